@@ -1,0 +1,72 @@
+# The library is built from objects that the tests link too, so that they can reach its hidden parts.
+
+set(public_headers
+    interop/ArrayView.h
+    interop/Counters.h
+    interop/DeviceProperties.h
+    interop/ElementType.h
+    interop/Error.h
+    interop/Export.h
+    interop/Stream.h
+    algorithms/reduce/Statistics.h
+    inventor_cuda/core/ErrorSource.h
+    inventor_cuda/core/Evaluation.h
+    inventor_cuda/core/Fields.h
+    inventor_cuda/core/SceneFileIo.h
+    inventor_cuda/core/SoCuda.h)
+
+macro(inventor_cuda_class path summary)
+  get_filename_component(class ${path} NAME)
+  list(APPEND public_headers inventor_cuda/${path}.h)
+  string(APPEND CLASS_INCLUDES "#include <inventor_cuda/${class}.h>\n")
+  string(APPEND CLASS_ENTRIES "      initialized<${class}>(R\"summary(${summary})summary\"),\n")
+endmacro()
+include(inventor_cuda/Classes.cmake)
+configure_file(inventor_cuda/core/ClassList.cpp.in ClassList.cpp @ONLY)
+
+# Sources are in folders by role, and users include them all from one.
+set(public_include_dir ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${public_include_dir}/inventor_cuda)
+foreach(header IN LISTS public_headers)
+  get_filename_component(name ${header} NAME)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${public_include_dir}/inventor_cuda/${name} SYMBOLIC)
+endforeach()
+
+# A cuda/ folder needs the toolkit. A .cu file does not: without it, it is compiled as C++ for the CPU.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} interop/*.cpp algorithms/*.cpp inventor_cuda/*.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS algorithms/*.cu)
+if(NOT HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/cuda/")
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+endif()
+
+add_library(inventor_cuda_headers INTERFACE)
+target_include_directories(inventor_cuda_headers INTERFACE ${public_include_dir})
+target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
+
+add_library(inventor_cuda_objects OBJECT ${sources} ${kernels} ${PROJECT_BINARY_DIR}/ClassList.cpp)
+target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX PNG::PNG)
+target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
+# Nobody reads errno after a square root, and setting it keeps loops from being vectorised.
+target_compile_options(inventor_cuda_objects PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp,-fno-math-errno>")
+if(HAS_CUDA)
+  target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_CUDA)
+  target_link_libraries(inventor_cuda_objects PUBLIC CUDA::cudart_static CUDA::cufft)
+endif()
+if(INVENTOR_CUDA_WITH_FFTW)
+  target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_FFTW)
+  target_link_libraries(inventor_cuda_objects PUBLIC PkgConfig::FFTW)
+endif()
+
+add_library(InventorCuda SHARED)
+add_library(InventorCuda::InventorCuda ALIAS InventorCuda)
+target_link_libraries(InventorCuda PUBLIC Coin::Coin PRIVATE $<BUILD_INTERFACE:inventor_cuda_objects>)
+target_include_directories(InventorCuda INTERFACE $<BUILD_INTERFACE:${public_include_dir}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(InventorCuda INTERFACE cxx_std_20)
+# A host program may have a CUDA runtime of its own, which must not be mixed with ours.
+target_link_options(InventorCuda PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                              INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.24)
+project(InventorCuda VERSION 0.1.0 DESCRIPTION "GPU compute nodes for the Coin3D scene graph" LANGUAGES CXX)
+
+option(INVENTOR_CUDA_WITH_CUDA "Use the CUDA toolkit, if there is one" ON)
+option(INVENTOR_CUDA_WITH_FFTW "Use FFTW, which is under the GPL, for FFTs on the CPU" ON)
+option(INVENTOR_CUDA_BUILD_VIEWER "Build ivcuda" ON)
+option(INVENTOR_CUDA_BUILD_TESTS "Build the tests and the benchmark, which need the viewer" ${PROJECT_IS_TOP_LEVEL})
+option(INVENTOR_CUDA_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+include(GNUInstallDirs)
+
+include(.cmake/Cuda.cmake)
+include(.cmake/Dependencies.cmake)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>")
+if(INVENTOR_CUDA_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+include(.cmake/Library.cmake)
+if(INVENTOR_CUDA_BUILD_VIEWER)
+  add_subdirectory(viewer)
+  if(INVENTOR_CUDA_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()
+include(.cmake/Install.cmake)

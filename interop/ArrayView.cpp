@@ -1,0 +1,33 @@
+#include "interop/ArrayView.h"
+
+#include <algorithm>
+
+#include "interop/Error.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+std::size_t Layout::byteCount() const {
+  if (components < 1 || components > maxComponents) {
+    throw Error(concat("an array has 1 to ", maxComponents, " components, not ", components));
+  }
+  if (std::ranges::min(dimensions) < 0) {
+    throw Error(concat("the size ", toText(dimensions), " is negative"));
+  }
+  // A zero counts as one here, so that no partial product of an empty array's sizes overflows either.
+  auto bound = static_cast<std::int64_t>(sampleBytes());
+  for (const std::int64_t length : dimensions) {
+    if (__builtin_mul_overflow(bound, std::max<std::int64_t>(length, 1), &bound)) {
+      throw Error(concat("the size ", toText(dimensions), " is too large: its bytes overflow 64 bits"));
+    }
+  }
+  return static_cast<std::size_t>(sampleCount()) * sampleBytes();
+}
+
+double Layout::signedSampleVolume() const {
+  const Matrix& m = matrix;
+  return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) - m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
+         m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
+}
+
+}  // namespace inventor_cuda

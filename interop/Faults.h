@@ -1,0 +1,15 @@
+#pragma once
+
+#include <atomic>
+
+namespace inventor_cuda {
+
+/// Steps that a test can make fail, because a healthy machine never shows those paths.
+enum class Fault { NONE, ALLOCATE, REGISTER, MAP };
+
+inline std::atomic<Fault> armedFault{Fault::NONE};
+
+/// True once after `step` has been armed.
+inline bool faultStrikes(Fault step) { return armedFault.compare_exchange_strong(step, Fault::NONE); }
+
+}  // namespace inventor_cuda

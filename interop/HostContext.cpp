@@ -1,0 +1,96 @@
+#include "interop/HostContext.h"
+
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <optional>
+#include <string>
+
+#include "interop/Error.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr std::size_t cacheLineBytes = 64;
+constexpr std::size_t hugePageBytes = std::size_t{2} << 20;
+
+/// The text after the colon on the line of a /proc file that starts with `key`.
+std::optional<std::string> lookUp(const char* path, const char* key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t value = line.find_first_not_of(": \t", line.find(':'));
+    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
+  }
+  return std::nullopt;
+}
+
+std::size_t totalMemory() {
+  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  std::size_t containerLimit = 0;
+  std::ifstream("/sys/fs/cgroup/memory.max") >> containerLimit;
+  return containerLimit > 0 ? std::min(installed, containerLimit) : installed;
+}
+
+DeviceProperties describeHost() {
+  return {.name = lookUp("/proc/cpuinfo", "model name").value_or("CPU"),
+          .totalMemory = totalMemory(),
+          .processors = omp_get_max_threads()};
+}
+
+class HostContext final : public Context {
+ public:
+  HostContext() : Context(describeHost()) {}
+
+  Stream stream() override { return {*this, nullptr}; }
+  GlSharing* glSharing() override { return nullptr; }
+
+  void* allocate(std::size_t bytes, MemoryKind /*kind*/) override {
+    const bool isLarge = bytes >= 2 * hugePageBytes;
+    // Linux grants more than it has, and kills the process when the pages are touched.
+    const bool fits = !isLarge || bytes <= freeMemory();
+    void* memory = nullptr;
+    if (!fits || posix_memalign(&memory, isLarge ? hugePageBytes : cacheLineBytes, bytes) != 0) {
+      throw OutOfMemory("the CPU", bytes, freeMemory());
+    }
+    if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
+    held_ += bytes;
+    return memory;
+  }
+
+  void release(void* memory, std::size_t bytes, MemoryKind /*kind*/) noexcept override {
+    std::free(memory);
+    held_ -= bytes;
+  }
+
+  void copy(CUstream_st* /*stream*/, void* destination, const void* source, std::size_t bytes) override {
+    std::memcpy(destination, source, bytes);
+  }
+
+  void synchronize(CUstream_st* /*stream*/) override {}
+
+ private:
+  std::size_t freeMemory() const {
+    // The system's figure leaves out what we hold and have not yet touched.
+    const std::size_t notOurs = device().totalMemory - std::min(device().totalMemory, held_.load());
+    const std::optional<std::string> kibibytes = lookUp("/proc/meminfo", "MemAvailable");
+    return kibibytes ? std::min<std::size_t>(notOurs, std::stoull(*kibibytes) * 1024) : notOurs;
+  }
+
+  std::atomic<std::size_t> held_{0};
+};
+
+}  // namespace
+
+const std::shared_ptr<Context>& hostContext() {
+  // Never destroyed: nodes in static variables may outlive it otherwise.
+  static const auto* const context = new std::shared_ptr<Context>(std::make_shared<HostContext>());
+  return *context;
+}
+
+}  // namespace inventor_cuda

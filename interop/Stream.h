@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+
+#include "Export.h"
+
+struct CUstream_st;
+
+namespace inventor_cuda {
+
+class Context;
+
+/// The queue that work on an array goes into. On the CPU device all work is done when its call returns.
+class INVENTOR_CUDA_API Stream {
+ public:
+  Stream(Context& context, CUstream_st* handle) : context_(&context), handle_(handle) {}
+
+  bool isHost() const;
+
+  /// The cudaStream_t to launch on.
+  CUstream_st* handle() const { return handle_; }
+
+  Context& context() const { return *context_; }
+
+  /// The host memory may be reused as soon as this returns, unless it is pinned.
+  void upload(void* destination, const void* host, std::size_t bytes) const;
+
+  /// Waits until the bytes have arrived.
+  void download(void* host, const void* source, std::size_t bytes) const;
+
+  void copy(void* destination, const void* source, std::size_t bytes) const;
+  void synchronize() const;
+
+ private:
+  Context* context_;
+  CUstream_st* handle_;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <locale>
+#include <sstream>
+#include <string>
+
+#include "interop/ArrayView.h"
+
+namespace inventor_cuda {
+
+/// Joins the parts of a message, whatever locale the host program has set.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << parts);
+  return text.str();
+}
+
+inline std::string toText(const Dimensions& size) { return concat(size[0], " x ", size[1], " x ", size[2]); }
+
+inline std::string bytesToText(std::size_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return concat(std::round(amount * 10) / 10, ' ', units.at(unit));
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,102 @@
+#include "interop/cuda/CudaGlSharing.h"
+
+#include <cuda_gl_interop.h>
+
+#include <vector>
+
+#include "interop/DeviceScope.h"
+#include "interop/Faults.h"
+#include "interop/Tally.h"
+#include "interop/cuda/Handles.h"
+
+namespace inventor_cuda {
+namespace {
+
+class Registration final : public GlRegistration {
+ public:
+  Registration(int device, GlObjectKind kind, unsigned name) : device_(device), kind_(kind) {
+    const DeviceScope scope(device_);
+    cudaGraphicsResource_t resource = nullptr;
+    check(kind == GlObjectKind::BUFFER
+              ? cudaGraphicsGLRegisterBuffer(&resource, name, cudaGraphicsRegisterFlagsWriteDiscard)
+              : cudaGraphicsGLRegisterImage(&resource, name, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
+          "registering an OpenGL object");
+    resource_.reset(resource);
+    tally(&Counters::registrations);
+  }
+
+  ~Registration() override {
+    const DeviceScope scope(device_);
+    dropSurface();
+    resource_.reset();
+    tally(&Counters::registrations, -1);
+  }
+
+  cudaGraphicsResource_t resource() const { return resource_.get(); }
+
+  Destination destination() override {
+    const DeviceScope scope(device_);
+    return kind_ == GlObjectKind::BUFFER ? mappedMemory() : mappedSurface();
+  }
+
+ private:
+  Destination mappedMemory() const {
+    Destination mapped;
+    std::size_t bytes = 0;
+    check(cudaGraphicsResourceGetMappedPointer(&mapped.memory, &bytes, resource()), "mapping an OpenGL buffer");
+    return mapped;
+  }
+
+  Destination mappedSurface() {
+    // The driver may move a texture between two mappings, so the last surface cannot be used again.
+    dropSurface();
+    cudaResourceDesc description{};
+    description.resType = cudaResourceTypeArray;
+    check(cudaGraphicsSubResourceGetMappedArray(&description.res.array.array, resource(), 0, 0),
+          "mapping an OpenGL texture");
+    check(cudaCreateSurfaceObject(&surface_, &description), "mapping an OpenGL texture");
+    return {.surface = surface_};
+  }
+
+  void dropSurface() noexcept {
+    if (surface_ != 0) failed(cudaDestroySurfaceObject(surface_));
+    surface_ = 0;
+  }
+
+  int device_;
+  GlObjectKind kind_;
+  UniqueGraphicsResource resource_;
+  cudaSurfaceObject_t surface_ = 0;
+};
+
+std::vector<cudaGraphicsResource_t> resourcesOf(std::span<GlRegistration* const> objects) {
+  std::vector<cudaGraphicsResource_t> resources;
+  resources.reserve(objects.size());
+  for (GlRegistration* object : objects) resources.push_back(static_cast<Registration*>(object)->resource());
+  return resources;
+}
+
+}  // namespace
+
+std::unique_ptr<GlRegistration> CudaGlSharing::share(GlObjectKind kind, unsigned name) {
+  // An injected fault is a real one, so that tests see what it leaves behind in the runtime.
+  const unsigned noObject = 0;
+  return std::make_unique<Registration>(context_->device().cudaIndex, kind,
+                                        faultStrikes(Fault::REGISTER) ? noObject : name);
+}
+
+void CudaGlSharing::map(std::span<GlRegistration* const> objects) {
+  const DeviceScope scope(context_->device().cudaIndex);
+  std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
+  const int count = faultStrikes(Fault::MAP) ? 0 : static_cast<int>(resources.size());
+  check(cudaGraphicsMapResources(count, resources.data(), context_->stream().handle()), "mapping OpenGL objects");
+}
+
+void CudaGlSharing::unmap(std::span<GlRegistration* const> objects) {
+  const DeviceScope scope(context_->device().cudaIndex);
+  std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
+  check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), context_->stream().handle()),
+        "unmapping OpenGL objects");
+}
+
+}  // namespace inventor_cuda

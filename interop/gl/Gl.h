@@ -1,0 +1,37 @@
+#pragma once
+
+#include <GL/glew.h>
+
+#include <cstddef>
+#include <string>
+
+namespace inventor_cuda {
+
+/// Loads OpenGL's functions, and throws an Error unless the current context is one that we can draw in.
+void requireUsableGl();
+
+std::string glRendererName();
+
+/// Forgets the errors of earlier calls, which are the host program's.
+void clearGlErrors();
+
+/// Throws an Error if OpenGL has refused the storage that was asked for since clearGlErrors().
+void checkGlStorage(std::size_t bytes);
+
+/// Gives the host program its buffer binding back.
+class BufferBinding {
+ public:
+  BufferBinding(GLenum target, GLenum query, GLuint name) : target_(target) {
+    glGetIntegerv(query, &previous_);
+    glBindBuffer(target, name);
+  }
+  BufferBinding(const BufferBinding&) = delete;
+  BufferBinding& operator=(const BufferBinding&) = delete;
+  ~BufferBinding() { glBindBuffer(target_, static_cast<GLuint>(previous_)); }
+
+ private:
+  GLenum target_;
+  GLint previous_ = 0;
+};
+
+}  // namespace inventor_cuda

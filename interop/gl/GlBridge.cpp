@@ -1,0 +1,108 @@
+#include "interop/gl/GlBridge.h"
+
+#include "interop/gl/Gl.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "interop/Error.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+namespace {
+
+/// Keeps one object's failure from stopping the others.
+template <class Step>
+void attempt(GlWrite& write, const Step& step) {
+  if (write.failure) return;
+  try {
+    step();
+  } catch (...) {
+    write.failure = std::current_exception();
+  }
+}
+
+}  // namespace
+
+void GlBridge::handOver(std::span<GlWrite> writes) {
+  std::vector<GlWrite*> pending;
+  for (GlWrite& write : writes) {
+    if (write.object->usedBytes() > 0) pending.push_back(&write);
+  }
+  for (auto first = pending.begin(); first != pending.end();) {
+    Context& context = *(*first)->context;
+    const auto last = std::partition(first, pending.end(), [&](GlWrite* write) { return write->context == &context; });
+    const Batch batch(first, last);
+    if (!tryInPlace(context, batch)) writeThroughHost(context, batch);
+    for (GlWrite* write : batch) write->object->written();
+    tally(&Counters::handOvers);
+    first = last;
+  }
+}
+
+bool GlBridge::tryInPlace(Context& context, Batch batch) {
+  const DeviceProperties& device = context.device();
+  if (!context.glSharing() || devicesThatCannotShare_.contains(device.cudaIndex)) return false;
+  try {
+    writeInPlace(context, batch);
+    return true;
+  } catch (const Error& error) {
+    devicesThatCannotShare_.insert(device.cudaIndex);
+    notice_(concat(device.name, " cannot share memory with the OpenGL renderer \"", glRendererName(),
+                   "\": ", error.what(),
+                   ". Results go through host memory instead, which is slower. To avoid that, run "
+                   "OpenGL on the same NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
+                   "__GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and most remote desktops cannot share."));
+    return false;
+  }
+}
+
+void GlBridge::writeInPlace(Context& context, Batch batch) {
+  GlSharing& sharing = *context.glSharing();
+  std::vector<GlRegistration*> registrations;
+  for (GlWrite* write : batch) {
+    SharedObject& object = *write->object;
+    if (!object.registration_ || object.registeredDevice_ != context.device().cudaIndex) {
+      object.unregister();
+      object.staging_.release();
+      object.pinned_.release();
+      object.registration_ = sharing.share(object.kind_, object.name_);
+      object.registeredDevice_ = context.device().cudaIndex;
+    }
+    registrations.push_back(object.registration_.get());
+  }
+
+  sharing.map(registrations);
+  try {
+    for (GlWrite* write : batch) {
+      const Destination destination = write->object->registration_->destination();
+      attempt(*write, [&] { write->write(context.stream(), destination); });
+    }
+  } catch (...) {
+    sharing.unmap(registrations);
+    throw;
+  }
+  sharing.unmap(registrations);
+}
+
+void GlBridge::writeThroughHost(Context& context, Batch batch) {
+  for (GlWrite* write : batch) {
+    attempt(*write, [&] {
+      SharedObject& object = *write->object;
+      const std::size_t bytes = object.usedBytes();
+      object.unregister();
+      void* result = object.staging_.reserve(context, bytes);
+      write->write(context.stream(), {.memory = result});
+      if (!context.isHost()) {
+        context.stream().download(object.pinned_.reserve(context, bytes), result, bytes);
+        result = object.pinned_.data();
+      }
+      object.upload(result);
+      tally(&Counters::bytesToDevice, static_cast<std::int64_t>(bytes));
+    });
+  }
+  tally(&Counters::stagedHandOvers);
+}
+
+}  // namespace inventor_cuda

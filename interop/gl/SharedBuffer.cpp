@@ -1,0 +1,47 @@
+#include "interop/gl/SharedBuffer.h"
+
+#include "interop/gl/Gl.h"
+
+#include "interop/Tally.h"
+
+namespace inventor_cuda {
+namespace {
+
+GLuint newBufferName() {
+  GLuint name = 0;
+  glGenBuffers(1, &name);
+  return name;
+}
+
+}  // namespace
+
+SharedBuffer::SharedBuffer() : SharedObject(GlObjectKind::BUFFER, newBufferName()) {}
+
+SharedBuffer::~SharedBuffer() {
+  unregister();
+  const GLuint buffer = name();
+  glDeleteBuffers(1, &buffer);
+}
+
+bool SharedBuffer::resize(std::size_t bytes) {
+  if (bytes == size_) return true;
+  if (!isGoodFit(capacity_, bytes)) {
+    unregister();
+    size_ = capacity_ = 0;
+    const BufferBinding binding(GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, name());
+    clearGlErrors();
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_DRAW);
+    checkGlStorage(bytes);
+    capacity_ = bytes;
+    tally(&Counters::allocations);
+  }
+  size_ = bytes;
+  return false;
+}
+
+void SharedBuffer::upload(const void* host) {
+  const BufferBinding binding(GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, name());
+  glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(size_), host);
+}
+
+}  // namespace inventor_cuda

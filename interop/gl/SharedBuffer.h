@@ -1,0 +1,24 @@
+#pragma once
+
+#include "interop/gl/SharedObject.h"
+
+namespace inventor_cuda {
+
+/// Vertex data or indices.
+class SharedBuffer final : public SharedObject {
+ public:
+  SharedBuffer();
+  ~SharedBuffer() override;
+
+  /// Returns whether the contents stay, as they do for the same size. Allocates only if the storage no longer fits.
+  bool resize(std::size_t bytes);
+
+ private:
+  std::size_t usedBytes() const override { return size_; }
+  void upload(const void* host) override;
+
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace inventor_cuda

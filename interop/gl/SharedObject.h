@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "interop/Buffer.h"
+#include "interop/GlSharing.h"
+
+namespace inventor_cuda {
+
+/// An OpenGL object that kernels write during a hand-over. Its GL context must be current in every call,
+/// and when it is destroyed.
+class SharedObject {
+ public:
+  SharedObject(const SharedObject&) = delete;
+  SharedObject& operator=(const SharedObject&) = delete;
+  virtual ~SharedObject() = default;
+
+  unsigned name() const { return name_; }
+
+ protected:
+  SharedObject(GlObjectKind kind, unsigned name) : kind_(kind), name_(name) {}
+
+  /// A registration must not outlive the storage that it was made for.
+  void unregister() { registration_.reset(); }
+
+  virtual std::size_t usedBytes() const = 0;
+  virtual void upload(const void* host) = 0;
+
+  /// Called once OpenGL has the new contents, by either route.
+  virtual void written() {}
+
+ private:
+  friend class GlBridge;
+
+  GlObjectKind kind_;
+  unsigned name_;
+  std::unique_ptr<GlRegistration> registration_;
+  int registeredDevice_ = -1;
+  Buffer staging_;
+  Buffer pinned_{MemoryKind::PINNED};
+};
+
+}  // namespace inventor_cuda

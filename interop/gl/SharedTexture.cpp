@@ -1,0 +1,101 @@
+#include "interop/gl/SharedTexture.h"
+
+#include "interop/gl/Gl.h"
+
+#include <algorithm>
+
+#include "interop/Error.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr std::size_t texelBytes = 4;
+
+GLuint newTextureName() {
+  GLuint name = 0;
+  glGenTextures(1, &name);
+  return name;
+}
+
+/// Binds a texture for editing from tightly packed host memory, and then restores what Coin believes is set.
+class TextureEdit {
+ public:
+  explicit TextureEdit(GLuint name) : unpackBuffer_(GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, 0) {
+    glGetIntegerv(GL_TEXTURE_BINDING_2D, &previous_);
+    glBindTexture(GL_TEXTURE_2D, name);
+    glPushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, texelBytes);
+    for (const GLenum setting : {GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS}) {
+      glPixelStorei(setting, 0);
+    }
+  }
+  TextureEdit(const TextureEdit&) = delete;
+  TextureEdit& operator=(const TextureEdit&) = delete;
+  ~TextureEdit() {
+    glPopClientAttrib();
+    glBindTexture(GL_TEXTURE_2D, static_cast<GLuint>(previous_));
+  }
+
+ private:
+  BufferBinding unpackBuffer_;
+  GLint previous_ = 0;
+};
+
+}  // namespace
+
+SharedTexture::SharedTexture() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {}
+
+SharedTexture::~SharedTexture() {
+  unregister();
+  const GLuint texture = name();
+  glDeleteTextures(1, &texture);
+}
+
+void SharedTexture::resize(std::int64_t width, std::int64_t height) {
+  if (width == width_ && height == height_) return;
+  GLint limit = 0;
+  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
+  if (std::max(width, height) > limit) {
+    throw Error(concat("an image of ", width, " x ", height, " is too large for a texture: ", glRendererName(),
+                       " allows ", limit, " a side"));
+  }
+  unregister();
+  width_ = height_ = 0;
+  const TextureEdit edit(name());
+  clearGlErrors();
+  // Every level is made now: adding one later would move the storage from under its registration.
+  for (int level = 0; std::max(width, height) >> level > 0; ++level) {
+    const auto side = [&](std::int64_t full) { return std::max(static_cast<GLsizei>(full >> level), 1); };
+    glTexImage2D(GL_TEXTURE_2D, level, GL_RGBA8, side(width), side(height), 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  }
+  checkGlStorage(static_cast<std::size_t>(width * height) * texelBytes);
+  width_ = static_cast<int>(width);
+  height_ = static_cast<int>(height);
+  tally(&Counters::allocations);
+}
+
+void SharedTexture::prepare(const TextureSampling& sampling) {
+  const TextureEdit edit(name());
+  const GLint filter = sampling.linear ? GL_LINEAR : GL_NEAREST;
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, sampling.mipmapped ? GL_LINEAR_MIPMAP_LINEAR : filter);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, sampling.repeatS ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, sampling.repeatT ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+  if (sampling.mipmapped && mipmapsAreStale_) {
+    glGenerateMipmap(GL_TEXTURE_2D);
+    mipmapsAreStale_ = false;
+  }
+}
+
+std::size_t SharedTexture::usedBytes() const {
+  return static_cast<std::size_t>(width_) * static_cast<std::size_t>(height_) * texelBytes;
+}
+
+void SharedTexture::upload(const void* host) {
+  const TextureEdit edit(name());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, host);
+}
+
+}  // namespace inventor_cuda

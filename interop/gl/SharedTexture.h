@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "interop/gl/SharedObject.h"
+
+namespace inventor_cuda {
+
+struct TextureSampling {
+  bool linear = true;
+  bool mipmapped = true;
+  bool repeatS = true;
+  bool repeatT = true;
+
+  bool operator==(const TextureSampling&) const = default;
+};
+
+/// A 2D texture with mipmaps. It is always RGBA8, because CUDA has no three-channel or unsized formats.
+class SharedTexture final : public SharedObject {
+ public:
+  SharedTexture();
+  ~SharedTexture() override;
+
+  /// Discards the contents. Allocates only if the size changes.
+  void resize(std::int64_t width, std::int64_t height);
+
+  /// Sets how the texture is sampled, and makes its mipmaps if they are needed and stale.
+  void prepare(const TextureSampling& sampling);
+
+ private:
+  std::size_t usedBytes() const override;
+  void upload(const void* host) override;
+  void written() override { mipmapsAreStale_ = true; }
+
+  int width_ = 0;
+  int height_ = 0;
+  bool mipmapsAreStale_ = true;
+};
+
+}  // namespace inventor_cuda
