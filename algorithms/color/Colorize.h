@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "algorithms/color/ValueScale.h"
+#include "interop/Destination.h"
+
+namespace inventor_cuda::algorithms {
+
+struct alignas(4) Rgba {
+  std::uint8_t red;
+  std::uint8_t green;
+  std::uint8_t blue;
+  std::uint8_t alpha;
+
+  bool operator==(const Rgba&) const = default;
+};
+
+using Palette = std::array<Rgba, 256>;
+
+/// Both are addresses in the stream's context.
+struct Colors {
+  const ValueScale* scale = nullptr;
+  const Rgba* palette = nullptr;
+};
+
+struct Mirroring {
+  bool x = false;
+  bool y = false;
+};
+
+/// Writes an Rgba for each sample. One component goes through the palette, a second is its opacity,
+/// and three or four are red, green, blue and opacity. NaN is transparent.
+void colorize(Stream stream, const ConstArrayView& source, const Colors& colors, Mirroring mirroring,
+              Destination destination);
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "algorithms/core/Complex.h"
+#include "interop/ArrayView.h"
+
+namespace inventor_cuda::algorithms {
+
+template <class T>
+struct TypeTag {
+  using Type = T;
+};
+
+/// Calls `visitor` with the TypeTag of the C++ type behind `type`.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
+template <class Visitor>
+PORTABLE auto visitType(ElementType type, const Visitor& visitor) {
+  switch (type) {
+    case ElementType::UINT8: return visitor(TypeTag<std::uint8_t>{});
+    case ElementType::INT8: return visitor(TypeTag<std::int8_t>{});
+    case ElementType::UINT16: return visitor(TypeTag<std::uint16_t>{});
+    case ElementType::INT16: return visitor(TypeTag<std::int16_t>{});
+    case ElementType::UINT32: return visitor(TypeTag<std::uint32_t>{});
+    case ElementType::INT32: return visitor(TypeTag<std::int32_t>{});
+    case ElementType::DOUBLE: return visitor(TypeTag<double>{});
+    case ElementType::COMPLEX_FLOAT: return visitor(TypeTag<Complex<float>>{});
+    case ElementType::COMPLEX_DOUBLE: return visitor(TypeTag<Complex<double>>{});
+    case ElementType::FLOAT: break;
+  }
+  return visitor(TypeTag<float>{});
+}
+
+/// The same for the four types that are not integers.
+template <class Visitor>
+void visitFloatingType(ElementType type, const Visitor& visitor) {
+  visitType(type, [&](auto tag) {
+    if constexpr (!std::is_integral_v<typename decltype(tag)::Type>) visitor(tag);
+  });
+}
+
+/// Complex to real keeps the real part. Real to integer rounds to nearest and saturates, and NaN gives 0.
+template <class To, class From>
+PORTABLE To convert(From value) {
+  if constexpr (isComplexValue<To>) {
+    using Real = decltype(To::re);
+    if constexpr (isComplexValue<From>) {
+      return {static_cast<Real>(value.re), static_cast<Real>(value.im)};
+    } else {
+      return {static_cast<Real>(value), 0};
+    }
+  } else if constexpr (isComplexValue<From>) {
+    return convert<To>(value.re);
+  } else if constexpr (std::is_integral_v<To>) {
+    constexpr double lowest = std::numeric_limits<To>::lowest();
+    constexpr double highest = std::numeric_limits<To>::max();
+    const double rounded = std::rint(static_cast<double>(value));
+    return std::isnan(rounded) ? To{0} : static_cast<To>(lesserOf(greaterOf(rounded, lowest), highest));
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+/// Reads elements whose type is known only at run time. The branch is the same for all threads,
+/// so it costs a GPU little, and it spares a kernel ten instantiations.
+struct ElementReader {
+  explicit ElementReader(const ConstArrayView& array) : data(array.data), type(array.layout.type) {}
+
+  template <class To>
+  PORTABLE To as(std::int64_t index) const {
+    return visitType(type, [&](auto tag) { return convert<To>(at(tag, index)); });
+  }
+
+  /// The number that stands for the element in a picture: a complex one shows as its magnitude.
+  template <class Real>
+  PORTABLE Real shown(std::int64_t index) const {
+    return visitType(type, [&](auto tag) {
+      if constexpr (isComplexValue<typename decltype(tag)::Type>) {
+        return static_cast<Real>(magnitude(at(tag, index)));
+      } else {
+        return static_cast<Real>(at(tag, index));
+      }
+    });
+  }
+
+  template <class T>
+  PORTABLE T at(TypeTag<T> /*tag*/, std::int64_t index) const {
+    return static_cast<const T*>(data)[index];
+  }
+
+  const void* data;
+  ElementType type;
+};
+
+template <class From>
+PORTABLE void storeAs(ElementType type, void* data, std::int64_t index, From value) {
+  visitType(type, [&](auto tag) {
+    using To = typename decltype(tag)::Type;
+    static_cast<To*>(data)[index] = convert<To>(value);
+  });
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "algorithms/core/Portable.h"
+#include "interop/ArrayView.h"
+#include "interop/Stream.h"
+
+#ifdef __CUDACC__
+#include "algorithms/core/Launch.cuh"
+#endif
+
+namespace inventor_cuda::algorithms {
+namespace detail {
+
+template <class Operation>
+void forEachOnHost(const Dimensions& size, const Operation& shared) {
+  constexpr std::int64_t spanLength = 1 << 14;
+  const std::int64_t spansPerRow = divideRoundingUp(size[0], spanLength);
+  const std::int64_t spans = spansPerRow * size[1] * size[2];
+#pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
+  {
+    // A private copy cannot be aliased by what it writes, so its members stay in registers.
+    const Operation operation = shared;
+#pragma omp for schedule(static)
+    for (std::int64_t span = 0; span < spans; ++span) {
+      const std::int64_t row = span / spansPerRow;
+      const std::int64_t y = row % size[1];
+      const std::int64_t z = row / size[1];
+      const std::int64_t first = span % spansPerRow * spanLength;
+      const std::int64_t end = lesserOf(first + spanLength, size[0]);
+      for (std::int64_t x = first; x < end; ++x) operation(x, y, z);
+    }
+  }
+}
+
+#ifdef __CUDACC__
+template <class Operation>
+__global__ void __launch_bounds__(threadsPerBlock)
+    forEachKernel(const Dimensions size, const __grid_constant__ Operation operation) {
+  const std::int64_t firstX = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::int64_t firstY = std::int64_t{blockIdx.y} * blockDim.y + threadIdx.y;
+  for (std::int64_t z = blockIdx.z; z < size[2]; z += gridDim.z) {
+    for (std::int64_t y = firstY; y < size[1]; y += std::int64_t{gridDim.y} * blockDim.y) {
+      for (std::int64_t x = firstX; x < size[0]; x += std::int64_t{gridDim.x} * blockDim.x) operation(x, y, z);
+    }
+  }
+}
+
+template <class Operation>
+void forEachOnCuda(Stream stream, const Dimensions& size, const Operation& operation) {
+  // Narrow arrays put several rows in a block, and wide ones give each thread a few elements.
+  constexpr std::int64_t elementsPerThread = 4;
+  const auto width =
+      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(size[0], threadsPerBlock)));
+  const std::int64_t height = threadsPerBlock / width;
+  const dim3 blocks(lesserOf(divideRoundingUp(size[0], width * elementsPerThread), maxBlocksX),
+                    lesserOf(divideRoundingUp(size[1], height), maxBlocksYZ), lesserOf(size[2], maxBlocksYZ));
+  launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), size, operation);
+}
+#endif
+
+}  // namespace detail
+
+/// Calls `operation(x, y, z)` for every index, in parallel, on the stream's device. Call it from a .cu file.
+/// The operation is a struct and not a lambda, since nvcc would call a lambda through a pointer on the CPU.
+template <class Operation>
+void forEach([[maybe_unused]] Stream stream, const Dimensions& size, const Operation& operation) {
+  if (size[0] <= 0 || size[1] <= 0 || size[2] <= 0) return;
+#ifdef __CUDACC__
+  if (!stream.isHost()) return detail::forEachOnCuda(stream, size, operation);
+#endif
+  detail::forEachOnHost(size, operation);
+}
+
+namespace detail {
+
+template <class Operation>
+struct AlongX {
+  PORTABLE void operator()(std::int64_t x, std::int64_t /*y*/, std::int64_t /*z*/) const { operation(x); }
+
+  Operation operation;
+};
+
+}  // namespace detail
+
+/// Calls `operation(index)` for every index below `count`.
+template <class Operation>
+void forEachIndex(Stream stream, std::int64_t count, const Operation& operation) {
+  forEach(stream, {count, 1, 1}, detail::AlongX<Operation>{operation});
+}
+
+}  // namespace inventor_cuda::algorithms

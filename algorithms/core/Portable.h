@@ -1,0 +1,34 @@
+#pragma once
+
+/// Marks per-element arithmetic, which is written once and compiled for the CPU and for CUDA.
+#ifdef __CUDACC__
+#define PORTABLE __host__ __device__ __forceinline__
+#else
+#define PORTABLE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+
+namespace inventor_cuda::algorithms {
+
+template <class Integer>
+PORTABLE constexpr Integer divideRoundingUp(Integer amount, Integer divisor) {
+  return (amount + divisor - 1) / divisor;
+}
+
+/// These take values, because a kernel cannot refer to a host constant as std::min would.
+template <class T>
+PORTABLE constexpr T lesserOf(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PORTABLE constexpr T greaterOf(T a, T b) {
+  return a < b ? b : a;
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,76 @@
+#include <cufftXt.h>
+
+#include <algorithm>
+#include <array>
+
+#include "algorithms/fft/FftPlan.h"
+#include "interop/DeviceScope.h"
+#include "interop/cuda/Check.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+void checkCufft(cufftResult status, const char* action, const FftShape& shape) {
+  if (status == CUFFT_SUCCESS) return;
+  const char* cause = status == CUFFT_ALLOC_FAILED   ? "the device is out of memory"
+                      : status == CUFFT_INVALID_SIZE ? "the size is not supported"
+                                                     : "the library failed";
+  cudaGetLastError();
+  throw Error(concat("cannot ", action, " an FFT of ", toText(shape.lengths), ": ", cause, " (cuFFT error ",
+                     static_cast<int>(status), ")"));
+}
+
+cufftType typeOf(const FftShape& shape) {
+  if (shape.kind == FftKind::FROM_REAL) return shape.isDoublePrecision ? CUFFT_D2Z : CUFFT_R2C;
+  if (shape.kind == FftKind::TO_REAL) return shape.isDoublePrecision ? CUFFT_Z2D : CUFFT_C2R;
+  return shape.isDoublePrecision ? CUFFT_Z2Z : CUFFT_C2C;
+}
+
+class CufftPlan final : public FftPlan {
+ public:
+  CufftPlan(int device, const FftShape& shape) : device_(device), shape_(shape) {
+    checkCufft(cufftCreate(&handle_), "plan", shape_);
+  }
+
+  ~CufftPlan() override {
+    const DeviceScope scope(device_);
+    cufftDestroy(handle_);
+  }
+
+  /// Apart from the constructor, so that the handle is destroyed if this throws.
+  void make() {
+    std::array<long long, 3> slowestFirst{};
+    std::reverse_copy(shape_.lengths.begin(), shape_.lengths.begin() + shape_.rank, slowestFirst.begin());
+    checkCufft(cufftSetAutoAllocation(handle_, 0), "plan", shape_);
+    checkCufft(cufftMakePlanMany64(handle_, shape_.rank, slowestFirst.data(), nullptr, 1, 0, nullptr, 1, 0,
+                                   typeOf(shape_), shape_.batch, &workBytes_),
+               "plan", shape_);
+  }
+
+  std::size_t workBytes() const override { return workBytes_; }
+
+  void execute(Stream stream, void* input, void* output, void* work) override {
+    const DeviceScope scope(device_);
+    const bool isForward = shape_.kind == FftKind::FORWARD || shape_.kind == FftKind::FROM_REAL;
+    checkCufft(cufftSetStream(handle_, stream.handle()), "run", shape_);
+    if (workBytes_ > 0) checkCufft(cufftSetWorkArea(handle_, work), "run", shape_);
+    checkCufft(cufftXtExec(handle_, input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run", shape_);
+  }
+
+ private:
+  int device_;
+  FftShape shape_;
+  cufftHandle handle_ = 0;
+  std::size_t workBytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FftPlan> planWithCufft(const DeviceProperties& device, const FftShape& shape) {
+  const DeviceScope scope(device.cudaIndex);
+  auto plan = std::make_unique<CufftPlan>(device.cudaIndex, shape);
+  plan->make();
+  return plan;
+}
+
+}  // namespace inventor_cuda::algorithms

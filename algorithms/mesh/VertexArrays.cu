@@ -1,0 +1,107 @@
+#include "algorithms/core/ForEach.h"
+#include "algorithms/mesh/GridNormals.h"
+#include "algorithms/mesh/VertexArrays.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+struct VectorReader {
+  explicit VectorReader(const ConstArrayView& array) : elements(array), components(array.layout.components) {}
+
+  PORTABLE float part(std::int64_t sample, int component) const {
+    return component < components ? elements.as<float>(sample * components + component) : 0;
+  }
+
+  PORTABLE Float3 at(std::int64_t sample) const { return {part(sample, 0), part(sample, 1), part(sample, 2)}; }
+
+  ElementReader elements;
+  int components;
+};
+
+struct WriteVectors {
+  PORTABLE void operator()(std::int64_t sample) const {
+    for (int component = 0; component < width; ++component)
+      vectors[sample * width + component] = source.part(sample, component);
+  }
+
+  VectorReader source;
+  int width;
+  float* vectors;
+};
+
+struct WriteIndices {
+  PORTABLE void operator()(std::int64_t index) const { indices[index] = source.as<std::uint32_t>(index); }
+
+  ElementReader source;
+  std::uint32_t* indices;
+};
+
+struct VertexGrid {
+  PORTABLE Float3 vertexAt(std::int64_t x, std::int64_t y) const { return vertices.at(y * width + x); }
+
+  VectorReader vertices;
+  std::int64_t width;
+};
+
+struct WriteFacetNormals {
+  PORTABLE void operator()(std::int64_t triangle) const {
+    const std::int64_t first = 3 * triangle;
+    const Float3 corner = vertices.at(first);
+    const Float3 normal = normalOf(vertices.at(first + 1) - corner, vertices.at(first + 2) - corner);
+    normals[first] = normals[first + 1] = normals[first + 2] = normal;
+  }
+
+  VectorReader vertices;
+  Float3* normals;
+};
+
+template <class Word>
+struct Gather {
+  PORTABLE void operator()(std::int64_t sample) const {
+    const std::int64_t from = indices.as<std::uint32_t>(sample);
+    for (std::int64_t word = 0; word < words; ++word) result[sample * words + word] = source[from * words + word];
+  }
+
+  ElementReader indices;
+  const Word* source;
+  Word* result;
+  std::int64_t words;
+};
+
+template <class Word>
+void gatherWords(Stream stream, const ConstArrayView& source, const ConstArrayView& indices, const ArrayView& result) {
+  const auto words = static_cast<std::int64_t>(source.layout.sampleBytes() / sizeof(Word));
+  forEachIndex(stream, result.layout.sampleCount(),
+               Gather<Word>{ElementReader(indices), static_cast<const Word*>(source.data),
+                            static_cast<Word*>(result.data), words});
+}
+
+}  // namespace
+
+void writeVectors(Stream stream, const ConstArrayView& source, int width, float* vectors) {
+  if (source.layout.type == ElementType::FLOAT && source.layout.components == width) {
+    return stream.copy(vectors, source.data, source.layout.byteCount());
+  }
+  forEachIndex(stream, source.layout.sampleCount(), WriteVectors{VectorReader(source), width, vectors});
+}
+
+void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* indices) {
+  forEachIndex(stream, source.layout.elementCount(), WriteIndices{ElementReader(source), indices});
+}
+
+void writeGridNormals(Stream stream, const ConstArrayView& vertices, Grid grid, Float3* normals) {
+  forEach(stream, {grid.width, grid.height, 1},
+          WriteGridNormals<VertexGrid>{{VectorReader(vertices), grid.width}, grid, 1, normals});
+}
+
+void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Float3* normals) {
+  forEachIndex(stream, vertices.layout.sampleCount() / 3, WriteFacetNormals{VectorReader(vertices), normals});
+}
+
+void gatherSamples(Stream stream, const ConstArrayView& source, const ConstArrayView& indices,
+                   const ArrayView& result) {
+  const bool inWords = source.layout.sampleBytes() % sizeof(std::uint32_t) == 0;
+  (inWords ? gatherWords<std::uint32_t> : gatherWords<std::uint8_t>)(stream, source, indices, result);
+}
+
+}  // namespace inventor_cuda::algorithms
