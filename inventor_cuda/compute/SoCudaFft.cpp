@@ -1,0 +1,24 @@
+#include <inventor_cuda/SoCudaFft.h>
+
+#include "algorithms/fft/Fft.h"
+#include "inventor_cuda/compute/FftFields.h"
+
+using namespace inventor_cuda;
+
+SO_CUDA_NODE_SOURCE(SoCudaFft, SoCudaNode)
+
+SoCudaFft::SoCudaFft() {
+  SO_NODE_CONSTRUCTOR(SoCudaFft);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(direction, (FORWARD));
+  SO_NODE_ADD_FIELD(centered, (FALSE));
+  SO_NODE_ADD_FIELD(axes, (1, 1, 1));
+  defineEnum(direction, {"FORWARD", "INVERSE"});
+}
+
+void SoCudaFft::compute(Evaluation& run) const {
+  const algorithms::FftOptions options{readAxes(axes), direction.getValue() == INVERSE, centered.getValue() != FALSE};
+  const ConstArrayView source = run.input(input);
+  const ArrayView result = run.output(source.layout.as(complexTypeFor(source.layout.type)));
+  algorithms::fft(run.stream(), source, result, options, run.state<algorithms::FftWorkspace>());
+}

@@ -1,0 +1,68 @@
+#include <inventor_cuda/SoCudaFftFilter.h>
+
+#include <cmath>
+
+#include "algorithms/fft/FftFilter.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FftFields.h"
+
+using namespace inventor_cuda;
+using algorithms::FilterMode;
+using algorithms::FilterProfile;
+
+namespace {
+
+static_assert(SoCudaFftFilter::BAND_STOP == static_cast<int>(FilterMode::BAND_STOP));
+static_assert(SoCudaFftFilter::IDEAL == static_cast<int>(FilterProfile::IDEAL));
+
+double readCutoff(const SoSFFloat& field) {
+  const double cutoff = field.getValue();
+  if (cutoff > 0 && cutoff <= 1) return cutoff;
+  throw FieldError(
+      field,
+      concat(cutoff, " is out of range: a cutoff is above 0 and at most 1, in cycles per sample (0.5 is Nyquist)"));
+}
+
+algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
+  algorithms::FilterResponse response{static_cast<FilterMode>(node.mode.getValue()),
+                                      static_cast<FilterProfile>(node.profile.getValue()), readCutoff(node.cutoff)};
+  if (response.mode == FilterMode::BAND_PASS || response.mode == FilterMode::BAND_STOP) {
+    response.highCutoff = readCutoff(node.highCutoff);
+    if (response.highCutoff < response.cutoff) {
+      throw FieldError(node.highCutoff,
+                       concat(response.highCutoff, " is below the band's lower cutoff, ", response.cutoff));
+    }
+  }
+  if (response.profile == FilterProfile::BUTTERWORTH) {
+    response.order = node.order.getValue();
+    if (!std::isfinite(response.order) || response.order <= 0) {
+      throw FieldError(node.order, concat(response.order, " is out of range: an order is above 0"));
+    }
+  }
+  return response;
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaFftFilter, SoCudaNode)
+
+SoCudaFftFilter::SoCudaFftFilter() {
+  SO_NODE_CONSTRUCTOR(SoCudaFftFilter);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(mode, (LOW_PASS));
+  SO_NODE_ADD_FIELD(profile, (GAUSSIAN));
+  SO_NODE_ADD_FIELD(cutoff, (0.1F));
+  SO_NODE_ADD_FIELD(highCutoff, (0.25F));
+  SO_NODE_ADD_FIELD(order, (2));
+  SO_NODE_ADD_FIELD(axes, (1, 1, 1));
+  defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
+  defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
+}
+
+void SoCudaFftFilter::compute(Evaluation& run) const {
+  const algorithms::FilterResponse response = readResponse(*this);
+  const ConstArrayView source = run.input(input);
+  const ArrayView result = run.output(source.layout.asFloating());
+  algorithms::fftFilter(run.stream(), source, run.versionOf(input), result, readAxes(axes), response,
+                        run.state<algorithms::FftFilterWorkspace>());
+}

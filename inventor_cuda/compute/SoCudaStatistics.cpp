@@ -1,0 +1,70 @@
+#include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/SceneFileIo.h>
+#include <inventor_cuda/SoCudaStatistics.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/HeldEngines.h"
+
+using namespace inventor_cuda;
+
+namespace {
+
+void send(SoEngineOutput& output, double figure) {
+  const float finite = std::isnan(figure) ? 0 : static_cast<float>(std::clamp<double>(figure, -FLT_MAX, FLT_MAX));
+  SO_ENGINE_OUTPUT(output, SoSFFloat, setValue(finite));
+}
+
+}  // namespace
+
+SO_ENGINE_SOURCE(SoCudaStatistics)
+SO_CUDA_INIT_CLASS_SOURCE(SoCudaStatistics, SoEngine, SO_ENGINE_INIT_CLASS)
+
+SoCudaStatistics::SoCudaStatistics()
+    : evaluator_(std::make_unique<Evaluator>(*this, nullptr,
+                                             [this] { statistics_ = evaluator_->input(input).statistics(); })) {
+  SO_ENGINE_CONSTRUCTOR(SoCudaStatistics);
+  SO_ENGINE_ADD_INPUT(input, (nullptr));
+  SO_ENGINE_ADD_OUTPUT(min, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(max, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(sum, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(mean, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(stddev, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(count, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(nanCount, SoSFFloat);
+  SO_ENGINE_ADD_OUTPUT(integral, SoSFFloat);
+}
+
+SoCudaStatistics::~SoCudaStatistics() = default;
+
+std::optional<Statistics> SoCudaStatistics::getStatistics() {
+  return evaluator_->update() ? std::optional(statistics_) : std::nullopt;
+}
+
+std::string SoCudaStatistics::getErrorMessage() {
+  evaluator_->update();
+  return evaluator_->error();
+}
+
+void SoCudaStatistics::evaluate() {
+  const Statistics figures = putOffIfHeld(*this) ? Statistics{} : getStatistics().value_or(Statistics{});
+  send(min, figures.min);
+  send(max, figures.max);
+  send(sum, figures.sum);
+  send(mean, figures.mean);
+  send(stddev, figures.stddev);
+  send(count, static_cast<double>(figures.count));
+  send(nanCount, static_cast<double>(figures.nanCount));
+  send(integral, figures.integral);
+}
+
+SbBool SoCudaStatistics::readInstance(SoInput* in, unsigned short /*flags*/) { return readFields(*in, *this); }
+
+void SoCudaStatistics::writeInstance(SoOutput* out) {
+  if (writeHeader(out, FALSE, TRUE)) return;
+  writeFields(*out, *this);
+  writeFooter(out);
+}

@@ -1,0 +1,56 @@
+#include "inventor_cuda/core/Array.h"
+
+#include "algorithms/reduce/Reduce.h"
+
+namespace inventor_cuda {
+
+ArrayView Array::allocate(Context& context, const Layout& layout, std::uint64_t version) {
+  version_ = 0;
+  const ArrayView view{memory_.reserve(context, layout.byteCount()), layout};
+  begin(context, view, version);
+  return view;
+}
+
+void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t version) {
+  memory_.release();
+  begin(context, view, version);
+}
+
+void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t version) {
+  context_ = context.shared_from_this();
+  view_ = view;
+  version_ = version;
+  hasStatistics_ = hasBoundsOnDevice_ = hasBounds_ = false;
+}
+
+/// The bounds come first, and the statistics after them.
+Statistics* Array::summarySlots() { return summaries_.reserveFor<Statistics>(*context_, maxComponents + 1); }
+
+const Statistics& Array::statistics() {
+  if (!hasStatistics_) {
+    Statistics* const slot = summarySlots() + maxComponents;
+    algorithms::summarize(context_->stream(), view_, slot, statisticsScratch_);
+    context_->stream().download(&statistics_, slot, sizeof(Statistics));
+    hasStatistics_ = true;
+  }
+  return statistics_;
+}
+
+const Statistics* Array::boundsOnDevice() {
+  if (!hasBoundsOnDevice_) {
+    algorithms::summarizeFinite(context_->stream(), view_, summarySlots(), boundsScratch_);
+    hasBoundsOnDevice_ = true;
+  }
+  return summarySlots();
+}
+
+const Array::Bounds& Array::bounds() {
+  if (!hasBounds_) {
+    bounds_ = {};
+    context_->stream().download(bounds_.data(), boundsOnDevice(), sizeof(Statistics) * layout().components);
+    hasBounds_ = true;
+  }
+  return bounds_;
+}
+
+}  // namespace inventor_cuda

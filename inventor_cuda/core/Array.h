@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "algorithms/reduce/Statistics.h"
+#include "interop/ArrayView.h"
+#include "interop/Buffer.h"
+
+namespace inventor_cuda {
+
+/// A node's result, with the summaries that its readers share. Each is computed at most once a version.
+class Array {
+ public:
+  using Bounds = std::array<Statistics, maxComponents>;
+
+  /// Starts a new version, whose values the caller writes.
+  ArrayView allocate(Context& context, const Layout& layout, std::uint64_t version);
+
+  /// Starts a new version in memory that somebody else keeps alive.
+  void adopt(Context& context, const ConstArrayView& view, std::uint64_t version);
+
+  void setMatrix(const Matrix& matrix) { view_.layout.matrix = matrix; }
+
+  const ConstArrayView& view() const { return view_; }
+  const Layout& layout() const { return view_.layout; }
+  Context& context() const { return *context_; }
+
+  /// Unique among all arrays of the process, but for copies of this one. It is 0 until there are values.
+  std::uint64_t version() const { return version_; }
+
+  /// Waits for the device.
+  const Statistics& statistics();
+
+  /// A summary of the finite values of each component, at an address in the array's context.
+  const Statistics* boundsOnDevice();
+
+  /// The same on the host. Waits for the device.
+  const Bounds& bounds();
+
+ private:
+  void begin(Context& context, const ConstArrayView& view, std::uint64_t version);
+  Statistics* summarySlots();
+
+  std::shared_ptr<Context> context_;
+  Buffer memory_;
+  ConstArrayView view_;
+  std::uint64_t version_ = 0;
+
+  Buffer summaries_;
+  Buffer statisticsScratch_;
+  Buffer boundsScratch_;
+  Statistics statistics_;
+  Bounds bounds_;
+  bool hasStatistics_ = false;
+  bool hasBoundsOnDevice_ = false;
+  bool hasBounds_ = false;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,26 @@
+#include <inventor_cuda/Evaluation.h>
+
+#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Reports.h"
+
+namespace inventor_cuda {
+
+ConstArrayView Evaluation::input(const SoSFNode& field) { return evaluator_->input(field).view(); }
+
+std::uint64_t Evaluation::versionOf(const SoSFNode& field) { return evaluator_->input(field).version(); }
+
+ArrayView Evaluation::output(const Layout& layout) {
+  return evaluator_->result().allocate(evaluator_->context(), layout, evaluator_->version());
+}
+
+void Evaluation::adopt(const ConstArrayView& result) {
+  evaluator_->result().adopt(evaluator_->context(), result, evaluator_->version());
+}
+
+Stream Evaluation::stream() { return evaluator_->context().stream(); }
+
+void Evaluation::notice(const std::string& message) { postNotice(describe(evaluator_->owner()), message); }
+
+std::shared_ptr<void>& Evaluation::stateSlot(std::type_index type) { return evaluator_->stateSlot(type); }
+
+}  // namespace inventor_cuda

@@ -1,0 +1,174 @@
+#include "inventor_cuda/core/Evaluator.h"
+
+#include <inventor_cuda/SoCudaNode.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "interop/DeviceChoice.h"
+#include "interop/Text.h"
+#include "inventor_cuda/core/FieldChecks.h"
+#include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/devices/DeviceFields.h"
+
+namespace inventor_cuda {
+namespace {
+
+/// An input's failure, which has been posted where it arose.
+class UpstreamFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::uint64_t newVersion() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+Evaluator::Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute)
+    : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {}
+
+bool Evaluator::update() {
+  // An error handler may ask about the node that is reporting.
+  if (isUpdating_) return false;
+  const std::uint64_t id = ownerId();
+  // The inputs' versions catch a change whose notification somebody has turned off.
+  if (isForced_ || id == 0 || id != checkedId_ || !inputsAreUnchanged(false)) {
+    isUpdating_ = true;
+    refresh();
+    isUpdating_ = false;
+    checkedId_ = id;
+  }
+  return !hasFailed();
+}
+
+/// 0 for an engine, which has no id.
+std::uint64_t Evaluator::ownerId() const {
+  const auto* node = dynamic_cast<const SoNode*>(owner_);
+  return node ? node->getNodeId() : 0;
+}
+
+bool Evaluator::inputsAreUnchanged(bool updatesThem) {
+  return std::ranges::all_of(inputs_, [&](const auto& entry) {
+    Evaluator* producer = producerIn(*entry.first);
+    if (!producer) return false;
+    // Such an input had no version yet. The cycle lasts until a field in it changes, and with that our id.
+    if (entry.second.closesCycle) return !updatesThem;
+    if (updatesThem) producer->update();
+    return producer->version_ == entry.second.version && !(updatesThem && producer->isUpdating_);
+  });
+}
+
+void Evaluator::refresh() {
+  try {
+    requireNoFeedback(*owner_);
+    if (!isForced_ && snapshot_.matches(*owner_) && inputsAreUnchanged(true)) return;
+    run();
+    snapshot_.capture(*owner_);
+  } catch (const std::exception& error) {
+    snapshot_.clear();
+    inputs_.clear();
+    fail(error);
+  }
+  isForced_ = false;
+}
+
+void Evaluator::run() {
+  version_ = newVersion();
+  isContextSettled_ = false;
+  for (auto& [field, input] : inputs_) input.isRead = false;
+  try {
+    requireKnownEnums(*owner_);
+    if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
+    compute_();
+    error_.clear();
+    postedError_.clear();
+    blamedField_ = nullptr;
+  } catch (const std::exception& error) {
+    fail(error);
+  } catch (...) {
+    fail(Error("its computation threw something that is no std::exception"));
+  }
+  deviceScope_.reset();
+  std::erase_if(inputs_, [](const auto& entry) { return !entry.second.isRead; });
+}
+
+void Evaluator::fail(const std::exception& error) {
+  version_ = newVersion();
+  if (dynamic_cast<const UpstreamFailure*>(&error)) {
+    error_ = error.what();
+    return dropResult();
+  }
+  const auto* fieldError = dynamic_cast<const FieldError*>(&error);
+  const SoField* blamed = fieldError ? &fieldError->field() : nullptr;
+  const std::string cause = explain(error, owner_);
+  // An engine that keeps a field out of range would otherwise be reported in every frame.
+  const bool isOldNews = cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
+  error_ = concat(describe(*owner_), ": ", cause);
+  postedError_ = cause;
+  blamedField_ = blamed;
+  dropResult();
+  if (!isOldNews) postError(describe(*owner_), cause);
+}
+
+void Evaluator::dropResult() {
+  result_ = {};
+  states_.clear();
+  for (auto& [field, input] : inputs_) input.copy = {};
+}
+
+Evaluator* Evaluator::producerIn(const SoSFNode& field) {
+  auto* node = dynamic_cast<SoCudaNode*>(field.getValue());
+  return node ? node->evaluator_.get() : nullptr;
+}
+
+Array& Evaluator::input(const SoSFNode& field) {
+  const SoNode* node = field.getValue();
+  if (!node) throw FieldError(field, "the field is empty, and needs a compute node");
+  Evaluator* producer = producerIn(field);
+  if (!producer) throw FieldError(field, concat(describe(*node), " is not a compute node, so it has no array"));
+
+  producer->update();
+  Input& input = inputs_[&field];
+  input.version = producer->version_;
+  input.isRead = true;
+  input.closesCycle = producer->isUpdating_;
+  if (input.closesCycle) throw FieldError(field, concat("the inputs make a cycle through ", describe(*node)));
+  if (producer->hasFailed()) throw UpstreamFailure(producer->error_);
+
+  Array& source = producer->result_;
+  if (!isContextSettled_) enter(producer->context_);
+  if (&source.context() == context_.get()) {
+    input.copy = {};
+    return source;
+  }
+  if (input.copy.version() != source.version() || &input.copy.context() != context_.get()) {
+    const ArrayView copy = input.copy.allocate(*context_, source.layout(), source.version());
+    transfer(*context_, copy.data, source.context(), source.view().data, source.layout().byteCount());
+  }
+  return input.copy;
+}
+
+Context& Evaluator::context() {
+  if (!isContextSettled_) {
+    if (!defaultContext_) defaultContext_ = defaultContext();
+    enter(defaultContext_);
+  }
+  return *context_;
+}
+
+void Evaluator::enter(std::shared_ptr<Context> context) {
+  if (context != context_) states_.clear();
+  context_ = std::move(context);
+  isContextSettled_ = true;
+  deviceScope_.emplace(context_->device().cudaIndex);
+}
+
+std::shared_ptr<void>& Evaluator::stateSlot(std::type_index type) {
+  context();
+  return states_[type];
+}
+
+}  // namespace inventor_cuda

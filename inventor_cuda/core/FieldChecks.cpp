@@ -1,0 +1,59 @@
+#include "inventor_cuda/core/FieldChecks.h"
+
+#include <Inventor/engines/SoEngineOutput.h>
+#include <inventor_cuda/SoCudaNode.h>
+
+#include <unordered_set>
+#include <vector>
+
+#include "interop/Text.h"
+#include "inventor_cuda/core/FieldList.h"
+
+namespace inventor_cuda {
+namespace {
+
+bool leadsTo(const SoField& start, const SoFieldContainer& target) {
+  std::unordered_set<const SoField*> seen;
+  std::vector<const SoField*> open{&start};
+  const auto openAll = [&](const SoFieldContainer& object) {
+    for (const NamedField& named : fieldsOf(object)) open.push_back(named.field);
+  };
+  while (!open.empty()) {
+    const SoField* field = open.back();
+    open.pop_back();
+    if (!seen.insert(field).second) continue;
+    SoField* master = nullptr;
+    SoEngineOutput* output = nullptr;
+    if (field->getConnectedField(master)) open.push_back(master);
+    if (field->getConnectedEngine(output)) openAll(*output->getFieldContainer());
+    const auto* nodeField = dynamic_cast<const SoSFNode*>(field);
+    const auto* input = nodeField ? dynamic_cast<const SoCudaNode*>(nodeField->getValue()) : nullptr;
+    if (input == &target) return true;
+    if (input) openAll(*input);
+  }
+  return false;
+}
+
+}  // namespace
+
+void requireKnownEnums(const SoFieldContainer& owner) {
+  for (const NamedField& named : fieldsOf(owner)) {
+    const auto* field = dynamic_cast<const SoSFEnum*>(named.field);
+    if (!field) continue;
+    bool isKnown = false;
+    SbName name;
+    for (int index = 0; index < field->getNumEnums(); ++index)
+      isKnown |= field->getEnum(index, name) == field->getValue();
+    if (!isKnown) throw FieldError(*field, concat(field->getValue(), " is none of this field's values"));
+  }
+}
+
+void requireNoFeedback(const SoFieldContainer& owner) {
+  for (const NamedField& named : fieldsOf(owner)) {
+    if (named.field->isConnected() && leadsTo(*named.field, owner)) {
+      throw FieldError(*named.field, "it is driven by this node's own result, which makes a cycle");
+    }
+  }
+}
+
+}  // namespace inventor_cuda

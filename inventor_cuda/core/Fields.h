@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Inventor/fields/SoSFEnum.h>
+#include <Inventor/fields/SoSFInt32.h>
+#include <Inventor/fields/SoSFVec3i32.h>
+#include <inventor_cuda/ArrayView.h>
+#include <inventor_cuda/Error.h>
+
+#include <initializer_list>
+#include <string>
+
+/// What nodes need to define and read their fields.
+namespace inventor_cuda {
+
+/// Throw this from compute() to blame a field. The names of the node and the field are added to `cause`.
+class INVENTOR_CUDA_API FieldError : public Error {
+ public:
+  FieldError(const SoField& field, const std::string& cause) : Error(cause), field_(&field) {}
+
+  const SoField& field() const { return *field_; }
+
+ private:
+  const SoField* field_;
+};
+
+/// Runs `action`, and blames `field` for any Error that blames no other.
+template <class Action>
+auto blaming(const SoField& field, const Action& action) {
+  try {
+    return action();
+  } catch (const FieldError&) {
+    throw;
+  } catch (const Error& error) {
+    throw FieldError(field, error.what());
+  }
+}
+
+/// Names the values 0, 1, 2 and so on.
+INVENTOR_CUDA_API void defineEnum(SoSFEnum& field, std::initializer_list<const char*> names);
+
+/// Names the values of SoCudaNode::Type.
+INVENTOR_CUDA_API void defineTypeEnum(SoSFEnum& field);
+
+/// These throw a FieldError if a value is out of range.
+INVENTOR_CUDA_API int readComponents(const SoSFInt32& components);
+INVENTOR_CUDA_API Layout readLayout(ElementType type, const SoSFVec3i32& dimensions, int components);
+
+inline Dimensions toDimensions(const SbVec3i32& size) { return {size[0], size[1], size[2]}; }
+
+}  // namespace inventor_cuda

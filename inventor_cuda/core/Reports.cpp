@@ -1,0 +1,38 @@
+#include "inventor_cuda/core/Reports.h"
+
+#include <Inventor/errors/SoDebugError.h>
+#include <Inventor/fields/SoFieldContainer.h>
+#include <inventor_cuda/Fields.h>
+
+#include <new>
+
+#include "interop/Tally.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+std::string describe(const SoFieldContainer& container) {
+  const char* type = container.getTypeId().getName().getString();
+  return !container.getName() ? type : concat(type, " \"", container.getName().getString(), '"');
+}
+
+std::string explain(const std::exception& error, const SoFieldContainer* owner) {
+  if (dynamic_cast<const std::bad_alloc*>(&error)) return "out of memory on the CPU";
+  const auto* fieldError = dynamic_cast<const FieldError*>(&error);
+  if (!fieldError) return error.what();
+  const SoFieldContainer* container = fieldError->field().getContainer();
+  SbName field;
+  if (!container || !container->getFieldName(&fieldError->field(), field)) return error.what();
+  return concat(container == owner ? "" : describe(*container) + ": ", field.getString(), ": ", error.what());
+}
+
+void postError(const std::string& source, const std::string& message) {
+  tally(&Counters::failures);
+  SoDebugError::post(source.c_str(), "%s", message.c_str());
+}
+
+void postNotice(const std::string& source, const std::string& message) {
+  SoDebugError::postWarning(source.c_str(), "%s", message.c_str());
+}
+
+}  // namespace inventor_cuda

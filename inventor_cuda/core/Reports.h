@@ -1,0 +1,32 @@
+#pragma once
+
+#include <exception>
+#include <string>
+
+class SoField;
+class SoFieldContainer;
+
+namespace inventor_cuda {
+
+/// The class, and the DEF name if there is one.
+std::string describe(const SoFieldContainer& container);
+
+/// The cause, after the name of the field that is to blame if there is one.
+std::string explain(const std::exception& error, const SoFieldContainer* owner = nullptr);
+
+void postError(const std::string& source, const std::string& message);
+void postNotice(const std::string& source, const std::string& message);
+
+/// Keeps an exception from crossing into Coin or the application.
+template <class Action>
+bool succeeds(const std::string& source, const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    postError(source, explain(error));
+    return false;
+  }
+}
+
+}  // namespace inventor_cuda

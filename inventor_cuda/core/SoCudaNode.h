@@ -1,0 +1,76 @@
+#pragma once
+
+#include <Inventor/fields/SoSFMatrix.h>
+#include <Inventor/fields/SoSFNode.h>
+#include <inventor_cuda/DeviceProperties.h>
+#include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/Fields.h>
+#include <inventor_cuda/SceneFileIo.h>
+#include <inventor_cuda/Statistics.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+/// A node that has an array, which is a function of its fields and inputs. It runs when its output is asked
+/// for and a value upstream has changed. It needs no window, traversal or OpenGL context.
+///
+/// The getters evaluate if need be, and give nothing or false if the node has failed.
+class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, public inventor_cuda::ErrorSource {
+  SO_NODE_ABSTRACT_HEADER(SoCudaNode);
+
+ public:
+  /// The values of `type` fields, which are those of inventor_cuda::ElementType.
+  enum Type { UINT8, INT8, UINT16, INT16, UINT32, INT32, FLOAT, DOUBLE, COMPLEX_FLOAT, COMPLEX_DOUBLE };
+
+  static void initClass();
+
+  /// An SoCudaContext. If empty, the first input's context is used, else the default one.
+  SoSFNode context;
+
+  /// When set, replaces the index-to-world matrix of the output.
+  SoSFMatrix matrix;
+
+  /// Valid until this node runs again. The values are ready in the order of getStream().
+  std::optional<inventor_cuda::ConstArrayView> getOutput();
+
+  std::optional<inventor_cuda::Stream> getStream();
+  std::optional<inventor_cuda::DeviceProperties> getDevice();
+  std::optional<inventor_cuda::Statistics> getStatistics();
+
+  /// Copies the whole output, which must fit into `capacity` bytes.
+  bool copyToHost(void* host, std::size_t capacity);
+
+  /// Writes the output as SoCuda::writeArray() does.
+  bool save(const std::string& filename);
+
+  std::string getErrorMessage() override;
+
+  /// Makes touch() try a failed node again.
+  void notify(SoNotList* list) override;
+
+  SbBool affectsState() const override { return FALSE; }
+
+ protected:
+  using Evaluation = inventor_cuda::Evaluation;
+
+  SoCudaNode();
+  ~SoCudaNode() override;
+
+  /// Gets the inputs, asks for the output and fills it. Throw a std::exception to fail.
+  virtual void compute(Evaluation& run) const = 0;
+
+  /// True if the output also depends on something outside the scene, so that touch() must run the node again.
+  virtual bool readsOutsideData() const { return false; }
+
+  /// Makes the node run again when next asked. It notifies nobody.
+  void invalidate();
+
+ private:
+  friend class inventor_cuda::Evaluator;
+
+  void evaluate();
+
+  std::unique_ptr<inventor_cuda::Evaluator> evaluator_;
+};

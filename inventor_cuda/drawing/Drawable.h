@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "interop/gl/GlBridge.h"
+#include "inventor_cuda/core/Evaluator.h"
+
+class SoGLRenderAction;
+
+namespace inventor_cuda {
+
+/// The OpenGL objects of one drawable in one GL context. That context is current when it is destroyed.
+class GlCopy {
+ public:
+  GlCopy() = default;
+  GlCopy(const GlCopy&) = delete;
+  GlCopy& operator=(const GlCopy&) = delete;
+  virtual ~GlCopy() = default;
+
+  /// Sizes the objects for the drawable's present result, and adds a write for each stale one.
+  virtual void plan(std::vector<GlWrite>& writes) = 0;
+
+  /// Gives up what Coin manages. No GL context need be current.
+  virtual void releaseCoinObjects() {}
+};
+
+/// The part of a node that is drawn from objects which kernels write.
+class Drawable {
+ public:
+  Drawable(const Drawable&) = delete;
+  Drawable& operator=(const Drawable&) = delete;
+  virtual ~Drawable();
+
+  Evaluator& evaluator() { return evaluator_; }
+
+  virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
+
+  /// False if updating makes GL calls that an open display list would record and not run.
+  virtual bool updatesInsideDisplayLists() const = 0;
+
+ protected:
+  explicit Drawable(SoFieldContainer& node) : evaluator_(node, nullptr, [this] { describe(); }) {}
+
+  /// Gets the inputs, and works out what is to be drawn. It makes no GL call.
+  virtual void describe() = 0;
+
+  /// The up-to-date objects for the action's GL context, or null if there is nothing to draw.
+  GlCopy* glCopyFor(SoGLRenderAction& action);
+
+ private:
+  Evaluator evaluator_;
+};
+
+}  // namespace inventor_cuda

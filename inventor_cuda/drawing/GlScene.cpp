@@ -1,0 +1,106 @@
+#include "inventor_cuda/drawing/GlScene.h"
+
+#include "interop/gl/Gl.h"
+
+#include <Inventor/SoPath.h>
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoGLCacheContextElement.h>
+#include <Inventor/misc/SoContextHandler.h>
+#include <Inventor/nodes/SoNode.h>
+
+#include "inventor_cuda/core/Reports.h"
+
+namespace inventor_cuda {
+namespace {
+
+using Scenes = std::map<std::uint32_t, std::unique_ptr<GlScene>>;
+
+Scenes& scenes() {
+  // Never destroyed: many programs end without telling Coin, and then no GL call may be made.
+  static auto* const all = new Scenes;
+  return *all;
+}
+
+void onContextDestruction(std::uint32_t context, void* /*closure*/) { scenes().erase(context); }
+
+void destroyCopy(void* copy, std::uint32_t /*context*/) { delete static_cast<GlCopy*>(copy); }
+
+}  // namespace
+
+GlScene::GlScene() : bridge_([](const std::string& message) { postNotice("InventorCuda", message); }) {}
+
+GlScene::~GlScene() {
+  for (auto& [drawable, entry] : entries_) drop(entry);
+}
+
+GlScene& GlScene::of(SoGLRenderAction& action) {
+  if (const auto known = scenes().find(action.getCacheContext()); known != scenes().end()) return *known->second;
+  requireUsableGl();
+  // Coin calls the newest callback first, so those of the SoGLImages that ours deletes have run by then.
+  [[maybe_unused]] static const bool isWatching =
+      (SoContextHandler::addContextDestructionCallback(onContextDestruction, nullptr), true);
+  return *scenes().emplace(action.getCacheContext(), std::unique_ptr<GlScene>(new GlScene)).first->second;
+}
+
+void GlScene::forget(Drawable& drawable) {
+  for (const auto& [context, scene] : scenes()) {
+    auto removed = scene->entries_.extract(&drawable);
+    if (!removed || !removed.mapped().copy) continue;
+    removed.mapped().copy->releaseCoinObjects();
+    SoGLCacheContextElement::scheduleDeleteCallback(context, destroyCopy, removed.mapped().copy.release());
+  }
+}
+
+void GlScene::drop(Entry& entry) {
+  if (entry.copy) entry.copy->releaseCoinObjects();
+  entry.copy.reset();
+}
+
+GlCopy* GlScene::currentCopy(Drawable& drawable, SoGLRenderAction& action) {
+  Entry& entry = entries_[&drawable];
+  entry.isShown = true;
+  if (entry.version == drawable.evaluator().version()) return entry.copy.get();
+
+  const bool insideDisplayList = action.getState()->isCacheOpen();
+  if (insideDisplayList && !drawable.updatesInsideDisplayLists()) {
+    // The node has invalidated the list, so the frame that this asks for will open none.
+    action.getCurPath()->getHead()->touch();
+    return nullptr;
+  }
+  updateShown(insideDisplayList);
+  entry.isShown = true;
+  return entry.copy.get();
+}
+
+void GlScene::updateShown(bool insideDisplayList) {
+  std::vector<GlWrite> writes;
+  std::vector<Drawable*> writers;
+  for (auto& item : entries_) {
+    Drawable* const drawable = item.first;
+    Entry& entry = item.second;
+    if (!entry.isShown || (insideDisplayList && !drawable->updatesInsideDisplayLists())) continue;
+    Evaluator& evaluator = drawable->evaluator();
+    const bool isPlanned = evaluator.use([&] {
+      if (entry.version == evaluator.version()) return;
+      if (!entry.copy) entry.copy = drawable->makeGlCopy();
+      entry.copy->plan(writes);
+      entry.version = evaluator.version();
+      entry.isShown = false;
+    });
+    if (isPlanned) {
+      writers.resize(writes.size(), drawable);
+    } else {
+      writes.resize(writers.size());
+      drop(entry);
+    }
+  }
+
+  bridge_.handOver(writes);
+  for (std::size_t index = 0; index < writes.size(); ++index) {
+    if (!writes[index].failure) continue;
+    writers[index]->evaluator().use([&] { std::rethrow_exception(writes[index].failure); });
+    drop(entries_[writers[index]]);
+  }
+}
+
+}  // namespace inventor_cuda

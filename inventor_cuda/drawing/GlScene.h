@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "inventor_cuda/drawing/Drawable.h"
+
+namespace inventor_cuda {
+
+/// All that one OpenGL context draws of ours. It lives until Coin is told that the context is being destroyed.
+class GlScene {
+ public:
+  static GlScene& of(SoGLRenderAction& action);
+
+  /// Frees a drawable's objects in every context, as soon as that is next current.
+  static void forget(Drawable& drawable);
+
+  /// If the drawable is stale, so are probably others, and a hand-over costs the same for all as for one.
+  /// So this updates every stale drawable that has been drawn since its last update.
+  GlCopy* currentCopy(Drawable& drawable, SoGLRenderAction& action);
+
+  ~GlScene();
+
+ private:
+  struct Entry {
+    std::unique_ptr<GlCopy> copy;
+    std::uint64_t version = 0;
+    bool isShown = false;
+  };
+
+  GlScene();
+  void updateShown(bool insideDisplayList);
+  static void drop(Entry& entry);
+
+  GlBridge bridge_;
+  std::map<Drawable*, Entry> entries_;
+};
+
+}  // namespace inventor_cuda

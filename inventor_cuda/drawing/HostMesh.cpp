@@ -1,0 +1,73 @@
+#include "inventor_cuda/drawing/HostMesh.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "interop/Buffer.h"
+
+namespace inventor_cuda {
+namespace {
+
+template <class Item>
+std::vector<Item> fetch(const Mesh& mesh, Mesh::Part part, Context& context) {
+  std::vector<Item> items(static_cast<std::size_t>(mesh.count(part)));
+  if (items.empty()) return items;
+  Buffer onDevice;
+  mesh.parts[part].write(context.stream(), onDevice.reserve(context, mesh.bytes(part)));
+  context.stream().download(items.data(), onDevice.data(), mesh.bytes(part));
+  return items;
+}
+
+}  // namespace
+
+HostMesh::HostMesh(const Mesh& mesh, Context& context)
+    : primitive_(mesh.primitive),
+      isClockwise_(mesh.isClockwise),
+      positions_(fetch<algorithms::Float3>(mesh, Mesh::POSITIONS, context)),
+      normals_(fetch<algorithms::Float3>(mesh, Mesh::NORMALS, context)),
+      texCoords_(fetch<algorithms::Float2>(mesh, Mesh::TEX_COORDS, context)),
+      colors_(fetch<std::uint32_t>(mesh, Mesh::COLORS, context)),
+      indices_(fetch<std::uint32_t>(mesh, Mesh::INDICES, context)) {
+  // Coin has red in the most significant byte.
+  for (std::uint32_t& color : colors_) color = __builtin_bswap32(color);
+  if (!mesh.has(Mesh::INDICES)) {
+    indices_.resize(positions_.size());
+    std::iota(indices_.begin(), indices_.end(), 0);
+  }
+}
+
+int HostMesh::cornersPerPrimitive() const {
+  using enum Mesh::Primitive;
+  if (primitive_ == POINTS) return 1;
+  return primitive_ == LINES || primitive_ == LINE_STRIP ? 2 : 3;
+}
+
+void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::uint32_t>)>& visit) const {
+  const bool isStrip = primitive_ == Mesh::Primitive::LINE_STRIP || primitive_ == Mesh::Primitive::TRIANGLE_STRIPS;
+  const auto count = static_cast<std::size_t>(cornersPerPrimitive());
+  std::array<std::uint32_t, 3> storage{};
+  const std::span corners(storage.data(), count);
+  std::size_t stripStart = 0;
+  for (std::size_t first = 0; first + count <= indices_.size(); first += isStrip ? 1 : count) {
+    std::copy_n(&indices_[first], count, corners.begin());
+    if (corners[0] == algorithms::restartIndex) stripStart = first + 1;
+    const auto exists = [&](std::uint32_t index) {
+      return index != algorithms::restartIndex && isFinite(positions_[index]);
+    };
+    if (!std::ranges::all_of(corners, exists)) continue;
+    // Every other triangle of a strip runs the other way round.
+    if (count == 3 && (isStrip && (first - stripStart) % 2 == 1) != isClockwise_) std::swap(corners[0], corners[1]);
+    visit(corners);
+  }
+}
+
+SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {
+  SoPrimitiveVertex vertex;
+  vertex.setPoint({positions_[index].x, positions_[index].y, positions_[index].z});
+  if (!normals_.empty()) vertex.setNormal({normals_[index].x, normals_[index].y, normals_[index].z});
+  if (!texCoords_.empty()) vertex.setTextureCoords(SbVec2f(texCoords_[index].x, texCoords_[index].y));
+  if (!colors_.empty()) vertex.setMaterialIndex(static_cast<int>(index));
+  return vertex;
+}
+
+}  // namespace inventor_cuda

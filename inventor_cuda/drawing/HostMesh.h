@@ -1,0 +1,41 @@
+#pragma once
+
+#include <Inventor/SoPrimitiveVertex.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "interop/Context.h"
+#include "inventor_cuda/drawing/Mesh.h"
+
+namespace inventor_cuda {
+
+/// A mesh copied to the host, for the actions that ask for primitives.
+class HostMesh {
+ public:
+  HostMesh(const Mesh& mesh, Context& context);
+
+  /// 1 for points, 2 for lines and 3 for triangles.
+  int cornersPerPrimitive() const;
+
+  /// Gives the vertices of each primitive that has no hole in it, triangles counter-clockwise.
+  void forEachPrimitive(const std::function<void(std::span<const std::uint32_t>)>& visit) const;
+
+  SoPrimitiveVertex vertex(std::uint32_t index) const;
+
+  /// As Coin packs them, or none. A vertex's material index counts into these.
+  const std::vector<std::uint32_t>& packedColors() const { return colors_; }
+
+ private:
+  Mesh::Primitive primitive_;
+  bool isClockwise_;
+  std::vector<algorithms::Float3> positions_;
+  std::vector<algorithms::Float3> normals_;
+  std::vector<algorithms::Float2> texCoords_;
+  std::vector<std::uint32_t> colors_;
+  std::vector<std::uint32_t> indices_;
+};
+
+}  // namespace inventor_cuda

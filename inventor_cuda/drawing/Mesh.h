@@ -1,0 +1,61 @@
+#pragma once
+
+#include <Inventor/SbBox3f.h>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+
+#include "algorithms/mesh/Grid.h"
+
+namespace inventor_cuda {
+
+/// A shape's geometry, as recipes that write it to any memory, OpenGL's or not.
+struct Mesh {
+  enum class Primitive { POINTS, LINES, LINE_STRIP, TRIANGLES, TRIANGLE_STRIPS };
+
+  /// Float3, Float3, Rgba, Float2 and uint32_t.
+  enum Part { POSITIONS, NORMALS, COLORS, TEX_COORDS, INDICES, PART_COUNT };
+  static constexpr std::array<std::size_t, PART_COUNT> itemBytes{12, 12, 4, 8, 4};
+
+  /// Says what a part holds: it is written again only when this changes.
+  struct Stamp {
+    std::uint64_t version = 0;  ///< Of the array or the run that it comes from.
+    std::array<std::int64_t, 3> details{};
+
+    bool operator==(const Stamp&) const = default;
+  };
+
+  struct Recipe {
+    Stamp stamp;
+    std::function<void(Stream, void*)> write;
+  };
+
+  /// The recipe writes items of type `Item`.
+  template <class Item, class Write>
+  void set(Part part, const Stamp& stamp, Write write) {
+    parts[part] = {stamp, [write](Stream stream, void* items) { write(stream, static_cast<Item*>(items)); }};
+  }
+
+  /// Sets the counts, the indices and the texture coordinates.
+  void setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring);
+
+  bool has(Part part) const { return static_cast<bool>(parts[part].write); }
+  std::int64_t count(Part part) const { return !has(part) ? 0 : part == INDICES ? indexCount : vertexCount; }
+  std::size_t bytes(Part part) const { return static_cast<std::size_t>(count(part)) * itemBytes[part]; }
+  std::int64_t cornerCount() const { return count(has(INDICES) ? INDICES : POSITIONS); }
+
+  Primitive primitive = Primitive::POINTS;
+  std::int64_t vertexCount = 0;
+  std::int64_t indexCount = 0;
+  std::int64_t gridTriangles = 0;
+  std::array<Recipe, PART_COUNT> parts;
+  std::function<SbBox3f()> bounds;  ///< May wait for the device.
+  bool isTranslucent = false;
+
+  /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
+  bool isTwoSided = false;
+  bool isClockwise = false;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,109 @@
+#include "inventor_cuda/drawing/MeshBuffers.h"
+
+#include "interop/gl/Gl.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/bundles/SoMaterialBundle.h>
+#include <Inventor/elements/SoGLLazyElement.h>
+#include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
+#include <Inventor/elements/SoGLShapeHintsElement.h>
+#include <Inventor/elements/SoMultiTextureCoordinateElement.h>
+
+#include <climits>
+
+#include "interop/Error.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+namespace {
+
+/// A colour array replaces the material's opacity, so that comes in through the blend factors.
+void blendWithMaterialOpacity(SoState* state) {
+  const float transparency = SoLazyElement::getTransparency(state, 0);
+  if (transparency <= 0) return;
+  GLint destination = GL_ONE;
+  glGetIntegerv(GL_BLEND_DST_RGB, &destination);
+  glBlendColor(0, 0, 0, 1 - transparency);
+  glBlendFunc(GL_CONSTANT_ALPHA, destination == GL_ONE ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA);
+}
+
+}  // namespace
+
+void MeshBuffers::plan(std::vector<GlWrite>& writes) {
+  if (mesh_->cornerCount() > INT_MAX || mesh_->vertexCount > INT_MAX) {
+    throw Error(concat("a mesh of ", mesh_->vertexCount, " vertices is more than OpenGL can draw in one piece"));
+  }
+  for (int index = 0; index < Mesh::PART_COUNT; ++index) {
+    const auto kind = static_cast<Mesh::Part>(index);
+    const Mesh::Recipe& recipe = mesh_->parts[kind];
+    Part& part = parts_[kind];
+    const std::optional<Mesh::Stamp> stamp = mesh_->has(kind) ? std::optional(recipe.stamp) : std::nullopt;
+    const bool isKept = part.buffer.resize(mesh_->bytes(kind)) && stamp == part.stamp;
+    part.stamp = stamp;
+    if (isKept || !stamp) continue;
+    writes.push_back({&part.buffer, &evaluator_->context(),
+                      [&recipe](Stream stream, Destination destination) { recipe.write(stream, destination.memory); }});
+  }
+}
+
+void MeshBuffers::draw(SoGLRenderAction& action) const {
+  SoState* state = action.getState();
+  if (!mesh_->has(Mesh::NORMALS)) SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);
+  if (!mesh_->has(Mesh::TEX_COORDS) &&
+      SoMultiTextureCoordinateElement::getType(state, 0) != SoMultiTextureCoordinateElement::TEXGEN) {
+    SoGLMultiTextureEnabledElement::disableAll(state);
+  }
+  SoMaterialBundle material(&action);
+  material.sendFirst();
+  if (mesh_->isTwoSided) SoGLShapeHintsElement::forceSend(state, !mesh_->isClockwise, FALSE, TRUE);
+
+  glPushAttrib(GL_COLOR_BUFFER_BIT);
+  glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
+  if (mesh_->has(Mesh::COLORS) && !mesh_->isTranslucent) blendWithMaterialOpacity(state);
+  bindArrays(state);
+  drawPrimitives();
+  glPopClientAttrib();
+  glPopAttrib();
+  if (mesh_->has(Mesh::COLORS)) SoGLLazyElement::getInstance(state)->reset(state, SoLazyElement::DIFFUSE_MASK);
+}
+
+bool MeshBuffers::bind(Mesh::Part part) const {
+  if (mesh_->has(part))
+    glBindBuffer(part == Mesh::INDICES ? GL_ELEMENT_ARRAY_BUFFER : GL_ARRAY_BUFFER, parts_[part].buffer.name());
+  return mesh_->has(part);
+}
+
+void MeshBuffers::bindArrays(SoState* state) const {
+  bind(Mesh::POSITIONS);
+  glEnableClientState(GL_VERTEX_ARRAY);
+  glVertexPointer(3, GL_FLOAT, 0, nullptr);
+  if (bind(Mesh::NORMALS)) {
+    glEnableClientState(GL_NORMAL_ARRAY);
+    glNormalPointer(GL_FLOAT, 0, nullptr);
+  }
+  if (bind(Mesh::COLORS)) {
+    glEnableClientState(GL_COLOR_ARRAY);
+    glColorPointer(4, GL_UNSIGNED_BYTE, 0, nullptr);
+  }
+  int lastUnit = -1;
+  const SbBool* isEnabled = SoMultiTextureEnabledElement::getEnabledUnits(state, lastUnit);
+  for (int unit = 0; isEnabled && unit <= lastUnit; ++unit) {
+    if (!isEnabled[unit] || !bind(Mesh::TEX_COORDS)) continue;
+    glClientActiveTexture(GL_TEXTURE0 + unit);
+    glEnableClientState(GL_TEXTURE_COORD_ARRAY);
+    glTexCoordPointer(2, GL_FLOAT, 0, nullptr);
+  }
+}
+
+void MeshBuffers::drawPrimitives() const {
+  constexpr std::array<GLenum, 5> modes{GL_POINTS, GL_LINES, GL_LINE_STRIP, GL_TRIANGLES, GL_TRIANGLE_STRIP};
+  const GLenum mode = modes.at(static_cast<std::size_t>(mesh_->primitive));
+  const auto corners = static_cast<GLsizei>(mesh_->cornerCount());
+  if (!bind(Mesh::INDICES)) return glDrawArrays(mode, 0, corners);
+  glEnable(GL_PRIMITIVE_RESTART);
+  glPrimitiveRestartIndex(algorithms::restartIndex);
+  glDrawElements(mode, corners, GL_UNSIGNED_INT, nullptr);
+  glDisable(GL_PRIMITIVE_RESTART);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "algorithms/color/Colorize.h"
+#include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/Drawable.h"
+
+class SoGLImage;
+class SoState;
+
+namespace inventor_cuda {
+
+/// What a texture shows.
+struct Picture {
+  ConstArrayView image;
+  algorithms::Colors colors;
+  bool isTranslucent = false;
+};
+
+/// A picture in one GL context.
+class TextureCopy final : public GlCopy {
+ public:
+  TextureCopy(const Picture& picture, Evaluator& evaluator) : picture_(&picture), evaluator_(&evaluator) {}
+
+  void plan(std::vector<GlWrite>& writes) override;
+  void releaseCoinObjects() override;
+
+  /// The texture as Coin's elements take it, or null if it cannot be made in this frame.
+  SoGLImage* imageFor(SoState* state, const TextureSampling& sampling);
+
+ private:
+  const Picture* picture_;
+  Evaluator* evaluator_;
+  SharedTexture texture_;
+  SoGLImage* image_ = nullptr;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,73 @@
+#include <inventor_cuda/Fields.h>
+#include <inventor_cuda/SoCudaColorMap.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace {
+
+using Stops = std::span<const std::uint32_t>;
+using SixteenStops = std::array<std::uint32_t, 16>;
+
+// Every seventeenth entry of the maps by Nathaniel Smith, Stefan van der Walt and Eric Firing (CC0).
+constexpr SixteenStops viridis{0x440154, 0x481a6c, 0x472f7d, 0x414487, 0x39568c, 0x31688e, 0x2a788e, 0x23888e,
+                               0x1f988b, 0x22a884, 0x35b779, 0x54c568, 0x7ad151, 0xa5db36, 0xd2e21b, 0xfde725};
+constexpr SixteenStops magma{0x000004, 0x0b0924, 0x20114b, 0x3b0f70, 0x57157e, 0x721f81, 0x8c2981, 0xa8327d,
+                             0xc43c75, 0xde4968, 0xf1605d, 0xfa7f5e, 0xfe9f6d, 0xfebf84, 0xfddea0, 0xfcfdbf};
+constexpr SixteenStops inferno{0x000004, 0x0c0826, 0x240c4f, 0x420a68, 0x5d126e, 0x781c6d, 0x932667, 0xae305c,
+                               0xc73e4c, 0xdd513a, 0xed6925, 0xf8850f, 0xfca50a, 0xfac62d, 0xf2e661, 0xfcffa4};
+constexpr SixteenStops plasma{0x0d0887, 0x330597, 0x5002a2, 0x6a00a8, 0x8405a7, 0x9c179e, 0xb12a90, 0xc33d80,
+                              0xd35171, 0xe16462, 0xed7953, 0xf68f44, 0xfca636, 0xfec029, 0xf9dc24, 0xf0f921};
+
+constexpr std::array<std::uint32_t, 2> gray{0x000000, 0xffffff};
+constexpr std::array<std::uint32_t, 5> seismic{0x001a66, 0x2a62e0, 0xffffff, 0xe03a2a, 0x660000};
+
+/// Deep water, shallows, sand, grass, forest, rock and snow.
+constexpr SixteenStops terrain{0x0b2450, 0x10336a, 0x174785, 0x1f5f9e, 0x2f7fb4, 0x58a9c0, 0xd9cf9a, 0x7fae54,
+                               0x579540, 0x3d7a36, 0x5d7440, 0x857553, 0x928676, 0xb9b4ae, 0xf1f3f5, 0xffffff};
+
+/// In the order of SoCudaColorMap::Map.
+constexpr std::array<Stops, 7> maps{gray, viridis, terrain, magma, inferno, plasma, seismic};
+
+/// Interpolates between `count` evenly spaced stops.
+template <class StopAt>
+auto interpolate(float level, int count, const StopAt& stopAt) {
+  const float position = (level > 0 ? std::min(level, 1.0F) : 0) * static_cast<float>(count - 1);
+  const int below = static_cast<int>(position);
+  const float weight = position - static_cast<float>(below);
+  return stopAt(below) * (1 - weight) + stopAt(std::min(below + 1, count - 1)) * weight;
+}
+
+SbVec3f toColor(std::uint32_t rgb) {
+  SbColor color;
+  float transparency = 0;
+  return color.setPackedValue(rgb << 8, transparency);
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaColorMap, SoNode)
+
+SoCudaColorMap::SoCudaColorMap() {
+  SO_NODE_CONSTRUCTOR(SoCudaColorMap);
+  SO_NODE_ADD_FIELD(map, (GRAY));
+  SO_NODE_ADD_EMPTY_MFIELD(colors);
+  SO_NODE_ADD_EMPTY_MFIELD(opacity);
+  SO_NODE_ADD_FIELD(range, (0, 0));
+  SO_NODE_ADD_FIELD(scale, (LINEAR));
+  inventor_cuda::defineEnum(map, {"GRAY", "VIRIDIS", "TERRAIN", "MAGMA", "INFERNO", "PLASMA", "SEISMIC"});
+  inventor_cuda::defineEnum(scale, {"LINEAR", "LOG"});
+}
+
+SbColor4f SoCudaColorMap::getColor(float level) const {
+  const Stops stops = maps[std::min<std::size_t>(map.getValue(), maps.size() - 1)];
+  const SbVec3f color =
+      colors.getNum() > 0
+          ? interpolate(level, colors.getNum(), [&](int stop) { return SbVec3f(colors[stop]); })
+          : interpolate(level, static_cast<int>(stops.size()), [&](int stop) { return toColor(stops[stop]); });
+  const float alpha =
+      opacity.getNum() > 0 ? interpolate(level, opacity.getNum(), [&](int stop) { return opacity[stop]; }) : 1;
+  return {color[0], color[1], color[2], alpha};
+}

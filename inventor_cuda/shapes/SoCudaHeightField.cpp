@@ -1,0 +1,78 @@
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaHeightField.h>
+
+#include <cmath>
+
+#include "algorithms/mesh/HeightField.h"
+#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Image.h"
+#include "inventor_cuda/drawing/Mesh.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+namespace {
+
+SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame, Grid grid) {
+  SbBox3f box;
+  const Statistics& finite = heights.bounds()[0];
+  if (finite.count == 0) return box;
+  const ValueScale scale = scaleOnHost(heights, rule);
+  for (const double value : {finite.min, finite.max}) {
+    for (const std::int64_t y : {std::int64_t{0}, grid.height - 1}) {
+      for (const std::int64_t x : {std::int64_t{0}, grid.width - 1}) {
+        const Float3 corner = frame.place(static_cast<float>(x), static_cast<float>(y), scale.apply(value));
+        box.extendBy(SbVec3f(corner.x, corner.y, corner.z));
+      }
+    }
+  }
+  return box;
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaHeightField, SoCudaMeshShape)
+
+SoCudaHeightField::SoCudaHeightField() {
+  SO_NODE_CONSTRUCTOR(SoCudaHeightField);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(height, (0));
+}
+
+Mesh SoCudaHeightField::describe(Evaluator& run) const {
+  if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  const ScaleRule rule = Coloring::ruleOf(map);
+  Array& heights = run.input(input);
+  const ConstArrayView image = asImage(heights.view(), input);
+  if (image.layout.components != 1) {
+    throw FieldError(input, concat("heights have one component, and this array has ", image.layout.components));
+  }
+  auto& coloring = Evaluation(run).state<Coloring>();
+  coloring.update(heights, map, rule);
+
+  const Colors colors = coloring.colors();
+  const HeightFrame frame(image.layout, height.getValue());
+  const Grid grid{image.layout.dimensions[0], image.layout.dimensions[1]};
+  const Mesh::Stamp stamp{run.version()};
+  Mesh mesh;
+  mesh.setGrid(grid, mirroringOf(image.layout));
+  mesh.set<Float3>(Mesh::POSITIONS, stamp, [=](Stream stream, Float3* positions) {
+    writeHeightPositions(stream, image, colors.scale, frame, positions);
+  });
+  mesh.set<Float3>(Mesh::NORMALS, stamp, [=](Stream stream, Float3* normals) {
+    writeHeightNormals(stream, image, colors.scale, frame, normals);
+  });
+  if (map) {
+    mesh.set<Rgba>(Mesh::COLORS, stamp,
+                   [=](Stream stream, Rgba* memory) { colorize(stream, image, colors, {}, {memory}); });
+  }
+  mesh.bounds = [&heights, rule, frame, grid] { return boundsOf(heights, rule, frame, grid); };
+  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.isTwoSided = true;
+  mesh.isClockwise = frame.isMirrored;
+  return mesh;
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <Inventor/fields/SoSFFloat.h>
+#include <Inventor/fields/SoSFNode.h>
+#include <inventor_cuda/SoCudaMeshShape.h>
+
+/// A lit surface over the x and y of an image's matrix, with a vertex for each sample.
+/// NaN and infinite samples leave holes.
+class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
+  SO_NODE_HEADER(SoCudaHeightField);
+
+ public:
+  static void initClass();
+  SoCudaHeightField();
+
+  SoSFNode input;
+
+  /// An SoCudaColorMap, whose range and scale also give the heights. Without one the material gives the colour.
+  SoSFNode colorMap;
+
+  /// The world height of that range, which starts at height 0. 0 means a tenth of the longer side.
+  SoSFFloat height;
+
+ protected:
+  ~SoCudaHeightField() override = default;
+
+ private:
+  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run) const override;
+};

@@ -1,0 +1,188 @@
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaShape.h>
+
+#include "algorithms/mesh/VertexArrays.h"
+#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Image.h"
+#include "inventor_cuda/drawing/Mesh.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+namespace {
+
+static_assert(SoCudaShape::TRIANGLES == static_cast<int>(Mesh::Primitive::TRIANGLES));
+
+/// The node's arrays, checked against each other.
+struct ShapeArrays {
+  ShapeArrays(const SoCudaShape& node, Evaluator& run)
+      : vertices(&run.input(node.vertices)),
+        normals(run.optionalInput(node.normals)),
+        colors(run.optionalInput(node.colors)),
+        texCoords(run.optionalInput(node.texCoords)),
+        indices(run.optionalInput(node.indices)) {
+    checkVectors(node.vertices, vertices, 2);
+    checkVectors(node.normals, normals, 3);
+    checkVectors(node.texCoords, texCoords, 1);
+    checkCount(node.colors, colors);
+    if (indices) checkIndices(node);
+  }
+
+  void checkCount(const SoSFNode& field, const Array* array) const {
+    if (array && array->layout().sampleCount() != vertexCount()) {
+      throw FieldError(
+          field, concat("there are ", array->layout().sampleCount(), " samples for ", vertexCount(), " vertices"));
+    }
+  }
+
+  void checkVectors(const SoSFNode& field, const Array* array, int fewestComponents) const {
+    if (!array) return;
+    if (isComplex(array->layout().type)) throw FieldError(field, "the array must be real, and is complex");
+    if (array->layout().components < fewestComponents) {
+      throw FieldError(field, concat("it needs ", fewestComponents, " to 4 components, and the array has ",
+                                     array->layout().components));
+    }
+    checkCount(field, array);
+  }
+
+  void checkIndices(const SoCudaShape& node) const {
+    const int type = node.shapeType.getValue();
+    if (type == SoCudaShape::GRID) throw FieldError(node.indices, "a GRID takes no indices");
+    if (isComplex(indices->layout().type)) throw FieldError(node.indices, "the array must be real, and is complex");
+    const Statistics& range = indices->statistics();
+    if (range.nanCount > 0) throw FieldError(node.indices, "an index is NaN");
+    if (range.min < 0)
+      throw FieldError(node.indices, concat("the index ", range.min, " is negative; separators are not used"));
+    if (range.max > static_cast<double>(vertexCount() - 1)) {
+      throw FieldError(node.indices, concat("the index ", range.max, " is beyond the ", vertexCount(), " vertices"));
+    }
+    const int corners = type == SoCudaShape::TRIANGLES ? 3 : type == SoCudaShape::LINES ? 2 : 1;
+    if (range.count % corners != 0) {
+      throw FieldError(node.indices,
+                       concat("there are ", range.count, " indices, which is not a multiple of ", corners));
+    }
+  }
+
+  std::int64_t vertexCount() const { return vertices->layout().sampleCount(); }
+
+  Array* vertices;
+  Array* normals;
+  Array* colors;
+  Array* texCoords;
+  Array* indices;
+};
+
+/// Gives each corner of an indexed mesh a vertex of its own, which a facet's normal needs.
+class Unwelder {
+ public:
+  ConstArrayView unweld(Mesh::Part part, const Array& source, const Array& indices) {
+    Copy& copy = copies_[part];
+    const Layout layout{source.layout().type, {indices.layout().elementCount(), 1, 1}, source.layout().components};
+    const ArrayView result{copy.memory.reserve(source.context(), layout.byteCount()), layout};
+    if (const std::pair versions(source.version(), indices.version()); versions != copy.versions) {
+      gatherSamples(source.context().stream(), source.view(), indices.view(), result);
+      copy.versions = versions;
+    }
+    return result;
+  }
+
+ private:
+  struct Copy {
+    Buffer memory;
+    std::pair<std::uint64_t, std::uint64_t> versions;
+  };
+
+  std::array<Copy, Mesh::PART_COUNT> copies_;
+};
+
+SbBox3f boundsOf(Array& vertices) {
+  const Array::Bounds& bounds = vertices.bounds();
+  SbBox3f box(0, 0, 0, 0, 0, 0);
+  for (int axis = 0; axis < std::min(vertices.layout().components, 3); ++axis) {
+    if (bounds[axis].count == 0) return {};
+    box.getMin()[axis] = static_cast<float>(bounds[axis].min);
+    box.getMax()[axis] = static_cast<float>(bounds[axis].max);
+  }
+  return box;
+}
+
+void setVectors(Mesh& mesh, Mesh::Part part, const Mesh::Stamp& stamp, const ConstArrayView& source) {
+  const auto width = static_cast<int>(Mesh::itemBytes[part] / sizeof(float));
+  mesh.set<float>(part, stamp, [=](Stream stream, float* vectors) { writeVectors(stream, source, width, vectors); });
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaShape, SoCudaMeshShape)
+
+SoCudaShape::SoCudaShape() {
+  SO_NODE_CONSTRUCTOR(SoCudaShape);
+  SO_NODE_ADD_FIELD(shapeType, (POINTS));
+  SO_NODE_ADD_FIELD(vertices, (nullptr));
+  SO_NODE_ADD_FIELD(normals, (nullptr));
+  SO_NODE_ADD_FIELD(colors, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(texCoords, (nullptr));
+  SO_NODE_ADD_FIELD(indices, (nullptr));
+  defineEnum(shapeType, {"POINTS", "LINES", "LINE_STRIP", "TRIANGLES", "GRID"});
+}
+
+Mesh SoCudaShape::describe(Evaluator& run) const {
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  const ShapeArrays arrays(*this, run);
+  const int type = shapeType.getValue();
+  const bool makesFacets = type == TRIANGLES && !arrays.normals;
+  const bool unwelds = makesFacets && arrays.indices;
+  const auto viewOf = [&](Mesh::Part part, const Array& array) {
+    return unwelds ? Evaluation(run).state<Unwelder>().unweld(part, array, *arrays.indices) : array.view();
+  };
+  const auto stampOf = [&](const Array& array) {
+    return Mesh::Stamp{array.version(), {unwelds ? static_cast<std::int64_t>(arrays.indices->version()) : 0}};
+  };
+
+  Mesh mesh;
+  const ConstArrayView positions = viewOf(Mesh::POSITIONS, *arrays.vertices);
+  mesh.vertexCount = positions.layout.sampleCount();
+  mesh.bounds = [array = arrays.vertices] { return boundsOf(*array); };
+  setVectors(mesh, Mesh::POSITIONS, stampOf(*arrays.vertices), positions);
+
+  Mesh::Stamp computedNormals = stampOf(*arrays.vertices);
+  computedNormals.details[1] = type;
+  if (type == GRID) {
+    const Dimensions size = asImage(positions, vertices).layout.dimensions;
+    const Grid grid{size[0], size[1]};
+    mesh.setGrid(grid, {});
+    mesh.set<Float3>(Mesh::NORMALS, computedNormals,
+                     [=](Stream stream, Float3* out) { writeGridNormals(stream, positions, grid, out); });
+  } else {
+    mesh.primitive = static_cast<Mesh::Primitive>(type);
+  }
+  if (makesFacets) {
+    mesh.set<Float3>(Mesh::NORMALS, computedNormals,
+                     [=](Stream stream, Float3* out) { writeFacetNormals(stream, positions, out); });
+  }
+  mesh.isTwoSided = mesh.has(Mesh::NORMALS) && !arrays.normals;
+
+  if (arrays.normals) setVectors(mesh, Mesh::NORMALS, stampOf(*arrays.normals), arrays.normals->view());
+  if (arrays.texCoords)
+    setVectors(mesh, Mesh::TEX_COORDS, stampOf(*arrays.texCoords), viewOf(Mesh::TEX_COORDS, *arrays.texCoords));
+  if (arrays.indices && !unwelds) {
+    mesh.indexCount = arrays.indices->layout().elementCount();
+    mesh.set<std::uint32_t>(
+        Mesh::INDICES, stampOf(*arrays.indices),
+        [source = arrays.indices->view()](Stream stream, std::uint32_t* out) { writeIndices(stream, source, out); });
+  }
+  if (arrays.colors) {
+    auto& coloring = Evaluation(run).state<Coloring>();
+    coloring.update(*arrays.colors, map, Coloring::imageRuleOf(map, arrays.colors->layout()));
+    Mesh::Stamp stamp = stampOf(*arrays.colors);
+    stamp.details[1] = map ? static_cast<std::int64_t>(map->getNodeId()) : 0;
+    mesh.set<Rgba>(Mesh::COLORS, stamp,
+                   [source = viewOf(Mesh::COLORS, *arrays.colors), shades = coloring.colors()](
+                       Stream stream, Rgba* out) { colorize(stream, source, shades, {}, {out}); });
+    mesh.isTranslucent = coloring.isTranslucent();
+  }
+  return mesh;
+}

@@ -1,0 +1,89 @@
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoCacheElement.h>
+#include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
+#include <Inventor/elements/SoGLMultiTextureImageElement.h>
+#include <Inventor/elements/SoLazyElement.h>
+#include <Inventor/elements/SoTextureOverrideElement.h>
+#include <Inventor/elements/SoTextureQualityElement.h>
+#include <Inventor/elements/SoTextureUnitElement.h>
+#include <Inventor/system/gl.h>
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaTexture2.h>
+
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Image.h"
+#include "inventor_cuda/drawing/TextureCopy.h"
+
+using namespace inventor_cuda;
+
+class SoCudaTexture2::Texture final : public Drawable {
+ public:
+  explicit Texture(SoCudaTexture2& node) : Drawable(node), node_(&node) {}
+
+  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<TextureCopy>(picture_, evaluator()); }
+  bool updatesInsideDisplayLists() const override { return false; }
+
+  /// Null if there is nothing to show.
+  SoGLImage* imageFor(SoGLRenderAction& action, float quality) {
+    auto* copy = static_cast<TextureCopy*>(glCopyFor(action));
+    if (!copy || picture_.image.layout.sampleCount() == 0) return nullptr;
+    // The thresholds are those of Coin's own textures.
+    return copy->imageFor(action.getState(), {.linear = quality >= 0.2F,
+                                              .mipmapped = quality >= 0.5F,
+                                              .repeatS = node_->wrapS.getValue() == REPEAT,
+                                              .repeatT = node_->wrapT.getValue() == REPEAT});
+  }
+
+ private:
+  void describe() override {
+    const auto* colorMap = settingsIn<SoCudaColorMap>(node_->colorMap);
+    Array& values = evaluator().input(node_->input);
+    const ConstArrayView image = asImage(values.view(), node_->input);
+    auto& coloring = Evaluation(evaluator()).state<Coloring>();
+    coloring.update(values, colorMap, Coloring::imageRuleOf(colorMap, image.layout));
+    picture_ = {image, coloring.colors(), coloring.isTranslucent()};
+  }
+
+  SoCudaTexture2* node_;
+  Picture picture_;
+};
+
+SO_CUDA_NODE_SOURCE(SoCudaTexture2, SoNode)
+
+SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
+  SO_NODE_CONSTRUCTOR(SoCudaTexture2);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(model, (MODULATE));
+  SO_NODE_ADD_FIELD(wrapS, (REPEAT));
+  SO_NODE_ADD_FIELD(wrapT, (REPEAT));
+  defineEnum(model, {"MODULATE", "DECAL", "REPLACE"});
+  defineEnum(wrapS, {"REPEAT", "CLAMP"});
+  defineEnum(wrapT, {"REPEAT", "CLAMP"});
+}
+
+SoCudaTexture2::~SoCudaTexture2() = default;
+
+std::string SoCudaTexture2::getErrorMessage() {
+  texture_->evaluator().update();
+  return texture_->evaluator().error();
+}
+
+void SoCudaTexture2::GLRender(SoGLRenderAction* action) {
+  using Image = SoMultiTextureImageElement;
+  SoState* state = action->getState();
+  SoCacheElement::invalidate(state);
+  const int unit = SoTextureUnitElement::get(state);
+  if (unit == 0 && SoTextureOverrideElement::getImageOverride(state)) return;
+
+  const float quality = SoTextureQualityElement::get(state);
+  SoGLImage* image = quality > 0 ? texture_->imageFor(*action, quality) : nullptr;
+  constexpr std::array models{Image::MODULATE, Image::DECAL, Image::REPLACE};
+  SoGLMultiTextureImageElement::set(state, this, unit, image, image ? models[model.getValue()] : Image::MODULATE,
+                                    SbColor(0, 0, 0));
+  SoGLMultiTextureEnabledElement::set(state, this, unit, image != nullptr);
+  // NaN leaves a hole, also in a texture that is opaque otherwise and so is not blended.
+  if (image) SoLazyElement::setAlphaTest(state, GL_GREATER, 0);
+  if (isOverride() && unit == 0) SoTextureOverrideElement::setImageOverride(state, TRUE);
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <Inventor/fields/SoSFEnum.h>
+#include <Inventor/fields/SoSFNode.h>
+#include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/SceneFileIo.h>
+
+#include <memory>
+
+/// Textures the shapes after it with an image that a kernel writes into OpenGL's texture.
+/// One component goes through the colour map, a second is its opacity, and three or four are RGB and opacity.
+class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNode>, public inventor_cuda::ErrorSource {
+  SO_NODE_HEADER(SoCudaTexture2);
+
+ public:
+  /// As in SoTexture2.
+  enum Model { MODULATE, DECAL, REPLACE };
+  enum Wrap { REPEAT, CLAMP };
+
+  static void initClass();
+  SoCudaTexture2();
+
+  SoSFNode input;
+
+  /// An SoCudaColorMap. Without one, UINT8 shows as it is, and other scalars go from black to white.
+  SoSFNode colorMap;
+
+  SoSFEnum model;
+  SoSFEnum wrapS;
+  SoSFEnum wrapT;
+
+  std::string getErrorMessage() override;
+  void GLRender(SoGLRenderAction* action) override;
+
+ protected:
+  ~SoCudaTexture2() override;
+
+ private:
+  class Texture;
+
+  std::unique_ptr<Texture> texture_;
+};
