@@ -1,0 +1,52 @@
+#include "Messages.h"
+
+#include <Inventor/errors/SoDebugError.h>
+#include <Inventor/errors/SoReadError.h>
+#include <inventor_cuda/SoCuda.h>
+
+#include <iostream>
+#include <string_view>
+
+namespace viewer {
+namespace {
+
+bool sawReadError = false;
+
+/// Replaces the first `from`, and says whether there was one.
+bool replace(std::string& text, std::string_view from, std::string_view to) {
+  const std::size_t at = text.find(from);
+  if (at != std::string::npos) text.replace(at, from.size(), to);
+  return at != std::string::npos;
+}
+
+void onReadError(const SoError* error, void* /*closure*/) {
+  std::string text = error->getDebugString().getString();
+  replace(text, "Coin read error: ", "error: ");
+  if (replace(text, "\n\tOccurred at line ", ", at line ")) {
+    while (replace(text, ", at line  ", ", at line ")) {
+    }
+  }
+  printMessage(text);
+  sawReadError = true;
+}
+
+void onDebugError(const SoError* error, void* /*closure*/) {
+  std::string text = error->getDebugString().getString();
+  // Coin 4.0.0 looks for a GLX context under EGL too, and draws all the same.
+  if (text.starts_with("Coin warning in glxglue_isdirect")) return;
+  if (replace(text, "Coin ", "") && replace(text, " in ", ": ")) replace(text, "(): ", ": ");
+  printMessage(text);
+}
+
+}  // namespace
+
+void printMessage(const std::string& text) { std::cerr << "ivcuda: " + text + '\n'; }
+
+void routeCoinMessages() {
+  SoReadError::setHandlerCallback(onReadError, nullptr);
+  SoDebugError::setHandlerCallback(onDebugError, nullptr);
+}
+
+bool anythingFailed() { return sawReadError || SoCuda::getCounters().failures > 0; }
+
+}  // namespace viewer

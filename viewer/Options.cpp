@@ -1,0 +1,128 @@
+#include "Options.h"
+
+#include <inventor_cuda/SoCuda.h>
+#include <strings.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "Failure.h"
+#include "OptionValues.h"
+
+namespace viewer {
+namespace {
+
+using Text = const std::string&;
+
+CLI::Option* addOption(CLI::App& command, const char* name, const char* form, const char* help,
+                       const std::function<void(Text)>& take) {
+  return command.add_option_function<std::string>(name, take, help)->type_name(form);
+}
+
+void addRepeatable(CLI::App& command, const char* name, const char* form, const char* help,
+                   const std::function<void(Text)>& take) {
+  const auto takeAll = [take](const std::vector<std::string>& values) { std::ranges::for_each(values, take); };
+  command.add_option_function<std::vector<std::string>>(name, takeAll, help)->type_name(form)->allow_extra_args(false);
+}
+
+CLI::App& addCommand(CLI::App& app, Options& options, Options::Command command, const char* name, const char* help) {
+  return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
+}
+
+void addSceneOptions(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.file, "An .iv scene, or an npy or PNG file")->required();
+  addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
+                [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
+  addOption(command, "--device", "auto|cpu|cuda|INDEX", "Where to compute; only auto falls back to the CPU",
+            [&](Text text) { parseDevice(text, options); });
+  command.add_option("--time", options.time, "The scene time to start at")->type_name("SECONDS");
+}
+
+void addPictureOptions(CLI::App& command, Options& options) {
+  addOption(command, "--size", "WxH", "In pixels (1280x720)", [&](Text text) { options.size = parseSize(text); });
+  addOption(command, "--view", "AXIS", "Show the whole scene from the positive end of this axis", [&](Text text) {
+    options.viewAxis = text[0] - 'x';
+  })->check(CLI::IsMember({"x", "y", "z"}));
+  addOption(command, "--background", "COLOR", "#RRGGBB, R,G,B from 0 to 1, or a name such as white",
+            [&](Text text) { options.background = parseColor(text); });
+  command.add_option("--samples", options.samples, "Samples a pixel, to smooth edges (4)")->check(CLI::Range(1, 32));
+  command
+      .add_option_function<int>(
+          "--frames", [&](int count) { options.frames = count; }, "Draw this many frames, then end")
+      ->check(CLI::Range(1, 1'000'000'000));
+  command.add_flag("--stats", options.stats, "At the end, print what a frame cost as one line of JSON");
+}
+
+void define(CLI::App& app, Options& options) {
+  using enum Options::Command;
+  app.set_version_flag("--version", std::string("ivcuda ") + SoCuda::getVersion());
+  app.require_subcommand(1);
+
+  CLI::App& view = addCommand(app, options, VIEW, "view", "Show a file in a window (the default command)");
+  addSceneOptions(view, options);
+  addPictureOptions(view, options);
+  view.footer(
+      "Drag to orbit, drag with Shift or the middle button to pan, and scroll or right-drag to zoom.\n"
+      "V or Home shows all, X, Y and Z look along an axis, Space pauses, and Q or Escape quits.");
+
+  CLI::App& render = addCommand(app, options, RENDER, "render", "Draw a file into a PNG, with no display");
+  addSceneOptions(render, options);
+  render.add_option("-o,--output", options.output, "With %04d in it, every frame is written; otherwise the last")
+      ->type_name("OUT.png")
+      ->required();
+  addPictureOptions(render, options);
+  render.add_option("--fps", options.framesPerSecond, "Frames to a second of scene time (30)")->type_name("RATE");
+  addRepeatable(render, "--sweep", "NODE.field=FROM:TO", "Move a number evenly from the first frame to the last",
+                [&](Text text) { options.sweeps.push_back(parseSweep(text)); });
+
+  CLI::App& run =
+      addCommand(app, options, RUN, "run", "Compute with no OpenGL; without --save or --print, check every node");
+  addSceneOptions(run, options);
+  addRepeatable(run, "--save", "NODE=OUT", "Write a node's array as .npy or .png",
+                [&](Text text) { options.saves.push_back(parseSave(text)); });
+  addRepeatable(run, "--print", "NODE", "Print a node's layout and statistics as one line of JSON",
+                [&](Text text) { options.prints.push_back(text); });
+
+  addCommand(app, options, DEVICES, "devices", "List the devices")
+      .add_flag("--json", options.json, "As one line of JSON");
+  addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one")
+      .add_option("CLASS", options.className);
+}
+
+bool namesNoCommand(const CLI::App& app, const std::string& first) {
+  const auto isNamed = [&](const CLI::App* command) { return command->get_name() == first; };
+  return app.get_subcommands(isNamed).empty() && first != "-h" && first != "--help" && first != "--version";
+}
+
+void check(const Options& options) {
+  if (!std::isfinite(options.time)) throw UsageError("--time takes a finite number of seconds");
+  if (!std::isfinite(options.framesPerSecond) || options.framesPerSecond <= 0)
+    throw UsageError("--fps takes a rate above 0");
+  const bool isPng = strcasecmp(std::filesystem::path(options.output).extension().c_str(), ".png") == 0;
+  if (options.command == Options::Command::RENDER && !isPng) throw UsageError("-o takes a name that ends in .png");
+}
+
+}  // namespace
+
+std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
+  Options options;
+  CLI::App app("Computes, draws and shows Inventor scenes that hold InventorCuda's nodes.", "ivcuda");
+  define(app, options);
+  if (arguments.empty()) throw UsageError("name a file to view, or a command");
+  if (namesNoCommand(app, arguments.front())) arguments.insert(arguments.begin(), "view");
+  try {
+    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  check(options);
+  return options;
+}
+
+}  // namespace viewer

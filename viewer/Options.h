@@ -1,0 +1,64 @@
+#pragma once
+
+#include <Inventor/SbColor.h>
+#include <Inventor/SbVec2s.h>
+#include <inventor_cuda/SoCudaDevice.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace viewer {
+
+/// NODE.field=VALUE
+struct Assignment {
+  std::string node;
+  std::string field;
+  std::string value;
+};
+
+struct Sweep {
+  Assignment target;
+  double from = 0;
+  double to = 0;
+};
+
+struct Save {
+  std::string node;
+  std::string file;
+};
+
+/// The command line, checked as far as is possible without the scene.
+struct Options {
+  enum class Command { VIEW, RENDER, RUN, DEVICES, NODES };
+
+  Command command = Command::VIEW;
+
+  std::string file;
+  std::vector<Assignment> assignments;
+  SoCudaDevice::Type deviceType = SoCudaDevice::AUTO;
+  int deviceIndex = -1;
+
+  SbVec2s size{1280, 720};
+  std::optional<int> viewAxis;
+  SbColor background{0.09F, 0.10F, 0.12F};
+  int samples = 4;
+  double time = 0;
+  std::optional<int> frames;
+  bool stats = false;
+
+  std::string output;
+  double framesPerSecond = 30;
+  std::vector<Sweep> sweeps;
+
+  std::vector<Save> saves;
+  std::vector<std::string> prints;
+
+  bool json = false;
+  std::string className;
+};
+
+/// Gives nothing after it has printed the help or the version. Throws a UsageError.
+std::optional<Options> parseCommandLine(std::vector<std::string> arguments);
+
+}  // namespace viewer

@@ -1,0 +1,47 @@
+#include <Inventor/sensors/SoNodeSensor.h>
+
+#include <filesystem>
+
+#include "commands/Commands.h"
+#include "commands/FrameStats.h"
+#include "graphics/Stage.h"
+#include "scene/Clock.h"
+#include "scene/Scene.h"
+#include "window/Controls.h"
+#include "window/Window.h"
+
+namespace viewer {
+
+void view(const Options& options) {
+  // The window comes first, so that the GPU behind it becomes the default device.
+  Window window("ivcuda - " + std::filesystem::path(options.file).filename().string(), options.size, options.samples);
+  const Scene scene(options);
+  Stage stage(scene.root(), options);
+  RunningClock clock(options.time);
+
+  bool isStale = true;
+  SoNodeSensor watcher([](void* flag, SoSensor* /*sensor*/) { *static_cast<bool*>(flag) = true; }, &isStale);
+  watcher.setPriority(0);
+  watcher.attach(&stage.root());
+  connectControls(window, stage, clock);
+  window.onExposure = [&] { isStale = true; };
+
+  FrameStats stats;
+  for (int frames = 0; !window.isClosing() && frames != options.frames;) {
+    if (options.stats) stats.beginFrame();
+    clock.tick();
+    if ((isStale || options.frames) && window.isVisible()) {
+      isStale = false;
+      stage.draw(window.pixelSize());
+      if (options.stats) stats.endFrame();
+      window.present();
+      ++frames;
+      window.handleEvents(0);
+    } else {
+      window.handleEvents(clock.secondsUntilDue());
+    }
+  }
+  stats.print();
+}
+
+}  // namespace viewer

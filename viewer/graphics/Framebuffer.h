@@ -1,0 +1,31 @@
+#pragma once
+
+#include <Inventor/SbVec2s.h>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace viewer {
+
+/// An off-screen target with depth. Its OpenGL context must be current in every call.
+class Framebuffer {
+ public:
+  /// Takes fewer samples if OpenGL has no more. Throws a Failure if the size is too large.
+  Framebuffer(const SbVec2s& size, int samples);
+  Framebuffer(const Framebuffer&) = delete;
+  Framebuffer& operator=(const Framebuffer&) = delete;
+  ~Framebuffer();
+
+  void bind() const;
+
+  /// The top row comes first.
+  std::vector<std::uint8_t> readRgb() const;
+
+ private:
+  SbVec2s size_;
+  std::array<unsigned, 2> framebuffers_{};  ///< The one that is drawn to, and the one that it is resolved into.
+  std::array<unsigned, 3> renderbuffers_{};
+};
+
+}  // namespace viewer

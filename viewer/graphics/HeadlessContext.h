@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace viewer {
+
+/// The order in which to try EGL's devices, given the CUDA index of each (-1 for none): the wanted GPU,
+/// then the other GPUs as CUDA numbers them, then the rest. EGL and CUDA number their devices independently.
+std::vector<std::size_t> rankEglDevices(std::span<const int> cudaIndices, int wantedCudaIndex);
+
+/// An OpenGL context of the compatibility profile that needs no display. It is current once it is made.
+class HeadlessContext {
+ public:
+  /// Throws a Failure if there is none to be had.
+  explicit HeadlessContext(int wantedCudaIndex = -1);
+  HeadlessContext(const HeadlessContext&) = delete;
+  HeadlessContext& operator=(const HeadlessContext&) = delete;
+  ~HeadlessContext();
+
+  void makeCurrent() const;
+
+ private:
+  bool tryDisplay(void* display);
+
+  void* display_ = nullptr;
+  void* context_ = nullptr;
+};
+
+}  // namespace viewer

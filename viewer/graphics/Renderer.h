@@ -1,0 +1,23 @@
+#pragma once
+
+#include <Inventor/SbColor.h>
+#include <Inventor/actions/SoGLRenderAction.h>
+
+namespace viewer {
+
+/// Draws scene graphs in the current OpenGL context. Destroy it while that is still current:
+/// this tells Coin, and through it our nodes, to free their objects.
+class Renderer {
+ public:
+  Renderer();
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+  ~Renderer();
+
+  void draw(SoNode& scene, const SbVec2s& size, const SbColor& background);
+
+ private:
+  SoGLRenderAction action_;
+};
+
+}  // namespace viewer

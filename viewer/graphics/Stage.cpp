@@ -1,0 +1,150 @@
+#include "graphics/Stage.h"
+
+#include <Inventor/SoFullPath.h>
+#include <Inventor/VRMLnodes/SoVRMLLight.h>
+#include <Inventor/actions/SoGetBoundingBoxAction.h>
+#include <Inventor/actions/SoGetMatrixAction.h>
+#include <Inventor/actions/SoSearchAction.h>
+#include <Inventor/nodekits/SoBaseKit.h>
+#include <Inventor/nodes/SoOrthographicCamera.h>
+#include <Inventor/nodes/SoPerspectiveCamera.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace viewer {
+namespace {
+
+Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
+  const SbBool searchedKits = SoBaseKit::isSearchingChildren();
+  SoBaseKit::setSearchingChildren(TRUE);
+  SoSearchAction search;
+  search.setType(type);
+  search.apply(&root);
+  SoBaseKit::setSearchingChildren(searchedKits);
+  return Ref<SoPath>(search.getPath());
+}
+
+/// What follows from the view needs no frame of its own.
+template <class Field, class Value>
+void setQuietly(Field& field, const Value& value) {
+  const SbBool notified = field.enableNotify(FALSE);
+  field = value;
+  field.enableNotify(notified);
+}
+
+/// The corners as the camera sees them: it is at the origin and looks down -z.
+std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& box) {
+  const SbRotation toCamera = camera.orientation.getValue().inverse();
+  std::array<SbVec3f, 8> corners;
+  for (int index = 0; index < 8; ++index) {
+    SbVec3f corner;
+    for (int axis = 0; axis < 3; ++axis) corner[axis] = ((index >> axis & 1) != 0 ? box.getMax() : box.getMin())[axis];
+    box.getTransform().multVecMatrix(corner, corner);
+    toCamera.multVec(corner - camera.position.getValue(), corners[index]);
+  }
+  return corners;
+}
+
+}  // namespace
+
+Stage::Stage(SoNode& scene, const Options& options)
+    : root_(new SoSeparator), size_(options.size), background_(options.background) {
+  root_->renderCaching = SoSeparator::OFF;
+  const bool hasCamera = findFirst(scene, SoCamera::getClassTypeId()) != nullptr;
+  if (!hasCamera) root_->addChild(new SoPerspectiveCamera);
+  if (!findFirst(scene, SoLight::getClassTypeId()) && !findFirst(scene, SoVRMLLight::getClassTypeId())) {
+    headlight_ = new SoDirectionalLight;
+    root_->addChild(headlight_);
+  }
+  root_->addChild(&scene);
+  cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
+  camera_ = static_cast<SoCamera*>(static_cast<SoFullPath*>(cameraPath_.get())->getTail());
+  if (options.viewAxis) {
+    viewAlong(*options.viewAxis);
+  } else if (!hasCamera) {
+    viewAll();
+  }
+}
+
+void Stage::draw(const SbVec2s& size) {
+  size_ = size;
+  fitClippingPlanes();
+  if (headlight_) aimHeadlight();
+  renderer_.draw(*root_, size, background_);
+}
+
+void Stage::viewAll() {
+  const SbXfBox3f box = bounds();
+  if (box.isEmpty()) return;
+  camera_->position = box.getCenter();
+  // In Coin a camera's height is that of the viewport's shorter side.
+  constexpr float margin = 1.06F;
+  const float shorter = std::min(size_[0], size_[1]);
+  auto* perspective = dynamic_cast<SoPerspectiveCamera*>(camera_);
+  const float slope = perspective ? std::tan(perspective->heightAngle.getValue() / 2) : 1;
+  float halfHeight = 0;
+  float distance = 0;
+  for (const SbVec3f& corner : cornersSeenBy(*camera_, box)) {
+    const float needed = margin * shorter *
+                         std::max(std::abs(corner[0]) / static_cast<float>(size_[0]),
+                                  std::abs(corner[1]) / static_cast<float>(size_[1]));
+    halfHeight = std::max(halfHeight, needed);
+    distance = std::max({distance, corner[2] + needed / slope, margin * corner.length()});
+  }
+  if (!(distance > 0)) distance = halfHeight = 1;
+  if (auto* orthographic = dynamic_cast<SoOrthographicCamera*>(camera_)) orthographic->height = 2 * halfHeight;
+  SbVec3f backwards;
+  camera_->orientation.getValue().multVec({0, 0, distance}, backwards);
+  camera_->position = box.getCenter() + backwards;
+  camera_->focalDistance = distance;
+}
+
+void Stage::viewAlong(int axis) {
+  // z is up when it is not the line of sight, as it is in a height field.
+  const std::array<SbRotation, 3> orientations{SbRotation(0.5F, 0.5F, 0.5F, 0.5F), SbRotation(0, 1, 1, 0),
+                                               SbRotation::identity()};
+  camera_->orientation = orientations.at(axis);
+  viewAll();
+}
+
+SbMatrix Stage::cameraParentToWorld() const {
+  SoGetMatrixAction action{SbViewportRegion(size_)};
+  action.apply(cameraPath_.get());
+  return action.getMatrix();
+}
+
+SbXfBox3f Stage::bounds() const {
+  SoGetBoundingBoxAction action{SbViewportRegion(size_)};
+  action.apply(root_.get());
+  SbXfBox3f box = action.getXfBoundingBox();
+  if (!box.isEmpty()) box.transform(cameraParentToWorld().inverse());
+  return box;
+}
+
+void Stage::fitClippingPlanes() {
+  const SbXfBox3f box = bounds();
+  if (box.isEmpty()) return;
+  const auto [farthest, nearest] =
+      std::ranges::minmax(cornersSeenBy(*camera_, box), {}, [](const SbVec3f& corner) { return corner[2]; });
+  const float slack = 0.01F * std::max({nearest.length(), farthest.length(), 1e-30F});
+  const float far = slack - farthest[2];
+  const float near = -nearest[2] - slack;
+  const bool isOrthographic = camera_->isOfType(SoOrthographicCamera::getClassTypeId());
+  if (!std::isfinite(far - near) || (!isOrthographic && far <= 0)) return;
+  // A near plane that came closer would leave the depth buffer no precision.
+  constexpr float widestDepthRatio = 4096;
+  setQuietly(camera_->nearDistance, isOrthographic ? near : std::max(near, far / widestDepthRatio));
+  setQuietly(camera_->farDistance, far);
+}
+
+void Stage::aimHeadlight() {
+  // From a little above and to the left, which shows relief that a light on the line of sight would flatten.
+  SbVec3f direction(0.25F, -0.3F, -1);
+  camera_->orientation.getValue().multVec(direction, direction);
+  cameraParentToWorld().multDirMatrix(direction, direction);
+  setQuietly(headlight_->direction, direction);
+}
+
+}  // namespace viewer

@@ -1,0 +1,52 @@
+#include <inventor_cuda/SoCuda.h>
+
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+
+#include "Failure.h"
+#include "Messages.h"
+#include "Options.h"
+#include "commands/Commands.h"
+
+namespace {
+
+using namespace viewer;
+
+constexpr int usageStatus = 2;
+
+void execute(const Options& options) {
+  // Coin loads zlib by a name that only its development package has. Some later releases need telling of EGL.
+  setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
+  if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
+  SoCuda::init();
+  routeCoinMessages();
+  if (!SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex)) throw ReportedFailure();
+
+  switch (options.command) {
+    case Options::Command::VIEW: return view(options);
+    case Options::Command::RENDER: return render(options);
+    case Options::Command::RUN: return run(options);
+    case Options::Command::DEVICES: return listDevices(options);
+    case Options::Command::NODES: return listNodes(options);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    if (const std::optional<Options> options = parseCommandLine({argv + 1, argv + argc})) execute(*options);
+    if (!std::cout.flush()) throw Failure("cannot write to standard output");
+    return anythingFailed() ? EXIT_FAILURE : EXIT_SUCCESS;
+  } catch (const UsageError& error) {
+    printMessage(std::string(error.what()) +
+                 "\nRun ivcuda --help for the commands, or ivcuda COMMAND --help for their options.");
+    return usageStatus;
+  } catch (const ReportedFailure&) {
+    return EXIT_FAILURE;
+  } catch (const std::exception& error) {
+    printMessage(std::string("error: ") + error.what());
+    return EXIT_FAILURE;
+  }
+}

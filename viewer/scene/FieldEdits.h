@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+class SoField;
+
+/// Edits from the command line. Each disconnects the field, so that no engine undoes it, or throws a UsageError.
+namespace viewer {
+
+/// `text` is as in a scene file, but a string needs no quotes.
+void setFromText(SoField& field, const std::string& text);
+
+/// For a field that holds one number. It is rounded if that is whole.
+void setNumber(SoField& field, double number);
+
+/// The names of an enum field's values, or an empty text for another field.
+std::string choicesOf(const SoField& field);
+
+}  // namespace viewer

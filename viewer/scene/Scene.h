@@ -1,0 +1,31 @@
+#pragma once
+
+#include <Inventor/nodes/SoSeparator.h>
+
+#include <string>
+#include <vector>
+
+#include "Options.h"
+#include "scene/Ref.h"
+
+namespace viewer {
+
+/// The file of the command line, with its edits made and its time set before anything is computed.
+class Scene {
+ public:
+  explicit Scene(const Options& options);
+
+  SoSeparator& root() const { return *root_; }
+
+  /// Every node and engine, those inside fields too, in the order of the file.
+  std::vector<SoFieldContainer*> objects() const;
+
+  /// These throw a UsageError that lists what there is. Of objects with the same name, the last is meant.
+  SoFieldContainer& named(const std::string& name) const;
+  SoField& field(const Assignment& target) const;
+
+ private:
+  Ref<SoSeparator> root_;
+};
+
+}  // namespace viewer

@@ -1,0 +1,77 @@
+#include "scene/SceneFile.h"
+
+#include <Inventor/SoDB.h>
+#include <Inventor/SoInput.h>
+#include <Inventor/errors/SoReadError.h>
+#include <Inventor/nodes/SoNode.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <system_error>
+
+#include "Failure.h"
+
+namespace viewer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
+std::string startOf(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) throw Failure("cannot read \"" + path + "\": " + error.message());
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Failure("cannot read \"" + path + "\": " + std::generic_category().message(errno));
+  std::string start(std::min<std::uintmax_t>(size, 256), '\0');
+  file.read(start.data(), std::ssize(start));
+  return start;
+}
+
+/// Where the header line starts. Editors put a byte-order mark before it, and pasting puts blank lines there.
+std::size_t headerOffset(std::string_view start) {
+  const std::size_t offset =
+      start.find_first_not_of(" \t\r\n", start.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+  const std::string_view header = start.substr(std::min(offset, start.size()));
+  return header.starts_with("#Inventor") || header.starts_with("#VRML") ? offset : std::string_view::npos;
+}
+
+bool hasSceneName(const std::string& path) {
+  std::string name = path;
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  return name.ends_with(".iv") || name.ends_with(".ivz") || name.ends_with(".wrl") || name.ends_with(".wrz");
+}
+
+}  // namespace
+
+bool isSceneFile(const std::string& path) {
+  return headerOffset(startOf(path)) != std::string_view::npos || hasSceneName(path);
+}
+
+Ref<SoSeparator> readSceneFile(const std::string& path) {
+  const std::string start = startOf(path);
+  const std::size_t offset = headerOffset(start);
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    throw Failure("cannot read \"" + path + "\": it is saved as UTF-16; save it as UTF-8");
+  }
+  if (offset == std::string_view::npos && !start.starts_with("\x1f\x8b")) {
+    throw Failure("cannot read \"" + path + "\": a scene starts with the line #Inventor V2.1 ascii");
+  }
+
+  SoInput in;
+  if (!in.openFile(path.c_str())) throw ReportedFailure();
+  // Coin wants the header at the first byte that it reads.
+  if (offset != std::string_view::npos && offset > 0) std::fseek(in.getCurFile(), static_cast<long>(offset), SEEK_SET);
+  Ref<SoSeparator> root(SoDB::readAll(&in));
+  if (!root) throw ReportedFailure();
+  return root;
+}
+
+}  // namespace viewer

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <Inventor/nodes/SoSeparator.h>
+
+#include <string>
+
+#include "scene/Ref.h"
+
+namespace viewer {
+
+/// Whether the file is a scene and not data, by its content or else by its name. Throws a Failure if it cannot be read.
+bool isSceneFile(const std::string& path);
+
+/// Throws if the scene cannot be read.
+Ref<SoSeparator> readSceneFile(const std::string& path);
+
+}  // namespace viewer
