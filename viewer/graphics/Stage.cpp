@@ -37,10 +37,11 @@ void setQuietly(Field& field, const Value& value) {
 /// The corners as the camera sees them: it is at the origin and looks down -z.
 std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& box) {
   const SbRotation toCamera = camera.orientation.getValue().inverse();
+  const SbBox3f& local = box;
   std::array<SbVec3f, 8> corners;
   for (int index = 0; index < 8; ++index) {
     SbVec3f corner;
-    for (int axis = 0; axis < 3; ++axis) corner[axis] = ((index >> axis & 1) != 0 ? box.getMax() : box.getMin())[axis];
+    for (int axis = 0; axis < 3; ++axis) corner[axis] = ((index >> axis & 1) != 0 ? local.getMax() : local.getMin())[axis];
     box.getTransform().multVecMatrix(corner, corner);
     toCamera.multVec(corner - camera.position.getValue(), corners[index]);
   }
