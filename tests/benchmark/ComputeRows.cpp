@@ -1,0 +1,156 @@
+// Our side of each row goes through the nodes, as an application's would. The baselines call CUDA directly.
+#include <cufft.h>
+#include <inventor_cuda/SoCudaBufferObject.h>
+#include <inventor_cuda/SoCudaFftFilter.h>
+#include <inventor_cuda/SoCudaMemset.h>
+
+#include "algorithms/fill/Fill.h"
+#include "algorithms/noise/Noise.h"
+#include "interop/Buffer.h"
+#include "interop/DeviceChoice.h"
+#include "interop/cuda/Check.h"
+#include "tests/benchmark/BaselineKernels.h"
+#include "tests/benchmark/Report.h"
+#include "tests/support/TestScene.h"
+
+using namespace inventor_cuda;
+using test::TestScene;
+
+namespace benchmark {
+namespace {
+
+Stream stream() { return defaultContext()->stream(); }
+
+double timeOf(const Work& work) {
+  return medianMilliseconds(work, [] { stream().synchronize(); }, stream().isHost() ? 1 : 10);
+}
+
+/// The CPU's baselines are NumPy's and SciPy's, which peers.py times.
+void addRow(Report& report, const std::string& row, const Work& work,
+            const std::function<Report::Baseline()>& baseline) {
+  if (!report.wants(row)) return;
+  const double milliseconds = timeOf(work);
+  if (stream().isHost()) return report.add(row, milliseconds);
+  report.add(row, milliseconds, baseline());
+}
+
+/// Random floats that count as a new input after each touch(), at no cost.
+test::Ref<SoCudaBufferObject> randomBuffer(const SbVec3i32& size) {
+  test::Ref<SoCudaBufferObject> buffer(new SoCudaBufferObject);
+  buffer->dimensions = size;
+  void* const memory = buffer->getLocation();
+  if (!memory) throw Error(buffer->getErrorMessage());
+  algorithms::noise(stream(), {memory, {ElementType::FLOAT, toDimensions(size)}}, 1);
+  return buffer;
+}
+
+void addFill(Report& report, int bits) {
+  constexpr int bytes = 1 << 30;
+  const TestScene scene(
+      concat("DEF fill SoCudaMemset { type UINT", bits, " dimensions ", bytes / (bits / 8), " 1 1 }"));
+  auto& fill = scene.get<SoCudaMemset>("fill");
+  const auto refill = [&] {
+    fill.value = fill.value[0] == 1 ? 2 : 1;
+    fill.getOutput();
+  };
+  addRow(report, concat("Fill 1 GiB, ", bits, " bits"), refill, [&] {
+    Buffer memory;
+    memory.reserve(stream().context(), bytes);
+    const auto memset = [&] { check(cudaMemsetAsync(memory.data(), 1, bytes, stream().handle()), "cudaMemsetAsync"); };
+    return Report::Baseline{"`cudaMemsetAsync`", timeOf(memset), 1.05};
+  });
+}
+
+void addPitchedFill(Report& report) {
+  constexpr std::int64_t width = 16001;
+  constexpr std::int64_t rows = 65536;
+  constexpr std::int64_t pitch = 16384;  // What cudaMallocPitch gives.
+  Buffer memory;
+  auto* const start = memory.reserveFor<std::byte>(stream().context(), pitch * rows);
+  const auto fill = [&] { algorithms::fill(stream(), {start, width, rows, pitch}, std::array{std::byte{1}}); };
+  addRow(report, "Fill 16001 × 65536 bytes, pitched", fill, [&] {
+    const auto memset = [&] {
+      check(cudaMemset2DAsync(start, pitch, 1, width, rows, stream().handle()), "cudaMemset2DAsync");
+    };
+    return Report::Baseline{"`cudaMemset2DAsync`", timeOf(memset), 1.05};
+  });
+}
+
+void addStatistics(Report& report) {
+  constexpr int count = 1 << 28;
+  const auto input = randomBuffer({count, 1, 1});
+  const auto summarize = [&] {
+    input->touch();
+    input->getStatistics();
+  };
+  addRow(report, "Statistics of 2^28, on the host", summarize, [&] {
+    const auto* values = static_cast<const float*>(input->getLocation());
+    Buffer scratch;
+    Buffer result;
+    auto* const sum = result.reserveFor<float>(stream().context(), 1);
+    const std::size_t bytes = cubSum(stream(), values, count, sum, nullptr, 0);
+    scratch.reserve(stream().context(), bytes);
+    return Report::Baseline{"CUB's sum, left on the device",
+                            timeOf([&] { cubSum(stream(), values, count, sum, scratch.data(), bytes); }), 1.10};
+  });
+}
+
+double timeOfTwoTransforms(SoCudaBufferObject& input) {
+  const auto require = [](cufftResult status) {
+    if (status != CUFFT_SUCCESS) throw Error(concat("cuFFT error ", static_cast<int>(status)));
+  };
+  const SbVec3i32 size = input.dimensions.getValue();
+  const auto plan = [&](cufftType type) {
+    cufftHandle handle = 0;
+    require(size[2] > 1 ? cufftPlan3d(&handle, size[2], size[1], size[0], type)
+                        : cufftPlan2d(&handle, size[1], size[0], type));
+    require(cufftSetStream(handle, stream().handle()));
+    return handle;
+  };
+  const cufftHandle forward = plan(CUFFT_R2C);
+  const cufftHandle inverse = plan(CUFFT_C2R);
+  Buffer spectrum;
+  Buffer result;
+  auto* const bins =
+      spectrum.reserveFor<cufftComplex>(stream().context(), std::int64_t{size[0] / 2 + 1} * size[1] * size[2]);
+  auto* const output = static_cast<float*>(result.reserve(stream().context(), input.getSize()));
+  auto* const values = static_cast<float*>(input.getLocation());
+  const double milliseconds = timeOf([&] {
+    require(cufftExecR2C(forward, values, bins));
+    require(cufftExecC2R(inverse, bins, output));
+  });
+  cufftDestroy(forward);
+  cufftDestroy(inverse);
+  return milliseconds;
+}
+
+void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& size, double mostForCutoff) {
+  const auto input = randomBuffer(size);
+  const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
+  filter->input = input.get();
+  const auto withNewInput = [&] {
+    input->touch();
+    filter->getOutput();
+  };
+  const auto withNewCutoff = [&] {
+    filter->cutoff = filter->cutoff.getValue() == 0.1F ? 0.11F : 0.1F;
+    filter->getOutput();
+  };
+  const auto baseline = [&](double most) {
+    return [&input, most] { return Report::Baseline{"cuFFT's two transforms", timeOfTwoTransforms(*input), most}; };
+  };
+  addRow(report, "FFT filter " + sizeName + ", new input", withNewInput, baseline(1.15));
+  addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff, baseline(mostForCutoff));
+}
+
+}  // namespace
+
+void addComputeRows(Report& report) {
+  for (const int bits : {8, 16, 32}) addFill(report, bits);
+  addPitchedFill(report);
+  addStatistics(report);
+  addFilter(report, "4096²", {4096, 4096, 1}, 0);
+  addFilter(report, "512³", {512, 512, 512}, 0.70);
+}
+
+}  // namespace benchmark

@@ -1,0 +1,194 @@
+// Whole frames of 1920 x 1080 with no multisampling, each timed until OpenGL has finished.
+#include <GL/glew.h>
+
+#include <Inventor/nodes/SoCallback.h>
+#include <Inventor/nodes/SoIndexedFaceSet.h>
+#include <Inventor/nodes/SoVertexProperty.h>
+#include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaBufferObject.h>
+#include <inventor_cuda/SoCudaNoise.h>
+
+#include <algorithm>
+
+#include "algorithms/noise/Noise.h"
+#include "graphics/Framebuffer.h"
+#include "graphics/HeadlessContext.h"
+#include "graphics/Renderer.h"
+#include "interop/Buffer.h"
+#include "interop/DeviceChoice.h"
+#include "tests/benchmark/BareInterop.h"
+#include "tests/benchmark/BaselineKernels.h"
+#include "tests/benchmark/Report.h"
+#include "tests/support/TestScene.h"
+
+using namespace inventor_cuda;
+using test::TestScene;
+
+namespace benchmark {
+namespace {
+
+const SbVec2s frameSize(1920, 1080);
+const std::string view =
+    "PerspectiveCamera { position 0.5 -0.6 1.3  orientation 1 0 0 0.75  nearDistance 0.1  farDistance 5 }"
+    "DirectionalLight { } ";
+
+Stream stream() { return defaultContext()->stream(); }
+
+class Frames {
+ public:
+  /// `change` gets the frame's number. Every way of drawing a row must cover about the same pixels.
+  double timeOf(const TestScene& scene, const std::function<void(int)>& change) {
+    const auto drawNext = [&] {
+      change(++frame_);
+      renderer_.draw(scene.root(), frameSize, {0, 0, 0});
+    };
+    const double milliseconds = medianMilliseconds(drawNext, glFinish, 1);
+    const std::vector<std::uint8_t> picture = target_.readRgb();
+    const std::ptrdiff_t covered = std::ranges::count_if(picture, [](std::uint8_t level) { return level > 0; });
+    if (covered == 0 || (covered_ > 0 && std::abs(covered - covered_) > covered_ / 20)) {
+      throw Error(concat("the pictures of one row differ: ", covered_, " and ", covered, " channels are lit"));
+    }
+    covered_ = covered;
+    return milliseconds;
+  }
+
+  /// For plain OpenGL calls, under the same camera.
+  double timeOf(const std::function<void(int)>& change, Work draw) {
+    const TestScene scene("Separator { renderCaching OFF " + view + " DEF bare Callback { } }");
+    scene.get<SoCallback>("bare").setCallback([](void* work, SoAction* /*action*/) { (*static_cast<Work*>(work))(); },
+                                              &draw);
+    return timeOf(scene, change);
+  }
+
+ private:
+  viewer::HeadlessContext context_{SoCuda::getDefaultDevice().cudaIndex};
+  viewer::Framebuffer target_{frameSize, 1};
+  viewer::Renderer renderer_;
+  int frame_ = 0;
+  std::ptrdiff_t covered_ = 0;
+};
+
+void readBack(SoMFVec3f& field, const float* vectors, int count) {
+  field.setNum(count);
+  stream().download(field.startEditing(), vectors, sizeof(SbVec3f) * count);
+  field.finishEditing();
+}
+
+void writePoints(float* positions, int count, int seed) {
+  algorithms::noise(stream(), {positions, {ElementType::FLOAT, {count, 1, 1}, 3}}, seed);
+}
+
+constexpr int meshSide = 2048;
+constexpr int meshVertices = meshSide * meshSide;
+
+float timeAt(int frame) { return 0.1F * static_cast<float>(frame); }
+
+double timeOfOurMesh(Frames& frames) {
+  const TestScene scene(
+      concat(view, "Scale { scaleFactor ", 1.0 / (meshSide - 1), ' ', 1.0 / (meshSide - 1), ' ', 1.0 / (meshSide - 1),
+             " } SoCudaHeightField { height ", 2 * rippleAmplitude * (meshSide - 1),
+             " input DEF heights SoCudaBufferObject { dimensions ", meshSide, ' ', meshSide, " 1 } }"));
+  auto& heights = scene.get<SoCudaBufferObject>("heights");
+  return frames.timeOf(scene, [&](int frame) {
+    writeRipples(stream(), meshSide, timeAt(frame), static_cast<float*>(heights.getLocation()), nullptr, nullptr);
+    heights.touch();
+  });
+}
+
+/// Indexed triangles with a normal for each vertex are what Coin draws from vertex buffers, its quickest way.
+double timeOfStockMesh(Frames& frames) {
+  const TestScene scene(view + "DEF mesh IndexedFaceSet { vertexProperty DEF vertices VertexProperty { } }");
+  std::vector<int> indices;
+  for (int corner = 0; corner < meshVertices - meshSide; ++corner) {
+    if (corner % meshSide == meshSide - 1) continue;
+    const int above = corner + meshSide;
+    indices.insert(indices.end(), {corner, corner + 1, above, -1, above, corner + 1, above + 1, -1});
+  }
+  scene.get<SoIndexedFaceSet>("mesh").coordIndex.setValues(0, static_cast<int>(indices.size()), indices.data());
+  auto& vertices = scene.get<SoVertexProperty>("vertices");
+  Buffer memory;
+  auto* const positions = memory.reserveFor<float>(stream().context(), std::int64_t{6} * meshVertices);
+  float* const normals = positions + std::int64_t{3} * meshVertices;
+  return frames.timeOf(scene, [&](int frame) {
+    writeRipples(stream(), meshSide, timeAt(frame), nullptr, positions, normals);
+    readBack(vertices.vertex, positions, meshVertices);
+    readBack(vertices.normal, normals, meshVertices);
+  });
+}
+
+/// Returns the time, and the hand-overs of a frame.
+std::pair<double, double> timeOfOurPoints(Frames& frames, int shapes, int points) {
+  std::string text = view;
+  for (int shape = 0; shape < shapes; ++shape) {
+    text +=
+        concat("SoCudaShape { vertices DEF n", shape, " SoCudaNoise { dimensions ", points, " 1 1  components 3 } }");
+  }
+  const TestScene scene(text);
+  std::vector<SoCudaNoise*> noises(shapes);
+  for (int shape = 0; shape < shapes; ++shape) noises[shape] = &scene.get<SoCudaNoise>(concat('n', shape));
+  std::int64_t before = 0;
+  const double milliseconds = frames.timeOf(scene, [&](int frame) {
+    before = SoCuda::getCounters().handOvers;
+    for (int shape = 0; shape < shapes; ++shape) noises[shape]->seed = frame * shapes + shape;
+  });
+  return {milliseconds, static_cast<double>(SoCuda::getCounters().handOvers - before)};
+}
+
+double timeOfBarePoints(Frames& frames, int shapes, int points) {
+  BareInterop buffers(shapes, sizeof(SbVec3f) * points);
+  const auto move = [&](int frame) {
+    buffers.write(stream(), [&](const std::vector<float*>& memories) {
+      for (int shape = 0; shape < shapes; ++shape) writePoints(memories[shape], points, frame * shapes + shape);
+    });
+  };
+  return frames.timeOf(move, [&] {
+    glPushAttrib(GL_ENABLE_BIT | GL_CURRENT_BIT);
+    glDisable(GL_LIGHTING);
+    glColor3f(0.8F, 0.8F, 0.8F);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    for (int shape = 0; shape < shapes; ++shape) {
+      buffers.bind(shape);
+      glVertexPointer(3, GL_FLOAT, 0, nullptr);
+      glDrawArrays(GL_POINTS, 0, points);
+    }
+    glDisableClientState(GL_VERTEX_ARRAY);
+    glBindBuffer(GL_ARRAY_BUFFER, 0);
+    glPopAttrib();
+  });
+}
+
+double timeOfStockPoints(Frames& frames, int points) {
+  const TestScene scene(view + "PointSet { vertexProperty DEF vertices VertexProperty { } }");
+  Buffer memory;
+  auto* const positions = memory.reserveFor<float>(stream().context(), std::int64_t{3} * points);
+  return frames.timeOf(scene, [&](int frame) {
+    writePoints(positions, points, frame);
+    readBack(scene.get<SoVertexProperty>("vertices").vertex, positions, points);
+  });
+}
+
+}  // namespace
+
+void addFrameRows(Report& report) {
+  if (const std::string row = "Moving 2048² lit mesh"; report.wants(row)) {
+    Frames frames;
+    const double ours = timeOfOurMesh(frames);
+    report.add(row, ours,
+               {.name = "stock Coin, read back", .milliseconds = timeOfStockMesh(frames), .leastFaster = 12});
+  }
+  if (const std::string row = "Moving 4 million GL points"; report.wants(row)) {
+    constexpr int points = 4'000'000;
+    Frames frames;
+    const double ours = timeOfOurPoints(frames, 1, points).first;
+    report.add(row, ours, {"bare interop", timeOfBarePoints(frames, 1, points), 1.1});
+    report.add(row, ours, {"stock Coin, read back", timeOfStockPoints(frames, points)});
+  }
+  if (const std::string row = "16 small changing shapes"; report.wants(row)) {
+    Frames frames;
+    const auto [ours, handOvers] = timeOfOurPoints(frames, 16, 1000);
+    report.add(row, ours, {"bare interop, mapped together", timeOfBarePoints(frames, 16, 1000)});
+    report.addCount(row, "hand-over", handOvers, 1);
+  }
+}
+
+}  // namespace benchmark

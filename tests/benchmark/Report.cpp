@@ -1,0 +1,58 @@
+#include "tests/benchmark/Report.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+namespace benchmark {
+
+double medianMilliseconds(const Work& work, const Work& finish, int batch) {
+  const auto sampleFor = [&](double budget, std::size_t fewest) {
+    std::vector<double> samples;
+    for (double spent = 0; spent < budget || samples.size() < fewest; spent += samples.back() * batch) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int call = 0; call < batch; ++call) work();
+      finish();
+      samples.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() /
+                        batch);
+    }
+    return samples;
+  };
+  sampleFor(100, 3);
+  std::vector<double> samples = sampleFor(400, 9);
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2];
+}
+
+Report::Report(std::string filter) : filter_(std::move(filter)) {
+  std::puts("| Work | ms | Baseline | ms | Ratio | Target |\n|---|---|---|---|---|---|");
+}
+
+const char* Report::verdict(bool isMet) {
+  hasMiss_ |= !isMet;
+  return isMet ? "" : ", MISSED";
+}
+
+void Report::add(const std::string& row, double milliseconds) const {
+  if (wants(row)) std::printf("| %s | %.3f | | | | |\n", row.c_str(), milliseconds);
+}
+
+void Report::add(const std::string& row, double milliseconds, const Baseline& baseline) {
+  std::printf("| %s | %.3f | %s | %.3f | ", row.c_str(), milliseconds, baseline.name.c_str(), baseline.milliseconds);
+  const double times = milliseconds / baseline.milliseconds;
+  if (baseline.leastFaster > 0) {
+    std::printf("%.1f × as fast | ≥ %g%s |\n", 1 / times, baseline.leastFaster,
+                verdict(1 / times >= baseline.leastFaster));
+  } else if (baseline.mostTimes > 0) {
+    std::printf("%.3f | ≤ %.2f%s |\n", times, baseline.mostTimes, verdict(times <= baseline.mostTimes));
+  } else {
+    std::printf("%.3f | |\n", times);
+  }
+}
+
+void Report::addCount(const std::string& row, const std::string& what, double count, double most) {
+  std::printf("| %s | | | | %g %s | ≤ %g%s |\n", row.c_str(), count, what.c_str(), most, verdict(count <= most));
+}
+
+}  // namespace benchmark

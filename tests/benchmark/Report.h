@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace benchmark {
+
+using Work = std::function<void()>;
+
+/// The median time of `work` in milliseconds, after warming up. `finish` waits for what `batch` calls have queued.
+double medianMilliseconds(const Work& work, const Work& finish, int batch);
+
+/// Prints a Markdown table, a row at a time.
+class Report {
+ public:
+  /// Only rows whose name holds `filter` are wanted.
+  explicit Report(std::string filter);
+
+  bool wants(const std::string& row) const { return row.find(filter_) != std::string::npos; }
+
+  struct Baseline {
+    std::string name;
+    double milliseconds = 0;
+    double mostTimes = 0;    ///< The target, if it is to take at most this many times as long.
+    double leastFaster = 0;  ///< The target, if it is to be at least this many times as fast.
+  };
+  void add(const std::string& row, double milliseconds) const;
+  void add(const std::string& row, double milliseconds, const Baseline& baseline);
+  void addCount(const std::string& row, const std::string& what, double count, double most);
+
+  bool hasMiss() const { return hasMiss_; }
+
+ private:
+  const char* verdict(bool isMet);
+
+  std::string filter_;
+  bool hasMiss_ = false;
+};
+
+void addComputeRows(Report& report);
+void addFrameRows(Report& report);
+
+}  // namespace benchmark

@@ -1,0 +1,120 @@
+"""Times other libraries on the work of inventor_cuda_benchmark: CuPy and PyTorch, or with --cpu NumPy and SciPy."""
+
+import argparse
+import importlib
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+CUTOFF = 0.1
+Work = Callable[[], object]
+
+
+@dataclass
+class Library:
+    """What the rows need of an array library. `xp` and `fft` are its NumPy-like modules."""
+
+    name: str
+    xp: Any
+    fft: Any
+    random: Callable[[tuple[int, ...]], Any]
+    std: Callable[[Any], Any]
+    finish: Work
+
+
+def numpy_and_scipy() -> Library:
+    np = importlib.import_module("numpy")
+    return Library(
+        f"NumPy {np.__version__}, SciPy {importlib.import_module('scipy').__version__}",
+        np,
+        importlib.import_module("scipy.fft"),
+        lambda shape: np.random.default_rng(1).random(shape, dtype=np.float32),
+        np.std,
+        lambda: None,
+    )
+
+
+def cupy() -> Library:
+    cp = importlib.import_module("cupy")
+    return Library(
+        f"CuPy {cp.__version__}",
+        cp,
+        importlib.import_module("cupyx.scipy.fft"),
+        lambda shape: cp.random.random(shape, dtype=cp.float32),
+        cp.std,
+        cp.cuda.Device().synchronize,
+    )
+
+
+def pytorch() -> Library:
+    torch = importlib.import_module("torch")
+    torch.set_default_device("cuda")
+    return Library(
+        f"PyTorch {torch.__version__}",
+        torch,
+        torch.fft,
+        torch.rand,
+        lambda values: torch.std(values, correction=0),
+        torch.cuda.synchronize,
+    )
+
+
+def median_milliseconds(work: Work, finish: Work, batch: int) -> float:
+    def sample_for(budget: float, fewest: int) -> list[float]:
+        samples: list[float] = []
+        while sum(samples) * batch < budget or len(samples) < fewest:
+            start = time.perf_counter()
+            for _ in range(batch):
+                work()
+            finish()
+            samples.append(1000 * (time.perf_counter() - start) / batch)
+        return samples
+
+    sample_for(100, 2)
+    return statistics.median(sample_for(400, 5))
+
+
+def filter_rows(library: Library, name: str, shape: tuple[int, ...]) -> Iterator[tuple[str, Work]]:
+    xp, fft = library.xp, library.fft
+    values = library.random(shape)
+    squared = xp.asarray(fft.rfftfreq(shape[-1]), dtype=xp.float32) ** 2
+    for length in reversed(shape[:-1]):
+        frequencies = xp.asarray(fft.fftfreq(length), dtype=xp.float32)
+        squared = squared + frequencies.reshape(-1, *[1] * squared.ndim) ** 2
+
+    def gain() -> Any:
+        return xp.exp(squared * (-0.5 / CUTOFF**2))
+
+    # Like our node, a peer keeps what has not changed: the gain for a new input, and the spectrum for a new cutoff.
+    kept_gain, kept_spectrum = gain(), fft.rfftn(values)
+    yield f"FFT filter {name}, new input", lambda: fft.irfftn(fft.rfftn(values) * kept_gain, s=shape)
+    yield f"FFT filter {name}, new cutoff", lambda: fft.irfftn(kept_spectrum * gain(), s=shape)
+
+
+def rows(library: Library) -> Iterator[tuple[str, Work]]:
+    values = library.random((1 << 28,))
+    yield (
+        "Statistics of 2^28, on the host",
+        lambda: [float(figure) for figure in (values.min(), values.max(), values.mean(), library.std(values))],
+    )
+    yield "Fill 1 GiB, 32 bits", lambda: values.__setitem__(Ellipsis, 1.5)
+    yield from filter_rows(library, "4096²", (4096, 4096))
+    yield from filter_rows(library, "512³", (512, 512, 512))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cpu", action="store_true", help="time NumPy and SciPy")
+    on_cpu = parser.parse_args().cpu
+    print("| Work | Library | ms |\n|---|---|---|")
+    for load in (numpy_and_scipy,) if on_cpu else (cupy, pytorch):
+        library = load()
+        for name, work in rows(library):
+            milliseconds = median_milliseconds(work, library.finish, 1 if on_cpu else 10)
+            print(f"| {name} | {library.name} | {milliseconds:.3f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+#include <Inventor/nodes/SoCube.h>
+#include <inventor_cuda/SoCudaFftFilter.h>
+
+#include <clocale>
+#include <regex>
+
+#include "tests/support/Arrays.h"
+#include "tests/support/Messages.h"
+#include "tests/support/Process.h"
+
+using namespace test;
+
+namespace {
+
+/// Every class, with every field set.
+const std::string everyClass = R"(
+  DEF context SoCudaContext { device SoCudaDevice { type CPU  index 0  useGL FALSE }  mapHostMemory TRUE }
+  DEF noise SoCudaNoise { context USE context  matrix 2 0 0 0  0 2 0 0  0 0 2 0  1 2 3 1  dimensions 6 5 1  components 3  seed 4 }
+  DEF buffer SoCudaBufferObject { type INT16  dimensions 1 2 1  components 2  values [ 1, 2, 3, 4 ] }
+  SoCudaFile { filename "an \"odd\" name.npy" }
+  DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
+  SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
+  SoCudaFftFilter { input USE fill  mode BAND_STOP  profile IDEAL  cutoff 0.125  highCutoff 0.5  order 3  axes 0 1 0 }
+  DEF reduced SoCudaReduce { input USE fill  operation MAX  axis Y }
+  DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG }
+  SoCudaTexture2 { input USE noise  colorMap USE map  model DECAL  wrapS CLAMP  wrapT CLAMP }
+  SoCudaHeightField { input USE buffer  colorMap USE map  height 3 }
+  SoCudaShape { shapeType LINES  vertices USE noise  normals USE noise  colors USE noise  colorMap USE map
+                texCoords USE noise  indices USE buffer }
+  DEF cube Cube { width = SoCudaStatistics { input USE buffer } . max })";
+
+std::string withoutFieldsLines(const std::string& text) {
+  return std::regex_replace(text, std::regex(R"(\b(fields|inputs|outputs) \[[^\]]*\])"), "");
+}
+
+std::string withOneSpace(const std::string& text) { return std::regex_replace(text, std::regex(R"(\s+)"), " "); }
+
+/// Makes a decimal comma the process's while it lives. The locale is compiled here, since few machines have de_DE.
+class CommaLocale {
+ public:
+  CommaLocale() {
+    const std::string characters = "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\n<U002E> \\x2e\nEND CHARMAP\n";
+    const std::string numbers =
+        "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"<U002E>\"\ngrouping 3\nEND LC_NUMERIC\n";
+    Process({"localedef", "-c", "-f", folder_.write("map", characters), "-i", folder_.write("source", numbers),
+             folder_ / "comma"})
+        .wait();
+    setenv("LOCPATH", folder_.path().c_str(), 1);
+    std::locale::global(std::locale(std::locale::classic(), "comma", std::locale::numeric));
+  }
+  CommaLocale(const CommaLocale&) = delete;
+  CommaLocale& operator=(const CommaLocale&) = delete;
+  ~CommaLocale() {
+    std::locale::global(std::locale::classic());
+    unsetenv("LOCPATH");
+  }
+
+ private:
+  TempFolder folder_;
+};
+
+}  // namespace
+
+TEST_CASE("the scene of these tests has every class, and sets every field") {
+  for (const SoCuda::ClassInfo& info : SoCuda::getClasses()) {
+    if (!info.type.canCreateInstance()) continue;
+    CHECK_THAT(everyClass, mentions(std::string(info.type.getName().getString()) + " {"));
+    const Ref<SoFieldContainer> object(static_cast<SoFieldContainer*>(info.type.createInstance()));
+    SoFieldList fields;
+    for (int index = 0, count = object->getFields(fields); index < count; ++index) {
+      SbName name;
+      object->getFieldName(fields[index], name);
+      if (name != "words") CHECK_THAT(everyClass, mentions(std::string(" ") + name.getString() + ' '));
+    }
+  }
+}
+
+TEST_CASE("every node survives being written and read, with or without its fields line") {
+  const TestScene original(everyClass);
+  const std::string saved = original.written();
+  CHECK_THAT(saved, mentions("fields ["));
+  for (const char* line :
+       {"seed 4", "useGL FALSE", "highCutoff 0.5", "scale LOG", "wrapT CLAMP", "indices USE buffer"}) {
+    CHECK_THAT(saved, mentions(line));
+  }
+
+  const std::string form = GENERATE("text", "text without declarations", "binary");
+  CAPTURE(form);
+  const TestScene again(form == "binary" ? original.written(true) : form == "text" ? saved : withoutFieldsLines(saved));
+  if (form != "binary") CHECK(withOneSpace(again.written()) == withOneSpace(saved));
+  CHECK(layoutOf(again.get("reduced")) == layoutOf(original.get("reduced")));
+  CHECK(valuesOf(again.get("reduced")) == valuesOf(original.get("reduced")));
+  again.set("buffer.values", "[ 9, 2, 3, 4 ]");
+  CHECK(again.get<SoCube>("cube").width.getValue() == 9);
+}
+
+TEST_CASE("a connection into a compute node survives being written and read") {
+  const TestScene scene(
+      R"(DEF filter SoCudaFftFilter { cutoff = DEF half Calculator { a 0.5  expression "oa = a / 2" } . oa })");
+  const TestScene again(scene.written(GENERATE(false, true)));
+  again.set("half.a", "0.25");
+  CHECK(again.get<SoCudaFftFilter>("filter").cutoff.getValue() == 0.125F);
+}
+
+TEST_CASE("a node field that was cleared can be saved and read") {
+  const TestScene scene(R"(
+    DEF reduce SoCudaReduce { input SoCudaNoise { } }
+    DEF surface SoCudaHeightField { colorMap SoCudaColorMap { } }
+    Cube { width = DEF figures SoCudaStatistics { input SoCudaNoise { } } . max })");
+  scene.set("reduce.input", nullptr);
+  scene.set("surface.colorMap", nullptr);
+  scene.set("figures.input", nullptr);
+  Messages messages;
+  CHECK(TestScene(scene.written(GENERATE(false, true))).root().getNumChildren() == 3);
+  for (const std::string& message : messages.takeAll()) CHECK_THAT(message, mentions("the field is empty"));
+}
+
+TEST_CASE("a field from a later release is ignored unless it is set") {
+  const std::string declared = "fields [ SFInt32 seed, SFFloat novelty ]";
+  const TestScene scene("DEF noise SoCudaNoise { " + declared + " dimensions 2 1 1 }" +
+                        "DEF cube Cube { width = SoCudaStatistics { inputs [ SFNode input, SFBool novelty ]" +
+                        " outputs [ SFFloat count, SFFloat median ] input USE noise } . count }");
+  CHECK(scene.get<SoCube>("cube").width.getValue() == 2);
+  CHECK_THAT(scene.written(), !mentions("novelty"));
+
+  Messages messages;
+  CHECK_THROWS(TestScene("SoCudaNoise { " + declared + " novelty 1 }"));
+  CHECK_THAT(messages.takeAll().at(0),
+             mentions("unknown field \"novelty\"") && mentions("dimensions, components, seed"));
+}
+
+TEST_CASE("a decimal-comma locale changes neither scenes nor messages") {
+  const CommaLocale locale;
+  REQUIRE(std::string(std::localeconv()->decimal_point) == ",");
+  const TestScene scene(
+      "DEF fill SoCudaMemset { type DOUBLE  value 1234.5 } DEF filter SoCudaFftFilter { cutoff 1234.5 }");
+  const TestScene again(scene.written());
+  CHECK(valuesOf(again.get("fill")) == Values{1234.5});
+  Messages messages;
+  CHECK_FALSE(again.get("filter").getOutput());
+  CHECK_THAT(messages.takeOne(), mentions("1234.5 is out of range"));
+}

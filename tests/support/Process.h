@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/support/TempFolder.h"
+
+namespace test {
+
+using Command = std::vector<std::string>;
+
+struct Outcome {
+  int status = 0;  ///< 128 and more for a signal.
+  std::string out;
+  std::string err;
+};
+
+/// A running program. It is ended if nobody has waited for it.
+class Process {
+ public:
+  explicit Process(Command command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  pid_t id() const { return id_; }
+  std::string outputSoFar() const { return readFile(folder_ / "out"); }
+  Outcome wait();
+
+ private:
+  TempFolder folder_;
+  pid_t id_ = 0;
+};
+
+/// The ivcuda beside this program, with these arguments.
+Command ivcudaCommand(const Command& arguments);
+/// The same, on the device of this test run.
+Command ivcudaOnDevice(Command arguments);
+inline Outcome ivcuda(const Command& arguments) { return Process(ivcudaOnDevice(arguments)).wait(); }
+
+}  // namespace test

@@ -1,0 +1,122 @@
+#include <png.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/Arrays.h"
+#include "tests/support/Canvas.h"
+#include "tests/support/Process.h"
+
+using namespace test;
+
+namespace {
+
+const std::string header = "#Inventor V2.1 ascii\n";
+
+Picture readPicture(const std::string& path) {
+  png_image image{.version = PNG_IMAGE_VERSION};
+  REQUIRE(png_image_begin_read_from_file(&image, path.c_str()));
+  image.format = PNG_FORMAT_RGB;
+  Picture picture{static_cast<int>(image.width), static_cast<int>(image.height)};
+  picture.rgb.resize(std::size_t{3} * image.width * image.height);
+  REQUIRE(png_image_finish_read(&image, nullptr, picture.rgb.data(), 0, nullptr));
+  return picture;
+}
+
+Picture rendered(const std::string& file, const Command& options = {}) {
+  const TempFolder folder;
+  Command arguments{"render", file, "-o", folder / "out.png", "--size", "96x64", "--background", "black"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  const Outcome outcome = ivcuda(arguments);
+  CHECK(outcome.err.empty());
+  REQUIRE(outcome.status == 0);
+  return readPicture(folder / "out.png");
+}
+
+}  // namespace
+
+TEST_CASE("an ordinary scene gets a camera and a light") {
+  const TempFolder folder;
+  const std::string scene =
+      "Translation { translation 500 0 0 } Material { diffuseColor 1 0 0  ambientColor 0 0 0 } Sphere { radius 40 }";
+  const Picture picture = rendered(folder.write("a.iv", header + scene));
+  CHECK(picture.width == 96);
+  CHECK(picture.height == 64);
+  CHECK(isNear(picture.at(0.5, 0.5), red, 30));
+  CHECK(picture.at(0.5, 0.01) == black);
+  CHECK(picture.countOf(black) < 96 * 64 - 1000);
+}
+
+TEST_CASE("--view looks from the positive end of an axis") {
+  std::string scene = header + unlit;
+  for (const std::string place : {"1 0 0", "0 1 0", "0 0 1"}) {
+    scene += "Separator { BaseColor { rgb " + place + " } Translation { translation " + place +
+             " } Cube { width 1.9 height 1.9 depth 1.9 } }";
+  }
+  const auto [axis, color] = GENERATE(table<std::string, Rgb>({{"x", red}, {"y", green}, {"z", blue}}));
+  const TempFolder folder;
+  CHECK(rendered(folder.write("a.iv", scene), {"--view", axis}).at(0.5, 0.5) == color);
+}
+
+TEST_CASE("an image file is shown upright and in proportion") {
+  const TempFolder folder;
+  const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
+  REQUIRE(SoCuda::writeArray(folder / "a.png", {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
+  const Picture picture = rendered(folder / "a.png");
+  CHECK(picture.at(0.5, 0.85) == red);
+  CHECK(picture.at(0.5, 0.15) == blue);
+  CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 15).margin(120));
+}
+
+TEST_CASE("scene time follows --time and --fps, and --sweep moves a field") {
+  const TempFolder folder;
+  const std::string scene = folder.write("a.iv", header + unitView + R"iv(LightModel { model BASE_COLOR }
+    BaseColor { rgb = DEF mix Calculator { a = ElapsedTime { } . timeOut  expression "oA = vec3f(a / 5, b, 0)" } . oA }
+    Cube { })iv");
+  REQUIRE(ivcuda({"render", scene, "-o", folder / "f%04d.png", "--size", "8x8", "--frames", "3", "--time", "1", "--fps",
+                  "0.5", "--sweep", "mix.b=1:0.2"})
+              .status == 0);
+  CHECK(isNear(readPicture(folder / "f0000.png").at(0.5, 0.5), {51, 255, 0}));
+  CHECK(isNear(readPicture(folder / "f0001.png").at(0.5, 0.5), {153, 153, 0}));
+  CHECK(isNear(readPicture(folder / "f0002.png").at(0.5, 0.5), {255, 51, 0}));
+}
+
+TEST_CASE("a Rotor follows scene time") {
+  const TempFolder folder;
+  const std::string scene = folder.write("a.iv", header + unitView + unlit + R"(Translation { translation 0.5 0.5 0 }
+    Rotor { rotation 0 0 1 0.0001  speed 0.25 } Translation { translation 0.3 0 0 } Sphere { radius 0.1 })");
+  CHECK(rendered(scene).at(0.7, 0.5) == white);
+  CHECK(rendered(scene, {"--time", "1"}).at(0.5, 0.8) == white);
+}
+
+TEST_CASE("a failed node leaves the rest of the picture, and gives status 1") {
+  const TempFolder folder;
+  const std::string scene =
+      header + unlit + "Cube { } SoCudaHeightField { input DEF gone SoCudaFile { filename \"gone.png\" } }";
+  const Outcome outcome =
+      ivcuda({"render", folder.write("a.iv", scene), "-o", folder / "a.png", "--frames", "3", "--size", "32x32"});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == "ivcuda: error: SoCudaFile \"gone\": filename: cannot read \"" + folder / "gone.png" +
+                           "\": No such file or directory\n");
+  CHECK(readPicture(folder / "a.png").at(0.5, 0.5) == white);
+}
+
+TEST_CASE("the examples move, with one hand-over a frame and no allocation", "[fft]") {
+  const std::string scene = GENERATE("data/terrain.iv", "data/spectrum.iv");
+  CAPTURE(scene);
+  const TempFolder folder;
+  const Outcome outcome = ivcuda({"render", scene, "-o", folder / "%d.png", "--size", "160x90", "--frames", "3",
+                                  "--fps", "1", "--samples", "1", "--background", "black", "--stats"});
+  CHECK(outcome.err.empty());
+  REQUIRE(outcome.status == 0);
+  const nlohmann::json stats = nlohmann::json::parse(outcome.out);
+  CHECK(stats["interop"] == onGpu());
+  CHECK(stats["device"] == SoCuda::getDefaultDevice().name);
+  CHECK(stats["hand_overs"] == 1);
+  CHECK(stats["evaluations"] == 1);
+  CHECK(stats["allocations"] == 0);
+  CHECK(stats["bytes_to_host"] < 4096);
+
+  const Picture first = readPicture(folder / "0.png");
+  CHECK(first.countOf(black) < 160 * 90 * 2 / 3);
+  CHECK(first.differencesFrom(readPicture(folder / "2.png"), 8) > 500);
+}
