@@ -21,6 +21,8 @@ bool replace(std::string& text, std::string_view from, std::string_view to) {
 
 void onReadError(const SoError* error, void* /*closure*/) {
   std::string text = error->getDebugString().getString();
+  // After the cause, Coin says this for every field that it lies within.
+  if (sawReadError && text.starts_with("Coin read error: Couldn't read value for field")) return;
   replace(text, "Coin read error: ", "error: ");
   if (replace(text, "\n\tOccurred at line ", ", at line ")) {
     while (replace(text, ", at line  ", ", at line ")) {

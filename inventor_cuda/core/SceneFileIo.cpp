@@ -81,6 +81,8 @@ void writeFields(SoOutput& out, SoFieldContainer& object) {
   SoFieldData written;
   for (const auto& [name, field] : fieldsOf(object)) {
     const auto* node = dynamic_cast<const SoSFNode*>(field);
+    // In binary Coin would write the unset fields too, and they would be read back as set.
+    if (out.isBinary() && !field->shouldWrite()) continue;
     if (!node || node->getValue()) written.addField(&object, name.getString(), field);
   }
   written.write(&out, &object);

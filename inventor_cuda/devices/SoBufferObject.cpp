@@ -97,7 +97,7 @@ void SoBufferObject::compute(Evaluation& run) const {
   if (memory.context() != &stream.context() || bytes != contents_->bytes) {
     // The old memory goes only when the new has come, so that running out loses nothing.
     Buffer fresh;
-    fresh.reserve(stream.context(), bytes);
+    blaming(dimensions, [&] { return fresh.reserve(stream.context(), bytes); });
     if (source == MEMORY) transfer(stream.context(), fresh.data(), *memory.context(), memory.data(), bytes);
     memory = std::move(fresh);
     contents_->bytes = bytes;

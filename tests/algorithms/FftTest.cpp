@@ -70,7 +70,7 @@ TEST_CASE("an impulse of the prime length 65537 has a spectrum of pure phase", "
   CHECK(relativeError(valuesOf(scene.get("fft")), expected) < 2e-5);
 }
 
-TEST_CASE("500 sizes take bounded memory", "[fft]") {
+TEST_CASE("500 sizes take bounded memory", "[fft][large]") {
   const TestScene scene("DEF fft SoCudaFft { input DEF ones SoCudaMemset { value 1 } }");
   const std::int64_t held = costOf(&Counters::bytesHeld, [&] {
     for (int length = 2; length < 502; ++length) {

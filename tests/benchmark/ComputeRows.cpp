@@ -6,6 +6,7 @@
 
 #include "algorithms/fill/Fill.h"
 #include "algorithms/noise/Noise.h"
+#include "algorithms/reduce/Reduce.h"
 #include "interop/Buffer.h"
 #include "interop/DeviceChoice.h"
 #include "interop/cuda/Check.h"
@@ -79,20 +80,31 @@ void addPitchedFill(Report& report) {
 void addStatistics(Report& report) {
   constexpr int count = 1 << 28;
   const auto input = randomBuffer({count, 1, 1});
-  const auto summarize = [&] {
+  const ConstArrayView values{input->getLocation(), {ElementType::FLOAT, {count, 1, 1}}};
+  Buffer scratch;
+  Buffer result;
+  auto* const figures = result.reserveFor<Statistics>(stream().context(), 1);
+  const auto cubBaseline = [&](std::size_t bytesToHost) {
+    const auto* floats = static_cast<const float*>(values.data);
+    auto* const sum = static_cast<float*>(result.data());
+    const std::size_t bytes = cubSum(stream(), floats, count, sum, nullptr, 0);
+    scratch.reserve(stream().context(), bytes);
+    float onHost = 0;
+    const auto work = [&] {
+      cubSum(stream(), floats, count, sum, scratch.data(), bytes);
+      if (bytesToHost > 0) stream().download(&onHost, sum, bytesToHost);
+    };
+    return Report::Baseline{"CUB's sum, likewise", timeOf(work), 1.10};
+  };
+
+  const auto onDevice = [&] { algorithms::summarize(stream(), values, figures, scratch); };
+  const auto toHost = [&] {
     input->touch();
     input->getStatistics();
   };
-  addRow(report, "Statistics of 2^28, on the host", summarize, [&] {
-    const auto* values = static_cast<const float*>(input->getLocation());
-    Buffer scratch;
-    Buffer result;
-    auto* const sum = result.reserveFor<float>(stream().context(), 1);
-    const std::size_t bytes = cubSum(stream(), values, count, sum, nullptr, 0);
-    scratch.reserve(stream().context(), bytes);
-    return Report::Baseline{"CUB's sum, left on the device",
-                            timeOf([&] { cubSum(stream(), values, count, sum, scratch.data(), bytes); }), 1.10};
-  });
+  if (!stream().isHost())
+    addRow(report, "Statistics of 2^28, left on the device", onDevice, [&] { return cubBaseline(0); });
+  addRow(report, "Statistics of 2^28, on the host", toHost, [&] { return cubBaseline(sizeof(float)); });
 }
 
 double timeOfTwoTransforms(SoCudaBufferObject& input) {

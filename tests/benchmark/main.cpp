@@ -1,4 +1,5 @@
 // Times each row beside its baseline, on the same device in the same run. The status is 1 if a target is missed.
+#include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <cstdio>
@@ -6,6 +7,16 @@
 #include <exception>
 
 #include "tests/benchmark/Report.h"
+
+namespace {
+
+void printMessage(const SoError* error, void* /*closure*/) {
+  // Coin 4.0.0 looks for a GLX context under EGL too.
+  if (error->getDebugString().find("glxglue_isdirect") < 0)
+    std::fprintf(stderr, "%s\n", error->getDebugString().getString());
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const bool onCpu = argc > 1 && std::string(argv[1]) == "--cpu";
@@ -16,6 +27,7 @@ int main(int argc, char** argv) try {
   }
   setenv("COIN_EGL", "1", 0);
   SoCuda::init();
+  SoDebugError::setHandlerCallback(printMessage, nullptr);
   if (!SoCuda::setDefaultDevice(onCpu ? SoCudaDevice::CPU : SoCudaDevice::CUDA)) return EXIT_FAILURE;
   std::printf("%s\n\n", SoCuda::getDefaultDevice().name.c_str());
 

@@ -81,13 +81,13 @@ TEST_CASE("every node survives being written and read, with or without its field
   CHECK_THAT(saved, mentions("fields ["));
   for (const char* line :
        {"seed 4", "useGL FALSE", "highCutoff 0.5", "scale LOG", "wrapT CLAMP", "indices USE buffer"}) {
-    CHECK_THAT(saved, mentions(line));
+    CHECK_THAT(withOneSpace(saved), mentions(line));
   }
 
   const std::string form = GENERATE("text", "text without declarations", "binary");
   CAPTURE(form);
   const TestScene again(form == "binary" ? original.written(true) : form == "text" ? saved : withoutFieldsLines(saved));
-  if (form != "binary") CHECK(withOneSpace(again.written()) == withOneSpace(saved));
+  CHECK(withOneSpace(again.written()) == withOneSpace(saved));
   CHECK(layoutOf(again.get("reduced")) == layoutOf(original.get("reduced")));
   CHECK(valuesOf(again.get("reduced")) == valuesOf(original.get("reduced")));
   again.set("buffer.values", "[ 9, 2, 3, 4 ]");

@@ -59,8 +59,9 @@ Scene::Scene(const Options& options) {
     root_ = isScene ? readSceneFile(options.file) : makeDataScene(options.file);
     for (const Assignment& assignment : options.assignments) setFromText(field(assignment), assignment.value);
     for (const Sweep& sweep : options.sweeps) setNumber(field(sweep.target), sweep.from);
-    // Rotors start when their sensors first run, and that must be at time 0.
-    setSceneTime(0);
+    // A rotor starts at the first tick that it sees, and takes a start at 0 for none.
+    constexpr double shortestTick = 1e-6;
+    setSceneTime(shortestTick);
     setSceneTime(options.time);
   }
   if (!isScene && options.command != Options::Command::RUN) addDataView(*root_);
