@@ -25,6 +25,7 @@ foreach(test IN LISTS tests)
   endforeach()
 endforeach()
 
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(HAS_CUDA)
   add_subdirectory(benchmark)
 endif()

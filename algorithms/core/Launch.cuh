@@ -20,6 +20,22 @@ struct alignas(16) Packet {
   T values[size];
 };
 
+/// Streaming accesses, for data that passes by once and should push nothing else out of the cache.
+template <class T>
+__device__ Packet<T> loadOnce(const Packet<T>* packet) {
+  const uint4 bits = __ldcs(reinterpret_cast<const uint4*>(packet));
+  Packet<T> loaded;
+  memcpy(&loaded, &bits, sizeof(bits));
+  return loaded;
+}
+
+template <class T>
+__device__ void storeOnce(Packet<T>* packet, const Packet<T>& value) {
+  uint4 bits;
+  memcpy(&bits, &value, sizeof(bits));
+  __stcs(reinterpret_cast<uint4*>(packet), bits);
+}
+
 template <class... Parameters, class... Arguments>
 void launch(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments&... arguments) {
   const DeviceScope scope(stream.context().device().cudaIndex);

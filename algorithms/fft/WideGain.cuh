@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
   UNROLL
   for (int i = 0; i < gainPacketsPerThread; ++i) {
     const std::uint32_t packet = first + i * threadsPerBlock;
-    if (packet < packetCount) loaded[i] = reinterpret_cast<const Bins*>(spectrum)[packet];
+    if (packet < packetCount) loaded[i] = loadOnce(reinterpret_cast<const Bins*>(spectrum) + packet);
   }
   UNROLL
   for (int i = 0; i < gainPacketsPerThread; ++i) {
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
     for (int bin = 0; bin < Bins::size; ++bin) {
       loaded[i].values[bin] = loaded[i].values[bin] * gainAt(packet * Bins::size + bin);
     }
-    reinterpret_cast<Bins*>(result)[packet] = loaded[i];
+    storeOnce(reinterpret_cast<Bins*>(result) + packet, loaded[i]);
   }
   if (first == 0 && indexing.count % Bins::size != 0) {
     result[indexing.count - 1] = spectrum[indexing.count - 1] * gainAt(indexing.count - 1);
