@@ -4,13 +4,18 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
+constexpr std::int64_t fullStripLength = 2 * bandCells + 3;
+
 struct WriteStrips {
-  PORTABLE void operator()(std::int64_t step, std::int64_t row, std::int64_t /*z*/) const {
-    const std::int64_t vertex = (row + 1 - step % 2) * width + step / 2;
-    indices[row * (2 * width + 1) + step] = step == 2 * width ? restartIndex : static_cast<std::uint32_t>(vertex);
+  PORTABLE void operator()(std::int64_t step, std::int64_t row, std::int64_t band) const {
+    const std::int64_t length = 2 * lesserOf(grid.width - 1 - band * bandCells, bandCells) + 3;
+    if (step >= length) return;
+    const std::int64_t vertex = (row + 1 - step % 2) * grid.width + band * bandCells + step / 2;
+    indices[band * (grid.height - 1) * fullStripLength + row * length + step] =
+        step == length - 1 ? restartIndex : static_cast<std::uint32_t>(vertex);
   }
 
-  std::int64_t width;
+  Grid grid;
   std::uint32_t* indices;
 };
 
@@ -29,8 +34,7 @@ struct WriteTexCoords {
 }  // namespace
 
 void writeGridIndices(Stream stream, Grid grid, std::uint32_t* indices) {
-  if (grid.indexCount() > 0)
-    forEach(stream, {2 * grid.width + 1, grid.height - 1, 1}, WriteStrips{grid.width, indices});
+  forEach(stream, {fullStripLength, grid.height - 1, grid.bandCount()}, WriteStrips{grid, indices});
 }
 
 void writeGridTexCoords(Stream stream, Grid grid, Mirroring mirroring, Float2* texCoords) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <Inventor/SbBox3f.h>
+#include <Inventor/SbPlane.h>
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "algorithms/mesh/Grid.h"
 
@@ -55,6 +57,8 @@ struct Mesh {
 
   /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
   bool isTwoSided = false;
+  /// From above this plane the back shows only at rims, so the cost of lighting it on its own is spared.
+  std::optional<SbPlane> ceiling;
   bool isClockwise = false;
 };
 

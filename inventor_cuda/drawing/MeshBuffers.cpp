@@ -7,7 +7,9 @@
 #include <Inventor/elements/SoGLLazyElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoGLShapeHintsElement.h>
+#include <Inventor/elements/SoModelMatrixElement.h>
 #include <Inventor/elements/SoMultiTextureCoordinateElement.h>
+#include <Inventor/elements/SoViewVolumeElement.h>
 
 #include <climits>
 
@@ -25,6 +27,18 @@ void blendWithMaterialOpacity(SoState* state) {
   glGetIntegerv(GL_BLEND_DST_RGB, &destination);
   glBlendColor(0, 0, 0, 1 - transparency);
   glBlendFunc(GL_CONSTANT_ALPHA, destination == GL_ONE ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA);
+}
+
+bool isSeenFromAbove(SoState* state, const SbPlane& plane) {
+  const SbViewVolume& view = SoViewVolumeElement::get(state);
+  const SbMatrix toObject = SoModelMatrixElement::get(state).inverse();
+  SbVec3f seen;
+  if (view.getProjectionType() == SbViewVolume::PERSPECTIVE) {
+    toObject.multVecMatrix(view.getProjectionPoint(), seen);
+    return plane.isInHalfSpace(seen);
+  }
+  toObject.multDirMatrix(view.getProjectionDirection(), seen);
+  return seen.dot(plane.getNormal()) < 0;
 }
 
 }  // namespace
@@ -55,7 +69,10 @@ void MeshBuffers::draw(SoGLRenderAction& action) const {
   }
   SoMaterialBundle material(&action);
   material.sendFirst();
-  if (mesh_->isTwoSided) SoGLShapeHintsElement::forceSend(state, !mesh_->isClockwise, FALSE, TRUE);
+  if (mesh_->isTwoSided) {
+    const bool lightsBack = !mesh_->ceiling || !isSeenFromAbove(state, *mesh_->ceiling);
+    SoGLShapeHintsElement::forceSend(state, !mesh_->isClockwise, FALSE, lightsBack);
+  }
 
   glPushAttrib(GL_COLOR_BUFFER_BIT);
   glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);

@@ -31,6 +31,12 @@ SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame
   return box;
 }
 
+SbPlane ceilingOf(const HeightFrame& frame) {
+  const Float3 up = normalOf(frame.stepX, frame.stepY) * (frame.isMirrored ? -1.0F : 1.0F);
+  const Float3 top = frame.place(0, 0, dot(frame.rise, up) > 0 ? 1 : 0);
+  return {SbVec3f(up.x, up.y, up.z), dot(up, top)};
+}
+
 }  // namespace
 
 SO_CUDA_NODE_SOURCE(SoCudaHeightField, SoCudaMeshShape)
@@ -73,6 +79,7 @@ Mesh SoCudaHeightField::describe(Evaluator& run) const {
   mesh.bounds = [&heights, rule, frame, grid] { return boundsOf(heights, rule, frame, grid); };
   mesh.isTranslucent = coloring.isTranslucent();
   mesh.isTwoSided = true;
+  mesh.ceiling = ceilingOf(frame);
   mesh.isClockwise = frame.isMirrored;
   return mesh;
 }

@@ -35,7 +35,8 @@ TEST_CASE("kernels write OpenGL's objects in place, and the picture is the CPU's
   CHECK(after.bytesToHost - before.bytesToHost < 1024);
 }
 
-TEST_CASE("where the driver refuses to share, the picture is the same and one notice gives the remedy", "[gpu]") {
+TEST_CASE("where the driver refuses to share, the picture is the same and one notice gives the remedy",
+          "[gpu][api-errors]") {
   const Fault fault = GENERATE(Fault::REGISTER, Fault::MAP);
   const bool hasWorkedBefore = GENERATE(false, true) && fault == Fault::MAP;
   CAPTURE(fault, hasWorkedBefore);

@@ -39,7 +39,9 @@ TEST_CASE("a slope is lit by the cosine of its normal, mirrored or not, from abo
   const std::string matrix = GENERATE("0.5 0 0 0  0 1 0 0  0 0 1 0  0 0 0 1", "0.5 0 0 0  0 -1 0 0  0 0 1 0  0 1 0 1");
   CAPTURE(matrix);
   Canvas canvas;
-  const TestScene scene("DEF camera " + unitView + "DEF light DirectionalLight { }" + whiteMaterial + ramp("", matrix));
+  const std::string camera =
+      GENERATE(unitView, "PerspectiveCamera { position 0.5 0.5 50  heightAngle 0.02  farDistance 100 }");
+  const TestScene scene("DEF camera " + camera + "DEF light DirectionalLight { }" + whiteMaterial + ramp("", matrix));
   CHECK(isNear(canvas.draw(scene).at(0.4, 0.6), {180, 180, 180}));
   scene.set("light.direction", "1 0 -1");
   CHECK(isNear(canvas.draw(scene).at(0.4, 0.6), white));
@@ -101,6 +103,17 @@ TEST_CASE("a height field can be picked and counted") {
   SoGetPrimitiveCountAction count;
   count.apply(&scene.root());
   CHECK(count.getTriangleCount() == 4);
+}
+
+TEST_CASE("every cell is drawn once, whatever the width") {
+  const int width = GENERATE(2, 6, 7, 8, 13, 20);
+  const TestScene scene(unitView + unlit +
+                        "Material { transparency 0.5  diffuseColor 1 1 1 } DepthBuffer { test FALSE }" +
+                        "Scale { scaleFactor " + std::to_string(1.0 / (width - 1)) + " 0.25 1 }" +
+                        "SoCudaHeightField { input SoCudaNoise { dimensions " + std::to_string(width) + " 5 1 } }");
+  const Picture picture = Canvas().draw(scene);
+  CHECK(isNear(picture.pixel(0, 0), {128, 128, 128}));
+  CHECK(picture.countOf(picture.pixel(0, 0)) == 64 * 64);
 }
 
 TEST_CASE("an array too small for a surface draws nothing and fails nothing") {
