@@ -39,8 +39,8 @@ TEST_CASE("a slope is lit by the cosine of its normal, mirrored or not, from abo
   const std::string matrix = GENERATE("0.5 0 0 0  0 1 0 0  0 0 1 0  0 0 0 1", "0.5 0 0 0  0 -1 0 0  0 0 1 0  0 1 0 1");
   CAPTURE(matrix);
   Canvas canvas;
-  const std::string camera =
-      GENERATE(unitView, "PerspectiveCamera { position 0.5 0.5 50  heightAngle 0.02  farDistance 100 }");
+  const std::string camera = GENERATE(as<std::string>{}, unitView,
+                                      "PerspectiveCamera { position 0.5 0.5 50  heightAngle 0.02  farDistance 100 }");
   const TestScene scene("DEF camera " + camera + "DEF light DirectionalLight { }" + whiteMaterial + ramp("", matrix));
   CHECK(isNear(canvas.draw(scene).at(0.4, 0.6), {180, 180, 180}));
   scene.set("light.direction", "1 0 -1");
