@@ -28,7 +28,9 @@ struct Colorize {
     UNROLL
     for (int component = 0; component < maxComponents; ++component) {
       if (component == components) break;
-      const float level = colors.scale->at(values, sample * components + component);
+      const std::int64_t element = sample * components + component;
+      const float level = component == colorComponents(components) ? values.shown<float>(element) * perOpaque
+                                                                   : colors.scale->at(values, element);
       if (std::isnan(level)) return {};
       levels[component] = toByte(level);
     }
@@ -44,6 +46,7 @@ struct Colorize {
   Colors colors;
   Mirroring mirroring;
   Destination destination;
+  float perOpaque;
 };
 
 }  // namespace
@@ -52,7 +55,8 @@ void colorize(Stream stream, const ConstArrayView& source, const Colors& colors,
               Destination destination) {
   const Layout& layout = source.layout;
   forEach(stream, layout.dimensions,
-          Colorize{ElementReader(source), layout.dimensions, layout.components, colors, mirroring, destination});
+          Colorize{ElementReader(source), layout.dimensions, layout.components, colors, mirroring, destination,
+                   1 / opaqueLevel(layout.type)});
 }
 
 }  // namespace inventor_cuda::algorithms

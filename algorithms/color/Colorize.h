@@ -30,6 +30,11 @@ struct Mirroring {
   bool y = false;
 };
 
+/// Opacity goes by the type alone, and not through the scale.
+constexpr float opaqueLevel(ElementType type) {
+  return type == ElementType::UINT8 ? 255.0F : type == ElementType::UINT16 ? 65535.0F : 1.0F;
+}
+
 /// Writes an Rgba for each sample. One component goes through the palette, a second is its opacity,
 /// and three or four are red, green, blue and opacity. NaN is transparent.
 void colorize(Stream stream, const ConstArrayView& source, const Colors& colors, Mirroring mirroring,

@@ -9,6 +9,9 @@
 
 namespace inventor_cuda::algorithms {
 
+/// How many of a sample's components are colours. One more is its opacity.
+PORTABLE int colorComponents(int components) { return components < 3 ? 1 : 3; }
+
 /// Takes the values of a range to 0..1.
 struct ValueScale {
   /// NaN stays NaN. Values outside the range are not clamped, except downwards on a logarithmic scale.
@@ -45,7 +48,7 @@ struct ScaleRule {
   PORTABLE ValueScale resolve(const Statistics* bounds, int components) const {
     double from = low;
     double to = high;
-    for (int component = 0; followsData && component < components; ++component) {
+    for (int component = 0; followsData && component < colorComponents(components); ++component) {
       if (bounds[component].count == 0) continue;
       from = lesserOf(from, bounds[component].min);
       to = greaterOf(to, bounds[component].max);

@@ -37,14 +37,14 @@ struct WritePositions {
 
 }  // namespace
 
-HeightFrame::HeightFrame(const Layout& layout, float height)
+HeightFrame::HeightFrame(const Layout& layout, std::optional<float> height)
     : origin(columnOf(layout.matrix, 3)), stepX(columnOf(layout.matrix, 0)), stepY(columnOf(layout.matrix, 1)) {
   const Float3 across = normalOf(stepX, stepY);
   const Float3 stepZ = columnOf(layout.matrix, 2);
   const Float3 up = lengthOf(stepZ) > 0 ? stepZ * (1 / lengthOf(stepZ)) : across;
   const float longerSide = greaterOf(lengthOf(stepX) * static_cast<float>(layout.dimensions[0] - 1),
                                      lengthOf(stepY) * static_cast<float>(layout.dimensions[1] - 1));
-  rise = up * (height != 0 ? height : longerSide / 10);
+  rise = up * height.value_or(longerSide / 10);
   isMirrored = dot(across, up) < 0;
 }
 

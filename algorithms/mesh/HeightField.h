@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "algorithms/color/ValueScale.h"
 #include "algorithms/mesh/Vectors.h"
 
@@ -8,8 +10,8 @@ namespace inventor_cuda::algorithms {
 /// Where a height field lies in the world.
 struct HeightFrame {
   /// The surface rises along the matrix's z axis, by `height` over the scale's range.
-  /// A height of 0 means a tenth of the longer side.
-  HeightFrame(const Layout& layout, float height);
+  /// Without one, that is a tenth of the longer side.
+  HeightFrame(const Layout& layout, std::optional<float> height);
 
   PORTABLE Float3 place(float x, float y, float level) const { return origin + (stepX * x + stepY * y + rise * level); }
 

@@ -28,11 +28,18 @@ class Registration final : public GlRegistration {
   ~Registration() override {
     const DeviceScope scope(device_);
     dropSurface();
+    lastUse_.reset();
     resource_.reset();
     tally(&Counters::registrations, -1);
   }
 
   cudaGraphicsResource_t resource() const { return resource_.get(); }
+
+  void markLastUse(cudaStream_t stream) {
+    if (surface_ == 0) return;
+    if (!lastUse_) lastUse_ = makeCudaEvent(cudaEventDisableTiming);
+    check(cudaEventRecord(lastUse_.get(), stream), "unmapping an OpenGL texture");
+  }
 
   Destination destination() override {
     const DeviceScope scope(device_);
@@ -59,6 +66,8 @@ class Registration final : public GlRegistration {
   }
 
   void dropSurface() noexcept {
+    // Destroying a surface does not wait for the kernels that write it.
+    if (lastUse_) failed(cudaEventSynchronize(lastUse_.get()));
     if (surface_ != 0) failed(cudaDestroySurfaceObject(surface_));
     surface_ = 0;
   }
@@ -67,6 +76,7 @@ class Registration final : public GlRegistration {
   GlObjectKind kind_;
   UniqueGraphicsResource resource_;
   cudaSurfaceObject_t surface_ = 0;
+  UniqueEvent lastUse_;
 };
 
 std::vector<cudaGraphicsResource_t> resourcesOf(std::span<GlRegistration* const> objects) {
@@ -97,6 +107,7 @@ void CudaGlSharing::unmap(std::span<GlRegistration* const> objects) {
   std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
   check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), context_->stream().handle()),
         "unmapping OpenGL objects");
+  for (GlRegistration* object : objects) static_cast<Registration*>(object)->markLastUse(context_->stream().handle());
 }
 
 }  // namespace inventor_cuda

@@ -20,7 +20,14 @@ template <class Handle, auto destroy>
 using UniqueHandle = std::unique_ptr<std::remove_pointer_t<Handle>, CudaDeleter<destroy>>;
 
 using UniqueStream = UniqueHandle<cudaStream_t, cudaStreamDestroy>;
+using UniqueEvent = UniqueHandle<cudaEvent_t, cudaEventDestroy>;
 using UniquePool = UniqueHandle<cudaMemPool_t, cudaMemPoolDestroy>;
 using UniqueGraphicsResource = UniqueHandle<cudaGraphicsResource_t, cudaGraphicsUnregisterResource>;
+
+inline UniqueEvent makeCudaEvent(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return UniqueEvent(event);
+}
 
 }  // namespace inventor_cuda

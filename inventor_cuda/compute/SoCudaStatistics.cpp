@@ -44,6 +44,11 @@ std::optional<Statistics> SoCudaStatistics::getStatistics() {
   return evaluator_->update() ? std::optional(statistics_) : std::nullopt;
 }
 
+void SoCudaStatistics::notify(SoNotList* list) {
+  evaluator_->noticeTouch(*list);
+  SoEngine::notify(list);
+}
+
 std::string SoCudaStatistics::getErrorMessage() {
   evaluator_->update();
   return evaluator_->error();

@@ -37,6 +37,7 @@ class INVENTOR_CUDA_API SoCudaStatistics : public SoEngine, public inventor_cuda
   std::optional<inventor_cuda::Statistics> getStatistics();
 
   std::string getErrorMessage() override;
+  void notify(SoNotList* list) override;
   void writeInstance(SoOutput* out) override;
 
  protected:

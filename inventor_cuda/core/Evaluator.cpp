@@ -1,5 +1,6 @@
 #include "inventor_cuda/core/Evaluator.h"
 
+#include <Inventor/misc/SoNotification.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <algorithm>
@@ -25,23 +26,35 @@ std::uint64_t newVersion() {
   return ++last;
 }
 
+int speculations = 0;
+
 }  // namespace
+
+Evaluator::Speculation::Speculation() { ++speculations; }
+
+Evaluator::Speculation::~Speculation() { --speculations; }
 
 Evaluator::Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute)
     : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {}
 
 bool Evaluator::update() {
-  // An error handler may ask about the node that is reporting.
-  if (isUpdating_) return false;
+  if (isUpdating_) return false;  // A cycle.
   const std::uint64_t id = ownerId();
-  // The inputs' versions catch a change whose notification somebody has turned off.
+  // An input can get a new version with no notification, as when it fails.
   if (isForced_ || id == 0 || id != checkedId_ || !inputsAreUnchanged(false)) {
     isUpdating_ = true;
     refresh();
     isUpdating_ = false;
     checkedId_ = id;
   }
+  if (speculations == 0) postKeptFailures();
   return !hasFailed();
+}
+
+bool Evaluator::noticeTouch(const SoNotList& list) {
+  const bool isTouch = list.getFirstRec()->getBase() == owner_ && !list.getLastField();
+  if (isTouch && hasFailed()) invalidate();
+  return isTouch;
 }
 
 /// 0 for an engine, which has no id.
@@ -86,6 +99,7 @@ void Evaluator::run() {
     error_.clear();
     postedError_.clear();
     blamedField_ = nullptr;
+    isErrorKept_ = false;
   } catch (const std::exception& error) {
     fail(error);
   } catch (...) {
@@ -95,8 +109,9 @@ void Evaluator::run() {
   std::erase_if(inputs_, [](const auto& entry) { return !entry.second.isRead; });
 }
 
-void Evaluator::fail(const std::exception& error) {
+void Evaluator::fail(const std::exception& error, bool isOldNews) {
   version_ = newVersion();
+  mayHaveKeptError_ = true;
   if (dynamic_cast<const UpstreamFailure*>(&error)) {
     error_ = error.what();
     return dropResult();
@@ -105,12 +120,21 @@ void Evaluator::fail(const std::exception& error) {
   const SoField* blamed = fieldError ? &fieldError->field() : nullptr;
   const std::string cause = explain(error, owner_);
   // An engine that keeps a field out of range would otherwise be reported in every frame.
-  const bool isOldNews = cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
+  isOldNews |= cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
   error_ = concat(describe(*owner_), ": ", cause);
   postedError_ = cause;
   blamedField_ = blamed;
   dropResult();
-  if (!isOldNews) postError(describe(*owner_), cause);
+  isErrorKept_ |= !isOldNews;
+  if (speculations == 0 && !isUpdating_) postKeptFailures();
+}
+
+void Evaluator::postKeptFailures() {
+  if (!std::exchange(mayHaveKeptError_, false)) return;
+  for (const auto& [field, input] : inputs_) {
+    if (Evaluator* producer = producerIn(*field)) producer->postKeptFailures();
+  }
+  if (std::exchange(isErrorKept_, false)) postError(describe(*owner_), postedError_);
 }
 
 void Evaluator::dropResult() {

@@ -10,10 +10,13 @@
 #include <optional>
 #include <string>
 #include <typeindex>
+#include <utility>
 
 #include "interop/DeviceScope.h"
 #include "inventor_cuda/core/Array.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
+
+class SoNotList;
 
 namespace inventor_cuda {
 
@@ -30,6 +33,18 @@ class Evaluator {
   /// Makes the next update() run, whatever the fields say.
   void invalidate() { isForced_ = true; }
 
+  /// For the owner's notify(): tells whether this is a touch(), which also tries a failed owner again.
+  bool noticeTouch(const SoNotList& list);
+
+  /// While one lives, failures are kept and not posted, until their result is asked for in earnest.
+  class Speculation {
+   public:
+    Speculation();
+    Speculation(const Speculation&) = delete;
+    Speculation& operator=(const Speculation&) = delete;
+    ~Speculation();
+  };
+
   /// Updates, and then runs a further step on the result. The owner fails if that step throws.
   template <class Step>
   bool use(const Step& step) {
@@ -37,13 +52,13 @@ class Evaluator {
     try {
       step();
     } catch (const std::exception& error) {
-      fail(error);
+      fail(error, std::exchange(hasStepFailed_, true));
     }
     return !hasFailed();
   }
 
-  /// Drops the result, and posts the cause unless it is old news.
-  void fail(const std::exception& error);
+  /// Until this is called, only the first step that fails is reported: a changing input would repeat it in every frame.
+  void confirmSteps() { hasStepFailed_ = false; }
 
   bool hasFailed() const { return !error_.empty(); }
   const std::string& error() const { return error_; }
@@ -74,6 +89,9 @@ class Evaluator {
   void refresh();
   void run();
   void enter(std::shared_ptr<Context> context);
+  /// Drops the result, and posts the cause unless it is old news.
+  void fail(const std::exception& error, bool isOldNews = false);
+  void postKeptFailures();
   void dropResult();
 
   SoFieldContainer* owner_;
@@ -98,6 +116,9 @@ class Evaluator {
   std::string error_;
   std::string postedError_;
   const SoField* blamedField_ = nullptr;
+  bool hasStepFailed_ = false;
+  bool isErrorKept_ = false;       ///< Ours is still to be posted.
+  bool mayHaveKeptError_ = false;  ///< Ours, or one upstream.
 };
 
 }  // namespace inventor_cuda

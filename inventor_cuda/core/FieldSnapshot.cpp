@@ -1,9 +1,6 @@
 #include "inventor_cuda/core/FieldSnapshot.h"
 
 #include <Inventor/fields/SoMFNode.h>
-#include <inventor_cuda/SoCudaColorMap.h>
-#include <inventor_cuda/SoCudaContext.h>
-#include <inventor_cuda/SoCudaDevice.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <algorithm>
@@ -18,9 +15,9 @@ using Readings = std::vector<FieldSnapshot::Reading>;
 /// A node, its context, and that one's device. The limit also ends a cycle of contexts.
 constexpr int deepestSettings = 2;
 
+/// Any plain node of ours that has no array, such as a colour map or a context.
 bool holdsSettings(const SoNode* node) {
-  return dynamic_cast<const SoCudaColorMap*>(node) || dynamic_cast<const SoCudaContext*>(node) ||
-         dynamic_cast<const SoCudaDevice*>(node);
+  return dynamic_cast<const SceneFileIo<SoNode>*>(node) && !dynamic_cast<const SoCudaNode*>(node);
 }
 
 void readInto(Readings& readings, const SoFieldContainer& owner, int depth) {
@@ -37,8 +34,7 @@ void readInto(Readings& readings, const SoFieldContainer& owner, int depth) {
     } else if (const auto* many = dynamic_cast<const SoMFNode*>(field)) {
       for (int index = 0; index < many->getNum(); ++index) readNode((*many)[index]);
     } else {
-      // Only a matrix means something else when it is set to its default value.
-      readings.push_back({.value = field, .isSet = dynamic_cast<const SoSFMatrix*>(field) && !field->isDefault()});
+      readings.push_back({.value = field, .isSet = isSet(*field)});
     }
   }
 }

@@ -35,6 +35,9 @@ auto blaming(const SoField& field, const Action& action) {
   }
 }
 
+/// For a field that means something else until it is set. Coin's ignore flag, `~` in a file, unsets it again.
+inline bool isSet(const SoField& field) { return !field.isDefault() && !field.isIgnored(); }
+
 /// Names the values 0, 1, 2 and so on.
 INVENTOR_CUDA_API void defineEnum(SoSFEnum& field, std::initializer_list<const char*> names);
 

@@ -48,7 +48,7 @@ void SoCudaNode::evaluate() {
   tally(&Counters::evaluations);
   Array& result = evaluator_->result();
   if (result.version() != evaluator_->version()) throw Error("compute() asked for no output");
-  if (!matrix.isDefault()) result.setMatrix(readMatrix(matrix));
+  if (isSet(matrix)) result.setMatrix(readMatrix(matrix));
 }
 
 std::optional<ConstArrayView> SoCudaNode::getOutput() {
@@ -65,7 +65,7 @@ std::optional<DeviceProperties> SoCudaNode::getDevice() {
 
 std::optional<Statistics> SoCudaNode::getStatistics() {
   std::optional<Statistics> statistics;
-  evaluator_->use([&] { statistics = evaluator_->result().statistics(); });
+  if (getOutput()) succeeds(describe(*this), [&] { statistics = evaluator_->result().statistics(); });
   return statistics;
 }
 
@@ -98,8 +98,7 @@ std::string SoCudaNode::getErrorMessage() {
 }
 
 void SoCudaNode::notify(SoNotList* list) {
-  const bool isTouch = list->getFirstRec()->getBase() == this && !list->getLastField();
-  if (isTouch && (readsOutsideData() || evaluator_->hasFailed())) invalidate();
+  if (evaluator_->noticeTouch(*list) && readsOutsideData()) invalidate();
   SoNode::notify(list);
 }
 

@@ -59,7 +59,7 @@ void Coloring::update(Array& values, const SoCudaColorMap* colorMap, const Scale
   isTranslucent_ = components <= 2 && std::ranges::any_of(palette_, [](Rgba color) { return color.alpha < 255; });
   // Many images have an alpha channel that is opaque all over, and blending would cost them their depth.
   if (!isTranslucent_ && components % 2 == 0) {
-    isTranslucent_ = scaleOnHost(values, rule).apply(values.bounds()[components - 1].min) < 254.5F / 255;
+    isTranslucent_ = values.bounds()[components - 1].min < algorithms::opaqueLevel(values.layout().type) * 254.5 / 255;
   }
 }
 

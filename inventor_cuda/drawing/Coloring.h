@@ -12,7 +12,7 @@ namespace inventor_cuda {
 /// Keeps on the device what turns one array into colours or heights.
 class Coloring {
  public:
-  /// `colorMap` may be null. The range is found on the device, so this does not wait for it.
+  /// `colorMap` may be null. The range is found on the device.
   void update(Array& values, const SoCudaColorMap* colorMap, const algorithms::ScaleRule& rule);
 
   /// The rule of a colour map, or the range of the data if there is none.

@@ -8,7 +8,9 @@ Drawable::~Drawable() { GlScene::forget(*this); }
 
 GlCopy* Drawable::glCopyFor(SoGLRenderAction& action) {
   GlCopy* copy = nullptr;
-  return evaluator_.use([&] { copy = GlScene::of(action).currentCopy(*this, action); }) ? copy : nullptr;
+  evaluator_.use([&] { copy = GlScene::of(action).currentCopy(*this); });
+  // This posts what the hand-over has kept.
+  return evaluator_.update() ? copy : nullptr;
 }
 
 }  // namespace inventor_cuda

@@ -36,9 +36,6 @@ class Drawable {
 
   virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
 
-  /// False if updating makes GL calls that an open display list would record and not run.
-  virtual bool updatesInsideDisplayLists() const = 0;
-
  protected:
   explicit Drawable(SoFieldContainer& node) : evaluator_(node, nullptr, [this] { describe(); }) {}
 
@@ -46,6 +43,7 @@ class Drawable {
   virtual void describe() = 0;
 
   /// The up-to-date objects for the action's GL context, or null if there is nothing to draw.
+  /// No display list may be open.
   GlCopy* glCopyFor(SoGLRenderAction& action);
 
  private:

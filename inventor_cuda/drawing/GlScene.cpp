@@ -2,11 +2,9 @@
 
 #include "interop/gl/Gl.h"
 
-#include <Inventor/SoPath.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoGLCacheContextElement.h>
 #include <Inventor/misc/SoContextHandler.h>
-#include <Inventor/nodes/SoNode.h>
 
 #include "inventor_cuda/core/Reports.h"
 
@@ -54,31 +52,26 @@ void GlScene::forget(Drawable& drawable) {
 void GlScene::drop(Entry& entry) {
   if (entry.copy) entry.copy->releaseCoinObjects();
   entry.copy.reset();
+  entry.isShown = false;
 }
 
-GlCopy* GlScene::currentCopy(Drawable& drawable, SoGLRenderAction& action) {
+GlCopy* GlScene::currentCopy(Drawable& drawable) {
   Entry& entry = entries_[&drawable];
   entry.isShown = true;
-  if (entry.version == drawable.evaluator().version()) return entry.copy.get();
-
-  const bool insideDisplayList = action.getState()->isCacheOpen();
-  if (insideDisplayList && !drawable.updatesInsideDisplayLists()) {
-    // The node has invalidated the list, so the frame that this asks for will open none.
-    action.getCurPath()->getHead()->touch();
-    return nullptr;
-  }
-  updateShown(insideDisplayList);
+  if (entry.version != drawable.evaluator().version()) updateShown();
   entry.isShown = true;
   return entry.copy.get();
 }
 
-void GlScene::updateShown(bool insideDisplayList) {
+void GlScene::updateShown() {
+  // Some of these may have been switched off since, and then their failures are nobody's concern.
+  const Evaluator::Speculation speculation;
   std::vector<GlWrite> writes;
   std::vector<Drawable*> writers;
   for (auto& item : entries_) {
     Drawable* const drawable = item.first;
     Entry& entry = item.second;
-    if (!entry.isShown || (insideDisplayList && !drawable->updatesInsideDisplayLists())) continue;
+    if (!entry.isShown) continue;
     Evaluator& evaluator = drawable->evaluator();
     const bool isPlanned = evaluator.use([&] {
       if (entry.version == evaluator.version()) return;
@@ -100,6 +93,9 @@ void GlScene::updateShown(bool insideDisplayList) {
     if (!writes[index].failure) continue;
     writers[index]->evaluator().use([&] { std::rethrow_exception(writes[index].failure); });
     drop(entries_[writers[index]]);
+  }
+  for (Drawable* writer : writers) {
+    if (!writer->evaluator().hasFailed()) writer->evaluator().confirmSteps();
   }
 }
 

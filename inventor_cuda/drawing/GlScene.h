@@ -18,7 +18,7 @@ class GlScene {
 
   /// If the drawable is stale, so are probably others, and a hand-over costs the same for all as for one.
   /// So this updates every stale drawable that has been drawn since its last update.
-  GlCopy* currentCopy(Drawable& drawable, SoGLRenderAction& action);
+  GlCopy* currentCopy(Drawable& drawable);
 
   ~GlScene();
 
@@ -30,7 +30,7 @@ class GlScene {
   };
 
   GlScene();
-  void updateShown(bool insideDisplayList);
+  void updateShown();
   static void drop(Entry& entry);
 
   GlBridge bridge_;

@@ -19,15 +19,33 @@
 namespace inventor_cuda {
 namespace {
 
-/// A colour array replaces the material's opacity, so that comes in through the blend factors.
-void blendWithMaterialOpacity(SoState* state) {
-  const float transparency = SoLazyElement::getTransparency(state, 0);
-  if (transparency <= 0) return;
-  GLint destination = GL_ONE;
-  glGetIntegerv(GL_BLEND_DST_RGB, &destination);
-  glBlendColor(0, 0, 0, 1 - transparency);
-  glBlendFunc(GL_CONSTANT_ALPHA, destination == GL_ONE ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA);
-}
+/// A colour array replaces the material's opacity, so a texture of one texel multiplies that back in.
+class OpacityTexture {
+ public:
+  OpacityTexture(SoState* state, float opacity) {
+    int lastUnit = -1;
+    SoMultiTextureEnabledElement::getEnabledUnits(state, lastUnit);
+    GLint units = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_UNITS, &units);
+    glPushAttrib(GL_TEXTURE_BIT);
+    if (lastUnit + 1 >= units) return;
+    glActiveTexture(GL_TEXTURE0 + lastUnit + 1);
+    glGenTextures(1, &name_);
+    glBindTexture(GL_TEXTURE_2D, name_);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_ALPHA8, 1, 1, 0, GL_ALPHA, GL_FLOAT, &opacity);
+    glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE);
+    glEnable(GL_TEXTURE_2D);
+  }
+  OpacityTexture(const OpacityTexture&) = delete;
+  OpacityTexture& operator=(const OpacityTexture&) = delete;
+  ~OpacityTexture() {
+    glPopAttrib();
+    glDeleteTextures(1, &name_);
+  }
+
+ private:
+  GLuint name_ = 0;
+};
 
 bool isSeenFromAbove(SoState* state, const SbPlane& plane) {
   const SbViewVolume& view = SoViewVolumeElement::get(state);
@@ -74,13 +92,13 @@ void MeshBuffers::draw(SoGLRenderAction& action) const {
     SoGLShapeHintsElement::forceSend(state, !mesh_->isClockwise, FALSE, lightsBack);
   }
 
-  glPushAttrib(GL_COLOR_BUFFER_BIT);
+  std::optional<OpacityTexture> opacity;
+  const float transparency = SoLazyElement::getTransparency(state, 0);
+  if (mesh_->has(Mesh::COLORS) && transparency > 0) opacity.emplace(state, 1 - transparency);
   glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
-  if (mesh_->has(Mesh::COLORS) && !mesh_->isTranslucent) blendWithMaterialOpacity(state);
   bindArrays(state);
   drawPrimitives();
   glPopClientAttrib();
-  glPopAttrib();
   if (mesh_->has(Mesh::COLORS)) SoGLLazyElement::getInstance(state)->reset(state, SoLazyElement::DIFFUSE_MASK);
 }
 

@@ -5,6 +5,7 @@
 #include <Inventor/elements/SoGLDisplayList.h>
 #include <Inventor/misc/SoGLImage.h>
 #include <Inventor/misc/SoState.h>
+#include <inventor_cuda/Fields.h>
 
 #include <utility>
 
@@ -14,7 +15,7 @@ namespace inventor_cuda {
 
 void TextureCopy::plan(std::vector<GlWrite>& writes) {
   const Layout& layout = picture_->image.layout;
-  texture_.resize(layout.dimensions[0], layout.dimensions[1]);
+  blaming(*picture_->source, [&] { texture_.resize(layout.dimensions[0], layout.dimensions[1]); });
   writes.push_back({&texture_, &evaluator_->context(), [picture = picture_](Stream stream, Destination destination) {
                       algorithms::colorize(stream, picture->image, picture->colors, mirroringOf(picture->image.layout),
                                            destination);
@@ -26,9 +27,8 @@ void TextureCopy::releaseCoinObjects() {
 }
 
 SoGLImage* TextureCopy::imageFor(SoState* state, const TextureSampling& sampling) {
-  if (!state->isCacheOpen()) texture_.prepare(sampling);
+  texture_.prepare(sampling);
   if (!image_) {
-    if (state->isCacheOpen()) return nullptr;
     // Coin cannot adopt a texture, and would delete one of its own while it was still registered.
     // So it gets a display list that binds ours.
     auto* binder = new SoGLDisplayList(state, SoGLDisplayList::DISPLAY_LIST);

@@ -12,6 +12,7 @@ namespace inventor_cuda {
 /// What a texture shows.
 struct Picture {
   ConstArrayView image;
+  const SoField* source = nullptr;  ///< To blame for its size.
   algorithms::Colors colors;
   bool isTranslucent = false;
 };
@@ -24,7 +25,7 @@ class TextureCopy final : public GlCopy {
   void plan(std::vector<GlWrite>& writes) override;
   void releaseCoinObjects() override;
 
-  /// The texture as Coin's elements take it, or null if it cannot be made in this frame.
+  /// The texture as Coin's elements take it.
   SoGLImage* imageFor(SoState* state, const TextureSampling& sampling);
 
  private:

@@ -61,7 +61,7 @@ Mesh SoCudaHeightField::describe(Evaluator& run) const {
   coloring.update(heights, map, rule);
 
   const Colors colors = coloring.colors();
-  const HeightFrame frame(image.layout, height.getValue());
+  const HeightFrame frame(image.layout, isSet(height) ? std::optional(height.getValue()) : std::nullopt);
   const Grid grid{image.layout.dimensions[0], image.layout.dimensions[1]};
   const Mesh::Stamp stamp{run.version()};
   Mesh mesh;

@@ -18,7 +18,7 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
   /// An SoCudaColorMap, whose range and scale also give the heights. Without one the material gives the colour.
   SoSFNode colorMap;
 
-  /// The world height of that range, which starts at height 0. 0 means a tenth of the longer side.
+  /// The world height of that range, which starts at height 0. Until it is set, it is a tenth of the longer side.
   SoSFFloat height;
 
  protected:

@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/drawing/HostMesh.h"
 #include "inventor_cuda/drawing/MeshBuffers.h"
 
@@ -35,11 +36,11 @@ class SoCudaMeshShape::Geometry final : public Drawable {
   const Mesh* mesh() { return evaluator().update() && mesh_.cornerCount() > 0 ? &mesh_ : nullptr; }
 
   void draw(SoGLRenderAction& action) {
+    const DisplayListPause pause(action.getState()->isCacheOpen());
     if (const auto* buffers = static_cast<MeshBuffers*>(glCopyFor(action))) buffers->draw(action);
   }
 
   std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<MeshBuffers>(mesh_, evaluator()); }
-  bool updatesInsideDisplayLists() const override { return true; }
 
  private:
   void describe() override { mesh_ = node_->describe(evaluator()); }
@@ -55,6 +56,11 @@ SoCudaMeshShape::SoCudaMeshShape() : geometry_(std::make_unique<Geometry>(*this)
 }
 
 SoCudaMeshShape::~SoCudaMeshShape() = default;
+
+void SoCudaMeshShape::notify(SoNotList* list) {
+  geometry_->evaluator().noticeTouch(*list);
+  SoShape::notify(list);
+}
 
 std::string SoCudaMeshShape::getErrorMessage() {
   geometry_->evaluator().update();

@@ -21,6 +21,7 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
   static void initClass();
 
   std::string getErrorMessage() override;
+  void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
   void getPrimitiveCount(SoGetPrimitiveCountAction* action) override;
   void computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) override;

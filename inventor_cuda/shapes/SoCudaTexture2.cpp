@@ -2,7 +2,6 @@
 #include <Inventor/elements/SoCacheElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoGLMultiTextureImageElement.h>
-#include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoTextureOverrideElement.h>
 #include <Inventor/elements/SoTextureQualityElement.h>
 #include <Inventor/elements/SoTextureUnitElement.h>
@@ -10,6 +9,9 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaTexture2.h>
 
+#include <algorithm>
+
+#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"
@@ -22,10 +24,10 @@ class SoCudaTexture2::Texture final : public Drawable {
   explicit Texture(SoCudaTexture2& node) : Drawable(node), node_(&node) {}
 
   std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<TextureCopy>(picture_, evaluator()); }
-  bool updatesInsideDisplayLists() const override { return false; }
 
   /// Null if there is nothing to show.
   SoGLImage* imageFor(SoGLRenderAction& action, float quality) {
+    const DisplayListPause pause(action.getState()->isCacheOpen());
     auto* copy = static_cast<TextureCopy*>(glCopyFor(action));
     if (!copy || picture_.image.layout.sampleCount() == 0) return nullptr;
     // The thresholds are those of Coin's own textures.
@@ -42,7 +44,10 @@ class SoCudaTexture2::Texture final : public Drawable {
     const ConstArrayView image = asImage(values.view(), node_->input);
     auto& coloring = Evaluation(evaluator()).state<Coloring>();
     coloring.update(values, colorMap, Coloring::imageRuleOf(colorMap, image.layout));
-    picture_ = {image, coloring.colors(), coloring.isTranslucent()};
+    const bool hasHoles =
+        !isInteger(image.layout.type) &&
+        std::ranges::any_of(values.bounds(), [](const Statistics& finite) { return finite.nanCount > 0; });
+    picture_ = {image, &node_->input, coloring.colors(), coloring.isTranslucent() || hasHoles};
   }
 
   SoCudaTexture2* node_;
@@ -65,6 +70,11 @@ SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
 
 SoCudaTexture2::~SoCudaTexture2() = default;
 
+void SoCudaTexture2::notify(SoNotList* list) {
+  texture_->evaluator().noticeTouch(*list);
+  SoNode::notify(list);
+}
+
 std::string SoCudaTexture2::getErrorMessage() {
   texture_->evaluator().update();
   return texture_->evaluator().error();
@@ -83,7 +93,5 @@ void SoCudaTexture2::GLRender(SoGLRenderAction* action) {
   SoGLMultiTextureImageElement::set(state, this, unit, image, image ? models[model.getValue()] : Image::MODULATE,
                                     SbColor(0, 0, 0));
   SoGLMultiTextureEnabledElement::set(state, this, unit, image != nullptr);
-  // NaN leaves a hole, also in a texture that is opaque otherwise and so is not blended.
-  if (image) SoLazyElement::setAlphaTest(state, GL_GREATER, 0);
   if (isOverride() && unit == 0) SoTextureOverrideElement::setImageOverride(state, TRUE);
 }

@@ -30,6 +30,7 @@ class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNod
   SoSFEnum wrapT;
 
   std::string getErrorMessage() override;
+  void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
 
  protected:

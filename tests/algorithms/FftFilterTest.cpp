@@ -99,7 +99,7 @@ TEST_CASE("the kept spectrum survives other cutoffs, and follows the input and t
   CHECK(costOf(&Counters::allocations, [&] { checkAfter("filter.cutoff", "0.3"); }) == 0);
   CHECK(costOf(&Counters::plans, [&] { checkAfter("filter.cutoff", "0.1"); }) == 0);
   CHECK((valuesOf(filter) == first));
-  checkAfter("noise.seed", "1");
+  CHECK(costOf(&Counters::plans, [&] { checkAfter("noise.seed", "1"); }) == 0);
   checkAfter("filter.axes", "1 0 0");
   checkAfter("filter.axes", "0 1 1");
   checkAfter("noise.dimensions", "31 21 4");

@@ -1,3 +1,5 @@
+#include <Inventor/nodes/SoCube.h>
+
 #include "interop/Faults.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
@@ -122,12 +124,45 @@ TEST_CASE("an enum that C++ sets to no value of its own is an error") {
   CHECK_THAT(messages.takeOne(), mentions("type: 42"));
 }
 
-TEST_CASE("a shape that runs out of memory says so once, and draws again after a change") {
+TEST_CASE("a shape that runs out of memory says so once, and draws again after touch()") {
   Canvas canvas;
   const TestScene scene(sceneAround("SoCudaNoise { dimensions 4 4 1 }"));
   REQUIRE(scene.get("after").getOutput());
   inventor_cuda::armedFault = inventor_cuda::Fault::ALLOCATE;
   CHECK_THAT(checkFailure(canvas, scene), mentions("SoCudaHeightField \"surface\"") && mentions("out of memory"));
-  scene.set("bad.seed", "1");
+  scene.get<SoNode>("surface").touch();
   CHECK(canvas.draw(scene).at(0.75, 0.5) == white);
+}
+
+TEST_CASE("statistics that run out of memory leave the array whole, and the engine recovers after touch()") {
+  const TestScene scene(
+      "DEF cube Cube { width = DEF figures SoCudaStatistics { input DEF fill SoCudaMemset { value 5 } } . max }");
+  REQUIRE(scene.get("fill").getOutput());
+  Messages messages;
+  inventor_cuda::armedFault = inventor_cuda::Fault::ALLOCATE;
+  CHECK_FALSE(scene.get("fill").getStatistics());
+  messages.takeOne();
+  CHECK(valuesOf(scene.get("fill")) == Values{5});
+
+  inventor_cuda::armedFault = inventor_cuda::Fault::ALLOCATE;
+  CHECK(scene.get<SoCube>("cube").width.getValue() == 0);
+  messages.takeOne();
+  scene.get<SoBase>("figures").touch();
+  CHECK(scene.get<SoCube>("cube").width.getValue() == 5);
+}
+
+TEST_CASE("a bad field behind a shape that is switched off is reported only when the shape is back") {
+  const TestScene scene(unitView + R"(
+    SoCudaShape { vertices DEF shown SoCudaNoise { components 3 } }
+    DEF toggle Switch { whichChild 0  SoCudaShape { vertices DEF hidden SoCudaNoise { components 3 } } })");
+  Canvas canvas;
+  canvas.draw(scene);
+  scene.set("toggle.whichChild", "-1");
+  scene.set("hidden.components", "9");
+  scene.set("shown.seed", "1");
+  CHECK(costOf(&Counters::failures, [&] { canvas.draw(scene); }) == 0);
+  scene.set("toggle.whichChild", "0");
+  Messages messages;
+  canvas.draw(scene);
+  CHECK_THAT(messages.takeOne(), mentions("not 9"));
 }

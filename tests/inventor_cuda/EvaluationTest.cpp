@@ -73,6 +73,8 @@ TEST_CASE("the matrix comes from the input unless the field is set") {
   CHECK(statisticsOf(scene.get("fill")).integral == 4 * 24);
   scene.get("fill").matrix = SbMatrix::identity();
   CHECK(layoutOf(scene.get("fill")).matrix == inventor_cuda::identityMatrix);
+  scene.get("fill").matrix.setIgnored(TRUE);
+  CHECK(layoutOf(scene.get("fill")).matrix == layoutOf(scene.get("source")).matrix);
 }
 
 TEST_CASE("work follows the data, and an input from another context is copied over once") {

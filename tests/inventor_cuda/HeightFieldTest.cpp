@@ -32,6 +32,8 @@ TEST_CASE("a height field's box follows its matrix, its height and its colour ma
   scene.set("map.range", "0 20");
   CHECK(isBox(scene.bounds(), {1, 0, 5}, {11, 2, 9}));
   scene.set("surface.height", "0");
+  CHECK(isBox(scene.bounds(), {1, 0, 3}, {11, 2, 3}));
+  scene.set("surface.height", "~");
   CHECK(isBox(scene.bounds(), {1, 0, 3.5F}, {11, 2, 4.5F}));
 }
 
@@ -55,12 +57,14 @@ TEST_CASE("a slope is lit by the cosine of its normal, mirrored or not, from abo
 TEST_CASE("a height field takes its colours from its colour map, and its opacity from the material") {
   Canvas canvas(65, 65);
   const TestScene scene(unitView + unlit + "DEF material Material { }" +
-                        ramp("colorMap SoCudaColorMap { colors [ 1 0 0, 0 0 1 ] }"));
+                        ramp("colorMap DEF map SoCudaColorMap { colors [ 1 0 0, 0 0 1 ] }"));
   const Picture picture = canvas.draw(scene);
   CHECK(isNear(picture.at(0, 0.5), red, 3));
   CHECK(isNear(picture.at(0.5, 0.5), {128, 0, 128}));
   scene.set("material.transparency", "0.5");
   CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {64, 0, 64}));
+  scene.set("map.opacity", "0.5");
+  CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {32, 0, 32}));
 }
 
 TEST_CASE("a height field obeys transforms, clip planes, draw style and textures") {

@@ -1,4 +1,4 @@
-#include <inventor_cuda/SoCudaColorMap.h>
+#include <Inventor/nodes/SoCamera.h>
 
 #include <limits>
 
@@ -50,6 +50,9 @@ TEST_CASE("values become colours as the colour map says") {
       {"type INT16  values [ 10, 20, 60 ]", "", {black, gray(51), white}},
       {"type COMPLEX_FLOAT  values [ 0, 0, 0, -1, -3, 4 ]", "", {black, gray(51), white}},
       {"components 3  values [ 1, 0, 0, 0, 0.2, 0 ]", "", {red, {0, 51, 0}}},
+      {"components 2  values [ 100, 1, 200, 1, 200, 0.2 ]", "map GRAY", {black, white, {51, 51, 255}}},
+      {"components 4  values [ 4, 0, 0, 1 ]", "", {red}},
+      {"type UINT8  components 2  values [ 200, 255 ]", "range 0 1000", {gray(51)}},
       {"values [ 7, 7 ]", "", {black, black}},
       {"values [ -9, 2, 99 ]", "range 0 10", {black, gray(51), white}},
       {"type UINT8  values [ 10, 20, 60 ]", "map GRAY", {black, gray(51), white}},
@@ -117,18 +120,45 @@ TEST_CASE("a texture ends with its separator, and takes turns with Coin's own") 
   for (int frame = 0; frame < 4; ++frame) CHECK(rowOf(canvas.draw(scene), 4) == std::vector{green, red, green, white});
 }
 
+TEST_CASE("a texture leaves the alpha test alone") {
+  const std::string texture = "SoCudaTexture2 { input SoCudaMemset { value [ 1, 0, 0, 0.5 ] } }";
+  Canvas canvas;
+  CHECK(canvas.draw(TestScene(unitView + unlit + "AlphaTest { function GREATER  value 0.9 }" + texture + unitSquare))
+            .at(0.5, 0.5) == black);
+  CHECK(canvas
+            .draw(TestScene(unitView + unlit + texture + "Texture2 { } TransparencyType { value NONE }" +
+                            "Material { diffuseColor 1 1 1  transparency 1 }" + unitSquare))
+            .at(0.5, 0.5) == white);
+}
+
+TEST_CASE("a texture is right in the frame that reveals it inside a render cache") {
+  const TestScene scene(unitView + unlit + R"(
+    Separator {
+      renderCaching ON
+      Complexity { textureQuality 1 }
+      LOD { range 100  Texture2 { image 1 1 3 0x00ff00 } SoCudaTexture2 { input SoCudaMemset { value [ 1, 0, 0 ] } } })" +
+                        unitSquare + "}");
+  Canvas canvas;
+  for (int frame = 0; frame < 4; ++frame) CHECK(canvas.draw(scene).at(0.5, 0.5) == green);
+  auto& camera = dynamic_cast<SoCamera&>(*scene.root().getChild(0));
+  camera.position.setValue(0.5F, 0.5F, 200);
+  camera.farDistance = 300;
+  for (int frame = 0; frame < 2; ++frame) CHECK(canvas.draw(scene).at(0.5, 0.5) == red);
+}
+
 TEST_CASE("a texture that cannot be made says why, and leaves its shapes plain") {
   const auto [fields, cause] = GENERATE(table<std::string, std::string>({
-      {"input SoCudaNoise { dimensions 4 4 4 }", "a volume of 4 x 4 x 4"},
-      {"input SoCudaNoise { dimensions 1000000 1 1 }", "too large for a texture"},
-      {"input SoCudaNoise { }  colorMap Material { }", "is not an SoCudaColorMap"},
-      {"input SoCudaNoise { }  colorMap SoCudaColorMap { scale LOG  range 0 1 }",
+      {"input DEF noise SoCudaNoise { dimensions 4 4 4 }", "a volume of 4 x 4 x 4"},
+      {"input DEF noise SoCudaNoise { dimensions 1000000 1 1 }", "input: an image of 1000000 x 1 is too large"},
+      {"input DEF noise SoCudaNoise { }  colorMap Material { }", "is not an SoCudaColorMap"},
+      {"input DEF noise SoCudaNoise { }  colorMap SoCudaColorMap { scale LOG  range 0 1 }",
        "range: a LOG scale must start above 0"},
   }));
   Messages messages;
   Canvas canvas;
   const TestScene scene(texturedSquare(fields));
   canvas.draw(scene);
+  scene.set("noise.seed", "1");
   CHECK(canvas.draw(scene).at(0.5, 0.5) == white);
   CHECK_THAT(messages.takeOne(), mentions("SoCudaTexture2 \"texture\"") && mentions(cause));
 }

@@ -41,7 +41,8 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
   std::array<SbVec3f, 8> corners;
   for (int index = 0; index < 8; ++index) {
     SbVec3f corner;
-    for (int axis = 0; axis < 3; ++axis) corner[axis] = ((index >> axis & 1) != 0 ? local.getMax() : local.getMin())[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      corner[axis] = ((index >> axis & 1) != 0 ? local.getMax() : local.getMin())[axis];
     box.getTransform().multVecMatrix(corner, corner);
     toCamera.multVec(corner - camera.position.getValue(), corners[index]);
   }
