@@ -24,6 +24,7 @@ void onReadError(const SoError* error, void* /*closure*/) {
   // After the cause, Coin says this for every field that it lies within.
   if (sawReadError && text.starts_with("Coin read error: Couldn't read value for field")) return;
   replace(text, "Coin read error: ", "error: ");
+  replace(text, ".\n\tOccurred", "\n\tOccurred");
   if (replace(text, "\n\tOccurred at line ", ", at line ")) {
     while (replace(text, ", at line  ", ", at line ")) {
     }
@@ -37,6 +38,9 @@ void onDebugError(const SoError* error, void* /*closure*/) {
   // Coin 4.0.0 looks for a GLX context under EGL too, and draws all the same.
   if (text.starts_with("Coin warning in glxglue_isdirect")) return;
   if (replace(text, "Coin ", "") && replace(text, " in ", ": ")) replace(text, "(): ", ": ");
+  // The name of a function that we called means nothing to the user.
+  if (const std::size_t call = text.find(" SoCuda::"); call != std::string::npos && call == text.find(' '))
+    text.erase(call, text.find(": ", call) + 1 - call);
   printMessage(text);
 }
 

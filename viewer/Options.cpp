@@ -65,7 +65,7 @@ void define(CLI::App& app, Options& options) {
   addPictureOptions(view, options);
   view.footer(
       "Drag to orbit, drag with Shift or the middle button to pan, and scroll or right-drag to zoom.\n"
-      "V or Home shows all, X, Y and Z look along an axis, Space pauses, and Q or Escape quits.");
+      "V shows all, Home resets the view, X, Y and Z look along an axis, Space pauses, and Q or Escape quits.");
 
   CLI::App& render = addCommand(app, options, RENDER, "render", "Draw a file into a PNG, with no display");
   addSceneOptions(render, options);
@@ -100,6 +100,7 @@ void check(const Options& options) {
   if (!std::isfinite(options.time)) throw UsageError("--time takes a finite number of seconds");
   if (!std::isfinite(options.framesPerSecond) || options.framesPerSecond <= 0)
     throw UsageError("--fps takes a rate above 0");
+  if (!options.sweeps.empty() && !options.frames) throw UsageError("--sweep needs --frames");
   const bool isPng = strcasecmp(std::filesystem::path(options.output).extension().c_str(), ".png") == 0;
   if (options.command == Options::Command::RENDER && !isPng) throw UsageError("-o takes a name that ends in .png");
 }
@@ -111,13 +112,20 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
   CLI::App app("Computes, draws and shows Inventor scenes that hold InventorCuda's nodes.", "ivcuda");
   define(app, options);
   if (arguments.empty()) throw UsageError("name a file to view, or a command");
-  if (namesNoCommand(app, arguments.front())) arguments.insert(arguments.begin(), "view");
+  const bool impliesView = namesNoCommand(app, arguments.front());
+  if (impliesView) arguments.insert(arguments.begin(), "view");
   try {
     std::ranges::reverse(arguments);  // As CLI11 wants them.
     app.parse(arguments);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
+  } catch (const CLI::ExtrasError& error) {
+    throw UsageError(
+        std::string(error.what()) +
+        (impliesView
+             ? "\nThe first word is none of the commands view, render, run, devices and nodes, so view was assumed."
+             : ""));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

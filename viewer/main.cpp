@@ -1,3 +1,4 @@
+#include <Inventor/SoInteraction.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include "Messages.h"
 #include "Options.h"
 #include "commands/Commands.h"
+#include "scene/TextureFiles.h"
 
 namespace {
 
@@ -20,7 +22,9 @@ void execute(const Options& options) {
   setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
   if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
   SoCuda::init();
+  SoInteraction::init();
   routeCoinMessages();
+  readTexturesThroughOurFormats();
   if (!SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex)) throw ReportedFailure();
 
   switch (options.command) {

@@ -38,7 +38,8 @@ TEST_CASE("what is at the focal distance follows the pointer") {
     CHECK(seenAt({0.3F, 0.1F, 0}).equals(before * 2, squaredTolerance));
   }
   SECTION("an orbit keeps the middle, and turns the near side with the drag") {
-    viewer::orbit(camera, {0.1F, 0.1F});
+    viewer::orbit(camera, {0.1F, 0.1F}, viewer::verticalOf(camera));
+    CHECK(seenAt({0, 1, 0})[0] == Approx(0).margin(1e-5));
     CHECK(seenAt({0, 0, 0}).equals({0, 0}, squaredTolerance));
     CHECK(seenAt({0, 0, 1})[0] > 0.01F);
     CHECK(seenAt({0, 0, 1})[1] > 0.01F);

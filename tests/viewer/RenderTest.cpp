@@ -57,11 +57,37 @@ TEST_CASE("--view looks from the positive end of an axis") {
   CHECK(rendered(folder.write("a.iv", scene), {"--view", axis}).at(0.5, 0.5) == color);
 }
 
-TEST_CASE("an image file is shown upright and in proportion") {
+TEST_CASE("node kits, text, PNG textures and VRML viewpoints work") {
   const TempFolder folder;
   const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
   REQUIRE(SoCuda::writeArray(folder / "a.png", {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
-  const Picture picture = rendered(folder / "a.png");
+  const Picture kit =
+      rendered(folder.write("kit.iv", header + unlit + "Texture2 { filename \"a.png\" } ShapeKit { shape Cube { } }"));
+  CHECK(kit.at(0.5, 0.7) == red);
+  CHECK(kit.at(0.5, 0.3) == blue);
+  CHECK(rendered(folder.write("text.iv", header + unlit + "Text2 { string \"Hello\" }")).countOf(white) > 20);
+
+  const Picture cone = rendered(folder.write("cone.wrl",
+                                             "#VRML V2.0 utf8\nViewpoint { position 0 10 0  orientation 1 0 0 -1.5708 }"
+                                             "Shape { geometry Cone { } }"));
+  CHECK(96 * 64 - cone.countOf(black) == Approx(155).margin(30));
+}
+
+TEST_CASE("a scene with nothing to show gets a warning, and a data file that cannot be read no picture") {
+  const TempFolder folder;
+  const Outcome empty = ivcuda({"render", folder.write("a.iv", header + "SoCudaNoise { }"), "-o", folder / "a.png"});
+  CHECK(empty.status == 0);
+  CHECK_THAT(empty.err, mentions("warning: nothing shows"));
+  CHECK(ivcuda({"render", "LICENSE", "-o", folder / "b.png"}).status == 1);
+  CHECK_FALSE(std::filesystem::exists(folder / "b.png"));
+}
+
+TEST_CASE("an image file is shown upright and in proportion") {
+  const std::string name = GENERATE("a.png", "a.npy");
+  const TempFolder folder;
+  const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
+  REQUIRE(SoCuda::writeArray(folder / name, {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
+  const Picture picture = rendered(folder / name);
   CHECK(picture.at(0.5, 0.85) == red);
   CHECK(picture.at(0.5, 0.15) == blue);
   CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 15).margin(120));

@@ -52,7 +52,7 @@ TEST_CASE("the window draws, follows the mouse and the keys, and sleeps in betwe
   CHECK(eventually([&] { return redPixels() == whole; }));
   mouse({"mousedown", "1", "mousemove_relative", "90", "0", "mouseup", "1"});
   CHECK(eventually([&] { return redPixels() < whole / 3; }));
-  mouse({"key", "z"});
+  mouse({"key", "Home"});
   CHECK(eventually([&] { return redPixels() == whole; }));
 
   mouse({"key", "q"});

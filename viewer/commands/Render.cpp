@@ -6,6 +6,7 @@
 
 #include "Failure.h"
 #include "commands/Commands.h"
+#include "commands/EmptyScene.h"
 #include "commands/FrameStats.h"
 #include "graphics/Framebuffer.h"
 #include "graphics/HeadlessContext.h"
@@ -51,6 +52,7 @@ void render(const Options& options) {
   FrameStats stats;
   stats.beginFrame();
   Stage stage(scene.root(), options);
+  warnIfEmpty(stage);
   for (int frame = 0; frame < frames; ++frame) {
     if (frame > 0) {
       stats.beginFrame();

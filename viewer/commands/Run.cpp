@@ -1,4 +1,5 @@
 #include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/SoCudaStatistics.h>
 
 #include "Failure.h"
 #include "commands/Commands.h"
@@ -10,19 +11,20 @@ namespace {
 
 SoCudaNode& arrayNamed(const Scene& scene, const std::string& name) {
   SoFieldContainer& object = scene.named(name);
-  auto* node = dynamic_cast<SoCudaNode*>(&object);
+  const auto* engine = dynamic_cast<SoCudaStatistics*>(&object);
+  auto* node = dynamic_cast<SoCudaNode*>(engine ? engine->input.getValue() : &object);
   if (!node)
     throw UsageError('"' + name + "\" is of class " + object.getTypeId().getName().getString() +
                      ", which has no array");
   return *node;
 }
 
-void print(SoCudaNode& node) {
+void print(const std::string& name, SoCudaNode& node) {
   const std::optional<inventor_cuda::Statistics> figures = node.getStatistics();
   const std::optional<inventor_cuda::ConstArrayView> output = node.getOutput();
   if (!figures || !output) return;
   const inventor_cuda::Layout& layout = output->layout;
-  Json line{{"node", node.getName().getString()},
+  Json line{{"node", name},
             {"type", nameOf(layout.type)},
             {"dimensions", layout.dimensions},
             {"components", layout.components},
@@ -48,7 +50,7 @@ void run(const Options& options) {
   for (const std::string& name : options.prints) arrayNamed(scene, name);
   for (const Save& save : options.saves) arrayNamed(scene, save.node);
 
-  for (const std::string& name : options.prints) print(arrayNamed(scene, name));
+  for (const std::string& name : options.prints) print(name, arrayNamed(scene, name));
   for (const Save& save : options.saves) arrayNamed(scene, save.node).save(save.file);
   if (!options.prints.empty() || !options.saves.empty()) return;
   for (SoFieldContainer* object : scene.objects()) {

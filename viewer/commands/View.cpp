@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "commands/Commands.h"
+#include "commands/EmptyScene.h"
 #include "commands/FrameStats.h"
 #include "graphics/Stage.h"
 #include "scene/Clock.h"
@@ -17,6 +18,7 @@ void view(const Options& options) {
   Window window("ivcuda - " + std::filesystem::path(options.file).filename().string(), options.size, options.samples);
   const Scene scene(options);
   Stage stage(scene.root(), options);
+  warnIfEmpty(stage);
   RunningClock clock(options.time);
 
   bool isStale = true;

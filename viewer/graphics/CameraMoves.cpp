@@ -17,11 +17,14 @@ SbVec3f toFocalPoint(const SoCamera& camera) { return fromCamera(camera, {0, 0, 
 
 }  // namespace
 
-void orbit(SoCamera& camera, const SbVec2f& drag) {
-  if (drag.length() == 0) return;
+SbVec3f verticalOf(const SoCamera& camera) { return fromCamera(camera, {0, 1, 0}).getClosestAxis(); }
+
+void orbit(SoCamera& camera, const SbVec2f& drag, const SbVec3f& vertical) {
   const SbVec3f focalPoint = camera.position.getValue() + toFocalPoint(camera);
-  const SbRotation turn({drag[1], -drag[0], 0}, drag.length() * std::numbers::pi_v<float>);
-  camera.orientation = turn * camera.orientation.getValue();
+  const SbVec2f angles = drag * std::numbers::pi_v<float>;
+  const bool isUpsideDown = fromCamera(camera, {0, 1, 0}).dot(vertical) < 0;
+  camera.orientation = SbRotation({1, 0, 0}, angles[1]) * camera.orientation.getValue() *
+                       SbRotation(vertical, isUpsideDown ? angles[0] : -angles[0]);
   camera.position = focalPoint - toFocalPoint(camera);
 }
 

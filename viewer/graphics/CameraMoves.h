@@ -1,13 +1,17 @@
 #pragma once
 
 #include <Inventor/SbVec2f.h>
+#include <Inventor/SbVec3f.h>
 
 class SoCamera;
 
 /// Moves about the camera's focal point. A drag is in lengths of the window's shorter side, with y upwards.
 namespace viewer {
 
-void orbit(SoCamera& camera, const SbVec2f& drag);
+/// Sideways it turns about `vertical`, as on a turntable.
+void orbit(SoCamera& camera, const SbVec2f& drag, const SbVec3f& vertical);
+/// The world axis that is nearest to the camera's up.
+SbVec3f verticalOf(const SoCamera& camera);
 
 /// What is at the focal distance stays under the pointer.
 void pan(SoCamera& camera, const SbVec2f& drag);

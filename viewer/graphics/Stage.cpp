@@ -2,16 +2,20 @@
 
 #include <Inventor/SoFullPath.h>
 #include <Inventor/VRMLnodes/SoVRMLLight.h>
+#include <Inventor/VRMLnodes/SoVRMLViewpoint.h>
 #include <Inventor/actions/SoGetBoundingBoxAction.h>
 #include <Inventor/actions/SoGetMatrixAction.h>
 #include <Inventor/actions/SoSearchAction.h>
 #include <Inventor/nodekits/SoBaseKit.h>
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoPerspectiveCamera.h>
+#include <Inventor/nodes/SoText2.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "graphics/CameraMoves.h"
 
 namespace viewer {
 namespace {
@@ -65,9 +69,37 @@ Stage::Stage(SoNode& scene, const Options& options)
   camera_ = static_cast<SoCamera*>(static_cast<SoFullPath*>(cameraPath_.get())->getTail());
   if (options.viewAxis) {
     viewAlong(*options.viewAxis);
-  } else if (!hasCamera) {
+  } else if (!hasCamera && !adoptViewpoint(scene)) {
     viewAll();
   }
+  home_ = Ref<SoNode>(camera_->copy());
+  vertical_ = verticalOf(*camera_);
+}
+
+bool Stage::adoptViewpoint(SoNode& scene) {
+  const Ref<SoPath> path = findFirst(scene, SoVRMLViewpoint::getClassTypeId());
+  if (!path) return false;
+  const auto& viewpoint = *static_cast<SoVRMLViewpoint*>(static_cast<SoFullPath*>(path.get())->getTail());
+  SoGetMatrixAction toWorld{SbViewportRegion(size_)};
+  toWorld.apply(path.get());
+  SbVec3f position;
+  toWorld.getMatrix().multVecMatrix(viewpoint.position.getValue(), position);
+  SbVec3f translation;
+  SbVec3f scale;
+  SbRotation rotation;
+  SbRotation scaleOrientation;
+  toWorld.getMatrix().getTransform(translation, rotation, scale, scaleOrientation);
+  camera_->position = position;
+  camera_->orientation = viewpoint.orientation.getValue() * rotation;
+  static_cast<SoPerspectiveCamera*>(camera_)->heightAngle = viewpoint.fieldOfView.getValue();
+  if (const SbXfBox3f box = bounds(); !box.isEmpty()) camera_->focalDistance = (box.getCenter() - position).length();
+  return true;
+}
+
+void Stage::viewHome() {
+  camera_->copyFieldValues(home_.get());
+  camera_->touch();
+  vertical_ = verticalOf(*camera_);
 }
 
 void Stage::draw(const SbVec2s& size) {
@@ -108,6 +140,7 @@ void Stage::viewAlong(int axis) {
   const std::array<SbRotation, 3> orientations{SbRotation(0.5F, 0.5F, 0.5F, 0.5F), SbRotation(0, 1, 1, 0),
                                                SbRotation::identity()};
   camera_->orientation = orientations.at(axis);
+  vertical_ = verticalOf(*camera_);
   viewAll();
 }
 
@@ -121,6 +154,13 @@ SbXfBox3f Stage::bounds() const {
   SoGetBoundingBoxAction action{SbViewportRegion(size_)};
   action.apply(root_.get());
   SbXfBox3f box = action.getXfBoundingBox();
+  // Text2 has no box while it is outside the view, and so could never be brought into it.
+  if (const Ref<SoPath> label = box.isEmpty() ? findFirst(*root_, SoText2::getClassTypeId()) : Ref<SoPath>()) {
+    SoGetMatrixAction toWorld{SbViewportRegion(size_)};
+    toWorld.apply(label.get());
+    box = SbXfBox3f(SbVec3f(0, 0, 0), SbVec3f(0, 0, 0));
+    box.setTransform(toWorld.getMatrix());
+  }
   if (!box.isEmpty()) box.transform(cameraParentToWorld().inverse());
   return box;
 }

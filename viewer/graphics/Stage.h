@@ -20,6 +20,10 @@ class Stage {
   SoNode& root() const { return *root_; }
   SoCamera& camera() const { return *camera_; }
 
+  /// The axis to orbit about.
+  const SbVec3f& vertical() const { return vertical_; }
+  bool isEmpty() const { return bounds().isEmpty(); }
+
   void draw(const SbVec2s& size);
 
   /// Moves the camera along its line of sight until the whole scene shows.
@@ -27,8 +31,12 @@ class Stage {
 
   /// Looks at the whole scene from the positive end of the axis 0, 1 or 2.
   void viewAlong(int axis);
+  /// Goes back to the first view.
+  void viewHome();
 
  private:
+  /// Returns whether the scene has a VRML viewpoint.
+  bool adoptViewpoint(SoNode& scene);
   SbMatrix cameraParentToWorld() const;
 
   /// In the coordinates that the camera's position is in.
@@ -40,6 +48,8 @@ class Stage {
   Ref<SoSeparator> root_;
   Ref<SoPath> cameraPath_;
   SoCamera* camera_ = nullptr;
+  Ref<SoNode> home_;
+  SbVec3f vertical_;
   SoDirectionalLight* headlight_ = nullptr;
   SbVec2s size_;
   SbColor background_;

@@ -3,6 +3,7 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/SoInput.h>
 #include <Inventor/errors/SoReadError.h>
+#include <Inventor/misc/SoChildList.h>
 #include <Inventor/nodes/SoNode.h>
 
 #include <algorithm>
@@ -13,6 +14,8 @@
 #include <fstream>
 #include <memory>
 #include <system_error>
+#include <unordered_map>
+#include <vector>
 
 #include "Failure.h"
 
@@ -49,6 +52,30 @@ bool hasSceneName(const std::string& path) {
   return name.ends_with(".iv") || name.ends_with(".ivz") || name.ends_with(".wrl") || name.ends_with(".wrz");
 }
 
+/// Coin reads a group that holds itself, and then traverses it until the stack runs out.
+void requireNoGroupCycle(SoNode& root, const std::string& path) {
+  std::unordered_map<const SoNode*, bool> isOnTrail{{&root, true}};
+  std::vector<std::pair<const SoNode*, int>> trail{{&root, 0}};
+  while (!trail.empty()) {
+    const auto [node, next] = trail.back();
+    const SoChildList* children = node->getChildren();
+    if (!children || next == children->getLength()) {
+      isOnTrail[node] = false;
+      trail.pop_back();
+      continue;
+    }
+    ++trail.back().second;
+    const SoNode* child = (*children)[next];
+    const auto [seen, isNew] = isOnTrail.emplace(child, true);
+    if (isNew) {
+      trail.emplace_back(child, 0);
+    } else if (seen->second) {
+      throw Failure("cannot read \"" + path + "\": the group \"" + child->getName().getString() +
+                    "\" holds itself, which makes a cycle");
+    }
+  }
+}
+
 }  // namespace
 
 bool isSceneFile(const std::string& path) {
@@ -71,6 +98,7 @@ Ref<SoSeparator> readSceneFile(const std::string& path) {
   if (offset != std::string_view::npos && offset > 0) std::fseek(in.getCurFile(), static_cast<long>(offset), SEEK_SET);
   Ref<SoSeparator> root(SoDB::readAll(&in));
   if (!root) throw ReportedFailure();
+  requireNoGroupCycle(*root, path);
   return root;
 }
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "Messages.h"
+#include "graphics/Stage.h"
+
+namespace viewer {
+
+inline void warnIfEmpty(const Stage& stage) {
+  if (stage.isEmpty() && !anythingFailed()) {
+    printMessage("warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0");
+  }
+}
+
+}  // namespace viewer
