@@ -13,7 +13,10 @@ set(public_headers
     inventor_cuda/core/Evaluation.h
     inventor_cuda/core/Fields.h
     inventor_cuda/core/SceneFileIo.h
-    inventor_cuda/core/SoCuda.h)
+    inventor_cuda/core/SoCuda.h
+    inventor_cuda/devices/SoCudaStream.h
+    inventor_cuda/guards/SoCudaGuards.h
+    inventor_cuda/kernels/SoCudaApi.h)
 
 macro(inventor_cuda_class path summary)
   get_filename_component(class ${path} NAME)
@@ -32,6 +35,13 @@ foreach(header IN LISTS public_headers)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${public_include_dir}/inventor_cuda/${name} SYMBOLIC)
 endforeach()
 
+# The places where Open Inventor had these classes.
+foreach(alias cuda/SoCuda cuda/SoCudaApi devices/SoBufferObject devices/SoCpuBufferObject devices/SoCudaBufferObject
+              devices/SoCudaContext devices/SoCudaDevice devices/SoGLBufferObject)
+  get_filename_component(name ${alias} NAME)
+  file(CONFIGURE OUTPUT ${public_include_dir}/Inventor/${alias}.h CONTENT "#include <inventor_cuda/${name}.h>\n")
+endforeach()
+
 # A cuda/ folder needs the toolkit. A .cu file does not: without it, it is compiled as C++ for the CPU.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} interop/*.cpp algorithms/*.cpp inventor_cuda/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS algorithms/*.cu)
@@ -46,7 +56,8 @@ target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 
 add_library(inventor_cuda_objects OBJECT ${sources} ${kernels} ${PROJECT_BINARY_DIR}/ClassList.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX PNG::PNG)
+target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX PNG::PNG
+                      ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
 # Nobody reads errno after a square root, and setting it keeps loops from being vectorised.
 target_compile_options(inventor_cuda_objects PRIVATE

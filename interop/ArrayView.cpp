@@ -24,6 +24,13 @@ std::size_t Layout::byteCount() const {
   return static_cast<std::size_t>(sampleCount()) * sampleBytes();
 }
 
+std::vector<std::int64_t> Layout::numpyShape() const {
+  std::vector<std::int64_t> shape(dimensions.rbegin(), dimensions.rend());
+  while (shape.size() > 1 && shape.front() == 1) shape.erase(shape.begin());
+  if (components > 1) shape.push_back(components);
+  return shape;
+}
+
 double Layout::signedSampleVolume() const {
   const Matrix& m = matrix;
   return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) - m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "ElementType.h"
 
@@ -34,6 +35,9 @@ struct INVENTOR_CUDA_API Layout {
 
   /// The volume of one sample in the world. It is negative if the matrix mirrors.
   double signedSampleVolume() const;
+
+  /// (z, y, x, components), without the leading axes and the component axis where those are 1.
+  std::vector<std::int64_t> numpyShape() const;
 
   Layout as(ElementType other) const { return {other, dimensions, components, matrix}; }
 

@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "interop/DeviceProperties.h"
+#include "interop/Event.h"
+#include "interop/Rows.h"
 #include "interop/Stream.h"
+#include "interop/ThreadLock.h"
 
 namespace inventor_cuda {
 
@@ -16,6 +19,13 @@ enum class MemoryKind {
   PINNED,  ///< Host memory that the device copies to at full speed.
 };
 
+struct ContextOptions {
+  bool shareWithGl = true;
+  bool mapHostMemory = false;  ///< Kernels may address the context's pinned memory.
+
+  bool operator==(const ContextOptions&) const = default;
+};
+
 /// A device with a stream and a source of memory. The CPU is a device like any other.
 class Context : public std::enable_shared_from_this<Context> {
  public:
@@ -24,26 +34,38 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual ~Context() = default;
 
   const DeviceProperties& device() const { return device_; }
+  const ContextOptions& options() const { return options_; }
   bool isHost() const { return !device_.isCuda(); }
+  /// Held by the thread that has the context bound.
+  ThreadLock& binding() { return binding_; }
 
   virtual Stream stream() = 0;
-
+  /// A further stream, which waits for its work when the last copy of the pointer goes.
+  virtual std::shared_ptr<CUstream_st> makeStream() = 0;
+  virtual std::unique_ptr<Event> makeEvent(bool isTimed) = 0;
   /// Null where results always reach OpenGL through host memory.
   virtual GlSharing* glSharing() = 0;
+  virtual std::size_t freeMemory() = 0;
+  /// Whether kernels can use memory that the application got elsewhere.
+  virtual bool canAddress(const void* memory) = 0;
 
   /// Use a Buffer, which calls these. Throws OutOfMemory.
   virtual void* allocate(std::size_t bytes, MemoryKind kind) = 0;
   virtual void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept = 0;
 
-  /// Use a Stream, which calls these and counts the bytes.
-  virtual void copy(CUstream_st* stream, void* destination, const void* source, std::size_t bytes) = 0;
+  /// Use a Stream or copyRows(), which call these and count the bytes.
+  virtual void copy(CUstream_st* stream, void* destination, std::size_t destinationPitch, const void* source,
+                    std::size_t sourcePitch, Rows rows) = 0;
   virtual void synchronize(CUstream_st* stream) = 0;
+  virtual bool isDone(CUstream_st* stream) = 0;
 
  protected:
-  explicit Context(DeviceProperties device) : device_(std::move(device)) {}
+  Context(DeviceProperties device, const ContextOptions& options) : device_(std::move(device)), options_(options) {}
 
  private:
   DeviceProperties device_;
+  ContextOptions options_;
+  ThreadLock binding_;
 };
 
 }  // namespace inventor_cuda

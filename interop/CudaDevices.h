@@ -14,18 +14,18 @@ struct CudaDevices {
   std::string problem;  ///< Why there are none.
 };
 
-struct ContextOptions {
-  bool shareWithGl = true;
-  bool mapHostMemory = false;
-
-  bool operator==(const ContextOptions&) const = default;
-};
-
 /// Asks the driver on the first call.
 const CudaDevices& cudaDevices();
 
 /// The device that drives this thread's OpenGL context, if there is one.
 std::optional<int> cudaDeviceOfGlContext();
+
+/// The value of a cudaDeviceAttr.
+int cudaAttribute(int cudaIndex, int attribute);
+
+/// The device that this thread's own CUDA calls go to.
+int currentCudaDevice();
+void setCurrentCudaDevice(int cudaIndex);
 
 std::shared_ptr<Context> openCudaContext(const DeviceProperties& device, const ContextOptions& options);
 

@@ -1,7 +1,10 @@
 #include "interop/DeviceChoice.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "interop/Error.h"
@@ -13,7 +16,8 @@ namespace {
 
 struct Default {
   std::mutex mutex;
-  DeviceChoice choice;
+  std::optional<DeviceChoice> choice;
+  ContextOptions options;
   std::shared_ptr<Context> context;
 };
 
@@ -23,15 +27,33 @@ Default& theDefault() {
   return *instance;
 }
 
+DeviceChoice choiceOf(const Default& current) {
+  if (current.choice) return *current.choice;
+  const char* text = std::getenv("INVENTOR_CUDA_DEVICE");
+  return text && *text != 0 ? parseDeviceChoice(text, "INVENTOR_CUDA_DEVICE") : DeviceChoice{};
+}
+
+[[noreturn]] void refuse(const std::string& problem) {
+  throw Error("no CUDA device can be used: " + problem, ErrorCode::NO_DEVICE);
+}
+
+void requirePresent(const DeviceChoice& choice) {
+  if (choice.index < -1) throw Error(concat("a device index is -1 or more, not ", choice.index));
+  if (choice.type == DeviceType::CPU || choice == DeviceChoice{}) return;
+  const std::vector<DeviceProperties>& devices = cudaDevices().devices;
+  if (devices.empty()) refuse(cudaDevices().problem);
+  if (choice.index >= std::ssize(devices)) {
+    throw Error(concat("there is no CUDA device ", choice.index, ": the indices run from 0 to ", devices.size() - 1),
+                ErrorCode::NO_DEVICE);
+  }
+}
+
 /// The devices to try, the best first.
 std::vector<DeviceProperties> candidatesFor(const DeviceChoice& choice, const ContextOptions& options) {
   std::vector<DeviceProperties> devices = cudaDevices().devices;
-  if (devices.empty()) return devices;
-  if (choice.index >= std::ssize(devices)) {
-    throw Error(concat("there is no CUDA device ", choice.index, ": the indices run from 0 to ", devices.size() - 1));
-  }
   if (choice.index >= 0) return {devices[static_cast<std::size_t>(choice.index)]};
-  if (const std::optional<int> drawing = options.shareWithGl ? cudaDeviceOfGlContext() : std::nullopt) {
+  if (const std::optional<int> drawing =
+          devices.size() > 1 && options.shareWithGl ? cudaDeviceOfGlContext() : std::nullopt) {
     std::ranges::stable_partition(devices, [&](const auto& device) { return device.cudaIndex == *drawing; });
   }
   return devices;
@@ -39,41 +61,55 @@ std::vector<DeviceProperties> candidatesFor(const DeviceChoice& choice, const Co
 
 }  // namespace
 
-std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options) {
-  if (choice.index < -1) throw Error(concat("a device index is -1 or more, not ", choice.index));
-  if (choice.type == DeviceType::CPU) return hostContext();
+DeviceChoice parseDeviceChoice(std::string_view text, const char* source) {
+  if (text == "auto") return {};
+  if (text == "cpu") return {DeviceType::CPU};
+  DeviceChoice choice{DeviceType::CUDA};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), choice.index);
+  if (text == "cuda" || (error == std::errc{} && end == text.end() && choice.index >= -1)) return choice;
+  throw Error(concat(source, " takes auto, cpu, cuda or an index, not \"", text, '"'));
+}
 
-  std::string problem = cudaDevices().problem;
+std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options) {
+  requirePresent(choice);
+  if (choice.type == DeviceType::CPU) return openHostContext(options);
+  std::string problem;
   for (const DeviceProperties& device : candidatesFor(choice, options)) {
     try {
       return openCudaContext(device, options);
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::LAUNCH_FAILED) throw;
       problem = error.what();
     }
   }
-  if (choice == DeviceChoice{}) return hostContext();
-  throw Error(concat("no CUDA device can be used: ", problem));
+  if (choice == DeviceChoice{}) return openHostContext(options);
+  refuse(problem);
 }
 
 std::shared_ptr<Context> defaultContext() {
   Default& current = theDefault();
   const std::scoped_lock lock(current.mutex);
-  if (!current.context) current.context = openContext(current.choice, {});
+  if (!current.context) current.context = openContext(choiceOf(current), current.options);
   return current.context;
+}
+
+std::shared_ptr<Context> defaultContextIfOpen() {
+  const std::scoped_lock lock(theDefault().mutex);
+  return theDefault().context;
 }
 
 DeviceChoice defaultChoice() {
   const std::scoped_lock lock(theDefault().mutex);
-  return theDefault().choice;
+  return choiceOf(theDefault());
 }
 
-void setDefaultChoice(const DeviceChoice& choice) {
+void setDefaultChoice(const DeviceChoice& choice, const ContextOptions& options) {
+  requirePresent(choice);
   Default& current = theDefault();
   const std::scoped_lock lock(current.mutex);
-  if (choice == current.choice) return;
-  // The automatic choice waits, since it depends on the OpenGL context that is current at the first use.
-  current.context = choice == DeviceChoice{} ? nullptr : openContext(choice, {});
+  if (choice != current.choice || options != current.options) current.context = nullptr;
   current.choice = choice;
+  current.options = options;
 }
 
 }  // namespace inventor_cuda

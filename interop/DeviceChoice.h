@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "interop/CudaDevices.h"
 
@@ -15,14 +16,19 @@ struct DeviceChoice {
   bool operator==(const DeviceChoice&) const = default;
 };
 
+/// "auto", "cpu", "cuda" or an index. Throws an Error that starts with `source` for anything else.
+DeviceChoice parseDeviceChoice(std::string_view text, const char* source);
+
 /// Only AUTO without an index falls back to the CPU. Other choices that cannot be met throw an Error.
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options);
 
-/// The context of nodes that name none. It is opened on first use, unless a choice has been set.
+/// The context of nodes that name none. It is opened on first use, since it depends on the current OpenGL context.
 std::shared_ptr<Context> defaultContext();
+/// Null until then.
+std::shared_ptr<Context> defaultContextIfOpen();
+/// The one that was set, or else that of the environment variable INVENTOR_CUDA_DEVICE.
 DeviceChoice defaultChoice();
-
-/// Throws, and changes nothing, if the choice cannot be met.
-void setDefaultChoice(const DeviceChoice& choice);
+/// Throws, and changes nothing, if there is no such device.
+void setDefaultChoice(const DeviceChoice& choice, const ContextOptions& options = {});
 
 }  // namespace inventor_cuda

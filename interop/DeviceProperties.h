@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 
 namespace inventor_cuda {
 
+/// The limits of the CPU are those that launches on it are held to, which are those of current GPUs.
 struct DeviceProperties {
   int cudaIndex = -1;  ///< -1 for the CPU.
   std::string name;
@@ -12,6 +14,14 @@ struct DeviceProperties {
   int processors = 0;  ///< Multiprocessors of a GPU, or threads of the CPU.
   int computeMajor = 0;
   int computeMinor = 0;
+  std::string driverVersion;  ///< The newest CUDA that the driver supports, as in "13.0".
+
+  std::array<int, 3> maxGridSize{0x7fffffff, 65535, 65535};
+  std::array<int, 3> maxBlockSize{1024, 1024, 64};
+  int maxThreadsPerBlock = 1024;
+  std::size_t sharedMemoryPerBlock = 0;  ///< The most that a kernel can ask for.
+  std::size_t maxPitch = 0x7fffffff;
+  bool canMapHostMemory = true;
 
   bool isCuda() const { return cudaIndex >= 0; }
 };

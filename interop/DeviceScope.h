@@ -1,23 +1,32 @@
 #pragma once
 
+#include <optional>
+
+struct CUctx_st;
+
 namespace inventor_cuda {
 
-/// Makes a CUDA device current in this thread, and gives the caller's back at the end.
-/// It does nothing for the CPU's index, -1.
+/// Makes a CUDA device current in this thread, and at the end gives the caller back the driver's context that it had,
+/// or none. It does nothing for the CPU's index, -1.
 class DeviceScope {
  public:
-  explicit DeviceScope(int cudaIndex) noexcept : previous_(cudaIndex < 0 ? -1 : switchTo(cudaIndex)) {}
+  explicit DeviceScope(int cudaIndex) noexcept {
+    if (cudaIndex >= 0) previous_ = switchTo(primaryContext(cudaIndex));
+  }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
   ~DeviceScope() {
-    if (previous_ >= 0) switchTo(previous_);
+    if (previous_) switchTo(*previous_);
   }
 
- private:
-  /// Returns the device that was current, or -1 if nothing changed.
-  static int switchTo(int cudaIndex) noexcept;
+  /// Null if it cannot be opened.
+  static CUctx_st* primaryContext(int cudaIndex) noexcept;
 
-  int previous_;
+ private:
+  /// Returns the context that was current, or nothing if it is the same.
+  static std::optional<CUctx_st*> switchTo(CUctx_st* context) noexcept;
+
+  std::optional<CUctx_st*> previous_;
 };
 
 }  // namespace inventor_cuda

@@ -8,7 +8,8 @@
 
 namespace inventor_cuda {
 
-enum class GlObjectKind { BUFFER, TEXTURE_2D };
+/// A BUFFER loses its contents whenever it is mapped, and a LASTING_BUFFER keeps them.
+enum class GlObjectKind { BUFFER, LASTING_BUFFER, TEXTURE_2D };
 
 /// Keeps one OpenGL object registered with a device. Destroy it while the object's GL context is current.
 class GlRegistration {

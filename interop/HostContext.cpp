@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -43,12 +44,30 @@ DeviceProperties describeHost() {
           .processors = omp_get_max_threads()};
 }
 
+class HostEvent final : public Event {
+ public:
+  void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
+  void holdUp(Stream /*stream*/) override {}
+  bool isDone() override { return true; }
+  double millisecondsSince(Event& start) override {
+    return std::chrono::duration<double, std::milli>(time_ - static_cast<HostEvent&>(start).time_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_;
+};
+
+constinit std::atomic<std::size_t> heldBytes{0};
+
 class HostContext final : public Context {
  public:
-  HostContext() : Context(describeHost()) {}
+  HostContext(const DeviceProperties& device, const ContextOptions& options) : Context(device, options) {}
 
   Stream stream() override { return {*this, nullptr}; }
+  std::shared_ptr<CUstream_st> makeStream() override { return nullptr; }
+  std::unique_ptr<Event> makeEvent(bool /*isTimed*/) override { return std::make_unique<HostEvent>(); }
   GlSharing* glSharing() override { return nullptr; }
+  bool canAddress(const void* /*memory*/) override { return true; }
 
   void* allocate(std::size_t bytes, MemoryKind /*kind*/) override {
     const bool isLarge = bytes >= 2 * hugePageBytes;
@@ -59,38 +78,45 @@ class HostContext final : public Context {
       throw OutOfMemory("the CPU", bytes, freeMemory());
     }
     if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
-    held_ += bytes;
+    heldBytes += bytes;
     return memory;
   }
 
   void release(void* memory, std::size_t bytes, MemoryKind /*kind*/) noexcept override {
     std::free(memory);
-    held_ -= bytes;
+    heldBytes -= bytes;
   }
 
-  void copy(CUstream_st* /*stream*/, void* destination, const void* source, std::size_t bytes) override {
-    std::memcpy(destination, source, bytes);
+  void copy(CUstream_st* /*stream*/, void* destination, std::size_t destinationPitch, const void* source,
+            std::size_t sourcePitch, Rows rows) override {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      std::memcpy(static_cast<std::byte*>(destination) + row * destinationPitch,
+                  static_cast<const std::byte*>(source) + row * sourcePitch, rows.bytes);
+    }
   }
 
   void synchronize(CUstream_st* /*stream*/) override {}
+  bool isDone(CUstream_st* /*stream*/) override { return true; }
 
- private:
-  std::size_t freeMemory() const {
+  std::size_t freeMemory() override {
     // The system's figure leaves out what we hold and have not yet touched.
-    const std::size_t notOurs = device().totalMemory - std::min(device().totalMemory, held_.load());
+    const std::size_t notOurs = device().totalMemory - std::min(device().totalMemory, heldBytes.load());
     const std::optional<std::string> kibibytes = lookUp("/proc/meminfo", "MemAvailable");
     return kibibytes ? std::min<std::size_t>(notOurs, std::stoull(*kibibytes) * 1024) : notOurs;
   }
-
-  std::atomic<std::size_t> held_{0};
 };
 
 }  // namespace
 
 const std::shared_ptr<Context>& hostContext() {
   // Never destroyed: nodes in static variables may outlive it otherwise.
-  static const auto* const context = new std::shared_ptr<Context>(std::make_shared<HostContext>());
+  static const auto* const context =
+      new std::shared_ptr<Context>(std::make_shared<HostContext>(describeHost(), ContextOptions{}));
   return *context;
+}
+
+std::shared_ptr<Context> openHostContext(const ContextOptions& options) {
+  return std::make_shared<HostContext>(hostContext()->device(), options);
 }
 
 }  // namespace inventor_cuda

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <inventor_cuda/DeviceProperties.h>
+
 #include <cstddef>
 
 #include "Export.h"
@@ -11,11 +13,13 @@ namespace inventor_cuda {
 class Context;
 
 /// The queue that work on an array goes into. On the CPU device all work is done when its call returns.
+/// This only refers to it, and is valid for as long as the node that gave it stays in its context.
 class INVENTOR_CUDA_API Stream {
  public:
   Stream(Context& context, CUstream_st* handle) : context_(&context), handle_(handle) {}
 
   bool isHost() const;
+  const DeviceProperties& device() const;
 
   /// The cudaStream_t to launch on.
   CUstream_st* handle() const { return handle_; }
@@ -30,6 +34,8 @@ class INVENTOR_CUDA_API Stream {
 
   void copy(void* destination, const void* source, std::size_t bytes) const;
   void synchronize() const;
+
+  bool operator==(const Stream&) const = default;
 
  private:
   Context* context_;

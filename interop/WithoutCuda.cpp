@@ -4,8 +4,14 @@
 #include "interop/CudaDevices.h"
 #include "interop/DeviceScope.h"
 #include "interop/Error.h"
+#include "interop/Kernel.h"
 
 namespace inventor_cuda {
+namespace {
+
+[[noreturn]] void refuse() { throw Error(cudaDevices().problem, ErrorCode::NO_DEVICE); }
+
+}  // namespace
 
 const CudaDevices& cudaDevices() {
   static const CudaDevices none{{}, "this build of InventorCuda was made without CUDA"};
@@ -14,11 +20,16 @@ const CudaDevices& cudaDevices() {
 
 std::optional<int> cudaDeviceOfGlContext() { return std::nullopt; }
 
+int cudaAttribute(int /*cudaIndex*/, int /*attribute*/) { refuse(); }
+int currentCudaDevice() { refuse(); }
+void setCurrentCudaDevice(int /*cudaIndex*/) { refuse(); }
 std::shared_ptr<Context> openCudaContext(const DeviceProperties& /*device*/, const ContextOptions& /*options*/) {
-  throw Error(cudaDevices().problem);
+  refuse();
 }
+std::shared_ptr<Module> Module::load(int /*cudaIndex*/, const std::string& /*image*/) { refuse(); }
 
-int DeviceScope::switchTo(int /*cudaIndex*/) noexcept { return -1; }
+CUctx_st* DeviceScope::primaryContext(int /*cudaIndex*/) noexcept { return nullptr; }
+std::optional<CUctx_st*> DeviceScope::switchTo(CUctx_st* /*context*/) noexcept { return std::nullopt; }
 
 }  // namespace inventor_cuda
 

@@ -4,12 +4,34 @@ find_package(X11 REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*Test.cpp)
+if(NOT HAS_CUDA)
+  list(FILTER tests EXCLUDE REGEX "RuntimeCudaTest")  # It calls CUDA itself.
+endif()
 add_executable(inventor_cuda_tests ${support} ${tests})
 target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_parts Catch2::Catch2 X11::X11
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
 target_compile_options(inventor_cuda_tests PRIVATE -Og)
 add_dependencies(inventor_cuda_tests ivcuda)
+
+if(HAS_CUDA)
+  # The application's kernels, in the three forms of a module, which support/TestKernels.cpp embeds.
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+  string(REGEX MATCH "^[0-9]+" capability ${architecture})
+  set(cubin_target native)
+  if(capability)
+    set(cubin_target sm_${capability})
+  endif()
+  foreach(form cubin fatbin ptx)
+    set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/support/TestKernels.cu)
+    add_custom_command(OUTPUT kernels.${form} DEPENDS ${kernels}
+                       COMMAND ${CMAKE_CUDA_COMPILER} -${form} -arch=$<IF:$<STREQUAL:${form},cubin>,${cubin_target},sm_75>
+                               ${kernels} -o kernels.${form})
+    set_property(SOURCE support/TestKernels.cpp APPEND PROPERTY OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/kernels.${form})
+  endforeach()
+  set_property(SOURCE support/TestKernels.cpp PROPERTY COMPILE_DEFINITIONS
+               MODULE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" CUBIN_CAPABILITY=0${capability}.0)
+endif()
 
 # Each file runs once on each device, or only on CUDA if its name ends in CudaTest.
 foreach(test IN LISTS tests)

@@ -98,7 +98,7 @@ SbColor parseColor(const std::string& text) {
 void parseDevice(const std::string& text, Options& options) {
   const int index = toNumber<int>(text).value_or(-1);
   if (index < 0 && text != "auto" && text != "cpu" && text != "cuda")
-    reject("--device", text, "auto, cpu, cuda or an index");
+    reject("--device, like INVENTOR_CUDA_DEVICE,", text, "auto, cpu, cuda or an index");
   options.deviceType = text == "auto" ? SoCudaDevice::AUTO : text == "cpu" ? SoCudaDevice::CPU : SoCudaDevice::CUDA;
   options.deviceIndex = index;
 }

@@ -31,12 +31,17 @@ CLI::App& addCommand(CLI::App& app, Options& options, Options::Command command, 
   return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
 }
 
+void addDeviceOption(CLI::App& command, Options& options) {
+  addOption(command, "--device", "auto|cpu|cuda|INDEX", "Where to compute; only auto falls back to the CPU",
+            [&](Text text) { parseDevice(text, options); })
+      ->envname("INVENTOR_CUDA_DEVICE");
+}
+
 void addSceneOptions(CLI::App& command, Options& options) {
   command.add_option("FILE", options.file, "An .iv scene, or an npy or PNG file")->required();
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
-  addOption(command, "--device", "auto|cpu|cuda|INDEX", "Where to compute; only auto falls back to the CPU",
-            [&](Text text) { parseDevice(text, options); });
+  addDeviceOption(command, options);
   command.add_option("--time", options.time, "The scene time to start at")->type_name("SECONDS");
 }
 
@@ -85,8 +90,10 @@ void define(CLI::App& app, Options& options) {
   addRepeatable(run, "--print", "NODE", "Print a node's layout and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
 
-  addCommand(app, options, DEVICES, "devices", "List the devices")
-      .add_flag("--json", options.json, "As one line of JSON");
+  CLI::App& devices =
+      addCommand(app, options, DEVICES, "devices", "List the devices, and try whether OpenGL shares memory with CUDA");
+  devices.add_flag("--json", options.json, "As one line of JSON");
+  addDeviceOption(devices, options);
   addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one")
       .add_option("CLASS", options.className);
 }

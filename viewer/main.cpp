@@ -25,7 +25,8 @@ void execute(const Options& options) {
   SoInteraction::init();
   routeCoinMessages();
   readTexturesThroughOurFormats();
-  if (!SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex)) throw ReportedFailure();
+  if (SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) != SoCuda::SO_CUDA_SUCCESS)
+    throw ReportedFailure();
 
   switch (options.command) {
     case Options::Command::VIEW: return view(options);

@@ -46,6 +46,8 @@ class FftPlan {
 
   /// FORWARD and INVERSE may work in place. Only TO_REAL writes to `input`.
   virtual void execute(Stream stream, void* input, void* output, void* work) = 0;
+  /// cuFFT's handle, set to the stream and the work area, or -1.
+  virtual int lend(Stream /*stream*/, void* /*work*/) { return -1; }
 };
 
 std::unique_ptr<FftPlan> planWithCufft(const DeviceProperties& device, const FftShape& shape);
@@ -59,6 +61,7 @@ class FftPlanner {
   std::size_t prepare(Context& context, const FftShape& shape);
 
   void execute(Stream stream, const void* input, void* output, void* work) const;
+  int lend(Stream stream, void* work) const { return plan_->lend(stream, work); }
 
  private:
   std::unique_ptr<FftPlan> plan_;

@@ -122,7 +122,9 @@ void reduceOnCuda(Stream stream, const Reduction& reduction, Buffer& scratch) {
       inRuns ? lesserOf(wantedBlocks / results, reduction.length / blockTile)
              : lesserOf(wantedBlocks * threadsPerBlock / results, reduction.length / shortestColumn),
       1);
-  Part* const parts = splits > 1 ? scratch.reserveFor<Part>(stream.context(), results * splits) : nullptr;
+  // Room for the most parts there can be, so that a length which varies allocates once.
+  Part* const parts =
+      splits > 1 ? scratch.reserveFor<Part>(stream.context(), wantedBlocks * (inRuns ? 1 : threadsPerBlock)) : nullptr;
   if (inRuns) {
     const int threads = reduction.length < 2 * blockTile ? threadsPerWarp : threadsPerBlock;
     launch(stream, gatherRuns<T>, dim3(results, splits), threads, reduction, parts);

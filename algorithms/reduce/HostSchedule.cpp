@@ -43,7 +43,9 @@ void reduceAs(Context& context, const Reduction& reduction, Buffer& scratch) {
   const std::int64_t splits =
       greaterOf<std::int64_t>(lesserOf(wantedTasks / tiles, reduction.length / shortestSplit), 1);
   const std::int64_t splitLength = divideRoundingUp(reduction.length, splits);
-  Part* const parts = splits > 1 ? scratch.reserveFor<Part>(context, reduction.resultCount() * splits) : nullptr;
+  // Room for the most parts there can be, so that a length which varies allocates once.
+  Part* const parts =
+      splits > 1 ? scratch.reserveFor<Part>(context, wantedTasks * lesserOf(reduction.inner, tileWidth)) : nullptr;
 
 #pragma omp parallel for schedule(static) if (reduction.resultCount() * reduction.length > shortestSplit)
   for (std::int64_t task = 0; task < tiles * splits; ++task) {

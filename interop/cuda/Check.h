@@ -13,11 +13,35 @@ inline bool failed(cudaError_t status) noexcept {
   return status != cudaSuccess;
 }
 
-inline void check(cudaError_t status, const char* action) {
-  if (failed(status)) {
-    throw Error(
-        concat(action, " failed: ", cudaGetErrorString(status), " (CUDA error ", static_cast<int>(status), ")"));
+inline ErrorCode codeOf(cudaError_t status) {
+  switch (status) {
+    case cudaErrorMemoryAllocation: return ErrorCode::OUT_OF_MEMORY;
+    case cudaErrorCudartUnloading: return ErrorCode::FINISHED;
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidPitchValue:
+    case cudaErrorInvalidConfiguration:
+    case cudaErrorLaunchOutOfResources: return ErrorCode::INVALID_VALUE;
+    case cudaErrorInvalidResourceHandle:
+    case cudaErrorDeviceUninitialized: return ErrorCode::INVALID_CONTEXT;
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure: return ErrorCode::LAUNCH_FAILED;
+    default: return ErrorCode::DEVICE_FAILURE;
   }
+}
+
+inline void check(cudaError_t status, const char* action) {
+  if (!failed(status)) return;
+  const ErrorCode code = codeOf(status);
+  throw Error(concat(action, code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "",
+                     " failed: ", cudaGetErrorString(status), " (CUDA error ", static_cast<int>(status), ")"),
+              code);
 }
 
 }  // namespace inventor_cuda

@@ -2,6 +2,8 @@
 
 #include "interop/CudaDevices.h"
 #include "interop/DeviceScope.h"
+#include "interop/HostContext.h"
+#include "interop/cuda/CudaEvent.h"
 #include "interop/cuda/CudaGlSharing.h"
 #include "interop/cuda/Handles.h"
 
@@ -11,21 +13,15 @@ namespace {
 /// Freed memory up to this much stays in the pool. The rest goes back to the driver, for other programs.
 constexpr std::uint64_t pooledBytes = std::uint64_t{256} << 20;
 
-bool supports(int device, cudaDeviceAttr feature) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, feature, device), "querying the device");
-  return value != 0;
-}
-
-UniqueStream makeStream() {
+UniqueStream openStream(unsigned flags) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "opening the device");
+  check(cudaStreamCreateWithFlags(&stream, flags), "creating a stream");
   return UniqueStream(stream);
 }
 
 /// Null on a device without pools, such as some virtual GPUs.
 UniquePool makePool(int device) {
-  if (!supports(device, cudaDevAttrMemoryPoolsSupported)) return nullptr;
+  if (cudaAttribute(device, cudaDevAttrMemoryPoolsSupported) == 0) return nullptr;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, device};
@@ -39,12 +35,51 @@ UniquePool makePool(int device) {
 
 class CudaContext final : public Context {
  public:
-  /// The device must be current.
+  /// The device must be current. The stream is ordered against CUDA's legacy default stream, where the application's
+  /// launches go unless it names another.
   CudaContext(const DeviceProperties& device, const ContextOptions& options)
-      : Context(device), options_(options), stream_(makeStream()), pool_(makePool(device.cudaIndex)), sharing_(*this) {}
+      : Context(device, options),
+        stream_(openStream(cudaStreamDefault)),
+        pool_(makePool(device.cudaIndex)),
+        sharing_(*this) {}
+
+  ~CudaContext() override {
+    const DeviceScope scope(device().cudaIndex);
+    pool_.reset();
+    stream_.reset();
+  }
 
   Stream stream() override { return {*this, stream_.get()}; }
-  GlSharing* glSharing() override { return options_.shareWithGl ? &sharing_ : nullptr; }
+
+  std::shared_ptr<CUstream_st> makeStream() override {
+    const DeviceScope scope(device().cudaIndex);
+    return {openStream(cudaStreamNonBlocking).release(), [index = device().cudaIndex](cudaStream_t stream) {
+              const DeviceScope closing(index);
+              failed(cudaStreamSynchronize(stream));
+              failed(cudaStreamDestroy(stream));
+            }};
+  }
+
+  std::unique_ptr<Event> makeEvent(bool isTimed) override {
+    return std::make_unique<CudaEvent>(device().cudaIndex, isTimed);
+  }
+
+  GlSharing* glSharing() override { return options().shareWithGl ? &sharing_ : nullptr; }
+
+  std::size_t freeMemory() override {
+    const DeviceScope scope(device().cudaIndex);
+    std::size_t freeBytes = 0;
+    std::size_t totalBytes = 0;
+    check(cudaMemGetInfo(&freeBytes, &totalBytes), "querying the device");
+    return freeBytes;
+  }
+
+  bool canAddress(const void* memory) override {
+    const DeviceScope scope(device().cudaIndex);
+    cudaPointerAttributes found{};
+    return !failed(cudaPointerGetAttributes(&found, memory)) && found.devicePointer == memory &&
+           (found.type != cudaMemoryTypeDevice || found.device == device().cudaIndex);
+  }
 
   void* allocate(std::size_t bytes, MemoryKind kind) override {
     const DeviceScope scope(device().cudaIndex);
@@ -60,17 +95,31 @@ class CudaContext final : public Context {
     }
   }
 
-  void copy(cudaStream_t stream, void* destination, const void* source, std::size_t bytes) override {
+  void copy(cudaStream_t stream, void* destination, std::size_t destinationPitch, const void* source,
+            std::size_t sourcePitch, Rows rows) override {
     const DeviceScope scope(device().cudaIndex);
-    check(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream), "a copy");
+    check(rows.count == 1 ? cudaMemcpyAsync(destination, source, rows.bytes, cudaMemcpyDefault, stream)
+                          : cudaMemcpy2DAsync(destination, destinationPitch, source, sourcePitch, rows.bytes,
+                                              rows.count, cudaMemcpyDefault, stream),
+          "a copy");
   }
 
-  void synchronize(cudaStream_t stream) override { check(cudaStreamSynchronize(stream), "work on the device"); }
+  void synchronize(cudaStream_t stream) override {
+    const DeviceScope scope(device().cudaIndex);
+    check(cudaStreamSynchronize(stream), "waiting for the device");
+  }
+
+  bool isDone(cudaStream_t stream) override {
+    const DeviceScope scope(device().cudaIndex);
+    return CudaEvent::isReady(cudaStreamQuery(stream));
+  }
 
  private:
   void* allocatePinned(std::size_t bytes) const {
+    // The driver would pin pages until the system has none left.
+    if (const std::size_t left = hostContext()->freeMemory(); bytes > left) throw OutOfMemory("the CPU", bytes, left);
     void* memory = nullptr;
-    check(cudaHostAlloc(&memory, bytes, options_.mapHostMemory ? cudaHostAllocMapped : cudaHostAllocDefault),
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | (options().mapHostMemory ? cudaHostAllocMapped : 0)),
           concat("pinning ", bytesToText(bytes), " of host memory").c_str());
     return memory;
   }
@@ -89,13 +138,9 @@ class CudaContext final : public Context {
   [[noreturn]] void throwOutOfMemory(std::size_t bytes) {
     synchronize(stream_.get());
     if (pool_) failed(cudaMemPoolTrimTo(pool_.get(), 0));
-    std::size_t freeBytes = 0;
-    std::size_t totalBytes = 0;
-    failed(cudaMemGetInfo(&freeBytes, &totalBytes));
-    throw OutOfMemory(device().name, bytes, freeBytes);
+    throw OutOfMemory(device().name, bytes, freeMemory());
   }
 
-  ContextOptions options_;
   UniqueStream stream_;
   UniquePool pool_;
   CudaGlSharing sharing_;
@@ -106,7 +151,7 @@ class CudaContext final : public Context {
 std::shared_ptr<Context> openCudaContext(const DeviceProperties& device, const ContextOptions& options) {
   // Without this a device that refuses, being in exclusive use say, would silently leave another one current.
   check(cudaInitDevice(device.cudaIndex, 0, 0), concat("opening ", device.name).c_str());
-  if (options.mapHostMemory && !supports(device.cudaIndex, cudaDevAttrCanMapHostMemory)) {
+  if (options.mapHostMemory && !device.canMapHostMemory) {
     throw Error(concat(device.name, " cannot map host memory"));
   }
   const DeviceScope scope(device.cudaIndex);

@@ -2,33 +2,44 @@
 
 #include <cuda_gl_interop.h>
 
-#include "interop/DeviceScope.h"
 #include "interop/cuda/Check.h"
+#include "interop/cuda/Driver.h"
 
 namespace inventor_cuda {
 namespace {
 
+int driverVersion() {
+  int version = 0;
+  return failed(cudaDriverGetVersion(&version)) ? 0 : version;
+}
+
+std::string toText(int version) { return concat(version / 1000, '.', version % 1000 / 10); }
+
 std::string explain(cudaError_t status) {
-  int driverVersion = 0;
-  if (failed(cudaDriverGetVersion(&driverVersion)) || driverVersion == 0) return "no NVIDIA driver is installed";
-  if (status == cudaErrorInsufficientDriver) {
-    return concat("the NVIDIA driver supports CUDA ", driverVersion / 1000, " and this build needs CUDA ",
-                  CUDART_VERSION / 1000);
-  }
-  return cudaGetErrorString(status);
+  if (driverVersion() == 0) return "no NVIDIA driver is installed";
+  if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
+  return concat("the NVIDIA driver supports CUDA ", toText(driverVersion()), " and this build needs CUDA ",
+                toText(CUDART_VERSION));
 }
 
 CudaDevices findDevices() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); failed(status)) return {{}, explain(status)};
+  try {
+    Driver::get();
+  } catch (const Error& error) {
+    return {{}, error.what()};
+  }
   CudaDevices found;
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp device{};
     if (const cudaError_t status = cudaGetDeviceProperties(&device, index); failed(status)) {
       return {{}, explain(status)};
     }
-    found.devices.push_back(
-        {index, device.name, device.totalGlobalMem, device.multiProcessorCount, device.major, device.minor});
+    found.devices.push_back({index, device.name, device.totalGlobalMem, device.multiProcessorCount, device.major,
+                             device.minor, toText(driverVersion()), std::to_array(device.maxGridSize),
+                             std::to_array(device.maxThreadsDim), device.maxThreadsPerBlock,
+                             device.sharedMemPerBlockOptin, device.memPitch, device.canMapHostMemory != 0});
   }
   return found;
 }
@@ -49,11 +60,18 @@ std::optional<int> cudaDeviceOfGlContext() {
   return device;
 }
 
-int DeviceScope::switchTo(int cudaIndex) noexcept {
-  // A failure here is left to the call that needs the device, which can throw.
-  int current = -1;
-  if (failed(cudaGetDevice(&current)) || current == cudaIndex || failed(cudaSetDevice(cudaIndex))) return -1;
-  return current;
+int cudaAttribute(int cudaIndex, int attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(attribute), cudaIndex), "querying the device");
+  return value;
 }
+
+int currentCudaDevice() {
+  int index = 0;
+  check(cudaGetDevice(&index), "querying the current device");
+  return index;
+}
+
+void setCurrentCudaDevice(int cudaIndex) { check(cudaSetDevice(cudaIndex), "setting the current device"); }
 
 }  // namespace inventor_cuda

@@ -2,11 +2,13 @@
 
 #include <cuda_gl_interop.h>
 
+#include <optional>
 #include <vector>
 
 #include "interop/DeviceScope.h"
 #include "interop/Faults.h"
 #include "interop/Tally.h"
+#include "interop/cuda/CudaEvent.h"
 #include "interop/cuda/Handles.h"
 
 namespace inventor_cuda {
@@ -17,8 +19,10 @@ class Registration final : public GlRegistration {
   Registration(int device, GlObjectKind kind, unsigned name) : device_(device), kind_(kind) {
     const DeviceScope scope(device_);
     cudaGraphicsResource_t resource = nullptr;
-    check(kind == GlObjectKind::BUFFER
-              ? cudaGraphicsGLRegisterBuffer(&resource, name, cudaGraphicsRegisterFlagsWriteDiscard)
+    const unsigned bufferFlags =
+        kind == GlObjectKind::BUFFER ? cudaGraphicsRegisterFlagsWriteDiscard : cudaGraphicsRegisterFlagsNone;
+    check(kind != GlObjectKind::TEXTURE_2D
+              ? cudaGraphicsGLRegisterBuffer(&resource, name, bufferFlags)
               : cudaGraphicsGLRegisterImage(&resource, name, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
           "registering an OpenGL object");
     resource_.reset(resource);
@@ -28,22 +32,21 @@ class Registration final : public GlRegistration {
   ~Registration() override {
     const DeviceScope scope(device_);
     dropSurface();
-    lastUse_.reset();
     resource_.reset();
     tally(&Counters::registrations, -1);
   }
 
   cudaGraphicsResource_t resource() const { return resource_.get(); }
 
-  void markLastUse(cudaStream_t stream) {
+  void markLastUse(Stream stream) {
     if (surface_ == 0) return;
-    if (!lastUse_) lastUse_ = makeCudaEvent(cudaEventDisableTiming);
-    check(cudaEventRecord(lastUse_.get(), stream), "unmapping an OpenGL texture");
+    if (!lastUse_) lastUse_.emplace(device_, false);
+    lastUse_->record(stream);
   }
 
   Destination destination() override {
     const DeviceScope scope(device_);
-    return kind_ == GlObjectKind::BUFFER ? mappedMemory() : mappedSurface();
+    return kind_ == GlObjectKind::TEXTURE_2D ? mappedSurface() : mappedMemory();
   }
 
  private:
@@ -67,7 +70,7 @@ class Registration final : public GlRegistration {
 
   void dropSurface() noexcept {
     // Destroying a surface does not wait for the kernels that write it.
-    if (lastUse_) failed(cudaEventSynchronize(lastUse_.get()));
+    if (lastUse_) failed(cudaEventSynchronize(lastUse_->handle()));
     if (surface_ != 0) failed(cudaDestroySurfaceObject(surface_));
     surface_ = 0;
   }
@@ -76,7 +79,7 @@ class Registration final : public GlRegistration {
   GlObjectKind kind_;
   UniqueGraphicsResource resource_;
   cudaSurfaceObject_t surface_ = 0;
-  UniqueEvent lastUse_;
+  std::optional<CudaEvent> lastUse_;
 };
 
 std::vector<cudaGraphicsResource_t> resourcesOf(std::span<GlRegistration* const> objects) {
@@ -107,7 +110,7 @@ void CudaGlSharing::unmap(std::span<GlRegistration* const> objects) {
   std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
   check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), context_->stream().handle()),
         "unmapping OpenGL objects");
-  for (GlRegistration* object : objects) static_cast<Registration*>(object)->markLastUse(context_->stream().handle());
+  for (GlRegistration* object : objects) static_cast<Registration*>(object)->markLastUse(context_->stream());
 }
 
 }  // namespace inventor_cuda

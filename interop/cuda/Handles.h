@@ -24,10 +24,4 @@ using UniqueEvent = UniqueHandle<cudaEvent_t, cudaEventDestroy>;
 using UniquePool = UniqueHandle<cudaMemPool_t, cudaMemPoolDestroy>;
 using UniqueGraphicsResource = UniqueHandle<cudaGraphicsResource_t, cudaGraphicsUnregisterResource>;
 
-inline UniqueEvent makeCudaEvent(unsigned flags) {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
-  return UniqueEvent(event);
-}
-
 }  // namespace inventor_cuda

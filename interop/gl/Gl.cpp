@@ -1,5 +1,10 @@
 #include "interop/gl/Gl.h"
 
+#include <dlfcn.h>
+
+#include <memory>
+#include <utility>
+
 #include "interop/Error.h"
 #include "interop/Text.h"
 
@@ -23,6 +28,29 @@ void requireUsableGl() {
 
 std::string glRendererName() { return glString(GL_RENDERER); }
 
+const void* currentGlContext() {
+  // A program uses at most the libraries that it has loaded.
+  for (const auto& [library, function] :
+       {std::pair{"libEGL.so.1", "eglGetCurrentContext"}, std::pair{"libGLX.so.0", "glXGetCurrentContext"},
+        std::pair{"libGL.so.1", "glXGetCurrentContext"}}) {
+    const std::unique_ptr<void, int (*)(void*)> loaded(dlopen(library, RTLD_LAZY | RTLD_NOLOAD), dlclose);
+    const auto ask = reinterpret_cast<void* (*)()>(loaded ? dlsym(loaded.get(), function) : nullptr);
+    if (const void* context = ask ? ask() : nullptr) return context;
+  }
+  return nullptr;
+}
+
+bool meansCannotShare(const Error& error) {
+  return error.code() != ErrorCode::OUT_OF_MEMORY && error.code() != ErrorCode::LAUNCH_FAILED;
+}
+
+std::string whyNotShared(const std::string& device, const Error& error) {
+  return concat(device, " cannot share memory with the OpenGL renderer \"", glRendererName(), "\": ", error.what(),
+                ". Results go through host memory instead, which is slower. To avoid that, run "
+                "OpenGL on the same NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
+                "__GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and most remote desktops cannot share.");
+}
+
 void clearGlErrors() {
   // Bounded, because a lost context reports an error for ever.
   for (int cleared = 0; cleared < 16 && glGetError() != GL_NO_ERROR; ++cleared) {
@@ -32,7 +60,8 @@ void clearGlErrors() {
 void checkGlStorage(std::size_t bytes) {
   if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
     throw Error(concat("out of memory in OpenGL: ", glRendererName(), " refused ", bytes, " bytes (",
-                       bytesToText(bytes), ") with error ", error));
+                       bytesToText(bytes), ") with error ", error),
+                ErrorCode::OUT_OF_MEMORY);
   }
 }
 

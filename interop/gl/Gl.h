@@ -5,12 +5,22 @@
 #include <cstddef>
 #include <string>
 
+#include "interop/Error.h"
+
 namespace inventor_cuda {
 
 /// Loads OpenGL's functions, and throws an Error unless the current context is one that we can draw in.
 void requireUsableGl();
 
 std::string glRendererName();
+
+/// Whatever EGL or GLX calls it, or null.
+const void* currentGlContext();
+
+/// Whether a failure to register or map will recur, and is not a passing one or a kernel's.
+bool meansCannotShare(const Error& error);
+/// The cause and the remedy.
+std::string whyNotShared(const std::string& device, const Error& error);
 
 /// Forgets the errors of earlier calls, which are the host program's.
 void clearGlErrors();

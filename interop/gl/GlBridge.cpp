@@ -7,7 +7,6 @@
 
 #include "interop/Error.h"
 #include "interop/Tally.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -48,12 +47,10 @@ bool GlBridge::tryInPlace(Context& context, Batch batch) {
     writeInPlace(context, batch);
     return true;
   } catch (const Error& error) {
-    devicesThatCannotShare_.insert(device.cudaIndex);
-    notice_(concat(device.name, " cannot share memory with the OpenGL renderer \"", glRendererName(),
-                   "\": ", error.what(),
-                   ". Results go through host memory instead, which is slower. To avoid that, run "
-                   "OpenGL on the same NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
-                   "__GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and most remote desktops cannot share."));
+    if (meansCannotShare(error)) {
+      devicesThatCannotShare_.insert(device.cudaIndex);
+      notice_(whyNotShared(device.name, error));
+    }
     return false;
   }
 }
@@ -92,10 +89,10 @@ void GlBridge::writeThroughHost(Context& context, Batch batch) {
       SharedObject& object = *write->object;
       const std::size_t bytes = object.usedBytes();
       object.unregister();
-      void* result = object.staging_.reserve(context, bytes);
+      void* result = object.staging_.reserve(context, object.heldBytes());
       write->write(context.stream(), {.memory = result});
       if (!context.isHost()) {
-        context.stream().download(object.pinned_.reserve(context, bytes), result, bytes);
+        context.stream().download(object.pinned_.reserve(context, object.heldBytes()), result, bytes);
         result = object.pinned_.data();
       }
       object.upload(result);

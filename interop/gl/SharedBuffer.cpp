@@ -2,6 +2,8 @@
 
 #include "interop/gl/Gl.h"
 
+#include <algorithm>
+
 #include "interop/Tally.h"
 
 namespace inventor_cuda {
@@ -23,16 +25,17 @@ SharedBuffer::~SharedBuffer() {
   glDeleteBuffers(1, &buffer);
 }
 
-bool SharedBuffer::resize(std::size_t bytes) {
+bool SharedBuffer::resize(std::size_t bytes, std::size_t room) {
   if (bytes == size_) return true;
-  if (!isGoodFit(capacity_, bytes)) {
+  room = std::max(room, bytes);
+  if (!isGoodFit(capacity_, room)) {
     unregister();
     size_ = capacity_ = 0;
     const BufferBinding binding(GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, name());
     clearGlErrors();
-    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_DRAW);
-    checkGlStorage(bytes);
-    capacity_ = bytes;
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(room), nullptr, GL_DYNAMIC_DRAW);
+    checkGlStorage(room);
+    capacity_ = room;
     tally(&Counters::allocations);
   }
   size_ = bytes;

@@ -11,10 +11,12 @@ class SharedBuffer final : public SharedObject {
   ~SharedBuffer() override;
 
   /// Returns whether the contents stay, as they do for the same size. Allocates only if the storage no longer fits.
-  bool resize(std::size_t bytes);
+  /// It is made for at least `room` bytes.
+  bool resize(std::size_t bytes, std::size_t room = 0);
 
  private:
   std::size_t usedBytes() const override { return size_; }
+  std::size_t heldBytes() const override { return capacity_; }
   void upload(const void* host) override;
 
   std::size_t size_ = 0;

@@ -25,6 +25,7 @@ class SharedObject {
   void unregister() { registration_.reset(); }
 
   virtual std::size_t usedBytes() const = 0;
+  virtual std::size_t heldBytes() const { return usedBytes(); }
   virtual void upload(const void* host) = 0;
 
   /// Called once OpenGL has the new contents, by either route.

@@ -1,17 +1,21 @@
 #include "inventor_cuda/core/Array.h"
 
+#include <algorithm>
+
 #include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda {
 
-ArrayView Array::allocate(Context& context, const Layout& layout, std::uint64_t version) {
+ArrayView Array::allocate(Context& context, const Layout& layout, std::uint64_t version, std::int64_t capacity) {
   version_ = 0;
-  const ArrayView view{memory_.reserve(context, layout.byteCount()), layout};
+  capacity_ = capacity;
+  const ArrayView view{memory_.reserve(context, std::max(layout.byteCount(), capacity * layout.sampleBytes())), layout};
   begin(context, view, version);
   return view;
 }
 
-void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t version) {
+void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity) {
+  capacity_ = capacity;
   memory_.release();
   begin(context, view, version);
 }

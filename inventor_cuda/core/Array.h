@@ -16,15 +16,17 @@ class Array {
   using Bounds = std::array<Statistics, maxComponents>;
 
   /// Starts a new version, whose values the caller writes.
-  ArrayView allocate(Context& context, const Layout& layout, std::uint64_t version);
+  ArrayView allocate(Context& context, const Layout& layout, std::uint64_t version, std::int64_t capacity);
 
   /// Starts a new version in memory that somebody else keeps alive.
-  void adopt(Context& context, const ConstArrayView& view, std::uint64_t version);
+  void adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity);
 
   void setMatrix(const Matrix& matrix) { view_.layout.matrix = matrix; }
 
   const ConstArrayView& view() const { return view_; }
   const Layout& layout() const { return view_.layout; }
+  /// The samples that its readers should make room for if its size varies, and otherwise 0.
+  std::int64_t capacity() const { return capacity_; }
   Context& context() const { return *context_; }
 
   /// Unique among all arrays of the process, but for copies of this one. It is 0 until there are values.
@@ -47,6 +49,7 @@ class Array {
   Buffer memory_;
   ConstArrayView view_;
   std::uint64_t version_ = 0;
+  std::int64_t capacity_ = 0;
 
   Buffer summaries_;
   Buffer statisticsScratch_;

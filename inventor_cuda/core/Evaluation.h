@@ -27,12 +27,15 @@ class INVENTOR_CUDA_API Evaluation {
   std::uint64_t versionOf(const SoSFNode& field);
 
   /// Memory for the result, whose contents are undefined. It is reused from run to run.
-  ArrayView output(const Layout& layout);
+  /// If the count varies, a `capacity` in samples keeps this node and those after it from allocating again.
+  ArrayView output(const Layout& layout, std::int64_t capacity = 0);
 
   /// Makes memory that the node keeps alive its result, in place of output().
-  void adopt(const ConstArrayView& result);
+  void adopt(const ConstArrayView& result, std::int64_t capacity = 0);
 
   Stream stream();
+  /// Work memory on the device, which is reused from run to run. A second call in one run replaces it.
+  void* scratch(std::size_t bytes);
 
   /// An object that lasts from run to run, for plans and work areas.
   /// It is made anew after a failure and in a new context.

@@ -164,15 +164,24 @@ Array& Evaluator::input(const SoSFNode& field) {
 
   Array& source = producer->result_;
   if (!isContextSettled_) enter(producer->context_);
-  if (&source.context() == context_.get()) {
+  if (&source.context() == context_.get() || (source.context().isHost() && context_->isHost())) {
     input.copy = {};
     return source;
   }
   if (input.copy.version() != source.version() || &input.copy.context() != context_.get()) {
-    const ArrayView copy = input.copy.allocate(*context_, source.layout(), source.version());
+    const ArrayView copy = input.copy.allocate(*context_, source.layout(), source.version(), source.capacity());
     transfer(*context_, copy.data, source.context(), source.view().data, source.layout().byteCount());
   }
   return input.copy;
+}
+
+std::int64_t Evaluator::capacityFor(const Layout& layout) const {
+  std::int64_t capacity = 0;
+  for (const auto& [field, input] : inputs_) {
+    const Array* source = input.isRead ? &producerIn(*field)->result_ : nullptr;
+    if (source && source->layout().dimensions == layout.dimensions) capacity = std::max(capacity, source->capacity());
+  }
+  return capacity;
 }
 
 Context& Evaluator::context() {

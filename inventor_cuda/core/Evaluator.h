@@ -73,6 +73,8 @@ class Evaluator {
   /// For `compute`. An input stays valid until this evaluator's next update().
   Array& input(const SoSFNode& field);
   Array* optionalInput(const SoSFNode& field) { return field.getValue() ? &input(field) : nullptr; }
+  /// That of an input which has as many samples.
+  std::int64_t capacityFor(const Layout& layout) const;
   std::shared_ptr<void>& stateSlot(std::type_index type);
 
  private:

@@ -15,7 +15,8 @@ namespace inventor_cuda {
 /// Throw this from compute() to blame a field. The names of the node and the field are added to `cause`.
 class INVENTOR_CUDA_API FieldError : public Error {
  public:
-  FieldError(const SoField& field, const std::string& cause) : Error(cause), field_(&field) {}
+  FieldError(const SoField& field, const std::string& cause, ErrorCode code = ErrorCode::INVALID_VALUE)
+      : Error(cause, code), field_(&field) {}
 
   const SoField& field() const { return *field_; }
 
@@ -31,7 +32,7 @@ auto blaming(const SoField& field, const Action& action) {
   } catch (const FieldError&) {
     throw;
   } catch (const Error& error) {
-    throw FieldError(field, error.what());
+    throw FieldError(field, error.what(), error.code());
   }
 }
 

@@ -1,33 +1,84 @@
+// SoCuda's calls about devices are in devices/DeviceCalls.cpp, and those about modules in kernels/Modules.cpp.
+#include <Inventor/SoDB.h>
+#include <Inventor/sensors/SoFieldSensor.h>
 #include <inventor_cuda/SoCuda.h>
 
-#include "interop/HostContext.h"
+#include <array>
+#include <utility>
+
 #include "interop/Tally.h"
+#include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/core/HeldEngines.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/kernels/Modules.h"
 
 using namespace inventor_cuda;
 
-void SoCuda::init() { getClasses(); }
+namespace {
+
+/// Every viewer keeps realTime ticking, so this needs no timer of our own to keep the host awake.
+void deliverOnEveryTick() {
+  static auto* const sensor =
+      new SoFieldSensor([](void* /*closure*/, SoSensor* /*sensor*/) { runSceneTasks(); }, nullptr);
+  sensor->setPriority(0);
+  SoField* const realTime = SoDB::getGlobalField("realTime");
+  if (realTime && !sensor->getAttachedField()) sensor->attach(realTime);
+}
+
+}  // namespace
+
+void SoCuda::init() {
+  getClasses();
+  claimSceneThread();
+  deliverOnEveryTick();
+  setPhase(Phase::RUNNING);
+}
+
+void SoCuda::finish() {
+  if (!isInitialized()) return;
+  setPhase(Phase::FINISHED);
+  releasingCall("SoCuda::finish", [] {
+    runSceneTasks();
+    forgetModules();
+    if (const std::shared_ptr<Context> context = defaultContextIfOpen()) context->stream().synchronize();
+  });
+}
+
+bool SoCuda::isInitialized() { return currentPhase() == Phase::RUNNING; }
 
 const char* SoCuda::getVersion() { return INVENTOR_CUDA_VERSION; }
 
-bool SoCuda::isAvailable() { return !cudaDevices().devices.empty(); }
-
-std::string SoCuda::getUnavailableReason() { return cudaDevices().problem; }
-
-std::vector<DeviceProperties> SoCuda::getDevices() {
-  std::vector<DeviceProperties> devices = cudaDevices().devices;
-  devices.push_back(hostContext()->device());
-  return devices;
+const char* SoCuda::getErrorString(SoCudaError error) {
+  constexpr std::array<const char*, SO_CUDA_DEVICE_ERROR + 1> texts{
+      "no error",
+      "the module cannot be loaded",
+      "there is no such function",
+      "invalid value",
+      "invalid context",
+      "not initialised",
+      "finished",
+      "out of memory",
+      "an earlier launch has failed",
+      "the object is locked or mapped",
+      "this is not the scene's thread",
+      "there is no such device",
+      "the device or a library has failed",
+  };
+  return static_cast<std::size_t>(error) < texts.size() ? texts[error] : "unknown error";
 }
 
-bool SoCuda::setDefaultDevice(SoCudaDevice::Type type, int index) {
-  return succeeds("SoCuda::setDefaultDevice", [&] { setDefaultChoice(toDeviceChoice(type, index)); });
+SoCuda::SoCudaError SoCuda::getLastError() { return std::exchange(lastErrorOfThisThread().value, SO_CUDA_SUCCESS); }
+
+std::string SoCuda::getLastErrorMessage() { return lastErrorOfThisThread().message; }
+
+SoCuda::SoCudaError SoCuda::checkError(const char* where) {
+  return apiCall(where ? where : "SoCuda::checkError", [] { currentContext()->stream().synchronize(); });
 }
 
-DeviceProperties SoCuda::getDefaultDevice() { return defaultContext()->device(); }
+void SoCuda::deliverChanges() { runSceneTasks(); }
 
 Counters SoCuda::getCounters() { return readCounters(); }
 

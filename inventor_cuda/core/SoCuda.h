@@ -1,45 +1,102 @@
 #pragma once
 
+#include <Inventor/SbString.h>
 #include <Inventor/SoType.h>
 #include <inventor_cuda/ArrayView.h>
 #include <inventor_cuda/Counters.h>
 #include <inventor_cuda/DeviceProperties.h>
+#include <inventor_cuda/Error.h>
 #include <inventor_cuda/SoCudaDevice.h>
 
 #include <string>
 #include <vector>
+
+class SoCudaHandle;
 
 /// The module as a whole. Calls that can fail post the cause through SoDebugError.
 class INVENTOR_CUDA_API SoCuda {
  public:
   SoCuda() = delete;
 
-  /// Initialises Coin if need be, and registers all classes. It opens no device, and may be called again.
+  enum SoCudaError {
+    SO_CUDA_SUCCESS,
+    SO_CUDA_MODULE_LOAD_ERROR,
+    SO_CUDA_MODULE_FUNCTION_ERROR,
+    SO_CUDA_INVALID_PARAMETER,
+    SO_CUDA_INVALID_CONTEXT,
+    SO_CUDA_NOT_INITIALIZED,
+    SO_CUDA_FINISHED,
+    SO_CUDA_OUT_OF_MEMORY,
+    /// A kernel that was launched earlier has faulted. CUDA then refuses all work until the process ends.
+    SO_CUDA_LAUNCH_FAILED,
+    SO_CUDA_LOCKED,
+    SO_CUDA_WRONG_THREAD,
+    SO_CUDA_NO_DEVICE,
+    SO_CUDA_DEVICE_ERROR,
+  };
+
+  /// Initialises Coin if need be, registers all classes, and makes this the scene's thread. It opens no device, and
+  /// may be called again.
   static void init();
+  /// Also chooses the default device by --device auto|cpu|cuda|INDEX and --map-host-memory, and removes those.
+  static SoCudaError init(int& argc, char** argv);
+  /// Waits for the default context and forgets all modules. Until the next init(), only calls that give something back
+  /// succeed: unbind, unmap, unlock and freeHandle. Scenes still draw.
+  static void finish();
+  static bool isInitialized();
   static const char* getVersion();
 
   struct ClassInfo {
     SoType type;
     const char* summary;
   };
-
   /// Registers them if need be.
   static std::vector<ClassInfo> getClasses();
 
   /// Whether there is a CUDA device.
   static bool isAvailable();
-
   /// Why there is none, or an empty text.
   static std::string getUnavailableReason();
-
   /// The CUDA devices by their index, then the CPU.
   static std::vector<inventor_cuda::DeviceProperties> getDevices();
 
-  /// Chooses the device of nodes that have not yet run and name no context. Returns false if it is not there.
-  static bool setDefaultDevice(SoCudaDevice::Type type, int index = -1);
-
+  /// Chooses the device of nodes that have not yet run and name no context. The arguments are as the fields of
+  /// SoCudaDevice and SoCudaContext. Without this call, the environment variable INVENTOR_CUDA_DEVICE chooses.
+  static SoCudaError setDefaultDevice(SoCudaDevice::Type type, int index = -1, bool useGL = true,
+                                      bool mapHostMemory = false);
   /// Opens the device if need be.
   static inventor_cuda::DeviceProperties getDefaultDevice();
+
+  /// The CUDA device that this thread's own CUDA calls go to, or -1 if there is none. No other call changes it,
+  /// except from bind() to unbind().
+  static int getThreadDevice();
+  static SoCudaError setThreadDevice(int index);
+
+  struct Interop {
+    std::string renderer;
+    bool works = false;
+    std::string problem;  ///< With the remedy, if there is one.
+  };
+  /// Tries to share a buffer between the current OpenGL context and the device that would be chosen for it.
+  static Interop checkInterop();
+
+  /// Loads a cubin, a fatbin or PTX, on the device of the current context. It replaces a module of the same name, whose
+  /// handles keep the old code.
+  static SoCudaError loadBinaryModule(const SbString& filename, const SbString& moduleName);
+  static SoCudaError loadBinaryModule(const void* data, std::size_t size, const SbString& moduleName);
+  /// A new handle for SoCudaApi, or null. A C++ kernel is found by its plain name too, unless that is overloaded.
+  static SoCudaHandle* findFunction(const SbString& moduleName, const SbString& functionName);
+
+  static const char* getErrorString(SoCudaError error);
+  /// The last failure of a call in this thread, which it then forgets. The message stays.
+  static SoCudaError getLastError();
+  static std::string getLastErrorMessage();
+  /// Waits for the current context, and reports a failure of its work under the name `where`.
+  static SoCudaError checkError(const char* where);
+
+  /// Turns other threads' writes into notifications, and posts their errors. This also happens whenever Coin's realTime
+  /// ticks, and when a compute node is asked for a result.
+  static void deliverChanges();
 
   static inventor_cuda::Counters getCounters();
 

@@ -8,6 +8,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/formats/ArrayFile.h"
 
 using namespace inventor_cuda;
@@ -51,16 +52,21 @@ void SoCudaNode::evaluate() {
   if (isSet(matrix)) result.setMatrix(readMatrix(matrix));
 }
 
+bool SoCudaNode::update() {
+  runSceneTasks();
+  return evaluator_->update();
+}
+
 std::optional<ConstArrayView> SoCudaNode::getOutput() {
-  return evaluator_->update() ? std::optional(evaluator_->result().view()) : std::nullopt;
+  return update() ? std::optional(evaluator_->result().view()) : std::nullopt;
 }
 
 std::optional<Stream> SoCudaNode::getStream() {
-  return evaluator_->update() ? std::optional(evaluator_->context().stream()) : std::nullopt;
+  return update() ? std::optional(evaluator_->context().stream()) : std::nullopt;
 }
 
 std::optional<DeviceProperties> SoCudaNode::getDevice() {
-  return evaluator_->update() ? std::optional(evaluator_->context().device()) : std::nullopt;
+  return update() ? std::optional(evaluator_->context().device()) : std::nullopt;
 }
 
 std::optional<Statistics> SoCudaNode::getStatistics() {
@@ -93,7 +99,7 @@ bool SoCudaNode::save(const std::string& filename) {
 }
 
 std::string SoCudaNode::getErrorMessage() {
-  evaluator_->update();
+  update();
   return evaluator_->error();
 }
 

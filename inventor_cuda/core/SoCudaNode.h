@@ -70,6 +70,7 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
  private:
   friend class inventor_cuda::Evaluator;
 
+  bool update();
   void evaluate();
 
   std::unique_ptr<inventor_cuda::Evaluator> evaluator_;

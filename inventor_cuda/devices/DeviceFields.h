@@ -1,29 +1,70 @@
 #pragma once
 
+#include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/SoCudaContext.h>
 
 #include <memory>
+#include <mutex>
+#include <string>
 
 #include "interop/DeviceChoice.h"
+#include "inventor_cuda/devices/Holds.h"
 
 namespace inventor_cuda {
 
 /// `type` is an SoCudaDevice::Type.
 DeviceChoice toDeviceChoice(int type, int index);
+/// What a device node asks for. AUTO without an index is the default choice.
+DeviceChoice choiceOf(const SoCudaDevice& node);
+/// It opens the device only if that is what decides.
+DeviceProperties deviceFor(const DeviceChoice& choice, const ContextOptions& options);
 
-/// The context behind an SoCudaContext, and the settings that it was opened with.
+struct LentLibraries;
+
+/// The context behind an SoCudaContext. It keeps a copy of the node's settings, so that any thread can open it.
 class OpenContext {
  public:
-  /// Opens it anew if the node's fields have changed.
-  static std::shared_ptr<Context> of(SoCudaContext& node);
+  static const std::shared_ptr<OpenContext>& of(const SoCudaContext& node) { return node.open_; }
+  /// The node that stands for a default context. It is never deleted.
+  static SoCudaContext& nodeForDefault(const std::shared_ptr<Context>& context);
+  static bool standsForDefault(const SoCudaContext& node) { return of(node)->isDefault_; }
+
+  /// In the scene's thread.
+  void readSettings(const SoCudaContext& node);
+  /// Opens it anew if the settings have changed, unless it has been fixed.
+  std::shared_ptr<Context> open();
+  /// Opens it for good, because the application is about to get handles to it.
+  std::shared_ptr<Context> fix();
+
+  Holds holds;
+  /// For the thread that has the context bound.
+  std::shared_ptr<LentLibraries> libraries;
 
  private:
+  struct Settings {
+    DeviceChoice choice;
+    ContextOptions options;
+    std::string mistake;
+
+    bool operator==(const Settings&) const = default;
+  };
+
+  std::recursive_mutex mutex_;
+  Settings wanted_;
+  Settings opened_;
   std::shared_ptr<Context> context_;
-  DeviceChoice choice_;
-  ContextOptions options_;
+  bool isFixed_ = false;
+  bool isDefault_ = false;
 };
 
 /// The context that a `context` field, which is not empty, stands for.
 std::shared_ptr<Context> contextIn(const SoSFNode& field);
+/// In any thread.
+std::shared_ptr<Context> contextOf(const SoCudaContext& node);
+
+/// The one that this thread bound last, or null.
+std::shared_ptr<Context> boundContext();
+/// That, or else the default one.
+std::shared_ptr<Context> currentContext();
 
 }  // namespace inventor_cuda

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <Inventor/SbVec3i32.h>
 #include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFInt32.h>
+#include <inventor_cuda/DeviceProperties.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 /// Chooses the processor of an SoCudaContext.
@@ -23,6 +25,33 @@ class INVENTOR_CUDA_API SoCudaDevice : public inventor_cuda::SceneFileIo<SoNode>
 
   /// If FALSE, OpenGL plays no part in the choice, and results reach it through host memory.
   SoSFBool useGL;
+
+  /// Of CUDA devices.
+  static unsigned getDevicesCount();
+  /// These give a node that the library keeps, or null. -1 is as in `index`.
+  static SoCudaDevice* getDevice(int cudaIndex);
+  static SoCudaDevice* findFirstAvailableDevice();
+  /// The one that drives the current OpenGL context.
+  static SoCudaDevice* findGLDevice();
+
+  /// Of the device that the fields choose now. If there is none, these post the cause.
+  inventor_cuda::DeviceProperties getProperties() const;
+  /// The value of any cudaDeviceAttr.
+  int getAttribute(int attribute) const;
+  std::size_t getAvailableMemory() const;
+
+  SbString getDeviceName() const { return getProperties().name.c_str(); }
+  SbString getDriverVersion() const { return getProperties().driverVersion.c_str(); }
+  std::size_t getTotalMemory() const { return getProperties().totalMemory; }
+  unsigned getLogicalUnits() const { return getProperties().processors; }
+  /// The compute capability, as in 8.6.
+  float getComputingVersion() const;
+  int getCudaDeviceId() const { return getProperties().cudaIndex; }
+  SbVec3i32 getMaxGridSize() const;
+  SbVec3i32 getMaxBlockSize() const;
+  unsigned getMaxThreads() const { return getProperties().maxThreadsPerBlock; }
+  std::size_t getMaxSharedMemoryPerBlock() const { return getProperties().sharedMemoryPerBlock; }
+  std::size_t getMemPitch() const { return getProperties().maxPitch; }
 
   SbBool affectsState() const override { return FALSE; }
 

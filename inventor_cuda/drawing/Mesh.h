@@ -45,11 +45,17 @@ struct Mesh {
   bool has(Part part) const { return static_cast<bool>(parts[part].write); }
   std::int64_t count(Part part) const { return !has(part) ? 0 : part == INDICES ? indexCount : vertexCount; }
   std::size_t bytes(Part part) const { return static_cast<std::size_t>(count(part)) * itemBytes[part]; }
+  std::size_t roomBytes(Part part) const {
+    return !has(part) ? 0 : (part == INDICES ? indexCapacity : vertexCapacity) * itemBytes[part];
+  }
   std::int64_t cornerCount() const { return count(has(INDICES) ? INDICES : POSITIONS); }
 
   Primitive primitive = Primitive::POINTS;
   std::int64_t vertexCount = 0;
   std::int64_t indexCount = 0;
+  /// What to make room for, if the counts vary.
+  std::int64_t vertexCapacity = 0;
+  std::int64_t indexCapacity = 0;
   std::int64_t gridTriangles = 0;
   std::array<Recipe, PART_COUNT> parts;
   std::function<SbBox3f()> bounds;  ///< May wait for the device.

@@ -70,7 +70,7 @@ void MeshBuffers::plan(std::vector<GlWrite>& writes) {
     const Mesh::Recipe& recipe = mesh_->parts[kind];
     Part& part = parts_[kind];
     const std::optional<Mesh::Stamp> stamp = mesh_->has(kind) ? std::optional(recipe.stamp) : std::nullopt;
-    const bool isKept = part.buffer.resize(mesh_->bytes(kind)) && stamp == part.stamp;
+    const bool isKept = part.buffer.resize(mesh_->bytes(kind), mesh_->roomBytes(kind)) && stamp == part.stamp;
     part.stamp = stamp;
     if (isKept || !stamp) continue;
     writes.push_back({&part.buffer, &evaluator_->context(),

@@ -124,10 +124,7 @@ HostArray readNpy(InputFile& file) {
 
 void writeNpy(OutputFile& file, const ConstArrayView& array) {
   const Layout& layout = array.layout;
-  std::vector<std::int64_t> shape(layout.dimensions.rbegin(), layout.dimensions.rend());
-  while (shape.size() > 1 && shape.front() == 1) shape.erase(shape.begin());
-  if (layout.components > 1) shape.push_back(layout.components);
-  writeNpyHeader(file, types.at(static_cast<std::size_t>(layout.type)).code, shape);
+  writeNpyHeader(file, types.at(static_cast<std::size_t>(layout.type)).code, layout.numpyShape());
   file.write(array.data, layout.byteCount());
 }
 

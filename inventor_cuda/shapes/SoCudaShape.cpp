@@ -74,13 +74,17 @@ struct ShapeArrays {
   Array* indices;
 };
 
+std::int64_t capacityOf(const Array& indices) { return indices.capacity() * indices.layout().components; }
+
 /// Gives each corner of an indexed mesh a vertex of its own, which a facet's normal needs.
 class Unwelder {
  public:
   ConstArrayView unweld(Mesh::Part part, const Array& source, const Array& indices) {
     Copy& copy = copies_[part];
     const Layout layout{source.layout().type, {indices.layout().elementCount(), 1, 1}, source.layout().components};
-    const ArrayView result{copy.memory.reserve(source.context(), layout.byteCount()), layout};
+    const ArrayView result{
+        copy.memory.reserve(source.context(), std::max(layout.byteCount(), capacityOf(indices) * layout.sampleBytes())),
+        layout};
     if (const std::pair versions(source.version(), indices.version()); versions != copy.versions) {
       gatherSamples(source.context().stream(), source.view(), indices.view(), result);
       copy.versions = versions;
@@ -145,6 +149,8 @@ Mesh SoCudaShape::describe(Evaluator& run) const {
   Mesh mesh;
   const ConstArrayView positions = viewOf(Mesh::POSITIONS, *arrays.vertices);
   mesh.vertexCount = positions.layout.sampleCount();
+  mesh.indexCapacity = arrays.indices ? capacityOf(*arrays.indices) : 0;
+  mesh.vertexCapacity = unwelds ? mesh.indexCapacity : arrays.vertices->capacity();
   mesh.bounds = [array = arrays.vertices] { return boundsOf(*array); };
   setVectors(mesh, Mesh::POSITIONS, stampOf(*arrays.vertices), positions);
 

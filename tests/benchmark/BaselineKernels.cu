@@ -24,7 +24,13 @@ __global__ void rippleKernel(int side, float time, float* heights, float3* posit
   if (normals) normals[index] = {-slopeX * scale, -slopeY * scale, scale};
 }
 
+__global__ void emptyKernel() {}
+
 }  // namespace
+
+void launchNothing(inventor_cuda::Stream stream) {
+  inventor_cuda::check(cudaLaunchKernel(emptyKernel, 1, 1, nullptr, 0, stream.handle()), "the empty kernel");
+}
 
 std::size_t cubSum(inventor_cuda::Stream stream, const float* values, int count, float* sum, void* scratch,
                    std::size_t scratchBytes) {

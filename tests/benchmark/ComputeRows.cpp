@@ -1,7 +1,9 @@
 // Our side of each row goes through the nodes, as an application's would. The baselines call CUDA directly.
 #include <cufft.h>
+#include <inventor_cuda/SoCudaApi.h>
 #include <inventor_cuda/SoCudaBufferObject.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
+#include <inventor_cuda/SoCudaMatrixProduct.h>
 #include <inventor_cuda/SoCudaMemset.h>
 
 #include "algorithms/fill/Fill.h"
@@ -155,6 +157,35 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff, baseline(mostForCutoff));
 }
 
+void addEmptyLaunch(Report& report) {
+  const std::string row = "Empty launch through SoCudaApi, 1000 times";
+  if (stream().isHost() || !report.wants(row)) return;
+  const std::string ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry nothing() { ret; }\n";
+  SoCuda::loadBinaryModule(ptx.data(), ptx.size(), "benchmark");
+  SoCudaHandle* const handle = SoCuda::findFunction("benchmark", "nothing");
+  const auto timeOfMany = [](const auto& launch) {
+    return timeOf([&] {
+      for (int count = 0; count < 1000; ++count) launch();
+    });
+  };
+  const double ours = timeOfMany([&] { SoCudaApi::launch(handle, 1); });
+  report.add(row, ours, {"`cudaLaunchKernel`", timeOfMany([queue = stream()] { launchNothing(queue); }), 1.5});
+  SoCudaApi::freeHandle(handle);
+}
+
+void addMatrixProduct(Report& report) {
+  const std::string row = "Matrix product 2048² × 2048²";
+  if (!report.wants(row)) return;
+  const auto input = randomBuffer({2048, 2048, 1});
+  const test::Ref<SoCudaMatrixProduct> product(new SoCudaMatrixProduct);
+  product->a = input.get();
+  product->b = input.get();
+  report.add(row, timeOf([&] {
+               input->touch();
+               product->getOutput();
+             }));
+}
+
 }  // namespace
 
 void addComputeRows(Report& report) {
@@ -163,6 +194,8 @@ void addComputeRows(Report& report) {
   addStatistics(report);
   addFilter(report, "4096²", {4096, 4096, 1}, 0);
   addFilter(report, "512³", {512, 512, 512}, 0.70);
+  addMatrixProduct(report);
+  addEmptyLaunch(report);
 }
 
 }  // namespace benchmark

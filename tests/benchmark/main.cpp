@@ -28,7 +28,8 @@ int main(int argc, char** argv) try {
   setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoDebugError::setHandlerCallback(printMessage, nullptr);
-  if (!SoCuda::setDefaultDevice(onCpu ? SoCudaDevice::CPU : SoCudaDevice::CUDA)) return EXIT_FAILURE;
+  if (SoCuda::setDefaultDevice(onCpu ? SoCudaDevice::CPU : SoCudaDevice::CUDA) != SoCuda::SO_CUDA_SUCCESS)
+    return EXIT_FAILURE;
   std::printf("%s\n\n", SoCuda::getDefaultDevice().name.c_str());
 
   benchmark::Report report(argc > filter ? argv[filter] : "");

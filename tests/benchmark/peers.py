@@ -102,6 +102,8 @@ def rows(library: Library) -> Iterator[tuple[str, Work]]:
     yield "Fill 1 GiB, 32 bits", lambda: values.__setitem__(Ellipsis, 1.5)
     yield from filter_rows(library, "4096²", (4096, 4096))
     yield from filter_rows(library, "512³", (512, 512, 512))
+    matrix = library.random((2048, 2048))
+    yield "Matrix product 2048² × 2048²", lambda: matrix @ matrix
 
 
 def main() -> None:

@@ -17,6 +17,9 @@ const std::string everyClass = R"(
   DEF context SoCudaContext { device SoCudaDevice { type CPU  index 0  useGL FALSE }  mapHostMemory TRUE }
   DEF noise SoCudaNoise { context USE context  matrix 2 0 0 0  0 2 0 0  0 0 2 0  1 2 3 1  dimensions 6 5 1  components 3  seed 4 }
   DEF buffer SoCudaBufferObject { type INT16  dimensions 1 2 1  components 2  values [ 1, 2, 3, 4 ] }
+  SoCpuBufferObject { pinned TRUE }
+  SoGLBufferObject { }
+  SoCudaMatrixProduct { a USE noise  b USE buffer }
   SoCudaFile { filename "an \"odd\" name.npy" }
   DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
   SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
@@ -70,7 +73,8 @@ TEST_CASE("the scene of these tests has every class, and sets every field") {
     for (int index = 0, count = object->getFields(fields); index < count; ++index) {
       SbName name;
       object->getFieldName(fields[index], name);
-      if (name != "words") CHECK_THAT(everyClass, mentions(std::string(" ") + name.getString() + ' '));
+      if (name != "words" && name != "wordPadding")
+        CHECK_THAT(everyClass, mentions(std::string(" ") + name.getString() + ' '));
     }
   }
 }

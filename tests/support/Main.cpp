@@ -1,4 +1,5 @@
 // The same tests run on either device: --device cpu or --device cuda makes it the default one.
+// With --device none, initialising the library is left to the test.
 #define CATCH_CONFIG_RUNNER
 
 #include <inventor_cuda/SoCuda.h>
@@ -24,7 +25,7 @@ int skipWithoutGpu() {
 
 int main(int argc, char** argv) {
   setenv("COIN_EGL", "1", 0);
-  SoCuda::init();
+  SoCuda::getClasses();
 
   Catch::Session session;
   std::string device = "cuda";
@@ -35,17 +36,19 @@ int main(int argc, char** argv) {
 #endif
   session.cli(session.cli() | Opt(device, "cpu|cuda")["--device"]("where the tests compute (cuda)"));
   if (const int status = session.applyCommandLine(argc, argv); status != 0) return status;
+  test::failOnUnexpectedMessages();
+  if (device == "none") return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   if (device != "cpu" && device != "cuda") {
     std::cerr << "--device takes cpu or cuda\n";
     return EXIT_FAILURE;
   }
   if (device == "cuda" && !SoCuda::isAvailable()) return skipWithoutGpu();
-  if (!SoCuda::setDefaultDevice(device == "cuda" ? SoCudaDevice::CUDA : SoCudaDevice::CPU)) return EXIT_FAILURE;
+  SoCuda::init();
+  SoCuda::setDefaultDevice(device == "cuda" ? SoCudaDevice::CUDA : SoCudaDevice::CPU);
+  session.configData().testsOrTags.emplace_back("~[alone]");
   if (device == "cpu") session.configData().testsOrTags.emplace_back("~[gpu]");
 #ifndef INVENTOR_CUDA_HAS_FFTW
   if (device == "cpu") session.configData().testsOrTags.emplace_back("~[fft]");
 #endif
-
-  test::failOnUnexpectedMessages();
   return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -39,6 +39,13 @@ Outcome Process::wait() {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), outputSoFar(), readFile(folder_ / "err")};
 }
 
+Outcome runAlone(const std::string& testCase, const Command& environment) {
+  Command command{"env"};
+  command.insert(command.end(), environment.begin(), environment.end());
+  command.insert(command.end(), {std::filesystem::read_symlink("/proc/self/exe"), testCase, "--device", "none"});
+  return Process(command).wait();
+}
+
 Command ivcudaCommand(const Command& arguments) {
   Command command{std::filesystem::read_symlink("/proc/self/exe").replace_filename("ivcuda")};
   command.insert(command.end(), arguments.begin(), arguments.end());

@@ -34,6 +34,9 @@ class Process {
   pid_t id_ = 0;
 };
 
+/// Runs a hidden test case in a process of its own, for what changes a process for good.
+Outcome runAlone(const std::string& testCase, const Command& environment = {});
+
 /// The ivcuda beside this program, with these arguments.
 Command ivcudaCommand(const Command& arguments);
 /// The same, on the device of this test run.

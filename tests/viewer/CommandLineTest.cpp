@@ -122,7 +122,13 @@ TEST_CASE("wrong usage gives status 2") {
 }
 
 TEST_CASE("devices and nodes list what there is") {
-  const json devices = json::parse(Process(ivcudaCommand({"devices", "--json"})).wait().out)["devices"];
+  const json listed = json::parse(Process(ivcudaCommand({"devices", "--json"})).wait().out);
+  const json& devices = listed["devices"];
+  CHECK(devices[0]["free_memory"] > 0);
+  CHECK(devices[0]["free_memory"] <= devices[0]["total_memory"]);
+  CHECK(listed["headless"]["renderer"].is_string());
+  CHECK(listed["headless"]["interop"] == SoCuda::isAvailable());
+  CHECK(listed["headless"]["problem"].is_string() == !SoCuda::isAvailable());
   CHECK(devices.size() == SoCuda::getDevices().size());
   CHECK(devices.back()["type"] == "CPU");
   CHECK_THAT(Process(ivcudaCommand({"devices"})).wait().out, mentions(SoCuda::getDefaultDevice().name));

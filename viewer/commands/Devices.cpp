@@ -3,46 +3,100 @@
 #include <iomanip>
 #include <iostream>
 
+#include "Failure.h"
 #include "commands/Commands.h"
 #include "commands/Json.h"
+#include "graphics/HeadlessContext.h"
+#include "scene/Ref.h"
+#include "window/Window.h"
 
 namespace viewer {
 namespace {
 
 using inventor_cuda::DeviceProperties;
 
-std::string capabilityOf(const DeviceProperties& device) {
-  return std::to_string(device.computeMajor) + '.' + std::to_string(device.computeMinor);
+Json describe(const DeviceProperties& device) {
+  const Ref<SoCudaDevice> node(new SoCudaDevice);
+  node->type = device.isCuda() ? SoCudaDevice::CUDA : SoCudaDevice::CPU;
+  node->index = device.cudaIndex;
+  Json entry{{"type", device.isCuda() ? "CUDA" : "CPU"},
+             {"name", device.name},
+             {"total_memory", device.totalMemory},
+             {"free_memory", node->getAvailableMemory()},
+             {"processors", device.processors}};
+  if (!device.isCuda()) return entry;
+  entry.update({{"index", device.cudaIndex},
+                {"compute_capability", std::to_string(device.computeMajor) + '.' + std::to_string(device.computeMinor)},
+                {"driver_version", device.driverVersion},
+                {"max_grid_size", device.maxGridSize},
+                {"max_block_size", device.maxBlockSize},
+                {"max_threads_per_block", device.maxThreadsPerBlock},
+                {"shared_memory_per_block", device.sharedMemoryPerBlock},
+                {"max_pitch", device.maxPitch},
+                {"can_map_host_memory", device.canMapHostMemory}});
+  return entry;
 }
 
-void printJson() {
-  Json devices = Json::array();
-  for (const DeviceProperties& device : SoCuda::getDevices()) {
-    Json entry{{"type", device.isCuda() ? "CUDA" : "CPU"},
-               {"name", device.name},
-               {"total_memory", device.totalMemory},
-               {"processors", device.processors}};
-    if (device.isCuda()) entry.update({{"index", device.cudaIndex}, {"compute_capability", capabilityOf(device)}});
-    devices.push_back(entry);
+/// A window and headless drawing can get different renderers, as on a hybrid laptop.
+template <class GlContext, class... Arguments>
+Json interopIn(const Arguments&... arguments) {
+  try {
+    const GlContext context(arguments...);
+    const SoCuda::Interop interop = SoCuda::checkInterop();
+    return {{"renderer", interop.renderer},
+            {"interop", interop.works},
+            {"problem", interop.works ? Json() : Json(interop.problem)}};
+  } catch (const Failure& failure) {
+    return {{"renderer", Json()}, {"interop", false}, {"problem", failure.what()}};
   }
-  printLine(
-      {{"devices", devices}, {"cuda_problem", SoCuda::isAvailable() ? Json() : Json(SoCuda::getUnavailableReason())}});
 }
 
-void printTable() {
+void printDevice(const Json& device) {
   constexpr double gibibyte = 1 << 30;
-  for (const DeviceProperties& device : SoCuda::getDevices()) {
-    std::cout << std::left << std::setw(5) << (device.isCuda() ? std::to_string(device.cudaIndex) : "cpu")
-              << device.name << ", " << std::fixed << std::setprecision(1)
-              << static_cast<double>(device.totalMemory) / gibibyte << " GiB, " << device.processors
-              << (device.isCuda() ? " multiprocessors, compute capability " + capabilityOf(device) : " threads")
-              << '\n';
+  const bool isCuda = device.contains("index");
+  std::cout << std::left << std::setw(5) << (isCuda ? device["index"].dump() : "cpu")
+            << device["name"].get<std::string>() << "\n     " << std::fixed << std::setprecision(1)
+            << device["free_memory"].get<double>() / gibibyte << " of "
+            << device["total_memory"].get<double>() / gibibyte << " GiB free, " << device["processors"].dump()
+            << (isCuda ? " multiprocessors" : " threads");
+  if (isCuda) {
+    std::cout << ", compute capability " << device["compute_capability"].get<std::string>() << ", driver for CUDA "
+              << device["driver_version"].get<std::string>() << "\n     grids up to " << device["max_grid_size"].dump()
+              << ", blocks up to " << device["max_block_size"].dump() << " and "
+              << device["max_threads_per_block"].dump() << " threads\n     " << device["shared_memory_per_block"].dump()
+              << " bytes of shared memory a block, " << (device["can_map_host_memory"].get<bool>() ? "can" : "cannot")
+              << " map host memory";
   }
-  if (!SoCuda::isAvailable()) std::cout << "No CUDA device: " << SoCuda::getUnavailableReason() << '\n';
+  std::cout << '\n';
+}
+
+void printInterop(const char* use, const Json& gl) {
+  const bool exists = !gl["renderer"].is_null();
+  std::cout << "OpenGL for " << use << ": " << (exists ? gl["renderer"].get<std::string>() : "none") << "\n     ";
+  if (gl["interop"].get<bool>()) {
+    std::cout << "interop works\n";
+  } else {
+    std::cout << (exists ? "no interop: " : "") << gl["problem"].get<std::string>() << '\n';
+  }
 }
 
 }  // namespace
 
-void listDevices(const Options& options) { (options.json ? printJson : printTable)(); }
+void listDevices(const Options& options) {
+  Json devices = Json::array();
+  for (const DeviceProperties& device : SoCuda::getDevices()) devices.push_back(describe(device));
+  const Json window = interopIn<Window>("ivcuda", SbVec2s(16, 16), 1, false);
+  const Json headless = interopIn<HeadlessContext>(options.deviceIndex);
+  if (options.json) {
+    return printLine({{"devices", devices},
+                      {"cuda_problem", SoCuda::isAvailable() ? Json() : Json(SoCuda::getUnavailableReason())},
+                      {"window", window},
+                      {"headless", headless}});
+  }
+  for (const Json& device : devices) printDevice(device);
+  if (!SoCuda::isAvailable()) std::cout << "No CUDA device: " << SoCuda::getUnavailableReason() << '\n';
+  printInterop("view", window);
+  printInterop("render", headless);
+}
 
 }  // namespace viewer

@@ -29,8 +29,9 @@ Window::Drag dragFor(int button, int modifiers) {
 
 }  // namespace
 
-Window::Window(const std::string& title, const SbVec2s& size, int samples) {
+Window::Window(const std::string& title, const SbVec2s& size, int samples, bool isShown) {
   if (glfwInit() == GLFW_FALSE) failToOpen();
+  glfwWindowHint(GLFW_VISIBLE, isShown ? GLFW_TRUE : GLFW_FALSE);
   glfwWindowHint(GLFW_SAMPLES, samples > 1 ? samples : 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   handle_ = glfwCreateWindow(size[0], size[1], title.c_str(), nullptr, nullptr);

@@ -17,7 +17,7 @@ class Window {
   enum class Drag { ORBIT, PAN, ZOOM };
 
   /// Throws a Failure if there is no display.
-  Window(const std::string& title, const SbVec2s& size, int samples);
+  Window(const std::string& title, const SbVec2s& size, int samples, bool isShown = true);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window();

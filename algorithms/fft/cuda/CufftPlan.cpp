@@ -17,7 +17,8 @@ void checkCufft(cufftResult status, const char* action, const FftShape& shape) {
                                                      : "the library failed";
   cudaGetLastError();
   throw Error(concat("cannot ", action, " an FFT of ", toText(shape.lengths), ": ", cause, " (cuFFT error ",
-                     static_cast<int>(status), ")"));
+                     static_cast<int>(status), ")"),
+              status == CUFFT_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);
 }
 
 cufftType typeOf(const FftShape& shape) {
@@ -49,12 +50,18 @@ class CufftPlan final : public FftPlan {
 
   std::size_t workBytes() const override { return workBytes_; }
 
+  int lend(Stream stream, void* work) override {
+    const DeviceScope scope(device_);
+    checkCufft(cufftSetStream(handle_, stream.handle()), "run", shape_);
+    if (workBytes_ > 0) checkCufft(cufftSetWorkArea(handle_, work), "run", shape_);
+    return handle_;
+  }
+
   void execute(Stream stream, void* input, void* output, void* work) override {
     const DeviceScope scope(device_);
     const bool isForward = shape_.kind == FftKind::FORWARD || shape_.kind == FftKind::FROM_REAL;
-    checkCufft(cufftSetStream(handle_, stream.handle()), "run", shape_);
-    if (workBytes_ > 0) checkCufft(cufftSetWorkArea(handle_, work), "run", shape_);
-    checkCufft(cufftXtExec(handle_, input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run", shape_);
+    checkCufft(cufftXtExec(lend(stream, work), input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
+               shape_);
   }
 
  private:

@@ -1,0 +1,48 @@
+#include "algorithms/matrix/Blas.h"
+
+#include <Eigen/Core>
+#include <complex>
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+template <class Scalar>
+void multiplyAs(const Products& products) {
+  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const std::int64_t rows = products.rows;
+  const std::int64_t columns = products.columns;
+  const auto multiplyOne = [&](std::int64_t index) {
+    const Eigen::Map<const Matrix> a(static_cast<const Scalar*>(products.a) + index * products.strideOfA, rows,
+                                     products.depth);
+    const Eigen::Map<const Matrix> b(static_cast<const Scalar*>(products.b) + index * products.strideOfB,
+                                     products.depth, columns);
+    Eigen::Map<Matrix>(static_cast<Scalar*>(products.result) + index * rows * columns, rows, columns).noalias() = a * b;
+  };
+  // Eigen spreads a single product over the cores itself.
+  if (products.batch == 1) return multiplyOne(0);
+#pragma omp parallel for schedule(static)
+  for (std::int64_t index = 0; index < products.batch; ++index) multiplyOne(index);
+}
+
+class EigenBlas final : public Blas {
+ public:
+  void multiply(Stream /*stream*/, const Products& products) override {
+    switch (products.type) {
+      case ElementType::DOUBLE: return multiplyAs<double>(products);
+      case ElementType::COMPLEX_FLOAT: return multiplyAs<std::complex<float>>(products);
+      case ElementType::COMPLEX_DOUBLE: return multiplyAs<std::complex<double>>(products);
+      default: return multiplyAs<float>(products);
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Blas> openBlas([[maybe_unused]] const DeviceProperties& device) {
+#ifdef INVENTOR_CUDA_HAS_CUDA
+  if (device.isCuda()) return openCublas(device.cudaIndex);
+#endif
+  return std::make_unique<EigenBlas>();
+}
+
+}  // namespace inventor_cuda::algorithms

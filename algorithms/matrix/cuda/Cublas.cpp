@@ -1,0 +1,88 @@
+#include <cublas_v2.h>
+
+#include <array>
+
+#include "algorithms/matrix/Blas.h"
+#include "interop/DeviceScope.h"
+#include "interop/SharedLibrary.h"
+#include "interop/cuda/Check.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, std::int64_t, std::int64_t,
+                            std::int64_t, const void*, const void*, cudaDataType, std::int64_t, long long, const void*,
+                            cudaDataType, std::int64_t, long long, const void*, void*, cudaDataType, std::int64_t,
+                            long long, std::int64_t, cublasComputeType_t, cublasGemmAlgo_t);
+
+struct Library {
+  static const Library& get() {
+    static const auto* const loaded = new Library;
+    return *loaded;
+  }
+
+  SharedLibrary library{concat("libcublas.so.", CUBLAS_VER_MAJOR)};
+  LIBRARY_FUNCTION(library, cublasCreate_v2);
+  LIBRARY_FUNCTION(library, cublasDestroy_v2);
+  LIBRARY_FUNCTION(library, cublasGetStatusString);
+  LIBRARY_FUNCTION(library, cublasSetMathMode);
+  LIBRARY_FUNCTION(library, cublasSetPointerMode_v2);
+  LIBRARY_FUNCTION(library, cublasSetStream_v2);
+  // The header overloads this name.
+  Gemm* gemm = library.find<Gemm>("cublasGemmStridedBatchedEx_64");
+};
+
+class Cublas final : public Blas {
+ public:
+  explicit Cublas(int device) : device_(device) {
+    const DeviceScope scope(device_);
+    require(library_->cublasCreate_v2(&handle_));
+  }
+
+  ~Cublas() override {
+    const DeviceScope scope(device_);
+    library_->cublasDestroy_v2(handle_);
+  }
+
+  cublasHandle_t lend(Stream stream) override {
+    const DeviceScope scope(device_);
+    require(library_->cublasSetStream_v2(handle_, stream.handle()));
+    require(library_->cublasSetPointerMode_v2(handle_, CUBLAS_POINTER_MODE_HOST));
+    require(library_->cublasSetMathMode(handle_, CUBLAS_DEFAULT_MATH));
+    return handle_;
+  }
+
+  void multiply(Stream stream, const Products& p) override {
+    const DeviceScope scope(device_);
+    const bool isDouble = isDoublePrecision(p.type);
+    const cudaDataType type =
+        isComplex(p.type) ? (isDouble ? CUDA_C_64F : CUDA_C_32F) : (isDouble ? CUDA_R_64F : CUDA_R_32F);
+    // A real type reads only the first part of each.
+    alignas(16) constexpr std::array<double, 2> doubleOne{1, 0};
+    alignas(16) constexpr std::array<float, 2> floatOne{1, 0};
+    alignas(16) constexpr std::array<double, 2> zero{};
+    const void* const one = isDouble ? static_cast<const void*>(doubleOne.data()) : floatOne.data();
+    // cuBLAS is column-major, where our matrices are their transposes, and (a b)' is b' a'.
+    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, p.columns, p.rows, p.depth, one, p.b, type,
+                           p.columns, p.strideOfB, p.a, type, p.depth, p.strideOfA, zero.data(), p.result, type,
+                           p.columns, p.rows * p.columns, p.batch, isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+                           CUBLAS_GEMM_DEFAULT));
+  }
+
+ private:
+  void require(cublasStatus_t status) const {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    throw Error(concat("cuBLAS failed: ", library_->cublasGetStatusString(status)),
+                status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);
+  }
+
+  const Library* library_ = &Library::get();
+  int device_;
+  cublasHandle_t handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Blas> openCublas(int cudaIndex) { return std::make_unique<Cublas>(cudaIndex); }
+
+}  // namespace inventor_cuda::algorithms

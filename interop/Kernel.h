@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interop/Stream.h"
+
+namespace inventor_cuda {
+
+struct LaunchShape {
+  std::array<int, 3> grid{1, 1, 1};
+  std::array<int, 3> block{1, 1, 1};
+  std::size_t sharedBytes = 0;
+};
+
+/// One of the application's functions, ready for one device.
+class Kernel {
+ public:
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  virtual ~Kernel() = default;
+
+  const std::vector<std::size_t>& parameterBytes() const { return parameterBytes_; }
+  /// `arguments` points to a value for each parameter. Any thread may call this.
+  virtual void launch(Stream stream, const LaunchShape& shape, void** arguments) = 0;
+
+ protected:
+  Kernel() = default;
+
+  std::vector<std::size_t> parameterBytes_;
+};
+
+/// A cubin, a fatbin or PTX, loaded on one CUDA device.
+class Module {
+ public:
+  /// The image must have passed checkModuleImage(). Throws an Error that holds the compiler's log.
+  static std::shared_ptr<Module> load(int cudaIndex, const std::string& image);
+
+  Module() = default;
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  virtual ~Module() = default;
+
+  /// As the linker knows them, so mangled unless they are extern "C".
+  virtual std::vector<std::string> kernelNames() = 0;
+  /// It keeps the module loaded.
+  virtual std::shared_ptr<Kernel> kernel(const std::string& name) = 0;
+};
+
+/// The driver is given no size, and would read past the end of a cut-off image. Throws an Error for one, and for
+/// anything of none of the three kinds.
+void checkModuleImage(const std::string& image);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,34 @@
+#include "interop/DeviceScope.h"
+
+#include <array>
+#include <atomic>
+
+#include "interop/cuda/Driver.h"
+
+// A device has been found by the time these run, and that has loaded the driver. A failure here is left to the call
+// that needs the device, which can throw.
+namespace inventor_cuda {
+
+// NOLINTNEXTLINE(bugprone-exception-escape)
+CUctx_st* DeviceScope::primaryContext(int cudaIndex) noexcept {
+  static std::array<std::atomic<CUcontext>, 256> retained{};
+  if (cudaIndex < 0 || cudaIndex >= std::ssize(retained)) return nullptr;
+  CUcontext context = retained[cudaIndex];
+  CUdevice device = 0;
+  if (!context && Driver::get().cuDeviceGet(&device, cudaIndex) == CUDA_SUCCESS &&
+      Driver::get().cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS) {
+    retained[cudaIndex] = context;
+  }
+  return context;
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape)
+std::optional<CUctx_st*> DeviceScope::switchTo(CUctx_st* context) noexcept {
+  const Driver& driver = Driver::get();
+  CUcontext current = nullptr;
+  if (driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || current == context) return std::nullopt;
+  driver.cuCtxSetCurrent(context);
+  return current;
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,169 @@
+#include "interop/gl/GlMemory.h"
+
+#include "interop/gl/Gl.h"
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "interop/Error.h"
+#include "interop/GlSharing.h"
+#include "interop/HostContext.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+struct GlMemory::Objects {
+  Objects() = default;
+  Objects(const Objects&) = delete;
+  Objects& operator=(const Objects&) = delete;
+  ~Objects() {
+    registration.reset();
+    if (isOurs) glDeleteBuffers(1, &name);
+  }
+
+  const void* glContext = currentGlContext();
+  GLuint name = 0;
+  bool isOurs = false;
+  std::unique_ptr<GlRegistration> registration;
+  int registeredDevice = -1;
+};
+
+namespace {
+
+constinit std::mutex abandonedMutex;
+
+std::vector<std::unique_ptr<GlMemory::Objects>>& abandoned() {
+  // Never destroyed: no GL call may be made at the program's end.
+  static auto* const all = new std::vector<std::unique_ptr<GlMemory::Objects>>;
+  return *all;
+}
+
+/// A target that means nothing to drawing.
+class Edit : BufferBinding {
+ public:
+  static constexpr GLenum target = GL_COPY_READ_BUFFER;
+  explicit Edit(GLuint name) : BufferBinding(target, target, name) {}
+};
+
+}  // namespace
+
+GlMemory::GlMemory(std::optional<unsigned> name, Notice notice)
+    : objects_(std::make_unique<Objects>()), notice_(std::move(notice)) {
+  if (!objects_->glContext) throw Error("no OpenGL context is current in this thread", ErrorCode::INVALID_CONTEXT);
+  requireUsableGl();
+  freeAbandoned();
+  if (name && !glIsBuffer(*name)) throw Error(concat(*name, " names no buffer in the current OpenGL context"));
+  objects_->name = name.value_or(0);
+  objects_->isOurs = !name;
+  if (!name) glGenBuffers(1, &objects_->name);
+  bytes_ = sizeInGl();
+}
+
+GlMemory::~GlMemory() {
+  if (isReachable()) return;
+  const std::scoped_lock lock(abandonedMutex);
+  abandoned().push_back(std::move(objects_));
+}
+
+void GlMemory::freeAbandoned() {
+  const std::scoped_lock lock(abandonedMutex);
+  std::erase_if(abandoned(), [](const auto& objects) { return objects->glContext == currentGlContext(); });
+}
+
+unsigned GlMemory::name() const { return objects_->name; }
+
+std::size_t GlMemory::sizeInGl() const {
+  const Edit edit(name());
+  GLint64 bytes = 0;
+  GLint fewBytes = 0;
+  GLEW_VERSION_3_2 ? glGetBufferParameteri64v(Edit::target, GL_BUFFER_SIZE, &bytes)
+                   : glGetBufferParameteriv(Edit::target, GL_BUFFER_SIZE, &fewBytes);
+  return static_cast<std::size_t>(bytes + fewBytes);
+}
+
+bool GlMemory::isReachable() const { return objects_->glContext == currentGlContext(); }
+
+void GlMemory::requireReachable() const {
+  if (!isReachable())
+    throw Error("the buffer's OpenGL context is not current in this thread", ErrorCode::INVALID_CONTEXT);
+}
+
+void GlMemory::requireUnmapped() const {
+  requireReachable();
+  if (mappings_ > 0) throw Error("the OpenGL buffer is mapped into CUDA; unmap it first", ErrorCode::LOCKED);
+}
+
+void GlMemory::resize(std::size_t bytes, unsigned usage) {
+  requireUnmapped();
+  objects_->registration.reset();
+  const Edit edit(name());
+  clearGlErrors();
+  glBufferData(Edit::target, static_cast<GLsizeiptr>(bytes), nullptr, usage);
+  checkGlStorage(bytes);
+  bytes_ = bytes;
+  tally(&Counters::allocations);
+}
+
+Window GlMemory::open(Stream stream, std::size_t start, std::size_t bytes, Access access) {
+  requireReachable();
+  if (bytes == 0) return {};
+  if (stream != stream.context().stream()) {
+    throw Error("an OpenGL buffer takes only its context's own stream; map it into an SoCudaBufferObject for others");
+  }
+  if (mappedIn_.get() != &stream.context()) {
+    requireUnmapped();
+    if (sizeInGl() != bytes_) throw Error("the application has resized the OpenGL buffer; wrap it again");
+    tally(&Counters::handOvers);
+    if (!tryToMap(stream.context())) {
+      tally(&Counters::stagedHandOvers);
+      return stage(
+          stream, bytes, access, [=, this](void* staging) { transfer(stream, staging, start, bytes, true); },
+          [=, this](void* staging) { transfer(stream, staging, start, bytes, false); });
+    }
+  }
+  ++mappings_;
+  return {mapped_ + start, [this] { unmap(); }};
+}
+
+bool GlMemory::tryToMap(Context& context) {
+  GlSharing* sharing = context.glSharing();
+  if (!sharing || !canShare_) return false;
+  try {
+    if (!objects_->registration || objects_->registeredDevice != context.device().cudaIndex) {
+      objects_->registration.reset();
+      objects_->registration = sharing->share(GlObjectKind::LASTING_BUFFER, name());
+      objects_->registeredDevice = context.device().cudaIndex;
+    }
+    sharing->map(std::array{objects_->registration.get()});
+  } catch (const Error& error) {
+    canShare_ = !meansCannotShare(error);
+    if (!canShare_) notice_(whyNotShared(context.device().name, error));
+    return false;
+  }
+  mappedIn_ = context.shared_from_this();
+  mapped_ = static_cast<std::byte*>(objects_->registration->destination().memory);
+  return true;
+}
+
+void GlMemory::unmap() {
+  if (--mappings_ == 0) std::exchange(mappedIn_, nullptr)->glSharing()->unmap(std::array{objects_->registration.get()});
+}
+
+void GlMemory::transfer(Stream stream, void* staging, std::size_t start, std::size_t bytes, bool isInwards) const {
+  requireUnmapped();
+  Buffer bounce;
+  void* const host = stream.isHost() ? staging : bounce.reserve(*hostContext(), bytes);
+  const Edit edit(name());
+  if (isInwards) {
+    glGetBufferSubData(Edit::target, static_cast<GLintptr>(start), static_cast<GLsizeiptr>(bytes), host);
+    if (host != staging) stream.upload(staging, host, bytes);
+  } else {
+    if (host != staging) stream.download(host, staging, bytes);
+    glBufferSubData(Edit::target, static_cast<GLintptr>(start), static_cast<GLsizeiptr>(bytes), host);
+  }
+  tally(isInwards ? &Counters::bytesToHost : &Counters::bytesToDevice, static_cast<std::int64_t>(bytes));
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,78 @@
+#include "inventor_cuda/buffers/BufferContents.h"
+
+#include "interop/HostContext.h"
+#include "interop/Text.h"
+#include "interop/gl/GlMemory.h"
+#include "inventor_cuda/devices/Streams.h"
+
+namespace inventor_cuda {
+
+Rows Store::rows() const {
+  if (pitch == 0) return {layout.byteCount()};
+  return {layout.sampleBytes() * layout.dimensions[0],
+          static_cast<std::size_t>(layout.dimensions[1] * layout.dimensions[2])};
+}
+
+Layout asOneRow(Layout layout, std::size_t bytes) {
+  layout.dimensions = {static_cast<std::int64_t>(bytes / layout.sampleBytes()), 1, 1};
+  return layout;
+}
+
+Access toAccess(SoBufferObject::AccessMode mode) {
+  static_assert(SoBufferObject::SET == static_cast<int>(Access::WRITE));
+  return static_cast<Access>(mode);
+}
+
+void BufferContents::requireRange(std::size_t offset, std::size_t pitch, Rows rows) const {
+  if (pitch < rows.bytes) throw Error(concat("the pitch, ", pitch, " bytes, is smaller than the row of ", rows.bytes));
+  const std::size_t size = store.bytes;
+  const bool fits =
+      offset <= size &&
+      (rows.isEmpty() || (rows.bytes <= size - offset && rows.count - 1 <= (size - offset - rows.bytes) / pitch));
+  if (fits) return;
+  throw Error(concat(rows.count == 1 ? "" : concat(rows.count, " rows, ", pitch, " bytes apart, of "), rows.bytes,
+                     " bytes at offset ", offset, " do not fit into the buffer's ", size));
+}
+
+void BufferContents::requireWritable() const {
+  if (mapping && mapping->access == Access::READ)
+    throw Error("the buffer shows another that is mapped READ_ONLY", ErrorCode::LOCKED);
+}
+
+std::size_t BufferContents::resolveSize(std::size_t offset, std::size_t size) const {
+  if (size == SO_BUFFER_SIZE_ALL) size = store.bytes - std::min(offset, store.bytes);
+  requireRange(offset, size, {size});
+  return size;
+}
+
+Stream BufferContents::streamFor(const SoCudaStream& given) const {
+  const std::optional<Stream> named = Streams::named(given);
+  if (kind == Kind::HOST) {
+    if (named) named->synchronize();
+    return hostContext()->stream();
+  }
+  if (named && &named->context() != context.get()) {
+    throw Error("the stream and the buffer belong to different contexts", ErrorCode::INVALID_CONTEXT);
+  }
+  return named.value_or(context->stream());
+}
+
+bool BufferContents::isInReach() {
+  const std::scoped_lock guard(mutex);
+  const auto* gl = dynamic_cast<const GlMemory*>(store.memory.get());
+  return gl && gl->isReachable() && openWindows == 0;
+}
+
+void BufferContents::announce() {
+  if (!isSceneThread() && isAnnounced_.exchange(true)) return;
+  runOnSceneThread([self = shared_from_this()] {
+    self->isAnnounced_ = false;
+    if (!self->node) return;
+    self->node->touch();
+    // A scene may ask for the array when the buffer's OpenGL context is not current.
+    if (self->node && self->kind == Kind::GL && self->node->getRefCount() > 1 && self->isInReach())
+      self->node->getOutput();
+  });
+}
+
+}  // namespace inventor_cuda

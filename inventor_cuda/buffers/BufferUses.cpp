@@ -1,0 +1,68 @@
+#include "inventor_cuda/buffers/BufferUses.h"
+
+#include <algorithm>
+
+#include "inventor_cuda/devices/DeviceFields.h"
+
+namespace inventor_cuda {
+
+BufferUses::BufferUses(std::vector<std::shared_ptr<BufferContents>> buffers, Purpose purpose)
+    : buffers_(std::move(buffers)) {
+  // In the order of their addresses, so that two threads cannot wait for each other.
+  std::ranges::sort(buffers_);
+  buffers_.erase(std::ranges::unique(buffers_).begin(), buffers_.end());
+  for (const auto& buffer : buffers_) locks_.emplace_back(buffer->mutex);
+  if (purpose == RELEASE) return;
+
+  for (const auto& buffer : buffers_) {
+    if (!buffer->node) throw Error("a buffer has been deleted");
+    if (isSceneThread()) {
+      buffer->applyFields();
+    } else if (buffer->isStale && buffer->holds.count() == 0) {
+      throw Error(
+          "the buffer is new or its fields have changed: call setSize() or getSize() in the scene's thread first",
+          ErrorCode::WRONG_THREAD);
+    }
+  }
+  if (purpose == WORK) enforceRules();
+}
+
+void BufferUses::enforceRules() const {
+  const std::shared_ptr<Context> bound = boundContext();
+  bool hasDeviceBuffer = false;
+  bool involvesBound = false;
+  for (const auto& buffer : buffers_) {
+    if (buffer->lock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
+    if (buffer->kind != BufferContents::Kind::DEVICE) continue;
+    if (buffer->context->binding().isHeldElsewhere()) {
+      throw Error("another thread has the buffer's context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);
+    }
+    hasDeviceBuffer = true;
+    involvesBound |= buffer->context == bound;
+  }
+  if (bound && hasDeviceBuffer && !involvesBound) {
+    throw Error("the buffer belongs to another context than the one that is bound", ErrorCode::INVALID_CONTEXT);
+  }
+}
+
+BufferUses::~BufferUses() {
+  // Changes to the fields that were put off are due now.
+  for (BufferContents* buffer : released_) {
+    if (buffer->isStale) changed(*buffer);
+  }
+  locks_.clear();
+  for (BufferContents* buffer : released_) buffer->holds.drop();
+  for (BufferContents* buffer : changed_) buffer->announce();
+}
+
+void BufferUses::wrote(BufferContents& buffer) {
+  // A target's writes go to the buffer that it shows. Values that are waiting for a lock's end are still to come.
+  if (!buffer.mapping && !buffer.isRefillDue) buffer.source = BufferContents::Source::MEMORY;
+  changed(buffer);
+}
+
+void BufferUses::changed(BufferContents& buffer) {
+  if (std::ranges::find(changed_, &buffer) == changed_.end()) changed_.push_back(&buffer);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "inventor_cuda/buffers/BufferContents.h"
+
+namespace inventor_cuda {
+
+/// The buffers of one call, up to date, checked and kept from other threads until the call's end.
+/// What the call did to them is announced only then, since a notification runs the application's code.
+class BufferUses {
+ public:
+  enum Purpose {
+    QUERY,
+    WORK,     ///< Also enforces the rules of locks and contexts.
+    RELEASE,  ///< Leaves the fields alone, so that no mistake in them can stop it.
+  };
+
+  BufferUses(std::vector<std::shared_ptr<BufferContents>> buffers, Purpose purpose);
+  BufferUses(const BufferUses&) = delete;
+  BufferUses& operator=(const BufferUses&) = delete;
+  ~BufferUses();
+
+  void wrote(BufferContents& buffer);
+  /// The array has changed, and not the buffer's own contents.
+  void changed(BufferContents& buffer);
+  /// Drops one of its holds.
+  void letGo(BufferContents& buffer) { released_.push_back(&buffer); }
+
+ private:
+  void enforceRules() const;
+
+  std::vector<std::shared_ptr<BufferContents>> buffers_;
+  std::vector<std::unique_lock<std::recursive_mutex>> locks_;
+  std::vector<BufferContents*> changed_;
+  std::vector<BufferContents*> released_;
+};
+
+}  // namespace inventor_cuda

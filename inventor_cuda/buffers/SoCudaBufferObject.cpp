@@ -1,0 +1,62 @@
+#include <inventor_cuda/SoCudaBufferObject.h>
+
+#include "interop/Text.h"
+#include "inventor_cuda/buffers/BufferClass.h"
+#include "inventor_cuda/buffers/BufferUses.h"
+#include "inventor_cuda/core/ApiCall.h"
+#include "inventor_cuda/devices/Streams.h"
+
+using namespace inventor_cuda;
+
+SO_BUFFER_SOURCE(SoCudaBufferObject)
+
+SoCudaBufferObject::SoCudaBufferObject() { SO_NODE_CONSTRUCTOR(SoCudaBufferObject); }
+
+void* SoCudaBufferObject::getLocation() {
+  return apiQuery("SoCudaBufferObject::getLocation", [&]() -> void* {
+    const std::shared_ptr<BufferContents>& contents = BufferContents::of(*this);
+    const BufferUses uses({contents}, BufferUses::WORK);
+    if (!contents->mapping && !contents->isRefillDue) contents->source = BufferContents::Source::MEMORY;
+    contents->store.memory->linear()->enter(contents->context->stream());
+    return contents->store.memory->linear()->data();
+  });
+}
+
+SoCuda::SoCudaError SoCudaBufferObject::setPitchedSize(int width, int height) {
+  return apiCall("SoCudaBufferObject::setPitchedSize", [&] {
+    BufferContents& contents = *BufferContents::of(*this);
+    contents.replace([&](Context& home) {
+      if (width < 1 || height < 0)
+        throw Error(concat("a pitched buffer cannot have ", width, " x ", height, " samples"));
+      constexpr std::int64_t alignment = 512;
+      const auto sampleBytes =
+          static_cast<std::int64_t>(sizeOf(static_cast<ElementType>(type.getValue()))) * components.getValue();
+      const std::int64_t pitch = (width * sampleBytes + alignment - 1) / alignment * alignment;
+      const std::size_t bytes = Layout{ElementType::UINT8, {pitch, height, 1}}.byteCount();
+      dimensions.setValue(width, height, 1);
+      return Store{contents.allocate(home, bytes), bytes, static_cast<std::size_t>(pitch)};
+    });
+  });
+}
+
+SoCuda::SoCudaError SoCudaBufferObject::wrap(void* memory, std::size_t capacity, std::size_t pitch,
+                                             const SoCudaStream& writer) {
+  return apiCall("SoCudaBufferObject::wrap", [&] {
+    BufferContents::of(*this)->replace([&](Context& home) {
+      auto* const bytes = static_cast<std::byte*>(memory);
+      if (capacity > 0 &&
+          (!home.canAddress(&required(bytes, "the memory")) || !home.canAddress(bytes + capacity - 1))) {
+        throw Error(concat("these ", capacity, " bytes are not memory of ", home.device().name,
+                           "; SoCpuBufferObject wraps the host's"),
+                    ErrorCode::INVALID_CONTEXT);
+      }
+      const std::optional<Stream> stream = Streams::named(writer);
+      if (stream && &stream->context() != &home) {
+        throw Error("the stream and the buffer belong to different contexts", ErrorCode::INVALID_CONTEXT);
+      }
+      const auto lent = std::make_shared<LinearMemory>(home, memory, capacity, Place::DEVICE);
+      lent->lendBy(stream, Streams::owner(writer));
+      return Store{lent, capacity, pitch, true};
+    });
+  });
+}
