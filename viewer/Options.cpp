@@ -93,6 +93,7 @@ void define(CLI::App& app, Options& options) {
   CLI::App& devices =
       addCommand(app, options, DEVICES, "devices", "List the devices, and try whether OpenGL shares memory with CUDA");
   devices.add_flag("--json", options.json, "As one line of JSON");
+  devices.add_flag("--window-only", options.triesWindowOnly)->group("");  // Hidden: the command calls itself with it.
   addDeviceOption(devices, options);
   addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one")
       .add_option("CLASS", options.className);

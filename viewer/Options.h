@@ -55,6 +55,7 @@ struct Options {
   std::vector<std::string> prints;
 
   bool json = false;
+  bool triesWindowOnly = false;
   std::string className;
 };
 

@@ -148,7 +148,11 @@ bool GlMemory::tryToMap(Context& context) {
 }
 
 void GlMemory::unmap() {
-  if (--mappings_ == 0) std::exchange(mappedIn_, nullptr)->glSharing()->unmap(std::array{objects_->registration.get()});
+  if (--mappings_ > 0) return;
+  const std::shared_ptr<Context> context = std::exchange(mappedIn_, nullptr);
+  context->glSharing()->unmap(std::array{objects_->registration.get()});
+  // Unmapping makes drawing wait for the kernels, but NVIDIA's glBufferSubData() overtakes them.
+  context->stream().synchronize();
 }
 
 void GlMemory::transfer(Stream stream, void* staging, std::size_t start, std::size_t bytes, bool isInwards) const {

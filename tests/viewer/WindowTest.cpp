@@ -83,3 +83,12 @@ TEST_CASE("the window animates the terrain, with one hand-over a frame", "[fft]"
   CHECK(stats["hand_overs"] == 1);
   CHECK(stats["allocations"] == 0);
 }
+
+TEST_CASE("devices tries interop in a window and headless") {
+  const Screen screen;
+  const nlohmann::json listed =
+      nlohmann::json::parse(Process(screen.command(ivcudaCommand({"devices", "--json"}))).wait().out);
+  CHECK(listed["window"]["renderer"].is_string());
+  if (onGpu()) CHECK(listed["window"]["interop"] == true);
+  CHECK(listed["headless"]["interop"] == SoCuda::isAvailable());
+}

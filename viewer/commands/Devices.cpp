@@ -1,5 +1,7 @@
 #include <inventor_cuda/SoCuda.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <iomanip>
 #include <iostream>
 
@@ -37,7 +39,8 @@ Json describe(const DeviceProperties& device) {
   return entry;
 }
 
-/// A window and headless drawing can get different renderers, as on a hybrid laptop.
+Json withoutGl(const char* problem) { return {{"renderer", Json()}, {"interop", false}, {"problem", problem}}; }
+
 template <class GlContext, class... Arguments>
 Json interopIn(const Arguments&... arguments) {
   try {
@@ -47,8 +50,18 @@ Json interopIn(const Arguments&... arguments) {
             {"interop", interop.works},
             {"problem", interop.works ? Json() : Json(interop.problem)}};
   } catch (const Failure& failure) {
-    return {{"renderer", Json()}, {"interop", false}, {"problem", failure.what()}};
+    return withoutGl(failure.what());
   }
+}
+
+/// A window can get another renderer than headless drawing does, as on a hybrid laptop. It is tried in another process,
+/// because CUDA shares only with the first of GLX and EGL that a process shows it.
+Json interopInWindow(const Options& options) {
+  const std::string command = "/proc/" + std::to_string(getpid()) + "/exe devices --window-only --device " +
+                              (options.deviceIndex < 0 ? "auto" : std::to_string(options.deviceIndex));
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(popen(command.c_str(), "re"), pclose);
+  const Json answer = output ? Json::parse(output.get(), nullptr, false) : Json();
+  return answer.is_object() ? answer : withoutGl("the program that opens a window has failed");
 }
 
 void printDevice(const Json& device) {
@@ -83,9 +96,10 @@ void printInterop(const char* use, const Json& gl) {
 }  // namespace
 
 void listDevices(const Options& options) {
+  if (options.triesWindowOnly) return printLine(interopIn<Window>("ivcuda", SbVec2s(16, 16), 1, false));
   Json devices = Json::array();
   for (const DeviceProperties& device : SoCuda::getDevices()) devices.push_back(describe(device));
-  const Json window = interopIn<Window>("ivcuda", SbVec2s(16, 16), 1, false);
+  const Json window = interopInWindow(options);
   const Json headless = interopIn<HeadlessContext>(options.deviceIndex);
   if (options.json) {
     return printLine({{"devices", devices},
