@@ -131,6 +131,7 @@ void copyRows(Placed to, Placed from, Rows rows, std::optional<Stream> stream) {
   if (to.memory.linear() && from.memory.linear()) return copyLinear(to, from, rows, stream);
 
   // The memory without an address is opened where the other one is.
+  if (stream) stream->synchronize();
   const bool isInwards = to.memory.linear() != nullptr;
   const Placed& opened = isInwards ? from : to;
   const LinearMemory& other = *(isInwards ? to : from).memory.linear();

@@ -25,8 +25,9 @@ void execute(const Options& options) {
   SoInteraction::init();
   routeCoinMessages();
   readTexturesThroughOurFormats();
-  if (SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) != SoCuda::SO_CUDA_SUCCESS)
-    throw ReportedFailure();
+  const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;
+  // The list of devices is what helps then.
+  if (!hasDevice && options.command != Options::Command::DEVICES) throw ReportedFailure();
 
   switch (options.command) {
     case Options::Command::VIEW: return view(options);

@@ -18,11 +18,19 @@ std::string toText(const Shape& shape) {
   return text + ')';
 }
 
-/// Up to two axes of a batch, and a matrix. A vector is a row on the left of the product, and a column on the right.
+/// Up to two axes of a batch, and a matrix. A vector is a row.
 struct Stack {
-  Stack(const Layout& layout, bool isOnTheLeft) : shape(layout.numpyShape()) {
-    std::ranges::copy_backward(shape, padded.end());
-    if (shape.size() == 1 && !isOnTheLeft) std::swap(padded[2], padded[3]);
+  explicit Stack(const Layout& layout) : shape(layout.numpyShape()) { std::ranges::copy_backward(shape, padded.end()); }
+
+  /// To the right of `left`, a vector is a column. But an array cannot tell (1, n) from (n), and after a single column
+  /// only the row makes sense: that is the outer product.
+  Stack(const Layout& layout, const Stack& left) : Stack(layout) {
+    if (shape.size() > 1) return;
+    if (left.columns() == 1 && columns() != 1) {
+      shape.insert(shape.begin(), 1);
+    } else {
+      std::swap(padded[2], padded[3]);
+    }
   }
 
   std::int64_t rows() const { return padded[2]; }
@@ -68,8 +76,9 @@ const std::byte* converted(Stream stream, const ConstArrayView& source, ElementT
 }  // namespace
 
 Layout productLayout(const Layout& a, const Layout& b) {
-  const Stack right(b, false);
-  Shape shape = resultShape(Stack(a, true), right);
+  const Stack left(a);
+  const Stack right(b, left);
+  Shape shape = resultShape(left, right);
   const ElementType precision = isDoublePrecision(a.type) ? a.type : b.type;
   Layout layout{isComplex(a.type) || isComplex(b.type) ? complexTypeFor(precision) : realTypeFor(precision), {1, 1, 1}};
 
@@ -86,8 +95,8 @@ Layout productLayout(const Layout& a, const Layout& b) {
 
 void matrixProduct(Stream stream, const ConstArrayView& a, const ConstArrayView& b, const ArrayView& result,
                    MatrixWorkspace& workspace) {
-  const Stack left(a.layout, true);
-  const Stack right(b.layout, false);
+  const Stack left(a.layout);
+  const Stack right(b.layout, left);
   if (result.layout.elementCount() == 0 || left.columns() == 0) return clear(stream, result);
 
   const ElementType type = result.layout.type;

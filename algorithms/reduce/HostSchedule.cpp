@@ -40,8 +40,7 @@ void reduceAs(Context& context, const Reduction& reduction, Buffer& scratch) {
   using Part = Moments<Wide<T>>;
   const std::int64_t tilesPerOuter = divideRoundingUp(reduction.inner, tileWidth);
   const std::int64_t tiles = reduction.outer * tilesPerOuter;
-  const std::int64_t splits =
-      greaterOf<std::int64_t>(lesserOf(wantedTasks / tiles, reduction.length / shortestSplit), 1);
+  const auto splits = greaterOf<std::int64_t>(lesserOf(wantedTasks / tiles, reduction.length / shortestSplit), 1);
   const std::int64_t splitLength = divideRoundingUp(reduction.length, splits);
   // Room for the most parts there can be, so that a length which varies allocates once.
   Part* const parts =

@@ -128,7 +128,7 @@ class Accumulator {
   }
 
   PORTABLE void include(T value, Sums& sums) {
-    const Wide<T> wide = convert<Wide<T>>(value);
+    const auto wide = convert<Wide<T>>(value);
     const Wide<T> deviation = wide - pivot_;
     sums = {sums.values + wide, sums.deviations + deviation, sums.squares + squaredMagnitude(deviation)};
     min_ = precedes(value, min_) ? value : min_;

@@ -19,10 +19,10 @@ class Registration final : public GlRegistration {
   Registration(int device, GlObjectKind kind, unsigned name) : device_(device), kind_(kind) {
     const DeviceScope scope(device_);
     cudaGraphicsResource_t resource = nullptr;
-    const unsigned bufferFlags =
+    const unsigned flags =
         kind == GlObjectKind::BUFFER ? cudaGraphicsRegisterFlagsWriteDiscard : cudaGraphicsRegisterFlagsNone;
     check(kind != GlObjectKind::TEXTURE_2D
-              ? cudaGraphicsGLRegisterBuffer(&resource, name, bufferFlags)
+              ? cudaGraphicsGLRegisterBuffer(&resource, name, flags)
               : cudaGraphicsGLRegisterImage(&resource, name, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
           "registering an OpenGL object");
     resource_.reset(resource);

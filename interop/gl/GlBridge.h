@@ -16,7 +16,7 @@ struct GlWrite {
   SharedObject* object;
   Context* context;
   std::function<void(Stream, Destination)> write;
-  std::exception_ptr failure{};  ///< Set by the hand-over if this object could not be filled.
+  std::exception_ptr failure;  ///< Set by the hand-over if this object could not be filled.
 };
 
 /// Carries results into one OpenGL context: in place where the driver allows, else through host memory.

@@ -98,10 +98,20 @@ void GlMemory::requireUnmapped() const {
 void GlMemory::resize(std::size_t bytes, unsigned usage) {
   requireUnmapped();
   objects_->registration.reset();
-  const Edit edit(name());
-  clearGlErrors();
-  glBufferData(Edit::target, static_cast<GLsizeiptr>(bytes), nullptr, usage);
-  checkGlStorage(bytes);
+  const auto store = [&](GLuint buffer) {
+    const Edit edit(buffer);
+    clearGlErrors();
+    glBufferData(Edit::target, static_cast<GLsizeiptr>(bytes), nullptr, usage);
+    checkGlStorage(bytes);
+  };
+  // OpenGL drops the old storage even if it refuses the new.
+  if (bytes > bytes_ && bytes_ > 0) {
+    Objects trial;
+    trial.isOurs = true;
+    glGenBuffers(1, &trial.name);
+    store(trial.name);
+  }
+  store(name());
   bytes_ = bytes;
   tally(&Counters::allocations);
 }
@@ -109,12 +119,23 @@ void GlMemory::resize(std::size_t bytes, unsigned usage) {
 Window GlMemory::open(Stream stream, std::size_t start, std::size_t bytes, Access access) {
   requireReachable();
   if (bytes == 0) return {};
-  if (stream != stream.context().stream()) {
-    throw Error("an OpenGL buffer takes only its context's own stream; map it into an SoCudaBufferObject for others");
+  if (const Stream own = stream.context().stream(); stream != own) {
+    // Mapping is in the order of the context's own stream.
+    stream.synchronize();
+    const auto window = std::make_shared<Window>(open(own, start, bytes, access));
+    own.synchronize();
+    return {window->data(), [=] {
+              stream.synchronize();
+              window->close();
+            }};
   }
   if (mappedIn_.get() != &stream.context()) {
     requireUnmapped();
-    if (sizeInGl() != bytes_) throw Error("the application has resized the OpenGL buffer; wrap it again");
+    if (!glIsBuffer(name())) throw Error("the application has deleted the OpenGL buffer");
+    if (sizeInGl() != bytes_) {
+      throw Error(concat("the application has resized the OpenGL buffer; ",
+                         objects_->isOurs ? "use setSize()" : "wrap it again"));
+    }
     tally(&Counters::handOvers);
     if (!tryToMap(stream.context())) {
       tally(&Counters::stagedHandOvers);

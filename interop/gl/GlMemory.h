@@ -28,7 +28,6 @@ class GlMemory final : public Memory {
   void requireReachable() const override;
   /// Throws while CUDA has the buffer, when OpenGL must not touch it.
   void requireUnmapped() const;
-  /// The stream must be its context's own.
   Window open(Stream stream, std::size_t start, std::size_t bytes, Access access) override;
 
   /// Frees what belongs to the current OpenGL context.

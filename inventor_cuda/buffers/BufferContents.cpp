@@ -23,6 +23,15 @@ Access toAccess(SoBufferObject::AccessMode mode) {
   return static_cast<Access>(mode);
 }
 
+void BufferContents::requireFree() const {
+  for (const BufferContents* shown = this; shown; shown = shown->mapping ? shown->mapping->of.get() : nullptr) {
+    if (shown->lock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
+  }
+  if (kind == Kind::DEVICE && context && context->binding().isHeldElsewhere()) {
+    throw Error("another thread has the buffer's context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);
+  }
+}
+
 void BufferContents::requireRange(std::size_t offset, std::size_t pitch, Rows rows) const {
   if (pitch < rows.bytes) throw Error(concat("the pitch, ", pitch, " bytes, is smaller than the row of ", rows.bytes));
   const std::size_t size = store.bytes;

@@ -47,6 +47,11 @@ class BufferContents : public std::enable_shared_from_this<BufferContents> {
   /// Memory of this buffer's kind, filled with zeros.
   std::shared_ptr<Memory> allocate(Context& home, std::size_t bytes) const;
 
+  /// Notes a change of one of the node's fields, or a touch() if that is null.
+  void noticeChange(const SoField* field);
+
+  /// Throws if another thread has it locked, or its context bound.
+  void requireFree() const;
   void requireRange(std::size_t offset, std::size_t pitch, Rows rows) const;
   void requireWritable() const;
   /// The rest of the buffer for SO_BUFFER_SIZE_ALL.
@@ -70,13 +75,17 @@ class BufferContents : public std::enable_shared_from_this<BufferContents> {
   SoCudaContext* contextNode = nullptr;  ///< With a reference.
   Store store;
   Source source = Source::VALUES;
-  bool isStale = true;       ///< The fields have changed since they were applied.
-  bool isRefillDue = false;  ///< `values` or `words` are among them.
+  bool isStale = true;       ///< The fields ask for other memory than there is.
+  bool isRefillDue = false;  ///< `values` or `words` have been set.
+  bool wasTouched = false;   ///< So `values` may have been set with no notification.
+  bool hasWorkers = false;   ///< Another thread has written it.
+  /// What the node's array points into, which must last until the node has run again.
+  std::shared_ptr<Memory> published;
 
   /// While the buffer shows a range of another.
   struct Mapping {
     std::shared_ptr<BufferContents> of;
-    std::shared_ptr<Memory> keepsShown;
+    std::shared_ptr<Memory> shown;  ///< The window as a memory.
     Window window;
     Access access;
     Store own;
@@ -102,8 +111,12 @@ class BufferContents : public std::enable_shared_from_this<BufferContents> {
   void settle(Home home, Store next);
 
   std::shared_ptr<Context> defaultContext_;  ///< Kept, so that a later choice of default moves no buffer.
+  Layout applied_;                           ///< As the fields gave it.
   std::atomic<bool> isAnnounced_{false};
 };
+
+/// The `wordPadding` of a saved buffer whose contents could not be read.
+inline constexpr int lostContents = -1;
 
 /// Samples in one row, as many as fit.
 Layout asOneRow(Layout layout, std::size_t bytes);

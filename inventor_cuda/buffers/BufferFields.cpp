@@ -49,6 +49,11 @@ void checkFit(const SoBufferObject& node, const Store& store) {
   }
 }
 
+Layout uncheckedLayoutIn(const SoBufferObject& node) {
+  return {static_cast<ElementType>(node.type.getValue()), toDimensions(node.dimensions.getValue()),
+          node.components.getValue()};
+}
+
 void zero(Memory& memory, Stream stream, std::size_t pitch, Rows rows) {
   Window window = memory.open(stream, 0, rows.span(pitch), pitch > 0 ? Access::READ_WRITE : Access::WRITE);
   const auto toSigned = [](std::size_t size) { return static_cast<std::int64_t>(size); };
@@ -94,6 +99,10 @@ std::shared_ptr<Memory> BufferContents::allocate(Context& home, std::size_t byte
 
 /// The same memory, with the size and the layout that the fields ask for.
 Store BufferContents::describedBy(const Store& present) const {
+  if (source != MEMORY && node->wordPadding.getValue() == lostContents && node->values.getNum() == 0) {
+    throw FieldError(node->wordPadding,
+                     "the contents could not be read when this scene was saved; set it to 0 for zeros");
+  }
   Store next = present;
   next.layout = layoutIn(*node);
   std::size_t bytes = next.layout.byteCount();
@@ -142,7 +151,22 @@ void BufferContents::settle(Home home, Store next) {
   if (SoCudaContext* old = std::exchange(contextNode, home.node)) old->unref();
   store = std::move(next);
   context = std::move(home.context);
-  isStale = isRefillDue = false;
+  applied_ = uncheckedLayoutIn(*node);
+  isStale = isRefillDue = wasTouched = false;
+}
+
+void BufferContents::noticeChange(const SoField* field) {
+  const std::scoped_lock guard(mutex);
+  if (field == &node->values || (field == &node->words && node->words.getNum() > 0)) {
+    if (field == &node->values) emptyQuietly(node->words);
+    source = field == &node->values ? VALUES : WORDS;
+    isRefillDue = true;
+    node->invalidate();
+  } else if (field == &node->type || field == &node->dimensions || field == &node->components) {
+    isStale |= field->isConnected() || uncheckedLayoutIn(*node) != applied_;
+  } else if (field != &node->matrix) {
+    (field ? isStale : wasTouched) = true;
+  }
 }
 
 void BufferContents::applyFields() {
@@ -155,14 +179,17 @@ void BufferContents::applyFields() {
   }
   Home home = readHome();
   Store next = describedBy(store);
-  const bool hasChanged = isStale || next.layout != store.layout;
+  const bool refills = source != MEMORY && (isStale || isRefillDue || (wasTouched && node->values.getNum() > 0) ||
+                                            next.layout != store.layout);
   // The old memory goes only when the new has come, so that running out loses nothing.
   if (!next.memory || (!next.isFixed() && next.bytes != store.bytes)) {
     next.memory = blaming(node->dimensions, [&] { return allocate(*home.context, next.bytes); });
   } else {
     moveTo(*home.context, next);
   }
-  if (source != MEMORY && hasChanged) fillFromFields(next);
+  if (refills) fillFromFields(next);
+  // The fields may be set back before the node is asked again, and then look unchanged.
+  if (refills || next.memory != store.memory || next.bytes != store.bytes) node->invalidate();
   if (source == WORDS) {
     emptyQuietly(node->words);
     source = MEMORY;
@@ -175,7 +202,11 @@ void BufferContents::replace(const std::function<Store(Context&)>& make) {
   {
     const std::scoped_lock guard(mutex);
     if (holds.count() > 0) throw Error("the buffer is locked or mapped, so its memory stays", ErrorCode::LOCKED);
+    requireFree();
     Home home = readHome();
+    if (const std::shared_ptr<Context> bound = boundContext(); kind == Kind::DEVICE && bound && bound != home.context) {
+      throw Error("the buffer belongs to another context than the one that is bound", ErrorCode::INVALID_CONTEXT);
+    }
     readComponents(node->components);
     const SbVec3i32 oldSize = node->dimensions.getValue();
     const Source oldSource = source;
@@ -193,6 +224,8 @@ void BufferContents::replace(const std::function<Store(Context&)>& make) {
     }
     node->dimensions.enableNotify(notified);
     emptyQuietly(node->values);
+    // The announcement makes every reader run the node again first.
+    published.reset();
     emptyQuietly(node->words);
   }
   announce();

@@ -12,7 +12,6 @@ namespace {
 void show(const Contents& source, const Contents& target, Access access, std::size_t start, std::size_t size) {
   if (source == target) throw Error("a buffer cannot be mapped into itself");
   BufferUses uses({source, target}, BufferUses::WORK);
-  if (target->kind == BufferContents::Kind::GL) throw Error("an OpenGL buffer cannot show another; memcpy() fills it");
   if (target->holds.count() > 0) {
     throw Error("the target is locked or in another map; end that first", ErrorCode::LOCKED);
   }
@@ -24,8 +23,7 @@ void show(const Contents& source, const Contents& target, Access access, std::si
   Store shown{std::make_shared<LinearMemory>(stream.context(), window.data(), size, Place::DEVICE), size};
   const Layout& own = target->store.layout;
   shown.layout = own.byteCount() == size ? own : asOneRow(own, size);
-  target->mapping = {source, source->store.memory, std::move(window), access,
-                     std::exchange(target->store, std::move(shown))};
+  target->mapping = {source, shown.memory, std::move(window), access, std::exchange(target->store, shown)};
   ++source->openWindows;
   source->holds.add();
   target->holds.add();
@@ -34,15 +32,21 @@ void show(const Contents& source, const Contents& target, Access access, std::si
 
 void endShowing(const Contents& source, const Contents& target) {
   BufferUses uses({source, target}, BufferUses::RELEASE);
-  if (!target->mapping || target->mapping->of != source) throw Error("this buffer is not mapped into that target");
+  std::optional<BufferContents::Mapping>& present = target->mapping;
+  if (!present || present->of != source) throw Error("this buffer is not mapped into that target");
   if (target->holds.count() > 1)
     throw Error("the target is locked, or mapped in its turn; end that first", ErrorCode::LOCKED);
   source->store.memory->requireReachable();
+  // A target that OpenGL has used meanwhile has moved the range into a buffer of OpenGL's.
+  if (target->store.memory != present->shown && present->access != Access::READ) {
+    copyRows({*present->shown}, target->store.placed(), {target->store.bytes});
+  }
 
-  BufferContents::Mapping mapping = std::move(*target->mapping);
-  target->mapping.reset();
-  // This orders the window's stream after all work on the target.
+  BufferContents::Mapping mapping = std::move(*present);
+  present.reset();
   target->store = std::move(mapping.own);
+  // This orders the window's stream after all work on the target.
+  mapping.shown.reset();
   --source->openWindows;
   uses.letGo(*source);
   uses.letGo(*target);

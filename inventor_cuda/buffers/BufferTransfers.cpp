@@ -134,10 +134,16 @@ bool SoBufferObject::copyFromHost(const void* host, std::size_t bytes, std::size
   return apiCall("SoBufferObject::copyFromHost", [&] {
            BufferUses uses({contents_}, BufferUses::WORK);
            contents_->requireWritable();
-           contents_->requireRange(offset, bytes, {bytes});
+           const Store& store = contents_->store;
+           const std::size_t rowBytes = store.pitch > 0 ? store.rows().bytes : 0;
+           if (rowBytes > 0 && (offset % rowBytes != 0 || bytes % rowBytes != 0)) {
+             throw Error(concat("a pitched buffer takes whole rows, of ", rowBytes, " bytes each"));
+           }
+           const Rows rows = rowBytes > 0 ? Rows{rowBytes, bytes / rowBytes} : Rows{bytes};
+           if (rowBytes > 0) offset = std::min(offset / rowBytes, store.bytes) * store.pitch;
+           contents_->requireRange(offset, std::max(store.pitch, rows.bytes), rows);
            if (bytes == 0) return;
-           writeRows(contents_->store.placed(offset),
-                     &required(static_cast<const std::byte*>(host), "the host's memory"), {bytes});
+           writeRows(store.placed(offset), &required(static_cast<const std::byte*>(host), "the host's memory"), rows);
            uses.wrote(*contents_);
          }) == SoCuda::SO_CUDA_SUCCESS;
 }

@@ -18,7 +18,7 @@ BufferUses::BufferUses(std::vector<std::shared_ptr<BufferContents>> buffers, Pur
     if (!buffer->node) throw Error("a buffer has been deleted");
     if (isSceneThread()) {
       buffer->applyFields();
-    } else if (buffer->isStale && buffer->holds.count() == 0) {
+    } else if ((buffer->isStale || buffer->isRefillDue) && buffer->holds.count() == 0) {
       throw Error(
           "the buffer is new or its fields have changed: call setSize() or getSize() in the scene's thread first",
           ErrorCode::WRONG_THREAD);
@@ -32,11 +32,8 @@ void BufferUses::enforceRules() const {
   bool hasDeviceBuffer = false;
   bool involvesBound = false;
   for (const auto& buffer : buffers_) {
-    if (buffer->lock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
+    buffer->requireFree();
     if (buffer->kind != BufferContents::Kind::DEVICE) continue;
-    if (buffer->context->binding().isHeldElsewhere()) {
-      throw Error("another thread has the buffer's context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);
-    }
     hasDeviceBuffer = true;
     involvesBound |= buffer->context == bound;
   }
@@ -48,21 +45,25 @@ void BufferUses::enforceRules() const {
 BufferUses::~BufferUses() {
   // Changes to the fields that were put off are due now.
   for (BufferContents* buffer : released_) {
-    if (buffer->isStale) changed(*buffer);
+    if (buffer->isStale || buffer->isRefillDue) changed(*buffer);
   }
   locks_.clear();
   for (BufferContents* buffer : released_) buffer->holds.drop();
-  for (BufferContents* buffer : changed_) buffer->announce();
+  for (const auto& buffer : changed_) buffer->announce();
 }
 
 void BufferUses::wrote(BufferContents& buffer) {
   // A target's writes go to the buffer that it shows. Values that are waiting for a lock's end are still to come.
   if (!buffer.mapping && !buffer.isRefillDue) buffer.source = BufferContents::Source::MEMORY;
+  buffer.hasWorkers |= !isSceneThread();
   changed(buffer);
+  // Nothing keeps a kernel from writing through a READ_ONLY map, and unmap() would not tell.
+  if (buffer.mapping && buffer.mapping->access == Access::READ) changed(*buffer.mapping->of);
 }
 
 void BufferUses::changed(BufferContents& buffer) {
-  if (std::ranges::find(changed_, &buffer) == changed_.end()) changed_.push_back(&buffer);
+  std::shared_ptr<BufferContents> shared = buffer.shared_from_this();
+  if (std::ranges::find(changed_, shared) == changed_.end()) changed_.push_back(std::move(shared));
 }
 
 }  // namespace inventor_cuda

@@ -34,7 +34,7 @@ class BufferUses {
 
   std::vector<std::shared_ptr<BufferContents>> buffers_;
   std::vector<std::unique_lock<std::recursive_mutex>> locks_;
-  std::vector<BufferContents*> changed_;
+  std::vector<std::shared_ptr<BufferContents>> changed_;
   std::vector<BufferContents*> released_;
 };
 

@@ -23,8 +23,8 @@ inline constexpr std::size_t SO_BUFFER_SIZE_ALL = SIZE_MAX;
 /// another context. Saved scenes and copies keep them bit for bit.
 ///
 /// A write through its methods, a map or a lock redraws what depends on it. Offsets and pitches are in bytes. A call
-/// that fails leaves the contents as they were. Once the scene's thread has given it a size, any thread may fill, copy,
-/// map and lock it.
+/// that fails leaves the contents as they were. After setSize() or getSize() in the scene's thread, any thread may
+/// fill, copy, map and lock it.
 class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   SO_NODE_ABSTRACT_HEADER(SoBufferObject);
 
@@ -39,15 +39,17 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   /// 0 0 0 means one row of as many samples as there are contents for.
   SoSFVec3i32 dimensions;
   SoSFInt32 components;
-  /// Setting this replaces the contents: a number for each element, two for a complex one, or none for zeros.
+  /// Setting any of this replaces all the contents: a number for each element, two for a complex one, or none for
+  /// zeros.
   SoMFDouble values;
   /// In a saved scene, the contents as little-endian words, and how many bytes of the last one are not part of them.
   /// The fields are emptied once they are loaded.
   SoMFUInt32 words;
   SoSFInt32 wordPadding;
 
-  /// Discards the contents, and makes `dimensions` 0 0 0 unless they describe this many bytes. For memory that the
-  /// buffer only wraps, it sets how much is in use. SoCuda::getLastError() says why it returned false.
+  /// Discards the contents unless the size stays, and makes `dimensions` 0 0 0 unless they describe this many bytes.
+  /// For memory that the buffer only wraps, it sets how much is in use. SoCuda::getLastError() says why it returned
+  /// false.
   bool setSize(std::size_t bytes);
   /// In bytes, or 0 after a failure.
   std::size_t getSize() const;
@@ -66,10 +68,11 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   /// Repeats a value of 1 to 64 bytes `count` times. The offset must be aligned as the value is, up to 4 bytes.
   SoCudaError memset(const void* value, std::size_t valueSize = 1, std::size_t offset = 0,
                      std::size_t count = SO_BUFFER_SIZE_ALL);
+  /// The counterpart of copyToHost(): true is success, and the bytes and the offset leave a pitch's gaps out.
   bool copyFromHost(const void* host, std::size_t bytes, std::size_t offset = 0);
 
   /// These only queue their work on a stream of the buffer's context. The scene and this buffer's other calls wait for
-  /// it; work on other streams does not.
+  /// it; work on other streams does not. Work within the host's memory, or on OpenGL's, is done when the call returns.
   SoCudaError memcpyAsync(const SoBufferObject* source, std::size_t destOffset, std::size_t sourceOffset,
                           std::size_t size, const SoCudaStream& stream = {});
   SoCudaError memcpy2DAsync(const SoBufferObject* source, std::size_t destOffset, std::size_t destPitch,

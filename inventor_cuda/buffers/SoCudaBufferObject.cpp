@@ -50,6 +50,11 @@ SoCuda::SoCudaError SoCudaBufferObject::wrap(void* memory, std::size_t capacity,
                            "; SoCpuBufferObject wraps the host's"),
                     ErrorCode::INVALID_CONTEXT);
       }
+      const Store& present = BufferContents::of(*this)->store;
+      const LinearMemory* own = present.memory && !present.isWrapped ? present.memory->linear() : nullptr;
+      if (own && !std::less{}(bytes, own->data()) && std::less{}(bytes, own->data() + own->size())) {
+        throw Error("this is the buffer's own memory, which wrapping would free");
+      }
       const std::optional<Stream> stream = Streams::named(writer);
       if (stream && &stream->context() != &home) {
         throw Error("the stream and the buffer belong to different contexts", ErrorCode::INVALID_CONTEXT);

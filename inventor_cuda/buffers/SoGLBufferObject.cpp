@@ -84,7 +84,7 @@ SO_BUFFER_SOURCE(SoGLBufferObject)
 SoGLBufferObject::SoGLBufferObject(Usage usage) {
   SO_NODE_CONSTRUCTOR(SoGLBufferObject);
   BufferContents::of(*this)->kind = BufferContents::Kind::GL;
-  BufferContents::of(*this)->glUsage = usages.at(usage);
+  BufferContents::of(*this)->glUsage = usages[std::min<std::size_t>(usage, usages.size() - 1)];
   liveBuffers().insert(this);
 }
 
@@ -109,14 +109,14 @@ unsigned SoGLBufferObject::getId() {
   });
 }
 
-SoCuda::SoCudaError SoGLBufferObject::bind() {
+SoCuda::SoCudaError SoGLBufferObject::bind(AccessMode mode) {
   return apiCall("SoGLBufferObject::bind", [&] {
     const std::shared_ptr<BufferContents>& contents = BufferContents::of(*this);
     BufferUses uses({contents}, BufferUses::WORK);
     const GlMemory& gl = moveIntoGl(uses, *contents);
     gl.requireReachable();
     if (contents->openWindows > 0) throw Error("the buffer is mapped; unmap it first", ErrorCode::LOCKED);
-    Bound bound{target_, 0};
+    Bound bound{target_, 0, mode};
     glGetIntegerv(targets.at(target_).query, &bound.previous);
     glBindBuffer(targets.at(target_).name, gl.name());
     bound_.push_back(bound);
@@ -130,7 +130,7 @@ SoCuda::SoCudaError SoGLBufferObject::unbind() {
     if (bound_.empty()) throw Error("the buffer is not bound");
     contents->store.memory->requireReachable();
     glBindBuffer(targets.at(bound_.back().target).name, bound_.back().previous);
+    if (bound_.back().mode != READ_ONLY) uses.wrote(*contents);
     bound_.pop_back();
-    uses.wrote(*contents);
   });
 }

@@ -15,6 +15,7 @@ namespace {
 
 void send(SoEngineOutput& output, double figure) {
   const float finite = std::isnan(figure) ? 0 : static_cast<float>(std::clamp<double>(figure, -FLT_MAX, FLT_MAX));
+  // NOLINTNEXTLINE(modernize-use-auto): the macro is Coin's.
   SO_ENGINE_OUTPUT(output, SoSFFloat, setValue(finite));
 }
 

@@ -35,7 +35,7 @@ void requireRunning() {
 }
 
 LastError& lastErrorOfThisThread() {
-  thread_local LastError last;
+  static thread_local LastError last;
   return last;
 }
 

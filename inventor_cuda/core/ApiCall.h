@@ -9,7 +9,7 @@
 namespace inventor_cuda {
 
 enum class Phase { NOT_INITIALIZED, RUNNING, FINISHED };
-void setPhase(Phase phase);
+void setPhase(Phase next);
 Phase currentPhase();
 void requireRunning();
 

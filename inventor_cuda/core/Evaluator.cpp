@@ -27,6 +27,7 @@ std::uint64_t newVersion() {
 }
 
 int speculations = 0;
+thread_local int computations = 0;
 
 }  // namespace
 
@@ -37,13 +38,17 @@ Evaluator::Speculation::~Speculation() { --speculations; }
 Evaluator::Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute)
     : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {}
 
+bool Evaluator::isComputing() { return computations > 0; }
+
 bool Evaluator::update() {
   if (isUpdating_) return false;  // A cycle.
   const std::uint64_t id = ownerId();
   // An input can get a new version with no notification, as when it fails.
   if (isForced_ || id == 0 || id != checkedId_ || !inputsAreUnchanged(false)) {
     isUpdating_ = true;
+    ++computations;
     refresh();
+    --computations;
     isUpdating_ = false;
     checkedId_ = id;
   }

@@ -30,6 +30,8 @@ class Evaluator {
   /// Returns whether there is a result. No exception leaves it.
   bool update();
 
+  /// Whether this thread is inside some node's computation.
+  static bool isComputing();
   /// Makes the next update() run, whatever the fields say.
   void invalidate() { isForced_ = true; }
 

@@ -34,7 +34,7 @@ void readInto(Readings& readings, const SoFieldContainer& owner, int depth) {
     } else if (const auto* many = dynamic_cast<const SoMFNode*>(field)) {
       for (int index = 0; index < many->getNum(); ++index) readNode((*many)[index]);
     } else {
-      readings.push_back({.value = field, .isSet = isSet(*field)});
+      readings.push_back({.value = field, .isSet = field && isSet(*field)});
     }
   }
 }

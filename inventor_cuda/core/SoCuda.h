@@ -41,7 +41,7 @@ class INVENTOR_CUDA_API SoCuda {
   /// Also chooses the default device by --device auto|cpu|cuda|INDEX and --map-host-memory, and removes those.
   static SoCudaError init(int& argc, char** argv);
   /// Waits for the default context and forgets all modules. Until the next init(), only calls that give something back
-  /// succeed: unbind, unmap, unlock and freeHandle. Scenes still draw.
+  /// succeed: unbind, unmap, unlock, clearInstance and freeHandle. Scenes still draw.
   static void finish();
   static bool isInitialized();
   static const char* getVersion();

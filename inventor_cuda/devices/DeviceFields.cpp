@@ -85,7 +85,7 @@ std::shared_ptr<Context> contextOf(const SoCudaContext& node) {
 }
 
 std::shared_ptr<Context> currentContext() {
-  std::shared_ptr<Context> bound = boundContext();
+  const std::shared_ptr<Context> bound = boundContext();
   return bound ? bound : defaultContext();
 }
 

@@ -73,6 +73,7 @@ SoCuda::SoCudaError SoCudaContext::bind() {
   });
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it may delete the node.
 SoCuda::SoCudaError SoCudaContext::unbind() {
   return releasingCall("SoCudaContext::unbind", [&] {
     if (!isCurrent()) throw Error("this is not the context that this thread bound last", ErrorCode::INVALID_CONTEXT);

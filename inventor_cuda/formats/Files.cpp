@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 /// A link is written through, as an ordinary write would.
 fs::path resolved(const fs::path& path) {
   std::error_code missing;
-  fs::path target = fs::canonical(path, missing);
+  const fs::path target = fs::canonical(path, missing);
   return missing ? path : target;
 }
 

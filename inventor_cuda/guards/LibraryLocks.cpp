@@ -43,7 +43,8 @@ LentLibraries& librariesOf(const SoCudaContext& bound) {
 algorithms::FftShape toFftShape(const SoCudaFftPlanLock::Shape& shape) {
   const auto [width, height, depth] = shape.size;
   if (std::min({width, height, depth, shape.batch}) < 1)
-    throw Error(concat("there is no FFT of ", shape.batch, " x ", toText(shape.size)));
+    throw Error(concat("there is no FFT of ", toText(shape.size), " in a batch of ", shape.batch,
+                       ": an unused axis has length 1"));
   const Layout one{ElementType::COMPLEX_DOUBLE, shape.size};
   Layout{ElementType::UINT8, {static_cast<std::int64_t>(one.byteCount()), shape.batch, 1}}.byteCount();
   return {static_cast<algorithms::FftKind>(shape.kind), shape.isDoublePrecision,

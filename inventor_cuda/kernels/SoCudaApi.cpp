@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <map>
+#include <set>
 
 #include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
+#include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/devices/Streams.h"
 #include "inventor_cuda/kernels/HostKernel.h"
@@ -93,14 +96,21 @@ void launchWithBuffers(SoCudaHandle& handle, Kernel& kernel, Stream stream) {
     if (argument.buffer) buffers.push_back(argument.buffer);
   }
   BufferUses uses(std::move(buffers), BufferUses::WORK);
-  std::vector<Window> windows;
+  // One window for each buffer, however often it is passed: two could be two copies.
+  std::map<const BufferContents*, Window> windows;
   for (std::size_t index = 0; index < handle.arguments.size(); ++index) {
     SoCudaHandle::Argument& argument = handle.arguments[index];
     if (!argument.buffer) continue;
     checkBuffer(*argument.buffer, stream.context(), index + 1);
-    const Store& store = argument.buffer->store;
-    const void* const address =
-        windows.emplace_back(store.memory->open(stream, 0, store.bytes, argument.access)).data();
+    const auto [entry, isNew] = windows.try_emplace(argument.buffer.get());
+    if (isNew) {
+      const bool isWritten = std::ranges::any_of(handle.arguments, [&](const SoCudaHandle::Argument& other) {
+        return other.buffer == argument.buffer && other.access != Access::READ;
+      });
+      const Store& store = argument.buffer->store;
+      entry->second = store.memory->open(stream, 0, store.bytes, isWritten ? Access::READ_WRITE : Access::READ);
+    }
+    const void* const address = entry->second.data();
     std::memcpy(argument.value.data(), static_cast<const void*>(&address), sizeof(address));
   }
   if (std::ranges::min(handle.shape.grid) == 0) return;
@@ -108,18 +118,30 @@ void launchWithBuffers(SoCudaHandle& handle, Kernel& kernel, Stream stream) {
   for (const SoCudaHandle::Argument& argument : handle.arguments) {
     if (argument.buffer && argument.access != Access::READ) uses.wrote(*argument.buffer);
   }
-  for (Window& window : windows) window.close();
+  for (auto& [buffer, window] : windows) window.close();
+}
+
+void requireUsable(Context& context) {
+  const std::shared_ptr<Context> bound = boundContext();
+  if (bound && bound.get() != &context) {
+    throw Error("the stream belongs to another context than the one that is bound", ErrorCode::INVALID_CONTEXT);
+  }
+  if (!bound && context.binding().isHeldElsewhere()) {
+    throw Error("another thread has the context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);
+  }
+}
+
+constinit std::mutex handlesMutex;
+
+std::set<const SoCudaHandle*>& liveHandles() {
+  static auto* const all = new std::set<const SoCudaHandle*>;
+  return *all;
 }
 
 void launchIn(SoCudaHandle& handle, const SoCudaStream& given) {
   const Stream stream = Streams::resolved(given);
-  const std::shared_ptr<Context> bound = boundContext();
-  if (bound && bound.get() != &stream.context()) {
-    throw Error("the stream belongs to another context than the one that is bound", ErrorCode::INVALID_CONTEXT);
-  }
-  if (!bound && stream.context().binding().isHeldElsewhere()) {
-    throw Error("another thread has the context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);
-  }
+  // An application's node runs in its context whoever has what bound, as ours do.
+  if (!Evaluator::isComputing()) requireUsable(stream.context());
   Kernel& kernel = handle.function.on(stream.device());
   checkArguments(handle, kernel);
   checkShape(handle.shape, stream.device());
@@ -140,12 +162,20 @@ SoCuda::SoCudaError appendBuffer(SoCudaHandle* handle, const SoBufferObject* buf
 }  // namespace
 
 SoCudaHandle* SoCuda::findFunction(const SbString& moduleName, const SbString& functionName) {
-  return apiQuery("SoCuda::findFunction",
-                  [&] { return new SoCudaHandle(moduleName.getString(), functionName.getString()); });
+  return apiQuery("SoCuda::findFunction", [&] {
+    auto handle = std::make_unique<SoCudaHandle>(moduleName.getString(), functionName.getString());
+    const std::scoped_lock lock(handlesMutex);
+    liveHandles().insert(handle.get());
+    return handle.release();
+  });
 }
 
 SoCuda::SoCudaError SoCudaApi::freeHandle(SoCudaHandle* handle) {
-  return releasingCall("SoCudaApi::freeHandle", [&] { delete handle; });
+  return releasingCall("SoCudaApi::freeHandle", [&] {
+    if (const std::scoped_lock lock(handlesMutex); handle && liveHandles().erase(handle) == 0)
+      throw Error("the handle has been freed already");
+    delete handle;
+  });
 }
 
 SoCuda::SoCudaError SoCudaApi::resetParameters(SoCudaHandle* handle) {

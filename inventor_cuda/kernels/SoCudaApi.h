@@ -10,6 +10,12 @@
 /// Launches the application's kernels. A handle from SoCuda::findFunction() holds a function, its arguments and its
 /// block shape, which stay from launch to launch. Any thread may use a handle, and one thread at a time.
 class INVENTOR_CUDA_API SoCudaApi {
+  /// A node's address, or that of such a pointer, is never what a kernel wants.
+  template <class Value>
+  static constexpr bool isNode =
+      !std::is_null_pointer_v<Value> && (std::is_convertible_v<Value, const SoBase*> ||
+                                         std::is_convertible_v<std::remove_pointer_t<Value>, const SoBase*>);
+
  public:
   using SoCudaError = SoCuda::SoCudaError;
   SoCudaApi() = delete;
@@ -21,10 +27,9 @@ class INVENTOR_CUDA_API SoCudaApi {
   static SoCudaError setParameter(SoCudaHandle* handle, const SoBufferObject* buffer);
   /// Appends a copy of a number, a pointer or a struct.
   template <class Value>
-    requires(std::is_trivially_copyable_v<Value> &&
-             (!std::is_convertible_v<Value, const SoBufferObject*> || std::is_null_pointer_v<Value>))
+    requires(std::is_trivially_copyable_v<Value> && !isNode<Value>)
   static SoCudaError setParameter(SoCudaHandle* handle, Value value) {
-    return setParameterBytes(handle, &value,
+    return setParameterBytes(handle, static_cast<const void*>(&value),
                              sizeof(value));  // NOLINT(bugprone-sizeof-expression): pointers are values too.
   }
   static SoCudaError setParameterBytes(SoCudaHandle* handle, const void* value, std::size_t bytes);
@@ -37,6 +42,7 @@ class INVENTOR_CUDA_API SoCudaApi {
     return error;
   }
 
+  /// Until this is called, a block is one thread.
   static SoCudaError setBlockShape(SoCudaHandle* handle, int x, int y = 1, int z = 1);
   static SoCudaError setSharedMemorySize(SoCudaHandle* handle, std::size_t bytes);
 

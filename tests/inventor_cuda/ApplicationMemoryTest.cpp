@@ -34,7 +34,7 @@ std::array<float, 4> boundContents(GLenum target) {
 
 void doubleInPlace(SoBufferObject& buffer) {
   const Handle transform = testKernel("transform");
-  SoCudaApi::setParameters(transform.get(), &buffer, &std::as_const(buffer), Affine{2, 0}, 4);
+  SoCudaApi::setParameters(transform.get(), &buffer, &buffer, Affine{2, 0}, 4);
   REQUIRE(SoCudaApi::launch(transform.get(), 4) == success);
 }
 
@@ -52,6 +52,8 @@ TEST_CASE("the application's device memory is used in place") {
   CHECK(valuesOf(*buffer) == Values{2, 3});
   CHECK(buffer->clearInstance() == success);
   CHECK(buffer->getLocation() == nullptr);
+  CHECK(buffer->setSize(16));
+  checkRefused(SO_CUDA_INVALID_PARAMETER, "own memory", [&] { return buffer->wrap(buffer->getLocation(), 8); });
 }
 
 TEST_CASE("pitched memory is wrapped, and saved without its gaps") {
@@ -66,7 +68,11 @@ TEST_CASE("pitched memory is wrapped, and saved without its gaps") {
   CHECK(buffer.getLocation() == own.data);
   CHECK(valuesOf(buffer) == Values{1, 2, 3, 4, 5, 6});
   CHECK(valuesOf(TestScene(scene.written()).get("buffer")) == Values{1, 2, 3, 4, 5, 6});
+  const std::array<float, 2> row{7, 8};
+  CHECK(buffer.copyFromHost(row.data(), sizeof(row), 2 * sizeof(row)));
+  CHECK(valuesOf(buffer) == Values{1, 2, 3, 4, 7, 8});
   scene.set("buffer.dimensions", "1 2 1");
+  CHECK(valuesOf(*Ref<SoCudaNode>(static_cast<SoCudaNode*>(buffer.copy()))) == Values{1, 3});
   CHECK(valuesOf(buffer) == Values{1, 3});
 }
 
@@ -162,9 +168,31 @@ TEST_CASE("an OpenGL buffer binds to its target, and keeps its name and what was
   CHECK(valuesOf(*buffer) == Values{9, 2, 3, 4});
   checkRefused(SO_CUDA_INVALID_PARAMETER, "not bound", [&] { return buffer->unbind(); });
 
+  const SbUniqueId version = buffer->getNodeId();
+  CHECK(buffer->bind(SoBufferObject::READ_ONLY) + buffer->unbind() == success);
+  CHECK(buffer->getNodeId() == version);
+  checkRefused(SO_CUDA_OUT_OF_MEMORY, "out of memory", [&] { return buffer->setSize(std::size_t{1} << 50); });
+  const float five = 5;
+  CHECK(buffer->memsetAsync(&five, sizeof(five), 4, 1, SoCudaStream(buffer->getContext())) == success);
+  CHECK(valuesOf(*buffer) == Values{9, 5, 3, 4});
+
   const unsigned id = buffer->getId();
   CHECK(buffer->setSize(1000));
   CHECK(buffer->getId() == id);
+}
+
+TEST_CASE("an OpenGL buffer shows another buffer to OpenGL") {
+  const Canvas canvas;
+  std::array<float, 4> values{1, 2, 3, 4};
+  const Ref<SoCpuBufferObject> host(new SoCpuBufferObject(values.data(), sizeof(values)));
+  const Ref<SoGLBufferObject> gl(new SoGLBufferObject);
+  REQUIRE(host->map(gl.get(), SoBufferObject::READ_WRITE) == success);
+  REQUIRE(gl->bind() == success);
+  CHECK(boundContents(GL_ARRAY_BUFFER) == values);
+  glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof(float), &values[3]);
+  CHECK(gl->unbind() + host->unmap(gl.get()) == success);
+  CHECK(values == std::array<float, 4>{4, 2, 3, 4});
+  CHECK(gl->getSize() == 0);
 }
 
 TEST_CASE("an OpenGL buffer needs its OpenGL context, and outlives it") {
@@ -175,6 +203,13 @@ TEST_CASE("an OpenGL buffer needs its OpenGL context, and outlives it") {
     const Canvas second;
     checkRefused(SO_CUDA_INVALID_CONTEXT, "OpenGL context is not current", [&] { return buffer->memset("x"); });
     doomed.reset();
+    const TestScene scene("");
+    scene.root().addChild(buffer.get());
+    Messages messages;
+    const TestScene saved(scene.written());
+    CHECK_THAT(messages.takeOne(), mentions("OpenGL context is not current"));
+    CHECK_FALSE(dynamic_cast<SoCudaNode&>(*saved.root().getChild(0)).getOutput());
+    CHECK_THAT(messages.takeOne(), mentions("could not be read when this scene was saved"));
   }
   first.reset();
   CHECK(SoCuda::getCounters().registrations == 0);

@@ -120,6 +120,27 @@ TEST_CASE("while a buffer is locked, resizing is refused and changes to its fiel
   CHECK(valuesOf(scene.get("sum")) == Values{60});
 }
 
+TEST_CASE("a scene that is saved while a resize waits for a lock loads with the new size") {
+  const TestScene scene("DEF buffer SoCudaBufferObject { dimensions 1 1 1 }");
+  auto& buffer = scene.get<SoBufferObject>("buffer");
+  buffer.memset("x");
+  const SoCudaBufferLock lock(&buffer);
+  scene.set("buffer.dimensions", "2 1 1");
+  CHECK(valuesOf(TestScene(scene.written()).get("buffer")) == Values{0, 0});
+}
+
+TEST_CASE("the array follows memory that was replaced between two looks at it") {
+  const TestScene scene(
+      "DEF sum SoCudaReduce { input DEF buffer SoCudaBufferObject { type UINT8  dimensions 9 1 1 } }");
+  auto& buffer = scene.get<SoBufferObject>("buffer");
+  buffer.memset("\1");
+  CHECK(valuesOf(scene.get("sum")) == Values{9});
+  scene.set("buffer.dimensions", "4 1 1");
+  CHECK(buffer.getSize() == 4);
+  scene.set("buffer.dimensions", "9 1 1");
+  CHECK(valuesOf(scene.get("sum")) == Values{0});
+}
+
 TEST_CASE("deleting a buffer that is locked or mapped is put off") {
   Ref<SoBufferObject> source = textBuffer("device", "abcd");
   Ref<SoBufferObject> target = textBuffer("host", "");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "interop/DeviceChoice.h"
@@ -48,6 +49,7 @@ TEST_CASE("a buffer belongs to the context that was bound when it was made") {
     CHECK(insider->getContext() == context.get());
     CHECK(TestScene("DEF read SoCudaBufferObject { }").get("read").context.getValue() == nullptr);
     checkRefused(SO_CUDA_INVALID_CONTEXT, "belongs to another context", [&] { return outsider->memset("x"); });
+    checkRefused(SO_CUDA_INVALID_CONTEXT, "belongs to another context", [&] { return outsider->setSize(1); });
     CHECK(insider->memcpy(outsider.get(), 0, 0, 2) == success);
     CHECK(textOf(*insider) == "ab34");
   }
@@ -178,9 +180,8 @@ TEST_CASE("the arguments overrule a bad variable", "[.][alone]") {
   checkRefused(SO_CUDA_INVALID_PARAMETER, "INVENTOR_CUDA_DEVICE takes", [] { return SoCudaContext::getDefault(); });
 
   std::vector<std::string> words{"program", "--device", "cpu", "file", "-map-host-memory", "--device=99"};
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   int argc = 6;
   checkRefused(SO_CUDA_NO_DEVICE, "no CUDA device", [&] { return SoCuda::init(argc, argv.data()); });
   CHECK(argc-- == 6);
@@ -220,7 +221,8 @@ TEST_CASE("nothing has used cuBLAS yet", "[.][alone]") {
   const auto isLoaded = [] { return readFile("/proc/self/maps").find("libcublas") != std::string::npos; };
   statisticsOf(TestScene("DEF noise SoCudaNoise { }").get("noise"));
   CHECK_FALSE(isLoaded());
-  const SoCudaBlasLock blas(SoCudaContext::getDefault());
+  const Ref<SoCudaContext> context = makeContext();
+  const SoCudaBlasLock blas(context.get());
   CHECK(blas);
   CHECK((blas.getHandle() != nullptr) == onGpu());
   CHECK(isLoaded() == onGpu());

@@ -79,6 +79,38 @@ TEST_CASE("a launch is checked before it runs") {
   checkRefused(SO_CUDA_INVALID_PARAMETER, "has been deleted", [&] { return SoCudaApi::launch(handle, 1); });
 }
 
+TEST_CASE("a handle is freed once") {
+  SoCudaHandle* const handle = testKernel("transform").release();
+  CHECK(SoCudaApi::freeHandle(handle) == success);
+  checkRefused(SO_CUDA_INVALID_PARAMETER, "freed already", [&] { return SoCudaApi::freeHandle(handle); });
+}
+
+TEST_CASE("a kernel's write through a READ_ONLY map does not leave the scene stale") {
+  const auto source = makeBuffer("device", 4);
+  const auto target = makeBuffer("device", 0);
+  CHECK(statisticsOf(*source).max == 0);
+  const Handle handle = testKernel("writeLate");
+  const SoCudaMapping mapping(source.get(), target.get(), SoBufferObject::READ_ONLY);
+  SoCudaApi::setParameters(handle.get(), target.get(), 2.0F);
+  CHECK(SoCudaApi::launch(handle.get(), 1) == success);
+  CHECK(statisticsOf(*source).max == 2);
+}
+
+TEST_CASE("an application's node launches on its stream, whatever the caller has bound") {
+  class Twos : public SoCudaNode {
+    void compute(Evaluation& run) const override {
+      auto* const work = static_cast<float*>(run.scratch(sizeof(float)));
+      const Handle handle = testKernel("writeLate");
+      SoCudaApi::setParameters(handle.get(), work, 2.0F);
+      SoCudaApi::launch(handle.get(), 1, 1, 1, run.stream());
+      run.stream().copy(run.output({ElementType::FLOAT, {1, 1, 1}}).data, work, sizeof(float));
+    }
+  };
+  const Ref<SoCudaContext> other = makeContext();
+  const SoCudaContextLock lock(other.get());
+  CHECK(valuesOf(*Ref<SoCudaNode>(new Twos)) == Values{2});
+}
+
 TEST_CASE("a kernel reaches host memory only where that is pinned and mapped") {
   const Ref<SoCudaContext> context = makeContext(true);
   const Handle handle = testKernel("writeLate");
@@ -192,12 +224,7 @@ TEST_CASE("a kernel gets as much shared memory as the device has", "[gpu]") {
                [&] { return SoCudaApi::launch(handle.get(), 1); });
 }
 
-TEST_CASE("a later call reports a kernel's fault", "[gpu][api-errors]") {
-  const Outcome outcome = runAlone("a kernel faults");
-  CAPTURE(outcome.out, outcome.err);
-  CHECK(outcome.status == 0);
-}
-
+// Nothing runs this but a person: OpenGL can hang on a GPU after such a fault.
 TEST_CASE("a kernel faults", "[.][alone][gpu]") {
   SoCuda::init();
   SoCuda::setDefaultDevice(SoCudaDevice::CUDA);

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "interop/cuda/Check.h"
 #include "interop/cuda/Driver.h"
 #include "tests/support/Buffers.h"
 #include "tests/support/TestKernels.h"
@@ -78,6 +79,7 @@ TEST_CASE("work on the legacy default stream is ordered against the context's", 
 
 TEST_CASE("foreign code uses the raw handles of cuFFT and cuBLAS", "[gpu]") {
   const auto values = bufferOf({ElementType::COMPLEX_FLOAT, {2, 1, 1}}, {3, 1});
+  values->context = makeContext().get();
   {
     const SoCudaFftPlanLock plan(values->getContext(), {.size = {2, 1, 1}});
     const SoCudaBufferLock lock(values.get());
@@ -95,4 +97,12 @@ TEST_CASE("foreign code uses the raw handles of cuFFT and cuBLAS", "[gpu]") {
               blas.getHandle(), 4, &factor, lock.getPointer<float>(), 1) == CUBLAS_STATUS_SUCCESS);
   }
   CHECK(valuesOf(*values) == Values{40, 20});
+}
+
+TEST_CASE("the errors that a faulted kernel leaves behind are told apart", "[gpu]") {
+  for (const cudaError_t status : {cudaErrorIllegalAddress, cudaErrorAssert, cudaErrorLaunchFailure}) {
+    CHECK(inventor_cuda::codeOf(status) == inventor_cuda::ErrorCode::LAUNCH_FAILED);
+    CHECK_THROWS_WITH(inventor_cuda::check(status, "a copy"),
+                      mentions("a copy found that an earlier launch had failed"));
+  }
 }

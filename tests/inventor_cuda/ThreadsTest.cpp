@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <latch>
 #include <thread>
 
 #include "tests/support/Buffers.h"
@@ -32,8 +33,8 @@ struct Notifications {
   }
 
   std::thread::id thread = std::this_thread::get_id();
-  std::atomic<int> here = 0;
-  std::atomic<int> elsewhere = 0;
+  mutable std::atomic<int> here = 0;
+  mutable std::atomic<int> elsewhere = 0;
   SoNodeSensor sensor;
 };
 
@@ -62,7 +63,7 @@ TEST_CASE("two threads work in two contexts at once, while the scene's thread co
                            makeBuffer("device", 1024, contexts[1].get())};
   const std::array hosts{makeBuffer("pinned", 1024), makeBuffer("host", 1024)};
   const std::array kernels{testKernel("transform"), testKernel("transform")};
-  Notifications notifications(*devices[0]);
+  const Notifications notifications(*devices[0]);
   const TestScene scene("DEF noise SoCudaNoise { dimensions 16 16 1 }");
 
   const auto start = [&](int index, int rounds) {
@@ -96,6 +97,32 @@ TEST_CASE("another thread's writes become one notification in the scene's thread
   CHECK(valuesOf(*buffer) == Values{3});
 }
 
+TEST_CASE("the scene reads and saves buffers between a worker's calls") {
+  const TestScene scene(R"(
+    DEF a SoCudaBufferObject { type UINT8  dimensions 4000 1 1 }
+    DEF b SoCudaBufferObject { type UINT8  dimensions 4000 1 1 })");
+  auto& a = scene.get<SoBufferObject>("a");
+  auto& b = scene.get<SoBufferObject>("b");
+  REQUIRE(a.getSize() == b.getSize());
+  const auto step = [&](char value) { return a.memset(&value) + b.memcpy(&a) + a.memcpy(&b); };
+  CHECK(inThread([&] { return step(1); }).get() == 0);
+
+  std::atomic<bool> isDone = false;
+  auto worker = inThread([&] {
+    int failures = 0;
+    for (int round = 0; !isDone; ++round, std::this_thread::yield()) failures += step(static_cast<char>(round));
+    return failures;
+  });
+  for (int round = 0; round < 20; ++round) {
+    a.touch();
+    scene.set("a.dimensions", "4000 1 1");
+    CHECK(statisticsOf(a).stddev == 0);
+    CHECK(statisticsOf(TestScene(scene.written()).get("b")).stddev == 0);
+  }
+  isDone = true;
+  CHECK(worker.get() == 0);
+}
+
 TEST_CASE("a second bind waits, and other threads' calls are refused meanwhile") {
   const Ref<SoCudaContext> context = makeContext();
   const auto buffer = textBuffer("device", "a", context.get());
@@ -115,6 +142,21 @@ TEST_CASE("a second bind waits, and other threads' calls are refused meanwhile")
   CHECK(textOf(*buffer) == "c");
   SoCuda::deliverChanges();
   CHECK_THAT(messages.takeAll().at(0), mentions("another thread has the buffer's context bound"));
+}
+
+TEST_CASE("a buffer is not resized while another thread has its context bound") {
+  const Ref<SoCudaContext> context = makeContext();
+  const auto buffer = textBuffer("device", "a", context.get());
+  std::latch bound(1);
+  std::latch tried(1);
+  const std::jthread worker([&] {
+    const SoCudaContextLock lock(context.get());
+    bound.count_down();
+    tried.wait();
+  });
+  bound.wait();
+  checkRefused(SO_CUDA_INVALID_CONTEXT, "another thread has", [&] { return buffer->setSize(9); });
+  tried.count_down();
 }
 
 TEST_CASE("a thread that ends gives its contexts back") {
@@ -137,8 +179,11 @@ TEST_CASE("lockBuffer keeps other threads out") {
   Messages messages;
   CHECK(inThread([&] { return counter->memset("x"); }).get() == SO_CUDA_LOCKED);
   CHECK(inThread([&] { return counter->unlockBuffer(); }).get() == SO_CUDA_INVALID_PARAMETER);
+  const auto view = makeBuffer("host", 0);
+  const SoCudaMapping mapping(counter.get(), view.get(), SoBufferObject::READ_WRITE);
+  CHECK(inThread([&] { return view->memset("x"); }).get() == SO_CUDA_LOCKED);
   SoCuda::deliverChanges();
-  CHECK(messages.takeAll().size() == 2);
+  CHECK(messages.takeAll().size() == 3);
 }
 
 TEST_CASE("what would touch the scene is refused in another thread") {

@@ -57,8 +57,11 @@ Json interopIn(const Arguments&... arguments) {
 /// A window can get another renderer than headless drawing does, as on a hybrid laptop. It is tried in another process,
 /// because CUDA shares only with the first of GLX and EGL that a process shows it.
 Json interopInWindow(const Options& options) {
-  const std::string command = "/proc/" + std::to_string(getpid()) + "/exe devices --window-only --device " +
-                              (options.deviceIndex < 0 ? "auto" : std::to_string(options.deviceIndex));
+  const std::string command =
+      "/proc/" + std::to_string(getpid()) + "/exe devices --window-only --device " +
+      (options.deviceIndex < 0 || options.deviceIndex >= static_cast<int>(SoCudaDevice::getDevicesCount())
+           ? "auto"
+           : std::to_string(options.deviceIndex));
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(popen(command.c_str(), "re"), pclose);
   const Json answer = output ? Json::parse(output.get(), nullptr, false) : Json();
   return answer.is_object() ? answer : withoutGl("the program that opens a window has failed");
