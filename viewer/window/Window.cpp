@@ -62,6 +62,7 @@ void Window::close() { glfwSetWindowShouldClose(handle_, GLFW_TRUE); }
 
 void Window::present() { glfwSwapBuffers(handle_); }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): GLFW calls back into the window.
 void Window::handleEvents(std::optional<double> seconds) {
   if (!seconds || !isVisible()) return glfwWaitEvents();
   if (*seconds > 0) return glfwWaitEventsTimeout(*seconds);
