@@ -25,7 +25,7 @@ Access toAccess(SoBufferObject::AccessMode mode) {
 
 void BufferContents::requireFree() const {
   for (const BufferContents* shown = this; shown; shown = shown->mapping ? shown->mapping->of.get() : nullptr) {
-    if (shown->lock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
+    if (shown->userLock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
   }
   if (kind == Kind::DEVICE && context && context->binding().isHeldElsewhere()) {
     throw Error("another thread has the buffer's context bound; bind() waits for it", ErrorCode::INVALID_CONTEXT);

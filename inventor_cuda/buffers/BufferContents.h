@@ -62,8 +62,8 @@ class BufferContents : public std::enable_shared_from_this<BufferContents> {
   /// Has the scene's thread touch the node. Call it without the mutex.
   void announce();
 
-  std::recursive_mutex mutex;
-  ThreadLock lock;
+  ThreadLock mutex;
+  ThreadLock userLock;  ///< That of lockBuffer().
   Holds holds;
 
   SoBufferObject* node;  ///< Null once it is deleted. Only the scene's thread follows it.

@@ -58,22 +58,22 @@ void endShowing(const Contents& source, const Contents& target) {
 }  // namespace
 
 void inventor_cuda::lockContents(const Contents& buffer) {
-  buffer->lock.acquire();
+  buffer->userLock.lock();
   try {
     const BufferUses uses({buffer}, BufferUses::QUERY);
     buffer->holds.add();
   } catch (...) {
-    buffer->lock.release();
+    buffer->userLock.unlock();
     throw;
   }
 }
 
 void inventor_cuda::unlockContents(const Contents& buffer, Access access) {
   BufferUses uses({buffer}, BufferUses::RELEASE);
-  if (!buffer->lock.isHeldHere()) throw Error("this thread has not locked the buffer");
+  if (!buffer->userLock.isHeldHere()) throw Error("this thread has not locked the buffer");
   if (access != Access::READ) uses.wrote(*buffer);
   uses.letGo(*buffer);
-  buffer->lock.release();
+  buffer->userLock.unlock();
 }
 
 SoCuda::SoCudaError SoBufferObject::map(SoBufferObject* target, AccessMode mode, std::size_t start, std::size_t size) {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "interop/Text.h"
-#include "inventor_cuda/buffers/BufferContents.h"
+#include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/Numbers.h"
 #include "inventor_cuda/core/Reports.h"
 
@@ -109,7 +109,7 @@ void SoBufferObject::copyContents(const SoFieldContainer* from, SbBool copyConne
   SoCudaNode::copyContents(from, copyConnections);
   BufferContents& original = *static_cast<const SoBufferObject*>(from)->contents_;
   succeeds(describe(*this), [&] {
-    const std::scoped_lock lock(contents_->mutex, original.mutex);
+    const BufferUses uses({contents_, original.shared_from_this()}, BufferUses::RELEASE);
     contents_->source = original.source;
     contents_->isStale = true;
     invalidate();

@@ -33,7 +33,7 @@ class BufferUses {
   void enforceRules() const;
 
   std::vector<std::shared_ptr<BufferContents>> buffers_;
-  std::vector<std::unique_lock<std::recursive_mutex>> locks_;
+  std::vector<std::unique_lock<ThreadLock>> locks_;
   std::vector<std::shared_ptr<BufferContents>> changed_;
   std::vector<BufferContents*> released_;
 };

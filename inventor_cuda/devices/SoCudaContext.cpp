@@ -20,12 +20,12 @@ class Binding {
         open_(OpenContext::of(bound)),
         scope_(context->device().cudaIndex) {
     open_->holds.add();
-    context->binding().acquire();
+    context->binding().lock();
   }
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;
   ~Binding() {
-    context->binding().release();
+    context->binding().unlock();
     open_->holds.drop();
   }
 
