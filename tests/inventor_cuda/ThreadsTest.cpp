@@ -107,10 +107,9 @@ TEST_CASE("the scene reads and saves buffers between a worker's calls") {
   const auto step = [&](char value) { return a.memset(&value) + b.memcpy(&a) + a.memcpy(&b); };
   CHECK(inThread([&] { return step(1); }).get() == 0);
 
-  std::atomic<bool> isDone = false;
   auto worker = inThread([&] {
     int failures = 0;
-    for (int round = 0; !isDone; ++round, std::this_thread::yield()) failures += step(static_cast<char>(round));
+    for (int round = 0; round < 300; ++round) failures += step(static_cast<char>(round));
     return failures;
   });
   for (int round = 0; round < 20; ++round) {
@@ -119,7 +118,6 @@ TEST_CASE("the scene reads and saves buffers between a worker's calls") {
     CHECK(statisticsOf(a).stddev == 0);
     CHECK(statisticsOf(TestScene(scene.written()).get("b")).stddev == 0);
   }
-  isDone = true;
   CHECK(worker.get() == 0);
 }
 

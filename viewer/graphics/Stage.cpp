@@ -30,6 +30,9 @@ Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
   return Ref<SoPath>(search.getPath());
 }
 
+/// Inside a node kit too. Coin's way to that is a cast which the language does not allow.
+__attribute__((no_sanitize("vptr"))) SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
+
 /// What follows from the view needs no frame of its own.
 template <class Field, class Value>
 void setQuietly(Field& field, const Value& value) {
@@ -66,7 +69,7 @@ Stage::Stage(SoNode& scene, const Options& options)
   }
   root_->addChild(&scene);
   cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
-  camera_ = static_cast<SoCamera*>(static_cast<SoFullPath*>(cameraPath_.get())->getTail());
+  camera_ = static_cast<SoCamera*>(tailOf(*cameraPath_));
   if (options.viewAxis) {
     viewAlong(*options.viewAxis);
   } else if (!hasCamera && !adoptViewpoint(scene)) {
@@ -79,7 +82,7 @@ Stage::Stage(SoNode& scene, const Options& options)
 bool Stage::adoptViewpoint(SoNode& scene) {
   const Ref<SoPath> path = findFirst(scene, SoVRMLViewpoint::getClassTypeId());
   if (!path) return false;
-  const auto& viewpoint = *static_cast<SoVRMLViewpoint*>(static_cast<SoFullPath*>(path.get())->getTail());
+  const auto& viewpoint = *static_cast<SoVRMLViewpoint*>(tailOf(*path));
   SoGetMatrixAction toWorld{SbViewportRegion(size_)};
   toWorld.apply(path.get());
   SbVec3f position;
