@@ -43,13 +43,15 @@ void BufferUses::enforceRules() const {
 }
 
 BufferUses::~BufferUses() {
-  // Changes to the fields that were put off are due now.
-  for (BufferContents* buffer : released_) {
-    if (buffer->isStale || buffer->isRefillDue) changed(*buffer);
-  }
   locks_.clear();
   for (BufferContents* buffer : released_) buffer->holds.drop();
   for (const auto& buffer : changed_) buffer->announce();
+}
+
+void BufferUses::letGo(BufferContents& buffer) {
+  released_.push_back(&buffer);
+  // Changes to the fields that were put off are due now.
+  if (buffer.isStale || buffer.isRefillDue) changed(buffer);
 }
 
 void BufferUses::wrote(BufferContents& buffer) {

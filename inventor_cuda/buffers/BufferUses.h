@@ -27,7 +27,7 @@ class BufferUses {
   /// The array has changed, and not the buffer's own contents.
   void changed(BufferContents& buffer);
   /// Drops one of its holds.
-  void letGo(BufferContents& buffer) { released_.push_back(&buffer); }
+  void letGo(BufferContents& buffer);
 
  private:
   void enforceRules() const;

@@ -13,8 +13,8 @@ class INVENTOR_CUDA_API SoCudaApi {
   /// A node's address, or that of such a pointer, is never what a kernel wants.
   template <class Value>
   static constexpr bool isNode =
-      !std::is_null_pointer_v<Value> && (std::is_convertible_v<Value, const SoBase*> ||
-                                         std::is_convertible_v<std::remove_pointer_t<Value>, const SoBase*>);
+      std::is_pointer_v<Value> &&
+      std::is_convertible_v<std::remove_pointer_t<std::remove_pointer_t<Value>>*, const SoBase*>;
 
  public:
   using SoCudaError = SoCuda::SoCudaError;
