@@ -56,7 +56,7 @@ target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 
 add_library(inventor_cuda_objects OBJECT ${sources} ${kernels} ${PROJECT_BINARY_DIR}/ClassList.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX PNG::PNG
+target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries
                       ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
 # Nobody reads errno after a square root, and setting it keeps loops from being vectorised.

@@ -38,7 +38,10 @@ void addDeviceOption(CLI::App& command, Options& options) {
 }
 
 void addSceneOptions(CLI::App& command, Options& options) {
-  command.add_option("FILE", options.file, "An .iv scene, or an npy or PNG file")->required();
+  command
+      .add_option("FILE", options.file,
+                  "An .iv scene, a data file, or a series of images as a folder or a quoted 'slice*.png'")
+      ->required();
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
   addDeviceOption(command, options);
@@ -85,7 +88,8 @@ void define(CLI::App& app, Options& options) {
   CLI::App& run =
       addCommand(app, options, RUN, "run", "Compute with no OpenGL; without --save or --print, check every node");
   addSceneOptions(run, options);
-  addRepeatable(run, "--save", "NODE=OUT", "Write a node's array as .npy or .png",
+  addRepeatable(run, "--save", "NODE=OUT",
+                "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .png or .ply, or a shape as .ply",
                 [&](Text text) { options.saves.push_back(parseSave(text)); });
   addRepeatable(run, "--print", "NODE", "Print a node's layout and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
@@ -129,6 +133,11 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ExtrasError& error) {
+    std::error_code ignored;
+    const std::vector<std::string> extras = app.remaining(true);
+    if (!extras.empty() && std::filesystem::exists(options.file, ignored) &&
+        std::filesystem::exists(extras.front(), ignored))
+      throw UsageError("it takes one file; for a series of images, name their folder or put the pattern in quotes");
     throw UsageError(
         std::string(error.what()) +
         (impliesView

@@ -100,7 +100,8 @@ class INVENTOR_CUDA_API SoCuda {
 
   static inventor_cuda::Counters getCounters();
 
-  /// Writes an array in host memory as npy or PNG, by the name's extension. A failure leaves an old file whole.
+  /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG or PLY, by the name's extension.
+  /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
 
   /// While one of these lives, SoCudaStatistics engines compute nothing. Some stock nodes read their fields

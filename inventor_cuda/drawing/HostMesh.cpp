@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "interop/Buffer.h"
+#include "inventor_cuda/formats/ArrayFile.h"
 
 namespace inventor_cuda {
 namespace {
@@ -16,6 +17,20 @@ std::vector<Item> fetch(const Mesh& mesh, Mesh::Part part, Context& context) {
   mesh.parts[part].write(context.stream(), onDevice.reserve(context, mesh.bytes(part)));
   context.stream().download(items.data(), onDevice.data(), mesh.bytes(part));
   return items;
+}
+
+template <class Item>
+std::vector<Item> selected(const std::vector<Item>& items, const std::vector<std::uint32_t>& indices) {
+  std::vector<Item> selection;
+  for (std::size_t index = 0; !items.empty() && index < indices.size(); ++index)
+    selection.push_back(items[indices[index]]);
+  return selection;
+}
+
+template <class Item>
+ConstArrayView viewOf(const std::vector<Item>& items, ElementType type, int components) {
+  const auto count = static_cast<std::int64_t>(items.size() * sizeof(Item) / sizeOf(type)) / components;
+  return {items.data(), {type, {count, 1, 1}, components}};
 }
 
 }  // namespace
@@ -59,6 +74,34 @@ void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::ui
     if (count == 3 && (isStrip && (first - stripStart) % 2 == 1) != isClockwise_) std::swap(corners[0], corners[1]);
     visit(corners);
   }
+}
+
+void HostMesh::save(const std::string& filename) const {
+  std::vector<std::uint32_t> kept;
+  std::vector<std::uint32_t> newIndices(positions_.size());
+  if (primitive_ == Mesh::Primitive::POINTS) forEachPrimitive([&](auto point) { kept.push_back(point[0]); });
+  for (std::size_t index = 0; primitive_ != Mesh::Primitive::POINTS && index < positions_.size(); ++index) {
+    newIndices[index] = static_cast<std::uint32_t>(kept.size());
+    if (isFinite(positions_[index])) kept.push_back(static_cast<std::uint32_t>(index));
+  }
+  const auto positions = selected(positions_, kept);
+  const auto normals = selected(normals_, kept);
+  const auto texCoords = selected(texCoords_, kept);
+  auto colors = selected(colors_, kept);
+  for (std::uint32_t& color : colors) color = __builtin_bswap32(color);
+  std::vector<std::uint32_t> corners;
+
+  MeshArrays arrays{viewOf(positions, ElementType::FLOAT, 3)};
+  if (!normals.empty()) arrays.normals = viewOf(normals, ElementType::FLOAT, 3);
+  if (!colors.empty()) arrays.colors = viewOf(colors, ElementType::UINT8, 4);
+  if (!texCoords.empty()) arrays.texCoords = viewOf(texCoords, ElementType::FLOAT, 2);
+  if (primitive_ != Mesh::Primitive::POINTS) {
+    forEachPrimitive([&](std::span<const std::uint32_t> primitive) {
+      for (const std::uint32_t corner : primitive) corners.push_back(newIndices[corner]);
+    });
+    arrays.indices = viewOf(corners, ElementType::UINT32, cornersPerPrimitive());
+  }
+  writeMeshFile(filename, arrays);
 }
 
 SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "interop/Context.h"
@@ -27,6 +28,9 @@ class HostMesh {
 
   /// As Coin packs them, or none. A vertex's material index counts into these.
   const std::vector<std::uint32_t>& packedColors() const { return colors_; }
+
+  /// As PLY, without the vertices that are holes.
+  void save(const std::string& filename) const;
 
  private:
   Mesh::Primitive primitive_;

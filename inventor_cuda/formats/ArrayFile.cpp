@@ -1,64 +1,183 @@
 #include "inventor_cuda/formats/ArrayFile.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <string_view>
 
-#include "interop/Error.h"
 #include "interop/Text.h"
-#include "inventor_cuda/formats/Npy.h"
-#include "inventor_cuda/formats/Png.h"
+#include "inventor_cuda/formats/Series.h"
+#include "inventor_cuda/formats/arrays/Npy.h"
+#include "inventor_cuda/formats/arrays/Raw.h"
+#include "inventor_cuda/formats/images/Jpeg.h"
+#include "inventor_cuda/formats/images/Png.h"
+#include "inventor_cuda/formats/images/Tiff.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/points/Table.h"
+#include "inventor_cuda/formats/volumes/Mrc.h"
+#include "inventor_cuda/formats/volumes/Nifti.h"
+#include "inventor_cuda/formats/volumes/Nrrd.h"
+#include "inventor_cuda/formats/volumes/Segy.h"
 
 namespace inventor_cuda {
 namespace {
 
+namespace fs = std::filesystem;
+using Start = std::string_view;
+
+constexpr std::size_t startBytes = 1 << 14;
+
+[[noreturn]] void refuseDicom() {
+  throw Error("it is DICOM, which is not read; convert its folder to NIfTI with dcm2niix");
+}
+
 struct Format {
-  const char* extension;
-  std::string_view signature;
-  HostArray (*read)(InputFile&);
-  void (*write)(OutputFile&, const ConstArrayView&);
+  const char* name;
+  std::string_view extensions;
+  bool (*isStart)(Start);
+  HostArray (*read)(Reading&);
+  /// Whether its start only makes it likely, so that another format's extension counts for more.
+  bool isGuessed = false;
 };
 
+/// DICOM is first, since its preamble may be that of a TIFF file.
 constexpr std::array formats{
-    Format{".npy", npySignature, readNpy, writeNpy},
-    Format{".png", "\x89PNG", readPng, writePng},
+    Format{"DICOM", ".dcm .dicom .ima", [](Start start) { return holdsAt(start, 128, "DICM"); },
+           [](Reading& /*reading*/) -> HostArray { refuseDicom(); }},
+    Format{"npy", ".npy", [](Start start) { return start.starts_with(npySignature); }, readNpy},
+    Format{"npz", ".npz", [](Start start) { return start.starts_with("PK\3\4") || start.starts_with("PK\5\6"); },
+           readNpz},
+    Format{"NRRD", ".nrrd .nhdr", [](Start start) { return start.substr(0, 9).find("NRRD00") != Start::npos; },
+           readNrrd},
+    Format{"PNG", ".png", [](Start start) { return start.starts_with("\x89PNG"); }, readPng},
+    Format{"JPEG", ".jpg .jpeg .jpe .jfif", [](Start start) { return start.starts_with("\xff\xd8\xff"); }, readJpeg},
+    Format{"TIFF", ".tif .tiff .btf .tf8", startsAsTiff, readTiff},
+    Format{"PLY", ".ply", startsAsPly, readPly},
+    Format{"NIfTI", ".nii .hdr .img", startsAsNifti, readNifti},
+    Format{"MRC", ".mrc .mrcs .map .ccp4 .rec .st .ali", startsAsMrc, readMrc},
+    Format{"SEG-Y", ".sgy .segy", startsAsSegy, readSegy, true},
+    Format{"CSV", ".csv .tsv .xyz .xyzn .xyzrgb .pts .txt .asc", startsAsTable, readTable, true},
+    Format{"raw", ".raw .bin .vol", [](Start /*start*/) { return false; }, readRaw},
 };
 
-std::string knownExtensions() {
-  std::string list;
-  for (const Format& format : formats) list += concat(list.empty() ? "" : ", ", format.extension);
-  return list;
+const Format* formatNamedBy(const fs::path& path) {
+  const auto* found = std::ranges::find_if(formats, [extension = extensionOf(path)](const Format& format) {
+    return std::ranges::count(wordsOf(format.extensions), extension) > 0;
+  });
+  return found == formats.end() ? nullptr : found;
+}
+
+const Format& formatOf(Reading& reading) {
+  if (reading.options.dimensions) return formats.back();
+  const Start start = reading.input->peek(startBytes);
+  if (start.empty()) throw Error("the file is empty");
+  const Format* named = formatNamedBy(reading.path);
+  for (const Format& format : formats) {
+    // Raw data can look like anything.
+    const bool isOverruled =
+        format.isGuessed && named && (named == &format || named->read == readRaw || named->read == readTable);
+    if (!isOverruled && format.isStart(start)) return format;
+  }
+  if (named) return *named;
+  std::string names;
+  for (const Format& format : std::span(formats).subspan(1, formats.size() - 2))
+    names += concat(names.empty() ? "" : ", ", format.name);
+  throw Error(concat("its content is of none of the known formats (", names,
+                     "); for raw data, set the fields type and dimensions"));
+}
+
+HostArray readOneFile(Reading& reading) {
+  reading.input = std::make_shared<FileInput>(reading.path, reading.progress);
+  // A browser may unpack a file and keep its name, or pack it twice.
+  const bool mayBePacked = !reading.options.dimensions || hasGzipName(reading.path);
+  for (int layer = 0; layer < 2 && mayBePacked && reading.input->peek(gzipSignature.size()) == gzipSignature; ++layer)
+    reading.input = gunzipped(reading.input);
+  const Format& format = formatOf(reading);
+  reading.facts.format = format.name;
+  HostArray array = format.read(reading);
+  reading.input.reset();
+
+  const ReadOptions& options = reading.options;
+  if (reading.facts.frameCount == 1) reading.chooseFrame(1);
+  if (!options.array.empty() && reading.facts.arrayNames.empty())
+    throw OptionError("array", concat("a file of the format ", format.name, " holds one array, which has no name"));
+  if (options.components > 0 && options.components != array.layout.components)
+    throw OptionError("components", concat("its samples have ", array.layout.components,
+                                           ", and cannot be read as having ", options.components));
+  return array;
+}
+
+/// DICOM files often have no extension, and their folder is what people name.
+bool isSlice(const fs::path& file) {
+  const Format* named = formatNamedBy(file);
+  if (named == formats.data()) refuseDicom();
+  if (named) return named->read != readTable && named->read != readPly;
+  if (std::error_code ignored; !is_regular_file(file, ignored)) return false;
+  Progress unseen;
+  if (formats.front().isStart(FileInput(file, unseen).peek(256))) refuseDicom();
+  return false;
+}
+
+struct Writer {
+  const char* extension;
+  void (*write)(OutputFile&, const ConstArrayView&);
+  bool holdsEmptyArrays = false;
+};
+
+constexpr std::array writers{
+    Writer{".npy", writeNpy, true}, Writer{".nrrd", writeNrrd},     Writer{".nii", writeNifti},
+    Writer{".nii.gz", writeNifti},  Writer{".tif", writeTiff},      Writer{".tiff", writeTiff},
+    Writer{".png", writePng},       Writer{".ply", writePly, true},
+};
+
+template <class Write>
+void writeAtomically(const fs::path& path, const Write& write) try {
+  OutputFile file(path, hasGzipName(path));
+  write(file, lowerCase(path.filename().string()));
+  file.commit();
+} catch (const Error& error) {
+  throw Error(concat("cannot write \"", path.string(), "\": ", error.what()), error.code());
 }
 
 }  // namespace
 
-HostArray readArrayFile(const std::filesystem::path& path) {
+HostArray readArrayFile(Reading& reading) {
+  const std::string prefix = concat("cannot read \"", reading.path.string(), "\": ");
   try {
-    InputFile file(path);
-    if (file.remaining() == 0) throw Error("the file is empty");
-    const auto* format =
-        std::ranges::find_if(formats, [&](const Format& known) { return file.startsWith(known.signature); });
-    if (format == formats.end())
-      throw Error(concat("its content is of none of the known formats (", knownExtensions(), ")"));
-    return format->read(file);
+    if (!namesSeries(reading.path)) return readOneFile(reading);
+    return readSeries(reading, listSeries(reading.path, isSlice, reading.facts), readOneFile);
+  } catch (const OptionError& error) {
+    throw OptionError(error.option(), prefix + error.what());
   } catch (const Error& error) {
-    throw Error(concat("cannot read \"", path.string(), "\": ", error.what()));
+    throw Error(prefix + error.what(), error.code());
+  } catch (const std::bad_alloc&) {
+    throw Error(prefix + "there is not enough memory", ErrorCode::OUT_OF_MEMORY);
   }
 }
 
-void writeArrayFile(const std::filesystem::path& path, const ConstArrayView& array) {
-  try {
-    const auto* format = std::ranges::find_if(
-        formats, [&](const Format& known) { return strcasecmp(path.extension().c_str(), known.extension) == 0; });
-    if (format == formats.end()) throw Error(concat("the name must end in one of ", knownExtensions()));
-    OutputFile file(path);
-    format->write(file, array);
-    file.commit();
-  } catch (const Error& error) {
-    throw Error(concat("cannot write \"", path.string(), "\": ", error.what()));
-  }
+void writeArrayFile(const fs::path& path, const ConstArrayView& array) {
+  writeAtomically(path, [&](OutputFile& file, const std::string& name) {
+    const auto* writer =
+        std::ranges::find_if(writers, [&](const Writer& known) { return name.ends_with(known.extension); });
+    if (writer == writers.end()) {
+      std::string extensions;
+      for (const Writer& known : writers) extensions += concat(extensions.empty() ? "" : ", ", known.extension);
+      throw Error("the name must end in one of " + extensions);
+    }
+    if (array.layout.byteCount() == 0 && !writer->holdsEmptyArrays)
+      throw Error("the array is empty, which only npy and PLY can hold");
+    writer->write(file, array);
+  });
+}
+
+void writeMeshFile(const fs::path& path, const MeshArrays& mesh) {
+  writeAtomically(path, [&](OutputFile& file, const std::string& name) {
+    if (!name.ends_with(".ply")) throw Error("the name of a mesh's file must end in .ply");
+    writePlyMesh(file, mesh);
+  });
 }
 
 }  // namespace inventor_cuda

@@ -1,27 +1,82 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/lists/SbStringList.h>
+#include <Inventor/misc/SoNotification.h>
 #include <inventor_cuda/SoCudaFile.h>
 
+#include <cmath>
 #include <filesystem>
 
+#include "interop/Text.h"
 #include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/formats/io/FileNames.h"
 
 using namespace inventor_cuda;
 namespace fs = std::filesystem;
 
 namespace {
 
+/// What lasts from one read to the next.
+struct Kept {
+  HostArray output;  ///< On the CPU, where the output needs no copy.
+  Buffer allFrames;
+  std::uint64_t changesBesideFrame = 0;
+  std::vector<std::string> notices;
+};
+
+std::function<void(const std::string&, double)>& progressHandler() {
+  static std::function<void(const std::string&, double)> handler;
+  return handler;
+}
+
 /// If the file is nowhere, this gives the first place that was tried, for the error to name.
-fs::path locate(const fs::path& name, const fs::path& sceneFolder) {
-  fs::path preferred = sceneFolder / name;
+fs::path locate(const std::string& name, const fs::path& sceneFolder) {
+  fs::path preferred = findNamedFile(sceneFolder, name);
   std::error_code ignored;
   if (fs::exists(preferred, ignored)) return preferred;
   const SbStringList& folders = SoInput::getDirectories();
   for (int index = 0; index < folders.getLength(); ++index) {
-    fs::path candidate = folders[index]->getString() / name;
+    fs::path candidate = folders[index]->getString() / fs::path(name);
     if (fs::exists(candidate, ignored)) return candidate;
   }
   return preferred;
+}
+
+int readHeaderByte(const SoSFInt32& field) {
+  constexpr int last = 237;
+  if (field.getValue() < 1 || field.getValue() > last)
+    throw FieldError(field,
+                     concat(field.getValue(), " is out of range: a line number starts at a byte from 1 to ", last));
+  return field.getValue();
+}
+
+ReadOptions optionsOf(const SoCudaFile& node) {
+  const double offset = node.offset.getValue();
+  if (!(offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset)))
+    throw FieldError(node.offset, concat(offset, " is no count of bytes"));
+  ReadOptions options{.array = node.array.getValue().getString(),
+                      .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
+                      .type = static_cast<ElementType>(node.type.getValue()),
+                      .offset = static_cast<std::size_t>(offset),
+                      .bigEndian = node.bigEndian.getValue() != FALSE,
+                      .decimalMark = static_cast<inventor_cuda::DecimalMark>(node.decimalMark.getValue()),
+                      .inlineByte = readHeaderByte(node.inlineByte),
+                      .crosslineByte = readHeaderByte(node.crosslineByte)};
+  if (isSet(node.frame) || node.frame.getValue() != 0) options.frame = node.frame.getValue();
+  if (node.dimensions.getValue() != SbVec3i32(0, 0, 0))
+    options.dimensions = readLayout(options.type, node.dimensions, std::max(options.components, 1)).dimensions;
+  return options;
+}
+
+HostArray readBlamingFields(const SoCudaFile& node, Reading& reading) {
+  try {
+    HostArray array = readArrayFile(reading);
+    reading.progress.finish();
+    return array;
+  } catch (const Error& error) {
+    reading.progress.finish();
+    const auto* mismatch = dynamic_cast<const OptionError*>(&error);
+    throw FieldError(*node.getField(mismatch ? mismatch->option() : "filename"), error.what(), error.code());
+  }
 }
 
 }  // namespace
@@ -31,19 +86,61 @@ SO_CUDA_NODE_SOURCE(SoCudaFile, SoCudaNode)
 SoCudaFile::SoCudaFile() {
   SO_NODE_CONSTRUCTOR(SoCudaFile);
   SO_NODE_ADD_FIELD(filename, (""));
+  SO_NODE_ADD_FIELD(frame, (0));
+  SO_NODE_ADD_FIELD(array, (""));
+  SO_NODE_ADD_FIELD(components, (0));
+  SO_NODE_ADD_FIELD(type, (FLOAT));
+  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
+  SO_NODE_ADD_FIELD(offset, (0));
+  SO_NODE_ADD_FIELD(bigEndian, (FALSE));
+  SO_NODE_ADD_FIELD(decimalMark, (AUTO));
+  SO_NODE_ADD_FIELD(inlineByte, (ReadOptions().inlineByte));
+  SO_NODE_ADD_FIELD(crosslineByte, (ReadOptions().crosslineByte));
+  defineTypeEnum(type);
+  defineEnum(decimalMark, {"AUTO", "POINT", "COMMA"});
 }
 
 void SoCudaFile::compute(Evaluation& run) const {
   if (filename.getValue().getLength() == 0) throw FieldError(filename, "no file is named");
-  HostArray file =
-      blaming(filename, [&] { return readArrayFile(locate(filename.getValue().getString(), sceneFolder_)); });
-  if (!file.notice.empty()) run.notice(file.notice);
+  const ReadOptions options = optionsOf(*this);
+  Kept& kept = run.state<Kept>();
+  kept.output = {};
+  if (kept.changesBesideFrame != changesBesideFrame_) kept = Kept();
+  kept.changesBesideFrame = changesBesideFrame_;
+
+  const fs::path path = locate(filename.getValue().getString(), sceneFolder_);
+  Progress progress([&](double fraction) {
+    if (progressHandler()) progressHandler()(path.string(), fraction);
+  });
+  Reading reading{path, options, progress, &kept.allFrames};
+  HostArray file = readBlamingFields(*this, reading);
+  contents_ = {reading.facts.format, reading.facts.frameCount, reading.facts.arrayNames};
+  // Playing a series would otherwise repeat them in every frame.
+  for (const std::string& notice : reading.facts.notices) {
+    if (std::ranges::find(kept.notices, notice) == kept.notices.end())
+      run.notice(concat('"', path.string(), "\": ", notice));
+  }
+  kept.notices = reading.facts.notices;
+
   if (run.stream().isHost()) {
     run.adopt(file.view());
-    run.state<HostArray>() = std::move(file);
+    kept.output = std::move(file);
   } else {
     run.stream().upload(run.output(file.layout).data, file.memory.data(), file.layout.byteCount());
   }
+}
+
+std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
+  return getOutput() ? std::optional(contents_) : std::nullopt;
+}
+
+void SoCudaFile::setProgressHandler(std::function<void(const std::string&, double)> handler) {
+  progressHandler() = std::move(handler);
+}
+
+void SoCudaFile::notify(SoNotList* list) {
+  if (list->getLastField() != &frame) ++changesBesideFrame_;
+  SoCudaNode::notify(list);
 }
 
 SbBool SoCudaFile::readInstance(SoInput* in, unsigned short flags) {

@@ -1,21 +1,65 @@
 #pragma once
 
+#include <Inventor/fields/SoSFBool.h>
+#include <Inventor/fields/SoSFDouble.h>
 #include <Inventor/fields/SoSFString.h>
 #include <inventor_cuda/SoCudaNode.h>
 
-/// The array in an npy or PNG file. Samples keep the file's order, and its orientation goes into the matrix.
+#include <functional>
+#include <vector>
+
+/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, PNG, JPEG, SEG-Y, PLY, CSV, XYZ or raw data, gzipped or not.
+/// Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
 /// touch() reads the file again.
 class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   SO_NODE_HEADER(SoCudaFile);
 
  public:
+  enum DecimalMark { AUTO, POINT, COMMA };
+
   static void initClass();
   SoCudaFile();
 
   /// Relative to the scene file that this node was read from, else to Coin's search path.
+  /// A folder, or a name with *, ? or %d in it, is a numbered series of images, which makes a volume.
   SoSFString filename;
 
+  /// Picks from a time series, counting from 0.
+  SoSFInt32 frame;
+
+  /// Picks from a file of several arrays: a name in an npz file; in PLY and CSV "vertices", "normals", "colors",
+  /// "texCoords", "indices", or the names of columns with commas between them.
+  SoSFString array;
+
+  /// 0 leaves them to the file. 1 makes a short last axis of an npy file x.
+  SoSFInt32 components;
+
+  /// Any dimensions but 0 0 0 make the file raw data of this `type`, which starts after `offset` bytes.
+  SoSFEnum type;
+  SoSFVec3i32 dimensions;
+  SoSFDouble offset;
+  SoSFBool bigEndian;
+
+  /// For CSV, where no cell shows it.
+  SoSFEnum decimalMark;
+
+  /// For SEG-Y: where the line numbers stand in a trace's header, counting from 1.
+  SoSFInt32 inlineByte;
+  SoSFInt32 crosslineByte;
+
+  struct Contents {
+    std::string format;  ///< Such as "NIfTI". XYZ counts as "CSV".
+    std::int64_t frameCount = 1;
+    std::vector<std::string> arrayNames;  ///< What `array` can pick.
+  };
+  std::optional<Contents> getContents();
+
+  /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
+  /// asked for the output, must not throw, and must leave nodes alone.
+  static void setProgressHandler(std::function<void(const std::string& filename, double fraction)> handler);
+
   void copyContents(const SoFieldContainer* from, SbBool copyConnections) override;
+  void notify(SoNotList* list) override;
 
  protected:
   ~SoCudaFile() override = default;
@@ -25,4 +69,6 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
 
  private:
   std::string sceneFolder_;
+  std::uint64_t changesBesideFrame_ = 0;
+  mutable Contents contents_;
 };

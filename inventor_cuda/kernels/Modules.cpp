@@ -8,7 +8,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/devices/DeviceFields.h"
-#include "inventor_cuda/formats/Files.h"
+#include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
 namespace {
@@ -138,8 +138,9 @@ using namespace inventor_cuda;
 SoCuda::SoCudaError SoCuda::loadBinaryModule(const SbString& filename, const SbString& moduleName) {
   return apiCall("SoCuda::loadBinaryModule", [&] {
     naming(filename.getString(), [&] {
-      InputFile file(filename.getString());
-      std::string image(file.remaining(), '\0');
+      Progress unseen;
+      FileInput file(filename.getString(), unseen);
+      std::string image(file.size(), '\0');
       file.read(image.data(), image.size());
       load(std::move(image), moduleName.getString());
     });

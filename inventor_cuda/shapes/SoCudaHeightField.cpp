@@ -48,7 +48,7 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_ADD_FIELD(height, (0));
 }
 
-Mesh SoCudaHeightField::describe(Evaluator& run) const {
+Mesh SoCudaHeightField::describe(Evaluator& run, bool /*isForDrawing*/) const {
   if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ScaleRule rule = Coloring::ruleOf(map);

@@ -25,5 +25,5 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
   ~SoCudaHeightField() override = default;
 
  private:
-  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run) const override;
+  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const override;
 };

@@ -43,7 +43,7 @@ class SoCudaMeshShape::Geometry final : public Drawable {
   std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<MeshBuffers>(mesh_, evaluator()); }
 
  private:
-  void describe() override { mesh_ = node_->describe(evaluator()); }
+  void describe() override { mesh_ = node_->describe(evaluator(), true); }
 
   SoCudaMeshShape* node_;
   Mesh mesh_;
@@ -60,6 +60,15 @@ SoCudaMeshShape::~SoCudaMeshShape() = default;
 void SoCudaMeshShape::notify(SoNotList* list) {
   geometry_->evaluator().noticeTouch(*list);
   SoShape::notify(list);
+}
+
+bool SoCudaMeshShape::save(const std::string& filename) {
+  std::optional<Evaluator> saving;
+  saving.emplace(*this, nullptr, [&] {
+    const Mesh mesh = describe(*saving, false);
+    HostMesh(mesh, saving->context()).save(filename);
+  });
+  return saving->update();
 }
 
 std::string SoCudaMeshShape::getErrorMessage() {

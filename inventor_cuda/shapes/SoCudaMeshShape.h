@@ -20,6 +20,9 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
  public:
   static void initClass();
 
+  /// Writes the mesh as PLY, in its own coordinates. It needs no OpenGL. A failure leaves an old file whole.
+  bool save(const std::string& filename);
+
   std::string getErrorMessage() override;
   void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
@@ -34,8 +37,8 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
  private:
   class Geometry;
 
-  /// For the library's own shapes.
-  virtual inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run) const = 0;
+  /// For the library's own shapes. What serves only the lighting is left out unless `isForDrawing`.
+  virtual inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const = 0;
 
   std::unique_ptr<Geometry> geometry_;
 };

@@ -133,11 +133,11 @@ SoCudaShape::SoCudaShape() {
   defineEnum(shapeType, {"POINTS", "LINES", "LINE_STRIP", "TRIANGLES", "GRID"});
 }
 
-Mesh SoCudaShape::describe(Evaluator& run) const {
+Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ShapeArrays arrays(*this, run);
   const int type = shapeType.getValue();
-  const bool makesFacets = type == TRIANGLES && !arrays.normals;
+  const bool makesFacets = isForDrawing && type == TRIANGLES && !arrays.normals;
   const bool unwelds = makesFacets && arrays.indices;
   const auto viewOf = [&](Mesh::Part part, const Array& array) {
     return unwelds ? Evaluation(run).state<Unwelder>().unweld(part, array, *arrays.indices) : array.view();

@@ -35,5 +35,5 @@ class INVENTOR_CUDA_API SoCudaShape : public SoCudaMeshShape {
   ~SoCudaShape() override = default;
 
  private:
-  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run) const override;
+  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const override;
 };

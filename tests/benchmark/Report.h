@@ -38,6 +38,7 @@ class Report {
 };
 
 void addComputeRows(Report& report);
+void addFileRows(Report& report);
 void addFrameRows(Report& report);
 
 }  // namespace benchmark

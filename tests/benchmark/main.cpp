@@ -34,6 +34,7 @@ int main(int argc, char** argv) try {
 
   benchmark::Report report(argc > filter ? argv[filter] : "");
   benchmark::addComputeRows(report);
+  benchmark::addFileRows(report);
   if (!onCpu) benchmark::addFrameRows(report);
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "tests/support/Arrays.h"
+#include "tests/support/CommaLocale.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Process.h"
 
@@ -20,7 +21,8 @@ const std::string everyClass = R"(
   SoCpuBufferObject { pinned TRUE }
   SoGLBufferObject { }
   SoCudaMatrixProduct { a USE noise  b USE buffer }
-  SoCudaFile { filename "an \"odd\" name.npy" }
+  SoCudaFile { filename "an \"odd\" name.npy"  frame 2  array "x"  components 3  type INT16  dimensions 1 2 3  offset 8
+    bigEndian TRUE  decimalMark COMMA  inlineByte 9  crosslineByte 21 }
   DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
   SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
   SoCudaFftFilter { input USE fill  mode BAND_STOP  profile IDEAL  cutoff 0.125  highCutoff 0.5  order 3  axes 0 1 0 }
@@ -37,30 +39,6 @@ std::string withoutFieldsLines(const std::string& text) {
 }
 
 std::string withOneSpace(const std::string& text) { return std::regex_replace(text, std::regex(R"(\s+)"), " "); }
-
-/// Makes a decimal comma the process's while it lives. The locale is compiled here, since few machines have de_DE.
-class CommaLocale {
- public:
-  CommaLocale() {
-    const std::string characters = "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\n<U002E> \\x2e\nEND CHARMAP\n";
-    const std::string numbers =
-        "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"<U002E>\"\ngrouping 3\nEND LC_NUMERIC\n";
-    Process({"localedef", "-c", "-f", folder_.write("map", characters), "-i", folder_.write("source", numbers),
-             folder_ / "comma"})
-        .wait();
-    setenv("LOCPATH", folder_.path().c_str(), 1);
-    std::locale::global(std::locale(std::locale::classic(), "comma", std::locale::numeric));
-  }
-  CommaLocale(const CommaLocale&) = delete;
-  CommaLocale& operator=(const CommaLocale&) = delete;
-  ~CommaLocale() {
-    std::locale::global(std::locale::classic());
-    unsetenv("LOCPATH");
-  }
-
- private:
-  TempFolder folder_;
-};
 
 }  // namespace
 

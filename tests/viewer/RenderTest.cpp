@@ -83,7 +83,7 @@ TEST_CASE("a scene with nothing to show gets a warning, and a data file that can
 }
 
 TEST_CASE("an image file is shown upright and in proportion") {
-  const std::string name = GENERATE("a.png", "a.npy");
+  const std::string name = GENERATE("a.png", "a.npy", "a.tif", "a.nrrd");
   const TempFolder folder;
   const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
   REQUIRE(SoCuda::writeArray(folder / name, {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
@@ -91,6 +91,32 @@ TEST_CASE("an image file is shown upright and in proportion") {
   CHECK(picture.at(0.5, 0.85) == red);
   CHECK(picture.at(0.5, 0.15) == blue);
   CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 15).margin(120));
+}
+
+TEST_CASE("an image's matrix turns and stretches it") {
+  const TempFolder folder;
+  const std::array<std::uint8_t, 12> rows{255, 0, 0, 0, 0, 255, 255, 0, 0, 0, 0, 255};
+  const inventor_cuda::Matrix downwards{{{0, 1, 0, 0}, {-4, 0, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+  REQUIRE(SoCuda::writeArray(folder / "a.nii", {rows.data(), {ElementType::UINT8, {2, 2, 1}, 3, downwards}}));
+  const Picture picture = rendered(folder / "a.nii");
+  CHECK(picture.at(0.5, 0.85) == red);
+  CHECK(picture.at(0.5, 0.15) == blue);
+  CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 15).margin(120));
+}
+
+TEST_CASE("a mesh file is shown with its faces and colours, and upright if it stands on z = 0") {
+  const std::string vertices =
+      GENERATE("-1 0 0 255 0 0\n1 0 0 255 0 0\n0 2 0 255 0 0\n", "-1 5 0 255 0 0\n1 5 0 255 0 0\n0 5 2 255 0 0\n");
+  const TempFolder folder;
+  const Picture picture = rendered(
+      folder.write("a.ply",
+                   "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+                   "property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1\n"
+                   "property list uchar int vertex_indices\nend_header\n" +
+                       vertices + "3 0 2 1\n"));
+  CHECK(picture.at(0.37, 0.25)[0] > 150);
+  CHECK(picture.at(0.37, 0.25)[1] < 50);
+  CHECK(picture.at(0.37, 0.75) == black);
 }
 
 TEST_CASE("scene time follows --time and --fps, and --sweep moves a field") {

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "Failure.h"
+#include "ReadProgress.h"
 #include "commands/Commands.h"
 #include "commands/EmptyScene.h"
 #include "commands/FrameStats.h"
@@ -40,6 +41,7 @@ void writePicture(Framebuffer& target, const SbVec2s& size, const std::string& n
 void render(const Options& options) {
   const HeadlessContext context(options.deviceIndex);
   Framebuffer target(options.size, options.samples);
+  const ReadProgress progress;
   const Scene scene(options);
   const int frames = options.frames.value_or(1);
   const auto advanceTo = [&](int frame) {
@@ -51,7 +53,7 @@ void render(const Options& options) {
 
   FrameStats stats;
   stats.beginFrame();
-  Stage stage(scene.root(), options);
+  Stage stage(scene.root(), options, scene.orientation());
   warnIfEmpty(stage);
   for (int frame = 0; frame < frames; ++frame) {
     if (frame > 0) {

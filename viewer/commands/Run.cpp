@@ -1,7 +1,14 @@
-#include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaStatistics.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <filesystem>
 
 #include "Failure.h"
+#include "Messages.h"
+#include "ReadProgress.h"
 #include "commands/Commands.h"
 #include "commands/Json.h"
 #include "scene/Scene.h"
@@ -42,16 +49,41 @@ void print(const std::string& name, SoCudaNode& node) {
   printLine(line);
 }
 
+SoCudaMeshShape* shapeNamed(const Scene& scene, const std::string& name) {
+  return dynamic_cast<SoCudaMeshShape*>(&scene.named(name));
+}
+
+void saveArray(SoCudaNode& node, const std::string& filename) {
+  auto* file = dynamic_cast<SoCudaFile*>(&node);
+  if (!node.save(filename) || !file || file->array.getValue() != "" ||
+      strcasecmp(std::filesystem::path(filename).extension().c_str(), ".ply") != 0)
+    return;
+  const std::optional<SoCudaFile::Contents> contents = file->getContents();
+  if (contents && contents->format != "npz" &&
+      std::ranges::count(contents->arrayNames, "indices") + std::ranges::count(contents->arrayNames, "colors") > 0)
+    printMessage("warning: \"" + filename +
+                 "\" has the vertices only; for faces and colours save a shape, which for a data file is named mesh");
+}
+
 }  // namespace
 
 void run(const Options& options) {
+  const ReadProgress progress;
   const Scene scene(options);
   // A wrong name is found before any work is done or any file is written.
   for (const std::string& name : options.prints) arrayNamed(scene, name);
-  for (const Save& save : options.saves) arrayNamed(scene, save.node);
+  for (const Save& save : options.saves) {
+    if (!shapeNamed(scene, save.node)) arrayNamed(scene, save.node);
+  }
 
   for (const std::string& name : options.prints) print(name, arrayNamed(scene, name));
-  for (const Save& save : options.saves) arrayNamed(scene, save.node).save(save.file);
+  for (const Save& save : options.saves) {
+    if (SoCudaMeshShape* shape = shapeNamed(scene, save.node)) {
+      shape->save(save.file);
+    } else {
+      saveArray(arrayNamed(scene, save.node), save.file);
+    }
+  }
   if (!options.prints.empty() || !options.saves.empty()) return;
   for (SoFieldContainer* object : scene.objects()) {
     // Asking evaluates it, and a failure posts its own message.

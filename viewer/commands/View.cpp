@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "ReadProgress.h"
 #include "commands/Commands.h"
 #include "commands/EmptyScene.h"
 #include "commands/FrameStats.h"
@@ -15,9 +16,12 @@ namespace viewer {
 
 void view(const Options& options) {
   // The window comes first, so that the GPU behind it becomes the default device.
-  Window window("ivcuda - " + std::filesystem::path(options.file).filename().string(), options.size, options.samples);
+  const std::string title = "ivcuda - " + std::filesystem::path(options.file).filename().string();
+  Window window(title, options.size, options.samples);
+  const ReadProgress progress(
+      [&](const std::string& text) { window.setTitle(text.empty() ? title : "ivcuda - " + text); });
   const Scene scene(options);
-  Stage stage(scene.root(), options);
+  Stage stage(scene.root(), options, scene.orientation());
   warnIfEmpty(stage);
   RunningClock clock(options.time);
 

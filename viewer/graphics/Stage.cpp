@@ -58,7 +58,7 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
 
 }  // namespace
 
-Stage::Stage(SoNode& scene, const Options& options)
+Stage::Stage(SoNode& scene, const Options& options, const SbRotation& orientation)
     : root_(new SoSeparator), size_(options.size), background_(options.background) {
   root_->renderCaching = SoSeparator::OFF;
   const bool hasCamera = findFirst(scene, SoCamera::getClassTypeId()) != nullptr;
@@ -73,6 +73,7 @@ Stage::Stage(SoNode& scene, const Options& options)
   if (options.viewAxis) {
     viewAlong(*options.viewAxis);
   } else if (!hasCamera && !adoptViewpoint(scene)) {
+    camera_->orientation = orientation;
     viewAll();
   }
   home_ = Ref<SoNode>(camera_->copy());

@@ -15,7 +15,8 @@ namespace viewer {
 /// A scene ready to draw: it gets a camera and a headlight where it has none, and clipping planes that fit.
 class Stage {
  public:
-  Stage(SoNode& scene, const Options& options);
+  /// `orientation` is for a camera that it adds.
+  Stage(SoNode& scene, const Options& options, const SbRotation& orientation);
 
   SoNode& root() const { return *root_; }
   SoCamera& camera() const { return *camera_; }

@@ -7,6 +7,7 @@
 #include <Inventor/misc/SoChildList.h>
 #include <inventor_cuda/SoCuda.h>
 
+#include <algorithm>
 #include <set>
 #include <unordered_set>
 
@@ -57,14 +58,26 @@ Scene::Scene(const Options& options) {
     // Engines take the time of their making as their start.
     setSceneTime(0);
     root_ = isScene ? readSceneFile(options.file) : makeDataScene(options.file);
-    for (const Assignment& assignment : options.assignments) setFromText(field(assignment), assignment.value);
-    for (const Sweep& sweep : options.sweeps) setNumber(field(sweep.target), sweep.from);
+    applyEdits(options, [&](const std::string& name) { return isScene || precedesDataView(name); });
     // A rotor starts at the first tick that it sees, and takes a start at 0 for none.
     constexpr double shortestTick = 1e-6;
     setSceneTime(shortestTick);
     setSceneTime(options.time);
   }
-  if (!isScene && options.command != Options::Command::RUN) addDataView(*root_);
+  const auto savesView = [](const Save& save) { return !precedesDataView(save.node); };
+  if (isScene) return;
+  if (options.command != Options::Command::RUN || std::ranges::any_of(options.saves, savesView))
+    orientation_ = addDataView(*root_);
+  applyEdits(options, std::not_fn(precedesDataView));
+}
+
+void Scene::applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const {
+  for (const Assignment& assignment : options.assignments) {
+    if (isForNode(assignment.node)) setFromText(field(assignment), assignment.value);
+  }
+  for (const Sweep& sweep : options.sweeps) {
+    if (isForNode(sweep.target.node)) setNumber(field(sweep.target), sweep.from);
+  }
 }
 
 std::vector<SoFieldContainer*> Scene::objects() const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <Inventor/SbRotation.h>
 #include <Inventor/nodes/SoSeparator.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,8 @@ class Scene {
   explicit Scene(const Options& options);
 
   SoSeparator& root() const { return *root_; }
+  /// For the camera, if the scene has none.
+  const SbRotation& orientation() const { return orientation_; }
 
   /// Every node and engine, those inside fields too, in the order of the file.
   std::vector<SoFieldContainer*> objects() const;
@@ -25,6 +29,9 @@ class Scene {
   SoField& field(const Assignment& target) const;
 
  private:
+  void applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const;
+
+  SbRotation orientation_ = SbRotation::identity();
   Ref<SoSeparator> root_;
 };
 

@@ -79,6 +79,10 @@ void requireNoGroupCycle(SoNode& root, const std::string& path) {
 }  // namespace
 
 bool isSceneFile(const std::string& path) {
+  // A folder or a pattern names a series of images.
+  std::error_code ignored;
+  const bool isPattern = !fs::exists(path, ignored) && path.find_first_of("*?%") != std::string::npos;
+  if (isPattern || fs::is_directory(path, ignored)) return hasSceneName(path);
   return headerOffset(startOf(path)) != std::string_view::npos || hasSceneName(path);
 }
 

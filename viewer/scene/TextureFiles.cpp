@@ -6,6 +6,8 @@
 #include <inventor_cuda/SoCudaFile.h>
 #include <strings.h>
 
+#include <algorithm>
+#include <array>
 #include <climits>
 #include <filesystem>
 #include <vector>
@@ -15,10 +17,15 @@
 namespace viewer {
 namespace {
 
-SbBool readPng(const SbString& path, SbImage* image, void* /*closure*/) {
-  const std::filesystem::path name(path.getString());
-  if (std::error_code ignored; strcasecmp(name.extension().c_str(), ".png") != 0 || !exists(name, ignored))
-    return FALSE;
+bool namesPicture(const std::filesystem::path& name) {
+  const auto isExtension = [&](const char* known) { return strcasecmp(name.extension().c_str(), known) == 0; };
+  std::error_code ignored;
+  return std::ranges::any_of(std::array{".png", ".jpg", ".jpeg", ".tif", ".tiff"}, isExtension) &&
+         exists(name, ignored);
+}
+
+SbBool readPicture(const SbString& path, SbImage* image, void* /*closure*/) {
+  if (!namesPicture(path.getString())) return FALSE;
   auto* cpu = new SoCudaDevice;
   cpu->type = SoCudaDevice::CPU;
   auto* context = new SoCudaContext;
@@ -29,7 +36,10 @@ SbBool readPng(const SbString& path, SbImage* image, void* /*closure*/) {
   const std::optional<inventor_cuda::ConstArrayView> output = file->getOutput();
   if (!output) return FALSE;
   const auto [width, height, depth] = output->layout.dimensions;
-  if (std::max(width, height) > SHRT_MAX) return FALSE;
+  const inventor_cuda::ElementType type = output->layout.type;
+  if (std::max(width, height) > SHRT_MAX ||
+      (type != inventor_cuda::ElementType::UINT8 && type != inventor_cuda::ElementType::UINT16))
+    return FALSE;
 
   // Coin wants bytes, and the bottom row first. A 16-bit sample has its high byte last.
   const auto sampleBytes = static_cast<std::int64_t>(sizeOf(output->layout.type));
@@ -46,6 +56,6 @@ SbBool readPng(const SbString& path, SbImage* image, void* /*closure*/) {
 
 }  // namespace
 
-void readTexturesThroughOurFormats() { SbImage::addReadImageCB(readPng, nullptr); }
+void readTexturesThroughOurFormats() { SbImage::addReadImageCB(readPicture, nullptr); }
 
 }  // namespace viewer

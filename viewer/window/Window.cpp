@@ -58,6 +58,8 @@ bool Window::isVisible() const {
 
 bool Window::isClosing() const { return glfwWindowShouldClose(handle_) == GLFW_TRUE; }
 
+void Window::setTitle(const std::string& title) { glfwSetWindowTitle(handle_, title.c_str()); }
+
 void Window::close() { glfwSetWindowShouldClose(handle_, GLFW_TRUE); }
 
 void Window::present() { glfwSwapBuffers(handle_); }

@@ -25,6 +25,7 @@ class Window {
   SbVec2s pixelSize() const;
   bool isVisible() const;
   bool isClosing() const;
+  void setTitle(const std::string& title);
   void close();
   void present();
 

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "interop/ArrayView.h"
+#include "interop/Buffer.h"
+#include "interop/Error.h"
+#include "interop/HostContext.h"
+#include "inventor_cuda/formats/io/Input.h"
+#include "inventor_cuda/formats/io/Progress.h"
+
+namespace inventor_cuda {
+
+/// What a reader returns.
+struct HostArray {
+  HostArray() = default;
+  explicit HostArray(const Layout& wanted) : layout(wanted) { memory.reserve(*hostContext(), layout.byteCount()); }
+
+  ArrayView view() const { return {memory.data(), layout}; }
+  char* bytes() const { return static_cast<char*>(memory.data()); }
+
+  Layout layout;
+  Buffer memory;
+};
+
+enum class DecimalMark { AUTO, POINT, COMMA };
+
+/// The fields of SoCudaFile, which describes them.
+struct ReadOptions {
+  std::optional<std::int64_t> frame;
+  std::string array;
+  int components = 0;
+  ElementType type = ElementType::FLOAT;
+  std::optional<Dimensions> dimensions;
+  std::size_t offset = 0;
+  bool bigEndian = false;
+  DecimalMark decimalMark = DecimalMark::AUTO;
+  int inlineByte = 189;
+  int crosslineByte = 193;
+};
+
+/// The file may be sound, and one of the options does not suit it.
+class OptionError : public Error {
+ public:
+  OptionError(const char* option, const std::string& cause) : Error(cause), option_(option) {}
+
+  /// As ReadOptions and SoCudaFile name it.
+  const char* option() const { return option_; }
+
+ private:
+  const char* option_;
+};
+
+/// What a reader has learnt beside the array.
+struct FileFacts {
+  std::string format;
+  std::int64_t frameCount = 1;
+  std::vector<std::string> arrayNames;
+  std::vector<std::string> notices;  ///< What the user should know about how the file was read.
+};
+
+/// One file that is being read.
+struct Reading {
+  /// Records the count, and returns the frame that is wanted.
+  std::int64_t chooseFrame(std::int64_t frameCount);
+
+  /// Reads `source` to its end, with a notice if there was more than a line end left.
+  void finish(Input& source);
+
+  std::filesystem::path path;
+  const ReadOptions& options;
+  Progress& progress;
+  /// Null, or a place for the stored bytes of all frames where getting one costs as much as getting all.
+  /// What it holds is from an earlier read whose options differed only in the frame.
+  Buffer* allFrames = nullptr;
+  std::shared_ptr<Input> input;
+  FileFacts facts;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "inventor_cuda/formats/Reading.h"
+
+namespace inventor_cuda {
+
+/// Whether the name is that of a folder, or else of no file and has *, ? or %d in it.
+bool namesSeries(const std::filesystem::path& path);
+
+/// The files that such a name means, in the order of their numbers. Of a folder's files, only those count that
+/// `isSlice` accepts. Throws if there are none, or if a folder has several series.
+std::vector<std::filesystem::path> listSeries(const std::filesystem::path& path,
+                                              const std::function<bool(const std::filesystem::path&)>& isSlice,
+                                              FileFacts& facts);
+
+/// Stacks the images of `files` along z. `readOne` is called from several threads.
+HostArray readSeries(Reading& reading, const std::vector<std::filesystem::path>& files, HostArray (*readOne)(Reading&));
+
+}  // namespace inventor_cuda

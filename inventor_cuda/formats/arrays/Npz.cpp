@@ -1,0 +1,109 @@
+#include <zip.h>
+
+#include <algorithm>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/arrays/Npy.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/io/Words.h"
+
+namespace inventor_cuda {
+namespace {
+
+using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+
+[[noreturn]] void throwZipError(zip_error_t* error) {
+  throw Error(concat("the zip archive is broken or not supported (", zip_error_strerror(error), ")"));
+}
+
+Archive openArchive(const FileInput& file) {
+  const int copy = dup(file.descriptor());
+  if (copy < 0) throwSystemError();
+  int code = 0;
+  Archive archive(zip_fdopen(copy, 0, &code), zip_discard);
+  if (archive) return archive;
+  close(copy);
+  if (code == ZIP_ER_NOZIP)
+    throw Error("the file is truncated, or no zip archive: it has no list of contents at its end");
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> owner(&error, zip_error_fini);
+  throwZipError(&error);
+}
+
+class MemberInput final : public Input {
+ public:
+  MemberInput(zip_t* archive, const zip_stat_t& member, std::size_t archiveBytes, Progress& progress)
+      : file_(zip_fopen_index(archive, member.index, 0), zip_fclose), progress_(&progress) {
+    if (!file_) throwZipError(zip_get_error(archive));
+    // The sizes in the list of contents are promises too.
+    const std::size_t packed = std::min<std::size_t>(member.comp_size, archiveBytes);
+    left_ = std::min<std::size_t>(member.size, packed * (member.comp_method == ZIP_CM_STORE ? 1 : bestDeflateRatio));
+    packedShare_ = static_cast<double>(packed) / static_cast<double>(left_ + 1);
+  }
+
+ private:
+  std::size_t fetch(char* destination, std::size_t bytes) override {
+    constexpr std::size_t pieceBytes = 1 << 20;
+    std::size_t done = 0;
+    for (zip_int64_t count = 1; count > 0 && done < bytes; done += static_cast<std::size_t>(count)) {
+      count = zip_fread(file_.get(), destination + done, std::min(bytes - done, pieceBytes));
+      if (count < 0) throwZipError(zip_file_get_error(file_.get()));
+      progress_->advance(static_cast<std::size_t>(static_cast<double>(count) * packedShare_));
+    }
+    left_ -= std::min(left_, done);
+    return done;
+  }
+
+  std::size_t mostUnfetched() const override { return left_; }
+
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
+  Progress* progress_;
+  std::size_t left_ = 0;
+  double packedShare_ = 1;
+};
+
+zip_stat_t chooseMember(zip_t* archive, Reading& reading) {
+  std::vector<std::string>& names = reading.facts.arrayNames;
+  std::vector<zip_stat_t> members;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
+    zip_stat_t member;
+    if (zip_stat_index(archive, index, 0, &member) != 0) throwZipError(zip_get_error(archive));
+    const std::string_view name = member.name;
+    if (!lowerCase(name).ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
+    members.push_back(member);
+    names.emplace_back(name.substr(0, name.size() - 4));
+  }
+  if (members.empty()) throw Error("it is a zip archive that holds no npy file; unpack it, or save a sheet as CSV");
+
+  const std::string& wanted = reading.options.array;
+  if (!wanted.empty()) {
+    const auto found = std::ranges::find(names, wanted);
+    if (found == names.end())
+      throw OptionError("array", concat("it has no array ", inQuotes(wanted), ", only ", listed(names)));
+    return members[found - names.begin()];
+  }
+  const auto largest = std::ranges::max_element(members, {}, &zip_stat_t::size);
+  if (members.size() > 1) {
+    reading.facts.notices.push_back(concat("this is ", inQuotes(names[largest - members.begin()]), ", the largest of ",
+                                           listed(names), "; the field array picks another"));
+  }
+  return *largest;
+}
+
+}  // namespace
+
+HostArray readNpz(Reading& reading) {
+  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  const Archive archive = openArchive(*file);
+  // A reading of its own, since the member must be closed before the archive.
+  Reading member = reading;
+  const zip_stat_t chosen = chooseMember(archive.get(), member);
+  member.input = std::make_shared<MemberInput>(archive.get(), chosen, file->size(), reading.progress);
+  HostArray array = readNpy(member);
+  reading.facts = member.facts;
+  return array;
+}
+
+}  // namespace inventor_cuda

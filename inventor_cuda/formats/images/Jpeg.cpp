@@ -1,0 +1,134 @@
+#include "inventor_cuda/formats/images/Jpeg.h"
+
+#include <csetjmp>
+#include <cstdio>
+// clang-format off: these need the headers above, and this order.
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/images/Orientation.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr int exifMarker = JPEG_APP0 + 1;
+
+/// Owns libjpeg's state. Left alone, that library exits on an error, and paints grey where data is missing.
+class Decoder {
+ public:
+  Decoder() {
+    jpeg.err = jpeg_std_error(&handlers_);
+    handlers_.error_exit = onError;
+    handlers_.emit_message = onMessage;
+    jpeg.client_data = this;
+    guard([&] { jpeg_create_decompress(&jpeg); });
+  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { jpeg_destroy_decompress(&jpeg); }
+
+  /// `calls` must have no local object with a destructor, since a failure jumps over it.
+  template <class Calls>
+  void guard(const Calls& calls) {
+    if (setjmp(escape_) != 0) throw Error(describeFailure());
+    calls();
+  }
+
+  jpeg_decompress_struct jpeg{};
+
+ private:
+  static void onError(j_common_ptr state) { std::longjmp(static_cast<Decoder*>(state->client_data)->escape_, 1); }
+
+  static void onMessage(j_common_ptr state, int level) {
+    const int code = state->err->msg_code;
+    const bool losesNothing = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+                              code == JWRN_NOT_SEQUENTIAL;
+    if (level < 0 && !losesNothing) onError(state);
+  }
+
+  std::string describeFailure() {
+    if (handlers_.msg_code == JWRN_JPEG_EOF) return "the file is truncated: its JPEG data ends early";
+    std::array<char, JMSG_LENGTH_MAX> text{};
+    handlers_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), text.data());
+    return concat("the JPEG data is broken or not supported (", text.data(), ")");
+  }
+
+  jpeg_error_mgr handlers_{};
+  std::jmp_buf escape_{};
+};
+
+/// Exif is a small TIFF file. A broken one is no reason to refuse the picture.
+int orientationIn(std::string_view exif) try {
+  constexpr std::uint16_t orientationTag = 274;
+  constexpr std::size_t entryBytes = 12;
+  const HeaderBytes tiff{exif, exif.starts_with("MM")};
+  const std::size_t directory = tiff.at<std::uint32_t>(4);
+  for (std::size_t entry = 0; entry < tiff.at<std::uint16_t>(directory); ++entry) {
+    const std::size_t start = directory + 2 + entry * entryBytes;
+    if (tiff.at<std::uint16_t>(start) == orientationTag) return tiff.at<std::uint16_t>(start + 8);
+  }
+  return 1;
+} catch (const Error&) {
+  return 1;
+}
+
+int orientationOf(const jpeg_decompress_struct& jpeg) {
+  constexpr std::string_view signature("Exif\0\0", 6);
+  for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker; marker = marker->next) {
+    const std::string_view bytes(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (bytes.starts_with(signature)) return orientationIn(bytes.substr(signature.size()));
+  }
+  return 1;
+}
+
+/// Adobe's programs store 255 for no ink.
+HostArray fromInks(const HostArray& inks, bool isInverted) {
+  HostArray rgb({ElementType::UINT8, inks.layout.dimensions, 3, inks.layout.matrix});
+  const auto lightAt = [&](std::int64_t index) {
+    const int stored = static_cast<unsigned char>(inks.bytes()[index]);
+    return isInverted ? stored : 255 - stored;
+  };
+  for (std::int64_t index = 0; index < rgb.layout.elementCount(); ++index)
+    rgb.bytes()[index] =
+        static_cast<char>((lightAt(index / 3 * 4 + index % 3) * lightAt(index / 3 * 4 + 3) + 127) / 255);
+  return rgb;
+}
+
+}  // namespace
+
+HostArray readJpeg(Reading& reading) {
+  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  const std::string_view bytes = file->take(file->size());
+  Decoder decoder;
+  jpeg_decompress_struct& jpeg = decoder.jpeg;
+  decoder.guard([&] {
+    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&jpeg, exifMarker, 0xffff);
+    jpeg_read_header(&jpeg, TRUE);
+  });
+  Layout layout{ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components};
+  layout.matrix = uprightMatrix(layout.dimensions, orientationOf(jpeg));
+  // Huffman coding spends a bit at the least on each block of 8 x 8.
+  if (!jpeg.arith_code && static_cast<std::size_t>(layout.sampleCount()) / 64 / 8 > bytes.size())
+    throw Error(concat("the file is truncated: ", bytes.size(), " bytes cannot hold an image of ", jpeg.image_width,
+                       " x ", jpeg.image_height));
+
+  HostArray image(layout);
+  decoder.guard([&] {
+    jpeg_start_decompress(&jpeg);
+    while (jpeg.output_scanline < jpeg.output_height) {
+      auto* row =
+          reinterpret_cast<JSAMPROW>(image.bytes() + layout.sampleBytes() * jpeg.output_width * jpeg.output_scanline);
+      jpeg_read_scanlines(&jpeg, &row, 1);
+    }
+  });
+  if (jpeg.out_color_space != JCS_CMYK) return image;
+  reading.facts.notices.emplace_back("its CMYK inks were turned into RGB, without a colour profile");
+  return fromInks(image, jpeg.saw_Adobe_marker != 0);
+}
+
+}  // namespace inventor_cuda

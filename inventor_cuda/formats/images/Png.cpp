@@ -1,0 +1,156 @@
+#include "inventor_cuda/formats/images/Png.h"
+
+#include <png.h>
+
+#include <array>
+#include <csetjmp>
+#include <string>
+
+#include "interop/Error.h"
+#include "interop/Text.h"
+#include "inventor_cuda/formats/images/Orientation.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+
+namespace inventor_cuda {
+namespace {
+
+/// Owns libpng's state, and turns its longjmp into an exception.
+class Codec {
+ public:
+  enum Direction { READ, WRITE };
+
+  explicit Codec(Direction direction)
+      : png((direction == READ ? png_create_read_struct : png_create_write_struct)(PNG_LIBPNG_VER_STRING, this, onError,
+                                                                                   onWarning)),
+        info(png_create_info_struct(png)),
+        direction_(direction) {
+    if (!info) throw std::bad_alloc();
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  }
+
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+
+  ~Codec() {
+    if (direction_ == READ) {
+      png_destroy_read_struct(&png, &info, nullptr);
+    } else {
+      png_destroy_write_struct(&png, &info);
+    }
+  }
+
+  /// `calls` must have no local object with a destructor, since a failure jumps over it.
+  template <class Calls>
+  void guard(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png)) != 0) throw Error(error_);
+    calls();
+  }
+
+  /// The callback through which libpng reads or writes a `File`.
+  template <class File, class Bytes, void (File::*move)(Bytes*, std::size_t)>
+  static void transfer(png_structp png, png_bytep bytes, std::size_t count) {
+    try {
+      (static_cast<File*>(png_get_io_ptr(png))->*move)(bytes, count);
+      return;
+    } catch (const Error& error) {
+      of(png).error_ = error.what();
+    }
+    png_longjmp(png, 1);
+  }
+
+  png_structp png;
+  png_infop info;
+
+ private:
+  static Codec& of(png_structp png) { return *static_cast<Codec*>(png_get_error_ptr(png)); }
+
+  static void onError(png_structp png, const char* message) {
+    of(png).error_ = concat("the PNG data is broken (", message, ")");
+    png_longjmp(png, 1);
+  }
+
+  /// Warnings are about colour profiles and the like, which we do not use.
+  static void onWarning(png_structp /*png*/, const char* /*message*/) {}
+
+  Direction direction_;
+  std::string error_;
+};
+
+void requirePlausibleSize(const Codec& codec, const Input& file) {
+  const png_uint_32 height = png_get_image_height(codec.png, codec.info);
+  const double bytes = static_cast<double>(png_get_rowbytes(codec.png, codec.info)) * height;
+  if (bytes > bestDeflateRatio * static_cast<double>(file.mostLeft())) {
+    throw Error(concat("the file is truncated: ", file.mostLeft(), " bytes cannot hold an image of ",
+                       png_get_image_width(codec.png, codec.info), " x ", height));
+  }
+}
+
+}  // namespace
+
+HostArray readPng(Reading& reading) {
+  Input& file = *reading.input;
+  Codec codec(Codec::READ);
+  png_set_read_fn(codec.png, &file, Codec::transfer<Input, void, &Input::read>);
+  const bool isAnimated =
+      file.peek(4096).substr(0, file.peek(4096).find("IDAT")).find("acTL") != std::string_view::npos;
+  codec.guard([&] { png_read_info(codec.png, codec.info); });
+  requirePlausibleSize(codec, file);
+
+  int passes = 1;
+  codec.guard([&] {
+    if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(codec.png);
+    png_set_packing(codec.png);
+    png_set_swap(codec.png);
+    passes = png_set_interlace_handling(codec.png);
+    png_read_update_info(codec.png, codec.info);
+  });
+  const std::int64_t height = png_get_image_height(codec.png, codec.info);
+  Layout layout{png_get_bit_depth(codec.png, codec.info) == 16 ? ElementType::UINT16 : ElementType::UINT8,
+                {png_get_image_width(codec.png, codec.info), height, 1},
+                png_get_channels(codec.png, codec.info)};
+  layout.matrix = uprightMatrix(layout.dimensions);
+
+  HostArray image(layout);
+  auto* const pixels = static_cast<png_bytep>(image.memory.data());
+  const std::size_t rowBytes = png_get_rowbytes(codec.png, codec.info);
+  codec.guard([&] {
+    for (std::int64_t row = 0; row < passes * height; ++row)
+      png_read_row(codec.png, pixels + row % height * rowBytes, nullptr);
+    png_read_end(codec.png, nullptr);
+  });
+  file.finish();
+  if (isAnimated) reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
+  return image;
+}
+
+void writePng(OutputFile& file, const ConstArrayView& array) {
+  const Layout& layout = array.layout;
+  const std::int64_t width = layout.dimensions[0];
+  const std::int64_t height = layout.dimensions[1];
+  if (layout.type != ElementType::UINT8 && layout.type != ElementType::UINT16) {
+    throw Error(
+        concat("PNG holds UINT8 or UINT16, and the array is ", nameOf(layout.type), "; TIFF and npy hold every type"));
+  }
+  if (layout.dimensions[2] != 1 || layout.byteCount() == 0 || std::max(width, height) > PNG_UINT_31_MAX) {
+    throw Error(
+        concat("PNG holds one image, and the array is ", toText(layout.dimensions), "; TIFF and npy hold volumes"));
+  }
+  constexpr std::array colorTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                  PNG_COLOR_TYPE_RGBA};
+  Codec codec(Codec::WRITE);
+  png_set_write_fn(codec.png, &file, Codec::transfer<OutputFile, const void, &OutputFile::write>,
+                   [](png_structp /*png*/) {});
+  codec.guard([&] {
+    png_set_IHDR(codec.png, codec.info, width, height, layout.type == ElementType::UINT16 ? 16 : 8,
+                 colorTypes[layout.components - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    png_write_info(codec.png, codec.info);
+    png_set_swap(codec.png);
+    for (std::int64_t row = 0; row < height; ++row) {
+      png_write_row(codec.png, static_cast<png_const_bytep>(array.data) + row * width * layout.sampleBytes());
+    }
+    png_write_end(codec.png, nullptr);
+  });
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,105 @@
+#include "inventor_cuda/formats/images/TiffFile.h"
+
+#include <array>
+#include <cstdio>
+
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+TiffFile::TiffFile(const FileInput& file) : file_(&file) {
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                 TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
+  // "m": no mapping, whose faults would end the process. "c": strips stay as the file has them.
+  tiff_ = TIFFClientOpenExt(
+      "TIFF", "rmc", this, read, [](thandle_t /*self*/, void* /*source*/, tmsize_t /*bytes*/) { return tmsize_t{-1}; },
+      seek, [](thandle_t /*self*/) { return 0; },
+      [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->file_->size()}; }, nullptr, nullptr,
+      options.get());
+  if (!tiff_) fail();
+}
+
+TiffFile::~TiffFile() { TIFFClose(tiff_); }
+
+bool TiffFile::goToNextPage() {
+  // libtiff takes a directory that is cut off before its link to the next for the last.
+  if (hasPassedEnd_) fail();
+  if (TIFFLastDirectory(tiff_) != 0) return false;
+  error_.clear();
+  if (TIFFReadDirectory(tiff_) == 0) fail();
+  return true;
+}
+
+void TiffFile::goToPage(std::uint64_t offset) {
+  if (TIFFCurrentDirOffset(tiff_) != offset && TIFFSetSubDirectory(tiff_, offset) == 0) fail();
+  if (tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG &&
+      tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR &&
+      tag<int>(TIFFTAG_JPEGCOLORMODE, 0) != JPEGCOLORMODE_RGB)
+    TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+}
+
+void TiffFile::decode(std::uint32_t block, std::span<char> bytes) {
+  error_.clear();
+  isDecoding_ = true;
+  const tmsize_t count = (TIFFIsTiled(tiff_) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
+      tiff_, block, bytes.data(), std::ssize(bytes));
+  isDecoding_ = false;
+  if (count != std::ssize(bytes) || !error_.empty()) fail();
+}
+
+std::pair<const void*, std::size_t> TiffFile::findForeignTag(std::uint32_t number, TIFFDataType type) const {
+  const TIFFField* field = TIFFFindField(tiff_, number, TIFF_ANY);
+  if (!field || TIFFFieldDataType(field) != type) return {};
+  // A host program may have taught libtiff the tag, with a shorter count or none. The host is little-endian.
+  std::uint32_t count = 0;
+  const void* values = nullptr;
+  if (TIFFFieldPassCount(field) != 0) {
+    TIFFGetField(tiff_, number, &count, &values);
+  } else if (type == TIFF_ASCII && TIFFGetField(tiff_, number, &values) != 0) {
+    return {values, std::string_view(static_cast<const char*>(values)).size()};
+  }
+  return {values, values ? count : 0};
+}
+
+void TiffFile::fail() const {
+  throw Error(concat(hasPassedEnd_ ? "the file is truncated" : "the TIFF data is broken or not supported",
+                     error_.empty() ? "" : concat(" (", error_, ")")));
+}
+
+tmsize_t TiffFile::read(thandle_t self, void* destination, tmsize_t bytes) {
+  auto& tiff = *static_cast<TiffFile*>(self);
+  try {
+    const auto count = static_cast<tmsize_t>(tiff.file_->readAt(tiff.position_, destination, bytes));
+    tiff.position_ += count;
+    tiff.hasPassedEnd_ |= count < bytes;
+    return count;
+  } catch (const std::exception& error) {
+    tiff.error_ = error.what();
+    return -1;
+  }
+}
+
+toff_t TiffFile::seek(thandle_t self, toff_t offset, int origin) {
+  auto& tiff = *static_cast<TiffFile*>(self);
+  return tiff.position_ = offset + (origin == SEEK_CUR ? tiff.position_ : origin == SEEK_END ? tiff.file_->size() : 0);
+}
+
+int TiffFile::onError(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format, va_list arguments) {
+  std::array<char, 256> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  if (std::string& error = static_cast<TiffFile*>(self)->error_; error.empty()) error = text.data();
+  return 1;
+}
+
+int TiffFile::onWarning(TIFF* tiff, void* self, const char* module, const char* format, va_list arguments) {
+  // The JPEG and fax decoders only warn where they make samples up. Other warnings are about tags that we do not use.
+  const std::string_view source = module ? module : "";
+  const bool losesSamples =
+      static_cast<TiffFile*>(self)->isDecoding_ && (source == "JPEGLib" || source.starts_with("Fax"));
+  return losesSamples ? onError(tiff, self, module, format, arguments) : 1;
+}
+
+}  // namespace inventor_cuda

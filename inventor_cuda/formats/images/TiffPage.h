@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "inventor_cuda/formats/images/TiffFile.h"
+#include "inventor_cuda/formats/samples/StoredType.h"
+
+namespace inventor_cuda {
+
+/// One image of a TIFF file, which is stored in blocks: strips or tiles.
+struct TiffPage {
+  /// Describes the current page. Throws if it is not supported, or if the file cannot hold it.
+  TiffPage(const TiffFile& tiff, std::size_t fileBytes);
+
+  /// Such as "64 x 36 pixels of 3 x 8 bits, unsigned". Pages can be stacked if this is equal.
+  std::string summary() const;
+
+  /// Where a page's samples go: `count` of each pixel's from `first` on, side by side.
+  struct Target {
+    char* memory = nullptr;
+    std::size_t pixelBytes = 0;
+    int first = 0;
+    int count = 1;
+  };
+
+  /// The elements arrive with the size of `type`, in the host's byte order.
+  void readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, std::vector<char>& scratch) const;
+
+  std::uint64_t offset = 0;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  int samplesPerPixel = 1;
+  int bits = 8;
+  StoredType type;
+  bool isPlanar = false;
+  bool isTiled = false;
+  bool isCompressed = false;
+  std::int64_t blockWidth = 0;
+  std::int64_t blockHeight = 0;
+  std::uint32_t blockCount = 0;
+  /// Blocks that a sparse file leaves out, and that hold zeros.
+  std::uint32_t emptyBlocks = 0;
+
+ private:
+  struct Block {
+    std::int64_t x;
+    std::int64_t y;
+    int plane;
+    std::size_t rowBytes;
+    std::size_t bytes;
+  };
+
+  Block blockAt(std::uint32_t index) const;
+  void checkBlocks(const TiffFile& tiff, int compression, std::size_t fileBytes);
+};
+
+}  // namespace inventor_cuda

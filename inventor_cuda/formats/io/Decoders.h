@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "inventor_cuda/formats/io/Input.h"
+
+/// Each decodes its source from where that stands.
+namespace inventor_cuda {
+
+inline constexpr std::string_view gzipSignature = "\x1f\x8b\x08";
+
+/// Deflate gives no more than this for a byte.
+inline constexpr std::size_t bestDeflateRatio = 1032;
+
+/// Streams that follow one another, as bgzip and pbzip2 write them, are one.
+std::shared_ptr<Input> gunzipped(std::shared_ptr<Input> source);
+std::shared_ptr<Input> bunzipped(std::shared_ptr<Input> source);
+
+/// Drops a byte-order mark, and recodes what it marks as UTF-16.
+std::shared_ptr<Input> asUtf8(std::shared_ptr<Input> source);
+bool startsAsUtf16(std::string_view bytes);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace inventor_cuda {
+
+bool hasGzipName(const std::filesystem::path& path);
+
+/// In lower case and with its dot. A ".gz" after it is left out.
+std::string extensionOf(const std::filesystem::path& path);
+
+/// The file that another one names. Where there is none, it tries the name as Windows would read it: with
+/// backslashes between folders, and in any letter case. Failing that it gives `folder / name`.
+std::filesystem::path findNamedFile(const std::filesystem::path& folder, const std::string& name);
+
+/// A name with printf's %d or %04d in it.
+struct NumberedName {
+  static std::optional<NumberedName> parse(std::string_view name);
+
+  std::string with(std::int64_t number) const;
+
+  std::string before;
+  std::string after;
+  std::size_t width = 0;
+  char padding = ' ';
+};
+
+}  // namespace inventor_cuda

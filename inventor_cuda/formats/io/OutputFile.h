@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "inventor_cuda/formats/io/Descriptor.h"
+
+struct z_stream_s;
+
+namespace inventor_cuda {
+
+/// Writes beside the target, and takes its place only on commit(). Its errors leave naming the file to the caller.
+class OutputFile {
+ public:
+  OutputFile(const std::filesystem::path& path, bool isGzipped);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(const void* source, std::size_t bytes);
+  void write(std::string_view text) { write(text.data(), text.size()); }
+  void commit();
+
+ private:
+  void emit(std::string_view bytes, bool isLast);
+
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+  std::shared_ptr<z_stream_s> gzip_;
+  Descriptor file_;
+  std::string pending_;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+
+namespace inventor_cuda {
+
+/// Calls `task(index)` on all cores, roughly in order. If some throw, the first of them is thrown again.
+template <class Task>
+void forEachTask(std::int64_t count, const Task& task) {
+  std::exception_ptr failure;
+  std::atomic<std::int64_t> firstFailed = count;
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+  for (std::int64_t index = 0; index < count; ++index) {
+    try {
+      if (index < firstFailed) task(index);
+    } catch (...) {
+#pragma omp critical(inventorCudaTaskFailure)
+      if (index < firstFailed) {
+        firstFailed = index;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,53 @@
+#include "inventor_cuda/formats/io/Words.h"
+
+#include <algorithm>
+#include <array>
+
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+std::vector<std::string> wordsOf(std::string_view text) {
+  std::vector<std::string> words;
+  for (std::string_view word; !(word = takeWord(text)).empty();) words.emplace_back(word);
+  return words;
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string inQuotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  return concat('"', shown, text.size() > longest ? "..." : "", '"');
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 16;
+  std::string list;
+  for (std::size_t index = 0; index < std::min(names.size(), most); ++index)
+    list += (index > 0 ? ", " : "") + inQuotes(names[index]);
+  return names.size() > most ? concat(list, " and ", names.size() - most, " more") : list;
+}
+
+std::optional<double> parseReal(std::string_view text) {
+  if (const std::optional<double> plain = parseExactly<double>(text)) return plain;
+  std::string mended(text);
+  std::ranges::replace(mended, ',', '.');
+  std::ranges::replace_if(mended, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
+  return parseExactly<double>(mended);
+}
+
+std::string exactText(double number) {
+  std::array<char, 32> text{};
+  // Adding zero turns -0 into 0.
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number + 0.0).ptr};
+}
+
+}  // namespace inventor_cuda

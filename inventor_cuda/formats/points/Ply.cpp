@@ -1,0 +1,265 @@
+#include "inventor_cuda/formats/points/Ply.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <span>
+
+#include "algorithms/core/Elements.h"
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/points/Columns.h"
+#include "inventor_cuda/formats/points/PlyHeader.h"
+
+namespace inventor_cuda {
+namespace {
+
+double numberAt(const HeaderBytes& bytes, std::size_t offset, ElementType type) {
+  return algorithms::visitType(
+      type, [&](auto tag) { return algorithms::convert<double>(bytes.at<typename decltype(tag)::Type>(offset)); });
+}
+
+bool holds(ElementType type, double number) {
+  return algorithms::visitType(type, [&](auto tag) {
+    using Number = typename decltype(tag)::Type;
+    return !std::is_integral_v<Number> || algorithms::convert<double>(algorithms::convert<Number>(number)) == number;
+  });
+}
+
+/// The values after the header, one at a time. A double holds any of them exactly.
+class Values {
+ public:
+  Values(Input& file, const PlyHeader& header)
+      : file_(&file), isText_(header.isText), isBigEndian_(header.isBigEndian) {}
+
+  double take(ElementType type) {
+    if (!isText_) return numberAt({file_->take(sizeOf(type)), isBigEndian_}, 0, type);
+    const std::string_view word = takeText();
+    const std::optional<double> number = parseReal(word);
+    if (!number || !holds(type, *number))
+      throw Error(
+          concat("line ", file_->linesTaken(), " holds ", inQuotes(word), " where a ", plyNameOf(type), " belongs"));
+    return *number;
+  }
+
+  void takeList(const PlyProperty& property, std::vector<double>& items) {
+    items.clear();
+    for (std::size_t left = lengthOf(property); left > 0; --left) items.push_back(take(property.type));
+  }
+
+  void skip(const PlyProperty& property) {
+    const std::size_t count = lengthOf(property);
+    if (!isText_) file_->skip(count * sizeOf(property.type));
+    for (std::size_t index = 0; isText_ && index < count; ++index) takeText();
+  }
+
+  /// A value too many or too few would shift all that follow it.
+  void endRecord() const {
+    if (!trimmed(line_).empty())
+      throw Error(
+          concat("line ", file_->linesTaken(), " or the one before it has not the values that the header declares"));
+  }
+
+ private:
+  std::size_t lengthOf(const PlyProperty& property) {
+    const double length = property.countType ? take(*property.countType) : 1;
+    if (!(length >= 0 && length <= UINT32_MAX)) throw Error(concat("a list has the length ", length));
+    return static_cast<std::size_t>(length);
+  }
+
+  std::string_view takeText() {
+    std::string_view word;
+    while ((word = takeWord(line_)).empty()) {
+      const std::optional<std::string_view> next = file_->takeLine();
+      if (!next) throw Error(concat("the file is truncated: it ends after line ", file_->linesTaken()));
+      line_ = *next;
+    }
+    return word;
+  }
+
+  Input* file_;
+  bool isText_;
+  bool isBigEndian_;
+  std::string_view line_;
+};
+
+/// The bytes of one record, if all have the same.
+std::optional<std::size_t> recordBytesOf(const PlyElement& element, const PlyHeader& header) {
+  std::size_t bytes = 0;
+  for (const PlyProperty& property : element.properties) {
+    if (header.isText || property.countType) return std::nullopt;
+    bytes += sizeOf(property.type);
+  }
+  return bytes;
+}
+
+void requireRoom(const Input& file, const PlyHeader& header) {
+  double bytes = 0;
+  for (const PlyElement& element : header.elements) {
+    for (const PlyProperty& property : element.properties)
+      bytes += static_cast<double>(element.count) *
+               static_cast<double>(header.isText ? 2 : sizeOf(property.countType.value_or(property.type)));
+  }
+  if (bytes > 0x1p62) throw Error("the counts in its header are too large: the bytes overflow 64 bits");
+  // The last line needs no end.
+  file.require(static_cast<std::size_t>(std::max(bytes - (header.isText ? 1 : 0), 0.0)));
+}
+
+template <std::size_t bytes>
+void copyColumn(const char* from, std::size_t fromStride, char* to, std::size_t toStride, std::int64_t count) {
+  for (std::int64_t row = 0; row < count; ++row) std::memcpy(to + row * toStride, from + row * fromStride, bytes);
+}
+
+void readFixedRecords(Input& file, const PlyHeader& header, const PlyElement& element, std::size_t recordBytes,
+                      const Columns::Group& columns, HostArray& array) {
+  const Layout& layout = array.layout;
+  const std::size_t size = sizeOf(layout.type);
+  const auto copy = size == 1 ? copyColumn<1> : size == 2 ? copyColumn<2> : size == 4 ? copyColumn<4> : copyColumn<8>;
+  const auto perBlock = static_cast<std::int64_t>(std::max<std::size_t>((1 << 18) / recordBytes, 1));
+  for (std::int64_t first = 0; first < element.count; first += perBlock) {
+    const std::int64_t count = std::min(perBlock, element.count - first);
+    const HeaderBytes block{file.take(count * recordBytes), header.isBigEndian};
+    for (int component = 0; component < layout.components; ++component) {
+      std::size_t offset = 0;
+      for (std::size_t before = 0; before < columns[component]; ++before)
+        offset += sizeOf(element.properties[before].type);
+      const ElementType type = element.properties[columns[component]].type;
+      char* const to = array.bytes() + (first * layout.components + component) * size;
+      if (type == layout.type && !header.isBigEndian) {
+        copy(block.bytes.data() + offset, recordBytes, to, layout.sampleBytes(), count);
+        continue;
+      }
+      for (std::int64_t row = 0; row < count; ++row)
+        algorithms::storeAs(layout.type, to, row * layout.components,
+                            numberAt(block, row * recordBytes + offset, type));
+    }
+  }
+}
+
+HostArray readVertices(Input& file, const PlyHeader& header, const PlyElement& element, const Columns::Group& columns) {
+  const std::vector<PlyProperty>& properties = element.properties;
+  Layout layout{properties[columns[0]].type, {element.count, 1, 1}, static_cast<int>(columns.size())};
+  std::vector<bool> isWanted(properties.size());
+  for (const std::size_t column : columns) {
+    isWanted[column] = true;
+    if (properties[column].type != layout.type) layout.type = ElementType::DOUBLE;
+  }
+  HostArray array(layout);
+  if (const std::optional<std::size_t> recordBytes = recordBytesOf(element, header)) {
+    readFixedRecords(file, header, element, *recordBytes, columns, array);
+    return array;
+  }
+  Values values(file, header);
+  std::vector<double> record(properties.size());
+  for (std::int64_t row = 0; row < element.count; ++row) {
+    for (std::size_t column = 0; column < properties.size(); ++column) {
+      if (isWanted[column]) record[column] = values.take(properties[column].type);
+      if (!isWanted[column]) values.skip(properties[column]);
+    }
+    values.endRecord();
+    for (int component = 0; component < layout.components; ++component)
+      algorithms::storeAs(layout.type, array.bytes(), row * layout.components + component, record[columns[component]]);
+  }
+  return array;
+}
+
+bool isIndexList(const PlyProperty& property) {
+  return property.countType && lowerCase(property.name).starts_with("vertex_ind");
+}
+
+bool hasFaces(const PlyElement& element) {
+  return (element.name == "face" || element.name == "tristrips") && element.count > 0 &&
+         std::ranges::any_of(element.properties, isIndexList);
+}
+
+/// A polygon becomes a fan. In a strip, -1 starts the next one.
+void addTriangles(std::span<const double> corners, bool isStrip, std::int64_t vertexCount,
+                  std::vector<std::uint32_t>& triangles) {
+  const auto add = [&](std::size_t corner) { triangles.push_back(static_cast<std::uint32_t>(corners[corner])); };
+  for (std::size_t start = 0, last = 0; last < corners.size(); ++last) {
+    if (isStrip && corners[last] == -1) {
+      start = last + 1;
+      continue;
+    }
+    if (!(corners[last] >= 0 && corners[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX))))
+      throw Error(concat("a face names the vertex ", exactText(corners[last]), ", and there are ", vertexCount,
+                         ", counted from 0"));
+    if (last < start + 2) continue;
+    const bool isTurned = isStrip && (last - start) % 2 == 1;
+    add(isStrip ? last - (isTurned ? 1 : 2) : 0);
+    add(last - (isTurned ? 2 : 1));
+    add(last);
+  }
+}
+
+/// Adds the element's faces to `triangles`, unless that is null.
+void passElement(Input& file, const PlyHeader& header, const PlyElement& element, std::int64_t vertexCount,
+                 std::vector<std::uint32_t>* triangles) {
+  if (const std::optional<std::size_t> recordBytes = recordBytesOf(element, header))
+    return file.skip(*recordBytes * element.count);
+  const auto indices =
+      triangles && hasFaces(element) ? std::ranges::find_if(element.properties, isIndexList) : element.properties.end();
+  Values values(file, header);
+  std::vector<double> corners;
+  for (std::int64_t row = 0; row < element.count; ++row) {
+    for (auto property = element.properties.begin(); property != element.properties.end(); ++property) {
+      if (property != indices) values.skip(*property);
+      if (property == indices) values.takeList(*property, corners);
+    }
+    values.endRecord();
+    if (triangles) addTriangles(corners, element.name == "tristrips", vertexCount, *triangles);
+  }
+}
+
+void finishText(Input& file, FileFacts& facts) {
+  std::size_t lines = 0;
+  while (const std::optional<std::string_view> line = file.takeLine()) lines += trimmed(*line).size() > 1 ? 1 : 0;
+  if (lines > 0)
+    facts.notices.push_back(concat("its last ", lines, " lines lie beyond what its header counts, and were not read"));
+}
+
+}  // namespace
+
+bool startsAsPly(std::string_view start) {
+  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  return lowerCase(takeWord(start)) == "ply" && start.find("format") != std::string_view::npos;
+}
+
+HostArray readPly(Reading& reading) {
+  const std::shared_ptr<Input> file = asUtf8(reading.input);
+  const PlyHeader header(*file);
+  requireRoom(*file, header);
+  const auto vertices = std::ranges::find(header.elements, "vertex", &PlyElement::name);
+  if (vertices == header.elements.end()) throw Error("its header declares no element \"vertex\"");
+
+  std::vector<std::string> names;
+  for (const PlyProperty& property : vertices->properties) names.push_back(property.countType ? "" : property.name);
+  const Columns columns(names);
+  reading.facts.arrayNames = columns.arrayNames();
+  const bool isMesh = std::ranges::any_of(header.elements, hasFaces);
+  if (isMesh) reading.facts.arrayNames.emplace_back("indices");
+  const bool wantsFaces = isMesh && reading.options.array == "indices";
+  const Columns::Group chosen =
+      wantsFaces ? Columns::Group{} : columns.choose(reading.options.array, reading.facts.arrayNames);
+
+  // All of the file is passed, so that one which is cut short is refused whichever array is wanted.
+  HostArray array;
+  std::vector<std::uint32_t> triangles;
+  for (const PlyElement& element : header.elements) {
+    if (&element == &*vertices && !wantsFaces) {
+      array = readVertices(*file, header, element, chosen);
+    } else {
+      passElement(*file, header, element, vertices->count, wantsFaces ? &triangles : nullptr);
+    }
+  }
+  if (header.isText) finishText(*file, reading.facts);
+  reading.finish(*file);
+  if (!wantsFaces) return array;
+  HostArray indices({ElementType::UINT32, {std::ssize(triangles) / 3, 1, 1}, 3});
+  std::ranges::copy(triangles, static_cast<std::uint32_t*>(indices.memory.data()));
+  return indices;
+}
+
+}  // namespace inventor_cuda

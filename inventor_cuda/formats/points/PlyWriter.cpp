@@ -1,0 +1,61 @@
+#include "interop/Text.h"
+#include "inventor_cuda/formats/points/Ply.h"
+#include "inventor_cuda/formats/points/PlyHeader.h"
+
+namespace inventor_cuda {
+
+void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
+  const std::int64_t count = mesh.vertices.layout.sampleCount();
+  std::string header = concat("ply\nformat binary_little_endian 1.0\nelement vertex ", count, '\n');
+  struct Part {
+    ConstArrayView array;
+    std::string padding;
+  };
+  std::vector<Part> parts;
+  const auto declare = [&](const std::optional<ConstArrayView>& array,
+                           const std::array<const char*, maxComponents>& names, int fewest) {
+    if (!array) return;
+    const int properties = std::max(array->layout.components, fewest);
+    for (int component = 0; component < properties; ++component)
+      header += concat("property ", plyNameOf(array->layout.type), ' ', names.at(component), '\n');
+    parts.push_back({*array, std::string((properties - array->layout.components) * sizeOf(array->layout.type), '\0')});
+  };
+  declare(mesh.vertices, {"x", "y", "z", "w"}, 3);
+  declare(mesh.normals, {"nx", "ny", "nz"}, 3);
+  declare(mesh.colors, {"red", "green", "blue", "alpha"}, 3);
+  declare(mesh.texCoords, {"s", "t"}, 2);
+
+  const bool hasFaces = mesh.indices && mesh.indices->layout.components == 3;
+  if (mesh.indices) {
+    if (count > INT32_MAX) throw Error(concat("PLY's indices cannot name ", count, " vertices"));
+    header +=
+        concat("element ", hasFaces ? "face " : "edge ", mesh.indices->layout.sampleCount(), '\n',
+               hasFaces ? "property list uchar int vertex_indices\n" : "property int vertex1\nproperty int vertex2\n");
+  }
+  file.write(header + "end_header\n");
+
+  const auto writeSample = [&](const ConstArrayView& array, std::int64_t index) {
+    const std::size_t bytes = array.layout.sampleBytes();
+    file.write(static_cast<const char*>(array.data) + index * bytes, bytes);
+  };
+  for (std::int64_t vertex = 0; vertex < count; ++vertex) {
+    for (const Part& part : parts) {
+      writeSample(part.array, vertex);
+      file.write(part.padding);
+    }
+  }
+  for (std::int64_t primitive = 0; mesh.indices && primitive < mesh.indices->layout.sampleCount(); ++primitive) {
+    if (hasFaces) file.write("\3");
+    writeSample(*mesh.indices, primitive);
+  }
+}
+
+void writePly(OutputFile& file, const ConstArrayView& array) {
+  if (array.layout.components < 2 || isComplex(array.layout.type)) {
+    throw Error(concat("PLY holds points of 2 to 4 real components, and the array has ", array.layout.components, " ",
+                       nameOf(array.layout.type), "; save a shape for its mesh"));
+  }
+  writePlyMesh(file, {array});
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,212 @@
+#include "inventor_cuda/formats/points/TableShape.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/points/Cells.h"
+#include "inventor_cuda/formats/points/Columns.h"
+
+namespace inventor_cuda {
+namespace {
+
+using Lines = std::span<const std::string_view>;
+using Cells = std::vector<std::string_view>;
+
+bool isComment(std::string_view line) {
+  line = trimmed(line);
+  return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("//") || line.starts_with('%');
+}
+
+/// Without the empty cells at its end. A header may be written as a comment.
+Cells cellsOf(std::string_view line, char delimiter) {
+  Cells cells;
+  const bool hadMark = isComment(line);
+  if (hadMark) line.remove_prefix(std::min(line.find_first_not_of("#/% \t"), line.size()));
+  splitCells(line, delimiter, cells);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::ptrdiff_t numbersIn(const Cells& cells) { return std::ranges::count_if(cells, isNumber); }
+
+struct Fit {
+  char delimiter = ',';
+  std::size_t width = 0;  ///< The cells of most rows.
+  std::ptrdiff_t score = 0;
+};
+
+/// The score is the count of numbers in the rows of the commonest width.
+Fit fitOf(Lines lines, char delimiter) {
+  std::map<std::size_t, std::ptrdiff_t> numbersByWidth;
+  Cells cells;
+  for (const std::string_view line : lines) {
+    if (holdsNoCells(line)) continue;
+    splitCells(line, delimiter, cells);
+    // What stands between commas is no number if it has blanks, as in "1,5 200,5".
+    if (delimiter == ',')
+      std::ranges::replace_if(
+          cells,
+          [](auto cell) {
+            return std::ranges::any_of(cell, isBlank) && cell.find(',') == cell.npos && cell.find('.') == cell.npos;
+          },
+          "text");
+    numbersByWidth[cells.size()] += numbersIn(cells);
+  }
+  Fit fit{delimiter};
+  for (const auto& [width, numbers] : numbersByWidth) {
+    if (numbers >= fit.score) fit = {delimiter, width, numbers};
+  }
+  return fit;
+}
+
+/// The earlier delimiter wins a tie. A semicolon in most rows wins even where commas would give more numbers.
+Fit bestFit(Lines lines) {
+  const auto rows = std::ranges::count_if(lines, [](auto line) { return !holdsNoCells(line); });
+  Fit best;
+  for (const char delimiter : {';', '\t', '|', ' ', ','}) {
+    const Fit fit = fitOf(lines, delimiter);
+    if (delimiter == ';' && fit.width > 1 && fit.score >= rows) return fit;
+    if (fit.score > best.score) best = fit;
+  }
+  return best;
+}
+
+bool namesPoints(const Cells& cells) { return Columns({cells.begin(), cells.end()}).has("vertices"); }
+
+/// pandas heads columns without names by their numbers, after an empty cell for its index.
+bool countsColumns(const Cells& cells) {
+  for (std::size_t column = 1; column < cells.size(); ++column) {
+    if (cells[column] != std::to_string(column - 1)) return false;
+  }
+  return cells.size() > 2 && cells[0].empty();
+}
+
+std::vector<bool> numericColumnsOf(Lines lines, const Fit& fit) {
+  std::vector<std::ptrdiff_t> numbers(fit.width);
+  std::vector<std::ptrdiff_t> texts(fit.width);
+  Cells cells;
+  for (const std::string_view line : lines) {
+    splitCells(line, fit.delimiter, cells);
+    if (holdsNoCells(line) || cells.size() != fit.width || numbersIn(cells) == 0) continue;
+    for (std::size_t column = 0; column < fit.width; ++column) {
+      if (!isMissing(cells[column])) ++(isNumber(cells[column]) ? numbers : texts)[column];
+    }
+  }
+  std::vector<bool> isNumeric(fit.width);
+  for (std::size_t column = 0; column < fit.width; ++column)
+    isNumeric[column] = numbers[column] > 0 && numbers[column] >= texts[column];
+  return isNumeric;
+}
+
+/// A row with a bad or a lacking cell counts too, so that it is reported and not taken for a title.
+bool isRow(std::string_view line, char delimiter, const std::vector<bool>& isNumeric) {
+  if (holdsNoCells(line)) return false;
+  const Cells cells = cellsOf(line, delimiter);
+  std::ptrdiff_t inPlace = 0;
+  for (std::size_t column = 0; column < std::min(cells.size(), isNumeric.size()); ++column)
+    inPlace += isNumeric[column] && isNumber(cells[column]) ? 1 : 0;
+  const bool hasOnlyNumbers = std::ranges::all_of(cells, [](auto cell) { return isMissing(cell) || isNumber(cell); });
+  const bool isShapedAsOne = 2 * inPlace > std::ranges::count(isNumeric, true) && cells.size() <= isNumeric.size();
+  return !countsColumns(cells) && (isShapedAsOne || (hasOnlyNumbers && cells.size() > 1 && numbersIn(cells) > 0));
+}
+
+/// Among blanks, a name's unit is a cell of its own.
+Cells namesIn(std::string_view line, char delimiter) {
+  Cells names = cellsOf(line, delimiter);
+  if (delimiter == ' ') std::erase_if(names, [](auto name) { return name.starts_with('(') || name.starts_with('['); });
+  return names;
+}
+
+/// The last line above the rows that names x and y.
+std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const std::vector<bool>& isNumeric) {
+  constexpr int mostRowsAbove = 8;  // A title may have lines such as "Origin 0 0 0".
+  std::optional<std::size_t> header;
+  int rows = 0;
+  for (std::size_t index = 0; index < lines.size() && rows <= (header ? 0 : mostRowsAbove); ++index) {
+    const Cells names = namesIn(lines[index], fit.delimiter);
+    if (namesPoints(names) && numbersIn(names) == 0 && (names.size() <= fit.width || !isComment(lines[index]))) {
+      header = index;
+      rows = 0;
+    } else if (isRow(lines[index], fit.delimiter, isNumeric)) {
+      if (!header && numbersIn(names) == std::ssize(names) && names.size() == fit.width) break;
+      ++rows;
+    }
+  }
+  return header;
+}
+
+/// Of the lines of the right width just above the rows, the first: units come after names.
+std::optional<std::size_t> findOtherHeader(Lines preamble, char delimiter, const std::vector<bool>& isNumeric) {
+  const auto filledWidth = static_cast<std::size_t>(
+      std::ranges::find(isNumeric.rbegin(), isNumeric.rend(), true).base() - isNumeric.begin());
+  std::optional<std::size_t> header;
+  for (std::size_t index = preamble.size(); index-- > 0;) {
+    const Cells names = namesIn(preamble[index], delimiter);
+    const bool fits = names.size() >= filledWidth && names.size() <= isNumeric.size();
+    if (fits && !(header && isComment(preamble[index]))) header = index;
+    if (!fits && header) break;
+  }
+  return header;
+}
+
+}  // namespace
+
+bool holdsNoCells(std::string_view line) {
+  return line.find_first_not_of(" \t\r,;|\"\x1a") == std::string_view::npos || isComment(line);
+}
+
+std::vector<std::string_view> linesOf(std::string_view start, bool isWholeFile) {
+  constexpr std::size_t most = 2000;
+  const char end = start.find('\n') == std::string_view::npos ? '\r' : '\n';
+  std::vector<std::string_view> lines;
+  while (!start.empty() && lines.size() < most) {
+    const std::size_t length = std::min(start.find(end), start.size());
+    if (length == start.size() && !isWholeFile) break;
+    lines.push_back(start.substr(0, length));
+    start.remove_prefix(std::min(length + 1, start.size()));
+  }
+  return lines;
+}
+
+TableShape::TableShape(const std::vector<std::string_view>& lines) {
+  const Fit fit = bestFit(lines);
+  if (fit.score == 0) throw Error("it holds no rows of numbers");
+  delimiter = fit.delimiter;
+  isNumeric = numericColumnsOf(lines, fit);
+  std::optional<std::size_t> header = findPointHeader(lines, fit, isNumeric);
+  const auto isPastPreamble = [&](std::string_view line) {
+    return header ? !holdsNoCells(line) && numbersIn(cellsOf(line, delimiter)) >
+                                               (fit.width > 2 && cellsOf(line, delimiter).size() == 1 ? 1 : 0)
+                  : isRow(line, delimiter, isNumeric);
+  };
+  preambleLines = header ? *header + 1 : 0;
+  while (preambleLines < lines.size() && !isPastPreamble(lines[preambleLines])) ++preambleLines;
+  if (preambleLines == lines.size()) throw Error("it holds no rows of numbers");
+  const Lines preamble = Lines(lines).first(preambleLines);
+  if (!header) header = findOtherHeader(preamble, delimiter, isNumeric);
+  for (const std::string_view line : preamble) {
+    if (!promisedRows) promisedRows = parseExactly<std::size_t>(trimmed(line));
+  }
+
+  hasHeader = header.has_value();
+  const Cells given = header ? namesIn(lines[*header], delimiter) : Cells{};
+  names.assign(given.begin(), given.end());
+  // R's write.table gives its row names no heading.
+  if (hasHeader && names.size() + 1 == fit.width && lines[preambleLines].starts_with('"'))
+    names.insert(names.begin(), "");
+  if (hasHeader && (names.size() > fit.width ||
+                    std::find(isNumeric.begin() + std::ssize(names), isNumeric.end(), true) != isNumeric.end())) {
+    throw Error(concat("it is ambiguous: line ", *header + 1, " names ", names.size(), " columns, and the rows have ",
+                       fit.width,
+                       delimiter == ',' && names.size() < fit.width
+                           ? "; with decimal commas, cells need quotes, or semicolons between them"
+                           : ""));
+  }
+  for (std::size_t column = names.size(); column < fit.width; ++column)
+    names.push_back(hasHeader ? "" : std::to_string(column + 1));
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace inventor_cuda {
+
+/// How a table in text is laid out, as its first lines show.
+struct TableShape {
+  /// Throws if they hold no rows of numbers.
+  explicit TableShape(const std::vector<std::string_view>& lines);
+
+  char delimiter = ',';
+  /// The lines above the first row: titles, the header, units.
+  std::size_t preambleLines = 0;
+  /// One for each column. Without a header they are "1", "2" and so on.
+  std::vector<std::string> names;
+  bool hasHeader = false;
+  std::vector<bool> isNumeric;
+  /// A lone number above the rows, which in PTS and XYZ files is their count.
+  std::optional<std::size_t> promisedRows;
+};
+
+/// Whether a line is empty, has only delimiters, or is a comment.
+bool holdsNoCells(std::string_view line);
+
+/// The whole lines among the first bytes of a file.
+std::vector<std::string_view> linesOf(std::string_view start, bool isWholeFile);
+
+}  // namespace inventor_cuda

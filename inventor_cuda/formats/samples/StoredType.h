@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "inventor_cuda/formats/Reading.h"
+
+namespace inventor_cuda {
+
+/// A kind of number as a file holds it.
+struct StoredType {
+  enum Kind { UNSIGNED, SIGNED, REAL, COMPLEX, COMPLEX_SIGNED };
+
+  static StoredType of(ElementType type, bool isBigEndian = false);
+
+  /// The narrowest of our types that holds the values, if there is one. 64-bit integers get DOUBLE.
+  std::optional<ElementType> widened() const;
+
+  bool operator==(const StoredType&) const = default;
+
+  Kind kind = UNSIGNED;
+  std::size_t bytes = 1;  ///< Of both parts, if it is complex.
+  bool isBigEndian = false;
+};
+
+/// `array` has the widened type, and starts with its elements as they were stored. This decodes them in place.
+void decodeElements(HostArray& array, const StoredType& stored, FileFacts& facts);
+
+/// Multiplies and adds, into FLOAT, or DOUBLE where FLOAT would not hold the stored values.
+HostArray rescaled(const HostArray& array, double slope, double intercept);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,241 @@
+// nifti_clib gives the headers, their byte order and the quaternions. Its reader is not used: that prints to standard
+// error, turns NaN into 0, and takes only names that it knows.
+#include "inventor_cuda/formats/volumes/Nifti.h"
+
+#include <nifti2_io.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
+
+namespace inventor_cuda {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+using enum StoredType::Kind;
+
+struct NiftiType {
+  int code;
+  StoredType::Kind kind;
+  std::size_t bytes;
+  int colors = 1;
+};
+
+constexpr std::array<NiftiType, 14> types{{
+    {DT_RGB24, UNSIGNED, 1, 3},
+    {DT_RGBA32, UNSIGNED, 1, 4},
+    {DT_UINT8, UNSIGNED, 1},
+    {DT_INT8, SIGNED, 1},
+    {DT_UINT16, UNSIGNED, 2},
+    {DT_INT16, SIGNED, 2},
+    {DT_UINT32, UNSIGNED, 4},
+    {DT_INT32, SIGNED, 4},
+    {DT_UINT64, UNSIGNED, 8},
+    {DT_INT64, SIGNED, 8},
+    {DT_FLOAT32, REAL, 4},
+    {DT_FLOAT64, REAL, 8},
+    {DT_COMPLEX64, COMPLEX, 8},
+    {DT_COMPLEX128, COMPLEX, 16},
+}};
+
+template <class Header>
+constexpr int versionOf = std::is_same_v<Header, nifti_1_header> ? 1 : 2;
+
+/// The header, and four bytes that say whether extensions follow.
+template <class Header>
+constexpr std::size_t leastDataOffset = sizeof(Header) + 4;
+
+template <class Header>
+bool hasSizeOf(std::string_view start, bool isBigEndian) {
+  return start.size() >= 4 && HeaderBytes{start, isBigEndian}.at<std::uint32_t>(0) == sizeof(Header);
+}
+
+std::shared_ptr<Input> openPartner(Reading& reading, const char* extension) {
+  const fs::path stem = (hasGzipName(reading.path) ? reading.path.stem() : reading.path).stem();
+  for (const char* packing : {"", ".gz"}) {
+    const fs::path partner = findNamedFile(reading.path.parent_path(), stem.string() + extension + packing);
+    if (std::error_code ignored; !exists(partner, ignored)) continue;
+    const std::shared_ptr<Input> file = std::make_shared<FileInput>(partner, reading.progress);
+    return hasGzipName(partner) ? gunzipped(file) : file;
+  }
+  throw Error(
+      concat("it is half of a NIfTI or Analyze pair, and ", inQuotes(stem.string() + extension), " is missing"));
+}
+
+template <class Header>
+std::vector<StoredAxis> axesOf(const Header& header, int colors) {
+  const std::int64_t rank = header.dim[0];
+  if (rank < 1 || rank > 7) throw Error(concat("its header gives ", rank, " axes, and NIfTI has 1 to 7"));
+  std::vector<StoredAxis> axes;
+  if (colors > 1) axes.push_back({StoredAxis::COMPONENT, colors});
+  for (int axis = 0; axis < rank; ++axis) {
+    // Some programs leave the lengths of axes that they do not use at 0.
+    const std::int64_t length = axis >= 2 && header.dim[axis + 1] == 0 ? 1 : header.dim[axis + 1];
+    const bool isVector = axis == 4 && colors == 1 && length <= maxComponents;
+    axes.push_back({axis < 3   ? static_cast<StoredAxis::Role>(axis)
+                    : isVector ? StoredAxis::COMPONENT
+                               : StoredAxis::FRAME,
+                    length});
+  }
+  return axes;
+}
+
+template <class Header>
+Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
+  Matrix spacing = identityMatrix;
+  for (int axis = 0; axis < 3; ++axis) setSpacing(spacing, axis, std::abs(header.pixdim[axis + 1]));
+  if (isAnalyze) return spacing;
+
+  Matrix matrix = identityMatrix;
+  if (header.sform_code > 0) {
+    for (int column = 0; column < 4; ++column) {
+      matrix[0][column] = header.srow_x[column];
+      matrix[1][column] = header.srow_y[column];
+      matrix[2][column] = header.srow_z[column];
+    }
+    if (isUsable(matrix)) return matrix;
+    facts.notices.emplace_back("its sform is singular or not finite, and was left out");
+  }
+  if (header.qform_code > 0) {
+    const nifti_dmat44 qform = nifti_quatern_to_dmat44(
+        header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y, header.qoffset_z,
+        spacing[0][0], spacing[1][1], spacing[2][2], header.pixdim[0] < 0 ? -1 : 1);
+    std::memcpy(matrix.data(), qform.m, sizeof(matrix));
+    if (isUsable(matrix)) return matrix;
+    facts.notices.emplace_back("its qform is not finite, and was left out");
+  }
+  return spacing;
+}
+
+template <class Header>
+HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, bool isBigEndian) {
+  Header header{};
+  headerFile->read(&header, sizeof(header));
+  if (isBigEndian) swap_nifti_header(&header, versionOf<Header>);
+  const std::string_view magic(header.magic, 4);
+  const bool isAnalyze = magic[0] != 'n' || (magic[1] != '+' && magic[1] != 'i') || magic[2] != '0' + versionOf<Header>;
+
+  const auto* type = std::ranges::find(types, header.datatype, &NiftiType::code);
+  if (type == types.end()) throw Error(concat("the NIfTI data type ", header.datatype, " is not supported"));
+  const StoredArray stored{
+      {type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors), matrixOf(header, isAnalyze, reading.facts)};
+
+  const auto offset = static_cast<double>(header.vox_offset);
+  if (!(offset >= 0 && offset < 0x1p62)) throw Error(concat("its header gives the data offset ", offset));
+  const bool isPair =
+      headerFile != reading.input || (isAnalyze ? extensionOf(reading.path) != ".nii" : magic[1] == 'i');
+  const std::shared_ptr<Input> data =
+      isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
+  const auto start = static_cast<std::size_t>(offset);
+  data->skip(isPair ? start : std::max(start, leastDataOffset<Header>) - sizeof(Header));
+  HostArray array = readSamples(reading, *data, stored);
+
+  const double slope = header.scl_slope;
+  const double intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
+  const bool scales = std::isfinite(slope) && slope != 0 && (slope != 1 || intercept != 0) && type->colors == 1;
+  return scales ? rescaled(array, slope, intercept) : std::move(array);
+}
+
+/// The qform holds a rotation only, so a matrix that shears is left to the sform.
+bool hasRightAngles(const Matrix& m) {
+  const auto dot = [&](int a, int b) { return m[0][a] * m[0][b] + m[1][a] * m[1][b] + m[2][a] * m[2][b]; };
+  const auto areSquare = [&](int a, int b) { return std::abs(dot(a, b)) < 1e-4 * std::sqrt(dot(a, a) * dot(b, b)); };
+  return areSquare(0, 1) && areSquare(1, 2) && areSquare(0, 2);
+}
+
+template <class Header>
+void setPlacement(Header& header, const Matrix& matrix) {
+  using Real = decltype(header.quatern_b);
+  for (int column = 0; column < 4; ++column) {
+    header.srow_x[column] = static_cast<Real>(matrix[0][column]);
+    header.srow_y[column] = static_cast<Real>(matrix[1][column]);
+    header.srow_z[column] = static_cast<Real>(matrix[2][column]);
+  }
+  nifti_dmat44 form{};
+  std::memcpy(form.m, matrix.data(), sizeof(matrix));
+  std::array<double, 3> turn{};
+  std::array<double, 3> origin{};
+  std::array<double, 8> pixdim{1, 1, 1, 1, 1, 1, 1, 1};
+  nifti_dmat44_to_quatern(form, turn.data(), &turn[1], &turn[2], origin.data(), &origin[1], &origin[2], &pixdim[1],
+                          &pixdim[2], &pixdim[3], pixdim.data());
+  for (std::size_t axis = 0; axis < pixdim.size(); ++axis) header.pixdim[axis] = static_cast<Real>(pixdim[axis]);
+  header.quatern_b = static_cast<Real>(turn[0]);
+  header.quatern_c = static_cast<Real>(turn[1]);
+  header.quatern_d = static_cast<Real>(turn[2]);
+  header.qoffset_x = static_cast<Real>(origin[0]);
+  header.qoffset_y = static_cast<Real>(origin[1]);
+  header.qoffset_z = static_cast<Real>(origin[2]);
+  header.sform_code = NIFTI_XFORM_SCANNER_ANAT;
+  header.qform_code = hasRightAngles(matrix) ? NIFTI_XFORM_SCANNER_ANAT : NIFTI_XFORM_UNKNOWN;
+}
+
+template <class Header>
+void writeVersion(OutputFile& file, const ConstArrayView& array) {
+  const Layout& layout = array.layout;
+  const StoredType stored = StoredType::of(layout.type);
+  const NiftiType& type = *std::ranges::find_if(types, [&](const NiftiType& known) {
+    return known.kind == stored.kind && known.bytes == stored.bytes &&
+           (known.colors == 1 || known.colors == layout.components);
+  });
+  const int planes = layout.components / type.colors;
+
+  Header header{};
+  header.sizeof_hdr = sizeof(Header);
+  (versionOf<Header> == 1 ? "n+1\0"sv : "n+2\0\r\n\x1a\n"sv).copy(header.magic, sizeof(header.magic));
+  const auto [width, height, depth] = layout.dimensions;
+  const std::array<std::int64_t, 8> dim{planes > 1 ? 5 : 3, width, height, depth, 1, planes, 1, 1};
+  for (std::size_t axis = 0; axis < dim.size(); ++axis)
+    header.dim[axis] = static_cast<std::remove_extent_t<decltype(header.dim)>>(dim[axis]);
+  header.intent_code = planes > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  header.datatype = static_cast<short>(type.code);
+  header.bitpix = static_cast<short>(8 * type.bytes * type.colors);
+  header.vox_offset = leastDataOffset<Header>;
+  header.scl_slope = 1;
+  setPlacement(header, layout.matrix);
+  file.write(&header, sizeof(header));
+  file.write("\0\0\0\0"sv);
+
+  if (planes == 1) return file.write(array.data, layout.byteCount());
+  for (int plane = 0; plane < planes; ++plane) {
+    for (std::int64_t element = plane; element < layout.elementCount(); element += planes)
+      file.write(static_cast<const char*>(array.data) + element * type.bytes, type.bytes);
+  }
+}
+
+}  // namespace
+
+bool startsAsNifti(std::string_view start) {
+  const auto hasMagic = [&](std::size_t offset, char version) {
+    return holdsAt(start, offset, concat("n+", version, '\0')) || holdsAt(start, offset, concat("ni", version, '\0'));
+  };
+  return hasMagic(offsetof(nifti_1_header, magic), '1') || hasMagic(offsetof(nifti_2_header, magic), '2');
+}
+
+HostArray readNifti(Reading& reading) {
+  const bool isDataFile =
+      extensionOf(reading.path) == ".img" && !startsAsNifti(reading.input->peek(sizeof(nifti_1_header)));
+  const std::shared_ptr<Input> header = isDataFile ? openPartner(reading, ".hdr") : reading.input;
+  for (const bool isBigEndian : {false, true}) {
+    if (hasSizeOf<nifti_1_header>(header->peek(4), isBigEndian))
+      return readVersion<nifti_1_header>(reading, header, isBigEndian);
+    if (hasSizeOf<nifti_2_header>(header->peek(4), isBigEndian))
+      return readVersion<nifti_2_header>(reading, header, isBigEndian);
+  }
+  throw Error("it has no NIfTI or Analyze header");
+}
+
+void writeNifti(OutputFile& file, const ConstArrayView& array) {
+  const bool fitsVersion1 = std::ranges::max(array.layout.dimensions) <= std::numeric_limits<short>::max();
+  (fitsVersion1 ? writeVersion<nifti_1_header> : writeVersion<nifti_2_header>)(file, array);
+}
+
+}  // namespace inventor_cuda

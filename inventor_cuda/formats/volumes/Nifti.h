@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/io/OutputFile.h"
+
+namespace inventor_cuda {
+
+bool startsAsNifti(std::string_view start);
+
+/// NIfTI 1 and 2 and Analyze 7.5, as one file or as either file of a pair.
+HostArray readNifti(Reading& reading);
+
+/// NIfTI-1, or NIfTI-2 where a size needs it.
+void writeNifti(OutputFile& file, const ConstArrayView& array);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,104 @@
+#include "inventor_cuda/formats/volumes/NrrdHeader.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "interop/Error.h"
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/Words.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+std::string keyOf(std::string_view name) {
+  std::string key = lowerCase(name);
+  std::erase_if(key, isBlank);
+  return key == "centerings" ? "centers" : key;
+}
+
+template <class Item>
+std::vector<Item> counted(std::vector<Item> items, const char* name, std::size_t count) {
+  if (items.size() != count)
+    throw Error(concat("its field \"", name, "\" has ", items.size(), " items, and needs ", count));
+  return items;
+}
+
+template <class Number>
+Number required(const std::optional<Number>& number, const char* name, std::string_view text) {
+  if (!number) throw Error(concat("its field \"", name, "\" holds ", inQuotes(text), ", which is no valid number"));
+  return *number;
+}
+
+}  // namespace
+
+NrrdHeader::NrrdHeader(Input& file) {
+  const std::string_view magic = trimmed(file.takeLine().value_or(""));
+  if (!magic.starts_with("NRRD00")) throw Error("it does not start with NRRD's magic line, such as NRRD0004");
+  bool isInList = false;
+  for (std::string_view line; !(line = trimmed(file.takeLine().value_or(""))).empty();) {
+    const std::size_t colon = line.find(':');
+    if (isInList) {
+      listedFiles_.emplace_back(line);
+    } else if (line.starts_with('#') || line.find(":=") < line.find(": ")) {
+      continue;
+    } else if (colon == none) {
+      throw Error(concat("line ", file.linesTaken(),
+                         " of its header is no field, and no empty line ends the header before it: ", inQuotes(line)));
+    } else {
+      const std::string key = keyOf(line.substr(0, colon));
+      const std::string_view value = trimmed(line.substr(colon + 1));
+      if (const auto [old, isNew] = fields_.emplace(key, value); !isNew && old->second != value)
+        throw Error(concat("its header gives ", inQuotes(line.substr(0, colon)), " twice"));
+      isInList = key == "datafile" && (value == "LIST" || value.starts_with("LIST "));
+    }
+  }
+}
+
+bool NrrdHeader::has(const char* name) const { return fields_.contains(keyOf(name)); }
+
+const std::string& NrrdHeader::text(const char* name) const {
+  if (!has(name)) throw Error(concat("its header is truncated or incomplete: it has no field \"", name, '"'));
+  return fields_.at(keyOf(name));
+}
+
+std::int64_t NrrdHeader::integer(const char* name) const {
+  return required(parseExactly<std::int64_t>(text(name)), name, text(name));
+}
+
+std::vector<std::string> NrrdHeader::words(const char* name, std::size_t count) const {
+  return has(name) ? counted(wordsOf(lowerCase(text(name))), name, count) : std::vector<std::string>(count);
+}
+
+std::vector<double> NrrdHeader::reals(const char* name, std::size_t count) const {
+  std::vector<double> numbers;
+  for (const std::string& word : words(name, count))
+    numbers.push_back(word.empty() ? std::nan("") : required(parseReal(word), name, word));
+  return numbers;
+}
+
+std::vector<std::vector<double>> NrrdHeader::vectors(const char* name, std::size_t count) const {
+  if (!has(name)) return std::vector<std::vector<double>>(count);
+  std::vector<std::vector<double>> items;
+  for (std::string_view rest = text(name); !(rest = trimmed(rest)).empty();) {
+    std::vector<double>& item = items.emplace_back();
+    const std::size_t end = rest.find(')');
+    if (!rest.starts_with('(') || end == none) {
+      if (lowerCase(takeWord(rest)) == "none") continue;
+      throw Error(concat("its field \"", name, "\" needs vectors such as (1,0,0), and holds ", inQuotes(text(name))));
+    }
+    std::string numbers(rest.substr(1, end - 1));
+    std::ranges::replace(numbers, ',', ' ');
+    for (const std::string& word : wordsOf(numbers)) item.push_back(required(parseReal(word), name, word));
+    if (item.size() > 4) {
+      throw Error(concat("its field \"", name, "\" has a vector of ", item.size(),
+                         " numbers; was it written with decimal commas?"));
+    }
+    if (!std::ranges::all_of(item, [](double number) { return std::isfinite(number); })) item.clear();
+    rest.remove_prefix(end + 1);
+  }
+  return counted(std::move(items), name, count);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "inventor_cuda/formats/Reading.h"
+
+namespace inventor_cuda {
+
+bool startsAsSegy(std::string_view start);
+
+/// The world's x is time in seconds, y the crossline and z the inline. Traces on no regular grid follow one another
+/// along y.
+HostArray readSegy(Reading& reading);
+
+}  // namespace inventor_cuda

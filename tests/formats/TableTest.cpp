@@ -1,0 +1,98 @@
+#include "tests/support/CommaLocale.h"
+#include "tests/support/DataFiles.h"
+
+using namespace test;
+using namespace std::string_literals;
+
+namespace {
+
+std::string asUtf16(const std::string& ascii) {
+  std::string wide = "\xff\xfe";
+  for (const char letter : ascii) wide += {letter, '\0'};
+  return wide;
+}
+
+}  // namespace
+
+TEST_CASE("points are read from tables as people save them") {
+  const CommaLocale locale;
+  const std::string contents = GENERATE(
+      "x,y,z\n1.5,-2,3000.25\n4,5,6\n"s, "1.5 -2 3000.25\n4 5 6"s, "  1.5\t-2   3.00025D+03 \r  +4\t5 6\r"s,
+      "\xef\xbb\xbfX;Y;Z\r\n1,5;-2;3000,25\r\n;;\r\n\r\n4;5;6\r\n"s, "1,5 -2 3000,25\n4 5 6\n"s,
+      "1,5\t-2\t3.000,25\n4\t5\t6\n"s, "x,y,z\n\"1,5\",-2,\"3 000,25\"\n4,5,6\n"s,
+      "x, y, z\n1.5, \xe2\x88\x92"
+      "2, \"3,000.25\"\n4, 5, 6\n"s,
+      "Survey 12, north field\nExported,2024,\n\nName,Z (m),\" y \",X [m],\n\"a, \"\"b\"\"\nc\",3000.25,-2,1.5,\nd,6,5,4,\n"s,
+      "sep=;\nHöhenmodell;;\nEasting;Northing;Elevation\nm;m;m\n1,5;-2;3000,25\n4;5;6\n"s,
+      "# made by a script\n# x y z\n1.5 -2 3000.25\n# a remark\n4 5 6\n"s, "//Z,X,Y\n2\n3000.25,1.5,-2\n6,4,5\n"s,
+      "2\n1.5 -2 3000.25\n4 5 6\n"s, "2\nwater\nO 1.5 -2 3000.25\nH 4 5 6\n"s, ",0,1,2\n0,1.5,-2,3000.25\n1,4,5,6\n"s,
+      "id,a,b,c\n1,1.5,-2,3000.25\nid,a,b,c\n2,4,5,6\n"s, "\"x\" \"y\" \"z\"\n\"1\" 1.5 -2 3000.25\n\"2\" 4 5 6\n"s,
+      "x (m) y (m) z (m)\n1.5 -2 3000.25\n4 5 6\n"s, "x,y,z,note\n1.5,-2,3000.25,a b c\n4,5,6\n"s,
+      asUtf16("x\ty\tz\r\n1.5\t-2\t3000.25\r\n4\t5\t6\r\n"), gzipped("1.5|-2|3000.25\n4|5|6\n"));
+  CAPTURE(contents);
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("Meßpunkte 1.CSV", contents));
+  CHECK(layoutOf(*file) == Layout{ElementType::DOUBLE, {2, 1, 1}, 3});
+  CHECK(valuesOf(*file) == Values{1.5, -2, 3000.25, 4, 5, 6});
+}
+
+TEST_CASE("array picks a table's colours, normals, columns or all its numbers") {
+  const std::string named = "Blue,x,y,z,Red,Green,power\n3,7,8,9,1,200,0.5\n";
+  const std::string bare = "7 8 9 -40 1 200 3 0 0.6 0.8\n";
+  const auto [contents, array, type, expected] = GENERATE_COPY(table<std::string, const char*, ElementType, Values>({
+      {named, "colors", ElementType::UINT8, {1, 200, 3}},
+      {named, "Power", ElementType::DOUBLE, {0.5}},
+      {named, "y, x,power", ElementType::DOUBLE, {8, 7, 0.5}},
+      {named, "table", ElementType::DOUBLE, {3, 7, 8, 9, 1, 200, 0.5}},
+      {bare, "", ElementType::DOUBLE, {7, 8, 9}},
+      {bare, "colors", ElementType::UINT8, {1, 200, 3}},
+      {bare, "normals", ElementType::DOUBLE, {0, 0.6, 0.8}},
+      {bare, "4", ElementType::DOUBLE, {-40}},
+  }));
+  CAPTURE(contents, array);
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("no extension", contents));
+  file->array = array;
+  CHECK(layoutOf(*file).type == type);
+  CHECK(valuesOf(*file) == expected);
+  file->array = "speed";
+  CHECK_THAT(failureOf(*file), mentions("array: ") && mentions("\"speed\"") && mentions("\"colors\""));
+}
+
+TEST_CASE("what a table leaves open or out gets a notice") {
+  const auto [contents, notice] = GENERATE(table<std::string, std::string>({
+      {"x;y\n1,234;5,678\n", "\"1,234\" are ambiguous, and that one was read as 1.234"},
+      {"x,y\n\"1,234\",5\n", "read as 1234"},
+      {"x,y\n1,\nNA,4\n5,6\n", "2 cells are empty"},
+      {"x,y\n1,2\n3,4\n\nSource: survey\n", "from line 5 on"},
+      {"a,b,c,d\n1,2,3,4\n", "the points are \"a\", \"b\", \"c\""},
+  }));
+  const TempFolder folder;
+  CHECK_THAT(noticeOf(*fileNode(folder.write("a.csv", contents))), mentions(notice));
+}
+
+TEST_CASE("decimalMark settles an ambiguous table") {
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a.csv", "x;y\n1,234;5.678\n"));
+  file->decimalMark = SoCudaFile::POINT;
+  CHECK(valuesOf(*file) == Values{1234, 5.678});
+  file->decimalMark = SoCudaFile::COMMA;
+  CHECK(valuesOf(*file) == Values{1.234, 5678});
+}
+
+TEST_CASE("a broken table gives its name, the line and the cause") {
+  const auto [contents, cause] = GENERATE(table<std::string, std::string>({
+      {"x,y,z\n1,2,3\n4,five,6\n7,8,9\n", "line 3 holds \"five\" in column \"y\""},
+      {"1 two 3\n4 5 6\n7 8 9\n", "line 1 holds \"two\""},
+      {"1 2\n4 5 6\n7 8 9\n", "line 1 has 2 cells"},
+      {"1 2 3\n4 5 6\n7 8", "line 3 has 2 cells"},
+      {"1 2 3\nsome words here\n7 8 9\n", "line 2 holds"},
+      {"x,y,z\n1,5,2,5,3,5\n", "ambiguous: line 1 names 3 columns, and the rows have 6"},
+      {"x;y\n1,5;2\n2.5;3\n", "line 3 holds \"2.5\" in column \"x\", which is ambiguous"},
+      {"x,y\n1,2\n\"3,4\n", "line 3 opens a quote"},
+      {"5\n1 2 3\n4 5 6\n", "counts 5 points, and has 2"},
+      {"x,y,z\n", "no rows of numbers"},
+  }));
+  const TempFolder folder;
+  CHECK_THAT(failureOf(*fileNode(folder.write("broken.xyz", contents))), mentions("broken.xyz") && mentions(cause));
+}

@@ -1,0 +1,56 @@
+#include <tiffio.h>
+
+#include "tests/support/DataFiles.h"
+
+using namespace test;
+
+namespace {
+
+/// Grey bytes. The last page's samples may be more than it has room for, as those of ImageJ's large stacks are.
+std::string tiffOf(const std::vector<std::pair<int, std::string>>& widthsAndSamples, const char* description = "") {
+  const TempFolder folder;
+  TIFF* tiff = TIFFOpen((folder / "a").c_str(), "w");
+  for (auto [width, samples] : widthsAndSamples) {
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+    TIFFWriteRawStrip(tiff, 0, samples.data(), std::ssize(samples));
+    TIFFWriteDirectory(tiff);
+  }
+  TIFFClose(tiff);
+  return readFile(folder / "a");
+}
+
+}  // namespace
+
+TEST_CASE("an ImageJ stack with one directory gives all its slices") {
+  const TempFolder folder;
+  const std::string contents = tiffOf({{2, "abcdef"}}, "ImageJ=1.54f\nimages=3\nslices=3\nunit=um\nspacing=2.5\n");
+  const Ref<SoCudaFile> file = fileNode(folder.write("a", GENERATE(false, true) ? gzipped(contents) : contents));
+  CHECK(layoutOf(*file).dimensions == Dimensions{2, 1, 3});
+  CHECK(layoutOf(*file).matrix[2][2] == 2.5);
+  CHECK(valuesOf(*file) == Values{'a', 'b', 'c', 'd', 'e', 'f'});
+}
+
+TEST_CASE("a TIFF stack with fewer pages than its description promises says so") {
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, "ImageJ=1.54f\nimages=3\n")));
+  CHECK_THAT(noticeOf(*file), mentions("promises 3 pages, and it has 2"));
+}
+
+TEST_CASE("a broken TIFF file gives its name and the cause") {
+  const std::string stack = tiffOf({{2, "ab"}, {2, "cd"}, {2, "ef"}});
+  const auto [contents, cause] = GENERATE_COPY(table<std::string, std::string>({
+      {tiffOf({{2, "ab"}, {3, "cde"}}), "pages differ in size"},
+      {stack.substr(0, stack.size() * 2 / 3), "truncated"},
+      {stack.substr(0, stack.size() - 3), "truncated"},
+      {stack.substr(0, 6), "truncated"},
+      {tiffOf({{2'000'000'000, "ab"}}), "truncated"},
+      {tiffOf({{2, "abcd"}}, "ImageJ=1\nimages=3000000000\n"), "truncated"},
+      {tiffOf({{2, "abcdef"}}, "ImageJ=1\nslices=9999999999\nframes=9999999999\n"), "overflow"},
+  }));
+  const TempFolder folder;
+  CHECK_THAT(failureOf(*fileNode(folder.write("broken.tif", contents))), mentions("broken.tif") && mentions(cause));
+}

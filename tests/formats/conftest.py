@@ -1,0 +1,57 @@
+"""Tests against other programs' readers and writers. They run the ivcuda that IVCUDA names, else the build's."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+PROGRAM = os.environ.get("IVCUDA", Path(__file__).parents[2] / "build/bin/ivcuda")
+
+
+class Ivcuda:
+    """Keeps the last run's --print line as `facts`, and its messages."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def run(self, source, *arguments, **fields):
+        settings = [word for name, value in fields.items() for word in ("--set", f"data.{name}={value}")]
+        command = [PROGRAM, "run", source, "--device", "cpu", "--print", "data", *settings, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
+        self.messages = done.stderr
+        self.facts = json.loads(done.stdout) if done.returncode == 0 else None
+        return done.returncode
+
+    def convert(self, source, name, node="data", **fields):
+        assert self.run(source, "--save", f"{node}={self.folder / name}", **fields) == 0, self.messages
+        return self.folder / name
+
+    def read(self, source, **fields):
+        return np.load(self.convert(source, "read.npy", **fields))
+
+    def refusal(self, source, **fields):
+        assert self.run(source, **fields) == 1
+        assert self.messages.count("\n") == 1
+        assert Path(source).name in self.messages
+        return self.messages
+
+
+@pytest.fixture
+def ivcuda(tmp_path):
+    return Ivcuda(tmp_path)
+
+
+@pytest.fixture
+def noise():
+    def make(shape, dtype):
+        random = np.random.default_rng(1)
+        if np.issubdtype(dtype, np.integer):
+            limits = np.iinfo(dtype)
+            return random.integers(max(limits.min, -(2**52)), min(limits.max, 2**52), shape).astype(dtype)
+        values = random.normal(size=shape)
+        return (values + 1j * values[::-1] if np.issubdtype(dtype, np.complexfloating) else values).astype(dtype)
+
+    return make

@@ -1,0 +1,183 @@
+"""We read what other programs write."""
+
+import gzip
+import subprocess
+
+import meshio
+import mrcfile
+import nibabel
+import numpy as np
+import pytest
+import segyio
+import tifffile
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image, ImageOps
+
+OBLIQUE = np.array([[0, -0.6, 2.4, 10], [2, 0, 0, -20], [0, 0.8, 1.8, 30], [0, 0, 0, 1]])
+
+
+@pytest.mark.parametrize("dtype", ["<u2", ">i4", ">f2", ">i8", ">c16"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_npy(ivcuda, tmp_path, noise, dtype, order):
+    series = noise((2, 19, 17, 35, 3), dtype)
+    np.save(tmp_path / "a.npy", np.asarray(series, order=order))
+    assert_array_equal(ivcuda.read(tmp_path / "a.npy", frame=1), series[1])
+
+
+def test_every_half(ivcuda, tmp_path):
+    halves = np.arange(65536, dtype="u2").view("f2")
+    np.save(tmp_path / "a.npy", halves)
+    assert_array_equal(ivcuda.read(tmp_path / "a.npy"), halves.astype("f4"))
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_npz(ivcuda, tmp_path, noise, save):
+    path, volume = tmp_path / "a.npz", noise((5, 60, 70), "f4")
+    save(path, spacing=np.array([1, 2, 3]), Größe=volume)
+    assert_array_equal(ivcuda.read(path), volume)
+    assert '"spacing"' in ivcuda.messages
+    assert_array_equal(ivcuda.read(path, array="spacing"), [1, 2, 3])
+    assert '"Größe"' in ivcuda.refusal(path, array="other")
+    whole = path.read_bytes()
+    path.write_bytes(gzip.compress(whole))
+    assert_array_equal(ivcuda.read(path), volume)
+    path.write_bytes(whole[:-40])
+    assert "truncated" in ivcuda.refusal(path)
+    path.write_bytes(whole[:5000] + b"damage" + whole[5006:])
+    assert "broken" in ivcuda.refusal(path)
+
+
+@pytest.mark.parametrize("kind", [nibabel.Nifti1Image, nibabel.Nifti2Image, nibabel.Nifti1Pair, nibabel.Nifti2Pair])
+@pytest.mark.parametrize("form", ["sform", "qform"])
+def test_nifti(ivcuda, tmp_path, noise, kind, form):
+    image = kind(noise((7, 6, 5, 3), "f4"), None, kind.header_class(endianness=">"))
+    getattr(image, f"set_{form}")(OBLIQUE @ np.diag([1, 1, -1, 1]), code=1)
+    image.set_data_dtype("i2")
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", b"a remark"))
+    path = tmp_path / f"a{kind.valid_exts[0]}.gz"
+    image.to_filename(path)
+    saved = nibabel.load(path)
+    assert_allclose(ivcuda.read(path, frame=2), saved.get_fdata()[..., 2].T, rtol=1e-6)
+    assert_allclose(ivcuda.facts["matrix"], saved.affine, atol=1e-5)
+
+
+@pytest.mark.parametrize("encoding", ["raw", "ascii", "hex", "gzip", "bzip2"])
+@pytest.mark.parametrize("name", ["b.nrrd", "b.nhdr"])
+def test_nrrd_from_teem(ivcuda, tmp_path, noise, encoding, name):
+    volume = noise((5, 6, 7, 3), "i2")
+    np.save(tmp_path / "a.npy", volume)
+    source = ivcuda.convert(tmp_path / "a.npy", "a.nrrd")
+    endian = "little" if encoding == "ascii" else "big"
+    save = ["teem-unu", "save", "-f", "nrrd", "-e", encoding, "-en", endian, "-i", source, "-o", tmp_path / name]
+    subprocess.run(save, check=True)
+    assert_array_equal(ivcuda.read(tmp_path / name), volume)
+
+
+@pytest.mark.parametrize("dtype", ["i1", ">i2", "u2", "f2", "f4", "c8"])
+def test_mrc(ivcuda, tmp_path, noise, dtype):
+    volume = noise((5, 6, 7), dtype)
+    with mrcfile.new(tmp_path / "a.mrc.gz", volume, compression="gzip") as file:
+        file.voxel_size = (1.5, 2, 3)
+    assert_array_equal(ivcuda.read(tmp_path / "a.mrc.gz"), volume)
+    assert_allclose(ivcuda.facts["matrix"], np.diag([1.5, 2, 3, 1]))
+
+
+@pytest.mark.parametrize(("code", "dtype"), [(1, "f4"), (2, "i4"), (3, "i2"), (5, "f4"), (8, "i1"), (11, "u2")])
+def test_segy(ivcuda, tmp_path, noise, code, dtype):
+    segyio.tools.from_array3D(str(tmp_path / "a.sgy"), noise((5, 6, 7), dtype), format=code, dt=500, delrt=20)
+    assert_array_equal(ivcuda.read(tmp_path / "a.sgy"), segyio.tools.cube(str(tmp_path / "a.sgy")))
+    assert_allclose(ivcuda.facts["matrix"][0], [0.0005, 0, 0, 0.02])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u4", "i8", "f2", "f4", "c8"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"byteorder": ">", "rowsperstrip": 7},
+        {"bigtiff": True, "tile": (16, 32), "compression": "zlib"},
+        {"planarconfig": "separate", "rowsperstrip": 5, "compression": "lzw"},
+        {"planarconfig": "separate", "tile": (16, 16), "byteorder": ">"},
+    ],
+)
+def test_tiff(ivcuda, tmp_path, noise, dtype, options):
+    stack = noise((5, 37, 45, 3), dtype)
+    planes = np.moveaxis(stack, -1, 1) if "planarconfig" in options else stack
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", **options)
+    assert_array_equal(ivcuda.read(tmp_path / "a.tif"), stack)
+    assert ivcuda.messages == ""
+
+
+@pytest.mark.parametrize(
+    "options", [{"imagej": True}, {"imagej": True, "truncate": True, "byteorder": ">"}, {"ome": True}]
+)
+def test_hyperstack(ivcuda, tmp_path, noise, options):
+    stack = noise((3, 5, 2, 6, 7), "u2")
+    sizes = {"spacing": 3, "unit": "um"} if "imagej" in options else {"PhysicalSizeZ": 3}
+    tifffile.imwrite(tmp_path / "a.tif", stack, resolution=(2, 4), metadata={"axes": "TZCYX", **sizes}, **options)
+    assert_array_equal(ivcuda.read(tmp_path / "a.tif", frame=2), np.moveaxis(stack[2], 1, -1))
+    assert_allclose(np.diag(ivcuda.facts["matrix"]), [0.5, -0.25, 3, 1])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"imagej": True}, {"truncate": True}, {"compression": "zstd", "predictor": True}]
+)
+def test_plain_stack(ivcuda, tmp_path, noise, options):
+    stack = noise((9, 6, 7), "f4")
+    tifffile.imwrite(tmp_path / "a.tif", stack, **options)
+    assert_array_equal(ivcuda.read(tmp_path / "a.tif"), stack)
+
+
+def test_odd_tiffs(ivcuda, tmp_path, noise):
+    path, image = tmp_path / "a.tif", noise((21, 19), "u2") >> 4
+    Image.fromarray(image > 2000).save(path, compression="group4")
+    assert_array_equal(ivcuda.read(path), image > 2000)
+    tifffile.imwrite(path, image, bitspersample=12)
+    assert_array_equal(ivcuda.read(path), image)
+    with tifffile.TiffWriter(path) as file:
+        file.write(image[::2, ::2], subfiletype=1)
+        file.write(image)
+    assert_array_equal(ivcuda.read(path), image)
+    bands = noise((21, 19, 7), "u2")
+    tifffile.imwrite(path, bands, photometric="minisblack", planarconfig="contig")
+    assert_array_equal(ivcuda.read(path, frame=5), bands[..., 5])
+    tifffile.imwrite(path, noise((40, 50, 3), "u1"), compression="jpeg", tile=(16, 16))
+    assert_allclose(ivcuda.read(path), tifffile.imread(path), atol=1)
+
+
+def test_geotiff(ivcuda, tmp_path, noise):
+    tags = [(33550, "d", 3, (30, 20, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0)), (42113, "s", 0, "-9999")]
+    tifffile.imwrite(tmp_path / "a.tif", noise((6, 7), "f4"), extratags=tags)
+    ivcuda.read(tmp_path / "a.tif")
+    assert ivcuda.facts["matrix"][:2] == [[30, 0, 0, 5e5 + 15], [0, -20, 0, 4e6 - 10]]
+    assert '"-9999" stands for no data' in ivcuda.messages
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_jpeg(ivcuda, tmp_path, noise, mode, progressive):
+    path = tmp_path / "a.jpg"
+    Image.fromarray(noise((40, 51, 3), "u1")).convert(mode).save(path, progressive=progressive)
+    assert_allclose(ivcuda.read(path), Image.open(path).convert("L" if mode == "L" else "RGB"), atol=1)
+    path.write_bytes(path.read_bytes()[:-200])
+    assert "truncated" in ivcuda.refusal(path)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation(ivcuda, tmp_path, noise, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(noise((6, 7), "u1")).save(tmp_path / "a.jpg", exif=exif)
+    samples = ivcuda.read(tmp_path / "a.jpg")
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / "a.jpg")))
+    j, i = np.indices(samples.shape)
+    x, y, _, _ = np.einsum("rc,cji->rji", ivcuda.facts["matrix"], [i, j, 0 * i, 0 * i + 1]).astype(int)
+    assert min(x.min(), y.min()) == 0
+    assert_allclose(upright[::-1][y, x], samples, atol=1)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_ply(ivcuda, tmp_path, noise, binary):
+    points, triangles = noise((50, 3), "f8"), np.arange(48, dtype="i4").reshape(-1, 3)
+    meshio.Mesh(points, [("triangle", triangles)]).write(tmp_path / "a.ply", binary=binary)
+    assert_array_equal(ivcuda.read(tmp_path / "a.ply"), points)
+    assert_array_equal(ivcuda.read(tmp_path / "a.ply", array="indices"), triangles)

@@ -1,0 +1,86 @@
+#include <Inventor/errors/SoDebugError.h>
+#include <Inventor/nodes/SoCoordinate3.h>
+#include <Inventor/nodes/SoFaceSet.h>
+#include <Inventor/nodes/SoTextureCoordinate2.h>
+#include <inventor_cuda/SoCudaReduce.h>
+#include <inventor_cuda/SoCudaTexture2.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "scene/DataViews.h"
+
+namespace viewer {
+namespace {
+
+using inventor_cuda::Layout;
+
+/// How a texture lies on the screen. The texture has already turned each of its axes to run with the world's.
+struct Frame {
+  SbVec2f size;
+  bool isTransposed = false;
+  bool runsDownwards = false;
+};
+
+Frame frameOf(const Layout& layout, const std::string& format) {
+  const inventor_cuda::Matrix& m = layout.matrix;
+  const auto extentOf = [&](int axis) {
+    return static_cast<float>(static_cast<double>(layout.dimensions[axis]) *
+                              std::hypot(m[0][axis], m[1][axis], m[2][axis]));
+  };
+  const auto worldAxisOf = [&](int axis) {
+    return std::ranges::max(std::array{0, 1, 2}, {}, [&](int row) { return std::abs(m[row][axis]); });
+  };
+  // One row alone would be too thin to see.
+  if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
+  if (worldAxisOf(0) > worldAxisOf(1)) return {{extentOf(1), extentOf(0)}, true};
+  // An array that has no orientation gets its first row at the top, as an image has.
+  return {
+      {extentOf(0), extentOf(1)}, false, m == inventor_cuda::identityMatrix && format != "NIfTI" && format != "MRC"};
+}
+
+void addQuad(SoGroup& scene, const Frame& frame) {
+  const std::array<SbVec2f, 4> corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  SoMFVec2f& places = add<SoTextureCoordinate2>(scene).point;
+  SoMFVec3f& points = add<SoCoordinate3>(scene).point;
+  for (int corner = 0; corner < 4; ++corner) {
+    const float across = corners[corner][0];
+    const float up = frame.runsDownwards ? 1 - corners[corner][1] : corners[corner][1];
+    places.set1Value(corner, frame.isTransposed ? SbVec2f(up, across) : SbVec2f(across, up));
+    points.set1Value(corner, across * frame.size[0], corners[corner][1] * frame.size[1], 0);
+  }
+  add<SoFaceSet>(scene);
+}
+
+SoCudaColorMap* colorMapFor(const DataFile& file) {
+  SoCudaColorMap& map = file.colorMap;
+  const int components = file.layout.components;
+  if (components > 2 && (!map.map.isDefault() || !map.colors.isDefault()))
+    SoDebugError::postWarning("colors", "a map colours one value, and this file's samples have %d", components);
+  const bool hasScale = !map.range.isDefault() || !map.scale.isDefault();
+  return components == 1 || hasScale || (components == 2 && !map.hasDefaultValues()) ? &map : nullptr;
+}
+
+}  // namespace
+
+void addImageView(const DataFile& file) {
+  auto& texture = add<SoCudaTexture2>(file.scene);
+  texture.input = &file.node;
+  texture.colorMap = colorMapFor(file);
+  texture.model = SoCudaTexture2::REPLACE;
+  texture.wrapS = SoCudaTexture2::CLAMP;
+  texture.wrapT = SoCudaTexture2::CLAMP;
+  if (file.layout.dimensions[2] > 1) {
+    auto* projection = new SoCudaReduce;
+    projection->input = &file.node;
+    projection->operation = SoCudaReduce::MAX;
+    projection->axis = SoCudaReduce::Z;
+    texture.input = projection;
+  }
+  // Seconds and line numbers have no proportion. A section is shown with time downwards.
+  addQuad(file.scene,
+          file.contents.format == "SEG-Y" ? Frame{{3, 2}, true, true} : frameOf(file.layout, file.contents.format));
+}
+
+}  // namespace viewer
