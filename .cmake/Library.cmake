@@ -59,9 +59,9 @@ target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries
                       ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
-# Nobody reads errno after a square root, and setting it keeps loops from being vectorised.
+# Nobody reads errno or traps a floating-point exception, and allowing for either keeps loops from being vectorised.
 target_compile_options(inventor_cuda_objects PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp,-fno-math-errno>")
 if(HAS_CUDA)
   target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_CUDA)

@@ -5,6 +5,7 @@
 #include "interop/DeviceScope.h"
 #include "interop/Error.h"
 #include "interop/Kernel.h"
+#include "interop/RuntimeCompiler.h"
 
 namespace inventor_cuda {
 namespace {
@@ -27,6 +28,9 @@ std::shared_ptr<Context> openCudaContext(const DeviceProperties& /*device*/, con
   refuse();
 }
 std::shared_ptr<Module> Module::load(int /*cudaIndex*/, const std::string& /*image*/) { refuse(); }
+std::string compileFor(const DeviceProperties& /*device*/, const std::string& /*source*/, const std::string& /*name*/) {
+  refuse();
+}
 
 CUctx_st* DeviceScope::primaryContext(int /*cudaIndex*/) noexcept { return nullptr; }
 std::optional<CUctx_st*> DeviceScope::switchTo(CUctx_st* /*context*/) noexcept { return std::nullopt; }

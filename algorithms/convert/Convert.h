@@ -8,4 +8,7 @@ namespace inventor_cuda::algorithms {
 /// The result has as many elements as the source, and one of the four floating types.
 void convertToFloating(Stream stream, const ConstArrayView& source, const ArrayView& result);
 
+/// Stores `element * scale + shift`, worked out in double, as convert() does.
+void convertScaled(Stream stream, const ConstArrayView& source, const ArrayView& result, double scale, double shift);
+
 }  // namespace inventor_cuda::algorithms

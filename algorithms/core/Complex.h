@@ -14,6 +14,9 @@ struct alignas(2 * sizeof(Real)) Complex {
 
   friend PORTABLE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
   friend PORTABLE Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  friend PORTABLE Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
   friend PORTABLE Complex operator*(Complex a, Real factor) { return {a.re * factor, a.im * factor}; }
   friend PORTABLE Complex operator/(Complex a, Real divisor) { return {a.re / divisor, a.im / divisor}; }
 };

@@ -44,6 +44,26 @@ void visitFloatingType(ElementType type, const Visitor& visitor) {
   });
 }
 
+/// The same for the eight types that are not complex.
+template <class Visitor>
+void visitRealType(ElementType type, const Visitor& visitor) {
+  visitType(type, [&](auto tag) {
+    if constexpr (!isComplexValue<typename decltype(tag)::Type>) visitor(tag);
+  });
+}
+
+/// The same for the real type that arithmetic on `type` is done in.
+template <class Visitor>
+void visitPrecision(ElementType type, const Visitor& visitor) {
+  isDoublePrecision(type) ? visitor(TypeTag<double>{}) : visitor(TypeTag<float>{});
+}
+
+/// The type of a complex element's parts, or else the type itself.
+constexpr ElementType partTypeOf(ElementType type) { return isComplex(type) ? realTypeFor(type) : type; }
+
+/// The real numbers in a sample.
+constexpr int partsPerSample(const Layout& layout) { return layout.components * (isComplex(layout.type) ? 2 : 1); }
+
 /// Complex to real keeps the real part. Real to integer rounds to nearest and saturates, and NaN gives 0.
 template <class To, class From>
 PORTABLE To convert(From value) {
@@ -60,7 +80,7 @@ PORTABLE To convert(From value) {
     constexpr double lowest = std::numeric_limits<To>::lowest();
     constexpr double highest = std::numeric_limits<To>::max();
     const double rounded = std::rint(static_cast<double>(value));
-    return std::isnan(rounded) ? To{0} : static_cast<To>(lesserOf(greaterOf(rounded, lowest), highest));
+    return static_cast<To>(lesserOf(greaterOf(std::isnan(rounded) ? 0 : rounded, lowest), highest));
   } else {
     return static_cast<To>(value);
   }

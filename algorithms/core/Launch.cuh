@@ -10,6 +10,8 @@ namespace inventor_cuda::algorithms {
 
 inline constexpr int threadsPerWarp = 32;
 inline constexpr int threadsPerBlock = 256;
+/// What every kernel may use without asking.
+inline constexpr std::size_t maxSharedBytes = 48 << 10;
 inline constexpr std::int64_t maxBlocksX = 0x7fffffff;
 inline constexpr std::int64_t maxBlocksYZ = 65535;
 
@@ -37,10 +39,16 @@ __device__ void storeOnce(Packet<T>* packet, const Packet<T>& value) {
 }
 
 template <class... Parameters, class... Arguments>
-void launch(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments&... arguments) {
+void launchWithShared(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, std::size_t sharedBytes,
+                      const Arguments&... arguments) {
   const DeviceScope scope(stream.context().device().cudaIndex);
-  kernel<<<blocks, threads, 0, stream.handle()>>>(arguments...);
+  kernel<<<blocks, threads, sharedBytes, stream.handle()>>>(arguments...);
   check(cudaGetLastError(), "launching a kernel");
+}
+
+template <class... Parameters, class... Arguments>
+void launch(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments&... arguments) {
+  launchWithShared(stream, kernel, blocks, threads, 0, arguments...);
 }
 
 }  // namespace inventor_cuda::algorithms

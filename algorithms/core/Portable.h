@@ -13,6 +13,11 @@
 #define UNROLL
 #endif
 
+/// Defines the code, and keeps its text under `name` for kernels that are compiled at run time.
+#define ALSO_AS_TEXT(name, ...) \
+  __VA_ARGS__                   \
+  inline constexpr const char* name = #__VA_ARGS__;
+
 namespace inventor_cuda::algorithms {
 
 template <class Integer>

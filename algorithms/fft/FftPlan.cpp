@@ -14,6 +14,14 @@ std::unique_ptr<FftPlan> makePlan([[maybe_unused]] const DeviceProperties& devic
 
 }  // namespace
 
+bool hasFft([[maybe_unused]] const DeviceProperties& device) {
+#ifdef INVENTOR_CUDA_HAS_FFTW
+  return true;
+#else
+  return device.isCuda();
+#endif
+}
+
 std::size_t FftPlanner::prepare(Context& context, const FftShape& shape) {
   if (!plan_ || shape != shape_ || context.device().cudaIndex != cudaIndex_) {
     plan_.reset();

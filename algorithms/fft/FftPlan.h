@@ -50,6 +50,9 @@ class FftPlan {
   virtual int lend(Stream /*stream*/, void* /*work*/) { return -1; }
 };
 
+/// False for the CPU in a build without FFTW.
+bool hasFft(const DeviceProperties& device);
+
 std::unique_ptr<FftPlan> planWithCufft(const DeviceProperties& device, const FftShape& shape);
 std::unique_ptr<FftPlan> planWithFftw(const FftShape& shape);
 

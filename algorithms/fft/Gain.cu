@@ -18,11 +18,14 @@ class Gain {
       : mode_(response.mode),
         profile_(response.profile),
         order_(static_cast<Real>(response.order)),
-        perCutoffSquared_(inverseSquare(response.cutoff)),
-        perHighCutoffSquared_(inverseSquare(response.highCutoff)),
+        perCutoffSquared_(inverseSquare(response.cutoff * response.spacing[0])),
+        perHighCutoffSquared_(inverseSquare(response.highCutoff * response.spacing[0])),
         scale_(static_cast<Real>(1 / static_cast<double>(shape.transformSize()))),
         lengths_(shape.lengths) {
-    for (int axis = 0; axis < 3; ++axis) binWidths_[axis] = static_cast<Real>(1 / static_cast<double>(lengths_[axis]));
+    // In cycles per step of the first axis, so that no unit of length overflows a float.
+    for (int axis = 0; axis < shape.rank; ++axis)
+      binWidths_[axis] =
+          static_cast<Real>(response.spacing[0] / response.spacing[axis] / static_cast<double>(lengths_[axis]));
   }
 
   template <class Index>

@@ -7,13 +7,15 @@ namespace inventor_cuda::algorithms {
 enum class FilterMode { LOW_PASS, HIGH_PASS, BAND_PASS, BAND_STOP };
 enum class FilterProfile { GAUSSIAN, BUTTERWORTH, IDEAL };
 
-/// A gain that depends on the radial frequency. Cutoffs are in cycles per sample.
+/// A gain that depends on the radial frequency. Cutoffs are in cycles per unit of `spacing`.
 struct FilterResponse {
   FilterMode mode = FilterMode::LOW_PASS;
   FilterProfile profile = FilterProfile::GAUSSIAN;
   double cutoff = 0.1;
   double highCutoff = 0.25;
   double order = 2;
+  /// Between samples. For applyGain() it is along the axes of the transform, and otherwise along x, y and z.
+  std::array<double, 3> spacing{1, 1, 1};
 };
 
 double gainAtZero(const FilterResponse& response);

@@ -19,6 +19,8 @@ class Packing {
   bool transformsNothing() const { return rank_ == 0; }
   bool keepsOrder() const { return keepsOrder_; }
   FftShape shape(FftKind kind) const;
+  /// The array's axes, as the packed form has them.
+  const std::array<int, 3>& order() const { return order_; }
 
   struct Options {
     bool centered = false;  ///< The array, not its packed form, has frequency zero in the middle.

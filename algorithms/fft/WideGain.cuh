@@ -20,8 +20,8 @@ struct SpectrumIndexing {
 /// Treats the spectrum as one run of packets, since its rows have an odd length and would misalign them.
 template <class Real, class Gain>
 __global__ void __launch_bounds__(threadsPerBlock)
-    wideGainKernel(const SpectrumIndexing indexing, const __grid_constant__ Gain gain,
-                   const Complex<Real>* __restrict__ spectrum, Complex<Real>* __restrict__ result) {
+    wideGainKernel(const SpectrumIndexing indexing, const __grid_constant__ Gain gain, const Complex<Real>* spectrum,
+                   Complex<Real>* result) {
   using Bins = Packet<Complex<Real>>;
   const auto gainAt = [&](std::uint32_t index) {
     const std::uint32_t x = indexing.width.takeRemainder(index);

@@ -1,7 +1,7 @@
 #include <inventor_cuda/SoCudaFft.h>
 
 #include "algorithms/fft/Fft.h"
-#include "inventor_cuda/compute/FftFields.h"
+#include "inventor_cuda/compute/FilterFields.h"
 
 using namespace inventor_cuda;
 

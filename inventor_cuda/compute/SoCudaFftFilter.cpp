@@ -4,7 +4,7 @@
 
 #include "algorithms/fft/FftFilter.h"
 #include "interop/Text.h"
-#include "inventor_cuda/compute/FftFields.h"
+#include "inventor_cuda/compute/FilterFields.h"
 
 using namespace inventor_cuda;
 using algorithms::FilterMode;
@@ -15,8 +15,12 @@ namespace {
 static_assert(SoCudaFftFilter::BAND_STOP == static_cast<int>(FilterMode::BAND_STOP));
 static_assert(SoCudaFftFilter::IDEAL == static_cast<int>(FilterProfile::IDEAL));
 
-double readCutoff(const SoSFFloat& field) {
+double readCutoff(const SoSFFloat& field, const SoSFEnum& units) {
   const double cutoff = field.getValue();
+  if (units.getValue() == SoCudaFftFilter::WORLD) {
+    if (cutoff > 0 && std::isfinite(cutoff)) return cutoff;
+    throw FieldError(field, concat(cutoff, " is out of range: a cutoff is above 0"));
+  }
   if (cutoff > 0 && cutoff <= 1) return cutoff;
   throw FieldError(
       field,
@@ -25,9 +29,10 @@ double readCutoff(const SoSFFloat& field) {
 
 algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
   algorithms::FilterResponse response{static_cast<FilterMode>(node.mode.getValue()),
-                                      static_cast<FilterProfile>(node.profile.getValue()), readCutoff(node.cutoff)};
+                                      static_cast<FilterProfile>(node.profile.getValue()),
+                                      readCutoff(node.cutoff, node.units)};
   if (response.mode == FilterMode::BAND_PASS || response.mode == FilterMode::BAND_STOP) {
-    response.highCutoff = readCutoff(node.highCutoff);
+    response.highCutoff = readCutoff(node.highCutoff, node.units);
     if (response.highCutoff < response.cutoff) {
       throw FieldError(node.highCutoff,
                        concat(response.highCutoff, " is below the band's lower cutoff, ", response.cutoff));
@@ -55,14 +60,19 @@ SoCudaFftFilter::SoCudaFftFilter() {
   SO_NODE_ADD_FIELD(highCutoff, (0.25F));
   SO_NODE_ADD_FIELD(order, (2));
   SO_NODE_ADD_FIELD(axes, (1, 1, 1));
+  SO_NODE_ADD_FIELD(boundary, (WRAP));
+  SO_NODE_ADD_FIELD(units, (SAMPLES));
   defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
   defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
+  defineBoundaryEnum(boundary);
+  defineUnitsEnum(units);
 }
 
 void SoCudaFftFilter::compute(Evaluation& run) const {
-  const algorithms::FilterResponse response = readResponse(*this);
+  algorithms::FilterResponse response = readResponse(*this);
   const ConstArrayView source = run.input(input);
+  response.spacing = readSpacing(units, source.layout);
   const ArrayView result = run.output(source.layout.asFloating());
-  algorithms::fftFilter(run.stream(), source, run.versionOf(input), result, readAxes(axes), response,
-                        run.state<algorithms::FftFilterWorkspace>());
+  algorithms::fftFilter(run.stream(), source, run.versionOf(input), result, readAxes(axes), readBoundary(boundary),
+                        response, run.state<algorithms::SpectralWorkspace>());
 }

@@ -3,7 +3,7 @@
 #include <Inventor/fields/SoSFFloat.h>
 #include <inventor_cuda/SoCudaNode.h>
 
-/// Filters each component by its radial frequency over the chosen axes, taking the data as periodic.
+/// Filters each component by its radial frequency over the chosen axes.
 /// It keeps the input's spectrum, so a new cutoff costs only the inverse transform.
 class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
   SO_NODE_HEADER(SoCudaFftFilter);
@@ -11,6 +11,8 @@ class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
  public:
   enum Mode { LOW_PASS, HIGH_PASS, BAND_PASS, BAND_STOP };
   enum Profile { GAUSSIAN, BUTTERWORTH, IDEAL };
+  enum Boundary { REFLECT, NEAREST, WRAP, ZERO };
+  enum Units { SAMPLES, WORLD };
 
   static void initClass();
   SoCudaFftFilter();
@@ -19,7 +21,7 @@ class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
   SoSFEnum mode;
   SoSFEnum profile;
 
-  /// In cycles per sample, above 0 and at most 1. The Nyquist frequency of one axis is 0.5.
+  /// In cycles per sample it is above 0 and at most 1, and the Nyquist frequency of one axis is 0.5.
   SoSFFloat cutoff;
 
   /// The upper edge of a band, whose lower edge is `cutoff`.
@@ -30,6 +32,12 @@ class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
 
   /// 1 for each of x, y and z that is filtered along.
   SoSFVec3i32 axes;
+
+  /// WRAP takes the data as periodic. The others keep opposite edges apart, and double the length of each axis.
+  SoSFEnum boundary;
+
+  /// Of the cutoffs. WORLD is cycles per unit of the input's matrix: hertz along time, for instance.
+  SoSFEnum units;
 
  protected:
   ~SoCudaFftFilter() override = default;

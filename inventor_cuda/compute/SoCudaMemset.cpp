@@ -4,6 +4,7 @@
 
 #include "algorithms/fill/Fill.h"
 #include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Numbers.h"
 
 using namespace inventor_cuda;
@@ -32,24 +33,6 @@ std::vector<std::byte> readSample(const SoMFDouble& value, const Layout& layout)
   return toElements(numbers, layout.type);
 }
 
-Dimensions readBoxSize(const SoCudaMemset& node, const Dimensions& whole) {
-  const Dimensions origin = toDimensions(node.origin.getValue());
-  Dimensions size = toDimensions(node.size.getValue());
-  if (std::ranges::min(size) < 0) throw FieldError(node.size, concat("the size ", toText(size), " is negative"));
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const char name = "xyz"[axis];
-    if (origin[axis] < 0 || origin[axis] >= std::max<std::int64_t>(whole[axis], 1)) {
-      throw FieldError(node.origin, concat(name, " = ", origin[axis], " is outside the array of ", toText(whole)));
-    }
-    if (origin[axis] + size[axis] > whole[axis]) {
-      throw FieldError(node.size, concat("the box ends at ", name, " = ", origin[axis] + size[axis],
-                                         ", outside the array of ", toText(whole)));
-    }
-    if (size[axis] == 0) size[axis] = whole[axis] - origin[axis];
-  }
-  return size;
-}
-
 }  // namespace
 
 SO_CUDA_NODE_SOURCE(SoCudaMemset, SoCudaNode)
@@ -70,7 +53,7 @@ void SoCudaMemset::compute(Evaluation& run) const {
   const bool copies = input.getValue() != nullptr;
   const ConstArrayView source = copies ? run.input(input) : ConstArrayView{nullptr, newLayout(*this)};
   const std::vector<std::byte> sample = readSample(value, source.layout);
-  const Dimensions boxSize = readBoxSize(*this, source.layout.dimensions);
+  const Dimensions boxSize = readBoxSize(origin, size, source.layout.dimensions);
   const ArrayView result =
       copies ? run.output(source.layout) : blaming(dimensions, [&] { return run.output(source.layout); });
 

@@ -1,6 +1,7 @@
 #include <inventor_cuda/SoCudaFftFilter.h>
 
 #include "tests/support/Dft.h"
+#include "tests/support/Properties.h"
 
 using namespace test;
 
@@ -103,4 +104,28 @@ TEST_CASE("the kept spectrum survives other cutoffs, and follows the input and t
   checkAfter("filter.axes", "1 0 0");
   checkAfter("filter.axes", "0 1 1");
   checkAfter("noise.dimensions", "31 21 4");
+}
+
+TEST_CASE("with another boundary, the filter sees the array's continuation for half its length each way", "[fft]") {
+  const std::string boundary = GENERATE("REFLECT", "NEAREST", "ZERO");
+  const Source source({GENERATE(ElementType::UINT8, ElementType::COMPLEX_DOUBLE), {12, 6, 3}, 2});
+  const auto scene = source.into("SoCudaFftFilter { axes 1 1 0  boundary " + boundary + " }");
+  auto& filter = scene->get<SoCudaFftFilter>("node");
+  Source frame({source.layout.type, {24, 12, 3}, 2}, Values{});
+  frame.values = tabulate(frame.layout, [&](Dimensions at, int component) {
+    return source.at({at[0] - 6, at[1] - 3, at[2]}, component, boundary);
+  });
+  frame.values = filteredByDefinition(filter, frame.values, frame.layout);
+  const Values expected = tabulate(
+      source.layout, [&](Dimensions at, int component) { return frame.at({at[0] + 6, at[1] + 3, at[2]}, component); });
+  CHECK(relativeError(valuesOf(filter), expected) < toleranceFor(source.layout.type));
+}
+
+TEST_CASE("cutoffs can be in hertz", "[fft]") {
+  const TestScene scene(R"iv(
+    DEF error SoCudaCalculator { expression "abs(a - cos(2 * pi * 30 * 0.004 * x))"
+      a SoCudaFftFilter { mode BAND_PASS  profile IDEAL  units WORLD  cutoff 20  highCutoff 40  axes 1 0 0
+        input SoCudaCalculator { dimensions 250 3 1  matrix 0.004 0 0 0  0 25 0 0  0 0 1 0  0 0 0 1
+                                 expression "w = 2 * pi * 0.004 * x; cos(10 * w) + cos(30 * w) + cos(60 * w)" } } })iv");
+  CHECK(statisticsOf(scene.get("error")).max < 1e-4);
 }

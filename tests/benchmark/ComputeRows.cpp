@@ -7,26 +7,17 @@
 #include <inventor_cuda/SoCudaMemset.h>
 
 #include "algorithms/fill/Fill.h"
-#include "algorithms/noise/Noise.h"
 #include "algorithms/reduce/Reduce.h"
 #include "interop/Buffer.h"
-#include "interop/DeviceChoice.h"
 #include "interop/cuda/Check.h"
 #include "tests/benchmark/BaselineKernels.h"
-#include "tests/benchmark/Report.h"
-#include "tests/support/TestScene.h"
+#include "tests/benchmark/Timing.h"
 
 using namespace inventor_cuda;
 using test::TestScene;
 
 namespace benchmark {
 namespace {
-
-Stream stream() { return defaultContext()->stream(); }
-
-double timeOf(const Work& work) {
-  return medianMilliseconds(work, [] { stream().synchronize(); }, stream().isHost() ? 1 : 10);
-}
 
 /// The CPU's baselines are NumPy's and SciPy's, which peers.py times.
 void addRow(Report& report, const std::string& row, const Work& work,
@@ -35,16 +26,6 @@ void addRow(Report& report, const std::string& row, const Work& work,
   const double milliseconds = timeOf(work);
   if (stream().isHost()) return report.add(row, milliseconds);
   report.add(row, milliseconds, baseline());
-}
-
-/// Random floats that count as a new input after each touch(), at no cost.
-test::Ref<SoCudaBufferObject> randomBuffer(const SbVec3i32& size) {
-  test::Ref<SoCudaBufferObject> buffer(new SoCudaBufferObject);
-  buffer->dimensions = size;
-  void* const memory = buffer->getLocation();
-  if (!memory) throw Error(buffer->getErrorMessage());
-  algorithms::noise(stream(), {memory, {ElementType::FLOAT, toDimensions(size)}}, 1);
-  return buffer;
 }
 
 void addFill(Report& report, int bits) {

@@ -48,7 +48,9 @@ void addFileRows(Report& report) {
   const auto load = [&] {
     const test::Ref<SoCudaFile> file(new SoCudaFile);
     file->filename = path.c_str();
-    if (const std::optional<Stream> stream = file->getStream()) stream->synchronize();
+    const std::optional<Stream> stream = file->getStream();
+    if (!stream) throw Error(file->getErrorMessage());
+    stream->synchronize();
   };
   const double ours = medianMilliseconds(load, [] {}, 1);
   report.add(row, ours, {"`read` into fresh memory", medianMilliseconds([&] { readPlainly(path); }, [] {}, 1), 1.5});

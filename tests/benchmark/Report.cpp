@@ -25,7 +25,8 @@ double medianMilliseconds(const Work& work, const Work& finish, int batch) {
   return samples[samples.size() / 2];
 }
 
-Report::Report(std::string filter) : filter_(std::move(filter)) {
+Report::Report(std::string filter, std::string peerTable)
+    : filter_(std::move(filter)), peerTable_(std::move(peerTable)) {
   std::puts("| Work | ms | Baseline | ms | Ratio | Target |\n|---|---|---|---|---|---|");
 }
 
@@ -49,6 +50,15 @@ void Report::add(const std::string& row, double milliseconds, const Baseline& ba
   } else {
     std::printf("%.3f | |\n", times);
   }
+}
+
+void Report::addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster) {
+  const std::string start = "| " + row + " | ";
+  const std::size_t place = peerTable_.find(start + peer);
+  if (place == std::string::npos) return add(row, milliseconds);
+  const std::size_t name = place + start.size();
+  const std::size_t end = peerTable_.find(" | ", name);
+  add(row, milliseconds, {peerTable_.substr(name, end - name), std::stod(peerTable_.substr(end + 3)), 0, leastFaster});
 }
 
 void Report::addCount(const std::string& row, const std::string& what, double count, double most) {

@@ -13,8 +13,8 @@ double medianMilliseconds(const Work& work, const Work& finish, int batch);
 /// Prints a Markdown table, a row at a time.
 class Report {
  public:
-  /// Only rows whose name holds `filter` are wanted.
-  explicit Report(std::string filter);
+  /// Only rows whose name holds `filter` are wanted. `peerTable` is what peers.py printed, or empty.
+  Report(std::string filter, std::string peerTable);
 
   bool wants(const std::string& row) const { return row.find(filter_) != std::string::npos; }
 
@@ -26,6 +26,8 @@ class Report {
   };
   void add(const std::string& row, double milliseconds) const;
   void add(const std::string& row, double milliseconds, const Baseline& baseline);
+  /// Without a baseline if the table lacks that row of a library whose name starts so.
+  void addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster);
   void addCount(const std::string& row, const std::string& what, double count, double most);
 
   bool hasMiss() const { return hasMiss_; }
@@ -34,9 +36,11 @@ class Report {
   const char* verdict(bool isMet);
 
   std::string filter_;
+  std::string peerTable_;
   bool hasMiss_ = false;
 };
 
+void addAlgorithmRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);

@@ -2,11 +2,13 @@
 #include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCuda.h>
 
+#include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 
 #include "tests/benchmark/Report.h"
+#include "tests/support/TempFolder.h"
 
 namespace {
 
@@ -19,12 +21,14 @@ void printMessage(const SoError* error, void* /*closure*/) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const bool onCpu = argc > 1 && std::string(argv[1]) == "--cpu";
-  const int filter = onCpu ? 2 : 1;
-  if (argc > filter + 1 || (argc > filter && argv[filter][0] == '-')) {
-    std::fputs("usage: inventor_cuda_benchmark [--cpu] [PART-OF-A-ROW'S-NAME]\n", stderr);
-    return 2;
-  }
+  bool onCpu = false;
+  std::string peerTable;
+  std::string filter;
+  CLI::App options("Times InventorCuda beside its baselines");
+  options.add_flag("--cpu", onCpu, "Time the CPU");
+  options.add_option("--peers", peerTable, "A file with what peers.py printed")->check(CLI::ExistingFile);
+  options.add_option("row", filter, "Part of the names of the rows to time");
+  CLI11_PARSE(options, argc, argv);
   setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoDebugError::setHandlerCallback(printMessage, nullptr);
@@ -32,8 +36,9 @@ int main(int argc, char** argv) try {
     return EXIT_FAILURE;
   std::printf("%s\n\n", SoCuda::getDefaultDevice().name.c_str());
 
-  benchmark::Report report(argc > filter ? argv[filter] : "");
+  benchmark::Report report(filter, peerTable.empty() ? "" : test::readFile(peerTable));
   benchmark::addComputeRows(report);
+  benchmark::addAlgorithmRows(report);
   benchmark::addFileRows(report);
   if (!onCpu) benchmark::addFrameRows(report);
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import itertools
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ class Library:
     fft: Any
     random: Callable[[tuple[int, ...]], Any]
     std: Callable[[Any], Any]
+    histogram: Callable[[Any], Any]
     finish: Work
 
 
@@ -32,6 +34,7 @@ def numpy_and_scipy() -> Library:
         importlib.import_module("scipy.fft"),
         lambda shape: np.random.default_rng(1).random(shape, dtype=np.float32),
         np.std,
+        lambda values: np.histogram(values, 256, (0, 1)),
         lambda: None,
     )
 
@@ -44,6 +47,7 @@ def cupy() -> Library:
         importlib.import_module("cupyx.scipy.fft"),
         lambda shape: cp.random.random(shape, dtype=cp.float32),
         cp.std,
+        lambda values: cp.histogram(values, 256, (0, 1)),
         cp.cuda.Device().synchronize,
     )
 
@@ -57,6 +61,7 @@ def pytorch() -> Library:
         torch.fft,
         torch.rand,
         lambda values: torch.std(values, correction=0),
+        lambda values: torch.histc(values, 256, 0, 1),
         torch.cuda.synchronize,
     )
 
@@ -93,6 +98,55 @@ def filter_rows(library: Library, name: str, shape: tuple[int, ...]) -> Iterator
     yield f"FFT filter {name}, new cutoff", lambda: fft.irfftn(kept_spectrum * gain(), s=shape)
 
 
+def scipy_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
+    xp = library.xp
+    ndimage, signal = (
+        importlib.import_module(("scipy." if on_cpu else "cupyx.scipy.") + m) for m in ("ndimage", "signal")
+    )
+    power, side, edge = (25, 1024, 160) if on_cpu else (28, 4096, 512)
+    a, b, c = (library.random((1 << power,)) for _ in range(3))
+    image, volume = library.random((side, side)), library.random((edge, edge, edge))
+    cube, small, large = library.random((3, 3, 3)), library.random((7, 7)), library.random((31, 31))
+    yield f"Gaussian σ 2, {edge}³", lambda: ndimage.gaussian_filter(volume, 2)
+    yield f"Gaussian σ 8, {side}²", lambda: ndimage.gaussian_filter(image, 8)
+    yield f"Convolution 3 × 3 × 3, {edge}³", lambda: ndimage.convolve(volume, cube)
+    yield f"Convolution 7 × 7, {side}²", lambda: ndimage.convolve(image, small)
+    yield f"Convolution 31 × 31, {side}²", lambda: signal.fftconvolve(xp.pad(image, 15, "symmetric"), large, "valid")
+    yield f"Median 3 × 3 × 3, {edge}³", lambda: ndimage.median_filter(volume, 3)
+    yield f"Median 5 × 5, {side}²", lambda: ndimage.median_filter(image, 5)
+    yield f"Median 9 × 9, {side}²", lambda: ndimage.median_filter(image, 9)
+    yield f"Gradient magnitude, {edge}³", lambda: xp.sqrt(sum(slope * slope for slope in xp.gradient(volume)))
+    yield f"Calculator a*b+c, 2^{power}", lambda: a * b + c
+    yield f"Calculator sin(a)*b, 2^{power}", lambda: xp.sin(a) * b
+    yield f"Calculator, Laplacian, {edge}³", lambda: ndimage.laplace(volume, mode="nearest")
+    yield f"Convert to bytes, 2^{power}", lambda: xp.rint(a * 255).clip(0, 255).astype(xp.uint8)
+    yield f"Extract every second sample, {edge}³", volume[::2, ::2, ::2].copy
+
+
+def histogram_rows(library: Library, power: int) -> Iterator[tuple[str, Work]]:
+    values = library.random((1 << power,))
+    yield f"Histogram, 256 bins, 2^{power}", lambda: library.histogram(values)
+    values[...] = 0
+    yield f"Histogram of a constant, 2^{power}", lambda: library.histogram(values)
+
+
+def envelope_row(library: Library, count: int, length: int) -> tuple[str, Work]:
+    """As scipy.signal.hilbert goes about it, which PyTorch lacks."""
+    traces, gain = library.random((count, length)), library.random((length,))
+    gain[...] = 0
+    gain[: length // 2 + 1] = 1
+    gain[1 : (length + 1) // 2] = 2
+    return f"Envelope, {count} traces × {length}", lambda: abs(library.fft.ifft(library.fft.fft(traces) * gain))
+
+
+def algorithm_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
+    if not library.name.startswith("PyTorch"):
+        yield from scipy_rows(library, on_cpu=on_cpu)
+    yield from histogram_rows(library, 25 if on_cpu else 28)
+    for length in (1024, 1501):
+        yield envelope_row(library, 8192 if on_cpu else 131072, length)
+
+
 def rows(library: Library) -> Iterator[tuple[str, Work]]:
     values = library.random((1 << 28,))
     yield (
@@ -109,11 +163,15 @@ def rows(library: Library) -> Iterator[tuple[str, Work]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="time NumPy and SciPy")
-    on_cpu = parser.parse_args().cpu
+    parser.add_argument("--algorithms", action="store_true", help="time only the rows that the benchmark reads")
+    options = parser.parse_args()
+    on_cpu = options.cpu
     print("| Work | Library | ms |\n|---|---|---|")
     for load in (numpy_and_scipy,) if on_cpu else (cupy, pytorch):
         library = load()
-        for name, work in rows(library):
+        for name, work in itertools.chain(
+            () if options.algorithms else rows(library), algorithm_rows(library, on_cpu=on_cpu)
+        ):
             milliseconds = median_milliseconds(work, library.finish, 1 if on_cpu else 10)
             print(f"| {name} | {library.name} | {milliseconds:.3f} |", flush=True)
 

@@ -25,7 +25,18 @@ const std::string everyClass = R"(
     bigEndian TRUE  decimalMark COMMA  inlineByte 9  crosslineByte 21 }
   DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
   SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
-  SoCudaFftFilter { input USE fill  mode BAND_STOP  profile IDEAL  cutoff 0.125  highCutoff 0.5  order 3  axes 0 1 0 }
+  SoCudaFftFilter { input USE fill  mode BAND_STOP  profile IDEAL  cutoff 0.125  highCutoff 0.5  order 3  axes 0 1 0
+                    boundary ZERO  units WORLD }
+  SoCudaHistogram { input USE fill  bins 7  range 1 2 }
+  SoCudaConvert { input USE fill  type INT8  scale 2  shift 3 }
+  SoCudaExtract { input USE fill  origin 1 0 0  size 2 2 1  step 2 1 1 }
+  SoCudaGaussian { input USE fill  sigma 1 2 3  units WORLD  boundary WRAP }
+  SoCudaConvolution { input USE fill  kernel USE buffer  separable TRUE  boundary NEAREST }
+  SoCudaMedian { input USE fill  size 5 1 1  boundary ZERO }
+  SoCudaGradient { input USE fill  magnitude TRUE }
+  SoCudaSeismic { input USE fill  attribute PHASE  axis Y }
+  SoCudaCalculator { a USE fill  b USE fill  c USE fill  d USE fill  t 1  u 2  v 3  expression [ "a * t", "b" ]
+                     dimensions 6 5 1  boundary WRAP  doublePrecision TRUE }
   DEF reduced SoCudaReduce { input USE fill  operation MAX  axis Y }
   DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG }
   SoCudaTexture2 { input USE noise  colorMap USE map  model DECAL  wrapS CLAMP  wrapT CLAMP }

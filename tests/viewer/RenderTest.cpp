@@ -1,6 +1,7 @@
 #include <png.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
@@ -171,4 +172,40 @@ TEST_CASE("the examples move, with one hand-over a frame and no allocation", "[f
   const Picture first = readPicture(folder / "0.png");
   CHECK(first.countOf(black) < 160 * 90 * 2 / 3);
   CHECK(first.differencesFrom(readPicture(folder / "2.png"), 8) > 500);
+}
+
+TEST_CASE("the examples of the algorithms show what they say", "[fft]") {
+  // Over the whole picture, the processed image is nearer to the original than the spoilt one is.
+  const auto [scene, spoilt, mended] = GENERATE(table<std::string, std::string, std::string>(
+      {{"data/edges.iv", "noisy", "denoised"}, {"data/notch.iv", "striped", "restored"}}));
+  CAPTURE(scene);
+  const TempFolder folder;
+  const Outcome outcome = ivcuda({"run", scene, "--save", "image=" + folder / "a.npy", "--save",
+                                  spoilt + "=" + folder / "b.npy", "--save", mended + "=" + folder / "c.npy"});
+  REQUIRE(outcome.status == 0);
+  const std::string errors =
+      folder.write("errors.iv", header + R"iv(DEF gain SoCudaCalculator { a SoCudaFile { filename "a.npy" }
+      b SoCudaFile { filename "b.npy" } c SoCudaFile { filename "c.npy" } expression "abs(b - a) - 1.5 * abs(c - a)" })iv");
+  CHECK(nlohmann::json::parse(ivcuda({"run", errors, "--print", "gain"}).out)["mean"] > 0);
+  CHECK(rendered(scene).countOf(black) < 96 * 64 - 1000);
+}
+
+TEST_CASE("the seismic example's frequencies lie in its wavelet's band", "[fft]") {
+  const Outcome outcome = ivcuda({"run", "data/seismic.iv", "--print", "frequency"});
+  CHECK(nlohmann::json::parse(outcome.out)["mean"] == Approx(30).margin(10));
+  CHECK(rendered("data/seismic.iv").countOf(black) < 96 * 64 - 2000);
+}
+
+TEST_CASE("a signal is shown as a curve, and an image too large for a texture is thinned out") {
+  const TempFolder folder;
+  std::vector<float> ramp(40'000);
+  std::iota(ramp.begin(), ramp.end(), 0.0F);
+  ramp[5] = INFINITY;
+  REQUIRE(SoCuda::writeArray(folder / "a.npy", {ramp.data(), {ElementType::FLOAT, {40'000, 1, 1}}}));
+  CHECK(96 * 64 - rendered(folder / "a.npy", {"--samples", "1"}).countOf(black) == Approx(90).margin(30));
+
+  REQUIRE(SoCuda::writeArray(folder / "b.npy", {ramp.data(), {ElementType::FLOAT, {20'000, 2, 1}}}));
+  const Outcome outcome = ivcuda({"render", folder / "b.npy", "-o", folder / "b.png"});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, mentions("one sample of each 2 x 1"));
 }

@@ -14,6 +14,12 @@ bool holdsPoints(const DataFile& file) {
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
 }
 
+bool holdsSignal(const DataFile& file) {
+  const inventor_cuda::Layout& layout = file.layout;
+  return layout.dimensions[0] > 1 && layout.elementCount() == layout.dimensions[0] && !isComplex(layout.type) &&
+         layout.type != inventor_cuda::ElementType::UINT8 && file.colorMap.hasDefaultValues();
+}
+
 }  // namespace
 
 Ref<SoSeparator> makeDataScene(const std::string& path) {
@@ -32,7 +38,7 @@ SbRotation addDataView(SoSeparator& scene) {
   if (!output || !contents) throw ReportedFailure();
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents};
   if (holdsPoints(file)) return addMeshView(file);
-  addImageView(file);
+  (holdsSignal(file) ? addPlotView : addImageView)(file);
   return SbRotation::identity();
 }
 

@@ -26,6 +26,9 @@ Node& add(SoGroup& group) {
 /// An image, or a volume's maximum along z, in the plane of x and y.
 void addImageView(const DataFile& file);
 
+/// A row of numbers as a curve, named `plot`.
+void addPlotView(const DataFile& file);
+
 /// Points or a mesh, named `mesh`. Returns the orientation of a camera that sees it upright.
 SbRotation addMeshView(const DataFile& file);
 

@@ -2,6 +2,7 @@
 #include <Inventor/nodes/SoCoordinate3.h>
 #include <Inventor/nodes/SoFaceSet.h>
 #include <Inventor/nodes/SoTextureCoordinate2.h>
+#include <inventor_cuda/SoCudaExtract.h>
 #include <inventor_cuda/SoCudaReduce.h>
 #include <inventor_cuda/SoCudaTexture2.h>
 
@@ -62,6 +63,19 @@ SoCudaColorMap* colorMapFor(const DataFile& file) {
   return components == 1 || hasScale || (components == 2 && !map.hasDefaultValues()) ? &map : nullptr;
 }
 
+/// The image, thinned out to what a texture holds on any current driver.
+SoNode* fittingTexture(SoNode* image, const Layout& layout) {
+  const auto stepAlong = [&](int axis) { return static_cast<int>((layout.dimensions[axis] - 1) / 16384 + 1); };
+  const SbVec3i32 step(stepAlong(0), stepAlong(1), 1);
+  if (step[0] <= 1 && step[1] <= 1) return image;
+  SoDebugError::postInfo("data", "it is larger than a texture, so the picture has one sample of each %d x %d", step[0],
+                         step[1]);
+  auto* thinned = new SoCudaExtract;
+  thinned->input = image;
+  thinned->step = step;
+  return thinned;
+}
+
 }  // namespace
 
 void addImageView(const DataFile& file) {
@@ -78,6 +92,7 @@ void addImageView(const DataFile& file) {
     projection->axis = SoCudaReduce::Z;
     texture.input = projection;
   }
+  texture.input = fittingTexture(texture.input.getValue(), file.layout);
   // Seconds and line numbers have no proportion. A section is shown with time downwards.
   addQuad(file.scene,
           file.contents.format == "SEG-Y" ? Frame{{3, 2}, true, true} : frameOf(file.layout, file.contents.format));

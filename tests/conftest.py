@@ -1,4 +1,4 @@
-"""Tests against other programs' readers and writers. They run the ivcuda that IVCUDA names, else the build's."""
+"""Tests against other programs and libraries. They run the ivcuda that IVCUDA names, else the build's."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PROGRAM = os.environ.get("IVCUDA", Path(__file__).parents[2] / "build/bin/ivcuda")
+PROGRAM = os.environ.get("IVCUDA", Path(__file__).parents[1] / "build/bin/ivcuda")
 
 
 class Ivcuda:

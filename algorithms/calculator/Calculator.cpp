@@ -1,0 +1,50 @@
+#include "algorithms/calculator/Calculator.h"
+
+#include <algorithm>
+
+#include "algorithms/calculator/KernelSource.h"
+#include "algorithms/core/Elements.h"
+#include "interop/RuntimeCompiler.h"
+
+namespace inventor_cuda::algorithms::calculator {
+
+bool Calculation::needsDouble() const {
+  bool needsIt = isDoublePrecision(result.layout.type);
+  for (int input = 0; input < inputCount; ++input) {
+    const ElementType type = inputs.at(input).layout.type;
+    needsIt |=
+        program.uses.at(input) != Program::Use::NONE && (type == ElementType::INT32 || type == ElementType::UINT32);
+  }
+  return needsIt;
+}
+
+bool Calculation::isLarge() const {
+  const auto isLargeLayout = [](const Layout& layout) {
+    return layout.sampleCount() * partsPerSample(layout) > 1 << 29;
+  };
+  return isLargeLayout(result.layout) || std::ranges::any_of(inputs, isLargeLayout, &ConstArrayView::layout);
+}
+
+void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace) {
+  const Layout& layout = calculation.result.layout;
+  if (layout.sampleCount() == 0) return;
+  if (stream.isHost()) return calculateOnHost(calculation);
+
+  KernelSource source = kernelSourceFor(calculation);
+  if (source.text != workspace.source) {
+    workspace.kernel = Module::load(stream.device().cudaIndex, compileFor(stream.device(), source.text, "calculator"))
+                           ->kernel("calculate");
+    workspace.source = std::move(source.text);
+  }
+  KernelArguments arguments{
+      .result = calculation.result.data, .size = layout.dimensions, .numbers = calculation.numbers};
+  for (int input = 0; input < inputCount; ++input) {
+    arguments.inputs.at(input) = calculation.inputs.at(input).data;
+    arguments.inputSizes.at(input) = calculation.inputs.at(input).layout.dimensions;
+  }
+  const auto blocks = divideRoundingUp<std::int64_t>(layout.sampleCount(), calculatorThreads * source.samplesPerThread);
+  std::array<void*, 1> parameters{&arguments};
+  workspace.kernel->launch(stream, {{static_cast<int>(blocks), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());
+}
+
+}  // namespace inventor_cuda::algorithms::calculator

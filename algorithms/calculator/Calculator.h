@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "algorithms/calculator/Program.h"
+#include "algorithms/core/Boundary.h"
+#include "interop/Kernel.h"
+
+namespace inventor_cuda::algorithms::calculator {
+
+/// One run of a program. Each input that it uses in place has the result's length or 1 along each axis, and none that
+/// it uses is empty.
+struct Calculation {
+  /// Whether an input's samples lie as the result's do.
+  bool isFullSize(int input) const { return inputs.at(input).layout.dimensions == result.layout.dimensions; }
+  /// Whether a LOAD is of the result's own sample, in such an input.
+  bool isOwnSample(const Instruction& load) const {
+    return !load.isAbsolute && load.arguments == std::array{-1, -1, -1} && isFullSize(load.index);
+  }
+
+  bool needsDouble() const;
+  /// Whether some array has too many elements for 32-bit indices.
+  bool isLarge() const;
+  /// Offsets and positions are cut to this, so that adding an index overflows nothing.
+  double reach() const { return isLarge() ? 0x1p60 : 0x1p29; }
+
+  const Program& program;
+  std::array<ConstArrayView, inputCount> inputs;
+  std::array<double, numberCount> numbers{};
+  Boundary boundary = Boundary::NEAREST;
+  ArrayView result;
+};
+
+/// The kernel of the last run. New numbers, sizes and addresses need no other.
+struct CalculatorWorkspace {
+  std::string source;
+  std::shared_ptr<Kernel> kernel;
+};
+
+void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace);
+
+/// In blocks of samples, an instruction at a time.
+void calculateOnHost(const Calculation& calculation);
+
+}  // namespace inventor_cuda::algorithms::calculator

@@ -1,0 +1,158 @@
+#include "algorithms/calculator/KernelSource.h"
+
+#include <algorithm>
+#include <set>
+
+#include "algorithms/core/Elements.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda::algorithms::calculator {
+namespace {
+
+/// A longer program has enough to do for one sample, and would take long to compile four times over.
+constexpr std::size_t mostStepsToUnroll = 80;
+constexpr std::size_t mostStepsToInline = 300;
+
+constexpr const char* helpers = R"(
+struct Arguments {
+  const void* inputs[4];
+  long long inputSizes[4][3];
+  void* result;
+  long long size[3];
+  double numbers[3];
+};
+
+// A thread's samples, which it moves in the widest accesses that their size allows.
+template <class T, int parts>
+struct alignas(samples == 1 ? sizeof(T) : (samples * parts * sizeof(T)) % 16 == 0 ? 16 : samples * sizeof(T)) Pack {
+  T at[samples * parts];
+
+  void load(const void* array, Index first, Index left) {
+    const T* from = static_cast<const T*>(array) + first * parts;
+    if (left >= samples) { *this = *reinterpret_cast<const Pack*>(from); return; }
+#pragma unroll
+    for (int i = 0; i < samples * parts; ++i) at[i] = i < left * parts ? from[i] : T(0);
+  }
+
+  void store(void* array, Index first, Index left) const {
+    T* to = static_cast<T*>(array) + first * parts;
+    if (left >= samples) { *reinterpret_cast<Pack*>(to) = *this; return; }
+#pragma unroll
+    for (int i = 0; i < samples * parts; ++i) if (i < left * parts) to[i] = at[i];
+  }
+};
+
+OUTLINED Index moved(Index from, Real offset, Index length) {
+  return resolve(from + toWhole<Index>(offset, reach), length, boundary);
+}
+
+template <class T>
+OUTLINED Real fetch(const void* array, Index width, Index height, Index x, Index y, Index z, int parts, int part) {
+  if (boundary == Boundary::ZERO && (x | y | z) < 0) return 0;
+  return Real(__ldg(static_cast<const T*>(array) + ((z * height + y) * width + x) * parts + part));
+}
+
+Real frequency(Index index, Index length) { return Real(index > (length - 1) / 2 ? index - length : index) / Real(length); }
+)";
+
+constexpr const char* kernelStart = R"(
+  const Index size[3] = {Index(arguments.size[0]), Index(arguments.size[1]), Index(arguments.size[2])};
+  const Index first = (Index(blockIdx.x) * threads + threadIdx.x) * samples;
+  const Index left = size[0] * size[1] * size[2] - first;
+  if (left <= 0) return;
+  Index at[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
+)";
+
+/// Beyond the last sample it wraps round, so that the loads for a pack's unused places stay inside their arrays.
+constexpr const char* kernelEnd =
+    R"(    if (++at[0] == size[0]) { at[0] = 0; if (++at[1] == size[1]) { at[1] = 0; if (++at[2] == size[2]) at[2] = 0; } }
+  }
+  result.store(arguments.result, first, left);
+}
+)";
+
+const char* typeNameOf(ElementType type) {
+  constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
+  return names.at(static_cast<std::size_t>(partTypeOf(type)));
+}
+
+std::string loadText(const Calculation& calculation, const Instruction& load) {
+  const Layout& layout = calculation.inputs.at(load.index).layout;
+  const int parts = partsPerSample(layout);
+  if (calculation.isOwnSample(load)) return concat("own", load.index, ".at[k * ", parts, " + ", load.part, "]");
+  const std::string sizes = concat("arguments.inputSizes[", load.index, "]");
+  std::string text =
+      concat("fetch<", typeNameOf(layout.type), ">(arguments.inputs[", load.index, "], ", sizes, "[0], ", sizes, "[1]");
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]");
+    text += load.arguments[axis] < 0
+                ? concat(", ", start)
+                : concat(", moved(", start, ", v", load.arguments[axis], ", ", sizes, "[", axis, "])");
+  }
+  return concat(text, ", ", parts, ", ", load.part, ")");
+}
+
+std::string textOf(const Calculation& calculation, const Instruction& step) {
+  switch (step.code) {
+    case Code::CONSTANT: return concat("__longlong_as_double(", step.constantBits, "ULL)");
+    case Code::NUMBER: return concat("arguments.numbers[", step.index, "]");
+    case Code::POSITION: return concat("at[", step.index, "]");
+    case Code::LENGTH: return concat("size[", step.index, "]");
+    case Code::FREQUENCY: return concat("frequency(at[", step.index, "], size[", step.index, "])");
+    case Code::LOAD: return loadText(calculation, step);
+    default: break;
+  }
+  std::string text = concat("operation", static_cast<int>(step.code), "(v", step.arguments[0]);
+  for (int argument = 1; argument < 3; ++argument)
+    text += step.arguments[argument] < 0 ? ", 0" : concat(", v", step.arguments[argument]);
+  return text + ')';
+}
+
+bool isAligned(const void* address) { return reinterpret_cast<std::uintptr_t>(address) % 16 == 0; }
+
+}  // namespace
+
+KernelSource kernelSourceFor(const Calculation& calculation) {
+  const std::vector<Instruction>& steps = calculation.program.instructions;
+  std::set<Code> codes;
+  std::set<int> ownInputs;
+  for (const Instruction& step : steps) {
+    if (isArithmetic(step.code)) codes.insert(step.code);
+    if (step.code == Code::LOAD && calculation.isOwnSample(step)) ownInputs.insert(step.index);
+  }
+  const bool areAligned =
+      std::ranges::all_of(ownInputs, [&](int input) { return isAligned(calculation.inputs.at(input).data); });
+  const int samples = areAligned && isAligned(calculation.result.data) && steps.size() <= mostStepsToUnroll ? 4 : 1;
+
+  std::string text =
+      concat("#define PORTABLE inline\n#define OUTLINED ", steps.size() > mostStepsToInline ? "__noinline__" : "inline",
+             "\nusing Real = ", calculation.needsDouble() ? "double" : "float",
+             ";\nusing Index = ", calculation.isLarge() ? "long long" : "int",
+             ";\nenum class Boundary { REFLECT, NEAREST, WRAP, ZERO };\nconstexpr Boundary boundary = Boundary(",
+             static_cast<int>(calculation.boundary), ");\nconstexpr int samples = ", samples,
+             ";\nconstexpr int threads = ", calculatorThreads,
+             ";\nconstexpr Real reach = ", static_cast<std::int64_t>(calculation.reach()), ";\n", boundarySource, '\n',
+             wholeSource, helpers);
+  for (const Code code : codes) {
+    const Operation& operation = operationOf(code);
+    text += concat(code >= Code::SQRT || code == Code::FMOD || code == Code::MOD ? "OUTLINED " : "", "Real operation",
+                   static_cast<int>(code), "(Real p, Real q, Real r) { return ", operation.result, "; }\n");
+  }
+  text += concat("\nextern \"C\" __global__ void __launch_bounds__(threads) calculate(const Arguments arguments) {",
+                 kernelStart);
+  const auto packOf = [](const Layout& layout) {
+    return concat("  Pack<", typeNameOf(layout.type), ", ", partsPerSample(layout), "> ");
+  };
+  for (const int input : ownInputs)
+    text += concat(packOf(calculation.inputs.at(input).layout), "own", input, ";\n  own", input,
+                   ".load(arguments.inputs[", input, "], first, left);\n");
+  text += concat(packOf(calculation.result.layout), "result;\n#pragma unroll\n  for (int k = 0; k < samples; ++k) {\n");
+  for (std::size_t place = 0; place < steps.size(); ++place)
+    text += concat("    const Real v", place, " = ", textOf(calculation, steps[place]), ";\n");
+  const std::vector<int>& results = calculation.program.results;
+  for (std::size_t part = 0; part < results.size(); ++part)
+    text += concat("    result.at[k * ", results.size(), " + ", part, "] = v", results[part], ";\n");
+  return {text + kernelEnd, samples};
+}
+
+}  // namespace inventor_cuda::algorithms::calculator

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "algorithms/calculator/Calculator.h"
+
+namespace inventor_cuda::algorithms::calculator {
+
+inline constexpr int calculatorThreads = 256;
+
+/// The kernel's one parameter, which its source declares alike.
+struct KernelArguments {
+  std::array<const void*, inputCount> inputs{};
+  std::array<Dimensions, inputCount> inputSizes{};
+  void* result = nullptr;
+  Dimensions size{};
+  std::array<double, numberCount> numbers{};
+};
+
+struct KernelSource {
+  std::string text;
+  int samplesPerThread = 1;
+};
+
+/// One fused kernel named "calculate". It is made of fixed text and of numbers.
+KernelSource kernelSourceFor(const Calculation& calculation);
+
+}  // namespace inventor_cuda::algorithms::calculator

@@ -1,0 +1,296 @@
+// Recursive descent that builds instructions as it goes. No text of the user's reaches them.
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "algorithms/calculator/Functions.h"
+#include "algorithms/calculator/Tokens.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda::algorithms::calculator {
+namespace {
+
+using enum Code;
+
+constexpr std::size_t mostCharacters = 20'000;
+constexpr int deepestNesting = 100;
+constexpr std::size_t none = std::string_view::npos;
+
+struct Operator {
+  std::string_view symbol;
+  int precedence;
+  Code code;
+};
+
+constexpr std::array<Operator, 18> binaryOperators{{
+    {"||", 1, OR},
+    {"&&", 2, AND},
+    {"|", 3, BIT_OR},
+    {"^", 4, BIT_XOR},
+    {"&", 5, BIT_AND},
+    {"==", 6, EQUAL},
+    {"!=", 6, NOT_EQUAL},
+    {"<", 7, LESS},
+    {"<=", 7, LESS_EQUAL},
+    {">", 7, GREATER},
+    {">=", 7, GREATER_EQUAL},
+    {"<<", 8, SHIFT_LEFT},
+    {">>", 8, SHIFT_RIGHT},
+    {"+", 9, ADD},
+    {"-", 9, SUBTRACT},
+    {"*", 10, MULTIPLY},
+    {"/", 10, DIVIDE},
+    {"%", 10, FMOD},
+}};
+
+/// The place of a one-letter name among `letters`, or -1.
+int letterIn(std::string_view letters, std::string_view name) {
+  return name.size() == 1 && letters.find(name) != none ? static_cast<int>(letters.find(name)) : -1;
+}
+
+/// One reading of all the expressions, in which an input without a component means one particular component.
+class Parser {
+ public:
+  Parser(Builder& builder, const InputForms& inputs, int component)
+      : builder_(&builder), inputs_(&inputs), component_(component) {}
+
+  /// Statements between semicolons. The last may be a result, and the others name values for all that follows.
+  std::optional<Value> read(std::string_view text, const std::string& label) {
+    tokens_ = Tokens(text, label);
+    while (tokens_.startsAssignment()) {
+      const Token name = tokens_.take();
+      if (letterIn("abcd", name.text) >= 0)
+        tokens_.fail(name, concat(name.text, " is an input; give the value another name"));
+      tokens_.take();
+      const Value value = conditional();
+      temporaries_[name.text] = value;
+      if (tokens_.peek().kind != Token::END) tokens_.expect(";", "an operator");
+    }
+    if (tokens_.peek().kind == Token::END) return std::nullopt;
+    const Value result = conditional();
+    const bool hasEnded = tokens_.accept(";");
+    if (tokens_.peek().kind != Token::END)
+      tokens_.failExpecting(hasEnded ? "the end after the result" : "an operator or the end");
+    return result;
+  }
+
+  /// The most components among the inputs that were named without one.
+  int componentsInUse() const { return componentsInUse_; }
+  bool seemsToMeanPower() const { return seemsToMeanPower_; }
+
+ private:
+  Value defined(const Token& at, const std::optional<Value>& result) const {
+    if (!result)
+      tokens_.fail(at, concat('"', at.text, "\" takes no complex numbers here; use real(), imag(), abs() or arg()"));
+    return *result;
+  }
+
+  Value apply(const Token& at, Code code, std::initializer_list<Value> arguments) const {
+    return defined(at, applyTo(*builder_, code, arguments));
+  }
+
+  template <class Rule>
+  Value nested(const Rule& rule) {
+    if (++depth_ > deepestNesting)
+      tokens_.fail(tokens_.peek(), concat("it is nested more than ", deepestNesting, " deep"));
+    const Value value = rule();
+    --depth_;
+    return value;
+  }
+
+  Value conditional() {
+    return nested([&] {
+      const Value condition = binary(1);
+      const Token mark = tokens_.peek();
+      if (!tokens_.accept("?")) return condition;
+      const Value chosen = conditional();
+      tokens_.expect(":");
+      return apply(mark, SELECT, {condition, chosen, conditional()});
+    });
+  }
+
+  Value binary(int leastPrecedence) {
+    for (Value left = unary();;) {
+      const auto* found = std::ranges::find(binaryOperators, tokens_.peek().text, &Operator::symbol);
+      if (found == binaryOperators.end() || found->precedence < leastPrecedence) return left;
+      const Token mark = tokens_.take();
+      seemsToMeanPower_ |= found->code == BIT_XOR && tokens_.peek().kind == Token::NUMBER &&
+                           tokens_.peek().number > 0 && tokens_.peek().number < 10 && tokens_.peek().number != 1;
+      left = apply(mark, found->code, {left, binary(found->precedence + 1)});
+    }
+  }
+
+  /// As in Python, -a**2 is -(a**2), and a power's exponent may have a sign.
+  Value unary() {
+    const Token mark = tokens_.peek();
+    const auto operand = [&] { return nested([&] { return unary(); }); };
+    if (tokens_.accept("+")) return operand();
+    if (tokens_.accept("-")) return apply(mark, NEGATE, {operand()});
+    if (tokens_.accept("!")) return apply(mark, NOT, {operand()});
+    if (tokens_.accept("~")) return apply(mark, COMPLEMENT, {operand()});
+    const Value base = primary();
+    const Token power = tokens_.peek();
+    return tokens_.accept("**") ? apply(power, POW, {base, operand()}) : base;
+  }
+
+  Value primary() {
+    if (tokens_.accept("(")) {
+      const Value inner = conditional();
+      tokens_.expect(")", "an operator");
+      return inner;
+    }
+    const Token::Kind kind = tokens_.peek().kind;
+    if (kind == Token::END || kind == Token::SYMBOL) tokens_.failExpecting("a number, a name or \"(\"");
+    const Token token = tokens_.take();
+    if (kind == Token::NUMBER) return {builder_->constant(token.number)};
+    if (kind == Token::IMAGINARY_NUMBER) return {builder_->constant(0), builder_->constant(token.number)};
+    if (const int input = letterIn("abcd", token.text); input >= 0) return neighbor(input);
+    if (!tokens_.accept("(")) return named(token);
+    return token.text == "sample" ? sample() : function(token);
+  }
+
+  Value named(const Token& name) const {
+    if (const auto found = temporaries_.find(name.text); found != temporaries_.end()) return found->second;
+    const int axis = letterIn("xyz", name.text.substr(name.text.size() - 1));
+    if (axis >= 0 && name.text.size() == 1) return {builder_->variable(POSITION, axis)};
+    if (axis >= 0 && name.text.size() == 2 && letterIn("nf", name.text.substr(0, 1)) >= 0)
+      return {builder_->variable(name.text[0] == 'n' ? LENGTH : FREQUENCY, axis)};
+    if (const int number = letterIn("tuv", name.text); number >= 0) return {builder_->variable(NUMBER, number)};
+    if (name.text == "i") return {builder_->constant(0), builder_->constant(1)};
+    using Limits = std::numeric_limits<double>;
+    constexpr std::array<std::pair<std::string_view, double>, 6> constants{{{"pi", std::numbers::pi},
+                                                                            {"M_PI", std::numbers::pi},
+                                                                            {"e", std::numbers::e},
+                                                                            {"M_E", std::numbers::e},
+                                                                            {"inf", Limits::infinity()},
+                                                                            {"nan", Limits::quiet_NaN()}}};
+    for (const auto& [known, value] : constants) {
+      if (name.text == known) return {builder_->constant(value)};
+    }
+    if (argumentCountOf(name.text) > 0 || name.text == "sample")
+      tokens_.failExpecting(concat("\"(\" after the function ", name.text));
+    tokens_.fail(name, concat("the name \"", name.text.substr(0, 40),
+                              "\" is unknown; there are a b c d, t u v, x y z, nx ny nz, fx fy fz, pi, e, i, and those "
+                              "given a value with ="));
+  }
+
+  /// After the opening bracket, and through the closing one.
+  std::vector<Value> arguments() {
+    std::vector<Value> values{conditional()};
+    while (tokens_.accept(",")) values.push_back(conditional());
+    tokens_.expect(")", "an operator, \",\"");
+    return values;
+  }
+
+  Value function(const Token& name) {
+    const int count = argumentCountOf(name.text);
+    if (count == 0) tokens_.fail(name, concat("the function \"", name.text.substr(0, 40), "\" is unknown"));
+    std::vector<Value> values = arguments();
+    for (; (name.text == "min" || name.text == "max" || name.text == "hypot") && values.size() > 2; values.pop_back())
+      values[0] = defined(name, call(*builder_, name.text, std::array{values[0], values.back()}));
+    if (std::ssize(values) != count)
+      tokens_.fail(name, concat(name.text, " takes ", count, count == 1 ? " argument" : " arguments", ", and has ",
+                                values.size()));
+    return defined(name, call(*builder_, name.text, values));
+  }
+
+  std::array<int, 3> coordinates() {
+    const Token first = tokens_.peek();
+    const std::vector<Value> values = arguments();
+    if (values.size() > 3 || std::ranges::any_of(values, &Value::isComplex))
+      tokens_.fail(first, "expected real numbers for x, y and z at the most");
+    std::array<int, 3> places{-1, -1, -1};
+    std::ranges::transform(values, places.begin(), &Value::re);
+    return places;
+  }
+
+  int componentsOf(int input) const {
+    const std::optional<InputForm>& form = inputs_->at(input);
+    if (!form) throw MissingInput(input);
+    return form->components;
+  }
+
+  /// As in a.x, a.r or a[0].
+  std::optional<int> namedComponent(int input) {
+    const int count = componentsOf(input);
+    const bool isIndexed = tokens_.accept("[");
+    if (!isIndexed && !tokens_.accept(".")) return std::nullopt;
+    const Token name = tokens_.peek();
+    const int component =
+        isIndexed ? letterIn("0123", name.text) : std::max(letterIn("xyzw", name.text), letterIn("rgba", name.text));
+    if (component < 0) tokens_.failExpecting(isIndexed ? "0, 1, 2 or 3" : "one of x y z w, or of r g b a");
+    if (component >= count)
+      tokens_.fail(name,
+                   concat("the input ", "abcd"[input], " has only ", count, count == 1 ? " component" : " components"));
+    tokens_.take();
+    if (isIndexed) tokens_.expect("]");
+    return component;
+  }
+
+  /// It may be named before the brackets or after them.
+  int componentFor(int input, std::optional<int> component) {
+    if (!component) component = namedComponent(input);
+    if (component) return *component;
+    componentsInUse_ = std::max(componentsInUse_, componentsOf(input));
+    return componentsOf(input) == 1 ? 0 : component_;
+  }
+
+  Value neighbor(int input) {
+    const std::optional<int> component = namedComponent(input);
+    const std::array<int, 3> offsets = tokens_.accept("(") ? coordinates() : std::array{-1, -1, -1};
+    return builder_->neighbor(input, componentFor(input, component), offsets);
+  }
+
+  Value sample() {
+    const int input = letterIn("abcd", tokens_.peek().text);
+    if (input < 0) tokens_.failExpecting("one of the inputs a, b, c and d");
+    tokens_.take();
+    const std::optional<int> component = namedComponent(input);
+    tokens_.expect(",");
+    const std::array<int, 3> position = coordinates();
+    return builder_->sample(input, componentFor(input, component), position);
+  }
+
+  Builder* builder_;
+  const InputForms* inputs_;
+  int component_;
+  Tokens tokens_{"", ""};
+  std::map<std::string_view, Value> temporaries_;
+  int depth_ = 0;
+  int componentsInUse_ = 1;
+  bool seemsToMeanPower_ = false;
+};
+
+}  // namespace
+
+Program parse(const std::vector<std::string>& expressions, const InputForms& inputs) {
+  std::size_t characters = 0;
+  for (const std::string& text : expressions) characters += text.size() + 1;
+  if (characters > mostCharacters)
+    throw Error(concat("it is too long: it has ", characters, " characters, and ", mostCharacters, " are allowed"));
+
+  Builder builder(inputs);
+  std::vector<Value> components;
+  bool seemsToMeanPower = false;
+  for (int component = 0, count = 1; component < count; ++component) {
+    Parser parser(builder, inputs, component);
+    std::vector<Value> results;
+    for (std::size_t index = 0; index < expressions.size(); ++index) {
+      const std::optional<Value> result =
+          parser.read(expressions[index], expressions.size() > 1 ? concat("string ", index + 1, ", ") : "");
+      if (result) results.push_back(*result);
+    }
+    if (results.empty()) throw Error("it has no result; after any assignments, write an expression such as a + b");
+    if (results.size() > maxComponents)
+      throw Error(
+          concat("it has ", results.size(), " results, and an array has at most ", maxComponents, " components"));
+    count = results.size() > 1 ? static_cast<int>(results.size()) : parser.componentsInUse();
+    components.push_back(results[results.size() > 1 ? component : 0]);
+    seemsToMeanPower = parser.seemsToMeanPower();
+  }
+  Program program = builder.finish(components);
+  if (seemsToMeanPower) program.notices.emplace_back("^ is an exclusive or, as in C; for a power write ** or pow()");
+  return program;
+}
+
+}  // namespace inventor_cuda::algorithms::calculator

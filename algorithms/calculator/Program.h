@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "algorithms/calculator/Operations.h"
+#include "interop/ArrayView.h"
+#include "interop/Error.h"
+
+namespace inventor_cuda::algorithms::calculator {
+
+inline constexpr int inputCount = 4;
+inline constexpr int numberCount = 3;
+
+/// All that a program knows of an input. Its size may change without a new one.
+struct InputForm {
+  static InputForm of(const Layout& layout);
+
+  bool operator==(const InputForm&) const = default;
+
+  ElementType type = ElementType::FLOAT;
+  int components = 1;
+  /// An axis of length 1 has that sample everywhere.
+  std::array<bool, 3> isFlat{};
+};
+
+using InputForms = std::array<std::optional<InputForm>, inputCount>;
+
+/// One step on real numbers. Complex arithmetic and interpolation are spelt out in these.
+struct Instruction {
+  auto operator<=>(const Instruction&) const = default;
+
+  Code code = Code::CONSTANT;
+  /// Earlier instructions, or -1. For LOAD they are whole offsets along x, y and z, and -1 is no offset.
+  std::array<int, 3> arguments{-1, -1, -1};
+  std::uint64_t constantBits = 0;
+  int index = 0;
+  /// For LOAD: which real number of the sample, and whether the offsets are from the array's start and not from this
+  /// sample.
+  int part = 0;
+  bool isAbsolute = false;
+};
+
+inline double constantOf(const Instruction& instruction) { return std::bit_cast<double>(instruction.constantBits); }
+
+struct Program {
+  /// An input that is only sampled may have any size.
+  enum class Use { NONE, SAMPLED, IN_PLACE };
+
+  /// Each serves a result.
+  std::vector<Instruction> instructions;
+  /// The instruction for each real number of an output sample.
+  std::vector<int> results;
+  bool isComplex = false;
+  std::array<Use, inputCount> uses{};
+  /// Likely mistakes that are valid all the same.
+  std::vector<std::string> notices;
+};
+
+/// An expression names an input that is not there.
+class MissingInput : public Error {
+ public:
+  explicit MissingInput(int input) : Error("the field is empty, and the expression uses it"), input_(input) {}
+
+  int input() const { return input_; }
+
+ private:
+  int input_;
+};
+
+/// Safe on any text. An Error says where it is wrong, and what was expected.
+Program parse(const std::vector<std::string>& expressions, const InputForms& inputs);
+
+}  // namespace inventor_cuda::algorithms::calculator

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cmath>
+
+#include "algorithms/core/Portable.h"
+#include "interop/ArrayView.h"
+
+namespace inventor_cuda::algorithms {
+
+struct Scaling {
+  PORTABLE double operator()(double value) const { return value * scale + shift; }
+
+  double scale;
+  double shift;
+};
+
+/// The CPU's schedule, for a real result.
+void convertOnHost(const ConstArrayView& source, const ArrayView& result, Scaling scaling);
+
+}  // namespace inventor_cuda::algorithms

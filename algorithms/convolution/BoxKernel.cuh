@@ -1,0 +1,116 @@
+#pragma once
+
+#include "algorithms/convolution/Correlate.h"
+#include "algorithms/convolution/Slide.cuh"
+#include "algorithms/core/Elements.h"
+#include "algorithms/core/Launch.cuh"
+
+namespace inventor_cuda::algorithms {
+
+/// Any box of taps. A thread slides along one axis, once for each line of taps that lies along it.
+template <class Real>
+struct BoxCorrelation {
+  static constexpr int places = 64 / sizeof(Real);
+
+  struct Axis {
+    std::int64_t length;
+    std::int64_t stride;
+    int taps;
+    int before;
+    int weightStride;
+  };
+
+  /// Apart, since the registers that it needs would otherwise be taken from the common case.
+  __device__ __noinline__ Real valueBeyondEdge(const Real* line, std::int64_t index) const {
+    const std::int64_t from = resolve(index, along.length, boundary);
+    return from < 0 ? 0 : line[from * along.stride];
+  }
+
+  __device__ void addLine(Real (&sums)[places], const Real* line, std::int64_t first, const Real* lineWeights) const {
+    std::int64_t next = first - along.before;
+    const Strided<Real, int> nextWeight{lineWeights, along.weightStride};
+    if (next >= 0 && next + places + along.taps - 1 <= along.length)
+      return slide(sums, along.taps, Strided<Real, std::int64_t>{line + next * along.stride, along.stride}, nextWeight);
+    const auto nextValue = [&] {
+      const std::int64_t index = next++;
+      return index >= 0 && index < along.length ? line[index * along.stride] : valueBeyondEdge(line, index);
+    };
+    slide(sums, along.taps, nextValue, nextWeight);
+  }
+
+  __device__ void run(int part, std::int64_t u, std::int64_t v, std::int64_t first) const {
+    Real sums[places] = {};
+    for (int tapV = 0; tapV < across[1].taps; ++tapV) {
+      const std::int64_t fromV = resolve(v + tapV - across[1].before, across[1].length, boundary);
+      for (int tapU = 0; tapU < across[0].taps; ++tapU) {
+        const std::int64_t fromU = resolve(u + tapU - across[0].before, across[0].length, boundary);
+        if (fromU < 0 || fromV < 0) continue;
+        addLine(sums, source + part + fromU * across[0].stride + fromV * across[1].stride, first,
+                weights + tapU * across[0].weightStride + tapV * across[1].weightStride);
+      }
+    }
+    Real* to = result + part + u * across[0].stride + v * across[1].stride + first * along.stride;
+    const int count = static_cast<int>(lesserOf<std::int64_t>(along.length - first, places));
+    UNROLL
+    for (int place = 0; place < places; ++place, to += along.stride) {
+      if (place < count) *to = sums[place];
+    }
+  }
+
+  const Real* source;
+  Real* result;
+  const Real* weights;
+  Axis along;
+  Axis across[2];
+  int parts;
+  Boundary boundary;
+};
+
+/// threadIdx.x runs along the memory, and threadIdx.y along the slide, whose overlapping values then meet in the L1
+/// cache.
+template <class Real>
+__global__ void __launch_bounds__(threadsPerBlock)
+    boxKernel(const __grid_constant__ BoxCorrelation<Real> box, bool slidesAlongX, unsigned blocksAcross) {
+  const std::int64_t lane = std::int64_t{blockIdx.x % blocksAcross} * blockDim.x + threadIdx.x;
+  const std::int64_t row = std::int64_t{blockIdx.x / blocksAcross} * blockDim.y + threadIdx.y;
+  const std::int64_t sample = box.parts == 1 ? lane : lane / box.parts;
+  const std::int64_t u = slidesAlongX ? row : sample;
+  const std::int64_t first = (slidesAlongX ? sample : row) * box.places;
+  if (u >= box.across[0].length || first >= box.along.length) return;
+  for (std::int64_t v = blockIdx.y; v < box.across[1].length; v += gridDim.y)
+    box.run(static_cast<int>(lane - sample * box.parts), u, v, first);
+}
+
+/// The source has the result's type.
+template <class Real>
+void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const ArrayView& result, const Taps& taps,
+                        Boundary boundary) {
+  using Box = BoxCorrelation<Real>;
+  const Dimensions& size = source.layout.dimensions;
+  const int parts = partsPerSample(source.layout);
+  const auto axisAt = [&](int axis) {
+    return typename Box::Axis{size[axis], parts * (axis > 0 ? size[0] : 1) * (axis > 1 ? size[1] : 1),
+                              static_cast<int>(taps.size[axis]), static_cast<int>(taps.before[axis]),
+                              static_cast<int>((axis > 0 ? taps.size[0] : 1) * (axis > 1 ? taps.size[1] : 1))};
+  };
+  const int along = taps.size[2] > taps.size[1] ? 2 : taps.size[1] > 1 ? 1 : 0;
+  const Box box{static_cast<const Real*>(source.data),
+                static_cast<Real*>(result.data),
+                static_cast<const Real*>(taps.weights),
+                axisAt(along),
+                {axisAt(along == 0 ? 1 : 0), axisAt(along == 2 ? 1 : 2)},
+                parts,
+                boundary};
+  const std::int64_t slides = divideRoundingUp<std::int64_t>(size[along], Box::places);
+  const std::int64_t lanes = parts * (along == 0 ? slides : size[0]);
+  const std::int64_t rows = along == 0 ? size[1] : slides;
+  const std::int64_t widest = threadsPerBlock / std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(rows, 4));
+  const std::int64_t width = std::bit_ceil<std::uint64_t>(lesserOf(lanes, widest));
+  const std::int64_t height = threadsPerBlock / width;
+  const std::int64_t blocksAcross = divideRoundingUp(lanes, width);
+  launch(stream, boxKernel<Real>,
+         dim3(blocksAcross * divideRoundingUp(rows, height), lesserOf(box.across[1].length, maxBlocksYZ)),
+         dim3(width, height), box, along == 0, static_cast<unsigned>(blocksAcross));
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <optional>
+
+#include "algorithms/convolution/Convolution.h"
+#include "algorithms/core/Elements.h"
+#include "algorithms/core/ForEach.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+/// What the FFT method costs for each sample of its frame, in taps of the direct one.
+constexpr double tapsWorthAnFft = 256;
+
+template <class Real>
+struct Reverse {
+  PORTABLE void operator()(std::int64_t index) const { weights[index] = kernel.as<Real>(count - 1 - index); }
+
+  ElementReader kernel;
+  Real* weights;
+  std::int64_t count;
+};
+
+/// Puts the kernel's middle at index 0 of a periodic array.
+template <class T>
+struct WrapKernel {
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    const Dimensions from{(x + size[0] / 2) % frame[0], (y + size[1] / 2) % frame[1], (z + size[2] / 2) % frame[2]};
+    const bool isInside = from[0] < size[0] && from[1] < size[1] && from[2] < size[2];
+    const double weight = isInside ? kernel.as<double>((from[2] * size[1] + from[1]) * size[0] + from[0]) : 0;
+    wrapped[(z * frame[1] + y) * frame[0] + x] = convert<T>(weight * scale);
+  }
+
+  ElementReader kernel;
+  Dimensions size;
+  Dimensions frame;
+  double scale;
+  T* wrapped;
+};
+
+template <class Real>
+struct MultiplySpectra {
+  PORTABLE void operator()(std::int64_t bin, std::int64_t transform, std::int64_t /*z*/) const {
+    product[transform * bins + bin] = spectrum[transform * bins + bin] * factors[bin];
+  }
+
+  const Complex<Real>* spectrum;
+  const Complex<Real>* factors;
+  Complex<Real>* product;
+  std::int64_t bins;
+};
+
+/// The next even length whose only prime factors are those that FFT libraries are quick with.
+std::int64_t quickLength(std::int64_t least) {
+  for (std::int64_t length = least + least % 2;; length += 2) {
+    std::int64_t rest = length;
+    for (const int prime : {2, 3, 5, 7}) {
+      while (rest % prime == 0) rest /= prime;
+    }
+    if (rest == 1) return length;
+  }
+}
+
+Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
+
+/// Nothing where the direct method is the better one.
+std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
+  const Dimensions& size = task.kernel.layout.dimensions;
+  SpectralFrame frame{{}, task.source.layout.dimensions, tapsBefore(size), task.boundary};
+  double cost = tapsWorthAnFft;
+  for (int axis = 0; axis < 3; ++axis) {
+    frame.axes[axis] = size[axis] > 1;
+    if (frame.axes[axis]) frame.size[axis] = quickLength(frame.size[axis] + size[axis] - 1);
+    cost *= static_cast<double>(frame.size[axis]) / static_cast<double>(task.source.layout.dimensions[axis]);
+  }
+  if (task.isSeparable || static_cast<double>(task.kernel.layout.sampleCount()) <= cost || !hasFft(stream.device()))
+    return std::nullopt;
+  // A transform would spread one NaN over the whole result.
+  const bool isFinite = isInteger(task.source.layout.type) ||
+                        workspace.sourceSummary.of(stream, task.source, task.sourceVersion).nanCount == 0;
+  return isFinite ? std::optional(frame) : std::nullopt;
+}
+
+const void* kernelSpectrumFor(Stream stream, const Convolution& task, const SpectralFrame& frame, FftShape shape,
+                              ConvolutionWorkspace& workspace) {
+  shape.batch = 1;
+  if (workspace.kernelVersion == task.kernelVersion && workspace.kernelShape == shape)
+    return workspace.kernelSpectrum.data();
+  Context& context = stream.context();
+  Layout layout{task.source.layout.asFloating().type, frame.size};
+  for (int axis = 0; axis < 3; ++axis) layout.dimensions[axis] = frame.axes[axis] ? frame.size[axis] : 1;
+  void* const wrapped = workspace.scratch.reserve(context, layout.byteCount());
+  visitFloatingType(layout.type, [&](auto tag) {
+    using T = typename decltype(tag)::Type;
+    forEach(stream, layout.dimensions,
+            WrapKernel<T>{ElementReader(task.kernel), task.kernel.layout.dimensions, layout.dimensions,
+                          1 / static_cast<double>(shape.transformSize()), static_cast<T*>(wrapped)});
+  });
+  void* const spectrum = workspace.kernelSpectrum.reserve(context, shape.spectrumBytes());
+  void* const work = workspace.kernelWork.reserve(context, workspace.kernelPlanner.prepare(context, shape));
+  workspace.kernelPlanner.execute(stream, wrapped, spectrum, work);
+  workspace.kernelVersion = task.kernelVersion;
+  workspace.kernelShape = shape;
+  return spectrum;
+}
+
+template <class Real>
+void convolveAs(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
+  if (const std::optional<SpectralFrame> frame = frameFor(stream, task, workspace)) {
+    const auto multiply = [&](const FftShape& shape, const void* spectrum, void* product) {
+      using Bin = Complex<Real>;
+      const std::int64_t bins = shape.spectrumCount() / shape.batch;
+      const void* const factors = kernelSpectrumFor(stream, task, *frame, shape, workspace);
+      forEach(stream, {bins, shape.batch, 1},
+              MultiplySpectra<Real>{static_cast<const Bin*>(spectrum), static_cast<const Bin*>(factors),
+                                    static_cast<Bin*>(product), bins});
+    };
+    return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, multiply, workspace.spectral);
+  }
+
+  const Dimensions& size = task.kernel.layout.dimensions;
+  const std::int64_t count = task.kernel.layout.sampleCount();
+  Real* const weights = workspace.weights.reserveFor<Real>(stream.context(), count);
+  forEachIndex(stream, count, Reverse<Real>{ElementReader(task.kernel), weights, count});
+  if (!task.isSeparable)
+    return correlate(stream, task.source, result, {weights, size, tapsBefore(size)}, task.boundary, workspace.scratch);
+  std::array<Taps, 3> lines;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (task.source.layout.dimensions[axis] == 1) continue;
+    lines[axis].weights = weights;
+    lines[axis].size[axis] = count;
+    lines[axis].before = tapsBefore(lines[axis].size);
+  }
+  correlateAxes(stream, task.source, result, lines, task.boundary, workspace.scratch);
+}
+
+}  // namespace
+
+void convolve(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
+  if (task.source.layout.sampleCount() == 0) return;
+  (isDoublePrecision(result.layout.type) ? convolveAs<double> : convolveAs<float>)(stream, task, result, workspace);
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "algorithms/convolution/Correlate.h"
+#include "algorithms/fft/SpectralFilter.h"
+#include "algorithms/reduce/FiniteSummary.h"
+
+namespace inventor_cuda::algorithms {
+
+inline constexpr std::int64_t maxKernelElements = 1 << 30;
+
+struct Convolution {
+  ConstArrayView source;
+  /// Real, of one component, and not empty.
+  ConstArrayView kernel;
+  /// Not 0, and unlike those of the last call if the arrays are.
+  std::uint64_t sourceVersion = 0;
+  std::uint64_t kernelVersion = 0;
+  /// Whether the kernel is a line, to be applied along each axis.
+  bool isSeparable = false;
+  Boundary boundary = Boundary::REFLECT;
+};
+
+struct ConvolutionWorkspace {
+  Buffer weights;
+  Buffer scratch;
+
+  FiniteSummary sourceSummary;
+  SpectralWorkspace spectral;
+  FftPlanner kernelPlanner;
+  Buffer kernelSpectrum;
+  Buffer kernelWork;
+  std::uint64_t kernelVersion = 0;
+  FftShape kernelShape;
+};
+
+/// As scipy.ndimage.convolve, by the direct or the FFT method. The result has the layout `source.layout.asFloating()`.
+void convolve(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace);
+
+}  // namespace inventor_cuda::algorithms

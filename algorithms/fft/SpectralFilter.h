@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "algorithms/core/Boundary.h"
+#include "algorithms/fft/Packing.h"
+
+namespace inventor_cuda::algorithms {
+
+/// The periodic array that a source is set into for its transform.
+struct SpectralFrame {
+  FftAxes axes{};
+  Dimensions size{};
+  Dimensions margin{};  ///< Before the source.
+  Boundary boundary = Boundary::WRAP;
+
+  bool operator==(const SpectralFrame&) const = default;
+};
+
+/// What filterSpectrum() keeps between calls. With the source's spectrum at hand, a new factor costs one transform.
+struct SpectralWorkspace {
+  FftPlanner forward;
+  FftPlanner inverse;
+  Buffer spectrum;
+  Buffer product;  ///< Apart from the spectrum, because the inverse transform destroys its input.
+  Buffer packed;
+  Buffer framed;
+  Buffer work;
+  std::uint64_t spectrumVersion = 0;
+  SpectralFrame spectrumFrame;
+};
+
+/// Writes the product of a spectrum and a factor, with the 1 / size that the inverse transform leaves out.
+using SpectrumMultiplier = std::function<void(const FftShape& shape, const void* spectrum, void* product)>;
+
+/// Transforms each component, multiplies, and transforms back. The frame has an axis to transform.
+/// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if the
+/// source does.
+void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
+                    const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace);
+
+}  // namespace inventor_cuda::algorithms

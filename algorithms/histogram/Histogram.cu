@@ -1,0 +1,114 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "algorithms/core/ForEach.h"
+#include "algorithms/fill/Fill.h"
+#include "algorithms/histogram/Binning.h"
+#include "algorithms/histogram/Histogram.h"
+
+#ifdef __CUDACC__
+#include "algorithms/histogram/SharedBins.cuh"
+#endif
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+/// numpy.linspace rounds the product before it adds, which a fused operation would not.
+template <class Real>
+PORTABLE Real linspace(Real low, Real step, std::int64_t index) {
+  const volatile Real product = static_cast<Real>(index) * step;
+  return product + low;
+}
+
+/// The least `Real` that is not below the number.
+template <class Real>
+PORTABLE Real roundedUp(double number) {
+  const auto rounded = static_cast<Real>(number);
+  return rounded < number ? std::nextafter(rounded, std::numeric_limits<Real>::infinity()) : rounded;
+}
+
+template <class Real>
+struct WriteEdge {
+  PORTABLE Real at(std::int64_t bin) const {
+    const double width = range.high - range.low;
+    // Of doubles near their limits, the width may overflow where its half does not.
+    const double edge = std::isfinite(width)
+                            ? linspace(range.low, width / bins, bin)
+                            : 2 * linspace(range.low / 2, (range.high / 2 - range.low / 2) / bins, bin);
+    if (!isSingle) return roundedUp<Real>(edge);
+    const auto low = static_cast<float>(range.low);
+    const float step = (static_cast<float>(range.high) - low) / static_cast<float>(bins);
+    return range.isFromData && std::isfinite(step) ? linspace(low, step, bin) : static_cast<float>(edge);
+  }
+
+  PORTABLE void operator()(std::int64_t bin) const { edges[bin] = at(bin); }
+
+  BinRange range;
+  int bins;
+  bool isSingle;
+  Real* edges;
+};
+
+template <class T>
+void countOnHost(const T* elements, std::int64_t total, const Binning<BinnedAs<T>>& binning, const BinnedAs<T>* edges,
+                 double* counts) {
+  const auto threads =
+      static_cast<int>(std::clamp<std::int64_t>(total / (binning.bins + (1 << 14)), 1, omp_get_max_threads()));
+  // The first slot takes what lies outside, and the padding keeps threads out of each other's cache lines.
+  const std::size_t pitch = binning.bins + 16;
+  std::vector<std::int64_t> own(pitch * threads);
+#pragma omp parallel num_threads(threads) firstprivate(binning)
+  {
+    std::int64_t* const bins = own.data() + pitch * omp_get_thread_num() + 1;
+#pragma omp for schedule(static)
+    for (std::int64_t index = 0; index < total; ++index) ++bins[binning.binOf(elements[index], edges)];
+  }
+  for (int thread = 0; thread < threads; ++thread) {
+    for (int bin = 0; bin < binning.bins; ++bin) counts[bin] += static_cast<double>(own[thread * pitch + bin + 1]);
+  }
+}
+
+template <class T>
+void histogramOf(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& result,
+                 Buffer& edgeMemory) {
+  using Real = BinnedAs<T>;
+  using Limits = std::numeric_limits<Real>;
+  const auto bins = static_cast<int>(result.layout.sampleCount());
+  const bool isSingle = std::is_same_v<T, float> || std::is_same_v<T, Complex<float>>;
+  const WriteEdge<Real> edge{range, bins, isSingle, edgeMemory.reserveFor<Real>(stream.context(), bins)};
+  forEachIndex(stream, bins, edge);
+
+  const double width = range.high - range.low;
+  const double error = 8 * std::max(std::abs(range.low), std::abs(range.high)) *
+                       (isSingle ? std::numeric_limits<float>::epsilon() : Limits::epsilon());
+  const bool canGuess = width / bins > 2 * error && width < Limits::max() / 2 && bins / width < Limits::max() / 2;
+  const Real high = isSingle ? static_cast<float>(range.high) : -roundedUp<Real>(-range.high);
+  const Binning<Real> binning{edge.at(0), high, static_cast<Real>(canGuess ? bins / width : 0), bins, canGuess};
+  const auto* const elements = static_cast<const T*>(source.data);
+  auto* const counts = static_cast<double*>(result.data);
+#ifdef __CUDACC__
+  if (!stream.isHost()) return countOnCuda(stream, elements, source.layout.elementCount(), binning, edge.edges, counts);
+#endif
+  countOnHost(elements, source.layout.elementCount(), binning, edge.edges, counts);
+}
+
+}  // namespace
+
+BinRange rangeOfData(const Statistics& finite) {
+  if (finite.count == 0) return {};
+  const double margin = finite.min == finite.max ? 0.5 : 0;
+  return {finite.min - margin, finite.max + margin, true};
+}
+
+void histogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
+               Buffer& edges) {
+  clear(stream, counts);
+  if (source.layout.elementCount() == 0) return;
+  visitType(source.layout.type,
+            [&](auto tag) { histogramOf<typename decltype(tag)::Type>(stream, source, range, counts, edges); });
+}
+
+}  // namespace inventor_cuda::algorithms

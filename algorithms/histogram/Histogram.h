@@ -1,0 +1,25 @@
+#pragma once
+
+#include "algorithms/reduce/Statistics.h"
+#include "interop/ArrayView.h"
+#include "interop/Buffer.h"
+
+namespace inventor_cuda::algorithms {
+
+inline constexpr int maxBins = 1 << 24;
+
+struct BinRange {
+  double low = 0;
+  double high = 1;
+  /// NumPy works out the edges in single precision where the ends are those of such data.
+  bool isFromData = false;
+};
+
+/// From the least finite element to the greatest, widened by a half each way if they are equal.
+BinRange rangeOfData(const Statistics& finite);
+
+/// Counts all elements into the DOUBLE bins of `counts`, at numpy.histogram's edges. Complex ones count by magnitude.
+void histogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
+               Buffer& edges);
+
+}  // namespace inventor_cuda::algorithms

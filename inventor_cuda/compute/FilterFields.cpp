@@ -1,0 +1,61 @@
+#include "inventor_cuda/compute/FilterFields.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+
+std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout) {
+  if (units.getValue() == 0) return {1, 1, 1};
+  return {spacingAlong(0, layout, units), spacingAlong(1, layout, units), spacingAlong(2, layout, units)};
+}
+
+double spacingAlong(int axis, const Layout& layout, const SoField& blamed) {
+  if (layout.dimensions[axis] <= 1) return 1;
+  const double spacing = std::hypot(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
+  if (!std::isnormal(spacing))
+    throw FieldError(blamed, concat("the input's matrix gives its ", "xyz"[axis], " axis no length in the world"));
+  return spacing;
+}
+
+algorithms::FftAxes readAxes(const SoSFVec3i32& field) {
+  algorithms::FftAxes axes{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int flag = field.getValue()[axis];
+    if (flag != 0 && flag != 1) throw FieldError(field, "each of x, y and z is 1 to transform along it, or 0");
+    axes[axis] = flag == 1;
+  }
+  return axes;
+}
+
+double readFinite(const SoSFFloat& field) {
+  if (!std::isfinite(field.getValue())) throw FieldError(field, "it must be finite");
+  return field.getValue();
+}
+
+Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {
+  const Dimensions origin = toDimensions(originField.getValue());
+  Dimensions size = toDimensions(sizeField.getValue());
+  if (std::ranges::min(size) < 0) throw FieldError(sizeField, concat("the size ", toText(size), " is negative"));
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const char name = "xyz"[axis];
+    if (origin[axis] < 0 || origin[axis] >= std::max<std::int64_t>(whole[axis], 1)) {
+      throw FieldError(originField, concat(name, " = ", origin[axis], " is outside the array of ", toText(whole)));
+    }
+    if (origin[axis] + size[axis] > whole[axis]) {
+      throw FieldError(sizeField, concat("the box ends at ", name, " = ", origin[axis] + size[axis],
+                                         ", outside the array of ", toText(whole)));
+    }
+    if (size[axis] == 0) size[axis] = whole[axis] - origin[axis];
+  }
+  return size;
+}
+
+void requireReal(const SoField& input, const Layout& layout) {
+  if (isComplex(layout.type))
+    throw FieldError(input, "the array must be real, and is complex; SoCudaCalculator can take abs(a) or real(a)");
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,129 @@
+#include <inventor_cuda/SoCudaCalculator.h>
+
+#include <algorithm>
+
+#include "algorithms/calculator/Calculator.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
+
+using namespace inventor_cuda;
+
+using namespace inventor_cuda::algorithms::calculator;
+
+namespace {
+
+using Fields = std::array<const SoSFNode*, inputCount>;
+using Inputs = std::array<ConstArrayView, inputCount>;
+using Use = Program::Use;
+
+/// The program of the last run, with what it was made from.
+struct Parsed {
+  std::vector<std::string> expressions;
+  InputForms forms;
+  Program program;
+};
+
+const Program& programFor(const SoCudaCalculator& node, const Fields& fields, const InputForms& forms,
+                          inventor_cuda::Evaluation& run) {
+  std::vector<std::string> expressions(node.expression.getNum());
+  for (int index = 0; index < node.expression.getNum(); ++index)
+    expressions[index] = node.expression[index].getString();
+  auto& last = run.state<Parsed>();
+  if (!last.program.results.empty() && expressions == last.expressions && forms == last.forms) return last.program;
+  try {
+    last = {expressions, forms, parse(expressions, forms)};
+  } catch (const MissingInput& missing) {
+    throw FieldError(*fields.at(missing.input()), missing.what());
+  } catch (const Error& error) {
+    throw FieldError(node.expression, error.what());
+  }
+  for (const std::string& notice : last.program.notices) run.notice("expression: " + notice);
+  return last.program;
+}
+
+/// As NumPy broadcasts. Returns false, and changes nothing, if the sizes do not match.
+bool stretch(Dimensions& size, const Dimensions& other) {
+  Dimensions both{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] != other[axis] && size[axis] != 1 && other[axis] != 1) return false;
+    both[axis] = size[axis] == 1 ? other[axis] : size[axis];
+  }
+  size = both;
+  return true;
+}
+
+/// Inputs that are used in place must match. One that is not used lends its size where that fits, and one that is
+/// only sampled where there is no other.
+Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
+                        const Program& program) {
+  const bool isGiven = node.dimensions.getValue() != SbVec3i32(0, 0, 0);
+  if (!isGiven && std::ranges::none_of(fields, &SoSFNode::getValue))
+    throw FieldError(node.dimensions, "with no input, they must give the result's size");
+  Dimensions size = isGiven ? readLayout(ElementType::FLOAT, node.dimensions, 1).dimensions : Dimensions{1, 1, 1};
+  for (const Use use : {Use::IN_PLACE, Use::NONE, Use::SAMPLED}) {
+    for (int input = 0; input < inputCount; ++input) {
+      const bool isMoot = use != Use::IN_PLACE && (isGiven || (use == Use::SAMPLED && size != Dimensions{1, 1, 1}));
+      if (!fields.at(input)->getValue() || program.uses.at(input) != use || isMoot) continue;
+      const Dimensions before = size;
+      const Dimensions& own = inputs.at(input).layout.dimensions;
+      if ((stretch(size, own) && (!isGiven || size == before)) || use != Use::IN_PLACE) continue;
+      throw FieldError(*fields.at(input), concat("its size, ", toText(own), ", does not match ", toText(before),
+                                                 ": each axis must be as long, or 1"));
+    }
+  }
+  return size;
+}
+
+Layout layoutOfResult(const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
+                      const Program& program) {
+  Layout layout{node.doublePrecision.getValue() ? ElementType::DOUBLE : ElementType::FLOAT,
+                sizeOfResult(node, fields, inputs, program),
+                static_cast<int>(program.results.size()) / (program.isComplex ? 2 : 1)};
+  // Backwards, so that the first input of the full size gives the matrix.
+  for (int input = inputCount - 1; input >= 0; --input) {
+    const Layout& own = inputs.at(input).layout;
+    if (fields.at(input)->getValue() && own.dimensions == layout.dimensions) layout.matrix = own.matrix;
+    if (program.uses.at(input) == Use::NONE) continue;
+    if (isDoublePrecision(own.type)) layout.type = ElementType::DOUBLE;
+    if (own.sampleCount() == 0 && std::ranges::min(layout.dimensions) > 0)
+      throw FieldError(*fields.at(input), "the array is empty, so it cannot be sampled");
+  }
+  return program.isComplex ? layout.as(complexTypeFor(layout.type)) : layout;
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaCalculator, SoCudaNode)
+
+SoCudaCalculator::SoCudaCalculator() {
+  SO_NODE_CONSTRUCTOR(SoCudaCalculator);
+  SO_NODE_ADD_FIELD(a, (nullptr));
+  SO_NODE_ADD_FIELD(b, (nullptr));
+  SO_NODE_ADD_FIELD(c, (nullptr));
+  SO_NODE_ADD_FIELD(d, (nullptr));
+  SO_NODE_ADD_FIELD(t, (0));
+  SO_NODE_ADD_FIELD(u, (0));
+  SO_NODE_ADD_FIELD(v, (0));
+  SO_NODE_ADD_FIELD(expression, ("a"));
+  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
+  SO_NODE_ADD_FIELD(boundary, (NEAREST));
+  SO_NODE_ADD_FIELD(doublePrecision, (FALSE));
+  defineBoundaryEnum(boundary);
+}
+
+void SoCudaCalculator::compute(Evaluation& run) const {
+  const Fields fields{&a, &b, &c, &d};
+  Inputs inputs;
+  InputForms forms;
+  for (int input = 0; input < inputCount; ++input) {
+    if (!fields.at(input)->getValue()) continue;
+    inputs.at(input) = run.input(*fields.at(input));
+    forms.at(input) = InputForm::of(inputs.at(input).layout);
+  }
+  const Program& program = programFor(*this, fields, forms, run);
+  const Layout layout = layoutOfResult(*this, fields, inputs, program);
+  const ArrayView result =
+      isSet(dimensions) ? blaming(dimensions, [&] { return run.output(layout); }) : run.output(layout);
+  calculate(run.stream(), {program, inputs, {t.getValue(), u.getValue(), v.getValue()}, readBoundary(boundary), result},
+            run.state<CalculatorWorkspace>());
+}

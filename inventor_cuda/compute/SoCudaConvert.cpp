@@ -1,0 +1,23 @@
+#include <inventor_cuda/SoCudaConvert.h>
+
+#include "algorithms/convert/Convert.h"
+#include "inventor_cuda/compute/FilterFields.h"
+
+using namespace inventor_cuda;
+
+SO_CUDA_NODE_SOURCE(SoCudaConvert, SoCudaNode)
+
+SoCudaConvert::SoCudaConvert() {
+  SO_NODE_CONSTRUCTOR(SoCudaConvert);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(type, (FLOAT));
+  SO_NODE_ADD_FIELD(scale, (1));
+  SO_NODE_ADD_FIELD(shift, (0));
+  defineTypeEnum(type);
+}
+
+void SoCudaConvert::compute(Evaluation& run) const {
+  const ConstArrayView source = run.input(input);
+  const ArrayView result = run.output(source.layout.as(static_cast<ElementType>(type.getValue())));
+  algorithms::convertScaled(run.stream(), source, result, readFinite(scale), readFinite(shift));
+}

@@ -1,0 +1,38 @@
+#include <inventor_cuda/SoCudaExtract.h>
+
+#include <algorithm>
+
+#include "algorithms/extract/Extract.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
+
+using namespace inventor_cuda;
+
+SO_CUDA_NODE_SOURCE(SoCudaExtract, SoCudaNode)
+
+SoCudaExtract::SoCudaExtract() {
+  SO_NODE_CONSTRUCTOR(SoCudaExtract);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(origin, (0, 0, 0));
+  SO_NODE_ADD_FIELD(size, (0, 0, 0));
+  SO_NODE_ADD_FIELD(step, (1, 1, 1));
+}
+
+void SoCudaExtract::compute(Evaluation& run) const {
+  const Dimensions first = toDimensions(origin.getValue());
+  const Dimensions stride = toDimensions(step.getValue());
+  if (std::ranges::min(stride) < 1)
+    throw FieldError(step, concat(std::ranges::min(stride), " is out of range: a step is 1 or more"));
+  const ConstArrayView source = run.input(input);
+  const Dimensions box = readBoxSize(origin, size, source.layout.dimensions);
+
+  Layout layout = source.layout;
+  for (int axis = 0; axis < 3; ++axis) {
+    layout.dimensions[axis] = algorithms::divideRoundingUp(box[axis], stride[axis]);
+    for (auto& row : layout.matrix) {
+      row[3] += row[axis] * static_cast<double>(first[axis]);
+      row[axis] *= static_cast<double>(stride[axis]);
+    }
+  }
+  algorithms::extract(run.stream(), source, run.output(layout), first, stride);
+}

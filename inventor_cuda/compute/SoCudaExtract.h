@@ -1,0 +1,25 @@
+#pragma once
+
+#include <inventor_cuda/SoCudaNode.h>
+
+/// A box or a slice of the input, which keeps its place in the world.
+class INVENTOR_CUDA_API SoCudaExtract : public SoCudaNode {
+  SO_NODE_HEADER(SoCudaExtract);
+
+ public:
+  static void initClass();
+  SoCudaExtract();
+
+  SoSFNode input;
+  SoSFVec3i32 origin;
+
+  /// Of the box, in the input's samples. 0 means up to the end.
+  SoSFVec3i32 size;
+
+  /// Takes every step-th sample of the box, from its first on.
+  SoSFVec3i32 step;
+
+ protected:
+  ~SoCudaExtract() override = default;
+  void compute(Evaluation& run) const override;
+};

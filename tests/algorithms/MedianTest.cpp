@@ -1,0 +1,54 @@
+#include "tests/support/Properties.h"
+
+using namespace test;
+
+namespace {
+
+void checkMedian(const Source& source, Dimensions window, const std::string& boundary) {
+  const Layout& layout = source.layout;
+  CAPTURE(nameOf(layout.type), layout.dimensions, layout.components, window, boundary);
+  const auto scene = source.into("SoCudaMedian { size " + wordsOf(window) + " boundary " + boundary + " }");
+  for (int axis = 0; axis < 3; ++axis) window[axis] = layout.dimensions[axis] == 1 ? 1 : window[axis];
+  std::vector<double> sorted(window[0] * window[1] * window[2]);
+  const Values expected = tabulate(layout, [&](Dimensions at, int component) {
+    for (std::int64_t k = 0; k < std::ssize(sorted); ++k) {
+      const Dimensions from{at[0] - window[0] / 2 + k % window[0], at[1] - window[1] / 2 + k / window[0] % window[1],
+                            at[2] - window[2] / 2 + k / window[0] / window[1]};
+      sorted[k] = source.at(from, component, boundary).real();
+    }
+    std::ranges::sort(sorted);
+    return sorted[sorted.size() / 2];
+  });
+  CHECK(layoutOf(scene->get("node")) == layout);
+  CHECK((valuesOf(scene->get("node")) == expected));
+}
+
+}  // namespace
+
+TEST_CASE("a median is exact on random arrays and boxes") {
+  Dice dice(GENERATE(range(0, 150)));
+  Source source(dice.layout(3000));
+  if (dice.between(0, 3) == 0) {
+    for (auto& value : source.values) value = std::fmod(std::trunc(value.real()), 3);
+  }
+  Dimensions window{};
+  for (std::int64_t& side : window) side = dice.oneOf({1, 1, 2, 3, 3, 3, 4, 5, 7});
+  checkMedian(source, window, boundaries.at(dice.between(0, 3)));
+}
+
+TEST_CASE("the usual boxes are exact in every real type") {
+  const auto type = static_cast<ElementType>(GENERATE(range(0, 8)));
+  const std::string boundary = GENERATE(from_range(boundaries));
+  checkMedian(Source({type, {9, 4, 67}}), {3, 3, 3}, boundary);
+  checkMedian(Source({type, {35, 67, 1}, 2}), {3, 3, 3}, boundary);
+  checkMedian(Source({type, {20, 11, 1}}), {5, 5, 5}, boundary);
+}
+
+TEST_CASE("a median sorts NaN last, wherever it sits") {
+  const double nan = std::copysign(std::nan(""), GENERATE(-1, 1));
+  const double inf = std::numeric_limits<double>::infinity();
+  const ElementType type = GENERATE(ElementType::FLOAT, ElementType::DOUBLE);
+  const Values result = Source({type, {7, 1, 1}}, {nan, -inf, 2, nan, inf, 1, 0}).through("SoCudaMedian { }");
+  CHECK(std::isnan(result[0].real()));
+  CHECK(Values(result.begin() + 1, result.end()) == Values{2, 2, inf, inf, 1, 0});
+}

@@ -1,0 +1,108 @@
+// peers.py has rows of the same names.
+#include "algorithms/fill/Fill.h"
+#include "interop/Buffer.h"
+#include "interop/cuda/Check.h"
+#include "tests/benchmark/Timing.h"
+
+using namespace inventor_cuda;
+
+namespace benchmark {
+namespace {
+
+struct Row {
+  std::string work;
+  std::string node;
+  /// The least that it can read and write, over the input's size.
+  double traffic = 2;
+  /// On a GPU: the peer, and how many times as fast we are to be.
+  std::string peer = "CuPy";
+  double leastFaster = 0;
+  double leastShareOfCopy = 0;
+  bool isConstant = false;
+};
+
+struct Size {
+  std::string name;
+  SbVec3i32 samples;
+};
+
+/// In bytes per millisecond, read and written together.
+double bandwidthOfCopy() {
+  constexpr std::size_t bytes = 1 << 30;
+  Buffer from;
+  Buffer to;
+  from.reserve(stream().context(), bytes);
+  to.reserve(stream().context(), bytes);
+  return 2.0 * bytes / timeOf([&] {
+           check(cudaMemcpyAsync(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice, stream().handle()),
+                 "copying");
+         });
+}
+
+void addRow(Report& report, const Size& size, const Row& row) {
+  const std::string name = row.work + ", " + size.name;
+  if (!report.wants(name)) return;
+  const test::TestScene scene("DEF node " + row.node);
+  SoCudaNode& node = scene.get("node");
+  const auto input = randomBuffer(size.samples);
+  if (row.isConstant)
+    algorithms::clear(stream(), {input->getLocation(), {ElementType::FLOAT, toDimensions(size.samples)}});
+  const bool isCalculator = node.getField("a") != nullptr;
+  scene.set(isCalculator ? "node.a" : "node.input", input.get());
+  if (isCalculator && row.traffic > 2) scene.set("node.b", randomBuffer(size.samples).get());
+  if (isCalculator && row.traffic > 3) scene.set("node.c", randomBuffer(size.samples).get());
+  const double milliseconds = timeOf([&] {
+    input->touch();
+    if (!node.getOutput()) throw Error(node.getErrorMessage());
+  });
+  if (stream().isHost()) return report.addBesidePeer(name, milliseconds, "NumPy", 1.5);
+
+  report.addBesidePeer(name, milliseconds, row.peer, row.leastFaster);
+  static const double bandwidth = bandwidthOfCopy();
+  report.add("", milliseconds,
+             {"Its traffic at a copy's speed", row.traffic * static_cast<double>(input->getSize()) / bandwidth,
+              row.leastShareOfCopy > 0 ? 1 / row.leastShareOfCopy : 0});
+}
+
+std::string convolutionBy(const std::string& size) {
+  return "SoCudaConvolution { kernel SoCudaNoise { dimensions " + size + " } }";
+}
+
+std::string calculatorOf(const std::string& expression) {
+  return "SoCudaCalculator { expression \"" + expression + "\" }";
+}
+
+}  // namespace
+
+void addAlgorithmRows(Report& report) {
+  // SciPy would take minutes for the sizes of a GPU.
+  const bool isSmall = stream().isHost();
+  const Size line = isSmall ? Size{"2^25", {1 << 25, 1, 1}} : Size{"2^28", {1 << 28, 1, 1}};
+  const Size image = isSmall ? Size{"1024²", {1024, 1024, 1}} : Size{"4096²", {4096, 4096, 1}};
+  const Size volume = isSmall ? Size{"160³", {160, 160, 160}} : Size{"512³", {512, 512, 512}};
+  const int traces = isSmall ? 8192 : 131072;
+
+  const std::string histogram = "SoCudaHistogram { range 0 1 }";
+  addRow(report, line, {"Histogram, 256 bins", histogram, 1, "PyTorch", 2.5});
+  addRow(report, line, {"Histogram of a constant", histogram, 1, "PyTorch", 2.5, 0, true});
+  addRow(report, volume, {"Gaussian σ 2", "SoCudaGaussian { sigma 2 2 2 }", 2, "CuPy", 10});
+  addRow(report, image, {"Gaussian σ 8", "SoCudaGaussian { sigma 8 8 8 }"});
+  addRow(report, volume, {"Convolution 3 × 3 × 3", convolutionBy("3 3 3")});
+  addRow(report, image, {"Convolution 7 × 7", convolutionBy("7 7 1")});
+  addRow(report, image, {"Convolution 31 × 31", convolutionBy("31 31 1")});
+  addRow(report, volume, {"Median 3 × 3 × 3", "SoCudaMedian { }", 2, "CuPy", 4});
+  addRow(report, image, {"Median 5 × 5", "SoCudaMedian { size 5 5 1 }"});
+  addRow(report, image, {"Median 9 × 9", "SoCudaMedian { size 9 9 1 }"});
+  addRow(report, volume, {"Gradient magnitude", "SoCudaGradient { magnitude TRUE }"});
+  for (const int length : {1024, 1501}) {
+    addRow(report, {concat(traces, " traces × ", length), {length, traces, 1}},
+           {"Envelope", "SoCudaSeismic { }", 2, "PyTorch", length == 1024 ? 2.5 : 0});
+  }
+  addRow(report, line, {"Calculator a*b+c", calculatorOf("a*b+c"), 4, "CuPy", 0, 0.9});
+  addRow(report, line, {"Calculator sin(a)*b", calculatorOf("sin(a)*b"), 3, "CuPy", 0, 0.9});
+  addRow(report, volume, {"Calculator, Laplacian", calculatorOf("a(-1)+a(1)+a(0,-1)+a(0,1)+a(0,0,-1)+a(0,0,1)-6*a")});
+  addRow(report, line, {"Convert to bytes", "SoCudaConvert { type UINT8  scale 255 }", 1.25});
+  addRow(report, volume, {"Extract every second sample", "SoCudaExtract { step 2 2 2 }", 0.375});
+}
+
+}  // namespace benchmark
