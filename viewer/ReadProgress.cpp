@@ -1,6 +1,5 @@
 #include "ReadProgress.h"
 
-#include <inventor_cuda/SoCudaFile.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -11,11 +10,12 @@
 
 namespace viewer {
 
-ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow) : alsoShow_(std::move(alsoShow)) {
-  SoCudaFile::setProgressHandler([this](const std::string& filename, double fraction) { show(filename, fraction); });
-}
+ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow)
+    : alsoShow_(std::move(alsoShow)),
+      previous_(SoCudaFile::setProgressHandler(
+          [this](const std::string& filename, double fraction) { show(filename, fraction); })) {}
 
-ReadProgress::~ReadProgress() { SoCudaFile::setProgressHandler({}); }
+ReadProgress::~ReadProgress() { SoCudaFile::setProgressHandler(std::move(previous_)); }
 
 void ReadProgress::show(const std::string& filename, double fraction) {
   using namespace std::chrono_literals;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <inventor_cuda/SoCudaFile.h>
+
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -21,6 +23,7 @@ class ReadProgress {
   void show(const std::string& filename, double fraction);
 
   std::function<void(const std::string&)> alsoShow_;
+  SoCudaFile::ProgressHandler previous_;
   /// Nothing between reads.
   std::optional<std::chrono::steady_clock::time_point> due_;
   bool isShown_ = false;

@@ -8,6 +8,7 @@
 #include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/arrays/Raw.h"
+#include "inventor_cuda/formats/images/EsriGrid.h"
 #include "inventor_cuda/formats/images/Jpeg.h"
 #include "inventor_cuda/formats/images/Png.h"
 #include "inventor_cuda/formats/images/Tiff.h"
@@ -58,6 +59,7 @@ constexpr std::array formats{
     Format{"PLY", ".ply", startsAsPly, readPly},
     Format{"NIfTI", ".nii .hdr .img", startsAsNifti, readNifti},
     Format{"MRC", ".mrc .mrcs .map .ccp4 .rec .st .ali", startsAsMrc, readMrc},
+    Format{"ESRI grid", "", startsAsEsriGrid, readEsriGrid},
     Format{"SEG-Y", ".sgy .segy", startsAsSegy, readSegy, true},
     Format{"CSV", ".csv .tsv .xyz .xyzn .xyzrgb .pts .txt .asc", startsAsTable, readTable, true},
     Format{"raw", ".raw .bin .vol", [](Start /*start*/) { return false; }, readRaw},
@@ -82,6 +84,7 @@ const Format& formatOf(Reading& reading) {
     if (!isOverruled && format.isStart(start)) return format;
   }
   if (named) return *named;
+  if (reading.options.type) return formats.back();
   std::string names;
   for (const Format& format : std::span(formats).subspan(1, formats.size() - 2))
     names += concat(names.empty() ? "" : ", ", format.name);
@@ -89,8 +92,25 @@ const Format& formatOf(Reading& reading) {
                      "); for raw data, set the fields type and dimensions"));
 }
 
+void noteUnusedOptions(Reading& reading, const Format& format) {
+  const ReadOptions& options = reading.options;
+  const auto note = [&](bool isGiven, const char* field, std::string_view itsFormat, const char* hint = "") {
+    if (isGiven && format.name != itsFormat) {
+      reading.facts.notices.push_back(concat("the field ", field, " is for ", itsFormat,
+                                             " data, and was not used, since the file is ", format.name, hint));
+    }
+  };
+  const char* const hint = "; dimensions would make it raw";
+  note(options.type.has_value(), "type", "raw", hint);
+  note(options.offset > 0, "offset", "raw", hint);
+  note(options.bigEndian.value_or(false), "bigEndian", "raw", hint);
+  note(options.decimalMark != DecimalMark::AUTO, "decimalMark", "CSV");
+  note(options.inlineByte != ReadOptions().inlineByte, "inlineByte", "SEG-Y");
+  note(options.crosslineByte != ReadOptions().crosslineByte, "crosslineByte", "SEG-Y");
+}
+
 HostArray readOneFile(Reading& reading) {
-  reading.input = std::make_shared<FileInput>(reading.path, reading.progress);
+  reading.input = reading.open(reading.path);
   // A browser may unpack a file and keep its name, or pack it twice.
   const bool mayBePacked = !reading.options.dimensions || hasGzipName(reading.path);
   for (int layer = 0; layer < 2 && mayBePacked && reading.input->peek(gzipSignature.size()) == gzipSignature; ++layer)
@@ -99,6 +119,7 @@ HostArray readOneFile(Reading& reading) {
   reading.facts.format = format.name;
   HostArray array = format.read(reading);
   reading.input.reset();
+  noteUnusedOptions(reading, format);
 
   const ReadOptions& options = reading.options;
   if (reading.facts.frameCount == 1) reading.chooseFrame(1);

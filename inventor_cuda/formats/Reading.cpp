@@ -1,8 +1,20 @@
 #include "inventor_cuda/formats/Reading.h"
 
+#include <sys/stat.h>
+
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
+
+std::shared_ptr<Input> Reading::open(const std::filesystem::path& file) {
+  auto opened = std::make_shared<FileInput>(file, progress);
+  struct stat state{};
+  if (fstat(opened->descriptor(), &state) != 0) throwSystemError();
+  openedFiles += concat(state.st_dev, ' ', state.st_ino, ' ', state.st_size, ' ', state.st_mtim.tv_sec, ' ',
+                        state.st_mtim.tv_nsec, '\n');
+  return opened;
+}
 
 std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
   facts.frameCount = frameCount;

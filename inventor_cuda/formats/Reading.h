@@ -35,10 +35,10 @@ struct ReadOptions {
   std::optional<std::int64_t> frame;
   std::string array;
   int components = 0;
-  ElementType type = ElementType::FLOAT;
+  std::optional<ElementType> type;
   std::optional<Dimensions> dimensions;
   std::size_t offset = 0;
-  bool bigEndian = false;
+  std::optional<bool> bigEndian;
   DecimalMark decimalMark = DecimalMark::AUTO;
   int inlineByte = 189;
   int crosslineByte = 193;
@@ -64,8 +64,17 @@ struct FileFacts {
   std::vector<std::string> notices;  ///< What the user should know about how the file was read.
 };
 
+/// The stored bytes of all frames, where getting one costs as much as getting all.
+struct KeptFrames {
+  Buffer bytes;
+  std::string source;  ///< Tells the files, their state and the part of them that the bytes are from.
+};
+
 /// One file that is being read.
 struct Reading {
+  /// Opens the file itself or one that it names, and adds it to `openedFiles`.
+  std::shared_ptr<Input> open(const std::filesystem::path& file);
+
   /// Records the count, and returns the frame that is wanted.
   std::int64_t chooseFrame(std::int64_t frameCount);
 
@@ -75,11 +84,10 @@ struct Reading {
   std::filesystem::path path;
   const ReadOptions& options;
   Progress& progress;
-  /// Null, or a place for the stored bytes of all frames where getting one costs as much as getting all.
-  /// What it holds is from an earlier read whose options differed only in the frame.
-  Buffer* allFrames = nullptr;
+  KeptFrames* allFrames = nullptr;  ///< Null, or what lasts from one read to the next.
   std::shared_ptr<Input> input;
   FileFacts facts;
+  std::string openedFiles;  ///< Differs once any of them is replaced or written to.
 };
 
 }  // namespace inventor_cuda

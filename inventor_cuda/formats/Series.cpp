@@ -17,17 +17,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A name, cut at its runs of digits.
+/// A name, cut at its numbers: runs of digits, or with `takesReals` those with a sign and a fraction too.
 struct SliceName {
-  explicit SliceName(const fs::path& file) : path(file) {
+  SliceName(const fs::path& file, bool takesReals) : path(file) {
     const std::string name = lowerCase(file.filename().string());
     for (auto start = name.begin(); start != name.end();) {
-      const auto digits = std::find_if(start, name.end(), isDigit);
-      pattern.append(start, digits);
-      start = std::find_if_not(digits, name.end(), isDigit);
-      if (digits == start) break;
+      auto first = std::find_if(start, name.end(), isDigit);
+      auto end = std::find_if_not(first, name.end(), isDigit);
+      if (takesReals && first != end) {
+        if (first != start && first[-1] == '-') --first;
+        if (name.end() - end > 1 && end[0] == '.' && isDigit(end[1]))
+          end = std::find_if_not(end + 1, name.end(), isDigit);
+      }
+      pattern.append(start, first);
+      if (first == end) break;
       pattern += '*';
-      numbers.push_back(parseExactly<double>({digits, start}).value_or(0));
+      numbers.push_back(parseExactly<double>({first, end}).value_or(0));
+      start = end;
     }
   }
 
@@ -52,8 +58,8 @@ bool matches(const std::string& pattern, const std::string& name) {
   return number && lowerCase(expected) == lowerCase(name);
 }
 
-std::vector<SliceName> filesIn(const fs::path& folder) {
-  std::vector<SliceName> files;
+std::vector<fs::path> filesIn(const fs::path& folder) {
+  std::vector<fs::path> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end; entry.increment(error)) {
     std::error_code ignored;
@@ -61,7 +67,6 @@ std::vector<SliceName> filesIn(const fs::path& folder) {
       files.emplace_back(entry->path());
   }
   if (error) throw Error(error.message());
-  std::sort(files.begin(), files.end());
   return files;
 }
 
@@ -76,6 +81,34 @@ std::optional<std::size_t> counterOf(const std::vector<SliceName>& files) {
     }
   }
   return changing.size() == 1 ? std::optional(*changing.begin()) : std::nullopt;
+}
+
+/// The place of the widest step of the counter, unless all are alike.
+std::optional<std::size_t> gapIn(const std::vector<SliceName>& files, std::size_t counter) {
+  std::vector<double> steps;
+  for (std::size_t index = 1; index < files.size(); ++index)
+    steps.push_back(files[index].numbers[counter] - files[index - 1].numbers[counter]);
+  const auto widest = std::ranges::max_element(steps);
+  constexpr double rounding = 1.2;  // As in 0.33, 0.67, 1.00.
+  return *widest > rounding * std::ranges::min(steps) ? std::optional(widest - steps.begin()) : std::nullopt;
+}
+
+/// "z-2" and "z1.25" hold a depth, but "slice-2" and "v1.25" a count. The reading that makes the better series wins.
+std::vector<SliceName> inOrder(const std::vector<fs::path>& paths) {
+  const auto read = [&](bool takesReals) {
+    std::vector<SliceName> files;
+    files.reserve(paths.size());
+    for (const fs::path& path : paths) files.emplace_back(path, takesReals);
+    std::sort(files.begin(), files.end());
+    return files;
+  };
+  const auto meritOf = [](const std::vector<SliceName>& files) {
+    const std::optional<std::size_t> counter = counterOf(files);
+    return !counter ? 0 : gapIn(files, *counter) ? 1 : 2;
+  };
+  const std::vector<SliceName> counted = read(false);
+  const std::vector<SliceName> measured = read(true);
+  return meritOf(measured) > meritOf(counted) ? measured : counted;
 }
 
 void keepTheFolderSeries(std::vector<SliceName>& files, FileFacts& facts) {
@@ -102,13 +135,9 @@ void keepTheFolderSeries(std::vector<SliceName>& files, FileFacts& facts) {
 
 void noteGaps(const std::vector<SliceName>& files, FileFacts& facts) {
   const std::optional<std::size_t> counter = counterOf(files);
-  if (!counter) return;
-  std::vector<double> steps;
-  for (std::size_t index = 1; index < files.size(); ++index)
-    steps.push_back(files[index].numbers[*counter] - files[index - 1].numbers[*counter]);
-  const auto widest = std::ranges::max_element(steps);
-  if (*widest == std::ranges::min(steps)) return;
-  const auto before = files.begin() + (widest - steps.begin());
+  const std::optional<std::size_t> gap = counter ? gapIn(files, *counter) : std::nullopt;
+  if (!gap) return;
+  const SliceName* before = &files[*gap];
   facts.notices.push_back(concat("slices are missing, as between ", inQuotes(before->path.filename().string()), " and ",
                                  inQuotes(before[1].path.filename().string()),
                                  ", and the others were stacked without gaps"));
@@ -131,14 +160,15 @@ std::vector<fs::path> listSeries(const fs::path& path, const std::function<bool(
                                  FileFacts& facts) {
   std::error_code ignored;
   const bool isFolder = is_directory(path, ignored);
-  std::vector<SliceName> files = filesIn(isFolder ? path : path.parent_path());
-  std::erase_if(files, [&](const SliceName& file) {
-    return !(isFolder ? isSlice(file.path) : matches(path.filename().string(), file.path.filename().string()));
+  std::vector<fs::path> paths = filesIn(isFolder ? path : path.parent_path());
+  std::erase_if(paths, [&](const fs::path& file) {
+    return !(isFolder ? isSlice(file) : matches(path.filename().string(), file.filename().string()));
   });
+  std::vector<SliceName> files = inOrder(paths);
   if (isFolder) keepTheFolderSeries(files, facts);
   if (files.empty()) throw Error("no file has a name of this pattern");
   noteGaps(files, facts);
-  std::vector<fs::path> paths;
+  paths.clear();
   for (const SliceName& file : files) paths.push_back(file.path);
   return paths;
 }
@@ -147,6 +177,7 @@ HostArray readSeries(Reading& reading, const std::vector<fs::path>& files, HostA
   std::vector<FileFacts> facts(files.size());
   reading.progress.expect(files.size());
   const auto readSlice = [&](std::size_t index) {
+    const std::string prefix = concat("its file \"", files[index].filename().string(), "\": ");
     try {
       Progress unseen;
       Reading one{files[index], reading.options, unseen};
@@ -154,8 +185,10 @@ HostArray readSeries(Reading& reading, const std::vector<fs::path>& files, HostA
       facts[index] = one.facts;
       reading.progress.advance(1);
       return slice;
+    } catch (const OptionError& error) {
+      throw OptionError(error.option(), prefix + error.what());
     } catch (const Error& error) {
-      throw Error(concat("its file \"", files[index].filename().string(), "\": ", error.what()), error.code());
+      throw Error(prefix + error.what(), error.code());
     }
   };
 

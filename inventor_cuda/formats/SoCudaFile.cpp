@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/ArrayFile.h"
@@ -18,13 +19,13 @@ namespace {
 /// What lasts from one read to the next.
 struct Kept {
   HostArray output;  ///< On the CPU, where the output needs no copy.
-  Buffer allFrames;
+  KeptFrames allFrames;
   std::uint64_t changesBesideFrame = 0;
   std::vector<std::string> notices;
 };
 
-std::function<void(const std::string&, double)>& progressHandler() {
-  static std::function<void(const std::string&, double)> handler;
+SoCudaFile::ProgressHandler& progressHandler() {
+  static SoCudaFile::ProgressHandler handler;
   return handler;
 }
 
@@ -55,15 +56,16 @@ ReadOptions optionsOf(const SoCudaFile& node) {
     throw FieldError(node.offset, concat(offset, " is no count of bytes"));
   ReadOptions options{.array = node.array.getValue().getString(),
                       .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
-                      .type = static_cast<ElementType>(node.type.getValue()),
                       .offset = static_cast<std::size_t>(offset),
-                      .bigEndian = node.bigEndian.getValue() != FALSE,
                       .decimalMark = static_cast<inventor_cuda::DecimalMark>(node.decimalMark.getValue()),
                       .inlineByte = readHeaderByte(node.inlineByte),
                       .crosslineByte = readHeaderByte(node.crosslineByte)};
   if (isSet(node.frame) || node.frame.getValue() != 0) options.frame = node.frame.getValue();
+  const auto type = static_cast<ElementType>(node.type.getValue());
+  if (isSet(node.type) || type != ElementType::FLOAT) options.type = type;
+  if (isSet(node.bigEndian) || node.bigEndian.getValue()) options.bigEndian = node.bigEndian.getValue() != FALSE;
   if (node.dimensions.getValue() != SbVec3i32(0, 0, 0))
-    options.dimensions = readLayout(options.type, node.dimensions, std::max(options.components, 1)).dimensions;
+    options.dimensions = readLayout(type, node.dimensions, std::max(options.components, 1)).dimensions;
   return options;
 }
 
@@ -134,8 +136,8 @@ std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
   return getOutput() ? std::optional(contents_) : std::nullopt;
 }
 
-void SoCudaFile::setProgressHandler(std::function<void(const std::string&, double)> handler) {
-  progressHandler() = std::move(handler);
+SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handler) {
+  return std::exchange(progressHandler(), std::move(handler));
 }
 
 void SoCudaFile::notify(SoNotList* list) {

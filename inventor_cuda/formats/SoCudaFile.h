@@ -8,8 +8,8 @@
 #include <functional>
 #include <vector>
 
-/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, PNG, JPEG, SEG-Y, PLY, CSV, XYZ or raw data, gzipped or not.
-/// Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
+/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, PNG, JPEG, SEG-Y, PLY, CSV, XYZ, an ESRI grid or raw data,
+/// gzipped or not. Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
 /// touch() reads the file again.
 class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   SO_NODE_HEADER(SoCudaFile);
@@ -31,10 +31,12 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// "texCoords", "indices", or the names of columns with commas between them.
   SoSFString array;
 
-  /// 0 leaves them to the file. 1 makes a short last axis of an npy file x.
+  /// 0 leaves them to the file. 1 makes a short last axis of an npy file x, and a TIFF stack's channels slices or
+  /// frames.
   SoSFInt32 components;
 
   /// Any dimensions but 0 0 0 make the file raw data of this `type`, which starts after `offset` bytes.
+  /// Those that are not set may come from a name such as "skull_256x256x113_uint16_be.raw".
   SoSFEnum type;
   SoSFVec3i32 dimensions;
   SoSFDouble offset;
@@ -56,7 +58,9 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
 
   /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
   /// asked for the output, must not throw, and must leave nodes alone.
-  static void setProgressHandler(std::function<void(const std::string& filename, double fraction)> handler);
+  using ProgressHandler = std::function<void(const std::string& filename, double fraction)>;
+  /// Returns the one that it replaces.
+  static ProgressHandler setProgressHandler(ProgressHandler handler);
 
   void copyContents(const SoFieldContainer* from, SbBool copyConnections) override;
   void notify(SoNotList* list) override;

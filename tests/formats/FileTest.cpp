@@ -87,6 +87,33 @@ TEST_CASE("fields or the name describe raw data") {
   CHECK_THAT(failureOf(*fileNode(folder.write("skull.raw", "123"))), mentions("dimensions: ") && mentions("3 bytes"));
 }
 
+TEST_CASE("each field of raw data that is set counts for more than the name") {
+  const auto [name, fields, expected] = GENERATE(table<std::string, std::string, Values>({
+      {"a_2x1_uint16_be.raw", "frame 0", {0x0102, 0xfffe}},
+      {"a_2x1_int16be.raw", "frame 0", {0x0102, -2}},
+      {"to_be_checked_2x1_uint16.raw", "frame 0", {0x0201, 0xfeff}},
+      {"a_2x1_uint16_be.raw", "bigEndian FALSE", {0x0201, 0xfeff}},
+      {"a_2x1_uint16_be.raw", "type INT16", {0x0102, -2}},
+      {"a_2x1.dat", "type UINT16", {0x0201, 0xfeff}},
+      {"a_uint16_be.raw", "dimensions 1 2 1", {0x0102, 0xfffe}},
+  }));
+  CAPTURE(name, fields);
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write(name, "\1\2\xff\xfe"));
+  REQUIRE(file->set(fields.c_str()));
+  CHECK(valuesOf(*file) == expected);
+}
+
+TEST_CASE("a field that the file's format has no use for gets a notice") {
+  const std::string setting = GENERATE("type FLOAT", "offset 4", "bigEndian TRUE", "decimalMark COMMA", "inlineByte 9");
+  const TempFolder folder;
+  writeSlice(folder / "a.npy", 7);
+  const Ref<SoCudaFile> file = fileNode(folder / "a.npy");
+  REQUIRE(file->set(setting.c_str()));
+  CHECK_THAT(noticeOf(*file), mentions("field " + setting.substr(0, setting.find(' '))) && mentions("not used"));
+  CHECK(valuesOf(*file) == Values{7});
+}
+
 TEST_CASE("a folder or a pattern of numbered images is a volume, in the order of the numbers") {
   const TempFolder folder;
   for (const int number : {10, 8, 9}) writeSlice(folder / "scan2 é" + std::to_string(number) + ".png", number);
@@ -95,6 +122,19 @@ TEST_CASE("a folder or a pattern of numbered images is a volume, in the order of
   const Ref<SoCudaFile> file = fileNode(folder / GENERATE("", "scan2 é%d.png", "SCAN*.PNG"));
   CHECK(layoutOf(*file).dimensions == Dimensions{1, 1, 3});
   CHECK(valuesOf(*file) == Values{8, 9, 10});
+}
+
+TEST_CASE("a series is ordered by depths as well as by counts") {
+  using Names = std::array<std::string, 3>;
+  const Names names = GENERATE(Names{"z1.25", "z1.5", "z1.75"}, Names{"z-2", "z0", "z2"}, Names{"z0.5", "z1", "z1.5"},
+                               Names{"slice-1", "slice-2", "slice-3"}, Names{"v1.9", "v1.10", "v1.11"});
+  CAPTURE(names);
+  const TempFolder folder;
+  for (int index = 0; index < 3; ++index) writeSlice(folder / names.at(index) + ".png", index);
+  const Ref<SoCudaFile> file = fileNode(folder.path());
+  CHECK(valuesOf(*file) == Values{0, 1, 2});
+  file->frame = 1;
+  CHECK_THAT(failureOf(*file), mentions("frame: "));
 }
 
 TEST_CASE("a series says what is missing, unlike or ambiguous") {
@@ -134,11 +174,12 @@ TEST_CASE("a read reports its progress, and its end even if it fails") {
   CHECK(fileNode(folder / "a.nii.gz")->getOutput());
   const std::vector<double> whole = std::exchange(fractions, {});
   failureOf(*fileNode(folder / "gone"));
-  SoCudaFile::setProgressHandler({});
+  const SoCudaFile::ProgressHandler ours = SoCudaFile::setProgressHandler({});
+  ours("a", 0.5);
   REQUIRE(whole.size() > 5);
   CHECK(std::ranges::is_sorted(whole));
   CHECK(std::ranges::count(whole, 1.0) == 1);
-  CHECK(fractions == std::vector{1.0});
+  CHECK(fractions == std::vector{1.0, 0.5});
 }
 
 TEST_CASE("a scene names its data as Windows wrote it") {

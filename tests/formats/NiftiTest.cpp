@@ -62,10 +62,13 @@ TEST_CASE("NIfTI's matrix is the sform, else the qform with its qfac, else the s
 
 TEST_CASE("either file of a NIfTI or Analyze pair opens it") {
   const TempFolder folder;
+  const bool isAnalyze = GENERATE(false, true);
   folder.write("Scan.HDR",
-               nifti().put(MAGIC, GENERATE("ni1\0"s, "\0\0\0\0"s)).put<float>(VOX_OFFSET, {2}).bytes.substr(0, 348));
+               nifti().put(MAGIC, isAnalyze ? "\0\0\0\0"s : "ni1\0"s).put<float>(VOX_OFFSET, {2}).bytes.substr(0, 348));
   folder.write("Scan.img.gz", gzipped("--" + stored<short>({3, -4})));
-  CHECK(valuesOf(*fileNode(folder / GENERATE("Scan.HDR", "Scan.img.gz"))) == Values{3, -4});
+  const Ref<SoCudaFile> file = fileNode(folder / GENERATE("Scan.HDR", "Scan.img.gz"));
+  if (isAnalyze) CHECK_THAT(noticeOf(*file), mentions("may be mirrored"));
+  CHECK(valuesOf(*file) == Values{3, -4});
 }
 
 TEST_CASE("NIfTI's fourth axis is frames and its fifth components, and NaN stays") {

@@ -120,3 +120,14 @@ TEST_CASE("frame picks from the axes before z, in either order and through gzip"
   file->frame = 3;
   CHECK_THAT(failureOf(*file), mentions("frame: ") && mentions("no frame 3"));
 }
+
+TEST_CASE("frames that are kept in memory are dropped when the file changes under them") {
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a", gzipped(npy("'|u1'", "(2, 1, 1, 5)", "abcdefghij"))));
+  file->frame = 1;
+  CHECK(valuesOf(*file) == Values{'f', 'g', 'h', 'i', 'j'});
+  const std::string longer = std::string(500'000, '-') + "FGHIJ";
+  folder.write("a", gzipped(npy("'|u1'", "(100001, 1, 1, 5)", longer)));
+  file->frame = 100'000;
+  CHECK(valuesOf(*file) == Values{'F', 'G', 'H', 'I', 'J'});
+}

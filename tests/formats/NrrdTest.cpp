@@ -110,3 +110,28 @@ TEST_CASE("a broken NRRD file gives its name and the cause") {
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.nrrd", contents))), mentions("broken.nrrd") && mentions(cause));
 }
+
+TEST_CASE("frames that are kept in memory are dropped when only the data file is written again") {
+  const TempFolder folder;
+  const std::string data = folder.write("a.raw", "abcd");
+  const Ref<SoCudaFile> file =
+      fileNode(folder.write("a.nhdr", bytesWith("dimension: 2\nsizes: 2 2\nkinds: list domain\ndata file: a.raw", "")));
+  file->frame = 0;
+  CHECK(valuesOf(*file) == Values{'a', 'c'});
+  const auto written = std::filesystem::last_write_time(data);
+  std::filesystem::last_write_time(folder.write("a.raw", "ABCD"), written + std::chrono::seconds(1));
+  file->frame = 1;
+  CHECK(valuesOf(*file) == Values{'B', 'D'});
+}
+
+TEST_CASE("a NRRD's origin and space count without directions too") {
+  const TempFolder folder;
+  const std::string fields = "dimension: 3\nsizes: 2 2 2\nspace: LPS\nspacings: 2 3 4\nspace origin: (10,20,30)";
+  checkMatrix(*fileNode(folder.write("a", bytesWith(fields))), {-2, 0, 0, -10, 0, -3, 0, -20, 0, 0, 4, 30});
+}
+
+TEST_CASE("a pattern of data files cannot fill the memory with names") {
+  const TempFolder folder;
+  const std::string fields = "dimension: 1\nsizes: 1000000\ndata file: " + std::string(4000, 'a') + "%d 1 1000000 1";
+  CHECK_THAT(failureOf(*fileNode(folder.write("a", bytesWith(fields, "")))), mentions("for 1 to "));
+}

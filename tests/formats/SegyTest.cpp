@@ -84,9 +84,22 @@ TEST_CASE("a broken SEG-Y file gives its name and the cause") {
       {segy().bytes.substr(0, 3300), "truncated"},
       {segy().bytes, "truncated"},
       {segy().bytes + traces({{1, 1}, {1, 2}}).substr(0, 487), "truncated"},
-      {segy().put<short>(TEXTS, {-1}).bytes + traces({{1, 1}}), "truncated"},
+      {segy().put<short>(REVISION, {0x100}).put<short>(TEXTS, {-1}).bytes + traces({{1, 1}}), "truncated"},
       {segy().put<short>(FORMAT, {4}).bytes + traces({{1, 1}}), "sample format 4"},
   }));
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.sgy", contents))), mentions("broken.sgy") && mentions(cause));
+}
+
+TEST_CASE("in revision 0 the bytes that later count text headers may hold anything") {
+  const TempFolder folder;
+  const short junk = GENERATE(short{1}, short{-1}, short{12345});
+  CHECK(valuesOf(*fileNode(folder.write("a.sgy", segy().put<short>(TEXTS, {junk}).bytes + traces({{1, 1}, {1, 2}})))) ==
+        Values{1, -1, 2, -2});
+}
+
+TEST_CASE("traces that start at different times get a notice") {
+  const TempFolder folder;
+  const std::string contents = segy().bytes + HeaderDraft{traces({{1, 1}, {1, 2}}), true}.put<short>(108, {40}).bytes;
+  CHECK_THAT(noticeOf(*fileNode(folder.write("a.sgy", contents))), mentions("different times"));
 }

@@ -28,6 +28,7 @@ TEST_CASE("points are read from tables as people save them") {
       "2\n1.5 -2 3000.25\n4 5 6\n"s, "2\nwater\nO 1.5 -2 3000.25\nH 4 5 6\n"s, ",0,1,2\n0,1.5,-2,3000.25\n1,4,5,6\n"s,
       "id,a,b,c\n1,1.5,-2,3000.25\nid,a,b,c\n2,4,5,6\n"s, "\"x\" \"y\" \"z\"\n\"1\" 1.5 -2 3000.25\n\"2\" 4 5 6\n"s,
       "x (m) y (m) z (m)\n1.5 -2 3000.25\n4 5 6\n"s, "x,y,z,note\n1.5,-2,3000.25,a b c\n4,5,6\n"s,
+      "N,E,H\n-2,1.5,3000.25\n5,4,6\n"s, "Point,N,E,RL\n1,-2,1.5,3000.25\n2,5,4,6\n"s,
       asUtf16("x\ty\tz\r\n1.5\t-2\t3000.25\r\n4\t5\t6\r\n"), gzipped("1.5|-2|3000.25\n4|5|6\n"));
   CAPTURE(contents);
   const TempFolder folder;
@@ -61,6 +62,12 @@ TEST_CASE("array picks a table's colours, normals, columns or all its numbers") 
 
 TEST_CASE("what a table leaves open or out gets a notice") {
   const auto [contents, notice] = GENERATE(table<std::string, std::string>({
+      {"x,y\n#DIV/0!,2\n3,4\n", "1 cells are empty"},
+      {"x,y\nNA,NA\n3,4\n", "2 cells are empty"},
+      {"name,x,y\n#ff0000,1,2\nred,3,4\n# a remark, 2 words\n#2,5,6\n", "2 rows start with #"},
+      {"1,x,oops\n1,2,3\n4,5,6\n", "line 1 starts with a number"},
+      {"1,2,3,BM\n1,2,3\n4,5,6\n", "line 1 starts with a number"},
+      {"x,y,depth\n1,2,3\n", "as in \"x,y,depth\""},
       {"x;y\n1,234;5,678\n", "\"1,234\" are ambiguous, and that one was read as 1.234"},
       {"x,y\n\"1,234\",5\n", "read as 1234"},
       {"x,y\n1,\nNA,4\n5,6\n", "2 cells are empty"},
@@ -69,6 +76,24 @@ TEST_CASE("what a table leaves open or out gets a notice") {
   }));
   const TempFolder folder;
   CHECK_THAT(noticeOf(*fileNode(folder.write("a.csv", contents))), mentions(notice));
+}
+
+TEST_CASE("totals and pandas's column numbers are no points") {
+  const std::string contents = GENERATE("name,x,y\nmean,1.5,2.5\nb,3,4\nTotal,4.5,6.5\nAverage,2.25,3.25\n",
+                                        "x,y\n1.5,2.5\n3,4\nSum,6.5\n", "0,1\n1.5,2.5\n3.0,4.0\n");
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a.csv", contents));
+  CHECK_THAT(noticeOf(*file), mentions("line "));
+  CHECK(valuesOf(*file) == Values{1.5, 2.5, 3, 4});
+}
+
+TEST_CASE("a table as a whole names the columns that it leaves out") {
+  std::string contents = "a,late,b\n";
+  for (int row = 0; row < 3000; ++row) contents += row < 2500 ? "1,,2\n" : "1,5,2\n";
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a.csv", contents));
+  file->array = "table";
+  CHECK_THAT(noticeOf(*file), mentions("left out: \"late\""));
 }
 
 TEST_CASE("decimalMark settles an ambiguous table") {

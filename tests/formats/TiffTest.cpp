@@ -34,6 +34,32 @@ TEST_CASE("an ImageJ stack with one directory gives all its slices") {
   CHECK(valuesOf(*file) == Values{'a', 'b', 'c', 'd', 'e', 'f'});
 }
 
+TEST_CASE("a stack's spacing is in the unit of x") {
+  const char* description = GENERATE("ImageJ=1\nimages=2\nunit=\\u00B5m\nzunit=nm\nspacing=500\n",
+                                     "<OME xmlns='openmicroscopy.org'><Pixels DimensionOrder='XYZCT' SizeZ='2' "
+                                     "PhysicalSizeX='1' PhysicalSizeZ='500' PhysicalSizeZUnit='nm'>");
+  const TempFolder folder;
+  CHECK(layoutOf(*fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, description)))).matrix[2][2] ==
+        Approx(0.5));
+}
+
+TEST_CASE("components 1 makes a stack's channels slices") {
+  const TempFolder folder;
+  const Ref<SoCudaFile> file =
+      fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, "ImageJ=1\nimages=2\nchannels=2\n")));
+  CHECK(valuesOf(*file) == Values{'a', 'c', 'b', 'd'});
+  file->components = 1;
+  CHECK(layoutOf(*file).dimensions == Dimensions{2, 1, 2});
+}
+
+TEST_CASE("what ImageJ's description adds and we leave out gets a notice") {
+  const auto [line, notice] =
+      GENERATE(table<std::string, std::string>({{"cf=0", "calibration"}, {"unit=um\nzunit=sec", "different units"}}));
+  const TempFolder folder;
+  CHECK_THAT(noticeOf(*fileNode(folder.write("a", tiffOf({{2, "ab"}}, ("ImageJ=1\n" + line).c_str())))),
+             mentions(notice));
+}
+
 TEST_CASE("a TIFF stack with fewer pages than its description promises says so") {
   const TempFolder folder;
   const Ref<SoCudaFile> file = fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, "ImageJ=1.54f\nimages=3\n")));

@@ -33,7 +33,7 @@ def test_every_half(ivcuda, tmp_path):
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
 def test_npz(ivcuda, tmp_path, noise, save):
     path, volume = tmp_path / "a.npz", noise((5, 60, 70), "f4")
-    save(path, spacing=np.array([1, 2, 3]), Größe=volume)
+    save(path, spacing=np.array([1, 2, 3]), Größe=volume, labels=np.array(["a name"] * 9000))
     assert_array_equal(ivcuda.read(path), volume)
     assert '"spacing"' in ivcuda.messages
     assert_array_equal(ivcuda.read(path, array="spacing"), [1, 2, 3])
@@ -127,6 +127,24 @@ def test_plain_stack(ivcuda, tmp_path, noise, options):
     assert_array_equal(ivcuda.read(tmp_path / "a.tif"), stack)
 
 
+def test_named_axes(ivcuda, tmp_path, noise):
+    stack = noise((5, 3, 2, 6, 7), "u2")
+    tifffile.imwrite(tmp_path / "a.tif", stack, photometric="minisblack", metadata={"axes": "ZTCYX"})
+    assert_array_equal(ivcuda.read(tmp_path / "a.tif", frame=1), np.moveaxis(stack[:, 1], 1, -1))
+
+
+def test_small_files_that_promise_much(ivcuda, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((16, 16), "u1"), tile=(16, 16))
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as file:
+        for name in ("ImageWidth", "ImageLength", "TileWidth", "TileLength", "TileOffsets", "TileByteCounts"):
+            file.pages[0].tags[name].overwrite(32768 if name.endswith("th") else 0)
+    assert "truncated" in ivcuda.refusal(tmp_path / "a.tif")
+    Image.new("L", (8, 8)).save(tmp_path / "a.jpg")
+    huffman, arithmetic = b"\xff\xc0\0\x0b\x08\0\x08\0\x08", b"\xff\xc9\0\x0b\x08\xf0\0\xf0\0"
+    (tmp_path / "a.jpg").write_bytes((tmp_path / "a.jpg").read_bytes().replace(huffman, arithmetic))
+    assert "cannot hold" in ivcuda.refusal(tmp_path / "a.jpg")
+
+
 def test_odd_tiffs(ivcuda, tmp_path, noise):
     path, image = tmp_path / "a.tif", noise((21, 19), "u2") >> 4
     Image.fromarray(image > 2000).save(path, compression="group4")
@@ -150,6 +168,9 @@ def test_geotiff(ivcuda, tmp_path, noise):
     ivcuda.read(tmp_path / "a.tif")
     assert ivcuda.facts["matrix"][:2] == [[30, 0, 0, 5e5 + 15], [0, -20, 0, 4e6 - 10]]
     assert '"-9999" stands for no data' in ivcuda.messages
+    tifffile.imwrite(tmp_path / "a.tif", noise((6, 7), "f4"), extratags=tags[1:2])
+    ivcuda.read(tmp_path / "a.tif")
+    assert "tie points" in ivcuda.messages
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])

@@ -4,6 +4,7 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
+#include "inventor_cuda/formats/arrays/NpyHeader.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Words.h"
@@ -64,7 +65,16 @@ class MemberInput final : public Input {
   double packedShare_ = 1;
 };
 
-zip_stat_t chooseMember(zip_t* archive, Reading& reading) {
+/// Labels and pickled objects often lie beside the data. A damaged member counts, so that its fault is reported.
+bool holdsNumbers(zip_t* archive, const zip_stat_t& member, std::size_t archiveBytes) try {
+  Progress unseen;
+  MemberInput input(archive, member, archiveBytes, unseen);
+  return readNpyHeader(input).typeCode.find_first_of("biufc") == 0;
+} catch (const Error&) {
+  return true;
+}
+
+zip_stat_t chooseMember(zip_t* archive, std::size_t archiveBytes, Reading& reading) {
   std::vector<std::string>& names = reading.facts.arrayNames;
   std::vector<zip_stat_t> members;
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
@@ -84,10 +94,13 @@ zip_stat_t chooseMember(zip_t* archive, Reading& reading) {
       throw OptionError("array", concat("it has no array ", inQuotes(wanted), ", only ", listed(names)));
     return members[found - names.begin()];
   }
-  const auto largest = std::ranges::max_element(members, {}, &zip_stat_t::size);
+  const auto largest = std::ranges::max_element(members, {}, [&](const zip_stat_t& member) {
+    return std::pair(holdsNumbers(archive, member, archiveBytes), member.size);
+  });
   if (members.size() > 1) {
-    reading.facts.notices.push_back(concat("this is ", inQuotes(names[largest - members.begin()]), ", the largest of ",
-                                           listed(names), "; the field array picks another"));
+    reading.facts.notices.push_back(concat("this is ", inQuotes(names[largest - members.begin()]),
+                                           ", the largest array of numbers among ", listed(names),
+                                           "; the field array picks another"));
   }
   return *largest;
 }
@@ -99,7 +112,7 @@ HostArray readNpz(Reading& reading) {
   const Archive archive = openArchive(*file);
   // A reading of its own, since the member must be closed before the archive.
   Reading member = reading;
-  const zip_stat_t chosen = chooseMember(archive.get(), member);
+  const zip_stat_t chosen = chooseMember(archive.get(), file->size(), member);
   member.input = std::make_shared<MemberInput>(archive.get(), chosen, file->size(), reading.progress);
   HostArray array = readNpy(member);
   reading.facts = member.facts;

@@ -26,26 +26,51 @@ std::optional<ElementType> typeIn(const std::string& word) {
   return found == names.end() ? std::nullopt : std::optional(static_cast<ElementType>(found - names.begin()));
 }
 
-Layout layoutFor(const Reading& reading, std::size_t fileBytes) {
-  const ReadOptions& options = reading.options;
-  const int components = std::max(options.components, 1);
-  if (options.dimensions) return {options.type, *options.dimensions, components};
+/// What a name such as "skull_256x256x113_uint16_be.raw" says.
+struct RawName {
+  explicit RawName(const std::filesystem::path& path) {
+    std::string name = lowerCase(path.filename().string());
+    std::ranges::replace_if(name, [](char letter) { return letter == '_' || letter == '-' || letter == '.'; }, ' ');
+    const std::vector<std::string> words = wordsOf(name);
+    const auto isTerm = [&](std::size_t index) {
+      constexpr std::array extensions{"raw", "bin", "vol", "dat", "img", "gz"};
+      return index < words.size() &&
+             (sizeIn(words[index]) || typeIn(words[index]) || std::ranges::count(extensions, words[index]) > 0);
+    };
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      const std::string& word = words[index];
+      const bool endsInOrder = word.ends_with("be") || word.ends_with("le");
+      const std::optional<ElementType> named = typeIn(endsInOrder ? word.substr(0, word.size() - 2) : word);
+      if (!size) size = sizeIn(word);
+      if (!type) type = named;
+      // Away from the other terms it is English, as in "to_be_checked".
+      const bool isOrder = word == "be" && (isTerm(index + 1) || (index > 0 && isTerm(index - 1)));
+      isBigEndian |= isOrder || (named && word.ends_with("be")) || word == "msb" || word == "bigendian" ||
+                     (word == "endian" && index > 0 && words[index - 1] == "big");
+    }
+  }
 
-  std::string name = lowerCase(reading.path.filename().string());
-  std::ranges::replace_if(name, [](char letter) { return letter == '_' || letter == '-' || letter == '.'; }, ' ');
   std::optional<Dimensions> size;
   std::optional<ElementType> type;
-  for (const std::string& word : wordsOf(name)) {
-    if (!size) size = sizeIn(word);
-    if (!type) type = typeIn(word);
-  }
-  if (size && type) return {*type, *size, components};
+  bool isBigEndian = false;
+};
+
+/// A field that is set counts for more than the name.
+Layout layoutFor(const Reading& reading, const RawName& name, std::size_t fileBytes) {
+  const ReadOptions& options = reading.options;
+  const int components = std::max(options.components, 1);
+  const std::optional<ElementType> type = options.type ? options.type : name.type;
+  if (options.dimensions) return {type.value_or(ElementType::FLOAT), *options.dimensions, components};
+  if (name.size && type) return {*type, *name.size, components};
 
   std::error_code ignored;
   const std::filesystem::path header = std::filesystem::path(reading.path).replace_extension(".nhdr");
   throw OptionError(
-      "dimensions",
-      concat("raw data does not say what its ", fileBytes, " bytes are: set the fields type and dimensions",
+      name.size ? "type" : "dimensions",
+      concat("raw data does not say what its ", fileBytes, " bytes are: set the ",
+             name.size ? "field type"
+             : type    ? "field dimensions"
+                       : "fields type and dimensions",
              exists(header, ignored) ? concat(", or open its header ", inQuotes(header.filename().string())) : ""));
 }
 
@@ -53,7 +78,8 @@ Layout layoutFor(const Reading& reading, std::size_t fileBytes) {
 
 HostArray readRaw(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
-  const Layout layout = layoutFor(reading, file->size());
+  const RawName name(reading.path);
+  const Layout layout = layoutFor(reading, name, file->size());
   const std::size_t frameBytes = layout.byteCount();
   if (reading.options.offset > file->size())
     throw OptionError("offset", concat("it has ", file->size(), " bytes, and the offset is ", reading.options.offset));
@@ -65,7 +91,7 @@ HostArray readRaw(Reading& reading) {
   }
   const auto frames = static_cast<std::int64_t>(frameBytes > 0 ? left / frameBytes : 1);
   return readSamples(reading, *file,
-                     {StoredType::of(layout.type, reading.options.bigEndian),
+                     {StoredType::of(layout.type, reading.options.bigEndian.value_or(name.isBigEndian)),
                       {{StoredAxis::COMPONENT, layout.components},
                        {StoredAxis::X, layout.dimensions[0]},
                        {StoredAxis::Y, layout.dimensions[1]},

@@ -112,8 +112,10 @@ HostArray readJpeg(Reading& reading) {
   });
   Layout layout{ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components};
   layout.matrix = uprightMatrix(layout.dimensions, orientationOf(jpeg));
-  // Huffman coding spends a bit at the least on each block of 8 x 8.
-  if (!jpeg.arith_code && static_cast<std::size_t>(layout.sampleCount()) / 64 / 8 > bytes.size())
+  // Huffman coding spends a bit at the least on each block of 8 x 8. Arithmetic coding spends less only on a blank
+  // picture, and cannot tell that from one that was cut off, so it is believed up to a size that does no harm.
+  const auto pixels = static_cast<std::size_t>(layout.sampleCount());
+  if (pixels / 64 / 8 > bytes.size() && (!jpeg.arith_code || pixels > std::size_t{1} << 24))
     throw Error(concat("the file is truncated: ", bytes.size(), " bytes cannot hold an image of ", jpeg.image_width,
                        " x ", jpeg.image_height));
 

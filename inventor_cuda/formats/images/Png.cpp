@@ -128,8 +128,8 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
   const std::int64_t width = layout.dimensions[0];
   const std::int64_t height = layout.dimensions[1];
   if (layout.type != ElementType::UINT8 && layout.type != ElementType::UINT16) {
-    throw Error(
-        concat("PNG holds UINT8 or UINT16, and the array is ", nameOf(layout.type), "; TIFF and npy hold every type"));
+    throw Error(concat("PNG holds UINT8 or UINT16, and the array is ", nameOf(layout.type),
+                       "; SoCudaConvert makes those, and TIFF and npy hold every type"));
   }
   if (layout.dimensions[2] != 1 || layout.byteCount() == 0 || std::max(width, height) > PNG_UINT_31_MAX) {
     throw Error(

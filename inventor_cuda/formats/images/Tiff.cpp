@@ -31,6 +31,12 @@ std::vector<TiffPage> listPages(TiffFile& tiff, std::size_t fileBytes) {
   } while (tiff.goToNextPage());
   tiff.goToPage(pages.empty() ? first : pages.front().offset);
   if (pages.empty()) pages.emplace_back(tiff, fileBytes);
+  double emptyBytes = 0;
+  for (const TiffPage& page : pages) emptyBytes += page.emptyBytes;
+  // Even a file that only lists tiles of 256 x 256 doubles stays within this.
+  if (emptyBytes > 0x1p16 * static_cast<double>(fileBytes))
+    throw Error(concat("the file is truncated: its ", fileBytes, " bytes leave out ", exactText(emptyBytes),
+                       " bytes of samples"));
   return pages;
 }
 
@@ -72,6 +78,8 @@ Matrix matrixOf(const TiffFile& tiff, const TiffPage& page, const TiffStack& sta
                     : std::isnormal(otherwise)         ? otherwise
                                                        : 1;
   }
+  spacing[1] *= stack.unitRatios[1];
+  spacing[2] *= stack.unitRatios[2];
   return uprightMatrix({page.width, page.height, 1}, tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT),
                        spacing);
 }
@@ -86,6 +94,10 @@ void noteMeaning(const TiffFile& tiff, const TiffStack& stack, std::vector<std::
     notices.emplace_back("its components are inks, and not red, green and blue");
   if (photometric >= PHOTOMETRIC_CIELAB && photometric <= PHOTOMETRIC_ITULAB)
     notices.emplace_back("its components are L*a*b*, and not red, green and blue");
+  if (stack.hasCalibration) notices.emplace_back("ImageJ's calibration of its values was not applied");
+  if (stack.hasUnlikeUnits) notices.emplace_back("its axes have different units, which were not converted");
+  if (!tiff.foreignTag<double>(GEO_TIE_POINTS, TIFF_DOUBLE).empty() && !geographicMatrix(tiff))
+    notices.emplace_back("its GeoTIFF tie points come with no pixel size, and were left out");
   const auto marker = tiff.foreignTag<char>(GDAL_NO_DATA, TIFF_ASCII);
   const std::string noData = std::string(marker.begin(), marker.end()).c_str();  // NOLINT(*-string-cstr): up to the NUL
   if (!noData.empty() && lowerCase(noData) != "nan")
@@ -175,7 +187,7 @@ HostArray readTiff(Reading& reading) {
   const std::vector<TiffPage> pages = listPages(tiff, file->size());
   const TiffPage& first = pages.front();
   TiffStack stack(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""),
-                  {first.width, first.height, first.samplesPerPixel});
+                  {first.width, first.height, first.samplesPerPixel}, reading.options.components != 1);
   noteMeaning(tiff, stack, reading.facts.notices);
 
   const bool lacksDirectories = pages.size() == 1 && stack.pageCount() > 1 && stack.mayLackDirectories &&

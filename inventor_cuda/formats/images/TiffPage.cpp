@@ -83,6 +83,7 @@ void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fi
     const std::uint64_t stored = TIFFGetStrileByteCount(tiff.get(), block);
     if (start == 0 && stored == 0) {
       ++emptyBlocks;
+      emptyBytes += static_cast<double>(blockAt(block).bytes);
     } else if (start > fileBytes || (isCompressed ? stored : blockAt(block).bytes) > fileBytes - start ||
                static_cast<double>(blockAt(block).bytes) > static_cast<double>(stored) * bestRatioOf(compression)) {
       throw Error(concat("the file is truncated: its ", fileBytes, " bytes do not hold a page of ", summary()));

@@ -41,6 +41,7 @@ struct TiffPage {
   std::uint32_t blockCount = 0;
   /// Blocks that a sparse file leaves out, and that hold zeros.
   std::uint32_t emptyBlocks = 0;
+  double emptyBytes = 0;
 
  private:
   struct Block {

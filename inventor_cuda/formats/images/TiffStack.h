@@ -13,7 +13,7 @@ namespace inventor_cuda {
 /// What ImageJ, OME or tifffile has written into a TIFF file's description.
 struct TiffStack {
   /// `pageSize` is a page's width, height and samples to a pixel.
-  TiffStack(std::string_view description, const Dimensions& pageSize);
+  TiffStack(std::string_view description, const Dimensions& pageSize, bool wantsComponents);
 
   std::int64_t pageCount() const;
 
@@ -23,6 +23,10 @@ struct TiffStack {
   bool mayLackDirectories = false;
   /// 0 where it does not say.
   std::array<double, 3> spacing{};
+  /// Each axis's unit of length, in that of x.
+  std::array<double, 3> unitRatios{1, 1, 1};
+  bool hasUnlikeUnits = false;  ///< And one of them is not known.
+  bool hasCalibration = false;
   bool isFromImageJ = false;
 };
 

@@ -73,9 +73,14 @@ bool splitCells(std::string_view line, char delimiter, std::vector<std::string_v
   }
 }
 
+bool startsWithFormulaError(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return text.starts_with('#') && std::ranges::any_of(errors, [&](auto error) { return text.starts_with(error); });
+}
+
 bool isMissing(std::string_view cell) {
-  constexpr std::array<std::string_view, 8> words{"", "na", "n/a", "#n/a", "null", "none", "-", "--"};
-  return cell.size() <= 4 && std::ranges::find(words, lowerCase(cell)) != words.end();
+  constexpr std::array<std::string_view, 7> words{"", "na", "n/a", "null", "none", "-", "--"};
+  return startsWithFormulaError(cell) || (cell.size() <= 4 && std::ranges::find(words, lowerCase(cell)) != words.end());
 }
 
 std::optional<double> numberIn(std::string_view cell, DecimalMark mark) {

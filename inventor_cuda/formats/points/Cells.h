@@ -14,7 +14,10 @@ namespace inventor_cuda {
 /// is left open, as where a cell goes on in the next line.
 bool splitCells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
 
-/// Empty, or one of the usual words for no value.
+/// Whether the text starts with what a spreadsheet writes for a failed formula, such as #DIV/0!.
+bool startsWithFormulaError(std::string_view text);
+
+/// Empty, a failed formula, or one of the usual words for no value.
 bool isMissing(std::string_view cell);
 
 /// The number, if the cell is one with this decimal mark. The other mark, spaces or apostrophes may group thousands.

@@ -15,14 +15,16 @@ struct GroupNames {
   std::array<std::string_view, maxComponents> components;
 };
 
-constexpr std::array<GroupNames, 4> knownGroups{{
+constexpr std::array<GroupNames, 5> knownGroups{{
     {"vertices",
      2,
      {"x points0 posx xpos positionx xposition coordx xcoord xcoordinate coordinatex easting east longitude lon long "
       "lng",
       "y points1 posy ypos positiony yposition coordy ycoord ycoordinate coordinatey northing north latitude lat",
       "z points2 posz zpos positionz zposition coordz zcoord zcoordinate coordinatez elevation elev height altitude "
-      "alt"}},
+      "alt rl"}},
+    // Surveyors' letters count only as a pair.
+    {"vertices", 2, {"e", "n", "z h rl elevation elev height"}},
     {"normals", 3, {"nx normalx normals0", "ny normaly normals1", "nz normalz normals2"}},
     {"colors", 3, {"red r diffusered rf", "green g diffusegreen gf", "blue b diffuseblue bf", "alpha diffusealpha"}},
     {"texCoords", 2, {"s textureu textures u", "t texturev texturet v"}},
@@ -56,7 +58,8 @@ Columns::Columns(std::vector<std::string> names) : names_(std::move(names)) {
   std::vector<std::string> plainNames(names_.size());
   std::ranges::transform(names_, plainNames.begin(), plainName);
   for (const GroupNames& known : knownGroups) {
-    if (Group group = findGroup(known, plainNames); group.size() >= known.fewest) add(known.array, std::move(group));
+    Group group = findGroup(known, plainNames);
+    if (group.size() >= known.fewest && !has(known.array)) add(known.array, std::move(group));
   }
 }
 
@@ -91,9 +94,10 @@ Columns::Group Columns::choose(const std::string& array, const std::vector<std::
   for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
     end = array.find(',', start);
     const std::string_view name = trimmed(std::string_view(array).substr(start, end - start));
-    if (find(name) == names_.size())
+    if (find(name) == names_.size()) {
       throw OptionError("array", concat("it has no array or column ", inQuotes(array.empty() ? "vertices" : name),
-                                        ", only ", listed(offered)));
+                                        ", only ", listed(offered), "; its columns are ", listed(names_)));
+    }
     group.push_back(find(name));
   }
   if (group.size() > maxComponents)

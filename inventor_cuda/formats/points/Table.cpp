@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "algorithms/core/Elements.h"
@@ -11,6 +12,7 @@
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Cells.h"
 #include "inventor_cuda/formats/points/Columns.h"
+#include "inventor_cuda/formats/points/TableRows.h"
 #include "inventor_cuda/formats/points/TableShape.h"
 
 namespace inventor_cuda {
@@ -18,48 +20,10 @@ namespace {
 
 using Group = Columns::Group;
 using Cells = std::vector<std::string_view>;
-using enum DecimalMark;
 
 constexpr std::size_t sampleBytes = 1 << 20;
 /// No kind of point has more numbers.
 constexpr std::size_t mostPointColumns = 12;
-
-/// Reads numbers with the decimal mark that the file shows. "1,234" shows none.
-class NumberReader {
- public:
-  NumberReader(DecimalMark given, char delimiter) : mark_(given), guessesComma_(delimiter != ',') {}
-
-  /// Learns from a cell that is a number with one mark only.
-  void learn(std::string_view cell) {
-    if (mark_ != AUTO || std::ranges::all_of(cell, isDigit)) return;
-    const bool withPoint = numberIn(cell, POINT).has_value();
-    if (withPoint != numberIn(cell, COMMA).has_value()) mark_ = withPoint ? POINT : COMMA;
-  }
-
-  std::optional<double> read(std::string_view cell) {
-    learn(cell);
-    if (mark_ != AUTO) return guess_ == AUTO || guess_ == mark_ ? numberIn(cell, mark_) : std::nullopt;
-    if (guess_ == AUTO && cell.find_first_of(".,") != std::string_view::npos && isNumber(cell)) {
-      guess_ = guessesComma_ && cell.find(',') != std::string_view::npos ? COMMA : POINT;
-      guessedCell_ = cell;
-    }
-    return numberIn(cell, guess_ == COMMA ? COMMA : POINT);
-  }
-
-  /// A point needs no word, unless semicolons hint at a country where it groups thousands.
-  void noteGuess(char delimiter, FileFacts& facts) const {
-    if (mark_ != AUTO || guess_ == AUTO || (guessedCell_.find('.') != std::string::npos && delimiter != ';')) return;
-    facts.notices.push_back(
-        concat("numbers such as ", inQuotes(guessedCell_), " are ambiguous, and that one was read as ",
-               exactText(numberIn(guessedCell_, guess_).value_or(0)), "; the field decimalMark decides"));
-  }
-
- private:
-  DecimalMark mark_;
-  bool guessesComma_;
-  DecimalMark guess_ = AUTO;
-  std::string guessedCell_;
-};
 
 /// Calls `visit` with the cells of each row among the first lines.
 template <class Visit>
@@ -73,11 +37,13 @@ void forEachSampleRow(const std::vector<std::string_view>& lines, const TableSha
 }
 
 Group numericColumnsOf(const TableShape& shape) {
+  const Columns named(shape.names);
+  const bool startsWithCoordinate = named.has("vertices") && std::ranges::count(named.choose("", {}), 0) > 0;
+  const bool startsWithIndex =
+      shape.hasHeader && shape.names.size() > 1 && isIndexName(shape.names[0]) && !startsWithCoordinate;
   Group numeric;
-  for (std::size_t column = 0; column < shape.names.size(); ++column) {
-    if (shape.isNumeric[column] &&
-        !(column == 0 && shape.hasHeader && shape.names.size() > 1 && isIndexName(shape.names[0])))
-      numeric.push_back(column);
+  for (std::size_t column = startsWithIndex ? 1 : 0; column < shape.names.size(); ++column) {
+    if (shape.isNumeric[column]) numeric.push_back(column);
   }
   if (numeric.empty()) throw Error("it holds no column of numbers");
   return numeric;
@@ -104,100 +70,6 @@ void addUnnamedGroups(Columns& columns, const Group& numeric, const std::vector<
   }
 }
 
-class RowReader {
- public:
-  RowReader(const TableShape& shape, Group wanted, NumberReader& numbers)
-      : shape_(&shape), wanted_(std::move(wanted)), numbers_(&numbers) {}
-
-  /// Returns the wanted cells of all rows.
-  std::vector<double> readAll(Input& file, FileFacts& facts) {
-    for (std::size_t line = 0; line < shape_->preambleLines; ++line) file.takeLine();
-    while (const std::optional<std::string_view> line = file.takeLine()) {
-      if (holdsNoCells(*line)) continue;
-      lineNumber_ = file.linesTaken();
-      if (!splitCells(*line, shape_->delimiter, cells_)) joinLines(*line, file);
-      readRow();
-    }
-    if (footer_)
-      facts.notices.push_back(
-          concat("the text from line ", footer_->first, " on is no row of numbers, and was left out"));
-    if (missing_ > 0) facts.notices.push_back(concat(missing_, " cells are empty, and were read as NaN"));
-    return std::move(values_);
-  }
-
- private:
-  void joinLines(std::string_view first, Input& file) {
-    constexpr int mostLines = 1000;
-    joined_ = first;
-    for (int lines = 1; !splitCells(joined_, shape_->delimiter, cells_); ++lines) {
-      const std::optional<std::string_view> next = file.takeLine();
-      if (!next || lines == mostLines) throw Error(concat("line ", lineNumber_, " opens a quote that is not closed"));
-      joined_.append(" ").append(*next);
-    }
-  }
-
-  bool isText() const {
-    return std::ranges::none_of(wanted_,
-                                [&](std::size_t column) { return column < cells_.size() && isNumber(cells_[column]); });
-  }
-
-  void readRow() {
-    const std::size_t start = values_.size();
-    const std::optional<std::string> problem = addCells();
-    if (!problem && footer_) throw Error(concat("line ", footer_->first, footer_->second));
-    if (!problem) return;
-    values_.resize(start);
-    // Files that were joined repeat their header.
-    if (shape_->hasHeader && std::ranges::all_of(wanted_, [&](std::size_t column) {
-          return column < cells_.size() && cells_[column] == shape_->names[column];
-        }))
-      return;
-    const bool isRemark = isText() && (wanted_.size() > 1 || std::ranges::none_of(cells_, isNumber));
-    if (!isRemark) throw Error(concat("line ", lineNumber_, *problem));
-    if (!footer_) footer_.emplace(lineNumber_, *problem);
-  }
-
-  /// Returns what is wrong with the row, if anything.
-  std::optional<std::string> addCells() {
-    const std::size_t width = shape_->names.size();
-    while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
-    const auto lacking = shape_->isNumeric.begin() + std::min(std::ssize(cells_), std::ssize(shape_->isNumeric));
-    if (cells_.size() > width || std::find(lacking, shape_->isNumeric.end(), true) != shape_->isNumeric.end() ||
-        cells_.size() <= std::ranges::max(wanted_))
-      return concat(" has ", cells_.size(), " cells where the other rows have ", width,
-                    cells_.size() < width ? "; is the file truncated?" : "");
-    std::size_t missing = 0;
-    for (const std::size_t column : wanted_) {
-      const std::string_view cell = cells_[column];
-      const std::optional<double> number = numbers_->read(cell);
-      if (!number && !isMissing(cell)) {
-        return concat(
-            " holds ", inQuotes(cell), " in column ", inQuotes(shape_->names[column]),
-            isNumber(cell)
-                ? ", which is ambiguous beside the decimal marks of other cells; the field decimalMark decides"
-                : ", which is no number");
-      }
-      missing += number ? 0 : 1;
-      values_.push_back(number.value_or(std::nan("")));
-    }
-    if (missing == wanted_.size() && std::ranges::none_of(cells_, isNumber) && !std::ranges::all_of(cells_, isMissing))
-      return " holds no number";
-    missing_ += missing;
-    return std::nullopt;
-  }
-
-  const TableShape* shape_;
-  Group wanted_;
-  NumberReader* numbers_;
-  Cells cells_;
-  std::string joined_;
-  std::vector<double> values_;
-  std::size_t lineNumber_ = 0;
-  std::size_t missing_ = 0;
-  /// The first line of text among the rows, which is an error if a row follows it.
-  std::optional<std::pair<std::size_t, std::string>> footer_;
-};
-
 /// Shapes take colours up to 1, or up to the limit of an integer type.
 ElementType colorTypeFor(const std::vector<double>& values) {
   const auto areWholeUpTo = [&](double most) {
@@ -208,6 +80,25 @@ ElementType colorTypeFor(const std::vector<double>& values) {
          : areWholeUpTo(255)   ? ElementType::UINT8
          : areWholeUpTo(65535) ? ElementType::UINT16
                                : ElementType::DOUBLE;
+}
+
+/// A depth may point up or down, so it is not taken for z.
+void noteFlatPoints(const Group& vertices, const Group& numeric, const TableShape& shape, FileFacts& facts) {
+  const auto other =
+      std::ranges::find_if(numeric, [&](auto column) { return std::ranges::count(vertices, column) == 0; });
+  if (vertices.size() != 2 || other == numeric.end()) return;
+  facts.notices.push_back(
+      concat("no column is named z, so the points are flat; the field array picks others, as in ",
+             inQuotes(concat(shape.names[vertices[0]], ',', shape.names[vertices[1]], ',', shape.names[*other]))));
+}
+
+void noteColumnsLeftOut(const TableShape& shape, FileFacts& facts) {
+  std::vector<std::string> names;
+  for (std::size_t column = 0; column < shape.names.size(); ++column) {
+    if (!shape.isNumeric[column] && !shape.names[column].empty()) names.push_back(shape.names[column]);
+  }
+  if (!names.empty())
+    facts.notices.push_back("columns whose first rows hold no numbers were left out: " + listed(names));
 }
 
 Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& shape, Reading& reading) {
@@ -226,10 +117,14 @@ Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& 
                  "; the field array picks other columns, or \"table\" for all"));
     }
   }
-  reading.facts.arrayNames = columns.arrayNames();
+  if (columns.has("vertices") && reading.options.array.empty())
+    noteFlatPoints(columns.choose("", {}), numeric, shape, reading.facts);
+  std::set<std::string_view> others;
   for (std::size_t column = 0; column < shape.names.size(); ++column) {
-    if (std::ranges::find(numeric, column) == numeric.end()) std::erase(reading.facts.arrayNames, shape.names[column]);
+    if (!std::ranges::binary_search(numeric, column)) others.insert(shape.names[column]);
   }
+  reading.facts.arrayNames = columns.arrayNames();
+  std::erase_if(reading.facts.arrayNames, [&](const std::string& name) { return others.contains(name); });
   reading.facts.arrayNames.emplace_back("table");
   return columns;
 }
@@ -263,6 +158,7 @@ HostArray readTable(Reading& reading) {
   const std::string& array = reading.options.array;
   const bool wantsAll = array == "table" || (array.empty() && !columns.has("vertices"));
   const Group wanted = wantsAll ? numericColumnsOf(shape) : columns.choose(array, reading.facts.arrayNames);
+  if (wantsAll) noteColumnsLeftOut(shape, reading.facts);
 
   NumberReader numbers(reading.options.decimalMark, shape.delimiter);
   for (const Group& teachers : {wanted, numericColumnsOf(shape)}) {
@@ -270,7 +166,7 @@ HostArray readTable(Reading& reading) {
       for (const std::size_t column : teachers) numbers.learn(cells[column]);
     });
   }
-  const std::vector<double> values = RowReader(shape, wanted, numbers).readAll(*file, reading.facts);
+  const std::vector<double> values = readRows(*file, shape, wanted, numbers, reading.facts);
   numbers.noteGuess(shape.delimiter, reading.facts);
   const std::int64_t rows = std::ssize(values) / std::ssize(wanted);
   if (shape.promisedRows && *shape.promisedRows > static_cast<std::size_t>(rows) &&

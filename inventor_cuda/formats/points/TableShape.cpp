@@ -17,7 +17,7 @@ using Cells = std::vector<std::string_view>;
 
 bool isComment(std::string_view line) {
   line = trimmed(line);
-  return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("//") || line.starts_with('%');
+  return (line.starts_with('#') && !startsWithFormulaError(line)) || line.starts_with("//") || line.starts_with('%');
 }
 
 /// Without the empty cells at its end. A header may be written as a comment.
@@ -76,12 +76,27 @@ Fit bestFit(Lines lines) {
 
 bool namesPoints(const Cells& cells) { return Columns({cells.begin(), cells.end()}).has("vertices"); }
 
+bool countsFromZero(std::span<const std::string_view> cells) {
+  std::size_t next = 0;
+  return cells.size() > 1 && std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(next++); });
+}
+
 /// pandas heads columns without names by their numbers, after an empty cell for its index.
 bool countsColumns(const Cells& cells) {
-  for (std::size_t column = 1; column < cells.size(); ++column) {
-    if (cells[column] != std::to_string(column - 1)) return false;
-  }
-  return cells.size() > 2 && cells[0].empty();
+  return !cells.empty() && cells[0].empty() && countsFromZero(std::span(cells).subspan(1));
+}
+
+/// Without the index, such a header differs from a row only by having no decimal marks.
+bool startsWithCountedColumns(Lines lines, char delimiter) {
+  return lines.size() > 1 && countsFromZero(cellsOf(lines[0], delimiter)) &&
+         std::ranges::all_of(cellsOf(lines[1], delimiter),
+                             [](auto cell) { return cell.find_first_of(".,") != cell.npos; });
+}
+
+/// A row of units may have dashes, but not words such as NA.
+bool holdsOnlyMissingValues(const Cells& cells) {
+  return std::ranges::all_of(cells, isMissing) &&
+         std::ranges::any_of(cells, [](auto cell) { return cell.size() > 1 && cell != "--"; });
 }
 
 std::vector<bool> numericColumnsOf(Lines lines, const Fit& fit) {
@@ -171,24 +186,41 @@ std::vector<std::string_view> linesOf(std::string_view start, bool isWholeFile) 
   return lines;
 }
 
+bool TableShape::isRowInComment(std::string_view line) const {
+  const Cells cells = cellsOf(line, delimiter);
+  if (!isComment(line) || cells.size() > isNumeric.size() || numbersIn(cells) == 0) return false;
+  for (std::size_t column = 0; column < isNumeric.size(); ++column) {
+    if (isNumeric[column] && (column >= cells.size() || !(isNumber(cells[column]) || isMissing(cells[column]))))
+      return false;
+  }
+  return true;
+}
+
 TableShape::TableShape(const std::vector<std::string_view>& lines) {
   const Fit fit = bestFit(lines);
-  if (fit.score == 0) throw Error("it holds no rows of numbers");
+  if (fit.score == 0) {
+    throw Error(concat("it holds no rows of numbers",
+                       std::ranges::any_of(lines, isComment) ? "; lines that start with #, % or // are comments" : ""));
+  }
   delimiter = fit.delimiter;
   isNumeric = numericColumnsOf(lines, fit);
   std::optional<std::size_t> header = findPointHeader(lines, fit, isNumeric);
+  if (!header && startsWithCountedColumns(lines, delimiter)) header = 0;
   const auto isPastPreamble = [&](std::string_view line) {
-    return header ? !holdsNoCells(line) && numbersIn(cellsOf(line, delimiter)) >
-                                               (fit.width > 2 && cellsOf(line, delimiter).size() == 1 ? 1 : 0)
-                  : isRow(line, delimiter, isNumeric);
+    if (holdsNoCells(line)) return false;
+    const Cells cells = cellsOf(line, delimiter);
+    if (cells.size() == fit.width && holdsOnlyMissingValues(cells)) return true;
+    return header ? numbersIn(cells) > (fit.width > 2 && cells.size() == 1 ? 1 : 0) : isRow(line, delimiter, isNumeric);
   };
   preambleLines = header ? *header + 1 : 0;
   while (preambleLines < lines.size() && !isPastPreamble(lines[preambleLines])) ++preambleLines;
   if (preambleLines == lines.size()) throw Error("it holds no rows of numbers");
   const Lines preamble = Lines(lines).first(preambleLines);
   if (!header) header = findOtherHeader(preamble, delimiter, isNumeric);
-  for (const std::string_view line : preamble) {
-    if (!promisedRows) promisedRows = parseExactly<std::size_t>(trimmed(line));
+  for (std::size_t index = 0; index < preamble.size(); ++index) {
+    if (!promisedRows) promisedRows = parseExactly<std::size_t>(trimmed(preamble[index]));
+    const Cells cells = cellsOf(preamble[index], delimiter);
+    if (!isComment(preamble[index]) && cells.size() > 1 && isNumber(cells[0])) doubtfulTitle = index + 1;
   }
 
   hasHeader = header.has_value();

@@ -13,6 +13,9 @@ struct TableShape {
   /// Throws if they hold no rows of numbers.
   explicit TableShape(const std::vector<std::string_view>& lines);
 
+  /// As where a label starts with #.
+  bool isRowInComment(std::string_view line) const;
+
   char delimiter = ',';
   /// The lines above the first row: titles, the header, units.
   std::size_t preambleLines = 0;
@@ -22,6 +25,8 @@ struct TableShape {
   std::vector<bool> isNumeric;
   /// A lone number above the rows, which in PTS and XYZ files is their count.
   std::optional<std::size_t> promisedRows;
+  /// The number of a line above the rows that starts as a row would.
+  std::optional<std::size_t> doubtfulTitle;
 };
 
 /// Whether a line is empty, has only delimiters, or is a comment.

@@ -84,7 +84,7 @@ void gather(const char* source, std::size_t elementBytes, const Placement& place
 
 bool isWorthKeeping(const Reading& reading, const Input& source, const StoredArray& stored, bool isInOrder) {
   if (!reading.allFrames || !reading.options.frame || stored.frameCount() == 1) return false;
-  if (reading.allFrames->data()) return true;
+  if (reading.allFrames->bytes.data()) return true;
   return (source.isCompressed() || !isInOrder) && stored.byteCount() < hostContext()->freeMemory() / 4;
 }
 
@@ -133,14 +133,17 @@ HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored
   const Placement placement = placementOf(stored, frame);
   const std::size_t before = placement.first * stored.type.bytes;
   const std::size_t spanBytes = placement.span * stored.type.bytes;
+  const std::string origin =
+      concat(reading.openedFiles, allBytes, ' ', reading.options.offset, ' ', reading.options.array);
+  if (reading.allFrames && reading.allFrames->source != origin) *reading.allFrames = KeptFrames();
   if (isWorthKeeping(reading, source, stored, placement.isInOrder)) {
-    if (!reading.allFrames->data()) {
+    if (!reading.allFrames->bytes.data()) {
       Buffer all;
       source.read(all.reserve(*hostContext(), allBytes), allBytes);
       if (stored.endsFile) reading.finish(source);
-      *reading.allFrames = std::move(all);
+      *reading.allFrames = {std::move(all), origin};
     }
-    gather(static_cast<const char*>(reading.allFrames->data()) + before, stored.type.bytes, placement, array);
+    gather(static_cast<const char*>(reading.allFrames->bytes.data()) + before, stored.type.bytes, placement, array);
   } else {
     Buffer unordered;
     source.skip(before);

@@ -11,7 +11,6 @@
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
-#include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
@@ -64,7 +63,7 @@ std::shared_ptr<Input> openPartner(Reading& reading, const char* extension) {
   for (const char* packing : {"", ".gz"}) {
     const fs::path partner = findNamedFile(reading.path.parent_path(), stem.string() + extension + packing);
     if (std::error_code ignored; !exists(partner, ignored)) continue;
-    const std::shared_ptr<Input> file = std::make_shared<FileInput>(partner, reading.progress);
+    const std::shared_ptr<Input> file = reading.open(partner);
     return hasGzipName(partner) ? gunzipped(file) : file;
   }
   throw Error(
@@ -93,7 +92,11 @@ template <class Header>
 Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
   Matrix spacing = identityMatrix;
   for (int axis = 0; axis < 3; ++axis) setSpacing(spacing, axis, std::abs(header.pixdim[axis + 1]));
-  if (isAnalyze) return spacing;
+  if (isAnalyze) {
+    facts.notices.emplace_back(
+        "Analyze gives no orientation, so left and right may be mirrored; SPM's .mat file is not read");
+    return spacing;
+  }
 
   Matrix matrix = identityMatrix;
   if (header.sform_code > 0) {

@@ -100,7 +100,7 @@ void completeAxes(Matrix& m, int given) {
   if (given < 3) setToCross(2, column(0), column(1));
 }
 
-Matrix matrixFromDirections(const NrrdHeader& header, const std::vector<StoredAxis>& axes, const Vectors& directions) {
+Matrix matrixFromDirections(const std::vector<StoredAxis>& axes, const Vectors& directions) {
   Matrix matrix = identityMatrix;
   const auto setColumn = [&](int column, const std::vector<double>& vector) {
     for (std::size_t row = 0; row < 3; ++row) matrix[row][column] = row < vector.size() ? vector[row] : 0;
@@ -110,8 +110,13 @@ Matrix matrixFromDirections(const NrrdHeader& header, const std::vector<StoredAx
     if (axes[index].role <= StoredAxis::Z) setColumn(given++, directions[index]);
   }
   completeAxes(matrix, given);
-  setColumn(3, header.vectors("space origin", 1)[0]);
+  return matrix;
+}
 
+/// Applies the origin, and turns an anatomical space into right-anterior-superior.
+Matrix placedInSpace(Matrix matrix, const NrrdHeader& header) {
+  const std::vector<double> origin = header.vectors("space origin", 1)[0];
+  for (std::size_t row = 0; row < std::min<std::size_t>(origin.size(), 3); ++row) matrix[row][3] = origin[row];
   const std::string space = header.has("space") ? lowerCase(header.text("space")) : "";
   const bool isLps =
       space.starts_with("lps") || (space.starts_with("left") && space.find("posterior") != std::string::npos);
@@ -166,8 +171,8 @@ HostArray readNrrd(Reading& reading) {
   }
   assignRoles(stored.axes, kinds, directions, reading.options.components);
   const bool hasDirections = std::ranges::any_of(directions, [](const auto& direction) { return !direction.empty(); });
-  stored.matrix =
-      hasDirections ? matrixFromDirections(header, stored.axes, directions) : matrixFromSpacings(header, stored.axes);
+  stored.matrix = placedInSpace(
+      hasDirections ? matrixFromDirections(stored.axes, directions) : matrixFromSpacings(header, stored.axes), header);
   if (!isUsable(stored.matrix)) {
     reading.facts.notices.emplace_back("its space directions span no volume, and were left out");
     stored.matrix = identityMatrix;

@@ -119,10 +119,11 @@ std::vector<std::string> dataFilesOf(const NrrdHeader& header) {
   const auto first = parseExactly<std::int32_t>(words[1]);
   const auto last = parseExactly<std::int32_t>(words[2]);
   const std::int64_t step = parseExactly<std::int32_t>(words[3]).value_or(0);
-  constexpr std::int64_t mostFiles = 1 << 20;
+  const std::int64_t mostFiles = (1 << 25) / (std::ssize(value) + 32);  // Bounds the memory of their names.
   const std::int64_t count = first && last && step != 0 ? (std::int64_t{*last} - *first) / step + 1 : 0;
   if (!first || count < 1 || count > mostFiles)
-    throw Error(concat("its data file ", inQuotes(value), " needs a pattern, a first and a last number, and a step"));
+    throw Error(concat("its data file ", inQuotes(value),
+                       " needs a pattern, a first and a last number, and a step, for 1 to ", mostFiles, " files"));
   std::vector<std::string> names(count);
   for (std::int64_t index = 0; index < count; ++index) names[index] = pattern->with(*first + index * step);
   return names;
@@ -150,7 +151,7 @@ std::shared_ptr<Input> openNrrdData(Reading& reading, const NrrdHeader& header, 
     throw Error(concat("its samples cannot be shared evenly among ", names.size(), " data files"));
   const std::size_t share = allBytes / names.size();
   const auto open = [&](const std::string& name) {
-    const auto file = std::make_shared<FileInput>(findNamedFile(reading.path.parent_path(), name), reading.progress);
+    const std::shared_ptr<Input> file = reading.open(findNamedFile(reading.path.parent_path(), name));
     std::shared_ptr<Input> data = decoded(file, reading, header, stored.type, share);
     data->require(share);
     return data;

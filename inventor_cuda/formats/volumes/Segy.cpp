@@ -5,6 +5,7 @@
 #include <segyio/segy.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -80,17 +81,35 @@ std::string bytesAt(const FileInput& file, std::size_t offset, std::size_t count
 
 bool isRevision2(const HeaderBytes& header) { return header.bytes[SEGY_BIN_SEGY_REVISION - 1] == 2; }
 
-std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header) {
+std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header, const StoredType& type) {
   if (const auto given = fieldAt<std::uint64_t>(header, FIRST_TRACE); isRevision2(header) && given >= fileHeaderBytes)
     return given;
   const int texts = fieldAt<std::int16_t>(header, SEGY_BIN_EXT_HEADERS);
-  if (texts != -1) return fileHeaderBytes + std::max(texts, 0) * SEGY_TEXT_HEADER_SIZE;
+  const std::size_t afterTexts = fileHeaderBytes + std::size_t{SEGY_TEXT_HEADER_SIZE} * std::max(texts, 0);
+  // In revision 0 that count's bytes were free for any use, so it is believed only if the file's size agrees.
+  const std::size_t record = SEGY_TRACE_HEADER_SIZE + fieldAt<std::uint16_t>(header, SEGY_BIN_SAMPLES) * type.bytes;
+  const auto tracesFitFrom = [&](std::size_t start) {
+    return start < file.size() && (file.size() - start) % record == 0;
+  };
+  const bool isRevision0 = fieldAt<std::uint16_t>(header, SEGY_BIN_SEGY_REVISION) == 0;
+  if (isRevision0 && tracesFitFrom(fileHeaderBytes) && (texts == -1 || !tracesFitFrom(afterTexts)))
+    return fileHeaderBytes;
+  if (texts != -1) return afterTexts;
   constexpr std::string_view endTextInEbcdic = "\xc5\x95\x84\xe3\x85\xa7\xa3";
   for (std::size_t start = fileHeaderBytes;;) {
     const std::string text = bytesAt(file, start, SEGY_TEXT_HEADER_SIZE);
     start += text.size();
     if (text.find("EndText") != std::string::npos || text.find(endTextInEbcdic) != std::string::npos) return start;
   }
+}
+
+double delayOf(const HeaderBytes& trace) {
+  // Before revision 1 the scalar's bytes were free for any use, so only the values that the standard lists count.
+  const int scalar = fieldAt<std::int16_t>(trace, SEGY_TR_SCALAR_TRACE_HEADER);
+  const int size = std::abs(scalar);
+  const double factor = size == 10 || size == 100 || size == 1000 || size == 10000 ? size : 1;
+  const double delay = fieldAt<std::int16_t>(trace, SEGY_TR_DELAY_REC_TIME);
+  return (scalar < 0 ? delay / factor : delay * factor) / 1e3;
 }
 
 void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& trace, FileFacts& facts) {
@@ -100,12 +119,7 @@ void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& tra
   if (microseconds == 0) microseconds = fieldAt<std::uint16_t>(trace, SEGY_TR_SAMPLE_INTER);
   if (microseconds == 0) facts.notices.emplace_back("it gives no sample interval, so 4 ms was assumed");
   traces.interval = (microseconds == 0 ? 4000 : microseconds) / 1e6;
-  // Before revision 1 the scalar's bytes were free for any use, so only the values that the standard lists count.
-  const int scalar = fieldAt<std::int16_t>(trace, SEGY_TR_SCALAR_TRACE_HEADER);
-  const int size = std::abs(scalar);
-  const double factor = size == 10 || size == 100 || size == 1000 || size == 10000 ? size : 1;
-  const double delay = fieldAt<std::int16_t>(trace, SEGY_TR_DELAY_REC_TIME);
-  traces.delay = (scalar < 0 ? delay / factor : delay * factor) / 1e3;
+  traces.delay = delayOf(trace);
 }
 
 Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& facts) {
@@ -113,7 +127,7 @@ Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& fac
   if (!type)
     throw Error(
         concat("the SEG-Y sample format ", fieldAt<std::int16_t>(header, SEGY_BIN_FORMAT), " is not supported"));
-  Traces traces{*type, firstTraceOf(file, header)};
+  Traces traces{*type, firstTraceOf(file, header, *type)};
   const std::string first = bytesAt(file, traces.start, SEGY_TRACE_HEADER_SIZE);
   const HeaderBytes trace{first, header.isBigEndian};
   std::size_t bytes = file.size() - traces.start;
@@ -162,8 +176,9 @@ bool placeOnGrid(const std::vector<Place>& places, Layout& layout) {
 }
 
 /// Copies the stored samples to the start of `array`, and returns where each trace lies.
-std::vector<Place> readTraces(const FileInput& file, const Traces& traces, const ReadOptions& options,
-                              HostArray& array) {
+std::vector<Place> readTraces(const FileInput& file, const Traces& traces, Reading& reading, HostArray& array) {
+  const ReadOptions& options = reading.options;
+  std::atomic<bool> delaysDiffer = false;
   std::vector<Place> places(traces.count);
   const std::size_t record = traces.recordBytes();
   const std::size_t sampleBytes = record - traces.headerBytes;
@@ -176,9 +191,12 @@ std::vector<Place> readTraces(const FileInput& file, const Traces& traces, const
       const HeaderBytes trace{std::string_view(records).substr(index * record), traces.type.isBigEndian};
       places[first + index] = {fieldAt<std::int32_t>(trace, options.crosslineByte),
                                fieldAt<std::int32_t>(trace, options.inlineByte)};
+      if (delayOf(trace) != traces.delay) delaysDiffer = true;
       trace.bytes.copy(array.bytes() + (first + index) * sampleBytes, sampleBytes, traces.headerBytes);
     }
   });
+  if (delaysDiffer)
+    reading.facts.notices.emplace_back("its traces start at different times, and all were given that of the first");
   return places;
 }
 
@@ -216,7 +234,7 @@ HostArray readSegy(Reading& reading) {
   StoredArray stored{traces.type, {{StoredAxis::X, traces.samples}, {StoredAxis::Y, traces.count}}};
   stored.matrix[0] = {traces.interval, 0, 0, traces.delay};
   HostArray array(stored.layout());
-  const std::vector<Place> places = readTraces(*file, traces, reading.options, array);
+  const std::vector<Place> places = readTraces(*file, traces, reading, array);
   if (fieldAt<std::int16_t>(header, SEGY_BIN_FORMAT) == SEGY_IBM_FLOAT_4_BYTE) {
     convertIbmFloats(array, header.isBigEndian);
   } else {

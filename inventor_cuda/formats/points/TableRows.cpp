@@ -1,0 +1,134 @@
+#include "inventor_cuda/formats/points/TableRows.h"
+
+#include <array>
+#include <cmath>
+
+namespace inventor_cuda {
+namespace {
+
+using Group = Columns::Group;
+using Cells = std::vector<std::string_view>;
+
+bool labelsSummary(std::string_view cell) {
+  constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
+  return !cell.empty() && !isDigit(cell.front()) && std::ranges::count(labels, lowerCase(cell)) > 0;
+}
+
+class RowReader {
+ public:
+  RowReader(const TableShape& shape, Group wanted, NumberReader& numbers)
+      : shape_(&shape), wanted_(std::move(wanted)), numbers_(&numbers) {}
+
+  std::vector<double> readAll(Input& file, FileFacts& facts) {
+    std::size_t rowsInComments = 0;
+    while (const std::optional<std::string_view> line = file.takeLine()) {
+      lineNumber_ = file.linesTaken();
+      if (holdsNoCells(*line)) {
+        rowsInComments += shape_->isRowInComment(*line) ? 1 : 0;
+      } else if (lineNumber_ > shape_->preambleLines) {
+        if (!splitCells(*line, shape_->delimiter, cells_)) joinLines(*line, file);
+        readRow();
+      }
+    }
+    if (shape_->doubtfulTitle)
+      facts.notices.push_back(
+          concat("line ", *shape_->doubtfulTitle, " starts with a number, and was read as a heading"));
+    if (rowsInComments > 0)
+      facts.notices.push_back(concat(rowsInComments, " rows start with #, % or //, and were left out as comments"));
+    if (summary_) {
+      values_.resize(summary_->second);
+      facts.notices.push_back(concat("the summary from line ", summary_->first, " on was left out"));
+    }
+    if (footer_)
+      facts.notices.push_back(
+          concat("the text from line ", footer_->first, " on is no row of numbers, and was left out"));
+    if (missing_ > 0) facts.notices.push_back(concat(missing_, " cells are empty, and were read as NaN"));
+    return std::move(values_);
+  }
+
+ private:
+  void joinLines(std::string_view first, Input& file) {
+    constexpr int mostLines = 1000;
+    joined_ = first;
+    for (int lines = 1; !splitCells(joined_, shape_->delimiter, cells_); ++lines) {
+      const std::optional<std::string_view> next = file.takeLine();
+      if (!next || lines == mostLines) throw Error(concat("line ", lineNumber_, " opens a quote that is not closed"));
+      joined_.append(" ").append(*next);
+    }
+  }
+
+  bool isText() const {
+    return std::ranges::none_of(wanted_,
+                                [&](std::size_t column) { return column < cells_.size() && isNumber(cells_[column]); });
+  }
+
+  void readRow() {
+    const std::size_t start = values_.size();
+    const std::optional<std::string> problem = addCells();
+    if (!problem && footer_) throw Error(concat("line ", footer_->first, footer_->second));
+    const bool isSummary = start > 0 && labelsSummary(cells_[0]);
+    if (!problem && !isSummary) summary_.reset();
+    if (!problem && isSummary && !summary_) summary_.emplace(lineNumber_, start);
+    if (!problem) return;
+    values_.resize(start);
+    // Files that were joined repeat their header.
+    if (shape_->hasHeader && std::ranges::all_of(wanted_, [&](std::size_t column) {
+          return column < cells_.size() && cells_[column] == shape_->names[column];
+        }))
+      return;
+    const bool isRemark = isSummary || (isText() && (wanted_.size() > 1 || std::ranges::none_of(cells_, isNumber)));
+    if (!isRemark) throw Error(concat("line ", lineNumber_, *problem));
+    if (!footer_) footer_.emplace(lineNumber_, *problem);
+  }
+
+  /// Returns what is wrong with the row, if anything.
+  std::optional<std::string> addCells() {
+    const std::size_t width = shape_->names.size();
+    while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
+    const auto lacking = shape_->isNumeric.begin() + std::min(std::ssize(cells_), std::ssize(shape_->isNumeric));
+    if (cells_.size() > width || std::find(lacking, shape_->isNumeric.end(), true) != shape_->isNumeric.end() ||
+        cells_.size() <= std::ranges::max(wanted_))
+      return concat(" has ", cells_.size(), " cells where the other rows have ", width,
+                    cells_.size() < width ? "; is the file truncated?" : "");
+    std::size_t missing = 0;
+    for (const std::size_t column : wanted_) {
+      const std::string_view cell = cells_[column];
+      const std::optional<double> number = numbers_->read(cell);
+      if (!number && !isMissing(cell)) {
+        return concat(
+            " holds ", inQuotes(cell), " in column ", inQuotes(shape_->names[column]),
+            isNumber(cell)
+                ? ", which is ambiguous beside the decimal marks of other cells; the field decimalMark decides"
+                : ", which is no number");
+      }
+      missing += number ? 0 : 1;
+      values_.push_back(number.value_or(std::nan("")));
+    }
+    if (missing == wanted_.size() && std::ranges::none_of(cells_, isNumber) && !std::ranges::all_of(cells_, isMissing))
+      return " holds no number";
+    missing_ += missing;
+    return std::nullopt;
+  }
+
+  const TableShape* shape_;
+  Group wanted_;
+  NumberReader* numbers_;
+  Cells cells_;
+  std::string joined_;
+  std::vector<double> values_;
+  std::size_t lineNumber_ = 0;
+  std::size_t missing_ = 0;
+  /// The first line of text among the rows, which is an error if a row follows it.
+  std::optional<std::pair<std::size_t, std::string>> footer_;
+  /// The line, and the place in the values, from which all rows have labels such as "Total".
+  std::optional<std::pair<std::size_t, std::size_t>> summary_;
+};
+
+}  // namespace
+
+std::vector<double> readRows(Input& file, const TableShape& shape, const Group& wanted, NumberReader& numbers,
+                             FileFacts& facts) {
+  return RowReader(shape, wanted, numbers).readAll(file, facts);
+}
+
+}  // namespace inventor_cuda
