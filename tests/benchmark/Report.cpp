@@ -25,9 +25,15 @@ double medianMilliseconds(const Work& work, const Work& finish, int batch) {
   return samples[samples.size() / 2];
 }
 
-Report::Report(std::string filter, std::string peerTable)
-    : filter_(std::move(filter)), peerTable_(std::move(peerTable)) {
+Report::Report(std::vector<std::string> filters, std::string peerTable)
+    : filters_(std::move(filters)), peerTable_(std::move(peerTable)) {
   std::puts("| Work | ms | Baseline | ms | Ratio | Target |\n|---|---|---|---|---|---|");
+}
+
+bool Report::wants(const std::string& row) const {
+  return filters_.empty() || std::ranges::any_of(filters_, [&](const std::string& filter) {
+           return row.find(filter) != std::string::npos;
+         });
 }
 
 const char* Report::verdict(bool isMet) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace benchmark {
 
@@ -13,10 +14,11 @@ double medianMilliseconds(const Work& work, const Work& finish, int batch);
 /// Prints a Markdown table, a row at a time.
 class Report {
  public:
-  /// Only rows whose name holds `filter` are wanted. `peerTable` is what peers.py printed, or empty.
-  Report(std::string filter, std::string peerTable);
+  /// Rows are wanted whose name holds one of `filters`, or all if there are none. `peerTable` is what peers.py printed,
+  /// or empty.
+  Report(std::vector<std::string> filters, std::string peerTable);
 
-  bool wants(const std::string& row) const { return row.find(filter_) != std::string::npos; }
+  bool wants(const std::string& row) const;
 
   struct Baseline {
     std::string name;
@@ -35,7 +37,7 @@ class Report {
  private:
   const char* verdict(bool isMet);
 
-  std::string filter_;
+  std::vector<std::string> filters_;
   std::string peerTable_;
   bool hasMiss_ = false;
 };

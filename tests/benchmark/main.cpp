@@ -23,11 +23,11 @@ void printMessage(const SoError* error, void* /*closure*/) {
 int main(int argc, char** argv) try {
   bool onCpu = false;
   std::string peerTable;
-  std::string filter;
+  std::vector<std::string> filters;
   CLI::App options("Times InventorCuda beside its baselines");
   options.add_flag("--cpu", onCpu, "Time the CPU");
   options.add_option("--peers", peerTable, "A file with what peers.py printed")->check(CLI::ExistingFile);
-  options.add_option("row", filter, "Part of the names of the rows to time");
+  options.add_option("rows", filters, "Parts of the names of the rows to time");
   CLI11_PARSE(options, argc, argv);
   setenv("COIN_EGL", "1", 0);
   SoCuda::init();
@@ -36,7 +36,7 @@ int main(int argc, char** argv) try {
     return EXIT_FAILURE;
   std::printf("%s\n\n", SoCuda::getDefaultDevice().name.c_str());
 
-  benchmark::Report report(filter, peerTable.empty() ? "" : test::readFile(peerTable));
+  benchmark::Report report(filters, peerTable.empty() ? "" : test::readFile(peerTable));
   benchmark::addComputeRows(report);
   benchmark::addAlgorithmRows(report);
   benchmark::addFileRows(report);
