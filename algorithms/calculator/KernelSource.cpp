@@ -1,7 +1,9 @@
 #include "algorithms/calculator/KernelSource.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "algorithms/core/Elements.h"
 #include "interop/Text.h"
@@ -42,14 +44,20 @@ struct alignas(samples == 1 ? sizeof(T) : (samples * parts * sizeof(T)) % 16 == 
   }
 };
 
+// Few samples need it, and a copy for each neighbour would be most of the code.
+__noinline__ Index folded(Index index, Index length) { return resolve(index, length, boundary); }
+
 OUTLINED Index moved(Index from, Real offset, Index length) {
-  return resolve(from + toWhole<Index>(offset, reach), length, boundary);
+  const Index index = from + toWhole<Index>(offset, reach);
+  const bool folds = boundary == Boundary::REFLECT || boundary == Boundary::WRAP;
+  return folds && (index < 0 || index >= length) ? folded(index, length) : resolve(index, length, boundary);
 }
 
 template <class T>
 OUTLINED Real fetch(const void* array, Index width, Index height, Index x, Index y, Index z, int parts, int part) {
-  if (boundary == Boundary::ZERO && (x | y | z) < 0) return 0;
-  return Real(__ldg(static_cast<const T*>(array) + ((z * height + y) * width + x) * parts + part));
+  const bool isOutside = boundary == Boundary::ZERO && (x | y | z) < 0;
+  const Real value = Real(__ldg(static_cast<const T*>(array) + (isOutside ? 0 : (z * height + y) * width + x) * parts + part));
+  return isOutside ? 0 : value;
 }
 
 Real frequency(Index index, Index length) { return Real(index > (length - 1) / 2 ? index - length : index) / Real(length); }
@@ -76,7 +84,19 @@ const char* typeNameOf(ElementType type) {
   return names.at(static_cast<std::size_t>(partTypeOf(type)));
 }
 
-std::string loadText(const Calculation& calculation, const Instruction& load) {
+/// Names each index that loads share. The compiler would not merge their branches, and would take seconds over them.
+struct SharedIndices {
+  std::string nameFor(const std::string& formula) {
+    const auto [entry, isNew] = names.emplace(formula, concat("index", names.size()));
+    if (isNew) undeclared += concat("    const Index ", entry->second, " = ", formula, ";\n");
+    return entry->second;
+  }
+
+  std::map<std::string, std::string> names;
+  std::string undeclared;
+};
+
+std::string loadText(const Calculation& calculation, const Instruction& load, SharedIndices& indices) {
   const Layout& layout = calculation.inputs.at(load.index).layout;
   const int parts = partsPerSample(layout);
   if (calculation.isOwnSample(load)) return concat("own", load.index, ".at[k * ", parts, " + ", load.part, "]");
@@ -85,21 +105,21 @@ std::string loadText(const Calculation& calculation, const Instruction& load) {
       concat("fetch<", typeNameOf(layout.type), ">(arguments.inputs[", load.index, "], ", sizes, "[0], ", sizes, "[1]");
   for (int axis = 0; axis < 3; ++axis) {
     const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]");
-    text += load.arguments[axis] < 0
-                ? concat(", ", start)
-                : concat(", moved(", start, ", v", load.arguments[axis], ", ", sizes, "[", axis, "])");
+    const int offset = load.arguments[axis];
+    text += ", " + (offset < 0 ? start
+                               : indices.nameFor(concat("moved(", start, ", v", offset, ", ", sizes, "[", axis, "])")));
   }
   return concat(text, ", ", parts, ", ", load.part, ")");
 }
 
-std::string textOf(const Calculation& calculation, const Instruction& step) {
+std::string textOf(const Calculation& calculation, const Instruction& step, SharedIndices& indices) {
   switch (step.code) {
     case Code::CONSTANT: return concat("__longlong_as_double(", step.constantBits, "ULL)");
     case Code::NUMBER: return concat("arguments.numbers[", step.index, "]");
     case Code::POSITION: return concat("at[", step.index, "]");
     case Code::LENGTH: return concat("size[", step.index, "]");
     case Code::FREQUENCY: return concat("frequency(at[", step.index, "], size[", step.index, "])");
-    case Code::LOAD: return loadText(calculation, step);
+    case Code::LOAD: return loadText(calculation, step, indices);
     default: break;
   }
   std::string text = concat("operation", static_cast<int>(step.code), "(v", step.arguments[0]);
@@ -147,8 +167,11 @@ KernelSource kernelSourceFor(const Calculation& calculation) {
     text += concat(packOf(calculation.inputs.at(input).layout), "own", input, ";\n  own", input,
                    ".load(arguments.inputs[", input, "], first, left);\n");
   text += concat(packOf(calculation.result.layout), "result;\n#pragma unroll\n  for (int k = 0; k < samples; ++k) {\n");
-  for (std::size_t place = 0; place < steps.size(); ++place)
-    text += concat("    const Real v", place, " = ", textOf(calculation, steps[place]), ";\n");
+  SharedIndices indices;
+  for (std::size_t place = 0; place < steps.size(); ++place) {
+    const std::string value = textOf(calculation, steps[place], indices);
+    text += concat(std::exchange(indices.undeclared, {}), "    const Real v", place, " = ", value, ";\n");
+  }
   const std::vector<int>& results = calculation.program.results;
   for (std::size_t part = 0; part < results.size(); ++part)
     text += concat("    result.at[k * ", results.size(), " + ", part, "] = v", results[part], ";\n");
