@@ -73,6 +73,7 @@ class Machine {
     visitPrecision(calculation_->result.layout.type, [&](auto tag) {
       using T = typename decltype(tag)::Type;
       T* const to = static_cast<T*>(calculation_->result.data) + first * std::ssize(results);
+      if (results.size() == 1) prefetchAhead(to - first, calculation_->result.layout.sampleCount());
       if (results.size() == 1) std::copy_n(values_[results[0]], count, to);
       for (std::size_t part = 0; results.size() > 1 && part < results.size(); ++part) {
         for (int lane = 0; lane < count; ++lane)
@@ -89,6 +90,15 @@ class Machine {
       Real* const target = memory_.data() + plan_->registers[place] * blockLength;
       values_[place] = steps[place].code == Code::LOAD ? load(steps[place], target) : compute(steps[place], target);
     }
+  }
+
+  /// The processor's own prefetching stops at each page, and falls behind streams that are read by turns.
+  template <class T>
+  void prefetchAhead(const T* array, std::int64_t length) const {
+    constexpr int perLine = 64 / sizeof(T);
+    const std::int64_t start = first_ + 2 * blockLength;
+    for (std::int64_t index = start; index < std::min(start + count_, length); index += perLine)
+      __builtin_prefetch(array + index);
   }
 
   const Real* compute(const Instruction& step, Real* target) const {
@@ -139,7 +149,10 @@ class Machine {
       return isReady ? static_cast<const Real*>(input.data) + sample : target;
     };
     const std::int64_t width = input.layout.dimensions[0];
-    if (calculation_->isOwnSample(step) && input.layout.sampleCount() > 1) return runAt(first_);
+    if (calculation_->isOwnSample(step) && input.layout.sampleCount() > 1) {
+      if (isReady) prefetchAhead(static_cast<const Real*>(input.data), input.layout.sampleCount());
+      return runAt(first_);
+    }
     const bool isRun = !step.isAbsolute && width > 1 && std::ranges::all_of(step.arguments, [&](int offset) {
       return offset < 0 || plan_->isUniform[offset];
     });
