@@ -52,6 +52,13 @@ void select(Stream stream, const MedianGrid<Key>& grid) {
   if (count <= 9) return forEach(stream, grid.size, SmallMedian<Key, 9>(grid));
   if (count <= 25) return forEach(stream, grid.size, SmallMedian<Key, 25>(grid));
   if (count <= 49) return forEach(stream, grid.size, SmallMedian<Key, 49>(grid));
+#ifdef __CUDACC__
+  // A GPU's thread has the registers for 9 x 9 and 5 x 5 x 5.
+  if constexpr (sizeof(Key) == 4) {
+    if (!stream.isHost() && count <= 81) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 81>(grid));
+    if (!stream.isHost() && count <= 125) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 125>(grid));
+  }
+#endif
   forEach(stream, grid.size, WideMedian<Key>{grid});
 }
 

@@ -42,6 +42,8 @@ TEST_CASE("the usual boxes are exact in every real type") {
   checkMedian(Source({type, {9, 4, 67}}), {3, 3, 3}, boundary);
   checkMedian(Source({type, {35, 67, 1}, 2}), {3, 3, 3}, boundary);
   checkMedian(Source({type, {20, 11, 1}}), {5, 5, 5}, boundary);
+  checkMedian(Source({type, {20, 11, 1}}), {9, 9, 9}, boundary);
+  checkMedian(Source({type, {7, 6, 5}}), {5, 5, 5}, boundary);
 }
 
 TEST_CASE("a median sorts NaN last, wherever it sits") {
