@@ -4,6 +4,7 @@
 #include "algorithms/convolution/Convolution.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
+#include "algorithms/fft/SpectrumProduct.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -37,29 +38,6 @@ struct WrapKernel {
   T* wrapped;
 };
 
-template <class Real>
-struct MultiplySpectra {
-  PORTABLE void operator()(std::int64_t bin, std::int64_t transform, std::int64_t /*z*/) const {
-    product[transform * bins + bin] = spectrum[transform * bins + bin] * factors[bin];
-  }
-
-  const Complex<Real>* spectrum;
-  const Complex<Real>* factors;
-  Complex<Real>* product;
-  std::int64_t bins;
-};
-
-/// The next even length whose only prime factors are those that FFT libraries are quick with.
-std::int64_t quickLength(std::int64_t least) {
-  for (std::int64_t length = least + least % 2;; length += 2) {
-    std::int64_t rest = length;
-    for (const int prime : {2, 3, 5, 7}) {
-      while (rest % prime == 0) rest /= prime;
-    }
-    if (rest == 1) return length;
-  }
-}
-
 Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
 
 /// Nothing where the direct method is the better one.
@@ -69,7 +47,7 @@ std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, Co
   double cost = tapsWorthAnFft;
   for (int axis = 0; axis < 3; ++axis) {
     frame.axes[axis] = size[axis] > 1;
-    if (frame.axes[axis]) frame.size[axis] = quickLength(frame.size[axis] + size[axis] - 1);
+    if (frame.axes[axis]) frame.size[axis] = quickFftLength(frame.size[axis] + size[axis] - 1);
     cost *= static_cast<double>(frame.size[axis]) / static_cast<double>(task.source.layout.dimensions[axis]);
   }
   if (task.isSeparable || static_cast<double>(task.kernel.layout.sampleCount()) <= cost || !hasFft(stream.device()))
@@ -107,12 +85,7 @@ template <class Real>
 void convolveAs(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
   if (const std::optional<SpectralFrame> frame = frameFor(stream, task, workspace)) {
     const auto multiply = [&](const FftShape& shape, const void* spectrum, void* product) {
-      using Bin = Complex<Real>;
-      const std::int64_t bins = shape.spectrumCount() / shape.batch;
-      const void* const factors = kernelSpectrumFor(stream, task, *frame, shape, workspace);
-      forEach(stream, {bins, shape.batch, 1},
-              MultiplySpectra<Real>{static_cast<const Bin*>(spectrum), static_cast<const Bin*>(factors),
-                                    static_cast<Bin*>(product), bins});
+      multiplySpectra(stream, shape, spectrum, kernelSpectrumFor(stream, task, *frame, shape, workspace), product);
     };
     return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, multiply, workspace.spectral);
   }

@@ -14,6 +14,16 @@ std::unique_ptr<FftPlan> makePlan([[maybe_unused]] const DeviceProperties& devic
 
 }  // namespace
 
+std::int64_t quickFftLength(std::int64_t least) {
+  for (std::int64_t length = least + least % 2;; length += 2) {
+    std::int64_t rest = length;
+    for (const int prime : {2, 3, 5, 7}) {
+      while (rest % prime == 0) rest /= prime;
+    }
+    if (rest == 1) return length;
+  }
+}
+
 bool hasFft([[maybe_unused]] const DeviceProperties& device) {
 #ifdef INVENTOR_CUDA_HAS_FFTW
   return true;

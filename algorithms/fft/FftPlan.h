@@ -50,6 +50,9 @@ class FftPlan {
   virtual int lend(Stream /*stream*/, void* /*work*/) { return -1; }
 };
 
+/// The next even length whose only prime factors are those that FFT libraries are quick with.
+std::int64_t quickFftLength(std::int64_t least);
+
 /// False for the CPU in a build without FFTW.
 bool hasFft(const DeviceProperties& device);
 

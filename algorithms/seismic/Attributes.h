@@ -7,6 +7,14 @@
 
 namespace inventor_cuda::algorithms {
 
+/// The Hilbert transform is a circular convolution with an odd kernel. This is its weight at 0 < lag < length.
+PORTABLE double hilbertWeight(std::int64_t lag, std::int64_t length) {
+  const double angle = std::numbers::pi * static_cast<double>(lag) / static_cast<double>(length);
+  const double sign = lag % 2 == 0 ? 1 : -1;
+  return (length % 2 == 0 ? (1 - sign) / std::tan(angle) : (std::cos(angle) - sign) / std::sin(angle)) /
+         static_cast<double>(length);
+}
+
 /// Of a sample and its Hilbert transform. For FREQUENCY it gives the phase, which Frequency then differentiates.
 struct AttributeOfSample {
   template <class Real>

@@ -3,10 +3,11 @@
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/fft/Packing.h"
-#include "algorithms/fill/Fill.h"
+#include "algorithms/fft/SpectrumProduct.h"
 #include "algorithms/seismic/Attributes.h"
 
 #ifdef __CUDACC__
+#include "algorithms/extract/Extract.h"
 #include "algorithms/fft/WideGain.cuh"
 #include "algorithms/seismic/TraceKernel.cuh"
 #endif
@@ -22,7 +23,7 @@ struct HilbertFactor {
     return {0, bin == 0 || bin == static_cast<Index>(nyquist) ? 0 : -scale};
   }
 
-  std::int64_t nyquist;  ///< 0 for an odd length.
+  std::int64_t nyquist;
   Real scale;
 };
 
@@ -35,6 +36,20 @@ struct TurnSpectrum {
   HilbertFactor<Real> factor;
   Complex<Real>* spectrum;
   std::int64_t bins;
+};
+
+/// In a frame so long that the convolution does not wrap round.
+template <class Real>
+struct WriteHilbertKernel {
+  PORTABLE void operator()(std::int64_t index) const {
+    const std::int64_t lag = lesserOf(index, frame - index);
+    const double weight = lag == 0 || lag >= length ? 0 : hilbertWeight(lag, length) / static_cast<double>(frame);
+    kernel[index] = static_cast<Real>(lag == index ? weight : -weight);
+  }
+
+  Real* kernel;
+  std::int64_t length;
+  std::int64_t frame;
 };
 
 template <class Real>
@@ -50,10 +65,14 @@ template <class Real>
 class TraceBatches {
  public:
   TraceBatches(Stream stream, std::int64_t length, std::int64_t traces, SeismicWorkspace& workspace)
-      : stream_(stream), length_(length), traces_(traces), workspace_(&workspace) {
+      : stream_(stream),
+        length_(length),
+        frame_(quickFftLength(length) == length ? length : quickFftLength(2 * length - 1)),
+        traces_(traces),
+        workspace_(&workspace) {
     // Small enough that what lies between the passes stays in the cache. Batches start aligned for cuFFT.
     const std::int64_t batchBytes = stream.isHost() ? 1 << 22 : 1 << 24;
-    batch_ = std::min(std::max<std::int64_t>(batchBytes / static_cast<std::int64_t>(length * sizeof(Real)) / 4, 1) * 4,
+    batch_ = std::min(std::max<std::int64_t>(batchBytes / static_cast<std::int64_t>(frame_ * sizeof(Real)) / 4, 1) * 4,
                       traces);
   }
 
@@ -86,13 +105,20 @@ class TraceBatches {
     Context& context = stream_.context();
     std::size_t workBytes = 0;
     for (const std::int64_t count : {batch_, traces_ % batch_}) {
-      if (count == 0 || length_ == 1) continue;
+      if (count == 0) continue;
       workBytes =
           std::max({workBytes, workspace_->forward[count < batch_].prepare(context, shapeOf(FftKind::FROM_REAL, count)),
                     workspace_->inverse[count < batch_].prepare(context, shapeOf(FftKind::TO_REAL, count))});
     }
-    workspace_->work.reserve(context, workBytes);
+    const FftShape one = shapeOf(FftKind::FROM_REAL, 1);
+    if (frame_ != length_) workBytes = std::max(workBytes, workspace_->kernelPlanner.prepare(context, one));
+    void* const work = workspace_->work.reserve(context, workBytes);
     workspace_->spectrum.reserve(context, shapeOf(FftKind::FROM_REAL, batch_).spectrumBytes());
+    if (frame_ == length_) return;
+    Real* const kernel = workspace_->padded.reserveFor<Real>(context, batch_ * frame_);
+    forEachIndex(stream_, frame_, WriteHilbertKernel<Real>{kernel, length_, frame_});
+    workspace_->kernelPlanner.execute(stream_, kernel, workspace_->kernelSpectrum.reserve(context, one.spectrumBytes()),
+                                      work);
   }
 
   void runBatch(const Real* values, Real* result, std::int64_t count, AttributeOfSample ofSample) const {
@@ -108,23 +134,29 @@ class TraceBatches {
   }
 
   FftShape shapeOf(FftKind kind, std::int64_t count) const {
-    return {kind, sizeof(Real) == sizeof(double), 1, {length_, 1, 1}, count};
+    return {kind, sizeof(Real) == sizeof(double), 1, {frame_, 1, 1}, count};
   }
 
   void transform(const Real* values, Real* quadrature, std::int64_t count) const {
-    if (length_ == 1)
-      return clear(
-          stream_,
-          {quadrature, {sizeof(Real) == sizeof(double) ? ElementType::DOUBLE : ElementType::FLOAT, {count, 1, 1}}});
     auto* const spectrum = static_cast<Complex<Real>*>(workspace_->spectrum.data());
-    workspace_->forward[count < batch_].execute(stream_, values, spectrum, workspace_->work.data());
-    turn(shapeOf(FftKind::FROM_REAL, count), spectrum);
-    workspace_->inverse[count < batch_].execute(stream_, spectrum, quadrature, workspace_->work.data());
+    void* const work = workspace_->work.data();
+    const FftShape shape = shapeOf(FftKind::FROM_REAL, count);
+    if (frame_ == length_) {
+      workspace_->forward[count < batch_].execute(stream_, values, spectrum, work);
+      turn(shape, spectrum);
+      return workspace_->inverse[count < batch_].execute(stream_, spectrum, quadrature, work);
+    }
+    const Layout traces{sizeof(Real) == sizeof(double) ? ElementType::DOUBLE : ElementType::FLOAT, {length_, count, 1}};
+    const ArrayView padded{workspace_->padded.data(), {traces.type, {frame_, count, 1}}};
+    extract(stream_, {values, traces}, padded, {}, {1, 1, 1}, Boundary::ZERO);
+    workspace_->forward[count < batch_].execute(stream_, padded.data, spectrum, work);
+    multiplySpectra(stream_, shape, spectrum, workspace_->kernelSpectrum.data(), spectrum);
+    workspace_->inverse[count < batch_].execute(stream_, spectrum, padded.data, work);
+    extract(stream_, padded, {quadrature, traces}, {});
   }
 
   void turn(const FftShape& shape, Complex<Real>* spectrum) const {
-    const HilbertFactor<Real> factor{length_ % 2 == 0 ? length_ / 2 : 0,
-                                     static_cast<Real>(1 / static_cast<double>(length_))};
+    const HilbertFactor<Real> factor{length_ / 2, static_cast<Real>(1 / static_cast<double>(length_))};
 #ifdef __CUDACC__
     if (!stream_.isHost() && shape.spectrumCount() <= maxWideGainCount)
       return applyWideGain(stream_, shape, factor, spectrum, spectrum);
@@ -135,6 +167,8 @@ class TraceBatches {
 
   Stream stream_;
   std::int64_t length_;
+  /// The transforms' length. Twice a quick one costs less than one such as 1501, which traces usually have.
+  std::int64_t frame_;
   std::int64_t traces_;
   std::int64_t batch_ = 1;
   SeismicWorkspace* workspace_;

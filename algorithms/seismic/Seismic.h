@@ -12,6 +12,10 @@ struct SeismicWorkspace {
   std::array<FftPlanner, 2> inverse;
   Buffer spectrum;
   Buffer work;
+  /// For traces of an awkward length.
+  FftPlanner kernelPlanner;
+  Buffer kernelSpectrum;
+  Buffer padded;
   /// For the kernel that needs no plans.
   Buffer tables;
   std::int64_t lengthOfTables = 0;

@@ -24,12 +24,8 @@ struct WriteTraceTables {
   /// The imaginary part of the convolution's spectrum, whose kernel is odd.
   PORTABLE double gainAt(int bin) const {
     double sum = 0;
-    for (int n = 1; n < lesserOf(length, pairs); ++n) {
-      const double angle = std::numbers::pi * n / length;
-      const double sign = n % 2 == 0 ? 1 : -1;
-      const double weight = length % 2 == 0 ? (1 - sign) / std::tan(angle) : (std::cos(angle) - sign) / std::sin(angle);
-      sum -= 2 * weight / length * std::sin(std::numbers::pi * (bin * n % (2 * pairs)) / pairs);
-    }
+    for (int n = 1; n < lesserOf(length, pairs); ++n)
+      sum -= 2 * hilbertWeight(n, length) * std::sin(std::numbers::pi * (bin * n % (2 * pairs)) / pairs);
     return sum;
   }
 
