@@ -2,12 +2,12 @@
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
+#include "algorithms/extract/Extract.h"
 #include "algorithms/fft/Packing.h"
 #include "algorithms/fft/SpectrumProduct.h"
 #include "algorithms/seismic/Attributes.h"
 
 #ifdef __CUDACC__
-#include "algorithms/extract/Extract.h"
 #include "algorithms/fft/WideGain.cuh"
 #include "algorithms/seismic/TraceKernel.cuh"
 #endif

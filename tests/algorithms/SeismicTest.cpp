@@ -43,8 +43,9 @@ TEST_CASE("the attributes are those of the analytic signal, on random arrays", "
 }
 
 TEST_CASE("traces may have any length", "[fft]") {
-  const int length = GENERATE(1, 2, 3, 31, 32, 64, 128, 251, 256, 512, 1001, 1024, 1500, 2048, 2049, 4096);
+  const int length = GENERATE(1, 2, 3, 31, 32, 64, 128, 251, 256, 512, 1001, 1024, 1500, 2048, 2049, 4096, 4099);
   checkAttributes(Source({ElementType::FLOAT, {length, length < 1000 ? 37 : 2, 1}}), 0);
+  if (length <= 1024) checkAttributes(Source({ElementType::DOUBLE, {length, 5, 1}}), 0);
 }
 
 TEST_CASE("a tone has its amplitude and its frequency in hertz, in each of many traces", "[fft]") {
