@@ -79,5 +79,7 @@ target_include_directories(InventorCuda INTERFACE $<BUILD_INTERFACE:${public_inc
 target_compile_features(InventorCuda INTERFACE cxx_std_20)
 # A host program may have a CUDA runtime of its own, which must not be mixed with ours.
 target_link_options(InventorCuda PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+# A minor release adds fields to classes, which changes their size.
+set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                               INSTALL_RPATH_USE_LINK_PATH ON)

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "interop/DeviceProperties.h"
 
@@ -13,6 +14,7 @@ std::string chooseArchitecture(std::span<const int> supported, int capability);
 
 /// Compiles CUDA C++ into an image for Module::load(). It needs no headers: the sized integers and M_PI are there,
 /// and functions are for the device. The latest results are kept. An Error holds the log, with lines of `name`.
-std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name);
+std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,
+                       const std::vector<std::string>& options = {});
 
 }  // namespace inventor_cuda

@@ -1,6 +1,7 @@
 #include "algorithms/calculator/Calculator.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "algorithms/calculator/KernelSource.h"
 #include "algorithms/core/Elements.h"
@@ -14,6 +15,11 @@ bool Calculation::needsDouble() const {
     const ElementType type = inputs.at(input).layout.type;
     needsIt |=
         program.uses.at(input) != Program::Use::NONE && (type == ElementType::INT32 || type == ElementType::UINT32);
+  }
+  for (const Instruction& step : program.instructions) {
+    constexpr std::int64_t mostExactFloat = 1 << std::numeric_limits<float>::digits;
+    needsIt |= worksOnBits(step.code) ||
+               (step.code == Code::POSITION && result.layout.dimensions.at(step.index) > mostExactFloat);
   }
   return needsIt;
 }
@@ -32,8 +38,9 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
 
   KernelSource source = kernelSourceFor(calculation);
   if (source.text != workspace.source) {
-    workspace.kernel = Module::load(stream.device().cudaIndex, compileFor(stream.device(), source.text, "calculator"))
-                           ->kernel("calculate");
+    // Fused, a*a - b*b would leave a rounding error of either sign where the CPU and NumPy give 0.
+    const std::string image = compileFor(stream.device(), source.text, "calculator", {"--fmad=false"});
+    workspace.kernel = Module::load(stream.device().cudaIndex, image)->kernel("calculate");
     workspace.source = std::move(source.text);
   }
   KernelArguments arguments{

@@ -19,6 +19,7 @@ struct Calculation {
     return !load.isAbsolute && load.arguments == std::array{-1, -1, -1} && isFullSize(load.index);
   }
 
+  /// For a result in double precision, or for whole numbers that a float would round.
   bool needsDouble() const;
   /// Whether some array has too many elements for 32-bit indices.
   bool isLarge() const;

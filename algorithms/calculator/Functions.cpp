@@ -57,6 +57,11 @@ class ComplexMath {
   Value cos(Value z) const {
     return {op(MULTIPLY, op(COS, z.re), op(COSH, z.im)), op(NEGATE, op(MULTIPLY, op(SIN, z.re), op(SINH, z.im)))};
   }
+  /// Far from the real axis it no longer changes, and the sine and cosine would overflow.
+  Value tan(Value z) const {
+    const Value near{z.re, op(CLAMP, z.im, number(-40), number(40))};
+    return divide(sin(near), cos(near));
+  }
   Value timesI(Value z) const { return {op(NEGATE, z.im), z.re}; }
   Value overI(Value z) const { return {z.im, op(NEGATE, z.re)}; }
 
@@ -85,10 +90,10 @@ class ComplexMath {
       case LOG10: return each(MULTIPLY, log(z), number(std::numbers::log10e));
       case SIN: return sin(z);
       case COS: return cos(z);
-      case TAN: return divide(sin(z), cos(z));
+      case TAN: return tan(z);
       case SINH: return overI(sin(timesI(z)));
       case COSH: return cos(timesI(z));
-      case TANH: return divide(overI(sin(timesI(z))), cos(timesI(z)));
+      case TANH: return overI(tan(timesI(z)));
       default: return std::nullopt;
     }
   }

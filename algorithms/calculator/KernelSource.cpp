@@ -147,12 +147,10 @@ KernelSource kernelSourceFor(const Calculation& calculation) {
   std::string text =
       concat("#define PORTABLE inline\n#define OUTLINED ", steps.size() > mostStepsToInline ? "__noinline__" : "inline",
              "\nusing Real = ", calculation.needsDouble() ? "double" : "float",
-             ";\nusing Index = ", calculation.isLarge() ? "long long" : "int",
-             ";\nenum class Boundary { REFLECT, NEAREST, WRAP, ZERO };\nconstexpr Boundary boundary = Boundary(",
-             static_cast<int>(calculation.boundary), ");\nconstexpr int samples = ", samples,
-             ";\nconstexpr int threads = ", calculatorThreads,
-             ";\nconstexpr Real reach = ", static_cast<std::int64_t>(calculation.reach()), ";\n", boundarySource, '\n',
-             wholeSource, helpers);
+             ";\nusing Index = ", calculation.isLarge() ? "long long" : "int", ";\n", boundarySource,
+             "\nconstexpr Boundary boundary = Boundary(", static_cast<int>(calculation.boundary),
+             ");\nconstexpr int samples = ", samples, ";\nconstexpr int threads = ", calculatorThreads,
+             ";\nconstexpr Real reach = ", static_cast<std::int64_t>(calculation.reach()), ";\n", wholeSource, helpers);
   for (const Code code : codes) {
     const Operation& operation = operationOf(code);
     text += concat(code >= Code::SQRT || code == Code::FMOD || code == Code::MOD ? "OUTLINED " : "", "Real operation",

@@ -120,6 +120,9 @@ inline constexpr std::array operations{
 };
 
 constexpr bool isArithmetic(Code code) { return code < Code::CONSTANT; }
+constexpr bool worksOnBits(Code code) {
+  return code == Code::COMPLEMENT || (code >= Code::BIT_AND && code <= Code::SHIFT_RIGHT);
+}
 constexpr const Operation& operationOf(Code code) { return operations.at(static_cast<std::size_t>(code)); }
 
 /// Applies an operation to `count` sets of arguments. For an argument that it lacks, pass any of the others.

@@ -52,10 +52,12 @@ std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, Co
   }
   if (task.isSeparable || static_cast<double>(task.kernel.layout.sampleCount()) <= cost || !hasFft(stream.device()))
     return std::nullopt;
-  // A transform would spread one NaN over the whole result.
-  const bool isFinite = isInteger(task.source.layout.type) ||
-                        workspace.sourceSummary.of(stream, task.source, task.sourceVersion).nanCount == 0;
-  return isFinite ? std::optional(frame) : std::nullopt;
+  if (isInteger(task.source.layout.type)) return frame;
+  // A transform would spread one NaN over the whole result, and likewise the rounding error of a no-data mark.
+  constexpr double leastNoDataMark = 1e15;
+  const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
+  const bool isOrdinary = summary.nanCount == 0 && std::max(-summary.min, summary.max) < leastNoDataMark;
+  return isOrdinary ? std::optional(frame) : std::nullopt;
 }
 
 const void* kernelSpectrumFor(Stream stream, const Convolution& task, const SpectralFrame& frame, FftShape shape,

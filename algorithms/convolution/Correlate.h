@@ -7,7 +7,7 @@
 #include "interop/Buffer.h"
 
 /// The direct method. Results are floating, and each component and each part of a complex number is filtered on its
-/// own.
+/// own. A weight of 0 is left out, so that it spreads no NaN.
 namespace inventor_cuda::algorithms {
 
 /// A box of weights, x fastest, in the stream's context and in the result's precision.

@@ -16,19 +16,19 @@ template <class Real>
 void addWeighted(Real* __restrict sums, std::int64_t count, const Real* __restrict values, int stride,
                  const Real* weights, std::int64_t taps) {
   vectorized([=] {
-    std::int64_t tap = 0;
-    for (; tap + 4 <= taps; tap += 4) {
-      const std::array w{weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]};
+    for (std::int64_t tap = 0; tap < taps; ++tap) {
       const Real* const from = values + tap * stride;
+      if (tap + 4 <= taps && std::count(weights + tap, weights + tap + 4, 0) == 0) {
+        const std::array w{weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]};
 #pragma omp simd
-      for (std::int64_t i = 0; i < count; ++i)
-        sums[i] += w[0] * from[i] + w[1] * from[i + stride] + w[2] * from[i + 2 * stride] + w[3] * from[i + 3 * stride];
-    }
-    for (; tap < taps; ++tap) {
-      const Real weight = weights[tap];
-      const Real* const from = values + tap * stride;
+        for (std::int64_t i = 0; i < count; ++i)
+          sums[i] +=
+              w[0] * from[i] + w[1] * from[i + stride] + w[2] * from[i + 2 * stride] + w[3] * from[i + 3 * stride];
+        tap += 3;
+      } else if (const Real weight = weights[tap]; weight != 0) {
 #pragma omp simd
-      for (std::int64_t i = 0; i < count; ++i) sums[i] += weight * from[i];
+        for (std::int64_t i = 0; i < count; ++i) sums[i] += weight * from[i];
+      }
     }
   });
 }

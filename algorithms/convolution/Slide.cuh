@@ -14,6 +14,7 @@ __device__ __forceinline__ void slide(Real (&sums)[places], int taps, Values nex
   const auto step = [&](int turn) {
     window[(turn + places - 1) % places] = nextValue();
     const Real weight = nextWeight();
+    if (weight == 0) return;
     UNROLL
     for (int place = 0; place < places; ++place) sums[place] += weight * window[(turn + place) % places];
   };

@@ -4,11 +4,11 @@
 
 namespace inventor_cuda::algorithms {
 
+// clang-format off
+ALSO_AS_TEXT(boundarySource,
 /// What lies beyond an array's edge, as scipy.ndimage's reflect, nearest, wrap and constant.
 enum class Boundary { REFLECT, NEAREST, WRAP, ZERO };
 
-// clang-format off
-ALSO_AS_TEXT(boundarySource,
 /// The index that stands in for `index` on an axis of `length` > 0, or -1 where a zero does.
 template <class Index>
 PORTABLE Index resolve(Index index, Index length, Boundary boundary) {

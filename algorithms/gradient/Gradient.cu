@@ -18,6 +18,9 @@ struct Gradient {
     return hasBefore && hasAfter ? rise / 2 : hasBefore || hasAfter ? rise : 0;
   }
 
+  /// A NaN along one axis must not reach the others through their factors of 0.
+  PORTABLE static Real term(Real factor, Real slope) { return factor == 0 ? 0 : factor * slope; }
+
   /// `x` counts elements.
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
     const std::int64_t index = (z * size[1] + y) * size[0] + x;
@@ -27,9 +30,9 @@ struct Gradient {
     std::array<Real, 3> world;
     UNROLL
     for (int row = 0; row < 3; ++row) {
-      // Without the test, a NaN along one axis would reach the others through their factors of 0.
-      world[row] = isDiagonal ? basis[row][row] * along[row]
-                              : basis[row][0] * along[0] + basis[row][1] * along[1] + basis[row][2] * along[2];
+      world[row] = isDiagonal
+                       ? basis[row][row] * along[row]
+                       : term(basis[row][0], along[0]) + term(basis[row][1], along[1]) + term(basis[row][2], along[2]);
       if constexpr (!isMagnitude) result[3 * index + row] = world[row];
     }
     if constexpr (isMagnitude) result[index] = lengthOf(world[0], world[1], world[2]);

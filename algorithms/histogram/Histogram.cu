@@ -97,10 +97,12 @@ void histogramOf(Stream stream, const ConstArrayView& source, const BinRange& ra
 
 }  // namespace
 
-BinRange rangeOfData(const Statistics& finite) {
+BinRange rangeOfData(const Statistics& finite, ElementType type) {
   if (finite.count == 0) return {};
   const double margin = finite.min == finite.max ? 0.5 : 0;
-  return {finite.min - margin, finite.max + margin, true};
+  // The magnitude of two finite parts can be infinite.
+  const double most = isDoublePrecision(type) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  return {std::min(finite.min - margin, most), std::min(finite.max + margin, most), true};
 }
 
 void histogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,

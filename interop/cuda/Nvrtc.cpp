@@ -2,7 +2,6 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <array>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -58,15 +57,16 @@ struct Nvrtc {
     return bytes;
   }
 
-  std::string compile(const std::string& source, const std::string& name, const std::string& architecture) const {
+  std::string compile(const std::string& source, const std::string& name, const std::string& architecture,
+                      const std::vector<std::string>& ownOptions) const {
     nvrtcProgram program = nullptr;
     require(nvrtcCreateProgram(&program, (prelude + source).c_str(), name.c_str(), 0, nullptr, nullptr));
     const std::shared_ptr<nvrtcProgram> owner(&program, nvrtcDestroyProgram);
     const std::string target = "--gpu-architecture=" + architecture;
-    const std::array options{target.c_str(), "--std=c++17", "--device-as-default-execution-space",
-                             "--disable-warnings"};
+    std::vector options{target.c_str(), "--std=c++17", "--device-as-default-execution-space", "--disable-warnings"};
+    for (const std::string& option : ownOptions) options.push_back(option.c_str());
     tally(&Counters::compilations);
-    if (const nvrtcResult status = nvrtcCompileProgram(program, options.size(), options.data());
+    if (const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
         status != NVRTC_SUCCESS) {
       const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
       throw Error(concat("NVRTC failed: ", nvrtcGetErrorString(status), '\n', log.c_str()), ErrorCode::MODULE_LOAD);
@@ -102,19 +102,22 @@ struct Cache {
 
 }  // namespace
 
-std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name) {
+std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,
+                       const std::vector<std::string>& options) {
   static auto* const cache = new Cache;
   const Nvrtc& nvrtc = Nvrtc::get();
   const std::string architecture =
       chooseArchitecture(nvrtc.architectures(), 10 * device.computeMajor + device.computeMinor);
-  const std::string key = concat(architecture, '\n', source);
+  std::string key = architecture;
+  for (const std::string& option : options) key += ' ' + option;
+  key += '\n' + source;
 
   const std::scoped_lock lock(cache->mutex);
   std::list<Cache::Entry>& entries = cache->entries;
   if (const auto found = std::ranges::find(entries, key, &Cache::Entry::first); found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
   } else {
-    entries.emplace_front(key, nvrtc.compile(source, name, architecture));
+    entries.emplace_front(key, nvrtc.compile(source, name, architecture, options));
     if (entries.size() > Cache::capacity) entries.pop_back();
   }
   return entries.front().second;

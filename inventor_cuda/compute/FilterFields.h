@@ -9,7 +9,15 @@
 /// The fields that several compute nodes have. What is out of range throws a FieldError.
 namespace inventor_cuda {
 
-inline void defineBoundaryEnum(SoSFEnum& field) { defineEnum(field, {"REFLECT", "NEAREST", "WRAP", "ZERO"}); }
+/// `Node` has the public enum, which must match the library's.
+template <class Node>
+void defineBoundaryEnum(Node& node) {
+  using enum algorithms::Boundary;
+  static_assert(std::array{Node::REFLECT, Node::NEAREST, Node::WRAP, Node::ZERO} ==
+                std::array{typename Node::Boundary(REFLECT), typename Node::Boundary(NEAREST),
+                           typename Node::Boundary(WRAP), typename Node::Boundary(ZERO)});
+  defineEnum(node.boundary, {"REFLECT", "NEAREST", "WRAP", "ZERO"});
+}
 inline algorithms::Boundary readBoundary(const SoSFEnum& field) {
   return static_cast<algorithms::Boundary>(field.getValue());
 }

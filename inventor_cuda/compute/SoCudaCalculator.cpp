@@ -52,6 +52,17 @@ bool stretch(Dimensions& size, const Dimensions& other) {
   return true;
 }
 
+/// An index that the expression uses would always be 0 on an axis of length 1, and most of a sampled input lost.
+void lendIndexedAxes(Dimensions& size, const Inputs& inputs, const Program& program) {
+  for (const Instruction& step : program.instructions) {
+    if (step.code != Code::POSITION) continue;
+    for (int input = 0; input < inputCount && size.at(step.index) == 1; ++input) {
+      if (program.uses.at(input) == Use::SAMPLED)
+        size.at(step.index) = inputs.at(input).layout.dimensions.at(step.index);
+    }
+  }
+}
+
 /// Inputs that are used in place must match. One that is not used lends its size where that fits, and one that is
 /// only sampled where there is no other.
 Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
@@ -71,6 +82,7 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
                                                  ": each axis must be as long, or 1"));
     }
   }
+  if (!isGiven) lendIndexedAxes(size, inputs, program);
   return size;
 }
 
@@ -108,7 +120,7 @@ SoCudaCalculator::SoCudaCalculator() {
   SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
   SO_NODE_ADD_FIELD(boundary, (NEAREST));
   SO_NODE_ADD_FIELD(doublePrecision, (FALSE));
-  defineBoundaryEnum(boundary);
+  defineBoundaryEnum(*this);
 }
 
 void SoCudaCalculator::compute(Evaluation& run) const {

@@ -36,7 +36,7 @@ SoCudaConvolution::SoCudaConvolution() {
   SO_NODE_ADD_FIELD(kernel, (nullptr));
   SO_NODE_ADD_FIELD(separable, (FALSE));
   SO_NODE_ADD_FIELD(boundary, (REFLECT));
-  defineBoundaryEnum(boundary);
+  defineBoundaryEnum(*this);
 }
 
 void SoCudaConvolution::compute(Evaluation& run) const {

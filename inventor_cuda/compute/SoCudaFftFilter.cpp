@@ -64,7 +64,7 @@ SoCudaFftFilter::SoCudaFftFilter() {
   SO_NODE_ADD_FIELD(units, (SAMPLES));
   defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
   defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
-  defineBoundaryEnum(boundary);
+  defineBoundaryEnum(*this);
   defineUnitsEnum(units);
 }
 

@@ -15,7 +15,7 @@ SoCudaGaussian::SoCudaGaussian() {
   SO_NODE_ADD_FIELD(units, (SAMPLES));
   SO_NODE_ADD_FIELD(boundary, (REFLECT));
   defineUnitsEnum(units);
-  defineBoundaryEnum(boundary);
+  defineBoundaryEnum(*this);
 }
 
 void SoCudaGaussian::compute(Evaluation& run) const {

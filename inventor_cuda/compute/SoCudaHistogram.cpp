@@ -25,9 +25,10 @@ void SoCudaHistogram::compute(Evaluation& run) const {
   const bool followsData = ends.low >= ends.high;
   if (!followsData && !std::isfinite(ends.high - ends.low)) throw FieldError(range, "its ends must be finite");
   const ConstArrayView source = run.input(input);
-  if (followsData)
-    ends =
-        algorithms::rangeOfData(run.state<algorithms::FiniteSummary>().of(run.stream(), source, run.versionOf(input)));
+  if (followsData) {
+    auto& summary = run.state<algorithms::FiniteSummary>();
+    ends = algorithms::rangeOfData(summary.of(run.stream(), source, run.versionOf(input)), source.layout.type);
+  }
 
   Layout layout{ElementType::DOUBLE, {count, 1, 1}};
   const double width = ends.high / count - ends.low / count;

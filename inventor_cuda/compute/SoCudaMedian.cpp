@@ -13,7 +13,7 @@ SoCudaMedian::SoCudaMedian() {
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(size, (3, 3, 3));
   SO_NODE_ADD_FIELD(boundary, (REFLECT));
-  defineBoundaryEnum(boundary);
+  defineBoundaryEnum(*this);
 }
 
 void SoCudaMedian::compute(Evaluation& run) const {

@@ -85,6 +85,7 @@ TEST_CASE("complex arithmetic agrees with the C++ library's") {
       {"a**3 + a**1.5 + pow(2, a) + a**a", z * z * z + pow(z, 1.5) + pow(2.0, z) + pow(z, z)},
       {"complex(imag(a), real(a)) + conj(a) + polar(abs(a), arg(a))", Number(1.25, -0.75) + conj(z) + z},
       {"a == conj(a) ? 1 : -a", -z},
+      {"tanh(a + 1000) + 2 * tan(a - 1000i)", 1.0 - 2.0 * i},
   }));
   CAPTURE(expression);
   CHECK(relativeError({valueOf(expression, z)}, {expected}) < 1e-13);
@@ -153,6 +154,33 @@ TEST_CASE("no position leads outside the array") {
 TEST_CASE("a sampled input may have another size") {
   const Source source({ElementType::FLOAT, {2, 1, 1}}, {10, 20});
   CHECK(source.through(calculator("sample(a, x / 4)", "dimensions 5 1 1"), "a") == Values{10, 12.5, 15, 17.5, 20});
+}
+
+TEST_CASE("an offset is rounded to the nearest, and a coordinate left out is the sample's own") {
+  const Source source({ElementType::FLOAT, {3, 1, 2}}, {1, 2, 3, 4, 5, 6});
+  CHECK(source.through(calculator("a(0.7) + 10 * a(-0.4)"), "a") == Values{12, 23, 33, 45, 56, 66});
+  CHECK(source.through(calculator("sample(a, 0.5)"), "a") == Values{1.5, 1.5, 1.5, 4.5, 4.5, 4.5});
+}
+
+TEST_CASE("a sampled input lends its length to an axis whose index is used") {
+  const Source volume({ElementType::FLOAT, {2, 1, 3}}, {1, 2, 3, 4, 5, 6});
+  const std::string level = "b SoCudaBufferObject { dimensions 2 1 1  values [ 2, 1 ] }";
+  CHECK(volume.through(calculator("sample(a, x, y, z) - b", level), "a") == Values{-1, 1, 1, 3, 3, 5});
+  CHECK(volume.through(calculator("sample(a, x, y, b)", level), "a") == Values{5, 4});
+}
+
+TEST_CASE("each product is rounded before it is added") {
+  const Source source({ElementType::FLOAT, {1000, 1, 1}});
+  const auto scene = source.into(calculator("sqrt(a * a - b * b)"), "a");
+  scene->set("node.b", bufferOf(source.layout, source.values).get());
+  CHECK(valuesOf(scene->get("node")) == Values(1000));
+}
+
+TEST_CASE("bits and large indices are exact") {
+  const Source source({ElementType::UINT16, {2, 1, 1}}, {65535, 4097});
+  CHECK(source.through(calculator("(a & 0xFFFFFFF0) + ((a << 16 | 3) & 255)"), "a") == Values{65523, 4099});
+  const TestScene scene("DEF node " + calculator("x % 2", "dimensions 16777220 1 1"));
+  CHECK(statisticsOf(scene.get("node")).sum == 8388610);
 }
 
 TEST_CASE("32-bit integers are exact until the result is rounded") {

@@ -88,6 +88,16 @@ TEST_CASE("a NaN reaches only as far as the kernel does") {
   CHECK(statisticsOf(source.into("SoCudaGaussian { sigma 1.25 0.75 0 }")->get("node")).nanCount == 11 * 7);
   const Values large = byNode(source, Source({ElementType::FLOAT, {31, 29, 1}}), "");
   CHECK(std::ranges::count_if(large, [](auto value) { return std::isnan(value.real()); }) == 31 * 29);
+  const Values cross =
+      byNode(source, Source({ElementType::FLOAT, {5, 3, 1}}, {0, 0, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 0, 0}), "");
+  CHECK(std::ranges::count_if(cross, [](auto value) { return std::isnan(value.real()); }) == 6);
+}
+
+TEST_CASE("a no-data mark reaches only as far as the kernel does") {
+  Source source({ElementType::FLOAT, {100, 90, 1}}, Values(9000, 1));
+  source.values[40 * 100 + 50] = GENERATE(-3.4e38, 1e20);
+  const Values sums = byNode(source, Source({ElementType::FLOAT, {31, 29, 1}}, Values(899, 1)), "");
+  CHECK(std::ranges::count(sums, 899.0) == 9000 - 899);
 }
 
 TEST_CASE("a convolution agrees with its definition on random arrays and kernels") {

@@ -129,3 +129,12 @@ TEST_CASE("cutoffs can be in hertz", "[fft]") {
                                  expression "w = 2 * pi * 0.004 * x; cos(10 * w) + cos(30 * w) + cos(60 * w)" } } })iv");
   CHECK(statisticsOf(scene.get("error")).max < 1e-4);
 }
+
+TEST_CASE("in the world's units each filtered axis has its own spacing", "[fft]") {
+  const TestScene scene(R"iv(
+    DEF error SoCudaCalculator { expression "abs(a - cos(2 * pi * y / 10) - cos(2 * pi * z / 4))"
+      a SoCudaFftFilter { profile IDEAL  units WORLD  cutoff 0.3  axes 0 1 1
+        input SoCudaCalculator { dimensions 3 20 16  matrix 9 0 0 0  0 0.5 0 0  0 0 1 0  0 0 0 1
+          expression "w = 2 * pi; cos(w * y / 10) + cos(w * y / 5) + cos(w * z / 4) + cos(w * z * 3 / 8)" } } })iv");
+  CHECK(statisticsOf(scene.get("error")).max < 1e-4);
+}

@@ -40,6 +40,15 @@ TEST_CASE("a ramp in the world has its slope, through a sheared and mirrored mat
   CHECK(relativeError(valuesOf(scene.get("slope")), expected) < 1e-6);
 }
 
+TEST_CASE("a NaN along one axis stays out of the others, where the axes are swapped") {
+  const TestScene scene(R"iv(DEF slope SoCudaGradient { input SoCudaCalculator {
+    dimensions 2 2 1  matrix 0 1 0 0  1 0 0 0  0 0 1 0  0 0 0 1  expression "x == 1 ? nan : 3 * y" } })iv");
+  const Values vectors = valuesOf(scene.get("slope"));
+  CHECK(vectors.at(0) == 3.0);
+  CHECK(std::isnan(vectors.at(1).real()));
+  CHECK(vectors.at(2) == 0.0);
+}
+
 TEST_CASE("a gradient's length neither overflows nor vanishes") {
   const double rise = GENERATE(1e30, 1e-30);
   const Source source({ElementType::FLOAT, {2, 1, 1}}, {0, rise});

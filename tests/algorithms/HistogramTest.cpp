@@ -60,6 +60,8 @@ TEST_CASE("an empty range is that of the finite data") {
   CHECK(countsOf({-1.7e308, 1, 1.7e308}, "bins 2", ElementType::DOUBLE) == Values{1, 2});
   CHECK(countsOf({1e7, 1e7 + 1, 1e7 + 1}, "bins 2", ElementType::INT32) == Values{1, 2});
   CHECK(countsOf({{3, 4}, {0, -1}, {-5, 0}}, "bins 2", ElementType::COMPLEX_FLOAT) == Values{1, 2});
+  CHECK(countsOf({1, {3e38, 3e38}}, "bins 2", ElementType::COMPLEX_FLOAT) == Values{1, 0});
+  CHECK(countsOf({1, {1.5e308, 1.5e308}}, "bins 2", ElementType::COMPLEX_DOUBLE) == Values{1, 0});
 }
 
 TEST_CASE("a histogram's matrix takes a bin to its middle") {
