@@ -38,6 +38,11 @@ std::optional<double> Builder::constantIn(int instruction) const {
   return found.code == Code::CONSTANT ? std::optional(constantOf(found)) : std::nullopt;
 }
 
+bool Builder::isComparison(int instruction) const {
+  const Code code = instructions_.at(instruction).code;
+  return code >= Code::LESS && code <= Code::OR;
+}
+
 int Builder::apply(Code code, int p, int q, int r) {
   const std::optional<double> first = constantIn(p);
   const std::optional<double> second = q < 0 ? first : constantIn(q);

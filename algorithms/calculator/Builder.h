@@ -26,6 +26,7 @@ class Builder {
   int variable(Code code, int index) { return add({.code = code, .index = index}); }
   int apply(Code code, int p, int q = -1, int r = -1);
   std::optional<double> constantIn(int instruction) const;
+  bool isComparison(int instruction) const;
 
   /// At offsets from this sample, which are rounded. -1 is no offset.
   Value neighbor(int input, int component, std::array<int, 3> offsets);

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <set>
+#include <utility>
 
 #include "algorithms/calculator/Functions.h"
+#include "algorithms/calculator/Hints.h"
 #include "algorithms/calculator/Tokens.h"
 #include "interop/Text.h"
 
@@ -15,6 +18,9 @@ using enum Code;
 constexpr std::size_t mostCharacters = 20'000;
 constexpr int deepestNesting = 100;
 constexpr std::size_t none = std::string_view::npos;
+
+/// That of < and its like.
+constexpr int orderPrecedence = 7;
 
 struct Operator {
   std::string_view symbol;
@@ -68,6 +74,8 @@ class Parser {
     }
     if (tokens_.peek().kind == Token::END) return std::nullopt;
     const Value result = conditional();
+    if (tokens_.skippedNumberAsComment())
+      notices_.emplace("// starts a comment; for a whole quotient write floor(p / q)");
     const bool hasEnded = tokens_.accept(";");
     if (tokens_.peek().kind != Token::END)
       tokens_.failExpecting(hasEnded ? "the end after the result" : "an operator or the end");
@@ -76,7 +84,8 @@ class Parser {
 
   /// The most components among the inputs that were named without one.
   int componentsInUse() const { return componentsInUse_; }
-  bool seemsToMeanPower() const { return seemsToMeanPower_; }
+  /// About what is valid, and means something else in another language.
+  const std::set<std::string>& notices() const { return notices_; }
 
  private:
   Value defined(const Token& at, const std::optional<Value>& result) const {
@@ -110,12 +119,17 @@ class Parser {
   }
 
   Value binary(int leastPrecedence) {
+    int lastPrecedence = 0;
     for (Value left = unary();;) {
       const auto* found = std::ranges::find(binaryOperators, tokens_.peek().text, &Operator::symbol);
       if (found == binaryOperators.end() || found->precedence < leastPrecedence) return left;
       const Token mark = tokens_.take();
-      seemsToMeanPower_ |= found->code == BIT_XOR && tokens_.peek().kind == Token::NUMBER &&
-                           tokens_.peek().number > 0 && tokens_.peek().number < 10 && tokens_.peek().number != 1;
+      const Token& next = tokens_.peek();
+      if (found->code == BIT_XOR && next.kind == Token::NUMBER && next.number > 0 && next.number < 10 &&
+          next.number != 1)
+        notices_.emplace("^ is an exclusive or, as in C; for a power write ** or pow()");
+      if (std::exchange(lastPrecedence, found->precedence) == orderPrecedence && lastPrecedence == orderPrecedence)
+        notices_.emplace("p < q < r compares 0 or 1 with r, as in C; write p < q && q < r");
       left = apply(mark, found->code, {left, binary(found->precedence + 1)});
     }
   }
@@ -127,7 +141,12 @@ class Parser {
     if (tokens_.accept("+")) return operand();
     if (tokens_.accept("-")) return apply(mark, NEGATE, {operand()});
     if (tokens_.accept("!")) return apply(mark, NOT, {operand()});
-    if (tokens_.accept("~")) return apply(mark, COMPLEMENT, {operand()});
+    if (tokens_.accept("~")) {
+      const Value bits = operand();
+      if (builder_->isComparison(bits.re))
+        notices_.emplace("~ turns over the bits, and gives -1 or -2 here; for \"not\" write !");
+      return apply(mark, COMPLEMENT, {bits});
+    }
     const Value base = primary();
     const Token power = tokens_.peek();
     return tokens_.accept("**") ? apply(power, POW, {base, operand()}) : base;
@@ -184,13 +203,17 @@ class Parser {
 
   Value function(const Token& name) {
     const int count = argumentCountOf(name.text);
-    if (count == 0) tokens_.fail(name, concat("the function \"", name.text.substr(0, 40), "\" is unknown"));
+    if (count == 0 && temporaries_.contains(name.text))
+      tokens_.fail(name, "only the inputs a, b, c and d have neighbours; work this value out in a node of its own");
+    if (count == 0)
+      tokens_.fail(name,
+                   concat("the function \"", name.text.substr(0, 40), "\" is unknown", hintForFunction(name.text)));
     std::vector<Value> values = arguments();
     for (; (name.text == "min" || name.text == "max" || name.text == "hypot") && values.size() > 2; values.pop_back())
       values[0] = defined(name, call(*builder_, name.text, std::array{values[0], values.back()}));
     if (std::ssize(values) != count)
       tokens_.fail(name, concat(name.text, " takes ", count, count == 1 ? " argument" : " arguments", ", and has ",
-                                values.size()));
+                                values.size(), name.text == "min" || name.text == "max" ? reductionHint : ""));
     return defined(name, call(*builder_, name.text, values));
   }
 
@@ -218,7 +241,9 @@ class Parser {
     const Token name = tokens_.peek();
     const int component =
         isIndexed ? letterIn("0123", name.text) : std::max(letterIn("xyzw", name.text), letterIn("rgba", name.text));
-    if (component < 0) tokens_.failExpecting(isIndexed ? "0, 1, 2 or 3" : "one of x y z w, or of r g b a");
+    if (component < 0)
+      tokens_.failExpecting(isIndexed ? "the component 0, 1, 2 or 3 (a neighbour is a(dx, dy, dz))"
+                                      : "one of x y z w, or of r g b a");
     if (component >= count)
       tokens_.fail(name,
                    concat("the input ", "abcd"[input], " has only ", count, count == 1 ? " component" : " components"));
@@ -258,7 +283,7 @@ class Parser {
   std::map<std::string_view, Value> temporaries_;
   int depth_ = 0;
   int componentsInUse_ = 1;
-  bool seemsToMeanPower_ = false;
+  std::set<std::string> notices_;
 };
 
 }  // namespace
@@ -271,7 +296,7 @@ Program parse(const std::vector<std::string>& expressions, const InputForms& inp
 
   Builder builder(inputs);
   std::vector<Value> components;
-  bool seemsToMeanPower = false;
+  std::set<std::string> notices;
   for (int component = 0, count = 1; component < count; ++component) {
     Parser parser(builder, inputs, component);
     std::vector<Value> results;
@@ -286,10 +311,10 @@ Program parse(const std::vector<std::string>& expressions, const InputForms& inp
           concat("it has ", results.size(), " results, and an array has at most ", maxComponents, " components"));
     count = results.size() > 1 ? static_cast<int>(results.size()) : parser.componentsInUse();
     components.push_back(results[results.size() > 1 ? component : 0]);
-    seemsToMeanPower = parser.seemsToMeanPower();
+    notices = parser.notices();
   }
   Program program = builder.finish(components);
-  if (seemsToMeanPower) program.notices.emplace_back("^ is an exclusive or, as in C; for a power write ** or pow()");
+  program.notices.assign(notices.begin(), notices.end());
   return program;
 }
 

@@ -48,6 +48,12 @@ bool Tokens::startsAssignment() const {
   return next_.kind == Token::NAME && after.starts_with('=') && !after.starts_with("==");
 }
 
+bool Tokens::skippedNumberAsComment() const {
+  const std::size_t slashes = text_.find("//");
+  const std::size_t after = slashes == none ? none : text_.find_first_not_of(' ', slashes + 2);
+  return after != none && isDigit(text_[after]);
+}
+
 bool Tokens::accept(std::string_view symbol) {
   const bool isNext = next_.kind == Token::SYMBOL && next_.text == symbol;
   if (isNext) take();

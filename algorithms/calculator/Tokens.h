@@ -23,6 +23,8 @@ class Tokens {
   Token take();
   /// Whether the next token is a name that a lone = follows.
   bool startsAssignment() const;
+  /// Whether the text has something like Python's a // 2.
+  bool skippedNumberAsComment() const;
 
   /// Takes the symbol if it is next.
   bool accept(std::string_view symbol);

@@ -38,6 +38,11 @@ TEST_CASE("a mistake in an expression gives its column and what was expected") {
       {"a × 2", "column 3: expected an operator or the end, and found \"×\""},
       {"p = 1;\n  q + p", "line 2, column 3: the name \"q\" is unknown"},
       {"1 + sine(a)", "column 5: the function \"sine\" is unknown"},
+      {"Arctan2(a, 1)", "is unknown; write atan2"},
+      {"clip(a, 0, 1)", "is unknown; write clamp"},
+      {"a - mean(a)", "SoCudaReduce"},
+      {"a / max(a)", "SoCudaReduce"},
+      {"q = 2 * a; q(1)", "column 12: only the inputs a, b, c and d have neighbours"},
       {"sin a", "column 5: expected \"(\" after the function sin"},
       {"atan2(a)", "atan2 takes 2 arguments, and has 1"},
       {"a = 1; a", "column 1: a is an input"},
@@ -58,9 +63,12 @@ TEST_CASE("a mistake in an expression gives its column and what was expected") {
   CHECK_THROWS_WITH(parse({text}, forms), mentions(message));
 }
 
-TEST_CASE("a likely power written with ^ gets a notice") {
+TEST_CASE("a likely habit from another language gets a notice") {
   CHECK_THAT(parse({"a^2"}, forms).notices.at(0), mentions("**"));
-  CHECK(parse({"a^255"}, forms).notices.empty());
+  CHECK_THAT(parse({"100 < a < 200"}, forms).notices.at(0), mentions("&&"));
+  CHECK_THAT(parse({"~(a > 1)"}, forms).notices.at(0), mentions("write !"));
+  CHECK_THAT(parse({"a // 2"}, forms).notices.at(0), mentions("floor"));
+  CHECK(parse({"(a^255) + (1 < a && a < 2) + ((1 < a) < 2) + ~a // fine"}, forms).notices.empty());
 }
 
 TEST_CASE("any run of words gives a program or an error") {
