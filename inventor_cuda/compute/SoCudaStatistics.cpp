@@ -56,6 +56,8 @@ std::string SoCudaStatistics::getErrorMessage() {
 }
 
 void SoCudaStatistics::evaluate() {
+  // Coin evaluates an engine once more as it deletes it, when nothing is connected and nothing may hold it.
+  if (getRefCount() == 0) return;
   const Statistics figures = putOffIfHeld(*this) ? Statistics{} : getStatistics().value_or(Statistics{});
   send(min, figures.min);
   send(max, figures.max);

@@ -1,6 +1,5 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/errors/SoReadError.h>
-#include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/SceneFileIo.h>
 
@@ -8,6 +7,7 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldList.h"
+#include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {
@@ -37,31 +37,11 @@ bool skipDeclarationList(SoInput& in) {
   return false;
 }
 
-/// What is wrong with the value ahead, for the mistakes that Coin's own message would not help with.
-std::string mistakeAhead(SoInput& in, const SoField& field) {
-  if (in.isBinary()) return "";
-  if (char next = 0; dynamic_cast<const SoSFNode*>(&field) && in.read(next)) {
-    in.putBack(next);
-    return next == '"' ? "it takes a node, such as SoCudaFile { filename \"NAME\" }, and not a text" : "";
-  }
-  const auto* choice = dynamic_cast<const SoSFEnum*>(&field);
-  SbName given;
-  if (!choice || !in.read(given, TRUE)) return "";
-  in.putBack(given.getString());
-  std::string names;
-  for (int index = 0; index < choice->getNumEnums(); ++index) {
-    SbName name;
-    choice->getEnum(index, name);
-    if (name == given || given == "IS") return "";
-    names += concat(' ', name.getString());
-  }
-  return concat(given.getString(), " is none of", names);
-}
-
 bool readField(SoInput& in, SoFieldContainer& object, const SbName& name) {
   if (SoField* field = object.getField(name)) {
-    const std::string mistake = mistakeAhead(in, *field);
-    return mistake.empty() ? field->read(&in, name) : reject(in, object, concat(name.getString(), ": ", mistake));
+    const std::optional<std::string> mistake = readValueOrMistake(in, *field, name);
+    if (mistake && !mistake->empty()) reject(in, object, concat(name.getString(), ": ", *mistake));
+    return !mistake;
   }
   std::string known;
   for (const NamedField& field : fieldsOf(object)) known += concat(known.empty() ? "" : ", ", field.name.getString());

@@ -68,6 +68,17 @@ TEST_CASE("a hold keeps a scene from computing while it loads") {
   CHECK(scene->get<SoText2>("label").string[0] == "5");
 }
 
+TEST_CASE("an engine that is deleted computes nothing, and a hold lets it go") {
+  const auto makeAndDelete = [] {
+    const TestScene scene("DEF noise SoCudaNoise { }");
+    const Ref<SoCudaStatistics> engine(new SoCudaStatistics);
+    engine->input = &scene.get("noise");
+  };
+  CHECK(costOf(&Counters::evaluations, makeAndDelete) == 0);
+  const SoCuda::EngineHold hold;
+  CHECK(costOf(&Counters::evaluations, makeAndDelete) == 0);
+}
+
 TEST_CASE("a node that its own statistics drive is a cycle") {
   const TestScene scene(R"(
     DEF noise SoCudaNoise { }
