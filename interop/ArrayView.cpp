@@ -7,6 +7,15 @@
 
 namespace inventor_cuda {
 
+Layout Layout::asImage() const {
+  const int flat = dimensions[1] <= 1 ? 1 : 0;
+  if (dimensions[2] <= 1 || dimensions[flat] > 1) return *this;
+  Layout image = *this;
+  std::rotate(image.dimensions.begin() + flat, image.dimensions.begin() + flat + 1, image.dimensions.end());
+  for (auto& row : image.matrix) std::rotate(row.begin() + flat, row.begin() + flat + 1, row.begin() + 3);
+  return image;
+}
+
 std::size_t Layout::byteCount() const {
   if (components < 1 || components > maxComponents) {
     throw Error(concat("an array has 1 to ", maxComponents, " components, not ", components));

@@ -44,6 +44,9 @@ struct INVENTOR_CUDA_API Layout {
   /// The layout of a filter's result: integers become FLOAT, and the other types stay.
   Layout asFloating() const { return as(isInteger(type) ? ElementType::FLOAT : type); }
 
+  /// The same samples in the same places, with an axis of length 1 moved to z. A volume stays as it is.
+  Layout asImage() const;
+
   bool operator==(const Layout&) const = default;
 };
 

@@ -10,20 +10,15 @@
 namespace inventor_cuda {
 
 ConstArrayView asImage(ConstArrayView array, const SoSFNode& field) {
+  array.layout = array.layout.asImage();
   Dimensions& size = array.layout.dimensions;
-  if (size[2] <= 1) {
-    size[1] *= size[2];
-    size[2] = 1;
-    return array;
-  }
-  const int flat = size[1] <= 1 ? 1 : 0;
-  if (size[flat] > 1) {
+  if (size[2] > 1) {
     throw FieldError(field, concat("it needs an image, and the array is a volume of ", toText(size),
-                                   "; SoCudaReduce can project it"));
+                                   "; SoCudaReduce can project it, and SoCudaExtract can slice it"));
   }
-  std::rotate(size.begin() + flat, size.begin() + flat + 1, size.end());
-  for (auto& row : array.layout.matrix) std::rotate(row.begin() + flat, row.begin() + flat + 1, row.begin() + 3);
-  return asImage(array, field);
+  size[1] *= size[2];
+  size[2] = 1;
+  return array;
 }
 
 algorithms::Mirroring mirroringOf(const Layout& image) {

@@ -9,7 +9,9 @@ TEST_CASE("an ESRI grid is an image with north up, in its place on the map") {
       GENERATE("ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 10\n",
                "\xef\xbb\xbfNCOLS  3\r\nNROWS  2\r\nXLLCENTER 105,0\r\nYLLCENTER 205\r\nDX 10\r\nDY 10\r\n");
   const TempFolder folder;
-  const Ref<SoCudaFile> file = fileNode(folder.write("dem.asc", header + "NODATA_value -9999\n 1 2.5 3\n4 5\n-9999\n"));
+  const std::string cells =
+      GENERATE("-9999\n 1 2.5 3\n4 5\n-9999\n", "-3.40282e+38\n1 2.5 3\n4 5 -3.4028234663852886e+38");
+  const Ref<SoCudaFile> file = fileNode(folder.write("dem.asc", header + "NODATA_value " + cells));
   CHECK(layoutOf(*file).dimensions == Dimensions{3, 2, 1});
   checkMatrix(*file, {10, 0, 0, 105, 0, -10, 0, 215, 0, 0, 1, 0});
   Values values = valuesOf(*file);

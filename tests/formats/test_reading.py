@@ -87,6 +87,8 @@ def test_segy(ivcuda, tmp_path, noise, code, dtype):
     segyio.tools.from_array3D(str(tmp_path / "a.sgy"), noise((5, 6, 7), dtype), format=code, dt=500, delrt=20)
     assert_array_equal(ivcuda.read(tmp_path / "a.sgy"), segyio.tools.cube(str(tmp_path / "a.sgy")))
     assert_allclose(ivcuda.facts["matrix"][0], [0.0005, 0, 0, 0.02])
+    section = np.load(ivcuda.convert(tmp_path / "a.sgy", "section.npy", node="section"))
+    assert_array_equal(section, segyio.tools.cube(str(tmp_path / "a.sgy"))[2])
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "u4", "i8", "f2", "f4", "c8"])

@@ -105,6 +105,18 @@ TEST_CASE("an image's matrix turns and stretches it") {
   CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 15).margin(120));
 }
 
+TEST_CASE("a slice across x or y is shown and saved as an image") {
+  const TempFolder folder;
+  const std::array<std::uint8_t, 12> rows{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
+  const Dimensions size = GENERATE(Dimensions{1, 2, 2}, Dimensions{2, 1, 2});
+  const std::string path = folder / GENERATE("a.nrrd", "a.png");
+  REQUIRE(SoCuda::writeArray(path, {rows.data(), {ElementType::UINT8, size, 3}}));
+  const Picture picture = rendered(path);
+  CHECK(picture.at(0.5, 0.85) == red);
+  CHECK(picture.at(0.5, 0.15) == blue);
+  CHECK(96 * 64 - picture.countOf(black) == Approx(60 * 60).margin(250));
+}
+
 TEST_CASE("a mesh file is shown with its faces and colours, and upright if it stands on z = 0") {
   const std::string vertices =
       GENERATE("-1 0 0 255 0 0\n1 0 0 255 0 0\n0 2 0 255 0 0\n", "-1 5 0 255 0 0\n1 5 0 255 0 0\n0 5 2 255 0 0\n");

@@ -17,8 +17,8 @@ namespace viewer {
 namespace {
 
 void printRow(const SbName& name, const SoType& type, const std::string& remark) {
-  std::cout << "  " << std::left << std::setw(15) << name.getString() << std::setw(11) << type.getName().getString()
-            << remark << '\n';
+  std::cout << "  " << std::left << std::setw(14) << name.getString() << ' ' << std::setw(11)
+            << type.getName().getString() << remark << '\n';
 }
 
 std::string defaultOf(SoField& field) {

@@ -24,7 +24,8 @@ struct Frame {
   bool runsDownwards = false;
 };
 
-Frame frameOf(const Layout& layout, const std::string& format) {
+Frame frameOf(const Layout& array, const std::string& format) {
+  const Layout layout = array.asImage();
   const inventor_cuda::Matrix& m = layout.matrix;
   const auto extentOf = [&](int axis) {
     return static_cast<float>(static_cast<double>(layout.dimensions[axis]) *
@@ -37,8 +38,9 @@ Frame frameOf(const Layout& layout, const std::string& format) {
   if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
   if (worldAxisOf(0) > worldAxisOf(1)) return {{extentOf(1), extentOf(0)}, true};
   // An array that has no orientation gets its first row at the top, as an image has.
-  return {
-      {extentOf(0), extentOf(1)}, false, m == inventor_cuda::identityMatrix && format != "NIfTI" && format != "MRC"};
+  return {{extentOf(0), extentOf(1)},
+          false,
+          array.matrix == inventor_cuda::identityMatrix && format != "NIfTI" && format != "MRC"};
 }
 
 void addQuad(SoGroup& scene, const Frame& frame) {
@@ -63,13 +65,32 @@ SoCudaColorMap* colorMapFor(const DataFile& file) {
   return components == 1 || hasScale || (components == 2 && !map.hasDefaultValues()) ? &map : nullptr;
 }
 
+bool isVolume(const Layout& layout) { return layout.asImage().dimensions[2] > 1; }
+
+/// A maximum would hide the troughs of seismic traces.
+SoNode* imageOfVolume(const DataFile& file) {
+  if (file.contents.format == "SEG-Y") {
+    auto* section = new SoCudaExtract;
+    section->setName("section");
+    section->input = &file.node;
+    section->origin.setValue(0, 0, static_cast<int>(file.layout.dimensions[2] / 2));
+    section->size.setValue(0, 0, 1);
+    return section;
+  }
+  auto* projection = new SoCudaReduce;
+  projection->input = &file.node;
+  projection->operation = SoCudaReduce::MAX;
+  projection->axis = SoCudaReduce::Z;
+  return projection;
+}
+
 /// The image, thinned out to what a texture holds on any current driver.
 SoNode* fittingTexture(SoNode* image, const Layout& layout) {
   const auto stepAlong = [&](int axis) { return static_cast<int>((layout.dimensions[axis] - 1) / 16384 + 1); };
-  const SbVec3i32 step(stepAlong(0), stepAlong(1), 1);
-  if (step[0] <= 1 && step[1] <= 1) return image;
+  const SbVec3i32 step(stepAlong(0), stepAlong(1), isVolume(layout) ? 1 : stepAlong(2));
+  if (step == SbVec3i32(1, 1, 1)) return image;
   SoDebugError::postInfo("data", "it is larger than a texture, so the picture has one sample of each %d x %d", step[0],
-                         step[1]);
+                         step[1] * step[2]);
   auto* thinned = new SoCudaExtract;
   thinned->input = image;
   thinned->step = step;
@@ -80,19 +101,11 @@ SoNode* fittingTexture(SoNode* image, const Layout& layout) {
 
 void addImageView(const DataFile& file) {
   auto& texture = add<SoCudaTexture2>(file.scene);
-  texture.input = &file.node;
   texture.colorMap = colorMapFor(file);
   texture.model = SoCudaTexture2::REPLACE;
   texture.wrapS = SoCudaTexture2::CLAMP;
   texture.wrapT = SoCudaTexture2::CLAMP;
-  if (file.layout.dimensions[2] > 1) {
-    auto* projection = new SoCudaReduce;
-    projection->input = &file.node;
-    projection->operation = SoCudaReduce::MAX;
-    projection->axis = SoCudaReduce::Z;
-    texture.input = projection;
-  }
-  texture.input = fittingTexture(texture.input.getValue(), file.layout);
+  texture.input = fittingTexture(isVolume(file.layout) ? imageOfVolume(file) : &file.node, file.layout);
   // Seconds and line numbers have no proportion. A section is shown with time downwards.
   addQuad(file.scene,
           file.contents.format == "SEG-Y" ? Frame{{3, 2}, true, true} : frameOf(file.layout, file.contents.format));

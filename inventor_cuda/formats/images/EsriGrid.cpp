@@ -68,7 +68,13 @@ HostArray readEsriGrid(Reading& reading) {
     for (; !word.empty(); word = takeWord(*line)) cells.push_back(numberOf(word, *file));
   }
   HostArray grid(layoutOf(keys, cells.size()));
-  if (keys.contains("nodata_value")) std::ranges::replace(cells, keys.at("nodata_value"), std::nan(""));
+  if (keys.contains("nodata_value")) {
+    // The least float is the usual mark, and is written with more digits in one place than in another.
+    const double mark = keys.at("nodata_value");
+    const double room = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 * std::abs(mark) : 0;
+    std::ranges::replace_if(
+        cells, [&](double cell) { return cell == mark || std::abs(cell - mark) <= room; }, std::nan(""));
+  }
   std::ranges::copy(cells, static_cast<double*>(grid.memory.data()));
   return grid;
 }

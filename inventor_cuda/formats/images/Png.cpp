@@ -124,7 +124,7 @@ HostArray readPng(Reading& reading) {
 }
 
 void writePng(OutputFile& file, const ConstArrayView& array) {
-  const Layout& layout = array.layout;
+  const Layout layout = array.layout.asImage();
   const std::int64_t width = layout.dimensions[0];
   const std::int64_t height = layout.dimensions[1];
   if (layout.type != ElementType::UINT8 && layout.type != ElementType::UINT16) {

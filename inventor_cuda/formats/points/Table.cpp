@@ -84,9 +84,12 @@ ElementType colorTypeFor(const std::vector<double>& values) {
 
 /// A depth may point up or down, so it is not taken for z.
 void noteFlatPoints(const Group& vertices, const Group& numeric, const TableShape& shape, FileFacts& facts) {
-  const auto other =
-      std::ranges::find_if(numeric, [&](auto column) { return std::ranges::count(vertices, column) == 0; });
-  if (vertices.size() != 2 || other == numeric.end()) return;
+  if (vertices.size() != 2) return;
+  // A height usually follows the place, and a station's number comes before it.
+  auto other = std::ranges::upper_bound(numeric, std::ranges::max(vertices));
+  if (other == numeric.end())
+    other = std::ranges::find_if(numeric, [&](auto column) { return std::ranges::count(vertices, column) == 0; });
+  if (other == numeric.end()) return;
   facts.notices.push_back(
       concat("no column is named z, so the points are flat; the field array picks others, as in ",
              inQuotes(concat(shape.names[vertices[0]], ',', shape.names[vertices[1]], ',', shape.names[*other]))));
