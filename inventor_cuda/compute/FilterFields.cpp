@@ -1,6 +1,8 @@
 #include "inventor_cuda/compute/FilterFields.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <charconv>
 #include <cmath>
 
 #include "interop/Text.h"
@@ -30,9 +32,18 @@ algorithms::FftAxes readAxes(const SoSFVec3i32& field) {
   return axes;
 }
 
+double asTyped(float number) {
+  std::array<char, 32> text{};
+  const char* const end =
+      std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::scientific, FLT_DIG - 1).ptr;
+  double typed = number;
+  std::from_chars(text.data(), end, typed);
+  return static_cast<float>(typed) == number ? typed : number;
+}
+
 double readFinite(const SoSFFloat& field) {
   if (!std::isfinite(field.getValue())) throw FieldError(field, "it must be finite");
-  return field.getValue();
+  return asTyped(field.getValue());
 }
 
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {

@@ -29,6 +29,8 @@ std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout);
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
+/// Engines drive floats only, so the fields are floats. This gives data in double precision 0.1 for 0.1.
+double asTyped(float number);
 double readFinite(const SoSFFloat& field);
 
 /// Of a box inside `whole`, where a size of 0 means up to the end.

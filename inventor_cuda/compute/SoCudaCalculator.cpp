@@ -136,6 +136,6 @@ void SoCudaCalculator::compute(Evaluation& run) const {
   const Layout layout = layoutOfResult(*this, fields, inputs, program);
   const ArrayView result =
       isSet(dimensions) ? blaming(dimensions, [&] { return run.output(layout); }) : run.output(layout);
-  calculate(run.stream(), {program, inputs, {t.getValue(), u.getValue(), v.getValue()}, readBoundary(boundary), result},
-            run.state<CalculatorWorkspace>());
+  const std::array numbers{asTyped(t.getValue()), asTyped(u.getValue()), asTyped(v.getValue())};
+  calculate(run.stream(), {program, inputs, numbers, readBoundary(boundary), result}, run.state<CalculatorWorkspace>());
 }

@@ -24,7 +24,8 @@ double readCutoff(const SoSFFloat& field, const SoSFEnum& units) {
   if (cutoff > 0 && cutoff <= 1) return cutoff;
   throw FieldError(
       field,
-      concat(cutoff, " is out of range: a cutoff is above 0 and at most 1, in cycles per sample (0.5 is Nyquist)"));
+      concat(cutoff, " is out of range: a cutoff is above 0 and at most 1, in cycles per sample (0.5 is Nyquist)",
+             "; for hertz or millimetres set units WORLD"));
 }
 
 algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {

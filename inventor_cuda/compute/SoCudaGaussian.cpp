@@ -23,7 +23,7 @@ void SoCudaGaussian::compute(Evaluation& run) const {
   const std::array<double, 3> spacing = readSpacing(units, source.layout);
   std::array<double, 3> inSamples{};
   for (int axis = 0; axis < 3; ++axis) {
-    const double given = sigma.getValue()[axis];
+    const double given = asTyped(sigma.getValue()[axis]);
     inSamples[axis] = given / spacing[axis];
     if (!(given >= 0 && inSamples[axis] <= algorithms::maxSigma))
       throw FieldError(sigma,

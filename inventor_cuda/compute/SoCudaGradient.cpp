@@ -12,6 +12,8 @@ SoCudaGradient::SoCudaGradient() {
   SO_NODE_CONSTRUCTOR(SoCudaGradient);
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(magnitude, (FALSE));
+  SO_NODE_ADD_FIELD(units, (WORLD));
+  defineUnitsEnum(units);
 }
 
 void SoCudaGradient::compute(Evaluation& run) const {
@@ -25,6 +27,7 @@ void SoCudaGradient::compute(Evaluation& run) const {
         concat("it has ", layout.components,
                " components, whose vectors one array cannot hold; set magnitude, or pick one with SoCudaCalculator"));
   if (!isMagnitude) layout.components = 3;
-  const algorithms::GradientBasis basis = blaming(input, [&] { return algorithms::gradientBasisOf(layout); });
+  const Layout measured = units.getValue() == WORLD ? layout : Layout{layout.type, layout.dimensions};
+  const algorithms::GradientBasis basis = blaming(input, [&] { return algorithms::gradientBasisOf(measured); });
   algorithms::gradient(run.stream(), source, run.output(layout), basis, isMagnitude);
 }

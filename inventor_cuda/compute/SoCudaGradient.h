@@ -9,6 +9,8 @@ class INVENTOR_CUDA_API SoCudaGradient : public SoCudaNode {
   SO_NODE_HEADER(SoCudaGradient);
 
  public:
+  enum Units { SAMPLES, WORLD };
+
   static void initClass();
   SoCudaGradient();
 
@@ -16,6 +18,9 @@ class INVENTOR_CUDA_API SoCudaGradient : public SoCudaNode {
 
   /// Gives the vector's length, for each of the input's components.
   SoSFBool magnitude;
+
+  /// WORLD unless set. SAMPLES gives the differences along the array's own axes, whatever its matrix.
+  SoSFEnum units;
 
  protected:
   ~SoCudaGradient() override = default;

@@ -176,6 +176,13 @@ TEST_CASE("each product is rounded before it is added") {
   CHECK(valuesOf(scene->get("node")) == Values(1000));
 }
 
+TEST_CASE("a number of up to six digits is the one that was typed, and a longer one the nearest float") {
+  const Source source({ElementType::DOUBLE, {1, 1, 1}}, Values{0.1});
+  CHECK(source.through(calculator("a - t + u", "t 0.1  u 16777216"), "a") == Values{16777216});
+  CHECK(source.through("SoCudaConvert { type DOUBLE  shift -0.1 }") == Values{0.0});
+  CHECK(source.through("SoCudaHistogram { bins 2  range 0.1 0.7 }") == Values{1, 0});
+}
+
 TEST_CASE("bits and large indices are exact") {
   const Source source({ElementType::UINT16, {2, 1, 1}}, {65535, 4097});
   CHECK(source.through(calculator("(a & 0xFFFFFFF0) + ((a << 16 | 3) & 255)"), "a") == Values{65523, 4099});

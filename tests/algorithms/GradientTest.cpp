@@ -38,6 +38,9 @@ TEST_CASE("a ramp in the world has its slope, through a sheared and mirrored mat
   const Values expected = tabulate({ElementType::FLOAT, {5, 4, 3}, 3},
                                    [](Dimensions /*at*/, int axis) { return std::array{5, -6, 7}.at(axis); });
   CHECK(relativeError(valuesOf(scene.get("slope")), expected) < 1e-6);
+  scene.set("slope.units", "SAMPLES");
+  const Values inSamples = valuesOf(scene.get("slope"));
+  CHECK(Values(inSamples.begin(), inSamples.begin() + 3) == Values{-5, -21, -31});
 }
 
 TEST_CASE("a NaN along one axis stays out of the others, where the axes are swapped") {
