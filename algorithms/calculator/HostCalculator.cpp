@@ -5,6 +5,7 @@
 #include "algorithms/calculator/Calculator.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/HostRows.h"
+#include "algorithms/core/PastCache.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
@@ -73,7 +74,9 @@ class Machine {
     visitPrecision(calculation_->result.layout.type, [&](auto tag) {
       using T = typename decltype(tag)::Type;
       T* const to = static_cast<T*>(calculation_->result.data) + first * std::ssize(results);
-      if (results.size() == 1) prefetchAhead(to - first, calculation_->result.layout.sampleCount());
+      if constexpr (std::is_same_v<T, Real>) {
+        if (results.size() == 1 && bypassesCache_) return copyPastCache(to, values_[results[0]], count * sizeof(T));
+      }
       if (results.size() == 1) std::copy_n(values_[results[0]], count, to);
       for (std::size_t part = 0; results.size() > 1 && part < results.size(); ++part) {
         for (int lane = 0; lane < count; ++lane)
@@ -93,12 +96,12 @@ class Machine {
   }
 
   /// The processor's own prefetching stops at each page, and falls behind streams that are read by turns.
-  template <class T>
-  void prefetchAhead(const T* array, std::int64_t length) const {
-    constexpr int perLine = 64 / sizeof(T);
-    const std::int64_t start = first_ + 2 * blockLength;
+  void prefetchAhead(const Real* array, std::int64_t length) const {
+    constexpr int perLine = 64 / sizeof(Real);
+    constexpr int intoSecondLevel = 2;
+    const std::int64_t start = first_ + 4 * blockLength;
     for (std::int64_t index = start; index < std::min(start + count_, length); index += perLine)
-      __builtin_prefetch(array + index);
+      __builtin_prefetch(array + index, 0, intoSecondLevel);
   }
 
   const Real* compute(const Instruction& step, Real* target) const {
@@ -183,6 +186,7 @@ class Machine {
   const Calculation* calculation_;
   const Plan* plan_;
   Real reach_ = static_cast<Real>(calculation_->reach());
+  bool bypassesCache_ = calculation_->result.layout.byteCount() > mostCachedBytes;
   std::vector<Real> memory_;
   /// Where each instruction's values are: in its register, or in an input.
   std::vector<const Real*> values_;
@@ -205,12 +209,13 @@ void calculateAs(const Calculation& calculation) {
 #pragma omp parallel num_threads(threads)
   {
     Machine<Real> machine = std::move(machines[omp_get_thread_num()]);
-#pragma omp for schedule(static)
+#pragma omp for schedule(static) nowait
     for (std::int64_t block = 0; block < samples / rowLength * blocksPerRow; ++block) {
       const std::int64_t x = block % blocksPerRow * blockLength;
       machine.runBlock(block / blocksPerRow * rowLength + x,
                        static_cast<int>(std::min<std::int64_t>(blockLength, rowLength - x)));
     }
+    finishCopiesPastCache();
   }
 }
 

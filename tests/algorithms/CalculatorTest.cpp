@@ -215,6 +215,14 @@ TEST_CASE("a decimal-comma locale changes no number") {
   CHECK(valuesOf(scene->get("node")) == Values{1001.75});
 }
 
+TEST_CASE("a result larger than the cache is whole, though its rows are not aligned") {
+  const TestScene scene("DEF node " + calculator("x + 3001 * y", "dimensions 3001 2801 1"));
+  const Values values = valuesOf(scene.get("node"));
+  REQUIRE(values.size() == 3001 * 2801);
+  double next = 0;
+  CHECK(std::ranges::all_of(values, [&](std::complex<double> value) { return value == next++; }));
+}
+
 TEST_CASE("an array of more than 2^31 elements is indexed right", "[large]") {
   const TestScene scene(R"iv(DEF node SoCudaCalculator { dimensions 2 1 1  expression "a(0) + sample(b, 1e9, 1e9)"
     a SoCudaMemset { dimensions 1 1 1 }
