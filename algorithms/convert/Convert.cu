@@ -1,3 +1,6 @@
+#include <array>
+#include <functional>
+
 #include "algorithms/convert/Convert.h"
 #include "algorithms/convert/HostConvert.h"
 #include "algorithms/core/Elements.h"
@@ -6,36 +9,47 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-template <class T>
+/// Each call converts a few elements, `stride` apart, so that a GPU has their loads in flight together.
+template <class Via, class To, class Map>
 struct Convert {
-  PORTABLE void operator()(std::int64_t index) const { result[index] = source.as<T>(index); }
+  static constexpr int elementsPerCall = 4;
 
-  ElementReader source;
-  T* result;
-};
-
-template <class To>
-struct ConvertScaled {
-  PORTABLE void operator()(std::int64_t index) const {
-    if constexpr (isComplexValue<To>) {
-      const auto value = source.as<Complex<double>>(index);
-      result[index] = convert<To>(Complex<double>{scaling(value.re), value.im * scaling.scale});
-    } else {
-      result[index] = convert<To>(scaling(source.as<double>(index)));
+  PORTABLE void operator()(std::int64_t first) const {
+    std::array<Via, elementsPerCall> values{};
+    visitType(source.type, [&](auto tag) {
+      UNROLL
+      for (int turn = 0; turn < elementsPerCall; ++turn)
+        values[turn] = convert<Via>(source.at(tag, lesserOf(first + turn * stride, count - 1)));
+    });
+    UNROLL
+    for (int turn = 0; turn < elementsPerCall; ++turn) {
+      if (first + turn * stride < count) result[first + turn * stride] = convert<To>(map(values[turn]));
     }
   }
 
   ElementReader source;
   To* result;
-  Scaling scaling;
+  std::int64_t count;
+  std::int64_t stride;
+  Map map;
 };
+
+template <class Via, class To, class Map>
+void convertVia(Stream stream, const ConstArrayView& source, const ArrayView& result, Map map) {
+  using Operation = Convert<Via, To, Map>;
+  constexpr std::int64_t alignment = 128;
+  const std::int64_t count = source.layout.elementCount();
+  const std::int64_t stride = divideRoundingUp(count, Operation::elementsPerCall * alignment) * alignment;
+  forEachIndex(stream, lesserOf(stride, count),
+               Operation{ElementReader(source), static_cast<To*>(result.data), count, stride, map});
+}
 
 }  // namespace
 
 void convertToFloating(Stream stream, const ConstArrayView& source, const ArrayView& result) {
   visitFloatingType(result.layout.type, [&](auto tag) {
-    using T = typename decltype(tag)::Type;
-    forEachIndex(stream, source.layout.elementCount(), Convert<T>{ElementReader(source), static_cast<T*>(result.data)});
+    using To = typename decltype(tag)::Type;
+    convertVia<To, To>(stream, source, result, std::identity{});
   });
 }
 
@@ -43,8 +57,8 @@ void convertScaled(Stream stream, const ConstArrayView& source, const ArrayView&
   if (stream.isHost() && !isComplex(result.layout.type)) return convertOnHost(source, result, {scale, shift});
   visitType(result.layout.type, [&](auto tag) {
     using To = typename decltype(tag)::Type;
-    forEachIndex(stream, source.layout.elementCount(),
-                 ConvertScaled<To>{ElementReader(source), static_cast<To*>(result.data), {scale, shift}});
+    using Via = std::conditional_t<isComplexValue<To>, Complex<double>, double>;
+    convertVia<Via, To>(stream, source, result, Scaling{scale, shift});
   });
 }
 

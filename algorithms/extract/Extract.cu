@@ -1,48 +1,46 @@
+#include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "algorithms/core/Elements.h"
-#include "algorithms/core/ForEach.h"
+#include "algorithms/extract/BoxCopy.h"
 #include "algorithms/extract/Extract.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
 template <class T>
-struct Extract {
-  /// The first sample of the source's row, or -1 for zeros.
-  PORTABLE std::int64_t rowStart(std::int64_t y, std::int64_t z) const {
-    const std::int64_t fromY = resolve(origin[1] + step[1] * y, sourceSize[1], boundary);
-    const std::int64_t fromZ = resolve(origin[2] + step[2] * z, sourceSize[2], boundary);
-    return fromY < 0 || fromZ < 0 ? -1 : (fromZ * sourceSize[1] + fromY) * sourceSize[0];
-  }
+void copyStrided(const T* from, std::int64_t step, std::int64_t count, T* to) {
+  for (std::int64_t index = 0; index < count; ++index) to[index] = from[index * step];
+}
 
-  PORTABLE void copySample(std::int64_t row, std::int64_t x, T* to) const {
-    const std::int64_t fromX = resolve(origin[0] + step[0] * x, sourceSize[0], boundary);
-    for (int component = 0; component < components; ++component)
-      to[component] = row < 0 || fromX < 0 ? T{} : source[(row + fromX) * components + component];
-  }
-
-  PORTABLE T* resultAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    return result + ((z * size[1] + y) * size[0] + x) * components;
-  }
-
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    copySample(rowStart(y, z), x, resultAt(x, y, z));
-  }
-
-  const T* source;
-  T* result;
-  Dimensions sourceSize;
-  Dimensions size;
-  Dimensions origin;
-  Dimensions step;
-  int components;
-  Boundary boundary;
-};
-
-/// A row at a time, so that the part inside the source is one copy or one plain loop.
+/// The samples from `first` to `end` lie inside the source's row, and are one copy or one plain loop.
 template <class T>
-void extractOnHost(const Extract<T>& box) {
+void extractRow(const T* from, T* to, const Box& box, std::int64_t first, std::int64_t end) {
+  const std::int64_t step = box.step[0];
+  const int components = box.components;
+  const auto copySample = [&](std::int64_t x) {
+    const std::int64_t fromX = box.sourceIndex(0, x);
+    for (int part = 0; part < components; ++part)
+      to[x * components + part] = fromX < 0 ? T{} : from[fromX * components + part];
+  };
+  const bool isRun = end > first && (step == 1 || components == 1);
+  for (std::int64_t x = 0; x < (isRun ? first : end); ++x) copySample(x);
+  for (std::int64_t x = end; x < box.size[0]; ++x) copySample(x);
+  if (!isRun) return;
+  from += (box.origin[0] + first * step) * components;
+  to += first * components;
+  if (step == 1) {
+    std::memcpy(to, from, (end - first) * components * sizeof(T));
+  } else if (step == 2) {
+    copyStrided(from, 2, end - first, to);  // As a constant, the usual step becomes vector shuffles.
+  } else {
+    copyStrided(from, step, end - first, to);
+  }
+}
+
+template <class T>
+void extractOnHost(const T* source, T* result, const Box& box) {
   const std::int64_t width = box.size[0];
   const std::int64_t step = box.step[0];
   const std::int64_t first = lesserOf(divideRoundingUp(greaterOf<std::int64_t>(-box.origin[0], 0), step), width);
@@ -50,15 +48,15 @@ void extractOnHost(const Extract<T>& box) {
 #pragma omp parallel for collapse(2) schedule(static) if (width * box.size[1] * box.size[2] > 1 << 14)
   for (std::int64_t z = 0; z < box.size[2]; ++z) {
     for (std::int64_t y = 0; y < box.size[1]; ++y) {
-      const std::int64_t row = box.rowStart(y, z);
-      const bool isCopied = row >= 0 && end > first && (step == 1 || box.components == 1);
-      for (std::int64_t x = 0; x < (isCopied ? first : end); ++x) box.copySample(row, x, box.resultAt(x, y, z));
-      for (std::int64_t x = end; x < width; ++x) box.copySample(row, x, box.resultAt(x, y, z));
-      if (!isCopied) continue;
-      const T* const from = box.source + (row + box.origin[0] + first * step) * box.components;
-      T* const to = box.resultAt(first, y, z);
-      if (step == 1) std::memcpy(to, from, (end - first) * box.components * sizeof(T));
-      for (std::int64_t x = 0; step > 1 && x < end - first; ++x) to[x] = from[x * step];
+      const std::int64_t fromY = box.sourceIndex(1, y);
+      const std::int64_t fromZ = box.sourceIndex(2, z);
+      T* const to = result + (z * box.size[1] + y) * width * box.components;
+      if (fromY < 0 || fromZ < 0) {
+        std::fill_n(to, width * box.components, T{});
+      } else {
+        const std::int64_t row = fromZ * box.sourceSize[1] + fromY;
+        extractRow(source + row * box.sourceSize[0] * box.components, to, box, first, end);
+      }
     }
   }
 }
@@ -68,17 +66,12 @@ void extractOnHost(const Extract<T>& box) {
 void extract(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& origin,
              const Dimensions& step, Boundary boundary) {
   if (result.layout.sampleCount() == 0) return;
+  const Box box{source.layout.dimensions, result.layout.dimensions, origin, step, source.layout.components, boundary};
   visitType(source.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
-    const Extract<T> box{static_cast<const T*>(source.data),
-                         static_cast<T*>(result.data),
-                         source.layout.dimensions,
-                         result.layout.dimensions,
-                         origin,
-                         step,
-                         source.layout.components,
-                         boundary};
-    stream.isHost() ? extractOnHost(box) : forEach(stream, box.size, box);
+    const auto* const from = static_cast<const T*>(source.data);
+    auto* const to = static_cast<T*>(result.data);
+    stream.isHost() ? extractOnHost(from, to, box) : copyBox<std::identity>(stream, from, to, box);
   });
 }
 

@@ -1,40 +1,16 @@
 #include "algorithms/core/ForEach.h"
+#include "algorithms/extract/BoxCopy.h"
 #include "algorithms/median/Median.h"
 #include "algorithms/median/Selection.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// Each call writes a few rows, so that a GPU has their loads in flight together.
-template <class T>
-struct PadKeys {
-  static constexpr int rowsPerCall = 8;
-
-  PORTABLE void operator()(std::int64_t element, std::int64_t rowGroup, std::int64_t z) const {
-    const std::int64_t x = components == 1 ? element : element / components;
-    const std::int64_t fromX = resolve(x - window[0] / 2, size[0], boundary);
-    const std::int64_t fromZ = resolve(z - window[2] / 2, size[2], boundary);
-    const std::int64_t column = (fromZ * size[1] * size[0] + fromX - x) * components + element;
-    const std::int64_t y = rowGroup * rowsPerCall;
-    std::array<T, rowsPerCall> values;
-    UNROLL
-    for (int row = 0; row < rowsPerCall; ++row) {
-      const std::int64_t fromY = y + row < padded[1] ? resolve(y + row - window[1] / 2, size[1], boundary) : -1;
-      values[row] = fromX < 0 || fromY < 0 || fromZ < 0 ? T{0} : source[column + fromY * size[0] * components];
-    }
-    UNROLL
-    for (int row = 0; row < rowsPerCall; ++row) {
-      if (y + row < padded[1]) keys[(z * padded[1] + y + row) * padded[0] + element] = toKey(values[row]);
-    }
+struct ToKey {
+  template <class T>
+  PORTABLE KeyOf<T> operator()(T value) const {
+    return toKey(value);
   }
-
-  const T* source;
-  KeyOf<T>* keys;
-  Dimensions size;
-  Dimensions padded;  ///< With x in elements.
-  Dimensions window;
-  int components;
-  Boundary boundary;
 };
 
 template <class Key, int layerCount>
@@ -69,19 +45,20 @@ void median(Stream stream, const ConstArrayView& source, const ArrayView& result
   if (source.layout.sampleCount() == 0) return;
   const Dimensions& size = source.layout.dimensions;
   const int components = source.layout.components;
-  Dimensions padded{};
+  Box padded{size, {}, {}, {1, 1, 1}, components, boundary};
   for (int axis = 0; axis < 3; ++axis) {
-    padded[axis] = (size[axis] + window[axis] - 1) * (axis == 0 ? components : 1);
+    padded.size[axis] = size[axis] + window[axis] - 1;
+    padded.origin[axis] = -(window[axis] / 2);
   }
+  const std::int64_t pitch = padded.size[0] * components;
   visitRealType(source.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
-    auto* const keys = scratch.reserveFor<KeyOf<T>>(stream.context(), padded[0] * padded[1] * padded[2]);
-    forEach(stream, {padded[0], divideRoundingUp<std::int64_t>(padded[1], PadKeys<T>::rowsPerCall), padded[2]},
-            PadKeys<T>{static_cast<const T*>(source.data), keys, size, padded, window, components, boundary});
+    auto* const keys = scratch.reserveFor<KeyOf<T>>(stream.context(), pitch * padded.size[1] * padded.size[2]);
+    copyBox<ToKey>(stream, static_cast<const T*>(source.data), keys, padded);
     select(stream, MedianGrid<KeyOf<T>>{keys,
                                         {result.data, result.layout.type},
                                         {size[0] * components, size[1], size[2]},
-                                        {components, padded[0], padded[0] * padded[1]},
+                                        {components, pitch, pitch * padded.size[1]},
                                         window});
   });
 }
