@@ -48,7 +48,11 @@ template <int pairs>
 inline constexpr int tracesPerBlock = greaterOf(128 / BlockFft<pairs>::threads, 1);
 
 template <int pairs>
-__global__ void __launch_bounds__(tracesPerBlock<pairs>* BlockFft<pairs>::threads)
+inline constexpr int traceThreads = tracesPerBlock<pairs> * BlockFft<pairs>::threads;
+
+/// Room for 768 threads on a multiprocessor leaves each 80 registers. With more they wait, and with fewer they spill.
+template <int pairs>
+__global__ void __launch_bounds__(traceThreads<pairs>, 768 / traceThreads<pairs>)
     traceKernel(const float* traces, float* results, int length, std::int64_t count,
                 const Complex<float>* __restrict__ factors, AttributeOfSample attribute) {
   using Fft = BlockFft<pairs>;
