@@ -88,6 +88,19 @@ TEST_CASE("a file or a node that fails gives one message and status 1") {
   CHECK_THAT(outcome.err, mentions("ivcuda: error: ") && mentions(cause));
 }
 
+TEST_CASE("a pasted character that stops the reader is named, with its line") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({
+      {"DEF\u00a0noise SoCudaNoise\u00a0{ seed 1 }", "a no-break space"},
+      {"SoCudaCalculator { expression \u201cx + y\u201d }", "a curly quote"},
+      {"SoCudaCalculator { t \u22121 }", "a character that is not ASCII"},
+  }));
+  const TempFolder folder;
+  const std::string harmless = "# caf\u00e9 \"\nInfo { string \"\\\" \u00a0#\n\u00e9\" }\n";
+  const Outcome outcome = ivcuda({"run", folder.write("a.iv", "\n" + header + harmless + text)});
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("line 6 of") && mentions("holds " + cause));
+}
+
 TEST_CASE("what is not there gives status 1") {
   const auto [command, cause] = GENERATE(table<Command, std::string>({
       {ivcudaCommand({"run", "no-such.iv"}), "no-such.iv\": No such file"},

@@ -52,6 +52,29 @@ bool hasSceneName(const std::string& path) {
   return name.ends_with(".iv") || name.ends_with(".ivz") || name.ends_with(".wrl") || name.ends_with(".wrz");
 }
 
+/// Word processors and web pages put these into pasted text, and Coin then complains of something else.
+void requireAsciiSyntax(const std::string& path, std::size_t offset) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset));
+  std::string line;
+  if (!std::getline(file, line) || line.find(" ascii") == std::string::npos) return;
+  bool isInString = false;
+  const std::string start = startOf(path).substr(0, offset);
+  for (auto number = std::ranges::count(start, '\n') + 2; std::getline(file, line); ++number) {
+    for (std::size_t at = 0; at < line.size() && (isInString || line[at] != '#'); ++at) {
+      if (line[at] == '"') isInString = !isInString;
+      if (isInString && line[at] == '\\') ++at;
+      if (isInString || static_cast<unsigned char>(line[at]) < 0x80) continue;
+      const std::string_view rest = std::string_view(line).substr(at);
+      const char* what = "a character that is not ASCII";
+      if (rest.starts_with("\u00a0")) what = "a no-break space";
+      if (rest.starts_with("\u201c") || rest.starts_with("\u201d")) what = "a curly quote";
+      throw Failure("line " + std::to_string(number) + " of \"" + path + "\" holds " + what +
+                    "; a scene takes those only in strings and comments");
+    }
+  }
+}
+
 /// Coin reads a group that holds itself, and then traverses it until the stack runs out.
 void requireNoGroupCycle(SoNode& root, const std::string& path) {
   std::unordered_map<const SoNode*, bool> isOnTrail{{&root, true}};
@@ -101,6 +124,7 @@ Ref<SoSeparator> readSceneFile(const std::string& path) {
   // Coin wants the header at the first byte that it reads.
   if (offset != std::string_view::npos && offset > 0) std::fseek(in.getCurFile(), static_cast<long>(offset), SEEK_SET);
   Ref<SoSeparator> root(SoDB::readAll(&in));
+  if (!root && offset != std::string_view::npos) requireAsciiSyntax(path, offset);
   if (!root) throw ReportedFailure();
   requireNoGroupCycle(*root, path);
   return root;
