@@ -96,6 +96,17 @@ Value Builder::interpolate(int input, int component, std::array<int, 3> position
           low.isComplex() ? apply(Code::MIX, low.im, high.im, fraction) : -1};
 }
 
+std::vector<bool> Builder::findNeeded(const std::vector<int>& results) const {
+  std::vector<bool> isNeeded(instructions_.size());
+  for (const int result : results) isNeeded[result] = true;
+  for (std::size_t place = instructions_.size(); place-- > 0;) {
+    for (const int argument : instructions_[place].arguments) {
+      if (isNeeded[place] && argument >= 0) isNeeded[argument] = true;
+    }
+  }
+  return isNeeded;
+}
+
 Program Builder::finish(const std::vector<Value>& components) {
   Program program;
   program.isComplex = std::ranges::any_of(components, &Value::isComplex);
@@ -104,13 +115,7 @@ Program Builder::finish(const std::vector<Value>& components) {
     if (program.isComplex) program.results.push_back(component.isComplex() ? component.im : constant(0));
   }
 
-  std::vector<bool> isNeeded(instructions_.size());
-  for (const int result : program.results) isNeeded[result] = true;
-  for (std::size_t place = instructions_.size(); place-- > 0;) {
-    for (const int argument : instructions_[place].arguments) {
-      if (isNeeded[place] && argument >= 0) isNeeded[argument] = true;
-    }
-  }
+  const std::vector<bool> isNeeded = findNeeded(program.results);
   std::vector<int> newPlaces(instructions_.size());
   for (std::size_t place = 0; place < instructions_.size(); ++place) {
     if (!isNeeded[place]) continue;

@@ -40,6 +40,7 @@ class Builder {
   int add(const Instruction& instruction);
   Value load(int input, int component, const std::array<int, 3>& offsets, bool isAbsolute);
   Value interpolate(int input, int component, std::array<int, 3> position, int axis);
+  std::vector<bool> findNeeded(const std::vector<int>& results) const;
 
   InputForms inputs_;
   std::vector<Instruction> instructions_;

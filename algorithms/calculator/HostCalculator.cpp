@@ -30,8 +30,11 @@ struct Plan {
       isUniform.push_back(!varies);
     }
     for (const int result : calculation.program.results) lastUses[result] = steps.size();
+    assignRegisters(steps, std::move(lastUses));
+  }
 
-    // Few registers stay in the first-level cache.
+  /// Few registers stay in the first-level cache.
+  void assignRegisters(const std::vector<Instruction>& steps, std::vector<std::size_t> lastUses) {
     std::vector<int> unused;
     for (std::size_t place = 0; place < steps.size(); ++place) {
       const bool reuses = !isUniform[place] && !unused.empty();

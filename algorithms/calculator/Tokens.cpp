@@ -65,7 +65,7 @@ void Tokens::expect(std::string_view symbol, std::string_view orElse) {
 }
 
 void Tokens::fail(const Token& at, const std::string& cause) const {
-  const std::string_view before(text_.data(), at.text.data());
+  const std::string_view before = text_.substr(0, at.text.data() - text_.data());
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const std::string lineLabel =
       text_.find('\n') == none ? "" : concat("line ", std::ranges::count(before, '\n') + 1, ", ");
@@ -108,7 +108,7 @@ Token Tokens::scanNumber() const {
     if (*end != 'f') token.kind = Token::IMAGINARY_NUMBER;
     ++end;
   }
-  token.text = {rest_.data(), end};
+  token.text = rest_.substr(0, end - rest_.data());
   return token;
 }
 

@@ -40,7 +40,7 @@ struct BoxCopy {
     const std::int64_t column = fromZ * box.sourceSize[1] * fromPitch + (fromX - x) * box.components + element;
     To* const to = result + (z * box.size[1] + y) * toPitch + element;
     const std::int64_t top = box.origin[1] + box.step[1] * y;
-    const std::int64_t rows = lesserOf<std::int64_t>(box.size[1] - y, rowsPerCall);
+    const auto rows = lesserOf<std::int64_t>(box.size[1] - y, rowsPerCall);
     if (!isZero && rows == rowsPerCall && top >= 0 && top + (rowsPerCall - 1) * box.step[1] < box.sourceSize[1])
       return copyRows(source + column + top * fromPitch, box.step[1] * fromPitch, to, toPitch);
     for (int row = 0; row < rows; ++row) {
