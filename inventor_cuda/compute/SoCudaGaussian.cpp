@@ -25,7 +25,8 @@ void SoCudaGaussian::compute(Evaluation& run) const {
   for (int axis = 0; axis < 3; ++axis) {
     const double given = asTyped(sigma.getValue()[axis]);
     inSamples[axis] = given / spacing[axis];
-    if (!(given >= 0 && inSamples[axis] <= algorithms::maxSigma))
+    const bool isInRange = given >= 0 && inSamples[axis] <= algorithms::maxSigma;
+    if (!isInRange)
       throw FieldError(sigma,
                        concat(given, " is out of range: a sigma is not negative, and at most a million samples"));
   }

@@ -101,7 +101,7 @@ std::string formOf(const SoField& field) {
 
 std::optional<std::string> readValueOrMistake(SoInput& in, SoField& field, const SbName& name) {
   if (std::string mistake = mistakeAhead(in, field); !mistake.empty()) return mistake;
-  CauseFilter filter;
+  CauseFilter filter;  // NOLINT(misc-const-correctness): Coin's callback changes it.
   if (field.read(&in, name)) return std::nullopt;
   return filter.sawCause() ? "" : "it takes " + formOf(field);
 }

@@ -22,17 +22,17 @@ struct SliceName {
   SliceName(const fs::path& file, bool takesReals) : path(file) {
     const std::string name = lowerCase(file.filename().string());
     for (auto start = name.begin(); start != name.end();) {
-      auto first = std::find_if(start, name.end(), isDigit);
-      auto end = std::find_if_not(first, name.end(), isDigit);
-      if (takesReals && first != end) {
-        if (first != start && first[-1] == '-') --first;
+      auto number = std::find_if(start, name.end(), isDigit);
+      auto end = std::find_if_not(number, name.end(), isDigit);
+      if (takesReals && number != end) {
+        if (number != start && number[-1] == '-') --number;
         if (name.end() - end > 1 && end[0] == '.' && isDigit(end[1]))
           end = std::find_if_not(end + 1, name.end(), isDigit);
       }
-      pattern.append(start, first);
-      if (first == end) break;
+      pattern.append(start, number);
+      if (number == end) break;
       pattern += '*';
-      numbers.push_back(parseExactly<double>({first, end}).value_or(0));
+      numbers.push_back(parseExactly<double>({number, end}).value_or(0));
       start = end;
     }
   }
@@ -99,7 +99,7 @@ std::vector<SliceName> inOrder(const std::vector<fs::path>& paths) {
     std::vector<SliceName> files;
     files.reserve(paths.size());
     for (const fs::path& path : paths) files.emplace_back(path, takesReals);
-    std::sort(files.begin(), files.end());
+    std::ranges::sort(files, std::less<>());
     return files;
   };
   const auto meritOf = [](const std::vector<SliceName>& files) {

@@ -52,8 +52,8 @@ int readHeaderByte(const SoSFInt32& field) {
 
 ReadOptions optionsOf(const SoCudaFile& node) {
   const double offset = node.offset.getValue();
-  if (!(offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset)))
-    throw FieldError(node.offset, concat(offset, " is no count of bytes"));
+  const bool isCount = offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset);
+  if (!isCount) throw FieldError(node.offset, concat(offset, " is no count of bytes"));
   ReadOptions options{.array = node.array.getValue().getString(),
                       .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
                       .offset = static_cast<std::size_t>(offset),

@@ -29,7 +29,7 @@ HeaderDraft mrc(bool isBigEndian = false) {
 
 TEST_CASE("MRC honours the axis order and the extended header, and its spacing is the cell over MX") {
   const bool isBig = GENERATE(false, true);
-  HeaderDraft header = mrc(isBig).put(MAPC, {3, 1, 2}).put(NXSTART, {1, -2, 3}).put(NSYMBT, {5});
+  const HeaderDraft header = mrc(isBig).put(MAPC, {3, 1, 2}).put(NXSTART, {1, -2, 3}).put(NSYMBT, {5});
   const TempFolder folder;
   const Ref<SoCudaFile> file = fileNode(folder.write("a", header.bytes + "extra" + stored<short>({3, -4}, isBig)));
   CHECK(valuesOf(*file) == Values{3, -4});

@@ -72,7 +72,7 @@ TEST_CASE("either file of a NIfTI or Analyze pair opens it") {
 }
 
 TEST_CASE("NIfTI's fourth axis is frames and its fifth components, and NaN stays") {
-  HeaderDraft header = nifti().put<short>(DIM, {5, 1, 1, 1, 2, 2}).put<short>(DATATYPE, {16, 32});
+  const HeaderDraft header = nifti().put<short>(DIM, {5, 1, 1, 1, 2, 2}).put<short>(DATATYPE, {16, 32});
   const TempFolder folder;
   const Ref<SoCudaFile> file = fileNode(folder.write("a.nii", header.bytes + stored<float>({NAN, 2, 3, 4})));
   file->frame = 1;

@@ -46,6 +46,13 @@ class Dice {
   std::mt19937 random_;
 };
 
+/// One wrap or reflection of a place outside the axis, which may leave it outside the other end.
+inline std::int64_t stepInside(std::int64_t place, std::int64_t length, char boundaryInitial) {
+  if (boundaryInitial == 'N') return place < 0 ? 0 : length - 1;
+  if (boundaryInitial == 'W') return place < 0 ? place + length : place - length;
+  return place < 0 ? -1 - place : 2 * length - 1 - place;
+}
+
 /// Random values, and a node that holds them.
 struct Source {
   explicit Source(const Layout& shape, int seed = 1) : Source(shape, randomValues(shape, seed)) {}
@@ -57,9 +64,7 @@ struct Source {
       const std::int64_t length = layout.dimensions[axis];
       for (std::int64_t& place = index[axis]; place < 0 || place >= length;) {
         if (boundary[0] == 'Z') return 0;
-        if (boundary[0] == 'N') place = place < 0 ? 0 : length - 1;
-        if (boundary[0] == 'W') place += place < 0 ? length : -length;
-        if (boundary[0] == 'R') place = place < 0 ? -1 - place : 2 * length - 1 - place;
+        place = stepInside(place, length, boundary[0]);
       }
     }
     return values[((index[2] * layout.dimensions[1] + index[1]) * layout.dimensions[0] + index[0]) * layout.components +

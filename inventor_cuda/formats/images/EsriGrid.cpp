@@ -29,8 +29,8 @@ Layout layoutOf(const Keys& keys, std::size_t cellCount) {
   const double columns = valueOf(keys, "ncols");
   const double rows = valueOf(keys, "nrows");
   const auto found = static_cast<double>(cellCount);
-  if (!(columns >= 1 && rows >= 1) || columns != std::floor(columns) || rows != std::floor(rows) ||
-      columns * rows != found) {
+  const bool areCounts = columns >= 1 && rows >= 1 && columns == std::floor(columns) && rows == std::floor(rows);
+  if (!areCounts || columns * rows != found) {
     throw Error(concat(found < columns * rows ? "the file is truncated: " : "", "its header promises ",
                        exactText(columns), " x ", exactText(rows), " cells, and it has ", cellCount));
   }

@@ -99,7 +99,7 @@ void readShape(std::string_view text, const Dimensions& pageSize, bool mayHaveCo
   std::string numbers(between(text, "\"shape\": [", "]"));
   std::ranges::replace(numbers, ',', ' ');
   const std::vector<std::string> shape = wordsOf(numbers);
-  std::string letters(between(text, "\"axes\": \"", "\""));
+  std::string letters(between(text, R"("axes": ")", "\""));
   if (letters.size() != shape.size()) letters.assign(shape.size(), 'Q');
   double inPage = 1;
   bool hasSlices = letters.find('Z') != std::string::npos;

@@ -85,7 +85,7 @@ bool isMissing(std::string_view cell) {
 
 std::optional<double> numberIn(std::string_view cell, DecimalMark mark) {
   const bool hasComma = mark == DecimalMark::COMMA;
-  if (const std::optional<double> plain = parseExactly<double>(cell); plain && !(hasComma && cell.find('.') != none))
+  if (const std::optional<double> plain = parseExactly<double>(cell); plain && (!hasComma || cell.find('.') == none))
     return plain;
   constexpr std::size_t longest = 400;
   if (cell.size() > longest || std::ranges::none_of(cell, isDigit)) return std::nullopt;

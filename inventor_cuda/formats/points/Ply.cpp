@@ -65,7 +65,8 @@ class Values {
  private:
   std::size_t lengthOf(const PlyProperty& property) {
     const double length = property.countType ? take(*property.countType) : 1;
-    if (!(length >= 0 && length <= UINT32_MAX)) throw Error(concat("a list has the length ", length));
+    const bool isInRange = length >= 0 && length <= UINT32_MAX;
+    if (!isInRange) throw Error(concat("a list has the length ", length));
     return static_cast<std::size_t>(length);
   }
 
@@ -183,7 +184,9 @@ void addTriangles(std::span<const double> corners, bool isStrip, std::int64_t ve
       start = last + 1;
       continue;
     }
-    if (!(corners[last] >= 0 && corners[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX))))
+    const bool isVertex =
+        corners[last] >= 0 && corners[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX));
+    if (!isVertex)
       throw Error(concat("a face names the vertex ", exactText(corners[last]), ", and there are ", vertexCount,
                          ", counted from 0"));
     if (last < start + 2) continue;

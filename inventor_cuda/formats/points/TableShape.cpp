@@ -167,6 +167,21 @@ std::optional<std::size_t> findOtherHeader(Lines preamble, char delimiter, const
   return header;
 }
 
+/// The count of the lines if there is no row.
+std::size_t findFirstRow(Lines lines, const Fit& fit, const std::vector<bool>& isNumeric,
+                         std::optional<std::size_t> header) {
+  const auto isPastPreamble = [&](std::string_view line) {
+    if (holdsNoCells(line)) return false;
+    const Cells cells = cellsOf(line, fit.delimiter);
+    if (cells.size() == fit.width && holdsOnlyMissingValues(cells)) return true;
+    return header ? numbersIn(cells) > (fit.width > 2 && cells.size() == 1 ? 1 : 0)
+                  : isRow(line, fit.delimiter, isNumeric);
+  };
+  std::size_t index = header ? *header + 1 : 0;
+  while (index < lines.size() && !isPastPreamble(lines[index])) ++index;
+  return index;
+}
+
 }  // namespace
 
 bool holdsNoCells(std::string_view line) {
@@ -206,14 +221,7 @@ TableShape::TableShape(const std::vector<std::string_view>& lines) {
   isNumeric = numericColumnsOf(lines, fit);
   std::optional<std::size_t> header = findPointHeader(lines, fit, isNumeric);
   if (!header && startsWithCountedColumns(lines, delimiter)) header = 0;
-  const auto isPastPreamble = [&](std::string_view line) {
-    if (holdsNoCells(line)) return false;
-    const Cells cells = cellsOf(line, delimiter);
-    if (cells.size() == fit.width && holdsOnlyMissingValues(cells)) return true;
-    return header ? numbersIn(cells) > (fit.width > 2 && cells.size() == 1 ? 1 : 0) : isRow(line, delimiter, isNumeric);
-  };
-  preambleLines = header ? *header + 1 : 0;
-  while (preambleLines < lines.size() && !isPastPreamble(lines[preambleLines])) ++preambleLines;
+  preambleLines = findFirstRow(lines, fit, isNumeric, header);
   if (preambleLines == lines.size()) throw Error("it holds no rows of numbers");
   const Lines preamble = Lines(lines).first(preambleLines);
   if (!header) header = findOtherHeader(preamble, delimiter, isNumeric);
@@ -222,22 +230,25 @@ TableShape::TableShape(const std::vector<std::string_view>& lines) {
     const Cells cells = cellsOf(preamble[index], delimiter);
     if (!isComment(preamble[index]) && cells.size() > 1 && isNumber(cells[0])) doubtfulTitle = index + 1;
   }
+  nameColumns(lines, header, fit.width);
+}
 
+void TableShape::nameColumns(const std::vector<std::string_view>& lines, std::optional<std::size_t> header,
+                             std::size_t width) {
   hasHeader = header.has_value();
   const Cells given = header ? namesIn(lines[*header], delimiter) : Cells{};
   names.assign(given.begin(), given.end());
   // R's write.table gives its row names no heading.
-  if (hasHeader && names.size() + 1 == fit.width && lines[preambleLines].starts_with('"'))
-    names.insert(names.begin(), "");
-  if (hasHeader && (names.size() > fit.width ||
-                    std::find(isNumeric.begin() + std::ssize(names), isNumeric.end(), true) != isNumeric.end())) {
+  if (hasHeader && names.size() + 1 == width && lines[preambleLines].starts_with('"')) names.insert(names.begin(), "");
+  if (header && (names.size() > width ||
+                 std::find(isNumeric.begin() + std::ssize(names), isNumeric.end(), true) != isNumeric.end())) {
     throw Error(concat("it is ambiguous: line ", *header + 1, " names ", names.size(), " columns, and the rows have ",
-                       fit.width,
-                       delimiter == ',' && names.size() < fit.width
+                       width,
+                       delimiter == ',' && names.size() < width
                            ? "; with decimal commas, cells need quotes, or semicolons between them"
                            : ""));
   }
-  for (std::size_t column = names.size(); column < fit.width; ++column)
+  for (std::size_t column = names.size(); column < width; ++column)
     names.push_back(hasHeader ? "" : std::to_string(column + 1));
 }
 

@@ -27,6 +27,9 @@ struct TableShape {
   std::optional<std::size_t> promisedRows;
   /// The number of a line above the rows that starts as a row would.
   std::optional<std::size_t> doubtfulTitle;
+
+ private:
+  void nameColumns(const std::vector<std::string_view>& lines, std::optional<std::size_t> header, std::size_t width);
 };
 
 /// Whether a line is empty, has only delimiters, or is a comment.

@@ -133,7 +133,8 @@ HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile
       {type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors), matrixOf(header, isAnalyze, reading.facts)};
 
   const auto offset = static_cast<double>(header.vox_offset);
-  if (!(offset >= 0 && offset < 0x1p62)) throw Error(concat("its header gives the data offset ", offset));
+  const bool isInRange = offset >= 0 && offset < 0x1p62;
+  if (!isInRange) throw Error(concat("its header gives the data offset ", offset));
   const bool isPair =
       headerFile != reading.input || (isAnalyze ? extensionOf(reading.path) != ".nii" : magic[1] == 'i');
   const std::shared_ptr<Input> data =
