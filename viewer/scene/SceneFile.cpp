@@ -53,14 +53,13 @@ bool hasSceneName(const std::string& path) {
 }
 
 /// Word processors and web pages put these into pasted text, and Coin then complains of something else.
-void requireAsciiSyntax(const std::string& path, std::size_t offset) {
+void requireAsciiSyntax(const std::string& path, std::string_view beforeHeader) {
   std::ifstream file(path, std::ios::binary);
-  file.seekg(static_cast<std::streamoff>(offset));
+  file.seekg(static_cast<std::streamoff>(beforeHeader.size()));
   std::string line;
   if (!std::getline(file, line) || line.find(" ascii") == std::string::npos) return;
   bool isInString = false;
-  const std::string start = startOf(path).substr(0, offset);
-  for (auto number = std::ranges::count(start, '\n') + 2; std::getline(file, line); ++number) {
+  for (auto number = std::ranges::count(beforeHeader, '\n') + 2; std::getline(file, line); ++number) {
     for (std::size_t at = 0; at < line.size() && (isInString || line[at] != '#'); ++at) {
       if (line[at] == '"') isInString = !isInString;
       if (isInString && line[at] == '\\') ++at;
@@ -124,7 +123,7 @@ Ref<SoSeparator> readSceneFile(const std::string& path) {
   // Coin wants the header at the first byte that it reads.
   if (offset != std::string_view::npos && offset > 0) std::fseek(in.getCurFile(), static_cast<long>(offset), SEEK_SET);
   Ref<SoSeparator> root(SoDB::readAll(&in));
-  if (!root && offset != std::string_view::npos) requireAsciiSyntax(path, offset);
+  if (!root && offset != std::string_view::npos) requireAsciiSyntax(path, start.substr(0, offset));
   if (!root) throw ReportedFailure();
   requireNoGroupCycle(*root, path);
   return root;
