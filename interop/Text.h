@@ -5,6 +5,7 @@
 #include <locale>
 #include <sstream>
 #include <string>
+#include <string_view>
 
 #include "interop/ArrayView.h"
 
@@ -17,6 +18,17 @@ std::string concat(const Parts&... parts) {
   text.imbue(std::locale::classic());
   (text << ... << parts);
   return text.str();
+}
+
+constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Of ASCII letters only, whatever the locale.
+inline std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
 }
 
 inline std::string toText(const Dimensions& size) { return concat(size[0], " x ", size[1], " x ", size[2]); }

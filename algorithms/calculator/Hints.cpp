@@ -4,6 +4,7 @@
 #include <array>
 
 #include "algorithms/calculator/Functions.h"
+#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::calculator {
 
@@ -19,8 +20,7 @@ std::string hintForFunction(std::string_view name) {
                                                                                    {"maximum", "max"},
                                                                                    {"length", "hypot"},
                                                                                    {"if", "where"}}};
-  std::string ours(name);
-  for (char& letter : ours) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  std::string ours = lowerCase(name);
   if (ours.starts_with("arc")) ours.replace(0, 3, "a");
   for (const auto& [theirs, known] : synonyms) {
     if (ours == theirs) ours = known;

@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
-bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 bool isInName(char letter) {
   return isDigit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }

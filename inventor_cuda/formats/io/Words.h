@@ -6,11 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "interop/Text.h"
+
 /// Text as files hold it. Nothing here depends on the locale.
 namespace inventor_cuda {
 
 constexpr bool isBlank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
 inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
@@ -30,7 +31,6 @@ inline std::string_view takeWord(std::string_view& text) {
 }
 
 std::vector<std::string> wordsOf(std::string_view text);
-std::string lowerCase(std::string_view text);
 
 /// For a message: in quotes, cut short, and without control characters.
 std::string inQuotes(std::string_view text);
