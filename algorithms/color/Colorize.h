@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "algorithms/color/ValueScale.h"
 #include "interop/Destination.h"
@@ -19,10 +20,11 @@ struct alignas(4) Rgba {
 
 using Palette = std::array<Rgba, 256>;
 
-/// Both are addresses in the stream's context.
+/// The pointers are addresses in the stream's context.
 struct Colors {
   const ValueScale* scale = nullptr;
   const Rgba* palette = nullptr;
+  std::optional<int> onlyComponent;  ///< Goes through the palette, as if the array had no other.
 };
 
 struct Mirroring {

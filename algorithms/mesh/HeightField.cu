@@ -5,13 +5,6 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-Float3 columnOf(const Matrix& matrix, int column) {
-  return {static_cast<float>(matrix[0][column]), static_cast<float>(matrix[1][column]),
-          static_cast<float>(matrix[2][column])};
-}
-
-float lengthOf(Float3 a) { return std::hypot(a.x, a.y, a.z); }
-
 struct HeightSurface {
   PORTABLE Float3 vertexAt(std::int64_t x, std::int64_t y) const {
     const float level = scale->at(heights, y * width + x);
@@ -38,9 +31,9 @@ struct WritePositions {
 }  // namespace
 
 HeightFrame::HeightFrame(const Layout& layout, std::optional<float> height)
-    : origin(columnOf(layout.matrix, 3)), stepX(columnOf(layout.matrix, 0)), stepY(columnOf(layout.matrix, 1)) {
+    : origin(columnOf(layout.matrix, 3).as<float>()), stepX(columnOf(layout.matrix, 0).as<float>()), stepY(columnOf(layout.matrix, 1).as<float>()) {
   const Float3 across = normalOf(stepX, stepY);
-  const Float3 stepZ = columnOf(layout.matrix, 2);
+  const Float3 stepZ = columnOf(layout.matrix, 2).as<float>();
   const Float3 up = lengthOf(stepZ) > 0 ? stepZ * (1 / lengthOf(stepZ)) : across;
   const float longerSide = greaterOf(lengthOf(stepX) * static_cast<float>(layout.dimensions[0] - 1),
                                      lengthOf(stepY) * static_cast<float>(layout.dimensions[1] - 1));

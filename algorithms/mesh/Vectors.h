@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "algorithms/core/Portable.h"
+#include "algorithms/core/Length.h"
+#include "interop/ArrayView.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -11,22 +12,68 @@ struct alignas(8) Float2 {
   float y;
 };
 
-struct Float3 {
-  float x;
-  float y;
-  float z;
+template <class Real>
+struct Vector3 {
+  Real x;
+  Real y;
+  Real z;
 
-  friend PORTABLE Float3 operator+(Float3 a, Float3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  friend PORTABLE Float3 operator-(Float3 a, Float3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-  friend PORTABLE Float3 operator*(Float3 a, float factor) { return {a.x * factor, a.y * factor, a.z * factor}; }
+  friend PORTABLE Vector3 operator+(Vector3 a, Vector3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  friend PORTABLE Vector3 operator-(Vector3 a, Vector3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend PORTABLE Vector3 operator*(Vector3 a, Real factor) { return {a.x * factor, a.y * factor, a.z * factor}; }
+  friend PORTABLE Vector3 operator*(Vector3 a, Vector3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+  friend PORTABLE bool isFinite(Vector3 a) { return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z); }
+  friend PORTABLE Real dot(Vector3 a, Vector3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend PORTABLE Vector3 cross(Vector3 a, Vector3 b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+
+  template <class Other>
+  PORTABLE Vector3<Other> as() const {
+    return {static_cast<Other>(x), static_cast<Other>(y), static_cast<Other>(z)};
+  }
 };
 
-PORTABLE bool isFinite(Float3 a) { return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z); }
+using Float3 = Vector3<float>;
+using Double3 = Vector3<double>;
 
-PORTABLE float dot(Float3 a, Float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+template <class Real>
+PORTABLE Real lengthOf(Vector3<Real> a) {
+  return lengthOf(a.x, a.y, a.z);
+}
 
-PORTABLE Float3 cross(Float3 a, Float3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+PORTABLE Double3 columnOf(const Matrix& matrix, int column) {
+  return {matrix[0][column], matrix[1][column], matrix[2][column]};
+}
+
+/// The three columns of a matrix that moves no origin.
+template <class Real>
+struct Basis {
+  static Basis of(const Matrix& matrix, double factor = 1) {
+    const auto column = [&](int axis) { return (columnOf(matrix, axis) * factor).template as<Real>(); };
+    return {column(0), column(1), column(2)};
+  }
+
+  PORTABLE Vector3<Real> operator*(Vector3<Real> a) const { return x * a.x + y * a.y + z * a.z; }
+
+  Vector3<Real> x;
+  Vector3<Real> y;
+  Vector3<Real> z;
+};
+
+PORTABLE Double3 movedBy(const Matrix& matrix, Double3 point) {
+  return columnOf(matrix, 0) * point.x + columnOf(matrix, 1) * point.y + columnOf(matrix, 2) * point.z +
+         columnOf(matrix, 3);
+}
+
+/// Takes a gradient from the space that `matrix` starts from to the one that it leads to, but for its length.
+inline Basis<float> normalBasisOf(const Matrix& matrix) {
+  const auto [x, y, z] = Basis<double>::of(matrix);
+  const Basis<double> normals{cross(y, z), cross(z, x), cross(x, y)};
+  const double longest = greaterOf(lengthOf(normals.x), greaterOf(lengthOf(normals.y), lengthOf(normals.z)));
+  const double factor = (dot(x, normals.x) < 0 ? -1 : 1) / longest;
+  return {(normals.x * factor).as<float>(), (normals.y * factor).as<float>(), (normals.z * factor).as<float>()};
 }
 
 /// Scales the longest component to 1, so that products neither overflow nor vanish, whatever the world's unit.

@@ -1,22 +1,10 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/mesh/GridNormals.h"
+#include "algorithms/mesh/VectorReader.h"
 #include "algorithms/mesh/VertexArrays.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
-
-struct VectorReader {
-  explicit VectorReader(const ConstArrayView& array) : elements(array), components(array.layout.components) {}
-
-  PORTABLE float part(std::int64_t sample, int component) const {
-    return component < components ? elements.as<float>(sample * components + component) : 0;
-  }
-
-  PORTABLE Float3 at(std::int64_t sample) const { return {part(sample, 0), part(sample, 1), part(sample, 2)}; }
-
-  ElementReader elements;
-  int components;
-};
 
 struct WriteVectors {
   PORTABLE void operator()(std::int64_t sample) const {

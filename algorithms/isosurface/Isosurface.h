@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "algorithms/isosurface/Lattice.h"
+#include "algorithms/mesh/Vectors.h"
+#include "interop/Buffer.h"
+
+namespace inventor_cuda::algorithms {
+
+/// Where the surface crosses the edges that start at a word's samples, by axis.
+struct alignas(16) Crossings {
+  std::array<std::uint32_t, 3> along;
+  std::uint32_t firstVertex;
+};
+
+/// The edge of a vertex, or the cell of a triangle, by the lattice's sample at which it starts.
+struct alignas(16) Site {
+  std::uint32_t x;
+  std::uint32_t y;
+  std::uint32_t z;
+  std::uint32_t kind;  ///< The edge's axis, or the triangle's three edges, a byte each.
+};
+
+/// The surface between the samples that reach a level and the others, as an indexed mesh that faces the others.
+///
+/// As in flying edges, the volume is read once, vertices and triangles are counted and numbered by a prefix sum, and
+/// each is then written once. But the first pass keeps only a bit for each sample, so counting takes 32 cells at a time,
+/// and writing has a thread for each vertex and triangle, however unevenly they are spread.
+class Isosurface {
+ public:
+  /// Waits for the device. The volume has one component, and must last for as long as the mesh is written.
+  void extract(Stream stream, const ConstArrayView& volume, double level, bool isCapped);
+
+  std::int64_t vertexCount() const { return vertexCount_; }
+  std::int64_t triangleCount() const { return triangleCount_; }
+  /// Counts with room to spare, which change seldom while the level moves.
+  std::int64_t vertexRoom() const { return vertexRoom_; }
+  std::int64_t triangleRoom() const { return triangleRoom_; }
+
+  void writePositions(Stream stream, Float3* positions) const;
+  void writeNormals(Stream stream, Float3* normals) const;
+  void writeIndices(Stream stream, std::uint32_t* indices) const;
+
+ private:
+  ConstArrayView volume_;
+  double level_ = 0;
+  Lattice lattice_;
+  std::int64_t vertexCount_ = 0;
+  std::int64_t triangleCount_ = 0;
+  std::int64_t vertexRoom_ = 0;
+  std::int64_t triangleRoom_ = 0;
+
+  Buffer cases_;
+  Buffer masks_;
+  Buffer crossings_;
+  Buffer counts_;
+  Buffer scanScratch_;
+  Buffer vertexSites_;
+  Buffer triangleSites_;
+};
+
+}  // namespace inventor_cuda::algorithms
