@@ -18,12 +18,13 @@ struct SampleColors {
         first(colors.onlyComponent.value_or(0)),
         scale(colors.scale),
         palette(colors.palette),
-        perOpaque(1 / opaqueLevel(array.layout.type)) {}
+        perOpaque(1 / opaqueLevel(array.layout.type)),
+        hidesInfinity(colors.hidesInfinity) {}
 
   PORTABLE float level(std::int64_t sample, int component) const {
     const std::int64_t element = sample * stride + first + component;
-    return component == colorComponents(components) ? values.shown<float>(element) * perOpaque
-                                                    : scale->at(values, element);
+    if (component == colorComponents(components)) return values.shown<float>(element) * perOpaque;
+    return hidesInfinity ? scale->finiteAt(values, element) : scale->at(values, element);
   }
 
   /// `levels(component)` gives a level, which may be interpolated.
@@ -54,6 +55,7 @@ struct SampleColors {
   const ValueScale* scale;
   const Rgba* palette;
   float perOpaque;
+  bool hidesInfinity;
 };
 
 /// `place` counts through linear memory, and `x` and `y` serve a surface.

@@ -28,6 +28,21 @@ struct ValueScale {
     return apply(values.shown<double>(index));
   }
 
+  /// NaN for an infinite value too. Any other gives a level that is fit to interpolate.
+  PORTABLE float finiteAt(const ElementReader& values, std::int64_t index) const {
+    const float level = at(values, index);
+    if (!isLogarithmic && std::abs(level) <= farthestLevel) return level;
+    return std::isfinite(values.shown<double>(index)) ? clamped(level, -farthestLevel, farthestLevel) : NAN;
+  }
+
+  /// The value at a level.
+  double valueAt(double level) const { return isLogarithmic ? low * std::exp2(level / factor) : low + level / factor; }
+
+  bool isEmpty() const { return factor == 0; }
+  bool operator==(const ValueScale&) const = default;
+
+  static constexpr float farthestLevel = 1e6F;
+
   double low;
   double factor;
   float floatLow;

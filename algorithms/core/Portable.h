@@ -9,8 +9,10 @@
 
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #else
 #define UNROLL
+#define NO_UNROLL
 #endif
 
 /// Defines the code, and keeps its text under `name` for kernels that are compiled at run time.
@@ -34,6 +36,12 @@ PORTABLE constexpr T lesserOf(T a, T b) {
 template <class T>
 PORTABLE constexpr T greaterOf(T a, T b) {
   return a < b ? b : a;
+}
+
+/// NaN gives `low`.
+template <class T>
+PORTABLE constexpr T clamped(T value, T low, T high) {
+  return lesserOf(greaterOf(low, value), high);
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -1,0 +1,175 @@
+#include <limits>
+
+#include "algorithms/core/ForEach.h"
+#include "algorithms/volume/Levels.h"
+
+#ifdef __CUDACC__
+#include "algorithms/volume/LevelTexture.cuh"
+#endif
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+constexpr int smallBrick = 4;
+constexpr int largeBrick = 8;
+
+/// A source loads in one step and converts in another, so that a thread can have several loads under way.
+struct AnySource {
+  using Texel = float;
+
+  PORTABLE float load(std::int64_t index) const { return scale.finiteAt(values, index); }
+  static PORTABLE float levelOf(float level) { return level; }
+  static PORTABLE float texelOf(float level) { return level; }
+
+  ElementReader values;
+  ValueScale scale;
+};
+
+template <class T>
+struct LinearSource {
+  using Texel = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
+
+  PORTABLE T load(std::int64_t index) const { return values[index]; }
+
+  PORTABLE float levelOf(T value) const {
+    const auto number = static_cast<float>(value);
+    constexpr float farthest = ValueScale::farthestLevel;
+    return std::isfinite(number) ? clamped((number - low) * factor, -farthest, farthest) : NAN;
+  }
+
+  PORTABLE Texel texelOf(T value) const {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<Texel>(value - std::numeric_limits<T>::lowest());
+    } else {
+      return levelOf(value);
+    }
+  }
+
+  const T* values;
+  float low;
+  float factor;
+};
+
+template <class Visitor>
+void visitSource(const ConstArrayView& volume, const ValueScale& scale, const Visitor& visitor) {
+  visitType(volume.layout.type, [&](auto tag) {
+    using T = typename decltype(tag)::Type;
+    if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
+      if (scale.suitsFloat) {
+        return visitor(LinearSource<T>{static_cast<const T*>(volume.data), scale.floatLow, scale.floatFactor});
+      }
+    }
+    visitor(AnySource{ElementReader(volume), scale});
+  });
+}
+
+template <class Source>
+void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& grid, float* levels, LevelRange* ranges) {
+#pragma omp parallel for
+  for (std::int64_t brickRow = 0; brickRow < grid.count[1] * grid.count[2]; ++brickRow) {
+    LevelRange* const row = ranges + brickRow * grid.count[0];
+    std::fill_n(row, grid.count[0], LevelRange{});
+    for (int line = 0; line < grid.side * grid.side; ++line) {
+      const std::int64_t y = brickRow % grid.count[1] * grid.side + line % grid.side;
+      const std::int64_t z = brickRow / grid.count[1] * grid.side + line / grid.side;
+      if (y >= size[1] || z >= size[2]) continue;
+      const std::int64_t first = (z * size[1] + y) * size[0];
+      const int shift = std::countr_zero<unsigned>(grid.side);
+      for (std::int64_t x = 0; x < size[0]; ++x) {
+        const float level = levels[first + x] = source.levelOf(source.load(first + x));
+        row[x >> shift].include(level, level);
+      }
+    }
+  }
+}
+
+#ifdef __CUDACC__
+constexpr int copyThreads = 128;
+
+/// A block takes a row of bricks, and a thread the samples in it that have one x.
+template <int side, class Source>
+__global__ void __launch_bounds__(copyThreads)
+    copyKernel(const Source source, Int3 size, const BrickGrid grid, cudaSurfaceObject_t surface, LevelRange* ranges) {
+  using Texel = typename Source::Texel;
+  const int x = blockIdx.x * copyThreads + threadIdx.x;
+  const int firstY = blockIdx.y * side;
+  const int firstZ = blockIdx.z * side;
+  LevelRange range;
+  for (int z = firstZ; x < size.x && z < min(firstZ + side, size.z); ++z) {
+    decltype(source.load(0)) values[side];
+    UNROLL
+    for (int row = 0; row < side; ++row) {
+      values[row] = source.load((std::int64_t{z} * size.y + min(firstY + row, size.y - 1)) * size.x + x);
+    }
+    UNROLL
+    for (int row = 0; row < side; ++row) {
+      const float level = source.levelOf(values[row]);
+      range.include(level, level);
+      if (firstY + row < size.y) surf3Dwrite(source.texelOf(values[row]), surface, x * sizeof(Texel), firstY + row, z);
+    }
+  }
+  UNROLL
+  for (int lanes = 1; lanes < side; lanes *= 2) {
+    range.include(__shfl_xor_sync(~0U, range.least, lanes), __shfl_xor_sync(~0U, range.most, lanes));
+  }
+  if (x < size.x && x % side == 0) ranges[grid.indexOf(x / side, blockIdx.y, blockIdx.z)] = range;
+}
+
+template <class Source>
+void copyOnCuda(Stream stream, const Source& source, const Dimensions& size, const BrickGrid& grid,
+                std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
+  using Texel = typename Source::Texel;
+  if (!texture || !texture->suits(stream.context(), size, sizeof(Texel))) {
+    texture.reset();
+    texture = std::make_shared<LevelTexture>(stream.context(), size, sizeof(Texel));
+  }
+  launch(stream, grid.side == smallBrick ? copyKernel<smallBrick, Source> : copyKernel<largeBrick, Source>,
+         dim3(divideRoundingUp<std::int64_t>(size[0], copyThreads), grid.count[1], grid.count[2]), copyThreads, source,
+         Vector3<std::int64_t>{size[0], size[1], size[2]}.as<int>(), grid, texture->surface(), ranges);
+  reader.texture = texture->texture();
+  if constexpr (std::is_integral_v<Texel>) {
+    reader.gain = source.factor * std::numeric_limits<Texel>::max();
+    reader.bias = (std::numeric_limits<decltype(source.load(0))>::lowest() - source.low) * source.factor;
+  }
+}
+#endif
+
+struct ReadLevel {
+  PORTABLE void operator()(std::int64_t index) const {
+    result[index] = levels.at(start + step * static_cast<float>(index));
+  }
+
+  LevelReader levels;
+  Float3 start;
+  Float3 step;
+  float* result;
+};
+
+}  // namespace
+
+void Levels::copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale) {
+  const Dimensions& size = volume.layout.dimensions;
+  // Small bricks fit closer around what shows, and cost more to keep up.
+  grid_.side = volume.layout.sampleCount() <= 1 << 25 ? smallBrick : largeBrick;
+  for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
+  auto* const ranges = ranges_.reserveFor<LevelRange>(stream.context(), grid_.total());
+  reader_ = {.rowLength = size[0],
+             .sliceLength = size[0] * size[1],
+             .last = Vector3<std::int64_t>{size[0] - 1, size[1] - 1, size[2] - 1}.as<float>()};
+  visitSource(volume, scale, [&](const auto& source) {
+#ifdef __CUDACC__
+    if (!stream.isHost()) return copyOnCuda(stream, source, size, grid_, texture_, ranges, reader_);
+#endif
+    auto* const levels = hostLevels_.reserveFor<float>(stream.context(), volume.layout.sampleCount());
+    copyOnHost(source, size, grid_, levels, ranges);
+    reader_.memory = levels;
+  });
+}
+
+void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host) {
+  Buffer result;
+  forEachIndex(stream, count, ReadLevel{levels, start, step, result.reserveFor<float>(stream.context(), count)});
+  stream.download(host, result.data(), count * sizeof(float));
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "algorithms/color/ValueScale.h"
+#include "algorithms/mesh/Vectors.h"
+#include "interop/Buffer.h"
+
+namespace inventor_cuda::algorithms {
+
+using Int3 = Vector3<int>;
+
+/// Interpolates levels at any place among the samples, which lie at whole numbers. Next to a NaN it gives NaN.
+struct LevelReader {
+  PORTABLE float at(Float3 place) const {
+#ifdef __CUDA_ARCH__
+    return tex3D<float>(texture, place.x + 0.5F, place.y + 0.5F, place.z + 0.5F) * gain + bias;
+#else
+    const Float3 inside{clamped(place.x, 0.0F, last.x), clamped(place.y, 0.0F, last.y), clamped(place.z, 0.0F, last.z)};
+    const Int3 below = inside.as<int>();
+    const Float3 weight = inside - below.as<float>();
+    const float* const first = memory + below.x + below.y * rowLength + below.z * sliceLength;
+    const std::int64_t x = weight.x > 0 ? 1 : 0;
+    const std::int64_t y = weight.y > 0 ? rowLength : 0;
+    const std::int64_t z = weight.z > 0 ? sliceLength : 0;
+    const auto mix = [](float from, float to, float share) { return from + (to - from) * share; };
+    const auto inRow = [&](const float* row) { return mix(row[0], row[x], weight.x); };
+    const auto inSlice = [&](const float* slice) { return mix(inRow(slice), inRow(slice + y), weight.y); };
+    return mix(inSlice(first), inSlice(first + z), weight.z);
+#endif
+  }
+
+  std::uint64_t texture = 0;
+  float gain = 1;
+  float bias = 0;
+  const float* memory = nullptr;
+  std::int64_t rowLength = 0;
+  std::int64_t sliceLength = 0;
+  Float3 last{};  ///< The place of the last sample.
+};
+
+/// The least and the greatest of some levels, NaN apart.
+struct alignas(8) LevelRange {
+  PORTABLE void include(float low, float high) {
+    least = lesserOf(least, low);
+    most = greaterOf(most, high);
+  }
+
+  float least = INFINITY;
+  float most = -INFINITY;
+};
+
+/// Cubes of samples.
+struct BrickGrid {
+  PORTABLE std::int64_t indexOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    return (z * count[1] + y) * count[0] + x;
+  }
+  std::int64_t total() const { return count[0] * count[1] * count[2]; }
+
+  int side = 0;
+  Dimensions count{};
+};
+
+class LevelTexture;
+
+/// A copy of a volume that rays can sample: a 3D texture on a GPU, where 8 and 16 bits stay as small as they are.
+class Levels {
+ public:
+  /// The volume has one component, and neither it nor the scale is empty.
+  void copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale);
+
+  const LevelReader& reader() const { return reader_; }
+  const BrickGrid& grid() const { return grid_; }
+  /// Of each brick's own samples.
+  const LevelRange* ranges() const { return static_cast<const LevelRange*>(ranges_.data()); }
+
+ private:
+  LevelReader reader_;
+  BrickGrid grid_;
+  Buffer ranges_;
+  Buffer hostLevels_;
+  std::shared_ptr<LevelTexture> texture_;
+};
+
+/// Writes the levels at `count` places on a line to the host. Waits for the device.
+void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host);
+
+}  // namespace inventor_cuda::algorithms

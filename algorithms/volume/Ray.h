@@ -1,0 +1,66 @@
+#pragma once
+
+#include "algorithms/volume/EmptySpace.h"
+
+namespace inventor_cuda::algorithms {
+
+/// The part of a line that lies within some limits.
+struct Stretch {
+  /// Keeps the places at which height + slope * place is not negative.
+  PORTABLE void narrow(float height, float slope) {
+    if (slope > 0) from = greaterOf(from, -height / slope);
+    if (slope < 0) to = lesserOf(to, -height / slope);
+    if (slope == 0 && height < 0) to = -INFINITY;
+  }
+
+  /// To the box around the samples, of which `last` is the last.
+  PORTABLE void narrowToBox(Float3 origin, Float3 direction, Float3 last) {
+    const auto along = [&](float start, float slope, float end) {
+      narrow(start + 0.5F, slope);
+      narrow(end + 0.5F - start, -slope);
+    };
+    along(origin.x, direction.x, last.x);
+    along(origin.y, direction.y, last.y);
+    along(origin.z, direction.z, last.z);
+  }
+
+  PORTABLE bool exists() const { return from < to; }
+
+  float from;
+  float to;
+};
+
+/// A ray among a volume's samples. Distances count samples from where it enters.
+struct Ray {
+  PORTABLE Float3 at(float distance) const { return start + direction * distance; }
+
+  /// It stops at even steps, which start at another place in each pixel so that they form no bands.
+  PORTABLE float stopAfter(float distance) const {
+    return (std::floor(quickQuotient(distance, step) - phase) + 1 + phase) * step;
+  }
+
+  PORTABLE Int3 brickAt(const BrickGrid& grid, float distance) const {
+    const Float3 place = at(distance) * quickQuotient(1, static_cast<float>(grid.side));
+    const auto within = [&](float brick, int axis) {
+      return clamped(static_cast<int>(brick), 0, static_cast<int>(grid.count[axis]) - 1);
+    };
+    return {within(place.x, 0), within(place.y, 1), within(place.z, 2)};
+  }
+
+  /// Where it leaves the bricks that are fewer than `reach` from one along each axis.
+  PORTABLE float exitFrom(const BrickGrid& grid, Int3 brick, int reach) const {
+    const auto along = [&](int index, float from, float slope) {
+      const int wall = (index + (slope > 0 ? reach : 1 - reach)) * grid.side;
+      return slope == 0 ? INFINITY : quickQuotient(static_cast<float>(wall) - from, slope);
+    };
+    return lesserOf(along(brick.x, start.x, direction.x),
+                    lesserOf(along(brick.y, start.y, direction.y), along(brick.z, start.z, direction.z)));
+  }
+
+  Float3 start;
+  Float3 direction;  ///< Of length 1.
+  float step;
+  float phase;
+};
+
+}  // namespace inventor_cuda::algorithms
