@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(InventorCuda VERSION 0.2.0 DESCRIPTION "GPU compute nodes for the Coin3D scene graph" LANGUAGES CXX)
+project(InventorCuda VERSION 0.3.0 DESCRIPTION "GPU compute nodes for the Coin3D scene graph" LANGUAGES CXX)
 
 option(INVENTOR_CUDA_WITH_CUDA "Use the CUDA toolkit, if there is one" ON)
 option(INVENTOR_CUDA_WITH_FFTW "Use FFTW, which is under the GPL, for FFTs on the CPU" ON)

@@ -46,6 +46,8 @@ class Context : public std::enable_shared_from_this<Context> {
   /// Null where results always reach OpenGL through host memory.
   virtual GlSharing* glSharing() = 0;
   virtual std::size_t freeMemory() = 0;
+  /// Gives the driver what the context keeps for later allocations. Waits for the device.
+  virtual void returnSpareMemory() {}
   /// Whether kernels can use memory that the application got elsewhere.
   virtual bool canAddress(const void* memory) = 0;
 

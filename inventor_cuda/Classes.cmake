@@ -33,3 +33,8 @@ inventor_cuda_class(shapes/SoCudaTexture2 "Textures the shapes after it with an 
 inventor_cuda_class(shapes/SoCudaMeshShape "The base of all shapes that kernels write the vertices of")
 inventor_cuda_class(shapes/SoCudaHeightField "A lit surface whose heights are an array")
 inventor_cuda_class(shapes/SoCudaShape "Points, lines, triangles or a grid from arrays")
+inventor_cuda_class(shapes/SoCudaVolume "A volume, drawn by casting rays")
+inventor_cuda_class(shapes/SoCudaSlice "A plane through a volume, which later slices can overlay")
+inventor_cuda_class(shapes/SoCudaIsosurface "The surface at one level of a volume")
+inventor_cuda_class(shapes/SoCudaPointCloud "Many millions of points, drawn by kernels")
+inventor_cuda_class(shapes/SoCudaDetail "The index and the value of a picked sample")

@@ -25,7 +25,7 @@ struct Colors {
   const ValueScale* scale = nullptr;
   const Rgba* palette = nullptr;
   std::optional<int> onlyComponent;  ///< Goes through the palette, as if the array had no other.
-  bool hidesInfinity = false;  ///< As NaN is hidden.
+  bool hidesInfinity = false;        ///< As NaN is hidden.
 };
 
 struct Mirroring {

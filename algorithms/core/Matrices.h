@@ -19,7 +19,9 @@ Matrix transposed(const Matrix& matrix);
 /// Nothing if the matrix is singular or not finite.
 std::optional<Matrix> inverse(const Matrix& matrix);
 
-PORTABLE double dot(const Vector4& a, const Vector4& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
+PORTABLE double dot(const Vector4& a, const Vector4& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
 
 PORTABLE Vector4 product(const Matrix& matrix, const Vector4& column) {
   return {dot(matrix[0], column), dot(matrix[1], column), dot(matrix[2], column), dot(matrix[3], column)};

@@ -10,7 +10,9 @@ namespace {
 
 using Edges = std::vector<int>;
 
-int edgeBetween(int corner, int other) { return 8 * std::countr_zero(static_cast<unsigned>(corner ^ other)) + (corner & other); }
+int edgeBetween(int corner, int other) {
+  return 8 * std::countr_zero(static_cast<unsigned>(corner ^ other)) + (corner & other);
+}
 
 bool shareFace(int edge, int other) {
   const int runAlong = 1 << edge / 8 | 1 << other / 8;

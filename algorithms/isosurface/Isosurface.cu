@@ -33,7 +33,8 @@ struct FindWholeCells {
     std::uint32_t whole = ~0U;
     UNROLL
     for (int row = 0; row < 4; ++row)
-      whole &= lattice.bits(finite, x, y + row % 2, z + row / 2) & lattice.nextBits(finite, x, y + row % 2, z + row / 2);
+      whole &=
+          lattice.bits(finite, x, y + row % 2, z + row / 2) & lattice.nextBits(finite, x, y + row % 2, z + row / 2);
     cells[lattice.wordAt(x, y, z)] = whole;
   }
 
@@ -130,7 +131,8 @@ struct ListSites {
     if (next.triangles == end.triangles) return;
     masks.forEachCutCell(word, masks.cornersAt(x, y, z), [&](int bit, const CubeCase& cell) {
       for (int first = 0; first < 3 * cell.triangleCount; first += 3)
-        triangles[next.triangles++] = siteAt(bit, cell.edges[first] | cell.edges[first + 1] << 8 | cell.edges[first + 2] << 16);
+        triangles[next.triangles++] =
+            siteAt(bit, cell.edges[first] | cell.edges[first + 1] << 8 | cell.edges[first + 2] << 16);
     });
   }
 

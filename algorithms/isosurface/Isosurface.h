@@ -25,8 +25,8 @@ struct alignas(16) Site {
 /// The surface between the samples that reach a level and the others, as an indexed mesh that faces the others.
 ///
 /// As in flying edges, the volume is read once, vertices and triangles are counted and numbered by a prefix sum, and
-/// each is then written once. But the first pass keeps only a bit for each sample, so counting takes 32 cells at a time,
-/// and writing has a thread for each vertex and triangle, however unevenly they are spread.
+/// each is then written once. But the first pass keeps only a bit for each sample, so counting takes 32 cells at a
+/// time, and writing has a thread for each vertex and triangle, however unevenly they are spread.
 class Isosurface {
  public:
   /// Waits for the device. The volume has one component, and must last for as long as the mesh is written.

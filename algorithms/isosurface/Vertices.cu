@@ -102,7 +102,8 @@ struct WriteIndices {
 
   PORTABLE std::uint32_t vertexOn(const Site& cell, std::uint32_t edge) const {
     const std::uint32_t x = cell.x + (edge & 1);
-    const Crossings word = crossings[lattice.wordAt(x / samplesPerWord, cell.y + (edge >> 1 & 1), cell.z + (edge >> 2 & 1))];
+    const Crossings word =
+        crossings[lattice.wordAt(x / samplesPerWord, cell.y + (edge >> 1 & 1), cell.z + (edge >> 2 & 1))];
     const std::uint32_t own = 1U << x % samplesPerWord;
     std::uint32_t vertex = word.firstVertex;
     UNROLL
@@ -131,10 +132,10 @@ void Isosurface::writeNormals(Stream stream, Float3* normals) const {
 }
 
 void Isosurface::writeIndices(Stream stream, std::uint32_t* indices) const {
-  forEachIndex(stream, triangleCount_,
-               WriteIndices{lattice_, static_cast<const Site*>(triangleSites_.data()),
-                            static_cast<const Crossings*>(crossings_.data()), volume_.layout.signedSampleVolume() < 0,
-                            indices});
+  forEachIndex(
+      stream, triangleCount_,
+      WriteIndices{lattice_, static_cast<const Site*>(triangleSites_.data()),
+                   static_cast<const Crossings*>(crossings_.data()), volume_.layout.signedSampleVolume() < 0, indices});
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -31,7 +31,9 @@ struct WritePositions {
 }  // namespace
 
 HeightFrame::HeightFrame(const Layout& layout, std::optional<float> height)
-    : origin(columnOf(layout.matrix, 3).as<float>()), stepX(columnOf(layout.matrix, 0).as<float>()), stepY(columnOf(layout.matrix, 1).as<float>()) {
+    : origin(columnOf(layout.matrix, 3).as<float>()),
+      stepX(columnOf(layout.matrix, 0).as<float>()),
+      stepY(columnOf(layout.matrix, 1).as<float>()) {
   const Float3 across = normalOf(stepX, stepY);
   const Float3 stepZ = columnOf(layout.matrix, 2).as<float>();
   const Float3 up = lengthOf(stepZ) > 0 ? stepZ * (1 / lengthOf(stepZ)) : across;

@@ -66,7 +66,8 @@ struct Tester {
   PORTABLE void meetLine(Double3 start, Double3 end, Meeting& meeting) const {
     const auto across = [&](Double3 vector) { return vector - ray.direction * dot(vector, ray.direction); };
     const Double3 run = across(end - start);
-    const double share = dot(run, run) > 0 ? lesserOf(greaterOf(-dot(across(start), run) / dot(run, run), 0.0), 1.0) : 0;
+    const double share =
+        dot(run, run) > 0 ? lesserOf(greaterOf(-dot(across(start), run) / dot(run, run), 0.0), 1.0) : 0;
     const Double3 nearest = start + (end - start) * share;
     meeting.weights = {1 - share, share, 0};
     meeting.distance = dot(nearest, ray.direction);

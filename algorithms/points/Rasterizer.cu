@@ -209,7 +209,8 @@ struct Resolve {
     }
     const float dome = quickQuotient(1, 1 + slopes * 0.08F);
     // The side of a pixel keeps the rounding errors of a flat cloud from counting as its depth.
-    return cue ? dome * (1 - clamped(0.2F + 0.16F * (behind - cue->mean) / (cue->deviation + side), 0.0F, 0.55F)) : dome;
+    return cue ? dome * (1 - clamped(0.2F + 0.16F * (behind - cue->mean) / (cue->deviation + side), 0.0F, 0.55F))
+               : dome;
   }
 
   const Pixel* pixels;
@@ -246,19 +247,22 @@ void Rasterizer::rasterize(Stream stream, const Points& points, const Viewpoint&
   if (style.size > 1) {
     auto* const widened = widened_.reserveFor<Pixel>(stream.context(), view.width * height);
     forEach(stream, {view.width, height, 1}, Widen{pixels, width, 1, style.size, widened, view.width});
-    forEach(stream, {view.width, view.height, 1}, Widen{widened, view.width, view.width, style.size, pixels, view.width});
+    forEach(stream, {view.width, view.height, 1},
+            Widen{widened, view.width, view.width, style.size, pixels, view.width});
   }
   hasDepthCue_ = style.isShaded && !points.values;
   if (!hasDepthCue_) return;
   auto* const samples = depthSamples_.reserveFor<DepthSamples>(stream.context(), 1);
-  forEachIndex(stream, DepthSamples::count,
-               SampleDepth{positions, static_cast<std::uint64_t>(layout.sampleCount()), depthPlaneOf(pivoted), samples});
+  forEachIndex(
+      stream, DepthSamples::count,
+      SampleDepth{positions, static_cast<std::uint64_t>(layout.sampleCount()), depthPlaneOf(pivoted), samples});
   forEachIndex(stream, 1, SummarizeDepths{samples});
 }
 
 void Rasterizer::resolve(Stream stream, const Viewpoint& view, const PointStyle& style, Destination layer) const {
   const auto* const cue = hasDepthCue_ ? static_cast<const DepthSamples*>(depthSamples_.data()) : nullptr;
-  forEach(stream, {view.width, view.height, 1}, Resolve(static_cast<const Pixel*>(pixels_.data()), cue, view, style, layer));
+  forEach(stream, {view.width, view.height, 1},
+          Resolve(static_cast<const Pixel*>(pixels_.data()), cue, view, style, layer));
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -67,7 +67,8 @@ struct Paint {
 
 }  // namespace
 
-Cut::Cut(const Dimensions& size, const Vector4& plane, bool isLinear) : size_(size), plane_(plane), isLinear_(isLinear) {
+Cut::Cut(const Dimensions& size, const Vector4& plane, bool isLinear)
+    : size_(size), plane_(plane), isLinear_(isLinear) {
   for (int axis = 0; axis < 2; ++axis) {
     if (std::abs(plane[axis]) > std::abs(plane[through_])) through_ = axis;
   }

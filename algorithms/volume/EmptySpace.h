@@ -10,7 +10,7 @@ namespace inventor_cuda::algorithms {
 /// What a ray may pass over. A brick reaches from its first sample to the next brick's first.
 struct BrickMap {
   BrickGrid grid;
-  const float* peaks = nullptr;             ///< No level in the brick is higher.
+  const float* peaks = nullptr;              ///< No level in the brick is higher.
   const std::uint8_t* clearances = nullptr;  ///< Every brick that is fewer away along each axis is transparent.
 };
 

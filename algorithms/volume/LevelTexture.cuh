@@ -73,10 +73,12 @@ class LevelTexture {
                          " allows ", limit, " a side"));
     }
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(
-        8 * texelBytes_, 0, 0, 0, texelBytes_ == sizeof(float) ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned);
+        8 * texelBytes_, 0, 0, 0,
+        texelBytes_ == sizeof(float) ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned);
     cudaArray_t array = nullptr;
     const auto attempt = [&] {
-      return cudaMalloc3DArray(&array, &format, make_cudaExtent(size_[0], size_[1], size_[2]), cudaArraySurfaceLoadStore);
+      return cudaMalloc3DArray(&array, &format, make_cudaExtent(size_[0], size_[1], size_[2]),
+                               cudaArraySurfaceLoadStore);
     };
     cudaError_t status = attempt();
     if (failed(status)) {

@@ -27,7 +27,8 @@ struct AnySource {
 
 template <class T>
 struct LinearSource {
-  using Texel = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
+  using Texel =
+      std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
 
   PORTABLE T load(std::int64_t index) const { return values[index]; }
 
@@ -64,7 +65,8 @@ void visitSource(const ConstArrayView& volume, const ValueScale& scale, const Vi
 }
 
 template <class Source>
-void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& grid, float* levels, LevelRange* ranges) {
+void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& grid, float* levels,
+                LevelRange* ranges) {
 #pragma omp parallel for
   for (std::int64_t brickRow = 0; brickRow < grid.count[1] * grid.count[2]; ++brickRow) {
     LevelRange* const row = ranges + brickRow * grid.count[0];

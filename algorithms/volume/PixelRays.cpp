@@ -53,11 +53,13 @@ PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySe
     const Double3 start = inEye(-1);
     const Double3 way = inEye(0) - start;
     const Double3 direction = way * (-1 / way.z);
-    return std::array{movedBy(*fromEye, start + direction * (centre + start.z)), Basis<double>::of(*fromEye) * direction};
+    return std::array{movedBy(*fromEye, start + direction * (centre + start.z)),
+                      Basis<double>::of(*fromEye) * direction};
   };
   const auto overPixels = [&](int part) {
     const Double3 first = rayAt(0, 0)[part];
-    return OverPixels{first.as<float>(), (rayAt(1, 0)[part] - first).as<float>(), (rayAt(0, 1)[part] - first).as<float>()};
+    return OverPixels{first.as<float>(), (rayAt(1, 0)[part] - first).as<float>(),
+                      (rayAt(0, 1)[part] - first).as<float>()};
   };
   origins = overPixels(0);
   directions = overPixels(1);

@@ -37,7 +37,8 @@ struct PixelRays {
     if (!meetsVolume) return layer.store(x, y, {});
 
     const LayerPixel depths = hasDepths ? layer.load(x, y) : LayerPixel{~0U, ~0U};
-    Marcher marcher(volume, lighting, {origin + direction * stretch.from, direction * (1 / speed), step, phaseAt(x, y)});
+    Marcher marcher(volume, lighting,
+                    {origin + direction * stretch.from, direction * (1 / speed), step, phaseAt(x, y)});
     LayerPixel colors{};
     float distance = 0;
     NO_UNROLL
@@ -60,7 +61,8 @@ struct PixelRays {
 
   /// The R2 sequence, in which neighbours differ widely.
   static PORTABLE float phaseAt(int x, int y) {
-    const std::uint32_t turn = static_cast<std::uint32_t>(x) * 3242174889U + static_cast<std::uint32_t>(y) * 2447445414U;
+    const std::uint32_t turn =
+        static_cast<std::uint32_t>(x) * 3242174889U + static_cast<std::uint32_t>(y) * 2447445414U;
     return static_cast<float>(turn >> 8) * 0x1p-24F;
   }
 

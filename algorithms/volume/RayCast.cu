@@ -19,8 +19,8 @@ __global__ void __launch_bounds__(tileWidth* tileHeight) rayKernel(const __grid_
 
 }  // namespace
 
-void castRays([[maybe_unused]] Stream stream, const RayVolume& volume, const Viewpoint& view, const RaySettings& settings,
-              const ScreenRegion& region, Destination layer) {
+void castRays([[maybe_unused]] Stream stream, const RayVolume& volume, const Viewpoint& view,
+              const RaySettings& settings, const ScreenRegion& region, Destination layer) {
   const PixelRays rays(volume, view, settings, region, layer);
 #ifdef __CUDACC__
   if (!stream.isHost()) {

@@ -74,6 +74,11 @@ class CudaContext final : public Context {
     return freeBytes;
   }
 
+  void returnSpareMemory() override {
+    synchronize(stream_.get());
+    if (pool_) failed(cudaMemPoolTrimTo(pool_.get(), 0));
+  }
+
   bool canAddress(const void* memory) override {
     const DeviceScope scope(device().cudaIndex);
     cudaPointerAttributes found{};
@@ -136,8 +141,7 @@ class CudaContext final : public Context {
   }
 
   [[noreturn]] void throwOutOfMemory(std::size_t bytes) {
-    synchronize(stream_.get());
-    if (pool_) failed(cudaMemPoolTrimTo(pool_.get(), 0));
+    returnSpareMemory();
     throw OutOfMemory(device().name, bytes, freeMemory());
   }
 

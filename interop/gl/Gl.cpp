@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -63,6 +64,25 @@ void checkGlStorage(std::size_t bytes) {
                        bytesToText(bytes), ") with error ", error),
                 ErrorCode::OUT_OF_MEMORY);
   }
+}
+
+void requireTextureFits(std::int64_t width, std::int64_t height) {
+  if (const GLint limit = glInteger(GL_MAX_TEXTURE_SIZE); std::max(width, height) > limit) {
+    throw Error(concat("an image of ", width, " x ", height, " is too large for a texture: ", glRendererName(),
+                       " allows ", limit, " a side"));
+  }
+}
+
+GLint glInteger(GLenum query) {
+  GLint value = 0;
+  glGetIntegerv(query, &value);
+  return value;
+}
+
+GLuint newTextureName() {
+  GLuint name = 0;
+  glGenTextures(1, &name);
+  return name;
 }
 
 }  // namespace inventor_cuda

@@ -3,6 +3,7 @@
 #include <GL/glew.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "interop/Error.h"
@@ -28,20 +29,9 @@ void clearGlErrors();
 /// Throws an Error if OpenGL has refused the storage that was asked for since clearGlErrors().
 void checkGlStorage(std::size_t bytes);
 
-/// Gives the host program its buffer binding back.
-class BufferBinding {
- public:
-  BufferBinding(GLenum target, GLenum query, GLuint name) : target_(target) {
-    glGetIntegerv(query, &previous_);
-    glBindBuffer(target, name);
-  }
-  BufferBinding(const BufferBinding&) = delete;
-  BufferBinding& operator=(const BufferBinding&) = delete;
-  ~BufferBinding() { glBindBuffer(target_, static_cast<GLuint>(previous_)); }
+void requireTextureFits(std::int64_t width, std::int64_t height);
 
- private:
-  GLenum target_;
-  GLint previous_ = 0;
-};
+GLint glInteger(GLenum query);
+GLuint newTextureName();
 
 }  // namespace inventor_cuda

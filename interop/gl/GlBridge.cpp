@@ -89,13 +89,13 @@ void GlBridge::writeThroughHost(Context& context, Batch batch) {
       SharedObject& object = *write->object;
       const std::size_t bytes = object.usedBytes();
       object.unregister();
-      void* result = object.staging_.reserve(context, object.heldBytes());
-      write->write(context.stream(), {.memory = result});
-      if (!context.isHost()) {
-        context.stream().download(object.pinned_.reserve(context, object.heldBytes()), result, bytes);
-        result = object.pinned_.data();
-      }
-      object.upload(result);
+      void* const staging = object.staging_.reserve(context, object.heldBytes());
+      void* const host = context.isHost() ? staging : object.pinned_.reserve(context, object.heldBytes());
+      if (write->isRead) object.download(host);
+      if (write->isRead && host != staging) context.stream().upload(staging, host, bytes);
+      write->write(context.stream(), {.memory = staging});
+      if (host != staging) context.stream().download(host, staging, bytes);
+      object.upload(host);
       tally(&Counters::bytesToDevice, static_cast<std::int64_t>(bytes));
     });
   }

@@ -16,6 +16,7 @@ struct GlWrite {
   SharedObject* object;
   Context* context;
   std::function<void(Stream, Destination)> write;
+  bool isRead = false;         ///< `write` finds what OpenGL has put there.
   std::exception_ptr failure;  ///< Set by the hand-over if this object could not be filled.
 };
 

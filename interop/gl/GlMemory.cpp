@@ -1,6 +1,6 @@
 #include "interop/gl/GlMemory.h"
 
-#include "interop/gl/Gl.h"
+#include "interop/gl/Bindings.h"
 
 #include <array>
 #include <mutex>

@@ -27,6 +27,8 @@ class SharedObject {
   virtual std::size_t usedBytes() const = 0;
   virtual std::size_t heldBytes() const { return usedBytes(); }
   virtual void upload(const void* host) = 0;
+  /// Only an object that kernels also read has this.
+  virtual void download(void* /*host*/) {}
 
   /// Called once OpenGL has the new contents, by either route.
   virtual void written() {}

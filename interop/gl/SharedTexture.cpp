@@ -1,47 +1,15 @@
 #include "interop/gl/SharedTexture.h"
 
-#include "interop/gl/Gl.h"
+#include "interop/gl/Bindings.h"
 
 #include <algorithm>
 
-#include "interop/Error.h"
 #include "interop/Tally.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
 
 constexpr std::size_t texelBytes = 4;
-
-GLuint newTextureName() {
-  GLuint name = 0;
-  glGenTextures(1, &name);
-  return name;
-}
-
-/// Binds a texture for editing from tightly packed host memory, and then restores what Coin believes is set.
-class TextureEdit {
- public:
-  explicit TextureEdit(GLuint name) : unpackBuffer_(GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, 0) {
-    glGetIntegerv(GL_TEXTURE_BINDING_2D, &previous_);
-    glBindTexture(GL_TEXTURE_2D, name);
-    glPushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
-    glPixelStorei(GL_UNPACK_ALIGNMENT, texelBytes);
-    for (const GLenum setting : {GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS}) {
-      glPixelStorei(setting, 0);
-    }
-  }
-  TextureEdit(const TextureEdit&) = delete;
-  TextureEdit& operator=(const TextureEdit&) = delete;
-  ~TextureEdit() {
-    glPopClientAttrib();
-    glBindTexture(GL_TEXTURE_2D, static_cast<GLuint>(previous_));
-  }
-
- private:
-  BufferBinding unpackBuffer_;
-  GLint previous_ = 0;
-};
 
 }  // namespace
 
@@ -55,12 +23,7 @@ SharedTexture::~SharedTexture() {
 
 void SharedTexture::resize(std::int64_t width, std::int64_t height) {
   if (width == width_ && height == height_) return;
-  GLint limit = 0;
-  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
-  if (std::max(width, height) > limit) {
-    throw Error(concat("an image of ", width, " x ", height, " is too large for a texture: ", glRendererName(),
-                       " allows ", limit, " a side"));
-  }
+  requireTextureFits(width, height);
   unregister();
   width_ = height_ = 0;
   const TextureEdit edit(name());

@@ -47,13 +47,19 @@ ScaleRule Coloring::imageRuleOf(const SoCudaColorMap* colorMap, const Layout& la
   return layout.type == ElementType::UINT16 ? ScaleRule{0, 65535, false} : ScaleRule{0, 1, true};
 }
 
-void Coloring::update(Array& values, const SoCudaColorMap* colorMap, const ScaleRule& rule) {
+void Coloring::update(Array& values, const SoCudaColorMap* colorMap, const ScaleRule& rule,
+                      std::optional<int> onlyComponent) {
   Context& context = values.context();
-  const int components = values.layout().components;
+  const int components = onlyComponent ? 1 : values.layout().components;
+  const int first = onlyComponent.value_or(0);
   auto* const scale = scaleMemory_.reserveFor<algorithms::ValueScale>(context, 1);
-  algorithms::resolveScale(context.stream(), rule, rule.followsData ? values.boundsOnDevice() : nullptr, components,
-                           scale);
+  algorithms::resolveScale(context.stream(), rule, rule.followsData ? values.boundsOnDevice() + first : nullptr,
+                           components, scale);
   colors_.scale = scale;
+  colors_.onlyComponent = onlyComponent;
+  legend_.reset();
+  if (hasLegend(colorMap) && components <= 2)
+    legend_ = {colorMap, rule.resolve(rule.followsData ? &values.bounds()[first] : nullptr, components)};
   updatePalette(context, colorMap);
 
   isTranslucent_ = components <= 2 && std::ranges::any_of(palette_, [](Rgba color) { return color.alpha < 255; });

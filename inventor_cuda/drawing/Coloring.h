@@ -6,6 +6,7 @@
 
 #include "algorithms/color/Colorize.h"
 #include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/drawing/Legend.h"
 
 namespace inventor_cuda {
 
@@ -13,7 +14,8 @@ namespace inventor_cuda {
 class Coloring {
  public:
   /// `colorMap` may be null. The range is found on the device.
-  void update(Array& values, const SoCudaColorMap* colorMap, const algorithms::ScaleRule& rule);
+  void update(Array& values, const SoCudaColorMap* colorMap, const algorithms::ScaleRule& rule,
+              std::optional<int> onlyComponent = std::nullopt);
 
   /// The rule of a colour map, or the range of the data if there is none.
   static algorithms::ScaleRule ruleOf(const SoCudaColorMap* colorMap);
@@ -26,6 +28,8 @@ class Coloring {
   /// Whether some colours may be neither opaque nor NaN's.
   bool isTranslucent() const { return isTranslucent_; }
 
+  const std::optional<LegendSource>& legend() const { return legend_; }
+
  private:
   void updatePalette(Context& context, const SoCudaColorMap* colorMap);
 
@@ -35,7 +39,10 @@ class Coloring {
   std::optional<SbUniqueId> paletteSource_;
   algorithms::Colors colors_;
   bool isTranslucent_ = false;
+  std::optional<LegendSource> legend_;
 };
+
+inline bool hasLegend(const SoCudaColorMap* colorMap) { return colorMap && colorMap->legend.getValue() != ""; }
 
 /// The scale that `rule` gives, on the host. Waits for the device if the rule follows the data.
 algorithms::ValueScale scaleOnHost(Array& values, const algorithms::ScaleRule& rule);

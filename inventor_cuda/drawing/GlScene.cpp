@@ -7,6 +7,7 @@
 #include <Inventor/misc/SoContextHandler.h>
 
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/drawing/Screen.h"
 
 namespace inventor_cuda {
 namespace {
@@ -61,6 +62,13 @@ GlCopy* GlScene::currentCopy(Drawable& drawable) {
   if (entry.version != drawable.evaluator().version()) updateShown();
   entry.isShown = true;
   return entry.copy.get();
+}
+
+std::shared_ptr<Screen> GlScene::screenFor(Context& context) {
+  std::erase_if(screens_, [](const auto& item) { return item.second.expired(); });
+  std::shared_ptr<Screen> screen = screens_[&context].lock();
+  if (!screen) screens_[&context] = screen = std::make_shared<Screen>(bridge_, context);
+  return screen;
 }
 
 void GlScene::updateShown() {

@@ -8,6 +8,8 @@
 
 namespace inventor_cuda {
 
+class Screen;
+
 /// All that one OpenGL context draws of ours. It lives until Coin is told that the context is being destroyed.
 class GlScene {
  public:
@@ -19,6 +21,9 @@ class GlScene {
   /// If the drawable is stale, so are probably others, and a hand-over costs the same for all as for one.
   /// So this updates every stale drawable that has been drawn since its last update.
   GlCopy* currentCopy(Drawable& drawable);
+
+  /// It lasts for as long as some copy holds it.
+  std::shared_ptr<Screen> screenFor(Context& context);
 
   ~GlScene();
 
@@ -35,6 +40,7 @@ class GlScene {
 
   GlBridge bridge_;
   std::map<Drawable*, Entry> entries_;
+  std::map<const Context*, std::weak_ptr<Screen>> screens_;
 };
 
 }  // namespace inventor_cuda

@@ -37,6 +37,8 @@ ConstArrayView viewOf(const std::vector<Item>& items, ElementType type, int comp
 
 HostMesh::HostMesh(const Mesh& mesh, Context& context)
     : primitive_(mesh.primitive),
+      cornersEach_(mesh.cornersPerPrimitive()),
+      isStrip_(mesh.isStrip()),
       isClockwise_(mesh.isClockwise),
       positions_(fetch<algorithms::Float3>(mesh, Mesh::POSITIONS, context)),
       normals_(fetch<algorithms::Float3>(mesh, Mesh::NORMALS, context)),
@@ -51,19 +53,12 @@ HostMesh::HostMesh(const Mesh& mesh, Context& context)
   }
 }
 
-int HostMesh::cornersPerPrimitive() const {
-  using enum Mesh::Primitive;
-  if (primitive_ == POINTS) return 1;
-  return primitive_ == LINES || primitive_ == LINE_STRIP ? 2 : 3;
-}
-
 void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::uint32_t>)>& visit) const {
-  const bool isStrip = primitive_ == Mesh::Primitive::LINE_STRIP || primitive_ == Mesh::Primitive::TRIANGLE_STRIPS;
-  const auto count = static_cast<std::size_t>(cornersPerPrimitive());
+  const auto count = static_cast<std::size_t>(cornersEach_);
   std::array<std::uint32_t, 3> storage{};
   const std::span corners(storage.data(), count);
   std::size_t stripStart = 0;
-  for (std::size_t first = 0; first + count <= indices_.size(); first += isStrip ? 1 : count) {
+  for (std::size_t first = 0; first + count <= indices_.size(); first += isStrip_ ? 1 : count) {
     std::copy_n(&indices_[first], count, corners.begin());
     if (corners[0] == algorithms::restartIndex) stripStart = first + 1;
     const auto exists = [&](std::uint32_t index) {
@@ -71,7 +66,7 @@ void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::ui
     };
     if (!std::ranges::all_of(corners, exists)) continue;
     // Every other triangle of a strip runs the other way round.
-    if (count == 3 && (isStrip && (first - stripStart) % 2 == 1) != isClockwise_) std::swap(corners[0], corners[1]);
+    if (count == 3 && (isStrip_ && (first - stripStart) % 2 == 1) != isClockwise_) std::swap(corners[0], corners[1]);
     visit(corners);
   }
 }
@@ -99,7 +94,7 @@ void HostMesh::save(const std::string& filename) const {
     forEachPrimitive([&](std::span<const std::uint32_t> primitive) {
       for (const std::uint32_t corner : primitive) corners.push_back(newIndices[corner]);
     });
-    arrays.indices = viewOf(corners, ElementType::UINT32, cornersPerPrimitive());
+    arrays.indices = viewOf(corners, ElementType::UINT32, cornersEach_);
   }
   writeMeshFile(filename, arrays);
 }

@@ -18,9 +18,6 @@ class HostMesh {
  public:
   HostMesh(const Mesh& mesh, Context& context);
 
-  /// 1 for points, 2 for lines and 3 for triangles.
-  int cornersPerPrimitive() const;
-
   /// Gives the vertices of each primitive that has no hole in it, triangles counter-clockwise.
   void forEachPrimitive(const std::function<void(std::span<const std::uint32_t>)>& visit) const;
 
@@ -34,6 +31,8 @@ class HostMesh {
 
  private:
   Mesh::Primitive primitive_;
+  int cornersEach_;
+  bool isStrip_;
   bool isClockwise_;
   std::vector<algorithms::Float3> positions_;
   std::vector<algorithms::Float3> normals_;

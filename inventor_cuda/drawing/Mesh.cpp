@@ -1,5 +1,11 @@
 #include "inventor_cuda/drawing/Mesh.h"
 
+#include <algorithm>
+
+#include "algorithms/mesh/VertexArrays.h"
+#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/drawing/Samples.h"
+
 namespace inventor_cuda {
 
 void Mesh::setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring) {
@@ -15,6 +21,41 @@ void Mesh::setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring) {
                           [=](Stream stream, algorithms::Float2* texCoords) {
                             algorithms::writeGridTexCoords(stream, grid, mirroring, texCoords);
                           });
+}
+
+void Mesh::setVectors(Part part, const Stamp& stamp, const ConstArrayView& source) {
+  const auto width = static_cast<int>(itemBytes[part] / sizeof(float));
+  set<float>(part, stamp,
+             [=](Stream stream, float* vectors) { algorithms::writeVectors(stream, source, width, vectors); });
+}
+
+void Mesh::setPositions(const Stamp& stamp, const ConstArrayView& source) {
+  setVectors(POSITIONS, stamp, source);
+  positions = source;
+  vertexCount = source.layout.sampleCount();
+}
+
+void Mesh::sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices) {
+  sampled = volume;
+  sampleOf = [size = volume.layout.dimensions, toIndices](Stream /*stream*/, const algorithms::Hit& hit) {
+    return sampleNearest(size, movedBy(toIndices, hit.point.as<double>()));
+  };
+}
+
+int Mesh::cornersPerPrimitive() const {
+  if (primitive == Primitive::POINTS) return 1;
+  return primitive == Primitive::LINES || primitive == Primitive::LINE_STRIP ? 2 : 3;
+}
+
+SbBox3f boundsOfVertices(Array& vertices) {
+  const Array::Bounds& bounds = vertices.bounds();
+  SbBox3f box(0, 0, 0, 0, 0, 0);
+  for (int axis = 0; axis < std::min(vertices.layout().components, 3); ++axis) {
+    if (bounds[axis].count == 0) return {};
+    box.getMin()[axis] = static_cast<float>(bounds[axis].min);
+    box.getMax()[axis] = static_cast<float>(bounds[axis].max);
+  }
+  return box;
 }
 
 }  // namespace inventor_cuda

@@ -7,10 +7,15 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "algorithms/mesh/Grid.h"
+#include "algorithms/pick/Pick.h"
+#include "inventor_cuda/drawing/Legend.h"
 
 namespace inventor_cuda {
+
+class Array;
 
 /// A shape's geometry, as recipes that write it to any memory, OpenGL's or not.
 struct Mesh {
@@ -42,6 +47,17 @@ struct Mesh {
   /// Sets the counts, the indices and the texture coordinates.
   void setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring);
 
+  /// From real samples of any type.
+  void setVectors(Part part, const Stamp& stamp, const ConstArrayView& source);
+  /// Sets the vertex count too.
+  void setPositions(const Stamp& stamp, const ConstArrayView& source);
+
+  /// Makes a pick tell of the volume's sample that is nearest to it.
+  void sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices);
+
+  /// 1 for points, 2 for lines and 3 for triangles.
+  int cornersPerPrimitive() const;
+  bool isStrip() const { return primitive == Primitive::LINE_STRIP || primitive == Primitive::TRIANGLE_STRIPS; }
   bool has(Part part) const { return static_cast<bool>(parts[part].write); }
   std::int64_t count(Part part) const { return !has(part) ? 0 : part == INDICES ? indexCount : vertexCount; }
   std::size_t bytes(Part part) const { return static_cast<std::size_t>(count(part)) * itemBytes[part]; }
@@ -60,6 +76,16 @@ struct Mesh {
   std::array<Recipe, PART_COUNT> parts;
   std::function<SbBox3f()> bounds;  ///< May wait for the device.
   bool isTranslucent = false;
+  std::optional<LegendSource> legend;
+
+  /// If the positions are an array already, a pick need not write them.
+  std::optional<ConstArrayView> positions;
+  /// The array that a pick tells of. Without `sampleOf` it has a sample for each vertex.
+  ConstArrayView sampled;
+  std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
+
+  /// The outline of a flat shape that is drawn over earlier ones in its plane.
+  std::vector<algorithms::Double3> overlayCorners;
 
   /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
   bool isTwoSided = false;
@@ -67,5 +93,8 @@ struct Mesh {
   std::optional<SbPlane> ceiling;
   bool isClockwise = false;
 };
+
+/// Of the finite coordinates. Waits for the device.
+SbBox3f boundsOfVertices(Array& vertices);
 
 }  // namespace inventor_cuda

@@ -78,7 +78,7 @@ void MeshBuffers::plan(std::vector<GlWrite>& writes) {
   }
 }
 
-void MeshBuffers::draw(SoGLRenderAction& action) const {
+void MeshBuffers::draw(SoGLRenderAction& action) {
   SoState* state = action.getState();
   if (!mesh_->has(Mesh::NORMALS)) SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);
   if (!mesh_->has(Mesh::TEX_COORDS) &&
@@ -89,7 +89,8 @@ void MeshBuffers::draw(SoGLRenderAction& action) const {
   material.sendFirst();
   if (mesh_->isTwoSided) {
     const bool lightsBack = !mesh_->ceiling || !isSeenFromAbove(state, *mesh_->ceiling);
-    SoGLShapeHintsElement::forceSend(state, !mesh_->isClockwise, FALSE, lightsBack);
+    const bool isMirrored = SoModelMatrixElement::get(state).det3() < 0;
+    SoGLShapeHintsElement::forceSend(state, mesh_->isClockwise == isMirrored, FALSE, lightsBack);
   }
 
   std::optional<OpacityTexture> opacity;

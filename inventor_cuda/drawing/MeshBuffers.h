@@ -4,22 +4,20 @@
 #include <optional>
 
 #include "interop/gl/SharedBuffer.h"
-#include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/ShapeCopy.h"
 
 class SoState;
 
 namespace inventor_cuda {
 
 /// A mesh in one GL context: a buffer for each part.
-class MeshBuffers final : public GlCopy {
+class MeshBuffers final : public ShapeCopy {
  public:
   MeshBuffers(const Mesh& mesh, Evaluator& evaluator) : mesh_(&mesh), evaluator_(&evaluator) {}
 
   void plan(std::vector<GlWrite>& writes) override;
-
-  /// Changes elements of the action's state, so the caller pushes that first.
-  void draw(SoGLRenderAction& action) const;
+  void draw(SoGLRenderAction& action) override;
 
  private:
   struct Part {

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "inventor_cuda/drawing/Coloring.h"
+
 namespace {
 
 using Stops = std::span<const std::uint32_t>;
@@ -57,8 +59,18 @@ SoCudaColorMap::SoCudaColorMap() {
   SO_NODE_ADD_EMPTY_MFIELD(opacity);
   SO_NODE_ADD_FIELD(range, (0, 0));
   SO_NODE_ADD_FIELD(scale, (LINEAR));
+  SO_NODE_ADD_FIELD(legend, (""));
   inventor_cuda::defineEnum(map, {"GRAY", "VIRIDIS", "TERRAIN", "MAGMA", "INFERNO", "PLASMA", "SEISMIC"});
   inventor_cuda::defineEnum(scale, {"LINEAR", "LOG"});
+}
+
+SoCudaColorMap::~SoCudaColorMap() = default;
+
+void SoCudaColorMap::GLRender(SoGLRenderAction* action) {
+  using namespace inventor_cuda;
+  const algorithms::ScaleRule rule{range.getValue()[0], range.getValue()[1], false, scale.getValue() == LOG};
+  const algorithms::ValueScale values = rule.resolve(nullptr, 1);
+  if (hasLegend(this) && !values.isEmpty()) Legend::show(*action, LegendSource{this, values});
 }
 
 SbColor4f SoCudaColorMap::getColor(float level) const {

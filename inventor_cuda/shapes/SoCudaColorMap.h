@@ -4,8 +4,15 @@
 #include <Inventor/fields/SoMFColor.h>
 #include <Inventor/fields/SoMFFloat.h>
 #include <Inventor/fields/SoSFEnum.h>
+#include <Inventor/fields/SoSFString.h>
 #include <Inventor/fields/SoSFVec2f.h>
 #include <inventor_cuda/SceneFileIo.h>
+
+#include <memory>
+
+namespace inventor_cuda {
+class Legend;
+}
 
 /// Turns values into colours, for the node whose `colorMap` field holds it. Complex data shows as its magnitude.
 class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNode> {
@@ -32,11 +39,21 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   /// A LOG range that follows the input covers at most six decades below the maximum.
   SoSFEnum scale;
 
+  /// A title, for a labelled colour bar at the right of the picture. It shows wherever a node draws with this map, or
+  /// where the map itself is in the scene with a `range`.
+  SoSFString legend;
+
   /// The colour at a level from 0, the start of the range, to 1.
   SbColor4f getColor(float level) const;
 
   SbBool affectsState() const override { return FALSE; }
+  void GLRender(SoGLRenderAction* action) override;
 
  protected:
-  ~SoCudaColorMap() override = default;
+  ~SoCudaColorMap() override;
+
+ private:
+  friend class inventor_cuda::Legend;
+
+  mutable std::unique_ptr<inventor_cuda::Legend> drawnLegend_;
 };

@@ -78,6 +78,8 @@ Mesh SoCudaHeightField::describe(Evaluator& run, bool /*isForDrawing*/) const {
   }
   mesh.bounds = [&heights, rule, frame, grid] { return boundsOf(heights, rule, frame, grid); };
   mesh.isTranslucent = coloring.isTranslucent();
+  mesh.legend = coloring.legend();
+  mesh.sampled = heights.view();
   mesh.isTwoSided = true;
   mesh.ceiling = ceilingOf(frame);
   mesh.isClockwise = frame.isMirrored;

@@ -1,6 +1,7 @@
 #include <Inventor/actions/SoCallbackAction.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoGetPrimitiveCountAction.h>
+#include <Inventor/actions/SoRayPickAction.h>
 #include <Inventor/elements/SoCacheElement.h>
 #include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
@@ -11,6 +12,8 @@
 #include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/drawing/HostMesh.h"
 #include "inventor_cuda/drawing/MeshBuffers.h"
+#include "inventor_cuda/drawing/Overlays.h"
+#include "inventor_cuda/drawing/Picking.h"
 
 using namespace inventor_cuda;
 
@@ -26,6 +29,12 @@ void sortAsOneObject(SoState* state) {
   }
 }
 
+/// Blends, whatever the type, and keeps overlays in the scene's order, which sorting by distance would not.
+void blendAsOverlay(SoState* state, int rank) {
+  if (rank > 0 || SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND)
+    SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::DELAYED_BLEND);
+}
+
 }  // namespace
 
 class SoCudaMeshShape::Geometry final : public Drawable {
@@ -37,10 +46,10 @@ class SoCudaMeshShape::Geometry final : public Drawable {
 
   void draw(SoGLRenderAction& action) {
     const DisplayListPause pause(action.getState()->isCacheOpen());
-    if (const auto* buffers = static_cast<MeshBuffers*>(glCopyFor(action))) buffers->draw(action);
+    if (auto* copy = static_cast<ShapeCopy*>(glCopyFor(action))) evaluator().use([&] { copy->draw(action); });
   }
 
-  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<MeshBuffers>(mesh_, evaluator()); }
+  std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, evaluator()); }
 
  private:
   void describe() override { mesh_ = node_->describe(evaluator(), true); }
@@ -56,6 +65,10 @@ SoCudaMeshShape::SoCudaMeshShape() : geometry_(std::make_unique<Geometry>(*this)
 }
 
 SoCudaMeshShape::~SoCudaMeshShape() = default;
+
+std::unique_ptr<ShapeCopy> SoCudaMeshShape::makeGlCopy(const Mesh& mesh, Evaluator& run) const {
+  return std::make_unique<MeshBuffers>(mesh, run);
+}
 
 void SoCudaMeshShape::notify(SoNotList* list) {
   geometry_->evaluator().noticeTouch(*list);
@@ -83,11 +96,20 @@ void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
   if ((SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0) return;
   const Mesh* mesh = geometry_->mesh();
   if (!mesh) return;
+  Legend::show(*action, mesh->legend);
   state->push();
   if (mesh->isTranslucent) SoShapeStyleElement::setTransparentMaterial(state, TRUE);
   sortAsOneObject(state);
+  if (!mesh->overlayCorners.empty()) blendAsOverlay(state, overlayRank(*action, mesh->overlayCorners));
   if (shouldGLRender(action)) geometry_->draw(*action);
   state->pop();
+}
+
+void SoCudaMeshShape::rayPick(SoRayPickAction* action) {
+  const Mesh* mesh = shouldRayPick(action) ? geometry_->mesh() : nullptr;
+  if (!mesh) return;
+  computeObjectSpaceRay(action);
+  geometry_->evaluator().use([&] { pickMesh(*action, *this, *mesh, geometry_->evaluator().context()); });
 }
 
 void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
@@ -122,7 +144,7 @@ void SoCudaMeshShape::generatePrimitives(SoAction* action) {
     SoLazyElement::setPacked(state, this, static_cast<int>(colors.size()), colors.data(), mesh->isTranslucent);
   }
   constexpr std::array kinds{POINTS, LINES, TRIANGLES};
-  beginShape(action, kinds[host->cornersPerPrimitive() - 1]);
+  beginShape(action, kinds[mesh->cornersPerPrimitive() - 1]);
   host->forEachPrimitive([&](std::span<const std::uint32_t> corners) {
     for (const std::uint32_t corner : corners) {
       const SoPrimitiveVertex vertex = host->vertex(corner);

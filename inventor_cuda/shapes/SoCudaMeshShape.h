@@ -8,11 +8,13 @@
 
 namespace inventor_cuda {
 class Evaluator;
+class ShapeCopy;
 struct Mesh;
 }  // namespace inventor_cuda
 
-/// A shape whose vertices kernels write straight into OpenGL's buffers. It obeys transforms, lights, materials,
-/// textures, draw style and clip planes. Picks and primitive callbacks copy the mesh to the host.
+/// A shape of points, lines or triangles that kernels make. It obeys transforms, lights, materials, textures, draw
+/// style and clip planes. Its box and its picks, which have an SoCudaDetail, are found on the device. Primitive
+/// callbacks copy the mesh to the host.
 class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoShape>,
                                           public inventor_cuda::ErrorSource {
   SO_NODE_ABSTRACT_HEADER(SoCudaMeshShape);
@@ -26,6 +28,7 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
   std::string getErrorMessage() override;
   void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
+  void rayPick(SoRayPickAction* action) override;
   void getPrimitiveCount(SoGetPrimitiveCountAction* action) override;
   void computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) override;
 
@@ -39,6 +42,9 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
 
   /// For the library's own shapes. What serves only the lighting is left out unless `isForDrawing`.
   virtual inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const = 0;
+  /// The usual copy is the mesh in OpenGL's buffers.
+  virtual std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
+                                                               inventor_cuda::Evaluator& run) const;
 
   std::unique_ptr<Geometry> geometry_;
 };

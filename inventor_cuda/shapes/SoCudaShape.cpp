@@ -7,6 +7,8 @@
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"
 #include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/Samples.h"
+#include "inventor_cuda/drawing/VertexFields.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;
@@ -26,25 +28,13 @@ struct ShapeArrays {
     checkVectors(node.vertices, vertices, 2);
     checkVectors(node.normals, normals, 3);
     checkVectors(node.texCoords, texCoords, 1);
-    checkCount(node.colors, colors);
+    requireVertexCount(node.colors, colors, *vertices);
     if (indices) checkIndices(node);
   }
 
-  void checkCount(const SoSFNode& field, const Array* array) const {
-    if (array && array->layout().sampleCount() != vertexCount()) {
-      throw FieldError(
-          field, concat("there are ", array->layout().sampleCount(), " samples for ", vertexCount(), " vertices"));
-    }
-  }
-
   void checkVectors(const SoSFNode& field, const Array* array, int fewestComponents) const {
-    if (!array) return;
-    if (isComplex(array->layout().type)) throw FieldError(field, "the array must be real, and is complex");
-    if (array->layout().components < fewestComponents) {
-      throw FieldError(field, concat("it needs ", fewestComponents, " to 4 components, and the array has ",
-                                     array->layout().components));
-    }
-    checkCount(field, array);
+    requireVectors(field, array, fewestComponents);
+    requireVertexCount(field, array, *vertices);
   }
 
   void checkIndices(const SoCudaShape& node) const {
@@ -76,6 +66,11 @@ struct ShapeArrays {
 
 std::int64_t capacityOf(const Array& indices) { return indices.capacity() * indices.layout().components; }
 
+std::int64_t vertexAt(Stream stream, ConstArrayView indices, std::int64_t corner) {
+  indices.layout.components = 1;
+  return std::llround(valuesAt(stream, indices, corner)[0]);
+}
+
 /// Gives each corner of an indexed mesh a vertex of its own, which a facet's normal needs.
 class Unwelder {
  public:
@@ -100,22 +95,6 @@ class Unwelder {
 
   std::array<Copy, Mesh::PART_COUNT> copies_;
 };
-
-SbBox3f boundsOf(Array& vertices) {
-  const Array::Bounds& bounds = vertices.bounds();
-  SbBox3f box(0, 0, 0, 0, 0, 0);
-  for (int axis = 0; axis < std::min(vertices.layout().components, 3); ++axis) {
-    if (bounds[axis].count == 0) return {};
-    box.getMin()[axis] = static_cast<float>(bounds[axis].min);
-    box.getMax()[axis] = static_cast<float>(bounds[axis].max);
-  }
-  return box;
-}
-
-void setVectors(Mesh& mesh, Mesh::Part part, const Mesh::Stamp& stamp, const ConstArrayView& source) {
-  const auto width = static_cast<int>(Mesh::itemBytes[part] / sizeof(float));
-  mesh.set<float>(part, stamp, [=](Stream stream, float* vectors) { writeVectors(stream, source, width, vectors); });
-}
 
 }  // namespace
 
@@ -148,11 +127,16 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
 
   Mesh mesh;
   const ConstArrayView positions = viewOf(Mesh::POSITIONS, *arrays.vertices);
-  mesh.vertexCount = positions.layout.sampleCount();
+  mesh.setPositions(stampOf(*arrays.vertices), positions);
   mesh.indexCapacity = arrays.indices ? capacityOf(*arrays.indices) : 0;
   mesh.vertexCapacity = unwelds ? mesh.indexCapacity : arrays.vertices->capacity();
-  mesh.bounds = [array = arrays.vertices] { return boundsOf(*array); };
-  setVectors(mesh, Mesh::POSITIONS, stampOf(*arrays.vertices), positions);
+  mesh.bounds = [array = arrays.vertices] { return boundsOfVertices(*array); };
+  mesh.sampled = (arrays.colors ? arrays.colors : arrays.vertices)->view();
+  if (unwelds) {
+    mesh.sampleOf = [corners = arrays.indices->view()](Stream stream, const Hit& hit) {
+      return vertexAt(stream, corners, hit.nearestVertex);
+    };
+  }
 
   Mesh::Stamp computedNormals = stampOf(*arrays.vertices);
   computedNormals.details[1] = type;
@@ -171,9 +155,9 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   }
   mesh.isTwoSided = mesh.has(Mesh::NORMALS) && !arrays.normals;
 
-  if (arrays.normals) setVectors(mesh, Mesh::NORMALS, stampOf(*arrays.normals), arrays.normals->view());
+  if (arrays.normals) mesh.setVectors(Mesh::NORMALS, stampOf(*arrays.normals), arrays.normals->view());
   if (arrays.texCoords)
-    setVectors(mesh, Mesh::TEX_COORDS, stampOf(*arrays.texCoords), viewOf(Mesh::TEX_COORDS, *arrays.texCoords));
+    mesh.setVectors(Mesh::TEX_COORDS, stampOf(*arrays.texCoords), viewOf(Mesh::TEX_COORDS, *arrays.texCoords));
   if (arrays.indices && !unwelds) {
     mesh.indexCount = arrays.indices->layout().elementCount();
     mesh.set<std::uint32_t>(
@@ -189,6 +173,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
                    [source = viewOf(Mesh::COLORS, *arrays.colors), shades = coloring.colors()](
                        Stream stream, Rgba* out) { colorize(stream, source, shades, {}, {out}); });
     mesh.isTranslucent = coloring.isTranslucent();
+    mesh.legend = coloring.legend();
   }
   return mesh;
 }

@@ -30,6 +30,7 @@ class SoCudaTexture2::Texture final : public Drawable {
     const DisplayListPause pause(action.getState()->isCacheOpen());
     auto* copy = static_cast<TextureCopy*>(glCopyFor(action));
     if (!copy || picture_.image.layout.sampleCount() == 0) return nullptr;
+    Legend::show(action, legend_);
     // The thresholds are those of Coin's own textures.
     return copy->imageFor(action.getState(), {.linear = quality >= 0.2F,
                                               .mipmapped = quality >= 0.5F,
@@ -48,10 +49,12 @@ class SoCudaTexture2::Texture final : public Drawable {
         !isInteger(image.layout.type) &&
         std::ranges::any_of(values.bounds(), [](const Statistics& finite) { return finite.nanCount > 0; });
     picture_ = {image, &node_->input, coloring.colors(), coloring.isTranslucent() || hasHoles};
+    legend_ = coloring.legend();
   }
 
   SoCudaTexture2* node_;
   Picture picture_;
+  std::optional<LegendSource> legend_;
 };
 
 SO_CUDA_NODE_SOURCE(SoCudaTexture2, SoNode)

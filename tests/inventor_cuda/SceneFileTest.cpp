@@ -38,11 +38,16 @@ const std::string everyClass = R"(
   SoCudaCalculator { a USE fill  b USE fill  c USE fill  d USE fill  t 1  u 2  v 3  expression [ "a * t", "b" ]
                      dimensions 6 5 1  boundary WRAP  doublePrecision TRUE }
   DEF reduced SoCudaReduce { input USE fill  operation MAX  axis Y }
-  DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG }
+  DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG
+                           legend "a \"title\"" }
   SoCudaTexture2 { input USE noise  colorMap USE map  model DECAL  wrapS CLAMP  wrapT CLAMP }
   SoCudaHeightField { input USE buffer  colorMap USE map  height 3 }
   SoCudaShape { shapeType LINES  vertices USE noise  normals USE noise  colors USE noise  colorMap USE map
                 texCoords USE noise  indices USE buffer }
+  SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2 }
+  SoCudaSlice { input USE noise  colorMap USE map  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
+  SoCudaIsosurface { input USE reduced  level 0  capped TRUE }
+  SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
   DEF cube Cube { width = SoCudaStatistics { input USE buffer } . max })";
 
 std::string withoutFieldsLines(const std::string& text) {

@@ -36,6 +36,7 @@ void view(const Options& options) {
   for (int frames = 0; !window.isClosing() && frames != options.frames;) {
     if (options.stats) stats.beginFrame();
     clock.tick();
+    stage.setHurried(window.isDragging());
     if ((isStale || options.frames) && window.isVisible()) {
       isStale = false;
       stage.draw(window.pixelSize());

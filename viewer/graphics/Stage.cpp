@@ -10,15 +10,19 @@
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoPerspectiveCamera.h>
 #include <Inventor/nodes/SoText2.h>
+#include <inventor_cuda/SoCudaVolume.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 
 #include "graphics/CameraMoves.h"
 
 namespace viewer {
 namespace {
+
+constexpr float usualComplexity = 0.5F;
 
 Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
   const SbBool searchedKits = SoBaseKit::isSearchingChildren();
@@ -67,6 +71,10 @@ Stage::Stage(SoNode& scene, const Options& options, const SbRotation& orientatio
     headlight_ = new SoDirectionalLight;
     root_->addChild(headlight_);
   }
+  if (findFirst(scene, SoCudaVolume::getClassTypeId())) {
+    complexity_ = new SoComplexity;
+    root_->addChild(complexity_);
+  }
   root_->addChild(&scene);
   cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
   camera_ = static_cast<SoCamera*>(tailOf(*cameraPath_));
@@ -110,7 +118,19 @@ void Stage::draw(const SbVec2s& size) {
   size_ = size;
   fitClippingPlanes();
   if (headlight_) aimHeadlight();
+  const auto start = std::chrono::steady_clock::now();
   renderer_.draw(*root_, size, background_);
+  if (complexity_ && complexity_->value.getValue() == usualComplexity)
+    fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void Stage::setHurried(bool isHurried) {
+  // These draw a quarter, a ninth and a sixteenth of the rays.
+  constexpr std::array complexities{usualComplexity, 0.4F, 0.25F, 0.1F};
+  constexpr std::array slowFrames{0.06, 0.25, 0.8};
+  const auto steps =
+      std::ranges::count_if(slowFrames, [&](double slow) { return isHurried && fullFrameSeconds_ > slow; });
+  if (complexity_ && complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
 }
 
 void Stage::viewAll() {

@@ -3,6 +3,7 @@
 #include <Inventor/SbXfBox3f.h>
 #include <Inventor/SoPath.h>
 #include <Inventor/nodes/SoCamera.h>
+#include <Inventor/nodes/SoComplexity.h>
 #include <Inventor/nodes/SoDirectionalLight.h>
 #include <Inventor/nodes/SoSeparator.h>
 
@@ -26,6 +27,9 @@ class Stage {
   bool isEmpty() const { return bounds().isEmpty(); }
 
   void draw(const SbVec2s& size);
+
+  /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
+  void setHurried(bool isHurried);
 
   /// Moves the camera along its line of sight until the whole scene shows.
   void viewAll();
@@ -52,6 +56,8 @@ class Stage {
   Ref<SoNode> home_;
   SbVec3f vertical_;
   SoDirectionalLight* headlight_ = nullptr;
+  SoComplexity* complexity_ = nullptr;  ///< Only a scene with a volume has one.
+  double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;
   Renderer renderer_;

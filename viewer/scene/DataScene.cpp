@@ -31,13 +31,15 @@ Ref<SoSeparator> makeDataScene(const std::string& path) {
   return scene;
 }
 
-SbRotation addDataView(SoSeparator& scene) {
+SbRotation addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto& data = *static_cast<SoCudaFile*>(scene.getChild(0));
   const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
   const std::optional<SoCudaFile::Contents> contents = data.getContents();
   if (!output || !contents) throw ReportedFailure();
-  const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents};
+  const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
   if (holdsPoints(file)) return addMeshView(file);
+  if (contents->format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
+  if (isVolume(file.layout) && file.layout.components == 1) return addVolumeView(file);
   (holdsSignal(file) ? addPlotView : addImageView)(file);
   return SbRotation::identity();
 }

@@ -3,6 +3,7 @@
 #include <Inventor/SbRotation.h>
 #include <Inventor/nodes/SoSeparator.h>
 
+#include <set>
 #include <string>
 
 #include "scene/Ref.h"
@@ -15,7 +16,12 @@ Ref<SoSeparator> makeDataScene(const std::string& path);
 /// Whether an object of this name is in such a scene before its view is.
 inline bool precedesDataView(const std::string& name) { return name == "data" || name == "colors"; }
 
+struct ViewWishes {
+  std::set<std::string> names;  ///< Of the nodes that the options speak of, which choose among the ways to show a file.
+  bool hasRoomForLegend = false;
+};
+
 /// Reads the file of such a scene, and adds what suits its array. Returns the camera's orientation for it.
-SbRotation addDataView(SoSeparator& scene);
+SbRotation addDataView(SoSeparator& scene, const ViewWishes& wishes);
 
 }  // namespace viewer

@@ -5,31 +5,63 @@
 #include <inventor_cuda/SoCudaColorMap.h>
 #include <inventor_cuda/SoCudaFile.h>
 
+#include <numbers>
+
+#include "scene/DataScene.h"
+
 /// The ways to show a data file. Each adds its nodes to the scene.
 namespace viewer {
 
 struct DataFile {
+  bool isNamed(const std::string& node) const { return wishes.names.contains(node); }
+
+  /// Unless the user has set one.
+  void offerLegend(const char* title) const {
+    if (wishes.hasRoomForLegend && colorMap.legend.isDefault()) colorMap.legend = title;
+  }
+
   SoGroup& scene;
   SoCudaFile& node;
   SoCudaColorMap& colorMap;
   inventor_cuda::Layout layout;
   SoCudaFile::Contents contents;
+  const ViewWishes& wishes;
 };
 
 template <class Node>
-Node& add(SoGroup& group) {
+Node& add(SoGroup& group, const char* name = nullptr) {
   auto* node = new Node;
+  if (name) node->setName(name);
   group.addChild(node);
   return *node;
+}
+
+inline bool isVolume(const inventor_cuda::Layout& layout) { return layout.asImage().dimensions[2] > 1; }
+
+/// The orientation of a camera that has gone round from -y towards x, and then up. The angles are in degrees.
+inline SbRotation viewWithZUp(float around, float above) {
+  constexpr float degree = std::numbers::pi_v<float> / 180;
+  return SbRotation({1, 0, 0}, (90 - above) * degree) * SbRotation({0, 0, 1}, around * degree);
 }
 
 /// An image, or a volume's maximum along z, in the plane of x and y.
 void addImageView(const DataFile& file);
 
+/// Traces side by side. Those of a cube are its middle line, named `section`.
+void addSectionView(const DataFile& file);
+
 /// A row of numbers as a curve, named `plot`.
 void addPlotView(const DataFile& file);
 
-/// Points or a mesh, named `mesh`. Returns the orientation of a camera that sees it upright.
+// The others return the orientation of a camera that sees them upright.
+
+/// A `mesh`, or a `cloud` of points.
 SbRotation addMeshView(const DataFile& file);
+
+/// A `volume`, or those of it, a `surface` and a `slice` that are named.
+SbRotation addVolumeView(const DataFile& file);
+
+/// A section, or the `inline`, `crossline` and `time` slices of a cube.
+SbRotation addSeismicView(const DataFile& file);
 
 }  // namespace viewer

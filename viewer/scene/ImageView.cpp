@@ -65,25 +65,6 @@ SoCudaColorMap* colorMapFor(const DataFile& file) {
   return components == 1 || hasScale || (components == 2 && !map.hasDefaultValues()) ? &map : nullptr;
 }
 
-bool isVolume(const Layout& layout) { return layout.asImage().dimensions[2] > 1; }
-
-/// A maximum would hide the troughs of seismic traces.
-SoNode* imageOfVolume(const DataFile& file) {
-  if (file.contents.format == "SEG-Y") {
-    auto* section = new SoCudaExtract;
-    section->setName("section");
-    section->input = &file.node;
-    section->origin.setValue(0, 0, static_cast<int>(file.layout.dimensions[2] / 2));
-    section->size.setValue(0, 0, 1);
-    return section;
-  }
-  auto* projection = new SoCudaReduce;
-  projection->input = &file.node;
-  projection->operation = SoCudaReduce::MAX;
-  projection->axis = SoCudaReduce::Z;
-  return projection;
-}
-
 /// The image, thinned out to what a texture holds on any current driver.
 SoNode* fittingTexture(SoNode* image, const Layout& layout) {
   const auto stepAlong = [&](int axis) { return static_cast<int>((layout.dimensions[axis] - 1) / 16384 + 1); };
@@ -97,18 +78,43 @@ SoNode* fittingTexture(SoNode* image, const Layout& layout) {
   return thinned;
 }
 
-}  // namespace
-
-void addImageView(const DataFile& file) {
+void addTexture(const DataFile& file, SoNode* image) {
   auto& texture = add<SoCudaTexture2>(file.scene);
   texture.colorMap = colorMapFor(file);
   texture.model = SoCudaTexture2::REPLACE;
   texture.wrapS = SoCudaTexture2::CLAMP;
   texture.wrapT = SoCudaTexture2::CLAMP;
-  texture.input = fittingTexture(isVolume(file.layout) ? imageOfVolume(file) : &file.node, file.layout);
-  // Seconds and line numbers have no proportion. A section is shown with time downwards.
-  addQuad(file.scene,
-          file.contents.format == "SEG-Y" ? Frame{{3, 2}, true, true} : frameOf(file.layout, file.contents.format));
+  texture.input = fittingTexture(image, file.layout);
+}
+
+SoNode* maximumOf(const DataFile& file) {
+  auto* projection = new SoCudaReduce;
+  projection->input = &file.node;
+  projection->operation = SoCudaReduce::MAX;
+  projection->axis = SoCudaReduce::Z;
+  return projection;
+}
+
+SoNode* middleLineOf(const DataFile& file) {
+  auto* section = new SoCudaExtract;
+  section->setName("section");
+  section->input = &file.node;
+  section->origin.setValue(0, 0, static_cast<int>(file.layout.dimensions[2] / 2));
+  section->size.setValue(0, 0, 1);
+  return section;
+}
+
+}  // namespace
+
+void addImageView(const DataFile& file) {
+  addTexture(file, isVolume(file.layout) ? maximumOf(file) : &file.node);
+  addQuad(file.scene, frameOf(file.layout, file.contents.format));
+}
+
+void addSectionView(const DataFile& file) {
+  addTexture(file, isVolume(file.layout) ? middleLineOf(file) : &file.node);
+  // Seconds and line numbers have no proportion. Time runs downwards.
+  addQuad(file.scene, {{3, 2}, true, true});
 }
 
 }  // namespace viewer

@@ -49,6 +49,16 @@ std::string listOf(const std::set<std::string>& names) {
   return list.empty() ? "none" : list;
 }
 
+ViewWishes wishesOf(const Options& options) {
+  constexpr int leastSideForLegend = 400;
+  ViewWishes wishes{.hasRoomForLegend = std::min(options.size[0], options.size[1]) >= leastSideForLegend};
+  for (const Assignment& assignment : options.assignments) wishes.names.insert(assignment.node);
+  for (const Sweep& sweep : options.sweeps) wishes.names.insert(sweep.target.node);
+  for (const Save& save : options.saves) wishes.names.insert(save.node);
+  wishes.names.insert(options.prints.begin(), options.prints.end());
+  return wishes;
+}
+
 }  // namespace
 
 Scene::Scene(const Options& options) {
@@ -64,10 +74,10 @@ Scene::Scene(const Options& options) {
     setSceneTime(shortestTick);
     setSceneTime(options.time);
   }
-  const auto savesView = [](const Save& save) { return !precedesDataView(save.node); };
   if (isScene) return;
-  if (options.command != Options::Command::RUN || std::ranges::any_of(options.saves, savesView))
-    orientation_ = addDataView(*root_);
+  const ViewWishes wishes = wishesOf(options);
+  if (options.command != Options::Command::RUN || !std::ranges::all_of(wishes.names, precedesDataView))
+    orientation_ = addDataView(*root_, wishes);
   applyEdits(options, std::not_fn(precedesDataView));
 }
 

@@ -25,6 +25,7 @@ class Window {
   SbVec2s pixelSize() const;
   bool isVisible() const;
   bool isClosing() const;
+  bool isDragging() const { return drag_.has_value(); }
   void setTitle(const std::string& title);
   void close();
   void present();

@@ -1,0 +1,60 @@
+#include "interop/gl/Bindings.h"
+
+#include <initializer_list>
+
+namespace inventor_cuda {
+
+TextureBinding::TextureBinding(int unit, GLuint name, GLenum target)
+    : unit_(GL_TEXTURE0 + unit), target_(target), previousUnit_(glInteger(GL_ACTIVE_TEXTURE)) {
+  glActiveTexture(unit_);
+  previous_ = glInteger(target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE);
+  glBindTexture(target, name);
+}
+
+TextureBinding::~TextureBinding() {
+  glActiveTexture(unit_);
+  glBindTexture(target_, previous_);
+  glActiveTexture(previousUnit_);
+}
+
+FramebufferBinding::FramebufferBinding(GLuint read, GLuint draw)
+    : previousRead_(glInteger(GL_READ_FRAMEBUFFER_BINDING)), previousDraw_(glInteger(GL_DRAW_FRAMEBUFFER_BINDING)) {
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, read);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, draw);
+}
+
+FramebufferBinding::~FramebufferBinding() {
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, previousRead_);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, previousDraw_);
+}
+
+PackedPixels::PackedPixels()
+    : packBuffer_(GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING, 0),
+      unpackBuffer_(GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, 0) {
+  glPushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
+  for (const GLenum setting : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) glPixelStorei(setting, 4);
+  for (const GLenum setting : {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_UNPACK_ROW_LENGTH,
+                               GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS}) {
+    glPixelStorei(setting, 0);
+  }
+}
+
+FlatDrawing::FlatDrawing(GLbitfield alsoSaved) : previousProgram_(glInteger(GL_CURRENT_PROGRAM)) {
+  glPushAttrib(GL_ENABLE_BIT | GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_POLYGON_BIT | GL_VIEWPORT_BIT |
+               alsoSaved);
+  for (int plane = 0, planes = glInteger(GL_MAX_CLIP_PLANES); plane < planes; ++plane)
+    glDisable(GL_CLIP_PLANE0 + plane);
+  for (const GLenum feature : {GL_ALPHA_TEST, GL_CULL_FACE, GL_FOG, GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH,
+                               GL_POLYGON_STIPPLE, GL_SAMPLE_ALPHA_TO_COVERAGE}) {
+    glDisable(feature);
+  }
+  glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+  glUseProgram(0);
+}
+
+FlatDrawing::~FlatDrawing() {
+  glUseProgram(previousProgram_);
+  glPopAttrib();
+}
+
+}  // namespace inventor_cuda

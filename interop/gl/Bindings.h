@@ -1,0 +1,85 @@
+#pragma once
+
+#include "interop/gl/Gl.h"
+
+/// Each changes a part of OpenGL's state while it lives, and then restores what Coin and the host program believe is
+/// set.
+namespace inventor_cuda {
+
+class GlScope {
+ public:
+  GlScope(const GlScope&) = delete;
+  GlScope& operator=(const GlScope&) = delete;
+
+ protected:
+  GlScope() = default;
+  ~GlScope() = default;
+};
+
+class BufferBinding : GlScope {
+ public:
+  BufferBinding(GLenum target, GLenum query, GLuint name) : target_(target), previous_(glInteger(query)) {
+    glBindBuffer(target, name);
+  }
+  ~BufferBinding() { glBindBuffer(target_, previous_); }
+
+ private:
+  GLenum target_;
+  GLuint previous_;
+};
+
+/// Makes the unit the active one too.
+class TextureBinding : GlScope {
+ public:
+  TextureBinding(int unit, GLuint name, GLenum target = GL_TEXTURE_2D);
+  ~TextureBinding();
+
+ private:
+  GLenum unit_;
+  GLenum target_;
+  GLenum previousUnit_;
+  GLuint previous_;
+};
+
+class FramebufferBinding : GlScope {
+ public:
+  FramebufferBinding(GLuint read, GLuint draw);
+  ~FramebufferBinding();
+
+ private:
+  GLuint previousRead_;
+  GLuint previousDraw_;
+};
+
+/// Pixels go to and from tightly packed host memory.
+class PackedPixels : GlScope {
+ public:
+  PackedPixels();
+  ~PackedPixels() { glPopClientAttrib(); }
+
+ private:
+  BufferBinding packBuffer_;
+  BufferBinding unpackBuffer_;
+};
+
+class TextureEdit {
+ public:
+  explicit TextureEdit(GLuint name) : binding_(0, name) {}
+
+ private:
+  TextureBinding binding_;
+  PackedPixels packing_;
+};
+
+/// For drawing flat on the screen: filled polygons that nothing clips, culls or thins out, with no program.
+class FlatDrawing : GlScope {
+ public:
+  /// `alsoSaved` names further attributes that the caller will change.
+  explicit FlatDrawing(GLbitfield alsoSaved = 0);
+  ~FlatDrawing();
+
+ private:
+  GLuint previousProgram_;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,163 @@
+#include "interop/gl/ScreenLayer.h"
+
+#include "interop/gl/Bindings.h"
+
+#include "interop/Tally.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr const char* singleSample = R"(
+uniform sampler2D depths;
+float depthAt(ivec2 pixel, int which) { return texelFetch(depths, pixel, 0).r; }
+)";
+
+constexpr const char* manySamples = R"(
+uniform sampler2DMS depths;
+float depthAt(ivec2 pixel, int which) { return texelFetch(depths, pixel, which).r; }
+)";
+
+constexpr const char* readDepthsMain = R"(
+uniform int samples, stride, width, height;
+out uvec2 words;
+out float split;
+void main() {
+  ivec2 first = ivec2(gl_FragCoord.xy) * stride;
+  ivec2 end = min(first + stride, ivec2(width, height));
+  float least = 1.0;
+  float most = 0.0;
+  for (int y = first.y; y < end.y; ++y) {
+    for (int x = first.x; x < end.x; ++x) {
+      for (int which = 0; which < samples; ++which) {
+        float depth = depthAt(ivec2(x, y), which);
+        least = min(least, depth);
+        most = max(most, depth);
+      }
+    }
+  }
+  words = uvec2(vec2(least, most) * 16777216.0);
+  split = (least + most) / 2.0;
+})";
+
+constexpr const char* showing = R"(
+uniform usampler2D pixels;
+uniform sampler2D splits;
+uniform int left, bottom, stride, isFar;
+out vec4 color;
+ivec2 block() { return ivec2((gl_FragCoord.xy - vec2(left, bottom)) / float(stride)); }
+void show(uint word) {
+  if (word == 0u) discard;
+  color = vec4((uvec4(word) >> uvec4(0, 8, 16, 24)) & 255u) / 255.0;
+}
+)";
+
+constexpr const char* plainColorsMain = "void main() { show(texelFetch(pixels, block(), 0).y); }";
+
+constexpr const char* splitColorsMain = R"(
+void main() {
+  uvec2 words = texelFetch(pixels, block(), 0).xy;
+  show(isFar != 0 ? words.y : words.x);
+  gl_FragDepth = texelFetch(splits, block(), 0).r;
+})";
+
+constexpr const char* fragmentsMain = R"(
+void main() {
+  uvec2 words = texelFetch(pixels, block(), 0).xy;
+  show(words.y);
+  gl_FragDepth = float(words.x) / 16777216.0;
+})";
+
+const PixelProgram& programIn(std::optional<PixelProgram>& slot, const char* main) {
+  if (!slot) slot.emplace(130, std::string(showing) + main, std::initializer_list<const char*>{"color"});
+  return *slot;
+}
+
+}  // namespace
+
+ScreenLayer::~ScreenLayer() { glDeleteTextures(1, &splits_); }
+
+void ScreenLayer::begin(const ScreenRegion& region) {
+  std::array<GLint, 4> viewport{};
+  glGetIntegerv(GL_VIEWPORT, viewport.data());
+  pixels_.reserve(viewport[2], viewport[3]);
+  pixels_.use(region.columns(), region.rows());
+  rectangle_ = {viewport[0] + region.x, viewport[1] + region.y, region.width, region.height, region.stride};
+  hasTwoDepths_ = false;
+}
+
+bool ScreenLayer::readDepths() {
+  if (glIsEnabled(GL_DEPTH_TEST) == GL_FALSE || glInteger(GL_DEPTH_BITS) == 0) return false;
+  const FlatDrawing flat;
+  glDisable(GL_SCISSOR_TEST);
+  glDisable(GL_BLEND);
+  glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+  glDepthMask(GL_TRUE);
+  if (!depths_) depths_.emplace();
+  depths_->take(rectangle_, pixels_.heldWidth(), pixels_.heldHeight());
+
+  const bool hasSamples = depths_->samples() > 0;
+  std::optional<PixelProgram>& reader = depthReaders_[hasSamples ? 1 : 0];
+  if (!reader) {
+    reader.emplace(hasSamples ? 150 : 130, std::string(hasSamples ? manySamples : singleSample) + readDepthsMain,
+                   std::initializer_list<const char*>{"words", "split"});
+  }
+  const FramebufferBinding target(pixels_.framebuffer(), pixels_.framebuffer());
+  hasTwoDepths_ = hasSamples || rectangle_.stride > 1;
+  if (hasTwoDepths_ || splits_ != 0) reserveSplits();
+  constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+  glDrawBuffers(hasTwoDepths_ ? 2 : 1, attachments.data());
+  const TextureBinding source(0, depths_->name(), depths_->target());
+  reader->run(0, 0, rectangle_.columns(), rectangle_.rows(),
+              {{"samples", hasSamples ? depths_->samples() : 1},
+               {"stride", rectangle_.stride},
+               {"width", rectangle_.width},
+               {"height", rectangle_.height}});
+  return true;
+}
+
+void ScreenLayer::reserveSplits() {
+  const std::array size{pixels_.heldWidth(), pixels_.heldHeight()};
+  if (size == splitsSize_) return;
+  if (splits_ == 0) splits_ = newTextureName();
+  const TextureEdit edit(splits_);
+  clearGlErrors();
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, size[0], size[1], 0, GL_RED, GL_FLOAT, nullptr);
+  checkGlStorage(sizeof(float) * size[0] * size[1]);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
+  splitsSize_ = size;
+  tally(&Counters::allocations);
+}
+
+void ScreenLayer::showColors() {
+  const FlatDrawing flat;
+  if (!hasTwoDepths_) {
+    glDisable(GL_DEPTH_TEST);
+    return run(programIn(plainColors_, plainColorsMain), true);
+  }
+  const TextureBinding splits(1, splits_);
+  glDepthMask(GL_FALSE);
+  for (const bool isFar : {false, true}) {
+    glDepthFunc(isFar ? GL_LESS : GL_GEQUAL);
+    run(programIn(splitColors_, splitColorsMain), isFar);
+  }
+}
+
+void ScreenLayer::showFragments() {
+  const FlatDrawing flat;
+  run(programIn(fragments_, fragmentsMain), false);
+}
+
+void ScreenLayer::run(const PixelProgram& program, bool isFar) const {
+  const TextureBinding source(0, pixels_.name());
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  program.run(rectangle_.x, rectangle_.y, rectangle_.width, rectangle_.height,
+              {{"splits", 1},
+               {"left", rectangle_.x},
+               {"bottom", rectangle_.y},
+               {"stride", rectangle_.stride},
+               {"isFar", isFar ? 1 : 0}});
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,67 @@
+#include "interop/gl/SharedPixels.h"
+
+#include "interop/gl/Bindings.h"
+
+#include <algorithm>
+
+#include "interop/Tally.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr std::size_t pixelBytes = 8;
+
+}  // namespace
+
+SharedPixels::SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {
+  glGenFramebuffers(1, &framebuffer_);
+}
+
+SharedPixels::~SharedPixels() {
+  unregister();
+  const GLuint texture = name();
+  glDeleteFramebuffers(1, &framebuffer_);
+  glDeleteTextures(1, &texture);
+}
+
+void SharedPixels::reserve(int width, int height) {
+  if (width <= heldWidth_ && height <= heldHeight_) return;
+  width = std::max(width, heldWidth_);
+  height = std::max(height, heldHeight_);
+  requireTextureFits(width, height);
+  unregister();
+  heldWidth_ = heldHeight_ = 0;
+  const TextureEdit edit(name());
+  clearGlErrors();
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, width, height, 0, GL_RG_INTEGER, GL_UNSIGNED_INT, nullptr);
+  checkGlStorage(pixelBytes * width * height);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  const FramebufferBinding binding(framebuffer_, framebuffer_);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, name(), 0);
+  heldWidth_ = width;
+  heldHeight_ = height;
+  tally(&Counters::allocations);
+}
+
+void SharedPixels::use(int columns, int rows) {
+  columns_ = columns;
+  rows_ = rows;
+}
+
+std::size_t SharedPixels::usedBytes() const { return pixelBytes * columns_ * rows_; }
+
+std::size_t SharedPixels::heldBytes() const { return pixelBytes * heldWidth_ * heldHeight_; }
+
+void SharedPixels::upload(const void* host) {
+  const TextureEdit edit(name());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, columns_, rows_, GL_RG_INTEGER, GL_UNSIGNED_INT, host);
+}
+
+void SharedPixels::download(void* host) {
+  const FramebufferBinding binding(framebuffer_, framebuffer_);
+  const PackedPixels packing;
+  glReadPixels(0, 0, columns_, rows_, GL_RG_INTEGER, GL_UNSIGNED_INT, host);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,37 @@
+#include "inventor_cuda/drawing/CloudCopy.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoLazyElement.h>
+#include <Inventor/elements/SoPointSizeElement.h>
+#include <inventor_cuda/Evaluation.h>
+
+#include "inventor_cuda/drawing/GlScene.h"
+#include "inventor_cuda/drawing/Screen.h"
+#include "inventor_cuda/drawing/View.h"
+
+namespace inventor_cuda {
+
+using namespace algorithms;
+
+void CloudCopy::draw(SoGLRenderAction& action) {
+  const Viewpoint view = currentViewpoint();
+  const ScreenRegion region{0, 0, view.width, view.height};
+  if (region.isEmpty()) return;
+  const auto& cloud = Evaluation(*evaluator_).state<Cloud>();
+  SoState* state = action.getState();
+  const PointStyle style{
+      .size = static_cast<int>(clamped<float>(std::round(SoPointSizeElement::get(state)), 1, maxPointSize)),
+      .color = toDouble3(SoLazyElement::getDiffuse(state, 0)).as<float>(),
+      .opacity = 1 - SoLazyElement::getTransparency(state, 0),
+      .isShaded = cloud.isShaded && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR};
+
+  screen_ = GlScene::of(action).screenFor(evaluator_->context());
+  Rasterizer& rasterizer = screen_->rasterizer();
+  // The device works on this while the pixels are being mapped.
+  rasterizer.rasterize(screen_->context().stream(), cloud.points, view, style);
+  screen_->layer().begin(region);
+  screen_->fill([&](Stream stream, Destination layer) { rasterizer.resolve(stream, view, style, layer); }, false);
+  screen_->layer().showFragments();
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "algorithms/points/Rasterizer.h"
+#include "inventor_cuda/drawing/ShapeCopy.h"
+
+namespace inventor_cuda {
+
+class Screen;
+
+/// What a point cloud shows. It is among its evaluator's states.
+struct Cloud {
+  algorithms::Points points;
+  bool isShaded = false;
+};
+
+/// A point cloud in one GL context. OpenGL gets only its pixels.
+class CloudCopy final : public ShapeCopy {
+ public:
+  explicit CloudCopy(Evaluator& evaluator) : evaluator_(&evaluator) {}
+
+  void plan(std::vector<GlWrite>& /*writes*/) override {}
+  void draw(SoGLRenderAction& action) override;
+
+ private:
+  Evaluator* evaluator_;
+  std::shared_ptr<Screen> screen_;
+};
+
+}  // namespace inventor_cuda

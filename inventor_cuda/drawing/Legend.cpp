@@ -1,0 +1,120 @@
+#include "inventor_cuda/drawing/Legend.h"
+
+#include "interop/gl/Bindings.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoCacheElement.h>
+#include <Inventor/elements/SoShapeStyleElement.h>
+#include <Inventor/elements/SoViewportRegionElement.h>
+#include <Inventor/nodes/SoDepthBuffer.h>
+#include <Inventor/nodes/SoLightModel.h>
+#include <Inventor/nodes/SoOrthographicCamera.h>
+#include <Inventor/nodes/SoSeparator.h>
+#include <inventor_cuda/SoCudaColorMap.h>
+
+#include "interop/gl/DisplayListPause.h"
+#include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/drawing/LegendPanel.h"
+#include "inventor_cuda/drawing/Roll.h"
+
+namespace inventor_cuda {
+namespace {
+
+enum Child { CAMERA, DEPTH, LIGHT_MODEL, PANEL };
+
+/// What a new action expects of OpenGL, for as long as one runs inside another.
+class FreshState {
+ public:
+  FreshState() : flat_(GL_ALL_ATTRIB_BITS) {
+    for (int unit = glInteger(GL_MAX_TEXTURE_UNITS) - 1; unit >= 0; --unit) {
+      glActiveTexture(GL_TEXTURE0 + unit);
+      for (const GLenum target : {GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP}) glDisable(target);
+    }
+    forBothMatrices(glPushMatrix);
+    glLoadIdentity();
+  }
+  FreshState(const FreshState&) = delete;
+  FreshState& operator=(const FreshState&) = delete;
+  ~FreshState() { forBothMatrices(glPopMatrix); }
+
+ private:
+  static void forBothMatrices(void (*step)()) {
+    for (const GLenum mode : {GL_PROJECTION, GL_MODELVIEW}) {
+      glMatrixMode(mode);
+      step();
+    }
+  }
+
+  FlatDrawing flat_;
+};
+
+}  // namespace
+
+Legend::Legend() : root_(new SoSeparator), action_(std::make_unique<SoGLRenderAction>(SbViewportRegion())) {
+  root_->ref();
+  root_->renderCaching = SoSeparator::OFF;
+  auto* camera = new SoOrthographicCamera;
+  camera->viewportMapping = SoCamera::LEAVE_ALONE;
+  camera->nearDistance = 0;
+  root_->addChild(camera);
+  // At the nearest depth nothing that is drawn later covers it.
+  auto* depth = new SoDepthBuffer;
+  depth->function = SoDepthBuffer::ALWAYS;
+  depth->range.setValue(0, 0);
+  root_->addChild(depth);
+  auto* unlit = new SoLightModel;
+  unlit->model = SoLightModel::BASE_COLOR;
+  root_->addChild(unlit);
+  root_->addChild(new SoGroup);
+}
+
+Legend::~Legend() { root_->unref(); }
+
+void Legend::show(SoGLRenderAction& action, const std::optional<LegendSource>& source) {
+  if (!source) return;
+  SoState* state = action.getState();
+  SoCacheElement::invalidate(state);
+  const bool isShadowMap = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::SHADOWMAP) != 0;
+  if (isShadowMap || action.isRenderingTranspPaths()) return;
+
+  if (!source->map->drawnLegend_) source->map->drawnLegend_ = std::make_unique<Legend>();
+  Legend& legend = *source->map->drawnLegend_;
+  legend.prepare(*source, SoViewportRegionElement::get(state).getViewportSizePixels());
+  using Entry = std::pair<LegendSource, int>;
+  static Roll<Entry> roll;
+  std::vector<LegendSource> drawn;
+  int margin = 0;
+  for (const auto& [other, width] : roll.sign(action, {*source, legend.width_})) {
+    if (other == *source) return;
+    if (std::ranges::count(drawn, other) == 0) margin += width;
+    drawn.push_back(other);
+  }
+  succeeds(describe(*source->map), [&] { legend.draw(action, margin); });
+}
+
+void Legend::prepare(const LegendSource& source, const SbVec2s& viewport) {
+  const Key key{source.map->getNodeId(), source.scale, viewport};
+  if (key == key_) return;
+  key_ = key;
+  const LegendPanel panel = makeLegendPanel(*source.map, source.scale, viewport[1]);
+  root_->replaceChild(PANEL, panel.node);
+  width_ = panel.width;
+}
+
+void Legend::draw(SoGLRenderAction& action, int margin) {
+  const SbVec2f size(key_.viewport);
+  auto& camera = *static_cast<SoOrthographicCamera*>(root_->getChild(CAMERA));
+  camera.height = size[1];
+  camera.aspectRatio = size[0] / size[1];
+  camera.position.setValue(static_cast<float>(width_ + margin) - size[0] / 2, size[1] / 2, 1);
+
+  const DisplayListPause pause(action.getState()->isCacheOpen());
+  if (!GLEW_VERSION_3_1) requireUsableGl();
+  const FreshState fresh;
+  action_->setCacheContext(action.getCacheContext());
+  action_->setViewportRegion(SoViewportRegionElement::get(action.getState()));
+  action_->invalidateState();
+  action_->apply(root_);
+}
+
+}  // namespace inventor_cuda

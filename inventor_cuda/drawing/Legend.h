@@ -1,0 +1,54 @@
+#pragma once
+
+#include <Inventor/SbVec2s.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "algorithms/color/ValueScale.h"
+
+class SoCudaColorMap;
+class SoGLRenderAction;
+class SoSeparator;
+
+namespace inventor_cuda {
+
+/// A colour map with the values that it stands for.
+struct LegendSource {
+  bool operator==(const LegendSource&) const = default;
+
+  const SoCudaColorMap* map;
+  algorithms::ValueScale scale;
+};
+
+/// A colour map's labelled bar, at the right edge of the viewport and in front of the scene.
+class Legend {
+ public:
+  /// Draws each source once in a frame, and different ones side by side.
+  static void show(SoGLRenderAction& action, const std::optional<LegendSource>& source);
+
+  Legend();
+  Legend(const Legend&) = delete;
+  Legend& operator=(const Legend&) = delete;
+  ~Legend();
+
+ private:
+  struct Key {
+    bool operator==(const Key&) const = default;
+
+    std::uint64_t mapId = 0;
+    algorithms::ValueScale scale{};
+    SbVec2s viewport{0, 0};
+  };
+
+  void prepare(const LegendSource& source, const SbVec2s& viewport);
+  void draw(SoGLRenderAction& action, int margin);
+
+  Key key_;
+  int width_ = 0;
+  SoSeparator* root_;
+  std::unique_ptr<SoGLRenderAction> action_;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,121 @@
+#include "inventor_cuda/drawing/Picking.h"
+
+#include <Inventor/SbLine.h>
+#include <Inventor/SoPickedPoint.h>
+#include <Inventor/actions/SoRayPickAction.h>
+#include <Inventor/elements/SoModelMatrixElement.h>
+#include <Inventor/elements/SoPickStyleElement.h>
+#include <Inventor/elements/SoShapeHintsElement.h>
+#include <Inventor/elements/SoViewVolumeElement.h>
+#include <Inventor/elements/SoViewportRegionElement.h>
+#include <inventor_cuda/SoCudaDetail.h>
+
+#include <algorithm>
+
+#include "interop/Buffer.h"
+#include "inventor_cuda/drawing/Samples.h"
+#include "inventor_cuda/drawing/View.h"
+
+namespace inventor_cuda {
+namespace {
+
+using namespace algorithms;
+
+/// Coin does not tell how wide its ray is, so this one is at least as wide, and Coin confirms what it meets.
+PickRay rayOf(SoRayPickAction& action) {
+  SoState* state = action.getState();
+  PickRay ray{toMatrix(SoModelMatrixElement::get(state))};
+  const SbLine& line = action.getLine();
+  const Double3 direction = Basis<double>::of(ray.toWorld) * toDouble3(line.getDirection());
+  ray.origin = movedBy(ray.toWorld, toDouble3(line.getPosition()));
+  ray.direction = direction * (1 / lengthOf(direction));
+
+  const auto* camera =
+      static_cast<const SoReplacedElement*>(state->getConstElement(SoViewVolumeElement::getClassStackIndex()));
+  constexpr double radiusWithoutCamera = 0.01;
+  constexpr double slack = 1.01;
+  ray.radius = slack * radiusWithoutCamera;
+  if (camera->getNodeId() == 0) return ray;
+  const SbViewVolume& view = SoViewVolumeElement::get(state);
+  const int pixels = std::max<int>(SoViewportRegionElement::get(state).getViewportSizePixels()[1], 1);
+  ray.radius = slack * view.getHeight() / pixels * std::max(action.getRadius(), 0.01F);
+  if (view.getProjectionType() == SbViewVolume::PERSPECTIVE) ray.widening = ray.radius / view.getNearDist();
+  return ray;
+}
+
+class MeshPick {
+ public:
+  MeshPick(SoRayPickAction& action, const Mesh& mesh, Context& context)
+      : action_(&action), mesh_(&mesh), stream_(context.stream()), ray_(rayOf(action)) {
+    const Layout written{ElementType::FLOAT, {mesh.vertexCount, 1, 1}, 3};
+    primitives_ = {mesh.positions ? *mesh.positions : ConstArrayView{partOf<void>(Mesh::POSITIONS), written},
+                   partOf<std::uint32_t>(Mesh::INDICES), mesh.cornerCount(), mesh.cornersPerPrimitive(),
+                   mesh.isStrip()};
+    SoState* state = action.getState();
+    const bool isHintedClockwise = SoShapeHintsElement::getVertexOrdering(state) == SoShapeHintsElement::CLOCKWISE;
+    isReversed_ =
+        (mesh.isTwoSided ? mesh.isClockwise : isHintedClockwise) != (SoModelMatrixElement::get(state).det3() < 0);
+  }
+
+  std::vector<Hit> findHits() {
+    const HitSurvey survey = surveyHits(stream_, primitives_, ray_);
+    if (survey.count == 0) return {};
+    primitives_.normals = partOf<Float3>(Mesh::NORMALS);
+    primitives_.texCoords = partOf<Float2>(Mesh::TEX_COORDS);
+    if (!action_->isPickAll()) {
+      std::vector<Hit> nearest = describeHits(stream_, primitives_, ray_, {&survey.nearest, 1});
+      if (counts(nearest[0])) return nearest;
+    }
+    std::vector<Hit> hits =
+        describeHits(stream_, primitives_, ray_, listHits(stream_, primitives_, ray_, survey.count));
+    std::erase_if(hits, [&](const Hit& hit) { return !counts(hit); });
+    if (!action_->isPickAll() && !hits.empty()) hits.resize(1);
+    return hits;
+  }
+
+  void add(const Hit& hit, SoNode& node) const {
+    SoPickedPoint* point = action_->addIntersection(toSbVec(hit.point), isFront(hit));
+    if (!point) return;
+    const float length = lengthOf(hit.normal);
+    point->setObjectNormal(length > 0 ? toSbVec(hit.normal) / length : SbVec3f(0, 0, 1));
+    point->setObjectTextureCoords({hit.texCoord.x, hit.texCoord.y, 0, 1});
+    point->setMaterialIndex(mesh_->has(Mesh::COLORS) ? static_cast<int>(hit.nearestVertex) : 0);
+    const std::int64_t sample = mesh_->sampleOf ? mesh_->sampleOf(stream_, hit) : hit.nearestVertex;
+    SoCudaDetail* detail = detailOf(stream_, mesh_->sampled, sample);
+    if (mesh_->primitive != Mesh::Primitive::TRIANGLE_STRIPS) detail->setPrimitiveIndex(hit.primitive);
+    point->setDetail(detail, &node);
+  }
+
+ private:
+  template <class Item>
+  const Item* partOf(Mesh::Part part) {
+    if (!mesh_->has(part)) return nullptr;
+    mesh_->parts[part].write(stream_, parts_[part].reserve(stream_.context(), mesh_->bytes(part)));
+    return static_cast<const Item*>(parts_[part].data());
+  }
+
+  bool isFront(const Hit& hit) const { return primitives_.cornersEach < 3 || hit.isFront != isReversed_; }
+
+  bool counts(const Hit& hit) const {
+    const bool wantsFront = SoPickStyleElement::get(action_->getState()) == SoPickStyleElement::SHAPE_FRONTFACES;
+    return action_->isBetweenPlanes(toSbVec(hit.point)) && (isFront(hit) || !wantsFront) &&
+           (primitives_.cornersEach == 3 || action_->intersect(toSbVec(hit.point)));
+  }
+
+  SoRayPickAction* action_;
+  const Mesh* mesh_;
+  Stream stream_;
+  PickRay ray_;
+  Primitives primitives_;
+  std::array<Buffer, Mesh::PART_COUNT> parts_;
+  bool isReversed_ = false;
+};
+
+}  // namespace
+
+void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& context) {
+  MeshPick pick(action, mesh, context);
+  for (const Hit& hit : pick.findHits()) pick.add(hit, node);
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,67 @@
+#include "inventor_cuda/drawing/Samples.h"
+
+#include <inventor_cuda/Fields.h>
+#include <inventor_cuda/SoCudaDetail.h>
+
+#include <algorithm>
+
+#include "algorithms/core/Elements.h"
+#include "interop/Text.h"
+#include "inventor_cuda/drawing/View.h"
+
+namespace inventor_cuda {
+
+using namespace algorithms;
+
+Matrix toIndicesOf(const Layout& layout, const SoSFNode& field) {
+  Matrix affine = layout.matrix;
+  affine[3] = identityMatrix[3];
+  const std::optional<Matrix> inverted = inverse(affine);
+  if (!inverted) throw FieldError(field, "the array's matrix gives its samples no volume, or is not finite");
+  return *inverted;
+}
+
+void requireOneComponent(const Layout& layout, const SoSFNode& field) {
+  if (layout.components == 1) return;
+  throw FieldError(field, concat("it needs one component, and the array has ", layout.components,
+                                 "; SoCudaCalculator can pick one or combine them"));
+}
+
+SbBox3f boxAround(const Layout& layout) {
+  SbBox3f box;
+  for (int corner = 0; corner < 8 && layout.sampleCount() > 0; ++corner) {
+    const auto along = [&](int axis) {
+      return static_cast<double>((corner >> axis & 1) * layout.dimensions[axis]) - 0.5;
+    };
+    box.extendBy(toSbVec(movedBy(layout.matrix, {along(0), along(1), along(2)}).as<float>()));
+  }
+  return box;
+}
+
+std::int64_t sampleNearest(const Dimensions& size, Double3 place) {
+  const auto along = [&](double index, int axis) {
+    return std::clamp<std::int64_t>(std::llround(index), 0, size[axis] - 1);
+  };
+  return (along(place.z, 2) * size[1] + along(place.y, 1)) * size[0] + along(place.x, 0);
+}
+
+std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::int64_t sample) {
+  const Layout& layout = array.layout;
+  alignas(Complex<double>) std::array<std::byte, maxComponents * sizeof(Complex<double>)> bytes{};
+  stream.download(bytes.data(), static_cast<const std::byte*>(array.data) + sample * layout.sampleBytes(),
+                  layout.sampleBytes());
+  const ElementReader reader({bytes.data(), layout});
+  std::vector<double> values(layout.components);
+  for (int component = 0; component < layout.components; ++component)
+    values[component] = reader.shown<double>(component);
+  return values;
+}
+
+SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample) {
+  const Dimensions& size = array.layout.dimensions;
+  return new SoCudaDetail(SbVec3i32(static_cast<int>(sample % size[0]), static_cast<int>(sample / size[0] % size[1]),
+                                    static_cast<int>(sample / size[0] / size[1])),
+                          valuesAt(stream, array, sample));
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <Inventor/SbBox3f.h>
+#include <Inventor/fields/SoSFNode.h>
+
+#include <vector>
+
+#include "algorithms/mesh/Vectors.h"
+#include "interop/Stream.h"
+
+class SoCudaDetail;
+
+/// Where the samples of a volume lie.
+namespace inventor_cuda {
+
+/// The inverse of the array's matrix. Blames `field` if there is none.
+Matrix toIndicesOf(const Layout& layout, const SoSFNode& field);
+
+/// Blames `field` unless each sample is one number.
+void requireOneComponent(const Layout& layout, const SoSFNode& field);
+
+/// Reaches half a sample beyond the outer ones.
+SbBox3f boxAround(const Layout& layout);
+
+/// Counts through the array. `place` is in indices.
+std::int64_t sampleNearest(const Dimensions& size, algorithms::Double3 place);
+
+/// A sample's components as they show. It waits for the device, and only that sample comes to the host.
+std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::int64_t sample);
+
+/// The same in a new detail.
+SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,65 @@
+#include "inventor_cuda/drawing/SliceCopy.h"
+
+#include "interop/gl/Bindings.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/bundles/SoMaterialBundle.h>
+#include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
+#include <Inventor/elements/SoLazyElement.h>
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/Fields.h>
+
+#include "inventor_cuda/drawing/Overlays.h"
+
+namespace inventor_cuda {
+
+void SliceCopy::plan(std::vector<GlWrite>& writes) {
+  const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
+  if (picture.corners.empty()) return;
+  blaming(*picture.source, [&] { texture_.resize(picture.cut.width(), picture.cut.height()); });
+  writes.push_back({&texture_, &evaluator_->context(), [&picture](Stream stream, Destination destination) {
+                      picture.cut.paint(stream, picture.volume, picture.colors, destination);
+                    }});
+}
+
+void SliceCopy::draw(SoGLRenderAction& action) {
+  const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
+  SoState* state = action.getState();
+  // Light would falsify the colours that stand for values.
+  SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);
+  SoGLMultiTextureEnabledElement::disableAll(state);
+  SoMaterialBundle material(&action);
+  material.sendFirst();
+  texture_.prepare({.linear = picture.cut.isLinear(), .mipmapped = false, .repeatS = false, .repeatT = false});
+
+  glPushAttrib(GL_COLOR_BUFFER_BIT | GL_CURRENT_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT | GL_TEXTURE_BIT |
+               GL_TRANSFORM_BIT);
+  glActiveTexture(GL_TEXTURE0);
+  glBindTexture(GL_TEXTURE_2D, texture_.name());
+  glEnable(GL_TEXTURE_2D);
+  glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE);
+  for (const GLenum feature : {GL_CULL_FACE, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T}) glDisable(feature);
+  glMatrixMode(GL_TEXTURE);
+  glPushMatrix();
+  glLoadIdentity();
+  // Where nothing blends, a hole starts halfway to a NaN.
+  glEnable(GL_ALPHA_TEST);
+  const float opacity = 1 - SoLazyElement::getTransparency(state, 0);
+  glAlphaFunc(GL_GREATER, glIsEnabled(GL_BLEND) == GL_TRUE ? 0 : opacity / 2);
+  if (const auto rank = static_cast<float>(overlayRank(action, picture.corners)); rank > 0) {
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(-0.5F * rank, -16 * rank);
+  }
+  glColor4f(1, 1, 1, opacity);
+  glBegin(GL_POLYGON);
+  for (std::size_t index = 0; index < picture.corners.size(); ++index) {
+    const algorithms::Float2 place = picture.cut.texCoordAt(picture.cut.corners()[index]);
+    glTexCoord2f(place.x, place.y);
+    glVertex3d(picture.corners[index].x, picture.corners[index].y, picture.corners[index].z);
+  }
+  glEnd();
+  glPopMatrix();
+  glPopAttrib();
+}
+
+}  // namespace inventor_cuda

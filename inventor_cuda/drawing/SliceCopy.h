@@ -1,0 +1,31 @@
+#pragma once
+
+#include "algorithms/slice/Cut.h"
+#include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/ShapeCopy.h"
+
+namespace inventor_cuda {
+
+/// What a slice shows. It is among its evaluator's states.
+struct SlicePicture {
+  ConstArrayView volume;
+  const SoField* source = nullptr;  ///< To blame for its size.
+  algorithms::Colors colors;
+  algorithms::Cut cut;
+  std::vector<algorithms::Double3> corners;  ///< The cut's, in object space.
+};
+
+/// A slice in one GL context: a polygon with a texture.
+class SliceCopy final : public ShapeCopy {
+ public:
+  explicit SliceCopy(Evaluator& evaluator) : evaluator_(&evaluator) {}
+
+  void plan(std::vector<GlWrite>& writes) override;
+  void draw(SoGLRenderAction& action) override;
+
+ private:
+  Evaluator* evaluator_;
+  SharedTexture texture_;
+};
+
+}  // namespace inventor_cuda

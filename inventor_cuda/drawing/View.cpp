@@ -1,0 +1,53 @@
+#include "inventor_cuda/drawing/View.h"
+
+#include "interop/gl/Gl.h"
+
+namespace inventor_cuda {
+namespace {
+
+using namespace algorithms;
+
+Matrix glMatrix(GLenum name) {
+  SbMatrix matrix;
+  glGetFloatv(name, matrix[0]);
+  return toMatrix(matrix);
+}
+
+}  // namespace
+
+Matrix toMatrix(const SbMatrix& matrix) {
+  Matrix result{};
+  for (int row = 0; row < 4; ++row) {
+    for (int column = 0; column < 4; ++column) result[row][column] = matrix[column][row];
+  }
+  return result;
+}
+
+Viewpoint currentViewpoint() {
+  std::array<GLint, 4> viewport{};
+  glGetIntegerv(GL_VIEWPORT, viewport.data());
+  Viewpoint view{glMatrix(GL_MODELVIEW_MATRIX), glMatrix(GL_PROJECTION_MATRIX), viewport[2], viewport[3]};
+  glGetFloatv(GL_DEPTH_RANGE, view.depthRange.data());
+  for (int index = 0, count = glInteger(GL_MAX_CLIP_PLANES); index < count; ++index) {
+    if (glIsEnabled(GL_CLIP_PLANE0 + index) == GL_FALSE) continue;
+    Vector4 plane{};
+    glGetClipPlane(GL_CLIP_PLANE0 + index, plane.data());
+    view.clipPlanes.push_back(planeBefore(view.toEye, plane));
+  }
+  return view;
+}
+
+std::vector<Light> currentLights() {
+  std::vector<Light> lights;
+  for (GLenum name = GL_LIGHT0; name < GL_LIGHT0 + maxLights; ++name) {
+    if (glIsEnabled(name) == GL_FALSE) continue;
+    std::array<GLfloat, 4> place{};
+    std::array<GLfloat, 4> color{};
+    glGetLightfv(name, GL_POSITION, place.data());
+    glGetLightfv(name, GL_DIFFUSE, color.data());
+    lights.push_back({{place[0], place[1], place[2], place[3]}, {color[0], color[1], color[2]}});
+  }
+  return lights;
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,60 @@
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaPointCloud.h>
+
+#include <algorithm>
+
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/CloudCopy.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/VertexFields.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+SO_CUDA_NODE_SOURCE(SoCudaPointCloud, SoCudaMeshShape)
+
+SoCudaPointCloud::SoCudaPointCloud() {
+  SO_NODE_CONSTRUCTOR(SoCudaPointCloud);
+  SO_NODE_ADD_FIELD(vertices, (nullptr));
+  SO_NODE_ADD_FIELD(colors, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(depthShading, (TRUE));
+}
+
+Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  Array& positions = run.input(vertices);
+  Array* const given = run.optionalInput(colors);
+  auto& cloud = Evaluation(run).state<Cloud>();
+  cloud = {{positions.view()}, depthShading.getValue() == TRUE};
+  if (positions.layout().sampleCount() > 0) requireVectors(vertices, &positions, 2);
+  requireVertexCount(colors, given, positions);
+
+  Mesh mesh;
+  mesh.setPositions({positions.version()}, positions.view());
+  mesh.bounds = [&positions] { return boundsOfVertices(positions); };
+  mesh.sampled = (given ? *given : positions).view();
+  if (!given && !map) return mesh;
+
+  auto& coloring = Evaluation(run).state<Coloring>();
+  if (given) {
+    coloring.update(*given, map, Coloring::imageRuleOf(map, given->layout()));
+  } else {
+    coloring.update(positions, map, Coloring::ruleOf(map), std::min(positions.layout().components, 3) - 1);
+  }
+  cloud.points.values = mesh.sampled;
+  cloud.points.colors = coloring.colors();
+  cloud.points.colors.hidesInfinity = true;
+  mesh.set<Rgba>(Mesh::COLORS, {run.version()},
+                 [source = mesh.sampled, shades = cloud.points.colors](Stream stream, Rgba* out) {
+                   colorize(stream, source, shades, {}, {out});
+                 });
+  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.legend = coloring.legend();
+  return mesh;
+}
+
+std::unique_ptr<ShapeCopy> SoCudaPointCloud::makeGlCopy(const Mesh& /*mesh*/, Evaluator& run) const {
+  return std::make_unique<CloudCopy>(run);
+}

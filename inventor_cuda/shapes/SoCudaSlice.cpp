@@ -1,0 +1,113 @@
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaSlice.h>
+
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/Samples.h"
+#include "inventor_cuda/drawing/SliceCopy.h"
+#include "inventor_cuda/drawing/View.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+namespace {
+
+/// In the array's indices.
+Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
+  if (isSet(node.plane)) {
+    const Double3 normal = toDouble3(node.plane.getValue().getNormal());
+    const double distance = node.plane.getValue().getDistanceFromOrigin();
+    const bool isValid = lengthOf(normal) > 0 && isFinite(normal) && std::isfinite(distance);
+    if (!isValid) throw FieldError(node.plane, "it must be finite, with a normal that is not 0");
+    return planeBefore(layout.matrix, {normal.x, normal.y, normal.z, -distance});
+  }
+  const int axis = node.axis.getValue();
+  const std::int64_t count = layout.dimensions[axis];
+  const std::int64_t index = isSet(node.index) ? node.index.getValue() : count / 2;
+  if (index < 0 || index >= count)
+    throw FieldError(node.index, concat("along ", "xyz"[axis], " the array has 0 to ", count - 1, ", and not ", index));
+  Vector4 plane{0, 0, 0, -static_cast<double>(index)};
+  plane[axis] = 1;
+  return plane;
+}
+
+template <class Item>
+void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
+  mesh.set<Item>(part, {}, [items](Stream stream, Item* memory) {
+    stream.upload(memory, items.data(), std::span(items).size_bytes());
+  });
+}
+
+/// The polygon as triangles, for picks and exporters.
+Mesh meshOf(const SlicePicture& picture) {
+  std::vector<Float3> positions;
+  std::vector<Float2> texCoords;
+  std::vector<std::uint32_t> indices;
+  Double3 normal{};
+  SbBox3f box;
+  const std::vector<Double3>& corners = picture.corners;
+  for (std::uint32_t corner = 0; corner < corners.size(); ++corner) {
+    positions.push_back(corners[corner].as<float>());
+    texCoords.push_back(picture.cut.texCoordAt(picture.cut.corners()[corner]));
+    box.extendBy(toSbVec(positions.back()));
+    if (corner < 2) continue;
+    indices.insert(indices.end(), {0, corner - 1, corner});
+    normal = normal + cross(corners[corner - 1] - corners[0], corners[corner] - corners[0]);
+  }
+  Mesh mesh;
+  mesh.primitive = Mesh::Primitive::TRIANGLES;
+  mesh.vertexCount = std::ssize(positions);
+  mesh.indexCount = std::ssize(indices);
+  setFromHost(mesh, Mesh::POSITIONS, positions);
+  setFromHost(mesh, Mesh::NORMALS, std::vector(corners.size(), (normal * (1 / lengthOf(normal))).as<float>()));
+  setFromHost(mesh, Mesh::TEX_COORDS, texCoords);
+  setFromHost(mesh, Mesh::INDICES, indices);
+  mesh.bounds = [box] { return box; };
+  mesh.overlayCorners = corners;
+  mesh.isTwoSided = true;
+  return mesh;
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaSlice, SoCudaMeshShape)
+
+SoCudaSlice::SoCudaSlice() {
+  SO_NODE_CONSTRUCTOR(SoCudaSlice);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(axis, (Z));
+  SO_NODE_ADD_FIELD(index, (0));
+  SO_NODE_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)));
+  SO_NODE_ADD_FIELD(interpolation, (LINEAR));
+  defineEnum(axis, {"X", "Y", "Z"});
+  defineEnum(interpolation, {"NEAREST", "LINEAR"});
+}
+
+Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  Array& values = run.input(input);
+  const Layout& layout = values.layout();
+  const Matrix toIndices = toIndicesOf(layout, input);
+  auto& picture = Evaluation(run).state<SlicePicture>();
+  picture = {values.view(), &input};
+  if (layout.sampleCount() == 0) return {};
+
+  auto& coloring = Evaluation(run).state<Coloring>();
+  coloring.update(values, map, Coloring::imageRuleOf(map, layout));
+  picture.colors = coloring.colors();
+  picture.colors.hidesInfinity = true;
+  picture.cut = Cut(layout.dimensions, planeOf(*this, layout), interpolation.getValue() == LINEAR);
+  for (const Double3& corner : picture.cut.corners()) picture.corners.push_back(movedBy(layout.matrix, corner));
+
+  Mesh mesh = meshOf(picture);
+  mesh.sampleNearHits(values.view(), toIndices);
+  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.legend = coloring.legend();
+  return mesh;
+}
+
+std::unique_ptr<ShapeCopy> SoCudaSlice::makeGlCopy(const Mesh& /*mesh*/, Evaluator& run) const {
+  return std::make_unique<SliceCopy>(run);
+}

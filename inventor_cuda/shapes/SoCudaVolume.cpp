@@ -1,0 +1,145 @@
+#include <Inventor/SbLine.h>
+#include <Inventor/SoPickedPoint.h>
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/actions/SoRayPickAction.h>
+#include <Inventor/elements/SoCacheElement.h>
+#include <Inventor/elements/SoShapeStyleElement.h>
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaDetail.h>
+#include <inventor_cuda/SoCudaVolume.h>
+
+#include "interop/gl/DisplayListPause.h"
+#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Medium.h"
+#include "inventor_cuda/drawing/Samples.h"
+#include "inventor_cuda/drawing/View.h"
+#include "inventor_cuda/drawing/VolumeCopy.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+namespace {
+
+static_assert(SoCudaVolume::AVERAGE == static_cast<int>(RayMode::AVERAGE));
+
+/// Rays end at the opaque shapes, so those must come first, whatever the transparency type.
+void drawAfterOpaqueShapes(SoState* state) {
+  const int type = SoShapeStyleElement::getTransparencyType(state);
+  if (type != SoGLRenderAction::DELAYED_BLEND && type != SoGLRenderAction::DELAYED_ADD)
+    SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::SORTED_OBJECT_BLEND);
+  SoShapeStyleElement::setTransparentMaterial(state, TRUE);
+}
+
+}  // namespace
+
+class SoCudaVolume::Body final : public Drawable {
+ public:
+  explicit Body(SoCudaVolume& node) : Drawable(node), node_(&node) {}
+
+  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<VolumeCopy>(); }
+
+  bool shows() { return evaluator().update() && medium_; }
+  SbBox3f bounds() { return evaluator().update() ? boxAround(values_.layout) : SbBox3f(); }
+  const std::optional<LegendSource>& legend() const { return legend_; }
+
+  void draw(SoGLRenderAction& action) {
+    const DisplayListPause pause(action.getState()->isCacheOpen());
+    auto* copy = static_cast<VolumeCopy*>(glCopyFor(action));
+    if (!copy) return;
+    evaluator().use([&] {
+      copy->draw(action, evaluator().context(), medium_->forRays(), values_.layout, node_->lighting.getValue());
+    });
+  }
+
+  void pick(SoRayPickAction& action) {
+    const SbLine& line = action.getLine();
+    const Stream stream = evaluator().context().stream();
+    const auto inObject = [&](Double3 place) { return toSbVec(movedBy(values_.layout.matrix, place).as<float>()); };
+    const std::optional<Double3> place =
+        medium_->placeSeen(stream, movedBy(toIndices_, toDouble3(line.getPosition())),
+                           Basis<double>::of(toIndices_) * toDouble3(line.getDirection()),
+                           [&](Double3 candidate) { return action.isBetweenPlanes(inObject(candidate)); });
+    SoPickedPoint* point = place ? action.addIntersection(inObject(*place)) : nullptr;
+    if (!point) return;
+    point->setObjectNormal(-line.getDirection());
+    point->setDetail(detailOf(stream, values_, sampleNearest(values_.layout.dimensions, *place)), node_);
+  }
+
+ private:
+  void describe() override {
+    medium_ = nullptr;
+    const auto* map = settingsIn<SoCudaColorMap>(node_->colorMap);
+    const ScaleRule rule = Coloring::ruleOf(map);
+    const float given = node_->thickness.getValue();
+    const bool isThicknessValid = !isSet(node_->thickness) || (given > 0 && std::isfinite(given));
+    if (!isThicknessValid) throw FieldError(node_->thickness, concat("it must be above 0 and finite, and is ", given));
+    Array& values = evaluator().input(node_->input);
+    values_ = values.view();
+    requireOneComponent(values_.layout, node_->input);
+    toIndices_ = toIndicesOf(values_.layout, node_->input);
+    if (values_.layout.sampleCount() == 0) return;
+    const ValueScale scale = scaleOnHost(values, rule);
+    if (scale.isEmpty()) return;
+
+    const double thickness = isSet(node_->thickness) ? given : std::cbrt(std::abs(values_.layout.signedSampleVolume()));
+    auto& medium = Evaluation(evaluator()).state<Medium>();
+    blaming(node_->input,
+            [&] { medium.update(values, scale, map, static_cast<RayMode>(node_->mode.getValue()), thickness); });
+    medium_ = &medium;
+    legend_ = hasLegend(map) ? std::optional(LegendSource{map, scale}) : std::nullopt;
+  }
+
+  SoCudaVolume* node_;
+  ConstArrayView values_;
+  Matrix toIndices_{};
+  const Medium* medium_ = nullptr;  ///< Null if there is nothing to draw.
+  std::optional<LegendSource> legend_;
+};
+
+SO_CUDA_NODE_SOURCE(SoCudaVolume, SoShape)
+
+SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>(*this)) {
+  SO_NODE_CONSTRUCTOR(SoCudaVolume);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_FIELD(mode, (COMPOSITE));
+  SO_NODE_ADD_FIELD(lighting, (TRUE));
+  SO_NODE_ADD_FIELD(thickness, (0));
+  defineEnum(mode, {"COMPOSITE", "MAXIMUM", "AVERAGE"});
+}
+
+SoCudaVolume::~SoCudaVolume() = default;
+
+void SoCudaVolume::notify(SoNotList* list) {
+  body_->evaluator().noticeTouch(*list);
+  SoShape::notify(list);
+}
+
+std::string SoCudaVolume::getErrorMessage() {
+  body_->evaluator().update();
+  return body_->evaluator().error();
+}
+
+void SoCudaVolume::GLRender(SoGLRenderAction* action) {
+  SoState* state = action->getState();
+  SoCacheElement::invalidate(state);
+  const bool isInvisible = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0;
+  if (isInvisible || action->isRenderingTranspBackfaces() || !body_->shows()) return;
+  Legend::show(*action, body_->legend());
+  state->push();
+  drawAfterOpaqueShapes(state);
+  if (shouldGLRender(action)) body_->draw(*action);
+  state->pop();
+}
+
+void SoCudaVolume::rayPick(SoRayPickAction* action) {
+  if (!shouldRayPick(action) || !body_->shows()) return;
+  computeObjectSpaceRay(action);
+  body_->evaluator().use([&] { body_->pick(*action); });
+}
+
+void SoCudaVolume::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
+  box = body_->bounds();
+  center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
+}
