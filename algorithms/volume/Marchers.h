@@ -75,6 +75,7 @@ class CompositeMarcher {
         knowsLast = false;
       } else {
         if (!knowsLast) last_ = volume_->table.pointAt(placeAt(distance));
+        if (distance == 0) startsAtCut_ = last_.density > 0;
         knowsLast = true;
         distance = absorbBatch(distance, next, end);
       }
@@ -108,10 +109,15 @@ class CompositeMarcher {
     }
     constexpr float faintest = 1e-4F;
     const bool isShaded = lighting_->isOn && glow.weight > faintest;
-    color_ = color_ + (isShaded ? lighting_->shade(glow.color, glow.weight,
-                                                   riseAt(ray_.at(quickQuotient(glow.weightedDistance, glow.weight))))
-                                : glow.color);
+    color_ = color_ + (isShaded ? shaded(glow) : glow.color);
     return distance;
+  }
+
+  PORTABLE Float3 shaded(const Glow& glow) const {
+    const float distance = quickQuotient(glow.weightedDistance, glow.weight);
+    // Where a clip plane or a side cuts through matter, the gradients behind the cut are not those of its face.
+    const float share = startsAtCut_ ? clamped((distance - 1) / 2, 0.0F, 1.0F) : 1;
+    return glow.color + (lighting_->shade(glow.color, glow.weight, riseAt(ray_.at(distance))) - glow.color) * share;
   }
 
   PORTABLE void absorbStep(const TransferPoint& to, float distance, float length, Glow& glow) {
@@ -155,6 +161,7 @@ class CompositeMarcher {
   TransferPoint last_{};
   Float3 color_{};
   float transmittance_ = 1;
+  bool startsAtCut_ = false;
 };
 
 /// A projection shows the colour and the opacity of one level.

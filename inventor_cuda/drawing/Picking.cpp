@@ -69,7 +69,7 @@ class MeshPick {
     std::vector<Hit> hits =
         describeHits(stream_, primitives_, ray_, listHits(stream_, primitives_, ray_, survey.count));
     std::erase_if(hits, [&](const Hit& hit) { return !counts(hit); });
-    if (!action_->isPickAll() && !hits.empty()) hits.resize(1);
+    if (!action_->isPickAll() && !hits.empty()) hits.erase(hits.begin() + 1, hits.end());
     return hits;
   }
 

@@ -1,72 +1,20 @@
-// Whole frames of 1920 x 1080 with no multisampling, each timed until OpenGL has finished.
+// Frames of meshes and points.
 #include <GL/glew.h>
 
-#include <Inventor/nodes/SoCallback.h>
 #include <Inventor/nodes/SoIndexedFaceSet.h>
 #include <Inventor/nodes/SoVertexProperty.h>
-#include <inventor_cuda/SoCuda.h>
-#include <inventor_cuda/SoCudaBufferObject.h>
 #include <inventor_cuda/SoCudaNoise.h>
 
-#include <algorithm>
-
-#include "algorithms/noise/Noise.h"
-#include "graphics/Framebuffer.h"
-#include "graphics/HeadlessContext.h"
-#include "graphics/Renderer.h"
 #include "interop/Buffer.h"
-#include "interop/DeviceChoice.h"
 #include "tests/benchmark/BareInterop.h"
 #include "tests/benchmark/BaselineKernels.h"
-#include "tests/benchmark/Report.h"
-#include "tests/support/TestScene.h"
+#include "tests/benchmark/Frames.h"
 
 using namespace inventor_cuda;
 using test::TestScene;
 
 namespace benchmark {
 namespace {
-
-const SbVec2s frameSize(1920, 1080);
-const std::string view =
-    "PerspectiveCamera { position 0.5 -0.6 1.3  orientation 1 0 0 0.75  nearDistance 0.1  farDistance 5 }"
-    "DirectionalLight { } ";
-
-Stream stream() { return defaultContext()->stream(); }
-
-class Frames {
- public:
-  /// `change` gets the frame's number. Every way of drawing a row must cover about the same pixels.
-  double timeOf(const TestScene& scene, const std::function<void(int)>& change) {
-    const auto drawNext = [&] {
-      change(++frame_);
-      renderer_.draw(scene.root(), frameSize, {0, 0, 0});
-    };
-    const double milliseconds = medianMilliseconds(drawNext, glFinish, 1);
-    const std::vector<std::uint8_t> picture = target_.readRgb();
-    const std::ptrdiff_t covered = std::ranges::count_if(picture, [](std::uint8_t level) { return level > 0; });
-    if (covered == 0 || (covered_ > 0 && std::abs(covered - covered_) > covered_ / 20)) {
-      throw Error(concat("the pictures of one row differ: ", covered_, " and ", covered, " channels are lit"));
-    }
-    covered_ = covered;
-    return milliseconds;
-  }
-
-  /// For plain OpenGL calls, under the same camera.
-  double timeOf(const std::function<void(int)>& change, Work draw) {
-    const TestScene scene("Separator { renderCaching OFF " + view + " DEF bare Callback { } }");
-    scene.get<SoCallback>("bare").setCallback([](void* work, SoAction* /*action*/) { (*static_cast<Work*>(work))(); },
-                                              &draw);
-    return timeOf(scene, change);
-  }
-
- private:
-  viewer::HeadlessContext context_{SoCuda::getDefaultDevice().cudaIndex};
-  viewer::Framebuffer target_{frameSize, 1};
-  viewer::Renderer renderer_;
-  int frame_ = 0;
-  std::ptrdiff_t covered_ = 0;
-};
 
 void readBack(SoMFVec3f& field, const float* vectors, int count) {
   field.setNum(count);
@@ -167,6 +115,21 @@ double timeOfStockPoints(Frames& frames, int points) {
   });
 }
 
+/// Shading is off, so that the picture is stock Coin's.
+double timeOfMovingCloud(Frames& frames, int points) {
+  const TestScene scene(concat(view,
+                               "SoCudaPointCloud { depthShading FALSE  vertices DEF points SoCudaNoise { dimensions ",
+                               points, " 1 1  components 3 } }"));
+  return frames.timeOf(scene, [&](int frame) { scene.get<SoCudaNoise>("points").seed = frame; });
+}
+
+double timeOfTurningCloud(Frames& frames, int points) {
+  const TestScene scene(concat(view, "DEF turn Transform { center 0.5 0.5 0.5 }",
+                               "SoCudaPointCloud { vertices SoCudaNoise { dimensions ", points, " 1 1  components 3 }",
+                               "  colorMap SoCudaColorMap { map VIRIDIS } }"));
+  return frames.timeOf(scene, [&](int frame) { scene.set("turn.rotation", concat("0 0 1 ", 0.001 * frame)); });
+}
+
 }  // namespace
 
 void addFrameRows(Report& report) {
@@ -182,6 +145,18 @@ void addFrameRows(Report& report) {
     const double ours = timeOfOurPoints(frames, 1, points).first;
     report.add(row, ours, {"bare interop", timeOfBarePoints(frames, 1, points), 1.1});
     report.add(row, ours, {"stock Coin, read back", timeOfStockPoints(frames, points)});
+  }
+  if (const std::string row = "Moving 16 million points as a cloud"; report.wants(row)) {
+    constexpr int points = 16'000'000;
+    Frames frames;
+    const double ours = timeOfMovingCloud(frames, points);
+    report.add(
+        row, ours,
+        {.name = "stock Coin, read back", .milliseconds = timeOfStockPoints(frames, points), .leastFaster = 150});
+  }
+  if (const std::string row = "100 million shuffled points, coloured and shaded"; report.wants(row)) {
+    Frames frames;
+    report.addWithin(row, timeOfTurningCloud(frames, 100'000'000), 4);
   }
   if (const std::string row = "16 small changing shapes"; report.wants(row)) {
     Frames frames;

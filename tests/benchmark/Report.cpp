@@ -67,6 +67,10 @@ void Report::addBesidePeer(const std::string& row, double milliseconds, const st
   add(row, milliseconds, {peerTable_.substr(name, end - name), std::stod(peerTable_.substr(end + 3)), 0, leastFaster});
 }
 
+void Report::addWithin(const std::string& row, double milliseconds, double most) {
+  std::printf("| %s | %.3f | | | | ≤ %g ms%s |\n", row.c_str(), milliseconds, most, verdict(milliseconds <= most));
+}
+
 void Report::addCount(const std::string& row, const std::string& what, double count, double most) {
   std::printf("| %s | | | | %g %s | ≤ %g%s |\n", row.c_str(), count, what.c_str(), most, verdict(count <= most));
 }

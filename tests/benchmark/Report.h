@@ -30,6 +30,7 @@ class Report {
   void add(const std::string& row, double milliseconds, const Baseline& baseline);
   /// Without a baseline if the table lacks that row of a library whose name starts so.
   void addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster);
+  void addWithin(const std::string& row, double milliseconds, double most);
   void addCount(const std::string& row, const std::string& what, double count, double most);
 
   bool hasMiss() const { return hasMiss_; }
@@ -46,5 +47,6 @@ void addAlgorithmRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);
+void addVolumeRows(Report& report);
 
 }  // namespace benchmark

@@ -41,6 +41,7 @@ int main(int argc, char** argv) try {
   benchmark::addAlgorithmRows(report);
   benchmark::addFileRows(report);
   if (!onCpu) benchmark::addFrameRows(report);
+  if (!onCpu) benchmark::addVolumeRows(report);
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

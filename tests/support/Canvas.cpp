@@ -34,13 +34,13 @@ bool isNear(const Rgb& actual, const Rgb& expected, int tolerance) {
   return std::ranges::equal(actual, expected, [=](int a, int b) { return std::abs(a - b) <= tolerance; });
 }
 
-Canvas::Canvas(short width, short height) { resize(width, height); }
+Canvas::Canvas(short width, short height, int samples) : samples_(samples) { resize(width, height); }
 
 void Canvas::resize(short width, short height) {
   context_.makeCurrent();
   size_ = {width, height};
   // A minimised window has a viewport of no size, but there is no such framebuffer.
-  if (width > 0 && height > 0) target_ = std::make_unique<viewer::Framebuffer>(size_, 1);
+  if (width > 0 && height > 0) target_ = std::make_unique<viewer::Framebuffer>(size_, samples_);
 }
 
 Picture Canvas::draw(const TestScene& scene) {

@@ -43,10 +43,10 @@ struct Picture {
 
 bool isNear(const Rgb& actual, const Rgb& expected, int tolerance = 2);
 
-/// An OpenGL context of its own, which draws on black without multisampling.
+/// An OpenGL context of its own, which draws on black.
 class Canvas {
  public:
-  explicit Canvas(short width = 64, short height = 64);
+  explicit Canvas(short width = 64, short height = 64, int samples = 1);
   Canvas(const Canvas&) = delete;
   Canvas& operator=(const Canvas&) = delete;
   ~Canvas() { context_.makeCurrent(); }
@@ -58,6 +58,7 @@ class Canvas {
  private:
   viewer::HeadlessContext context_;
   SbVec2s size_;
+  int samples_;
   std::unique_ptr<viewer::Framebuffer> target_;
   viewer::Renderer renderer_;
 };

@@ -53,7 +53,7 @@ void render(const Options& options) {
 
   FrameStats stats;
   stats.beginFrame();
-  Stage stage(scene.root(), options, scene.orientation());
+  Stage stage(scene.root(), options, scene.framing());
   warnIfEmpty(stage);
   for (int frame = 0; frame < frames; ++frame) {
     if (frame > 0) {

@@ -21,7 +21,7 @@ void view(const Options& options) {
   const ReadProgress progress(
       [&](const std::string& text) { window.setTitle(text.empty() ? title : "ivcuda - " + text); });
   const Scene scene(options);
-  Stage stage(scene.root(), options, scene.orientation());
+  Stage stage(scene.root(), options, scene.framing());
   warnIfEmpty(stage);
   RunningClock clock(options.time);
 

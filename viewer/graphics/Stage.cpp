@@ -62,7 +62,7 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
 
 }  // namespace
 
-Stage::Stage(SoNode& scene, const Options& options, const SbRotation& orientation)
+Stage::Stage(SoNode& scene, const Options& options, const Framing& framing)
     : root_(new SoSeparator), size_(options.size), background_(options.background) {
   root_->renderCaching = SoSeparator::OFF;
   const bool hasCamera = findFirst(scene, SoCamera::getClassTypeId()) != nullptr;
@@ -81,8 +81,8 @@ Stage::Stage(SoNode& scene, const Options& options, const SbRotation& orientatio
   if (options.viewAxis) {
     viewAlong(*options.viewAxis);
   } else if (!hasCamera && !adoptViewpoint(scene)) {
-    camera_->orientation = orientation;
-    viewAll();
+    camera_->orientation = framing.orientation;
+    focusOn(framing.focus);
   }
   home_ = Ref<SoNode>(camera_->copy());
   vertical_ = verticalOf(*camera_);
@@ -137,6 +137,22 @@ void Stage::viewAll() {
   const SbXfBox3f box = bounds();
   if (box.isEmpty()) return;
   camera_->position = box.getCenter();
+  const std::array<SbVec3f, 8> corners = cornersSeenBy(*camera_, box);
+  viewAround(box.getCenter(), {corners.begin(), corners.end()});
+}
+
+void Stage::focusOn(std::vector<SbVec3f> points) {
+  SbBox3f box;
+  for (const SbVec3f& point : points) box.extendBy(point);
+  if (!box.hasVolume()) return viewAll();
+  const SbRotation toCamera = camera_->orientation.getValue().inverse();
+  // The points are only a selection.
+  constexpr float margin = 1.05F;
+  for (SbVec3f& point : points) toCamera.multVec((point - box.getCenter()) * margin, point);
+  viewAround(box.getCenter(), points);
+}
+
+void Stage::viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offsets) {
   // In Coin a camera's height is that of the viewport's shorter side.
   constexpr float margin = 1.06F;
   const float shorter = std::min(size_[0], size_[1]);
@@ -144,7 +160,7 @@ void Stage::viewAll() {
   const float slope = perspective ? std::tan(perspective->heightAngle.getValue() / 2) : 1;
   float halfHeight = 0;
   float distance = 0;
-  for (const SbVec3f& corner : cornersSeenBy(*camera_, box)) {
+  for (const SbVec3f& corner : offsets) {
     const float needed = margin * shorter *
                          std::max(std::abs(corner[0]) / static_cast<float>(size_[0]),
                                   std::abs(corner[1]) / static_cast<float>(size_[1]));
@@ -155,7 +171,7 @@ void Stage::viewAll() {
   if (auto* orthographic = dynamic_cast<SoOrthographicCamera*>(camera_)) orthographic->height = 2 * halfHeight;
   SbVec3f backwards;
   camera_->orientation.getValue().multVec({0, 0, distance}, backwards);
-  camera_->position = box.getCenter() + backwards;
+  camera_->position = centre + backwards;
   camera_->focalDistance = distance;
 }
 

@@ -9,6 +9,7 @@
 
 #include "Options.h"
 #include "graphics/Renderer.h"
+#include "scene/Framing.h"
 #include "scene/Ref.h"
 
 namespace viewer {
@@ -16,8 +17,8 @@ namespace viewer {
 /// A scene ready to draw: it gets a camera and a headlight where it has none, and clipping planes that fit.
 class Stage {
  public:
-  /// `orientation` is for a camera that it adds.
-  Stage(SoNode& scene, const Options& options, const SbRotation& orientation);
+  /// `framing` is for a camera that it adds.
+  Stage(SoNode& scene, const Options& options, const Framing& framing);
 
   SoNode& root() const { return *root_; }
   SoCamera& camera() const { return *camera_; }
@@ -46,6 +47,10 @@ class Stage {
 
   /// In the coordinates that the camera's position is in.
   SbXfBox3f bounds() const;
+
+  /// `offsets` lead from the centre to what must show, along the camera's axes.
+  void viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offsets);
+  void focusOn(std::vector<SbVec3f> points);
 
   void fitClippingPlanes();
   void aimHeadlight();

@@ -1,5 +1,8 @@
 #include "scene/DataScene.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "Failure.h"
 #include "scene/DataViews.h"
 
@@ -12,6 +15,14 @@ bool holdsPoints(const DataFile& file) {
   // Bytes in another format are a row of pixels.
   const bool mayBePoints = layout.type != inventor_cuda::ElementType::UINT8 || file.contents.format == "PLY";
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
+}
+
+bool holdsVolume(const DataFile& file) {
+  const auto [width, height, depth] = file.layout.dimensions;
+  // A film of many small frames would be a needle.
+  const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
+  const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
+  return isVolume(file.layout) && (isWanted || (file.layout.components == 1 && !isFilm));
 }
 
 bool holdsSignal(const DataFile& file) {
@@ -31,7 +42,7 @@ Ref<SoSeparator> makeDataScene(const std::string& path) {
   return scene;
 }
 
-SbRotation addDataView(SoSeparator& scene, const ViewWishes& wishes) {
+Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto& data = *static_cast<SoCudaFile*>(scene.getChild(0));
   const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
   const std::optional<SoCudaFile::Contents> contents = data.getContents();
@@ -39,9 +50,9 @@ SbRotation addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
   if (holdsPoints(file)) return addMeshView(file);
   if (contents->format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
-  if (isVolume(file.layout) && file.layout.components == 1) return addVolumeView(file);
+  if (holdsVolume(file)) return addVolumeView(file);
   (holdsSignal(file) ? addPlotView : addImageView)(file);
-  return SbRotation::identity();
+  return {};
 }
 
 }  // namespace viewer

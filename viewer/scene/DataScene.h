@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Inventor/SbRotation.h>
 #include <Inventor/nodes/SoSeparator.h>
 
 #include <set>
 #include <string>
 
+#include "scene/Framing.h"
 #include "scene/Ref.h"
 
 namespace viewer {
@@ -21,7 +21,7 @@ struct ViewWishes {
   bool hasRoomForLegend = false;
 };
 
-/// Reads the file of such a scene, and adds what suits its array. Returns the camera's orientation for it.
-SbRotation addDataView(SoSeparator& scene, const ViewWishes& wishes);
+/// Reads the file of such a scene, and adds what suits its array.
+Framing addDataView(SoSeparator& scene, const ViewWishes& wishes);
 
 }  // namespace viewer

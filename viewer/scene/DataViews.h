@@ -53,15 +53,13 @@ void addSectionView(const DataFile& file);
 /// A row of numbers as a curve, named `plot`.
 void addPlotView(const DataFile& file);
 
-// The others return the orientation of a camera that sees them upright.
-
 /// A `mesh`, or a `cloud` of points.
-SbRotation addMeshView(const DataFile& file);
+Framing addMeshView(const DataFile& file);
 
 /// A `volume`, or those of it, a `surface` and a `slice` that are named.
-SbRotation addVolumeView(const DataFile& file);
+Framing addVolumeView(const DataFile& file);
 
 /// A section, or the `inline`, `crossline` and `time` slices of a cube.
-SbRotation addSeismicView(const DataFile& file);
+Framing addSeismicView(const DataFile& file);
 
 }  // namespace viewer

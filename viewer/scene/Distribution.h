@@ -1,17 +1,15 @@
 #pragma once
 
-#include <inventor_cuda/SoCudaNode.h>
-
 #include <vector>
+
+#include "scene/Selection.h"
 
 namespace viewer {
 
-/// The finite values of an even selection of an array's samples. Unlike a histogram's bins, they are not spoiled by a
-/// few far outliers.
+/// The finite values of a selection. Unlike a histogram's bins, they are not spoiled by a few far outliers.
 class Distribution {
  public:
-  /// Complex values count by their magnitude.
-  explicit Distribution(SoCudaNode& array, int component = 0);
+  explicit Distribution(const Selection& samples, int component = 0);
 
   /// If not, the other calls mean nothing.
   bool varies() const { return !values_.empty() && values_.front() < values_.back(); }

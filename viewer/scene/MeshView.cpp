@@ -46,7 +46,7 @@ SbRotation orientationFor(const DataFile& file, SoShape& mesh) {
   return standsOnZ(file, mesh) ? viewWithZUp(0, 14.4F) : SbRotation::identity();
 }
 
-SbRotation addShape(const DataFile& file) {
+Framing addShape(const DataFile& file) {
   add<SoDrawStyle>(file.scene).pointSize = 2;
   // A known order with no promise of a closed surface makes Coin light both sides.
   add<SoShapeHints>(file.scene).vertexOrdering = SoShapeHints::COUNTERCLOCKWISE;
@@ -58,23 +58,34 @@ SbRotation addShape(const DataFile& file) {
   mesh.normals = partOf(file, "normals");
   mesh.texCoords = partOf(file, "texCoords");
   if (mesh.indices.getValue()) mesh.shapeType = SoCudaShape::TRIANGLES;
-  return orientation;
+  return {orientation};
 }
 
-/// The heights of a survey, which is much wider than it is high.
-std::optional<SbVec2f> heightsOf(const DataFile& file) {
-  if (file.layout.components < 3) return std::nullopt;
-  std::array<SbVec2f, 3> spans{};
+/// The box of all but the outermost points. It is empty if they are in a plane.
+SbBox3f coreOf(const Selection& points) {
+  SbBox3f core;
   for (int axis = 0; axis < 3; ++axis) {
-    const Distribution values(file.node, axis);
-    if (!values.varies()) return std::nullopt;
-    spans[axis] = {values.quantile(0.01), values.quantile(0.99)};
+    const Distribution values(points, axis);
+    if (!values.varies()) return {};
+    core.getMin()[axis] = values.quantile(0.01);
+    core.getMax()[axis] = values.quantile(0.99);
   }
-  const auto lengthOf = [&](int axis) { return spans[axis][1] - spans[axis][0]; };
-  return lengthOf(2) < 0.4F * std::min(lengthOf(0), lengthOf(1)) ? std::optional(spans[2]) : std::nullopt;
+  return core;
 }
 
-SbRotation addCloud(const DataFile& file) {
+/// The stray points of a scan lie so far out that the rest would be a speck among them.
+std::vector<SbVec3f> withoutStrays(const Selection& points, const SbBox3f& core) {
+  const SbVec3f margin = core.getSize() * 0.1F;
+  const SbBox3f near(core.getMin() - margin, core.getMax() + margin);
+  std::vector<SbVec3f> kept;
+  for (std::int64_t index = 0; index < points.count(); ++index) {
+    const SbVec3f point(points.valueOf(index, 0), points.valueOf(index, 1), points.valueOf(index, 2));
+    if (std::isfinite(point[0] + point[1] + point[2]) && near.intersect(point)) kept.push_back(point);
+  }
+  return kept;
+}
+
+Framing addCloud(const DataFile& file) {
   // Fewer points need to be larger to close into surfaces.
   const double size = 600 / std::sqrt(static_cast<double>(file.layout.sampleCount()));
   add<SoDrawStyle>(file.scene, "style").pointSize =
@@ -82,14 +93,19 @@ SbRotation addCloud(const DataFile& file) {
   add<SoBaseColor>(file.scene).rgb.setValue(0.95F, 0.95F, 0.95F);
   auto& cloud = add<SoCudaPointCloud>(file.scene, "cloud");
   cloud.vertices = &file.node;
-  const std::optional<SbVec2f> heights = heightsOf(file);
-  const SbRotation orientation = heights ? viewWithZUp(30, 35) : orientationFor(file, cloud);
+  const Selection points(file.node);
+  const SbBox3f core = file.layout.components > 2 ? coreOf(points) : SbBox3f();
+  const SbVec3f sides = core.getSize();
+  const bool isSurvey = sides[2] < 0.4F * std::min(sides[0], sides[1]);
+  Framing framing{isSurvey ? viewWithZUp(30, 35) : orientationFor(file, cloud)};
+  if (isSurvey) framing.focus = withoutStrays(points, core);
   cloud.colors = partOf(file, "colors");
   SoCudaColorMap& map = file.colorMap;
-  if (cloud.colors.getValue() || (!heights && map.hasDefaultValues())) return orientation;
+  if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;
 
   cloud.colorMap = &map;
-  if (heights && map.range.isDefault() && map.scale.isDefault()) map.range = *heights;
+  if (isSurvey && map.range.isDefault() && map.scale.isDefault())
+    map.range.setValue(core.getMin()[2], core.getMax()[2]);
   if (map.map.isDefault() && map.colors.isDefault()) {
     // Light at both ends, since shading darkens and the background is dark.
     const std::array<SbColor, 4> ramp{
@@ -97,12 +113,12 @@ SbRotation addCloud(const DataFile& file) {
     map.colors.setValues(0, ramp.size(), ramp.data());
   }
   file.offerLegend("z");
-  return orientation;
+  return framing;
 }
 
 }  // namespace
 
-SbRotation addMeshView(const DataFile& file) {
+Framing addMeshView(const DataFile& file) {
   return hasPart(file, "indices") || file.isNamed("mesh") ? addShape(file) : addCloud(file);
 }
 

@@ -77,7 +77,7 @@ Scene::Scene(const Options& options) {
   if (isScene) return;
   const ViewWishes wishes = wishesOf(options);
   if (options.command != Options::Command::RUN || !std::ranges::all_of(wishes.names, precedesDataView))
-    orientation_ = addDataView(*root_, wishes);
+    framing_ = addDataView(*root_, wishes);
   applyEdits(options, std::not_fn(precedesDataView));
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Inventor/SbRotation.h>
 #include <Inventor/nodes/SoSeparator.h>
 
 #include <functional>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "Options.h"
+#include "scene/Framing.h"
 #include "scene/Ref.h"
 
 namespace viewer {
@@ -19,7 +19,7 @@ class Scene {
 
   SoSeparator& root() const { return *root_; }
   /// For the camera, if the scene has none.
-  const SbRotation& orientation() const { return orientation_; }
+  const Framing& framing() const { return framing_; }
 
   /// Every node and engine, those inside fields too, in the order of the file.
   std::vector<SoFieldContainer*> objects() const;
@@ -31,7 +31,7 @@ class Scene {
  private:
   void applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const;
 
-  SbRotation orientation_ = SbRotation::identity();
+  Framing framing_;
   Ref<SoSeparator> root_;
 };
 

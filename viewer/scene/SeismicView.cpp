@@ -13,7 +13,7 @@ namespace {
 /// Amplitudes swing about 0 and are clipped, since a few strong ones would leave the rest pale.
 void chooseLook(const DataFile& file) {
   SoCudaColorMap& map = file.colorMap;
-  const Distribution values(file.node);
+  const Distribution values{Selection(file.node)};
   if (!values.varies()) return;
   const float low = values.quantile(0.01);
   const float high = values.quantile(0.99);
@@ -36,11 +36,11 @@ SbMatrix standingUpright(const inventor_cuda::Layout& layout) {
 
 }  // namespace
 
-SbRotation addSeismicView(const DataFile& file) {
+Framing addSeismicView(const DataFile& file) {
   chooseLook(file);
   if (!isVolume(file.layout) || file.isNamed("section")) {
     addSectionView(file);
-    return SbRotation::identity();
+    return {};
   }
   add<SoMatrixTransform>(file.scene).matrix = standingUpright(file.layout);
   const auto addSlice = [&](const char* name, SoCudaSlice::Axis axis) -> SoCudaSlice& {
@@ -56,7 +56,7 @@ SbRotation addSeismicView(const DataFile& file) {
   addSlice("crossline", isSortedByInline ? SoCudaSlice::Y : SoCudaSlice::Z);
   addSlice("time", SoCudaSlice::X).index = static_cast<int>(file.layout.dimensions[0] * 3 / 4);
   file.offerLegend("Amplitude");
-  return viewWithZUp(30, 25);
+  return {viewWithZUp(30, 25)};
 }
 
 }  // namespace viewer

@@ -1,0 +1,178 @@
+#include <Inventor/SoPrimitiveVertex.h>
+#include <Inventor/actions/SoCallbackAction.h>
+#include <inventor_cuda/SoCudaIsosurface.h>
+
+#include <map>
+#include <numbers>
+
+#include "tests/support/Arrays.h"
+#include "tests/support/Canvas.h"
+#include "tests/support/Messages.h"
+#include "tests/support/TempFolder.h"
+
+using namespace test;
+
+namespace {
+
+struct Triangle {
+  SbVec3f areaVector() const { return (points[1] - points[0]).cross(points[2] - points[0]) / 2; }
+
+  std::array<SbVec3f, 3> points;
+  std::array<SbVec3f, 3> normals;
+};
+
+std::vector<Triangle> trianglesOf(const TestScene& scene) {
+  std::vector<Triangle> triangles;
+  SoCallbackAction action;
+  action.addTriangleCallback(
+      SoShape::getClassTypeId(),
+      [](void* list, SoCallbackAction* /*action*/, const SoPrimitiveVertex* a, const SoPrimitiveVertex* b,
+         const SoPrimitiveVertex* c) {
+        static_cast<std::vector<Triangle>*>(list)->push_back(
+            {{a->getPoint(), b->getPoint(), c->getPoint()}, {a->getNormal(), b->getNormal(), c->getNormal()}});
+      },
+      &triangles);
+  action.apply(&scene.root());
+  return triangles;
+}
+
+double areaOf(const std::vector<Triangle>& triangles) {
+  double area = 0;
+  for (const Triangle& triangle : triangles) area += triangle.areaVector().length();
+  return area;
+}
+
+/// Positive if the triangles face outwards.
+double volumeOf(const std::vector<Triangle>& triangles) {
+  double volume = 0;
+  for (const Triangle& triangle : triangles) volume += triangle.areaVector().dot(triangle.points[0]) / 3;
+  return volume;
+}
+
+/// An array of the PLY file that the node named `surface` saves.
+Values savedPart(const TestScene& scene, const std::string& name) {
+  const TempFolder folder;
+  const std::string path = folder / "surface.ply";
+  REQUIRE(scene.get<SoCudaIsosurface>("surface").save(path));
+  return valuesOf(TestScene("DEF part SoCudaFile { filename \"" + path + "\" array \"" + name + "\" }").get("part"));
+}
+
+/// The edges that do not run once in each direction.
+std::ptrdiff_t faultyEdgesOf(const Values& indices) {
+  std::map<std::pair<double, double>, int> uses;
+  for (std::size_t corner = 0; corner < indices.size(); ++corner)
+    ++uses[{indices[corner].real(), indices[corner / 3 * 3 + (corner + 1) % 3].real()}];
+  return std::ranges::count_if(
+      uses, [&](const auto& use) { return use.second != 1 || !uses.contains({use.first.second, use.first.first}); });
+}
+
+std::string surfaceOf(const std::string& input, const std::string& fields) {
+  return "DEF surface SoCudaIsosurface { input DEF data " + input + ' ' + fields + " }";
+}
+
+/// Of radius 16 at the level 0.
+std::string sphere(const std::string& fields = "") {
+  return "SoCudaCalculator { dimensions 70 41 38  expression \"16 - hypot(hypot(x - 33.3, y - 20), z - 18.5)\" " +
+         fields + " }";
+}
+
+}  // namespace
+
+TEST_CASE("a sphere has its area and its volume, and faces away from the higher values") {
+  const std::string matrix =
+      GENERATE("1 0 0 0  0 1 0 0  0 0 1 0  -33.3 -20 -18.5 1", "0 1 0 0  1 0 0 0  0 0 1 0  -20 -33.3 -18.5 1");
+  const TestScene scene(surfaceOf(sphere("matrix " + matrix), "level 0"));
+  const std::vector<Triangle> triangles = trianglesOf(scene);
+  CHECK(areaOf(triangles) == Approx(4 * std::numbers::pi * 16 * 16).epsilon(0.003));
+  CHECK(volumeOf(triangles) == Approx(4 * std::numbers::pi * 16 * 16 * 16 / 3).epsilon(0.004));
+  CHECK(std::ranges::all_of(
+      triangles, [](const Triangle& triangle) { return triangle.normals[0].equals(triangle.points[0] / 16, 1e-4F); }));
+  CHECK(scene.bounds().getMax().equals({16, 16, 16}, 1e-3F));
+
+  const Values indices = savedPart(scene, "indices");
+  CHECK(faultyEdgesOf(indices) == 0);
+  // Euler's formula, which only holds if the triangles share their vertices.
+  CHECK(savedPart(scene, "vertices").size() / 3 == indices.size() / 6 + 2);
+}
+
+TEST_CASE("normals stay square to the surface under a shearing matrix") {
+  const TestScene scene(
+      surfaceOf("SoCudaCalculator { dimensions 5 5 5  expression \"x + 2 * y - z\"  matrix 2 1 0 0  0 0.5 0 0  1 1 -3 "
+                "0  0 0 0 1 }",
+                "level 3.3"));
+  const std::vector<Triangle> triangles = trianglesOf(scene);
+  REQUIRE_FALSE(triangles.empty());
+  for (const Triangle& triangle : triangles)
+    CHECK(triangle.normals[1].equals(triangle.areaVector() / triangle.areaVector().length(), 1e-6F));
+}
+
+TEST_CASE("every edge of a capped surface has two triangles, in noise and with samples at the level") {
+  const std::string input =
+      GENERATE("SoCudaNoise { dimensions 35 19 17 }",
+               "SoCudaCalculator { a SoCudaNoise { dimensions 64 9 9 }  expression \"floor(3 * a) / 2\" }");
+  const Values indices = savedPart(TestScene(surfaceOf(input, "level 0.5  capped TRUE")), "indices");
+  CHECK(indices.size() > 20000);
+  CHECK(faultyEdgesOf(indices) == 0);
+}
+
+TEST_CASE("caps lie on the outer samples") {
+  const TestScene scene(surfaceOf("SoCudaCalculator { dimensions 4 5 6  expression \"z\" }", "level 1.5"));
+  CHECK(areaOf(trianglesOf(scene)) == Approx(3 * 4));
+  scene.set("surface.capped", "TRUE");
+  CHECK(volumeOf(trianglesOf(scene)) == Approx(3 * 4 * 3.5));
+}
+
+TEST_CASE("the mesh is the CPU's, for every type") {
+  for (const ElementType type : allTypes()) {
+    CAPTURE(nameOf(type));
+    const auto sceneOf = [&](const std::string& context) {
+      return surfaceOf("SoCudaConvert { input SoCudaNoise { dimensions 67 9 8 " + context + " } scale 100  type " +
+                           nameOf(type) + " }",
+                       "level 40");
+    };
+    const TestScene here(sceneOf(""));
+    const TestScene onCpu(sceneOf("context SoCudaContext { device SoCudaDevice { type CPU } }"));
+    const Values indices = savedPart(here, "indices");
+    CHECK(indices.size() > 20000);
+    CHECK((indices == savedPart(onCpu, "indices")));
+    CHECK(relativeError(savedPart(here, "vertices"), savedPart(onCpu, "vertices")) < 1e-6);
+    CHECK(relativeError(savedPart(here, "normals"), savedPart(onCpu, "normals")) < 1e-3);
+  }
+}
+
+TEST_CASE("cells with a NaN or an infinite corner make no triangles") {
+  const std::string bad = GENERATE("nan", "inf", "-inf");
+  const std::vector<Triangle> triangles = trianglesOf(TestScene(
+      surfaceOf("SoCudaCalculator { dimensions 6 6 4  expression \"x == 2 && y == 2 && z == 1 ? " + bad + " : z\" }",
+                "level 1.5")));
+  CHECK(areaOf(triangles) == Approx(25 - 4));
+  CHECK(std::ranges::all_of(triangles,
+                            [](const Triangle& triangle) { return triangle.normals[0] == SbVec3f(0, 0, -1); }));
+}
+
+TEST_CASE("an empty or constant volume and a level out of range make no surface and fail nothing") {
+  const auto [input, fields] = GENERATE(table<std::string, std::string>({
+      {"SoCudaBufferObject { }", ""},
+      {"SoCudaMemset { dimensions 4 4 4  value 7 }", ""},
+      {"SoCudaNoise { dimensions 4 4 4 }", "level 2"},
+      {"SoCudaNoise { dimensions 4 4 4 }", "level -1"},
+  }));
+  const TestScene scene(unitView + surfaceOf(input, fields + GENERATE(" capped TRUE", " capped FALSE")));
+  CHECK(trianglesOf(scene).empty());
+  CHECK(Canvas().draw(scene).countOf(black) == 64 * 64);
+  CHECK(scene.bounds().isEmpty());
+}
+
+TEST_CASE("a surface is drawn lit, and follows its level without allocating") {
+  const std::string mirror = GENERATE("", "Translation { translation 1 0 0 } Scale { scaleFactor -1 1 1 }");
+  const TestScene scene(unitView + "DirectionalLight { } Material { diffuseColor 1 1 1  ambientColor 0 0 0 }" + mirror +
+                        surfaceOf(sphere("matrix 0.025 0 0 0  0 0.025 0 0  0 0 0.025 0  -0.3325 0 0 1"), "level 0"));
+  Canvas canvas;
+  const auto coveredBy = [](const Picture& picture) { return 64 * 64 - picture.countOf(black); };
+  Picture picture = canvas.draw(scene);
+  CHECK(isNear(picture.at(0.5, 0.5), white));
+  CHECK(coveredBy(picture) == Approx(std::numbers::pi * 25.6 * 25.6).epsilon(0.01));
+  scene.set("surface.level", "4");
+  CHECK(costOf(&Counters::allocations, [&] { picture = canvas.draw(scene); }) == 0);
+  CHECK(coveredBy(picture) == Approx(std::numbers::pi * 19.2 * 19.2).epsilon(0.02));
+}

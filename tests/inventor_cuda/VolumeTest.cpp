@@ -1,0 +1,229 @@
+#include <inventor_cuda/SoCudaVolume.h>
+
+#include <cmath>
+
+#include "interop/Text.h"
+#include "tests/support/Arrays.h"
+#include "tests/support/Canvas.h"
+#include "tests/support/Messages.h"
+
+using namespace test;
+using inventor_cuda::concat;
+
+namespace {
+
+/// Makes 16³ samples fill the unit cube.
+const std::string inUnitCube =
+    " dimensions 16 16 16  matrix 0.0625 0 0 0  0 0.0625 0 0  0 0 0.0625 0  0.03125 0.03125 0.03125 1 ";
+
+std::string volumeOf(const std::string& expression, const std::string& map, const std::string& fields = "") {
+  return "DEF volume SoCudaVolume { lighting FALSE  input DEF data SoCudaCalculator { " + inUnitCube +
+         " expression \"" + expression + "\" } colorMap DEF map SoCudaColorMap { range 0 1 " + map + " } " + fields +
+         " }";
+}
+
+/// White, and absorbs half of the light over a length of 1.
+const std::string slab = volumeOf("1", "opacity 0.5", "thickness 1");
+
+Rgb grayAfter(double length) {
+  const auto level = static_cast<int>(std::lround(255 * (1 - std::pow(0.5, length))));
+  return {level, level, level};
+}
+
+std::string wallAt(double z, const std::string& rightEdge = "0.5") {
+  return concat("Separator { LightModel { model BASE_COLOR } BaseColor { rgb 0 0 1 } Coordinate3 { point [ -1 -1 ", z,
+                ", ", rightEdge, " -1 ", z, ", ", rightEdge, " 2 ", z, ", -1 2 ", z, " ] } FaceSet { } }");
+}
+
+Rgb overBlue(double length) { return {grayAfter(length)[0], grayAfter(length)[0], 255}; }
+
+const std::string ball = "max(0, 1 - hypot(hypot(x - 5, y - 9), z - 7) / 6)";
+const std::string perspective = "PerspectiveCamera { position 0.5 0.5 2.5  nearDistance 0.1  farDistance 9 }";
+
+}  // namespace
+
+TEST_CASE("a uniform slab absorbs by its length, whatever the step") {
+  const double complexity = GENERATE(0.0, 0.2, 0.35, 0.5, 1.0);
+  const Picture picture = Canvas().draw(TestScene(concat(unitView, "Complexity { value ", complexity, " }", slab)));
+  for (int y = 0; y < 64; y += 7) CHECK(isNear(picture.pixel(y, y), grayAfter(1), 1));
+}
+
+TEST_CASE("opacity is that of one sample until a thickness is set") {
+  const Picture picture = Canvas().draw(TestScene(unitView + volumeOf("1", "opacity 0.1")));
+  CHECK(std::abs(picture.at(0.5, 0.5)[0] - 255 * (1 - std::pow(0.9, 16))) < 1.5);
+}
+
+TEST_CASE("every type of sample gives the same picture") {
+  const auto sceneOf = [](const std::string& type) {
+    return unitView + "SoCudaVolume { input SoCudaConvert { type " + type + " input SoCudaCalculator { " + inUnitCube +
+           " expression \"round(100 * " + ball + ")\" } } colorMap SoCudaColorMap { range 10 90  map VIRIDIS } }";
+  };
+  Canvas canvas;
+  const Picture expected = canvas.draw(TestScene(sceneOf("FLOAT")));
+  REQUIRE(expected.countOf(black) < 3000);
+  for (const ElementType type : allTypes()) {
+    CAPTURE(nameOf(type));
+    CHECK(canvas.draw(TestScene(sceneOf(nameOf(type)))).differencesFrom(expected, 3) == 0);
+  }
+}
+
+TEST_CASE("a thin shell between two steps is not missed, and makes no bands") {
+  // Along z the level rises by 1 over 15 samples, and the opacity is a triangle a tenth of that wide.
+  const std::string map = "colors 1 1 1  opacity [ 0,0,0,0,0,0,0,0,0,0, 0.5, 0,0,0,0,0,0,0,0,0,0 ]";
+  const double depth = 1.5 * (1 + std::log(0.5));
+  const double complexity = GENERATE(0.0, 0.5);
+  const Picture picture =
+      Canvas().draw(TestScene(concat(unitView, "Complexity { value ", complexity, " }", volumeOf("z / 15", map))));
+  const auto level = static_cast<int>(std::lround(255 * -std::expm1(-depth)));
+  for (int x = 0; x < 64; ++x) CHECK(isNear(picture.pixel(x, 30), {level, level, level}));
+}
+
+TEST_CASE("an opaque shape hides a volume and shows through it, in any order and with any transparency type") {
+  const std::string type = GENERATE("SCREEN_DOOR", "BLEND", "DELAYED_BLEND", "SORTED_OBJECT_SORTED_TRIANGLE_BLEND");
+  const double z = GENERATE(-1.0, 0.25, 2.0);
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + "TransparencyType { value " + type + " }" + slab + wallAt(z)));
+  CHECK(isNear(picture.pixel(31, 20), overBlue(std::clamp(1 - z, 0.0, 1.0))));
+  CHECK(isNear(picture.pixel(32, 20), grayAfter(1)));
+}
+
+TEST_CASE("the edge of a shape inside a volume stays smooth on a multisampled target, and sharp with fewer rays") {
+  const Picture smooth = Canvas(64, 64, 4).draw(TestScene(unitView + slab + wallAt(0.75, "0.5078125")));
+  const Rgb left = overBlue(0.25);
+  const Rgb right = grayAfter(1);
+  CHECK(isNear(smooth.pixel(31, 20), left));
+  CHECK(isNear(smooth.pixel(32, 20), {(left[0] + right[0]) / 2, (left[1] + right[1]) / 2, (left[2] + right[2]) / 2}));
+  CHECK(isNear(smooth.pixel(33, 20), right));
+
+  const Picture coarse = Canvas().draw(TestScene(unitView + "Complexity { value 0 }" + slab + wallAt(0.75, "0.53125")));
+  CHECK(isNear(coarse.pixel(33, 20), left));
+  CHECK(isNear(coarse.pixel(34, 20), right));
+}
+
+TEST_CASE("a perspective ray absorbs along its own length, from the near plane if that is inside") {
+  const double eye = GENERATE(2.0, 0.85);
+  const std::string camera =
+      concat("PerspectiveCamera { position 0.5 0.5 ", eye, " nearDistance 0.1  heightAngle 0.4 }");
+  const Picture picture = Canvas().draw(TestScene(camera + slab + wallAt(0.25)));
+  const double slant = std::hypot(1, std::tan(0.2) * 31.5 / 32);
+  const double entry = std::min(eye - 0.1, 1.0);
+  CHECK(isNear(picture.pixel(63, 32), grayAfter(entry * slant), 1));
+  CHECK(isNear(picture.pixel(0, 32), overBlue((entry - 0.25) * slant), 1));
+}
+
+TEST_CASE("clip planes cut a volume") {
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + "ClipPlane { plane 1 0 -1 0 } ClipPlane { plane 0 1 0 0.5 }" + slab));
+  CHECK(isNear(picture.pixel(16, 40), grayAfter(16.5 / 64)));
+  CHECK(isNear(picture.pixel(48, 40), grayAfter(48.5 / 64)));
+  CHECK(picture.pixel(48, 31) == black);
+}
+
+TEST_CASE("an oblique, mirrored matrix draws as the same transform does, lit too") {
+  const std::string matrix = "-0.05 0.02 0 0  0.01 0.04 0.02 0  0.01 0 0.06 0  0.7 0.1 0 1";
+  const auto sceneOf = [&](const std::string& before, const std::string& fields) {
+    return perspective + "DirectionalLight { direction 1 -0.3 -0.4 }" + before +
+           "SoCudaVolume { input SoCudaCalculator { dimensions 16 16 16  expression \"" + ball + "\" " + fields +
+           " } colorMap SoCudaColorMap { colors 1 1 1  opacity [ 0, 0, 1, 1 ] } }";
+  };
+  Canvas canvas;
+  const Picture expected = canvas.draw(TestScene(sceneOf("MatrixTransform { matrix " + matrix + " }", "")));
+  REQUIRE(expected.countOf(black) < 3950);
+  CHECK(canvas.draw(TestScene(sceneOf("", "matrix " + matrix))).differencesFrom(expected, 6) < 10);
+}
+
+TEST_CASE("lighting is brightest where the gradient points to the light") {
+  const TestScene scene(
+      unitView + "DirectionalLight { direction -1 0 -1 }" +
+      volumeOf("1 - hypot(hypot(x - 7.5, y - 7.5), z - 7.5) / 12", "colors 0.6 0.6 0.6  opacity [ 0, 0, 1, 1, 1 ]"));
+  Canvas canvas;
+  CHECK(isNear(canvas.draw(scene).pixel(14, 32), {153, 153, 153}));
+  scene.set("volume.lighting", "TRUE");
+  const Picture picture = canvas.draw(scene);
+  CHECK(picture.pixel(52, 32)[0] > 140);
+  CHECK(picture.pixel(12, 32)[0] < 70);
+}
+
+TEST_CASE("the projections show the maximum and the mean of what lies before the opaque shapes") {
+  const TestScene scene(unitView + volumeOf("z < 8 ? 0.8 : 0.2", "", "mode MAXIMUM") + wallAt(0.75));
+  Canvas canvas;
+  CHECK(isNear(canvas.draw(scene).pixel(40, 9), {204, 204, 204}));
+  CHECK(isNear(canvas.draw(scene).pixel(9, 9), {51, 51, 51}));
+  scene.set("volume.mode", "AVERAGE");
+  CHECK(isNear(canvas.draw(scene).pixel(40, 9), {128, 128, 128}));
+}
+
+TEST_CASE("skipping empty space changes nothing") {
+  const auto sceneOf = [](const std::string& floor) {
+    return perspective +
+           "Transform { rotation 1 2 3 0.7  center 0.5 0.5 0.5 } Scale { scaleFactor 0.0125 0.0125 0.0125 }" +
+           "SoCudaVolume { lighting FALSE  input SoCudaCalculator { a SoCudaNoise { dimensions 80 80 80 }" +
+           " expression \"a > 0.9998\" } colorMap SoCudaColorMap { opacity [ " + floor + ", " + floor +
+           ", 0.9, 0.9 ] } }";
+  };
+  Canvas canvas(128, 128);
+  const Picture expected = canvas.draw(TestScene(sceneOf("1e-9")));
+  REQUIRE(expected.countOf(black) < 128 * 128 - 100);
+  CHECK(canvas.draw(TestScene(sceneOf("0"))).differencesFrom(expected, 2) == 0);
+}
+
+TEST_CASE("NaN and infinite samples are transparent") {
+  const std::string bad = GENERATE("nan", "inf", "-inf");
+  const std::string mode = GENERATE("COMPOSITE", "MAXIMUM", "AVERAGE");
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + volumeOf("x < 8 ? " + bad + " : 1", "opacity 1", "mode " + mode)));
+  CHECK(picture.pixel(20, 20) == black);
+  CHECK(picture.pixel(50, 20) == white);
+}
+
+TEST_CASE("an empty or constant volume draws nothing and fails nothing") {
+  const std::string input = GENERATE("SoCudaBufferObject { }", "SoCudaMemset { dimensions 4 4 4  value 7 }",
+                                     "SoCudaCalculator { dimensions 4 4 4  expression \"nan\" }");
+  const TestScene scene(unitView + "DEF volume SoCudaVolume { input " + input + " }");
+  CHECK(Canvas().draw(scene).countOf(black) == 64 * 64);
+  CHECK(scene.get<SoCudaVolume>("volume").getErrorMessage().empty());
+}
+
+TEST_CASE("a volume's bad field is named, and correcting it recovers") {
+  const auto [target, bad, good, cause] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"volume.thickness", "-1", "1", "thickness: it must be above 0"},
+      {"data.expression", R"([ "1", "2" ])", "1", "input: it needs one component, and the array has 2"},
+      {"data.matrix", "1 0 0 0  0 1 0 0  0 0 0 0  0 0 0 1", "1 0 0 0  0 1 0 0  0 0 0.0625 0  0 0 0 1", "no volume"},
+  }));
+  const TestScene scene(unitView + slab);
+  Canvas canvas;
+  Messages messages;
+  scene.set(target, bad);
+  CHECK(canvas.draw(scene).countOf(black) == 64 * 64);
+  CHECK_THAT(messages.takeOne(), mentions(cause));
+  scene.set(target, good);
+  CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), grayAfter(1)));
+}
+
+TEST_CASE("a volume's box reaches half a sample beyond the outer ones") {
+  CHECK(TestScene(slab).bounds() == SbBox3f(0, 0, 0, 1, 1, 1));
+}
+
+TEST_CASE("a steady frame of a changing volume allocates nothing, and stays on the device") {
+  const TestScene scene(perspective + "DEF turn Rotation { }" + volumeOf("t * " + ball, ""));
+  Canvas canvas(64, 64, 4);
+  int frame = 0;
+  const auto drawNext = [&] {
+    scene.set("data.t", concat(++frame));
+    scene.set("turn.rotation", concat("0 0 1 ", 0.2 * frame));
+    REQUIRE(canvas.draw(scene).countOf(black) < 64 * 64);
+  };
+  drawNext();
+  CHECK(costOf(&Counters::allocations, drawNext) == 0);
+  CHECK(costOf(&Counters::handOvers, drawNext) == 1);
+  CHECK(costOf(&Counters::bytesToHost, drawNext) == 0);
+}
+
+TEST_CASE("a volume draws the same where OpenGL shares no memory") {
+  const TestScene scene(unitView + slab + wallAt(0.25));
+  const TestScene unshared("DEF context SoCudaContext { device SoCudaDevice { useGL FALSE } }");
+  Canvas canvas(64, 64, 4);
+  const Picture expected = canvas.draw(scene);
+  scene.set("data.context", &unshared.get<SoNode>("context"));
+  CHECK(canvas.draw(scene).differencesFrom(expected, 1) == 0);
+}
