@@ -62,7 +62,7 @@ void main() {
 
 constexpr const char* fragmentsMain = R"(
 void main() {
-  uvec2 words = texelFetch(pixels, block(), 0).xy;
+  uvec2 words = texelFetch(pixels, ivec2(gl_FragCoord.xy) - ivec2(left, bottom), 0).xy;
   show(words.y);
   gl_FragDepth = float(words.x) / 16777216.0;
 })";
@@ -131,6 +131,7 @@ void ScreenLayer::reserveSplits() {
 
 void ScreenLayer::showColors() {
   const FlatDrawing flat;
+  glEnable(GL_BLEND);
   if (!hasTwoDepths_) {
     glDisable(GL_DEPTH_TEST);
     return run(programIn(plainColors_, plainColorsMain), true);
@@ -143,14 +144,14 @@ void ScreenLayer::showColors() {
   }
 }
 
-void ScreenLayer::showFragments() {
+void ScreenLayer::showFragments(bool isOpaque) {
   const FlatDrawing flat;
+  isOpaque ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
   run(programIn(fragments_, fragmentsMain), false);
 }
 
 void ScreenLayer::run(const PixelProgram& program, bool isFar) const {
   const TextureBinding source(0, pixels_.name());
-  glEnable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   program.run(rectangle_.x, rectangle_.y, rectangle_.width, rectangle_.height,
               {{"splits", 1},

@@ -31,7 +31,7 @@ class ScreenLayer {
   void showColors();
 
   /// Draws pixels that hold a depth and a colour, with the present depth test.
-  void showFragments();
+  void showFragments(bool isOpaque);
 
  private:
   void reserveSplits();

@@ -31,7 +31,7 @@ void CloudCopy::draw(SoGLRenderAction& action) {
   rasterizer.rasterize(screen_->context().stream(), cloud.points, view, style);
   screen_->layer().begin(region);
   screen_->fill([&](Stream stream, Destination layer) { rasterizer.resolve(stream, view, style, layer); }, false);
-  screen_->layer().showFragments();
+  screen_->layer().showFragments(!cloud.isTranslucent && style.opacity >= 1);
 }
 
 }  // namespace inventor_cuda

@@ -11,6 +11,7 @@ class Screen;
 struct Cloud {
   algorithms::Points points;
   bool isShaded = false;
+  bool isTranslucent = false;
 };
 
 /// A point cloud in one GL context. OpenGL gets only its pixels.

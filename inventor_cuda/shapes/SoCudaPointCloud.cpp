@@ -50,7 +50,7 @@ Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
                  [source = mesh.sampled, shades = cloud.points.colors](Stream stream, Rgba* out) {
                    colorize(stream, source, shades, {}, {out});
                  });
-  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.isTranslucent = cloud.isTranslucent = coloring.isTranslucent();
   mesh.legend = coloring.legend();
   return mesh;
 }

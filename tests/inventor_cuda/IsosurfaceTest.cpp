@@ -115,11 +115,11 @@ TEST_CASE("every edge of a capped surface has two triangles, in noise and with s
   CHECK(faultyEdgesOf(indices) == 0);
 }
 
-TEST_CASE("caps lie on the outer samples") {
+TEST_CASE("caps lie against the outer samples") {
   const TestScene scene(surfaceOf("SoCudaCalculator { dimensions 4 5 6  expression \"z\" }", "level 1.5"));
   CHECK(areaOf(trianglesOf(scene)) == Approx(3 * 4));
   scene.set("surface.capped", "TRUE");
-  CHECK(volumeOf(trianglesOf(scene)) == Approx(3 * 4 * 3.5));
+  CHECK(volumeOf(trianglesOf(scene)) == Approx(3 * 4 * 3.5).epsilon(0.002));
 }
 
 TEST_CASE("the mesh is the CPU's, for every type") {

@@ -98,7 +98,9 @@ TEST_CASE("a cloud needs a colour for each point") {
 }
 
 TEST_CASE("clouds share their pixels, and a steady frame allocates nothing") {
-  const TestScene scene(unitView + "DEF group Group { SoCudaPointCloud {" + scattered + "} }");
+  const TestScene scene(
+      unitView +
+      "DEF group Group { SoCudaPointCloud { vertices DEF points SoCudaNoise { dimensions 9 1 1  components 3 } } }");
   Canvas canvas(256, 256);
   canvas.draw(scene);
   scene.set("points.seed", "5");

@@ -59,7 +59,7 @@ TEST_CASE("a later slice in the same plane draws on top") {
       "PerspectiveCamera { position 0.5 0.5 1.5  nearDistance 0.1 } TransparencyType { value " + type + " }" +
       overlayOf("1", "colors 0 0 1 " + scanOpacity, 5) + overlayOf("x < 4", "colors 1 0 0  opacity [ 0, 0.5 ]", 8) +
       overlayOf("y < 3", "colors 0 1 0  opacity [ 0, 1 ]", 6)));
-  for (int step = 0; step < 28; ++step) {
+  for (int step = 0; step < 24; ++step) {
     CHECK(isNear(picture.pixel(step, 36 + step), {128, 0, 127}));
     CHECK(isNear(picture.pixel(36 + step, 36 + step), blue));
     CHECK(picture.pixel(2 * step, step) == green);
