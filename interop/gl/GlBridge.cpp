@@ -40,6 +40,17 @@ void GlBridge::handOver(std::span<GlWrite> writes) {
   }
 }
 
+void GlBridge::mapAhead(SharedObject& object, Context& context) {
+  if (!object.registration_ || object.mappedAhead_) return;
+  try {
+    context.glSharing()->map(std::array{object.registration_.get()});
+    object.mappedAhead_ = context.shared_from_this();
+  } catch (const Error&) {
+    // The hand-over will try again, and knows what to do if that fails too.
+    object.unregister();
+  }
+}
+
 bool GlBridge::tryInPlace(Context& context, Batch batch) {
   const DeviceProperties& device = context.device();
   if (!context.glSharing() || devicesThatCannotShare_.contains(device.cudaIndex)) return false;
@@ -58,6 +69,7 @@ bool GlBridge::tryInPlace(Context& context, Batch batch) {
 void GlBridge::writeInPlace(Context& context, Batch batch) {
   GlSharing& sharing = *context.glSharing();
   std::vector<GlRegistration*> registrations;
+  std::vector<GlRegistration*> unmapped;
   for (GlWrite* write : batch) {
     SharedObject& object = *write->object;
     if (!object.registration_ || object.registeredDevice_ != context.device().cudaIndex) {
@@ -68,9 +80,11 @@ void GlBridge::writeInPlace(Context& context, Batch batch) {
       object.registeredDevice_ = context.device().cudaIndex;
     }
     registrations.push_back(object.registration_.get());
+    if (!object.mappedAhead_) unmapped.push_back(registrations.back());
   }
 
-  sharing.map(registrations);
+  if (!unmapped.empty()) sharing.map(unmapped);
+  for (GlWrite* write : batch) write->object->mappedAhead_.reset();
   try {
     for (GlWrite* write : batch) {
       const Destination destination = write->object->registration_->destination();

@@ -29,6 +29,10 @@ class GlBridge {
   /// Maps all objects of a compute context together, because that costs the same as mapping one.
   void handOver(std::span<GlWrite> writes);
 
+  /// Starts the object's next hand-over, which must be in the same context. OpenGL must leave it alone until then.
+  /// A GPU takes about 0.17 ms to change between CUDA and OpenGL, and mapping later would make it do so twice more.
+  static void mapAhead(SharedObject& object, Context& context);
+
  private:
   using Batch = std::span<GlWrite* const>;
 

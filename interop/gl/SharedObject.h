@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <exception>
 #include <memory>
+#include <utility>
 
 #include "interop/Buffer.h"
 #include "interop/GlSharing.h"
@@ -22,7 +25,13 @@ class SharedObject {
   SharedObject(GlObjectKind kind, unsigned name) : kind_(kind), name_(name) {}
 
   /// A registration must not outlive the storage that it was made for.
-  void unregister() { registration_.reset(); }
+  void unregister() noexcept {
+    try {
+      if (mappedAhead_) std::exchange(mappedAhead_, nullptr)->glSharing()->unmap(std::array{registration_.get()});
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device has failed, and has said so.
+    }
+    registration_.reset();
+  }
 
   virtual std::size_t usedBytes() const = 0;
   virtual std::size_t heldBytes() const { return usedBytes(); }
@@ -40,6 +49,7 @@ class SharedObject {
   unsigned name_;
   std::unique_ptr<GlRegistration> registration_;
   int registeredDevice_ = -1;
+  std::shared_ptr<Context> mappedAhead_;
   Buffer staging_;
   Buffer pinned_{MemoryKind::PINNED};
 };

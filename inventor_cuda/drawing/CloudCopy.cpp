@@ -14,9 +14,6 @@ namespace inventor_cuda {
 using namespace algorithms;
 
 void CloudCopy::draw(SoGLRenderAction& action) {
-  const Viewpoint view = currentViewpoint();
-  const ScreenRegion region{0, 0, view.width, view.height};
-  if (region.isEmpty()) return;
   const auto& cloud = Evaluation(*evaluator_).state<Cloud>();
   SoState* state = action.getState();
   const PointStyle style{
@@ -26,12 +23,7 @@ void CloudCopy::draw(SoGLRenderAction& action) {
       .isShaded = cloud.isShaded && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR};
 
   screen_ = GlScene::of(action).screenFor(evaluator_->context());
-  Rasterizer& rasterizer = screen_->rasterizer();
-  // The device works on this while the pixels are being mapped.
-  rasterizer.rasterize(screen_->context().stream(), cloud.points, view, style);
-  screen_->layer().begin(region);
-  screen_->fill([&](Stream stream, Destination layer) { rasterizer.resolve(stream, view, style, layer); }, false);
-  screen_->layer().showFragments(!cloud.isTranslucent && style.opacity >= 1);
+  screen_->drawPoints(cloud.points, currentViewpoint(), style, !cloud.isTranslucent && style.opacity >= 1);
 }
 
 }  // namespace inventor_cuda

@@ -2,8 +2,31 @@
 
 namespace inventor_cuda {
 
-void Screen::fill(const std::function<void(Stream, Destination)>& write, bool readsLayer) {
-  GlWrite pixels{&layer_.pixels(), context_.get(), write, readsLayer};
+using namespace algorithms;
+
+void Screen::drawPoints(const Points& points, const Viewpoint& view, const PointStyle& style, bool isOpaque) {
+  const ScreenRegion region{0, 0, view.width, view.height};
+  if (region.isEmpty()) return;
+  points_.begin(region);
+  rasterizer_.rasterize(context_->stream(), points, view, style);
+  fill({&points_.pixels(), context_.get(),
+        [&](Stream stream, Destination layer) { rasterizer_.resolve(stream, view, style, layer); }});
+  points_.showFragments(isOpaque);
+  GlBridge::mapAhead(points_.pixels(), *context_);
+}
+
+void Screen::drawRays(const RayVolume& volume, const Viewpoint& view, RaySettings settings,
+                      const ScreenRegion& region) {
+  if (region.isEmpty()) return;
+  rays_.begin(region);
+  settings.hasDepths = rays_.readDepths();
+  fill({&rays_.pixels(), context_.get(),
+        [&](Stream stream, Destination layer) { castRays(stream, volume, view, settings, region, layer); },
+        settings.hasDepths});
+  rays_.showColors();
+}
+
+void Screen::fill(GlWrite pixels) {
   bridge_->handOver({&pixels, 1});
   if (pixels.failure) std::rethrow_exception(pixels.failure);
 }

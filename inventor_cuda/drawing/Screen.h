@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/points/Rasterizer.h"
+#include "algorithms/volume/RayCast.h"
 #include "interop/gl/GlBridge.h"
 #include "interop/gl/ScreenLayer.h"
 
@@ -12,18 +13,21 @@ class Screen {
  public:
   Screen(GlBridge& bridge, Context& context) : bridge_(&bridge), context_(context.shared_from_this()) {}
 
-  /// Has a kernel fill the layer, and throws what it throws.
-  void fill(const std::function<void(Stream, Destination)>& write, bool readsLayer);
+  void drawPoints(const algorithms::Points& points, const algorithms::Viewpoint& view,
+                  const algorithms::PointStyle& style, bool isOpaque);
 
-  Context& context() const { return *context_; }
-  ScreenLayer& layer() { return layer_; }
-  algorithms::Rasterizer& rasterizer() { return rasterizer_; }
+  /// Whether the rays have depths to end at is found here.
+  void drawRays(const algorithms::RayVolume& volume, const algorithms::Viewpoint& view,
+                algorithms::RaySettings settings, const ScreenRegion& region);
 
  private:
+  void fill(GlWrite pixels);
+
   GlBridge* bridge_;
   std::shared_ptr<Context> context_;
-  ScreenLayer layer_;
   algorithms::Rasterizer rasterizer_;
+  ScreenLayer points_;  ///< Stays mapped between frames.
+  ScreenLayer rays_;
 };
 
 }  // namespace inventor_cuda

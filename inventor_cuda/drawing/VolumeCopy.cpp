@@ -35,16 +35,10 @@ void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const RayVolum
   const Double3 half{0.5, 0.5, 0.5};
   ScreenRegion region = view.regionOf(half * -1, volume.levels.last.as<double>() + half);
   region.stride = strideFor(complexity);
-  if (region.isEmpty()) return;
-
-  screen_ = GlScene::of(action).screenFor(context);
-  screen_->layer().begin(region);
-  RaySettings settings{stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0),
-                       screen_->layer().readDepths()};
+  RaySettings settings{stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)};
   if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) settings.lights = currentLights();
-  screen_->fill([&](Stream stream, Destination layer) { castRays(stream, volume, view, settings, region, layer); },
-                settings.hasDepths);
-  screen_->layer().showColors();
+  screen_ = GlScene::of(action).screenFor(context);
+  screen_->drawRays(volume, view, std::move(settings), region);
 }
 
 }  // namespace inventor_cuda

@@ -34,8 +34,8 @@ void requireFullAndSeeThrough(Frames& frames, const TestScene& scene) {
 /// The range follows the data, and Coin's usual complexity makes the step one sample.
 double timeOfFilteredVolume(const std::string& opacity) {
   Frames frames;
-  const TestScene scene(concat("PerspectiveCamera { position 0 0 860  nearDistance 100  farDistance 2000 }",
-                               "DirectionalLight { direction 0.3 -0.3 -1 } Rotation { rotation 0.4 1 0.1 0.6 }",
+  const TestScene scene(concat("PerspectiveCamera { position 0 0 780  nearDistance 100  farDistance 2000 }",
+                               "DirectionalLight { direction 0.3 -0.3 -1 } Rotation { rotation 0.3 1 0.1 0.5 }",
                                "Translation { translation -256 -256 -256 } SoCudaVolume { input ", filteredNoise,
                                " colorMap SoCudaColorMap { map PLASMA  opacity ", opacity, " } }"));
   auto& filter = scene.get<SoCudaFftFilter>("filter");
