@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(copyThreads)
 
 template <class Source>
 void copyOnCuda(Stream stream, const Source& source, const Dimensions& size, const BrickGrid& grid,
-                std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
+                std::shared_ptr<LevelTexture>& texture, Buffer& ranges, LevelReader& reader) {
   using Texel = typename Source::Texel;
   if (!texture || !texture->suits(stream.context(), size, sizeof(Texel))) {
     texture.reset();
@@ -127,7 +127,8 @@ void copyOnCuda(Stream stream, const Source& source, const Dimensions& size, con
   }
   launch(stream, grid.side == smallBrick ? copyKernel<smallBrick, Source> : copyKernel<largeBrick, Source>,
          dim3(divideRoundingUp<std::int64_t>(size[0], copyThreads), grid.count[1], grid.count[2]), copyThreads, source,
-         Vector3<std::int64_t>{size[0], size[1], size[2]}.as<int>(), grid, texture->surface(), ranges);
+         Vector3<std::int64_t>{size[0], size[1], size[2]}.as<int>(), grid, texture->surface(),
+         ranges.reserveFor<LevelRange>(stream.context(), grid.total()));
   reader.texture = texture->texture();
   if constexpr (std::is_integral_v<Texel>) {
     reader.gain = source.factor * std::numeric_limits<Texel>::max();
@@ -154,16 +155,15 @@ void Levels::copy(Stream stream, const ConstArrayView& volume, const ValueScale&
   // Small bricks fit closer around what shows, and cost more to keep up.
   grid_.side = volume.layout.sampleCount() <= 1 << 25 ? smallBrick : largeBrick;
   for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
-  auto* const ranges = ranges_.reserveFor<LevelRange>(stream.context(), grid_.total());
   reader_ = {.rowLength = size[0],
              .sliceLength = size[0] * size[1],
              .last = Vector3<std::int64_t>{size[0] - 1, size[1] - 1, size[2] - 1}.as<float>()};
   visitSource(volume, scale, [&](const auto& source) {
 #ifdef __CUDACC__
-    if (!stream.isHost()) return copyOnCuda(stream, source, size, grid_, texture_, ranges, reader_);
+    if (!stream.isHost()) return copyOnCuda(stream, source, size, grid_, texture_, ranges_, reader_);
 #endif
     auto* const levels = hostLevels_.reserveFor<float>(stream.context(), volume.layout.sampleCount());
-    copyOnHost(source, size, grid_, levels, ranges);
+    copyOnHost(source, size, grid_, levels, ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()));
     reader_.memory = levels;
   });
 }

@@ -69,6 +69,11 @@ class MeshPick {
     std::vector<Hit> hits =
         describeHits(stream_, primitives_, ray_, listHits(stream_, primitives_, ray_, survey.count));
     std::erase_if(hits, [&](const Hit& hit) { return !counts(hit); });
+    // A ray through an edge meets both of its triangles.
+    const auto isSamePlace = [&](const Hit& a, const Hit& b) {
+      return primitives_.cornersEach > 1 && a.isFront == b.isFront && toSbVec(a.point) == toSbVec(b.point);
+    };
+    hits.erase(std::ranges::unique(hits, isSamePlace).begin(), hits.end());
     if (!action_->isPickAll() && !hits.empty()) hits.erase(hits.begin() + 1, hits.end());
     return hits;
   }

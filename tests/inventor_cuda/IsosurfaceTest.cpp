@@ -163,6 +163,15 @@ TEST_CASE("an empty or constant volume and a level out of range make no surface 
   CHECK(scene.bounds().isEmpty());
 }
 
+TEST_CASE("a mesh that is too large gives the bytes that it needs", "[large]") {
+  const TestScene scene(
+      surfaceOf("SoCudaCalculator { dimensions 570 570 570  expression \"(x + y + z) % 2\" }", "level 0.5"));
+  Messages messages;
+  CHECK_FALSE(scene.get<SoCudaIsosurface>("surface").getErrorMessage().empty());
+  // Four triangles in each of 569³ cells, and a vertex with a normal on each edge.
+  CHECK_THAT(messages.takeOne(), mentions("736880036 triangles, which need 22153063632 bytes"));
+}
+
 TEST_CASE("a surface is drawn lit, and follows its level without allocating") {
   const std::string mirror = GENERATE("", "Translation { translation 1 0 0 } Scale { scaleFactor -1 1 1 }");
   const TestScene scene(unitView + "DirectionalLight { } Material { diffuseColor 1 1 1  ambientColor 0 0 0 }" + mirror +

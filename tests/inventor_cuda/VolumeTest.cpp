@@ -200,6 +200,19 @@ TEST_CASE("a volume's bad field is named, and correcting it recovers") {
   CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), grayAfter(1)));
 }
 
+TEST_CASE("a volume whose copy is too large gives the bytes that it needs", "[api-errors]") {
+  // With a range that is given, nothing reads the array before the copy has its memory.
+  const TestScene scene(R"(DEF few SoCudaBufferObject { values 1 } DEF volume SoCudaVolume {
+    input DEF many SoCudaBufferObject { }  colorMap SoCudaColorMap { range 0 1 } })");
+  auto& many = scene.get<SoCudaBufferObject>("many");
+  REQUIRE(many.wrap(scene.get<SoCudaBufferObject>("few").getLocation(), std::size_t{4} << 39) ==
+          SoCuda::SO_CUDA_SUCCESS);
+  many.dimensions.setValue(8192, 8192, 8192);
+  Messages messages;
+  CHECK_FALSE(scene.get<SoCudaVolume>("volume").getErrorMessage().empty());
+  CHECK_THAT(messages.takeOne(), mentions("2199023255552 bytes"));
+}
+
 TEST_CASE("a volume's box reaches half a sample beyond the outer ones") {
   CHECK(TestScene(slab).bounds() == SbBox3f(0, 0, 0, 1, 1, 1));
 }
