@@ -75,7 +75,7 @@ class CompositeMarcher {
         knowsLast = false;
       } else {
         if (!knowsLast) last_ = volume_->table.pointAt(placeAt(distance));
-        if (distance == 0) startsAtCut_ = last_.density > 0;
+        if (distance == 0 && last_.density > 0) cutAt_ = 0;
         knowsLast = true;
         distance = absorbBatch(distance, next, end);
       }
@@ -115,14 +115,15 @@ class CompositeMarcher {
 
   PORTABLE Float3 shaded(const Glow& glow) const {
     const float distance = quickQuotient(glow.weightedDistance, glow.weight);
-    // Where a clip plane or a side cuts through matter, the gradients behind the cut are not those of its face.
-    const float share = startsAtCut_ ? clamped((distance - 1) / 2, 0.0F, 1.0F) : 1;
+    // Where a clip plane, a side or NaN cuts through matter, the gradients behind the cut are not those of its face.
+    const float share = clamped((distance - cutAt_ - 1) / 2, 0.0F, 1.0F);
     return glow.color + (lighting_->shade(glow.color, glow.weight, riseAt(ray_.at(distance))) - glow.color) * share;
   }
 
   PORTABLE void absorbStep(const TransferPoint& to, float distance, float length, Glow& glow) {
     const TransferPoint from = last_;
     last_ = to;
+    if (std::isnan(from.place) && to.density > 0) cutAt_ = distance + length;
     const TransferSpan whole(from, to);
     // A dense step shows mostly its front, so it is taken in pieces to find the colour and the place of that.
     constexpr float densestWhole = 0.4F;
@@ -161,7 +162,7 @@ class CompositeMarcher {
   TransferPoint last_{};
   Float3 color_{};
   float transmittance_ = 1;
-  bool startsAtCut_ = false;
+  float cutAt_ = -INFINITY;
 };
 
 /// A projection shows the colour and the opacity of one level.

@@ -1,7 +1,9 @@
 #include "inventor_cuda/drawing/Overlays.h"
 
 #include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoModelMatrixElement.h>
+#include <Inventor/elements/SoShapeStyleElement.h>
 
 #include "inventor_cuda/drawing/Roll.h"
 #include "inventor_cuda/drawing/View.h"
@@ -32,6 +34,21 @@ int overlayRank(SoGLRenderAction& action, const std::vector<Double3>& corners) {
   static Roll<Polygon> roll;
   return static_cast<int>(
       std::ranges::count_if(roll.sign(action, polygon), [&](const Polygon& other) { return liesIn(polygon, other); }));
+}
+
+void drawAsOverlay(SoGLRenderAction& action, const std::vector<Double3>& corners, bool isTranslucent,
+                   const std::function<void()>& draw) {
+  SoState* state = action.getState();
+  const int rank = overlayRank(action, corners);
+  SoShapeStyleElement::setTransparentTexture(state, FALSE);
+  SoShapeStyleElement::setTransparentMaterial(state, FALSE);
+  if (!action.isRenderingTranspPaths()) draw();
+  if (!isTranslucent && SoLazyElement::getTransparency(state, 0) == 0) return;
+  SoShapeStyleElement::setTransparentMaterial(state, TRUE);
+  // It blends whatever the type, and sorting by distance would not keep overlays in the scene's order.
+  if (rank > 0 || SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND)
+    SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::DELAYED_BLEND);
+  draw();
 }
 
 }  // namespace inventor_cuda

@@ -6,6 +6,7 @@
 #include <Inventor/bundles/SoMaterialBundle.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoLazyElement.h>
+#include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/Fields.h>
 
@@ -38,14 +39,17 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   glBindTexture(GL_TEXTURE_2D, texture_.name());
   glEnable(GL_TEXTURE_2D);
   glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE);
-  for (const GLenum feature : {GL_CULL_FACE, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T}) glDisable(feature);
+  for (const GLenum feature : {GL_CULL_FACE, GL_POLYGON_STIPPLE, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T})
+    glDisable(feature);
   glMatrixMode(GL_TEXTURE);
   glPushMatrix();
   glLoadIdentity();
-  // Where nothing blends, a hole starts halfway to a NaN.
-  glEnable(GL_ALPHA_TEST);
   const float opacity = 1 - SoLazyElement::getTransparency(state, 0);
-  glAlphaFunc(GL_GREATER, glIsEnabled(GL_BLEND) == GL_TRUE ? 0 : opacity / 2);
+  const bool blends = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::TRANSP_MATERIAL) != 0;
+  // Where nothing blends, a hole starts halfway to a NaN.
+  const float solid = picture.isTranslucent || opacity < 1 ? 0.99F : 0.5F;
+  glEnable(GL_ALPHA_TEST);
+  glAlphaFunc(blends ? GL_LESS : GL_GEQUAL, solid);
   if (const auto rank = static_cast<float>(overlayRank(action, picture.corners)); rank > 0) {
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-0.5F * rank, -16 * rank);

@@ -13,6 +13,7 @@ struct SlicePicture {
   algorithms::Colors colors;
   algorithms::Cut cut;
   std::vector<algorithms::Double3> corners;  ///< The cut's, in object space.
+  bool isTranslucent = false;
 };
 
 /// A slice in one GL context: a polygon with a texture.

@@ -2,6 +2,9 @@
 
 #include "interop/gl/Gl.h"
 
+#include <Inventor/elements/SoModelMatrixElement.h>
+#include <Inventor/elements/SoViewingMatrixElement.h>
+
 namespace inventor_cuda {
 namespace {
 
@@ -11,6 +14,20 @@ Matrix glMatrix(GLenum name) {
   SbMatrix matrix;
   glGetFloatv(name, matrix[0]);
   return toMatrix(matrix);
+}
+
+/// OpenGL's product is in floats, which would make map coordinates jitter by half a metre even if a translation takes
+/// them to the origin. It differs by more than that from Coin's only under a camera that is itself transformed.
+Matrix toEyeOf(SoState* state) {
+  const Matrix rounded = glMatrix(GL_MODELVIEW_MATRIX);
+  const Matrix viewing = toMatrix(SoViewingMatrixElement::get(state));
+  const Matrix model = toMatrix(SoModelMatrixElement::get(state));
+  const Matrix exact = product(viewing, model);
+  for (int column = 0; column < 4; ++column) {
+    const double size = lengthOf(columnOf(model, column)) + lengthOf(columnOf(viewing, 3)) * model[3][column];
+    if (lengthOf(columnOf(exact, column) - columnOf(rounded, column)) > 1e-5 * size) return rounded;
+  }
+  return exact;
 }
 
 }  // namespace
@@ -23,10 +40,10 @@ Matrix toMatrix(const SbMatrix& matrix) {
   return result;
 }
 
-Viewpoint currentViewpoint() {
+Viewpoint currentViewpoint(SoState* state) {
   std::array<GLint, 4> viewport{};
   glGetIntegerv(GL_VIEWPORT, viewport.data());
-  Viewpoint view{glMatrix(GL_MODELVIEW_MATRIX), glMatrix(GL_PROJECTION_MATRIX), viewport[2], viewport[3]};
+  Viewpoint view{toEyeOf(state), glMatrix(GL_PROJECTION_MATRIX), viewport[2], viewport[3]};
   glGetFloatv(GL_DEPTH_RANGE, view.depthRange.data());
   for (int index = 0, count = glInteger(GL_MAX_CLIP_PLANES); index < count; ++index) {
     if (glIsEnabled(GL_CLIP_PLANE0 + index) == GL_FALSE) continue;

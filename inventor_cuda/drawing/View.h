@@ -7,11 +7,13 @@
 
 #include "algorithms/screen/Viewpoint.h"
 
+class SoState;
+
 /// How the next shape would be drawn. OpenGL is asked, and not Coin's state, so that what kernels draw lies exactly
 /// where OpenGL would put it.
 namespace inventor_cuda {
 
-algorithms::Viewpoint currentViewpoint();
+algorithms::Viewpoint currentViewpoint(SoState* state);
 std::vector<algorithms::Light> currentLights();
 
 Matrix toMatrix(const SbMatrix& matrix);

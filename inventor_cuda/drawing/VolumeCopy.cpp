@@ -31,7 +31,7 @@ void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const RayVolum
                       bool isLit) {
   SoState* state = action.getState();
   const float complexity = clamped(SoComplexityElement::get(state), 0.0F, 1.0F);
-  const Viewpoint view = currentViewpoint().before(layout.matrix);
+  const Viewpoint view = currentViewpoint(state).before(layout.matrix);
   const Double3 half{0.5, 0.5, 0.5};
   ScreenRegion region = view.regionOf(half * -1, volume.levels.last.as<double>() + half);
   region.stride = strideFor(complexity);

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "interop/gl/DisplayListPause.h"
+#include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/HostMesh.h"
 #include "inventor_cuda/drawing/MeshBuffers.h"
 #include "inventor_cuda/drawing/Overlays.h"
@@ -27,12 +28,6 @@ void sortAsOneObject(SoState* state) {
   } else if (type == SoGLRenderAction::SORTED_OBJECT_SORTED_TRIANGLE_ADD) {
     SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::SORTED_OBJECT_ADD);
   }
-}
-
-/// Blends, whatever the type, and keeps overlays in the scene's order, which sorting by distance would not.
-void blendAsOverlay(SoState* state, int rank) {
-  if (rank > 0 || SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND)
-    SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::DELAYED_BLEND);
 }
 
 }  // namespace
@@ -80,6 +75,7 @@ bool SoCudaMeshShape::save(const std::string& filename) {
   saving.emplace(*this, nullptr, [&] {
     const Mesh mesh = describe(*saving, false);
     HostMesh(mesh, saving->context()).save(filename);
+    if (mesh.cornerCount() == 0) postNotice(inventor_cuda::describe(*this), "the mesh is empty, and was saved so");
   });
   return saving->update();
 }
@@ -100,8 +96,10 @@ void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
   state->push();
   if (mesh->isTranslucent) SoShapeStyleElement::setTransparentMaterial(state, TRUE);
   sortAsOneObject(state);
-  if (!mesh->overlayCorners.empty()) blendAsOverlay(state, overlayRank(*action, mesh->overlayCorners));
-  if (shouldGLRender(action)) geometry_->draw(*action);
+  const auto draw = [&] {
+    if (shouldGLRender(action)) geometry_->draw(*action);
+  };
+  mesh->overlayCorners.empty() ? draw() : drawAsOverlay(*action, mesh->overlayCorners, mesh->isTranslucent, draw);
   state->pop();
 }
 

@@ -103,7 +103,7 @@ Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
 
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(values.view(), toIndices);
-  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.isTranslucent = picture.isTranslucent = coloring.isTranslucent();
   mesh.legend = coloring.legend();
   return mesh;
 }

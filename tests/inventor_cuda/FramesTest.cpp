@@ -14,6 +14,23 @@ std::string pointOverTexture(const std::string& caching = "AUTO") {
            SoCudaShape { vertices DEF place SoCudaBufferObject { components 3  values [ 0.25, 0.25, 1 ] } } } })";
 }
 
+/// All that is drawn for each view, in the lower left quarter. `color` makes it red or green.
+std::string viewDependent(const std::string& caching = "AUTO") {
+  return "Separator { renderCaching " + caching + unitView + unlit + " Separator { renderCaching " + caching + R"(
+    DrawStyle { pointSize 8 }
+    SoCudaPointCloud { vertices SoCudaMemset { dimensions 1 1 1  value [ 0.1, 0.4, 1 ] }
+                       colors DEF color SoCudaBufferObject { components 3  values [ 1, 0, 0 ] } }
+    Translation { translation 0.1 0.1 0 } Scale { scaleFactor 0.2 0.2 0.2 }
+    SoCudaSlice { input USE color }
+    Translation { translation 1.5 0 0 }
+    SoCudaVolume { input SoCudaCalculator { a USE color  expression "a.g" }
+                   colorMap SoCudaColorMap { colors [ 1 0 0, 0 1 0 ]  opacity 1  range 0 1 } } } })";
+}
+
+void checkAllAre(const Picture& picture, const Rgb& color) {
+  for (const auto& [x, y] : {std::pair{0.1, 0.4}, {0.1, 0.1}, {0.4, 0.1}}) CHECK(picture.at(x, y) == color);
+}
+
 void write(const TestScene& scene, const char* buffer, std::array<float, 3> values) {
   REQUIRE(scene.get<SoCudaBufferObject>(buffer).copyFromHost(values.data(), sizeof(values)));
 }
@@ -127,6 +144,45 @@ TEST_CASE("nothing is left behind, whether the scene or the OpenGL context goes 
     REQUIRE(SoCuda::getCounters().registrations == before.registrations);
   }
   CHECK(SoCuda::getCounters().bytesHeld == before.bytesHeld);
+}
+
+TEST_CASE("volumes, slices and clouds follow their data through caches, sizes and OpenGL contexts, and leave nothing") {
+  const bool sceneGoesFirst = GENERATE(true, false);
+  const Counters before = SoCuda::getCounters();
+  auto scene = std::make_unique<TestScene>(viewDependent(GENERATE("ON ", "AUTO ")));
+  auto first = std::make_unique<Canvas>();
+  auto second = std::make_unique<Canvas>(64, 64, 4);
+  for (int frame = 0; frame < 10; ++frame) checkAllAre((frame % 5 == 0 ? second : first)->draw(*scene), red);
+  write(*scene, "color", {0, 1, 0});
+  checkAllAre(first->draw(*scene), green);
+  first.reset();
+  for (const short side : {1, 301, 0, 64}) {
+    second->resize(side, side);
+    const Picture picture = second->draw(*scene);
+    if (side > 1) checkAllAre(picture, green);
+  }
+  if (sceneGoesFirst) scene.reset();
+  second.reset();
+  CHECK(SoCuda::getCounters().registrations == before.registrations);
+  scene.reset();
+  CHECK(SoCuda::getCounters().bytesHeld == before.bytesHeld);
+  CHECK((SoCuda::getCounters().stagedHandOvers == before.stagedHandOvers) == onGpu());
+}
+
+TEST_CASE("stock shapes look the same after volumes, slices, clouds and legends") {
+  const std::string before =
+      unitView + R"(DirectionalLight { } Material { diffuseColor 1 0.5 0 } ClipPlane { plane 0 -1 0 -0.9 }
+    Texture2 { image 2 1 3 0xffffff 0x00ff80 } DEF ball Separator { Translation { translation 0.2 0.75 0 } Sphere { radius 0.2 } })";
+  const std::string after =
+      "Translation { translation 0.4 0 0 } USE ball  Material { transparency 0.5 } "
+      "Translation { translation 0.3 0 0.3 } USE ball";
+  Canvas canvas(200, 200);
+  const Picture expected = canvas.draw(TestScene(before + after));
+  const Picture picture =
+      canvas.draw(TestScene(before + viewDependent() + "SoCudaColorMap { range 0 1  legend \"A\" }" + after));
+  // The upper rows come first.
+  CHECK(std::equal(picture.rgb.begin(), picture.rgb.begin() + std::ptrdiff_t{3} * 200 * 70, expected.rgb.begin()));
+  CHECK(picture.at(0.1, 0.1) == red);
 }
 
 TEST_CASE("a deleted scene's objects go with the next frame") {

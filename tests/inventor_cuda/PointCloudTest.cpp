@@ -49,6 +49,18 @@ TEST_CASE("the nearest point wins a pixel, in any order and of any type") {
   CHECK(picture.countOf(black) == 64 * 64 - 2);
 }
 
+TEST_CASE("map coordinates keep their detail under a translation to the origin") {
+  const std::string camera = "OrthographicCamera { position 0.5 0.47 5  height 1  orientation 0 0 1 0.3 }" + unlit;
+  Canvas canvas;
+  const Picture expected =
+      canvas.draw(TestScene(camera + "SoCudaPointCloud {" + pointsOf("0.3, 0.61, 0", "DOUBLE") + "}"));
+  REQUIRE(expected.countOf(white) == 1);
+  CHECK(canvas
+            .draw(TestScene(camera + "Translation { translation -500000 -6500000 0 } SoCudaPointCloud {" +
+                            pointsOf("500000.3, 6500000.61, 0", "DOUBLE") + "}"))
+            .differencesFrom(expected) == 0);
+}
+
 TEST_CASE("a colour map alone colours a cloud by z, and the material does without one") {
   const TestScene scene(unitView + unlit + "BaseColor { rgb 0 1 0 } DEF cloud SoCudaPointCloud {" +
                         pointsOf("0.26, 0.51, 3,  0.76, 0.51, 7") +

@@ -49,7 +49,7 @@ TEST_CASE("an oblique slice interpolates, and ends at the volume's sides") {
 }
 
 TEST_CASE("a later slice in the same plane draws on top") {
-  const std::string scanOpacity = GENERATE("", "opacity 0.999");
+  const std::string scanOpacity = GENERATE("", "opacity 0.995", "opacity [ 0, 1 ]");
   const std::string type = GENERATE("SCREEN_DOOR", "SORTED_OBJECT_BLEND");
   const std::string plane = " plane 0.3 0.2 1 0.7  interpolation NEAREST ";
   const auto overlayOf = [&](const std::string& expression, const std::string& map, int side) {
@@ -64,6 +64,17 @@ TEST_CASE("a later slice in the same plane draws on top") {
     CHECK(isNear(picture.pixel(36 + step, 36 + step), blue));
     CHECK(picture.pixel(2 * step, step) == green);
   }
+}
+
+TEST_CASE("slices that cross hide each other where they are opaque, whatever else their maps hold") {
+  const auto tilted = [](const std::string& plane, const std::string& color) {
+    return sliceOf("1",
+                   "plane " + plane + " colorMap SoCudaColorMap { range 0 1  opacity [ 0, 1 ]  colors " + color + " }");
+  };
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + tilted("0.6 0 0.8 0.7", "1 0 0") + tilted("-0.6 0 0.8 0.1", "0 1 0")));
+  CHECK(picture.at(0.2, 0.5) == red);
+  CHECK(picture.at(0.8, 0.5) == green);
 }
 
 TEST_CASE("NaN and infinite samples leave holes in a slice, through which later shapes show") {

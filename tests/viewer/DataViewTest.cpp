@@ -41,6 +41,29 @@ TEST_CASE("a scan shows what stands out from its background, large, whatever the
   CHECK(pixels - picture.countOf(black) == Approx(3.14 * 29 * 29).epsilon(0.25));
 }
 
+TEST_CASE("every label shows, and both lobes of a signed field") {
+  const TempFolder folder;
+  const auto shown = [&](const std::string& values) {
+    return rendered(saved(folder / "a.npy", "dimensions 60 20 20  expression \"" + values + '"'), {"--view", "z"});
+  };
+  const Picture labels = shown("x < 10 ? 1 : x < 20 ? 0 : x < 40 ? 5 : 6");
+  CHECK(labels.at(0.15, 0.5)[2] > 120);
+  CHECK(labels.at(0.85, 0.5)[0] > 120);
+  const Picture lobes = shown("x < 20 ? x / 30 - 2 : x < 40 ? 0 : x / 30");
+  CHECK(lobes.at(0.15, 0.5)[2] > lobes.at(0.15, 0.5)[0] + 80);
+  CHECK(lobes.at(0.85, 0.5)[0] > lobes.at(0.85, 0.5)[2] + 80);
+}
+
+TEST_CASE("a projection of a scan spans its values") {
+  const TempFolder folder;
+  const std::string file =
+      saved(folder / "a.npy", "dimensions 60 60 60  expression \"" + radius + "r < 8 ? 1000 : r < 25 ? 0 : -1000\"");
+  const Picture maximum = rendered(file, {"--set", "volume.mode=MAXIMUM", "--view", "x"});
+  CHECK(maximum.countOf(white) > 40);
+  CHECK(isNear(maximum.at(0.58, 0.45), {128, 128, 128}));
+  CHECK(rendered(file, {"--set", "volume.mode=AVERAGE", "--view", "x"}).at(0.5, 0.45)[0] > 220);
+}
+
 TEST_CASE("what is set in the colour map of a volume stays") {
   const TempFolder folder;
   const std::string file = saved(folder / "a.npy", "dimensions 60 60 60  expression \"" + radius + "r < 25\"");

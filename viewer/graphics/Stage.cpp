@@ -63,7 +63,7 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
 }  // namespace
 
 Stage::Stage(SoNode& scene, const Options& options, const Framing& framing)
-    : root_(new SoSeparator), size_(options.size), background_(options.background) {
+    : root_(new SoSeparator), size_(options.size), background_(options.background), hasLegend_(framing.hasLegend) {
   root_->renderCaching = SoSeparator::OFF;
   const bool hasCamera = findFirst(scene, SoCamera::getClassTypeId()) != nullptr;
   if (!hasCamera) root_->addChild(new SoPerspectiveCamera);
@@ -156,14 +156,15 @@ void Stage::viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offset
   // In Coin a camera's height is that of the viewport's shorter side.
   constexpr float margin = 1.06F;
   const float shorter = std::min(size_[0], size_[1]);
+  const float legendWidth = hasLegend_ ? std::max(static_cast<float>(size_[1]) / 9, 80.0F) : 0;
+  const float width = std::max(static_cast<float>(size_[0]) - 2 * legendWidth, shorter / 2);
   auto* perspective = dynamic_cast<SoPerspectiveCamera*>(camera_);
   const float slope = perspective ? std::tan(perspective->heightAngle.getValue() / 2) : 1;
   float halfHeight = 0;
   float distance = 0;
   for (const SbVec3f& corner : offsets) {
-    const float needed = margin * shorter *
-                         std::max(std::abs(corner[0]) / static_cast<float>(size_[0]),
-                                  std::abs(corner[1]) / static_cast<float>(size_[1]));
+    const float needed =
+        margin * shorter * std::max(std::abs(corner[0]) / width, std::abs(corner[1]) / static_cast<float>(size_[1]));
     halfHeight = std::max(halfHeight, needed);
     distance = std::max({distance, corner[2] + needed / slope, margin * corner.length()});
   }
@@ -176,10 +177,7 @@ void Stage::viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offset
 }
 
 void Stage::viewAlong(int axis) {
-  // z is up when it is not the line of sight, as it is in a height field.
-  const std::array<SbRotation, 3> orientations{SbRotation(0.5F, 0.5F, 0.5F, 0.5F), SbRotation(0, 1, 1, 0),
-                                               SbRotation::identity()};
-  camera_->orientation = orientations.at(axis);
+  camera_->orientation = viewAlongAxis(axis);
   vertical_ = verticalOf(*camera_);
   viewAll();
 }

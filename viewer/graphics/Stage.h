@@ -65,6 +65,7 @@ class Stage {
   double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;
+  bool hasLegend_;
   Renderer renderer_;
 };
 

@@ -31,6 +31,14 @@ bool holdsSignal(const DataFile& file) {
          layout.type != inventor_cuda::ElementType::UINT8 && file.colorMap.hasDefaultValues();
 }
 
+Framing addViewOf(const DataFile& file) {
+  if (holdsPoints(file)) return addMeshView(file);
+  if (file.contents.format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
+  if (holdsVolume(file)) return addVolumeView(file);
+  (holdsSignal(file) ? addPlotView : addImageView)(file);
+  return {};
+}
+
 }  // namespace
 
 Ref<SoSeparator> makeDataScene(const std::string& path) {
@@ -48,11 +56,9 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   const std::optional<SoCudaFile::Contents> contents = data.getContents();
   if (!output || !contents) throw ReportedFailure();
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
-  if (holdsPoints(file)) return addMeshView(file);
-  if (contents->format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
-  if (holdsVolume(file)) return addVolumeView(file);
-  (holdsSignal(file) ? addPlotView : addImageView)(file);
-  return {};
+  Framing framing = addViewOf(file);
+  framing.hasLegend = file.colorMap.legend.getValue() != "";
+  return framing;
 }
 
 }  // namespace viewer

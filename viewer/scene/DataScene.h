@@ -2,6 +2,7 @@
 
 #include <Inventor/nodes/SoSeparator.h>
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -18,6 +19,7 @@ inline bool precedesDataView(const std::string& name) { return name == "data" ||
 
 struct ViewWishes {
   std::set<std::string> names;  ///< Of the nodes that the options speak of, which choose among the ways to show a file.
+  std::map<std::string, std::string> settings;  ///< The values of --set, by NODE.field.
   bool hasRoomForLegend = false;
 };
 

@@ -15,6 +15,10 @@ namespace viewer {
 struct DataFile {
   bool isNamed(const std::string& node) const { return wishes.names.contains(node); }
 
+  std::string settingOf(const std::string& field, const std::string& usual) const {
+    return wishes.settings.contains(field) ? wishes.settings.at(field) : usual;
+  }
+
   /// Unless the user has set one.
   void offerLegend(const char* title) const {
     if (wishes.hasRoomForLegend && colorMap.legend.isDefault()) colorMap.legend = title;

@@ -2,6 +2,7 @@
 #include <Inventor/nodes/SoBaseColor.h>
 #include <Inventor/nodes/SoDrawStyle.h>
 #include <Inventor/nodes/SoShapeHints.h>
+#include <Inventor/nodes/SoTranslation.h>
 #include <inventor_cuda/SoCudaPointCloud.h>
 #include <inventor_cuda/SoCudaShape.h>
 
@@ -73,16 +74,17 @@ SbBox3f coreOf(const Selection& points) {
   return core;
 }
 
-/// The stray points of a scan lie so far out that the rest would be a speck among them.
-std::vector<SbVec3f> withoutStrays(const Selection& points, const SbBox3f& core) {
-  const SbVec3f margin = core.getSize() * 0.1F;
-  const SbBox3f near(core.getMin() - margin, core.getMax() + margin);
-  std::vector<SbVec3f> kept;
-  for (std::int64_t index = 0; index < points.count(); ++index) {
-    const SbVec3f point(points.valueOf(index, 0), points.valueOf(index, 1), points.valueOf(index, 2));
-    if (std::isfinite(point[0] + point[1] + point[2]) && near.intersect(point)) kept.push_back(point);
-  }
-  return kept;
+/// A camera's floats are too coarse for map coordinates, so those are drawn about the origin.
+SbVec3f shiftFor(const SbBox3f& core) {
+  const bool isFar = !core.isEmpty() && core.getCenter().length() > 10 * core.getSize().length();
+  return isFar ? -core.getCenter() : SbVec3f(0, 0, 0);
+}
+
+std::vector<SbVec3f> shifted(const Selection& points, const SbVec3f& shift) {
+  std::vector<SbVec3f> places(points.count());
+  for (std::int64_t index = 0; index < points.count(); ++index)
+    places[index] = SbVec3f(points.valueOf(index, 0), points.valueOf(index, 1), points.valueOf(index, 2)) + shift;
+  return places;
 }
 
 Framing addCloud(const DataFile& file) {
@@ -91,14 +93,15 @@ Framing addCloud(const DataFile& file) {
   add<SoDrawStyle>(file.scene, "style").pointSize =
       static_cast<float>(size < 0.4 ? 1 : std::clamp(std::round(size), 2.0, 6.0));
   add<SoBaseColor>(file.scene).rgb.setValue(0.95F, 0.95F, 0.95F);
-  auto& cloud = add<SoCudaPointCloud>(file.scene, "cloud");
-  cloud.vertices = &file.node;
   const Selection points(file.node);
   const SbBox3f core = file.layout.components > 2 ? coreOf(points) : SbBox3f();
+  add<SoTranslation>(file.scene).translation = shiftFor(core);
+  auto& cloud = add<SoCudaPointCloud>(file.scene, "cloud");
+  cloud.vertices = &file.node;
   const SbVec3f sides = core.getSize();
   const bool isSurvey = sides[2] < 0.4F * std::min(sides[0], sides[1]);
   Framing framing{isSurvey ? viewWithZUp(30, 35) : orientationFor(file, cloud)};
-  if (isSurvey) framing.focus = withoutStrays(points, core);
+  if (isSurvey) framing.focus = withoutStrays(shifted(points, shiftFor(core)), 0.01);
   cloud.colors = partOf(file, "colors");
   SoCudaColorMap& map = file.colorMap;
   if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;

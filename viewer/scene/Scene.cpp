@@ -52,7 +52,10 @@ std::string listOf(const std::set<std::string>& names) {
 ViewWishes wishesOf(const Options& options) {
   constexpr int leastSideForLegend = 400;
   ViewWishes wishes{.hasRoomForLegend = std::min(options.size[0], options.size[1]) >= leastSideForLegend};
-  for (const Assignment& assignment : options.assignments) wishes.names.insert(assignment.node);
+  for (const Assignment& assignment : options.assignments) {
+    wishes.names.insert(assignment.node);
+    wishes.settings[assignment.node + '.' + assignment.field] = assignment.value;
+  }
   for (const Sweep& sweep : options.sweeps) wishes.names.insert(sweep.target.node);
   for (const Save& save : options.saves) wishes.names.insert(save.node);
   wishes.names.insert(options.prints.begin(), options.prints.end());

@@ -13,6 +13,7 @@ class Selection {
   explicit Selection(SoCudaNode& array);
 
   std::int64_t count() const { return layout_.sampleCount(); }
+  std::int64_t rowLength() const { return layout_.dimensions[0]; }
 
   /// A complex value counts by its magnitude.
   float valueOf(std::int64_t sample, int component = 0) const;

@@ -1,49 +1,32 @@
+#include <Inventor/errors/SoDebugError.h>
 #include <Inventor/nodes/SoMaterial.h>
 #include <inventor_cuda/SoCudaIsosurface.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/SoCudaVolume.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "scene/DataViews.h"
-#include "scene/Distribution.h"
+#include "scene/VolumeLook.h"
 
 namespace viewer {
 namespace {
 
-/// From where the background ends to the top of what stands out from it.
-std::optional<SbVec2f> foregroundOf(Distribution values) {
-  if (!values.varies()) return std::nullopt;
-  // A scanner pads with one value that lies far below all that it has measured.
-  if (const Distribution measured = values.above(values.quantile(0)); measured.varies() && values.quantile(0) < 0) {
-    const float low = measured.quantile(0.02);
-    if (low - values.quantile(0) > 0.25F * (measured.quantile(0.99) - low)) values = measured;
-  }
-  const float threshold = values.threshold();
-  const Distribution foreground = values.above(threshold);
-  // In a mask the two classes lie far apart, and the smoothest surface is midway.
-  const float low = std::lerp(threshold, foreground.quantile(0), 0.3F);
-  return SbVec2f(0.85F * low + 0.15F * values.quantile(values.shareUpTo(threshold) / 2), foreground.quantile(0.95));
+/// Fills in what the user has not set. Returns whether the opacities are the look's.
+bool adopt(const VolumeLook& look, SoCudaColorMap& map) {
+  if (map.range.isDefault() && map.scale.isDefault() && look.range[0] < look.range[1]) map.range = look.range;
+  if (map.map.isDefault() && map.colors.isDefault() && !look.colors.empty())
+    map.colors.setValues(0, static_cast<int>(look.colors.size()), look.colors.data());
+  if (!map.opacity.isDefault() || map.range.isDefault() || look.opacities.empty()) return false;
+  map.opacity.setValues(0, static_cast<int>(look.opacities.size()), look.opacities.data());
+  return true;
 }
 
-/// Fills in what the user has not set.
-void chooseLook(const DataFile& file, SoCudaVolume& volume, const std::optional<SbVec2f>& foreground) {
-  SoCudaColorMap& map = file.colorMap;
-  if (foreground && map.range.isDefault() && map.scale.isDefault()) map.range = *foreground;
-  if (map.map.isDefault() && map.colors.isDefault()) {
-    const std::array<SbColor, 4> warm{{{0.8F, 0.4F, 0.3F}, {0.98F, 0.72F, 0.55F}, {1, 0.9F, 0.76F}, {1, 1, 0.96F}}};
-    map.colors.setValues(0, warm.size(), warm.data());
-  }
-  if (map.opacity.isDefault() && !map.range.isDefault()) {
-    constexpr std::array opacities{0.0F, 0.45F, 0.75F, 0.9F};
-    map.opacity.setValues(0, opacities.size(), opacities.data());
-    // The surfaces of a coarse volume are to be as sharp as those of a fine one.
-    const double coarseness = std::max(128 / static_cast<double>(std::ranges::max(file.layout.dimensions)), 1.0);
-    volume.thickness = static_cast<float>(std::cbrt(std::abs(file.layout.signedSampleVolume())) / coarseness);
-  }
-  volume.colorMap = &map;
+/// The surfaces of a coarse volume are to be as sharp as those of a fine one.
+float thicknessFor(const inventor_cuda::Layout& layout) {
+  const double coarseness = std::max(128 / static_cast<double>(std::ranges::max(layout.dimensions)), 1.0);
+  return static_cast<float>(std::cbrt(std::abs(layout.signedSampleVolume())) / coarseness);
 }
 
 /// Most scans are much larger than what is in them. A coarse volume's samples reach too far to go by their middles.
@@ -52,7 +35,7 @@ std::vector<SbVec3f> placesAbove(float level, const Selection& samples) {
   for (std::int64_t sample = 0; samples.count() > 1 << 15 && sample < samples.count(); ++sample) {
     if (samples.valueOf(sample) > level) places.push_back(samples.placeOf(sample));
   }
-  return places;
+  return withoutStrays(std::move(places), 0.002);
 }
 
 bool isFlat(const inventor_cuda::Layout& layout) {
@@ -66,32 +49,64 @@ bool isFlat(const inventor_cuda::Layout& layout) {
   return extentAlong(2) < 0.25 * std::min(extentAlong(0), extentAlong(1));
 }
 
+/// Beside a volume it has a map of its own.
+void addSlice(const DataFile& file, bool hasOwnMap, const VolumeLook& look) {
+  auto& slice = add<SoCudaSlice>(file.scene, "slice");
+  slice.input = &file.node;
+  if (file.layout.components > 1 && file.colorMap.hasDefaultValues()) return;
+  auto* map = hasOwnMap ? new SoCudaColorMap : &file.colorMap;
+  slice.colorMap = map;
+  adopt(look, *map);
+  file.offerLegend("Value");
+}
+
+SbRotation viewOfSlice(const DataFile& file) {
+  const std::string name = file.settingOf("slice.axis", "Z");
+  const int axis = name == "X" ? 0 : name == "Y" ? 1 : 2;
+  return viewAlongAxis(
+      std::ranges::max({0, 1, 2}, {}, [&](int row) { return std::abs(file.layout.matrix[row][axis]); }));
+}
+
 }  // namespace
 
 Framing addVolumeView(const DataFile& file) {
-  const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
   const Selection samples(file.node);
-  const std::optional<SbVec2f> foreground = foregroundOf(Distribution(samples));
+  const Distribution values(samples);
+  const bool isScalar = file.layout.components == 1;
+  const bool canChoose = isScalar && values.varies();
+  const VolumeLook look =
+      canChoose ? compositeLook(samples, values, file.contents.format != "MRC") : VolumeLook{{0, 0}};
+  const std::optional<inventor_cuda::Statistics> all = values.varies() ? std::nullopt : file.node.getStatistics();
+  const bool isConstant = all && (all->count == 0 || all->min == all->max);
+  if (isScalar && isConstant) SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
+
   // A head in a NIfTI file faces along y.
   Framing framing{isFlat(file.layout) ? SbRotation::identity() : viewWithZUp(125, 15)};
-  if (foreground && file.wishes.names.empty()) framing.focus = placesAbove((*foreground)[0], samples);
   if (file.isNamed("surface")) {
     add<SoMaterial>(file.scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
     auto& surface = add<SoCudaIsosurface>(file.scene, "surface");
     surface.input = &file.node;
-    if (foreground) surface.level = std::lerp((*foreground)[0], (*foreground)[1], 0.2F);
+    if (canChoose) surface.level = std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
   }
-  if (file.isNamed("slice")) {
-    auto& slice = add<SoCudaSlice>(file.scene, "slice");
-    slice.input = &file.node;
-    if (!showsVolume) slice.colorMap = &file.colorMap;
+  const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
+  if (file.isNamed("slice")) addSlice(file, showsVolume, canChoose ? plainLook(values) : look);
+  if (!showsVolume) {
+    const bool isFaceOn = !file.isNamed("surface") && file.settingOf("slice.plane", "").empty();
+    return isFaceOn ? Framing{viewOfSlice(file)} : framing;
   }
-  if (showsVolume) {
-    auto& volume = add<SoCudaVolume>(file.scene, "volume");
-    volume.input = &file.node;
-    chooseLook(file, volume, foreground);
-    file.offerLegend("Value");
+
+  auto& volume = add<SoCudaVolume>(file.scene, "volume");
+  volume.input = &file.node;
+  volume.colorMap = &file.colorMap;
+  file.offerLegend("Value");
+  if (!canChoose) return framing;
+  if (const std::string mode = file.settingOf("volume.mode", "COMPOSITE"); mode != "COMPOSITE") {
+    adopt(mode == "AVERAGE" ? averageLook(samples) : plainLook(values), file.colorMap);
+    return framing;
   }
+  if (file.colorMap.range.isDefault() && !look.showsLowValues && !file.isNamed("slice"))
+    framing.focus = placesAbove(look.range[0], samples);
+  if (adopt(look, file.colorMap)) volume.thickness = thicknessFor(file.layout);
   return framing;
 }
 
