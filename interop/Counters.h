@@ -7,7 +7,7 @@ namespace inventor_cuda {
 /// Totals since the process started. Subtract two readings to see what a frame cost.
 struct Counters {
   std::int64_t bytesToDevice = 0;    ///< From host memory to a CUDA device or to OpenGL.
-  std::int64_t bytesToHost = 0;      ///< From a CUDA device.
+  std::int64_t bytesToHost = 0;      ///< From a CUDA device or from OpenGL.
   std::int64_t handOvers = 0;        ///< Rounds in which kernels wrote a batch of OpenGL objects.
   std::int64_t stagedHandOvers = 0;  ///< Those of the hand-overs that went through host memory.
   std::int64_t evaluations = 0;      ///< Runs of compute nodes.

@@ -24,7 +24,7 @@ class Cut {
   std::int64_t height() const { return size_[up_] * fineness_; }
   bool isLinear() const { return isLinear_; }
 
-  /// Values are interpolated before they are coloured, so no colour shows that the map does not have.
+  /// Values are interpolated before they are coloured.
   void paint(Stream stream, const ConstArrayView& volume, const Colors& colors, Destination picture) const;
 
  private:

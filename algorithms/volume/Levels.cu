@@ -56,7 +56,8 @@ void visitSource(const ConstArrayView& volume, const ValueScale& scale, const Vi
   visitType(volume.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
     if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
-      if (scale.suitsFloat) {
+      // A GPU interpolates 16 bits to 16 bits, which would leave a mask with no values between its two.
+      if (scale.suitsFloat && (sizeof(T) != 2 || scale.factor < 1.0 / 256)) {
         return visitor(LinearSource<T>{static_cast<const T*>(volume.data), scale.floatLow, scale.floatFactor});
       }
     }

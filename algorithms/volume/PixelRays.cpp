@@ -32,7 +32,8 @@ PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySe
       depthTerms{static_cast<float>(view.projection[2][3]), static_cast<float>(view.projection[3][3]),
                  static_cast<float>(view.projection[2][2]), static_cast<float>(view.projection[3][2])},
       diagonal(lengthOf(volume.levels.last + Float3{1, 1, 1})),
-      step(settings.step),
+      // Adding a shorter step to a distance would leave a float as it is.
+      step(greaterOf(settings.step, diagonal * 0x1p-20F)),
       opacity(settings.opacity),
       hasDepths(settings.hasDepths) {
   const std::optional<Matrix> unproject = inverse(view.projection);

@@ -17,15 +17,17 @@ TextureBinding::~TextureBinding() {
   glActiveTexture(previousUnit_);
 }
 
-FramebufferBinding::FramebufferBinding(GLuint read, GLuint draw)
+ScratchFramebuffer::ScratchFramebuffer()
     : previousRead_(glInteger(GL_READ_FRAMEBUFFER_BINDING)), previousDraw_(glInteger(GL_DRAW_FRAMEBUFFER_BINDING)) {
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, read);
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, draw);
+  glGenFramebuffers(1, &name_);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, previousDraw_);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name_);
 }
 
-FramebufferBinding::~FramebufferBinding() {
+ScratchFramebuffer::~ScratchFramebuffer() {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, previousRead_);
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, previousDraw_);
+  glDeleteFramebuffers(1, &name_);
 }
 
 PackedPixels::PackedPixels()

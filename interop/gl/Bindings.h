@@ -41,14 +41,19 @@ class TextureBinding : GlScope {
   GLuint previous_;
 };
 
-class FramebufferBinding : GlScope {
+/// Is drawn to, and the one that was is read from. Viewers that share their textures do not share framebuffers, so
+/// none is kept.
+class ScratchFramebuffer : GlScope {
  public:
-  FramebufferBinding(GLuint read, GLuint draw);
-  ~FramebufferBinding();
+  ScratchFramebuffer();
+  ~ScratchFramebuffer();
+
+  void readToo() const { glBindFramebuffer(GL_READ_FRAMEBUFFER, name_); }
 
  private:
   GLuint previousRead_;
   GLuint previousDraw_;
+  GLuint name_ = 0;
 };
 
 /// Pixels go to and from tightly packed host memory.

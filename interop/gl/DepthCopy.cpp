@@ -33,17 +33,7 @@ void makeStorage(GLenum format, int samples, int width, int height) {
 
 }  // namespace
 
-DepthCopy::DepthCopy() {
-  glGenFramebuffers(1, &framebuffer_);
-  const FramebufferBinding binding(framebuffer_, framebuffer_);
-  glDrawBuffer(GL_NONE);
-  glReadBuffer(GL_NONE);
-}
-
-DepthCopy::~DepthCopy() {
-  glDeleteFramebuffers(1, &framebuffer_);
-  glDeleteTextures(1, &texture_);
-}
+DepthCopy::~DepthCopy() { glDeleteTextures(1, &texture_); }
 
 unsigned DepthCopy::target() const { return samples_ > 0 ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D; }
 
@@ -51,7 +41,6 @@ void DepthCopy::take(const ScreenRegion& rectangle, int width, int height) {
   const int depthBits = glInteger(GL_DEPTH_BITS);
   const int stencilBits = glInteger(GL_STENCIL_BITS);
   const int samples = glInteger(GL_SAMPLES);
-  const FramebufferBinding binding(glInteger(GL_DRAW_FRAMEBUFFER_BINDING), framebuffer_);
   const std::array wanted{depthBits, stencilBits, samples, width, height};
   if (wanted == madeFor_) return blit(rectangle);
 
@@ -75,14 +64,16 @@ bool DepthCopy::tryFormat(unsigned format, int samples, int width, int height, c
   const TextureBinding binding(0, texture_, target());
   clearGlErrors();
   makeStorage(format, samples, width, height);
-  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target(), texture_, 0);
   blit(rectangle);
   const bool works = glGetError() == GL_NO_ERROR;
   clearGlErrors();
   return works;
 }
 
-void DepthCopy::blit(const ScreenRegion& rectangle) {
+void DepthCopy::blit(const ScreenRegion& rectangle) const {
+  const ScratchFramebuffer copy;
+  glDrawBuffer(GL_NONE);
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target(), texture_, 0);
   glBlitFramebuffer(rectangle.x, rectangle.y, rectangle.x + rectangle.width, rectangle.y + rectangle.height, 0, 0,
                     rectangle.width, rectangle.height, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
 }

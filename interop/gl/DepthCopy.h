@@ -9,7 +9,7 @@ namespace inventor_cuda {
 /// A part of the frame's depth buffer as a texture, with all of its samples where the driver allows.
 class DepthCopy {
  public:
-  DepthCopy();
+  DepthCopy() = default;
   DepthCopy(const DepthCopy&) = delete;
   DepthCopy& operator=(const DepthCopy&) = delete;
   ~DepthCopy();
@@ -24,9 +24,8 @@ class DepthCopy {
 
  private:
   bool tryFormat(unsigned format, int samples, int width, int height, const ScreenRegion& rectangle);
-  static void blit(const ScreenRegion& rectangle);
+  void blit(const ScreenRegion& rectangle) const;
 
-  unsigned framebuffer_ = 0;
   unsigned texture_ = 0;
   int samples_ = 0;
   std::array<int, 5> madeFor_{};

@@ -101,9 +101,11 @@ bool ScreenLayer::readDepths() {
     reader.emplace(hasSamples ? 150 : 130, std::string(hasSamples ? manySamples : singleSample) + readDepthsMain,
                    std::initializer_list<const char*>{"words", "split"});
   }
-  const FramebufferBinding target(pixels_.framebuffer(), pixels_.framebuffer());
   hasTwoDepths_ = hasSamples || rectangle_.stride > 1;
-  if (hasTwoDepths_ || splits_ != 0) reserveSplits();
+  if (hasTwoDepths_) reserveSplits();
+  const ScratchFramebuffer target;
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
+  if (hasTwoDepths_) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
   constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
   glDrawBuffers(hasTwoDepths_ ? 2 : 1, attachments.data());
   const TextureBinding source(0, depths_->name(), depths_->target());
@@ -124,7 +126,6 @@ void ScreenLayer::reserveSplits() {
   glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, size[0], size[1], 0, GL_RED, GL_FLOAT, nullptr);
   checkGlStorage(sizeof(float) * size[0] * size[1]);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
   splitsSize_ = size;
   tally(&Counters::allocations);
 }

@@ -13,14 +13,11 @@ constexpr std::size_t pixelBytes = 8;
 
 }  // namespace
 
-SharedPixels::SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {
-  glGenFramebuffers(1, &framebuffer_);
-}
+SharedPixels::SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {}
 
 SharedPixels::~SharedPixels() {
   unregister();
   const GLuint texture = name();
-  glDeleteFramebuffers(1, &framebuffer_);
   glDeleteTextures(1, &texture);
 }
 
@@ -37,8 +34,6 @@ void SharedPixels::reserve(int width, int height) {
   checkGlStorage(pixelBytes * width * height);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-  const FramebufferBinding binding(framebuffer_, framebuffer_);
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, name(), 0);
   heldWidth_ = width;
   heldHeight_ = height;
   tally(&Counters::allocations);
@@ -59,9 +54,12 @@ void SharedPixels::upload(const void* host) {
 }
 
 void SharedPixels::download(void* host) {
-  const FramebufferBinding binding(framebuffer_, framebuffer_);
+  const ScratchFramebuffer source;
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, name(), 0);
+  source.readToo();
   const PackedPixels packing;
   glReadPixels(0, 0, columns_, rows_, GL_RG_INTEGER, GL_UNSIGNED_INT, host);
+  tally(&Counters::bytesToHost, static_cast<std::int64_t>(usedBytes()));
 }
 
 }  // namespace inventor_cuda

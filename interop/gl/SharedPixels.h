@@ -14,8 +14,6 @@ class SharedPixels final : public SharedObject {
   void reserve(int width, int height);
   void use(int columns, int rows);
 
-  /// Has these pixels as its first colour attachment.
-  unsigned framebuffer() const { return framebuffer_; }
   int heldWidth() const { return heldWidth_; }
   int heldHeight() const { return heldHeight_; }
 
@@ -25,7 +23,6 @@ class SharedPixels final : public SharedObject {
   void upload(const void* host) override;
   void download(void* host) override;
 
-  unsigned framebuffer_ = 0;
   int heldWidth_ = 0;
   int heldHeight_ = 0;
   int columns_ = 0;

@@ -14,6 +14,7 @@ namespace inventor_cuda {
 using namespace algorithms;
 
 void CloudCopy::draw(SoGLRenderAction& action) {
+  if (action.isRenderingTranspBackfaces()) return;
   const auto& cloud = Evaluation(*evaluator_).state<Cloud>();
   SoState* state = action.getState();
   const PointStyle style{

@@ -69,6 +69,10 @@ void Coloring::update(Array& values, const SoCudaColorMap* colorMap, const Scale
   }
 }
 
+bool Coloring::hasOpaqueColors() const {
+  return std::ranges::any_of(palette_, [](Rgba color) { return color.alpha == 255; });
+}
+
 void Coloring::updatePalette(Context& context, const SoCudaColorMap* colorMap) {
   const SbUniqueId source = colorMap ? colorMap->getNodeId() : 0;
   if (source == paletteSource_) return;

@@ -27,6 +27,7 @@ class Coloring {
 
   /// Whether some colours may be neither opaque nor NaN's.
   bool isTranslucent() const { return isTranslucent_; }
+  bool hasOpaqueColors() const;
 
   const std::optional<LegendSource>& legend() const { return legend_; }
 

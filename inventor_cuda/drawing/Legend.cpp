@@ -15,7 +15,7 @@
 #include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/LegendPanel.h"
-#include "inventor_cuda/drawing/Roll.h"
+#include "inventor_cuda/drawing/SceneLog.h"
 
 namespace inventor_cuda {
 namespace {
@@ -81,10 +81,11 @@ void Legend::show(SoGLRenderAction& action, const std::optional<LegendSource>& s
   Legend& legend = *source->map->drawnLegend_;
   legend.prepare(*source, SoViewportRegionElement::get(state).getViewportSizePixels());
   using Entry = std::pair<LegendSource, int>;
-  static Roll<Entry> roll;
+  static SceneLog<Entry> log;
   std::vector<LegendSource> drawn;
   int margin = 0;
-  for (const auto& [other, width] : roll.sign(action, {*source, legend.width_})) {
+  for (const auto& [other, width] :
+       log.enter(action, {*source, legend.width_}, [](const Entry& /*any*/) { return true; })) {
     if (other == *source) return;
     if (std::ranges::count(drawn, other) == 0) margin += width;
     drawn.push_back(other);

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "algorithms/mesh/Grid.h"
 #include "algorithms/pick/Pick.h"
@@ -16,6 +15,7 @@
 namespace inventor_cuda {
 
 class Array;
+struct Overlay;
 
 /// A shape's geometry, as recipes that write it to any memory, OpenGL's or not.
 struct Mesh {
@@ -84,8 +84,7 @@ struct Mesh {
   ConstArrayView sampled;
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
 
-  /// The outline of a flat shape that is drawn over earlier ones in its plane.
-  std::vector<algorithms::Double3> overlayCorners;
+  const Overlay* overlay = nullptr;
 
   /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
   bool isTwoSided = false;

@@ -5,7 +5,7 @@
 #include <Inventor/elements/SoModelMatrixElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 
-#include "inventor_cuda/drawing/Roll.h"
+#include "inventor_cuda/drawing/SceneLog.h"
 #include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
@@ -25,29 +25,37 @@ bool liesIn(const Polygon& polygon, const Polygon& other) {
   });
 }
 
-}  // namespace
-
-int overlayRank(SoGLRenderAction& action, const std::vector<Double3>& corners) {
+std::vector<Overlay> overlaysBeneath(SoGLRenderAction& action, Overlay overlay) {
   const Matrix toWorld = toMatrix(SoModelMatrixElement::get(action.getState()));
-  Polygon polygon = corners;
-  for (Double3& corner : polygon) corner = movedBy(toWorld, corner);
-  static Roll<Polygon> roll;
-  return static_cast<int>(
-      std::ranges::count_if(roll.sign(action, polygon), [&](const Polygon& other) { return liesIn(polygon, other); }));
+  for (Double3& corner : overlay.corners) corner = movedBy(toWorld, corner);
+  overlay.hasSolidParts &= SoLazyElement::getTransparency(action.getState(), 0) == 0;
+  static SceneLog<Overlay> log;
+  return log.enter(action, overlay, [&](const Overlay& other) { return liesIn(overlay.corners, other.corners); });
 }
 
-void drawAsOverlay(SoGLRenderAction& action, const std::vector<Double3>& corners, bool isTranslucent,
-                   const std::function<void()>& draw) {
+}  // namespace
+
+int rankOf(SoGLRenderAction& action, const Overlay& overlay) {
+  return static_cast<int>(overlaysBeneath(action, overlay).size());
+}
+
+void drawAsOverlay(SoGLRenderAction& action, const Overlay& overlay, const std::function<void()>& draw) {
   SoState* state = action.getState();
-  const int rank = overlayRank(action, corners);
+  const std::vector<Overlay> beneath = overlaysBeneath(action, overlay);
   SoShapeStyleElement::setTransparentTexture(state, FALSE);
   SoShapeStyleElement::setTransparentMaterial(state, FALSE);
   if (!action.isRenderingTranspPaths()) draw();
-  if (!isTranslucent && SoLazyElement::getTransparency(state, 0) == 0) return;
+  if (!overlay.hasTranslucentParts && SoLazyElement::getTransparency(state, 0) == 0) return;
+
   SoShapeStyleElement::setTransparentMaterial(state, TRUE);
-  // It blends whatever the type, and sorting by distance would not keep overlays in the scene's order.
-  if (rank > 0 || SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND)
+  if (!beneath.empty() && beneath.front().hasSolidParts) {
+    // It is paint on an opaque shape, and so must come before the volumes in front of that.
+    SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::BLEND);
+  } else if (!beneath.empty() ||
+             SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND) {
+    // It blends whatever the type, and sorting by distance would not keep overlays in the scene's order.
     SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::DELAYED_BLEND);
+  }
   draw();
 }
 

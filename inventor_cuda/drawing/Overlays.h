@@ -9,12 +9,18 @@ class SoGLRenderAction;
 
 namespace inventor_cuda {
 
-/// How many flat shapes earlier in the scene lie in the plane of this one, whose corners are in object space.
-int overlayRank(SoGLRenderAction& action, const std::vector<algorithms::Double3>& corners);
+/// A flat shape that is drawn over earlier ones in its plane.
+struct Overlay {
+  std::vector<algorithms::Double3> corners;  ///< In object space.
+  bool hasSolidParts = true;
+  bool hasTranslucentParts = false;
+};
 
-/// Calls `draw` for the solid parts of such a shape, which hide others by their depth, and for the rest with the
-/// state's material made transparent. It changes the state.
-void drawAsOverlay(SoGLRenderAction& action, const std::vector<algorithms::Double3>& corners, bool isTranslucent,
-                   const std::function<void()>& draw);
+/// How many such shapes earlier in the scene lie in its plane.
+int rankOf(SoGLRenderAction& action, const Overlay& overlay);
+
+/// Calls `draw` for the solid parts, which hide others by their depth, and for the rest with the state's material made
+/// transparent. It changes the state.
+void drawAsOverlay(SoGLRenderAction& action, const Overlay& overlay, const std::function<void()>& draw);
 
 }  // namespace inventor_cuda

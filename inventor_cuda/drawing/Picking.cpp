@@ -8,11 +8,14 @@
 #include <Inventor/elements/SoShapeHintsElement.h>
 #include <Inventor/elements/SoViewVolumeElement.h>
 #include <Inventor/elements/SoViewportRegionElement.h>
+#include <Inventor/nodes/SoNode.h>
 #include <inventor_cuda/SoCudaDetail.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "interop/Buffer.h"
+#include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/View.h"
 
@@ -119,6 +122,9 @@ class MeshPick {
 }  // namespace
 
 void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& context) {
+  if (mesh.cornerCount() > INT_MAX) return postNotice(describe(node), "a shape of over 2^31 vertices cannot be picked");
+  // This spares writing the triangles. Coin's test of a box is not exact for the width that meets points and lines.
+  if (mesh.cornersPerPrimitive() == 3 && !action.intersect(mesh.bounds(), TRUE)) return;
   MeshPick pick(action, mesh, context);
   for (const Hit& hit : pick.findHits()) pick.add(hit, node);
 }

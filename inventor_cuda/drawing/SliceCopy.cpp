@@ -10,13 +10,11 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/Fields.h>
 
-#include "inventor_cuda/drawing/Overlays.h"
-
 namespace inventor_cuda {
 
 void SliceCopy::plan(std::vector<GlWrite>& writes) {
   const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
-  if (picture.corners.empty()) return;
+  if (picture.overlay.corners.empty()) return;
   blaming(*picture.source, [&] { texture_.resize(picture.cut.width(), picture.cut.height()); });
   writes.push_back({&texture_, &evaluator_->context(), [&picture](Stream stream, Destination destination) {
                       picture.cut.paint(stream, picture.volume, picture.colors, destination);
@@ -24,6 +22,7 @@ void SliceCopy::plan(std::vector<GlWrite>& writes) {
 }
 
 void SliceCopy::draw(SoGLRenderAction& action) {
+  if (action.isRenderingTranspBackfaces()) return;
   const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
   SoState* state = action.getState();
   // Light would falsify the colours that stand for values.
@@ -33,8 +32,8 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   material.sendFirst();
   texture_.prepare({.linear = picture.cut.isLinear(), .mipmapped = false, .repeatS = false, .repeatT = false});
 
-  glPushAttrib(GL_COLOR_BUFFER_BIT | GL_CURRENT_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT | GL_TEXTURE_BIT |
-               GL_TRANSFORM_BIT);
+  glPushAttrib(GL_COLOR_BUFFER_BIT | GL_CURRENT_BIT | GL_DEPTH_BUFFER_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT |
+               GL_TEXTURE_BIT | GL_TRANSFORM_BIT);
   glActiveTexture(GL_TEXTURE0);
   glBindTexture(GL_TEXTURE_2D, texture_.name());
   glEnable(GL_TEXTURE_2D);
@@ -47,19 +46,20 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   const float opacity = 1 - SoLazyElement::getTransparency(state, 0);
   const bool blends = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::TRANSP_MATERIAL) != 0;
   // Where nothing blends, a hole starts halfway to a NaN.
-  const float solid = picture.isTranslucent || opacity < 1 ? 0.99F : 0.5F;
+  const float solid = picture.overlay.hasTranslucentParts || opacity < 1 ? 0.99F : 0.5F;
+  if (blends) glDepthMask(GL_FALSE);
   glEnable(GL_ALPHA_TEST);
   glAlphaFunc(blends ? GL_LESS : GL_GEQUAL, solid);
-  if (const auto rank = static_cast<float>(overlayRank(action, picture.corners)); rank > 0) {
+  if (const auto rank = static_cast<float>(rankOf(action, picture.overlay)); rank > 0) {
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-0.5F * rank, -16 * rank);
   }
   glColor4f(1, 1, 1, opacity);
   glBegin(GL_POLYGON);
-  for (std::size_t index = 0; index < picture.corners.size(); ++index) {
+  for (std::size_t index = 0; index < picture.overlay.corners.size(); ++index) {
     const algorithms::Float2 place = picture.cut.texCoordAt(picture.cut.corners()[index]);
     glTexCoord2f(place.x, place.y);
-    glVertex3d(picture.corners[index].x, picture.corners[index].y, picture.corners[index].z);
+    glVertex3d(picture.overlay.corners[index].x, picture.overlay.corners[index].y, picture.overlay.corners[index].z);
   }
   glEnd();
   glPopMatrix();

@@ -2,6 +2,7 @@
 
 #include "algorithms/slice/Cut.h"
 #include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/Overlays.h"
 #include "inventor_cuda/drawing/ShapeCopy.h"
 
 namespace inventor_cuda {
@@ -12,8 +13,7 @@ struct SlicePicture {
   const SoField* source = nullptr;  ///< To blame for its size.
   algorithms::Colors colors;
   algorithms::Cut cut;
-  std::vector<algorithms::Double3> corners;  ///< The cut's, in object space.
-  bool isTranslucent = false;
+  Overlay overlay;
 };
 
 /// A slice in one GL context: a polygon with a texture.

@@ -7,6 +7,8 @@
 #include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 
+#include <algorithm>
+#include <climits>
 #include <optional>
 
 #include "interop/gl/DisplayListPause.h"
@@ -99,7 +101,7 @@ void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
   const auto draw = [&] {
     if (shouldGLRender(action)) geometry_->draw(*action);
   };
-  mesh->overlayCorners.empty() ? draw() : drawAsOverlay(*action, mesh->overlayCorners, mesh->isTranslucent, draw);
+  mesh->overlay ? drawAsOverlay(*action, *mesh->overlay, draw) : draw();
   state->pop();
 }
 
@@ -113,7 +115,7 @@ void SoCudaMeshShape::rayPick(SoRayPickAction* action) {
 void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
   const Mesh* mesh = shouldPrimitiveCount(action) ? geometry_->mesh() : nullptr;
   if (!mesh) return;
-  const auto corners = static_cast<int>(mesh->cornerCount());
+  const auto corners = static_cast<int>(std::min<std::int64_t>(mesh->cornerCount(), INT_MAX));
   switch (mesh->primitive) {
     case Mesh::Primitive::POINTS: return action->addNumPoints(corners);
     case Mesh::Primitive::LINES: return action->addNumLines(corners / 2);

@@ -12,9 +12,9 @@ class ShapeCopy;
 struct Mesh;
 }  // namespace inventor_cuda
 
-/// A shape of points, lines or triangles that kernels make. It obeys transforms, lights, materials, textures, draw
-/// style and clip planes. Its box and its picks, which have an SoCudaDetail, are found on the device. Primitive
-/// callbacks copy the mesh to the host.
+/// A shape of points, lines or triangles that kernels make. Unless its class says otherwise, it obeys transforms,
+/// lights, materials, textures, draw style and clip planes. Its box and its picks, which have an SoCudaDetail, are
+/// found on the device. Primitive callbacks copy the mesh to the host.
 class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoShape>,
                                           public inventor_cuda::ErrorSource {
   SO_NODE_ABSTRACT_HEADER(SoCudaMeshShape);

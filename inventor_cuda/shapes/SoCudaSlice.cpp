@@ -46,7 +46,7 @@ Mesh meshOf(const SlicePicture& picture) {
   std::vector<std::uint32_t> indices;
   Double3 normal{};
   SbBox3f box;
-  const std::vector<Double3>& corners = picture.corners;
+  const std::vector<Double3>& corners = picture.overlay.corners;
   for (std::uint32_t corner = 0; corner < corners.size(); ++corner) {
     positions.push_back(corners[corner].as<float>());
     texCoords.push_back(picture.cut.texCoordAt(picture.cut.corners()[corner]));
@@ -64,7 +64,7 @@ Mesh meshOf(const SlicePicture& picture) {
   setFromHost(mesh, Mesh::TEX_COORDS, texCoords);
   setFromHost(mesh, Mesh::INDICES, indices);
   mesh.bounds = [box] { return box; };
-  mesh.overlayCorners = corners;
+  mesh.overlay = &picture.overlay;
   mesh.isTwoSided = true;
   return mesh;
 }
@@ -99,11 +99,12 @@ Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
   picture.colors = coloring.colors();
   picture.colors.hidesInfinity = true;
   picture.cut = Cut(layout.dimensions, planeOf(*this, layout), interpolation.getValue() == LINEAR);
-  for (const Double3& corner : picture.cut.corners()) picture.corners.push_back(movedBy(layout.matrix, corner));
+  for (const Double3& corner : picture.cut.corners()) picture.overlay.corners.push_back(movedBy(layout.matrix, corner));
 
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(values.view(), toIndices);
-  mesh.isTranslucent = picture.isTranslucent = coloring.isTranslucent();
+  mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
+  picture.overlay.hasSolidParts = layout.components > 2 || coloring.hasOpaqueColors();
   mesh.legend = coloring.legend();
   return mesh;
 }

@@ -58,6 +58,33 @@ TEST_CASE("where the driver refuses to share, the picture is the same and one no
   CHECK(costOf(&Counters::stagedHandOvers, [&] { CHECK(canvas.draw(scene).differencesFrom(second) == 0); }) == 1);
 }
 
+TEST_CASE("volumes and clouds are the CPU's, and stay so when the driver refuses to share", "[gpu][api-errors]") {
+  const auto viewedOn = [](const std::string& device) {
+    return unitView + "DirectionalLight { } DEF context SoCudaContext { device SoCudaDevice { type " + device + R"( } }
+      SoCudaPointCloud { vertices SoCudaNoise { context USE context  dimensions 200 1 1  components 3 } }
+      Scale { scaleFactor 0.1 0.1 0.1 }
+      SoCudaVolume { input SoCudaGaussian { input SoCudaNoise { context USE context  dimensions 10 10 10 } } })";
+  };
+  const TestScene scene(viewedOn("CUDA"));
+  const Picture expected = Canvas().draw(scene);
+  CHECK(Canvas().draw(TestScene(viewedOn("CPU"))).differencesFrom(expected, 4) == 0);
+
+  const Fault fault = GENERATE(Fault::REGISTER, Fault::MAP);
+  Canvas canvas;
+  Messages messages;
+  if (fault == Fault::MAP) canvas.draw(scene);
+  // A MAP fault strikes as the cloud's pixels are mapped for the next frame, which costs nothing but a second try.
+  armedFault = fault;
+  for (int frame = 0; frame < 3; ++frame) CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
+  CHECK(messages.takeAll().size() == (fault == Fault::MAP ? 0 : 1));
+  if (fault == Fault::REGISTER) return;
+  scene.root().removeChild(3);
+  armedFault = fault;
+  const Picture volume = canvas.draw(scene);
+  CHECK_THAT(messages.takeOne(), mentions("cannot share memory"));
+  CHECK(volume.differencesFrom(Canvas().draw(scene)) == 0);
+}
+
 TEST_CASE("useGL FALSE goes through pinned memory, with no notice", "[gpu]") {
   const Picture expected = Canvas().draw(TestScene(sceneOn("type CUDA")));
   Canvas canvas;

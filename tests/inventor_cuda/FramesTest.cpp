@@ -16,7 +16,7 @@ std::string pointOverTexture(const std::string& caching = "AUTO") {
 
 /// All that is drawn for each view, in the lower left quarter. `color` makes it red or green.
 std::string viewDependent(const std::string& caching = "AUTO") {
-  return "Separator { renderCaching " + caching + unitView + unlit + " Separator { renderCaching " + caching + R"(
+  return "Separator { renderCaching " + caching + ' ' + unitView + unlit + " Separator { renderCaching " + caching + R"(
     DrawStyle { pointSize 8 }
     SoCudaPointCloud { vertices SoCudaMemset { dimensions 1 1 1  value [ 0.1, 0.4, 1 ] }
                        colors DEF color SoCudaBufferObject { components 3  values [ 1, 0, 0 ] } }
@@ -149,7 +149,7 @@ TEST_CASE("nothing is left behind, whether the scene or the OpenGL context goes 
 TEST_CASE("volumes, slices and clouds follow their data through caches, sizes and OpenGL contexts, and leave nothing") {
   const bool sceneGoesFirst = GENERATE(true, false);
   const Counters before = SoCuda::getCounters();
-  auto scene = std::make_unique<TestScene>(viewDependent(GENERATE("ON ", "AUTO ")));
+  auto scene = std::make_unique<TestScene>(viewDependent(GENERATE("ON", "AUTO")));
   auto first = std::make_unique<Canvas>();
   auto second = std::make_unique<Canvas>(64, 64, 4);
   for (int frame = 0; frame < 10; ++frame) checkAllAre((frame % 5 == 0 ? second : first)->draw(*scene), red);

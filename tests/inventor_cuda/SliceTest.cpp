@@ -77,6 +77,15 @@ TEST_CASE("slices that cross hide each other where they are opaque, whatever els
   CHECK(picture.at(0.8, 0.5) == green);
 }
 
+TEST_CASE("a volume in front of a slice hides its overlay too") {
+  const Picture picture = Canvas().draw(
+      TestScene(unitView +
+                "SoCudaVolume { input SoCudaMemset { dimensions 2 2 4  value 1 } colorMap SoCudaColorMap { range 0 1  "
+                "opacity 1 } }" +
+                sliceOf("1", bytes) + sliceOf("1", "colorMap SoCudaColorMap { colors 1 0 0  opacity 0.5 }")));
+  CHECK(picture.countOf(white) == 64 * 64);
+}
+
 TEST_CASE("NaN and infinite samples leave holes in a slice, through which later shapes show") {
   const std::string bad = GENERATE("nan", "inf", "-inf");
   const Picture picture = Canvas().draw(TestScene(unitView + sliceOf("x < 2 ? " + bad + " : 255", bytes) + unlit +

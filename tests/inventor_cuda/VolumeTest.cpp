@@ -54,9 +54,11 @@ TEST_CASE("opacity is that of one sample until a thickness is set") {
 }
 
 TEST_CASE("every type of sample gives the same picture") {
-  const auto sceneOf = [](const std::string& type) {
+  const std::string top = GENERATE("1", "100");
+  const auto sceneOf = [&](const std::string& type) {
     return unitView + "SoCudaVolume { input SoCudaConvert { type " + type + " input SoCudaCalculator { " + inUnitCube +
-           " expression \"round(100 * " + ball + ")\" } } colorMap SoCudaColorMap { range 10 90  map VIRIDIS } }";
+           " expression \"ceil(" + top + " * " + ball + ")\" } } colorMap SoCudaColorMap { range 0 " + top +
+           "  map VIRIDIS } }";
   };
   Canvas canvas;
   const Picture expected = canvas.draw(TestScene(sceneOf("FLOAT")));
@@ -65,6 +67,23 @@ TEST_CASE("every type of sample gives the same picture") {
     CAPTURE(nameOf(type));
     CHECK(canvas.draw(TestScene(sceneOf(nameOf(type)))).differencesFrom(expected, 3) == 0);
   }
+}
+
+TEST_CASE("16 bits of a wide range give the picture of floats") {
+  const auto sceneOf = [](const std::string& type) {
+    return unitView + "SoCudaVolume { input SoCudaConvert { scale 3000  shift -1000  type " + type +
+           " input SoCudaCalculator { " + inUnitCube + " expression \"" + ball + "\" } } }";
+  };
+  Canvas canvas;
+  CHECK(canvas.draw(TestScene(sceneOf("INT16"))).differencesFrom(canvas.draw(TestScene(sceneOf("FLOAT"))), 2) == 0);
+}
+
+TEST_CASE("a ray of more steps than a float can count ends") {
+  const TestScene scene(R"(OrthographicCamera { position 0 0 2  height 0.5 } Complexity { value 1 } SoCudaVolume {
+    input SoCudaMemset { context SoCudaContext { device SoCudaDevice { type CPU } }  type UINT8  value 1
+                         dimensions 1 1 9000000  matrix 1 0 0 0  0 1 0 0  0 0 1e-7 0  0 0 0 1 }
+    colorMap SoCudaColorMap { range 0 2  colors 1 0 0 }  mode AVERAGE })");
+  CHECK(Canvas(1, 1).draw(scene).pixel(0, 0) == red);
 }
 
 TEST_CASE("a thin shell between two steps is not missed, and makes no bands") {
@@ -229,7 +248,7 @@ TEST_CASE("a steady frame of a changing volume allocates nothing, and stays on t
   drawNext();
   CHECK(costOf(&Counters::allocations, drawNext) == 0);
   CHECK(costOf(&Counters::handOvers, drawNext) == 1);
-  CHECK(costOf(&Counters::bytesToHost, drawNext) == 0);
+  CHECK((costOf(&Counters::bytesToHost, drawNext) == 0) == onGpu());
 }
 
 TEST_CASE("a volume draws the same where OpenGL shares no memory") {

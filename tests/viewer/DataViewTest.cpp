@@ -60,7 +60,7 @@ TEST_CASE("a projection of a scan spans its values") {
       saved(folder / "a.npy", "dimensions 60 60 60  expression \"" + radius + "r < 8 ? 1000 : r < 25 ? 0 : -1000\"");
   const Picture maximum = rendered(file, {"--set", "volume.mode=MAXIMUM", "--view", "x"});
   CHECK(maximum.countOf(white) > 40);
-  CHECK(isNear(maximum.at(0.58, 0.45), {128, 128, 128}));
+  CHECK(maximum.countOf({128, 128, 128}) + maximum.countOf({127, 127, 127}) > 300);
   CHECK(rendered(file, {"--set", "volume.mode=AVERAGE", "--view", "x"}).at(0.5, 0.45)[0] > 220);
 }
 

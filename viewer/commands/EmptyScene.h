@@ -7,7 +7,9 @@ namespace viewer {
 
 inline void warnIfEmpty(const Stage& stage) {
   if (stage.isEmpty() && !anythingFailed()) {
-    printMessage("warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0");
+    printMessage(
+        "warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0; "
+        "a level or a plane must lie within the data");
   }
 }
 

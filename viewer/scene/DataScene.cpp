@@ -17,12 +17,23 @@ bool holdsPoints(const DataFile& file) {
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
 }
 
+bool canBeCopiedForRays(const DataFile& file) {
+  const std::optional<inventor_cuda::DeviceProperties> device = file.node.getDevice();
+  if (!device) return false;
+  const std::size_t copyBytes =
+      (device->isCuda() ? std::min<std::size_t>(file.layout.sampleBytes(), 4) : 4) * file.layout.sampleCount();
+  constexpr std::int64_t longestSide = 16384;
+  return std::ranges::max(file.layout.dimensions) <= longestSide &&
+         file.layout.byteCount() + copyBytes < device->totalMemory / 10 * 9;
+}
+
 bool holdsVolume(const DataFile& file) {
   const auto [width, height, depth] = file.layout.dimensions;
   // A film of many small frames would be a needle.
   const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
   const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
-  return isVolume(file.layout) && (isWanted || (file.layout.components == 1 && !isFilm));
+  return isVolume(file.layout) && (isWanted || (file.layout.components == 1 && !isFilm && !file.isNamed("projection") &&
+                                                canBeCopiedForRays(file)));
 }
 
 bool holdsSignal(const DataFile& file) {

@@ -89,6 +89,7 @@ void addTexture(const DataFile& file, SoNode* image) {
 
 SoNode* maximumOf(const DataFile& file) {
   auto* projection = new SoCudaReduce;
+  projection->setName("projection");
   projection->input = &file.node;
   projection->operation = SoCudaReduce::MAX;
   projection->axis = SoCudaReduce::Z;

@@ -106,7 +106,7 @@ Framing addVolumeView(const DataFile& file) {
   }
   if (file.colorMap.range.isDefault() && !look.showsLowValues && !file.isNamed("slice"))
     framing.focus = placesAbove(look.range[0], samples);
-  if (adopt(look, file.colorMap)) volume.thickness = thicknessFor(file.layout);
+  if (adopt(look, file.colorMap) && thicknessFor(file.layout) > 0) volume.thickness = thicknessFor(file.layout);
   return framing;
 }
 

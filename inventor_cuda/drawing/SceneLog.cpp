@@ -1,4 +1,4 @@
-#include "inventor_cuda/drawing/Roll.h"
+#include "inventor_cuda/drawing/SceneLog.h"
 
 #include <Inventor/SoFullPath.h>
 #include <Inventor/actions/SoAction.h>

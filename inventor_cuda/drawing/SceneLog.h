@@ -18,12 +18,14 @@ struct ScenePlace {
   std::vector<int> indices;
 };
 
-/// Tells a node what others have signed before it in the scene's order. Coin's state cannot, because a separator
+/// Tells a node what others have entered before it in the scene's order. Coin's state cannot, because a separator
 /// forgets, and transparent shapes are drawn later and in another order.
 template <class Item>
-class Roll {
+class SceneLog {
  public:
-  std::vector<Item> sign(SoAction& action, const Item& item) {
+  /// Returns the earlier items that `matters` accepts.
+  template <class Matters>
+  std::vector<Item> enter(SoAction& action, const Item& item, const Matters& matters) {
     ScenePlace place(action);
     // Any change in a scene gives its root a new id. A few scenes may be under way, as when one is a texture.
     constexpr std::size_t mostScenes = 8;
@@ -34,7 +36,9 @@ class Roll {
 
     const auto own = scene->items.insert_or_assign(std::move(place.indices), item).first;
     std::vector<Item> earlier;
-    for (auto other = scene->items.begin(); other != own; ++other) earlier.push_back(other->second);
+    for (auto other = scene->items.begin(); other != own; ++other) {
+      if (matters(other->second)) earlier.push_back(other->second);
+    }
     return earlier;
   }
 
