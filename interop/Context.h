@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 
 #include "interop/DeviceProperties.h"
 #include "interop/Event.h"
+#include "interop/Recording.h"
 #include "interop/Rows.h"
 #include "interop/Stream.h"
 #include "interop/ThreadLock.h"
@@ -45,6 +47,9 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual std::unique_ptr<Event> makeEvent(bool isTimed) = 0;
   /// Null where results always reach OpenGL through host memory.
   virtual GlSharing* glSharing() = 0;
+  /// Records what `work` queues in stream() from this thread, and runs none of it. It throws if that waits for the
+  /// device. The CPU, which has no queue, gives null and does not call it.
+  virtual std::unique_ptr<Recording> record(const std::function<void()>& /*work*/) { return nullptr; }
   virtual std::size_t freeMemory() = 0;
   /// Gives the driver what the context keeps for later allocations. Waits for the device.
   virtual void returnSpareMemory() {}

@@ -16,7 +16,7 @@ struct Counters {
   std::int64_t failures = 0;         ///< Errors that nodes and engines have posted.
   std::int64_t registrations = 0;    ///< OpenGL objects that are registered with CUDA now.
   std::int64_t bytesHeld = 0;        ///< In arrays and work areas now, on all devices.
-  std::int64_t compilations = 0;     ///< Runs of NVRTC.
+  std::int64_t compilations = 0;     ///< Runs of NVRTC or of the system's compiler.
 };
 
 }  // namespace inventor_cuda

@@ -12,6 +12,9 @@ namespace inventor_cuda {
 /// runs there, since a driver refuses PTX that is newer than itself, and else "compute_80". Throws if none does.
 std::string chooseArchitecture(std::span<const int> supported, int capability);
 
+/// All that an image for this device depends on, but for its source and its options.
+std::string compilerIdentity(const DeviceProperties& device);
+
 /// Compiles CUDA C++ into an image for Module::load(). It needs no headers: the sized integers and M_PI are there,
 /// and functions are for the device. The latest results are kept. An Error holds the log, with lines of `name`.
 std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,

@@ -28,6 +28,7 @@ std::shared_ptr<Context> openCudaContext(const DeviceProperties& /*device*/, con
   refuse();
 }
 std::shared_ptr<Module> Module::load(int /*cudaIndex*/, const std::string& /*image*/) { refuse(); }
+std::string compilerIdentity(const DeviceProperties& /*device*/) { refuse(); }
 std::string compileFor(const DeviceProperties& /*device*/, const std::string& /*source*/, const std::string& /*name*/,
                        const std::vector<std::string>& /*options*/) {
   refuse();

@@ -26,6 +26,9 @@ inventor_cuda_class(compute/SoCudaGradient "The gradient in the world, or its ma
 inventor_cuda_class(compute/SoCudaSeismic "The Hilbert transform, envelope, phase or frequency of traces")
 inventor_cuda_class(compute/SoCudaCalculator "Works out an expression for each sample")
 inventor_cuda_class(compute/SoCudaMatrixProduct "The matrix product of two arrays")
+inventor_cuda_class(source/SoCudaKernel "Your own CUDA C++, compiled when the scene runs")
+inventor_cuda_class(iterate/SoCudaState "The array of the step before, inside an SoCudaIterate")
+inventor_cuda_class(iterate/SoCudaIterate "Applies compute nodes again and again: a simulation")
 inventor_cuda_class(compute/SoCudaStatistics "An engine that drives ordinary fields with an array's statistics")
 
 inventor_cuda_class(shapes/SoCudaColorMap "Turns values into colours")

@@ -45,6 +45,8 @@ void addSceneOptions(CLI::App& command, Options& options) {
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
   addDeviceOption(command, options);
+  command.add_flag("--trust", options.trustsSource,
+                   "Run the scene's own source, which is native code with all your rights");
   command.add_option("--time", options.time, "The scene time to start at")->type_name("SECONDS");
 }
 

@@ -38,6 +38,7 @@ struct Options {
   std::vector<Assignment> assignments;
   SoCudaDevice::Type deviceType = SoCudaDevice::AUTO;
   int deviceIndex = -1;
+  bool trustsSource = false;
 
   SbVec2s size{1280, 720};
   std::optional<int> viewAxis;

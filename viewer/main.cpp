@@ -1,5 +1,6 @@
 #include <Inventor/SoInteraction.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaKernel.h>
 
 #include <cstdlib>
 #include <exception>
@@ -23,6 +24,7 @@ void execute(const Options& options) {
   if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoInteraction::init();
+  if (options.trustsSource) SoCudaKernel::setAllTrusted(true);
   routeCoinMessages();
   readTexturesThroughOurFormats();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;

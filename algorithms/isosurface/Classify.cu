@@ -81,6 +81,7 @@ __global__ void __launch_bounds__(threadsPerBlock) classifyKernel(const __grid_c
 }
 #endif
 
+// NOLINTBEGIN(readability-non-const-parameter): the work writes through them.
 template <class T>
 void classifyAs(Stream stream, const T* samples, double level, const Lattice& lattice, std::uint32_t* inside,
                 std::uint32_t* finite) {
@@ -95,6 +96,7 @@ void classifyAs(Stream stream, const T* samples, double level, const Lattice& la
 #endif
   forEach(stream, lattice.words, work);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace
 

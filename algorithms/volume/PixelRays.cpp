@@ -20,6 +20,24 @@ Lighting lightingOf(const std::vector<Light>& lights, const Matrix& toEye, Doubl
   return lighting;
 }
 
+template <class Marcher>
+void drawTiles(const PixelRays& rays, TypeTag<Marcher> /*tag*/) {
+  // The rays of a tile read the same samples, and tiles differ widely in their cost.
+  constexpr int tile = 16;
+  const int across = divideRoundingUp(rays.layer.width, tile);
+  const int tiles = across * divideRoundingUp(rays.layer.height, tile);
+#pragma omp parallel for schedule(dynamic)
+  for (int index = 0; index < tiles; ++index) {
+    const int left = index % across * tile;
+    const int bottom = index / across * tile;
+    vectorized([&] {
+      for (int y = bottom; y < lesserOf(bottom + tile, rays.layer.height); ++y) {
+        for (int x = left; x < lesserOf(left + tile, rays.layer.width); ++x) rays.draw<Marcher>(x, y);
+      }
+    });
+  }
+}
+
 }  // namespace
 
 PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySettings& settings,
@@ -67,24 +85,7 @@ PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySe
 }
 
 void drawOnHost(const PixelRays& rays) {
-  // The rays of a tile read the same samples, and tiles differ widely in their cost.
-  constexpr int tile = 16;
-  const int across = divideRoundingUp(rays.layer.width, tile);
-  const int tiles = across * divideRoundingUp(rays.layer.height, tile);
-  visitMarcher(rays.volume.mode, [&](auto tag) {
-#pragma omp parallel for schedule(dynamic)
-    for (int index = 0; index < tiles; ++index) {
-      vectorized([&] {
-        const int left = index % across * tile;
-        const int bottom = index / across * tile;
-        for (int y = bottom; y < lesserOf(bottom + tile, rays.layer.height); ++y) {
-          for (int x = left; x < lesserOf(left + tile, rays.layer.width); ++x) {
-            rays.draw<typename decltype(tag)::Type>(x, y);
-          }
-        }
-      });
-    }
-  });
+  visitMarcher(rays.volume.mode, [&](auto tag) { drawTiles(rays, tag); });
 }
 
 }  // namespace inventor_cuda::algorithms

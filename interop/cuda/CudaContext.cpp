@@ -5,6 +5,7 @@
 #include "interop/HostContext.h"
 #include "interop/cuda/CudaEvent.h"
 #include "interop/cuda/CudaGlSharing.h"
+#include "interop/cuda/CudaRecording.h"
 #include "interop/cuda/Handles.h"
 
 namespace inventor_cuda {
@@ -33,6 +34,8 @@ UniquePool makePool(int device) {
   return pool;
 }
 
+thread_local const Context* recorded = nullptr;
+
 class CudaContext final : public Context {
  public:
   /// The device must be current. The stream is ordered against CUDA's legacy default stream, where the application's
@@ -46,10 +49,20 @@ class CudaContext final : public Context {
   ~CudaContext() override {
     const DeviceScope scope(device().cudaIndex);
     pool_.reset();
+    recordingStream_.reset();
     stream_.reset();
   }
 
-  Stream stream() override { return {*this, stream_.get()}; }
+  Stream stream() override { return {*this, recorded == this ? recordingStream_.get() : stream_.get()}; }
+
+  /// In a stream of its own, because other threads go on using the context's.
+  std::unique_ptr<Recording> record(const std::function<void()>& work) override {
+    const DeviceScope scope(device().cudaIndex);
+    if (!recordingStream_) recordingStream_ = openStream(cudaStreamNonBlocking);
+    recorded = this;
+    const std::unique_ptr<Context, void (*)(Context*)> ending(this, [](Context* /*context*/) { recorded = nullptr; });
+    return std::make_unique<CudaRecording>(recordingStream_.get(), work);
+  }
 
   std::shared_ptr<CUstream_st> makeStream() override {
     const DeviceScope scope(device().cudaIndex);
@@ -146,6 +159,7 @@ class CudaContext final : public Context {
   }
 
   UniqueStream stream_;
+  UniqueStream recordingStream_;
   UniquePool pool_;
   CudaGlSharing sharing_;
 };

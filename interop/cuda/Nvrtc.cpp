@@ -88,6 +88,7 @@ struct Nvrtc {
   LIBRARY_FUNCTION(library, nvrtcGetProgramLog);
   LIBRARY_FUNCTION(library, nvrtcGetProgramLogSize);
   LIBRARY_FUNCTION(library, nvrtcGetSupportedArchs);
+  LIBRARY_FUNCTION(library, nvrtcVersion);
 };
 
 /// It lasts as long as the process, and so sees one version of NVRTC and of the driver.
@@ -101,6 +102,16 @@ struct Cache {
 };
 
 }  // namespace
+
+std::string compilerIdentity(const DeviceProperties& device) {
+  int major = 0;
+  int minor = 0;
+  int driver = 0;
+  Nvrtc::get().require(Nvrtc::get().nvrtcVersion(&major, &minor));
+  cudaDriverGetVersion(&driver);
+  return concat("InventorCuda " INVENTOR_CUDA_VERSION ", NVRTC ", major, '.', minor, ", driver ", driver,
+                ", capability ", device.computeMajor, '.', device.computeMinor);
+}
 
 std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,
                        const std::vector<std::string>& options) {

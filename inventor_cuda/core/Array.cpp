@@ -20,6 +20,12 @@ void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t ve
   begin(context, view, version);
 }
 
+bool Array::trade(Buffer& other) {
+  if (memory_.data() != view_.data || capacity_ != 0) return false;
+  std::swap(memory_, other);
+  return true;
+}
+
 void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t version) {
   context_ = context.shared_from_this();
   view_ = view;

@@ -21,6 +21,9 @@ class Array {
   /// Starts a new version in memory that somebody else keeps alive.
   void adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity);
 
+  /// Exchanges its own memory for as much in the same context, if it has any. Its values go with the memory.
+  bool trade(Buffer& other);
+
   void setMatrix(const Matrix& matrix) { view_.layout.matrix = matrix; }
 
   const ConstArrayView& view() const { return view_; }

@@ -38,11 +38,14 @@ Evaluator::Speculation::~Speculation() { --speculations; }
 Evaluator::Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute)
     : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {}
 
+Evaluator& Evaluator::of(const SoCudaNode& node) { return *node.evaluator_; }
+
 bool Evaluator::isComputing() { return computations > 0; }
 
 bool Evaluator::update() {
   if (isUpdating_) return false;  // A cycle.
   const std::uint64_t id = ownerId();
+  isForced_ |= std::exchange(isParked_, false);
   // An input can get a new version with no notification, as when it fails.
   if (isForced_ || id == 0 || id != checkedId_ || !inputsAreUnchanged(false)) {
     isUpdating_ = true;
@@ -54,6 +57,13 @@ bool Evaluator::update() {
   }
   if (speculations == 0) postKeptFailures();
   return !hasFailed();
+}
+
+void Evaluator::runAgain() {
+  isParked_ = false;
+  isUpdating_ = true;
+  run();
+  isUpdating_ = false;
 }
 
 bool Evaluator::noticeTouch(const SoNotList& list) {
@@ -82,7 +92,8 @@ bool Evaluator::inputsAreUnchanged(bool updatesThem) {
 void Evaluator::refresh() {
   try {
     requireNoFeedback(*owner_);
-    if (!isForced_ && snapshot_.matches(*owner_) && inputsAreUnchanged(true)) return;
+    if (!isForced_ && snapshot_.matches(*owner_) && inputsAreUnchanged(true) && (!isOutdated_ || !isOutdated_()))
+      return;
     run();
     snapshot_.capture(*owner_);
   } catch (const std::exception& error) {
@@ -102,7 +113,7 @@ void Evaluator::run() {
     if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
     compute_();
     error_.clear();
-    postedError_.clear();
+    if (!postsCauseOnce_) postedError_.clear();
     blamedField_ = nullptr;
     isErrorKept_ = false;
   } catch (const std::exception& error) {

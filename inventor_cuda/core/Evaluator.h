@@ -16,6 +16,7 @@
 #include "inventor_cuda/core/Array.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
 
+class SoCudaNode;
 class SoNotList;
 
 namespace inventor_cuda {
@@ -27,6 +28,8 @@ class Evaluator {
   /// Without a `contextField`, work follows the first input.
   Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute);
 
+  static Evaluator& of(const SoCudaNode& node);
+
   /// Returns whether there is a result. No exception leaves it.
   bool update();
 
@@ -34,6 +37,17 @@ class Evaluator {
   static bool isComputing();
   /// Makes the next update() run, whatever the fields say.
   void invalidate() { isForced_ = true; }
+  bool isInvalid() const { return isForced_; }
+
+  /// For an owner that depends on more than its fields and inputs. This is asked when those are unchanged.
+  void alsoRunIf(std::function<bool()> isOutdated) { isOutdated_ = std::move(isOutdated); }
+
+  /// Runs at once, for an owner whose fields are those of its last update().
+  void runAgain();
+  /// As invalidate(), for a result that meant something only during an iteration, and tells of no change.
+  void park() { isParked_ = true; }
+  /// For an owner that fails and succeeds in turn.
+  void postEachCauseOnce() { postsCauseOnce_ = true; }
 
   /// For the owner's notify(): tells whether this is a touch(), which also tries a failed owner again.
   bool noticeTouch(const SoNotList& list);
@@ -71,6 +85,8 @@ class Evaluator {
 
   Array& result() { return result_; }
   Context& context();
+  /// For `compute`: settles the context.
+  void enter(std::shared_ptr<Context> context);
 
   /// For `compute`. An input stays valid until this evaluator's next update().
   Array& input(const SoSFNode& field);
@@ -92,7 +108,6 @@ class Evaluator {
   bool inputsAreUnchanged(bool updatesThem);
   void refresh();
   void run();
-  void enter(std::shared_ptr<Context> context);
   /// Drops the result, and posts the cause unless it is old news.
   void fail(const std::exception& error, bool isOldNews = false);
   void postKeptFailures();
@@ -101,11 +116,13 @@ class Evaluator {
   SoFieldContainer* owner_;
   const SoSFNode* contextField_;
   std::function<void()> compute_;
+  std::function<bool()> isOutdated_;
 
   std::uint64_t checkedId_ = 0;
   FieldSnapshot snapshot_;
   std::map<const SoSFNode*, Input> inputs_;
   bool isForced_ = true;
+  bool isParked_ = false;
   bool isUpdating_ = false;
 
   std::shared_ptr<Context> context_;
@@ -120,6 +137,7 @@ class Evaluator {
   std::string error_;
   std::string postedError_;
   const SoField* blamedField_ = nullptr;
+  bool postsCauseOnce_ = false;
   bool hasStepFailed_ = false;
   bool isErrorKept_ = false;       ///< Ours is still to be posted.
   bool mayHaveKeptError_ = false;  ///< Ours, or one upstream.

@@ -10,9 +10,8 @@
 #include "inventor_cuda/core/FieldList.h"
 
 namespace inventor_cuda {
-namespace {
 
-bool leadsTo(const SoField& start, const SoFieldContainer& target) {
+bool dependsOn(const SoField& start, const std::function<bool(const SoField&)>& isSought) {
   std::unordered_set<const SoField*> seen;
   std::vector<const SoField*> open{&start};
   const auto openAll = [&](const SoFieldContainer& object) {
@@ -22,19 +21,17 @@ bool leadsTo(const SoField& start, const SoFieldContainer& target) {
     const SoField* field = open.back();
     open.pop_back();
     if (!seen.insert(field).second) continue;
+    if (isSought(*field)) return true;
     SoField* master = nullptr;
     SoEngineOutput* output = nullptr;
     if (field->getConnectedField(master)) open.push_back(master);
     if (field->getConnectedEngine(output)) openAll(*output->getFieldContainer());
     const auto* nodeField = dynamic_cast<const SoSFNode*>(field);
     const auto* input = nodeField ? dynamic_cast<const SoCudaNode*>(nodeField->getValue()) : nullptr;
-    if (input == &target) return true;
     if (input) openAll(*input);
   }
   return false;
 }
-
-}  // namespace
 
 void requireKnownEnums(const SoFieldContainer& owner) {
   for (const NamedField& named : fieldsOf(owner)) {
@@ -49,8 +46,12 @@ void requireKnownEnums(const SoFieldContainer& owner) {
 }
 
 void requireNoFeedback(const SoFieldContainer& owner) {
+  const auto holdsOwner = [&](const SoField& field) {
+    const auto* input = dynamic_cast<const SoSFNode*>(&field);
+    return input && dynamic_cast<const SoCudaNode*>(input->getValue()) == &owner;
+  };
   for (const NamedField& named : fieldsOf(owner)) {
-    if (named.field->isConnected() && leadsTo(*named.field, owner)) {
+    if (named.field->isConnected() && dependsOn(*named.field, holdsOwner)) {
       throw FieldError(*named.field, "it is driven by this node's own result, which makes a cycle");
     }
   }

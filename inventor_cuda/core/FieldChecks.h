@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+class SoField;
 class SoFieldContainer;
 
 /// What must hold for the fields of every node. Each throws a FieldError.
@@ -11,5 +14,8 @@ void requireKnownEnums(const SoFieldContainer& owner);
 /// No field may be driven, through engines, by its own node's result. This reads no driven field,
 /// since that would run the cycle.
 void requireNoFeedback(const SoFieldContainer& owner);
+
+/// Whether a field is sought, or gets its value from one that is, through connections, engines and compute nodes.
+bool dependsOn(const SoField& start, const std::function<bool(const SoField&)>& isSought);
 
 }  // namespace inventor_cuda

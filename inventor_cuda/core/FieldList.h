@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/SbName.h>
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoFieldData.h>
 
@@ -11,6 +12,9 @@ struct NamedField {
   SbName name;
   SoField* field;
 };
+
+/// Whether it is of a field that a scene declares, and no class has.
+inline bool isDeclaredName(const SbName& name) { return name.getString()[0] >= 'A' && name.getString()[0] <= 'Z'; }
 
 /// The fields of an object, in the order of their definition.
 inline auto fieldsOf(const SoFieldContainer& object) {

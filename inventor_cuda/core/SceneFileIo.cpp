@@ -1,6 +1,8 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <Inventor/lists/SoTypeList.h>
+#include <inventor_cuda/Error.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <string>
@@ -13,74 +15,102 @@
 namespace inventor_cuda {
 namespace {
 
-bool reject(SoInput& in, const SoFieldContainer& object, const std::string& cause) {
-  SoReadError::post(&in, "%s: %s", describe(object).c_str(), cause.c_str());
-  return false;
-}
+class Reading {
+ public:
+  Reading(SoInput& in, SoFieldContainer& object, FieldReader* reader) : in_(&in), object_(&object), reader_(reader) {}
 
-/// Our classes know their own fields, so a declaration only has to be well formed.
-bool skipDeclaration(SoInput& in) {
-  SbName type;
-  SbName name;
-  return in.read(type, TRUE) && in.read(name, TRUE);
-}
-
-bool skipDeclarationList(SoInput& in) {
-  char next = 0;
-  if (!in.read(next) || next != '[') return false;
-  while (in.read(next)) {
-    if (next == ']') return true;
-    if (next == ',') continue;
-    in.putBack(next);
-    if (!skipDeclaration(in)) return false;
-  }
-  return false;
-}
-
-bool readField(SoInput& in, SoFieldContainer& object, const SbName& name) {
-  if (SoField* field = object.getField(name)) {
-    const std::optional<std::string> mistake = readValueOrMistake(in, *field, name);
-    if (mistake && !mistake->empty()) reject(in, object, concat(name.getString(), ": ", *mistake));
-    return !mistake;
-  }
-  std::string known;
-  for (const NamedField& field : fieldsOf(object)) known += concat(known.empty() ? "" : ", ", field.name.getString());
-  return reject(in, object, concat("unknown field \"", name.getString(), "\"; the fields are ", known));
-}
-
-bool readTextFields(SoInput& in, SoFieldContainer& object) {
-  // The closing brace is no name, and ends the loop.
-  for (SbName name; in.read(name, TRUE);) {
-    const bool isList = !object.getField(name) && (name == "fields" || name == "inputs" || name == "outputs");
-    if (isList && !skipDeclarationList(in)) {
-      return reject(in, object,
-                    concat("expected a list like [ SFFloat cutoff, SFNode input ] after \"", name.getString(), '"'));
+  void readText() {
+    // The closing brace is no name, and ends the loop.
+    for (SbName name; in_->read(name, TRUE);) {
+      const bool isList = !object_->getField(name) && (name == "fields" || name == "inputs" || name == "outputs");
+      if (isList && !readDeclarationList())
+        throw Error(concat("expected a list like [ SFFloat cutoff, SFNode input ] after \"", name.getString(), '"'));
+      if (!isList) readField(name);
     }
-    if (!isList && !readField(in, object, name)) return false;
   }
-  return true;
-}
 
-bool readBinaryFields(SoInput& in, SoFieldContainer& object) {
-  constexpr unsigned countMask = 0xff;
-  constexpr unsigned hasDeclarations = 0x4000;
-  unsigned header = 0;
-  bool isIntact = in.read(header);
-  const unsigned count = header & countMask;
-  for (unsigned i = 0; isIntact && (header & hasDeclarations) != 0 && i < count; ++i) isIntact = skipDeclaration(in);
-  for (unsigned i = 0; isIntact && i < count; ++i) {
-    SbName name;
-    isIntact = in.read(name, TRUE);
-    if (isIntact && !readField(in, object, name)) return false;
+  void readBinary() {
+    constexpr unsigned countMask = 0xff;
+    constexpr unsigned hasDeclarations = 0x4000;
+    unsigned header = 0;
+    bool isIntact = in_->read(header);
+    const unsigned count = header & countMask;
+    for (unsigned i = 0; isIntact && (header & hasDeclarations) != 0 && i < count; ++i) isIntact = readDeclaration();
+    for (unsigned i = 0; isIntact && i < count; ++i) {
+      SbName name;
+      isIntact = in_->read(name, TRUE);
+      if (isIntact) readField(name);
+    }
+    if (!isIntact) throw Error("the file ends too early");
   }
-  return isIntact || reject(in, object, "the file ends too early");
-}
+
+ private:
+  /// Our classes know their own fields, so the declaration of one only has to be well formed.
+  bool readDeclaration() {
+    SbName type;
+    SbName name;
+    if (!in_->read(type, TRUE) || !in_->read(name, TRUE)) return false;
+    if (!reader_ || !isDeclaredName(name)) return true;
+    // SoType::fromName() would load a library that has an unknown type's name.
+    SoTypeList fieldTypes;
+    SoType found = SoType::badType();
+    for (int index = 0, count = SoType::getAllDerivedFrom(SoField::getClassTypeId(), fieldTypes); index < count;
+         ++index) {
+      const SbName known = fieldTypes[index].getName();
+      if (type == known || type == concat("So", known.getString()).c_str()) found = fieldTypes[index];
+    }
+    reader_->declare(name, found);
+    return true;
+  }
+
+  bool readDeclarationList() {
+    char next = 0;
+    if (!in_->read(next) || next != '[') return false;
+    while (in_->read(next)) {
+      if (next == ']') return true;
+      if (next == ',') continue;
+      in_->putBack(next);
+      if (!readDeclaration()) return false;
+    }
+    return false;
+  }
+
+  /// An Error with no message has been reported.
+  void readField(const SbName& name) {
+    if (SoField* field = object_->getField(name)) {
+      if (reader_) reader_->noticeField(*in_, *field);
+      const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
+      if (mistake) throw Error(mistake->empty() ? "" : concat(name.getString(), ": ", *mistake));
+      return;
+    }
+    std::string known;
+    for (const NamedField& field : fieldsOf(*object_))
+      known += concat(known.empty() ? "" : ", ", field.name.getString());
+    throw Error(concat(
+        "unknown field \"", name.getString(), "\"; the fields are ", known,
+        reader_ ? ". One of your own starts with a capital letter, and is first declared, as in fields [ SFFloat Rate ]"
+                : ""));
+  }
+
+  SoInput* in_;
+  SoFieldContainer* object_;
+  FieldReader* reader_;
+};
 
 }  // namespace
 
-bool readFields(SoInput& in, SoFieldContainer& object) {
-  return in.isBinary() ? readBinaryFields(in, object) : readTextFields(in, object);
+bool readFields(SoInput& in, SoFieldContainer& object, FieldReader* reader) {
+  try {
+    Reading reading(in, object, reader);
+    in.isBinary() ? reading.readBinary() : reading.readText();
+    return true;
+  } catch (const Error& error) {
+    if (*error.what() != 0) SoReadError::post(&in, "%s: %s", describe(object).c_str(), error.what());
+    return false;
+  }
 }
+
+bool readFields(SoInput& in, SoFieldContainer& object) { return readFields(in, object, nullptr); }
 
 void writeFields(SoOutput& out, SoFieldContainer& object) {
   SoFieldData written;
@@ -88,7 +118,8 @@ void writeFields(SoOutput& out, SoFieldContainer& object) {
     const auto* node = dynamic_cast<const SoSFNode*>(field);
     // In binary Coin would write the unset fields too, and they would be read back as set.
     if (out.isBinary() && !field->shouldWrite()) continue;
-    if (!node || node->getValue()) written.addField(&object, name.getString(), field);
+    if (!node || node->getValue() || (isDeclaredName(name) && !field->shouldWrite()))
+      written.addField(&object, name.getString(), field);
   }
   written.write(&out, &object);
 }

@@ -40,7 +40,7 @@ struct Mesh {
 
   /// The recipe writes items of type `Item`.
   template <class Item, class Write>
-  void set(Part part, const Stamp& stamp, Write write) {
+  void set(Part part, const Stamp& stamp, const Write& write) {
     parts[part] = {stamp, [write](Stream stream, void* items) { write(stream, static_cast<Item*>(items)); }};
   }
 

@@ -1,5 +1,4 @@
 #include <Inventor/SoInput.h>
-#include <Inventor/lists/SbStringList.h>
 #include <Inventor/misc/SoNotification.h>
 #include <inventor_cuda/SoCudaFile.h>
 
@@ -8,8 +7,8 @@
 #include <utility>
 
 #include "interop/Text.h"
+#include "inventor_cuda/core/SceneFolder.h"
 #include "inventor_cuda/formats/ArrayFile.h"
-#include "inventor_cuda/formats/io/FileNames.h"
 
 using namespace inventor_cuda;
 namespace fs = std::filesystem;
@@ -27,19 +26,6 @@ struct Kept {
 SoCudaFile::ProgressHandler& progressHandler() {
   static SoCudaFile::ProgressHandler handler;
   return handler;
-}
-
-/// If the file is nowhere, this gives the first place that was tried, for the error to name.
-fs::path locate(const std::string& name, const fs::path& sceneFolder) {
-  fs::path preferred = findNamedFile(sceneFolder, name);
-  std::error_code ignored;
-  if (fs::exists(preferred, ignored)) return preferred;
-  const SbStringList& folders = SoInput::getDirectories();
-  for (int index = 0; index < folders.getLength(); ++index) {
-    fs::path candidate = folders[index]->getString() / fs::path(name);
-    if (fs::exists(candidate, ignored)) return candidate;
-  }
-  return preferred;
 }
 
 int readHeaderByte(const SoSFInt32& field) {
@@ -110,7 +96,7 @@ void SoCudaFile::compute(Evaluation& run) const {
   if (kept.changesBesideFrame != changesBesideFrame_) kept = Kept();
   kept.changesBesideFrame = changesBesideFrame_;
 
-  const fs::path path = locate(filename.getValue().getString(), sceneFolder_);
+  const fs::path path = findFileOfScene(sceneFolder_, filename.getValue().getString());
   Progress progress([&](double fraction) {
     if (progressHandler()) progressHandler()(path.string(), fraction);
   });

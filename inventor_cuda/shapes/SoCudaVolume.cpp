@@ -60,7 +60,8 @@ class SoCudaVolume::Body final : public Drawable {
         medium_->placeSeen(stream, movedBy(toIndices_, toDouble3(line.getPosition())),
                            Basis<double>::of(toIndices_) * toDouble3(line.getDirection()),
                            [&](Double3 candidate) { return action.isBetweenPlanes(inObject(candidate)); });
-    SoPickedPoint* point = place ? action.addIntersection(inObject(*place)) : nullptr;
+    if (!place) return;
+    SoPickedPoint* point = action.addIntersection(inObject(*place));
     if (!point) return;
     point->setObjectNormal(-line.getDirection());
     point->setDetail(detailOf(stream, values_, sampleNearest(values_.layout.dimensions, *place)), node_);

@@ -47,6 +47,7 @@ void addAlgorithmRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);
+void addSourceRows(Report& report);
 void addVolumeRows(Report& report);
 
 }  // namespace benchmark

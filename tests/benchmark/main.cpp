@@ -40,6 +40,7 @@ int main(int argc, char** argv) try {
   benchmark::addComputeRows(report);
   benchmark::addAlgorithmRows(report);
   benchmark::addFileRows(report);
+  if (!onCpu) benchmark::addSourceRows(report);
   if (!onCpu) benchmark::addFrameRows(report);
   if (!onCpu) benchmark::addVolumeRows(report);
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -156,7 +156,7 @@ TEST_CASE("volumes, slices and clouds follow their data through caches, sizes an
   write(*scene, "color", {0, 1, 0});
   checkAllAre(first->draw(*scene), green);
   first.reset();
-  for (const short side : {1, 301, 0, 64}) {
+  for (const short side : std::array<short, 4>{1, 301, 0, 64}) {
     second->resize(side, side);
     const Picture picture = second->draw(*scene);
     if (side > 1) checkAllAre(picture, green);

@@ -48,6 +48,10 @@ const std::string everyClass = R"(
   SoCudaSlice { input USE noise  colorMap USE map  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
   SoCudaIsosurface { input USE reduced  level 0  capped TRUE }
   SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
+  SoCudaIterate { initial USE noise  state DEF state SoCudaState { }  steps 3  restartOnChange FALSE  timeLimit 2
+    next SoCudaKernel { fields [ SFNode Before, SFVec2f Shift ]  Before USE state  Shift 1 2  source "out = 1;"  filename "a.cu"
+      type INT8  dimensions 1 2 3  components 2  boundary WRAP  checked TRUE  entry "f"  grid 1 2 3  block 3 2 1  sharedMemory 8
+      clear FALSE } }
   DEF cube Cube { width = SoCudaStatistics { input USE buffer } . max })";
 
 std::string withoutFieldsLines(const std::string& text) {

@@ -9,6 +9,7 @@
 
 #include "tests/support/Catch.h"
 #include "tests/support/Messages.h"
+#include "tests/support/TempFolder.h"
 
 namespace {
 
@@ -23,8 +24,11 @@ int skipWithoutGpu() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   setenv("COIN_EGL", "1", 0);
+  const test::TempFolder cache;
+  setenv("INVENTOR_CUDA_CACHE", cache.path().c_str(), 1);
+  unsetenv("INVENTOR_CUDA_TRUST");
   SoCuda::getClasses();
 
   Catch::Session session;
@@ -51,4 +55,7 @@ int main(int argc, char** argv) {
   if (device == "cpu") session.configData().testsOrTags.emplace_back("~[fft]");
 #endif
   return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
 }

@@ -27,6 +27,7 @@ class Process {
 
   pid_t id() const { return id_; }
   std::string outputSoFar() const { return readFile(folder_ / "out"); }
+  std::string errorsSoFar() const { return readFile(folder_ / "err"); }
   Outcome wait();
 
  private:

@@ -84,6 +84,32 @@ TEST_CASE("the window animates the terrain, with one hand-over a frame", "[fft]"
   CHECK(stats["allocations"] == 0);
 }
 
+TEST_CASE("the window follows a trusted scene and its source as they are saved, past mistakes") {
+  const Screen screen;
+  const TempFolder folder;
+  const auto writeScene = [&](const std::string& map) {
+    return folder.write("live.iv",
+                        "#Inventor V2.1 ascii\nSoCudaSlice { input SoCudaKernel { filename \"a.cu\" dimensions 2 2 1 } "
+                        "colorMap SoCudaColorMap { range 0 1 " +
+                            map + " } }");
+  };
+  folder.write("a.cu", "out = 0;");
+  Process viewer(
+      screen.command(ivcudaOnDevice({writeScene("colors [ 1 0 0, 0 1 0 ]"), "--size", "100x100", "--trust"})));
+  const std::string window = screen.findWindow("ivcuda - live.iv");
+  const auto comesToShow = [&](const Rgb& color) {
+    return eventually([&] { return screen.capture(window).at(0.5, 0.5) == color; });
+  };
+  CHECK(comesToShow(red));
+  folder.write("a.cu", "out = 1.0;");
+  CHECK(comesToShow(green));
+  writeScene("nonsense");
+  CHECK(eventually([&] { return viewer.errorsSoFar().find("nonsense") != std::string::npos; }));
+  CHECK(comesToShow(green));
+  writeScene("colors 0 0 1");
+  CHECK(comesToShow(blue));
+}
+
 TEST_CASE("devices tries interop in a window and headless") {
   const Screen screen;
   const nlohmann::json listed =

@@ -1,4 +1,5 @@
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaStatistics.h>
 #include <strings.h>
@@ -65,6 +66,19 @@ void saveArray(SoCudaNode& node, const std::string& filename) {
                  "\" has the vertices only; for faces and colours save a shape, which for a data file is named mesh");
 }
 
+/// An iteration checks its own nodes, which cannot run without it.
+std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objects) {
+  for (const SoFieldContainer* object : std::vector(objects)) {
+    const auto* iteration = dynamic_cast<const SoCudaIterate*>(object);
+    if (!iteration) continue;
+    std::erase_if(objects, [&](const SoFieldContainer* other) {
+      const auto* node = dynamic_cast<const SoNode*>(other);
+      return node && node != iteration && iteration->isInStep(*node);
+    });
+  }
+  return objects;
+}
+
 }  // namespace
 
 void run(const Options& options) {
@@ -85,7 +99,7 @@ void run(const Options& options) {
     }
   }
   if (!options.prints.empty() || !options.saves.empty()) return;
-  for (SoFieldContainer* object : scene.objects()) {
+  for (SoFieldContainer* object : outsideSteps(scene.objects())) {
     // Asking evaluates it, and a failure posts its own message.
     if (auto* source = dynamic_cast<inventor_cuda::ErrorSource*>(object)) source->getErrorMessage();
   }

@@ -114,6 +114,14 @@ void Stage::viewHome() {
   vertical_ = verticalOf(*camera_);
 }
 
+void Stage::keepViewOf(const Stage& earlier) {
+  const auto& home = static_cast<const SoCamera&>(*earlier.home_);
+  const bool hasMoved = earlier.camera_->position != home.position || earlier.camera_->orientation != home.orientation;
+  if (!hasMoved || earlier.camera_->getTypeId() != camera_->getTypeId()) return;
+  camera_->copyFieldValues(earlier.camera_);
+  vertical_ = earlier.vertical_;
+}
+
 void Stage::draw(const SbVec2s& size) {
   size_ = size;
   fitClippingPlanes();

@@ -39,6 +39,8 @@ class Stage {
   void viewAlong(int axis);
   /// Goes back to the first view.
   void viewHome();
+  /// If the user has moved that stage's camera, and it is of the same kind.
+  void keepViewOf(const Stage& earlier);
 
  private:
   /// Returns whether the scene has a VRML viewpoint.

@@ -8,7 +8,7 @@ namespace {
 
 /// A scanner pads with one value that lies far below all that it has measured.
 Distribution withoutPadding(const Distribution& values) {
-  Distribution measured = values.above(values.quantile(0));
+  const Distribution measured = values.above(values.quantile(0));
   if (!measured.varies() || values.quantile(0) >= 0 || values.shareUpTo(values.quantile(0)) > 0.5) return values;
   const float low = measured.quantile(0.02);
   return low - values.quantile(0) > 0.25F * (measured.quantile(0.99) - low) ? measured : values;

@@ -49,6 +49,20 @@ bool isFlat(const inventor_cuda::Layout& layout) {
   return extentAlong(2) < 0.25 * std::min(extentAlong(0), extentAlong(1));
 }
 
+void warnIfConstant(const DataFile& file) {
+  const std::optional<inventor_cuda::Statistics> all = file.node.getStatistics();
+  if (all && (all->count == 0 || all->min == all->max))
+    SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
+}
+
+void addSurface(const DataFile& file, const VolumeLook& look) {
+  add<SoMaterial>(file.scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
+  auto& surface = add<SoCudaIsosurface>(file.scene, "surface");
+  surface.input = &file.node;
+  if (look.range[0] < look.range[1])
+    surface.level = std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
+}
+
 /// Beside a volume it has a map of its own.
 void addSlice(const DataFile& file, bool hasOwnMap, const VolumeLook& look) {
   auto& slice = add<SoCudaSlice>(file.scene, "slice");
@@ -72,22 +86,14 @@ SbRotation viewOfSlice(const DataFile& file) {
 Framing addVolumeView(const DataFile& file) {
   const Selection samples(file.node);
   const Distribution values(samples);
-  const bool isScalar = file.layout.components == 1;
-  const bool canChoose = isScalar && values.varies();
+  const bool canChoose = file.layout.components == 1 && values.varies();
   const VolumeLook look =
       canChoose ? compositeLook(samples, values, file.contents.format != "MRC") : VolumeLook{{0, 0}};
-  const std::optional<inventor_cuda::Statistics> all = values.varies() ? std::nullopt : file.node.getStatistics();
-  const bool isConstant = all && (all->count == 0 || all->min == all->max);
-  if (isScalar && isConstant) SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
+  if (!values.varies()) warnIfConstant(file);
 
   // A head in a NIfTI file faces along y.
   Framing framing{isFlat(file.layout) ? SbRotation::identity() : viewWithZUp(125, 15)};
-  if (file.isNamed("surface")) {
-    add<SoMaterial>(file.scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
-    auto& surface = add<SoCudaIsosurface>(file.scene, "surface");
-    surface.input = &file.node;
-    if (canChoose) surface.level = std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
-  }
+  if (file.isNamed("surface")) addSurface(file, look);
   const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
   if (file.isNamed("slice")) addSlice(file, showsVolume, canChoose ? plainLook(values) : look);
   if (!showsVolume) {

@@ -1,0 +1,140 @@
+#include "algorithms/source/GlobalFunctions.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "interop/Text.h"
+
+namespace inventor_cuda::algorithms::source {
+namespace {
+
+using Token = std::string_view;
+using Tokens = std::span<const Token>;
+
+bool isInWord(char letter) {
+  return isDigit(letter) || letter == '_' || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
+}
+
+/// Of the comment, literal, word or sign that the text starts with.
+std::size_t firstLengthOf(std::string_view text) {
+  if (text.starts_with("//")) return text.find('\n');
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size()) + 2;
+  if (isInWord(text[0])) return std::ranges::find_if_not(text, isInWord) - text.begin();
+  if (text[0] != '"' && text[0] != '\'') return 1;
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != text[0] && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
+  return end + 1;
+}
+
+std::vector<Token> tokensOf(std::string_view text) {
+  std::vector<Token> tokens;
+  while (!text.empty()) {
+    const Token token = text.substr(0, firstLengthOf(text));
+    if (static_cast<unsigned char>(token[0]) > ' ' && !token.starts_with("//") && !token.starts_with("/*"))
+      tokens.push_back(token);
+    text.remove_prefix(token.size());
+  }
+  return tokens;
+}
+
+/// Up to the first `end` that is in no brackets.
+Tokens until(Tokens tokens, Token end) {
+  int depth = 0;
+  const auto found = std::ranges::find_if(tokens, [&](Token token) {
+    if (depth == 0 && token == end) return true;
+    depth += token == "(" ? 1 : token == ")" ? -1 : 0;
+    return false;
+  });
+  return {tokens.begin(), found};
+}
+
+Tokens after(Tokens tokens, std::size_t count) { return tokens.subspan(std::min(count, tokens.size())); }
+
+class Outliner {
+ public:
+  explicit Outliner(const std::string& text) : text_(&text), outline_{text} {
+    const std::vector<Token> tokens = tokensOf(text);
+    for (std::size_t index = 0; index < tokens.size(); ++index) {
+      if (tokens[index] == "#") dropIfCommonHeader(after(tokens, index));
+      if (tokens[index] == "__launch_bounds__") launchBounds_ = take(after(tokens, index));
+      if (tokens[index] == "__global__") readHead(after(tokens, index));
+      if (tokens[index] == "{" || tokens[index] == ";") endHead(tokens[index] == "{");
+    }
+  }
+
+  const Outline& outline() const { return outline_; }
+
+ private:
+  Span spanOf(Tokens tokens) const {
+    const auto start = static_cast<std::size_t>(tokens.front().data() - text_->data());
+    return {start, tokens.back().data() + tokens.back().size() - tokens.front().data() + std::size_t{0}};
+  }
+
+  void blank(Span span) {
+    std::ranges::replace_if(
+        std::span(outline_.text).subspan(span.start, span.size), [](char letter) { return letter != '\n'; }, ' ');
+  }
+
+  void dropIfCommonHeader(Tokens tokens) {
+    constexpr std::array headers{
+        "cfloat", "cmath", "cstdint", "cstdio", "cuda", "cuda_runtime", "device_launch_parameters",
+        "float",  "math",  "stdint",  "stdio"};
+    if (tokens.size() < 5 || tokens[1] != "include" || tokens[2] != "<" || std::ranges::count(headers, tokens[3]) == 0)
+      return;
+    const std::size_t count = tokens[4] == ">" ? 5 : 7;
+    if (count <= tokens.size() && tokens[count - 1] == ">") blank(spanOf(tokens.first(count)));
+  }
+
+  /// Takes a word and the brackets after it out of the text.
+  std::string take(Tokens tokens) {
+    const Span span = spanOf(tokens.first(std::min(until(after(tokens, 2), ")").size() + 3, tokens.size())));
+    blank(span);
+    return text_->substr(span.start, span.size);
+  }
+
+  void readHead(Tokens tokens) {
+    const std::size_t start = spanOf(tokens.first(1)).start;
+    outline_.text.replace(start, tokens[0].size(), "__device__");
+    Tokens before = until(tokens, "(");
+    while (!before.empty() && before.back() == "__launch_bounds__") {
+      tokens = after(tokens, before.size() + until(after(tokens, before.size() + 1), ")").size() + 2);
+      before = until(tokens, "(");
+    }
+    if (before.empty()) return;
+    head_ = {std::string(before.back()), 1 + static_cast<int>(std::ranges::count(text_->substr(0, start), '\n'))};
+    for (Tokens list = until(after(tokens, before.size() + 1), ")"); !list.empty();) {
+      const Tokens words = until(list, ",");
+      if (words.size() > 1) head_.parameters.push_back(parameterOf(words));
+      list = after(list, words.size() + 1);
+    }
+  }
+
+  GlobalFunction::Parameter parameterOf(Tokens words) const {
+    words = words.first(std::max<std::size_t>(std::min(until(words, "=").size(), until(words, "[").size()), 2));
+    GlobalFunction::Parameter parameter{std::string(words.back()), spanOf(words.first(words.size() - 1))};
+    if (const Tokens pointee = until(words, "*"); pointee.size() < words.size()) {
+      for (const Token word : pointee) parameter.pointee += concat(word, ' ');
+    }
+    return parameter;
+  }
+
+  void endHead(bool isDefinition) {
+    head_.launchBounds = std::exchange(launchBounds_, "");
+    if (isDefinition && !head_.name.empty()) outline_.functions.push_back(head_);
+    head_ = {};
+  }
+
+  const std::string* text_;
+  Outline outline_;
+  GlobalFunction head_;
+  std::string launchBounds_;
+};
+
+}  // namespace
+
+Outline outlineOf(const std::string& text) { return Outliner(text).outline(); }
+
+}  // namespace inventor_cuda::algorithms::source

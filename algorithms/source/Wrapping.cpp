@@ -1,0 +1,178 @@
+#include "algorithms/source/Wrapping.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+
+#include "algorithms/core/Elements.h"
+#include "algorithms/source/Prelude.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda::algorithms::source {
+namespace {
+
+std::string storedTypeOf(ElementType type) {
+  constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
+  return names.at(static_cast<std::size_t>(partTypeOf(type)));
+}
+
+std::string vectorOf(const std::string& type, int parts) { return parts == 1 ? type : concat(type, parts); }
+
+std::string fromLine(int line) { return concat("\n#line ", line, " \"", userFile, "\"\n"); }
+
+std::string openingOf(const Signature& signature) {
+  std::string text = concat("namespace ivc { ", faultSource, " }\n", commonPrelude,
+                            "namespace ivc { struct Arguments { Fault* fault; Array result;");
+  for (std::size_t input = 0; input < signature.inputs.size(); ++input) text += concat(" Array input", input, ';');
+  for (std::size_t number = 0; number < signature.numbers.size(); ++number) {
+    for (int part = 0; part < signature.numbers[number].parts; ++part)
+      text += concat(" alignas(8) ", signature.numbers[number].type, " number", number, '_', part, ';');
+  }
+  return text + " }; }\n";
+}
+
+std::string valueOf(const Signature& signature, std::size_t number) {
+  const NumberForm& form = signature.numbers[number];
+  std::string text = vectorOf(form.type, form.parts) + '{';
+  for (int part = 0; part < form.parts; ++part)
+    text += concat(part > 0 ? ", " : "", "ivc_all.number", number, '_', part);
+  return text + '}';
+}
+
+/// How a body sees an array's samples.
+std::string formatOf(const ArrayForm& array) {
+  const bool isWideInteger = isInteger(array.type) && sizeOf(array.type) == 4;
+  const std::string real = isDoublePrecision(array.type) || isWideInteger ? "double" : "float";
+  if (isComplex(array.type)) return concat("ivc::Plain<c", real, ", ", real, '>');
+  if (!isInteger(array.type)) return concat("ivc::Plain<", vectorOf(real, array.components), ", ", real, '>');
+  if (isWideInteger && array.components == 1) return concat("ivc::Plain<", storedTypeOf(array.type), ", double>");
+  return concat("ivc::Widened<", vectorOf(real, array.components), ", ", real, ", ", storedTypeOf(array.type), ", ",
+                array.components, '>');
+}
+
+std::string declarationsOf(const Signature& signature) {
+  std::string text;
+  for (std::size_t number = 0; number < signature.inputs.size(); ++number) {
+    const ArrayForm& input = signature.inputs[number];
+    const std::string value = formatOf(input) + "::Value";
+    text += concat("  const ivc::Input<", formatOf(input), ", ",
+                   input.components > 1 || isComplex(input.type) ? value : concat("ivc::Scalar<", value, '>'), ", ",
+                   input.isFullSize, "> ", input.name, "(ivc_all.input", number, ", ivc_all.result, ", number,
+                   ", ivc_all.fault, x, y, z);\n");
+  }
+  for (std::size_t number = 0; number < signature.numbers.size(); ++number)
+    text += concat("  const auto ", signature.numbers[number].name, " = ", valueOf(signature, number), ";\n");
+  return text;
+}
+
+constexpr const char* bodyOpening = R"(
+static IVC_INLINE void ivc_body(const ivc::Arguments& ivc_all, const ivc::Index x, const ivc::Index y, const ivc::Index z,
+                                ivc::Result::Value& out) {
+  const ivc::Index nx = ivc_all.result.nx, ny = ivc_all.result.ny, nz = ivc_all.result.nz;
+  const ivc::Index index = (z * ny + y) * nx + x, count = nx * ny * nz;
+)";
+
+constexpr const char* bodySchedule = R"(
+static IVC_INLINE void ivc_sample(const ivc::Arguments& all, ivc::Index x, ivc::Index y, ivc::Index z) {
+  ivc::Result::Value out{};
+  ivc_body(all, x, y, z, out);
+  ivc::Result::store(all.result.data, (z * ivc::Index(all.result.ny) + y) * ivc::Index(all.result.nx) + x, out);
+}
+#ifdef __CUDACC_RTC__
+extern "C" __global__ void __launch_bounds__(256) ivc_entry(const ivc::Arguments all, int firstY, int firstZ) {
+  const ivc::Index x = ivc::Index(blockIdx.x) * blockDim.x + threadIdx.x;
+  const ivc::Index y = firstY + ivc::Index(blockIdx.y) * blockDim.y + threadIdx.y;
+  if (x < ivc::Index(all.result.nx) && y < ivc::Index(all.result.ny)) ivc_sample(all, x, y, firstZ + blockIdx.z);
+}
+#else
+extern "C" __attribute__((visibility("default")))
+void ivc_entry(const ivc::Arguments* given, long long first, long long end, long long y, long long z) {
+  const ivc::Arguments all = *given;
+  // The result is no input.
+#pragma GCC ivdep
+  for (ivc::Index x = first; x < ivc::Index(end); ++x) ivc_sample(all, x, y, z);
+}
+#endif
+)";
+
+const GlobalFunction& entryOf(const Signature& signature, const Outline& outline) {
+  if (signature.entry.empty() && outline.functions.size() == 1) return outline.functions[0];
+  std::string names;
+  for (const GlobalFunction& function : outline.functions) {
+    if (function.name == signature.entry) return function;
+    names += concat(names.empty() ? "" : ", ", function.name);
+  }
+  if (signature.entry.empty()) throw EntryError("it must name one of the __global__ functions: " + names);
+  throw EntryError(concat("the source has no __global__ function \"", signature.entry, '"',
+                          names.empty() ? "" : "; it has ", names));
+}
+
+/// CUDA's vector type for a whole sample, if there is one.
+std::string sampleTypeOf(const ArrayForm& array) {
+  constexpr std::array names{"uchar", "char", "ushort", "short", "uint", "int", "float", "double"};
+  const int parts = array.components * (isComplex(array.type) ? 2 : 1);
+  return parts == 1 || parts > 4 ? "ivc::NoVector"
+                                 : concat(names.at(static_cast<std::size_t>(partTypeOf(array.type))), parts);
+}
+
+/// What a parameter of each name is given.
+std::map<std::string, std::string> argumentsOf(const Signature& signature) {
+  std::map<std::string, std::string> arguments;
+  const auto addArray = [&](const ArrayForm& array, const std::string& member, int number, const std::string& prefix) {
+    const char* const qualifier = number < 0 ? "" : "const ";
+    arguments[array.name] =
+        concat("ivc::ArrayOf<", qualifier, storedTypeOf(array.type), ", ", qualifier, sampleTypeOf(array), ">{", member,
+               ", ", sizeOf(array.type) * array.components, ", ", number, ", ivc_all.fault}");
+    for (const char* size : {"nx", "ny", "nz"}) arguments[prefix + size] = concat(member, '.', size);
+    arguments[prefix + "count"] = concat(member, ".nx * ", member, ".ny * ", member, ".nz");
+  };
+  addArray(signature.result, "ivc_all.result", -1, "");
+  for (int input = 0; input < std::ssize(signature.inputs); ++input)
+    addArray(signature.inputs[input], concat("ivc_all.input", input), input, signature.inputs[input].name + '_');
+  for (std::size_t number = 0; number < signature.numbers.size(); ++number)
+    arguments[signature.numbers[number].name] = valueOf(signature, number);
+  return arguments;
+}
+
+std::string withCheckedPointers(std::string text, const GlobalFunction& function) {
+  for (const GlobalFunction::Parameter& parameter : function.parameters | std::views::reverse) {
+    if (parameter.pointee.empty()) continue;
+    const std::string lineEnds(std::ranges::count(text.substr(parameter.type.start, parameter.type.size), '\n'), '\n');
+    text.replace(parameter.type.start, parameter.type.size, concat("ivc::Checked<", parameter.pointee, "> ", lineEnds));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string wrapBody(const Signature& signature, const Outline& outline) {
+  if (!signature.entry.empty()) entryOf(signature, outline);
+  return concat(openingOf(signature), mathPrelude, "#define PORTABLE IVC_INLINE\nnamespace ivc { ", boundarySource,
+                "\nusing Index = ", signature.isLarge ? "long long" : "int",
+                "; constexpr Boundary boundary = Boundary(", static_cast<int>(signature.boundary),
+                "); constexpr bool isChecked = ", signature.isChecked, "; }\n", inputPrelude,
+                "namespace ivc { using Result = ", formatOf(signature.result), "; }", bodyOpening,
+                declarationsOf(signature), '{', fromLine(1), outline.text, "\n}}", bodySchedule);
+}
+
+std::string wrapFunction(const Signature& signature, const Outline& outline) {
+  const GlobalFunction& function = entryOf(signature, outline);
+  const std::map<std::string, std::string> arguments = argumentsOf(signature);
+  std::string call;
+  for (const GlobalFunction::Parameter& parameter : function.parameters) {
+    if (!arguments.contains(parameter.name)) {
+      std::string names;
+      for (const std::string& name : arguments | std::views::keys) names += concat(names.empty() ? "" : ", ", name);
+      throw SourceError(function.line,
+                        concat("nothing is named \"", parameter.name, "\"; a parameter is one of ", names));
+    }
+    call += concat(call.empty() ? "" : ", ", arguments.at(parameter.name));
+  }
+  return concat(openingOf(signature), pointerPrelude, fromLine(1),
+                signature.isChecked ? withCheckedPointers(outline.text, function) : outline.text,
+                "\nextern \"C\" __global__ void ", function.launchBounds, ' ', entryName,
+                "(const ivc::Arguments ivc_all) {", fromLine(function.line), function.name, '(', call, "); }\n");
+}
+
+}  // namespace inventor_cuda::algorithms::source

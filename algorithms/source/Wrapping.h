@@ -1,0 +1,21 @@
+#pragma once
+
+#include "algorithms/source/GlobalFunctions.h"
+#include "algorithms/source/Signature.h"
+
+/// Makes a whole program of a user's text, whose lines a compiler then reports as those of `userFile`.
+///
+/// Its function `entryName` takes one structure of 8-byte words: a Fault's address, then the address and the three
+/// dimensions of the result and of each input, then each part of each number. On the CPU it takes that by its address,
+/// and then a range of x, a y and a z to work out.
+namespace inventor_cuda::algorithms::source {
+
+inline constexpr const char* userFile = "user_source";
+inline constexpr const char* entryName = "ivc_entry";
+
+std::string wrapBody(const Signature& signature, const Outline& outline);
+
+/// Throws if the entry is not there, or has a parameter that nothing is named for.
+std::string wrapFunction(const Signature& signature, const Outline& outline);
+
+}  // namespace inventor_cuda::algorithms::source

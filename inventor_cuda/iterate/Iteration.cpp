@@ -1,0 +1,181 @@
+#include "inventor_cuda/iterate/Iteration.h"
+
+#include <inventor_cuda/SoCuda.h>
+
+#include <algorithm>
+
+#include "algorithms/convert/Convert.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+#include "inventor_cuda/core/Reports.h"
+
+namespace inventor_cuda {
+namespace {
+
+std::vector<SoCudaNode*> watchedIn(const StepNodes& nodes) {
+  std::vector<SoCudaNode*> watched = nodes.repeated;
+  watched.insert(watched.end(), nodes.inner.begin(), nodes.inner.end());
+  return watched;
+}
+
+std::vector<std::uint64_t> versionsOf(const std::vector<SoCudaNode*>& nodes) {
+  std::vector<std::uint64_t> versions(nodes.size());
+  std::ranges::transform(nodes, versions.begin(),
+                         [](const SoCudaNode* node) { return Evaluator::of(*node).version(); });
+  return versions;
+}
+
+/// An application's node may do work on the host that a replay would leave out, and so does an iteration.
+bool onlyLaunches(const SoCudaNode* node) {
+  static const std::vector<SoCuda::ClassInfo> ours = SoCuda::getClasses();
+  return std::ranges::count(ours, node->getTypeId(), &SoCuda::ClassInfo::type) > 0 &&
+         !dynamic_cast<const SoCudaIterate*>(node);
+}
+
+std::array<std::int64_t, 5> hostWorkSoFar() {
+  const Counters now = readCounters();
+  return {now.bytesToDevice, now.bytesToHost, now.allocations, now.plans, now.compilations};
+}
+
+}  // namespace
+
+/// While it lives the state can be read. Failures inside are the iteration's to report.
+class Iteration::Binding {
+ public:
+  explicit Binding(Iteration& iteration) : iteration_(&iteration) {
+    const Iteration*& bound = iteration.nodes_.state->iteration_;
+    if (bound)
+      throw FieldError(*iteration.nodes_.field,
+                       concat(describe(*iteration.nodes_.state), " is the state of an iteration around this one too"));
+    bound = &iteration;
+  }
+  Binding(const Binding&) = delete;
+  Binding& operator=(const Binding&) = delete;
+  ~Binding() {
+    iteration_->nodes_.state->iteration_ = nullptr;
+    for (const SoCudaNode* node : iteration_->nodes_.repeated) Evaluator::of(*node).park();
+  }
+
+ private:
+  Iteration* iteration_;
+  Evaluator::Speculation speculation_;
+};
+
+bool Iteration::differsFrom(const StepNodes& nodes) const {
+  const Evaluator::Speculation speculation;
+  for (const SoCudaNode* constant : nodes.constants) Evaluator::of(*constant).update();
+  return nodes != nodes_ || versionsOf(nodes.constants) != constantVersions_ ||
+         !std::ranges::equal(watchedIn(nodes), snapshots_, [](const SoCudaNode* node, const FieldSnapshot& snapshot) {
+           return snapshot.matches(*node) && !Evaluator::of(*node).isInvalid();
+         });
+}
+
+bool Iteration::take(const StepNodes& nodes) {
+  if (!differsFrom(nodes)) return false;
+  nodes_ = nodes;
+  constantVersions_ = versionsOf(nodes.constants);
+  const std::vector<SoCudaNode*> watched = watchedIn(nodes);
+  snapshots_.resize(watched.size());
+  for (std::size_t index = 0; index < watched.size(); ++index) snapshots_[index].capture(*watched[index]);
+  versionsLeft_.clear();
+  return true;
+}
+
+void Iteration::start(Context& context, const ConstArrayView& initial) {
+  if (&context != memory_.context() || initial.layout != layout_) {
+    versionsLeft_.clear();
+    memory_.release();
+  }
+  layout_ = initial.layout;
+  stepCount_ = 0;
+  context.stream().copy(memory_.reserve(context, layout_.byteCount()), initial.data, layout_.byteCount());
+}
+
+void Iteration::advance(std::int64_t count) {
+  // Somebody else may have run the nodes, and so have moved their memory.
+  const bool isFresh = versionsOf(nodes_.repeated) != std::exchange(versionsLeft_, {});
+  if (isFresh) {
+    recording_.reset();
+    isUnrecordable_ = false;
+  }
+  const Binding binding(*this);
+  if (isFresh && count == 0) evaluate(true);
+  const std::int64_t end = stepCount_ + count;
+  if (count > 0 && !recording_) step(true);
+  // Recording costs about as much as this many steps.
+  constexpr std::int64_t fewestWorthRecording = 8;
+  if (!recording_ && end - stepCount_ >= fewestWorthRecording && canBeRecorded()) tryToRecord();
+  for (; recording_ && stepCount_ < end; ++stepCount_) recording_->replay(context().stream());
+  while (stepCount_ < end) step(false);
+  versionsLeft_ = versionsOf(nodes_.repeated);
+}
+
+void Iteration::evaluate(bool inFull) {
+  const auto requireResult = [&](const SoCudaNode* node) {
+    if (Evaluator::of(*node).hasFailed()) throw FieldError(*nodes_.field, Evaluator::of(*node).error());
+  };
+  for (const SoCudaNode* node : nodes_.repeated) {
+    Evaluator& evaluator = Evaluator::of(*node);
+    if (inFull) evaluator.invalidate();
+    inFull ? static_cast<void>(evaluator.update()) : evaluator.runAgain();
+  }
+  requireResult(nodes_.next);
+  const Layout& found = Evaluator::of(*nodes_.next).result().layout();
+  if (found.dimensions == layout_.dimensions && found.components == layout_.components) return;
+  const auto shapeOf = [](const Layout& layout) {
+    return concat(toText(layout.dimensions), " with ", layout.components,
+                  layout.components == 1 ? " component" : " components");
+  };
+  throw FieldError(*nodes_.field, concat(describe(*nodes_.next), " is ", shapeOf(found),
+                                         ", and must be as initial is: ", shapeOf(layout_)));
+}
+
+void Iteration::commit() {
+  Array& result = Evaluator::of(*nodes_.next).result();
+  ConstArrayView found = result.view();
+  Context& own = context();
+  if (found.data == memory_.data()) return;
+  if (&result.context() != &own) {
+    transfer(own, foreign_.reserve(own, found.layout.byteCount()), result.context(), found.data,
+             found.layout.byteCount());
+    found.data = foreign_.data();
+  }
+  if (found.layout.type != layout_.type)
+    return algorithms::convertScaled(own.stream(), found, {memory_.data(), layout_}, 1, 0);
+  const bool isRepeated = nodes_.repeated.back() == nodes_.next;
+  if (!isSmall() && isRepeated && found.data == result.view().data && result.trade(memory_)) return;
+  own.stream().copy(memory_.data(), found.data, layout_.byteCount());
+}
+
+void Iteration::step(bool inFull) {
+  evaluate(inFull);
+  commit();
+  ++stepCount_;
+}
+
+bool Iteration::isSmall() const { return !context().isHost() && layout_.byteCount() <= 4 << 20; }
+
+bool Iteration::canBeRecorded() const {
+  const auto isHere = [&](const SoCudaNode* node) { return &Evaluator::of(*node).result().context() == &context(); };
+  return !isUnrecordable_ && isSmall() && isHere(nodes_.next) && std::ranges::all_of(nodes_.repeated, isHere) &&
+         std::ranges::all_of(nodes_.repeated, onlyLaunches);
+}
+
+void Iteration::tryToRecord() {
+  const auto before = hostWorkSoFar();
+  step(false);
+  isUnrecordable_ = true;
+  if (hostWorkSoFar() != before) return;
+  try {
+    recording_ = context().record([&] {
+      evaluate(false);
+      commit();
+    });
+  } catch (const Error&) {
+    // Nothing has run, and ordinary steps will tell of any mistake.
+    recording_.reset();
+  }
+  if (hostWorkSoFar() != before) recording_.reset();
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "interop/Recording.h"
+#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/iterate/StepNodes.h"
+
+namespace inventor_cuda {
+
+/// An array, and the steps that change it.
+///
+/// A large array changes places with the memory of `next`. A small one is copied, so that every step has the same
+/// addresses, and a GPU can replay its launches, which take longer to make than to run.
+class Iteration {
+ public:
+  /// Whether steps by these nodes would give other results than those that were last taken.
+  bool differsFrom(const StepNodes& nodes) const;
+  /// Makes them the step, and returns whether they differ.
+  bool take(const StepNodes& nodes);
+
+  void start(Context& context, const ConstArrayView& initial);
+
+  /// A step that has changed runs once even for a count of 0, so that its mistakes show. If it throws, the array is
+  /// that of the last whole step.
+  void advance(std::int64_t count);
+
+  ConstArrayView state() const { return {memory_.data(), layout_}; }
+  Context& context() const { return *memory_.context(); }
+  bool isIn(const Context& context) const { return memory_.context() == &context; }
+  std::int64_t stepCount() const { return stepCount_; }
+
+ private:
+  class Binding;
+
+  /// `inFull` also checks and notes the fields.
+  void evaluate(bool inFull);
+  void commit();
+  void step(bool inFull);
+  bool isSmall() const;
+  bool canBeRecorded() const;
+  /// Takes a step to see whether it only launches, and records another.
+  void tryToRecord();
+
+  StepNodes nodes_;
+  std::vector<FieldSnapshot> snapshots_;
+  std::vector<std::uint64_t> constantVersions_;
+  std::vector<std::uint64_t> versionsLeft_;  ///< Of the repeated nodes, when they last ran here.
+
+  Buffer memory_;
+  Buffer foreign_;  ///< For a `next` in another context.
+  Layout layout_;
+  std::int64_t stepCount_ = 0;
+  std::unique_ptr<Recording> recording_;
+  bool isUnrecordable_ = false;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Inventor/fields/SoSFBool.h>
+#include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/SoCudaNode.h>
+
+/// Applies some compute nodes again and again. The array stays on the device, and is not saved with the scene.
+class INVENTOR_CUDA_API SoCudaIterate : public SoCudaNode {
+  SO_NODE_HEADER(SoCudaIterate);
+
+ public:
+  static void initClass();
+  SoCudaIterate();
+
+  /// The array before the first step, whose type, size and matrix stay. A change always starts again.
+  SoSFNode initial;
+  /// An SoCudaState.
+  SoSFNode state;
+  /// The array after a step, from nodes that read `state`. It is converted to the type of `initial`.
+  SoSFNode next;
+
+  /// Its whole part counts. Raising it takes only the further steps, and lowering it starts again.
+  SoSFFloat steps;
+
+  /// If FALSE, a change in `next` applies only to the steps that are still to come.
+  SoSFBool restartOnChange;
+
+  /// While `steps` follows a running clock, the steps that do not fit into this many seconds of a frame are left out,
+  /// so a slow device runs the simulation slower. 0 leaves out none.
+  SoSFFloat timeLimit;
+
+  /// The steps that the array has been through.
+  std::int64_t getStepCount();
+
+  /// Whether the node is `state` or in `next`, so that its failure is reported as this node's.
+  bool isInStep(const SoNode& node) const;
+
+  /// The clock counts as running if realTime is the time of day. A viewer that runs a clock of its own calls this.
+  static void setClockRunning(bool isRunning);
+
+ protected:
+  ~SoCudaIterate() override;
+  void compute(Evaluation& run) const override;
+
+ private:
+  struct Progress;
+
+  std::unique_ptr<Progress> progress_;
+};

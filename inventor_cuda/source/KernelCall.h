@@ -1,0 +1,21 @@
+#pragma once
+
+#include <inventor_cuda/SoCudaKernel.h>
+
+#include "inventor_cuda/source/DeclaredFields.h"
+
+namespace inventor_cuda {
+
+/// What a kernel node's fields ask for, but for the text and the result's memory.
+struct KernelCall {
+  /// Gets the inputs. Throws a FieldError.
+  KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, Evaluation& run);
+
+  algorithms::source::Signature signature;
+  algorithms::source::Call call;
+};
+
+/// For a __global__ function. Throws a FieldError for what the device does not allow.
+LaunchShape launchShapeOf(const SoCudaKernel& node, const Dimensions& size);
+
+}  // namespace inventor_cuda

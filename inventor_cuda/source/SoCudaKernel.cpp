@@ -1,0 +1,203 @@
+#include <Inventor/SoInput.h>
+#include <Inventor/misc/SoNotification.h>
+#include <inventor_cuda/SoCudaKernel.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "algorithms/fill/Fill.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/FieldReading.h"
+#include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/source/KernelCall.h"
+#include "inventor_cuda/source/SourceText.h"
+
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms::source;
+
+namespace {
+
+bool& trustInAll() {
+  static bool areTrusted = [] {
+    const char* const value = std::getenv("INVENTOR_CUDA_TRUST");
+    return value && std::string_view(value) == "1";
+  }();
+  return areTrusted;
+}
+
+std::set<SoCudaKernel*>& allKernels() {
+  // Never destroyed, since a scene may outlive the program's statics.
+  static auto* const all = new std::set<SoCudaKernel*>;
+  return *all;
+}
+
+/// The outcome of the last compilation. It outlasts a failure, which a moving parameter would repeat in every frame.
+class Build {
+ public:
+  SourceKernel& kernelFor(const DeviceProperties& device, const Signature& signature) {
+    if (signature != signature_ || device.cudaIndex != device_) {
+      signature_ = signature;
+      device_ = device.cudaIndex;
+      kernel_.reset();
+      try {
+        kernel_ = std::make_unique<SourceKernel>(device, signature);
+      } catch (...) {
+        failure_ = std::current_exception();
+      }
+    }
+    if (!kernel_) std::rethrow_exception(failure_);
+    return *kernel_;
+  }
+
+  void forgetFailure() {
+    if (!kernel_) device_.reset();
+  }
+
+ private:
+  Signature signature_;
+  std::optional<int> device_;
+  std::unique_ptr<SourceKernel> kernel_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+struct SoCudaKernel::Parts final : FieldReader {
+  Parts(SoCudaKernel& node, const SoFieldData& ofClass) : declared(node, ofClass), text(node) {}
+
+  void declare(const SbName& name, SoType type) override { declared.declare(name, type); }
+  void noticeField(const SoInput& in, const SoField& field) override { text.noticeField(in, field); }
+
+  DeclaredFields declared;
+  SourceText text;
+  Build build;
+  bool isTrusted = false;
+};
+
+// This is SO_NODE_SOURCE, but for getFieldData(), which has to be the instance's.
+PRIVATE_NODE_TYPESYSTEM_SOURCE(SoCudaKernel);
+unsigned int SoCudaKernel::classinstances = 0;
+const SoFieldData** SoCudaKernel::parentFieldData = nullptr;
+SoFieldData* SoCudaKernel::fieldData = nullptr;
+const SoFieldData** SoCudaKernel::getFieldDataPtr() { return const_cast<const SoFieldData**>(&fieldData); }
+const SoFieldData* SoCudaKernel::getFieldData() const { return parts_ ? &parts_->declared.all() : fieldData; }
+void* SoCudaKernel::createInstance() { return new SoCudaKernel; }
+void SoCudaKernel::atexit_cleanup() {
+  delete std::exchange(fieldData, nullptr);
+  SoType::removeType(std::exchange(classTypeId, SoType::badType()).getName());
+  classinstances = 0;
+}
+SO_CUDA_INIT_CLASS_SOURCE(SoCudaKernel, SoCudaNode, SO_NODE_INIT_CLASS)
+
+SoCudaKernel::SoCudaKernel() {
+  SO_NODE_CONSTRUCTOR(SoCudaKernel);
+  SO_NODE_ADD_FIELD(source, (""));
+  SO_NODE_ADD_FIELD(filename, (""));
+  SO_NODE_ADD_FIELD(type, (FLOAT));
+  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
+  SO_NODE_ADD_FIELD(components, (0));
+  SO_NODE_ADD_FIELD(boundary, (NEAREST));
+  SO_NODE_ADD_FIELD(checked, (FALSE));
+  SO_NODE_ADD_FIELD(entry, (""));
+  SO_NODE_ADD_FIELD(grid, (0, 0, 0));
+  SO_NODE_ADD_FIELD(block, (0, 0, 0));
+  SO_NODE_ADD_FIELD(sharedMemory, (0));
+  SO_NODE_ADD_FIELD(clear, (TRUE));
+  defineTypeEnum(type);
+  defineBoundaryEnum(*this);
+  parts_ = std::make_unique<Parts>(*this, *fieldData);
+  allKernels().insert(this);
+}
+
+SoCudaKernel::~SoCudaKernel() {
+  allKernels().erase(this);
+  // A field that goes may ask for the others.
+  parts_.reset();
+}
+
+SoField* SoCudaKernel::declareField(const SbName& name, SoType fieldType) {
+  SoField* field = nullptr;
+  if (succeeds(describe(*this), [&] { field = &parts_->declared.declare(name, fieldType); })) touch();
+  return field;
+}
+
+bool SoCudaKernel::areAllTrusted() { return trustInAll(); }
+
+bool SoCudaKernel::isTrusted() const { return parts_->isTrusted || areAllTrusted(); }
+
+void SoCudaKernel::setTrusted(bool isTrusted) {
+  if (std::exchange(parts_->isTrusted, isTrusted) != isTrusted && !areAllTrusted()) retry();
+}
+
+void SoCudaKernel::setAllTrusted(bool areTrusted) {
+  if (std::exchange(trustInAll(), areTrusted) == areTrusted) return;
+  // A sensor that a notification triggers may delete nodes.
+  for (SoCudaKernel* kernel : std::set(allKernels())) {
+    if (allKernels().contains(kernel) && !kernel->parts_->isTrusted) kernel->retry();
+  }
+}
+
+void SoCudaKernel::retry() {
+  invalidate();
+  touch();
+}
+
+void SoCudaKernel::compute(Evaluation& run) const {
+  if (!isTrusted()) {
+    throw Error(
+        "its source is native code, and was not run. If you trust the scene, pass --trust to ivcuda, set "
+        "INVENTOR_CUDA_TRUST=1, or call SoCudaKernel::setTrusted()");
+  }
+  const std::string& text = parts_->text.read();
+  auto [signature, call] = KernelCall(*this, parts_->declared, run);
+  signature.text = text;
+  const Stream stream = run.stream();
+  SourceKernel* kernel = nullptr;
+  try {
+    kernel = &parts_->build.kernelFor(stream.device(), signature);
+  } catch (const SourceError& error) {
+    throw FieldError(parts_->text.field(), concat(parts_->text.placeOf(error.line()), ": ", error.what()),
+                     error.code());
+  } catch (const EntryError& error) {
+    throw FieldError(entry, error.what(), error.code());
+  }
+
+  const Layout layout = call.result.layout;
+  call.result = blaming(dimensions, [&] { return run.output(layout); });
+  if (layout.sampleCount() == 0) return;
+  if (kernel->isBody()) return kernel->run(stream, call, {});
+  const LaunchShape shape = launchShapeOf(*this, layout.dimensions);
+  if (clear.getValue()) {
+    algorithms::fill(stream, {static_cast<std::byte*>(call.result.data), static_cast<std::int64_t>(layout.byteCount())},
+                     std::array<std::byte, 1>{});
+  }
+  kernel->run(stream, call, shape);
+}
+
+void SoCudaKernel::notify(SoNotList* list) {
+  if (parts_ && list->getFirstRec()->getBase() == this && !list->getLastField()) {
+    parts_->text.forgetFile();
+    parts_->build.forgetFailure();
+  }
+  SoCudaNode::notify(list);
+}
+
+SbBool SoCudaKernel::readInstance(SoInput* in, unsigned short /*flags*/) {
+  parts_->text.startReading(*in);
+  const bool isRead = readFields(*in, *this, parts_.get());
+  parts_->text.endReading();
+  return isRead;
+}
+
+void SoCudaKernel::copyContents(const SoFieldContainer* from, SbBool copyConnections) {
+  if (from == this) return;
+  const Parts& other = *static_cast<const SoCudaKernel*>(from)->parts_;
+  // Coin copies field by field, so the two must have the same.
+  std::unique_ptr<Parts> fresh = std::make_unique<Parts>(*this, *fieldData);
+  parts_.swap(fresh);
+  for (const auto& [name, field] : other.declared.own()) parts_->declared.declare(name, field->getTypeId());
+  parts_->text.copyOrigin(other.text);
+  invalidate();
+  SoCudaNode::copyContents(from, copyConnections);
+}

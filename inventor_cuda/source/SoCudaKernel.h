@@ -1,0 +1,76 @@
+#pragma once
+
+#include <Inventor/fields/SoSFBool.h>
+#include <Inventor/fields/SoSFString.h>
+#include <inventor_cuda/SoCudaNode.h>
+
+/// An array that the scene's own CUDA C++ works out. The source is either a body that sets `out` for one sample, which
+/// runs on the CPU too, or holds a __global__ function.
+///
+/// Its inputs and parameters are further fields of the instance, which a `fields` line or declareField() adds. Their
+/// names start with a capital letter, which no field of the class ever will.
+///
+/// Source is native code, with all the rights of the program, so it runs only once it is trusted.
+class INVENTOR_CUDA_API SoCudaKernel final : public SoCudaNode {
+  SO_NODE_HEADER(SoCudaKernel);
+
+ public:
+  enum Boundary { REFLECT, NEAREST, WRAP, ZERO };
+
+  static void initClass();
+  SoCudaKernel();
+
+  SoSFString source;
+  /// In place of `source`. It is found as an SoCudaFile's is, and read again when it changes.
+  SoSFString filename;
+
+  /// Of the result. Until it is set, it is the first input's, or FLOAT if that is an integer.
+  SoSFEnum type;
+  /// 0 0 0 takes the first input's.
+  SoSFVec3i32 dimensions;
+  /// 0 takes the first input's.
+  SoSFInt32 components;
+
+  /// What a body finds beyond an input's edge.
+  SoSFEnum boundary;
+
+  /// Fails the node at an index that is out of bounds, and names it. That is slow.
+  SoSFBool checked;
+
+  /// The __global__ function, if there are several.
+  SoSFString entry;
+  /// Its launch shape. 0 0 0 gives a thread for each sample of the result.
+  SoSFVec3i32 grid;
+  SoSFVec3i32 block;
+  /// The bytes of its extern __shared__ array.
+  SoSFInt32 sharedMemory;
+  /// Fills the result with zeros before it runs.
+  SoSFBool clear;
+
+  /// Adds a field, or gives the one that is there already. It posts the cause and gives null if the name or the type
+  /// is unfit.
+  SoField* declareField(const SbName& name, SoType fieldType);
+
+  /// Lets this node run, whatever source it has or gets. A copy and a saved scene are not trusted.
+  void setTrusted(bool isTrusted);
+  /// The same for every node in the process. INVENTOR_CUDA_TRUST=1 in the environment starts it as true.
+  static void setAllTrusted(bool areTrusted);
+  static bool areAllTrusted();
+  bool isTrusted() const;
+
+  void copyContents(const SoFieldContainer* from, SbBool copyConnections) override;
+  void notify(SoNotList* list) override;
+
+ protected:
+  ~SoCudaKernel() override;
+  void compute(Evaluation& run) const override;
+  bool readsOutsideData() const override { return filename.getValue() != ""; }
+  SbBool readInstance(SoInput* in, unsigned short flags) override;
+
+ private:
+  struct Parts;
+
+  void retry();
+
+  std::unique_ptr<Parts> parts_;
+};
