@@ -54,8 +54,9 @@ const std::string everyClass = R"(
       clear FALSE } }
   DEF cube Cube { width = SoCudaStatistics { input USE buffer } . max })";
 
+/// A kernel needs the line that declares its own.
 std::string withoutFieldsLines(const std::string& text) {
-  return std::regex_replace(text, std::regex(R"(\b(fields|inputs|outputs) \[[^\]]*\])"), "");
+  return std::regex_replace(text, std::regex(R"(\b(fields|inputs|outputs) \[(?![^\]]*Before)[^\]]*\])"), "");
 }
 
 std::string withOneSpace(const std::string& text) { return std::regex_replace(text, std::regex(R"(\s+)"), " "); }
