@@ -18,6 +18,11 @@ std::vector<SoCudaNode*> watchedIn(const StepNodes& nodes) {
   return watched;
 }
 
+std::array<SbUniqueId, 2> idsOf(const SoCudaIterate& owner) {
+  const auto idOf = [](const SoSFNode& field) { return field.getValue() ? field.getValue()->getNodeId() : 0; };
+  return {idOf(owner.state), idOf(owner.next)};
+}
+
 std::vector<std::uint64_t> versionsOf(const std::vector<SoCudaNode*>& nodes) {
   std::vector<std::uint64_t> versions(nodes.size());
   std::ranges::transform(nodes, versions.begin(),
@@ -61,20 +66,27 @@ class Iteration::Binding {
   Evaluator::Speculation speculation_;
 };
 
-bool Iteration::differsFrom(const StepNodes& nodes) const {
+bool Iteration::differsFrom(const SoCudaIterate& owner) const {
+  const bool isUntouched = nodes_.next && idsOf(owner) == takenIds_;
+  if (!isUntouched && StepNodes(owner) != nodes_) return true;
   const Evaluator::Speculation speculation;
-  for (const SoCudaNode* constant : nodes.constants) Evaluator::of(*constant).update();
-  return nodes != nodes_ || versionsOf(nodes.constants) != constantVersions_ ||
-         !std::ranges::equal(watchedIn(nodes), snapshots_, [](const SoCudaNode* node, const FieldSnapshot& snapshot) {
-           return snapshot.matches(*node) && !Evaluator::of(*node).isInvalid();
-         });
+  for (const SoCudaNode* constant : nodes_.constants) Evaluator::of(*constant).update();
+  if (versionsOf(nodes_.constants) != constantVersions_) return true;
+  const auto isAsItWas = [](const SoCudaNode* node, const FieldSnapshot& snapshot) {
+    return snapshot.matches(*node) && !Evaluator::of(*node).isInvalid();
+  };
+  return !isUntouched && !std::ranges::equal(watchedIn(nodes_), snapshots_, isAsItWas);
 }
 
-bool Iteration::take(const StepNodes& nodes) {
-  if (!differsFrom(nodes)) return false;
-  nodes_ = nodes;
-  constantVersions_ = versionsOf(nodes.constants);
-  const std::vector<SoCudaNode*> watched = watchedIn(nodes);
+bool Iteration::take(const SoCudaIterate& owner) {
+  const bool differs = differsFrom(owner);
+  if (differs) nodes_ = StepNodes(owner);
+  takenIds_ = idsOf(owner);
+  if (!differs) return false;
+  const Evaluator::Speculation speculation;
+  for (const SoCudaNode* constant : nodes_.constants) Evaluator::of(*constant).update();
+  constantVersions_ = versionsOf(nodes_.constants);
+  const std::vector<SoCudaNode*> watched = watchedIn(nodes_);
   snapshots_.resize(watched.size());
   for (std::size_t index = 0; index < watched.size(); ++index) snapshots_[index].capture(*watched[index]);
   versionsLeft_.clear();
@@ -97,14 +109,16 @@ void Iteration::advance(std::int64_t count) {
   if (isFresh) {
     recording_.reset();
     isUnrecordable_ = false;
+    unchangedSteps_ = 0;
   }
   const Binding binding(*this);
   if (isFresh && count == 0) evaluate(true);
   const std::int64_t end = stepCount_ + count;
-  if (count > 0 && !recording_) step(true);
+  if (isFresh && count > 0) step(true);
+  unchangedSteps_ += count;
   // Recording costs about as much as this many steps.
   constexpr std::int64_t fewestWorthRecording = 8;
-  if (!recording_ && end - stepCount_ >= fewestWorthRecording && canBeRecorded()) tryToRecord();
+  if (!recording_ && stepCount_ < end && unchangedSteps_ > fewestWorthRecording && canBeRecorded()) tryToRecord();
   for (; recording_ && stepCount_ < end; ++stepCount_) recording_->replay(context().stream());
   while (stepCount_ < end) step(false);
   versionsLeft_ = versionsOf(nodes_.repeated);

@@ -14,10 +14,10 @@ namespace inventor_cuda {
 /// addresses, and a GPU can replay its launches, which take longer to make than to run.
 class Iteration {
  public:
-  /// Whether steps by these nodes would give other results than those that were last taken.
-  bool differsFrom(const StepNodes& nodes) const;
-  /// Makes them the step, and returns whether they differ.
-  bool take(const StepNodes& nodes);
+  /// Whether the owner's step would give other results than the one that was last taken.
+  bool differsFrom(const SoCudaIterate& owner) const;
+  /// Takes the owner's step, and returns whether it differs.
+  bool take(const SoCudaIterate& owner);
 
   void start(Context& context, const ConstArrayView& initial);
 
@@ -43,6 +43,7 @@ class Iteration {
   void tryToRecord();
 
   StepNodes nodes_;
+  std::array<SbUniqueId, 2> takenIds_{};  ///< Of `state` and `next`. Any change in the step changes one.
   std::vector<FieldSnapshot> snapshots_;
   std::vector<std::uint64_t> constantVersions_;
   std::vector<std::uint64_t> versionsLeft_;  ///< Of the repeated nodes, when they last ran here.
@@ -52,6 +53,7 @@ class Iteration {
   Layout layout_;
   std::int64_t stepCount_ = 0;
   std::unique_ptr<Recording> recording_;
+  std::int64_t unchangedSteps_ = 0;
   bool isUnrecordable_ = false;
 };
 

@@ -59,7 +59,7 @@ SoCudaIterate::SoCudaIterate() : progress_(std::make_unique<Progress>()) {
   SO_NODE_ADD_FIELD(steps, (1));
   SO_NODE_ADD_FIELD(restartOnChange, (TRUE));
   SO_NODE_ADD_FIELD(timeLimit, (0.1F));
-  Evaluator::of(*this).alsoRunIf([this] { return progress_->iteration.differsFrom(StepNodes(*this)); });
+  Evaluator::of(*this).alsoRunIf([this] { return progress_->iteration.differsFrom(*this); });
 }
 
 SoCudaIterate::~SoCudaIterate() = default;
@@ -73,7 +73,7 @@ void SoCudaIterate::compute(Evaluation& run) const {
   const std::uint64_t version = run.versionOf(initial);
   Context& context = run.stream().context();
   Iteration& iteration = progress_->iteration;
-  const bool hasChanged = iteration.take(StepNodes(*this));
+  const bool hasChanged = iteration.take(*this);
 
   const auto wanted = static_cast<std::int64_t>(steps.getValue());
   if (version != progress_->initialVersion || !iteration.isIn(context) ||

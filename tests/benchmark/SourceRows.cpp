@@ -83,7 +83,7 @@ void addSourceRows(Report& report) {
   if (const std::string row = "A step of ten nodes of 64², 100 at once"; report.wants(row))
     report.addWithin(row, timeOfStep("64 64 1", 10, 100), 0.05);
   if (const std::string row = "A step of ten nodes of 64², one at a time"; report.wants(row))
-    report.add(row, timeOfStep("64 64 1", 10, 1));
+    report.addWithin(row, timeOfStep("64 64 1", 10, 1), 0.05);
   if (const std::string row = "A step of that stencil of 8192²"; report.wants(row))
     report.add(row, timeOfStep("8192 8192 1", 1, 10));
 }

@@ -69,7 +69,10 @@ TEST_CASE("many steps at once equal as many single steps, through any nodes", "[
   CAPTURE(size, next);
   const std::string text = loopOf("SoCudaNoise { dimensions " + size + " }", next, "steps " + std::to_string(steps));
   const TestScene single(text);
+  single.set("loop.restartOnChange", "FALSE");
   for (int step = 1; step <= steps; ++step) {
+    // A change in the step keeps it from being replayed.
+    single.set("before.matrix", std::string("1 0 0 0  0 1 0 0  0 0 1 0  0 0 ") + (step % 2 == 0 ? "0 1" : "1 1"));
     single.set("loop.steps", std::to_string(step));
     single.get("loop").getOutput();
   }
