@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "algorithms/source/Signature.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
@@ -58,7 +59,7 @@ class Outliner {
   explicit Outliner(const std::string& text) : text_(&text), outline_{text} {
     const std::vector<Token> tokens = tokensOf(text);
     for (std::size_t index = 0; index < tokens.size(); ++index) {
-      if (tokens[index] == "#") dropIfCommonHeader(after(tokens, index));
+      if (tokens[index] == "#") dropHeader(after(tokens, index));
       if (tokens[index] == "__launch_bounds__") launchBounds_ = take(after(tokens, index));
       if (tokens[index] == "__global__") readHead(after(tokens, index));
       if (tokens[index] == "{" || tokens[index] == ";") endHead(tokens[index] == "{");
@@ -73,19 +74,25 @@ class Outliner {
     return {start, tokens.back().data() + tokens.back().size() - tokens.front().data() + std::size_t{0}};
   }
 
+  int lineOf(Tokens tokens) const { return 1 + static_cast<int>(std::count(text_->data(), tokens[0].data(), '\n')); }
+
   void blank(Span span) {
     std::ranges::replace_if(
         std::span(outline_.text).subspan(span.start, span.size), [](char letter) { return letter != '\n'; }, ' ');
   }
 
-  void dropIfCommonHeader(Tokens tokens) {
+  void dropHeader(Tokens tokens) {
     constexpr std::array headers{
         "cfloat", "cmath", "cstdint", "cstdio", "cuda", "cuda_runtime", "device_launch_parameters",
         "float",  "math",  "stdint",  "stdio"};
-    if (tokens.size() < 5 || tokens[1] != "include" || tokens[2] != "<" || std::ranges::count(headers, tokens[3]) == 0)
-      return;
-    const std::size_t count = tokens[4] == ">" ? 5 : 7;
-    if (count <= tokens.size() && tokens[count - 1] == ">") blank(spanOf(tokens.first(count)));
+    if (tokens.size() < 2 || tokens[1] != "include") return;
+    const Tokens directive = until(tokens, ">");
+    if (directive.size() < 4 || directive.size() > 6 || directive.size() == tokens.size() || tokens[2] != "<" ||
+        std::ranges::count(headers, tokens[3]) == 0) {
+      throw SourceError(lineOf(tokens),
+                        "no header can be included; C's mathematical functions and the sized integers are there");
+    }
+    blank(spanOf(tokens.first(directive.size() + 1)));
   }
 
   /// Takes a word and the brackets after it out of the text.
@@ -97,6 +104,7 @@ class Outliner {
 
   void readHead(Tokens tokens) {
     const std::size_t start = spanOf(tokens.first(1)).start;
+    const int line = lineOf(tokens);
     outline_.text.replace(start, tokens[0].size(), "__device__");
     Tokens before = until(tokens, "(");
     while (!before.empty() && before.back() == "__launch_bounds__") {
@@ -104,7 +112,7 @@ class Outliner {
       before = until(tokens, "(");
     }
     if (before.empty()) return;
-    head_ = {std::string(before.back()), 1 + static_cast<int>(std::ranges::count(text_->substr(0, start), '\n'))};
+    head_ = {std::string(before.back()), line};
     for (Tokens list = until(after(tokens, before.size() + 1), ")"); !list.empty();) {
       const Tokens words = until(list, ",");
       if (words.size() > 1) head_.parameters.push_back(parameterOf(words));

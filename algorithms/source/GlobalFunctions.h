@@ -33,6 +33,7 @@ struct Outline {
   std::vector<GlobalFunction> functions;
 };
 
+/// Throws a SourceError for any other header, which NVRTC would not find and the cache would not follow.
 Outline outlineOf(const std::string& text);
 
 }  // namespace inventor_cuda::algorithms::source

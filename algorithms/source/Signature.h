@@ -52,6 +52,11 @@ class SourceError : public Error {
   int line_;
 };
 
+class BoundsError : public Error {
+ public:
+  using Error::Error;
+};
+
 class EntryError : public Error {
  public:
   explicit EntryError(const std::string& cause) : Error(cause, ErrorCode::MODULE_FUNCTION) {}

@@ -111,9 +111,9 @@ void SourceKernel::requireNoFault(Stream stream) const {
   Fault fault{};
   stream.download(&fault, fault_.data(), sizeof(fault));
   if (fault.isSet == 0) return;
-  throw Error(concat((fault.array < 0 ? signature_.result : signature_.inputs.at(fault.array)).name, '[', fault.index,
-                     "] is out of bounds: there are ", fault.size, ". It was reached by the ",
-                     isBody_ ? "sample" : "thread", " at ", fault.x, ' ', fault.y, ' ', fault.z));
+  throw BoundsError(concat((fault.array < 0 ? signature_.result : signature_.inputs.at(fault.array)).name, '[',
+                           fault.index, "] is out of bounds: there are ", fault.size, ". It was reached by the ",
+                           isBody_ ? "sample" : "thread", " at ", fault.x, ' ', fault.y, ' ', fault.z));
 }
 
 }  // namespace inventor_cuda::algorithms::source

@@ -52,7 +52,10 @@ std::string formatOf(const ArrayForm& array) {
 }
 
 std::string declarationsOf(const Signature& signature) {
+  // A name such as NAN or EOF may be a macro.
   std::string text;
+  for (const ArrayForm& input : signature.inputs) text += concat("#undef ", input.name, '\n');
+  for (const NumberForm& number : signature.numbers) text += concat("#undef ", number.name, '\n');
   for (std::size_t number = 0; number < signature.inputs.size(); ++number) {
     const ArrayForm& input = signature.inputs[number];
     const std::string value = formatOf(input) + "::Value";

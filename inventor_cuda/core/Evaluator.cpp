@@ -26,6 +26,11 @@ std::uint64_t newVersion() {
   return ++last;
 }
 
+std::string withoutNumbers(std::string text) {
+  std::erase_if(text, [](char letter) { return isDigit(letter) || letter == '.' || letter == '-'; });
+  return text;
+}
+
 int speculations = 0;
 thread_local int computations = 0;
 
@@ -137,6 +142,7 @@ void Evaluator::fail(const std::exception& error, bool isOldNews) {
   const std::string cause = explain(error, owner_);
   // An engine that keeps a field out of range would otherwise be reported in every frame.
   isOldNews |= cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
+  isOldNews |= dynamic_cast<const DriftingError*>(&error) && withoutNumbers(cause) == withoutNumbers(postedError_);
   error_ = concat(describe(*owner_), ": ", cause);
   postedError_ = cause;
   blamedField_ = blamed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/fields/SoSFNode.h>
+#include <inventor_cuda/Fields.h>
 
 #include <cstdint>
 #include <exception>
@@ -21,6 +22,12 @@ class SoNotList;
 
 namespace inventor_cuda {
 
+/// Its numbers may differ in each frame, and that is no news.
+class DriftingError : public FieldError {
+ public:
+  using FieldError::FieldError;
+};
+
 /// Runs a function of an object's fields and inputs when its result is wanted and one of them has changed.
 /// Compute nodes, shapes, textures and engines all get their caching, contexts and error reports from it.
 class Evaluator {
@@ -36,8 +43,11 @@ class Evaluator {
   /// Whether this thread is inside some node's computation.
   static bool isComputing();
   /// Makes the next update() run, whatever the fields say.
-  void invalidate() { isForced_ = true; }
-  bool isInvalid() const { return isForced_; }
+  void invalidate() {
+    isForced_ = true;
+    ++invalidations_;
+  }
+  std::uint64_t invalidations() const { return invalidations_; }
 
   /// For an owner that depends on more than its fields and inputs. This is asked when those are unchanged.
   void alsoRunIf(std::function<bool()> isOutdated) { isOutdated_ = std::move(isOutdated); }
@@ -122,6 +132,7 @@ class Evaluator {
   FieldSnapshot snapshot_;
   std::map<const SoSFNode*, Input> inputs_;
   bool isForced_ = true;
+  std::uint64_t invalidations_ = 0;
   bool isParked_ = false;
   bool isUpdating_ = false;
 

@@ -78,6 +78,8 @@ class Reading {
   /// An Error with no message has been reported.
   void readField(const SbName& name) {
     if (SoField* field = object_->getField(name)) {
+      // This passes the blank lines before the value.
+      if (char first = 0; reader_ && !in_->isBinary() && in_->read(first)) in_->putBack(first);
       if (reader_) reader_->noticeField(*in_, *field);
       const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
       if (mistake) throw Error(mistake->empty() ? "" : concat(name.getString(), ": ", *mistake));

@@ -72,8 +72,8 @@ bool Iteration::differsFrom(const SoCudaIterate& owner) const {
   const Evaluator::Speculation speculation;
   for (const SoCudaNode* constant : nodes_.constants) Evaluator::of(*constant).update();
   if (versionsOf(nodes_.constants) != constantVersions_) return true;
-  const auto isAsItWas = [](const SoCudaNode* node, const FieldSnapshot& snapshot) {
-    return snapshot.matches(*node) && !Evaluator::of(*node).isInvalid();
+  const auto isAsItWas = [](const SoCudaNode* node, const Snapshot& snapshot) {
+    return snapshot.fields.matches(*node) && snapshot.invalidations == Evaluator::of(*node).invalidations();
   };
   return !isUntouched && !std::ranges::equal(watchedIn(nodes_), snapshots_, isAsItWas);
 }
@@ -88,7 +88,10 @@ bool Iteration::take(const SoCudaIterate& owner) {
   constantVersions_ = versionsOf(nodes_.constants);
   const std::vector<SoCudaNode*> watched = watchedIn(nodes_);
   snapshots_.resize(watched.size());
-  for (std::size_t index = 0; index < watched.size(); ++index) snapshots_[index].capture(*watched[index]);
+  for (std::size_t index = 0; index < watched.size(); ++index) {
+    snapshots_[index].fields.capture(*watched[index]);
+    snapshots_[index].invalidations = Evaluator::of(*watched[index]).invalidations();
+  }
   versionsLeft_.clear();
   return true;
 }
@@ -126,11 +129,11 @@ void Iteration::advance(std::int64_t count) {
 
 void Iteration::evaluate(bool inFull) {
   const auto requireResult = [&](const SoCudaNode* node) {
-    if (Evaluator::of(*node).hasFailed()) throw FieldError(*nodes_.field, Evaluator::of(*node).error());
+    if (Evaluator::of(*node).hasFailed()) throw DriftingError(*nodes_.field, Evaluator::of(*node).error());
   };
   for (const SoCudaNode* node : nodes_.repeated) {
     Evaluator& evaluator = Evaluator::of(*node);
-    if (inFull) evaluator.invalidate();
+    if (inFull) evaluator.park();
     inFull ? static_cast<void>(evaluator.update()) : evaluator.runAgain();
   }
   requireResult(nodes_.next);

@@ -28,10 +28,15 @@ class Iteration {
   ConstArrayView state() const { return {memory_.data(), layout_}; }
   Context& context() const { return *memory_.context(); }
   bool isIn(const Context& context) const { return memory_.context() == &context; }
+  bool readsOuterState() const { return nodes_.readsOuterState; }
   std::int64_t stepCount() const { return stepCount_; }
 
  private:
   class Binding;
+  struct Snapshot {
+    FieldSnapshot fields;
+    std::uint64_t invalidations = 0;  ///< As when a kernel's file has changed.
+  };
 
   /// `inFull` also checks and notes the fields.
   void evaluate(bool inFull);
@@ -44,7 +49,7 @@ class Iteration {
 
   StepNodes nodes_;
   std::array<SbUniqueId, 2> takenIds_{};  ///< Of `state` and `next`. Any change in the step changes one.
-  std::vector<FieldSnapshot> snapshots_;
+  std::vector<Snapshot> snapshots_;
   std::vector<std::uint64_t> constantVersions_;
   std::vector<std::uint64_t> versionsLeft_;  ///< Of the repeated nodes, when they last ran here.
 

@@ -77,7 +77,8 @@ void SoCudaIterate::compute(Evaluation& run) const {
 
   const auto wanted = static_cast<std::int64_t>(steps.getValue());
   if (version != progress_->initialVersion || !iteration.isIn(context) ||
-      wanted < iteration.stepCount() + progress_->leftOut || (hasChanged && restartOnChange.getValue())) {
+      wanted < iteration.stepCount() + progress_->leftOut ||
+      (hasChanged && (restartOnChange.getValue() || iteration.readsOuterState()))) {
     progress_->initialVersion = 0;
     iteration.start(context, first);
     progress_->initialVersion = version;

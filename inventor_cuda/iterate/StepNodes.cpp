@@ -46,22 +46,24 @@ class Sorter {
     if (!sorted_.insert(&node).second) return;
     const States& states = statesOf(node);
     const bool isInner = std::ranges::any_of(states, [&](const SoNode* state) { return innerStates_.contains(state); });
-    if (!isInner && !states.contains(nodes_->state)) return nodes_->constants.push_back(&node);
-    requireNoEngineOnState(node);
+    const bool isConstant = !isInner && !states.contains(nodes_->state);
+    requireNoEngineOnState(node, isConstant);
+    nodes_->readsOuterState |= isConstant && !states.empty();
+    if (isConstant) return nodes_->constants.push_back(&node);
     if (const auto* nested = dynamic_cast<const SoCudaIterate*>(&node)) innerStates_.insert(nested->state.getValue());
     for (SoCudaNode* input : inputsOf(node)) sort(*input);
     (isInner ? nodes_->inner : nodes_->repeated).push_back(&node);
   }
 
-  /// A step notifies nobody, so an engine would not follow it.
-  void requireNoEngineOnState(const SoCudaNode& node) const {
+  /// A step notifies nobody, so an engine would not follow it. Only an engine can lead from a constant to the state.
+  void requireNoEngineOnState(const SoCudaNode& node, bool isConstant) const {
     const auto holdsState = [&](const SoField& field) {
       const auto* input = dynamic_cast<const SoSFNode*>(&field);
       return input && input->getValue() == nodes_->state && field.getContainer() != owner_;
     };
     for (const NamedField& named : fieldsOf(node)) {
-      if (named.field->isConnected() && !dynamic_cast<const SoSFNode*>(named.field) &&
-          dependsOn(*named.field, holdsState))
+      const bool isDriven = named.field->isConnected() && !dynamic_cast<const SoSFNode*>(named.field);
+      if ((isDriven || isConstant) && dependsOn(*named.field, holdsState))
         throw FieldError(*named.field,
                          "an engine cannot follow the state from step to step; make an SoCudaReduce an input");
     }

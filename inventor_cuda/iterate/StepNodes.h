@@ -24,6 +24,7 @@ struct StepNodes {
   std::vector<SoCudaNode*> inner;
   /// What they all read besides, which is the same in every step.
   std::vector<SoCudaNode*> constants;
+  bool readsOuterState = false;
 };
 
 }  // namespace inventor_cuda

@@ -8,6 +8,7 @@
 #include "algorithms/fill/Fill.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/source/KernelCall.h"
@@ -72,7 +73,8 @@ struct SoCudaKernel::Parts final : FieldReader {
   DeclaredFields declared;
   SourceText text;
   Build build;
-  bool isTrusted = false;
+  /// What `source` and `filename` may hold. Any file that the program reads can ROUTE to them by the node's name.
+  std::optional<std::array<SbString, 2>> trusted;
 };
 
 // This is SO_NODE_SOURCE, but for getFieldData(), which has to be the instance's.
@@ -124,17 +126,21 @@ SoField* SoCudaKernel::declareField(const SbName& name, SoType fieldType) {
 
 bool SoCudaKernel::areAllTrusted() { return trustInAll(); }
 
-bool SoCudaKernel::isTrusted() const { return parts_->isTrusted || areAllTrusted(); }
+bool SoCudaKernel::isTrusted() const {
+  return areAllTrusted() || parts_->trusted == std::array{source.getValue(), filename.getValue()};
+}
 
 void SoCudaKernel::setTrusted(bool isTrusted) {
-  if (std::exchange(parts_->isTrusted, isTrusted) != isTrusted && !areAllTrusted()) retry();
+  const bool wasTrusted = this->isTrusted();
+  parts_->trusted = isTrusted ? std::optional(std::array{source.getValue(), filename.getValue()}) : std::nullopt;
+  if (this->isTrusted() != wasTrusted) retry();
 }
 
 void SoCudaKernel::setAllTrusted(bool areTrusted) {
   if (std::exchange(trustInAll(), areTrusted) == areTrusted) return;
   // A sensor that a notification triggers may delete nodes.
   for (SoCudaKernel* kernel : std::set(allKernels())) {
-    if (allKernels().contains(kernel) && !kernel->parts_->isTrusted) kernel->retry();
+    if (allKernels().contains(kernel)) kernel->retry();
   }
 }
 
@@ -166,19 +172,26 @@ void SoCudaKernel::compute(Evaluation& run) const {
   const Layout layout = call.result.layout;
   call.result = blaming(dimensions, [&] { return run.output(layout); });
   if (layout.sampleCount() == 0) return;
-  if (kernel->isBody()) return kernel->run(stream, call, {});
-  const LaunchShape shape = launchShapeOf(*this, layout.dimensions);
-  if (clear.getValue()) {
+  const LaunchShape shape = kernel->isBody() ? LaunchShape{} : launchShapeOf(*this, layout.dimensions);
+  if (!kernel->isBody() && clear.getValue()) {
     algorithms::fill(stream, {static_cast<std::byte*>(call.result.data), static_cast<std::int64_t>(layout.byteCount())},
                      std::array<std::byte, 1>{});
   }
-  kernel->run(stream, call, shape);
+  try {
+    kernel->run(stream, call, shape);
+  } catch (const BoundsError& error) {
+    throw DriftingError(parts_->text.field(), error.what());
+  }
 }
 
 void SoCudaKernel::notify(SoNotList* list) {
   if (parts_ && list->getFirstRec()->getBase() == this && !list->getLastField()) {
     parts_->text.forgetFile();
     parts_->build.forgetFailure();
+  }
+  if (parts_ && parts_->trusted && list->getFirstRec()->getBase() == this) {
+    if (list->getLastField() == &source && !source.isConnected()) parts_->trusted->front() = source.getValue();
+    if (list->getLastField() == &filename && !filename.isConnected()) parts_->trusted->back() = filename.getValue();
   }
   SoCudaNode::notify(list);
 }

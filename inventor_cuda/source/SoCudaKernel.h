@@ -51,13 +51,18 @@ class INVENTOR_CUDA_API SoCudaKernel final : public SoCudaNode {
   /// is unfit.
   SoField* declareField(const SbName& name, SoType fieldType);
 
-  /// Lets this node run, whatever source it has or gets. A copy and a saved scene are not trusted.
+  /// Lets this node run, with the source that it has or that the program assigns. What a connection brings later, a
+  /// copy and a saved scene are not trusted.
   void setTrusted(bool isTrusted);
   /// The same for every node in the process. INVENTOR_CUDA_TRUST=1 in the environment starts it as true.
   static void setAllTrusted(bool areTrusted);
   static bool areAllTrusted();
   bool isTrusted() const;
 
+  /// Takes the other kernel's declared fields too. SoFieldContainer's own needs both to have the same.
+  void copyFieldValues(const SoCudaKernel* from, SbBool copyConnections = FALSE) {
+    copyContents(from, copyConnections);
+  }
   void copyContents(const SoFieldContainer* from, SbBool copyConnections) override;
   void notify(SoNotList* list) override;
 

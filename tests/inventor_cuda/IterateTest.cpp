@@ -30,8 +30,11 @@ double after(const TestScene& scene, const std::string& target, const std::strin
 
 TEST_CASE("the heat equation matches its closed form") {
   const Trust trust;
-  const std::string wave =
-      "SoCudaCalculator { dimensions 64 48 1  expression \"sin(2 * pi * x / nx) * cos(2 * pi * y / ny)\" }";
+  // On a GPU the larger one is neither copied nor replayed.
+  const std::string size = GENERATE("64 48 1", "1280 960 1");
+  if (size != "64 48 1" && !onGpu()) return;
+  const std::string wave = "SoCudaCalculator { dimensions " + size +
+                           " expression \"sin(2 * pi * (x % 64) / 64) * cos(2 * pi * (y % 48) / 48)\" }";
   const TestScene scene(loopOf(wave, diffusing, "steps 300"));
   const auto waveNumber = [](int length) { return 2 * std::numbers::pi / length; };
   const auto decayedBy = [&](double factor) {
@@ -133,6 +136,8 @@ TEST_CASE("iterations nest, and the inner one may read both states") {
   CHECK(after(scene, "loop.steps", "10") == 59049);
   CHECK(after(scene, "next.steps", "2") == 1024);
   CHECK(after(scene, "inner.t", "0.5") == 2047);
+  scene.set("next.restartOnChange", "FALSE");
+  CHECK(after(scene, "loop.steps", "3") == 15);
 }
 
 TEST_CASE("a saved scene and a copy hold no state") {
@@ -154,12 +159,48 @@ TEST_CASE("an iteration's mistake names the node and the cause") {
       {loopOf(zero, adding, "steps -1"), "steps: -1 is no count of steps"},
       {loopOf(zero, "SoCudaCalculator { a USE before  t = SoCudaStatistics { input USE before } . max }"),
        "t: an engine cannot follow the state"},
+      {loopOf(zero,
+              "SoCudaCalculator { a USE before  b SoCudaConvert { input SoCudaCalculator { a USE first  t = "
+              "SoCudaStatistics { input USE before } . max } } }"),
+       "an engine cannot follow the state"},
       {"DEF loop SoCudaIterate { initial " + zero + " }", "state: the field is empty"},
       {"DEF loop SoCudaIterate { state DEF s SoCudaState { }  initial USE s  next USE s }",
        "it is read outside its iteration"},
   }));
   CAPTURE(text);
   CHECK_THAT(failureOf(TestScene(text).get("loop")), mentions(cause));
+}
+
+TEST_CASE("a failure whose numbers move is posted once", "[fft]") {
+  const Trust trust;
+  const std::string moving = " = DEF engine Calculator { expression \"oa = a\" } . oa ";
+  const std::string next = GENERATE_COPY(
+      "SoCudaCalculator { a USE before  b SoCudaFftFilter { input USE before  cutoff" + moving + "} }",
+      "SoCudaKernel { fields [ SFNode A, SFInt32 I ]  A USE before  checked TRUE  source \"out = A[I];\"  I" + moving +
+          "}");
+  const TestScene scene(loopOf(zero, next));
+  Messages messages;
+  for (const char* value : {"-1", "-2", "-30"}) {
+    scene.set("engine.a", value);
+    CHECK_FALSE(scene.get("loop").getOutput());
+  }
+  CHECK_THAT(messages.takeOne(), mentions("-1"));
+}
+
+TEST_CASE("a kernel's new file starts every iteration over it again, whoever asks first") {
+  const Trust trust;
+  const TempFolder folder;
+  const TestScene scene(loopOf(zero,
+                               "SoCudaKernel { fields [ SFNode A ]  A USE before  filename \"" +
+                                   folder.write("a.cu", "out = A + 1;") + "\" }",
+                               "steps 10") +
+                        "DEF other SoCudaIterate { initial USE first  state USE before  next USE next  steps 20 }");
+  for (const double gain : {1, 7}) {
+    folder.write("a.cu", "out = A + " + std::to_string(gain) + ';');
+    scene.get("next").touch();
+    CHECK(valuesOf(scene.get("loop")) == Values{10 * gain});
+    CHECK(valuesOf(scene.get("other")) == Values{20 * gain});
+  }
 }
 
 TEST_CASE("the state cannot be read from outside, which is said once and does the iteration no harm") {
@@ -187,6 +228,13 @@ TEST_CASE("steps that follow a running clock are left out if they do not fit, an
   loop.timeLimit = 0;
   realTime = realTime.getValue() + SbTime(1.0);
   CHECK(loop.getStepCount() == (isRunning ? 103 : 400));
+}
+
+TEST_CASE("transforms and matrix products are replayed too", "[gpu]") {
+  const TestScene scene(loopOf("SoCudaNoise { dimensions 16 16 1 }",
+                               "SoCudaFftFilter { input SoCudaMatrixProduct { a USE before  b USE first } }"));
+  after(scene, "loop.steps", "12");
+  CHECK(costOf(&Counters::evaluations, [&] { after(scene, "loop.steps", "20"); }) == 1);
 }
 
 TEST_CASE("small steps are replayed on a GPU, and steady ones allocate nothing") {

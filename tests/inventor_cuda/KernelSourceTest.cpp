@@ -66,6 +66,25 @@ TEST_CASE("trust in a node reaches neither its copy nor its file, and can be tak
   CHECK_THAT(failureOf(kernel), mentions("was not run"));
 }
 
+TEST_CASE("the program may change a trusted node's source, and a file that it reads may not") {
+  const TestScene scene(one);
+  auto& kernel = scene.get<SoCudaKernel>("kernel");
+  kernel.setName("trustedKernel");
+  kernel.setTrusted(true);
+  kernel.source = "out = 2;";
+  CHECK(valuesOf(kernel) == Values{2});
+  {
+    const std::string stranger =
+        "#VRML V2.0 utf8\nDEF o WorldInfo { title \"out = 42;\" } ROUTE o.title TO trustedKernel.source";
+    SoInput in;
+    in.setBuffer(stranger.data(), stranger.size());
+    const Ref<SoSeparator> read(SoDB::readAll(&in));
+    REQUIRE(kernel.source.getValue() == "out = 42;");
+    CHECK_THAT(failureOf(kernel), mentions("was not run"));
+  }
+  CHECK_FALSE(kernel.isTrusted());
+}
+
 TEST_CASE("ivcuda trusts by its option or by the environment") {
   const TempFolder folder;
   const std::string file = folder.write("a.iv", header + one);
@@ -79,7 +98,7 @@ TEST_CASE("an error gives its line in the scene or in the file beside it, once")
   const TempFolder folder;
   folder.write("a \"b\".cu", "\xef\xbb\xbfout = 1;\r\nout = typo;\r\n");
   const auto [fields, place] = GENERATE(table<std::string, std::string>({
-      {"\n source \"\n out = 1;\n out = typo;\"", "source: line 5 of \"a.iv\""},
+      {"source\n \"\n out = 1;\n out = typo;\"", "source: line 5 of \"a.iv\""},
       {R"(filename "a \"b\".cu")", R"(filename: line 2 of "a "b".cu")"},
   }));
   const Outcome outcome =

@@ -130,9 +130,10 @@ TEST_CASE("declared fields belong to one instance, and survive copying and savin
   scene.set("kernel.Gain", "5");
   CHECK(valuesOf(*copy) == Values{6});
 
-  other->dimensions.setValue(1, 1, 1);
-  other->source = "out = Level;";
-  static_cast<SoSFFloat*>(other->declareField("Level", SoSFFloat::getClassTypeId()))->setValue(7);
+  other->copyFieldValues(&scene.get<SoCudaKernel>("kernel"));
+  CHECK(valuesOf(*other) == Values{10});
+  other->source = "out = NAN;";
+  static_cast<SoSFFloat*>(other->declareField("NAN", SoSFFloat::getClassTypeId()))->setValue(7);
   CHECK(valuesOf(*other) == Values{7});
   Messages messages;
   CHECK(other->declareField("Bad; name", SoSFFloat::getClassTypeId()) == nullptr);
@@ -157,6 +158,7 @@ TEST_CASE("a mistake names the field and the cause") {
       {"if (x) {\nout = 1;\n", row, "source: line 2: "},
       {"\nout = A.sample(1, 2, 3, 4);", row, "source: line 2: "},
       {"", row, "source: it is empty"},
+      {"#include <math.h>\n#include <vector>", row, "source: line 2: no header can be included"},
       {"out = 1;", "", "dimensions: with no input"},
       {"out = 1;", "fields [ SFNode A ]", "A: the field is empty"},
       {"out = 1;", "fields [ SFNode A ]  A SoCudaBufferObject { }  dimensions 1 1 1", "A: the array is empty"},

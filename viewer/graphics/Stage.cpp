@@ -45,6 +45,11 @@ void setQuietly(Field& field, const Value& value) {
   field.enableNotify(notified);
 }
 
+float heightOf(const SoCamera& camera) {
+  const auto* orthographic = dynamic_cast<const SoOrthographicCamera*>(&camera);
+  return orthographic ? orthographic->height.getValue() : 0;
+}
+
 /// The corners as the camera sees them: it is at the origin and looks down -z.
 std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& box) {
   const SbRotation toCamera = camera.orientation.getValue().inverse();
@@ -116,7 +121,9 @@ void Stage::viewHome() {
 
 void Stage::keepViewOf(const Stage& earlier) {
   const auto& home = static_cast<const SoCamera&>(*earlier.home_);
-  const bool hasMoved = earlier.camera_->position != home.position || earlier.camera_->orientation != home.orientation;
+  const bool hasMoved = earlier.camera_->position != home.position ||
+                        earlier.camera_->orientation != home.orientation ||
+                        heightOf(*earlier.camera_) != heightOf(home);
   if (!hasMoved || earlier.camera_->getTypeId() != camera_->getTypeId()) return;
   camera_->copyFieldValues(earlier.camera_);
   vertical_ = earlier.vertical_;
