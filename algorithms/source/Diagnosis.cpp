@@ -5,6 +5,7 @@
 #include <sstream>
 #include <vector>
 
+#include "algorithms/source/Tokens.h"
 #include "algorithms/source/Wrapping.h"
 #include "interop/Text.h"
 
@@ -50,6 +51,32 @@ std::optional<SourceError> firstErrorIn(const std::string& log, const std::strin
   return SourceError(line,
                      concat(first->substr(first->find(mark) + mark.size()), "\n    ",
                             code.substr(start, std::min<std::size_t>(code.find_last_not_of(" \r") + 1 - start, 200))));
+}
+
+SourceError withRemedy(const SourceError& error, const Signature& signature) {
+  std::vector<Token> open;
+  for (const Token token : tokensOf(signature.text)) {
+    if (token == "{") open.push_back(token);
+    if (token == "}" && open.empty()) return {lineOf(token, signature.text), "this } closes nothing"};
+    if (token == "}") open.pop_back();
+  }
+  if (!open.empty()) return {lineOf(open.back(), signature.text), "this { is not closed"};
+
+  std::string cause = error.what();
+  for (std::size_t place = 0; (place = cause.find("ivc_array_")) != std::string::npos;) cause.erase(place, 10);
+  const auto mentions = [&](std::initializer_list<const char*> parts) {
+    return std::ranges::any_of(parts, [&](const char* part) { return cause.find(part) != std::string::npos; });
+  };
+  if (mentions({"function-definition", "function definition", "__device__"})) {
+    cause += "\nIn a body, a function of your own is a lambda: auto twice = [](float a) { return 2 * a; };";
+  } else if (mentions({"out =", "out[", "    return "}) &&
+             mentions({"operator", "conver", "subscript", "pointer-to", "void"})) {
+    cause += concat("\nThe body sets out, which is one ", valueTypeOf(signature.result),
+                    "; the fields type and components choose that.");
+  } else if (mentions({"not declared", "undeclared", "is undefined"})) {
+    cause += "\nAn input or a parameter is declared in the fields line, and starts with a capital letter.";
+  }
+  return {error.line(), cause};
 }
 
 }  // namespace inventor_cuda::algorithms::source

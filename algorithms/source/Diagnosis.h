@@ -11,4 +11,7 @@ namespace inventor_cuda::algorithms::source {
 /// are mostly its echoes.
 std::optional<SourceError> firstErrorIn(const std::string& log, const std::string& text);
 
+/// The same with a remedy, if it is one of the usual mistakes in a body.
+SourceError withRemedy(const SourceError& error, const Signature& signature);
+
 }  // namespace inventor_cuda::algorithms::source

@@ -7,39 +7,11 @@
 #include <utility>
 
 #include "algorithms/source/Signature.h"
+#include "algorithms/source/Tokens.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
 namespace {
-
-using Token = std::string_view;
-using Tokens = std::span<const Token>;
-
-bool isInWord(char letter) {
-  return isDigit(letter) || letter == '_' || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
-}
-
-/// Of the comment, literal, word or sign that the text starts with.
-std::size_t firstLengthOf(std::string_view text) {
-  if (text.starts_with("//")) return text.find('\n');
-  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size()) + 2;
-  if (isInWord(text[0])) return std::ranges::find_if_not(text, isInWord) - text.begin();
-  if (text[0] != '"' && text[0] != '\'') return 1;
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != text[0] && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
-  return end + 1;
-}
-
-std::vector<Token> tokensOf(std::string_view text) {
-  std::vector<Token> tokens;
-  while (!text.empty()) {
-    const Token token = text.substr(0, firstLengthOf(text));
-    if (static_cast<unsigned char>(token[0]) > ' ' && !token.starts_with("//") && !token.starts_with("/*"))
-      tokens.push_back(token);
-    text.remove_prefix(token.size());
-  }
-  return tokens;
-}
 
 /// Up to the first `end` that is in no brackets.
 Tokens until(Tokens tokens, Token end) {
@@ -74,8 +46,6 @@ class Outliner {
     return {start, tokens.back().data() + tokens.back().size() - tokens.front().data() + std::size_t{0}};
   }
 
-  int lineOf(Tokens tokens) const { return 1 + static_cast<int>(std::count(text_->data(), tokens[0].data(), '\n')); }
-
   void blank(Span span) {
     std::ranges::replace_if(
         std::span(outline_.text).subspan(span.start, span.size), [](char letter) { return letter != '\n'; }, ' ');
@@ -89,7 +59,7 @@ class Outliner {
     const Tokens directive = until(tokens, ">");
     if (directive.size() < 4 || directive.size() > 6 || directive.size() == tokens.size() || tokens[2] != "<" ||
         std::ranges::count(headers, tokens[3]) == 0) {
-      throw SourceError(lineOf(tokens),
+      throw SourceError(lineOf(tokens[0], *text_),
                         "no header can be included; C's mathematical functions and the sized integers are there");
     }
     blank(spanOf(tokens.first(directive.size() + 1)));
@@ -104,7 +74,7 @@ class Outliner {
 
   void readHead(Tokens tokens) {
     const std::size_t start = spanOf(tokens.first(1)).start;
-    const int line = lineOf(tokens);
+    const int line = lineOf(tokens[0], *text_);
     outline_.text.replace(start, tokens[0].size(), "__device__");
     Tokens before = until(tokens, "(");
     while (!before.empty() && before.back() == "__launch_bounds__") {

@@ -49,12 +49,12 @@ inline float rsqrt(float a) { return 1 / sqrtf(a); }
 inline double rsqrt(double a) { return 1 / sqrt(a); }
 #endif
 
-// As in CUDA, NaN loses. The unary plus reads an input.
+// As in CUDA, NaN loses. The unary plus keeps these to numbers.
 template <class A, class B> IVC_INLINE auto min(A a, B b) -> decltype(+a + +b) { return b < a || a != a ? +b : +a; }
 template <class A, class B> IVC_INLINE auto max(A a, B b) -> decltype(+a + +b) { return b > a || a != a ? +b : +a; }
 template <class A, class B, class C> IVC_INLINE auto clamp(A a, B low, C high) { return min(max(a, low), high); }
 template <class A, class B, class C> IVC_INLINE auto mix(A a, B b, C share) { return a + (b - a) * share; }
-template <class A> IVC_INLINE auto fract(A a) { return a - floor(+a); }
+template <class A> IVC_INLINE auto fract(A a) { return a - floor(a); }
 template <class A, class B, class C> IVC_INLINE auto smoothstep(A low, B high, C a) {
   const auto t = clamp((a - low) / (1.0f * high - low), 0.0f, 1.0f);
   return t * t * (3 - 2 * t);
@@ -63,6 +63,10 @@ template <class A, class B, class C> IVC_INLINE auto smoothstep(A low, B high, C
 #define IVC_EACH2(A, op, B) {A(x) op B(x), A(y) op B(y)}
 #define IVC_EACH3(A, op, B) {A(x) op B(x), A(y) op B(y), A(z) op B(z)}
 #define IVC_EACH4(A, op, B) {A(x) op B(x), A(y) op B(y), A(z) op B(z), A(w) op B(w)}
+#define IVC_EACH2_OF(f, A) {f(A(x)), f(A(y))}
+#define IVC_EACH3_OF(f, A) {f(A(x)), f(A(y)), f(A(z))}
+#define IVC_EACH4_OF(f, A) {f(A(x)), f(A(y)), f(A(z)), f(A(w))}
+#define IVC_PARTS(part) a.part, b.part
 #define IVC_PART_A(part) a.part
 #define IVC_PART_B(part) b.part
 #define IVC_WHOLE_A(part) a
@@ -75,6 +79,12 @@ template <class A, class B, class C> IVC_INLINE auto smoothstep(A low, B high, C
   IVC_INLINE V& operator op##=(V& a, S b) { return a = a op b; }
 #define IVC_VECTOR(V, S, EACH, products) \
   IVC_OPERATOR(V, S, EACH, +) IVC_OPERATOR(V, S, EACH, -) IVC_OPERATOR(V, S, EACH, *) IVC_OPERATOR(V, S, EACH, /) \
+  IVC_INLINE V floor(V a) { return EACH##_OF(floor, IVC_PART_A); } \
+  IVC_INLINE V abs(V a) { return EACH##_OF(fabs, IVC_PART_A); } \
+  IVC_INLINE V min(V a, V b) { return EACH##_OF(min, IVC_PARTS); } \
+  IVC_INLINE V max(V a, V b) { return EACH##_OF(max, IVC_PARTS); } \
+  IVC_INLINE V min(V a, S b) { return min(a, V{} + b); } \
+  IVC_INLINE V max(V a, S b) { return max(a, V{} + b); } \
   IVC_INLINE V operator-(V a) { return a * S(-1); } \
   IVC_INLINE S dot(V a, V b) { return products; } \
   IVC_INLINE S length(V a) { return sqrt(dot(a, a)); } \
@@ -109,15 +119,27 @@ IVC_VECTORS(float) IVC_VECTORS(double)
   template <class B> IVC_INLINE C& operator/=(C& a, B b) { return a = a / b; }
 IVC_COMPLEX(cfloat, float) IVC_COMPLEX(cdouble, double)
 
-// SplitMix64, at a place in the sequence that the second number chooses.
-IVC_INLINE float uniform(unsigned long long place, unsigned long long seed = 0) {
+namespace ivc {
+// Every real seed gives other numbers, however close it is to another.
+template <class T> IVC_INLINE unsigned long long wordOf(T number) {
+  if (number == T((long long)number)) return (long long)number;
+  union { double real; unsigned long long bits; } both = {double(number)};
+  return both.bits;
+}
+// SplitMix64, at a place in the sequence that the seed chooses.
+IVC_INLINE float draw(unsigned long long place, unsigned long long seed) {
   unsigned long long bits = (place + 1) * 0x9e3779b97f4a7c15ull + seed * 0xd1342543de82ef95ull;
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ull;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111ebull;
   return float(unsigned((bits ^ bits >> 31) >> 40)) / 16777216;
 }
-IVC_INLINE float gaussian(unsigned long long place, unsigned long long seed = 0) {
-  return sqrtf(-2 * logf(1 - uniform(place, seed + (1ull << 40)))) * cosf(6.2831853f * uniform(place, seed + (2ull << 40)));
+}
+template <class P, class S = int> IVC_INLINE float uniform(P place, S seed = 0) {
+  return ivc::draw(ivc::wordOf(place), ivc::wordOf(seed));
+}
+template <class P, class S = int> IVC_INLINE float gaussian(P place, S seed = 0) {
+  const auto draw = [&](unsigned long long which) { return ivc::draw(ivc::wordOf(place), ivc::wordOf(seed) + (which << 40)); };
+  return sqrtf(-2 * logf(1 - draw(1))) * cosf(6.2831853f * draw(2));
 }
 )";
 
@@ -157,22 +179,24 @@ template <class V, class R, class Stored, int parts> struct Widened {
   }
 };
 
-template <class V> struct Scalar {
-  IVC_INLINE operator V() const { return value; }
-  V value;
-};
+template <class T> constexpr bool isWhole = T(0.5) == 0;
+#define IVC_WHOLE(...) static_assert(__VA_ARGS__, "an index is an integer: convert it with int(), or interpolate with sample")
 
-// `Own` makes an input stand for its sample at the place that is being worked out.
-template <class Format, class Own, bool isFullSize> struct Input : Own {
+template <class Format, bool isFullSize> struct Input {
   using Value = typename Format::Value;
   using Real = typename Format::Real;
 
   IVC_INLINE Input(const Array& array, const Array& result, int number, Fault* fault, Index x, Index y, Index z)
-      : Own{}, nx(isFullSize ? result.nx : array.nx), ny(isFullSize ? result.ny : array.ny),
-        nz(isFullSize ? result.nz : array.nz), count(nx * ny * nz), data_(array.data), number_(number), fault_(fault),
-        x_(x), y_(y), z_(z) {
-    static_cast<Own&>(*this) = Own{(*this)()};
-  }
+      : nx(isFullSize ? result.nx : array.nx),
+        ny(isFullSize ? result.ny : array.ny),
+        nz(isFullSize ? result.nz : array.nz),
+        count(nx * ny * nz),
+        data_(array.data),
+        number_(number),
+        fault_(fault),
+        x_(x),
+        y_(y),
+        z_(z) {}
 
   IVC_INLINE Value operator[](long long sample) const {
     if (!isChecked || (sample >= 0 && sample < count)) return Format::load(data_, Index(sample));
@@ -180,15 +204,30 @@ template <class Format, class Own, bool isFullSize> struct Input : Own {
     return Value{};
   }
 
-  IVC_INLINE Value operator()(Index dx = 0, Index dy = 0, Index dz = 0) const {
+  template <class X = int, class Y = int, class Z = int>
+  IVC_INLINE Value operator()(X dx = 0, Y dy = 0, Z dz = 0) const {
+    IVC_WHOLE(isWhole<X> && isWhole<Y> && isWhole<Z>);
     return fetch(step(x_, dx, nx), step(y_, dy, ny), step(z_, dz, nz));
   }
 
-  IVC_INLINE Value at(Index x) const { return fetch(inside(x, nx), step(y_, 0, ny), step(z_, 0, nz)); }
-  IVC_INLINE Value at(Index x, Index y) const { return fetch(inside(x, nx), inside(y, ny), step(z_, 0, nz)); }
-  IVC_INLINE Value at(Index x, Index y, Index z) const { return fetch(inside(x, nx), inside(y, ny), inside(z, nz)); }
+  template <class X>
+  IVC_INLINE Value at(X x) const {
+    return fetch(inside(x, nx), step(y_, 0, ny), step(z_, 0, nz));
+  }
+  template <class X, class Y>
+  IVC_INLINE Value at(X x, Y y) const {
+    return fetch(inside(x, nx), inside(y, ny), step(z_, 0, nz));
+  }
+  template <class X, class Y, class Z>
+  IVC_INLINE Value at(X x, Y y, Z z) const {
+    return fetch(inside(x, nx), inside(y, ny), inside(z, nz));
+  }
 
-  IVC_INLINE auto sample(Real x) const { return between(x, [&](Index i) { return at(i); }); }
+  IVC_INLINE const Input& array() const { return *this; }
+
+  IVC_INLINE auto sample(Real x) const {
+    return between(x, [&](Index i) { return at(i); });
+  }
   IVC_INLINE auto sample(Real x, Real y) const {
     return between(y, [&](Index j) { return between(x, [&](Index i) { return at(i, j); }); });
   }
@@ -201,7 +240,10 @@ template <class Format, class Own, bool isFullSize> struct Input : Own {
   const Index nx, ny, nz, count;
 
  private:
-  static IVC_INLINE Index inside(Index place, Index length) {
+  template <class Place>
+  static IVC_INLINE Index inside(Place given, Index length) {
+    IVC_WHOLE(isWhole<Place>);
+    const Index place = given;
     return boundary == Boundary::NEAREST ? min(max(place, Index(0)), length - 1) : resolve(place, length, boundary);
   }
   // An axis of length 1 stretches.
@@ -212,7 +254,8 @@ template <class Format, class Own, bool isFullSize> struct Input : Own {
     if (boundary == Boundary::ZERO && (x | y | z) < 0) return Value{};
     return Format::load(data_, (z * ny + y) * nx + x);
   }
-  template <class At> static IVC_INLINE auto between(Real place, At at) {
+  template <class At>
+  static IVC_INLINE auto between(Real place, At at) {
     constexpr Real reach = sizeof(Index) > 4 ? 1e18 : 1e9;
     const Real below = floor(clamp(place, -reach, reach));
     return at(Index(below)) * (1 - (place - below)) + at(Index(below) + 1) * (place - below);

@@ -39,7 +39,7 @@ SourceKernel::SourceKernel(const DeviceProperties& device, const Signature& sign
   } catch (const Error& error) {
     const std::optional<SourceError> mistake =
         error.code() == ErrorCode::MODULE_LOAD ? firstErrorIn(error.what(), signature.text) : std::nullopt;
-    if (mistake) throw SourceError(*mistake);
+    if (mistake) throw isBody_ ? withRemedy(*mistake, signature) : SourceError(*mistake);
     throw;
   }
 }

@@ -7,6 +7,7 @@
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/source/Prelude.h"
+#include "algorithms/source/Tokens.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
@@ -58,15 +59,32 @@ std::string declarationsOf(const Signature& signature) {
   for (const NumberForm& number : signature.numbers) text += concat("#undef ", number.name, '\n');
   for (std::size_t number = 0; number < signature.inputs.size(); ++number) {
     const ArrayForm& input = signature.inputs[number];
-    const std::string value = formatOf(input) + "::Value";
-    text += concat("  const ivc::Input<", formatOf(input), ", ",
-                   input.components > 1 || isComplex(input.type) ? value : concat("ivc::Scalar<", value, '>'), ", ",
-                   input.isFullSize, "> ", input.name, "(ivc_all.input", number, ", ivc_all.result, ", number,
-                   ", ivc_all.fault, x, y, z);\n");
+    text += concat("  const ivc::Input<", formatOf(input), ", ", input.isFullSize, "> ivc_array_", input.name,
+                   "(ivc_all.input", number, ", ivc_all.result, ", number, ", ivc_all.fault, x, y, z);\n  const auto ",
+                   input.name, " = ivc_array_", input.name, "();\n");
   }
   for (std::size_t number = 0; number < signature.numbers.size(); ++number)
     text += concat("  const auto ", signature.numbers[number].name, " = ", valueOf(signature, number), ";\n");
   return text;
+}
+
+/// An input's bare name is a plain value, since an object that converts to one would make `c ? A : 0` an integer.
+/// So where the name stands for the whole array, it gets another.
+std::string withArraysRenamed(const std::string& text, const std::vector<ArrayForm>& inputs) {
+  constexpr std::array members{"at", "sample", "nx", "ny", "nz", "count", "array"};
+  const std::vector<Token> tokens = tokensOf(text);
+  // Before the first, the index wraps round.
+  const auto tokenAt = [&](std::size_t index) { return index < tokens.size() ? tokens[index] : Token(); };
+  std::string renamed = text;
+  for (std::size_t index = tokens.size(); index-- > 0;) {
+    if (std::ranges::count(inputs, tokens[index], &ArrayForm::name) == 0 || tokenAt(index - 1) == ".") continue;
+    if (tokenAt(index - 1) == "auto" || (tokenAt(index - 1) == "&" && tokenAt(index - 2) == "auto"))
+      throw SourceError(lineOf(tokens[index], text), concat(tokens[index], " is an input already; take another name"));
+    const bool hasMember = tokenAt(index + 1) == "." && std::ranges::count(members, tokenAt(index + 2)) > 0;
+    if (!hasMember && tokenAt(index + 1) != "(" && tokenAt(index + 1) != "[") continue;
+    renamed.insert(tokens[index].data() - text.data(), "ivc_array_");
+  }
+  return renamed;
 }
 
 constexpr const char* bodyOpening = R"(
@@ -149,6 +167,12 @@ std::string withCheckedPointers(std::string text, const GlobalFunction& function
 
 }  // namespace
 
+std::string valueTypeOf(const ArrayForm& array) {
+  const std::string format = formatOf(array);
+  const std::size_t start = format.find('<') + 1;
+  return format.substr(start, format.find(',') - start);
+}
+
 std::string wrapBody(const Signature& signature, const Outline& outline) {
   if (!signature.entry.empty()) entryOf(signature, outline);
   return concat(openingOf(signature), mathPrelude, "#define PORTABLE IVC_INLINE\nnamespace ivc { ", boundarySource,
@@ -156,7 +180,8 @@ std::string wrapBody(const Signature& signature, const Outline& outline) {
                 "; constexpr Boundary boundary = Boundary(", static_cast<int>(signature.boundary),
                 "); constexpr bool isChecked = ", signature.isChecked, "; }\n", inputPrelude,
                 "namespace ivc { using Result = ", formatOf(signature.result), "; }", bodyOpening,
-                declarationsOf(signature), '{', fromLine(1), outline.text, "\n}}", bodySchedule);
+                declarationsOf(signature), '{', fromLine(1), withArraysRenamed(outline.text, signature.inputs), "\n}}",
+                bodySchedule);
 }
 
 std::string wrapFunction(const Signature& signature, const Outline& outline) {

@@ -13,6 +13,9 @@ namespace inventor_cuda::algorithms::source {
 inline constexpr const char* userFile = "user_source";
 inline constexpr const char* entryName = "ivc_entry";
 
+/// What a body has a sample of the array as.
+std::string valueTypeOf(const ArrayForm& array);
+
 std::string wrapBody(const Signature& signature, const Outline& outline);
 
 /// Throws if the entry is not there, or has a parameter that nothing is named for.

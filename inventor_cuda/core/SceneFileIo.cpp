@@ -88,10 +88,10 @@ class Reading {
     std::string known;
     for (const NamedField& field : fieldsOf(*object_))
       known += concat(known.empty() ? "" : ", ", field.name.getString());
-    throw Error(concat(
-        "unknown field \"", name.getString(), "\"; the fields are ", known,
-        reader_ ? ". One of your own starts with a capital letter, and is first declared, as in fields [ SFFloat Rate ]"
-                : ""));
+    throw Error(concat("unknown field \"", name.getString(), "\"; the fields are ", known,
+                       reader_ ? ". One of your own starts with a capital letter, and is first declared, as in fields "
+                                 "[ SFFloat Rate ]. A quote inside source is written \\\""
+                               : ""));
   }
 
   SoInput* in_;

@@ -104,7 +104,7 @@ TEST_CASE("an error gives its line in the scene or in the file beside it, once")
   const Outcome outcome =
       ivcuda({"run", "--trust", folder.write("a.iv", header + "SoCudaKernel { dimensions 1 1 1 " + fields + " }")});
   CHECK_THAT(outcome.err, mentions(place) && mentions("    out = typo;\n"));
-  CHECK(std::ranges::count(outcome.err, '\n') == 2);
+  CHECK(std::ranges::count(outcome.err, '\n') == 3);
 }
 
 TEST_CASE("a failed compile is not tried again as a parameter moves, and correcting the source recovers") {

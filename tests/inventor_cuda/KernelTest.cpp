@@ -97,6 +97,22 @@ TEST_CASE("vectors, complex numbers and the small functions work on inputs too")
   CHECK(relativeError(found, {8, -6, 5, 0.8, 1.5, 1.5, -1, 5, 3, 1.5, 2, 3.5, 0.75, 0.5, 2}) < 1e-6);
 }
 
+TEST_CASE("an input's bare name is a plain value") {
+  CHECK(resultOf("out = A > 1 ? A : 0;", "fields [ SFNode A ]  A SoCudaBufferObject { values [ 0.5, 1.5 ] }") ==
+        Values{0, 1.5});
+  CHECK(resultOf("auto twice = x ? V : make_float2(0, 1); twice *= 2; out = clamp(abs(twice), 1, 5);",
+                 "fields [ SFNode V ]  V SoCudaMemset { dimensions 2 1 1  value [ -2, 3 ] }") == Values{1, 2, 4, 5});
+  CHECK(resultOf("auto rise = [](auto f) { return f(1) - f(); }; out = rise(A.array()); // A(", row) ==
+        Values{1, 2, 0});
+}
+
+TEST_CASE("a real seed is not rounded") {
+  const Values drawn =
+      resultOf("out = {uniform(3, 0), uniform(3, 0.0f), uniform(3, 0.9f)};", "dimensions 1 1 1  components 3");
+  CHECK(drawn[0] == drawn[1]);
+  CHECK(drawn[0] != drawn[2]);
+}
+
 TEST_CASE("random numbers have their moments, and seeds are independent") {
   const Values values = resultOf("const float g = gaussian(x, 1); out = {uniform(x), g, g * g, g * gaussian(x, 2)};",
                                  "dimensions 100000 1 1  components 4");
@@ -155,7 +171,10 @@ TEST_CASE("a field that cannot be declared is a read error that says why") {
 TEST_CASE("a mistake names the field and the cause") {
   const auto [source, fields, cause] = GENERATE_COPY(table<std::string, std::string, std::string>({
       {"out = 1;\n\n  out += nothing;\nout += more;", row, "source: line 3: "},
-      {"if (x) {\nout = 1;\n", row, "source: line 2: "},
+      {"if (x) {\nout = 1;\n", row, "source: line 1: this { is not closed"},
+      {"\nout = A(0.5f);", row, "an index is an integer"},
+      {"out = make_float2(1, 2);", row, "out, which is one float;"},
+      {"auto f = [](auto A) { return A(1); };", row, "A is an input already"},
       {"\nout = A.sample(1, 2, 3, 4);", row, "source: line 2: "},
       {"", row, "source: it is empty"},
       {"#include <math.h>\n#include <vector>", row, "source: line 2: no header can be included"},
