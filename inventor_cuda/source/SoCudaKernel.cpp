@@ -70,6 +70,16 @@ struct SoCudaKernel::Parts final : FieldReader {
   void declare(const SbName& name, SoType type) override { declared.declare(name, type); }
   void noticeField(const SoInput& in, const SoField& field) override { text.noticeField(in, field); }
 
+  /// What the program itself assigns stays trusted.
+  void keepTrustIn(const SoCudaKernel& node, const SoField* changed) {
+    if (!trusted || !changed || changed->isConnected()) return;
+    const std::array fields{&node.source, &node.filename};
+    std::array<SbString, 2>& values = *trusted;
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      if (changed == fields[index]) values[index] = fields[index]->getValue();
+    }
+  }
+
   DeclaredFields declared;
   SourceText text;
   Build build;
@@ -189,10 +199,7 @@ void SoCudaKernel::notify(SoNotList* list) {
     parts_->text.forgetFile();
     parts_->build.forgetFailure();
   }
-  if (parts_ && parts_->trusted && list->getFirstRec()->getBase() == this) {
-    if (list->getLastField() == &source && !source.isConnected()) parts_->trusted->front() = source.getValue();
-    if (list->getLastField() == &filename && !filename.isConnected()) parts_->trusted->back() = filename.getValue();
-  }
+  if (parts_ && list->getFirstRec()->getBase() == this) parts_->keepTrustIn(*this, list->getLastField());
   SoCudaNode::notify(list);
 }
 
