@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "algorithms/calculator/KernelSource.h"
-#include "algorithms/core/Elements.h"
+#include "algorithms/core/IndexWidth.h"
 #include "interop/RuntimeCompiler.h"
 
 namespace inventor_cuda::algorithms::calculator {
@@ -25,10 +25,7 @@ bool Calculation::needsDouble() const {
 }
 
 bool Calculation::isLarge() const {
-  const auto isLargeLayout = [](const Layout& layout) {
-    return layout.sampleCount() * partsPerSample(layout) > 1 << 29;
-  };
-  return isLargeLayout(result.layout) || std::ranges::any_of(inputs, isLargeLayout, &ConstArrayView::layout);
+  return needsLongIndices(result.layout) || std::ranges::any_of(inputs, needsLongIndices, &ConstArrayView::layout);
 }
 
 void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace) {

@@ -41,15 +41,20 @@ std::string valueOf(const Signature& signature, std::size_t number) {
   return text + '}';
 }
 
-/// How a body sees an array's samples.
+bool isWideInteger(ElementType type) { return isInteger(type) && sizeOf(type) == 4; }
+
+std::string realTypeOf(ElementType type) { return isDoublePrecision(type) || isWideInteger(type) ? "double" : "float"; }
+
+/// Whether a body works with the samples as they lie in memory.
+bool isPlain(const ArrayForm& array) {
+  return !isInteger(array.type) || (isWideInteger(array.type) && array.components == 1);
+}
+
+/// How a body loads and stores an array's samples.
 std::string formatOf(const ArrayForm& array) {
-  const bool isWideInteger = isInteger(array.type) && sizeOf(array.type) == 4;
-  const std::string real = isDoublePrecision(array.type) || isWideInteger ? "double" : "float";
-  if (isComplex(array.type)) return concat("ivc::Plain<c", real, ", ", real, '>');
-  if (!isInteger(array.type)) return concat("ivc::Plain<", vectorOf(real, array.components), ", ", real, '>');
-  if (isWideInteger && array.components == 1) return concat("ivc::Plain<", storedTypeOf(array.type), ", double>");
-  return concat("ivc::Widened<", vectorOf(real, array.components), ", ", real, ", ", storedTypeOf(array.type), ", ",
-                array.components, '>');
+  const std::string types = concat(valueTypeOf(array), ", ", realTypeOf(array.type));
+  if (isPlain(array)) return concat("ivc::Plain<", types, '>');
+  return concat("ivc::Widened<", types, ", ", storedTypeOf(array.type), ", ", array.components, '>');
 }
 
 std::string declarationsOf(const Signature& signature) {
@@ -168,9 +173,8 @@ std::string withCheckedPointers(std::string text, const GlobalFunction& function
 }  // namespace
 
 std::string valueTypeOf(const ArrayForm& array) {
-  const std::string format = formatOf(array);
-  const std::size_t start = format.find('<') + 1;
-  return format.substr(start, format.find(',') - start);
+  if (isComplex(array.type)) return 'c' + realTypeOf(array.type);
+  return vectorOf(isPlain(array) ? storedTypeOf(array.type) : realTypeOf(array.type), array.components);
 }
 
 std::string wrapBody(const Signature& signature, const Outline& outline) {

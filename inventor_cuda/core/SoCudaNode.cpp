@@ -6,6 +6,7 @@
 #include "interop/HostContext.h"
 #include "interop/Tally.h"
 #include "interop/Text.h"
+#include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
@@ -18,11 +19,10 @@ namespace {
 static_assert(SoCudaNode::COMPLEX_DOUBLE == static_cast<int>(ElementType::COMPLEX_DOUBLE));
 
 Matrix readMatrix(const SoSFMatrix& field) {
-  Matrix matrix{};
-  for (int row = 0; row < 4; ++row) {
-    for (int column = 0; column < 4; ++column) {
-      matrix[row][column] = field.getValue()[column][row];
-      if (!std::isfinite(matrix[row][column])) throw FieldError(field, "its numbers must be finite");
+  const Matrix matrix = toMatrix(field.getValue());
+  for (const auto& row : matrix) {
+    for (const double number : row) {
+      if (!std::isfinite(number)) throw FieldError(field, "its numbers must be finite");
     }
   }
   if (matrix[3] != identityMatrix[3]) {

@@ -20,7 +20,7 @@ algorithms::Palette paletteOf(const SoCudaColorMap* colorMap) {
   algorithms::Palette palette{};
   for (std::size_t index = 0; index < palette.size(); ++index) {
     const float level = static_cast<float>(index) / (palette.size() - 1);
-    const SbColor4f color = colorMap ? colorMap->getColor(level) : SbColor4f(level, level, level, 1);
+    const SbColor4f color = colorOrGray(colorMap, level);
     palette[index] = {toByte(color[0]), toByte(color[1]), toByte(color[2]), toByte(color[3])};
   }
   return palette;

@@ -43,6 +43,10 @@ class Coloring {
   std::optional<LegendSource> legend_;
 };
 
+inline SbColor4f colorOrGray(const SoCudaColorMap* colorMap, float level) {
+  return colorMap ? colorMap->getColor(level) : SbColor4f(level, level, level, 1);
+}
+
 inline bool hasLegend(const SoCudaColorMap* colorMap) { return colorMap && colorMap->legend.getValue() != ""; }
 
 /// The scale that `rule` gives, on the host. Waits for the device if the rule follows the data.

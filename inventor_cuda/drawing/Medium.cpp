@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/volume/Ray.h"
+#include "inventor_cuda/drawing/Coloring.h"
 
 namespace inventor_cuda {
 
@@ -21,7 +22,7 @@ void Medium::update(const Array& values, const ValueScale& scale, const SoCudaCo
   const std::pair transferSource(map ? map->getNodeId() : 0, ramp);
   if (transferSource != transferSource_) {
     transfer_.set(stream, [&](float level) {
-      const SbColor4f color = map ? map->getColor(level) : SbColor4f(level, level, level, 1);
+      const SbColor4f color = colorOrGray(map, level);
       return Transfer::Look{{color[0], color[1], color[2]}, hasRamp ? level * ramp : color[3]};
     });
   }

@@ -32,14 +32,6 @@ Matrix toEyeOf(SoState* state) {
 
 }  // namespace
 
-Matrix toMatrix(const SbMatrix& matrix) {
-  Matrix result{};
-  for (int row = 0; row < 4; ++row) {
-    for (int column = 0; column < 4; ++column) result[row][column] = matrix[column][row];
-  }
-  return result;
-}
-
 Viewpoint currentViewpoint(SoState* state) {
   std::array<GLint, 4> viewport{};
   glGetIntegerv(GL_VIEWPORT, viewport.data());

@@ -128,16 +128,14 @@ void Iteration::advance(std::int64_t count) {
 }
 
 void Iteration::evaluate(bool inFull) {
-  const auto requireResult = [&](const SoCudaNode* node) {
-    if (Evaluator::of(*node).hasFailed()) throw DriftingError(*nodes_.field, Evaluator::of(*node).error());
-  };
   for (const SoCudaNode* node : nodes_.repeated) {
     Evaluator& evaluator = Evaluator::of(*node);
     if (inFull) evaluator.park();
     inFull ? static_cast<void>(evaluator.update()) : evaluator.runAgain();
   }
-  requireResult(nodes_.next);
-  const Layout& found = Evaluator::of(*nodes_.next).result().layout();
+  Evaluator& last = Evaluator::of(*nodes_.next);
+  if (last.hasFailed()) throw DriftingError(*nodes_.field, last.error());
+  const Layout& found = last.result().layout();
   if (found.dimensions == layout_.dimensions && found.components == layout_.components) return;
   const auto shapeOf = [](const Layout& layout) {
     return concat(toText(layout.dimensions), " with ", layout.components,

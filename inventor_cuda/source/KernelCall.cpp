@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "algorithms/core/Elements.h"
+#include "algorithms/core/IndexWidth.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 
@@ -29,10 +29,6 @@ void requireOneIfComplex(const SoField& field, const Layout& layout) {
     throw FieldError(field, concat("a kernel's complex array has one component, and this one has ", layout.components));
 }
 
-bool needsLongIndices(const Layout& layout) {
-  return layout.sampleCount() * algorithms::partsPerSample(layout) > 1 << 29;
-}
-
 std::array<int, 3> readShape(const SoSFVec3i32& field, const std::array<int, 3>& most) {
   const SbVec3i32& given = field.getValue();
   for (int axis = 0; axis < 3 && given != SbVec3i32(0, 0, 0); ++axis) {
@@ -52,7 +48,7 @@ KernelCall::KernelCall(const SoCudaKernel& node, const DeclaredFields& declared,
     const Layout& layout = call.inputs.emplace_back(run.input(*input)).layout;
     requireOneIfComplex(*input, layout);
     signature.inputs.push_back({name.getString(), layout.type, layout.components});
-    signature.isLarge |= needsLongIndices(layout);
+    signature.isLarge |= algorithms::needsLongIndices(layout);
     fields.push_back(input);
   }
   const Layout& result = call.result.layout = resultLayoutOf(node, call.inputs);
@@ -64,7 +60,7 @@ KernelCall::KernelCall(const SoCudaKernel& node, const DeclaredFields& declared,
   }
   declared.addNumbers(signature, call);
   signature.result = {"out", result.type, result.components};
-  signature.isLarge |= needsLongIndices(result);
+  signature.isLarge |= algorithms::needsLongIndices(result);
   signature.entry = node.entry.getValue().getString();
   signature.boundary = readBoundary(node.boundary);
   signature.isChecked = node.checked.getValue() != FALSE;
