@@ -14,6 +14,7 @@ set(public_headers
     inventor_cuda/core/Fields.h
     inventor_cuda/core/SceneFileIo.h
     inventor_cuda/core/SoCuda.h
+    inventor_cuda/core/SoCudaMonitor.h
     inventor_cuda/devices/SoCudaStream.h
     inventor_cuda/guards/SoCudaGuards.h
     inventor_cuda/kernels/SoCudaApi.h)

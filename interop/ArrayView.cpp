@@ -1,6 +1,7 @@
 #include "interop/ArrayView.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "interop/Error.h"
 #include "interop/Text.h"
@@ -14,6 +15,11 @@ Layout Layout::asImage() const {
   std::rotate(image.dimensions.begin() + flat, image.dimensions.begin() + flat + 1, image.dimensions.end());
   for (auto& row : image.matrix) std::rotate(row.begin() + flat, row.begin() + flat + 1, row.begin() + 3);
   return image;
+}
+
+bool Layout::runsBackwards(int axis) const {
+  return std::ranges::max({matrix[0][axis], matrix[1][axis], matrix[2][axis]}, {},
+                          [](double part) { return std::abs(part); }) < 0;
 }
 
 std::size_t Layout::byteCount() const {

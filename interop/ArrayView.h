@@ -47,6 +47,9 @@ struct INVENTOR_CUDA_API Layout {
   /// The same samples in the same places, with an axis of length 1 moved to z. A volume stays as it is.
   Layout asImage() const;
 
+  /// Whether the axis runs against the nearest one of the world. A texture turns such an axis back.
+  bool runsBackwards(int axis) const;
+
   bool operator==(const Layout&) const = default;
 };
 

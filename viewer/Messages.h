@@ -1,6 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
+
+class SoError;
 
 namespace viewer {
 
@@ -12,5 +15,34 @@ void routeCoinMessages();
 
 /// Whether a file or a node has failed since then.
 bool anythingFailed();
+
+struct Message {
+  enum class Kind { READ_ERROR, ERROR, NOTICE };
+
+  Kind kind;
+  std::string severity;
+  std::string text;
+};
+
+/// While one lives it keeps Coin's messages, which still go where they went before.
+class MessageLog {
+ public:
+  MessageLog();
+  MessageLog(const MessageLog&) = delete;
+  MessageLog& operator=(const MessageLog&) = delete;
+  ~MessageLog();
+
+  std::vector<Message> take();
+
+ private:
+  struct Handler {
+    void (*call)(const SoError*, void*);
+    void* closure;
+  };
+
+  Handler read_;
+  Handler debug_;
+  std::vector<Message> messages_;
+};
 
 }  // namespace viewer

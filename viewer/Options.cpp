@@ -41,7 +41,7 @@ void addSceneOptions(CLI::App& command, Options& options) {
   command
       .add_option("FILE", options.file,
                   "An .iv scene, a data file, or a series of images as a folder or a quoted 'slice*.png'")
-      ->required();
+      ->required(command.get_name() != "view");
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
   addDeviceOption(command, options);
@@ -70,12 +70,12 @@ void define(CLI::App& app, Options& options) {
   app.set_version_flag("--version", std::string("ivcuda ") + SoCuda::getVersion());
   app.require_subcommand(1);
 
-  CLI::App& view = addCommand(app, options, VIEW, "view", "Show a file in a window (the default command)");
+  CLI::App& view = addCommand(app, options, VIEW, "view", "Show and edit a file in a window (the default command)");
   addSceneOptions(view, options);
   addPictureOptions(view, options);
   view.footer(
       "Drag to orbit, drag with Shift or the middle button to pan, and scroll or right-drag to zoom.\n"
-      "V shows all, Home resets the view, X, Y and Z look along an axis, Space pauses, and Q or Escape quits.");
+      "F1 lists the keys. Without a FILE the window starts empty.");
 
   CLI::App& render = addCommand(app, options, RENDER, "render", "Draw a file into a PNG, with no display");
   addSceneOptions(render, options);
@@ -115,6 +115,8 @@ void check(const Options& options) {
   if (!std::isfinite(options.framesPerSecond) || options.framesPerSecond <= 0)
     throw UsageError("--fps takes a rate above 0");
   if (!options.sweeps.empty() && !options.frames) throw UsageError("--sweep needs --frames");
+  if (options.command == Options::Command::VIEW && options.file.empty() && !options.assignments.empty())
+    throw UsageError("--set needs a FILE");
   const bool isPng = strcasecmp(std::filesystem::path(options.output).extension().c_str(), ".png") == 0;
   if (options.command == Options::Command::RENDER && !isPng) throw UsageError("-o takes a name that ends in .png");
 }
@@ -125,7 +127,7 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
   Options options;
   CLI::App app("Computes, draws and shows Inventor scenes that hold InventorCuda's nodes.", "ivcuda");
   define(app, options);
-  if (arguments.empty()) throw UsageError("name a file to view, or a command");
+  if (arguments.empty()) throw UsageError("name a file to view, or a command; ivcuda view opens an empty window");
   const bool impliesView = namesNoCommand(app, arguments.front());
   if (impliesView) arguments.insert(arguments.begin(), "view");
   try {

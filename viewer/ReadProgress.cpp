@@ -22,20 +22,21 @@ void ReadProgress::show(const std::string& filename, double fraction) {
   const auto now = std::chrono::steady_clock::now();
   const bool isTerminal = isatty(STDERR_FILENO) != 0;
   const bool hasEnded = fraction >= 1;
-  if (!due_) due_ = now + (isTerminal || alsoShow_ ? 400ms : 1s);
+  const std::filesystem::path path(filename);
+  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+  const std::string text =
+      hasEnded ? "" : "reading " + name + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
+  if (alsoShow_) alsoShow_(text);
+
+  if (!due_) due_ = now + (isTerminal ? 400ms : 1s);
   const bool isDue = hasEnded ? isShown_ : now >= *due_;
   if (isDue) due_ = now + (isTerminal ? 100ms : 2s);
   if (hasEnded) due_.reset();
   if (!isDue) return;
 
   isShown_ = !hasEnded;
-  const std::filesystem::path path(filename);
-  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
-  const std::string text =
-      hasEnded ? "" : "reading " + name + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
   if (isTerminal) std::cerr << "\r\x1b[K" + text;
   if (!isTerminal && !hasEnded) printMessage(text);
-  if (alsoShow_) alsoShow_(text);
 }
 
 }  // namespace viewer

@@ -13,7 +13,7 @@ namespace viewer {
 /// clears again, and elsewhere in a line every few seconds.
 class ReadProgress {
  public:
-  /// `alsoShow` gets the same text, and an empty one at the end.
+  /// `alsoShow` gets the same text at every step, and an empty one at the end.
   explicit ReadProgress(std::function<void(const std::string&)> alsoShow = {});
   ReadProgress(const ReadProgress&) = delete;
   ReadProgress& operator=(const ReadProgress&) = delete;

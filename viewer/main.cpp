@@ -24,7 +24,8 @@ void execute(const Options& options) {
   if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoInteraction::init();
-  if (options.trustsSource) SoCudaKernel::setAllTrusted(true);
+  // A window can open other files, which the user has not vouched for.
+  if (options.trustsSource && options.command != Options::Command::VIEW) SoCudaKernel::setAllTrusted(true);
   routeCoinMessages();
   readTexturesThroughOurFormats();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;

@@ -4,6 +4,7 @@
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "interop/DeviceChoice.h"
@@ -31,6 +32,12 @@ std::string withoutNumbers(std::string text) {
   return text;
 }
 
+std::unordered_map<const SoFieldContainer*, Evaluator*>& byOwner() {
+  // Never destroyed, since a scene may outlive the program's statics.
+  static auto* const all = new std::unordered_map<const SoFieldContainer*, Evaluator*>;
+  return *all;
+}
+
 int speculations = 0;
 thread_local int computations = 0;
 
@@ -41,7 +48,18 @@ Evaluator::Speculation::Speculation() { ++speculations; }
 Evaluator::Speculation::~Speculation() { --speculations; }
 
 Evaluator::Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute)
-    : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {}
+    : owner_(&owner), contextField_(contextField), compute_(std::move(compute)) {
+  byOwner().emplace(owner_, this);
+}
+
+Evaluator::~Evaluator() {
+  if (find(*owner_) == this) byOwner().erase(owner_);
+}
+
+Evaluator* Evaluator::find(const SoFieldContainer& owner) {
+  const auto found = byOwner().find(&owner);
+  return found == byOwner().end() ? nullptr : found->second;
+}
 
 Evaluator& Evaluator::of(const SoCudaNode& node) { return *node.evaluator_; }
 
@@ -62,6 +80,14 @@ bool Evaluator::update() {
   }
   if (speculations == 0) postKeptFailures();
   return !hasFailed();
+}
+
+void Evaluator::release() {
+  if (release_) release_();
+  version_ = newVersion();
+  dropResult();
+  times_ = {};
+  isForced_ = true;
 }
 
 void Evaluator::runAgain() {
@@ -99,7 +125,9 @@ void Evaluator::refresh() {
     requireNoFeedback(*owner_);
     if (!isForced_ && snapshot_.matches(*owner_) && inputsAreUnchanged(true) && (!isOutdated_ || !isOutdated_()))
       return;
+    times_.beginRun();
     run();
+    times_.endRun();
     snapshot_.capture(*owner_);
   } catch (const std::exception& error) {
     snapshot_.clear();
@@ -133,7 +161,8 @@ void Evaluator::run() {
 void Evaluator::fail(const std::exception& error, bool isOldNews) {
   version_ = newVersion();
   mayHaveKeptError_ = true;
-  if (dynamic_cast<const UpstreamFailure*>(&error)) {
+  isErrorUpstream_ = dynamic_cast<const UpstreamFailure*>(&error) != nullptr;
+  if (isErrorUpstream_) {
     error_ = error.what();
     return dropResult();
   }
@@ -186,6 +215,7 @@ Array& Evaluator::input(const SoSFNode& field) {
 
   Array& source = producer->result_;
   if (!isContextSettled_) enter(producer->context_);
+  times_.countFromHere(*context_);
   if (&source.context() == context_.get() || (source.context().isHost() && context_->isHost())) {
     input.copy = {};
     return source;
@@ -219,6 +249,7 @@ void Evaluator::enter(std::shared_ptr<Context> context) {
   context_ = std::move(context);
   isContextSettled_ = true;
   deviceScope_.emplace(context_->device().cudaIndex);
+  times_.countFromHere(*context_);
 }
 
 std::shared_ptr<void>& Evaluator::stateSlot(std::type_index type) {

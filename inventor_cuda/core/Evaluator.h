@@ -16,6 +16,7 @@
 #include "interop/DeviceScope.h"
 #include "inventor_cuda/core/Array.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
+#include "inventor_cuda/core/RunTimes.h"
 
 class SoCudaNode;
 class SoNotList;
@@ -34,8 +35,13 @@ class Evaluator {
  public:
   /// Without a `contextField`, work follows the first input.
   Evaluator(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> compute);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
 
   static Evaluator& of(const SoCudaNode& node);
+  /// The first that was made for any owner, or null.
+  static Evaluator* find(const SoFieldContainer& owner);
 
   /// Returns whether there is a result. No exception leaves it.
   bool update();
@@ -51,6 +57,11 @@ class Evaluator {
 
   /// For an owner that depends on more than its fields and inputs. This is asked when those are unchanged.
   void alsoRunIf(std::function<bool()> isOutdated) { isOutdated_ = std::move(isOutdated); }
+
+  /// Frees the result and the states, and makes the next update() run.
+  void release();
+  /// For an owner that holds more.
+  void alsoRelease(std::function<void()> release) { release_ = std::move(release); }
 
   /// Runs at once, for an owner whose fields are those of its last update().
   void runAgain();
@@ -88,10 +99,14 @@ class Evaluator {
 
   bool hasFailed() const { return !error_.empty(); }
   const std::string& error() const { return error_; }
+  bool failedUpstream() const { return hasFailed() && isErrorUpstream_; }
   const SoFieldContainer& owner() const { return *owner_; }
 
   /// Changes with every run and every failure.
   std::uint64_t version() const { return version_; }
+
+  RunTimes& times() { return times_; }
+  const RunTimes& times() const { return times_; }
 
   Array& result() { return result_; }
   Context& context();
@@ -127,6 +142,7 @@ class Evaluator {
   const SoSFNode* contextField_;
   std::function<void()> compute_;
   std::function<bool()> isOutdated_;
+  std::function<void()> release_;
 
   std::uint64_t checkedId_ = 0;
   FieldSnapshot snapshot_;
@@ -144,10 +160,12 @@ class Evaluator {
   std::uint64_t version_ = 0;
   Array result_;
   std::map<std::type_index, std::shared_ptr<void>> states_;
+  RunTimes times_;
 
   std::string error_;
   std::string postedError_;
   const SoField* blamedField_ = nullptr;
+  bool isErrorUpstream_ = false;
   bool postsCauseOnce_ = false;
   bool hasStepFailed_ = false;
   bool isErrorKept_ = false;       ///< Ours is still to be posted.

@@ -1,4 +1,4 @@
-// SoCuda's calls about devices are in devices/DeviceCalls.cpp, and those about modules in kernels/Modules.cpp.
+// SoCuda's other calls are in devices/DeviceCalls.cpp, kernels/Modules.cpp and formats/SceneWriting.cpp.
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoFieldSensor.h>
 #include <inventor_cuda/SoCuda.h>

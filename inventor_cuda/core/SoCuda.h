@@ -12,6 +12,7 @@
 #include <vector>
 
 class SoCudaHandle;
+class SoNode;
 
 /// The module as a whole. Calls that can fail post the cause through SoDebugError.
 class INVENTOR_CUDA_API SoCuda {
@@ -103,6 +104,8 @@ class INVENTOR_CUDA_API SoCuda {
   /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG or PLY, by the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
+  /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole.
+  static bool writeScene(const std::string& filename, SoNode& root);
 
   /// While one of these lives, SoCudaStatistics engines compute nothing. Some stock nodes read their fields
   /// as a file loads: hold one from before loading until your own changes to the scene are made.

@@ -4,6 +4,10 @@
 
 namespace inventor_cuda {
 
+Drawable::Drawable(SoFieldContainer& node) : evaluator_(node, nullptr, [this] { describe(); }) {
+  evaluator_.alsoRelease([this] { GlScene::forget(*this); });
+}
+
 Drawable::~Drawable() { GlScene::forget(*this); }
 
 GlCopy* Drawable::glCopyFor(SoGLRenderAction& action) {

@@ -37,10 +37,16 @@ class Drawable {
   virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
 
  protected:
-  explicit Drawable(SoFieldContainer& node) : evaluator_(node, nullptr, [this] { describe(); }) {}
+  explicit Drawable(SoFieldContainer& node);
 
   /// Gets the inputs, and works out what is to be drawn. It makes no GL call.
   virtual void describe() = 0;
+
+  /// For a step that draws the result. The node fails if it throws.
+  template <class Step>
+  void drawWith(const Step& step) {
+    evaluator_.use([&] { evaluator_.times().timeDrawing(evaluator_.context(), step); });
+  }
 
   /// The up-to-date objects for the action's GL context, or null if there is nothing to draw.
   /// No display list may be open.

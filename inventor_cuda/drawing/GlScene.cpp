@@ -24,6 +24,12 @@ void onContextDestruction(std::uint32_t context, void* /*closure*/) { scenes().e
 
 void destroyCopy(void* copy, std::uint32_t /*context*/) { delete static_cast<GlCopy*>(copy); }
 
+void addToTimes(GlWrite& write, RunTimes& times) {
+  write.write = [&times, untimed = std::move(write.write)](Stream stream, Destination destination) {
+    times.addToRun(stream.context(), [&] { untimed(stream, destination); });
+  };
+}
+
 }  // namespace
 
 GlScene::GlScene() : bridge_([](const std::string& message) { postNotice("InventorCuda", message); }) {}
@@ -96,6 +102,8 @@ void GlScene::updateShown() {
     }
   }
 
+  for (std::size_t index = 0; RunTimes::isOn() && index < writes.size(); ++index)
+    addToTimes(writes[index], writers[index]->evaluator().times());
   bridge_.handOver(writes);
   for (std::size_t index = 0; index < writes.size(); ++index) {
     if (!writes[index].failure) continue;

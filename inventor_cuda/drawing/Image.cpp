@@ -2,9 +2,6 @@
 
 #include <inventor_cuda/Fields.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -21,13 +18,6 @@ ConstArrayView asImage(ConstArrayView array, const SoSFNode& field) {
   return array;
 }
 
-algorithms::Mirroring mirroringOf(const Layout& image) {
-  const auto runsBackwards = [&](int axis) {
-    const Matrix& m = image.matrix;
-    return std::max({m[0][axis], m[1][axis], m[2][axis]},
-                    [](double a, double b) { return std::abs(a) < std::abs(b); }) < 0;
-  };
-  return {runsBackwards(0), runsBackwards(1)};
-}
+algorithms::Mirroring mirroringOf(const Layout& image) { return {image.runsBackwards(0), image.runsBackwards(1)}; }
 
 }  // namespace inventor_cuda

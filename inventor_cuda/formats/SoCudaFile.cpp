@@ -96,7 +96,7 @@ void SoCudaFile::compute(Evaluation& run) const {
   if (kept.changesBesideFrame != changesBesideFrame_) kept = Kept();
   kept.changesBesideFrame = changesBesideFrame_;
 
-  const fs::path path = findFileOfScene(sceneFolder_, filename.getValue().getString());
+  const fs::path path = getPath();
   Progress progress([&](double fraction) {
     if (progressHandler()) progressHandler()(path.string(), fraction);
   });
@@ -121,6 +121,8 @@ void SoCudaFile::compute(Evaluation& run) const {
 std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
   return getOutput() ? std::optional(contents_) : std::nullopt;
 }
+
+std::string SoCudaFile::getPath() const { return findFileOfScene(sceneFolder_, filename.getValue().getString()); }
 
 SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handler) {
   return std::exchange(progressHandler(), std::move(handler));

@@ -55,6 +55,8 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
     std::vector<std::string> arrayNames;  ///< What `array` can pick.
   };
   std::optional<Contents> getContents();
+  /// Where `filename` leads. It reads nothing.
+  std::string getPath() const;
 
   /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
   /// asked for the output, must not throw, and must leave nodes alone.

@@ -43,7 +43,7 @@ class SoCudaMeshShape::Geometry final : public Drawable {
 
   void draw(SoGLRenderAction& action) {
     const DisplayListPause pause(action.getState()->isCacheOpen());
-    if (auto* copy = static_cast<ShapeCopy*>(glCopyFor(action))) evaluator().use([&] { copy->draw(action); });
+    if (auto* copy = static_cast<ShapeCopy*>(glCopyFor(action))) drawWith([&] { copy->draw(action); });
   }
 
   std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, evaluator()); }

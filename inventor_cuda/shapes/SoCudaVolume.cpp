@@ -47,7 +47,7 @@ class SoCudaVolume::Body final : public Drawable {
     const DisplayListPause pause(action.getState()->isCacheOpen());
     auto* copy = static_cast<VolumeCopy*>(glCopyFor(action));
     if (!copy) return;
-    evaluator().use([&] {
+    drawWith([&] {
       copy->draw(action, evaluator().context(), medium_->forRays(), values_.layout, node_->lighting.getValue());
     });
   }

@@ -134,6 +134,8 @@ SoField* SoCudaKernel::declareField(const SbName& name, SoType fieldType) {
   return field;
 }
 
+std::string SoCudaKernel::getPath() const { return parts_->text.findFile(); }
+
 bool SoCudaKernel::areAllTrusted() { return trustInAll(); }
 
 bool SoCudaKernel::isTrusted() const {

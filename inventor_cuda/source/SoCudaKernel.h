@@ -51,6 +51,9 @@ class INVENTOR_CUDA_API SoCudaKernel final : public SoCudaNode {
   /// is unfit.
   SoField* declareField(const SbName& name, SoType fieldType);
 
+  /// Where `filename` leads, so that a program can show the source before it is trusted.
+  std::string getPath() const;
+
   /// Lets this node run, with the source that it has or that the program assigns. What a connection brings later, a
   /// copy and a saved scene are not trusted.
   void setTrusted(bool isTrusted);

@@ -40,10 +40,14 @@ const std::string& SourceText::read() {
   return text_;
 }
 
+fs::path SourceText::findFile() const {
+  return findFileOfScene(origin_.scene.parent_path(), node_->filename.getValue().getString());
+}
+
 void SourceText::readFile() {
   fileName_.reset();
   const std::string name = node_->filename.getValue().getString();
-  path_ = findFileOfScene(origin_.scene.parent_path(), name);
+  path_ = findFile();
   stamp_ = stampOfFile();
   if (!watch_.isScheduled()) watch_.schedule();
   const auto refuse = [&](const std::string& cause) {

@@ -19,6 +19,7 @@ class SourceText {
 
   /// Throws a FieldError if there is none. From then on a change of the file touches the node.
   const std::string& read();
+  std::filesystem::path findFile() const;
   /// Makes the next read() go to the file.
   void forgetFile() { fileName_.reset(); }
 

@@ -99,7 +99,7 @@ void printInterop(const char* use, const Json& gl) {
 }  // namespace
 
 void listDevices(const Options& options) {
-  if (options.triesWindowOnly) return printLine(interopIn<Window>("ivcuda", SbVec2s(16, 16), 1, false));
+  if (options.triesWindowOnly) return printLine(interopIn<Window>("ivcuda", SbVec2s(16, 16), false));
   Json devices = Json::array();
   for (const DeviceProperties& device : SoCuda::getDevices()) devices.push_back(describe(device));
   const Json window = interopInWindow(options);

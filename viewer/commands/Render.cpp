@@ -1,14 +1,11 @@
-#include <inventor_cuda/SoCuda.h>
-
 #include <algorithm>
 #include <cmath>
 #include <regex>
 
-#include "Failure.h"
 #include "ReadProgress.h"
 #include "commands/Commands.h"
-#include "commands/EmptyScene.h"
 #include "commands/FrameStats.h"
+#include "graphics/EmptyScene.h"
 #include "graphics/Framebuffer.h"
 #include "graphics/HeadlessContext.h"
 #include "graphics/Stage.h"
@@ -27,13 +24,6 @@ std::optional<std::string> numbered(const std::string& name, int frame) {
   const std::string digits = std::to_string(frame);
   const std::size_t width = std::max<std::size_t>(found[1].matched ? std::stoul(found[1]) : 0, digits.size());
   return found.prefix().str() + std::string(width - digits.size(), '0') + digits + found.suffix().str();
-}
-
-void writePicture(Framebuffer& target, const SbVec2s& size, const std::string& name) {
-  const std::vector<std::uint8_t> pixels = target.readRgb();
-  if (!SoCuda::writeArray(name, {pixels.data(), {inventor_cuda::ElementType::UINT8, {size[0], size[1], 1}, 3}})) {
-    throw ReportedFailure();
-  }
 }
 
 }  // namespace
@@ -64,7 +54,7 @@ void render(const Options& options) {
     stage.draw(options.size);
     stats.endFrame();
     if (const std::optional<std::string> name = numbered(options.output, frame); name || frame == frames - 1) {
-      writePicture(target, options.size, name.value_or(options.output));
+      target.save(name.value_or(options.output));
     }
   }
   if (options.stats) stats.print();

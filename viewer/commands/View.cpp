@@ -1,37 +1,72 @@
 #include <inventor_cuda/SoCudaIterate.h>
 
-#include "ReadProgress.h"
+#include <cstdlib>
+#include <iostream>
+
+#include "Messages.h"
 #include "commands/Commands.h"
-#include "commands/FrameStats.h"
-#include "window/Reloader.h"
+#include "panels/Workspace.h"
+#include "window/Gui.h"
+#include "window/SceneThread.h"
 
 namespace viewer {
+namespace {
+
+using namespace std::chrono_literals;
+
+void runUntilDone(Window& window, Gui& gui, Workspace& workspace, SceneThread& scene, std::optional<int> frames) {
+  // ImGui sizes and places some things a frame or two late.
+  constexpr int framesToSettle = 3;
+  int framesOwed = framesToSettle;
+  for (std::uint64_t shownVersion = 0; !workspace.hasQuit();) {
+    // A picture that is not taken holds the next one back, which is right while nobody can see it.
+    if (!window.isVisible() && window.input().empty()) {
+      window.waitForInput(std::nullopt);
+      continue;
+    }
+    const Report report = scene.takeReport();
+    if (report.hasEnded) return;
+    if (!window.input().empty()) framesOwed = framesToSettle;
+    if (std::exchange(shownVersion, report.version) != report.version || workspace.showsOtherWork(report))
+      framesOwed = std::max(framesOwed, 1);
+    bool isBusy = report.busySince.has_value();
+    if (framesOwed > 0) {
+      --framesOwed;
+      const std::vector<Input> input = gui.beginFrame(workspace.zoom());
+      isBusy |= scene.post(workspace.draw(report, input));
+      if (workspace.isSettling()) framesOwed = framesToSettle;
+      gui.endFrame(window.input().empty() || report.picture.number == frames);
+      window.setTitle(workspace.title());
+      if (report.picture.number == frames) return;
+    }
+    window.waitForInput(framesOwed > 0 ? std::optional(0.0) : isBusy ? std::optional(0.1) : std::nullopt);
+  }
+}
+
+}  // namespace
 
 void view(const Options& options) {
-  // The window comes first, so that the GPU behind it becomes the default device.
-  const std::string title = "ivcuda - " + std::filesystem::path(options.file).filename().string();
-  Window window(title, options.size, options.samples);
-  const ReadProgress progress(
-      [&](const std::string& text) { window.setTitle(text.empty() ? title : "ivcuda - " + text); });
-  SoCudaIterate::setClockRunning(true);
-  Reloader reloader(options);
-  auto showing = std::make_unique<Showing>(options, window);
+  Window window(Workspace::titleFor(options.file, false), options.size);
+  GLFWwindow* const sceneContext = window.makeSharedContext();
+  Gui gui(window);
+  Workspace workspace(options.file);
+  // The first view has to fit the room that the panels leave.
+  Options first = options;
+  std::deque<Input> early = std::exchange(window.input(), {});
+  const std::vector<Command> firstCommands = workspace.draw({}, gui.beginFrame(1));
+  gui.endFrame(true);
+  window.input() = std::move(early);
+  first.size = workspace.pictureSize();
 
-  FrameStats stats;
-  for (int frames = 0; !window.isClosing() && frames != options.frames;) {
-    reloader.update(showing, window);
-    if (options.stats) stats.beginFrame();
-    if ((showing->tick() || options.frames) && window.isVisible()) {
-      showing->draw();
-      if (options.stats) stats.endFrame();
-      window.present();
-      ++frames;
-      window.handleEvents(0);
-    } else {
-      window.handleEvents(reloader.soonerOf(showing->secondsUntilDue()));
-    }
-  }
-  stats.print();
+  SoCudaIterate::setClockRunning(true);
+  SceneThread scene(first, sceneContext);
+  scene.post(firstCommands);
+  runUntilDone(window, gui, workspace, scene, options.frames);
+  window.hide();
+  // Nothing can interrupt a read or a kernel, and nobody waits for its result now.
+  if (scene.stop(workspace.isWriting() || options.stats ? std::nullopt : std::optional(3000ms))) return;
+  std::cout.flush();
+  std::_Exit(anythingFailed() ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 }  // namespace viewer

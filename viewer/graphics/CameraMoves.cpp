@@ -1,7 +1,9 @@
 #include "graphics/CameraMoves.h"
 
 #include <Inventor/nodes/SoOrthographicCamera.h>
+#include <Inventor/nodes/SoPerspectiveCamera.h>
 
+#include <cmath>
 #include <numbers>
 
 namespace viewer {
@@ -14,6 +16,11 @@ SbVec3f fromCamera(const SoCamera& camera, const SbVec3f& vector) {
 }
 
 SbVec3f toFocalPoint(const SoCamera& camera) { return fromCamera(camera, {0, 0, -camera.focalDistance.getValue()}); }
+
+float focalHeight(const SoCamera& camera) {
+  const SbViewVolume volume = camera.getViewVolume(1);
+  return volume.getHeight() * (isOrthographic(camera) ? 1 : camera.focalDistance.getValue() / volume.getNearDist());
+}
 
 }  // namespace
 
@@ -29,17 +36,38 @@ void orbit(SoCamera& camera, const SbVec2f& drag, const SbVec3f& vertical) {
 }
 
 void pan(SoCamera& camera, const SbVec2f& drag) {
-  const SbViewVolume volume = camera.getViewVolume(1);
-  const bool isOrthographic = volume.getProjectionType() == SbViewVolume::ORTHOGRAPHIC;
-  const float height =
-      volume.getHeight() * (isOrthographic ? 1 : camera.focalDistance.getValue() / volume.getNearDist());
-  camera.position = camera.position.getValue() - fromCamera(camera, SbVec3f(drag[0], drag[1], 0) * height);
+  camera.position = camera.position.getValue() - fromCamera(camera, SbVec3f(drag[0], drag[1], 0) * focalHeight(camera));
 }
 
 void zoom(SoCamera& camera, float factor) {
-  if (camera.isOfType(SoOrthographicCamera::getClassTypeId())) return camera.scaleHeight(1 / factor);
+  if (isOrthographic(camera)) return camera.scaleHeight(1 / factor);
   camera.position = camera.position.getValue() + toFocalPoint(camera) * (1 - 1 / factor);
   camera.focalDistance = camera.focalDistance.getValue() / factor;
+}
+
+bool isOrthographic(const SoCamera& camera) { return camera.isOfType(SoOrthographicCamera::getClassTypeId()); }
+
+bool haveSameView(const SoCamera& one, const SoCamera& other) {
+  return one.getTypeId() == other.getTypeId() && one.position == other.position &&
+         one.orientation == other.orientation && (!isOrthographic(one) || focalHeight(one) == focalHeight(other));
+}
+
+SoCamera* cameraOfOtherKind(const SoCamera& camera) {
+  SoCamera* other = nullptr;
+  if (isOrthographic(camera)) {
+    auto* perspective = new SoPerspectiveCamera;
+    perspective->focalDistance = focalHeight(camera) / 2 / std::tan(perspective->heightAngle.getValue() / 2);
+    other = perspective;
+  } else {
+    auto* orthographic = new SoOrthographicCamera;
+    orthographic->height = focalHeight(camera);
+    orthographic->focalDistance = camera.focalDistance;
+    other = orthographic;
+  }
+  other->setName(camera.getName());
+  other->orientation = camera.orientation;
+  other->position = camera.position.getValue() + toFocalPoint(camera) - toFocalPoint(*other);
+  return other;
 }
 
 }  // namespace viewer

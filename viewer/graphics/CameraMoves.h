@@ -19,4 +19,9 @@ void pan(SoCamera& camera, const SbVec2f& drag);
 /// A factor above 1 makes things larger.
 void zoom(SoCamera& camera, float factor);
 
+bool isOrthographic(const SoCamera& camera);
+bool haveSameView(const SoCamera& one, const SoCamera& other);
+/// A new one, orthographic for a perspective one or the reverse, which shows as much at the focal distance.
+SoCamera* cameraOfOtherKind(const SoCamera& camera);
+
 }  // namespace viewer

@@ -2,6 +2,8 @@
 
 #include <GL/glew.h>
 
+#include <inventor_cuda/SoCuda.h>
+
 #include <algorithm>
 #include <string>
 
@@ -41,13 +43,36 @@ Framebuffer::~Framebuffer() {
 
 void Framebuffer::bind() const { glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[0]); }
 
-std::vector<std::uint8_t> Framebuffer::readRgb() const {
+void Framebuffer::resolve() const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffers_[0]);
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffers_[1]);
   glBlitFramebuffer(0, 0, size_[0], size_[1], 0, 0, size_[0], size_[1], GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[1]);
+}
+
+void Framebuffer::copyTo(unsigned texture) const {
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[1]);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+  resolve();
+  // Blending has left its own values there.
+  glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_TRUE);
+  glClearColor(0, 0, 0, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffers_[2]);
+  bind();
+}
+
+void Framebuffer::save(const std::string& filename) const {
+  const std::vector<std::uint8_t> pixels = readRgb();
+  if (!SoCuda::writeArray(filename, {pixels.data(), {inventor_cuda::ElementType::UINT8, {size_[0], size_[1], 1}, 3}}))
+    throw ReportedFailure();
+}
+
+std::vector<std::uint8_t> Framebuffer::readRgb() const {
+  resolve();
   const std::ptrdiff_t rowBytes = std::ptrdiff_t{3} * size_[0];
   std::vector<std::uint8_t> pixels(rowBytes * size_[1]);
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffers_[1]);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, size_[0], size_[1], GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
   bind();

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace viewer {
@@ -19,10 +20,19 @@ class Framebuffer {
 
   void bind() const;
 
+  const SbVec2s& size() const { return size_; }
+
   /// The top row comes first.
   std::vector<std::uint8_t> readRgb() const;
+  /// In the format of the name's extension. Throws a ReportedFailure.
+  void save(const std::string& filename) const;
+  /// Into an RGBA8 texture of the same size, as an opaque picture.
+  void copyTo(unsigned texture) const;
 
  private:
+  /// Leaves the second framebuffer bound.
+  void resolve() const;
+
   SbVec2s size_;
   std::array<unsigned, 2> framebuffers_{};  ///< The one that is drawn to, and the one that it is resolved into.
   std::array<unsigned, 3> renderbuffers_{};

@@ -7,6 +7,7 @@
 #include <Inventor/actions/SoGetMatrixAction.h>
 #include <Inventor/actions/SoSearchAction.h>
 #include <Inventor/nodekits/SoBaseKit.h>
+#include <Inventor/nodes/SoDirectionalLight.h>
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoPerspectiveCamera.h>
 #include <Inventor/nodes/SoText2.h>
@@ -17,6 +18,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "Failure.h"
 #include "graphics/CameraMoves.h"
 
 namespace viewer {
@@ -45,56 +47,78 @@ void setQuietly(Field& field, const Value& value) {
   field.enableNotify(notified);
 }
 
-float heightOf(const SoCamera& camera) {
-  const auto* orthographic = dynamic_cast<const SoOrthographicCamera*>(&camera);
-  return orthographic ? orthographic->height.getValue() : 0;
-}
-
 /// The corners as the camera sees them: it is at the origin and looks down -z.
 std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& box) {
   const SbRotation toCamera = camera.orientation.getValue().inverse();
+  std::array<SbVec3f, 8> corners = cornersOf(box);
+  for (SbVec3f& corner : corners) toCamera.multVec(corner - camera.position.getValue(), corner);
+  return corners;
+}
+
+}  // namespace
+
+std::array<SbVec3f, 8> cornersOf(const SbXfBox3f& box) {
   const SbBox3f& local = box;
   std::array<SbVec3f, 8> corners;
   for (int index = 0; index < 8; ++index) {
     SbVec3f corner;
     for (int axis = 0; axis < 3; ++axis)
       corner[axis] = ((index >> axis & 1) != 0 ? local.getMax() : local.getMin())[axis];
-    box.getTransform().multVecMatrix(corner, corner);
-    toCamera.multVec(corner - camera.position.getValue(), corners[index]);
+    box.getTransform().multVecMatrix(corner, corners[index]);
   }
   return corners;
 }
 
-}  // namespace
-
-Stage::Stage(SoNode& scene, const Options& options, const Framing& framing)
-    : root_(new SoSeparator), size_(options.size), background_(options.background), hasLegend_(framing.hasLegend) {
+Stage::Stage(SoNode& scene, const Options& options, Framing framing)
+    : root_(new SoSeparator),
+      scene_(&scene),
+      ownCamera_(new SoGroup),
+      headlightSwitch_(new SoSwitch),
+      complexity_(new SoComplexity),
+      size_(options.size),
+      background_(options.background),
+      framing_(std::move(framing)),
+      firstAxis_(options.viewAxis) {
   root_->renderCaching = SoSeparator::OFF;
-  const bool hasCamera = findFirst(scene, SoCamera::getClassTypeId()) != nullptr;
-  if (!hasCamera) root_->addChild(new SoPerspectiveCamera);
-  if (!findFirst(scene, SoLight::getClassTypeId()) && !findFirst(scene, SoVRMLLight::getClassTypeId())) {
-    headlight_ = new SoDirectionalLight;
-    root_->addChild(headlight_);
-  }
-  if (findFirst(scene, SoCudaVolume::getClassTypeId())) {
-    complexity_ = new SoComplexity;
-    root_->addChild(complexity_);
-  }
-  root_->addChild(&scene);
+  // It comes before any camera, and so is fixed to the eye. From a little above and to the left, it shows relief that a
+  // light on the line of sight would flatten.
+  auto* headlight = new SoDirectionalLight;
+  headlight->direction.setValue(0.25F, -0.3F, -1);
+  headlightSwitch_->addChild(headlight);
+  for (SoNode* child : std::array<SoNode*, 4>{headlightSwitch_, ownCamera_, complexity_, scene_})
+    root_->addChild(child);
+  adaptToScene();
+  frame();
+}
+
+void Stage::adaptToScene() {
+  ownCamera_->removeAllChildren();
+  if (!findFirst(*scene_, SoCamera::getClassTypeId()))
+    ownCamera_->addChild(!camera_ ? new SoPerspectiveCamera : camera_.get());
   cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
-  camera_ = static_cast<SoCamera*>(tailOf(*cameraPath_));
-  if (options.viewAxis) {
-    viewAlong(*options.viewAxis);
-  } else if (!hasCamera && !adoptViewpoint(scene)) {
-    camera_->orientation = framing.orientation;
-    focusOn(framing.focus);
+  camera_ = Ref(static_cast<SoCamera*>(tailOf(*cameraPath_)));
+  const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
+  headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
+  hasVolume_ = findFirst(*scene_, SoCudaVolume::getClassTypeId()) != nullptr;
+}
+
+void Stage::frame() {
+  if (firstAxis_) {
+    viewAlong(*firstAxis_);
+  } else if (ownsCamera() && !adoptViewpoint()) {
+    camera_->orientation = framing_.orientation;
+    focusOn(framing_.focus);
   }
-  home_ = Ref<SoNode>(camera_->copy());
+  home_ = Ref(static_cast<SoCamera*>(camera_->copy()));
   vertical_ = verticalOf(*camera_);
 }
 
-bool Stage::adoptViewpoint(SoNode& scene) {
-  const Ref<SoPath> path = findFirst(scene, SoVRMLViewpoint::getClassTypeId());
+void Stage::reframe() {
+  if (haveSameView(*camera_, *home_)) frame();
+}
+
+bool Stage::adoptViewpoint() {
+  const Ref<SoPath> path = findFirst(*scene_, SoVRMLViewpoint::getClassTypeId());
   if (!path) return false;
   const auto& viewpoint = *static_cast<SoVRMLViewpoint*>(tailOf(*path));
   SoGetMatrixAction toWorld{SbViewportRegion(size_)};
@@ -108,34 +132,52 @@ bool Stage::adoptViewpoint(SoNode& scene) {
   toWorld.getMatrix().getTransform(translation, rotation, scale, scaleOrientation);
   camera_->position = position;
   camera_->orientation = viewpoint.orientation.getValue() * rotation;
-  static_cast<SoPerspectiveCamera*>(camera_)->heightAngle = viewpoint.fieldOfView.getValue();
+  if (auto* perspective = dynamic_cast<SoPerspectiveCamera*>(camera_.get()))
+    perspective->heightAngle = viewpoint.fieldOfView.getValue();
   if (const SbXfBox3f box = bounds(); !box.isEmpty()) camera_->focalDistance = (box.getCenter() - position).length();
   return true;
 }
 
-void Stage::viewHome() {
-  camera_->copyFieldValues(home_.get());
+void Stage::setOrthographic(bool wantsOrthographic) {
+  if (wantsOrthographic == isOrthographic(*camera_)) return;
+  auto* parent = dynamic_cast<SoGroup*>(cameraPath_->getNodeFromTail(1));
+  if (!parent || cameraPath_->getTail() != camera_.get())
+    throw Failure("the scene's camera is not in a group, so it cannot be replaced");
+  Ref<SoCamera> other(cameraOfOtherKind(*camera_));
+  parent->replaceChild(camera_.get(), other.get());
+  camera_ = std::move(other);
+  adaptToScene();
+}
+
+void Stage::takeViewOf(const SoCamera& other) {
+  setOrthographic(isOrthographic(other));
+  if (other.getTypeId() == camera_->getTypeId()) camera_->copyFieldValues(&other);
   camera_->touch();
+}
+
+void Stage::viewHome() {
+  takeViewOf(*home_);
   vertical_ = verticalOf(*camera_);
 }
 
 void Stage::keepViewOf(const Stage& earlier) {
-  const auto& home = static_cast<const SoCamera&>(*earlier.home_);
-  const bool hasMoved = earlier.camera_->position != home.position ||
-                        earlier.camera_->orientation != home.orientation ||
-                        heightOf(*earlier.camera_) != heightOf(home);
-  if (!hasMoved || earlier.camera_->getTypeId() != camera_->getTypeId()) return;
-  camera_->copyFieldValues(earlier.camera_);
+  const bool hasMoved = !haveSameView(*earlier.camera_, *earlier.home_);
+  if (!hasMoved && (!ownsCamera() || earlier.isEmpty())) return;
+  takeViewOf(*earlier.camera_);
   vertical_ = earlier.vertical_;
+}
+
+SbViewVolume Stage::viewVolume() const {
+  SbViewportRegion used;
+  return camera_->getViewVolume(SbViewportRegion(size_), used, cameraParentToWorld());
 }
 
 void Stage::draw(const SbVec2s& size) {
   size_ = size;
   fitClippingPlanes();
-  if (headlight_) aimHeadlight();
   const auto start = std::chrono::steady_clock::now();
   renderer_.draw(*root_, size, background_);
-  if (complexity_ && complexity_->value.getValue() == usualComplexity)
+  if (complexity_->value.getValue() == usualComplexity)
     fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -143,9 +185,9 @@ void Stage::setHurried(bool isHurried) {
   // These draw a quarter, a ninth and a sixteenth of the rays.
   constexpr std::array complexities{usualComplexity, 0.4F, 0.25F, 0.1F};
   constexpr std::array slowFrames{0.06, 0.25, 0.8};
-  const auto steps =
-      std::ranges::count_if(slowFrames, [&](double slow) { return isHurried && fullFrameSeconds_ > slow; });
-  if (complexity_ && complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
+  const auto steps = std::ranges::count_if(
+      slowFrames, [&](double slow) { return isHurried && hasVolume_ && fullFrameSeconds_ > slow; });
+  if (complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
 }
 
 void Stage::viewAll() {
@@ -171,9 +213,9 @@ void Stage::viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offset
   // In Coin a camera's height is that of the viewport's shorter side.
   constexpr float margin = 1.06F;
   const float shorter = std::min(size_[0], size_[1]);
-  const float legendWidth = hasLegend_ ? std::max(static_cast<float>(size_[1]) / 9, 80.0F) : 0;
+  const float legendWidth = framing_.hasLegend ? std::max(static_cast<float>(size_[1]) / 9, 80.0F) : 0;
   const float width = std::max(static_cast<float>(size_[0]) - 2 * legendWidth, shorter / 2);
-  auto* perspective = dynamic_cast<SoPerspectiveCamera*>(camera_);
+  auto* perspective = dynamic_cast<SoPerspectiveCamera*>(camera_.get());
   const float slope = perspective ? std::tan(perspective->heightAngle.getValue() / 2) : 1;
   float halfHeight = 0;
   float distance = 0;
@@ -184,7 +226,7 @@ void Stage::viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offset
     distance = std::max({distance, corner[2] + needed / slope, margin * corner.length()});
   }
   if (!(distance > 0)) distance = halfHeight = 1;
-  if (auto* orthographic = dynamic_cast<SoOrthographicCamera*>(camera_)) orthographic->height = 2 * halfHeight;
+  if (auto* orthographic = dynamic_cast<SoOrthographicCamera*>(camera_.get())) orthographic->height = 2 * halfHeight;
   SbVec3f backwards;
   camera_->orientation.getValue().multVec({0, 0, distance}, backwards);
   camera_->position = centre + backwards;
@@ -203,7 +245,7 @@ SbMatrix Stage::cameraParentToWorld() const {
   return action.getMatrix();
 }
 
-SbXfBox3f Stage::bounds() const {
+SbXfBox3f Stage::worldBounds() const {
   SoGetBoundingBoxAction action{SbViewportRegion(size_)};
   action.apply(root_.get());
   SbXfBox3f box = action.getXfBoundingBox();
@@ -214,32 +256,29 @@ SbXfBox3f Stage::bounds() const {
     box = SbXfBox3f(SbVec3f(0, 0, 0), SbVec3f(0, 0, 0));
     box.setTransform(toWorld.getMatrix());
   }
+  return box;
+}
+
+SbXfBox3f Stage::bounds() const {
+  SbXfBox3f box = worldBounds();
   if (!box.isEmpty()) box.transform(cameraParentToWorld().inverse());
   return box;
 }
 
 void Stage::fitClippingPlanes() {
   const SbXfBox3f box = bounds();
+  hasDrawnSomething_ = !box.isEmpty();
   if (box.isEmpty()) return;
   const auto [farthest, nearest] =
       std::ranges::minmax(cornersSeenBy(*camera_, box), {}, [](const SbVec3f& corner) { return corner[2]; });
   const float slack = 0.01F * std::max({nearest.length(), farthest.length(), 1e-30F});
   const float far = slack - farthest[2];
   const float near = -nearest[2] - slack;
-  const bool isOrthographic = camera_->isOfType(SoOrthographicCamera::getClassTypeId());
-  if (!std::isfinite(far - near) || (!isOrthographic && far <= 0)) return;
+  if (!std::isfinite(far - near) || (!isOrthographic(*camera_) && far <= 0)) return;
   // A near plane that came closer would leave the depth buffer no precision.
   constexpr float widestDepthRatio = 4096;
-  setQuietly(camera_->nearDistance, isOrthographic ? near : std::max(near, far / widestDepthRatio));
+  setQuietly(camera_->nearDistance, isOrthographic(*camera_) ? near : std::max(near, far / widestDepthRatio));
   setQuietly(camera_->farDistance, far);
-}
-
-void Stage::aimHeadlight() {
-  // From a little above and to the left, which shows relief that a light on the line of sight would flatten.
-  SbVec3f direction(0.25F, -0.3F, -1);
-  camera_->orientation.getValue().multVec(direction, direction);
-  cameraParentToWorld().multDirMatrix(direction, direction);
-  setQuietly(headlight_->direction, direction);
 }
 
 }  // namespace viewer

@@ -4,8 +4,10 @@
 #include <Inventor/SoPath.h>
 #include <Inventor/nodes/SoCamera.h>
 #include <Inventor/nodes/SoComplexity.h>
-#include <Inventor/nodes/SoDirectionalLight.h>
 #include <Inventor/nodes/SoSeparator.h>
+#include <Inventor/nodes/SoSwitch.h>
+
+#include <array>
 
 #include "Options.h"
 #include "graphics/Renderer.h"
@@ -14,20 +16,35 @@
 
 namespace viewer {
 
+/// In the coordinates that its transform leads to. Bit 0, 1 or 2 of an index is set at the high end of that axis.
+std::array<SbVec3f, 8> cornersOf(const SbXfBox3f& box);
+
 /// A scene ready to draw: it gets a camera and a headlight where it has none, and clipping planes that fit.
 class Stage {
  public:
   /// `framing` is for a camera that it adds.
-  Stage(SoNode& scene, const Options& options, const Framing& framing);
+  Stage(SoNode& scene, const Options& options, Framing framing);
 
   SoNode& root() const { return *root_; }
   SoCamera& camera() const { return *camera_; }
 
+  /// Whether the camera is the stage's, and not in the scene.
+  bool ownsCamera() const { return ownCamera_->getNumChildren() > 0; }
+  /// Call this when nodes have come or gone.
+  void adaptToScene();
+
+  const SbVec2s& size() const { return size_; }
+  void resize(const SbVec2s& size) { size_ = size; }
+  /// Both are in the world.
+  SbViewVolume viewVolume() const;
+  SbXfBox3f worldBounds() const;
+
   /// The axis to orbit about.
   const SbVec3f& vertical() const { return vertical_; }
-  bool isEmpty() const { return bounds().isEmpty(); }
+  bool isEmpty() const { return worldBounds().isEmpty(); }
 
   void draw(const SbVec2s& size);
+  bool hasDrawnSomething() const { return hasDrawnSomething_; }
 
   /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
   void setHurried(bool isHurried);
@@ -39,12 +56,19 @@ class Stage {
   void viewAlong(int axis);
   /// Goes back to the first view.
   void viewHome();
-  /// If the user has moved that stage's camera, and it is of the same kind.
+  /// Unless the user has not moved that one, and the scene brings its own or had nothing to see.
   void keepViewOf(const Stage& earlier);
+  /// Frames the scene again, unless the camera is its own or the user has moved it.
+  void reframe();
+
+  /// Swaps the camera for one of the other kind, which shows as much at the focal distance.
+  void setOrthographic(bool wantsOrthographic);
 
  private:
+  void frame();
+  void takeViewOf(const SoCamera& other);
   /// Returns whether the scene has a VRML viewpoint.
-  bool adoptViewpoint(SoNode& scene);
+  bool adoptViewpoint();
   SbMatrix cameraParentToWorld() const;
 
   /// In the coordinates that the camera's position is in.
@@ -55,19 +79,23 @@ class Stage {
   void focusOn(std::vector<SbVec3f> points);
 
   void fitClippingPlanes();
-  void aimHeadlight();
 
   Ref<SoSeparator> root_;
+  SoNode* scene_;
+  SoGroup* ownCamera_;
+  SoSwitch* headlightSwitch_;
+  SoComplexity* complexity_;
   Ref<SoPath> cameraPath_;
-  SoCamera* camera_ = nullptr;
-  Ref<SoNode> home_;
+  Ref<SoCamera> camera_;
+  Ref<SoCamera> home_;
   SbVec3f vertical_;
-  SoDirectionalLight* headlight_ = nullptr;
-  SoComplexity* complexity_ = nullptr;  ///< Only a scene with a volume has one.
+  bool hasVolume_ = false;
+  bool hasDrawnSomething_ = false;
   double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;
-  bool hasLegend_;
+  Framing framing_;
+  std::optional<int> firstAxis_;
   Renderer renderer_;
 };
 

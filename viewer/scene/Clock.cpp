@@ -19,6 +19,14 @@ void setSceneTime(double seconds) {
   SoDB::getSensorManager()->processDelayQueue(TRUE);
 }
 
+std::vector<SoFieldContainer*> followersOfTime() {
+  std::vector<SoFieldContainer*> followers;
+  SoFieldList fields;
+  for (int index = 0, count = realTime().getForwardConnections(fields); index < count; ++index)
+    followers.push_back(fields[index]->getContainer());
+  return followers;
+}
+
 void RunningClock::tick() {
   const auto now = std::chrono::steady_clock::now();
   if (lastTick_ && !isPaused_) seconds_ += std::chrono::duration<double>(now - *lastTick_).count();
@@ -26,16 +34,14 @@ void RunningClock::tick() {
   setSceneTime(seconds_);
 }
 
-void RunningClock::togglePause() {
-  tick();
-  isPaused_ = !isPaused_;
+void RunningClock::setPaused(bool isPaused) {
+  isPaused_ = isPaused;
+  lastTick_.reset();
 }
 
-std::optional<double> RunningClock::secondsUntilDue() const {
-  // An engine that changes its output only now and then, as a blinker's does, still needs the time.
-  constexpr double tickSeconds = 1.0 / 60;
-  SoFieldList followers;
-  return !isPaused_ && realTime().getForwardConnections(followers) > 0 ? std::optional(tickSeconds) : std::nullopt;
+void RunningClock::jumpTo(double seconds) {
+  seconds_ = seconds;
+  lastTick_.reset();
 }
 
 }  // namespace viewer

@@ -2,11 +2,17 @@
 
 #include <chrono>
 #include <optional>
+#include <vector>
+
+class SoFieldContainer;
 
 namespace viewer {
 
 /// Sets Coin's realTime, which then no longer follows the wall clock, and runs the sensors that are due.
 void setSceneTime(double seconds);
+
+/// The nodes and engines of any scene that realTime drives.
+std::vector<SoFieldContainer*> followersOfTime();
 
 /// Scene time that keeps pace with the wall clock, unless it is paused.
 class RunningClock {
@@ -14,10 +20,12 @@ class RunningClock {
   explicit RunningClock(double start) : seconds_(start) {}
 
   void tick();
-  void togglePause();
+  void setPaused(bool isPaused);
+  /// It takes effect at the next tick.
+  void jumpTo(double seconds);
 
-  /// How long the program may sleep, or nothing if only the user can change the scene.
-  std::optional<double> secondsUntilDue() const;
+  double seconds() const { return seconds_; }
+  bool isPaused() const { return isPaused_; }
 
  private:
   double seconds_;

@@ -1,5 +1,7 @@
 #include "scene/DataScene.h"
 
+#include <inventor_cuda/SoCudaShape.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -46,7 +48,7 @@ Framing addViewOf(const DataFile& file) {
   if (holdsPoints(file)) return addMeshView(file);
   if (file.contents.format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
   if (holdsVolume(file)) return addVolumeView(file);
-  (holdsSignal(file) ? addPlotView : addImageView)(file);
+  holdsSignal(file) ? addPlot(file.scene, file.node).setName("plot") : addImageView(file);
   return {};
 }
 

@@ -8,6 +8,10 @@
 #include <numbers>
 
 #include "scene/DataScene.h"
+#include "scene/VolumeLook.h"
+
+class SoCudaIsosurface;
+class SoCudaShape;
 
 /// The ways to show a data file. Each adds its nodes to the scene.
 namespace viewer {
@@ -54,8 +58,10 @@ void addImageView(const DataFile& file);
 /// Traces side by side. Those of a cube are its middle line, named `section`.
 void addSectionView(const DataFile& file);
 
-/// A row of numbers as a curve, named `plot`.
-void addPlotView(const DataFile& file);
+/// A row of numbers as a curve.
+SoCudaShape& addPlot(SoGroup& scene, SoCudaNode& values);
+
+SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values, const VolumeLook& look);
 
 /// A `mesh`, or a `cloud` of points.
 Framing addMeshView(const DataFile& file);

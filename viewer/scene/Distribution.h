@@ -14,6 +14,7 @@ class Distribution {
   /// If not, the other calls mean nothing.
   bool varies() const { return !values_.empty() && values_.front() < values_.back(); }
 
+  std::size_t count() const { return values_.size(); }
   float quantile(double share) const;
   /// The share of the values that are less than or equal to this.
   double shareUpTo(float value) const;

@@ -12,15 +12,12 @@
 #include <limits>
 
 #include "Failure.h"
+#include "scene/ObjectGraph.h"
 
 namespace viewer {
 namespace {
 
-std::string nameOf(const SoField& field) {
-  SbName name;
-  field.getContainer()->getFieldName(&field, name);
-  return std::string(field.getContainer()->getName().getString()) + '.' + name.getString();
-}
+std::string fullNameOf(const SoField& field) { return labelOf(*field.getContainer()) + '.' + nameOf(field); }
 
 /// Whether all of the text was a value for the field. Coin's complaints are about a file that does not exist.
 bool readWhole(SoField& field, const std::string& text) {
@@ -59,7 +56,7 @@ void setFromText(SoField& field, const std::string& text) {
   if (readWhole(field, text)) return;
   const std::string choices = choicesOf(field);
   const std::string type = field.getTypeId().getName().getString();
-  throw UsageError('"' + text + "\" is no value for " + nameOf(field) + ", which takes " +
+  throw UsageError('"' + text + "\" is no value for " + fullNameOf(field) + ", which takes " +
                    (choices.empty() ? "an " + type + " as a scene file writes it" : "one of " + choices));
 }
 
@@ -70,18 +67,27 @@ void setNumber(SoField& field, double number) {
                      assign<SoSFInt32, std::int32_t>(field, number) ||
                      assign<SoSFUInt32, std::uint32_t>(field, number) || assign<SoSFShort, short>(field, number);
   if (!isSet)
-    throw UsageError("--sweep moves one number, and " + nameOf(field) + " is an " +
+    throw UsageError("--sweep moves one number, and " + fullNameOf(field) + " is an " +
                      field.getTypeId().getName().getString());
 }
 
+std::vector<std::string> choiceListOf(const SoField& field) {
+  std::vector<std::string> names;
+  const auto list = [&](const auto* choice) {
+    for (int index = 0; choice && index < choice->getNumEnums(); ++index) {
+      SbName name;
+      choice->getEnum(index, name);
+      names.emplace_back(name.getString());
+    }
+  };
+  list(dynamic_cast<const SoSFEnum*>(&field));
+  list(dynamic_cast<const SoMFEnum*>(&field));
+  return names;
+}
+
 std::string choicesOf(const SoField& field) {
-  const auto* choice = dynamic_cast<const SoSFEnum*>(&field);
   std::string names;
-  for (int index = 0; choice && index < choice->getNumEnums(); ++index) {
-    SbName name;
-    choice->getEnum(index, name);
-    names.append(index > 0 ? " " : "").append(name.getString());
-  }
+  for (const std::string& name : choiceListOf(field)) names.append(names.empty() ? "" : " ").append(name);
   return names;
 }
 

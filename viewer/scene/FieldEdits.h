@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 class SoField;
 
@@ -13,7 +14,9 @@ void setFromText(SoField& field, const std::string& text);
 /// For a field that holds one number. It is rounded if that is whole.
 void setNumber(SoField& field, double number);
 
-/// The names of an enum field's values, or an empty text for another field.
+/// The names of an enum field's values. Another field has none.
+std::vector<std::string> choiceListOf(const SoField& field);
+/// The same, with spaces between them.
 std::string choicesOf(const SoField& field);
 
 }  // namespace viewer

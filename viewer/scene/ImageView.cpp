@@ -78,13 +78,15 @@ SoNode* fittingTexture(SoNode* image, const Layout& layout) {
   return thinned;
 }
 
-void addTexture(const DataFile& file, SoNode* image) {
-  auto& texture = add<SoCudaTexture2>(file.scene);
+void addImage(const DataFile& file, SoNode* image, const Frame& frame) {
+  auto& group = add<SoSeparator>(file.scene, "image");
+  auto& texture = add<SoCudaTexture2>(group);
   texture.colorMap = colorMapFor(file);
   texture.model = SoCudaTexture2::REPLACE;
   texture.wrapS = SoCudaTexture2::CLAMP;
   texture.wrapT = SoCudaTexture2::CLAMP;
   texture.input = fittingTexture(image, file.layout);
+  addQuad(group, frame);
 }
 
 SoNode* maximumOf(const DataFile& file) {
@@ -108,14 +110,12 @@ SoNode* middleLineOf(const DataFile& file) {
 }  // namespace
 
 void addImageView(const DataFile& file) {
-  addTexture(file, isVolume(file.layout) ? maximumOf(file) : &file.node);
-  addQuad(file.scene, frameOf(file.layout, file.contents.format));
+  addImage(file, isVolume(file.layout) ? maximumOf(file) : &file.node, frameOf(file.layout, file.contents.format));
 }
 
 void addSectionView(const DataFile& file) {
-  addTexture(file, isVolume(file.layout) ? middleLineOf(file) : &file.node);
   // Seconds and line numbers have no proportion. Time runs downwards.
-  addQuad(file.scene, {{3, 2}, true, true});
+  addImage(file, isVolume(file.layout) ? middleLineOf(file) : &file.node, {{3, 2}, true, true});
 }
 
 }  // namespace viewer

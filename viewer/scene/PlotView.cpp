@@ -18,9 +18,9 @@ SoCudaReduce* extremeOf(SoCudaNode& values, SoCudaReduce::Operation operation) {
 
 }  // namespace
 
-void addPlotView(const DataFile& file) {
+SoCudaShape& addPlot(SoGroup& scene, SoCudaNode& values) {
   auto* finite = new SoCudaCalculator;
-  finite->a = &file.node;
+  finite->a = &values;
   finite->expression = "isfinite(a) ? a : nan";
   auto* vertices = new SoCudaCalculator;
   vertices->a = finite;
@@ -29,12 +29,12 @@ void addPlotView(const DataFile& file) {
   vertices->expression.set1Value(0, "3 * x / (nx - 1)");
   vertices->expression.set1Value(1, "c > b ? (a - b) / (c - b) : 0");
 
-  add<SoLightModel>(file.scene).model = SoLightModel::BASE_COLOR;
-  add<SoBaseColor>(file.scene).rgb = SbColor(0.2F, 0.6F, 1);
-  auto& plot = add<SoCudaShape>(file.scene);
-  plot.setName("plot");
+  add<SoLightModel>(scene).model = SoLightModel::BASE_COLOR;
+  add<SoBaseColor>(scene).rgb = SbColor(0.2F, 0.6F, 1);
+  auto& plot = add<SoCudaShape>(scene);
   plot.shapeType = SoCudaShape::LINE_STRIP;
   plot.vertices = vertices;
+  return plot;
 }
 
 }  // namespace viewer

@@ -15,11 +15,19 @@ namespace viewer {
 /// The file of the command line, with its edits made and its time set before anything is computed.
 class Scene {
  public:
+  /// An empty one.
+  Scene();
   explicit Scene(const Options& options);
 
   SoSeparator& root() const { return *root_; }
   /// For the camera, if the scene has none.
   const Framing& framing() const { return framing_; }
+
+  /// Whether it was made for a data file.
+  bool isData() const { return isData_; }
+
+  /// Lets the kernels that it has now run.
+  void trust() const;
 
   /// Every node and engine, those inside fields too, in the order of the file.
   std::vector<SoFieldContainer*> objects() const;
@@ -31,6 +39,7 @@ class Scene {
  private:
   void applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const;
 
+  bool isData_ = false;
   Framing framing_;
   Ref<SoSeparator> root_;
 };

@@ -45,12 +45,14 @@ std::size_t headerOffset(std::string_view start) {
   return header.starts_with("#Inventor") || header.starts_with("#VRML") ? offset : std::string_view::npos;
 }
 
-bool hasSceneName(const std::string& path) {
+bool hasEnding(const std::string& path, std::initializer_list<const char*> endings) {
   std::string name = path;
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
-  return name.ends_with(".iv") || name.ends_with(".ivz") || name.ends_with(".wrl") || name.ends_with(".wrz");
+  return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }
+
+bool hasSceneName(const std::string& path) { return hasInventorName(path) || hasEnding(path, {".wrl", ".wrz"}); }
 
 /// Word processors and web pages put these into pasted text, and Coin then complains of something else.
 void requireAsciiSyntax(const std::string& path, std::string_view beforeHeader) {
@@ -99,6 +101,8 @@ void requireNoGroupCycle(SoNode& root, const std::string& path) {
 }
 
 }  // namespace
+
+bool hasInventorName(const std::string& path) { return hasEnding(path, {".iv", ".ivz"}); }
 
 bool isSceneFile(const std::string& path) {
   // A folder or a pattern names a series of images.

@@ -25,13 +25,9 @@ void chooseLook(const DataFile& file) {
 
 /// Seconds and line numbers have no proportion, so each trace gets the same room, and time runs down z.
 SbMatrix standingUpright(const inventor_cuda::Layout& layout) {
-  SbMatrix toWorld;
-  for (int row = 0; row < 4; ++row) {
-    for (int column = 0; column < 4; ++column) toWorld[column][row] = static_cast<float>(layout.matrix[row][column]);
-  }
   const auto [samples, first, second] = layout.dimensions;
   const float fall = 0.7F * static_cast<float>(std::max(first, second)) / static_cast<float>(samples);
-  return toWorld.inverse() * SbMatrix(0, 0, -fall, 0, 1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 0, 1);
+  return toWorldOf(layout).inverse() * SbMatrix(0, 0, -fall, 0, 1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 0, 1);
 }
 
 }  // namespace

@@ -25,6 +25,14 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size) {
 
 }  // namespace
 
+SbMatrix toWorldOf(const inventor_cuda::Layout& layout) {
+  SbMatrix toWorld;
+  for (int row = 0; row < 4; ++row) {
+    for (int column = 0; column < 4; ++column) toWorld[column][row] = static_cast<float>(layout.matrix[row][column]);
+  }
+  return toWorld;
+}
+
 Selection::Selection(SoCudaNode& array) {
   const std::optional<inventor_cuda::ConstArrayView> whole = array.getOutput();
   if (!whole) throw ReportedFailure();

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <Inventor/SbMatrix.h>
 #include <Inventor/SbVec3f.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <vector>
 
 namespace viewer {
+
+SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
 
 /// An even selection of an array's samples, small enough to study on the host.
 class Selection {

@@ -94,4 +94,22 @@ VolumeLook averageLook(const Selection& samples) {
   return look;
 }
 
+float surfaceLevelOf(const VolumeLook& look) {
+  return std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
+}
+
+bool adopt(const VolumeLook& look, SoCudaColorMap& map) {
+  if (map.range.isDefault() && map.scale.isDefault() && look.range[0] < look.range[1]) map.range = look.range;
+  if (map.map.isDefault() && map.colors.isDefault() && !look.colors.empty())
+    map.colors.setValues(0, static_cast<int>(look.colors.size()), look.colors.data());
+  if (!map.opacity.isDefault() || map.range.isDefault() || look.opacities.empty()) return false;
+  map.opacity.setValues(0, static_cast<int>(look.opacities.size()), look.opacities.data());
+  return true;
+}
+
+float thicknessFor(const inventor_cuda::Layout& layout) {
+  const double coarseness = std::max(128 / static_cast<double>(std::ranges::max(layout.dimensions)), 1.0);
+  return static_cast<float>(std::cbrt(std::abs(layout.signedSampleVolume())) / coarseness);
+}
+
 }  // namespace viewer

@@ -2,6 +2,7 @@
 
 #include <Inventor/SbColor.h>
 #include <Inventor/SbVec2f.h>
+#include <inventor_cuda/SoCudaColorMap.h>
 
 #include <vector>
 
@@ -24,5 +25,14 @@ VolumeLook compositeLook(const Selection& samples, const Distribution& values, b
 VolumeLook plainLook(const Distribution& values);
 
 VolumeLook averageLook(const Selection& samples);
+
+/// Where what the look shows begins.
+float surfaceLevelOf(const VolumeLook& look);
+
+/// Fills in what the user has not set. Returns whether the opacities are the look's.
+bool adopt(const VolumeLook& look, SoCudaColorMap& map);
+
+/// The surfaces of a coarse volume are to be as sharp as those of a fine one.
+float thicknessFor(const inventor_cuda::Layout& layout);
 
 }  // namespace viewer

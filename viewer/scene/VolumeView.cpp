@@ -8,26 +8,9 @@
 #include <cmath>
 
 #include "scene/DataViews.h"
-#include "scene/VolumeLook.h"
 
 namespace viewer {
 namespace {
-
-/// Fills in what the user has not set. Returns whether the opacities are the look's.
-bool adopt(const VolumeLook& look, SoCudaColorMap& map) {
-  if (map.range.isDefault() && map.scale.isDefault() && look.range[0] < look.range[1]) map.range = look.range;
-  if (map.map.isDefault() && map.colors.isDefault() && !look.colors.empty())
-    map.colors.setValues(0, static_cast<int>(look.colors.size()), look.colors.data());
-  if (!map.opacity.isDefault() || map.range.isDefault() || look.opacities.empty()) return false;
-  map.opacity.setValues(0, static_cast<int>(look.opacities.size()), look.opacities.data());
-  return true;
-}
-
-/// The surfaces of a coarse volume are to be as sharp as those of a fine one.
-float thicknessFor(const inventor_cuda::Layout& layout) {
-  const double coarseness = std::max(128 / static_cast<double>(std::ranges::max(layout.dimensions)), 1.0);
-  return static_cast<float>(std::cbrt(std::abs(layout.signedSampleVolume())) / coarseness);
-}
 
 /// Most scans are much larger than what is in them. A coarse volume's samples reach too far to go by their middles.
 std::vector<SbVec3f> placesAbove(float level, const Selection& samples) {
@@ -55,14 +38,6 @@ void warnIfConstant(const DataFile& file) {
     SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
 }
 
-void addSurface(const DataFile& file, const VolumeLook& look) {
-  add<SoMaterial>(file.scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
-  auto& surface = add<SoCudaIsosurface>(file.scene, "surface");
-  surface.input = &file.node;
-  if (look.range[0] < look.range[1])
-    surface.level = std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
-}
-
 /// Beside a volume it has a map of its own.
 void addSlice(const DataFile& file, bool hasOwnMap, const VolumeLook& look) {
   auto& slice = add<SoCudaSlice>(file.scene, "slice");
@@ -83,6 +58,14 @@ SbRotation viewOfSlice(const DataFile& file) {
 
 }  // namespace
 
+SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values, const VolumeLook& look) {
+  add<SoMaterial>(scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
+  auto& surface = add<SoCudaIsosurface>(scene);
+  surface.input = &values;
+  if (look.range[0] < look.range[1]) surface.level = surfaceLevelOf(look);
+  return surface;
+}
+
 Framing addVolumeView(const DataFile& file) {
   const Selection samples(file.node);
   const Distribution values(samples);
@@ -93,7 +76,7 @@ Framing addVolumeView(const DataFile& file) {
 
   // A head in a NIfTI file faces along y.
   Framing framing{isFlat(file.layout) ? SbRotation::identity() : viewWithZUp(125, 15)};
-  if (file.isNamed("surface")) addSurface(file, look);
+  if (file.isNamed("surface")) addSurface(file.scene, file.node, look).setName("surface");
   const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
   if (file.isNamed("slice")) addSlice(file, showsVolume, canChoose ? plainLook(values) : look);
   if (!showsVolume) {

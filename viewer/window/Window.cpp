@@ -6,33 +6,39 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "Failure.h"
 
 namespace viewer {
 namespace {
 
-[[noreturn]] void failToOpen() {
+std::string lastError() {
   const char* cause = nullptr;
   glfwGetError(&cause);
-  const std::string message = std::string("cannot open a window: ") + (cause ? cause : "GLFW gives no cause") +
-                              ". With no display, use ivcuda render FILE -o OUT.png";
+  return cause ? cause : "GLFW gives no cause";
+}
+
+[[noreturn]] void failToOpen() {
+  const std::string message =
+      "cannot open a window: " + lastError() + ". With no display, use ivcuda render FILE -o OUT.png";
   glfwTerminate();
   throw Failure(message);
 }
 
-Window::Drag dragFor(int button, int modifiers) {
-  if (button == GLFW_MOUSE_BUTTON_RIGHT) return Window::Drag::ZOOM;
-  return button == GLFW_MOUSE_BUTTON_LEFT && (modifiers & GLFW_MOD_SHIFT) == 0 ? Window::Drag::ORBIT
-                                                                               : Window::Drag::PAN;
+/// GLFW's codes of letters and signs are their ASCII codes, and name places on an American keyboard.
+int inUsersLayout(int key, int scanCode) {
+  const char* name = key >= GLFW_KEY_KP_0 ? nullptr : glfwGetKeyName(key, scanCode);
+  return name && name[0] > ' ' && name[1] == 0 ? std::toupper(name[0]) : key;
 }
+
+SbVec2f toVector(double x, double y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 
 }  // namespace
 
-Window::Window(const std::string& title, const SbVec2s& size, int samples, bool isShown) {
+Window::Window(const std::string& title, const SbVec2s& size, bool isShown) : title_(title) {
   if (glfwInit() == GLFW_FALSE) failToOpen();
   glfwWindowHint(GLFW_VISIBLE, isShown ? GLFW_TRUE : GLFW_FALSE);
-  glfwWindowHint(GLFW_SAMPLES, samples > 1 ? samples : 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   handle_ = glfwCreateWindow(size[0], size[1], title.c_str(), nullptr, nullptr);
   if (!handle_) failToOpen();
@@ -44,6 +50,13 @@ Window::Window(const std::string& title, const SbVec2s& size, int samples, bool 
 
 Window::~Window() { glfwTerminate(); }
 
+GLFWwindow* Window::makeSharedContext() {
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  GLFWwindow* const hidden = glfwCreateWindow(16, 16, "", nullptr, handle_);
+  if (!hidden) throw Failure("cannot make a second OpenGL context: " + lastError());
+  return hidden;
+}
+
 SbVec2s Window::pixelSize() const {
   int width = 0;
   int height = 0;
@@ -51,54 +64,66 @@ SbVec2s Window::pixelSize() const {
   return {static_cast<short>(width), static_cast<short>(height)};
 }
 
+float Window::pixelsPerUnit() const {
+  int width = 0;
+  glfwGetWindowSize(handle_, &width, nullptr);
+  return width > 0 ? static_cast<float>(pixelSize()[0]) / static_cast<float>(width) : 1;
+}
+
+float Window::scale() const {
+  float scale = 1;
+  glfwGetWindowContentScale(handle_, &scale, nullptr);
+  return std::max(scale, 1.0F);
+}
+
 bool Window::isVisible() const {
   const SbVec2s size = pixelSize();
   return size[0] > 0 && size[1] > 0 && glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) == GLFW_FALSE;
 }
 
-bool Window::isClosing() const { return glfwWindowShouldClose(handle_) == GLFW_TRUE; }
+void Window::setTitle(const std::string& title) {
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle_, title.c_str());
+}
 
-void Window::setTitle(const std::string& title) { glfwSetWindowTitle(handle_, title.c_str()); }
-
-void Window::close() { glfwSetWindowShouldClose(handle_, GLFW_TRUE); }
+void Window::hide() { glfwHideWindow(handle_); }
 
 void Window::present() { glfwSwapBuffers(handle_); }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): GLFW calls back into the window.
-void Window::handleEvents(std::optional<double> seconds) {
-  if (!seconds || !isVisible()) return glfwWaitEvents();
-  if (*seconds > 0) return glfwWaitEventsTimeout(*seconds);
-  glfwPollEvents();
+void Window::waitForInput(std::optional<double> seconds) {
+  if (!input_.empty() || seconds.value_or(1) <= 0) return glfwPollEvents();
+  seconds ? glfwWaitEventsTimeout(*seconds) : glfwWaitEvents();
 }
 
-Window& Window::of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindowUserPointer(handle)); }
+void Window::wake() { glfwPostEmptyEvent(); }
+
+void Window::add(GLFWwindow* handle, Input input) {
+  static_cast<Window*>(glfwGetWindowUserPointer(handle))->input_.push_back(std::move(input));
+}
 
 void Window::listen() {
   glfwSetWindowUserPointer(handle_, this);
-  glfwSetMouseButtonCallback(handle_, [](GLFWwindow* handle, int button, int action, int modifiers) {
-    of(handle).drag_ = action == GLFW_PRESS ? std::optional(dragFor(button, modifiers)) : std::nullopt;
+  glfwSetCursorPosCallback(handle_,
+                           [](GLFWwindow* from, double x, double y) { add(from, PointerMove{toVector(x, y)}); });
+  glfwSetCursorEnterCallback(handle_, [](GLFWwindow* from, int hasEntered) {
+    if (hasEntered == GLFW_FALSE) add(from, PointerLeave{});
   });
-  glfwSetCursorPosCallback(handle_, [](GLFWwindow* handle, double x, double y) {
-    of(handle).movePointer({static_cast<float>(x), static_cast<float>(-y)});
+  glfwSetMouseButtonCallback(handle_, [](GLFWwindow* from, int button, int action, int /*modifiers*/) {
+    add(from, ButtonChange{button, action == GLFW_PRESS});
   });
-  glfwSetScrollCallback(handle_,
-                        [](GLFWwindow* handle, double /*x*/, double y) { of(handle).onScroll(static_cast<float>(y)); });
-  glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int scanCode, int action, int /*modifiers*/) {
-    const char* name = glfwGetKeyName(key, scanCode);
-    const bool isLetter = name && name[0] >= 'a' && name[0] <= 'z';
-    if (action == GLFW_PRESS) of(handle).onKey(isLetter ? std::toupper(name[0]) : key);
+  glfwSetScrollCallback(handle_, [](GLFWwindow* from, double x, double y) { add(from, Scroll{toVector(x, y)}); });
+  glfwSetKeyCallback(handle_, [](GLFWwindow* from, int key, int scanCode, int action, int modifiers) {
+    add(from, KeyChange{inUsersLayout(key, scanCode), action, modifiers});
   });
-  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* handle) { of(handle).onExposure(); });
+  glfwSetCharCallback(handle_, [](GLFWwindow* from, unsigned character) { add(from, Typing{character}); });
+  glfwSetWindowFocusCallback(handle_, [](GLFWwindow* from, int has) { add(from, FocusChange{has == GLFW_TRUE}); });
+  glfwSetDropCallback(handle_, [](GLFWwindow* from, int count, const char** paths) {
+    if (count > 0) add(from, Drop{paths[0]});
+  });
+  glfwSetWindowCloseCallback(handle_, [](GLFWwindow* from) { add(from, CloseRequest{}); });
+  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* from) { add(from, Exposure{}); });
   glfwSetFramebufferSizeCallback(handle_,
-                                 [](GLFWwindow* handle, int /*width*/, int /*height*/) { of(handle).onExposure(); });
-}
-
-void Window::movePointer(const SbVec2f& position) {
-  int width = 0;
-  int height = 0;
-  glfwGetWindowSize(handle_, &width, &height);
-  if (drag_) onDrag(*drag_, (position - pointer_) / static_cast<float>(std::max(std::min(width, height), 1)));
-  pointer_ = position;
+                                 [](GLFWwindow* from, int /*width*/, int /*height*/) { add(from, Exposure{}); });
+  glfwSetWindowContentScaleCallback(handle_, [](GLFWwindow* from, float /*x*/, float /*y*/) { add(from, Exposure{}); });
 }
 
 }  // namespace viewer

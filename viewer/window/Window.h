@@ -1,54 +1,55 @@
 #pragma once
 
-#include <Inventor/SbVec2f.h>
 #include <Inventor/SbVec2s.h>
 
-#include <functional>
+#include <deque>
 #include <optional>
 #include <string>
+
+#include "window/Input.h"
 
 struct GLFWwindow;
 
 namespace viewer {
 
-/// The program's one window, whose OpenGL context is current while it lives.
+/// The program's one window, whose OpenGL context is current in the main thread while it lives.
 class Window {
  public:
-  enum class Drag { ORBIT, PAN, ZOOM };
-
   /// Throws a Failure if there is no display.
-  Window(const std::string& title, const SbVec2s& size, int samples, bool isShown = true);
+  Window(const std::string& title, const SbVec2s& size, bool isShown = true);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window();
 
+  GLFWwindow* handle() const { return handle_; }
+  /// Another OpenGL context, for another thread, which shares textures with the window's. It goes with the window.
+  GLFWwindow* makeSharedContext();
+
   SbVec2s pixelSize() const;
+  /// Wayland counts in units of several pixels.
+  float pixelsPerUnit() const;
+  /// The pixels that stand for one of an ordinary screen.
+  float scale() const;
   bool isVisible() const;
-  bool isClosing() const;
-  bool isDragging() const { return drag_.has_value(); }
+
   void setTitle(const std::string& title);
-  void close();
+  void hide();
   void present();
 
-  /// Sleeps until there is an event, for at most the given time, and calls the handlers below.
-  void handleEvents(std::optional<double> seconds);
-
-  /// The distance is in lengths of the shorter side, with y upwards.
-  std::function<void(Drag, const SbVec2f&)> onDrag;
-  std::function<void(float notches)> onScroll;
-
-  /// A GLFW key code, which for a letter is the capital that the user's layout has there.
-  std::function<void(int key)> onKey;
-  std::function<void()> onExposure;
+  /// Sleeps until there is input or a wake(), for at most the given time.
+  void waitForInput(std::optional<double> seconds);
+  /// In the order in which it came. Take out what you have handled.
+  std::deque<Input>& input() { return input_; }
+  /// For any thread.
+  static void wake();
 
  private:
-  static Window& of(GLFWwindow* handle);
+  static void add(GLFWwindow* handle, Input input);
   void listen();
-  void movePointer(const SbVec2f& position);
 
   GLFWwindow* handle_ = nullptr;
-  SbVec2f pointer_{0, 0};
-  std::optional<Drag> drag_;
+  std::string title_;
+  std::deque<Input> input_;
 };
 
 }  // namespace viewer

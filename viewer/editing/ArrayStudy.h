@@ -1,0 +1,51 @@
+#pragma once
+
+#include <inventor_cuda/SoCudaHistogram.h>
+
+#include <chrono>
+#include <optional>
+
+#include "editing/Arrays.h"
+
+namespace viewer {
+
+/// The statistics and the histogram of the selected array. While that keeps changing they take a small share of the
+/// time.
+class ArrayStudy {
+ public:
+  ArrayStudy();
+
+  /// Returns whether the facts are others now. It runs the array's node.
+  bool update(const Subject& subject);
+  /// Nothing unless update() has put work off.
+  std::optional<double> secondsUntilDue() const;
+  /// Limits the histogram to around the colour map's range as it is now, or ends that.
+  void zoom(const Subject& subject, bool isZoomed);
+
+  /// Null unless they are of this array.
+  const ArrayFacts* factsOf(const SoCudaNode* array) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Question {
+    ObjectId array = ObjectId::NONE;
+    SbUniqueId nodeId = 0;
+    std::optional<int> component;
+    bool isLogarithmic = false;
+    std::optional<SbVec2f> window;
+
+    bool operator==(const Question&) const = default;
+  };
+
+  ArrayFacts study(SoCudaNode& array, const Question& question);
+  void countOnDevice(SoCudaNode& array, ArrayFacts& facts);
+
+  Ref<SoCudaHistogram> counter_;
+  std::optional<SbVec2f> window_;
+  Question answered_;
+  std::optional<ArrayFacts> facts_;
+  Clock::time_point notBefore_;
+  bool isPutOff_ = false;
+};
+
+}  // namespace viewer

@@ -1,0 +1,86 @@
+#include "editing/Arrays.h"
+
+#include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/SoCudaState.h>
+#include <inventor_cuda/SoCudaVolume.h>
+
+#include <algorithm>
+
+#include "editing/Visibility.h"
+
+namespace viewer {
+namespace {
+
+/// One that shows is preferred.
+SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer& object) {
+  std::vector<SoFieldContainer*> shapes;
+  for (const SoSFNode* use : scene.usesOf(object)) {
+    if (drawsArray(*use->getContainer())) shapes.push_back(use->getContainer());
+  }
+  std::ranges::stable_partition(shapes, [&](const auto* shape) { return isShown(scene, *shape) != false; });
+  return shapes.empty() ? nullptr : shapes.front();
+}
+
+}  // namespace
+
+bool takesArray(const SoField& field) {
+  if (!dynamic_cast<const SoSFNode*>(&field) || !dynamic_cast<inventor_cuda::ErrorSource*>(field.getContainer()))
+    return false;
+  const std::string name = nameOf(field);
+  return name != "context" && name != "colorMap" && name != "state";
+}
+
+std::vector<SoSFNode*> inputFieldsOf(const SoFieldContainer& object) {
+  std::vector<SoSFNode*> inputs;
+  for (const auto& [name, field] : fieldsOf(object)) {
+    if (takesArray(*field)) inputs.push_back(static_cast<SoSFNode*>(field));
+  }
+  return inputs;
+}
+
+SoCudaNode* firstInputOf(const SoFieldContainer& object) {
+  for (const SoSFNode* field : inputFieldsOf(object)) {
+    if (auto* input = dynamic_cast<SoCudaNode*>(field->getValue())) return input;
+  }
+  return nullptr;
+}
+
+bool needsIteration(SoCudaNode& node) {
+  const std::vector<SoFieldContainer*> upstream = objectsUnder(node);
+  std::vector<SoCudaState*> states = thoseOfType<SoCudaState>(upstream);
+  for (const SoCudaIterate* iteration : thoseOfType<SoCudaIterate>(upstream))
+    std::erase(states, iteration->state.getValue());
+  return !states.empty();
+}
+
+std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node) {
+  const std::optional<inventor_cuda::ConstArrayView> output = needsIteration(node) ? std::nullopt : node.getOutput();
+  return output ? std::optional(output->layout) : std::nullopt;
+}
+
+bool drawsArray(const SoFieldContainer& object) {
+  return dynamic_cast<const inventor_cuda::ErrorSource*>(&object) && dynamic_cast<const SoNode*>(&object) &&
+         !dynamic_cast<const SoCudaNode*>(&object);
+}
+
+bool isCompositeVolume(const SoFieldContainer* shape) {
+  const auto* volume = dynamic_cast<const SoCudaVolume*>(shape);
+  return volume && volume->mode.getValue() == SoCudaVolume::COMPOSITE;
+}
+
+Subject subjectOf(const SceneIndex& scene, SoFieldContainer& selected) {
+  Subject subject{dynamic_cast<SoCudaNode*>(&selected), nullptr, dynamic_cast<SoCudaColorMap*>(&selected)};
+  subject.shape = drawsArray(selected) ? &selected : shapeThatHolds(scene, selected);
+  if (!subject.array && !subject.shape) subject.array = firstInputOf(selected);
+  if (!subject.shape) return subject;
+
+  auto* const colors = nodeIn<SoCudaNode>(*subject.shape, "colors");
+  SoCudaNode* const colored = colors ? colors : firstInputOf(*subject.shape);
+  if (!subject.array) subject.array = colored;
+  if (subject.array != colored) return {subject.array, subject.shape};
+  subject.colors = nodeIn<SoCudaColorMap>(*subject.shape, "colorMap");
+  if (subject.colors && colored == nodeIn<SoCudaNode>(*subject.shape, "vertices")) subject.coloredComponent = 2;
+  return subject;
+}
+
+}  // namespace viewer

@@ -1,0 +1,161 @@
+#include "editing/Document.h"
+
+#include <Inventor/nodes/SoClipPlane.h>
+#include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/SoCudaKernel.h>
+#include <inventor_cuda/SoCudaMonitor.h>
+#include <inventor_cuda/SoCudaSlice.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "Failure.h"
+#include "editing/Arrays.h"
+#include "editing/Outlining.h"
+#include "editing/Saving.h"
+#include "editing/Sources.h"
+#include "scene/Clock.h"
+
+namespace viewer {
+
+namespace fs = std::filesystem;
+
+Document::Document(const Options& options)
+    : options_(options),
+      scene_(options.file.empty() ? Scene() : Scene(options)),
+      isSceneFile_(!options.file.empty() && !scene_.isData()),
+      folder_(isSceneFile_ ? fs::absolute(options.file).parent_path() : fs::current_path()),
+      stage_(scene_.root(), options, scene_.framing()) {
+  watcher_.setPriority(0);
+  watcher_.attach(&stage_.root());
+  afterChange(true);
+  selectFirstShape();
+}
+
+void Document::selectFirstShape() {
+  const std::vector<SoFieldContainer*>& objects = index_->objects();
+  auto found = std::ranges::find_if(objects, [](const SoFieldContainer* object) { return drawsArray(*object); });
+  if (found == objects.end()) found = std::ranges::find_first_of(objects, computing_);
+  selected_ = found == objects.end() ? ObjectId::NONE : idOf(*found);
+}
+
+void Document::succeed(const Document& earlier) {
+  stage_.keepViewOf(earlier.stage_);
+  reindex();
+  const auto old = std::ranges::find(*earlier.outline_, earlier.selected_, &OutlineRow::id);
+  if (old == earlier.outline_->end()) return;
+  std::ptrdiff_t nearest = PTRDIFF_MAX;
+  for (auto row = outline_->begin(); row != outline_->end(); ++row) {
+    const std::ptrdiff_t distance = std::abs((row - outline_->begin()) - (old - earlier.outline_->begin()));
+    if (row->type != old->type || row->name != old->name || distance >= nearest) continue;
+    nearest = distance;
+    selected_ = row->id;
+  }
+}
+
+SoFieldContainer& Document::editable(ObjectId id) const {
+  SoFieldContainer* const object = index_->find(id);
+  if (!object) throw Failure("that node is no longer in the scene");
+  if (const std::string& file = index_->includedFrom(*object); !file.empty())
+    throw Failure(labelOf(*object) + " comes from \"" + file + "\"; open that file to change it");
+  return *object;
+}
+
+void Document::edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change) {
+  const ObjectId selectedBefore = selected_;
+  Edit edit;
+  try {
+    change(edit);
+  } catch (...) {
+    edit.toggle();
+    selected_ = selectedBefore;
+    afterChange(edit.changesStructure());
+    throw;
+  }
+  if (edit.isEmpty()) return;
+  afterChange(edit.changesStructure());
+  history_.add({label, gesture, std::move(edit), selectedBefore, selected_});
+}
+
+void Document::undo() {
+  const History::Step* step = history_.undo();
+  if (!step) return;
+  selected_ = step->selectedBefore;
+  afterChange(step->edit.changesStructure());
+}
+
+void Document::redo() {
+  const History::Step* step = history_.redo();
+  if (!step) return;
+  selected_ = step->selectedAfter;
+  afterChange(step->edit.changesStructure());
+}
+
+void Document::afterChange(bool changesStructure) {
+  if (changesStructure) reindex();
+  untrustedSources_ = std::make_shared<std::vector<SourceView>>(untrustedSourcesAmong(computing_));
+}
+
+void Document::reindex() {
+  stage_.adaptToScene();
+  const std::unique_ptr<SceneIndex> earlier = std::exchange(index_, std::make_unique<SceneIndex>(scene_.root()));
+  std::erase_if(departed_, [&](ObjectId id) { return index_->find(id); });
+  for (SoFieldContainer* object : earlier ? earlier->objects() : std::vector<SoFieldContainer*>()) {
+    if (index_->find(idOf(object))) continue;
+    departed_.insert(idOf(object));
+    SoCudaMonitor::releaseMemory(*object);
+  }
+  computing_ = index_->objects();
+  std::erase_if(computing_,
+                [](SoFieldContainer* object) { return !dynamic_cast<inventor_cuda::ErrorSource*>(object); });
+  hasPlanes_ = !index_->all<SoCudaSlice>().empty() || !index_->all<SoClipPlane>().empty();
+  outline_ = std::make_shared<Outline>(outlineOf(*index_));
+}
+
+void Document::save(const fs::path& target) {
+  saveScene(*index_, stage_.ownsCamera() ? &stage_.camera() : nullptr, folder_, target);
+  history_.markSaved();
+  isSceneFile_ = true;
+  options_.file = target;
+  // The file has them now.
+  options_.assignments.clear();
+  options_.viewAxis.reset();
+}
+
+std::set<fs::path> Document::files() const {
+  std::set<fs::path> files{options_.file};
+  for (const SoCudaFile* file : thoseOfType<SoCudaFile>(computing_)) files.insert(file->getPath());
+  for (const SoCudaKernel* kernel : thoseOfType<SoCudaKernel>(computing_)) {
+    if (kernel->filename.getValue() != "") files.insert(kernel->getPath());
+  }
+  files.erase("");
+  return files;
+}
+
+void Document::reread(const fs::path& file) {
+  std::vector<SoCudaFile*> readers = thoseOfType<SoCudaFile>(computing_);
+  std::erase_if(readers, [&](const SoCudaFile* reader) { return reader->getPath() != file; });
+  for (const SoCudaFile* reader : readers) {
+    if (!Ref(static_cast<SoCudaFile*>(reader->copy()))->getOutput()) throw ReportedFailure();
+  }
+  for (SoCudaFile* reader : readers) reader->touch();
+  afterChange(false);
+}
+
+void Document::trust() {
+  options_.trustsSource = true;
+  scene_.trust();
+  afterChange(false);
+  stage_.reframe();
+}
+
+bool Document::followsTime() const {
+  return std::ranges::any_of(followersOfTime(), [&](const auto* object) { return !departed_.contains(idOf(object)); });
+}
+
+void Document::draw() {
+  needsDrawing_ = false;
+  stage_.draw(stage_.size());
+}
+
+}  // namespace viewer

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Inventor/sensors/SoNodeSensor.h>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <set>
+#include <unordered_set>
+
+#include "editing/History.h"
+#include "editing/SceneIndex.h"
+#include "graphics/Stage.h"
+#include "scene/Scene.h"
+
+namespace viewer {
+
+/// An open scene, with its view, its selection and its edits.
+class Document {
+ public:
+  /// Without a file it is empty. Throws if the file cannot be opened.
+  explicit Document(const Options& options);
+
+  /// What would open it again.
+  const Options& options() const { return options_; }
+  /// Whether that is a scene, and not data.
+  bool isSceneFile() const { return isSceneFile_; }
+  const SceneIndex& scene() const { return *index_; }
+  const std::shared_ptr<const Outline>& outline() const { return outline_; }
+  const std::vector<SoFieldContainer*>& computing() const { return computing_; }
+  const History& history() const { return history_; }
+  Stage& stage() { return stage_; }
+  const Stage& stage() const { return stage_; }
+
+  /// Null if there is none.
+  SoFieldContainer* selected() const { return index_->find(selected_); }
+  void select(ObjectId id) { selected_ = id; }
+  /// Takes over the view and, as far as it can tell, the selection of the same file as it was.
+  void succeed(const Document& earlier);
+
+  /// Throws if the object has gone, or could not be saved as changed.
+  SoFieldContainer& editable(ObjectId id) const;
+  /// If `change` throws, all that it did is taken back. It may select.
+  void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
+  void undo();
+  void redo();
+  /// For a change of structure that is no edit.
+  void reindex();
+
+  void save(const std::filesystem::path& target);
+  /// Its own, and those that its nodes read.
+  std::set<std::filesystem::path> files() const;
+  /// Has the nodes read the file again. If it cannot be read, this throws and they keep what they have.
+  void reread(const std::filesystem::path& file);
+
+  const std::shared_ptr<const std::vector<SourceView>>& untrustedSources() const { return untrustedSources_; }
+  /// It lasts through reloads.
+  void trust();
+
+  /// Slices or clip planes.
+  bool hasPlanes() const { return hasPlanes_; }
+  bool followsTime() const;
+  bool needsDrawing() const { return needsDrawing_; }
+  void draw();
+
+ private:
+  void afterChange(bool changesStructure);
+  void selectFirstShape();
+
+  Options options_;
+  Scene scene_;
+  bool isSceneFile_;
+  std::filesystem::path folder_;  ///< What the names of files in the scene are relative to.
+  Stage stage_;
+  std::unique_ptr<SceneIndex> index_;
+  std::vector<SoFieldContainer*> computing_;
+  std::unordered_set<ObjectId> departed_;  ///< Only the history holds these.
+  std::shared_ptr<const Outline> outline_;
+  std::shared_ptr<const std::vector<SourceView>> untrustedSources_;
+  History history_;
+  ObjectId selected_ = ObjectId::NONE;
+  bool hasPlanes_ = false;
+  bool needsDrawing_ = true;
+  SoNodeSensor watcher_{[](void* flag, SoSensor* /*sensor*/) { *static_cast<bool*>(flag) = true; }, &needsDrawing_};
+};
+
+}  // namespace viewer

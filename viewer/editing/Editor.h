@@ -1,0 +1,109 @@
+#pragma once
+
+#include <Inventor/SbVec2s.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "editing/Snapshot.h"
+
+namespace viewer {
+
+struct Options;
+
+/// All that the user can do with a scene, with no window. Only drawing needs an OpenGL context.
+/// A call that fails throws, and changes nothing.
+class Editor {
+ public:
+  /// Opens the file of the options, if they have one. Their size is the picture's.
+  explicit Editor(const Options& options);
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
+  ~Editor();
+
+  /// Turns a failure into the snapshot's notice.
+  void perform(const std::function<void(Editor&)>& command);
+  Snapshot snapshot();
+
+  // Files, in EditorFiles.cpp.
+  void open(const std::string& path);
+  void reload();
+  /// Answers a change on disk.
+  void keepEdits();
+  void save(const std::string& path);
+  /// These take the format from the extension, and the array or the mesh from the selection.
+  void exportArray(const std::string& path);
+  void exportMesh(const std::string& path);
+  void saveScreenshot(const std::string& path);
+  /// Unless the scene has been opened again since the snapshot that had this count.
+  void trust(int opening);
+  /// Returns whether any had changed. Call it when fileDescriptor() can be read, and after secondsUntilDue().
+  bool followFiles();
+  void checkFilesNow();
+  int fileDescriptor() const;
+
+  // Edits, in EditorEdits.cpp.
+  void select(ObjectId id);
+  void showPage(const std::string& field, int first);
+  void change(ObjectId id, const std::vector<FieldEdit>& changes, Gesture gesture = Gesture::NONE);
+  void link(ObjectId id, const std::string& field, ObjectId node);
+  void linkNewColorMap(ObjectId id, const std::string& field);
+  void rename(ObjectId id, const std::string& name);
+  /// These two take an offer's name, and go by the selected array.
+  void addFilter(const std::string& name);
+  void addView(const std::string& name);
+  void addFile(const std::string& path);
+  void fitColors();
+  void zoomHistogram(bool isZoomed);
+  void setShown(ObjectId id, bool isToShow);
+  void remove(ObjectId id);
+  void undo();
+  void redo();
+
+  // The view, in EditorView.cpp. The drags of the camera are as in CameraMoves.h.
+  void resize(const SbVec2s& size);
+  void orbit(const SbVec2f& drag);
+  void pan(const SbVec2f& drag);
+  void zoom(float factor);
+  void viewAll();
+  void viewHome();
+  void viewAlong(int axis);
+  void setOrthographic(bool isOrthographic);
+  /// While the user drags, a slow volume is drawn coarsely.
+  void setHurried(bool isHurried);
+  /// Places and drags are in fractions of the picture, from its top left. A drag counts from where its gesture began.
+  void probe(const SbVec2f& place);
+  void dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture gesture);
+  /// The selected one, or else the first.
+  void stepPlane(int steps);
+
+  // Time, in EditorTime.cpp. A simulation that follows no clock has controls of its own, for when it is selected.
+  void togglePause();
+  void stepTime();
+  void restartTime();
+  void playSimulation(bool plays);
+  void stepSimulation();
+  void restartSimulation();
+  /// Advances the time, and returns whether there is a new picture to draw.
+  bool tick();
+
+  /// Into the framebuffer that is bound.
+  void draw();
+  const SbVec2s& size() const;
+  void noteFrameTime(double milliseconds);
+  /// Updates what is known of the selected array, and returns whether that has changed.
+  bool study();
+  /// Studying costs time, which is wasted while no panel shows.
+  void setStudying(bool isStudying);
+  /// How long the caller may sleep. Nothing means until the user or a file calls.
+  std::optional<double> secondsUntilDue(bool canDraw) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace viewer

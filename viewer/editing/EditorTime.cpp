@@ -1,0 +1,72 @@
+#include <inventor_cuda/SoCudaIterate.h>
+
+#include <cmath>
+
+#include "Failure.h"
+#include "editing/EditorState.h"
+
+namespace viewer {
+namespace {
+
+SoCudaIterate& asSimulation(SoCudaNode& array) {
+  auto* iteration = dynamic_cast<SoCudaIterate*>(&array);
+  if (!iteration) throw Failure("select an iteration first");
+  return *iteration;
+}
+
+FieldEdit oneMoreStep(const SoCudaIterate& iteration) {
+  return {"steps", std::to_string(std::floor(iteration.steps.getValue()) + 1)};
+}
+
+}  // namespace
+
+void Editor::togglePause() { state_->clock.setPaused(!state_->clock.isPaused()); }
+
+void Editor::stepTime() {
+  // That of `ivcuda render`.
+  constexpr double frameSeconds = 1.0 / 30;
+  state_->clock.setPaused(true);
+  state_->clock.jumpTo(state_->clock.seconds() + frameSeconds);
+  state_->clock.tick();
+}
+
+void Editor::restartTime() {
+  state_->clock.jumpTo(state_->document->options().time);
+  state_->clock.tick();
+}
+
+void Editor::playSimulation(bool plays) {
+  const SoCudaIterate& iteration = asSimulation(state_->selectedArray());
+  if (iteration.steps.isConnected()) return state_->clock.setPaused(!plays);
+  state_->document->editable(idOf(&iteration));
+  state_->current.playedSimulation = plays ? idOf(&iteration) : ObjectId::NONE;
+}
+
+void Editor::stepSimulation() {
+  const SoCudaIterate& iteration = asSimulation(state_->selectedArray());
+  playSimulation(false);
+  iteration.steps.isConnected() ? stepTime() : change(idOf(&iteration), {oneMoreStep(iteration)});
+}
+
+void Editor::restartSimulation() {
+  const SoCudaIterate& iteration = asSimulation(state_->selectedArray());
+  iteration.steps.isConnected() ? restartTime() : change(idOf(&iteration), {{"steps", "0"}});
+}
+
+bool Editor::tick() {
+  State& state = *state_;
+  ObjectId& played = state.current.playedSimulation;
+  auto* iteration = dynamic_cast<SoCudaIterate*>(state.document->scene().find(played));
+  if (iteration && !iteration->steps.isConnected() && layoutOf(*iteration)) {
+    // All that one playing adds is undone as one.
+    constexpr Gesture playing{UINT64_MAX - 1};
+    change(played, {oneMoreStep(*iteration)}, playing);
+  } else {
+    played = ObjectId::NONE;
+  }
+  state.clock.tick();
+  state.document->stage().setHurried(state.isHurried);
+  return state.document->needsDrawing() || state.isResized;
+}
+
+}  // namespace viewer

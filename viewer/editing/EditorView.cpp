@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "editing/EditorState.h"
+#include "graphics/CameraMoves.h"
+
+namespace viewer {
+
+const SbVec2s& Editor::size() const { return state_->document->stage().size(); }
+
+void Editor::resize(const SbVec2s& size) {
+  state_->isResized |= size != this->size();
+  state_->document->stage().resize(size);
+}
+
+void Editor::orbit(const SbVec2f& drag) {
+  const Stage& stage = state_->document->stage();
+  viewer::orbit(stage.camera(), drag, stage.vertical());
+}
+
+void Editor::pan(const SbVec2f& drag) { viewer::pan(state_->document->stage().camera(), drag); }
+
+void Editor::zoom(float factor) { viewer::zoom(state_->document->stage().camera(), factor); }
+
+void Editor::viewAll() { state_->document->stage().viewAll(); }
+
+void Editor::viewHome() {
+  state_->document->stage().viewHome();
+  state_->document->reindex();
+}
+
+void Editor::viewAlong(int axis) { state_->document->stage().viewAlong(axis); }
+
+void Editor::setOrthographic(bool isOrthographic) {
+  state_->document->stage().setOrthographic(isOrthographic);
+  state_->document->reindex();
+}
+
+void Editor::setHurried(bool isHurried) { state_->isHurried = isHurried; }
+
+void Editor::draw() {
+  State& state = *state_;
+  state.isResized = false;
+  state.document->draw();
+  state.current.showsNothing = !state.document->stage().hasDrawnSomething();
+  state.current.planes = state.document->hasPlanes() ? Plane::allOn(state.document->stage()) : std::vector<Plane>();
+}
+
+void Editor::probe(const SbVec2f& place) {
+  Document& document = *state_->document;
+  const std::optional<Probe>& probe = state_->current.probe = probeAt(document.stage(), place);
+  SoFieldContainer* const shape = probe ? document.scene().find(probe->shape) : nullptr;
+  // Somebody who tunes a filter reads its values, and wants its fields to stay.
+  if (shape && (!document.selected() || !leadsTo(*shape, *document.selected()))) select(idOf(shape));
+}
+
+void Editor::dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture gesture) {
+  auto& dragged = state_->current.draggedPlane;
+  if (!dragged || dragged->first != gesture || dragged->second.id() != id) {
+    const auto found = std::ranges::find(state_->current.planes, id, &Plane::id);
+    if (found == state_->current.planes.end()) return;
+    dragged.emplace(gesture, *found);
+  }
+  change(id, {tilts ? dragged->second.tilted(drag) : dragged->second.pushed(drag)}, gesture);
+}
+
+void Editor::stepPlane(int steps) {
+  const std::vector<Plane> planes = Plane::allOn(state_->document->stage());
+  if (planes.empty()) return;
+  const auto selected = std::ranges::find(planes, idOf(state_->document->selected()), &Plane::id);
+  const Plane& plane = selected == planes.end() ? planes.front() : *selected;
+  // All steps in a row are undone as one.
+  constexpr Gesture stepping{UINT64_MAX};
+  change(plane.id(), {plane.stepped(steps)}, stepping);
+}
+
+}  // namespace viewer

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace viewer {
+
+/// Tells of files that have been written. It needs no polling, unless the system has no more watches to give.
+class FileWatch {
+ public:
+  FileWatch();
+  FileWatch(const FileWatch&) = delete;
+  FileWatch& operator=(const FileWatch&) = delete;
+  ~FileWatch();
+
+  /// Takes the file as it is now for unchanged.
+  void accept(const std::filesystem::path& path);
+  /// Changes to those that it has already are not forgotten.
+  void watchOnly(const std::set<std::filesystem::path>& paths);
+
+  /// Call takeChanged() when this can be read, and when the seconds have passed.
+  int descriptor() const { return descriptor_; }
+  std::optional<double> secondsUntilDue() const;
+  std::vector<std::filesystem::path> takeChanged();
+  /// A network's file system tells of nothing that another machine writes.
+  void checkNow() { due_ = Clock::now(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Stamp {
+    std::filesystem::file_time_type time;
+    std::uintmax_t size = 0;
+
+    bool operator==(const Stamp&) const = default;
+  };
+
+  static Stamp stampOf(const std::filesystem::path& path);
+  void readEvents();
+
+  int descriptor_;
+  std::map<std::filesystem::path, Stamp> stamps_;
+  std::set<int> folders_;
+  std::set<std::string> names_;
+  bool mustPoll_ = false;
+  std::optional<Clock::time_point> due_;
+};
+
+}  // namespace viewer

@@ -1,0 +1,116 @@
+#include "editing/Filters.h"
+
+#include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaCalculator.h>
+#include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/SoCudaKernel.h>
+#include <inventor_cuda/SoCudaMatrixProduct.h>
+#include <inventor_cuda/SoCudaMemset.h>
+#include <inventor_cuda/SoCudaState.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+
+#include "Failure.h"
+#include "editing/Arrays.h"
+#include "editing/ColorFitting.h"
+#include "editing/Visibility.h"
+
+namespace viewer {
+namespace {
+
+using inventor_cuda::Layout;
+
+/// With the fields that it needs to take an array.
+Ref<SoCudaNode> makeNode(SoType type) {
+  Ref<SoCudaNode> node(static_cast<SoCudaNode*>(type.createInstance()));
+  if (auto* kernel = dynamic_cast<SoCudaKernel*>(node.get())) {
+    kernel->declareField("In", SoSFNode::getClassTypeId());
+    kernel->source = "out = In;\n";
+    kernel->setTrusted(true);
+  }
+  return node;
+}
+
+/// Where a class's defaults would fail, or leave nothing to look at.
+void preset(SoCudaNode& node, const std::optional<Layout>& input) {
+  static const std::map<std::string, const char*> settings{
+      {"Convolution", "kernel SoCudaBufferObject { values [ 0.25, 0.5, 0.25 ] } separable TRUE"},
+      {"Fft", "centered TRUE"},
+      {"Gradient", "magnitude TRUE"},
+      {"Reduce", "operation MAX axis Z"}};
+  if (const auto found = settings.find(shortNameOf(node.getTypeId())); found != settings.end()) node.set(found->second);
+  if (auto* product = dynamic_cast<SoCudaMatrixProduct*>(&node)) product->b = product->a.getValue();
+  if (auto* fill = dynamic_cast<SoCudaMemset*>(&node); fill && input) {
+    const auto halfOf = [&](int axis) { return static_cast<int>(input->dimensions[axis] / 2); };
+    fill->origin.setValue(halfOf(0), halfOf(1), halfOf(2));
+  }
+  if (auto* iteration = dynamic_cast<SoCudaIterate*>(&node)) {
+    auto* step = new SoCudaCalculator;
+    iteration->state = new SoCudaState;
+    iteration->next = step;
+    step->a = iteration->state.getValue();
+    step->expression = "(a(-1) + a(1) + a(0, -1) + a(0, 1) + a(0, 0, -1) + a(0, 0, 1) + 2 * a) / 8";
+  }
+}
+
+/// Whether what shows one array can show the other.
+bool areOfOneKind(const Layout& one, const Layout& other) {
+  const auto isLong = [](std::int64_t length) { return length > 1; };
+  return one.components == other.components && std::ranges::equal(one.dimensions, other.dimensions, {}, isLong, isLong);
+}
+
+bool haveOtherValues(SoCudaNode& before, SoCudaNode& after) {
+  const std::optional<inventor_cuda::Statistics> old = before.getStatistics();
+  const std::optional<inventor_cuda::Statistics> now = after.getStatistics();
+  return old && now && (std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev);
+}
+
+std::vector<SoCuda::ClassInfo> filterClasses() {
+  std::vector<SoCuda::ClassInfo> classes = SoCuda::getClasses();
+  std::erase_if(classes, [](const SoCuda::ClassInfo& info) {
+    return !info.type.isDerivedFrom(SoCudaNode::getClassTypeId()) || !info.type.canCreateInstance() ||
+           inputFieldsOf(*makeNode(info.type)).empty();
+  });
+  return classes;
+}
+
+}  // namespace
+
+const std::vector<Offer>& filterOffers() {
+  static const std::vector<Offer> offers = [] {
+    std::vector<Offer> all;
+    for (const SoCuda::ClassInfo& info : filterClasses()) all.push_back({shortNameOf(info.type), info.summary});
+    std::ranges::sort(all, {}, &Offer::name);
+    return all;
+  }();
+  return offers;
+}
+
+SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, const std::string& name) {
+  const std::vector<SoCuda::ClassInfo> classes = filterClasses();
+  const auto found = std::ranges::find(classes, name, [](const auto& info) { return shortNameOf(info.type); });
+  if (found == classes.end()) throw Failure("there is no compute node \"" + name + "\" that takes an array");
+
+  const Ref<SoCudaNode> node = makeNode(found->type);
+  node->setName(scene.freeName(static_cast<char>(std::tolower(name[0])) + name.substr(1)).c_str());
+  inputFieldsOf(*node).front()->setValue(&array);
+  const std::optional<Layout> before = layoutOf(array);
+  preset(*node, before);
+  const std::optional<Layout> after = layoutOf(*node);
+  const bool fits = !before || (after && areOfOneKind(*before, *after));
+  if (fits) putIntoChain(edit, scene, *node, {});
+  if (!leadsTo(scene.root(), *node)) edit.insertChild(scene.root(), scene.root().getNumChildren(), *node);
+  if (!fits || !after || !haveOtherValues(array, *node)) return *node;
+
+  for (const SoSFNode* use : scene.usesOf(array)) {
+    if (!drawsArray(*use->getContainer())) continue;
+    const Subject subject = subjectOf(scene, *use->getContainer());
+    if (subject.array == node.get()) fitToValues(edit, subject);
+  }
+  return *node;
+}
+
+}  // namespace viewer

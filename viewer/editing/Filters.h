@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "editing/Edit.h"
+#include "editing/SceneIndex.h"
+
+/// The compute nodes that can be added to an array: every class of the library that takes one.
+namespace viewer {
+
+const std::vector<Offer>& filterOffers();
+
+/// `name` is an offer's. Those that read the array get the new node instead, if its result is of the same kind.
+/// Otherwise it stands on its own.
+SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, const std::string& name);
+
+}  // namespace viewer

@@ -1,0 +1,128 @@
+#include "editing/Inspecting.h"
+
+#include <Inventor/engines/SoEngine.h>
+#include <Inventor/engines/SoEngineOutput.h>
+#include <Inventor/fields/SoMField.h>
+#include <inventor_cuda/SoCuda.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <unordered_set>
+
+#include "editing/Arrays.h"
+#include "editing/FieldTypes.h"
+#include "editing/Sliders.h"
+#include "scene/FieldEdits.h"
+
+namespace viewer {
+namespace {
+
+using Kind = FieldView::Kind;
+
+std::vector<double> numbersIn(const std::string& text) {
+  std::vector<double> numbers;
+  char* end = nullptr;
+  for (const char* next = text.c_str();; next = end) {
+    const double number = std::strtod(next, &end);
+    if (end == next) return numbers;
+    numbers.push_back(number);
+  }
+}
+
+std::string driverOf(const SoField& field) {
+  SoField* master = nullptr;
+  SoEngineOutput* output = nullptr;
+  if (field.getConnectedField(master)) return labelOf(*master->getContainer()) + '.' + nameOf(*master);
+  return field.getConnectedEngine(output) ? labelOf(*output->getFieldContainer()) : "";
+}
+
+/// The object and all that leads to it, none of which it may hold.
+std::unordered_set<const SoFieldContainer*> holdersOf(const SceneIndex& scene, const SoFieldContainer& object) {
+  std::unordered_set<const SoFieldContainer*> holders;
+  for (std::vector<const SoFieldContainer*> open{&object}; !open.empty();) {
+    const SoFieldContainer* const next = open.back();
+    open.pop_back();
+    if (!holders.insert(next).second) continue;
+    for (const Link& link : scene.linksTo(*next)) open.push_back(link.from);
+  }
+  return holders;
+}
+
+void describeNodeField(const SceneIndex& scene, const SoSFNode& field, FieldView& view) {
+  const SoNode* const held = field.getValue();
+  view.node = idOf(held);
+  view.values.push_back({{}, held ? labelOf(*held) : ""});
+  view.takesColorMap = view.name == "colorMap" && drawsArray(*field.getContainer());
+  const SoType wanted = takesArray(field)    ? SoCudaNode::getClassTypeId()
+                        : view.takesColorMap ? SoCudaColorMap::getClassTypeId()
+                        : held               ? held->getTypeId()
+                                             : SoType::badType();
+  if (wanted.isBad()) return;
+  const auto holders = holdersOf(scene, *field.getContainer());
+  constexpr std::size_t mostChoices = 200;
+  for (const SoFieldContainer* other : scene.objects()) {
+    if (view.nodes.size() == mostChoices) break;
+    if (other->isOfType(wanted) && !holders.contains(other) && scene.includedFrom(*other).empty())
+      view.nodes.push_back({idOf(other), labelOf(*other)});
+  }
+}
+
+FieldView describeField(const SceneIndex& scene, const NamedField& named, const FieldPages& pages) {
+  SoField& field = *named.field;
+  FieldView view{named.name, kindOf(field), !field.isDefault() && !field.isIgnored()};
+  const bool isOfEveryArray = view.name == "context" || view.name == "matrix";
+  view.isRare = !view.isSet && isOfEveryArray && dynamic_cast<SoCudaNode*>(field.getContainer());
+  view.driver = driverOf(field);
+  view.choices = choiceListOf(field);
+  if (view.kind == Kind::NODE) describeNodeField(scene, static_cast<SoSFNode&>(field), view);
+  if (view.kind == Kind::NODE || view.kind == Kind::TRIGGER || view.kind == Kind::TOO_LARGE) return view;
+
+  if (const auto* many = dynamic_cast<const SoMField*>(&field)) view.count = many->getNum();
+  const int count = view.count.value_or(1);
+  if (const auto page = pages.find(view.name); page != pages.end())
+    view.first = std::clamp(page->second, 0, std::max(count - FieldView::pageLength, 0));
+  const bool isNumeric = view.kind == Kind::INTEGERS || view.kind == Kind::REALS || view.kind == Kind::COLOR;
+  for (int item = view.first; item < std::min(view.first + FieldView::pageLength, count); ++item) {
+    const std::string text = textOf(field, item);
+    view.values.push_back({isNumeric ? numbersIn(text) : std::vector<double>(), text});
+  }
+  return view;
+}
+
+ColorsView describeColors(const Subject& subject) {
+  SoCudaColorMap& map = *subject.colors;
+  ColorsView view{idOf(&map)};
+  if (map.range.getValue()[0] < map.range.getValue()[1]) view.range = map.range.getValue();
+  constexpr int intervals = 60;
+  for (int index = 0; index <= intervals; ++index)
+    view.ramp.emplace_back(map.getColor(static_cast<float>(index) / intervals).getValue());
+  view.stops.assign(map.colors.getValues(0), map.colors.getValues(0) + map.colors.getNum());
+  view.opacities.assign(map.opacity.getValues(0), map.opacity.getValues(0) + map.opacity.getNum());
+  view.map = textOf(map.map, 0);
+  view.maps = choiceListOf(map.map);
+  view.isLogarithmic = map.scale.getValue() == SoCudaColorMap::LOG;
+  view.growsDenser = isCompositeVolume(subject.shape);
+  return view;
+}
+
+std::string summaryOf(SoType type) {
+  static const std::vector<SoCuda::ClassInfo> classes = SoCuda::getClasses();
+  const auto found = std::ranges::find(classes, type, &SoCuda::ClassInfo::type);
+  return found == classes.end() ? "" : found->summary;
+}
+
+}  // namespace
+
+Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const FieldPages& pages,
+                   const ArrayFacts* array) {
+  Inspection inspection{idOf(&object), object.getName().getString(), object.getTypeId().getName().getString(),
+                        summaryOf(object.getTypeId()), scene.includedFrom(object)};
+  for (const NamedField& field : fieldsOf(object)) {
+    inspection.fields.push_back(describeField(scene, field, pages));
+    suitToMeaning(inspection.fields.back(), object, array && array->problem.empty() ? array : nullptr);
+  }
+  if (const Subject subject = subjectOf(scene, object); subject.colors) inspection.colors = describeColors(subject);
+  return inspection;
+}
+
+}  // namespace viewer

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "editing/SceneIndex.h"
+
+namespace viewer {
+
+/// All below the root as a tree, with the nodes and engines inside fields.
+Outline outlineOf(const SceneIndex& scene);
+
+/// Of every object that has run. It runs none.
+std::map<ObjectId, RunState> runStatesOf(const std::vector<SoFieldContainer*>& objects);
+
+}  // namespace viewer

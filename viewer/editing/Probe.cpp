@@ -1,0 +1,111 @@
+#include "editing/Probe.h"
+
+#include <Inventor/SoPickedPoint.h>
+#include <Inventor/actions/SoRayPickAction.h>
+#include <inventor_cuda/SoCudaConvert.h>
+#include <inventor_cuda/SoCudaDetail.h>
+#include <inventor_cuda/SoCudaExtract.h>
+#include <inventor_cuda/SoCudaTexture2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "editing/Arrays.h"
+#include "scene/Selection.h"
+
+namespace viewer {
+namespace {
+
+template <class Numbers>
+std::string line(const char* title, const Numbers& numbers, std::size_t count = 3) {
+  std::ostringstream text;
+  text.precision(7);
+  text << '\n' << title;
+  for (std::size_t index = 0; index < count; ++index)
+    text << (index == 0 ? " " : ", ") << numbers[static_cast<int>(index)];
+  return text.str();
+}
+
+std::string sampleLines(const SbVec3f& position, const SbVec3i32& index, const std::vector<double>& values) {
+  return line("position", position) + line("index", index) + line("value", values, values.size());
+}
+
+/// The last of ours before the path's end.
+SoCudaTexture2* textureOn(const SoPath& path) {
+  for (int depth = path.getLength() - 1; depth > 0; --depth) {
+    const auto* group = dynamic_cast<const SoGroup*>(path.getNode(depth - 1));
+    for (int index = path.getIndex(depth) - 1; group && index >= 0; --index) {
+      if (auto* texture = dynamic_cast<SoCudaTexture2*>(group->getChild(index))) return texture;
+    }
+  }
+  return nullptr;
+}
+
+/// A texture drops an axis of length 1, and turns back those that run against the world's.
+SbVec3i32 sampleAt(const inventor_cuda::Layout& layout, const SoCudaTexture2& texture, const SbVec4f& coordinates) {
+  const inventor_cuda::Layout image = layout.asImage();
+  std::array<std::int64_t, 2> inImage{};
+  for (int axis = 0; axis < 2; ++axis) {
+    const bool repeats = (axis == 0 ? texture.wrapS : texture.wrapT).getValue() == SoCudaTexture2::REPEAT;
+    const double part = repeats ? coordinates[axis] - std::floor(coordinates[axis]) : coordinates[axis];
+    const auto count = static_cast<double>(image.dimensions[axis]);
+    const auto place = static_cast<std::int64_t>(std::fmin(std::fmax(part * count, 0), count - 1));
+    inImage[axis] = image.runsBackwards(axis) ? image.dimensions[axis] - 1 - place : place;
+  }
+  const std::int64_t sample = inImage[1] * image.dimensions[0] + inImage[0];
+  const auto [width, height, depth] = layout.dimensions;
+  return {static_cast<int>(sample % width), static_cast<int>(sample / width % height),
+          static_cast<int>(sample / width / height)};
+}
+
+/// A complex one as its magnitude.
+std::vector<double> valuesAt(SoCudaNode& array, const inventor_cuda::Layout& layout, const SbVec3i32& index) {
+  auto* sample = new SoCudaExtract;
+  sample->input = &array;
+  sample->origin = index;
+  sample->size.setValue(1, 1, 1);
+  const Ref<SoCudaConvert> exact(new SoCudaConvert);
+  exact->input = sample;
+  exact->type = SoCudaNode::COMPLEX_DOUBLE;
+  std::vector<double> parts(2 * layout.components);
+  std::vector<double> values;
+  if (!exact->copyToHost(parts.data(), parts.size() * sizeof(double))) return values;
+  for (std::size_t part = 0; part < parts.size(); part += 2)
+    values.push_back(isComplex(layout.type) ? std::hypot(parts[part], parts[part + 1]) : parts[part]);
+  return values;
+}
+
+}  // namespace
+
+std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
+  SoRayPickAction pick{SbViewportRegion(stage.size())};
+  pick.setNormalizedPoint({place[0], 1 - place[1]});
+  pick.setRadius(3);
+  pick.apply(&stage.root());
+  const SoPickedPoint* hit = pick.getPickedPoint();
+  if (!hit) return std::nullopt;
+  const SoNode& shape = *hit->getPath()->getTail();
+
+  if (const auto* detail = dynamic_cast<const SoCudaDetail*>(hit->getDetail())) {
+    std::vector<double> values(detail->getNumValues());
+    for (int component = 0; component < std::ssize(values); ++component)
+      values[component] = detail->getValue(component);
+    // The shape's own coordinates are those of its data.
+    return Probe{idOf(&shape), hit->getPoint(),
+                 labelOf(shape) + sampleLines(hit->getObjectPoint(), detail->getIndex(), values)};
+  }
+  const SoCudaTexture2* texture = textureOn(*hit->getPath());
+  SoCudaNode* const array = texture ? firstInputOf(*texture) : nullptr;
+  const std::optional<inventor_cuda::Layout> layout = array ? layoutOf(*array) : std::nullopt;
+  if (!layout || layout->sampleCount() == 0 || layout->asImage().dimensions[2] > 1)
+    return Probe{idOf(&shape), hit->getPoint(), labelOf(shape) + line("position", hit->getPoint())};
+
+  const SbVec3i32 index = sampleAt(*layout, *texture, hit->getTextureCoords());
+  SbVec3f position;
+  toWorldOf(*layout).multVecMatrix(SbVec3f(index), position);
+  return Probe{idOf(texture), hit->getPoint(),
+               labelOf(*array) + sampleLines(position, index, valuesAt(*array, *layout, index))};
+}
+
+}  // namespace viewer

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "editing/SceneIndex.h"
+
+namespace viewer {
+
+/// Writes the scene with `camera` in front of it, unless that is null. Names of files, which are relative to `folder`
+/// in the scene, still lead to the same files from the target. Throws, and leaves an old file whole, if that fails.
+void saveScene(const SceneIndex& scene, SoNode* camera, const std::filesystem::path& folder,
+               const std::filesystem::path& target);
+
+/// Coin drops comments. If the file has any, this copies it to a free name that ends in ~, and returns that.
+std::filesystem::path keepCommentedCopy(const std::filesystem::path& path);
+
+}  // namespace viewer

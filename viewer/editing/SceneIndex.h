@@ -1,0 +1,62 @@
+#pragma once
+
+#include <Inventor/nodes/SoGroup.h>
+#include <inventor_cuda/SoCudaNode.h>
+
+#include <unordered_map>
+#include <vector>
+
+#include "editing/Snapshot.h"
+#include "scene/ObjectGraph.h"
+#include "scene/Ref.h"
+
+namespace viewer {
+
+inline ObjectId idOf(const SoFieldContainer* object) { return ObjectId{reinterpret_cast<std::uintptr_t>(object)}; }
+
+/// A child's place in a group.
+struct Place {
+  SoGroup* group;
+  int index;
+};
+
+/// The objects of a scene at one time, and who holds each. It keeps them alive.
+class SceneIndex {
+ public:
+  explicit SceneIndex(SoGroup& root);
+
+  SoGroup& root() const { return *root_; }
+  /// In the order of the file.
+  const std::vector<SoFieldContainer*>& objects() const { return objects_; }
+  template <class Object>
+  std::vector<Object*> all() const {
+    return thoseOfType<Object>(objects_);
+  }
+
+  /// Null if it is not in the scene.
+  SoFieldContainer* find(ObjectId id) const;
+  const std::vector<Link>& linksTo(const SoFieldContainer& object) const;
+  std::vector<Place> placesOf(const SoFieldContainer& object) const;
+  /// The node fields that hold it.
+  std::vector<SoSFNode*> usesOf(const SoFieldContainer& object) const;
+  /// The name of the file that it comes from through a File node, or an empty text.
+  const std::string& includedFrom(const SoFieldContainer& object) const;
+
+  /// `wish`, with a number after it if that is taken.
+  std::string freeName(const std::string& wish) const;
+
+ private:
+  struct Entry {
+    Ref<SoFieldContainer> object;
+    std::vector<Link> links;
+    std::string includedFrom;
+  };
+
+  const Entry& entryOf(const SoFieldContainer& object) const;
+
+  SoGroup* root_;
+  std::vector<SoFieldContainer*> objects_;
+  std::unordered_map<ObjectId, Entry> entries_;
+};
+
+}  // namespace viewer

@@ -1,0 +1,214 @@
+#pragma once
+
+#include <Inventor/SbColor.h>
+#include <Inventor/SbVec2f.h>
+#include <inventor_cuda/ArrayView.h>
+#include <inventor_cuda/Statistics.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// What the panels show, as plain values. They run in another thread than Coin does, and never see a node.
+namespace viewer {
+
+enum class ObjectId : std::uintptr_t { NONE };
+
+/// Edits with the same number, other than NONE, are one movement of the hand and are undone as one.
+enum class Gesture : std::uint64_t { NONE };
+
+struct OutlineRow {
+  enum class Role { OTHER, ARRAY, SHAPE, ENGINE };
+
+  ObjectId id;
+  int depth = 0;
+  std::string field;  ///< Of the row above that holds it, or empty for a child.
+  std::string name;
+  std::string type;
+  Role role = Role::OTHER;
+  bool hasRowsBelow = false;
+  bool isRepeat = false;        ///< An earlier row has the same object, with what lies below it.
+  std::optional<bool> isShown;  ///< Nothing if it cannot be hidden.
+};
+using Outline = std::vector<OutlineRow>;
+
+struct RunState {
+  std::string error;
+  bool failedUpstream = false;
+  std::optional<double> milliseconds;
+};
+
+struct FieldValue {
+  std::vector<double> numbers;
+  std::string text;
+};
+
+struct NodeChoice {
+  ObjectId id;
+  std::string label;
+};
+
+struct FieldView {
+  enum class Kind { FLAG, CHOICE, INTEGERS, REALS, COLOR, STRING, NODE, TRIGGER, SCENE_TEXT, TOO_LARGE };
+  struct Slider {
+    double low;
+    double high;
+    bool isLogarithmic = false;
+  };
+  static constexpr int pageLength = 8;
+
+  std::string name;
+  Kind kind = Kind::SCENE_TEXT;
+  bool isSet = false;
+  bool isRare = false;
+  std::string driver;  ///< The engine or field that it is connected to.
+
+  std::optional<int> count;  ///< Of a field with many values, of which `values` is the page from `first` on.
+  int first = 0;
+  std::vector<FieldValue> values;
+
+  std::optional<Slider> slider;
+  std::vector<std::string> choices;
+  ObjectId node = ObjectId::NONE;
+  std::vector<NodeChoice> nodes;  ///< Those that it could hold.
+  bool takesColorMap = false;
+};
+
+struct FieldEdit {
+  enum class Action { SET, RESET, APPEND, REMOVE };
+
+  std::string field;
+  std::string text;         ///< As in a scene file, but a string as it is.
+  std::optional<int> item;  ///< One value of a field that has many.
+  Action action = Action::SET;
+};
+
+struct Histogram {
+  /// A part is 0 at the low end and 1 at the high one.
+  double valueAt(double part) const {
+    return isLogarithmic ? low * std::pow(high / low, part) : std::lerp(low, high, part);
+  }
+  double partAt(double value) const {
+    return isLogarithmic ? std::log(std::max(value / low, 1e-30)) / std::log(high / low) : (value - low) / (high - low);
+  }
+
+  double low = 0;
+  double high = 0;
+  bool isLogarithmic = false;
+  std::vector<double> counts;
+};
+
+struct ArrayFacts {
+  ObjectId id;
+  std::string name;
+  std::string problem;  ///< If there is one, the rest means nothing.
+  inventor_cuda::Layout layout;
+  inventor_cuda::Statistics statistics;
+  Histogram histogram;
+  SbVec2f coloredRange{0, 0};  ///< Of the values that a colour map gets.
+  bool isZoomed = false;
+  std::int64_t frameCount = 1;  ///< Of a file.
+  std::int64_t stepCount = 0;   ///< Of an iteration.
+};
+
+struct ColorsView {
+  ObjectId id;
+  std::optional<SbVec2f> range;  ///< Nothing while it follows the data.
+  std::vector<SbColor> ramp;     ///< Evenly spaced, and enough of them to draw it.
+  std::vector<SbColor> stops;    ///< None if it is a named map.
+  std::vector<float> opacities;
+  std::string map;
+  std::vector<std::string> maps;
+  bool isLogarithmic = false;
+  bool growsDenser = false;  ///< Even without opacities.
+};
+
+struct SimulationView {
+  std::int64_t stepCount = 0;
+  bool isPlaying = false;
+};
+
+struct Inspection {
+  ObjectId id;
+  std::string name;
+  std::string type;
+  std::string summary;
+  std::string includedFrom;  ///< The file, if it is not the document's own.
+  std::vector<FieldView> fields;
+  std::optional<ColorsView> colors;
+  std::optional<SimulationView> simulation;
+};
+
+/// Places are in fractions of the picture, from its top left.
+struct PlaneHandle {
+  ObjectId id;
+  std::vector<SbVec2f> outline;
+  SbVec2f knob;
+  SbVec2f centre;
+  SbVec2f tip;  ///< Of the normal.
+};
+
+struct ProbeView {
+  SbVec2f place;
+  std::string text;
+};
+
+struct Offer {
+  std::string name;
+  std::string summary;
+};
+
+struct SourceView {
+  std::string title;
+  std::string text;
+};
+
+struct Notice {
+  enum class Kind { NEWS, WARNING, FAILURE };
+
+  int serial = 0;
+  Kind kind = Kind::NEWS;
+  std::string text;
+};
+
+struct Snapshot {
+  int opening = 0;  ///< Counts the scenes that have been opened or reloaded.
+  std::string path;
+  bool canSaveInPlace = false;
+  bool isEdited = false;
+  bool hasChangedOnDisk = false;
+  bool showsNothing = false;
+  std::string undoLabel;  ///< Empty if there is nothing to undo.
+  std::string redoLabel;
+  std::shared_ptr<const std::vector<SourceView>> untrustedSources = std::make_shared<std::vector<SourceView>>();
+  Notice notice;
+
+  std::shared_ptr<const Outline> outline = std::make_shared<Outline>();
+  std::map<ObjectId, RunState> runs;
+  std::optional<Inspection> selection;
+  std::optional<ArrayFacts> array;
+  std::vector<Offer> filters;
+  std::vector<Offer> views;
+  bool selectsMesh = false;
+
+  std::vector<PlaneHandle> planes;
+  std::optional<ProbeView> probe;
+  bool isOrthographic = false;
+
+  bool followsTime = false;
+  bool isPaused = false;
+  double seconds = 0;
+
+  std::string device;
+  std::optional<bool> hasInterop;  ///< Nothing until a kernel has written an OpenGL object.
+  std::optional<double> frameMilliseconds;
+  std::int64_t bytesHeld = 0;
+  std::int64_t deviceBytes = 0;
+};
+
+}  // namespace viewer

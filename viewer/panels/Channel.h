@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "editing/Editor.h"
+#include "editing/Exchange.h"
+
+namespace viewer {
+
+/// The panels' end of the line to the editor, which may be many frames behind them.
+class Channel {
+ public:
+  /// Counts the commands, from 1.
+  using Ticket = std::uint64_t;
+
+  /// `continuesGesture` is true while the user holds something.
+  void beginFrame(const Report& report, bool continuesGesture) {
+    report_ = report;
+    if (!continuesGesture) ++gesture_;
+  }
+  std::vector<Command> endFrame() { return std::exchange(commands_, {}); }
+
+  const Report& report() const { return report_; }
+  const Snapshot& scene() const { return *report_.snapshot; }
+  Gesture gesture() const { return Gesture{gesture_}; }
+
+  /// Calls the editor's method with copies of the arguments, in its own thread.
+  template <class Method, class... Arguments>
+  Ticket send(Method method, Arguments... arguments) {
+    commands_.emplace_back([=](Editor& editor) { (editor.*method)(arguments...); });
+    return ++sent_;
+  }
+  /// The same, for what changes the scene.
+  template <class... Arguments>
+  Ticket edit(Arguments... arguments) {
+    return lastEdit_ = send(arguments...);
+  }
+  Ticket change(ObjectId id, const std::vector<FieldEdit>& changes) {
+    return edit(&Editor::change, id, changes, gesture());
+  }
+
+  /// Whether scene() shows its effect.
+  bool isDone(Ticket ticket) const { return report_.commandsDone >= ticket; }
+  bool mayBeEdited() const { return scene().isEdited || !isDone(lastEdit_); }
+
+  void select(ObjectId id) { wish_ = {id, send(&Editor::select, id)}; }
+  /// With a selection that is still on its way.
+  ObjectId selected() const {
+    if (!isDone(wish_.second)) return wish_.first;
+    const std::optional<Inspection>& selection = scene().selection;
+    return selection ? selection->id : ObjectId::NONE;
+  }
+
+ private:
+  Report report_;
+  std::vector<Command> commands_;
+  Ticket sent_ = 0;
+  Ticket lastEdit_ = 0;
+  std::pair<ObjectId, Ticket> wish_{};
+  std::uint64_t gesture_ = 1;
+};
+
+}  // namespace viewer

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "panels/Drafts.h"
+#include "panels/HistogramPlot.h"
+
+namespace viewer {
+
+/// A colour map's range, opacities and colours, over the histogram of the array that it colours.
+class ColorEditor {
+ public:
+  /// The array has a histogram.
+  void draw(Channel& channel, const ColorsView& known, const ArrayFacts& array);
+
+ private:
+  enum class Grip { LOW_END, HIGH_END, CURVE };
+
+  /// These return the edits, and make them to `colors` at once.
+  std::vector<FieldEdit> dragInPlot(const HistogramPlot& plot, ColorsView& colors, const SbVec2f& range);
+  std::vector<FieldEdit> drawRamp(const HistogramPlot& plot, ColorsView& colors, const SbVec2f& range);
+
+  Drafts<ColorsView> drafts_;
+  Grip grip_ = Grip::CURVE;
+  int stop_ = 0;
+};
+
+}  // namespace viewer

@@ -1,0 +1,32 @@
+#include "panels/HistogramPlot.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "panels/Widgets.h"
+
+namespace viewer {
+
+HistogramPlot::HistogramPlot(const Histogram& histogram) : histogram_(&histogram), low_(ImGui::GetCursorScreenPos()) {
+  const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), ems(5.5F));
+  high_ = low_ + size;
+  ImGui::InvisibleButton("##plot", size);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(low_, high_, ImGui::GetColorU32(ImGuiCol_FrameBg));
+  // The background of a scan has a thousand times the samples of all else.
+  const double tallest = std::max(std::log1p(std::ranges::max(histogram.counts)), 1.0);
+  const float width = size.x / static_cast<float>(histogram.counts.size());
+  for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin) {
+    const auto height = static_cast<float>(std::log1p(histogram.counts[bin]) / tallest);
+    const float left = low_.x + width * static_cast<float>(bin);
+    list.AddRectFilled({left, high_.y - height * size.y}, {left + width, high_.y}, IM_COL32(78, 86, 103, 255));
+  }
+}
+
+float HistogramPlot::xOf(double value) const {
+  return std::lerp(low_.x, high_.x, static_cast<float>(std::clamp(histogram_->partAt(value), -1e4, 1e4)));
+}
+
+double HistogramPlot::valueAt(float x) const { return histogram_->valueAt((x - low_.x) / (high_.x - low_.x)); }
+
+}  // namespace viewer

@@ -1,0 +1,164 @@
+#include "panels/Questions.h"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <utility>
+
+#include "panels/Look.h"
+#include "panels/Widgets.h"
+
+namespace viewer {
+namespace {
+
+class Leaving final : public Dialog {
+ public:
+  Leaving(std::function<void()> save, std::function<void()> leave)
+      : Dialog("Unsaved changes", 30), save_(std::move(save)), leave_(std::move(leave)) {}
+
+  bool draw(Channel& channel) override {
+    const Snapshot& scene = channel.scene();
+    const std::string name = std::filesystem::path(scene.path).filename();
+    wrappedText("The scene " + (name.empty() ? "" : "of " + name + ' ') + "has changes that are not saved.");
+    if (hasTriedSaving_ && scene.notice.kind == Notice::Kind::FAILURE) wrappedText(scene.notice.text, failureColor);
+    if (ImGui::Button("Save (Enter)") || wasEnterPressed()) {
+      hasTriedSaving_ = true;
+      save_();
+    }
+    ImGui::SameLine();
+    if (ImGui::Button("Discard them (D)") || ImGui::IsKeyPressed('D', false) || !channel.mayBeEdited()) {
+      leave_();
+      return false;
+    }
+    ImGui::SameLine();
+    return !ImGui::Button("Cancel") && !wasPressed(ImGuiKey_Escape);
+  }
+
+ private:
+  std::function<void()> save_;
+  std::function<void()> leave_;
+  bool hasTriedSaving_ = false;
+};
+
+class Trusting final : public Dialog {
+ public:
+  Trusting() : Dialog("This scene has source code", 58) {}
+
+  bool draw(Channel& channel) override {
+    const Snapshot& scene = channel.scene();
+    // The answer must be about the text that was shown.
+    if (scene.untrustedSources->empty() || scene.opening != opening_.value_or(scene.opening)) return false;
+    opening_ = scene.opening;
+    wrappedText(
+        "Source runs with all your rights: it can read, change and send your files. Run it only if you trust "
+        "whoever wrote " +
+        scene.path + ". It then also runs when that file changes, until you open another.");
+    const float height = std::clamp(ImGui::GetIO().DisplaySize.y - ems(10), ems(2), ems(28));
+    ImGui::BeginChild("sources", {0, height}, true);
+    for (const SourceView& source : *scene.untrustedSources) {
+      text(source.title, accentColor);
+      ImGui::PushFont(codeFont());
+      wrappedText(source.text);
+      ImGui::PopFont();
+    }
+    ImGui::EndChild();
+    if (ImGui::Button("Do not run it (Escape)") || wasPressed(ImGuiKey_Escape)) return false;
+    ImGui::SameLine();
+    if (!ImGui::Button("Trust and run it (Ctrl+Enter)") && !(ImGui::GetIO().KeyCtrl && wasEnterPressed())) return true;
+    channel.send(&Editor::trust, scene.opening);
+    return false;
+  }
+
+ private:
+  std::optional<int> opening_;
+};
+
+std::string simplified(std::string words) {
+  std::erase(words, ' ');
+  std::ranges::transform(words, words.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return words;
+}
+
+/// Those that have it in their names come first.
+std::vector<Offer> matching(std::vector<Offer> offers, const std::string& typed) {
+  const auto has = [&](const std::string& words) {
+    return simplified(words).find(simplified(typed)) != std::string::npos;
+  };
+  std::erase_if(offers, [&](const Offer& offer) { return !has(offer.name) && !has(offer.summary); });
+  std::ranges::stable_partition(offers, [&](const Offer& offer) { return has(offer.name); });
+  return offers;
+}
+
+class Choosing final : public Dialog {
+ public:
+  Choosing(const std::string& title, std::vector<Offer> Snapshot::* offers, void (Editor::*add)(const std::string&))
+      : Dialog(title, 42), offers_(offers), add_(add) {}
+
+  bool draw(Channel& channel) override {
+    if (!ImGui::IsAnyItemActive() && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(-1);
+    if (ImGui::InputTextWithHint("##search", "Type to search", &typed_)) current_ = 0;
+    const std::vector<Offer> offers = matching(channel.scene().*offers_, typed_);
+    current_ += (wasPressed(ImGuiKey_DownArrow) ? 1 : 0) - (wasPressed(ImGuiKey_UpArrow) ? 1 : 0);
+    current_ = std::max(std::min(current_, static_cast<int>(offers.size()) - 1), 0);
+    bool isChosen = wasEnterPressed() && !offers.empty();
+    for (int index = 0; index < std::ssize(offers); ++index) {
+      if (ImGui::Selectable(offers[index].name.c_str(), index == current_, ImGuiSelectableFlags_DontClosePopups)) {
+        current_ = index;
+        isChosen = true;
+      }
+      ImGui::SameLine(ems(8));
+      text(offers[index].summary, dimColor());
+    }
+    if (offers.empty())
+      text(typed_.empty() ? "Select an array first, or a shape that shows one." : "Nothing matches.", dimColor());
+    if (isChosen) channel.edit(add_, offers[current_].name);
+    return !ImGui::Button("Cancel") && !isChosen && !wasPressed(ImGuiKey_Escape);
+  }
+
+ private:
+  std::vector<Offer> Snapshot::* offers_;
+  void (Editor::*add_)(const std::string&);
+  std::string typed_;
+  int current_ = 0;
+};
+
+class KeyList final : public Dialog {
+ public:
+  explicit KeyList(std::vector<KeyHelp> rows) : Dialog("Keys and the mouse", 58), rows_(std::move(rows)) {}
+
+  bool draw(Channel& /*channel*/) override {
+    const std::size_t columns = ImGui::GetWindowWidth() < ems(50) ? 1 : 2;
+    const std::size_t length = (rows_.size() + columns - 1) / columns;
+    for (std::size_t row = 0; row < length; ++row) {
+      for (std::size_t index = row; index < rows_.size(); index += length) {
+        const float left = index == row ? 0 : ems(30);
+        if (index != row) ImGui::SameLine(left);
+        text(rows_[index].keys, accentColor);
+        ImGui::SameLine(left + ems(10));
+        text(rows_[index].meaning);
+      }
+    }
+    return !ImGui::Button("Close") && !wasPressed(ImGuiKey_Escape);
+  }
+
+ private:
+  std::vector<KeyHelp> rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Dialog> askBeforeLeaving(std::function<void()> save, std::function<void()> leave) {
+  return std::make_unique<Leaving>(std::move(save), std::move(leave));
+}
+
+std::unique_ptr<Dialog> askForTrust() { return std::make_unique<Trusting>(); }
+
+std::unique_ptr<Dialog> askForOffer(const std::string& title, std::vector<Offer> Snapshot::* offers,
+                                    void (Editor::*add)(const std::string&)) {
+  return std::make_unique<Choosing>(title, offers, add);
+}
+
+std::unique_ptr<Dialog> showKeys(std::vector<KeyHelp> rows) { return std::make_unique<KeyList>(std::move(rows)); }
+
+}  // namespace viewer

@@ -1,0 +1,59 @@
+#include "panels/StatusLine.h"
+
+#include <algorithm>
+
+#include "panels/Widgets.h"
+
+namespace viewer {
+namespace {
+
+void addPart(const std::string& words, const std::string& help, ImU32 color = dimColor()) {
+  text(words, color);
+  tooltip(help);
+  ImGui::SameLine(0, ems(1.3F));
+}
+
+void addFailures(Channel& channel) {
+  const Snapshot& scene = channel.scene();
+  const auto hasFailed = [](const auto& entry) { return !entry.second.error.empty() && !entry.second.failedUpstream; };
+  const auto count = std::ranges::count_if(scene.runs, hasFailed);
+  if (count == 0) return;
+  const auto& [id, run] = *std::ranges::find_if(scene.runs, hasFailed);
+  text(std::to_string(count) + (count == 1 ? " node has failed" : " nodes have failed"), failureColor);
+  if (ImGui::IsItemClicked()) channel.select(id);
+  tooltip(run.error + "\nClick to select it.");
+  ImGui::SameLine(0, ems(1.3F));
+}
+
+}  // namespace
+
+std::string workText(const Report& report) {
+  using namespace std::chrono_literals;
+  if (!report.activity.empty()) return report.activity;
+  const auto spent = report.busySince ? std::chrono::steady_clock::now() - *report.busySince : 0s;
+  return spent < 500ms ? "" : spent < 2s ? "working" : "working, for " + std::to_string(spent / 1s) + " s";
+}
+
+void drawStatusLine(Channel& channel) {
+  const Snapshot& scene = channel.scene();
+  if (!scene.device.empty()) {
+    addPart(scene.device, "The device that computes");
+    if (scene.hasInterop) {
+      addPart(*scene.hasInterop ? "interop" : "no interop",
+              *scene.hasInterop ? "Kernels write straight into OpenGL's memory"
+                                : "Results reach OpenGL through host memory. ivcuda devices tells why.");
+    }
+    if (scene.frameMilliseconds)
+      addPart("frame " + millisecondsText(*scene.frameMilliseconds), "Computing and drawing the last picture");
+    addPart(bytesText(scene.bytesHeld) + " of " + bytesText(scene.deviceBytes),
+            "What arrays and work areas hold, and all of the device's memory");
+  }
+  addFailures(channel);
+  const std::string work = workText(channel.report());
+  text(!work.empty()                             ? work
+       : scene.notice.kind == Notice::Kind::NEWS ? scene.notice.text
+                                                 : "",
+       work.empty() ? 0 : warningColor);
+}
+
+}  // namespace viewer

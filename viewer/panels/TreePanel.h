@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "panels/Channel.h"
+
+namespace viewer {
+
+/// The scene's outline, with each node's time or failure.
+class TreePanel {
+ public:
+  void draw(Channel& channel);
+  /// What its rows need.
+  float height() const;
+  /// By rows that show.
+  void moveSelection(Channel& channel, int rows) const;
+
+ private:
+  void listRows(const Outline& outline);
+  void reveal(const Outline& outline, ObjectId id);
+  void drawRow(Channel& channel, const OutlineRow& row);
+
+  std::set<ObjectId> folded_;
+  std::vector<std::size_t> rows_;  ///< Those of the outline that show.
+  ObjectId revealed_ = ObjectId::NONE;
+  int opening_ = 0;
+};
+
+}  // namespace viewer

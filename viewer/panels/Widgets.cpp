@@ -1,0 +1,96 @@
+#include "panels/Widgets.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+namespace viewer {
+namespace {
+
+constexpr const char* dialogId = "###dialog";
+
+void dimAroundWindow() {
+  const ImVec2 low = ImGui::GetWindowPos();
+  const ImVec2 high = low + ImGui::GetWindowSize();
+  const ImVec2 all = ImGui::GetIO().DisplaySize;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRectFullScreen();
+  for (const ImVec4& part : {ImVec4(0, 0, all.x, low.y), ImVec4(0, high.y, all.x, all.y),
+                             ImVec4(0, low.y, low.x, high.y), ImVec4(high.x, low.y, all.x, high.y)})
+    list.AddRectFilled({part.x, part.y}, {part.z, part.w}, IM_COL32(0, 0, 0, 110));
+  list.PopClipRect();
+}
+
+}  // namespace
+
+void text(const std::string& words, ImU32 color) {
+  ImGui::PushStyleColor(ImGuiCol_Text, color != 0 ? color : ImGui::GetColorU32(ImGuiCol_Text));
+  ImGui::TextUnformatted(words.data(), words.data() + words.size());
+  ImGui::PopStyleColor();
+}
+
+void wrappedText(const std::string& words, ImU32 color) {
+  ImGui::PushTextWrapPos();
+  text(words, color);
+  ImGui::PopTextWrapPos();
+}
+
+bool selectableText(const std::string& words, bool isSelected) {
+  const ImVec2 place = ImGui::GetCursorScreenPos();
+  const bool isClicked = ImGui::Selectable("##row", isSelected, ImGuiSelectableFlags_AllowDoubleClick);
+  ImGui::GetWindowDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
+  return isClicked;
+}
+
+void tooltip(const std::string& words) {
+  if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsAnyItemActive()) return;
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(ems(28));
+  text(words);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+std::string numberText(double number, int digits) {
+  std::array<char, 40> letters{};
+  std::snprintf(letters.data(), letters.size(), "%.*g", digits, number);
+  return letters.data();
+}
+
+std::string bytesText(std::int64_t bytes) {
+  constexpr std::array units{" bytes", " KiB", " MiB", " GiB", " TiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 999.5 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return numberText(amount, 3) + units[unit];
+}
+
+std::string millisecondsText(double milliseconds) {
+  if (milliseconds >= 999.5) return numberText(milliseconds / 1000, 3) + " s";
+  std::array<char, 40> letters{};
+  std::snprintf(letters.data(), letters.size(), "%.*f ms",
+                milliseconds < 1    ? 2
+                : milliseconds < 10 ? 1
+                                    : 0,
+                milliseconds);
+  return letters.data();
+}
+
+void beginDialog(const std::string& title, float widthInEms) {
+  if (!ImGui::IsPopupOpen(dialogId)) ImGui::OpenPopup(dialogId);
+  const ImVec2 all = ImGui::GetIO().DisplaySize;
+  const float width = std::min(ems(widthInEms), all.x);
+  ImGui::SetNextWindowPos({all.x / 2, all.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, all.y});
+  ImGui::BeginPopupModal((title + dialogId).c_str(), nullptr,
+                         ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+  dimAroundWindow();
+}
+
+void closeDialog() {
+  if (!ImGui::BeginPopupModal(dialogId)) return;
+  ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+}  // namespace viewer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
+#include <cstdint>
+#include <string>
+
+/// Small things that several panels need.
+namespace viewer {
+
+inline constexpr ImU32 failureColor = IM_COL32(255, 120, 110, 255);
+inline constexpr ImU32 warningColor = IM_COL32(255, 200, 100, 255);
+inline constexpr ImU32 accentColor = IM_COL32(125, 179, 255, 255);
+
+inline ImVec2 operator+(const ImVec2& a, const ImVec2& b) { return {a.x + b.x, a.y + b.y}; }
+inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a.y - b.y}; }
+
+/// A length that follows the screen's scale, in heights of the font.
+inline float ems(float count) { return count * ImGui::GetFontSize(); }
+inline ImU32 dimColor() { return ImGui::GetColorU32(ImGuiCol_TextDisabled); }
+inline bool wasPressed(ImGuiKey key) { return ImGui::IsKeyPressed(ImGui::GetKeyIndex(key), false); }
+inline bool wasEnterPressed() { return wasPressed(ImGuiKey_Enter) || wasPressed(ImGuiKey_KeyPadEnter); }
+
+/// The text stays text: ImGui's own calls take % for a format, and ## for the start of an id.
+void text(const std::string& words, ImU32 color = 0);
+void wrappedText(const std::string& words, ImU32 color = 0);
+bool selectableText(const std::string& words, bool isSelected);
+/// For the last item.
+void tooltip(const std::string& words);
+
+std::string numberText(double number, int digits = 4);
+std::string bytesText(std::int64_t bytes);
+std::string millisecondsText(double milliseconds);
+
+/// Takes all input, in the middle of the window. One dialog shows at a time. Call ImGui::EndPopup() after it.
+void beginDialog(const std::string& title, float widthInEms);
+/// For a frame in which no dialog is to show.
+void closeDialog();
+
+}  // namespace viewer

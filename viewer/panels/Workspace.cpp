@@ -1,0 +1,209 @@
+#include "panels/Workspace.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "panels/StatusLine.h"
+#include "panels/Widgets.h"
+
+namespace viewer {
+namespace {
+
+constexpr ImGuiWindowFlags fixedWindow = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                                         ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollWithMouse;
+
+void beginPane(const char* name, const ImVec2& corner, const ImVec2& size, const ImVec2& padding,
+               ImGuiWindowFlags flags = 0) {
+  ImGui::SetNextWindowPos(corner);
+  ImGui::SetNextWindowSize(size);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+  ImGui::Begin(name, nullptr, fixedWindow | flags);
+  ImGui::PopStyleVar(3);
+}
+
+/// Returns how far it has been dragged in this frame, in heights of the font.
+float splitter(const char* id, const ImVec2& size, bool isUpright) {
+  ImGui::InvisibleButton(id, size);
+  const bool isInUse = ImGui::IsItemHovered() || ImGui::IsItemActive();
+  if (isInUse) ImGui::SetMouseCursor(isUpright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 start = isUpright ? ImVec2(low.x + size.x - 1, low.y) : ImVec2(low.x, std::floor(low.y + size.y / 2));
+  ImGui::GetWindowDrawList()->AddLine(start, start + (isUpright ? ImVec2(0, size.y) : ImVec2(size.x, 0)),
+                                      isInUse ? accentColor : ImGui::GetColorU32(ImGuiCol_Separator));
+  const ImVec2 moved = ImGui::IsItemActive() ? ImGui::GetIO().MouseDelta : ImVec2();
+  return (isUpright ? moved.x : moved.y) / ems(1);
+}
+
+void buttonFor(const std::vector<Action>& actions, const std::string& label, const char* shown, float width) {
+  const Action& action = *std::ranges::find(actions, label, &Action::label);
+  ImGui::BeginDisabled(!action.isEnabled);
+  if (ImGui::Button(shown, {width, 0})) action.run();
+  ImGui::EndDisabled();
+}
+
+}  // namespace
+
+std::string Workspace::titleFor(const std::string& path, bool isEdited) {
+  const std::filesystem::path whole(path);
+  const std::string name = (whole.has_filename() ? whole : whole.parent_path()).filename();
+  return "ivcuda" + (name.empty() ? "" : " - " + name) + (isEdited ? " *" : "");
+}
+
+std::string Workspace::title() const {
+  const Snapshot& scene = channel_.scene();
+  return titleFor(scene.opening == 0 ? firstPath_ : scene.path, scene.isEdited);
+}
+
+bool Workspace::showsOtherWork(const Report& report) const { return showsPanels_ && workText(report) != work_; }
+
+void Workspace::take(const Input& input, const std::vector<Action>& actions) {
+  if (const auto* key = std::get_if<KeyChange>(&input)) {
+    if (!isTyping_ && !hasPopup_ && !ImGui::IsAnyItemActive()) runByKey(actions, *key);
+  } else if (const auto* drop = std::get_if<Drop>(&input)) {
+    dialogs_.clear();
+    open(drop->path);
+  } else if (std::holds_alternative<CloseRequest>(input)) {
+    dialogs_.clear();
+    leave([this] { hasQuit_ = true; });
+  } else if (const auto* focus = std::get_if<FocusChange>(&input); focus && focus->hasFocus) {
+    channel_.send(&Editor::checkFilesNow);
+  }
+}
+
+void Workspace::drawMenuBar(const std::vector<Action>& actions) {
+  if (!ImGui::BeginMenuBar()) return;
+  drawMenus(actions);
+  if (const Snapshot& scene = channel_.scene(); scene.followsTime) {
+    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), std::round(ems(panelEms_))));
+    buttonFor(actions, "Play or pause", scene.isPaused ? "Play###play" : "Pause###play", ems(3.8F));
+    buttonFor(actions, "Step", "Step", ems(3.8F));
+    buttonFor(actions, "Restart", "Restart", ems(4.4F));
+    ImGui::Text("%.2f s", scene.seconds);
+  }
+  ImGui::EndMenuBar();
+}
+
+void Workspace::drawSidePanel(const std::vector<Action>& actions) {
+  const float margin = ImGui::GetStyle().WindowPadding.x;
+  const ImVec2 whole = ImGui::GetWindowSize();
+  const float width = std::max(whole.x - 2 * margin, 1.0F);
+  const float half = (width - ImGui::GetStyle().ItemSpacing.x) / 2;
+  buttonFor(actions, "Add a filter…", "Add a filter…", half);
+  ImGui::SameLine();
+  buttonFor(actions, "Show as…", "Show as…", half);
+
+  const float usual = std::min(std::max(tree_.height(), 6 * ImGui::GetTextLineHeightWithSpacing()), whole.y * 0.28F);
+  const float treeHeight = treeEms_ ? std::clamp(ems(*treeEms_), 1.0F, std::max(whole.y - ems(5), 1.0F)) : usual;
+  ImGui::BeginChild("tree", {width, treeHeight});
+  tree_.draw(channel_);
+  ImGui::EndChild();
+  if (const float moved = splitter("##tree", {width, ems(0.3F)}, false); moved != 0)
+    treeEms_ = treeHeight / ems(1) + moved;
+  ImGui::BeginChild("inspector", {width, 0});
+  inspector_.draw(channel_);
+  ImGui::EndChild();
+
+  ImGui::SetCursorPos({whole.x - margin, 0});
+  ImGui::PushClipRect(ImGui::GetWindowPos(), ImGui::GetWindowPos() + whole, false);
+  panelEms_ = std::clamp(panelEms_ + splitter("##panel", {margin, whole.y}, true), 14.0F, 60.0F);
+  ImGui::PopClipRect();
+}
+
+/// Over the top of the picture, whose pane is the current one.
+void Workspace::drawBanners() {
+  const Snapshot& scene = channel_.scene();
+  const bool hasNotice = scene.notice.kind != Notice::Kind::NEWS && scene.notice.serial != dismissedNotice_;
+  const bool isUntrusted = !scene.untrustedSources->empty() && dialogs_.empty();
+  const bool isEmpty = scene.opening > 0 && scene.outline->empty();
+  if (!hasNotice && !scene.hasChangedOnDisk && !isUntrusted && !isEmpty) return;
+  const float width = std::min(ImGui::GetWindowWidth() - ems(1), ems(42));
+  if (width < ems(12)) return;
+  ImGui::SetNextWindowPos(ImGui::GetWindowPos() + ImVec2(ImGui::GetWindowWidth() / 2, ems(0.5F)), ImGuiCond_Always,
+                          {0.5F, 0});
+  ImGui::SetNextWindowSize({width, 0});
+  ImGui::Begin("banners", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+  if (hasNotice) {
+    wrappedText(scene.notice.text, scene.notice.kind == Notice::Kind::FAILURE ? failureColor : warningColor);
+    if (ImGui::Button("Close")) dismissedNotice_ = scene.notice.serial;
+  }
+  if (scene.hasChangedOnDisk) {
+    wrappedText("The file has changed on disk, and you have changes too.", warningColor);
+    if (ImGui::Button("Reload it, and discard mine")) channel_.send(&Editor::reload);
+    ImGui::SameLine();
+    if (ImGui::Button("Keep mine")) channel_.send(&Editor::keepEdits);
+  }
+  if (isUntrusted) {
+    wrappedText("The scene's source code has not been run.", warningColor);
+    if (ImGui::Button("Look at it…")) dialogs_.push_back(askForTrust());
+  }
+  if (isEmpty) wrappedText("Drop a scan, an image or a scene here, or press Ctrl+O. F1 lists the keys.");
+  ImGui::End();
+}
+
+void Workspace::drawDialog() {
+  const Snapshot& scene = channel_.scene();
+  if (!scene.untrustedSources->empty() && dialogs_.empty() &&
+      std::exchange(askedTrustOf_, scene.opening) != scene.opening)
+    dialogs_.push_back(askForTrust());
+  if (dialogs_.empty()) return closeDialog();
+  // It may open another.
+  Dialog& dialog = *dialogs_.back();
+  beginDialog(dialog.title(), dialog.widthInEms());
+  ImGui::PushID(&dialog);
+  const bool stays = dialog.draw(channel_);
+  ImGui::PopID();
+  ImGui::EndPopup();
+  if (!stays) std::erase_if(dialogs_, [&](const auto& other) { return other.get() == &dialog; });
+}
+
+void Workspace::reportState(bool showsPanels) {
+  if (std::exchange(showsPanels_, showsPanels) != showsPanels) channel_.send(&Editor::setStudying, showsPanels);
+  const bool isDragging = ImGui::IsAnyItemActive() && ImGui::IsAnyMouseDown();
+  if (std::exchange(isHurried_, isDragging) != isDragging) channel_.send(&Editor::setHurried, isDragging);
+}
+
+std::vector<Command> Workspace::draw(const Report& report, const std::vector<Input>& input) {
+  const Snapshot& next = *report.snapshot;
+  const Snapshot& last = channel_.scene();
+  isSettling_ = next.outline != last.outline || next.notice.serial != last.notice.serial ||
+                next.hasChangedOnDisk != last.hasChangedOnDisk || next.array.has_value() != last.array.has_value();
+  const std::size_t dialogsBefore = dialogs_.size();
+  channel_.beginFrame(report, ImGui::IsAnyItemActive());
+  work_ = workText(report);
+  const std::vector<Action> all = actions();
+  for (const Input& one : input) take(one, all);
+
+  const ImVec2 whole = ImGui::GetIO().DisplaySize;
+  const bool showsPanels = wantsPanels_.value_or(whole.x >= ems(2 * panelEms_) && whole.y >= ems(20));
+  const float bar = showsPanels ? ImGui::GetFrameHeight() : 0;
+  const float side = showsPanels ? std::round(std::min(ems(panelEms_), whole.x * 0.8F)) : 0;
+  const float height = std::max(whole.y - 2 * bar, 1.0F);
+  if (showsPanels) {
+    beginPane("menus", {0, 0}, {whole.x, bar}, ImGui::GetStyle().WindowPadding, ImGuiWindowFlags_MenuBar);
+    drawMenuBar(all);
+    ImGui::End();
+    beginPane("side", {0, bar}, {side, height}, ImGui::GetStyle().WindowPadding);
+    drawSidePanel(all);
+    ImGui::End();
+    beginPane("status", {0, bar + height}, {whole.x, bar},
+              {ImGui::GetStyle().WindowPadding.x, ImGui::GetStyle().FramePadding.y});
+    drawStatusLine(channel_);
+    ImGui::End();
+  }
+  beginPane("picture", {side, bar}, {whole.x - side, height}, {0, 0});
+  picture_.draw(channel_, showsPanels);
+  drawBanners();
+  ImGui::End();
+  drawDialog();
+
+  isSettling_ |= dialogs_.size() != dialogsBefore;
+  isTyping_ = ImGui::GetIO().WantTextInput;
+  hasPopup_ = !dialogs_.empty() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  reportState(showsPanels);
+  return channel_.endFrame();
+}
+
+}  // namespace viewer

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "panels/Actions.h"
+#include "panels/Inspector.h"
+#include "panels/PictureView.h"
+#include "panels/TreePanel.h"
+
+namespace viewer {
+
+/// All that is in the window. It turns the editor's reports and the user's input into commands for the editor.
+class Workspace {
+ public:
+  static std::string titleFor(const std::string& path, bool isEdited);
+
+  /// `path` is the file that is being opened.
+  explicit Workspace(std::string path) : firstPath_(std::move(path)) {}
+
+  /// Within a frame of ImGui.
+  std::vector<Command> draw(const Report& report, const std::vector<Input>& input);
+
+  std::string title() const;
+  float zoom() const { return zoom_; }
+  const SbVec2s& pictureSize() const { return picture_.size(); }
+  /// Whether the last frame has changed the layout, which takes ImGui further ones.
+  bool isSettling() const { return isSettling_; }
+  /// Whether the status line would say something else of the editor's work now.
+  bool showsOtherWork(const Report& report) const;
+  bool hasQuit() const { return hasQuit_; }
+  bool isWriting() const { return !channel_.isDone(lastWrite_); }
+
+ private:
+  // In WorkspaceActions.cpp.
+  std::vector<Action> actions();
+  std::vector<Action> fileActions();
+  std::vector<Action> editActions();
+  std::vector<Action> viewActions();
+  /// Asks first, if that would lose edits.
+  void leave(std::function<void()> action);
+  void open(const std::string& path);
+  void save(bool asksForName);
+  void askToWrite(const std::string& title, const std::string& name, std::vector<std::string> endings,
+                  void (Editor::*write)(const std::string&));
+  std::filesystem::path folder() const;
+
+  void take(const Input& input, const std::vector<Action>& actions);
+  void drawMenuBar(const std::vector<Action>& actions);
+  void drawSidePanel(const std::vector<Action>& actions);
+  void drawBanners();
+  void drawDialog();
+  /// Tells the editor what it needs to know of the panels' state.
+  void reportState(bool showsPanels);
+
+  Channel channel_;
+  TreePanel tree_;
+  Inspector inspector_;
+  PictureView picture_;
+  std::vector<std::unique_ptr<Dialog>> dialogs_;  ///< The last one shows.
+
+  std::string firstPath_;
+  std::optional<bool> wantsPanels_;  ///< Until the user says, they show if the window has room.
+  bool showsPanels_ = true;
+  float zoom_ = 1;
+  float panelEms_ = 22;
+  std::optional<float> treeEms_;
+
+  int askedTrustOf_ = 0;
+  int dismissedNotice_ = 0;
+  bool isTyping_ = false;
+  bool hasPopup_ = false;
+  bool isHurried_ = false;
+  bool isSettling_ = false;
+  bool hasQuit_ = false;
+  std::string work_;
+  Channel::Ticket lastWrite_ = 0;
+};
+
+}  // namespace viewer

@@ -1,0 +1,205 @@
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+#include "panels/FileDialog.h"
+#include "panels/Workspace.h"
+
+namespace viewer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int ctrl = GLFW_MOD_CONTROL;
+constexpr int shift = GLFW_MOD_SHIFT;
+
+std::string withDetail(const char* label, const std::string& detail) {
+  return detail.empty() ? label : label + (": " + detail);
+}
+
+}  // namespace
+
+void Workspace::leave(std::function<void()> action) {
+  if (!channel_.mayBeEdited()) return action();
+  dialogs_.push_back(askBeforeLeaving([this] { save(false); }, std::move(action)));
+}
+
+void Workspace::open(const std::string& path) {
+  leave([this, path] { channel_.send(&Editor::open, path); });
+}
+
+fs::path Workspace::folder() const {
+  const fs::path path = channel_.scene().path;
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+void Workspace::askToWrite(const std::string& title, const std::string& name, std::vector<std::string> endings,
+                           void (Editor::*write)(const std::string&)) {
+  const fs::path suggestion = folder() / (name + endings.front());
+  dialogs_.push_back(
+      std::make_unique<FileDialog>(title, suggestion, std::move(endings),
+                                   [this, write](const auto& path) { lastWrite_ = channel_.send(write, path); }));
+}
+
+void Workspace::save(bool asksForName) {
+  const Snapshot& scene = channel_.scene();
+  // Saving would undo what somebody else has written, so that needs the question about replacing a file.
+  if (scene.canSaveInPlace && !asksForName && !scene.hasChangedOnDisk) {
+    lastWrite_ = channel_.send(&Editor::save, scene.path);
+    return;
+  }
+  const std::string name = withoutEnding(fs::path(scene.path).filename());
+  askToWrite("Save the scene", name.empty() || name.find_first_of("*?%") != std::string::npos ? "scene" : name,
+             {".iv", ".iv.gz"}, &Editor::save);
+}
+
+std::vector<Action> Workspace::fileActions() {
+  const Snapshot& scene = channel_.scene();
+  const auto askToRead = [this](const char* title, std::function<void(const std::string&)> onChoice) {
+    dialogs_.push_back(
+        std::make_unique<FileDialog>(title, folder() / "", std::vector<std::string>(), std::move(onChoice)));
+  };
+  const std::string array = scene.array ? scene.array->name : "array";
+  const std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".png", ".ply"};
+  return {
+      {"File",
+       "Open…",
+       {{'O', ctrl}},
+       [=, this] { askToRead("Open a scene or data", [this](const std::string& path) { open(path); }); }},
+      {"File",
+       "Reload",
+       {{GLFW_KEY_F5}},
+       [this] { leave([this] { channel_.send(&Editor::reload); }); },
+       !scene.path.empty()},
+      {"File", "Save the scene", {{'S', ctrl}}, [this] { save(false); }},
+      {"File", "Save the scene as…", {{'S', ctrl | shift}}, [this] { save(true); }},
+      {"File",
+       "Export the array…",
+       {{'E', ctrl}},
+       [=, this] { askToWrite("Export the array", array, arrayEndings, &Editor::exportArray); },
+       scene.array.has_value()},
+      {"File",
+       "Export the mesh…",
+       {{'E', ctrl | shift}},
+       [this] { askToWrite("Export the mesh", "mesh", {".ply"}, &Editor::exportMesh); },
+       scene.selectsMesh},
+      {"File",
+       "Save the picture…",
+       {{GLFW_KEY_F12}},
+       [this] { askToWrite("Save the picture", "picture", {".png", ".tif"}, &Editor::saveScreenshot); }},
+      {"File", "Quit", {{'Q'}, {GLFW_KEY_ESCAPE}, {'Q', ctrl}}, [this] { leave([this] { hasQuit_ = true; }); }},
+      {"Add",
+       "Add a filter…",
+       {{'A'}},
+       [this] { dialogs_.push_back(askForOffer("Add a filter to the array", &Snapshot::filters, &Editor::addFilter)); },
+       !scene.filters.empty()},
+      {"Add",
+       "Show as…",
+       {{'S'}},
+       [this] { dialogs_.push_back(askForOffer("Add a way to show the array", &Snapshot::views, &Editor::addView)); },
+       !scene.views.empty()},
+      {"Add",
+       "Add a data file…",
+       {{'I', ctrl}},
+       [=, this] {
+         askToRead("Add data to the scene", [this](const std::string& path) { channel_.edit(&Editor::addFile, path); });
+       }},
+  };
+}
+
+std::vector<Action> Workspace::editActions() {
+  const Snapshot& scene = channel_.scene();
+  const ObjectId selected = channel_.selected();
+  const auto row = std::ranges::find(*scene.outline, selected, &OutlineRow::id);
+  const std::optional<bool> isShown = row == scene.outline->end() ? std::nullopt : row->isShown;
+  const bool hasSelection = selected != ObjectId::NONE;
+  const auto ifSelected = [=](const std::function<void()>& run) { return hasSelection ? run : [] {}; };
+  return {
+      {"Edit",
+       withDetail("Undo", scene.undoLabel),
+       {{'Z', ctrl}},
+       [this] { channel_.edit(&Editor::undo); },
+       !scene.undoLabel.empty(),
+       false,
+       true},
+      {"Edit",
+       withDetail("Redo", scene.redoLabel),
+       {{'Y', ctrl}, {'Z', ctrl | shift}},
+       [this] { channel_.edit(&Editor::redo); },
+       !scene.redoLabel.empty(),
+       false,
+       true},
+      {"Edit",
+       "Hide or show",
+       {{'H'}},
+       ifSelected([=, this] { channel_.edit(&Editor::setShown, selected, isShown == false); }),
+       isShown.has_value()},
+      {"Edit",
+       "Remove",
+       {{GLFW_KEY_DELETE}},
+       ifSelected([=, this] { channel_.edit(&Editor::remove, selected); }),
+       hasSelection},
+      {"Edit", "Rename", {{GLFW_KEY_F2}}, ifSelected([this] { inspector_.focusName(); }), hasSelection},
+      {"Edit", "Type the first value", {{'E'}}, ifSelected([this] { inspector_.focusFirstValue(); }), hasSelection},
+      {nullptr,
+       "Select the node above",
+       {{GLFW_KEY_UP}},
+       [this] { tree_.moveSelection(channel_, -1); },
+       true,
+       false,
+       true},
+      {nullptr,
+       "Select the node below",
+       {{GLFW_KEY_DOWN}},
+       [this] { tree_.moveSelection(channel_, 1); },
+       true,
+       false,
+       true},
+      {nullptr,
+       "Move the plane on",
+       {{GLFW_KEY_PAGE_UP}},
+       [this] { channel_.edit(&Editor::stepPlane, 1); },
+       true,
+       false,
+       true},
+      {nullptr,
+       "Move the plane back",
+       {{GLFW_KEY_PAGE_DOWN}},
+       [this] { channel_.edit(&Editor::stepPlane, -1); },
+       true,
+       false,
+       true},
+  };
+}
+
+std::vector<Action> Workspace::viewActions() {
+  const Snapshot& scene = channel_.scene();
+  const auto sending = [this](auto... arguments) { return [=, this] { channel_.send(arguments...); }; };
+  const auto zooming = [this](float step) { return [=, this] { zoom_ = std::clamp(zoom_ + step, 0.75F, 3.0F); }; };
+  return {
+      {"View", "Show all", {{'V'}}, sending(&Editor::viewAll)},
+      {"View", "Go back to the first view", {{GLFW_KEY_HOME}}, sending(&Editor::viewHome)},
+      {"View", "Look along x", {{'X'}}, sending(&Editor::viewAlong, 0)},
+      {"View", "Look along y", {{'Y'}}, sending(&Editor::viewAlong, 1)},
+      {"View", "Look along z", {{'Z'}}, sending(&Editor::viewAlong, 2)},
+      {"View", "Perspective camera", {{'P'}}, sending(&Editor::setOrthographic, false), true, !scene.isOrthographic},
+      {"View", "Orthographic camera", {{'O'}}, sending(&Editor::setOrthographic, true), true, scene.isOrthographic},
+      {"View", "Panels", {{GLFW_KEY_F9}}, [this] { wantsPanels_ = !showsPanels_; }, true, showsPanels_},
+      {"View", "Larger text", {{'+', ctrl}, {'=', ctrl}}, zooming(0.25F)},
+      {"View", "Smaller text", {{'-', ctrl}}, zooming(-0.25F)},
+      {"Time", "Play or pause", {{GLFW_KEY_SPACE}}, sending(&Editor::togglePause), scene.followsTime},
+      {"Time", "Step", {{'.'}}, sending(&Editor::stepTime), scene.followsTime, false, true},
+      {"Time", "Restart", {{'R'}}, sending(&Editor::restartTime), scene.followsTime},
+      {"Help", "Keys and the mouse", {{GLFW_KEY_F1}}, [this] { dialogs_.push_back(showKeys(helpFor(actions()))); }},
+  };
+}
+
+std::vector<Action> Workspace::actions() {
+  std::vector<Action> all;
+  for (const std::vector<Action>& some : {fileActions(), editActions(), viewActions()})
+    all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+}  // namespace viewer

@@ -1,0 +1,36 @@
+#include "window/Easel.h"
+
+#include <GL/glew.h>
+
+namespace viewer {
+
+Easel::Easel(int samples) : samples_(samples) {
+  for (Picture& picture : pictures_) glGenTextures(1, &picture.texture);
+}
+
+Easel::~Easel() {
+  for (const Picture& picture : pictures_) glDeleteTextures(1, &picture.texture);
+}
+
+Picture Easel::paint(const SbVec2s& size, const std::function<void()>& draw) {
+  Picture& picture = pictures_[count_ % 2];
+  if (picture.size != size) {
+    // Coin takes the binding for unchanged.
+    glPushAttrib(GL_TEXTURE_BIT);
+    glBindTexture(GL_TEXTURE_2D, picture.texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size[0], size[1], 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glPopAttrib();
+    picture.size = size;
+  }
+  Framebuffer& target = target_ && target_->size() == size ? *target_ : target_.emplace(size, samples_);
+  target.bind();
+  draw();
+  target.copyTo(picture.texture);
+  glFinish();
+  picture.number = ++count_;
+  return picture;
+}
+
+}  // namespace viewer

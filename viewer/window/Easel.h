@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "editing/Exchange.h"
+#include "graphics/Framebuffer.h"
+
+namespace viewer {
+
+/// Draws pictures into two textures in turn, so that another context can show one while the next is made.
+class Easel {
+ public:
+  explicit Easel(int samples);
+  Easel(const Easel&) = delete;
+  Easel& operator=(const Easel&) = delete;
+  ~Easel();
+
+  /// The picture is complete when this returns. It overwrites the one before the last.
+  Picture paint(const SbVec2s& size, const std::function<void()>& draw);
+  std::int64_t count() const { return count_; }
+
+ private:
+  int samples_;
+  std::optional<Framebuffer> target_;
+  std::array<Picture, 2> pictures_;
+  std::int64_t count_ = 0;
+};
+
+}  // namespace viewer

@@ -1,0 +1,162 @@
+#include "window/SceneThread.h"
+
+#include <GL/glew.h>
+
+#include <GLFW/glfw3.h>
+#include <inventor_cuda/SoCuda.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <system_error>
+#include <utility>
+
+#include "ReadProgress.h"
+#include "commands/FrameStats.h"
+#include "editing/Editor.h"
+#include "window/Easel.h"
+#include "window/Window.h"
+
+namespace viewer {
+
+using Clock = std::chrono::steady_clock;
+
+SceneThread::SceneThread(const Options& options, GLFWwindow* context) : alarm_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+  if (alarm_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start the scene's thread");
+  report_.busySince = Clock::now();
+  thread_ = std::thread([this, options, context] { run(options, context); });
+}
+
+SceneThread::~SceneThread() {
+  {
+    const std::scoped_lock lock(mutex_);
+    isStopping_ = true;
+  }
+  wake();
+  thread_.join();
+  close(alarm_);
+}
+
+void SceneThread::wake() const { eventfd_write(alarm_, 1); }
+
+bool SceneThread::post(const std::vector<Command>& commands) {
+  if (commands.empty()) return false;
+  const std::scoped_lock lock(mutex_);
+  commands_.insert(commands_.end(), commands.begin(), commands.end());
+  if (!report_.busySince) report_.busySince = Clock::now();
+  wake();
+  return true;
+}
+
+Report SceneThread::takeReport() {
+  const std::scoped_lock lock(mutex_);
+  if (!std::exchange(isPictureTaken_, true)) wake();
+  return report_;
+}
+
+bool SceneThread::stop(std::optional<std::chrono::milliseconds> patience) {
+  std::unique_lock lock(mutex_);
+  isStopping_ = true;
+  wake();
+  const auto hasEnded = [&] { return report_.hasEnded; };
+  if (patience && !ended_.wait_for(lock, *patience, hasEnded)) return false;
+  ended_.wait(lock, hasEnded);
+  if (failure_) std::rethrow_exception(failure_);
+  return true;
+}
+
+void SceneThread::report(const std::function<void(Report&)>& change) {
+  {
+    const std::scoped_lock lock(mutex_);
+    change(report_);
+    ++report_.version;
+  }
+  Window::wake();
+}
+
+void SceneThread::run(const Options& options, GLFWwindow* context) {
+  // The context comes first, so that the GPU behind it becomes the default device.
+  glfwMakeContextCurrent(context);
+  std::exception_ptr failure;
+  try {
+    SoCuda::init();
+    const ReadProgress progress([&](const std::string& text) { report([&](Report& next) { next.activity = text; }); });
+    Editor editor(options);
+    FrameStats stats;
+    serve(editor, options, stats);
+    stats.print();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  glfwMakeContextCurrent(nullptr);
+  report([&](Report& next) {
+    failure_ = failure;
+    next.hasEnded = true;
+  });
+  ended_.notify_all();
+}
+
+void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stats) {
+  Easel easel(options.samples);
+  for (bool isFirst = true;; isFirst = false) {
+    std::unique_lock lock(mutex_);
+    const bool isLast = isStopping_;
+    const bool canDraw = isPictureTaken_ && easel.count() != options.frames;
+    lock.unlock();
+    const bool hasActed = runCommands(editor);
+    if (isLast) return;
+    // The panels need not wait for the picture.
+    if (editor.followFiles() || hasActed || isFirst) publish(editor);
+
+    const Clock::time_point start = Clock::now();
+    if (options.stats) stats.beginFrame();
+    const bool draws = canDraw && (editor.tick() || options.frames);
+    if (draws) {
+      const Picture picture = easel.paint(editor.size(), [&] { editor.draw(); });
+      if (options.stats) stats.endFrame();
+      editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+      publish(editor, picture);
+    }
+    bool knowsMore = false;
+    editor.perform([&](Editor& same) { knowsMore = same.study(); });
+    if (knowsMore) publish(editor);
+    sleep(editor, canDraw && !draws);
+  }
+}
+
+bool SceneThread::runCommands(Editor& editor) {
+  std::unique_lock lock(mutex_);
+  const std::vector<Command> commands = std::exchange(commands_, {});
+  lock.unlock();
+  for (const Command& command : commands) editor.perform(command);
+  commandsDone_ += commands.size();
+  return !commands.empty();
+}
+
+void SceneThread::publish(Editor& editor, const std::optional<Picture>& picture) {
+  const auto snapshot = std::make_shared<const Snapshot>(editor.snapshot());
+  report([&](Report& next) {
+    next.snapshot = snapshot;
+    next.commandsDone = commandsDone_;
+    next.busySince = Clock::now();
+    if (!picture) return;
+    next.picture = *picture;
+    isPictureTaken_ = false;
+  });
+}
+
+void SceneThread::sleep(const Editor& editor, bool canDraw) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (commands_.empty()) report_.busySince.reset();
+  }
+  const std::optional<double> seconds = editor.secondsUntilDue(canDraw);
+  std::array<pollfd, 2> sources{{{alarm_, POLLIN}, {editor.fileDescriptor(), POLLIN}}};
+  poll(sources.data(), sources.size(), seconds ? static_cast<int>(std::ceil(std::max(*seconds, 0.0) * 1000)) : -1);
+  eventfd_t ignored = 0;
+  eventfd_read(alarm_, &ignored);
+}
+
+}  // namespace viewer
