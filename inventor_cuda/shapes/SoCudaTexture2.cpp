@@ -1,4 +1,5 @@
 #include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/actions/SoRayPickAction.h>
 #include <Inventor/elements/SoCacheElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoGLMultiTextureImageElement.h>
@@ -81,6 +82,12 @@ void SoCudaTexture2::notify(SoNotList* list) {
 std::string SoCudaTexture2::getErrorMessage() {
   texture_->evaluator().update();
   return texture_->evaluator().error();
+}
+
+void SoCudaTexture2::pick(SoPickAction* action) {
+  if (!action->isOfType(SoRayPickAction::getClassTypeId())) return;
+  SoState* state = action->getState();
+  SoMultiTextureEnabledElement::set(state, this, SoTextureUnitElement::get(state), TRUE);
 }
 
 void SoCudaTexture2::GLRender(SoGLRenderAction* action) {

@@ -32,6 +32,8 @@ class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNod
   std::string getErrorMessage() override;
   void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
+  /// Gives picks on the shapes after it their texture coordinates.
+  void pick(SoPickAction* action) override;
 
  protected:
   ~SoCudaTexture2() override;

@@ -11,11 +11,17 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// How often a process's main thread has given the processor up.
+/// How often each of a process's threads has run.
 std::string wakeUpsOf(pid_t id) {
-  const std::string status = readFile("/proc/" + std::to_string(id) + "/status");
-  const std::string times = readFile("/proc/" + std::to_string(id) + "/task/" + std::to_string(id) + "/stat");
-  return status.substr(status.find("voluntary_ctxt_switches")) + times;
+  std::string all;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/" + std::to_string(id) + "/task")) {
+    // CUDA's and the OpenGL driver's own threads wake when they please.
+    if (onGpu() && !readFile(task.path() / "comm").starts_with("scene") && task.path().filename() != std::to_string(id))
+      continue;
+    const std::string status = readFile(task.path() / "status");
+    all += status.substr(status.find("voluntary_ctxt_switches")) + readFile(task.path() / "stat");
+  }
+  return all;
 }
 
 }  // namespace

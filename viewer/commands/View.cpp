@@ -32,7 +32,7 @@ void runUntilDone(Window& window, Gui& gui, Workspace& workspace, SceneThread& s
     bool isBusy = report.busySince.has_value();
     if (framesOwed > 0) {
       --framesOwed;
-      const std::vector<Input> input = gui.beginFrame(workspace.zoom());
+      const std::vector<Input> input = gui.beginFrame(workspace.zoom(), workspace.takesInput());
       isBusy |= scene.post(workspace.draw(report, input));
       if (workspace.isSettling()) framesOwed = framesToSettle;
       gui.endFrame(window.input().empty() || report.picture.number == frames);
@@ -52,10 +52,8 @@ void view(const Options& options) {
   Workspace workspace(options.file);
   // The first view has to fit the room that the panels leave.
   Options first = options;
-  std::deque<Input> early = std::exchange(window.input(), {});
-  const std::vector<Command> firstCommands = workspace.draw({}, gui.beginFrame(1));
+  const std::vector<Command> firstCommands = workspace.draw({}, gui.beginFrame(1, false));
   gui.endFrame(true);
-  window.input() = std::move(early);
   first.size = workspace.pictureSize();
 
   SoCudaIterate::setClockRunning(true);

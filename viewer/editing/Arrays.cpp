@@ -21,6 +21,19 @@ SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer
   return shapes.empty() ? nullptr : shapes.front();
 }
 
+/// For a group, a transform or a clip plane: the first one in it or after it.
+SoFieldContainer* shapeThatFollows(const SceneIndex& scene, const SoFieldContainer& object) {
+  const std::vector<Place> places = outerPlacesOf(scene, object);
+  if (places.empty()) return nullptr;
+  const auto [group, first] = places.front();
+  for (int index = first; index < group->getNumChildren(); ++index) {
+    for (SoFieldContainer* part : objectsUnder(*group->getChild(index))) {
+      if (drawsArray(*part)) return part;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool takesArray(const SoField& field) {
@@ -72,6 +85,7 @@ Subject subjectOf(const SceneIndex& scene, SoFieldContainer& selected) {
   Subject subject{dynamic_cast<SoCudaNode*>(&selected), nullptr, dynamic_cast<SoCudaColorMap*>(&selected)};
   subject.shape = drawsArray(selected) ? &selected : shapeThatHolds(scene, selected);
   if (!subject.array && !subject.shape) subject.array = firstInputOf(selected);
+  if (!subject.array && !subject.shape && !subject.colors) subject.shape = shapeThatFollows(scene, selected);
   if (!subject.shape) return subject;
 
   auto* const colors = nodeIn<SoCudaNode>(*subject.shape, "colors");

@@ -29,7 +29,7 @@ std::string linesOf(const std::vector<Message>& messages, const std::function<bo
 void describeDevice(Snapshot& snapshot) {
   const inventor_cuda::DeviceProperties device = SoCuda::getDefaultDevice();
   const inventor_cuda::Counters counters = SoCuda::getCounters();
-  snapshot.device = device.name;
+  snapshot.device = device.isCuda() ? device.name : "CPU: " + device.name;
   if (counters.handOvers > 0) snapshot.hasInterop = counters.stagedHandOvers == 0;
   snapshot.bytesHeld = counters.bytesHeld;
   snapshot.deviceBytes = static_cast<std::int64_t>(device.totalMemory);

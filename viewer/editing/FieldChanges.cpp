@@ -6,6 +6,9 @@
 #include <Inventor/fields/SoSFString.h>
 #include <Inventor/fields/SoSFTrigger.h>
 
+#include <algorithm>
+#include <cfloat>
+
 #include "Failure.h"
 #include "editing/FieldTypes.h"
 #include "scene/FieldEdits.h"
@@ -17,26 +20,25 @@ namespace {
 
 using Kind = FieldView::Kind;
 
-void requireFinite(SoField& field, int item) {
-  const Kind kind = kindOf(field);
-  const std::string text = kind == Kind::REALS || kind == Kind::COLOR ? textOf(field, item) : "";
-  if (text.find("inf") != std::string::npos || text.find("nan") != std::string::npos)
-    throw Failure(nameOf(field) + " takes finite numbers only, since a scene file holds no others");
+/// Coin would read any other number as 0.
+void requireFinite(const SoField& field, const std::string& text) {
+  const std::string_view type = field.getTypeId().getName().getString();
+  const bool isDouble = type.ends_with('d') || type.ends_with("Double") || type.ends_with("Time");
+  const auto fits = [&](double number) { return std::abs(number) <= (isDouble ? DBL_MAX : FLT_MAX); };
+  if (!std::ranges::all_of(numbersIn(field, text), fits))
+    throw Failure(nameOf(field) + " takes finite numbers only, and no more than " + (isDouble ? "1.7e308" : "3.4e38"));
 }
 
 void setWhole(SoField& field, const std::string& text) {
   if (auto* string = dynamic_cast<SoSFString*>(&field)) return string->setValue(text.c_str());
   if (auto* name = dynamic_cast<SoSFName*>(&field)) return name->setValue(text.c_str());
   setFromText(field, text);
-  const auto* many = dynamic_cast<const SoMField*>(&field);
-  for (int item = 0; item < (many ? many->getNum() : 1); ++item) requireFinite(field, item);
 }
 
 void setItem(SoMField& field, int item, const std::string& text) {
   if (auto* strings = dynamic_cast<SoMFString*>(&field)) return strings->set1Value(item, text.c_str());
   if (auto* names = dynamic_cast<SoMFName*>(&field)) return names->set1Value(item, text.c_str());
   if (!field.set1(item, text.c_str())) throw Failure('"' + text + "\" is no value for " + nameOf(field));
-  requireFinite(field, item);
 }
 
 /// The last one again, or for an empty field any.
@@ -87,6 +89,7 @@ void changeField(Edit& edit, SoFieldContainer& object, const FieldEdit& change) 
     throw Failure(change.field + " has no value " + std::to_string(item));
   if (changesNothing(field, change)) return;
 
+  requireFinite(field, change.text);
   edit.remember(field);
   field.disconnect();
   field.setIgnored(FALSE);

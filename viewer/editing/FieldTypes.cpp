@@ -6,6 +6,7 @@
 #include <Inventor/fields/SoSFString.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <string_view>
 
 namespace viewer {
@@ -40,6 +41,19 @@ std::string textOf(SoField& field, int item) {
   auto* many = dynamic_cast<SoMField*>(&field);
   many ? many->get1(item, text) : field.get(text);
   return text.getString();
+}
+
+std::vector<double> numbersIn(const SoField& field, const std::string& text) {
+  using enum FieldView::Kind;
+  std::vector<double> numbers;
+  if (const FieldView::Kind kind = kindOf(field); kind != INTEGERS && kind != REALS && kind != COLOR) return numbers;
+  for (const char* next = text.c_str(); *next != 0;) {
+    char* end = nullptr;
+    const double number = std::strtod(next, &end);
+    if (end != next) numbers.push_back(number);
+    next = end == next ? next + 1 : end;
+  }
+  return numbers;
 }
 
 }  // namespace viewer

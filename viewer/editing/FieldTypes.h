@@ -12,4 +12,7 @@ FieldView::Kind kindOf(const SoField& field);
 /// One value as a scene file has it, or a string as it is. `item` is for a field that has many.
 std::string textOf(SoField& field, int item);
 
+/// None unless the field is of numbers.
+std::vector<double> numbersIn(const SoField& field, const std::string& text);
+
 }  // namespace viewer

@@ -6,7 +6,6 @@
 #include <inventor_cuda/SoCuda.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <unordered_set>
 
 #include "editing/Arrays.h"
@@ -18,16 +17,6 @@ namespace viewer {
 namespace {
 
 using Kind = FieldView::Kind;
-
-std::vector<double> numbersIn(const std::string& text) {
-  std::vector<double> numbers;
-  char* end = nullptr;
-  for (const char* next = text.c_str();; next = end) {
-    const double number = std::strtod(next, &end);
-    if (end == next) return numbers;
-    numbers.push_back(number);
-  }
-}
 
 std::string driverOf(const SoField& field) {
   SoField* master = nullptr;
@@ -81,10 +70,9 @@ FieldView describeField(const SceneIndex& scene, const NamedField& named, const 
   const int count = view.count.value_or(1);
   if (const auto page = pages.find(view.name); page != pages.end())
     view.first = std::clamp(page->second, 0, std::max(count - FieldView::pageLength, 0));
-  const bool isNumeric = view.kind == Kind::INTEGERS || view.kind == Kind::REALS || view.kind == Kind::COLOR;
   for (int item = view.first; item < std::min(view.first + FieldView::pageLength, count); ++item) {
     const std::string text = textOf(field, item);
-    view.values.push_back({isNumeric ? numbersIn(text) : std::vector<double>(), text});
+    view.values.push_back({numbersIn(field, text), text});
   }
   return view;
 }

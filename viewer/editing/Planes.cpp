@@ -160,9 +160,17 @@ std::optional<PlaneHandle> Plane::handle() const {
   if (handle.outline.size() < outline_.size()) handle.outline.clear();
   if (handle.outline.empty()) return handle;
   // Planes that cross in their middles have corners of their own. The knob keeps to the picture.
-  const SbVec2f corner = std::ranges::min(handle.outline, {}, [](const SbVec2f& place) { return place[1]; });
-  const SbVec2f knob = *middle + (corner - *middle) * 0.9F;
-  handle.knob.setValue(std::clamp(knob[0], 0.03F, 0.97F), std::clamp(knob[1], 0.04F, 0.96F));
+  const auto isInPicture = [](const SbVec2f& place) {
+    return std::abs(place[0] - 0.5F) < 0.47F && std::abs(place[1] - 0.5F) < 0.47F;
+  };
+  std::vector<SbVec2f> corners = handle.outline;
+  std::ranges::sort(corners, {}, [](const SbVec2f& place) { return place[1]; });
+  for (const float part : {0.9F, 0.7F, 0.5F, 0.3F, 0.1F}) {
+    for (const SbVec2f& corner : corners) {
+      handle.knob = *middle + (corner - *middle) * part;
+      if (isInPicture(handle.knob)) return handle;
+    }
+  }
   return handle;
 }
 

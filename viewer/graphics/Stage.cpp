@@ -168,8 +168,13 @@ void Stage::keepViewOf(const Stage& earlier) {
 }
 
 SbViewVolume Stage::viewVolume() const {
-  SbViewportRegion used;
-  return camera_->getViewVolume(SbViewportRegion(size_), used, cameraParentToWorld());
+  // Coin 4.0.0's own call for this leaves the aspect out.
+  const float aspect = SbViewportRegion(size_).getViewportAspectRatio();
+  const bool adjusts = camera_->viewportMapping.getValue() == SoCamera::ADJUST_CAMERA;
+  SbViewVolume volume = camera_->getViewVolume(adjusts ? aspect : 0);
+  if (adjusts && aspect < 1) volume.scale(1 / aspect);
+  volume.transform(cameraParentToWorld());
+  return volume;
 }
 
 void Stage::draw(const SbVec2s& size) {
@@ -192,7 +197,8 @@ void Stage::setHurried(bool isHurried) {
 
 void Stage::viewAll() {
   const SbXfBox3f box = bounds();
-  if (box.isEmpty()) return;
+  // A camera that is not finite would never come back, and could not be saved.
+  if (box.isEmpty() || !std::isfinite(box.project().getSize().length() + box.getCenter().length())) return;
   camera_->position = box.getCenter();
   const std::array<SbVec3f, 8> corners = cornersSeenBy(*camera_, box);
   viewAround(box.getCenter(), {corners.begin(), corners.end()});

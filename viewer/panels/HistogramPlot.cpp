@@ -13,11 +13,13 @@ HistogramPlot::HistogramPlot(const Histogram& histogram) : histogram_(&histogram
   ImGui::InvisibleButton("##plot", size);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(low_, high_, ImGui::GetColorU32(ImGuiCol_FrameBg));
-  // The background of a scan has a thousand times the samples of all else.
-  const double tallest = std::max(std::log1p(std::ranges::max(histogram.counts)), 1.0);
+  // The background of a scan has a thousand times the samples of all else, so the tallest bars are cut off.
+  std::vector<double> counts = histogram.counts;
+  std::ranges::sort(counts, std::greater());
+  const double tallest = std::max({counts[std::min<std::size_t>(counts.size() / 40, 2)], counts[0] / 1e4, 1.0});
   const float width = size.x / static_cast<float>(histogram.counts.size());
   for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin) {
-    const auto height = static_cast<float>(std::log1p(histogram.counts[bin]) / tallest);
+    const auto height = static_cast<float>(std::min(std::pow(histogram.counts[bin] / tallest, 0.4), 1.0));
     const float left = low_.x + width * static_cast<float>(bin);
     list.AddRectFilled({left, high_.y - height * size.y}, {left + width, high_.y}, IM_COL32(78, 86, 103, 255));
   }

@@ -101,7 +101,10 @@ class Choosing final : public Dialog {
     const std::vector<Offer> offers = matching(channel.scene().*offers_, typed_);
     current_ += (wasPressed(ImGuiKey_DownArrow) ? 1 : 0) - (wasPressed(ImGuiKey_UpArrow) ? 1 : 0);
     current_ = std::max(std::min(current_, static_cast<int>(offers.size()) - 1), 0);
-    bool isChosen = wasEnterPressed() && !offers.empty();
+    // The list may come only after a slow frame.
+    isEntered_ |= wasEnterPressed();
+    bool isChosen = isEntered_ && !offers.empty();
+    isEntered_ &= (channel.scene().*offers_).empty();
     for (int index = 0; index < std::ssize(offers); ++index) {
       if (ImGui::Selectable(offers[index].name.c_str(), index == current_, ImGuiSelectableFlags_DontClosePopups)) {
         current_ = index;
@@ -111,7 +114,9 @@ class Choosing final : public Dialog {
       text(offers[index].summary, dimColor());
     }
     if (offers.empty())
-      text(typed_.empty() ? "Select an array first, or a shape that shows one." : "Nothing matches.", dimColor());
+      text((channel.scene().*offers_).empty() ? "This needs an array: select one, or a shape that shows one."
+                                              : "Nothing matches.",
+           dimColor());
     if (isChosen) channel.edit(add_, offers[current_].name);
     return !ImGui::Button("Cancel") && !isChosen && !wasPressed(ImGuiKey_Escape);
   }
@@ -121,6 +126,7 @@ class Choosing final : public Dialog {
   void (Editor::*add_)(const std::string&);
   std::string typed_;
   int current_ = 0;
+  bool isEntered_ = false;
 };
 
 class KeyList final : public Dialog {

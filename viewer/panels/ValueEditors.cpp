@@ -13,7 +13,7 @@ using Kind = FieldView::Kind;
 
 std::string joined(const std::vector<double>& numbers, int digits) {
   std::string words;
-  for (const double number : numbers) words += (words.empty() ? "" : " ") + numberText(number, digits);
+  for (const double number : numbers) words.append(words.empty() ? "" : " ").append(numberText(number, digits));
   return words;
 }
 
@@ -26,7 +26,7 @@ double roundedTo(double number, double step) {
 
 ValueOutcome editNumber(const FieldView& field, double& number, double largest) {
   const bool isWhole = field.kind == Kind::INTEGERS;
-  const char* const format = isWhole ? "%.0f" : "%.7g";
+  const char* const format = isWhole ? "%.0f" : ImGui::CalcItemWidth() < ems(5) ? "%.4g" : "%.7g";
   double step = isWhole ? 1 : largest > 0 ? largest / 200 : 0.005;
   bool hasChanged = false;
   if (const std::optional<FieldView::Slider>& slider = field.slider) {

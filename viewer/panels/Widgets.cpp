@@ -80,8 +80,9 @@ void beginDialog(const std::string& title, float widthInEms) {
   if (!ImGui::IsPopupOpen(dialogId)) ImGui::OpenPopup(dialogId);
   const ImVec2 all = ImGui::GetIO().DisplaySize;
   const float width = std::min(ems(widthInEms), all.x);
-  ImGui::SetNextWindowPos({all.x / 2, all.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, all.y});
+  const float top = std::clamp(all.y - ems(36), 0.0F, ems(6));
+  ImGui::SetNextWindowPos({all.x / 2, top}, ImGuiCond_Always, {0.5F, 0});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, all.y - top});
   ImGui::BeginPopupModal((title + dialogId).c_str(), nullptr,
                          ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
   dimAroundWindow();

@@ -33,7 +33,7 @@ std::string numberText(double number, int digits = 4);
 std::string bytesText(std::int64_t bytes);
 std::string millisecondsText(double milliseconds);
 
-/// Takes all input, in the middle of the window. One dialog shows at a time. Call ImGui::EndPopup() after it.
+/// Takes all input. One dialog shows at a time. Call ImGui::EndPopup() after it.
 void beginDialog(const std::string& title, float widthInEms);
 /// For a frame in which no dialog is to show.
 void closeDialog();

@@ -170,7 +170,7 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
   const Snapshot& last = channel_.scene();
   isSettling_ = next.outline != last.outline || next.notice.serial != last.notice.serial ||
                 next.hasChangedOnDisk != last.hasChangedOnDisk || next.array.has_value() != last.array.has_value();
-  const std::size_t dialogsBefore = dialogs_.size();
+  const Dialog* dialogBefore = dialogs_.empty() ? nullptr : dialogs_.back().get();
   channel_.beginFrame(report, ImGui::IsAnyItemActive());
   work_ = workText(report);
   const std::vector<Action> all = actions();
@@ -199,7 +199,14 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
   ImGui::End();
   drawDialog();
 
-  isSettling_ |= dialogs_.size() != dialogsBefore;
+  const bool hasOtherDialog = (dialogs_.empty() ? nullptr : dialogs_.back().get()) != dialogBefore;
+  const bool hasPressedKey =
+      std::ranges::any_of(input, [](const Input& one) { return std::holds_alternative<KeyChange>(one); });
+  // A key that is not typed into a field may open one.
+  constexpr int framesToFocus = 3;
+  const bool movesFocus = hasOtherDialog || (hasPressedKey && (!isTyping_ || wasEnterPressed()));
+  framesUntilFocus_ = movesFocus ? framesToFocus : std::max(framesUntilFocus_ - 1, 0);
+  isSettling_ |= movesFocus;
   isTyping_ = ImGui::GetIO().WantTextInput;
   hasPopup_ = !dialogs_.empty() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   reportState(showsPanels);

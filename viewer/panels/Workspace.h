@@ -29,6 +29,8 @@ class Workspace {
   const SbVec2s& pictureSize() const { return picture_.size(); }
   /// Whether the last frame has changed the layout, which takes ImGui further ones.
   bool isSettling() const { return isSettling_; }
+  /// Not while the keyboard's focus is on its way, since what is typed then would be lost.
+  bool takesInput() const { return framesUntilFocus_ == 0; }
   /// Whether the status line would say something else of the editor's work now.
   bool showsOtherWork(const Report& report) const;
   bool hasQuit() const { return hasQuit_; }
@@ -69,6 +71,7 @@ class Workspace {
   float panelEms_ = 22;
   std::optional<float> treeEms_;
 
+  int framesUntilFocus_ = 0;
   int askedTrustOf_ = 0;
   int dismissedNotice_ = 0;
   bool isTyping_ = false;

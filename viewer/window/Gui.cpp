@@ -57,13 +57,13 @@ void Gui::take(const Input& input) {
   }
 }
 
-std::vector<Input> Gui::beginFrame(float zoom) {
+std::vector<Input> Gui::beginFrame(float zoom, bool takesInput) {
   if (const float scale = window_->scale() * zoom; std::exchange(scale_, scale) != scale) {
     ImGui_ImplOpenGL2_DestroyFontsTexture();
     applyLook(scale);
   }
   std::vector<Input> taken;
-  for (std::deque<Input>& input = window_->input(); !input.empty(); input.pop_front()) {
+  for (std::deque<Input>& input = window_->input(); takesInput && !input.empty(); input.pop_front()) {
     // A key's character comes with it. In a later frame it would land in the field that the key has just opened.
     const bool isKeysOwn = !taken.empty() && std::holds_alternative<KeyChange>(taken.back()) &&
                            std::holds_alternative<Typing>(input.front());

@@ -20,7 +20,7 @@ class Gui {
 
   /// Takes as much of the window's input as one frame can tell apart, and returns it. ImGui 1.86 only looks at the
   /// state of the keys and buttons, and would miss those that go down and up between two frames.
-  std::vector<Input> beginFrame(float zoom);
+  std::vector<Input> beginFrame(float zoom, bool takesInput);
   void endFrame(bool draws);
 
  private:

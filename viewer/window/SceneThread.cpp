@@ -5,6 +5,7 @@
 #include <GLFW/glfw3.h>
 #include <inventor_cuda/SoCuda.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -77,6 +78,7 @@ void SceneThread::report(const std::function<void(Report&)>& change) {
 }
 
 void SceneThread::run(const Options& options, GLFWwindow* context) {
+  pthread_setname_np(pthread_self(), "scene");
   // The context comes first, so that the GPU behind it becomes the default device.
   glfwMakeContextCurrent(context);
   std::exception_ptr failure;

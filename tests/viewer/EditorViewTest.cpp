@@ -1,0 +1,116 @@
+#include "tests/support/Editing.h"
+
+using namespace test;
+using namespace viewer;
+
+namespace {
+
+/// Samples are 2 apart, and hold x + 10 y + 100 z.
+const std::string cube = R"(DEF cube SoCudaCalculator { dimensions 9 9 9  expression "x + 10 * y + 100 * z"
+                                                        matrix 2 0 0 0  0 2 0 0  0 0 2 0  0 0 0 1 })";
+/// The picture is 32 high and 48 wide, about the cube's middle.
+const std::string fromAbove = "OrthographicCamera { position 8 8 50  height 32  focalDistance 42 }";
+
+std::vector<double> numbersOf(Editing& editing, const std::string& name, const std::string& field) {
+  return editing.field(name, field).values[0].numbers;
+}
+
+}  // namespace
+
+TEST_CASE("a click reads the position, the index and the value, and selects the shape") {
+  Editing editing(fromAbove + cube + "DEF first Info { } DEF slice SoCudaSlice { input USE cube  index 3 }");
+  editing.draw();
+  editing.select("first");
+  editing->probe({0.5F + 4 / 48.0F, 0.5F + 6 / 32.0F});
+  const Snapshot snapshot = editing->snapshot();
+  CHECK(valueOf(snapshot.probe).text == "slice\nposition 12, 2, 6\nindex 6, 1, 3\nvalue 316");
+  CHECK(valueOf(snapshot.probe).place[1] == Approx(0.5 + 6 / 32.0));
+  CHECK(valueOf(snapshot.selection).name == "slice");
+
+  editing.select("cube");
+  editing->probe({0.5F, 0.5F});
+  CHECK(valueOf(editing->snapshot().selection).name == "cube");
+  editing->probe({0.01F, 0.01F});
+  CHECK_FALSE(editing->snapshot().probe);
+}
+
+TEST_CASE("a click on an image reads the sample that shows there") {
+  Editing editing("");
+  const std::vector<std::uint8_t> pixels{10, 20, 30, 40, 50, 60, 70, 80, 90, 100};
+  const std::string path = editing.folder() / GENERATE("image.png", "image.npy");
+  REQUIRE(SoCuda::writeArray(path, {pixels.data(), {ElementType::UINT8, {5, 2, 1}}}));
+  editing->open(path);
+  CHECK(isNear(editing.draw().at(0.69, 0.7), {85, 85, 85}, 8));  // A third of the way from 10 to 100.
+  editing->probe({0.69F, 0.3F});
+  CHECK_THAT(valueOf(editing->snapshot().probe).text, mentions("index 3, 0, 0\nvalue 40"));
+}
+
+TEST_CASE("a slice follows its drag through the transforms above it, as one step") {
+  Editing editing(fromAbove + "Scale { scaleFactor -0.5 1 1 } DEF slice SoCudaSlice { axis X  input " + cube + " }");
+  editing.draw();
+  const PlaneHandle handle = editing->snapshot().planes.at(0);
+  CHECK(handle.centre[0] == Approx(0.5 - 12 / 48.0));
+  for (const auto& [units, index] : {std::pair(1.0F, 3.0), {-3.0F, 7.0}, {30.0F, 0.0}}) {
+    editing->dragPlane(handle.id, false, {units / 48, 0.1F}, Gesture{1});
+    editing.draw();
+    CHECK(numbersOf(editing, "slice", "index")[0] == index);
+  }
+  editing->undo();
+  CHECK_FALSE(editing->snapshot().isEdited);
+  editing->stepPlane(1);
+  CHECK(numbersOf(editing, "slice", "index")[0] == 5);
+}
+
+TEST_CASE("a clip plane is added across the line of sight, and can be pushed and tilted") {
+  Editing editing(fromAbove + "SoCudaVolume { input " + cube + " }");
+  editing->addView("Clip plane");
+  CHECK(numbersOf(editing, "clip", "plane") == std::vector{0.0, 0.0, -1.0, -8.0});
+  editing.draw();
+  editing->dragPlane(editing.id("clip"), false, {0, 0.1F}, Gesture{1});
+  CHECK(numbersOf(editing, "clip", "plane")[3] < -9);
+  editing->undo();
+
+  editing.draw();
+  editing->dragPlane(editing.id("clip"), true, {2 / 9.0F, 0}, Gesture{2});
+  const std::vector<double> plane = numbersOf(editing, "clip", "plane");
+  CHECK(plane[0] == Approx(-1));
+  CHECK(plane[3] == Approx(-8).margin(1e-3));
+  const Picture picture = editing.draw();
+  CHECK(picture.at(0.4, 0.5) != black);
+  CHECK(picture.at(0.6, 0.5) == black);
+}
+
+TEST_CASE("the two cameras show as much at the focal distance, and Home brings back the first") {
+  Editing editing(GENERATE("", "PerspectiveCamera { position 0.5 0.5 3  focalDistance 3 }") + unlit + unitSquare);
+  const Picture first = editing.draw();
+  editing->setOrthographic(true);
+  CHECK(editing->snapshot().isOrthographic);
+  CHECK(editing.draw().differencesFrom(first, 70) == 0);
+  editing->zoom(0.5F);
+  editing->setOrthographic(false);
+  CHECK(editing.draw().countOf(white) == Approx(first.countOf(white) / 4).epsilon(0.2));
+  editing->setOrthographic(true);
+  editing->viewHome();
+  CHECK_FALSE(editing->snapshot().isOrthographic);
+  CHECK(editing.draw().differencesFrom(first) == 0);
+  CHECK_FALSE(editing->snapshot().isEdited);
+}
+
+TEST_CASE("the view and a light outlast the scene's own camera and lights") {
+  Editing editing("DEF rig Group { PerspectiveCamera { position 0 0 4 } DirectionalLight { color 1 0 0 } } Cube { }");
+  const Picture lit = editing.draw();
+  editing->remove(editing.id("rig"));
+  const Picture grey = editing.draw();
+  CHECK(grey.countOf(black) == lit.countOf(black));
+  CHECK(grey.at(0.5, 0.5)[1] > 100);
+  editing->undo();
+  CHECK(editing.draw().differencesFrom(lit) == 0);
+}
+
+TEST_CASE("the headlight turns with a camera of the scene's own") {
+  Editing front("PerspectiveCamera { position 0 0 4 } Cube { }");
+  const Rgb expected = front.draw().at(0.5, 0.5);
+  front.write("PerspectiveCamera { position 0 0 -4  orientation 0 1 0 3.14159 } Cube { }");
+  front->reload();
+  CHECK(isNear(front.draw().at(0.5, 0.5), expected));
+}

@@ -1,0 +1,204 @@
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "tests/support/Arrays.h"
+#include "tests/support/Rendered.h"
+#include "tests/support/Screen.h"
+
+using namespace test;
+
+namespace {
+
+/// A file holds a camera to eight digits, which can move a ray past an edge.
+bool areAlike(const Picture& one, const Picture& other) { return one.differencesFrom(other, 2) <= 10; }
+
+/// ivcuda's window at 1000 by 640, where the side panel is 330 wide and each bar 21 high.
+class Session {
+ public:
+  explicit Session(const Screen& screen, Command arguments) : screen_(&screen), viewer_(command(std::move(arguments))) {
+    window_ = screen.findWindow("^ivcuda");
+    pointAt(990, 30);
+  }
+
+  Process& viewer() { return viewer_; }
+  void pointAt(int x, int y, const Command& then = {}) const {
+    Command steps{"mousemove", "--window", window_, std::to_string(x), std::to_string(y)};
+    steps.insert(steps.end(), then.begin(), then.end());
+    screen_->xdotool(steps);
+  }
+  void press(const std::string& key) const { screen_->xdotool({"key", key}); }
+  void enter(const std::string& words) const {
+    screen_->xdotool({"type", words});
+    press("Return");
+  }
+  void drop(const std::string& path) const { screen_->drop(window_, path); }
+  bool getsTitle(const std::string& title) const {
+    return eventually([&] { return screen_->xdotool({"getwindowname", window_}) == title + '\n'; });
+  }
+
+  Picture whole() const { return screen_->capture(window_); }
+  Picture picture() const {
+    const Picture all = whole();
+    Picture part{all.width - 330, all.height - 42};
+    for (int row = 21; row < all.height - 21; ++row)
+      part.rgb.insert(part.rgb.end(), &all.rgb[3 * (row * all.width + 330)], &all.rgb[3 * (row + 1) * all.width]);
+    return part;
+  }
+  bool comesToShow(const Picture& expected) const {
+    return eventually([&] { return areAlike(picture(), expected); });
+  }
+
+ private:
+  Command command(Command arguments) const {
+    arguments.insert(arguments.begin(), {"view", "--size", "1000x640", "--background", "black", "--samples", "1"});
+    return screen_->command(ivcudaOnDevice(arguments));
+  }
+
+  const Screen* screen_;
+  Process viewer_;
+  std::string window_;
+};
+
+Picture renderedAsInWindow(const std::string& file, const Command& options = {}) {
+  const TempFolder folder;
+  Command arguments{"render",  file,           "-o",    folder / "out.png", "--size",
+                    "670x598", "--background", "black", "--samples",        "1"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  REQUIRE(ivcuda(arguments).status == 0);
+  return readPicture(folder / "out.png");
+}
+
+/// From the top left. The panels have this colour nowhere else.
+std::optional<std::pair<int, int>> firstSliderIn(const Picture& window) {
+  for (int y = 0; y < window.height; ++y) {
+    for (int x = 0; x < 330; ++x) {
+      if (window.pixel(x, window.height - 1 - y) == Rgb{0x3b, 0x6f, 0xb8}) return std::pair(x + 3, y + 6);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string writeScan(const TempFolder& folder) {
+  const std::string scene = folder.write("make.iv", R"iv(#Inventor V2.1 ascii
+    DEF scan SoCudaCalculator { a SoCudaNoise { dimensions 24 20 16 }  expression "(hypot(x - 12, y - 10) < 7) + 0.6 * a" })iv");
+  REQUIRE(ivcuda({"run", scene, "--save", "scan=" + folder / "scan.nrrd"}).status == 0);
+  return folder / "scan.nrrd";
+}
+
+std::string writeSquare(const TempFolder& folder, const std::string& name, const std::string& array) {
+  return folder.write(name, "#Inventor V2.1 ascii\nSoCudaSlice { input " + array +
+                                " colorMap SoCudaColorMap { range 0 1  colors [ 1 0 0, 0 1 0 ] } }");
+}
+
+}  // namespace
+
+TEST_CASE("in the window a scan is opened, filtered, tuned, undone and saved, and then renders the same", "[fft]") {
+  const TempFolder folder;
+  const std::string scan = writeScan(folder);
+  const Screen screen;
+  Session session(screen, {});
+  session.press("ctrl+o");
+  session.enter(scan);
+  REQUIRE(session.getsTitle("ivcuda - scan.nrrd"));
+  const Picture plain = renderedAsInWindow(scan);
+  REQUIRE(session.comesToShow(plain));
+
+  session.pointAt(80, 39, {"click", "1"});
+  session.enter("fft filter");
+  REQUIRE(session.getsTitle("ivcuda - scan.nrrd *"));
+  session.press("e");
+  session.enter("0.15");
+  session.press("ctrl+s");
+  session.press("Return");
+  REQUIRE(session.getsTitle("ivcuda - scan.iv"));
+  const std::string saved = folder / "scan.iv";
+  CHECK_THAT(readFile(saved), mentions("cutoff 0.15"));
+  CHECK_THAT(readFile(saved), mentions("filename \"scan.nrrd\""));
+  const Picture tuned = renderedAsInWindow(saved);
+  CHECK(tuned.differencesFrom(plain, 10) > 10'000);
+  REQUIRE(session.comesToShow(tuned));
+
+  const auto [x, y] = firstSliderIn(session.whole()).value_or(std::pair(0, 0));
+  REQUIRE(x > 0);
+  session.pointAt(x, y,
+                  {"mousedown", "1", "mousemove_relative", "30", "0", "sleep", "0.2", "mousemove_relative", "200", "0",
+                   "mouseup", "1"});
+  CHECK(session.comesToShow(renderedAsInWindow(saved, {"--set", "fftFilter.cutoff=1"})));
+  session.press("ctrl+z");
+  CHECK(session.getsTitle("ivcuda - scan.iv"));
+  CHECK(session.comesToShow(tuned));
+
+  // The question about unsaved edits saves them, with the camera.
+  session.press("ctrl+z");
+  session.pointAt(700, 300, {"mousedown", "1", "mousemove_relative", "60", "30", "mouseup", "1"});
+  session.press("F12");
+  session.press("Return");
+  REQUIRE(eventually([&] { return std::filesystem::exists(folder / "picture.png"); }));
+  const Picture last = readPicture(folder / "picture.png");
+  CHECK(session.comesToShow(last));
+  session.press("q");
+  session.press("Return");
+  const Outcome outcome = session.viewer().wait();
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err.empty());
+  CHECK(last.differencesFrom(tuned, 10) > 10'000);
+  CHECK(areAlike(renderedAsInWindow(saved), last));
+}
+
+TEST_CASE("a dropped file opens, after a question about edits, and its source runs only when the user agrees") {
+  const TempFolder folder;
+  const Screen screen;
+  Session session(screen, {writeSquare(folder, "first.iv", "SoCudaMemset { dimensions 2 2 1 }"), "--trust"});
+  const auto comesToShow = [&](const Rgb& color) {
+    return eventually([&] { return session.picture().at(0.5, 0.1) == color; });
+  };
+  REQUIRE(comesToShow(red));
+  session.press("Delete");
+  REQUIRE(comesToShow(black));
+
+  const std::string second = writeSquare(folder, "second.iv", "SoCudaKernel { dimensions 2 2 1  source \"out = 1;\" }");
+  session.drop(second);
+  session.press("Escape");
+  session.press("ctrl+z");
+  REQUIRE(comesToShow(red));
+  session.press("h");
+  REQUIRE(session.getsTitle("ivcuda - first.iv *"));
+  session.drop(second);
+  session.press("d");
+  REQUIRE(session.getsTitle("ivcuda - second.iv"));
+  CHECK(eventually([&] { return session.viewer().errorsSoFar().find("was not run") != std::string::npos; }));
+  session.press("ctrl+Return");
+  CHECK(comesToShow(green));
+}
+
+TEST_CASE("the window answers, and closes, while a file is being read") {
+  const TempFolder folder;
+  REQUIRE(mkfifo((folder / "endless.iv").c_str(), 0600) == 0);
+  const Screen screen;
+  Session session(screen, {folder.write("waits.iv", "#Inventor V2.1 ascii\nFile { name \"endless.iv\" }")});
+  const Rgb dialog{0x2b, 0x2f, 0x38};
+  session.press("F1");
+  CHECK(eventually([&] { return session.picture().countOf(dialog) > 100'000; }));
+  session.press("Escape");
+  CHECK(eventually([&] { return session.picture().countOf(dialog) == 0; }));
+  session.press("q");
+  CHECK(session.viewer().wait().status == 0);
+}
+
+TEST_CASE("on a dense screen the window, its panels and the picture have more pixels") {
+  const TempFolder folder;
+  const Screen screen;
+  const std::string scene = writeSquare(folder, "square.iv", "SoCudaMemset { dimensions 2 2 1 }");
+  screen.setDotsPerInch(144);
+  const Session session(screen, {scene});
+  screen.setDotsPerInch(96);
+  REQUIRE(eventually([&] { return session.whole().countOf(red) > 0; }));
+  const Picture window = session.whole();
+  CHECK(window.width == 1500);
+  int panelWidth = 0;
+  while (window.pixel(panelWidth, 480) != black) ++panelWidth;
+  CHECK(panelWidth == Approx(1.5 * 330).epsilon(0.03));
+  // An enlarged picture would have soft edges.
+  CHECK(window.countOf(red) + window.countOf(black) == (1500 - panelWidth) * (960 - 2 * 31));
+}
