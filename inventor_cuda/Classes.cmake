@@ -24,7 +24,7 @@ inventor_cuda_class(compute/SoCudaConvolution "Convolves with an array of weight
 inventor_cuda_class(compute/SoCudaMedian "The median of a box around each sample")
 inventor_cuda_class(compute/SoCudaGradient "The gradient in the world, or its magnitude")
 inventor_cuda_class(compute/SoCudaSeismic "The Hilbert transform, envelope, phase or frequency of traces")
-inventor_cuda_class(compute/SoCudaCalculator "Works out an expression for each sample")
+inventor_cuda_class(compute/SoCudaCalculator "Works out an expression for each sample, such as a threshold")
 inventor_cuda_class(compute/SoCudaMatrixProduct "The matrix product of two arrays")
 inventor_cuda_class(source/SoCudaKernel "Your own CUDA C++, compiled when the scene runs")
 inventor_cuda_class(iterate/SoCudaState "The array of the step before, inside an SoCudaIterate")

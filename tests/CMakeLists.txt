@@ -2,8 +2,10 @@ find_package(Catch2 CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(X11 REQUIRED)
 
+set(INVENTOR_CUDA_TEST_FILES */*Test.cpp CACHE STRING "The pattern of the test files to build")
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*Test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${INVENTOR_CUDA_TEST_FILES})
 if(NOT HAS_CUDA)
   list(FILTER tests EXCLUDE REGEX "RuntimeCudaTest")  # It calls CUDA itself.
 endif()

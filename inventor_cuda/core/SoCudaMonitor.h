@@ -26,9 +26,10 @@ class INVENTOR_CUDA_API SoCudaMonitor {
   /// Nothing for an object that computes nothing, such as a stock node. It waits for work that is being timed.
   static std::optional<LastRun> getLastRun(const SoFieldContainer& object);
 
-  /// Times the runs from now on, with two events in the stream for each.
+  /// Times all objects' runs from now on, with two events in the stream for each.
   static void setTiming(bool isOn);
 
-  /// Frees the object's result, work areas and OpenGL storage. It runs again when it is next needed.
+  /// Frees the object's result, work areas and OpenGL storage. It runs again when it is next needed, and a simulation
+  /// starts over. A buffer object keeps its contents.
   static void releaseMemory(SoFieldContainer& object);
 };

@@ -60,6 +60,7 @@ SoCudaIterate::SoCudaIterate() : progress_(std::make_unique<Progress>()) {
   SO_NODE_ADD_FIELD(restartOnChange, (TRUE));
   SO_NODE_ADD_FIELD(timeLimit, (0.1F));
   Evaluator::of(*this).alsoRunIf([this] { return progress_->iteration.differsFrom(*this); });
+  Evaluator::of(*this).alsoRelease([this] { progress_ = std::make_unique<Progress>(); });
 }
 
 SoCudaIterate::~SoCudaIterate() = default;

@@ -43,3 +43,11 @@ TEST_CASE("a node that has released its memory gives the same result again, as d
   SoCudaMonitor::releaseMemory(scene.get("buffer"));
   CHECK(valuesOf(scene.get("buffer")) == Values{1, 2});
 }
+
+TEST_CASE("an iteration releases its state too") {
+  const TestScene scene(R"(DEF loop SoCudaIterate { initial SoCudaMemset { dimensions 100 100 1 }  steps 3
+    state DEF s SoCudaState { }  next SoCudaCalculator { a USE s  expression "a + 1" } })");
+  const Values expected = valuesOf(scene.get("loop"));
+  CHECK(costOf(&Counters::bytesHeld, [&] { SoCudaMonitor::releaseMemory(scene.get("loop")); }) <= -40'000);
+  CHECK(valuesOf(scene.get("loop")) == expected);
+}

@@ -88,10 +88,16 @@ Picture Screen::capture(const std::string& window) const {
   return picture;
 }
 
-void Screen::setDotsPerInch(int dots) const {
-  const Connection display = connectTo(name_);
+std::shared_ptr<void> Screen::setDotsPerInch(int dots) const {
+  // The connection stays, since a server may forget everything when its last one closes.
+  const std::shared_ptr<Display> display(connectTo(name_).release(), [](Display* own) {
+    XDeleteProperty(own, DefaultRootWindow(own), XA_RESOURCE_MANAGER);
+    XCloseDisplay(own);
+  });
   setText(display.get(), DefaultRootWindow(display.get()), XA_RESOURCE_MANAGER, XA_STRING,
           "Xft.dpi: " + std::to_string(dots) + '\n');
+  XSync(display.get(), False);
+  return display;
 }
 
 void Screen::drop(const std::string& window, const std::string& path) const {

@@ -22,8 +22,8 @@ class Screen {
   /// Waits for a window with this title, and returns its id.
   std::string findWindow(const std::string& title) const;
   Picture capture(const std::string& window) const;
-  /// For the programs that start afterwards.
-  void setDotsPerInch(int dots) const;
+  /// For the programs that start while the result lives.
+  [[nodiscard]] std::shared_ptr<void> setDotsPerInch(int dots) const;
   /// As a file manager does it.
   void drop(const std::string& window, const std::string& path) const;
 

@@ -192,6 +192,9 @@ TEST_CASE("a result of another kind stands on its own, and other values get othe
   editing.select("volume");
   editing->addFilter("Gradient");
   CHECK(editing.field("colors", "range").values[0].numbers[1] <= 13);
+  editing->remove(editing.id("gradient"));
+  CHECK(editing.field("colors", "range").values[0].numbers[1] > 1000);
+  editing->undo();
   editing->undo();
   CHECK(editing.field("colors", "range").values[0].numbers[1] == 1049);
 }
@@ -204,7 +207,7 @@ TEST_CASE("a hidden shape computes nothing, and a removed one gives up its memor
   editing.set("noise", "seed", "1");
   CHECK(costOf(&Counters::evaluations, [&] {
           CHECK(editing.draw().countOf(black) == 96 * 64);
-          CHECK(editing->snapshot().showsNothing);
+          editing->snapshot();
         }) == 0);
   editing->undo();
   editing->setShown(editing.id("slice"), true);
@@ -287,4 +290,20 @@ TEST_CASE("time pauses, steps and restarts, and takes a simulation with it") {
   CHECK(valueOf(valueOf(editing.select("loop").selection).simulation).stepCount == 8);
   editing->restartSimulation();
   CHECK(editing.meanOf("loop") == 0);
+}
+
+TEST_CASE("a playing simulation and a drag beside it are one step each") {
+  Editing editing(R"(DEF loop SoCudaIterate { initial SoCudaMemset { }  state DEF s SoCudaState { }  steps 0
+    next DEF step SoCudaCalculator { a USE s  expression "a + u" } })");
+  editing.select("loop");
+  editing->playSimulation(true);
+  for (int frame = 1; frame <= 5; ++frame) {
+    editing->tick();
+    editing.set("step", "u", std::to_string(frame), 1);
+  }
+  CHECK(editing.meanOf("loop") == 25);
+  editing->undo();
+  editing->undo();
+  CHECK_FALSE(editing->snapshot().isEdited);
+  CHECK(editing.field("loop", "steps").values[0].numbers[0] == 0);
 }

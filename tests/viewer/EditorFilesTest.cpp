@@ -158,6 +158,45 @@ TEST_CASE("a change on disk asks before edits are lost, and our own saving is no
   CHECK(editing.meanOf("fill") == 44);
 }
 
+TEST_CASE("saving in place never writes over what the user has not seen") {
+  Editing editing(constant("1"));
+  const std::string path = editing.folder() / "scene.iv";
+  const auto save = [&](Editor& editor) { editor.saveInPlace(path); };
+  editing.write("Half written {");
+  CHECK_FALSE(editing->snapshot().canSaveInPlace);
+  CHECK_THAT(editing.failureOf(save), mentions("has changed on disk"));
+  CHECK_THAT(readFile(path), mentions("Half written"));
+  editing->keepEdits();
+  editing->saveInPlace(path);
+
+  editing->open(editing.folder().write("other.iv", "#Inventor V2.1 ascii\nCube { }"));
+  CHECK_THAT(editing.failureOf(save), mentions("closed"));
+  CHECK_THAT(readFile(path), mentions("SoCudaMemset"));
+}
+
+TEST_CASE("an included file's name is relative to the scene when it is changed and undone") {
+  Editing editing("");
+  editing.folder().write("a.iv", "#Inventor V2.1 ascii\nDEF part Sphere { }");
+  editing.folder().write("b.iv", "#Inventor V2.1 ascii\nDEF part Cone { }");
+  editing.write(R"(DEF file File { name "a.iv" })");
+  editing->reload();
+  editing.set("file", "name", "b.iv");
+  CHECK(editing.row("part").type == "Cone");
+  editing->undo();
+  CHECK(editing.row("part").type == "Sphere");
+}
+
+TEST_CASE("a camera of the scene's own comes back as it was from a change of kind") {
+  Editing editing("PerspectiveCamera { heightAngle 0.25  position 0 0 12  focalDistance 12 } Cube { }");
+  const Picture before = editing.draw();
+  editing->setOrthographic(true);
+  editing.draw();
+  editing->setOrthographic(false);
+  CHECK(editing.draw().differencesFrom(before) == 0);
+  editing->save(editing.folder() / "scene.iv");
+  CHECK_THAT(readFile(editing.folder() / "scene.iv"), mentions("heightAngle 0.25"));
+}
+
 TEST_CASE("data that changes on disk is read again under the edits, unless it is broken") {
   Editing editing("");
   const std::string path = editing.folder() / "row.npy";
@@ -187,14 +226,14 @@ TEST_CASE("an array and a mesh are exported") {
              mentions("a.doc"));
   editing->open(editing.folder() / "distance.nrrd");
   CHECK(editing.meanOf("data") == Approx(mean));
+  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.exportArray(editing.folder() / "./distance.nrrd"); }), mentions("the scene reads distance.nrrd"));
   editing->open(editing.folder() / "ball.ply");
   CHECK(editing.field("mesh", "shapeType").values[0].text == "TRIANGLES");
 }
 
 TEST_CASE("source is shown before it runs, and trust holds for its file alone") {
   const auto sceneWith = [](const std::string& value) {
-    return "DEF own SoCudaKernel { dimensions 1 1 1  source \"out = " + value +
-           ";\" } SoCudaKernel { filename \"a.cu\" }";
+    return R"(DEF own SoCudaKernel { dimensions 1 1 1  source "out = )" + value + R"(;" } SoCudaKernel { filename "a.cu" })";
   };
   Messages messages;
   Editing editing(sceneWith("2"));
@@ -206,9 +245,11 @@ TEST_CASE("source is shown before it runs, and trust holds for its file alone") 
   CHECK(untrusted.untrustedSources->back().text == "// Harmless.\nout = 1;");
   CHECK_THAT(messages.takeOne(), mentions("not run"));
 
-  editing->trust(untrusted.opening - 1);
-  CHECK(editing->snapshot().untrustedSources->size() == 2);
-  editing->trust(untrusted.opening);
+  editing.folder().write("a.cu", "out = 5;");
+  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.trust(*untrusted.untrustedSources); }), mentions("has changed"));
+  const Snapshot changed = editing->snapshot();
+  CHECK(changed.untrustedSources->back().text == "out = 5;");
+  editing->trust(*changed.untrustedSources);
   CHECK(editing.meanOf("own") == 2);
   editing.write(sceneWith("3"));
   editing->reload();

@@ -108,8 +108,8 @@ TEST_CASE("in the window a scan is opened, filtered, tuned, undone and saved, an
   session.enter("fft filter");
   REQUIRE(session.getsTitle("ivcuda - scan.nrrd *"));
   session.press("e");
-  session.enter("0.15");
-  session.press("ctrl+s");
+  screen.xdotool({"type", "0.15"});
+  session.press("ctrl+s");  // It applies what is being typed.
   session.press("Return");
   REQUIRE(session.getsTitle("ivcuda - scan.iv"));
   const std::string saved = folder / "scan.iv";
@@ -154,10 +154,16 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
     return eventually([&] { return session.picture().at(0.5, 0.1) == color; });
   };
   REQUIRE(comesToShow(red));
+  session.drop(folder / "none.iv");
+  const auto showsBanner = [&] { return session.picture().at(0.5, 0.97) != black; };
+  REQUIRE(eventually(showsBanner));
+  session.press("Escape");  // It closes the message, and not the window.
+  REQUIRE(eventually(std::not_fn(showsBanner)));
   session.press("Delete");
   REQUIRE(comesToShow(black));
 
-  const std::string second = writeSquare(folder, "second.iv", "SoCudaKernel { dimensions 2 2 1  source \"out = 1;\" }");
+  const std::string source = "out = 1; // " + std::string(100'000, 'x');
+  const std::string second = writeSquare(folder, "second.iv", "SoCudaKernel { dimensions 2 2 1  source \"" + source + "\" }");
   session.drop(second);
   session.press("Escape");
   session.press("ctrl+z");
@@ -165,7 +171,7 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
   session.press("h");
   REQUIRE(session.getsTitle("ivcuda - first.iv *"));
   session.drop(second);
-  session.press("d");
+  session.press("ctrl+d");
   REQUIRE(session.getsTitle("ivcuda - second.iv"));
   CHECK(eventually([&] { return session.viewer().errorsSoFar().find("was not run") != std::string::npos; }));
   session.press("ctrl+Return");
@@ -190,9 +196,8 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   const TempFolder folder;
   const Screen screen;
   const std::string scene = writeSquare(folder, "square.iv", "SoCudaMemset { dimensions 2 2 1 }");
-  screen.setDotsPerInch(144);
+  const std::shared_ptr<void> density = screen.setDotsPerInch(144);
   const Session session(screen, {scene});
-  screen.setDotsPerInch(96);
   REQUIRE(eventually([&] { return session.whole().countOf(red) > 0; }));
   const Picture window = session.whole();
   CHECK(window.width == 1500);

@@ -14,10 +14,12 @@ namespace {
 /// How often each of a process's threads has run.
 std::string wakeUpsOf(pid_t id) {
   std::string all;
+  bool sawSceneThread = false;
   for (const auto& task : std::filesystem::directory_iterator("/proc/" + std::to_string(id) + "/task")) {
-    // CUDA's and the OpenGL driver's own threads wake when they please.
-    if (onGpu() && !readFile(task.path() / "comm").starts_with("scene") && task.path().filename() != std::to_string(id))
-      continue;
+    // CUDA's own threads wake when they please. They come later, and inherit the name of the thread that started them.
+    const bool isOurs =
+        all.empty() || (readFile(task.path() / "comm") == "scene\n" && !std::exchange(sawSceneThread, true));
+    if (onGpu() && !isOurs) continue;
     const std::string status = readFile(task.path() / "status");
     all += status.substr(status.find("voluntary_ctxt_switches")) + readFile(task.path() / "stat");
   }

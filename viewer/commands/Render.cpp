@@ -30,7 +30,7 @@ std::optional<std::string> numbered(const std::string& name, int frame) {
 
 void render(const Options& options) {
   const HeadlessContext context(options.deviceIndex);
-  Framebuffer target(options.size, options.samples);
+  const Framebuffer target(options.size, options.samples);
   const ReadProgress progress;
   const Scene scene(options);
   const int frames = options.frames.value_or(1);

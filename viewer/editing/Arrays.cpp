@@ -25,8 +25,8 @@ SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer
 SoFieldContainer* shapeThatFollows(const SceneIndex& scene, const SoFieldContainer& object) {
   const std::vector<Place> places = outerPlacesOf(scene, object);
   if (places.empty()) return nullptr;
-  const auto [group, first] = places.front();
-  for (int index = first; index < group->getNumChildren(); ++index) {
+  const SoGroup* const group = places.front().group;
+  for (int index = places.front().index; index < group->getNumChildren(); ++index) {
     for (SoFieldContainer* part : objectsUnder(*group->getChild(index))) {
       if (drawsArray(*part)) return part;
     }

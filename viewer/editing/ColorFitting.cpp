@@ -4,6 +4,7 @@
 #include <inventor_cuda/SoCudaVolume.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "scene/VolumeLook.h"
 
@@ -38,6 +39,15 @@ void fitComposite(Edit& edit, SoCudaColorMap& map, const VolumeLook& look) {
   adopt(look, map);
 }
 
+bool haveOtherValues(SoCudaNode& before, SoCudaNode& after) {
+  if (!layoutOf(before) || !layoutOf(after)) return false;
+  const std::optional<inventor_cuda::Statistics> old = before.getStatistics();
+  const std::optional<inventor_cuda::Statistics> now = after.getStatistics();
+  if (!old || !now) return false;
+  // Smoothing narrows the values, and its result is best seen in the same colours.
+  return std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev;
+}
+
 }  // namespace
 
 void fitToValues(Edit& edit, const Subject& subject) {
@@ -64,6 +74,14 @@ void fitToValues(Edit& edit, const Subject& subject) {
     range.setValue(-reach, reach);
   }
   setRange(edit, map, range);
+}
+
+void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoCudaNode& after) {
+  for (const SoSFNode* use : scene.usesOf(before)) {
+    if (!drawsArray(*use->getContainer())) continue;
+    const Subject subject = subjectOf(scene, *use->getContainer());
+    if (subject.array == &after && haveOtherValues(before, after)) fitToValues(edit, subject);
+  }
 }
 
 }  // namespace viewer

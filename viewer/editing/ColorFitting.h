@@ -8,4 +8,7 @@ namespace viewer {
 /// Suits the colour map, or an isosurface's level, to the array's values, as they are suited to a data file.
 void fitToValues(Edit& edit, const Subject& subject);
 
+/// Does so for the shapes that had `before` in the index and have `after` now, if the values are quite different.
+void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoCudaNode& after);
+
 }  // namespace viewer

@@ -1,5 +1,6 @@
 #include "editing/Document.h"
 
+#include <Inventor/SoInput.h>
 #include <Inventor/nodes/SoClipPlane.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaKernel.h>
@@ -17,11 +18,27 @@
 #include "scene/Clock.h"
 
 namespace viewer {
+namespace {
 
 namespace fs = std::filesystem;
 
+/// File and Texture2 read at once when their name changes, and look where Coin is told to.
+class SearchFirstIn {
+ public:
+  explicit SearchFirstIn(const fs::path& folder) : folder_(&folder) { SoInput::addDirectoryFirst(folder.c_str()); }
+  SearchFirstIn(const SearchFirstIn&) = delete;
+  SearchFirstIn& operator=(const SearchFirstIn&) = delete;
+  ~SearchFirstIn() { SoInput::removeDirectory(folder_->c_str()); }
+
+ private:
+  const fs::path* folder_;
+};
+
+}  // namespace
+
 Document::Document(const Options& options)
     : options_(options),
+ stamp_(stampOf(options.file)),
       scene_(options.file.empty() ? Scene() : Scene(options)),
       isSceneFile_(!options.file.empty() && !scene_.isData()),
       folder_(isSceneFile_ ? fs::absolute(options.file).parent_path() : fs::current_path()),
@@ -62,6 +79,7 @@ SoFieldContainer& Document::editable(ObjectId id) const {
 }
 
 void Document::edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change) {
+  const SearchFirstIn here(folder_);
   const ObjectId selectedBefore = selected_;
   Edit edit;
   try {
@@ -78,6 +96,7 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
 }
 
 void Document::undo() {
+  const SearchFirstIn here(folder_);
   const History::Step* step = history_.undo();
   if (!step) return;
   selected_ = step->selectedBefore;
@@ -85,6 +104,7 @@ void Document::undo() {
 }
 
 void Document::redo() {
+  const SearchFirstIn here(folder_);
   const History::Step* step = history_.redo();
   if (!step) return;
   selected_ = step->selectedAfter;
@@ -117,9 +137,15 @@ void Document::save(const fs::path& target) {
   history_.markSaved();
   isSceneFile_ = true;
   options_.file = target;
+  disregardFile();
   // The file has them now.
   options_.assignments.clear();
   options_.viewAxis.reset();
+}
+
+bool Document::isBehindFile() const {
+  const FileStamp now = stampOf(options_.file);
+  return now.size > 0 && now != stamp_;
 }
 
 std::set<fs::path> Document::files() const {
@@ -142,7 +168,9 @@ void Document::reread(const fs::path& file) {
   afterChange(false);
 }
 
-void Document::trust() {
+void Document::trust(const std::vector<SourceView>& shown) {
+  afterChange(false);
+  if (*untrustedSources_ != shown) throw Failure("the source has changed since it was shown, so it was not run");
   options_.trustsSource = true;
   scene_.trust();
   afterChange(false);

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "editing/FileWatch.h"
 #include "editing/History.h"
 #include "editing/SceneIndex.h"
 #include "graphics/Stage.h"
@@ -48,14 +49,17 @@ class Document {
   void reindex();
 
   void save(const std::filesystem::path& target);
+  /// Whether somebody else has written its file since it was read or saved.
+  bool isBehindFile() const;
+  void disregardFile() { stamp_ = stampOf(options_.file); }
   /// Its own, and those that its nodes read.
   std::set<std::filesystem::path> files() const;
   /// Has the nodes read the file again. If it cannot be read, this throws and they keep what they have.
   void reread(const std::filesystem::path& file);
 
   const std::shared_ptr<const std::vector<SourceView>>& untrustedSources() const { return untrustedSources_; }
-  /// It lasts through reloads.
-  void trust();
+  /// It lasts through reloads. Throws if the sources are no longer those.
+  void trust(const std::vector<SourceView>& shown);
 
   /// Slices or clip planes.
   bool hasPlanes() const { return hasPlanes_; }
@@ -68,6 +72,7 @@ class Document {
   void selectFirstShape();
 
   Options options_;
+  FileStamp stamp_;
   Scene scene_;
   bool isSceneFile_;
   std::filesystem::path folder_;  ///< What the names of files in the scene are relative to.

@@ -100,10 +100,10 @@ Snapshot Editor::snapshot() {
   state.tellOfWarnings();
   Snapshot snapshot{.opening = state.opening,
                     .path = document.options().file,
-                    .canSaveInPlace = document.isSceneFile() && hasInventorName(document.options().file),
+                    .canSaveInPlace = document.isSceneFile() && hasInventorName(document.options().file) && !document.isBehindFile(),
                     .isEdited = history.isEdited(),
                     .hasChangedOnDisk = state.current.hasChangedOnDisk,
-                    .showsNothing = state.current.showsNothing,
+                    
                     .undoLabel = history.nextToUndo() ? history.nextToUndo()->label : "",
                     .redoLabel = history.nextToRedo() ? history.nextToRedo()->label : "",
                     .untrustedSources = document.untrustedSources(),

@@ -34,12 +34,14 @@ class Editor {
   /// Answers a change on disk.
   void keepEdits();
   void save(const std::string& path);
+  /// Refuses if that is no longer the scene's file, or if somebody else has written it.
+  void saveInPlace(const std::string& path);
   /// These take the format from the extension, and the array or the mesh from the selection.
   void exportArray(const std::string& path);
   void exportMesh(const std::string& path);
   void saveScreenshot(const std::string& path);
-  /// Unless the scene has been opened again since the snapshot that had this count.
-  void trust(int opening);
+  /// Takes the sources that the user has seen, and refuses if they have changed since.
+  void trust(const std::vector<SourceView>& shown);
   /// Returns whether any had changed. Call it when fileDescriptor() can be read, and after secondsUntilDue().
   bool followFiles();
   void checkFilesNow();

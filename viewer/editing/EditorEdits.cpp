@@ -20,6 +20,10 @@ SoSFNode& nodeFieldNamed(const SoFieldContainer& object, const std::string& name
   return *field;
 }
 
+std::string hintToShow(const SoFieldContainer& array) {
+  return "Nothing shows " + labelOf(array) + " yet. Press S to choose how it is shown.";
+}
+
 /// Coin would put an underscore for what it cannot write.
 void requireName(const std::string& name) {
   const bool isValid =
@@ -37,6 +41,7 @@ void Editor::State::edit(const std::string& label, Gesture gesture, const std::f
 
 void Editor::State::afterEdit() {
   current.probe.reset();
+  if (notice.kind == Notice::Kind::NEWS) notice.text.clear();
   watch.watchOnly(document->files());
 }
 
@@ -57,7 +62,7 @@ void Editor::change(ObjectId id, const std::vector<FieldEdit>& changes, Gesture 
 
 void Editor::link(ObjectId id, const std::string& field, ObjectId node) {
   const Document& document = *state_->document;
-  SoFieldContainer& object = document.editable(id);
+  const SoFieldContainer& object = document.editable(id);
   SoSFNode& holder = nodeFieldNamed(object, field);
   auto* held = node == ObjectId::NONE ? nullptr : dynamic_cast<SoNode*>(&document.editable(node));
   if (held && leadsTo(*held, object))
@@ -88,7 +93,7 @@ void Editor::addFilter(const std::string& name) {
   state_->edit("Add " + name, Gesture::NONE,
                [&](Edit& edit) { select(idOf(&viewer::addFilter(edit, document.scene(), array, name))); });
   if (document.scene().usesOf(*document.selected()).empty())
-    state_->tell(Notice::Kind::NEWS, "Nothing shows " + labelOf(*document.selected()) + " yet: press S for a way to");
+    state_->tell(Notice::Kind::NEWS, hintToShow(*document.selected()));
 }
 
 void Editor::addView(const std::string& name) {
@@ -111,7 +116,7 @@ void Editor::addFile(const std::string& path) {
     edit.insertChild(scene.root(), scene.root().getNumChildren(), *file);
     select(idOf(file.get()));
   });
-  state_->tell(Notice::Kind::NEWS, "Nothing shows " + labelOf(*file) + " yet: press S for a way to");
+  state_->tell(Notice::Kind::NEWS, hintToShow(*file));
 }
 
 void Editor::fitColors() {
@@ -144,6 +149,8 @@ void Editor::remove(ObjectId id) {
   SoFieldContainer& object = document.editable(id);
   state_->edit("Remove " + labelOf(object), Gesture::NONE, [&](Edit& edit) {
     removeObject(edit, document.scene(), object);
+    if (auto* array = dynamic_cast<SoCudaNode*>(&object); array && firstInputOf(*array))
+      fitToSuccessor(edit, document.scene(), *array, *firstInputOf(*array));
     if (document.selected() == &object) select(idOf(firstInputOf(object)));
   });
 }

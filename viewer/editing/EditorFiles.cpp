@@ -16,15 +16,23 @@ namespace fs = std::filesystem;
 
 std::string shortName(const fs::path& path) { return path.filename(); }
 
+/// The data would be lost, and its filters applied a second time.
+void requireNoSource(const Document& document, const fs::path& target) {
+  std::error_code ignored;
+  if (std::ranges::any_of(document.files(), [&](const auto& file) { return fs::equivalent(file, target, ignored); }))
+    throw Failure("the scene reads " + shortName(target) + ", so choose another name");
+}
+
 }  // namespace
 
 void Editor::State::load(const Options& options, bool isReload) {
-  if (!options.file.empty()) watch.accept(options.file);
+  if (isReload) watch.accept(options.file);
   auto fresh = std::make_unique<Document>(options);
   if (isReload) fresh->succeed(*document);
   if (!options.file.empty() && fresh->untrustedSources()->empty()) warnIfEmpty(fresh->stage());
   current = {};
   document = std::move(fresh);
+  document->isBehindFile() ? watch.forget(options.file) : watch.accept(options.file);
   watch.watchOnly(document->files());
   clock.jumpTo(options.time);
   if (!isReload) clock.setPaused(false);
@@ -47,7 +55,10 @@ void Editor::reload() {
   state_->tell(Notice::Kind::NEWS, "Reloaded " + shortName(options.file));
 }
 
-void Editor::keepEdits() { state_->current.hasChangedOnDisk = false; }
+void Editor::keepEdits() {
+  state_->current.hasChangedOnDisk = false;
+  state_->document->disregardFile();
+}
 
 bool Editor::followFiles() {
   const std::vector<fs::path> changed = state_->watch.takeChanged();
@@ -89,7 +100,16 @@ void Editor::save(const std::string& path) {
                                           shortName(copy) + " now.");
 }
 
+void Editor::saveInPlace(const std::string& path) {
+  if (path != state_->document->options().file)
+    throw Failure("the scene of " + shortName(path) + " has been closed meanwhile, so nothing was saved");
+  if (state_->document->isBehindFile())
+    throw Failure(shortName(path) + " has changed on disk, so it was not saved over. Save again to choose a name.");
+  save(path);
+}
+
 void Editor::exportArray(const std::string& path) {
+  requireNoSource(*state_->document, path);
   SoCudaNode& array = state_->selectedArray();
   if (needsIteration(array)) throw Failure(labelOf(array) + " has an array only while its iteration takes a step");
   if (const std::string error = array.getErrorMessage(); !error.empty()) throw Failure(error);
@@ -98,6 +118,7 @@ void Editor::exportArray(const std::string& path) {
 }
 
 void Editor::exportMesh(const std::string& path) {
+  requireNoSource(*state_->document, path);
   auto* shape = dynamic_cast<SoCudaMeshShape*>(state_->subject().shape);
   if (!shape) throw Failure("select a shape that has a mesh first, such as an isosurface");
   if (const std::string error = shape->getErrorMessage(); !error.empty()) throw Failure(error);
@@ -106,6 +127,7 @@ void Editor::exportMesh(const std::string& path) {
 }
 
 void Editor::saveScreenshot(const std::string& path) {
+  requireNoSource(*state_->document, path);
   const Framebuffer target(size(), state_->document->options().samples);
   Stage& stage = state_->document->stage();
   stage.setHurried(false);
@@ -114,10 +136,9 @@ void Editor::saveScreenshot(const std::string& path) {
   state_->tell(Notice::Kind::NEWS, "Wrote the picture to " + shortName(path));
 }
 
-void Editor::trust(int opening) {
-  if (opening != state_->opening) return;
+void Editor::trust(const std::vector<SourceView>& shown) {
   restartTime();
-  state_->document->trust();
+  state_->document->trust(shown);
 }
 
 }  // namespace viewer

@@ -22,8 +22,8 @@ struct Editor::State {
     std::optional<Probe> probe;
     std::map<ObjectId, std::vector<SoSFNode*>> usesBeforeBypass;
     ObjectId playedSimulation = ObjectId::NONE;
+    bool hasPlayedAStep = false;
     bool hasChangedOnDisk = false;
-    bool showsNothing = false;
   };
 
   void tell(Notice::Kind kind, std::string text) { notice = {notice.serial + 1, kind, std::move(text)}; }

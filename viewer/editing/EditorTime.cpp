@@ -39,6 +39,7 @@ void Editor::playSimulation(bool plays) {
   const SoCudaIterate& iteration = asSimulation(state_->selectedArray());
   if (iteration.steps.isConnected()) return state_->clock.setPaused(!plays);
   state_->document->editable(idOf(&iteration));
+  state_->current.hasPlayedAStep = false;
   state_->current.playedSimulation = plays ? idOf(&iteration) : ObjectId::NONE;
 }
 
@@ -57,12 +58,13 @@ bool Editor::tick() {
   State& state = *state_;
   ObjectId& played = state.current.playedSimulation;
   auto* iteration = dynamic_cast<SoCudaIterate*>(state.document->scene().find(played));
-  if (iteration && !iteration->steps.isConnected() && layoutOf(*iteration)) {
-    // All that one playing adds is undone as one.
-    constexpr Gesture playing{UINT64_MAX - 1};
-    change(played, {oneMoreStep(*iteration)}, playing);
-  } else {
+  if (!iteration || iteration->steps.isConnected() || !layoutOf(*iteration)) {
     played = ObjectId::NONE;
+  } else if (std::exchange(state.current.hasPlayedAStep, true) && state.document->history().isEdited()) {
+    // Undoing the first step takes back all of these, whatever else is tuned meanwhile.
+    iteration->steps = iteration->steps.getValue() + 1;
+  } else {
+    change(played, {oneMoreStep(*iteration)});
   }
   state.clock.tick();
   state.document->stage().setHurried(state.isHurried);

@@ -41,7 +41,6 @@ void Editor::draw() {
   State& state = *state_;
   state.isResized = false;
   state.document->draw();
-  state.current.showsNothing = !state.document->stage().hasDrawnSomething();
   state.current.planes = state.document->hasPlanes() ? Plane::allOn(state.document->stage()) : std::vector<Plane>();
 }
 
@@ -68,9 +67,7 @@ void Editor::stepPlane(int steps) {
   if (planes.empty()) return;
   const auto selected = std::ranges::find(planes, idOf(state_->document->selected()), &Plane::id);
   const Plane& plane = selected == planes.end() ? planes.front() : *selected;
-  // All steps in a row are undone as one.
-  constexpr Gesture stepping{UINT64_MAX};
-  change(plane.id(), {plane.stepped(steps)}, stepping);
+  change(plane.id(), {plane.stepped(steps)}, Gesture::STEPPING_PLANE);
 }
 
 }  // namespace viewer

@@ -18,13 +18,18 @@ FileWatch::~FileWatch() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-FileWatch::Stamp FileWatch::stampOf(const fs::path& path) {
+FileStamp stampOf(const fs::path& path) {
   std::error_code missing;
-  const Stamp stamp{fs::last_write_time(path, missing), fs::file_size(path, missing)};
-  return missing ? Stamp{} : stamp;
+  const FileStamp stamp{fs::last_write_time(path, missing), fs::file_size(path, missing)};
+  return missing ? FileStamp{} : stamp;
 }
 
 void FileWatch::accept(const fs::path& path) { stamps_[path] = stampOf(path); }
+
+void FileWatch::forget(const fs::path& path) {
+  stamps_[path] = {};
+ checkNow();
+}
 
 void FileWatch::watchOnly(const std::set<fs::path>& paths) {
   std::erase_if(stamps_, [&](const auto& entry) { return !paths.contains(entry.first); });
@@ -72,7 +77,7 @@ std::vector<fs::path> FileWatch::takeChanged() {
   due_ = mustPoll_ ? std::optional(Clock::now() + 1s) : std::nullopt;
   for (auto& [path, known] : stamps_) {
     // An editor may remove or empty the file before it writes it.
-    if (const Stamp now = stampOf(path); now.size > 0 && std::exchange(known, now) != now) changed.push_back(path);
+    if (const FileStamp now = stampOf(path); now.size > 0 && std::exchange(known, now) != now) changed.push_back(path);
   }
   return changed;
 }

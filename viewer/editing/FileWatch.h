@@ -9,6 +9,15 @@
 
 namespace viewer {
 
+/// Changes when the file is written. A missing file has an empty one.
+struct FileStamp {
+  std::filesystem::file_time_type time;
+  std::uintmax_t size = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+FileStamp stampOf(const std::filesystem::path& path);
+
 /// Tells of files that have been written. It needs no polling, unless the system has no more watches to give.
 class FileWatch {
  public:
@@ -19,6 +28,8 @@ class FileWatch {
 
   /// Takes the file as it is now for unchanged.
   void accept(const std::filesystem::path& path);
+  /// Takes it for changed.
+  void forget(const std::filesystem::path& path);
   /// Changes to those that it has already are not forgotten.
   void watchOnly(const std::set<std::filesystem::path>& paths);
 
@@ -31,18 +42,11 @@ class FileWatch {
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Stamp {
-    std::filesystem::file_time_type time;
-    std::uintmax_t size = 0;
 
-    bool operator==(const Stamp&) const = default;
-  };
-
-  static Stamp stampOf(const std::filesystem::path& path);
   void readEvents();
 
   int descriptor_;
-  std::map<std::filesystem::path, Stamp> stamps_;
+  std::map<std::filesystem::path, FileStamp> stamps_;
   std::set<int> folders_;
   std::set<std::string> names_;
   bool mustPoll_ = false;

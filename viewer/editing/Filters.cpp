@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <map>
 
 #include "Failure.h"
@@ -62,12 +61,6 @@ bool areOfOneKind(const Layout& one, const Layout& other) {
   return one.components == other.components && std::ranges::equal(one.dimensions, other.dimensions, {}, isLong, isLong);
 }
 
-bool haveOtherValues(SoCudaNode& before, SoCudaNode& after) {
-  const std::optional<inventor_cuda::Statistics> old = before.getStatistics();
-  const std::optional<inventor_cuda::Statistics> now = after.getStatistics();
-  return old && now && (std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev);
-}
-
 std::vector<SoCuda::ClassInfo> filterClasses() {
   std::vector<SoCuda::ClassInfo> classes = SoCuda::getClasses();
   std::erase_if(classes, [](const SoCuda::ClassInfo& info) {
@@ -103,13 +96,7 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   const bool fits = !before || (after && areOfOneKind(*before, *after));
   if (fits) putIntoChain(edit, scene, *node, {});
   if (!leadsTo(scene.root(), *node)) edit.insertChild(scene.root(), scene.root().getNumChildren(), *node);
-  if (!fits || !after || !haveOtherValues(array, *node)) return *node;
-
-  for (const SoSFNode* use : scene.usesOf(array)) {
-    if (!drawsArray(*use->getContainer())) continue;
-    const Subject subject = subjectOf(scene, *use->getContainer());
-    if (subject.array == node.get()) fitToValues(edit, subject);
-  }
+  if (fits) fitToSuccessor(edit, scene, array, *node);
   return *node;
 }
 

@@ -109,6 +109,8 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
     inspection.fields.push_back(describeField(scene, field, pages));
     suitToMeaning(inspection.fields.back(), object, array && array->problem.empty() ? array : nullptr);
   }
+  // Its many lines would push the parameters out of sight.
+  std::ranges::stable_partition(inspection.fields, [](const FieldView& field) { return field.name != "source"; });
   if (const Subject subject = subjectOf(scene, object); subject.colors) inspection.colors = describeColors(subject);
   return inspection;
 }

@@ -68,13 +68,14 @@ std::vector<Plane> Plane::allOn(const Stage& stage) {
       SoGetMatrixAction matrix{SbViewportRegion(stage.size())};
       matrix.apply(path);
       if (matrix.getMatrix().det3() == 0) continue;
-      Plane plane(*path->getTail(), stage.viewVolume(), matrix.getMatrix());
-      const auto* clip = dynamic_cast<const SoClipPlane*>(path->getTail());
-      if (SbXfBox3f box = clip && clip->on.getValue() ? stage.worldBounds() : SbXfBox3f(); !box.isEmpty()) {
+      SoNode& node = *path->getTail();
+      Plane plane(node, stage.viewVolume(), matrix.getMatrix());
+      const auto* clip = dynamic_cast<const SoClipPlane*>(&node);
+      if (SbXfBox3f box = clip && clip->on.getValue() ? stage.worldBounds() : SbXfBox3f(); clip && !box.isEmpty()) {
         box.transform(matrix.getInverse());
         plane.corners_ = cornersOf(box);
         plane.takePlane(clip->plane.getValue());
-      } else if (!plane.takeSlice(*path->getTail())) {
+      } else if (!plane.takeSlice(node)) {
         continue;
       }
       if (!plane.outline_.empty()) planes.push_back(std::move(plane));

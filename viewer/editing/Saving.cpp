@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// With no notification, which would have the file read again.
-void setQuietly(SoField& field, int item, const std::string& name) {
+void setNameQuietly(SoField& field, int item, const std::string& name) {
   const SbBool notified = field.enableNotify(FALSE);
   auto* many = dynamic_cast<SoMFString*>(&field);
   many ? many->set1Value(item, name.c_str()) : static_cast<SoSFString&>(field).setValue(name.c_str());
@@ -63,8 +63,8 @@ class Interim {
   }
 
   void setName(SoField& field, int item, const std::string& name) {
-    undoings_.emplace_back([&field, item, old = textOf(field, item)] { setQuietly(field, item, old); });
-    setQuietly(field, item, name);
+    undoings_.emplace_back([&field, item, old = textOf(field, item)] { setNameQuietly(field, item, old); });
+    setNameQuietly(field, item, name);
   }
 
   void putFirst(SoGroup& group, SoNode& child) {

@@ -2,6 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoSFEnum.h>
+#include <inventor_cuda/ErrorSource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -73,7 +74,8 @@ void suitToArray(FieldView& field, const SoFieldContainer& object, const ArrayFa
 void suitToMeaning(FieldView& field, const SoFieldContainer& object, const ArrayFacts* array) {
   if (field.values.empty() || field.values[0].numbers.size() != 1) return;
   if (field.kind == FieldView::Kind::REALS) field.slider = usualSlider(field.name);
-  if (array) suitToArray(field, object, *array);
+  // A stock node's height or index has nothing to do with the array.
+  if (array && dynamic_cast<const inventor_cuda::ErrorSource*>(&object)) suitToArray(field, object, *array);
 }
 
 }  // namespace viewer

@@ -20,7 +20,7 @@ namespace viewer {
 enum class ObjectId : std::uintptr_t { NONE };
 
 /// Edits with the same number, other than NONE, are one movement of the hand and are undone as one.
-enum class Gesture : std::uint64_t { NONE };
+enum class Gesture : std::uint64_t { NONE, STEPPING_PLANE = UINT64_MAX };
 
 struct OutlineRow {
   enum class Role { OTHER, ARRAY, SHAPE, ENGINE };
@@ -111,6 +111,7 @@ struct ArrayFacts {
   inventor_cuda::Statistics statistics;
   Histogram histogram;
   SbVec2f coloredRange{0, 0};  ///< Of the values that a colour map gets.
+  std::string remark; ///< What the figures are of, unless it is all the values.
   bool isZoomed = false;
   std::int64_t frameCount = 1;  ///< Of a file.
   std::int64_t stepCount = 0;   ///< Of an iteration.
@@ -166,6 +167,8 @@ struct Offer {
 struct SourceView {
   std::string title;
   std::string text;
+
+  bool operator==(const SourceView&) const = default;
 };
 
 struct Notice {
@@ -182,7 +185,6 @@ struct Snapshot {
   bool canSaveInPlace = false;
   bool isEdited = false;
   bool hasChangedOnDisk = false;
-  bool showsNothing = false;
   std::string undoLabel;  ///< Empty if there is nothing to undo.
   std::string redoLabel;
   std::shared_ptr<const std::vector<SourceView>> untrustedSources = std::make_shared<std::vector<SourceView>>();

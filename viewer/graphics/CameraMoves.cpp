@@ -1,7 +1,6 @@
 #include "graphics/CameraMoves.h"
 
 #include <Inventor/nodes/SoOrthographicCamera.h>
-#include <Inventor/nodes/SoPerspectiveCamera.h>
 
 #include <cmath>
 #include <numbers>
@@ -52,22 +51,16 @@ bool haveSameView(const SoCamera& one, const SoCamera& other) {
          one.orientation == other.orientation && (!isOrthographic(one) || focalHeight(one) == focalHeight(other));
 }
 
-SoCamera* cameraOfOtherKind(const SoCamera& camera) {
-  SoCamera* other = nullptr;
-  if (isOrthographic(camera)) {
-    auto* perspective = new SoPerspectiveCamera;
-    perspective->focalDistance = focalHeight(camera) / 2 / std::tan(perspective->heightAngle.getValue() / 2);
-    other = perspective;
+void matchView(SoCamera& camera, const SoCamera& model) {
+  if (auto* orthographic = dynamic_cast<SoOrthographicCamera*>(&camera)) {
+    orthographic->height = focalHeight(model);
+    camera.focalDistance = model.focalDistance;
   } else {
-    auto* orthographic = new SoOrthographicCamera;
-    orthographic->height = focalHeight(camera);
-    orthographic->focalDistance = camera.focalDistance;
-    other = orthographic;
+    const SbViewVolume volume = camera.getViewVolume(1);
+    camera.focalDistance = focalHeight(model) * volume.getNearDist() / volume.getHeight();
   }
-  other->setName(camera.getName());
-  other->orientation = camera.orientation;
-  other->position = camera.position.getValue() + toFocalPoint(camera) - toFocalPoint(*other);
-  return other;
+  camera.orientation = model.orientation;
+  camera.position = model.position.getValue() + toFocalPoint(model) - toFocalPoint(camera);
 }
 
 }  // namespace viewer

@@ -21,7 +21,7 @@ void zoom(SoCamera& camera, float factor);
 
 bool isOrthographic(const SoCamera& camera);
 bool haveSameView(const SoCamera& one, const SoCamera& other);
-/// A new one, orthographic for a perspective one or the reverse, which shows as much at the focal distance.
-SoCamera* cameraOfOtherKind(const SoCamera& camera);
+/// Has the camera, which may be of another kind, show as much at the focal distance as the model does.
+void matchView(SoCamera& camera, const SoCamera& model);
 
 }  // namespace viewer

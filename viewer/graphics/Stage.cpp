@@ -96,6 +96,7 @@ void Stage::adaptToScene() {
   if (!findFirst(*scene_, SoCamera::getClassTypeId()))
     ownCamera_->addChild(!camera_ ? new SoPerspectiveCamera : camera_.get());
   cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
+  if (tailOf(*cameraPath_) != camera_.get()) swappedOut_.reset();
   camera_ = Ref(static_cast<SoCamera*>(tailOf(*cameraPath_)));
   const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
   headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
@@ -143,9 +144,11 @@ void Stage::setOrthographic(bool wantsOrthographic) {
   auto* parent = dynamic_cast<SoGroup*>(cameraPath_->getNodeFromTail(1));
   if (!parent || cameraPath_->getTail() != camera_.get())
     throw Failure("the scene's camera is not in a group, so it cannot be replaced");
-  Ref<SoCamera> other(cameraOfOtherKind(*camera_));
-  parent->replaceChild(camera_.get(), other.get());
-  camera_ = std::move(other);
+  if (!swappedOut_) swappedOut_ = Ref(wantsOrthographic ? static_cast<SoCamera*>(new SoOrthographicCamera) : new SoPerspectiveCamera);
+  swappedOut_->setName(camera_->getName());
+  matchView(*swappedOut_, *camera_);
+  parent->replaceChild(camera_.get(), swappedOut_.get());
+  std::swap(camera_, swappedOut_);
   adaptToScene();
 }
 
@@ -273,7 +276,6 @@ SbXfBox3f Stage::bounds() const {
 
 void Stage::fitClippingPlanes() {
   const SbXfBox3f box = bounds();
-  hasDrawnSomething_ = !box.isEmpty();
   if (box.isEmpty()) return;
   const auto [farthest, nearest] =
       std::ranges::minmax(cornersSeenBy(*camera_, box), {}, [](const SbVec3f& corner) { return corner[2]; });

@@ -44,7 +44,6 @@ class Stage {
   bool isEmpty() const { return worldBounds().isEmpty(); }
 
   void draw(const SbVec2s& size);
-  bool hasDrawnSomething() const { return hasDrawnSomething_; }
 
   /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
   void setHurried(bool isHurried);
@@ -87,10 +86,10 @@ class Stage {
   SoComplexity* complexity_;
   Ref<SoPath> cameraPath_;
   Ref<SoCamera> camera_;
+  Ref<SoCamera> swappedOut_;  ///< It comes back with its angle and its engines.
   Ref<SoCamera> home_;
   SbVec3f vertical_;
   bool hasVolume_ = false;
-  bool hasDrawnSomething_ = false;
   double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;

@@ -28,13 +28,13 @@ class Channel {
 
   /// Calls the editor's method with copies of the arguments, in its own thread.
   template <class Method, class... Arguments>
-  Ticket send(Method method, Arguments... arguments) {
+  Ticket send(Method method, const Arguments&... arguments) {
     commands_.emplace_back([=](Editor& editor) { (editor.*method)(arguments...); });
     return ++sent_;
   }
   /// The same, for what changes the scene.
   template <class... Arguments>
-  Ticket edit(Arguments... arguments) {
+  Ticket edit(const Arguments&... arguments) {
     return lastEdit_ = send(arguments...);
   }
   Ticket change(ObjectId id, const std::vector<FieldEdit>& changes) {
@@ -58,7 +58,7 @@ class Channel {
   std::vector<Command> commands_;
   Ticket sent_ = 0;
   Ticket lastEdit_ = 0;
-  std::pair<ObjectId, Ticket> wish_{};
+  std::pair<ObjectId, Ticket> wish_;
   std::uint64_t gesture_ = 1;
 };
 

@@ -143,8 +143,10 @@ Edits drawButtons(Channel& channel, const ColorsView& colors, const ArrayFacts& 
   };
   if (button("Fit", "Choose the range, and a volume's opacity, from the values")) channel.edit(&Editor::fitColors);
   if (button("All", "Follow the least and the greatest value", !colors.range)) edits = {resetOf("range")};
-  if (button("Log", "A logarithmic scale", colors.isLogarithmic))
-    edits = {{"scale", colors.isLogarithmic ? "LINEAR" : "LOG"}, resetOf("range")};
+  if (button("Log", "A logarithmic scale", colors.isLogarithmic)) {
+    edits = {{"scale", colors.isLogarithmic ? "LINEAR" : "LOG"}};
+    if (colors.range && (*colors.range)[0] <= 0) edits.push_back(resetOf("range"));
+  }
   if (button("Zoom", "Show the histogram around the range only", array.isZoomed))
     channel.send(&Editor::zoomHistogram, !array.isZoomed);
   if (button("Clear", "Forget the opacity that was drawn")) edits = {resetOf("opacity")};
@@ -168,7 +170,10 @@ Edits ColorEditor::dragInPlot(const HistogramPlot& plot, ColorsView& colors, con
   if (!ImGui::IsItemActive() || (moved.x == 0 && moved.y == 0 && !ImGui::IsItemActivated())) return {};
   if (grip_ == Grip::CURVE) {
     colors.opacities = opacitiesShownBy(colors);
+    const float first = colors.opacities.front();
     paint(colors.opacities, plot, span);
+    // All values below the range have the first opacity, and in a volume they would hide the rest.
+    if (colors.growsDenser) colors.opacities.front() = std::min(colors.opacities.front(), first);
     return {settingOf(colors.opacities)};
   }
   if (ImGui::IsItemActivated()) return {};

@@ -57,6 +57,17 @@ bool FileDialog::accept() {
   return true;
 }
 
+bool FileDialog::drawEntry(const Entry& entry) {
+  ImGui::PushStyleColor(ImGuiCol_Text, entry.isFolder ? accentColor : ImGui::GetColorU32(ImGuiCol_Text));
+  const bool isClicked = selectableText(entry.name + (entry.isFolder ? "/" : ""), entry.name == name_);
+  ImGui::PopStyleColor();
+  if (isClicked && (!entry.isFolder || !writes())) name_ = entry.name;
+  const std::string size = entry.isFolder ? "" : bytesText(static_cast<std::int64_t>(entry.size));
+  ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(size.c_str()).x);
+  text(size, dimColor());
+  return isClicked && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+}
+
 bool FileDialog::drawEntries() {
   const float height = std::clamp(ImGui::GetIO().DisplaySize.y - ems(11), ems(2), ems(20));
   ImGui::BeginChild(ImGui::GetID(folder_.c_str()), {0, height}, true);
@@ -64,17 +75,8 @@ bool FileDialog::drawEntries() {
   ImGuiListClipper clipper;
   for (clipper.Begin(static_cast<int>(entries_.size())); clipper.Step();) {
     for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
-      const Entry& entry = entries_[index];
       ImGui::PushID(index);
-      ImGui::PushStyleColor(ImGuiCol_Text, entry.isFolder ? accentColor : ImGui::GetColorU32(ImGuiCol_Text));
-      if (selectableText(entry.name + (entry.isFolder ? "/" : ""), entry.name == name_)) {
-        if (!entry.isFolder || !writes()) name_ = entry.name;
-        if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) opened = entry;
-      }
-      ImGui::PopStyleColor();
-      const std::string size = entry.isFolder ? "" : bytesText(static_cast<std::int64_t>(entry.size));
-      ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(size.c_str()).x);
-      text(size, dimColor());
+      if (drawEntry(entries_[index])) opened = entries_[index];
       ImGui::PopID();
     }
   }

@@ -30,6 +30,8 @@ class FileDialog final : public Dialog {
   bool writes() const { return !endings_.empty(); }
   void enter(const std::filesystem::path& folder);
   std::filesystem::path typedPath() const;
+  /// Returns whether it has been double-clicked.
+  bool drawEntry(const Entry& entry);
   /// These return whether a file has been chosen.
   bool accept();
   bool drawEntries();

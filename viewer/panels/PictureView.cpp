@@ -98,8 +98,8 @@ void PictureView::drawHandles(const Channel& channel, bool isHovered) const {
     const bool isSelected = plane.id == channel.selected();
     if (!isSelected && !isHovered) continue;
     if (isSelected) {
-      std::vector<ImVec2> outline;
-      for (const SbVec2f& place : plane.outline) outline.push_back(toPixels(place));
+      std::vector<ImVec2> outline(plane.outline.size());
+      std::ranges::transform(plane.outline, outline.begin(), [&](const SbVec2f& place) { return toPixels(place); });
       list.AddPolyline(outline.data(), static_cast<int>(outline.size()), accentColor, ImDrawFlags_Closed, ems(0.08F));
       list.AddLine(toPixels(plane.centre), toPixels(plane.tip), accentColor, ems(0.08F));
       drawKnob(toPixels(plane.tip), accentColor, ems(0.28F));

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "panels/Look.h"
 #include "panels/Widgets.h"
 
 namespace viewer {
@@ -26,7 +25,7 @@ class Leaving final : public Dialog {
       save_();
     }
     ImGui::SameLine();
-    if (ImGui::Button("Discard them (D)") || ImGui::IsKeyPressed('D', false) || !channel.mayBeEdited()) {
+    if (ImGui::Button("Discard them (Ctrl+D)") || (ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed('D', false)) || !channel.mayBeEdited()) {
       leave_();
       return false;
     }
@@ -38,39 +37,6 @@ class Leaving final : public Dialog {
   std::function<void()> save_;
   std::function<void()> leave_;
   bool hasTriedSaving_ = false;
-};
-
-class Trusting final : public Dialog {
- public:
-  Trusting() : Dialog("This scene has source code", 58) {}
-
-  bool draw(Channel& channel) override {
-    const Snapshot& scene = channel.scene();
-    // The answer must be about the text that was shown.
-    if (scene.untrustedSources->empty() || scene.opening != opening_.value_or(scene.opening)) return false;
-    opening_ = scene.opening;
-    wrappedText(
-        "Source runs with all your rights: it can read, change and send your files. Run it only if you trust "
-        "whoever wrote " +
-        scene.path + ". It then also runs when that file changes, until you open another.");
-    const float height = std::clamp(ImGui::GetIO().DisplaySize.y - ems(10), ems(2), ems(28));
-    ImGui::BeginChild("sources", {0, height}, true);
-    for (const SourceView& source : *scene.untrustedSources) {
-      text(source.title, accentColor);
-      ImGui::PushFont(codeFont());
-      wrappedText(source.text);
-      ImGui::PopFont();
-    }
-    ImGui::EndChild();
-    if (ImGui::Button("Do not run it (Escape)") || wasPressed(ImGuiKey_Escape)) return false;
-    ImGui::SameLine();
-    if (!ImGui::Button("Trust and run it (Ctrl+Enter)") && !(ImGui::GetIO().KeyCtrl && wasEnterPressed())) return true;
-    channel.send(&Editor::trust, scene.opening);
-    return false;
-  }
-
- private:
-  std::optional<int> opening_;
 };
 
 std::string simplified(std::string words) {
@@ -157,8 +123,6 @@ class KeyList final : public Dialog {
 std::unique_ptr<Dialog> askBeforeLeaving(std::function<void()> save, std::function<void()> leave) {
   return std::make_unique<Leaving>(std::move(save), std::move(leave));
 }
-
-std::unique_ptr<Dialog> askForTrust() { return std::make_unique<Trusting>(); }
 
 std::unique_ptr<Dialog> askForOffer(const std::string& title, std::vector<Offer> Snapshot::* offers,
                                     void (Editor::*add)(const std::string&)) {

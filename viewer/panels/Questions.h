@@ -6,14 +6,11 @@
 
 #include "panels/Dialog.h"
 
-/// The dialogs other than those for files.
+/// The dialogs other than those for files and for trust.
 namespace viewer {
 
 /// Before edits would be lost. It calls `leave` if the user gives them up, or once they are saved.
 std::unique_ptr<Dialog> askBeforeLeaving(std::function<void()> save, std::function<void()> leave);
-
-/// Shows the scene's source that may not run.
-std::unique_ptr<Dialog> askForTrust();
 
 /// A list of the snapshot's that narrows as the user types. The editor's method gets the name that is chosen.
 std::unique_ptr<Dialog> askForOffer(const std::string& title, std::vector<Offer> Snapshot::* offers,

@@ -34,7 +34,7 @@ std::string workText(const Report& report) {
   return spent < 500ms ? "" : spent < 2s ? "working" : "working, for " + std::to_string(spent / 1s) + " s";
 }
 
-void drawStatusLine(Channel& channel) {
+void drawStatusLine(Channel& channel, bool isWriting) {
   const Snapshot& scene = channel.scene();
   if (!scene.device.empty()) {
     addPart(scene.device, "The device that computes");
@@ -49,7 +49,8 @@ void drawStatusLine(Channel& channel) {
             "What arrays and work areas hold, and all of the device's memory");
   }
   addFailures(channel);
-  const std::string work = workText(channel.report());
+  std::string work = workText(channel.report());
+  if (isWriting && !work.empty()) work += "; the file is not written yet";
   text(!work.empty()                             ? work
        : scene.notice.kind == Notice::Kind::NEWS ? scene.notice.text
                                                  : "",

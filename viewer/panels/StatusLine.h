@@ -10,6 +10,6 @@ namespace viewer {
 std::string workText(const Report& report);
 
 /// The device, interop, the frame's time and memory, and then work, failures or news.
-void drawStatusLine(Channel& channel);
+void drawStatusLine(Channel& channel, bool isWriting);
 
 }  // namespace viewer

@@ -21,6 +21,7 @@ class TreePanel {
   void reveal(const Outline& outline, ObjectId id);
   void drawRow(Channel& channel, const OutlineRow& row);
 
+  std::shared_ptr<const Outline> outline_;
   std::set<ObjectId> folded_;
   std::vector<std::size_t> rows_;  ///< Those of the outline that show.
   ObjectId revealed_ = ObjectId::NONE;

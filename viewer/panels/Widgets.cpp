@@ -24,8 +24,11 @@ void dimAroundWindow() {
 }  // namespace
 
 void text(const std::string& words, ImU32 color) {
+  // ImGui counts a window's vertices in 16 bits.
+  constexpr std::size_t mostBytes = 3000;
+  const std::string shown = words.size() <= mostBytes ? words : words.substr(0, mostBytes) + "…";
   ImGui::PushStyleColor(ImGuiCol_Text, color != 0 ? color : ImGui::GetColorU32(ImGuiCol_Text));
-  ImGui::TextUnformatted(words.data(), words.data() + words.size());
+  ImGui::TextUnformatted(shown.data(), shown.data() + shown.size());
   ImGui::PopStyleColor();
 }
 

@@ -1,9 +1,13 @@
 #include "panels/Workspace.h"
 
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "panels/StatusLine.h"
+#include "panels/TrustDialog.h"
 #include "panels/Widgets.h"
 
 namespace viewer {
@@ -37,11 +41,22 @@ float splitter(const char* id, const ImVec2& size, bool isUpright) {
 }
 
 void buttonFor(const std::vector<Action>& actions, const std::string& label, const char* shown, float width) {
-  const Action& action = *std::ranges::find(actions, label, &Action::label);
+  const Action& action = actions.at(std::ranges::find(actions, label, &Action::label) - actions.begin());
   ImGui::BeginDisabled(!action.isEnabled);
   if (ImGui::Button(shown, {width, 0})) action.run();
   ImGui::EndDisabled();
 }
+
+/// Whether it saves or leaves the scene, and means nothing to a text field.
+bool endsTyping(const Input& input) {
+  const auto* key = std::get_if<KeyChange>(&input);
+  if (!key) return std::holds_alternative<Drop>(input) || std::holds_alternative<CloseRequest>(input);
+  const bool isForFiles = key->key == 'S' || key->key == 'O' || key->key == 'E' || key->key == 'Q';
+  return key->action == GLFW_PRESS && (key->modifiers & GLFW_MOD_CONTROL) != 0 && isForFiles;
+}
+
+/// A field applies what has been typed into it, and a menu closes.
+void dropFocus() { ImGui::SetWindowFocus(nullptr); }
 
 }  // namespace
 
@@ -58,9 +73,28 @@ std::string Workspace::title() const {
 
 bool Workspace::showsOtherWork(const Report& report) const { return showsPanels_ && workText(report) != work_; }
 
+bool Workspace::showsNotice() const {
+  const Notice& notice = channel_.scene().notice;
+  return notice.kind != Notice::Kind::NEWS && notice.serial != dismissedNotice_;
+}
+
+void Workspace::takeKey(const KeyChange& key, const std::vector<Action>& actions) {
+  const bool isEscape = key.key == GLFW_KEY_ESCAPE && key.action == GLFW_PRESS;
+  if (hasPopup_) {
+    if (isEscape && dialogs_.empty()) dropFocus();
+  } else if (isEscape && showsNotice()) {
+    dismissedNotice_ = channel_.scene().notice.serial;
+  } else {
+    runByKey(actions, key);
+  }
+}
+
 void Workspace::take(const Input& input, const std::vector<Action>& actions) {
-  if (const auto* key = std::get_if<KeyChange>(&input)) {
-    if (!isTyping_ && !hasPopup_ && !ImGui::IsAnyItemActive()) runByKey(actions, *key);
+  if (isTyping_ && dialogs_.empty() && endsTyping(input)) {
+    dropFocus();
+    afterTyping_ = input;
+  } else if (const auto* key = std::get_if<KeyChange>(&input)) {
+    if (!isTyping_ && !ImGui::IsAnyItemActive()) takeKey(*key, actions);
   } else if (const auto* drop = std::get_if<Drop>(&input)) {
     dialogs_.clear();
     open(drop->path);
@@ -114,7 +148,7 @@ void Workspace::drawSidePanel(const std::vector<Action>& actions) {
 /// Over the top of the picture, whose pane is the current one.
 void Workspace::drawBanners() {
   const Snapshot& scene = channel_.scene();
-  const bool hasNotice = scene.notice.kind != Notice::Kind::NEWS && scene.notice.serial != dismissedNotice_;
+  const bool hasNotice = showsNotice();
   const bool isUntrusted = !scene.untrustedSources->empty() && dialogs_.empty();
   const bool isEmpty = scene.opening > 0 && scene.outline->empty();
   if (!hasNotice && !scene.hasChangedOnDisk && !isUntrusted && !isEmpty) return;
@@ -127,7 +161,7 @@ void Workspace::drawBanners() {
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
   if (hasNotice) {
     wrappedText(scene.notice.text, scene.notice.kind == Notice::Kind::FAILURE ? failureColor : warningColor);
-    if (ImGui::Button("Close")) dismissedNotice_ = scene.notice.serial;
+    if (ImGui::Button("Close (Escape)")) dismissedNotice_ = scene.notice.serial;
   }
   if (scene.hasChangedOnDisk) {
     wrappedText("The file has changed on disk, and you have changes too.", warningColor);
@@ -137,7 +171,7 @@ void Workspace::drawBanners() {
   }
   if (isUntrusted) {
     wrappedText("The scene's source code has not been run.", warningColor);
-    if (ImGui::Button("Look at it…")) dialogs_.push_back(askForTrust());
+    if (ImGui::Button("Look at it…")) dialogs_.push_back(std::make_unique<TrustDialog>(scene));
   }
   if (isEmpty) wrappedText("Drop a scan, an image or a scene here, or press Ctrl+O. F1 lists the keys.");
   ImGui::End();
@@ -147,7 +181,7 @@ void Workspace::drawDialog() {
   const Snapshot& scene = channel_.scene();
   if (!scene.untrustedSources->empty() && dialogs_.empty() &&
       std::exchange(askedTrustOf_, scene.opening) != scene.opening)
-    dialogs_.push_back(askForTrust());
+    dialogs_.push_back(std::make_unique<TrustDialog>(scene));
   if (dialogs_.empty()) return closeDialog();
   // It may open another.
   Dialog& dialog = *dialogs_.back();
@@ -174,6 +208,10 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
   channel_.beginFrame(report, ImGui::IsAnyItemActive());
   work_ = workText(report);
   const std::vector<Action> all = actions();
+  if (const std::optional<Input> waiting = std::exchange(afterTyping_, {})) {
+    isTyping_ = false;
+    take(*waiting, all);
+  }
   for (const Input& one : input) take(one, all);
 
   const ImVec2 whole = ImGui::GetIO().DisplaySize;
@@ -190,7 +228,7 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
     ImGui::End();
     beginPane("status", {0, bar + height}, {whole.x, bar},
               {ImGui::GetStyle().WindowPadding.x, ImGui::GetStyle().FramePadding.y});
-    drawStatusLine(channel_);
+    drawStatusLine(channel_, isWriting());
     ImGui::End();
   }
   beginPane("picture", {side, bar}, {whole.x - side, height}, {0, 0});

@@ -30,7 +30,7 @@ class Workspace {
   /// Whether the last frame has changed the layout, which takes ImGui further ones.
   bool isSettling() const { return isSettling_; }
   /// Not while the keyboard's focus is on its way, since what is typed then would be lost.
-  bool takesInput() const { return framesUntilFocus_ == 0; }
+  bool takesInput() const { return framesUntilFocus_ == 0 && !afterTyping_; }
   /// Whether the status line would say something else of the editor's work now.
   bool showsOtherWork(const Report& report) const;
   bool hasQuit() const { return hasQuit_; }
@@ -50,6 +50,8 @@ class Workspace {
                   void (Editor::*write)(const std::string&));
   std::filesystem::path folder() const;
 
+  bool showsNotice() const;
+  void takeKey(const KeyChange& key, const std::vector<Action>& actions);
   void take(const Input& input, const std::vector<Action>& actions);
   void drawMenuBar(const std::vector<Action>& actions);
   void drawSidePanel(const std::vector<Action>& actions);
@@ -71,6 +73,7 @@ class Workspace {
   float panelEms_ = 22;
   std::optional<float> treeEms_;
 
+  std::optional<Input> afterTyping_;  ///< It waits a frame, for the field to apply its text.
   int framesUntilFocus_ = 0;
   int askedTrustOf_ = 0;
   int dismissedNotice_ = 0;

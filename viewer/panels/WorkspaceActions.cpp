@@ -45,8 +45,8 @@ void Workspace::askToWrite(const std::string& title, const std::string& name, st
 void Workspace::save(bool asksForName) {
   const Snapshot& scene = channel_.scene();
   // Saving would undo what somebody else has written, so that needs the question about replacing a file.
-  if (scene.canSaveInPlace && !asksForName && !scene.hasChangedOnDisk) {
-    lastWrite_ = channel_.send(&Editor::save, scene.path);
+  if (scene.canSaveInPlace && !asksForName) {
+    lastWrite_ = channel_.send(&Editor::saveInPlace, scene.path);
     return;
   }
   const std::string name = withoutEnding(fs::path(scene.path).filename());

@@ -24,7 +24,7 @@ Picture Easel::paint(const SbVec2s& size, const std::function<void()>& draw) {
     glPopAttrib();
     picture.size = size;
   }
-  Framebuffer& target = target_ && target_->size() == size ? *target_ : target_.emplace(size, samples_);
+  const Framebuffer& target = target_ && target_->size() == size ? *target_ : target_.emplace(size, samples_);
   target.bind();
   draw();
   target.copyTo(picture.texture);

@@ -14,6 +14,7 @@
 #include <system_error>
 #include <utility>
 
+#include "Failure.h"
 #include "ReadProgress.h"
 #include "commands/FrameStats.h"
 #include "editing/Editor.h"
@@ -112,20 +113,30 @@ void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stat
     // The panels need not wait for the picture.
     if (editor.followFiles() || hasActed || isFirst) publish(editor);
 
-    const Clock::time_point start = Clock::now();
-    if (options.stats) stats.beginFrame();
-    const bool draws = canDraw && (editor.tick() || options.frames);
-    if (draws) {
-      const Picture picture = easel.paint(editor.size(), [&] { editor.draw(); });
-      if (options.stats) stats.endFrame();
-      editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
-      publish(editor, picture);
-    }
+    const bool draws = canDraw && drawIfDue(editor, easel, options, stats);
     bool knowsMore = false;
     editor.perform([&](Editor& same) { knowsMore = same.study(); });
     if (knowsMore) publish(editor);
     sleep(editor, canDraw && !draws);
   }
+}
+
+bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats) {
+  bool isDue = true;
+  std::optional<Picture> picture;
+  editor.perform([&](Editor& /*same*/) {
+    const Clock::time_point start = Clock::now();
+    if (options.stats) stats.beginFrame();
+    isDue = editor.tick() || options.frames;
+    if (!isDue) return;
+    picture = easel.paint(editor.size(), [&] { editor.draw(); });
+    if (options.stats) stats.endFrame();
+    editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+  });
+  // A user can still save, but a count of frames would never be reached.
+  if (options.frames && !picture) throw ReportedFailure();
+  if (isDue) publish(editor, picture);
+  return isDue;
 }
 
 bool SceneThread::runCommands(Editor& editor) {
@@ -138,7 +149,13 @@ bool SceneThread::runCommands(Editor& editor) {
 }
 
 void SceneThread::publish(Editor& editor, const std::optional<Picture>& picture) {
-  const auto snapshot = std::make_shared<const Snapshot>(editor.snapshot());
+  std::shared_ptr<const Snapshot> snapshot;
+  const auto take = [&](Editor& same) { snapshot = std::make_shared<const Snapshot>(same.snapshot()); };
+  editor.perform(take);
+  if (!snapshot) {
+    editor.select(ObjectId::NONE);
+    take(editor);
+  }
   report([&](Report& next) {
     next.snapshot = snapshot;
     next.commandsDone = commandsDone_;

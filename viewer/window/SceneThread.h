@@ -14,6 +14,7 @@ struct GLFWwindow;
 
 namespace viewer {
 
+class Easel;
 class FrameStats;
 
 /// Coin, the kernels and all drawing of the scene run here, so that the window answers however long they take.
@@ -38,6 +39,8 @@ class SceneThread {
  private:
   void run(const Options& options, GLFWwindow* context);
   void serve(Editor& editor, const Options& options, FrameStats& stats);
+  /// Returns whether it tried to.
+  bool drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats);
   bool runCommands(Editor& editor);
   void publish(Editor& editor, const std::optional<Picture>& picture = {});
   void sleep(const Editor& editor, bool canDraw);
