@@ -155,7 +155,7 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
   };
   REQUIRE(comesToShow(red));
   session.drop(folder / "none.iv");
-  const auto showsBanner = [&] { return session.picture().at(0.5, 0.97) != black; };
+  const auto showsBanner = [&] { return session.picture().at(0.5, 0.95) != red; };
   REQUIRE(eventually(showsBanner));
   session.press("Escape");  // It closes the message, and not the window.
   REQUIRE(eventually(std::not_fn(showsBanner)));
@@ -163,7 +163,8 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
   REQUIRE(comesToShow(black));
 
   const std::string source = "out = 1; // " + std::string(100'000, 'x');
-  const std::string second = writeSquare(folder, "second.iv", "SoCudaKernel { dimensions 2 2 1  source \"" + source + "\" }");
+  const std::string second =
+      writeSquare(folder, "second.iv", "SoCudaKernel { dimensions 2 2 1  source \"" + source + "\" }");
   session.drop(second);
   session.press("Escape");
   session.press("ctrl+z");

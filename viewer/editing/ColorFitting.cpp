@@ -39,10 +39,10 @@ void fitComposite(Edit& edit, SoCudaColorMap& map, const VolumeLook& look) {
   adopt(look, map);
 }
 
-bool haveOtherValues(SoCudaNode& before, SoCudaNode& after) {
-  if (!layoutOf(before) || !layoutOf(after)) return false;
-  const std::optional<inventor_cuda::Statistics> old = before.getStatistics();
-  const std::optional<inventor_cuda::Statistics> now = after.getStatistics();
+bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
+  if (!layoutOf(input) || !layoutOf(filter)) return false;
+  const std::optional<inventor_cuda::Statistics> old = input.getStatistics();
+  const std::optional<inventor_cuda::Statistics> now = filter.getStatistics();
   if (!old || !now) return false;
   // Smoothing narrows the values, and its result is best seen in the same colours.
   return std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev;
@@ -80,7 +80,9 @@ void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoC
   for (const SoSFNode* use : scene.usesOf(before)) {
     if (!drawsArray(*use->getContainer())) continue;
     const Subject subject = subjectOf(scene, *use->getContainer());
-    if (subject.array == &after && haveOtherValues(before, after)) fitToValues(edit, subject);
+    if (subject.array != &after) continue;
+    if (leadsTo(after, before) ? changesValues(after, before) : changesValues(before, after))
+      fitToValues(edit, subject);
   }
 }
 

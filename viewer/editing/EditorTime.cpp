@@ -1,6 +1,7 @@
 #include <inventor_cuda/SoCudaIterate.h>
 
 #include <cmath>
+#include <utility>
 
 #include "Failure.h"
 #include "editing/EditorState.h"
