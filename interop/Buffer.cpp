@@ -15,11 +15,12 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(capacity_, other.capacity_);
   std::swap(kind_, other.kind_);
+  std::swap(loan_, other.loan_);
   return *this;
 }
 
 void* Buffer::reserve(Context& context, std::size_t bytes) {
-  if (context_.get() == &context && isGoodFit(capacity_, bytes)) return data_;
+  if (context_.get() == &context && isGoodFit(capacity_, bytes) && !isLent()) return data_;
   std::shared_ptr<Context> owner = context.shared_from_this();
   release();
   if (bytes > 0) {
@@ -33,11 +34,22 @@ void* Buffer::reserve(Context& context, std::size_t bytes) {
   return data_;
 }
 
+std::shared_ptr<const void> Buffer::lend() {
+  if (!loan_) {
+    loan_ = std::make_shared<Buffer>(kind_);
+    loan_->context_ = context_;
+    loan_->data_ = data_;
+    loan_->capacity_ = capacity_;
+  }
+  return loan_;
+}
+
 void Buffer::release() noexcept {
-  if (data_) {
+  if (data_ && !loan_) {
     context_->release(data_, capacity_, kind_);
     tally(&Counters::bytesHeld, -static_cast<std::int64_t>(capacity_));
   }
+  loan_.reset();
   data_ = nullptr;
   capacity_ = 0;
   context_.reset();

@@ -29,6 +29,10 @@ class Buffer {
     return static_cast<T*>(reserve(context, sizeof(T) * static_cast<std::size_t>(count)));
   }
 
+  /// The memory lasts for as long as the result does, and until then reserve() gives other memory.
+  std::shared_ptr<const void> lend();
+  bool isLent() const { return loan_.use_count() > 1; }
+
   void release() noexcept;
   void* data() const { return data_; }
 
@@ -40,6 +44,7 @@ class Buffer {
   void* data_ = nullptr;
   std::size_t capacity_ = 0;
   MemoryKind kind_;
+  std::shared_ptr<Buffer> loan_;  ///< Once the memory has been lent, this is what frees it.
 };
 
 /// Copies between any two contexts, after the work that is queued in both.

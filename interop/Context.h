@@ -53,6 +53,8 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual std::size_t freeMemory() = 0;
   /// Gives the driver what the context keeps for later allocations. Waits for the device.
   virtual void returnSpareMemory() {}
+  /// For all its streams, the application's too. A device that has failed does no more work.
+  virtual void waitForDevice() noexcept {}
   /// Whether kernels can use memory that the application got elsewhere.
   virtual bool canAddress(const void* memory) = 0;
 

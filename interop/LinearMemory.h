@@ -25,6 +25,9 @@ class LinearMemory final : public Memory {
   /// goes.
   void lendBy(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter);
 
+  /// Until all work on the memory has ended.
+  void keep(std::shared_ptr<void> owner) { owner_ = std::move(owner); }
+
   std::byte* data() const { return data_; }
   std::size_t size() const override { return bytes_; }
   Context& context() const { return *context_; }
@@ -51,6 +54,7 @@ class LinearMemory final : public Memory {
 
   std::shared_ptr<Context> context_;
   Buffer owned_;
+  std::shared_ptr<void> owner_;
   std::byte* data_;
   std::size_t bytes_;
   Place place_;

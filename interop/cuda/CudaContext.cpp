@@ -92,6 +92,11 @@ class CudaContext final : public Context {
     if (pool_) failed(cudaMemPoolTrimTo(pool_.get(), 0));
   }
 
+  void waitForDevice() noexcept override {
+    const DeviceScope scope(device().cudaIndex);
+    failed(cudaDeviceSynchronize());
+  }
+
   bool canAddress(const void* memory) override {
     const DeviceScope scope(device().cudaIndex);
     cudaPointerAttributes found{};

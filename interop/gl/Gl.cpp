@@ -25,6 +25,11 @@ void requireUsableGl() {
   if (!GLEW_VERSION_3_1) {
     throw Error(concat("drawing needs OpenGL 3.1, and ", glRendererName(), " has ", glString(GL_VERSION)));
   }
+  if (GLEW_VERSION_3_2 && (glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0) {
+    throw Error(
+        "this OpenGL context has the core profile, and Coin draws only in the compatibility profile; "
+        "in Qt, ask for QSurfaceFormat::CompatibilityProfile");
+  }
 }
 
 std::string glRendererName() { return glString(GL_RENDERER); }

@@ -118,6 +118,7 @@ class BufferContents : public std::enable_shared_from_this<BufferContents> {
 /// The `wordPadding` of a saved buffer whose contents could not be read.
 inline constexpr int lostContents = -1;
 
+inline std::shared_ptr<void> unowned(void* memory) { return {std::shared_ptr<void>(), memory}; }
 /// Samples in one row, as many as fit.
 Layout asOneRow(Layout layout, std::size_t bytes);
 Access toAccess(SoBufferObject::AccessMode mode);

@@ -7,6 +7,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
+#include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 
@@ -67,7 +68,8 @@ void SoBufferObject::compute(Evaluation& run) const {
       !contents_->hasWorkers && reinterpret_cast<std::uintptr_t>(linear->data()) % 16 == 0) {
     linear->enter(stream);
     contents_->published = store.memory;
-    return run.adopt({linear->data(), store.layout}, capacity);
+    run.adopt({linear->data(), store.layout}, capacity);
+    return Evaluator::of(*this).result().lendBy([this] { return contents_->published; });
   }
   contents_->published.reset();
   LinearMemory packed(stream.context(), run.output(store.layout, capacity).data, store.layout.byteCount(),

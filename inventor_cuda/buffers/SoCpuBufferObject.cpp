@@ -20,10 +20,16 @@ SoCpuBufferObject::SoCpuBufferObject(void* memory, std::size_t bytes) : SoCpuBuf
 }
 
 SoCuda::SoCudaError SoCpuBufferObject::setBuffer(void* memory, std::size_t bytes) {
+  return setBuffer(unowned(memory), bytes);
+}
+
+SoCuda::SoCudaError SoCpuBufferObject::setBuffer(const std::shared_ptr<void>& memory, std::size_t bytes) {
   return apiCall("SoCpuBufferObject::setBuffer", [&] {
-    if (bytes > 0) required(static_cast<std::byte*>(memory), "the memory");
+    if (bytes > 0) required(static_cast<std::byte*>(memory.get()), "the memory");
     BufferContents::of(*this)->replace([&](Context& home) {
-      return Store{std::make_shared<LinearMemory>(home, memory, bytes, Place::HOST), bytes, 0, true};
+      const auto lent = std::make_shared<LinearMemory>(home, memory.get(), bytes, Place::HOST);
+      lent->keep(memory);
+      return Store{lent, bytes, 0, true};
     });
   });
 }

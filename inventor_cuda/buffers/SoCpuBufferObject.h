@@ -18,6 +18,8 @@ class INVENTOR_CUDA_API SoCpuBufferObject : public SoBufferObject {
 
   /// Uses the application's memory, with no copy, until clearInstance(), another setBuffer() or the node's end.
   SoCudaError setBuffer(void* memory, std::size_t bytes);
+  /// The same, and it keeps the pointer until it no longer uses the memory.
+  SoCudaError setBuffer(const std::shared_ptr<void>& memory, std::size_t bytes);
 
   using SoBufferObject::map;
   using SoBufferObject::unmap;

@@ -41,9 +41,14 @@ SoCuda::SoCudaError SoCudaBufferObject::setPitchedSize(int width, int height) {
 
 SoCuda::SoCudaError SoCudaBufferObject::wrap(void* memory, std::size_t capacity, std::size_t pitch,
                                              const SoCudaStream& writer) {
+  return wrap(unowned(memory), capacity, pitch, writer);
+}
+
+SoCuda::SoCudaError SoCudaBufferObject::wrap(const std::shared_ptr<void>& memory, std::size_t capacity,
+                                             std::size_t pitch, const SoCudaStream& writer) {
   return apiCall("SoCudaBufferObject::wrap", [&] {
     BufferContents::of(*this)->replace([&](Context& home) {
-      auto* const bytes = static_cast<std::byte*>(memory);
+      auto* const bytes = static_cast<std::byte*>(memory.get());
       if (capacity > 0 &&
           (!home.canAddress(&required(bytes, "the memory")) || !home.canAddress(bytes + capacity - 1))) {
         throw Error(concat("these ", capacity, " bytes are not memory of ", home.device().name,
@@ -59,7 +64,8 @@ SoCuda::SoCudaError SoCudaBufferObject::wrap(void* memory, std::size_t capacity,
       if (stream && &stream->context() != &home) {
         throw Error("the stream and the buffer belong to different contexts", ErrorCode::INVALID_CONTEXT);
       }
-      const auto lent = std::make_shared<LinearMemory>(home, memory, capacity, Place::DEVICE);
+      const auto lent = std::make_shared<LinearMemory>(home, bytes, capacity, Place::DEVICE);
+      lent->keep(memory);
       lent->lendBy(stream, Streams::owner(writer));
       return Store{lent, capacity, pitch, true};
     });

@@ -22,6 +22,9 @@ class INVENTOR_CUDA_API SoCudaBufferObject : public SoBufferObject {
   /// `dimensions` or setSize() say how much is in use, from none to all, and changing that allocates nothing.
   /// Our work is ordered after what `writer` has queued at the time: call touch() after queueing a write.
   SoCudaError wrap(void* memory, std::size_t capacity, std::size_t pitch = 0, const SoCudaStream& writer = {});
+  /// The same, and it keeps the pointer until it no longer uses the memory.
+  SoCudaError wrap(const std::shared_ptr<void>& memory, std::size_t capacity, std::size_t pitch = 0,
+                   const SoCudaStream& writer = {});
 
  protected:
   ~SoCudaBufferObject() override = default;

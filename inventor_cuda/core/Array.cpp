@@ -20,6 +20,24 @@ void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t ve
   begin(context, view, version);
 }
 
+std::shared_ptr<const ConstArrayView> Array::hold() {
+  ConstArrayView view = view_;
+  Buffer copy;
+  const bool isOwn = memory_.data() == view_.data;
+  if (!isOwn && !lender_) {
+    view.data = copy.reserve(*context_, layout().byteCount());
+    context_->stream().copy(copy.data(), view_.data, layout().byteCount());
+  }
+  // The holder may have queued work on any stream.
+  auto giveBack = [context = context_,
+                   memory = lender_ ? lender_() : (isOwn ? memory_ : copy).lend()](const ConstArrayView* held) mutable {
+    context->waitForDevice();
+    memory.reset();
+    delete held;
+  };
+  return {new ConstArrayView(view), std::move(giveBack)};
+}
+
 bool Array::trade(Buffer& other) {
   if (memory_.data() != view_.data || capacity_ != 0) return false;
   std::swap(memory_, other);
@@ -29,6 +47,7 @@ bool Array::trade(Buffer& other) {
 void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t version) {
   context_ = context.shared_from_this();
   view_ = view;
+  lender_ = nullptr;
   version_ = version;
   hasStatistics_ = hasBoundsOnDevice_ = hasBounds_ = false;
 }

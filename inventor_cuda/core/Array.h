@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "algorithms/reduce/Statistics.h"
@@ -20,6 +21,11 @@ class Array {
 
   /// Starts a new version in memory that somebody else keeps alive.
   void adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity);
+
+  /// After adopt(): what keeps that memory alive, and unchanged by the node's later runs.
+  void lendBy(std::function<std::shared_ptr<const void>()> lender) { lender_ = std::move(lender); }
+  /// As SoCudaNode::holdOutput().
+  std::shared_ptr<const ConstArrayView> hold();
 
   /// Exchanges its own memory for as much in the same context, if it has any. Its values go with the memory.
   bool trade(Buffer& other);
@@ -50,6 +56,7 @@ class Array {
 
   std::shared_ptr<Context> context_;
   Buffer memory_;
+  std::function<std::shared_ptr<const void>()> lender_;
   ConstArrayView view_;
   std::uint64_t version_ = 0;
   std::int64_t capacity_ = 0;

@@ -61,6 +61,12 @@ std::optional<ConstArrayView> SoCudaNode::getOutput() {
   return update() ? std::optional(evaluator_->result().view()) : std::nullopt;
 }
 
+std::shared_ptr<const ConstArrayView> SoCudaNode::holdOutput() {
+  std::shared_ptr<const ConstArrayView> held;
+  if (update()) succeeds(describe(*this), [&] { held = evaluator_->result().hold(); });
+  return held;
+}
+
 std::optional<Stream> SoCudaNode::getStream() {
   return update() ? std::optional(evaluator_->context().stream()) : std::nullopt;
 }

@@ -35,6 +35,11 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   /// Valid until this node runs again. The values are ready in the order of getStream().
   std::optional<inventor_cuda::ConstArrayView> getOutput();
 
+  /// The same array, which stays valid and unchanged for as long as it is held: the node's later runs take other
+  /// memory. Only a buffer object's follows later writes. Any thread may let go of it, which waits for all work on the
+  /// device.
+  std::shared_ptr<const inventor_cuda::ConstArrayView> holdOutput();
+
   std::optional<inventor_cuda::Stream> getStream();
   std::optional<inventor_cuda::DeviceProperties> getDevice();
   std::optional<inventor_cuda::Statistics> getStatistics();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "interop/Text.h"
+#include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/SceneFolder.h"
 #include "inventor_cuda/formats/ArrayFile.h"
 
@@ -113,6 +114,7 @@ void SoCudaFile::compute(Evaluation& run) const {
   if (run.stream().isHost()) {
     run.adopt(file.view());
     kept.output = std::move(file);
+    Evaluator::of(*this).result().lendBy([&kept] { return kept.output.memory.lend(); });
   } else {
     run.stream().upload(run.output(file.layout).data, file.memory.data(), file.layout.byteCount());
   }

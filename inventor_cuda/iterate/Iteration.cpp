@@ -97,7 +97,7 @@ bool Iteration::take(const SoCudaIterate& owner) {
 }
 
 void Iteration::start(Context& context, const ConstArrayView& initial) {
-  if (&context != memory_.context() || initial.layout != layout_) {
+  if (&context != memory_.context() || initial.layout != layout_ || memory_.isLent()) {
     versionsLeft_.clear();
     memory_.release();
   }
@@ -106,7 +106,15 @@ void Iteration::start(Context& context, const ConstArrayView& initial) {
   context.stream().copy(memory_.reserve(context, layout_.byteCount()), initial.data, layout_.byteCount());
 }
 
+void Iteration::leaveLentMemory() {
+  Buffer own;
+  context().stream().copy(own.reserve(context(), layout_.byteCount()), memory_.data(), layout_.byteCount());
+  memory_ = std::move(own);
+  versionsLeft_.clear();
+}
+
 void Iteration::advance(std::int64_t count) {
+  if (count > 0 && memory_.isLent()) leaveLentMemory();
   // Somebody else may have run the nodes, and so have moved their memory.
   const bool isFresh = versionsOf(nodes_.repeated) != std::exchange(versionsLeft_, {});
   if (isFresh) {

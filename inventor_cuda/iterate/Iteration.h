@@ -26,6 +26,8 @@ class Iteration {
   void advance(std::int64_t count);
 
   ConstArrayView state() const { return {memory_.data(), layout_}; }
+  /// Later steps leave it as it is.
+  std::shared_ptr<const void> lendState() { return memory_.lend(); }
   Context& context() const { return *memory_.context(); }
   bool isIn(const Context& context) const { return memory_.context() == &context; }
   bool readsOuterState() const { return nodes_.readsOuterState; }
@@ -40,6 +42,7 @@ class Iteration {
 
   /// `inFull` also checks and notes the fields.
   void evaluate(bool inFull);
+  void leaveLentMemory();
   void commit();
   void step(bool inFull);
   bool isSmall() const;

@@ -93,6 +93,7 @@ void SoCudaIterate::compute(Evaluation& run) const {
     iteration.advance(due);
   }
   run.adopt(iteration.state());
+  Evaluator::of(*this).result().lendBy([&iteration] { return iteration.lendState(); });
 }
 
 std::int64_t SoCudaIterate::getStepCount() { return getOutput() ? progress_->iteration.stepCount() : 0; }
