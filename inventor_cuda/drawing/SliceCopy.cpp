@@ -4,6 +4,7 @@
 
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/bundles/SoMaterialBundle.h>
+#include <Inventor/elements/SoGLLazyElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
@@ -32,8 +33,8 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   material.sendFirst();
   texture_.prepare({.linear = picture.cut.isLinear(), .mipmapped = false, .repeatS = false, .repeatT = false});
 
-  glPushAttrib(GL_COLOR_BUFFER_BIT | GL_CURRENT_BIT | GL_DEPTH_BUFFER_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT |
-               GL_TEXTURE_BIT | GL_TRANSFORM_BIT);
+  glPushAttrib(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT | GL_TEXTURE_BIT |
+               GL_TRANSFORM_BIT);
   glActiveTexture(GL_TEXTURE0);
   glBindTexture(GL_TEXTURE_2D, texture_.name());
   glEnable(GL_TEXTURE_2D);
@@ -64,6 +65,8 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   glEnd();
   glPopMatrix();
   glPopAttrib();
+  // Coin sends the colour again. If it were popped, Mesa would leave the material white.
+  SoGLLazyElement::getInstance(state)->reset(state, SoLazyElement::DIFFUSE_MASK);
 }
 
 }  // namespace inventor_cuda

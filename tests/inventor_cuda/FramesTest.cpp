@@ -185,6 +185,20 @@ TEST_CASE("stock shapes look the same after volumes, slices, clouds and legends"
   CHECK(picture.at(0.1, 0.1) == red);
 }
 
+TEST_CASE("a lit shape keeps its colour when one of ours has the same material, in this frame and the next") {
+  const std::string ours = GENERATE("SoCudaSlice { input USE a }", "SoCudaVolume { input USE a }",
+                                    "SoCudaPointCloud { vertices SoCudaNoise { components 3 } }",
+                                    "SoCudaHeightField { input USE a  colorMap SoCudaColorMap { } }",
+                                    "Cube { } SoCudaColorMap { range 0 1  legend \"A\" }");
+  const std::string start = unitView + "DirectionalLight { } DEF a SoCudaNoise { dimensions 2 2 1 }";
+  const std::string cube = " Translation { translation 0.2 0.8 0 } Cube { width 0.2  height 0.2 }";
+  const Rgb expected = Canvas(300, 300).draw(TestScene(start + cube)).at(0.2, 0.8);
+  const TestScene scene(start + "Separator { Scale { scaleFactor 0.2 0.2 0.2 } " + ours + '}' + cube);
+  Canvas canvas(300, 300);
+  CAPTURE(ours);
+  for (int frame = 0; frame < 2; ++frame) CHECK(canvas.draw(scene).at(0.2, 0.8) == expected);
+}
+
 TEST_CASE("a deleted scene's objects go with the next frame") {
   Canvas canvas;
   const Counters before = SoCuda::getCounters();
