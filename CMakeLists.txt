@@ -4,6 +4,7 @@ project(InventorCuda VERSION 0.3.0 DESCRIPTION "GPU compute nodes for the Coin3D
 option(INVENTOR_CUDA_WITH_CUDA "Use the CUDA toolkit, if there is one" ON)
 option(INVENTOR_CUDA_WITH_FFTW "Use FFTW, which is under the GPL, for FFTs on the CPU" ON)
 option(INVENTOR_CUDA_BUILD_VIEWER "Build ivcuda" ON)
+option(INVENTOR_CUDA_BUILD_PYTHON "Build the Python package, which needs the viewer" OFF)
 option(INVENTOR_CUDA_BUILD_TESTS "Build the tests and the benchmark, which need the viewer" ${PROJECT_IS_TOP_LEVEL})
 option(INVENTOR_CUDA_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -64,7 +64,7 @@ def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
     groups: dict[tuple[str, str, Path], list[Path]] = defaultdict(list)
     for source in sources:
         if source in commands:
-            groups[*commands[source], source.parent].append(source)
+            groups[(*commands[source], source.parent)].append(source)
         else:
             print(f"not compiled as C++ here, so not checked: {source}")
     return [

@@ -21,6 +21,7 @@ set(public_headers
 
 macro(inventor_cuda_class path summary)
   get_filename_component(class ${path} NAME)
+  list(APPEND classes ${class})
   list(APPEND public_headers inventor_cuda/${path}.h)
   string(APPEND CLASS_INCLUDES "#include <inventor_cuda/${class}.h>\n")
   string(APPEND CLASS_ENTRIES "      initialized<${class}>(R\"summary(${summary})summary\"),\n")
@@ -80,7 +81,15 @@ target_include_directories(InventorCuda INTERFACE $<BUILD_INTERFACE:${public_inc
 target_compile_features(InventorCuda INTERFACE cxx_std_20)
 # A host program may have a CUDA runtime of its own, which must not be mixed with ours.
 target_link_options(InventorCuda PRIVATE LINKER:--exclude-libs,ALL)
+# Coin unloads its plug-ins when it ends, while our threads and its own callbacks still point into them.
+target_link_options(InventorCuda PRIVATE LINKER:-z,nodelete)
 # A minor release adds fields to classes, which changes their size.
-set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                                              INSTALL_RPATH_USE_LINK_PATH ON)
+set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${soversion} INSTALL_RPATH_USE_LINK_PATH ON)
+
+# For a class that it does not know, Coin loads libCLASS.so.
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+foreach(class IN LISTS classes)
+  file(CREATE_LINK libInventorCuda.so.${soversion} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${class}.so SYMBOLIC)
+  list(APPEND plugin_links ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${class}.so)
+endforeach()

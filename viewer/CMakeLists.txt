@@ -21,3 +21,13 @@ target_link_libraries(ivcuda PRIVATE viewer_parts InventorCuda CLI11::CLI11 PkgC
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(ivcuda PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
 install(TARGETS ivcuda)
+
+# The build folder is laid out as an installed copy is, so the program finds the examples in both by the same way.
+file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/InventorCuda)
+set_property(SOURCE Examples.cpp PROPERTY COMPILE_DEFINITIONS EXAMPLES_FROM_PROGRAM="${examples}")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/InventorCuda SYMBOLIC)
+
+if(INVENTOR_CUDA_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -70,21 +70,22 @@ void routeCoinMessages() {
 
 bool anythingFailed() { return sawReadError || SoCuda::getCounters().failures > 0; }
 
-MessageLog::MessageLog()
-    : read_{SoReadError::getHandlerCallback(), SoReadError::getHandlerData()},
+MessageLog::MessageLog(bool swallows)
+    : swallows_(swallows),
+      read_{SoReadError::getHandlerCallback(), SoReadError::getHandlerData()},
       debug_{SoDebugError::getHandlerCallback(), SoDebugError::getHandlerData()} {
   SoReadError::setHandlerCallback(
       [](const SoError* error, void* closure) {
         auto& log = *static_cast<MessageLog*>(closure);
         if (auto message = fromReadError(*error, !log.messages_.empty())) log.messages_.push_back(std::move(*message));
-        log.read_.call(error, log.read_.closure);
+        if (!log.swallows_) log.read_.call(error, log.read_.closure);
       },
       this);
   SoDebugError::setHandlerCallback(
       [](const SoError* error, void* closure) {
         auto& log = *static_cast<MessageLog*>(closure);
         if (auto message = fromDebugError(*error)) log.messages_.push_back(std::move(*message));
-        log.debug_.call(error, log.debug_.closure);
+        if (!log.swallows_) log.debug_.call(error, log.debug_.closure);
       },
       this);
 }

@@ -24,10 +24,10 @@ struct Message {
   std::string text;
 };
 
-/// While one lives it keeps Coin's messages, which still go where they went before.
+/// While one lives it keeps Coin's messages, which still go where they went before unless it `swallows` them.
 class MessageLog {
  public:
-  MessageLog();
+  explicit MessageLog(bool swallows = false);
   MessageLog(const MessageLog&) = delete;
   MessageLog& operator=(const MessageLog&) = delete;
   ~MessageLog();
@@ -40,6 +40,7 @@ class MessageLog {
     void* closure;
   };
 
+  bool swallows_;
   Handler read_;
   Handler debug_;
   std::vector<Message> messages_;

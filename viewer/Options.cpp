@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "Examples.h"
 #include "Failure.h"
 #include "OptionValues.h"
 
@@ -40,7 +41,7 @@ void addDeviceOption(CLI::App& command, Options& options) {
 void addSceneOptions(CLI::App& command, Options& options) {
   command
       .add_option("FILE", options.file,
-                  "An .iv scene, a data file, or a series of images as a folder or a quoted 'slice*.png'")
+                  "An .iv scene, example:NAME, a data file, or a series of images as a folder or a quoted 'slice*.png'")
       ->required(command.get_name() != "view");
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
@@ -103,6 +104,7 @@ void define(CLI::App& app, Options& options) {
   addDeviceOption(devices, options);
   addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one")
       .add_option("CLASS", options.className);
+  addCommand(app, options, EXAMPLES, "examples", "List the example scenes");
 }
 
 bool namesNoCommand(const CLI::App& app, const std::string& first) {
@@ -142,15 +144,15 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
     if (!extras.empty() && std::filesystem::exists(options.file, ignored) &&
         std::filesystem::exists(extras.front(), ignored))
       throw UsageError("it takes one file; for a series of images, name their folder or put the pattern in quotes");
-    throw UsageError(
-        std::string(error.what()) +
-        (impliesView
-             ? "\nThe first word is none of the commands view, render, run, devices and nodes, so view was assumed."
-             : ""));
+    throw UsageError(std::string(error.what()) + (impliesView
+                                                      ? "\nThe first word is none of the commands view, render, run, "
+                                                        "devices, nodes and examples, so view was assumed."
+                                                      : ""));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
   check(options);
+  options.file = resolveExample(options.file);
   return options;
 }
 

@@ -30,7 +30,7 @@ struct Save {
 
 /// The command line, checked as far as is possible without the scene.
 struct Options {
-  enum class Command { VIEW, RENDER, RUN, DEVICES, NODES };
+  enum class Command { VIEW, RENDER, RUN, DEVICES, NODES, EXAMPLES };
 
   Command command = Command::VIEW;
 

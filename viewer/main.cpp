@@ -6,6 +6,7 @@
 #include <exception>
 #include <iostream>
 
+#include "Examples.h"
 #include "Failure.h"
 #include "Messages.h"
 #include "Options.h"
@@ -38,6 +39,7 @@ void execute(const Options& options) {
     case Options::Command::RUN: return run(options);
     case Options::Command::DEVICES: return listDevices(options);
     case Options::Command::NODES: return listNodes(options);
+    case Options::Command::EXAMPLES: return listExamples();
   }
 }
 

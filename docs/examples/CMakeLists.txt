@@ -34,3 +34,14 @@ add_example(from_managed_cuda "^sum: 4200\nmisaligned: invalid value")
 add_example(from_raytrix "^chose .*, with [0-9]+ MiB free")
 add_example(from_taps "^scaled: 6\nno error")
 add_example(from_labview "^first bin: 10\nno error")
+
+# tests/inventor_cuda/HostsTest.cpp runs these two.
+find_package(Coin CONFIG REQUIRED)
+add_executable(plain_coin plain_coin.cpp)
+target_link_libraries(plain_coin PRIVATE Coin::Coin OpenGL::OpenGL OpenGL::EGL)
+
+find_package(SoQt CONFIG QUIET)
+if(SoQt_FOUND)
+  add_executable(soqt_views soqt_views.cpp)
+  target_link_libraries(soqt_views PRIVATE InventorCuda::InventorCuda SoQt::SoQt)
+endif()

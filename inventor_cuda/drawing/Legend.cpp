@@ -10,10 +10,15 @@
 #include <Inventor/nodes/SoLightModel.h>
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoSeparator.h>
+#include <dlfcn.h>
 #include <inventor_cuda/SoCudaColorMap.h>
+
+#include <string_view>
+#include <utility>
 
 #include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/LegendPanel.h"
 #include "inventor_cuda/drawing/SceneLog.h"
 
@@ -48,6 +53,16 @@ class FreshState {
   FlatDrawing flat_;
 };
 
+/// Coin has no element for that. Only its tiles' camera needs an abort callback of Coin's own.
+bool drawsTile(const SoGLRenderAction& action) {
+  SoGLRenderAction::SoGLRenderAbortCB* callback = nullptr;
+  void* closure = nullptr;
+  action.getAbortCallback(callback, closure);
+  Dl_info place{};
+  return callback && dladdr(reinterpret_cast<void*>(callback), &place) != 0 &&
+         std::string_view(place.dli_fname).find("libCoin.") != std::string_view::npos;
+}
+
 }  // namespace
 
 Legend::Legend() : root_(new SoSeparator), action_(std::make_unique<SoGLRenderAction>(SbViewportRegion())) {
@@ -76,6 +91,13 @@ void Legend::show(SoGLRenderAction& action, const std::optional<LegendSource>& s
   SoCacheElement::invalidate(state);
   const bool isShadowMap = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::SHADOWMAP) != 0;
   if (isShadowMap || action.isRenderingTranspPaths()) return;
+  if (drawsTile(action)) {
+    static bool hasTold = false;
+    if (!std::exchange(hasTold, true))
+      postNotice(describe(*source->map),
+                 "a picture that is drawn in tiles has no legend, as Coin does not tell where a tile lies");
+    return;
+  }
 
   if (!source->map->drawnLegend_) source->map->drawnLegend_ = std::make_unique<Legend>();
   Legend& legend = *source->map->drawnLegend_;
@@ -109,8 +131,8 @@ void Legend::draw(SoGLRenderAction& action, int margin) {
   camera.aspectRatio = size[0] / size[1];
   camera.position.setValue(static_cast<float>(width_ + margin) - size[0] / 2, size[1] / 2, 1);
 
+  GlScene::of(action);  // It refuses an unusable context.
   const DisplayListPause pause(action.getState()->isCacheOpen());
-  if (!GLEW_VERSION_3_1) requireUsableGl();
   const FreshState fresh;
   action_->setCacheContext(action.getCacheContext());
   action_->setViewportRegion(SoViewportRegionElement::get(action.getState()));

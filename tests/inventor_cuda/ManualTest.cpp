@@ -16,9 +16,10 @@ std::string withoutSpaces(std::string text) {
 
 TEST_CASE("the manual's code is that of the examples, which are compiled and run") {
   std::string examples;
-  for (const auto& file : std::filesystem::directory_iterator("docs/examples"))
-    examples += withoutSpaces(readFile(file.path()));
-  const std::string page = readFile(GENERATE("docs/programming.md", "docs/porting.md"));
+  for (const auto& file : std::filesystem::directory_iterator("docs/examples")) {
+    if (file.is_regular_file()) examples += withoutSpaces(readFile(file.path()));
+  }
+  const std::string page = readFile(GENERATE("docs/programming.md", "docs/porting.md", "docs/embedding.md"));
   const std::string opening = "```cpp\n";
   REQUIRE_THAT(page, mentions(opening));
   for (std::size_t start = page.find(opening); start != std::string::npos; start = page.find(opening, start)) {

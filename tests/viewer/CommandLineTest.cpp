@@ -156,3 +156,9 @@ TEST_CASE("devices and nodes list what there is") {
   CHECK_THAT(Process(ivcudaCommand({"nodes", "SoCudaFftFilter"})).wait().out,
              mentions("highCutoff") && mentions("BAND_STOP"));
 }
+
+TEST_CASE("the examples are listed, and found by their names") {
+  CHECK_THAT(Process(ivcudaCommand({"examples"})).wait().out, mentions("example:reaction    Gray-Scott"));
+  CHECK(ivcuda({"run", "example:edges"}).status == 0);
+  CHECK_THAT(ivcuda({"run", "example:none"}).err, mentions("ivcuda examples lists them"));
+}

@@ -192,9 +192,6 @@ TEST_CASE("a result of another kind stands on its own, and other values get othe
   editing.select("volume");
   editing->addFilter("Gradient");
   CHECK(editing.field("colors", "range").values[0].numbers[1] <= 13);
-  editing->remove(editing.id("gradient"));
-  CHECK(editing.field("colors", "range").values[0].numbers[1] > 1000);
-  editing->undo();
   editing->undo();
   CHECK(editing.field("colors", "range").values[0].numbers[1] == 1049);
 }

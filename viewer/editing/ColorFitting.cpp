@@ -80,9 +80,7 @@ void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoC
   for (const SoSFNode* use : scene.usesOf(before)) {
     if (!drawsArray(*use->getContainer())) continue;
     const Subject subject = subjectOf(scene, *use->getContainer());
-    if (subject.array != &after) continue;
-    if (leadsTo(after, before) ? changesValues(after, before) : changesValues(before, after))
-      fitToValues(edit, subject);
+    if (subject.array == &after && changesValues(after, before)) fitToValues(edit, subject);
   }
 }
 

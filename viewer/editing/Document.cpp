@@ -38,7 +38,7 @@ class SearchFirstIn {
 
 Document::Document(const Options& options)
     : options_(options),
- stamp_(stampOf(options.file)),
+      stamp_(stampOf(options.file)),
       scene_(options.file.empty() ? Scene() : Scene(options)),
       isSceneFile_(!options.file.empty() && !scene_.isData()),
       folder_(isSceneFile_ ? fs::absolute(options.file).parent_path() : fs::current_path()),
@@ -172,7 +172,7 @@ void Document::trust(const std::vector<SourceView>& shown) {
   afterChange(false);
   if (*untrustedSources_ != shown) throw Failure("the source has changed since it was shown, so it was not run");
   options_.trustsSource = true;
-  scene_.trust();
+  trustAllUnder(scene_.root());
   afterChange(false);
   stage_.reframe();
 }

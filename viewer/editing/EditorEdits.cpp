@@ -24,14 +24,6 @@ std::string hintToShow(const SoFieldContainer& array) {
   return "Nothing shows " + labelOf(array) + " yet. Press S to choose how it is shown.";
 }
 
-/// Coin would put an underscore for what it cannot write.
-void requireName(const std::string& name) {
-  const bool isValid =
-      name.empty() || (SbName::isBaseNameStartChar(name[0]) &&
-                       std::ranges::all_of(name, [](char letter) { return SbName::isBaseNameChar(letter); }));
-  if (!isValid) throw Failure("a name starts with a letter, and has no spaces, quotes, dots, braces or plus signs");
-}
-
 }  // namespace
 
 void Editor::State::edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change) {
@@ -149,8 +141,6 @@ void Editor::remove(ObjectId id) {
   SoFieldContainer& object = document.editable(id);
   state_->edit("Remove " + labelOf(object), Gesture::NONE, [&](Edit& edit) {
     removeObject(edit, document.scene(), object);
-    if (auto* array = dynamic_cast<SoCudaNode*>(&object); array && firstInputOf(*array))
-      fitToSuccessor(edit, document.scene(), *array, *firstInputOf(*array));
     if (document.selected() == &object) select(idOf(firstInputOf(object)));
   });
 }

@@ -72,6 +72,13 @@ bool changesNothing(SoField& field, const FieldEdit& change) {
 
 }  // namespace
 
+void requireName(const std::string& name) {
+  const bool isValid =
+      name.empty() || (SbName::isBaseNameStartChar(name[0]) &&
+                       std::ranges::all_of(name, [](char letter) { return SbName::isBaseNameChar(letter); }));
+  if (!isValid) throw UsageError("a name starts with a letter, and has no spaces, quotes, dots, braces or plus signs");
+}
+
 SoField& fieldNamed(const SoFieldContainer& object, const std::string& name) {
   SoField* field = object.getField(name.c_str());
   if (!field) throw Failure(labelOf(object) + " has no field \"" + name + '"');

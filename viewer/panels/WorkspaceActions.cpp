@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "Examples.h"
 #include "panels/FileDialog.h"
 #include "panels/Workspace.h"
 
@@ -56,17 +57,17 @@ void Workspace::save(bool asksForName) {
 
 std::vector<Action> Workspace::fileActions() {
   const Snapshot& scene = channel_.scene();
-  const auto askToRead = [this](const char* title, std::function<void(const std::string&)> onChoice) {
+  const auto askToRead = [this](const char* title, const fs::path& start,
+                                std::function<void(const std::string&)> onChoice) {
     dialogs_.push_back(
-        std::make_unique<FileDialog>(title, folder() / "", std::vector<std::string>(), std::move(onChoice)));
+        std::make_unique<FileDialog>(title, start / "", std::vector<std::string>(), std::move(onChoice)));
   };
+  const auto opening = [this](const std::string& path) { open(path); };
   const std::string array = scene.array ? scene.array->name : "array";
   const std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".png", ".ply"};
   return {
-      {"File",
-       "Open…",
-       {{'O', ctrl}},
-       [=, this] { askToRead("Open a scene or data", [this](const std::string& path) { open(path); }); }},
+      {"File", "Open…", {{'O', ctrl}}, [=, this] { askToRead("Open a scene or data", folder(), opening); }},
+      {"File", "Open an example…", {}, [=] { askToRead("Open an example", examplesFolder(), opening); }},
       {"File",
        "Reload",
        {{GLFW_KEY_F5}},
@@ -103,7 +104,8 @@ std::vector<Action> Workspace::fileActions() {
        "Add a data file…",
        {{'I', ctrl}},
        [=, this] {
-         askToRead("Add data to the scene", [this](const std::string& path) { channel_.edit(&Editor::addFile, path); });
+         askToRead("Add data to the scene", folder(),
+                   [this](const std::string& path) { channel_.edit(&Editor::addFile, path); });
        }},
   };
 }

@@ -54,19 +54,25 @@ Framing addViewOf(const DataFile& file) {
 
 }  // namespace
 
-Ref<SoSeparator> makeDataScene(const std::string& path) {
+Ref<SoSeparator> makeDataScene(SoCudaNode& array) {
   Ref<SoSeparator> scene(new SoSeparator);
-  auto& data = add<SoCudaFile>(*scene);
-  data.setName("data");
-  data.filename = path.c_str();
-  add<SoCudaColorMap>(*scene).setName("colors");
+  scene->addChild(&array);
+  add<SoCudaColorMap>(*scene, "colors");
   return scene;
 }
 
+Ref<SoSeparator> makeDataScene(const std::string& path) {
+  auto* data = new SoCudaFile;
+  data->setName("data");
+  data->filename = path.c_str();
+  return makeDataScene(*data);
+}
+
 Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
-  auto& data = *static_cast<SoCudaFile*>(scene.getChild(0));
+  auto& data = *static_cast<SoCudaNode*>(scene.getChild(0));
+  auto* reader = dynamic_cast<SoCudaFile*>(&data);
   const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
-  const std::optional<SoCudaFile::Contents> contents = data.getContents();
+  const std::optional<SoCudaFile::Contents> contents = reader ? reader->getContents() : SoCudaFile::Contents();
   if (!output || !contents) throw ReportedFailure();
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
   Framing framing = addViewOf(file);

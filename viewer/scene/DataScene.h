@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/nodes/SoSeparator.h>
+#include <inventor_cuda/SoCudaNode.h>
 
 #include <map>
 #include <set>
@@ -13,6 +14,8 @@ namespace viewer {
 
 /// A scene that holds an SoCudaFile named `data` and an SoCudaColorMap named `colors`, and draws nothing yet.
 Ref<SoSeparator> makeDataScene(const std::string& path);
+/// The same for any array.
+Ref<SoSeparator> makeDataScene(SoCudaNode& array);
 
 /// Whether an object of this name is in such a scene before its view is.
 inline bool precedesDataView(const std::string& name) { return name == "data" || name == "colors"; }

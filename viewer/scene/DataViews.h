@@ -29,10 +29,10 @@ struct DataFile {
   }
 
   SoGroup& scene;
-  SoCudaFile& node;
+  SoCudaNode& node;
   SoCudaColorMap& colorMap;
   inventor_cuda::Layout layout;
-  SoCudaFile::Contents contents;
+  SoCudaFile::Contents contents;  ///< Empty for an array that is no file.
   const ViewWishes& wishes;
 };
 

@@ -17,7 +17,9 @@ namespace viewer {
 namespace {
 
 bool hasPart(const DataFile& file, const char* name) {
-  const SbString& chosen = file.node.array.getValue();
+  const auto* reader = dynamic_cast<const SoCudaFile*>(&file.node);
+  if (!reader) return false;
+  const SbString& chosen = reader->array.getValue();
   return file.contents.format != "npz" && (chosen == "" || chosen == "vertices") &&
          std::ranges::count(file.contents.arrayNames, name) > 0;
 }
@@ -26,8 +28,9 @@ bool hasPart(const DataFile& file, const char* name) {
 SoCudaFile* partOf(const DataFile& file, const char* name) {
   if (!hasPart(file, name)) return nullptr;
   auto* part = new SoCudaFile;
-  part->filename = file.node.filename;
-  part->decimalMark = file.node.decimalMark.getValue();
+  const auto& reader = static_cast<const SoCudaFile&>(file.node);
+  part->filename = reader.filename;
+  part->decimalMark = reader.decimalMark.getValue();
   part->array = name;
   return part;
 }

@@ -42,6 +42,10 @@ ViewWishes wishesOf(const Options& options) {
 
 }  // namespace
 
+void trustAllUnder(SoFieldContainer& root) {
+  for (SoCudaKernel* kernel : thoseOfType<SoCudaKernel>(objectsUnder(root))) kernel->setTrusted(true);
+}
+
 Scene::Scene() : root_(new SoSeparator) {}
 
 Scene::Scene(const Options& options) : isData_(!isSceneFile(options.file)) {
@@ -52,7 +56,7 @@ Scene::Scene(const Options& options) : isData_(!isSceneFile(options.file)) {
     setSceneTime(0);
     root_ = isScene ? readSceneFile(options.file) : makeDataScene(options.file);
     applyEdits(options, [&](const std::string& name) { return isScene || precedesDataView(name); });
-    if (options.trustsSource) trust();
+    if (options.trustsSource) trustAllUnder(*root_);
     // A rotor starts at the first tick that it sees, and takes a start at 0 for none.
     constexpr double shortestTick = 1e-6;
     setSceneTime(shortestTick);
@@ -63,10 +67,6 @@ Scene::Scene(const Options& options) : isData_(!isSceneFile(options.file)) {
   if (options.command != Options::Command::RUN || !std::ranges::all_of(wishes.names, precedesDataView))
     framing_ = addDataView(*root_, wishes);
   applyEdits(options, std::not_fn(precedesDataView));
-}
-
-void Scene::trust() const {
-  for (SoCudaKernel* kernel : thoseOfType<SoCudaKernel>(objects())) kernel->setTrusted(true);
 }
 
 void Scene::applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const {

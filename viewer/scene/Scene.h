@@ -12,6 +12,9 @@
 
 namespace viewer {
 
+/// Lets the kernels that are there now run.
+void trustAllUnder(SoFieldContainer& root);
+
 /// The file of the command line, with its edits made and its time set before anything is computed.
 class Scene {
  public:
@@ -25,9 +28,6 @@ class Scene {
 
   /// Whether it was made for a data file.
   bool isData() const { return isData_; }
-
-  /// Lets the kernels that it has now run.
-  void trust() const;
 
   /// Every node and engine, those inside fields too, in the order of the file.
   std::vector<SoFieldContainer*> objects() const;

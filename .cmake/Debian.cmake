@@ -1,0 +1,18 @@
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME inventorcuda)
+set(CPACK_PACKAGE_CONTACT "The InventorCuda project")
+set(CPACK_PACKAGE_DESCRIPTION "The library, its headers and its Coin plug-ins, the viewer ivcuda, and example scenes.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# For the headers, for kernels on the CPU, for drawing in software, and for the panels.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcoin-dev, g++, libegl-mesa0, libgl1-mesa-dri, fonts-dejavu-core")
+if(HAS_CUDA)
+  # By NVIDIA's names. A toolkit from its installer is in no package, so dpkg-shlibdeps would leave it out.
+  set(cuda ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libcufft-${cuda} CACHE STRING "What the .deb needs that dpkg-shlibdeps cannot find")
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcublas-${cuda}, cuda-nvrtc-${cuda}")
+endif()
+include(CPack)

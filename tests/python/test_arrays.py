@@ -1,0 +1,118 @@
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+import inventor_cuda as ic
+from inventor_cuda import nodes
+
+on_cpu = pytest.mark.skipif(ic.default_device().cuda_index >= 0, reason="NumPy shares memory only with the CPU")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize(
+    ("shape", "has_components", "dimensions"),
+    [
+        ((5,), False, (5, 1, 1)),
+        ((2, 3, 4), False, (4, 3, 2)),
+        ((5, 3), True, (5, 1, 1)),
+        ((2, 3, 4, 2), True, (4, 3, 2)),
+    ],
+)
+def test_an_array_goes_through_a_node_unchanged(dtype, shape, has_components, dimensions, noise):
+    array = noise(shape, np.dtype(dtype))
+    source = ic.from_array(array, has_components=has_components)
+    assert source.dimensions == dimensions
+    result = nodes.SoCudaExtract(input=source)
+    assert (result.shape, result.dtype) == (shape, array.dtype)
+    np.testing.assert_array_equal(result, array)
+
+
+@on_cpu
+def test_neither_way_makes_a_copy():
+    array = np.ones((64, 64), np.float32)
+    assert np.from_dlpack(ic.from_array(array)).ctypes.data == array.ctypes.data
+    doubled = nodes.SoCudaConvert(input=array, scale=2)
+    first = np.from_dlpack(doubled)
+    assert np.from_dlpack(doubled).ctypes.data == first.ctypes.data
+    doubled.scale = 3
+    second = np.from_dlpack(doubled)
+    del doubled, array
+    assert (first.sum(), second.sum()) == (2 * 4096, 3 * 4096)
+
+
+def test_a_change_in_place_shows_after_touch():
+    array = np.zeros(4)
+    total = nodes.SoCudaReduce(input=array)
+    assert total.numpy() == 0
+    array += 2
+    total.input.touch()
+    assert total.numpy() == 8
+    with pytest.raises(ValueError, match="touch"):
+        total.input.values = [1, 2, 3, 4]
+
+
+def test_an_array_lives_as_long_as_a_scene_has_it_and_no_longer():
+    before = ic.counters().bytes_held
+    array = np.arange(1000.0)
+    watched = weakref.ref(array)
+    scene = nodes.Separator(nodes.SoCudaConvert(input=array, def_name="last"))
+    del array
+    gc.collect()
+    assert scene.find("last").statistics().max == 999
+    scene.find("last").__dlpack__(stream=None)
+    del scene
+    assert watched() is None
+    assert ic.counters().bytes_held == before
+
+
+@pytest.mark.parametrize(
+    ("array", "error", "cause", "dtype"),
+    [
+        (np.arange(6), TypeError, "int64.*copy=True.*float64", "f8"),
+        (np.ones(3, bool), TypeError, "bool.*copy=True", "u1"),
+        (np.ones(3, np.float16), TypeError, "float16.*copy=True", "f4"),
+        (np.arange(6.0).reshape(2, 3).T, ValueError, "contiguous.*copy=True", "f8"),
+        (np.arange(6.0)[::-1], ValueError, "contiguous.*copy=True", "f8"),
+        (np.arange(3, dtype=">f4"), (ValueError, TypeError), "byte order.*copy=True", "f4"),
+        ([1.0, 2.0], TypeError, "list.*copy=True", "f8"),
+    ],
+)
+def test_what_cannot_be_shared_is_copied_only_with_consent(array, error, cause, dtype):
+    with pytest.raises(error, match=cause):
+        ic.from_array(array)
+    copy = ic.from_array(array, copy=True)
+    assert copy.dtype == dtype
+    np.testing.assert_array_equal(copy, array)
+
+
+@pytest.mark.parametrize(
+    ("array", "options", "cause"),
+    [
+        (np.ones((2, 2, 2, 2)), {}, "4 axes.*has_components"),
+        (np.ones((2, 5)), {"has_components": True}, "5 items"),
+        (np.array(["a"]), {"copy": True}, "nodes take uint8"),
+        (np.ma.masked_all(3), {}, "mask"),
+    ],
+)
+def test_what_is_no_array_of_ours_is_refused(array, options, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        ic.from_array(array, **options)
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="it cannot export a read-only array")
+def test_a_read_only_array_is_shared(tmp_path):
+    np.save(tmp_path / "a.npy", np.arange(4.0))
+    assert ic.from_array(np.load(tmp_path / "a.npy", mmap_mode="r")).statistics().sum == 6
+
+
+def test_empty_and_unaligned_arrays():
+    assert ic.from_array(np.zeros((0, 3))).numpy().shape == (0, 3)
+    assert ic.from_array(np.arange(9, dtype=np.uint8)[1:]).statistics().sum == 36
+
+
+def test_spacing_is_in_the_order_of_the_axes():
+    node = ic.from_array(np.ones((2, 3, 4)), spacing=(5, 2, 1))
+    np.testing.assert_array_equal(node.affine, np.diag([1, 2, 5, 1]))
+    assert node.statistics().integral == 240

@@ -1,0 +1,110 @@
+import gc
+import importlib
+
+import numpy as np
+import pytest
+
+import inventor_cuda as ic
+from inventor_cuda import nodes
+
+pytestmark = pytest.mark.skipif(ic.default_device().cuda_index < 0, reason="there is no GPU")
+CYCLES_OF_A_WHILE = 200_000_000
+
+
+@pytest.fixture
+def torch():
+    return importlib.import_module("torch")
+
+
+@pytest.fixture
+def cupy():
+    return importlib.import_module("cupy")
+
+
+def test_a_tensor_is_filtered_and_drawn_changed_and_drawn_again_on_the_device(torch):
+    tensor = torch.zeros((128, 128, 128), device="cuda")
+    source = ic.from_array(tensor)
+    assert torch.from_dlpack(source).data_ptr() == tensor.data_ptr()
+    colors = nodes.SoCudaColorMap(range=(0, 1), colors=[(1, 0, 0), (0, 1, 0)], opacity=1)
+    volume = nodes.SoCudaVolume(input=nodes.SoCudaFftFilter(input=source, cutoff=0.1), colorMap=colors, mode="MAXIMUM")
+    before = ic.counters()
+    renderer = ic.Renderer(volume, (64, 64))
+    assert renderer.render()[32, 32].tolist() == [255, 0, 0]
+    tensor += 1
+    source.touch()
+    assert renderer.render()[32, 32].tolist() == [0, 255, 0]
+    after = ic.counters()
+    assert after.bytes_to_host - before.bytes_to_host < 1024
+    assert after.hand_overs > before.hand_overs
+    assert after.staged_hand_overs == before.staged_hand_overs
+
+
+def test_cupy_and_pytorch_get_our_pointer_and_keep_their_values(torch, cupy):
+    doubled = nodes.SoCudaConvert(input=cupy.arange(1000, dtype="f4"), scale=2)
+    first = cupy.from_dlpack(doubled)
+    assert first.data.ptr == cupy.from_dlpack(doubled).data.ptr == torch.from_dlpack(doubled).data_ptr()
+    doubled.scale = 3
+    second = cupy.from_dlpack(doubled)
+    del doubled
+    gc.collect()
+    nodes.SoCudaMemset(dimensions=(1000, 1, 1)).numpy()
+    assert (first[999], second[999]) == (1998, 2997)
+
+
+def test_we_wait_for_the_writers_stream(torch):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.zeros(1000, device="cuda")
+        total = nodes.SoCudaReduce(input=tensor)
+        for step in (1, 2, 3):
+            torch.cuda._sleep(CYCLES_OF_A_WHILE)
+            tensor.fill_(step)
+            total.input.touch()
+            assert total.numpy() == 1000 * step
+
+
+def test_the_readers_stream_waits_for_us(torch):
+    state = nodes.SoCudaState()
+    step = nodes.SoCudaCalculator(a=state, expression="a + 1")
+    loop = nodes.SoCudaIterate(initial=nodes.SoCudaMemset(dimensions=(8192, 8192, 1)), state=state, next=step)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for steps in (1, 300, 600):
+            loop.steps = steps
+            assert torch.from_dlpack(loop).min().item() == steps
+
+
+def test_memory_is_not_reused_while_a_reader_still_has_work_queued(torch):
+    fill = nodes.SoCudaMemset(dimensions=(1000, 1, 1))
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for value in (1, 2, 3):
+            fill.value = value
+            tensor = torch.from_dlpack(fill)
+            torch.cuda._sleep(CYCLES_OF_A_WHILE)
+            total = tensor.sum()
+            del tensor
+            fill.value = 0
+            fill.numpy()
+            assert total.item() == 1000 * value
+
+
+def test_other_layouts_are_copied_on_the_device(torch, cupy):
+    for array in (torch.arange(6, device="cuda").reshape(2, 3).T, cupy.arange(6.0).reshape(2, 3).T):
+        with pytest.raises((TypeError, ValueError), match="copy=True"):
+            ic.from_array(array)
+        node = ic.from_array(array, copy=True)
+        assert isinstance(node, nodes.SoCudaBufferObject)
+        np.testing.assert_array_equal(node, np.arange(6).reshape(2, 3).T)
+
+
+def test_tensors_on_the_host_and_with_gradients(torch):
+    for tensor in (torch.ones(3), torch.ones(3).pin_memory(), torch.ones(3, device="cuda", requires_grad=True)):
+        assert ic.from_array(tensor).statistics().sum == 3
+
+
+def test_a_tensor_stays_on_its_gpu_when_the_default_is_the_cpu(torch):
+    ic.set_device("cpu")
+    try:
+        doubled = nodes.SoCudaConvert(input=torch.ones(3, device="cuda"), scale=2)
+        assert torch.from_dlpack(doubled).is_cuda
+        assert doubled.statistics().sum == 6
+    finally:
+        ic.set_device("cuda")

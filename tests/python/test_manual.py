@@ -1,0 +1,22 @@
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+
+import inventor_cuda as ic
+
+BLOCKS = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
+def test_each_example_runs_after_the_first(block, tmp_path, monkeypatch):
+    if "torch" in block and ic.default_device().cuda_index < 0:
+        pytest.skip("there is no GPU")
+    if "pivy" in block and not importlib.util.find_spec("pivy"):
+        pytest.skip("there is no Pivy")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ic, "show", lambda what, **_: ic.render(what, (8, 8)))
+    names = {}
+    exec(BLOCKS[0] + block, names)
+    assert names["picture"].std() > 5

@@ -1,0 +1,101 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import inventor_cuda as ic
+from inventor_cuda import nodes
+
+RED_TO_GREEN = {"range": (0, 1), "colors": [(1, 0, 0), (0, 1, 0)]}
+
+
+def ball():
+    z, y, x = np.mgrid[-8:8, -8:8, -8:8]
+    return np.maximum(7 - np.sqrt(x * x + y * y + z * z), 0)
+
+
+def test_a_renderer_follows_an_array_and_allocates_nothing():
+    array = np.zeros((4, 4), np.float32)
+    shape = nodes.SoCudaSlice(input=array, colorMap=nodes.SoCudaColorMap(**RED_TO_GREEN))
+    renderer = ic.Renderer(shape, (40, 30), background=(0, 0, 1))
+    picture = renderer.render()
+    assert (picture.shape, picture[15, 20].tolist(), picture[15, 0].tolist()) == ((30, 40, 3), [255, 0, 0], [0, 0, 255])
+    before = ic.counters()
+    array[2:] = 1
+    shape.input.touch()
+    assert renderer.render()[[5, 25], 20].tolist() == [[0, 255, 0], [255, 0, 0]]
+    assert ic.counters().allocations == before.allocations
+    renderer.orbit(180)
+    assert renderer.render()[5, 20].tolist() == [0, 255, 0]
+
+
+def test_an_array_gets_a_scene_which_is_saved_with_it(tmp_path):
+    scene = ic.scene_for(ball(), "surface", "slice")
+    scene.find("surface").level = 2
+    picture = ic.render(scene, (64, 64))
+    assert len(np.unique(picture)) > 50
+    scene.save(tmp_path / "scene.iv.gz")
+    assert np.abs(ic.render(ic.load(tmp_path / "scene.iv.gz"), (64, 64)).astype(int) - picture).mean() < 0.05
+    scene.find("surface").save(tmp_path / "ball.ply")
+    assert ic.load(tmp_path / "ball.ply").find("mesh").shapeType == "TRIANGLES"
+
+
+def test_an_image_has_its_first_row_at_the_top():
+    picture = ic.render(np.float32([[1, 1], [0, 0]]), (32, 32))
+    assert picture[6, 16, 0] > 240 > 15 > picture[26, 16, 0]
+
+
+def test_a_failed_shape_raises_for_every_picture():
+    renderer = ic.Renderer(nodes.SoCudaVolume(input=nodes.SoCudaFile(filename="none.npy")), (8, 8))
+    for _ in range(2):
+        with pytest.raises(ic.Error, match="none.npy"):
+            renderer.render()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(None, "No such file"), ("SoCudaNoise { sed 1 }", "sed"), ('File { name "gone.iv" }', "gone.iv")],
+)
+def test_a_bad_file_raises(text, cause, tmp_path):
+    if text:
+        (tmp_path / "bad.iv").write_text("#Inventor V2.1 ascii\n" + text)
+    with pytest.raises(ic.Error, match=cause):
+        ic.load(tmp_path / "bad.iv")
+
+
+def test_a_scene_runs_its_source_only_when_trusted(tmp_path):
+    (tmp_path / "own.iv").write_text(
+        '#Inventor V2.1 ascii\nDEF own SoCudaKernel { dimensions 1 1 1 source "out = 7;" }'
+    )
+    with pytest.raises(ic.Error, match="trust"):
+        ic.load(tmp_path / "own.iv").find("own").numpy()
+    assert ic.load(tmp_path / "own.iv", trust=True).find("own").numpy() == 7
+
+
+def test_show_without_a_display_points_to_render(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(ic.Error, match=r"inventor_cuda.render\(\)"):
+        ic.show(np.arange(6).reshape(2, 3))
+
+
+@pytest.mark.skipif("DISPLAY" not in os.environ, reason="it needs a display")
+def test_show_waits_for_its_window():
+    program = subprocess.Popen([sys.executable, "-c", "import inventor_cuda as ic; ic.show([[1, 2], [3, 4]])"])
+    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "ivcuda - array.nrrd"]
+    subprocess.run([*search, "mousemove", "--window", "%1", "900", "600"], check=True, timeout=60)
+    assert program.poll() is None
+    subprocess.run(["xdotool", "key", "q"], check=True)
+    assert program.wait(60) == 0
+
+
+def test_the_interpreter_ends_cleanly_with_everything_alive():
+    code = (
+        "import inventor_cuda as ic, numpy as np; node = ic.nodes.SoCudaGaussian(input=np.random.rand(8, 8, 8)); "
+        "renderer = ic.Renderer(node, (8, 8)); renderer.render(); capsule = node.__dlpack__(); cycle = [renderer]; "
+        "cycle.append(cycle)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+/// The scenes that are installed with the program.
+namespace viewer {
+
+std::filesystem::path examplesFolder();
+
+/// The path of example:NAME, and any other name as it is. Throws a Failure if there is no such example.
+std::string resolveExample(const std::string& name);
+
+/// To standard output.
+void listExamples();
+
+}  // namespace viewer

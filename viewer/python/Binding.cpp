@@ -1,0 +1,143 @@
+#include "python/Binding.h"
+
+#include <inventor_cuda/SoCuda.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "Failure.h"
+#include "Messages.h"
+
+namespace viewer::python {
+namespace {
+
+constexpr const char* objectCapsule = "inventor_cuda.object";
+
+void checkConversion() {
+  if (PyErr_Occurred()) throw PythonFailure();
+}
+
+std::string errorsAmong(const std::vector<Message>& messages) {
+  std::string lines;
+  for (const Message& message : messages) {
+    if (message.kind != Message::Kind::NOTICE) lines.append(lines.empty() ? "" : "\n").append(message.text);
+  }
+  return lines;
+}
+
+/// Coin may quote any bytes of a file.
+Object readable(const std::string& text) {
+  return Object(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+void raise(PyObject* type, const std::string& text) { PyErr_SetObject(type, readable(text).get()); }
+
+/// Python's lock lets one thread in at a time, which is all that Coin needs.
+void becomeSceneThread() {
+  static std::thread::id last = std::this_thread::get_id();
+  if (std::exchange(last, std::this_thread::get_id()) != std::this_thread::get_id()) SoCuda::init();
+}
+
+Object callAndWarn(const std::function<Object()>& call) {
+  const std::int64_t failures = SoCuda::getCounters().failures;
+  std::vector<Message> messages;
+  Object result;
+  {
+    MessageLog log(true);
+    try {
+      result = call();
+    } catch (const ReportedFailure&) {
+      throw Failure(errorsAmong(log.take()));
+    }
+    messages = log.take();
+  }
+  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(errorsAmong(messages));
+  for (const Message& message : messages) {
+    // A node's failure is raised when its result is asked for.
+    if (message.kind == Message::Kind::ERROR && SoCuda::getCounters().failures > failures) continue;
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%U", readable(message.text).get()) < 0) throw PythonFailure();
+  }
+  return result;
+}
+
+}  // namespace
+
+Object owned(PyObject* object) {
+  if (!object) throw PythonFailure();
+  return Object(object);
+}
+
+Object shared(PyObject* object) {
+  Py_IncRef(object);
+  return Object(object);
+}
+
+Object toPython(bool flag) { return owned(PyBool_FromLong(flag ? 1 : 0)); }
+
+Object toPython(std::int64_t number) { return owned(PyLong_FromLongLong(number)); }
+
+Object toPython(double number) { return owned(PyFloat_FromDouble(number)); }
+
+Object toPython(const std::string& text) {
+  return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape"));
+}
+
+Object toPython(SoFieldContainer* object) {
+  if (!object) return shared(Py_None);
+  Object capsule = owned(PyCapsule_New(object, objectCapsule, [](PyObject* self) {
+    static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule))->unref();
+  }));
+  object->ref();
+  return capsule;
+}
+
+void take(PyObject* given, bool& flag) {
+  flag = PyObject_IsTrue(given) > 0;
+  checkConversion();
+}
+
+void take(PyObject* given, std::int64_t& number) {
+  number = PyLong_AsLongLong(given);
+  checkConversion();
+}
+
+void take(PyObject* given, double& number) {
+  number = PyFloat_AsDouble(given);
+  checkConversion();
+}
+
+void take(PyObject* given, std::string& text) {
+  const Object bytes = owned(PyUnicode_AsEncodedString(given, "utf-8", "surrogateescape"));
+  text.assign(PyBytes_AsString(bytes.get()), PyBytes_Size(bytes.get()));
+  if (text.find('\0') != std::string::npos) throw UsageError("a text cannot hold a null character");
+}
+
+void take(PyObject* given, SoFieldContainer*& object) {
+  object = static_cast<SoFieldContainer*>(PyCapsule_GetPointer(given, objectCapsule));
+  checkConversion();
+}
+
+PyObject* errorType() {
+  static PyObject* const type = PyErr_NewExceptionWithDoc(
+      "inventor_cuda.Error", "A node, a file or a device has failed.", PyExc_RuntimeError, nullptr);
+  return type;
+}
+
+PyObject* guarded(const std::function<Object()>& call) {
+  try {
+    becomeSceneThread();
+    return callAndWarn(call).release();
+  } catch (const PythonFailure&) {
+    return nullptr;
+  } catch (const WrongType& error) {
+    raise(PyExc_TypeError, error.what());
+  } catch (const UsageError& error) {
+    raise(PyExc_ValueError, error.what());
+  } catch (const std::exception& error) {
+    raise(errorType(), error.what());
+  }
+  return nullptr;
+}
+
+}  // namespace viewer::python

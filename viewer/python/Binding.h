@@ -1,0 +1,109 @@
+#pragma once
+
+#include <Inventor/fields/SoFieldContainer.h>
+#include <Python.h>
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+/// Makes plain functions callable from Python. pybind11 and nanobind cannot keep to the stable ABI of Python 3.9.
+namespace viewer::python {
+
+/// Python's error indicator says why.
+class PythonFailure : public std::exception {};
+
+/// Becomes a TypeError. A UsageError becomes a ValueError, and anything else the package's Error.
+class WrongType : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Release {
+  void operator()(PyObject* object) const { Py_DecRef(object); }
+};
+using Object = std::unique_ptr<PyObject, Release>;
+
+/// Takes a new reference, or throws if it is null.
+Object owned(PyObject* object);
+Object shared(PyObject* object);
+
+Object toPython(bool flag);
+Object toPython(std::int64_t number);
+Object toPython(double number);
+Object toPython(const std::string& text);
+/// A capsule with a reference, or None.
+Object toPython(SoFieldContainer* object);
+inline Object toPython(Object object) { return object; }
+template <class... Parts>
+Object toPython(const std::tuple<Parts...>& parts);
+
+template <class Item>
+Object toPython(const std::vector<Item>& items) {
+  Object list = owned(PyList_New(std::ssize(items)));
+  for (Py_ssize_t index = 0; index < std::ssize(items); ++index)
+    PyList_SetItem(list.get(), index, toPython(items[index]).release());
+  return list;
+}
+
+template <class... Parts>
+Object toPython(const std::tuple<Parts...>& parts) {
+  const auto pack = [](const Parts&... part) { return PyTuple_Pack(sizeof...(Parts), toPython(part).get()...); };
+  return owned(std::apply(pack, parts));
+}
+
+void take(PyObject* given, bool& flag);
+void take(PyObject* given, std::int64_t& number);
+void take(PyObject* given, double& number);
+void take(PyObject* given, std::string& text);
+void take(PyObject* given, SoFieldContainer*& object);
+inline void take(PyObject* given, PyObject*& object) { object = given; }
+
+template <class Item>
+void take(PyObject* given, std::vector<Item>& items) {
+  const Object list = owned(PySequence_List(given));
+  items.resize(PyList_Size(list.get()));
+  for (Py_ssize_t index = 0; index < std::ssize(items); ++index) take(PyList_GetItem(list.get(), index), items[index]);
+}
+
+/// Makes the package's Error, and returns it.
+PyObject* errorType();
+/// Turns exceptions and Coin's messages into Python's exceptions and warnings. A host's own handlers see none of them.
+PyObject* guarded(const std::function<Object()>& call);
+
+template <class Result, class... Arguments>
+Object callWith(Result (*function)(Arguments...), PyObject* given) {
+  if (PyTuple_Size(given) != sizeof...(Arguments)) throw WrongType("the count of arguments is wrong");
+  std::tuple<std::remove_cvref_t<Arguments>...> arguments;
+  [[maybe_unused]] Py_ssize_t index = 0;
+  std::apply([&](auto&... argument) { (take(PyTuple_GetItem(given, index++), argument), ...); }, arguments);
+  if constexpr (std::is_void_v<Result>) {
+    std::apply(function, arguments);
+    return shared(Py_None);
+  } else {
+    return toPython(std::apply(function, arguments));
+  }
+}
+
+using Functions = std::vector<PyMethodDef>;
+
+template <auto function>
+PyMethodDef bound(const char* name) {
+  const auto call = [](PyObject* /*module*/, PyObject* given) {
+    return guarded([=] { return callWith(function, given); });
+  };
+  return {name, +call, METH_VARARGS, nullptr};
+}
+
+/// Each is in the file of its name.
+Functions nodeFunctions();
+Functions arrayFunctions();
+Functions sceneFunctions();
+Functions pictureFunctions();
+
+}  // namespace viewer::python

@@ -1,0 +1,79 @@
+#include <Inventor/SoDB.h>
+#include <Inventor/SoInteraction.h>
+#include <Inventor/fields/SoSFTime.h>
+#include <inventor_cuda/SoCuda.h>
+
+#include <cstdlib>
+
+#include "Failure.h"
+#include "python/Binding.h"
+#include "scene/Clock.h"
+#include "scene/TextureFiles.h"
+
+namespace viewer::python {
+namespace {
+
+std::string version() { return SoCuda::getVersion(); }
+
+using Device = std::tuple<std::string, std::int64_t, std::int64_t>;
+
+Device describe(const inventor_cuda::DeviceProperties& device) {
+  return {device.name, device.cudaIndex, device.totalMemory};
+}
+
+std::vector<Device> devices() {
+  std::vector<Device> all;
+  for (const inventor_cuda::DeviceProperties& device : SoCuda::getDevices()) all.push_back(describe(device));
+  return all;
+}
+
+Device defaultDevice() {
+  const inventor_cuda::DeviceProperties device = SoCuda::getDefaultDevice();
+  if (device.name.empty()) throw ReportedFailure();
+  return describe(device);
+}
+
+void setDevice(std::int64_t type, std::int64_t index) {
+  if (SoCuda::setDefaultDevice(static_cast<SoCudaDevice::Type>(type), static_cast<int>(index)) !=
+      SoCuda::SO_CUDA_SUCCESS)
+    throw ReportedFailure();
+}
+
+std::vector<std::int64_t> counters() {
+  const inventor_cuda::Counters now = SoCuda::getCounters();
+  return {now.bytesToDevice, now.bytesToHost, now.handOvers, now.stagedHandOvers,
+          now.evaluations,   now.allocations, now.bytesHeld};
+}
+
+void startCoin() {
+  const bool hasHost = SoDB::isInitialized() != FALSE;
+  // Coin loads zlib by a name that only its development package has.
+  setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
+  SoCuda::init();
+  SoInteraction::init();
+  if (hasHost) return;
+  readTexturesThroughOurFormats();
+  // Engines take the time of their making as their start. A viewer that comes later still sets the time of day.
+  static_cast<SoSFTime*>(SoDB::getGlobalField("realTime"))->setValue(SbTime::zero());
+}
+
+Functions allFunctions() {
+  Functions all{bound<version>("version"),      bound<devices>("devices"),   bound<defaultDevice>("default_device"),
+                bound<setDevice>("set_device"), bound<counters>("counters"), bound<setSceneTime>("set_time")};
+  for (const Functions& some : {nodeFunctions(), arrayFunctions(), sceneFunctions(), pictureFunctions()})
+    all.insert(all.end(), some.begin(), some.end());
+  all.emplace_back();
+  return all;
+}
+
+}  // namespace
+}  // namespace viewer::python
+
+PyMODINIT_FUNC PyInit__native() {  // NOLINT(bugprone-reserved-identifier): Python chooses the name.
+  using namespace viewer::python;
+  static Functions functions = (startCoin(), allFunctions());
+  static PyModuleDef definition{PyModuleDef_HEAD_INIT, "inventor_cuda._native", nullptr, -1, functions.data()};
+  Object module(PyModule_Create(&definition));
+  return module && errorType() && PyObject_SetAttrString(module.get(), "Error", errorType()) == 0 ? module.release()
+                                                                                                  : nullptr;
+}

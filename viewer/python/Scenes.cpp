@@ -1,0 +1,70 @@
+#include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaMeshShape.h>
+
+#include "Failure.h"
+#include "editing/Saving.h"
+#include "graphics/Stage.h"
+#include "python/Binding.h"
+#include "scene/DataScene.h"
+#include "scene/Scene.h"
+#include "scene/SceneFile.h"
+
+namespace viewer::python {
+namespace {
+
+using Handle = SoFieldContainer*;
+using Text = const std::string&;
+
+/// With a camera, since the scene alone does not tell how it is best seen.
+Object withView(SoSeparator& scene, const std::vector<std::string>& names) {
+  const Framing framing = addDataView(scene, {{names.begin(), names.end()}, {}, true});
+  Options square;
+  square.size = {720, 720};
+  const Stage stage(scene, square, framing);
+  stage.camera().setName("camera");
+  scene.insertChild(&stage.camera(), 0);
+  return toPython(&scene);
+}
+
+Object sceneFor(Handle object, const std::vector<std::string>& names) {
+  auto* array = dynamic_cast<SoCudaNode*>(object);
+  if (!array) throw WrongType(labelOf(*object) + " has no array");
+  if (const std::string error = array->getErrorMessage(); !error.empty()) throw Failure(error);
+  return withView(*makeDataScene(*array), names);
+}
+
+Object load(Text path, bool trustsSource) {
+  if (!isSceneFile(path)) return withView(*makeDataScene(path), {});
+  const SoCuda::EngineHold hold;
+  const Ref<SoSeparator> root = readSceneFile(path);
+  if (trustsSource) trustAllUnder(*root);
+  return toPython(root.get());
+}
+
+void saveAsScene(SoFieldContainer& object, Text path, Text folder) {
+  auto* node = dynamic_cast<SoNode*>(&object);
+  if (!node) throw WrongType(labelOf(object) + " is an engine; save the node that it drives");
+  const bool isRoot = node->getTypeId() == SoSeparator::getClassTypeId();
+  const Ref<SoSeparator> root(isRoot ? static_cast<SoSeparator*>(node) : new SoSeparator);
+  if (!isRoot) root->addChild(node);
+  saveScene(SceneIndex(*root), nullptr, folder, path);
+}
+
+/// Stock nodes' names of files are relative to `folder`.
+void save(Handle object, Text path, Text folder) {
+  if (hasInventorName(path)) return saveAsScene(*object, path, folder);
+  auto* array = dynamic_cast<SoCudaNode*>(object);
+  auto* shape = dynamic_cast<SoCudaMeshShape*>(object);
+  if (!array && !shape)
+    throw UsageError(labelOf(*object) +
+                     " has no array or mesh, so the name must be a scene's, which ends in .iv or .iv.gz");
+  if (const std::string error = array ? array->getErrorMessage() : shape->getErrorMessage(); !error.empty())
+    throw Failure(error);
+  if (!(array ? array->save(path) : shape->save(path))) throw ReportedFailure();
+}
+
+}  // namespace
+
+Functions sceneFunctions() { return {bound<sceneFor>("scene_for"), bound<load>("load"), bound<save>("save")}; }
+
+}  // namespace viewer::python

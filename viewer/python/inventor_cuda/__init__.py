@@ -1,0 +1,30 @@
+"""GPU compute nodes for the Coin3D scene graph, with NumPy, CuPy and PyTorch arrays going in and out uncopied."""
+
+from . import _native, nodes
+from ._devices import Counters, Device, counters, default_device, devices, set_device
+from ._native import Error
+from ._node import Node, Statistics, from_array, from_pivy
+from ._scenes import Renderer, load, render, scene_for, set_time
+from ._viewer import show
+
+__version__ = _native.version()
+__all__ = [
+    "Counters",
+    "Device",
+    "Error",
+    "Node",
+    "Renderer",
+    "Statistics",
+    "counters",
+    "default_device",
+    "devices",
+    "from_array",
+    "from_pivy",
+    "load",
+    "nodes",
+    "render",
+    "scene_for",
+    "set_device",
+    "set_time",
+    "show",
+]

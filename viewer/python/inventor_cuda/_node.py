@@ -1,0 +1,259 @@
+"""A node or an engine, with its fields as attributes."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _dlpack, _fields, _native, _pivy
+
+
+class Statistics(NamedTuple):
+    """Of the elements that are not NaN."""
+
+    min: float
+    max: float
+    sum: float
+    mean: float
+    stddev: float
+    integral: float
+    valid_count: int
+    nan_count: int
+
+
+class Node:
+    """Make one through `nodes`. Its fields are attributes, and items too: node.cutoff or node["cutoff"].
+
+    A node that has an array computes it when it is needed, and raises Error if that fails.
+    """
+
+    __slots__ = ("_folder", "_handle")
+    _handle: _native.Handle
+    _folder: str | None
+
+    def __init__(self, *children: Any, def_name: str = "", **fields: Any) -> None:
+        kind = next((kind for kind in type(self).__mro__ if Node in kind.__bases__), None)
+        if kind is None:
+            raise TypeError("make a node through its class, such as nodes.SoCudaNoise")
+        self._handle, self._folder = _native.create(kind.__name__), None
+        self.def_name = def_name
+        for name, value in fields.items():
+            setattr(self, name, value)
+        self.add(*children)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and hash(self) == hash(other)
+
+    def __hash__(self) -> int:
+        return _native.address_of(self._handle)
+
+    def __repr__(self) -> str:
+        return f"<{f'{type(self).__name__} {self.def_name}'.strip()}>"
+
+    def __reduce__(self) -> str:
+        raise TypeError("a node cannot be pickled or copied; save() it, and load() that")
+
+    @property
+    def def_name(self) -> str:
+        """The name after DEF in a scene file."""
+        return _native.def_name(self._handle)
+
+    @def_name.setter
+    def def_name(self, name: str) -> None:
+        _native.rename(self._handle, name)
+
+    # Fields
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The type of each, by its name."""
+        return dict(_native.fields(self._handle))
+
+    def _type_of(self, name: str, error: type[Exception]) -> str:
+        fields = self.fields
+        if name not in fields:
+            hint = _fields.suggestion(name, fields) or f"; it has {', '.join(fields)}"
+            raise error(f"{type(self).__name__} has no field {name}{hint}")
+        return fields[name]
+
+    def __getitem__(self, name: str) -> Any:
+        field_type = self._type_of(name, KeyError)
+        if field_type[2:] != "Node":
+            return _fields.from_texts(_native.get_texts(self._handle, name), field_type)
+        held = [node_for(handle) for handle in _native.get_nodes(self._handle, name)]
+        return held if field_type == "MFNode" else next(iter(held), None)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        field_type = self._type_of(name, KeyError)
+        if field_type[2:] == "Node":
+            held = value if field_type == "MFNode" else [] if value is None else [value]
+            return _native.set_nodes(self._handle, name, [as_node(part)._handle for part in held])
+        try:
+            is_text = field_type[2:] in _fields.STRINGS
+            texts = _fields.to_strings(value) if is_text else [_fields.to_text(value, field_type)]
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{type(self).__name__}.{name}: {error}") from None
+        if is_text and field_type.startswith("MF"):
+            return _native.set_strings(self._handle, name, texts)
+        _native.set_text(self._handle, name, "\n".join(texts))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._type_of(name, AttributeError)
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or name == "def_name":
+            return object.__setattr__(self, name, value)
+        if name[0].isupper() and name not in self.fields and _native.class_of(self._handle) == "SoCudaKernel":
+            self.declare(name, _fields.type_to_declare(value))
+        self._type_of(name, AttributeError)
+        self[name] = value
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.fields]
+
+    def connect(self, field: str, source: Node, output: str) -> None:
+        """Has an engine's output, or another node's field, drive the field until that is set."""
+        self._type_of(field, KeyError)
+        _native.connect(self._handle, field, as_node(source)._handle, output)
+
+    def declare(self, field: str, field_type: str) -> None:
+        """Gives an SoCudaKernel a field of a type such as "SFFloat". Setting a capitalised name does so too."""
+        _native.declare(self._handle, field, field_type)
+
+    def trust(self) -> Node:
+        """Lets the source of every SoCudaKernel in it run, as native code with all your rights. Returns the node."""
+        _native.trust(self._handle)
+        return self
+
+    def touch(self) -> None:
+        """Tells it that its array or its file has been changed in place."""
+        if source := _native.gpu_source_of(self._handle):
+            # Our stream then waits for the writer's current one.
+            source[0].__dlpack__(stream=source[1])
+        _native.touch(self._handle)
+
+    # The scene
+
+    @property
+    def child_nodes(self) -> list[Node]:
+        return [node_for(handle) for handle in _native.children(self._handle)]
+
+    def add(self, *children: Any) -> None:
+        for child in children:
+            self.insert(sys.maxsize, child)
+
+    def insert(self, index: int, child: Any) -> None:
+        _native.insert_child(self._handle, index, as_node(child)._handle)
+
+    def remove(self, child: Node) -> None:
+        _native.remove_child(self._handle, as_node(child)._handle)
+
+    def find(self, def_name: str) -> Node:
+        """Looks inside fields too. Of several with the name, the last is meant."""
+        named = {_native.def_name(handle): handle for handle in _native.objects_under(self._handle)}
+        named.pop("", None)
+        if def_name not in named:
+            raise KeyError(f"nothing in the scene is named {def_name}; its names are {sorted(named)}")
+        return node_for(named[def_name])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a scene for .iv or .iv.gz, and otherwise the array or the mesh in the format of the extension."""
+        _native.save(self._handle, os.fsdecode(path), self._folder or os.getcwd())
+
+    def to_pivy(self) -> Any:
+        """The same node as an object of pivy.coin."""
+        return _pivy.to_pivy(self._handle)
+
+    # The array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(z, y, x, components), without the leading axes and the component axis where those are 1."""
+        return tuple(_native.layout(self._handle)[1])
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(_dlpack.DTYPES[_native.layout(self._handle)[0]])
+
+    @property
+    def affine(self) -> NDArray[np.float64]:
+        """Takes the column (x, y, z, 1) of a sample's indices to the world."""
+        return np.reshape(_native.to_world(self._handle), (4, 4))
+
+    def statistics(self) -> Statistics:
+        return Statistics(*_native.statistics(self._handle))
+
+    def numpy(self) -> NDArray[Any]:
+        """A copy on the host. A library's from_dlpack(node) makes no copy."""
+        result = np.empty(self.shape, self.dtype)
+        _native.copy_to_host(self._handle, result.ctypes.data, result.nbytes)
+        return result
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.from_dlpack(self) if copy is False else np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        index = _native.layout(self._handle)[3]
+        return (_dlpack.CPU, 0) if index < 0 else (_dlpack.CUDA, index)
+
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None
+    ) -> Any:
+        own = self.__dlpack_device__()
+        wanted = own if dl_device is None else tuple(dl_device)
+        if wanted == own and not copy:
+            return _native.to_capsule(self._handle, stream or 1)
+        if wanted[0] == _dlpack.CPU and copy is not False:
+            return self.numpy().__dlpack__()
+        raise BufferError(
+            f"the array is on the DLPack device {own}, and is copied only to the CPU, and only if allowed"
+        )
+
+
+@functools.cache
+def class_for(name: str) -> type[Node]:
+    summary = dict(_native.classes()).get(name, f"Coin's {name}")
+    return type(name, (Node,), {"__slots__": (), "__doc__": summary + ".", "__module__": "inventor_cuda.nodes"})
+
+
+def node_for(handle: _native.Handle, folder: str | None = None) -> Node:
+    node = object.__new__(class_for(_native.class_of(handle)))
+    node._handle, node._folder = handle, folder
+    return node
+
+
+def from_array(
+    array: Any, *, has_components: bool = False, spacing: Sequence[float] | None = None, copy: bool = False
+) -> Node:
+    """A node that shows the memory of a NumPy, CuPy or PyTorch array, and keeps that alive.
+
+    The axes are (z, y, x), or the last of those. With `has_components`, one more holds a sample's 1 to 4 components.
+    `spacing` is the distance between samples, in the same order. After changing the array in place, call touch().
+    With `copy` the node gets a copy, on the same device, which may be of another layout or type.
+    """
+    node = node_for(_dlpack.wrap(array, has_components, copy))
+    if spacing is not None:
+        if not 1 <= len(spacing) <= 3 or not all(step != 0 for step in spacing):
+            raise ValueError(f"spacing has a number other than 0 for each axis, and not {spacing!r}")
+        node.matrix = np.diag([*spacing[::-1], *[1] * (4 - len(spacing))])
+    return node
+
+
+def from_pivy(node: Any) -> Node:
+    """The same node as one of ours."""
+    return node_for(_pivy.from_pivy(node))
+
+
+def as_node(value: Any) -> Node:
+    if isinstance(value, Node):
+        return value
+    return from_pivy(value) if _pivy.is_pivys(value) else from_array(value)

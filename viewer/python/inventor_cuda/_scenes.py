@@ -1,0 +1,93 @@
+"""Loads scenes and draws them, with no display."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._node import Node, as_node, node_for
+
+Axis = Literal["x", "y", "z"]
+Way = Literal["volume", "surface", "slice", "projection", "mesh"]
+WAYS = ("volume", "surface", "slice", "projection", "mesh")
+BACKGROUND = (0.09, 0.10, 0.12)
+
+
+def load(path: str | os.PathLike[str], *, trust: bool = False) -> Node:
+    """Reads a scene. A data file gets one as from scene_for(), in which its array is named `data`.
+
+    `trust` lets the scene's own source run, as native code with all your rights.
+    """
+    name = os.path.abspath(os.fsdecode(path))
+    return node_for(_native.load(name, trust), os.path.dirname(name))
+
+
+def scene_for(array: Any, *ways: Way) -> Node:
+    """A scene that suits an array or its node, with a `camera`, a colour map named `colors`, and the named ways."""
+    if unknown := set(ways) - set(WAYS):
+        raise ValueError(f"the ways to show an array are {', '.join(WAYS)}, and not {unknown.pop()!r}")
+    return node_for(_native.scene_for(as_node(array)._handle, ways))
+
+
+def set_time(seconds: float) -> None:
+    """Sets the time that engines see, which starts at 0. From then on it no longer follows a viewer's clock."""
+    if not math.isfinite(seconds):
+        raise ValueError("the time must be finite")
+    _native.set_time(seconds)
+
+
+class Renderer:
+    """Draws a scene again and again, and keeps what has not changed. An array or its node gets scene_for().
+
+    It adds a camera and a light where the scene has none. `view` shows all of it from the positive end of an axis.
+    """
+
+    def __init__(
+        self,
+        scene: Any,
+        size: tuple[int, int] = (1280, 720),
+        *,
+        view: Axis | None = None,
+        background: Sequence[float] = BACKGROUND,
+        samples: int = 4,
+    ) -> None:
+        if len(size) != 2 or not all(1 <= side < 2**15 for side in size):
+            raise ValueError(f"the size is a width and a height from 1 to 32767, and not {size!r}")
+        if view not in (None, "x", "y", "z"):
+            raise ValueError(f'the view is "x", "y" or "z", and not {view!r}')
+        if isinstance(background, str) or len(background) != 3 or not all(0 <= part <= 1 for part in background):
+            raise ValueError(f"the background is red, green and blue from 0 to 1, and not {background!r}")
+        if not 1 <= samples <= 32:
+            raise ValueError(f"a pixel has 1 to 32 samples, and not {samples!r}")
+        node = as_node(scene)
+        self.scene = scene_for(node) if _native.has_array(node._handle) else node
+        self._shape = (size[1], size[0], 3)
+        self._canvas = _native.make_canvas(self.scene._handle, *size, background, samples, "xyz".find(view or "?"))
+
+    def render(self) -> NDArray[np.uint8]:
+        """The picture as (height, width, 3), with its top row first."""
+        return np.frombuffer(_native.draw(self._canvas), np.uint8).reshape(self._shape)
+
+    def orbit(self, right: float, up: float = 0) -> None:
+        """Moves the camera around what it looks at, by degrees."""
+        if not math.isfinite(right + up):
+            raise ValueError("the angles must be finite")
+        _native.orbit(self._canvas, right, up)
+
+
+def render(
+    scene: Any,
+    size: tuple[int, int] = (1280, 720),
+    *,
+    view: Axis | None = None,
+    background: Sequence[float] = BACKGROUND,
+    samples: int = 4,
+) -> NDArray[np.uint8]:
+    """One picture, as a Renderer draws it."""
+    return Renderer(scene, size, view=view, background=background, samples=samples).render()
