@@ -20,6 +20,11 @@ write_basic_package_version_file(InventorCudaConfigVersion.cmake COMPATIBILITY A
 install(FILES .cmake/InventorCudaConfig.cmake ${PROJECT_BINARY_DIR}/InventorCudaConfigVersion.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pkgconfig_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+# Coin's own file has another name in each distribution.
+get_target_property(coin_headers Coin::Coin INTERFACE_INCLUDE_DIRECTORIES)
+list(GET coin_headers 0 coin_headers)
+get_target_property(coin_library Coin::Coin LOCATION)
+get_filename_component(coin_folder ${coin_library} DIRECTORY)
 configure_file(.cmake/InventorCuda.pc.in InventorCuda.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/InventorCuda.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

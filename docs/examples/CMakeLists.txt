@@ -6,6 +6,7 @@ if(NOT TARGET InventorCuda::InventorCuda)
   find_package(InventorCuda REQUIRED)
 endif()
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+set(CMAKE_CXX_STANDARD 20)
 enable_testing()
 
 # The programs load this module where there is a GPU. They need nothing else of CUDA's.

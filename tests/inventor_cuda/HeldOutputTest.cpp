@@ -66,6 +66,7 @@ TEST_CASE("a buffer keeps the application's memory for as long as it or its held
   auto held = buffer->holdOutput();
   CHECK_FALSE(watched.expired());
   buffer.reset();
+  CHECK(watched.expired() == onGpu());  // There the output is a copy.
   CHECK(firstOf(*held) == 5);
   held.reset();
   CHECK(watched.expired());

@@ -51,6 +51,8 @@ def test_a_change_in_place_shows_after_touch():
     assert total.numpy() == 8
     with pytest.raises(ValueError, match="touch"):
         total.input.values = [1, 2, 3, 4]
+    with pytest.raises(ValueError, match="touch"):
+        total.input.connect("values", nodes.SoCudaMemset(), "value")
 
 
 def test_an_array_lives_as_long_as_a_scene_has_it_and_no_longer():

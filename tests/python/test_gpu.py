@@ -1,5 +1,4 @@
 import gc
-import importlib
 
 import numpy as np
 import pytest
@@ -13,12 +12,12 @@ CYCLES_OF_A_WHILE = 200_000_000
 
 @pytest.fixture
 def torch():
-    return importlib.import_module("torch")
+    return pytest.importorskip("torch")
 
 
 @pytest.fixture
 def cupy():
-    return importlib.import_module("cupy")
+    return pytest.importorskip("cupy")
 
 
 def test_a_tensor_is_filtered_and_drawn_changed_and_drawn_again_on_the_device(torch):
@@ -101,10 +100,12 @@ def test_tensors_on_the_host_and_with_gradients(torch):
 
 
 def test_a_tensor_stays_on_its_gpu_when_the_default_is_the_cpu(torch):
+    early = ic.from_array(torch.ones(3, device="cuda"))
     ic.set_device("cpu")
     try:
-        doubled = nodes.SoCudaConvert(input=torch.ones(3, device="cuda"), scale=2)
-        assert torch.from_dlpack(doubled).is_cuda
-        assert doubled.statistics().sum == 6
+        for source in (early, torch.ones(3, device="cuda")):
+            doubled = nodes.SoCudaConvert(input=source, scale=2)
+            assert torch.from_dlpack(doubled).is_cuda
+            assert doubled.statistics().sum == 6
     finally:
         ic.set_device("cuda")

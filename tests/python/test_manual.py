@@ -11,8 +11,8 @@ BLOCKS = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/p
 
 @pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
 def test_each_example_runs_after_the_first(block, tmp_path, monkeypatch):
-    if "torch" in block and ic.default_device().cuda_index < 0:
-        pytest.skip("there is no GPU")
+    if "torch" in block and (ic.default_device().cuda_index < 0 or not importlib.util.find_spec("torch")):
+        pytest.skip("there is no GPU, or no PyTorch")
     if "pivy" in block and not importlib.util.find_spec("pivy"):
         pytest.skip("there is no Pivy")
     monkeypatch.chdir(tmp_path)

@@ -1,4 +1,6 @@
-import threading
+import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -109,12 +111,26 @@ def test_a_kernel_gets_fields_by_their_values_and_runs_only_when_trusted():
     assert kernel.trust().numpy().tolist() == [3, 5]
 
 
-def test_threads_take_turns():
-    sums = []
-    work = threading.Thread(target=lambda: sums.append(ic.from_array(np.ones(4)).statistics().sum))
-    work.start()
-    work.join()
-    assert sums == [4] == [ic.from_array(np.ones(4)).statistics().sum]
+def test_threads_take_turns_even_while_an_array_is_being_freed():
+    def work(value):
+        node = nodes.SoCudaReduce()
+        for _ in range(100):
+            node.input = array = np.full(4, float(value))
+            weakref.finalize(array, time.sleep, 0.0001)
+            del array
+            assert node.numpy() == 4 * value
+            with pytest.raises(ic.Error, match="none.npy"):
+                nodes.SoCudaFile(filename="none.npy").numpy()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+
+
+def test_a_field_raises_the_failure_behind_its_engine():
+    cube = nodes.Cube()
+    cube.connect("width", nodes.SoCudaStatistics(input=nodes.SoCudaFile(filename="none.npy")), "max")
+    with pytest.raises(ic.Error, match="none.npy"):
+        cube["width"]
 
 
 def test_devices():

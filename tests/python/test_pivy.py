@@ -1,6 +1,8 @@
 import gc
 import importlib
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -52,3 +54,11 @@ def test_a_window_of_pivys_and_our_renderer_take_turns():
         shape.input.touch()
         assert window.middle_of(scene.to_pivy()) == color
         assert ic.render(scene, (8, 8))[4, 4].tolist() == color
+
+
+def test_time_starts_at_zero_also_when_pivy_comes_first():
+    code = (
+        "from pivy import coin; import inventor_cuda as ic; cube = ic.nodes.Cube(); "
+        "cube.connect('width', ic.nodes.ElapsedTime(), 'timeOut'); ic.set_time(2.5); print(cube.width)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2.5\n"

@@ -47,11 +47,14 @@ def test_an_image_has_its_first_row_at_the_top():
     assert picture[6, 16, 0] > 240 > 15 > picture[26, 16, 0]
 
 
-def test_a_failed_shape_raises_for_every_picture():
-    renderer = ic.Renderer(nodes.SoCudaVolume(input=nodes.SoCudaFile(filename="none.npy")), (8, 8))
+def test_a_failed_shape_raises_for_every_picture_that_has_it():
+    scene = nodes.Switch(nodes.SoCudaVolume(input=nodes.SoCudaFile(filename="none.npy")), nodes.Cube(), whichChild=0)
+    renderer = ic.Renderer(scene, (8, 8))
     for _ in range(2):
         with pytest.raises(ic.Error, match="none.npy"):
             renderer.render()
+    scene.whichChild = 1
+    assert renderer.render().shape == (8, 8, 3)
 
 
 @pytest.mark.parametrize(

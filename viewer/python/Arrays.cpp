@@ -126,6 +126,8 @@ Object wrap(PyObject* capsule, PyObject* source, bool hasComponents) {
   if (SoCudaContext* context = contextOn(tensor.device.device_id)) buffer->context = context;
   describe(*buffer);
   check(buffer->wrap(memory, layout.byteCount()));
+  // With its first run it settles on this GPU, whatever becomes the default.
+  if (!buffer->getOutput()) throw ReportedFailure();
   return toPython(buffer.get());
 }
 
@@ -143,7 +145,7 @@ bool hasArray(Handle object) { return dynamic_cast<SoCudaNode*>(object) != nullp
 SoCudaNode& evaluated(Handle object) {
   auto* node = dynamic_cast<SoCudaNode*>(object);
   if (!node) throw WrongType(labelOf(*object) + " has no array");
-  if (const std::string error = node->getErrorMessage(); !error.empty()) throw Failure(error);
+  requireSuccess(*node);
   return *node;
 }
 

@@ -8,6 +8,7 @@
 
 #include "Failure.h"
 #include "Messages.h"
+#include "python/Lease.h"
 
 namespace viewer::python {
 namespace {
@@ -39,28 +40,6 @@ void becomeSceneThread() {
   if (std::exchange(last, std::this_thread::get_id()) != std::this_thread::get_id()) SoCuda::init();
 }
 
-Object callAndWarn(const std::function<Object()>& call) {
-  const std::int64_t failures = SoCuda::getCounters().failures;
-  std::vector<Message> messages;
-  Object result;
-  {
-    MessageLog log(true);
-    try {
-      result = call();
-    } catch (const ReportedFailure&) {
-      throw Failure(errorsAmong(log.take()));
-    }
-    messages = log.take();
-  }
-  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(errorsAmong(messages));
-  for (const Message& message : messages) {
-    // A node's failure is raised when its result is asked for.
-    if (message.kind == Message::Kind::ERROR && SoCuda::getCounters().failures > failures) continue;
-    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%U", readable(message.text).get()) < 0) throw PythonFailure();
-  }
-  return result;
-}
-
 }  // namespace
 
 Object owned(PyObject* object) {
@@ -87,6 +66,7 @@ Object toPython(SoFieldContainer* object) {
   if (!object) return shared(Py_None);
   Object capsule = owned(PyCapsule_New(object, objectCapsule, [](PyObject* self) {
     static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule))->unref();
+    Lease::giveBackEnded();
   }));
   object->ref();
   return capsule;
@@ -118,16 +98,47 @@ void take(PyObject* given, SoFieldContainer*& object) {
   checkConversion();
 }
 
+void requireSuccess(inventor_cuda::ErrorSource& object) {
+  if (const std::string error = object.getErrorMessage(); !error.empty()) throw Failure(error);
+}
+
 PyObject* errorType() {
   static PyObject* const type = PyErr_NewExceptionWithDoc(
       "inventor_cuda.Error", "A node, a file or a device has failed.", PyExc_RuntimeError, nullptr);
   return type;
 }
 
+std::vector<std::string> inCoin(const std::function<void()>& call) {
+  becomeSceneThread();
+  const std::int64_t failures = SoCuda::getCounters().failures;
+  MessageLog log(true);
+  try {
+    call();
+  } catch (const ReportedFailure&) {
+    throw Failure(errorsAmong(log.take()));
+  }
+  const std::vector<Message> messages = log.take();
+  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(errorsAmong(messages));
+  // A node's failure is raised when its result is asked for.
+  const bool hasNodeFailed = SoCuda::getCounters().failures > failures;
+  std::vector<std::string> others;
+  for (const Message& message : messages) {
+    if (message.kind != Message::Kind::ERROR || !hasNodeFailed) others.push_back(message.text);
+  }
+  return others;
+}
+
+void warn(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%U", readable(message).get()) < 0) throw PythonFailure();
+  }
+}
+
 PyObject* guarded(const std::function<Object()>& call) {
   try {
-    becomeSceneThread();
-    return callAndWarn(call).release();
+    Object result = call();
+    Lease::giveBackEnded();
+    return result.release();
   } catch (const PythonFailure&) {
     return nullptr;
   } catch (const WrongType& error) {

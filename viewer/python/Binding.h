@@ -2,6 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Python.h>
+#include <inventor_cuda/ErrorSource.h>
 
 #include <concepts>
 #include <functional>
@@ -71,10 +72,17 @@ void take(PyObject* given, std::vector<Item>& items) {
   for (Py_ssize_t index = 0; index < std::ssize(items); ++index) take(PyList_GetItem(list.get(), index), items[index]);
 }
 
+/// It runs the object, and throws its error. Coin gets to hear of that only once.
+void requireSuccess(inventor_cuda::ErrorSource& object);
+
 /// Makes the package's Error, and returns it.
 PyObject* errorType();
-/// Turns exceptions and Coin's messages into Python's exceptions and warnings. A host's own handlers see none of them.
+/// Turns exceptions into Python's.
 PyObject* guarded(const std::function<Object()>& call);
+/// Takes Coin's messages from a host's own handlers, throws those that tell of a failure, and returns the rest.
+/// No Python code may run meanwhile: it could let another thread into Coin.
+std::vector<std::string> inCoin(const std::function<void()>& call);
+void warn(const std::vector<std::string>& messages);
 
 template <class Result, class... Arguments>
 Object callWith(Result (*function)(Arguments...), PyObject* given) {
@@ -83,10 +91,14 @@ Object callWith(Result (*function)(Arguments...), PyObject* given) {
   [[maybe_unused]] Py_ssize_t index = 0;
   std::apply([&](auto&... argument) { (take(PyTuple_GetItem(given, index++), argument), ...); }, arguments);
   if constexpr (std::is_void_v<Result>) {
-    std::apply(function, arguments);
+    warn(inCoin([&] { std::apply(function, arguments); }));
     return shared(Py_None);
   } else {
-    return toPython(std::apply(function, arguments));
+    Result result{};
+    const std::vector<std::string> messages = inCoin([&] { result = std::apply(function, arguments); });
+    Object converted = toPython(std::move(result));
+    warn(messages);
+    return converted;
   }
 }
 

@@ -1,7 +1,13 @@
 #include "python/Lease.h"
 
+#include <mutex>
+#include <utility>
+
 namespace viewer::python {
 namespace {
+
+constinit std::mutex endedMutex;
+constinit std::vector<std::function<void()>> ended;
 
 /// That of DLPack 1, in which NumPy hands out read-only arrays. Debian 12's header is older.
 struct VersionedTensor {
@@ -40,14 +46,21 @@ Lease::Lease(PyObject* capsule, PyObject* source) : source_(shared(source)) {
 
 Lease::~Lease() {
   // A host's scene can outlive the interpreter.
-  if (Py_IsInitialized() == 0) {
-    [[maybe_unused]] const PyObject* const abandoned = source_.release();
-    return;
-  }
-  const PyGILState_STATE lock = PyGILState_Ensure();
-  giveBack_();
-  source_.reset();
-  PyGILState_Release(lock);
+  PyObject* const source = source_.release();
+  if (Py_IsInitialized() == 0) return;
+  const std::scoped_lock lock(endedMutex);
+  ended.emplace_back([giveBack = std::move(giveBack_), source] {
+    giveBack();
+    Py_DecRef(source);
+  });
+  if (ended.size() == 1) Py_AddPendingCall([](void* /*closure*/) { return giveBackEnded(), 0; }, nullptr);
+}
+
+void Lease::giveBackEnded() {
+  std::unique_lock lock(endedMutex);
+  const std::vector<std::function<void()>> due = std::exchange(ended, {});
+  lock.unlock();
+  for (const std::function<void()>& giveBack : due) giveBack();
 }
 
 }  // namespace viewer::python

@@ -15,6 +15,9 @@ class Lease {
   Lease& operator=(const Lease&) = delete;
   ~Lease();
 
+  /// A lease ends inside Coin, where no Python code may run. So the array goes back here, or soon by itself.
+  static void giveBackEnded();
+
   const DLTensor& tensor() const { return *tensor_; }
   PyObject* source() const { return source_.get(); }
 

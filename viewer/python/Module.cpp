@@ -46,15 +46,13 @@ std::vector<std::int64_t> counters() {
 }
 
 void startCoin() {
-  const bool hasHost = SoDB::isInitialized() != FALSE;
   // Coin loads zlib by a name that only its development package has.
   setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
   SoCuda::init();
   SoInteraction::init();
-  if (hasHost) return;
   readTexturesThroughOurFormats();
-  // Engines take the time of their making as their start. A viewer that comes later still sets the time of day.
-  static_cast<SoSFTime*>(SoDB::getGlobalField("realTime"))->setValue(SbTime::zero());
+  // Engines take the time of their making as their start. A host's viewer sets the time of day again.
+  if (followersOfTime().empty()) static_cast<SoSFTime*>(SoDB::getGlobalField("realTime"))->setValue(SbTime::zero());
 }
 
 Functions allFunctions() {

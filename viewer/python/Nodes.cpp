@@ -72,15 +72,25 @@ std::vector<std::string> choices(Handle object, Text name) { return choiceListOf
 
 std::vector<std::string> getTexts(Handle object, Text name) {
   SoField& field = fieldNamed(*object, name);
+  SoEngineOutput* output = nullptr;
+  if (auto* engine = field.getConnectedEngine(output)
+                         ? dynamic_cast<inventor_cuda::ErrorSource*>(output->getFieldContainer())
+                         : nullptr)
+    requireSuccess(*engine);
   const auto* many = dynamic_cast<const SoMField*>(&field);
   std::vector<std::string> texts(many ? many->getNum() : 1);
   for (int item = 0; item < std::ssize(texts); ++item) texts[item] = textOf(field, item);
   return texts;
 }
 
-void setText(Handle object, Text name, Text text) {
+SoField& writableField(Handle object, Text name) {
   if (leaseOf(*object) && (name == "values" || name == "words"))
     throw UsageError("this node shows an array of yours: change that, and call touch()");
+  return fieldNamed(*object, name);
+}
+
+void setText(Handle object, Text name, Text text) {
+  writableField(object, name);
   Edit edit;
   try {
     changeField(edit, *object, {name, text});
@@ -133,7 +143,7 @@ void setNodes(Handle object, Text name, const std::vector<Handle>& parts) {
 }
 
 void connect(Handle object, Text name, Handle source, Text output) {
-  SoField& field = fieldNamed(*object, name);
+  SoField& field = writableField(object, name);
   const auto* engine = dynamic_cast<const SoEngine*>(source);
   SoEngineOutput* const fromEngine = engine ? engine->getOutput(output.c_str()) : nullptr;
   SoField* const fromField = source->getField(output.c_str());
@@ -173,6 +183,10 @@ void declare(Handle object, Text name, Text type) {
   if (!kernel->declareField(name.c_str(), SoType::fromName(type.c_str()))) throw ReportedFailure();
 }
 
+bool isTrusted(Handle root) {
+  return std::ranges::all_of(thoseOfType<SoCudaKernel>(objectsUnder(*root)), &SoCudaKernel::isTrusted);
+}
+
 void trust(Handle root) { trustAllUnder(*root); }
 
 }  // namespace
@@ -200,6 +214,7 @@ Functions nodeFunctions() {
           bound<insertChild>("insert_child"),
           bound<removeChild>("remove_child"),
           bound<declare>("declare"),
+          bound<isTrusted>("is_trusted"),
           bound<trust>("trust")};
 }
 

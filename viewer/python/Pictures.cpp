@@ -1,5 +1,6 @@
 #include <Inventor/SbVec2d.h>
 #include <Inventor/SbVec3d.h>
+#include <Inventor/actions/SoSearchAction.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaNode.h>
@@ -45,13 +46,19 @@ class Canvas {
   }
 
  private:
+  bool isSwitchedOff(SoFieldContainer& object) const {
+    SoSearchAction search;
+    search.setNode(dynamic_cast<SoNode*>(&object));
+    search.apply(scene_);
+    return search.getNode() && !search.getPath();
+  }
+
   /// A node posts its failure only once.
   void requireNoFailure() const {
     for (SoFieldContainer* object : objectsUnder(*scene_)) {
       const std::optional<SoCudaMonitor::LastRun> run = SoCudaMonitor::getLastRun(*object);
-      if (!run || run->error.empty() || dynamic_cast<SoCudaNode*>(object)) continue;
-      const std::string error = dynamic_cast<inventor_cuda::ErrorSource&>(*object).getErrorMessage();
-      if (!error.empty()) throw Failure(error);
+      if (!run || run->error.empty() || dynamic_cast<SoCudaNode*>(object) || isSwitchedOff(*object)) continue;
+      requireSuccess(dynamic_cast<inventor_cuda::ErrorSource&>(*object));
     }
   }
 

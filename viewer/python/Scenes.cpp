@@ -29,7 +29,7 @@ Object withView(SoSeparator& scene, const std::vector<std::string>& names) {
 Object sceneFor(Handle object, const std::vector<std::string>& names) {
   auto* array = dynamic_cast<SoCudaNode*>(object);
   if (!array) throw WrongType(labelOf(*object) + " has no array");
-  if (const std::string error = array->getErrorMessage(); !error.empty()) throw Failure(error);
+  requireSuccess(*array);
   return withView(*makeDataScene(*array), names);
 }
 
@@ -58,8 +58,7 @@ void save(Handle object, Text path, Text folder) {
   if (!array && !shape)
     throw UsageError(labelOf(*object) +
                      " has no array or mesh, so the name must be a scene's, which ends in .iv or .iv.gz");
-  if (const std::string error = array ? array->getErrorMessage() : shape->getErrorMessage(); !error.empty())
-    throw Failure(error);
+  requireSuccess(dynamic_cast<inventor_cuda::ErrorSource&>(*object));
   if (!(array ? array->save(path) : shape->save(path))) throw ReportedFailure();
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -33,16 +35,26 @@ def copied(array: Any) -> Any:
         raise TypeError(f"an array of {name} cannot be taken: nodes take {', '.join(DTYPES)}")
     if not is_tensor(array):
         return array.astype(name, order="C", copy=True)
-    import torch  # type: ignore[import-not-found, unused-ignore]
+    return array.new_empty(array.shape, dtype=getattr(sys.modules["torch"], name)).copy_(array)
 
-    return array.new_empty(array.shape, dtype=getattr(torch, name)).copy_(array)
+
+def capsule_on(stream: int, array: Any) -> object:
+    """The library makes the stream wait for its current one, which it looks for on its current device."""
+    is_cupys = type(array).__module__.startswith("cupy")
+    with (
+        sys.modules["torch"].cuda.device(array.device)
+        if is_tensor(array)
+        else array.device
+        if is_cupys
+        else nullcontext()
+    ):
+        return array.__dlpack__(stream=stream)
 
 
 def capsule_of(array: Any) -> object:
     kind, index = array.__dlpack_device__()
     if kind in (CUDA, MANAGED):
-        # The producer makes our stream wait for its own.
-        return array.__dlpack__(stream=_native.stream_on(index))
+        return capsule_on(_native.stream_on(index), array)
     if kind not in (CPU, PINNED):
         raise ValueError(f"it is on a device of the DLPack type {int(kind)}, and not on the CPU or on CUDA")
     try:

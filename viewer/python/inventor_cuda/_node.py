@@ -121,7 +121,7 @@ class Node:
         return [*super().__dir__(), *self.fields]
 
     def connect(self, field: str, source: Node, output: str) -> None:
-        """Has an engine's output, or another node's field, drive the field until that is set."""
+        """Has an engine's output, or another node's field, drive the field until that is set or the node goes."""
         self._type_of(field, KeyError)
         _native.connect(self._handle, field, as_node(source)._handle, output)
 
@@ -137,8 +137,7 @@ class Node:
     def touch(self) -> None:
         """Tells it that its array or its file has been changed in place."""
         if source := _native.gpu_source_of(self._handle):
-            # Our stream then waits for the writer's current one.
-            source[0].__dlpack__(stream=source[1])
+            _dlpack.capsule_on(source[1], source[0])
         _native.touch(self._handle)
 
     # The scene
@@ -213,7 +212,8 @@ class Node:
         if wanted == own and not copy:
             return _native.to_capsule(self._handle, stream or 1)
         if wanted[0] == _dlpack.CPU and copy is not False:
-            return self.numpy().__dlpack__()
+            versioned = max_version and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
+            return self.numpy().__dlpack__(**({"max_version": max_version} if versioned else {}))
         raise BufferError(
             f"the array is on the DLPack device {own}, and is copied only to the CPU, and only if allowed"
         )

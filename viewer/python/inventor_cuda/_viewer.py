@@ -27,11 +27,14 @@ def show(what: Any, *, has_components: bool = False, spacing: Sequence[float] | 
     with tempfile.TemporaryDirectory(prefix="inventor_cuda-") as folder:
         path = Path(folder, "array.nrrd" if _native.has_array(node._handle) else "scene.iv")
         node.save(path)
-        done = subprocess.run([PROGRAM, "view", path], stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+        trust = ["--trust"] if _native.is_trusted(node._handle) else []
+        done = subprocess.run(
+            [PROGRAM, "view", path, *trust], stderr=subprocess.PIPE, text=True, errors="replace", check=False
+        )
     # Any other failure has been seen in the window.
-    if done.returncode < 0 or "cannot open a window" in done.stderr:
+    if done.returncode not in (0, 1) or "cannot open a window" in done.stderr:
         cause = done.stderr.strip().replace("ivcuda render FILE -o OUT.png", "inventor_cuda.render()")
-        raise _native.Error(cause or f"the viewer was ended by signal {-done.returncode}")
+        raise _native.Error(cause or f"the viewer has ended with the status {done.returncode}")
 
 
 def main() -> None:
