@@ -1,6 +1,7 @@
 """A window that knows only Pivy. As a program it draws a scene file, and prints the middle pixel."""
 
 import ctypes
+import ctypes.util
 import sys
 from typing import Any
 
@@ -26,6 +27,7 @@ class Window:
 
 
 if __name__ == "__main__":
+    ctypes.CDLL(ctypes.util.find_library("Coin"), ctypes.RTLD_GLOBAL)
     source = coin.SoInput()
     source.openFile(sys.argv[1])
     print(Window().middle_of(coin.SoDB.readAll(source)))
