@@ -77,6 +77,8 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
   Framing framing = addViewOf(file);
   framing.hasLegend = file.colorMap.legend.getValue() != "";
+  // On its own it would go on drawing its legend when its shape is hidden.
+  if (file.colorMap.getRefCount() > 1) scene.removeChild(&file.colorMap);
   return framing;
 }
 
