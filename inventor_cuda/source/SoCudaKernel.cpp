@@ -165,7 +165,7 @@ void SoCudaKernel::compute(Evaluation& run) const {
   if (!isTrusted()) {
     throw Error(
         "its source is native code, and was not run. If you trust the scene, pass --trust to ivcuda, set "
-        "INVENTOR_CUDA_TRUST=1, or call SoCudaKernel::setTrusted()");
+        "INVENTOR_CUDA_TRUST=1, or call SoCudaKernel::setTrusted(), in Python trust()");
   }
   const std::string& text = parts_->text.read();
   auto [signature, call] = KernelCall(*this, parts_->declared, run);

@@ -47,7 +47,7 @@ def test_a_change_in_place_shows_after_touch():
     total = nodes.SoCudaReduce(input=array)
     assert total.numpy() == 0
     array += 2
-    total.input.touch()
+    total.touch()
     assert total.numpy() == 8
     with pytest.raises(ValueError, match="touch"):
         total.input.values = [1, 2, 3, 4]
@@ -92,7 +92,7 @@ def test_what_cannot_be_shared_is_copied_only_with_consent(array, error, cause, 
 @pytest.mark.parametrize(
     ("array", "options", "cause"),
     [
-        (np.ones((2, 2, 2, 2)), {}, "4 axes.*has_components"),
+        (np.ones((2, 2, 2, 5)), {}, "4 axes"),
         (np.ones((2, 5)), {"has_components": True}, "5 items"),
         (np.array(["a"]), {"copy": True}, "nodes take uint8"),
         (np.ma.masked_all(3), {}, "mask"),
@@ -115,6 +115,11 @@ def test_empty_and_unaligned_arrays():
 
 
 def test_spacing_is_in_the_order_of_the_axes():
-    node = ic.from_array(np.ones((2, 3, 4)), spacing=(5, 2, 1))
+    node = ic.from_array(np.ones((2, 2, 6)), spacing=(5, 2, 1))
     np.testing.assert_array_equal(node.affine, np.diag([1, 2, 5, 1]))
     assert node.statistics().integral == 240
+
+
+@pytest.mark.parametrize(("shape", "components"), [((9, 3), 3), ((5, 6, 4), 4), ((3,), 1), ((4, 5), 1), ((4, 1), 1)])
+def test_a_short_last_axis_is_the_components_unless_the_caller_says(shape, components):
+    assert ic.from_array(np.ones(shape)).components == components

@@ -1,3 +1,4 @@
+import multiprocessing
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -49,10 +50,10 @@ def test_every_field_of_every_class_takes_its_own_value():
         ("cutoff", "0.5", TypeError, "cutoff: it takes numbers"),
         ("cutoff", float("nan"), ValueError, "finite"),
         ("cutoff", 1e60, ValueError, "finite"),
-        ("axes", (0, 0), ValueError, "axes"),
+        ("axes", (0, 0), ValueError, "axes: a value has 3 numbers, x first"),
         ("axes", (2**40, 0, 0), ValueError, "too large"),
         ("mode", "LOUD", ValueError, "one of LOW_PASS"),
-        ("input", "text", TypeError, "no node"),
+        ("input", "text", TypeError, "a node or an array"),
         ("def_name", "two words", ValueError, "no spaces"),
     ],
 )
@@ -62,6 +63,25 @@ def test_a_bad_value_raises_and_changes_nothing(field, value, error, cause):
     with pytest.raises(error, match=cause):
         setattr(node, field, value)
     assert [node[name] for name in node.fields] == before
+
+
+def test_rows_of_another_width_are_not_regrouped():
+    with pytest.raises(ValueError, match=r"3 numbers.*\(3, 4\)"):
+        nodes.SoCudaColorMap(colors=np.ones((3, 4)))
+
+
+def test_one_number_stands_for_three_and_none_unsets():
+    node = nodes.SoCudaGaussian(sigma=2)
+    assert (node.sigma, node.is_set("sigma")) == ((2, 2, 2), True)
+    node.sigma = None
+    assert (node.sigma, node.is_set("sigma")) == (nodes.SoCudaGaussian().sigma, False)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_is_refused_and_does_not_hang():
+    nodes.SoCudaNoise().numpy()
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(ic.Error, match="spawn"):
+        pool.apply_async(ic.counters).get(60)
 
 
 def test_an_unknown_class_gets_a_suggestion():

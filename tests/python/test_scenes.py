@@ -17,13 +17,13 @@ def ball():
 
 
 def test_a_renderer_follows_an_array_and_allocates_nothing():
-    array = np.zeros((4, 4), np.float32)
+    array = np.zeros((6, 6), np.float32)
     shape = nodes.SoCudaSlice(input=array, colorMap=nodes.SoCudaColorMap(**RED_TO_GREEN))
     renderer = ic.Renderer(shape, (40, 30), background=(0, 0, 1))
     picture = renderer.render()
     assert (picture.shape, picture[15, 20].tolist(), picture[15, 0].tolist()) == ((30, 40, 3), [255, 0, 0], [0, 0, 255])
     before = ic.counters()
-    array[2:] = 1
+    array[3:] = 1
     shape.input.touch()
     assert renderer.render()[[5, 25], 20].tolist() == [[0, 255, 0], [255, 0, 0]]
     assert ic.counters().allocations == before.allocations
@@ -42,9 +42,21 @@ def test_an_array_gets_a_scene_which_is_saved_with_it(tmp_path):
     assert ic.load(tmp_path / "ball.ply").find("mesh").shapeType == "TRIANGLES"
 
 
-def test_an_image_has_its_first_row_at_the_top():
-    picture = ic.render(np.float32([[1, 1], [0, 0]]), (32, 32))
-    assert picture[6, 16, 0] > 240 > 15 > picture[26, 16, 0]
+@pytest.mark.parametrize("spacing", [None, 0.5])
+def test_an_image_has_its_first_row_at_the_top(spacing, tmp_path):
+    image = ic.from_array(np.repeat(np.float32([[1], [0]]), 3, 0).repeat(6, 1), spacing=spacing)
+    ic._viewer.with_first_row_on_top(image).save(tmp_path / "shown.nrrd")
+    for picture in (ic.render(image, (32, 32)), ic.render(ic.load(tmp_path / "shown.nrrd"), (32, 32))):
+        assert picture[6, 16, 0] > 240 > 15 > picture[26, 16, 0]
+
+
+def test_a_scene_with_nothing_to_see_warns_and_can_be_framed_later():
+    renderer = ic.Renderer(nodes.Separator(nodes.SoCudaNoise()), (8, 8), background=(0, 0, 0))
+    with pytest.warns(UserWarning, match="needs a shape"):
+        renderer.render()
+    renderer.scene.add(nodes.Translation(translation=(50, 0, 0)), nodes.Cube())
+    renderer.view_all()
+    assert renderer.render()[4, 4].all()
 
 
 def test_a_failed_shape_raises_for_every_picture_that_has_it():
@@ -86,7 +98,7 @@ def test_show_without_a_display_points_to_render(monkeypatch):
 
 @pytest.mark.skipif("DISPLAY" not in os.environ, reason="it needs a display")
 def test_show_waits_for_its_window():
-    program = subprocess.Popen([sys.executable, "-c", "import inventor_cuda as ic; ic.show([[1, 2], [3, 4]])"])
+    program = subprocess.Popen([sys.executable, "-c", "import inventor_cuda as ic; ic.show([range(6), range(6)])"])
     search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "ivcuda - array.nrrd"]
     subprocess.run([*search, "mousemove", "--window", "%1", "900", "600"], check=True, timeout=60)
     assert program.poll() is None

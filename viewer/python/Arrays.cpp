@@ -59,7 +59,7 @@ Layout layoutOf(const DLTensor& tensor, bool hasComponents) {
   const int axes = tensor.ndim - (hasComponents ? 1 : 0);
   if (axes < 0 || axes > 3) {
     throw UsageError("it has " + std::to_string(tensor.ndim) +
-                     " axes, and an array has at most three and, with has_components=True, a last one of components");
+                     " axes, and an array has at most three and a last one of 1 to 4 components");
   }
   const std::int64_t components = hasComponents ? tensor.shape[axes] : 1;
   if (components < 1 || components > inventor_cuda::maxComponents)
@@ -144,7 +144,7 @@ bool hasArray(Handle object) { return dynamic_cast<SoCudaNode*>(object) != nullp
 /// It has run without a failure.
 SoCudaNode& evaluated(Handle object) {
   auto* node = dynamic_cast<SoCudaNode*>(object);
-  if (!node) throw WrongType(labelOf(*object) + " has no array");
+  if (!node) throw WrongType(labelOf(*object) + " has no array; in the scene of a data file, find(\"data\") has it");
   requireSuccess(*node);
   return *node;
 }

@@ -1,6 +1,7 @@
 #include "python/Binding.h"
 
 #include <inventor_cuda/SoCuda.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <thread>
@@ -33,6 +34,15 @@ Object readable(const std::string& text) {
 }
 
 void raise(PyObject* type, const std::string& text) { PyErr_SetObject(type, readable(text).get()); }
+
+/// OpenMP would hang in the child, and CUDA fail.
+void refuseAfterFork() {
+  static bool hasForkedAfterWork = false;
+  [[maybe_unused]] static const int isWatching =
+      pthread_atfork(nullptr, nullptr, [] { hasForkedAfterWork = SoCuda::getCounters().evaluations > 0; });
+  if (hasForkedAfterWork)
+    throw Failure("this process was forked after nodes had run; use multiprocessing.get_context(\"spawn\")");
+}
 
 /// Python's lock lets one thread in at a time, which is all that Coin needs.
 void becomeSceneThread() {
@@ -109,6 +119,7 @@ PyObject* errorType() {
 }
 
 std::vector<std::string> inCoin(const std::function<void()>& call) {
+  refuseAfterFork();
   becomeSceneThread();
   const std::int64_t failures = SoCuda::getCounters().failures;
   MessageLog log(true);

@@ -2,6 +2,7 @@
 #include <Inventor/fields/SoMFName.h>
 #include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoMFString.h>
+#include <Inventor/lists/SoTypeList.h>
 #include <Inventor/nodes/SoGroup.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaKernel.h>
@@ -39,6 +40,17 @@ std::vector<std::tuple<std::string, std::string>> classes() {
   return all;
 }
 
+std::vector<std::string> allClassNames() {
+  SoTypeList types;
+  for (const SoType base : {SoNode::getClassTypeId(), SoEngine::getClassTypeId()})
+    SoType::getAllDerivedFrom(base, types);
+  std::vector<std::string> names;
+  for (int index = 0; index < types.getLength(); ++index) {
+    if (types[index].canCreateInstance()) names.emplace_back(types[index].getName().getString());
+  }
+  return names;
+}
+
 Handle create(Text name) {
   if (className(name).empty()) throw WrongType("there is no class of nodes or engines called " + name);
   return static_cast<Handle>(SoType::fromName(name.c_str()).createInstance());
@@ -55,9 +67,13 @@ void rename(Handle object, Text name) {
   object->setName(name.c_str());
 }
 
-Handle nodeNamed(Text name) { return SoNode::getByName(name.c_str()); }
+Handle named(Text name) {
+  return static_cast<Handle>(SoBase::getNamedBase(name.c_str(), SoFieldContainer::getClassTypeId()));
+}
 
 std::vector<Handle> everythingUnder(Handle root) { return objectsUnder(*root); }
+
+bool isLeased(Handle object) { return leaseOf(*object) != nullptr; }
 
 void touch(Handle object) { object->touch(); }
 
@@ -98,6 +114,14 @@ void setText(Handle object, Text name, Text text) {
     edit.toggle();
     throw UsageError(error.what());
   }
+}
+
+bool isSet(Handle object, Text name) { return inventor_cuda::isSet(fieldNamed(*object, name)); }
+
+void reset(Handle object, Text name) {
+  writableField(object, name);
+  Edit edit;
+  changeField(edit, *object, {name, "", {}, FieldEdit::Action::RESET});
 }
 
 void setStrings(Handle object, Text name, const std::vector<std::string>& texts) {
@@ -154,7 +178,7 @@ void connect(Handle object, Text name, Handle source, Text output) {
 
 SoGroup& asGroup(Handle object) {
   auto* group = dynamic_cast<SoGroup*>(object);
-  if (!group) throw WrongType(labelOf(*object) + " is no group");
+  if (!group) throw WrongType(labelOf(*object) + " is no group; an input goes by its keyword, as in input=");
   return *group;
 }
 
@@ -199,7 +223,11 @@ Functions nodeFunctions() {
           bound<addressOf>("address_of"),
           bound<defName>("def_name"),
           bound<rename>("rename"),
-          bound<nodeNamed>("node_named"),
+          bound<named>("named"),
+          bound<allClassNames>("all_class_names"),
+          bound<isLeased>("is_leased"),
+          bound<isSet>("is_set"),
+          bound<reset>("reset"),
           bound<everythingUnder>("objects_under"),
           bound<touch>("touch"),
           bound<fields>("fields"),

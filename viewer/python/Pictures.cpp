@@ -1,6 +1,7 @@
 #include <Inventor/SbVec2d.h>
 #include <Inventor/SbVec3d.h>
 #include <Inventor/actions/SoSearchAction.h>
+#include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaNode.h>
@@ -42,6 +43,8 @@ class Canvas {
     target_.bind();
     stage_.draw(target_.size());
     requireNoFailure();
+    if (stage_.isEmpty())
+      SoDebugError::postWarning("render", "nothing shows; in a group, an array needs a shape such as SoCudaVolume");
     return target_.readRgb();
   }
 
@@ -99,6 +102,8 @@ Object draw(PyObject* canvas) {
   return owned(PyByteArray_FromStringAndSize(reinterpret_cast<const char*>(pixels.data()), std::ssize(pixels)));
 }
 
+void viewAll(PyObject* canvas) { canvasIn(canvas).stage().viewAll(); }
+
 void turn(PyObject* canvas, double sideways, double upwards) {
   const Stage& stage = canvasIn(canvas).stage();
   orbit(stage.camera(), SbVec2f(SbVec2d(-sideways, -upwards) / 180), stage.vertical());
@@ -106,6 +111,8 @@ void turn(PyObject* canvas, double sideways, double upwards) {
 
 }  // namespace
 
-Functions pictureFunctions() { return {bound<makeCanvas>("make_canvas"), bound<draw>("draw"), bound<turn>("orbit")}; }
+Functions pictureFunctions() {
+  return {bound<makeCanvas>("make_canvas"), bound<draw>("draw"), bound<viewAll>("view_all"), bound<turn>("orbit")};
+}
 
 }  // namespace viewer::python

@@ -38,9 +38,10 @@ Frame frameOf(const Layout& array, const std::string& format) {
   if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
   if (worldAxisOf(0) > worldAxisOf(1)) return {{extentOf(1), extentOf(0)}, true};
   // An array that has no orientation gets its first row at the top, as an image has.
-  return {{extentOf(0), extentOf(1)},
-          false,
-          array.matrix == inventor_cuda::identityMatrix && format != "NIfTI" && format != "MRC"};
+  // One that is no file keeps that through a crop or a spacing.
+  const bool hasNoOrientation =
+      format.empty() ? m[0][0] > 0 && m[1][1] > 0 : array.matrix == inventor_cuda::identityMatrix;
+  return {{extentOf(0), extentOf(1)}, false, hasNoOrientation && format != "NIfTI" && format != "MRC"};
 }
 
 void addQuad(SoGroup& scene, const Frame& frame) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 import sys
 from contextlib import nullcontext
 from typing import Any
@@ -64,7 +65,7 @@ def capsule_of(array: Any) -> object:
         return array.__dlpack__()
 
 
-def wrap(array: Any, has_components: bool, copy: bool) -> _native.Handle:
+def wrap(array: Any, has_components: bool | None, copy: bool) -> _native.Handle:
     if is_tensor(array):
         array = array.detach()
     if isinstance(array, np.ma.MaskedArray):
@@ -72,10 +73,14 @@ def wrap(array: Any, has_components: bool, copy: bool) -> _native.Handle:
     if copy:
         array = copied(array)
     if not hasattr(array, "__dlpack__"):
+        remedy = "; from_array(copy=True) takes a list of numbers" if isinstance(array, (list, tuple)) else ""
         raise TypeError(
-            f"a {type(array).__name__} is no node, and no array with DLPack; from_array(copy=True) takes lists"
+            f"this takes a node or an array, and not the {type(array).__name__} {reprlib.repr(array)}{remedy}"
         )
-    which = f"the {dtype_name(array)} array of shape {tuple(getattr(array, 'shape', ()))} cannot be taken"
+    shape = tuple(getattr(array, "shape", ()))
+    if has_components is None:
+        has_components = len(shape) > 1 and 2 <= shape[-1] <= 4
+    which = f"the {dtype_name(array)} array of shape {shape} cannot be taken"
     try:
         return _native.wrap(capsule_of(array), array, has_components)
     except (TypeError, BufferError) as error:

@@ -9,6 +9,8 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 WHOLE_NUMBERS = ("Int32", "UInt32", "Short", "UShort")
 REAL_NUMBERS = ("Float", "Double", "Time")
 STRINGS = ("String", "Name")
@@ -67,9 +69,33 @@ def words_of(value: Any, kind: str) -> Iterator[str]:
         raise TypeError(f"it takes {'numbers' if is_numeric(kind) else 'text'}, and not {value!r}")
 
 
+def width_of(kind: str) -> int:
+    """The numbers in one value."""
+    if kind.startswith(("Vec", "Box")):
+        return int(kind[3]) * (2 if kind.startswith("Box") else 1)
+    return {"Color": 3, "Matrix": 16}.get(kind, 4)
+
+
+def fitted(value: Any, field_type: str) -> Any:
+    """Coin would regroup rows of another width."""
+    kind = field_type[2:]
+    shape = np.shape(np.asarray(value, object))
+    if shape == () and field_type.startswith("SFVec3"):
+        return [value] * 3
+    if shape[-1:] not in ((width_of(kind),), (0,)) and (kind, shape[-2:]) != ("Matrix", (4, 4)):
+        order = {"Vec3": ", x first", "Rota": ", an axis and an angle"}.get(kind[:4], "")
+        raise ValueError(f"a value has {width_of(kind)} numbers{order}, and this has the shape {shape}")
+    return value
+
+
 def to_text(value: Any, field_type: str) -> str:
-    text = " ".join(words_of(value, field_type[2:]))
+    kind = field_type[2:]
+    text = " ".join(words_of(fitted(value, field_type) if is_tuple(kind) else value, kind))
     return f"[ {text} ]" if field_type.startswith("MF") else text
+
+
+def shortened(message: str) -> str:
+    return message if len(message) < 400 else f"{message[:100]} … {message[-200:]}"
 
 
 def to_strings(value: Any) -> list[str]:

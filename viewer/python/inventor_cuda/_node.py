@@ -5,11 +5,10 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _dlpack, _fields, _native, _pivy
 
@@ -78,7 +77,7 @@ class Node:
     def _type_of(self, name: str, error: type[Exception]) -> str:
         fields = self.fields
         if name not in fields:
-            hint = _fields.suggestion(name, fields) or f"; it has {', '.join(fields)}"
+            hint = _fields.suggestion(str(name), fields) or f"; it has {', '.join(fields)}"
             raise error(f"{type(self).__name__} has no field {name}{hint}")
         return fields[name]
 
@@ -95,13 +94,24 @@ class Node:
             held = value if field_type == "MFNode" else [] if value is None else [value]
             return _native.set_nodes(self._handle, name, [as_node(part)._handle for part in held])
         try:
-            is_text = field_type[2:] in _fields.STRINGS
-            texts = _fields.to_strings(value) if is_text else [_fields.to_text(value, field_type)]
+            self._set(name, field_type, value)
         except (TypeError, ValueError) as error:
-            raise type(error)(f"{type(self).__name__}.{name}: {error}") from None
-        if is_text and field_type.startswith("MF"):
-            return _native.set_strings(self._handle, name, texts)
-        _native.set_text(self._handle, name, "\n".join(texts))
+            raise type(error)(f"{type(self).__name__}.{name}: {_fields.shortened(str(error))}") from None
+
+    def _set(self, name: str, field_type: str, value: Any) -> None:
+        if value is None:
+            _native.reset(self._handle, name)
+        elif field_type[2:] not in _fields.STRINGS:
+            _native.set_text(self._handle, name, _fields.to_text(value, field_type))
+        elif field_type.startswith("MF"):
+            _native.set_strings(self._handle, name, _fields.to_strings(value))
+        else:
+            _native.set_text(self._handle, name, "\n".join(_fields.to_strings(value)))
+
+    def is_set(self, field: str) -> bool:
+        """Some fields, such as `matrix` and `level`, mean something else until they are set. None unsets one."""
+        self._type_of(field, KeyError)
+        return _native.is_set(self._handle, field)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -110,9 +120,11 @@ class Node:
         return self[name]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_") or name == "def_name":
+        if name.startswith("_") or name in ("def_name", "affine"):
             return object.__setattr__(self, name, value)
-        if name[0].isupper() and name not in self.fields and _native.class_of(self._handle) == "SoCudaKernel":
+        if name not in self.fields and _native.class_of(self._handle) == "SoCudaKernel":
+            if not name[0].isupper():
+                raise AttributeError(f"SoCudaKernel has no field {name}, and your own start with a capital letter")
             self.declare(name, _fields.type_to_declare(value))
         self._type_of(name, AttributeError)
         self[name] = value
@@ -135,9 +147,11 @@ class Node:
         return self
 
     def touch(self) -> None:
-        """Tells it that its array or its file has been changed in place."""
-        if source := _native.gpu_source_of(self._handle):
-            _dlpack.capsule_on(source[1], source[0])
+        """Tells it that its file, or arrays of yours that it or its inputs show, have been changed in place."""
+        for handle in filter(_native.is_leased, _native.objects_under(self._handle)):
+            if source := _native.gpu_source_of(handle):
+                _dlpack.capsule_on(source[1], source[0])
+            _native.touch(handle)
         _native.touch(self._handle)
 
     # The scene
@@ -174,26 +188,36 @@ class Node:
 
     # The array
 
+    def _layout(self) -> tuple[int, list[int], int, int]:
+        if not _native.has_array(self._handle):
+            raise AttributeError("it has no array")
+        return _native.layout(self._handle)
+
     @property
     def shape(self) -> tuple[int, ...]:
         """(z, y, x, components), without the leading axes and the component axis where those are 1."""
-        return tuple(_native.layout(self._handle)[1])
+        return tuple(self._layout()[1])
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(_dlpack.DTYPES[_native.layout(self._handle)[0]])
+        return np.dtype(_dlpack.DTYPES[self._layout()[0]])
 
     @property
     def affine(self) -> NDArray[np.float64]:
-        """Takes the column (x, y, z, 1) of a sample's indices to the world."""
+        """Takes the column (x, y, z, 1) of a sample's indices to the world. Setting it sets `matrix`, its transpose."""
         return np.reshape(_native.to_world(self._handle), (4, 4))
+
+    @affine.setter
+    def affine(self, rows: ArrayLike) -> None:
+        self["matrix"] = np.transpose(rows)
 
     def statistics(self) -> Statistics:
         return Statistics(*_native.statistics(self._handle))
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host. A library's from_dlpack(node) makes no copy."""
-        result = np.empty(self.shape, self.dtype)
+        kind, shape, _, _ = _native.layout(self._handle)
+        result = np.empty(shape, _dlpack.DTYPES[kind])
         _native.copy_to_host(self._handle, result.ctypes.data, result.nbytes)
         return result
 
@@ -232,25 +256,40 @@ def node_for(handle: _native.Handle, folder: str | None = None) -> Node:
 
 
 def from_array(
-    array: Any, *, has_components: bool = False, spacing: Sequence[float] | None = None, copy: bool = False
+    array: Any, *, has_components: bool | None = None, spacing: ArrayLike | None = None, copy: bool = False
 ) -> Node:
     """A node that shows the memory of a NumPy, CuPy or PyTorch array, and keeps that alive.
 
     The axes are (z, y, x), or the last of those. With `has_components`, one more holds a sample's 1 to 4 components.
+    Unless you say, a last axis of 2 to 4 items is that one, as for an RGB image or a list of points.
     `spacing` is the distance between samples, in the same order. After changing the array in place, call touch().
     With `copy` the node gets a copy, on the same device, which may be of another layout or type.
     """
     node = node_for(_dlpack.wrap(array, has_components, copy))
     if spacing is not None:
-        if not 1 <= len(spacing) <= 3 or not all(step != 0 for step in spacing):
+        steps = np.asarray(spacing, float)
+        steps = np.full(3, steps) if steps.ndim == 0 else steps
+        if steps.ndim != 1 or not 1 <= len(steps) <= 3 or not steps.all():
             raise ValueError(f"spacing has a number other than 0 for each axis, and not {spacing!r}")
-        node.matrix = np.diag([*spacing[::-1], *[1] * (4 - len(spacing))])
+        node.affine = np.diag([*steps[::-1], *[1] * (4 - len(steps))])
     return node
 
 
 def from_pivy(node: Any) -> Node:
     """The same node as one of ours."""
     return node_for(_pivy.from_pivy(node))
+
+
+def for_a_look(value: Any, has_components: bool | None = None, spacing: ArrayLike | None = None) -> Node:
+    """As as_node(), for what is drawn only once, and so may as well be a copy where it cannot be shared."""
+    if isinstance(value, Node) or _pivy.is_pivys(value):
+        return as_node(value)
+    if isinstance(value, (str, os.PathLike)):
+        raise TypeError("this takes a node or an array; load() reads a file")
+    try:
+        return from_array(value, has_components=has_components, spacing=spacing)
+    except (TypeError, ValueError):
+        return from_array(value, has_components=has_components, spacing=spacing, copy=True)
 
 
 def as_node(value: Any) -> Node:

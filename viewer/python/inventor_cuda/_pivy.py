@@ -31,12 +31,12 @@ def to_pivy(handle: _native.Handle) -> Any:
 
 
 def from_pivy(node: Any) -> _native.Handle:
-    if not is_pivys(node) or not hasattr(node, "getNodeId"):
-        raise TypeError(f"{node!r} is no node of Pivy's")
+    if not is_pivys(node) or not hasattr(node, "getAllFields"):
+        raise TypeError(f"{node!r} is no node or engine of Pivy's")
     name, mark = node.getName().getString(), f"_{uuid.uuid4().hex}"
     node.setName(mark)
     try:
-        found = _native.node_named(mark)
+        found = _native.named(mark)
     finally:
         node.setName(name)
     if found is None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._node import Node, as_node, node_for
+from ._node import Node, as_node, for_a_look, node_for
 
 Axis = Literal["x", "y", "z"]
 Way = Literal["volume", "surface", "slice", "projection", "mesh"]
@@ -48,6 +48,8 @@ class Renderer:
     It adds a camera and a light where the scene has none. `view` shows all of it from the positive end of an axis.
     """
 
+    __slots__ = ("_canvas", "_scene", "_shape")
+
     def __init__(
         self,
         scene: Any,
@@ -57,7 +59,7 @@ class Renderer:
         background: Sequence[float] = BACKGROUND,
         samples: int = 4,
     ) -> None:
-        if len(size) != 2 or not all(1 <= side < 2**15 for side in size):
+        if np.shape(size) != (2,) or not all(1 <= side < 2**15 for side in size):
             raise ValueError(f"the size is a width and a height from 1 to 32767, and not {size!r}")
         if view not in (None, "x", "y", "z"):
             raise ValueError(f'the view is "x", "y" or "z", and not {view!r}')
@@ -66,9 +68,17 @@ class Renderer:
         if not 1 <= samples <= 32:
             raise ValueError(f"a pixel has 1 to 32 samples, and not {samples!r}")
         node = as_node(scene)
-        self.scene = scene_for(node) if _native.has_array(node._handle) else node
+        self._scene = scene_for(node) if _native.has_array(node._handle) else node
         self._shape = (size[1], size[0], 3)
-        self._canvas = _native.make_canvas(self.scene._handle, *size, background, samples, "xyz".find(view or "?"))
+        self._canvas = _native.make_canvas(self._scene._handle, *size, background, samples, "xyz".find(view or "?"))
+
+    @property
+    def scene(self) -> Node:
+        return self._scene
+
+    def view_all(self) -> None:
+        """Moves the camera along its line of sight until all shows, as is needed when shapes have been added."""
+        _native.view_all(self._canvas)
 
     def render(self) -> NDArray[np.uint8]:
         """The picture as (height, width, 3), with its top row first."""
@@ -90,4 +100,4 @@ def render(
     samples: int = 4,
 ) -> NDArray[np.uint8]:
     """One picture, as a Renderer draws it."""
-    return Renderer(scene, size, view=view, background=background, samples=samples).render()
+    return Renderer(for_a_look(scene), size, view=view, background=background, samples=samples).render()

@@ -6,24 +6,33 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from . import _native
-from ._node import Node, as_node, from_array
-from ._pivy import is_pivys
+from ._node import Node, class_for, for_a_look
 
 PROGRAM = Path(__file__).parent / "bin" / "ivcuda"
 
 
-def show(what: Any, *, has_components: bool = False, spacing: Sequence[float] | None = None) -> None:
+def with_first_row_on_top(node: Node) -> Node:
+    """As render() draws an image. The viewer would go by a file's matrix."""
+    if not _native.has_array(node._handle):
+        return node
+    _, shape, components, _ = _native.layout(node._handle)
+    if len(shape) - (components > 1) != 2 or min(node.affine.diagonal()[:2]) <= 0:
+        return node
+    return class_for("SoCudaExtract")(input=node, affine=node.affine * [[1], [-1], [1], [1]])
+
+
+def show(what: Any, *, has_components: bool | None = None, spacing: ArrayLike | None = None) -> None:
     """Opens a copy of an array, a node or a scene in the viewer, and waits until that is closed.
 
     The options are those of from_array(). The viewer is another process, so it cannot disturb a notebook or a GUI.
     """
-    is_node = isinstance(what, Node) or is_pivys(what)
-    node = as_node(what) if is_node else from_array(what, has_components=has_components, spacing=spacing, copy=True)
+    node = with_first_row_on_top(for_a_look(what, has_components, spacing))
     with tempfile.TemporaryDirectory(prefix="inventor_cuda-") as folder:
         path = Path(folder, "array.nrrd" if _native.has_array(node._handle) else "scene.iv")
         node.save(path)
