@@ -1,3 +1,4 @@
+import ctypes
 import os
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_a_renderer_follows_an_array_and_allocates_nothing():
 
 
 def test_an_array_gets_a_scene_which_is_saved_with_it(tmp_path):
-    scene = ic.scene_for(ball(), "surface", "slice")
+    scene = ic.scene_for(ball(), "surface", "slice", legend=False)
     scene.find("surface").level = 2
     picture = ic.render(scene, (64, 64))
     assert len(np.unique(picture)) > 50
@@ -114,3 +115,7 @@ def test_the_interpreter_ends_cleanly_with_everything_alive():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_coin_can_find_opengl_by_name():
+    assert hasattr(ctypes.CDLL(None), "glXGetCurrentDisplay")

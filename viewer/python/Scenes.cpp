@@ -16,8 +16,8 @@ using Handle = SoFieldContainer*;
 using Text = const std::string&;
 
 /// With a camera, since the scene alone does not tell how it is best seen.
-Object withView(SoSeparator& scene, const std::vector<std::string>& names) {
-  const Framing framing = addDataView(scene, {{names.begin(), names.end()}, {}, true});
+Object withView(SoSeparator& scene, const std::vector<std::string>& names, bool hasLegend) {
+  const Framing framing = addDataView(scene, {{names.begin(), names.end()}, {}, hasLegend});
   Options square;
   square.size = {720, 720};
   const Stage stage(scene, square, framing);
@@ -26,15 +26,15 @@ Object withView(SoSeparator& scene, const std::vector<std::string>& names) {
   return toPython(&scene);
 }
 
-Object sceneFor(Handle object, const std::vector<std::string>& names) {
+Object sceneFor(Handle object, const std::vector<std::string>& names, bool hasLegend) {
   auto* array = dynamic_cast<SoCudaNode*>(object);
   if (!array) throw WrongType(labelOf(*object) + " has no array");
   requireSuccess(*array);
-  return withView(*makeDataScene(*array), names);
+  return withView(*makeDataScene(*array), names, hasLegend);
 }
 
 Object load(Text path, bool trustsSource) {
-  if (!isSceneFile(path)) return withView(*makeDataScene(path), {});
+  if (!isSceneFile(path)) return withView(*makeDataScene(path), {}, true);
   const SoCuda::EngineHold hold;
   const Ref<SoSeparator> root = readSceneFile(path);
   if (trustsSource) trustAllUnder(*root);

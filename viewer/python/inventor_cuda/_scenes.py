@@ -16,6 +16,7 @@ from ._node import Node, as_node, for_a_look, node_for
 Axis = Literal["x", "y", "z"]
 Way = Literal["volume", "surface", "slice", "projection", "mesh"]
 WAYS = ("volume", "surface", "slice", "projection", "mesh")
+LEAST_SIDE_FOR_LEGEND = 400
 BACKGROUND = (0.09, 0.10, 0.12)
 
 
@@ -28,11 +29,11 @@ def load(path: str | os.PathLike[str], *, trust: bool = False) -> Node:
     return node_for(_native.load(name, trust), os.path.dirname(name))
 
 
-def scene_for(array: Any, *ways: Way) -> Node:
+def scene_for(array: Any, *ways: Way, legend: bool = True) -> Node:
     """A scene that suits an array or its node, with a `camera`, a colour map named `colors`, and the named ways."""
     if unknown := set(ways) - set(WAYS):
         raise ValueError(f"the ways to show an array are {', '.join(WAYS)}, and not {unknown.pop()!r}")
-    return node_for(_native.scene_for(as_node(array)._handle, ways))
+    return node_for(_native.scene_for(as_node(array)._handle, ways, legend))
 
 
 def set_time(seconds: float) -> None:
@@ -68,7 +69,9 @@ class Renderer:
         if not 1 <= samples <= 32:
             raise ValueError(f"a pixel has 1 to 32 samples, and not {samples!r}")
         node = as_node(scene)
-        self._scene = scene_for(node) if _native.has_array(node._handle) else node
+        self._scene = (
+            scene_for(node, legend=min(size) >= LEAST_SIDE_FOR_LEGEND) if _native.has_array(node._handle) else node
+        )
         self._shape = (size[1], size[0], 3)
         self._canvas = _native.make_canvas(self._scene._handle, *size, background, samples, "xyz".find(view or "?"))
 
