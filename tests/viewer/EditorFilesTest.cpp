@@ -226,14 +226,16 @@ TEST_CASE("an array and a mesh are exported") {
              mentions("a.doc"));
   editing->open(editing.folder() / "distance.nrrd");
   CHECK(editing.meanOf("data") == Approx(mean));
-  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.exportArray(editing.folder() / "./distance.nrrd"); }), mentions("the scene reads distance.nrrd"));
+  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.exportArray(editing.folder() / "./distance.nrrd"); }),
+             mentions("the scene reads distance.nrrd"));
   editing->open(editing.folder() / "ball.ply");
   CHECK(editing.field("mesh", "shapeType").values[0].text == "TRIANGLES");
 }
 
 TEST_CASE("source is shown before it runs, and trust holds for its file alone") {
   const auto sceneWith = [](const std::string& value) {
-    return R"(DEF own SoCudaKernel { dimensions 1 1 1  source "out = )" + value + R"(;" } SoCudaKernel { filename "a.cu" })";
+    return R"(DEF own SoCudaKernel { dimensions 1 1 1  source "out = )" + value +
+           R"(;" } SoCudaKernel { filename "a.cu" })";
   };
   Messages messages;
   Editing editing(sceneWith("2"));
@@ -246,7 +248,8 @@ TEST_CASE("source is shown before it runs, and trust holds for its file alone") 
   CHECK_THAT(messages.takeOne(), mentions("not run"));
 
   editing.folder().write("a.cu", "out = 5;");
-  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.trust(*untrusted.untrustedSources); }), mentions("has changed"));
+  CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.trust(*untrusted.untrustedSources); }),
+             mentions("has changed"));
   const Snapshot changed = editing->snapshot();
   CHECK(changed.untrustedSources->back().text == "out = 5;");
   editing->trust(*changed.untrustedSources);

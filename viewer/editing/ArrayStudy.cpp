@@ -89,7 +89,8 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   facts.layout = *layout;
   facts.statistics = *statistics;
   if (question.component) facts.remark = "The histogram is of z.";
-  if (isComplex(layout->type)) facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
+  if (isComplex(layout->type))
+    facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
   auto* file = dynamic_cast<SoCudaFile*>(&array);
   if (const auto contents = file ? file->getContents() : std::nullopt) facts.frameCount = contents->frameCount;

@@ -98,23 +98,24 @@ Snapshot Editor::snapshot() {
   const Document& document = *state.document;
   const History& history = document.history();
   state.tellOfWarnings();
-  Snapshot snapshot{.opening = state.opening,
-                    .path = document.options().file,
-                    .canSaveInPlace = document.isSceneFile() && hasInventorName(document.options().file) && !document.isBehindFile(),
-                    .isEdited = history.isEdited(),
-                    .hasChangedOnDisk = state.current.hasChangedOnDisk,
-                    
-                    .undoLabel = history.nextToUndo() ? history.nextToUndo()->label : "",
-                    .redoLabel = history.nextToRedo() ? history.nextToRedo()->label : "",
-                    .untrustedSources = document.untrustedSources(),
-                    .notice = state.notice,
-                    .outline = document.outline(),
-                    .runs = runStatesOf(document.computing()),
-                    .isOrthographic = isOrthographic(document.stage().camera()),
-                    .followsTime = document.followsTime(),
-                    .isPaused = state.clock.isPaused(),
-                    .seconds = state.clock.seconds(),
-                    .frameMilliseconds = state.frameMilliseconds};
+  Snapshot snapshot{
+      .opening = state.opening,
+      .path = document.options().file,
+      .canSaveInPlace = document.isSceneFile() && hasInventorName(document.options().file) && !document.isBehindFile(),
+      .isEdited = history.isEdited(),
+      .hasChangedOnDisk = state.current.hasChangedOnDisk,
+
+      .undoLabel = history.nextToUndo() ? history.nextToUndo()->label : "",
+      .redoLabel = history.nextToRedo() ? history.nextToRedo()->label : "",
+      .untrustedSources = document.untrustedSources(),
+      .notice = state.notice,
+      .outline = document.outline(),
+      .runs = runStatesOf(document.computing()),
+      .isOrthographic = isOrthographic(document.stage().camera()),
+      .followsTime = document.followsTime(),
+      .isPaused = state.clock.isPaused(),
+      .seconds = state.clock.seconds(),
+      .frameMilliseconds = state.frameMilliseconds};
   describeDevice(snapshot);
   for (const Plane& plane : state.current.planes) {
     if (const std::optional<PlaneHandle> handle = plane.handle()) snapshot.planes.push_back(*handle);

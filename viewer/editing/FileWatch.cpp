@@ -28,7 +28,7 @@ void FileWatch::accept(const fs::path& path) { stamps_[path] = stampOf(path); }
 
 void FileWatch::forget(const fs::path& path) {
   stamps_[path] = {};
- checkNow();
+  checkNow();
 }
 
 void FileWatch::watchOnly(const std::set<fs::path>& paths) {

@@ -111,7 +111,7 @@ struct ArrayFacts {
   inventor_cuda::Statistics statistics;
   Histogram histogram;
   SbVec2f coloredRange{0, 0};  ///< Of the values that a colour map gets.
-  std::string remark; ///< What the figures are of, unless it is all the values.
+  std::string remark;          ///< What the figures are of, unless it is all the values.
   bool isZoomed = false;
   std::int64_t frameCount = 1;  ///< Of a file.
   std::int64_t stepCount = 0;   ///< Of an iteration.

@@ -144,7 +144,8 @@ void Stage::setOrthographic(bool wantsOrthographic) {
   auto* parent = dynamic_cast<SoGroup*>(cameraPath_->getNodeFromTail(1));
   if (!parent || cameraPath_->getTail() != camera_.get())
     throw Failure("the scene's camera is not in a group, so it cannot be replaced");
-  if (!swappedOut_) swappedOut_ = Ref(wantsOrthographic ? static_cast<SoCamera*>(new SoOrthographicCamera) : new SoPerspectiveCamera);
+  if (!swappedOut_)
+    swappedOut_ = Ref(wantsOrthographic ? static_cast<SoCamera*>(new SoOrthographicCamera) : new SoPerspectiveCamera);
   swappedOut_->setName(camera_->getName());
   matchView(*swappedOut_, *camera_);
   parent->replaceChild(camera_.get(), swappedOut_.get());

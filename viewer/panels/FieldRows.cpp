@@ -46,7 +46,8 @@ void drawNodeChoice(Channel& channel, ObjectId id, const FieldView& field, float
 }
 
 const FieldView* firstToType(const std::vector<FieldView>& fields) {
-  auto found = std::ranges::find_if(fields, [](const FieldView& field) { return field.slider || field.name == "expression"; });
+  auto found =
+      std::ranges::find_if(fields, [](const FieldView& field) { return field.slider || field.name == "expression"; });
   if (found == fields.end()) {
     found = std::ranges::find_if(fields, [](const FieldView& field) {
       return !field.isRare && (field.kind == Kind::REALS || field.kind == Kind::INTEGERS || field.kind == Kind::STRING);

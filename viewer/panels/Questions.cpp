@@ -25,7 +25,8 @@ class Leaving final : public Dialog {
       save_();
     }
     ImGui::SameLine();
-    if (ImGui::Button("Discard them (Ctrl+D)") || (ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed('D', false)) || !channel.mayBeEdited()) {
+    if (ImGui::Button("Discard them (Ctrl+D)") || (ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed('D', false)) ||
+        !channel.mayBeEdited()) {
       leave_();
       return false;
     }

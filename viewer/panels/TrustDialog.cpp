@@ -10,7 +10,8 @@ namespace viewer {
 TrustDialog::TrustDialog(const Snapshot& scene)
     : Dialog("This scene has source code", 58), shown_(scene.untrustedSources) {}
 
-/// No code may hide beyond the right edge. ImGui's own wrapping would draw all of a long text, which is too much for it.
+/// No code may hide beyond the right edge. ImGui's own wrapping would draw all of a long text, which is too much for
+/// it.
 void TrustDialog::breakIntoRows(int columns) {
   rows_.clear();
   const auto add = [&](const std::string& words, bool isTitle) {
