@@ -44,8 +44,10 @@ void drawAsOverlay(SoGLRenderAction& action, const Overlay& overlay, const std::
   const std::vector<Overlay> beneath = overlaysBeneath(action, overlay);
   SoShapeStyleElement::setTransparentTexture(state, FALSE);
   SoShapeStyleElement::setTransparentMaterial(state, FALSE);
+  // If drawing fails, the overlay goes with the rest of the shape's state.
+  const bool isSolid = !overlay.hasTranslucentParts && SoLazyElement::getTransparency(state, 0) == 0;
   if (!action.isRenderingTranspPaths()) draw();
-  if (!overlay.hasTranslucentParts && SoLazyElement::getTransparency(state, 0) == 0) return;
+  if (isSolid) return;
 
   SoShapeStyleElement::setTransparentMaterial(state, TRUE);
   if (!beneath.empty() && beneath.front().hasSolidParts) {
