@@ -20,7 +20,7 @@ namespace viewer {
 enum class ObjectId : std::uintptr_t { NONE };
 
 /// Edits with the same number, other than NONE, are one movement of the hand and are undone as one.
-enum class Gesture : std::uint64_t { NONE, STEPPING_PLANE = UINT64_MAX };
+enum class Gesture : std::uint64_t { NONE = 0, STEPPING_PLANE = UINT64_MAX };
 
 struct OutlineRow {
   enum class Role { OTHER, ARRAY, SHAPE, ENGINE };

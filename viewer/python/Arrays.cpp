@@ -143,10 +143,9 @@ bool hasArray(Handle object) { return dynamic_cast<SoCudaNode*>(object) != nullp
 
 /// It has run without a failure.
 SoCudaNode& evaluated(Handle object) {
-  auto* node = dynamic_cast<SoCudaNode*>(object);
-  if (!node) throw WrongType(labelOf(*object) + " has no array; in the scene of a data file, find(\"data\") has it");
-  requireSuccess(*node);
-  return *node;
+  auto& node = as<SoCudaNode>(*object, "has no array; in the scene of a data file, find(\"data\") has it");
+  requireSuccess(node);
+  return node;
 }
 
 template <class Value>

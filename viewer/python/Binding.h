@@ -13,6 +13,8 @@
 #include <tuple>
 #include <vector>
 
+#include "scene/ObjectGraph.h"
+
 /// Makes plain functions callable from Python. pybind11 and nanobind cannot keep to the stable ABI of Python 3.9.
 namespace viewer::python {
 
@@ -24,6 +26,14 @@ class WrongType : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// `complaint` follows the object's name in the error.
+template <class Wanted>
+Wanted& as(SoFieldContainer& object, const char* complaint) {
+  auto* wanted = dynamic_cast<Wanted*>(&object);
+  if (!wanted) throw WrongType(labelOf(object) + ' ' + complaint);
+  return *wanted;
+}
 
 struct Release {
   void operator()(PyObject* object) const { Py_DecRef(object); }

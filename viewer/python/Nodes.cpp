@@ -137,8 +137,7 @@ void setStrings(Handle object, Text name, const std::vector<std::string>& texts)
 
 /// Coin would follow a cycle until the stack runs out.
 SoNode* asPartOf(Handle whole, Handle part) {
-  auto* node = dynamic_cast<SoNode*>(part);
-  if (!node) throw WrongType(labelOf(*part) + " is an engine, and no node: use connect()");
+  auto* node = &as<SoNode>(*part, "is an engine, and no node: use connect()");
   if (leadsTo(*part, *whole)) throw UsageError(labelOf(*part) + " needs " + labelOf(*whole) + ", so that is a cycle");
   return node;
 }
@@ -177,14 +176,13 @@ void connect(Handle object, Text name, Handle source, Text output) {
 }
 
 SoGroup& asGroup(Handle object) {
-  auto* group = dynamic_cast<SoGroup*>(object);
-  if (!group) throw WrongType(labelOf(*object) + " is no group; an input goes by its keyword, as in input=");
-  return *group;
+  return as<SoGroup>(*object, "is no group; an input goes by its keyword, as in input=");
 }
 
 std::vector<Handle> children(Handle object) {
   const auto* group = dynamic_cast<const SoGroup*>(object);
-  std::vector<Handle> all(group ? group->getNumChildren() : 0);
+  if (!group) return {};
+  std::vector<Handle> all(group->getNumChildren());
   for (int index = 0; index < std::ssize(all); ++index) all[index] = group->getChild(index);
   return all;
 }

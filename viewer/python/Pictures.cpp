@@ -80,15 +80,14 @@ Canvas& canvasIn(PyObject* capsule) {
 /// The package has checked the numbers. An `axis` of -1 keeps the view.
 Object makeCanvas(Handle object, std::int64_t width, std::int64_t height, const std::vector<double>& background,
                   std::int64_t samples, std::int64_t axis) {
-  auto* scene = dynamic_cast<SoNode*>(object);
-  if (!scene) throw WrongType(labelOf(*object) + " is an engine, and cannot be drawn");
+  auto& scene = as<SoNode>(*object, "is an engine, and cannot be drawn");
   Options options;
   options.size.setValue(static_cast<short>(width), static_cast<short>(height));
   options.background = SbColor(SbVec3f(SbVec3d(background.at(0), background.at(1), background.at(2))));
   options.samples = static_cast<int>(samples);
   if (axis >= 0) options.viewAxis = axis;
   const KeptContext others;
-  auto canvas = std::make_unique<Canvas>(*scene, options);
+  auto canvas = std::make_unique<Canvas>(scene, options);
   Object capsule = owned(PyCapsule_New(canvas.get(), canvasCapsule, [](PyObject* self) {
     const KeptContext kept;
     delete &canvasIn(self);

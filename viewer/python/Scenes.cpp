@@ -27,10 +27,9 @@ Object withView(SoSeparator& scene, const std::vector<std::string>& names, bool 
 }
 
 Object sceneFor(Handle object, const std::vector<std::string>& names, bool hasLegend) {
-  auto* array = dynamic_cast<SoCudaNode*>(object);
-  if (!array) throw WrongType(labelOf(*object) + " has no array");
-  requireSuccess(*array);
-  return withView(*makeDataScene(*array), names, hasLegend);
+  auto& array = as<SoCudaNode>(*object, "has no array");
+  requireSuccess(array);
+  return withView(*makeDataScene(array), names, hasLegend);
 }
 
 Object load(Text path, bool trustsSource) {
@@ -42,24 +41,26 @@ Object load(Text path, bool trustsSource) {
 }
 
 void saveAsScene(SoFieldContainer& object, Text path, Text folder) {
-  auto* node = dynamic_cast<SoNode*>(&object);
-  if (!node) throw WrongType(labelOf(object) + " is an engine; save the node that it drives");
+  auto* node = &as<SoNode>(object, "is an engine; save the node that it drives");
   const bool isRoot = node->getTypeId() == SoSeparator::getClassTypeId();
   const Ref<SoSeparator> root(isRoot ? static_cast<SoSeparator*>(node) : new SoSeparator);
   if (!isRoot) root->addChild(node);
   saveScene(SceneIndex(*root), nullptr, folder, path);
 }
 
+template <class Node>
+void saveResult(SoFieldContainer& object, Text path) {
+  auto& node = as<Node>(object, "has no array or mesh, so the name must be a scene's, which ends in .iv or .iv.gz");
+  requireSuccess(node);
+  if (!node.save(path)) throw ReportedFailure();
+}
+
 /// Stock nodes' names of files are relative to `folder`.
 void save(Handle object, Text path, Text folder) {
-  if (hasInventorName(path)) return saveAsScene(*object, path, folder);
-  auto* array = dynamic_cast<SoCudaNode*>(object);
-  auto* shape = dynamic_cast<SoCudaMeshShape*>(object);
-  if (!array && !shape)
-    throw UsageError(labelOf(*object) +
-                     " has no array or mesh, so the name must be a scene's, which ends in .iv or .iv.gz");
-  requireSuccess(dynamic_cast<inventor_cuda::ErrorSource&>(*object));
-  if (!(array ? array->save(path) : shape->save(path))) throw ReportedFailure();
+  SoFieldContainer& saved = *object;
+  if (hasInventorName(path)) return saveAsScene(saved, path, folder);
+  if (saved.isOfType(SoCudaNode::getClassTypeId())) return saveResult<SoCudaNode>(saved, path);
+  saveResult<SoCudaMeshShape>(saved, path);
 }
 
 }  // namespace
