@@ -57,8 +57,7 @@ void Editor::link(ObjectId id, const std::string& field, ObjectId node) {
   const SoFieldContainer& object = document.editable(id);
   SoSFNode& holder = nodeFieldNamed(object, field);
   auto* held = node == ObjectId::NONE ? nullptr : dynamic_cast<SoNode*>(&document.editable(node));
-  if (held && leadsTo(*held, object))
-    throw Failure(labelOf(*held) + " needs " + labelOf(object) + ", so that is a cycle");
+  if (held) requireNoCycle(object, *held);
   auto* former = dynamic_cast<SoCudaNode*>(holder.getValue());
   if (held == holder.getValue()) return;
   state_->edit("Change " + labelOf(object) + '.' + field, Gesture::NONE, [&](Edit& edit) {

@@ -35,12 +35,6 @@ void setWhole(SoField& field, const std::string& text) {
   setFromText(field, text);
 }
 
-void setItem(SoMField& field, int item, const std::string& text) {
-  if (auto* strings = dynamic_cast<SoMFString*>(&field)) return strings->set1Value(item, text.c_str());
-  if (auto* names = dynamic_cast<SoMFName*>(&field)) return names->set1Value(item, text.c_str());
-  if (!field.set1(item, text.c_str())) throw Failure('"' + text + "\" is no value for " + nameOf(field));
-}
-
 /// The last one again, or for an empty field any.
 std::string nextItemOf(SoMField& field) {
   if (field.getNum() > 0) return textOf(field, field.getNum() - 1);
@@ -77,6 +71,16 @@ void requireName(const std::string& name) {
       name.empty() || (SbName::isBaseNameStartChar(name[0]) &&
                        std::ranges::all_of(name, [](char letter) { return SbName::isBaseNameChar(letter); }));
   if (!isValid) throw UsageError("a name starts with a letter, and has no spaces, quotes, dots, braces or plus signs");
+}
+
+void requireNoCycle(const SoFieldContainer& whole, SoFieldContainer& part) {
+  if (leadsTo(part, whole)) throw UsageError(labelOf(part) + " needs " + labelOf(whole) + ", so that is a cycle");
+}
+
+void setItem(SoMField& field, int item, const std::string& text) {
+  if (auto* strings = dynamic_cast<SoMFString*>(&field)) return strings->set1Value(item, text.c_str());
+  if (auto* names = dynamic_cast<SoMFName*>(&field)) return names->set1Value(item, text.c_str());
+  if (!field.set1(item, text.c_str())) throw Failure('"' + text + "\" is no value for " + nameOf(field));
 }
 
 SoField& fieldNamed(const SoFieldContainer& object, const std::string& name) {

@@ -18,7 +18,6 @@ namespace {
 using inventor_cuda::ConstArrayView;
 using inventor_cuda::ElementType;
 using inventor_cuda::Layout;
-using Handle = SoFieldContainer*;
 
 /// In the order of ElementType.
 constexpr std::array<DLDataType, inventor_cuda::elementTypeCount> dataTypes{{{kDLUInt, 8, 1},

@@ -18,6 +18,9 @@
 /// Makes plain functions callable from Python. pybind11 and nanobind cannot keep to the stable ABI of Python 3.9.
 namespace viewer::python {
 
+using Handle = SoFieldContainer*;
+using Text = const std::string&;
+
 /// Python's error indicator says why.
 class PythonFailure : public std::exception {};
 

@@ -1,7 +1,5 @@
 #include <Inventor/engines/SoEngine.h>
-#include <Inventor/fields/SoMFName.h>
 #include <Inventor/fields/SoMFNode.h>
-#include <Inventor/fields/SoMFString.h>
 #include <Inventor/lists/SoTypeList.h>
 #include <Inventor/nodes/SoGroup.h>
 #include <inventor_cuda/SoCuda.h>
@@ -20,9 +18,6 @@
 
 namespace viewer::python {
 namespace {
-
-using Handle = SoFieldContainer*;
-using Text = const std::string&;
 
 /// Empty unless it is a node or an engine that can be made.
 std::string className(Text name) {
@@ -128,17 +123,12 @@ void setStrings(Handle object, Text name, const std::vector<std::string>& texts)
   auto& field = dynamic_cast<SoMField&>(fieldNamed(*object, name));
   field.disconnect();
   field.setNum(static_cast<int>(texts.size()));
-  for (int item = 0; item < std::ssize(texts); ++item) {
-    auto* strings = dynamic_cast<SoMFString*>(&field);
-    strings ? strings->set1Value(item, texts[item].c_str())
-            : dynamic_cast<SoMFName&>(field).set1Value(item, texts[item].c_str());
-  }
+  for (int item = 0; item < std::ssize(texts); ++item) setItem(field, item, texts[item]);
 }
 
-/// Coin would follow a cycle until the stack runs out.
 SoNode* asPartOf(Handle whole, Handle part) {
   auto* node = &as<SoNode>(*part, "is an engine, and no node: use connect()");
-  if (leadsTo(*part, *whole)) throw UsageError(labelOf(*part) + " needs " + labelOf(*whole) + ", so that is a cycle");
+  requireNoCycle(*whole, *part);
   return node;
 }
 
@@ -156,10 +146,10 @@ std::vector<Handle> getNodes(Handle object, Text name) {
 
 void setNodes(Handle object, Text name, const std::vector<Handle>& parts) {
   SoField& field = fieldNamed(*object, name);
-  std::vector<const SoNode*> nodes(parts.size());
-  std::ranges::transform(parts, nodes.begin(), [&](Handle part) { return asPartOf(object, part); });
   if (auto* one = dynamic_cast<SoSFNode*>(&field))
     return Edit().setNode(*one, parts.empty() ? nullptr : asPartOf(object, parts.front()));
+  std::vector<const SoNode*> nodes(parts.size());
+  std::ranges::transform(parts, nodes.begin(), [&](Handle part) { return asPartOf(object, part); });
   auto& many = dynamic_cast<SoMFNode&>(field);
   many.setNum(0);
   many.setValues(0, static_cast<int>(nodes.size()), nodes.data());

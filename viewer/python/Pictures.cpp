@@ -18,8 +18,6 @@
 namespace viewer::python {
 namespace {
 
-using Handle = SoFieldContainer*;
-
 constexpr const char* canvasCapsule = "inventor_cuda.canvas";
 
 /// A scene with an OpenGL context of its own. Make and destroy it under a KeptContext.

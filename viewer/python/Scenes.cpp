@@ -12,9 +12,6 @@
 namespace viewer::python {
 namespace {
 
-using Handle = SoFieldContainer*;
-using Text = const std::string&;
-
 /// With a camera, since the scene alone does not tell how it is best seen.
 Object withView(SoSeparator& scene, const std::vector<std::string>& names, bool hasLegend) {
   const Framing framing = addDataView(scene, {{names.begin(), names.end()}, {}, hasLegend});
