@@ -9,7 +9,14 @@ enum class Fault { NONE, ALLOCATE, REGISTER, MAP };
 
 inline std::atomic<Fault> armedFault{Fault::NONE};
 
+/// How many such steps succeed first.
+inline std::atomic<int> stepsBeforeFault{0};
+
 /// True once after `step` has been armed.
-inline bool faultStrikes(Fault step) { return armedFault.compare_exchange_strong(step, Fault::NONE); }
+inline bool faultStrikes(Fault step) {
+  if (armedFault != step || stepsBeforeFault-- > 0) return false;
+  stepsBeforeFault = 0;
+  return armedFault.compare_exchange_strong(step, Fault::NONE);
+}
 
 }  // namespace inventor_cuda

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "interop/Error.h"
+#include "interop/Faults.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -64,7 +65,8 @@ void clearGlErrors() {
 }
 
 void checkGlStorage(std::size_t bytes) {
-  if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
+  const GLenum error = faultStrikes(Fault::ALLOCATE) ? GL_OUT_OF_MEMORY : glGetError();
+  if (error != GL_NO_ERROR) {
     throw Error(concat("out of memory in OpenGL: ", glRendererName(), " refused ", bytes, " bytes (",
                        bytesToText(bytes), ") with error ", error),
                 ErrorCode::OUT_OF_MEMORY);

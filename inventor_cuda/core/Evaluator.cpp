@@ -32,6 +32,11 @@ std::string withoutNumbers(std::string text) {
   return text;
 }
 
+bool isOutOfMemory(const std::exception& error) {
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  return ours ? ours->code() == ErrorCode::OUT_OF_MEMORY : dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+}
+
 std::unordered_map<const SoFieldContainer*, Evaluator*>& byOwner() {
   // Never destroyed, since a scene may outlive the program's statics.
   static auto* const all = new std::unordered_map<const SoFieldContainer*, Evaluator*>;
@@ -67,7 +72,7 @@ bool Evaluator::isComputing() { return computations > 0; }
 
 bool Evaluator::update() {
   if (isUpdating_) return false;  // A cycle.
-  const std::uint64_t id = ownerId();
+  const std::uint64_t id = idOf(*owner_);
   isForced_ |= std::exchange(isParked_, false);
   // An input can get a new version with no notification, as when it fails.
   if (isForced_ || id == 0 || id != checkedId_ || !inputsAreUnchanged(false)) {
@@ -101,12 +106,6 @@ bool Evaluator::noticeTouch(const SoNotList& list) {
   const bool isTouch = list.getFirstRec()->getBase() == owner_ && !list.getLastField();
   if (isTouch && hasFailed()) invalidate();
   return isTouch;
-}
-
-/// 0 for an engine, which has no id.
-std::uint64_t Evaluator::ownerId() const {
-  const auto* node = dynamic_cast<const SoNode*>(owner_);
-  return node ? node->getNodeId() : 0;
 }
 
 bool Evaluator::inputsAreUnchanged(bool updatesThem) {
@@ -149,6 +148,7 @@ void Evaluator::run() {
     if (!postsCauseOnce_) postedError_.clear();
     blamedField_ = nullptr;
     isErrorKept_ = false;
+    if (secondTry_) secondTry_->noticeSuccess();
   } catch (const std::exception& error) {
     fail(error);
   } catch (...) {
@@ -172,6 +172,11 @@ void Evaluator::fail(const std::exception& error, bool isOldNews) {
   // An engine that keeps a field out of range would otherwise be reported in every frame.
   isOldNews |= cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
   isOldNews |= dynamic_cast<const DriftingError*>(&error) && withoutNumbers(cause) == withoutNumbers(postedError_);
+  if (isOutOfMemory(error)) {
+    if (!secondTry_) secondTry_.emplace(*owner_);
+    isOldNews |= secondTry_->isUnderWay();
+    secondTry_->schedule();
+  }
   error_ = concat(describe(*owner_), ": ", cause);
   postedError_ = cause;
   blamedField_ = blamed;

@@ -17,6 +17,7 @@
 #include "inventor_cuda/core/Array.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
 #include "inventor_cuda/core/RunTimes.h"
+#include "inventor_cuda/core/SecondTry.h"
 
 class SoCudaNode;
 class SoNotList;
@@ -129,7 +130,6 @@ class Evaluator {
   };
 
   static Evaluator* producerIn(const SoSFNode& field);
-  std::uint64_t ownerId() const;
   bool inputsAreUnchanged(bool updatesThem);
   void refresh();
   void run();
@@ -164,6 +164,7 @@ class Evaluator {
 
   std::string error_;
   std::string postedError_;
+  std::optional<SecondTry> secondTry_;
   const SoField* blamedField_ = nullptr;
   bool isErrorUpstream_ = false;
   bool postsCauseOnce_ = false;
