@@ -5,6 +5,9 @@
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoGLCacheContextElement.h>
 #include <Inventor/misc/SoContextHandler.h>
+#include <Inventor/nodes/SoNode.h>
+
+#include <utility>
 
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/Screen.h"
@@ -65,7 +68,11 @@ void GlScene::drop(Entry& entry) {
 GlCopy* GlScene::currentCopy(Drawable& drawable) {
   Entry& entry = entries_[&drawable];
   entry.isShown = true;
-  if (entry.version != drawable.evaluator().version()) updateShown();
+  if (entry.version != drawable.evaluator().version()) {
+    // Otherwise each shape of a new scene would ask all those before it again.
+    const bool mayOthersBeStale = std::exchange(nodeIdAtUpdate_, SoNode::getNextNodeId()) != SoNode::getNextNodeId();
+    update(mayOthersBeStale ? shown() : std::vector{&drawable});
+  }
   entry.isShown = true;
   return entry.copy.get();
 }
@@ -77,15 +84,24 @@ std::shared_ptr<Screen> GlScene::screenFor(Context& context) {
   return screen;
 }
 
-void GlScene::updateShown() {
+std::vector<Drawable*> GlScene::shown() const {
+  std::vector<Drawable*> drawables;
+  for (const auto& [drawable, entry] : entries_) {
+    if (entry.isShown) drawables.push_back(drawable);
+  }
+  return drawables;
+}
+
+void GlScene::update(const std::vector<Drawable*>& drawables) {
   // Some of these may have been switched off since, and then their failures are nobody's concern.
   const Evaluator::Speculation speculation;
   std::vector<GlWrite> writes;
   std::vector<Drawable*> writers;
-  for (auto& item : entries_) {
-    Drawable* const drawable = item.first;
-    Entry& entry = item.second;
-    if (!entry.isShown) continue;
+  for (Drawable* const drawable : drawables) {
+    // An earlier one's evaluation may have deleted it.
+    const auto found = entries_.find(drawable);
+    if (found == entries_.end()) continue;
+    Entry& entry = found->second;
     Evaluator& evaluator = drawable->evaluator();
     const bool isPlanned = evaluator.use([&] {
       if (entry.version == evaluator.version()) return;

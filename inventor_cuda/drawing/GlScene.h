@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "inventor_cuda/drawing/Drawable.h"
 
@@ -35,11 +36,13 @@ class GlScene {
   };
 
   GlScene();
-  void updateShown();
+  void update(const std::vector<Drawable*>& drawables);
+  std::vector<Drawable*> shown() const;
   static void drop(Entry& entry);
 
   GlBridge bridge_;
   std::map<Drawable*, Entry> entries_;
+  std::uint64_t nodeIdAtUpdate_ = 0;  ///< Coin hands out a new id whenever any node changes.
   std::map<const Context*, std::weak_ptr<Screen>> screens_;
 };
 
