@@ -26,6 +26,12 @@ TEST_CASE("an ordinary scene gets a camera and a light") {
   CHECK(picture.countOf(black) < 96 * 64 - 1000);
 }
 
+TEST_CASE("a flat scene is not seen edge on") {
+  const std::string side = GENERATE("width", "height", "depth");
+  const TempFolder folder;
+  CHECK(rendered(folder.write("a.iv", header + unlit + "Cube { " + side + " 0 }")).countOf(white) > 40 * 40);
+}
+
 TEST_CASE("--view looks from the positive end of an axis") {
   std::string scene = header + unlit;
   for (const std::string place : {"1 0 0", "0 1 0", "0 0 1"}) {

@@ -55,6 +55,16 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
   return corners;
 }
 
+/// z, unless the box is a sheet that would be seen edge on from there.
+int axisThatShows(const SbBox3f& box) {
+  constexpr float thinness = 1e-4F;
+  const SbVec3f size = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getSize();
+  for (const int axis : {0, 1}) {
+    if (size[axis] < thinness * std::min(size[1 - axis], size[2])) return axis;
+  }
+  return 2;
+}
+
 }  // namespace
 
 std::array<SbVec3f, 8> cornersOf(const SbXfBox3f& box) {
@@ -107,7 +117,8 @@ void Stage::frame() {
   if (firstAxis_) {
     viewAlong(*firstAxis_);
   } else if (ownsCamera() && !adoptViewpoint()) {
-    camera_->orientation = framing_.orientation;
+    const bool isUnframed = framing_.orientation == SbRotation::identity();
+    camera_->orientation = isUnframed ? viewAlongAxis(axisThatShows(bounds().project())) : framing_.orientation;
     focusOn(framing_.focus);
   }
   home_ = Ref(static_cast<SoCamera*>(camera_->copy()));
