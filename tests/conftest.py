@@ -25,6 +25,11 @@ class Ivcuda:
         self.facts = json.loads(done.stdout) if done.returncode == 0 else None
         return done.returncode
 
+    def render(self, source, *arguments):
+        command = [PROGRAM, "render", source, "--device", "cpu", "-o", self.folder / "picture.png", *arguments]
+        subprocess.run(command, check=True, timeout=120)
+        return self.folder / "picture.png"
+
     def convert(self, source, name, node="data", **fields):
         assert self.run(source, "--save", f"{node}={self.folder / name}", **fields) == 0, self.messages
         return self.folder / name

@@ -20,8 +20,7 @@ using namespace viewer;
 constexpr int usageStatus = 2;
 
 void execute(const Options& options) {
-  // Coin loads zlib by a name that only its development package has. Some later releases need telling of EGL.
-  setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
+  // Some releases of Coin need telling of EGL.
   if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoInteraction::init();

@@ -1,41 +1,20 @@
 #include "inventor_cuda/core/FieldReading.h"
 
 #include <Inventor/SoInput.h>
-#include <Inventor/errors/SoReadError.h>
 #include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <Inventor/lists/SoTypeList.h>
 
 #include <array>
 #include <string_view>
 
+#include "interop/Error.h"
 #include "interop/Text.h"
+#include "inventor_cuda/core/ReadErrorFilter.h"
 
 namespace inventor_cuda {
 namespace {
-
-/// While it lasts, the read errors that have a cause pass, and the others do not.
-class CauseFilter {
- public:
-  CauseFilter() { SoReadError::setHandlerCallback(onError, this); }
-  ~CauseFilter() { SoReadError::setHandlerCallback(handler_, closure_); }
-  CauseFilter(const CauseFilter&) = delete;
-  CauseFilter& operator=(const CauseFilter&) = delete;
-
-  bool sawCause() const { return sawCause_; }
-
- private:
-  static void onError(const SoError* error, void* closure) {
-    auto& filter = *static_cast<CauseFilter*>(closure);
-    if (error->getDebugString().find("Couldn't read value for field") >= 0) return;
-    filter.sawCause_ = true;
-    if (filter.handler_) filter.handler_(error, filter.closure_);
-  }
-
-  SoErrorCB* handler_ = SoReadError::getHandlerCallback();
-  void* closure_ = SoReadError::getHandlerData();
-  bool sawCause_ = false;
-};
 
 std::optional<SbName> nameAhead(SoInput& in) {
   SbName name;
@@ -101,9 +80,44 @@ std::string formOf(const SoField& field) {
 
 std::optional<std::string> readValueOrMistake(SoInput& in, SoField& field, const SbName& name) {
   if (std::string mistake = mistakeAhead(in, field); !mistake.empty()) return mistake;
-  CauseFilter filter;  // NOLINT(misc-const-correctness): Coin's callback changes it.
+  bool sawCause = false;
+  const ReadErrorFilter filter([&](const SoError& error) {
+    const bool hasCause = error.getDebugString().find("Couldn't read value for field") < 0;
+    sawCause |= hasCause;
+    return hasCause;
+  });
   if (field.read(&in, name)) return std::nullopt;
-  return filter.sawCause() ? "" : "it takes " + formOf(field);
+  return sawCause ? "" : "it takes " + formOf(field);
+}
+
+void readDeclarationList(SoInput& in, const SbName& keyword, const Declare& declare) {
+  char next = 0;
+  bool isIntact = in.read(next) && next == '[';
+  while (isIntact && in.read(next)) {
+    if (next == ']') return;
+    if (next == ',') continue;
+    in.putBack(next);
+    isIntact = readDeclaration(in, declare);
+  }
+  throw Error(concat("expected a list like [ SFFloat cutoff, SFNode input ] after \"", keyword.getString(), '"'));
+}
+
+bool readDeclaration(SoInput& in, const Declare& declare) {
+  SbName type;
+  SbName name;
+  if (!in.read(type, TRUE) || !in.read(name, TRUE)) return false;
+  declare(type, name);
+  return true;
+}
+
+SoType findKnownType(const SbName& name, SoType base) {
+  SoTypeList types;
+  const std::string_view sought = name.getString();
+  for (int index = 0, count = SoType::getAllDerivedFrom(base, types); index < count; ++index) {
+    const std::string_view known = types[index].getName().getString();
+    if (sought == known || (sought.starts_with("So") && sought.substr(2) == known)) return types[index];
+  }
+  return SoType::badType();
 }
 
 }  // namespace inventor_cuda

@@ -2,6 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,14 @@ namespace inventor_cuda {
 /// Reads one field's value from a scene file. After a failure it gives what was wrong, in place of Coin's message,
 /// which has no cause. The text is empty if the cause lay further in, and has been posted.
 std::optional<std::string> readValueOrMistake(SoInput& in, SoField& field, const SbName& name);
+
+using Declare = std::function<void(const SbName& type, const SbName& name)>;
+/// Reads the list that follows `keyword` in text, and throws an Error if it is none.
+void readDeclarationList(SoInput& in, const SbName& keyword, const Declare& declare);
+bool readDeclaration(SoInput& in, const Declare& declare);
+
+/// As SoType::fromName(), which would also load a library that has an unknown type's name.
+SoType findKnownType(const SbName& name, SoType base);
 
 /// For an object that a `fields` line can add fields to.
 class FieldReader {

@@ -1,7 +1,6 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/fields/SoSFNode.h>
-#include <Inventor/lists/SoTypeList.h>
 #include <inventor_cuda/Error.h>
 #include <inventor_cuda/SceneFileIo.h>
 
@@ -23,9 +22,7 @@ class Reading {
     // The closing brace is no name, and ends the loop.
     for (SbName name; in_->read(name, TRUE);) {
       const bool isList = !object_->getField(name) && (name == "fields" || name == "inputs" || name == "outputs");
-      if (isList && !readDeclarationList())
-        throw Error(concat("expected a list like [ SFFloat cutoff, SFNode input ] after \"", name.getString(), '"'));
-      if (!isList) readField(name);
+      isList ? readDeclarationList(*in_, name, declarer()) : readField(name);
     }
   }
 
@@ -35,7 +32,8 @@ class Reading {
     unsigned header = 0;
     bool isIntact = in_->read(header);
     const unsigned count = header & countMask;
-    for (unsigned i = 0; isIntact && (header & hasDeclarations) != 0 && i < count; ++i) isIntact = readDeclaration();
+    for (unsigned i = 0; isIntact && (header & hasDeclarations) != 0 && i < count; ++i)
+      isIntact = readDeclaration(*in_, declarer());
     for (unsigned i = 0; isIntact && i < count; ++i) {
       SbName name;
       isIntact = in_->read(name, TRUE);
@@ -46,33 +44,10 @@ class Reading {
 
  private:
   /// Our classes know their own fields, so the declaration of one only has to be well formed.
-  bool readDeclaration() {
-    SbName type;
-    SbName name;
-    if (!in_->read(type, TRUE) || !in_->read(name, TRUE)) return false;
-    if (!reader_ || !isDeclaredName(name)) return true;
-    // SoType::fromName() would load a library that has an unknown type's name.
-    SoTypeList fieldTypes;
-    SoType found = SoType::badType();
-    for (int index = 0, count = SoType::getAllDerivedFrom(SoField::getClassTypeId(), fieldTypes); index < count;
-         ++index) {
-      const SbName known = fieldTypes[index].getName();
-      if (type == known || type == concat("So", known.getString()).c_str()) found = fieldTypes[index];
-    }
-    reader_->declare(name, found);
-    return true;
-  }
-
-  bool readDeclarationList() {
-    char next = 0;
-    if (!in_->read(next) || next != '[') return false;
-    while (in_->read(next)) {
-      if (next == ']') return true;
-      if (next == ',') continue;
-      in_->putBack(next);
-      if (!readDeclaration()) return false;
-    }
-    return false;
+  Declare declarer() const {
+    return [reader = reader_](const SbName& type, const SbName& name) {
+      if (reader && isDeclaredName(name)) reader->declare(name, findKnownType(type, SoField::getClassTypeId()));
+    };
   }
 
   /// An Error with no message has been reported.

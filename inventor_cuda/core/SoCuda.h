@@ -13,6 +13,7 @@
 
 class SoCudaHandle;
 class SoNode;
+class SoSeparator;
 
 /// The module as a whole. Calls that can fail post the cause through SoDebugError.
 class INVENTOR_CUDA_API SoCuda {
@@ -104,6 +105,9 @@ class INVENTOR_CUDA_API SoCuda {
   /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG or PLY, by the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
+  /// As SoDB::readAll(), but it refuses the files that would crash or hang Coin, such as one that includes itself.
+  /// It posts the cause and gives null then. The root has no reference yet.
+  static SoSeparator* readScene(const std::string& filename);
   /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole.
   static bool writeScene(const std::string& filename, SoNode& root);
 

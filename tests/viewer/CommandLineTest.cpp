@@ -98,7 +98,7 @@ TEST_CASE("a pasted character that stops the reader is named, with its line") {
   const std::string harmless = "# caf\u00e9 \"\nInfo { string \"\\\" \u00a0#\n\u00e9\" }\n";
   const Outcome outcome = ivcuda({"run", folder.write("a.iv", "\n" + header + harmless + text)});
   CHECK(outcome.status == 1);
-  CHECK_THAT(outcome.err, mentions("line 6 of") && mentions("holds " + cause));
+  CHECK_THAT(outcome.err, mentions("a.iv\": line 6 holds " + cause));
 }
 
 TEST_CASE("what is not there gives status 1") {
@@ -131,6 +131,7 @@ TEST_CASE("wrong usage gives status 2") {
       {{"run", scene, "--set", "terrain.cutof=1"}, "cutoff, highCutoff"},
       {{"run", scene, "--set", "terrain.cutoff=0,5"}, "\"0,5\" is no value"},
       {{"run", scene, "--set", "terrain.mode=LOW"}, "one of LOW_PASS"},
+      {{"run", scene, "--set", "terrain.cutoff=" + std::string(9000, '1')}, "is no value"},
       {{"nodes", "Teapot"}, "no class"},
   }));
   CAPTURE(arguments);

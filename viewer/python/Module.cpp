@@ -47,8 +47,6 @@ std::vector<std::int64_t> counters() {
 }
 
 void startCoin() {
-  // Coin loads zlib by a name that only its development package has.
-  setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
   // Python keeps a module's libraries to itself. Coin looks OpenGL's functions up by name, and crashes without them.
   dlopen("libGL.so.1", RTLD_LAZY | RTLD_GLOBAL);
   SoCuda::init();

@@ -8,6 +8,7 @@
 #include <Inventor/fields/SoSFDouble.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <limits>
 
@@ -19,8 +20,18 @@ namespace {
 
 std::string fullNameOf(const SoField& field) { return labelOf(*field.getContainer()) + '.' + nameOf(field); }
 
+/// Coin 4.0.0 would copy such a number past the end of a buffer.
+bool hasLongNumber(const std::string& text) {
+  constexpr int longest = 400;
+  int run = 0;
+  return std::ranges::any_of(
+      text, [&](unsigned char letter) { return (run = std::isxdigit(letter) ? run + 1 : 0) > longest; });
+}
+
 /// Whether all of the text was a value for the field. Coin's complaints are about a file that does not exist.
 bool readWhole(SoField& field, const std::string& text) {
+  const bool isText = dynamic_cast<SoSFString*>(&field) || dynamic_cast<SoMFString*>(&field);
+  if (!isText && hasLongNumber(text)) return false;
   // SoField::set() would accept "0.1x", or two numbers for one.
   const std::string closed = text + " }";
   SoInput in;

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <random>
+#include <utility>
 
 #include "interop/Text.h"
 
@@ -48,15 +49,32 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(const void* source, std::size_t bytes) {
   if (pending_.size() + bytes > pieceBytes) {
-    emit(pending_, false);
+    emit(pending_, Z_NO_FLUSH);
     pending_.clear();
   }
   std::string_view rest(static_cast<const char*>(source), bytes);
-  for (; rest.size() > pieceBytes; rest.remove_prefix(pieceBytes)) emit(rest.substr(0, pieceBytes), false);
+  for (; rest.size() > pieceBytes; rest.remove_prefix(pieceBytes)) emit(rest.substr(0, pieceBytes), Z_NO_FLUSH);
   pending_ += rest;
 }
 
-void OutputFile::emit(std::string_view bytes, bool isLast) {
+void OutputFile::writeUnpacked(std::string_view bytes) {
+  setLevel(Z_NO_COMPRESSION);
+  write(bytes);
+  setLevel(Z_BEST_SPEED);
+}
+
+void OutputFile::setLevel(int level) {
+  if (!gzip_) return;
+  emit(std::exchange(pending_, {}), Z_SYNC_FLUSH);
+  // All is flushed, so at most the end of a block is left to write.
+  std::vector<Bytef> rest(64);
+  gzip_->next_out = rest.data();
+  gzip_->avail_out = static_cast<uInt>(rest.size());
+  if (deflateParams(gzip_.get(), level, Z_DEFAULT_STRATEGY) != Z_OK) throw Error("zlib cannot change its level");
+  file_.write(rest.data(), rest.size() - gzip_->avail_out);
+}
+
+void OutputFile::emit(std::string_view bytes, int flush) {
   if (!gzip_) return file_.write(bytes.data(), bytes.size());
   gzip_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   gzip_->avail_in = static_cast<uInt>(bytes.size());
@@ -64,13 +82,13 @@ void OutputFile::emit(std::string_view bytes, bool isLast) {
   do {
     gzip_->next_out = packed.data();
     gzip_->avail_out = static_cast<uInt>(packed.size());
-    deflate(gzip_.get(), isLast ? Z_FINISH : Z_NO_FLUSH);
+    deflate(gzip_.get(), flush);
     file_.write(packed.data(), packed.size() - gzip_->avail_out);
   } while (gzip_->avail_out == 0);
 }
 
 void OutputFile::commit() {
-  emit(pending_, true);
+  emit(pending_, Z_FINISH);
   std::error_code error;
   const fs::file_status old = fs::status(target_, error);
   if (fs::is_regular_file(old)) {

@@ -22,10 +22,13 @@ class OutputFile {
 
   void write(const void* source, std::size_t bytes);
   void write(std::string_view text) { write(text.data(), text.size()); }
+  /// Leaves these bytes at their size in a gzipped file too.
+  void writeUnpacked(std::string_view bytes);
   void commit();
 
  private:
-  void emit(std::string_view bytes, bool isLast);
+  void emit(std::string_view bytes, int flush);
+  void setLevel(int level);
 
   std::filesystem::path target_;
   std::filesystem::path draft_;

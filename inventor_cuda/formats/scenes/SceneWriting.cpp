@@ -11,6 +11,7 @@
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
+#include "inventor_cuda/formats/scenes/SceneLimits.h"
 
 using namespace inventor_cuda;
 
@@ -51,6 +52,21 @@ void requireFiniteNumbers(std::string_view text) {
   }
 }
 
+/// A large buffer of zeros would pack so well that readScene() took it for a bomb.
+void writeWithinPackingRatio(OutputFile& file, std::string_view text) {
+  const auto take = [&](std::size_t bytes) {
+    const std::string_view start = text.substr(0, bytes);
+    text.remove_prefix(start.size());
+    return start;
+  };
+  constexpr std::size_t pieceBytes = 1 << 20;
+  file.write(take(scene_limits::freelyUnpackedBytes));
+  while (!text.empty()) {
+    file.writeUnpacked(take(pieceBytes / scene_limits::packingRatio));
+    file.write(take(pieceBytes - pieceBytes / scene_limits::packingRatio));
+  }
+}
+
 }  // namespace
 
 bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
@@ -59,7 +75,7 @@ bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
       const std::string text = textOf(root);
       requireFiniteNumbers(text);
       OutputFile file(filename, hasGzipName(filename) || extensionOf(filename) == ".ivz");
-      file.write(text);
+      writeWithinPackingRatio(file, text);
       file.commit();
     } catch (const Error& error) {
       throw Error(concat("cannot write \"", filename, "\": ", error.what()), error.code());

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <Inventor/SbName.h>
+#include <Inventor/SoInput.h>
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "inventor_cuda/formats/scenes/FixedClasses.h"
+#include "inventor_cuda/formats/scenes/SceneSize.h"
+#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+
+namespace inventor_cuda {
+
+/// Watches what Coin's own reader takes from it, and plays the end of the file when more would crash or hang that
+/// reader. So there is no second parser to disagree with Coin's, and binary and included files are covered too.
+class GuardedInput final : public SoInput {
+ public:
+  /// Throws if it is no scene that may be read.
+  explicit GuardedInput(const std::filesystem::path& path);
+  GuardedInput(const GuardedInput&) = delete;
+  GuardedInput& operator=(const GuardedInput&) = delete;
+  ~GuardedInput() override;
+
+  /// Why it ended early, and where. It is empty if it has not.
+  const std::string& refusal() const { return refusal_; }
+
+  SbBool pushFile(const char* name) override;
+  SbBool eof() const override { return isRefused() || SoInput::eof(); }
+  SbBool get(char& letter) override;
+
+  SbBool read(char& letter) override { return read(letter, TRUE); }
+  SbBool read(char& letter, SbBool skipsSpace) override;
+  SbBool read(SbString& text) override { return !isRefused() && SoInput::read(text); }
+  SbBool read(SbName& name, SbBool mustBeIdentifier) override;
+
+  SbBool read(int& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(unsigned& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(short& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(unsigned short& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(float& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(double& number) override { return numberFits() && SoInput::read(number); }
+  SbBool readByte(std::int8_t& number) override { return numberFits() && SoInput::readByte(number); }
+  SbBool readByte(std::uint8_t& number) override { return numberFits() && SoInput::readByte(number); }
+  SbBool readHex(std::uint32_t& number) override { return numberFits() && SoInput::readHex(number); }
+
+  void addReference(const SbName& name, SoBase* object, SbBool addsToGlobalDictionary) override;
+  SoBase* findReference(const SbName& name) const override;
+
+ protected:
+  SbBool popFile() override;
+
+ private:
+  bool isRefused() const { return !refusal_.empty(); }
+  /// Runs a check unless one has failed, and turns its exception into the refusal.
+  template <class Check>
+  bool passes(const Check& check) const;
+
+  bool include(const std::filesystem::path& path, const char* name);
+  void enter(const std::filesystem::path& path, const SceneSurvey& survey);
+  bool numberFits() { return !isRefused() && (!mayHaveLongNumber_ || nextNumberIsShort()); }
+  bool nextNumberIsShort();
+  void requireStack() const;
+  /// Replaces a first name of `fields` by the name after its list, and tells whether there is one.
+  bool skipDeclarations(SbName& name);
+  void checkBinaryDeclaration(const SbName& name);
+  void checkProtoSize(const SbName& name);
+
+  mutable std::string refusal_;
+  std::vector<std::filesystem::path> openFiles_;
+  std::set<std::filesystem::path> movedFiles_;
+  int includedFiles_ = 0;
+  bool mayHaveLongNumber_ = false;
+  std::uintptr_t stackFloor_;
+
+  FixedClasses classes_;
+  std::array<SbName, 2> lastNames_;  ///< The latest first.
+  bool isAfterBrace_ = false;
+  SbName declaringClass_;
+
+  std::unordered_map<const SoProto*, double> protoWords_;
+  mutable SceneSize size_;
+  /// Coin would let a USE find an object that it has deleted since the DEF.
+  GraphFold::Objects named_;
+};
+
+}  // namespace inventor_cuda

@@ -1,0 +1,40 @@
+#include "inventor_cuda/formats/scenes/IncludedFiles.h"
+
+#include <Inventor/SbString.h>
+#include <Inventor/SoInput.h>
+#include <Inventor/lists/SbStringList.h>
+
+#include <climits>
+
+#include "inventor_cuda/formats/io/FileNames.h"
+
+namespace inventor_cuda {
+
+namespace fs = std::filesystem;
+
+fs::path findAsCoinDoes(const std::string& name) {
+  const SbStringList& folders = SoInput::getDirectories();
+  std::error_code ignored;
+  for (int index = -1; index < folders.getLength(); ++index) {
+    fs::path path = index < 0 ? name : folders[index]->getString() + ('/' + name);
+    if (fs::exists(path, ignored) && !fs::is_directory(path, ignored)) return path;
+  }
+  return {};
+}
+
+fs::path findMovedFile(const fs::path& folder, const std::string& name) {
+  if (name.size() > PATH_MAX) return {};
+  constexpr const char* separators = "/\\";
+  std::error_code ignored;
+  for (std::size_t start = name.find_first_not_of(separators); start != std::string::npos;) {
+    const std::string end = name.substr(start);
+    if (fs::path near = findNamedFile(folder, end); fs::is_regular_file(near, ignored)) return near;
+    start = name.find_first_not_of(separators, name.find_first_of(separators, start));
+    // A bare name one folder up is too likely to be another file's.
+    if (start == std::string::npos) break;
+    if (fs::path above = findNamedFile(folder.parent_path(), end); fs::is_regular_file(above, ignored)) return above;
+  }
+  return {};
+}
+
+}  // namespace inventor_cuda

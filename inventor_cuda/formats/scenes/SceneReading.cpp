@@ -1,0 +1,53 @@
+#include <Inventor/SoDB.h>
+#include <Inventor/nodes/SoSeparator.h>
+#include <inventor_cuda/SoCuda.h>
+
+#include <memory>
+
+#include "interop/Text.h"
+#include "inventor_cuda/core/ReadErrorFilter.h"
+#include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/formats/scenes/GuardedInput.h"
+
+using namespace inventor_cuda;
+
+namespace {
+
+struct Unref {
+  void operator()(const SoSeparator* root) const { root->unref(); }
+};
+using Root = std::unique_ptr<SoSeparator, Unref>;
+
+/// Gives null if Coin has posted the cause.
+Root readWithinLimits(const std::string& filename) {
+  // Text2 would otherwise run a scene that is yet to be refused.
+  const SoCuda::EngineHold hold;
+  GuardedInput in(filename);
+  // To Coin a refusal looks like a file that ends too early.
+  const ReadErrorFilter filter([&](const SoError& /*error*/) { return in.refusal().empty(); });
+  Root root(SoDB::readAll(&in));
+  if (root) root->ref();
+  if (!in.refusal().empty()) throw Error(in.refusal());
+  if (root) {
+    SceneSize().check(*root);
+  } else if (const std::string pasted = findPastedCharacter(filename); !pasted.empty()) {
+    throw Error(pasted);
+  }
+  return root;
+}
+
+}  // namespace
+
+SoSeparator* SoCuda::readScene(const std::string& filename) {
+  getClasses();
+  SoSeparator* root = nullptr;
+  succeeds("SoCuda::readScene", [&] {
+    try {
+      root = readWithinLimits(filename).release();
+    } catch (const std::exception& error) {
+      throw Error(concat("cannot read \"", filename, "\": ", explain(error)));
+    }
+  });
+  if (root) root->unrefNoDelete();
+  return root;
+}

@@ -1,0 +1,122 @@
+#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+
+#include <Inventor/SoDB.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/scenes/SceneLimits.h"
+
+namespace inventor_cuda {
+namespace {
+
+constexpr std::size_t startBytes = 256;
+constexpr std::size_t pieceBytes = 1 << 16;
+
+std::size_t headerOffsetIn(std::string_view start) {
+  constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+  return std::min(start.find_first_not_of(" \t\r\n", start.starts_with(byteOrderMark) ? byteOrderMark.size() : 0),
+                  start.size());
+}
+
+std::string headerProblemIn(std::string_view start) {
+  if (startsAsUtf16(start)) return "it is saved as UTF-16; save it as UTF-8";
+  const std::string header(start.substr(0, start.find_first_of("\r\n")));
+  if (SoDB::isValidHeader(header.c_str())) return "";
+  const bool isOtherVersion = header.starts_with("#Inventor") || header.starts_with("#VRML");
+  return concat(isOtherVersion ? "Coin does not know the header \"" + header + "\"; " : "",
+                "a scene starts with the line #Inventor V2.1 ascii");
+}
+
+/// Follows the runs of a number's characters from piece to piece.
+class LongNumberSearch {
+ public:
+  void look(std::string_view piece) {
+    // Each run that is too long holds one of the bytes at this spacing, or touches an end of the piece.
+    for (std::size_t at = 0; at < piece.size() && !hasFound_; at += scene_limits::numberLength) {
+      const std::size_t before = runAtEndOf(piece.substr(0, at));
+      const std::string_view rest = piece.substr(at);
+      const auto after = static_cast<std::size_t>(std::ranges::find_if_not(rest, isPartOfNumber) - rest.begin());
+      hasFound_ = before + after > scene_limits::numberLength;
+    }
+    carried_ = runAtEndOf(piece);
+    hasFound_ |= carried_ > scene_limits::numberLength;
+  }
+
+  bool hasFound() const { return hasFound_; }
+
+ private:
+  std::size_t runAtEndOf(std::string_view start) const {
+    const auto first = std::find_if_not(start.rbegin(), start.rend(), isPartOfNumber);
+    return static_cast<std::size_t>(first - start.rbegin()) + (first == start.rend() ? carried_ : 0);
+  }
+
+  std::size_t carried_ = 0;
+  bool hasFound_ = false;
+};
+
+}  // namespace
+
+bool isPartOfNumber(char letter) {
+  return isDigit(letter) || std::string_view("abcdefABCDEFx.+-").find(letter) != std::string_view::npos;
+}
+
+SceneSurvey surveyScene(const std::filesystem::path& path) {
+  Progress unheard;
+  const auto file = std::make_shared<FileInput>(path, unheard);
+  SceneSurvey survey{.isGzipped = file->peek(gzipSignature.size()) == gzipSignature};
+  std::shared_ptr<Input> text = file;
+  if (survey.isGzipped) text = gunzipped(file);
+  if (file->peek(3) == "BZh") text = bunzipped(file);
+
+  const std::string_view start = text->peek(startBytes);
+  // Coin cannot be made to skip anything in a compressed file.
+  if (!text->isCompressed()) survey.headerOffset = headerOffsetIn(start);
+  survey.headerProblem = headerProblemIn(start.substr(survey.headerOffset));
+  if (!survey.headerProblem.empty() && !text->isCompressed()) return survey;
+
+  LongNumberSearch search;
+  std::string piece(std::min(pieceBytes, text->mostLeft()), '\0');
+  for (std::size_t unpacked = 0; const std::size_t count = text->readSome(piece.data(), piece.size());) {
+    search.look({piece.data(), count});
+    unpacked += count;
+    const std::size_t packed = file->size() - file->mostLeft();
+    if (unpacked > scene_limits::freelyUnpackedBytes + scene_limits::packingRatio * packed) {
+      throw Error(concat("it unpacks to more than ", scene_limits::packingRatio,
+                         " times its size; if that is as it should be, unpack it first"));
+    }
+  }
+  survey.mayHaveLongNumber = search.hasFound();
+  return survey;
+}
+
+std::string findPastedCharacter(const std::filesystem::path& path) {
+  Progress unheard;
+  FileInput file(path, unheard);
+  std::optional<std::string_view> line;
+  do {
+    line = file.takeLine();
+  } while (line && headerOffsetIn(*line) == line->size());
+  if (!line || line->find(" ascii") == std::string_view::npos) return "";
+
+  bool isInString = false;
+  while ((line = file.takeLine())) {
+    for (std::string_view rest = *line; !rest.empty() && (isInString || rest[0] != '#'); rest.remove_prefix(1)) {
+      if (rest[0] == '"') isInString = !isInString;
+      if (isInString && rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
+      if (isInString || static_cast<unsigned char>(rest[0]) < 0x80) continue;
+      const char* what = "a character that is not ASCII";
+      if (rest.starts_with("\u00a0")) what = "a no-break space";
+      if (rest.starts_with("\u201c") || rest.starts_with("\u201d")) what = "a curly quote";
+      return concat("line ", file.linesTaken(), " holds ", what, "; a scene takes those only in strings and comments");
+    }
+  }
+  return "";
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,290 @@
+#include <Inventor/actions/SoGetBoundingBoxAction.h>
+#include <Inventor/lists/SbStringList.h>
+#include <Inventor/nodes/SoCube.h>
+#include <Inventor/nodes/SoInfo.h>
+#include <Inventor/nodes/SoText2.h>
+#include <inventor_cuda/SoCuda.h>
+#include <sys/stat.h>
+
+#include <functional>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+#include "tests/support/Catch.h"
+#include "tests/support/DataFiles.h"
+#include "tests/support/Messages.h"
+#include "tests/support/Process.h"
+
+using namespace test;
+using inventor_cuda::concat;
+
+namespace {
+
+const std::string header = "#Inventor V2.1 ascii\n";
+const std::string vrmlHeader = "#VRML V2.0 utf8\n";
+
+std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int index = 0; index < times; ++index) all += text;
+  return all;
+}
+
+/// `first` defines n0, and in `next` @ stands for a level's name and % for that of the level before.
+std::string levels(const std::string& first, const std::string& next, int count) {
+  std::string text = first + '\n';
+  for (int level = 1; level <= count; ++level) {
+    for (const char letter : next) {
+      text += letter == '@' || letter == '%' ? 'n' + std::to_string(letter == '@' ? level : level - 1)
+                                             : std::string(1, letter);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string nestedGroups(int count) { return repeated("Separator {\n", count) + "Cube { }" + repeated("}", count); }
+
+std::string computeChain(int count) {
+  return levels("DEF n0 SoCudaMemset { dimensions 2 1 1 }", "DEF @ SoCudaConvert { input USE %  shift 1 }", count);
+}
+
+std::string doublingGroups(int count) { return levels("DEF n0 Cube { }", "DEF @ Group { USE % USE % }", count); }
+
+std::string doublingEngines(int count) {
+  return levels("Sphere { radius = DEF n0 Calculator { a = ElapsedTime { } . timeOut } . oa }",
+                "Sphere { radius = DEF @ Calculator { a = USE % . oa  b = USE % . oa } . oa }", count);
+}
+
+std::string binaryName(const std::string& name) {
+  return stored({static_cast<std::uint32_t>(name.size())}, true) + name + std::string(3 - (name.size() + 3) % 4, '\0');
+}
+
+const std::string binaryHeader = "#Inventor V2.1 binary  \n";
+
+std::string binaryCube(const std::string& secondField) {
+  const std::string declarations =
+      binaryName("SFFloat") + binaryName("width") + binaryName("SFFloat") + binaryName(secondField);
+  const std::string value = stored({3.F}, true) + stored({0U}, true);
+  return binaryHeader + binaryName("Cube") + stored({0U, 0x4002U}, true) + declarations + binaryName("width") + value +
+         binaryName(secondField) + value;
+}
+
+Ref<SoSeparator> load(const std::string& path) {
+  Ref<SoSeparator> root(SoCuda::readScene(path));
+  REQUIRE(root);
+  return root;
+}
+
+std::string refusalOf(const std::string& path) {
+  const int folders = SoInput::getDirectories().getLength();
+  Messages messages;
+  CHECK_FALSE(SoCuda::readScene(path));
+  CHECK(SoInput::getDirectories().getLength() == folders);
+  std::string message = messages.takeOne();
+  CHECK_THAT(message, mentions("cannot read \"" + path + '"'));
+  return message;
+}
+
+float widthOf(SoNode& root) {
+  SoGetBoundingBoxAction bounds(SbViewportRegion(1, 1));
+  bounds.apply(&root);
+  return bounds.getBoundingBox().getSize()[0];
+}
+
+}  // namespace
+
+TEST_CASE("a scene that would crash or hang Coin is refused with one message, by the library and by ivcuda") {
+  using Text = std::function<std::string()>;
+  const auto [name, text, cause] = GENERATE(table<std::string, Text, std::string>({
+      {"nested groups", [] { return header + nestedGroups(100'000); }, "limit of 1000 levels"},
+      {"one group too many", [] { return header + nestedGroups(1000); }, "limit of 1000 levels"},
+      {"nested binary groups",
+       [] { return binaryHeader + repeated(binaryName("Separator") + stored({2U, 0U, 1U}, true), 100'000); },
+       "limit of 1000 levels"},
+      {"nested inputs", [] { return header + repeated("SoCudaConvert { input ", 100'000); }, "limit of 1000 levels"},
+      {"nested engines", [] { return header + "Sphere { radius = " + repeated("Calculator { a = ", 100'000); },
+       "limit of 1000 levels"},
+      {"nested VRML", [] { return vrmlHeader + repeated("Transform { children ", 100'000); }, "limit of 1000 levels"},
+      {"a chain", [] { return header + computeChain(100'000); }, "limit of 1000 levels, at line 1003 in"},
+      {"a chain of nodes that are used before they are whole",
+       [] { return header + levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaCalculator { t = USE @ . u  a USE % }", 30'000); },
+       "limit of 1000 levels"},
+      {"a long float", [] { return header + "Cube {\nwidth 0." + std::string(1'000'000, '1') + " }"; },
+       "a number is longer than the limit of 400 characters, at line 3 in"},
+      {"a long integer", [] { return header + "Switch { whichChild " + std::string(401, '1') + " }"; }, "a number is longer"},
+      {"a long pixel", [] { return header + "Texture2 { image 1 1 1 0x" + std::string(9000, 'f') + " }"; }, "a number is longer"},
+      {"a long byte", [] { return header + "Odd { fields [ SFVec2b v ] v 1 " + std::string(9000, '1') + " }"; }, "a number is longer"},
+      {"a gzipped long number", [] { return gzipped(header + "Cube { width " + std::string(9000, '1')); }, "a number is longer"},
+      {"a binary field that the class lacks", [] { return binaryCube("girth"); }, "Cube has no field \"girth\""},
+      {"a broken list of fields", [] { return header + "Cube { fields [ field SFFloat girth 1 ] }"; }, "expected a list like"},
+      {"a file that includes itself", [] { return header + "Cube { }\nFile { name \"./a.iv\" }"; },
+       "\"./a.iv\" includes itself, at line 3"},
+      {"VRML that includes itself", [] { return vrmlHeader + "Group { children Inline { url \"a.iv\" } }"; }, "includes itself"},
+      {"doubling groups", [] { return header + doublingGroups(50); }, "Group \"n26\" holds more than the limit of 100000000 nodes"},
+      {"arrays of arrays", [] { return header + repeated("Array { numElements1 1000 numElements2 1000 ", 2) + "Cube { } } }"; },
+       "limit of 100000000 nodes"},
+      {"doubling engines", [] { return header + doublingEngines(50); }, "the engine Calculator \"n17\" by more than the limit of 100000 ways"},
+      {"engines that double through a node's fields",
+       [] {
+         return header + levels("DEF n0 Cube { width = ElapsedTime { } . timeOut }",
+                                "DEF @ Cube { width = Calculator { a = USE % . width  b = USE % . width } . oa }", 50);
+       },
+       "limit of 100000 ways"},
+      {"doubling PROTOs",
+       [] { return vrmlHeader + levels("PROTO n0 [ ] { Group { } }", "PROTO @ [ ] { Group { children [ % { } % { } ] } }", 50); },
+       "expands to more than the limit"},
+      {"a gzip bomb", [] { return gzipped(header) + repeated(gzipped(std::string(1 << 20, ' ')), 10'000); },
+       "unpacks to more than 100 times its size"},
+      {"a cut gzip file", [] { return gzipped(header + computeChain(100)).substr(0, 200); }, "truncated"},
+      {"a later version", [] { return "#Inventor V9.6 ascii\nCube { }"; }, "Coin does not know the header \"#Inventor V9.6 ascii\""},
+      {"no header", [] { return "Cube { }"; }, "a scene starts with the line #Inventor V2.1 ascii"},
+      {"nothing", [] { return ""; }, "a scene starts with"},
+  }));
+  CAPTURE(name);
+  const TempFolder folder;
+  const std::string path = folder.write("a.iv", text());
+  CHECK_THAT(refusalOf(path), mentions(cause));
+  const Outcome outcome = ivcuda({"run", path});
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions(cause));
+}
+
+TEST_CASE("scenes at the limits load and run") {
+  const TempFolder folder;
+  CHECK(widthOf(*load(folder.write("a.iv", header + nestedGroups(999)))) == 2);
+  CHECK(load(folder.write("a.iv", header + doublingGroups(24)))->getNumChildren() == 25);
+  CHECK(load(folder.write("a.iv", header + doublingEngines(16)))->getNumChildren() == 17);
+  CHECK(widthOf(*load(folder.write("a.iv", header + "Cube { width 1.5" + std::string(397, '0') + " }"))) == 1.5F);
+
+  const std::string nested =
+      repeated("SoCudaConvert { shift 1 input ", 998) + "SoCudaMemset { dimensions 2 1 1 }" + repeated("}", 998);
+  for (const std::string& chain : {computeChain(998), nested}) {
+    const Ref<SoSeparator> root = load(folder.write("a.iv", header + chain));
+    auto& last = dynamic_cast<SoCudaNode&>(*root->getChild(root->getNumChildren() - 1));
+    CHECK(last.getStatistics().value_or(inventor_cuda::Statistics()).max == 998);
+  }
+}
+
+TEST_CASE("sharing that costs Coin nothing is not counted") {
+  const TempFolder folder;
+  const Ref<SoSeparator> root = load(folder.write(
+      "a.iv", header +
+                  levels("DEF n0 Cube { width = ElapsedTime { } . timeOut }",
+                         "DEF @ Cube { width = USE % . width  height = USE % . width  depth = USE % . width }", 50) +
+                  levels("DEF n0 SoCudaMemset { dimensions 2 1 1  value 1 }",
+                         "DEF @ SoCudaCalculator { a USE %  b USE %  expression \"a + b\" }", 50)));
+  auto& last = dynamic_cast<SoCudaNode&>(*root->getChild(root->getNumChildren() - 1));
+  CHECK(last.getStatistics().value_or(inventor_cuda::Statistics()).max == 0x1p50);
+}
+
+TEST_CASE("many digits are no number in a string or a comment") {
+  const std::string digits(100'000, '7');
+  const TempFolder folder;
+  // The numbers then take the careful way, across the ends of Coin's buffer too.
+  const Ref<SoSeparator> root = load(
+      folder.write("a.iv", header + "Info { string \"" + digits + "\" }\n# " + digits + "\nCoordinate3 { point [ " +
+                               repeated("0.125 0 0,\r\n", 30'000) + "-1.25e+1 0 0]}PointSet{}"));
+  CHECK(dynamic_cast<SoInfo&>(*root->getChild(0)).string.getValue().getString() == digits);
+  CHECK(widthOf(*root) == 12.625F);
+}
+
+TEST_CASE("a long number is found wherever it lies") {
+  const TempFolder folder;
+  for (const std::size_t start : {30, 399, 400, 401, 65'135, 65'136, 65'300, 65'535, 65'536}) {
+    for (const std::size_t length : {400, 401}) {
+      CAPTURE(start, length);
+      const std::string text = header + std::string(start - header.size(), ' ') + std::string(length, '1');
+      for (const char* end : {"", " }"})
+        CHECK(inventor_cuda::surveyScene(folder.write("a.iv", text + end)).mayHaveLongNumber == (length > 400));
+    }
+  }
+}
+
+TEST_CASE("a declared field that a stock class lacks is ignored unless it is set, and leaves the class whole") {
+  const TempFolder folder;
+  const Ref<SoSeparator> root = load(folder.write("a.iv", header + R"(
+      Group { fields [ SFBool fresh ] fields [ SFBool fresher ]
+        Cube { fields [ SFFloat girth, SFFloat width ] width 3 }
+        Sphere { radius = ElapsedTime { fields [ SFFloat girth ] } . timeOut }
+        DEF odd Odd { fields [ SFFloat girth ] girth 4 }
+        DEF kernel SoCudaKernel { fields [ SFFloat Girth ] Girth 5 }
+      })"));
+  CHECK(widthOf(*root) == 3);
+  CHECK(static_cast<SoFieldContainer&>(*Ref<SoGroup>(new SoGroup)).getFieldData()->getNumFields() == 0);
+  CHECK(SoNode::getByName("odd")->getField("girth"));
+  CHECK(SoNode::getByName("kernel")->getField("Girth"));
+  CHECK(widthOf(*load(folder.write("a.iv", binaryCube("height")))) == 3);
+
+  Messages messages;
+  CHECK_FALSE(SoCuda::readScene(folder.write("a.iv", header + "Cube { fields [ SFFloat girth ] girth 1 }")));
+  CHECK_THAT(messages.takeOne(), mentions("Unknown field \"girth\""));
+  CHECK_FALSE(Ref<SoCube>(new SoCube)->getField("girth"));
+}
+
+TEST_CASE("included files are read as the first one is") {
+  const TempFolder folder;
+  const std::string twice = header + "File { name \"b.iv\" } Translation { translation 5 0 0 } File { name \"b.iv\" }";
+  const std::string path = folder.write("a.iv", twice);
+  folder.write("b.iv", "\xef\xbb\xbf\r\n" + header + "File { name \"c.iv.gz\" }");
+
+  folder.write("c.iv.gz", gzipped(header + "Cube { }"));
+  CHECK(widthOf(*load(path)) == 7);
+  folder.write("c.iv.gz", gzipped(twice));
+  CHECK_THAT(refusalOf(path), mentions("\"b.iv\" includes itself") && mentions("c.iv.gz"));
+  folder.write("c.iv.gz", header + "Cube { width " + std::string(9000, '1'));
+  CHECK_THAT(refusalOf(path), mentions("a number is longer") && mentions("c.iv.gz"));
+
+  // Opening a pipe would wait for ever.
+  std::filesystem::remove(folder / "c.iv.gz");
+  REQUIRE(mkfifo((folder / "c.iv.gz").c_str(), 0600) == 0);
+  CHECK_THAT(refusalOf(path), mentions("it includes \"c.iv.gz\": it is not a regular file"));
+}
+
+TEST_CASE("an included file that has moved with the scene is found, with a notice") {
+  const std::string name = GENERATE("/usr/people/models/parts/b.iv", "C:\\models\\parts\\B.IV");
+  const TempFolder folder;
+  std::filesystem::create_directory(folder / "scenes");
+  std::filesystem::create_directory(folder / "parts");
+  const std::string path = folder.write("scenes/a.iv", header + "File { name \"" + name + "\" }");
+  Messages messages;
+  load(path);
+  CHECK_THAT(messages.takeOne(), mentions("Could not find"));
+
+  folder.write("scenes/b.iv", header + "Cube { width 1 }");
+  CHECK(widthOf(*load(path)) == 1);
+  messages.takeOne();
+  // The longer of the two ends counts for more.
+  folder.write("parts/b.iv", header + "Cube { width 5 }");
+  CHECK(widthOf(*load(path)) == 5);
+  CHECK_THAT(messages.takeOne(), mentions("Coin warning") && mentions("parts/b.iv\" is read"));
+}
+
+TEST_CASE("a node that a later value has replaced can still be used") {
+  const TempFolder folder;
+  const std::string text = "SoCudaFft { input DEF gone Cube { width 6 } input SoCudaNoise { } } USE gone";
+  CHECK(widthOf(*load(folder.write("a.iv", header + text))) == 6);
+  CHECK_FALSE(SoNode::getByName("gone"));
+}
+
+TEST_CASE("a refused scene computes nothing and leaves nothing") {
+  const TempFolder folder;
+  const auto before = SoCuda::getCounters().evaluations;
+  refusalOf(folder.write(
+      "a.iv",
+      header + "Text2 { string = SoCudaStatistics { input DEF first SoCudaNoise { } } . max }" + doublingGroups(50)));
+  CHECK(SoCuda::getCounters().evaluations == before);
+  CHECK_FALSE(SoNode::getByName("first"));
+  CHECK_FALSE(SoNode::getByName("n1"));
+}
+
+TEST_CASE("a scene that packs as well as a bomb is written so that it opens again", "[large]") {
+  constexpr int lines = 1 << 20;
+  const std::vector<SbString> blanks(lines, std::string(100, ' ').c_str());
+  const Ref<SoText2> text(new SoText2);
+  text->string.setValues(0, lines, blanks.data());
+  const TempFolder folder;
+  REQUIRE(SoCuda::writeScene(folder / "a.iv.gz", *text));
+  CHECK(std::filesystem::file_size(folder / "a.iv.gz") < lines * 2);
+  const Ref<SoSeparator> root = load(folder / "a.iv.gz");
+  CHECK(dynamic_cast<SoText2&>(*root->getChild(0)).string == text->string);
+}
