@@ -49,6 +49,7 @@ foreach(test IN LISTS tests)
   endforeach()
 endforeach()
 
+add_subdirectory(fuzz)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(TARGET soqt_views)
   set_property(SOURCE inventor_cuda/HostsTest.cpp PROPERTY COMPILE_DEFINITIONS HAS_SOQT)
