@@ -18,6 +18,7 @@
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Table.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
 #include "inventor_cuda/formats/volumes/Mrc.h"
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
@@ -120,6 +121,11 @@ HostArray readOneFile(Reading& reading) {
   HostArray array = format.read(reading);
   reading.input.reset();
   noteUnusedOptions(reading, format);
+  if (!isUsable(array.layout.matrix)) {
+    reading.facts.notices.emplace_back(
+        "its spacing or origin is too large or too small to work with, and was left out");
+    array.layout.matrix = identityMatrix;
+  }
 
   const ReadOptions& options = reading.options;
   if (reading.facts.frameCount == 1) reading.chooseFrame(1);

@@ -102,3 +102,12 @@ TEST_CASE("a broken NIfTI file gives its name and the cause") {
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.nii", contents))), mentions("broken.nii") && mentions(cause));
 }
+
+TEST_CASE("a NIfTI-2 spacing whose volume overflows is left out") {
+  HeaderDraft header{std::string(544, '\0')};
+  header.put(0, {540}).put(4, "n+2").put<short>(12, {2, 8}).put<std::int64_t>(16, {1, 1});
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a", header.put(104, {1.0, 1e200, 1e200, 1e200}).bytes + 'a'));
+  CHECK_THAT(noticeOf(*file), mentions("too large or too small"));
+  CHECK(layoutOf(*file).matrix == inventor_cuda::identityMatrix);
+}

@@ -5,7 +5,15 @@ using namespace test;
 namespace {
 
 /// The standard's byte numbers, less one.
-enum Offset { INTERVAL = 3216, SAMPLES = 3220, FORMAT = 3224, LONG_SAMPLES = 3268, REVISION = 3500, TEXTS = 3504 };
+enum Offset {
+  INTERVAL = 3216,
+  SAMPLES = 3220,
+  FORMAT = 3224,
+  LONG_SAMPLES = 3268,
+  EXACT_INTERVAL = 3272,
+  REVISION = 3500,
+  TEXTS = 3504
+};
 
 /// For traces of two 16-bit integers, 2 ms apart.
 HeaderDraft segy(bool isBigEndian = true) {
@@ -102,4 +110,12 @@ TEST_CASE("traces that start at different times get a notice") {
   const TempFolder folder;
   const std::string contents = segy().bytes + HeaderDraft{traces({{1, 1}, {1, 2}}), true}.put<short>(108, {40}).bytes;
   CHECK_THAT(noticeOf(*fileNode(folder.write("a.sgy", contents))), mentions("different times"));
+}
+
+TEST_CASE("a sample interval that is all but 0 is left out") {
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(
+      folder.write("a.sgy", segy().put(REVISION, "\2").put(EXACT_INTERVAL, {1e-307}).bytes + traces({{1, 1}})));
+  CHECK_THAT(noticeOf(*file), mentions("too large or too small"));
+  CHECK(layoutOf(*file).matrix == inventor_cuda::identityMatrix);
 }
