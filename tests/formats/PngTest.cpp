@@ -1,7 +1,9 @@
 #include <inventor_cuda/SoCudaFile.h>
 #include <png.h>
+#include <zlib.h>
 
 #include "tests/support/Arrays.h"
+#include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 #include "tests/support/TempFolder.h"
 
@@ -9,6 +11,9 @@ using namespace test;
 using namespace std::string_literals;
 
 namespace {
+
+/// After the signature and the IHDR chunk.
+constexpr std::size_t headerEnd = 33;
 
 /// Two rows of two pixels, with a gamma that a reader of data must not apply.
 std::string pngOf(int colorType, int depth, std::string rows, int interlace = PNG_INTERLACE_NONE) {
@@ -63,6 +68,24 @@ TEST_CASE("a PNG file that is cut short or damaged gives its name and the cause"
   CHECK_FALSE(scene.get("file").getOutput());
   CHECK_THAT(messages.takeOne(),
              mentions("broken.png") && mentions(contents.size() < whole.size() ? "truncated" : "is broken"));
+}
+
+TEST_CASE("a PNG chunk's length alone takes no memory") {
+  const std::string chunk = stored({1 << 30}, true) + GENERATE("tEXt", "zTXt", "iTXt", "sPLT", "pCAL", "sCAL");
+  const TempFolder folder;
+  const Ref<SoCudaFile> file =
+      fileNode(folder.write("a", pngOf(PNG_COLOR_TYPE_GRAY, 8, "abcd").insert(headerEnd, chunk)));
+  // It is skipped in small pieces.
+  CHECK_THAT(failureOf(*file), mentions("truncated: 1024 more bytes are needed"));
+}
+
+TEST_CASE("gzip does not let a PNG file promise more") {
+  HeaderDraft png{pngOf(PNG_COLOR_TYPE_PALETTE, 1, "ab"), true};
+  png.put(16, {100'000'000});
+  png.put(headerEnd - 4, {static_cast<std::uint32_t>(crc32(0, reinterpret_cast<const Bytef*>(&png.bytes[12]), 17))});
+  const TempFolder folder;
+  CHECK_THAT(failureOf(*fileNode(folder.write("a", gzipped(png.bytes)))),
+             mentions("cannot hold an image of 100000000 x 2"));
 }
 
 TEST_CASE("images are saved as PNG and read again") {

@@ -10,6 +10,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
 namespace {
@@ -88,12 +89,18 @@ void requirePlausibleSize(const Codec& codec, const Input& file) {
 }  // namespace
 
 HostArray readPng(Reading& reading) {
+  // Only the exact count of its bytes tells what the file can hold.
+  reading.input = asFile(reading.input, reading.progress);
   Input& file = *reading.input;
   Codec codec(Codec::READ);
   png_set_read_fn(codec.png, &file, Codec::transfer<Input, void, &Input::read>);
   const bool isAnimated =
       file.peek(4096).substr(0, file.peek(4096).find("IDAT")).find("acTL") != std::string_view::npos;
-  codec.guard([&] { png_read_info(codec.png, codec.info); });
+  codec.guard([&] {
+    // This skips all chunks that the samples do not need. libpng would first allocate whatever length one claims.
+    png_set_keep_unknown_chunks(codec.png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_read_info(codec.png, codec.info);
+  });
   requirePlausibleSize(codec, file);
 
   int passes = 1;
