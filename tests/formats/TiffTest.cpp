@@ -1,5 +1,7 @@
 #include <tiffio.h>
 
+#include <map>
+
 #include "tests/support/DataFiles.h"
 
 using namespace test;
@@ -21,6 +23,21 @@ std::string tiffOf(const std::vector<std::pair<int, std::string>>& widthsAndSamp
   }
   TIFFClose(tiff);
   return readFile(folder / "a");
+}
+
+/// Pages of bytes with these tags, which libtiff would not write. All have the same block, of `blockBytes` zeros.
+std::string forgedTiff(std::map<std::uint16_t, std::uint32_t> tags, std::uint32_t blockBytes, int pages = 1) {
+  const bool isTiled = tags.contains(TIFFTAG_TILEWIDTH);
+  tags.emplace(TIFFTAG_BITSPERSAMPLE, 8);
+  tags.emplace(isTiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, 8);
+  tags.emplace(isTiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, blockBytes);
+  std::string file = std::string("II*\0", 4) + stored({8 + blockBytes}) + std::string(blockBytes, '\0');
+  while (pages-- > 0) {
+    file += stored({static_cast<std::uint16_t>(tags.size())});
+    for (const auto& [tag, value] : tags) file += stored<std::uint16_t>({tag, TIFF_LONG}) + stored({1U, value});
+    file += stored({static_cast<std::uint32_t>(pages > 0 ? file.size() + 4 : 0)});
+  }
+  return file;
 }
 
 }  // namespace
@@ -54,7 +71,9 @@ TEST_CASE("components 1 makes a stack's channels slices") {
 
 TEST_CASE("what ImageJ's description adds and we leave out gets a notice") {
   const auto [line, notice] =
-      GENERATE(table<std::string, std::string>({{"cf=0", "calibration"}, {"unit=um\nzunit=sec", "different units"}}));
+      GENERATE(table<std::string, std::string>({{"cf=0", "calibration"},
+                                                {"unit=um\nzunit=sec", "different units"},
+                                                {"unit=nm\nzunit=m\nspacing=1e308", "too large or too small"}}));
   const TempFolder folder;
   CHECK_THAT(noticeOf(*fileNode(folder.write("a", tiffOf({{2, "ab"}}, ("ImageJ=1\n" + line).c_str())))),
              mentions(notice));
@@ -79,4 +98,22 @@ TEST_CASE("a broken TIFF file gives its name and the cause") {
   }));
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.tif", contents))), mentions("broken.tif") && mentions(cause));
+}
+
+TEST_CASE("a small TIFF file that promises much is refused before anything is decoded") {
+  enum Tag { WIDTH = TIFFTAG_IMAGEWIDTH, HEIGHT = TIFFTAG_IMAGELENGTH, CODEC = TIFFTAG_COMPRESSION };
+  const auto [contents, cause] = GENERATE(table<std::string, std::string>({
+      {forgedTiff(
+           {{WIDTH, 4}, {HEIGHT, 3}, {CODEC, COMPRESSION_LZW}, {TIFFTAG_TILEWIDTH, 16384}, {TIFFTAG_TILELENGTH, 16384}},
+           70'000),
+       "tiles of 16384 x 16384 are implausibly large"},
+      {forgedTiff({{WIDTH, 32768}, {HEIGHT, 32768}, {CODEC, COMPRESSION_ZSTD}}, 1100),
+       "do not hold a page of 32768 x 32768"},
+      {forgedTiff({{WIDTH, 8000}, {HEIGHT, 4000}, {CODEC, COMPRESSION_LZW}}, 8000, 400),
+       "cannot hold its pages of 8000 x 4000"},
+      {forgedTiff({{WIDTH, 1}, {HEIGHT, 9000}, {TIFFTAG_ROWSPERSTRIP, 1}}, 9000, 300),
+       "cannot hold its pages of 1 x 9000"},
+  }));
+  const TempFolder folder;
+  CHECK_THAT(failureOf(*fileNode(folder.write("a.tif", contents))), mentions(cause));
 }

@@ -21,22 +21,22 @@ using enum StoredAxis::Role;
 std::vector<TiffPage> listPages(TiffFile& tiff, std::size_t fileBytes) {
   std::vector<TiffPage> pages;
   const std::uint64_t first = TIFFCurrentDirOffset(tiff.get());
-  do {
-    if ((tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) continue;
+  double leastFileBytes = 0;
+  const auto addPage = [&] {
     const TiffPage& page = pages.emplace_back(tiff, fileBytes);
     if (page.summary() != pages.front().summary()) {
       throw Error(concat("its pages differ in size or type, and so make no volume: the first is ",
                          pages.front().summary(), ", and number ", pages.size(), " is ", page.summary()));
     }
+    leastFileBytes += page.leastFileBytes;
+    if (leastFileBytes > static_cast<double>(fileBytes))
+      throw Error(concat("the file is truncated: its ", fileBytes, " bytes cannot hold its pages of ", page.summary()));
+  };
+  do {
+    if ((tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) addPage();
   } while (tiff.goToNextPage());
   tiff.goToPage(pages.empty() ? first : pages.front().offset);
-  if (pages.empty()) pages.emplace_back(tiff, fileBytes);
-  double emptyBytes = 0;
-  for (const TiffPage& page : pages) emptyBytes += page.emptyBytes;
-  // Even a file that only lists tiles of 256 x 256 doubles stays within this.
-  if (emptyBytes > 0x1p16 * static_cast<double>(fileBytes))
-    throw Error(concat("the file is truncated: its ", fileBytes, " bytes leave out ", exactText(emptyBytes),
-                       " bytes of samples"));
+  if (pages.empty()) addPage();
   return pages;
 }
 
@@ -162,7 +162,7 @@ HostArray readPages(Reading& reading, const FileInput& file, const std::vector<T
     std::unique_ptr<TiffFile>& tiff = handles.at(omp_get_thread_num());
     if (!tiff) tiff = std::make_unique<TiffFile>(file);
     const Task& task = tasks[index];
-    std::vector<char> scratch;
+    Buffer scratch;
     for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block)
       task.page->readBlock(*tiff, block, task.target, scratch);
   });

@@ -33,6 +33,8 @@ double bestRatioOf(int compression) {
     case COMPRESSION_DEFLATE:
     case COMPRESSION_ADOBE_DEFLATE:
     case COMPRESSION_JPEG: return 4096;
+    case COMPRESSION_LZMA:
+    case COMPRESSION_ZSTD: return 1 << 15;
     default: return 1 << 20;
   }
 }
@@ -78,20 +80,30 @@ TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
 void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fileBytes) {
   if (static_cast<double>(blockWidth) * static_cast<double>(blockHeight) * samplesPerPixel * bits > 0x1p62)
     throw Error("the size in its header is too large: the bytes overflow 64 bits");
+  // A tile is decoded whole, however little of it lies in the page.
+  constexpr std::size_t largestUsualTile = 1 << 27;
+  if (blockAt(0).bytes > largestUsualTile &&
+      static_cast<double>(blockWidth * blockHeight) > 16 * static_cast<double>(width) * static_cast<double>(height))
+    throw Error(
+        concat("its tiles of ", blockWidth, " x ", blockHeight, " are implausibly large for a page of ", summary()));
+  // libtiff fills a list of blocks that is too short with empty ones.
+  if (blockCount > fileBytes)
+    throw Error(concat("the file is truncated: it does not list the blocks of a page of ", summary()));
+  // Even a file that only lists tiles of 256 x 256 doubles stays within this.
+  constexpr double bestListingRatio = 0x1p16;
   for (std::uint32_t block = 0; block < blockCount; ++block) {
     const std::uint64_t start = TIFFGetStrileOffset(tiff.get(), block);
     const std::uint64_t stored = TIFFGetStrileByteCount(tiff.get(), block);
-    if (start == 0 && stored == 0) {
+    const bool isEmpty = start == 0 && stored == 0;
+    const double bestRatio = std::max(isEmpty ? 0 : bestRatioOf(compression), bestListingRatio);
+    leastFileBytes += std::max(static_cast<double>(blockAt(block).bytes) / bestRatio, 1.0);
+    if (isEmpty) {
       ++emptyBlocks;
-      emptyBytes += static_cast<double>(blockAt(block).bytes);
     } else if (start > fileBytes || (isCompressed ? stored : blockAt(block).bytes) > fileBytes - start ||
                static_cast<double>(blockAt(block).bytes) > static_cast<double>(stored) * bestRatioOf(compression)) {
       throw Error(concat("the file is truncated: its ", fileBytes, " bytes do not hold a page of ", summary()));
     }
   }
-  // libtiff fills a list of blocks that is too short with empty ones.
-  if (emptyBlocks > fileBytes)
-    throw Error(concat("the file is truncated: it does not list the blocks of a page of ", summary()));
 }
 
 std::string TiffPage::summary() const {
@@ -109,7 +121,7 @@ TiffPage::Block TiffPage::blockAt(std::uint32_t index) const {
           rowBytes * (isTiled ? blockHeight : std::min(blockHeight, height - y))};
 }
 
-void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, std::vector<char>& scratch) const {
+void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, Buffer& scratch) const {
   const Block place = blockAt(block);
   const int held = isPlanar ? 1 : samplesPerPixel;
   const int first = std::max(target.first, place.plane);
@@ -120,8 +132,8 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   char* const corner = target.memory + (place.y * width + place.x) * target.pixelBytes;
   const bool keepsRows = bits % 8 == 0 && end - first == held && target.pixelBytes == held * type.bytes;
   const bool isDirect = keepsRows && !isTiled;
-  if (!isDirect) scratch.resize(place.bytes);
-  const std::span<char> decoded(isDirect ? corner : scratch.data(), place.bytes);
+  const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),
+                          place.bytes);
   if (TIFFGetStrileByteCount(tiff.get(), block) == 0) {
     std::ranges::fill(decoded, 0);
   } else {

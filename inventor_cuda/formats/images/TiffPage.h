@@ -25,7 +25,7 @@ struct TiffPage {
   };
 
   /// The elements arrive with the size of `type`, in the host's byte order.
-  void readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, std::vector<char>& scratch) const;
+  void readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, Buffer& scratch) const;
 
   std::uint64_t offset = 0;
   std::int64_t width = 0;
@@ -41,7 +41,8 @@ struct TiffPage {
   std::uint32_t blockCount = 0;
   /// Blocks that a sparse file leaves out, and that hold zeros.
   std::uint32_t emptyBlocks = 0;
-  double emptyBytes = 0;
+  /// The least size of a file that has this page, even if its blocks are empty or share their bytes.
+  double leastFileBytes = 0;
 
  private:
   struct Block {
