@@ -188,3 +188,14 @@ TEST_CASE("a scene names its data as Windows wrote it") {
   writeSlice(folder / "scans/a.png", 7);
   CHECK(valuesOf(*fileNode(folder / "scans\\A.PNG")) == Values{7});
 }
+
+TEST_CASE("no memory is taken for a size that layers of gzip could hold, and do not") {
+  const std::string contents = GENERATE(
+      "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 50000000\nencoding: raw\n\nabc"s,
+      "ply\nformat binary_little_endian\nelement vertex 25000000\nproperty char x\nproperty char y\nend_header\nabc"s);
+  const TempFolder folder;
+  const Ref<SoCudaFile> file = fileNode(folder.write("a", gzipped(gzipped(contents))));
+  const auto allocations = SoCuda::getCounters().allocations;
+  CHECK_THAT(failureOf(*file), mentions("truncated: 50000000 more bytes are needed and 3 are left"));
+  CHECK(SoCuda::getCounters().allocations == allocations);
+}

@@ -21,6 +21,12 @@ void requireAll(std::size_t needed, std::size_t left) {
 
 }  // namespace
 
+char lineEndOf(std::string_view start) {
+  const std::size_t end = start.find_first_of("\r\n");
+  const std::size_t next = start.find_first_not_of('\r', end);
+  return end != std::string_view::npos && (next == std::string_view::npos || start[next] != '\n') ? '\r' : '\n';
+}
+
 std::string_view Input::peek(std::size_t bytes) {
   if (buffered().size() < bytes && mostUnfetched() > 0) {
     buffer_.erase(0, start_);
@@ -74,16 +80,10 @@ std::size_t Input::discard(std::size_t bytes) {
 
 std::optional<std::string_view> Input::takeLine() {
   if (isAtEnd()) return std::nullopt;
-  // The first line decides. Binary data after a header may start with any byte, so no later line is asked.
-  if (!endsLinesWithCr_) {
-    const std::string_view start = peek(bufferBytes);
-    const std::size_t end = start.find_first_of("\r\n");
-    const std::size_t next = start.find_first_not_of('\r', end);
-    endsLinesWithCr_ = end != std::string_view::npos && (next == std::string_view::npos || start[next] != '\n');
-  }
+  if (!lineEnd_) lineEnd_ = lineEndOf(peek(bufferBytes));
   std::string_view line = buffered();
   std::size_t end = 0;
-  while ((end = line.find(*endsLinesWithCr_ ? '\r' : '\n')) == std::string_view::npos) {
+  while ((end = line.find(*lineEnd_)) == std::string_view::npos) {
     const std::size_t searched = line.size();
     if (searched > longestLine) throw Error(concat("line ", linesTaken_ + 1, " has no end"));
     line = peek(2 * searched);
@@ -105,6 +105,15 @@ void Input::require(std::size_t bytes) const {
   if (!isCompressed()) return requireAll(bytes, mostLeft());
   if (bytes > mostLeft())
     throw Error(concat("the file is truncated: its compressed data cannot hold the ", bytes, " bytes that are needed"));
+}
+
+void Input::probe(std::size_t bytes) {
+  require(bytes);
+  constexpr std::size_t largestShare = 1 << 24;
+  const std::size_t share = isCompressed() ? std::min(bytes / 256, largestShare) : 0;
+  for (std::size_t ahead = bufferBytes; ahead <= share; ahead *= 2) {
+    if (const std::size_t left = peek(ahead).size(); left < ahead) requireAll(bytes, left);
+  }
 }
 
 std::size_t MemoryInput::fetch(char* destination, std::size_t bytes) {

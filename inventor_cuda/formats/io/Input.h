@@ -7,6 +7,9 @@
 
 namespace inventor_cuda {
 
+/// CR or LF. The first line decides: binary data after a header may start with any byte, so no later line is asked.
+char lineEndOf(std::string_view start);
+
 /// Bytes in order, from a file or a decoder. Its errors give the cause, and leave naming the file to the caller.
 /// The views that it returns last until the next call.
 class Input {
@@ -37,8 +40,11 @@ class Input {
 
   /// Exact, unless the input is compressed.
   std::size_t mostLeft() const;
-  /// Call it before allocating what a header promises.
+  /// Throws if that is too few.
   void require(std::size_t bytes) const;
+  /// Call it before allocating what a header promises. A few bytes of bzip2, or of gzip in gzip, can hold nearly any
+  /// size, so this also decodes a share of them ahead.
+  void probe(std::size_t bytes);
   virtual bool isCompressed() const { return true; }
 
  protected:
@@ -55,7 +61,7 @@ class Input {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t linesTaken_ = 0;
-  std::optional<bool> endsLinesWithCr_;
+  std::optional<char> lineEnd_;
 };
 
 class MemoryInput final : public Input {

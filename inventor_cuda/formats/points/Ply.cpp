@@ -96,7 +96,7 @@ std::optional<std::size_t> recordBytesOf(const PlyElement& element, const PlyHea
   return bytes;
 }
 
-void requireRoom(const Input& file, const PlyHeader& header) {
+void requireRoom(Input& file, const PlyHeader& header) {
   double bytes = 0;
   for (const PlyElement& element : header.elements) {
     for (const PlyProperty& property : element.properties)
@@ -105,7 +105,7 @@ void requireRoom(const Input& file, const PlyHeader& header) {
   }
   if (bytes > 0x1p62) throw Error("the counts in its header are too large: the bytes overflow 64 bits");
   // The last line needs no end.
-  file.require(static_cast<std::size_t>(std::max(bytes - (header.isText ? 1 : 0), 0.0)));
+  file.probe(static_cast<std::size_t>(std::max(bytes - (header.isText ? 1 : 0), 0.0)));
 }
 
 template <std::size_t bytes>

@@ -125,7 +125,10 @@ Layout StoredArray::layout() const {
 HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored) {
   const Layout layout = stored.layout();
   const std::size_t allBytes = stored.byteCount();
-  source.require(allBytes);
+  const std::string origin =
+      concat(reading.openedFiles, allBytes, ' ', reading.options.offset, ' ', reading.options.array);
+  if (reading.allFrames && reading.allFrames->source != origin) *reading.allFrames = KeptFrames();
+  if (!reading.allFrames || !reading.allFrames->bytes.data()) source.probe(allBytes);
   const std::int64_t frame = reading.chooseFrame(stored.frameCount());
   HostArray array(layout);
   if (allBytes == 0) return array;
@@ -133,9 +136,6 @@ HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored
   const Placement placement = placementOf(stored, frame);
   const std::size_t before = placement.first * stored.type.bytes;
   const std::size_t spanBytes = placement.span * stored.type.bytes;
-  const std::string origin =
-      concat(reading.openedFiles, allBytes, ' ', reading.options.offset, ' ', reading.options.array);
-  if (reading.allFrames && reading.allFrames->source != origin) *reading.allFrames = KeptFrames();
   if (isWorthKeeping(reading, source, stored, placement.isInOrder)) {
     if (!reading.allFrames->bytes.data()) {
       Buffer all;
