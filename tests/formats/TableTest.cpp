@@ -1,5 +1,6 @@
 #include "tests/support/CommaLocale.h"
 #include "tests/support/DataFiles.h"
+#include "tests/support/Effort.h"
 
 using namespace test;
 using namespace std::string_literals;
@@ -29,7 +30,9 @@ TEST_CASE("points are read from tables as people save them") {
       "id,a,b,c\n1,1.5,-2,3000.25\nid,a,b,c\n2,4,5,6\n"s, "\"x\" \"y\" \"z\"\n\"1\" 1.5 -2 3000.25\n\"2\" 4 5 6\n"s,
       "x (m) y (m) z (m)\n1.5 -2 3000.25\n4 5 6\n"s, "x,y,z,note\n1.5,-2,3000.25,a b c\n4,5,6\n"s,
       "N,E,H\n-2,1.5,3000.25\n5,4,6\n"s, "Point,N,E,RL\n1,-2,1.5,3000.25\n2,5,4,6\n"s,
-      asUtf16("x\ty\tz\r\n1.5\t-2\t3000.25\r\n4\t5\t6\r\n"), gzipped("1.5|-2|3000.25\n4|5|6\n"));
+      "1.5 -2 3000.25\n\f\n4 5 6\n\v\n"s, "1.5 -2 3000.25\r4 5 6\r\n"s,
+      "x,y,z,note\r1.5,-2,3000.25,\"a\nb\"\r4,5,6,c\r"s, asUtf16("x\ty\tz\r\n1.5\t-2\t3000.25\r\n4\t5\t6\r\n"),
+      gzipped("1.5|-2|3000.25\n4|5|6\n"));
   CAPTURE(contents);
   const TempFolder folder;
   const Ref<SoCudaFile> file = fileNode(folder.write("Meßpunkte 1.CSV", contents));
@@ -120,4 +123,30 @@ TEST_CASE("a broken table gives its name, the line and the cause") {
   }));
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.xyz", contents))), mentions("broken.xyz") && mentions(cause));
+}
+
+TEST_CASE("a very wide row does not make the short lines after it slow") {
+  struct Case {
+    const char* cell;
+    const char* line;
+    const char* notice;
+  };
+  const Case made = GENERATE(Case{",1", "a\n", "the text from line 2 on"}, Case{",", "#1,2\n", "rows start with #"});
+  const TempFolder folder;
+  const auto secondsFor = [&](int cells, int lines) {
+    const Ref<SoCudaFile> file =
+        fileNode(folder.write("a.csv", "1,2" + repeated(made.cell, cells) + '\n' + repeated(made.line, lines)));
+    return secondsOf([&] { CHECK_THAT(noticeOf(*file), mentions(made.notice)); });
+  };
+  CHECK(secondsFor(20'000, 50'000) < 0.1 + 3 * (secondsFor(20'000, 1) + secondsFor(0, 50'000)));
+}
+
+TEST_CASE("a row with an open quote is not split again for each line that follows") {
+  const TempFolder folder;
+  const auto secondsFor = [&](int lines) {
+    const std::string contents = repeated("1,2\n", 2000) + repeated("1,", 100'000) + '"' + repeated("\n", lines);
+    const Ref<SoCudaFile> file = fileNode(folder.write("a.csv", contents));
+    return secondsOf([&] { CHECK_THAT(failureOf(*file), mentions("line 2001 opens a quote")); });
+  };
+  CHECK(secondsFor(999) < 0.1 + 3 * secondsFor(1));
 }

@@ -14,10 +14,13 @@ bool labelsSummary(std::string_view cell) {
   return !cell.empty() && !isDigit(cell.front()) && std::ranges::count(labels, lowerCase(cell)) > 0;
 }
 
+/// A line costs time by its own length only, since a file may have one very wide row and many short ones.
 class RowReader {
  public:
   RowReader(const TableShape& shape, Group wanted, NumberReader& numbers)
-      : shape_(&shape), wanted_(std::move(wanted)), numbers_(&numbers) {}
+      : shape_(&shape), wanted_(std::move(wanted)), numbers_(&numbers), isWanted_(std::ranges::max(wanted_) + 1) {
+    for (const std::size_t column : wanted_) isWanted_[column] = true;
+  }
 
   std::vector<double> readAll(Input& file, FileFacts& facts) {
     std::size_t rowsInComments = 0;
@@ -50,16 +53,21 @@ class RowReader {
   void joinLines(std::string_view first, Input& file) {
     constexpr int mostLines = 1000;
     joined_ = first;
-    for (int lines = 1; !splitCells(joined_, shape_->delimiter, cells_); ++lines) {
+    for (int lines = 1;; ++lines) {
       const std::optional<std::string_view> next = file.takeLine();
       if (!next || lines == mostLines) throw Error(concat("line ", lineNumber_, " opens a quote that is not closed"));
       joined_.append(" ").append(*next);
+      // The line starts within the quote.
+      if (splitCells(std::string("\" ").append(*next), shape_->delimiter, cells_)) break;
     }
+    splitCells(joined_, shape_->delimiter, cells_);
   }
 
   bool isText() const {
-    return std::ranges::none_of(wanted_,
-                                [&](std::size_t column) { return column < cells_.size() && isNumber(cells_[column]); });
+    for (std::size_t column = 0; column < std::min(cells_.size(), isWanted_.size()); ++column) {
+      if (isWanted_[column] && isNumber(cells_[column])) return false;
+    }
+    return true;
   }
 
   void readRow() {
@@ -85,9 +93,7 @@ class RowReader {
   std::optional<std::string> addCells() {
     const std::size_t width = shape_->names.size();
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
-    const auto lacking = shape_->isNumeric.begin() + std::min(std::ssize(cells_), std::ssize(shape_->isNumeric));
-    if (cells_.size() > width || std::find(lacking, shape_->isNumeric.end(), true) != shape_->isNumeric.end() ||
-        cells_.size() <= std::ranges::max(wanted_))
+    if (cells_.size() > width || cells_.size() < std::max(shape_->filledWidth, isWanted_.size()))
       return concat(" has ", cells_.size(), " cells where the other rows have ", width,
                     cells_.size() < width ? "; is the file truncated?" : "");
     std::size_t missing = 0;
@@ -113,6 +119,7 @@ class RowReader {
   const TableShape* shape_;
   Group wanted_;
   NumberReader* numbers_;
+  std::vector<bool> isWanted_;  ///< Up to the last that is.
   Cells cells_;
   std::string joined_;
   std::vector<double> values_;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/Input.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Cells.h"
 #include "inventor_cuda/formats/points/Columns.h"
@@ -117,14 +118,15 @@ std::vector<bool> numericColumnsOf(Lines lines, const Fit& fit) {
 }
 
 /// A row with a bad or a lacking cell counts too, so that it is reported and not taken for a title.
-bool isRow(std::string_view line, char delimiter, const std::vector<bool>& isNumeric) {
+bool isRow(std::string_view line, const TableShape& shape) {
   if (holdsNoCells(line)) return false;
-  const Cells cells = cellsOf(line, delimiter);
+  const std::vector<bool>& isNumeric = shape.isNumeric;
+  const Cells cells = cellsOf(line, shape.delimiter);
   std::ptrdiff_t inPlace = 0;
   for (std::size_t column = 0; column < std::min(cells.size(), isNumeric.size()); ++column)
     inPlace += isNumeric[column] && isNumber(cells[column]) ? 1 : 0;
   const bool hasOnlyNumbers = std::ranges::all_of(cells, [](auto cell) { return isMissing(cell) || isNumber(cell); });
-  const bool isShapedAsOne = 2 * inPlace > std::ranges::count(isNumeric, true) && cells.size() <= isNumeric.size();
+  const bool isShapedAsOne = 2 * inPlace > shape.numericCount && cells.size() <= isNumeric.size();
   return !countsColumns(cells) && (isShapedAsOne || (hasOnlyNumbers && cells.size() > 1 && numbersIn(cells) > 0));
 }
 
@@ -136,7 +138,7 @@ Cells namesIn(std::string_view line, char delimiter) {
 }
 
 /// The last line above the rows that names x and y.
-std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const std::vector<bool>& isNumeric) {
+std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const TableShape& shape) {
   constexpr int mostRowsAbove = 8;  // A title may have lines such as "Origin 0 0 0".
   std::optional<std::size_t> header;
   int rows = 0;
@@ -145,7 +147,7 @@ std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const st
     if (namesPoints(names) && numbersIn(names) == 0 && (names.size() <= fit.width || !isComment(lines[index]))) {
       header = index;
       rows = 0;
-    } else if (isRow(lines[index], fit.delimiter, isNumeric)) {
+    } else if (isRow(lines[index], shape)) {
       if (!header && numbersIn(names) == std::ssize(names) && names.size() == fit.width) break;
       ++rows;
     }
@@ -154,13 +156,11 @@ std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const st
 }
 
 /// Of the lines of the right width just above the rows, the first: units come after names.
-std::optional<std::size_t> findOtherHeader(Lines preamble, char delimiter, const std::vector<bool>& isNumeric) {
-  const auto filledWidth = static_cast<std::size_t>(
-      std::ranges::find(isNumeric.rbegin(), isNumeric.rend(), true).base() - isNumeric.begin());
+std::optional<std::size_t> findOtherHeader(Lines preamble, const TableShape& shape) {
   std::optional<std::size_t> header;
   for (std::size_t index = preamble.size(); index-- > 0;) {
-    const Cells names = namesIn(preamble[index], delimiter);
-    const bool fits = names.size() >= filledWidth && names.size() <= isNumeric.size();
+    const Cells names = namesIn(preamble[index], shape.delimiter);
+    const bool fits = names.size() >= shape.filledWidth && names.size() <= shape.isNumeric.size();
     if (fits && !(header && isComment(preamble[index]))) header = index;
     if (!fits && header) break;
   }
@@ -168,14 +168,12 @@ std::optional<std::size_t> findOtherHeader(Lines preamble, char delimiter, const
 }
 
 /// The count of the lines if there is no row.
-std::size_t findFirstRow(Lines lines, const Fit& fit, const std::vector<bool>& isNumeric,
-                         std::optional<std::size_t> header) {
+std::size_t findFirstRow(Lines lines, const Fit& fit, const TableShape& shape, std::optional<std::size_t> header) {
   const auto isPastPreamble = [&](std::string_view line) {
     if (holdsNoCells(line)) return false;
     const Cells cells = cellsOf(line, fit.delimiter);
     if (cells.size() == fit.width && holdsOnlyMissingValues(cells)) return true;
-    return header ? numbersIn(cells) > (fit.width > 2 && cells.size() == 1 ? 1 : 0)
-                  : isRow(line, fit.delimiter, isNumeric);
+    return header ? numbersIn(cells) > (fit.width > 2 && cells.size() == 1 ? 1 : 0) : isRow(line, shape);
   };
   std::size_t index = header ? *header + 1 : 0;
   while (index < lines.size() && !isPastPreamble(lines[index])) ++index;
@@ -185,12 +183,15 @@ std::size_t findFirstRow(Lines lines, const Fit& fit, const std::vector<bool>& i
 }  // namespace
 
 bool holdsNoCells(std::string_view line) {
-  return line.find_first_not_of(" \t\r,;|\"\x1a") == std::string_view::npos || isComment(line);
+  const auto isFiller = [](char letter) {
+    return isBlank(letter) || std::string_view(",;|\"\x1a").find(letter) != std::string_view::npos;
+  };
+  return std::ranges::all_of(line, isFiller) || isComment(line);
 }
 
 std::vector<std::string_view> linesOf(std::string_view start, bool isWholeFile) {
   constexpr std::size_t most = 2000;
-  const char end = start.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const char end = lineEndOf(start);
   std::vector<std::string_view> lines;
   while (!start.empty() && lines.size() < most) {
     const std::size_t length = std::min(start.find(end), start.size());
@@ -203,10 +204,10 @@ std::vector<std::string_view> linesOf(std::string_view start, bool isWholeFile) 
 
 bool TableShape::isRowInComment(std::string_view line) const {
   const Cells cells = cellsOf(line, delimiter);
-  if (!isComment(line) || cells.size() > isNumeric.size() || numbersIn(cells) == 0) return false;
-  for (std::size_t column = 0; column < isNumeric.size(); ++column) {
-    if (isNumeric[column] && (column >= cells.size() || !(isNumber(cells[column]) || isMissing(cells[column]))))
-      return false;
+  if (!isComment(line) || cells.size() < filledWidth || cells.size() > isNumeric.size() || numbersIn(cells) == 0)
+    return false;
+  for (std::size_t column = 0; column < filledWidth; ++column) {
+    if (isNumeric[column] && !isNumber(cells[column]) && !isMissing(cells[column])) return false;
   }
   return true;
 }
@@ -219,12 +220,14 @@ TableShape::TableShape(const std::vector<std::string_view>& lines) {
   }
   delimiter = fit.delimiter;
   isNumeric = numericColumnsOf(lines, fit);
-  std::optional<std::size_t> header = findPointHeader(lines, fit, isNumeric);
+  numericCount = std::ranges::count(isNumeric, true);
+  filledWidth = std::find(isNumeric.rbegin(), isNumeric.rend(), true).base() - isNumeric.begin();
+  std::optional<std::size_t> header = findPointHeader(lines, fit, *this);
   if (!header && startsWithCountedColumns(lines, delimiter)) header = 0;
-  preambleLines = findFirstRow(lines, fit, isNumeric, header);
+  preambleLines = findFirstRow(lines, fit, *this, header);
   if (preambleLines == lines.size()) throw Error("it holds no rows of numbers");
   const Lines preamble = Lines(lines).first(preambleLines);
-  if (!header) header = findOtherHeader(preamble, delimiter, isNumeric);
+  if (!header) header = findOtherHeader(preamble, *this);
   for (std::size_t index = 0; index < preamble.size(); ++index) {
     if (!promisedRows) promisedRows = parseExactly<std::size_t>(trimmed(preamble[index]));
     const Cells cells = cellsOf(preamble[index], delimiter);
@@ -240,8 +243,7 @@ void TableShape::nameColumns(const std::vector<std::string_view>& lines, std::op
   names.assign(given.begin(), given.end());
   // R's write.table gives its row names no heading.
   if (hasHeader && names.size() + 1 == width && lines[preambleLines].starts_with('"')) names.insert(names.begin(), "");
-  if (header && (names.size() > width ||
-                 std::find(isNumeric.begin() + std::ssize(names), isNumeric.end(), true) != isNumeric.end())) {
+  if (header && (names.size() > width || names.size() < filledWidth)) {
     throw Error(concat("it is ambiguous: line ", *header + 1, " names ", names.size(), " columns, and the rows have ",
                        width,
                        delimiter == ',' && names.size() < width

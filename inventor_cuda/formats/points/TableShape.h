@@ -23,6 +23,9 @@ struct TableShape {
   std::vector<std::string> names;
   bool hasHeader = false;
   std::vector<bool> isNumeric;
+  std::ptrdiff_t numericCount = 0;
+  /// The columns up to the last of numbers. A row may lack the others.
+  std::size_t filledWidth = 0;
   /// A lone number above the rows, which in PTS and XYZ files is their count.
   std::optional<std::size_t> promisedRows;
   /// The number of a line above the rows that starts as a row would.
