@@ -26,14 +26,17 @@ Tokens until(Tokens tokens, Token end) {
 
 Tokens after(Tokens tokens, std::size_t count) { return tokens.subspan(std::min(count, tokens.size())); }
 
+/// Up to where the first word comes again, so that brackets which are left open are not followed to the end each time.
+Tokens untilNext(Tokens tokens) { return {tokens.begin(), std::ranges::find(after(tokens, 1), tokens[0])}; }
+
 class Outliner {
  public:
   explicit Outliner(const std::string& text) : text_(&text), outline_{text} {
     const std::vector<Token> tokens = tokensOf(text);
     for (std::size_t index = 0; index < tokens.size(); ++index) {
       if (tokens[index] == "#") dropHeader(after(tokens, index));
-      if (tokens[index] == "__launch_bounds__") launchBounds_ = take(after(tokens, index));
-      if (tokens[index] == "__global__") readHead(after(tokens, index));
+      if (tokens[index] == "__launch_bounds__") launchBounds_ = take(untilNext(after(tokens, index)));
+      if (tokens[index] == "__global__") readHead(untilNext(after(tokens, index)));
       if (tokens[index] == "{" || tokens[index] == ";") endHead(tokens[index] == "{");
     }
   }
@@ -74,7 +77,8 @@ class Outliner {
 
   void readHead(Tokens tokens) {
     const std::size_t start = spanOf(tokens.first(1)).start;
-    const int line = lineOf(tokens[0], *text_);
+    line_ += lineOf(tokens[0], std::string_view(*text_).substr(lastHead_)) - 1;
+    lastHead_ = start;
     outline_.text.replace(start, tokens[0].size(), "__device__");
     Tokens before = until(tokens, "(");
     while (!before.empty() && before.back() == "__launch_bounds__") {
@@ -82,7 +86,7 @@ class Outliner {
       before = until(tokens, "(");
     }
     if (before.empty()) return;
-    head_ = {std::string(before.back()), line};
+    head_ = {std::string(before.back()), line_};
     for (Tokens list = until(after(tokens, before.size() + 1), ")"); !list.empty();) {
       const Tokens words = until(list, ",");
       if (words.size() > 1) head_.parameters.push_back(parameterOf(words));
@@ -109,6 +113,9 @@ class Outliner {
   Outline outline_;
   GlobalFunction head_;
   std::string launchBounds_;
+  /// The place and the line of the last __global__.
+  std::size_t lastHead_ = 0;
+  int line_ = 1;
 };
 
 }  // namespace

@@ -80,16 +80,18 @@ std::string withArraysRenamed(const std::string& text, const std::vector<ArrayFo
   const std::vector<Token> tokens = tokensOf(text);
   // Before the first, the index wraps round.
   const auto tokenAt = [&](std::size_t index) { return index < tokens.size() ? tokens[index] : Token(); };
-  std::string renamed = text;
-  for (std::size_t index = tokens.size(); index-- > 0;) {
+  std::string renamed;
+  const char* copied = text.data();
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
     if (std::ranges::count(inputs, tokens[index], &ArrayForm::name) == 0 || tokenAt(index - 1) == ".") continue;
     if (tokenAt(index - 1) == "auto" || (tokenAt(index - 1) == "&" && tokenAt(index - 2) == "auto"))
       throw SourceError(lineOf(tokens[index], text), concat(tokens[index], " is an input already; take another name"));
     const bool hasMember = tokenAt(index + 1) == "." && std::ranges::count(members, tokenAt(index + 2)) > 0;
     if (!hasMember && tokenAt(index + 1) != "(" && tokenAt(index + 1) != "[") continue;
-    renamed.insert(tokens[index].data() - text.data(), "ivc_array_");
+    renamed.append(copied, tokens[index].data()).append("ivc_array_");
+    copied = tokens[index].data();
   }
-  return renamed;
+  return renamed.append(copied, text.data() + text.size());
 }
 
 constexpr const char* bodyOpening = R"(

@@ -1,6 +1,8 @@
-// The calculator's parser and its source for CUDA, neither of which needs a GPU.
+// The calculator's parser, its source for CUDA and the scanners of kernel source, none of which needs a GPU.
 #include "algorithms/calculator/KernelSource.h"
+#include "algorithms/source/Wrapping.h"
 #include "interop/RuntimeCompiler.h"
+#include "tests/support/Effort.h"
 #include "tests/support/Properties.h"
 
 using namespace test;
@@ -10,12 +12,6 @@ using namespace inventor_cuda::algorithms::calculator;
 namespace {
 
 const InputForms forms{InputForm{}, InputForm{ElementType::COMPLEX_FLOAT}, InputForm{ElementType::UINT8, 3}};
-
-std::string repeated(const std::string& part, int count) {
-  std::string text;
-  while (count-- > 0) text += part;
-  return text;
-}
 
 std::string sourceOf(const Program& program, ElementType type = ElementType::FLOAT) {
   Calculation calculation{program, {}};
@@ -92,6 +88,17 @@ TEST_CASE("any run of words gives a program or an error") {
 
 TEST_CASE("no text of the user's reaches the source") {
   CHECK(sourceOf(parse({"asm = a * 2.0; // */ #include <x>\n asm"}, forms)) == sourceOf(parse({"a*2"}, forms)));
+}
+
+TEST_CASE("kernel source is scanned in a time that grows with its length") {
+  namespace source = algorithms::source;
+  const std::string part = GENERATE("__global__\n", "__launch_bounds__(", "A(1) /* a neighbour */;\n");
+  const source::Signature signature{.inputs = {{"A"}}};
+  const auto secondsFor = [&](int count) {
+    return secondsOf([&] { source::wrapBody(signature, source::outlineOf(repeated(part, count))); });
+  };
+  CHECK(secondsFor(50'000) < 0.1 + 40 * secondsFor(5000));
+  CHECK(source::outlineOf("\n__global__ void f() {}\n\n__global__ void g() {}").functions.at(1).line == 4);
 }
 
 TEST_CASE("NVRTC's target is a cubin wherever one runs") {
