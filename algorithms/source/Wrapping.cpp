@@ -81,17 +81,18 @@ std::string withArraysRenamed(const std::string& text, const std::vector<ArrayFo
   // Before the first, the index wraps round.
   const auto tokenAt = [&](std::size_t index) { return index < tokens.size() ? tokens[index] : Token(); };
   std::string renamed;
-  const char* copied = text.data();
+  std::size_t copied = 0;
   for (std::size_t index = 0; index < tokens.size(); ++index) {
     if (std::ranges::count(inputs, tokens[index], &ArrayForm::name) == 0 || tokenAt(index - 1) == ".") continue;
     if (tokenAt(index - 1) == "auto" || (tokenAt(index - 1) == "&" && tokenAt(index - 2) == "auto"))
       throw SourceError(lineOf(tokens[index], text), concat(tokens[index], " is an input already; take another name"));
     const bool hasMember = tokenAt(index + 1) == "." && std::ranges::count(members, tokenAt(index + 2)) > 0;
     if (!hasMember && tokenAt(index + 1) != "(" && tokenAt(index + 1) != "[") continue;
-    renamed.append(copied, tokens[index].data()).append("ivc_array_");
-    copied = tokens[index].data();
+    const std::size_t place = tokens[index].data() - text.data();
+    renamed.append(text, copied, place - copied).append("ivc_array_");
+    copied = place;
   }
-  return renamed.append(copied, text.data() + text.size());
+  return renamed.append(text, copied);
 }
 
 constexpr const char* bodyOpening = R"(

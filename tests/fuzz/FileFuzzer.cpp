@@ -18,10 +18,12 @@ using namespace test;
 namespace fs = std::filesystem;
 
 // The linker's --wrap puts the second of each pair in the place of the first.
+// NOLINTBEGIN(misc-use-internal-linkage)
 fs::path findAnywhere(const fs::path& folder, const std::string& name) asm("__real_" FIND_NAMED_FILE);
 fs::path findInFolder(const fs::path& folder, const std::string& name) asm("__wrap_" FIND_NAMED_FILE);
 int allocate(void** memory, std::size_t alignment, std::size_t bytes) asm("__real_posix_memalign");
 int allocateFilled(void** memory, std::size_t alignment, std::size_t bytes) asm("__wrap_posix_memalign");
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 

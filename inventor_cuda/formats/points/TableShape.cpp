@@ -221,7 +221,7 @@ TableShape::TableShape(const std::vector<std::string_view>& lines) {
   delimiter = fit.delimiter;
   isNumeric = numericColumnsOf(lines, fit);
   numericCount = std::ranges::count(isNumeric, true);
-  filledWidth = std::find(isNumeric.rbegin(), isNumeric.rend(), true).base() - isNumeric.begin();
+  filledWidth = std::ranges::find(isNumeric.rbegin(), isNumeric.rend(), true).base() - isNumeric.begin();
   std::optional<std::size_t> header = findPointHeader(lines, fit, *this);
   if (!header && startsWithCountedColumns(lines, delimiter)) header = 0;
   preambleLines = findFirstRow(lines, fit, *this, header);
