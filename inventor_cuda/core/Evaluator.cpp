@@ -174,8 +174,7 @@ void Evaluator::fail(const std::exception& error, bool isOldNews) {
   isOldNews |= dynamic_cast<const DriftingError*>(&error) && withoutNumbers(cause) == withoutNumbers(postedError_);
   if (isOutOfMemory(error)) {
     if (!secondTry_) secondTry_.emplace(*owner_);
-    isOldNews |= secondTry_->isUnderWay();
-    secondTry_->schedule();
+    isOldNews |= secondTry_->noticeShortage();
   }
   error_ = concat(describe(*owner_), ": ", cause);
   postedError_ = cause;

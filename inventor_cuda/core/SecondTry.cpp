@@ -2,29 +2,31 @@
 
 #include <Inventor/nodes/SoNode.h>
 
+#include <utility>
+
 namespace inventor_cuda {
 
 SecondTry::SecondTry(SoFieldContainer& owner) : owner_(&owner) {
   sensor_.setData(this);
   sensor_.setFunction([](void* closure, SoSensor* /*sensor*/) {
     auto& self = *static_cast<SecondTry*>(closure);
-    // An engine may run inside touch().
-    self.touchedAs_ = idOf(*self.owner_);
+    self.isUnderWay_ = true;
     self.owner_->touch();
-    if (self.touchedAs_) self.touchedAs_ = idOf(*self.owner_);
+    self.triedAs_ = idOf(*self.owner_);
   });
 }
 
-void SecondTry::schedule() {
-  if (!isUnderWay() && !sensor_.isScheduled()) sensor_.schedule();
+bool SecondTry::noticeShortage() {
+  if (std::exchange(isUnderWay_, false)) return true;
+  // A shape may run well and then fail to draw, which must not keep the host drawing for ever.
+  const bool isTried = triedAs_ != 0 && triedAs_ == idOf(*owner_);
+  if (!isTried && !sensor_.isScheduled()) sensor_.schedule();
+  return false;
 }
 
-bool SecondTry::isUnderWay() const { return touchedAs_ == idOf(*owner_); }
-
 void SecondTry::noticeSuccess() {
+  isUnderWay_ = false;
   if (sensor_.isScheduled()) sensor_.unschedule();
-  // A node's id tells of its next change, and its drawing may yet fail.
-  if (idOf(*owner_) == 0) touchedAs_.reset();
 }
 
 std::uint64_t idOf(const SoFieldContainer& object) {

@@ -3,7 +3,6 @@
 #include <Inventor/sensors/SoOneShotSensor.h>
 
 #include <cstdint>
-#include <optional>
 
 class SoFieldContainer;
 
@@ -15,16 +14,15 @@ class SecondTry {
  public:
   explicit SecondTry(SoFieldContainer& owner);
 
-  /// Does nothing while isUnderWay(), so that a lasting failure keeps nobody awake.
-  void schedule();
-  /// Whether the owner has been touched by this, and has not changed since.
-  bool isUnderWay() const;
+  /// Returns whether this was the second try. Otherwise it arranges for one.
+  bool noticeShortage();
   void noticeSuccess();
 
  private:
   SoFieldContainer* owner_;
   SoOneShotSensor sensor_;
-  std::optional<std::uint64_t> touchedAs_;
+  bool isUnderWay_ = false;
+  std::uint64_t triedAs_ = 0;
 };
 
 /// A node's id, or 0 for an engine, which has none.

@@ -4,6 +4,7 @@
 #include <inventor_cuda/SoCuda.h>
 
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "interop/Tally.h"
@@ -31,6 +32,8 @@ void deliverOnEveryTick() {
 }  // namespace
 
 void SoCuda::init() {
+  // Coin tries once to load zlib, by a name that only its development package has.
+  setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
   getClasses();
   claimSceneThread();
   deliverOnEveryTick();

@@ -14,6 +14,7 @@
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Process.h"
+#include "tests/support/Repeated.h"
 
 using namespace test;
 using inventor_cuda::concat;
@@ -22,12 +23,6 @@ namespace {
 
 const std::string header = "#Inventor V2.1 ascii\n";
 const std::string vrmlHeader = "#VRML V2.0 utf8\n";
-
-std::string repeated(const std::string& text, int times) {
-  std::string all;
-  for (int index = 0; index < times; ++index) all += text;
-  return all;
-}
 
 /// `first` defines n0, and in `next` @ stands for a level's name and % for that of the level before.
 std::string levels(const std::string& first, const std::string& next, int count) {
@@ -133,6 +128,13 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
       {"doubling PROTOs",
        [] { return vrmlHeader + levels("PROTO n0 [ ] { Group { } }", "PROTO @ [ ] { Group { children [ % { } % { } ] } }", 50); },
        "expands to more than the limit"},
+      {"a PROTO that uses itself", [] { return vrmlHeader + "PROTO Knot [ ] { Group { children Knot { } } } Knot { }"; },
+       "the PROTO Knot uses itself"},
+      {"a PROTO that is not closed", [] { return vrmlHeader + "PROTO Open [ ] { Group { } Open { } Open { }"; }, "lacks its closing brace"},
+      {"a long name", [] { return header + "DEF " + std::string(70'000, 'n') + " Cube { }"; }, "a name is longer than the limit of 10000"},
+      {"a long class", [] { return header + std::string(70'000, 'C') + " { }"; }, "a name is longer"},
+      {"what Coin refuses in silence", [] { return header + "Cube { width =\nCalculator { inputs [ MFFloat a ] } . oa }"; },
+       "Coin does not support what it found at line 3"},
       {"a gzip bomb", [] { return gzipped(header) + repeated(gzipped(std::string(1 << 20, ' ')), 10'000); },
        "unpacks to more than 100 times its size"},
       {"a cut gzip file", [] { return gzipped(header + computeChain(100)).substr(0, 200); }, "truncated"},
@@ -188,6 +190,12 @@ TEST_CASE("many digits are no number in a string or a comment") {
   CHECK(widthOf(*root) == 12.625F);
 }
 
+TEST_CASE("a scene with no spaces has no long number or name") {
+  const TempFolder folder;
+  const std::string points = repeated("-1-2-3.5.5.5.5", 1000) + "+3+0+0";
+  CHECK(widthOf(*load(folder.write("a.iv", header + "Coordinate3{point[" + points + "]}PointSet{}"))) == 4);
+}
+
 TEST_CASE("a long number is found wherever it lies") {
   const TempFolder folder;
   for (const std::size_t start : {30, 399, 400, 401, 65'135, 65'136, 65'300, 65'535, 65'536}) {
@@ -195,7 +203,7 @@ TEST_CASE("a long number is found wherever it lies") {
       CAPTURE(start, length);
       const std::string text = header + std::string(start - header.size(), ' ') + std::string(length, '1');
       for (const char* end : {"", " }"})
-        CHECK(inventor_cuda::surveyScene(folder.write("a.iv", text + end)).mayHaveLongNumber == (length > 400));
+        CHECK(inventor_cuda::surveyScene(folder.write("a.iv", text + end)).hasLongWord == (length > 400));
     }
   }
 }
@@ -224,10 +232,12 @@ TEST_CASE("a declared field that a stock class lacks is ignored unless it is set
 TEST_CASE("included files are read as the first one is") {
   const TempFolder folder;
   const std::string twice = header + "File { name \"b.iv\" } Translation { translation 5 0 0 } File { name \"b.iv\" }";
-  const std::string path = folder.write("a.iv", twice);
-  folder.write("b.iv", "\xef\xbb\xbf\r\n" + header + "File { name \"c.iv.gz\" }");
+  // A long word makes the reader look ahead, at the ends of files too.
+  const std::string comment = '#' + std::string(GENERATE(1, 500), '7');
+  const std::string path = folder.write("a.iv", twice + comment);
+  folder.write("b.iv", "\xef\xbb\xbf\r\n" + header + "File { name \"c.iv.gz\" }\r\n");
 
-  folder.write("c.iv.gz", gzipped(header + "Cube { }"));
+  folder.write("c.iv.gz", gzipped(header + "Cube { }\n"));
   CHECK(widthOf(*load(path)) == 7);
   folder.write("c.iv.gz", gzipped(twice));
   CHECK_THAT(refusalOf(path), mentions("\"b.iv\" includes itself") && mentions("c.iv.gz"));
@@ -237,7 +247,9 @@ TEST_CASE("included files are read as the first one is") {
   // Opening a pipe would wait for ever.
   std::filesystem::remove(folder / "c.iv.gz");
   REQUIRE(mkfifo((folder / "c.iv.gz").c_str(), 0600) == 0);
-  CHECK_THAT(refusalOf(path), mentions("it includes \"c.iv.gz\": it is not a regular file"));
+  Messages messages;
+  CHECK(load(folder / "b.iv")->getNumChildren() == 1);
+  CHECK_THAT(messages.takeOne(), mentions("cannot read \"c.iv.gz\": it is not a regular file"));
 }
 
 TEST_CASE("an included file that has moved with the scene is found, with a notice") {
@@ -257,6 +269,23 @@ TEST_CASE("an included file that has moved with the scene is found, with a notic
   folder.write("parts/b.iv", header + "Cube { width 5 }");
   CHECK(widthOf(*load(path)) == 5);
   CHECK_THAT(messages.takeOne(), mentions("Coin warning") && mentions("parts/b.iv\" is read"));
+}
+
+TEST_CASE("a missing file of the scene's own name is missing, and not the scene") {
+  const TempFolder folder;
+  Messages messages;
+  CHECK(widthOf(*load(folder.write("a.iv", header + "Cube { } File { name \"coarse/a.iv\" }"))) == 2);
+  CHECK_THAT(messages.takeOne(), mentions("Could not find"));
+}
+
+TEST_CASE("a named node that only drives a field stays") {
+  const TempFolder folder;
+  const Ref<SoSeparator> root =
+      load(folder.write("a.iv", header + "Cube { width = DEF source Cube { width 3 } . width }"));
+  const Ref<SoCube> source(dynamic_cast<SoCube*>(SoNode::getByName("source")));
+  REQUIRE(source);
+  source->width = 7;
+  CHECK(widthOf(*root) == 7);
 }
 
 TEST_CASE("a node that a later value has replaced can still be used") {

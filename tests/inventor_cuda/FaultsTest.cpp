@@ -101,10 +101,28 @@ TEST_CASE("a node that memory will never fit is tried twice, said once, and then
   CHECK(ids[3] == ids[1]);
 }
 
+TEST_CASE("a shortage after a second try that went well is said too") {
+  const TestScene scene(unitView + "SoCudaHeightField { input SoCudaNoise { dimensions 4 4 1 } }");
+  scene.bounds();
+  Messages messages;
+  for (int view = 0; view < 2; ++view) {
+    Canvas canvas;
+    armedFault = Fault::ALLOCATE;
+    canvas.draw(scene);
+    runSensors();
+    canvas.draw(scene);
+    CHECK_THAT(messages.takeOne(), mentions("out of memory"));
+  }
+}
+
 TEST_CASE("a node may be deleted while its second try waits") {
   Messages messages;
-  CHECK_FALSE(TestScene("DEF noise SoCudaNoise { dimensions 100000 100000 1000 }").get("noise").getOutput());
-  messages.takeOne();
   runSensors();
+  {
+    const TestScene scene("DEF noise SoCudaNoise { dimensions 100000 100000 1000 }");
+    CHECK_FALSE(scene.get("noise").getOutput());
+    CHECK(SoDB::getSensorManager()->isDelaySensorPending());
+  }
   CHECK_FALSE(SoDB::getSensorManager()->isDelaySensorPending());
+  messages.takeOne();
 }

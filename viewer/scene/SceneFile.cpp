@@ -43,7 +43,9 @@ bool hasEnding(const std::string& path, std::initializer_list<const char*> endin
   return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
-bool hasSceneName(const std::string& path) { return hasInventorName(path) || hasEnding(path, {".wrl", ".wrz"}); }
+bool hasSceneName(const std::string& path) {
+  return hasInventorName(path) || hasEnding(path, {".wrl", ".wrz", ".iv.bz2", ".wrl.bz2"});
+}
 
 }  // namespace
 

@@ -1,13 +1,10 @@
 #include "inventor_cuda/formats/scenes/GuardedInput.h"
 
-#include <Inventor/engines/SoEngine.h>
-#include <Inventor/misc/SoProto.h>
-#include <Inventor/misc/SoProtoInstance.h>
+#include <Inventor/errors/SoReadError.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <ranges>
 #include <utility>
 
@@ -38,33 +35,27 @@ std::uintptr_t findStackFloor() {
   return stackPosition() - left / 2;
 }
 
-SceneSurvey surveyForCoin(const fs::path& path) {
-  SceneSurvey survey = surveyScene(path);
-  // Coin loads zlib by a name that only its development package has.
-  if (survey.isGzipped) setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
-  return survey;
+bool continuesNumber(std::string_view start, char letter) {
+  if (letter == '+' || letter == '-') return start.empty() || start.back() == 'e' || start.back() == 'E';
+  if (letter == '.') return start.find('.') == std::string_view::npos;
+  return isDigit(letter) || std::string_view("abcdefABCDEFx").find(letter) != std::string_view::npos;
 }
 
-std::string placeIn(const SoInput& in) {
-  SbString location;
-  in.getLocationString(location);
-  std::string place = location.getString();
-  if (const std::size_t at = place.find("at "); at != std::string::npos) place.erase(0, at);
-  while (place.starts_with("at line  ")) place.erase(std::string_view("at line").size(), 1);
-  return place;
+bool continuesName(std::string_view /*start*/, char letter) {
+  return isPartOfWord(letter) && letter != '{' && letter != '}';
+}
+
+bool continuesIdentifier(std::string_view start, char letter) {
+  return continuesName(start, letter) && std::string_view("[],\".#").find(letter) == std::string_view::npos;
 }
 
 }  // namespace
 
 GuardedInput::GuardedInput(const fs::path& path) : stackFloor_(findStackFloor()) {
-  const SceneSurvey survey = surveyForCoin(path);
+  const SceneSurvey survey = surveyScene(path);
   if (!survey.headerProblem.empty()) throw Error(survey.headerProblem);
   if (!openFile(path.c_str(), TRUE)) throw Error("Coin cannot open it");
   enter(path, survey);
-}
-
-GuardedInput::~GuardedInput() {
-  for (const SoFieldContainer* object : holdersFirst(named_)) object->unref();
 }
 
 template <class Check>
@@ -72,45 +63,63 @@ bool GuardedInput::passes(const Check& check) const {
   try {
     if (!isRefused()) check();
   } catch (const std::exception& error) {
-    if (!isRefused()) refusal_ = concat(explain(error), ", ", placeIn(*this));
+    if (!isRefused()) refusal_ = concat(explain(error), ", ", place());
   }
   return !isRefused();
+}
+
+std::string GuardedInput::place() const {
+  SbString location;
+  getLocationString(location);
+  std::string text = location.getString();
+  if (const std::size_t at = text.find("at "); at != std::string::npos) text.erase(0, at);
+  while (text.starts_with("at line  ")) text.erase(std::string_view("at line").size(), 1);
+  return text;
 }
 
 void GuardedInput::enter(const fs::path& path, const SceneSurvey& survey) {
   // Coin wants the header at the first byte that it reads.
   if (survey.headerProblem.empty() && survey.headerOffset > 0)
     std::fseek(getCurFile(), static_cast<long>(survey.headerOffset), SEEK_SET);
-  mayHaveLongNumber_ |= survey.mayHaveLongNumber;
+  hasLongWord_ |= survey.hasLongWord;
   openFiles_.push_back(fs::canonical(path));
 }
 
 SbBool GuardedInput::pushFile(const char* name) {
-  bool isOpen = false;
+  bool isEntered = false;
   passes([&] {
     if (++includedFiles_ > scene_limits::includedFiles)
       throw Error(concat("it includes more than the limit of ", scene_limits::includedFiles, " files"));
     if (const fs::path path = findAsCoinDoes(name); !path.empty()) {
-      isOpen = include(path, name);
-    } else if (const fs::path moved = findMovedFile(openFiles_.back().parent_path(), name); !moved.empty()) {
+      isEntered = include(path, name);
+    } else if (const fs::path moved = findMovedFile(openFiles_.back().parent_path(), name);
+               !moved.empty() && !isOpen(moved)) {
       if (movedFiles_.insert(moved).second)
         postNotice("SoCuda::readScene", concat("there is no file \"", name, "\", so \"", moved.string(), "\" is read"));
-      isOpen = include(moved, name);
+      isEntered = include(moved, name);
     } else {
       SoInput::pushFile(name);  // It says where it has looked.
     }
   });
-  return isOpen;
+  return isEntered;
+}
+
+bool GuardedInput::isOpen(const fs::path& path) const {
+  return std::ranges::count(openFiles_, fs::canonical(path)) > 0;
 }
 
 bool GuardedInput::include(const fs::path& path, const char* name) {
   SceneSurvey survey;
   try {
-    survey = surveyForCoin(path);
-  } catch (const Error& error) {
+    survey = surveyScene(path);
+  } catch (const UnpacksTooFar& error) {
     throw Error(concat("it includes \"", name, "\": ", error.what()));
+  } catch (const Error& error) {
+    // As with one that is missing, the rest of the scene is read.
+    SoReadError::post(this, "cannot read \"%s\": %s", name, error.what());
+    return false;
   }
-  if (std::ranges::count(openFiles_, fs::canonical(path)) > 0) throw Error(concat('"', name, "\" includes itself"));
+  if (isOpen(path)) throw Error(concat('"', name, "\" includes itself"));
   if (!SoInput::pushFile(path.c_str())) return false;
   enter(path, survey);
   return true;
@@ -131,8 +140,9 @@ SbBool GuardedInput::get(char& letter) {
 
 SbBool GuardedInput::read(char& letter, SbBool skipsSpace) {
   if (isRefused() || !SoInput::read(letter, skipsSpace)) return FALSE;
-  isAfterBrace_ |= letter == '{';
-  return TRUE;
+  if (letter != '{') return TRUE;
+  isAfterBrace_ = true;
+  return passes([&] { protos_.checkUse(*this, lastNames_[0]); });
 }
 
 SbBool GuardedInput::read(SbName& name, SbBool mustBeIdentifier) {
@@ -140,10 +150,16 @@ SbBool GuardedInput::read(SbName& name, SbBool mustBeIdentifier) {
   bool hasName = false;
   passes([&] {
     requireStack();
+    if (hasLongWord_ && !isBinary()) {
+      // Coin leaves a file that had ended before a read, and fails a read in which it ends.
+      if (SoInput::eof()) popFile();
+      if (!isBinary() && !skipWhiteSpace()) return;
+      requireShort("name", scene_limits::nameLength, mustBeIdentifier ? continuesIdentifier : continuesName);
+    }
     hasName = SoInput::read(name, mustBeIdentifier) && (!isFirstInBody || skipDeclarations(name));
     if (!hasName) return;
     if (isBinary()) checkBinaryDeclaration(name);
-    checkProtoSize(name);
+    protos_.countWord(*this);
     lastNames_ = {name, lastNames_[0]};
   });
   return hasName && !isRefused();
@@ -160,14 +176,19 @@ bool GuardedInput::skipDeclarations(SbName& name) {
 }
 
 bool GuardedInput::nextNumberIsShort() {
-  return isBinary() || !skipWhiteSpace() || passes([&] {
-           std::string ahead;
-           for (char letter = '0'; isPartOfNumber(letter) && SoInput::get(letter); ahead += letter) {
-             if (isPartOfNumber(letter) && ahead.size() == scene_limits::numberLength)
-               throw Error(concat("a number is longer than the limit of ", scene_limits::numberLength, " characters"));
-           }
-           for (const char letter : ahead | std::views::reverse) putBack(letter);
-         });
+  return passes([&] { requireShort("number", scene_limits::numberLength, continuesNumber); });
+}
+
+void GuardedInput::requireShort(const char* what, std::size_t limit, bool (*continues)(std::string_view, char)) {
+  if (isBinary() || !skipWhiteSpace()) return;
+  std::string ahead;
+  bool goesOn = true;
+  for (char letter = 0; goesOn && SoInput::get(letter); ahead += letter) {
+    goesOn = continues(ahead, letter);
+    if (goesOn && ahead.size() == limit)
+      throw Error(concat("a ", what, " is longer than the limit of ", limit, " characters"));
+  }
+  for (const char letter : ahead | std::views::reverse) putBack(letter);
 }
 
 /// A binary file does not mark where a node ends, so nesting is told from the stack that Coin's reader has taken.
@@ -190,26 +211,9 @@ void GuardedInput::checkBinaryDeclaration(const SbName& name) {
     throw Error(concat(declaringClass_.getString(), " has no field \"", name.getString(), '"'));
 }
 
-/// Coin copies a PROTO's body for each use, so those that use each other twice fill the memory as they are read.
-void GuardedInput::checkProtoSize(const SbName& name) {
-  const SoProto* const proto = getCurrentProto();
-  if (!proto) return;
-  const SoProto* const used = findProto(name);
-  const double added = used ? protoWords_[used] : 0;
-  if ((protoWords_[proto] += 1 + added) > scene_limits::protoWords && added > 0) {
-    throw Error(concat("the PROTO ", proto->getProtoName().getString(), " expands to more than the limit of ",
-                       scene_limits::protoWords, " words"));
-  }
-}
-
 void GuardedInput::addReference(const SbName& name, SoBase* object, SbBool addsToGlobalDictionary) {
   SoInput::addReference(name, object, addsToGlobalDictionary);
-  // Coin decides in its own way when global fields and the instances of a PROTO end.
-  const bool isCounted =
-      dynamic_cast<SoEngine*>(object) || (dynamic_cast<SoNode*>(object) && !dynamic_cast<SoProtoInstance*>(object));
-  if (!isCounted) return;
-  object->ref();
-  named_.push_back(static_cast<SoFieldContainer*>(object));
+  named_.keep(object);
 }
 
 SoBase* GuardedInput::findReference(const SbName& name) const {

@@ -8,10 +8,12 @@
 #include <filesystem>
 #include <set>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <vector>
 
 #include "inventor_cuda/formats/scenes/FixedClasses.h"
+#include "inventor_cuda/formats/scenes/NamedObjects.h"
+#include "inventor_cuda/formats/scenes/ProtoSizes.h"
 #include "inventor_cuda/formats/scenes/SceneSize.h"
 #include "inventor_cuda/formats/scenes/SceneSurvey.h"
 
@@ -23,12 +25,12 @@ class GuardedInput final : public SoInput {
  public:
   /// Throws if it is no scene that may be read.
   explicit GuardedInput(const std::filesystem::path& path);
-  GuardedInput(const GuardedInput&) = delete;
-  GuardedInput& operator=(const GuardedInput&) = delete;
-  ~GuardedInput() override;
 
   /// Why it ended early, and where. It is empty if it has not.
   const std::string& refusal() const { return refusal_; }
+
+  /// Such as "at line 3 in a.iv".
+  std::string place() const;
 
   SbBool pushFile(const char* name) override;
   SbBool eof() const override { return isRefused() || SoInput::eof(); }
@@ -61,21 +63,23 @@ class GuardedInput final : public SoInput {
   template <class Check>
   bool passes(const Check& check) const;
 
+  bool isOpen(const std::filesystem::path& path) const;
   bool include(const std::filesystem::path& path, const char* name);
   void enter(const std::filesystem::path& path, const SceneSurvey& survey);
-  bool numberFits() { return !isRefused() && (!mayHaveLongNumber_ || nextNumberIsShort()); }
+  bool numberFits() { return !isRefused() && (!hasLongWord_ || nextNumberIsShort()); }
   bool nextNumberIsShort();
+  /// Looks ahead for as long as a letter `continues` what has come before it.
+  void requireShort(const char* what, std::size_t limit, bool (*continues)(std::string_view start, char letter));
   void requireStack() const;
   /// Replaces a first name of `fields` by the name after its list, and tells whether there is one.
   bool skipDeclarations(SbName& name);
   void checkBinaryDeclaration(const SbName& name);
-  void checkProtoSize(const SbName& name);
 
   mutable std::string refusal_;
   std::vector<std::filesystem::path> openFiles_;
   std::set<std::filesystem::path> movedFiles_;
   int includedFiles_ = 0;
-  bool mayHaveLongNumber_ = false;
+  bool hasLongWord_ = false;
   std::uintptr_t stackFloor_;
 
   FixedClasses classes_;
@@ -83,10 +87,9 @@ class GuardedInput final : public SoInput {
   bool isAfterBrace_ = false;
   SbName declaringClass_;
 
-  std::unordered_map<const SoProto*, double> protoWords_;
+  ProtoSizes protos_;
   mutable SceneSize size_;
-  /// Coin would let a USE find an object that it has deleted since the DEF.
-  GraphFold::Objects named_;
+  NamedObjects named_;
 };
 
 }  // namespace inventor_cuda

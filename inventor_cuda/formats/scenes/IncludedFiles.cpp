@@ -16,14 +16,15 @@ fs::path findAsCoinDoes(const std::string& name) {
   const SbStringList& folders = SoInput::getDirectories();
   std::error_code ignored;
   for (int index = -1; index < folders.getLength(); ++index) {
-    fs::path path = index < 0 ? name : folders[index]->getString() + ('/' + name);
+    fs::path path = index < 0 ? fs::path(name) : folders[index]->getString() / fs::path(name).relative_path();
     if (fs::exists(path, ignored) && !fs::is_directory(path, ignored)) return path;
   }
   return {};
 }
 
 fs::path findMovedFile(const fs::path& folder, const std::string& name) {
-  if (name.size() > PATH_MAX) return {};
+  const bool isRemote = name.find("://") != std::string::npos && !name.starts_with("file:");
+  if (isRemote || name.size() > PATH_MAX) return {};
   constexpr const char* separators = "/\\";
   std::error_code ignored;
   for (std::size_t start = name.find_first_not_of(separators); start != std::string::npos;) {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// Beyond these a scene would crash or hang Coin. docs/files.md lists them for users.
+/// Beyond these a scene would crash or hang Coin. docs/scenes.md lists them for users.
 namespace inventor_cuda::scene_limits {
 
 /// Coin recurses once a level when it reads, traverses, notifies and deletes.
@@ -16,6 +16,8 @@ inline constexpr int protoWords = 200'000;
 inline constexpr int includedFiles = 100'000;
 /// Coin 4.0.0 copies a number into 512 bytes of stack. The largest double has 309 digits.
 inline constexpr int numberLength = 400;
+/// Coin keeps names in blocks of 64 KiB, and overruns one with a longer name.
+inline constexpr int nameLength = 10'000;
 
 /// A compressed file may unpack to this much, and to `packingRatio` times its own size more.
 inline constexpr std::size_t freelyUnpackedBytes = 64 << 20;

@@ -24,7 +24,11 @@ Root readWithinLimits(const std::string& filename) {
   const SoCuda::EngineHold hold;
   GuardedInput in(filename);
   // To Coin a refusal looks like a file that ends too early.
-  const ReadErrorFilter filter([&](const SoError& /*error*/) { return in.refusal().empty(); });
+  bool hasCause = false;
+  const ReadErrorFilter filter([&](const SoError& /*error*/) {
+    hasCause = true;
+    return in.refusal().empty();
+  });
   Root root(SoDB::readAll(&in));
   if (root) root->ref();
   if (!in.refusal().empty()) throw Error(in.refusal());
@@ -32,6 +36,8 @@ Root readWithinLimits(const std::string& filename) {
     SceneSize().check(*root);
   } else if (const std::string pasted = findPastedCharacter(filename); !pasted.empty()) {
     throw Error(pasted);
+  } else if (!hasCause) {
+    throw Error("Coin does not support what it found " + in.place());
   }
   return root;
 }

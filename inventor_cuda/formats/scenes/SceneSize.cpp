@@ -2,14 +2,10 @@
 
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/engines/SoNodeEngine.h>
-#include <Inventor/fields/SoMFNode.h>
-#include <Inventor/fields/SoSFNode.h>
-#include <Inventor/misc/SoChildList.h>
 #include <Inventor/nodes/SoArray.h>
 #include <Inventor/nodes/SoMultipleCopy.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "interop/Error.h"
 #include "interop/Text.h"
@@ -21,31 +17,6 @@ namespace inventor_cuda {
 namespace {
 
 using Objects = GraphFold::Objects;
-
-constexpr double unfinished = -1;
-
-Objects childrenOf(const SoFieldContainer& object) {
-  const auto* node = dynamic_cast<const SoNode*>(&object);
-  const SoChildList* children = node ? node->getChildren() : nullptr;
-  Objects found;
-  for (int index = 0; children && index < children->getLength(); ++index) found.push_back((*children)[index]);
-  return found;
-}
-
-Objects allLinksFrom(const SoFieldContainer& object) {
-  Objects found = childrenOf(object);
-  for (const auto& [name, field] : fieldsOf(object)) {
-    SoField* master = nullptr;
-    SoEngineOutput* output = nullptr;
-    if (field->getConnectedField(master)) found.push_back(master->getContainer());
-    if (field->getConnectedEngine(output)) found.push_back(output->getFieldContainer());
-    if (field->isOfType(SoSFNode::getClassTypeId())) found.push_back(static_cast<SoSFNode*>(field)->getValue());
-    if (!field->isOfType(SoMFNode::getClassTypeId())) continue;
-    const auto& nodes = *static_cast<SoMFNode*>(field);
-    for (int index = 0; index < nodes.getNum(); ++index) found.push_back(nodes[index]);
-  }
-  return found;
-}
 
 /// One for each field that an engine drives, directly or through other fields.
 Objects enginesThatDrive(const SoFieldContainer& object) {
@@ -90,33 +61,6 @@ void refuseGroupCycle(const SoFieldContainer& group) {
 
 }  // namespace
 
-void GraphFold::add(SoFieldContainer& root) {
-  struct Step {
-    SoFieldContainer* object;
-    Objects links;
-    std::size_t next = 0;
-    Below below;
-  };
-  if (!values_.emplace(&root, unfinished).second) return;
-  std::vector<Step> trail{{&root, rules_.linksFrom(root)}};
-  while (!trail.empty()) {
-    Step& step = trail.back();
-    double value = 0;
-    if (step.next == step.links.size()) {
-      value = values_[step.object] = rules_.valueOf(*step.object, step.below);
-      trail.pop_back();
-    } else if (SoFieldContainer* const link = step.links[step.next++]) {
-      const auto [known, isNew] = values_.emplace(link, unfinished);
-      if (isNew) trail.push_back({link, rules_.linksFrom(*link)});
-      if (!isNew && known->second == unfinished && rules_.noticeCycle) rules_.noticeCycle(*link);
-      value = std::max(known->second, 0.0);
-    }
-    if (trail.empty()) break;
-    Below& below = trail.back().below;
-    below = {below.sum + value, std::max(below.most, value)};
-  }
-}
-
 SceneSize::SceneSize()
     : visits_({childrenOf, visitsOf, refuseGroupCycle}),
       notices_({enginesThatDrive, noticesOf}),
@@ -129,17 +73,5 @@ SceneSize::SceneSize()
                  if (dynamic_cast<SoEngine*>(&object) || dynamic_cast<SoNodeEngine*>(&object)) notices_.add(object);
                  return links.most + 1;
                }}) {}
-
-Objects holdersFirst(const Objects& objects) {
-  const std::unordered_set<const SoFieldContainer*> wanted(objects.begin(), objects.end());
-  Objects order;
-  GraphFold walk({allLinksFrom, [&](SoFieldContainer& object, GraphFold::Below /*links*/) {
-                    if (wanted.contains(&object)) order.push_back(&object);
-                    return 0.0;
-                  }});
-  for (SoFieldContainer* object : objects) walk.add(*object);
-  std::ranges::reverse(order);
-  return order;
-}
 
 }  // namespace inventor_cuda

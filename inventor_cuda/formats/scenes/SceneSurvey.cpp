@@ -33,15 +33,15 @@ std::string headerProblemIn(std::string_view start) {
                 "a scene starts with the line #Inventor V2.1 ascii");
 }
 
-/// Follows the runs of a number's characters from piece to piece.
-class LongNumberSearch {
+/// Follows words from piece to piece.
+class LongWordSearch {
  public:
   void look(std::string_view piece) {
     // Each run that is too long holds one of the bytes at this spacing, or touches an end of the piece.
     for (std::size_t at = 0; at < piece.size() && !hasFound_; at += scene_limits::numberLength) {
       const std::size_t before = runAtEndOf(piece.substr(0, at));
       const std::string_view rest = piece.substr(at);
-      const auto after = static_cast<std::size_t>(std::ranges::find_if_not(rest, isPartOfNumber) - rest.begin());
+      const auto after = static_cast<std::size_t>(std::ranges::find_if_not(rest, isPartOfWord) - rest.begin());
       hasFound_ = before + after > scene_limits::numberLength;
     }
     carried_ = runAtEndOf(piece);
@@ -52,7 +52,7 @@ class LongNumberSearch {
 
  private:
   std::size_t runAtEndOf(std::string_view start) const {
-    const auto first = std::find_if_not(start.rbegin(), start.rend(), isPartOfNumber);
+    const auto first = std::find_if_not(start.rbegin(), start.rend(), isPartOfWord);
     return static_cast<std::size_t>(first - start.rbegin()) + (first == start.rend() ? carried_ : 0);
   }
 
@@ -62,16 +62,12 @@ class LongNumberSearch {
 
 }  // namespace
 
-bool isPartOfNumber(char letter) {
-  return isDigit(letter) || std::string_view("abcdefABCDEFx.+-").find(letter) != std::string_view::npos;
-}
-
 SceneSurvey surveyScene(const std::filesystem::path& path) {
   Progress unheard;
   const auto file = std::make_shared<FileInput>(path, unheard);
-  SceneSurvey survey{.isGzipped = file->peek(gzipSignature.size()) == gzipSignature};
+  SceneSurvey survey;
   std::shared_ptr<Input> text = file;
-  if (survey.isGzipped) text = gunzipped(file);
+  if (file->peek(gzipSignature.size()) == gzipSignature) text = gunzipped(file);
   if (file->peek(3) == "BZh") text = bunzipped(file);
 
   const std::string_view start = text->peek(startBytes);
@@ -80,18 +76,18 @@ SceneSurvey surveyScene(const std::filesystem::path& path) {
   survey.headerProblem = headerProblemIn(start.substr(survey.headerOffset));
   if (!survey.headerProblem.empty() && !text->isCompressed()) return survey;
 
-  LongNumberSearch search;
+  LongWordSearch search;
   std::string piece(std::min(pieceBytes, text->mostLeft()), '\0');
   for (std::size_t unpacked = 0; const std::size_t count = text->readSome(piece.data(), piece.size());) {
     search.look({piece.data(), count});
     unpacked += count;
     const std::size_t packed = file->size() - file->mostLeft();
     if (unpacked > scene_limits::freelyUnpackedBytes + scene_limits::packingRatio * packed) {
-      throw Error(concat("it unpacks to more than ", scene_limits::packingRatio,
-                         " times its size; if that is as it should be, unpack it first"));
+      throw UnpacksTooFar(concat("it unpacks to more than ", scene_limits::packingRatio,
+                                 " times its size; if that is as it should be, unpack it first"));
     }
   }
-  survey.mayHaveLongNumber = search.hasFound();
+  survey.hasLongWord = search.hasFound();
   return survey;
 }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "inventor_cuda/formats/scenes/GraphFold.h"
+
+class SoBase;
+
+namespace inventor_cuda {
+
+/// Keeps what a file names for as long as it is read. Coin would let a USE find an object that it has deleted, and
+/// would delete a long chain by recursion.
+class NamedObjects {
+ public:
+  NamedObjects() = default;
+  NamedObjects(const NamedObjects&) = delete;
+  NamedObjects& operator=(const NamedObjects&) = delete;
+  ~NamedObjects();
+
+  void keep(SoBase* object);
+
+ private:
+  GraphFold::Objects kept_;
+};
+
+}  // namespace inventor_cuda
