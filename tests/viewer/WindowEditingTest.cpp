@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include <filesystem>
 
 #include "tests/support/Arrays.h"
@@ -181,9 +179,11 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
 
 TEST_CASE("the window answers, and closes, while a file is being read") {
   const TempFolder folder;
-  REQUIRE(mkfifo((folder / "endless.iv").c_str(), 0600) == 0);
+  // A hole takes no room on the disk, and minutes to read.
+  const std::string endless = folder.write("endless.iv", "#Inventor V2.1 ascii\n#");
+  std::filesystem::resize_file(endless, std::uintmax_t{1} << 40);
   const Screen screen;
-  Session session(screen, {folder.write("waits.iv", "#Inventor V2.1 ascii\nFile { name \"endless.iv\" }")});
+  Session session(screen, {endless});
   const Rgb dialog{0x2b, 0x2f, 0x38};
   session.press("F1");
   CHECK(eventually([&] { return session.picture().countOf(dialog) > 100'000; }));
