@@ -48,7 +48,8 @@ std::string mistakeInChoice(SoInput& in, const SoSFEnum& choice) {
   return concat(given->getString(), " is none of", names);
 }
 
-std::string mistakeAhead(SoInput& in, const SoField& field) {
+/// Inlined, its messages would take stack at each level of a nested scene.
+[[gnu::noinline]] std::string mistakeAhead(SoInput& in, const SoField& field) {
   if (in.isBinary()) return "";
   if (dynamic_cast<const SoSFNode*>(&field)) return mistakeInNode(in);
   if (dynamic_cast<const SoSFBool*>(&field)) {

@@ -52,14 +52,17 @@ class Reading {
 
   /// An Error with no message has been reported.
   void readField(const SbName& name) {
-    if (SoField* field = object_->getField(name)) {
-      // This passes the blank lines before the value.
-      if (char first = 0; reader_ && !in_->isBinary() && in_->read(first)) in_->putBack(first);
-      if (reader_) reader_->noticeField(*in_, *field);
-      const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
-      if (mistake) throw Error(mistake->empty() ? "" : concat(name.getString(), ": ", *mistake));
-      return;
-    }
+    SoField* const field = object_->getField(name);
+    if (!field) refuseUnknown(name);
+    // This passes the blank lines before the value.
+    if (char first = 0; reader_ && !in_->isBinary() && in_->read(first)) in_->putBack(first);
+    if (reader_) reader_->noticeField(*in_, *field);
+    const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
+    if (mistake) throw Error(mistake->empty() ? "" : concat(name.getString(), ": ", *mistake));
+  }
+
+  /// Inlined, it would take stack at each level of a nested scene.
+  [[noreturn, gnu::noinline]] void refuseUnknown(const SbName& name) const {
     std::string known;
     for (const NamedField& field : fieldsOf(*object_))
       known += concat(known.empty() ? "" : ", ", field.name.getString());

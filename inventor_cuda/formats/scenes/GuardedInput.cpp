@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 std::uintptr_t stackPosition() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
 
-/// Reading may take half of the stack that is left. The rest is for deleting what was read, and for error handlers.
+/// Reading may take most of the stack that is left. The rest is for making nodes, and for error handlers.
 std::uintptr_t findStackFloor() {
   std::size_t left = 8 << 20;
   if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
@@ -32,7 +32,7 @@ std::uintptr_t findStackFloor() {
     pthread_attr_destroy(&attributes);
     left = std::min(left, stackPosition() - reinterpret_cast<std::uintptr_t>(lowest));
   }
-  return stackPosition() - left / 2;
+  return stackPosition() - left / 4 * 3;
 }
 
 bool continuesNumber(std::string_view start, char letter) {
