@@ -8,7 +8,6 @@
 
 #include <functional>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/scenes/SceneSurvey.h"
 #include "tests/support/Catch.h"
 #include "tests/support/DataFiles.h"
@@ -17,7 +16,6 @@
 #include "tests/support/Repeated.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -231,7 +229,7 @@ TEST_CASE("a declared field that a stock class lacks is ignored unless it is set
 
 TEST_CASE("included files are read as the first one is") {
   const TempFolder folder;
-  const std::string twice = header + "File { name \"b.iv\" } Translation { translation 5 0 0 } File { name \"b.iv\" }";
+  const std::string twice = header + R"(File { name "b.iv" } Translation { translation 5 0 0 } File { name "b.iv" })";
   // A long word makes the reader look ahead, at the ends of files too.
   const std::string comment = '#' + std::string(GENERATE(1, 500), '7');
   const std::string path = folder.write("a.iv", twice + comment);

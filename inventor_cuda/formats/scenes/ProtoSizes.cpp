@@ -27,7 +27,8 @@ void ProtoSizes::checkUse(SoInput& in, const SbName& className) {
   if (std::ranges::count(unfinished_, used) > 0)
     throw Error(concat("the PROTO ", className.getString(), " uses itself, or lacks its closing brace"));
   const double added = words_[used];
-  if ((words_[unfinished_.back()] += added) > scene_limits::protoWords) {
+  words_[unfinished_.back()] += added;
+  if (words_[unfinished_.back()] > scene_limits::protoWords) {
     throw Error(concat("the PROTO ", unfinished_.back()->getProtoName().getString(),
                        " expands to more than the limit of ", scene_limits::protoWords, " words"));
   }

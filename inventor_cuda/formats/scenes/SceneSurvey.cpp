@@ -33,6 +33,11 @@ std::string headerProblemIn(std::string_view start) {
                 "a scene starts with the line #Inventor V2.1 ascii");
 }
 
+const char* nameOfFirstIn(std::string_view text) {
+  if (text.starts_with("\u00a0")) return "a no-break space";
+  return text.starts_with("\u201c") || text.starts_with("\u201d") ? "a curly quote" : "a character that is not ASCII";
+}
+
 /// Follows words from piece to piece.
 class LongWordSearch {
  public:
@@ -52,8 +57,9 @@ class LongWordSearch {
 
  private:
   std::size_t runAtEndOf(std::string_view start) const {
-    const auto first = std::find_if_not(start.rbegin(), start.rend(), isPartOfWord);
-    return static_cast<std::size_t>(first - start.rbegin()) + (first == start.rend() ? carried_ : 0);
+    std::size_t run = 0;
+    while (run < start.size() && isPartOfWord(start[start.size() - 1 - run])) ++run;
+    return run + (run == start.size() ? carried_ : 0);
   }
 
   std::size_t carried_ = 0;
@@ -106,10 +112,8 @@ std::string findPastedCharacter(const std::filesystem::path& path) {
       if (rest[0] == '"') isInString = !isInString;
       if (isInString && rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
       if (isInString || static_cast<unsigned char>(rest[0]) < 0x80) continue;
-      const char* what = "a character that is not ASCII";
-      if (rest.starts_with("\u00a0")) what = "a no-break space";
-      if (rest.starts_with("\u201c") || rest.starts_with("\u201d")) what = "a curly quote";
-      return concat("line ", file.linesTaken(), " holds ", what, "; a scene takes those only in strings and comments");
+      return concat("line ", file.linesTaken(), " holds ", nameOfFirstIn(rest),
+                    "; a scene takes those only in strings and comments");
     }
   }
   return "";
