@@ -10,6 +10,7 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/SceneFolder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 
 namespace inventor_cuda {
 
@@ -60,7 +61,7 @@ void SourceText::readFile() {
   std::ifstream file(path_, std::ios::binary);
   if (!file) refuse(std::generic_category().message(errno));
   text_.assign(std::istreambuf_iterator(file), {});
-  if (text_.starts_with("\xef\xbb\xbf")) text_.erase(0, 3);
+  if (text_.starts_with(byteOrderMark)) text_.erase(0, byteOrderMark.size());
   if (text_.find('\0') != std::string::npos) refuse("it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   // An editor may empty a file before it writes it, and that should not run.
   if (text_.empty()) refuse("it is empty");

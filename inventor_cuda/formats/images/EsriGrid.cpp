@@ -50,7 +50,7 @@ Layout layoutOf(const Keys& keys, std::size_t cellCount) {
 }  // namespace
 
 bool startsAsEsriGrid(std::string_view start) {
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  start = withoutByteOrderMark(start);
   const std::string key = lowerCase(takeWord(start));
   return (key == "ncols" || key == "nrows") && parseReal(takeWord(start));
 }

@@ -40,7 +40,7 @@ struct Gzip {
 
 struct Bzip2 {
   static constexpr const char* name = "bzip2";
-  static constexpr std::string_view signature = "BZh";
+  static constexpr std::string_view signature = bzip2Signature;
   static constexpr std::size_t bestRatio = 2'000'000;
 
   bool open() { return BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK; }
@@ -137,7 +137,7 @@ bool startsAsUtf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe"
 
 std::shared_ptr<Input> asUtf8(std::shared_ptr<Input> source) {
   if (startsAsUtf16(source->peek(2))) return std::make_shared<MemoryInput>(fromUtf16(*source));
-  if (source->peek(3) == "\xef\xbb\xbf") source->skip(3);
+  if (source->peek(byteOrderMark.size()) == byteOrderMark) source->skip(byteOrderMark.size());
   return source;
 }
 

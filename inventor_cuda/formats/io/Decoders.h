@@ -9,6 +9,12 @@
 namespace inventor_cuda {
 
 inline constexpr std::string_view gzipSignature = "\x1f\x8b\x08";
+inline constexpr std::string_view bzip2Signature = "BZh";
+inline constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
+constexpr std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+}
 
 /// Deflate gives no more than this for a byte.
 inline constexpr std::size_t bestDeflateRatio = 1032;

@@ -226,7 +226,7 @@ void finishText(Input& file, FileFacts& facts) {
 }  // namespace
 
 bool startsAsPly(std::string_view start) {
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  start = withoutByteOrderMark(start);
   return lowerCase(takeWord(start)) == "ply" && start.find("format") != std::string_view::npos;
 }
 

@@ -136,7 +136,7 @@ Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& 
 
 bool startsAsTable(std::string_view start) try {
   if (start.find('\0') != std::string_view::npos) return false;
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  start = withoutByteOrderMark(start);
   const std::vector<std::string_view> lines = linesOf(start, false);
   const TableShape shape(lines);
   if (shape.hasHeader && Columns(shape.names).has("vertices")) return true;

@@ -19,9 +19,8 @@ constexpr std::size_t startBytes = 256;
 constexpr std::size_t pieceBytes = 1 << 16;
 
 std::size_t headerOffsetIn(std::string_view start) {
-  constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-  return std::min(start.find_first_not_of(" \t\r\n", start.starts_with(byteOrderMark) ? byteOrderMark.size() : 0),
-                  start.size());
+  const std::size_t markBytes = start.size() - withoutByteOrderMark(start).size();
+  return std::min(start.find_first_not_of(" \t\r\n", markBytes), start.size());
 }
 
 std::string headerProblemIn(std::string_view start) {
@@ -74,7 +73,7 @@ SceneSurvey surveyScene(const std::filesystem::path& path) {
   SceneSurvey survey;
   std::shared_ptr<Input> text = file;
   if (file->peek(gzipSignature.size()) == gzipSignature) text = gunzipped(file);
-  if (file->peek(3) == "BZh") text = bunzipped(file);
+  if (file->peek(bzip2Signature.size()) == bzip2Signature) text = bunzipped(file);
 
   const std::string_view start = text->peek(startBytes);
   // Coin cannot be made to skip anything in a compressed file.
