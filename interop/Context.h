@@ -53,8 +53,10 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual std::size_t freeMemory() = 0;
   /// Gives the driver what the context keeps for later allocations. Waits for the device.
   virtual void returnSpareMemory() {}
-  /// For all its streams, the application's too. A device that has failed does no more work.
+  /// For all its streams, the application's too.
   virtual void waitForDevice() noexcept {}
+  /// Whether a kernel has faulted, after which the device does no more work for this process.
+  virtual bool isLost() noexcept { return false; }
   /// Whether kernels can use memory that the application got elsewhere.
   virtual bool canAddress(const void* memory) = 0;
 

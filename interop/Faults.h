@@ -5,7 +5,7 @@
 namespace inventor_cuda {
 
 /// Steps that a test can make fail, because a healthy machine never shows those paths.
-enum class Fault { NONE, ALLOCATE, REGISTER, MAP };
+enum class Fault { NONE, ALLOCATE, REGISTER, MAP, LAUNCH };
 
 inline std::atomic<Fault> armedFault{Fault::NONE};
 

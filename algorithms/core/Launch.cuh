@@ -42,6 +42,11 @@ template <class... Parameters, class... Arguments>
 void launchWithShared(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, std::size_t sharedBytes,
                       const Arguments&... arguments) {
   const DeviceScope scope(stream.context().device().cudaIndex);
+  checkLaunchFault();
+  if (sharedBytes > maxSharedBytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)),
+          "asking for shared memory");
+  }
   kernel<<<blocks, threads, sharedBytes, stream.handle()>>>(arguments...);
   check(cudaGetLastError(), "launching a kernel");
 }

@@ -80,6 +80,7 @@ class LevelTexture {
       return cudaMalloc3DArray(&array, &format, make_cudaExtent(size_[0], size_[1], size_[2]),
                                cudaArraySurfaceLoadStore);
     };
+    if (faultStrikes(Fault::ALLOCATE)) throw OutOfMemory(context_->device().name, bytes(), 0);
     cudaError_t status = attempt();
     if (failed(status)) {
       context_->returnSpareMemory();

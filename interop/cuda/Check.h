@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "interop/Error.h"
+#include "interop/Faults.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -42,6 +43,11 @@ inline void check(cudaError_t status, const char* action) {
   throw Error(concat(action, code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "",
                      " failed: ", cudaGetErrorString(status), " (CUDA error ", static_cast<int>(status), ")"),
               code);
+}
+
+/// Goes before every kind of launch.
+inline void checkLaunchFault() {
+  if (faultStrikes(Fault::LAUNCH)) check(cudaErrorUnknown, "a launch");
 }
 
 }  // namespace inventor_cuda

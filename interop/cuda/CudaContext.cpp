@@ -97,6 +97,12 @@ class CudaContext final : public Context {
     failed(cudaDeviceSynchronize());
   }
 
+  bool isLost() noexcept override {
+    const DeviceScope scope(device().cudaIndex);
+    const cudaError_t status = cudaStreamQuery(stream_.get());
+    return failed(status) && codeOf(status) == ErrorCode::LAUNCH_FAILED;
+  }
+
   bool canAddress(const void* memory) override {
     const DeviceScope scope(device().cudaIndex);
     cudaPointerAttributes found{};

@@ -108,6 +108,8 @@ void CudaGlSharing::map(std::span<GlRegistration* const> objects) {
 void CudaGlSharing::unmap(std::span<GlRegistration* const> objects) {
   const DeviceScope scope(context_->device().cudaIndex);
   std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
+  // OpenGL must not be left waiting for a kernel that then faults. It could not start any sooner, so this costs little.
+  context_->stream().synchronize();
   check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), context_->stream().handle()),
         "unmapping OpenGL objects");
   for (GlRegistration* object : objects) static_cast<Registration*>(object)->markLastUse(context_->stream());

@@ -35,6 +35,7 @@ class CudaKernel final : public Kernel {
       throw Error(concat("a block has ", width * height * depth, " threads, and this kernel allows ", mostThreads_));
     }
     if (shape.sharedBytes > freeSharedBytes_) allowSharedMemory(stream.device(), shape.sharedBytes);
+    checkLaunchFault();
     check(driver_->cuLaunchKernel(function_, shape.grid[0], shape.grid[1], shape.grid[2], width, height, depth,
                                   static_cast<unsigned>(shape.sharedBytes), stream.handle(), arguments, nullptr),
           "the launch");

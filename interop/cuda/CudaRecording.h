@@ -32,6 +32,7 @@ class CudaRecording final : public Recording {
 
   void replay(Stream stream) override {
     const DeviceScope scope(stream.device().cudaIndex);
+    checkLaunchFault();
     check(cudaGraphLaunch(launches_.get(), stream.handle()), "replaying launches");
   }
 

@@ -32,9 +32,9 @@ std::string withoutNumbers(std::string text) {
   return text;
 }
 
-bool isOutOfMemory(const std::exception& error) {
-  const auto* ours = dynamic_cast<const Error*>(&error);
-  return ours ? ours->code() == ErrorCode::OUT_OF_MEMORY : dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+ErrorCode codeIn(const std::exception& error) {
+  if (const auto* ours = dynamic_cast<const Error*>(&error)) return ours->code();
+  return dynamic_cast<const std::bad_alloc*>(&error) ? ErrorCode::OUT_OF_MEMORY : ErrorCode::NONE;
 }
 
 std::unordered_map<const SoFieldContainer*, Evaluator*>& byOwner() {
@@ -168,13 +168,17 @@ void Evaluator::fail(const std::exception& error, bool isOldNews) {
   }
   const auto* fieldError = dynamic_cast<const FieldError*>(&error);
   const SoField* blamed = fieldError ? &fieldError->field() : nullptr;
-  const std::string cause = explain(error, owner_);
+  const ErrorCode code = codeIn(error);
+  const bool mayPass = code == ErrorCode::OUT_OF_MEMORY || code == ErrorCode::DEVICE_FAILURE;
+  // cuFFT and cuBLAS have codes of their own for a lost device.
+  isDeviceLost_ = code == ErrorCode::LAUNCH_FAILED || (mayPass && context_ && context_->isLost());
+  const std::string cause = isDeviceLost_ ? explainLostDevice(error) : explain(error, owner_);
   // An engine that keeps a field out of range would otherwise be reported in every frame.
   isOldNews |= cause == postedError_ || (blamed && blamed == blamedField_ && blamed->isConnected());
   isOldNews |= dynamic_cast<const DriftingError*>(&error) && withoutNumbers(cause) == withoutNumbers(postedError_);
-  if (isOutOfMemory(error)) {
+  if (mayPass && !isDeviceLost_) {
     if (!secondTry_) secondTry_.emplace(*owner_);
-    isOldNews |= secondTry_->noticeShortage();
+    isOldNews |= secondTry_->noticeFailure();
   }
   error_ = concat(describe(*owner_), ": ", cause);
   postedError_ = cause;
@@ -189,7 +193,7 @@ void Evaluator::postKeptFailures() {
   for (const auto& [field, input] : inputs_) {
     if (Evaluator* producer = producerIn(*field)) producer->postKeptFailures();
   }
-  if (std::exchange(isErrorKept_, false)) postError(describe(*owner_), postedError_);
+  if (std::exchange(isErrorKept_, false)) (isDeviceLost_ ? postLostDevice : postError)(describe(*owner_), postedError_);
 }
 
 void Evaluator::dropResult() {

@@ -167,6 +167,7 @@ class Evaluator {
   std::optional<SecondTry> secondTry_;
   const SoField* blamedField_ = nullptr;
   bool isErrorUpstream_ = false;
+  bool isDeviceLost_ = false;
   bool postsCauseOnce_ = false;
   bool hasStepFailed_ = false;
   bool isErrorKept_ = false;       ///< Ours is still to be posted.

@@ -4,6 +4,7 @@
 #include <Inventor/fields/SoFieldContainer.h>
 #include <inventor_cuda/Fields.h>
 
+#include <atomic>
 #include <new>
 
 #include "interop/Tally.h"
@@ -29,6 +30,20 @@ std::string explain(const std::exception& error, const SoFieldContainer* owner) 
 void postError(const std::string& source, const std::string& message) {
   tally(&Counters::failures);
   SoDebugError::post(source.c_str(), "%s", message.c_str());
+}
+
+std::string explainLostDevice(const std::exception& error) {
+  return concat(
+      "a kernel has faulted, perhaps another node's, and the GPU computes no more until the program restarts. "
+      "The scene can still be saved. To find the fault, set `checked TRUE` in each SoCudaKernel, or run "
+      "compute-sanitizer. Cause: ",
+      error.what());
+}
+
+void postLostDevice(const std::string& source, const std::string& message) {
+  static std::atomic_flag isPosted;
+  if (isPosted.test_and_set()) return tally(&Counters::failures);
+  postError(source, message);
 }
 
 void postNotice(const std::string& source, const std::string& message) {

@@ -15,6 +15,10 @@ std::string describe(const SoFieldContainer& container);
 std::string explain(const std::exception& error, const SoFieldContainer* owner = nullptr);
 
 void postError(const std::string& source, const std::string& message);
+/// What to tell the user of a failure on a device where a kernel has faulted.
+std::string explainLostDevice(const std::exception& error);
+/// As postError(), but once in a process: every node on that device fails for the same reason.
+void postLostDevice(const std::string& source, const std::string& message);
 void postNotice(const std::string& source, const std::string& message);
 
 /// Keeps an exception from crossing into Coin or the application.

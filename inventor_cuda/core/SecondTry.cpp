@@ -16,7 +16,7 @@ SecondTry::SecondTry(SoFieldContainer& owner) : owner_(&owner) {
   });
 }
 
-bool SecondTry::noticeShortage() {
+bool SecondTry::noticeFailure() {
   if (std::exchange(isUnderWay_, false)) return true;
   // A shape may run well and then fail to draw, which must not keep the host drawing for ever.
   const bool isTried = triedAs_ != 0 && triedAs_ == idOf(*owner_);

@@ -9,13 +9,13 @@ class SoFieldContainer;
 namespace inventor_cuda {
 
 /// Touches an object once, before the host's next frame. Memory that was short in one frame is often back by then,
-/// since replaced nodes and their OpenGL objects go late.
+/// since replaced nodes and their OpenGL objects go late, and a call that the driver refused may go through.
 class SecondTry {
  public:
   explicit SecondTry(SoFieldContainer& owner);
 
   /// Returns whether this was the second try. Otherwise it arranges for one.
-  bool noticeShortage();
+  bool noticeFailure();
   void noticeSuccess();
 
  private:

@@ -1,9 +1,11 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoSensorManager.h>
 
+#include <optional>
+
 #include "interop/Faults.h"
 #include "tests/support/Arrays.h"
-#include "tests/support/Canvas.h"
+#include "tests/support/FullScene.h"
 #include "tests/support/Messages.h"
 
 using namespace inventor_cuda;
@@ -11,79 +13,79 @@ using namespace test;
 
 namespace {
 
-/// Every way to draw, and every kind of compute node that needs no compiler.
-const std::string fullScene = unitView + R"(
-  DirectionalLight { }
-  DEF image SoCudaNoise { dimensions 12 10 1 }
-  DEF scan SoCudaGaussian { input SoCudaNoise { dimensions 8 8 8 } }
-  DEF weights SoCudaBufferObject { dimensions 3 1 1  values [ 0.25, 0.5, 0.25 ] }
-  Separator {
-    Scale { scaleFactor 0.3 0.3 1 }
-    SoCudaTexture2 { input SoCudaFft { input USE image }  colorMap SoCudaColorMap { map MAGMA  scale LOG } })" +
-                              unitSquare + R"(}
-  Separator {
-    Translation { translation 0.35 0 0 }  Scale { scaleFactor 0.025 0.025 0.025 }
-    SoCudaHeightField {
-      input SoCudaIterate { initial SoCudaFftFilter { input USE image  cutoff 0.2 }  state DEF state SoCudaState { }
-                            next SoCudaConvolution { input USE state  kernel USE weights }  steps 3 }
-      colorMap SoCudaColorMap { map VIRIDIS  legend "height" }
-    }
-    Translation { translation 0 14 0 }
-    SoCudaSlice { input SoCudaMedian { input USE scan } }
-    SoCudaSlice { input SoCudaGradient { input USE scan  magnitude TRUE }  colorMap SoCudaColorMap { opacity [ 0, 1 ] } }
-    Translation { translation -12 0 0 }
-    SoCudaVolume { input SoCudaConvert { input USE scan  type UINT8  scale 255 } }
-    Translation { translation 0 12 0 }
-    SoCudaIsosurface { input USE scan  level = SoCudaStatistics { input USE scan } . mean }
-    Translation { translation 12 0 0 }
-    SoCudaHeightField { input SoCudaMatrixProduct {
-      a SoCudaExtract { input SoCudaSeismic { input USE image }  size 8 8 1 }
-      b SoCudaReduce { input USE scan  axis Z } } }
-  }
-  Separator {
-    Translation { translation 0.7 0.7 0 }  Scale { scaleFactor 0.3 0.3 0.3 }
-    SoCudaPointCloud { vertices DEF points SoCudaNoise { dimensions 30 1 1  components 3 }  colorMap SoCudaColorMap { } }
-    Translation { translation 0 -1.1 0 }
-    SoCudaShape { shapeType TRIANGLES  vertices SoCudaMemset { input USE points  value 0.5  size 1 1 1 }
-                  colors SoCudaHistogram { input USE image  bins 30 }  colorMap SoCudaColorMap { } }
-  })";
-
 /// As a host does between two frames.
 void runSensors() { SoDB::getSensorManager()->processDelayQueue(TRUE); }
 
-}  // namespace
-
-TEST_CASE("whichever allocation fails, there is one error, the next frame is right, and nothing leaks", "[fft]") {
-  Canvas canvas;
-  const Picture expected = canvas.draw(TestScene(fullScene));
+/// Makes each step of one kind fail in turn while a new scene is drawn twice in a new window. Returns what was said
+/// each time.
+std::vector<std::vector<std::string>> failEachInTurn(Fault fault) {
+  std::optional<Canvas> canvas(std::in_place);
+  const Picture expected = canvas->draw(TestScene(fullScene));
   // A deleted scene's OpenGL objects go with the next frame.
   const TestScene empty("Separator { }");
-  canvas.draw(empty);
-  int step = 0;
-  for (bool hasStruck = true; hasStruck; ++step) {
+  canvas->draw(empty);
+  std::vector<std::vector<std::string>> said;
+  for (int step = 0;; ++step) {
     CAPTURE(step);
+    // A window that could not share never tries again.
+    if (fault == Fault::REGISTER || fault == Fault::MAP) canvas.emplace();
     const Counters before = SoCuda::getCounters();
     {
       const TestScene scene(fullScene);
       Messages messages;
       stepsBeforeFault = step;
-      armedFault = Fault::ALLOCATE;
-      canvas.draw(scene);
-      hasStruck = armedFault.exchange(Fault::NONE) == Fault::NONE;
+      armedFault = fault;
+      canvas->draw(scene);
       stepsBeforeFault = 0;
+      if (armedFault.exchange(Fault::NONE) == fault) return said;
 
       runSensors();
-      const Picture next = canvas.draw(scene);
-      const std::string error = hasStruck ? messages.takeOne() : "out of memory";
-      CAPTURE(error);
-      CHECK_THAT(error, mentions("out of memory"));
+      const Picture next = canvas->draw(scene);
+      said.push_back(messages.takeAll());
+      CAPTURE(said.back());
       CHECK(next.differencesFrom(expected) == 0);
     }
-    canvas.draw(empty);
+    canvas->draw(empty);
     CHECK(SoCuda::getCounters().bytesHeld == before.bytesHeld);
     CHECK(SoCuda::getCounters().registrations == before.registrations);
   }
-  CHECK(step > 50);
+}
+
+/// `unnoticed` of the faults cost only a short cut, so that nothing need be said.
+void checkSaidOnce(const std::vector<std::vector<std::string>>& said, const std::string& words, int unnoticed = 0) {
+  for (const std::vector<std::string>& messages : said) {
+    CAPTURE(messages);
+    CHECK(messages.size() <= 1);
+    if (!messages.empty()) CHECK_THAT(messages[0], mentions(words));
+  }
+  CHECK(std::ranges::count(said, std::vector<std::string>{}) == unnoticed);
+}
+
+}  // namespace
+
+TEST_CASE("whichever allocation fails, there is one error, the next frame is right, and nothing leaks", "[fft]") {
+  const auto said = failEachInTurn(Fault::ALLOCATE);
+  CHECK(said.size() > 50);
+  checkSaidOnce(said, "out of memory");
+}
+
+TEST_CASE("the same holds whichever launch fails", "[gpu]") {
+  const auto said = failEachInTurn(Fault::LAUNCH);
+  CHECK(said.size() > 40);
+  checkSaidOnce(said, "a launch failed");
+}
+
+TEST_CASE("the same holds whichever registration fails", "[gpu][api-errors]") {
+  const auto said = failEachInTurn(Fault::REGISTER);
+  CHECK(said.size() > 10);
+  checkSaidOnce(said, "cannot share memory");
+}
+
+TEST_CASE("the same holds whichever map fails", "[gpu][api-errors]") {
+  const auto said = failEachInTurn(Fault::MAP);
+  CHECK(said.size() > 5);
+  // The cloud's pixels are mapped ahead for the next frame, which then tries again.
+  checkSaidOnce(said, "cannot share memory", 1);
 }
 
 TEST_CASE("a node that memory will never fit is tried twice, said once, and then left alone") {
