@@ -49,5 +49,6 @@ void addFileRows(Report& report);
 void addFrameRows(Report& report);
 void addSourceRows(Report& report);
 void addVolumeRows(Report& report);
+void soak(Report& report, int thousands);
 
 }  // namespace benchmark

@@ -18,15 +18,27 @@ void printMessage(const SoError* error, void* /*closure*/) {
     std::fprintf(stderr, "%s\n", error->getDebugString().getString());
 }
 
+void addRows(benchmark::Report& report, bool onCpu) {
+  benchmark::addComputeRows(report);
+  benchmark::addAlgorithmRows(report);
+  benchmark::addFileRows(report);
+  if (onCpu) return;
+  benchmark::addSourceRows(report);
+  benchmark::addFrameRows(report);
+  benchmark::addVolumeRows(report);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   bool onCpu = false;
+  int soakThousands = 0;
   std::string peerTable;
   std::vector<std::string> filters;
   CLI::App options("Times InventorCuda beside its baselines");
   options.add_flag("--cpu", onCpu, "Time the CPU");
   options.add_option("--peers", peerTable, "A file with what peers.py printed")->check(CLI::ExistingFile);
+  options.add_option("--soak", soakThousands, "Time nothing, and look for growth in this many thousand frames");
   options.add_option("rows", filters, "Parts of the names of the rows to time");
   CLI11_PARSE(options, argc, argv);
   setenv("COIN_EGL", "1", 0);
@@ -37,12 +49,11 @@ int main(int argc, char** argv) try {
   std::printf("%s\n\n", SoCuda::getDefaultDevice().name.c_str());
 
   benchmark::Report report(filters, peerTable.empty() ? "" : test::readFile(peerTable));
-  benchmark::addComputeRows(report);
-  benchmark::addAlgorithmRows(report);
-  benchmark::addFileRows(report);
-  if (!onCpu) benchmark::addSourceRows(report);
-  if (!onCpu) benchmark::addFrameRows(report);
-  if (!onCpu) benchmark::addVolumeRows(report);
+  if (soakThousands > 0) {
+    benchmark::soak(report, soakThousands);
+  } else {
+    addRows(report, onCpu);
+  }
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

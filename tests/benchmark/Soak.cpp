@@ -1,0 +1,155 @@
+// Many frames of a changing scene, with a count of all that the process holds before and after them.
+#include <GL/glew.h>
+
+#include <Inventor/SoDB.h>
+#include <Inventor/sensors/SoSensorManager.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <optional>
+
+#include "interop/Text.h"
+#include "tests/benchmark/Timing.h"
+#include "tests/support/FullScene.h"
+
+using namespace inventor_cuda;
+using test::TestScene;
+
+namespace benchmark {
+namespace {
+
+constexpr int framesPerRound = 1000;
+constexpr int warmUpRounds = 5;
+
+class Window {
+ public:
+  Window() { resize(1); }
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window() { context_.makeCurrent(); }
+
+  void resize(int choice) {
+    context_.makeCurrent();
+    size_.setValue(static_cast<short>(40 + choice * 37 % 300), static_cast<short>(30 + choice * 53 % 200));
+    target_.emplace(size_, 1);
+  }
+
+  void draw(SoSeparator& root) {
+    context_.makeCurrent();
+    target_->bind();
+    renderer_.draw(root, size_, {0, 0, 0});
+    glFinish();
+  }
+
+ private:
+  viewer::HeadlessContext context_{SoCuda::getDefaultDevice().cudaIndex};
+  SbVec2s size_;
+  std::optional<viewer::Framebuffer> target_;
+  viewer::Renderer renderer_;
+};
+
+void edit(const TestScene& scene, int frame) {
+  if (frame % 50 == 7) scene.set("image.dimensions", concat(12 + frame / 50 % 7 * 13, " 10 1"));
+  if (frame % 50 == 27) scene.set("scan.sigma", concat(1 + frame % 3, " 1 1"));
+  if (frame % 10 == 3) scene.set("image.seed", concat(frame));
+  scene.set("points.seed", concat(frame));
+}
+
+/// Each round ends in the same state.
+void runRound(const TestScene& scene, Window& first) {
+  std::optional<Window> second;
+  std::optional<TestScene> visitor;
+  for (int frame = 0; frame < framesPerRound; ++frame) {
+    edit(scene, frame);
+    if (frame % 100 == 0) first.resize(frame / 100);
+    if (frame == 300) second.emplace();
+    if (frame == 450) second->resize(2);
+    if (frame == 600) second.reset();
+    if (frame % 250 == 40) {
+      visitor.emplace(test::fullScene);
+      scene.root().addChild(&visitor->root());
+    }
+    if (frame % 250 == 80) {
+      scene.root().removeChild(&visitor->root());
+      visitor.reset();
+    }
+    SoDB::getSensorManager()->processDelayQueue(TRUE);
+    (second && frame % 2 == 1 ? *second : first).draw(scene.root());
+  }
+}
+
+struct Holding {
+  std::string what;
+  double amount;
+  double mostGrowth;
+};
+
+double entriesIn(const char* folder) {
+  return static_cast<double>(std::distance(std::filesystem::directory_iterator(folder), {}));
+}
+
+double residentBytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+/// Of the current context. Drivers give out the lowest free names, or count upwards.
+double glObjects() {
+  int count = 0;
+  for (GLuint name = 1; name < 200'000; ++name)
+    count += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name) + glIsRenderbuffer(name) + glIsProgram(name) +
+             glIsList(name);
+  return count;
+}
+
+/// A stream, event, surface or plan that is never destroyed shows in the heap.
+std::vector<Holding> holdings() {
+  constexpr double mebibyte = 1 << 20;
+  Context& context = stream().context();
+  context.returnSpareMemory();
+  malloc_trim(0);
+  const struct mallinfo2 heap = mallinfo2();
+  const Counters counters = SoCuda::getCounters();
+  return {
+      {"MiB of heap", static_cast<double>(heap.uordblks + heap.hblkhd) / mebibyte, 1},
+      {"MiB resident", residentBytes() / mebibyte, 8},
+      {"MiB on the device",
+       context.isHost() ? 0 : static_cast<double>(context.device().totalMemory - context.freeMemory()) / mebibyte, 2},
+      {"bytes in arrays", static_cast<double>(counters.bytesHeld), 0},
+      {"registrations", static_cast<double>(counters.registrations), 0},
+      {"OpenGL objects", glObjects(), 0},
+      {"file descriptors", entriesIn("/proc/self/fd"), 0},
+      {"threads", entriesIn("/proc/self/task"), 0}};
+}
+
+/// It tells a step from a steady rise.
+void showProgress(int round) {
+  std::cerr << round * framesPerRound << " frames";
+  for (const Holding& holding : holdings()) std::cerr << ", " << holding.amount << ' ' << holding.what;
+  std::cerr << '\n';
+}
+
+}  // namespace
+
+void soak(Report& report, int thousands) {
+  const TestScene scene(test::fullScene);
+  Window window;
+  for (int round = 0; round < warmUpRounds; ++round) runRound(scene, window);
+  const std::vector<Holding> before = holdings();
+  for (int round = 1; round <= thousands; ++round) {
+    runRound(scene, window);
+    if (round % 10 == 0) showProgress(round);
+  }
+  const std::vector<Holding> after = holdings();
+  for (std::size_t index = 0; index < after.size(); ++index) {
+    report.addCount(concat("Growth in ", thousands * framesPerRound, " frames, from ", before[index].amount, ' ',
+                           after[index].what),
+                    "more", after[index].amount - before[index].amount, after[index].mostGrowth);
+  }
+}
+
+}  // namespace benchmark
