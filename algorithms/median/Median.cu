@@ -2,6 +2,7 @@
 #include "algorithms/extract/BoxCopy.h"
 #include "algorithms/median/Median.h"
 #include "algorithms/median/Selection.h"
+#include "algorithms/median/Tiled.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -21,6 +22,9 @@ void selectInLayers(Stream stream, const MedianGrid<Key>& grid, int axis) {
 
 template <class Key>
 void select(Stream stream, const MedianGrid<Key>& grid) {
+  if constexpr (sizeof(Key) == 4) {
+    if (selectInTiles(stream, grid)) return;
+  }
   const std::int64_t count = grid.windowCount();
   const int lastAxis = grid.window[2] > 1 ? 2 : 1;
   if (grid.window[lastAxis] == 3 && count == 27) return selectInLayers<Key, 9>(stream, grid, lastAxis);
@@ -29,7 +33,7 @@ void select(Stream stream, const MedianGrid<Key>& grid) {
   if (count <= 25) return forEach(stream, grid.size, SmallMedian<Key, 25>(grid));
   if (count <= 49) return forEach(stream, grid.size, SmallMedian<Key, 49>(grid));
 #ifdef __CUDACC__
-  // A GPU's thread has the registers for 9 x 9 and 5 x 5 x 5.
+  // A GPU's thread has the registers for larger boxes.
   if constexpr (sizeof(Key) == 4) {
     if (!stream.isHost() && count <= 81) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 81>(grid));
     if (!stream.isHost() && count <= 125) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 125>(grid));

@@ -61,10 +61,22 @@ PORTABLE void sortKeys(Key* keys) {
   Network<Key, count>::template sort<0, networkPlaces<count>>(keys);
 }
 
-/// `keys` is two sorted runs of `count`.
-template <int count, class Key>
+/// `keys` is two sorted runs.
+template <int firstCount, int secondCount, class Key>
 PORTABLE void mergeKeys(Key* keys) {
-  Network<Key, 2 * count, networkPlaces<count> - count>::template merge<0, 2 * networkPlaces<count>, 1>(keys);
+  constexpr int half = networkPlaces<greaterOf(firstCount, secondCount)>;
+  Network<Key, firstCount + secondCount, half - firstCount>::template merge<0, 2 * half, 1>(keys);
+}
+
+/// The key of a rank among two sorted runs is the least of the greater ends of all ways to take rank + 1 keys from
+/// them. The second is the shorter, and has at most `rank` keys.
+template <int rank, int secondCount, class Key>
+PORTABLE Key keyOfRank(const Key* first, const Key* second) {
+  Key least = first[rank];
+  UNROLL
+  for (int taken = 1; taken <= secondCount; ++taken)
+    least = lesserOf(least, greaterOf(first[rank - taken], second[taken - 1]));
+  return least;
 }
 
 }  // namespace inventor_cuda::algorithms

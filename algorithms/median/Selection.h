@@ -1,34 +1,10 @@
 #pragma once
 
-#include "algorithms/median/Keys.h"
+#include "algorithms/median/MedianGrid.h"
 #include "algorithms/median/Network.h"
 
 /// Three ways to a window's median. Each is an operation for forEach, whose x counts the elements of a row.
 namespace inventor_cuda::algorithms {
-
-/// The keys are padded by the boundary, so that a window starts at its result's own indices.
-template <class Key>
-struct MedianGrid {
-  PORTABLE const Key* windowAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    return keys + x + y * keyStride[1] + z * keyStride[2];
-  }
-  PORTABLE std::int64_t resultAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    return (z * size[1] + y) * size[0] + x;
-  }
-  PORTABLE std::int64_t windowCount() const { return window[0] * window[1] * window[2]; }
-
-  /// Of the window's sample with this number, x fastest.
-  std::int64_t offsetOf(std::int64_t sample) const {
-    return sample % window[0] * keyStride[0] + sample / window[0] % window[1] * keyStride[1] +
-           sample / window[0] / window[1] * keyStride[2];
-  }
-
-  const Key* keys;
-  KeyWriter result;
-  Dimensions size;  ///< Of the result, with x in elements.
-  Dimensions keyStride;
-  Dimensions window;
-};
 
 /// For a window of three layers along y or z. Each layer is sorted once for the three windows that hold it, and two
 /// neighbouring windows share the merge of the two layers that they have in common.
@@ -55,15 +31,8 @@ struct LayeredMedian {
     return layer;
   }
 
-  /// The key of a rank among two sorted runs is the least of the greater ends of all ways to take rank + 1 keys from
-  /// them.
   static PORTABLE Key medianOf(const Key* pair, const Layer& third) {
-    constexpr int rank = 3 * layerCount / 2;
-    Key least = pair[rank];
-    UNROLL
-    for (int taken = 1; taken <= layerCount; ++taken)
-      least = lesserOf(least, greaterOf(pair[rank - taken], third[taken - 1]));
-    return least;
+    return keyOfRank<3 * layerCount / 2, layerCount>(pair, third.data());
   }
 
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
@@ -86,7 +55,7 @@ struct LayeredMedian {
         pair[sample] = second[sample];
         pair[layerCount + sample] = third[sample];
       }
-      mergeKeys<layerCount>(pair.data());
+      mergeKeys<layerCount, layerCount>(pair.data());
       grid.result.store(to, medianOf(pair.data(), first));
       if (hasTwo) grid.result.store(to + resultStep, medianOf(pair.data(), fourth));
       first = third;

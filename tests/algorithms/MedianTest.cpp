@@ -54,3 +54,14 @@ TEST_CASE("a median sorts NaN last, wherever it sits") {
   CHECK(std::isnan(result[0].real()));
   CHECK(Values(result.begin() + 1, result.end()) == Values{2, 2, inf, inf, 1, 0});
 }
+
+TEST_CASE("squares and cubes are exact at every size around a tile's, with ties too") {
+  const std::int64_t side = GENERATE(5, 7, 9, 11);
+  Source source(
+      {GENERATE(ElementType::FLOAT, ElementType::UINT8), {GENERATE(2, 3, 14), GENERATE(3, 4, 13), 2}, GENERATE(1, 3)});
+  if (source.layout.type == ElementType::UINT8) {
+    for (auto& value : source.values) value = std::fmod(value.real(), 4);
+  }
+  checkMedian(source, {side, side, 1}, "WRAP");
+  if (side == 5) checkMedian(source, {5, 5, 5}, "REFLECT");
+}
