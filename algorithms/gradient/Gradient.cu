@@ -12,21 +12,22 @@ struct Gradient {
   /// What holds the elements exactly.
   using Wide = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 4, double, Real>;
 
-  PORTABLE Real difference(const T* here, std::int64_t stride, bool hasBefore, bool hasAfter) const {
-    const auto rise = static_cast<Real>(static_cast<Wide>(here[hasAfter ? stride : 0]) -
-                                        static_cast<Wide>(here[hasBefore ? -stride : 0]));
+  /// A call takes this many rows, and loads all before it stores any, so that a GPU waits for the memory once.
+  static constexpr int rowsPerCall = 4;
+
+  PORTABLE static Real slopeOf(T before, T after, bool hasBefore, bool hasAfter) {
+    const auto rise = static_cast<Real>(static_cast<Wide>(after) - static_cast<Wide>(before));
     return hasBefore && hasAfter ? rise / 2 : hasBefore || hasAfter ? rise : 0;
+  }
+
+  PORTABLE static Real slopeAt(const T* here, std::int64_t stride, bool hasBefore, bool hasAfter) {
+    return slopeOf(here[hasBefore ? -stride : 0], here[hasAfter ? stride : 0], hasBefore, hasAfter);
   }
 
   /// A NaN along one axis must not reach the others through their factors of 0.
   PORTABLE static Real term(Real factor, Real slope) { return factor == 0 ? 0 : factor * slope; }
 
-  /// `x` counts elements.
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    const std::int64_t index = (z * size[1] + y) * size[0] + x;
-    const std::array<Real, 3> along{difference(source + index, components, x >= components, x + components < size[0]),
-                                    difference(source + index, size[0], y > 0, y + 1 < size[1]),
-                                    difference(source + index, size[0] * size[1], z > 0, z + 1 < size[2])};
+  PORTABLE void store(std::int64_t index, const std::array<Real, 3>& along) const {
     std::array<Real, 3> world;
     UNROLL
     for (int row = 0; row < 3; ++row) {
@@ -36,6 +37,31 @@ struct Gradient {
       if constexpr (!isMagnitude) result[3 * index + row] = world[row];
     }
     if constexpr (isMagnitude) result[index] = lengthOf(world[0], world[1], world[2]);
+  }
+
+  /// `x` counts elements.
+  PORTABLE void operator()(std::int64_t x, std::int64_t strip, std::int64_t z) const {
+    const std::int64_t y = strip * rowsPerCall;
+    const std::int64_t first = (z * size[1] + y) * size[0] + x;
+    const auto rowsAfter = static_cast<int>(lesserOf<std::int64_t>(size[1] - 1 - y, rowsPerCall));
+    const T* here = source + first;
+    T above = here[y > 0 ? -size[0] : 0];
+    T middle = *here;
+    std::array<std::array<Real, 3>, rowsPerCall> slopes;
+    UNROLL
+    for (int row = 0; row < rowsPerCall; ++row) {
+      slopes[row][0] = slopeAt(here, components, x >= components, x + components < size[0]);
+      slopes[row][2] = slopeAt(here, size[0] * size[1], z > 0, z + 1 < size[2]);
+      if (row < rowsAfter) here += size[0];
+      const T below = *here;
+      slopes[row][1] = slopeOf(above, below, y + row > 0, row < rowsAfter);
+      above = middle;
+      middle = below;
+    }
+    UNROLL
+    for (int row = 0; row < rowsPerCall; ++row) {
+      if (row <= rowsAfter) store(first + row * size[0], slopes[row]);
+    }
   }
 
   const T* source;
@@ -59,7 +85,8 @@ void gradientOf(Stream stream, const ConstArrayView& source, const ArrayView& re
     operation.basis[index / 3][index % 3] = static_cast<Real>(basis[index / 3][index % 3]);
     operation.isDiagonal &= index % 4 == 0 || basis[index / 3][index % 3] == 0;
   }
-  forEach(stream, operation.size, operation);
+  forEach(stream, {operation.size[0], divideRoundingUp<std::int64_t>(size[1], operation.rowsPerCall), size[2]},
+          operation);
 }
 
 }  // namespace
