@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "algorithms/convolution/Convolution.h"
+#include "algorithms/convolution/Tiles.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/fft/SpectrumProduct.h"
@@ -40,6 +41,18 @@ struct WrapKernel {
 
 Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
 
+/// A transform would spread one NaN over its whole result, and likewise the rounding error of a no-data mark.
+bool survivesTransforms(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
+  if (isInteger(task.source.layout.type)) return true;
+  constexpr double leastNoDataMark = 1e15;
+  const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
+  return summary.nanCount == 0 && std::max(-summary.min, summary.max) < leastNoDataMark;
+}
+
+bool isWorthAnFft(const Convolution& task, double cost) {
+  return !task.isSeparable && static_cast<double>(task.kernel.layout.sampleCount()) > cost;
+}
+
 /// Nothing where the direct method is the better one.
 std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
   const Dimensions& size = task.kernel.layout.dimensions;
@@ -50,14 +63,8 @@ std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, Co
     if (frame.axes[axis]) frame.size[axis] = quickFftLength(frame.size[axis] + size[axis] - 1);
     cost *= static_cast<double>(frame.size[axis]) / static_cast<double>(task.source.layout.dimensions[axis]);
   }
-  if (task.isSeparable || static_cast<double>(task.kernel.layout.sampleCount()) <= cost || !hasFft(stream.device()))
-    return std::nullopt;
-  if (isInteger(task.source.layout.type)) return frame;
-  // A transform would spread one NaN over the whole result, and likewise the rounding error of a no-data mark.
-  constexpr double leastNoDataMark = 1e15;
-  const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
-  const bool isOrdinary = summary.nanCount == 0 && std::max(-summary.min, summary.max) < leastNoDataMark;
-  return isOrdinary ? std::optional(frame) : std::nullopt;
+  const bool isBetter = isWorthAnFft(task, cost) && hasFft(stream.device());
+  return isBetter && survivesTransforms(stream, task, workspace) ? std::optional(frame) : std::nullopt;
 }
 
 const void* kernelSpectrumFor(Stream stream, const Convolution& task, const SpectralFrame& frame, FftShape shape,
@@ -112,6 +119,11 @@ void convolveAs(Stream stream, const Convolution& task, const ArrayView& result,
 
 void convolve(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
   if (task.source.layout.sampleCount() == 0) return;
+#ifdef __CUDACC__
+  const int side = isWorthAnFft(task, tapsWorthAnFft) ? tileSideFor(stream.device(), task) : 0;
+  if (side > 0 && survivesTransforms(stream, task, workspace))
+    return convolveInTiles(stream, task, side, result, workspace);
+#endif
   (isDoublePrecision(result.layout.type) ? convolveAs<double> : convolveAs<float>)(stream, task, result, workspace);
 }
 

@@ -33,6 +33,10 @@ struct ConvolutionWorkspace {
   Buffer kernelWork;
   std::uint64_t kernelVersion = 0;
   FftShape kernelShape;
+
+  Buffer tileSpectrum;
+  std::uint64_t tileKernelVersion = 0;
+  int tileSide = 0;
 };
 
 /// As scipy.ndimage.convolve, by the direct or the FFT method. The result has the layout `source.layout.asFloating()`.

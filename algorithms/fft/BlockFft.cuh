@@ -7,33 +7,40 @@
 namespace inventor_cuda::algorithms {
 
 /// A forward transform inside a kernel, for work that cuFFT would send through the memory several times. It is
-/// Stockham's, in stages of radix 8. Thread t of `threads` holds the values t, t + threads and so on, before and after.
-/// All threads of the block must take part.
-template <int length>
+/// Stockham's, in stages of radix `valuesPerThread`. Thread t of `threads` holds the values t, t + threads and so on,
+/// before and after. All threads of the block must take part. Neighbouring lanes may work on neighbouring `lines`.
+template <int length, int valuesPerThread = 8, int lines = 1>
 class BlockFft {
  public:
   using Value = Complex<float>;
-  static constexpr int perThread = 8;
+  static constexpr int perThread = valuesPerThread;
   static constexpr int threads = length / perThread;
   using Values = Value[perThread];
-  static_assert(std::has_single_bit<unsigned>(length) && threads >= 16);
+  static_assert(std::has_single_bit<unsigned>(length) && std::has_single_bit<unsigned>(perThread) && perThread <= 32);
 
   /// With a gap after every 16, which spreads strided accesses over the banks.
   struct alignas(8) Shared {
-    Value slots[length + length / 16 + 1];
+    Value slots[(length + length / 16 + 1) * lines];
   };
 
-  /// `roots[k]` is exp(-2 pi i k / length), for k below `threads`.
-  __device__ BlockFft(Shared& shared, const Value* roots, int thread)
-      : shared_(shared), roots_(roots), thread_(thread) {}
+  /// `roots[k]` is rootAt(k), for k below `threads`. A transform first reads them after a barrier.
+  __device__ BlockFft(Shared& shared, const Value* roots, int thread, int line = 0)
+      : slots_(shared.slots + line), roots_(roots), thread_(thread) {}
+
+  static __device__ Value rootAt(int k) {
+    Value root;
+    sincospif(k * (-2.0F / length), &root.im, &root.re);
+    return root;
+  }
 
   __device__ void transform(Values& values) const {
-    constexpr int oddBits = std::countr_zero<unsigned>(length) % 3;
-    stagesFrom<1, oddBits == 0 ? 8 : 1 << oddBits>(values);
+    constexpr int oddBits = std::countr_zero<unsigned>(length) % std::countr_zero<unsigned>(perThread);
+    stagesFrom<1, oddBits == 0 ? perThread : 1 << oddBits>(values);
   }
 
   /// Gives each place the value of the opposite frequency.
   __device__ void mirror(const Values& values, Values& opposite) const {
+    static_assert(threads >= 16);
     __syncthreads();
     UNROLL
     for (int j = 0; j < perThread; ++j) slot(thread_, j * threads) = values[j];
@@ -46,7 +53,7 @@ class BlockFft {
  private:
   /// The sum of the two must not carry out of the four low bits. The constant then becomes an instruction's offset.
   __device__ Value& slot(int variable, int constant) const {
-    return shared_.slots[variable + (variable >> 4) + constant + (constant >> 4)];
+    return slots_[(variable + (variable >> 4) + constant + (constant >> 4)) * lines];
   }
 
   /// The DFT of `radix` values that lie `stride` apart.
@@ -59,7 +66,7 @@ class BlockFft {
       UNROLL
       for (int k = 0; k < radix / 2; ++k) {
         const Value even = values[2 * k * stride];
-        const Value odd = turnedByEighths(values[(2 * k + 1) * stride], 8 * k / radix);
+        const Value odd = turned(values[(2 * k + 1) * stride], 32 * k / radix);
         merged[k] = {even.re + odd.re, even.im + odd.im};
         merged[k + radix / 2] = {even.re - odd.re, even.im - odd.im};
       }
@@ -68,10 +75,14 @@ class BlockFft {
     }
   }
 
-  static __device__ Value turnedByEighths(Value value, int eighths) {
-    constexpr float halfRoot = 0.70710678118654752F;
-    if (eighths >= 2) value = {value.im, -value.re};
-    return eighths % 2 == 0 ? value : Value{(value.re + value.im) * halfRoot, (value.im - value.re) * halfRoot};
+  /// Clockwise, by less than 16 thirty-seconds of a turn.
+  static __device__ Value turned(Value value, int steps) {
+    constexpr float cosines[]{
+        1, 0.980785280F, 0.923879533F, 0.831469612F, 0.707106781F, 0.555570233F, 0.382683432F, 0.195090322F};
+    if (steps >= 8) value = {value.im, -value.re};
+    steps %= 8;
+    if (steps == 4) return Value{value.re + value.im, value.im - value.re} * cosines[4];
+    return steps == 0 ? value : value * Value{cosines[steps], -cosines[8 - steps]};
   }
 
   /// `done` is the length of the transforms that the earlier stages have made.
@@ -102,7 +113,7 @@ class BlockFft {
     }
   }
 
-  Shared& shared_;
+  Value* slots_;
   const Value* roots_;
   unsigned thread_;
 };

@@ -126,7 +126,8 @@ TEST_CASE("a separable kernel, even or odd, runs along each axis longer than 1")
 
 TEST_CASE("a large kernel goes through the FFT, with the same result", "[fft]") {
   const auto [layout, size] = GENERATE(table<Layout, Dimensions>({
-      {{ElementType::FLOAT, {45, 50, 1}}, {30, 27, 1}},
+      {{ElementType::DOUBLE, {45, 50, 1}}, {30, 27, 1}},
+      {{ElementType::FLOAT, {45, 50, 1}}, {130, 17, 1}},
       {{ElementType::DOUBLE, {700, 2, 1}}, {601, 1, 1}},
       {{ElementType::UINT8, {1, 44, 45}, 2}, {1, 29, 30}},
   }));
@@ -139,9 +140,27 @@ TEST_CASE("a large kernel goes through the FFT, with the same result", "[fft]") 
   CHECK(relativeError(result, convolved(source, kernel, boundary)) < roomFor(layout));
 }
 
+TEST_CASE("a GPU takes a flat kernel of a middling size in tiles, with the same result", "[gpu]") {
+  const auto [layout, size] = GENERATE(table<Layout, Dimensions>({
+      {{ElementType::FLOAT, {110, 201, 1}}, {17, 16, 1}},
+      {{ElementType::FLOAT, {210, 215, 1}}, {30, 27, 1}},
+      {{ElementType::UINT8, {50, 9, 3}, 3}, {19, 18, 1}},
+      {{ElementType::COMPLEX_FLOAT, {33, 20, 2}}, {80, 71, 1}},
+      {{ElementType::INT16, {60, 130, 1}}, {3, 100, 1}},
+  }));
+  const std::string boundary = GENERATE(from_range(boundaries));
+  CAPTURE(size, boundary);
+  const Source source(layout);
+  const Source kernel({ElementType::FLOAT, size}, 2);
+  Values result;
+  CHECK(costOf(&Counters::plans, [&] { result = byNode(source, kernel, "boundary " + boundary); }) == 0);
+  CHECK(relativeError(result, convolved(source, kernel, boundary)) < roomFor(layout));
+}
+
 TEST_CASE("the FFT method follows a change of the kernel, the input or the boundary", "[fft]") {
   const TestScene scene(R"(DEF node SoCudaConvolution { input DEF image SoCudaNoise { dimensions 40 36 1 }
                                                        kernel DEF kernel SoCudaNoise { dimensions 32 32 1 } })");
+  scene.set("kernel.dimensions", GENERATE("32 32 1", "130 20 1"));
   const auto sourceOf = [&](const char* name) { return Source(layoutOf(scene.get(name)), valuesOf(scene.get(name))); };
   for (const char* target : {"node.boundary", "kernel.seed", "image.seed"}) {
     scene.get("node").getOutput();
