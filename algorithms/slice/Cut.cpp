@@ -1,8 +1,6 @@
-#include <algorithm>
-
-#include "algorithms/color/SampleColors.h"
-#include "algorithms/core/ForEach.h"
 #include "algorithms/slice/Cut.h"
+
+#include <algorithm>
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -23,47 +21,6 @@ std::vector<Double3> trimmed(const std::vector<Double3>& polygon, const Height& 
   }
   return kept;
 }
-
-struct Paint {
-  struct Neighbours {
-    std::int64_t first;
-    float weight;  ///< Of the second.
-  };
-
-  PORTABLE Neighbours neighboursAt(float place, int axis) const {
-    const float inside = clamped(place, 0.0F, static_cast<float>(size[axis] - 1));
-    const float first = std::floor(isLinear ? inside : inside + 0.5F);
-    return {lesserOf(static_cast<std::int64_t>(first), size[axis] - 1), isLinear ? inside - first : 0};
-  }
-
-  PORTABLE void operator()(std::int64_t column, std::int64_t row, std::int64_t /*z*/) const {
-    const Float3 place = first + perColumn * static_cast<float>(column) + perRow * static_cast<float>(row);
-    const Neighbours x = neighboursAt(place.x, 0);
-    const Neighbours y = neighboursAt(place.y, 1);
-    const Neighbours z = neighboursAt(place.z, 2);
-    const auto levelOf = [&](int component) {
-      // A sample of no weight is not read: it may be NaN, or beyond the edge.
-      const auto mix = [](const Neighbours& pair, const auto& at) {
-        return pair.weight > 0 ? at(pair.first) * (1 - pair.weight) + at(pair.first + 1) * pair.weight : at(pair.first);
-      };
-      return mix(z, [&](std::int64_t k) {
-        return mix(y, [&](std::int64_t j) {
-          return mix(x, [&](std::int64_t i) { return colors.level((k * size[1] + j) * size[0] + i, component); });
-        });
-      });
-    };
-    storeColor(picture, row * width + column, column, row, colors.of(levelOf));
-  }
-
-  SampleColors colors;
-  Dimensions size;
-  Float3 first;
-  Float3 perColumn;
-  Float3 perRow;
-  bool isLinear;
-  std::int64_t width;
-  Destination picture;
-};
 
 }  // namespace
 
@@ -106,21 +63,6 @@ Float2 Cut::texCoordAt(Double3 place) const {
     return static_cast<float>((partOf(place, axis) + 0.5) / static_cast<double>(size_[axis]));
   };
   return {along(across_), along(up_)};
-}
-
-void Cut::paint(Stream stream, const ConstArrayView& volume, const Colors& colors, Destination picture) const {
-  const double texel = 1 / static_cast<double>(fineness_);
-  const double start = texel / 2 - 0.5;
-  const Double3 first = pointAt(start, start);
-  forEach(stream, {width(), height(), 1},
-          Paint{{volume, colors},
-                size_,
-                first.as<float>(),
-                (pointAt(start + texel, start) - first).as<float>(),
-                (pointAt(start, start + texel) - first).as<float>(),
-                isLinear_,
-                width(),
-                picture});
 }
 
 }  // namespace inventor_cuda::algorithms
