@@ -1,27 +1,10 @@
 #pragma once
 
-#include <optional>
-
-#include "algorithms/screen/Layer.h"
+#include "algorithms/points/Points.h"
 #include "algorithms/screen/Viewpoint.h"
 #include "interop/Buffer.h"
 
 namespace inventor_cuda::algorithms {
-
-inline constexpr int maxPointSize = 64;
-
-struct Points {
-  ConstArrayView positions;              ///< Real, with two to four components.
-  std::optional<ConstArrayView> values;  ///< What `colors` colours them by.
-  Colors colors;
-};
-
-struct PointStyle {
-  int size = 1;
-  Float3 color{};  ///< Of points that have no values.
-  float opacity = 1;
-  bool isShaded = false;
-};
 
 /// Draws points as squares, without OpenGL, which is many times slower at it. A pixel is a word of 64 bits with the
 /// depth above the colour, so one atomic minimum keeps the nearest point, and the order of the points does not matter.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "algorithms/points/DepthSamples.h"
+#include "algorithms/points/NearestPoints.h"
+
+namespace inventor_cuda::algorithms {
+
+/// Writes the window depth and the colour of each pixel. With a `cue`, shading darkens the farther ones too.
+void shadePoints(Stream stream, const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view,
+                 const PointStyle& style, Destination layer);
+
+}  // namespace inventor_cuda::algorithms
