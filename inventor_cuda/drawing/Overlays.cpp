@@ -12,16 +12,12 @@ namespace inventor_cuda {
 namespace {
 
 using namespace algorithms;
-using Polygon = std::vector<Double3>;
-
-bool liesIn(const Polygon& polygon, const Polygon& other) {
-  Double3 normal{};
-  for (std::size_t index = 2; index < other.size(); ++index)
-    normal = normal + cross(other[index - 1] - other[0], other[index] - other[0]);
+bool liesIn(const Overlay& overlay, const Overlay& other) {
+  const Double3 normal = other.normal();
   // Fields are floats, and two files round the same place differently.
-  const double tolerance = 1e-5 * std::sqrt(lengthOf(normal)) + 1e-6 * lengthOf(other[0]);
-  return std::ranges::all_of(polygon, [&](Double3 corner) {
-    return std::abs(dot(corner - other[0], normal)) <= tolerance * lengthOf(normal);
+  const double tolerance = 1e-5 * std::sqrt(lengthOf(normal)) + 1e-6 * lengthOf(other.corners[0]);
+  return std::ranges::all_of(overlay.corners, [&](Double3 corner) {
+    return std::abs(dot(corner - other.corners[0], normal)) <= tolerance * lengthOf(normal);
   });
 }
 
@@ -30,10 +26,17 @@ std::vector<Overlay> overlaysBeneath(SoGLRenderAction& action, Overlay overlay) 
   for (Double3& corner : overlay.corners) corner = movedBy(toWorld, corner);
   overlay.hasSolidParts &= SoLazyElement::getTransparency(action.getState(), 0) == 0;
   static SceneLog<Overlay> log;
-  return log.enter(action, overlay, [&](const Overlay& other) { return liesIn(overlay.corners, other.corners); });
+  return log.enter(action, overlay, [&](const Overlay& other) { return liesIn(overlay, other); });
 }
 
 }  // namespace
+
+Double3 Overlay::normal() const {
+  Double3 sum{};
+  for (std::size_t index = 2; index < corners.size(); ++index)
+    sum = sum + cross(corners[index - 1] - corners[0], corners[index] - corners[0]);
+  return sum;
+}
 
 int rankOf(SoGLRenderAction& action, const Overlay& overlay) {
   return static_cast<int>(overlaysBeneath(action, overlay).size());

@@ -11,6 +11,9 @@ namespace inventor_cuda {
 
 /// A flat shape that is drawn over earlier ones in its plane.
 struct Overlay {
+  /// Its length is twice the area.
+  algorithms::Double3 normal() const;
+
   std::vector<algorithms::Double3> corners;  ///< In object space.
   bool hasSolidParts = true;
   bool hasTranslucentParts = false;

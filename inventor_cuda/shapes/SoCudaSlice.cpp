@@ -44,17 +44,15 @@ Mesh meshOf(const SlicePicture& picture) {
   std::vector<Float3> positions;
   std::vector<Float2> texCoords;
   std::vector<std::uint32_t> indices;
-  Double3 normal{};
   SbBox3f box;
   const std::vector<Double3>& corners = picture.overlay.corners;
   for (std::uint32_t corner = 0; corner < corners.size(); ++corner) {
     positions.push_back(corners[corner].as<float>());
     texCoords.push_back(picture.cut.texCoordAt(picture.cut.corners()[corner]));
     box.extendBy(toSbVec(positions.back()));
-    if (corner < 2) continue;
-    indices.insert(indices.end(), {0, corner - 1, corner});
-    normal = normal + cross(corners[corner - 1] - corners[0], corners[corner] - corners[0]);
+    if (corner >= 2) indices.insert(indices.end(), {0, corner - 1, corner});
   }
+  const Double3 normal = picture.overlay.normal();
   Mesh mesh;
   mesh.primitive = Mesh::Primitive::TRIANGLES;
   mesh.vertexCount = std::ssize(positions);
