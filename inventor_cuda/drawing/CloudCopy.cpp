@@ -5,6 +5,7 @@
 #include <Inventor/elements/SoPointSizeElement.h>
 #include <inventor_cuda/Evaluation.h>
 
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/Screen.h"
 #include "inventor_cuda/drawing/View.h"

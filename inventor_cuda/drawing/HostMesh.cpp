@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "interop/Buffer.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/formats/ArrayFile.h"
 
 namespace inventor_cuda {
@@ -101,8 +102,8 @@ void HostMesh::save(const std::string& filename) const {
 
 SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {
   SoPrimitiveVertex vertex;
-  vertex.setPoint({positions_[index].x, positions_[index].y, positions_[index].z});
-  if (!normals_.empty()) vertex.setNormal({normals_[index].x, normals_[index].y, normals_[index].z});
+  vertex.setPoint(toSbVec(positions_[index]));
+  if (!normals_.empty()) vertex.setNormal(toSbVec(normals_[index]));
   if (!texCoords_.empty()) vertex.setTextureCoords(SbVec2f(texCoords_[index].x, texCoords_[index].y));
   if (!colors_.empty()) vertex.setMaterialIndex(static_cast<int>(index));
   return vertex;

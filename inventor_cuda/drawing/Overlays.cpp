@@ -5,8 +5,8 @@
 #include <Inventor/elements/SoModelMatrixElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 
+#include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/drawing/SceneLog.h"
-#include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
 namespace {

@@ -15,9 +15,10 @@
 #include <climits>
 
 #include "interop/Buffer.h"
+#include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Samples.h"
-#include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
 namespace {

@@ -6,8 +6,9 @@
 #include <algorithm>
 
 #include "algorithms/core/Elements.h"
+#include "algorithms/core/Matrices.h"
 #include "interop/Text.h"
-#include "inventor_cuda/drawing/View.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 
 namespace inventor_cuda {
 

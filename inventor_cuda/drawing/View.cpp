@@ -5,6 +5,8 @@
 #include <Inventor/elements/SoModelMatrixElement.h>
 #include <Inventor/elements/SoViewingMatrixElement.h>
 
+#include "inventor_cuda/core/CoinMatrix.h"
+
 namespace inventor_cuda {
 namespace {
 

@@ -6,6 +6,7 @@
 #include "algorithms/mesh/HeightField.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"
 #include "inventor_cuda/drawing/Mesh.h"
@@ -24,7 +25,7 @@ SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame
     for (const std::int64_t y : {std::int64_t{0}, grid.height - 1}) {
       for (const std::int64_t x : {std::int64_t{0}, grid.width - 1}) {
         const Float3 corner = frame.place(static_cast<float>(x), static_cast<float>(y), scale.apply(value));
-        box.extendBy(SbVec3f(corner.x, corner.y, corner.z));
+        box.extendBy(toSbVec(corner));
       }
     }
   }
@@ -34,7 +35,7 @@ SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame
 SbPlane ceilingOf(const HeightFrame& frame) {
   const Float3 up = normalOf(frame.stepX, frame.stepY) * (frame.isMirrored ? -1.0F : 1.0F);
   const Float3 top = frame.place(0, 0, dot(frame.rise, up) > 0 ? 1 : 0);
-  return {SbVec3f(up.x, up.y, up.z), dot(up, top)};
+  return {toSbVec(up), dot(up, top)};
 }
 
 }  // namespace

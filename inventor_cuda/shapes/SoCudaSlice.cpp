@@ -2,11 +2,11 @@
 #include <inventor_cuda/SoCudaSlice.h>
 
 #include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Mesh.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/SliceCopy.h"
-#include "inventor_cuda/drawing/View.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;

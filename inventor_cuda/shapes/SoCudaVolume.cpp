@@ -10,10 +10,10 @@
 
 #include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Medium.h"
 #include "inventor_cuda/drawing/Samples.h"
-#include "inventor_cuda/drawing/View.h"
 #include "inventor_cuda/drawing/VolumeCopy.h"
 
 using namespace inventor_cuda;
