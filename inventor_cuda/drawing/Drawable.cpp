@@ -1,5 +1,8 @@
 #include "inventor_cuda/drawing/Drawable.h"
 
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/misc/SoState.h>
+
 #include "inventor_cuda/drawing/GlScene.h"
 
 namespace inventor_cuda {
@@ -9,6 +12,13 @@ Drawable::Drawable(SoFieldContainer& node) : evaluator_(node, nullptr, [this] { 
 }
 
 Drawable::~Drawable() { GlScene::forget(*this); }
+
+std::string Drawable::errorMessage() {
+  evaluator_.update();
+  return evaluator_.error();
+}
+
+bool Drawable::isListOpen(SoGLRenderAction& action) { return action.getState()->isCacheOpen(); }
 
 GlCopy* Drawable::glCopyFor(SoGLRenderAction& action) {
   GlCopy* copy = nullptr;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
+#include "interop/gl/DisplayListPause.h"
 #include "interop/gl/GlBridge.h"
 #include "inventor_cuda/core/Evaluator.h"
 
@@ -34,6 +36,10 @@ class Drawable {
 
   Evaluator& evaluator() { return evaluator_; }
 
+  /// For the node's notify() and getErrorMessage().
+  void notice(const SoNotList& list) { evaluator_.noticeTouch(list); }
+  std::string errorMessage();
+
   virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
 
  protected:
@@ -42,10 +48,12 @@ class Drawable {
   /// Gets the inputs, and works out what is to be drawn. It makes no GL call.
   virtual void describe() = 0;
 
-  /// For a step that draws the result. The node fails if it throws.
-  template <class Step>
-  void drawWith(const Step& step) {
-    evaluator_.use([&] { evaluator_.times().timeDrawing(evaluator_.context(), step); });
+  /// Calls `draw` with the up-to-date objects, if there is anything to draw. The node fails if it throws.
+  template <class Copy, class Draw>
+  void drawWith(SoGLRenderAction& action, const Draw& draw) {
+    const DisplayListPause pause(isListOpen(action));
+    auto* const copy = static_cast<Copy*>(glCopyFor(action));
+    if (copy) evaluator_.use([&] { evaluator_.times().timeDrawing(evaluator_.context(), [&] { draw(*copy); }); });
   }
 
   /// The up-to-date objects for the action's GL context, or null if there is nothing to draw.
@@ -53,6 +61,8 @@ class Drawable {
   GlCopy* glCopyFor(SoGLRenderAction& action);
 
  private:
+  static bool isListOpen(SoGLRenderAction& action);
+
   Evaluator evaluator_;
 };
 

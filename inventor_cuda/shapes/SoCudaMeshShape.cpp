@@ -11,7 +11,6 @@
 #include <climits>
 #include <optional>
 
-#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/HostMesh.h"
 #include "inventor_cuda/drawing/MeshBuffers.h"
@@ -42,8 +41,7 @@ class SoCudaMeshShape::Geometry final : public Drawable {
   const Mesh* mesh() { return evaluator().update() && mesh_.cornerCount() > 0 ? &mesh_ : nullptr; }
 
   void draw(SoGLRenderAction& action) {
-    const DisplayListPause pause(action.getState()->isCacheOpen());
-    if (auto* copy = static_cast<ShapeCopy*>(glCopyFor(action))) drawWith([&] { copy->draw(action); });
+    drawWith<ShapeCopy>(action, [&](ShapeCopy& copy) { copy.draw(action); });
   }
 
   std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, evaluator()); }
@@ -68,7 +66,7 @@ std::unique_ptr<ShapeCopy> SoCudaMeshShape::makeGlCopy(const Mesh& mesh, Evaluat
 }
 
 void SoCudaMeshShape::notify(SoNotList* list) {
-  geometry_->evaluator().noticeTouch(*list);
+  geometry_->notice(*list);
   SoShape::notify(list);
 }
 
@@ -82,10 +80,7 @@ bool SoCudaMeshShape::save(const std::string& filename) {
   return saving->update();
 }
 
-std::string SoCudaMeshShape::getErrorMessage() {
-  geometry_->evaluator().update();
-  return geometry_->evaluator().error();
-}
+std::string SoCudaMeshShape::getErrorMessage() { return geometry_->errorMessage(); }
 
 void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
   SoState* state = action->getState();

@@ -40,7 +40,7 @@ struct ShapeArrays {
   void checkIndices(const SoCudaShape& node) const {
     const int type = node.shapeType.getValue();
     if (type == SoCudaShape::GRID) throw FieldError(node.indices, "a GRID takes no indices");
-    if (isComplex(indices->layout().type)) throw FieldError(node.indices, "the array must be real, and is complex");
+    requireVectors(node.indices, indices, 1);
     const Statistics& range = indices->statistics();
     if (range.nanCount > 0) throw FieldError(node.indices, "an index is NaN");
     if (range.min < 0)

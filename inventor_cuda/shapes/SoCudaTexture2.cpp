@@ -75,14 +75,11 @@ SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
 SoCudaTexture2::~SoCudaTexture2() = default;
 
 void SoCudaTexture2::notify(SoNotList* list) {
-  texture_->evaluator().noticeTouch(*list);
+  texture_->notice(*list);
   SoNode::notify(list);
 }
 
-std::string SoCudaTexture2::getErrorMessage() {
-  texture_->evaluator().update();
-  return texture_->evaluator().error();
-}
+std::string SoCudaTexture2::getErrorMessage() { return texture_->errorMessage(); }
 
 void SoCudaTexture2::pick(SoPickAction* action) {
   if (!action->isOfType(SoRayPickAction::getClassTypeId())) return;

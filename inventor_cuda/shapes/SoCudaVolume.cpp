@@ -8,7 +8,6 @@
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaVolume.h>
 
-#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
@@ -44,11 +43,8 @@ class SoCudaVolume::Body final : public Drawable {
   const std::optional<LegendSource>& legend() const { return legend_; }
 
   void draw(SoGLRenderAction& action) {
-    const DisplayListPause pause(action.getState()->isCacheOpen());
-    auto* copy = static_cast<VolumeCopy*>(glCopyFor(action));
-    if (!copy) return;
-    drawWith([&] {
-      copy->draw(action, evaluator().context(), medium_->forRays(), values_.layout, node_->lighting.getValue());
+    drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
+      copy.draw(action, evaluator().context(), medium_->forRays(), values_.layout, node_->lighting.getValue());
     });
   }
 
@@ -113,14 +109,11 @@ SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>(*this)) {
 SoCudaVolume::~SoCudaVolume() = default;
 
 void SoCudaVolume::notify(SoNotList* list) {
-  body_->evaluator().noticeTouch(*list);
+  body_->notice(*list);
   SoShape::notify(list);
 }
 
-std::string SoCudaVolume::getErrorMessage() {
-  body_->evaluator().update();
-  return body_->evaluator().error();
-}
+std::string SoCudaVolume::getErrorMessage() { return body_->errorMessage(); }
 
 void SoCudaVolume::GLRender(SoGLRenderAction* action) {
   SoState* state = action->getState();
