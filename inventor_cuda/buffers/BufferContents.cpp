@@ -1,5 +1,6 @@
 #include "inventor_cuda/buffers/BufferContents.h"
 
+#include "algorithms/fill/Fill.h"
 #include "interop/HostContext.h"
 #include "interop/Text.h"
 #include "interop/gl/GlMemory.h"
@@ -16,6 +17,15 @@ Rows Store::rows() const {
 Layout asOneRow(Layout layout, std::size_t bytes) {
   layout.dimensions = {static_cast<std::int64_t>(bytes / layout.sampleBytes()), 1, 1};
   return layout;
+}
+
+void fillRows(Stream stream, Placed place, Rows rows, std::span<const std::byte> pattern) {
+  const bool keepsGaps = place.pitch > rows.bytes;
+  Window window =
+      place.memory.open(stream, place.offset, rows.span(place.pitch), keepsGaps ? Access::READ_WRITE : Access::WRITE);
+  const auto toSigned = [](std::size_t size) { return static_cast<std::int64_t>(size); };
+  algorithms::fill(stream, {window.data(), toSigned(rows.bytes), toSigned(rows.count), toSigned(place.pitch)}, pattern);
+  window.close();
 }
 
 Access toAccess(SoBufferObject::AccessMode mode) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "interop/LinearMemory.h"
@@ -121,6 +122,9 @@ inline constexpr int lostContents = -1;
 inline std::shared_ptr<void> unowned(void* memory) { return {std::shared_ptr<void>(), memory}; }
 /// Samples in one row, as many as fit.
 Layout asOneRow(Layout layout, std::size_t bytes);
+/// As the fields give it, in range or not.
+Layout uncheckedLayoutIn(const SoBufferObject& node);
+void fillRows(Stream stream, Placed place, Rows rows, std::span<const std::byte> pattern);
 Access toAccess(SoBufferObject::AccessMode mode);
 /// Empties a field that only carries contents in, which is nobody's business.
 void emptyQuietly(SoMField& field);

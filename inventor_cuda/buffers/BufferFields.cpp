@@ -1,5 +1,4 @@
 // The part of BufferContents that reads the node's fields, and so runs in the scene's thread.
-#include "algorithms/fill/Fill.h"
 #include "interop/HostContext.h"
 #include "interop/Text.h"
 #include "interop/gl/GlMemory.h"
@@ -14,6 +13,7 @@ namespace {
 using enum BufferContents::Source;
 
 constexpr std::size_t wordBytes = sizeof(std::uint32_t);
+constexpr std::array zero{std::byte{0}};
 
 bool hasImpliedSize(const SoBufferObject& node) { return node.dimensions.getValue() == SbVec3i32(0, 0, 0); }
 
@@ -49,20 +49,12 @@ void checkFit(const SoBufferObject& node, const Store& store) {
   }
 }
 
+}  // namespace
+
 Layout uncheckedLayoutIn(const SoBufferObject& node) {
   return {static_cast<ElementType>(node.type.getValue()), toDimensions(node.dimensions.getValue()),
           node.components.getValue()};
 }
-
-void zero(Memory& memory, Stream stream, std::size_t pitch, Rows rows) {
-  Window window = memory.open(stream, 0, rows.span(pitch), pitch > 0 ? Access::READ_WRITE : Access::WRITE);
-  const auto toSigned = [](std::size_t size) { return static_cast<std::int64_t>(size); };
-  algorithms::fill(stream, {window.data(), toSigned(rows.bytes), toSigned(rows.count), toSigned(pitch)},
-                   std::array{std::byte{0}});
-  window.close();
-}
-
-}  // namespace
 
 void emptyQuietly(SoMField& field) {
   const SbBool notified = field.enableNotify(FALSE);
@@ -93,7 +85,7 @@ std::shared_ptr<Memory> BufferContents::allocate(Context& home, std::size_t byte
   } else {
     memory = std::make_shared<LinearMemory>(home, bytes, wantedPlace());
   }
-  zero(*memory, kind == Kind::HOST ? hostContext()->stream() : home.stream(), 0, {bytes});
+  fillRows(kind == Kind::HOST ? hostContext()->stream() : home.stream(), {*memory}, {bytes}, zero);
   return memory;
 }
 
@@ -143,7 +135,7 @@ void BufferContents::fillFromFields(const Store& next) const {
     return writeRows(next.placed(), node->words.getValues(0), next.pitch > 0 ? next.rows() : Rows{next.bytes});
   if (node->values.getNum() > 0)
     return writeRows(next.placed(), toElements(numbersIn(node->values), next.layout.type).data(), next.rows());
-  if (next.memory == store.memory) zero(*next.memory, streamFor({}), next.pitch, next.rows());
+  if (next.memory == store.memory) fillRows(streamFor({}), next.placed(), next.rows(), zero);
 }
 
 void BufferContents::settle(Home home, Store next) {

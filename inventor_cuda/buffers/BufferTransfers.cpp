@@ -47,12 +47,7 @@ void fill(const Contents& buffer, const void* value, std::size_t valueSize, Rect
   const Stream stream = buffer->streamFor(given);
   if (rows.isEmpty()) return;
 
-  Window window = buffer->store.memory->open(stream, area.offset, rows.span(pitch),
-                                             pitch == rows.bytes ? Access::WRITE : Access::READ_WRITE);
-  const auto toSigned = [](std::size_t size) { return static_cast<std::int64_t>(size); };
-  algorithms::fill(stream, {window.data(), toSigned(rows.bytes), toSigned(rows.count), toSigned(pitch)},
-                   {pattern, valueSize});
-  window.close();
+  fillRows(stream, {*buffer->store.memory, area.offset, pitch}, rows, {pattern, valueSize});
   uses.wrote(*buffer);
 }
 

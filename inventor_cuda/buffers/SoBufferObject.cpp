@@ -88,8 +88,7 @@ bool SoBufferObject::setSize(std::size_t bytes) {
     if (!next.isWrapped && (!next.memory || next.pitch > 0 || bytes != next.bytes))
       next = {contents_->allocate(home, bytes)};
     next.bytes = bytes;
-    const Layout described{static_cast<ElementType>(type.getValue()), toDimensions(dimensions.getValue()),
-                           components.getValue()};
+    const Layout described = uncheckedLayoutIn(*this);
     const auto [width, height, depth] = described.dimensions;
     const long double describedBytes = static_cast<long double>(described.sampleBytes()) * width * height * depth;
     if (std::min({width, height, depth}) < 0 || describedBytes != bytes) dimensions.setValue(0, 0, 0);

@@ -185,10 +185,7 @@ void SoCudaKernel::compute(Evaluation& run) const {
   call.result = blaming(dimensions, [&] { return run.output(layout); });
   if (layout.sampleCount() == 0) return;
   const LaunchShape shape = kernel->isBody() ? LaunchShape{} : launchShapeOf(*this, layout.dimensions);
-  if (!kernel->isBody() && clear.getValue()) {
-    algorithms::fill(stream, {static_cast<std::byte*>(call.result.data), static_cast<std::int64_t>(layout.byteCount())},
-                     std::array<std::byte, 1>{});
-  }
+  if (!kernel->isBody() && clear.getValue()) algorithms::clear(stream, call.result);
   try {
     kernel->run(stream, call, shape);
   } catch (const BoundsError& error) {
