@@ -7,17 +7,13 @@
 #include <Inventor/nodes/SoSeparator.h>
 #include <Inventor/nodes/SoSwitch.h>
 
-#include <array>
-
 #include "Options.h"
+#include "graphics/CameraFits.h"
 #include "graphics/Renderer.h"
 #include "scene/Framing.h"
 #include "scene/Ref.h"
 
 namespace viewer {
-
-/// In the coordinates that its transform leads to. Bit 0, 1 or 2 of an index is set at the high end of that axis.
-std::array<SbVec3f, 8> cornersOf(const SbXfBox3f& box);
 
 /// A scene ready to draw: it gets a camera and a headlight where it has none, and clipping planes that fit.
 class Stage {
@@ -44,6 +40,8 @@ class Stage {
   bool isEmpty() const { return worldBounds().isEmpty(); }
 
   void draw(const SbVec2s& size);
+  /// isEmpty() as of the last draw(), without a traversal.
+  bool wasEmpty() const { return wasEmpty_; }
 
   /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
   void setHurried(bool isHurried);
@@ -68,16 +66,10 @@ class Stage {
   void takeViewOf(const SoCamera& other);
   /// Returns whether the scene has a VRML viewpoint.
   bool adoptViewpoint();
-  SbMatrix cameraParentToWorld() const;
+  PictureRoom room() const { return {size_, framing_.hasLegend}; }
 
   /// In the coordinates that the camera's position is in.
   SbXfBox3f bounds() const;
-
-  /// `offsets` lead from the centre to what must show, along the camera's axes.
-  void viewAround(const SbVec3f& centre, const std::vector<SbVec3f>& offsets);
-  void focusOn(std::vector<SbVec3f> points);
-
-  void fitClippingPlanes();
 
   Ref<SoSeparator> root_;
   SoNode* scene_;
@@ -90,6 +82,7 @@ class Stage {
   Ref<SoCamera> home_;
   SbVec3f vertical_;
   bool hasVolume_ = false;
+  bool wasEmpty_ = false;
   double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;

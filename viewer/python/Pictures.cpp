@@ -41,7 +41,7 @@ class Canvas {
     target_.bind();
     stage_.draw(target_.size());
     requireNoFailure();
-    if (stage_.isEmpty())
+    if (stage_.wasEmpty())
       SoDebugError::postWarning("render", "nothing shows; in a group, an array needs a shape such as SoCudaVolume");
     return target_.readRgb();
   }
