@@ -62,6 +62,9 @@ void save(Handle object, Text path, Text folder) {
 
 }  // namespace
 
-Functions sceneFunctions() { return {bound<sceneFor>("scene_for"), bound<load>("load"), bound<save>("save")}; }
+Functions sceneFunctions() {
+  return {bound<sceneFor>("scene_for"), bound<hasRoomForLegend>("has_room_for_legend"), bound<load>("load"),
+          bound<save>("save")};
+}
 
 }  // namespace viewer::python

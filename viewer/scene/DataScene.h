@@ -3,6 +3,8 @@
 #include <Inventor/nodes/SoSeparator.h>
 #include <inventor_cuda/SoCudaNode.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -19,6 +21,8 @@ Ref<SoSeparator> makeDataScene(SoCudaNode& array);
 
 /// Whether an object of this name is in such a scene before its view is.
 inline bool precedesDataView(const std::string& name) { return name == "data" || name == "colors"; }
+
+inline bool hasRoomForLegend(std::int64_t width, std::int64_t height) { return std::min(width, height) >= 400; }
 
 struct ViewWishes {
   std::set<std::string> names;  ///< Of the nodes that the options speak of, which choose among the ways to show a file.

@@ -28,8 +28,7 @@ std::string listOf(const std::set<std::string>& names) {
 }
 
 ViewWishes wishesOf(const Options& options) {
-  constexpr int leastSideForLegend = 400;
-  ViewWishes wishes{.hasRoomForLegend = std::min(options.size[0], options.size[1]) >= leastSideForLegend};
+  ViewWishes wishes{.hasRoomForLegend = hasRoomForLegend(options.size[0], options.size[1])};
   for (const Assignment& assignment : options.assignments) {
     wishes.names.insert(assignment.node);
     wishes.settings[assignment.node + '.' + assignment.field] = assignment.value;

@@ -16,8 +16,9 @@ from ._node import Node, as_node, for_a_look, node_for
 Axis = Literal["x", "y", "z"]
 Way = Literal["volume", "surface", "slice", "projection", "mesh"]
 WAYS = ("volume", "surface", "slice", "projection", "mesh")
-LEAST_SIDE_FOR_LEGEND = 400
+SIZE = (1280, 720)
 BACKGROUND = (0.09, 0.10, 0.12)
+SAMPLES = 4
 
 
 def load(path: str | os.PathLike[str], *, trust: bool = False) -> Node:
@@ -54,11 +55,11 @@ class Renderer:
     def __init__(
         self,
         scene: Any,
-        size: tuple[int, int] = (1280, 720),
+        size: tuple[int, int] = SIZE,
         *,
         view: Axis | None = None,
         background: Sequence[float] = BACKGROUND,
-        samples: int = 4,
+        samples: int = SAMPLES,
     ) -> None:
         if np.shape(size) != (2,) or not all(1 <= side < 2**15 for side in size):
             raise ValueError(f"the size is a width and a height from 1 to 32767, and not {size!r}")
@@ -69,9 +70,8 @@ class Renderer:
         if not 1 <= samples <= 32:
             raise ValueError(f"a pixel has 1 to 32 samples, and not {samples!r}")
         node = as_node(scene)
-        self._scene = (
-            scene_for(node, legend=min(size) >= LEAST_SIDE_FOR_LEGEND) if _native.has_array(node._handle) else node
-        )
+        is_array = _native.has_array(node._handle)
+        self._scene = scene_for(node, legend=_native.has_room_for_legend(*size)) if is_array else node
         self._shape = (size[1], size[0], 3)
         self._canvas = _native.make_canvas(self._scene._handle, *size, background, samples, "xyz".find(view or "?"))
 
@@ -96,11 +96,11 @@ class Renderer:
 
 def render(
     scene: Any,
-    size: tuple[int, int] = (1280, 720),
+    size: tuple[int, int] = SIZE,
     *,
     view: Axis | None = None,
     background: Sequence[float] = BACKGROUND,
-    samples: int = 4,
+    samples: int = SAMPLES,
 ) -> NDArray[np.uint8]:
     """One picture, as a Renderer draws it."""
     return Renderer(for_a_look(scene), size, view=view, background=background, samples=samples).render()
