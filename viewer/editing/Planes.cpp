@@ -1,6 +1,5 @@
 #include "editing/Planes.h"
 
-#include <Inventor/actions/SoGetMatrixAction.h>
 #include <Inventor/actions/SoSearchAction.h>
 #include <Inventor/fields/SoSFPlane.h>
 #include <Inventor/nodes/SoClipPlane.h>
@@ -12,7 +11,8 @@
 
 #include "editing/Arrays.h"
 #include "editing/FieldTypes.h"
-#include "scene/Selection.h"
+#include "graphics/SceneQueries.h"
+#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {
@@ -65,14 +65,13 @@ std::vector<Plane> Plane::allOn(const Stage& stage) {
     search.apply(&stage.root());
     for (int index = 0; index < search.getPaths().getLength(); ++index) {
       SoPath* const path = search.getPaths()[index];
-      SoGetMatrixAction matrix{SbViewportRegion(stage.size())};
-      matrix.apply(path);
-      if (matrix.getMatrix().det3() == 0) continue;
+      const SbMatrix toWorld = toWorldAt(*path, stage.size());
+      if (toWorld.det3() == 0) continue;
       SoNode& node = *path->getTail();
-      Plane plane(node, stage.viewVolume(), matrix.getMatrix());
+      Plane plane(node, stage.viewVolume(), toWorld);
       const auto* clip = dynamic_cast<const SoClipPlane*>(&node);
       if (SbXfBox3f box = clip && clip->on.getValue() ? stage.worldBounds() : SbXfBox3f(); clip && !box.isEmpty()) {
-        box.transform(matrix.getInverse());
+        box.transform(toWorld.inverse());
         plane.corners_ = cornersOf(box);
         plane.takePlane(clip->plane.getValue());
       } else if (!plane.takeSlice(node)) {

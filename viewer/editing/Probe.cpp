@@ -12,7 +12,7 @@
 #include <sstream>
 
 #include "editing/Arrays.h"
-#include "scene/Selection.h"
+#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {
@@ -53,10 +53,7 @@ SbVec3i32 sampleAt(const inventor_cuda::Layout& layout, const SoCudaTexture2& te
     const auto place = static_cast<std::int64_t>(std::fmin(std::fmax(part * count, 0), count - 1));
     inImage[axis] = image.runsBackwards(axis) ? image.dimensions[axis] - 1 - place : place;
   }
-  const std::int64_t sample = inImage[1] * image.dimensions[0] + inImage[0];
-  const auto [width, height, depth] = layout.dimensions;
-  return {static_cast<int>(sample % width), static_cast<int>(sample / width % height),
-          static_cast<int>(sample / width / height)};
+  return indexOf(layout, inImage[1] * image.dimensions[0] + inImage[0]);
 }
 
 /// A complex one as its magnitude.

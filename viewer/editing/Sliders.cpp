@@ -8,6 +8,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "scene/Layouts.h"
+
 namespace viewer {
 namespace {
 
@@ -17,10 +19,6 @@ using Slider = FieldView::Slider;
 int choiceIn(const SoFieldContainer& object, const char* name) {
   const auto* field = dynamic_cast<const SoSFEnum*>(object.getField(name));
   return field ? field->getValue() : 0;
-}
-
-double spacingOf(const Layout& layout, int axis) {
-  return std::hypot(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
 }
 
 /// From one cycle over the array to one a sample.

@@ -90,11 +90,7 @@ constexpr std::array<Way, 8> ways{{
     {"Image", "picture", "Flat, in its place in the world", isImage, addSlice},
     {"Height field", "heights", "A lit surface that is as high as the values",
      [](const Layout& layout) { return isImage(layout) && layout.components == 1; }, addHeightField},
-    {"Plot", "plot", "A curve",
-     [](const Layout& layout) {
-       return layout.dimensions[0] > 1 && layout.elementCount() == layout.dimensions[0] && !isComplex(layout.type);
-     },
-     addCurve},
+    {"Plot", "plot", "A curve", isSignal, addCurve},
     {"Points", "cloud", "A point for each sample, at its x, y and z", isRealVectors, addCloud},
     {"Joined points", "mesh", "A line through the samples, or a grid over those of an image",
      [](const Layout& layout) { return isRealVectors(layout) && !isVolume(layout); }, addLines},

@@ -39,9 +39,8 @@ bool holdsVolume(const DataFile& file) {
 }
 
 bool holdsSignal(const DataFile& file) {
-  const inventor_cuda::Layout& layout = file.layout;
-  return layout.dimensions[0] > 1 && layout.elementCount() == layout.dimensions[0] && !isComplex(layout.type) &&
-         layout.type != inventor_cuda::ElementType::UINT8 && file.colorMap.hasDefaultValues();
+  return isSignal(file.layout) && file.layout.type != inventor_cuda::ElementType::UINT8 &&
+         file.colorMap.hasDefaultValues();
 }
 
 Framing addViewOf(const DataFile& file) {

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "scene/DataScene.h"
+#include "scene/Layouts.h"
 #include "scene/VolumeLook.h"
 
 class SoCudaIsosurface;
@@ -43,8 +44,6 @@ Node& add(SoGroup& group, const char* name = nullptr) {
   group.addChild(node);
   return *node;
 }
-
-inline bool isVolume(const inventor_cuda::Layout& layout) { return layout.asImage().dimensions[2] > 1; }
 
 /// The orientation of a camera that has gone round from -y towards x, and then up. The angles are in degrees.
 inline SbRotation viewWithZUp(float around, float above) {

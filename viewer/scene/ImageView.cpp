@@ -28,15 +28,11 @@ Frame frameOf(const Layout& array, const std::string& format) {
   const Layout layout = array.asImage();
   const inventor_cuda::Matrix& m = layout.matrix;
   const auto extentOf = [&](int axis) {
-    return static_cast<float>(static_cast<double>(layout.dimensions[axis]) *
-                              std::hypot(m[0][axis], m[1][axis], m[2][axis]));
-  };
-  const auto worldAxisOf = [&](int axis) {
-    return std::ranges::max(std::array{0, 1, 2}, {}, [&](int row) { return std::abs(m[row][axis]); });
+    return static_cast<float>(static_cast<double>(layout.dimensions[axis]) * spacingOf(layout, axis));
   };
   // One row alone would be too thin to see.
   if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
-  if (worldAxisOf(0) > worldAxisOf(1)) return {{extentOf(1), extentOf(0)}, true};
+  if (worldAxisOf(layout, 0) > worldAxisOf(layout, 1)) return {{extentOf(1), extentOf(0)}, true};
   // An array that has no orientation gets its first row at the top, as an image has.
   // One that is no file keeps that through a crop or a spacing.
   const bool hasNoOrientation =

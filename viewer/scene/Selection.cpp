@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "Failure.h"
+#include "scene/Layouts.h"
 #include "scene/Ref.h"
 
 namespace viewer {
@@ -24,14 +25,6 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size) {
 }
 
 }  // namespace
-
-SbMatrix toWorldOf(const inventor_cuda::Layout& layout) {
-  SbMatrix toWorld;
-  for (int row = 0; row < 4; ++row) {
-    for (int column = 0; column < 4; ++column) toWorld[column][row] = static_cast<float>(layout.matrix[row][column]);
-  }
-  return toWorld;
-}
 
 Selection::Selection(SoCudaNode& array) {
   const std::optional<inventor_cuda::ConstArrayView> whole = array.getOutput();
@@ -56,8 +49,8 @@ float Selection::valueOf(std::int64_t sample, int component) const {
 }
 
 SbVec3f Selection::placeOf(std::int64_t sample) const {
-  const auto [width, height, depth] = layout_.dimensions;
-  const std::array<std::int64_t, 4> index{sample % width, sample / width % height, sample / width / height, 1};
+  const SbVec3i32 at = indexOf(layout_, sample);
+  const std::array index{at[0], at[1], at[2], 1};
   SbVec3f place(0, 0, 0);
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 4; ++column)

@@ -8,8 +8,6 @@
 
 namespace viewer {
 
-SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
-
 /// An even selection of an array's samples, small enough to study on the host.
 class Selection {
  public:

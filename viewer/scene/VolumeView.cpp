@@ -52,8 +52,7 @@ void addSlice(const DataFile& file, bool hasOwnMap, const VolumeLook& look) {
 SbRotation viewOfSlice(const DataFile& file) {
   const std::string name = file.settingOf("slice.axis", "Z");
   const int axis = name == "X" ? 0 : name == "Y" ? 1 : 2;
-  return viewAlongAxis(
-      std::ranges::max({0, 1, 2}, {}, [&](int row) { return std::abs(file.layout.matrix[row][axis]); }));
+  return viewAlongAxis(worldAxisOf(file.layout, axis));
 }
 
 }  // namespace

@@ -1,0 +1,38 @@
+#include "scene/Layouts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace viewer {
+
+using inventor_cuda::Layout;
+
+bool isVolume(const Layout& layout) { return layout.asImage().dimensions[2] > 1; }
+
+bool isSignal(const Layout& layout) {
+  return layout.dimensions[0] > 1 && layout.elementCount() == layout.dimensions[0] && !isComplex(layout.type);
+}
+
+SbVec3i32 indexOf(const Layout& layout, std::int64_t sample) {
+  const auto [width, height, depth] = layout.dimensions;
+  return {static_cast<int>(sample % width), static_cast<int>(sample / width % height),
+          static_cast<int>(sample / width / height)};
+}
+
+SbMatrix toWorldOf(const Layout& layout) {
+  SbMatrix toWorld;
+  for (int row = 0; row < 4; ++row) {
+    for (int column = 0; column < 4; ++column) toWorld[column][row] = static_cast<float>(layout.matrix[row][column]);
+  }
+  return toWorld;
+}
+
+double spacingOf(const Layout& layout, int axis) {
+  return std::hypot(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
+}
+
+int worldAxisOf(const Layout& layout, int axis) {
+  return std::ranges::max({0, 1, 2}, {}, [&](int row) { return std::abs(layout.matrix[row][axis]); });
+}
+
+}  // namespace viewer

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <Inventor/SbMatrix.h>
+#include <Inventor/SbVec3i32.h>
+#include <inventor_cuda/ArrayView.h>
+
+/// What an array's layout says of its shape and its place.
+namespace viewer {
+
+bool isVolume(const inventor_cuda::Layout& layout);
+/// Real numbers in one row along x.
+bool isSignal(const inventor_cuda::Layout& layout);
+
+/// The indices of a sample that is counted through the array.
+SbVec3i32 indexOf(const inventor_cuda::Layout& layout, std::int64_t sample);
+
+SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
+/// The length in the world of a step along one of the array's axes.
+double spacingOf(const inventor_cuda::Layout& layout, int axis);
+/// The world's axis that is nearest to it.
+int worldAxisOf(const inventor_cuda::Layout& layout, int axis);
+
+}  // namespace viewer
