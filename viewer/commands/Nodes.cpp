@@ -1,7 +1,6 @@
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/engines/SoEngineOutput.h>
 #include <Inventor/lists/SoEngineOutputList.h>
-#include <Inventor/lists/SoFieldList.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "Failure.h"
 #include "commands/Commands.h"
 #include "scene/FieldEdits.h"
+#include "scene/ObjectGraph.h"
 #include "scene/Ref.h"
 
 namespace viewer {
@@ -37,15 +37,11 @@ std::string defaultOf(SoField& field) {
 void printFields(const SoCuda::ClassInfo& info) {
   std::cout << info.type.getName().getString() << ": " << info.summary << '\n';
   const Ref<SoFieldContainer> object(static_cast<SoFieldContainer*>(info.type.createInstance()));
-  SoFieldList fields;
-  SbName name;
-  for (int index = 0, count = object->getFields(fields); index < count; ++index) {
-    object->getFieldName(fields[index], name);
-    printRow(name, fields[index]->getTypeId(), defaultOf(*fields[index]));
-  }
+  for (const auto& [name, field] : fieldsOf(*object)) printRow(name.c_str(), field->getTypeId(), defaultOf(*field));
   const auto* engine = dynamic_cast<const SoEngine*>(object.get());
   SoEngineOutputList outputs;
   for (int index = 0, count = engine ? engine->getOutputs(outputs) : 0; index < count; ++index) {
+    SbName name;
     engine->getOutputName(outputs[index], name);
     printRow(name, outputs[index]->getConnectionType(), "(output)");
   }

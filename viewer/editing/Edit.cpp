@@ -78,6 +78,8 @@ void Edit::setNode(SoSFNode& field, SoNode* node) {
 
 void Edit::insertChild(SoGroup& group, int index, SoNode& child) { apply(childSwap(group, index, &child)); }
 
+void Edit::appendChild(SoGroup& group, SoNode& child) { insertChild(group, group.getNumChildren(), child); }
+
 void Edit::removeChild(SoGroup& group, int index) { apply(childSwap(group, index, nullptr)); }
 
 void Edit::replaceChild(SoGroup& group, int index, SoNode& child) {

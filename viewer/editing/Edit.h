@@ -16,6 +16,7 @@ class Edit {
   void remember(SoField& field);
   void setNode(SoSFNode& field, SoNode* node);
   void insertChild(SoGroup& group, int index, SoNode& child);
+  void appendChild(SoGroup& group, SoNode& child);
   void removeChild(SoGroup& group, int index);
   void replaceChild(SoGroup& group, int index, SoNode& child);
   void rename(SoBase& object, const std::string& name);

@@ -104,7 +104,7 @@ void Editor::addFile(const std::string& path) {
   file->filename = std::filesystem::absolute(path).c_str();
   if (!file->getOutput()) throw ReportedFailure();
   state_->edit("Add " + std::filesystem::path(path).filename().string(), Gesture::NONE, [&](Edit& edit) {
-    edit.insertChild(scene.root(), scene.root().getNumChildren(), *file);
+    edit.appendChild(scene.root(), *file);
     select(idOf(file.get()));
   });
   state_->tell(Notice::Kind::NEWS, hintToShow(*file));

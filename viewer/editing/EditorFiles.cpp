@@ -23,6 +23,14 @@ void requireNoSource(const Document& document, const fs::path& target) {
     throw Failure("the scene reads " + shortName(target) + ", so choose another name");
 }
 
+/// Returns the news.
+template <class Node>
+std::string exportResult(Node& node, const std::string& path) {
+  if (const std::string error = node.getErrorMessage(); !error.empty()) throw Failure(error);
+  if (!node.save(path)) throw ReportedFailure();
+  return "Wrote " + labelOf(node) + " to " + shortName(path);
+}
+
 }  // namespace
 
 void Editor::State::load(const Options& options, bool isReload) {
@@ -112,18 +120,14 @@ void Editor::exportArray(const std::string& path) {
   requireNoSource(*state_->document, path);
   SoCudaNode& array = state_->selectedArray();
   if (needsIteration(array)) throw Failure(labelOf(array) + " has an array only while its iteration takes a step");
-  if (const std::string error = array.getErrorMessage(); !error.empty()) throw Failure(error);
-  if (!array.save(path)) throw ReportedFailure();
-  state_->tell(Notice::Kind::NEWS, "Wrote " + labelOf(array) + " to " + shortName(path));
+  state_->tell(Notice::Kind::NEWS, exportResult(array, path));
 }
 
 void Editor::exportMesh(const std::string& path) {
   requireNoSource(*state_->document, path);
   auto* shape = dynamic_cast<SoCudaMeshShape*>(state_->subject().shape);
   if (!shape) throw Failure("select a shape that has a mesh first, such as an isosurface");
-  if (const std::string error = shape->getErrorMessage(); !error.empty()) throw Failure(error);
-  if (!shape->save(path)) throw ReportedFailure();
-  state_->tell(Notice::Kind::NEWS, "Wrote " + labelOf(*shape) + " to " + shortName(path));
+  state_->tell(Notice::Kind::NEWS, exportResult(*shape, path));
 }
 
 void Editor::saveScreenshot(const std::string& path) {

@@ -95,7 +95,7 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   const std::optional<Layout> after = layoutOf(*node);
   const bool fits = !before || (after && areOfOneKind(*before, *after));
   if (fits) putIntoChain(edit, scene, *node, {});
-  if (!leadsTo(scene.root(), *node)) edit.insertChild(scene.root(), scene.root().getNumChildren(), *node);
+  if (!leadsTo(scene.root(), *node)) edit.appendChild(scene.root(), *node);
   if (fits) fitToSuccessor(edit, scene, array, *node);
   return *node;
 }

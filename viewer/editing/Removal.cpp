@@ -31,7 +31,7 @@ void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object)
 }
 
 void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array) {
-  if (!leadsTo(root, array) && !needsIteration(array)) edit.insertChild(root, root.getNumChildren(), array);
+  if (!leadsTo(root, array) && !needsIteration(array)) edit.appendChild(root, array);
 }
 
 }  // namespace viewer

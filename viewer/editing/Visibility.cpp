@@ -59,7 +59,7 @@ void showChild(Edit& edit, const SceneIndex& scene, SoNode& child) {
 
 void bypass(Edit& edit, const SceneIndex& scene, SoCudaNode& node) {
   if (needsIteration(node)) throw Failure("a node of an iteration's step can be removed, and not set aside");
-  if (scene.placesOf(node).empty()) edit.insertChild(scene.root(), scene.root().getNumChildren(), node);
+  if (scene.placesOf(node).empty()) edit.appendChild(scene.root(), node);
   for (SoSFNode* use : scene.usesOf(node)) edit.setNode(*use, firstInputOf(node));
 }
 
