@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "Failure.h"
+#include "editing/CommentedCopy.h"
 #include "editing/EditorState.h"
-#include "editing/Saving.h"
 #include "graphics/EmptyScene.h"
 #include "graphics/Framebuffer.h"
 #include "scene/SceneFile.h"

@@ -11,7 +11,4 @@ namespace viewer {
 void saveScene(const SceneIndex& scene, SoNode* camera, const std::filesystem::path& folder,
                const std::filesystem::path& target);
 
-/// Coin drops comments. If the file has any, this copies it to a free name that ends in ~, and returns that.
-std::filesystem::path keepCommentedCopy(const std::filesystem::path& path);
-
 }  // namespace viewer
