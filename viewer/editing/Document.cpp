@@ -143,9 +143,14 @@ void Document::save(const fs::path& target) {
   options_.viewAxis.reset();
 }
 
-bool Document::isBehindFile() const {
+void Document::checkFile() {
   const FileStamp now = stampOf(options_.file);
-  return now.size > 0 && now != stamp_;
+  isBehindFile_ = now.size > 0 && now != stamp_;
+}
+
+void Document::disregardFile() {
+  stamp_ = stampOf(options_.file);
+  isBehindFile_ = false;
 }
 
 std::set<fs::path> Document::files() const {

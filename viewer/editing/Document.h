@@ -49,9 +49,10 @@ class Document {
   void reindex();
 
   void save(const std::filesystem::path& target);
-  /// Whether somebody else has written its file since it was read or saved.
-  bool isBehindFile() const;
-  void disregardFile() { stamp_ = stampOf(options_.file); }
+  /// Whether somebody else has written its file since it was read or saved, as of the last checkFile().
+  bool isBehindFile() const { return isBehindFile_; }
+  void checkFile();
+  void disregardFile();
   /// Its own, and those that its nodes read.
   std::set<std::filesystem::path> files() const;
   /// Has the nodes read the file again. If it cannot be read, this throws and they keep what they have.
@@ -73,6 +74,7 @@ class Document {
 
   Options options_;
   FileStamp stamp_;
+  bool isBehindFile_ = false;
   Scene scene_;
   bool isSceneFile_;
   std::filesystem::path folder_;  ///< What the names of files in the scene are relative to.

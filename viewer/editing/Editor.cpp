@@ -98,6 +98,7 @@ Snapshot Editor::snapshot() {
   const Document& document = *state.document;
   const History& history = document.history();
   state.tellOfWarnings();
+  state.checkFileOnNews();
   Snapshot snapshot{
       .opening = state.opening,
       .path = document.options().file,

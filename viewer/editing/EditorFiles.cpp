@@ -40,6 +40,7 @@ void Editor::State::load(const Options& options, bool isReload) {
   if (!options.file.empty() && fresh->untrustedSources()->empty()) warnIfEmpty(fresh->stage());
   current = {};
   document = std::move(fresh);
+  document->checkFile();
   document->isBehindFile() ? watch.forget(options.file) : watch.accept(options.file);
   watch.watchOnly(document->files());
   clock.jumpTo(options.time);
@@ -68,7 +69,12 @@ void Editor::keepEdits() {
   state_->document->disregardFile();
 }
 
+void Editor::State::checkFileOnNews() {
+  if (watch.hasNews()) document->checkFile();
+}
+
 bool Editor::followFiles() {
+  state_->checkFileOnNews();
   const std::vector<fs::path> changed = state_->watch.takeChanged();
   for (const fs::path& path : changed) {
     perform([&](Editor& /*editor*/) {
@@ -111,6 +117,7 @@ void Editor::save(const std::string& path) {
 void Editor::saveInPlace(const std::string& path) {
   if (path != state_->document->options().file)
     throw Failure("the scene of " + shortName(path) + " has been closed meanwhile, so nothing was saved");
+  state_->document->checkFile();
   if (state_->document->isBehindFile())
     throw Failure(shortName(path) + " has changed on disk, so it was not saved over. Save again to choose a name.");
   save(path);

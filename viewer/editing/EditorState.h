@@ -30,6 +30,8 @@ struct Editor::State {
   void tellOfWarnings();
   /// Replaces the document, unless the file cannot be opened.
   void load(const Options& options, bool isReload);
+  /// A slow file system must not hold up each frame.
+  void checkFileOnNews();
   /// As Document::edit().
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
   void afterEdit();

@@ -70,6 +70,11 @@ std::optional<double> FileWatch::secondsUntilDue() const {
   return due_ ? std::optional(std::chrono::duration<double>(*due_ - Clock::now()).count()) : std::nullopt;
 }
 
+bool FileWatch::hasNews() {
+  readEvents();
+  return due_.has_value();
+}
+
 std::vector<fs::path> FileWatch::takeChanged() {
   readEvents();
   std::vector<fs::path> changed;

@@ -37,6 +37,8 @@ class FileWatch {
   int descriptor() const { return descriptor_; }
   std::optional<double> secondsUntilDue() const;
   std::vector<std::filesystem::path> takeChanged();
+  /// Whether a file may have been written since then. It asks no file system.
+  bool hasNews();
   /// A network's file system tells of nothing that another machine writes.
   void checkNow() { due_ = Clock::now(); }
 
