@@ -49,6 +49,11 @@ foreach(test IN LISTS tests)
   endforeach()
 endforeach()
 
+# A kernel's fault disturbs all that uses the GPU.
+if(TEST cuda/inventor_cuda/LostDeviceCuda)
+  set_tests_properties(cuda/inventor_cuda/LostDeviceCuda PROPERTIES RUN_SERIAL ON)
+endif()
+
 add_subdirectory(fuzz)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(TARGET soqt_views)
