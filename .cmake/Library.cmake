@@ -59,7 +59,7 @@ target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 add_library(inventor_cuda_objects OBJECT ${sources} ${kernels} ${PROJECT_BINARY_DIR}/ClassList.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries
-                      ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
+                      late_libraries PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
 # Nobody reads errno or traps a floating-point exception, and allowing for either keeps loops from being vectorised.
 target_compile_options(inventor_cuda_objects PRIVATE
@@ -67,11 +67,10 @@ target_compile_options(inventor_cuda_objects PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp,-fno-math-errno>")
 if(HAS_CUDA)
   target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_CUDA)
-  target_link_libraries(inventor_cuda_objects PUBLIC CUDA::cudart_static CUDA::cufft)
+  target_link_libraries(inventor_cuda_objects PUBLIC CUDA::cudart_static)
 endif()
 if(INVENTOR_CUDA_WITH_FFTW)
   target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_FFTW)
-  target_link_libraries(inventor_cuda_objects PUBLIC PkgConfig::FFTW)
 endif()
 
 add_library(InventorCuda SHARED)
@@ -86,6 +85,7 @@ target_link_options(InventorCuda PRIVATE LINKER:-z,nodelete)
 # A minor release adds fields to classes, which changes their size.
 set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${soversion} INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET InventorCuda APPEND PROPERTY INSTALL_RPATH ${late_folders})
 
 # For a class that it does not know, Coin loads libCLASS.so.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -12,8 +12,13 @@ namespace inventor_cuda {
 /// A library that is loaded when it is needed, and stays.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(std::string name) : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW)) {
-    if (!handle_) throw Error(std::string("cannot load ") + dlerror(), ErrorCode::DEVICE_FAILURE);
+  /// `purpose` follows "is needed for" in the error.
+  SharedLibrary(std::string name, const char* purpose)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW)) {
+    if (handle_) return;
+    const std::string cause = dlerror();
+    throw Error("cannot load " + name_ + ", which is needed for " + purpose + " (" + cause + ')',
+                ErrorCode::DEVICE_FAILURE);
   }
 
   template <class Function>
@@ -30,5 +35,13 @@ class SharedLibrary {
 
 /// Declares a member that points to the function of the same name.
 #define LIBRARY_FUNCTION(library, name) decltype(&::name) name = library.find<decltype(::name)>(#name)
+
+/// The one instance of a struct of a SharedLibrary and its functions. If loading throws, the next call tries again.
+/// It is never destroyed, since other destructors call it.
+template <class Functions>
+const Functions& loaded() {
+  static const auto* const functions = new Functions;
+  return *functions;
+}
 
 }  // namespace inventor_cuda

@@ -10,13 +10,14 @@ if(NOT HAS_CUDA)
   list(FILTER tests EXCLUDE REGEX "RuntimeCudaTest")  # It calls CUDA itself.
 endif()
 add_executable(inventor_cuda_tests ${support} ${tests})
-target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_parts Catch2::Catch2 X11::X11
+target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_parts Catch2::Catch2 TIFF::TIFF X11::X11
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
 target_compile_options(inventor_cuda_tests PRIVATE -Og)
 add_dependencies(inventor_cuda_tests ivcuda)
 
 if(HAS_CUDA)
+  target_link_libraries(inventor_cuda_tests PRIVATE CUDA::cufft)
   # The application's kernels, in the three forms of a module, which support/TestKernels.cpp embeds.
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   string(REGEX MATCH "^[0-9]+" capability ${architecture})

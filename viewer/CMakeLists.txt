@@ -12,15 +12,31 @@ add_library(viewer_parts STATIC ${parts})
 target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 
-file(GLOB program CONFIGURE_DEPENDS *.cpp commands/*.cpp window/*.cpp panels/*.cpp)
-list(REMOVE_ITEM program ${parts})
+file(GLOB windowed CONFIGURE_DEPENDS commands/Devices.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp)
+file(GLOB program CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+list(REMOVE_ITEM program ${parts} ${windowed})
 add_executable(ivcuda ${program})
-target_link_libraries(ivcuda PRIVATE viewer_parts InventorCuda CLI11::CLI11 PkgConfig::IMGUI glfw Threads::Threads
-                                     nlohmann_json::nlohmann_json)
+target_link_libraries(ivcuda PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,viewer_parts> InventorCuda CLI11::CLI11 Threads::Threads
+                                     nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(ivcuda PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+set_target_properties(ivcuda PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH $ORIGIN/${libraries})
 install(TARGETS ivcuda)
+
+# WindowModule.h says why. It takes the parts from the program, so that their state exists once.
+add_library(ivcuda_window MODULE ${windowed})
+target_include_directories(ivcuda_window PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ivcuda_window PRIVATE InventorCuda GLEW::GLEW OpenGL::OpenGL PkgConfig::IMGUI glfw Threads::Threads
+                                            nlohmann_json::nlohmann_json)
+set_target_properties(viewer_parts ivcuda ivcuda_window PROPERTIES CXX_VISIBILITY_PRESET default)
+add_dependencies(ivcuda ivcuda_window)
+
+set(module_folder ../lib/ivcuda)
+cmake_path(SET installed_module_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/${module_folder})
+set_target_properties(ivcuda_window PROPERTIES OUTPUT_NAME window PREFIX "" INSTALL_RPATH $ORIGIN/../../bin/${libraries}
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${module_folder})
+set_property(SOURCE WindowModule.cpp PROPERTY COMPILE_DEFINITIONS WINDOW_MODULE_FROM_PROGRAM="${module_folder}/window.so")
+install(TARGETS ivcuda_window DESTINATION ${installed_module_folder})
 
 # The build folder is laid out as an installed copy is, so the program finds the examples in both by the same way.
 file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/InventorCuda)

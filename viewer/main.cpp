@@ -10,6 +10,7 @@
 #include "Failure.h"
 #include "Messages.h"
 #include "Options.h"
+#include "WindowModule.h"
 #include "commands/Commands.h"
 #include "scene/TextureFiles.h"
 
@@ -33,10 +34,10 @@ void execute(const Options& options) {
   if (!hasDevice && options.command != Options::Command::DEVICES) throw ReportedFailure();
 
   switch (options.command) {
-    case Options::Command::VIEW: return view(options);
+    case Options::Command::VIEW:
+    case Options::Command::DEVICES: return executeInWindowModule(options);
     case Options::Command::RENDER: return render(options);
     case Options::Command::RUN: return run(options);
-    case Options::Command::DEVICES: return listDevices(options);
     case Options::Command::NODES: return listNodes(options);
     case Options::Command::EXAMPLES: return listExamples();
   }

@@ -3,16 +3,19 @@
 
 #ifdef INVENTOR_CUDA_HAS_FFTW
 
+#include <Sonames.h>
 #include <fftw3.h>
 #include <omp.h>
 
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <type_traits>
 #include <vector>
 
 #include "algorithms/core/Complex.h"
 #include "interop/HostContext.h"
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 
 // FFTW transforms lines, and we bring them to it a cache-sized block at a time. Its own multi-dimensional
@@ -20,33 +23,25 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
+/// Each precision is a library, with the same functions under its own prefix.
 template <class Real>
-struct Fftw;
+struct Fftw {
+  static constexpr bool isDouble = std::is_same_v<Real, double>;
+  using Plan = std::conditional_t<isDouble, fftw_plan, fftwf_plan>;
+  using Pair = std::conditional_t<isDouble, fftw_complex, fftwf_complex>;
 
-template <>
-struct Fftw<float> {
-  using Plan = fftwf_plan;
-  using Pair = fftwf_complex;
-  static constexpr auto planComplex = fftwf_plan_guru64_dft;
-  static constexpr auto planFromReal = fftwf_plan_guru64_dft_r2c;
-  static constexpr auto planToReal = fftwf_plan_guru64_dft_c2r;
-  static constexpr auto runComplex = fftwf_execute_dft;
-  static constexpr auto runFromReal = fftwf_execute_dft_r2c;
-  static constexpr auto runToReal = fftwf_execute_dft_c2r;
-  static constexpr auto destroy = fftwf_destroy_plan;
-};
+#define FFTW_FUNCTION(member, name)                                                                 \
+  using member##Type = std::conditional_t<isDouble, decltype(fftw_##name), decltype(fftwf_##name)>; \
+  member##Type* member = library.find<member##Type>(isDouble ? "fftw_" #name : "fftwf_" #name)
 
-template <>
-struct Fftw<double> {
-  using Plan = fftw_plan;
-  using Pair = fftw_complex;
-  static constexpr auto planComplex = fftw_plan_guru64_dft;
-  static constexpr auto planFromReal = fftw_plan_guru64_dft_r2c;
-  static constexpr auto planToReal = fftw_plan_guru64_dft_c2r;
-  static constexpr auto runComplex = fftw_execute_dft;
-  static constexpr auto runFromReal = fftw_execute_dft_r2c;
-  static constexpr auto runToReal = fftw_execute_dft_c2r;
-  static constexpr auto destroy = fftw_destroy_plan;
+  SharedLibrary library{isDouble ? sonames::fftw : sonames::fftwFloat, "FFTs on the CPU"};
+  FFTW_FUNCTION(planComplex, plan_guru64_dft);
+  FFTW_FUNCTION(planFromReal, plan_guru64_dft_r2c);
+  FFTW_FUNCTION(planToReal, plan_guru64_dft_c2r);
+  FFTW_FUNCTION(runComplex, execute_dft);
+  FFTW_FUNCTION(runFromReal, execute_dft_r2c);
+  FFTW_FUNCTION(runToReal, execute_dft_c2r);
+  FFTW_FUNCTION(destroy, destroy_plan);
 };
 
 /// Only FFTW's execute functions are thread-safe.
@@ -75,7 +70,7 @@ class AxisPass {
 
   ~AxisPass() {
     const std::scoped_lock lock(plannerMutex);
-    Api::destroy(plan_);
+    fftw().destroy(plan_);
   }
 
   std::size_t workBytes() const { return static_cast<std::size_t>(blockValues() * valueBytes * 2 * threads_); }
@@ -110,6 +105,8 @@ class AxisPass {
   static constexpr std::int64_t valueBytes = sizeof(Value);
   static constexpr std::int64_t blockBytes = 1 << 18;
 
+  static const Api& fftw() { return loaded<Api>(); }
+
   std::int64_t blockValues() const { return blockLines_ * linePitch_; }
 
   typename Api::Plan plan() const {
@@ -124,21 +121,21 @@ class AxisPass {
     const std::scoped_lock lock(plannerMutex);
     const typename Api::Plan made =
         kind_ == FftKind::FROM_REAL
-            ? Api::planFromReal(1, &line, 1, &lines, reinterpret_cast<Real*>(in), out, FFTW_ESTIMATE)
+            ? fftw().planFromReal(1, &line, 1, &lines, reinterpret_cast<Real*>(in), out, FFTW_ESTIMATE)
         : kind_ == FftKind::TO_REAL
-            ? Api::planToReal(1, &line, 1, &lines, in, reinterpret_cast<Real*>(out), FFTW_ESTIMATE)
-            : Api::planComplex(1, &line, 1, &lines, in, out, sign, FFTW_ESTIMATE);
+            ? fftw().planToReal(1, &line, 1, &lines, in, reinterpret_cast<Real*>(out), FFTW_ESTIMATE)
+            : fftw().planComplex(1, &line, 1, &lines, in, out, sign, FFTW_ESTIMATE);
     if (!made) throw Error(concat("FFTW cannot plan an FFT of length ", length_));
     return made;
   }
 
   void transformBlock(Value* in, Value* out) const {
     if (kind_ == FftKind::FROM_REAL) {
-      Api::runFromReal(plan_, reinterpret_cast<Real*>(in), reinterpret_cast<Pair*>(out));
+      fftw().runFromReal(plan_, reinterpret_cast<Real*>(in), reinterpret_cast<Pair*>(out));
     } else if (kind_ == FftKind::TO_REAL) {
-      Api::runToReal(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Real*>(out));
+      fftw().runToReal(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Real*>(out));
     } else {
-      Api::runComplex(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Pair*>(out));
+      fftw().runComplex(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Pair*>(out));
     }
   }
 

@@ -9,12 +9,9 @@ namespace inventor_cuda {
 /// What the runtime does not offer. The driver's library is not linked, so that programs start without it.
 struct Driver {
   /// Throws if there is no driver.
-  static const Driver& get() {
-    static const auto* const driver = new Driver;
-    return *driver;
-  }
+  static const Driver& get() { return loaded<Driver>(); }
 
-  SharedLibrary library{"libcuda.so.1"};
+  SharedLibrary library{"libcuda.so.1", "CUDA devices"};
   LIBRARY_FUNCTION(library, cuCtxGetCurrent);
   LIBRARY_FUNCTION(library, cuCtxSetCurrent);
   LIBRARY_FUNCTION(library, cuDeviceGet);

@@ -30,10 +30,7 @@ typedef unsigned long long uint64_t;
 
 /// Loaded when it is first needed, so that other programs do not wait for it.
 struct Nvrtc {
-  static const Nvrtc& get() {
-    static const auto* const loaded = new Nvrtc;
-    return *loaded;
-  }
+  static const Nvrtc& get() { return loaded<Nvrtc>(); }
 
   void require(nvrtcResult status) const {
     if (status != NVRTC_SUCCESS)
@@ -75,7 +72,7 @@ struct Nvrtc {
                                            : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
   }
 
-  SharedLibrary library{concat("libnvrtc.so.", CUDART_VERSION / 1000)};
+  SharedLibrary library{concat("libnvrtc.so.", CUDART_VERSION / 1000), "compiling kernels"};
   LIBRARY_FUNCTION(library, nvrtcCompileProgram);
   LIBRARY_FUNCTION(library, nvrtcCreateProgram);
   LIBRARY_FUNCTION(library, nvrtcDestroyProgram);

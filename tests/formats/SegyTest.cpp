@@ -119,3 +119,19 @@ TEST_CASE("a sample interval that is all but 0 is left out") {
   CHECK_THAT(noticeOf(*file), mentions("too large or too small"));
   CHECK(layoutOf(*file).matrix == inventor_cuda::identityMatrix);
 }
+
+TEST_CASE("IBM floats are exact, normalised or not") {
+  const bool isBigEndian = GENERATE(true, false);
+  const auto [word, value] = GENERATE(table<std::uint32_t, double>({
+      {0xc276a000, -118.625},
+      {0x43064000, 100},
+      {0x46000001, 1},
+      {0x42000000, 0},
+      {0x20100000, 0x1p-132},
+      {0xffffffff, -std::numeric_limits<double>::infinity()},
+  }));
+  const TempFolder folder;
+  const std::string contents = segy(isBigEndian).put<short>(FORMAT, {1}).bytes +
+                               trace(1, 1, stored<std::uint32_t>({word, 0}, isBigEndian), isBigEndian);
+  CHECK(valuesOf(*fileNode(folder.write("a.sgy", contents))) == Values{value, 0});
+}

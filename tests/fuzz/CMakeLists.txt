@@ -29,7 +29,7 @@ add_library(fuzzed_parsers STATIC ${parsers})
 # The sanitizers keep its loops from being vectorised.
 set_property(SOURCE ${root}/algorithms/calculator/HostOperations.cpp PROPERTY COMPILE_OPTIONS -Wno-pass-failed)
 target_compile_definitions(fuzzed_parsers PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fuzzed_parsers PUBLIC format_libraries OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(fuzzed_parsers PUBLIC format_libraries OpenMP::OpenMP_CXX)
 
 add_custom_target(fuzzers)
 foreach(fuzzer IN LISTS fuzzers)

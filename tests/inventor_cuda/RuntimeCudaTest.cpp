@@ -91,7 +91,7 @@ TEST_CASE("foreign code uses the raw handles of cuFFT and cuBLAS", "[gpu]") {
     const SoCudaBlasLock blas(values->getContext());
     const SoCudaBufferLock lock(values.get());
     // Linking it would hide whether the library loads it on first use.
-    const inventor_cuda::SharedLibrary library("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR));
+    const inventor_cuda::SharedLibrary library("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR), "this test");
     const float factor = 10;
     CHECK(library.find<decltype(cublasSscal_v2)>("cublasSscal_v2")(
               blas.getHandle(), 4, &factor, lock.getPointer<float>(), 1) == CUBLAS_STATUS_SUCCESS);

@@ -10,6 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(python_native MODULE ${sources})
 target_include_directories(python_native SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_link_libraries(python_native PRIVATE viewer_parts InventorCuda OpenGL::GLX Python::Module)
+target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
 # The stable ABI of 3.9, so that one build serves every later Python.
 target_compile_definitions(python_native PRIVATE Py_LIMITED_API=0x03090000)
 set_target_properties(python_native PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so

@@ -1,3 +1,4 @@
+#include <Sonames.h>
 #include <cufftXt.h>
 
 #include <algorithm>
@@ -5,10 +6,24 @@
 
 #include "algorithms/fft/FftPlan.h"
 #include "interop/DeviceScope.h"
+#include "interop/SharedLibrary.h"
 #include "interop/cuda/Check.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
+
+struct Cufft {
+  SharedLibrary library{sonames::cufft, "FFTs on a CUDA device"};
+  LIBRARY_FUNCTION(library, cufftCreate);
+  LIBRARY_FUNCTION(library, cufftDestroy);
+  LIBRARY_FUNCTION(library, cufftMakePlanMany64);
+  LIBRARY_FUNCTION(library, cufftSetAutoAllocation);
+  LIBRARY_FUNCTION(library, cufftSetStream);
+  LIBRARY_FUNCTION(library, cufftSetWorkArea);
+  LIBRARY_FUNCTION(library, cufftXtExec);
+};
+
+const Cufft& cufft() { return loaded<Cufft>(); }
 
 void checkCufft(cufftResult status, const char* action, const FftShape& shape) {
   if (status == CUFFT_SUCCESS) return;
@@ -30,21 +45,21 @@ cufftType typeOf(const FftShape& shape) {
 class CufftPlan final : public FftPlan {
  public:
   CufftPlan(int device, const FftShape& shape) : device_(device), shape_(shape) {
-    checkCufft(cufftCreate(&handle_), "plan", shape_);
+    checkCufft(cufft().cufftCreate(&handle_), "plan", shape_);
   }
 
   ~CufftPlan() override {
     const DeviceScope scope(device_);
-    cufftDestroy(handle_);
+    cufft().cufftDestroy(handle_);
   }
 
   /// Apart from the constructor, so that the handle is destroyed if this throws.
   void make() {
     std::array<long long, 3> slowestFirst{};
     std::reverse_copy(shape_.lengths.begin(), shape_.lengths.begin() + shape_.rank, slowestFirst.begin());
-    checkCufft(cufftSetAutoAllocation(handle_, 0), "plan", shape_);
-    checkCufft(cufftMakePlanMany64(handle_, shape_.rank, slowestFirst.data(), nullptr, 1, 0, nullptr, 1, 0,
-                                   typeOf(shape_), shape_.batch, &workBytes_),
+    checkCufft(cufft().cufftSetAutoAllocation(handle_, 0), "plan", shape_);
+    checkCufft(cufft().cufftMakePlanMany64(handle_, shape_.rank, slowestFirst.data(), nullptr, 1, 0, nullptr, 1, 0,
+                                           typeOf(shape_), shape_.batch, &workBytes_),
                "plan", shape_);
   }
 
@@ -52,15 +67,15 @@ class CufftPlan final : public FftPlan {
 
   int lend(Stream stream, void* work) override {
     const DeviceScope scope(device_);
-    checkCufft(cufftSetStream(handle_, stream.handle()), "run", shape_);
-    if (workBytes_ > 0) checkCufft(cufftSetWorkArea(handle_, work), "run", shape_);
+    checkCufft(cufft().cufftSetStream(handle_, stream.handle()), "run", shape_);
+    if (workBytes_ > 0) checkCufft(cufft().cufftSetWorkArea(handle_, work), "run", shape_);
     return handle_;
   }
 
   void execute(Stream stream, void* input, void* output, void* work) override {
     const DeviceScope scope(device_);
     const bool isForward = shape_.kind == FftKind::FORWARD || shape_.kind == FftKind::FROM_REAL;
-    checkCufft(cufftXtExec(lend(stream, work), input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
+    checkCufft(cufft().cufftXtExec(lend(stream, work), input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
                shape_);
   }
 

@@ -16,12 +16,7 @@ using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t
                             long long, std::int64_t, cublasComputeType_t, cublasGemmAlgo_t);
 
 struct Library {
-  static const Library& get() {
-    static const auto* const loaded = new Library;
-    return *loaded;
-  }
-
-  SharedLibrary library{concat("libcublas.so.", CUBLAS_VER_MAJOR)};
+  SharedLibrary library{concat("libcublas.so.", CUBLAS_VER_MAJOR), "matrix products on a CUDA device"};
   LIBRARY_FUNCTION(library, cublasCreate_v2);
   LIBRARY_FUNCTION(library, cublasDestroy_v2);
   LIBRARY_FUNCTION(library, cublasGetStatusString);
@@ -76,7 +71,7 @@ class Cublas final : public Blas {
                 status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);
   }
 
-  const Library* library_ = &Library::get();
+  const Library* library_ = &loaded<Library>();
   int device_;
   cublasHandle_t handle_ = nullptr;
 };

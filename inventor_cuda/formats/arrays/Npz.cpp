@@ -1,7 +1,9 @@
+#include <Sonames.h>
 #include <zip.h>
 
 #include <algorithm>
 
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/arrays/NpyHeader.h"
@@ -12,32 +14,51 @@
 namespace inventor_cuda {
 namespace {
 
+struct Libzip {
+  SharedLibrary library{sonames::zip, "npz files"};
+  LIBRARY_FUNCTION(library, zip_discard);
+  LIBRARY_FUNCTION(library, zip_error_fini);
+  LIBRARY_FUNCTION(library, zip_error_init_with_code);
+  LIBRARY_FUNCTION(library, zip_error_strerror);
+  LIBRARY_FUNCTION(library, zip_fclose);
+  LIBRARY_FUNCTION(library, zip_fdopen);
+  LIBRARY_FUNCTION(library, zip_file_get_error);
+  LIBRARY_FUNCTION(library, zip_fopen_index);
+  LIBRARY_FUNCTION(library, zip_fread);
+  LIBRARY_FUNCTION(library, zip_get_error);
+  LIBRARY_FUNCTION(library, zip_get_num_entries);
+  LIBRARY_FUNCTION(library, zip_stat_index);
+};
+
+const Libzip& libzip() { return loaded<Libzip>(); }
+
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 [[noreturn]] void throwZipError(zip_error_t* error) {
-  throw Error(concat("the zip archive is broken or not supported (", zip_error_strerror(error), ")"));
+  throw Error(concat("the zip archive is broken or not supported (", libzip().zip_error_strerror(error), ")"));
 }
 
 Archive openArchive(const FileInput& file) {
+  const Libzip& zip = libzip();
   const int copy = dup(file.descriptor());
   if (copy < 0) throwSystemError();
   int code = 0;
-  Archive archive(zip_fdopen(copy, 0, &code), zip_discard);
+  Archive archive(zip.zip_fdopen(copy, 0, &code), zip.zip_discard);
   if (archive) return archive;
   close(copy);
   if (code == ZIP_ER_NOZIP)
     throw Error("the file is truncated, or no zip archive: it has no list of contents at its end");
   zip_error_t error;
-  zip_error_init_with_code(&error, code);
-  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> owner(&error, zip_error_fini);
+  zip.zip_error_init_with_code(&error, code);
+  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> owner(&error, zip.zip_error_fini);
   throwZipError(&error);
 }
 
 class MemberInput final : public Input {
  public:
   MemberInput(zip_t* archive, const zip_stat_t& member, std::size_t archiveBytes, Progress& progress)
-      : file_(zip_fopen_index(archive, member.index, 0), zip_fclose), progress_(&progress) {
-    if (!file_) throwZipError(zip_get_error(archive));
+      : file_(libzip().zip_fopen_index(archive, member.index, 0), libzip().zip_fclose), progress_(&progress) {
+    if (!file_) throwZipError(libzip().zip_get_error(archive));
     // The sizes in the list of contents are promises too.
     const std::size_t packed = std::min<std::size_t>(member.comp_size, archiveBytes);
     left_ = std::min<std::size_t>(member.size, packed * (member.comp_method == ZIP_CM_STORE ? 1 : bestDeflateRatio));
@@ -49,8 +70,8 @@ class MemberInput final : public Input {
     constexpr std::size_t pieceBytes = 1 << 20;
     std::size_t done = 0;
     for (zip_int64_t count = 1; count > 0 && done < bytes; done += static_cast<std::size_t>(count)) {
-      count = zip_fread(file_.get(), destination + done, std::min(bytes - done, pieceBytes));
-      if (count < 0) throwZipError(zip_file_get_error(file_.get()));
+      count = libzip().zip_fread(file_.get(), destination + done, std::min(bytes - done, pieceBytes));
+      if (count < 0) throwZipError(libzip().zip_file_get_error(file_.get()));
       progress_->advance(static_cast<std::size_t>(static_cast<double>(count) * packedShare_));
     }
     left_ -= std::min(left_, done);
@@ -77,9 +98,9 @@ bool holdsNumbers(zip_t* archive, const zip_stat_t& member, std::size_t archiveB
 zip_stat_t chooseMember(zip_t* archive, std::size_t archiveBytes, Reading& reading) {
   std::vector<std::string>& names = reading.facts.arrayNames;
   std::vector<zip_stat_t> members;
-  for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
+  for (zip_int64_t index = 0; index < libzip().zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t member;
-    if (zip_stat_index(archive, index, 0, &member) != 0) throwZipError(zip_get_error(archive));
+    if (libzip().zip_stat_index(archive, index, 0, &member) != 0) throwZipError(libzip().zip_get_error(archive));
     const std::string_view name = member.name;
     if (!lowerCase(name).ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
     members.push_back(member);

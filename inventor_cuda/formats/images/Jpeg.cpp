@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/Jpeg.h"
 
+#include <Sonames.h>
+
 #include <csetjmp>
 #include <cstdio>
 // clang-format off: these need the headers above, and this order.
@@ -7,6 +9,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -15,21 +18,35 @@
 namespace inventor_cuda {
 namespace {
 
+struct Libjpeg {
+  SharedLibrary library{sonames::jpeg, "JPEG files"};
+  LIBRARY_FUNCTION(library, jpeg_CreateDecompress);
+  LIBRARY_FUNCTION(library, jpeg_destroy_decompress);
+  LIBRARY_FUNCTION(library, jpeg_mem_src);
+  LIBRARY_FUNCTION(library, jpeg_read_header);
+  LIBRARY_FUNCTION(library, jpeg_read_scanlines);
+  LIBRARY_FUNCTION(library, jpeg_save_markers);
+  LIBRARY_FUNCTION(library, jpeg_start_decompress);
+  LIBRARY_FUNCTION(library, jpeg_std_error);
+};
+
+const Libjpeg& libjpeg() { return loaded<Libjpeg>(); }
+
 constexpr int exifMarker = JPEG_APP0 + 1;
 
 /// Owns libjpeg's state. Left alone, that library exits on an error, and paints grey where data is missing.
 class Decoder {
  public:
   Decoder() {
-    jpeg.err = jpeg_std_error(&handlers_);
+    jpeg.err = libjpeg().jpeg_std_error(&handlers_);
     handlers_.error_exit = onError;
     handlers_.emit_message = onMessage;
     jpeg.client_data = this;
-    guard([&] { jpeg_create_decompress(&jpeg); });
+    guard([&] { libjpeg().jpeg_CreateDecompress(&jpeg, JPEG_LIB_VERSION, sizeof(jpeg)); });
   }
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { jpeg_destroy_decompress(&jpeg); }
+  ~Decoder() { libjpeg().jpeg_destroy_decompress(&jpeg); }
 
   /// `calls` must have no local object with a destructor, since a failure jumps over it.
   template <class Calls>
@@ -106,9 +123,9 @@ HostArray readJpeg(Reading& reading) {
   Decoder decoder;
   jpeg_decompress_struct& jpeg = decoder.jpeg;
   decoder.guard([&] {
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    jpeg_save_markers(&jpeg, exifMarker, 0xffff);
-    jpeg_read_header(&jpeg, TRUE);
+    libjpeg().jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    libjpeg().jpeg_save_markers(&jpeg, exifMarker, 0xffff);
+    libjpeg().jpeg_read_header(&jpeg, TRUE);
   });
   Layout layout{ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components};
   layout.matrix = uprightMatrix(layout.dimensions, orientationOf(jpeg));
@@ -121,11 +138,11 @@ HostArray readJpeg(Reading& reading) {
 
   HostArray image(layout);
   decoder.guard([&] {
-    jpeg_start_decompress(&jpeg);
+    libjpeg().jpeg_start_decompress(&jpeg);
     while (jpeg.output_scanline < jpeg.output_height) {
       auto* row =
           reinterpret_cast<JSAMPROW>(image.bytes() + layout.sampleBytes() * jpeg.output_width * jpeg.output_scanline);
-      jpeg_read_scanlines(&jpeg, &row, 1);
+      libjpeg().jpeg_read_scanlines(&jpeg, &row, 1);
     }
   });
   if (jpeg.out_color_space != JCS_CMYK) return image;

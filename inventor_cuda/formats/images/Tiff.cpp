@@ -20,7 +20,7 @@ using enum StoredAxis::Role;
 /// Thumbnails, the levels of a pyramid and masks are no slices.
 std::vector<TiffPage> listPages(TiffFile& tiff, std::size_t fileBytes) {
   std::vector<TiffPage> pages;
-  const std::uint64_t first = TIFFCurrentDirOffset(tiff.get());
+  const std::uint64_t first = libtiff().TIFFCurrentDirOffset(tiff.get());
   double leastFileBytes = 0;
   const auto addPage = [&] {
     const TiffPage& page = pages.emplace_back(tiff, fileBytes);
@@ -203,9 +203,9 @@ HostArray readTiff(Reading& reading) {
   stored.matrix = matrixOf(tiff, first, stack);
   if (!lacksDirectories) return readPages(reading, *file, pages, stack, stored);
 
-  stored.type.isBigEndian = TIFFIsBigEndian(tiff.get()) != 0;
+  stored.type.isBigEndian = libtiff().TIFFIsBigEndian(tiff.get()) != 0;
   stored.endsFile = false;
-  file->skip(TIFFGetStrileOffset(tiff.get(), 0));
+  file->skip(libtiff().TIFFGetStrileOffset(tiff.get(), 0));
   return readSamples(reading, *file, stored);
 }
 

@@ -8,13 +8,13 @@
 namespace inventor_cuda {
 
 TiffFile::TiffFile(const FileInput& file) : file_(&file) {
-  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
-                                                                                 TIFFOpenOptionsFree);
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(libtiff().TIFFOpenOptionsAlloc(),
+                                                                                 libtiff().TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
+  libtiff().TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
+  libtiff().TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
   // "m": no mapping, whose faults would end the process. "c": strips stay as the file has them.
-  tiff_ = TIFFClientOpenExt(
+  tiff_ = libtiff().TIFFClientOpenExt(
       "TIFF", "rmc", this, read, [](thandle_t /*self*/, void* /*source*/, tmsize_t /*bytes*/) { return tmsize_t{-1}; },
       seek, [](thandle_t /*self*/) { return 0; },
       [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->file_->size()}; }, nullptr, nullptr,
@@ -22,43 +22,44 @@ TiffFile::TiffFile(const FileInput& file) : file_(&file) {
   if (!tiff_) fail();
 }
 
-TiffFile::~TiffFile() { TIFFClose(tiff_); }
+TiffFile::~TiffFile() { libtiff().TIFFClose(tiff_); }
 
 bool TiffFile::goToNextPage() {
   // libtiff takes a directory that is cut off before its link to the next for the last.
   if (hasPassedEnd_) fail();
-  if (TIFFLastDirectory(tiff_) != 0) return false;
+  if (libtiff().TIFFLastDirectory(tiff_) != 0) return false;
   error_.clear();
-  if (TIFFReadDirectory(tiff_) == 0) fail();
+  if (libtiff().TIFFReadDirectory(tiff_) == 0) fail();
   return true;
 }
 
 void TiffFile::goToPage(std::uint64_t offset) {
-  if (TIFFCurrentDirOffset(tiff_) != offset && TIFFSetSubDirectory(tiff_, offset) == 0) fail();
+  if (libtiff().TIFFCurrentDirOffset(tiff_) != offset && libtiff().TIFFSetSubDirectory(tiff_, offset) == 0) fail();
   if (tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG &&
       tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR &&
       tag<int>(TIFFTAG_JPEGCOLORMODE, 0) != JPEGCOLORMODE_RGB)
-    TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    libtiff().TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
 void TiffFile::decode(std::uint32_t block, std::span<char> bytes) {
   error_.clear();
   isDecoding_ = true;
-  const tmsize_t count = (TIFFIsTiled(tiff_) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-      tiff_, block, bytes.data(), std::ssize(bytes));
+  const tmsize_t count =
+      (libtiff().TIFFIsTiled(tiff_) != 0 ? libtiff().TIFFReadEncodedTile : libtiff().TIFFReadEncodedStrip)(
+          tiff_, block, bytes.data(), std::ssize(bytes));
   isDecoding_ = false;
   if (count != std::ssize(bytes) || !error_.empty()) fail();
 }
 
 std::pair<const void*, std::size_t> TiffFile::findForeignTag(std::uint32_t number, TIFFDataType type) const {
-  const TIFFField* field = TIFFFindField(tiff_, number, TIFF_ANY);
-  if (!field || TIFFFieldDataType(field) != type) return {};
+  const TIFFField* field = libtiff().TIFFFindField(tiff_, number, TIFF_ANY);
+  if (!field || libtiff().TIFFFieldDataType(field) != type) return {};
   // A host program may have taught libtiff the tag, with a shorter count or none. The host is little-endian.
   std::uint32_t count = 0;
   const void* values = nullptr;
-  if (TIFFFieldPassCount(field) != 0) {
-    TIFFGetField(tiff_, number, &count, &values);
-  } else if (type == TIFF_ASCII && TIFFGetField(tiff_, number, &values) != 0) {
+  if (libtiff().TIFFFieldPassCount(field) != 0) {
+    libtiff().TIFFGetField(tiff_, number, &count, &values);
+  } else if (type == TIFF_ASCII && libtiff().TIFFGetField(tiff_, number, &values) != 0) {
     return {values, std::string_view(static_cast<const char*>(values)).size()};
   }
   return {values, values ? count : 0};

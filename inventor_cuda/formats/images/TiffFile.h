@@ -1,13 +1,12 @@
 #pragma once
 
-#include <tiffio.h>
-
 #include <cstdarg>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "inventor_cuda/formats/images/Libtiff.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
@@ -32,7 +31,7 @@ class TiffFile {
   /// A tag of the current page that has one value. `Value` must be libtiff's type for it.
   template <class Value>
   Value tag(std::uint32_t number, Value otherwise) const {
-    TIFFGetField(tiff_, number, &otherwise);
+    libtiff().TIFFGetField(tiff_, number, &otherwise);
     return otherwise;
   }
 

@@ -50,21 +50,21 @@ std::uint32_t bitsAt(const char* row, std::int64_t index, int bits) {
 }  // namespace
 
 TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
-    : offset(TIFFCurrentDirOffset(tiff.get())),
+    : offset(libtiff().TIFFCurrentDirOffset(tiff.get())),
       width(tiff.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
       height(tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)),
       samplesPerPixel(tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1)),
       bits(tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1)),
       type(typeOf(tiff.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), bits)),
       isPlanar(samplesPerPixel > 1 && tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE),
-      isTiled(TIFFIsTiled(tiff.get()) != 0),
+      isTiled(libtiff().TIFFIsTiled(tiff.get()) != 0),
       blockWidth(isTiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH, 0) : width),
       blockHeight(isTiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH, 0)
                           : std::min<std::int64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX), height)),
-      blockCount(isTiled ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get())) {
+      blockCount(isTiled ? libtiff().TIFFNumberOfTiles(tiff.get()) : libtiff().TIFFNumberOfStrips(tiff.get())) {
   const int compression = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   isCompressed = compression != COMPRESSION_NONE;
-  if (TIFFIsCODECConfigured(compression) == 0)
+  if (libtiff().TIFFIsCODECConfigured(compression) == 0)
     throw Error(concat("the TIFF compression ", compression, " is not supported"));
   const int photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   if ((photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG) || photometric == PHOTOMETRIC_LOGL ||
@@ -92,8 +92,8 @@ void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fi
   // Even a file that only lists tiles of 256 x 256 doubles stays within this.
   constexpr double bestListingRatio = 0x1p16;
   for (std::uint32_t block = 0; block < blockCount; ++block) {
-    const std::uint64_t start = TIFFGetStrileOffset(tiff.get(), block);
-    const std::uint64_t stored = TIFFGetStrileByteCount(tiff.get(), block);
+    const std::uint64_t start = libtiff().TIFFGetStrileOffset(tiff.get(), block);
+    const std::uint64_t stored = libtiff().TIFFGetStrileByteCount(tiff.get(), block);
     const bool isEmpty = start == 0 && stored == 0;
     const double bestRatio = std::max(isEmpty ? 0 : bestRatioOf(compression), bestListingRatio);
     leastFileBytes += std::max(static_cast<double>(blockAt(block).bytes) / bestRatio, 1.0);
@@ -134,7 +134,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   const bool isDirect = keepsRows && !isTiled;
   const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),
                           place.bytes);
-  if (TIFFGetStrileByteCount(tiff.get(), block) == 0) {
+  if (libtiff().TIFFGetStrileByteCount(tiff.get(), block) == 0) {
     std::ranges::fill(decoded, 0);
   } else {
     tiff.decode(block, decoded);

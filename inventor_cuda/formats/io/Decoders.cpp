@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/io/Decoders.h"
 
+#include <Sonames.h>
 #include <bzlib.h>
 #include <iconv.h>
 #include <zlib.h>
@@ -8,6 +9,7 @@
 #include <limits>
 #include <span>
 
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/Descriptor.h"
 
@@ -38,16 +40,25 @@ struct Gzip {
   z_stream stream{};
 };
 
+struct Libbz2 {
+  SharedLibrary library{sonames::bzip2, "bzip2 data"};
+  LIBRARY_FUNCTION(library, BZ2_bzDecompress);
+  LIBRARY_FUNCTION(library, BZ2_bzDecompressEnd);
+  LIBRARY_FUNCTION(library, BZ2_bzDecompressInit);
+};
+
+const Libbz2& libbz2() { return loaded<Libbz2>(); }
+
 struct Bzip2 {
   static constexpr const char* name = "bzip2";
   static constexpr std::string_view signature = bzip2Signature;
   static constexpr std::size_t bestRatio = 2'000'000;
 
-  bool open() { return BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK; }
-  void close() { BZ2_bzDecompressEnd(&stream); }
+  bool open() { return libbz2().BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK; }
+  void close() { libbz2().BZ2_bzDecompressEnd(&stream); }
 
   bool step() {
-    const int status = BZ2_bzDecompress(&stream);
+    const int status = libbz2().BZ2_bzDecompress(&stream);
     if (status != BZ_OK && status != BZ_STREAM_END) throw Error("the bzip2 data is broken");
     return status == BZ_STREAM_END;
   }

@@ -2,12 +2,14 @@
 // error, turns NaN into 0, and takes only names that it knows.
 #include "inventor_cuda/formats/volumes/Nifti.h"
 
+#include <Sonames.h>
 #include <nifti2_io.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
@@ -17,6 +19,15 @@
 
 namespace inventor_cuda {
 namespace {
+
+struct Libnifti {
+  SharedLibrary library{sonames::nifti, "NIfTI files"};
+  LIBRARY_FUNCTION(library, nifti_dmat44_to_quatern);
+  LIBRARY_FUNCTION(library, nifti_quatern_to_dmat44);
+  LIBRARY_FUNCTION(library, swap_nifti_header);
+};
+
+const Libnifti& libnifti() { return loaded<Libnifti>(); }
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
@@ -109,7 +120,7 @@ Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
     facts.notices.emplace_back("its sform is singular or not finite, and was left out");
   }
   if (header.qform_code > 0) {
-    const nifti_dmat44 qform = nifti_quatern_to_dmat44(
+    const nifti_dmat44 qform = libnifti().nifti_quatern_to_dmat44(
         header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y, header.qoffset_z,
         spacing[0][0], spacing[1][1], spacing[2][2], header.pixdim[0] < 0 ? -1 : 1);
     std::memcpy(matrix.data(), qform.m, sizeof(matrix));
@@ -123,7 +134,7 @@ template <class Header>
 HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, bool isBigEndian) {
   Header header{};
   headerFile->read(&header, sizeof(header));
-  if (isBigEndian) swap_nifti_header(&header, versionOf<Header>);
+  if (isBigEndian) libnifti().swap_nifti_header(&header, versionOf<Header>);
   const std::string_view magic(header.magic, 4);
   const bool isAnalyze = magic[0] != 'n' || (magic[1] != '+' && magic[1] != 'i') || magic[2] != '0' + versionOf<Header>;
 
@@ -169,8 +180,8 @@ void setPlacement(Header& header, const Matrix& matrix) {
   std::array<double, 3> turn{};
   std::array<double, 3> origin{};
   std::array<double, 8> pixdim{1, 1, 1, 1, 1, 1, 1, 1};
-  nifti_dmat44_to_quatern(form, turn.data(), &turn[1], &turn[2], origin.data(), &origin[1], &origin[2], &pixdim[1],
-                          &pixdim[2], &pixdim[3], pixdim.data());
+  libnifti().nifti_dmat44_to_quatern(form, turn.data(), &turn[1], &turn[2], origin.data(), &origin[1], &origin[2],
+                                     &pixdim[1], &pixdim[2], &pixdim[3], pixdim.data());
   for (std::size_t axis = 0; axis < pixdim.size(); ++axis) header.pixdim[axis] = static_cast<Real>(pixdim[axis]);
   header.quatern_b = static_cast<Real>(turn[0]);
   header.quatern_c = static_cast<Real>(turn[1]);

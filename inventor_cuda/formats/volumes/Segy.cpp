@@ -1,11 +1,10 @@
-// segyio names the fields and converts IBM floats. Its reader is not used: that opens only uncompressed files, and
-// before version 1.9 knows neither the sample formats nor the long traces of revision 2.
+// segyio is not used: it opens only uncompressed files, before version 1.9 knows neither the sample formats nor the
+// long traces of revision 2, and gives wrong values for IBM floats that are not normalised.
 #include "inventor_cuda/formats/volumes/Segy.h"
-
-#include <segyio/segy.h>
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -18,7 +17,13 @@ namespace {
 
 using enum StoredType::Kind;
 
-constexpr std::size_t fileHeaderBytes = SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE;
+constexpr std::size_t textBytes = 3200;
+constexpr std::size_t fileHeaderBytes = textBytes + 400;
+constexpr std::size_t traceHeaderBytes = 240;
+constexpr int ibmFloatFormat = 1;
+
+enum FileField { INTERVAL = 3217, SAMPLES = 3221, FORMAT = 3225, REVISION = 3501, EXTRA_TEXTS = 3505 };
+enum TraceField { DELAY = 109, TRACE_SAMPLES = 115, TRACE_INTERVAL = 117, TIME_SCALAR = 215 };
 
 /// What revision 2 added.
 enum LaterField {
@@ -37,8 +42,8 @@ Number fieldAt(const HeaderBytes& header, int byte) {
 
 std::optional<StoredType> typeOf(const HeaderBytes& header) {
   const bool isBig = header.isBigEndian;
-  switch (fieldAt<std::int16_t>(header, SEGY_BIN_FORMAT)) {
-    case SEGY_IBM_FLOAT_4_BYTE:
+  switch (fieldAt<std::int16_t>(header, FORMAT)) {
+    case ibmFloatFormat:
     case 5: return StoredType{REAL, 4, isBig};
     case 2: return StoredType{SIGNED, 4, isBig};
     case 3: return StoredType{SIGNED, 2, isBig};
@@ -56,16 +61,14 @@ std::optional<StoredType> typeOf(const HeaderBytes& header) {
 }
 
 /// The format code is small, so its zero byte tells the byte order.
-HeaderBytes fileHeaderIn(std::string_view start) {
-  return {start, start[SEGY_BIN_FORMAT] != 0 || start[SEGY_BIN_FORMAT - 1] == 0};
-}
+HeaderBytes fileHeaderIn(std::string_view start) { return {start, start[FORMAT] != 0 || start[FORMAT - 1] == 0}; }
 
 struct Traces {
   std::size_t recordBytes() const { return headerBytes + samples * type.bytes; }
 
   StoredType type;
   std::size_t start = fileHeaderBytes;
-  std::size_t headerBytes = SEGY_TRACE_HEADER_SIZE;
+  std::size_t headerBytes = traceHeaderBytes;
   std::int64_t samples = 0;
   std::int64_t count = 0;
   double interval = 0;  ///< In seconds.
@@ -79,25 +82,25 @@ std::string bytesAt(const FileInput& file, std::size_t offset, std::size_t count
   return bytes;
 }
 
-bool isRevision2(const HeaderBytes& header) { return header.bytes[SEGY_BIN_SEGY_REVISION - 1] == 2; }
+bool isRevision2(const HeaderBytes& header) { return header.bytes[REVISION - 1] == 2; }
 
 std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header, const StoredType& type) {
   if (const auto given = fieldAt<std::uint64_t>(header, FIRST_TRACE); isRevision2(header) && given >= fileHeaderBytes)
     return given;
-  const int texts = fieldAt<std::int16_t>(header, SEGY_BIN_EXT_HEADERS);
-  const std::size_t afterTexts = fileHeaderBytes + std::size_t{SEGY_TEXT_HEADER_SIZE} * std::max(texts, 0);
+  const int texts = fieldAt<std::int16_t>(header, EXTRA_TEXTS);
+  const std::size_t afterTexts = fileHeaderBytes + textBytes * std::max(texts, 0);
   // In revision 0 that count's bytes were free for any use, so it is believed only if the file's size agrees.
-  const std::size_t record = SEGY_TRACE_HEADER_SIZE + fieldAt<std::uint16_t>(header, SEGY_BIN_SAMPLES) * type.bytes;
+  const std::size_t record = traceHeaderBytes + fieldAt<std::uint16_t>(header, SAMPLES) * type.bytes;
   const auto tracesFitFrom = [&](std::size_t start) {
     return start < file.size() && (file.size() - start) % record == 0;
   };
-  const bool isRevision0 = fieldAt<std::uint16_t>(header, SEGY_BIN_SEGY_REVISION) == 0;
+  const bool isRevision0 = fieldAt<std::uint16_t>(header, REVISION) == 0;
   if (isRevision0 && tracesFitFrom(fileHeaderBytes) && (texts == -1 || !tracesFitFrom(afterTexts)))
     return fileHeaderBytes;
   if (texts != -1) return afterTexts;
   constexpr std::string_view endTextInEbcdic = "\xc5\x95\x84\xe3\x85\xa7\xa3";
   for (std::size_t start = fileHeaderBytes;;) {
-    const std::string text = bytesAt(file, start, SEGY_TEXT_HEADER_SIZE);
+    const std::string text = bytesAt(file, start, textBytes);
     start += text.size();
     if (text.find("EndText") != std::string::npos || text.find(endTextInEbcdic) != std::string::npos) return start;
   }
@@ -105,18 +108,17 @@ std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header, const
 
 double delayOf(const HeaderBytes& trace) {
   // Before revision 1 the scalar's bytes were free for any use, so only the values that the standard lists count.
-  const int scalar = fieldAt<std::int16_t>(trace, SEGY_TR_SCALAR_TRACE_HEADER);
+  const int scalar = fieldAt<std::int16_t>(trace, TIME_SCALAR);
   const int size = std::abs(scalar);
   const double factor = size == 10 || size == 100 || size == 1000 || size == 10000 ? size : 1;
-  const double delay = fieldAt<std::int16_t>(trace, SEGY_TR_DELAY_REC_TIME);
+  const double delay = fieldAt<std::int16_t>(trace, DELAY);
   return (scalar < 0 ? delay / factor : delay * factor) / 1e3;
 }
 
 void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& trace, FileFacts& facts) {
   double microseconds = isRevision2(header) ? fieldAt<double>(header, EXACT_INTERVAL) : 0;
-  if (!std::isnormal(microseconds) || microseconds < 0)
-    microseconds = fieldAt<std::uint16_t>(header, SEGY_BIN_INTERVAL);
-  if (microseconds == 0) microseconds = fieldAt<std::uint16_t>(trace, SEGY_TR_SAMPLE_INTER);
+  if (!std::isnormal(microseconds) || microseconds < 0) microseconds = fieldAt<std::uint16_t>(header, INTERVAL);
+  if (microseconds == 0) microseconds = fieldAt<std::uint16_t>(trace, TRACE_INTERVAL);
   if (microseconds == 0) facts.notices.emplace_back("it gives no sample interval, so 4 ms was assumed");
   traces.interval = (microseconds == 0 ? 4000 : microseconds) / 1e6;
   traces.delay = delayOf(trace);
@@ -125,21 +127,19 @@ void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& tra
 Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& facts) {
   const std::optional<StoredType> type = typeOf(header);
   if (!type)
-    throw Error(
-        concat("the SEG-Y sample format ", fieldAt<std::int16_t>(header, SEGY_BIN_FORMAT), " is not supported"));
+    throw Error(concat("the SEG-Y sample format ", fieldAt<std::int16_t>(header, FORMAT), " is not supported"));
   Traces traces{*type, firstTraceOf(file, header, *type)};
-  const std::string first = bytesAt(file, traces.start, SEGY_TRACE_HEADER_SIZE);
+  const std::string first = bytesAt(file, traces.start, traceHeaderBytes);
   const HeaderBytes trace{first, header.isBigEndian};
   std::size_t bytes = file.size() - traces.start;
   if (isRevision2(header)) {
     traces.samples = fieldAt<std::uint32_t>(header, LONG_SAMPLES);
     traces.headerBytes *= 1 + std::size_t{fieldAt<std::uint32_t>(header, EXTRA_TRACE_HEADERS)};
-    bytes -= std::min<std::size_t>(
-        bytes, std::max(fieldAt<std::int32_t>(header, TRAILERS), 0) * std::size_t{SEGY_TEXT_HEADER_SIZE});
+    bytes -= std::min<std::size_t>(bytes, std::max(fieldAt<std::int32_t>(header, TRAILERS), 0) * textBytes);
   }
   // The trace headers' count is often that of a file which this one was cut from.
-  if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(header, SEGY_BIN_SAMPLES);
-  if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(trace, SEGY_TR_SAMPLE_COUNT);
+  if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(header, SAMPLES);
+  if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(trace, TRACE_SAMPLES);
   if (traces.samples == 0) throw Error("its headers give no count of samples");
   traces.count = static_cast<std::int64_t>(bytes / traces.recordBytes());
   if (traces.count == 0 || bytes % traces.recordBytes() != 0) {
@@ -200,15 +200,22 @@ std::vector<Place> readTraces(const FileInput& file, const Traces& traces, Readi
   return places;
 }
 
+/// A sign, a power of 16 in 7 bits with a bias of 64, and a fraction of 24 bits. A double holds each such number
+/// exactly.
+float fromIbmFloat(std::uint32_t word) {
+  const std::uint64_t exponent = 1023 + 4 * (word >> 24 & 0x7f) - 4 * 64 - 24;
+  const auto unit = std::bit_cast<double>(std::uint64_t{word >> 31} << 63 | exponent << 52);
+  return static_cast<float>(unit * (word & 0xffffff));
+}
+
 void convertIbmFloats(HostArray& array, bool isBigEndian) {
   constexpr std::int64_t perTask = 1 << 18;
   const std::int64_t count = array.layout.elementCount();
   forEachTask((count + perTask - 1) / perTask, [&](std::int64_t task) {
     const std::span words(static_cast<std::uint32_t*>(array.memory.data()) + task * perTask,
                           std::min(perTask, count - task * perTask));
-    if (!isBigEndian)
-      std::ranges::transform(words, words.begin(), [](std::uint32_t word) { return __builtin_bswap32(word); });
-    segy_to_native(SEGY_IBM_FLOAT_4_BYTE, std::ssize(words), words.data());
+    for (std::uint32_t& word : words)
+      word = std::bit_cast<std::uint32_t>(fromIbmFloat(isBigEndian ? __builtin_bswap32(word) : word));
   });
 }
 
@@ -221,8 +228,8 @@ bool startsAsSegy(std::string_view start) {
   const auto isText = [](unsigned char letter) {
     return letter >= ' ' || letter == 0 || letter == '\n' || letter == '\r';
   };
-  return typeOf(header) && fieldAt<std::uint16_t>(header, SEGY_BIN_SAMPLES) > 0 &&
-         std::ranges::count_if(start.substr(0, SEGY_TEXT_HEADER_SIZE), isText) > SEGY_TEXT_HEADER_SIZE - 100;
+  return typeOf(header) && fieldAt<std::uint16_t>(header, SAMPLES) > 0 &&
+         std::ranges::count_if(start.substr(0, textBytes), isText) > std::ptrdiff_t{textBytes} - 100;
 }
 
 HostArray readSegy(Reading& reading) {
@@ -235,7 +242,7 @@ HostArray readSegy(Reading& reading) {
   stored.matrix[0] = {traces.interval, 0, 0, traces.delay};
   HostArray array(stored.layout());
   const std::vector<Place> places = readTraces(*file, traces, reading, array);
-  if (fieldAt<std::int16_t>(header, SEGY_BIN_FORMAT) == SEGY_IBM_FLOAT_4_BYTE) {
+  if (fieldAt<std::int16_t>(header, FORMAT) == ibmFloatFormat) {
     convertIbmFloats(array, header.isBigEndian);
   } else {
     decodeElements(array, traces.type, reading.facts);
