@@ -164,6 +164,35 @@ def test_odd_tiffs(ivcuda, tmp_path, noise):
     assert_allclose(ivcuda.read(path), tifffile.imread(path), atol=1)
 
 
+def overwrite_tags(path, **tags):
+    with tifffile.TiffFile(path, mode="r+") as file:
+        for name, value in tags.items():
+            file.pages[0].tags[name].overwrite(value)
+
+
+def test_jpeg_smaller_than_its_tiff_block(ivcuda, tmp_path, noise):
+    path = tmp_path / "a.tif"
+    tifffile.imwrite(path, noise((16, 32), "u1"), compression="jpeg")
+    overwrite_tags(path, ImageLength=32, RowsPerStrip=32)
+    assert "expected 32x32, got 32x16" in ivcuda.refusal(path)
+    tifffile.imwrite(path, noise((16, 32), "u1"), compression="jpeg", tile=(16, 32))
+    expected = tifffile.imread(path)
+    overwrite_tags(path, TileLength=32)
+    assert_allclose(ivcuda.read(path), expected, atol=1)
+    overwrite_tags(path, ImageLength=32)
+    assert "expected 32x32, got 32x16" in ivcuda.refusal(path)
+
+
+def test_ycbcr_in_planes(ivcuda, tmp_path, noise):
+    path, unsubsampled = tmp_path / "a.tif", [(530, "H", 2, (1, 1))]
+    planes = noise((3, 16, 16), "u1")
+    tifffile.imwrite(
+        path, planes, photometric="rgb", planarconfig="separate", compression="jpeg", extratags=unsubsampled
+    )
+    overwrite_tags(path, PhotometricInterpretation=6)
+    assert "YCbCr" in ivcuda.refusal(path)
+
+
 def test_geotiff(ivcuda, tmp_path, noise):
     tags = [(33550, "d", 3, (30, 20, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0)), (42113, "s", 0, "-9999")]
     tifffile.imwrite(tmp_path / "a.tif", noise((6, 7), "f4"), extratags=tags)
@@ -183,6 +212,19 @@ def test_jpeg(ivcuda, tmp_path, noise, mode, progressive):
     assert_allclose(ivcuda.read(path), Image.open(path).convert("L" if mode == "L" else "RGB"), atol=1)
     path.write_bytes(path.read_bytes()[:-200])
     assert "truncated" in ivcuda.refusal(path)
+
+
+def test_jpeg_of_endless_scans(ivcuda, tmp_path):
+    path = tmp_path / "a.jpg"
+    Image.new("L", (64, 64), 128).save(path, progressive=True)
+    whole = path.read_bytes()
+    start = whole.index(b"\xff\xda")
+    # The first scan, changed to give all bits of its coefficients, which the standard's rules let it do again.
+    scan = whole[start : start + 9] + b"\0" + whole[start + 10 : whole.index(b"\xff\xc4", start)]
+    path.write_bytes(whole[:start] + scan * 500 + b"\xff\xd9")
+    assert_array_equal(ivcuda.read(path), np.full((64, 64), 128))
+    path.write_bytes(whole[:start] + scan * 501 + b"\xff\xd9")
+    assert "more than 500 scans" in ivcuda.refusal(path)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -33,6 +33,7 @@ struct Libjpeg {
 const Libjpeg& libjpeg() { return loaded<Libjpeg>(); }
 
 constexpr int exifMarker = JPEG_APP0 + 1;
+constexpr int mostScans = 500;
 
 /// Owns libjpeg's state. Left alone, that library exits on an error, and paints grey where data is missing.
 class Decoder {
@@ -43,6 +44,8 @@ class Decoder {
     handlers_.emit_message = onMessage;
     jpeg.client_data = this;
     guard([&] { libjpeg().jpeg_CreateDecompress(&jpeg, JPEG_LIB_VERSION, sizeof(jpeg)); });
+    monitor_.progress_monitor = onProgress;
+    jpeg.progress = &monitor_;
   }
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
@@ -67,7 +70,15 @@ class Decoder {
     if (level < 0 && !losesNothing) onError(state);
   }
 
+  /// A scan of a few bytes costs a pass over the whole picture, and libjpeg takes any number of them.
+  static void onProgress(j_common_ptr state) {
+    if (static_cast<Decoder*>(state->client_data)->hasTooManyScans()) onError(state);
+  }
+
+  bool hasTooManyScans() const { return jpeg.input_scan_number > mostScans; }
+
   std::string describeFailure() {
+    if (hasTooManyScans()) return concat("its JPEG data has more than ", mostScans, " scans, which is implausible");
     if (handlers_.msg_code == JWRN_JPEG_EOF) return "the file is truncated: its JPEG data ends early";
     std::array<char, JMSG_LENGTH_MAX> text{};
     handlers_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), text.data());
@@ -75,6 +86,7 @@ class Decoder {
   }
 
   jpeg_error_mgr handlers_{};
+  jpeg_progress_mgr monitor_{};
   std::jmp_buf escape_{};
 };
 

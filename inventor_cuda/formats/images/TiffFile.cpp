@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/images/TiffFile.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -41,7 +42,10 @@ void TiffFile::goToPage(std::uint64_t offset) {
     libtiff().TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
-void TiffFile::decode(std::uint32_t block, std::span<char> bytes) {
+void TiffFile::decode(std::uint32_t block, std::span<char> bytes, bool overhangs) {
+  // What a short JPEG leaves out is not written.
+  if (overhangs) std::ranges::fill(bytes, 0);
+  overhangs_ = overhangs;
   error_.clear();
   isDecoding_ = true;
   const tmsize_t count =
@@ -98,8 +102,9 @@ int TiffFile::onError(TIFF* /*tiff*/, void* self, const char* /*module*/, const 
 int TiffFile::onWarning(TIFF* tiff, void* self, const char* module, const char* format, va_list arguments) {
   // The JPEG and fax decoders only warn where they make samples up. Other warnings are about tags that we do not use.
   const std::string_view source = module ? module : "";
-  const bool losesSamples =
-      static_cast<TiffFile*>(self)->isDecoding_ && (source == "JPEGLib" || source.starts_with("Fax"));
+  const auto& file = *static_cast<TiffFile*>(self);
+  const bool isShort = !file.overhangs_ && std::string_view(format).starts_with("Improper JPEG strip/tile size");
+  const bool losesSamples = file.isDecoding_ && (source == "JPEGLib" || source.starts_with("Fax") || isShort);
   return losesSamples ? onError(tiff, self, module, format, arguments) : 1;
 }
 

@@ -25,8 +25,8 @@ class TiffFile {
   bool goToNextPage();
   void goToPage(std::uint64_t offset);
 
-  /// Fills `bytes` from a strip or a tile.
-  void decode(std::uint32_t block, std::span<char> bytes);
+  /// Fills `bytes` from a strip or a tile. A tile that overhangs the page may be stored without that part.
+  void decode(std::uint32_t block, std::span<char> bytes, bool overhangs);
 
   /// A tag of the current page that has one value. `Value` must be libtiff's type for it.
   template <class Value>
@@ -55,6 +55,7 @@ class TiffFile {
   std::size_t position_ = 0;
   bool hasPassedEnd_ = false;
   bool isDecoding_ = false;
+  bool overhangs_ = false;
   std::string error_;
   TIFF* tiff_ = nullptr;
 };

@@ -67,9 +67,10 @@ TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
   if (libtiff().TIFFIsCODECConfigured(compression) == 0)
     throw Error(concat("the TIFF compression ", compression, " is not supported"));
   const int photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-  if ((photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG) || photometric == PHOTOMETRIC_LOGL ||
-      photometric == PHOTOMETRIC_LOGLUV)
-    throw Error("TIFF's YCbCr (but for JPEG) and LogLuv colours are not supported; save it as RGB");
+  // libjpeg turns YCbCr into RGB only if it sees all three at once.
+  if ((photometric == PHOTOMETRIC_YCBCR && (compression != COMPRESSION_JPEG || isPlanar)) ||
+      photometric == PHOTOMETRIC_LOGL || photometric == PHOTOMETRIC_LOGLUV)
+    throw Error("TIFF's YCbCr (but for interleaved JPEG) and LogLuv colours are not supported; save it as RGB");
   if (tiff.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1)
     throw Error("pages that have a depth are not supported; save a page for each slice");
   if (std::min({width, height, blockWidth, blockHeight}) == 0 || blockCount == 0)
@@ -137,7 +138,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   if (libtiff().TIFFGetStrileByteCount(tiff.get(), block) == 0) {
     std::ranges::fill(decoded, 0);
   } else {
-    tiff.decode(block, decoded);
+    tiff.decode(block, decoded, isTiled && (place.x + blockWidth > width || place.y + blockHeight > height));
   }
   if (isDirect) return;
 
