@@ -75,8 +75,20 @@ class CufftPlan final : public FftPlan {
   void execute(Stream stream, void* input, void* output, void* work) override {
     const DeviceScope scope(device_);
     const bool isForward = shape_.kind == FftKind::FORWARD || shape_.kind == FftKind::FROM_REAL;
-    checkCufft(cufft().cufftXtExec(lend(stream, work), input, output, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
+    // cuFFT wants real values aligned as complex ones are, which a slice of an application's array need not be.
+    const std::size_t realBytes = shape_.isDoublePrecision ? sizeof(double) : sizeof(float);
+    const std::size_t bytes = shape_.transformSize() * shape_.batch * realBytes;
+    const auto alignedFor = [&](void* values, FftKind realKind) {
+      const bool isMisaligned =
+          shape_.kind == realKind && reinterpret_cast<std::uintptr_t>(values) % (2 * realBytes) != 0;
+      return isMisaligned ? aligned_.reserve(stream.context(), bytes) : values;
+    };
+    void* const from = alignedFor(input, FftKind::FROM_REAL);
+    void* const to = alignedFor(output, FftKind::TO_REAL);
+    if (from != input) stream.copy(from, input, bytes);
+    checkCufft(cufft().cufftXtExec(lend(stream, work), from, to, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
                shape_);
+    if (to != output) stream.copy(output, to, bytes);
   }
 
  private:
@@ -84,6 +96,7 @@ class CufftPlan final : public FftPlan {
   FftShape shape_;
   cufftHandle handle_ = 0;
   std::size_t workBytes_ = 0;
+  Buffer aligned_;
 };
 
 }  // namespace
