@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <complex>
 
+#include "algorithms/matrix/OpenBlas.h"
+
 namespace inventor_cuda::algorithms {
 namespace {
 
@@ -24,9 +26,10 @@ void multiplyAs(const Products& products) {
   for (std::int64_t index = 0; index < products.batch; ++index) multiplyOne(index);
 }
 
-class EigenBlas final : public Blas {
+class HostBlas final : public Blas {
  public:
   void multiply(Stream /*stream*/, const Products& products) override {
+    if (suitsOpenBlas(products) && multiplyWithOpenBlas(products)) return;
     switch (products.type) {
       case ElementType::DOUBLE: return multiplyAs<double>(products);
       case ElementType::COMPLEX_FLOAT: return multiplyAs<std::complex<float>>(products);
@@ -38,11 +41,11 @@ class EigenBlas final : public Blas {
 
 }  // namespace
 
-std::unique_ptr<Blas> openBlas([[maybe_unused]] const DeviceProperties& device) {
+std::unique_ptr<Blas> makeBlas([[maybe_unused]] const DeviceProperties& device) {
 #ifdef INVENTOR_CUDA_HAS_CUDA
-  if (device.isCuda()) return openCublas(device.cudaIndex);
+  if (device.isCuda()) return makeCublas(device.cudaIndex);
 #endif
-  return std::make_unique<EigenBlas>();
+  return std::make_unique<HostBlas>();
 }
 
 }  // namespace inventor_cuda::algorithms

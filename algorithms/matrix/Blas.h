@@ -37,8 +37,8 @@ class Blas {
   virtual cublasContext* lend(Stream /*stream*/) { return nullptr; }
 };
 
-std::unique_ptr<Blas> openBlas(const DeviceProperties& device);
+std::unique_ptr<Blas> makeBlas(const DeviceProperties& device);
 /// Loads the library, which would add a tenth of a second to every start if it were linked.
-std::unique_ptr<Blas> openCublas(int cudaIndex);
+std::unique_ptr<Blas> makeCublas(int cudaIndex);
 
 }  // namespace inventor_cuda::algorithms

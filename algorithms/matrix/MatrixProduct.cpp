@@ -102,7 +102,7 @@ void matrixProduct(Stream stream, const ConstArrayView& a, const ConstArrayView&
   const ElementType type = result.layout.type;
   const std::byte* const valuesOfA = converted(stream, a, type, workspace.convertedA);
   const std::byte* const valuesOfB = converted(stream, b, type, workspace.convertedB);
-  if (!workspace.blas) workspace.blas = openBlas(stream.device());
+  if (!workspace.blas) workspace.blas = makeBlas(stream.device());
 
   Products products{type,      left.rows(),    left.columns(), right.columns(), batchLength(left, right, 1),
                     valuesOfA, left.stride(1), valuesOfB,      right.stride(1), result.data};

@@ -76,7 +76,7 @@ SoCudaBlasLock::SoCudaBlasLock(SoCudaContext* context, SoCudaError earlier) : So
   proceed([&] {
     return apiCall("SoCudaBlasLock", [&] {
       std::unique_ptr<algorithms::Blas>& blas = librariesOf(*context).blas;
-      if (!blas) blas = algorithms::openBlas(boundContext()->device());
+      if (!blas) blas = algorithms::makeBlas(boundContext()->device());
       handle_ = blas->lend(boundContext()->stream());
     });
   });

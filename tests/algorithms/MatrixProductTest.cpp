@@ -77,6 +77,19 @@ TEST_CASE("the product has the floating type that holds both inputs") {
   checkProduct({{a, {9, 11, 1}}, {b, {7, 9, 1}}, {1, 1}, {1, 1}, 11, 9, 7, {result, {7, 11, 1}}});
 }
 
+TEST_CASE("products that are large enough for OpenBLAS are the same") {
+  const ElementType type = GENERATE(FLOAT, DOUBLE, COMPLEX_FLOAT, COMPLEX_DOUBLE);
+  const int batch = type == COMPLEX_FLOAT ? 2 : 1;
+  checkProduct({{type, {250, 270, batch}},
+                {type, {260, 250, batch}},
+                {1, batch},
+                {1, batch},
+                270,
+                250,
+                260,
+                {type, {260, 270, batch}}});
+}
+
 TEST_CASE("shapes that do not fit are given in NumPy's terms") {
   const auto [size, cause] = GENERATE(table<std::string, std::string>({
       {"6 4 3", "b: a has the NumPy shape (3, 7, 5) and b (3, 4, 6): 5 columns do not meet 4 rows"},

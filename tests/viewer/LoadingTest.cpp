@@ -47,7 +47,7 @@ TEST_CASE("a small scene's picture loads no library for files, transforms or win
 TEST_CASE("a file loads the library of its format") {
   const TempFolder folder;
   CHECK(lateLibrariesOf({"run", savedAs(folder / "a.npy"), "--print", "data"}) == Names{});
-  CHECK(lateLibrariesOf({"run", savedAs(folder / "a.nii"), "--print", "data"}) == Names{"nifti2"});
+  CHECK(lateLibrariesOf({"run", folder / "a.npy", "--save", "data=" + folder / "a.nii"}) == Names{"nifti2"});
   CHECK(lateLibrariesOf({"run", savedAs(folder / "a.tif"), "--print", "data"}).contains("tiff"));
   CHECK(lateLibrariesOf({"run", folder.write("a.jpg", "\xff\xd8\xff"), "--print", "data"}, 1) == Names{"jpeg"});
 }
@@ -59,6 +59,15 @@ TEST_CASE("an FFT loads the library of its device and precision", "[fft]") {
   CHECK(names.contains("cufft") == onGpu());
   CHECK(names.contains("fftw3f") == !onGpu());
   CHECK_FALSE(names.contains("fftw3"));
+}
+
+TEST_CASE("only a large matrix product on the CPU looks for OpenBLAS") {
+  const int side = GENERATE(16, 256);
+  const TempFolder folder;
+  const std::string size = std::to_string(side) + ' ' + std::to_string(side) + " 1";
+  const std::string scene =
+      sceneIn(folder, "DEF product SoCudaMatrixProduct { a DEF a SoCudaNoise { dimensions " + size + " } b USE a }");
+  CHECK(lateLibrariesOf({"run", scene, "--print", "product"}).contains("openblas") == (side == 256 && !onGpu()));
 }
 
 TEST_CASE("a library that cannot be loaded is named with what needs it") {

@@ -78,6 +78,6 @@ class Cublas final : public Blas {
 
 }  // namespace
 
-std::unique_ptr<Blas> openCublas(int cudaIndex) { return std::make_unique<Cublas>(cudaIndex); }
+std::unique_ptr<Blas> makeCublas(int cudaIndex) { return std::make_unique<Cublas>(cudaIndex); }
 
 }  // namespace inventor_cuda::algorithms
