@@ -50,8 +50,8 @@ void multiplyWith(Gemm* gemm, const Products& products) {
 }  // namespace
 
 bool suitsOpenBlas(const Products& products) {
-  // A thin product is bound by memory, whatever the instructions.
-  constexpr std::int64_t shortestSide = 8;
+  // A thinner product is bound by memory, and Eigen is as quick or quicker.
+  constexpr std::int64_t shortestSide = 64;
   constexpr double leastWork = 256 * 256 * 256;
   const auto [shortest, longest] = std::minmax({products.rows, products.depth, products.columns});
   return shortest >= shortestSide && longest <= std::numeric_limits<int>::max() &&

@@ -46,6 +46,6 @@ TEST_CASE("a real FFT takes values that are aligned only as real ones", "[fft]")
 }
 
 TEST_CASE("OpenBLAS gets no size beyond its integers") {
-  CHECK(suitsOpenBlas({ElementType::FLOAT, (1LL << 31) - 1, 8, 8, 1}));
-  CHECK_FALSE(suitsOpenBlas({ElementType::FLOAT, 1LL << 31, 8, 8, 1}));
+  CHECK(suitsOpenBlas({ElementType::FLOAT, (1LL << 31) - 1, 64, 64, 1}));
+  CHECK_FALSE(suitsOpenBlas({ElementType::FLOAT, 1LL << 31, 64, 64, 1}));
 }

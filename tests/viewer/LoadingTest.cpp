@@ -41,12 +41,12 @@ std::string savedAs(const std::string& path) {
 TEST_CASE("a small scene's picture loads no library for files, transforms or windows") {
   const TempFolder folder;
   const std::string scene = sceneIn(folder, "SoCudaHeightField { input SoCudaNoise { dimensions 16 16 1 } }");
-  CHECK(lateLibrariesOf({"render", scene, "-o", folder / "a.png", "--size", "32x32"}) == Names{});
+  CHECK(lateLibrariesOf({"render", scene, "-o", folder / "a.png", "--size", "32x32"}).empty());
 }
 
 TEST_CASE("a file loads the library of its format") {
   const TempFolder folder;
-  CHECK(lateLibrariesOf({"run", savedAs(folder / "a.npy"), "--print", "data"}) == Names{});
+  CHECK(lateLibrariesOf({"run", savedAs(folder / "a.npy"), "--print", "data"}).empty());
   CHECK(lateLibrariesOf({"run", folder / "a.npy", "--save", "data=" + folder / "a.nii"}) == Names{"nifti2"});
   CHECK(lateLibrariesOf({"run", savedAs(folder / "a.tif"), "--print", "data"}).contains("tiff"));
   CHECK(lateLibrariesOf({"run", folder.write("a.jpg", "\xff\xd8\xff"), "--print", "data"}, 1) == Names{"jpeg"});
