@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "Failure.h"
+#include "editing/CommentedCopy.h"
 #include "editing/EditorState.h"
-#include "editing/Saving.h"
 #include "graphics/EmptyScene.h"
 #include "graphics/Framebuffer.h"
 #include "scene/SceneFile.h"
@@ -23,6 +23,14 @@ void requireNoSource(const Document& document, const fs::path& target) {
     throw Failure("the scene reads " + shortName(target) + ", so choose another name");
 }
 
+/// Returns the news.
+template <class Node>
+std::string exportResult(Node& node, const std::string& path) {
+  if (const std::string error = node.getErrorMessage(); !error.empty()) throw Failure(error);
+  if (!node.save(path)) throw ReportedFailure();
+  return "Wrote " + labelOf(node) + " to " + shortName(path);
+}
+
 }  // namespace
 
 void Editor::State::load(const Options& options, bool isReload) {
@@ -32,6 +40,7 @@ void Editor::State::load(const Options& options, bool isReload) {
   if (!options.file.empty() && fresh->untrustedSources()->empty()) warnIfEmpty(fresh->stage());
   current = {};
   document = std::move(fresh);
+  document->checkFile();
   document->isBehindFile() ? watch.forget(options.file) : watch.accept(options.file);
   watch.watchOnly(document->files());
   clock.jumpTo(options.time);
@@ -60,7 +69,12 @@ void Editor::keepEdits() {
   state_->document->disregardFile();
 }
 
+void Editor::State::checkFileOnNews() {
+  if (watch.hasNews()) document->checkFile();
+}
+
 bool Editor::followFiles() {
+  state_->checkFileOnNews();
   const std::vector<fs::path> changed = state_->watch.takeChanged();
   for (const fs::path& path : changed) {
     perform([&](Editor& /*editor*/) {
@@ -103,6 +117,7 @@ void Editor::save(const std::string& path) {
 void Editor::saveInPlace(const std::string& path) {
   if (path != state_->document->options().file)
     throw Failure("the scene of " + shortName(path) + " has been closed meanwhile, so nothing was saved");
+  state_->document->checkFile();
   if (state_->document->isBehindFile())
     throw Failure(shortName(path) + " has changed on disk, so it was not saved over. Save again to choose a name.");
   save(path);
@@ -112,18 +127,14 @@ void Editor::exportArray(const std::string& path) {
   requireNoSource(*state_->document, path);
   SoCudaNode& array = state_->selectedArray();
   if (needsIteration(array)) throw Failure(labelOf(array) + " has an array only while its iteration takes a step");
-  if (const std::string error = array.getErrorMessage(); !error.empty()) throw Failure(error);
-  if (!array.save(path)) throw ReportedFailure();
-  state_->tell(Notice::Kind::NEWS, "Wrote " + labelOf(array) + " to " + shortName(path));
+  state_->tell(Notice::Kind::NEWS, exportResult(array, path));
 }
 
 void Editor::exportMesh(const std::string& path) {
   requireNoSource(*state_->document, path);
   auto* shape = dynamic_cast<SoCudaMeshShape*>(state_->subject().shape);
   if (!shape) throw Failure("select a shape that has a mesh first, such as an isosurface");
-  if (const std::string error = shape->getErrorMessage(); !error.empty()) throw Failure(error);
-  if (!shape->save(path)) throw ReportedFailure();
-  state_->tell(Notice::Kind::NEWS, "Wrote " + labelOf(*shape) + " to " + shortName(path));
+  state_->tell(Notice::Kind::NEWS, exportResult(*shape, path));
 }
 
 void Editor::saveScreenshot(const std::string& path) {
