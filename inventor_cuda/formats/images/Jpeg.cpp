@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/Jpeg.h"
 
+#include <Sonames.h>
+
 #include <csetjmp>
 #include <cstdio>
 // clang-format off: these need the headers above, and this order.
@@ -7,6 +9,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -15,21 +18,38 @@
 namespace inventor_cuda {
 namespace {
 
+struct Libjpeg {
+  SharedLibrary library{sonames::jpeg, "JPEG files"};
+  LIBRARY_FUNCTION(library, jpeg_CreateDecompress);
+  LIBRARY_FUNCTION(library, jpeg_destroy_decompress);
+  LIBRARY_FUNCTION(library, jpeg_mem_src);
+  LIBRARY_FUNCTION(library, jpeg_read_header);
+  LIBRARY_FUNCTION(library, jpeg_read_scanlines);
+  LIBRARY_FUNCTION(library, jpeg_save_markers);
+  LIBRARY_FUNCTION(library, jpeg_start_decompress);
+  LIBRARY_FUNCTION(library, jpeg_std_error);
+};
+
+const Libjpeg& libjpeg() { return loaded<Libjpeg>(); }
+
 constexpr int exifMarker = JPEG_APP0 + 1;
+constexpr int mostScans = 500;
 
 /// Owns libjpeg's state. Left alone, that library exits on an error, and paints grey where data is missing.
 class Decoder {
  public:
   Decoder() {
-    jpeg.err = jpeg_std_error(&handlers_);
+    jpeg.err = libjpeg().jpeg_std_error(&handlers_);
     handlers_.error_exit = onError;
     handlers_.emit_message = onMessage;
     jpeg.client_data = this;
-    guard([&] { jpeg_create_decompress(&jpeg); });
+    guard([&] { libjpeg().jpeg_CreateDecompress(&jpeg, JPEG_LIB_VERSION, sizeof(jpeg)); });
+    monitor_.progress_monitor = onProgress;
+    jpeg.progress = &monitor_;
   }
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { jpeg_destroy_decompress(&jpeg); }
+  ~Decoder() { libjpeg().jpeg_destroy_decompress(&jpeg); }
 
   /// `calls` must have no local object with a destructor, since a failure jumps over it.
   template <class Calls>
@@ -50,7 +70,15 @@ class Decoder {
     if (level < 0 && !losesNothing) onError(state);
   }
 
+  /// A scan of a few bytes costs a pass over the whole picture, and libjpeg takes any number of them.
+  static void onProgress(j_common_ptr state) {
+    if (static_cast<Decoder*>(state->client_data)->hasTooManyScans()) onError(state);
+  }
+
+  bool hasTooManyScans() const { return jpeg.input_scan_number > mostScans; }
+
   std::string describeFailure() {
+    if (hasTooManyScans()) return concat("its JPEG data has more than ", mostScans, " scans, which is implausible");
     if (handlers_.msg_code == JWRN_JPEG_EOF) return "the file is truncated: its JPEG data ends early";
     std::array<char, JMSG_LENGTH_MAX> text{};
     handlers_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), text.data());
@@ -58,6 +86,7 @@ class Decoder {
   }
 
   jpeg_error_mgr handlers_{};
+  jpeg_progress_mgr monitor_{};
   std::jmp_buf escape_{};
 };
 
@@ -106,9 +135,9 @@ HostArray readJpeg(Reading& reading) {
   Decoder decoder;
   jpeg_decompress_struct& jpeg = decoder.jpeg;
   decoder.guard([&] {
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    jpeg_save_markers(&jpeg, exifMarker, 0xffff);
-    jpeg_read_header(&jpeg, TRUE);
+    libjpeg().jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    libjpeg().jpeg_save_markers(&jpeg, exifMarker, 0xffff);
+    libjpeg().jpeg_read_header(&jpeg, TRUE);
   });
   Layout layout{ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components};
   layout.matrix = uprightMatrix(layout.dimensions, orientationOf(jpeg));
@@ -121,11 +150,11 @@ HostArray readJpeg(Reading& reading) {
 
   HostArray image(layout);
   decoder.guard([&] {
-    jpeg_start_decompress(&jpeg);
+    libjpeg().jpeg_start_decompress(&jpeg);
     while (jpeg.output_scanline < jpeg.output_height) {
       auto* row =
           reinterpret_cast<JSAMPROW>(image.bytes() + layout.sampleBytes() * jpeg.output_width * jpeg.output_scanline);
-      jpeg_read_scanlines(&jpeg, &row, 1);
+      libjpeg().jpeg_read_scanlines(&jpeg, &row, 1);
     }
   });
   if (jpeg.out_color_space != JCS_CMYK) return image;
