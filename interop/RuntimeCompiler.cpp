@@ -1,19 +1,29 @@
 #include "interop/RuntimeCompiler.h"
 
+#include <algorithm>
+#include <array>
+
 #include "interop/Error.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
+namespace {
+
+/// A Tegra runs no other chip's cubin, and no other chip runs its own.
+bool isTegra(int capability) { return std::ranges::count(std::array{53, 62, 72, 87, 101, 110}, capability) > 0; }
+
+}  // namespace
 
 std::string chooseArchitecture(std::span<const int> supported, int capability) {
   int newest = 0;
   for (const int known : supported) {
-    if (known <= capability && known > newest) newest = known;
+    if (known <= capability && known > newest && (known == capability || !isTegra(known))) newest = known;
   }
   if (newest == 0)
     throw Error(concat("this NVRTC is too new for a GPU of compute capability ", capability / 10, '.', capability % 10),
                 ErrorCode::DEVICE_FAILURE);
-  return concat(newest / 10 == capability / 10 ? "sm_" : "compute_", newest);
+  const bool runsCubin = isTegra(capability) ? newest == capability : newest / 10 == capability / 10;
+  return concat(runsCubin ? "sm_" : "compute_", newest);
 }
 
 }  // namespace inventor_cuda

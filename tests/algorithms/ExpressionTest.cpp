@@ -2,8 +2,13 @@
 #include "algorithms/calculator/KernelSource.h"
 #include "algorithms/source/Wrapping.h"
 #include "interop/RuntimeCompiler.h"
+#include "interop/Text.h"
 #include "tests/support/Properties.h"
 #include "tests/support/Repeated.h"
+
+#ifdef INVENTOR_CUDA_HAS_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 using namespace test;
 using namespace inventor_cuda;
@@ -106,6 +111,13 @@ TEST_CASE("NVRTC's target is a cubin wherever one runs") {
   CHECK_THROWS_AS(chooseArchitecture(supported, 61), Error);
 }
 
+TEST_CASE("a Tegra's cubin goes to that Tegra alone, which takes no other") {
+  const std::array supported{80, 86, 87, 90, 100, 101, 120};
+  CHECK(chooseArchitecture(supported, 87) == "sm_87");
+  CHECK(chooseArchitecture(supported, 103) == "sm_100");
+  CHECK(chooseArchitecture(std::array{90, 100}, 101) == "compute_100");
+}
+
 #ifdef INVENTOR_CUDA_HAS_CUDA
 TEST_CASE("NVRTC needs no headers, and reports a typo once, at its line") {
   const DeviceProperties device{.computeMajor = 8, .computeMinor = 6};
@@ -113,6 +125,14 @@ TEST_CASE("NVRTC needs no headers, and reports a typo once, at its line") {
   CHECK(compileFor(device, start + "}", "mine").starts_with("\177ELF"));
   CHECK_THROWS_WITH(compileFor(device, start + "  bytes[1] = typo;\n}", "mine"),
                     mentions("mine(3): error") && mentions("1 error detected"));
+}
+
+TEST_CASE("compiled code is known by the versions of NVRTC and the driver, and by the GPU") {
+  const std::string identity = compilerIdentity({.computeMajor = 8, .computeMinor = 6});
+  int driver = -1;
+  cudaDriverGetVersion(&driver);
+  CHECK_THAT(identity, mentions(concat("NVRTC ", CUDART_VERSION / 1000, '.')) &&
+                           mentions(concat("driver ", driver, ',')) && mentions("capability 8.6"));
 }
 
 TEST_CASE("every operation compiles for CUDA, in both precisions") {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "interop/CodeCache.h"
+#include "interop/RuntimeCompiler.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
@@ -152,6 +153,13 @@ TEST_CASE("what one process has compiled, another loads") {
   const std::string scene = header + "DEF kernel SoCudaKernel { dimensions 1 1 1  source \"out = 41;\" }";
   REQUIRE(ivcuda({"run", "--trust", folder.write("a.iv", scene)}).status == 0);
   CHECK(costOf(&Counters::compilations, [&] { CHECK(valuesOf(TestScene(scene).get("kernel")) == Values{41}); }) == 0);
+}
+
+TEST_CASE("a GPU's code is cached under the versions that made it", "[gpu]") {
+  const Trust trust;
+  const Cache cache;
+  REQUIRE(TestScene(one).get("kernel").getOutput());
+  CHECK(readFile(cache.entry()).starts_with(inventor_cuda::compilerIdentity(SoCuda::getDefaultDevice())));
 }
 
 TEST_CASE("the cache is its user's alone, and what is damaged or open to others is not used") {
