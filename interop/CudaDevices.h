@@ -11,7 +11,8 @@ namespace inventor_cuda {
 
 struct CudaDevices {
   std::vector<DeviceProperties> devices;
-  std::string problem;  ///< Why there are none.
+  std::string problem;       ///< Why there are none.
+  int oldestCapability = 0;  ///< Such as 75. The driver lists older devices too, for which there are no kernels.
 };
 
 /// Asks the driver on the first call.

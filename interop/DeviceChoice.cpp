@@ -70,12 +70,20 @@ DeviceChoice parseDeviceChoice(std::string_view text, const char* source) {
   throw Error(concat(source, " takes auto, cpu, cuda or an index, not \"", text, '"'));
 }
 
+void requireCapability(const DeviceProperties& device, int oldest) {
+  if (10 * device.computeMajor + device.computeMinor >= oldest) return;
+  throw Error(concat(device.name, " has compute capability ", device.computeMajor, '.', device.computeMinor,
+                     ", and this build needs ", oldest / 10, '.', oldest % 10),
+              ErrorCode::NO_DEVICE);
+}
+
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options) {
   requirePresent(choice);
   if (choice.type == DeviceType::CPU) return openHostContext(options);
   std::string problem;
   for (const DeviceProperties& device : candidatesFor(choice, options)) {
     try {
+      requireCapability(device, cudaDevices().oldestCapability);
       return openCudaContext(device, options);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::LAUNCH_FAILED) throw;

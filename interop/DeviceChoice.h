@@ -19,6 +19,9 @@ struct DeviceChoice {
 /// "auto", "cpu", "cuda" or an index. Throws an Error that starts with `source` for anything else.
 DeviceChoice parseDeviceChoice(std::string_view text, const char* source);
 
+/// Throws an Error if the device's compute capability is below `oldest`, which is such as 75.
+void requireCapability(const DeviceProperties& device, int oldest);
+
 /// Only AUTO without an index falls back to the CPU. Other choices that cannot be met throw an Error.
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options);
 

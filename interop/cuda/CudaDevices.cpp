@@ -30,7 +30,8 @@ CudaDevices findDevices() {
   } catch (const Error& error) {
     return {{}, error.what()};
   }
-  CudaDevices found;
+  // CUDA 13 compiles for nothing before Turing, and __grid_constant__ needs Volta.
+  CudaDevices found{.oldestCapability = CUDART_VERSION >= 13000 ? 75 : 70};
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp device{};
     if (const cudaError_t status = cudaGetDeviceProperties(&device, index); failed(status)) {

@@ -68,3 +68,10 @@ TEST_CASE("a device that is not there is an error, and only AUTO falls back") {
   CHECK(openContext({}, {})->isHost() == !SoCuda::isAvailable());
   CHECK(openContext({DeviceType::CPU}, {})->isHost());
 }
+
+TEST_CASE("a GPU that is older than the build's kernels is refused by name") {
+  const DeviceProperties pascal{.name = "GTX 1080", .computeMajor = 6, .computeMinor = 1};
+  CHECK_THROWS_WITH(requireCapability(pascal, 75), "GTX 1080 has compute capability 6.1, and this build needs 7.5");
+  CHECK_NOTHROW(requireCapability({.computeMajor = 7, .computeMinor = 5}, 75));
+  CHECK_NOTHROW(requireCapability({.computeMajor = 12}, 75));
+}
