@@ -39,7 +39,7 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   glBindTexture(GL_TEXTURE_2D, texture_.name());
   glEnable(GL_TEXTURE_2D);
   glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE);
-  for (const GLenum feature : {GL_CULL_FACE, GL_POLYGON_STIPPLE, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T})
+  for (const GLenum feature : {GL_CULL_FACE, GL_POLYGON_STIPPLE, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T, GL_TEXTURE_GEN_Q})
     glDisable(feature);
   glMatrixMode(GL_TEXTURE);
   glPushMatrix();

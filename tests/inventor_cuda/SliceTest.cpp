@@ -39,6 +39,14 @@ TEST_CASE("a slice along each axis shows its samples where they lie") {
   CHECK(canvas.draw(scene).at(0.3, 0.9)[0] == 3 + 4 * 3 + 16 * 1);
 }
 
+TEST_CASE("texture coordinates that are generated for other shapes leave a slice alone") {
+  const std::string slice = sliceOf(numbered, bytes);
+  Canvas canvas;
+  const Picture expected = canvas.draw(TestScene(unitView + slice));
+  const TestScene scene(unitView + "TextureCoordinateObject { factorS 3 0 0 0  factorQ 0 0 0 4 }" + slice);
+  CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
+}
+
 TEST_CASE("an oblique slice interpolates, and ends at the volume's sides") {
   const TestScene scene(unitView + sliceOf("10 * z + 3 * y", bytes + "plane -2 0 1 0", 16));
   const Picture picture = Canvas().draw(scene);
