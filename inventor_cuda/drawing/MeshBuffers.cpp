@@ -1,6 +1,6 @@
 #include "inventor_cuda/drawing/MeshBuffers.h"
 
-#include "interop/gl/Gl.h"
+#include "interop/gl/Bindings.h"
 
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/bundles/SoMaterialBundle.h>
@@ -32,6 +32,7 @@ class OpacityTexture {
     glActiveTexture(GL_TEXTURE0 + lastUnit + 1);
     glGenTextures(1, &name_);
     glBindTexture(GL_TEXTURE_2D, name_);
+    const PackedPixels packing;
     glTexImage2D(GL_TEXTURE_2D, 0, GL_ALPHA8, 1, 1, 0, GL_ALPHA, GL_FLOAT, &opacity);
     glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE);
     glEnable(GL_TEXTURE_2D);
