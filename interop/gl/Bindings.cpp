@@ -30,13 +30,21 @@ ScratchFramebuffer::~ScratchFramebuffer() {
   glDeleteFramebuffers(1, &name_);
 }
 
+void ScratchFramebuffer::useNoColors() const {
+  glDrawBuffer(GL_NONE);
+  readToo();
+  glReadBuffer(GL_NONE);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, previousDraw_);
+}
+
 PackedPixels::PackedPixels()
     : packBuffer_(GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING, 0),
       unpackBuffer_(GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, 0) {
   glPushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
   for (const GLenum setting : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) glPixelStorei(setting, 4);
-  for (const GLenum setting : {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_UNPACK_ROW_LENGTH,
-                               GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS}) {
+  for (const GLenum setting :
+       {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_PACK_SWAP_BYTES, GL_UNPACK_ROW_LENGTH,
+        GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SWAP_BYTES}) {
     glPixelStorei(setting, 0);
   }
 }

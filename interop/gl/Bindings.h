@@ -49,6 +49,8 @@ class ScratchFramebuffer : GlScope {
   ~ScratchFramebuffer();
 
   void readToo() const { glBindFramebuffer(GL_READ_FRAMEBUFFER, name_); }
+  /// Before OpenGL 4.1 it is incomplete if it would draw to or read from a colour attachment that it lacks.
+  void useNoColors() const;
 
  private:
   GLuint previousRead_;

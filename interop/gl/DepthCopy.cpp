@@ -72,7 +72,7 @@ bool DepthCopy::tryFormat(unsigned format, int samples, int width, int height, c
 
 void DepthCopy::blit(const ScreenRegion& rectangle) const {
   const ScratchFramebuffer copy;
-  glDrawBuffer(GL_NONE);
+  copy.useNoColors();
   glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target(), texture_, 0);
   glBlitFramebuffer(rectangle.x, rectangle.y, rectangle.x + rectangle.width, rectangle.y + rectangle.height, 0, 0,
                     rectangle.width, rectangle.height, GL_DEPTH_BUFFER_BIT, GL_NEAREST);

@@ -26,7 +26,9 @@ void requireUsableGl() {
   if (!GLEW_VERSION_3_1) {
     throw Error(concat("drawing needs OpenGL 3.1, and ", glRendererName(), " has ", glString(GL_VERSION)));
   }
-  if (GLEW_VERSION_3_2 && (glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0) {
+  // OpenGL 3.1 has no profiles yet, and an extension in their place.
+  if (GLEW_VERSION_3_2 ? (glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0
+                       : !GLEW_ARB_compatibility) {
     throw Error(
         "this OpenGL context has the core profile, and Coin draws only in the compatibility profile; "
         "in Qt, ask for QSurfaceFormat::CompatibilityProfile");
