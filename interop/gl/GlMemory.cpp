@@ -11,6 +11,7 @@
 #include "interop/HostContext.h"
 #include "interop/Tally.h"
 #include "interop/Text.h"
+#include "interop/gl/ContextMark.h"
 
 namespace inventor_cuda {
 
@@ -23,7 +24,7 @@ struct GlMemory::Objects {
     if (isOurs) glDeleteBuffers(1, &name);
   }
 
-  const void* glContext = currentGlContext();
+  ContextMark glContext;
   GLuint name = 0;
   bool isOurs = false;
   std::unique_ptr<GlRegistration> registration;
@@ -45,14 +46,44 @@ class Edit : BufferBinding {
  public:
   static constexpr GLenum target = GL_COPY_READ_BUFFER;
   explicit Edit(GLuint name) : BufferBinding(target, target, name) {}
+
+  static GLint parameter(GLenum which) {
+    GLint value = 0;
+    glGetBufferParameteriv(target, which, &value);
+    return value;
+  }
 };
+
+struct PassingBuffer : GlScope {
+  PassingBuffer() { glGenBuffers(1, &name); }
+  ~PassingBuffer() { glDeleteBuffers(1, &name); }
+
+  GLuint name = 0;
+};
+
+/// A persistent mapping hinders nothing.
+bool isMappedByGl(GLuint name) {
+  const Edit edit(name);
+  return Edit::parameter(GL_BUFFER_MAPPED) != 0 &&
+         (Edit::parameter(GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT) == 0;
+}
+
+/// Into the buffer that is being edited. Immutable storage may refuse glBufferSubData(), but never a copy.
+void write(GLintptr start, GLsizeiptr bytes, const void* host) {
+  if (!GLEW_ARB_buffer_storage || (Edit::parameter(GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) != 0)
+    return glBufferSubData(Edit::target, start, bytes, host);
+  const PassingBuffer source;
+  const BufferBinding binding(GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER, source.name);
+  clearGlErrors();
+  glBufferData(GL_COPY_WRITE_BUFFER, bytes, host, GL_STREAM_COPY);
+  checkGlStorage(bytes);
+  glCopyBufferSubData(GL_COPY_WRITE_BUFFER, Edit::target, 0, start, bytes);
+}
 
 }  // namespace
 
 GlMemory::GlMemory(std::optional<unsigned> name, Notice notice)
     : objects_(std::make_unique<Objects>()), notice_(std::move(notice)) {
-  if (!objects_->glContext) throw Error("no OpenGL context is current in this thread", ErrorCode::INVALID_CONTEXT);
-  requireUsableGl();
   freeAbandoned();
   if (name && !glIsBuffer(*name)) throw Error(concat(*name, " names no buffer in the current OpenGL context"));
   objects_->name = name.value_or(0);
@@ -69,21 +100,20 @@ GlMemory::~GlMemory() {
 
 void GlMemory::freeAbandoned() {
   const std::scoped_lock lock(abandonedMutex);
-  std::erase_if(abandoned(), [](const auto& objects) { return objects->glContext == currentGlContext(); });
+  std::erase_if(abandoned(), [](const auto& objects) { return objects->glContext.isCurrent(); });
 }
 
 unsigned GlMemory::name() const { return objects_->name; }
 
 std::size_t GlMemory::sizeInGl() const {
   const Edit edit(name());
+  if (!GLEW_VERSION_3_2) return static_cast<std::size_t>(Edit::parameter(GL_BUFFER_SIZE));
   GLint64 bytes = 0;
-  GLint fewBytes = 0;
-  GLEW_VERSION_3_2 ? glGetBufferParameteri64v(Edit::target, GL_BUFFER_SIZE, &bytes)
-                   : glGetBufferParameteriv(Edit::target, GL_BUFFER_SIZE, &fewBytes);
-  return static_cast<std::size_t>(bytes + fewBytes);
+  glGetBufferParameteri64v(Edit::target, GL_BUFFER_SIZE, &bytes);
+  return static_cast<std::size_t>(bytes);
 }
 
-bool GlMemory::isReachable() const { return objects_->glContext == currentGlContext(); }
+bool GlMemory::isReachable() const { return objects_->glContext.isCurrent(); }
 
 void GlMemory::requireReachable() const {
   if (!isReachable())
@@ -106,9 +136,7 @@ void GlMemory::resize(std::size_t bytes, unsigned usage) {
   };
   // OpenGL drops the old storage even if it refuses the new.
   if (bytes > bytes_ && bytes_ > 0) {
-    Objects trial;
-    trial.isOurs = true;
-    glGenBuffers(1, &trial.name);
+    const PassingBuffer trial;
     store(trial.name);
   }
   store(name());
@@ -132,6 +160,8 @@ Window GlMemory::open(Stream stream, std::size_t start, std::size_t bytes, Acces
   if (mappedIn_.get() != &stream.context()) {
     requireUnmapped();
     if (!glIsBuffer(name())) throw Error("the application has deleted the OpenGL buffer");
+    if (isMappedByGl(name()))
+      throw Error("the application has mapped the OpenGL buffer; call glUnmapBuffer() first", ErrorCode::LOCKED);
     if (sizeInGl() != bytes_) {
       throw Error(concat("the application has resized the OpenGL buffer; ",
                          objects_->isOurs ? "use setSize()" : "wrap it again"));
@@ -186,7 +216,7 @@ void GlMemory::transfer(Stream stream, void* staging, std::size_t start, std::si
     if (host != staging) stream.upload(staging, host, bytes);
   } else {
     if (host != staging) stream.download(host, staging, bytes);
-    glBufferSubData(Edit::target, static_cast<GLintptr>(start), static_cast<GLsizeiptr>(bytes), host);
+    write(static_cast<GLintptr>(start), static_cast<GLsizeiptr>(bytes), host);
   }
   tally(isInwards ? &Counters::bytesToHost : &Counters::bytesToDevice, static_cast<std::int64_t>(bytes));
 }

@@ -149,6 +149,25 @@ TEST_CASE("a kernel writes the application's own OpenGL buffer, through a map or
   CHECK(SoCuda::getCounters().registrations == 0);
 }
 
+TEST_CASE("an OpenGL buffer with immutable storage is written too, and one that OpenGL has mapped is refused") {
+  const Canvas canvas;
+  GLuint id = 0;
+  glGenBuffers(1, &id);
+  glBindBuffer(GL_ARRAY_BUFFER, id);
+  const std::array<float, 4> values{1, 2, 3, 4};
+  glBufferStorage(GL_ARRAY_BUFFER, sizeof(values), values.data(), GL_MAP_READ_BIT);
+  const Ref<SoGLBufferObject> buffer(new SoGLBufferObject);
+  REQUIRE(buffer->wrap(id) == success);
+  doubleInPlace(*buffer);
+  CHECK(buffer->copyFromHost(values.data(), sizeof(float), 2 * sizeof(float)));
+  CHECK(boundContents(GL_ARRAY_BUFFER) == std::array<float, 4>{2, 4, 1, 8});
+
+  glMapBuffer(GL_ARRAY_BUFFER, GL_READ_ONLY);
+  checkRefused(SO_CUDA_LOCKED, "glUnmapBuffer", [&] { return buffer->memset("x"); });
+  glUnmapBuffer(GL_ARRAY_BUFFER);
+  CHECK(glGetError() == GL_NO_ERROR);
+}
+
 TEST_CASE("an OpenGL buffer binds to its target, and keeps its name and what was written before") {
   const Canvas canvas;
   const Ref<SoGLBufferObject> buffer(new SoGLBufferObject(SoGLBufferObject::STATIC_READ));

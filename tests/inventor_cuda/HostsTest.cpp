@@ -1,4 +1,5 @@
 // Inside programs that we did not write.
+#include "interop/gl/Gl.h"
 #include <GL/glew.h>
 
 #include <EGL/egl.h>
@@ -9,8 +10,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tests/support/Arrays.h"
-#include "tests/support/Messages.h"
+#include "tests/support/Buffers.h"
 #include "tests/support/Screen.h"
 
 using namespace test;
@@ -95,8 +95,9 @@ class HostContext {
 
 Picture expectedOf(const TestScene& scene) { return Canvas(200, 150).draw(scene); }
 
-void checkAlone(const std::string& testCase) {
-  const Outcome outcome = runAlone(testCase, {deviceSetting()});
+void checkAlone(const std::string& testCase, Command settings = {}) {
+  settings.push_back(deviceSetting());
+  const Outcome outcome = runAlone(testCase, settings);
   CAPTURE(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
 }
@@ -180,6 +181,80 @@ TEST_CASE("a host with the core profile", "[.][alone]") {
   const std::vector<std::string> all = messages.takeAll();
   CHECK(std::ranges::any_of(
       all, [](const std::string& text) { return text.find("has the core profile") != std::string::npos; }));
+}
+
+// Only Mesa can be made to play an old driver. Any other draws as it always does.
+TEST_CASE("OpenGL 3.1 is enough if it has the compatibility extension, and gets a message if not") {
+  const std::string lacking = GENERATE("-GL_ARB_ES2_compatibility", "-GL_ARB_compatibility");
+  checkAlone("a host with OpenGL 3.1", {"MESA_GL_VERSION_OVERRIDE=3.1COMPAT", "MESA_EXTENSION_OVERRIDE=" + lacking});
+}
+
+TEST_CASE("a host with OpenGL 3.1", "[.][alone]") {
+  SoCuda::init();
+  const TestScene scene(unitView + R"(
+    SoCudaVolume { input SoCudaMemset { dimensions 2 2 2 }  lighting FALSE
+                   colorMap SoCudaColorMap { colors [ 1 0 0, 1 0 0 ]  opacity 1  range 0 1 } }
+    Translation { translation 0.5 0 5 })" +
+                        unlit + unitSquare);
+  Canvas canvas;
+  if (!GLEW_ARB_compatibility) {
+    Messages messages;
+    canvas.draw(scene);
+    CHECK_THAT(messages.takeOne(), mentions("has the core profile"));
+    return;
+  }
+  const Picture picture = canvas.draw(scene);
+  CHECK(picture.at(0.25, 0.5) == red);
+  CHECK(picture.at(0.75, 0.5) == white);
+}
+
+TEST_CASE("a host's settings for pixels and indices change no picture, and stay as they were") {
+  const TestScene scene(everyShape + R"( Texture2 { } Material { transparency 0.5 } DrawStyle { pointSize 20 }
+    SoCudaShape { vertices SoCudaMemset { value [ 0, 0, 9 ] }  colors SoCudaMemset { value [ 1, 0, 0 ] } })");
+  const Picture expected = expectedOf(scene);
+  Canvas canvas(200, 150);
+  const std::array<std::pair<GLenum, int>, 6> settings{{{GL_PACK_SWAP_BYTES, 1},
+                                                        {GL_UNPACK_SWAP_BYTES, 1},
+                                                        {GL_UNPACK_ALIGNMENT, 8},
+                                                        {GL_UNPACK_ROW_LENGTH, 3},
+                                                        {GL_UNPACK_SKIP_PIXELS, 1},
+                                                        {GL_UNPACK_SKIP_ROWS, 2}}};
+  for (const auto& [name, value] : settings) glPixelStorei(name, value);
+  GLuint buffer = 0;
+  glGenBuffers(1, &buffer);
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+  glPrimitiveRestartIndex(77777);
+  glEnable(GL_PRIMITIVE_RESTART);
+
+  CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
+  using inventor_cuda::glInteger;
+  for (const auto& [name, value] : settings) CHECK(glInteger(name) == value);
+  CHECK(glInteger(GL_PIXEL_UNPACK_BUFFER_BINDING) == static_cast<GLint>(buffer));
+  CHECK(glInteger(GL_PRIMITIVE_RESTART_INDEX) == 77777);
+  CHECK(glIsEnabled(GL_PRIMITIVE_RESTART));
+}
+
+TEST_CASE("a new context is not taken for one that has gone, though it may have the same handle") {
+  checkAlone("a silent host with buffers");
+}
+
+TEST_CASE("a silent host with buffers", "[.][alone]") {
+  SoCuda::init();
+  const viewer::HeadlessContext display;
+  std::vector<Ref<SoGLBufferObject>> earlier;
+  for (int round = 0; round < 40; ++round) {
+    display.makeCurrent();
+    const HostContext context;
+    GLuint own = 0;
+    glGenBuffers(1, &own);
+    glBindBuffer(GL_ARRAY_BUFFER, own);
+    glBufferData(GL_ARRAY_BUFFER, 4, "mine", GL_STATIC_DRAW);
+    for (const auto& old : earlier)
+      checkRefused(SoCuda::SO_CUDA_INVALID_CONTEXT, "not current", [&] { return old->memset("x"); });
+
+    // The next context gives the host's buffer the same name.
+    REQUIRE(earlier.emplace_back(new SoGLBufferObject)->wrap(own) == success);
+  }
 }
 
 #ifdef HAS_SOQT
