@@ -1,6 +1,11 @@
+#include <GL/glew.h>
+
 #include <Inventor/nodes/SoCamera.h>
 
+#include <climits>
+
 #include "graphics/CameraMoves.h"
+#include "graphics/Framebuffer.h"
 #include "graphics/HeadlessContext.h"
 #include "tests/support/Catch.h"
 #include "tests/support/TestScene.h"
@@ -15,6 +20,20 @@ TEST_CASE("EGL's devices are matched by their CUDA index, in whatever order they
     for (const std::size_t device : viewer::rankEglDevices(cudaIndices, wanted)) tried.push_back(cudaIndices[device]);
     CHECK(tried == (wanted == 2 ? std::vector{2, 0, 1, -1} : std::vector{0, 1, 2, -1}));
   } while (std::ranges::next_permutation(cudaIndices).found);
+}
+
+TEST_CASE("a picture that OpenGL has no room for leaves no object and no error behind") {
+  const viewer::HeadlessContext context;
+  GLint longest = 0;
+  glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &longest);
+  // Where no side can be too long, one of less than nothing is refused in the same way.
+  const SbVec2s size(longest < SHRT_MAX ? SHRT_MAX : -1, 1);
+  CHECK_THROWS_WITH(viewer::Framebuffer(size, 1), mentions("at most " + std::to_string(longest)));
+  CHECK(glGetError() == GL_NO_ERROR);
+  for (GLuint name = 1; name <= 3; ++name) {
+    CHECK_FALSE(glIsFramebuffer(name));
+    CHECK_FALSE(glIsRenderbuffer(name));
+  }
 }
 
 TEST_CASE("what is at the focal distance follows the pointer") {

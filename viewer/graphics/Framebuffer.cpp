@@ -26,6 +26,8 @@ Framebuffer::Framebuffer(const SbVec2s& size, int samples) : size_(size) {
     glRenderbufferStorageMultisample(GL_RENDERBUFFER, count, format, size[0], size[1]);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, place, GL_RENDERBUFFER, renderbuffer);
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return;
+    glGetError();
+    release();
     throw Failure("OpenGL has no room for a picture of " + std::to_string(size[0]) + 'x' + std::to_string(size[1]) +
                   "; it allows at most " + std::to_string(longestSide) + " a side");
   };
@@ -36,7 +38,9 @@ Framebuffer::Framebuffer(const SbVec2s& size, int samples) : size_(size) {
   attach(renderbuffers_[1], GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, samples);
 }
 
-Framebuffer::~Framebuffer() {
+Framebuffer::~Framebuffer() { release(); }
+
+void Framebuffer::release() const {
   glDeleteFramebuffers(2, framebuffers_.data());
   glDeleteRenderbuffers(3, renderbuffers_.data());
 }

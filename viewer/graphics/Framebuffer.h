@@ -30,6 +30,7 @@ class Framebuffer {
   void copyTo(unsigned texture) const;
 
  private:
+  void release() const;
   /// Leaves the second framebuffer bound.
   void resolve() const;
 
