@@ -62,6 +62,16 @@ std::string binaryCube(const std::string& secondField) {
          binaryName(secondField) + value;
 }
 
+/// A node whose one field holds these words.
+std::string binaryNode(const std::string& type, const std::string& field, std::initializer_list<int> words) {
+  return binaryHeader + binaryName(type) + stored({0, 1}, true) + binaryName(field) + stored(words, true) + stored({0});
+}
+
+std::string sumOf(int terms) {
+  return header + "Text2 { string = DEF sum Calculator { a 1  expression \"oa=a" + repeated("+a", terms - 1) +
+         "\" } . oa }";
+}
+
 Ref<SoSeparator> load(const std::string& path) {
   Ref<SoSeparator> root(SoCuda::readScene(path));
   REQUIRE(root);
@@ -109,6 +119,13 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
       {"a long byte", [] { return header + "Odd { fields [ SFVec2b v ] v 1 " + std::string(9000, '1') + " }"; }, "a number is longer"},
       {"a gzipped long number", [] { return gzipped(header + "Cube { width " + std::string(9000, '1')); }, "a number is longer"},
       {"a binary field that the class lacks", [] { return binaryCube("girth"); }, "Cube has no field \"girth\""},
+      {"a damaged count", [] { return binaryNode("Coordinate3", "point", {0x7fffffff}); },
+       "it promises 2147483647 values, and has only 68 bytes"},
+      {"a damaged count, gzipped", [] { return gzipped(binaryNode("Text2", "string", {50'000'000})); }, "promises 50000000 values"},
+      {"a damaged image", [] { return binaryNode("Texture2", "image", {32767, 32767, 4}); }, "promises 1073676289 values"},
+      {"an image whose size overflows", [] { return header + "Texture3 { images 2048 2048 1025 1  0 0 0 }"; },
+       "promises 4299161600 values"},
+      {"a long sum", [] { return sumOf(300'000); }, "an expression is longer than the limit of 20000 characters, at line 2"},
       {"a broken list of fields", [] { return header + "Cube { fields [ field SFFloat girth 1 ] }"; }, "expected a list like"},
       {"a file that includes itself", [] { return header + "Cube { }\nFile { name \"./a.iv\" }"; },
        "\"./a.iv\" includes itself, at line 3"},
@@ -155,6 +172,8 @@ TEST_CASE("scenes at the limits load and run") {
   CHECK(load(folder.write("a.iv", header + doublingGroups(24)))->getNumChildren() == 25);
   CHECK(load(folder.write("a.iv", header + doublingEngines(16)))->getNumChildren() == 17);
   CHECK(widthOf(*load(folder.write("a.iv", header + "Cube { width 1.5" + std::string(397, '0') + " }"))) == 1.5F);
+  const Ref<SoSeparator> sum = load(folder.write("a.iv", sumOf(9999)));
+  CHECK(dynamic_cast<SoText2&>(*sum->getChild(0)).string[0] == "9999");
 
   const std::string nested =
       repeated("SoCudaConvert { shift 1 input ", 998) + "SoCudaMemset { dimensions 2 1 1 }" + repeated("}", 998);
@@ -175,6 +194,17 @@ TEST_CASE("sharing that costs Coin nothing is not counted") {
                          "DEF @ SoCudaCalculator { a USE %  b USE %  expression \"a + b\" }", 50)));
   auto& last = dynamic_cast<SoCudaNode&>(*root->getChild(root->getNumChildren() - 1));
   CHECK(last.getStatistics().value_or(inventor_cuda::Statistics()).max == 0x1p50);
+}
+
+TEST_CASE("a large number in a binary file is no count, and a count may fill the file") {
+  const TestScene scene(
+      "DEF noise SoCudaNoise { dimensions 30000 2 2  seed 2000000000 } IndexedLineSet { coordIndex [ " +
+      repeated("2000000000, ", 5000) + "] } Texture2 { image 300 300 1 " + repeated("0 ", 90'000) + '}');
+  const TempFolder folder;
+  const std::string bytes = scene.written(true);
+  const Ref<SoSeparator> root = load(folder.write("a.iv", GENERATE(false, true) ? gzipped(bytes) : bytes));
+  REQUIRE(root->getNumChildren() == 3);
+  for (int child = 0; child < 3; ++child) CHECK(root->getChild(child)->fieldsAreEqual(scene.root().getChild(child)));
 }
 
 TEST_CASE("many digits are no number in a string or a comment") {

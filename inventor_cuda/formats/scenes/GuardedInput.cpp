@@ -82,6 +82,7 @@ void GuardedInput::enter(const fs::path& path, const SceneSurvey& survey) {
   if (survey.headerProblem.empty() && survey.headerOffset > 0)
     std::fseek(getCurFile(), static_cast<long>(survey.headerOffset), SEEK_SET);
   hasLongWord_ |= survey.hasLongWord;
+  promised_.enterFile(survey.unpackedBytes);
   openFiles_.push_back(fs::canonical(path));
 }
 
@@ -142,7 +143,29 @@ SbBool GuardedInput::read(char& letter, SbBool skipsSpace) {
   if (isRefused() || !SoInput::read(letter, skipsSpace)) return FALSE;
   if (letter != '{') return TRUE;
   isAfterBrace_ = true;
+  hasCalculator_ |= lastNames_[0] == "Calculator" || lastNames_[0] == "SoCalculator";
   return passes([&] { protos_.checkUse(*this, lastNames_[0]); });
+}
+
+SbBool GuardedInput::read(SbString& text) {
+  if (isRefused() || !SoInput::read(text)) return FALSE;
+  return passes([&] {
+    if (!hasCalculator_ || text.getLength() <= scene_limits::expressionLength || lastNames_[0] != "expression") return;
+    // This is the field's own string, and Coin runs an engine once more as it deletes it.
+    text.makeEmpty();
+    throw Error(concat("an expression is longer than the limit of ", scene_limits::expressionLength, " characters"));
+  });
+}
+
+SbBool GuardedInput::read(int& number) {
+  const void* const reader = __builtin_return_address(0);
+  return numberFits() && SoInput::read(number) && passes([&] { promised_.checkInteger(number, reader); });
+}
+
+SbBool GuardedInput::read(short& number) {
+  if (!numberFits() || !SoInput::read(number)) return FALSE;
+  promised_.noteShort(number);
+  return TRUE;
 }
 
 SbBool GuardedInput::read(SbName& name, SbBool mustBeIdentifier) {

@@ -13,6 +13,7 @@
 
 #include "inventor_cuda/formats/scenes/FixedClasses.h"
 #include "inventor_cuda/formats/scenes/NamedObjects.h"
+#include "inventor_cuda/formats/scenes/PromisedValues.h"
 #include "inventor_cuda/formats/scenes/ProtoSizes.h"
 #include "inventor_cuda/formats/scenes/SceneSize.h"
 #include "inventor_cuda/formats/scenes/SceneSurvey.h"
@@ -38,12 +39,12 @@ class GuardedInput final : public SoInput {
 
   SbBool read(char& letter) override { return read(letter, TRUE); }
   SbBool read(char& letter, SbBool skipsSpace) override;
-  SbBool read(SbString& text) override { return !isRefused() && SoInput::read(text); }
+  SbBool read(SbString& text) override;
   SbBool read(SbName& name, SbBool mustBeIdentifier) override;
 
-  SbBool read(int& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(int& number) override;
   SbBool read(unsigned& number) override { return numberFits() && SoInput::read(number); }
-  SbBool read(short& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(short& number) override;
   SbBool read(unsigned short& number) override { return numberFits() && SoInput::read(number); }
   SbBool read(float& number) override { return numberFits() && SoInput::read(number); }
   SbBool read(double& number) override { return numberFits() && SoInput::read(number); }
@@ -86,7 +87,9 @@ class GuardedInput final : public SoInput {
   std::array<SbName, 2> lastNames_;  ///< The latest first.
   bool isAfterBrace_ = false;
   SbName declaringClass_;
+  bool hasCalculator_ = false;
 
+  PromisedValues promised_;
   ProtoSizes protos_;
   mutable SceneSize size_;
   NamedObjects named_;

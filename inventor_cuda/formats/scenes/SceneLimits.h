@@ -18,6 +18,8 @@ inline constexpr int includedFiles = 100'000;
 inline constexpr int numberLength = 400;
 /// Coin keeps names in blocks of 64 KiB, and overruns one with a longer name.
 inline constexpr int nameLength = 10'000;
+/// The Calculator engine recurses once for each term. SoCudaCalculator allows as many characters.
+inline constexpr int expressionLength = 20'000;
 
 /// A compressed file may unpack to this much, and to `packingRatio` times its own size more.
 inline constexpr std::size_t freelyUnpackedBytes = 64 << 20;

@@ -83,11 +83,11 @@ SceneSurvey surveyScene(const std::filesystem::path& path) {
 
   LongWordSearch search;
   std::string piece(std::min(pieceBytes, text->mostLeft()), '\0');
-  for (std::size_t unpacked = 0; const std::size_t count = text->readSome(piece.data(), piece.size());) {
+  while (const std::size_t count = text->readSome(piece.data(), piece.size())) {
     search.look({piece.data(), count});
-    unpacked += count;
+    survey.unpackedBytes += count;
     const std::size_t packed = file->size() - file->mostLeft();
-    if (unpacked > scene_limits::freelyUnpackedBytes + scene_limits::packingRatio * packed) {
+    if (survey.unpackedBytes > scene_limits::freelyUnpackedBytes + scene_limits::packingRatio * packed) {
       throw UnpacksTooFar(concat("it unpacks to more than ", scene_limits::packingRatio,
                                  " times its size; if that is as it should be, unpack it first"));
     }

@@ -16,6 +16,7 @@ struct SceneSurvey {
   std::string headerProblem;
   /// Longer than a number may be. Only the reader can tell whether it is one, a name, or part of a string or a comment.
   bool hasLongWord = false;
+  std::size_t unpackedBytes = 0;
 };
 
 class UnpacksTooFar : public Error {
