@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "interop/Faults.h"
 #include "tests/support/Dft.h"
 #include "tests/support/Messages.h"
@@ -72,6 +74,8 @@ TEST_CASE("an impulse of the prime length 65537 has a spectrum of pure phase", "
 
 TEST_CASE("500 sizes take bounded memory", "[fft][large]") {
   const TestScene scene("DEF fft SoCudaFft { input DEF ones SoCudaMemset { value 1 } }");
+  const auto heapBytes = [] { return static_cast<std::int64_t>(mallinfo2().uordblks); };
+  const std::int64_t heapBefore = heapBytes();
   const std::int64_t held = costOf(&Counters::bytesHeld, [&] {
     for (int length = 2; length < 502; ++length) {
       scene.set("ones.dimensions", std::to_string(length) + " 1 1");
@@ -79,6 +83,8 @@ TEST_CASE("500 sizes take bounded memory", "[fft][large]") {
     }
   });
   CHECK(held < 1 << 20);
+  // The counter knows nothing of FFTW's plans.
+  if (!onGpu()) CHECK(heapBytes() - heapBefore < 2 << 20);
 }
 
 TEST_CASE("an FFT that runs out of memory says so, and the next one works", "[fft]") {

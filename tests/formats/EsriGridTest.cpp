@@ -1,10 +1,12 @@
 #include <cmath>
 
+#include "tests/support/CommaLocale.h"
 #include "tests/support/DataFiles.h"
 
 using namespace test;
 
 TEST_CASE("an ESRI grid is an image with north up, in its place on the map") {
+  const CommaLocale locale;
   const std::string header =
       GENERATE("ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 10\n",
                "\xef\xbb\xbfNCOLS  3\r\nNROWS  2\r\nXLLCENTER 105,0\r\nYLLCENTER 205\r\nDX 10\r\nDY 10\r\n");

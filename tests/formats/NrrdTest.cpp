@@ -17,6 +17,7 @@ std::string bytesWith(const std::string& fields, const std::string& data = "abcd
 }  // namespace
 
 TEST_CASE("NRRD gives the same voxels wherever and however they are stored") {
+  const CommaLocale locale;
   const auto [fields, data] = GENERATE(table<std::string, std::string>({
       {"encoding: raw\nendian: little\n", little},
       {"Encoding: RAW\nendian: big\n", big},
@@ -24,7 +25,7 @@ TEST_CASE("NRRD gives the same voxels wherever and however they are stored") {
       {"encoding: raw\nendian: big\nlineskip: 2\nbyteskip: 3\n", "one\ntwo\nxyz" + big},
       {"encoding: gz\nendian: big\nline skip: 1\nbyte skip: 3\n", "one\n" + gzipped("xyz" + big)},
       {"encoding: gzip\nendian: little\nbyte skip: -1\n", gzipped("xyz") + gzipped(little)},
-      {"encoding: ascii\n", "1 -2\r\n\r\n300,\t4.0"},
+      {"encoding: ascii\n", "1 -2\r\n\r\n300,\t0.4e1"},
       {"encoding: hex\nendian: big\n", "0001 FFfe\n012c0004\n"},
   }));
   CAPTURE(fields);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "tests/support/CommaLocale.h"
 #include "tests/support/DataFiles.h"
 
 using namespace test;
@@ -43,6 +44,7 @@ std::string forgedTiff(std::map<std::uint16_t, std::uint32_t> tags, std::uint32_
 }  // namespace
 
 TEST_CASE("an ImageJ stack with one directory gives all its slices") {
+  const CommaLocale locale;
   const TempFolder folder;
   const std::string contents = tiffOf({{2, "abcdef"}}, "ImageJ=1.54f\nimages=3\nslices=3\nunit=um\nspacing=2.5\n");
   const Ref<SoCudaFile> file = fileNode(folder.write("a", GENERATE(false, true) ? gzipped(contents) : contents));

@@ -7,6 +7,7 @@
 
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
+#include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 #include "tests/support/TempFolder.h"
 
@@ -93,6 +94,26 @@ TEST_CASE("a sphere has its area and its volume, and faces away from the higher 
   CHECK(faultyEdgesOf(indices) == 0);
   // Euler's formula, which only holds if the triangles share their vertices.
   CHECK(savedPart(scene, "vertices").size() / 3 == indices.size() / 6 + 2);
+}
+
+TEST_CASE("a marked voxel of an oblique, permuted and mirrored file lies at its point, and faces outwards") {
+  std::string voxels(std::size_t{4} * 5 * 6, '\0');
+  voxels[1 + 4 * (2 + 5 * 3)] = 2;
+  const std::string nrrd =
+      "NRRD0005\ntype: uchar\nencoding: raw\ndimension: 3\nsizes: 4 5 6\nspace: LPS\n"
+      "space directions: (0,-2,1) (-3,0,0) (0,1,4)\nspace origin: (-10,-20,30)\n\n";
+  // The same axes as an sform, which is right-anterior-superior.
+  HeaderDraft nifti{std::string(352, '\0')};
+  nifti.put(0, {348}).put<short>(40, {3, 4, 5, 6}).put<short>(70, {2, 8}).put<float>(76, {1, 1, 1, 1});
+  nifti.put<float>(108, {352}).put<short>(254, {1}).put(344, "n+1");
+  nifti.put<float>(280, {0, 3, 0, 10, 2, 0, -1, 20, 1, 0, 4, 30});
+
+  const TempFolder folder;
+  const std::string path = folder.write("a", (GENERATE(false, true) ? nifti.bytes : nrrd) + voxels);
+  const TestScene scene(surfaceOf("SoCudaFile { filename \"" + path + "\" }", "level 1"));
+  CHECK(scene.bounds().getCenter().equals({16, 19, 43}, 1e-8F));
+  // An octahedron that reaches half a step each way takes a sixth of a voxel, whose determinant is -27.
+  CHECK(volumeOf(trianglesOf(scene)) == Approx(27.0 / 6).epsilon(1e-4));
 }
 
 TEST_CASE("normals stay square to the surface under a shearing matrix") {
