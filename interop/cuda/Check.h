@@ -15,6 +15,10 @@ inline bool failed(cudaError_t status) noexcept {
 }
 
 inline ErrorCode codeOf(cudaError_t status) {
+  // A contained error, leaked tensor memory, an ended MPS client and an external device's error also end a process's
+  // work, and older toolkits have no names for them.
+  if (const int number = status; number == 226 || number == 721 || number == 810 || number == 911)
+    return ErrorCode::LAUNCH_FAILED;
   switch (status) {
     case cudaErrorMemoryAllocation: return ErrorCode::OUT_OF_MEMORY;
     case cudaErrorCudartUnloading: return ErrorCode::FINISHED;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "interop/CudaDevices.h"
@@ -127,10 +128,17 @@ class CudaContext final : public Context {
   void copy(cudaStream_t stream, void* destination, std::size_t destinationPitch, const void* source,
             std::size_t sourcePitch, Rows rows) override {
     const DeviceScope scope(device().cudaIndex);
-    check(rows.count == 1 ? cudaMemcpyAsync(destination, source, rows.bytes, cudaMemcpyDefault, stream)
-                          : cudaMemcpy2DAsync(destination, destinationPitch, source, sourcePitch, rows.bytes,
-                                              rows.count, cudaMemcpyDefault, stream),
-          "a copy");
+    if (rows.count > 1 && std::max(destinationPitch, sourcePitch) <= device().maxPitch) {
+      return check(cudaMemcpy2DAsync(destination, destinationPitch, source, sourcePitch, rows.bytes, rows.count,
+                                     cudaMemcpyDefault, stream),
+                   "a copy");
+    }
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      check(cudaMemcpyAsync(static_cast<std::byte*>(destination) + row * destinationPitch,
+                            static_cast<const std::byte*>(source) + row * sourcePitch, rows.bytes, cudaMemcpyDefault,
+                            stream),
+            "a copy");
+    }
   }
 
   void synchronize(cudaStream_t stream) override {

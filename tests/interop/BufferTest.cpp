@@ -75,3 +75,15 @@ TEST_CASE("a GPU that is older than the build's kernels is refused by name") {
   CHECK_NOTHROW(requireCapability({.computeMajor = 7, .computeMinor = 5}, 75));
   CHECK_NOTHROW(requireCapability({.computeMajor = 12}, 75));
 }
+
+TEST_CASE("rows may lie further apart than the device's largest pitch", "[large]") {
+  Context& context = *defaultContext();
+  const std::size_t pitch = context.device().maxPitch + 9;
+  Buffer memory;
+  memory.reserve(context, pitch + 2);
+  std::string text = "....";
+  context.copy(context.stream().handle(), memory.data(), pitch, "abcd", 2, {2, 2});
+  context.copy(context.stream().handle(), text.data(), 2, memory.data(), pitch, {2, 2});
+  context.stream().synchronize();
+  CHECK(text == "abcd");
+}

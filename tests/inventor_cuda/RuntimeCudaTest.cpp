@@ -100,7 +100,8 @@ TEST_CASE("foreign code uses the raw handles of cuFFT and cuBLAS", "[gpu]") {
 }
 
 TEST_CASE("the errors that a faulted kernel leaves behind are told apart", "[gpu]") {
-  for (const cudaError_t status : {cudaErrorIllegalAddress, cudaErrorAssert, cudaErrorLaunchFailure}) {
+  for (const cudaError_t status :
+       {cudaErrorIllegalAddress, cudaErrorAssert, cudaErrorLaunchFailure, cudaErrorMpsClientTerminated}) {
     CHECK(inventor_cuda::codeOf(status) == inventor_cuda::ErrorCode::LAUNCH_FAILED);
     CHECK_THROWS_WITH(inventor_cuda::check(status, "a copy"),
                       mentions("a copy found that an earlier launch had failed"));

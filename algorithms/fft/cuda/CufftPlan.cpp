@@ -86,6 +86,7 @@ class CufftPlan final : public FftPlan {
     void* const from = alignedFor(input, FftKind::FROM_REAL);
     void* const to = alignedFor(output, FftKind::TO_REAL);
     if (from != input) stream.copy(from, input, bytes);
+    checkLaunchFault();
     checkCufft(cufft().cufftXtExec(lend(stream, work), from, to, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
                shape_);
     if (to != output) stream.copy(output, to, bytes);

@@ -57,6 +57,7 @@ class Cublas final : public Blas {
     alignas(16) constexpr std::array<float, 2> floatOne{1, 0};
     alignas(16) constexpr std::array<double, 2> zero{};
     const void* const one = isDouble ? static_cast<const void*>(doubleOne.data()) : floatOne.data();
+    checkLaunchFault();
     // cuBLAS is column-major, where our matrices are their transposes, and (a b)' is b' a'.
     require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, p.columns, p.rows, p.depth, one, p.b, type,
                            p.columns, p.strideOfB, p.a, type, p.depth, p.strideOfA, zero.data(), p.result, type,
