@@ -1,5 +1,7 @@
 #include "algorithms/fft/FftFilter.h"
 
+#include "algorithms/fft/ColumnGain.h"
+
 namespace inventor_cuda::algorithms {
 
 void fftFilter(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
@@ -17,8 +19,14 @@ void fftFilter(Stream stream, const ConstArrayView& source, std::uint64_t source
     frame.margin[axis] = frame.size[axis] / 2;
     frame.size[axis] *= 2;
   }
+  auto* apply = applyGain;
+#ifdef INVENTOR_CUDA_HAS_CUDA
+  frame.leavesLastAxis =
+      hasColumnGain(stream.device(), forwardShapeOf(frame, result.layout.type, result.layout.components));
+  if (frame.leavesLastAxis) apply = applyGainAlongColumns;
+#endif
   const auto multiply = [&](const FftShape& shape, const void* spectrum, void* product) {
-    applyGain(stream, shape, packed, spectrum, product);
+    apply(stream, shape, packed, spectrum, product);
   };
   filterSpectrum(stream, source, sourceVersion, result, frame, multiply, workspace);
 }

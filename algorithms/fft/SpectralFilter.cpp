@@ -6,6 +6,11 @@
 
 namespace inventor_cuda::algorithms {
 
+FftShape forwardShapeOf(const SpectralFrame& frame, ElementType type, int components) {
+  return Packing({type, frame.size, components}, frame.axes)
+      .shape(isComplex(type) ? FftKind::FORWARD : FftKind::FROM_REAL);
+}
+
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
                     const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace) {
   Context& context = stream.context();
@@ -13,8 +18,10 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
   const bool isFramed = frame.size != source.layout.dimensions;
   const Layout layout{type, frame.size, source.layout.components};
   const Packing packing(layout, frame.axes);
-  const FftShape forward = packing.shape(isComplex(type) ? FftKind::FORWARD : FftKind::FROM_REAL);
-  const FftShape inverse = packing.shape(isComplex(type) ? FftKind::INVERSE : FftKind::TO_REAL);
+  const FftShape shape = forwardShapeOf(frame, type, layout.components);
+  const FftShape forward = frame.leavesLastAxis ? shape.withoutLastAxis() : shape;
+  FftShape inverse = forward;
+  inverse.kind = isComplex(type) ? FftKind::INVERSE : FftKind::TO_REAL;
   const bool packs = !packing.keepsOrder() || type != source.layout.type;
 
   const ArrayView whole = isFramed ? ArrayView{workspace.framed.reserve(context, layout.byteCount()), layout} : result;
@@ -38,7 +45,7 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
     workspace.spectrumVersion = sourceVersion;
     workspace.spectrumFrame = frame;
   }
-  multiply(forward, spectrum, product);
+  multiply(shape, spectrum, product);
   workspace.inverse.execute(stream, product, filtered, work);
   if (!packing.keepsOrder()) packing.unpack(stream, packed, whole, {});
   if (isFramed) extract(stream, whole, result, frame.margin);

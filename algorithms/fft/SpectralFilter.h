@@ -14,9 +14,13 @@ struct SpectralFrame {
   Dimensions size{};
   Dimensions margin{};  ///< Before the source.
   Boundary boundary = Boundary::WRAP;
+  bool leavesLastAxis = false;  ///< To the multiplier, which transforms along it and back.
 
   bool operator==(const SpectralFrame&) const = default;
 };
+
+/// The forward transforms of a frame that holds `components` of a floating type.
+FftShape forwardShapeOf(const SpectralFrame& frame, ElementType type, int components);
 
 /// What filterSpectrum() keeps between calls. With the source's spectrum at hand, a new factor costs one transform.
 struct SpectralWorkspace {

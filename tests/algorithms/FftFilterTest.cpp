@@ -63,6 +63,21 @@ TEST_CASE("the filter takes any size", "[fft]") {
   checkFilter({GENERATE(ElementType::FLOAT, ElementType::COMPLEX_FLOAT), size}, GENERATE("", "mode HIGH_PASS"));
 }
 
+TEST_CASE("a last axis of any power of two is filtered by its definition", "[fft]") {
+  const std::int64_t length = GENERATE(32, 64, 128, 256, 512, 1024, 2048, 4096);
+  checkFilter({ElementType::FLOAT, {length > 1024 ? 3 : 11, length, 1}}, "");
+  if (length <= 1024) checkFilter({ElementType::COMPLEX_FLOAT, {3, 2, length}}, "mode HIGH_PASS");
+}
+
+TEST_CASE("so it is with every response, batch and choice of axes", "[fft]") {
+  const std::string response = GENERATE("mode LOW_PASS", "mode HIGH_PASS", "mode BAND_PASS", "mode BAND_STOP");
+  // Under these an ideal filter, and the narrow Gaussian, have whole blocks of columns to skip.
+  const std::string profile = GENERATE("profile IDEAL", "profile BUTTERWORTH", "cutoff 0.01  highCutoff 0.02");
+  checkFilter({ElementType::FLOAT, {20, 33, 64}}, response + ' ' + profile);
+  checkFilter({ElementType::INT16, {9, 64, 3}, 2}, response + ' ' + profile + " axes 1 1 0");
+  checkFilter({ElementType::FLOAT, {5, 7, 64}}, response + ' ' + profile + " axes 0 1 1");
+}
+
 TEST_CASE("a photograph's size is filtered as a direct DFT would", "[fft]") {
   checkFilter({ElementType::UINT8, {451, 300, 1}}, "");
 }

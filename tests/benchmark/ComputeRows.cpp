@@ -20,12 +20,13 @@ namespace benchmark {
 namespace {
 
 /// The CPU's baselines are NumPy's and SciPy's, which peers.py times.
-void addRow(Report& report, const std::string& row, const Work& work,
-            const std::function<Report::Baseline()>& baseline) {
+void addRow(Report& report, const std::string& row, const Work& work, const std::function<Report::Baseline()>& baseline,
+            double leastFasterThanPyTorch = 0) {
   if (!report.wants(row)) return;
   const double milliseconds = timeOf(work);
   if (stream().isHost()) return report.add(row, milliseconds);
   report.add(row, milliseconds, baseline());
+  if (leastFasterThanPyTorch > 0) report.addBesidePeer(row, milliseconds, "PyTorch", leastFasterThanPyTorch);
 }
 
 void addFill(Report& report, int bits) {
@@ -134,8 +135,8 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   const auto baseline = [&](double most) {
     return [&input, most] { return Report::Baseline{"cuFFT's two transforms", timeOfTwoTransforms(*input), most}; };
   };
-  addRow(report, "FFT filter " + sizeName + ", new input", withNewInput, baseline(1.15));
-  addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff, baseline(mostForCutoff));
+  addRow(report, "FFT filter " + sizeName + ", new input", withNewInput, baseline(1.15), 2);
+  addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff, baseline(mostForCutoff), 2);
 }
 
 void addEmptyLaunch(Report& report) {

@@ -163,7 +163,7 @@ def rows(library: Library) -> Iterator[tuple[str, Work]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="time NumPy and SciPy")
-    parser.add_argument("--algorithms", action="store_true", help="time only the rows that the benchmark reads")
+    parser.add_argument("--algorithms", action="store_true", help="time only the rows of the table of algorithms")
     options = parser.parse_args()
     on_cpu = options.cpu
     print("| Work | Library | ms |\n|---|---|---|")
