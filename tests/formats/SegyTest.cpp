@@ -128,10 +128,19 @@ TEST_CASE("IBM floats are exact, normalised or not") {
       {0x46000001, 1},
       {0x42000000, 0},
       {0x20100000, 0x1p-132},
-      {0xffffffff, -std::numeric_limits<double>::infinity()},
   }));
   const TempFolder folder;
   const std::string contents = segy(isBigEndian).put<short>(FORMAT, {1}).bytes +
                                trace(1, 1, stored<std::uint32_t>({word, 0}, isBigEndian), isBigEndian);
   CHECK(valuesOf(*fileNode(folder.write("a.sgy", contents))) == Values{value, 0});
+}
+
+TEST_CASE("an IBM float beyond a float's range is a missing sample") {
+  const TempFolder folder;
+  const std::uint32_t word = GENERATE(0x7fffffffU, 0xffffffffU);
+  const std::string contents =
+      segy(true).put<short>(FORMAT, {1}).bytes + trace(1, 1, stored<std::uint32_t>({word, 0x43064000}, true), true);
+  const auto statistics = statisticsOf(*fileNode(folder.write("a.sgy", contents)));
+  CHECK(statistics.nanCount == 1);
+  CHECK(statistics.mean == 100);
 }

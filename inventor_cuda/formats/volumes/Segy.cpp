@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
+#include <limits>
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -205,7 +207,10 @@ std::vector<Place> readTraces(const FileInput& file, const Traces& traces, Readi
 float fromIbmFloat(std::uint32_t word) {
   const std::uint64_t exponent = 1023 + 4 * (word >> 24 & 0x7f) - 4 * 64 - 24;
   const auto unit = std::bit_cast<double>(std::uint64_t{word >> 31} << 63 | exponent << 52);
-  return static_cast<float>(unit * (word & 0xffffff));
+  const double number = unit * (word & 0xffffff);
+  // Such numbers mark missing samples, which reductions skip as NaN.
+  if (std::abs(number) > std::numeric_limits<float>::max()) return std::numeric_limits<float>::quiet_NaN();
+  return static_cast<float>(number);
 }
 
 void convertIbmFloats(HostArray& array, bool isBigEndian) {
