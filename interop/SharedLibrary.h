@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -36,11 +38,20 @@ class SharedLibrary {
 /// Declares a member that points to the function of the same name.
 #define LIBRARY_FUNCTION(library, name) decltype(&::name) name = library.find<decltype(::name)>(#name)
 
+/// Whether the library's own statics are gone, or about to go. Having been loaded late, they go before the
+/// application's.
+template <class Functions>
+inline std::atomic<bool> hasEnded{false};
+
 /// The one instance of a struct of a SharedLibrary and its functions. If loading throws, the next call tries again.
 /// It is never destroyed, since other destructors call it.
 template <class Functions>
 const Functions& loaded() {
-  static const auto* const functions = new Functions;
+  static const auto* const functions = [] {
+    const auto* const made = new Functions;
+    std::atexit([] { hasEnded<Functions> = true; });
+    return made;
+  }();
   return *functions;
 }
 

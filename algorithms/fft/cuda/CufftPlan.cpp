@@ -49,6 +49,7 @@ class CufftPlan final : public FftPlan {
   }
 
   ~CufftPlan() override {
+    if (hasEnded<Cufft>) return;
     const DeviceScope scope(device_);
     cufft().cufftDestroy(handle_);
   }

@@ -35,6 +35,7 @@ class Cublas final : public Blas {
   }
 
   ~Cublas() override {
+    if (hasEnded<Library>) return;
     const DeviceScope scope(device_);
     library_->cublasDestroy_v2(handle_);
   }
