@@ -37,6 +37,12 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
 endif()
 enable_language(CUDA)
+# Names such as all-major have no number, and leave this to the toolkit's own limit.
+string(REGEX MATCHALL "[0-9]+" capabilities "${CMAKE_CUDA_ARCHITECTURES}")
+list(SORT capabilities COMPARE NATURAL)
+list(APPEND capabilities 0)
+list(GET capabilities 0 oldest_capability)
+set_property(SOURCE interop/cuda/CudaDevices.cpp PROPERTY COMPILE_DEFINITIONS OLDEST_BUILT_CAPABILITY=${oldest_capability})
 if(CMAKE_VERSION VERSION_LESS 3.25.2)
   # It does not know that nvcc has C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

@@ -2,6 +2,8 @@
 
 #include <cuda_gl_interop.h>
 
+#include <algorithm>
+
 #include "interop/cuda/Check.h"
 #include "interop/cuda/Driver.h"
 
@@ -31,7 +33,7 @@ CudaDevices findDevices() {
     return {{}, error.what()};
   }
   // CUDA 13 compiles for nothing before Turing, and __grid_constant__ needs Volta.
-  CudaDevices found{.oldestCapability = CUDART_VERSION >= 13000 ? 75 : 70};
+  CudaDevices found{.oldestCapability = std::max(OLDEST_BUILT_CAPABILITY, CUDART_VERSION >= 13000 ? 75 : 70)};
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp device{};
     if (const cudaError_t status = cudaGetDeviceProperties(&device, index); failed(status)) {
