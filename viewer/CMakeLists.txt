@@ -12,7 +12,7 @@ add_library(viewer_parts STATIC ${parts})
 target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 
-file(GLOB windowed CONFIGURE_DEPENDS commands/Devices.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp)
+file(GLOB windowed CONFIGURE_DEPENDS commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp)
 file(GLOB program CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 list(REMOVE_ITEM program ${parts} ${windowed})
 add_executable(ivcuda ${program})

@@ -6,7 +6,7 @@
 /// It finds the rest of the viewer in the program.
 namespace viewer {
 
-/// Loads the module, and has it run `view` or `devices`.
+/// Loads the module, and has it run `view`, or try a window for `devices`.
 void executeInWindowModule(const Options& options);
 
 /// The module's entry.

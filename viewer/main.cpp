@@ -34,10 +34,10 @@ void execute(const Options& options) {
   if (!hasDevice && options.command != Options::Command::DEVICES) throw ReportedFailure();
 
   switch (options.command) {
-    case Options::Command::VIEW:
-    case Options::Command::DEVICES: return executeInWindowModule(options);
+    case Options::Command::VIEW: return executeInWindowModule(options);
     case Options::Command::RENDER: return render(options);
     case Options::Command::RUN: return run(options);
+    case Options::Command::DEVICES: return listDevices(options);
     case Options::Command::NODES: return listNodes(options);
     case Options::Command::EXAMPLES: return listExamples();
   }

@@ -86,3 +86,15 @@ TEST_CASE("a library that cannot be loaded is named with what needs it") {
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, mentions("scan") && mentions("cannot load " + soname + ", which is needed for " + purpose));
 }
+
+TEST_CASE("a program without its window still lists the devices, and says why it cannot view") {
+  const TempFolder folder;
+  const std::filesystem::path original = ivcudaCommand({})[0];
+  std::filesystem::copy_file(original, folder / "ivcuda");
+  const Outcome devices = Process({folder / "ivcuda", "devices"}).wait();
+  CHECK(devices.status == 0);
+  CHECK_THAT(devices.out, mentions("OpenGL for view: none"));
+  const Outcome view = Process({folder / "ivcuda", sceneIn(folder, "Cube { }")}).wait();
+  CHECK(view.status == 1);
+  CHECK_THAT(view.err, mentions("cannot open a window") && mentions("window.so"));
+}

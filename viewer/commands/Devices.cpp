@@ -5,12 +5,11 @@
 #include <iomanip>
 #include <iostream>
 
-#include "Failure.h"
+#include "WindowModule.h"
 #include "commands/Commands.h"
-#include "commands/Json.h"
+#include "commands/InteropReport.h"
 #include "graphics/HeadlessContext.h"
 #include "scene/Ref.h"
-#include "window/Window.h"
 
 namespace viewer {
 namespace {
@@ -37,21 +36,6 @@ Json describe(const DeviceProperties& device) {
                 {"max_pitch", device.maxPitch},
                 {"can_map_host_memory", device.canMapHostMemory}});
   return entry;
-}
-
-Json withoutGl(const char* problem) { return {{"renderer", Json()}, {"interop", false}, {"problem", problem}}; }
-
-template <class GlContext, class... Arguments>
-Json interopIn(const Arguments&... arguments) {
-  try {
-    const GlContext context(arguments...);
-    const SoCuda::Interop interop = SoCuda::checkInterop();
-    return {{"renderer", interop.renderer},
-            {"interop", interop.works},
-            {"problem", interop.works ? Json() : Json(interop.problem)}};
-  } catch (const Failure& failure) {
-    return withoutGl(failure.what());
-  }
 }
 
 /// A window can get another renderer than headless drawing does, as on a hybrid laptop. It is tried in another process,
@@ -99,7 +83,7 @@ void printInterop(const char* use, const Json& gl) {
 }  // namespace
 
 void listDevices(const Options& options) {
-  if (options.triesWindowOnly) return printLine(interopIn<Window>("ivcuda", SbVec2s(16, 16), false));
+  if (options.triesWindowOnly) return executeInWindowModule(options);
   Json devices = Json::array();
   for (const DeviceProperties& device : SoCuda::getDevices()) devices.push_back(describe(device));
   const Json window = interopInWindow(options);

@@ -167,7 +167,8 @@ void Document::reread(const fs::path& file) {
   std::vector<SoCudaFile*> readers = thoseOfType<SoCudaFile>(computing_);
   std::erase_if(readers, [&](const SoCudaFile* reader) { return reader->getPath() != file; });
   for (const SoCudaFile* reader : readers) {
-    if (!Ref(static_cast<SoCudaFile*>(reader->copy()))->getOutput()) throw ReportedFailure();
+    const Ref trial(static_cast<SoCudaFile*>(reader->copy()));
+    if (!trial->getOutput()) throw ReportedFailure(trial->getErrorMessage());
   }
   for (SoCudaFile* reader : readers) reader->touch();
   afterChange(false);

@@ -48,9 +48,9 @@ void Editor::perform(const std::function<void(Editor&)>& command) {
   state_->tellOfWarnings();
   try {
     command(*this);
-  } catch (const ReportedFailure&) {
+  } catch (const ReportedFailure& failure) {
     const std::string cause = linesOf(state_->messages.take(), [](auto kind) { return kind != Message::Kind::NOTICE; });
-    state_->tell(Notice::Kind::FAILURE, cause.empty() ? "That failed, as a node that it needs has failed." : cause);
+    state_->tell(Notice::Kind::FAILURE, cause.empty() ? failure.what() : cause);
   } catch (const std::exception& error) {
     printMessage(std::string("error: ") + error.what());
     state_->messages.take();

@@ -102,7 +102,7 @@ void Editor::addFile(const std::string& path) {
   const Ref<SoCudaFile> file(new SoCudaFile);
   file->setName(scene.freeName("data").c_str());
   file->filename = std::filesystem::absolute(path).c_str();
-  if (!file->getOutput()) throw ReportedFailure();
+  if (!file->getOutput()) throw ReportedFailure(file->getErrorMessage());
   state_->edit("Add " + std::filesystem::path(path).filename().string(), Gesture::NONE, [&](Edit& edit) {
     edit.appendChild(scene.root(), *file);
     select(idOf(file.get()));

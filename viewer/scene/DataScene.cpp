@@ -72,7 +72,7 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto* reader = dynamic_cast<SoCudaFile*>(&data);
   const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
   const std::optional<SoCudaFile::Contents> contents = reader ? reader->getContents() : SoCudaFile::Contents();
-  if (!output || !contents) throw ReportedFailure();
+  if (!output || !contents) throw ReportedFailure(data.getErrorMessage());
   const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
   Framing framing = addViewOf(file);
   framing.hasLegend = file.colorMap.legend.getValue() != "";

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <inventor_cuda/SoCuda.h>
+
+#include "Failure.h"
+#include "commands/Json.h"
+
+namespace viewer {
+
+inline Json withoutGl(const char* problem) { return {{"renderer", Json()}, {"interop", false}, {"problem", problem}}; }
+
+/// What `ivcuda devices` says of a kind of OpenGL context.
+template <class GlContext, class... Arguments>
+Json interopIn(const Arguments&... arguments) {
+  try {
+    const GlContext context(arguments...);
+    const SoCuda::Interop interop = SoCuda::checkInterop();
+    return {{"renderer", interop.renderer},
+            {"interop", interop.works},
+            {"problem", interop.works ? Json() : Json(interop.problem)}};
+  } catch (const Failure& failure) {
+    return withoutGl(failure.what());
+  }
+}
+
+}  // namespace viewer
