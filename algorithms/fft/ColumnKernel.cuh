@@ -51,20 +51,12 @@ __global__ void __launch_bounds__(columnThreads<length>, 1024 / columnThreads<le
       roots[thread] = Fft::rootAt(thread);
     fft.transform(values);
     // The inverse is the forward transform between two conjugations.
-    const auto multiply = [&](const auto& gainAt) {
-      UNROLL
-      for (int j = 0; j < perThread; ++j) {
-        const float bin = static_cast<float>(threadIdx.y) + (j < perThread / 2 ? j : j - perThread) * Fft::threads;
-        const float frequency = bin * gain.binWidth(columns.axis);
-        const float factor = gainAt(across + frequency * frequency);
-        values[j] = {values[j].re * factor, values[j].im * -factor};
-      }
-    };
-    // The kernel is bound by its instructions, and the usual response needs no branch for each value.
-    if (gain.isGaussianLowPass()) {
-      multiply([&](float squared) { return gain.gaussianLowPassAt(squared); });
-    } else {
-      multiply([&](float squared) { return gain.at(squared); });
+    UNROLL
+    for (int j = 0; j < perThread; ++j) {
+      const float bin = static_cast<float>(threadIdx.y) + (j < perThread / 2 ? j : j - perThread) * Fft::threads;
+      const float frequency = bin * gain.binWidth(columns.axis);
+      const float factor = gain.at(across + frequency * frequency);
+      values[j] = {values[j].re * factor, values[j].im * -factor};
     }
     fft.transform(values);
   }

@@ -39,15 +39,6 @@ class RadialGain {
     return scale_ * (mode_ == FilterMode::BAND_PASS ? band : 1 - band);
   }
 
-  PORTABLE bool isGaussianLowPass() const {
-    return mode_ == FilterMode::LOW_PASS && profile_ == FilterProfile::GAUSSIAN;
-  }
-
-  /// at(), for that response.
-  PORTABLE Real gaussianLowPassAt(Real frequencySquared) const {
-    return scale_ * gaussian(frequencySquared * perCutoffSquared_);
-  }
-
   /// Whether all that passes of this frequency and higher ones is less than the rounding of the input.
   PORTABLE bool isNegligibleFrom(Real frequencySquared) const {
     if (mode_ != FilterMode::LOW_PASS && mode_ != FilterMode::BAND_PASS) return false;
@@ -74,10 +65,6 @@ class RadialGain {
     // A cutoff is a float, so a bin that lies on it as the user wrote it may seem to lie just beyond.
     if (profile_ == FilterProfile::IDEAL) return ratio <= static_cast<Real>(1 + 1e-6) ? 1 : 0;
     if (profile_ == FilterProfile::BUTTERWORTH) return 1 / (1 + power(ratio));
-    return gaussian(ratio);
-  }
-
-  static PORTABLE Real gaussian(Real ratio) {
     // Far below rounding. Going on would fill the spectrum with denormal numbers, which slow a CPU down.
     constexpr Real negligible = sizeof(Real) == sizeof(float) ? 100 : 1000;
     return ratio < negligible ? std::exp(ratio * static_cast<Real>(-0.5)) : 0;

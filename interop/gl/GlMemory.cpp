@@ -202,7 +202,7 @@ void GlMemory::unmap() {
   if (--mappings_ > 0) return;
   const std::shared_ptr<Context> context = std::exchange(mappedIn_, nullptr);
   context->glSharing()->unmap(std::array{objects_->registration.get()});
-  // Unmapping makes drawing wait for the kernels, but NVIDIA's glBufferSubData() overtakes them.
+  // Drawing waits for the unmapping, which is queued, but NVIDIA's glBufferSubData() overtakes CUDA's queue.
   context->stream().synchronize();
 }
 
