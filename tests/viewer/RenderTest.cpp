@@ -206,3 +206,12 @@ TEST_CASE("a signal is shown as a curve, and an image too large for a texture is
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.err, mentions("one sample of each 2 x 1"));
 }
+
+TEST_CASE("the view follows a slice that is swept towards it") {
+  const TempFolder folder;
+  const std::string scene =
+      folder.write("a.iv", header + "DEF slice SoCudaSlice { index 0  input SoCudaNoise { dimensions 8 8 90 } }");
+  const Picture last = rendered(scene, {"--view", "z", "--set", "slice.index=89"});
+  CHECK(last.countOf(black) < 96 * 64 / 2);
+  CHECK(rendered(scene, {"--view", "z", "--frames", "3", "--sweep", "slice.index=0:89"}).differencesFrom(last, 1) == 0);
+}

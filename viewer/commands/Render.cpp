@@ -1,3 +1,5 @@
+#include <inventor_cuda/SoCudaSlice.h>
+
 #include <algorithm>
 #include <cmath>
 #include <regex>
@@ -41,6 +43,11 @@ void render(const Options& options) {
     setSceneTime(options.time + frame / options.framesPerSecond);
   };
 
+  // A slice that moves along the line of sight would grow, and then pass the camera.
+  const bool followsSlice = options.viewAxis && std::ranges::any_of(options.sweeps, [&](const Sweep& sweep) {
+                              return scene.field(sweep.target).getContainer()->isOfType(SoCudaSlice::getClassTypeId());
+                            });
+
   FrameStats stats;
   stats.beginFrame();
   Stage stage(scene.root(), options, scene.framing());
@@ -49,6 +56,7 @@ void render(const Options& options) {
     if (frame > 0) {
       stats.beginFrame();
       advanceTo(frame);
+      if (followsSlice) stage.viewAll();
     }
     target.bind();
     stage.draw(options.size);
