@@ -31,9 +31,11 @@ Report::Report(std::vector<std::string> filters, std::string peerTable)
 }
 
 bool Report::wants(const std::string& row) const {
-  return filters_.empty() || std::ranges::any_of(filters_, [&](const std::string& filter) {
-           return row.find(filter) != std::string::npos;
-         });
+  const bool isWanted = filters_.empty() || std::ranges::any_of(filters_, [&](const std::string& filter) {
+                          return row.find(filter) != std::string::npos;
+                        });
+  hasWanted_ |= isWanted;
+  return isWanted;
 }
 
 const char* Report::verdict(bool isMet) {

@@ -33,6 +33,7 @@ class Report {
   void addWithin(const std::string& row, double milliseconds, double most);
   void addCount(const std::string& row, const std::string& what, double count, double most);
 
+  bool hasWanted() const { return hasWanted_; }
   bool hasMiss() const { return hasMiss_; }
 
  private:
@@ -41,6 +42,7 @@ class Report {
   std::vector<std::string> filters_;
   std::string peerTable_;
   bool hasMiss_ = false;
+  mutable bool hasWanted_ = false;
 };
 
 void addAlgorithmRows(Report& report);

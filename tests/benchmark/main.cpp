@@ -53,6 +53,7 @@ int main(int argc, char** argv) try {
     benchmark::soak(report, soakThousands);
   } else {
     addRows(report, onCpu);
+    if (!report.hasWanted()) throw std::runtime_error("no row has such a name");
   }
   return report.hasMiss() || SoCuda::getCounters().failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 } catch (const std::exception& error) {
