@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <optional>
+#include <memory>
 
 #include "interop/Text.h"
 #include "tests/benchmark/Timing.h"
@@ -34,7 +34,7 @@ class Window {
   void resize(int choice) {
     context_.makeCurrent();
     size_.setValue(static_cast<short>(40 + choice * 37 % 300), static_cast<short>(30 + choice * 53 % 200));
-    target_.emplace(size_, 1);
+    target_ = std::make_unique<viewer::Framebuffer>(size_, 1);
   }
 
   void draw(SoSeparator& root) {
@@ -47,7 +47,7 @@ class Window {
  private:
   viewer::HeadlessContext context_{SoCuda::getDefaultDevice().cudaIndex};
   SbVec2s size_;
-  std::optional<viewer::Framebuffer> target_;
+  std::unique_ptr<viewer::Framebuffer> target_;
   viewer::Renderer renderer_;
 };
 
@@ -60,16 +60,16 @@ void edit(const TestScene& scene, int frame) {
 
 /// Each round ends in the same state.
 void runRound(const TestScene& scene, Window& first) {
-  std::optional<Window> second;
-  std::optional<TestScene> visitor;
+  std::unique_ptr<Window> second;
+  std::unique_ptr<TestScene> visitor;
   for (int frame = 0; frame < framesPerRound; ++frame) {
     edit(scene, frame);
     if (frame % 100 == 0) first.resize(frame / 100);
-    if (frame == 300) second.emplace();
+    if (frame == 300) second = std::make_unique<Window>();
     if (frame == 450) second->resize(2);
     if (frame == 600) second.reset();
     if (frame % 250 == 40) {
-      visitor.emplace(test::fullScene);
+      visitor = std::make_unique<TestScene>(test::fullScene);
       scene.root().addChild(&visitor->root());
     }
     if (frame % 250 == 80) {
