@@ -110,7 +110,7 @@ TEST_CASE("a program that knows only Coin loads each class by its link") {
                          built("lib/libInventorCuda.so")));
 }
 
-TEST_CASE("a program that knows only Coin draws our shapes off screen, whole or in tiles", "[plain-coin]") {
+TEST_CASE("a program that knows only Coin draws our shapes off screen, whole or in tiles") {
   std::string messages;
   const Picture whole = drawnByPlainCoin(everyShape, {}, messages);
   CHECK_THAT(messages, !mentions("error"));
@@ -120,7 +120,7 @@ TEST_CASE("a program that knows only Coin draws our shapes off screen, whole or 
   CHECK_THAT(messages, !mentions("error"));
 }
 
-TEST_CASE("a legend is left out of tiles, which would each have one", "[plain-coin]") {
+TEST_CASE("a legend is left out of tiles, which would each have one") {
   const std::string scene = "#Inventor V2.1 ascii\nOrthographicCamera { } SoCudaColorMap { range 0 1  legend \"a\" }";
   std::string messages;
   CHECK(drawnByPlainCoin(scene, {}, messages).countOf(black) < 200 * 149);

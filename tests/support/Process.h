@@ -18,6 +18,7 @@ struct Outcome {
 };
 
 /// A running program. It is ended if nobody has waited for it.
+/// If INVENTOR_CUDA_TEST_LAUNCHER names a program, ours are started as `LAUNCHER TEST-CASE PROGRAM ARGUMENTS`.
 class Process {
  public:
   explicit Process(Command command);
@@ -25,13 +26,16 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  /// With a launcher, it is the launcher's.
   pid_t id() const { return id_; }
+  bool hasLauncher() const { return hasLauncher_; }
   std::string outputSoFar() const { return readFile(folder_ / "out"); }
   std::string errorsSoFar() const { return readFile(folder_ / "err"); }
   Outcome wait();
 
  private:
   TempFolder folder_;
+  bool hasLauncher_;
   pid_t id_ = 0;
 };
 
