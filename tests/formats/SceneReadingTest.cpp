@@ -166,6 +166,24 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
   CHECK_THAT(outcome.err, mentions(cause));
 }
 
+TEST_CASE("a typo is not taken for the end of the file") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({
+      {"Texture2 { image 2 1 1 0xff O }", R"(Unexpected "O" after "image")"},
+      {"Texture2 { image 2 1 1 0xff }", R"(Unexpected "}" after "image")"},
+      {"Texture2 { image 2 %s%n 1 }", R"(Unexpected "%s%n" after "image")"},
+      {"Texture3 { images 1 1 1 1 " + std::string(300, 'z') + " }", '"' + std::string(20, 'z') + R"(" after "images")"},
+      {"Texture2 { image 2 1 1 0xff", "Premature end of file"},
+      {"Texture2 { image 2 1 1 0xff\n# nothing more\n", "Premature end of file"},
+  }));
+  const TempFolder folder;
+  const std::string path = folder.write("a.iv", header + text);
+  Messages messages;
+  CHECK_FALSE(SoCuda::readScene(path));
+  CHECK_THAT(messages.takeAll().at(0), mentions(cause) && mentions("a.iv"));
+  CHECK(load(folder.write("b.iv", header + R"(File { name "a.iv" } Cube { })"))->getNumChildren() == 2);
+  CHECK_THAT(messages.takeAll().at(0), mentions(cause) && mentions("a.iv"));
+}
+
 TEST_CASE("scenes at the limits load and run") {
   const TempFolder folder;
   CHECK(widthOf(*load(folder.write("a.iv", header + nestedGroups(999)))) == 2);

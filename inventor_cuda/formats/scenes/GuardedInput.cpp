@@ -41,6 +41,8 @@ bool continuesNumber(std::string_view start, char letter) {
   return isDigit(letter) || std::string_view("abcdefABCDEFx").find(letter) != std::string_view::npos;
 }
 
+bool continuesWord(std::string_view /*start*/, char letter) { return isPartOfWord(letter); }
+
 bool continuesName(std::string_view /*start*/, char letter) {
   return isPartOfWord(letter) && letter != '{' && letter != '}';
 }
@@ -75,6 +77,13 @@ std::string GuardedInput::place() const {
   if (const std::size_t at = text.find("at "); at != std::string::npos) text.erase(0, at);
   while (text.starts_with("at line  ")) text.erase(std::string_view("at line").size(), 1);
   return text;
+}
+
+std::string GuardedInput::describeUnexpected() {
+  constexpr std::size_t mostLetters = 20;
+  if (eof() || isBinary() || !skipWhiteSpace()) return "";
+  const std::string word = peek(mostLetters, continuesWord);
+  return word.empty() ? "" : concat("Unexpected \"", word, "\" after \"", lastNames_[0].getString(), '"');
 }
 
 void GuardedInput::enter(const fs::path& path, const SceneSurvey& survey) {
@@ -202,16 +211,20 @@ bool GuardedInput::nextNumberIsShort() {
   return passes([&] { requireShort("number", scene_limits::numberLength, continuesNumber); });
 }
 
-void GuardedInput::requireShort(const char* what, std::size_t limit, bool (*continues)(std::string_view, char)) {
-  if (isBinary() || !skipWhiteSpace()) return;
+std::string GuardedInput::peek(std::size_t mostLetters, Continues continues) {
   std::string ahead;
-  bool goesOn = true;
-  for (char letter = 0; goesOn && SoInput::get(letter); ahead += letter) {
-    goesOn = continues(ahead, letter);
-    if (goesOn && ahead.size() == limit)
-      throw Error(concat("a ", what, " is longer than the limit of ", limit, " characters"));
+  for (char letter = 0; ahead.size() < mostLetters && SoInput::get(letter); ahead += letter) {
+    if (continues(ahead, letter)) continue;
+    putBack(letter);
+    break;
   }
   for (const char letter : ahead | std::views::reverse) putBack(letter);
+  return ahead;
+}
+
+void GuardedInput::requireShort(const char* what, std::size_t limit, Continues continues) {
+  if (!isBinary() && skipWhiteSpace() && peek(limit + 1, continues).size() > limit)
+    throw Error(concat("a ", what, " is longer than the limit of ", limit, " characters"));
 }
 
 /// A binary file does not mark where a node ends, so nesting is told from the stack that Coin's reader has taken.

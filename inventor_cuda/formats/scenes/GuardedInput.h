@@ -33,6 +33,9 @@ class GuardedInput final : public SoInput {
   /// Such as "at line 3 in a.iv".
   std::string place() const;
 
+  /// Such as `Unexpected "x" after "image"`, for where a read of text has failed. It is empty at the end of a file.
+  std::string describeUnexpected();
+
   SbBool pushFile(const char* name) override;
   SbBool eof() const override { return isRefused() || SoInput::eof(); }
   SbBool get(char& letter) override;
@@ -69,8 +72,10 @@ class GuardedInput final : public SoInput {
   void enter(const std::filesystem::path& path, const SceneSurvey& survey);
   bool numberFits() { return !isRefused() && (!hasLongWord_ || nextNumberIsShort()); }
   bool nextNumberIsShort();
+  using Continues = bool (*)(std::string_view start, char letter);
   /// Looks ahead for as long as a letter `continues` what has come before it.
-  void requireShort(const char* what, std::size_t limit, bool (*continues)(std::string_view start, char letter));
+  std::string peek(std::size_t mostLetters, Continues continues);
+  void requireShort(const char* what, std::size_t limit, Continues continues);
   void requireStack() const;
   /// Replaces a first name of `fields` by the name after its list, and tells whether there is one.
   bool skipDeclarations(SbName& name);

@@ -3,6 +3,7 @@
 #include <inventor_cuda/SoCuda.h>
 
 #include <memory>
+#include <string_view>
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/ReadErrorFilter.h"
@@ -18,6 +19,15 @@ struct Unref {
 };
 using Root = std::unique_ptr<SoSeparator, Unref>;
 
+/// Coin takes a typo in an image's pixels, and in some other values, for the end of the file.
+bool correctsFalseEnd(GuardedInput& in, const SoError& error) {
+  if (!std::string_view(error.getDebugString().getString()).starts_with("Coin read error: Premature end of file"))
+    return false;
+  const std::string cause = in.describeUnexpected();
+  if (!cause.empty()) SoReadError::post(&in, "%s", cause.c_str());
+  return !cause.empty();
+}
+
 /// Gives null if Coin has posted the cause.
 Root readWithinLimits(const std::string& filename) {
   // Text2 would otherwise run a scene that is yet to be refused.
@@ -25,9 +35,9 @@ Root readWithinLimits(const std::string& filename) {
   GuardedInput in(filename);
   // To Coin a refusal looks like a file that ends too early.
   bool hasCause = false;
-  const ReadErrorFilter filter([&](const SoError& /*error*/) {
+  const ReadErrorFilter filter([&](const SoError& error) {
     hasCause = true;
-    return in.refusal().empty();
+    return in.refusal().empty() && !correctsFalseEnd(in, error);
   });
   Root root(SoDB::readAll(&in));
   if (root) root->ref();
