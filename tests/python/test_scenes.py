@@ -72,7 +72,12 @@ def test_a_failed_shape_raises_for_every_picture_that_has_it():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(None, "No such file"), ("SoCudaNoise { sed 1 }", "sed"), ('File { name "gone.iv" }', "gone.iv")],
+    [
+        (None, "No such file"),
+        ("SoCudaNoise { sed 1 }", "sed"),
+        ('File { name "gone.iv" }', "gone.iv"),
+        ('Texture2 { filename "gone.png" }', "no such file"),
+    ],
 )
 def test_a_bad_file_raises(text, cause, tmp_path):
     if text:
@@ -119,3 +124,13 @@ def test_the_interpreter_ends_cleanly_with_everything_alive():
 
 def test_coin_can_find_opengl_by_name():
     assert hasattr(ctypes.CDLL(None), "glXGetCurrentDisplay")
+
+
+def test_drawing_leaves_the_hosts_choice_of_opengl_es():
+    egl, opengl_es = ctypes.CDLL("libEGL.so.1"), 0x30A0
+    assert egl.eglBindAPI(opengl_es)
+    renderer = ic.Renderer(ball(), (8, 8))
+    first = renderer.render()
+    assert egl.eglQueryAPI() == opengl_es
+    assert len(np.unique(first)) > 2
+    assert np.array_equal(renderer.render(), first)

@@ -20,11 +20,10 @@ void checkConversion() {
   if (PyErr_Occurred()) throw PythonFailure();
 }
 
-std::string errorsAmong(const std::vector<Message>& messages) {
+/// Notices are among them, since one may give the cause, as for a texture, and a call that raises does not warn.
+std::string linesOf(const std::vector<Message>& messages) {
   std::string lines;
-  for (const Message& message : messages) {
-    if (message.kind != Message::Kind::NOTICE) lines.append(lines.empty() ? "" : "\n").append(message.text);
-  }
+  for (const Message& message : messages) lines.append(lines.empty() ? "" : "\n").append(message.text);
   return lines;
 }
 
@@ -126,10 +125,10 @@ std::vector<std::string> inCoin(const std::function<void()>& call) {
   try {
     call();
   } catch (const ReportedFailure&) {
-    throw Failure(errorsAmong(log.take()));
+    throw Failure(linesOf(log.take()));
   }
   const std::vector<Message> messages = log.take();
-  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(errorsAmong(messages));
+  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(linesOf(messages));
   // A node's failure is raised when its result is asked for.
   const bool hasNodeFailed = SoCuda::getCounters().failures > failures;
   std::vector<std::string> others;

@@ -13,7 +13,7 @@ void releaseEgl() {
 
 }  // namespace
 
-KeptContext::KeptContext() {
+KeptContext::KeptContext() : eglApi_(eglQueryAPI()) {
   if (GLXContext context = glXGetCurrentContext()) {
     restore_ = [context, display = glXGetCurrentDisplay(), draw = glXGetCurrentDrawable(),
                 read = glXGetCurrentReadDrawable()] { glXMakeContextCurrent(display, draw, read, context); };
@@ -28,6 +28,7 @@ KeptContext::KeptContext() {
 
 KeptContext::~KeptContext() {
   releaseEgl();
+  eglBindAPI(eglApi_);
   if (restore_) restore_();
 }
 

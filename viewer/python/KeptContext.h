@@ -14,6 +14,7 @@ class KeptContext {
   ~KeptContext();
 
  private:
+  unsigned eglApi_;  ///< It decides whether the host's next context is of OpenGL or of OpenGL ES.
   std::function<void()> restore_;
 };
 

@@ -2,7 +2,7 @@
 
 namespace viewer {
 
-/// Lets the stock Texture2 read PNG files, for which Coin would need the simage library.
+/// Lets Texture2 and VRML's ImageTexture read PNG, JPEG and TIFF files, for which Coin would need the simage library.
 void readTexturesThroughOurFormats();
 
 }  // namespace viewer
