@@ -33,8 +33,9 @@ SANITIZER_OPTIONS = [
     *("--require-cuda-init", "no"),
 ]
 CLEAN_SUMMARY = "ERROR SUMMARY: 0 errors"
+WITHOUT_CUDA = "Target application terminated before first instrumented API call"
 HARMLESS_LINE = re.compile(
-    rf"=+ *(COMPUTE-SANITIZER|{CLEAN_SUMMARY}|LEAK SUMMARY: 0 bytes .*|Target application terminated before first .*"
+    rf"=+ *(COMPUTE-SANITIZER|{CLEAN_SUMMARY}|LEAK SUMMARY: 0 bytes .*|{WITHOUT_CUDA}"
     r"|Tracking kernels launched by child processes .*|)"
 )
 
@@ -91,11 +92,15 @@ def write_launcher(path: Path, sanitizer: list[str]) -> None:
     path.chmod(0o755)
 
 
+def text_of(log: Path) -> str:
+    return log.read_text(errors="replace") if log.exists() else ""
+
+
 def findings_in(folder: Path) -> list[str]:
     return [
-        f"{log}:\n{log.read_text(errors='replace')[:1500]}"
+        f"{log}:\n{text_of(log)[:1500]}"
         for log in sorted(folder.glob("*.log"))
-        if not all(HARMLESS_LINE.fullmatch(line) for line in log.read_text(errors="replace").splitlines())
+        if not all(HARMLESS_LINE.fullmatch(line) for line in text_of(log).splitlines())
     ]
 
 
@@ -108,8 +113,10 @@ def run_both_ways(name: str, folder: Path, options: argparse.Namespace) -> str:
     command = [*tests, f"[#{name}]{LEFT_OUT}"]
     cases = run_cases(command, folder / "plain.xml", options.timeout, INVENTOR_CUDA_TEST_LAUNCHER=str(launcher))
     starts = list(folder.glob("program-*.case"))
-    if not all(start.with_suffix(".log").exists() for start in starts):
-        raise NotCleanError(f"the sanitizer wrote no log of a program; see {folder}")
+    logs = [text_of(start.with_suffix(".log")) for start in starts]
+    for start, text in zip(starts, logs, strict=True):
+        if "ERROR SUMMARY" not in text and WITHOUT_CUDA not in text:
+            raise NotCleanError(f'the sanitizer gave no summary of a program of "{start.read_text()}"; see {folder}')
     starters = {start.read_text() for start in starts}
     rest = [case for case in cases if case not in starters]
     if rest:
@@ -118,10 +125,10 @@ def run_both_ways(name: str, folder: Path, options: argparse.Namespace) -> str:
         command = [*sanitizer, "--log-file", str(log), *tests, names]
         if run_cases(command, folder / "sanitized.xml", options.timeout) != rest:
             raise NotCleanError(f"other cases ran than were asked for; see {folder}")
-        if not log.exists() or "ERROR SUMMARY" not in log.read_text(errors="replace"):
+        if "ERROR SUMMARY" not in text_of(log):
             raise NotCleanError(f"the sanitizer gave no summary; see {folder}")
-    summaries = sum(CLEAN_SUMMARY in log.read_text(errors="replace") for log in folder.glob("program-*.log"))
-    programs = f", {len(starters)} of them through {len(starts)} programs, {summaries} of which gave a summary"
+    with_cuda = sum(WITHOUT_CUDA not in text for text in logs)
+    programs = f", {len(starters)} of them through {len(starts)} programs, {with_cuda} of which used CUDA"
     return f"{len(cases)} cases{programs if starts else ''}" if cases else ""
 
 

@@ -53,7 +53,7 @@ def test_a_finding_fails_though_the_tests_pass(sanitize, victim):
     ("behaviour", "file", "message"),
     [
         ('exec "$@"', "FillTest", "gave no summary"),
-        ('exec "$@"', "ContextTest", "wrote no log of a program"),
+        ('echo "========= COMPUTE-SANITIZER" > "$log"; exec "$@"', "ContextTest", "no summary of a program"),
         ("exit 3", "FillTest", "status 3 and no report"),
         ("exit 3", "ContextTest", "these cases failed"),
         ("", "RuntimeCudaTest", "1 left out"),

@@ -175,6 +175,8 @@ TEST_CASE("a dropped file opens, after a question about edits, and its source ru
   CHECK(eventually([&] { return session.viewer().errorsSoFar().find("was not run") != std::string::npos; }));
   session.press("ctrl+Return");
   CHECK(comesToShow(green));
+  session.press("q");
+  CHECK(session.viewer().wait().status == 1);  // For the errors on the way.
 }
 
 TEST_CASE("the window answers, and closes, while a file is being read") {
@@ -198,7 +200,7 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   const Screen screen;
   const std::string scene = writeSquare(folder, "square.iv", "SoCudaMemset { dimensions 2 2 1 }");
   const std::shared_ptr<void> density = screen.setDotsPerInch(144);
-  const Session session(screen, {scene});
+  Session session(screen, {scene});
   REQUIRE(eventually([&] { return session.whole().countOf(red) > 0; }));
   const Picture window = session.whole();
   CHECK(window.width == 1500);
@@ -207,4 +209,6 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   CHECK(panelWidth == Approx(1.5 * 330).epsilon(0.03));
   // An enlarged picture would have soft edges.
   CHECK(window.countOf(red) + window.countOf(black) == (1500 - panelWidth) * (960 - 2 * 31));
+  session.press("q");
+  CHECK(session.viewer().wait().status == 0);
 }

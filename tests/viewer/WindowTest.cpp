@@ -117,6 +117,8 @@ TEST_CASE("the window follows a trusted scene and its source as they are saved, 
   CHECK(comesToShow(green));
   writeScene("colors 0 0 1");
   CHECK(comesToShow(blue));
+  screen.xdotool({"mousemove", "--window", window, "50", "50", "key", "q"});
+  CHECK(viewer.wait().status == 1);  // For the mistake.
 }
 
 TEST_CASE("devices tries interop in a window and headless") {
