@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "interop/Text.h"
@@ -31,8 +32,9 @@ std::string textOf(SoNode& root) {
   return {static_cast<const char*>(buffer), size};
 }
 
-/// Coin writes such a number, and then refuses the whole file for it.
-void requireFiniteNumbers(std::string_view text) {
+/// Calls `visit(word, previous)` for each word of Coin's text that is outside a string, and no node's name.
+template <class Visit>
+void forEachWord(std::string_view text, const Visit& visit) {
   std::string_view previous;
   for (std::size_t at = 0; (at = text.find_first_not_of(" \t\n,", at)) < text.size();) {
     const std::size_t start = at;
@@ -41,15 +43,43 @@ void requireFiniteNumbers(std::string_view text) {
       ++at;
       continue;
     }
-    at = std::min(text.find_first_of(" \t\n,", at), text.size());
+    // Coin puts no space between a closing brace and a PROTO.
+    at = text[at] == '}' ? at + 1 : std::min(text.find_first_of(" \t\n,", at), text.size());
     const std::string_view word = text.substr(start, at - start);
-    const std::string_view magnitude = word.substr(word.starts_with('-') ? 1 : 0);
-    if ((magnitude == "nan" || magnitude == "inf") && previous != "DEF" && previous != "USE") {
-      const std::size_t lineStart = text.find_first_not_of(" \t\n", text.rfind('\n', start));
-      throw Error(concat("a scene file cannot hold the number in \"", text.substr(lineStart, at - lineStart), '"'));
-    }
-    previous = word;
+    const bool isName = previous == "DEF" || previous == "USE";
+    if (!isName) visit(word, previous);
+    previous = isName ? "" : word;
   }
+}
+
+/// Coin writes such a number, and then refuses the whole file for it.
+void requireFiniteNumbers(std::string_view text) {
+  forEachWord(text, [&](std::string_view word, std::string_view /*previous*/) {
+    const std::string_view magnitude = word.substr(word.starts_with('-') ? 1 : 0);
+    if (magnitude != "nan" && magnitude != "inf") return;
+    const auto start = static_cast<std::size_t>(word.data() - text.data());
+    const std::size_t lineStart = text.find_first_not_of(" \t\n", text.rfind('\n', start));
+    const std::string_view line = text.substr(lineStart, start + word.size() - lineStart);
+    throw Error(concat("a scene file cannot hold the number in \"", line, '"'));
+  });
+}
+
+/// Coin reads a PROTO only under VRML's header, where names such as Cone and the escapes in strings mean other things.
+void chooseHeader(std::string& text) {
+  if (text.find("PROTO") == std::string::npos) return;
+  std::set<std::string_view> protos;
+  std::set<std::string_view> classes;
+  forEachWord(text, [&](std::string_view word, std::string_view previous) {
+    if (previous == "PROTO" || previous == "EXTERNPROTO") protos.insert(word);
+    if (word == "{" && previous != "]") classes.insert(previous);
+  });
+  if (protos.empty()) return;
+  for (const std::string_view name : classes) {
+    if (name.starts_with("VRML") || protos.contains(name) || name == "Separator" || name.ends_with("Camera")) continue;
+    throw Error(concat("one file cannot hold both the PROTO ", *protos.begin(), " and a ", name,
+                       " node; include the VRML file through a File node instead"));
+  }
+  text.replace(0, text.find('\n'), "#VRML V2.0 utf8");
 }
 
 /// A large buffer of zeros would pack so well that readScene() took it for a bomb.
@@ -72,8 +102,9 @@ void writeWithinPackingRatio(OutputFile& file, std::string_view text) {
 bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
   return succeeds("SoCuda::writeScene", [&] {
     try {
-      const std::string text = textOf(root);
+      std::string text = textOf(root);
       requireFiniteNumbers(text);
+      chooseHeader(text);
       OutputFile file(filename, hasGzipName(filename) || extensionOf(filename) == ".ivz");
       writeWithinPackingRatio(file, text);
       file.commit();
