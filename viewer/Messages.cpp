@@ -14,6 +14,7 @@ namespace viewer {
 namespace {
 
 std::atomic<bool> sawReadError = false;
+std::atomic<int> excusedFailures = 0;
 
 /// Replaces the first `from`, and says whether there was one.
 bool replace(std::string& text, std::string_view from, std::string_view to) {
@@ -68,7 +69,9 @@ void routeCoinMessages() {
   SoDebugError::setHandlerCallback(onDebugError, nullptr);
 }
 
-bool anythingFailed() { return sawReadError || SoCuda::getCounters().failures > 0; }
+bool anythingFailed() { return sawReadError || SoCuda::getCounters().failures > excusedFailures; }
+
+void excuseFailure() { ++excusedFailures; }
 
 MessageLog::MessageLog(bool swallows)
     : swallows_(swallows),

@@ -15,6 +15,8 @@ void routeCoinMessages();
 
 /// Whether a file or a node has failed since then.
 bool anythingFailed();
+/// Takes back one failure, of a node that is not the user's.
+void excuseFailure();
 
 struct Message {
   enum class Kind { READ_ERROR, ERROR, NOTICE };

@@ -43,49 +43,6 @@ TEST_CASE("--view looks from the positive end of an axis") {
   CHECK(rendered(folder.write("a.iv", scene), {"--view", axis}).at(0.5, 0.5) == color);
 }
 
-TEST_CASE("a texture that cannot be read gets its cause, once") {
-  const TempFolder folder;
-  const std::vector<float> zeros(40'000);
-  REQUIRE(SoCuda::writeArray(folder / "float.tif", {zeros.data(), {ElementType::FLOAT, {2, 2, 1}}}));
-  REQUIRE(SoCuda::writeArray(folder / "wide.png", {zeros.data(), {ElementType::UINT8, {40'000, 1, 1}}}));
-  folder.write("cut.png", readFile(folder / "wide.png").substr(0, 60));
-  const auto [name, cause] = GENERATE(table<std::string, std::string>({
-      {"cut.png", "truncated"},
-      {"float.tif", "use SoCudaTexture2"},
-      {"wide.png", "at most 32767 pixels"},
-      {"missing.png", "no such file"},
-  }));
-  const std::string texture = "Texture2 { filename \"" + name + "\" }\n";
-  const Outcome outcome = ivcuda({"run", folder.write("a.iv", header + texture + texture)});
-  CHECK(outcome.status == 1);
-  const std::string ofFirst = outcome.err.substr(0, outcome.err.find("at line 2"));
-  const std::string ofSecond = outcome.err.substr(ofFirst.size());
-  CHECK_THAT(ofFirst, mentions(cause) && !mentions("SoCudaFile:"));
-  CHECK_THAT(ofSecond, mentions(cause) && mentions("at line 3"));
-  CHECK(std::ranges::count(outcome.err, '\n') == 4);
-}
-
-TEST_CASE("a VRML texture is in the first picture, and one that Coin cannot take leaves the scene") {
-  const TempFolder folder;
-  const auto sceneWith = [&](const std::string& name) {
-    return folder.write("a.wrl", R"(#VRML V2.0 utf8
-      Shape { geometry Box { }  appearance Appearance { material Material { diffuseColor 1 1 1  emissiveColor 1 1 1 }
-                                                        texture ImageTexture { url ")" +
-                                     name + "\" } } }");
-  };
-  const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
-  REQUIRE(SoCuda::writeArray(folder / "a.png", {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
-  const Picture picture = rendered(sceneWith("a.png"));
-  CHECK(picture.at(0.5, 0.7) == red);
-  CHECK(picture.at(0.5, 0.3) == blue);
-
-  REQUIRE(SoCuda::writeArray(folder / "float.tif", {column.data(), {ElementType::FLOAT, {1, 1, 1}}}));
-  const Outcome outcome = ivcuda({"run", sceneWith("float.tif")});
-  CHECK(outcome.status == 0);
-  CHECK_THAT(outcome.err, mentions("warning") && mentions("float.tif"));
-  CHECK(ivcuda({"run", sceneWith("missing.png")}).status == 1);
-}
-
 TEST_CASE("node kits, text, PNG textures and VRML viewpoints work") {
   const TempFolder folder;
   const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};

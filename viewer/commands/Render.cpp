@@ -59,7 +59,7 @@ void render(const Options& options) {
       if (followsSlice) stage.viewAll();
     }
     target.bind();
-    stage.draw(options.size);
+    stage.drawComplete(options.size);
     stats.endFrame();
     if (const std::optional<std::string> name = numbered(options.output, frame); name || frame == frames - 1) {
       target.save(name.value_or(options.output));

@@ -142,7 +142,7 @@ void Editor::saveScreenshot(const std::string& path) {
   const Framebuffer target(size(), state_->document->options().samples);
   Stage& stage = state_->document->stage();
   stage.setHurried(false);
-  stage.draw(size());
+  stage.drawComplete(size());
   target.save(path);
   state_->tell(Notice::Kind::NEWS, "Wrote the picture to " + shortName(path));
 }

@@ -1,5 +1,7 @@
 #include "graphics/Stage.h"
 
+#include <Inventor/VRMLnodes/SoVRMLBackground.h>
+#include <Inventor/VRMLnodes/SoVRMLImageTexture.h>
 #include <Inventor/VRMLnodes/SoVRMLLight.h>
 #include <Inventor/VRMLnodes/SoVRMLViewpoint.h>
 #include <Inventor/nodes/SoDirectionalLight.h>
@@ -14,6 +16,7 @@
 #include "Failure.h"
 #include "graphics/CameraMoves.h"
 #include "graphics/SceneQueries.h"
+#include "scene/TextureFiles.h"
 
 namespace viewer {
 namespace {
@@ -54,6 +57,8 @@ void Stage::adaptToScene() {
   const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
   headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
   hasVolume_ = findFirst(*scene_, SoCudaVolume::getClassTypeId()) != nullptr;
+  hasDelayedTextures_ = findFirst(*scene_, SoVRMLImageTexture::getClassTypeId()) ||
+                        findFirst(*scene_, SoVRMLBackground::getClassTypeId());
 }
 
 void Stage::frame() {
@@ -144,6 +149,11 @@ void Stage::draw(const SbVec2s& size) {
   renderer_.draw(*root_, size, background_);
   if (complexity_->value.getValue() == usualComplexity)
     fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void Stage::drawComplete(const SbVec2s& size) {
+  draw(size);
+  if (hasDelayedTextures_ && readDelayedTextures()) draw(size);
 }
 
 void Stage::setHurried(bool isHurried) {

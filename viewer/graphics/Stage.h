@@ -40,6 +40,8 @@ class Stage {
   bool isEmpty() const { return worldBounds().isEmpty(); }
 
   void draw(const SbVec2s& size);
+  /// For a picture that no later frame replaces: it has the VRML textures that draw() would only ask for.
+  void drawComplete(const SbVec2s& size);
   /// isEmpty() as of the last draw(), without a traversal.
   bool wasEmpty() const { return wasEmpty_; }
 
@@ -82,6 +84,7 @@ class Stage {
   Ref<SoCamera> home_;
   SbVec3f vertical_;
   bool hasVolume_ = false;
+  bool hasDelayedTextures_ = false;
   bool wasEmpty_ = false;
   double fullFrameSeconds_ = 0;
   SbVec2s size_;

@@ -39,7 +39,7 @@ class Canvas {
     context_.makeCurrent();
     stage_.adaptToScene();
     target_.bind();
-    stage_.draw(target_.size());
+    stage_.drawComplete(target_.size());
     requireNoFailure();
     if (stage_.wasEmpty())
       SoDebugError::postWarning("render", "nothing shows; in a group, an array needs a shape such as SoCudaVolume");

@@ -1,9 +1,12 @@
 #include "inventor_cuda/formats/scenes/GuardedInput.h"
 
+#include <Inventor/SbImage.h>
 #include <Inventor/errors/SoReadError.h>
+#include <Inventor/lists/SbStringList.h>
 #include <pthread.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <ranges>
 #include <utility>
@@ -102,16 +105,32 @@ SbBool GuardedInput::pushFile(const char* name) {
       throw Error(concat("it includes more than the limit of ", scene_limits::includedFiles, " files"));
     if (const fs::path path = findAsCoinDoes(name); !path.empty()) {
       isEntered = include(path, name);
-    } else if (const fs::path moved = findMovedFile(openFiles_.back().parent_path(), name);
-               !moved.empty() && !isOpen(moved)) {
-      if (movedFiles_.insert(moved).second)
-        postNotice("SoCuda::readScene", concat("there is no file \"", name, "\", so \"", moved.string(), "\" is read"));
+    } else if (const fs::path moved = findWithNotice(name); !moved.empty()) {
       isEntered = include(moved, name);
     } else {
       SoInput::pushFile(name);  // It says where it has looked.
     }
   });
   return isEntered;
+}
+
+fs::path GuardedInput::findWithNotice(const char* name) {
+  fs::path moved = findMovedFile(openFiles_.back().parent_path(), name);
+  if (moved.empty() || isOpen(moved)) return {};
+  if (movedFiles_.insert(moved).second)
+    postNotice("SoCuda::readScene", concat("there is no file \"", name, "\", so \"", moved.string(), "\" is read"));
+  return moved;
+}
+
+/// The new name is relative, so that a saved scene can move again.
+void GuardedInput::followMovedTexture(SbString& name) {
+  const bool namesTexture = (lastClass_ == "Texture2" && lastNames_[0] == "filename") ||
+                            (lastClass_ == "ImageTexture" && lastNames_[0] == "url");
+  if (!namesTexture || name.getLength() == 0 || name.getLength() > PATH_MAX) return;
+  const SbStringList& folders = getDirectories();
+  if (SbImage::searchForFile(name, folders.getArrayPtr(), folders.getLength()).getLength() > 0) return;
+  if (const fs::path moved = findWithNotice(name.getString()); !moved.empty())
+    name = moved.lexically_relative(openFiles_.back().parent_path()).c_str();
 }
 
 bool GuardedInput::isOpen(const fs::path& path) const {
@@ -152,6 +171,7 @@ SbBool GuardedInput::read(char& letter, SbBool skipsSpace) {
   if (isRefused() || !SoInput::read(letter, skipsSpace)) return FALSE;
   if (letter != '{') return TRUE;
   isAfterBrace_ = true;
+  lastClass_ = lastNames_[0];
   hasCalculator_ |= lastNames_[0] == "Calculator" || lastNames_[0] == "SoCalculator";
   return passes([&] { protos_.checkUse(*this, lastNames_[0]); });
 }
@@ -159,6 +179,7 @@ SbBool GuardedInput::read(char& letter, SbBool skipsSpace) {
 SbBool GuardedInput::read(SbString& text) {
   if (isRefused() || !SoInput::read(text)) return FALSE;
   return passes([&] {
+    followMovedTexture(text);
     if (!hasCalculator_ || text.getLength() <= scene_limits::expressionLength || lastNames_[0] != "expression") return;
     // This is the field's own string, and Coin runs an engine once more as it deletes it.
     text.makeEmpty();

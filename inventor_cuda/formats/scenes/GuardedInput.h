@@ -67,6 +67,9 @@ class GuardedInput final : public SoInput {
   template <class Check>
   bool passes(const Check& check) const;
 
+  /// Gives where a file that is not there has moved, or an empty path.
+  std::filesystem::path findWithNotice(const char* name);
+  void followMovedTexture(SbString& name);
   bool isOpen(const std::filesystem::path& path) const;
   bool include(const std::filesystem::path& path, const char* name);
   void enter(const std::filesystem::path& path, const SceneSurvey& survey);
@@ -90,6 +93,7 @@ class GuardedInput final : public SoInput {
 
   FixedClasses classes_;
   std::array<SbName, 2> lastNames_;  ///< The latest first.
+  SbName lastClass_;                 ///< Before the last opening brace.
   bool isAfterBrace_ = false;
   SbName declaringClass_;
   bool hasCalculator_ = false;
