@@ -40,7 +40,7 @@ bool hasOurFormat(const std::filesystem::path& name) {
 bool coinHasSimage() { return SoOffscreenRenderer(SbViewportRegion()).isWriteSupported("rgb"); }
 
 Failure unreadable(const std::string& path, const std::string& cause) {
-  return Failure("cannot read \"" + path + "\": " + cause);
+  return Failure{"cannot read \"" + path + "\": " + cause};
 }
 
 void warn(const std::string& text) { SoDebugError::postWarning("texture", "%s", text.c_str()); }
