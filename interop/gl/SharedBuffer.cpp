@@ -7,23 +7,6 @@
 #include "interop/Tally.h"
 
 namespace inventor_cuda {
-namespace {
-
-GLuint newBufferName() {
-  GLuint name = 0;
-  glGenBuffers(1, &name);
-  return name;
-}
-
-}  // namespace
-
-SharedBuffer::SharedBuffer() : SharedObject(GlObjectKind::BUFFER, newBufferName()) {}
-
-SharedBuffer::~SharedBuffer() {
-  unregister();
-  const GLuint buffer = name();
-  glDeleteBuffers(1, &buffer);
-}
 
 bool SharedBuffer::resize(std::size_t bytes, std::size_t room) {
   if (bytes == size_) return true;

@@ -7,8 +7,7 @@ namespace inventor_cuda {
 /// Vertex data or indices.
 class SharedBuffer final : public SharedObject {
  public:
-  SharedBuffer();
-  ~SharedBuffer() override;
+  SharedBuffer() : SharedObject(GlObjectKind::BUFFER) {}
 
   /// Returns whether the contents stay, as they do for the same size. Allocates only if the storage no longer fits.
   /// It is made for at least `room` bytes.

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <exception>
 #include <memory>
-#include <utility>
 
 #include "interop/Buffer.h"
 #include "interop/GlSharing.h"
@@ -17,21 +14,15 @@ class SharedObject {
  public:
   SharedObject(const SharedObject&) = delete;
   SharedObject& operator=(const SharedObject&) = delete;
-  virtual ~SharedObject() = default;
+  virtual ~SharedObject();
 
   unsigned name() const { return name_; }
 
  protected:
-  SharedObject(GlObjectKind kind, unsigned name) : kind_(kind), name_(name) {}
+  explicit SharedObject(GlObjectKind kind);
 
   /// A registration must not outlive the storage that it was made for.
-  void unregister() noexcept {
-    try {
-      if (mappedAhead_) std::exchange(mappedAhead_, nullptr)->glSharing()->unmap(std::array{registration_.get()});
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device has failed, and has said so.
-    }
-    registration_.reset();
-  }
+  void unregister() noexcept;
 
   virtual std::size_t usedBytes() const = 0;
   virtual std::size_t heldBytes() const { return usedBytes(); }
@@ -46,7 +37,7 @@ class SharedObject {
   friend class GlBridge;
 
   GlObjectKind kind_;
-  unsigned name_;
+  unsigned name_ = 0;
   std::unique_ptr<GlRegistration> registration_;
   int registeredDevice_ = -1;
   std::shared_ptr<Context> mappedAhead_;

@@ -13,14 +13,6 @@ constexpr std::size_t pixelBytes = 8;
 
 }  // namespace
 
-SharedPixels::SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {}
-
-SharedPixels::~SharedPixels() {
-  unregister();
-  const GLuint texture = name();
-  glDeleteTextures(1, &texture);
-}
-
 void SharedPixels::reserve(int width, int height) {
   if (width <= heldWidth_ && height <= heldHeight_) return;
   width = std::max(width, heldWidth_);

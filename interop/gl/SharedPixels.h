@@ -7,8 +7,7 @@ namespace inventor_cuda {
 /// Two words for each pixel, which both shaders and kernels read and write. A part at its origin is in use.
 class SharedPixels final : public SharedObject {
  public:
-  SharedPixels();
-  ~SharedPixels() override;
+  SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D) {}
 
   /// The storage only grows.
   void reserve(int width, int height);

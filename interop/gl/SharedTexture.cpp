@@ -13,14 +13,6 @@ constexpr std::size_t texelBytes = 4;
 
 }  // namespace
 
-SharedTexture::SharedTexture() : SharedObject(GlObjectKind::TEXTURE_2D, newTextureName()) {}
-
-SharedTexture::~SharedTexture() {
-  unregister();
-  const GLuint texture = name();
-  glDeleteTextures(1, &texture);
-}
-
 void SharedTexture::resize(std::int64_t width, std::int64_t height) {
   if (width == width_ && height == height_) return;
   requireTextureFits(width, height);

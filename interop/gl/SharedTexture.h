@@ -18,8 +18,7 @@ struct TextureSampling {
 /// A 2D texture with mipmaps. It is always RGBA8, because CUDA has no three-channel or unsized formats.
 class SharedTexture final : public SharedObject {
  public:
-  SharedTexture();
-  ~SharedTexture() override;
+  SharedTexture() : SharedObject(GlObjectKind::TEXTURE_2D) {}
 
   /// Discards the contents. Allocates only if the size changes.
   void resize(std::int64_t width, std::int64_t height);
