@@ -93,10 +93,12 @@ const void* kernelSpectrumFor(Stream stream, const Convolution& task, const Spec
 template <class Real>
 void convolveAs(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
   if (const std::optional<SpectralFrame> frame = frameFor(stream, task, workspace)) {
-    const auto multiply = [&](const FftShape& shape, const void* spectrum, void* product) {
+    const FftShape shape = forwardShapeOf(*frame, result.layout);
+    const auto multiply = [&](const void* spectrum, void* product) {
       multiplySpectra(stream, shape, spectrum, kernelSpectrumFor(stream, task, *frame, shape, workspace), product);
     };
-    return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, multiply, workspace.spectral);
+    const SpectralPasses passes = libraryPasses(stream, shape, multiply, workspace.spectral);
+    return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, passes, workspace.spectral);
   }
 
   const Dimensions& size = task.kernel.layout.dimensions;

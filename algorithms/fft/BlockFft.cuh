@@ -16,7 +16,7 @@ class BlockFft {
   static constexpr int perThread = valuesPerThread;
   static constexpr int threads = length / perThread;
   using Values = Value[perThread];
-  static_assert(std::has_single_bit<unsigned>(length) && std::has_single_bit<unsigned>(perThread) && perThread <= 32);
+  static_assert(std::has_single_bit<unsigned>(length) && std::has_single_bit<unsigned>(perThread) && perThread <= 16);
 
   /// With a gap after every 16, which spreads strided accesses over the banks.
   struct alignas(8) Shared {
@@ -66,7 +66,7 @@ class BlockFft {
       UNROLL
       for (int k = 0; k < radix / 2; ++k) {
         const Value even = values[2 * k * stride];
-        const Value odd = turned(values[(2 * k + 1) * stride], 32 * k / radix);
+        const Value odd = turned(values[(2 * k + 1) * stride], 16 * k / radix);
         merged[k] = {even.re + odd.re, even.im + odd.im};
         merged[k + radix / 2] = {even.re - odd.re, even.im - odd.im};
       }
@@ -75,14 +75,13 @@ class BlockFft {
     }
   }
 
-  /// Clockwise, by less than 16 thirty-seconds of a turn.
+  /// Clockwise, by less than eight sixteenths of a turn.
   static __device__ Value turned(Value value, int steps) {
-    constexpr float cosines[]{
-        1, 0.980785280F, 0.923879533F, 0.831469612F, 0.707106781F, 0.555570233F, 0.382683432F, 0.195090322F};
-    if (steps >= 8) value = {value.im, -value.re};
-    steps %= 8;
-    if (steps == 4) return Value{value.re + value.im, value.im - value.re} * cosines[4];
-    return steps == 0 ? value : value * Value{cosines[steps], -cosines[8 - steps]};
+    constexpr float cosines[]{1, 0.923879533F, 0.707106781F, 0.382683432F};
+    if (steps >= 4) value = {value.im, -value.re};
+    steps %= 4;
+    if (steps == 2) return Value{value.re + value.im, value.im - value.re} * cosines[2];
+    return steps == 0 ? value : value * Value{cosines[steps], -cosines[4 - steps]};
   }
 
   /// `done` is the length of the transforms that the earlier stages have made.

@@ -4,54 +4,42 @@
 
 #ifdef __CUDACC__
 #include "algorithms/fft/ColumnKernel.cuh"
-#endif
 
 namespace inventor_cuda::algorithms {
-
-#ifdef __CUDACC__
 namespace {
 
-struct ColumnLaunch {
-  void (*kernel)(Columns, RadialGain<float>) = nullptr;
-  dim3 threads;
-  std::size_t sharedBytes = 0;
+/// The lines along the last axis, in a spectrum as the library lays it out.
+struct LibraryColumns {
+  static constexpr int perBlock(int length) { return adjacentColumnsPerBlock(length); }
+
+  __device__ ColumnPlace locate(int column, int position, std::int64_t member) const {
+    return {column < count, column % width, column / width, (member * length + position) * count + column, count};
+  }
+
+  int axis;
+  int length;
+  int width;  ///< Of the spectrum.
+  int count;  ///< In one member of the batch.
 };
-
-/// It has no kernel for other lengths.
-template <int length = 64>
-ColumnLaunch launchFor(std::int64_t wanted) {
-  using Fft = ColumnFft<length>;
-  if (wanted == length)
-    return {columnKernel<length>, dim3(columnsPerBlock<length>, Fft::threads), sizeof(typename Fft::Shared)};
-  if constexpr (length < 4096) return launchFor<2 * length>(wanted);
-  return {};
-}
-
-std::int64_t lengthOfColumns(const FftShape& shape) { return shape.lengths[shape.rank - 1]; }
-
-std::int64_t countOfColumns(const FftShape& shape) {
-  return shape.spectrumWidth() * (shape.rank == 3 ? shape.lengths[1] : 1);
-}
 
 }  // namespace
 
-bool hasColumnGain(const DeviceProperties& device, const FftShape& shape) {
-  if (!device.isCuda() || shape.isDoublePrecision || shape.rank < 2 || shape.batch > maxBlocksYZ) return false;
-  const ColumnLaunch plan = launchFor(lengthOfColumns(shape));
-  const std::size_t rootBytes = plan.threads.y * sizeof(Complex<float>);
-  return plan.kernel && plan.sharedBytes + rootBytes <= device.sharedMemoryPerBlock &&
-         countOfColumns(shape) < std::numeric_limits<int>::max() / 2;
-}
+std::optional<SpectralPasses> columnGainPasses(Stream stream, const FftShape& shape, const FilterResponse& response,
+                                               SpectralWorkspace& workspace) {
+  if (shape.isDoublePrecision || shape.rank < 2 || shape.batch > maxBlocksYZ) return std::nullopt;
+  const std::int64_t length = shape.lengths[shape.rank - 1];
+  const std::int64_t count = shape.spectrumCount() / shape.batch / length;
+  const auto applyGainAlong = columnGainLaunch<LibraryColumns, 64, 4096>(length);
+  if (!applyGainAlong.fits(stream.device()) || count >= std::numeric_limits<int>::max() / 2) return std::nullopt;
 
-void applyGainAlongColumns(Stream stream, const FftShape& shape, const FilterResponse& response, const void* spectrum,
-                           void* result) {
-  const ColumnLaunch plan = launchFor(lengthOfColumns(shape));
-  const Columns columns{static_cast<const Complex<float>*>(spectrum), static_cast<Complex<float>*>(result),
-                        static_cast<int>(countOfColumns(shape)), static_cast<int>(shape.spectrumWidth()),
-                        shape.rank - 1};
-  launchWithShared(stream, plan.kernel, dim3(divideRoundingUp<int>(columns.count, plan.threads.x), shape.batch),
-                   plan.threads, plan.sharedBytes, columns, RadialGain<float>(shape, response));
+  const LibraryColumns columns{shape.rank - 1, static_cast<int>(length), static_cast<int>(shape.spectrumWidth()),
+                               static_cast<int>(count)};
+  const auto multiply = [=](const void* spectrum, void* product) {
+    applyGainAlong(stream, count, shape.batch, columns, static_cast<const Complex<float>*>(spectrum),
+                   static_cast<Complex<float>*>(product), RadialGain<float>(shape, response));
+  };
+  return libraryPasses(stream, shape.withoutLastAxis(), multiply, workspace);
 }
-#endif
 
 }  // namespace inventor_cuda::algorithms
+#endif

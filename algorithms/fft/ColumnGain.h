@@ -1,15 +1,16 @@
 #pragma once
 
+#include <optional>
+
 #include "algorithms/fft/Gain.h"
+#include "algorithms/fft/SpectralFilter.h"
 
 namespace inventor_cuda::algorithms {
 
-/// Whether applyGainAlongColumns() takes the shape: on a GPU, in single precision, with two or three axes of which the
-/// last is a power of two that a block can hold.
-bool hasColumnGain(const DeviceProperties& device, const FftShape& shape);
-
-/// As applyGain(), for a spectrum that lacks the transform along the shape's last axis, as the result then does.
-void applyGainAlongColumns(Stream stream, const FftShape& shape, const FilterResponse& response, const void* spectrum,
-                           void* result);
+/// For a CUDA device. The library leaves out the last axis, along which one kernel transforms, applies the gain and
+/// transforms back. That takes single precision, and two or three axes of which the last is a power of two that a block
+/// can hold.
+std::optional<SpectralPasses> columnGainPasses(Stream stream, const FftShape& shape, const FilterResponse& response,
+                                               SpectralWorkspace& workspace);
 
 }  // namespace inventor_cuda::algorithms

@@ -1,69 +1,129 @@
 #pragma once
 
-#include "algorithms/core/Launch.cuh"
-#include "algorithms/fft/BlockFft.cuh"
+#include "algorithms/fft/LineLaunch.cuh"
 #include "algorithms/fft/RadialGain.h"
 
+/// Transforms along an axis other than the first. A `Columns` type says where the lines lie: it has the `axis`,
+/// `perBlock(length)`, and `locate(column, position, member of the batch)`, which gives a ColumnPlace.
 namespace inventor_cuda::algorithms {
 
-/// The lines along a shape's last axis, in a spectrum of its other axes.
-struct Columns {
-  const Complex<float>* source;
-  Complex<float>* result;
-  int count;  ///< Of one transform of the batch.
-  int width;  ///< Of the spectrum.
-  int axis;
+struct ColumnPlace {
+  bool exists;
+  int x;                ///< The column's bin along the first axis.
+  int y;                ///< Along the second, or 0 if it runs along that.
+  std::int64_t index;   ///< Of the position.
+  std::int64_t stride;  ///< Half the way to the position after next.
 };
 
 /// Enough columns side by side to use whole sectors of memory, as far as a block has threads for them.
-template <int length>
-inline constexpr int columnsPerBlock = length > 1024 ? 4 : greaterOf(4096 / length, 8);
+constexpr int adjacentColumnsPerBlock(int length) { return length > 1024 ? 4 : greaterOf(4096 / length, 8); }
 
-template <int length>
-using ColumnFft = BlockFft<length, 16, columnsPerBlock<length>>;
+/// One thread's part in a block's columns.
+template <int length, class Columns>
+class ColumnBlock {
+ public:
+  static constexpr int lines = Columns::perBlock(length);
+  using Fft = BlockFft<length, lineValuesPerThread, lines>;
+  static constexpr int threads = lines * Fft::threads;
+  static dim3 shape() { return {lines, Fft::threads}; }
 
-template <int length>
-inline constexpr int columnThreads = ColumnFft<length>::threads * columnsPerBlock<length>;
+  struct Shared {
+    typename Fft::Shared lines;
+    Complex<float> roots[Fft::threads];
+  };
 
-/// Transforms columns, applies the gain and transforms back, which would otherwise be three passes over the memory.
-template <int length>
-__global__ void __launch_bounds__(columnThreads<length>, 1024 / columnThreads<length>)
-    columnKernel(const Columns columns, const __grid_constant__ RadialGain<float> gain) {
-  using Fft = ColumnFft<length>;
-  constexpr int lines = columnsPerBlock<length>;
-  constexpr int perThread = Fft::perThread;
-  extern __shared__ double sharedMemory[];
-  __shared__ Complex<float> roots[Fft::threads];
-  const Fft fft(*reinterpret_cast<typename Fft::Shared*>(sharedMemory), roots, threadIdx.y, threadIdx.x);
-  const int column = blockIdx.x * lines + threadIdx.x;
-  const bool isBusy = column < columns.count;
-  const std::int64_t first = (std::int64_t{blockIdx.y} * length + threadIdx.y) * columns.count + column;
-  const std::int64_t step = std::int64_t{Fft::threads} * columns.count;
-  const float across = gain.squared(column % columns.width, 0) + gain.squared(column / columns.width, 1);
+  __device__ ColumnBlock(const Columns& columns, double* memory)
+      : place(columns.locate(blockIdx.x * lines + threadIdx.x, threadIdx.y, blockIdx.y)),
+        shared_(*reinterpret_cast<Shared*>(memory)) {}
 
-  typename Fft::Values values{};
-  if (!__syncthreads_and(!isBusy || gain.isNegligibleFrom(across))) {
+  __device__ void load(const Complex<float>* source) {
     UNROLL
-    for (int j = 0; j < perThread; ++j) {
-      if (isBusy) values[j] = columns.source[first + j * step];
+    for (int j = 0; j < Fft::perThread; ++j) {
+      if (place.exists) values[j] = source[indexOf(j)];
     }
+    // Here they cost nothing, since the loads are still under way.
     if (const int thread = threadIdx.y * lines + threadIdx.x; thread < Fft::threads)
-      roots[thread] = Fft::rootAt(thread);
-    fft.transform(values);
-    // The inverse is the forward transform between two conjugations.
+      shared_.roots[thread] = Fft::rootAt(thread);
+  }
+
+  __device__ void transform() { Fft(shared_.lines, shared_.roots, threadIdx.y, threadIdx.x).transform(values); }
+
+  /// The inverse is the forward transform between two conjugations.
+  __device__ void conjugateIf(bool isWanted) {
     UNROLL
-    for (int j = 0; j < perThread; ++j) {
-      const float bin = static_cast<float>(threadIdx.y) + (j < perThread / 2 ? j : j - perThread) * Fft::threads;
-      const float frequency = bin * gain.binWidth(columns.axis);
-      const float factor = gain.at(across + frequency * frequency);
-      values[j] = {values[j].re * factor, values[j].im * -factor};
+    for (auto& value : values) value.im = isWanted ? -value.im : value.im;
+  }
+
+  __device__ void store(Complex<float>* result) const {
+    UNROLL
+    for (int j = 0; j < Fft::perThread; ++j) {
+      if (place.exists) result[indexOf(j)] = values[j];
     }
-    fft.transform(values);
   }
-  UNROLL
-  for (int j = 0; j < perThread; ++j) {
-    if (isBusy) columns.result[first + j * step] = {values[j].re, -values[j].im};
+
+  /// Of `values[j]`, with those beyond the middle negative.
+  static __device__ float binOf(int j) {
+    return static_cast<float>(threadIdx.y) + (j < Fft::perThread / 2 ? j : j - Fft::perThread) * Fft::threads;
   }
+
+  const ColumnPlace place;
+  typename Fft::Values values{};
+
+ private:
+  __device__ std::int64_t indexOf(int j) const { return place.index + j * Fft::threads * place.stride; }
+
+  Shared& shared_;
+};
+
+template <class Block, class Columns>
+__global__ void __launch_bounds__(Block::threads, residentLineThreads / Block::threads)
+    columnTransformKernel(const Columns columns, Complex<float>* spectrum, bool isInverse) {
+  extern __shared__ double sharedMemory[];
+  Block block(columns, sharedMemory);
+  block.load(spectrum);
+  block.conjugateIf(isInverse);
+  block.transform();
+  block.conjugateIf(isInverse);
+  block.store(spectrum);
+}
+
+/// Transforms, applies the gain and transforms back, which would otherwise be three passes over the memory.
+template <class Block, class Columns>
+__global__ void __launch_bounds__(Block::threads, residentLineThreads / Block::threads)
+    columnGainKernel(const Columns columns, const Complex<float>* source, Complex<float>* result,
+                     const __grid_constant__ RadialGain<float> gain) {
+  extern __shared__ double sharedMemory[];
+  Block block(columns, sharedMemory);
+  const float across = gain.squared(block.place.x, 0) + gain.squared(block.place.y, 1);
+  if (!__syncthreads_and(!block.place.exists || gain.isNegligibleFrom(across))) {
+    block.load(source);
+    block.transform();
+    UNROLL
+    for (int j = 0; j < lineValuesPerThread; ++j) {
+      const float frequency = Block::binOf(j) * gain.binWidth(columns.axis);
+      block.values[j] = block.values[j] * gain.at(across + frequency * frequency);
+    }
+    block.conjugateIf(true);
+    block.transform();
+    block.conjugateIf(true);
+  }
+  block.store(result);
+}
+
+template <class Columns, int shortest, int longest>
+auto columnTransformLaunch(std::int64_t length) {
+  return launchForLength<shortest, longest>(length, [](auto constant) {
+    using Block = ColumnBlock<constant, Columns>;
+    return lineLaunchOf<Block>(columnTransformKernel<Block, Columns>);
+  });
+}
+
+template <class Columns, int shortest, int longest>
+auto columnGainLaunch(std::int64_t length) {
+  return launchForLength<shortest, longest>(length, [](auto constant) {
+    using Block = ColumnBlock<constant, Columns>;
+    return lineLaunchOf<Block>(columnGainKernel<Block, Columns>);
+  });
 }
 
 }  // namespace inventor_cuda::algorithms

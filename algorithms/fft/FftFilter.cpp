@@ -1,8 +1,26 @@
 #include "algorithms/fft/FftFilter.h"
 
 #include "algorithms/fft/ColumnGain.h"
+#include "algorithms/fft/StripFilter.h"
 
 namespace inventor_cuda::algorithms {
+namespace {
+
+SpectralPasses quickestPasses(Stream stream, const FftShape& shape, const FilterResponse& response,
+                              SpectralWorkspace& workspace) {
+#ifdef INVENTOR_CUDA_HAS_CUDA
+  if (!stream.isHost()) {
+    if (auto passes = stripPasses(stream, shape, response, workspace)) return *std::move(passes);
+    if (auto passes = columnGainPasses(stream, shape, response, workspace)) return *std::move(passes);
+  }
+#endif
+  const auto multiply = [=](const void* spectrum, void* product) {
+    applyGain(stream, shape, response, spectrum, product);
+  };
+  return libraryPasses(stream, shape, multiply, workspace);
+}
+
+}  // namespace
 
 void fftFilter(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
                const FftAxes& axes, Boundary boundary, const FilterResponse& response, SpectralWorkspace& workspace) {
@@ -19,16 +37,8 @@ void fftFilter(Stream stream, const ConstArrayView& source, std::uint64_t source
     frame.margin[axis] = frame.size[axis] / 2;
     frame.size[axis] *= 2;
   }
-  auto* apply = applyGain;
-#ifdef INVENTOR_CUDA_HAS_CUDA
-  frame.leavesLastAxis =
-      hasColumnGain(stream.device(), forwardShapeOf(frame, result.layout.type, result.layout.components));
-  if (frame.leavesLastAxis) apply = applyGainAlongColumns;
-#endif
-  const auto multiply = [&](const FftShape& shape, const void* spectrum, void* product) {
-    apply(stream, shape, packed, spectrum, product);
-  };
-  filterSpectrum(stream, source, sourceVersion, result, frame, multiply, workspace);
+  const SpectralPasses passes = quickestPasses(stream, forwardShapeOf(frame, result.layout), packed, workspace);
+  filterSpectrum(stream, source, sourceVersion, result, frame, passes, workspace);
 }
 
 }  // namespace inventor_cuda::algorithms

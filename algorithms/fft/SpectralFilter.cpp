@@ -6,33 +6,41 @@
 
 namespace inventor_cuda::algorithms {
 
-FftShape forwardShapeOf(const SpectralFrame& frame, ElementType type, int components) {
-  return Packing({type, frame.size, components}, frame.axes)
-      .shape(isComplex(type) ? FftKind::FORWARD : FftKind::FROM_REAL);
+FftShape forwardShapeOf(const SpectralFrame& frame, const Layout& result) {
+  return Packing({result.type, frame.size, result.components}, frame.axes)
+      .shape(isComplex(result.type) ? FftKind::FORWARD : FftKind::FROM_REAL);
+}
+
+SpectralPasses libraryPasses(Stream stream, const FftShape& forward, SpectrumMultiplier multiply,
+                             SpectralWorkspace& workspace) {
+  Context& context = stream.context();
+  FftShape inverse = forward;
+  inverse.kind = forward.isReal() ? FftKind::TO_REAL : FftKind::INVERSE;
+  void* const spectrum = workspace.spectrum.reserve(context, forward.spectrumBytes());
+  void* const halfProduct = forward.isReal() ? workspace.product.reserve(context, forward.spectrumBytes()) : nullptr;
+  void* const work = workspace.work.reserve(
+      context, std::max(workspace.forward.prepare(context, forward), workspace.inverse.prepare(context, inverse)));
+  return {[=, &workspace](const void* values) { workspace.forward.execute(stream, values, spectrum, work); },
+          [=, &workspace, multiply = std::move(multiply)](void* values) {
+            void* const product = halfProduct ? halfProduct : values;
+            multiply(spectrum, product);
+            workspace.inverse.execute(stream, product, values, work);
+          }};
 }
 
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
-                    const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace) {
+                    const SpectralFrame& frame, const SpectralPasses& passes, SpectralWorkspace& workspace) {
   Context& context = stream.context();
   const ElementType type = result.layout.type;
   const bool isFramed = frame.size != source.layout.dimensions;
   const Layout layout{type, frame.size, source.layout.components};
   const Packing packing(layout, frame.axes);
-  const FftShape shape = forwardShapeOf(frame, type, layout.components);
-  const FftShape forward = frame.leavesLastAxis ? shape.withoutLastAxis() : shape;
-  FftShape inverse = forward;
-  inverse.kind = isComplex(type) ? FftKind::INVERSE : FftKind::TO_REAL;
   const bool packs = !packing.keepsOrder() || type != source.layout.type;
 
   const ArrayView whole = isFramed ? ArrayView{workspace.framed.reserve(context, layout.byteCount()), layout} : result;
-  void* const spectrum = workspace.spectrum.reserve(context, forward.spectrumBytes());
   // A source in a frame lies where its packed form would otherwise go.
   void* const packed =
       !packing.keepsOrder() || (packs && isFramed) ? workspace.packed.reserve(context, layout.byteCount()) : whole.data;
-  void* const filtered = packing.keepsOrder() ? whole.data : packed;
-  void* const product = isComplex(type) ? filtered : workspace.product.reserve(context, forward.spectrumBytes());
-  void* const work = workspace.work.reserve(
-      context, std::max(workspace.forward.prepare(context, forward), workspace.inverse.prepare(context, inverse)));
 
   if (workspace.spectrumVersion != sourceVersion || workspace.spectrumFrame != frame) {
     const ArrayView padded{whole.data, layout.as(source.layout.type)};
@@ -41,12 +49,11 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
               frame.boundary);
     const ConstArrayView periodic = isFramed ? padded : source;
     if (packs) packing.pack(stream, periodic, packed, type, {});
-    workspace.forward.execute(stream, packs ? packed : periodic.data, spectrum, work);
+    passes.transform(packs ? packed : periodic.data);
     workspace.spectrumVersion = sourceVersion;
     workspace.spectrumFrame = frame;
   }
-  multiply(shape, spectrum, product);
-  workspace.inverse.execute(stream, product, filtered, work);
+  passes.multiplyAndInvert(packing.keepsOrder() ? whole.data : packed);
   if (!packing.keepsOrder()) packing.unpack(stream, packed, whole, {});
   if (isFramed) extract(stream, whole, result, frame.margin);
 }

@@ -14,13 +14,12 @@ struct SpectralFrame {
   Dimensions size{};
   Dimensions margin{};  ///< Before the source.
   Boundary boundary = Boundary::WRAP;
-  bool leavesLastAxis = false;  ///< To the multiplier, which transforms along it and back.
 
   bool operator==(const SpectralFrame&) const = default;
 };
 
-/// The forward transforms of a frame that holds `components` of a floating type.
-FftShape forwardShapeOf(const SpectralFrame& frame, ElementType type, int components);
+/// The forward transforms of a frame for a result, which is floating.
+FftShape forwardShapeOf(const SpectralFrame& frame, const Layout& result);
 
 /// What filterSpectrum() keeps between calls. With the source's spectrum at hand, a new factor costs one transform.
 struct SpectralWorkspace {
@@ -35,13 +34,24 @@ struct SpectralWorkspace {
   SpectralFrame spectrumFrame;
 };
 
-/// Writes the product of a spectrum and a factor, with the 1 / size that the inverse transform leaves out.
-using SpectrumMultiplier = std::function<void(const FftShape& shape, const void* spectrum, void* product)>;
+/// The halves of a filter, for values in their packed form. The spectrum between them lies in the workspace, in a form
+/// that depends on nothing but the device and the shape.
+struct SpectralPasses {
+  std::function<void(const void* values)> transform;
+  std::function<void(void* values)> multiplyAndInvert;
+};
 
-/// Transforms each component, multiplies, and transforms back. The frame has an axis to transform.
+/// Writes the product of a spectrum and a factor, with the 1 / size that the inverse transform leaves out.
+using SpectrumMultiplier = std::function<void(const void* spectrum, void* product)>;
+
+/// Transforms with the device's FFT library.
+SpectralPasses libraryPasses(Stream stream, const FftShape& forward, SpectrumMultiplier multiply,
+                             SpectralWorkspace& workspace);
+
+/// Sets the source into the frame, which has an axis to transform, and runs the passes over each component.
 /// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if the
 /// source does.
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
-                    const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace);
+                    const SpectralFrame& frame, const SpectralPasses& passes, SpectralWorkspace& workspace);
 
 }  // namespace inventor_cuda::algorithms

@@ -78,6 +78,18 @@ TEST_CASE("so it is with every response, batch and choice of axes", "[fft]") {
   checkFilter({ElementType::FLOAT, {5, 7, 64}}, response + ' ' + profile + " axes 0 1 1");
 }
 
+TEST_CASE("so is an image whose sides are both powers of two", "[fft]") {
+  // The ideal filter's last column is the first of a strip.
+  checkFilter({ElementType::UINT8, {256, 256, 1}}, GENERATE("mode HIGH_PASS", "profile IDEAL  cutoff 0.125"));
+}
+
+TEST_CASE("one NaN spreads over its whole transform, and no further", "[fft]") {
+  const TestScene scene(R"iv(
+    DEF filter SoCudaFftFilter { cutoff 0.01  axes 1 1 0
+      input SoCudaCalculator { dimensions 256 256 3  expression "sqrt(abs(x - 5) + abs(y - 7) + abs(z - 1) - 0.5)" } })iv");
+  CHECK(statisticsOf(scene.get("filter")).nanCount == 65536);
+}
+
 TEST_CASE("a photograph's size is filtered as a direct DFT would", "[fft]") {
   checkFilter({ElementType::UINT8, {451, 300, 1}}, "");
 }

@@ -128,15 +128,18 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
     input->touch();
     filter->getOutput();
   };
-  const auto withNewCutoff = [&] {
-    filter->cutoff = filter->cutoff.getValue() == 0.1F ? 0.11F : 0.1F;
-    filter->getOutput();
+  const auto withNewCutoff = [&](float usual) {
+    return [&filter, usual] {
+      filter->cutoff = filter->cutoff.getValue() == usual ? 1.1F * usual : usual;
+      filter->getOutput();
+    };
   };
   const auto baseline = [&](double most) {
     return [&input, most] { return Report::Baseline{"cuFFT's two transforms", timeOfTwoTransforms(*input), most}; };
   };
   addRow(report, "FFT filter " + sizeName + ", new input", withNewInput, baseline(1.15), 2);
-  addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff, baseline(mostForCutoff), 2);
+  addRow(report, "FFT filter " + sizeName + ", new cutoff", withNewCutoff(0.1F), baseline(mostForCutoff), 2);
+  addRow(report, "FFT filter " + sizeName + ", new cutoff near 0.02", withNewCutoff(0.02F), baseline(0));
 }
 
 void addEmptyLaunch(Report& report) {
