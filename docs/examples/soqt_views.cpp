@@ -1,6 +1,8 @@
 // Two SoQt viewers of one scene, and a slider that sets its filter's cutoff.
 #include <Inventor/Qt/SoQt.h>
 #include <Inventor/Qt/viewers/SoQtExaminerViewer.h>
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/misc/SoContextHandler.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
 #include <inventor_cuda/SoCudaNoise.h>
@@ -15,10 +17,20 @@
 
 namespace {
 
-std::unique_ptr<SoQtExaminerViewer> addViewer(QGridLayout& layout, int column, SoNode* scene) {
+struct Viewer : SoQtExaminerViewer {
+  using SoQtExaminerViewer::SoQtExaminerViewer;
+
+  void endContext() {
+    glLockNormal();
+    SoContextHandler::destructingContext(getGLRenderAction()->getCacheContext());
+    glUnlockNormal();
+  }
+};
+
+std::unique_ptr<Viewer> addViewer(QGridLayout& layout, int column, SoNode* scene) {
   auto* pane = new QWidget;
   layout.addWidget(pane, 0, column);
-  auto viewer = std::make_unique<SoQtExaminerViewer>(pane);
+  auto viewer = std::make_unique<Viewer>(pane);
   viewer->setDecoration(FALSE);
   viewer->setSceneGraph(scene);
   return viewer;
@@ -56,4 +68,6 @@ int main(int argc, char** argv) {
   // Software OpenGL learns a window's size only from its first frame.
   QTimer::singleShot(200, [=] { volume->touch(); });
   SoQt::mainLoop();
+  // The viewers share one cache context, and SoQt does not tell Coin of its end.
+  right->endContext();
 }
