@@ -23,9 +23,8 @@ from typing import Literal
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
-LEFT_OUT = "~[large]~[api-errors]"
+LEFT_OUT = "~[large]~[api-errors]~[linker]"
 SANITIZER_OPTIONS = [
-    *("--leak-check", "full"),
     *("--target-processes", "application-only"),
     *("--suppressions", str(ROOT / ".ci/compute-sanitizer.xml")),
     # Some programs are meant to fail, or never use CUDA. Their tests judge that.
@@ -84,11 +83,18 @@ def run_cases(command: list[str], report: Path, seconds: float, **settings: str)
 
 def write_launcher(path: Path, sanitizer: list[str]) -> None:
     """For tests/support/Process.h. It leaves the name of the case beside each log."""
-    place = shlex.quote(str(path.parent / "program-"))
-    path.write_text(
-        f'#!/bin/sh\nprintf %s "$1" > {place}$$.case\nshift\n'
-        f'exec {shlex.join(sanitizer)} --log-file {place}$$.log "$@"\n'
-    )
+    path.write_text(f"""#!/bin/sh
+place={shlex.quote(str(path.parent))}/program-$$
+printf %s "$1" > "$place.case"
+shift
+# A signal to the group must leave the sanitizer the time for its summary.
+trap exit TERM
+{shlex.join(sanitizer)} --leak-check "${{INVENTOR_CUDA_TEST_LEAK_CHECK:-full}}" --log-file "$place.log" "$@"
+status=$?
+# The sanitizer gives 0 for any program that has not used CUDA, so only a second run tells its status.
+command -p grep -qsF {shlex.quote(WITHOUT_CUDA)} "$place.log" && exec "$@" > /dev/null 2>&1
+exit $status
+""")
     path.chmod(0o755)
 
 
@@ -122,7 +128,7 @@ def run_both_ways(name: str, folder: Path, options: argparse.Namespace) -> str:
     if rest:
         log = folder / "tests.log"
         names = ",".join(f"[#{name}]" + re.sub(r'[\\,"\[\]~]', r"\\\g<0>", case) for case in rest)
-        command = [*sanitizer, "--log-file", str(log), *tests, names]
+        command = [*sanitizer, "--leak-check", "full", "--log-file", str(log), *tests, names]
         if run_cases(command, folder / "sanitized.xml", options.timeout) != rest:
             raise NotCleanError(f"other cases ran than were asked for; see {folder}")
         if "ERROR SUMMARY" not in text_of(log):

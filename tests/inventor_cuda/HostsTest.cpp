@@ -155,7 +155,10 @@ TEST_CASE("two views in contexts that share their objects and a cache context") 
   CHECK((SoCuda::getCounters().stagedHandOvers == start.stagedHandOvers) == onGpu());
 }
 
-TEST_CASE("a host ends cleanly though it never tells Coin that a context has gone") { checkAlone("a silent host"); }
+TEST_CASE("a host ends cleanly though it never tells Coin that a context has gone") {
+  // What such a context held can never be freed.
+  checkAlone("a silent host", {"INVENTOR_CUDA_TEST_LEAK_CHECK=no"});
+}
 
 TEST_CASE("a silent host", "[.][alone]") {
   SoCuda::init();

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 # Like the real one, it stays the parent of the program. `usual` is what it does when all is well.
 STAND_IN = """#!/bin/bash
-while [[ $1 == --* ]]; do [[ $1 == --log-file ]] && log=$2; shift 2; done
+while [[ $1 == --* ]]; do case $1 in --log-file) log=$2;; --leak-check) leaks=$2;; esac; shift 2; done
 [[ -n $UNDER_STAND_IN ]] && exit 99
 export UNDER_STAND_IN=1
 usual() { "$@"; status=$?; echo '========= ERROR SUMMARY: 0 errors' >> "$log"; exit $status; }
@@ -38,6 +38,22 @@ def test_programs_are_checked_but_never_from_a_checked_parent(sanitize, tmp_path
     assert "1 clean" in output
     assert "1 left out" in output
     assert set((tmp_path / "checked").read_text().split()) == {"ivcuda", "inventor_cuda_tests"}
+
+
+def test_a_program_without_cuda_keeps_its_status(sanitize):
+    no_cuda = "========= Target application terminated before first instrumented API call"
+    status, output = sanitize(
+        f'[[ $1 == *ivcuda ]] && {{ "$@"; echo "{no_cuda}" > "$log"; exit 0; }}', "CommandLineTest"
+    )
+    assert status == 0, output
+    assert "0 of which used CUDA" in output
+
+
+def test_leaks_are_looked_for_except_where_a_case_says_that_it_has_them(sanitize, tmp_path):
+    status, output = sanitize(f'echo "$leaks $2" >> "{tmp_path}/checked"', "HostsTest")
+    assert status == 0, output
+    runs = (tmp_path / "checked").read_text().splitlines()
+    assert [run for run in runs if not run.startswith("full ")] == ["no a silent host"]
 
 
 @pytest.mark.parametrize("victim", ["*ivcuda", "*--filenames-as-tags*"])

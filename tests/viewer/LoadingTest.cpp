@@ -38,13 +38,13 @@ std::string savedAs(const std::string& path) {
 
 }  // namespace
 
-TEST_CASE("a small scene's picture loads no library for files, transforms or windows") {
+TEST_CASE("a small scene's picture loads no library for files, transforms or windows", "[linker]") {
   const TempFolder folder;
   const std::string scene = sceneIn(folder, "SoCudaHeightField { input SoCudaNoise { dimensions 16 16 1 } }");
   CHECK(lateLibrariesOf({"render", scene, "-o", folder / "a.png", "--size", "32x32"}).empty());
 }
 
-TEST_CASE("a file loads the library of its format") {
+TEST_CASE("a file loads the library of its format", "[linker]") {
   const TempFolder folder;
   CHECK(lateLibrariesOf({"run", savedAs(folder / "a.npy"), "--print", "data"}).empty());
   CHECK(lateLibrariesOf({"run", folder / "a.npy", "--save", "data=" + folder / "a.nii"}) == Names{"nifti2"});
@@ -52,7 +52,7 @@ TEST_CASE("a file loads the library of its format") {
   CHECK(lateLibrariesOf({"run", folder.write("a.jpg", "\xff\xd8\xff"), "--print", "data"}, 1) == Names{"jpeg"});
 }
 
-TEST_CASE("an FFT loads the library of its device and precision", "[fft]") {
+TEST_CASE("an FFT loads the library of its device and precision", "[fft][linker]") {
   const TempFolder folder;
   const std::string scene = sceneIn(folder, "DEF fft SoCudaFft { input SoCudaNoise { dimensions 16 16 1 } }");
   const Names names = lateLibrariesOf({"run", scene, "--print", "fft"});
@@ -61,7 +61,7 @@ TEST_CASE("an FFT loads the library of its device and precision", "[fft]") {
   CHECK_FALSE(names.contains("fftw3"));
 }
 
-TEST_CASE("only a large matrix product on the CPU looks for OpenBLAS") {
+TEST_CASE("only a large matrix product on the CPU looks for OpenBLAS", "[linker]") {
   const int side = GENERATE(16, 256);
   const TempFolder folder;
   const std::string size = std::to_string(side) + ' ' + std::to_string(side) + " 1";
@@ -70,7 +70,7 @@ TEST_CASE("only a large matrix product on the CPU looks for OpenBLAS") {
   CHECK(lateLibrariesOf({"run", scene, "--print", "product"}).contains("openblas") == (side == 256 && !onGpu()));
 }
 
-TEST_CASE("a library that cannot be loaded is named with what needs it") {
+TEST_CASE("a library that cannot be loaded is named with what needs it", "[linker]") {
   using namespace inventor_cuda;
   const auto [soname, contents, purpose] = GENERATE(table<std::string, std::string, std::string>({
       {sonames::tiff, "II*\0"s, "TIFF files"},
