@@ -4,11 +4,22 @@
 
 namespace inventor_cuda {
 
+OwnSampling::OwnSampling() : previous_(GLEW_ARB_sampler_objects ? glInteger(GL_SAMPLER_BINDING) : 0) {
+  if (previous_ == 0) return;
+  unit_ = glInteger(GL_ACTIVE_TEXTURE) - GL_TEXTURE0;
+  glBindSampler(unit_, 0);
+}
+
+OwnSampling::~OwnSampling() {
+  if (previous_ != 0) glBindSampler(unit_, previous_);
+}
+
 TextureBinding::TextureBinding(int unit, GLuint name, GLenum target)
     : unit_(GL_TEXTURE0 + unit), target_(target), previousUnit_(glInteger(GL_ACTIVE_TEXTURE)) {
   glActiveTexture(unit_);
   previous_ = glInteger(target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE);
   glBindTexture(target, name);
+  sampling_.emplace();
 }
 
 TextureBinding::~TextureBinding() {
@@ -47,6 +58,21 @@ PackedPixels::PackedPixels()
         GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SWAP_BYTES}) {
     glPixelStorei(setting, 0);
   }
+  const auto setTransfer = [&](GLenum setting, GLfloat neutral) {
+    GLfloat value = neutral;
+    glGetFloatv(setting, &value);
+    if (value == neutral) return;
+    previousTransfers_.emplace_back(setting, value);
+    glPixelTransferf(setting, neutral);
+  };
+  for (const GLenum scale : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE}) setTransfer(scale, 1);
+  for (const GLenum setting : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_ALPHA_BIAS, GL_MAP_COLOR})
+    setTransfer(setting, 0);
+}
+
+PackedPixels::~PackedPixels() {
+  for (const auto& [setting, value] : previousTransfers_) glPixelTransferf(setting, value);
+  glPopClientAttrib();
 }
 
 FlatDrawing::FlatDrawing(GLbitfield alsoSaved) : previousProgram_(glInteger(GL_CURRENT_PROGRAM)) {

@@ -2,6 +2,10 @@
 
 #include "interop/gl/Gl.h"
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 /// Each changes a part of OpenGL's state while it lives, and then restores what Coin and the host program believe is
 /// set.
 namespace inventor_cuda {
@@ -28,6 +32,17 @@ class BufferBinding : GlScope {
   GLuint previous_;
 };
 
+/// The active unit's texture is sampled as it says itself, and not as a sampler object does.
+class OwnSampling : GlScope {
+ public:
+  OwnSampling();
+  ~OwnSampling();
+
+ private:
+  GLuint unit_ = 0;
+  GLuint previous_;
+};
+
 /// Makes the unit the active one too.
 class TextureBinding : GlScope {
  public:
@@ -39,6 +54,7 @@ class TextureBinding : GlScope {
   GLenum target_;
   GLenum previousUnit_;
   GLuint previous_;
+  std::optional<OwnSampling> sampling_;
 };
 
 /// Is drawn to, and the one that was is read from. Viewers that share their textures do not share framebuffers, so
@@ -58,15 +74,17 @@ class ScratchFramebuffer : GlScope {
   GLuint name_ = 0;
 };
 
-/// Pixels go to and from tightly packed host memory.
+/// Pixels go to and from tightly packed host memory, with their colours unchanged.
 class PackedPixels : GlScope {
  public:
   PackedPixels();
-  ~PackedPixels() { glPopClientAttrib(); }
+  ~PackedPixels();
 
  private:
   BufferBinding packBuffer_;
   BufferBinding unpackBuffer_;
+  /// GL_PIXEL_MODE_BIT would also restore the read buffer, which may be another framebuffer's by then.
+  std::vector<std::pair<GLenum, GLfloat>> previousTransfers_;
 };
 
 class TextureEdit {

@@ -237,6 +237,22 @@ TEST_CASE("a host's settings for pixels and indices change no picture, and stay 
   CHECK(glIsEnabled(GL_PRIMITIVE_RESTART));
 }
 
+TEST_CASE("nor do its sampler objects, or its scales for pixels that are sent") {
+  // Without the texture, which follows the host's sampler as a stock one does.
+  const TestScene scene(everyShape.substr(0, everyShape.find("Translation { translation -10 8 0 }")));
+  const Picture expected = expectedOf(scene);
+  Canvas canvas(200, 150);
+  GLuint sampler = 0;
+  glGenSamplers(1, &sampler);
+  const bool hasSamplers = GENERATE(true, false);
+  for (const GLuint unit : {0, 1}) glBindSampler(unit, hasSamplers ? sampler : 0);
+  glPixelTransferi(GL_ALPHA_SCALE, hasSamplers ? 1 : 0);
+
+  CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
+  CHECK(inventor_cuda::glInteger(GL_SAMPLER_BINDING) == static_cast<GLint>(hasSamplers ? sampler : 0));
+  CHECK(inventor_cuda::glInteger(GL_ALPHA_SCALE) == (hasSamplers ? 1 : 0));
+}
+
 TEST_CASE("a new context is not taken for one that has gone, though it may have the same handle") {
   checkAlone("a silent host with buffers");
 }
