@@ -2,6 +2,7 @@
 #include <GL/glew.h>
 
 #include <inventor_cuda/SoCudaFftFilter.h>
+#include <inventor_cuda/SoCudaSlice.h>
 
 #include "algorithms/isosurface/Isosurface.h"
 #include "tests/benchmark/Frames.h"
@@ -45,6 +46,17 @@ double timeOfFilteredVolume(const std::string& opacity) {
   return milliseconds;
 }
 
+double timeOfMovingSlice() {
+  Frames frames;
+  const TestScene scene(
+      "OrthographicCamera { position 256 256 1000  height 512  nearDistance 1  farDistance 2000 }"
+      "DEF slice SoCudaSlice { input SoCudaNoise { dimensions 512 512 512 } }");
+  auto& slice = scene.get<SoCudaSlice>("slice");
+  return frames.timeOf(scene, [&](int frame) {
+    slice.plane = SbPlane({0.3F, 0.2F, 1}, SbVec3f(256, 256, static_cast<float>(230 + frame % 50)));
+  });
+}
+
 void addIsosurfaceRow(Report& report, const std::string& row) {
   const TestScene scene(filteredNoise);
   auto& filter = scene.get<SoCudaFftFilter>("filter");
@@ -67,6 +79,7 @@ void addIsosurfaceRow(Report& report, const std::string& row) {
 
 void addVolumeRows(Report& report) {
   if (const std::string row = "Isosurface of 512³"; report.wants(row)) addIsosurfaceRow(report, row);
+  if (const std::string row = "Moving oblique slice of 512³"; report.wants(row)) report.add(row, timeOfMovingSlice());
   if (const std::string row = "512³ filtered again and drawn, lit: shapes in clear space"; report.wants(row))
     report.addWithin(row, timeOfFilteredVolume("[ 0, 0, 0, 0, 0, 0, 0, 0, 0.05, 0.2, 0.3 ]"), 10);
   if (const std::string row = "512³ filtered again and drawn, lit: haze, with no sample skipped"; report.wants(row))
