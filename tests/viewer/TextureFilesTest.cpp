@@ -76,6 +76,8 @@ TEST_CASE("a VRML texture is in the first picture, also one that is set later") 
   const std::string scene = folder.write("a.wrl", vrmlBoxWith("red.png"));
   CHECK(rendered(scene).at(0.5, 0.5) == red);
   CHECK(rendered(scene, {"--set", "map.url=blue.png"}).at(0.5, 0.5) == blue);
+  for (const std::string includer : {"File { name", "VRMLInline { url"})
+    CHECK(rendered(folder.write("b.iv", header + includer + " \"a.wrl\" }")).at(0.5, 0.5) == red);
 }
 
 TEST_CASE("a damaged VRML texture gets a warning, and leaves the shape") {
@@ -95,12 +97,29 @@ TEST_CASE("white is white in a grey PNG of any depth") {
 
 TEST_CASE("a texture that has moved with the scene is found, with a notice") {
   const std::string name = GENERATE("maps\\a.png", "C:\\work\\maps\\A.PNG", "/home/nobody/maps/a.png");
-  const std::string text = GENERATE(true, false) ? cubeWith(name) : vrmlBoxWith(name);
+  std::string text = GENERATE(true, false) ? cubeWith(name) : vrmlBoxWith(name);
+  if (GENERATE(true, false)) {
+    const bool isVrml = text.starts_with("#VRML");
+    text.insert(text.find(isVrml ? "ImageTexture" : "Texture2"), isVrml ? "VRML" : "So");
+  }
   const TempFolder folder;
   std::filesystem::create_directory(folder / "maps");
   writeFlat(folder / "maps/a.png", blue);
   const Outcome outcome = ivcuda({"render", folder.write("a.iv", text), "-o", folder / "out.png"});
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.err, mentions("maps/a.png\" is read"));
+  CHECK(readPicture(folder / "out.png").at(0.5, 0.5) == blue);
+}
+
+TEST_CASE("it is the file that the notice names, from any folder and through a link") {
+  const TempFolder folder;
+  for (const char* place : {"model/maps", "other/maps", "links"}) std::filesystem::create_directories(folder / place);
+  writeFlat(folder / "model/maps/a.png", blue);
+  writeFlat(folder / "other/maps/a.png", red);
+  std::filesystem::create_symlink(folder.write("model/a.iv", cubeWith("C:\\maps\\a.png")), folder / "links/a.iv");
+  const std::string scene = folder / GENERATE("model/a.iv", "links/a.iv");
+  Command command = ivcudaOnDevice({"render", scene, "-o", folder / "out.png"});
+  command.insert(command.begin(), {"env", "-C", folder / GENERATE("other", "links")});
+  CHECK(Process(command).wait().status == 0);
   CHECK(readPicture(folder / "out.png").at(0.5, 0.5) == blue);
 }

@@ -5,6 +5,7 @@
 #include <Inventor/actions/SoGetMatrixAction.h>
 #include <Inventor/actions/SoSearchAction.h>
 #include <Inventor/nodekits/SoBaseKit.h>
+#include <Inventor/nodes/SoFile.h>
 #include <Inventor/nodes/SoText2.h>
 
 namespace viewer {
@@ -20,7 +21,15 @@ Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
 }
 
 // Coin's way into a node kit is a cast which the language does not allow.
-__attribute__((no_sanitize("vptr"))) SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
+__attribute__((no_sanitize("vptr"))) bool holdsAnywhere(SoNode& root, const SoType& type) {
+  const SbBool wasSearched = SoFile::getSearchOK();
+  SoFile::setSearchOK(TRUE);
+  const bool isFound = findFirst(root, type) != nullptr;
+  SoFile::setSearchOK(wasSearched);
+  return isFound;
+}
+
+SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
 
 SbMatrix toWorldAt(SoPath& path, const SbVec2s& size) {
   SoGetMatrixAction action{SbViewportRegion(size)};

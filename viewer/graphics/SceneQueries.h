@@ -12,6 +12,8 @@ namespace viewer {
 /// These look inside node kits too. The path is null if there is no such node.
 Ref<SoPath> findFirst(SoNode& root, const SoType& type);
 SoNode* tailOf(SoPath& path);
+/// This looks inside included files as well.
+bool holdsAnywhere(SoNode& root, const SoType& type);
 
 SbMatrix toWorldAt(SoPath& path, const SbVec2s& size);
 SbXfBox3f worldBoundsOf(SoNode& root, const SbVec2s& size);

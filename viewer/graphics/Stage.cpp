@@ -56,9 +56,9 @@ void Stage::adaptToScene() {
   camera_ = Ref(static_cast<SoCamera*>(tailOf(*cameraPath_)));
   const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
   headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
-  hasVolume_ = findFirst(*scene_, SoCudaVolume::getClassTypeId()) != nullptr;
-  hasDelayedTextures_ = findFirst(*scene_, SoVRMLImageTexture::getClassTypeId()) ||
-                        findFirst(*scene_, SoVRMLBackground::getClassTypeId());
+  hasVolume_ = holdsAnywhere(*scene_, SoCudaVolume::getClassTypeId());
+  hasDelayedTextures_ = holdsAnywhere(*scene_, SoVRMLImageTexture::getClassTypeId()) ||
+                        holdsAnywhere(*scene_, SoVRMLBackground::getClassTypeId());
 }
 
 void Stage::frame() {

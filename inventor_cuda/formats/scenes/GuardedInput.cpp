@@ -1,6 +1,5 @@
 #include "inventor_cuda/formats/scenes/GuardedInput.h"
 
-#include <Inventor/SbImage.h>
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/lists/SbStringList.h>
 #include <pthread.h>
@@ -52,6 +51,12 @@ bool continuesName(std::string_view /*start*/, char letter) {
 
 bool continuesIdentifier(std::string_view start, char letter) {
   return continuesName(start, letter) && std::string_view("[],\".#").find(letter) == std::string_view::npos;
+}
+
+bool namesTexture(const SbName& className, const SbName& field) {
+  if (field == "filename") return className == "Texture2" || className == "SoTexture2";
+  return field == "url" &&
+         (className == "ImageTexture" || className == "VRMLImageTexture" || className == "SoVRMLImageTexture");
 }
 
 }  // namespace
@@ -122,15 +127,15 @@ fs::path GuardedInput::findWithNotice(const char* name) {
   return moved;
 }
 
-/// The new name is relative, so that a saved scene can move again.
 void GuardedInput::followMovedTexture(SbString& name) {
-  const bool namesTexture = (lastClass_ == "Texture2" && lastNames_[0] == "filename") ||
-                            (lastClass_ == "ImageTexture" && lastNames_[0] == "url");
-  if (!namesTexture || name.getLength() == 0 || name.getLength() > PATH_MAX) return;
-  const SbStringList& folders = getDirectories();
-  if (SbImage::searchForFile(name, folders.getArrayPtr(), folders.getLength()).getLength() > 0) return;
-  if (const fs::path moved = findWithNotice(name.getString()); !moved.empty())
-    name = moved.lexically_relative(openFiles_.back().parent_path()).c_str();
+  if (!namesTexture(lastClass_, lastNames_[0]) || name.getLength() == 0 || name.getLength() > PATH_MAX) return;
+  if (!findTextureAsCoinDoes(name.getString()).empty()) return;
+  const fs::path moved = findWithNotice(name.getString());
+  if (moved.empty()) return;
+  // A relative name lets a saved scene move again, but Coin tries the working folder first, and follows no link.
+  const fs::path relative = moved.lexically_relative(openFiles_.back().parent_path());
+  std::error_code ignored;
+  name = (fs::equivalent(findTextureAsCoinDoes(relative), moved, ignored) ? relative : moved).c_str();
 }
 
 bool GuardedInput::isOpen(const fs::path& path) const {

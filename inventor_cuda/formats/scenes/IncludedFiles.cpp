@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/scenes/IncludedFiles.h"
 
+#include <Inventor/SbImage.h>
 #include <Inventor/SbString.h>
 #include <Inventor/SoInput.h>
 #include <Inventor/lists/SbStringList.h>
@@ -20,6 +21,11 @@ fs::path findAsCoinDoes(const std::string& name) {
     if (fs::exists(path, ignored) && !fs::is_directory(path, ignored)) return path;
   }
   return {};
+}
+
+fs::path findTextureAsCoinDoes(const std::string& name) {
+  const SbStringList& folders = SoInput::getDirectories();
+  return SbImage::searchForFile(name.c_str(), folders.getArrayPtr(), folders.getLength()).getString();
 }
 
 fs::path findMovedFile(const fs::path& folder, const std::string& name) {
