@@ -3,8 +3,9 @@
 #include "algorithms/fft/LineLaunch.cuh"
 #include "algorithms/fft/RadialGain.h"
 
-/// Transforms along an axis other than the first. A `Columns` type says where the lines lie: it has the `axis`,
-/// `perBlock(length)`, and `locate(column, position, member of the batch)`, which gives a ColumnPlace.
+/// Transforms along an axis other than the first. A `Columns` type says where the lines lie: it has the `axis`, the
+/// `shortest` and `longest` length, `perBlock(length)`, and `locate(column, position, member of the batch)`, which
+/// gives a ColumnPlace.
 namespace inventor_cuda::algorithms {
 
 struct ColumnPlace {
@@ -12,11 +13,16 @@ struct ColumnPlace {
   int x;                ///< The column's bin along the first axis.
   int y;                ///< Along the second, or 0 if it runs along that.
   std::int64_t index;   ///< Of the position.
-  std::int64_t stride;  ///< Half the way to the position after next.
+  std::int64_t stride;  ///< Per position, over an even number of them, since strips interleave pairs.
 };
 
-/// Enough columns side by side to use whole sectors of memory, as far as a block has threads for them.
-constexpr int adjacentColumnsPerBlock(int length) { return length > 1024 ? 4 : greaterOf(4096 / length, 8); }
+/// For columns that lie side by side in memory. A block takes enough to use whole sectors, which are four at least, and
+/// it has no threads for four longer ones.
+struct AdjacentColumns {
+  static constexpr int shortest = 64;
+  static constexpr int longest = 4096;
+  static constexpr int perBlock(int length) { return length > 1024 ? 4 : greaterOf(4096 / length, 8); }
+};
 
 /// One thread's part in a block's columns.
 template <int length, class Columns>
@@ -110,17 +116,17 @@ __global__ void __launch_bounds__(Block::threads, residentLineThreads / Block::t
   block.store(result);
 }
 
-template <class Columns, int shortest, int longest>
+template <class Columns>
 auto columnTransformLaunch(std::int64_t length) {
-  return launchForLength<shortest, longest>(length, [](auto constant) {
+  return launchForLength<Columns::shortest, Columns::longest>(length, [](auto constant) {
     using Block = ColumnBlock<constant, Columns>;
     return lineLaunchOf<Block>(columnTransformKernel<Block, Columns>);
   });
 }
 
-template <class Columns, int shortest, int longest>
+template <class Columns>
 auto columnGainLaunch(std::int64_t length) {
-  return launchForLength<shortest, longest>(length, [](auto constant) {
+  return launchForLength<Columns::shortest, Columns::longest>(length, [](auto constant) {
     using Block = ColumnBlock<constant, Columns>;
     return lineLaunchOf<Block>(columnGainKernel<Block, Columns>);
   });

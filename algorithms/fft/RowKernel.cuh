@@ -1,6 +1,7 @@
 #pragma once
 
-#include "algorithms/fft/Strips.cuh"
+#include "algorithms/fft/LineLaunch.cuh"
+#include "algorithms/fft/Strips.h"
 
 /// Transforms between real rows and their half spectra in strips. Rows a and b make one complex line, a + ib, whose
 /// spectrum Z gives theirs: A[k] is (Z[k] + conj Z[-k]) / 2, and B[k] is (Z[k] - conj Z[-k]) / 2i.

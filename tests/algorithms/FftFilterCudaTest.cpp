@@ -24,28 +24,40 @@ class BothPrecisions {
     CHECK(error.max < 2e-6);
   }
 
-  const TestScene& scene() const { return scene_; }
+  /// Our own transforms need none.
+  std::int64_t plansOfSingle() const {
+    return costOf(&Counters::plans, [&] { layoutOf(scene_.get("single")); });
+  }
 
  private:
   TestScene scene_;
 };
 
-void checkFilter(const Dimensions& size, const std::string& fields = "mode HIGH_PASS", int components = 1) {
+enum class Way { OURS, LIBRARY };
+
+void checkFilter(const Dimensions& size, const std::string& fields = "mode HIGH_PASS", int components = 1,
+                 Way way = Way::OURS) {
   CAPTURE(size, fields, components);
-  BothPrecisions(size, components, fields).check();
+  const BothPrecisions filters(size, components, fields);
+  const std::int64_t plans = filters.plansOfSingle();
+  const bool holdsLongestColumns = SoCuda::getDefaultDevice().sharedMemoryPerBlock >= 144 << 10;
+  if (holdsLongestColumns || std::ranges::max(size) <= 512) CHECK(plans == (way == Way::OURS ? 0 : 2));
+  filters.check();
 }
 
 }  // namespace
 
 TEST_CASE("an image's sides may be any powers of two") {
   const std::int64_t length = GENERATE(128, 256, 512, 1024, 2048, 4096, 8192, 16384);
-  checkFilter({length, 256, 1});
-  checkFilter({256, length, 1});
+  const Way way = length == 128 || length == 16384 ? Way::LIBRARY : Way::OURS;
+  checkFilter({length, 256, 1}, "mode HIGH_PASS", 1, way);
+  checkFilter({256, length, 1}, "mode HIGH_PASS", 1, way);
 }
 
 TEST_CASE("so may a volume's") {
-  checkFilter(GENERATE(Dimensions{256, 256, 32}, Dimensions{512, 256, 64}, Dimensions{256, 512, 64},
-                       Dimensions{256, 256, 128}, Dimensions{256, 256, 256}));
+  const Dimensions size = GENERATE(Dimensions{256, 256, 32}, Dimensions{512, 256, 64}, Dimensions{256, 512, 64},
+                                   Dimensions{256, 256, 128}, Dimensions{256, 256, 256});
+  checkFilter(size, "mode HIGH_PASS", 1, size[2] == 32 ? Way::LIBRARY : Way::OURS);
 }
 
 TEST_CASE("so may a long volume's", "[large]") {
@@ -72,12 +84,12 @@ TEST_CASE("columns that a narrow filter leaves out keep nothing of a wider one, 
   }
 }
 
-TEST_CASE("a filter may change between cuFFT and our own transforms, which need no plan") {
+TEST_CASE("a filter may change between cuFFT and our own transforms") {
   const BothPrecisions filters({256, 256, 3}, 1, "");
-  for (const auto& [axes, plans] : {std::pair{"1 1 0", 0}, {"1 1 1", 2}, {"1 1 0", 0}}) {
+  for (const auto& [axes, plans] : {std::pair{"1 1 0", 0}, {"1 1 1", 2}, {"1 1 0", 0}, {"1 1 1", 2}}) {
     CAPTURE(axes);
     filters.set("axes", axes);
-    CHECK(costOf(&Counters::plans, [&] { layoutOf(filters.scene().get("single")); }) == plans);
+    CHECK(filters.plansOfSingle() == plans);
     filters.check();
   }
 }

@@ -83,6 +83,8 @@ TEST_CASE("so is an image whose sides are both powers of two", "[fft]") {
   checkFilter({ElementType::UINT8, {256, 256, 1}}, GENERATE("mode HIGH_PASS", "profile IDEAL  cutoff 0.125"));
 }
 
+TEST_CASE("and a complex one", "[fft]") { checkFilter({ElementType::COMPLEX_FLOAT, {256, 256, 1}}, ""); }
+
 TEST_CASE("one NaN spreads over its whole transform, and no further", "[fft]") {
   const TestScene scene(R"iv(
     DEF filter SoCudaFftFilter { cutoff 0.01  axes 1 1 0

@@ -142,6 +142,20 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   addRow(report, "FFT filter " + sizeName + ", new cutoff near 0.02", withNewCutoff(0.02F), baseline(0));
 }
 
+/// For sizes that do not take the quickest way.
+void addOtherFilter(Report& report, const std::string& sizeName, const SbVec3i32& size) {
+  const std::string row = "FFT filter " + sizeName + ", new input";
+  if (stream().isHost() || !report.wants(row)) return;
+  const auto input = randomBuffer(size);
+  const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
+  filter->input = input.get();
+  const double milliseconds = timeOf([&] {
+    input->touch();
+    if (!filter->getOutput()) throw Error(filter->getErrorMessage());
+  });
+  report.add(row, milliseconds, {"cuFFT's two transforms", timeOfTwoTransforms(*input)});
+}
+
 void addEmptyLaunch(Report& report) {
   const std::string row = "Empty launch through SoCudaApi, 1000 times";
   if (stream().isHost() || !report.wants(row)) return;
@@ -179,6 +193,9 @@ void addComputeRows(Report& report) {
   addStatistics(report);
   addFilter(report, "4096²", {4096, 4096, 1}, 0);
   addFilter(report, "512³", {512, 512, 512}, 0.70);
+  addOtherFilter(report, "4000²", {4000, 4000, 1});
+  addOtherFilter(report, "500 × 500 × 512", {500, 500, 512});
+  addOtherFilter(report, "500³", {500, 500, 500});
   addMatrixProduct(report);
   addEmptyLaunch(report);
 }

@@ -58,6 +58,7 @@ TEST_CASE("many steps at once equal as many single steps, through any nodes", "[
       {"1100 1000 1", 21, diffusing},
       {"16 16 1", 40, "SoCudaFft { direction INVERSE  input SoCudaFft { input SoCudaGaussian { input USE before } } }"},
       {"16 16 1", 40, mixedWith("SoCudaFftFilter { input USE before }")},
+      {"256 256 1", 40, mixedWith("SoCudaFftFilter { input USE before }")},
       {"16 16 1", 40, mixedWith("SoCudaMedian { input SoCudaGradient { magnitude TRUE  input USE before } }")},
       {"16 16 1", 40, mixedWith("SoCudaMatrixProduct { a USE before  b USE first }")},
       {"16 16 1", 40,

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "algorithms/fft/ColumnKernel.cuh"
+#include <cstdint>
+
+#include "algorithms/core/Portable.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -23,34 +25,6 @@ struct Strips {
   int width;  ///< The columns that are in use. The others count as zero, and are neither read nor written.
   int height;
   std::int64_t planeSize;
-};
-
-/// The lines along y. Each plane is a member of the batch.
-struct ColumnsInStrips {
-  static constexpr int axis = 1;
-  /// Half a strip is still whole sectors, and lets two blocks share a multiprocessor: one loads while one computes.
-  static constexpr int perBlock(int length) { return Strips::columnsInStrip / (length > 2048 ? 2 : 1); }
-
-  __device__ ColumnPlace locate(int x, int y, std::int64_t plane) const {
-    return {x < strips.width, x, 0, plane * strips.planeSize + strips.indexOf(x, y), Strips::columnsInStrip};
-  }
-
-  Strips strips;
-};
-
-/// The lines along z, one for each index within a plane.
-struct ColumnsThroughStrips {
-  static constexpr int axis = 2;
-  static constexpr int perBlock(int length) { return adjacentColumnsPerBlock(length); }
-
-  __device__ ColumnPlace locate(int column, int z, std::int64_t volume) const {
-    const int x = strips.xOf(column);
-    return {x < strips.width, x, strips.yOf(column), (volume * depth + z) * strips.planeSize + column,
-            strips.planeSize};
-  }
-
-  Strips strips;
-  int depth;
 };
 
 }  // namespace inventor_cuda::algorithms
