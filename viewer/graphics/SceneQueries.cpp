@@ -21,15 +21,15 @@ Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
 }
 
 // Coin's way into a node kit is a cast which the language does not allow.
-__attribute__((no_sanitize("vptr"))) bool holdsAnywhere(SoNode& root, const SoType& type) {
-  const SbBool wasSearched = SoFile::getSearchOK();
+__attribute__((no_sanitize("vptr"))) SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
+
+bool holdsAnywhere(SoNode& root, const SoType& type) {
+  const SbBool searchedFiles = SoFile::getSearchOK();
   SoFile::setSearchOK(TRUE);
   const bool isFound = findFirst(root, type) != nullptr;
-  SoFile::setSearchOK(wasSearched);
+  SoFile::setSearchOK(searchedFiles);
   return isFound;
 }
-
-SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
 
 SbMatrix toWorldAt(SoPath& path, const SbVec2s& size) {
   SoGetMatrixAction action{SbViewportRegion(size)};
