@@ -4,25 +4,17 @@
 
 namespace inventor_cuda {
 
-OwnSampling::OwnSampling() : previous_(GLEW_ARB_sampler_objects ? glInteger(GL_SAMPLER_BINDING) : 0) {
-  if (previous_ == 0) return;
-  unit_ = glInteger(GL_ACTIVE_TEXTURE) - GL_TEXTURE0;
-  glBindSampler(unit_, 0);
-}
-
-OwnSampling::~OwnSampling() {
-  if (previous_ != 0) glBindSampler(unit_, previous_);
-}
-
 TextureBinding::TextureBinding(int unit, GLuint name, GLenum target)
     : unit_(GL_TEXTURE0 + unit), target_(target), previousUnit_(glInteger(GL_ACTIVE_TEXTURE)) {
   glActiveTexture(unit_);
   previous_ = glInteger(target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE);
   glBindTexture(target, name);
-  sampling_.emplace();
+  previousSampler_ = GLEW_ARB_sampler_objects ? glInteger(GL_SAMPLER_BINDING) : 0;
+  if (previousSampler_ != 0) glBindSampler(unit, 0);
 }
 
 TextureBinding::~TextureBinding() {
+  if (previousSampler_ != 0) glBindSampler(unit_ - GL_TEXTURE0, previousSampler_);
   glActiveTexture(unit_);
   glBindTexture(target_, previous_);
   glActiveTexture(previousUnit_);

@@ -2,7 +2,6 @@
 
 #include "interop/gl/Gl.h"
 
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -32,18 +31,7 @@ class BufferBinding : GlScope {
   GLuint previous_;
 };
 
-/// The active unit's texture is sampled as it says itself, and not as a sampler object does.
-class OwnSampling : GlScope {
- public:
-  OwnSampling();
-  ~OwnSampling();
-
- private:
-  GLuint unit_ = 0;
-  GLuint previous_;
-};
-
-/// Makes the unit the active one too.
+/// Makes the unit the active one too. The texture is sampled as it says itself, and not as a sampler object does.
 class TextureBinding : GlScope {
  public:
   TextureBinding(int unit, GLuint name, GLenum target = GL_TEXTURE_2D);
@@ -54,7 +42,7 @@ class TextureBinding : GlScope {
   GLenum target_;
   GLenum previousUnit_;
   GLuint previous_;
-  std::optional<OwnSampling> sampling_;
+  GLuint previousSampler_;
 };
 
 /// Is drawn to, and the one that was is read from. Viewers that share their textures do not share framebuffers, so
