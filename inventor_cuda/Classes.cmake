@@ -9,7 +9,7 @@ inventor_cuda_class(buffers/SoBufferObject "The base of all nodes whose array th
 inventor_cuda_class(buffers/SoCudaBufferObject "Device memory that the application or the scene file fills")
 inventor_cuda_class(buffers/SoCpuBufferObject "Host memory, pinned or not, that the application fills")
 inventor_cuda_class(buffers/SoGLBufferObject "An OpenGL buffer that kernels can write")
-inventor_cuda_class(formats/SoCudaFile "An array from a file: an image, a volume, seismic traces, points or a mesh")
+inventor_cuda_class(files/SoCudaFile "An array from a file: an image, a volume, seismic traces, points or a mesh")
 
 inventor_cuda_class(compute/SoCudaNoise "Uniform random values, the same on every device")
 inventor_cuda_class(compute/SoCudaMemset "Fills a box of a new array or of a copy of the input")

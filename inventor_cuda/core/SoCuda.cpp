@@ -1,4 +1,4 @@
-// SoCuda's other calls are in devices/DeviceCalls.cpp, kernels/Modules.cpp and formats/scenes/.
+// SoCuda's other calls are in devices/DeviceCalls.cpp, kernels/Modules.cpp and scenes/.
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoFieldSensor.h>
 #include <inventor_cuda/SoCuda.h>

@@ -8,7 +8,7 @@
 
 #include <functional>
 
-#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+#include "inventor_cuda/scenes/SceneSurvey.h"
 #include "tests/support/Catch.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"

@@ -30,6 +30,7 @@ const std::vector<Layer> layers{
     {"interop", {coin, windows, viewerParts, {"\"algorithms/", "\"inventor_cuda/"}}},
     {"algorithms", {coin, openGl, windows, viewerParts, {"\"inventor_cuda/"}}},
     {"inventor_cuda", {cuda, windows, viewerParts, {"\"interop/cuda/"}}},
+    {"inventor_cuda/formats", {coin, openGl, {"<inventor_cuda/", "\"inventor_cuda/core/", "\"inventor_cuda/scenes/"}}},
     {"viewer", {cuda, libraryInsides}},
     {"viewer/scene", {windows, {"\"graphics/", "\"editing/", "\"panels/", "\"window/"}}},
     {"viewer/graphics", {windows, {"\"editing/", "\"panels/", "\"window/"}}},

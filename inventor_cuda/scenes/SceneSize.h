@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inventor_cuda/formats/scenes/GraphFold.h"
+#include "inventor_cuda/scenes/GraphFold.h"
 
 namespace inventor_cuda {
 

@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/NamedObjects.h"
+#include "inventor_cuda/scenes/NamedObjects.h"
 
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/fields/SoField.h>

@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/PromisedValues.h"
+#include "inventor_cuda/scenes/PromisedValues.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/IncludedFiles.h"
+#include "inventor_cuda/scenes/IncludedFiles.h"
 
 #include <Inventor/SbImage.h>
 #include <Inventor/SbString.h>

@@ -8,7 +8,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/core/ReadErrorFilter.h"
 #include "inventor_cuda/core/Reports.h"
-#include "inventor_cuda/formats/scenes/GuardedInput.h"
+#include "inventor_cuda/scenes/GuardedInput.h"
 
 using namespace inventor_cuda;
 

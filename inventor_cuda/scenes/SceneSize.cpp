@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/SceneSize.h"
+#include "inventor_cuda/scenes/SceneSize.h"
 
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/engines/SoNodeEngine.h>
@@ -11,7 +11,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/core/Reports.h"
-#include "inventor_cuda/formats/scenes/SceneLimits.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 
 namespace inventor_cuda {
 namespace {

@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/FixedClasses.h"
+#include "inventor_cuda/scenes/FixedClasses.h"
 
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/fields/SoField.h>

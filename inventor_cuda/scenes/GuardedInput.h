@@ -11,12 +11,12 @@
 #include <string_view>
 #include <vector>
 
-#include "inventor_cuda/formats/scenes/FixedClasses.h"
-#include "inventor_cuda/formats/scenes/NamedObjects.h"
-#include "inventor_cuda/formats/scenes/PromisedValues.h"
-#include "inventor_cuda/formats/scenes/ProtoSizes.h"
-#include "inventor_cuda/formats/scenes/SceneSize.h"
-#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+#include "inventor_cuda/scenes/FixedClasses.h"
+#include "inventor_cuda/scenes/NamedObjects.h"
+#include "inventor_cuda/scenes/PromisedValues.h"
+#include "inventor_cuda/scenes/ProtoSizes.h"
+#include "inventor_cuda/scenes/SceneSize.h"
+#include "inventor_cuda/scenes/SceneSurvey.h"
 
 namespace inventor_cuda {
 

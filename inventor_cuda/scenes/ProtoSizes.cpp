@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/ProtoSizes.h"
+#include "inventor_cuda/scenes/ProtoSizes.h"
 
 #include <Inventor/SoInput.h>
 #include <Inventor/misc/SoProto.h>
@@ -7,7 +7,7 @@
 
 #include "interop/Error.h"
 #include "interop/Text.h"
-#include "inventor_cuda/formats/scenes/SceneLimits.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 
 namespace inventor_cuda {
 

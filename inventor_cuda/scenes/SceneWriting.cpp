@@ -12,7 +12,7 @@
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
-#include "inventor_cuda/formats/scenes/SceneLimits.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 
 using namespace inventor_cuda;
 

@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/GraphFold.h"
+#include "inventor_cuda/scenes/GraphFold.h"
 
 #include <Inventor/engines/SoEngineOutput.h>
 #include <Inventor/fields/SoMFNode.h>

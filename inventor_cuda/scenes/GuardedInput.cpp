@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/GuardedInput.h"
+#include "inventor_cuda/scenes/GuardedInput.h"
 
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/lists/SbStringList.h>
@@ -14,8 +14,8 @@
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Reports.h"
-#include "inventor_cuda/formats/scenes/IncludedFiles.h"
-#include "inventor_cuda/formats/scenes/SceneLimits.h"
+#include "inventor_cuda/scenes/IncludedFiles.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 
 namespace inventor_cuda {
 namespace {

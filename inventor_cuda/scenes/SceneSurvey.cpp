@@ -1,4 +1,4 @@
-#include "inventor_cuda/formats/scenes/SceneSurvey.h"
+#include "inventor_cuda/scenes/SceneSurvey.h"
 
 #include <Inventor/SoDB.h>
 
@@ -10,7 +10,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
-#include "inventor_cuda/formats/scenes/SceneLimits.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 
 namespace inventor_cuda {
 namespace {
