@@ -8,7 +8,9 @@ find_package(PkgConfig REQUIRED)
 # For file formats. Debian's CMake packages of libzip and nifti_clib ask for programs that we do not need.
 find_package(BZip2 REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(pugixml 1.11 CONFIG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(ZIP REQUIRED libzip)
@@ -23,6 +25,6 @@ if(INVENTOR_CUDA_WITH_FFTW)
 endif()
 
 include(.cmake/LateLibraries.cmake)
-# These two are linked, since every picture of ivcuda's needs them: for its file, or for the window's fonts.
+# These are linked. Every picture of ivcuda's needs the first two, and the others are C++, and small.
 add_library(format_libraries INTERFACE IMPORTED)
-target_link_libraries(format_libraries INTERFACE PNG::PNG ZLIB::ZLIB late_libraries)
+target_link_libraries(format_libraries INTERFACE PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml late_libraries)

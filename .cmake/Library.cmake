@@ -3,6 +3,7 @@
 set(public_headers
     interop/ArrayView.h
     interop/Counters.h
+    interop/Description.h
     interop/DeviceProperties.h
     interop/ElementType.h
     interop/Error.h
@@ -11,6 +12,7 @@ set(public_headers
     algorithms/reduce/Statistics.h
     inventor_cuda/core/ErrorSource.h
     inventor_cuda/core/Evaluation.h
+    inventor_cuda/core/ExactField.h
     inventor_cuda/core/Fields.h
     inventor_cuda/core/SceneFileIo.h
     inventor_cuda/core/SoCuda.h

@@ -17,6 +17,20 @@ Layout Layout::asImage() const {
   return image;
 }
 
+double Layout::spacing(int axis) const { return std::hypot(matrix[0][axis], matrix[1][axis], matrix[2][axis]); }
+
+Layout Layout::consistent() const {
+  Layout result = *this;
+  Description& said = result.description;
+  const bool needsSeveral = said.meaning == Meaning::CHANNELS || said.meaning == Meaning::VECTORS;
+  const bool isTable = said.meaning == Meaning::TABLE;
+  if (needsSeveral ? components == 1 : isTable && (components > 1 || dimensions[2] > 1)) said.meaning = Meaning::VALUES;
+  if (std::ssize(said.names) != (said.meaning == Meaning::TABLE ? dimensions[0] : components)) said.names.clear();
+  if (std::ssize(said.colors) != components) said.colors.clear();
+  if (components > 1) said.palette.reset();
+  return result;
+}
+
 bool Layout::runsBackwards(int axis) const {
   return std::ranges::max({matrix[0][axis], matrix[1][axis], matrix[2][axis]}, {},
                           [](double part) { return std::abs(part); }) < 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "Description.h"
 #include "ElementType.h"
 
 namespace inventor_cuda {
@@ -25,6 +26,7 @@ struct INVENTOR_CUDA_API Layout {
   Dimensions dimensions{0, 0, 0};
   int components = 1;
   Matrix matrix = identityMatrix;
+  Description description{};
 
   std::int64_t sampleCount() const { return dimensions[0] * dimensions[1] * dimensions[2]; }
   std::int64_t elementCount() const { return sampleCount() * components; }
@@ -39,18 +41,29 @@ struct INVENTOR_CUDA_API Layout {
   /// (z, y, x, components), without the leading axes and the component axis where those are 1.
   std::vector<std::int64_t> numpyShape() const;
 
-  Layout as(ElementType other) const { return {other, dimensions, components, matrix}; }
+  /// An array from an npy file, or from the application, has none until it is given one.
+  bool hasMatrix() const { return description.world.isGiven || matrix != identityMatrix; }
+  /// The length in the world of a step along one of the array's axes.
+  double spacing(int axis) const;
 
-  /// The layout of a filter's result: integers become FLOAT, and the other types stay.
-  Layout asFloating() const { return as(isInteger(type) ? ElementType::FLOAT : type); }
-
+  Layout as(ElementType other) const { return {other, dimensions, components, matrix, description}; }
+  /// The layout of a filter's result: integers become FLOAT, or DOUBLE if they have 32 bits. The other types stay.
+  Layout asFloating() const {
+    return {isInteger(type) ? realTypeFor(type) : type, dimensions, components, matrix, description.blended()};
+  }
+  /// Without what its description says of other components or columns than it has.
+  Layout consistent() const;
   /// The same samples in the same places, with an axis of length 1 moved to z. A volume stays as it is.
   Layout asImage() const;
 
   /// Whether the axis runs against the nearest one of the world. A texture turns such an axis back.
   bool runsBackwards(int axis) const;
 
-  bool operator==(const Layout&) const = default;
+  /// Whether the samples lie alike. It leaves the descriptions aside.
+  bool operator==(const Layout& other) const {
+    return type == other.type && dimensions == other.dimensions && components == other.components &&
+           matrix == other.matrix;
+  }
 };
 
 /// An array that somebody else owns. `data` is an address in the context that holds the array.

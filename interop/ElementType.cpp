@@ -5,12 +5,12 @@
 namespace inventor_cuda {
 namespace {
 
-struct Description {
+struct Traits {
   const char* name;
   std::size_t size;
 };
 
-constexpr std::array<Description, elementTypeCount> descriptions{{
+constexpr std::array<Traits, elementTypeCount> traits{{
     {"UINT8", 1},
     {"INT8", 1},
     {"UINT16", 2},
@@ -25,8 +25,8 @@ constexpr std::array<Description, elementTypeCount> descriptions{{
 
 }  // namespace
 
-std::size_t sizeOf(ElementType type) { return descriptions.at(static_cast<std::size_t>(type)).size; }
+std::size_t sizeOf(ElementType type) { return traits.at(static_cast<std::size_t>(type)).size; }
 
-const char* nameOf(ElementType type) { return descriptions.at(static_cast<std::size_t>(type)).name; }
+const char* nameOf(ElementType type) { return traits.at(static_cast<std::size_t>(type)).name; }
 
 }  // namespace inventor_cuda

@@ -37,13 +37,14 @@ constexpr bool isDoublePrecision(ElementType type) {
   return type == ElementType::DOUBLE || type == ElementType::COMPLEX_DOUBLE;
 }
 
-/// The real type that arithmetic on `type` is done in.
+/// The real type that arithmetic on `type` is done in. A float would round integers of 32 bits.
 constexpr ElementType realTypeFor(ElementType type) {
-  return isDoublePrecision(type) ? ElementType::DOUBLE : ElementType::FLOAT;
+  const bool isWide = type == ElementType::INT32 || type == ElementType::UINT32;
+  return isDoublePrecision(type) || isWide ? ElementType::DOUBLE : ElementType::FLOAT;
 }
 
 constexpr ElementType complexTypeFor(ElementType type) {
-  return isDoublePrecision(type) ? ElementType::COMPLEX_DOUBLE : ElementType::COMPLEX_FLOAT;
+  return realTypeFor(type) == ElementType::DOUBLE ? ElementType::COMPLEX_DOUBLE : ElementType::COMPLEX_FLOAT;
 }
 
 }  // namespace inventor_cuda

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace inventor_cuda {
 
@@ -36,6 +37,9 @@ class INVENTOR_CUDA_API Error : public std::runtime_error {
  private:
   ErrorCode code_;
 };
+
+/// With a question mark for each character that would command a terminal, as a file's name may hold.
+INVENTOR_CUDA_API std::string printable(std::string_view text, bool keepsLines = false);
 
 class INVENTOR_CUDA_API OutOfMemory : public Error {
  public:

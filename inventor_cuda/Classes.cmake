@@ -19,6 +19,7 @@ inventor_cuda_class(compute/SoCudaReduce "The sum, minimum, maximum, mean or dev
 inventor_cuda_class(compute/SoCudaHistogram "Counts the elements in equal bins")
 inventor_cuda_class(compute/SoCudaConvert "Scales and shifts into another type")
 inventor_cuda_class(compute/SoCudaExtract "A box or a slice, left in its place in the world")
+inventor_cuda_class(compute/SoCudaResample "The input on the grid of another array, or at a new spacing")
 inventor_cuda_class(compute/SoCudaGaussian "Smooths with a Gaussian")
 inventor_cuda_class(compute/SoCudaConvolution "Convolves with an array of weights")
 inventor_cuda_class(compute/SoCudaMedian "The median of a box around each sample")

@@ -1,5 +1,4 @@
 find_package(Catch2 CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(X11 REQUIRED)
 
 set(INVENTOR_CUDA_TEST_FILES */*Test.cpp CACHE STRING "The pattern of the test files to build")

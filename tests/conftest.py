@@ -25,6 +25,28 @@ class Ivcuda:
         self.facts = json.loads(done.stdout) if done.returncode == 0 else None
         return done.returncode
 
+    def call(self, *arguments):
+        done = subprocess.run(
+            [PROGRAM, *arguments],
+            capture_output=True,
+            text=True,
+            check=False,
+            timeout=120,
+            cwd=self.folder,
+            env={**os.environ, "INVENTOR_CUDA_DEVICE": "cpu"},
+        )
+        self.messages, self.output = done.stderr, done.stdout
+        return done.returncode
+
+    def info(self, source, **fields):
+        settings = [word for name, value in fields.items() for word in ("--set", f"data.{name}={value}")]
+        assert self.call("info", source, *settings) == 0, self.messages
+        return json.loads(self.output)
+
+    def scene(self, text, name="scene.iv"):
+        (self.folder / name).write_text("#Inventor V2.1 ascii\n" + text)
+        return self.folder / name
+
     def render(self, source, *arguments):
         command = [PROGRAM, "render", source, "--device", "cpu", "-o", self.folder / "picture.png", *arguments]
         subprocess.run(command, check=True, timeout=120)

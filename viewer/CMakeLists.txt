@@ -1,6 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(glfw3 3.3 CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(Threads REQUIRED)
 # Debian's library has the back ends compiled in, so their sources, which slim images strip, are not needed.

@@ -62,7 +62,7 @@ void onDebugError(const SoError* error, void* /*closure*/) { print(fromDebugErro
 
 }  // namespace
 
-void printMessage(const std::string& text) { std::cerr << "ivcuda: " + text + '\n'; }
+void printMessage(const std::string& text) { std::cerr << "ivcuda: " + inventor_cuda::printable(text, true) + '\n'; }
 
 void routeCoinMessages() {
   SoReadError::setHandlerCallback(onReadError, nullptr);

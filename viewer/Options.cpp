@@ -92,10 +92,15 @@ void define(CLI::App& app, Options& options) {
       addCommand(app, options, RUN, "run", "Compute with no OpenGL; without --save or --print, check every node");
   addSceneOptions(run, options);
   addRepeatable(run, "--save", "NODE=OUT",
-                "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .png or .ply, or a shape as .ply",
+                "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .png, .csv or .ply, or a shape as .ply",
                 [&](Text text) { options.saves.push_back(parseSave(text)); });
-  addRepeatable(run, "--print", "NODE", "Print a node's layout and statistics as one line of JSON",
+  addRepeatable(run, "--print", "NODE", "Print a node's layout, description and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
+
+  CLI::App& info = addCommand(app, options, INFO, "info", "Describe a data file from its header, as one line of JSON");
+  info.add_option("FILE", options.file, "A data file, or a series of images")->required();
+  addRepeatable(info, "--set", "data.field=VALUE", "Set a field of the SoCudaFile, such as data.channel=1",
+                [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
 
   CLI::App& devices =
       addCommand(app, options, DEVICES, "devices", "List the devices, and try whether OpenGL shares memory with CUDA");
@@ -144,10 +149,10 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
     if (!extras.empty() && std::filesystem::exists(options.file, ignored) &&
         std::filesystem::exists(extras.front(), ignored))
       throw UsageError("it takes one file; for a series of images, name their folder or put the pattern in quotes");
-    throw UsageError(std::string(error.what()) + (impliesView
-                                                      ? "\nThe first word is none of the commands view, render, run, "
-                                                        "devices, nodes and examples, so view was assumed."
-                                                      : ""));
+    throw UsageError(std::string(error.what()) +
+                     (impliesView ? "\nThe first word is none of the commands view, render, run, info, "
+                                    "devices, nodes and examples, so view was assumed."
+                                  : ""));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

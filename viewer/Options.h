@@ -30,7 +30,7 @@ struct Save {
 
 /// The command line, checked as far as is possible without the scene.
 struct Options {
-  enum class Command { VIEW, RENDER, RUN, DEVICES, NODES, EXAMPLES };
+  enum class Command { VIEW, RENDER, RUN, INFO, DEVICES, NODES, EXAMPLES };
 
   Command command = Command::VIEW;
 

@@ -23,7 +23,8 @@ void ReadProgress::show(const std::string& filename, double fraction) {
   const bool isTerminal = isatty(STDERR_FILENO) != 0;
   const bool hasEnded = fraction >= 1;
   const std::filesystem::path path(filename);
-  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+  const std::string name =
+      inventor_cuda::printable((path.has_filename() ? path : path.parent_path()).filename().string());
   const std::string text =
       hasEnded ? "" : "reading " + name + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
   if (alsoShow_) alsoShow_(text);

@@ -37,6 +37,7 @@ void execute(const Options& options) {
     case Options::Command::VIEW: return executeInWindowModule(options);
     case Options::Command::RENDER: return render(options);
     case Options::Command::RUN: return run(options);
+    case Options::Command::INFO: return info(options);
     case Options::Command::DEVICES: return listDevices(options);
     case Options::Command::NODES: return listNodes(options);
     case Options::Command::EXAMPLES: return listExamples();

@@ -11,11 +11,6 @@ namespace inventor_cuda::algorithms::calculator {
 
 bool Calculation::needsDouble() const {
   bool needsIt = isDoublePrecision(result.layout.type);
-  for (int input = 0; input < inputCount; ++input) {
-    const ElementType type = inputs.at(input).layout.type;
-    needsIt |=
-        program.uses.at(input) != Program::Use::NONE && (type == ElementType::INT32 || type == ElementType::UINT32);
-  }
   for (const Instruction& step : program.instructions) {
     constexpr std::int64_t mostExactFloat = 1 << std::numeric_limits<float>::digits;
     needsIt |= worksOnBits(step.code) ||

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <optional>
+#include <vector>
 
+#include "algorithms/convert/Convert.h"
 #include "algorithms/convolution/Convolution.h"
 #include "algorithms/convolution/Tiles.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
+#include "algorithms/extract/Extract.h"
 #include "algorithms/fft/SpectrumProduct.h"
 
 namespace inventor_cuda::algorithms {
@@ -41,12 +44,55 @@ struct WrapKernel {
 
 Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
 
-/// A transform would spread one NaN over its whole result, and likewise the rounding error of a no-data mark.
+/// The magnitudes of some elements from all over the source that are not 0, in rising order.
+std::vector<double> someMagnitudes(Stream stream, const ConstArrayView& source, Buffer& memory) {
+  const ElementType type = partTypeOf(source.layout.type);
+  const std::int64_t all = source.layout.sampleCount() * partsPerSample(source.layout);
+  // An odd step does not keep to a few columns.
+  const std::int64_t step = (all / 2048) | 1;
+  const Layout some{type, {divideRoundingUp(all, step), 1, 1}};
+  extract(stream, {source.data, {type, {all, 1, 1}}}, {memory.reserve(stream.context(), some.byteCount()), some}, {},
+          {step, 1, 1});
+  std::vector<std::byte> bytes(some.byteCount());
+  stream.download(bytes.data(), memory.data(), bytes.size());
+
+  std::vector<double> magnitudes;
+  const ElementReader reader({bytes.data(), some});
+  for (std::int64_t index = 0; index < some.sampleCount(); ++index) {
+    if (const auto value = reader.as<double>(index); value != 0) magnitudes.push_back(std::abs(value));
+  }
+  std::ranges::sort(magnitudes);
+  return magnitudes;
+}
+
+/// A transform spreads one NaN over its whole result, and likewise the rounding error of its largest sample.
+TransformNeed transformNeedOf(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
+  if (sizeOf(task.source.layout.type) <= 2) return TransformNeed::ANY;
+  if (workspace.needVersion == task.sourceVersion) return workspace.need;
+  const auto find = [&] {
+    const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
+    const double largest = std::max(-summary.min, summary.max);
+    constexpr double leastNoDataMark = 1e15;
+    if (summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
+
+    const std::vector<double> usual = someMagnitudes(stream, task.source, workspace.scratch);
+    const auto dwarfs = [&](std::size_t rank, double ratio) {
+      return largest > ratio * (usual.empty() ? 1 : usual[rank]);
+    };
+    // Each ratio leaves the usual samples about 11 of the type's bits. Tails that fade to nothing are no reason for
+    // the direct method, as long as a double's error is small in itself.
+    if (largest > 1e9 && dwarfs(usual.size() / 2, 0x1p42)) return TransformNeed::NONE_WILL_DO;
+    return dwarfs(usual.size() / 10, 0x1p13) ? TransformNeed::DOUBLE : TransformNeed::ANY;
+  };
+  workspace.need = find();
+  workspace.needVersion = task.sourceVersion;
+  return workspace.need;
+}
+
 bool survivesTransforms(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
-  if (isInteger(task.source.layout.type)) return true;
-  constexpr double leastNoDataMark = 1e15;
-  const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
-  return summary.nanCount == 0 && std::max(-summary.min, summary.max) < leastNoDataMark;
+  const TransformNeed need = transformNeedOf(stream, task, workspace);
+  return need == TransformNeed::ANY ||
+         (need == TransformNeed::DOUBLE && realTypeFor(task.source.layout.type) == ElementType::DOUBLE);
 }
 
 bool isWorthAnFft(const Convolution& task, double cost) {
@@ -117,10 +163,26 @@ void convolveAs(Stream stream, const Convolution& task, const ArrayView& result,
   correlateAxes(stream, task.source, result, lines, task.boundary, workspace.scratch);
 }
 
+void convolveInDouble(Stream stream, Convolution task, const ArrayView& result, ConvolutionWorkspace& workspace) {
+  const Layout layout =
+      result.layout.as(isComplex(result.layout.type) ? ElementType::COMPLEX_DOUBLE : ElementType::DOUBLE);
+  const ArrayView source{workspace.wideSource.reserve(stream.context(), layout.byteCount()), layout};
+  const ArrayView wide{workspace.wideResult.reserve(stream.context(), layout.byteCount()), layout};
+  convertToFloating(stream, task.source, source);
+  task.source = source;
+  if (!workspace.wide) workspace.wide = std::make_unique<ConvolutionWorkspace>();
+  convolveAs<double>(stream, task, wide, *workspace.wide);
+  convertToFloating(stream, wide, result);
+}
+
 }  // namespace
 
 void convolve(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace) {
   if (task.source.layout.sampleCount() == 0) return;
+  // Most cards are slow with doubles, so smaller kernels are left to the direct method.
+  if (!isDoublePrecision(result.layout.type) && isWorthAnFft(task, 8 * tapsWorthAnFft) && hasFft(stream.device()) &&
+      transformNeedOf(stream, task, workspace) == TransformNeed::DOUBLE)
+    return convolveInDouble(stream, task, result, workspace);
 #ifdef __CUDACC__
   const int side = isWorthAnFft(task, tapsWorthAnFft) ? tileSideFor(stream.device(), task) : 0;
   if (side > 0 && survivesTransforms(stream, task, workspace))

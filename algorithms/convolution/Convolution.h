@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "algorithms/convolution/Correlate.h"
 #include "algorithms/fft/SpectralFilter.h"
@@ -22,11 +23,16 @@ struct Convolution {
   Boundary boundary = Boundary::REFLECT;
 };
 
+/// The precision in which a transform of the source is accurate.
+enum class TransformNeed { ANY, DOUBLE, NONE_WILL_DO };
+
 struct ConvolutionWorkspace {
   Buffer weights;
   Buffer scratch;
 
   FiniteSummary sourceSummary;
+  TransformNeed need = TransformNeed::ANY;
+  std::uint64_t needVersion = 0;
   SpectralWorkspace spectral;
   FftPlanner kernelPlanner;
   Buffer kernelSpectrum;
@@ -37,6 +43,11 @@ struct ConvolutionWorkspace {
   Buffer tileSpectrum;
   std::uint64_t tileKernelVersion = 0;
   int tileSide = 0;
+
+  /// For floats that need transforms in double precision.
+  Buffer wideSource;
+  Buffer wideResult;
+  std::unique_ptr<ConvolutionWorkspace> wide;
 };
 
 /// As scipy.ndimage.convolve, by the direct or the FFT method. The result has the layout `source.layout.asFloating()`.

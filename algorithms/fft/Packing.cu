@@ -99,7 +99,7 @@ Packing::Packing(const Layout& layout, const FftAxes& axes) : layout_(layout), o
 }
 
 FftShape Packing::shape(FftKind kind) const {
-  FftShape shape{.kind = kind, .isDoublePrecision = isDoublePrecision(layout_.type), .rank = rank_};
+  FftShape shape{.kind = kind, .isDoublePrecision = realTypeFor(layout_.type) == ElementType::DOUBLE, .rank = rank_};
   for (int place = 0; place < rank_; ++place) shape.lengths[place] = layout_.dimensions[order_[place]];
   shape.batch = layout_.elementCount() / shape.transformSize();
   return shape;

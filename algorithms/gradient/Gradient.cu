@@ -8,15 +8,13 @@ namespace {
 
 template <class T, bool isMagnitude>
 struct Gradient {
-  using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
-  /// What holds the elements exactly.
-  using Wide = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 4, double, Real>;
+  using Real = std::conditional_t<sizeof(T) >= 4 && !std::is_same_v<T, float>, double, float>;
 
   /// A call takes this many rows, and loads all before it stores any, so that a GPU waits for the memory once.
   static constexpr int rowsPerCall = 4;
 
   PORTABLE static Real slopeOf(T before, T after, bool hasBefore, bool hasAfter) {
-    const auto rise = static_cast<Real>(static_cast<Wide>(after) - static_cast<Wide>(before));
+    const Real rise = static_cast<Real>(after) - static_cast<Real>(before);
     return hasBefore && hasAfter ? rise / 2 : hasBefore || hasAfter ? rise : 0;
   }
 

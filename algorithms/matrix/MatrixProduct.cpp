@@ -79,7 +79,7 @@ Layout productLayout(const Layout& a, const Layout& b) {
   const Stack left(a);
   const Stack right(b, left);
   Shape shape = resultShape(left, right);
-  const ElementType precision = isDoublePrecision(a.type) ? a.type : b.type;
+  const ElementType precision = realTypeFor(a.type) == ElementType::DOUBLE ? a.type : b.type;
   Layout layout{isComplex(a.type) || isComplex(b.type) ? complexTypeFor(precision) : realTypeFor(precision), {1, 1, 1}};
 
   // Vectors that went in as components come out as components, so that points stay drawable.
@@ -89,7 +89,10 @@ Layout productLayout(const Layout& a, const Layout& b) {
     shape.pop_back();
   }
   std::ranges::reverse_copy(shape, layout.dimensions.begin());
-  if (layout.dimensions == a.dimensions) layout.matrix = a.matrix;
+  if (layout.dimensions == a.dimensions) {
+    layout.matrix = a.matrix;
+    layout.description = a.description.placeOnly();
+  }
   return layout;
 }
 

@@ -46,7 +46,7 @@ struct WriteFacetNormals {
 template <class Word>
 struct Gather {
   PORTABLE void operator()(std::int64_t sample) const {
-    const std::int64_t from = indices.as<std::uint32_t>(sample);
+    const std::int64_t from = indices.data ? indices.as<std::uint32_t>(sample) : sample / 3;
     for (std::int64_t word = 0; word < words; ++word) result[sample * words + word] = source[from * words + word];
   }
 

@@ -18,7 +18,8 @@ void writeGridNormals(Stream stream, const ConstArrayView& vertices, Grid grid, 
 /// For each three positions, writes the normal of their triangle three times.
 void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Float3* normals);
 
-/// Copies the samples that `indices` names, one for each sample of the result.
+/// Copies the samples that `indices` names, one for each sample of the result. With no indices, each is copied three
+/// times.
 void gatherSamples(Stream stream, const ConstArrayView& source, const ConstArrayView& indices, const ArrayView& result);
 
 }  // namespace inventor_cuda::algorithms

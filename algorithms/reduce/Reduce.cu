@@ -42,6 +42,7 @@ Layout reducedLayout(const Layout& source, ReduceOperation operation, ReduceAxis
     if (reduces(axis, dimension)) result.dimensions[dimension] = 1;
   }
   if (operation == ReduceOperation::MIN || operation == ReduceOperation::MAX) return result;
+  result.description = source.description.blended();
   // A float could not hold the sum of integers exactly.
   if (isInteger(source.type)) return result.as(ElementType::DOUBLE);
   return operation == ReduceOperation::STDDEV ? result.as(realTypeFor(source.type)) : result;

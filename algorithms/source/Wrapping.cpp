@@ -43,7 +43,7 @@ std::string valueOf(const Signature& signature, std::size_t number) {
 
 bool isWideInteger(ElementType type) { return isInteger(type) && sizeOf(type) == 4; }
 
-std::string realTypeOf(ElementType type) { return isDoublePrecision(type) || isWideInteger(type) ? "double" : "float"; }
+std::string realTypeOf(ElementType type) { return realTypeFor(type) == ElementType::DOUBLE ? "double" : "float"; }
 
 /// Whether a body works with the samples as they lie in memory.
 bool isPlain(const ArrayForm& array) {

@@ -1,8 +1,6 @@
 #include "inventor_cuda/compute/FilterFields.h"
 
 #include <algorithm>
-#include <cfloat>
-#include <charconv>
 #include <cmath>
 
 #include "interop/Text.h"
@@ -16,7 +14,7 @@ std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout) {
 
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed) {
   if (layout.dimensions[axis] <= 1) return 1;
-  const double spacing = std::hypot(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
+  const double spacing = layout.spacing(axis);
   if (!std::isnormal(spacing))
     throw FieldError(blamed, concat("the input's matrix gives its ", "xyz"[axis], " axis no length in the world"));
   return spacing;
@@ -32,18 +30,9 @@ algorithms::FftAxes readAxes(const SoSFVec3i32& field) {
   return axes;
 }
 
-double asTyped(float number) {
-  std::array<char, 32> text{};
-  const char* const end =
-      std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::scientific, FLT_DIG - 1).ptr;
-  double typed = number;
-  std::from_chars(text.data(), end, typed);
-  return static_cast<float>(typed) == number ? typed : number;
-}
-
-double readFinite(const SoSFFloat& field) {
+double readFinite(const ExactFloat& field) {
   if (!std::isfinite(field.getValue())) throw FieldError(field, "it must be finite");
-  return asTyped(field.getValue());
+  return field.getExact()[0];
 }
 
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {
@@ -62,6 +51,14 @@ Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeFi
     if (size[axis] == 0) size[axis] = whole[axis] - origin[axis];
   }
   return size;
+}
+
+const Layout* placeAmong(const std::vector<const Layout*>& inputs, const Dimensions& size) {
+  const Layout* found = nullptr;
+  for (const Layout* input : inputs) {
+    if (input->dimensions == size && (!found || (!found->hasMatrix() && input->hasMatrix()))) found = input;
+  }
+  return found;
 }
 
 void requireReal(const SoField& input, const Layout& layout) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/Fields.h>
+
+#include <vector>
 
 #include "algorithms/core/Boundary.h"
 #include "algorithms/fft/Packing.h"
@@ -29,12 +32,13 @@ std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout);
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
-/// Engines drive floats only, so the fields are floats. This gives data in double precision 0.1 for 0.1.
-double asTyped(float number);
-double readFinite(const SoSFFloat& field);
+double readFinite(const ExactFloat& field);
 
 /// Of a box inside `whole`, where a size of 0 means up to the end.
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole);
+
+/// The input that gives a result of this size its place: the first of that size, unless only a later one has a matrix.
+const Layout* placeAmong(const std::vector<const Layout*>& inputs, const Dimensions& size);
 
 void requireReal(const SoField& input, const Layout& layout);
 

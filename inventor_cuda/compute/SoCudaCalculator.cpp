@@ -5,6 +5,7 @@
 #include "algorithms/calculator/Calculator.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/CommonGrid.h"
 
 using namespace inventor_cuda;
 
@@ -86,17 +87,47 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
   return size;
 }
 
+void putOnOneGrid(Inputs& inputs, const Fields& fields, const Program& program, inventor_cuda::Evaluation& run) {
+  std::vector<const SoSFNode*> inPlace;
+  for (int input = 0; input < inputCount; ++input) {
+    if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(fields.at(input));
+  }
+  const std::vector<ConstArrayView> arrays = run.inputsOnOneGrid(inPlace);
+  for (int input = 0, next = 0; input < inputCount; ++input) {
+    if (program.uses.at(input) == Use::IN_PLACE) inputs.at(input) = arrays[next++];
+  }
+}
+
+void describeResult(Layout& layout, const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
+                    const Program& program) {
+  std::vector<const Layout*> all;
+  std::vector<const Layout*> inPlace;
+  for (int input = 0; input < inputCount; ++input) {
+    if (fields.at(input)->getValue()) all.push_back(&inputs.at(input).layout);
+    if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(&inputs.at(input).layout);
+  }
+  const Layout* place = placeAmong(all, layout.dimensions);
+  if (!place) return;
+  // An input that only lends its size may hold the same space in another order than the samples have.
+  const Layout* const used = placeAmong(inPlace, layout.dimensions);
+  if (used && isFieldInSpace(*used) && isFieldInSpace(*place)) place = used;
+
+  layout.matrix = place->matrix;
+  // One expression for all components leaves each what it was.
+  const bool keepsKind = place == used && node.expression.getNum() == 1 && place->components == layout.components;
+  layout.description = keepsKind ? place->description.blended() : place->description.placeOnly();
+}
+
 Layout layoutOfResult(const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
                       const Program& program) {
   Layout layout{node.doublePrecision.getValue() ? ElementType::DOUBLE : ElementType::FLOAT,
                 sizeOfResult(node, fields, inputs, program),
                 static_cast<int>(program.results.size()) / (program.isComplex ? 2 : 1)};
-  // Backwards, so that the first input of the full size gives the matrix.
-  for (int input = inputCount - 1; input >= 0; --input) {
+  describeResult(layout, node, fields, inputs, program);
+  for (int input = 0; input < inputCount; ++input) {
     const Layout& own = inputs.at(input).layout;
-    if (fields.at(input)->getValue() && own.dimensions == layout.dimensions) layout.matrix = own.matrix;
     if (program.uses.at(input) == Use::NONE) continue;
-    if (isDoublePrecision(own.type)) layout.type = ElementType::DOUBLE;
+    if (realTypeFor(own.type) == ElementType::DOUBLE) layout.type = ElementType::DOUBLE;
     if (own.sampleCount() == 0 && std::ranges::min(layout.dimensions) > 0)
       throw FieldError(*fields.at(input), "the array is empty, so it cannot be sampled");
   }
@@ -133,9 +164,10 @@ void SoCudaCalculator::compute(Evaluation& run) const {
     forms.at(input) = InputForm::of(inputs.at(input).layout);
   }
   const Program& program = programFor(*this, fields, forms, run);
+  putOnOneGrid(inputs, fields, program, run);
   const Layout layout = layoutOfResult(*this, fields, inputs, program);
   const ArrayView result =
       isSet(dimensions) ? blaming(dimensions, [&] { return run.output(layout); }) : run.output(layout);
-  const std::array numbers{asTyped(t.getValue()), asTyped(u.getValue()), asTyped(v.getValue())};
+  const std::array numbers{t.getExact()[0], u.getExact()[0], v.getExact()[0]};
   calculate(run.stream(), {program, inputs, numbers, readBoundary(boundary), result}, run.state<CalculatorWorkspace>());
 }

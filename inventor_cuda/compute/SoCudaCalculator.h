@@ -2,7 +2,7 @@
 
 #include <Inventor/fields/SoMFString.h>
 #include <Inventor/fields/SoSFBool.h>
-#include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 /// Works out an expression for each sample: on CUDA in one fused kernel, and on the CPU in vectorised blocks.
@@ -23,9 +23,9 @@ class INVENTOR_CUDA_API SoCudaCalculator : public SoCudaNode {
   SoSFNode d;
 
   /// Changing these compiles nothing.
-  SoSFFloat t;
-  SoSFFloat u;
-  SoSFFloat v;
+  inventor_cuda::ExactFloat t;
+  inventor_cuda::ExactFloat u;
+  inventor_cuda::ExactFloat v;
 
   /// One for each component of the result, or one for all, as in "m = (a(-1) + a(1)) / 2; abs(a - m)".
   SoMFString expression;

@@ -18,6 +18,9 @@ SoCudaConvert::SoCudaConvert() {
 
 void SoCudaConvert::compute(Evaluation& run) const {
   const ConstArrayView source = run.input(input);
-  const ArrayView result = run.output(source.layout.as(static_cast<ElementType>(type.getValue())));
-  algorithms::convertScaled(run.stream(), source, result, readFinite(scale), readFinite(shift));
+  const double factor = readFinite(scale);
+  const double offset = readFinite(shift);
+  Layout layout = source.layout.as(static_cast<ElementType>(type.getValue()));
+  if (factor != 1 || offset != 0) layout.description = layout.description.blended();
+  algorithms::convertScaled(run.stream(), source, run.output(layout), factor, offset);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 /// Gives `input * scale + shift` in another type. Integers are rounded to nearest, ties to even, and saturate; NaN
@@ -14,8 +14,8 @@ class INVENTOR_CUDA_API SoCudaConvert : public SoCudaNode {
 
   SoSFNode input;
   SoSFEnum type;
-  SoSFFloat scale;
-  SoSFFloat shift;
+  inventor_cuda::ExactFloat scale;
+  inventor_cuda::ExactFloat shift;
 
  protected:
   ~SoCudaConvert() override = default;

@@ -34,5 +34,11 @@ void SoCudaExtract::compute(Evaluation& run) const {
       row[axis] *= static_cast<double>(stride[axis]);
     }
   }
+  if (std::vector<std::string>& names = layout.description.names;
+      layout.description.meaning == Meaning::TABLE && !names.empty()) {
+    for (std::int64_t column = 0; column < layout.dimensions[0]; ++column)
+      names[column] = source.layout.description.names[first[0] + column * stride[0]];
+    names.resize(layout.dimensions[0]);
+  }
   algorithms::extract(run.stream(), source, run.output(layout), first, stride);
 }

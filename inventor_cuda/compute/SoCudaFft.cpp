@@ -19,6 +19,8 @@ SoCudaFft::SoCudaFft() {
 void SoCudaFft::compute(Evaluation& run) const {
   const algorithms::FftOptions options{readAxes(axes), direction.getValue() == INVERSE, centered.getValue() != FALSE};
   const ConstArrayView source = run.input(input);
-  const ArrayView result = run.output(source.layout.as(complexTypeFor(source.layout.type)));
+  Layout layout = source.layout.asFloating().as(complexTypeFor(source.layout.type));
+  layout.description.isSpectrum = direction.getValue() == FORWARD;
+  const ArrayView result = run.output(layout);
   algorithms::fft(run.stream(), source, result, options, run.state<algorithms::FftWorkspace>());
 }

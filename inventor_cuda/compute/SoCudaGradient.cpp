@@ -26,7 +26,11 @@ void SoCudaGradient::compute(Evaluation& run) const {
         input,
         concat("it has ", layout.components,
                " components, whose vectors one array cannot hold; set magnitude, or pick one with SoCudaCalculator"));
-  if (!isMagnitude) layout.components = 3;
+  if (!isMagnitude) {
+    layout.components = 3;
+    layout.description = layout.description.placeOnly();
+    layout.description.meaning = Meaning::VECTORS;
+  }
   const Layout measured = units.getValue() == WORLD ? layout : Layout{layout.type, layout.dimensions};
   const algorithms::GradientBasis basis = blaming(input, [&] { return algorithms::gradientBasisOf(measured); });
   algorithms::gradient(run.stream(), source, run.output(layout), basis, isMagnitude);

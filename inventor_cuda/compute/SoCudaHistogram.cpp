@@ -22,7 +22,7 @@ void SoCudaHistogram::compute(Evaluation& run) const {
   const int count = bins.getValue();
   if (count < 1 || count > algorithms::maxBins)
     throw FieldError(bins, concat(count, " is out of range: there are 1 to ", algorithms::maxBins, " bins"));
-  algorithms::BinRange ends{asTyped(range.getValue()[0]), asTyped(range.getValue()[1])};
+  algorithms::BinRange ends{range.getExact()[0], range.getExact()[1]};
   const bool followsData = ends.low >= ends.high;
   if (!followsData && !std::isfinite(ends.high - ends.low)) throw FieldError(range, "its ends must be finite");
   const ConstArrayView source = run.input(input);

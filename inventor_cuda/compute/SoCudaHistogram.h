@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Inventor/fields/SoSFVec2f.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 /// Counts all elements into equal bins, as numpy.histogram does. The counts are DOUBLE, and their matrix takes a bin to
@@ -16,7 +15,7 @@ class INVENTOR_CUDA_API SoCudaHistogram : public SoCudaNode {
   SoSFInt32 bins;
 
   /// If min >= max, it is that of the finite data. The last bin includes max.
-  SoSFVec2f range;
+  inventor_cuda::ExactVec2f range;
 
  protected:
   ~SoCudaHistogram() override = default;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "algorithms/reduce/Statistics.h"
 #include "interop/ArrayView.h"
@@ -30,7 +31,8 @@ class Array {
   /// Exchanges its own memory for as much in the same context, if it has any. Its values go with the memory.
   bool trade(Buffer& other);
 
-  void setMatrix(const Matrix& matrix) { view_.layout.matrix = matrix; }
+  /// For a layout that differs only in its matrix and its description.
+  void relabel(Layout layout) { view_.layout = std::move(layout); }
 
   const ConstArrayView& view() const { return view_; }
   const Layout& layout() const { return view_.layout; }

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {
 
 ConstArrayView Evaluation::input(const SoSFNode& field) { return evaluator_->input(field).view(); }
+
+std::vector<ConstArrayView> Evaluation::inputsOnOneGrid(const std::vector<const SoSFNode*>& fields) {
+  return ontoCommonGrid(*this, fields);
+}
 
 std::uint64_t Evaluation::versionOf(const SoSFNode& field) { return evaluator_->input(field).version(); }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <typeindex>
+#include <vector>
 
 class SoSFNode;
 
@@ -23,6 +24,9 @@ class INVENTOR_CUDA_API Evaluation {
   /// The array of the node in one of this node's fields, in this node's context.
   ConstArrayView input(const SoSFNode& field);
 
+  /// The arrays of several fields whose samples are to be combined place by place. Those that name the space of the
+  /// first and lie on another grid are resampled onto its grid. Different spaces fail the node.
+  std::vector<ConstArrayView> inputsOnOneGrid(const std::vector<const SoSFNode*>& fields);
   /// A number, never 0, that changes whenever that array does.
   std::uint64_t versionOf(const SoSFNode& field);
 

@@ -4,6 +4,7 @@
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <algorithm>
+#include <typeinfo>
 
 #include "inventor_cuda/core/FieldList.h"
 
@@ -54,9 +55,11 @@ void FieldSnapshot::capture(const SoFieldContainer& owner) {
     auto& [reading, copy] = entries_[index];
     reading = readings[index];
     if (!reading.value) continue;
-    const SoType type = reading.value->getTypeId();
-    if (!copy || copy->getTypeId() != type) copy.reset(static_cast<SoField*>(type.createInstance()));
-    copy->copyFrom(*reading.value);
+    if (copy && typeid(*copy) == typeid(*reading.value)) {
+      copy->copyFrom(*reading.value);
+    } else {
+      copy = copyOf(*reading.value);
+    }
   }
 }
 

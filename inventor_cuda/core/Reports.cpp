@@ -29,7 +29,7 @@ std::string explain(const std::exception& error, const SoFieldContainer* owner) 
 
 void postError(const std::string& source, const std::string& message) {
   tally(&Counters::failures);
-  SoDebugError::post(source.c_str(), "%s", message.c_str());
+  SoDebugError::post(source.c_str(), "%s", printable(message, true).c_str());
 }
 
 std::string explainLostDevice(const std::exception& error) {
@@ -47,7 +47,7 @@ void postLostDevice(const std::string& source, const std::string& message) {
 }
 
 void postNotice(const std::string& source, const std::string& message) {
-  SoDebugError::postWarning(source.c_str(), "%s", message.c_str());
+  SoDebugError::postWarning(source.c_str(), "%s", printable(message, true).c_str());
 }
 
 }  // namespace inventor_cuda

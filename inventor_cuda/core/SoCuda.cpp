@@ -5,6 +5,8 @@
 
 #include <array>
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 #include <utility>
 
 #include "interop/Tally.h"
@@ -13,7 +15,8 @@
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/devices/DeviceFields.h"
-#include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/files/ReadFiles.h"
+#include "inventor_cuda/formats/Sink.h"
 #include "inventor_cuda/kernels/Modules.h"
 
 using namespace inventor_cuda;
@@ -86,7 +89,20 @@ void SoCuda::deliverChanges() { runSceneTasks(); }
 Counters SoCuda::getCounters() { return readCounters(); }
 
 bool SoCuda::writeArray(const std::string& filename, const ConstArrayView& array) {
-  return succeeds("SoCuda::writeArray", [&] { writeArrayFile(filename, array); });
+  return succeeds("SoCuda::writeArray", [&] { Sink(filename).write(array); });
+}
+
+bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
+  return succeeds("SoCuda::checkOutputs", [&] {
+    namespace fs = std::filesystem;
+    const std::vector<fs::path> inputs = scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>();
+    std::set<fs::path> targets;
+    for (const auto& [filename, isMesh] : outputs) {
+      const Sink sink(filename, inputs, isMesh ? Sink::MESH : Sink::ARRAY);
+      if (!targets.insert(fs::weakly_canonical(fs::absolute(filename))).second)
+        throw Error("cannot write \"" + printable(filename) + "\": two outputs have this name");
+    }
+  });
 }
 
 SoCuda::EngineHold::EngineHold() { beginEngineHold(); }

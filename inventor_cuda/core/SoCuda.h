@@ -102,13 +102,22 @@ class INVENTOR_CUDA_API SoCuda {
 
   static inventor_cuda::Counters getCounters();
 
-  /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG or PLY, by the name's extension.
+  /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG, CSV or PLY, by the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
+  struct Output {
+    std::string filename;
+    bool isMesh = false;
+  };
+  /// Whether these files can be written, as far as that is known before computing. It refuses a name that has no
+  /// format, comes twice, is read-only or has no folder, and any file that the scene reads.
+  static bool checkOutputs(const std::vector<Output>& outputs, SoNode* scene = nullptr);
+
   /// As SoDB::readAll(), but it refuses the files that would crash or hang Coin, such as one that includes itself.
   /// It posts the cause and gives null then. The root has no reference yet.
   static SoSeparator* readScene(const std::string& filename);
   /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole.
+  /// It may replace the file that the scene came from, and none that the scene reads.
   static bool writeScene(const std::string& filename, SoNode& root);
 
   /// While one of these lives, SoCudaStatistics engines compute nothing. Some stock nodes read their fields

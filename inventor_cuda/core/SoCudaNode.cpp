@@ -1,16 +1,19 @@
 #include <Inventor/misc/SoNotification.h>
 #include <inventor_cuda/SoCudaNode.h>
 
+#include <bit>
 #include <cmath>
 
+#include "algorithms/core/Matrices.h"
 #include "interop/HostContext.h"
 #include "interop/Tally.h"
 #include "interop/Text.h"
-#include "inventor_cuda/core/CoinMatrix.h"
+#include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
-#include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/files/ReadFiles.h"
+#include "inventor_cuda/formats/Sink.h"
 
 using namespace inventor_cuda;
 
@@ -18,8 +21,10 @@ namespace {
 
 static_assert(SoCudaNode::COMPLEX_DOUBLE == static_cast<int>(ElementType::COMPLEX_DOUBLE));
 
-Matrix readMatrix(const SoSFMatrix& field) {
-  const Matrix matrix = toMatrix(field.getValue());
+static_assert(SoCudaNode::TABLE - 1 == static_cast<int>(Meaning::TABLE));
+
+Matrix readMatrix(const ExactMatrix& field) {
+  const Matrix matrix = algorithms::transposed(std::bit_cast<Matrix>(field.getExact()));
   for (const auto& row : matrix) {
     for (const double number : row) {
       if (!std::isfinite(number)) throw FieldError(field, "its numbers must be finite");
@@ -31,6 +36,23 @@ Matrix readMatrix(const SoSFMatrix& field) {
   return matrix;
 }
 
+Meaning readMeaning(const SoSFEnum& field, const Layout& layout) {
+  const auto meaning = static_cast<Meaning>(field.getValue() - 1);
+  if ((meaning == Meaning::LABELS || meaning == Meaning::TABLE) && (layout.components > 1 || isComplex(layout.type)))
+    throw FieldError(field, concat(nameOf(meaning), " needs one real component, and the array has ", layout.components,
+                                   ' ', nameOf(layout.type)));
+  if (meaning == Meaning::TABLE && layout.dimensions[2] > 1)
+    throw FieldError(field, concat("a TABLE has columns and rows, and the array is ", toText(layout.dimensions)));
+  return meaning;
+}
+
+Unit readLengthUnit(const SoSFString& field) {
+  const auto [unit, factor] = measureNamed(field.getValue().getString());
+  if (metersIn(unit) == 0 || factor != 1)
+    throw FieldError(field, concat('"', field.getValue().getString(), "\" is none of m, mm, um, nm and angstrom"));
+  return unit;
+}
+
 }  // namespace
 
 SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaNode, SoNode)
@@ -39,6 +61,9 @@ SoCudaNode::SoCudaNode() : evaluator_(std::make_unique<Evaluator>(*this, &contex
   SO_NODE_CONSTRUCTOR(SoCudaNode);
   SO_NODE_ADD_FIELD(context, (nullptr));
   SO_NODE_ADD_FIELD(matrix, (SbMatrix::identity()));
+  SO_NODE_ADD_FIELD(meaning, (AUTO));
+  SO_NODE_ADD_FIELD(lengthUnit, (""));
+  defineEnum(meaning, {"AUTO", "VALUES", "COLORS", "CHANNELS", "VECTORS", "LABELS", "TABLE"});
 }
 
 SoCudaNode::~SoCudaNode() = default;
@@ -49,7 +74,21 @@ void SoCudaNode::evaluate() {
   tally(&Counters::evaluations);
   Array& result = evaluator_->result();
   if (result.version() != evaluator_->version()) throw Error("compute() asked for no output");
-  if (isSet(matrix)) result.setMatrix(readMatrix(matrix));
+  result.relabel(withOwnFields(result.layout()));
+}
+
+Layout SoCudaNode::withOwnFields(Layout layout) const {
+  layout = layout.consistent();
+  World& world = layout.description.world;
+  if (isSet(matrix)) {
+    layout.matrix = readMatrix(matrix);
+    world.isGiven = true;
+    world.isPicture = false;
+    world.source = sourceAfterMoving(layout);
+  }
+  if (meaning.getValue() != AUTO) layout.description.meaning = readMeaning(meaning, layout);
+  if (lengthUnit.getValue() != "") world.setLengthUnit(readLengthUnit(lengthUnit));
+  return layout;
 }
 
 bool SoCudaNode::update() {
@@ -92,6 +131,8 @@ bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
 }
 
 bool SoCudaNode::save(const std::string& filename) {
+  std::optional<Sink> sink;
+  if (!succeeds(describe(*this), [&] { sink.emplace(filename, filesReadBy(*this)); })) return false;
   std::optional<ConstArrayView> output = getOutput();
   return output && succeeds(describe(*this), [&] {
            Buffer copy;
@@ -100,7 +141,7 @@ bool SoCudaNode::save(const std::string& filename) {
              source.stream().download(copy.reserve(*hostContext(), bytes), output->data, bytes);
              output->data = copy.data();
            }
-           writeArrayFile(filename, *output);
+           sink->write(*output);
          });
 }
 

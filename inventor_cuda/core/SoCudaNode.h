@@ -1,10 +1,11 @@
 #pragma once
 
-#include <Inventor/fields/SoSFMatrix.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <Inventor/fields/SoSFString.h>
 #include <inventor_cuda/DeviceProperties.h>
 #include <inventor_cuda/ErrorSource.h>
 #include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SceneFileIo.h>
 #include <inventor_cuda/Statistics.h>
@@ -23,6 +24,8 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
  public:
   /// The values of `type` fields, which are those of inventor_cuda::ElementType.
   enum Type { UINT8, INT8, UINT16, INT16, UINT32, INT32, FLOAT, DOUBLE, COMPLEX_FLOAT, COMPLEX_DOUBLE };
+  /// The values of `meaning`. inventor_cuda::Meaning describes them.
+  enum MeaningChoice { AUTO, VALUES, COLORS, CHANNELS, VECTORS, LABELS, TABLE };
 
   static void initClass();
 
@@ -30,7 +33,11 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   SoSFNode context;
 
   /// When set, replaces the index-to-world matrix of the output.
-  SoSFMatrix matrix;
+  inventor_cuda::ExactMatrix matrix;
+  /// Unless it is AUTO, replaces what the output's description says its numbers are.
+  SoSFEnum meaning;
+  /// Unless it is empty, names the unit of the matrix's lengths: m, mm, um, nm or angstrom. No number changes.
+  SoSFString lengthUnit;
 
   /// Valid until this node runs again. The values are ready in the order of getStream().
   std::optional<inventor_cuda::ConstArrayView> getOutput();
@@ -47,7 +54,7 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   /// Copies the whole output, which must fit into `capacity` bytes.
   bool copyToHost(void* host, std::size_t capacity);
 
-  /// Writes the output as SoCuda::writeArray() does.
+  /// Writes the output as SoCuda::writeArray() does, but over no file that its scene reads.
   bool save(const std::string& filename);
 
   std::string getErrorMessage() override;
@@ -71,6 +78,9 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   /// Makes the node run again when next asked. It notifies nobody.
   void invalidate();
+
+  /// With the fields `matrix`, `meaning` and `lengthUnit` applied, as the output has them. Throws a FieldError.
+  inventor_cuda::Layout withOwnFields(inventor_cuda::Layout layout) const;
 
  private:
   friend class inventor_cuda::Evaluator;

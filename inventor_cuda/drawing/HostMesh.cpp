@@ -1,11 +1,12 @@
 #include "inventor_cuda/drawing/HostMesh.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "algorithms/mesh/VectorReader.h"
 #include "interop/Buffer.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
-#include "inventor_cuda/formats/ArrayFile.h"
 
 namespace inventor_cuda {
 namespace {
@@ -32,6 +33,36 @@ template <class Item>
 ConstArrayView viewOf(const std::vector<Item>& items, ElementType type, int components) {
   const auto count = static_cast<std::int64_t>(items.size() * sizeof(Item) / sizeOf(type)) / components;
   return {items.data(), {type, {count, 1, 1}, components}};
+}
+
+using Double3 = algorithms::Vector3<double>;
+
+/// From the array that the floats were rounded from, or else with the origin that was kept out of them.
+std::vector<Double3> exactPositions(const std::vector<algorithms::Float3>& floats, const Mesh& mesh, Context& context) {
+  std::vector<Double3> positions(floats.size());
+  if (mesh.positions && !floats.empty()) {
+    std::vector<std::byte> bytes(mesh.positions->layout.byteCount());
+    context.stream().download(bytes.data(), mesh.positions->data, bytes.size());
+    const algorithms::VectorReader reader({bytes.data(), mesh.positions->layout});
+    for (std::int64_t index = 0; index < std::ssize(positions); ++index) positions[index] = reader.at<double>(index);
+  } else {
+    const Double3 origin{mesh.origin[0], mesh.origin[1], mesh.origin[2]};
+    std::ranges::transform(floats, positions.begin(),
+                           [&](algorithms::Float3 place) { return place.as<double>() + origin; });
+  }
+  return positions;
+}
+
+/// Given positions must stay as they are. Computed ones may move by a hundred-thousandth of the mesh's size.
+bool fitFloats(const std::vector<Double3>& positions, bool areGiven) {
+  const auto sizeOf = [](const Double3& v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
+  double size = 0;
+  double error = 0;
+  for (const Double3& position : positions) {
+    size = std::max(size, sizeOf(position - positions[0]));
+    error = std::max(error, sizeOf(position - position.as<float>().as<double>()));
+  }
+  return error <= (areGiven ? 0 : 1e-5 * size);
 }
 
 }  // namespace
@@ -72,7 +103,7 @@ void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::ui
   }
 }
 
-void HostMesh::save(const std::string& filename) const {
+void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const {
   std::vector<std::uint32_t> kept;
   std::vector<std::uint32_t> newIndices(positions_.size());
   if (primitive_ == Mesh::Primitive::POINTS) forEachPrimitive([&](auto point) { kept.push_back(point[0]); });
@@ -80,14 +111,18 @@ void HostMesh::save(const std::string& filename) const {
     newIndices[index] = static_cast<std::uint32_t>(kept.size());
     if (isFinite(positions_[index])) kept.push_back(static_cast<std::uint32_t>(index));
   }
-  const auto positions = selected(positions_, kept);
+  const auto positions = selected(exactPositions(positions_, mesh, context), kept);
+  std::vector<algorithms::Float3> floats(fitFloats(positions, mesh.positions.has_value()) ? positions.size() : 0);
+  for (std::size_t index = 0; index < floats.size(); ++index) floats[index] = positions[index].as<float>();
   const auto normals = selected(normals_, kept);
   const auto texCoords = selected(texCoords_, kept);
   auto colors = selected(colors_, kept);
   for (std::uint32_t& color : colors) color = __builtin_bswap32(color);
   std::vector<std::uint32_t> corners;
 
-  MeshArrays arrays{viewOf(positions, ElementType::FLOAT, 3)};
+  MeshArrays arrays{floats.size() == positions.size() ? viewOf(floats, ElementType::FLOAT, 3)
+                                                      : viewOf(positions, ElementType::DOUBLE, 3)};
+  arrays.vertices.layout.description.world = mesh.world;
   if (!normals.empty()) arrays.normals = viewOf(normals, ElementType::FLOAT, 3);
   if (!colors.empty()) arrays.colors = viewOf(colors, ElementType::UINT8, 4);
   if (!texCoords.empty()) arrays.texCoords = viewOf(texCoords, ElementType::FLOAT, 2);
@@ -97,7 +132,7 @@ void HostMesh::save(const std::string& filename) const {
     });
     arrays.indices = viewOf(corners, ElementType::UINT32, cornersEach_);
   }
-  writeMeshFile(filename, arrays);
+  sink.write(arrays);
 }
 
 SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {

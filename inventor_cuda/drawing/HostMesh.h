@@ -10,6 +10,7 @@
 
 #include "interop/Context.h"
 #include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/formats/Sink.h"
 
 namespace inventor_cuda {
 
@@ -26,8 +27,8 @@ class HostMesh {
   /// As Coin packs them, or none. A vertex's material index counts into these.
   const std::vector<std::uint32_t>& packedColors() const { return colors_; }
 
-  /// As PLY, without the vertices that are holes.
-  void save(const std::string& filename) const;
+  /// Without the vertices that are holes. `mesh` and `context` are those that it was made from.
+  void save(const Sink& sink, const Mesh& mesh, Context& context) const;
 
  private:
   Mesh::Primitive primitive_;

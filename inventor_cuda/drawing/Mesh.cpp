@@ -1,6 +1,7 @@
 #include "inventor_cuda/drawing/Mesh.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "algorithms/mesh/VertexArrays.h"
 #include "inventor_cuda/core/Array.h"
@@ -32,6 +33,7 @@ void Mesh::setVectors(Part part, const Stamp& stamp, const ConstArrayView& sourc
 void Mesh::setPositions(const Stamp& stamp, const ConstArrayView& source) {
   setVectors(POSITIONS, stamp, source);
   positions = source;
+  world = source.layout.description.world;
   vertexCount = source.layout.sampleCount();
 }
 
@@ -40,6 +42,12 @@ void Mesh::sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices)
   sampleOf = [size = volume.layout.dimensions, toIndices](Stream /*stream*/, const algorithms::Hit& hit) {
     return sampleNearest(size, movedBy(toIndices, hit.point.as<double>()));
   };
+}
+
+Layout Mesh::placeAs(Layout layout, bool isForDrawing) {
+  world = layout.description.world;
+  for (int axis = 0; axis < 3 && !isForDrawing; ++axis) origin[axis] = std::exchange(layout.matrix[axis][3], 0);
+  return layout;
 }
 
 int Mesh::cornersPerPrimitive() const {

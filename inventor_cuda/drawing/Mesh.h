@@ -55,6 +55,9 @@ struct Mesh {
   /// Makes a pick tell of the volume's sample that is nearest to it.
   void sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices);
 
+  /// Gives the layout to make positions from. For saving, its translation is kept apart, in `origin`.
+  Layout placeAs(Layout layout, bool isForDrawing);
+
   /// 1 for points, 2 for lines and 3 for triangles.
   int cornersPerPrimitive() const;
   bool isStrip() const { return primitive == Primitive::LINE_STRIP || primitive == Primitive::TRIANGLE_STRIPS; }
@@ -75,6 +78,9 @@ struct Mesh {
   std::int64_t gridTriangles = 0;
   std::array<Recipe, PART_COUNT> parts;
   std::function<SbBox3f()> bounds;  ///< May wait for the device.
+  World world;
+  /// Is added to the positions when they are saved, since floats are too coarse for places on a map.
+  std::array<double, 3> origin{};
   bool isTranslucent = false;
   std::optional<LegendSource> legend;
 

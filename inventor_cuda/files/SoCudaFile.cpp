@@ -8,8 +8,10 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/FieldChecks.h"
+#include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneFolder.h"
-#include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/formats/Source.h"
 
 using namespace inventor_cuda;
 namespace fs = std::filesystem;
@@ -38,6 +40,7 @@ int readHeaderByte(const SoSFInt32& field) {
 }
 
 ReadOptions optionsOf(const SoCudaFile& node) {
+  if (node.filename.getValue().getLength() == 0) throw FieldError(node.filename, "no file is named");
   const double offset = node.offset.getValue();
   const bool isCount = offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset);
   if (!isCount) throw FieldError(node.offset, concat(offset, " is no count of bytes"));
@@ -48,6 +51,7 @@ ReadOptions optionsOf(const SoCudaFile& node) {
                       .inlineByte = readHeaderByte(node.inlineByte),
                       .crosslineByte = readHeaderByte(node.crosslineByte)};
   if (isSet(node.frame) || node.frame.getValue() != 0) options.frame = node.frame.getValue();
+  if (node.channel.getValue() != -1) options.channel = node.channel.getValue();
   const auto type = static_cast<ElementType>(node.type.getValue());
   if (isSet(node.type) || type != ElementType::FLOAT) options.type = type;
   if (isSet(node.bigEndian) || node.bigEndian.getValue()) options.bigEndian = node.bigEndian.getValue() != FALSE;
@@ -56,11 +60,17 @@ ReadOptions optionsOf(const SoCudaFile& node) {
   return options;
 }
 
-HostArray readBlamingFields(const SoCudaFile& node, Reading& reading) {
+SoCudaFile::Contents contentsOf(const FileFacts& facts, const Layout& layout) {
+  return {facts.format, facts.frameCount, facts.arrayNames, facts.channelCount, facts.channelNames, 1, layout};
+}
+
+/// Gives what `use` makes of the file's Source.
+template <class Use>
+auto openBlamingFields(const SoCudaFile& node, Reading& reading, const Use& use) {
   try {
-    HostArray array = readArrayFile(reading);
+    auto result = use(openSource(reading));
     reading.progress.finish();
-    return array;
+    return result;
   } catch (const Error& error) {
     reading.progress.finish();
     const auto* mismatch = dynamic_cast<const OptionError*>(&error);
@@ -76,6 +86,7 @@ SoCudaFile::SoCudaFile() {
   SO_NODE_CONSTRUCTOR(SoCudaFile);
   SO_NODE_ADD_FIELD(filename, (""));
   SO_NODE_ADD_FIELD(frame, (0));
+  SO_NODE_ADD_FIELD(channel, (-1));
   SO_NODE_ADD_FIELD(array, (""));
   SO_NODE_ADD_FIELD(components, (0));
   SO_NODE_ADD_FIELD(type, (FLOAT));
@@ -90,7 +101,6 @@ SoCudaFile::SoCudaFile() {
 }
 
 void SoCudaFile::compute(Evaluation& run) const {
-  if (filename.getValue().getLength() == 0) throw FieldError(filename, "no file is named");
   const ReadOptions options = optionsOf(*this);
   Kept& kept = run.state<Kept>();
   kept.output = {};
@@ -102,12 +112,12 @@ void SoCudaFile::compute(Evaluation& run) const {
     if (progressHandler()) progressHandler()(path.string(), fraction);
   });
   Reading reading{path, options, progress, &kept.allFrames};
-  HostArray file = readBlamingFields(*this, reading);
-  contents_ = {reading.facts.format, reading.facts.frameCount, reading.facts.arrayNames};
+  HostArray file = openBlamingFields(*this, reading, [](const Source& source) { return source.read(); });
+  contents_ = contentsOf(reading.facts, withOwnFields(file.layout));
   // Playing a series would otherwise repeat them in every frame.
   for (const std::string& notice : reading.facts.notices) {
     if (std::ranges::find(kept.notices, notice) == kept.notices.end())
-      run.notice(concat('"', path.string(), "\": ", notice));
+      run.notice(concat('"', printable(path.string()), "\": ", notice));
   }
   kept.notices = reading.facts.notices;
 
@@ -124,6 +134,20 @@ std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
   return getOutput() ? std::optional(contents_) : std::nullopt;
 }
 
+std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
+  try {
+    requireKnownEnums(*this);
+    const ReadOptions options = optionsOf(*this);
+    Progress unseen;
+    Reading reading{getPath(), options, unseen};
+    const Layout layout = openBlamingFields(*this, reading, [](const Source& source) { return source.layout; });
+    return contentsOf(reading.facts, withOwnFields(layout));
+  } catch (const std::exception& error) {
+    postError(describe(*this), explain(error, this));
+    return std::nullopt;
+  }
+}
+
 std::string SoCudaFile::getPath() const { return findFileOfScene(sceneFolder_, filename.getValue().getString()); }
 
 SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handler) {
@@ -131,7 +155,7 @@ SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handl
 }
 
 void SoCudaFile::notify(SoNotList* list) {
-  if (list->getLastField() != &frame) ++changesBesideFrame_;
+  if (list->getLastField() != &frame && list->getLastField() != &channel) ++changesBesideFrame_;
   SoCudaNode::notify(list);
 }
 

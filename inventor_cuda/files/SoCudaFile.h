@@ -27,8 +27,12 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// Picks from a time series, counting from 0.
   SoSFInt32 frame;
 
-  /// Picks from a file of several arrays: a name in an npz file; in PLY and CSV "vertices", "normals", "colors",
-  /// "texCoords", "indices", or the names of columns with commas between them.
+  /// Picks one channel or component, counting from 0, and `frame` is then time alone. -1 keeps up to four as the
+  /// components, and makes more of them frames.
+  SoSFInt32 channel;
+  /// Picks from a file of several arrays: a name in an npz file, or an image of an OME-TIFF file; in PLY and CSV
+  /// "vertices", "normals", "colors", "texCoords", "indices", "faceColors", or the names of columns with commas between
+  /// them.
   SoSFString array;
 
   /// 0 leaves them to the file. 1 makes a short last axis of an npy file x, and a TIFF stack's channels slices or
@@ -53,8 +57,15 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
     std::string format;  ///< Such as "NIfTI". XYZ counts as "CSV".
     std::int64_t frameCount = 1;
     std::vector<std::string> arrayNames;  ///< What `array` can pick.
+    std::int64_t channelCount = 1;
+    std::vector<std::string> channelNames;  ///< Of all that `channel` can pick, if the file names them.
+    std::int64_t levelCount = 1;
+    inventor_cuda::Layout layout;  ///< Of the output.
   };
   std::optional<Contents> getContents();
+  /// The same from the file's header, without its samples. Only text and a mesh's faces and colours are read whole.
+  /// It posts the cause of a failure.
+  std::optional<Contents> readHeader() const;
   /// Where `filename` leads. It reads nothing.
   std::string getPath() const;
 

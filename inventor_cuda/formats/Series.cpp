@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <set>
@@ -133,14 +134,35 @@ void keepTheFolderSeries(std::vector<SliceName>& files, FileFacts& facts) {
   }
 }
 
-void noteGaps(const std::vector<SliceName>& files, FileFacts& facts) {
+/// Closing a gap would move all the slices after it.
+std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFacts& facts) {
+  std::vector<fs::path> paths(files.size());
+  std::ranges::transform(files, paths.begin(), &SliceName::path);
   const std::optional<std::size_t> counter = counterOf(files);
   const std::optional<std::size_t> gap = counter ? gapIn(files, *counter) : std::nullopt;
-  if (!gap) return;
-  const SliceName* before = &files[*gap];
-  facts.notices.push_back(concat("slices are missing, as between ", inQuotes(before->path.filename().string()), " and ",
-                                 inQuotes(before[1].path.filename().string()),
-                                 ", and the others were stacked without gaps"));
+  if (!gap) return paths;
+
+  const auto stepAfter = [&](std::size_t index) {
+    return files[index + 1].numbers[*counter] - files[index].numbers[*counter];
+  };
+  double step = stepAfter(0);
+  for (std::size_t index = 1; index + 1 < files.size(); ++index) step = std::min(step, stepAfter(index));
+  // Numbers that mostly leave gaps are names, and no places.
+  const double span = files.back().numbers[*counter] - files.front().numbers[*counter];
+  const bool arePlaces = span < 2 * step * static_cast<double>(files.size() - 1);
+  facts.notices.push_back(concat(arePlaces ? "slices are missing, as between " : "its numbers are uneven, as between ",
+                                 inQuotes(paths[*gap].filename().string()), " and ",
+                                 inQuotes(paths[*gap + 1].filename().string()),
+                                 arePlaces ? ", and the nearest ones stand in for them" : ", and give only the order"));
+  if (!arePlaces) return paths;
+
+  paths.resize(1);
+  for (std::size_t index = 0; index + 1 < files.size(); ++index) {
+    const std::int64_t steps = std::llround(stepAfter(index) / step);
+    for (std::int64_t place = 1; place <= steps; ++place)
+      paths.push_back(files[index + (2 * place > steps ? 1 : 0)].path);
+  }
+  return paths;
 }
 
 std::string summaryOf(const Layout& layout) {
@@ -167,61 +189,63 @@ std::vector<fs::path> listSeries(const fs::path& path, const std::function<bool(
   std::vector<SliceName> files = inOrder(paths);
   if (isFolder) keepTheFolderSeries(files, facts);
   if (files.empty()) throw Error("no file has a name of this pattern");
-  noteGaps(files, facts);
-  paths.clear();
-  for (const SliceName& file : files) paths.push_back(file.path);
-  return paths;
+  return withGapsFilled(files, facts);
 }
 
-HostArray readSeries(Reading& reading, const std::vector<fs::path>& files, HostArray (*readOne)(Reading&)) {
-  std::vector<FileFacts> facts(files.size());
-  reading.progress.expect(files.size());
-  const auto readSlice = [&](std::size_t index) {
-    const std::string prefix = concat("its file \"", files[index].filename().string(), "\": ");
-    try {
+Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (*openOne)(Reading&)) {
+  const auto withSlice = [&reading, openOne](const fs::path& file, const auto& use) {
+    return withPrefix(concat("its file \"", printable(file.filename().string()), "\": "), [&] {
       Progress unseen;
-      Reading one{files[index], reading.options, unseen};
-      HostArray slice = readOne(one);
-      facts[index] = one.facts;
-      reading.progress.advance(1);
-      return slice;
-    } catch (const OptionError& error) {
-      throw OptionError(error.option(), prefix + error.what());
-    } catch (const Error& error) {
-      throw Error(prefix + error.what(), error.code());
-    }
+      Reading one{file, reading.options, unseen};
+      use(openOne(one));
+      return one.facts;
+    });
   };
 
-  const HostArray first = readSlice(0);
-  if (first.layout.dimensions[2] != 1)
+  Layout first;
+  const std::vector<std::string> notices = reading.facts.notices;
+  reading.facts = withSlice(files[0], [&](const Source& slice) { first = slice.layout; });
+  reading.facts.notices = notices;
+  if (first.dimensions[2] != 1)
     throw Error(concat("a series is made of images, and ", inQuotes(files[0].filename().string()), " is ",
-                       toText(first.layout.dimensions)));
-  Layout layout = first.layout;
+                       toText(first.dimensions)));
+  Layout layout = first;
   layout.dimensions[2] = std::ssize(files);
-  HostArray volume(layout);
-  const auto place = [&](std::size_t index, const HostArray& slice) {
-    if (summaryOf(slice.layout) != summaryOf(first.layout)) {
-      throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
-                         summaryOf(first.layout), ", and ", inQuotes(files[index].filename().string()), " is ",
-                         summaryOf(slice.layout)));
-    }
-    const std::size_t bytes = slice.layout.byteCount();
-    std::copy_n(slice.bytes(), bytes, volume.bytes() + index * bytes);
-  };
-  place(0, first);
-  forEachTask(std::ssize(files) - 1, [&](std::size_t task) { place(task + 1, readSlice(task + 1)); });
 
-  std::vector<std::string>& notices = reading.facts.notices;
-  for (const FileFacts& slice : facts) {
-    for (const std::string& notice : slice.notices) {
-      constexpr std::size_t mostNotices = 5;
-      if (notices.size() < mostNotices && std::ranges::find(notices, notice) == notices.end())
-        notices.push_back(notice);
+  const auto read = [=, &reading] {
+    reading.progress.expect(files.size());
+    std::vector<FileFacts> facts(files.size());
+    HostArray volume;
+    const auto readSlice = [&](std::size_t index) {
+      Layout found;
+      facts[index] = withSlice(files[index], [&](const Source& slice) {
+        found = slice.layout;
+        if (summaryOf(found) != summaryOf(first)) return;
+        const HostArray image = slice.read();
+        // Only now has a file shown that it holds what its header says.
+        if (index == 0) volume = HostArray(layout);
+        std::copy_n(image.bytes(), first.byteCount(), volume.bytes() + index * first.byteCount());
+      });
+      if (summaryOf(found) != summaryOf(first)) {
+        throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
+                           summaryOf(first), ", and ", inQuotes(files[index].filename().string()), " is ",
+                           summaryOf(found)));
+      }
+      reading.progress.advance(1);
+    };
+    readSlice(0);
+    forEachTask(std::ssize(files) - 1, [&](std::size_t task) { readSlice(task + 1); });
+
+    std::vector<std::string>& all = reading.facts.notices;
+    for (const FileFacts& slice : facts) {
+      for (const std::string& notice : slice.notices) {
+        constexpr std::size_t mostNotices = 5;
+        if (all.size() < mostNotices && std::ranges::find(all, notice) == all.end()) all.push_back(notice);
+      }
     }
-  }
-  reading.facts.format = facts[0].format;
-  reading.facts.frameCount = facts[0].frameCount;
-  return volume;
+    return volume;
+  };
+  return {layout.consistent(), read};
 }
 
 }  // namespace inventor_cuda

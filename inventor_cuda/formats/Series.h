@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 
 namespace inventor_cuda {
 
@@ -12,12 +12,13 @@ namespace inventor_cuda {
 bool namesSeries(const std::filesystem::path& path);
 
 /// The files that such a name means, in the order of their numbers. Of a folder's files, only those count that
-/// `isSlice` accepts. Throws if there are none, or if a folder has several series.
+/// `isSlice` accepts. A missing number gets its nearest file. Throws if there are none, or if a folder has several
+/// series.
 std::vector<std::filesystem::path> listSeries(const std::filesystem::path& path,
                                               const std::function<bool(const std::filesystem::path&)>& isSlice,
                                               FileFacts& facts);
 
-/// Stacks the images of `files` along z. `readOne` is called from several threads.
-HostArray readSeries(Reading& reading, const std::vector<std::filesystem::path>& files, HostArray (*readOne)(Reading&));
+/// Stacks the images of `files` along z. `openOne` is called from several threads.
+Source openSeries(Reading& reading, const std::vector<std::filesystem::path>& files, Source (*openOne)(Reading&));
 
 }  // namespace inventor_cuda

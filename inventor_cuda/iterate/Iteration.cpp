@@ -37,6 +37,18 @@ bool onlyLaunches(const SoCudaNode* node) {
          !dynamic_cast<const SoCudaIterate*>(node);
 }
 
+/// The type of an array that holds what a step gives. A floating one stays, and takes a complex step's real part.
+ElementType typeToHold(ElementType state, ElementType next) {
+  if (!isInteger(state) || next == state) return state;
+  const ElementType real = realTypeFor(state) == ElementType::DOUBLE ? ElementType::DOUBLE : realTypeFor(next);
+  if (!isInteger(next)) return real;
+  const auto holds = [](ElementType wide, ElementType narrow) {
+    const auto isSigned = [](ElementType type) { return static_cast<int>(type) % 2 == 1; };
+    return sizeOf(wide) > sizeOf(narrow) && (isSigned(wide) || !isSigned(narrow));
+  };
+  return holds(state, next) ? state : holds(next, state) ? next : real;
+}
+
 std::array<std::int64_t, 5> hostWorkSoFar() {
   const Counters now = readCounters();
   return {now.bytesToDevice, now.bytesToHost, now.allocations, now.plans, now.compilations};
@@ -144,13 +156,26 @@ void Iteration::evaluate(bool inFull) {
   Evaluator& last = Evaluator::of(*nodes_.next);
   if (last.hasFailed()) throw DriftingError(*nodes_.field, last.error());
   const Layout& found = last.result().layout();
-  if (found.dimensions == layout_.dimensions && found.components == layout_.components) return;
+  if (found.dimensions == layout_.dimensions && found.components == layout_.components) {
+    const ElementType type = typeToHold(layout_.type, found.type);
+    if (type == layout_.type) return;
+    widenTo(type);
+    return evaluate(true);
+  }
   const auto shapeOf = [](const Layout& layout) {
     return concat(toText(layout.dimensions), " with ", layout.components,
                   layout.components == 1 ? " component" : " components");
   };
   throw FieldError(*nodes_.field, concat(describe(*nodes_.next), " is ", shapeOf(found),
                                          ", and must be as initial is: ", shapeOf(layout_)));
+}
+
+void Iteration::widenTo(ElementType type) {
+  const Layout layout = isInteger(type) ? layout_.as(type) : layout_.asFloating().as(type);
+  Buffer wide;
+  algorithms::convertScaled(context().stream(), state(), {wide.reserve(context(), layout.byteCount()), layout}, 1, 0);
+  memory_ = std::move(wide);
+  layout_ = layout;
 }
 
 void Iteration::commit() {

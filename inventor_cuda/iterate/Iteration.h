@@ -43,6 +43,7 @@ class Iteration {
   /// `inFull` also checks and notes the fields.
   void evaluate(bool inFull);
   void leaveLentMemory();
+  void widenTo(ElementType type);
   void commit();
   void step(bool inFull);
   bool isSmall() const;

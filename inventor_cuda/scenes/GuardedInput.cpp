@@ -101,6 +101,7 @@ void GuardedInput::enter(const fs::path& path, const SceneSurvey& survey) {
   hasLongWord_ |= survey.hasLongWord;
   promised_.enterFile(survey.unpackedBytes);
   openFiles_.push_back(fs::canonical(path));
+  files_.push_back(fs::absolute(path));
 }
 
 SbBool GuardedInput::pushFile(const char* name) {
@@ -194,11 +195,11 @@ SbBool GuardedInput::read(SbString& text) {
 
 SbBool GuardedInput::read(int& number) {
   const void* const reader = __builtin_return_address(0);
-  return numberFits() && SoInput::read(number) && passes([&] { promised_.checkInteger(number, reader); });
+  return numberFits() && ExactInput::read(number) && passes([&] { promised_.checkInteger(number, reader); });
 }
 
 SbBool GuardedInput::read(short& number) {
-  if (!numberFits() || !SoInput::read(number)) return FALSE;
+  if (!numberFits() || !ExactInput::read(number)) return FALSE;
   promised_.noteShort(number);
   return TRUE;
 }

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "inventor_cuda/core/ExactInput.h"
 #include "inventor_cuda/scenes/FixedClasses.h"
 #include "inventor_cuda/scenes/NamedObjects.h"
 #include "inventor_cuda/scenes/PromisedValues.h"
@@ -22,7 +23,7 @@ namespace inventor_cuda {
 
 /// Watches what Coin's own reader takes from it, and plays the end of the file when more would crash or hang that
 /// reader. So there is no second parser to disagree with Coin's, and binary and included files are covered too.
-class GuardedInput final : public SoInput {
+class GuardedInput final : public ExactInput {
  public:
   /// Throws if it is no scene that may be read.
   explicit GuardedInput(const std::filesystem::path& path);
@@ -30,6 +31,8 @@ class GuardedInput final : public SoInput {
   /// Why it ended early, and where. It is empty if it has not.
   const std::string& refusal() const { return refusal_; }
 
+  /// The scene's own file, and then those that it has included.
+  const std::vector<std::filesystem::path>& files() const { return files_; }
   /// Such as "at line 3 in a.iv".
   std::string place() const;
 
@@ -46,13 +49,13 @@ class GuardedInput final : public SoInput {
   SbBool read(SbName& name, SbBool mustBeIdentifier) override;
 
   SbBool read(int& number) override;
-  SbBool read(unsigned& number) override { return numberFits() && SoInput::read(number); }
+  SbBool read(unsigned& number) override { return numberFits() && ExactInput::read(number); }
   SbBool read(short& number) override;
-  SbBool read(unsigned short& number) override { return numberFits() && SoInput::read(number); }
-  SbBool read(float& number) override { return numberFits() && SoInput::read(number); }
-  SbBool read(double& number) override { return numberFits() && SoInput::read(number); }
-  SbBool readByte(std::int8_t& number) override { return numberFits() && SoInput::readByte(number); }
-  SbBool readByte(std::uint8_t& number) override { return numberFits() && SoInput::readByte(number); }
+  SbBool read(unsigned short& number) override { return numberFits() && ExactInput::read(number); }
+  SbBool read(float& number) override { return numberFits() && ExactInput::read(number); }
+  SbBool read(double& number) override { return numberFits() && ExactInput::read(number); }
+  SbBool readByte(std::int8_t& number) override { return numberFits() && ExactInput::readByte(number); }
+  SbBool readByte(std::uint8_t& number) override { return numberFits() && ExactInput::readByte(number); }
   SbBool readHex(std::uint32_t& number) override { return numberFits() && SoInput::readHex(number); }
 
   void addReference(const SbName& name, SoBase* object, SbBool addsToGlobalDictionary) override;
@@ -85,6 +88,7 @@ class GuardedInput final : public SoInput {
   void checkBinaryDeclaration(const SbName& name);
 
   mutable std::string refusal_;
+  std::vector<std::filesystem::path> files_;
   std::vector<std::filesystem::path> openFiles_;
   std::set<std::filesystem::path> movedFiles_;
   int includedFiles_ = 0;

@@ -28,6 +28,12 @@ fs::path findTextureAsCoinDoes(const std::string& name) {
   return SbImage::searchForFile(name.c_str(), folders.getArrayPtr(), folders.getLength()).getString();
 }
 
+fs::path findTextureAsCoinDoes(const std::string& name, const fs::path& folder) {
+  const SbString first(folder.c_str());
+  const SbString* const folders = &first;
+  return SbImage::searchForFile(name.c_str(), &folders, 1).getString();
+}
+
 fs::path findMovedFile(const fs::path& folder, const std::string& name) {
   const bool isRemote = name.find("://") != std::string::npos && !name.starts_with("file:");
   if (isRemote || name.size() > PATH_MAX) return {};

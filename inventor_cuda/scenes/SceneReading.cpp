@@ -3,11 +3,13 @@
 #include <inventor_cuda/SoCuda.h>
 
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/ReadErrorFilter.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/scenes/GuardedInput.h"
 
 using namespace inventor_cuda;
@@ -28,6 +30,29 @@ bool correctsFalseEnd(GuardedInput& in, const SoError& error) {
   return !cause.empty();
 }
 
+/// Coin keeps a node of a class that it does not know, if it has a `fields` line, and says nothing.
+void reportUnknownClasses(SoSeparator& root, const std::string& filename) {
+  struct Named : SoBase {
+    using SoBase::getFileFormatName;
+  };
+  std::set<std::string> names;
+  GraphFold({allLinksFrom,
+             [&](SoFieldContainer& object, GraphFold::Below /*links*/) {
+               // A scene may say what to draw in its place.
+               if (object.getTypeId().getName() == "UnknownNode" && !object.getField("alternateRep"))
+                 names.insert((object.*&Named::getFileFormatName)());
+               return 0.0;
+             }})
+      .add(root);
+  for (const std::string& name : names) {
+    // Another library's class may be one that this program does well without.
+    const bool seemsOurs = lowerCase(name).find("cuda") != std::string::npos;
+    (seemsOurs ? postError : postNotice)(
+        "SoCuda::readScene",
+        concat('"', printable(filename), "\" has a node of the unknown class ", name, ", which does nothing"));
+  }
+}
+
 /// Gives null if Coin has posted the cause.
 Root readWithinLimits(const std::string& filename) {
   // Text2 would otherwise run a scene that is yet to be refused.
@@ -44,6 +69,8 @@ Root readWithinLimits(const std::string& filename) {
   if (!in.refusal().empty()) throw Error(in.refusal());
   if (root) {
     SceneSize().check(*root);
+    reportUnknownClasses(*root, filename);
+    rememberScene(*root, in.files());
   } else if (const std::string pasted = findPastedCharacter(filename); !pasted.empty()) {
     throw Error(pasted);
   } else if (!hasCause) {
@@ -61,7 +88,7 @@ SoSeparator* SoCuda::readScene(const std::string& filename) {
     try {
       root = readWithinLimits(filename).release();
     } catch (const std::exception& error) {
-      throw Error(concat("cannot read \"", filename, "\": ", explain(error)));
+      throw Error(concat("cannot read \"", printable(filename), "\": ", explain(error)));
     }
   });
   if (root) root->unrefNoDelete();

@@ -3,6 +3,8 @@
 #include <inventor_cuda/SoCuda.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <set>
@@ -10,6 +12,7 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
 #include "inventor_cuda/scenes/SceneLimits.h"
@@ -18,8 +21,39 @@ using namespace inventor_cuda;
 
 namespace {
 
+/// Writes what reads back as it was. Coin gives a float a digit too few.
+class ExactOutput : public SoOutput {
+ public:
+  using SoOutput::write;
+  void write(float number) override { writeShortest(number); }
+  void write(double number) override { writeShortest(number); }
+
+  /// Inventor has no escape for a backslash. One before a quote escapes it, unless the line ends after that quote.
+  void write(const SbString& text) override {
+    const std::string_view letters = text.getString();
+    if (const std::size_t at = letters.find("\"\n"); at != std::string_view::npos) {
+      const std::size_t start = letters.rfind('\n', at) + 1;
+      refusal = concat("a scene file cannot hold a string in which a line ends with a quote; put a space after ",
+                       letters.substr(start, at + 1 - start));
+    }
+    SoOutput::write(text);
+    if (letters.ends_with('\\')) write('\n');
+  }
+
+  /// An exception must not cross Coin.
+  std::string refusal;
+
+ private:
+  template <class Number>
+  void writeShortest(Number number) {
+    std::array<char, 32> text{};
+    std::to_chars(text.data(), text.data() + text.size() - 1, number);
+    write(text.data());
+  }
+};
+
 std::string textOf(SoNode& root) {
-  SoOutput out;
+  ExactOutput out;
   constexpr std::size_t firstSize = 1 << 16;
   out.setBuffer(std::malloc(firstSize), firstSize, std::realloc);
   root.ref();
@@ -29,6 +63,7 @@ std::string textOf(SoNode& root) {
   std::size_t size = 0;
   out.getBuffer(buffer, size);
   const std::unique_ptr<void, void (*)(void*)> owner(buffer, std::free);
+  if (!out.refusal.empty()) throw Error(out.refusal);
   return {static_cast<const char*>(buffer), size};
 }
 
@@ -39,7 +74,8 @@ void forEachWord(std::string_view text, const Visit& visit) {
   for (std::size_t at = 0; (at = text.find_first_not_of(" \t\n,", at)) < text.size();) {
     const std::size_t start = at;
     if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+      for (++at; at < text.size() && text[at] != '"'; ++at)
+        at += text.substr(at).starts_with("\\\"") && !text.substr(at + 2).starts_with('\n') ? 1 : 0;
       ++at;
       continue;
     }
@@ -102,6 +138,7 @@ void writeWithinPackingRatio(OutputFile& file, std::string_view text) {
 bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
   return succeeds("SoCuda::writeScene", [&] {
     try {
+      requireWritable(filename, filesReadBy(root, true));
       std::string text = textOf(root);
       requireFiniteNumbers(text);
       chooseHeader(text);
@@ -109,7 +146,7 @@ bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
       writeWithinPackingRatio(file, text);
       file.commit();
     } catch (const Error& error) {
-      throw Error(concat("cannot write \"", filename, "\": ", error.what()), error.code());
+      throw Error(concat("cannot write \"", printable(filename), "\": ", error.what()), error.code());
     }
   });
 }

@@ -49,7 +49,7 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_ADD_FIELD(height, (0));
 }
 
-Mesh SoCudaHeightField::describe(Evaluator& run, bool /*isForDrawing*/) const {
+Mesh SoCudaHeightField::describe(Evaluator& run, bool isForDrawing) const {
   if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ScaleRule rule = Coloring::ruleOf(map);
@@ -62,10 +62,12 @@ Mesh SoCudaHeightField::describe(Evaluator& run, bool /*isForDrawing*/) const {
   coloring.update(heights, map, rule);
 
   const Colors colors = coloring.colors();
-  const HeightFrame frame(image.layout, isSet(height) ? std::optional(height.getValue()) : std::nullopt);
+  Mesh mesh;
+  const HeightFrame frame(mesh.placeAs(image.layout, isForDrawing),
+                          isSet(height) ? std::optional(height.getValue()) : std::nullopt);
   const Grid grid{image.layout.dimensions[0], image.layout.dimensions[1]};
   const Mesh::Stamp stamp{run.version()};
-  Mesh mesh;
+
   mesh.setGrid(grid, mirroringOf(image.layout));
   mesh.set<Float3>(Mesh::POSITIONS, stamp, [=](Stream stream, Float3* positions) {
     writeHeightPositions(stream, image, colors.scale, frame, positions);

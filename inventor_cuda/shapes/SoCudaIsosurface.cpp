@@ -38,21 +38,23 @@ SoCudaIsosurface::SoCudaIsosurface() {
   SO_NODE_ADD_FIELD(capped, (FALSE));
 }
 
-Mesh SoCudaIsosurface::describe(Evaluator& run, bool /*isForDrawing*/) const {
+Mesh SoCudaIsosurface::describe(Evaluator& run, bool isForDrawing) const {
   if (std::isnan(level.getValue())) throw FieldError(level, "it must be a number");
   Array& values = run.input(input);
   requireOneComponent(values.layout(), input);
   const Matrix toIndices = toIndicesOf(values.layout(), input);
   const auto range = [&] { return values.bounds()[0]; };
-  const double cut = isSet(level) ? level.getValue() : range().min / 2 + range().max / 2;
+  const double cut = isSet(level) ? level.getExact()[0] : range().min / 2 + range().max / 2;
   // With no sample below the level, caps would make a box of the whole volume.
   const bool isCapped = capped.getValue() && range().min < cut;
 
   auto& extraction = Evaluation(run).state<Extraction>();
   Isosurface& surface = extraction.surface;
-  surface.extract(run.context().stream(), values.view(), cut, isCapped);
-  const Mesh::Stamp stamp{run.version()};
   Mesh mesh;
+  surface.extract(run.context().stream(), {values.view().data, mesh.placeAs(values.layout(), isForDrawing)}, cut,
+                  isCapped);
+  const Mesh::Stamp stamp{run.version()};
+
   mesh.primitive = Mesh::Primitive::TRIANGLES;
   mesh.vertexCount = surface.vertexCount();
   mesh.indexCount = 3 * surface.triangleCount();

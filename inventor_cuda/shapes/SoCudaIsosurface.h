@@ -1,8 +1,8 @@
 #pragma once
 
 #include <Inventor/fields/SoSFBool.h>
-#include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 
 /// The surface between the samples that reach a level and those below it, as an indexed mesh that faces the lower ones.
@@ -18,7 +18,7 @@ class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
   SoSFNode input;
 
   /// Until it is set, it is midway between the least and the greatest finite value.
-  SoSFFloat level;
+  inventor_cuda::ExactFloat level;
 
   /// Closes the surface where it reaches a side of the volume, which a solid for printing or meshing needs.
   SoSFBool capped;

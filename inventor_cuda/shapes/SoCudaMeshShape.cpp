@@ -16,6 +16,7 @@
 #include "inventor_cuda/drawing/MeshBuffers.h"
 #include "inventor_cuda/drawing/Overlays.h"
 #include "inventor_cuda/drawing/Picking.h"
+#include "inventor_cuda/files/ReadFiles.h"
 
 using namespace inventor_cuda;
 
@@ -73,8 +74,9 @@ void SoCudaMeshShape::notify(SoNotList* list) {
 bool SoCudaMeshShape::save(const std::string& filename) {
   std::optional<Evaluator> saving;
   saving.emplace(*this, nullptr, [&] {
+    const Sink sink(filename, filesReadBy(*this), Sink::MESH);
     const Mesh mesh = describe(*saving, false);
-    HostMesh(mesh, saving->context()).save(filename);
+    HostMesh(mesh, saving->context()).save(sink, mesh, saving->context());
     if (mesh.cornerCount() == 0) postNotice(inventor_cuda::describe(*this), "the mesh is empty, and was saved so");
   });
   return saving->update();

@@ -22,7 +22,8 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
  public:
   static void initClass();
 
-  /// Writes the mesh as PLY, in its own coordinates. It needs no OpenGL. A failure leaves an old file whole.
+  /// Writes the mesh as PLY, in its own coordinates. It needs no OpenGL. A failure leaves an old file whole,
+  /// and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
   std::string getErrorMessage() override;

@@ -1,6 +1,8 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaShape.h>
 
+#include <tuple>
+
 #include "algorithms/mesh/VertexArrays.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/NodeFields.h"
@@ -24,12 +26,23 @@ struct ShapeArrays {
         normals(run.optionalInput(node.normals)),
         colors(run.optionalInput(node.colors)),
         texCoords(run.optionalInput(node.texCoords)),
-        indices(run.optionalInput(node.indices)) {
+        indices(run.optionalInput(node.indices)),
+        hasFaceColors(colors && node.colorBinding.getValue() == SoCudaShape::PER_FACE) {
     checkVectors(node.vertices, vertices, 2);
     checkVectors(node.normals, normals, 3);
     checkVectors(node.texCoords, texCoords, 1);
-    requireVertexCount(node.colors, colors, *vertices);
     if (indices) checkIndices(node);
+    if (!hasFaceColors) requireVertexCount(node.colors, colors, *vertices);
+    if (hasFaceColors) checkFaceColors(node);
+  }
+
+  void checkFaceColors(const SoCudaShape& node) const {
+    if (node.shapeType.getValue() != SoCudaShape::TRIANGLES || !indices)
+      throw FieldError(node.colorBinding, "PER_FACE needs TRIANGLES with indices");
+    const std::int64_t triangles = indices->layout().elementCount() / 3;
+    if (colors->layout().sampleCount() != triangles)
+      throw FieldError(node.colors,
+                       concat("there are ", colors->layout().sampleCount(), " samples for ", triangles, " triangles"));
   }
 
   void checkVectors(const SoSFNode& field, const Array* array, int fewestComponents) const {
@@ -62,6 +75,7 @@ struct ShapeArrays {
   Array* colors;
   Array* texCoords;
   Array* indices;
+  bool hasFaceColors;
 };
 
 std::int64_t capacityOf(const Array& indices) { return indices.capacity() * indices.layout().components; }
@@ -71,17 +85,21 @@ std::int64_t vertexAt(Stream stream, ConstArrayView indices, std::int64_t corner
   return std::llround(valuesAt(stream, indices, corner)[0]);
 }
 
-/// Gives each corner of an indexed mesh a vertex of its own, which a facet's normal needs.
+/// Gives each corner of an indexed mesh a vertex of its own, which a facet's normal or colour needs.
 class Unwelder {
  public:
-  ConstArrayView unweld(Mesh::Part part, const Array& source, const Array& indices) {
+  ConstArrayView unweld(Mesh::Part part, const Array& source, const Array& indices, bool isPerFace) {
     Copy& copy = copies_[part];
-    const Layout layout{source.layout().type, {indices.layout().elementCount(), 1, 1}, source.layout().components};
+    const Layout layout{source.layout().type,
+                        {indices.layout().elementCount(), 1, 1},
+                        source.layout().components,
+                        identityMatrix,
+                        source.layout().description};
     const ArrayView result{
         copy.memory.reserve(source.context(), std::max(layout.byteCount(), capacityOf(indices) * layout.sampleBytes())),
         layout};
-    if (const std::pair versions(source.version(), indices.version()); versions != copy.versions) {
-      gatherSamples(source.context().stream(), source.view(), indices.view(), result);
+    if (const std::tuple versions(source.version(), indices.version(), isPerFace); versions != copy.versions) {
+      gatherSamples(source.context().stream(), source.view(), isPerFace ? ConstArrayView() : indices.view(), result);
       copy.versions = versions;
     }
     return result;
@@ -90,7 +108,7 @@ class Unwelder {
  private:
   struct Copy {
     Buffer memory;
-    std::pair<std::uint64_t, std::uint64_t> versions;
+    std::tuple<std::uint64_t, std::uint64_t, bool> versions;
   };
 
   std::array<Copy, Mesh::PART_COUNT> copies_;
@@ -106,9 +124,11 @@ SoCudaShape::SoCudaShape() {
   SO_NODE_ADD_FIELD(vertices, (nullptr));
   SO_NODE_ADD_FIELD(normals, (nullptr));
   SO_NODE_ADD_FIELD(colors, (nullptr));
+  SO_NODE_ADD_FIELD(colorBinding, (PER_VERTEX));
   SO_NODE_ADD_FIELD(colorMap, (nullptr));
   SO_NODE_ADD_FIELD(texCoords, (nullptr));
   SO_NODE_ADD_FIELD(indices, (nullptr));
+  defineEnum(colorBinding, {"PER_VERTEX", "PER_FACE"});
   defineEnum(shapeType, {"POINTS", "LINES", "LINE_STRIP", "TRIANGLES", "GRID"});
 }
 
@@ -117,9 +137,11 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   const ShapeArrays arrays(*this, run);
   const int type = shapeType.getValue();
   const bool makesFacets = isForDrawing && type == TRIANGLES && !arrays.normals;
-  const bool unwelds = makesFacets && arrays.indices;
+  const bool unwelds = (makesFacets && arrays.indices) || arrays.hasFaceColors;
   const auto viewOf = [&](Mesh::Part part, const Array& array) {
-    return unwelds ? Evaluation(run).state<Unwelder>().unweld(part, array, *arrays.indices) : array.view();
+    return unwelds ? Evaluation(run).state<Unwelder>().unweld(part, array, *arrays.indices,
+                                                              part == Mesh::COLORS && arrays.hasFaceColors)
+                   : array.view();
   };
   const auto stampOf = [&](const Array& array) {
     return Mesh::Stamp{array.version(), {unwelds ? static_cast<std::int64_t>(arrays.indices->version()) : 0}};
@@ -132,7 +154,9 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   mesh.vertexCapacity = unwelds ? mesh.indexCapacity : arrays.vertices->capacity();
   mesh.bounds = [array = arrays.vertices] { return boundsOfVertices(*array); };
   mesh.sampled = (arrays.colors ? arrays.colors : arrays.vertices)->view();
-  if (unwelds) {
+  if (arrays.hasFaceColors) {
+    mesh.sampleOf = [](Stream /*stream*/, const Hit& hit) { return hit.nearestVertex / 3; };
+  } else if (unwelds) {
     mesh.sampleOf = [corners = arrays.indices->view()](Stream stream, const Hit& hit) {
       return vertexAt(stream, corners, hit.nearestVertex);
     };
@@ -155,7 +179,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   }
   mesh.isTwoSided = mesh.has(Mesh::NORMALS) && !arrays.normals;
 
-  if (arrays.normals) mesh.setVectors(Mesh::NORMALS, stampOf(*arrays.normals), arrays.normals->view());
+  if (arrays.normals) mesh.setVectors(Mesh::NORMALS, stampOf(*arrays.normals), viewOf(Mesh::NORMALS, *arrays.normals));
   if (arrays.texCoords)
     mesh.setVectors(Mesh::TEX_COORDS, stampOf(*arrays.texCoords), viewOf(Mesh::TEX_COORDS, *arrays.texCoords));
   if (arrays.indices && !unwelds) {
@@ -168,6 +192,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
     auto& coloring = Evaluation(run).state<Coloring>();
     coloring.update(*arrays.colors, map, Coloring::imageRuleOf(map, arrays.colors->layout()));
     Mesh::Stamp stamp = stampOf(*arrays.colors);
+    stamp.details[2] = arrays.hasFaceColors ? 1 : 0;
     stamp.details[1] = map ? static_cast<std::int64_t>(map->getNodeId()) : 0;
     mesh.set<Rgba>(Mesh::COLORS, stamp,
                    [source = viewOf(Mesh::COLORS, *arrays.colors), shades = coloring.colors()](

@@ -12,6 +12,8 @@ class INVENTOR_CUDA_API SoCudaShape : public SoCudaMeshShape {
   /// GRID joins the samples of a two-dimensional array to their neighbours, and takes no indices.
   enum ShapeType { POINTS, LINES, LINE_STRIP, TRIANGLES, GRID };
 
+  enum Binding { PER_VERTEX, PER_FACE };
+
   static void initClass();
   SoCudaShape();
 
@@ -25,6 +27,8 @@ class INVENTOR_CUDA_API SoCudaShape : public SoCudaMeshShape {
 
   /// RGB or RGBA (UINT8 up to 255, floats up to 1), or a scalar for `colorMap`.
   SoSFNode colors;
+  /// With PER_FACE, `colors` has a sample for each triangle of `indices`.
+  SoSFEnum colorBinding;
   SoSFNode colorMap;
   SoSFNode texCoords;
 

@@ -4,8 +4,10 @@
 #include <climits>
 
 #include "algorithms/core/IndexWidth.h"
+#include "algorithms/source/Tokens.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/CommonGrid.h"
 
 namespace inventor_cuda {
 namespace {
@@ -18,15 +20,52 @@ Layout resultLayoutOf(const SoCudaKernel& node, const std::vector<ConstArrayView
     layout.type = static_cast<ElementType>(node.type.getValue());
   if (node.components.getValue() != 0) layout.components = readComponents(node.components);
   if (hasSize) layout.dimensions = readLayout(layout.type, node.dimensions, layout.components).dimensions;
-  const auto fullSize =
-      std::ranges::find(inputs, layout.dimensions, [](const ConstArrayView& input) { return input.layout.dimensions; });
-  layout.matrix = fullSize == inputs.end() ? identityMatrix : fullSize->layout.matrix;
+  std::vector<const Layout*> layouts(inputs.size());
+  std::ranges::transform(inputs, layouts.begin(), [](const ConstArrayView& input) { return &input.layout; });
+  const Layout* const place = placeAmong(layouts, layout.dimensions);
+  layout.matrix = place ? place->matrix : identityMatrix;
+  layout.description = place ? place->description.placeOnly() : Description();
   return layout;
 }
 
 void requireOneIfComplex(const SoField& field, const Layout& layout) {
   if (isComplex(layout.type) && layout.components > 1)
     throw FieldError(field, concat("a kernel's complex array has one component, and this one has ", layout.components));
+}
+
+enum class Use { BY_INDEX, UNKNOWN, IN_PLACE };
+
+/// A body shows how it reads an input. Through a pointer it may be a mask as well as a table of weights.
+Use useOf(std::string_view name, const std::vector<algorithms::source::Token>& tokens) {
+  if (std::ranges::count(tokens, "__global__") > 0) return Use::UNKNOWN;
+  Use use = Use::BY_INDEX;
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
+    if (tokens[index] != name) continue;
+    const auto ahead = [&](std::size_t by) { return index + by < tokens.size() ? tokens[index + by] : ""; };
+    const std::string_view member = ahead(1) == "." ? ahead(2) : "";
+    if (std::ranges::count(std::array{"at", "sample", "nx", "ny", "nz", "count"}, member) > 0) continue;
+    use = std::max(use, ahead(1) == "[" || member == "array" ? Use::UNKNOWN : Use::IN_PLACE);
+  }
+  return use;
+}
+
+/// Where the source does not tell, inputs of one size are taken to belong together.
+void putOnOneGrid(std::vector<ConstArrayView>& inputs, const std::vector<const SoSFNode*>& fields,
+                  const std::vector<std::string>& names, const std::string& text, Evaluation& run) {
+  if (std::ranges::count_if(inputs, isFieldInSpace, &ConstArrayView::layout) < 2) return;
+  const std::vector<algorithms::source::Token> tokens = algorithms::source::tokensOf(text);
+  std::vector<std::size_t> chosen;
+  std::vector<const SoSFNode*> chosenFields;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    const Layout& layout = inputs[input].layout;
+    const Use use = isFieldInSpace(layout) ? useOf(names[input], tokens) : Use::BY_INDEX;
+    const bool fitsFirst = chosen.empty() || layout.dimensions == inputs[chosen[0]].layout.dimensions;
+    if (use == Use::BY_INDEX || (use == Use::UNKNOWN && !fitsFirst)) continue;
+    chosen.push_back(input);
+    chosenFields.push_back(fields[input]);
+  }
+  const std::vector<ConstArrayView> arrays = run.inputsOnOneGrid(chosenFields);
+  for (std::size_t index = 0; index < chosen.size(); ++index) inputs[chosen[index]] = arrays[index];
 }
 
 std::array<int, 3> readShape(const SoSFVec3i32& field, const std::array<int, 3>& most) {
@@ -40,17 +79,25 @@ std::array<int, 3> readShape(const SoSFVec3i32& field, const std::array<int, 3>&
 
 }  // namespace
 
-KernelCall::KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, Evaluation& run) {
-  std::vector<const SoField*> fields;
+KernelCall::KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, const std::string& text,
+                       Evaluation& run) {
+  std::vector<const SoSFNode*> fields;
+  std::vector<std::string> names;
   for (const auto& [name, field] : declared.own()) {
     const auto* input = dynamic_cast<const SoSFNode*>(field.get());
     if (!input) continue;
-    const Layout& layout = call.inputs.emplace_back(run.input(*input)).layout;
-    requireOneIfComplex(*input, layout);
-    signature.inputs.push_back({name.getString(), layout.type, layout.components});
-    signature.isLarge |= algorithms::needsLongIndices(layout);
+    requireOneIfComplex(*input, call.inputs.emplace_back(run.input(*input)).layout);
     fields.push_back(input);
+    names.emplace_back(name.getString());
   }
+  putOnOneGrid(call.inputs, fields, names, text, run);
+  for (std::size_t input = 0; input < fields.size(); ++input) {
+    const Layout& layout = call.inputs[input].layout;
+    signature.inputs.push_back({names[input], layout.type, layout.components});
+    signature.isLarge |= algorithms::needsLongIndices(layout);
+  }
+
+  signature.text = text;
   const Layout& result = call.result.layout = resultLayoutOf(node, call.inputs);
   requireOneIfComplex(node.components, result);
   for (std::size_t input = 0; input < fields.size(); ++input) {

@@ -6,10 +6,10 @@
 
 namespace inventor_cuda {
 
-/// What a kernel node's fields ask for, but for the text and the result's memory.
+/// What a kernel node's fields ask for, but for the result's memory.
 struct KernelCall {
   /// Gets the inputs. Throws a FieldError.
-  KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, Evaluation& run);
+  KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, const std::string& text, Evaluation& run);
 
   algorithms::source::Signature signature;
   algorithms::source::Call call;

@@ -167,9 +167,7 @@ void SoCudaKernel::compute(Evaluation& run) const {
         "its source is native code, and was not run. If you trust the scene, pass --trust to ivcuda, set "
         "INVENTOR_CUDA_TRUST=1, or call SoCudaKernel::setTrusted(), in Python trust()");
   }
-  const std::string& text = parts_->text.read();
-  auto [signature, call] = KernelCall(*this, parts_->declared, run);
-  signature.text = text;
+  auto [signature, call] = KernelCall(*this, parts_->declared, parts_->text.read(), run);
   const Stream stream = run.stream();
   SourceKernel* kernel = nullptr;
   try {

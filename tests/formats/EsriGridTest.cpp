@@ -24,10 +24,10 @@ TEST_CASE("an ESRI grid is an image with north up, in its place on the map") {
 
 TEST_CASE("a broken ESRI grid gives its name and the cause") {
   const auto [contents, cause] = GENERATE(table<std::string, std::string>({
-      {"ncols 2000000000\nnrows 2000000000\n1 2\n", "truncated"},
-      {"ncols 1\nnrows 1\n1 2\n", "promises 1 x 1 cells, and it has 2"},
+      {"ncols 2000000000\nnrows 2000000\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n", "truncated"},
+      {"ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n", "promises 1 x 1 cells, and it has 2"},
       {"ncols 1\nnrows 1\n1\n", "lacks cellsize"},
-      {"ncols 2\nnrows 1\n1 two\n", "line 3 holds \"two\""},
+      {"ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 two\n", "line 6 holds \"two\""},
   }));
   const TempFolder folder;
   CHECK_THAT(failureOf(*fileNode(folder.write("broken.asc", contents))), mentions("broken.asc") && mentions(cause));

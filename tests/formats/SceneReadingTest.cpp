@@ -256,6 +256,7 @@ TEST_CASE("a long number is found wherever it lies") {
 
 TEST_CASE("a declared field that a stock class lacks is ignored unless it is set, and leaves the class whole") {
   const TempFolder folder;
+  Messages unknown;
   const Ref<SoSeparator> root = load(folder.write("a.iv", header + R"(
       Group { fields [ SFBool fresh ] fields [ SFBool fresher ]
         Cube { fields [ SFFloat girth, SFFloat width ] width 3 }
@@ -263,6 +264,7 @@ TEST_CASE("a declared field that a stock class lacks is ignored unless it is set
         DEF odd Odd { fields [ SFFloat girth ] girth 4 }
         DEF kernel SoCudaKernel { fields [ SFFloat Girth ] Girth 5 }
       })"));
+  CHECK_THAT(unknown.takeOne(), mentions("unknown class Odd"));
   CHECK(widthOf(*root) == 3);
   CHECK(static_cast<SoFieldContainer&>(*Ref<SoGroup>(new SoGroup)).getFieldData()->getNumFields() == 0);
   CHECK(SoNode::getByName("odd")->getField("girth"));

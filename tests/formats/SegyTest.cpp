@@ -58,7 +58,7 @@ TEST_CASE("in SEG-Y x is seconds, y the crossline and z the inline, and the bina
 
 TEST_CASE("SEG-Y traces on no regular grid are a list, and fields name other header bytes") {
   const TempFolder folder;
-  const Ref<SoCudaFile> ragged = fileNode(folder.write("a", segy().bytes + traces({{1, 1}, {1, 2}, {2, 2}, {2, 3}})));
+  const Ref<SoCudaFile> ragged = fileNode(folder.write("a", segy().bytes + traces({{1, 1}, {2, 2}, {3, 3}, {4, 4}})));
   CHECK_THAT(noticeOf(*ragged), mentions("4 traces are read as a list"));
   CHECK(layoutOf(*ragged).dimensions == Dimensions{2, 4, 1});
 
@@ -104,12 +104,6 @@ TEST_CASE("in revision 0 the bytes that later count text headers may hold anythi
   const short junk = GENERATE(short{1}, short{-1}, short{12345});
   CHECK(valuesOf(*fileNode(folder.write("a.sgy", segy().put<short>(TEXTS, {junk}).bytes + traces({{1, 1}, {1, 2}})))) ==
         Values{1, -1, 2, -2});
-}
-
-TEST_CASE("traces that start at different times get a notice") {
-  const TempFolder folder;
-  const std::string contents = segy().bytes + HeaderDraft{traces({{1, 1}, {1, 2}}), true}.put<short>(108, {40}).bytes;
-  CHECK_THAT(noticeOf(*fileNode(folder.write("a.sgy", contents))), mentions("different times"));
 }
 
 TEST_CASE("a sample interval that is all but 0 is left out") {

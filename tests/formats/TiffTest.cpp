@@ -55,8 +55,8 @@ TEST_CASE("an ImageJ stack with one directory gives all its slices") {
 
 TEST_CASE("a stack's spacing is in the unit of x") {
   const char* description = GENERATE("ImageJ=1\nimages=2\nunit=\\u00B5m\nzunit=nm\nspacing=500\n",
-                                     "<OME xmlns='openmicroscopy.org'><Pixels DimensionOrder='XYZCT' SizeZ='2' "
-                                     "PhysicalSizeX='1' PhysicalSizeZ='500' PhysicalSizeZUnit='nm'>");
+                                     "<OME xmlns='openmicroscopy.org'><Image><Pixels DimensionOrder='XYZCT' SizeZ='2' "
+                                     "PhysicalSizeX='1' PhysicalSizeZ='500' PhysicalSizeZUnit='nm'/></Image></OME>");
   const TempFolder folder;
   CHECK(layoutOf(*fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, description)))).matrix[2][2] ==
         Approx(0.5));
@@ -73,8 +73,8 @@ TEST_CASE("components 1 makes a stack's channels slices") {
 
 TEST_CASE("what ImageJ's description adds and we leave out gets a notice") {
   const auto [line, notice] =
-      GENERATE(table<std::string, std::string>({{"cf=0", "calibration"},
-                                                {"unit=um\nzunit=sec", "different units"},
+      GENERATE(table<std::string, std::string>({{"cf=99", "calibration"},
+                                                {"unit=um\nzunit=ell", "not known"},
                                                 {"unit=nm\nzunit=m\nspacing=1e308", "too large or too small"}}));
   const TempFolder folder;
   CHECK_THAT(noticeOf(*fileNode(folder.write("a", tiffOf({{2, "ab"}}, ("ImageJ=1\n" + line).c_str())))),
@@ -84,7 +84,7 @@ TEST_CASE("what ImageJ's description adds and we leave out gets a notice") {
 TEST_CASE("a TIFF stack with fewer pages than its description promises says so") {
   const TempFolder folder;
   const Ref<SoCudaFile> file = fileNode(folder.write("a", tiffOf({{2, "ab"}, {2, "cd"}}, "ImageJ=1.54f\nimages=3\n")));
-  CHECK_THAT(noticeOf(*file), mentions("promises 3 pages, and it has 2"));
+  CHECK_THAT(noticeOf(*file), mentions("promises 3 pages, and this file gives 2"));
 }
 
 TEST_CASE("a broken TIFF file gives its name and the cause") {

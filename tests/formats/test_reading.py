@@ -198,7 +198,7 @@ def test_geotiff(ivcuda, tmp_path, noise):
     tifffile.imwrite(tmp_path / "a.tif", noise((6, 7), "f4"), extratags=tags)
     ivcuda.read(tmp_path / "a.tif")
     assert ivcuda.facts["matrix"][:2] == [[30, 0, 0, 5e5 + 15], [0, -20, 0, 4e6 - 10]]
-    assert '"-9999" stands for no data' in ivcuda.messages
+    assert (ivcuda.facts["space"], ivcuda.messages) == ("map", "")
     tifffile.imwrite(tmp_path / "a.tif", noise((6, 7), "f4"), extratags=tags[1:2])
     ivcuda.read(tmp_path / "a.tif")
     assert "tie points" in ivcuda.messages

@@ -50,7 +50,7 @@ def test_volume(saved, noise, dtype, shape):
     vectors = f"{fields['space directions']} {fields['space origin']}".replace("none", "").split()
     assert data == volume.tobytes()
     assert fields["sizes"].endswith("7 6 5")
-    assert fields["space"] == "right-anterior-superior"
+    assert fields["space dimension"] == "3"
     assert_allclose([np.fromstring(vector[1:-1], sep=",") for vector in vectors], MIRRORED[:3].T, atol=1e-6)
 
 

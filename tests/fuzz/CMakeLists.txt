@@ -23,13 +23,12 @@ add_link_options(-fsanitize=fuzzer,${sanitizers})
 # Only the parsers are built, and they need neither Coin nor CUDA.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB parsers CONFIGURE_DEPENDS ${root}/algorithms/calculator/*.cpp ${root}/algorithms/source/*.cpp ${root}/interop/*.cpp
-     ${root}/algorithms/core/HostRows.cpp ${root}/inventor_cuda/formats/*.cpp ${root}/inventor_cuda/formats/*/*.cpp)
-list(FILTER parsers EXCLUDE REGEX "/(SoCuda|Scene|scenes/)[^/]*$")
+     ${root}/algorithms/core/HostRows.cpp ${root}/algorithms/core/Matrices.cpp ${root}/inventor_cuda/formats/*.cpp ${root}/inventor_cuda/formats/*/*.cpp)
 add_library(fuzzed_parsers STATIC ${parsers})
 # The sanitizers keep its loops from being vectorised.
 set_property(SOURCE ${root}/algorithms/calculator/HostOperations.cpp PROPERTY COMPILE_OPTIONS -Wno-pass-failed)
 target_compile_definitions(fuzzed_parsers PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fuzzed_parsers PUBLIC format_libraries OpenMP::OpenMP_CXX)
+target_link_libraries(fuzzed_parsers PUBLIC format_libraries Eigen3::Eigen OpenMP::OpenMP_CXX)
 
 add_custom_target(fuzzers)
 foreach(fuzzer IN LISTS fuzzers)

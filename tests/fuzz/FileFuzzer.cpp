@@ -6,7 +6,7 @@
 #include <cstring>
 #include <map>
 
-#include "inventor_cuda/formats/ArrayFile.h"
+#include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
@@ -78,7 +78,7 @@ ReadOptions optionsIn(Words& words) {
 std::optional<HostArray> read(const fs::path& path, const ReadOptions& options, KeptFrames& kept) try {
   Progress progress;
   Reading reading{path, options, progress, &kept};
-  return readArrayFile(reading);
+  return openSource(reading).read();
 } catch (const Error& error) {
   require(error.code() != ErrorCode::OUT_OF_MEMORY, error.what());
   if (std::getenv("FUZZ_SHOW_ERRORS")) std::cerr << error.what() << '\n';

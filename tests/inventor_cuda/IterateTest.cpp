@@ -121,13 +121,13 @@ TEST_CASE("a mistake only pauses a simulation that is steered") {
   CHECK(after(scene, "next.expression", "a + 10") == 150);
 }
 
-TEST_CASE("next is converted to the type of initial, whose matrix stays") {
+TEST_CASE("an initial of integers is widened for next, and its matrix stays") {
   const TestScene scene(
       loopOf("SoCudaMemset { type UINT8  dimensions 1 1 1  value 0  matrix 2 0 0 0  0 2 0 0  0 0 2 0  0 0 0 1 }",
              "SoCudaCalculator { a USE before  expression \"a + 2.6\"  matrix 1 0 0 0  0 1 0 0  0 0 1 0  0 0 0 1 }"));
-  CHECK(after(scene, "loop.steps", "20") == 60);
-  CHECK(after(scene, "loop.steps", "200") == 255);
-  CHECK(layoutOf(scene.get("loop")) == layoutOf(scene.get("first")));
+  CHECK(after(scene, "loop.steps", "20") == Approx(52));
+  CHECK(after(scene, "loop.steps", "200") == Approx(520));
+  CHECK(layoutOf(scene.get("loop")) == layoutOf(scene.get("first")).asFloating());
 }
 
 TEST_CASE("iterations nest, and the inner one may read both states") {

@@ -16,12 +16,13 @@ namespace {
 /// Every class, with every field set.
 const std::string everyClass = R"(
   DEF context SoCudaContext { device SoCudaDevice { type CPU  index 0  useGL FALSE }  mapHostMemory TRUE }
-  DEF noise SoCudaNoise { context USE context  matrix 2 0 0 0  0 2 0 0  0 0 2 0  1 2 3 1  dimensions 6 5 1  components 3  seed 4 }
+  DEF noise SoCudaNoise { context USE context  matrix 2 0 0 0  0 2 0 0  0 0 2 0  1 2 3 1  dimensions 6 5 1  components 3  seed 4
+                          meaning CHANNELS  lengthUnit "um" }
   DEF buffer SoCudaBufferObject { type INT16  dimensions 1 2 1  components 2  values [ 1, 2, 3, 4 ] }
   SoCpuBufferObject { pinned TRUE }
   SoGLBufferObject { }
   SoCudaMatrixProduct { a USE noise  b USE buffer }
-  SoCudaFile { filename "an \"odd\" name.npy"  frame 2  array "x"  components 3  type INT16  dimensions 1 2 3  offset 8
+  SoCudaFile { filename "an \"odd\" name.npy"  frame 2  channel 1  array "x"  components 3  type INT16  dimensions 1 2 3  offset 8
     bigEndian TRUE  decimalMark COMMA  inlineByte 9  crosslineByte 21 }
   DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
   SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
@@ -30,6 +31,7 @@ const std::string everyClass = R"(
   SoCudaHistogram { input USE fill  bins 7  range 1 2 }
   SoCudaConvert { input USE fill  type INT8  scale 2  shift 3 }
   SoCudaExtract { input USE fill  origin 1 0 0  size 2 2 1  step 2 1 1 }
+  SoCudaResample { input USE fill  like USE noise  spacing 1 2 3  interpolation CUBIC }
   SoCudaGaussian { input USE fill  sigma 1 2 3  units WORLD  boundary WRAP }
   SoCudaConvolution { input USE fill  kernel USE buffer  separable TRUE  boundary NEAREST }
   SoCudaMedian { input USE fill  size 5 1 1  boundary ZERO }
@@ -43,7 +45,7 @@ const std::string everyClass = R"(
   SoCudaTexture2 { input USE noise  colorMap USE map  model DECAL  wrapS CLAMP  wrapT CLAMP }
   SoCudaHeightField { input USE buffer  colorMap USE map  height 3 }
   SoCudaShape { shapeType LINES  vertices USE noise  normals USE noise  colors USE noise  colorMap USE map
-                texCoords USE noise  indices USE buffer }
+                colorBinding PER_FACE  texCoords USE noise  indices USE buffer }
   SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2 }
   SoCudaSlice { input USE noise  colorMap USE map  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
   SoCudaIsosurface { input USE reduced  level 0  capped TRUE }

@@ -134,3 +134,39 @@ def test_drawing_leaves_the_hosts_choice_of_opengl_es():
     assert egl.eglQueryAPI() == opengl_es
     assert len(np.unique(first)) > 2
     assert np.array_equal(renderer.render(), first)
+
+
+def test_saving_replaces_nothing_that_the_scene_reads(tmp_path):
+    np.save(tmp_path / "a.npy", np.ones((5, 5), "f4"))
+    (tmp_path / "part.iv").write_text("#Inventor V2.1 ascii\nCube { }")
+    (tmp_path / "a.iv").write_text(
+        '#Inventor V2.1 ascii\nFile { name "part.iv" } DEF data SoCudaFile {  filename "a.npy" }'
+        "DEF other SoCudaNoise { }"
+    )
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    scene = ic.load(tmp_path / "a.iv")
+    blurred = nodes.SoCudaGaussian(input=nodes.SoCudaFile(filename=tmp_path / "a.npy"))
+    for node, name in [
+        (blurred, "a.npy"),
+        (scene.find("other"), "a.npy"),
+        (scene, "part.iv"),
+        (scene.find("other"), "a.iv"),
+    ]:
+        with pytest.raises(ic.Error, match="the scene reads"):
+            node.save(tmp_path / name)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+    scene.find("other").seed = 7
+    scene.save(tmp_path / "a.iv")
+    assert ic.load(tmp_path / "a.iv").find("other").seed == 7
+
+
+def test_an_array_keeps_its_place_and_description(tmp_path):
+    affine = np.array([[0.1, 0, 0, 500000.123], [0, -0.1, 0, 5400000.456], [0, 0, 1, 0], [0, 0, 0, 1]])
+    node = nodes.SoCudaNoise(meaning="LABELS", lengthUnit="m", def_name="a")
+    node.affine = affine
+    node.save(tmp_path / "a.iv")
+    for each in [node, ic.load(tmp_path / "a.iv").find("a")]:
+        assert (each.affine == affine).all()
+        assert (np.transpose(each.matrix) == affine).all()
+        assert each.description == ic.Description("LABELS", ("m", "m", "m"), "", ())

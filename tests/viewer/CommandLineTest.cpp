@@ -26,6 +26,8 @@ TEST_CASE("run prints a node's layout and statistics, after the edits") {
   CHECK(json::parse(outcome.out) == json::parse(R"({
     "node": "fill", "type": "FLOAT", "dimensions": [3, 2, 1], "components": 2,
     "matrix": [[2, 0, 0, 7], [0, 1, 0, 8], [0, 0, 1, 9], [0, 0, 0, 1]],
+    "hasMatrix": true, "meaning": "VALUES", "axisUnits": ["", "", ""], "space": "", "names": [],
+    "frames": 1, "channels": 2, "levels": 1,
     "min": 1, "max": 3, "sum": 24, "mean": 2, "stddev": 1, "count": 12, "nanCount": 0, "integral": 48})"));
 }
 

@@ -227,7 +227,7 @@ TEST_CASE("an array and a mesh are exported") {
   editing->open(editing.folder() / "distance.nrrd");
   CHECK(editing.meanOf("data") == Approx(mean));
   CHECK_THAT(editing.failureOf([&](Editor& editor) { editor.exportArray(editing.folder() / "./distance.nrrd"); }),
-             mentions("the scene reads distance.nrrd"));
+             mentions("distance.nrrd\": the scene reads"));
   editing->open(editing.folder() / "ball.ply");
   CHECK(editing.field("mesh", "shapeType").values[0].text == "TRIANGLES");
 }

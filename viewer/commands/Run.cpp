@@ -1,3 +1,4 @@
+#include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -13,6 +14,7 @@
 #include "commands/Commands.h"
 #include "commands/Json.h"
 #include "scene/Scene.h"
+#include "scene/SceneFile.h"
 
 namespace viewer {
 namespace {
@@ -27,24 +29,43 @@ SoCudaNode& arrayNamed(const Scene& scene, const std::string& name) {
   return *node;
 }
 
+/// `contents` are those of the file, if the array is one.
+Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFile::Contents>& contents) {
+  const inventor_cuda::Description& said = layout.description;
+  const auto [x, y, z] = said.world.axisUnits;
+  Json line{{"type", nameOf(layout.type)},
+            {"dimensions", layout.dimensions},
+            {"components", layout.components},
+            {"matrix", layout.matrix},
+            {"hasMatrix", layout.hasMatrix()},
+            {"meaning", nameOf(said.meaning)},
+            {"axisUnits", std::array{nameOf(x), nameOf(y), nameOf(z)}},
+            {"space", said.world.space},
+            {"names", said.names.empty() && contents ? contents->channelNames : said.names},
+            {"frames", contents ? contents->frameCount : 1},
+            {"channels", contents ? contents->channelCount : layout.components},
+            {"levels", contents ? contents->levelCount : 1}};
+  if (!said.colors.empty()) line["colors"] = said.colors;
+  return line;
+}
+
 void print(const std::string& name, SoCudaNode& node) {
   const std::optional<inventor_cuda::Statistics> figures = node.getStatistics();
   const std::optional<inventor_cuda::ConstArrayView> output = node.getOutput();
   if (!figures || !output) return;
+
   const inventor_cuda::Layout& layout = output->layout;
-  Json line{{"node", name},
-            {"type", nameOf(layout.type)},
-            {"dimensions", layout.dimensions},
-            {"components", layout.components},
-            {"matrix", layout.matrix},
-            {"min", figures->min},
-            {"max", figures->max},
-            {"sum", figures->sum},
-            {"mean", figures->mean},
-            {"stddev", figures->stddev},
-            {"count", figures->count},
-            {"nanCount", figures->nanCount},
-            {"integral", figures->integral}};
+  auto* file = dynamic_cast<SoCudaFile*>(&node);
+  Json line{{"node", name}};
+  line.update(describe(layout, file ? file->getContents() : std::nullopt));
+  line.update({{"min", figures->min},
+               {"max", figures->max},
+               {"sum", figures->sum},
+               {"mean", figures->mean},
+               {"stddev", figures->stddev},
+               {"count", figures->count},
+               {"nanCount", figures->nanCount},
+               {"integral", figures->integral}});
   if (isComplex(layout.type))
     line.update({{"imaginarySum", figures->imaginarySum}, {"imaginaryMean", figures->imaginaryMean}});
   printLine(line);
@@ -60,7 +81,7 @@ void saveArray(SoCudaNode& node, const std::string& filename) {
       strcasecmp(std::filesystem::path(filename).extension().c_str(), ".ply") != 0)
     return;
   const std::optional<SoCudaFile::Contents> contents = file->getContents();
-  if (contents && contents->format != "npz" &&
+  if (contents && contents->layout.description.meaning == inventor_cuda::Meaning::VECTORS &&
       std::ranges::count(contents->arrayNames, "indices") + std::ranges::count(contents->arrayNames, "colors") > 0)
     printMessage("warning: \"" + filename +
                  "\" has the vertices only; for faces and colours save a shape, which for a data file is named mesh");
@@ -81,14 +102,32 @@ std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objec
 
 }  // namespace
 
+void info(const Options& options) {
+  if (isSceneFile(options.file))
+    throw UsageError("info takes a data file; for a node of a scene, use run --print NODE");
+  const Scene scene(options);
+  const std::optional<SoCudaFile::Contents> contents = dynamic_cast<SoCudaFile&>(scene.named("data")).readHeader();
+  if (!contents) throw ReportedFailure();
+  Json line{{"format", contents->format}};
+  line.update(describe(contents->layout, contents));
+  line["arrays"] = contents->arrayNames;
+  printLine(line);
+}
+
 void run(const Options& options) {
+  // A wrong name is found before any work is done or any file is written. Opening a data file may already be work.
+  std::vector<SoCuda::Output> outputs(options.saves.size());
+  std::ranges::transform(options.saves, outputs.begin(), [](const Save& save) { return SoCuda::Output{save.file}; });
+  if (!SoCuda::checkOutputs(outputs)) throw ReportedFailure();
+
   const ReadProgress progress;
   const Scene scene(options);
-  // A wrong name is found before any work is done or any file is written.
   for (const std::string& name : options.prints) arrayNamed(scene, name);
-  for (const Save& save : options.saves) {
-    if (!shapeNamed(scene, save.node)) arrayNamed(scene, save.node);
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    outputs[index].isMesh = shapeNamed(scene, options.saves[index].node) != nullptr;
+    if (!outputs[index].isMesh) arrayNamed(scene, options.saves[index].node);
   }
+  if (!SoCuda::checkOutputs(outputs, &scene.root())) throw ReportedFailure();
 
   for (const std::string& name : options.prints) print(name, arrayNamed(scene, name));
   for (const Save& save : options.saves) {

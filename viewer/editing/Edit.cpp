@@ -2,6 +2,7 @@
 
 #include <Inventor/engines/SoEngineOutput.h>
 #include <Inventor/fields/SoMFNode.h>
+#include <inventor_cuda/ExactField.h>
 
 #include <algorithm>
 #include <memory>
@@ -20,10 +21,7 @@ std::shared_ptr<Object> shared(Object* object) {
 class FieldState {
  public:
   explicit FieldState(const SoField& field)
-      : value_(static_cast<SoField*>(field.getTypeId().createInstance())),
-        isDefault_(field.isDefault()),
-        isIgnored_(field.isIgnored()) {
-    value_->copyFrom(field);
+      : value_(inventor_cuda::copyOf(field)), isDefault_(field.isDefault()), isIgnored_(field.isIgnored()) {
     if (field.getConnectedField(master_)) driver_ = shared(master_->getContainer());
     if (field.getConnectedEngine(output_)) driver_ = shared(output_->getFieldContainer());
   }

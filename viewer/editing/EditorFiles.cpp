@@ -1,3 +1,4 @@
+#include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 
 #include <algorithm>
@@ -16,11 +17,8 @@ namespace fs = std::filesystem;
 
 std::string shortName(const fs::path& path) { return path.filename(); }
 
-/// The data would be lost, and its filters applied a second time.
-void requireNoSource(const Document& document, const fs::path& target) {
-  std::error_code ignored;
-  if (std::ranges::any_of(document.files(), [&](const auto& file) { return fs::equivalent(file, target, ignored); }))
-    throw Failure("the scene reads " + shortName(target) + ", so choose another name");
+void checkOutput(Document& document, const std::string& path, bool isMesh = false) {
+  if (!SoCuda::checkOutputs({{path, isMesh}}, &document.stage().root())) throw ReportedFailure();
 }
 
 /// Returns the news.
@@ -124,21 +122,21 @@ void Editor::saveInPlace(const std::string& path) {
 }
 
 void Editor::exportArray(const std::string& path) {
-  requireNoSource(*state_->document, path);
+  checkOutput(*state_->document, path);
   SoCudaNode& array = state_->selectedArray();
   if (needsIteration(array)) throw Failure(labelOf(array) + " has an array only while its iteration takes a step");
   state_->tell(Notice::Kind::NEWS, exportResult(array, path));
 }
 
 void Editor::exportMesh(const std::string& path) {
-  requireNoSource(*state_->document, path);
+  checkOutput(*state_->document, path, true);
   auto* shape = dynamic_cast<SoCudaMeshShape*>(state_->subject().shape);
   if (!shape) throw Failure("select a shape that has a mesh first, such as an isosurface");
   state_->tell(Notice::Kind::NEWS, exportResult(*shape, path));
 }
 
 void Editor::saveScreenshot(const std::string& path) {
-  requireNoSource(*state_->document, path);
+  checkOutput(*state_->document, path);
   const Framebuffer target(size(), state_->document->options().samples);
   Stage& stage = state_->document->stage();
   stage.setHurried(false);

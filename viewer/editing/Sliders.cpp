@@ -25,7 +25,7 @@ int choiceIn(const SoFieldContainer& object, const char* name) {
 Slider frequenciesOf(const Layout& layout, bool isInWorld) {
   Slider slider{INFINITY, 0, true};
   for (int axis = 0; axis < 3; ++axis) {
-    const double spacing = isInWorld ? spacingOf(layout, axis) : 1;
+    const double spacing = isInWorld ? layout.spacing(axis) : 1;
     if (layout.dimensions[axis] < 2 || spacing <= 0) continue;
     slider.low = std::min(slider.low, 1 / (spacing * static_cast<double>(layout.dimensions[axis])));
     slider.high = std::max(slider.high, 1 / spacing);
@@ -61,8 +61,8 @@ void suitToArray(FieldView& field, const SoFieldContainer& object, const ArrayFa
     offer({side / 16, side * 256, true}, side);
   } else if (field.name == "height") {
     const Layout image = layout.asImage();
-    const double side = std::max(spacingOf(image, 0) * static_cast<double>(image.dimensions[0] - 1),
-                                 spacingOf(image, 1) * static_cast<double>(image.dimensions[1] - 1));
+    const double side = std::max(image.spacing(0) * static_cast<double>(image.dimensions[0] - 1),
+                                 image.spacing(1) * static_cast<double>(image.dimensions[1] - 1));
     offer({0, side / 2}, side / 10);
   }
 }

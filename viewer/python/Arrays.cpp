@@ -167,6 +167,13 @@ std::vector<double> toWorld(Handle object) {
   return numbers;
 }
 
+/// The meaning, the units of the axes, the space and the names.
+std::tuple<std::string, std::vector<std::string>, std::string, std::vector<std::string>> description(Handle object) {
+  const inventor_cuda::Description said = valueOf(evaluated(object).getOutput()).layout.description;
+  const auto [x, y, z] = said.world.axisUnits;
+  return {nameOf(said.meaning), {nameOf(x), nameOf(y), nameOf(z)}, said.world.space, said.names};
+}
+
 std::tuple<double, double, double, double, double, double, std::int64_t, std::int64_t> statistics(Handle object) {
   const inventor_cuda::Statistics all = valueOf(evaluated(object).getStatistics());
   return {all.min, all.max, all.sum, all.mean, all.stddev, all.integral, all.count, all.nanCount};
@@ -235,6 +242,7 @@ Functions arrayFunctions() {
           bound<hasArray>("has_array"),
           bound<layout>("layout"),
           bound<toWorld>("to_world"),
+          bound<description>("description"),
           bound<statistics>("statistics"),
           bound<copyToHost>("copy_to_host"),
           bound<toCapsule>("to_capsule")};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "Failure.h"
 #include "scene/DataViews.h"
@@ -15,7 +16,7 @@ bool holdsPoints(const DataFile& file) {
   const inventor_cuda::Layout& layout = file.layout;
   const bool isList = layout.dimensions[1] == 1 && layout.dimensions[2] == 1;
   // Bytes in another format are a row of pixels.
-  const bool mayBePoints = layout.type != inventor_cuda::ElementType::UINT8 || file.contents.format == "PLY";
+  const bool mayBePoints = layout.type != inventor_cuda::ElementType::UINT8 || file.is(inventor_cuda::Meaning::VECTORS);
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
 }
 
@@ -43,9 +44,26 @@ bool holdsSignal(const DataFile& file) {
          file.colorMap.hasDefaultValues();
 }
 
+/// A colour map has 256 steps, so a longer palette is used only if the values stay within those.
+void adoptPalette(const DataFile& file) {
+  const auto& palette = file.layout.description.palette;
+  SoCudaColorMap& map = file.colorMap;
+  if (!palette || !map.hasDefaultValues()) return;
+  const int count = static_cast<int>(std::min<std::size_t>(palette->size(), 256));
+  if (std::ssize(*palette) > count && file.node.getStatistics().value_or(inventor_cuda::Statistics()).max >= count)
+    return;
+  std::vector<SbColor> colors(count);
+  for (int index = 0; index < 3 * count; ++index)
+    colors[index / 3][index % 3] = static_cast<float>((*palette)[index / 3][index % 3]) / 255;
+  map.colors.setValues(0, count, colors.data());
+  map.range.setValue(0, static_cast<float>(count - 1));
+}
+
 Framing addViewOf(const DataFile& file) {
+  adoptPalette(file);
   if (holdsPoints(file)) return addMeshView(file);
-  if (file.contents.format == "SEG-Y" && !holdsSignal(file)) return addSeismicView(file);
+  const bool holdsTraces = file.layout.description.world.axisUnits[0] == inventor_cuda::Unit::SECOND;
+  if (holdsTraces && !holdsSignal(file)) return addSeismicView(file);
   if (holdsVolume(file)) return addVolumeView(file);
   holdsSignal(file) ? addPlot(file.scene, file.node).setName("plot") : addImageView(file);
   return {};

@@ -18,6 +18,7 @@ class SoCudaShape;
 namespace viewer {
 
 struct DataFile {
+  bool is(inventor_cuda::Meaning meaning) const { return layout.description.meaning == meaning; }
   bool isNamed(const std::string& node) const { return wishes.names.contains(node); }
 
   std::string settingOf(const std::string& field, const std::string& usual) const {

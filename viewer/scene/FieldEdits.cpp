@@ -1,14 +1,12 @@
 #include "scene/FieldEdits.h"
 
-#include <Inventor/SoInput.h>
-#include <Inventor/errors/SoReadError.h>
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoFields.h>
 #include <Inventor/fields/SoMFDouble.h>
 #include <Inventor/fields/SoSFDouble.h>
+#include <inventor_cuda/ExactField.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <limits>
 
@@ -19,31 +17,6 @@ namespace viewer {
 namespace {
 
 std::string fullNameOf(const SoField& field) { return labelOf(*field.getContainer()) + '.' + nameOf(field); }
-
-/// Coin 4.0.0 would copy such a number past the end of a buffer.
-bool hasLongNumber(const std::string& text) {
-  constexpr int longest = 400;
-  int run = 0;
-  return std::ranges::any_of(
-      text, [&](unsigned char letter) { return (run = std::isxdigit(letter) ? run + 1 : 0) > longest; });
-}
-
-/// Whether all of the text was a value for the field. Coin's complaints are about a file that does not exist.
-bool readWhole(SoField& field, const std::string& text) {
-  const bool isText = dynamic_cast<SoSFString*>(&field) || dynamic_cast<SoMFString*>(&field);
-  if (!isText && hasLongNumber(text)) return false;
-  // SoField::set() would accept "0.1x", or two numbers for one.
-  const std::string closed = text + " }";
-  SoInput in;
-  in.setBuffer(closed.data(), closed.size());
-  SoErrorCB* const handler = SoReadError::getHandlerCallback();
-  void* const closure = SoReadError::getHandlerData();
-  SoReadError::setHandlerCallback([](const SoError* /*error*/, void* /*closure*/) {}, nullptr);
-  char next = 0;
-  const bool isWhole = field.read(&in, "value") && in.read(next) && next == '}' && !in.read(next);
-  SoReadError::setHandlerCallback(handler, closure);
-  return isWhole;
-}
 
 template <class Field, class Number>
 bool assign(SoField& field, double number) {
@@ -64,7 +37,7 @@ void setFromText(SoField& field, const std::string& text) {
   if (auto* strings = dynamic_cast<SoMFString*>(&field); strings && isBare && !text.starts_with('[')) {
     return strings->setValue(text.c_str());
   }
-  if (readWhole(field, text)) return;
+  if (inventor_cuda::setExactly(field, text)) return;
   const std::string choices = choicesOf(field);
   const std::string type = field.getTypeId().getName().getString();
   throw UsageError('"' + text + "\" is no value for " + fullNameOf(field) + ", which takes " +
@@ -73,6 +46,7 @@ void setFromText(SoField& field, const std::string& text) {
 
 void setNumber(SoField& field, double number) {
   field.disconnect();
+  if (auto* exact = dynamic_cast<inventor_cuda::ExactFloat*>(&field)) return exact->setExact({number});
   const bool isSet = assign<SoSFFloat, float>(field, number) || assign<SoMFFloat, float>(field, number) ||
                      assign<SoSFDouble, double>(field, number) || assign<SoMFDouble, double>(field, number) ||
                      assign<SoSFInt32, std::int32_t>(field, number) ||

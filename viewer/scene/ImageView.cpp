@@ -24,20 +24,20 @@ struct Frame {
   bool runsDownwards = false;
 };
 
-Frame frameOf(const Layout& array, const std::string& format) {
+Frame frameOf(const Layout& array, bool isFile) {
   const Layout layout = array.asImage();
   const inventor_cuda::Matrix& m = layout.matrix;
   const auto extentOf = [&](int axis) {
-    return static_cast<float>(static_cast<double>(layout.dimensions[axis]) * spacingOf(layout, axis));
+    return static_cast<float>(static_cast<double>(layout.dimensions[axis]) * layout.spacing(axis));
   };
   // One row alone would be too thin to see.
   if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
   if (worldAxisOf(layout, 0) > worldAxisOf(layout, 1)) return {{extentOf(1), extentOf(0)}, true};
   // An array that has no orientation gets its first row at the top, as an image has.
   // One that is no file keeps that through a crop or a spacing.
-  const bool hasNoOrientation =
-      format.empty() ? m[0][0] > 0 && m[1][1] > 0 : array.matrix == inventor_cuda::identityMatrix;
-  return {{extentOf(0), extentOf(1)}, false, hasNoOrientation && format != "NIfTI" && format != "MRC"};
+  const bool isBare =
+      m[0][0] > 0 && m[1][1] > 0 && array.description.world.space.empty() && !array.description.world.isPicture;
+  return {{extentOf(0), extentOf(1)}, false, isFile ? !array.hasMatrix() : isBare};
 }
 
 void addQuad(SoGroup& scene, const Frame& frame) {
@@ -107,7 +107,8 @@ SoNode* middleLineOf(const DataFile& file) {
 }  // namespace
 
 void addImageView(const DataFile& file) {
-  addImage(file, isVolume(file.layout) ? maximumOf(file) : &file.node, frameOf(file.layout, file.contents.format));
+  addImage(file, isVolume(file.layout) ? maximumOf(file) : &file.node,
+           frameOf(file.layout, dynamic_cast<SoCudaFile*>(&file.node) != nullptr));
 }
 
 void addSectionView(const DataFile& file) {

@@ -27,10 +27,6 @@ SbMatrix toWorldOf(const Layout& layout) {
   return toWorld;
 }
 
-double spacingOf(const Layout& layout, int axis) {
-  return std::hypot(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
-}
-
 int worldAxisOf(const Layout& layout, int axis) {
   return std::ranges::max({0, 1, 2}, {}, [&](int row) { return std::abs(layout.matrix[row][axis]); });
 }

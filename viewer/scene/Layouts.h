@@ -15,9 +15,7 @@ bool isSignal(const inventor_cuda::Layout& layout);
 SbVec3i32 indexOf(const inventor_cuda::Layout& layout, std::int64_t sample);
 
 SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
-/// The length in the world of a step along one of the array's axes.
-double spacingOf(const inventor_cuda::Layout& layout, int axis);
-/// The world's axis that is nearest to it.
+/// The world's axis that is nearest to one of the array's.
 int worldAxisOf(const inventor_cuda::Layout& layout, int axis);
 
 }  // namespace viewer

@@ -20,7 +20,7 @@ bool hasPart(const DataFile& file, const char* name) {
   const auto* reader = dynamic_cast<const SoCudaFile*>(&file.node);
   if (!reader) return false;
   const SbString& chosen = reader->array.getValue();
-  return file.contents.format != "npz" && (chosen == "" || chosen == "vertices") &&
+  return file.is(inventor_cuda::Meaning::VECTORS) && (chosen == "" || chosen == "vertices") &&
          std::ranges::count(file.contents.arrayNames, name) > 0;
 }
 
@@ -40,7 +40,7 @@ bool standsOnZ(const DataFile& file, SoShape& mesh) {
   SoGetBoundingBoxAction action{SbViewportRegion()};
   action.apply(&mesh);
   const SbBox3f box = action.getBoundingBox();
-  if (file.contents.format != "PLY" || box.isEmpty()) return false;
+  if (!file.is(inventor_cuda::Meaning::VECTORS) || box.isEmpty()) return false;
   const SbVec3f size = box.getMax() - box.getMin();
   const auto startsAtZero = [&](int axis) { return std::abs(box.getMin()[axis]) < 0.02F * size[axis]; };
   return startsAtZero(2) && !startsAtZero(1) && size[2] > 0.25F * std::min(size[0], size[1]);
@@ -58,6 +58,10 @@ Framing addShape(const DataFile& file) {
   mesh.vertices = &file.node;
   const SbRotation orientation = orientationFor(file, mesh);
   mesh.colors = partOf(file, "colors");
+  if (!mesh.colors.getValue() && hasPart(file, "faceColors")) {
+    mesh.colors = partOf(file, "faceColors");
+    mesh.colorBinding = SoCudaShape::PER_FACE;
+  }
   mesh.indices = partOf(file, "indices");
   mesh.normals = partOf(file, "normals");
   mesh.texCoords = partOf(file, "texCoords");

@@ -63,8 +63,9 @@ Scene::Scene(const Options& options) : isData_(!isSceneFile(options.file)) {
   }
   if (isScene) return;
   const ViewWishes wishes = wishesOf(options);
-  if (options.command != Options::Command::RUN || !std::ranges::all_of(wishes.names, precedesDataView))
-    framing_ = addDataView(*root_, wishes);
+  const bool wantsOnlyData =
+      options.command == Options::Command::RUN && std::ranges::all_of(wishes.names, precedesDataView);
+  if (options.command != Options::Command::INFO && !wantsOnlyData) framing_ = addDataView(*root_, wishes);
   applyEdits(options, std::not_fn(precedesDataView));
 }
 

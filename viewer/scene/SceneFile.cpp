@@ -21,9 +21,10 @@ constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 std::string startOf(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
-  if (error) throw Failure("cannot read \"" + path + "\": " + error.message());
+  if (error) throw Failure("cannot read \"" + inventor_cuda::printable(path) + "\": " + error.message());
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw Failure("cannot read \"" + path + "\": " + std::generic_category().message(errno));
+  if (!file)
+    throw Failure("cannot read \"" + inventor_cuda::printable(path) + "\": " + std::generic_category().message(errno));
   std::string start(std::min<std::uintmax_t>(size, 256), '\0');
   file.read(start.data(), std::ssize(start));
   return start;

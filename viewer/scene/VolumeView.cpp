@@ -69,8 +69,8 @@ Framing addVolumeView(const DataFile& file) {
   const Selection samples(file.node);
   const Distribution values(samples);
   const bool canChoose = file.layout.components == 1 && values.varies();
-  const VolumeLook look =
-      canChoose ? compositeLook(samples, values, file.contents.format != "MRC") : VolumeLook{{0, 0}};
+  const bool isDensityMap = file.layout.description.world.lengthUnit() == inventor_cuda::Unit::ANGSTROM;
+  const VolumeLook look = canChoose ? compositeLook(samples, values, !isDensityMap) : VolumeLook{{0, 0}};
   if (!values.varies()) warnIfConstant(file);
 
   // A head in a NIfTI file faces along y.

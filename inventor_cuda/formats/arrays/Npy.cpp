@@ -43,9 +43,9 @@ std::vector<StoredAxis> axesOf(const NpyHeader& header, int components) {
 
 }  // namespace
 
-HostArray readNpy(Reading& reading) {
+Source openNpy(Reading& reading) {
   const NpyHeader header = readNpyHeader(*reading.input);
-  return readSamples(reading, *reading.input, {typeOf(header), axesOf(header, reading.options.components)});
+  return sourceOf(reading, {typeOf(header), axesOf(header, reading.options.components)});
 }
 
 void writeNpy(OutputFile& file, const ConstArrayView& array) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
 
 namespace inventor_cuda {
@@ -10,10 +10,10 @@ namespace inventor_cuda {
 inline constexpr std::string_view npySignature = "\x93NUMPY";
 
 /// A last axis of 2 to 4 is the components, and axes before z are frames.
-HostArray readNpy(Reading& reading);
+Source openNpy(Reading& reading);
 
 /// The array that the options name, or else the largest.
-HostArray readNpz(Reading& reading);
+Source openNpz(Reading& reading);
 
 void writeNpy(OutputFile& file, const ConstArrayView& array);
 

@@ -32,7 +32,7 @@ struct Libzip {
 
 const Libzip& libzip() { return loaded<Libzip>(); }
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using Archive = std::shared_ptr<zip_t>;
 
 [[noreturn]] void throwZipError(zip_error_t* error) {
   throw Error(concat("the zip archive is broken or not supported (", libzip().zip_error_strerror(error), ")"));
@@ -43,8 +43,7 @@ Archive openArchive(const FileInput& file) {
   const int copy = dup(file.descriptor());
   if (copy < 0) throwSystemError();
   int code = 0;
-  Archive archive(zip.zip_fdopen(copy, 0, &code), zip.zip_discard);
-  if (archive) return archive;
+  if (zip_t* const archive = zip.zip_fdopen(copy, 0, &code)) return {archive, zip.zip_discard};
   close(copy);
   if (code == ZIP_ER_NOZIP)
     throw Error("the file is truncated, or no zip archive: it has no list of contents at its end");
@@ -56,9 +55,11 @@ Archive openArchive(const FileInput& file) {
 
 class MemberInput final : public Input {
  public:
-  MemberInput(zip_t* archive, const zip_stat_t& member, std::size_t archiveBytes, Progress& progress)
-      : file_(libzip().zip_fopen_index(archive, member.index, 0), libzip().zip_fclose), progress_(&progress) {
-    if (!file_) throwZipError(libzip().zip_get_error(archive));
+  MemberInput(Archive archive, const zip_stat_t& member, std::size_t archiveBytes, Progress& progress)
+      : archive_(std::move(archive)),
+        file_(libzip().zip_fopen_index(archive_.get(), member.index, 0), libzip().zip_fclose),
+        progress_(&progress) {
+    if (!file_) throwZipError(libzip().zip_get_error(archive_.get()));
     // The sizes in the list of contents are promises too.
     const std::size_t packed = std::min<std::size_t>(member.comp_size, archiveBytes);
     left_ = std::min<std::size_t>(member.size, packed * (member.comp_method == ZIP_CM_STORE ? 1 : bestDeflateRatio));
@@ -80,6 +81,7 @@ class MemberInput final : public Input {
 
   std::size_t mostUnfetched() const override { return left_; }
 
+  Archive archive_;
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_;
   Progress* progress_;
   std::size_t left_ = 0;
@@ -87,7 +89,7 @@ class MemberInput final : public Input {
 };
 
 /// Labels and pickled objects often lie beside the data. A damaged member counts, so that its fault is reported.
-bool holdsNumbers(zip_t* archive, const zip_stat_t& member, std::size_t archiveBytes) try {
+bool holdsNumbers(const Archive& archive, const zip_stat_t& member, std::size_t archiveBytes) try {
   Progress unseen;
   MemberInput input(archive, member, archiveBytes, unseen);
   return readNpyHeader(input).typeCode.find_first_of("biufc") == 0;
@@ -95,12 +97,13 @@ bool holdsNumbers(zip_t* archive, const zip_stat_t& member, std::size_t archiveB
   return true;
 }
 
-zip_stat_t chooseMember(zip_t* archive, std::size_t archiveBytes, Reading& reading) {
+zip_stat_t chooseMember(const Archive& archive, std::size_t archiveBytes, Reading& reading) {
   std::vector<std::string>& names = reading.facts.arrayNames;
   std::vector<zip_stat_t> members;
-  for (zip_int64_t index = 0; index < libzip().zip_get_num_entries(archive, 0); ++index) {
+  for (zip_int64_t index = 0; index < libzip().zip_get_num_entries(archive.get(), 0); ++index) {
     zip_stat_t member;
-    if (libzip().zip_stat_index(archive, index, 0, &member) != 0) throwZipError(libzip().zip_get_error(archive));
+    if (libzip().zip_stat_index(archive.get(), index, 0, &member) != 0)
+      throwZipError(libzip().zip_get_error(archive.get()));
     const std::string_view name = member.name;
     if (!lowerCase(name).ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
     members.push_back(member);
@@ -128,16 +131,12 @@ zip_stat_t chooseMember(zip_t* archive, std::size_t archiveBytes, Reading& readi
 
 }  // namespace
 
-HostArray readNpz(Reading& reading) {
+Source openNpz(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   const Archive archive = openArchive(*file);
-  // A reading of its own, since the member must be closed before the archive.
-  Reading member = reading;
-  const zip_stat_t chosen = chooseMember(archive.get(), file->size(), member);
-  member.input = std::make_shared<MemberInput>(archive.get(), chosen, file->size(), reading.progress);
-  HostArray array = readNpy(member);
-  reading.facts = member.facts;
-  return array;
+  const zip_stat_t chosen = chooseMember(archive, file->size(), reading);
+  reading.input = std::make_shared<MemberInput>(archive, chosen, file->size(), reading.progress);
+  return openNpy(reading);
 }
 
 }  // namespace inventor_cuda

@@ -76,7 +76,7 @@ Layout layoutFor(const Reading& reading, const RawName& name, std::size_t fileBy
 
 }  // namespace
 
-HostArray readRaw(Reading& reading) {
+Source openRaw(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   const RawName name(reading.path);
   const Layout layout = layoutFor(reading, name, file->size());
@@ -90,13 +90,13 @@ HostArray readRaw(Reading& reading) {
                        layout.components, " ", nameOf(layout.type), " need ", frameBytes, " bytes, and it has ", left));
   }
   const auto frames = static_cast<std::int64_t>(frameBytes > 0 ? left / frameBytes : 1);
-  return readSamples(reading, *file,
-                     {StoredType::of(layout.type, reading.options.bigEndian.value_or(name.isBigEndian)),
-                      {{StoredAxis::COMPONENT, layout.components},
-                       {StoredAxis::X, layout.dimensions[0]},
-                       {StoredAxis::Y, layout.dimensions[1]},
-                       {StoredAxis::Z, layout.dimensions[2]},
-                       {StoredAxis::FRAME, frames}}});
+  reading.input = file;
+  return sourceOf(reading, {StoredType::of(layout.type, reading.options.bigEndian.value_or(name.isBigEndian)),
+                            {{StoredAxis::COMPONENT, layout.components},
+                             {StoredAxis::X, layout.dimensions[0]},
+                             {StoredAxis::Y, layout.dimensions[1]},
+                             {StoredAxis::Z, layout.dimensions[2]},
+                             {StoredAxis::FRAME, frames}}});
 }
 
 }  // namespace inventor_cuda

@@ -1,6 +1,7 @@
 #include "inventor_cuda/formats/images/EsriGrid.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -12,71 +13,104 @@
 namespace inventor_cuda {
 namespace {
 
-using Keys = std::map<std::string, double>;
+/// In lower case, and without GRASS's colon.
+using Keys = std::map<std::string, std::string>;
+
+/// The usual words for no value, which a header need not name.
+bool marksNoData(std::string_view word) { return word == "*" || lowerCase(word) == "null"; }
 
 double valueOf(const Keys& keys, const std::string& key) {
   if (!keys.contains(key)) throw Error("its header lacks " + key);
-  return keys.at(key);
-}
-
-double numberOf(std::string_view word, const Input& file) {
-  const std::optional<double> number = parseReal(word);
-  if (!number) throw Error(concat("line ", file.linesTaken(), " holds ", inQuotes(word), ", which is no number"));
+  const std::optional<double> number = parseReal(keys.at(key));
+  if (!number) throw Error(concat("its header's ", key, " is ", inQuotes(keys.at(key)), ", which is no number"));
   return *number;
 }
 
-Layout layoutOf(const Keys& keys, std::size_t cellCount) {
-  const double columns = valueOf(keys, "ncols");
-  const double rows = valueOf(keys, "nrows");
-  const auto found = static_cast<double>(cellCount);
-  const bool areCounts = columns >= 1 && rows >= 1 && columns == std::floor(columns) && rows == std::floor(rows);
-  if (!areCounts || columns * rows != found) {
-    throw Error(concat(found < columns * rows ? "the file is truncated: " : "", "its header promises ",
-                       exactText(columns), " x ", exactText(rows), " cells, and it has ", cellCount));
+Keys readHeader(Input& file) {
+  Keys keys;
+  while (!file.isAtEnd()) {
+    std::string_view ahead = file.peek(256);
+    const std::string word(takeWord(ahead));
+    const auto mark = keys.find(keys.contains("null") ? "null" : "nodata_value");
+    if (parseReal(word) || marksNoData(word) || (mark != keys.end() && word == mark->second)) break;
+    std::string line(file.takeLine().value_or(""));
+    if (const std::size_t colon = line.find(':'); colon != std::string::npos) line[colon] = ' ';
+    const std::vector<std::string> words = wordsOf(line);
+    if (words.size() == 1)
+      throw Error(concat("line ", file.linesTaken(), " holds ", inQuotes(line), ", which is no number"));
+    if (!words.empty()) keys[lowerCase(words[0])] = words[1];
   }
-  Layout layout{ElementType::DOUBLE, {static_cast<std::int64_t>(columns), static_cast<std::int64_t>(rows), 1}};
+  return keys;
+}
+
+Layout layoutOf(const Keys& keys) {
+  const bool isGrass = keys.contains("north");
+  const std::array counts{valueOf(keys, isGrass ? "cols" : "ncols"), valueOf(keys, isGrass ? "rows" : "nrows")};
+  Layout layout{ElementType::DOUBLE, {1, 1, 1}};
   for (int axis = 0; axis < 2; ++axis) {
+    const double count = counts[axis];
+    const bool isCount = count >= 1 && count <= INT32_MAX && count == std::floor(count);
+    if (!isCount)
+      throw Error(concat("its header promises ", exactText(counts[0]), " x ", exactText(counts[1]), " cells"));
+    layout.dimensions[axis] = static_cast<std::int64_t>(count);
+
     const std::string name(1, "xy"[axis]);
-    const double step = valueOf(keys, keys.contains('d' + name) ? 'd' + name : "cellsize");
-    const double lowest = keys.contains(name + "llcenter") ? valueOf(keys, name + "llcenter")
-                                                           : valueOf(keys, name + "llcorner") + step / 2;
+    const std::string corner = isGrass ? std::array{"west", "south"}[axis] : name + "llcorner";
+    const double step = isGrass ? (valueOf(keys, std::array{"east", "north"}[axis]) - valueOf(keys, corner)) / count
+                                : valueOf(keys, keys.contains('d' + name) ? 'd' + name : "cellsize");
+    const double lowest =
+        keys.contains(name + "llcenter") ? valueOf(keys, name + "llcenter") : valueOf(keys, corner) + step / 2;
     layout.matrix[axis][axis] = axis == 0 ? step : -step;
-    layout.matrix[axis][3] = axis == 0 ? lowest : lowest + (rows - 1) * step;
+    layout.matrix[axis][3] = axis == 0 ? lowest : lowest + (count - 1) * step;
   }
   if (!isUsable(layout.matrix)) throw Error("its cell size is 0, or its place is not finite");
+  layout.description.world = {.space = std::string(World::anyMap), .isGiven = true};
   return layout;
+}
+
+HostArray readCells(Input& file, const Keys& keys, const Layout& layout) {
+  const std::string key = keys.contains("north") ? "null" : "nodata_value";
+  const std::string markText = keys.contains(key) ? keys.at(key) : key == "null" ? "*" : "-9999";
+  const double mark = parseReal(markText).value_or(std::nan(""));
+  // The least float is the usual mark, and is written with more digits in one place than in another.
+  const double room = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 * std::abs(mark) : 0;
+  const double factor = keys.contains("multiplier") ? valueOf(keys, "multiplier") : 1;
+
+  std::vector<double> cells;
+  while (std::optional<std::string_view> line = file.takeLine()) {
+    for (std::string_view word; !(word = takeWord(*line)).empty();) {
+      const std::optional<double> cell = parseReal(word);
+      if (!cell && word != markText && !marksNoData(word))
+        throw Error(concat("line ", file.linesTaken(), " holds ", inQuotes(word), ", which is no number"));
+      cells.push_back(!cell || *cell == mark || std::abs(*cell - mark) <= room ? std::nan("") : *cell * factor);
+    }
+  }
+  if (std::ssize(cells) != layout.sampleCount()) {
+    throw Error(concat(std::ssize(cells) < layout.sampleCount() ? "the file is truncated: " : "",
+                       "its header promises ", layout.dimensions[0], " x ", layout.dimensions[1], " cells, and it has ",
+                       cells.size()));
+  }
+  HostArray grid(layout);
+  std::ranges::copy(cells, static_cast<double*>(grid.memory.data()));
+  return grid;
 }
 
 }  // namespace
 
 bool startsAsEsriGrid(std::string_view start) {
-  start = withoutByteOrderMark(start);
-  const std::string key = lowerCase(takeWord(start));
-  return (key == "ncols" || key == "nrows") && parseReal(takeWord(start));
+  const std::string text = lowerCase(withoutByteOrderMark(start.substr(0, 512)));
+  std::string_view rest = text;
+  const std::string_view key = takeWord(rest);
+  if (key == "ncols" || key == "nrows") return parseReal(takeWord(rest)).has_value();
+  const auto has = [&](const char* name) { return text.find(name) != std::string::npos; };
+  return key.find(':') != std::string_view::npos && has("north:") && has("west:") && has("rows:") && has("cols:");
 }
 
-HostArray readEsriGrid(Reading& reading) {
+Source openEsriGrid(Reading& reading) {
   const std::shared_ptr<Input> file = asUtf8(reading.input);
-  Keys keys;
-  std::vector<double> cells;
-  while (std::optional<std::string_view> line = file->takeLine()) {
-    std::string_view word = takeWord(*line);
-    if (cells.empty() && !word.empty() && !parseReal(word)) {
-      keys[lowerCase(word)] = numberOf(takeWord(*line), *file);
-      continue;
-    }
-    for (; !word.empty(); word = takeWord(*line)) cells.push_back(numberOf(word, *file));
-  }
-  HostArray grid(layoutOf(keys, cells.size()));
-  if (keys.contains("nodata_value")) {
-    // The least float is the usual mark, and is written with more digits in one place than in another.
-    const double mark = keys.at("nodata_value");
-    const double room = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 * std::abs(mark) : 0;
-    std::ranges::replace_if(
-        cells, [&](double cell) { return cell == mark || std::abs(cell - mark) <= room; }, std::nan(""));
-  }
-  std::ranges::copy(cells, static_cast<double*>(grid.memory.data()));
-  return grid;
+  const Keys keys = readHeader(*file);
+  const Layout layout = layoutOf(keys);
+  return {layout, [=] { return readCells(*file, keys, layout); }};
 }
 
 }  // namespace inventor_cuda

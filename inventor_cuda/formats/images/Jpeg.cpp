@@ -12,7 +12,6 @@
 #include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
-#include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
@@ -90,26 +89,11 @@ class Decoder {
   std::jmp_buf escape_{};
 };
 
-/// Exif is a small TIFF file. A broken one is no reason to refuse the picture.
-int orientationIn(std::string_view exif) try {
-  constexpr std::uint16_t orientationTag = 274;
-  constexpr std::size_t entryBytes = 12;
-  const HeaderBytes tiff{exif, exif.starts_with("MM")};
-  const std::size_t directory = tiff.at<std::uint32_t>(4);
-  for (std::size_t entry = 0; entry < tiff.at<std::uint16_t>(directory); ++entry) {
-    const std::size_t start = directory + 2 + entry * entryBytes;
-    if (tiff.at<std::uint16_t>(start) == orientationTag) return tiff.at<std::uint16_t>(start + 8);
-  }
-  return 1;
-} catch (const Error&) {
-  return 1;
-}
-
 int orientationOf(const jpeg_decompress_struct& jpeg) {
   constexpr std::string_view signature("Exif\0\0", 6);
   for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker; marker = marker->next) {
     const std::string_view bytes(reinterpret_cast<const char*>(marker->data), marker->data_length);
-    if (bytes.starts_with(signature)) return orientationIn(bytes.substr(signature.size()));
+    if (bytes.starts_with(signature)) return orientationInExif(bytes.substr(signature.size()));
   }
   return 1;
 }
@@ -127,26 +111,14 @@ HostArray fromInks(const HostArray& inks, bool isInverted) {
   return rgb;
 }
 
-}  // namespace
-
-HostArray readJpeg(Reading& reading) {
-  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
-  const std::string_view bytes = file->take(file->size());
-  Decoder decoder;
+HostArray decode(Decoder& decoder, const Layout& layout, std::size_t fileBytes) {
   jpeg_decompress_struct& jpeg = decoder.jpeg;
-  decoder.guard([&] {
-    libjpeg().jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    libjpeg().jpeg_save_markers(&jpeg, exifMarker, 0xffff);
-    libjpeg().jpeg_read_header(&jpeg, TRUE);
-  });
-  Layout layout{ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components};
-  layout.matrix = uprightMatrix(layout.dimensions, orientationOf(jpeg));
   // Huffman coding spends a bit at the least on each block of 8 x 8. Arithmetic coding spends less only on a blank
   // picture, and cannot tell that from one that was cut off, so it is believed up to a size that does no harm.
   const auto pixels = static_cast<std::size_t>(layout.sampleCount());
-  if (pixels / 64 / 8 > bytes.size() && (!jpeg.arith_code || pixels > std::size_t{1} << 24))
-    throw Error(concat("the file is truncated: ", bytes.size(), " bytes cannot hold an image of ", jpeg.image_width,
-                       " x ", jpeg.image_height));
+  if (pixels / 64 / 8 > fileBytes && (!jpeg.arith_code || pixels > std::size_t{1} << 24))
+    throw Error(concat("the file is truncated: ", fileBytes, " bytes cannot hold an image of ", jpeg.image_width, " x ",
+                       jpeg.image_height));
 
   HostArray image(layout);
   decoder.guard([&] {
@@ -157,9 +129,29 @@ HostArray readJpeg(Reading& reading) {
       libjpeg().jpeg_read_scanlines(&jpeg, &row, 1);
     }
   });
-  if (jpeg.out_color_space != JCS_CMYK) return image;
-  reading.facts.notices.emplace_back("its CMYK inks were turned into RGB, without a colour profile");
-  return fromInks(image, jpeg.saw_Adobe_marker != 0);
+  return jpeg.out_color_space == JCS_CMYK ? fromInks(image, jpeg.saw_Adobe_marker != 0) : std::move(image);
+}
+
+}  // namespace
+
+Source openJpeg(Reading& reading) {
+  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  const std::string_view bytes = file->take(file->size());
+  const auto decoder = std::make_shared<Decoder>();
+  jpeg_decompress_struct& jpeg = decoder->jpeg;
+  decoder->guard([&] {
+    libjpeg().jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    libjpeg().jpeg_save_markers(&jpeg, exifMarker, 0xffff);
+    libjpeg().jpeg_read_header(&jpeg, TRUE);
+  });
+  const Layout stored = pictureLayout(ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components,
+                                      orientationOf(jpeg));
+  Layout layout = stored;
+  if (jpeg.out_color_space == JCS_CMYK) {
+    reading.facts.notices.emplace_back("its CMYK inks were turned into RGB, without a colour profile");
+    layout.components = 3;
+  }
+  return {layout, [=] { return decode(*decoder, stored, file->size()); }};
 }
 
 }  // namespace inventor_cuda

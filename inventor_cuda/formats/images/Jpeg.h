@@ -1,10 +1,10 @@
 #pragma once
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 
 namespace inventor_cuda {
 
 /// Grey or RGB. The Exif orientation goes into the matrix.
-HostArray readJpeg(Reading& reading);
+Source openJpeg(Reading& reading);
 
 }  // namespace inventor_cuda

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/Orientation.h"
 
+#include "inventor_cuda/formats/io/ByteOrder.h"
+
 namespace inventor_cuda {
 
 Matrix uprightMatrix(const Dimensions& size, int orientation, const std::array<double, 3>& spacing) {
@@ -15,6 +17,39 @@ Matrix uprightMatrix(const Dimensions& size, int orientation, const std::array<d
   }
   matrix[2][2] = spacing[2];
   return matrix;
+}
+
+Layout pictureLayout(ElementType type, const Dimensions& size, int components, int orientation) {
+  return {type,
+          size,
+          components,
+          uprightMatrix(size, orientation),
+          {components > 1 ? Meaning::COLORS : Meaning::VALUES, {.isGiven = true, .isPicture = true}}};
+}
+
+int orientationOf(const Layout& layout) {
+  for (int orientation = 2; orientation <= 8 && layout.description.world.isPicture; ++orientation) {
+    const Matrix upright = uprightMatrix(layout.dimensions, orientation);
+    const auto agrees = [&](int axis) {
+      return upright[0][axis] * layout.matrix[0][axis] + upright[1][axis] * layout.matrix[1][axis] > 0;
+    };
+    if (agrees(0) && agrees(1)) return orientation;
+  }
+  return 1;
+}
+
+int orientationInExif(std::string_view exif) try {
+  constexpr std::uint16_t orientationTag = 274;
+  constexpr std::size_t entryBytes = 12;
+  const HeaderBytes tiff{exif, exif.starts_with("MM")};
+  const std::size_t directory = tiff.at<std::uint32_t>(4);
+  for (std::size_t entry = 0; entry < tiff.at<std::uint16_t>(directory); ++entry) {
+    const std::size_t start = directory + 2 + entry * entryBytes;
+    if (tiff.at<std::uint16_t>(start) == orientationTag) return tiff.at<std::uint16_t>(start + 8);
+  }
+  return 1;
+} catch (const Error&) {
+  return 1;
 }
 
 }  // namespace inventor_cuda

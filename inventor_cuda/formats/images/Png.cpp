@@ -4,13 +4,16 @@
 
 #include <array>
 #include <csetjmp>
+#include <optional>
 #include <string>
 
 #include "interop/Error.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/samples/Notes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -86,22 +89,48 @@ void requirePlausibleSize(const Codec& codec, const Input& file) {
   }
 }
 
+/// The data of the first chunk before the samples that has this name, and starts with `start`, or nothing.
+std::optional<std::string> findChunk(const FileInput& file, std::string_view name, std::string_view start = {}) {
+  std::string header(8, '\0');
+  for (std::size_t at = 8;
+       file.readAt(at, header.data(), header.size()) == header.size() && !header.ends_with("IDAT");) {
+    const std::size_t length = HeaderBytes{header, true}.at<std::uint32_t>(0);
+    if (header.ends_with(name)) {
+      std::string data(std::min<std::size_t>(length, 1 << 16), '\0');
+      data.resize(file.readAt(at + header.size(), data.data(), data.size()));
+      if (data.starts_with(start)) return data.substr(start.size());
+    }
+    at += length + 12;
+  }
+  return std::nullopt;
+}
+
+void writeChunk(const Codec& codec, const char* name, const std::string& data) {
+  png_write_chunk(codec.png, reinterpret_cast<png_const_bytep>(name), reinterpret_cast<png_const_bytep>(data.data()),
+                  data.size());
+}
+
+/// A TIFF header, and a directory that has this tag alone.
+std::string exifWith(int orientation) {
+  std::string exif("MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0", 26);
+  exif[exif.find('?')] = static_cast<char>(orientation);
+  return exif;
+}
+
 }  // namespace
 
-HostArray readPng(Reading& reading) {
+Source openPng(Reading& reading) {
   // Only the exact count of its bytes tells what the file can hold.
-  reading.input = asFile(reading.input, reading.progress);
-  Input& file = *reading.input;
-  Codec codec(Codec::READ);
-  png_set_read_fn(codec.png, &file, Codec::transfer<Input, void, &Input::read>);
-  const bool isAnimated =
-      file.peek(4096).substr(0, file.peek(4096).find("IDAT")).find("acTL") != std::string_view::npos;
+  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  const auto owner = std::make_shared<Codec>(Codec::READ);
+  Codec& codec = *owner;
+  png_set_read_fn(codec.png, static_cast<Input*>(file.get()), Codec::transfer<Input, void, &Input::read>);
   codec.guard([&] {
     // This skips all chunks that the samples do not need. libpng would first allocate whatever length one claims.
     png_set_keep_unknown_chunks(codec.png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(codec.png, codec.info);
   });
-  requirePlausibleSize(codec, file);
+  requirePlausibleSize(codec, *file);
 
   int passes = 1;
   codec.guard([&] {
@@ -112,22 +141,26 @@ HostArray readPng(Reading& reading) {
     png_read_update_info(codec.png, codec.info);
   });
   const std::int64_t height = png_get_image_height(codec.png, codec.info);
-  Layout layout{png_get_bit_depth(codec.png, codec.info) == 16 ? ElementType::UINT16 : ElementType::UINT8,
-                {png_get_image_width(codec.png, codec.info), height, 1},
-                png_get_channels(codec.png, codec.info)};
-  layout.matrix = uprightMatrix(layout.dimensions);
+  Layout layout =
+      pictureLayout(png_get_bit_depth(codec.png, codec.info) == 16 ? ElementType::UINT16 : ElementType::UINT8,
+                    {png_get_image_width(codec.png, codec.info), height, 1}, png_get_channels(codec.png, codec.info),
+                    orientationInExif(findChunk(*file, "eXIf").value_or("")));
+  applyNotes(findChunk(*file, "tEXt", concat(notesKey, '\0')).value_or(""), layout.description);
+  if (findChunk(*file, "acTL"))
+    reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
 
-  HostArray image(layout);
-  auto* const pixels = static_cast<png_bytep>(image.memory.data());
-  const std::size_t rowBytes = png_get_rowbytes(codec.png, codec.info);
-  codec.guard([&] {
-    for (std::int64_t row = 0; row < passes * height; ++row)
-      png_read_row(codec.png, pixels + row % height * rowBytes, nullptr);
-    png_read_end(codec.png, nullptr);
-  });
-  file.finish();
-  if (isAnimated) reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
-  return image;
+  return {layout, [=] {
+            HostArray image(layout);
+            auto* const pixels = static_cast<png_bytep>(image.memory.data());
+            const std::size_t rowBytes = png_get_rowbytes(owner->png, owner->info);
+            owner->guard([&] {
+              for (std::int64_t row = 0; row < passes * height; ++row)
+                png_read_row(owner->png, pixels + row % height * rowBytes, nullptr);
+              png_read_end(owner->png, nullptr);
+            });
+            file->finish();
+            return image;
+          }};
 }
 
 void writePng(OutputFile& file, const ConstArrayView& array) {
@@ -144,6 +177,14 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
   }
   constexpr std::array colorTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                   PNG_COLOR_TYPE_RGBA};
+  const std::string exif = orientationOf(layout) == 1 ? "" : exifWith(orientationOf(layout));
+  // PNG holds no matrix, so the world is left out. Plain values of several components have become colours.
+  Description said = layout.description;
+  said.world = {};
+  const Description native{layout.components > 1 && said.meaning != Meaning::VALUES ? Meaning::COLORS
+                                                                                    : Meaning::VALUES};
+  const std::string notes = notesOn(said, native).empty() ? "" : concat(notesKey, '\0', notesOn(said, native));
+
   Codec codec(Codec::WRITE);
   png_set_write_fn(codec.png, &file, Codec::transfer<OutputFile, const void, &OutputFile::write>,
                    [](png_structp /*png*/) {});
@@ -152,6 +193,8 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
                  colorTypes[layout.components - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     png_write_info(codec.png, codec.info);
+    if (!exif.empty()) writeChunk(codec, "eXIf", exif);
+    if (!notes.empty()) writeChunk(codec, "tEXt", notes);
     png_set_swap(codec.png);
     for (std::int64_t row = 0; row < height; ++row) {
       png_write_row(codec.png, static_cast<png_const_bytep>(array.data) + row * width * layout.sampleBytes());

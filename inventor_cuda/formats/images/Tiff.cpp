@@ -3,142 +3,265 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <map>
+#include <ranges>
+#include <utility>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/images/GeoTiff.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/images/TiffPage.h"
 #include "inventor_cuda/formats/images/TiffStack.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Notes.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda {
 namespace {
 
 using enum StoredAxis::Role;
 
-/// Thumbnails, the levels of a pyramid and masks are no slices.
-std::vector<TiffPage> listPages(TiffFile& tiff, std::size_t fileBytes) {
-  std::vector<TiffPage> pages;
+/// By the numbers of their directories. Thumbnails, the levels of a pyramid and masks are no slices.
+using Pages = std::map<std::int64_t, TiffPage>;
+
+Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
+  Pages pages;
   const std::uint64_t first = libtiff().TIFFCurrentDirOffset(tiff.get());
   double leastFileBytes = 0;
-  const auto addPage = [&] {
-    const TiffPage& page = pages.emplace_back(tiff, fileBytes);
-    if (page.summary() != pages.front().summary()) {
-      throw Error(concat("its pages differ in size or type, and so make no volume: the first is ",
-                         pages.front().summary(), ", and number ", pages.size(), " is ", page.summary()));
-    }
+  const auto addPage = [&](std::int64_t directory) {
+    const TiffPage& page = pages.emplace(directory, TiffPage(tiff, fileBytes)).first->second;
     leastFileBytes += page.leastFileBytes;
     if (leastFileBytes > static_cast<double>(fileBytes))
       throw Error(concat("the file is truncated: its ", fileBytes, " bytes cannot hold its pages of ", page.summary()));
   };
+  std::int64_t directory = 0;
   do {
-    if ((tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) addPage();
+    if ((tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
+      addPage(directory);
+    ++directory;
   } while (tiff.goToNextPage());
-  tiff.goToPage(pages.empty() ? first : pages.front().offset);
-  if (pages.empty()) addPage();
+
+  tiff.goToPage(pages.empty() ? first : pages.begin()->second.offset);
+  if (pages.empty()) addPage(0);
   return pages;
 }
 
-std::optional<Matrix> geographicMatrix(const TiffFile& tiff) {
-  const auto transformation = tiff.foreignTag<double>(GEO_TRANSFORMATION, TIFF_DOUBLE);
-  const auto scale = tiff.foreignTag<double>(GEO_PIXEL_SCALE, TIFF_DOUBLE);
-  const auto tie = tiff.foreignTag<double>(GEO_TIE_POINTS, TIFF_DOUBLE);
-  Matrix m = identityMatrix;
-  if (transformation.size() == 16) {
-    for (int index = 0; index < 12; ++index) m[index / 4][index % 4] = transformation[index];
-    if (m[0][2] == 0 && m[1][2] == 0 && m[2][2] == 0) m[2][2] = 1;
-  } else if (scale.size() >= 2 && tie.size() >= 6) {
-    m[0] = {scale[0], 0, 0, tie[3] - tie[0] * scale[0]};
-    m[1] = {0, -scale[1], 0, tie[4] + tie[1] * scale[1]};
-  } else {
-    return std::nullopt;
+/// Those of the stack, in its order.
+std::vector<TiffPage> choosePages(const Pages& all, const TiffStack& stack) {
+  std::vector<TiffPage> pages;
+  for (const std::int64_t directory : stack.directories) {
+    if (!all.contains(directory))
+      throw Error(concat("its description names the page ", directory, ", which is only a thumbnail"));
+    pages.push_back(all.at(directory));
   }
-  // Unless a key says that pixels are points, whole numbers name their corners.
-  double toCentre = 0.5;
-  const auto keys = tiff.foreignTag<std::uint16_t>(GEO_KEYS, TIFF_SHORT);
-  for (std::size_t key = 4; key + 3 < keys.size(); key += 4) {
-    if (keys[key] == GEO_RASTER_TYPE_KEY && keys[key + 3] == GEO_PIXEL_IS_POINT) toCentre = 0;
+  if (pages.empty()) std::ranges::copy(all | std::views::values, std::back_inserter(pages));
+  const auto other =
+      std::ranges::find_if(pages, [&](const TiffPage& page) { return page.summary() != pages[0].summary(); });
+  if (other != pages.end()) {
+    throw Error(concat("its pages differ in size or type, and so make no volume: the first is ", pages[0].summary(),
+                       ", and number ", other - pages.begin() + 1, " is ", other->summary()));
   }
-  for (int row = 0; row < 3; ++row) m[row][3] += toCentre * (m[row][0] + m[row][1]);
-  return isUsable(m) ? std::optional(m) : std::nullopt;
+  return pages;
 }
 
-Matrix matrixOf(const TiffFile& tiff, const TiffPage& page, const TiffStack& stack) {
-  if (const std::optional<Matrix> geographic = geographicMatrix(tiff)) return *geographic;
-  const std::array<double, 2> resolution{tiff.tag<float>(TIFFTAG_XRESOLUTION, 1),
-                                         tiff.tag<float>(TIFFTAG_YRESOLUTION, 1)};
-  // Programs write these where nothing was measured.
-  const bool isNominal = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH) == RESUNIT_INCH &&
-                         resolution[0] == resolution[1] && (resolution[0] == 72 || resolution[0] == 96);
-  std::array<double, 3> spacing{1, 1, 1};
+/// A file that was cut short keeps the whole steps of its slowest axis, so that channels and times do not become
+/// slices.
+void fitToPages(TiffStack& stack, std::vector<TiffPage>& pages, FileFacts& facts) {
+  const std::int64_t promised = stack.pageCount();
+  const std::int64_t found = std::ssize(pages);
+  if (promised < found) stack.axes = {{Z, found}};
+  if (promised <= found) return;
+  std::int64_t kept = 1;
+  for (StoredAxis& axis : stack.axes) {
+    axis.length = std::min(axis.length, found / kept);
+    kept *= axis.length;
+  }
+  pages.erase(pages.begin() + kept, pages.end());
+  facts.notices.push_back(
+      concat("its description promises ", promised, " pages, and this file gives ", kept, " of them"));
+}
+
+/// The unit of the resolution, if something was measured. Programs write 72 or 96 dots an inch where nothing was.
+std::optional<std::string> resolutionUnitOf(const TiffFile& tiff) {
+  const auto unit = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, 0);
+  const auto x = tiff.tag<float>(TIFFTAG_XRESOLUTION, 1);
+  const bool isSquare = x == tiff.tag<float>(TIFFTAG_YRESOLUTION, 1);
+  if ((unit == RESUNIT_INCH || unit == 0) && isSquare && (x == 72 || x == 96 || x == 1)) return std::nullopt;
+  return unit == RESUNIT_INCH ? "inch" : unit == RESUNIT_CENTIMETER ? "cm" : "";
+}
+
+void place(StoredArray& stored, const TiffFile& tiff, const TiffPage& page, const TiffStack& stack, FileFacts& facts) {
+  const std::optional<std::string> resolutionUnit = resolutionUnitOf(tiff);
+  // Beside a description's unit, that of the resolution is only the writer's default.
+  const auto* described = std::ranges::find_if_not(stack.units, &std::string::empty);
+  const std::string unitOfX = described != stack.units.end() ? *described : resolutionUnit.value_or("");
+  Matrix steps = identityMatrix;
+  std::array<Measure, 3> measures;
   for (int axis = 0; axis < 3; ++axis) {
-    const double otherwise = axis == 2 ? spacing[0] : isNominal ? 1 : 1 / resolution[axis];
-    spacing[axis] = std::isnormal(stack.spacing[axis]) ? std::abs(stack.spacing[axis])
-                    : std::isnormal(otherwise)         ? otherwise
-                                                       : 1;
+    const double resolution =
+        resolutionUnit ? tiff.tag<float>(axis == 0 ? TIFFTAG_XRESOLUTION : TIFFTAG_YRESOLUTION, 1) : 1;
+    setSpacing(steps, axis,
+               std::isnormal(stack.spacing[axis]) ? std::abs(stack.spacing[axis])
+               : axis == 2                        ? steps[0][0]
+                                                  : 1 / resolution);
+    const std::string& unit = stack.units[axis].empty() ? unitOfX : stack.units[axis];
+    measures[axis] = measureNamed(unit);
+    if (unit != unitOfX && (measures[axis].unit == Unit::NONE || measures[0].unit == Unit::NONE))
+      facts.notices.push_back(
+          concat("its axes have the units ", inQuotes(unitOfX), " and ", inQuotes(unit), ", and one is not known"));
   }
-  spacing[1] *= stack.unitRatios[1];
-  spacing[2] *= stack.unitRatios[2];
-  return uprightMatrix({page.width, page.height, 1}, tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT),
-                       spacing);
+
+  const int orientation = tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+  World& world = stored.description.world;
+  world = {.axisUnits = unifyUnits(steps, measures), .isGiven = true, .isPicture = true};
+  stored.matrix = uprightMatrix({page.width, page.height, 1}, orientation, {steps[0][0], steps[1][1], steps[2][2]});
+
+  const GeoKeys keys = GeoKeys::of(tiff);
+  if (const std::optional<Matrix> geographic = geographicMatrixOf(tiff, keys)) {
+    stored.matrix = *geographic;
+    world.isPicture = orientation != ORIENTATION_TOPLEFT;
+    // That is how we save an array that has no matrix.
+    world.isGiven = *geographic != identityMatrix;
+    if (keys.world().isMap()) world = keys.world();
+  } else if (!tiff.foreignTag<double>(GEO_TIE_POINTS, TIFF_DOUBLE).empty()) {
+    facts.notices.emplace_back("its GeoTIFF tie points come with no pixel size, and were left out");
+  }
 }
 
-/// Samples stay as they are stored, so what else gives them meaning is told.
-void noteMeaning(const TiffFile& tiff, const TiffStack& stack, std::vector<std::string>& notices) {
-  const int photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-  if (photometric == PHOTOMETRIC_MINISWHITE) notices.emplace_back("in this file 0 stands for white");
-  if (photometric == PHOTOMETRIC_PALETTE && !stack.isFromImageJ)
-    notices.emplace_back("its samples are numbers in a palette, which was left out");
-  if (photometric == PHOTOMETRIC_SEPARATED)
-    notices.emplace_back("its components are inks, and not red, green and blue");
-  if (photometric >= PHOTOMETRIC_CIELAB && photometric <= PHOTOMETRIC_ITULAB)
-    notices.emplace_back("its components are L*a*b*, and not red, green and blue");
-  if (stack.hasCalibration) notices.emplace_back("ImageJ's calibration of its values was not applied");
-  if (stack.hasUnlikeUnits) notices.emplace_back("its axes have different units, which were not converted");
-  if (!tiff.foreignTag<double>(GEO_TIE_POINTS, TIFF_DOUBLE).empty() && !geographicMatrix(tiff))
-    notices.emplace_back("its GeoTIFF tie points come with no pixel size, and were left out");
-  const auto marker = tiff.foreignTag<char>(GDAL_NO_DATA, TIFF_ASCII);
-  const std::string noData = std::string(marker.begin(), marker.end()).c_str();  // NOLINT(*-string-cstr): up to the NUL
-  if (!noData.empty() && lowerCase(noData) != "nan")
-    notices.push_back(concat("in this file ", inQuotes(noData), " stands for no data"));
+int photometricOf(const TiffFile& tiff) { return tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK); }
+
+std::shared_ptr<const std::vector<Color>> paletteOf(const TiffFile& tiff, const TiffPage& page) {
+  std::array<const std::uint16_t*, 3> levels{};
+  if (photometricOf(tiff) != PHOTOMETRIC_PALETTE || page.bits > 16 ||
+      libtiff().TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]) == 0)
+    return nullptr;
+  const std::size_t count = std::size_t{1} << page.bits;
+  // Some programs write bytes where levels of 16 bits belong.
+  const bool areBytes =
+      std::ranges::all_of(levels, [&](const auto* level) { return *std::max_element(level, level + count) < 256; });
+  std::vector<Color> palette(count);
+  for (std::size_t index = 0; index < 3 * count; ++index)
+    palette[index / 3][index % 3] = static_cast<std::uint8_t>(levels[index % 3][index / 3] >> (areBytes ? 0 : 8));
+  return std::make_shared<std::vector<Color>>(std::move(palette));
+}
+
+void describeSamples(Description& said, const TiffFile& tiff, const TiffPage& page, const TiffStack& stack,
+                     const Bands& bands) {
+  const int photometric = photometricOf(tiff);
+  const int colorCount = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR ? 3 : 1;
+  std::uint16_t extraCount = 0;
+  const std::uint16_t* extras = nullptr;
+  libtiff().TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extraCount, &extras);
+  // libtiff makes up an unspecified one where the tag is missing, as it often is for RGBA.
+  const bool hasOpacity = page.samplesPerPixel == colorCount + 1 && extraCount == 1 &&
+                          (extras[0] != EXTRASAMPLE_UNSPECIFIED || colorCount == 3);
+  const bool isColors = page.samplesPerPixel > 1 && (page.samplesPerPixel == colorCount || hasOpacity);
+
+  said.meaning = isColors ? Meaning::COLORS : Meaning::CHANNELS;
+  said.names = stack.names.empty() ? bands.names : stack.names;
+  said.colors = stack.colors;
+  said.palette = paletteOf(tiff, page);
+  if (photometric == PHOTOMETRIC_SEPARATED) said.names = {"cyan", "magenta", "yellow", "black"};
+  if (photometric >= PHOTOMETRIC_CIELAB && photometric <= PHOTOMETRIC_ITULAB) said.names = {"L*", "a*", "b*"};
+  applyNotes(bands.notes, said);
+  said.world.isGiven |= !said.world.space.empty();
+}
+
+/// The mark as the type stores it, if that can hold it.
+std::optional<double> storedMark(std::optional<double> mark, ElementType type) {
+  if (!mark || isComplex(type)) return std::nullopt;
+  // The least float is the usual mark, and is often written with too few digits.
+  if (type == ElementType::FLOAT && std::isfinite(*mark) && std::abs(*mark) > FLT_MAX * (1 - 1e-5))
+    mark = std::copysign(FLT_MAX, *mark);
+  double element = 0;
+  algorithms::storeAs(type, &element, 0, *mark);
+  const auto stored = algorithms::ElementReader({&element, {type}}).as<double>(0);
+  return stored == *mark || !isInteger(type) ? std::optional(stored) : std::nullopt;
+}
+
+/// `firstBand` is that of the source's first component.
+Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, const TiffStack& stack,
+                    const Bands& bands, int firstBand) {
+  Description& said = source.layout.description;
+  const ElementType type = source.layout.type;
+  const ElementType floating = source.layout.asFloating().type;
+  if (stack.calibration && isInteger(type) && said.meaning != Meaning::COLORS) {
+    said.palette.reset();
+    return converted(source, stack.isSigned && type == ElementType::UINT16 ? ElementType::INT16 : floating,
+                     [curve = stack.calibration](double number, int /*part*/) { return curve(number); });
+  }
+  // In ImageJ this is only a way to show measurements.
+  if (photometricOf(tiff) == PHOTOMETRIC_MINISWHITE && page.type.kind == StoredType::UNSIGNED && !stack.isFromImageJ) {
+    const int greys = said.meaning == Meaning::COLORS ? 1 : maxComponents;
+    return converted(source, type, [greys, white = std::ldexp(1, page.bits) - 1](double number, int part) {
+      return part < greys ? white - number : number;
+    });
+  }
+
+  std::optional<double> mark = storedMark(bands.noData, type);
+  if (mark && isInteger(type) && (said.meaning == Meaning::COLORS || said.palette)) said.noDataMark = mark;
+  // A colour is missing only where all its parts have the mark, and most readers of pictures want their type.
+  if ((mark && std::isnan(*mark)) || (said.meaning == Meaning::COLORS && isInteger(type))) mark.reset();
+  const bool isScaled =
+      std::ranges::count(bands.scales, 1) + std::ranges::count(bands.offsets, 0) < 2 * page.samplesPerPixel;
+  if ((!mark && !isScaled) || isComplex(type)) return source;
+  if (isScaled) said.palette.reset();
+  return converted(source, floating, [=, last = page.samplesPerPixel - 1](double number, int part) {
+    const int band = std::min(firstBand + part, last);
+    return number == mark ? std::nan("") : number * bands.scales[band] + bands.offsets[band];
+  });
 }
 
 /// The samples of a pixel and the axes of a page, followed by what the pages count through.
 StoredArray storedArrayOf(const TiffPage& page, const TiffStack& stack) {
-  StoredArray stored{page.type,
-                     {{page.samplesPerPixel > maxComponents ? FRAME : COMPONENT, page.samplesPerPixel},
-                      {X, page.width},
-                      {Y, page.height}}};
+  const bool areSeparate = page.samplesPerPixel > maxComponents;
+  StoredArray stored{
+      page.type,
+      {{areSeparate ? FRAME : COMPONENT, page.samplesPerPixel, areSeparate}, {X, page.width}, {Y, page.height}}};
   std::ranges::copy_if(stack.axes, std::back_inserter(stored.axes),
                        [](const StoredAxis& axis) { return axis.length > 1; });
   return stored;
 }
 
-/// Where a page goes in `array`, or nothing if it is of another frame.
-std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const TiffStack& stack,
-                                         std::int64_t frame, const HostArray& array) {
-  TiffPage::Target target{array.bytes(), page.type.bytes * array.layout.components, 0, page.samplesPerPixel};
-  if (page.samplesPerPixel > maxComponents) {
-    target.first = static_cast<int>(frame % page.samplesPerPixel);
-    target.count = 1;
-    frame /= page.samplesPerPixel;
+/// One frame, and one channel if the options pick one.
+struct Choice {
+  /// Takes this axis's share of the frame.
+  std::int64_t placeOn(const StoredAxis& axis) {
+    return axis.role == CHANNEL ? channel : std::exchange(frame, frame / axis.length) % axis.length;
   }
-  for (const auto [role, length] : stack.axes) {
-    const std::int64_t place = index % length;
-    index /= length;
-    if (role == Z) target.memory += place * page.width * page.height * target.pixelBytes;
-    if (role == COMPONENT) target.memory += place * page.type.bytes;
-    if (role == FRAME && place != frame % length) return std::nullopt;
-    if (role == FRAME) frame /= length;
+
+  std::int64_t frame;
+  std::int64_t channel;
+};
+
+/// Where a page goes in `array`, or nothing if it is of another frame or channel.
+std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const StoredArray& stored,
+                                         Choice choice, const HostArray& array) {
+  TiffPage::Target target{array.bytes(), page.type.bytes * array.layout.components, 0, page.samplesPerPixel};
+  if (stored.axes[0].role != COMPONENT) {
+    target.first = static_cast<int>(choice.placeOn(stored.axes[0]));
+    target.count = 1;
+  }
+  for (const StoredAxis& axis : std::span(stored.axes).subspan(3)) {
+    const std::int64_t place = std::exchange(index, index / axis.length) % axis.length;
+    if (axis.role == Z) target.memory += place * page.width * page.height * target.pixelBytes;
+    if (axis.role == COMPONENT) target.memory += place * page.type.bytes;
+    if (axis.role >= FRAME && place != choice.placeOn(axis)) return std::nullopt;
   }
   return target;
 }
 
-HostArray readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages, const TiffStack& stack,
-                    const StoredArray& stored) {
-  const std::int64_t frame = reading.chooseFrame(stored.frameCount());
+HostArray readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages,
+                    const StoredArray& stored, Choice choice, std::optional<double> noData) {
   HostArray array(stored.layout());
+  const bool holdsMark = storedMark(noData, array.layout.type) && StoredType::of(array.layout.type) == stored.type &&
+                         pages[0].bits % 8 == 0;
+  alignas(double) std::array<char, 16> filler{};
+  if (holdsMark) algorithms::storeAs(array.layout.type, filler.data(), 0, noData.value_or(0));
+
   struct Task {
     const TiffPage* page;
     TiffPage::Target target;
@@ -149,8 +272,9 @@ HostArray readPages(Reading& reading, const FileInput& file, const std::vector<T
   std::int64_t emptyBlocks = 0;
   for (std::int64_t index = 0; index < std::ssize(pages); ++index) {
     const TiffPage& page = pages[index];
-    const std::optional<TiffPage::Target> target = targetOf(index, page, stack, frame, array);
+    std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, array);
     if (!target) continue;
+    target->filler = filler;
     emptyBlocks += page.emptyBlocks;
     const std::int64_t perTask = std::max<std::int64_t>((1 << 18) / page.blockWidth / page.blockHeight, 1);
     for (std::int64_t block = 0; block < page.blockCount; block += perTask)
@@ -166,7 +290,7 @@ HostArray readPages(Reading& reading, const FileInput& file, const std::vector<T
     for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block)
       task.page->readBlock(*tiff, block, task.target, scratch);
   });
-  if (emptyBlocks > 0)
+  if (emptyBlocks > 0 && !holdsMark)
     reading.facts.notices.push_back(
         concat("it leaves ", emptyBlocks, " strips or tiles out, which were read as zeros"));
   decodeElements(array, stored.type, reading.facts);
@@ -181,32 +305,41 @@ bool startsAsTiff(std::string_view start) {
                              [&](auto signature) { return start.starts_with(signature); });
 }
 
-HostArray readTiff(Reading& reading) {
+Source openTiff(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   TiffFile tiff(*file);
-  const std::vector<TiffPage> pages = listPages(tiff, file->size());
-  const TiffPage& first = pages.front();
-  TiffStack stack(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""),
-                  {first.width, first.height, first.samplesPerPixel}, reading.options.components != 1);
-  noteMeaning(tiff, stack, reading.facts.notices);
+  const Pages all = listPages(tiff, file->size());
+  const TiffPage& described = all.begin()->second;
+  TiffStack stack(tiff, {described.width, described.height, described.samplesPerPixel}, all.rbegin()->first + 1,
+                  reading);
+  std::vector<TiffPage> pages = choosePages(all, stack);
+  const TiffPage first = pages.front();
+  tiff.goToPage(first.offset);
 
   const bool lacksDirectories = pages.size() == 1 && stack.pageCount() > 1 && stack.mayLackDirectories &&
                                 !first.isCompressed && !first.isTiled && !first.isPlanar && first.bits % 8 == 0;
-  if (!lacksDirectories && stack.pageCount() != std::ssize(pages)) {
-    if (stack.pageCount() > std::ssize(pages)) {
-      reading.facts.notices.push_back(concat("its description promises ", stack.pageCount(), " pages, and it has ",
-                                             pages.size(), ", which were read as slices"));
-    }
-    stack.axes = {{Z, std::ssize(pages)}};
-  }
+  if (!lacksDirectories) fitToPages(stack, pages, reading.facts);
   StoredArray stored = storedArrayOf(first, stack);
-  stored.matrix = matrixOf(tiff, first, stack);
-  if (!lacksDirectories) return readPages(reading, *file, pages, stack, stored);
+  const Bands bands(tiff, first.samplesPerPixel);
+  place(stored, tiff, first, stack, reading.facts);
+  describeSamples(stored.description, tiff, first, stack, bands);
 
-  stored.type.isBigEndian = libtiff().TIFFIsBigEndian(tiff.get()) != 0;
-  stored.endsFile = false;
-  file->skip(libtiff().TIFFGetStrileOffset(tiff.get(), 0));
-  return readSamples(reading, *file, stored);
+  if (lacksDirectories) {
+    stored.type.isBigEndian = libtiff().TIFFIsBigEndian(tiff.get()) != 0;
+    stored.endsFile = false;
+    const Source source = sourceOf(reading, stored, [file, start = libtiff().TIFFGetStrileOffset(tiff.get(), 0)] {
+      file->skip(start);
+      return file;
+    });
+    return asQuantities(source, tiff, first, stack, bands, 0);
+  }
+
+  stored.chooseChannel(reading);
+  const Choice choice{reading.chooseFrame(stored.frameCount()), reading.options.channel.value_or(0)};
+  const Source source{stored.layout(),
+                      [=, &reading] { return readPages(reading, *file, pages, stored, choice, bands.noData); }};
+  const std::int64_t firstBand = stored.axes[0].role == COMPONENT ? 0 : Choice(choice).placeOn(stored.axes[0]);
+  return asQuantities(source, tiff, first, stack, bands, static_cast<int>(firstBand));
 }
 
 }  // namespace inventor_cuda

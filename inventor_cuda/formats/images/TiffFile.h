@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdint>
 #include <span>
@@ -40,6 +41,12 @@ class TiffFile {
   std::span<const Value> foreignTag(std::uint32_t number, TIFFDataType type) const {
     const auto [values, count] = findForeignTag(number, type);
     return {static_cast<const Value*>(values), count};
+  }
+
+  /// Up to its NUL.
+  std::string foreignText(std::uint32_t number) const {
+    const std::span<const char> letters = foreignTag<char>(number, TIFF_ASCII);
+    return {letters.begin(), std::ranges::find(letters, '\0')};
   }
 
  private:

@@ -136,7 +136,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),
                           place.bytes);
   if (libtiff().TIFFGetStrileByteCount(tiff.get(), block) == 0) {
-    std::ranges::fill(decoded, 0);
+    for (std::size_t index = 0; index < decoded.size(); ++index) decoded[index] = target.filler[index % type.bytes];
   } else {
     tiff.decode(block, decoded, isTiled && (place.x + blockWidth > width || place.y + blockHeight > height));
   }

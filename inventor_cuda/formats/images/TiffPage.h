@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -22,6 +23,8 @@ struct TiffPage {
     std::size_t pixelBytes = 0;
     int first = 0;
     int count = 1;
+    /// One element, for the blocks that a sparse file leaves out.
+    std::array<char, 16> filler{};
   };
 
   /// The elements arrive with the size of `type`, in the host's byte order.
@@ -39,7 +42,7 @@ struct TiffPage {
   std::int64_t blockWidth = 0;
   std::int64_t blockHeight = 0;
   std::uint32_t blockCount = 0;
-  /// Blocks that a sparse file leaves out, and that hold zeros.
+  /// Blocks that a sparse file leaves out.
   std::uint32_t emptyBlocks = 0;
   /// The least size of a file that has this page, even if its blocks are empty or share their bytes.
   double leastFileBytes = 0;

@@ -1,136 +1,153 @@
 #include "inventor_cuda/formats/images/TiffStack.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
 #include <utility>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/images/Ome.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
 namespace {
 
 using enum StoredAxis::Role;
+using Json = nlohmann::json;
+using Keys = std::map<std::string, std::string>;
 
-/// What stands between `opening` and the next of `closings`, or nothing.
-std::string_view between(std::string_view text, std::string_view opening, std::string_view closings) {
-  const std::size_t start = text.find(opening);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + opening.size());
-  return trimmed(text.substr(0, text.find_first_of(closings)));
+Keys keysIn(const std::string& text) {
+  Keys keys;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) continue;
+    // ImageJ escapes what is not ASCII as JSON does.
+    const Json value = Json::parse(concat('"', trimmed(line.substr(equals + 1)), '"'), nullptr, false);
+    if (value.is_string()) keys[line.substr(0, equals)] = value.get<std::string>();
+  }
+  return keys;
 }
 
-std::int64_t countIn(std::string_view text) {
-  return std::max<std::int64_t>(parseExactly<std::int64_t>(text).value_or(1), 1);
+/// By the numbers of ImageJ's CurveFitter. Nothing for one that we do not know.
+std::function<double(double)> curveOf(int kind, const std::array<double, 5>& c) {
+  switch (kind) {
+    case 0:
+    case 1:
+    case 2:
+    case 3: return [c](double x) { return c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * c[4]))); };
+    case 4: return [c](double x) { return c[0] * std::exp(c[1] * x); };
+    case 5: return [c](double x) { return c[0] * std::pow(x, c[1]); };
+    case 6: return [c](double x) { return c[0] * std::log(c[1] * x); };
+    case 7: return [c](double x) { return c[3] + (c[0] - c[3]) / (1 + std::pow(x / c[2], c[1])); };
+    case 11: return [c](double x) { return c[0] * std::exp(-c[1] * x) + c[2]; };
+    case 21: return [](double x) { return std::log10(255 / std::max(x, 0.5)); };
+    default: return {};
+  }
 }
 
-/// Many channels and no slices is also how tifffile labels a plain stack for ImageJ.
-StoredAxis channelAxis(std::int64_t channels, std::int64_t& slices, bool mayBeComponents) {
-  if (channels <= maxComponents && mayBeComponents) return {COMPONENT, channels};
-  if (slices > 1) return {FRAME, channels};
-  slices = channels;
-  return {FRAME, 1};
+void readCalibration(Keys& keys, TiffStack& stack, FileFacts& facts) {
+  constexpr int noFunction = 20;
+  const int kind = parseExactly<int>(keys["cf"]).value_or(noFunction);
+  std::array<double, 5> c{};
+  for (std::size_t index = 0; index < c.size(); ++index) c[index] = parseReal(keys[concat('c', index)]).value_or(0);
+  if (kind == noFunction || (kind == 0 && c[0] == 0 && (c[1] == 1 || c[1] == 0))) return;
+  stack.calibration = curveOf(kind, c);
+  stack.isSigned = kind == 0 && c[0] == -32768 && c[1] == 1;
+  if (!stack.calibration)
+    facts.notices.push_back(
+        concat("ImageJ's calibration function ", kind, " is not known, so these are the stored numbers"));
 }
 
-/// 0 for a unit that is not known.
-double metresIn(std::string_view unit) {
-  constexpr std::array<std::pair<double, std::string_view>, 7> units{{
-      {1e-10, "Å Å &#197; A \\u00C5 angstrom"},
-      {1e-9, "nm"},
-      {1e-6, "um µm μm &#181;m \\u00B5m micron microns"},
-      {1e-3, "mm"},
-      {1e-2, "cm"},
-      {0.0254, "in inch"},
-      {1, "m meter"},
-  }};
-  const auto* found = std::ranges::find_if(
-      units, [&](const auto& known) { return std::ranges::count(wordsOf(known.second), unit) > 0; });
-  return found == units.end() ? 0 : found->first;
+/// The brightest colour of each channel's lookup table. The lists have a header that gives the kind and count of each.
+std::vector<Color> channelColorsOf(const TiffFile& tiff) {
+  const auto lengths = tiff.foreignTag<std::uint32_t>(IMAGEJ_LENGTHS, TIFF_LONG);
+  const auto bytes = tiff.foreignTag<char>(IMAGEJ_METADATA, TIFF_BYTE);
+  std::string_view rest(bytes.data(), bytes.size());
+  if (lengths.empty() || lengths[0] > rest.size()) return {};
+  const HeaderBytes header{rest.substr(0, lengths[0]), rest.starts_with("IJIJ")};
+  rest.remove_prefix(lengths[0]);
+
+  std::vector<Color> colors;
+  std::size_t item = 1;
+  for (std::size_t at = 4; at + 8 <= header.bytes.size(); at += 8) {
+    const bool areTables = header.bytes.substr(at, 4) == (header.isBigEndian ? "luts" : "stul");
+    for (auto left = header.at<std::uint32_t>(at + 4);
+         left > 0 && item < lengths.size() && lengths[item] <= rest.size(); --left) {
+      const auto level = [&](std::size_t index) { return static_cast<std::uint8_t>(rest[index]); };
+      if (areTables && lengths[item] == 768) colors.push_back({level(255), level(511), level(767)});
+      rest.remove_prefix(lengths[item++]);
+    }
+  }
+  return colors;
 }
 
-void setUnit(int axis, std::string_view unit, std::string_view unitOfX, TiffStack& stack) {
-  if (unit.empty() || unit == unitOfX) return;
-  const bool areKnown = metresIn(unit) > 0 && metresIn(unitOfX) > 0;
-  if (areKnown) stack.unitRatios.at(axis) = metresIn(unit) / metresIn(unitOfX);
-  stack.hasUnlikeUnits |= !areKnown;
-}
-
-void readImageJ(std::string_view text, bool mayHaveComponents, TiffStack& stack) {
-  const auto valueOf = [&](const char* key) { return between(text, concat('\n', key, '='), "\n"); };
-  std::int64_t slices = countIn(valueOf("slices"));
-  const StoredAxis channels = channelAxis(countIn(valueOf("channels")), slices, mayHaveComponents);
-  stack.axes = {channels, {Z, slices}, {FRAME, countIn(valueOf("frames"))}};
-  if (const std::int64_t images = countIn(valueOf("images")); images != stack.pageCount()) stack.axes = {{Z, images}};
-  const double spacing = parseReal(valueOf("spacing")).value_or(0);
+void readImageJ(Keys keys, TiffStack& stack, FileFacts& facts) {
+  const auto countOf = [&](const char* key) {
+    return std::max<std::int64_t>(parseExactly<std::int64_t>(keys[key]).value_or(1), 1);
+  };
+  stack.axes = {
+      stack.channelAxis(countOf("channels"), countOf("slices")), {Z, countOf("slices")}, {FRAME, countOf("frames")}};
+  if (countOf("images") != stack.pageCount()) stack.axes = {{Z, countOf("images")}};
+  const double spacing = parseReal(keys["spacing"]).value_or(0);
   // ImageJ leaves a spacing of one unit out.
-  stack.spacing[2] = spacing == 0 && !valueOf("unit").empty() ? 1 : spacing;
-  setUnit(1, valueOf("yunit"), valueOf("unit"), stack);
-  setUnit(2, valueOf("zunit"), valueOf("unit"), stack);
-  stack.hasCalibration = !valueOf("cf").empty();
+  stack.spacing[2] = spacing == 0 && !keys["unit"].empty() ? 1 : spacing;
+  stack.units = {keys["unit"], keys["yunit"], keys["zunit"]};
+  readCalibration(keys, stack, facts);
   stack.mayLackDirectories = stack.isFromImageJ = true;
 }
 
-void readOme(std::string_view text, std::int64_t samplesPerPixel, bool mayHaveComponents, TiffStack& stack) {
-  std::string pixels = concat(' ', between(text, "Pixels", ">"));
-  std::ranges::replace_if(pixels, isBlank, ' ');
-  std::ranges::replace(pixels, '\'', '"');
-  const auto valueOf = [&](const std::string& key) { return between(pixels, concat(' ', key, "=\""), "\""); };
-  std::int64_t slices = countIn(valueOf("SizeZ"));
-  const StoredAxis channels =
-      channelAxis(std::max<std::int64_t>(countIn(valueOf("SizeC")) / samplesPerPixel, 1), slices, mayHaveComponents);
-  const std::string_view order = valueOf("DimensionOrder");
-  if (!std::ranges::is_permutation(order, std::string_view("XYZCT"))) return;
-  for (const char letter : order) {
-    if (letter == 'Z') stack.axes.push_back({Z, slices});
-    if (letter == 'C') stack.axes.push_back(channels);
-    if (letter == 'T') stack.axes.push_back({FRAME, countIn(valueOf("SizeT"))});
-  }
-  const auto unitOf = [&](int axis) {
-    const std::string_view unit = valueOf(concat("PhysicalSize", "XYZ"[axis], "Unit"));
-    return unit.empty() ? "um" : unit;
-  };
-  for (int axis = 0; axis < 3; ++axis) {
-    stack.spacing[axis] = parseReal(valueOf(concat("PhysicalSize", "XYZ"[axis]))).value_or(0);
-    if (stack.spacing[axis] != 0) setUnit(axis, unitOf(axis), unitOf(0), stack);
-  }
-}
-
 /// tifffile gives NumPy's shape, which ends with that of a page, and perhaps a letter for each axis.
-void readShape(std::string_view text, const Dimensions& pageSize, bool mayHaveComponents, TiffStack& stack) {
-  std::string numbers(between(text, "\"shape\": [", "]"));
-  std::ranges::replace(numbers, ',', ' ');
-  const std::vector<std::string> shape = wordsOf(numbers);
-  std::string letters(between(text, R"("axes": ")", "\""));
+void readShape(const std::string& text, const Dimensions& pageSize, TiffStack& stack) try {
+  const Json json = Json::parse(text);
+  const std::vector<std::int64_t> shape = json.at("shape");
+  std::string letters = json.value("axes", "");
   if (letters.size() != shape.size()) letters.assign(shape.size(), 'Q');
+  stack.mayLackDirectories = json.value("truncated", false);
+
   double inPage = 1;
   bool hasSlices = letters.find('Z') != std::string::npos;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    const std::int64_t length = countIn(shape[axis]);
+    const std::int64_t length = std::max<std::int64_t>(shape[axis], 1);
     const char letter = letters[axis];
     if (inPage < static_cast<double>(pageSize[0]) * static_cast<double>(pageSize[1] * pageSize[2])) {
       inPage *= static_cast<double>(length);
-    } else if (letter == 'C' && length <= maxComponents && std::exchange(mayHaveComponents, false)) {
-      stack.axes.push_back({COMPONENT, length});
+    } else if (letter == 'C' && length <= maxComponents && std::exchange(stack.mayHaveComponents, false)) {
+      stack.axes.push_back({COMPONENT, length, true});
     } else if (length > 1) {
       const bool isSlices = axis == letters.find('Z') || (letter != 'T' && !std::exchange(hasSlices, true));
-      stack.axes.push_back({isSlices ? Z : FRAME, length});
+      stack.axes.push_back({isSlices ? Z : FRAME, length, letter == 'C'});
     }
   }
-  stack.mayLackDirectories = text.find("\"truncated\": true") != std::string_view::npos;
+} catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): other programs write JSON of their own there.
 }
 
 }  // namespace
 
-TiffStack::TiffStack(std::string_view description, const Dimensions& pageSize, bool wantsComponents) {
-  const bool mayHaveComponents = wantsComponents && pageSize[2] == 1;
-  if (description.starts_with("ImageJ=") || description.starts_with("SCIFIO=")) {
-    readImageJ(description, mayHaveComponents, *this);
-  } else if (description.find("openmicroscopy.org") != std::string_view::npos) {
-    readOme(description, pageSize[2], mayHaveComponents, *this);
-  } else if (description.starts_with('{')) {
-    readShape(description, pageSize, mayHaveComponents, *this);
+TiffStack::TiffStack(const TiffFile& tiff, const Dimensions& pageSize, std::int64_t directoryCount, Reading& reading)
+    : mayHaveComponents(reading.options.components != 1 && pageSize[2] == 1) {
+  const std::string text = toUtf8(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
+  if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) {
+    readImageJ(keysIn(text), *this, reading.facts);
+    colors = channelColorsOf(tiff);
+  } else if (text.starts_with('{')) {
+    readShape(text, pageSize, *this);
+  } else {
+    readOme(text, pageSize[2], directoryCount, *this, reading);
   }
 }
 
 std::int64_t TiffStack::pageCount() const { return static_cast<std::int64_t>(StoredArray{{}, axes}.byteCount()); }
+
+StoredAxis TiffStack::channelAxis(std::int64_t channels, std::int64_t slices) const {
+  return {channels <= maxComponents && mayHaveComponents ? COMPONENT
+          : slices > 1 || channels == 1                  ? FRAME
+                                                         : Z,
+          channels, true};
+}
 
 }  // namespace inventor_cuda

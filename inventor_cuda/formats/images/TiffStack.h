@@ -2,32 +2,47 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
-#include <string_view>
+#include <functional>
+#include <string>
 #include <vector>
 
+#include "inventor_cuda/formats/images/TiffFile.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
 
+/// ImageJ's lists of lookup tables and the like, and their lengths.
+enum ImageJTag { IMAGEJ_LENGTHS = 50838, IMAGEJ_METADATA = 50839 };
+
 /// What ImageJ, OME or tifffile has written into a TIFF file's description.
 struct TiffStack {
-  /// `pageSize` is a page's width, height and samples to a pixel.
-  TiffStack(std::string_view description, const Dimensions& pageSize, bool wantsComponents);
+  /// `tiff` is at its first page, whose width, height and samples to a pixel are `pageSize`.
+  TiffStack(const TiffFile& tiff, const Dimensions& pageSize, std::int64_t directoryCount, Reading& reading);
 
   std::int64_t pageCount() const;
+  /// Up to four channels are the components. More are frames, or slices if there are no others: that is also how
+  /// tifffile labels a plain stack for ImageJ.
+  StoredAxis channelAxis(std::int64_t channels, std::int64_t slices) const;
 
+  bool mayHaveComponents;
   /// What the pages count through, the fastest first. None if the description does not say.
   std::vector<StoredAxis> axes;
+  /// The directory of each page in that order. None if the pages follow one another.
+  std::vector<std::int64_t> directories;
   /// Whether the samples of all pages may follow those of the first, with no directories of their own.
   bool mayLackDirectories = false;
   /// 0 where it does not say.
   std::array<double, 3> spacing{};
-  /// Each axis's unit of length, in that of x.
-  std::array<double, 3> unitRatios{1, 1, 1};
-  bool hasUnlikeUnits = false;  ///< And one of them is not known.
-  bool hasCalibration = false;
+  /// Empty where it does not say.
+  std::array<std::string, 3> units;
+  std::vector<std::string> names;
+  std::vector<Color> colors;
+
   bool isFromImageJ = false;
+  /// ImageJ's function from a stored number to its quantity, if there is one.
+  std::function<double(double)> calibration;
+  /// Whether that function only takes off the 32768 that ImageJ adds to signed numbers.
+  bool isSigned = false;
 };
 
 }  // namespace inventor_cuda

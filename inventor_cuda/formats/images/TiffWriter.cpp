@@ -5,10 +5,14 @@
 #include <cmath>
 #include <map>
 
+#include "algorithms/core/Elements.h"
 #include "interop/Text.h"
+#include "inventor_cuda/formats/images/GeoTiff.h"
+#include "inventor_cuda/formats/images/Ome.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/images/Tiff.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/StoredType.h"
 
 namespace inventor_cuda {
@@ -34,6 +38,10 @@ class Directory {
   void setLong(int tag, std::uint64_t value) {
     if (value <= UINT32_MAX) return set(tag, TIFF_LONG, std::vector<std::uint32_t>(1, value));
     set(tag, TIFF_LONG8, std::vector{value});
+  }
+
+  void setText(int tag, const std::string& text) {
+    if (!text.empty()) set(tag, TIFF_ASCII, std::vector(text.c_str(), text.c_str() + text.size() + 1));
   }
 
   /// With the values that its entries have no room for, after which the next directory starts.
@@ -75,81 +83,208 @@ std::vector<std::uint32_t> resolutionOf(double spacing) {
           static_cast<std::uint32_t>(std::max(std::round(scale * spacing), 1.0))};
 }
 
-std::array<double, 3> spacingOf(const Matrix& m) {
-  std::array<double, 3> spacing{};
-  for (int axis = 0; axis < 3; ++axis) spacing[axis] = std::hypot(m[0][axis], m[1][axis], m[2][axis]);
-  return spacing;
-}
+/// How an array's description is to be told.
+struct Plan {
+  Plan(const Layout& layout, bool wantsOme) {
+    using enum ElementType;
+    const Description& said = layout.description;
+    // GIS programs want a map's bands in one page.
+    const bool isMap = said.world.isMap();
+    const bool isSeparate = said.meaning == Meaning::CHANNELS || said.meaning == Meaning::VECTORS;
+    isRgb = layout.components >= 3 && !isComplex(layout.type) && !isSeparate;
+    pagesPerSlice = (said.meaning == Meaning::CHANNELS && !isMap) || (wantsOme && !isRgb) ? layout.components : 1;
+    samplesPerPixel = layout.components / pagesPerSlice;
+    hasOpacity = !isSeparate && samplesPerPixel == (isRgb ? 4 : 2);
 
-void describePage(Directory& page, const Layout& layout) {
+    const bool isStack = layout.dimensions[2] * pagesPerSlice > 1;
+    const Unit unit = isMap ? Unit::NONE : said.world.lengthUnit();
+    isInCentimeters = unit == Unit::MILLIMETER && !isStack && !wantsOme;
+    const bool needsUnit = unit != Unit::NONE && !isInCentimeters;
+    const bool suitsImageJ = samplesPerPixel == 1 ? layout.type == UINT8 || layout.type == UINT16 ||
+                                                        layout.type == INT16 || layout.type == FLOAT
+                                                  : isRgb && layout.components == 3 && layout.type == UINT8;
+    const bool hasChannelNames = pagesPerSlice > 1 && !said.names.empty();
+    isOme = wantsOme || hasChannelNames || (!suitsImageJ && (pagesPerSlice > 1 || (needsUnit && samplesPerPixel == 1)));
+    isImageJ = !isOme && suitsImageJ && (isStack || needsUnit);
+  }
+
+  bool isRgb;
+  bool hasOpacity;
+  int pagesPerSlice;
+  int samplesPerPixel;
+  bool isInCentimeters;
+  bool isOme;
+  bool isImageJ;
+};
+
+void describePage(Directory& page, const Layout& layout, const Plan& plan) {
   constexpr std::array formats{SAMPLEFORMAT_UINT, SAMPLEFORMAT_INT, SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_COMPLEXIEEEFP};
   const StoredType type = StoredType::of(layout.type);
-  const bool isRgb = layout.components >= 3 && !isComplex(layout.type);
   page.setLong(TIFFTAG_IMAGEWIDTH, layout.dimensions[0]);
   page.setLong(TIFFTAG_IMAGELENGTH, layout.dimensions[1]);
   page.setLong(TIFFTAG_ROWSPERSTRIP, layout.dimensions[1]);
-  page.setShorts(TIFFTAG_SAMPLESPERPIXEL, layout.components);
-  page.setShorts(TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * type.bytes), layout.components);
-  page.setShorts(TIFFTAG_SAMPLEFORMAT, formats.at(type.kind), layout.components);
+  page.setShorts(TIFFTAG_SAMPLESPERPIXEL, plan.samplesPerPixel);
+  page.setShorts(TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * type.bytes), plan.samplesPerPixel);
+  page.setShorts(TIFFTAG_SAMPLEFORMAT, formats.at(type.kind), plan.samplesPerPixel);
   page.setShorts(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
-  page.setShorts(TIFFTAG_PHOTOMETRIC, isRgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-  if (const int extra = layout.components - (isRgb ? 3 : 1); extra > 0)
-    page.setShorts(TIFFTAG_EXTRASAMPLES, extra == 1 ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED, extra);
-  page.set(TIFFTAG_XRESOLUTION, TIFF_RATIONAL, resolutionOf(spacingOf(layout.matrix)[0]));
-  page.set(TIFFTAG_YRESOLUTION, TIFF_RATIONAL, resolutionOf(spacingOf(layout.matrix)[1]));
-  page.setShorts(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  page.setShorts(TIFFTAG_PHOTOMETRIC, plan.isRgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  if (const int extra = plan.samplesPerPixel - (plan.isRgb ? 3 : 1); extra > 0)
+    page.setShorts(TIFFTAG_EXTRASAMPLES, plan.hasOpacity ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED, extra);
+  if (orientationOf(layout) != 1) page.setShorts(TIFFTAG_ORIENTATION, orientationOf(layout));
+
+  const double scale = plan.isInCentimeters ? 0.1 : 1;
+  page.set(TIFFTAG_XRESOLUTION, TIFF_RATIONAL, resolutionOf(layout.spacing(0) * scale));
+  page.set(TIFFTAG_YRESOLUTION, TIFF_RATIONAL, resolutionOf(layout.spacing(1) * scale));
+  page.setShorts(TIFFTAG_RESOLUTIONUNIT, plan.isInCentimeters ? RESUNIT_CENTIMETER : RESUNIT_NONE);
+
+  const std::shared_ptr<const std::vector<Color>>& palette = layout.description.palette;
+  if (!palette || (layout.type != ElementType::UINT8 && layout.type != ElementType::UINT16)) return;
+  const std::size_t count = std::size_t{1} << 8 * type.bytes;
+  std::vector<std::uint16_t> levels(3 * count);
+  for (std::size_t index = 0; index < 3 * std::min(count, palette->size()); ++index)
+    levels[index % 3 * count + index / 3] = 257 * (*palette)[index / 3][index % 3];
+  page.setShorts(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
+  page.set(TIFFTAG_COLORMAP, TIFF_SHORT, levels);
 }
 
-void describeWhole(Directory& page, const Layout& layout) {
-  using enum ElementType;
-  const std::int64_t slices = layout.dimensions[2];
-  const std::array<double, 3> spacing = spacingOf(layout.matrix);
-  const bool suitsImageJ = layout.components == 1 ? layout.type == UINT8 || layout.type == UINT16 ||
-                                                        layout.type == INT16 || layout.type == FLOAT
-                                                  : layout.components == 3 && layout.type == UINT8;
-  if (suitsImageJ && slices > 1) {
-    // ImageJ applies a spacing only with a unit, and an array's world has none that we know.
-    const std::string text = concat("ImageJ=1.11a\nimages=", slices, "\nslices=", slices,
-                                    "\nunit=", spacing == std::array{1.0, 1.0, 1.0} ? "pixel" : "unit",
-                                    "\nspacing=", exactText(spacing[2]), '\n', '\0');
-    page.set(TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, std::vector(text.begin(), text.end()));
+void describeForImageJ(Directory& page, const Layout& layout, const Plan& plan) {
+  const Description& said = layout.description;
+  const Unit unit = said.world.lengthUnit();
+  const bool isUnitGrid = layout.spacing(0) == 1 && layout.spacing(1) == 1 && layout.spacing(2) == 1;
+  // ImageJ applies a spacing only with a unit.
+  const char* const unitName = unit == Unit::MICROMETER ? "micron"
+                               : unit != Unit::NONE     ? nameOf(unit)
+                               : isUnitGrid             ? "pixel"
+                                                        : "unit";
+  page.setText(
+      TIFFTAG_IMAGEDESCRIPTION,
+      concat(
+          "ImageJ=1.11a\nimages=", layout.dimensions[2] * plan.pagesPerSlice,
+          plan.pagesPerSlice > 1 ? concat("\nchannels=", plan.pagesPerSlice, "\nhyperstack=true\nmode=composite") : "",
+          "\nslices=", layout.dimensions[2], "\nunit=", unitName, "\nspacing=", exactText(layout.spacing(2)), '\n'));
+  if (std::ssize(said.colors) != plan.pagesPerSlice) return;
+
+  std::string tables = "JIJIstul";
+  append(tables, said.colors.size(), 4);
+  std::vector<std::uint32_t> lengths(said.colors.size() + 1, 768);
+  lengths[0] = static_cast<std::uint32_t>(tables.size());
+  for (const Color& color : said.colors) {
+    for (int index = 0; index < 768; ++index) tables += static_cast<char>(color[index / 256] * (index % 256) / 255);
   }
-  if (layout.matrix == uprightMatrix(layout.dimensions)) return;
-  std::vector<double> numbers;
-  for (const auto& row : layout.matrix) numbers.insert(numbers.end(), row.begin(), row.end());
-  page.set(GEO_TRANSFORMATION, TIFF_DOUBLE, numbers);
-  page.set(GEO_KEYS, TIFF_SHORT, std::vector<std::uint16_t>{1, 1, 0, 1, GEO_RASTER_TYPE_KEY, 0, 1, GEO_PIXEL_IS_POINT});
+  page.set(IMAGEJ_LENGTHS, TIFF_LONG, lengths);
+  page.set(IMAGEJ_METADATA, TIFF_BYTE, std::vector(tables.begin(), tables.end()));
 }
 
-}  // namespace
+/// Returns the world as a reader will find it.
+World describePlace(Directory& page, const Layout& layout) {
+  const World& world = layout.description.world;
+  if (!world.isMap() && layout.matrix == uprightMatrix(layout.dimensions, orientationOf(layout))) return {};
+  const GeoKeys keys = GeoKeys::of(world);
+  Matrix m = layout.matrix;
+  for (int row = 0; row < 3 && !keys.arePixelsPoints(); ++row) m[row][3] -= (m[row][0] + m[row][1]) / 2;
 
-void writeTiff(OutputFile& file, const ConstArrayView& array) {
+  // Not every program knows the transformation.
+  const Matrix northUp{{{m[0][0], 0, 0, m[0][3]}, {0, -std::abs(m[1][1]), 0, m[1][3]}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+  if (world.isMap() && m == northUp) {
+    page.set(GEO_PIXEL_SCALE, TIFF_DOUBLE, std::vector{m[0][0], -m[1][1], 0.0});
+    page.set(GEO_TIE_POINTS, TIFF_DOUBLE, std::vector{0.0, 0.0, 0.0, m[0][3], m[1][3], 0.0});
+  } else {
+    std::vector<double> numbers;
+    for (const auto& row : m) numbers.insert(numbers.end(), row.begin(), row.end());
+    page.set(GEO_TRANSFORMATION, TIFF_DOUBLE, numbers);
+  }
+  if (!keys.directory.empty()) page.set(GEO_KEYS, TIFF_SHORT, keys.directory);
+  if (!keys.doubles.empty()) page.set(GEO_DOUBLES, TIFF_DOUBLE, keys.doubles);
+  page.setText(GEO_TEXTS, keys.texts);
+  return keys.world();
+}
+
+void describeWhole(Directory& page, const Layout& layout, const Plan& plan) {
+  const Description& said = layout.description;
+  if (plan.isImageJ) describeForImageJ(page, layout, plan);
+  if (plan.isOme) page.setText(TIFFTAG_IMAGEDESCRIPTION, omeXmlOf(layout, plan.samplesPerPixel == 1));
+
+  Description native{plan.isRgb || plan.hasOpacity ? Meaning::COLORS
+                     : layout.components > 1       ? Meaning::CHANNELS
+                                                   : Meaning::VALUES,
+                     describePlace(page, layout)};
+  if (!native.world.isMap() && (plan.isImageJ || plan.isOme || plan.isInCentimeters))
+    native.world.setLengthUnit(said.world.lengthUnit());
+  if (said.meaning != Meaning::TABLE) native.names = said.names;
+  if ((plan.isImageJ || plan.isOme) && plan.samplesPerPixel == 1) native.colors = said.colors;
+  page.setText(GDAL_METADATA,
+               gdalMetadataWith(plan.pagesPerSlice == 1 ? native.names : Description().names, notesOn(said, native)));
+
+  if (said.noDataMark && isInteger(layout.type)) page.setText(GDAL_NO_DATA, exactText(*said.noDataMark));
+  if (said.world.isMap() && !isInteger(layout.type)) page.setText(GDAL_NO_DATA, "nan");
+}
+
+void writeSamples(OutputFile& file, const ConstArrayView& array, const Plan& plan) {
+  const Layout& layout = array.layout;
+  if (plan.pagesPerSlice == 1) return file.write(array.data, layout.byteCount());
+  const std::size_t bytes = sizeOf(layout.type);
+  const std::int64_t pixels = layout.dimensions[0] * layout.dimensions[1];
+  for (std::int64_t page = 0; page < layout.dimensions[2] * layout.components; ++page) {
+    const char* const first =
+        static_cast<const char*>(array.data) +
+        (page / layout.components * pixels * layout.components + page % layout.components) * bytes;
+    for (std::int64_t pixel = 0; pixel < pixels; ++pixel) file.write(first + pixel * layout.sampleBytes(), bytes);
+  }
+}
+
+/// A palette's indices were made floating for their NaN, and TIFF has palettes only for integers.
+HostArray asIndices(const ConstArrayView& array) {
+  const Description& said = array.layout.description;
+  HostArray indices(array.layout.as(said.palette->size() > 256 ? ElementType::UINT16 : ElementType::UINT8));
+  const algorithms::ElementReader reader(array);
+  for (std::int64_t index = 0; index < array.layout.elementCount(); ++index) {
+    const auto value = reader.as<double>(index);
+    const double stored = std::isnan(value) ? said.noDataMark.value_or(0) : value;
+    algorithms::storeAs(indices.layout.type, indices.bytes(), index, stored);
+    if (algorithms::ElementReader(indices.view()).as<double>(index) != stored) return {};
+  }
+  return indices;
+}
+
+void write(OutputFile& file, ConstArrayView array, bool wantsOme) {
   const Layout& layout = array.layout;
   if (std::max(layout.dimensions[0], layout.dimensions[1]) > UINT32_MAX)
     throw Error(
         concat("the array is ", toText(layout.dimensions), ", which is too wide for TIFF; npy holds every size"));
+  const bool wereIndices =
+      layout.description.palette && layout.description.noDataMark && layout.type == ElementType::FLOAT;
+  const HostArray indices = wereIndices ? asIndices(array) : HostArray();
+  if (indices.bytes()) array = indices.view();
+
+  const Plan plan(layout, wantsOme);
   const std::size_t bytes = layout.byteCount();
-  const std::size_t pages = layout.dimensions[2];
-  constexpr std::size_t mostDirectoryBytes = 512;
-  const bool isBig = bytes + (pages + 2) * mostDirectoryBytes > UINT32_MAX;
-  const std::size_t samplesStart = isBig ? 16 : 8;
-  std::uint64_t directoryStart = samplesStart + bytes + bytes % 2;
+  const std::size_t pages = layout.dimensions[2] * plan.pagesPerSlice;
+  const auto directoryOf = [&](std::size_t index, bool isBig) {
+    Directory page(isBig);
+    describePage(page, layout, plan);
+    if (index == 0) describeWhole(page, layout, plan);
+    page.setLong(TIFFTAG_STRIPOFFSETS, (isBig ? 16 : 8) + index * (bytes / pages));
+    page.setLong(TIFFTAG_STRIPBYTECOUNTS, bytes / pages);
+    return page;
+  };
+  const bool isBig = bytes + (pages + 1) * directoryOf(0, true).encode(0, true).size() > UINT32_MAX;
+  std::uint64_t directoryStart = (isBig ? 16 : 8) + bytes + bytes % 2;
 
   std::string header = isBig ? std::string("II+\0\x08\0\0\0", 8) : std::string("II*\0", 4);
   append(header, directoryStart, header.size());
   file.write(header);
-  file.write(array.data, bytes);
+  writeSamples(file, array, plan);
   file.write("", bytes % 2);
   for (std::size_t index = 0; index < pages; ++index) {
-    Directory page(isBig);
-    describePage(page, layout);
-    if (index == 0) describeWhole(page, layout);
-    page.setLong(TIFFTAG_STRIPOFFSETS, samplesStart + index * (bytes / pages));
-    page.setLong(TIFFTAG_STRIPBYTECOUNTS, bytes / pages);
-    const std::string encoded = page.encode(directoryStart, index + 1 == pages);
+    const std::string encoded = directoryOf(index, isBig).encode(directoryStart, index + 1 == pages);
     file.write(encoded);
     directoryStart += encoded.size();
   }
 }
+
+}  // namespace
+
+void writeTiff(OutputFile& file, const ConstArrayView& array) { write(file, array, false); }
+void writeOmeTiff(OutputFile& file, const ConstArrayView& array) { write(file, array, true); }
 
 }  // namespace inventor_cuda

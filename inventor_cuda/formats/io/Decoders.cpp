@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <vector>
 
 #include "interop/SharedLibrary.h"
 #include "interop/Text.h"
-#include "inventor_cuda/formats/io/Descriptor.h"
+#include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
 namespace {
@@ -113,27 +114,6 @@ class Decompressor final : public Input {
   bool hasEnded_ = false;
 };
 
-std::string fromUtf16(Input& source) {
-  iconv_t opened = iconv_open("UTF-8", source.take(2)[0] == '\xff' ? "UTF-16LE" : "UTF-16BE");
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) throw Error("it is saved as UTF-16; save it as UTF-8");
-  const std::shared_ptr<void> converter(opened, iconv_close);
-  std::string text;
-  std::string piece(2 * pieceBytes, '\0');
-  while (!source.isAtEnd()) {
-    const std::string_view wide = source.peek(pieceBytes);
-    char* in = const_cast<char*>(wide.data());
-    char* out = piece.data();
-    std::size_t inLeft = wide.size();
-    std::size_t outLeft = piece.size();
-    // A pair that a piece cuts in two is left for the next piece.
-    iconv(opened, &in, &inLeft, &out, &outLeft);
-    if (inLeft == wide.size()) throw Error("its UTF-16 text is broken or truncated");
-    text.append(piece.data(), out);
-    source.skip(wide.size() - inLeft);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::shared_ptr<Input> gunzipped(std::shared_ptr<Input> source) {
@@ -146,8 +126,30 @@ std::shared_ptr<Input> bunzipped(std::shared_ptr<Input> source) {
 
 bool startsAsUtf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
 
+std::string toUtf8(std::string_view bytes) {
+  using Encodings = std::vector<const char*>;
+  for (const char* encoding :
+       startsAsUtf16(bytes) ? Encodings{"UTF-16"} : Encodings{"UTF-8", "WINDOWS-1252", "ISO-8859-1"}) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) continue;
+    const std::shared_ptr<void> closer(converter, iconv_close);
+    std::string text(3 * bytes.size(), '\0');
+    char* in = const_cast<char*>(bytes.data());
+    char* out = text.data();
+    std::size_t inLeft = bytes.size();
+    std::size_t outLeft = text.size();
+    iconv(converter, &in, &inLeft, &out, &outLeft);
+    if (inLeft == 0) return text.erase(text.size() - outLeft);
+  }
+  throw Error("its text is broken or truncated");
+}
+
 std::shared_ptr<Input> asUtf8(std::shared_ptr<Input> source) {
-  if (startsAsUtf16(source->peek(2))) return std::make_shared<MemoryInput>(fromUtf16(*source));
+  if (startsAsUtf16(source->peek(2))) {
+    Progress unseen;
+    const std::shared_ptr<FileInput> file = asFile(source, unseen);
+    return std::make_shared<MemoryInput>(toUtf8(file->take(file->mostLeft())));
+  }
   if (source->peek(byteOrderMark.size()) == byteOrderMark) source->skip(byteOrderMark.size());
   return source;
 }

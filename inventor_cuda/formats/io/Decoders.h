@@ -23,6 +23,9 @@ inline constexpr std::size_t bestDeflateRatio = 1032;
 std::shared_ptr<Input> gunzipped(std::shared_ptr<Input> source);
 std::shared_ptr<Input> bunzipped(std::shared_ptr<Input> source);
 
+/// From UTF-16 with its mark, from UTF-8, or else from Windows-1252.
+std::string toUtf8(std::string_view bytes);
+
 /// Drops a byte-order mark, and recodes what it marks as UTF-16.
 std::shared_ptr<Input> asUtf8(std::shared_ptr<Input> source);
 bool startsAsUtf16(std::string_view bytes);

@@ -5,12 +5,16 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "inventor_cuda/formats/io/Descriptor.h"
 
 struct z_stream_s;
 
 namespace inventor_cuda {
+
+/// Throws if the target is read-only or one of `inputs`, or if its folder takes no file.
+void requireWritable(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs);
 
 /// Writes beside the target, and takes its place only on commit(). Its errors leave naming the file to the caller.
 class OutputFile {
@@ -33,6 +37,8 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path draft_;
   std::shared_ptr<z_stream_s> gzip_;
+  /// Until it goes, a signal that would end the program removes the draft first.
+  std::shared_ptr<void> removalOnSignal_;
   Descriptor file_;
   std::string pending_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "interop/Error.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -15,9 +16,7 @@ std::vector<std::string> wordsOf(std::string_view text) {
 
 std::string inQuotes(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
-  return concat('"', shown, text.size() > longest ? "..." : "", '"');
+  return concat('"', printable(text.substr(0, longest)), text.size() > longest ? "..." : "", '"');
 }
 
 std::string listed(const std::vector<std::string>& names) {

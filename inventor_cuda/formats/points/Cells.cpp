@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
@@ -19,13 +20,15 @@ std::size_t closingQuote(std::string_view line, std::size_t opening) {
 
 /// With the typographic minus, no-break spaces and apostrophes as their plain forms.
 std::string plainForm(std::string_view cell) {
-  constexpr std::array<std::pair<std::string_view, char>, 7> forms{{{"\xe2\x88\x92", '-'},
+  constexpr std::array<std::pair<std::string_view, char>, 6> forms{{{"\xe2\x88\x92", '-'},
                                                                     {"\xe2\x80\x93", '-'},
                                                                     {"\xe2\x80\xaf", ' '},
                                                                     {"\xe2\x80\x89", ' '},
                                                                     {"\xe2\x80\x99", '\''},
-                                                                    {"\xc2\xa0", ' '},
-                                                                    {"\xa0", ' '}}};
+                                                                    {"\xc2\xa0", ' '}}};
+  const bool isAscii = std::ranges::all_of(cell, [](unsigned char letter) { return letter < 0x80; });
+  const std::string decoded = isAscii ? "" : toUtf8(cell);
+  if (!isAscii) cell = decoded;
   std::string plain;
   while (!cell.empty()) {
     const auto* form = std::ranges::find_if(forms, [&](const auto& known) { return cell.starts_with(known.first); });
@@ -33,6 +36,16 @@ std::string plainForm(std::string_view cell) {
     cell.remove_prefix(form == forms.end() ? 1 : form->first.size());
   }
   return std::string(trimmed(plain));
+}
+
+/// Programs print a point as "(1, 2, 3)" or "[1 2 3],".
+std::string_view withoutBrackets(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t");
+  if (first == none || (line[first] != '(' && line[first] != '[')) return line;
+  std::string_view inside = line.substr(0, line.find_last_not_of(")], \t\r") + 1);
+  inside.remove_prefix(std::min(inside.find_first_not_of("([ \t"), inside.size()));
+  const bool isClosed = line.find_first_of(")]") != none && inside.find_first_of("()[]") == none;
+  return isClosed ? inside : line;
 }
 
 /// Removes the marks between groups of three digits from the whole part. Returns false if one stands elsewhere.
@@ -56,6 +69,11 @@ bool ungroup(std::string& text, char groupMark) {
 bool splitCells(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
   cells.clear();
   const bool splitsAtBlanks = delimiter == ' ';
+  line = withoutBrackets(line);
+  // A list of points may have a comma or a semicolon after each.
+  if (const std::string_view whole = trimmed(line);
+      isBlank(delimiter) && (whole.ends_with(',') || whole.ends_with(';')))
+    line = line.substr(0, line.find_last_of(",;"));
   const auto isDelimiter = [&](char letter) { return splitsAtBlanks ? isBlank(letter) : letter == delimiter; };
   for (std::size_t start = 0;;) {
     while (start < line.size() && isBlank(line[start]) && (splitsAtBlanks || line[start] != delimiter)) ++start;
@@ -71,6 +89,15 @@ bool splitCells(std::string_view line, char delimiter, std::vector<std::string_v
     if (end == line.size()) return true;
     start = end + 1;
   }
+}
+
+bool holdsNumberWithText(std::string_view cell) {
+  const std::size_t end = cell.find_last_of("0123456789") + 1;
+  const std::size_t start = cell.substr(0, end).find_last_of("=:([{<$") + 1;
+  const std::string_view number = trimmed(cell.substr(start, end - start));
+  return isNumber(number) && !isNumber(cell) && std::ranges::none_of(cell.substr(0, start), isDigit) &&
+         (start > 0 || number.find_first_of(".,") != none ||
+          (end < cell.size() && metersIn(measureNamed(trimmed(cell.substr(end))).unit) >= 1e-9));
 }
 
 bool startsWithFormulaError(std::string_view text) {

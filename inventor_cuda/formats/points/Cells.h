@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 
 /// The cells of a table in text, as spreadsheets and instruments write them.
 namespace inventor_cuda {
@@ -13,6 +13,9 @@ namespace inventor_cuda {
 /// Cells lose the blanks and quotes around them. A `delimiter` of ' ' means any run of blanks. Returns false if a quote
 /// is left open, as where a cell goes on in the next line.
 bool splitCells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
+
+/// As "3.5 m" and "x=2" do, but no label such as "P1" or "12A", and no date.
+bool holdsNumberWithText(std::string_view cell);
 
 /// Whether the text starts with what a spreadsheet writes for a failed formula, such as #DIV/0!.
 bool startsWithFormulaError(std::string_view text);

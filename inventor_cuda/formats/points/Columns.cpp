@@ -41,6 +41,17 @@ std::string plainName(const std::string& name) {
   return plain;
 }
 
+/// Only a unit that is one of ours, since the numbers stay as they are.
+Unit unitIn(const std::string& name) {
+  const std::vector<std::string> angles = wordsOf("longitude lon long lng latitude lat");
+  if (std::ranges::count(angles, plainName(name)) > 0) return Unit::DEGREE;
+  const std::size_t start = name.find_last_of("([/_");
+  if (start == std::string::npos) return Unit::NONE;
+  const auto [unit, factor] =
+      measureNamed(trimmed(name.substr(start + 1, name.find_first_of(")]", start) - start - 1)));
+  return factor == 1 ? unit : Unit::NONE;
+}
+
 Columns::Group findGroup(const GroupNames& known, const std::vector<std::string>& plainNames) {
   Columns::Group group;
   for (const std::string_view choices : known.components) {
@@ -103,6 +114,15 @@ Columns::Group Columns::choose(const std::string& array, const std::vector<std::
   if (group.size() > maxComponents)
     throw OptionError("array", concat("an array has at most ", maxComponents, " columns"));
   return group;
+}
+
+Description Columns::describe(const std::string& array, const Group& chosen) const {
+  const bool areVertices = array.empty() || array == "vertices";
+  Description description{areVertices || array == "normals" ? Meaning::VECTORS : Meaning::CHANNELS};
+  for (const std::size_t column : chosen) description.names.push_back(names_[column]);
+  for (std::size_t axis = 0; areVertices && axis < chosen.size(); ++axis)
+    description.world.axisUnits.at(axis) = unitIn(names_[chosen[axis]]);
+  return description;
 }
 
 bool isIndexName(const std::string& name) {

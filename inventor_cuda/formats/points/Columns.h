@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 
 namespace inventor_cuda {
 
@@ -26,6 +26,9 @@ class Columns {
   /// The columns of a group, or those of up to four names with commas between them. An empty name means the vertices.
   /// The error for another name lists `offered`.
   Group choose(const std::string& array, const std::vector<std::string>& offered) const;
+
+  /// Of the array that choose() gave. The vertices have the units that their names give.
+  Description describe(const std::string& array, const Group& chosen) const;
 
  private:
   std::vector<std::string> names_;

@@ -12,6 +12,9 @@
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Columns.h"
 #include "inventor_cuda/formats/points/PlyHeader.h"
+#include "inventor_cuda/formats/points/Polygons.h"
+#include "inventor_cuda/formats/samples/Notes.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda {
 namespace {
@@ -139,14 +142,19 @@ void readFixedRecords(Input& file, const PlyHeader& header, const PlyElement& el
   }
 }
 
+Layout layoutOf(const PlyElement& element, const Columns::Group& columns) {
+  Layout layout{element.properties[columns[0]].type, {element.count, 1, 1}, static_cast<int>(columns.size())};
+  for (const std::size_t column : columns) {
+    if (element.properties[column].type != layout.type) layout.type = ElementType::DOUBLE;
+  }
+  return layout;
+}
+
 HostArray readVertices(Input& file, const PlyHeader& header, const PlyElement& element, const Columns::Group& columns) {
   const std::vector<PlyProperty>& properties = element.properties;
-  Layout layout{properties[columns[0]].type, {element.count, 1, 1}, static_cast<int>(columns.size())};
+  const Layout layout = layoutOf(element, columns);
   std::vector<bool> isWanted(properties.size());
-  for (const std::size_t column : columns) {
-    isWanted[column] = true;
-    if (properties[column].type != layout.type) layout.type = ElementType::DOUBLE;
-  }
+  for (const std::size_t column : columns) isWanted[column] = true;
   HostArray array(layout);
   if (const std::optional<std::size_t> recordBytes = recordBytesOf(element, header)) {
     readFixedRecords(file, header, element, *recordBytes, columns, array);
@@ -175,44 +183,78 @@ bool hasFaces(const PlyElement& element) {
          std::ranges::any_of(element.properties, isIndexList);
 }
 
-/// A polygon becomes a fan. In a strip, -1 starts the next one.
-void addTriangles(std::span<const double> corners, bool isStrip, std::int64_t vertexCount,
-                  std::vector<std::uint32_t>& triangles) {
-  const auto add = [&](std::size_t corner) { triangles.push_back(static_cast<std::uint32_t>(corners[corner])); };
-  for (std::size_t start = 0, last = 0; last < corners.size(); ++last) {
-    if (isStrip && corners[last] == -1) {
-      start = last + 1;
-      continue;
-    }
-    const bool isVertex =
-        corners[last] >= 0 && corners[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX));
-    if (!isVertex)
-      throw Error(concat("a face names the vertex ", exactText(corners[last]), ", and there are ", vertexCount,
-                         ", counted from 0"));
-    if (last < start + 2) continue;
-    const bool isTurned = isStrip && (last - start) % 2 == 1;
-    add(isStrip ? last - (isTurned ? 1 : 2) : 0);
-    add(last - (isTurned ? 2 : 1));
-    add(last);
-  }
+Columns columnsOf(const PlyElement& element) {
+  std::vector<std::string> names;
+  names.reserve(element.properties.size());
+  for (const PlyProperty& property : element.properties) names.push_back(property.countType ? "" : property.name);
+  return Columns(names);
 }
 
-/// Adds the element's faces to `triangles`, unless that is null.
+bool hasFaceColors(const PlyElement& element) { return columnsOf(element).has("colors"); }
+
+/// Polygons as they are stored. They are split once the vertices are known, which may come later in the file.
+struct Faces {
+  /// In a strip, -1 starts the next one.
+  void add(std::span<const double> list, bool isStrip, std::int64_t vertexCount) {
+    for (std::size_t start = 0, last = 0; last < list.size(); ++last) {
+      if (isStrip && list[last] == -1) {
+        start = last + 1;
+        continue;
+      }
+      const bool isVertex =
+          list[last] >= 0 && list[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX));
+      if (!isVertex)
+        throw Error(concat("a face names the vertex ", exactText(list[last]), ", and there are ", vertexCount,
+                           ", counted from 0"));
+      if (!isStrip) corners.push_back(static_cast<std::uint32_t>(list[last]));
+      if (!isStrip || last < start + 2) continue;
+      const bool isTurned = (last - start) % 2 == 1;
+      for (const std::size_t corner : {last - (isTurned ? 1 : 2), last - (isTurned ? 2 : 1), last})
+        corners.push_back(static_cast<std::uint32_t>(list[corner]));
+      sizes.push_back(3);
+      ++triangleCount;
+    }
+    if (isStrip) return;
+    sizes.push_back(static_cast<std::uint32_t>(list.size()));
+    triangleCount += std::max<std::int64_t>(std::ssize(list) - 2, 0);
+  }
+
+  std::vector<std::uint32_t> corners;
+  std::vector<std::uint32_t> sizes;
+  std::int64_t triangleCount = 0;
+  bool wantsColors = false;
+  std::vector<double> colors;  ///< Red, green and blue for each triangle.
+};
+
+/// Adds the element's faces to `faces`, unless that is null.
 void passElement(Input& file, const PlyHeader& header, const PlyElement& element, std::int64_t vertexCount,
-                 std::vector<std::uint32_t>* triangles) {
+                 Faces* faces) {
   if (const std::optional<std::size_t> recordBytes = recordBytesOf(element, header))
     return file.skip(*recordBytes * element.count);
-  const auto indices =
-      triangles && hasFaces(element) ? std::ranges::find_if(element.properties, isIndexList) : element.properties.end();
+  if (!hasFaces(element)) faces = nullptr;
+  const std::vector<PlyProperty>& properties = element.properties;
+  const std::size_t indices =
+      faces ? std::ranges::find_if(properties, isIndexList) - properties.begin() : properties.size();
+  const Columns::Group colors =
+      faces && faces->wantsColors ? columnsOf(element).choose("colors", {}) : Columns::Group();
+
   Values values(file, header);
-  std::vector<double> corners;
+  std::vector<double> list;
+  std::vector<double> record(properties.size());
   for (std::int64_t row = 0; row < element.count; ++row) {
-    for (auto property = element.properties.begin(); property != element.properties.end(); ++property) {
-      if (property != indices) values.skip(*property);
-      if (property == indices) values.takeList(*property, corners);
+    for (std::size_t column = 0; column < properties.size(); ++column) {
+      if (column == indices) {
+        values.takeList(properties[column], list);
+      } else if (std::ranges::count(colors, column) > 0) {
+        record[column] = values.take(properties[column].type);
+      } else {
+        values.skip(properties[column]);
+      }
     }
     values.endRecord();
-    if (triangles) addTriangles(corners, element.name == "tristrips", vertexCount, *triangles);
+    if (faces) faces->add(list, element.name == "tristrips", vertexCount);
+    while (!colors.empty() && std::ssize(faces->colors) < 3 * faces->triangleCount)
+      faces->colors.push_back(record[colors[faces->colors.size() % 3]]);
   }
 }
 
@@ -223,6 +265,56 @@ void finishText(Input& file, FileFacts& facts) {
     facts.notices.push_back(concat("its last ", lines, " lines lie beyond what its header counts, and were not read"));
 }
 
+/// All of the file is passed, so that one which is cut short is refused whichever array is wanted.
+HostArray readBody(Input& file, const PlyHeader& header, const Columns::Group& columns, Faces* faces,
+                   Reading& reading) {
+  requireRoom(file, header);
+  const PlyElement& vertices = *std::ranges::find(header.elements, "vertex", &PlyElement::name);
+  HostArray array;
+  for (const PlyElement& element : header.elements) {
+    if (&element == &vertices) {
+      array = readVertices(file, header, element, columns);
+    } else {
+      passElement(file, header, element, vertices.count, faces);
+    }
+  }
+  if (header.isText) finishText(file, reading.facts);
+  reading.finish(file);
+  return array;
+}
+
+HostArray readFaces(Input& file, const PlyHeader& header, const Columns::Group& positions, bool wantsColors,
+                    Reading& reading) {
+  Faces faces{.wantsColors = wantsColors};
+  const HostArray vertices = readBody(file, header, positions, &faces, reading);
+  HostArray array({wantsColors ? ElementType::DOUBLE : ElementType::UINT32, {faces.triangleCount, 1, 1}, 3});
+  if (wantsColors) {
+    std::ranges::copy(faces.colors, static_cast<double*>(array.memory.data()));
+    return asColors(array);
+  }
+  std::vector<std::uint32_t> triangles;
+  triangles.reserve(3 * faces.triangleCount);
+  std::span<const std::uint32_t> rest = faces.corners;
+  for (const std::uint32_t size : faces.sizes) {
+    triangulate(rest.first(size), vertices.view(), triangles);
+    rest = rest.subspan(size);
+  }
+  std::ranges::copy(triangles, static_cast<std::uint32_t*>(array.memory.data()));
+  return array;
+}
+
+/// 3D Slicer names the anatomical space of a model in a comment.
+Source inItsSpace(Source vectors, const PlyHeader& header) {
+  Description& said = vectors.layout.description;
+  bool isLps = false;
+  for (const std::string& comment : header.comments) {
+    isLps |= comment.find("SPACE=LPS") != std::string::npos;
+    if (isLps || comment.find("SPACE=RAS") != std::string::npos) said.world.space = World::anatomical;
+    if (comment.starts_with(notesKey)) applyNotes(comment.substr(std::string_view(notesKey).size()), said);
+  }
+  return isLps ? turned(vectors, fromLps) : vectors;
+}
+
 }  // namespace
 
 bool startsAsPly(std::string_view start) {
@@ -230,39 +322,33 @@ bool startsAsPly(std::string_view start) {
   return lowerCase(takeWord(start)) == "ply" && start.find("format") != std::string_view::npos;
 }
 
-HostArray readPly(Reading& reading) {
+Source openPly(Reading& reading) {
   const std::shared_ptr<Input> file = asUtf8(reading.input);
   const PlyHeader header(*file);
-  requireRoom(*file, header);
   const auto vertices = std::ranges::find(header.elements, "vertex", &PlyElement::name);
   if (vertices == header.elements.end()) throw Error("its header declares no element \"vertex\"");
+  const Columns columns = columnsOf(*vertices);
+  std::vector<std::string>& names = reading.facts.arrayNames;
+  names = columns.arrayNames();
+  const std::string& wanted = reading.options.array;
 
-  std::vector<std::string> names;
-  for (const PlyProperty& property : vertices->properties) names.push_back(property.countType ? "" : property.name);
-  const Columns columns(names);
-  reading.facts.arrayNames = columns.arrayNames();
-  const bool isMesh = std::ranges::any_of(header.elements, hasFaces);
-  if (isMesh) reading.facts.arrayNames.emplace_back("indices");
-  const bool wantsFaces = isMesh && reading.options.array == "indices";
-  const Columns::Group chosen =
-      wantsFaces ? Columns::Group{} : columns.choose(reading.options.array, reading.facts.arrayNames);
-
-  // All of the file is passed, so that one which is cut short is refused whichever array is wanted.
-  HostArray array;
-  std::vector<std::uint32_t> triangles;
-  for (const PlyElement& element : header.elements) {
-    if (&element == &*vertices && !wantsFaces) {
-      array = readVertices(*file, header, element, chosen);
-    } else {
-      passElement(*file, header, element, vertices->count, wantsFaces ? &triangles : nullptr);
-    }
+  if (!names.empty() && std::ranges::any_of(header.elements, hasFaces)) {
+    const bool hasColors = std::ranges::all_of(
+        header.elements, [](const auto& element) { return !hasFaces(element) || hasFaceColors(element); });
+    names.emplace_back("indices");
+    if (hasColors) names.emplace_back("faceColors");
+    // Only the faces themselves tell how many triangles they make.
+    if (wanted == "indices" || (wanted == "faceColors" && hasColors))
+      return Source::of(readFaces(*file, header, columns.choose(columns.has("vertices") ? "vertices" : names[0], names),
+                                  wanted != "indices", reading));
   }
-  if (header.isText) finishText(*file, reading.facts);
-  reading.finish(*file);
-  if (!wantsFaces) return array;
-  HostArray indices({ElementType::UINT32, {std::ssize(triangles) / 3, 1, 1}, 3});
-  std::ranges::copy(triangles, static_cast<std::uint32_t*>(indices.memory.data()));
-  return indices;
+
+  const Columns::Group chosen = columns.choose(wanted, names);
+  Source source{layoutOf(*vertices, chosen),
+                [=, &reading] { return readBody(*file, header, chosen, nullptr, reading); }};
+  if (wanted == "colors" && columns.has("colors")) return Source::of(asColors(source.read()));
+  source.layout.description = columns.describe(wanted, chosen);
+  return source.layout.description.meaning == Meaning::VECTORS ? inItsSpace(source, header) : source;
 }
 
 }  // namespace inventor_cuda

@@ -4,6 +4,7 @@
 
 #include "interop/Error.h"
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
@@ -28,7 +29,7 @@ PlyProperty propertyIn(std::string_view rest) {
     type = lowerCase(takeWord(rest));
   }
   property.type = typeNamed(type);
-  property.name = trimmed(rest);
+  property.name = toUtf8(trimmed(rest));
   return property;
 }
 
@@ -43,6 +44,7 @@ PlyHeader::PlyHeader(Input& file) {
     std::string_view rest = *line;
     keyword = lowerCase(takeWord(rest));
     if (keyword == "format") format = lowerCase(takeWord(rest));
+    if (keyword == "comment") comments.emplace_back(trimmed(rest));
     if (keyword == "element") {
       const std::string name = lowerCase(takeWord(rest));
       const std::int64_t count = parseExactly<std::int64_t>(trimmed(rest)).value_or(-1);

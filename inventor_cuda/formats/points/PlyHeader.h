@@ -30,6 +30,7 @@ struct PlyHeader {
   bool isText = false;
   bool isBigEndian = false;
   std::vector<PlyElement> elements;
+  std::vector<std::string> comments;
 };
 
 /// `type` is real.

@@ -5,7 +5,6 @@
 #include <set>
 #include <span>
 
-#include "algorithms/core/Elements.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileNames.h"
@@ -14,6 +13,7 @@
 #include "inventor_cuda/formats/points/Columns.h"
 #include "inventor_cuda/formats/points/TableRows.h"
 #include "inventor_cuda/formats/points/TableShape.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda {
 namespace {
@@ -49,37 +49,106 @@ Group numericColumnsOf(const TableShape& shape) {
   return numeric;
 }
 
-/// Without names, scanners and editors write x y z, perhaps an intensity, and then bytes of colour or a unit normal.
-void addUnnamedGroups(Columns& columns, const Group& numeric, const std::vector<std::string_view>& lines,
-                      const TableShape& shape) {
-  for (std::size_t first = numeric.size() % 3 == 1 ? 4 : 3; first + 3 <= numeric.size() && numeric.size() % 3 != 2;
-       first += 3) {
-    const Group three{numeric[first], numeric[first + 1], numeric[first + 2]};
-    bool areBytes = true;
-    bool areUnit = true;
-    forEachSampleRow(lines, shape, [&](const Cells& cells) {
-      double squares = 0;
-      for (const std::size_t column : three) {
-        areBytes &= parseExactly<std::uint8_t>(cells[column]).has_value();
-        squares += std::pow(parseReal(cells[column]).value_or(2), 2);
-      }
-      areUnit &= std::abs(squares - 1) < 0.02;
-    });
-    const char* const array = areUnit ? "normals" : areBytes ? "colors" : nullptr;
-    if (array && !columns.has(array)) columns.add(array, three);
+/// What the first rows show of one column of numbers.
+struct Sample {
+  bool isWholeUpTo(double most) const {
+    return std::ranges::all_of(
+               values, [&](double value) { return value >= 0 && value <= most && value == std::floor(value); }) &&
+           !hasMarks;
   }
+
+  std::vector<double> values;
+  bool hasMarks = false;  ///< Such as a decimal point.
+};
+
+std::vector<Sample> samplesOf(const Group& numeric, const std::vector<std::string_view>& lines,
+                              const TableShape& shape) {
+  std::vector<Sample> samples(numeric.size());
+  forEachSampleRow(lines, shape, [&](const Cells& cells) {
+    for (std::size_t index = 0; index < numeric.size(); ++index) {
+      samples[index].values.push_back(parseReal(cells[numeric[index]]).value_or(-2));
+      samples[index].hasMarks |= !std::ranges::all_of(cells[numeric[index]], isDigit);
+    }
+  });
+  return samples;
 }
 
-/// Shapes take colours up to 1, or up to the limit of an integer type.
-ElementType colorTypeFor(const std::vector<double>& values) {
-  const auto areWholeUpTo = [&](double most) {
-    return std::ranges::all_of(values,
-                               [&](double value) { return value >= 0 && value <= most && value == std::floor(value); });
+/// Without names, scanners and editors write x y z, perhaps an intensity, and then bytes of colour or a unit normal.
+/// Returns how many columns that leaves unexplained.
+std::size_t addUnnamedGroups(Columns& columns, const Group& numeric, const std::vector<Sample>& samples, bool isPts) {
+  const auto areBytes = [&](std::size_t first) {
+    return std::ranges::all_of(std::span(samples).subspan(first, 3),
+                               [](const Sample& sample) { return sample.isWholeUpTo(255); });
   };
-  return areWholeUpTo(1)       ? ElementType::DOUBLE
-         : areWholeUpTo(255)   ? ElementType::UINT8
-         : areWholeUpTo(65535) ? ElementType::UINT16
-                               : ElementType::DOUBLE;
+  const auto areUnit = [&](std::size_t first) {
+    for (std::size_t row = 0; row < samples[first].values.size(); ++row) {
+      if (std::abs(
+              std::hypot(samples[first].values[row], samples[first + 1].values[row], samples[first + 2].values[row]) -
+              1) > 0.01)
+        return false;
+    }
+    return true;
+  };
+  const auto isOpaque = [](const Sample& sample) {
+    return std::ranges::count(sample.values, 255) == std::ssize(sample.values);
+  };
+
+  std::size_t left = numeric.size() - std::min<std::size_t>(numeric.size(), 3);
+  if (left % 3 == 2) return left;
+  // The odd column is an opacity or an intensity at the end, if only that reading works.
+  const bool endsOddly = left % 3 == 1 && left > 3 && !isPts &&
+                         (isOpaque(samples.back()) || ((areBytes(3) || areUnit(3)) && !areBytes(4) && !areUnit(4)));
+  for (std::size_t first = left % 3 == 1 && !endsOddly ? 4 : 3; first + 3 <= numeric.size(); first += 3) {
+    const char* const array = areUnit(first) ? "normals" : areBytes(first) ? "colors" : nullptr;
+    if (!array || columns.has(array)) continue;
+    columns.add(array, {numeric[first], numeric[first + 1], numeric[first + 2]});
+    left -= 3;
+  }
+  return left;
+}
+
+/// The columns of a matrix are alike, and those of points are not.
+bool seemsMatrix(const std::vector<Sample>& samples, std::size_t unexplained) {
+  if (samples.size() < 5 || samples[0].values.empty()) return false;
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+  for (const Sample& sample : samples) {
+    low = std::max(low, std::ranges::min(sample.values));
+    high = std::min(high, std::ranges::max(sample.values));
+  }
+  const bool isSquare = samples[0].values.size() == samples.size();
+  return unexplained > 3 ? isSquare || low <= high : isSquare && low <= high;
+}
+
+/// Surveyors put the point's number first, and then northing and easting in either order.
+void requireNoPointNumbers(const std::vector<Sample>& samples, const Group& numeric, const TableShape& shape) {
+  if (samples.size() < 4 || samples[0].values.empty() || !samples[0].isWholeUpTo(1e15)) return;
+  const std::vector<double>& numbers = samples[0].values;
+  const auto isCoordinate = [&](const Sample& sample) {
+    return std::ranges::any_of(sample.values, [](double value) { return value != std::floor(value); }) ||
+           std::ranges::min(sample.values) > 100 * std::max(std::ranges::max(numbers), 100.0);
+  };
+  if (std::set(numbers.begin(), numbers.end()).size() < numbers.size() || !isCoordinate(samples[1]) ||
+      !isCoordinate(samples[2]))
+    return;
+  const auto nameOf = [&](std::size_t index) { return shape.names[numeric[index]]; };
+  throw OptionError("array",
+                    concat("it is ambiguous: its first column seems to number the points, and no header says which is "
+                           "x. Name the columns, as in \"",
+                           nameOf(2), ',', nameOf(1), ',', nameOf(3), "\" where northing comes before easting, or \"",
+                           nameOf(1), ',', nameOf(2), ',', nameOf(3), '"'));
+}
+
+/// A coordinate that has text beside it would be passed over, as a label is.
+void requirePlainCoordinates(const Group& vertices, const std::vector<std::string_view>& lines,
+                             const TableShape& shape) {
+  forEachSampleRow(lines, shape, [&](const Cells& cells) {
+    for (std::size_t column = 0; column < (vertices.size() < 3 ? cells.size() : vertices.back()); ++column) {
+      if (!shape.isNumeric[column] && holdsNumberWithText(cells[column]))
+        throw Error(concat("its column ", inQuotes(shape.names[column]), " holds ", inQuotes(cells[column]),
+                           ", which is no plain number; put units into a header"));
+    }
+  });
 }
 
 /// A depth may point up or down, so it is not taken for z.
@@ -95,31 +164,51 @@ void noteFlatPoints(const Group& vertices, const Group& numeric, const TableShap
              inQuotes(concat(shape.names[vertices[0]], ',', shape.names[vertices[1]], ',', shape.names[*other]))));
 }
 
-void noteColumnsLeftOut(const TableShape& shape, FileFacts& facts) {
+void noteColumnsLeftOut(const TableShape& shape, const Group& wanted, FileFacts& facts) {
   std::vector<std::string> names;
   for (std::size_t column = 0; column < shape.names.size(); ++column) {
-    if (!shape.isNumeric[column] && !shape.names[column].empty()) names.push_back(shape.names[column]);
+    if (!std::ranges::binary_search(wanted, column) && !shape.names[column].empty())
+      names.push_back(shape.names[column]);
   }
   if (!names.empty())
-    facts.notices.push_back("columns whose first rows hold no numbers were left out: " + listed(names));
+    facts.notices.push_back("columns that number the rows, or whose first rows hold no numbers, were left out: " +
+                            listed(names));
+}
+
+/// Where no columns are named x and y.
+void guessPoints(Columns& columns, const Group& numeric, const std::vector<std::string_view>& lines,
+                 const TableShape& shape, Reading& reading) {
+  const std::string extension = extensionOf(reading.path);
+  const bool isPointFile = extension.starts_with(".xyz") || extension == ".pts";
+  const std::string& array = reading.options.array;
+  const Group first(numeric.begin(), numeric.begin() + std::min<std::ptrdiff_t>(std::ssize(numeric), 3));
+  const std::vector<Sample> samples = samplesOf(numeric, lines, shape);
+
+  Columns points = columns;
+  points.add("vertices", first);
+  const std::size_t unexplained =
+      shape.hasHeader ? numeric.size() - first.size() : addUnnamedGroups(points, numeric, samples, extension == ".pts");
+  if (array.empty() && !shape.hasHeader && !isPointFile && seemsMatrix(samples, unexplained)) return;
+  columns = points;
+  if (array.empty() || array == "vertices") {
+    requirePlainCoordinates(first, lines, shape);
+    if (!shape.hasHeader) requireNoPointNumbers(samples, numeric, shape);
+  }
+
+  const bool hasIntensity = !shape.hasHeader && unexplained == 1 && (isPointFile || numeric.size() > 4);
+  if (unexplained > 0 && !hasIntensity && array.empty()) {
+    reading.facts.notices.push_back(
+        concat("no columns are named x and y, so the points are ",
+               listed({shape.names[first[0]], shape.names[first[1]], shape.names[first[2]]}),
+               "; the field array picks other columns, or \"table\" for all"));
+  }
 }
 
 Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& shape, Reading& reading) {
   Columns columns(shape.names);
   const Group numeric = numericColumnsOf(shape);
-  if (!columns.has("vertices") && numeric.size() <= mostPointColumns) {
-    const Group first(numeric.begin(), numeric.begin() + std::min<std::ptrdiff_t>(std::ssize(numeric), 3));
-    columns.add("vertices", first);
-    if (!shape.hasHeader) addUnnamedGroups(columns, numeric, lines, shape);
-    const bool isUsual =
-        !shape.hasHeader && (extensionOf(reading.path) != ".csv" || columns.has("colors") || columns.has("normals"));
-    if (numeric.size() > 3 && !isUsual && reading.options.array.empty()) {
-      reading.facts.notices.push_back(
-          concat("no columns are named x and y, so the points are ",
-                 listed({shape.names[first[0]], shape.names[first[1]], shape.names[first[2]]}),
-                 "; the field array picks other columns, or \"table\" for all"));
-    }
-  }
+  if (!columns.has("vertices") && numeric.size() <= mostPointColumns)
+    guessPoints(columns, numeric, lines, shape, reading);
   if (columns.has("vertices") && reading.options.array.empty())
     noteFlatPoints(columns.choose("", {}), numeric, shape, reading.facts);
   std::set<std::string_view> others;
@@ -150,18 +239,19 @@ bool startsAsTable(std::string_view start) try {
   return false;
 }
 
-HostArray readTable(Reading& reading) {
+Source openTable(Reading& reading) {
   const std::shared_ptr<Input> file = asUtf8(reading.input);
   const std::string start(file->peek(sampleBytes));
   if (start.find('\0') != std::string::npos)
     throw Error("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8");
   const std::vector<std::string_view> lines = linesOf(start, start.size() < sampleBytes);
-  const TableShape shape(lines);
+  TableShape shape(lines);
+  if (extensionOf(reading.path) != ".pts" && extensionOf(reading.path) != ".xyz") shape.promisedRows.reset();
   const Columns columns = columnsOf(lines, shape, reading);
   const std::string& array = reading.options.array;
   const bool wantsAll = array == "table" || (array.empty() && !columns.has("vertices"));
   const Group wanted = wantsAll ? numericColumnsOf(shape) : columns.choose(array, reading.facts.arrayNames);
-  if (wantsAll) noteColumnsLeftOut(shape, reading.facts);
+  if (wantsAll) noteColumnsLeftOut(shape, wanted, reading.facts);
 
   NumberReader numbers(reading.options.decimalMark, shape.delimiter);
   for (const Group& teachers : {wanted, numericColumnsOf(shape)}) {
@@ -172,16 +262,24 @@ HostArray readTable(Reading& reading) {
   const std::vector<double> values = readRows(*file, shape, wanted, numbers, reading.facts);
   numbers.noteGuess(shape.delimiter, reading.facts);
   const std::int64_t rows = std::ssize(values) / std::ssize(wanted);
-  if (shape.promisedRows && *shape.promisedRows > static_cast<std::size_t>(rows) &&
-      (extensionOf(reading.path) == ".pts" || extensionOf(reading.path) == ".xyz"))
-    throw Error(concat("the file is truncated: it counts ", *shape.promisedRows, " points, and has ", rows));
+  Layout layout{ElementType::DOUBLE, {std::ssize(wanted), rows, 1}};
+  if (!wantsAll) {
+    layout = {ElementType::DOUBLE,
+              {rows, 1, 1},
+              static_cast<int>(wanted.size()),
+              identityMatrix,
+              columns.describe(array, wanted)};
+  } else if (shape.hasHeader || !array.empty()) {
+    layout.description.meaning = Meaning::TABLE;
+    for (const std::size_t column : wanted) layout.description.names.push_back(shape.names[column]);
+  }
+  if (!shape.hasHeader) layout.description.names.clear();
+  if (layout.description.world.axisUnits[0] == Unit::DEGREE)
+    reading.facts.notices.emplace_back("its x and y are degrees, so they are not to scale with each other or with z");
 
-  const ElementType type = array == "colors" ? colorTypeFor(values) : ElementType::DOUBLE;
-  HostArray result(wantsAll ? Layout{type, {std::ssize(wanted), rows, 1}}
-                            : Layout{type, {rows, 1, 1}, static_cast<int>(wanted.size())});
-  for (std::int64_t index = 0; index < std::ssize(values); ++index)
-    algorithms::storeAs(type, result.bytes(), index, values[index]);
-  return result;
+  HostArray result(layout);
+  std::ranges::copy(values, static_cast<double*>(result.memory.data()));
+  return Source::of(array == "colors" && columns.has("colors") ? asColors(result) : std::move(result));
 }
 
 }  // namespace inventor_cuda

@@ -2,7 +2,8 @@
 
 #include <string_view>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
+#include "inventor_cuda/formats/io/OutputFile.h"
 
 namespace inventor_cuda {
 
@@ -10,6 +11,9 @@ namespace inventor_cuda {
 bool startsAsTable(std::string_view start);
 
 /// CSV, XYZ and their kin: the points, another array that columns make, or "table", which is all numbers as an image.
-HostArray readTable(Reading& reading);
+Source openTable(Reading& reading);
+
+/// A table or an image with a line for each row, or a list of samples with a line for each. Names make a header.
+void writeCsv(OutputFile& file, const ConstArrayView& array);
 
 }  // namespace inventor_cuda

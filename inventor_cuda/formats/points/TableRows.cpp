@@ -18,7 +18,11 @@ bool labelsSummary(std::string_view cell) {
 class RowReader {
  public:
   RowReader(const TableShape& shape, Group wanted, NumberReader& numbers)
-      : shape_(&shape), wanted_(std::move(wanted)), numbers_(&numbers), isWanted_(std::ranges::max(wanted_) + 1) {
+      : shape_(&shape),
+        wanted_(std::move(wanted)),
+        numbers_(&numbers),
+        isWanted_(std::ranges::max(wanted_) + 1),
+        promisedRows_(shape.promisedRows.value_or(0)) {
     for (const std::size_t column : wanted_) isWanted_[column] = true;
   }
 
@@ -30,9 +34,12 @@ class RowReader {
         rowsInComments += shape_->isRowInComment(*line) ? 1 : 0;
       } else if (lineNumber_ > shape_->preambleLines) {
         if (!splitCells(*line, shape_->delimiter, cells_)) joinLines(*line, file);
-        readRow();
+        if (!takesCount()) readRow();
       }
     }
+    if (promisedRows_ > values_.size() / wanted_.size())
+      throw Error(concat("the file is truncated: it counts ", promisedRows_, " points, and has ",
+                         values_.size() / wanted_.size()));
     if (shape_->doubtfulTitle)
       facts.notices.push_back(
           concat("line ", *shape_->doubtfulTitle, " starts with a number, and was read as a heading"));
@@ -50,6 +57,15 @@ class RowReader {
   }
 
  private:
+  /// A file of several scans has the count of each before it.
+  bool takesCount() {
+    const bool isDue = promisedRows_ > 0 && promisedRows_ == values_.size() / wanted_.size() && shape_->filledWidth > 1;
+    const std::optional<std::uint32_t> count =
+        isDue && cells_.size() == 1 ? parseExactly<std::uint32_t>(cells_[0]) : std::nullopt;
+    promisedRows_ += count.value_or(0);
+    return count.has_value();
+  }
+
   void joinLines(std::string_view first, Input& file) {
     constexpr int mostLines = 1000;
     joined_ = first;
@@ -81,7 +97,7 @@ class RowReader {
     values_.resize(start);
     // Files that were joined repeat their header.
     if (shape_->hasHeader && std::ranges::all_of(wanted_, [&](std::size_t column) {
-          return column < cells_.size() && cells_[column] == shape_->names[column];
+          return column < cells_.size() && nameIn(cells_[column]) == shape_->names[column];
         }))
       return;
     const bool isRemark = isSummary || (isText() && (wanted_.size() > 1 || std::ranges::none_of(cells_, isNumber)));
@@ -120,6 +136,7 @@ class RowReader {
   Group wanted_;
   NumberReader* numbers_;
   std::vector<bool> isWanted_;  ///< Up to the last that is.
+  std::size_t promisedRows_;
   Cells cells_;
   std::string joined_;
   std::vector<double> values_;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Input.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Cells.h"
@@ -182,6 +183,12 @@ std::size_t findFirstRow(Lines lines, const Fit& fit, const TableShape& shape, s
 
 }  // namespace
 
+std::string nameIn(std::string_view cell) {
+  std::string name = toUtf8(cell);
+  for (std::size_t at = 0; (at = name.find("\"\"", at)) != std::string::npos; ++at) name.erase(at, 1);
+  return name.starts_with('\'') && startsAsFormula(name.substr(1)) ? name.substr(1) : name;
+}
+
 bool holdsNoCells(std::string_view line) {
   const auto isFiller = [](char letter) {
     return isBlank(letter) || std::string_view(",;|\"\x1a").find(letter) != std::string_view::npos;
@@ -240,7 +247,7 @@ void TableShape::nameColumns(const std::vector<std::string_view>& lines, std::op
                              std::size_t width) {
   hasHeader = header.has_value();
   const Cells given = header ? namesIn(lines[*header], delimiter) : Cells{};
-  names.assign(given.begin(), given.end());
+  for (const std::string_view cell : given) names.push_back(nameIn(cell));
   // R's write.table gives its row names no heading.
   if (hasHeader && names.size() + 1 == width && lines[preambleLines].starts_with('"')) names.insert(names.begin(), "");
   if (header && (names.size() > width || names.size() < filledWidth)) {

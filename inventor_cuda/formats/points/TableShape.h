@@ -35,6 +35,12 @@ struct TableShape {
   void nameColumns(const std::vector<std::string_view>& lines, std::optional<std::size_t> header, std::size_t width);
 };
 
+/// A spreadsheet would run such a name, unless an apostrophe comes before it.
+inline bool startsAsFormula(std::string_view name) { return name.find_first_of("=+-@\t\r") == 0; }
+
+/// A header's cell in UTF-8, without that apostrophe, and with single quotes for doubled ones.
+std::string nameIn(std::string_view cell);
+
 /// Whether a line is empty, has only delimiters, or is a comment.
 bool holdsNoCells(std::string_view line);
 

@@ -19,18 +19,20 @@ struct Placement {
   bool isInOrder = true;
 };
 
-Placement placementOf(const StoredArray& stored, std::int64_t frame) {
+Placement placementOf(const StoredArray& stored, std::int64_t frame, std::int64_t channel) {
   Placement placement;
   std::int64_t stride = 1;
   int lastRank = 0;
-  for (const auto [role, length] : stored.axes) {
+  for (const auto [role, length, holdsChannels] : stored.axes) {
     if (length == 1) continue;
-    const int rank = role == Role::COMPONENT ? 0 : role + 1;
+    const int rank = role == Role::COMPONENT ? 0 : std::min(role, Role::FRAME) + 1;
     placement.isInOrder &= rank >= lastRank;
     lastRank = rank;
     if (role == Role::FRAME) {
       placement.first += frame % length * stride;
       frame /= length;
+    } else if (role == Role::CHANNEL) {
+      placement.first += channel * stride;
     } else {
       placement.strides[role] = stride;
       placement.span += (length - 1) * stride;
@@ -88,6 +90,39 @@ bool isWorthKeeping(const Reading& reading, const Input& source, const StoredArr
   return (source.isCompressed() || !isInOrder) && stored.byteCount() < hostContext()->freeMemory() / 4;
 }
 
+HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored, std::int64_t frame) {
+  const Layout layout = stored.layout();
+  const std::size_t allBytes = stored.byteCount();
+  const std::string origin =
+      concat(reading.openedFiles, allBytes, ' ', reading.options.offset, ' ', reading.options.array);
+  if (reading.allFrames && reading.allFrames->source != origin) *reading.allFrames = KeptFrames();
+  if (!reading.allFrames || !reading.allFrames->bytes.data()) source.probe(allBytes);
+  HostArray array(layout);
+  if (allBytes == 0) return array;
+
+  const Placement placement = placementOf(stored, frame, reading.options.channel.value_or(0));
+  const std::size_t before = placement.first * stored.type.bytes;
+  const std::size_t spanBytes = placement.span * stored.type.bytes;
+  if (isWorthKeeping(reading, source, stored, placement.isInOrder)) {
+    if (!reading.allFrames->bytes.data()) {
+      Buffer all;
+      source.read(all.reserve(*hostContext(), allBytes), allBytes);
+      if (stored.endsFile) reading.finish(source);
+      *reading.allFrames = {std::move(all), origin};
+    }
+    gather(static_cast<const char*>(reading.allFrames->bytes.data()) + before, stored.type.bytes, placement, array);
+  } else {
+    Buffer unordered;
+    source.skip(before);
+    source.read(placement.isInOrder ? array.bytes() : unordered.reserve(*hostContext(), spanBytes), spanBytes);
+    source.skip(allBytes - before - spanBytes);
+    if (stored.endsFile) reading.finish(source);
+    if (!placement.isInOrder) gather(static_cast<const char*>(unordered.data()), stored.type.bytes, placement, array);
+  }
+  decodeElements(array, stored.type, reading.facts);
+  return array;
+}
+
 }  // namespace
 
 std::size_t StoredArray::byteCount() const {
@@ -114,46 +149,27 @@ Layout StoredArray::layout() const {
   byteCount();
   const std::optional<ElementType> element = type.widened();
   if (!element) throw Error(concat("numbers of ", 8 * type.bytes, " bits are not supported for its kind of sample"));
-  Layout result{*element, {1, 1, 1}, 1, matrix};
-  for (const auto [role, length] : axes) {
+  Layout result{*element, {1, 1, 1}, 1, matrix, description};
+  for (const auto [role, length, holdsChannels] : axes) {
     if (role == Role::COMPONENT) result.components = static_cast<int>(length);
     if (role < Role::COMPONENT) result.dimensions[role] = length;
   }
   return result;
 }
 
-HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored) {
-  const Layout layout = stored.layout();
-  const std::size_t allBytes = stored.byteCount();
-  const std::string origin =
-      concat(reading.openedFiles, allBytes, ' ', reading.options.offset, ' ', reading.options.array);
-  if (reading.allFrames && reading.allFrames->source != origin) *reading.allFrames = KeptFrames();
-  if (!reading.allFrames || !reading.allFrames->bytes.data()) source.probe(allBytes);
-  const std::int64_t frame = reading.chooseFrame(stored.frameCount());
-  HostArray array(layout);
-  if (allBytes == 0) return array;
+void StoredArray::chooseChannel(Reading& reading) {
+  const auto axis =
+      std::ranges::find_if(axes, [](const StoredAxis& one) { return one.holdsChannels && one.length > 1; });
+  if (axis != axes.end() && reading.chooseChannel(axis->length)) axis->role = Role::CHANNEL;
+}
 
-  const Placement placement = placementOf(stored, frame);
-  const std::size_t before = placement.first * stored.type.bytes;
-  const std::size_t spanBytes = placement.span * stored.type.bytes;
-  if (isWorthKeeping(reading, source, stored, placement.isInOrder)) {
-    if (!reading.allFrames->bytes.data()) {
-      Buffer all;
-      source.read(all.reserve(*hostContext(), allBytes), allBytes);
-      if (stored.endsFile) reading.finish(source);
-      *reading.allFrames = {std::move(all), origin};
-    }
-    gather(static_cast<const char*>(reading.allFrames->bytes.data()) + before, stored.type.bytes, placement, array);
-  } else {
-    Buffer unordered;
-    source.skip(before);
-    source.read(placement.isInOrder ? array.bytes() : unordered.reserve(*hostContext(), spanBytes), spanBytes);
-    source.skip(allBytes - before - spanBytes);
-    if (stored.endsFile) reading.finish(source);
-    if (!placement.isInOrder) gather(static_cast<const char*>(unordered.data()), stored.type.bytes, placement, array);
-  }
-  decodeElements(array, stored.type, reading.facts);
-  return array;
+Source sourceOf(Reading& reading, StoredArray stored, std::function<std::shared_ptr<Input>()> openData) {
+  stored.chooseChannel(reading);
+  const Layout layout = stored.layout();
+  const std::int64_t frame = reading.chooseFrame(stored.frameCount());
+  return {layout, [&reading, stored, frame, openData = std::move(openData)] {
+            return readSamples(reading, openData ? *openData() : *reading.input, stored, frame);
+          }};
 }
 
 void setSpacing(Matrix& matrix, int axis, double step) { matrix[axis][axis] = std::isnormal(step) ? step : 1; }

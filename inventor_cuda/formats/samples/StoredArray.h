@@ -9,10 +9,12 @@
 namespace inventor_cuda {
 
 struct StoredAxis {
-  enum Role { X, Y, Z, COMPONENT, FRAME };
+  /// CHANNEL is an axis of which the options pick one place.
+  enum Role { X, Y, Z, COMPONENT, FRAME, CHANNEL };
 
   Role role = X;
   std::int64_t length = 1;
+  bool holdsChannels = false;
 };
 
 /// Numbers that lie in a file without gaps, with their axes in any order. Most formats are a header and one of these.
@@ -23,16 +25,21 @@ struct StoredArray {
   /// Of all frames, as stored.
   std::size_t byteCount() const;
 
+  /// Counts the channels if an axis holds them, and gives that the role CHANNEL if the options pick one.
+  void chooseChannel(Reading& reading);
+
   StoredType type;
   /// The fastest first. Several FRAME axes count on as one, the fastest first too.
   std::vector<StoredAxis> axes;
   Matrix matrix = identityMatrix;
+  Description description{};
   /// If so, bytes after it get a notice.
   bool endsFile = true;
 };
 
-/// Reads the frame that is wanted, and finishes `source`.
-HostArray readSamples(Reading& reading, Input& source, const StoredArray& stored);
+/// The frame and the channel that are wanted. Only reading them calls `openData`, and finishes what that gives.
+/// Without it, the samples come next in `reading.input`.
+Source sourceOf(Reading& reading, StoredArray stored, std::function<std::shared_ptr<Input>()> openData = {});
 
 /// Sets one column of a matrix to `step` along its own world axis. A step of 0, or one that is not finite, counts as 1.
 void setSpacing(Matrix& matrix, int axis, double step);

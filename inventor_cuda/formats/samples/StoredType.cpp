@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "algorithms/core/Elements.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -96,21 +95,6 @@ void decodeElements(HostArray& array, const StoredType& stored, FileFacts& facts
   if (is(REAL, 2)) widenInPlace<std::uint16_t>(bytes, count, fromHalf);
   if (is(COMPLEX_SIGNED, 4)) widenInPlace<std::int16_t>(bytes, count, [](float part) { return part; });
   if (is(COMPLEX_SIGNED, 8)) widenInPlace<std::int32_t>(bytes, count, [](double part) { return part; });
-}
-
-HostArray rescaled(const HostArray& array, double slope, double intercept) {
-  const ElementType type = array.layout.type;
-  const bool needsDouble = type == ElementType::INT32 || type == ElementType::UINT32;
-  HostArray result(needsDouble ? array.layout.as(ElementType::DOUBLE) : array.layout.asFloating());
-  const algorithms::ElementReader source(array.view());
-  const std::int64_t count = array.layout.elementCount();
-#pragma omp parallel for if (count > fewestForThreads)
-  for (std::int64_t index = 0; index < count; ++index) {
-    using Number = algorithms::Complex<double>;
-    algorithms::storeAs(result.layout.type, result.bytes(), index,
-                        source.as<Number>(index) * slope + Number{intercept, 0});
-  }
-  return result;
 }
 
 }  // namespace inventor_cuda

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 
 namespace inventor_cuda {
 
@@ -25,8 +25,5 @@ struct StoredType {
 
 /// `array` has the widened type, and starts with its elements as they were stored. This decodes them in place.
 void decodeElements(HostArray& array, const StoredType& stored, FileFacts& facts);
-
-/// Multiplies and adds, into FLOAT, or DOUBLE where FLOAT would not hold the stored values.
-HostArray rescaled(const HostArray& array, double slope, double intercept);
 
 }  // namespace inventor_cuda

@@ -24,6 +24,8 @@ enum Word {
   CELLA = 10,
   CELLB = 13,
   MAPC = 16,
+  DMIN = 19,
+  DMAX = 20,
   ISPG = 22,
   NSYMBT = 23,
   IMOD_STAMP = 38,
@@ -55,7 +57,10 @@ bool isBigEndian(std::string_view bytes) {
 StoredType typeOf(const Header& header) {
   const bool isBig = header.bytes.isBigEndian;
   constexpr std::int32_t imodStamp = 1146047817;
-  const bool hasUnsignedBytes = header.integer(IMOD_STAMP) == imodStamp && (header.integer(IMOD_FLAGS) & 1) == 0;
+  // Before MRC2014 programs disagreed on the sign of bytes, and only the stated range tells.
+  const bool hasUnsignedBytes = header.integer(IMOD_STAMP) == imodStamp
+                                    ? (header.integer(IMOD_FLAGS) & 1) == 0
+                                    : header.real(DMIN) >= 0 && header.real(DMAX) > 127 && header.real(DMAX) <= 255;
   switch (const int mode = header.integer(MODE)) {
     case BYTES: return {hasUnsignedBytes ? UNSIGNED : SIGNED, 1};
     case 1: return {SIGNED, 2, isBig};
@@ -116,6 +121,13 @@ Matrix matrixOf(const Header& header) {
   return matrix;
 }
 
+Description descriptionOf(const Header& header) {
+  Description description{header.integer(MODE) == RGB ? Meaning::COLORS : Meaning::VALUES};
+  description.world.isGiven = true;
+  if (header.real(CELLA) > 0) description.world.setLengthUnit(Unit::ANGSTROM);
+  return description;
+}
+
 /// The first sample of a pair is in the low half, and every row starts on a new byte.
 HostArray unpackNibbles(const HostArray& packed, std::int64_t width) {
   Layout layout = packed.layout;
@@ -138,7 +150,7 @@ bool startsAsMrc(std::string_view start) {
          holdsAt(start, 4 * MODE + 1, "\0\0"sv);
 }
 
-HostArray readMrc(Reading& reading) {
+Source openMrc(Reading& reading) {
   const std::string bytes(reading.input->take(headerBytes));
   const Header header{{bytes, isBigEndian(bytes)}};
   const int mode = header.integer(MODE);
@@ -154,12 +166,18 @@ HostArray readMrc(Reading& reading) {
                             {StoredAxis::Y, header.integer(NX + 1)},
                             {StoredAxis::Z, isVolumeStack ? perVolume : sections},
                             {StoredAxis::FRAME, isVolumeStack ? sections / perVolume : 1}},
-                           matrixOf(header)};
+                           matrixOf(header),
+                           descriptionOf(header)};
   if (stored.byteCount() == 0) throw Error("its MRC header gives a size of 0");
   if (header.integer(NSYMBT) < 0) throw Error("its extended header has a negative length");
-  reading.input->skip(header.integer(NSYMBT));
-  HostArray array = readSamples(reading, *reading.input, stored);
-  return mode == NIBBLES ? unpackNibbles(array, width) : std::move(array);
+  const Source source = sourceOf(reading, stored, [&reading, extended = header.integer(NSYMBT)] {
+    reading.input->skip(extended);
+    return reading.input;
+  });
+  if (mode != NIBBLES) return source;
+  Layout layout = source.layout;
+  layout.dimensions[0] = width;
+  return {layout, [=] { return unpackNibbles(source.read(), width); }};
 }
 
 }  // namespace inventor_cuda

@@ -15,6 +15,8 @@
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Notes.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
@@ -74,6 +76,7 @@ std::shared_ptr<Input> openPartner(Reading& reading, const char* extension) {
   for (const char* packing : {"", ".gz"}) {
     const fs::path partner = findNamedFile(reading.path.parent_path(), stem.string() + extension + packing);
     if (std::error_code ignored; !exists(partner, ignored)) continue;
+    reading.facts.otherFiles.push_back(partner);
     const std::shared_ptr<Input> file = reading.open(partner);
     return hasGzipName(partner) ? gunzipped(file) : file;
   }
@@ -94,13 +97,20 @@ std::vector<StoredAxis> axesOf(const Header& header, int colors) {
     axes.push_back({axis < 3   ? static_cast<StoredAxis::Role>(axis)
                     : isVector ? StoredAxis::COMPONENT
                                : StoredAxis::FRAME,
-                    length});
+                    length, axis == 4});
   }
   return axes;
 }
 
 template <class Header>
-Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
+Matrix matrixOf(const Header& header, bool isAnalyze, World& world, FileFacts& facts) {
+  world.isGiven = true;
+  world.definition = isAnalyze ? "" : "0";
+  const auto inSpace = [&](int code, const Matrix& matrix) {
+    world.space = World::anatomical;
+    world.definition = std::to_string(code);
+    return matrix;
+  };
   Matrix spacing = identityMatrix;
   for (int axis = 0; axis < 3; ++axis) setSpacing(spacing, axis, std::abs(header.pixdim[axis + 1]));
   if (isAnalyze) {
@@ -116,7 +126,7 @@ Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
       matrix[1][column] = header.srow_y[column];
       matrix[2][column] = header.srow_z[column];
     }
-    if (isUsable(matrix)) return matrix;
+    if (isUsable(matrix)) return inSpace(header.sform_code, matrix);
     facts.notices.emplace_back("its sform is singular or not finite, and was left out");
   }
   if (header.qform_code > 0) {
@@ -124,14 +134,35 @@ Matrix matrixOf(const Header& header, bool isAnalyze, FileFacts& facts) {
         header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y, header.qoffset_z,
         spacing[0][0], spacing[1][1], spacing[2][2], header.pixdim[0] < 0 ? -1 : 1);
     std::memcpy(matrix.data(), qform.m, sizeof(matrix));
-    if (isUsable(matrix)) return matrix;
+    if (isUsable(matrix)) return inSpace(header.qform_code, matrix);
     facts.notices.emplace_back("its qform is not finite, and was left out");
   }
   return spacing;
 }
 
+Meaning meaningOf(int intent, int colors, int planes) {
+  if (colors > 1 || intent == NIFTI_INTENT_RGB_VECTOR || intent == NIFTI_INTENT_RGBA_VECTOR) return Meaning::COLORS;
+  if (intent == NIFTI_INTENT_LABEL || intent == NIFTI_INTENT_NEURONAME) return Meaning::LABELS;
+  if (planes == 1) return Meaning::VALUES;
+  return intent == NIFTI_INTENT_VECTOR || intent == NIFTI_INTENT_DISPVECT ? Meaning::VECTORS : Meaning::CHANNELS;
+}
+
+/// By NIFTI_UNITS_UNKNOWN, _METER, _MM and _MICRON.
+constexpr std::array lengthUnits{Unit::NONE, Unit::METER, Unit::MILLIMETER, Unit::MICROMETER};
+
+/// Ours are a comment in the first extension. `file` is just after the header.
+std::string_view notesIn(Input& file, std::size_t bytesBeforeData, bool isBigEndian) {
+  constexpr std::size_t textStart = 12;
+  const std::string_view extensions = file.peek(std::min<std::size_t>(bytesBeforeData, 1 << 20));
+  if (!holdsAt(extensions, textStart, notesKey) ||
+      HeaderBytes{extensions, isBigEndian}.at<int>(8) != NIFTI_ECODE_COMMENT)
+    return {};
+  const std::string_view text = extensions.substr(textStart + std::string_view(notesKey).size());
+  return text.substr(0, text.find('\0'));
+}
+
 template <class Header>
-HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, bool isBigEndian) {
+Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, bool isBigEndian) {
   Header header{};
   headerFile->read(&header, sizeof(header));
   if (isBigEndian) libnifti().swap_nifti_header(&header, versionOf<Header>);
@@ -140,8 +171,14 @@ HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile
 
   const auto* type = std::ranges::find(types, header.datatype, &NiftiType::code);
   if (type == types.end()) throw Error(concat("the NIfTI data type ", header.datatype, " is not supported"));
-  const StoredArray stored{
-      {type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors), matrixOf(header, isAnalyze, reading.facts)};
+  StoredArray stored{{type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors)};
+  Description& said = stored.description;
+  stored.matrix = matrixOf(header, isAnalyze, said.world, reading.facts);
+  if (!isAnalyze) {
+    said.meaning = meaningOf(header.intent_code, type->colors, stored.layout().components);
+    if (const std::size_t code = XYZT_TO_SPACE(header.xyzt_units); code < lengthUnits.size())
+      said.world.setLengthUnit(lengthUnits[code]);
+  }
 
   const auto offset = static_cast<double>(header.vox_offset);
   const bool isInRange = offset >= 0 && offset < 0x1p62;
@@ -151,13 +188,21 @@ HostArray readVersion(Reading& reading, const std::shared_ptr<Input>& headerFile
   const std::shared_ptr<Input> data =
       isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
   const auto start = static_cast<std::size_t>(offset);
-  data->skip(isPair ? start : std::max(start, leastDataOffset<Header>) - sizeof(Header));
-  HostArray array = readSamples(reading, *data, stored);
+  const std::size_t gap = isPair ? start : std::max(start, leastDataOffset<Header>) - sizeof(Header);
+  if (!isPair) applyNotes(notesIn(*data, gap, isBigEndian), said);
+  const Source source = sourceOf(reading, stored, [=] {
+    data->skip(gap);
+    return data;
+  });
 
   const double slope = header.scl_slope;
   const double intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
   const bool scales = std::isfinite(slope) && slope != 0 && (slope != 1 || intercept != 0) && type->colors == 1;
-  return scales ? rescaled(array, slope, intercept) : std::move(array);
+  if (!scales) return source;
+  const bool hasPairs = isComplex(source.layout.type);
+  return converted(source, source.layout.asFloating().type, [=](double number, int part) {
+    return number * slope + (hasPairs && part % 2 == 1 ? 0 : intercept);
+  });
 }
 
 /// The qform holds a rotation only, so a matrix that shears is left to the sform.
@@ -168,7 +213,7 @@ bool hasRightAngles(const Matrix& m) {
 }
 
 template <class Header>
-void setPlacement(Header& header, const Matrix& matrix) {
+void setPlacement(Header& header, const Matrix& matrix, int code) {
   using Real = decltype(header.quatern_b);
   for (int column = 0; column < 4; ++column) {
     header.srow_x[column] = static_cast<Real>(matrix[0][column]);
@@ -189,17 +234,66 @@ void setPlacement(Header& header, const Matrix& matrix) {
   header.qoffset_x = static_cast<Real>(origin[0]);
   header.qoffset_y = static_cast<Real>(origin[1]);
   header.qoffset_z = static_cast<Real>(origin[2]);
-  header.sform_code = NIFTI_XFORM_SCANNER_ANAT;
-  header.qform_code = hasRightAngles(matrix) ? NIFTI_XFORM_SCANNER_ANAT : NIFTI_XFORM_UNKNOWN;
+  header.sform_code = static_cast<short>(code);
+  header.qform_code = static_cast<short>(hasRightAngles(matrix) ? code : NIFTI_XFORM_UNKNOWN);
+}
+
+/// Readers use a matrix only if its code names a space. For one that is not anatomy, "aligned" claims the least.
+int spaceCodeFor(const Layout& layout) {
+  const World& world = layout.description.world;
+  const int given = parseExactly<short>(world.definition).value_or(-1);
+  if (world.space == World::anatomical) return given > 0 ? given : NIFTI_XFORM_SCANNER_ANAT;
+  Matrix spacing = identityMatrix;
+  for (int axis = 0; axis < 3; ++axis) spacing[axis][axis] = layout.spacing(axis);
+  return !layout.hasMatrix() || (given == 0 && layout.matrix == spacing) ? NIFTI_XFORM_UNKNOWN
+                                                                         : NIFTI_XFORM_ALIGNED_ANAT;
+}
+
+int intentFor(Meaning meaning, int planes) {
+  if (planes == 1) return meaning == Meaning::LABELS ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE;
+  if (meaning == Meaning::COLORS && planes > 2) return planes == 3 ? NIFTI_INTENT_RGB_VECTOR : NIFTI_INTENT_RGBA_VECTOR;
+  return meaning == Meaning::CHANNELS ? NIFTI_INTENT_NONE : NIFTI_INTENT_VECTOR;
+}
+
+/// The four bytes that follow every header, and the notes as an extension if there are any.
+std::string extensionsWith(const std::string& notes) {
+  if (notes.empty()) return {"\0\0\0\0", 4};
+  std::string text = concat(notesKey, ' ', notes);
+  text.resize((text.size() + 8) / 16 * 16 + 8);
+  const std::array<std::int32_t, 3> words{1, static_cast<std::int32_t>(text.size() + 8), NIFTI_ECODE_COMMENT};
+  return std::string(reinterpret_cast<const char*>(words.data()), sizeof(words)) + text;
+}
+
+/// NIfTI has no unit below the micrometre.
+Layout inKnownUnits(Layout layout) {
+  World& world = layout.description.world;
+  if (std::ranges::count(lengthUnits, world.lengthUnit()) > 0) return layout;
+  const Measure measure{Unit::MICROMETER, metersIn(world.lengthUnit()) / metersIn(Unit::MICROMETER)};
+  std::array<Measure, 3> measures;
+  std::ranges::transform(world.axisUnits, measures.begin(),
+                         [&](Unit unit) { return metersIn(unit) > 0 ? measure : Measure{unit}; });
+  world.axisUnits = unifyUnits(layout.matrix, measures);
+  return layout;
+}
+
+/// Its sizes are shorts, and its floats would move an origin on a map.
+bool fitsVersion1(const Layout& layout) {
+  const double finest = std::min({layout.spacing(0), layout.spacing(1), layout.spacing(2)});
+  return std::ranges::max(layout.dimensions) <= std::numeric_limits<short>::max() &&
+         std::ranges::all_of(layout.matrix, [&](const auto& row) {
+           return std::abs(row[3]) < 1e30 && std::abs(static_cast<float>(row[3]) - row[3]) <= 1e-3 * finest;
+         });
 }
 
 template <class Header>
 void writeVersion(OutputFile& file, const ConstArrayView& array) {
-  const Layout& layout = array.layout;
+  const Layout layout = inKnownUnits(array.layout);
+  const Description& said = layout.description;
+  const bool mayBeColors = said.meaning == Meaning::COLORS || said.meaning == Meaning::VALUES;
   const StoredType stored = StoredType::of(layout.type);
   const NiftiType& type = *std::ranges::find_if(types, [&](const NiftiType& known) {
     return known.kind == stored.kind && known.bytes == stored.bytes &&
-           (known.colors == 1 || known.colors == layout.components);
+           (known.colors == 1 || (mayBeColors && known.colors == layout.components));
   });
   const int planes = layout.components / type.colors;
 
@@ -210,15 +304,21 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
   const std::array<std::int64_t, 8> dim{planes > 1 ? 5 : 3, width, height, depth, 1, planes, 1, 1};
   for (std::size_t axis = 0; axis < dim.size(); ++axis)
     header.dim[axis] = static_cast<std::remove_extent_t<decltype(header.dim)>>(dim[axis]);
-  header.intent_code = planes > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  header.intent_code = static_cast<short>(intentFor(said.meaning, planes));
   header.datatype = static_cast<short>(type.code);
   header.bitpix = static_cast<short>(8 * type.bytes * type.colors);
-  header.vox_offset = leastDataOffset<Header>;
   header.scl_slope = 1;
-  setPlacement(header, layout.matrix);
-  file.write(&header, sizeof(header));
-  file.write("\0\0\0\0"sv);
+  header.xyzt_units = static_cast<char>(std::ranges::find(lengthUnits, said.world.lengthUnit()) - lengthUnits.begin());
+  setPlacement(header, layout.matrix, spaceCodeFor(layout));
 
+  Description native{meaningOf(header.intent_code, type.colors, planes)};
+  native.world.setLengthUnit(said.world.lengthUnit());
+  if (header.sform_code > 0) native.world.space = World::anatomical;
+  const std::string extensions = extensionsWith(notesOn(said, native));
+  header.vox_offset = static_cast<decltype(header.vox_offset)>(sizeof(header) + extensions.size());
+
+  file.write(&header, sizeof(header));
+  file.write(extensions);
   if (planes == 1) return file.write(array.data, layout.byteCount());
   for (int plane = 0; plane < planes; ++plane) {
     for (std::int64_t element = plane; element < layout.elementCount(); element += planes)
@@ -235,22 +335,21 @@ bool startsAsNifti(std::string_view start) {
   return hasMagic(offsetof(nifti_1_header, magic), '1') || hasMagic(offsetof(nifti_2_header, magic), '2');
 }
 
-HostArray readNifti(Reading& reading) {
+Source openNifti(Reading& reading) {
   const bool isDataFile =
       extensionOf(reading.path) == ".img" && !startsAsNifti(reading.input->peek(sizeof(nifti_1_header)));
   const std::shared_ptr<Input> header = isDataFile ? openPartner(reading, ".hdr") : reading.input;
   for (const bool isBigEndian : {false, true}) {
     if (hasSizeOf<nifti_1_header>(header->peek(4), isBigEndian))
-      return readVersion<nifti_1_header>(reading, header, isBigEndian);
+      return openVersion<nifti_1_header>(reading, header, isBigEndian);
     if (hasSizeOf<nifti_2_header>(header->peek(4), isBigEndian))
-      return readVersion<nifti_2_header>(reading, header, isBigEndian);
+      return openVersion<nifti_2_header>(reading, header, isBigEndian);
   }
   throw Error("it has no NIfTI or Analyze header");
 }
 
 void writeNifti(OutputFile& file, const ConstArrayView& array) {
-  const bool fitsVersion1 = std::ranges::max(array.layout.dimensions) <= std::numeric_limits<short>::max();
-  (fitsVersion1 ? writeVersion<nifti_1_header> : writeVersion<nifti_2_header>)(file, array);
+  (fitsVersion1(array.layout) ? writeVersion<nifti_1_header> : writeVersion<nifti_2_header>)(file, array);
 }
 
 }  // namespace inventor_cuda

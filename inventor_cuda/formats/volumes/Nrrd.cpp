@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/core/Matrices.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Notes.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
 #include "inventor_cuda/formats/volumes/NrrdData.h"
 
 namespace inventor_cuda {
@@ -82,10 +85,11 @@ void assignRoles(std::vector<StoredAxis>& axes, const std::vector<std::string>& 
       axes[index].role = StoredAxis::COMPONENT;
       hasComponents = true;
     }
+    axes[index].holdsChannels = axes[index].role > StoredAxis::Z && kind != "time" && (kind == "list" || !isSeries);
   }
   // A list alone is one row, and not frames of one sample.
   const auto first = std::ranges::find(axes, StoredAxis::FRAME, &StoredAxis::role);
-  if (spatial == 0 && first != axes.end()) first->role = StoredAxis::X;
+  if (spatial == 0 && first != axes.end()) *first = {StoredAxis::X, first->length};
 }
 
 /// Gives the axes that an image or a row lacks a unit step, at right angles to the others.
@@ -113,18 +117,47 @@ Matrix matrixFromDirections(const std::vector<StoredAxis>& axes, const Vectors& 
   return matrix;
 }
 
-/// Applies the origin, and turns an anatomical space into right-anterior-superior.
-Matrix placedInSpace(Matrix matrix, const NrrdHeader& header) {
-  const std::vector<double> origin = header.vectors("space origin", 1)[0];
-  for (std::size_t row = 0; row < std::min<std::size_t>(origin.size(), 3); ++row) matrix[row][3] = origin[row];
+/// What takes an anatomical space to right-anterior-superior. Other spaces have nothing.
+std::optional<Matrix> toRasOf(const NrrdHeader& header) {
   const std::string space = header.has("space") ? lowerCase(header.text("space")) : "";
-  const bool isLps =
-      space.starts_with("lps") || (space.starts_with("left") && space.find("posterior") != std::string::npos);
-  const bool isLeft = space.starts_with("left") || space.starts_with("las") || isLps;
-  for (int row = 0; row < (isLps ? 2 : isLeft ? 1 : 0); ++row) {
-    for (double& number : matrix[row]) number = 0 - number;
+  if (space.starts_with("right") || space.starts_with("ras")) return identityMatrix;
+  if (space.starts_with("lps") || (space.starts_with("left") && space.find("posterior") != std::string::npos))
+    return fromLps;
+  Matrix fromLas = identityMatrix;
+  fromLas[0][0] = -1;
+  return space.starts_with("left") || space.starts_with("las") ? std::optional(fromLas) : std::nullopt;
+}
+
+/// "space units" are those of the world's axes. With spacings alone, "units" are those of the array's.
+std::array<Measure, 3> measuresOf(const NrrdHeader& header, const std::vector<StoredAxis>& axes, bool hasDirections) {
+  std::array<Measure, 3> measures;
+  std::ranges::transform(header.strings("space units", 3), measures.begin(), measureNamed);
+  const std::vector<std::string> units = header.strings("units", axes.size());
+  for (std::size_t index = 0; index < axes.size() && !hasDirections; ++index) {
+    if (axes[index].role <= StoredAxis::Z && !units[index].empty())
+      measures[axes[index].role] = measureNamed(units[index]);
   }
-  return matrix;
+  return measures;
+}
+
+/// The frame that vectors are measured in. Its columns lie in the file's space.
+Matrix measurementFrameOf(const NrrdHeader& header, int components) {
+  Matrix frame = identityMatrix;
+  if (!header.has("measurement frame") || components != 3 ||
+      std::ranges::count(header.text("measurement frame"), '(') != 3)
+    return frame;
+  const Vectors columns = header.vectors("measurement frame", 3);
+  for (int column = 0; column < 3; ++column) {
+    for (std::size_t row = 0; row < 3 && columns[column].size() == 3; ++row) frame[row][column] = columns[column][row];
+  }
+  return frame;
+}
+
+Meaning meaningOf(const std::string& kind) {
+  if (kind == "rgb-color" || kind == "rgba-color" || kind == "3-color" || kind == "4-color") return Meaning::COLORS;
+  const bool isVector =
+      kind.ends_with("vector") || kind.ends_with("gradient") || kind.ends_with("normal") || kind == "point";
+  return isVector ? Meaning::VECTORS : Meaning::CHANNELS;
 }
 
 Matrix matrixFromSpacings(const NrrdHeader& header, const std::vector<StoredAxis>& axes) {
@@ -134,7 +167,7 @@ Matrix matrixFromSpacings(const NrrdHeader& header, const std::vector<StoredAxis
   const std::vector<std::string> centers = header.words("centers", axes.size());
   Matrix matrix = identityMatrix;
   for (std::size_t index = 0; index < axes.size(); ++index) {
-    const auto [axis, length] = axes[index];
+    const auto [axis, length, holdsChannels] = axes[index];
     if (axis > StoredAxis::Z) continue;
     // Teem takes an axis whose centring is unknown as one of cells.
     const bool isCells = centers[index] != "node";
@@ -150,15 +183,59 @@ std::string columnText(const Matrix& matrix, int column) {
                 ')');
 }
 
+void place(StoredArray& stored, const NrrdHeader& header, const Vectors& directions, FileFacts& facts) {
+  const bool hasDirections = std::ranges::any_of(directions, [](const auto& direction) { return !direction.empty(); });
+  Matrix matrix =
+      hasDirections ? matrixFromDirections(stored.axes, directions) : matrixFromSpacings(header, stored.axes);
+  const std::vector<double> origin = header.vectors("space origin", 1)[0];
+  for (std::size_t row = 0; row < std::min<std::size_t>(origin.size(), 3); ++row) matrix[row][3] = origin[row];
+
+  World world{unifyUnits(matrix, measuresOf(header, stored.axes, hasDirections))};
+  world.isGiven = hasDirections || header.has("spacings") || matrix != identityMatrix;
+  if (const std::optional<Matrix> toRas = toRasOf(header)) {
+    matrix = algorithms::product(*toRas, matrix);
+    world.space = World::anatomical;
+  }
+  if (isUsable(matrix)) {
+    stored.matrix = matrix;
+    stored.description.world = world;
+  } else {
+    facts.notices.emplace_back("its space directions span no volume, and were left out");
+  }
+}
+
+/// Release 0.3.0 saved an array that has no matrix as anatomy, with the identity, in just these lines.
+bool isSavedWithoutMatrix(std::string_view start) {
+  const auto has = [&](std::string_view text) { return start.find(text) != std::string_view::npos; };
+  return start.starts_with("NRRD0004\ntype: ") && has("\nspace: right-anterior-superior\nsizes: ") &&
+         has(" (1,0,0) (0,1,0) (0,0,1)\nkinds: ") &&
+         has(" domain\nendian: little\nencoding: raw\nspace origin: (0,0,0)\n\n");
+}
+
 const char* componentKindOf(const Layout& layout) {
-  if (layout.type != ElementType::UINT8 || layout.components < 3) return "vector";
-  return layout.components == 3 ? "RGB-color" : "RGBA-color";
+  const Meaning meaning = layout.description.meaning;
+  const bool isColors = meaning == Meaning::COLORS || (meaning == Meaning::VALUES && layout.type == ElementType::UINT8);
+  if (isColors && layout.components >= 3) return layout.components == 3 ? "RGB-color" : "RGBA-color";
+  // Other programs turn a vector along with its space.
+  return meaning == Meaning::VECTORS || meaning == Meaning::VALUES ? "vector" : "list";
+}
+
+std::string spaceFieldsOf(const Layout& layout, const std::string& directions) {
+  const World& world = layout.description.world;
+  std::string fields =
+      concat(world.space == World::anatomical ? "space: right-anterior-superior" : "space dimension: 3",
+             "\nspace directions:", directions, "\nspace origin: ", columnText(layout.matrix, 3), '\n');
+  if (const auto [x, y, z] = world.axisUnits; world.axisUnits != World().axisUnits)
+    fields += concat("space units: \"", nameOf(x), "\" \"", nameOf(y), "\" \"", nameOf(z), "\"\n");
+  if (layout.description.meaning == Meaning::VECTORS) fields += "measurement frame: (1,0,0) (0,1,0) (0,0,1)\n";
+  return fields;
 }
 
 }  // namespace
 
-HostArray readNrrd(Reading& reading) {
+Source openNrrd(Reading& reading) {
   reading.input = asUtf8(reading.input);
+  const bool hasMatrix = !isSavedWithoutMatrix(reading.input->peek(512));
   const NrrdHeader header(*reading.input);
   StoredArray stored{typeOf(header), sizesOf(header)};
   std::vector<std::string> kinds = header.words("kinds", stored.axes.size());
@@ -169,15 +246,30 @@ HostArray readNrrd(Reading& reading) {
     stored.type = {COMPLEX, 2 * stored.type.bytes, stored.type.isBigEndian};
     stored.axes[0].length = 1;
   }
+  const auto notes = header.pairs().find(notesKey);
+  const bool hasNotes = notes != header.pairs().end();
+  // We write channels as a list, which from other programs is a series.
+  for (std::string& kind : kinds) kind = hasNotes && kind == "list" ? "channels" : kind;
   assignRoles(stored.axes, kinds, directions, reading.options.components);
-  const bool hasDirections = std::ranges::any_of(directions, [](const auto& direction) { return !direction.empty(); });
-  stored.matrix = placedInSpace(
-      hasDirections ? matrixFromDirections(stored.axes, directions) : matrixFromSpacings(header, stored.axes), header);
-  if (!isUsable(stored.matrix)) {
-    reading.facts.notices.emplace_back("its space directions span no volume, and were left out");
-    stored.matrix = identityMatrix;
-  }
-  return readSamples(reading, *openNrrdData(reading, header, stored), stored);
+  if (hasMatrix) place(stored, header, directions, reading.facts);
+
+  Description& said = stored.description;
+  const auto components = std::ranges::find(stored.axes, StoredAxis::COMPONENT, &StoredAxis::role);
+  const int count = components == stored.axes.end() ? 1 : static_cast<int>(components->length);
+  if (count > 1) said.meaning = meaningOf(kinds[components - stored.axes.begin()]);
+  // 3D Slicer's segmentations.
+  if (count == 1 && header.pairs().contains("Segment0_ID")) said.meaning = Meaning::LABELS;
+  if (hasNotes) applyNotes(notes->second, said);
+
+  // A vector is turned whole, before a channel is picked from it.
+  const bool holdsVectors = said.meaning == Meaning::VECTORS && count > 1 && count <= 3 && !isComplexPair;
+  if (holdsVectors) components->holdsChannels = false;
+  reading.facts.otherFiles = nrrdDataFilesOf(reading, header);
+  const Source source =
+      sourceOf(reading, stored, [&reading, header, stored] { return openNrrdData(reading, header, stored); });
+  if (!holdsVectors) return source;
+  return turned(source,
+                algorithms::product(toRasOf(header).value_or(identityMatrix), measurementFrameOf(header, count)));
 }
 
 void writeNrrd(OutputFile& file, const ConstArrayView& array) {
@@ -199,9 +291,19 @@ void writeNrrd(OutputFile& file, const ConstArrayView& array) {
   if (isComplex(layout.type)) addAxis(2, "complex", "none");
   if (layout.components > 1) addAxis(layout.components, componentKindOf(layout), "none");
   for (int axis = 0; axis < 3; ++axis) addAxis(layout.dimensions[axis], "domain", columnText(layout.matrix, axis));
-  file.write(concat("NRRD0004\ntype: ", names.substr(1, names.find('|', 1) - 1), "\ndimension: ", rank,
-                    "\nspace: right-anterior-superior\nsizes:", sizes, "\nspace directions:", directions, "\nkinds:",
-                    kinds, "\nendian: little\nencoding: raw\nspace origin: ", columnText(layout.matrix, 3), "\n\n"));
+  const Description& said = layout.description;
+  const bool hasSpace = layout.hasMatrix() || said.world.axisUnits != World().axisUnits;
+  Description native{layout.components > 1 ? meaningOf(lowerCase(componentKindOf(layout))) : Meaning::VALUES};
+  native.world.axisUnits = said.world.axisUnits;
+  if (hasSpace && said.world.space == World::anatomical) native.world.space = World::anatomical;
+  std::string notes;
+  for (const char letter : notesOn(said, native)) notes.append(letter == '\\' ? 2 : 1, letter);
+  if (notes.empty() && kinds.find("list") != std::string::npos) notes = "{}";
+
+  file.write(concat("NRRD0005\ntype: ", names.substr(1, names.find('|', 1) - 1), "\ndimension: ", rank,
+                    "\nsizes:", sizes, "\nkinds:", kinds, "\nendian: little\nencoding: raw\n",
+                    hasSpace ? spaceFieldsOf(layout, directions) : "",
+                    notes.empty() ? "" : concat(notesKey, ":=", notes, '\n'), '\n'));
   file.write(array.data, layout.byteCount());
 }
 

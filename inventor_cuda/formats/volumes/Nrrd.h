@@ -1,12 +1,12 @@
 #pragma once
 
-#include "inventor_cuda/formats/Reading.h"
+#include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
 
 namespace inventor_cuda {
 
 /// An anatomical space is turned into right-anterior-superior, which is NIfTI's, so that scans of both formats overlay.
-HostArray readNrrd(Reading& reading);
+Source openNrrd(Reading& reading);
 
 void writeNrrd(OutputFile& file, const ConstArrayView& array);
 

@@ -131,16 +131,23 @@ std::vector<std::string> dataFilesOf(const NrrdHeader& header) {
 
 template <class Action>
 auto naming(const std::string& name, const Action& action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw Error(concat("its data file \"", name, "\": ", error.what()), error.code());
-  }
+  return withPrefix(concat("its data file \"", name, "\": "), action);
 }
 
 }  // namespace
 
 bool hasTextEncoding(const NrrdHeader& header) { return encodingOf(header) == Encoding::TEXT; }
+
+std::vector<std::filesystem::path> nrrdDataFilesOf(const Reading& reading, const NrrdHeader& header) {
+  std::vector<std::filesystem::path> files;
+  if (!header.has("data file")) return files;
+  for (const std::string& name : dataFilesOf(header)) {
+    files.push_back(findNamedFile(reading.path.parent_path(), name));
+    // The read ends there too, and a pattern may name very many.
+    if (std::error_code ignored; !exists(files.back(), ignored)) break;
+  }
+  return files;
+}
 
 std::shared_ptr<Input> openNrrdData(Reading& reading, const NrrdHeader& header, const StoredArray& stored) {
   const std::size_t allBytes = stored.byteCount();

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "interop/Error.h"
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
@@ -16,6 +19,15 @@ std::string keyOf(std::string_view name) {
   std::string key = lowerCase(name);
   std::erase_if(key, isBlank);
   return key == "centerings" ? "centers" : key;
+}
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    const bool isEscape = text[index] == '\\' && index + 1 < text.size() && text[index + 1] == '\\';
+    plain += text[index += isEscape ? 1 : 0];
+  }
+  return plain;
 }
 
 template <class Item>
@@ -41,8 +53,10 @@ NrrdHeader::NrrdHeader(Input& file) {
     const std::size_t colon = line.find(':');
     if (isInList) {
       listedFiles_.emplace_back(line);
-    } else if (line.starts_with('#') || line.find(":=") < line.find(": ")) {
+    } else if (line.starts_with('#')) {
       continue;
+    } else if (const std::size_t mark = line.find(":="); mark < line.find(": ")) {
+      pairs_[std::string(line.substr(0, mark))] = unescaped(line.substr(mark + 2));
     } else if (colon == none) {
       throw Error(concat("line ", file.linesTaken(),
                          " of its header is no field, and no empty line ends the header before it: ", inQuotes(line)));
@@ -69,6 +83,13 @@ std::int64_t NrrdHeader::integer(const char* name) const {
 
 std::vector<std::string> NrrdHeader::words(const char* name, std::size_t count) const {
   return has(name) ? counted(wordsOf(lowerCase(text(name))), name, count) : std::vector<std::string>(count);
+}
+
+std::vector<std::string> NrrdHeader::strings(const char* name, std::size_t count) const {
+  std::istringstream rest(has(name) ? toUtf8(text(name)) : "");
+  std::vector<std::string> items(count);
+  for (std::string& item : items) rest >> std::quoted(item);
+  return items;
 }
 
 std::vector<double> NrrdHeader::reals(const char* name, std::size_t count) const {

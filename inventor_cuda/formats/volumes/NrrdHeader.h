@@ -24,13 +24,18 @@ class NrrdHeader {
 
   /// These give one item for each of `count` axes. Where the field is missing, the items are empty or NaN.
   std::vector<std::string> words(const char* name, std::size_t count) const;
+  std::vector<std::string> strings(const char* name, std::size_t count) const;
   std::vector<double> reals(const char* name, std::size_t count) const;
   std::vector<std::vector<double>> vectors(const char* name, std::size_t count) const;
 
   /// The names after "data file: LIST".
   const std::vector<std::string>& listedFiles() const { return listedFiles_; }
 
+  /// The lines of the form "key:=value".
+  const std::map<std::string, std::string>& pairs() const { return pairs_; }
+
  private:
+  std::map<std::string, std::string> pairs_;
   std::map<std::string, std::string> fields_;
   std::vector<std::string> listedFiles_;
 };

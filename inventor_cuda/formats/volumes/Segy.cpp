@@ -3,11 +3,13 @@
 #include "inventor_cuda/formats/volumes/Segy.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <numeric>
 
+#include "algorithms/core/Elements.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/FileInput.h"
@@ -74,7 +76,6 @@ struct Traces {
   std::int64_t samples = 0;
   std::int64_t count = 0;
   double interval = 0;  ///< In seconds.
-  double delay = 0;
 };
 
 std::string bytesAt(const FileInput& file, std::size_t offset, std::size_t count) {
@@ -100,11 +101,13 @@ std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header, const
   if (isRevision0 && tracesFitFrom(fileHeaderBytes) && (texts == -1 || !tracesFitFrom(afterTexts)))
     return fileHeaderBytes;
   if (texts != -1) return afterTexts;
-  constexpr std::string_view endTextInEbcdic = "\xc5\x95\x84\xe3\x85\xa7\xa3";
   for (std::size_t start = fileHeaderBytes;;) {
-    const std::string text = bytesAt(file, start, textBytes);
+    std::string text = bytesAt(file, start, textBytes);
     start += text.size();
-    if (text.find("EndText") != std::string::npos || text.find(endTextInEbcdic) != std::string::npos) return start;
+    // A stanza's name has no letter case. In EBCDIC one bit makes a letter a capital.
+    if (lowerCase(text).find("endtext") != std::string::npos) return start;
+    for (char& letter : text) letter |= 0x40;
+    if (text.find("\xc5\xd5\xc4\xe3\xc5\xe7\xe3") != std::string::npos) return start;
   }
 }
 
@@ -123,7 +126,6 @@ void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& tra
   if (microseconds == 0) microseconds = fieldAt<std::uint16_t>(trace, TRACE_INTERVAL);
   if (microseconds == 0) facts.notices.emplace_back("it gives no sample interval, so 4 ms was assumed");
   traces.interval = (microseconds == 0 ? 4000 : microseconds) / 1e6;
-  traces.delay = delayOf(trace);
 }
 
 Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& facts) {
@@ -136,7 +138,10 @@ Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& fac
   std::size_t bytes = file.size() - traces.start;
   if (isRevision2(header)) {
     traces.samples = fieldAt<std::uint32_t>(header, LONG_SAMPLES);
-    traces.headerBytes *= 1 + std::size_t{fieldAt<std::uint32_t>(header, EXTRA_TRACE_HEADERS)};
+    // Revision 2.1 has given half of this count's bytes to the survey's type.
+    const bool isRevision21 = header.bytes[REVISION] > 0;
+    traces.headerBytes *= 1 + std::size_t{isRevision21 ? fieldAt<std::uint16_t>(header, EXTRA_TRACE_HEADERS)
+                                                       : fieldAt<std::uint32_t>(header, EXTRA_TRACE_HEADERS)};
     bytes -= std::min<std::size_t>(bytes, std::max(fieldAt<std::int32_t>(header, TRAILERS), 0) * textBytes);
   }
   // The trace headers' count is often that of a file which this one was cut from.
@@ -152,54 +157,129 @@ Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& fac
   return traces;
 }
 
-/// The crossline and the inline, which are the world's y and z.
-using Place = std::array<std::int64_t, 2>;
+/// What a trace's header says of where it lies.
+struct Place {
+  std::array<std::int64_t, 2> lines;  ///< The crossline and the inline, which are the world's y and z.
+  double delay;
+};
 
-/// Returns whether the places step evenly along one kind of line and then the other, and if so makes them the layout.
-bool placeOnGrid(const std::vector<Place>& places, Layout& layout) {
-  const std::int64_t count = std::ssize(places);
-  const int fast = count > 1 && places[1][0] == places[0][0] ? 1 : 0;
-  const int slow = 1 - fast;
-  std::int64_t length = 1;
-  while (length < count && places[length][slow] == places[0][slow]) ++length;
-  const std::int64_t fastStep = length > 1 ? places[1][fast] - places[0][fast] : 1;
-  const std::int64_t slowStep = length < count ? places[length][slow] - places[0][slow] : 1;
-  if (fastStep == 0 || count % length != 0) return false;
-  for (std::int64_t index = 0; index < count; ++index) {
-    if (places[index][fast] != places[0][fast] + index % length * fastStep ||
-        places[index][slow] != places[0][slow] + index / length * slowStep)
-      return false;
-  }
-  layout.dimensions[1] = length;
-  layout.dimensions[2] = count / length;
-  layout.matrix[1 + fast] = {0, static_cast<double>(fastStep), 0, static_cast<double>(places[0][fast])};
-  layout.matrix[1 + slow] = {0, 0, static_cast<double>(slowStep), static_cast<double>(places[0][slow])};
-  return true;
+/// Calls `visit(first, count)` on all cores, for runs of about a mebibyte.
+template <class Visit>
+void forEachRun(const Traces& traces, const Visit& visit) {
+  const auto perTask = static_cast<std::int64_t>(std::max<std::size_t>((1 << 20) / traces.recordBytes(), 1));
+  forEachTask((traces.count + perTask - 1) / perTask,
+              [&](std::int64_t task) { visit(task * perTask, std::min(perTask, traces.count - task * perTask)); });
 }
 
-/// Copies the stored samples to the start of `array`, and returns where each trace lies.
-std::vector<Place> readTraces(const FileInput& file, const Traces& traces, Reading& reading, HostArray& array) {
-  const ReadOptions& options = reading.options;
-  std::atomic<bool> delaysDiffer = false;
+std::vector<Place> placesOf(const FileInput& file, const Traces& traces, const ReadOptions& options) {
   std::vector<Place> places(traces.count);
-  const std::size_t record = traces.recordBytes();
-  const std::size_t sampleBytes = record - traces.headerBytes;
-  const auto perTask = static_cast<std::int64_t>(std::max<std::size_t>((1 << 20) / record, 1));
-  forEachTask((traces.count + perTask - 1) / perTask, [&](std::int64_t task) {
-    const std::int64_t first = task * perTask;
-    const std::int64_t count = std::min(perTask, traces.count - first);
-    const std::string records = bytesAt(file, traces.start + first * record, count * record);
-    for (std::int64_t index = 0; index < count; ++index) {
-      const HeaderBytes trace{std::string_view(records).substr(index * record), traces.type.isBigEndian};
-      places[first + index] = {fieldAt<std::int32_t>(trace, options.crosslineByte),
-                               fieldAt<std::int32_t>(trace, options.inlineByte)};
-      if (delayOf(trace) != traces.delay) delaysDiffer = true;
-      trace.bytes.copy(array.bytes() + (first + index) * sampleBytes, sampleBytes, traces.headerBytes);
+  forEachRun(traces, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t index = first; index < first + count; ++index) {
+      const std::string bytes = bytesAt(file, traces.start + index * traces.recordBytes(), traceHeaderBytes);
+      const HeaderBytes trace{bytes, traces.type.isBigEndian};
+      places[index] = {
+          {fieldAt<std::int32_t>(trace, options.crosslineByte), fieldAt<std::int32_t>(trace, options.inlineByte)},
+          delayOf(trace)};
     }
   });
-  if (delaysDiffer)
-    reading.facts.notices.emplace_back("its traces start at different times, and all were given that of the first");
   return places;
+}
+
+/// The lines of one kind, evenly apart, in the direction in which the file first steps through them.
+struct Lines {
+  Lines(const std::vector<Place>& places, int kind) {
+    std::int64_t low = places[0].lines[kind];
+    std::int64_t high = low;
+    std::int64_t firstStep = 0;
+    for (const Place& place : places) {
+      const std::int64_t offset = place.lines[kind] - places[0].lines[kind];
+      if (firstStep == 0) firstStep = offset;
+      step = std::gcd(step, offset);
+      low = std::min(low, place.lines[kind]);
+      high = std::max(high, place.lines[kind]);
+    }
+    step = std::max<std::int64_t>(step, 1);
+    count = (high - low) / step + 1;
+    first = firstStep < 0 ? high : low;
+    step = firstStep < 0 ? -step : step;
+  }
+
+  std::int64_t indexOf(std::int64_t number) const { return (number - first) / step; }
+
+  std::int64_t first = 0;
+  std::int64_t step = 0;
+  std::int64_t count = 1;
+};
+
+/// Gives each trace's row in the array, and makes the grid the layout. There are none if the traces lie on no grid.
+std::vector<std::int64_t> placeOnGrid(const std::vector<Place>& places, Layout& layout) {
+  std::array<std::int64_t, 2> changes{};
+  for (std::size_t index = 1; index < places.size(); ++index) {
+    for (int kind = 0; kind < 2; ++kind)
+      changes[kind] += places[index].lines[kind] != places[index - 1].lines[kind] ? 1 : 0;
+  }
+  const int fast = changes[1] > changes[0] ? 1 : 0;
+  const Lines along(places, fast);
+  const Lines across(places, 1 - fast);
+  // A survey's outline leaves gaps. A line that runs aslant through a survey is nearly all gaps.
+  const auto count = static_cast<double>(places.size());
+  const bool isAslant = across.count > 1 && count <= static_cast<double>(std::max(along.count, across.count));
+  if (isAslant || static_cast<double>(along.count) * static_cast<double>(across.count) > 4 * count) return {};
+
+  std::vector<std::int64_t> rows;
+  std::vector<bool> isTaken(along.count * across.count);
+  for (const Place& place : places) {
+    rows.push_back(across.indexOf(place.lines[1 - fast]) * along.count + along.indexOf(place.lines[fast]));
+    if (isTaken[rows.back()]) return {};
+    isTaken[rows.back()] = true;
+  }
+  layout.dimensions[1] = along.count;
+  layout.dimensions[2] = across.count;
+  layout.matrix[1 + fast] = {0, static_cast<double>(along.step), 0, static_cast<double>(along.first)};
+  layout.matrix[2 - fast] = {0, 0, static_cast<double>(across.step), static_cast<double>(across.first)};
+  return rows;
+}
+
+/// Sets the layout, and gives the index in it of each trace's first sample.
+std::vector<std::int64_t> arrange(const std::vector<Place>& places, const Traces& traces, Layout& layout,
+                                  Reading& reading) {
+  const auto [earliest, latest] = std::ranges::minmax(places, {}, &Place::delay);
+  const double spread = std::round((latest.delay - earliest.delay) / traces.interval);
+  if (spread > 16 * static_cast<double>(traces.samples) + 4096)
+    throw Error(
+        concat("its traces start from ", earliest.delay, " to ", latest.delay, " s, too far apart for one array"));
+  layout.dimensions = {traces.samples + static_cast<std::int64_t>(spread), traces.count, 1};
+  layout.matrix[0] = {traces.interval, 0, 0, earliest.delay};
+
+  std::vector<std::int64_t> starts = placeOnGrid(places, layout);
+  if (starts.empty()) {
+    reading.facts.notices.push_back(
+        concat("its ", traces.count, " traces are read as a list, since the numbers at bytes ",
+               reading.options.inlineByte, " and ", reading.options.crosslineByte,
+               " of their headers make no regular grid; the fields inlineByte and crosslineByte name other bytes"));
+    starts.resize(places.size());
+    std::iota(starts.begin(), starts.end(), 0);
+  }
+  for (std::size_t index = 0; index < places.size(); ++index)
+    starts[index] =
+        starts[index] * layout.dimensions[0] + std::llround((places[index].delay - earliest.delay) / traces.interval);
+  return starts;
+}
+
+/// A missing trace is NaN. One that starts late or ends early is muted there, so that it can still be filtered.
+HostArray spreadOut(const HostArray& list, const std::vector<std::int64_t>& starts, const Layout& layout) {
+  HostArray array(layout);
+  const algorithms::ElementReader reader(list.view());
+  const std::int64_t length = list.layout.dimensions[0];
+  const std::int64_t width = layout.dimensions[0];
+  for (std::int64_t index = 0; index < layout.sampleCount(); ++index)
+    algorithms::storeAs(layout.type, array.bytes(), index, std::nan(""));
+  forEachTask(std::ssize(starts), [&](std::int64_t trace) {
+    std::memset(array.bytes() + starts[trace] / width * width * layout.sampleBytes(), 0, width * layout.sampleBytes());
+    for (std::int64_t x = 0; x < length; ++x)
+      algorithms::storeAs(layout.type, array.bytes(), starts[trace] + x, reader.as<double>(trace * length + x));
+  });
+  return array;
 }
 
 /// A sign, a power of 16 in 7 bits with a bias of 64, and a fraction of 24 bits. A double holds each such number
@@ -224,6 +304,20 @@ void convertIbmFloats(HostArray& array, bool isBigEndian) {
   });
 }
 
+/// In the file's order.
+HostArray readTraces(const FileInput& file, const Traces& traces, const Layout& layout, bool isIbm, FileFacts& facts) {
+  HostArray list(layout);
+  const std::size_t record = traces.recordBytes();
+  const std::size_t sampleBytes = record - traces.headerBytes;
+  forEachRun(traces, [&](std::int64_t first, std::int64_t count) {
+    const std::string records = bytesAt(file, traces.start + first * record, count * record);
+    for (std::int64_t index = 0; index < count; ++index)
+      records.copy(list.bytes() + (first + index) * sampleBytes, sampleBytes, index * record + traces.headerBytes);
+  });
+  isIbm ? convertIbmFloats(list, traces.type.isBigEndian) : decodeElements(list, traces.type, facts);
+  return list;
+}
+
 }  // namespace
 
 bool startsAsSegy(std::string_view start) {
@@ -237,28 +331,29 @@ bool startsAsSegy(std::string_view start) {
          std::ranges::count_if(start.substr(0, textBytes), isText) > std::ptrdiff_t{textBytes} - 100;
 }
 
-HostArray readSegy(Reading& reading) {
+Source openSegy(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   const std::string start(file->take(fileHeaderBytes));
   const HeaderBytes header = fileHeaderIn(start);
   const Traces traces = tracesOf(*file, header, reading.facts);
 
-  StoredArray stored{traces.type, {{StoredAxis::X, traces.samples}, {StoredAxis::Y, traces.count}}};
-  stored.matrix[0] = {traces.interval, 0, 0, traces.delay};
-  HostArray array(stored.layout());
-  const std::vector<Place> places = readTraces(*file, traces, reading, array);
-  if (fieldAt<std::int16_t>(header, FORMAT) == ibmFloatFormat) {
-    convertIbmFloats(array, header.isBigEndian);
-  } else {
-    decodeElements(array, traces.type, reading.facts);
-  }
-  if (!placeOnGrid(places, array.layout)) {
-    reading.facts.notices.push_back(
-        concat("its ", traces.count, " traces are read as a list, since the numbers at bytes ",
-               reading.options.inlineByte, " and ", reading.options.crosslineByte,
-               " of their headers make no regular grid; the fields inlineByte and crosslineByte name other bytes"));
-  }
-  return array;
+  const Layout list =
+      StoredArray{traces.type, {{StoredAxis::X, traces.samples}, {StoredAxis::Y, traces.count}}}.layout();
+  reading.progress.expect(traces.count * traceHeaderBytes);
+
+  Layout layout = list;
+  std::vector<std::int64_t> starts = arrange(placesOf(*file, traces, reading.options), traces, layout, reading);
+  const bool hasGaps = layout.byteCount() > list.byteCount();
+  if (layout.dimensions[1] * layout.dimensions[2] > traces.count) layout = layout.asFloating();
+  layout.description.world = {.axisUnits = {Unit::SECOND}, .isGiven = true};
+
+  const bool isIbm = fieldAt<std::int16_t>(header, FORMAT) == ibmFloatFormat;
+  return {layout, [=, &reading, starts = std::move(starts)] {
+            HostArray array = readTraces(*file, traces, list, isIbm, reading.facts);
+            if (hasGaps || !std::ranges::is_sorted(starts)) return spreadOut(array, starts, layout);
+            array.layout = layout;
+            return array;
+          }};
 }
 
 }  // namespace inventor_cuda

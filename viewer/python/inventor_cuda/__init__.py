@@ -3,13 +3,14 @@
 from . import _native, nodes
 from ._devices import Counters, Device, counters, default_device, devices, set_device
 from ._native import Error
-from ._node import Node, Statistics, from_array, from_pivy
+from ._node import Description, Node, Statistics, from_array, from_pivy
 from ._scenes import Renderer, load, render, scene_for, set_time
 from ._viewer import show
 
 __version__ = _native.version()
 __all__ = [
     "Counters",
+    "Description",
     "Device",
     "Error",
     "Node",

@@ -26,6 +26,15 @@ class Statistics(NamedTuple):
     nan_count: int
 
 
+class Description(NamedTuple):
+    """What an array's numbers stand for. A unit or a space that is not known is empty."""
+
+    meaning: str
+    axis_units: tuple[str, ...]
+    space: str
+    names: tuple[str, ...]
+
+
 class Node:
     """Make one through `nodes`. Its fields are attributes, and items too: node.cutoff or node["cutoff"].
 
@@ -210,6 +219,11 @@ class Node:
     @affine.setter
     def affine(self, rows: ArrayLike) -> None:
         self["matrix"] = np.transpose(rows)
+
+    @property
+    def description(self) -> Description:
+        meaning, units, space, names = _native.description(self._handle)
+        return Description(meaning, tuple(units), space, tuple(names))
 
     def statistics(self) -> Statistics:
         return Statistics(*_native.statistics(self._handle))

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,6 @@
 
 namespace inventor_cuda {
 
-/// What a reader returns.
 struct HostArray {
   HostArray() = default;
   explicit HostArray(const Layout& wanted) : layout(wanted) { memory.reserve(*hostContext(), layout.byteCount()); }
@@ -33,6 +33,7 @@ enum class DecimalMark { AUTO, POINT, COMMA };
 /// The fields of SoCudaFile, which describes them.
 struct ReadOptions {
   std::optional<std::int64_t> frame;
+  std::optional<std::int64_t> channel;
   std::string array;
   int components = 0;
   std::optional<ElementType> type;
@@ -56,12 +57,30 @@ class OptionError : public Error {
   const char* option_;
 };
 
+/// Runs `action`, and puts `prefix` before the message of its Error.
+template <class Action>
+auto withPrefix(const std::string& prefix, const Action& action) {
+  try {
+    return action();
+  } catch (const OptionError& error) {
+    throw OptionError(error.option(), prefix + error.what());
+  } catch (const Error& error) {
+    throw Error(prefix + error.what(), error.code());
+  } catch (const std::bad_alloc&) {
+    throw Error(prefix + "there is not enough memory", ErrorCode::OUT_OF_MEMORY);
+  }
+}
+
 /// What a reader has learnt beside the array.
 struct FileFacts {
   std::string format;
   std::int64_t frameCount = 1;
+  /// 0 until a format has found an axis of channels. Without one, the components are the channels.
+  std::int64_t channelCount = 0;
+  std::vector<std::string> channelNames;
   std::vector<std::string> arrayNames;
-  std::vector<std::string> notices;  ///< What the user should know about how the file was read.
+  std::vector<std::filesystem::path> otherFiles;  ///< That hold a part of the array.
+  std::vector<std::string> notices;               ///< What the user should know about how the file was read.
 };
 
 /// The stored bytes of all frames, where getting one costs as much as getting all.
@@ -78,6 +97,8 @@ struct Reading {
   /// Records the count, and returns the frame that is wanted.
   std::int64_t chooseFrame(std::int64_t frameCount);
 
+  /// Records the count, and returns the channel that is wanted, if one is.
+  std::optional<std::int64_t> chooseChannel(std::int64_t channelCount);
   /// Reads `source` to its end, with a notice if there was more than a line end left.
   void finish(Input& source);
 
@@ -89,5 +110,22 @@ struct Reading {
   FileFacts facts;
   std::string openedFiles;  ///< Differs once any of them is replaced or written to.
 };
+
+/// An array that a file's header has described, and whose samples are yet to be read. Every format gives one.
+struct Source {
+  /// For text, which tells its size only at its end.
+  static Source of(HostArray array);
+
+  Layout layout;
+  /// May be called once, while the Reading lives.
+  std::function<HostArray()> read;
+};
+
+/// Opens `reading.path`, which may also name a series. It knows the format by the content, and else by the name.
+/// Its errors, and those of the read, name the file and the cause.
+Source openSource(Reading& reading);
+
+/// The files that hold the array of this name, as far as they can be told.
+std::vector<std::filesystem::path> filesOf(const std::filesystem::path& path);
 
 }  // namespace inventor_cuda

@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "algorithms/core/Elements.h"
+#include "algorithms/core/ForEach.h"
+#include "algorithms/resample/Resample.h"
+#include "interop/Error.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+using Row = std::array<double, 4>;
+
+/// In samples.
+constexpr double tolerance = 1e-3;
+
+bool isWhole(const Row& row) {
+  return std::ranges::all_of(row, [](double number) { return number == std::rint(number); });
+}
+
+/// A place along one axis of the source, in fixed point. It is as fine as a double, which most cards are slow with,
+/// and a tie between two samples falls the same way on every device.
+struct Axis {
+  Axis(const Row& row, const Dimensions& size, std::int64_t sourceLength, std::int64_t elementStride)
+      : length(sourceLength), stride(elementStride) {
+    double most = static_cast<double>(length) + std::abs(row[3]);
+    for (int axis = 0; axis < 3; ++axis) most += std::abs(row[axis]) * static_cast<double>(size[axis]);
+    if (!(most < 0x1p40)) throw Error("the two grids are more than 2^40 samples apart");
+    shift = 60 - std::ilogb(most);
+    for (int axis = 0; axis < 4; ++axis) steps[axis] = std::llround(std::ldexp(row[axis], shift));
+    half = std::int64_t{1} << (shift - 1);
+    margin = half + (half >> 20);
+  }
+
+  PORTABLE std::int64_t placeOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    return steps[0] * x + steps[1] * y + steps[2] * z + steps[3];
+  }
+  PORTABLE bool holds(std::int64_t place) const {
+    return place >= -margin && place <= ((length - 1) << shift) + margin;
+  }
+  PORTABLE std::int64_t offsetOf(std::int64_t index) const {
+    return clamped<std::int64_t>(index, 0, length - 1) * stride;
+  }
+
+  template <class Real>
+  PORTABLE Real fractionOf(std::int64_t place) const {
+    const std::uint64_t bits = static_cast<std::uint64_t>(place) << (64 - shift);
+    if constexpr (sizeof(Real) == sizeof(float))
+      return static_cast<float>(static_cast<std::uint32_t>(bits >> 32)) * 0x1p-32F;
+    return static_cast<Real>(bits) * Real(0x1p-64);
+  }
+
+  std::array<std::int64_t, 4> steps{};
+  int shift = 0;
+  std::int64_t half = 0;
+  std::int64_t margin = 0;
+  std::int64_t length;
+  std::int64_t stride;
+};
+
+/// The samples along one axis that a place draws on.
+template <class Real, int taps>
+struct Stencil {
+  PORTABLE Stencil(const Axis& axis, std::int64_t place) {
+    const std::int64_t first = taps == 1 ? (place + axis.margin) >> axis.shift : (place >> axis.shift) - (taps / 2 - 1);
+    UNROLL
+    for (int tap = 0; tap < taps; ++tap) offsets[tap] = axis.offsetOf(first + tap);
+    [[maybe_unused]] const Real t = axis.fractionOf<Real>(place);
+    if constexpr (taps == 1) weights = {1};
+    if constexpr (taps == 2) weights = {1 - t, t};
+    if constexpr (taps == 4)
+      weights = {((2 - t) * t - 1) * t / 2, ((3 * t - 5) * t * t + 2) / 2, ((4 - 3 * t) * t + 1) * t / 2,
+                 (t - 1) * t * t / 2};
+  }
+
+  std::array<std::int64_t, taps> offsets;
+  std::array<Real, taps> weights;
+};
+
+template <class From, class To, int taps>
+struct Sample {
+  using Real = std::conditional_t<std::is_same_v<To, double>, double, float>;
+  using Line = Stencil<Real, taps>;
+
+  /// A weight of 0 is left out, so that it spreads no NaN.
+  PORTABLE static To blend(const From* part, const Line& x, const Line& y, const Line& z) {
+    if constexpr (taps == 1) return static_cast<To>(part[x.offsets[0] + y.offsets[0] + z.offsets[0]]);
+    Real sum = 0;
+    UNROLL
+    for (int k = 0; k < taps; ++k) {
+      if (z.weights[k] == 0) continue;
+      UNROLL
+      for (int j = 0; j < taps; ++j) {
+        const From* const row = part + y.offsets[j] + z.offsets[k];
+        Real along = 0;
+        UNROLL
+        for (int i = 0; i < taps; ++i) {
+          const auto value = static_cast<Real>(row[x.offsets[i]]);
+          along += x.weights[i] == 0 ? 0 : x.weights[i] * value;
+        }
+        sum += y.weights[j] == 0 ? 0 : y.weights[j] * z.weights[k] * along;
+      }
+    }
+    return static_cast<To>(sum);
+  }
+
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    const Dimensions place{axes[0].placeOf(x, y, z), axes[1].placeOf(x, y, z), axes[2].placeOf(x, y, z)};
+    const bool isInside = axes[0].holds(place[0]) && axes[1].holds(place[1]) && axes[2].holds(place[2]);
+    const Line alongX(axes[0], place[0]);
+    const Line alongY(axes[1], place[1]);
+    const Line alongZ(axes[2], place[2]);
+    To* const out = result + ((z * size[1] + y) * size[0] + x) * parts;
+    NO_UNROLL
+    for (int part = 0; part < parts; ++part)
+      out[part] = isInside ? blend(source + part, alongX, alongY, alongZ) : outside;
+  }
+
+  const From* source;
+  To* result;
+  Dimensions size;
+  int parts;
+  std::array<Axis, 3> axes;
+  To outside;
+};
+
+template <class From, class To, int taps>
+void sample(Stream stream, const Resampling& task, const void* source, const ArrayView& result) {
+  const Dimensions& length = task.source.layout.dimensions;
+  const int parts = partsPerSample(result.layout);
+  const std::array axes{Axis(task.toSource[0], task.size, length[0], parts),
+                        Axis(task.toSource[1], task.size, length[1], parts * length[0]),
+                        Axis(task.toSource[2], task.size, length[2], parts * length[0] * length[1])};
+  const To outside = task.isOfLabels() ? 0 : std::numeric_limits<To>::quiet_NaN();
+  forEach(stream, task.size,
+          Sample<From, To, taps>{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts,
+                                 axes, outside});
+}
+
+/// As scikit-image smooths before it shrinks.
+std::array<double, 3> smoothingFor(const Resampling& task) {
+  std::array<double, 3> sigma{};
+  for (int axis = 0; axis < 3 && task.interpolation == Interpolation::AUTO && !task.isOfLabels(); ++axis) {
+    Row row = task.toSource[axis];
+    for (int column = 0; column < 3; ++column) row[column] = task.size[column] > 1 ? row[column] : 0;
+    const double wanted = (std::hypot(row[0], row[1], row[2]) - 1) / 2;
+    // A narrower Gaussian has one tap.
+    if (wanted >= 0.125) sigma[axis] = std::min(wanted, maxSigma);
+  }
+  return sigma;
+}
+
+}  // namespace
+
+std::pair<double, double> reachOf(const Row& row, const Dimensions& size) {
+  std::pair reach(row[3], row[3]);
+  for (int axis = 0; axis < 3; ++axis)
+    (row[axis] < 0 ? reach.first : reach.second) += row[axis] * static_cast<double>(size[axis] - 1);
+  return reach;
+}
+
+Resampling::Resampling(ConstArrayView array, const Dimensions& resultSize, const Matrix& toIndices,
+                       Interpolation chosen)
+    : source(std::move(array)), size(resultSize), toSource(toIndices), interpolation(chosen) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Row& row = toSource[axis];
+    Row whole{};
+    Row excess{};
+    for (int column = 0; column < 4; ++column) {
+      if (column < 3 && size[column] == 1) row[column] = identityMatrix[axis][column];
+      whole[column] = std::rint(row[column]);
+      excess[column] = row[column] - whole[column];
+    }
+    const auto [low, high] = reachOf(excess, size);
+    if (std::max(-low, high) < tolerance) row = whole;
+    if (size[axis] == 1 && source.layout.dimensions[axis] == 1) row = identityMatrix[axis];
+  }
+}
+
+bool Resampling::onlyReorders() const {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = reachOf(toSource[axis], size);
+    if (!isWhole(toSource[axis]) || low < 0 || high >= static_cast<double>(source.layout.dimensions[axis]))
+      return false;
+  }
+  return smoothingFor(*this) == std::array<double, 3>{};
+}
+
+void resample(Stream stream, const Resampling& task, const ArrayView& result, ResampleWorkspace& workspace) {
+  if (result.layout.sampleCount() == 0) return;
+  ConstArrayView source = task.source;
+  if (const std::array<double, 3> sigma = smoothingFor(task); sigma != std::array<double, 3>{}) {
+    const Layout layout = source.layout.asFloating();
+    const ArrayView smoothed{workspace.smoothed.reserve(stream.context(), layout.byteCount()), layout};
+    gaussian(stream, source, smoothed, sigma, Boundary::REFLECT, workspace.gaussian);
+    source = smoothed;
+  }
+
+  const bool isNearest =
+      task.interpolation == Interpolation::NEAREST || task.isOfLabels() || std::ranges::all_of(task.toSource, isWhole);
+  visitRealType(partTypeOf(source.layout.type), [&](auto tag) {
+    using From = typename decltype(tag)::Type;
+    using Real = std::conditional_t<sizeof(From) >= 4 && !std::is_same_v<From, float>, double, float>;
+    const auto run = isInteger(result.layout.type)                ? sample<From, From, 1>
+                     : isNearest                                  ? sample<From, Real, 1>
+                     : task.interpolation == Interpolation::CUBIC ? sample<From, Real, 4>
+                                                                  : sample<From, Real, 2>;
+    run(stream, task, source.data, result);
+  });
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "Export.h"
+
+namespace inventor_cuda {
+
+enum class Meaning {
+  VALUES,
+  COLORS,    ///< Grey or RGB, either with opacity.
+  CHANNELS,  ///< Separate measurements.
+  VECTORS,
+  LABELS,  ///< 0 is the background.
+  TABLE,   ///< An image with a row for each record.
+};
+
+enum class Unit { NONE, METER, MILLIMETER, MICROMETER, NANOMETER, ANGSTROM, SECOND, DEGREE };
+
+/// Red, green and blue.
+using Color = std::array<std::uint8_t, 3>;
+
+/// The world that an array's matrix leads to, or that its vertices lie in.
+struct INVENTOR_CUDA_API World {
+  static constexpr std::string_view anatomical = "RAS";
+  /// A map that names no projection.
+  static constexpr std::string_view anyMap = "map";
+
+  /// The `definition` of a scanner's own anatomical space, which is NIfTI's code for it.
+  static constexpr std::string_view scanner = "1";
+
+  bool isMap() const { return !space.empty() && space != anatomical; }
+  /// Names the unit of each axis that is not one of time or angle. No number changes.
+  void setLengthUnit(Unit unit);
+  /// That of the first axis which has one.
+  Unit lengthUnit() const;
+
+  bool operator==(const World&) const = default;
+
+  std::array<Unit, 3> axisUnits{};
+  /// One of the two above, a projection such as "EPSG:32632", or empty.
+  std::string space;
+  /// The space in the terms of the format that it came from, so that this format can write it back.
+  std::string definition;
+  /// Whether a file or a field has given the matrix, which may still be the identity.
+  bool isGiven = false;
+  /// Whether y is up in a picture, so that a saved picture must be told how to stand.
+  bool isPicture = false;
+  /// Tells the array that this one was cut or computed from. Boxes of one array are combined by index.
+  std::uint64_t source = 0;
+};
+
+/// What an array's numbers stand for.
+struct INVENTOR_CUDA_API Description {
+  /// For other numbers in the same places.
+  Description placeOnly() const { return {.world = world, .isSpectrum = isSpectrum}; }
+  /// For numbers that have been averaged or scaled, and so are no labels or indices any more.
+  Description blended() const;
+
+  bool operator==(const Description&) const = default;
+
+  Meaning meaning = Meaning::VALUES;
+  World world;
+  /// Whether the samples are frequencies. The world is then that of the array that was transformed.
+  bool isSpectrum = false;
+  /// None, or one for each component or each column of a table.
+  std::vector<std::string> names;
+  /// None, or one for each channel.
+  std::vector<Color> colors;
+  /// The colour of each value from 0 on, or null.
+  std::shared_ptr<const std::vector<Color>> palette;
+  /// What the file had for no data, where the samples are colours or a palette's indices.
+  std::optional<double> noDataMark;
+};
+
+/// As scene files and `ivcuda info` have them. Unit::NONE has an empty name.
+INVENTOR_CUDA_API const char* nameOf(Meaning meaning);
+INVENTOR_CUDA_API const char* nameOf(Unit unit);
+
+/// 0 for a unit that is no length.
+INVENTOR_CUDA_API double metersIn(Unit unit);
+
+/// So many of one of our units.
+struct Measure {
+  Unit unit = Unit::NONE;
+  double factor = 1;
+};
+
+/// Knows the usual spellings, in UTF-8, and some units that we convert: "cm" is 10 mm. Any other is Unit::NONE.
+INVENTOR_CUDA_API Measure measureNamed(std::string_view name);
+
+}  // namespace inventor_cuda

@@ -1,0 +1,70 @@
+#include <inventor_cuda/SoCudaResample.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/resample/Resample.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/CommonGrid.h"
+
+using namespace inventor_cuda;
+
+namespace {
+
+static_assert(SoCudaResample::CUBIC == static_cast<int>(algorithms::Interpolation::CUBIC));
+
+/// It starts at the same outer corner, and covers as much as whole samples can.
+Layout gridWith(const SoSFVec3f& spacing, Layout grid) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double step = asTyped(spacing.getValue()[axis]);
+    if (!std::isfinite(step) || step < 0)
+      throw FieldError(spacing, concat(step, " is out of range: a step is 0 or more"));
+    if (step == 0 || grid.dimensions[axis] == 1) continue;
+
+    const double factor = step / spacingAlong(axis, grid, spacing);
+    const double length = std::max(std::round(static_cast<double>(grid.dimensions[axis]) / factor), 1.0);
+    if (length > INT32_MAX)
+      throw FieldError(spacing, concat(step, " is too small: it gives ", length, " samples along ", "xyz"[axis]));
+    // A single sample that is wider than the array lies in its middle.
+    const double shift = (std::min(factor, static_cast<double>(grid.dimensions[axis])) - 1) / 2;
+    grid.dimensions[axis] = static_cast<std::int64_t>(length);
+    for (auto& row : grid.matrix) {
+      row[3] += row[axis] * shift;
+      row[axis] *= factor;
+    }
+  }
+  grid.description.world.source = sourceAfterMoving(grid);
+  return grid;
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaResample, SoCudaNode)
+
+SoCudaResample::SoCudaResample() {
+  SO_NODE_CONSTRUCTOR(SoCudaResample);
+  SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(like, (nullptr));
+  SO_NODE_ADD_FIELD(spacing, (0, 0, 0));
+  SO_NODE_ADD_FIELD(interpolation, (AUTO));
+  defineEnum(interpolation, {"AUTO", "NEAREST", "LINEAR", "CUBIC"});
+}
+
+void SoCudaResample::compute(Evaluation& run) const {
+  const ConstArrayView source = run.input(input);
+  if (source.layout.sampleCount() == 0) throw FieldError(input, "the array is empty, so it cannot be sampled");
+  if (like.getValue() && spacing.getValue() != SbVec3f(0, 0, 0))
+    throw FieldError(spacing, "it is set, and so is like; give one of them");
+  const Layout grid = like.getValue() ? run.input(like).layout : gridWith(spacing, source.layout);
+
+  const algorithms::Resampling task(source, grid.dimensions, indicesOf(source.layout, grid, input),
+                                    static_cast<algorithms::Interpolation>(interpolation.getValue()));
+  noticeIfApart(run, source.layout, grid, task.toSource);
+  Layout layout = task.isOfLabels() ? source.layout : source.layout.asFloating();
+  layout.dimensions = grid.dimensions;
+  layout.matrix = grid.matrix;
+  layout.description.world = grid.description.world;
+  const ArrayView result = like.getValue() ? run.output(layout) : blaming(spacing, [&] { return run.output(layout); });
+  algorithms::resample(run.stream(), task, result, run.state<algorithms::ResampleWorkspace>());
+}

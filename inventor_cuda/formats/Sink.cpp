@@ -1,0 +1,86 @@
+#include "inventor_cuda/formats/Sink.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/arrays/Npy.h"
+#include "inventor_cuda/formats/images/Png.h"
+#include "inventor_cuda/formats/images/Tiff.h"
+#include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/points/Ply.h"
+#include "inventor_cuda/formats/points/Table.h"
+#include "inventor_cuda/formats/volumes/Nifti.h"
+#include "inventor_cuda/formats/volumes/Nrrd.h"
+
+namespace inventor_cuda {
+
+struct Sink::Format {
+  const char* extension;
+  void (*writeArray)(OutputFile&, const ConstArrayView&);
+  bool holdsEmptyArrays = false;
+  void (*writeMesh)(OutputFile&, const MeshArrays&) = nullptr;
+};
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<Sink::Format, 11> formats{{
+    {".npy", writeNpy, true},
+    {".nrrd", writeNrrd},
+    {".nii", writeNifti},
+    {".nii.gz", writeNifti},
+    {".ome.tif", writeOmeTiff},
+    {".ome.tiff", writeOmeTiff},
+    {".tif", writeTiff},
+    {".tiff", writeTiff},
+    {".png", writePng},
+    {".csv", writeCsv, true},
+    {".ply", writePly, true, writePlyMesh},
+}};
+
+std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
+
+template <class Write>
+void writeWhole(const fs::path& path, const Write& write) {
+  withPrefix(prefixFor(path), [&] {
+    OutputFile file(path, hasGzipName(path));
+    write(file);
+    file.commit();
+  });
+}
+
+}  // namespace
+
+Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path_(std::move(path)) {
+  withPrefix(prefixFor(path_), [&] {
+    const std::string name = lowerCase(path_.filename().string());
+    std::string extensions;
+    for (const Format& format : formats) {
+      if (kind == MESH && !format.writeMesh) continue;
+      if (!format_ && name.ends_with(format.extension)) format_ = &format;
+      extensions += concat(extensions.empty() ? "" : ", ", format.extension);
+    }
+    requireWritable(path_, inputs);
+    if (!format_)
+      throw Error((kind == MESH ? "the name of a mesh's file must end in " : "the name must end in one of ") +
+                  extensions);
+  });
+}
+
+void Sink::write(const ConstArrayView& array) const {
+  writeWhole(path_, [&](OutputFile& file) {
+    if (array.layout.byteCount() == 0 && !format_->holdsEmptyArrays)
+      throw Error("the array is empty, which only npy, CSV and PLY can hold");
+    format_->writeArray(file, {array.data, array.layout.consistent()});
+  });
+}
+
+void Sink::write(const MeshArrays& mesh) const {
+  writeWhole(path_, [&](OutputFile& file) { format_->writeMesh(file, mesh); });
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "interop/ArrayView.h"
+
+namespace inventor_cuda {
+
+/// Arrays in host memory that have a sample for each vertex, but for the indices.
+struct MeshArrays {
+  ConstArrayView vertices;
+  std::optional<ConstArrayView> normals;
+  std::optional<ConstArrayView> colors;
+  std::optional<ConstArrayView> texCoords;
+  /// UINT32, with three components for triangles or two for lines.
+  std::optional<ConstArrayView> indices;
+};
+
+/// A file that is to be written, in the format of its extension. Its errors name the file and the cause, and a failure
+/// leaves an old file whole.
+class Sink {
+ public:
+  enum Kind { ARRAY, MESH };
+
+  /// Makes every check that needs no data, so make it before computing. `inputs` are files that must not be replaced.
+  explicit Sink(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {}, Kind kind = ARRAY);
+
+  /// The arrays are in host memory.
+  void write(const ConstArrayView& array) const;
+  void write(const MeshArrays& mesh) const;
+
+  struct Format;
+
+ private:
+  std::filesystem::path path_;
+  const Format* format_ = nullptr;
+};
+
+}  // namespace inventor_cuda

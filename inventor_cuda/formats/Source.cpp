@@ -1,0 +1,273 @@
+#include "inventor_cuda/formats/Source.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string_view>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/Series.h"
+#include "inventor_cuda/formats/arrays/Npy.h"
+#include "inventor_cuda/formats/arrays/Raw.h"
+#include "inventor_cuda/formats/images/EsriGrid.h"
+#include "inventor_cuda/formats/images/Jpeg.h"
+#include "inventor_cuda/formats/images/Png.h"
+#include "inventor_cuda/formats/images/Tiff.h"
+#include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileInput.h"
+#include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/points/Ply.h"
+#include "inventor_cuda/formats/points/Table.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
+#include "inventor_cuda/formats/volumes/Mrc.h"
+#include "inventor_cuda/formats/volumes/Nifti.h"
+#include "inventor_cuda/formats/volumes/Nrrd.h"
+#include "inventor_cuda/formats/volumes/Segy.h"
+
+namespace inventor_cuda {
+namespace {
+
+namespace fs = std::filesystem;
+using Start = std::string_view;
+
+constexpr std::size_t startBytes = 1 << 14;
+
+[[noreturn]] void refuseDicom() {
+  throw Error("it is DICOM, which is not read; convert its folder to NIfTI with dcm2niix");
+}
+
+struct Format {
+  const char* name;
+  std::string_view extensions;
+  bool (*isStart)(Start);
+  Source (*open)(Reading&);
+  /// Whether its start only makes it likely, so that another format's extension counts for more.
+  bool isGuessed = false;
+};
+
+/// DICOM is first, since its preamble may be that of a TIFF file.
+constexpr std::array formats{
+    Format{"DICOM", ".dcm .dicom .ima", [](Start start) { return holdsAt(start, 128, "DICM"); },
+           [](Reading& /*reading*/) -> Source { refuseDicom(); }},
+    Format{"npy", ".npy", [](Start start) { return start.starts_with(npySignature); }, openNpy},
+    Format{"npz", ".npz", [](Start start) { return start.starts_with("PK\3\4") || start.starts_with("PK\5\6"); },
+           openNpz},
+    Format{"NRRD", ".nrrd .nhdr", [](Start start) { return start.substr(0, 9).find("NRRD00") != Start::npos; },
+           openNrrd},
+    Format{"PNG", ".png", [](Start start) { return start.starts_with("\x89PNG"); }, openPng},
+    Format{"JPEG", ".jpg .jpeg .jpe .jfif", [](Start start) { return start.starts_with("\xff\xd8\xff"); }, openJpeg},
+    Format{"TIFF", ".tif .tiff .btf .tf8", startsAsTiff, openTiff},
+    Format{"PLY", ".ply", startsAsPly, openPly},
+    Format{"NIfTI", ".nii .hdr .img", startsAsNifti, openNifti},
+    Format{"MRC", ".mrc .mrcs .map .ccp4 .rec .st .ali", startsAsMrc, openMrc},
+    Format{"ESRI grid", "", startsAsEsriGrid, openEsriGrid},
+    Format{"SEG-Y", ".sgy .segy", startsAsSegy, openSegy, true},
+    Format{"CSV", ".csv .tsv .xyz .xyzn .xyzrgb .pts .txt .asc", startsAsTable, openTable, true},
+    Format{"raw", ".raw .bin .vol", [](Start /*start*/) { return false; }, openRaw},
+};
+
+const Format* formatNamedBy(const fs::path& path) {
+  const auto* found = std::ranges::find_if(formats, [extension = extensionOf(path)](const Format& format) {
+    return std::ranges::count(wordsOf(format.extensions), extension) > 0;
+  });
+  return found == formats.end() ? nullptr : found;
+}
+
+const Format& formatOf(Reading& reading) {
+  if (reading.options.dimensions) return formats.back();
+  const Start start = reading.input->peek(startBytes);
+  if (start.empty()) throw Error("the file is empty");
+  const Format* named = formatNamedBy(reading.path);
+  for (const Format& format : formats) {
+    // Raw data can look like anything.
+    const bool isOverruled =
+        format.isGuessed && named && (named == &format || named->open == openRaw || named->open == openTable);
+    if (!isOverruled && format.isStart(start)) return format;
+  }
+  if (named) return *named;
+  if (reading.options.type) return formats.back();
+  std::string names;
+  for (const Format& format : std::span(formats).subspan(1, formats.size() - 2))
+    names += concat(names.empty() ? "" : ", ", format.name);
+  throw Error(concat("its content is of none of the known formats (", names,
+                     "); for raw data, set the fields type and dimensions"));
+}
+
+void noteUnusedOptions(Reading& reading, const Format& format) {
+  const ReadOptions& options = reading.options;
+  const auto note = [&](bool isGiven, const char* field, std::string_view itsFormat, const char* hint = "") {
+    if (isGiven && format.name != itsFormat) {
+      reading.facts.notices.push_back(concat("the field ", field, " is for ", itsFormat,
+                                             " data, and was not used, since the file is ", format.name, hint));
+    }
+  };
+  const char* const hint = "; dimensions would make it raw";
+  note(options.type.has_value(), "type", "raw", hint);
+  note(options.offset > 0, "offset", "raw", hint);
+  note(options.bigEndian.value_or(false), "bigEndian", "raw", hint);
+  note(options.decimalMark != DecimalMark::AUTO, "decimalMark", "CSV");
+  note(options.inlineByte != ReadOptions().inlineByte, "inlineByte", "SEG-Y");
+  note(options.crosslineByte != ReadOptions().crosslineByte, "crosslineByte", "SEG-Y");
+}
+
+Source oneComponentOf(const Source& all, std::int64_t component) {
+  Layout layout = all.layout;
+  layout.components = 1;
+  return {layout, [=] {
+            const HostArray whole = all.read();
+            HostArray one(layout);
+            const std::size_t bytes = sizeOf(layout.type);
+            for (std::int64_t sample = 0; sample < layout.sampleCount(); ++sample)
+              std::memcpy(one.bytes() + sample * bytes,
+                          whole.bytes() + (sample * all.layout.components + component) * bytes, bytes);
+            return one;
+          }};
+}
+
+Source withChosenChannel(Source source, Reading& reading) {
+  FileFacts& facts = reading.facts;
+  if (facts.channelCount == 0) {
+    const std::optional<std::int64_t> channel = reading.chooseChannel(source.layout.components);
+    if (channel && source.layout.components > 1) source = oneComponentOf(source, *channel);
+  }
+  Description& said = source.layout.description;
+  if (std::ssize(said.names) == facts.channelCount) facts.channelNames = said.names;
+  if (const std::optional<std::int64_t> channel = reading.options.channel; channel && facts.channelCount > 1) {
+    if (std::ssize(said.names) == facts.channelCount) said.names = {said.names[*channel]};
+    if (std::ssize(said.colors) == facts.channelCount) said.colors = {said.colors[*channel]};
+    if (said.meaning == Meaning::COLORS && source.layout.components == 1) said.meaning = Meaning::VALUES;
+  }
+  return source;
+}
+
+void unpack(Reading& reading) {
+  reading.input = reading.open(reading.path);
+  // A browser may unpack a file and keep its name, or pack it twice.
+  const bool mayBePacked = !reading.options.dimensions || hasGzipName(reading.path);
+  for (int layer = 0; layer < 2 && mayBePacked && reading.input->peek(gzipSignature.size()) == gzipSignature; ++layer)
+    reading.input = gunzipped(reading.input);
+}
+
+Source openOneFile(Reading& reading) {
+  unpack(reading);
+  const Format& format = formatOf(reading);
+  reading.facts.format = format.name;
+  Source source = withChosenChannel(format.open(reading), reading);
+  Layout& layout = source.layout;
+  layout = layout.consistent();
+  layout.byteCount();
+  noteUnusedOptions(reading, format);
+  if (!isUsable(layout.matrix)) {
+    reading.facts.notices.emplace_back(
+        "its spacing or origin is too large or too small to work with, and was left out");
+    layout.matrix = identityMatrix;
+    layout.description.world = {};
+  }
+
+  const ReadOptions& options = reading.options;
+  if (reading.facts.frameCount == 1) reading.chooseFrame(1);
+  if (!options.array.empty() && reading.facts.arrayNames.empty())
+    throw OptionError("array", concat("a file of the format ", format.name, " holds one array, which has no name"));
+  if (options.components > 0 && options.components != layout.components && !options.channel)
+    throw OptionError("components", concat("its samples have ", layout.components, ", and cannot be read as having ",
+                                           options.components));
+  return source;
+}
+
+/// DICOM files often have no extension, and their folder is what people name.
+bool isSlice(const fs::path& file) {
+  const Format* named = formatNamedBy(file);
+  if (named == formats.data()) refuseDicom();
+  if (named) return named->open != openTable && named->open != openPly;
+  if (std::error_code ignored; !is_regular_file(file, ignored)) return false;
+  Progress unseen;
+  if (formats.front().isStart(FileInput(file, unseen).peek(256))) refuseDicom();
+  return false;
+}
+
+}  // namespace
+
+std::shared_ptr<Input> Reading::open(const fs::path& file) {
+  auto opened = std::make_shared<FileInput>(file, progress);
+  struct stat state{};
+  if (fstat(opened->descriptor(), &state) != 0) throwSystemError();
+  openedFiles += concat(state.st_dev, ' ', state.st_ino, ' ', state.st_size, ' ', state.st_mtim.tv_sec, ' ',
+                        state.st_mtim.tv_nsec, '\n');
+  return opened;
+}
+
+std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
+  facts.frameCount = frameCount;
+  const std::int64_t frame = options.frame.value_or(0);
+  if (frameCount == 0) throw Error("it holds no frame");
+  if (frame < 0 || frame >= frameCount) {
+    throw OptionError("frame", concat("there is no frame ", frame, ": the file has ", frameCount, ", counted from 0"));
+  }
+  if (frameCount > 1 && !options.frame)
+    facts.notices.push_back(concat("this is the first of ", frameCount, " frames; the field frame picks another"));
+  return frame;
+}
+
+std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
+  facts.channelCount = channelCount;
+  if (options.channel && (*options.channel < 0 || *options.channel >= channelCount)) {
+    throw OptionError("channel", concat("there is no channel ", *options.channel, ": the file has ", channelCount,
+                                        ", counted from 0"));
+  }
+  return options.channel;
+}
+
+void Reading::finish(Input& source) {
+  if (const std::size_t left = source.finish(); left > 2)
+    facts.notices.push_back(concat("its last ", left, " bytes lie beyond the array, and were not read"));
+}
+
+Source Source::of(HostArray array) {
+  const auto held = std::make_shared<HostArray>(std::move(array));
+  return {held->layout, [held] { return std::move(*held); }};
+}
+
+Source openSource(Reading& reading) {
+  const std::string prefix = concat("cannot read \"", printable(reading.path.string()), "\": ");
+  Source source = withPrefix(prefix, [&] {
+    return namesSeries(reading.path)
+               ? openSeries(reading, listSeries(reading.path, isSlice, reading.facts), openOneFile)
+               : openOneFile(reading);
+  });
+  std::error_code ignored;
+  source.layout.description.world.source = hash_value(fs::weakly_canonical(reading.path, ignored));
+  return {source.layout, [prefix, source] {
+            HostArray array = withPrefix(prefix, source.read);
+            array.layout = source.layout;
+            return array;
+          }};
+}
+
+std::vector<fs::path> filesOf(const fs::path& path) {
+  std::vector<fs::path> files{path};
+  try {
+    FileFacts ignored;
+    if (namesSeries(path)) files = listSeries(path, isSlice, ignored);
+  } catch (const Error&) {
+    return files;
+  }
+  for (const fs::path& file : std::vector(files)) {
+    const ReadOptions options;
+    Progress unseen;
+    Reading reading{file, options, unseen};
+    try {
+      unpack(reading);
+      const Format& format = formatOf(reading);
+      if (format.open == openNrrd || format.open == openNifti) format.open(reading);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it will tell of the fault.
+    }
+    files.insert(files.end(), reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());
+  }
+  return files;
+}
+
+}  // namespace inventor_cuda

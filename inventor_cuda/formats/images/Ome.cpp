@@ -1,0 +1,224 @@
+#include "inventor_cuda/formats/images/Ome.h"
+
+#include <algorithm>
+#include <map>
+#include <pugixml.hpp>
+#include <set>
+#include <sstream>
+
+#include "interop/Text.h"
+#include "inventor_cuda/formats/io/Words.h"
+
+namespace inventor_cuda {
+namespace {
+
+using Nodes = std::vector<pugi::xml_node>;
+/// A plane's indices along the three axes that pages count through, the slowest first.
+using Plane = std::array<std::int64_t, 3>;
+
+/// With any prefix for their namespace.
+Nodes childrenOf(const pugi::xml_node& parent, std::string_view name) {
+  Nodes found;
+  for (const pugi::xml_node child : parent.children()) {
+    const std::string_view whole = child.name();
+    if (whole.substr(whole.find(':') + 1) == name) found.push_back(child);
+  }
+  return found;
+}
+
+pugi::xml_node childOf(const pugi::xml_node& parent, std::string_view name) {
+  const Nodes found = childrenOf(parent, name);
+  return found.empty() ? pugi::xml_node() : found[0];
+}
+
+std::int64_t countOf(const pugi::xml_node& node, const std::string& name, std::int64_t least) {
+  return std::clamp<std::int64_t>(node.attribute(name.c_str()).as_llong(), least, INT32_MAX);
+}
+
+/// Images that share a name, or have none, go by their numbers.
+pugi::xml_node chooseImage(const Nodes& images, Reading& reading) {
+  if (images.size() == 1) return images[0];
+  std::vector<std::string>& names = reading.facts.arrayNames;
+  std::multiset<std::string> given;
+  for (const pugi::xml_node& image : images) given.insert(image.attribute("Name").value());
+  for (const pugi::xml_node& image : images) {
+    const std::string name = image.attribute("Name").value();
+    names.push_back(name.empty() || given.count(name) > 1 ? std::to_string(names.size()) : name);
+  }
+
+  const std::string& wanted = reading.options.array;
+  if (wanted.empty()) {
+    reading.facts.notices.push_back(
+        concat("this is the first of its images ", listed(names), "; the field array picks another"));
+    return images[0];
+  }
+  const auto named = std::ranges::find(names, wanted);
+  const std::size_t index =
+      named != names.end() ? named - names.begin() : parseExactly<std::size_t>(wanted).value_or(names.size());
+  if (index >= names.size())
+    throw OptionError("array", concat("it has no image ", inQuotes(wanted), ", only ", listed(names)));
+  return images[index];
+}
+
+bool isInOtherFile(const pugi::xml_node& data, const Reading& reading) {
+  const pugi::xml_node link = childOf(data, "UUID");
+  const std::string_view own = data.parent().parent().parent().attribute("UUID").value();
+  if (link.empty()) return false;
+  return own.empty() ? reading.path.filename() != link.attribute("FileName").value()
+                     : trimmed(link.child_value()) != own;
+}
+
+/// The directory of each plane that this file holds. `order` and `sizes` have the slowest axis first.
+std::map<Plane, std::int64_t> planesOf(const pugi::xml_node& pixels, const std::string& order, const Plane& sizes,
+                                       std::int64_t directoryCount, const Reading& reading) {
+  Nodes runs = childrenOf(pixels, "TiffData");
+  if (runs.empty()) runs.emplace_back();
+  std::map<Plane, std::int64_t> planes;
+  std::int64_t room = directoryCount;  // Bounds the work, whatever the counts say.
+  for (const pugi::xml_node& run : runs) {
+    if (isInOtherFile(run, reading)) continue;
+    Plane plane{};
+    for (int axis = 0; axis < 3; ++axis) plane[axis] = countOf(run, concat("First", order[axis]), 0);
+    const std::int64_t first = countOf(run, "IFD", 0);
+    const std::int64_t usual = run.attribute("IFD").empty() ? directoryCount : 1;
+    const std::int64_t count =
+        std::min<std::int64_t>(run.attribute("PlaneCount").as_llong(usual), directoryCount - first);
+    for (std::int64_t index = 0; index < count && plane[0] < sizes[0] && room-- > 0; ++index) {
+      planes[plane] = first + index;
+      for (int axis = 2; ++plane[axis] >= sizes[axis] && axis > 0; --axis) plane[axis] = 0;
+    }
+  }
+  return planes;
+}
+
+/// The indices that occur along each axis.
+std::array<std::set<std::int64_t>, 3> indicesIn(const std::map<Plane, std::int64_t>& planes) {
+  std::array<std::set<std::int64_t>, 3> indices;
+  for (const auto& [plane, directory] : planes) {
+    for (int axis = 0; axis < 3; ++axis) indices[axis].insert(plane[axis]);
+  }
+  return indices;
+}
+
+bool fillTheirBox(const std::map<Plane, std::int64_t>& planes) {
+  const auto indices = indicesIn(planes);
+  return !planes.empty() && indices[0].size() * indices[1].size() * indices[2].size() == planes.size();
+}
+
+void readChannels(const pugi::xml_node& pixels, const std::set<std::int64_t>& present, TiffStack& stack) {
+  const Nodes channels = childrenOf(pixels, "Channel");
+  for (const std::int64_t index : present) {
+    const pugi::xml_node channel = index < std::ssize(channels) ? channels[index] : pugi::xml_node();
+    stack.names.emplace_back(channel.attribute("Name").value());
+    // Red is the highest byte of a signed number, and white is the default.
+    const auto color = static_cast<std::uint32_t>(channel.attribute("Color").as_llong(-1));
+    stack.colors.push_back({static_cast<std::uint8_t>(color >> 24), static_cast<std::uint8_t>(color >> 16),
+                            static_cast<std::uint8_t>(color >> 8)});
+  }
+  if (std::ranges::all_of(stack.names, &std::string::empty)) stack.names.clear();
+  if (std::ranges::count(stack.colors, Color{255, 255, 255}) == std::ssize(stack.colors)) stack.colors.clear();
+}
+
+const char* omeNameOf(Unit unit) {
+  return unit == Unit::MICROMETER ? "\u00b5m" : unit == Unit::ANGSTROM ? "\u00c5" : nameOf(unit);
+}
+
+}  // namespace
+
+void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t directoryCount, TiffStack& stack,
+             Reading& reading) {
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_string(text.c_str());
+  const pugi::xml_node root = childOf(document, "OME");
+  if (!root.empty() && !parsed)
+    throw Error(concat("its OME-XML is broken at byte ", parsed.offset, " (", parsed.description(), ')'));
+  const Nodes images = childrenOf(root, "Image");
+  if (images.empty()) return;
+  const pugi::xml_node pixels = childOf(chooseImage(images, reading), "Pixels");
+
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name = concat("PhysicalSize", "XYZ"[axis]);
+    stack.spacing[axis] = parseReal(pixels.attribute(name.c_str()).value()).value_or(0);
+    if (stack.spacing[axis] != 0) stack.units[axis] = pixels.attribute((name + "Unit").c_str()).as_string("um");
+  }
+
+  std::string order = pixels.attribute("DimensionOrder").value();
+  if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT")))
+    throw Error(concat("its OME-XML has the DimensionOrder ", inQuotes(order), ", where one such as XYZCT belongs"));
+  order = {order[4], order[3], order[2]};
+  Plane sizes{};
+  for (int axis = 0; axis < 3; ++axis)
+    sizes[axis] = std::max<std::int64_t>(
+        countOf(pixels, concat("Size", order[axis]), 1) / (order[axis] == 'C' ? samplesPerPixel : 1), 1);
+
+  std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, reading);
+  // A recording that was stopped ends within a step of its slowest axis.
+  for (int axis = 0; axis < 2 && !planes.empty() && !fillTheirBox(planes); ++axis) {
+    const std::set<std::int64_t> steps = indicesIn(planes)[axis];
+    if (steps.size() > 1)
+      std::erase_if(planes, [&](const auto& entry) { return entry.first[axis] == *steps.rbegin(); });
+  }
+  if (planes.empty()) return;
+  if (!fillTheirBox(planes)) throw Error("its OME-XML leaves gaps among the planes of its image");
+
+  const auto indices = indicesIn(planes);
+  const double promised = static_cast<double>(sizes[0] * sizes[1]) * static_cast<double>(sizes[2]);
+  if (promised > static_cast<double>(planes.size()))
+    reading.facts.notices.push_back(concat("its description promises ", exactText(promised),
+                                           " pages, and this file gives ", planes.size(), " of them"));
+  const std::int64_t slices = std::ssize(indices[order.find('Z')]);
+  for (int axis = 2; axis >= 0; --axis) {
+    const std::int64_t length = std::ssize(indices[axis]);
+    stack.axes.push_back(order[axis] == 'C'
+                             ? stack.channelAxis(length, slices)
+                             : StoredAxis{order[axis] == 'Z' ? StoredAxis::Z : StoredAxis::FRAME, length});
+  }
+  for (const auto& [plane, directory] : planes) stack.directories.push_back(directory);
+  if (samplesPerPixel == 1) readChannels(pixels, indices[order.find('C')], stack);
+}
+
+std::string omeXmlOf(const Layout& layout, bool hasPagePerChannel) {
+  constexpr std::array types{"uint8", "int8",  "uint16", "int16",   "uint32",
+                             "int32", "float", "double", "complex", "double-complex"};
+  const Description& said = layout.description;
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("OME");
+  root.append_attribute("xmlns") = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
+  pugi::xml_node image = root.append_child("Image");
+  image.append_attribute("ID") = "Image:0";
+  pugi::xml_node pixels = image.append_child("Pixels");
+  const auto set = [&](const std::string& name, const auto& value) {
+    pixels.append_attribute(name.c_str()) = concat(value).c_str();
+  };
+  set("ID", "Pixels:0");
+  set("DimensionOrder", "XYCZT");
+  set("Type", types.at(static_cast<std::size_t>(layout.type)));
+  set("SizeC", layout.components);
+  set("SizeT", 1);
+  for (int axis = 0; axis < 3; ++axis) {
+    set(concat("Size", "XYZ"[axis]), layout.dimensions[axis]);
+    if (said.world.lengthUnit() == Unit::NONE) continue;
+    set(concat("PhysicalSize", "XYZ"[axis]), exactText(layout.spacing(axis)));
+    set(concat("PhysicalSize", "XYZ"[axis], "Unit"), omeNameOf(said.world.lengthUnit()));
+  }
+
+  const int channels = hasPagePerChannel ? layout.components : 1;
+  for (int index = 0; index < channels; ++index) {
+    pugi::xml_node channel = pixels.append_child("Channel");
+    channel.append_attribute("ID") = concat("Channel:0:", index).c_str();
+    channel.append_attribute("SamplesPerPixel") = layout.components / channels;
+    if (std::ssize(said.names) == channels) channel.append_attribute("Name") = said.names[index].c_str();
+    if (std::ssize(said.colors) != channels) continue;
+    const auto [red, green, blue] = said.colors[index];
+    channel.append_attribute("Color") =
+        static_cast<std::int32_t>(std::uint32_t{red} << 24 | green << 16 | blue << 8 | 255);
+  }
+  pixels.append_child("TiffData");
+
+  std::ostringstream text;
+  text << R"(<?xml version="1.0" encoding="UTF-8"?>)";
+  root.print(text, "", pugi::format_raw);
+  return text.str();
+}
+
+}  // namespace inventor_cuda

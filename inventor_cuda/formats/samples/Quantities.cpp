@@ -1,0 +1,71 @@
+#include "inventor_cuda/formats/samples/Quantities.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace inventor_cuda {
+
+Source turned(const Source& vectors, const Matrix& turn) {
+  if (turn == identityMatrix) return vectors;
+  const Layout layout = vectors.layout.asFloating();
+  return {layout, [=] {
+            const HostArray stored = vectors.read();
+            HostArray result(layout);
+            const algorithms::ElementReader reader(stored.view());
+            const int count = layout.components;
+            for (std::int64_t first = 0; first < layout.elementCount(); first += count) {
+              for (int row = 0; row < count; ++row) {
+                double sum = 0;
+                for (int column = 0; column < count; ++column) {
+                  if (turn[row][column] != 0) sum += turn[row][column] * reader.as<double>(first + column);
+                }
+                algorithms::storeAs(layout.type, result.bytes(), first + row, sum);
+              }
+            }
+            return result;
+          }};
+}
+
+std::array<Unit, 3> unifyUnits(Matrix& matrix, const std::array<Measure, 3>& measures) {
+  std::array<Unit, 3> units{measures[0].unit, measures[1].unit, measures[2].unit};
+  const Unit length = World{units}.lengthUnit();
+  for (int row = 0; row < 3; ++row) {
+    const bool isLength = metersIn(units[row]) > 0;
+    const double factor = measures[row].factor * (isLength ? metersIn(units[row]) / metersIn(length) : 1);
+    for (double& number : matrix[row]) number *= factor;
+    if (isLength) units[row] = length;
+  }
+  return units;
+}
+
+HostArray asColors(const HostArray& stored) {
+  const algorithms::ElementReader reader(stored.view());
+  const int components = stored.layout.components;
+  double brightest = 0;
+  double mostOpaque = 0;
+  bool areWhole = true;
+  for (std::int64_t index = 0; index < stored.layout.elementCount(); ++index) {
+    const auto value = reader.as<double>(index);
+    double& most = index % components == 3 ? mostOpaque : brightest;
+    most = std::max(most, value);
+    areWhole &= value >= 0 && value == std::floor(value);
+  }
+
+  const double most = std::max(brightest, mostOpaque);
+  Layout layout = stored.layout;
+  layout.description = {Meaning::COLORS};
+  if (components == 4 && mostOpaque == 0) layout.components = 3;
+  if (areWhole && most <= 65535 && (most > 1 || isInteger(layout.type)))
+    layout.type = most > 255 ? ElementType::UINT16 : ElementType::UINT8;
+  // Light may be somewhat brighter than white, so fractions count as bytes only well beyond that.
+  const double scale = !areWhole && most > 16 && most <= 255 ? 1.0 / 255 : 1;
+
+  HostArray colors(layout);
+  for (std::int64_t index = 0; index < layout.elementCount(); ++index) {
+    const auto value = reader.as<double>(index / layout.components * components + index % layout.components);
+    algorithms::storeAs(layout.type, colors.bytes(), index, value * scale);
+  }
+  return colors;
+}
+
+}  // namespace inventor_cuda

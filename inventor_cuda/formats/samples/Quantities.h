@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "algorithms/core/Elements.h"
+#include "inventor_cuda/formats/Source.h"
+
+/// From the numbers that a file stores to the quantities that it means.
+namespace inventor_cuda {
+
+/// The source in another type, with `function(number, part)` for each real number. Parts count through a sample.
+template <class Function>
+Source converted(const Source& stored, ElementType type, Function function) {
+  const Layout layout = stored.layout.as(type);
+  return {layout, [=] {
+            const HostArray numbers = stored.read();
+            HostArray result(layout);
+            const algorithms::ElementReader reader(
+                {numbers.bytes(), layout.as(algorithms::partTypeOf(stored.layout.type))});
+            const ElementType partType = algorithms::partTypeOf(type);
+            const int parts = algorithms::partsPerSample(layout);
+            const std::int64_t samples = layout.sampleCount();
+#pragma omp parallel for if (samples > 1 << 16)
+            for (std::int64_t sample = 0; sample < samples; ++sample) {
+              for (int part = 0; part < parts; ++part) {
+                const std::int64_t index = sample * parts + part;
+                algorithms::storeAs(partType, result.bytes(), index, function(reader.as<double>(index), part));
+              }
+            }
+            return result;
+          }};
+}
+
+/// Multiplies real vectors of two or three components by the matrix. Integers become floating.
+Source turned(const Source& vectors, const Matrix& turn);
+
+/// Takes left-posterior-superior to right-anterior-superior.
+inline constexpr Matrix fromLps{{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+
+/// Scales the matrix's rows so that all lengths have the unit of the first, and returns the units.
+std::array<Unit, 3> unifyUnits(Matrix& matrix, const std::array<Measure, 3>& measures);
+
+/// Files of points set no scale for colours, and shapes go by the type: up to 1 for reals, else up to its limit.
+/// This picks the type that the numbers were meant in, and drops an opacity that is 0 all over.
+HostArray asColors(const HostArray& stored);
+
+}  // namespace inventor_cuda
