@@ -32,8 +32,9 @@ struct INVENTOR_CUDA_API World {
   /// A map that names no projection.
   static constexpr std::string_view anyMap = "map";
 
-  /// The `definition` of a scanner's own anatomical space, which is NIfTI's code for it.
+  /// Two values of `definition`, by NIfTI's codes: a scanner's own space, and one that the user has aligned to.
   static constexpr std::string_view scanner = "1";
+  static constexpr std::string_view aligned = "2";
 
   bool isMap() const { return !space.empty() && space != anatomical; }
   /// Names the unit of each axis that is not one of time or angle. No number changes.
@@ -53,7 +54,7 @@ struct INVENTOR_CUDA_API World {
   /// Whether y is up in a picture, so that a saved picture must be told how to stand.
   bool isPicture = false;
   /// Tells the array that this one was cut or computed from. Boxes of one array are combined by index.
-  std::uint64_t source = 0;
+  std::uint64_t lineage = 0;
 };
 
 /// What an array's numbers stand for.
@@ -69,13 +70,15 @@ struct INVENTOR_CUDA_API Description {
   World world;
   /// Whether the samples are frequencies. The world is then that of the array that was transformed.
   bool isSpectrum = false;
+  /// Whether its vectors are those of a warp, which other programs turn along with its space.
+  bool isDisplacement = false;
   /// None, or one for each component or each column of a table.
   std::vector<std::string> names;
   /// None, or one for each channel.
   std::vector<Color> colors;
   /// The colour of each value from 0 on, or null.
   std::shared_ptr<const std::vector<Color>> palette;
-  /// What the file had for no data, where the samples are colours or a palette's indices.
+  /// What the file had for no data, while the samples are still those of the file.
   std::optional<double> noDataMark;
 };
 

@@ -44,7 +44,23 @@ void convertVia(Stream stream, const ConstArrayView& source, const ArrayView& re
                Operation{ElementReader(source), static_cast<To*>(result.data), count, stride, map});
 }
 
+struct MarkHoles {
+  PORTABLE void operator()(std::int64_t index) const {
+    if (std::isnan(source.as<float>(index))) storeAs(type, result, index, mark);
+  }
+
+  ElementReader source;
+  ElementType type;
+  void* result;
+  double mark;
+};
+
 }  // namespace
+
+void markHoles(Stream stream, const ConstArrayView& source, const ArrayView& result, double mark) {
+  forEachIndex(stream, source.layout.elementCount(),
+               MarkHoles{ElementReader(source), result.layout.type, result.data, mark});
+}
 
 void convertToFloating(Stream stream, const ConstArrayView& source, const ArrayView& result) {
   visitFloatingType(result.layout.type, [&](auto tag) {

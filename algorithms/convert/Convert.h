@@ -11,4 +11,7 @@ void convertToFloating(Stream stream, const ConstArrayView& source, const ArrayV
 /// Stores `element * scale + shift`, worked out in double, as convert() does.
 void convertScaled(Stream stream, const ConstArrayView& source, const ArrayView& result, double scale, double shift);
 
+/// Stores `mark` in the result wherever the source, which has as many elements, is NaN.
+void markHoles(Stream stream, const ConstArrayView& source, const ArrayView& result, double mark);
+
 }  // namespace inventor_cuda::algorithms

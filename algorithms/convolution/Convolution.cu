@@ -75,14 +75,17 @@ TransformNeed transformNeedOf(Stream stream, const Convolution& task, Convolutio
     constexpr double leastNoDataMark = 1e15;
     if (summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
 
-    const std::vector<double> usual = someMagnitudes(stream, task.source, workspace.scratch);
-    const auto dwarfs = [&](std::size_t rank, double ratio) {
-      return largest > ratio * (usual.empty() ? 1 : usual[rank]);
-    };
-    // Each ratio leaves the usual samples about 11 of the type's bits. Tails that fade to nothing are no reason for
-    // the direct method, as long as a double's error is small in itself.
-    if (largest > 1e9 && dwarfs(usual.size() / 2, 0x1p42)) return TransformNeed::NONE_WILL_DO;
-    return dwarfs(usual.size() / 10, 0x1p13) ? TransformNeed::DOUBLE : TransformNeed::ANY;
+    // Outliers lie far above the rest, with nothing in between. A tail that fades to nothing has no such gap.
+    std::vector<double> magnitudes = someMagnitudes(stream, task.source, workspace.scratch);
+    if (magnitudes.empty()) magnitudes.push_back(1);
+    magnitudes.push_back(largest);
+    const auto rest = std::adjacent_find(magnitudes.begin() + (std::ssize(magnitudes) - 1) / 10, magnitudes.end(),
+                                         [](double low, double high) { return high > 256 * low; });
+    // Each ratio leaves the rest about 11 of the type's bits.
+    const double ratio = rest == magnitudes.end() ? 1 : largest / *rest;
+    return ratio > 0x1p42 && largest > 1e9 ? TransformNeed::NONE_WILL_DO
+           : ratio > 0x1p13                ? TransformNeed::DOUBLE
+                                           : TransformNeed::ANY;
   };
   workspace.need = find();
   workspace.needVersion = task.sourceVersion;

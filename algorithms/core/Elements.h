@@ -55,8 +55,12 @@ void visitRealType(ElementType type, const Visitor& visitor) {
 /// The same for the real type that arithmetic on `type` is done in.
 template <class Visitor>
 void visitPrecision(ElementType type, const Visitor& visitor) {
-  isDoublePrecision(type) ? visitor(TypeTag<double>{}) : visitor(TypeTag<float>{});
+  realTypeFor(type) == ElementType::DOUBLE ? visitor(TypeTag<double>{}) : visitor(TypeTag<float>{});
 }
+
+/// As realTypeFor(), for the C++ type of a real element.
+template <class T>
+using RealFor = std::conditional_t<sizeof(T) >= 4 && !std::is_same_v<T, float>, double, float>;
 
 /// The type of a complex element's parts, or else the type itself.
 constexpr ElementType partTypeOf(ElementType type) { return isComplex(type) ? realTypeFor(type) : type; }
@@ -84,6 +88,14 @@ PORTABLE To convert(From value) {
   } else {
     return static_cast<To>(value);
   }
+}
+
+/// Whether an integer type has this very number. The others count as holding any.
+inline bool holds(ElementType type, double number) {
+  return visitType(type, [&](auto tag) {
+    using Number = typename decltype(tag)::Type;
+    return !std::is_integral_v<Number> || convert<double>(convert<Number>(number)) == number;
+  });
 }
 
 /// Reads elements whose type is known only at run time. The branch is the same for all threads,

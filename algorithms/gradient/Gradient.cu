@@ -8,7 +8,7 @@ namespace {
 
 template <class T, bool isMagnitude>
 struct Gradient {
-  using Real = std::conditional_t<sizeof(T) >= 4 && !std::is_same_v<T, float>, double, float>;
+  using Real = RealFor<T>;
 
   /// A call takes this many rows, and loads all before it stores any, so that a GPU waits for the memory once.
   static constexpr int rowsPerCall = 4;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
@@ -17,6 +18,14 @@ constexpr double tolerance = 1e-3;
 
 bool isWhole(const Row& row) {
   return std::ranges::all_of(row, [](double number) { return number == std::rint(number); });
+}
+
+/// The least and the greatest that the row gives over the indices of a grid.
+std::pair<double, double> reachOf(const Row& row, const Dimensions& size) {
+  std::pair reach(row[3], row[3]);
+  for (int axis = 0; axis < 3; ++axis)
+    (row[axis] < 0 ? reach.first : reach.second) += row[axis] * static_cast<double>(size[axis] - 1);
+  return reach;
 }
 
 /// A place along one axis of the source, in fixed point. It is as fine as a double, which most cards are slow with,
@@ -151,18 +160,66 @@ std::array<double, 3> smoothingFor(const Resampling& task) {
   return sigma;
 }
 
-}  // namespace
+/// Gives the samples with 0 for a hole, or as `isWeight` 1 for each that is none.
+template <class Real>
+struct FillHoles {
+  PORTABLE void operator()(std::int64_t index) const {
+    filled[index] = std::isnan(source[index]) ? 0 : isWeight ? 1 : source[index];
+  }
 
-std::pair<double, double> reachOf(const Row& row, const Dimensions& size) {
-  std::pair reach(row[3], row[3]);
-  for (int axis = 0; axis < 3; ++axis)
-    (row[axis] < 0 ? reach.first : reach.second) += row[axis] * static_cast<double>(size[axis] - 1);
-  return reach;
+  const Real* source;
+  Real* filled;
+  bool isWeight;
+};
+
+template <class Real>
+struct DivideByWeights {
+  PORTABLE void operator()(std::int64_t index) const {
+    sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
+  }
+
+  Real* sums;
+  const Real* weights;
+};
+
+/// Averages the samples that exist, since each hole would otherwise grow by the Gaussian's reach.
+ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::array<double, 3>& sigma,
+                        ResampleWorkspace& workspace) {
+  const Layout layout = source.layout.asFloating();
+  const auto viewOf = [&](Buffer& memory) {
+    return ArrayView{memory.reserve(stream.context(), layout.byteCount()), layout};
+  };
+  const ArrayView sums = viewOf(workspace.smoothed);
+  if (isInteger(source.layout.type) || workspace.summary.of(stream, source, ++workspace.runs).nanCount == 0) {
+    gaussian(stream, source, sums, sigma, Boundary::REFLECT, workspace.gaussian);
+    return sums;
+  }
+
+  const ArrayView filled = viewOf(workspace.filled);
+  const ArrayView weights = viewOf(workspace.weights);
+  const std::int64_t count = layout.sampleCount() * partsPerSample(layout);
+  visitPrecision(layout.type, [&](auto tag) {
+    using Real = typename decltype(tag)::Type;
+    for (const bool isWeight : {false, true}) {
+      forEachIndex(stream, count,
+                   FillHoles<Real>{static_cast<const Real*>(source.data), static_cast<Real*>(filled.data), isWeight});
+      gaussian(stream, filled, isWeight ? weights : sums, sigma, Boundary::REFLECT, workspace.gaussian);
+    }
+    forEachIndex(stream, count,
+                 DivideByWeights<Real>{static_cast<Real*>(sums.data), static_cast<const Real*>(weights.data)});
+  });
+  return sums;
 }
+
+}  // namespace
 
 Resampling::Resampling(ConstArrayView array, const Dimensions& resultSize, const Matrix& toIndices,
                        Interpolation chosen)
-    : source(std::move(array)), size(resultSize), toSource(toIndices), interpolation(chosen) {
+    : source(std::move(array)),
+      size(resultSize),
+      toSource(toIndices),
+      interpolation(chosen == Interpolation::AUTO && source.layout.description.palette ? Interpolation::NEAREST
+                                                                                       : chosen) {
   for (int axis = 0; axis < 3; ++axis) {
     Row& row = toSource[axis];
     Row whole{};
@@ -187,21 +244,31 @@ bool Resampling::onlyReorders() const {
   return smoothingFor(*this) == std::array<double, 3>{};
 }
 
+bool Resampling::blends() const {
+  if (interpolation == Interpolation::NEAREST || isOfLabels()) return false;
+  return !std::ranges::all_of(toSource, isWhole) || smoothingFor(*this) != std::array<double, 3>{};
+}
+
+double Resampling::coveredShare() const {
+  double share = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = reachOf(toSource[axis], size);
+    const double inside =
+        std::min(high, static_cast<double>(source.layout.dimensions[axis]) - 0.5) - std::max(low, -0.5);
+    share *= inside < 0 ? 0 : (inside + 1) / (high - low + 1);
+  }
+  return share;
+}
+
 void resample(Stream stream, const Resampling& task, const ArrayView& result, ResampleWorkspace& workspace) {
   if (result.layout.sampleCount() == 0) return;
-  ConstArrayView source = task.source;
-  if (const std::array<double, 3> sigma = smoothingFor(task); sigma != std::array<double, 3>{}) {
-    const Layout layout = source.layout.asFloating();
-    const ArrayView smoothed{workspace.smoothed.reserve(stream.context(), layout.byteCount()), layout};
-    gaussian(stream, source, smoothed, sigma, Boundary::REFLECT, workspace.gaussian);
-    source = smoothed;
-  }
-
-  const bool isNearest =
-      task.interpolation == Interpolation::NEAREST || task.isOfLabels() || std::ranges::all_of(task.toSource, isWhole);
+  const std::array<double, 3> sigma = smoothingFor(task);
+  const ConstArrayView source =
+      sigma == std::array<double, 3>{} ? task.source : smoothed(stream, task.source, sigma, workspace);
+  const bool isNearest = !task.blends() || std::ranges::all_of(task.toSource, isWhole);
   visitRealType(partTypeOf(source.layout.type), [&](auto tag) {
     using From = typename decltype(tag)::Type;
-    using Real = std::conditional_t<sizeof(From) >= 4 && !std::is_same_v<From, float>, double, float>;
+    using Real = RealFor<From>;
     const auto run = isInteger(result.layout.type)                ? sample<From, From, 1>
                      : isNearest                                  ? sample<From, Real, 1>
                      : task.interpolation == Interpolation::CUBIC ? sample<From, Real, 4>

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <array>
-#include <utility>
-
 #include "algorithms/convolution/Gaussian.h"
+#include "algorithms/reduce/FiniteSummary.h"
 
 namespace inventor_cuda::algorithms {
 
-/// AUTO is NEAREST for labels, and otherwise LINEAR after smoothing along the axes that shrink.
+/// AUTO is NEAREST for labels and a palette's indices, and otherwise LINEAR after smoothing along the axes that shrink.
 enum class Interpolation { AUTO, NEAREST, LINEAR, CUBIC };
 
 struct Resampling {
@@ -22,6 +20,10 @@ struct Resampling {
   }
   /// Whether each sample of the result is one of the source's, so that it may have the source's type.
   bool onlyReorders() const;
+  /// Whether the result has values between those of the source.
+  bool blends() const;
+  /// Roughly how much of the result lies inside the source. It is 0 only if none does.
+  double coveredShare() const;
 
   ConstArrayView source;
   Dimensions size;
@@ -31,11 +33,12 @@ struct Resampling {
 
 struct ResampleWorkspace {
   Buffer smoothed;
+  Buffer filled;
+  Buffer weights;
+  FiniteSummary summary;
+  std::uint64_t runs = 0;
   GaussianWorkspace gaussian;
 };
-
-/// The least and the greatest that one row of a matrix gives over the indices of a grid.
-std::pair<double, double> reachOf(const std::array<double, 4>& row, const Dimensions& size);
 
 /// The result is floating, unless the task allows the source's type. More than half a sample outside the source it is
 /// NaN, or 0 for labels. CUBIC is the Catmull-Rom spline.

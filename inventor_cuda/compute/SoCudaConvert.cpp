@@ -1,6 +1,7 @@
 #include <inventor_cuda/SoCudaConvert.h>
 
 #include "algorithms/convert/Convert.h"
+#include "algorithms/core/Elements.h"
 #include "inventor_cuda/compute/FilterFields.h"
 
 using namespace inventor_cuda;
@@ -22,5 +23,10 @@ void SoCudaConvert::compute(Evaluation& run) const {
   const double offset = readFinite(shift);
   Layout layout = source.layout.as(static_cast<ElementType>(type.getValue()));
   if (factor != 1 || offset != 0) layout.description = layout.description.blended();
-  algorithms::convertScaled(run.stream(), source, run.output(layout), factor, offset);
+  std::optional<double>& mark = layout.description.noDataMark;
+  if (mark && !algorithms::holds(layout.type, *mark)) mark.reset();
+  const ArrayView result = run.output(layout);
+  algorithms::convertScaled(run.stream(), source, result, factor, offset);
+  if (mark && isInteger(layout.type) && !isInteger(source.layout.type))
+    algorithms::markHoles(run.stream(), source, result, *mark);
 }

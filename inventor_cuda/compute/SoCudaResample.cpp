@@ -15,9 +15,9 @@ namespace {
 static_assert(SoCudaResample::CUBIC == static_cast<int>(algorithms::Interpolation::CUBIC));
 
 /// It starts at the same outer corner, and covers as much as whole samples can.
-Layout gridWith(const SoSFVec3f& spacing, Layout grid) {
+Layout gridWith(const ExactVec3f& spacing, Layout grid) {
   for (int axis = 0; axis < 3; ++axis) {
-    const double step = asTyped(spacing.getValue()[axis]);
+    const double step = spacing.getExact()[axis];
     if (!std::isfinite(step) || step < 0)
       throw FieldError(spacing, concat(step, " is out of range: a step is 0 or more"));
     if (step == 0 || grid.dimensions[axis] == 1) continue;
@@ -34,7 +34,7 @@ Layout gridWith(const SoSFVec3f& spacing, Layout grid) {
       row[axis] *= factor;
     }
   }
-  grid.description.world.source = sourceAfterMoving(grid);
+  grid.description.world.lineage = lineageAfterMoving(grid);
   return grid;
 }
 
@@ -60,8 +60,17 @@ void SoCudaResample::compute(Evaluation& run) const {
 
   const algorithms::Resampling task(source, grid.dimensions, indicesOf(source.layout, grid, input),
                                     static_cast<algorithms::Interpolation>(interpolation.getValue()));
-  noticeIfApart(run, source.layout, grid, task.toSource);
+  const World& own = source.layout.description.world;
+  const World& other = grid.description.world;
+  const bool isOneUnplaced = source.layout.hasMatrix() != grid.hasMatrix() ||
+                             (own.lengthUnit() == Unit::NONE) != (other.lengthUnit() == Unit::NONE);
+  if (isOneUnplaced && (own.isPicture || other.isPicture))
+    run.notice(
+        "only one of its inputs has a measured place, so they may not belong together as they lie; `matrix` places the "
+        "other");
+  if (task.coveredShare() == 0) run.notice("its inputs lie apart in the world, so the result has no samples");
   Layout layout = task.isOfLabels() ? source.layout : source.layout.asFloating();
+  if (!task.blends()) layout.description = source.layout.description;
   layout.dimensions = grid.dimensions;
   layout.matrix = grid.matrix;
   layout.description.world = grid.description.world;

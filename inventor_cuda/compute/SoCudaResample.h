@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Inventor/fields/SoSFVec3f.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 /// The input on another grid, in the same place in the world. More than half a sample outside the input the result is
@@ -18,7 +17,7 @@ class INVENTOR_CUDA_API SoCudaResample : public SoCudaNode {
   /// The array whose dimensions and matrix the result gets.
   SoSFNode like;
   /// In place of `like`: the new steps along the input's axes, in the unit of its matrix. 0 leaves an axis alone.
-  SoSFVec3f spacing;
+  inventor_cuda::ExactVec3f spacing;
   /// AUTO is NEAREST for labels. Otherwise it is LINEAR, after smoothing along the axes that shrink.
   SoSFEnum interpolation;
 

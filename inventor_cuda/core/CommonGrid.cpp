@@ -1,16 +1,20 @@
 #include "inventor_cuda/core/CommonGrid.h"
 
+#include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/Fields.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <string_view>
 
 #include "algorithms/core/Matrices.h"
 #include "algorithms/resample/Resample.h"
 #include "interop/Text.h"
+#include "inventor_cuda/formats/images/Orientation.h"
 
 namespace inventor_cuda {
 namespace {
@@ -19,6 +23,7 @@ namespace {
 struct Resampled {
   std::uint64_t version = 0;
   Layout layout;
+  Matrix toSource{};
   Buffer memory;
   algorithms::ResampleWorkspace workspace;
 };
@@ -29,36 +34,55 @@ std::array<bool, 3> longAxesOf(const Layout& layout) {
   return {layout.dimensions[0] > 1, layout.dimensions[1] > 1, layout.dimensions[2] > 1};
 }
 
+/// Within what a file that holds its matrix in floats has rounded.
+bool haveOneGrid(const Layout& one, const Layout& other) {
+  const auto isNear = [](double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); };
+  return one.dimensions == other.dimensions &&
+         std::ranges::equal(one.matrix | std::views::join, other.matrix | std::views::join, isNear);
+}
+
 bool spacesAgree(const Layout& one, const Layout& other) {
   const World& a = one.description.world;
   const World& b = other.description.world;
   if (a.space.empty() || b.space.empty() || a.space == b.space) return true;
   if (a.isMap() && b.isMap()) return a.space == World::anyMap || b.space == World::anyMap;
   // A map that has passed through NIfTI or NRRD may be marked as anatomy. Its very grid shows that it is none.
-  return one.dimensions == other.dimensions && one.matrix == other.matrix;
+  return haveOneGrid(one, other);
 }
 
-/// Scans that name no unit are in millimetres.
-double metersIn(const World& world, int axis) {
-  const bool isUsualScan = world.space == World::anatomical && world.axisUnits[axis] == Unit::NONE;
-  return metersIn(isUsualScan ? Unit::MILLIMETER : world.axisUnits[axis]);
+/// The lengths of `layout` in a length of `grid`. A scan that names no unit is in millimetres, unless the other's unit
+/// makes their samples more alike in size.
+double unitRatioOf(const Layout& layout, const Layout& grid) {
+  const Unit own = layout.description.world.lengthUnit();
+  const Unit other = grid.description.world.lengthUnit();
+  if (own != Unit::NONE && other != Unit::NONE) return metersIn(other) / metersIn(own);
+  if (layout.description.world.space != World::anatomical || grid.description.world.space != World::anatomical)
+    return 1;
+  const auto metersOrUsual = [](Unit unit) { return metersIn(unit == Unit::NONE ? Unit::MILLIMETER : unit); };
+  const double ratio = metersOrUsual(other) / metersOrUsual(own);
+  const double steps = grid.spacing(0) / layout.spacing(0);
+  return std::abs(std::log(steps * ratio)) < std::abs(std::log(steps)) ? ratio : 1;
 }
 
-/// No scanner gives the identity and no unit. Programs write that for an array with no matrix, as release 0.3.0 did.
+/// No scanner gives the identity, or the matrix of an upright picture, with no unit. Programs write those for an array
+/// that has no place, as release 0.3.0 did.
 bool hasPlaceholderMatrix(const Layout& layout) {
   const World& world = layout.description.world;
-  return layout.matrix == identityMatrix && world.lengthUnit() == Unit::NONE && world.definition == World::scanner;
+  Layout picture = layout;
+  picture.matrix = uprightMatrix(layout.dimensions, 1, {layout.spacing(0), layout.spacing(1), layout.spacing(2)});
+  return world.lengthUnit() == Unit::NONE && world.definition == World::scanner &&
+         (layout.matrix == identityMatrix || haveOneGrid(layout, picture));
 }
 
 ConstArrayView onGridOf(const Layout& grid, const ConstArrayView& input, const SoSFNode& field, Evaluation& run) {
   const Layout& own = input.layout;
-  const bool isBoxOfSame =
-      own.dimensions == grid.dimensions && own.description.world.source == grid.description.world.source;
+  const bool isAsLarge = own.dimensions == grid.dimensions;
+  const bool isBoxOfSame = isAsLarge && own.description.world.lineage == grid.description.world.lineage;
   if (!isFieldInSpace(own) || longAxesOf(own) != longAxesOf(grid) || isBoxOfSame) return input;
 
   const algorithms::Resampling task(input, grid.dimensions, indicesOf(own, grid, field));
-  const bool fitsByIndexOnly = (hasPlaceholderMatrix(own) || hasPlaceholderMatrix(grid)) && !task.onlyReorders();
-  if (own.dimensions == grid.dimensions && (task.toSource == identityMatrix || fitsByIndexOnly)) return input;
+  const int placeholders = (hasPlaceholderMatrix(own) ? 1 : 0) + (hasPlaceholderMatrix(grid) ? 1 : 0);
+  if (isAsLarge && (task.toSource == identityMatrix || placeholders > (task.onlyReorders() ? 1 : 0))) return input;
 
   // Samples that are only put into another order keep their type.
   Layout layout = task.onlyReorders() || task.isOfLabels() ? own : own.asFloating();
@@ -68,11 +92,25 @@ ConstArrayView onGridOf(const Layout& grid, const ConstArrayView& input, const S
 
   Resampled& kept = run.state<ResampledInputs>()[&field];
   void* const memory = kept.memory.reserve(run.stream().context(), layout.byteCount());
-  if (kept.version != run.versionOf(field) || kept.layout != layout) {
-    if (kept.layout != layout) noticeIfApart(run, own, grid, task.toSource);
+  const bool hasMoved = kept.layout != layout || kept.toSource != task.toSource;
+  if (hasMoved || kept.version != run.versionOf(field)) {
+    // Where the sizes are the same, the user may have meant the indices.
+    if (const double share = task.coveredShare(); hasMoved && share <= (isAsLarge ? 0.5 : 0)) {
+      run.notice(share > 0 ? "its inputs have one size, and overlap only in part in the world, where they were "
+                             "combined; to go by index, give them one matrix"
+                           : "its inputs lie apart in the world, so one has no samples on the grid of the other");
+    }
+    if (kept.version == 0 && isInteger(own.type) && task.blends()) {
+      SbName name;
+      field.getContainer()->getFieldName(&field, name);
+      run.notice(concat(name.getString(),
+                        ": it lies on another grid, and its integers were interpolated; if they are labels or a mask, "
+                        "give it `meaning LABELS`"));
+    }
     algorithms::resample(run.stream(), task, {memory, layout}, kept.workspace);
     kept.version = run.versionOf(field);
     kept.layout = layout;
+    kept.toSource = task.toSource;
   }
   return {memory, layout};
 }
@@ -91,28 +129,21 @@ Matrix indicesOf(const Layout& layout, const Layout& grid, const SoField& blamed
     throw FieldError(blamed, concat("its space is ", own.space, ", and that of the other input is ", other.space,
                                     "; convert one of the files into the space of the other"));
   }
+  if (own.isMap() != other.isMap() && !own.space.empty() && !other.space.empty()) return identityMatrix;
   const std::optional<Matrix> toIndices = algorithms::inverse(layout.matrix);
   if (!toIndices) throw FieldError(blamed, "its matrix flattens it, so it cannot be resampled");
 
   Matrix toOwnUnits = identityMatrix;
   for (int axis = 0; axis < 3; ++axis) {
-    if (metersIn(own, axis) > 0 && metersIn(other, axis) > 0)
-      toOwnUnits[axis][axis] = metersIn(other, axis) / metersIn(own, axis);
+    if (own.axisUnits[axis] != Unit::SECOND && own.axisUnits[axis] != Unit::DEGREE)
+      toOwnUnits[axis][axis] = unitRatioOf(layout, grid);
   }
   return algorithms::product(*toIndices, algorithms::product(toOwnUnits, grid.matrix));
 }
 
-void noticeIfApart(Evaluation& run, const Layout& layout, const Layout& grid, const Matrix& toIndices) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto [low, high] = algorithms::reachOf(toIndices[axis], grid.dimensions);
-    if (high < -0.5 || low > static_cast<double>(layout.dimensions[axis]) - 0.5)
-      return run.notice("its inputs lie apart in the world, so one has no samples on the grid of the other");
-  }
-}
-
-std::uint64_t sourceAfterMoving(const Layout& layout) {
+std::uint64_t lineageAfterMoving(const Layout& layout) {
   const std::string_view bytes(reinterpret_cast<const char*>(layout.matrix.data()), sizeof(Matrix));
-  return layout.description.world.source * 31 + std::hash<std::string_view>()(bytes);
+  return layout.description.world.lineage * 31 + std::hash<std::string_view>()(bytes);
 }
 
 std::vector<ConstArrayView> ontoCommonGrid(Evaluation& run, const std::vector<const SoSFNode*>& fields) {

@@ -20,10 +20,7 @@ bool isFieldInSpace(const Layout& layout);
 /// differ, or if `layout` has a matrix that cannot be undone.
 Matrix indicesOf(const Layout& layout, const Layout& grid, const SoField& blamed);
 
-/// Posts a notice if no sample of `grid` falls inside `layout`.
-void noticeIfApart(Evaluation& run, const Layout& layout, const Layout& grid, const Matrix& toIndices);
-
-/// World::source for an array that has been given a new matrix, and so is no box of its input's array any more.
-std::uint64_t sourceAfterMoving(const Layout& layout);
+/// World::lineage for an array that has been given a new matrix, and so is no box of its input's array any more.
+std::uint64_t lineageAfterMoving(const Layout& layout);
 
 }  // namespace inventor_cuda

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include "inventor_cuda/core/ExactInput.h"
@@ -28,7 +29,7 @@ float nearestFloat(double number) { return static_cast<float>(std::clamp<double>
 double withoutFloatNoise(double number) {
   const float near = nearestFloat(number);
   const double typed = withDigits(near, FLT_DIG);
-  return number == withDigits(near, 8) && nearestFloat(typed) == near ? typed : number;
+  return number != std::floor(number) && number == withDigits(near, 8) && nearestFloat(typed) == near ? typed : number;
 }
 
 template <class Exact>
@@ -109,11 +110,12 @@ void ExactField<Field, count>::writeValue(SoOutput* out) const {
 
 template class ExactField<SoSFFloat, 1>;
 template class ExactField<SoSFVec2f, 2>;
+template class ExactField<SoSFVec3f, 3>;
 template class ExactField<SoSFMatrix, 16>;
 
 std::unique_ptr<SoField> copyOf(const SoField& field) {
   std::unique_ptr<SoField> copy;
-  for (const auto make : {makeLike<ExactFloat>, makeLike<ExactVec2f>, makeLike<ExactMatrix>}) {
+  for (const auto make : {makeLike<ExactFloat>, makeLike<ExactVec2f>, makeLike<ExactVec3f>, makeLike<ExactMatrix>}) {
     if (!copy) copy.reset(make(field));
   }
   if (!copy) copy.reset(static_cast<SoField*>(field.getTypeId().createInstance()));

@@ -3,6 +3,7 @@
 #include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFMatrix.h>
 #include <Inventor/fields/SoSFVec2f.h>
+#include <Inventor/fields/SoSFVec3f.h>
 #include <inventor_cuda/Export.h>
 
 #include <array>
@@ -36,10 +37,12 @@ class INVENTOR_CUDA_API ExactField : public Field {
 
 using ExactFloat = ExactField<SoSFFloat, 1>;
 using ExactVec2f = ExactField<SoSFVec2f, 2>;
+using ExactVec3f = ExactField<SoSFVec3f, 3>;
 using ExactMatrix = ExactField<SoSFMatrix, 16>;
 
 extern template class INVENTOR_CUDA_API ExactField<SoSFFloat, 1>;
 extern template class INVENTOR_CUDA_API ExactField<SoSFVec2f, 2>;
+extern template class INVENTOR_CUDA_API ExactField<SoSFVec3f, 3>;
 extern template class INVENTOR_CUDA_API ExactField<SoSFMatrix, 16>;
 
 /// The decimal of up to six digits that rounds to this float, or else the float.

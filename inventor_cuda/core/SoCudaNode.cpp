@@ -84,9 +84,16 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
     layout.matrix = readMatrix(matrix);
     world.isGiven = true;
     world.isPicture = false;
-    world.source = sourceAfterMoving(layout);
+    if (world.space.empty()) world.definition = World::aligned;
+    world.lineage = lineageAfterMoving(layout);
   }
-  if (meaning.getValue() != AUTO) layout.description.meaning = readMeaning(meaning, layout);
+  if (meaning.getValue() != AUTO) {
+    Description& said = layout.description;
+    const Meaning wanted = readMeaning(meaning, layout);
+    // A table's names are those of its columns, and any other array's those of its components.
+    if ((wanted == Meaning::TABLE) != (said.meaning == Meaning::TABLE)) said.names.clear();
+    said.meaning = wanted;
+  }
   if (lengthUnit.getValue() != "") world.setLengthUnit(readLengthUnit(lengthUnit));
   return layout;
 }

@@ -15,7 +15,6 @@
 #include <utility>
 
 #include "inventor_cuda/core/FieldList.h"
-#include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/scenes/GraphFold.h"
 #include "inventor_cuda/scenes/IncludedFiles.h"
 
@@ -94,7 +93,7 @@ std::vector<fs::path> filesReadBy(SoNode& node, bool replacesScene) {
 
   for (const SoFieldContainer* object : all) {
     if (const auto* reader = dynamic_cast<const SoCudaFile*>(object)) {
-      if (reader->filename.getValue() != "") std::ranges::copy(filesOf(reader->getPath()), std::back_inserter(files));
+      std::ranges::copy(reader->getFiles(), std::back_inserter(files));
     } else if (const auto* kernel = dynamic_cast<const SoCudaKernel*>(object)) {
       if (kernel->filename.getValue() != "") files.emplace_back(kernel->getPath());
     } else {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <filesystem>
+#include <iterator>
+#include <set>
 #include <utility>
 
 #include "interop/Text.h"
@@ -108,6 +110,7 @@ void SoCudaFile::compute(Evaluation& run) const {
   kept.changesBesideFrame = changesBesideFrame_;
 
   const fs::path path = getPath();
+  lastRead_ = fs::absolute(path);
   Progress progress([&](double fraction) {
     if (progressHandler()) progressHandler()(path.string(), fraction);
   });
@@ -150,12 +153,22 @@ std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
 
 std::string SoCudaFile::getPath() const { return findFileOfScene(sceneFolder_, filename.getValue().getString()); }
 
+std::vector<std::string> SoCudaFile::getFiles() const {
+  std::vector<std::string> files;
+  for (const std::string& path :
+       std::set{lastRead_, filename.getValue() == "" ? "" : fs::absolute(getPath()).string()}) {
+    if (!path.empty()) std::ranges::copy(filesOf(path), std::back_inserter(files));
+  }
+  return files;
+}
+
 SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handler) {
   return std::exchange(progressHandler(), std::move(handler));
 }
 
 void SoCudaFile::notify(SoNotList* list) {
   if (list->getLastField() != &frame && list->getLastField() != &channel) ++changesBesideFrame_;
+  if (list->getLastField() == &filename) lastRead_.clear();
   SoCudaNode::notify(list);
 }
 

@@ -69,6 +69,9 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// Where `filename` leads. It reads nothing.
   std::string getPath() const;
 
+  /// Those that hold the array: a header and its data, or all of a series. It reads headers at the most.
+  std::vector<std::string> getFiles() const;
+
   /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
   /// asked for the output, must not throw, and must leave nodes alone.
   using ProgressHandler = std::function<void(const std::string& filename, double fraction)>;
@@ -88,4 +91,5 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   std::string sceneFolder_;
   std::uint64_t changesBesideFrame_ = 0;
   mutable Contents contents_;
+  mutable std::string lastRead_;  ///< A relative name leads elsewhere once the working folder has changed.
 };

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "algorithms/core/Elements.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Parallel.h"
@@ -153,14 +154,13 @@ std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFa
   facts.notices.push_back(concat(arePlaces ? "slices are missing, as between " : "its numbers are uneven, as between ",
                                  inQuotes(paths[*gap].filename().string()), " and ",
                                  inQuotes(paths[*gap + 1].filename().string()),
-                                 arePlaces ? ", and the nearest ones stand in for them" : ", and give only the order"));
+                                 arePlaces ? ", and are NaN" : ", and give only the order"));
   if (!arePlaces) return paths;
 
   paths.resize(1);
   for (std::size_t index = 0; index + 1 < files.size(); ++index) {
-    const std::int64_t steps = std::llround(stepAfter(index) / step);
-    for (std::int64_t place = 1; place <= steps; ++place)
-      paths.push_back(files[index + (2 * place > steps ? 1 : 0)].path);
+    paths.resize(paths.size() + std::llround(stepAfter(index) / step));
+    paths.back() = files[index + 1].path;
   }
   return paths;
 }
@@ -209,14 +209,21 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
   if (first.dimensions[2] != 1)
     throw Error(concat("a series is made of images, and ", inQuotes(files[0].filename().string()), " is ",
                        toText(first.dimensions)));
-  Layout layout = first;
+  Layout layout = std::ranges::any_of(files, &fs::path::empty) ? first.asFloating() : first;
   layout.dimensions[2] = std::ssize(files);
 
   const auto read = [=, &reading] {
     reading.progress.expect(files.size());
     std::vector<FileFacts> facts(files.size());
     HostArray volume;
+    const auto fill = [&](std::size_t index, const auto& valueAt) {
+      const std::int64_t count = first.elementCount();
+      for (std::int64_t element = 0; element < count; ++element)
+        algorithms::storeAs(layout.type, volume.bytes(), static_cast<std::int64_t>(index) * count + element,
+                            valueAt(element));
+    };
     const auto readSlice = [&](std::size_t index) {
+      if (files[index].empty()) return fill(index, [](std::int64_t /*element*/) { return std::nan(""); });
       Layout found;
       facts[index] = withSlice(files[index], [&](const Source& slice) {
         found = slice.layout;
@@ -224,6 +231,10 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
         const HostArray image = slice.read();
         // Only now has a file shown that it holds what its header says.
         if (index == 0) volume = HostArray(layout);
+        if (layout.type != first.type)
+          return fill(index, [reader = algorithms::ElementReader(image.view())](std::int64_t element) {
+            return reader.as<double>(element);
+          });
         std::copy_n(image.bytes(), first.byteCount(), volume.bytes() + index * first.byteCount());
       });
       if (summaryOf(found) != summaryOf(first)) {

@@ -12,13 +12,13 @@ namespace inventor_cuda {
 bool namesSeries(const std::filesystem::path& path);
 
 /// The files that such a name means, in the order of their numbers. Of a folder's files, only those count that
-/// `isSlice` accepts. A missing number gets its nearest file. Throws if there are none, or if a folder has several
+/// `isSlice` accepts. A missing number gets an empty path. Throws if there are none, or if a folder has several
 /// series.
 std::vector<std::filesystem::path> listSeries(const std::filesystem::path& path,
                                               const std::function<bool(const std::filesystem::path&)>& isSlice,
                                               FileFacts& facts);
 
-/// Stacks the images of `files` along z. `openOne` is called from several threads.
+/// Stacks the images of `files` along z, with NaN for an empty path. `openOne` is called from several threads.
 Source openSeries(Reading& reading, const std::vector<std::filesystem::path>& files, Source (*openOne)(Reading&));
 
 }  // namespace inventor_cuda

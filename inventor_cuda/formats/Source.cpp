@@ -208,7 +208,10 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
     throw OptionError("frame", concat("there is no frame ", frame, ": the file has ", frameCount, ", counted from 0"));
   }
   if (frameCount > 1 && !options.frame)
-    facts.notices.push_back(concat("this is the first of ", frameCount, " frames; the field frame picks another"));
+    facts.notices.push_back(concat("this is the first of ", frameCount, " frames; the field frame picks another",
+                                   facts.channelCount > maxComponents && !options.channel
+                                       ? concat(", and the field channel one of its ", facts.channelCount, " channels")
+                                       : ""));
   return frame;
 }
 
@@ -239,7 +242,7 @@ Source openSource(Reading& reading) {
                : openOneFile(reading);
   });
   std::error_code ignored;
-  source.layout.description.world.source = hash_value(fs::weakly_canonical(reading.path, ignored));
+  source.layout.description.world.lineage = hash_value(fs::weakly_canonical(reading.path, ignored));
   return {source.layout, [prefix, source] {
             HostArray array = withPrefix(prefix, source.read);
             array.layout = source.layout;

@@ -1,6 +1,7 @@
 #include "inventor_cuda/iterate/Iteration.h"
 
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaKernel.h>
 
 #include <algorithm>
 
@@ -105,6 +106,7 @@ bool Iteration::take(const SoCudaIterate& owner) {
     snapshots_[index].invalidations = Evaluator::of(*watched[index]).invalidations();
   }
   versionsLeft_.clear();
+  needsIntegers_ = false;
   return true;
 }
 
@@ -157,10 +159,9 @@ void Iteration::evaluate(bool inFull) {
   if (last.hasFailed()) throw DriftingError(*nodes_.field, last.error());
   const Layout& found = last.result().layout();
   if (found.dimensions == layout_.dimensions && found.components == layout_.components) {
-    const ElementType type = typeToHold(layout_.type, found.type);
-    if (type == layout_.type) return;
-    widenTo(type);
-    return evaluate(true);
+    if (const ElementType type = typeToHold(layout_.type, found.type); type != layout_.type && !needsIntegers_)
+      widenTo(type);
+    return;
   }
   const auto shapeOf = [](const Layout& layout) {
     return concat(toText(layout.dimensions), " with ", layout.components,
@@ -171,11 +172,27 @@ void Iteration::evaluate(bool inFull) {
 }
 
 void Iteration::widenTo(ElementType type) {
-  const Layout layout = isInteger(type) ? layout_.as(type) : layout_.asFloating().as(type);
-  Buffer wide;
-  algorithms::convertScaled(context().stream(), state(), {wide.reserve(context(), layout.byteCount()), layout}, 1, 0);
-  memory_ = std::move(wide);
-  layout_ = layout;
+  // A kernel has 32-bit integers as `int`, whose operators do other things than a double's.
+  const auto isKernel = [](const SoCudaNode* node) { return dynamic_cast<const SoCudaKernel*>(node) != nullptr; };
+  needsIntegers_ = sizeOf(layout_.type) == 4 && std::ranges::any_of(nodes_.repeated, isKernel);
+  if (needsIntegers_) return;
+
+  Layout layout = isInteger(type) ? layout_.as(type) : layout_.asFloating().as(type);
+  Buffer memory;
+  algorithms::convertScaled(context().stream(), state(), {memory.reserve(context(), layout.byteCount()), layout}, 1, 0);
+  const auto swapStates = [&] {
+    std::swap(memory_, memory);
+    std::swap(layout_, layout);
+  };
+  swapStates();
+  try {
+    evaluate(true);
+  } catch (const DriftingError&) {
+    // The step takes integers alone, as through a pointer to them.
+    needsIntegers_ = true;
+    swapStates();
+    evaluate(true);
+  }
 }
 
 void Iteration::commit() {

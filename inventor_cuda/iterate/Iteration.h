@@ -43,6 +43,7 @@ class Iteration {
   /// `inFull` also checks and notes the fields.
   void evaluate(bool inFull);
   void leaveLentMemory();
+  /// Evaluates the step again on the wider array, unless the step is one for integers.
   void widenTo(ElementType type);
   void commit();
   void step(bool inFull);
@@ -64,6 +65,7 @@ class Iteration {
   std::unique_ptr<Recording> recording_;
   std::int64_t unchangedSteps_ = 0;
   bool isUnrecordable_ = false;
+  bool needsIntegers_ = false;
 };
 
 }  // namespace inventor_cuda

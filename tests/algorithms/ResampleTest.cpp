@@ -82,6 +82,11 @@ TEST_CASE("a new spacing keeps the array's place, and smooths before it shrinks"
   CHECK_THAT(failureOf(scene.get("result")), mentions("too small"));
 }
 
+TEST_CASE("shrinking averages around scattered holes, and keeps a large one") {
+  CHECK(resultOf(R"iv(SoCudaResample { spacing 10 0 0  input SoCudaCalculator { dimensions 60 1 1
+    expression "x % 7 == 0 || x >= 40 ? nan : 4" } })iv") == Numbers{4, 4, 4, 4, -1, -1});
+}
+
 TEST_CASE("outside the input there is NaN or the background, and labels are never blended") {
   const std::string like = " like SoCudaNoise { dimensions 8 1 1  matrix 0.5 0 0 0  0 1 0 0  0 0 1 0  -1 0 0 1 } }";
   CHECK(resultOf("SoCudaResample { input SoCudaBufferObject { values [ 2, 4 ] }" + like) ==
@@ -105,7 +110,11 @@ TEST_CASE("inputs in one space meet in the world, and all else goes by index") {
 
   CHECK(resultOf(combined(scan, mirrored)) == Numbers{14, 23, 32, 41});
   CHECK(resultOf(combined(mirrored, scan)) == Numbers{41, 32, 23, 14});
-  CHECK(resultOf(combined(scan, rowIn(folder, "coarse", "2 4", 0, 2))) == Numbers{12, 23, 34, 44});
+  const std::string coarse = rowIn(folder, "coarse", "2 4", 0, 2);
+  CHECK(resultOf(combined(scan, "SoCudaConvert { input " + coarse + " }")) == Numbers{12, 23, 34, 44});
+  CHECK(resultOf(combined(scan, "SoCudaExtract { meaning LABELS  input " + coarse + " }")) == Numbers{12, 24, 34, 44});
+  CHECK_THAT(noticeOf(TestScene("DEF a " + combined(scan, coarse)).get("a")),
+             mentions("b: ") && mentions("meaning LABELS"));
   CHECK(resultOf(combined(scan, box(mirrored, 0))) == Numbers{-1, 23, 32, 41});
   CHECK(resultOf(combined(box(scan, 1), scan)) == Numbers{40, 60, 80});
 
@@ -116,6 +125,14 @@ TEST_CASE("inputs in one space meet in the world, and all else goes by index") {
   CHECK(resultOf(combined("SoCudaReduce { input " + mirrored + " }", scan)) == Numbers{20, 30, 40, 50});
   CHECK(resultOf(combined(scan, mirrored, "a + sample(b, x)")) == Numbers{11, 22, 33, 44});
   CHECK(resultOf(combined("SoCudaFft { input " + scan + " }", "SoCudaFft { input " + mirrored + " }")).at(0) == 110);
+
+  const TestScene rescaled(
+      "DEF result " + combined("DEF first SoCudaConvert { lengthUnit mm  input " + scan + " }",
+                               "SoCudaConvert { lengthUnit mm  input " + rowIn(folder, "long", "2 4", 0, 2000) + " }"));
+  CHECK(valuesOf(rescaled.get("result")).at(1).real() == Approx(22.001));
+  rescaled.set("first.lengthUnit", "m");
+  CHECK(valuesOf(rescaled.get("result")).at(1) == 23.0);
+  CHECK(resultOf(combined("SoCudaConvert { lengthUnit um  input " + scan + " }", mirrored)) == Numbers{14, 23, 32, 41});
 
   const Trust trust;
   const auto kernel = [&](const std::string& source) {
@@ -140,4 +157,6 @@ TEST_CASE("inputs in one space meet in the world, and all else goes by index") {
   CHECK_THAT(failureOf(TestScene("DEF a " + combined(mirrored, onMap("map"))).get("a")), mentions("RAS"));
   CHECK_THAT(noticeOf(TestScene("DEF a " + combined(scan, rowIn(folder, "far", "1 2", 90, 1))).get("a")),
              mentions("apart"));
+  CHECK_THAT(noticeOf(TestScene("DEF a " + combined(scan, rowIn(folder, "off", "1 2 3 4", 3, 1))).get("a")),
+             mentions("in part"));
 }

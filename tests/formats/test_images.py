@@ -210,6 +210,15 @@ def test_bands_have_scales_and_names(ivcuda, tmp_path, noise):
         assert file.descriptions == ("red & <b>", "NIR")
 
 
+def test_no_data_comes_back_with_the_integers(ivcuda, tmp_path):
+    heights = np.array([[[-9999, 0, 7]]], "i2")
+    write_map(tmp_path / "a.tif", heights, nodata=-9999)
+    scene = ivcuda.scene('DEF data SoCudaConvert { type INT16 input SoCudaFile { filename "a.tif" } }')
+    with rasterio.open(ivcuda.convert(scene, "b.tif")) as file:
+        assert file.nodata == -9999
+        assert_array_equal(file.read(), heights)
+
+
 def test_tiles_that_are_left_out_have_no_data(ivcuda, tmp_path):
     heights = np.full((1, 32, 32), -9999, "i2")
     heights[0, :16, :16] = 5
@@ -248,5 +257,5 @@ def test_grids_in_text(ivcuda, tmp_path, text):
 def test_a_missing_slice_moves_no_other(ivcuda, tmp_path):
     for number in [0, 1, 2, 4, 5]:
         Image.new("L", (6, 5), number).save(tmp_path / f"s{number}.png")
-    assert list(ivcuda.read(tmp_path / "s*.png")[:, 0, 0]) == [0, 1, 2, 2, 4, 5]
+    assert_array_equal(ivcuda.read(tmp_path / "s*.png")[:, 0, 0], [0, 1, 2, np.nan, 4, 5])
     assert "missing" in ivcuda.messages

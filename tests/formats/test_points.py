@@ -125,6 +125,13 @@ def test_a_matrix_is_an_image(ivcuda, tmp_path, noise, shape, dtype):
     assert_allclose(ivcuda.read(tmp_path / "a.txt"), noise(shape, dtype))
 
 
+def test_points_with_normals_and_more_are_no_matrix(ivcuda, tmp_path, noise):
+    rows = noise((50, 8), "f8")
+    rows[:, 3:6] /= np.linalg.norm(rows[:, 3:6], axis=1, keepdims=True)
+    (tmp_path / "a.txt").write_text(text_of(rows))
+    assert_allclose(ivcuda.read(tmp_path / "a.txt"), rows[:, :3])
+
+
 def test_opacity_after_the_colours(ivcuda, tmp_path):
     (tmp_path / "a.xyz").write_text("0.5 1 2 200 30 30 255\n1.5 1 2 30 200 30 255\n")
     assert_array_equal(ivcuda.read(tmp_path / "a.xyz", array="colors"), [[200, 30, 30], [30, 200, 30]])
@@ -135,6 +142,11 @@ def test_several_scans_in_one_file(ivcuda, tmp_path):
     assert_array_equal(ivcuda.read(tmp_path / "a.pts"), SQUARE)
     (tmp_path / "a.pts").write_text("3\n" + text_of(SQUARE[:3]) + "2\n" + text_of(SQUARE[3:]))
     assert "truncated" in ivcuda.refusal(tmp_path / "a.pts")
+
+
+def test_columns_get_one_unit(ivcuda, tmp_path):
+    (tmp_path / "a.csv").write_text("x (mm),y (mm),z (um)\n1,2,3000\n")
+    assert_allclose(ivcuda.read(tmp_path / "a.csv"), [[1, 2, 3]])
 
 
 def test_degrees(ivcuda, tmp_path):

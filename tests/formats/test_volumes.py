@@ -1,5 +1,6 @@
 """Scans keep their units, spaces and vectors, before and after saving."""
 
+import itertools
 import struct
 
 import meshio
@@ -16,8 +17,8 @@ LPS = {"space": "left-posterior-superior", "space origin": [12, 22, 32]}
 
 def write_nifti(path, samples, affine, unit="mm", code=1, intent=0):
     image = nibabel.Nifti1Image(samples.T, None)
-    image.set_sform(affine, code)
-    image.set_qform(affine, code)
+    image.set_sform(np.array(affine), code)
+    image.set_qform(np.array(affine), code)
     image.header.set_xyzt_units(unit)
     image.header.set_intent(intent)
     nibabel.save(image, path)
@@ -81,6 +82,7 @@ def test_no_matrix_is_not_the_identity(ivcuda, tmp_path, noise):
     assert ivcuda.info(placed)["hasMatrix"]
     assert "space" not in nrrd.read_header(str(placed))
     assert ivcuda.info(ivcuda.convert(placed, "d.nii"))["space"] == ""
+    assert ivcuda.info(ivcuda.convert(bare, "e.nii", matrix=" ".join(map(str, np.eye(4).ravel()))))["space"] == "RAS"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -106,6 +108,10 @@ def test_vectors_turn_with_their_space(ivcuda, tmp_path, noise, frame):
     values, saved = nrrd.read(str(ivcuda.convert(tmp_path / "a.nrrd", "b.nrrd")), index_order="C")
     assert (saved["space"], saved["kinds"][0]) == ("right-anterior-superior", "vector")
     assert_array_equal(values, in_ras)
+    assert (
+        nibabel.load(ivcuda.convert(ivcuda.convert(tmp_path / "a.nrrd", "c.nii"), "d.nii")).header["intent_code"]
+        == 1006
+    )
     assert_array_equal(ivcuda.read(tmp_path / "b.nrrd"), in_ras)
     assert_array_equal(ivcuda.read(tmp_path / "a.nrrd", channel=1), in_ras[..., 1])
 
@@ -207,5 +213,6 @@ def test_masks_that_the_first_release_saved_with_no_matrix_go_by_index(ivcuda, t
         b"space directions: (1,0,0) (0,1,0) (0,0,1)\nkinds: domain domain domain\nendian: little\nencoding: raw\n"
         b"space origin: (0,0,0)\n\n" + mask.tobytes()
     )
-    for name in ["mask.nii", "mask.nrrd"]:
-        assert_array_equal(ivcuda.read(mean_under_mask(ivcuda, "scan.nii", name)), np.where(mask, scan, np.nan))
+    write_nifti(tmp_path / "picture.nii", scan, [[1, 0, 0, 0], [0, -1, 0, 5], [0, 0, 1, 0], [0, 0, 0, 1]], "unknown")
+    for names in itertools.product(["scan.nii", "picture.nii"], ["mask.nii", "mask.nrrd"]):
+        assert_array_equal(ivcuda.read(mean_under_mask(ivcuda, *names)), np.where(mask, scan, np.nan))

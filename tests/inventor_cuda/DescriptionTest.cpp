@@ -48,6 +48,13 @@ TEST_CASE("an input that has a matrix gives it, though one without comes first")
   CHECK(layoutOf(scene.get("sum")).spacing(0) == 2);
 }
 
+TEST_CASE("a column that is called a table has no names for its new columns") {
+  const TempFolder folder;
+  const TestScene scene("DEF a SoCudaExtract { input SoCudaFile { array \"z\"  meaning TABLE  filename \"" +
+                        folder.write("a.csv", "x,y,z\n1,2,3\n4,5,6\n") + "\" } }");
+  CHECK(layoutOf(scene.get("a")).description.names.empty());
+}
+
 TEST_CASE("a meaning or a unit that cannot be is refused") {
   CHECK_THAT(failureOf(TestScene("DEF a SoCudaNoise { components 3  meaning LABELS }").get("a")),
              mentions("meaning: LABELS needs one"));

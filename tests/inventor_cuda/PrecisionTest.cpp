@@ -10,6 +10,7 @@
 
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
+#include "tests/support/Trust.h"
 
 using namespace test;
 
@@ -58,6 +59,21 @@ TEST_CASE("an iteration from integers rounds no step") {
   scene.set("step.type", "INT16");
   scene.set("step.shift", "100");
   CHECK(valuesOf(scene.get("result")) == Values{500});
+}
+
+TEST_CASE("an iteration whose kernel is written for integers keeps them") {
+  const Trust trust;
+  const auto resultOf = [](const std::string& type, const std::string& source) {
+    const TestScene scene("DEF result SoCudaIterate { steps 20  initial SoCudaMemset { type " + type +
+                          " value 1 }  state DEF before SoCudaState { }"
+                          "  next SoCudaKernel { fields [ SFNode S ]  S USE before  source \"" +
+                          source + "\" } }");
+    CHECK(nameOf(layoutOf(scene.get("result")).type) == type);
+    return valuesOf(scene.get("result"));
+  };
+  CHECK(resultOf("INT32", "out = (S + 2) % 7;") == Values{6});
+  if (onGpu())
+    CHECK(resultOf("UINT8", "__global__ void f(const unsigned char* S, float* out) { *out = *S + 2; }") == Values{41});
 }
 
 TEST_CASE("one huge sample spoils no convolution far from it") {

@@ -161,6 +161,19 @@ def test_saving_replaces_nothing_that_the_scene_reads(tmp_path):
     assert ic.load(tmp_path / "a.iv").find("other").seed == 7
 
 
+def test_saving_spares_files_after_the_scene_or_the_folder_has_gone(tmp_path, monkeypatch):
+    np.save(tmp_path / "a.npy", np.ones((5, 5), "f4"))
+    (tmp_path / "below").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ic.Error, match="the scene reads"):
+        nodes.Separator(nodes.SoCudaFile(filename="a.npy"), nodes.SoCudaNoise(def_name="b")).find("b").save("a.npy")
+    read = nodes.SoCudaFile(filename="a.npy")
+    assert read.shape == (5, 5)
+    monkeypatch.chdir("below")
+    with pytest.raises(ic.Error, match="the scene reads"):
+        read.save("../a.npy")
+
+
 def test_an_array_keeps_its_place_and_description(tmp_path):
     affine = np.array([[0.1, 0, 0, 500000.123], [0, -0.1, 0, 5400000.456], [0, 0, 1, 0], [0, 0, 0, 1]])
     node = nodes.SoCudaNoise(meaning="LABELS", lengthUnit="m", def_name="a")

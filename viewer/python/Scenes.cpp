@@ -52,10 +52,11 @@ void saveResult(SoFieldContainer& object, Text path) {
   if (!node.save(path)) throw ReportedFailure();
 }
 
-/// Stock nodes' names of files are relative to `folder`.
-void save(Handle object, Text path, Text folder) {
+/// Stock nodes' names of files are relative to `folder`. `scene` holds the object.
+void save(Handle object, Text path, Text folder, Handle scene) {
   SoFieldContainer& saved = *object;
   if (hasInventorName(path)) return saveAsScene(saved, path, folder);
+  if (!SoCuda::checkOutputs({{path}}, dynamic_cast<SoNode*>(scene))) throw ReportedFailure();
   if (saved.isOfType(SoCudaNode::getClassTypeId())) return saveResult<SoCudaNode>(saved, path);
   saveResult<SoCudaMeshShape>(saved, path);
 }

@@ -135,7 +135,8 @@ int photometricOf(const TiffFile& tiff) { return tiff.tag<std::uint16_t>(TIFFTAG
 
 std::shared_ptr<const std::vector<Color>> paletteOf(const TiffFile& tiff, const TiffPage& page) {
   std::array<const std::uint16_t*, 3> levels{};
-  if (photometricOf(tiff) != PHOTOMETRIC_PALETTE || page.bits > 16 ||
+  // GDAL adds one to a grey file without saying so.
+  if (page.samplesPerPixel > 1 || page.bits > 16 ||
       libtiff().TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]) == 0)
     return nullptr;
   const std::size_t count = std::size_t{1} << page.bits;
@@ -202,13 +203,13 @@ Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, c
   }
 
   std::optional<double> mark = storedMark(bands.noData, type);
-  if (mark && isInteger(type) && (said.meaning == Meaning::COLORS || said.palette)) said.noDataMark = mark;
+  if (isInteger(type)) said.noDataMark = mark;
   // A colour is missing only where all its parts have the mark, and most readers of pictures want their type.
   if ((mark && std::isnan(*mark)) || (said.meaning == Meaning::COLORS && isInteger(type))) mark.reset();
   const bool isScaled =
       std::ranges::count(bands.scales, 1) + std::ranges::count(bands.offsets, 0) < 2 * page.samplesPerPixel;
   if ((!mark && !isScaled) || isComplex(type)) return source;
-  if (isScaled) said.palette.reset();
+  if (isScaled) said = said.blended();
   return converted(source, floating, [=, last = page.samplesPerPixel - 1](double number, int part) {
     const int band = std::min(firstBand + part, last);
     return number == mark ? std::nan("") : number * bands.scales[band] + bands.offsets[band];

@@ -92,7 +92,7 @@ struct Plan {
     const bool isMap = said.world.isMap();
     const bool isSeparate = said.meaning == Meaning::CHANNELS || said.meaning == Meaning::VECTORS;
     isRgb = layout.components >= 3 && !isComplex(layout.type) && !isSeparate;
-    pagesPerSlice = (said.meaning == Meaning::CHANNELS && !isMap) || (wantsOme && !isRgb) ? layout.components : 1;
+    pagesPerSlice = !isMap && (said.meaning == Meaning::CHANNELS || (wantsOme && !isRgb)) ? layout.components : 1;
     samplesPerPixel = layout.components / pagesPerSlice;
     hasOpacity = !isSeparate && samplesPerPixel == (isRgb ? 4 : 2);
 

@@ -24,13 +24,6 @@ double numberAt(const HeaderBytes& bytes, std::size_t offset, ElementType type) 
       type, [&](auto tag) { return algorithms::convert<double>(bytes.at<typename decltype(tag)::Type>(offset)); });
 }
 
-bool holds(ElementType type, double number) {
-  return algorithms::visitType(type, [&](auto tag) {
-    using Number = typename decltype(tag)::Type;
-    return !std::is_integral_v<Number> || algorithms::convert<double>(algorithms::convert<Number>(number)) == number;
-  });
-}
-
 /// The values after the header, one at a time. A double holds any of them exactly.
 class Values {
  public:
@@ -41,7 +34,7 @@ class Values {
     if (!isText_) return numberAt({file_->take(sizeOf(type)), isBigEndian_}, 0, type);
     const std::string_view word = takeText();
     const std::optional<double> number = parseReal(word);
-    if (!number || !holds(type, *number))
+    if (!number || !algorithms::holds(type, *number))
       throw Error(
           concat("line ", file_->linesTaken(), " holds ", inQuotes(word), " where a ", plyNameOf(type), " belongs"));
     return *number;

@@ -63,6 +63,11 @@ void writePly(OutputFile& file, const ConstArrayView& array) {
     throw Error(concat("PLY holds points of 2 to 4 real components, and the array has ", array.layout.components, " ",
                        nameOf(array.layout.type), "; save a shape for its mesh"));
   }
+  const Meaning meaning = array.layout.description.meaning;
+  if ((meaning == Meaning::COLORS || meaning == Meaning::CHANNELS) &&
+      array.layout.sampleCount() > array.layout.dimensions[0])
+    throw Error(
+        concat("PLY holds points, and the array is an image of ", nameOf(meaning), "; save a shape for its mesh"));
   writePlyMesh(file, {array});
 }
 

@@ -94,7 +94,11 @@ std::size_t addUnnamedGroups(Columns& columns, const Group& numeric, const std::
   };
 
   std::size_t left = numeric.size() - std::min<std::size_t>(numeric.size(), 3);
-  if (left % 3 == 2) return left;
+  if (left % 3 == 2) {
+    const bool hasNormals = left > 3 && areUnit(3);
+    if (hasNormals) columns.add("normals", {numeric[3], numeric[4], numeric[5]});
+    return left - (hasNormals ? 3 : 0);
+  }
   // The odd column is an opacity or an intensity at the end, if only that reading works.
   const bool endsOddly = left % 3 == 1 && left > 3 && !isPts &&
                          (isOpaque(samples.back()) || ((areBytes(3) || areUnit(3)) && !areBytes(4) && !areUnit(4)));
@@ -145,8 +149,9 @@ void requirePlainCoordinates(const Group& vertices, const std::vector<std::strin
   forEachSampleRow(lines, shape, [&](const Cells& cells) {
     for (std::size_t column = 0; column < (vertices.size() < 3 ? cells.size() : vertices.back()); ++column) {
       if (!shape.isNumeric[column] && holdsNumberWithText(cells[column]))
-        throw Error(concat("its column ", inQuotes(shape.names[column]), " holds ", inQuotes(cells[column]),
-                           ", which is no plain number; put units into a header"));
+        throw Error(
+            concat("its column ", inQuotes(shape.names[column]), " holds ", inQuotes(cells[column]),
+                   ", which is no plain number; a coordinate needs a cell to itself, and units go into a header"));
     }
   });
 }
@@ -188,7 +193,13 @@ void guessPoints(Columns& columns, const Group& numeric, const std::vector<std::
   points.add("vertices", first);
   const std::size_t unexplained =
       shape.hasHeader ? numeric.size() - first.size() : addUnnamedGroups(points, numeric, samples, extension == ".pts");
-  if (array.empty() && !shape.hasHeader && !isPointFile && seemsMatrix(samples, unexplained)) return;
+  if (array.empty() && !shape.hasHeader && !isPointFile && !points.has("normals") &&
+      seemsMatrix(samples, unexplained)) {
+    if (samples[0].values.size() != samples.size())
+      reading.facts.notices.emplace_back(
+          "its columns are alike, so it is read as an image; array \"vertices\" makes the first three points");
+    return;
+  }
   columns = points;
   if (array.empty() || array == "vertices") {
     requirePlainCoordinates(first, lines, shape);
@@ -219,6 +230,14 @@ Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& 
   std::erase_if(reading.facts.arrayNames, [&](const std::string& name) { return others.contains(name); });
   reading.facts.arrayNames.emplace_back("table");
   return columns;
+}
+
+/// The columns' names may give each coordinate its own.
+Source inOneUnit(Source points) {
+  std::array<Unit, 3>& units = points.layout.description.world.axisUnits;
+  Matrix scales = identityMatrix;
+  units = unifyUnits(scales, {Measure{units[0]}, Measure{units[1]}, Measure{units[2]}});
+  return turned(points, scales);
 }
 
 }  // namespace
@@ -279,7 +298,7 @@ Source openTable(Reading& reading) {
 
   HostArray result(layout);
   std::ranges::copy(values, static_cast<double*>(result.memory.data()));
-  return Source::of(array == "colors" && columns.has("colors") ? asColors(result) : std::move(result));
+  return inOneUnit(Source::of(array == "colors" && columns.has("colors") ? asColors(result) : std::move(result)));
 }
 
 }  // namespace inventor_cuda

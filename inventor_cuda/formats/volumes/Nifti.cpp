@@ -175,6 +175,7 @@ Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, b
   Description& said = stored.description;
   stored.matrix = matrixOf(header, isAnalyze, said.world, reading.facts);
   if (!isAnalyze) {
+    said.isDisplacement = header.intent_code == NIFTI_INTENT_DISPVECT;
     said.meaning = meaningOf(header.intent_code, type->colors, stored.layout().components);
     if (const std::size_t code = XYZT_TO_SPACE(header.xyzt_units); code < lengthUnits.size())
       said.world.setLengthUnit(lengthUnits[code]);
@@ -249,10 +250,13 @@ int spaceCodeFor(const Layout& layout) {
                                                                          : NIFTI_XFORM_ALIGNED_ANAT;
 }
 
-int intentFor(Meaning meaning, int planes) {
+int intentFor(const Description& said, int planes) {
+  const Meaning meaning = said.meaning;
   if (planes == 1) return meaning == Meaning::LABELS ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE;
   if (meaning == Meaning::COLORS && planes > 2) return planes == 3 ? NIFTI_INTENT_RGB_VECTOR : NIFTI_INTENT_RGBA_VECTOR;
-  return meaning == Meaning::CHANNELS ? NIFTI_INTENT_NONE : NIFTI_INTENT_VECTOR;
+  return meaning == Meaning::CHANNELS ? NIFTI_INTENT_NONE
+         : said.isDisplacement        ? NIFTI_INTENT_DISPVECT
+                                      : NIFTI_INTENT_VECTOR;
 }
 
 /// The four bytes that follow every header, and the notes as an extension if there are any.
@@ -304,7 +308,7 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
   const std::array<std::int64_t, 8> dim{planes > 1 ? 5 : 3, width, height, depth, 1, planes, 1, 1};
   for (std::size_t axis = 0; axis < dim.size(); ++axis)
     header.dim[axis] = static_cast<std::remove_extent_t<decltype(header.dim)>>(dim[axis]);
-  header.intent_code = static_cast<short>(intentFor(said.meaning, planes));
+  header.intent_code = static_cast<short>(intentFor(said, planes));
   header.datatype = static_cast<short>(type.code);
   header.bitpix = static_cast<short>(8 * type.bytes * type.colors);
   header.scl_slope = 1;
@@ -313,7 +317,9 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
 
   Description native{meaningOf(header.intent_code, type.colors, planes)};
   native.world.setLengthUnit(said.world.lengthUnit());
-  if (header.sform_code > 0) native.world.space = World::anatomical;
+  // Who sets a matrix and saves NIfTI means what NIfTI says of it.
+  const bool isUsersChoice = said.world.space.empty() && said.world.definition == World::aligned;
+  if (header.sform_code > 0 && !isUsersChoice) native.world.space = World::anatomical;
   const std::string extensions = extensionsWith(notesOn(said, native));
   header.vox_offset = static_cast<decltype(header.vox_offset)>(sizeof(header) + extensions.size());
 

@@ -204,12 +204,11 @@ void place(StoredArray& stored, const NrrdHeader& header, const Vectors& directi
   }
 }
 
-/// Release 0.3.0 saved an array that has no matrix as anatomy, with the identity, in just these lines.
-bool isSavedWithoutMatrix(std::string_view start) {
+/// It called every array anatomy, in just these lines.
+bool isFromFirstRelease(std::string_view start) {
   const auto has = [&](std::string_view text) { return start.find(text) != std::string_view::npos; };
   return start.starts_with("NRRD0004\ntype: ") && has("\nspace: right-anterior-superior\nsizes: ") &&
-         has(" (1,0,0) (0,1,0) (0,0,1)\nkinds: ") &&
-         has(" domain\nendian: little\nencoding: raw\nspace origin: (0,0,0)\n\n");
+         has(" domain\nendian: little\nencoding: raw\nspace origin: ");
 }
 
 const char* componentKindOf(const Layout& layout) {
@@ -235,7 +234,7 @@ std::string spaceFieldsOf(const Layout& layout, const std::string& directions) {
 
 Source openNrrd(Reading& reading) {
   reading.input = asUtf8(reading.input);
-  const bool hasMatrix = !isSavedWithoutMatrix(reading.input->peek(512));
+  const bool isOld = isFromFirstRelease(reading.input->peek(1024));
   const NrrdHeader header(*reading.input);
   StoredArray stored{typeOf(header), sizesOf(header)};
   std::vector<std::string> kinds = header.words("kinds", stored.axes.size());
@@ -251,7 +250,10 @@ Source openNrrd(Reading& reading) {
   // We write channels as a list, which from other programs is a series.
   for (std::string& kind : kinds) kind = hasNotes && kind == "list" ? "channels" : kind;
   assignRoles(stored.axes, kinds, directions, reading.options.components);
-  if (hasMatrix) place(stored, header, directions, reading.facts);
+  place(stored, header, directions, reading.facts);
+  // As in that release's NIfTI files, the matrix may be a placeholder.
+  if (isOld) stored.description.world.definition = World::scanner;
+  if (isOld && stored.matrix == identityMatrix) stored.description.world = {};
 
   Description& said = stored.description;
   const auto components = std::ranges::find(stored.axes, StoredAxis::COMPONENT, &StoredAxis::role);
@@ -264,6 +266,7 @@ Source openNrrd(Reading& reading) {
   // A vector is turned whole, before a channel is picked from it.
   const bool holdsVectors = said.meaning == Meaning::VECTORS && count > 1 && count <= 3 && !isComplexPair;
   if (holdsVectors) components->holdsChannels = false;
+  said.isDisplacement = holdsVectors && said.world.space == World::anatomical;
   reading.facts.otherFiles = nrrdDataFilesOf(reading, header);
   const Source source =
       sourceOf(reading, stored, [&reading, header, stored] { return openNrrdData(reading, header, stored); });

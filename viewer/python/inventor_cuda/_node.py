@@ -41,9 +41,10 @@ class Node:
     A node that has an array computes it when it is needed, and raises Error if that fails.
     """
 
-    __slots__ = ("_folder", "_handle")
+    __slots__ = ("_folder", "_handle", "_scene")
     _handle: _native.Handle
     _folder: str | None
+    _scene: Node | None  # What find() was asked, which is kept so that save() can spare the files that it reads.
 
     def __init__(self, *children: Any, def_name: str = "", **fields: Any) -> None:
         kind = next((kind for kind in type(self).__mro__ if Node in kind.__bases__), None)
@@ -185,11 +186,14 @@ class Node:
         named.pop("", None)
         if def_name not in named:
             raise KeyError(f"nothing in the scene is named {def_name}; its names are {sorted(named)}")
-        return node_for(named[def_name])
+        found = node_for(named[def_name])
+        found._scene = self
+        return found
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a scene for .iv or .iv.gz, and otherwise the array or the mesh in the format of the extension."""
-        _native.save(self._handle, os.fsdecode(path), self._folder or os.getcwd())
+        scene = getattr(self, "_scene", self)
+        _native.save(self._handle, os.fsdecode(path), self._folder or os.getcwd(), scene._handle)
 
     def to_pivy(self) -> Any:
         """The same node as an object of pivy.coin."""
