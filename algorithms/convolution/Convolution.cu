@@ -1,14 +1,15 @@
 #include <algorithm>
+#include <bit>
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "algorithms/convert/Convert.h"
 #include "algorithms/convolution/Convolution.h"
 #include "algorithms/convolution/Tiles.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
-#include "algorithms/extract/Extract.h"
 #include "algorithms/fft/SpectrumProduct.h"
+#include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -44,50 +45,69 @@ struct WrapKernel {
 
 Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
 
-/// The magnitudes of some elements from all over the source that are not 0, in rising order.
-std::vector<double> someMagnitudes(Stream stream, const ConstArrayView& source, Buffer& memory) {
-  const ElementType type = partTypeOf(source.layout.type);
-  const std::int64_t all = source.layout.sampleCount() * partsPerSample(source.layout);
-  // An odd step does not keep to a few columns.
-  const std::int64_t step = (all / 2048) | 1;
-  const Layout some{type, {divideRoundingUp(all, step), 1, 1}};
-  extract(stream, {source.data, {type, {all, 1, 1}}}, {memory.reserve(stream.context(), some.byteCount()), some}, {},
-          {step, 1, 1});
-  std::vector<std::byte> bytes(some.byteCount());
-  stream.download(bytes.data(), memory.data(), bytes.size());
+/// What tells whether a transform suits the source. It comes to the host in one piece.
+struct Survey {
+  static constexpr int mostSamples = 1024;
 
-  std::vector<double> magnitudes;
-  const ElementReader reader({bytes.data(), some});
-  for (std::int64_t index = 0; index < some.sampleCount(); ++index) {
-    if (const auto value = reader.as<double>(index); value != 0) magnitudes.push_back(std::abs(value));
+  Statistics summary;
+  std::array<float, mostSamples> samples;
+};
+
+struct TakeSamples {
+  PORTABLE void operator()(std::int64_t index) const {
+    survey->samples[index] = source.shown<float>(index * step % count);
   }
-  std::ranges::sort(magnitudes);
-  return magnitudes;
+
+  ElementReader source;
+  std::int64_t count;
+  std::int64_t step;
+  Survey* survey;
+};
+
+/// The binary exponent of the bulk of the samples, if larger ones lie far above it with nothing in between. A tail
+/// that fades to nothing has no such gap.
+std::optional<int> exponentBelowOutliers(const Survey& survey, double largest) {
+  constexpr int bias = 127;
+  std::array<int, 256> counts{};
+  for (const float sample : survey.samples) ++counts[std::bit_cast<std::uint32_t>(sample) >> 23 & 255];
+  // Zeros say nothing of the scale. With no other sample it is taken as 1.
+  const int others = Survey::mostSamples - std::exchange(counts[0], 0);
+  if (others == 0) ++counts[bias];
+  ++counts[std::bit_cast<std::uint32_t>(static_cast<float>(largest)) >> 23 & 255];
+
+  for (int exponent = 0, below = 0, seen = 0; exponent < std::ssize(counts); ++exponent) {
+    if (counts[exponent] == 0) continue;
+    if (10 * seen > others && exponent - below > 8) return below - bias;
+    seen += counts[below = exponent];
+  }
+  return std::nullopt;
 }
 
 /// A transform spreads one NaN over its whole result, and likewise the rounding error of its largest sample.
+TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, ConvolutionWorkspace& workspace) {
+  const std::int64_t count = source.layout.elementCount();
+  auto* const onDevice = workspace.survey.reserveFor<Survey>(stream.context(), 1);
+  summarizeFinite(stream, {source.data, {source.layout.type, {count, 1, 1}}}, &onDevice->summary,
+                  workspace.surveyScratch);
+  // An odd step does not keep to a few columns.
+  forEachIndex(stream, Survey::mostSamples,
+               TakeSamples{ElementReader(source), count, (count / Survey::mostSamples + 1) | 1, onDevice});
+  Survey survey{};
+  stream.download(&survey, onDevice, sizeof(survey));
+
+  const double largest = std::max(-survey.summary.min, survey.summary.max);
+  constexpr double leastNoDataMark = 1e15;
+  if (survey.summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
+  const std::optional<int> bulk = exponentBelowOutliers(survey, largest);
+  // Each ratio leaves the bulk about 11 of the type's bits.
+  const double ratio = bulk ? std::ldexp(largest, -*bulk - 1) : 1;
+  if (ratio > 0x1p42 && largest > 1e9) return TransformNeed::NONE_WILL_DO;
+  return ratio > 0x1p12 ? TransformNeed::DOUBLE : TransformNeed::ANY;
+}
+
 TransformNeed transformNeedOf(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
   if (sizeOf(task.source.layout.type) <= 2) return TransformNeed::ANY;
-  if (workspace.needVersion == task.sourceVersion) return workspace.need;
-  const auto find = [&] {
-    const Statistics& summary = workspace.sourceSummary.of(stream, task.source, task.sourceVersion);
-    const double largest = std::max(-summary.min, summary.max);
-    constexpr double leastNoDataMark = 1e15;
-    if (summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
-
-    // Outliers lie far above the rest, with nothing in between. A tail that fades to nothing has no such gap.
-    std::vector<double> magnitudes = someMagnitudes(stream, task.source, workspace.scratch);
-    if (magnitudes.empty()) magnitudes.push_back(1);
-    magnitudes.push_back(largest);
-    const auto rest = std::adjacent_find(magnitudes.begin() + (std::ssize(magnitudes) - 1) / 10, magnitudes.end(),
-                                         [](double low, double high) { return high > 256 * low; });
-    // Each ratio leaves the rest about 11 of the type's bits.
-    const double ratio = rest == magnitudes.end() ? 1 : largest / *rest;
-    return ratio > 0x1p42 && largest > 1e9 ? TransformNeed::NONE_WILL_DO
-           : ratio > 0x1p13                ? TransformNeed::DOUBLE
-                                           : TransformNeed::ANY;
-  };
-  workspace.need = find();
+  if (workspace.needVersion != task.sourceVersion) workspace.need = findTransformNeed(stream, task.source, workspace);
   workspace.needVersion = task.sourceVersion;
   return workspace.need;
 }

@@ -5,7 +5,6 @@
 
 #include "algorithms/convolution/Correlate.h"
 #include "algorithms/fft/SpectralFilter.h"
-#include "algorithms/reduce/FiniteSummary.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -30,7 +29,8 @@ struct ConvolutionWorkspace {
   Buffer weights;
   Buffer scratch;
 
-  FiniteSummary sourceSummary;
+  Buffer survey;
+  Buffer surveyScratch;
   TransformNeed need = TransformNeed::ANY;
   std::uint64_t needVersion = 0;
   SpectralWorkspace spectral;

@@ -31,26 +31,23 @@ std::pair<double, double> reachOf(const Row& row, const Dimensions& size) {
 /// A place along one axis of the source, in fixed point. It is as fine as a double, which most cards are slow with,
 /// and a tie between two samples falls the same way on every device.
 struct Axis {
-  Axis(const Row& row, const Dimensions& size, std::int64_t sourceLength, std::int64_t elementStride)
-      : length(sourceLength), stride(elementStride) {
+  Axis(const Row& row, const Dimensions& size, std::int64_t length, std::int64_t elementStride)
+      : last(static_cast<int>(length - 1)), stride(elementStride) {
     double most = static_cast<double>(length) + std::abs(row[3]);
     for (int axis = 0; axis < 3; ++axis) most += std::abs(row[axis]) * static_cast<double>(size[axis]);
-    if (!(most < 0x1p40)) throw Error("the two grids are more than 2^40 samples apart");
+    const bool isInReach = most < 0x1p40 && length < INT32_MAX - 4;
+    if (!isInReach) throw Error("an axis has 2^31 samples, or the two grids are 2^40 samples apart");
     shift = 60 - std::ilogb(most);
     for (int axis = 0; axis < 4; ++axis) steps[axis] = std::llround(std::ldexp(row[axis], shift));
-    half = std::int64_t{1} << (shift - 1);
+    const std::int64_t half = std::int64_t{1} << (shift - 1);
     margin = half + (half >> 20);
+    span = ((length - 1) << shift) + 2 * margin;
   }
 
   PORTABLE std::int64_t placeOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return steps[0] * x + steps[1] * y + steps[2] * z + steps[3];
   }
-  PORTABLE bool holds(std::int64_t place) const {
-    return place >= -margin && place <= ((length - 1) << shift) + margin;
-  }
-  PORTABLE std::int64_t offsetOf(std::int64_t index) const {
-    return clamped<std::int64_t>(index, 0, length - 1) * stride;
-  }
+  PORTABLE bool holds(std::int64_t place) const { return static_cast<std::uint64_t>(place + margin) <= span; }
 
   template <class Real>
   PORTABLE Real fractionOf(std::int64_t place) const {
@@ -62,19 +59,20 @@ struct Axis {
 
   std::array<std::int64_t, 4> steps{};
   int shift = 0;
-  std::int64_t half = 0;
-  std::int64_t margin = 0;
-  std::int64_t length;
+  int last;
+  std::int64_t margin = 0;  ///< Half a sample, and a little for rounding.
+  std::uint64_t span = 0;
   std::int64_t stride;
 };
 
 /// The samples along one axis that a place draws on.
 template <class Real, int taps>
 struct Stencil {
-  PORTABLE Stencil(const Axis& axis, std::int64_t place) {
-    const std::int64_t first = taps == 1 ? (place + axis.margin) >> axis.shift : (place >> axis.shift) - (taps / 2 - 1);
+  PORTABLE Stencil(const Axis& axis, std::int64_t place) : isInside(axis.holds(place)) {
+    const int below = isInside ? static_cast<int>((taps == 1 ? place + axis.margin : place) >> axis.shift) : 0;
     UNROLL
-    for (int tap = 0; tap < taps; ++tap) offsets[tap] = axis.offsetOf(first + tap);
+    for (int tap = 0; tap < taps; ++tap)
+      offsets[tap] = static_cast<unsigned>(clamped(below - (taps - 1) / 2 + tap, 0, axis.last)) * axis.stride;
     [[maybe_unused]] const Real t = axis.fractionOf<Real>(place);
     if constexpr (taps == 1) weights = {1};
     if constexpr (taps == 2) weights = {1 - t, t};
@@ -83,47 +81,64 @@ struct Stencil {
                  (t - 1) * t * t / 2};
   }
 
+  /// A weight of 0 is left out, so that it spreads no NaN.
+  PORTABLE void add(Real& sum, int tap, Real value) const {
+    if (weights[tap] != 0) sum += weights[tap] * value;
+  }
+
+  bool isInside;
   std::array<std::int64_t, taps> offsets;
   std::array<Real, taps> weights;
 };
 
+/// With `keepsZ`, a step along the result's z is one along the source's z alone, as it is unless a grid is oblique.
 template <class From, class To, int taps>
 struct Sample {
   using Real = std::conditional_t<std::is_same_v<To, double>, double, float>;
   using Line = Stencil<Real, taps>;
 
-  /// A weight of 0 is left out, so that it spreads no NaN.
+  /// A call takes this many slices, which share most of the work of finding their samples.
+  static constexpr int slicesPerCall = 8;
+
   PORTABLE static To blend(const From* part, const Line& x, const Line& y, const Line& z) {
     if constexpr (taps == 1) return static_cast<To>(part[x.offsets[0] + y.offsets[0] + z.offsets[0]]);
     Real sum = 0;
     UNROLL
     for (int k = 0; k < taps; ++k) {
-      if (z.weights[k] == 0) continue;
+      Real plane = 0;
       UNROLL
       for (int j = 0; j < taps; ++j) {
         const From* const row = part + y.offsets[j] + z.offsets[k];
-        Real along = 0;
+        Real line = 0;
         UNROLL
-        for (int i = 0; i < taps; ++i) {
-          const auto value = static_cast<Real>(row[x.offsets[i]]);
-          along += x.weights[i] == 0 ? 0 : x.weights[i] * value;
-        }
-        sum += y.weights[j] == 0 ? 0 : y.weights[j] * z.weights[k] * along;
+        for (int i = 0; i < taps; ++i) x.add(line, i, static_cast<Real>(row[x.offsets[i]]));
+        y.add(plane, j, line);
       }
+      z.add(sum, k, plane);
     }
     return static_cast<To>(sum);
   }
 
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    const Dimensions place{axes[0].placeOf(x, y, z), axes[1].placeOf(x, y, z), axes[2].placeOf(x, y, z)};
-    const bool isInside = axes[0].holds(place[0]) && axes[1].holds(place[1]) && axes[2].holds(place[2]);
-    const Line alongX(axes[0], place[0]);
-    const Line alongY(axes[1], place[1]);
-    const Line alongZ(axes[2], place[2]);
-    To* const out = result + ((z * size[1] + y) * size[0] + x) * parts;
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t group) const {
+    const std::int64_t first = group * slicesPerCall;
+    const auto count = static_cast<int>(lesserOf<std::int64_t>(size[2] - first, slicesPerCall));
     NO_UNROLL
-    for (int part = 0; part < parts; ++part)
-      out[part] = isInside ? blend(source + part, alongX, alongY, alongZ) : outside;
+    for (int part = 0; part < parts; ++part) {
+      Dimensions place{axes[0].placeOf(x, y, first), axes[1].placeOf(x, y, first), axes[2].placeOf(x, y, first)};
+      Line alongX(axes[0], place[0]);
+      Line alongY(axes[1], place[1]);
+      To* out = result + ((first * size[1] + y) * size[0] + x) * parts + part;
+      NO_UNROLL
+      for (int slice = 0; slice < count; ++slice, out += size[0] * size[1] * parts) {
+        const Line alongZ(axes[2], place[2]);
+        const To value = blend(source + part, alongX, alongY, alongZ);
+        *out = alongX.isInside && alongY.isInside && alongZ.isInside ? value : outside;
+        place[2] += axes[2].steps[2];
+        if (keepsZ) continue;
+        alongX = Line(axes[0], place[0] += axes[0].steps[2]);
+        alongY = Line(axes[1], place[1] += axes[1].steps[2]);
+      }
+    }
   }
 
   const From* source;
@@ -132,6 +147,7 @@ struct Sample {
   int parts;
   std::array<Axis, 3> axes;
   To outside;
+  bool keepsZ = axes[0].steps[2] == 0 && axes[1].steps[2] == 0;
 };
 
 template <class From, class To, int taps>
@@ -142,9 +158,11 @@ void sample(Stream stream, const Resampling& task, const void* source, const Arr
                         Axis(task.toSource[1], task.size, length[1], parts * length[0]),
                         Axis(task.toSource[2], task.size, length[2], parts * length[0] * length[1])};
   const To outside = task.isOfLabels() ? 0 : std::numeric_limits<To>::quiet_NaN();
-  forEach(stream, task.size,
-          Sample<From, To, taps>{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts,
-                                 axes, outside});
+  forEach(
+      stream,
+      {task.size[0], task.size[1], divideRoundingUp<std::int64_t>(task.size[2], Sample<From, To, taps>::slicesPerCall)},
+      Sample<From, To, taps>{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts, axes,
+                             outside});
 }
 
 /// As scikit-image smooths before it shrinks.

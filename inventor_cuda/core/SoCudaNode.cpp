@@ -84,7 +84,7 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
     layout.matrix = readMatrix(matrix);
     world.isGiven = true;
     world.isPicture = false;
-    if (world.space.empty()) world.definition = World::aligned;
+    if (world.space.empty()) world.definition = std::string(World::aligned);
     world.lineage = lineageAfterMoving(layout);
   }
   if (meaning.getValue() != AUTO) {

@@ -94,6 +94,7 @@ void addAlgorithmRows(Report& report) {
   addRow(report, image, {"Median 5 × 5", "SoCudaMedian { size 5 5 1 }"});
   addRow(report, image, {"Median 9 × 9", "SoCudaMedian { size 9 9 1 }"});
   addRow(report, volume, {"Gradient magnitude", "SoCudaGradient { magnitude TRUE }"});
+  addRow(report, volume, {"Resample by 1.1, linear", "SoCudaResample { spacing 1.1 1.1 1.1 }", 1.75});
   for (const int length : {1024, 1501}) {
     addRow(report, {concat(traces, " traces × ", length), {length, traces, 1}},
            {"Envelope", "SoCudaSeismic { }", 2, "PyTorch", length == 1024 ? 2.5 : 0});

@@ -116,6 +116,10 @@ def scipy_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
     yield f"Median 5 × 5, {side}²", lambda: ndimage.median_filter(image, 5)
     yield f"Median 9 × 9, {side}²", lambda: ndimage.median_filter(image, 9)
     yield f"Gradient magnitude, {edge}³", lambda: xp.sqrt(sum(slope * slope for slope in xp.gradient(volume)))
+    yield (
+        f"Resample by 1.1, linear, {edge}³",
+        lambda: ndimage.zoom(volume, 1 / 1.1, order=1, mode="nearest", grid_mode=True),
+    )
     yield f"Calculator a*b+c, 2^{power}", lambda: a * b + c
     yield f"Calculator sin(a)*b, 2^{power}", lambda: xp.sin(a) * b
     yield f"Calculator, Laplacian, {edge}³", lambda: ndimage.laplace(volume, mode="nearest")
