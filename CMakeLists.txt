@@ -6,6 +6,7 @@ option(INVENTOR_CUDA_WITH_FFTW "Use FFTW, which is under the GPL, for FFTs on th
 option(INVENTOR_CUDA_BUILD_VIEWER "Build ivcuda" ON)
 option(INVENTOR_CUDA_BUILD_PYTHON "Build the Python package, which needs the viewer" OFF)
 option(INVENTOR_CUDA_BUILD_TESTS "Build the tests and the benchmark, which need the viewer" ${PROJECT_IS_TOP_LEVEL})
+option(INVENTOR_CUDA_UNITY_BUILD "Compile sources together, which is quicker for all but a small change" ON)
 option(INVENTOR_CUDA_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,6 +27,7 @@ include(GNUInstallDirs)
 
 include(.cmake/Cuda.cmake)
 include(.cmake/Dependencies.cmake)
+include(.cmake/Unity.cmake)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>")

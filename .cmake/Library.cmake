@@ -46,19 +46,29 @@ foreach(alias cuda/SoCuda cuda/SoCudaApi devices/SoBufferObject devices/SoCpuBuf
   file(CONFIGURE OUTPUT ${public_include_dir}/Inventor/${alias}.h CONTENT "#include <inventor_cuda/${name}.h>\n")
 endforeach()
 
-# A cuda/ folder needs the toolkit. A .cu file does not: without it, it is compiled as C++ for the CPU.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} interop/*.cpp algorithms/*.cpp inventor_cuda/*.cpp)
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS algorithms/*.cu)
-if(NOT HAS_CUDA)
-  list(FILTER sources EXCLUDE REGEX "/cuda/")
-  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-endif()
+# An installed target has one rpath for the build folder too. To make room for another, CMake would end it with an empty
+# entry, which stands for the current folder, where users keep what they have downloaded.
+function(set_rpath target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
 
 add_library(inventor_cuda_headers INTERFACE)
 target_include_directories(inventor_cuda_headers INTERFACE ${public_include_dir})
 target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 
-add_library(inventor_cuda_objects OBJECT ${sources} ${kernels} ${PROJECT_BINARY_DIR}/ClassList.cpp)
+add_library(inventor_cuda_objects OBJECT ${PROJECT_BINARY_DIR}/ClassList.cpp)
+# Each unit takes the files that no earlier one has. The slowest come first, so that no core is idle at the end.
+add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/convolution/*.cu)
+add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
+add_unit(inventor_cuda_objects pictures.cu algorithms/color/*.cu algorithms/isosurface/*.cu algorithms/mesh/*.cu algorithms/pick/*.cu
+         algorithms/points/*.cu algorithms/slice/*.cu algorithms/volume/*.cu)
+add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
+add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp)
+add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/scenes/*.cpp inventor_cuda/shapes/*.cpp)
+add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp)
+add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp)
+add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries
                       late_libraries PRIVATE Eigen3::Eigen)
@@ -68,7 +78,7 @@ target_compile_options(inventor_cuda_objects PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fopenmp,-fno-math-errno>")
 if(HAS_CUDA)
-  target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_CUDA)
+  target_compile_definitions(inventor_cuda_objects PUBLIC INVENTOR_CUDA_HAS_CUDA PRIVATE OLDEST_BUILT_CAPABILITY=${oldest_capability})
   target_link_libraries(inventor_cuda_objects PUBLIC CUDA::cudart_static)
 endif()
 if(INVENTOR_CUDA_WITH_FFTW)
@@ -86,8 +96,8 @@ target_link_options(InventorCuda PRIVATE LINKER:--exclude-libs,ALL)
 target_link_options(InventorCuda PRIVATE LINKER:-z,nodelete)
 # A minor release adds fields to classes, which changes their size.
 set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${soversion} INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET InventorCuda APPEND PROPERTY INSTALL_RPATH ${late_folders})
+set_target_properties(InventorCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${soversion})
+set_rpath(InventorCuda ${late_folders})
 
 # For a class that it does not know, Coin loads libCLASS.so.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

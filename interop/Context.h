@@ -67,6 +67,7 @@ class Context : public std::enable_shared_from_this<Context> {
   /// Use a Stream or copyRows(), which call these and count the bytes.
   virtual void copy(CUstream_st* stream, void* destination, std::size_t destinationPitch, const void* source,
                     std::size_t sourcePitch, Rows rows) = 0;
+  virtual void zero(CUstream_st* stream, void* memory, std::size_t bytes) = 0;
   virtual void synchronize(CUstream_st* stream) = 0;
   virtual bool isDone(CUstream_st* stream) = 0;
 

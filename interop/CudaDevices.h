@@ -13,6 +13,7 @@ struct CudaDevices {
   std::vector<DeviceProperties> devices;
   std::string problem;       ///< Why there are none.
   int oldestCapability = 0;  ///< Such as 75. The driver lists older devices too, for which there are no kernels.
+  bool hasDriver = false;
 };
 
 /// Asks the driver on the first call.

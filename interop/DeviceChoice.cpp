@@ -1,8 +1,10 @@
 #include "interop/DeviceChoice.h"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -24,6 +26,17 @@ struct Default {
 Default& theDefault() {
   // Never destroyed: the CUDA runtime may have shut down by then.
   static auto* const instance = new Default;
+  return *instance;
+}
+
+struct Fallback {
+  std::once_flag found;
+  std::string reason;
+  std::atomic<bool> isUntold = false;
+};
+
+Fallback& theFallback() {
+  static auto* const instance = new Fallback;
   return *instance;
 }
 
@@ -80,7 +93,7 @@ void requireCapability(const DeviceProperties& device, int oldest) {
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options) {
   requirePresent(choice);
   if (choice.type == DeviceType::CPU) return openHostContext(options);
-  std::string problem;
+  std::string problem = cudaDevices().problem;
   for (const DeviceProperties& device : candidatesFor(choice, options)) {
     try {
       requireCapability(device, cudaDevices().oldestCapability);
@@ -90,8 +103,28 @@ std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOp
       problem = error.what();
     }
   }
-  if (choice == DeviceChoice{}) return openHostContext(options);
-  refuse(problem);
+  if (choice != DeviceChoice{}) refuse(problem);
+  std::call_once(theFallback().found, [&] {
+    if (!cudaDevices().hasDriver && !hasNvidiaCard("/sys/bus/pci/devices")) return;
+    theFallback().reason = problem;
+    theFallback().isUntold = true;
+  });
+  return openHostContext(options);
+}
+
+bool hasNvidiaCard(const std::filesystem::path& pciDevices) {
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator(pciDevices, absent), [](const auto& device) {
+    std::string vendor;
+    std::string kind;
+    std::ifstream(device.path() / "vendor") >> vendor;
+    std::ifstream(device.path() / "class") >> kind;
+    return vendor == "0x10de" && kind.starts_with("0x03");
+  });
+}
+
+std::optional<std::string> takeFallbackReason() {
+  return theFallback().isUntold.exchange(false) ? std::optional(theFallback().reason) : std::nullopt;
 }
 
 std::shared_ptr<Context> defaultContext() {

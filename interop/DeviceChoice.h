@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string_view>
 
@@ -24,6 +25,11 @@ void requireCapability(const DeviceProperties& device, int oldest);
 
 /// Only AUTO without an index falls back to the CPU. Other choices that cannot be met throw an Error.
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options);
+
+/// Whether a folder laid out as Linux's of PCI devices has one. It is there even when its driver is not.
+bool hasNvidiaCard(const std::filesystem::path& pciDevices);
+/// Why AUTO fell back to the CPU on a machine with an NVIDIA card or driver. A process gets it once.
+std::optional<std::string> takeFallbackReason();
 
 /// The context of nodes that name none. It is opened on first use, since it depends on the current OpenGL context.
 std::shared_ptr<Context> defaultContext();

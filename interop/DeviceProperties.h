@@ -22,6 +22,7 @@ struct DeviceProperties {
   std::size_t sharedMemoryPerBlock = 0;  ///< The most that a kernel can ask for.
   std::size_t maxPitch = 0x7fffffff;
   bool canMapHostMemory = true;
+  int floatsPerDouble = 1;  ///< How many times as fast its arithmetic is in floats: 64 on most GeForce cards.
 
   bool isCuda() const { return cudaIndex >= 0; }
 };

@@ -11,7 +11,7 @@ namespace inventor_cuda {
 class DeviceScope {
  public:
   explicit DeviceScope(int cudaIndex) noexcept {
-    if (cudaIndex >= 0) previous_ = switchTo(primaryContext(cudaIndex));
+    if (CUctx_st* const context = primaryContext(cudaIndex)) previous_ = switchTo(context);
   }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;

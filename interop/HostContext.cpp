@@ -95,6 +95,12 @@ class HostContext final : public Context {
     }
   }
 
+  void zero(CUstream_st* /*stream*/, void* memory, std::size_t bytes) override {
+#pragma omp parallel for schedule(static) if (bytes > hugePageBytes)
+    for (std::size_t first = 0; first < bytes; first += hugePageBytes)
+      std::memset(static_cast<std::byte*>(memory) + first, 0, std::min(hugePageBytes, bytes - first));
+  }
+
   void synchronize(CUstream_st* /*stream*/) override {}
   bool isDone(CUstream_st* /*stream*/) override { return true; }
 

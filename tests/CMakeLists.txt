@@ -3,12 +3,20 @@ find_package(X11 REQUIRED)
 
 set(INVENTOR_CUDA_TEST_FILES */*Test.cpp CACHE STRING "The pattern of the test files to build")
 
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${INVENTOR_CUDA_TEST_FILES})
 if(NOT HAS_CUDA)
   list(FILTER tests EXCLUDE REGEX "RuntimeCudaTest")  # It calls CUDA itself.
 endif()
-add_executable(inventor_cuda_tests ${support} ${tests})
+# Catch2 2 compiles itself into the first, and the second embeds files.
+add_executable(inventor_cuda_tests support/Main.cpp support/TestKernels.cpp)
+add_unit(inventor_cuda_tests support.cpp support/*.cpp)
+foreach(folder inventor_cuda viewer formats algorithms interop)
+  set(files ${tests})
+  list(FILTER files INCLUDE REGEX ^${folder}/)
+  if(files)
+    add_unit(inventor_cuda_tests ${folder}.cpp ${files})
+  endif()
+endforeach()
 target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_parts Catch2::Catch2 TIFF::TIFF X11::X11
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
@@ -46,6 +54,14 @@ foreach(test IN LISTS tests)
     add_test(NAME ${device}/${name} COMMAND inventor_cuda_tests --device ${device} --filenames-as-tags "[#${file}]"
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${device}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+    # A large case asks what memory is free, and windows on a given display would take each other's keys.
+    file(STRINGS ${test} exclusive REGEX "\\[large\\]")
+    if(exclusive)
+      set_property(TEST ${device}/${name} APPEND PROPERTY RESOURCE_LOCK memory)
+    endif()
+    if(file MATCHES "^(Window|Hosts)")
+      set_property(TEST ${device}/${name} APPEND PROPERTY RESOURCE_LOCK display)
+    endif()
   endforeach()
 endforeach()
 
@@ -57,7 +73,7 @@ endif()
 add_subdirectory(fuzz)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(TARGET soqt_views)
-  set_property(SOURCE inventor_cuda/HostsTest.cpp PROPERTY COMPILE_DEFINITIONS HAS_SOQT)
+  target_compile_definitions(inventor_cuda_tests PRIVATE HAS_SOQT)
 endif()
 if(HAS_CUDA)
   add_subdirectory(benchmark)

@@ -1,5 +1,6 @@
 """Tests against other programs and libraries. They run the ivcuda that IVCUDA names, else the build's."""
 
+import functools
 import json
 import os
 import subprocess
@@ -11,15 +12,30 @@ import pytest
 PROGRAM = os.environ.get("IVCUDA", Path(__file__).parents[1] / "build/bin/ivcuda")
 
 
+def pytest_generate_tests(metafunc):
+    """A test that has the fixture `device` runs on each that is there."""
+    if "device" in metafunc.fixturenames:
+        metafunc.parametrize("device", devices())
+
+
+@functools.cache
+def devices():
+    listed = json.loads(subprocess.check_output([PROGRAM, "devices", "--json"]))["devices"]
+    found = [str(device.get("index", "cpu")) for device in listed]
+    assert len(found) > 1 or os.environ.get("INVENTOR_CUDA_REQUIRE_GPU") != "1"
+    return found
+
+
 class Ivcuda:
     """Keeps the last run's --print line as `facts`, and its messages."""
 
     def __init__(self, folder):
         self.folder = folder
+        self.device = "cpu"
 
     def run(self, source, *arguments, **fields):
         settings = [word for name, value in fields.items() for word in ("--set", f"data.{name}={value}")]
-        command = [PROGRAM, "run", source, "--device", "cpu", "--print", "data", *settings, *arguments]
+        command = [PROGRAM, "run", source, "--device", self.device, "--print", "data", *settings, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
         self.messages = done.stderr
         self.facts = json.loads(done.stdout) if done.returncode == 0 else None
@@ -33,7 +49,7 @@ class Ivcuda:
             check=False,
             timeout=120,
             cwd=self.folder,
-            env={**os.environ, "INVENTOR_CUDA_DEVICE": "cpu"},
+            env={**os.environ, "INVENTOR_CUDA_DEVICE": self.device},
         )
         self.messages, self.output = done.stderr, done.stdout
         return done.returncode
@@ -48,7 +64,7 @@ class Ivcuda:
         return self.folder / name
 
     def render(self, source, *arguments):
-        command = [PROGRAM, "render", source, "--device", "cpu", "-o", self.folder / "picture.png", *arguments]
+        command = [PROGRAM, "render", source, "--device", self.device, "-o", self.folder / "picture.png", *arguments]
         subprocess.run(command, check=True, timeout=120)
         return self.folder / "picture.png"
 

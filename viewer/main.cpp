@@ -21,8 +21,6 @@ using namespace viewer;
 constexpr int usageStatus = 2;
 
 void execute(const Options& options) {
-  // Some releases of Coin need telling of EGL.
-  if (options.command == Options::Command::RENDER) setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoInteraction::init();
   // A window can open other files, which the user has not vouched for.

@@ -5,6 +5,7 @@
 
 #include "algorithms/calculator/KernelSource.h"
 #include "algorithms/core/IndexWidth.h"
+#include "algorithms/core/Pieces.h"
 #include "interop/RuntimeCompiler.h"
 
 namespace inventor_cuda::algorithms::calculator {
@@ -43,7 +44,16 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
   }
   const auto blocks = divideRoundingUp<std::int64_t>(layout.sampleCount(), calculatorThreads * source.samplesPerThread);
   std::array<void*, 1> parameters{&arguments};
-  workspace.kernel->launch(stream, {{static_cast<int>(blocks), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());
+  // As much as a sine or a power takes.
+  const double instructionsPerStep = 32 * arithmeticCost(stream.device(), calculation.needsDouble());
+  const auto steps = static_cast<double>(calculation.program.instructions.size());
+  const Pieces pieces(stream.device(), {blocks, 1, 1},
+                      calculatorThreads * source.samplesPerThread * steps * instructionsPerStep);
+  for (std::int64_t index = 0; index < pieces.count(); ++index) {
+    const auto [first, size] = pieces[index];
+    arguments.firstBlock = first[0];
+    workspace.kernel->launch(stream, {{static_cast<int>(size[0]), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());
+  }
 }
 
 }  // namespace inventor_cuda::algorithms::calculator

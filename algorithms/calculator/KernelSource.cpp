@@ -22,6 +22,7 @@ struct Arguments {
   void* result;
   long long size[3];
   double numbers[3];
+  long long firstBlock;
 };
 
 // A thread's samples, which it moves in the widest accesses that their size allows.
@@ -65,7 +66,7 @@ Real frequency(Index index, Index length) { return Real(index > (length - 1) / 2
 
 constexpr const char* kernelStart = R"(
   const Index size[3] = {Index(arguments.size[0]), Index(arguments.size[1]), Index(arguments.size[2])};
-  const Index first = (Index(blockIdx.x) * threads + threadIdx.x) * samples;
+  const Index first = ((Index(arguments.firstBlock) + blockIdx.x) * threads + threadIdx.x) * samples;
   const Index left = size[0] * size[1] * size[2] - first;
   if (left <= 0) return;
   Index at[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};

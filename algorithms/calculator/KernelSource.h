@@ -13,6 +13,7 @@ struct KernelArguments {
   void* result = nullptr;
   Dimensions size{};
   std::array<double, numberCount> numbers{};
+  std::int64_t firstBlock = 0;
 };
 
 struct KernelSource {

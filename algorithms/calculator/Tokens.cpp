@@ -11,8 +11,6 @@
 namespace inventor_cuda::algorithms::calculator {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 bool isInName(char letter) {
   return isDigit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
@@ -49,8 +47,9 @@ bool Tokens::startsAssignment() const {
 
 bool Tokens::skippedNumberAsComment() const {
   const std::size_t slashes = text_.find("//");
-  const std::size_t after = slashes == none ? none : text_.find_first_not_of(' ', slashes + 2);
-  return after != none && isDigit(text_[after]);
+  const std::size_t after =
+      slashes == std::string_view::npos ? std::string_view::npos : text_.find_first_not_of(' ', slashes + 2);
+  return after != std::string_view::npos && isDigit(text_[after]);
 }
 
 bool Tokens::accept(std::string_view symbol) {
@@ -67,7 +66,7 @@ void Tokens::fail(const Token& at, const std::string& cause) const {
   const std::string_view before = text_.substr(0, at.text.data() - text_.data());
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const std::string lineLabel =
-      text_.find('\n') == none ? "" : concat("line ", std::ranges::count(before, '\n') + 1, ", ");
+      text_.find('\n') == std::string_view::npos ? "" : concat("line ", std::ranges::count(before, '\n') + 1, ", ");
   throw Error(concat(label_, lineLabel, "column ",
                      std::ssize(line) - std::ranges::count_if(line, continuesCharacter) + 1, ": ", cause));
 }

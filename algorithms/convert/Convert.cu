@@ -1,13 +1,55 @@
 #include <array>
-#include <functional>
 
 #include "algorithms/convert/Convert.h"
+#include "algorithms/convert/FloatScaling.h"
 #include "algorithms/convert/HostConvert.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
+
+template <class To>
+struct Unscaled {
+  PORTABLE To operator()(To value, std::int64_t /*index*/) const { return value; }
+};
+
+template <class To>
+struct ScaledInDouble {
+  template <class Via>
+  PORTABLE To operator()(Via value, std::int64_t /*index*/) const {
+    return convert<To>(scaling(value));
+  }
+
+  Scaling scaling;
+};
+
+template <class To>
+struct ScaledInFloat {
+  PORTABLE To operator()(float value, std::int64_t index) const {
+    To result{};
+    if (!(std::abs(value) >= exactBelow) && quick.apply(value, result)) return result;
+    return convert<To>(scaling(source.as<double>(index)));
+  }
+
+  FloatScaling quick;
+  Scaling scaling;
+  ElementReader source;
+  float exactBelow;  ///< A float may have rounded an element of this size.
+};
+
+/// The two parts of a complex result.
+struct PartsScaledInFloat {
+  PORTABLE Complex<float> operator()(Complex<float> value, std::int64_t /*index*/) const {
+    Complex<float> result{};
+    if (real.apply(value.re, result.re) && imaginary.apply(value.im, result.im)) return result;
+    return convert<Complex<float>>(scaling(convert<Complex<double>>(value)));
+  }
+
+  FloatScaling real;
+  FloatScaling imaginary;
+  Scaling scaling;
+};
 
 /// Each call converts a few elements, `stride` apart, so that a GPU has their loads in flight together.
 template <class Via, class To, class Map>
@@ -23,7 +65,8 @@ struct Convert {
     });
     UNROLL
     for (int turn = 0; turn < elementsPerCall; ++turn) {
-      if (first + turn * stride < count) result[first + turn * stride] = convert<To>(map(values[turn]));
+      const std::int64_t index = first + turn * stride;
+      if (index < count) result[index] = map(values[turn], index);
     }
   }
 
@@ -42,6 +85,25 @@ void convertVia(Stream stream, const ConstArrayView& source, const ArrayView& re
   const std::int64_t stride = divideRoundingUp(count, Operation::elementsPerCall * alignment) * alignment;
   forEachIndex(stream, lesserOf(stride, count),
                Operation{ElementReader(source), static_cast<To*>(result.data), count, stride, map});
+}
+
+template <class To>
+void scaleTo(Stream stream, const ConstArrayView& source, const ArrayView& result, Scaling scaling) {
+  const bool sparesDoubles =
+      stream.device().floatsPerDouble > 4 && !isDoublePrecision(source.layout.type) && FloatScaling::suits(scaling);
+  const bool isRounded = realTypeFor(source.layout.type) == ElementType::DOUBLE;
+  if constexpr (std::is_same_v<To, Complex<float>>) {
+    if (sparesDoubles && !isRounded)
+      return convertVia<To, To>(
+          stream, source, result,
+          PartsScaledInFloat{FloatScaling(scaling), FloatScaling({scaling.scale, -0.0}), scaling});
+  } else if constexpr (sizeof(To) <= 4) {
+    const ScaledInFloat<To> map{FloatScaling(scaling), scaling, ElementReader(source),
+                                isRounded ? 0x1p24F : std::numeric_limits<float>::infinity()};
+    if (sparesDoubles) return convertVia<float, To>(stream, source, result, map);
+  }
+  using Via = std::conditional_t<isComplexValue<To>, Complex<double>, double>;
+  convertVia<Via, To>(stream, source, result, ScaledInDouble<To>{scaling});
 }
 
 struct MarkHoles {
@@ -65,17 +127,14 @@ void markHoles(Stream stream, const ConstArrayView& source, const ArrayView& res
 void convertToFloating(Stream stream, const ConstArrayView& source, const ArrayView& result) {
   visitFloatingType(result.layout.type, [&](auto tag) {
     using To = typename decltype(tag)::Type;
-    convertVia<To, To>(stream, source, result, std::identity{});
+    convertVia<To, To>(stream, source, result, Unscaled<To>{});
   });
 }
 
 void convertScaled(Stream stream, const ConstArrayView& source, const ArrayView& result, double scale, double shift) {
   if (stream.isHost() && !isComplex(result.layout.type)) return convertOnHost(source, result, {scale, shift});
-  visitType(result.layout.type, [&](auto tag) {
-    using To = typename decltype(tag)::Type;
-    using Via = std::conditional_t<isComplexValue<To>, Complex<double>, double>;
-    convertVia<Via, To>(stream, source, result, Scaling{scale, shift});
-  });
+  visitType(result.layout.type,
+            [&](auto tag) { scaleTo<typename decltype(tag)::Type>(stream, source, result, {scale, shift}); });
 }
 
 }  // namespace inventor_cuda::algorithms

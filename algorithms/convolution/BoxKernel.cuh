@@ -70,15 +70,16 @@ struct BoxCorrelation {
 /// cache.
 template <class Real>
 __global__ void __launch_bounds__(threadsPerBlock)
-    boxKernel(const __grid_constant__ BoxCorrelation<Real> box, bool slidesAlongX, unsigned blocksAcross) {
-  const std::int64_t lane = std::int64_t{blockIdx.x % blocksAcross} * blockDim.x + threadIdx.x;
-  const std::int64_t row = std::int64_t{blockIdx.x / blocksAcross} * blockDim.y + threadIdx.y;
+    boxKernel(uint3 firstBlock, const __grid_constant__ BoxCorrelation<Real> box, bool slidesAlongX,
+              unsigned blocksAcross) {
+  const unsigned block = firstBlock.x + blockIdx.x;
+  const std::int64_t lane = std::int64_t{block % blocksAcross} * blockDim.x + threadIdx.x;
+  const std::int64_t row = std::int64_t{block / blocksAcross} * blockDim.y + threadIdx.y;
   const std::int64_t sample = box.parts == 1 ? lane : lane / box.parts;
   const std::int64_t u = slidesAlongX ? row : sample;
   const std::int64_t first = (slidesAlongX ? sample : row) * box.places;
   if (u >= box.across[0].length || first >= box.along.length) return;
-  for (std::int64_t v = blockIdx.y; v < box.across[1].length; v += gridDim.y)
-    box.run(static_cast<int>(lane - sample * box.parts), u, v, first);
+  box.run(static_cast<int>(lane - sample * box.parts), u, firstBlock.y + blockIdx.y, first);
 }
 
 /// The source has the result's type.
@@ -108,9 +109,11 @@ void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const Array
   const std::int64_t width = std::bit_ceil<std::uint64_t>(lesserOf(lanes, widest));
   const std::int64_t height = threadsPerBlock / width;
   const std::int64_t blocksAcross = divideRoundingUp(lanes, width);
-  launch(stream, boxKernel<Real>,
-         dim3(blocksAcross * divideRoundingUp(rows, height), lesserOf(box.across[1].length, maxBlocksYZ)),
-         dim3(width, height), box, along == 0, static_cast<unsigned>(blocksAcross));
+  // Each line of taps starts by loading the values of all its places.
+  const double instructions = threadsPerBlock * Box::places * static_cast<double>(taps.count()) *
+                              (1 + arithmeticCost(stream.device(), sizeof(Real) == 8) + 8.0 / taps.size[along]);
+  launchInPieces(stream, boxKernel<Real>, dim3(blocksAcross * divideRoundingUp(rows, height), box.across[1].length),
+                 dim3(width, height), 0, instructions, box, along == 0, static_cast<unsigned>(blocksAcross));
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -117,15 +117,15 @@ struct PlaneCorrelation {
 };
 
 template <class Real, bool hasOnePart>
-__global__ void __launch_bounds__(mostPlaneThreads) planeKernel(PlaneCorrelation<Real> plane) {
+__global__ void __launch_bounds__(mostPlaneThreads) planeKernel(uint3 firstBlock, PlaneCorrelation<Real> plane) {
   extern __shared__ double sharedMemory[];
   auto* const tile = reinterpret_cast<Real*>(sharedMemory);
   // As constants, these turn most address arithmetic into the offsets of instructions.
   if (hasOnePart) plane.parts = 1;
   if (hasOnePart) plane.tileWidth = 4 * plane.places;
-  const int left = blockIdx.x * plane.tileWidth;
-  const int top = blockIdx.y * plane.tileHeight;
-  const std::int64_t planeStart = std::int64_t{blockIdx.z} * plane.height * plane.width * plane.parts;
+  const int left = (firstBlock.x + blockIdx.x) * plane.tileWidth;
+  const int top = (firstBlock.y + blockIdx.y) * plane.tileHeight;
+  const std::int64_t planeStart = std::int64_t{firstBlock.z + blockIdx.z} * plane.height * plane.width * plane.parts;
   plane.load(tile, left - plane.beforeX, top - plane.beforeY, planeStart);
   __syncthreads();
   plane.filterRows(tile);
@@ -167,9 +167,11 @@ void correlatePlanesOnCuda(Stream stream, PlaneCorrelation<Real> plane, const Ar
   plane.result = static_cast<Real*>(result.data);
   const dim3 blocks(divideRoundingUp(plane.width, plane.tileWidth), divideRoundingUp(plane.height, plane.tileHeight),
                     result.layout.dimensions[2]);
-  launchWithShared(stream, plane.parts == 1 ? planeKernel<Real, true> : planeKernel<Real, false>, blocks,
-                   divideRoundingUp(plane.slidesAlongX(), threadsPerWarp) * threadsPerWarp,
-                   plane.rows() * plane.pitch() * sizeof(Real), plane);
+  const double instructions = plane.rows() * plane.tileWidth * plane.parts * (plane.tapsX + plane.tapsY) *
+                              (1 + arithmeticCost(stream.device(), sizeof(Real) == 8));
+  launchInPieces(stream, plane.parts == 1 ? planeKernel<Real, true> : planeKernel<Real, false>, blocks,
+                 divideRoundingUp(plane.slidesAlongX(), threadsPerWarp) * threadsPerWarp,
+                 plane.rows() * plane.pitch() * sizeof(Real), instructions, plane);
 }
 
 }  // namespace inventor_cuda::algorithms

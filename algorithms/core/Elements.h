@@ -81,9 +81,11 @@ PORTABLE To convert(From value) {
   } else if constexpr (isComplexValue<From>) {
     return convert<To>(value.re);
   } else if constexpr (std::is_integral_v<To>) {
-    constexpr double lowest = std::numeric_limits<To>::lowest();
-    constexpr double highest = std::numeric_limits<To>::max();
-    const double rounded = std::rint(static_cast<double>(value));
+    // Most cards are slow with doubles, and a float holds these limits.
+    using Real = std::conditional_t<std::is_same_v<From, float> && sizeof(To) <= 2, float, double>;
+    constexpr Real lowest = std::numeric_limits<To>::lowest();
+    constexpr Real highest = std::numeric_limits<To>::max();
+    const Real rounded = std::rint(static_cast<Real>(value));
     return static_cast<To>(lesserOf(greaterOf(std::isnan(rounded) ? 0 : rounded, lowest), highest));
   } else {
     return static_cast<To>(value);

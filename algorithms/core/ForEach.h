@@ -12,6 +12,10 @@
 #endif
 
 namespace inventor_cuda::algorithms {
+
+/// More than an operation takes that has no long loop.
+inline constexpr double usualInstructions = 2048;
+
 namespace detail {
 
 template <class Operation>
@@ -38,26 +42,29 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
 #ifdef __CUDACC__
 template <class Operation>
 __global__ void __launch_bounds__(threadsPerBlock)
-    forEachKernel(const Dimensions size, const __grid_constant__ Operation operation) {
-  const std::int64_t firstX = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const std::int64_t firstY = std::int64_t{blockIdx.y} * blockDim.y + threadIdx.y;
-  for (std::int64_t z = blockIdx.z; z < size[2]; z += gridDim.z) {
-    for (std::int64_t y = firstY; y < size[1]; y += std::int64_t{gridDim.y} * blockDim.y) {
-      for (std::int64_t x = firstX; x < size[0]; x += std::int64_t{gridDim.x} * blockDim.x) operation(x, y, z);
-    }
-  }
+    forEachKernel(const Dimensions first, const Dimensions end, const __grid_constant__ Operation operation) {
+  const std::int64_t firstX = first[0] + std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::int64_t y = first[1] + blockIdx.y * blockDim.y + threadIdx.y;
+  const std::int64_t z = first[2] + blockIdx.z;
+  if (y >= end[1]) return;
+  for (std::int64_t x = firstX; x < end[0]; x += std::int64_t{gridDim.x} * blockDim.x) operation(x, y, z);
 }
 
 template <class Operation>
-void forEachOnCuda(Stream stream, const Dimensions& size, const Operation& operation) {
-  // Narrow arrays put several rows in a block, and wide ones give each thread a few elements.
-  constexpr std::int64_t elementsPerThread = 4;
-  const auto width =
-      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(size[0], threadsPerBlock)));
-  const std::int64_t height = threadsPerBlock / width;
-  const dim3 blocks(lesserOf(divideRoundingUp(size[0], width * elementsPerThread), maxBlocksX),
-                    lesserOf(divideRoundingUp(size[1], height), maxBlocksYZ), lesserOf(size[2], maxBlocksYZ));
-  launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), size, operation);
+void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& operation,
+                   double instructions = usualInstructions) {
+  // Narrow arrays put several rows in a block, and wide ones give each thread a few elements, unless one is much work.
+  const std::int64_t elementsPerThread = instructions < 1e5 ? 4 : 1;
+  const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock);
+  for (std::int64_t index = 0; index < pieces.count(); ++index) {
+    const auto [first, size] = pieces[index];
+    const auto width =
+        static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(size[0], threadsPerBlock)));
+    const std::int64_t height = threadsPerBlock / width;
+    const dim3 blocks(divideRoundingUp(size[0], width * elementsPerThread), divideRoundingUp(size[1], height), size[2]);
+    launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), first,
+           Dimensions{first[0] + size[0], first[1] + size[1], first[2] + size[2]}, operation);
+  }
 }
 #endif
 
@@ -65,11 +72,13 @@ void forEachOnCuda(Stream stream, const Dimensions& size, const Operation& opera
 
 /// Calls `operation(x, y, z)` for every index, in parallel, on the stream's device. Call it from a .cu file.
 /// The operation is a struct and not a lambda, since nvcc would call a lambda through a pointer on the CPU.
+/// `instructions` is a rough count for one call, which keeps each launch short.
 template <class Operation>
-void forEach([[maybe_unused]] Stream stream, const Dimensions& size, const Operation& operation) {
+void forEach([[maybe_unused]] Stream stream, const Dimensions& size, const Operation& operation,
+             [[maybe_unused]] double instructions = usualInstructions) {
   if (size[0] <= 0 || size[1] <= 0 || size[2] <= 0) return;
 #ifdef __CUDACC__
-  if (!stream.isHost()) return detail::forEachOnCuda(stream, size, operation);
+  if (!stream.isHost()) return detail::forEachOnCuda(stream, size, operation, instructions);
 #endif
   detail::forEachOnHost(size, operation);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "algorithms/core/Pieces.h"
 #include "interop/Context.h"
 #include "interop/DeviceScope.h"
 #include "interop/cuda/Check.h"
@@ -54,6 +55,18 @@ void launchWithShared(Stream stream, void (*kernel)(Parameters...), dim3 blocks,
 template <class... Parameters, class... Arguments>
 void launch(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Arguments&... arguments) {
   launchWithShared(stream, kernel, blocks, threads, 0, arguments...);
+}
+
+/// For blocks that take `instructions` each. The kernel's first parameter gets what it must add to blockIdx.
+template <class... Parameters, class... Arguments>
+void launchInPieces(Stream stream, void (*kernel)(uint3, Parameters...), dim3 blocks, dim3 threads,
+                    std::size_t sharedBytes, double instructions, const Arguments&... arguments) {
+  const Pieces pieces(stream.device(), {blocks.x, blocks.y, blocks.z}, instructions);
+  for (std::int64_t index = 0; index < pieces.count(); ++index) {
+    const auto [first, size] = pieces[index];
+    launchWithShared(stream, kernel, dim3(size[0], size[1], size[2]), threads, sharedBytes,
+                     make_uint3(first[0], first[1], first[2]), arguments...);
+  }
 }
 
 }  // namespace inventor_cuda::algorithms

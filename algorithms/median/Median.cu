@@ -17,7 +17,7 @@ struct ToKey {
 template <class Key, int layerCount>
 void selectInLayers(Stream stream, const MedianGrid<Key>& grid, int axis) {
   const LayeredMedian<Key, layerCount> operation(grid, axis);
-  forEach(stream, operation.tasks(), operation);
+  forEach(stream, operation.tasks(), operation, operation.runLength * layerCount * 32);
 }
 
 template <class Key>
@@ -39,7 +39,8 @@ void select(Stream stream, const MedianGrid<Key>& grid) {
     if (!stream.isHost() && count <= 125) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 125>(grid));
   }
 #endif
-  forEach(stream, grid.size, WideMedian<Key>{grid});
+  // It makes a pass for each bit of a key at worst.
+  forEach(stream, grid.size, WideMedian<Key>{grid}, static_cast<double>(count) * 8 * 8 * sizeof(Key));
 }
 
 }  // namespace

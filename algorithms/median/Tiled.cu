@@ -8,7 +8,7 @@ namespace {
 template <class Window, class Tile>
 bool tryTiles(Stream stream, const MedianGrid<std::int32_t>& grid) {
   const TiledMedian<std::int32_t, Window, Tile> operation(grid);
-  if (operation.fits()) forEach(stream, operation.tasks(), operation);
+  if (operation.fits()) forEach(stream, operation.tasks(), operation, 128.0 * static_cast<double>(grid.windowCount()));
   return operation.fits();
 }
 

@@ -19,7 +19,7 @@ struct HeightSurface {
   HeightFrame frame;
 };
 
-struct WritePositions {
+struct WriteHeights {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
     positions[y * surface.width + x] = surface.vertexAt(x, y);
   }
@@ -46,7 +46,7 @@ HeightFrame::HeightFrame(const Layout& layout, std::optional<float> height)
 void writeHeightPositions(Stream stream, const ConstArrayView& heights, const ValueScale* scale,
                           const HeightFrame& frame, Float3* positions) {
   const Dimensions& size = heights.layout.dimensions;
-  forEach(stream, size, WritePositions{{ElementReader(heights), size[0], scale, frame}, positions});
+  forEach(stream, size, WriteHeights{{ElementReader(heights), size[0], scale, frame}, positions});
 }
 
 void writeHeightNormals(Stream stream, const ConstArrayView& heights, const ValueScale* scale, const HeightFrame& frame,

@@ -17,7 +17,7 @@ struct WriteVectors {
   float* vectors;
 };
 
-struct WriteIndices {
+struct CopyIndices {
   PORTABLE void operator()(std::int64_t index) const { indices[index] = source.as<std::uint32_t>(index); }
 
   ElementReader source;
@@ -74,7 +74,7 @@ void writeVectors(Stream stream, const ConstArrayView& source, int width, float*
 }
 
 void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* indices) {
-  forEachIndex(stream, source.layout.elementCount(), WriteIndices{ElementReader(source), indices});
+  forEachIndex(stream, source.layout.elementCount(), CopyIndices{ElementReader(source), indices});
 }
 
 void writeGridNormals(Stream stream, const ConstArrayView& vertices, Grid grid, Float3* normals) {

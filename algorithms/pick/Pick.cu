@@ -80,7 +80,7 @@ struct Tester {
   PickRay ray;
 };
 
-struct Survey {
+struct SurveyHits {
   PORTABLE void operator()(std::int64_t primitive) const {
     const Meeting meeting = tester.meet(primitive);
     if (!meeting.exists) return;
@@ -142,8 +142,8 @@ HitSurvey survey(Stream stream, const Tester& tester, std::span<HitKey> keys) {
   HitSurvey result{~HitKey{0}, 0};
   stream.upload(surveyMemory.reserve(stream.context(), sizeof(result)), &result, sizeof(result));
   forEachIndex(stream, tester.primitiveCount(),
-               Survey{tester, static_cast<HitSurvey*>(surveyMemory.data()),
-                      keyMemory.reserveFor<HitKey>(stream.context(), std::ssize(keys)), keys.size()});
+               SurveyHits{tester, static_cast<HitSurvey*>(surveyMemory.data()),
+                          keyMemory.reserveFor<HitKey>(stream.context(), std::ssize(keys)), keys.size()});
   if (!keys.empty()) stream.download(keys.data(), keyMemory.data(), keys.size_bytes());
   stream.download(&result, surveyMemory.data(), sizeof(result));
   return result;

@@ -53,15 +53,17 @@ __global__ void __launch_bounds__(threadsPerBlock)
   Accumulator<T> accumulator(reduction.skipsInfinity);
   std::int64_t index = blockIdx.y * tile + threadIdx.x;
   for (; index + (packetsInFlight - 1) * blockDim.x < packetCount; index += gridDim.y * tile) {
-    Packet<T> loaded[packetsInFlight];
+    T loaded[packetsInFlight * packetSize];
     UNROLL
-    for (int i = 0; i < packetsInFlight; ++i) loaded[i] = packets[index + i * blockDim.x];
-    UNROLL
-    for (int i = 0; i < packetsInFlight; ++i) accumulator.template addGroup<packetSize>(loaded[i].values);
+    for (int i = 0; i < packetsInFlight; ++i) {
+      const Packet<T> packet = packets[index + i * blockDim.x];
+      memcpy(loaded + i * packetSize, &packet, sizeof(packet));
+    }
+    accumulator.template addSparingDoubles<packetsInFlight * packetSize>(loaded);
   }
   for (; index < packetCount; index += blockDim.x) {
     const Packet<T> last = packets[index];
-    accumulator.template addGroup<packetSize>(last.values);
+    accumulator.template addSparingDoubles<packetSize>(last.values);
   }
   if (blockIdx.y == 0) {
     const std::int64_t tail = head + packetCount * packetSize + threadIdx.x;
@@ -85,11 +87,12 @@ __global__ void __launch_bounds__(threadsPerBlock)
 
   Accumulator<T> accumulator(reduction.skipsInfinity);
   std::int64_t index = thread % step;
-  for (; index + (packetsInFlight - 1) * step < count; index += packetsInFlight * step) {
-    T loaded[packetsInFlight];
+  constexpr int groupSize = sizeof(T) <= 4 ? 16 : 64 / sizeof(T);
+  for (; index + (groupSize - 1) * step < count; index += groupSize * step) {
+    T loaded[groupSize];
     UNROLL
-    for (int i = 0; i < packetsInFlight; ++i) loaded[i] = values[index + i * step];
-    accumulator.template addGroup<packetsInFlight>(loaded);
+    for (int i = 0; i < groupSize; ++i) loaded[i] = values[index + i * step];
+    accumulator.template addSparingDoubles<groupSize>(loaded);
   }
   for (; index < count; index += step) accumulator.add(values[index]);
   deliver(reduction, parts, splits, outer * reduction.inner + thread % reduction.inner, thread % step / reduction.inner,

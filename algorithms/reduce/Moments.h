@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include "algorithms/core/Elements.h"
@@ -16,6 +15,13 @@ using Wide = std::conditional_t<isComplexValue<T>, Complex<double>, double>;
 /// Complex numbers go by magnitude. Ties are broken by value, so that no schedule changes the winner.
 template <class T>
 PORTABLE bool precedes(T a, T b) {
+  if constexpr (std::is_same_v<T, Complex<float>>) {
+    // Floats settle all but near ties, and squares that overflow or vanish.
+    const float sizeOfA = a.re * a.re + a.im * a.im;
+    const float sizeOfB = b.re * b.re + b.im * b.im;
+    if (std::abs(sizeOfA - sizeOfB) > 0x1p-21F * (sizeOfA + sizeOfB) + 0x1p-120F) return sizeOfA < sizeOfB;
+    if (a.re == b.re && a.im == b.im) return false;
+  }
   if constexpr (isComplexValue<T>) {
     double sizeOfA = squaredMagnitude(a);
     double sizeOfB = squaredMagnitude(b);
@@ -57,91 +63,6 @@ struct Merge {
     if (precedes(a.max, b.max)) both.max = b.max;
     return both;
   }
-};
-
-/// Gathers Moments in one pass with no division. It measures deviations from the first value that it sees,
-/// which is near enough to the mean that their squares do not cancel.
-template <class T>
-class Accumulator {
- public:
-  Accumulator() = default;
-  PORTABLE explicit Accumulator(bool skipsInfinity) : skipsInfinity_(skipsInfinity) {}
-
-  PORTABLE void add(T value) {
-    if (!accepts(value)) {
-      ++skipped_;
-      return;
-    }
-    if (count_ == 0) {
-      pivot_ = convert<Wide<T>>(value);
-      min_ = max_ = value;
-    }
-    include(value, sums_);
-    ++count_;
-  }
-
-  /// The quick path: one test for the whole group, and sums that do not wait for the previous group's.
-  template <int size>
-  PORTABLE void addGroup(const T* values) {
-    bool isPlain = count_ > 0;
-    UNROLL
-    for (int i = 0; i < size; ++i) isPlain &= accepts(values[i]);
-    if (!isPlain) {
-      UNROLL
-      for (int i = 0; i < size; ++i) add(values[i]);
-      return;
-    }
-    Sums group;
-    UNROLL
-    for (int i = 0; i < size; ++i) include(values[i], group);
-    sums_ = {sums_.values + group.values, sums_.deviations + group.deviations, sums_.squares + group.squares};
-    count_ += size;
-  }
-
-  PORTABLE Moments<Wide<T>> moments() const {
-    const double pivotOffset = count_ > 0 ? squaredMagnitude(sums_.deviations) / static_cast<double>(count_) : 0;
-    return {count_,
-            skipped_,
-            greaterOf(sums_.squares - pivotOffset, 0.0),
-            sums_.values,
-            convert<Wide<T>>(min_),
-            convert<Wide<T>>(max_)};
-  }
-
- private:
-  struct Sums {
-    Wide<T> values{};
-    Wide<T> deviations{};
-    double squares = 0;
-  };
-
-  template <class Part>
-  PORTABLE bool accepts(Part value) const {
-    if constexpr (isComplexValue<Part>) {
-      return accepts(value.re) && accepts(value.im);
-    } else if constexpr (std::is_integral_v<Part>) {
-      return true;
-    } else {
-      using Limits = std::numeric_limits<Part>;
-      return std::abs(value) <= (skipsInfinity_ ? Limits::max() : Limits::infinity());
-    }
-  }
-
-  PORTABLE void include(T value, Sums& sums) {
-    const auto wide = convert<Wide<T>>(value);
-    const Wide<T> deviation = wide - pivot_;
-    sums = {sums.values + wide, sums.deviations + deviation, sums.squares + squaredMagnitude(deviation)};
-    min_ = precedes(value, min_) ? value : min_;
-    max_ = precedes(max_, value) ? value : max_;
-  }
-
-  Sums sums_;
-  Wide<T> pivot_{};
-  std::int64_t count_ = 0;
-  std::int64_t skipped_ = 0;
-  T min_{};
-  T max_{};
-  bool skipsInfinity_ = false;
 };
 
 }  // namespace inventor_cuda::algorithms

@@ -4,7 +4,8 @@
 #include "interop/ArrayView.h"
 #include "interop/Buffer.h"
 
-/// Reductions skip NaN and accumulate in double. They add in a fixed order, so results repeat bit for bit.
+/// Reductions skip NaN, and sum integers exactly and floats to about 40 bits or more.
+/// They add in a fixed order, so results repeat bit for bit.
 /// `scratch` is the caller's to keep, so that the next call allocates nothing.
 namespace inventor_cuda::algorithms {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithms/reduce/Moments.h"
+#include "algorithms/reduce/Accumulator.h"
 #include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda::algorithms {

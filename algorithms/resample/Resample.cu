@@ -158,11 +158,12 @@ void sample(Stream stream, const Resampling& task, const void* source, const Arr
                         Axis(task.toSource[1], task.size, length[1], parts * length[0]),
                         Axis(task.toSource[2], task.size, length[2], parts * length[0] * length[1])};
   const To outside = task.isOfLabels() ? 0 : std::numeric_limits<To>::quiet_NaN();
-  forEach(
-      stream,
-      {task.size[0], task.size[1], divideRoundingUp<std::int64_t>(task.size[2], Sample<From, To, taps>::slicesPerCall)},
-      Sample<From, To, taps>{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts, axes,
-                             outside});
+  using Operation = Sample<From, To, taps>;
+  const double instructions = Operation::slicesPerCall * parts * (32 + taps * taps * taps) *
+                              (2 + arithmeticCost(stream.device(), std::is_same_v<To, double>));
+  forEach(stream, {task.size[0], task.size[1], divideRoundingUp<std::int64_t>(task.size[2], Operation::slicesPerCall)},
+          Operation{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts, axes, outside},
+          instructions);
 }
 
 /// As scikit-image smooths before it shrinks.

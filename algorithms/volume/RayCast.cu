@@ -10,9 +10,10 @@ constexpr int tileWidth = 8;
 constexpr int tileHeight = 16;
 
 template <class Marcher>
-__global__ void __launch_bounds__(tileWidth* tileHeight) rayKernel(const __grid_constant__ PixelRays rays) {
-  const int x = blockIdx.x * tileWidth + threadIdx.x;
-  const int y = blockIdx.y * tileHeight + threadIdx.y;
+__global__ void __launch_bounds__(tileWidth* tileHeight)
+    rayKernel(uint3 firstBlock, const __grid_constant__ PixelRays rays) {
+  const int x = (firstBlock.x + blockIdx.x) * tileWidth + threadIdx.x;
+  const int y = (firstBlock.y + blockIdx.y) * tileHeight + threadIdx.y;
   if (x < rays.layer.width && y < rays.layer.height) rays.draw<Marcher>(x, y);
 }
 #endif
@@ -25,8 +26,13 @@ void castRays([[maybe_unused]] Stream stream, const RayVolume& volume, const Vie
 #ifdef __CUDACC__
   if (!stream.isHost()) {
     const dim3 tiles(divideRoundingUp(region.columns(), tileWidth), divideRoundingUp(region.rows(), tileHeight));
+    const Float3 diagonal = volume.levels.last;
+    constexpr double instructionsPerStep = 64;
+    const double instructions =
+        tileWidth * tileHeight * instructionsPerStep * (std::sqrt(dot(diagonal, diagonal)) / settings.step + 1);
     return visitMarcher(volume.mode, [&](auto tag) {
-      launch(stream, rayKernel<typename decltype(tag)::Type>, tiles, dim3(tileWidth, tileHeight), rays);
+      launchInPieces(stream, rayKernel<typename decltype(tag)::Type>, tiles, dim3(tileWidth, tileHeight), 0,
+                     instructions, rays);
     });
   }
 #endif

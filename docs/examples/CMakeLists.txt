@@ -10,7 +10,7 @@ set(CMAKE_CXX_STANDARD 20)
 enable_testing()
 
 # The programs load this module where there is a GPU. They need nothing else of CUDA's.
-find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
+find_program(NVCC NAMES ${CMAKE_CUDA_COMPILER} nvcc PATHS /usr/local/cuda/bin)
 set(module ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 if(NVCC)
   add_custom_command(OUTPUT ${module} DEPENDS kernels.cu kernel_bodies.h

@@ -141,6 +141,11 @@ class CudaContext final : public Context {
     }
   }
 
+  void zero(cudaStream_t stream, void* memory, std::size_t bytes) override {
+    const DeviceScope scope(device().cudaIndex);
+    if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, stream), "clearing memory");
+  }
+
   void synchronize(cudaStream_t stream) override {
     const DeviceScope scope(device().cudaIndex);
     check(cudaStreamSynchronize(stream), "waiting for the device");

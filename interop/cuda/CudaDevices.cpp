@@ -1,5 +1,7 @@
 #include "interop/CudaDevices.h"
 
+#include <GL/glew.h>
+
 #include <cuda_gl_interop.h>
 
 #include <algorithm>
@@ -43,6 +45,8 @@ CudaDevices findDevices() {
                              device.minor, toText(driverVersion()), std::to_array(device.maxGridSize),
                              std::to_array(device.maxThreadsDim), device.maxThreadsPerBlock,
                              device.sharedMemPerBlockOptin, device.memPitch, device.canMapHostMemory != 0});
+    failed(cudaDeviceGetAttribute(&found.devices.back().floatsPerDouble, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                                  index));
   }
   return found;
 }
@@ -50,7 +54,11 @@ CudaDevices findDevices() {
 }  // namespace
 
 const CudaDevices& cudaDevices() {
-  static const CudaDevices found = findDevices();
+  static const CudaDevices found = [] {
+    CudaDevices all = findDevices();
+    all.hasDriver = driverVersion() != 0;
+    return all;
+  }();
   return found;
 }
 

@@ -1,5 +1,7 @@
 #include "interop/cuda/CudaGlSharing.h"
 
+#include <GL/glew.h>
+
 #include <cuda_gl_interop.h>
 
 #include <optional>

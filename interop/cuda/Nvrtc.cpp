@@ -2,6 +2,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -31,6 +32,17 @@ typedef unsigned long long uint64_t;
 /// Loaded when it is first needed, so that other programs do not wait for it.
 struct Nvrtc {
   static const Nvrtc& get() { return loaded<Nvrtc>(); }
+
+  /// NVRTC asks the system for its builtins, where our rpath does not count, and takes them if they are loaded already.
+  Nvrtc() {
+    int major = 0;
+    int minor = 0;
+    require(nvrtcVersion(&major, &minor));
+    Dl_info own{};
+    dladdr(reinterpret_cast<void*>(nvrtcVersion), &own);
+    const std::string builtins = concat("libnvrtc-builtins.so.", major, '.', minor);
+    dlopen(std::filesystem::path(own.dli_fname).replace_filename(builtins).c_str(), RTLD_NOW);
+  }
 
   void require(nvrtcResult status) const {
     if (status != NVRTC_SUCCESS)

@@ -85,7 +85,10 @@ std::shared_ptr<Memory> BufferContents::allocate(Context& home, std::size_t byte
   } else {
     memory = std::make_shared<LinearMemory>(home, bytes, wantedPlace());
   }
-  fillRows(kind == Kind::HOST ? hostContext()->stream() : home.stream(), {*memory}, {bytes}, zero);
+  const Stream stream = kind == Kind::HOST ? hostContext()->stream() : home.stream();
+  Window window = memory->open(stream, 0, bytes, Access::WRITE);
+  stream.context().zero(stream.handle(), window.data(), bytes);
+  window.close();
   return memory;
 }
 

@@ -9,7 +9,6 @@
 #include "inventor_cuda/core/Reports.h"
 
 using namespace inventor_cuda;
-using Source = BufferContents::Source;
 
 namespace {
 
@@ -43,7 +42,7 @@ bool isWorthKeeping(BufferContents& contents) {
         wanted.dimensions != Dimensions{0, 0, 0} && wanted.byteCount() != keptRows(store).bytes * keptRows(store).count;
     return !contents.isRefillDue && !isResized;
   } catch (const Error&) {
-    return contents.source == Source::MEMORY && contents.store.memory;
+    return contents.source == BufferContents::Source::MEMORY && contents.store.memory;
   }
 }
 
@@ -94,9 +93,9 @@ void SoBufferObject::write(SoWriteAction* action) {
   std::optional<WordsForSaving> transport;
   const bool isKept = succeeds(describe(*this), [&] {
     const std::scoped_lock lock(contents_->mutex);
-    const Source source = contents_->source;
-    if (source == Source::WORDS || (source == Source::VALUES && valuesSurviveAsText(*this)) ||
-        !isWorthKeeping(*contents_))
+    const BufferContents::Source source = contents_->source;
+    if (source == BufferContents::Source::WORDS ||
+        (source == BufferContents::Source::VALUES && valuesSurviveAsText(*this)) || !isWorthKeeping(*contents_))
       return;
     const Store& store = ownStoreOf(*contents_);
     transport.emplace(*this).fill(store.placed(), keptRows(store));
@@ -113,7 +112,7 @@ void SoBufferObject::copyContents(const SoFieldContainer* from, SbBool copyConne
     contents_->source = original.source;
     contents_->isStale = true;
     invalidate();
-    if (original.source != Source::MEMORY || !isWorthKeeping(original)) return;
+    if (original.source != BufferContents::Source::MEMORY || !isWorthKeeping(original)) return;
     const Store& store = ownStoreOf(original);
     const Rows rows = keptRows(store);
     contents_->store = {contents_->allocate(*original.context, rows.bytes * rows.count), rows.bytes * rows.count};

@@ -253,7 +253,11 @@ Context& Evaluator::context() {
 }
 
 void Evaluator::enter(std::shared_ptr<Context> context) {
-  if (context != context_) states_.clear();
+  if (context != context_) {
+    states_.clear();
+    if (const std::optional<std::string> reason = takeFallbackReason())
+      postNotice("SoCuda", "computing on the CPU, since no CUDA device can be used: " + *reason);
+  }
   context_ = std::move(context);
   isContextSettled_ = true;
   deviceScope_.emplace(context_->device().cudaIndex);

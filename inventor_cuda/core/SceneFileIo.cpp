@@ -14,9 +14,10 @@
 namespace inventor_cuda {
 namespace {
 
-class Reading {
+class FieldParser {
  public:
-  Reading(SoInput& in, SoFieldContainer& object, FieldReader* reader) : in_(&in), object_(&object), reader_(reader) {}
+  FieldParser(SoInput& in, SoFieldContainer& object, FieldReader* reader)
+      : in_(&in), object_(&object), reader_(reader) {}
 
   void readText() {
     // The closing brace is no name, and ends the loop.
@@ -81,7 +82,7 @@ class Reading {
 
 bool readFields(SoInput& in, SoFieldContainer& object, FieldReader* reader) {
   try {
-    Reading reading(in, object, reader);
+    FieldParser reading(in, object, reader);
     in.isBinary() ? reading.readBinary() : reading.readText();
     return true;
   } catch (const Error& error) {

@@ -28,7 +28,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<Sink::Format, 11> formats{{
+constexpr std::array<Sink::Format, 11> writtenFormats{{
     {".npy", writeNpy, true},
     {".nrrd", writeNrrd},
     {".nii", writeNifti},
@@ -59,7 +59,7 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
   withPrefix(prefixFor(path_), [&] {
     const std::string name = lowerCase(path_.filename().string());
     std::string extensions;
-    for (const Format& format : formats) {
+    for (const Format& format : writtenFormats) {
       if (kind == MESH && !format.writeMesh) continue;
       if (!format_ && name.ends_with(format.extension)) format_ = &format;
       extensions += concat(extensions.empty() ? "" : ", ", format.extension);

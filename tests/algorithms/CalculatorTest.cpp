@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "tests/support/Arrays.h"
 #include "tests/support/CommaLocale.h"
 #include "tests/support/Properties.h"
 
@@ -224,6 +225,7 @@ TEST_CASE("a result larger than the cache is whole, though its rows are not alig
 }
 
 TEST_CASE("an array of more than 2^31 elements is indexed right", "[large]") {
+  if (!hasRoomFor(2)) return;
   const TestScene scene(R"iv(DEF node SoCudaCalculator { dimensions 2 1 1  expression "a(0) + sample(b, 1e9, 1e9)"
     a SoCudaMemset { dimensions 1 1 1 }
     b SoCudaMemset { type UINT8  dimensions 65536 32769 1  value 200  origin 65535 32768 0 } })iv");

@@ -62,6 +62,7 @@ TEST_CASE("so may a volume's") {
 
 TEST_CASE("so may a long volume's", "[large]") {
   const std::int64_t length = GENERATE(512, 1024, 2048, 4096);
+  if (!hasRoomFor(14.0 * static_cast<double>(length) / 4096)) return;
   checkFilter({256, 2 * length, 64});
   checkFilter({256, 256, length});
 }

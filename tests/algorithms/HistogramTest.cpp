@@ -1,3 +1,4 @@
+#include "tests/support/Arrays.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Properties.h"
 
@@ -79,6 +80,7 @@ TEST_CASE("a histogram without bins names the node and the field") {
 }
 
 TEST_CASE("a bin counts beyond 32 bits", "[large]") {
+  if (!hasRoomFor(4)) return;
   const TestScene scene(R"(DEF counts SoCudaHistogram { bins 2
     input SoCudaMemset { type UINT8  dimensions 1431655767 3 1  value 200  origin 1431655766 2 0 } })");
   CHECK(valuesOf(scene.get("counts")) == Values{0x1p32 + 4, 1});

@@ -139,6 +139,7 @@ TEST_CASE("reductions repeat bit for bit") {
 }
 
 TEST_CASE("counts beyond 32 bits are exact", "[large]") {
+  if (!hasRoomFor(4)) return;
   // 2^32 + 5 is 3 x 1431655767.
   const TestScene scene(
       "DEF bytes SoCudaMemset { type UINT8  dimensions 1431655767 3 1  value 200  origin 1431655760 2 0 }");

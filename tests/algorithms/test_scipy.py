@@ -11,8 +11,9 @@ every_type = pytest.mark.parametrize("dtype", REAL_TYPES)
 
 
 @pytest.fixture
-def compute(ivcuda, tmp_path):
+def compute(ivcuda, tmp_path, device):
     """Runs a node of a class, with its fields as scene text, and its inputs as arrays."""
+    ivcuda.device = device
 
     def run(node, fields="", **arrays):
         for name, array in arrays.items():

@@ -41,7 +41,6 @@ int main(int argc, char** argv) try {
   options.add_option("--soak", soakThousands, "Time nothing, and look for growth in this many thousand frames");
   options.add_option("rows", filters, "Parts of the names of the rows to time");
   CLI11_PARSE(options, argc, argv);
-  setenv("COIN_EGL", "1", 0);
   SoCuda::init();
   SoDebugError::setHandlerCallback(printMessage, nullptr);
   if (SoCuda::setDefaultDevice(onCpu ? SoCudaDevice::CPU : SoCudaDevice::CUDA) != SoCuda::SO_CUDA_SUCCESS)

@@ -7,7 +7,7 @@ using namespace std::string_literals;
 
 namespace {
 
-enum Offset {
+enum NiftiOffset {
   DIM = 40,
   DATATYPE = 70,
   PIXDIM = 76,

@@ -9,18 +9,17 @@
 #include <functional>
 
 #include "inventor_cuda/scenes/SceneSurvey.h"
+#include "tests/support/Arrays.h"
 #include "tests/support/Catch.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Process.h"
 #include "tests/support/Repeated.h"
+#include "tests/support/TestScene.h"
 
 using namespace test;
 
 namespace {
-
-const std::string header = "#Inventor V2.1 ascii\n";
-const std::string vrmlHeader = "#VRML V2.0 utf8\n";
 
 /// `first` defines n0, and in `next` @ stands for a level's name and % for that of the level before.
 std::string levels(const std::string& first, const std::string& next, int count) {
@@ -68,7 +67,7 @@ std::string binaryNode(const std::string& type, const std::string& field, std::i
 }
 
 std::string sumOf(int terms) {
-  return header + "Text2 { string = DEF sum Calculator { a 1  expression \"oa=a" + repeated("+a", terms - 1) +
+  return ivHeader + "Text2 { string = DEF sum Calculator { a 1  expression \"oa=a" + repeated("+a", terms - 1) +
          "\" } . oa }";
 }
 
@@ -99,44 +98,44 @@ float widthOf(SoNode& root) {
 TEST_CASE("a scene that would crash or hang Coin is refused with one message, by the library and by ivcuda") {
   using Text = std::function<std::string()>;
   const auto [name, text, cause] = GENERATE(table<std::string, Text, std::string>({
-      {"nested groups", [] { return header + nestedGroups(100'000); }, "limit of 1000 levels"},
-      {"one group too many", [] { return header + nestedGroups(1000); }, "limit of 1000 levels"},
+      {"nested groups", [] { return ivHeader + nestedGroups(100'000); }, "limit of 1000 levels"},
+      {"one group too many", [] { return ivHeader + nestedGroups(1000); }, "limit of 1000 levels"},
       {"nested binary groups",
        [] { return binaryHeader + repeated(binaryName("Separator") + stored({2U, 0U, 1U}, true), 100'000); },
        "limit of 1000 levels"},
-      {"nested inputs", [] { return header + repeated("SoCudaConvert { input ", 100'000); }, "limit of 1000 levels"},
-      {"nested engines", [] { return header + "Sphere { radius = " + repeated("Calculator { a = ", 100'000); },
+      {"nested inputs", [] { return ivHeader + repeated("SoCudaConvert { input ", 100'000); }, "limit of 1000 levels"},
+      {"nested engines", [] { return ivHeader + "Sphere { radius = " + repeated("Calculator { a = ", 100'000); },
        "limit of 1000 levels"},
       {"nested VRML", [] { return vrmlHeader + repeated("Transform { children ", 100'000); }, "limit of 1000 levels"},
-      {"a chain", [] { return header + computeChain(100'000); }, "limit of 1000 levels, at line 1003 in"},
+      {"a chain", [] { return ivHeader + computeChain(100'000); }, "limit of 1000 levels, at line 1003 in"},
       {"a chain of nodes that are used before they are whole",
-       [] { return header + levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaCalculator { t = USE @ . u  a USE % }", 30'000); },
+       [] { return ivHeader + levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaCalculator { t = USE @ . u  a USE % }", 30'000); },
        "limit of 1000 levels"},
-      {"a long float", [] { return header + "Cube {\nwidth 0." + std::string(1'000'000, '1') + " }"; },
+      {"a long float", [] { return ivHeader + "Cube {\nwidth 0." + std::string(1'000'000, '1') + " }"; },
        "a number is longer than the limit of 400 characters, at line 3 in"},
-      {"a long integer", [] { return header + "Switch { whichChild " + std::string(401, '1') + " }"; }, "a number is longer"},
-      {"a long pixel", [] { return header + "Texture2 { image 1 1 1 0x" + std::string(9000, 'f') + " }"; }, "a number is longer"},
-      {"a long byte", [] { return header + "Odd { fields [ SFVec2b v ] v 1 " + std::string(9000, '1') + " }"; }, "a number is longer"},
-      {"a gzipped long number", [] { return gzipped(header + "Cube { width " + std::string(9000, '1')); }, "a number is longer"},
+      {"a long integer", [] { return ivHeader + "Switch { whichChild " + std::string(401, '1') + " }"; }, "a number is longer"},
+      {"a long pixel", [] { return ivHeader + "Texture2 { image 1 1 1 0x" + std::string(9000, 'f') + " }"; }, "a number is longer"},
+      {"a long byte", [] { return ivHeader + "Odd { fields [ SFVec2b v ] v 1 " + std::string(9000, '1') + " }"; }, "a number is longer"},
+      {"a gzipped long number", [] { return gzipped(ivHeader + "Cube { width " + std::string(9000, '1')); }, "a number is longer"},
       {"a binary field that the class lacks", [] { return binaryCube("girth"); }, "Cube has no field \"girth\""},
       {"a damaged count", [] { return binaryNode("Coordinate3", "point", {0x7fffffff}); },
        "it promises 2147483647 values, and has only 68 bytes"},
       {"a damaged count, gzipped", [] { return gzipped(binaryNode("Text2", "string", {50'000'000})); }, "promises 50000000 values"},
       {"a damaged image", [] { return binaryNode("Texture2", "image", {32767, 32767, 4}); }, "promises 1073676289 values"},
-      {"an image whose size overflows", [] { return header + "Texture3 { images 2048 2048 1025 1  0 0 0 }"; },
+      {"an image whose size overflows", [] { return ivHeader + "Texture3 { images 2048 2048 1025 1  0 0 0 }"; },
        "promises 4299161600 values"},
       {"a long sum", [] { return sumOf(300'000); }, "an expression is longer than the limit of 20000 characters, at line 2"},
-      {"a broken list of fields", [] { return header + "Cube { fields [ field SFFloat girth 1 ] }"; }, "expected a list like"},
-      {"a file that includes itself", [] { return header + "Cube { }\nFile { name \"./a.iv\" }"; },
+      {"a broken list of fields", [] { return ivHeader + "Cube { fields [ field SFFloat girth 1 ] }"; }, "expected a list like"},
+      {"a file that includes itself", [] { return ivHeader + "Cube { }\nFile { name \"./a.iv\" }"; },
        "\"./a.iv\" includes itself, at line 3"},
       {"VRML that includes itself", [] { return vrmlHeader + "Group { children Inline { url \"a.iv\" } }"; }, "includes itself"},
-      {"doubling groups", [] { return header + doublingGroups(50); }, "Group \"n26\" holds more than the limit of 100000000 nodes"},
-      {"arrays of arrays", [] { return header + repeated("Array { numElements1 1000 numElements2 1000 ", 2) + "Cube { } } }"; },
+      {"doubling groups", [] { return ivHeader + doublingGroups(50); }, "Group \"n26\" holds more than the limit of 100000000 nodes"},
+      {"arrays of arrays", [] { return ivHeader + repeated("Array { numElements1 1000 numElements2 1000 ", 2) + "Cube { } } }"; },
        "limit of 100000000 nodes"},
-      {"doubling engines", [] { return header + doublingEngines(50); }, "the engine Calculator \"n17\" by more than the limit of 100000 ways"},
+      {"doubling engines", [] { return ivHeader + doublingEngines(50); }, "the engine Calculator \"n17\" by more than the limit of 100000 ways"},
       {"engines that double through a node's fields",
        [] {
-         return header + levels("DEF n0 Cube { width = ElapsedTime { } . timeOut }",
+         return ivHeader + levels("DEF n0 Cube { width = ElapsedTime { } . timeOut }",
                                 "DEF @ Cube { width = Calculator { a = USE % . width  b = USE % . width } . oa }", 50);
        },
        "limit of 100000 ways"},
@@ -146,13 +145,13 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
       {"a PROTO that uses itself", [] { return vrmlHeader + "PROTO Knot [ ] { Group { children Knot { } } } Knot { }"; },
        "the PROTO Knot uses itself"},
       {"a PROTO that is not closed", [] { return vrmlHeader + "PROTO Open [ ] { Group { } Open { } Open { }"; }, "lacks its closing brace"},
-      {"a long name", [] { return header + "DEF " + std::string(70'000, 'n') + " Cube { }"; }, "a name is longer than the limit of 10000"},
-      {"a long class", [] { return header + std::string(70'000, 'C') + " { }"; }, "a name is longer"},
-      {"what Coin refuses in silence", [] { return header + "Cube { width =\nCalculator { inputs [ MFFloat a ] } . oa }"; },
+      {"a long name", [] { return ivHeader + "DEF " + std::string(70'000, 'n') + " Cube { }"; }, "a name is longer than the limit of 10000"},
+      {"a long class", [] { return ivHeader + std::string(70'000, 'C') + " { }"; }, "a name is longer"},
+      {"what Coin refuses in silence", [] { return ivHeader + "Cube { width =\nCalculator { inputs [ MFFloat a ] } . oa }"; },
        "Coin does not support what it found at line 3"},
-      {"a gzip bomb", [] { return gzipped(header) + repeated(gzipped(std::string(1 << 20, ' ')), 10'000); },
+      {"a gzip bomb", [] { return gzipped(ivHeader) + repeated(gzipped(std::string(1 << 20, ' ')), 10'000); },
        "unpacks to more than 100 times its size"},
-      {"a cut gzip file", [] { return gzipped(header + computeChain(100)).substr(0, 200); }, "truncated"},
+      {"a cut gzip file", [] { return gzipped(ivHeader + computeChain(100)).substr(0, 200); }, "truncated"},
       {"a later version", [] { return "#Inventor V9.6 ascii\nCube { }"; }, "Coin does not know the header \"#Inventor V9.6 ascii\""},
       {"no header", [] { return "Cube { }"; }, "a scene starts with the line #Inventor V2.1 ascii"},
       {"nothing", [] { return ""; }, "a scene starts with"},
@@ -176,27 +175,27 @@ TEST_CASE("a typo is not taken for the end of the file") {
       {"Texture2 { image 2 1 1 0xff\n# nothing more\n", "Premature end of file"},
   }));
   const TempFolder folder;
-  const std::string path = folder.write("a.iv", header + text);
+  const std::string path = folder.write("a.iv", ivHeader + text);
   Messages messages;
   CHECK_FALSE(SoCuda::readScene(path));
   CHECK_THAT(messages.takeAll().at(0), mentions(cause) && mentions("a.iv"));
-  CHECK(load(folder.write("b.iv", header + R"(File { name "a.iv" } Cube { })"))->getNumChildren() == 2);
+  CHECK(load(folder.write("b.iv", ivHeader + R"(File { name "a.iv" } Cube { })"))->getNumChildren() == 2);
   CHECK_THAT(messages.takeAll().at(0), mentions(cause) && mentions("a.iv"));
 }
 
 TEST_CASE("scenes at the limits load and run") {
   const TempFolder folder;
-  CHECK(widthOf(*load(folder.write("a.iv", header + nestedGroups(999)))) == 2);
-  CHECK(load(folder.write("a.iv", header + doublingGroups(24)))->getNumChildren() == 25);
-  CHECK(load(folder.write("a.iv", header + doublingEngines(16)))->getNumChildren() == 17);
-  CHECK(widthOf(*load(folder.write("a.iv", header + "Cube { width 1.5" + std::string(397, '0') + " }"))) == 1.5F);
+  CHECK(widthOf(*load(folder.write("a.iv", ivHeader + nestedGroups(999)))) == 2);
+  CHECK(load(folder.write("a.iv", ivHeader + doublingGroups(24)))->getNumChildren() == 25);
+  CHECK(load(folder.write("a.iv", ivHeader + doublingEngines(16)))->getNumChildren() == 17);
+  CHECK(widthOf(*load(folder.write("a.iv", ivHeader + "Cube { width 1.5" + std::string(397, '0') + " }"))) == 1.5F);
   const Ref<SoSeparator> sum = load(folder.write("a.iv", sumOf(9999)));
   CHECK(dynamic_cast<SoText2&>(*sum->getChild(0)).string[0] == "9999");
 
   const std::string nested =
       repeated("SoCudaConvert { shift 1 input ", 998) + "SoCudaMemset { dimensions 2 1 1 }" + repeated("}", 998);
   for (const std::string& chain : {computeChain(998), nested}) {
-    const Ref<SoSeparator> root = load(folder.write("a.iv", header + chain));
+    const Ref<SoSeparator> root = load(folder.write("a.iv", ivHeader + chain));
     auto& last = dynamic_cast<SoCudaNode&>(*root->getChild(root->getNumChildren() - 1));
     CHECK(last.getStatistics().value_or(inventor_cuda::Statistics()).max == 998);
   }
@@ -205,7 +204,7 @@ TEST_CASE("scenes at the limits load and run") {
 TEST_CASE("sharing that costs Coin nothing is not counted") {
   const TempFolder folder;
   const Ref<SoSeparator> root = load(folder.write(
-      "a.iv", header +
+      "a.iv", ivHeader +
                   levels("DEF n0 Cube { width = ElapsedTime { } . timeOut }",
                          "DEF @ Cube { width = USE % . width  height = USE % . width  depth = USE % . width }", 50) +
                   levels("DEF n0 SoCudaMemset { dimensions 2 1 1  value 1 }",
@@ -230,7 +229,7 @@ TEST_CASE("many digits are no number in a string or a comment") {
   const TempFolder folder;
   // The numbers then take the careful way, across the ends of Coin's buffer too.
   const Ref<SoSeparator> root = load(
-      folder.write("a.iv", header + "Info { string \"" + digits + "\" }\n# " + digits + "\nCoordinate3 { point [ " +
+      folder.write("a.iv", ivHeader + "Info { string \"" + digits + "\" }\n# " + digits + "\nCoordinate3 { point [ " +
                                repeated("0.125 0 0,\r\n", 30'000) + "-1.25e+1 0 0]}PointSet{}"));
   CHECK(dynamic_cast<SoInfo&>(*root->getChild(0)).string.getValue().getString() == digits);
   CHECK(widthOf(*root) == 12.625F);
@@ -239,7 +238,7 @@ TEST_CASE("many digits are no number in a string or a comment") {
 TEST_CASE("a scene with no spaces has no long number or name") {
   const TempFolder folder;
   const std::string points = repeated("-1-2-3.5.5.5.5", 1000) + "+3+0+0";
-  CHECK(widthOf(*load(folder.write("a.iv", header + "Coordinate3{point[" + points + "]}PointSet{}"))) == 4);
+  CHECK(widthOf(*load(folder.write("a.iv", ivHeader + "Coordinate3{point[" + points + "]}PointSet{}"))) == 4);
 }
 
 TEST_CASE("a long number is found wherever it lies") {
@@ -247,7 +246,7 @@ TEST_CASE("a long number is found wherever it lies") {
   for (const std::size_t start : {30, 399, 400, 401, 65'135, 65'136, 65'300, 65'535, 65'536}) {
     for (const std::size_t length : {400, 401}) {
       CAPTURE(start, length);
-      const std::string text = header + std::string(start - header.size(), ' ') + std::string(length, '1');
+      const std::string text = ivHeader + std::string(start - ivHeader.size(), ' ') + std::string(length, '1');
       for (const char* end : {"", " }"})
         CHECK(inventor_cuda::surveyScene(folder.write("a.iv", text + end)).hasLongWord == (length > 400));
     }
@@ -257,7 +256,7 @@ TEST_CASE("a long number is found wherever it lies") {
 TEST_CASE("a declared field that a stock class lacks is ignored unless it is set, and leaves the class whole") {
   const TempFolder folder;
   Messages unknown;
-  const Ref<SoSeparator> root = load(folder.write("a.iv", header + R"(
+  const Ref<SoSeparator> root = load(folder.write("a.iv", ivHeader + R"(
       Group { fields [ SFBool fresh ] fields [ SFBool fresher ]
         Cube { fields [ SFFloat girth, SFFloat width ] width 3 }
         Sphere { radius = ElapsedTime { fields [ SFFloat girth ] } . timeOut }
@@ -272,24 +271,24 @@ TEST_CASE("a declared field that a stock class lacks is ignored unless it is set
   CHECK(widthOf(*load(folder.write("a.iv", binaryCube("height")))) == 3);
 
   Messages messages;
-  CHECK_FALSE(SoCuda::readScene(folder.write("a.iv", header + "Cube { fields [ SFFloat girth ] girth 1 }")));
+  CHECK_FALSE(SoCuda::readScene(folder.write("a.iv", ivHeader + "Cube { fields [ SFFloat girth ] girth 1 }")));
   CHECK_THAT(messages.takeOne(), mentions("Unknown field \"girth\""));
   CHECK_FALSE(Ref<SoCube>(new SoCube)->getField("girth"));
 }
 
 TEST_CASE("included files are read as the first one is") {
   const TempFolder folder;
-  const std::string twice = header + R"(File { name "b.iv" } Translation { translation 5 0 0 } File { name "b.iv" })";
+  const std::string twice = ivHeader + R"(File { name "b.iv" } Translation { translation 5 0 0 } File { name "b.iv" })";
   // A long word makes the reader look ahead, at the ends of files too.
   const std::string comment = '#' + std::string(GENERATE(1, 500), '7');
   const std::string path = folder.write("a.iv", twice + comment);
-  folder.write("b.iv", "\xef\xbb\xbf\r\n" + header + "File { name \"c.iv.gz\" }\r\n");
+  folder.write("b.iv", "\xef\xbb\xbf\r\n" + ivHeader + "File { name \"c.iv.gz\" }\r\n");
 
-  folder.write("c.iv.gz", gzipped(header + "Cube { }\n"));
+  folder.write("c.iv.gz", gzipped(ivHeader + "Cube { }\n"));
   CHECK(widthOf(*load(path)) == 7);
   folder.write("c.iv.gz", gzipped(twice));
   CHECK_THAT(refusalOf(path), mentions("\"b.iv\" includes itself") && mentions("c.iv.gz"));
-  folder.write("c.iv.gz", header + "Cube { width " + std::string(9000, '1'));
+  folder.write("c.iv.gz", ivHeader + "Cube { width " + std::string(9000, '1'));
   CHECK_THAT(refusalOf(path), mentions("a number is longer") && mentions("c.iv.gz"));
 
   // Opening a pipe would wait for ever.
@@ -305,16 +304,16 @@ TEST_CASE("an included file that has moved with the scene is found, with a notic
   const TempFolder folder;
   std::filesystem::create_directory(folder / "scenes");
   std::filesystem::create_directory(folder / "parts");
-  const std::string path = folder.write("scenes/a.iv", header + "File { name \"" + name + "\" }");
+  const std::string path = folder.write("scenes/a.iv", ivHeader + "File { name \"" + name + "\" }");
   Messages messages;
   load(path);
   CHECK_THAT(messages.takeOne(), mentions("Could not find"));
 
-  folder.write("scenes/b.iv", header + "Cube { width 1 }");
+  folder.write("scenes/b.iv", ivHeader + "Cube { width 1 }");
   CHECK(widthOf(*load(path)) == 1);
   messages.takeOne();
   // The longer of the two ends counts for more.
-  folder.write("parts/b.iv", header + "Cube { width 5 }");
+  folder.write("parts/b.iv", ivHeader + "Cube { width 5 }");
   CHECK(widthOf(*load(path)) == 5);
   CHECK_THAT(messages.takeOne(), mentions("Coin warning") && mentions("parts/b.iv\" is read"));
 }
@@ -322,14 +321,14 @@ TEST_CASE("an included file that has moved with the scene is found, with a notic
 TEST_CASE("a missing file of the scene's own name is missing, and not the scene") {
   const TempFolder folder;
   Messages messages;
-  CHECK(widthOf(*load(folder.write("a.iv", header + "Cube { } File { name \"coarse/a.iv\" }"))) == 2);
+  CHECK(widthOf(*load(folder.write("a.iv", ivHeader + "Cube { } File { name \"coarse/a.iv\" }"))) == 2);
   CHECK_THAT(messages.takeOne(), mentions("Could not find"));
 }
 
 TEST_CASE("a named node that only drives a field stays") {
   const TempFolder folder;
   const Ref<SoSeparator> root =
-      load(folder.write("a.iv", header + "Cube { width = DEF source Cube { width 3 } . width }"));
+      load(folder.write("a.iv", ivHeader + "Cube { width = DEF source Cube { width 3 } . width }"));
   const Ref<SoCube> source(dynamic_cast<SoCube*>(SoNode::getByName("source")));
   REQUIRE(source);
   source->width = 7;
@@ -339,7 +338,7 @@ TEST_CASE("a named node that only drives a field stays") {
 TEST_CASE("a node that a later value has replaced can still be used") {
   const TempFolder folder;
   const std::string text = "SoCudaFft { input DEF gone Cube { width 6 } input SoCudaNoise { } } USE gone";
-  CHECK(widthOf(*load(folder.write("a.iv", header + text))) == 6);
+  CHECK(widthOf(*load(folder.write("a.iv", ivHeader + text))) == 6);
   CHECK_FALSE(SoNode::getByName("gone"));
 }
 
@@ -348,13 +347,14 @@ TEST_CASE("a refused scene computes nothing and leaves nothing") {
   const auto before = SoCuda::getCounters().evaluations;
   refusalOf(folder.write(
       "a.iv",
-      header + "Text2 { string = SoCudaStatistics { input DEF first SoCudaNoise { } } . max }" + doublingGroups(50)));
+      ivHeader + "Text2 { string = SoCudaStatistics { input DEF first SoCudaNoise { } } . max }" + doublingGroups(50)));
   CHECK(SoCuda::getCounters().evaluations == before);
   CHECK_FALSE(SoNode::getByName("first"));
   CHECK_FALSE(SoNode::getByName("n1"));
 }
 
 TEST_CASE("a scene that packs as well as a bomb is written so that it opens again", "[large]") {
+  if (!hasRoomFor(1)) return;
   constexpr int lines = 1 << 20;
   const std::vector<SbString> blanks(lines, std::string(100, ' ').c_str());
   const Ref<SoText2> text(new SoText2);

@@ -13,7 +13,6 @@ using namespace test;
 
 namespace {
 
-const std::string vrmlHeader = "#VRML V2.0 utf8\n";
 const std::string crate = "PROTO Crate [ field SFVec3f size 1 1 1 ] { Shape { geometry Box { size IS size } } }\n";
 
 }  // namespace

@@ -5,7 +5,7 @@ using namespace test;
 namespace {
 
 /// The standard's byte numbers, less one.
-enum Offset {
+enum SegyOffset {
   INTERVAL = 3216,
   SAMPLES = 3220,
   FORMAT = 3224,

@@ -77,6 +77,7 @@ TEST_CASE("a GPU that is older than the build's kernels is refused by name") {
 }
 
 TEST_CASE("rows may lie further apart than the device's largest pitch", "[large]") {
+  if (!hasRoomFor(2)) return;
   Context& context = *defaultContext();
   const std::size_t pitch = context.device().maxPitch + 9;
   Buffer memory;

@@ -10,17 +10,6 @@
 using namespace test;
 using enum SoCuda::SoCudaError;
 
-namespace {
-
-void checkAlone(const std::string& testCase, const Command& environment = {}) {
-  const Outcome outcome = runAlone(testCase, environment);
-  CAPTURE(outcome.out, outcome.err);
-  CHECK(outcome.status == 0);
-  CHECK_THAT(outcome.out, mentions("All tests passed"));
-}
-
-}  // namespace
-
 TEST_CASE("binds nest, and must be undone in order") {
   const Ref<SoCudaContext> outer = makeContext();
   const Ref<SoCudaContext> inner = makeContext();

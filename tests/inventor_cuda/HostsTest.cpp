@@ -95,11 +95,9 @@ class HostContext {
 
 Picture expectedOf(const TestScene& scene) { return Canvas(200, 150).draw(scene); }
 
-void checkAlone(const std::string& testCase, Command settings = {}) {
+void checkAloneOnDevice(const std::string& testCase, Command settings = {}) {
   settings.push_back(deviceSetting());
-  const Outcome outcome = runAlone(testCase, settings);
-  CAPTURE(outcome.out, outcome.err);
-  CHECK(outcome.status == 0);
+  checkAlone(testCase, settings);
 }
 
 }  // namespace
@@ -157,7 +155,7 @@ TEST_CASE("two views in contexts that share their objects and a cache context") 
 
 TEST_CASE("a host ends cleanly though it never tells Coin that a context has gone") {
   // What such a context held can never be freed.
-  checkAlone("a silent host", {"INVENTOR_CUDA_TEST_LEAK_CHECK=no"});
+  checkAloneOnDevice("a silent host", {"INVENTOR_CUDA_TEST_LEAK_CHECK=no"});
 }
 
 TEST_CASE("a silent host", "[.][alone]") {
@@ -172,7 +170,7 @@ TEST_CASE("a silent host", "[.][alone]") {
   }
 }
 
-TEST_CASE("a core profile gets a message") { checkAlone("a host with the core profile"); }
+TEST_CASE("a core profile gets a message") { checkAloneOnDevice("a host with the core profile"); }
 
 TEST_CASE("a host with the core profile", "[.][alone]") {
   SoCuda::init();
@@ -189,7 +187,8 @@ TEST_CASE("a host with the core profile", "[.][alone]") {
 // Only Mesa can be made to play an old driver. Any other draws as it always does.
 TEST_CASE("OpenGL 3.1 is enough if it has the compatibility extension, and gets a message if not") {
   const std::string lacking = GENERATE("-GL_ARB_ES2_compatibility", "-GL_ARB_compatibility");
-  checkAlone("a host with OpenGL 3.1", {"MESA_GL_VERSION_OVERRIDE=3.1COMPAT", "MESA_EXTENSION_OVERRIDE=" + lacking});
+  checkAloneOnDevice("a host with OpenGL 3.1",
+                     {"MESA_GL_VERSION_OVERRIDE=3.1COMPAT", "MESA_EXTENSION_OVERRIDE=" + lacking});
 }
 
 TEST_CASE("a host with OpenGL 3.1", "[.][alone]") {
@@ -254,7 +253,7 @@ TEST_CASE("nor do its sampler objects, or its scales for pixels that are sent") 
 }
 
 TEST_CASE("a new context is not taken for one that has gone, though it may have the same handle") {
-  checkAlone("a silent host with buffers");
+  checkAloneOnDevice("a silent host with buffers");
 }
 
 TEST_CASE("a silent host with buffers", "[.][alone]") {

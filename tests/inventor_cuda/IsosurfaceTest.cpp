@@ -185,6 +185,7 @@ TEST_CASE("an empty or constant volume and a level out of range make no surface 
 }
 
 TEST_CASE("a mesh that is too large gives the bytes that it needs", "[large]") {
+  if (!hasRoomFor(1.5)) return;
   const TestScene scene(
       surfaceOf("SoCudaCalculator { dimensions 570 570 570  expression \"(x + y + z) % 2\" }", "level 0.5"));
   Messages messages;

@@ -10,6 +10,7 @@
 #include "tests/support/Messages.h"
 #include "tests/support/Process.h"
 #include "tests/support/Screen.h"
+#include "tests/support/TestScene.h"
 #include "tests/support/Trust.h"
 
 using namespace test;
@@ -17,7 +18,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const std::string header = "#Inventor V2.1 ascii\n";
 const std::string one = "DEF kernel SoCudaKernel { dimensions 1 1 1  source \"out = 1;\" }";
 
 Outcome runWith(const std::string& variable, const Command& arguments) {
@@ -88,7 +88,7 @@ TEST_CASE("the program may change a trusted node's source, and a file that it re
 
 TEST_CASE("ivcuda trusts by its option or by the environment") {
   const TempFolder folder;
-  const std::string file = folder.write("a.iv", header + one);
+  const std::string file = folder.write("a.iv", ivHeader + one);
   CHECK(ivcuda({"run", file}).status == 1);
   CHECK(ivcuda({"run", file, "--trust"}).status == 0);
   CHECK(runWith("INVENTOR_CUDA_TRUST=1", {"run", file}).status == 0);
@@ -103,7 +103,7 @@ TEST_CASE("an error gives its line in the scene or in the file beside it, once")
       {R"(filename "a \"b\".cu")", R"(filename: line 2 of "a "b".cu")"},
   }));
   const Outcome outcome =
-      ivcuda({"run", "--trust", folder.write("a.iv", header + "SoCudaKernel { dimensions 1 1 1 " + fields + " }")});
+      ivcuda({"run", "--trust", folder.write("a.iv", ivHeader + "SoCudaKernel { dimensions 1 1 1 " + fields + " }")});
   CHECK_THAT(outcome.err, mentions(place) && mentions("    out = typo;\n"));
   CHECK(std::ranges::count(outcome.err, '\n') == 3);
 }
@@ -137,7 +137,7 @@ TEST_CASE("a file is read again when it appears or changes") {
 
 TEST_CASE("with no compiler the CPU says what it needs") {
   const TempFolder folder;
-  const Command command = ivcudaCommand({"run", folder.write("a.iv", header + one), "--trust", "--device", "cpu"});
+  const Command command = ivcudaCommand({"run", folder.write("a.iv", ivHeader + one), "--trust", "--device", "cpu"});
   for (const std::string variable : {"PATH=/nowhere", "INVENTOR_CUDA_CXX=/no/such/c++"}) {
     Command wrapped{"env", variable};
     wrapped.insert(wrapped.end(), command.begin(), command.end());
@@ -150,7 +150,7 @@ TEST_CASE("what one process has compiled, another loads") {
   const Trust trust;
   const Cache cache;
   const TempFolder folder;
-  const std::string scene = header + "DEF kernel SoCudaKernel { dimensions 1 1 1  source \"out = 41;\" }";
+  const std::string scene = ivHeader + "DEF kernel SoCudaKernel { dimensions 1 1 1  source \"out = 41;\" }";
   REQUIRE(ivcuda({"run", "--trust", folder.write("a.iv", scene)}).status == 0);
   CHECK(costOf(&Counters::compilations, [&] { CHECK(valuesOf(TestScene(scene).get("kernel")) == Values{41}); }) == 0);
 }

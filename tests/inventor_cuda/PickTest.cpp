@@ -6,14 +6,11 @@ using namespace test;
 
 namespace {
 
-const std::string inUnitCube =
-    " dimensions 16 16 16  matrix 0.0625 0 0 0  0 0.0625 0 0  0 0 0.0625 0  0.03125 0.03125 0.03125 1 ";
-const std::string perspective = "PerspectiveCamera { position 0.5 0.5 2.5  nearDistance 0.1  farDistance 9 }";
-const std::string corners = "0.1 0.1 0, 0.9 0.2 0.3, 0.2 0.8 -0.2, 0.7 0.9 0.5";
-const std::string vertices =
+const std::string pickedCorners = "0.1 0.1 0, 0.9 0.2 0.3, 0.2 0.8 -0.2, 0.7 0.9 0.5";
+const std::string pickedVertices =
     " vertices SoCudaBufferObject { components 3  values [ 0.1, 0.1, 0,  0.9, 0.2, 0.3,  0.2, 0.8, -0.2,  0.7, 0.9, "
     "0.5 ] } ";
-const std::string twoTriangles = " shapeType TRIANGLES  indices SoCudaBufferObject { values [ 0, 1, 2, 2, 1, 3 ] } ";
+const std::string pickedTriangles = " shapeType TRIANGLES  indices SoCudaBufferObject { values [ 0, 1, 2, 2, 1, 3 ] } ";
 
 Picked onlyPickAt(const TestScene& scene, short x, short y) {
   const std::vector<Picked> picks = picksAt(scene, x, y);
@@ -25,9 +22,10 @@ Picked onlyPickAt(const TestScene& scene, short x, short y) {
 
 TEST_CASE("picks meet what they meet on Coin's own shapes") {
   const auto [ours, stock] = GENERATE(table<std::string, std::string>({
-      {"SoCudaPointCloud {" + vertices + "}", "PointSet { }"},
-      {"SoCudaShape { shapeType LINE_STRIP" + vertices + "}", "LineSet { }"},
-      {"SoCudaShape {" + twoTriangles + vertices + "}", "IndexedFaceSet { coordIndex [ 0, 1, 2, -1, 2, 1, 3 ] }"},
+      {"SoCudaPointCloud {" + pickedVertices + "}", "PointSet { }"},
+      {"SoCudaShape { shapeType LINE_STRIP" + pickedVertices + "}", "LineSet { }"},
+      {"SoCudaShape {" + pickedTriangles + pickedVertices + "}",
+       "IndexedFaceSet { coordIndex [ 0, 1, 2, -1, 2, 1, 3 ] }"},
   }));
   const std::string before =
       GENERATE(std::string(unitView), perspective + "ClipPlane { plane 1 0 0 0.15 }",
@@ -35,7 +33,7 @@ TEST_CASE("picks meet what they meet on Coin's own shapes") {
                unitView + "PickStyle { style SHAPE_FRONTFACES } Transform { rotation 0 1 0 1  center 0.5 0 0 }");
   CAPTURE(ours, before);
   const TestScene scene(before + ours);
-  const TestScene expected(before + "Coordinate3 { point [ " + corners + " ] }" + stock);
+  const TestScene expected(before + "Coordinate3 { point [ " + pickedCorners + " ] }" + stock);
   int hits = 0;
   int differences = 0;
   for (short y = 1; y < 64; y += 3) {
@@ -56,12 +54,12 @@ TEST_CASE("picks meet what they meet on Coin's own shapes") {
 TEST_CASE("a pick on a shape gives the nearest vertex, its colour value and the primitive") {
   const std::string colors = "colors SoCudaBufferObject { type DOUBLE  values [ 10, 11, 12, 13.000000001 ] }";
   const Picked pick =
-      onlyPickAt(TestScene(unitView + "SoCudaShape {" + twoTriangles + vertices + colors + "}"), 42, 52);
+      onlyPickAt(TestScene(unitView + "SoCudaShape {" + pickedTriangles + pickedVertices + colors + "}"), 42, 52);
   CHECK(pick.detail.getIndex() == SbVec3i32(3, 0, 0));
   CHECK(pick.detail.getValue() == 13.000000001);
   CHECK(pick.detail.getPrimitiveIndex() == 1);
 
-  const Picked point = onlyPickAt(TestScene(unitView + "SoCudaPointCloud {" + vertices + "}"), 57, 13);
+  const Picked point = onlyPickAt(TestScene(unitView + "SoCudaPointCloud {" + pickedVertices + "}"), 57, 13);
   CHECK(point.detail.getIndex() == SbVec3i32(1, 0, 0));
   CHECK(point.detail.getNumValues() == 3);
   CHECK(point.detail.getValue(2) == 0.3F);

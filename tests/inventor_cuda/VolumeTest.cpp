@@ -12,10 +12,6 @@ using inventor_cuda::concat;
 
 namespace {
 
-/// Makes 16³ samples fill the unit cube.
-const std::string inUnitCube =
-    " dimensions 16 16 16  matrix 0.0625 0 0 0  0 0.0625 0 0  0 0 0.0625 0  0.03125 0.03125 0.03125 1 ";
-
 std::string volumeOf(const std::string& expression, const std::string& map, const std::string& fields = "") {
   return "DEF volume SoCudaVolume { lighting FALSE  input DEF data SoCudaCalculator { " + inUnitCube +
          " expression \"" + expression + "\" } colorMap DEF map SoCudaColorMap { range 0 1 " + map + " } " + fields +
@@ -38,7 +34,6 @@ std::string wallAt(double z, const std::string& rightEdge = "0.5") {
 Rgb overBlue(double length) { return {grayAfter(length)[0], grayAfter(length)[0], 255}; }
 
 const std::string ball = "max(0, 1 - hypot(hypot(x - 5, y - 9), z - 7) / 6)";
-const std::string perspective = "PerspectiveCamera { position 0.5 0.5 2.5  nearDistance 0.1  farDistance 9 }";
 
 }  // namespace
 
@@ -233,6 +228,7 @@ TEST_CASE("a volume whose copy is too large gives the bytes that it needs") {
 }
 
 TEST_CASE("a volume that is too large for a GPU's textures says why", "[gpu][large]") {
+  if (!hasRoomFor(static_cast<double>(SoCuda::getDefaultDevice().totalMemory) / 4 / 0x1p30)) return;
   // A LOG scale makes four bytes of each.
   const auto depth = static_cast<std::int64_t>(SoCuda::getDefaultDevice().totalMemory / 4 >> 24);
   const auto [size, cause] = GENERATE_COPY(table<std::string, std::string>(

@@ -109,3 +109,14 @@ def test_a_tensor_stays_on_its_gpu_when_the_default_is_the_cpu(torch):
             assert doubled.statistics().sum == 6
     finally:
         ic.set_device("cuda")
+
+
+def test_a_copy_stays_on_the_device_and_is_the_readers_own(torch):
+    node = nodes.SoCudaMemset(dimensions=(5, 2, 1), value=3)
+    before = ic.counters().bytes_to_host
+    copy = torch.from_dlpack(node.__dlpack__(copy=True))
+    assert ic.counters().bytes_to_host == before
+    copy += 1
+    assert copy.is_cuda
+    assert copy.tolist() == [[4] * 5] * 2
+    assert node.numpy().tolist() == [[3] * 5] * 2

@@ -5,6 +5,8 @@
 #include <random>
 #include <stdexcept>
 
+#include "interop/DeviceChoice.h"
+
 namespace test {
 namespace {
 
@@ -90,6 +92,12 @@ double relativeError(const Values& actual, const Values& expected) {
 }
 
 double toleranceFor(ElementType type) { return isDoublePrecision(type) ? 1e-12 : 5e-6; }
+
+bool hasRoomFor(double gibibytes) {
+  const bool hasRoom = static_cast<double>(inventor_cuda::defaultContext()->freeMemory()) > (gibibytes + 0.5) * 0x1p30;
+  if (!hasRoom) WARN("left out, since it needs " << gibibytes << " GiB of free memory");
+  return hasRoom;
+}
 
 bool onGpu() { return SoCuda::getDefaultDevice().isCuda(); }
 

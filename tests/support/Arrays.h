@@ -37,6 +37,8 @@ double relativeError(const Values& actual, const Values& expected);
 double toleranceFor(ElementType type);
 
 bool onGpu();
+/// Whether the device has this much free. If not, it says that the case is left out.
+bool hasRoomFor(double gibibytes);
 
 /// How far the counters move while `action` runs.
 template <class Action>

@@ -25,7 +25,6 @@ int skipWithoutGpu() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  setenv("COIN_EGL", "1", 0);
   const test::TempFolder cache;
   setenv("INVENTOR_CUDA_CACHE", cache.path().c_str(), 1);
   unsetenv("INVENTOR_CUDA_TRUST");

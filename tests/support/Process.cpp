@@ -70,6 +70,13 @@ Outcome runAlone(const std::string& testCase, const Command& environment) {
   return Process(command).wait();
 }
 
+void checkAlone(const std::string& testCase, const Command& environment) {
+  const Outcome outcome = runAlone(testCase, environment);
+  CAPTURE(outcome.out, outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, mentions("All tests passed"));
+}
+
 Command ivcudaCommand(const Command& arguments) {
   Command command{thisProgram().replace_filename("ivcuda")};
   command.insert(command.end(), arguments.begin(), arguments.end());

@@ -41,6 +41,8 @@ class Process {
 
 /// Runs a hidden test case in a process of its own, for what changes a process for good.
 Outcome runAlone(const std::string& testCase, const Command& environment = {});
+/// The same, and the case must pass.
+void checkAlone(const std::string& testCase, const Command& environment = {});
 
 /// The ivcuda beside this program, with these arguments.
 Command ivcudaCommand(const Command& arguments);

@@ -13,6 +13,14 @@ namespace test {
 
 using viewer::Ref;
 
+inline const std::string ivHeader = "#Inventor V2.1 ascii\n";
+inline const std::string vrmlHeader = "#VRML V2.0 utf8\n";
+
+/// The fields of a small volume, and a camera that shows it.
+inline const std::string inUnitCube =
+    " dimensions 16 16 16  matrix 0.0625 0 0 0  0 0.0625 0 0  0 0 0.0625 0  0.03125 0.03125 0.03125 1 ";
+inline const std::string perspective = "PerspectiveCamera { position 0.5 0.5 2.5  nearDistance 0.1  farDistance 9 }";
+
 /// A scene from text, whose objects are found by their DEF names.
 class TestScene {
  public:

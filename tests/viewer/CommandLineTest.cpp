@@ -2,15 +2,15 @@
 
 #include "tests/support/Arrays.h"
 #include "tests/support/Process.h"
+#include "tests/support/TestScene.h"
 
 using namespace test;
 using nlohmann::json;
 
 namespace {
 
-const std::string header = "#Inventor V2.1 ascii\n";
 const std::string fills =
-    header + "DEF sum SoCudaReduce { input DEF fill SoCudaMemset { dimensions 3 2 1  value 2 } }\n";
+    ivHeader + "DEF sum SoCudaReduce { input DEF fill SoCudaMemset { dimensions 3 2 1  value 2 } }\n";
 
 std::ptrdiff_t linesIn(const std::string& text) { return std::ranges::count(text, '\n'); }
 
@@ -35,7 +35,7 @@ TEST_CASE("run saves an array, which opens as a data file and beside a scene in 
   const TempFolder folder;
   REQUIRE(ivcuda({"run", folder.write("a.iv", fills), "--save", "sum=" + folder / "Größe 1.npy"}).status == 0);
   CHECK(json::parse(ivcuda({"run", folder / "Größe 1.npy", "--print", "data"}).out)["max"] == 12);
-  const std::string scene = folder.write("b.iv", header + "DEF file SoCudaFile { filename \"Größe 1.npy\" }");
+  const std::string scene = folder.write("b.iv", ivHeader + "DEF file SoCudaFile { filename \"Größe 1.npy\" }");
   CHECK(json::parse(ivcuda({"run", scene, "--print", "file"}).out)["max"] == 12);
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("scenes open as editors save them") {
 TEST_CASE("edits apply before anything is computed") {
   const TempFolder folder;
   const std::string scene =
-      header + "Text2 { string = SoCudaStatistics { input DEF file SoCudaFile { filename \"none\" } } . max }";
+      ivHeader + "Text2 { string = SoCudaStatistics { input DEF file SoCudaFile { filename \"none\" } } . max }";
   const Outcome outcome = ivcuda({"run", folder.write("a.iv", scene), "--set", "file.filename=data/chart.png"});
   CHECK(outcome.err.empty());
   CHECK(outcome.status == 0);
@@ -62,23 +62,24 @@ TEST_CASE("a file or a node that fails gives one message and status 1") {
   const auto [contents, cause] = GENERATE(table<std::string, std::string>({
       {"", "starts with the line #Inventor"},
       {"Separator { }", "starts with the line #Inventor"},
-      {header + "Separator {\n SoCudaNoise { sead 1 } }", "unknown field \"sead\""},
-      {header + "Separator {\n SoCudaFft { input SoCudaNoise { seed many } } }", "SoCudaNoise: seed: it takes a"},
-      {header + "DEF blur SoCudaGaussian { sigma 2 }", "\"blur\": sigma: it takes three numbers"},
-      {header + "SoCudaFft { centered true }", "centered"},
-      {header + "SoCudaConvolution { kernel [ 1 2 1 ] }", "kernel: it takes a node, such as SoCudaBufferObject"},
-      {header + "SoCudaCalculator { b SoCudaStatistics { input SoCudaNoise { } } . mean }", "such as SoCudaReduce"},
-      {header + "SoCudaCalculator { t 1 = SoCudaStatistics { input USE nobody } . mean }", "nobody"},
-      {header + "Separator { SoCudaStatistics { input SoCudaNoise { } } }", "not derived from"},
-      {header + "Separator {\n SoCudaNois { } }", "SoCudaNois"},
-      {header + "Separator {\n SoCudaFft { direction BACK } }",
+      {ivHeader + "Separator {\n SoCudaNoise { sead 1 } }", "unknown field \"sead\""},
+      {ivHeader + "Separator {\n SoCudaFft { input SoCudaNoise { seed many } } }", "SoCudaNoise: seed: it takes a"},
+      {ivHeader + "DEF blur SoCudaGaussian { sigma 2 }", "\"blur\": sigma: it takes three numbers"},
+      {ivHeader + "SoCudaFft { centered true }", "centered"},
+      {ivHeader + "SoCudaConvolution { kernel [ 1 2 1 ] }", "kernel: it takes a node, such as SoCudaBufferObject"},
+      {ivHeader + "SoCudaCalculator { b SoCudaStatistics { input SoCudaNoise { } } . mean }", "such as SoCudaReduce"},
+      {ivHeader + "SoCudaCalculator { t 1 = SoCudaStatistics { input USE nobody } . mean }", "nobody"},
+      {ivHeader + "Separator { SoCudaStatistics { input SoCudaNoise { } } }", "not derived from"},
+      {ivHeader + "Separator {\n SoCudaNois { } }", "SoCudaNois"},
+      {ivHeader + "Separator {\n SoCudaFft { direction BACK } }",
        "direction: BACK is none of FORWARD INVERSE, at line 3"},
-      {header + "SoCudaFft { input \"a.npy\" }", "input: it takes a node, such as SoCudaFile"},
-      {header + "DEF loop Separator { Cube { } USE loop }", "\"loop\" holds itself"},
-      {header + "Separator {\n SoCudaFft { input USE nobody } }", "nobody"},
-      {header + "Separator {\n SoCudaNoise {", "line 3"},
-      {header + "SoCudaFft { input DEF noise SoCudaNoise { dimensions -1 1 1 } }", "SoCudaNoise \"noise\": dimensions"},
-      {header + "DEF loop SoCudaFft { input USE loop }", "cycle"},
+      {ivHeader + "SoCudaFft { input \"a.npy\" }", "input: it takes a node, such as SoCudaFile"},
+      {ivHeader + "DEF loop Separator { Cube { } USE loop }", "\"loop\" holds itself"},
+      {ivHeader + "Separator {\n SoCudaFft { input USE nobody } }", "nobody"},
+      {ivHeader + "Separator {\n SoCudaNoise {", "line 3"},
+      {ivHeader + "SoCudaFft { input DEF noise SoCudaNoise { dimensions -1 1 1 } }",
+       "SoCudaNoise \"noise\": dimensions"},
+      {ivHeader + "DEF loop SoCudaFft { input USE loop }", "cycle"},
   }));
   CAPTURE(contents);
   const TempFolder folder;
@@ -98,7 +99,7 @@ TEST_CASE("a pasted character that stops the reader is named, with its line") {
   }));
   const TempFolder folder;
   const std::string harmless = "# caf\u00e9 \"\nInfo { string \"\\\" \u00a0#\n\u00e9\" }\n";
-  const Outcome outcome = ivcuda({"run", folder.write("a.iv", "\n" + header + harmless + text)});
+  const Outcome outcome = ivcuda({"run", folder.write("a.iv", "\n" + ivHeader + harmless + text)});
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, mentions("a.iv\": line 6 holds " + cause));
 }

@@ -90,11 +90,16 @@ TEST_CASE("a library that cannot be loaded is named with what needs it", "[linke
 TEST_CASE("a program without its window still lists the devices, and says why it cannot view") {
   const TempFolder folder;
   const std::filesystem::path original = ivcudaCommand({})[0];
-  std::filesystem::copy_file(original, folder / "ivcuda");
-  const Outcome devices = Process({folder / "ivcuda", "devices"}).wait();
+  std::filesystem::create_directory(folder / "bin");
+  std::filesystem::create_directory(folder / "lib");
+  std::filesystem::copy_file(original, folder / "bin/ivcuda");
+  for (const auto& file : std::filesystem::directory_iterator(original.parent_path() / "../lib")) {
+    if (!file.is_directory()) std::filesystem::create_symlink(file, folder / ("lib" / file.path().filename()));
+  }
+  const Outcome devices = Process({folder / "bin/ivcuda", "devices"}).wait();
   CHECK(devices.status == 0);
   CHECK_THAT(devices.out, mentions("OpenGL for view: none"));
-  const Outcome view = Process({folder / "ivcuda", sceneIn(folder, "Cube { }")}).wait();
+  const Outcome view = Process({folder / "bin/ivcuda", sceneIn(folder, "Cube { }")}).wait();
   CHECK(view.status == 1);
   CHECK_THAT(view.err, mentions("cannot open a window") && mentions("window.so"));
 }

@@ -5,20 +5,15 @@
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Rendered.h"
+#include "tests/support/TestScene.h"
 
 using namespace test;
-
-namespace {
-
-const std::string header = "#Inventor V2.1 ascii\n";
-
-}  // namespace
 
 TEST_CASE("an ordinary scene gets a camera and a light") {
   const TempFolder folder;
   const std::string scene =
       "Translation { translation 500 0 0 } Material { diffuseColor 1 0 0  ambientColor 0 0 0 } Sphere { radius 40 }";
-  const Picture picture = rendered(folder.write("a.iv", header + scene));
+  const Picture picture = rendered(folder.write("a.iv", ivHeader + scene));
   CHECK(picture.width == 96);
   CHECK(picture.height == 64);
   CHECK(isNear(picture.at(0.5, 0.5), red, 30));
@@ -29,11 +24,11 @@ TEST_CASE("an ordinary scene gets a camera and a light") {
 TEST_CASE("a flat scene is not seen edge on") {
   const std::string side = GENERATE("width", "height", "depth");
   const TempFolder folder;
-  CHECK(rendered(folder.write("a.iv", header + unlit + "Cube { " + side + " 0 }")).countOf(white) > 40 * 40);
+  CHECK(rendered(folder.write("a.iv", ivHeader + unlit + "Cube { " + side + " 0 }")).countOf(white) > 40 * 40);
 }
 
 TEST_CASE("--view looks from the positive end of an axis") {
-  std::string scene = header + unlit;
+  std::string scene = ivHeader + unlit;
   for (const std::string place : {"1 0 0", "0 1 0", "0 0 1"}) {
     scene += "Separator { BaseColor { rgb " + place + " } Translation { translation " + place +
              " } Cube { width 1.9 height 1.9 depth 1.9 } }";
@@ -47,11 +42,11 @@ TEST_CASE("node kits, text, PNG textures and VRML viewpoints work") {
   const TempFolder folder;
   const std::array<std::uint8_t, 12> column{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255};
   REQUIRE(SoCuda::writeArray(folder / "a.png", {column.data(), {ElementType::UINT8, {1, 4, 1}, 3}}));
-  const Picture kit =
-      rendered(folder.write("kit.iv", header + unlit + "Texture2 { filename \"a.png\" } ShapeKit { shape Cube { } }"));
+  const Picture kit = rendered(
+      folder.write("kit.iv", ivHeader + unlit + "Texture2 { filename \"a.png\" } ShapeKit { shape Cube { } }"));
   CHECK(kit.at(0.5, 0.7) == red);
   CHECK(kit.at(0.5, 0.3) == blue);
-  CHECK(rendered(folder.write("text.iv", header + unlit + "Text2 { string \"Hello\" }")).countOf(white) > 20);
+  CHECK(rendered(folder.write("text.iv", ivHeader + unlit + "Text2 { string \"Hello\" }")).countOf(white) > 20);
 
   const Picture cone = rendered(folder.write("cone.wrl",
                                              "#VRML V2.0 utf8\nViewpoint { position 0 10 0  orientation 1 0 0 -1.5708 }"
@@ -61,7 +56,7 @@ TEST_CASE("node kits, text, PNG textures and VRML viewpoints work") {
 
 TEST_CASE("a scene with nothing to show gets a warning, and a data file that cannot be read no picture") {
   const TempFolder folder;
-  const Outcome empty = ivcuda({"render", folder.write("a.iv", header + "SoCudaNoise { }"), "-o", folder / "a.png"});
+  const Outcome empty = ivcuda({"render", folder.write("a.iv", ivHeader + "SoCudaNoise { }"), "-o", folder / "a.png"});
   CHECK(empty.status == 0);
   CHECK_THAT(empty.err, mentions("warning: nothing shows"));
   CHECK(ivcuda({"render", "LICENSE", "-o", folder / "b.png"}).status == 1);
@@ -119,7 +114,7 @@ TEST_CASE("a mesh file is shown with its faces and colours, and upright if it st
 
 TEST_CASE("scene time follows --time and --fps, and --sweep moves a field") {
   const TempFolder folder;
-  const std::string scene = folder.write("a.iv", header + unitView + R"iv(LightModel { model BASE_COLOR }
+  const std::string scene = folder.write("a.iv", ivHeader + unitView + R"iv(LightModel { model BASE_COLOR }
     BaseColor { rgb = DEF mix Calculator { a = ElapsedTime { } . timeOut  expression "oA = vec3f(a / 5, b, 0)" } . oA }
     Cube { })iv");
   REQUIRE(ivcuda({"render", scene, "-o", folder / "f%04d.png", "--size", "8x8", "--frames", "3", "--time", "1", "--fps",
@@ -132,7 +127,7 @@ TEST_CASE("scene time follows --time and --fps, and --sweep moves a field") {
 
 TEST_CASE("a Rotor follows scene time") {
   const TempFolder folder;
-  const std::string scene = folder.write("a.iv", header + unitView + unlit + R"(Translation { translation 0.5 0.5 0 }
+  const std::string scene = folder.write("a.iv", ivHeader + unitView + unlit + R"(Translation { translation 0.5 0.5 0 }
     Rotor { rotation 0 0 1 0.0001  speed 0.25 } Translation { translation 0.3 0 0 } Sphere { radius 0.1 })");
   CHECK(rendered(scene).at(0.7, 0.5) == white);
   CHECK(rendered(scene, {"--time", "1"}).at(0.5, 0.8) == white);
@@ -141,7 +136,7 @@ TEST_CASE("a Rotor follows scene time") {
 TEST_CASE("a failed node leaves the rest of the picture, and gives status 1") {
   const TempFolder folder;
   const std::string scene =
-      header + unlit + "Cube { } SoCudaHeightField { input DEF gone SoCudaFile { filename \"gone.png\" } }";
+      ivHeader + unlit + "Cube { } SoCudaHeightField { input DEF gone SoCudaFile { filename \"gone.png\" } }";
   const Outcome outcome =
       ivcuda({"render", folder.write("a.iv", scene), "-o", folder / "a.png", "--frames", "3", "--size", "32x32"});
   CHECK(outcome.status == 1);
@@ -181,7 +176,7 @@ TEST_CASE("the examples of the algorithms show what they say", "[fft]") {
                                   spoilt + "=" + folder / "b.npy", "--save", mended + "=" + folder / "c.npy"});
   REQUIRE(outcome.status == 0);
   const std::string errors =
-      folder.write("errors.iv", header + R"iv(DEF gain SoCudaCalculator { a SoCudaFile { filename "a.npy" }
+      folder.write("errors.iv", ivHeader + R"iv(DEF gain SoCudaCalculator { a SoCudaFile { filename "a.npy" }
       b SoCudaFile { filename "b.npy" } c SoCudaFile { filename "c.npy" } expression "abs(b - a) - 1.5 * abs(c - a)" })iv");
   CHECK(nlohmann::json::parse(ivcuda({"run", errors, "--print", "gain"}).out)["mean"] > 0);
   CHECK(rendered(scene).countOf(black) < 96 * 64 - 1000);
@@ -210,7 +205,7 @@ TEST_CASE("a signal is shown as a curve, and an image too large for a texture is
 TEST_CASE("the view follows a slice that is swept towards it") {
   const TempFolder folder;
   const std::string scene =
-      folder.write("a.iv", header + "DEF slice SoCudaSlice { index 0  input SoCudaNoise { dimensions 8 8 90 } }");
+      folder.write("a.iv", ivHeader + "DEF slice SoCudaSlice { index 0  input SoCudaNoise { dimensions 8 8 90 } }");
   const Picture last = rendered(scene, {"--view", "z", "--set", "slice.index=89"});
   CHECK(last.countOf(black) < 96 * 64 / 2);
   CHECK(rendered(scene, {"--view", "z", "--frames", "3", "--sweep", "slice.index=0:89"}).differencesFrom(last, 1) == 0);

@@ -6,13 +6,12 @@
 
 #include "tests/support/Arrays.h"
 #include "tests/support/Rendered.h"
+#include "tests/support/TestScene.h"
 
 using namespace inventor_cuda;
 using namespace test;
 
 namespace {
-
-const std::string header = "#Inventor V2.1 ascii\n";
 
 std::string vrmlBoxWith(const std::string& name) {
   return R"(#VRML V2.0 utf8
@@ -22,7 +21,7 @@ std::string vrmlBoxWith(const std::string& name) {
 }
 
 std::string cubeWith(const std::string& name) {
-  return header + unlit + "Texture2 { filename \"" + name + "\" } Cube { }";
+  return ivHeader + unlit + "Texture2 { filename \"" + name + "\" } Cube { }";
 }
 
 void writeFlat(const std::string& path, const Rgb& color) {
@@ -60,7 +59,7 @@ TEST_CASE("a texture that cannot be read gets its cause, once") {
       {"missing.png", "no such file"},
   }));
   const std::string texture = "Texture2 { filename \"" + name + "\" }\n";
-  const Outcome outcome = ivcuda({"run", folder.write("a.iv", header + texture + texture)});
+  const Outcome outcome = ivcuda({"run", folder.write("a.iv", ivHeader + texture + texture)});
   CHECK(outcome.status == 1);
   const std::string ofFirst = outcome.err.substr(0, outcome.err.find("at line 2"));
   const std::string ofSecond = outcome.err.substr(ofFirst.size());
@@ -77,7 +76,7 @@ TEST_CASE("a VRML texture is in the first picture, also one that is set later") 
   CHECK(rendered(scene).at(0.5, 0.5) == red);
   CHECK(rendered(scene, {"--set", "map.url=blue.png"}).at(0.5, 0.5) == blue);
   for (const std::string includer : {"File { name", "VRMLInline { url"})
-    CHECK(rendered(folder.write("b.iv", header + includer + " \"a.wrl\" }")).at(0.5, 0.5) == red);
+    CHECK(rendered(folder.write("b.iv", ivHeader + includer + " \"a.wrl\" }")).at(0.5, 0.5) == red);
 }
 
 TEST_CASE("a damaged VRML texture gets a warning, and leaves the shape") {

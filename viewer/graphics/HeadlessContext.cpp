@@ -4,10 +4,14 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <Inventor/C/glue/gl.h>
+#include <Inventor/elements/SoGLCacheContextElement.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
+#include <mutex>
 #include <numeric>
 
 #include "Failure.h"
@@ -46,6 +50,17 @@ std::vector<std::size_t> rankEglDevices(std::span<const int> cudaIndices, int wa
   return order;
 }
 
+// Coin 4.0.4 and 4.0.5 take every context for GLX's, unless a variable says otherwise when they meet the first.
+// The variable is taken away again, since it would mislead the programs that this one starts.
+void tellCoinOfContext() {
+  static std::once_flag told;
+  std::call_once(told, [] {
+    setenv("COIN_EGL", eglGetCurrentContext() == EGL_NO_CONTEXT ? "0" : "1", 1);
+    cc_glglue_instance(static_cast<int>(SoGLCacheContextElement::getUniqueCacheContext()));
+    unsetenv("COIN_EGL");
+  });
+}
+
 HeadlessContext::HeadlessContext(int wantedCudaIndex) {
   const auto opens = [&](EGLDeviceEXT device) {
     return tryDisplay(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
@@ -58,6 +73,7 @@ HeadlessContext::HeadlessContext(int wantedCudaIndex) {
   }
   // This reports that there is no GLX display, after it has loaded all that we need.
   glewInit();
+  tellCoinOfContext();
 }
 
 // The display is left open, since every context on the device shares it.

@@ -10,6 +10,9 @@ namespace viewer {
 /// then the other GPUs as CUDA numbers them, then the rest. EGL and CUDA number their devices independently.
 std::vector<std::size_t> rankEglDevices(std::span<const int> cudaIndices, int wantedCudaIndex);
 
+/// Call this with any new context current, before Coin draws in it.
+void tellCoinOfContext();
+
 /// An OpenGL context of the compatibility profile that needs no display. It is current once it is made.
 class HeadlessContext {
  public:

@@ -9,7 +9,6 @@ namespace viewer {
 namespace {
 
 using Kind = FieldView::Kind;
-using Action = FieldEdit::Action;
 
 void drawName(Channel& channel, ObjectId id, const FieldView& field, float width) {
   ImGui::AlignTextToFramePadding();
@@ -21,7 +20,7 @@ void drawName(Channel& channel, ObjectId id, const FieldView& field, float width
                                               : " has its default."));
   ImGui::PopClipRect();
   if (field.kind == Kind::NODE || !ImGui::BeginPopupContextItem("menu")) return;
-  if (ImGui::MenuItem("Reset to the default")) channel.change(id, {{field.name, "", {}, Action::RESET}});
+  if (ImGui::MenuItem("Reset to the default")) channel.change(id, {{field.name, "", {}, FieldEdit::Action::RESET}});
   ImGui::EndPopup();
 }
 
@@ -84,14 +83,14 @@ void FieldRows::drawList(Channel& channel, ObjectId id, const FieldView& field) 
     drawValue(channel, id, field, index, width);
     if (ImGui::BeginPopupContextItem("menu")) {
       if (ImGui::MenuItem("Remove this value"))
-        channel.change(id, {{field.name, "", field.first + index, Action::REMOVE}});
+        channel.change(id, {{field.name, "", field.first + index, FieldEdit::Action::REMOVE}});
       ImGui::EndPopup();
     }
     ImGui::PopID();
   }
   if (count > 0) ImGui::SameLine(0, gap);
   if (ImGui::Button("+", button)) {
-    channel.change(id, {{field.name, "", {}, Action::APPEND}});
+    channel.change(id, {{field.name, "", {}, FieldEdit::Action::APPEND}});
     channel.send(&Editor::showPage, field.name, count);
   }
   tooltip("Add a value. Right-click one to remove it.");

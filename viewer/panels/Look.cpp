@@ -2,7 +2,12 @@
 
 #include <fontconfig/fontconfig.h>
 #include <imgui.h>
+
+// conda-forge builds Dear ImGui without FreeType. From 1.92 on, a build that has it uses it by itself.
+#if __has_include(<imgui_freetype.h>) && IMGUI_VERSION_NUM < 19200
 #include <imgui_freetype.h>
+#define CHOOSES_FREETYPE
+#endif
 
 #include <array>
 #include <cmath>
@@ -36,7 +41,9 @@ void addFont(const char* family, float pixels) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   ImFontConfig config;
   config.SizePixels = std::round(pixels);
+#ifdef CHOOSES_FREETYPE
   config.FontBuilderFlags = ImGuiFreeTypeBuilderFlags_LightHinting;
+#endif
   const std::string file = fileOfFont(family);
   file.empty() ? atlas.AddFontDefault(&config)
                : atlas.AddFontFromFileTTF(file.c_str(), config.SizePixels, &config, letters.data());
@@ -76,7 +83,9 @@ void applyLook(float scale) {
 
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   atlas.Clear();
+#ifdef CHOOSES_FREETYPE
   atlas.FontBuilderIO = ImGuiFreeType::GetBuilderForFreeType();
+#endif
   addFont("sans-serif", 15 * scale);
   addFont("monospace", 14 * scale);
 }

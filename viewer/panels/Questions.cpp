@@ -25,7 +25,7 @@ class Leaving final : public Dialog {
       save_();
     }
     ImGui::SameLine();
-    if (ImGui::Button("Discard them (Ctrl+D)") || (ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed('D', false)) ||
+    if (ImGui::Button("Discard them (Ctrl+D)") || (ImGui::GetIO().KeyCtrl && wasLetterPressed('D')) ||
         !channel.mayBeEdited()) {
       leave_();
       return false;

@@ -19,8 +19,17 @@ inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a
 /// A length that follows the screen's scale, in heights of the font.
 inline float ems(float count) { return count * ImGui::GetFontSize(); }
 inline ImU32 dimColor() { return ImGui::GetColorU32(ImGuiCol_TextDisabled); }
+
+#if IMGUI_VERSION_NUM >= 18900
+inline ImGuiKey letterKey(char capital) { return static_cast<ImGuiKey>(ImGuiKey_A + (capital - 'A')); }
+inline bool wasPressed(ImGuiKey key) { return ImGui::IsKeyPressed(key, false); }
+inline bool wasLetterPressed(char capital) { return wasPressed(letterKey(capital)); }
+inline bool wasEnterPressed() { return wasPressed(ImGuiKey_Enter) || wasPressed(ImGuiKey_KeypadEnter); }
+#else
 inline bool wasPressed(ImGuiKey key) { return ImGui::IsKeyPressed(ImGui::GetKeyIndex(key), false); }
+inline bool wasLetterPressed(char capital) { return ImGui::IsKeyPressed(capital, false); }
 inline bool wasEnterPressed() { return wasPressed(ImGuiKey_Enter) || wasPressed(ImGuiKey_KeyPadEnter); }
+#endif
 
 /// The text stays text: ImGui's own calls take % for a format, and ## for the start of an id.
 void text(const std::string& words, ImU32 color = 0);

@@ -1,5 +1,6 @@
 #include "scene/DataScene.h"
 
+#include <inventor_cuda/SoCudaDevice.h>
 #include <inventor_cuda/SoCudaShape.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "Failure.h"
 #include "scene/DataViews.h"
+#include "scene/Ref.h"
 
 namespace viewer {
 namespace {
@@ -26,8 +28,11 @@ bool canBeCopiedForRays(const DataFile& file) {
   const std::size_t copyBytes =
       (device->isCuda() ? std::min<std::size_t>(file.layout.sampleBytes(), 4) : 4) * file.layout.sampleCount();
   constexpr std::int64_t longestSide = 16384;
-  return std::ranges::max(file.layout.dimensions) <= longestSide &&
-         file.layout.byteCount() + copyBytes < device->totalMemory / 10 * 9;
+  const Ref<SoCudaDevice> node(new SoCudaDevice);
+  node->type = device->isCuda() ? SoCudaDevice::CUDA : SoCudaDevice::CPU;
+  node->index = device->cudaIndex;
+  // The file's own array is there already, and so are the desktop and other programs.
+  return std::ranges::max(file.layout.dimensions) <= longestSide && copyBytes < node->getAvailableMemory() / 10 * 9;
 }
 
 bool holdsVolume(const DataFile& file) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "window/Window.h"
@@ -25,8 +26,10 @@ class Gui {
 
  private:
   void take(const Input& input);
+  void takeKey(const KeyChange& key);
 
   Window* window_;
+  std::set<int> keysDown_;
   float scale_ = 0;
   std::optional<SbVec2f> pointer_;
   std::array<bool, 3> buttons_{};

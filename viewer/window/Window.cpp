@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "Failure.h"
+#include "graphics/HeadlessContext.h"
 
 namespace viewer {
 namespace {
@@ -45,6 +46,7 @@ Window::Window(const std::string& title, const SbVec2s& size, bool isShown) : ti
   glfwMakeContextCurrent(handle_);
   glfwSwapInterval(1);
   glewInit();
+  tellCoinOfContext();
   listen();
 }
 

@@ -1,7 +1,10 @@
 #include <cublas_v2.h>
 
+#include <algorithm>
 #include <array>
 
+#include "algorithms/core/Pieces.h"
+#include "algorithms/core/Portable.h"
 #include "algorithms/matrix/Blas.h"
 #include "interop/DeviceScope.h"
 #include "interop/SharedLibrary.h"
@@ -48,7 +51,27 @@ class Cublas final : public Blas {
     return handle_;
   }
 
-  void multiply(Stream stream, const Products& p) override {
+  void multiply(Stream stream, const Products& products) override {
+    // cuBLAS's largest tile, so that no piece leaves one part empty.
+    constexpr std::int64_t side = 128;
+    const double instructions =
+        static_cast<double>(std::min(products.rows, side) * std::min(products.columns, side) * products.depth) *
+        (isComplex(products.type) ? 4 : 1) * arithmeticCost(stream.device(), isDoublePrecision(products.type));
+    const Dimensions tiles{divideRoundingUp(products.columns, side), divideRoundingUp(products.rows, side),
+                           products.batch};
+    const Pieces pieces(stream.device(), tiles, instructions, 2);
+    for (std::int64_t index = 0; index < pieces.count(); ++index) {
+      const auto [first, size] = pieces[index];
+      const Dimensions start{first[0] * side, first[1] * side, first[2]};
+      multiplyPiece(stream, products,
+                    {start,
+                     {std::min(size[0] * side, products.columns - start[0]),
+                      std::min(size[1] * side, products.rows - start[1]), size[2]}});
+    }
+  }
+
+ private:
+  void multiplyPiece(Stream stream, const Products& p, const Piece& piece) {
     const DeviceScope scope(device_);
     const bool isDouble = isDoublePrecision(p.type);
     const cudaDataType type =
@@ -59,14 +82,18 @@ class Cublas final : public Blas {
     alignas(16) constexpr std::array<double, 2> zero{};
     const void* const one = isDouble ? static_cast<const void*>(doubleOne.data()) : floatOne.data();
     checkLaunchFault();
+    const auto [column, row, matrix] = piece.first;
+    const auto bytes = static_cast<std::int64_t>(sizeOf(p.type));
+    const auto* const a = static_cast<const std::byte*>(p.a) + bytes * (matrix * p.strideOfA + row * p.depth);
+    const auto* const b = static_cast<const std::byte*>(p.b) + bytes * (matrix * p.strideOfB + column);
+    auto* const result = static_cast<std::byte*>(p.result) + bytes * ((matrix * p.rows + row) * p.columns + column);
     // cuBLAS is column-major, where our matrices are their transposes, and (a b)' is b' a'.
-    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, p.columns, p.rows, p.depth, one, p.b, type,
-                           p.columns, p.strideOfB, p.a, type, p.depth, p.strideOfA, zero.data(), p.result, type,
-                           p.columns, p.rows * p.columns, p.batch, isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, piece.size[0], piece.size[1], p.depth, one, b, type,
+                           p.columns, p.strideOfB, a, type, p.depth, p.strideOfA, zero.data(), result, type, p.columns,
+                           p.rows * p.columns, piece.size[2], isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
                            CUBLAS_GEMM_DEFAULT));
   }
 
- private:
   void require(cublasStatus_t status) const {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     throw Error(concat("cuBLAS failed: ", library_->cublasGetStatusString(status)),

@@ -17,7 +17,7 @@
 namespace inventor_cuda {
 namespace {
 
-constexpr std::size_t pieceBytes = 1 << 16;
+constexpr std::size_t packedPieceBytes = 1 << 16;
 
 struct Gzip {
   static constexpr const char* name = "gzip";
@@ -82,7 +82,7 @@ class Decompressor final : public Input {
     auto& stream = codec_.stream;
     std::size_t done = 0;
     while (done < bytes && !hasEnded_) {
-      const std::string_view packed = source_->peek(pieceBytes);
+      const std::string_view packed = source_->peek(packedPieceBytes);
       const auto room = static_cast<unsigned>(std::min<std::size_t>(bytes - done, 1 << 30));
       stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(packed.data()));
       stream.avail_in = static_cast<unsigned>(packed.size());

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t pieceBytes = 1 << 20;
+constexpr std::size_t writtenPieceBytes = 1 << 20;
 
 /// A link is written through, as an ordinary write would.
 fs::path resolved(const fs::path& path) {
@@ -109,12 +109,13 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(const void* source, std::size_t bytes) {
-  if (pending_.size() + bytes > pieceBytes) {
+  if (pending_.size() + bytes > writtenPieceBytes) {
     emit(pending_, Z_NO_FLUSH);
     pending_.clear();
   }
   std::string_view rest(static_cast<const char*>(source), bytes);
-  for (; rest.size() > pieceBytes; rest.remove_prefix(pieceBytes)) emit(rest.substr(0, pieceBytes), Z_NO_FLUSH);
+  for (; rest.size() > writtenPieceBytes; rest.remove_prefix(writtenPieceBytes))
+    emit(rest.substr(0, writtenPieceBytes), Z_NO_FLUSH);
   pending_ += rest;
 }
 
@@ -139,7 +140,7 @@ void OutputFile::emit(std::string_view bytes, int flush) {
   if (!gzip_) return file_.write(bytes.data(), bytes.size());
   gzip_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   gzip_->avail_in = static_cast<uInt>(bytes.size());
-  std::vector<Bytef> packed(pieceBytes);
+  std::vector<Bytef> packed(writtenPieceBytes);
   do {
     gzip_->next_out = packed.data();
     gzip_->avail_out = static_cast<uInt>(packed.size());

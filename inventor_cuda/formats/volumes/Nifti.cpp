@@ -42,7 +42,7 @@ struct NiftiType {
   int colors = 1;
 };
 
-constexpr std::array<NiftiType, 14> types{{
+constexpr std::array<NiftiType, 14> niftiTypes{{
     {DT_RGB24, UNSIGNED, 1, 3},
     {DT_RGBA32, UNSIGNED, 1, 4},
     {DT_UINT8, UNSIGNED, 1},
@@ -169,8 +169,8 @@ Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, b
   const std::string_view magic(header.magic, 4);
   const bool isAnalyze = magic[0] != 'n' || (magic[1] != '+' && magic[1] != 'i') || magic[2] != '0' + versionOf<Header>;
 
-  const auto* type = std::ranges::find(types, header.datatype, &NiftiType::code);
-  if (type == types.end()) throw Error(concat("the NIfTI data type ", header.datatype, " is not supported"));
+  const auto* type = std::ranges::find(niftiTypes, header.datatype, &NiftiType::code);
+  if (type == niftiTypes.end()) throw Error(concat("the NIfTI data type ", header.datatype, " is not supported"));
   StoredArray stored{{type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors)};
   Description& said = stored.description;
   stored.matrix = matrixOf(header, isAnalyze, said.world, reading.facts);
@@ -295,7 +295,7 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
   const Description& said = layout.description;
   const bool mayBeColors = said.meaning == Meaning::COLORS || said.meaning == Meaning::VALUES;
   const StoredType stored = StoredType::of(layout.type);
-  const NiftiType& type = *std::ranges::find_if(types, [&](const NiftiType& known) {
+  const NiftiType& type = *std::ranges::find_if(niftiTypes, [&](const NiftiType& known) {
     return known.kind == stored.kind && known.bytes == stored.bytes &&
            (known.colors == 1 || (mayBeColors && known.colors == layout.components));
   });

@@ -23,7 +23,7 @@ struct NrrdType {
   std::string_view names;  ///< Each is between bars. We write the first.
 };
 
-constexpr std::array<NrrdType, 10> types{{
+constexpr std::array<NrrdType, 10> nrrdTypes{{
     {SIGNED, 1, "|int8|int8_t|signed char|"},
     {UNSIGNED, 1, "|uint8|uint8_t|uchar|unsigned char|"},
     {SIGNED, 2, "|int16|int16_t|short|short int|signed short|signed short int|"},
@@ -40,8 +40,8 @@ StoredType typeOf(const NrrdHeader& header) {
   std::string name;
   for (const std::string& word : wordsOf(lowerCase(header.text("type")))) name += (name.empty() ? "" : " ") + word;
   const auto* type = std::ranges::find_if(
-      types, [&](const NrrdType& known) { return known.names.find('|' + name + '|') != std::string_view::npos; });
-  if (type == types.end()) throw Error(concat("the NRRD type ", inQuotes(name), " is not supported"));
+      nrrdTypes, [&](const NrrdType& known) { return known.names.find('|' + name + '|') != std::string_view::npos; });
+  if (type == nrrdTypes.end()) throw Error(concat("the NRRD type ", inQuotes(name), " is not supported"));
   if (hasTextEncoding(header) || type->bytes == 1) return {type->kind, type->bytes};
   const std::string endian = lowerCase(header.text("endian"));
   if (endian != "little" && endian != "big")
@@ -278,7 +278,7 @@ Source openNrrd(Reading& reading) {
 void writeNrrd(OutputFile& file, const ConstArrayView& array) {
   const Layout& layout = array.layout;
   const StoredType part = StoredType::of(isComplex(layout.type) ? realTypeFor(layout.type) : layout.type);
-  const std::string_view names = std::ranges::find_if(types, [&](const NrrdType& known) {
+  const std::string_view names = std::ranges::find_if(nrrdTypes, [&](const NrrdType& known) {
                                    return known.kind == part.kind && known.bytes == part.bytes;
                                  })->names;
   int rank = 0;

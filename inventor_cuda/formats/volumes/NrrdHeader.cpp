@@ -13,8 +13,6 @@
 namespace inventor_cuda {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 std::string keyOf(std::string_view name) {
   std::string key = lowerCase(name);
   std::erase_if(key, isBlank);
@@ -57,7 +55,7 @@ NrrdHeader::NrrdHeader(Input& file) {
       continue;
     } else if (const std::size_t mark = line.find(":="); mark < line.find(": ")) {
       pairs_[std::string(line.substr(0, mark))] = unescaped(line.substr(mark + 2));
-    } else if (colon == none) {
+    } else if (colon == std::string_view::npos) {
       throw Error(concat("line ", file.linesTaken(),
                          " of its header is no field, and no empty line ends the header before it: ", inQuotes(line)));
     } else {
@@ -105,7 +103,7 @@ std::vector<std::vector<double>> NrrdHeader::vectors(const char* name, std::size
   for (std::string_view rest = text(name); !(rest = trimmed(rest)).empty();) {
     std::vector<double>& item = items.emplace_back();
     const std::size_t end = rest.find(')');
-    if (!rest.starts_with('(') || end == none) {
+    if (!rest.starts_with('(') || end == std::string_view::npos) {
       if (lowerCase(takeWord(rest)) == "none") continue;
       throw Error(concat("its field \"", name, "\" needs vectors such as (1,0,0), and holds ", inQuotes(text(name))));
     }

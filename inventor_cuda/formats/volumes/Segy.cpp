@@ -186,8 +186,8 @@ std::vector<Place> placesOf(const FileInput& file, const Traces& traces, const R
 }
 
 /// The lines of one kind, evenly apart, in the direction in which the file first steps through them.
-struct Lines {
-  Lines(const std::vector<Place>& places, int kind) {
+struct LineNumbers {
+  LineNumbers(const std::vector<Place>& places, int kind) {
     std::int64_t low = places[0].lines[kind];
     std::int64_t high = low;
     std::int64_t firstStep = 0;
@@ -219,8 +219,8 @@ std::vector<std::int64_t> placeOnGrid(const std::vector<Place>& places, Layout& 
       changes[kind] += places[index].lines[kind] != places[index - 1].lines[kind] ? 1 : 0;
   }
   const int fast = changes[1] > changes[0] ? 1 : 0;
-  const Lines along(places, fast);
-  const Lines across(places, 1 - fast);
+  const LineNumbers along(places, fast);
+  const LineNumbers across(places, 1 - fast);
   // A survey's outline leaves gaps. A line that runs aslant through a survey is nearly all gaps.
   const auto count = static_cast<double>(places.size());
   const bool isAslant = across.count > 1 && count <= static_cast<double>(std::max(along.count, across.count));

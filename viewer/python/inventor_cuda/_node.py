@@ -253,11 +253,14 @@ class Node:
         wanted = own if dl_device is None else tuple(dl_device)
         if wanted == own and not copy:
             return _native.to_capsule(self._handle, stream or 1)
+        if wanted == own and own[0] != _dlpack.CPU:
+            # The capsule keeps the array when the node has gone.
+            return class_for("SoCudaExtract")(input=self).__dlpack__(stream=stream)
         if wanted[0] == _dlpack.CPU and copy is not False:
             versioned = max_version and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
             return self.numpy().__dlpack__(**({"max_version": max_version} if versioned else {}))
         raise BufferError(
-            f"the array is on the DLPack device {own}, and is copied only to the CPU, and only if allowed"
+            f"the array is on the DLPack device {own}, and can go only to the CPU, as a copy"
         )
 
 

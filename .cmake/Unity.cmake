@@ -1,0 +1,34 @@
+# Most of a source's compile time goes into the same headers, five seconds of it under nvcc, so sources are compiled
+# together. CMake's own unity builds leave out CUDA before 3.31, and their absolute paths defeat ccache in another clone.
+
+# add_unit(TARGET UNIT PATTERN...) compiles as the file UNIT the sources that match, and that neither the target nor an earlier unit has.
+# They are of one language, and their private names must differ.
+function(add_unit target unit)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  get_directory_property(taken SOURCES_IN_UNITS)
+  get_property(own TARGET ${target} PROPERTY SOURCES)
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+  list(TRANSFORM own PREPEND ${folder}/)
+  list(REMOVE_ITEM sources ${taken} ${own})
+  set_property(DIRECTORY APPEND PROPERTY SOURCES_IN_UNITS ${sources})
+  if(NOT HAS_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/cuda/")
+  endif()
+
+  if(INVENTOR_CUDA_UNITY_BUILD)
+    list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+    list(JOIN sources "" includes)
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/units/${unit})
+    file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}")
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+    # g++ takes an included source for a header, whose classes should have no members of private types.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  else()
+    list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  if(NOT HAS_CUDA)
+    # Kernels are then compiled for the CPU alone.
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()

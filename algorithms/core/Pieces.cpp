@@ -1,0 +1,32 @@
+#include "algorithms/core/Pieces.h"
+
+#include <algorithm>
+
+#include "algorithms/core/Portable.h"
+
+namespace inventor_cuda::algorithms {
+
+Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double instructions, int leastPerProcessor)
+    : size_(size) {
+  const double perProcessor =
+      std::max<double>(instructionsPerProcessor / std::max(instructions, 1.0), leastPerProcessor);
+  auto room = static_cast<std::int64_t>(perProcessor * device.processors);
+  for (std::size_t axis = 0; axis < size.size() && size[axis] > 0; ++axis) {
+    counts_[axis] = divideRoundingUp(size[axis], std::min<std::int64_t>(room, device.maxGridSize[axis]));
+    room = std::max<std::int64_t>(room / size[axis], 1);
+  }
+}
+
+Piece Pieces::operator[](std::int64_t index) const {
+  Piece piece{};
+  for (std::size_t axis = 0; axis < size_.size(); index /= counts_[axis++]) {
+    // Even pieces, so that the last does not leave the card idle.
+    const std::int64_t place = index % counts_[axis];
+    const std::int64_t longer = size_[axis] % counts_[axis];
+    piece.first[axis] = place * (size_[axis] / counts_[axis]) + std::min(place, longer);
+    piece.size[axis] = size_[axis] / counts_[axis] + (place < longer ? 1 : 0);
+  }
+  return piece;
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,161 @@
+// What a small card with slow doubles and a display's watchdog does differently.
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "algorithms/convert/FloatScaling.h"
+#include "algorithms/core/Pieces.h"
+#include "algorithms/reduce/Accumulator.h"
+#include "interop/DeviceChoice.h"
+#include "inventor_cuda/devices/DeviceFields.h"
+#include "tests/support/Arrays.h"
+
+using namespace test;
+using namespace inventor_cuda;
+using namespace inventor_cuda::algorithms;
+
+namespace {
+
+/// This GPU, said to have one multiprocessor and slow doubles.
+SoCudaContext* slowCard() {
+  DeviceProperties device = SoCuda::getDefaultDevice();
+  device.processors = 1;
+  device.floatsPerDouble = 64;
+  static SoCudaContext& context = OpenContext::nodeForDefault(openCudaContext(device, {}));
+  return &context;
+}
+
+/// Returns how many values needed doubles.
+template <class To>
+int checkScaling(Scaling scaling, const std::vector<float>& values) {
+  int doubtful = 0;
+  int wrong = 0;
+  for (const float value : values) {
+    To result{};
+    const To expected = convert<To>(scaling(static_cast<double>(value)));
+    const bool isSure = FloatScaling(scaling).apply(value, result);
+    doubtful += !isSure;
+    wrong += isSure && result != expected && !(std::isnan(result) && std::isnan(expected));
+  }
+  CHECK(wrong == 0);
+  return doubtful;
+}
+
+}  // namespace
+
+TEST_CASE("pieces cover their grid once, and none is long") {
+  const DeviceProperties device{.processors = 3};
+  const Dimensions size =
+      GENERATE(Dimensions{1000, 1, 1}, Dimensions{7, 50, 3}, Dimensions{3, 4, 90}, Dimensions{5, 0, 2});
+  const int perProcessor = GENERATE(1, 2, 10, 1000);
+  const Pieces pieces(device, size, Pieces::instructionsPerProcessor / perProcessor);
+  std::vector<int> visits(size[0] * size[1] * size[2]);
+  for (std::int64_t index = 0; index < pieces.count(); ++index) {
+    const auto [first, side] = pieces[index];
+    REQUIRE(side[0] * side[1] * side[2] <= 3 * perProcessor);
+    for (std::int64_t at = 0; at < side[0] * side[1] * side[2]; ++at) {
+      const std::int64_t row = (first[2] + at / side[0] / side[1]) * size[1] + first[1] + at / side[0] % side[1];
+      ++visits.at(row * size[0] + first[0] + at % side[0]);
+    }
+  }
+  CHECK(std::ranges::count(visits, 1) == std::ssize(visits));
+  CHECK(pieces.count() <= 2 * std::ssize(visits) / (3 * perProcessor) + 1);
+}
+
+TEST_CASE("a piece fits a grid, and fills the card") {
+  const DeviceProperties device{.processors = 10};
+  CHECK(Pieces(device, {1, 1, 70000}, 1)[0].size == Dimensions{1, 1, 35000});
+  CHECK(Pieces(device, {5120, 1, 1}, 1e30, 256).count() == 2);
+}
+
+TEST_CASE("sums in floats are as good as sums in doubles") {
+  const auto [mean, deviation] = GENERATE(table<float, float>(
+      {{0, 1}, {1e6F, 1}, {-1000, 1e-3F}, {3, 1}, {1e30F, 1e25F}, {0, 1e-30F}, {1e-3F, 1e-9F}, {7, 0}}));
+  const bool hasHoles = GENERATE(false, true);
+  CAPTURE(mean, deviation, hasHoles);
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
+  std::normal_distribution<float> normal;
+  std::vector<float> values(1 << 14);
+  for (float& value : values) value = mean + deviation * normal(random);
+  for (std::size_t index = 0; hasHoles && index < values.size(); index += index < 40 ? 1 : 7)
+    values[index] = index % 5 == 0 && index > 1000 ? INFINITY : NAN;
+
+  Accumulator<float> accumulator(true);
+  for (std::size_t first = 0; first < values.size(); first += 16) accumulator.addSparingDoubles<16>(&values[first]);
+  const Moments<double> found = accumulator.moments();
+  const auto holes =
+      static_cast<std::int64_t>(std::erase_if(values, [](float value) { return !std::isfinite(value); }));
+  const long double sum = std::accumulate(values.begin(), values.end(), 0.0L);
+  long double squares = 0;
+  for (const float value : values) squares += std::pow(value - sum / static_cast<long double>(values.size()), 2);
+  CHECK(found.count == std::ssize(values));
+  CHECK(found.skipped == holes);
+  CHECK(found.min == std::ranges::min(values));
+  CHECK(found.max == std::ranges::max(values));
+  CHECK(std::abs(found.sum - sum) <= 1e-14 * (std::abs(mean) + deviation) * static_cast<double>(values.size()));
+  CHECK(std::abs(found.squaredDeviations - squares) <= 1e-12 * squares);
+}
+
+TEST_CASE("the deviation of large integers is exact") {
+  const std::array<std::uint32_t, 4> values{4294967295, 4294967293, 4294967295, 4294967293};
+  Accumulator<std::uint32_t> accumulator;
+  for (int turn = 0; turn < 1000; ++turn) accumulator.addGroup<4>(values.data());
+  CHECK(accumulator.moments().sum == 4000 * 4294967294.0);
+  CHECK(accumulator.moments().squaredDeviations == 4000);
+}
+
+TEST_CASE("scaling in floats gives the bits of scaling in doubles, and seldom asks for those") {
+  const Scaling scaling =
+      GENERATE(Scaling{1, 0}, Scaling{0.5, -1024}, Scaling{1 / 257.0, 0}, Scaling{0.1234567, 7.654321},
+               Scaling{-3.14159e-9, 1e6 + 0.1}, Scaling{0.1, 0}, Scaling{1e9, -3e9});
+  CAPTURE(scaling.scale, scaling.shift);
+  std::vector<float> values(1 << 16);
+  std::iota(values.begin(), values.end(), -30000.0F);
+  CHECK(checkScaling<float>(scaling, values) < std::ssize(values) / 100);
+  // A tenth of these are ties in decimal.
+  if (scaling.scale != 0.1 && scaling.scale < 1e9) CHECK(checkScaling<std::int16_t>(scaling, values) < 100);
+
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
+  for (int count = 0; count < 100'000; ++count)
+    values.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(random())));
+  values.insert(values.end(), {INFINITY, -INFINITY, NAN, 1e-45F, 0x1p31F});
+  checkScaling<float>(scaling, values);
+  checkScaling<std::uint8_t>(scaling, values);
+  checkScaling<std::int16_t>(scaling, values);
+  checkScaling<std::int32_t>(scaling, values);
+  checkScaling<std::uint32_t>(scaling, values);
+}
+
+TEST_CASE("a slow card converts to the same bits", "[gpu]") {
+  const ElementType from = GENERATE(from_range(allTypes()));
+  const Layout layout{from, {5000, 1, 1}};
+  const TestScene scene(std::string("DEF node SoCudaConvert { ") +
+                        GENERATE("", "scale 0.1", "scale 1234.567  shift -0.3") + " }");
+  scene.set("node.input", bufferOf(layout, randomValues(layout)).get());
+  for (const ElementType to : allTypes()) {
+    CAPTURE(nameOf(from), nameOf(to));
+    scene.set("node.type", nameOf(to));
+    scene.set("node.context", nullptr);
+    const Values expected = valuesOf(scene.get("node"));
+    scene.set("node.context", slowCard());
+    CHECK((valuesOf(scene.get("node")) == expected));
+  }
+}
+
+TEST_CASE("work that is cut into many launches gives the same result", "[gpu]") {
+  const auto noise = [](const std::string& fields) { return " SoCudaNoise { dimensions " + fields + " } "; };
+  const std::string node = GENERATE_COPY(
+      "Median { size 15 15 15  input" + noise("70 50 30"), "Median { size 5 5 5  input" + noise("300 200 100"),
+      "Gaussian { sigma 40 40 40  input" + noise("300 200 100  type DOUBLE"),
+      "Gaussian { sigma 4 4 0  input" + noise("300 200 100  type DOUBLE"),
+      "Convolution { input" + noise("300 200 100") + "kernel" + noise("5 5 5"),
+      "Resample { spacing 0.7 0.7 0.7  interpolation CUBIC  input" + noise("200 200 100  type DOUBLE"),
+      "Calculator { type DOUBLE  expression \"sin(a) + x * y - z\"  a" + noise("300 200 100"),
+      "MatrixProduct { a" + noise("2000 700 2  type DOUBLE") + "b" + noise("900 2000 2  type DOUBLE"));
+  CAPTURE(node);
+  const TestScene scene("DEF node SoCuda" + node + " }");
+  const Values expected = valuesOf(scene.get("node"));
+  scene.set("node.context", slowCard());
+  CHECK(relativeError(valuesOf(scene.get("node")), expected) <= (node.starts_with("Matrix") ? 1e-14 : 0));
+}
