@@ -19,7 +19,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-MOST_IN_A_BATCH = 12
+MOST_IN_A_BATCH = 24
+# They are only configured, for each source's own command.
+BUILDS = {
+    "build-tidy/cpu": ["-DINVENTOR_CUDA_WITH_CUDA=OFF", "-DINVENTOR_CUDA_BUILD_PYTHON=ON", "-DCMAKE_BUILD_TYPE=None"],
+    "build-tidy/cuda": [],
+}
 
 
 def joined(sources: list[Path]) -> str:
@@ -57,9 +62,11 @@ def check(build: str, sources: list[Path]) -> str:
 
 def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
     commands: dict[Path, tuple[str, str]] = {}
-    for build in ("build-sanitized", "build"):
+    for build, option in BUILDS.items():
+        configure = ["cmake", "-S", ".", "-B", build, "-G", "Ninja", "-DINVENTOR_CUDA_UNITY_BUILD=OFF", *option]
+        subprocess.run(configure, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
         for entry in json.loads((ROOT / build / "compile_commands.json").read_text()):
-            if build == "build-sanitized" or not entry["file"].endswith(".cu"):
+            if "nvcc" not in entry["command"].split()[0]:
                 commands[Path(entry["file"])] = (build, re.sub(r" -o .*", "", entry["command"]))
     groups: dict[tuple[str, str, Path], list[Path]] = defaultdict(list)
     for source in sources:
@@ -75,7 +82,7 @@ def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
 
 
 def main() -> int:
-    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.cu"]
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.cu", ":!tests/released"]
     names = sys.argv[1:] or subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         report = "".join(pool.map(lambda batch: check(*batch), batches([ROOT / name for name in sorted(names)])))

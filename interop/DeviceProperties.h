@@ -25,6 +25,7 @@ struct DeviceProperties {
   int floatsPerDouble = 1;  ///< How many times as fast its arithmetic is in floats: 64 on most GeForce cards.
 
   bool isCuda() const { return cudaIndex >= 0; }
+  bool hasSlowDoubles() const { return floatsPerDouble > 4; }
 };
 
 }  // namespace inventor_cuda

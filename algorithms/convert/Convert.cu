@@ -90,7 +90,7 @@ void convertVia(Stream stream, const ConstArrayView& source, const ArrayView& re
 template <class To>
 void scaleTo(Stream stream, const ConstArrayView& source, const ArrayView& result, Scaling scaling) {
   const bool sparesDoubles =
-      stream.device().floatsPerDouble > 4 && !isDoublePrecision(source.layout.type) && FloatScaling::suits(scaling);
+      stream.device().hasSlowDoubles() && !isDoublePrecision(source.layout.type) && FloatScaling::suits(scaling);
   const bool isRounded = realTypeFor(source.layout.type) == ElementType::DOUBLE;
   if constexpr (std::is_same_v<To, Complex<float>>) {
     if (sparesDoubles && !isRounded)

@@ -6,8 +6,7 @@
 
 #include "algorithms/reduce/Moments.h"
 
-/// What one thread gathers. Most cards are 32 or 64 times slower in doubles, so on a GPU only doubles are added as
-/// such.
+/// What one thread gathers. Most cards are 32 or 64 times slower in doubles, so there only doubles are added as such.
 namespace inventor_cuda::algorithms {
 
 /// The sums of a few floats' deviations from a pivot, to about 40 bits, in float arithmetic. NaNs are left out.
@@ -96,15 +95,12 @@ class Accumulator {
     count_ += size;
   }
 
-  /// A GPU's form of addGroup().
+  /// As addGroup(), for single precision on a card with slow doubles.
   template <int size>
   PORTABLE void addSparingDoubles(const T* values) {
-    if constexpr (std::is_same_v<T, Wide<T>>) {
-      addGroup<size>(values);
-    } else if (!addAsFloats<size>(values)) {
-      UNROLL
-      for (int i = 0; i < size; ++i) add(values[i]);
-    }
+    if (addAsFloats<size>(values)) return;
+    UNROLL
+    for (int i = 0; i < size; ++i) add(values[i]);
   }
 
   PORTABLE Moments<Wide<T>> moments() const {
@@ -234,11 +230,6 @@ class Accumulator<T> {
     sum_ += sum;
     squares_ += squares;
     count_ += size;
-  }
-
-  template <int size>
-  PORTABLE void addSparingDoubles(const T* values) {
-    addGroup<size>(values);
   }
 
   PORTABLE Moments<double> moments() const {

@@ -37,8 +37,17 @@ __device__ __noinline__ void deliver(const Reduction& reduction, Moments<Value>*
   }
 }
 
+template <bool sparesDoubles, int size, class T>
+__device__ void addGroup(Accumulator<T>& accumulator, const T* values) {
+  if constexpr (sparesDoubles) {
+    accumulator.template addSparingDoubles<size>(values);
+  } else {
+    accumulator.template addGroup<size>(values);
+  }
+}
+
 /// For values that lie side by side: gridDim.y blocks share a result, and read it in packets.
-template <class T>
+template <class T, bool sparesDoubles>
 __global__ void __launch_bounds__(threadsPerBlock)
     gatherRuns(const __grid_constant__ Reduction reduction, Moments<Wide<T>>* parts) {
   constexpr int packetSize = Packet<T>::size;
@@ -59,11 +68,11 @@ __global__ void __launch_bounds__(threadsPerBlock)
       const Packet<T> packet = packets[index + i * blockDim.x];
       memcpy(loaded + i * packetSize, &packet, sizeof(packet));
     }
-    accumulator.template addSparingDoubles<packetsInFlight * packetSize>(loaded);
+    addGroup<sparesDoubles, packetsInFlight * packetSize>(accumulator, loaded);
   }
   for (; index < packetCount; index += blockDim.x) {
     const Packet<T> last = packets[index];
-    accumulator.template addSparingDoubles<packetSize>(last.values);
+    addGroup<sparesDoubles, packetSize>(accumulator, last.values);
   }
   if (blockIdx.y == 0) {
     const std::int64_t tail = head + packetCount * packetSize + threadIdx.x;
@@ -75,7 +84,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
 }
 
 /// For values that lie apart: `splits` threads share a result, and neighbouring threads read neighbours.
-template <class T>
+template <class T, bool sparesDoubles>
 __global__ void __launch_bounds__(threadsPerBlock)
     gatherColumns(const __grid_constant__ Reduction reduction, Moments<Wide<T>>* parts, std::int64_t splits) {
   const std::int64_t thread = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -92,7 +101,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
     T loaded[groupSize];
     UNROLL
     for (int i = 0; i < groupSize; ++i) loaded[i] = values[index + i * step];
-    accumulator.template addSparingDoubles<groupSize>(loaded);
+    addGroup<sparesDoubles, groupSize>(accumulator, loaded);
   }
   for (; index < count; index += step) accumulator.add(values[index]);
   deliver(reduction, parts, splits, outer * reduction.inner + thread % reduction.inner, thread % step / reduction.inner,
@@ -110,7 +119,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
   if (threadIdx.x == 0) reduction.finish(blockIdx.x, own);
 }
 
-template <class T>
+template <class T, bool sparesDoubles>
 void reduceOnCuda(Stream stream, const Reduction& reduction, Buffer& scratch) {
   using Part = Moments<Wide<T>>;
   constexpr std::int64_t blocksPerProcessor = 4;
@@ -130,10 +139,10 @@ void reduceOnCuda(Stream stream, const Reduction& reduction, Buffer& scratch) {
       splits > 1 ? scratch.reserveFor<Part>(stream.context(), wantedBlocks * (inRuns ? 1 : threadsPerBlock)) : nullptr;
   if (inRuns) {
     const int threads = reduction.length < 2 * blockTile ? threadsPerWarp : threadsPerBlock;
-    launch(stream, gatherRuns<T>, dim3(results, splits), threads, reduction, parts);
+    launch(stream, gatherRuns<T, sparesDoubles>, dim3(results, splits), threads, reduction, parts);
   } else {
     const std::int64_t blocks = divideRoundingUp<std::int64_t>(results * splits, threadsPerBlock);
-    launch(stream, gatherColumns<T>, blocks, threadsPerBlock, reduction, parts, splits);
+    launch(stream, gatherColumns<T, sparesDoubles>, blocks, threadsPerBlock, reduction, parts, splits);
   }
   if (parts) {
     const int threads = splits <= threadsPerBlock ? threadsPerWarp : threadsPerBlock;

@@ -28,7 +28,13 @@ void run(Stream stream, ElementType type, const Reduction& reduction, Buffer& sc
   if (reduction.resultCount() == 0) return;
 #ifdef __CUDACC__
   if (!stream.isHost()) {
-    return visitType(type, [&](auto tag) { reduceOnCuda<typename decltype(tag)::Type>(stream, reduction, scratch); });
+    return visitType(type, [&](auto tag) {
+      using T = typename decltype(tag)::Type;
+      if constexpr (std::is_same_v<T, float> || std::is_same_v<T, Complex<float>>) {
+        if (stream.device().hasSlowDoubles()) return reduceOnCuda<T, true>(stream, reduction, scratch);
+      }
+      reduceOnCuda<T, false>(stream, reduction, scratch);
+    });
   }
 #endif
   reduceOnHost(stream.context(), type, reduction, scratch);

@@ -37,6 +37,8 @@ void deliverOnEveryTick() {
 void SoCuda::init() {
   // Coin tries once to load zlib, by a name that only its development package has.
   setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
+  // Up to 4.0.3 Coin knows only GLX, and a build with assertions, as Debian 13 has, aborts in a context of EGL.
+  setenv("COIN_GL_NO_CURRENT_CONTEXT_CHECK", "1", 0);
   getClasses();
   claimSceneThread();
   deliverOnEveryTick();

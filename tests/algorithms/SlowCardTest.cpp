@@ -143,16 +143,35 @@ TEST_CASE("a slow card converts to the same bits", "[gpu]") {
   }
 }
 
+TEST_CASE("a slow card reduces as well", "[gpu]") {
+  const std::string input = GENERATE(
+      R"(SoCudaCalculator { expression "a < 0.1 ? 0 / 0 : 1e4 + a"  a SoCudaNoise { dimensions 301 200 70 } })",
+      "SoCudaFft { input SoCudaNoise { dimensions 301 200 70 } }");
+  const TestScene scene("DEF deviations SoCudaReduce { operation STDDEV  axis Y  input DEF node " + input + " }");
+  const Statistics expected = statisticsOf(scene.get("node"));
+  const Values deviations = valuesOf(scene.get("deviations"));
+  scene.set("node.context", slowCard());
+  const Statistics found = statisticsOf(scene.get("node"));
+  CHECK(std::tuple(found.count, found.nanCount, found.min, found.max) ==
+        std::tuple(expected.count, expected.nanCount, expected.min, expected.max));
+  CHECK(std::abs(found.mean - expected.mean) <= 1e-13 * expected.max);
+  CHECK(std::abs(found.stddev - expected.stddev) <= 1e-12 * expected.stddev);
+  CHECK(relativeError(valuesOf(scene.get("deviations")), deviations) < 2e-7);
+}
+
 TEST_CASE("work that is cut into many launches gives the same result", "[gpu]") {
   const auto noise = [](const std::string& fields) { return " SoCudaNoise { dimensions " + fields + " } "; };
+  const auto doubles = [=](const std::string& size) {
+    return " SoCudaConvert { type DOUBLE  input" + noise(size) + "} ";
+  };
   const std::string node = GENERATE_COPY(
       "Median { size 15 15 15  input" + noise("70 50 30"), "Median { size 5 5 5  input" + noise("300 200 100"),
-      "Gaussian { sigma 40 40 40  input" + noise("300 200 100  type DOUBLE"),
-      "Gaussian { sigma 4 4 0  input" + noise("300 200 100  type DOUBLE"),
+      "Gaussian { sigma 40 40 40  input" + doubles("300 200 100"),
+      "Gaussian { sigma 4 4 0  input" + doubles("300 200 100"),
       "Convolution { input" + noise("300 200 100") + "kernel" + noise("5 5 5"),
-      "Resample { spacing 0.7 0.7 0.7  interpolation CUBIC  input" + noise("200 200 100  type DOUBLE"),
-      "Calculator { type DOUBLE  expression \"sin(a) + x * y - z\"  a" + noise("300 200 100"),
-      "MatrixProduct { a" + noise("2000 700 2  type DOUBLE") + "b" + noise("900 2000 2  type DOUBLE"));
+      "Resample { spacing 0.7 0.7 0.7  interpolation CUBIC  input" + doubles("200 200 100"),
+      "Calculator { doublePrecision TRUE  expression \"sin(a) + x * y - z\"  a" + noise("300 200 100"),
+      "MatrixProduct { a" + doubles("2000 700 2") + "b" + doubles("900 2000 2"));
   CAPTURE(node);
   const TestScene scene("DEF node SoCuda" + node + " }");
   const Values expected = valuesOf(scene.get("node"));
