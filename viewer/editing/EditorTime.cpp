@@ -52,7 +52,8 @@ void Editor::stepSimulation() {
 
 void Editor::restartSimulation() {
   const SoCudaIterate& iteration = asSimulation(state_->selectedArray());
-  iteration.steps.isConnected() ? restartTime() : change(idOf(&iteration), {{"steps", "0"}});
+  if (iteration.steps.isConnected()) return restartTime();
+  change(idOf(&iteration), {{"steps", "0"}});
 }
 
 bool Editor::tick() {
