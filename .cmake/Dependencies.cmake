@@ -7,6 +7,7 @@ find_package(PkgConfig REQUIRED)
 
 # For file formats. Debian's CMake packages of libzip and nifti_clib ask for programs that we do not need.
 find_package(BZip2 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(PNG REQUIRED)
@@ -27,4 +28,4 @@ endif()
 include(.cmake/LateLibraries.cmake)
 # These are linked. Every picture of ivcuda's needs the first two, and the others are C++, and small.
 add_library(format_libraries INTERFACE IMPORTED)
-target_link_libraries(format_libraries INTERFACE PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml late_libraries)
+target_link_libraries(format_libraries INTERFACE PNG::PNG ZLIB::ZLIB Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml late_libraries)

@@ -59,7 +59,8 @@ void describeNodeField(const SceneIndex& scene, const SoSFNode& field, FieldView
 FieldView describeField(const SceneIndex& scene, const NamedField& named, const FieldPages& pages) {
   SoField& field = *named.field;
   FieldView view{named.name, kindOf(field), !field.isDefault() && !field.isIgnored()};
-  const bool isOfEveryArray = view.name == "context" || view.name == "matrix";
+  const bool isOfEveryArray =
+      view.name == "context" || view.name == "matrix" || view.name == "meaning" || view.name == "lengthUnit";
   view.isRare = !view.isSet && isOfEveryArray && dynamic_cast<SoCudaNode*>(field.getContainer());
   view.driver = driverOf(field);
   view.choices = choiceListOf(field);

@@ -103,7 +103,7 @@ void FieldRows::drawRow(Channel& channel, ObjectId id, const FieldView& field, b
   drawName(channel, id, field, isWide(field) ? nameWidth * 3 : nameWidth);
   if (!isWide(field)) ImGui::SameLine(left + nameWidth);
   const float width = ImGui::GetContentRegionAvail().x;
-  if (takesFocus) ImGui::SetKeyboardFocusHere();
+  if (takesFocus) focusNextItem();
   if (field.kind == Kind::NODE) {
     drawNodeChoice(channel, id, field, width);
   } else if (field.kind == Kind::TRIGGER) {
@@ -123,7 +123,7 @@ void FieldRows::draw(Channel& channel, const Inspection& object) {
   for (const bool isRare : {false, true}) {
     for (const FieldView& field : object.fields) {
       if (field.isRare != isRare) continue;
-      if (isRare) rareNames += (rareNames.empty() ? "" : " and ") + field.name;
+      if (isRare) rareNames += (rareNames.empty() ? "" : ", ") + field.name;
       if (isRare && !showsRare_) continue;
       ImGui::PushID(field.name.c_str());
       drawRow(channel, object.id, field, &field == focused);

@@ -57,7 +57,7 @@ void Inspector::drawHeading(Channel& channel, const Inspection& object) {
   std::string name = names_.take(channel, object.name);
   ImGui::SetNextItemWidth(
       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(object.type.c_str()).x - ems(0.5F), ems(5)));
-  if (std::exchange(wantsNameFocus_, false)) ImGui::SetKeyboardFocusHere();
+  if (std::exchange(wantsNameFocus_, false)) focusNextItem();
   ImGui::InputTextWithHint("##name", "(no name)", &name, ImGuiInputTextFlags_AutoSelectAll);
   if (ImGui::IsItemActive()) names_.hold(name);
   if (ImGui::IsItemDeactivatedAfterEdit()) names_.keepUntil(channel.edit(&Editor::rename, object.id, name), name);

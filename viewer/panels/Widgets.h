@@ -31,6 +31,11 @@ inline bool wasLetterPressed(char capital) { return ImGui::IsKeyPressed(capital,
 inline bool wasEnterPressed() { return wasPressed(ImGuiKey_Enter) || wasPressed(ImGuiKey_KeyPadEnter); }
 #endif
 
+inline void focusNextItem() {
+  ImGui::SetWindowFocus();  // Dear ImGui 1.90.1 finds only the items of the window that has the focus.
+  ImGui::SetKeyboardFocusHere();
+}
+
 /// The text stays text: ImGui's own calls take % for a format, and ## for the start of an id.
 void text(const std::string& words, ImU32 color = 0);
 void wrappedText(const std::string& words, ImU32 color = 0);

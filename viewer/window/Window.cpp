@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <utility>
 
 #include "Failure.h"
@@ -38,6 +39,10 @@ SbVec2f toVector(double x, double y) { return {static_cast<float>(x), static_cas
 }  // namespace
 
 Window::Window(const std::string& title, const SbVec2s& size, bool isShown) : title_(title) {
+#ifdef GLFW_PLATFORM
+  // From 3.4 on GLFW tries Wayland first, and complains where there is none. Coin and GLEW are built for X's GLX.
+  if (std::getenv("DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (glfwInit() == GLFW_FALSE) failToOpen();
   glfwWindowHint(GLFW_VISIBLE, isShown ? GLFW_TRUE : GLFW_FALSE);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
