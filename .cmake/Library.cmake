@@ -51,6 +51,8 @@ endforeach()
 function(set_rpath target)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
   set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  # As a RUNPATH it yields to LD_LIBRARY_PATH, also where the compiler is conda's.
+  target_link_options(${target} PRIVATE LINKER:--enable-new-dtags)
 endfunction()
 
 add_library(inventor_cuda_headers INTERFACE)
