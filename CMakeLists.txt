@@ -27,6 +27,7 @@ include(GNUInstallDirs)
 
 include(.cmake/Cuda.cmake)
 include(.cmake/Dependencies.cmake)
+include(.cmake/KernelTexts.cmake)
 include(.cmake/Unity.cmake)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "interop/CodeCache.h"
 #include "interop/Error.h"
 #include "interop/Text.h"
 
@@ -24,6 +25,11 @@ std::string chooseArchitecture(std::span<const int> supported, int capability) {
                 ErrorCode::DEVICE_FAILURE);
   const bool runsCubin = isTegra(capability) ? newest == capability : newest / 10 == capability / 10;
   return concat(runsCubin ? "sm_" : "compute_", newest);
+}
+
+std::string compileOnce(const DeviceProperties& device, const std::string& source, const std::string& name) {
+  return cachedCode(compilerIdentity(device) + '\n' + source,
+                    [&] { return compileFor(device, source, name, {"--std=c++20"}); });
 }
 
 }  // namespace inventor_cuda

@@ -20,4 +20,7 @@ std::string compilerIdentity(const DeviceProperties& device);
 std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,
                        const std::vector<std::string>& options = {});
 
+/// The same for our own kernels, which are C++20. The image is kept on disk too.
+std::string compileOnce(const DeviceProperties& device, const std::string& source, const std::string& name);
+
 }  // namespace inventor_cuda

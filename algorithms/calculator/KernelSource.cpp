@@ -80,11 +80,6 @@ constexpr const char* kernelEnd =
 }
 )";
 
-const char* typeNameOf(ElementType type) {
-  constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
-  return names.at(static_cast<std::size_t>(partTypeOf(type)));
-}
-
 /// Names each index that loads share. The compiler would not merge their branches, and would take seconds over them.
 struct SharedIndices {
   std::string nameFor(const std::string& formula) {

@@ -8,7 +8,7 @@
 namespace inventor_cuda::algorithms {
 
 /// Any box of taps. A thread slides along one axis, once for each line of taps that lies along it.
-template <class Real>
+template <class Real, class From>
 struct BoxCorrelation {
   static constexpr int places = 64 / sizeof(Real);
 
@@ -21,19 +21,20 @@ struct BoxCorrelation {
   };
 
   /// Apart, since the registers that it needs would otherwise be taken from the common case.
-  __device__ __noinline__ Real valueBeyondEdge(const Real* line, std::int64_t index) const {
+  __device__ __noinline__ Real valueBeyondEdge(const From* line, std::int64_t index) const {
     const std::int64_t from = resolve(index, along.length, boundary);
     return from < 0 ? 0 : line[from * along.stride];
   }
 
-  __device__ void addLine(Real (&sums)[places], const Real* line, std::int64_t first, const Real* lineWeights) const {
+  __device__ void addLine(Real (&sums)[places], const From* line, std::int64_t first, const Real* lineWeights) const {
     std::int64_t next = first - along.before;
     const Strided<Real, int> nextWeight{lineWeights, along.weightStride};
     if (next >= 0 && next + places + along.taps - 1 <= along.length)
-      return slide(sums, along.taps, Strided<Real, std::int64_t>{line + next * along.stride, along.stride}, nextWeight);
+      return slide(sums, along.taps, Strided<From, std::int64_t>{line + next * along.stride, along.stride}, nextWeight);
     const auto nextValue = [&] {
       const std::int64_t index = next++;
-      return index >= 0 && index < along.length ? line[index * along.stride] : valueBeyondEdge(line, index);
+      return index >= 0 && index < along.length ? static_cast<Real>(line[index * along.stride])
+                                                : valueBeyondEdge(line, index);
     };
     slide(sums, along.taps, nextValue, nextWeight);
   }
@@ -57,7 +58,7 @@ struct BoxCorrelation {
     }
   }
 
-  const Real* source;
+  const From* source;
   Real* result;
   const Real* weights;
   Axis along;
@@ -68,9 +69,9 @@ struct BoxCorrelation {
 
 /// threadIdx.x runs along the memory, and threadIdx.y along the slide, whose overlapping values then meet in the L1
 /// cache.
-template <class Real>
+template <class Real, class From>
 __global__ void __launch_bounds__(threadsPerBlock)
-    boxKernel(uint3 firstBlock, const __grid_constant__ BoxCorrelation<Real> box, bool slidesAlongX,
+    boxKernel(uint3 firstBlock, const __grid_constant__ BoxCorrelation<Real, From> box, bool slidesAlongX,
               unsigned blocksAcross) {
   const unsigned block = firstBlock.x + blockIdx.x;
   const std::int64_t lane = std::int64_t{block % blocksAcross} * blockDim.x + threadIdx.x;
@@ -82,11 +83,10 @@ __global__ void __launch_bounds__(threadsPerBlock)
   box.run(static_cast<int>(lane - sample * box.parts), u, firstBlock.y + blockIdx.y, first);
 }
 
-/// The source has the result's type.
-template <class Real>
+template <class Real, class From>
 void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const ArrayView& result, const Taps& taps,
                         Boundary boundary) {
-  using Box = BoxCorrelation<Real>;
+  using Box = BoxCorrelation<Real, From>;
   const Dimensions& size = source.layout.dimensions;
   const int parts = partsPerSample(source.layout);
   const auto axisAt = [&](int axis) {
@@ -95,7 +95,7 @@ void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const Array
                               static_cast<int>((axis > 0 ? taps.size[0] : 1) * (axis > 1 ? taps.size[1] : 1))};
   };
   const int along = taps.size[2] > taps.size[1] ? 2 : taps.size[1] > 1 ? 1 : 0;
-  const Box box{static_cast<const Real*>(source.data),
+  const Box box{static_cast<const From*>(source.data),
                 static_cast<Real*>(result.data),
                 static_cast<const Real*>(taps.weights),
                 axisAt(along),
@@ -112,8 +112,9 @@ void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const Array
   // Each line of taps starts by loading the values of all its places.
   const double instructions = threadsPerBlock * Box::places * static_cast<double>(taps.count()) *
                               (1 + arithmeticCost(stream.device(), sizeof(Real) == 8) + 8.0 / taps.size[along]);
-  launchInPieces(stream, boxKernel<Real>, dim3(blocksAcross * divideRoundingUp(rows, height), box.across[1].length),
-                 dim3(width, height), 0, instructions, box, along == 0, static_cast<unsigned>(blocksAcross));
+  launchInPieces(stream, boxKernel<Real, From>,
+                 dim3(blocksAcross * divideRoundingUp(rows, height), box.across[1].length), dim3(width, height), 0,
+                 instructions, box, along == 0, static_cast<unsigned>(blocksAcross));
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -23,8 +23,16 @@ class Passes {
   void addBox(const Taps& taps) {
 #ifdef __CUDACC__
     if (!stream_.isHost()) {
-      if (passes_.empty() && source_.layout.type != result_.layout.type) addConversion();
-      const auto run = isDoublePrecision(result_.layout.type) ? correlateBoxOnCuda<double> : correlateBoxOnCuda<float>;
+      auto run = isDoublePrecision(result_.layout.type) ? correlateBoxOnCuda<double, double>
+                                                        : correlateBoxOnCuda<float, float>;
+      visitRealType(passes_.empty() ? source_.layout.type : result_.layout.type, [&](auto tag) {
+        using From = typename decltype(tag)::Type;
+        if constexpr (sizeof(From) <= 2) {
+          run = correlateBoxOnCuda<float, From>;
+        } else if constexpr (std::is_integral_v<From>) {
+          addConversion();
+        }
+      });
       passes_.emplace_back(
           [=, this](const ConstArrayView& from, const ArrayView& to) { run(stream_, from, to, taps, boundary_); });
       return;

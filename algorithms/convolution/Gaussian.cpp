@@ -30,12 +30,20 @@ std::vector<double> weightsOf(double sigma, std::int64_t length, Boundary bounda
 
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
               Boundary boundary, GaussianWorkspace& workspace) {
+  std::array<std::vector<double>, 3> all;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t length = source.layout.dimensions[axis];
+    all[axis] = weightsOf(length > 1 ? sigma[axis] : 0, length, boundary);
+  }
+#ifdef INVENTOR_CUDA_HAS_CUDA
+  if (!stream.isHost() && workspace.volume.run(stream, source, result, all, boundary)) return;
+#endif
+
   const ElementType type = realTypeFor(result.layout.type);
   std::array<Taps, 3> lines;
   std::vector<std::byte> bytes;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t length = source.layout.dimensions[axis];
-    const std::vector<double> weights = weightsOf(length > 1 ? sigma[axis] : 0, length, boundary);
+    const std::vector<double>& weights = all[axis];
     lines[axis].size[axis] = std::ssize(weights);
     lines[axis].before[axis] = std::ssize(weights) / 2;
     for (const double weight : weights) {

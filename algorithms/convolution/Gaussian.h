@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "algorithms/convolution/Correlate.h"
+#include "algorithms/convolution/VolumePass.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -13,6 +14,7 @@ struct GaussianWorkspace {
   std::vector<std::byte> uploaded;
   Buffer weights;
   Buffer scratch;
+  VolumePass volume;
 };
 
 /// As scipy.ndimage.gaussian_filter, which reaches out to 4 sigma. Sigmas are in samples, from 0 to maxSigma.

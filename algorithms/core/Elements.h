@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -64,6 +65,12 @@ using RealFor = std::conditional_t<sizeof(T) >= 4 && !std::is_same_v<T, float>, 
 
 /// The type of a complex element's parts, or else the type itself.
 constexpr ElementType partTypeOf(ElementType type) { return isComplex(type) ? realTypeFor(type) : type; }
+
+/// That type in a kernel's source.
+constexpr const char* typeNameOf(ElementType type) {
+  constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
+  return names.at(static_cast<std::size_t>(partTypeOf(type)));
+}
 
 /// The real numbers in a sample.
 constexpr int partsPerSample(const Layout& layout) { return layout.components * (isComplex(layout.type) ? 2 : 1); }

@@ -1,15 +1,40 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 
-#include "algorithms/fft/Gain.h"
-#include "algorithms/fft/SpectralFilter.h"
+#include "algorithms/core/Boundary.h"
+#include "algorithms/fft/Packing.h"
+#include "algorithms/fft/RadialGain.h"
 
 namespace inventor_cuda::algorithms {
 
-/// Filters each component as filterSpectrum() does. Any boundary but WRAP doubles the length of the axes,
-/// which is exact for REFLECT, and does not depend on the response.
-void fftFilter(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
-               const FftAxes& axes, Boundary boundary, const FilterResponse& response, SpectralWorkspace& workspace);
+/// Cutoffs are in cycles per unit of `spacing`, which is between samples along x, y and z.
+struct FilterResponse {
+  FilterMode mode = FilterMode::LOW_PASS;
+  FilterProfile profile = FilterProfile::GAUSSIAN;
+  double cutoff = 0.1;
+  double highCutoff = 0.25;
+  double order = 2;
+  std::array<double, 3> spacing{1, 1, 1};
+};
+
+/// Keeps its kernels and its source's spectrum, so that a new response costs only the way back.
+class FftFilter {
+ public:
+  FftFilter();
+  ~FftFilter();
+
+  /// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if
+  /// the source does. For a new floating source it waits for the first pass, to learn of holes.
+  void run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
+           const FftAxes& axes, Boundary boundary, const FilterResponse& response);
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace inventor_cuda::algorithms

@@ -1,5 +1,6 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/extract/BoxCopy.h"
+#include "algorithms/median/Counting.h"
 #include "algorithms/median/Median.h"
 #include "algorithms/median/Selection.h"
 #include "algorithms/median/Tiled.h"
@@ -23,6 +24,7 @@ void selectInLayers(Stream stream, const MedianGrid<Key>& grid, int axis) {
 template <class Key>
 void select(Stream stream, const MedianGrid<Key>& grid) {
   if constexpr (sizeof(Key) == 4) {
+    if (stream.isHost() && sizeOf(grid.result.type) <= 2 && grid.windowCount() > 49) return countOnHost({grid, true});
     if (selectInTiles(stream, grid)) return;
   }
   const std::int64_t count = grid.windowCount();
@@ -37,6 +39,7 @@ void select(Stream stream, const MedianGrid<Key>& grid) {
   if constexpr (sizeof(Key) == 4) {
     if (!stream.isHost() && count <= 81) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 81>(grid));
     if (!stream.isHost() && count <= 125) return detail::forEachOnCuda(stream, grid.size, SmallMedian<Key, 125>(grid));
+    if (!stream.isHost() && sizeOf(grid.result.type) <= 2) return countOnCuda(stream, {grid, false});
   }
 #endif
   // It makes a pass for each bit of a key at worst.

@@ -72,8 +72,9 @@ struct Nvrtc {
     require(nvrtcCreateProgram(&program, (prelude + source).c_str(), name.c_str(), 0, nullptr, nullptr));
     const std::shared_ptr<nvrtcProgram> owner(&program, nvrtcDestroyProgram);
     const std::string target = "--gpu-architecture=" + architecture;
-    std::vector options{target.c_str(), "--std=c++17", "--device-as-default-execution-space", "--disable-warnings"};
+    std::vector options{target.c_str(), "--device-as-default-execution-space", "--disable-warnings"};
     for (const std::string& option : ownOptions) options.push_back(option.c_str());
+    if (std::ranges::count(ownOptions, "--std=c++20") == 0) options.push_back("--std=c++17");
     tally(&Counters::compilations);
     if (const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
         status != NVRTC_SUCCESS) {
@@ -132,12 +133,16 @@ std::string compileFor(const DeviceProperties& device, const std::string& source
   for (const std::string& option : options) key += ' ' + option;
   key += '\n' + source;
 
-  const std::scoped_lock lock(cache->mutex);
+  std::unique_lock lock(cache->mutex);
   std::list<Cache::Entry>& entries = cache->entries;
   if (const auto found = std::ranges::find(entries, key, &Cache::Entry::first); found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
   } else {
-    entries.emplace_front(key, nvrtc.compile(source, name, architecture, options));
+    // Threads compile side by side.
+    lock.unlock();
+    std::string image = nvrtc.compile(source, name, architecture, options);
+    lock.lock();
+    entries.emplace_front(key, std::move(image));
     if (entries.size() > Cache::capacity) entries.pop_back();
   }
   return entries.front().second;

@@ -61,7 +61,7 @@ SoCudaFftFilter::SoCudaFftFilter() {
   SO_NODE_ADD_FIELD(highCutoff, (0.25F));
   SO_NODE_ADD_FIELD(order, (2));
   SO_NODE_ADD_FIELD(axes, (1, 1, 1));
-  SO_NODE_ADD_FIELD(boundary, (WRAP));
+  SO_NODE_ADD_FIELD(boundary, (REFLECT));
   SO_NODE_ADD_FIELD(units, (SAMPLES));
   defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
   defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
@@ -74,6 +74,6 @@ void SoCudaFftFilter::compute(Evaluation& run) const {
   const ConstArrayView source = run.input(input);
   response.spacing = readSpacing(units, source.layout);
   const ArrayView result = run.output(source.layout.asFloating());
-  algorithms::fftFilter(run.stream(), source, run.versionOf(input), result, readAxes(axes), readBoundary(boundary),
-                        response, run.state<algorithms::SpectralWorkspace>());
+  run.state<algorithms::FftFilter>().run(run.stream(), source, run.versionOf(input), result, readAxes(axes),
+                                         readBoundary(boundary), response);
 }

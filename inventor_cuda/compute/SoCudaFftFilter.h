@@ -33,7 +33,7 @@ class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
   /// 1 for each of x, y and z that is filtered along.
   SoSFVec3i32 axes;
 
-  /// WRAP takes the data as periodic. The others keep opposite edges apart, and double the length of each axis.
+  /// REFLECT mirrors the data at its edges, and WRAP takes it as periodic. The other two pad it, which costs more.
   SoSFEnum boundary;
 
   /// Of the cutoffs. WORLD is cycles per unit of the input's matrix: hertz along time, for instance.

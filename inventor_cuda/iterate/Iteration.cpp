@@ -1,6 +1,7 @@
 #include "inventor_cuda/iterate/Iteration.h"
 
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaFftFilter.h>
 #include <inventor_cuda/SoCudaKernel.h>
 
 #include <algorithm>
@@ -31,11 +32,12 @@ std::vector<std::uint64_t> versionsOf(const std::vector<SoCudaNode*>& nodes) {
   return versions;
 }
 
-/// An application's node may do work on the host that a replay would leave out, and so does an iteration.
+/// An application's node may do work on the host that a replay would leave out, and so do an iteration
+/// and the FFT filter, which asks whether its input has holes.
 bool onlyLaunches(const SoCudaNode* node) {
   static const std::vector<SoCuda::ClassInfo> ours = SoCuda::getClasses();
   return std::ranges::count(ours, node->getTypeId(), &SoCuda::ClassInfo::type) > 0 &&
-         !dynamic_cast<const SoCudaIterate*>(node);
+         !dynamic_cast<const SoCudaIterate*>(node) && !dynamic_cast<const SoCudaFftFilter*>(node);
 }
 
 /// The type of an array that holds what a step gives. A floating one stays, and takes a complex step's real part.

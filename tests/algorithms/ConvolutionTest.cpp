@@ -1,6 +1,8 @@
+#include "interop/Text.h"
 #include "tests/support/Properties.h"
 
 using namespace test;
+using inventor_cuda::concat;
 
 namespace {
 
@@ -167,4 +169,26 @@ TEST_CASE("the FFT method follows a change of the kernel, the input or the bound
     scene.set(target, target[0] == 'n' ? "WRAP" : "5");
     CHECK(relativeError(valuesOf(scene.get("node")), convolved(sourceOf("image"), sourceOf("kernel"), "WRAP")) < 1e-5);
   }
+}
+
+TEST_CASE("a large volume's Gaussian, which a GPU makes in one pass, is that of its axes one by one", "[gpu]") {
+  const auto [size, type, sigma, boundary] =
+      GENERATE(table<std::string, std::string, std::array<double, 3>, std::string>(
+          {{"256 128 130", "FLOAT", {2, 2, 2}, "REFLECT"},
+           {"181 217 111", "INT16", {1, 3, 0.6}, "ZERO"},
+           {"70 17 4000", "UINT8", {0, 0.3, 3}, "WRAP"},
+           {"1030 1025 4", "UINT16", {2.9, 0, 2}, "NEAREST"}}));
+  CAPTURE(size);
+  const auto gaussian = [edges = boundary](const std::string& widths, const std::string& input) {
+    return " SoCudaGaussian { boundary " + edges + " sigma " + widths + " input " + input + " }";
+  };
+  const std::string noise =
+      "DEF noise SoCudaConvert { scale 100  type " + type + " input SoCudaNoise { dimensions " + size + " } }";
+  const std::string inPlanes =
+      gaussian(concat(sigma[0], ' ', sigma[1], " 0"), "SoCudaConvert { type DOUBLE  input USE noise }");
+  const TestScene scene("DEF error SoCudaCalculator { expression \"abs(a - b)\"  a" +
+                        gaussian(concat(sigma[0], ' ', sigma[1], ' ', sigma[2]), noise) + " b" +
+                        gaussian(concat("0 0 ", sigma[2]), inPlanes) + " }");
+  CHECK(statisticsOf(scene.get("error")).nanCount == 0);
+  CHECK(statisticsOf(scene.get("error")).max < 1e-4);
 }

@@ -7,8 +7,6 @@
 #include "algorithms/convert/FloatScaling.h"
 #include "algorithms/core/Pieces.h"
 #include "algorithms/reduce/Accumulator.h"
-#include "interop/DeviceChoice.h"
-#include "inventor_cuda/devices/DeviceFields.h"
 #include "tests/support/Arrays.h"
 
 using namespace test;
@@ -22,8 +20,8 @@ SoCudaContext* slowCard() {
   DeviceProperties device = SoCuda::getDefaultDevice();
   device.processors = 1;
   device.floatsPerDouble = 64;
-  static SoCudaContext& context = OpenContext::nodeForDefault(openCudaContext(device, {}));
-  return &context;
+  static SoCudaContext* const context = posingAs(device);
+  return context;
 }
 
 /// Returns how many values needed doubles.

@@ -1,4 +1,5 @@
 // peers.py has rows of the same names.
+#include "algorithms/convert/Convert.h"
 #include "algorithms/fill/Fill.h"
 #include "interop/Buffer.h"
 #include "interop/cuda/Check.h"
@@ -19,6 +20,7 @@ struct Row {
   double leastFaster = 0;
   double leastShareOfCopy = 0;
   bool isConstant = false;
+  ElementType type = ElementType::FLOAT;  ///< Integers take their whole range.
 };
 
 struct Size {
@@ -45,6 +47,12 @@ void addRow(Report& report, const Size& size, const Row& row) {
   const test::TestScene scene("DEF node " + row.node);
   SoCudaNode& node = scene.get("node");
   const auto input = randomBuffer(size.samples);
+  if (row.type != ElementType::FLOAT) {
+    input->type = static_cast<int>(row.type);
+    algorithms::convertScaled(stream(), randomBuffer(size.samples)->getOutput().value(),
+                              {input->getLocation(), {row.type, toDimensions(size.samples)}},
+                              sizeOf(row.type) == 1 ? 255 : 65535, 0);
+  }
   if (row.isConstant)
     algorithms::clear(stream(), {input->getLocation(), {ElementType::FLOAT, toDimensions(size.samples)}});
   const bool isCalculator = node.getField("a") != nullptr;
@@ -85,7 +93,9 @@ void addAlgorithmRows(Report& report) {
   const std::string histogram = "SoCudaHistogram { range 0 1 }";
   addRow(report, line, {"Histogram, 256 bins", histogram, 1, "PyTorch", 2.5});
   addRow(report, line, {"Histogram of a constant", histogram, 1, "PyTorch", 2.5, 0, true});
-  addRow(report, volume, {"Gaussian σ 2", "SoCudaGaussian { sigma 2 2 2 }", 2, "CuPy", 10});
+  addRow(report, volume, {"Gaussian σ 2", "SoCudaGaussian { sigma 2 2 2 }", 2, "CuPy", 10, 0.4});
+  addRow(report, volume,
+         {"Gaussian σ 2 of 16 bits", "SoCudaGaussian { sigma 2 2 2 }", 3, "CuPy", 0, 0.4, false, ElementType::UINT16});
   addRow(report, image, {"Gaussian σ 8", "SoCudaGaussian { sigma 8 8 8 }"});
   addRow(report, volume, {"Convolution 3 × 3 × 3", convolutionBy("3 3 3")});
   addRow(report, image, {"Convolution 7 × 7", convolutionBy("7 7 1")});
@@ -93,6 +103,13 @@ void addAlgorithmRows(Report& report) {
   addRow(report, volume, {"Median 3 × 3 × 3", "SoCudaMedian { }", 2, "CuPy", 4});
   addRow(report, image, {"Median 5 × 5", "SoCudaMedian { size 5 5 1 }"});
   addRow(report, image, {"Median 9 × 9", "SoCudaMedian { size 9 9 1 }"});
+  for (const ElementType type : {ElementType::UINT8, ElementType::UINT16}) {
+    const std::string bits = concat(" of ", 8 * sizeOf(type), " bits");
+    addRow(report, isSmall ? Size{"64³", {64, 64, 64}} : Size{"256³", {256, 256, 256}},
+           {"Median 7 × 7 × 7" + bits, "SoCudaMedian { size 7 7 7 }", 2, "CuPy", 10, 0, false, type});
+    addRow(report, isSmall ? Size{"256²", {256, 256, 1}} : Size{"2048²", {2048, 2048, 1}},
+           {"Median 31 × 31" + bits, "SoCudaMedian { size 31 31 1 }", 2, "CuPy", 10, 0, false, type});
+  }
   addRow(report, volume, {"Gradient magnitude", "SoCudaGradient { magnitude TRUE }"});
   addRow(report, volume, {"Resample by 1.1, linear", "SoCudaResample { spacing 1.1 1.1 1.1 }", 1.75});
   for (const int length : {1024, 1501}) {

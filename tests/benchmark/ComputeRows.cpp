@@ -124,6 +124,7 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   const auto input = randomBuffer(size);
   const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
   filter->input = input.get();
+  filter->boundary = SoCudaFftFilter::WRAP;
   const auto withNewInput = [&] {
     input->touch();
     filter->getOutput();
@@ -142,18 +143,28 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   addRow(report, "FFT filter " + sizeName + ", new cutoff near 0.02", withNewCutoff(0.02F), baseline(0));
 }
 
-/// For sizes that do not take the quickest way.
-void addOtherFilter(Report& report, const std::string& sizeName, const SbVec3i32& size) {
-  const std::string row = "FFT filter " + sizeName + ", new input";
-  if (stream().isHost() || !report.wants(row)) return;
+/// Of the sizes that scans and photographs have. Mirrored edges are held against periodic ones.
+void addFilterOfScan(Report& report, const std::string& sizeName, const SbVec3i32& size,
+                     double leastFasterThanPyTorch) {
+  const std::string row = "FFT filter " + sizeName;
+  if (stream().isHost() || !report.wants(row + ", new input")) return;
   const auto input = randomBuffer(size);
-  const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
-  filter->input = input.get();
-  const double milliseconds = timeOf([&] {
-    input->touch();
-    if (!filter->getOutput()) throw Error(filter->getErrorMessage());
-  });
-  report.add(row, milliseconds, {"cuFFT's two transforms", timeOfTwoTransforms(*input)});
+  const auto timeAndBytesOf = [&](SoCudaFftFilter::Boundary boundary) {
+    const std::int64_t before = SoCuda::getCounters().bytesHeld;
+    const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
+    filter->input = input.get();
+    filter->boundary = boundary;
+    const double milliseconds = timeOf([&] {
+      input->touch();
+      if (!filter->getOutput()) throw Error(filter->getErrorMessage());
+    });
+    return std::pair(milliseconds, static_cast<double>(SoCuda::getCounters().bytesHeld - before));
+  };
+  const auto [periodic, periodicBytes] = timeAndBytesOf(SoCudaFftFilter::WRAP);
+  const auto [mirrored, mirroredBytes] = timeAndBytesOf(SoCudaFftFilter::REFLECT);
+  report.addBesidePeer(row + ", new input", periodic, "PyTorch", leastFasterThanPyTorch);
+  report.add(row + ", mirrored", mirrored, {"`WRAP`", periodic, 1.3});
+  report.addCount("", "times the memory", mirroredBytes / periodicBytes, 1.3);
 }
 
 void addEmptyLaunch(Report& report) {
@@ -193,9 +204,14 @@ void addComputeRows(Report& report) {
   addStatistics(report);
   addFilter(report, "4096²", {4096, 4096, 1}, 0);
   addFilter(report, "512³", {512, 512, 512}, 0.70);
-  addOtherFilter(report, "4000²", {4000, 4000, 1});
-  addOtherFilter(report, "500 × 500 × 512", {500, 500, 512});
-  addOtherFilter(report, "500³", {500, 500, 500});
+  addFilterOfScan(report, "360³", {360, 360, 360}, 2);
+  addFilterOfScan(report, "500³", {500, 500, 500}, 2);
+  addFilterOfScan(report, "1000³", {1000, 1000, 1000}, 2);
+  addFilterOfScan(report, "4000²", {4000, 4000, 1}, 2);
+  addFilterOfScan(report, "4092 × 5760", {4092, 5760, 1}, 2);
+  addFilterOfScan(report, "512 × 512 × 373", {512, 512, 373}, 1.5);
+  addFilterOfScan(report, "181 × 217 × 181", {181, 217, 181}, 1.5);
+  addFilterOfScan(report, "3601²", {3601, 3601, 1}, 1.5);
   addMatrixProduct(report);
   addEmptyLaunch(report);
 }

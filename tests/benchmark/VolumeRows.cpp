@@ -13,7 +13,8 @@ using test::TestScene;
 namespace benchmark {
 namespace {
 
-const std::string filteredNoise = "DEF filter SoCudaFftFilter { input SoCudaNoise { dimensions 512 512 512 } }";
+const std::string filteredNoise =
+    "DEF filter SoCudaFftFilter { boundary WRAP  input SoCudaNoise { dimensions 512 512 512 } }";
 
 /// Throws unless the volume reaches the frame's top and bottom, and most rays come out at its back.
 void requireFullAndSeeThrough(Frames& frames, const TestScene& scene) {
@@ -32,16 +33,30 @@ void requireFullAndSeeThrough(Frames& frames, const TestScene& scene) {
     throw Error("the volume hides its interior");
 }
 
-/// The range follows the data, and Coin's usual complexity makes the step one sample.
-double timeOfFilteredVolume(const std::string& opacity) {
+struct FilteredVolume {
+  Dimensions size{512, 512, 512};
+  std::string type = "FLOAT";
+  std::string boundary = "REFLECT";
+  std::string colors = "map MAGMA  range 0.5 0.53  opacity [ 0, 0.02, 0.3 ]";
+  float cutoff = 0.03F;
+};
+
+/// Coin's usual complexity makes the step one sample.
+double timeOfFilteredVolume(const FilteredVolume& volume) {
   Frames frames;
-  const TestScene scene(concat("PerspectiveCamera { position 0 0 780  nearDistance 100  farDistance 2000 }",
-                               "DirectionalLight { direction 0.3 -0.3 -1 } Rotation { rotation 0.3 1 0.1 0.5 }",
-                               "Translation { translation -256 -256 -256 } SoCudaVolume { input ", filteredNoise,
-                               " colorMap SoCudaColorMap { map PLASMA  opacity ", opacity, " } }"));
+  const auto [width, height, depth] = volume.size;
+  const std::string noise = concat("SoCudaNoise { dimensions ", width, ' ', height, ' ', depth, " }");
+  const TestScene scene(concat(
+      "PerspectiveCamera { position 0 0 ", height * 780 / 512, " nearDistance 100  farDistance 4000 }",
+      "DirectionalLight { direction 0.3 -0.3 -1 } Rotation { rotation 0.3 1 0.1 0.5 } Translation { translation ",
+      -width / 2, ' ', -height / 2, ' ', -depth / 2, " } SoCudaVolume { input DEF filter SoCudaFftFilter { boundary ",
+      volume.boundary, " input ",
+      volume.type == "FLOAT" ? noise
+                             : concat("SoCudaConvert { scale 10000  type ", volume.type, " input ", noise, " }"),
+      " } colorMap SoCudaColorMap { ", volume.colors, " } }"));
   auto& filter = scene.get<SoCudaFftFilter>("filter");
-  const double milliseconds =
-      frames.timeOf(scene, [&](int frame) { filter.cutoff = 0.015F + 0.0001F * static_cast<float>(frame % 50); });
+  const double milliseconds = frames.timeOf(
+      scene, [&](int frame) { filter.cutoff = volume.cutoff + 0.0001F * static_cast<float>(frame % 50 - 25); });
   requireFullAndSeeThrough(frames, scene);
   return milliseconds;
 }
@@ -80,10 +95,26 @@ void addIsosurfaceRow(Report& report, const std::string& row) {
 void addVolumeRows(Report& report) {
   if (const std::string row = "Isosurface of 512³"; report.wants(row)) addIsosurfaceRow(report, row);
   if (const std::string row = "Moving oblique slice of 512³"; report.wants(row)) report.add(row, timeOfMovingSlice());
-  if (const std::string row = "512³ filtered again and drawn, lit: shapes in clear space"; report.wants(row))
-    report.addWithin(row, timeOfFilteredVolume("[ 0, 0, 0, 0, 0, 0, 0, 0, 0.05, 0.2, 0.3 ]"), 10);
-  if (const std::string row = "512³ filtered again and drawn, lit: haze, with no sample skipped"; report.wants(row))
-    report.addWithin(row, timeOfFilteredVolume("[ 0.001, 0.005 ]"), 10);
+  const auto addFiltered = [&](const std::string& name, const std::string& how, const FilteredVolume& volume,
+                               double most) {
+    if (const std::string row = name + " filtered again and drawn, lit" + how; report.wants(row))
+      report.addWithin(row, timeOfFilteredVolume(volume), most);
+  };
+  addFiltered(
+      "512 × 512 × 373 in 16 bits", "",
+      {.size = {512, 512, 373}, .type = "INT16", .colors = "map MAGMA  range 5000 5300  opacity [ 0, 0.02, 0.3 ]"},
+      4.5);
+  addFiltered("512³", "", {}, 4.5);
+  addFiltered("512³", ", with `WRAP`", {.boundary = "WRAP"}, 4);
+  addFiltered("1000³", "", {.size = {1000, 1000, 1000}}, 14);
+  // The range follows the data in these.
+  addFiltered("512³", ": shapes in clear space",
+              {.boundary = "WRAP",
+               .colors = "map PLASMA  opacity [ 0, 0, 0, 0, 0, 0, 0, 0, 0.05, 0.2, 0.3 ]",
+               .cutoff = 0.0175F},
+              10);
+  addFiltered("512³", ": haze, with no sample skipped",
+              {.boundary = "WRAP", .colors = "map PLASMA  opacity [ 0.001, 0.005 ]", .cutoff = 0.0175F}, 10);
 }
 
 }  // namespace benchmark

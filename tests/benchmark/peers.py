@@ -1,6 +1,7 @@
 """Times other libraries on the work of inventor_cuda_benchmark: CuPy and PyTorch, or with --cpu NumPy and SciPy."""
 
 import argparse
+import functools
 import importlib
 import itertools
 import statistics
@@ -10,6 +11,16 @@ from dataclasses import dataclass
 from typing import Any
 
 CUTOFF = 0.1
+SCANS = {
+    "360³": (360, 360, 360),
+    "500³": (500, 500, 500),
+    "1000³": (1000, 1000, 1000),
+    "4000²": (4000, 4000),
+    "4092 × 5760": (5760, 4092),
+    "512 × 512 × 373": (373, 512, 512),
+    "181 × 217 × 181": (181, 217, 181),
+    "3601²": (3601, 3601),
+}
 Work = Callable[[], object]
 
 
@@ -98,6 +109,14 @@ def filter_rows(library: Library, name: str, shape: tuple[int, ...]) -> Iterator
     yield f"FFT filter {name}, new cutoff", lambda: fft.irfftn(kept_spectrum * gain(), s=shape)
 
 
+def integer_median_rows(library: Library, ndimage: Any, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
+    edge, side = (64, 256) if on_cpu else (256, 2048)
+    for bits in (8, 16):
+        volume, image = ((library.random(shape) * (2**bits - 1)).astype(f"uint{bits}") for shape in ((edge,) * 3, (side,) * 2))
+        yield f"Median 7 × 7 × 7 of {bits} bits, {edge}³", functools.partial(ndimage.median_filter, volume, 7)
+        yield f"Median 31 × 31 of {bits} bits, {side}²", functools.partial(ndimage.median_filter, image, 31)
+
+
 def scipy_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
     xp = library.xp
     ndimage, signal = (
@@ -115,6 +134,9 @@ def scipy_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
     yield f"Median 3 × 3 × 3, {edge}³", lambda: ndimage.median_filter(volume, 3)
     yield f"Median 5 × 5, {side}²", lambda: ndimage.median_filter(image, 5)
     yield f"Median 9 × 9, {side}²", lambda: ndimage.median_filter(image, 9)
+    shorts = (volume * 65535).astype(xp.uint16)
+    yield f"Gaussian σ 2 of 16 bits, {edge}³", lambda: ndimage.gaussian_filter(shorts, 2, output=xp.float32)
+    yield from integer_median_rows(library, ndimage, on_cpu=on_cpu)
     yield f"Gradient magnitude, {edge}³", lambda: xp.sqrt(sum(slope * slope for slope in xp.gradient(volume)))
     yield (
         f"Resample by 1.1, linear, {edge}³",
@@ -160,6 +182,9 @@ def rows(library: Library) -> Iterator[tuple[str, Work]]:
     yield "Fill 1 GiB, 32 bits", lambda: values.__setitem__(Ellipsis, 1.5)
     yield from filter_rows(library, "4096²", (4096, 4096))
     yield from filter_rows(library, "512³", (512, 512, 512))
+    if library.name.startswith("PyTorch"):
+        for name, shape in SCANS.items():
+            yield next(filter_rows(library, name, shape))
     matrix = library.random((2048, 2048))
     yield "Matrix product 2048² × 2048²", lambda: matrix @ matrix
 
@@ -168,6 +193,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="time NumPy and SciPy")
     parser.add_argument("--algorithms", action="store_true", help="time only the rows of the table of algorithms")
+    parser.add_argument("rows", nargs="*", help="parts of the names of the rows to time")
     options = parser.parse_args()
     on_cpu = options.cpu
     print("| Work | Library | ms |\n|---|---|---|")
@@ -176,7 +202,11 @@ def main() -> None:
         for name, work in itertools.chain(
             () if options.algorithms else rows(library), algorithm_rows(library, on_cpu=on_cpu)
         ):
-            milliseconds = median_milliseconds(work, library.finish, 1 if on_cpu else 10)
+            if options.rows and not any(part in name for part in options.rows):
+                continue
+            # One call of these takes long enough.
+            is_slow = on_cpu or (name.startswith("Median") and "bits" in name)
+            milliseconds = median_milliseconds(work, library.finish, 1 if is_slow else 10)
             print(f"| {name} | {library.name} | {milliseconds:.3f} |", flush=True)
 
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "interop/DeviceChoice.h"
+#include "inventor_cuda/devices/DeviceFields.h"
 
 namespace test {
 namespace {
@@ -97,6 +98,10 @@ bool hasRoomFor(double gibibytes) {
   const bool hasRoom = static_cast<double>(inventor_cuda::defaultContext()->freeMemory()) > (gibibytes + 0.5) * 0x1p30;
   if (!hasRoom) WARN("left out, since it needs " << gibibytes << " GiB of free memory");
   return hasRoom;
+}
+
+SoCudaContext* posingAs(const inventor_cuda::DeviceProperties& card) {
+  return &inventor_cuda::OpenContext::nodeForDefault(inventor_cuda::openCudaContext(card, {}));
 }
 
 bool onGpu() { return SoCuda::getDefaultDevice().isCuda(); }

@@ -37,6 +37,8 @@ double relativeError(const Values& actual, const Values& expected);
 double toleranceFor(ElementType type);
 
 bool onGpu();
+/// A context on the GPU that takes it for a lesser card.
+SoCudaContext* posingAs(const inventor_cuda::DeviceProperties& card);
 /// Whether the device has this much free. If not, it says that the case is left out.
 bool hasRoomFor(double gibibytes);
 

@@ -1,0 +1,86 @@
+#include "algorithms/convolution/VolumePass.h"
+
+#include <KernelTexts.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "algorithms/core/Elements.h"
+#include "interop/RuntimeCompiler.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda::algorithms {
+namespace {
+
+/// With more, the sums along z would not fit a thread's registers.
+constexpr int mostVolumeTaps = 25;
+
+/// As the kernel's.
+struct VolumeArguments {
+  const void* source;
+  void* result;
+  std::array<int, 3> size;
+  int slicesPerBlock;
+  std::array<std::array<float, mostVolumeTaps>, 3> weights{};
+};
+
+}  // namespace
+
+int tuneV[4]{64, 16, 8, 2};  // TUNE
+
+bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayView& result,
+                     const std::array<std::vector<double>, 3>& lines, Boundary boundary) {
+  const int tileWidth = tuneV[0];
+  const int tileHeight = tuneV[1];
+  const int threads = tileWidth * tileHeight / 4;
+  const auto [width, height, depth] = source.layout.dimensions;
+  const std::size_t taps = std::ranges::max(lines, {}, &std::vector<double>::size).size();
+  // A small volume would not repay the compiling.
+  const bool isLarge = source.layout.sampleCount() >= 1 << 22 && width >= tileWidth && height >= tileHeight;
+  if (!isLarge || result.layout.type != ElementType::FLOAT || result.layout.components > 1 || lines[2].size() == 1 ||
+      taps > mostVolumeTaps || width * height > INT32_MAX || height > 65535 * std::int64_t{tileHeight})
+    return false;
+
+  const auto reachZ = static_cast<std::int64_t>(lines[2].size() / 2);
+  const int residentBlocks = taps <= 17 ? tuneV[3] : 1;
+  std::string plan =
+      concat("struct Plan {\n  using Source = ", typeNameOf(source.layout.type),
+             ";\n  static constexpr auto boundary = Boundary(", static_cast<int>(boundary),
+             ");\n  static constexpr bool hasWholePackets = ", width % 4 == 0,
+             ";\n  static constexpr int run = ", tuneV[2], ", width = ", tileWidth, ", height = ", tileHeight,
+             ", mostTaps = ", mostVolumeTaps, ", reach[]{", lines[0].size() / 2, ", ", lines[1].size() / 2, ", ",
+             reachZ, "};\n};\nextern \"C\" __global__ void __launch_bounds__(", threads, ", ", residentBlocks,
+             ") volume(const __grid_constant__ VolumeArguments<Plan> arguments) { filterVolume(arguments); }\n");
+  if (plan != plan_) {
+    const std::string text = concat(kernel_texts::volume, "using namespace inventor_cuda::algorithms;\n", plan);
+    kernel_ = Module::load(stream.device().cudaIndex, compileOnce(stream.device(), text, "Gaussian"))->kernel("volume");
+    plan_ = std::move(plan);
+  }
+
+  // More blocks along z fill the card more evenly, and each must start before its first slice.
+  const std::int64_t across = divideRoundingUp<std::int64_t>(width, tileWidth);
+  const std::int64_t down = divideRoundingUp<std::int64_t>(height, tileHeight);
+  const auto slicesInTurn = [&, slices = depth](std::int64_t parts) {
+    const std::int64_t waves =
+        divideRoundingUp<std::int64_t>(across * down * parts, residentBlocks * stream.device().processors);
+    return waves * (divideRoundingUp(slices, parts) + 2 * reachZ);
+  };
+  const std::int64_t parts =
+      std::ranges::min(std::views::iota(std::int64_t{1}, std::min<std::int64_t>(depth, 64) + 1), {}, slicesInTurn);
+  const std::int64_t slices = divideRoundingUp(depth, parts);
+
+  VolumeArguments arguments{source.data,
+                            result.data,
+                            {static_cast<int>(width), static_cast<int>(height), static_cast<int>(depth)},
+                            static_cast<int>(slices)};
+  for (int axis = 0; axis < 3; ++axis) std::ranges::copy(lines[axis], arguments.weights[axis].begin());
+  std::array<void*, 1> parameters{&arguments};
+  kernel_->launch(
+      stream,
+      {{static_cast<int>(across), static_cast<int>(down), static_cast<int>(divideRoundingUp(depth, slices))},
+       {threads, 1, 1}},
+      parameters.data());
+  return true;
+}
+
+}  // namespace inventor_cuda::algorithms
