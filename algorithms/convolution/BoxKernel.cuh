@@ -40,18 +40,22 @@ struct BoxCorrelation {
   }
 
   __device__ void run(int part, std::int64_t u, std::int64_t v, std::int64_t first) const {
+    Real* to = result + part + u * across[0].stride + v * across[1].stride + first * along.stride;
+    const int count = static_cast<int>(lesserOf<std::int64_t>(along.length - first, places));
     Real sums[places] = {};
-    for (int tapV = 0; tapV < across[1].taps; ++tapV) {
+    if (firstTaps[0] > 0 || firstTaps[1] > 0) {
+      UNROLL
+      for (int place = 0; place < places; ++place) sums[place] = place < count ? to[place * along.stride] : 0;
+    }
+    for (int tapV = firstTaps[1]; tapV < endTaps[1]; ++tapV) {
       const std::int64_t fromV = resolve(v + tapV - across[1].before, across[1].length, boundary);
-      for (int tapU = 0; tapU < across[0].taps; ++tapU) {
+      for (int tapU = firstTaps[0]; tapU < endTaps[0]; ++tapU) {
         const std::int64_t fromU = resolve(u + tapU - across[0].before, across[0].length, boundary);
         if (fromU < 0 || fromV < 0) continue;
         addLine(sums, source + part + fromU * across[0].stride + fromV * across[1].stride, first,
                 weights + tapU * across[0].weightStride + tapV * across[1].weightStride);
       }
     }
-    Real* to = result + part + u * across[0].stride + v * across[1].stride + first * along.stride;
-    const int count = static_cast<int>(lesserOf<std::int64_t>(along.length - first, places));
     UNROLL
     for (int place = 0; place < places; ++place, to += along.stride) {
       if (place < count) *to = sums[place];
@@ -65,6 +69,9 @@ struct BoxCorrelation {
   Axis across[2];
   int parts;
   Boundary boundary;
+  /// The lines of taps that this launch adds. Unless they are the first, it goes on from the result.
+  int firstTaps[2];
+  int endTaps[2];
 };
 
 /// threadIdx.x runs along the memory, and threadIdx.y along the slide, whose overlapping values then meet in the L1
@@ -95,13 +102,13 @@ void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const Array
                               static_cast<int>((axis > 0 ? taps.size[0] : 1) * (axis > 1 ? taps.size[1] : 1))};
   };
   const int along = taps.size[2] > taps.size[1] ? 2 : taps.size[1] > 1 ? 1 : 0;
-  const Box box{static_cast<const From*>(source.data),
-                static_cast<Real*>(result.data),
-                static_cast<const Real*>(taps.weights),
-                axisAt(along),
-                {axisAt(along == 0 ? 1 : 0), axisAt(along == 2 ? 1 : 2)},
-                parts,
-                boundary};
+  Box box{static_cast<const From*>(source.data),
+          static_cast<Real*>(result.data),
+          static_cast<const Real*>(taps.weights),
+          axisAt(along),
+          {axisAt(along == 0 ? 1 : 0), axisAt(along == 2 ? 1 : 2)},
+          parts,
+          boundary};
   const std::int64_t slides = divideRoundingUp<std::int64_t>(size[along], Box::places);
   const std::int64_t lanes = parts * (along == 0 ? slides : size[0]);
   const std::int64_t rows = along == 0 ? size[1] : slides;
@@ -110,11 +117,20 @@ void correlateBoxOnCuda(Stream stream, const ConstArrayView& source, const Array
   const std::int64_t height = threadsPerBlock / width;
   const std::int64_t blocksAcross = divideRoundingUp(lanes, width);
   // Each line of taps starts by loading the values of all its places.
-  const double instructions = threadsPerBlock * Box::places * static_cast<double>(taps.count()) *
-                              (1 + arithmeticCost(stream.device(), sizeof(Real) == 8) + 8.0 / taps.size[along]);
-  launchInPieces(stream, boxKernel<Real, From>,
-                 dim3(blocksAcross * divideRoundingUp(rows, height), box.across[1].length), dim3(width, height), 0,
-                 instructions, box, along == 0, static_cast<unsigned>(blocksAcross));
+  const double ofLine =
+      threadsPerBlock * Box::places * (taps.size[along] * (1 + arithmeticCost(stream.device(), sizeof(Real) == 8)) + 8);
+  // With very many taps, even one block would be too much for a launch.
+  const Pieces lines({.processors = 1}, {box.across[0].taps, box.across[1].taps, 1}, ofLine);
+  for (std::int64_t index = 0; index < lines.count(); ++index) {
+    const auto [first, count] = lines[index];
+    for (int side = 0; side < 2; ++side) {
+      box.firstTaps[side] = static_cast<int>(first[side]);
+      box.endTaps[side] = static_cast<int>(first[side] + count[side]);
+    }
+    launchInPieces(stream, boxKernel<Real, From>,
+                   dim3(blocksAcross * divideRoundingUp(rows, height), box.across[1].length), dim3(width, height), 0,
+                   ofLine * count[0] * count[1], box, along == 0, static_cast<unsigned>(blocksAcross));
+  }
 }
 
 }  // namespace inventor_cuda::algorithms

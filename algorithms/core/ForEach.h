@@ -55,12 +55,11 @@ void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& oper
                    double instructions = usualInstructions) {
   // Narrow arrays put several rows in a block, and wide ones give each thread a few elements, unless one is much work.
   const std::int64_t elementsPerThread = instructions < 1e5 ? 4 : 1;
-  const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock);
+  const auto width = static_cast<int>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(whole[0], threadsPerBlock)));
+  const std::int64_t height = threadsPerBlock / width;
+  const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock, threadsPerBlock / width);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
     const auto [first, size] = pieces[index];
-    const auto width =
-        static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(size[0], threadsPerBlock)));
-    const std::int64_t height = threadsPerBlock / width;
     const dim3 blocks(divideRoundingUp(size[0], width * elementsPerThread), divideRoundingUp(size[1], height), size[2]);
     launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), first,
            Dimensions{first[0] + size[0], first[1] + size[1], first[2] + size[2]}, operation);

@@ -6,13 +6,15 @@
 
 namespace inventor_cuda::algorithms {
 
-Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double instructions, int leastPerProcessor)
+Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double instructions, int leastPerProcessor,
+               int rowsPerBlock)
     : size_(size) {
   const double perProcessor =
       std::max<double>(instructionsPerProcessor / std::max(instructions, 1.0), leastPerProcessor);
   auto room = static_cast<std::int64_t>(perProcessor * device.processors);
   for (std::size_t axis = 0; axis < size.size() && size[axis] > 0; ++axis) {
-    counts_[axis] = divideRoundingUp(size[axis], std::min<std::int64_t>(room, device.maxGridSize[axis]));
+    const std::int64_t longest = std::int64_t{device.maxGridSize[axis]} * (axis == 1 ? rowsPerBlock : 1);
+    counts_[axis] = divideRoundingUp(size[axis], std::min(room, longest));
     room = std::max<std::int64_t>(room / size[axis], 1);
   }
 }

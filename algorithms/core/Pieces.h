@@ -22,7 +22,8 @@ class Pieces {
 
   /// `instructions` is a rough count for one item. With fewer than `leastPerProcessor` items a launch would only leave
   /// the card idle, and be no shorter.
-  Pieces(const DeviceProperties& device, const Dimensions& size, double instructions, int leastPerProcessor = 1);
+  Pieces(const DeviceProperties& device, const Dimensions& size, double instructions, int leastPerProcessor = 1,
+         int rowsPerBlock = 1);
 
   std::int64_t count() const { return counts_[0] * counts_[1] * counts_[2]; }
   Piece operator[](std::int64_t index) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace inventor_cuda::algorithms {
@@ -26,36 +27,42 @@ void forEachFactoring(int rest, int largest, std::vector<int>& radices, const Vi
 
 /// For one value in a stage.
 double instructionsOf(int radix) {
-  double instructions = 12;  // Its twiddle, and its way through shared memory.
+  double instructions = 16;  // Its twiddle, and its way through shared memory.
   for (int factor = 2; radix > 1; ++factor) {
     for (; radix % factor == 0; radix /= factor) instructions += factor == 2 ? 2.5 : factor + 2.5;
   }
   return instructions;
 }
 
-/// Gives the plan the lines of a block, and returns false if not even one fits.
-bool fitLines(LinePlan& plan, std::size_t sharedBytes) {
-  const auto fits = [&](int blocks) {
-    return plan.sharedBytes() * blocks <= sharedBytes && plan.threads * plan.lines <= 1024 &&
-           divideRoundingUp(plan.threads * plan.lines, 128) * 128 * plan.registers() * blocks <= registersInBlock;
-  };
-  // Columns need neighbours to fill a sector of memory. While one block of a multiprocessor waits, another computes.
-  const int sector = plan.isAlongRows ? 1 : 32 / plan.valueBytes;
-  const int enough = static_cast<int>(std::bit_ceil(static_cast<unsigned>(divideRoundingUp(96, plan.threads))));
-  for (plan.lines = std::max(plan.isAlongRows ? 1 : 2 * sector, enough); plan.lines > 0; plan.lines /= 2) {
-    if (fits(plan.lines > sector ? 2 : 1)) return true;
-  }
-  return false;
+int threadsInWarps(const LinePlan& plan) { return divideRoundingUp(plan.threads * plan.lines, 32) * 32; }
+
+/// For one value, in instructions. The weights are fitted to the times of some 250 plans on an H200, where this
+/// chooses within 3% of the best on average.
+double costOf(const LinePlan& plan, const LineKind& kind) {
+  const double computing =
+      plan.instructions / static_cast<double>(kind.length) * (kind.step == LineStep::FILTER ? 2 : 1);
+  // While one block of a multiprocessor waits for the memory, others can compute.
+  const double waiting = 0.4 / plan.residentBlocks + std::max(plan.registers() - 64, 0) / 1000.0;
+  // The memory is quick for those who take much of a cache line at once.
+  const double moving =
+      plan.isAlongRows ? 900.0 / std::min(plan.threads, 32) : 2600.0 / std::min(plan.lines * plan.valueBytes, 128);
+  return computing * (1 + waiting) * std::pow(1.0 * threadsInWarps(plan) / (plan.threads * plan.lines), 0.1) + moving;
 }
 
-double costOf(const LinePlan& plan) {
-  // Registers keep other blocks off the multiprocessor, and so do the idle lanes of a last warp.
-  const double crowding = 1 + std::max(plan.registers() - 64, 0) / 200.0;
-  const int threads = plan.threads * plan.lines;
-  const double sectors = plan.isAlongRows ? 1 : std::max(32.0 / (plan.lines * plan.valueBytes), 1.0);
-  const double setUp = 100.0 * plan.threads;
-  return (plan.instructions + setUp) * crowding * divideRoundingUp(threads, 32) * 32 / threads +
-         20 * sectors * plan.size;
+/// Adds the plan with each count of lines that suits a block.
+void addWithLines(LinePlan plan, std::size_t sharedBytes, std::vector<LinePlan>& plans) {
+  // More than a few warps gain nothing, unless they make columns wider.
+  const auto enough = static_cast<int>(std::bit_ceil(static_cast<unsigned>(divideRoundingUp(96, plan.threads))));
+  for (plan.lines = std::max(plan.isAlongRows ? 1 : bankBytes / plan.valueBytes, enough); plan.lines > 0;
+       plan.lines /= 2) {
+    // Each quarter of a multiprocessor has its own registers.
+    const int warpsInQuarter = registersInBlock / 4 / (32 * plan.registers());
+    plan.residentBlocks = std::min(
+        {4 * warpsInQuarter * 32 / threadsInWarps(plan), static_cast<int>(sharedBytes / plan.sharedBytes()), 8});
+    if (plan.residentBlocks == 0 || threadsInWarps(plan) > 1024) continue;
+    plans.push_back(plan);
+    if (plan.lines <= enough) return;
+  }
 }
 
 }  // namespace
@@ -66,7 +73,11 @@ int LinePlan::values() const {
   return most;
 }
 
-int LinePlan::registers() const { return std::min((2 * values() + 24) * valueBytes / 8 / 8 * 8 + 8, 255); }
+int LinePlan::registers() const {
+  // On the way back, each value comes from two loads.
+  const int words = (isInverse ? 5 * values() / 2 : 2 * values()) + 24;
+  return std::min(words * valueBytes / 8 / 8 * 8 + 8, 248);
+}
 
 std::vector<int> LinePlan::gaps(bool isReversed) const {
   const int banks = std::max(bankBytes / valueBytes / (isAlongRows ? 1 : lines), 1);
@@ -94,23 +105,29 @@ int LinePlan::slots() const {
   return most;
 }
 
-std::vector<LinePlan> candidatePlans(const LineKind& kind, bool isDouble, std::size_t sharedBytes) {
+std::optional<LinePlan> planLines(const LineKind& kind, bool isDouble, std::size_t sharedBytes) {
   const int valueBytes = isDouble ? 16 : 8;
   std::vector<LinePlan> all;
-  if (static_cast<std::size_t>(kind.length) * valueBytes > sharedBytes) return all;
+  if (static_cast<std::size_t>(kind.length) * valueBytes > sharedBytes) return std::nullopt;
   const auto length = static_cast<int>(kind.length);
   const auto trySize = [&](int size) {
     std::vector<int> factors;
     forEachFactoring(size, largestRadix, factors, [&](const std::vector<int>& radices) {
       for (int turns = 1; turns * radices.front() <= largestRadix; ++turns) {
-        LinePlan plan{size, radices, divideRoundingUp(size / radices.front(), turns), 0, valueBytes, kind.isAlongRows};
+        LinePlan plan{size,
+                      radices,
+                      divideRoundingUp(size / radices.front(), turns),
+                      0,
+                      valueBytes,
+                      kind.isAlongRows,
+                      kind.step == LineStep::INVERSE};
         for (int more = 0; more < 2; ++more) {
           plan.instructions = 0;
           for (const int radix : radices) {
             plan.instructions += divideRoundingUp(size / radix, plan.threads) * plan.threads * radix *
                                  instructionsOf(radix) * (size == length ? 1 : 2);
           }
-          if (plan.values() <= largestRadix + 4 && fitLines(plan, sharedBytes)) all.push_back(plan);
+          if (plan.values() <= largestRadix + 4) addWithLines(plan, sharedBytes, all);
           // Or enough for the smallest radix, which leaves some idle in the other stages.
           const int threads = divideRoundingUp(size / radices.back(), turns);
           if (threads == std::exchange(plan.threads, threads)) break;
@@ -122,13 +139,8 @@ std::vector<LinePlan> candidatePlans(const LineKind& kind, bool isDouble, std::s
   // The chirp is even, so its two ends may share a place.
   const bool needsChirp = all.empty();
   for (int size = 2 * length - 2; needsChirp && size <= 2 * length + length / 3; ++size) trySize(size);
-  std::ranges::stable_sort(all, {}, costOf);
-  return all;
-}
-
-std::optional<LinePlan> planLines(const LineKind& kind, bool isDouble, std::size_t sharedBytes) {
-  const std::vector<LinePlan> all = candidatePlans(kind, isDouble, sharedBytes);
-  return all.empty() ? std::nullopt : std::optional(all.front());
+  if (all.empty()) return std::nullopt;
+  return std::ranges::min(all, {}, [&](const LinePlan& plan) { return costOf(plan, kind); });
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -27,12 +27,11 @@ struct LinePlan {
   int lines = 0;    ///< The pairs in a block.
   int valueBytes = 0;
   bool isAlongRows = false;
+  bool isInverse = false;
   double instructions = 0;  ///< An estimate, for one DFT of a pair.
-  int loaded = 4, blocks = 0;
-  bool sorts = true;  // TUNE
+  int residentBlocks = 0;   ///< On a multiprocessor.
 };
 
-std::vector<LinePlan> candidatePlans(const LineKind& kind, bool isDouble, std::size_t sharedBytes);  // TUNE
 /// Nothing if a pair does not fit a block that has this much shared memory.
 std::optional<LinePlan> planLines(const LineKind& kind, bool isDouble, std::size_t sharedBytes);
 

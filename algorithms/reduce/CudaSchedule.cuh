@@ -96,13 +96,17 @@ __global__ void __launch_bounds__(threadsPerBlock)
 
   Accumulator<T> accumulator(reduction.skipsInfinity);
   std::int64_t index = thread % step;
-  constexpr int groupSize = sizeof(T) <= 4 ? 16 : 64 / sizeof(T);
-  for (; index + (groupSize - 1) * step < count; index += groupSize * step) {
-    T loaded[groupSize];
-    UNROLL
-    for (int i = 0; i < groupSize; ++i) loaded[i] = values[index + i * step];
-    addGroup<sparesDoubles, groupSize>(accumulator, loaded);
-  }
+  const auto addGroups = [&](auto groupSize) {
+    for (; index + (groupSize - 1) * step < count; index += groupSize * step) {
+      T loaded[groupSize];
+      UNROLL
+      for (int i = 0; i < groupSize; ++i) loaded[i] = values[index + i * step];
+      addGroup<sparesDoubles, groupSize>(accumulator, loaded);
+    }
+  };
+  // Each group costs a few doubles.
+  if constexpr (sparesDoubles) addGroups(std::integral_constant<int, 64 / sizeof(T)>());
+  addGroups(std::integral_constant<int, packetsInFlight>());
   for (; index < count; index += step) accumulator.add(values[index]);
   deliver(reduction, parts, splits, outer * reduction.inner + thread % reduction.inner, thread % step / reduction.inner,
           accumulator.moments());

@@ -4,7 +4,7 @@
 #include "interop/ArrayView.h"
 #include "interop/Buffer.h"
 
-/// Reductions skip NaN, and sum integers exactly and floats to about 40 bits or more.
+/// Reductions skip NaN, and sum integers exactly up to 2^53, and floats to 40 bits of the largest.
 /// They add in a fixed order, so results repeat bit for bit.
 /// `scratch` is the caller's to keep, so that the next call allocates nothing.
 namespace inventor_cuda::algorithms {

@@ -1,12 +1,14 @@
 // What a small card with slow doubles and a display's watchdog does differently.
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <random>
 
 #include "algorithms/convert/FloatScaling.h"
 #include "algorithms/core/Pieces.h"
 #include "algorithms/reduce/Accumulator.h"
+#include "interop/Faults.h"
 #include "tests/support/Arrays.h"
 
 using namespace test;
@@ -20,6 +22,14 @@ SoCudaContext* slowCard() {
   DeviceProperties device = SoCuda::getDefaultDevice();
   device.processors = 1;
   device.floatsPerDouble = 64;
+  static SoCudaContext* const context = posingAs(device);
+  return context;
+}
+
+/// The same, with quick doubles.
+SoCudaContext* quickCard() {
+  DeviceProperties device = SoCuda::getDefaultDevice();
+  device.floatsPerDouble = 1;
   static SoCudaContext* const context = posingAs(device);
   return context;
 }
@@ -134,7 +144,7 @@ TEST_CASE("a slow card converts to the same bits", "[gpu]") {
   for (const ElementType to : allTypes()) {
     CAPTURE(nameOf(from), nameOf(to));
     scene.set("node.type", nameOf(to));
-    scene.set("node.context", nullptr);
+    scene.set("node.context", quickCard());
     const Values expected = valuesOf(scene.get("node"));
     scene.set("node.context", slowCard());
     CHECK((valuesOf(scene.get("node")) == expected));
@@ -146,6 +156,7 @@ TEST_CASE("a slow card reduces as well", "[gpu]") {
       R"(SoCudaCalculator { expression "a < 0.1 ? 0 / 0 : 1e4 + a"  a SoCudaNoise { dimensions 301 200 70 } })",
       "SoCudaFft { input SoCudaNoise { dimensions 301 200 70 } }");
   const TestScene scene("DEF deviations SoCudaReduce { operation STDDEV  axis Y  input DEF node " + input + " }");
+  scene.set("node.context", quickCard());
   const Statistics expected = statisticsOf(scene.get("node"));
   const Values deviations = valuesOf(scene.get("deviations"));
   scene.set("node.context", slowCard());
@@ -169,10 +180,29 @@ TEST_CASE("work that is cut into many launches gives the same result", "[gpu]") 
       "Convolution { input" + noise("300 200 100") + "kernel" + noise("5 5 5"),
       "Resample { spacing 0.7 0.7 0.7  interpolation CUBIC  input" + doubles("200 200 100"),
       "Calculator { doublePrecision TRUE  expression \"sin(a) + x * y - z\"  a" + noise("300 200 100"),
+      "Convolution { input SoCudaCalculator { expression \"x == 3 ? 0 / 0 : a\"  doublePrecision TRUE  a" +
+          noise("300 9 2") + "} kernel" + noise("41 41 41"),
+      "MatrixProduct { a SoCudaFft { input" + doubles("9000 200 1") + "} b" + doubles("300 9000 2"),
       "MatrixProduct { a" + doubles("2000 700 2") + "b" + doubles("900 2000 2"));
   CAPTURE(node);
   const TestScene scene("DEF node SoCuda" + node + " }");
-  const Values expected = valuesOf(scene.get("node"));
-  scene.set("node.context", slowCard());
-  CHECK(relativeError(valuesOf(scene.get("node")), expected) <= (node.starts_with("Matrix") ? 1e-14 : 0));
+  const auto launchesOn = [&](SoCudaContext* card, Values& values) {
+    scene.set("node.context", card);
+    // A fault that is far off counts the launches.
+    stepsBeforeFault = INT_MAX;
+    armedFault = Fault::LAUNCH;
+    values = valuesOf(scene.get("node"));
+    armedFault = Fault::NONE;
+    return INT_MAX - stepsBeforeFault.exchange(0);
+  };
+  Values expected;
+  Values found;
+  layoutOf(scene.get("node"));  // The inputs run now, and are not counted.
+  const int whole = launchesOn(quickCard(), expected);
+  CHECK(launchesOn(slowCard(), found) > whole);
+  // NaN equals nothing.
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (std::isnan(found[index].real()) && std::isnan(expected[index].real())) found[index] = expected[index] = 0;
+  }
+  CHECK(relativeError(found, expected) <= (node.starts_with("Matrix") ? 1e-14 : 0));
 }

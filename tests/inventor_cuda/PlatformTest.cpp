@@ -39,7 +39,7 @@ TEST_CASE("an NVIDIA card is found without its driver") {
   CHECK(inventor_cuda::hasNvidiaCard(folder.path()));
 }
 
-TEST_CASE("drawing leaves nothing in the environment of the programs that are started later") {
+TEST_CASE("drawing does not tell the programs that are started later to use EGL") {
   const Canvas canvas;
   CHECK(std::getenv("COIN_EGL") == nullptr);
 }

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <numeric>
+#include <string>
 
 #include "Failure.h"
 
@@ -51,13 +52,15 @@ std::vector<std::size_t> rankEglDevices(std::span<const int> cudaIndices, int wa
 }
 
 // Coin 4.0.4 and 4.0.5 take every context for GLX's, unless a variable says otherwise when they meet the first.
-// The variable is taken away again, since it would mislead the programs that this one starts.
+// The variable is put back, since it would mislead the programs that this one starts.
 void tellCoinOfContext() {
   static std::once_flag told;
   std::call_once(told, [] {
+    const char* const given = std::getenv("COIN_EGL");
+    const std::string before = given ? given : "";
     setenv("COIN_EGL", eglGetCurrentContext() == EGL_NO_CONTEXT ? "0" : "1", 1);
     cc_glglue_instance(static_cast<int>(SoGLCacheContextElement::getUniqueCacheContext()));
-    unsetenv("COIN_EGL");
+    given ? setenv("COIN_EGL", before.c_str(), 1) : unsetenv("COIN_EGL");
   });
 }
 

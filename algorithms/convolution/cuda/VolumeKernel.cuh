@@ -23,7 +23,7 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
   constexpr int reachY = Plan::reach[1];
   constexpr int reachZ = Plan::reach[2];
   constexpr int columns = Plan::width + 2 * reachX;
-  constexpr int run = Plan::run;
+  constexpr int run = 8;
   constexpr int packets = divideRoundingUp(4 + 2 * reachX, 4);
   constexpr bool hasZeros = Plan::boundary == Boundary::ZERO;
   // Two tiles in turn, so that one barrier a slice is enough.
@@ -47,11 +47,14 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
   decltype(+Source()) loaded[run + 2 * reachY];
   const auto load = [&](int z) {
     const int fromZ = resolve(z, depth, Plan::boundary);
-    const Source* const start = arguments.source + std::int64_t{fromZ} * height * width + fromX;
+    const Source* start = arguments.source + std::int64_t{fromZ} * height * width + fromX;
+    // Hidden from the compiler, which would take the sum apart, and make four instructions of each address.
+    asm("" : "+l"(start));
     UNROLL
     for (int row = 0; row < run + 2 * reachY; ++row) {
       const int offset = rowStarts[firstRow + row];
-      loaded[row] = hasZeros && (fromX < 0 || fromZ < 0 || offset < 0) ? 0 : __ldg(start + offset);
+      loaded[row] =
+          hasZeros && (fromX < 0 || fromZ < 0 || offset < 0) ? 0 : __ldg(start + static_cast<unsigned>(offset));
     }
   };
 

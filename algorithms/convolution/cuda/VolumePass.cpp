@@ -14,6 +14,9 @@ namespace {
 
 /// With more, the sums along z would not fit a thread's registers.
 constexpr int mostVolumeTaps = 25;
+constexpr int tileWidth = 64;
+constexpr int tileHeight = 16;
+constexpr int volumeThreads = tileWidth * tileHeight / 4;
 
 /// As the kernel's.
 struct VolumeArguments {
@@ -26,13 +29,8 @@ struct VolumeArguments {
 
 }  // namespace
 
-int tuneV[4]{64, 16, 8, 2};  // TUNE
-
 bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayView& result,
                      const std::array<std::vector<double>, 3>& lines, Boundary boundary) {
-  const int tileWidth = tuneV[0];
-  const int tileHeight = tuneV[1];
-  const int threads = tileWidth * tileHeight / 4;
   const auto [width, height, depth] = source.layout.dimensions;
   const std::size_t taps = std::ranges::max(lines, {}, &std::vector<double>::size).size();
   // A small volume would not repay the compiling.
@@ -42,14 +40,14 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
     return false;
 
   const auto reachZ = static_cast<std::int64_t>(lines[2].size() / 2);
-  const int residentBlocks = taps <= 17 ? tuneV[3] : 1;
+  const int residentBlocks = taps <= 17 ? 2 : 1;
   std::string plan =
       concat("struct Plan {\n  using Source = ", typeNameOf(source.layout.type),
              ";\n  static constexpr auto boundary = Boundary(", static_cast<int>(boundary),
              ");\n  static constexpr bool hasWholePackets = ", width % 4 == 0,
-             ";\n  static constexpr int run = ", tuneV[2], ", width = ", tileWidth, ", height = ", tileHeight,
+             ";\n  static constexpr int width = ", tileWidth, ", height = ", tileHeight,
              ", mostTaps = ", mostVolumeTaps, ", reach[]{", lines[0].size() / 2, ", ", lines[1].size() / 2, ", ",
-             reachZ, "};\n};\nextern \"C\" __global__ void __launch_bounds__(", threads, ", ", residentBlocks,
+             reachZ, "};\n};\nextern \"C\" __global__ void __launch_bounds__(", volumeThreads, ", ", residentBlocks,
              ") volume(const __grid_constant__ VolumeArguments<Plan> arguments) { filterVolume(arguments); }\n");
   if (plan != plan_) {
     const std::string text = concat(kernel_texts::volume, "using namespace inventor_cuda::algorithms;\n", plan);
@@ -78,7 +76,7 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
   kernel_->launch(
       stream,
       {{static_cast<int>(across), static_cast<int>(down), static_cast<int>(divideRoundingUp(depth, slices))},
-       {threads, 1, 1}},
+       {volumeThreads, 1, 1}},
       parameters.data());
   return true;
 }

@@ -23,9 +23,6 @@ std::string listOf(const std::vector<int>& numbers) {
 
 std::string lineSourceOf(const LineTask& task, const LinePlan& plan) {
   const LineKind& kind = task.kind;
-  const int threads = plan.threads * plan.lines;
-  const int blocks =
-      plan.blocks ? plan.blocks : std::clamp(65536 / (divideRoundingUp(threads, 32) * 32 * plan.registers()), 1, 8);
   return concat(kernel_texts::lines, "using namespace inventor_cuda::algorithms;\nstruct Plan {",
                 "\n  using Real = ", plan.valueBytes == 16 ? "double" : "float",
                 ";\n  using Source = ", typeNameOf(task.source), ";\n  static constexpr LineKind kind{LineStep(",
@@ -33,12 +30,12 @@ std::string lineSourceOf(const LineTask& task, const LinePlan& plan) {
                 kind.isPadded, ", ", kind.length, "};\n  static constexpr auto mode = FilterMode(",
                 static_cast<int>(task.mode), ");\n  static constexpr auto profile = FilterProfile(",
                 static_cast<int>(task.profile), ");\n  static constexpr bool mayHaveHoles = ", !isInteger(task.source),
-                ";\n  static constexpr int sorts = ", plan.sorts, ", loaded = ", plan.loaded,
                 ";\n  static constexpr int parts = ", task.parts, ", size = ", plan.size, ", threads = ", plan.threads,
                 ", lines = ", plan.lines, ", values = ", plan.values(), ", slots = ", plan.slots(),
                 ", stages = ", plan.radices.size(), ";\n  static constexpr int radices[stages]", listOf(plan.radices),
                 ", gaps[2][stages]{", listOf(plan.gaps(false)), ", ", listOf(plan.gaps(true)),
-                "};\n};\nextern \"C\" __global__ void __launch_bounds__(", threads, ", ", blocks,
+                "};\n};\nextern \"C\" __global__ void __launch_bounds__(", plan.threads * plan.lines, ", ",
+                plan.residentBlocks,
                 ") lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) {\n"
                 "  transformLines<Plan>(pass, tables, firstBlock);\n}\n");
 }

@@ -114,7 +114,7 @@ class LineBlock {
   template <int radix>
   PORTABLE void writeSamples() {
     // A row's every second sample would fill only half of each sector that it writes.
-    constexpr bool sorts = kind.isAlongRows && kind.isCosine && Plan::sorts;
+    constexpr bool sorts = kind.isAlongRows && kind.isCosine;
     if constexpr (sorts) share<radix>([&](int n) { return pair_.sampleAt(n); });
     if (!isWriting_) return;
     forEachValue<radix>(
@@ -148,8 +148,8 @@ class LineBlock {
         UNROLL
         for (int j = 1; j < radix; ++j) {
           // A product is quicker than a load, and adds to the error.
-          const bool isLoaded = j < Plan::loaded || j % Plan::loaded == 0;
-          twiddles[j] = isLoaded ? table[j * done] : twiddles[j - j % Plan::loaded] * twiddles[j % Plan::loaded];
+          const bool isLoaded = j < 4 || j % 4 == 0;
+          twiddles[j] = isLoaded ? table[j * done] : twiddles[j - j % 4] * twiddles[j % 4];
           values[j] = values[j] * twiddles[j];
         }
       }

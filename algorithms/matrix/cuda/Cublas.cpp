@@ -54,24 +54,30 @@ class Cublas final : public Blas {
   void multiply(Stream stream, const Products& products) override {
     // cuBLAS's largest tile, so that no piece leaves one part empty.
     constexpr std::int64_t side = 128;
-    const double instructions =
-        static_cast<double>(std::min(products.rows, side) * std::min(products.columns, side) * products.depth) *
-        (isComplex(products.type) ? 4 : 1) * arithmeticCost(stream.device(), isDoublePrecision(products.type));
+    const double ofLayer = static_cast<double>(std::min(products.rows, side) * std::min(products.columns, side)) *
+                           (isComplex(products.type) ? 4 : 1) *
+                           arithmeticCost(stream.device(), isDoublePrecision(products.type));
+    // Even one tile may be too much for a launch.
+    const std::int64_t mostDepth =
+        std::min(products.depth, static_cast<std::int64_t>(Pieces::instructionsPerProcessor / ofLayer));
+    const double instructions = ofLayer * static_cast<double>(mostDepth);
     const Dimensions tiles{divideRoundingUp(products.columns, side), divideRoundingUp(products.rows, side),
                            products.batch};
     const Pieces pieces(stream.device(), tiles, instructions, 2);
     for (std::int64_t index = 0; index < pieces.count(); ++index) {
       const auto [first, size] = pieces[index];
       const Dimensions start{first[0] * side, first[1] * side, first[2]};
-      multiplyPiece(stream, products,
-                    {start,
-                     {std::min(size[0] * side, products.columns - start[0]),
-                      std::min(size[1] * side, products.rows - start[1]), size[2]}});
+      const Piece piece{start,
+                        {std::min(size[0] * side, products.columns - start[0]),
+                         std::min(size[1] * side, products.rows - start[1]), size[2]}};
+      for (std::int64_t layer = 0; layer < products.depth; layer += mostDepth)
+        multiplyPiece(stream, products, piece, layer, std::min(mostDepth, products.depth - layer));
     }
   }
 
  private:
-  void multiplyPiece(Stream stream, const Products& p, const Piece& piece) {
+  /// Adds to the result, unless it starts at the first layer.
+  void multiplyPiece(Stream stream, const Products& p, const Piece& piece, std::int64_t layer, std::int64_t depth) {
     const DeviceScope scope(device_);
     const bool isDouble = isDoublePrecision(p.type);
     const cudaDataType type =
@@ -84,14 +90,15 @@ class Cublas final : public Blas {
     checkLaunchFault();
     const auto [column, row, matrix] = piece.first;
     const auto bytes = static_cast<std::int64_t>(sizeOf(p.type));
-    const auto* const a = static_cast<const std::byte*>(p.a) + bytes * (matrix * p.strideOfA + row * p.depth);
-    const auto* const b = static_cast<const std::byte*>(p.b) + bytes * (matrix * p.strideOfB + column);
+    const auto* const a = static_cast<const std::byte*>(p.a) + bytes * (matrix * p.strideOfA + row * p.depth + layer);
+    const auto* const b =
+        static_cast<const std::byte*>(p.b) + bytes * (matrix * p.strideOfB + layer * p.columns + column);
     auto* const result = static_cast<std::byte*>(p.result) + bytes * ((matrix * p.rows + row) * p.columns + column);
     // cuBLAS is column-major, where our matrices are their transposes, and (a b)' is b' a'.
-    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, piece.size[0], piece.size[1], p.depth, one, b, type,
-                           p.columns, p.strideOfB, a, type, p.depth, p.strideOfA, zero.data(), result, type, p.columns,
-                           p.rows * p.columns, piece.size[2], isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
-                           CUBLAS_GEMM_DEFAULT));
+    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, piece.size[0], piece.size[1], depth, one, b, type,
+                           p.columns, p.strideOfB, a, type, p.depth, p.strideOfA, layer > 0 ? one : zero.data(), result,
+                           type, p.columns, p.rows * p.columns, piece.size[2],
+                           isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
   }
 
   void require(cublasStatus_t status) const {
