@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "algorithms/core/Pieces.h"
 #include "algorithms/core/Portable.h"
 #include "interop/ArrayView.h"
 #include "interop/Stream.h"

@@ -177,7 +177,7 @@ TEST_CASE("work that is cut into many launches gives the same result", "[gpu]") 
       "Median { size 15 15 15  input" + noise("70 50 30"), "Median { size 5 5 5  input" + noise("300 200 100"),
       "Gaussian { sigma 40 40 40  input" + doubles("300 200 100"),
       "Gaussian { sigma 4 4 0  input" + doubles("300 200 100"),
-      "Convolution { input" + noise("300 200 100") + "kernel" + noise("5 5 5"),
+      "Convolution { input" + doubles("300 200 100") + "kernel" + noise("5 5 5"),
       "Resample { spacing 0.7 0.7 0.7  interpolation CUBIC  input" + doubles("200 200 100"),
       "Calculator { doublePrecision TRUE  expression \"sin(a) + x * y - z\"  a" + noise("300 200 100"),
       "Convolution { input SoCudaCalculator { expression \"x == 3 ? 0 / 0 : a\"  doublePrecision TRUE  a" +
