@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the named sources, or on all.
 
-It spends most of its time in the libraries' headers, so a folder's sources are checked as one text. Where that finds
-anything they are checked one by one, which gives the true places.
+It spends most of its time in the libraries' headers, so many sources are checked as one text.
 
 clang 19 cannot parse CUDA 13, so it sees the .cu files as the build without CUDA compiles them, and leaves what only
 nvcc compiles to nvcc's warnings.
@@ -19,51 +18,64 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-MOST_IN_A_BATCH = 24
 # They are only configured, for each source's own command.
 BUILDS = {
     "build-tidy/cpu": ["-DINVENTOR_CUDA_WITH_CUDA=OFF", "-DINVENTOR_CUDA_BUILD_PYTHON=ON", "-DCMAKE_BUILD_TYPE=None"],
     "build-tidy/cuda": [],
 }
+# clang finds deprecated calls inside g++'s library. The analyser follows each function's paths until it has seen so
+# many states, and with its usual 225,000 would take most of CI's time.
+COMPILER_FLAGS = ["-Wno-error", "-Wno-deprecated-declarations", "-Xclang=-analyzer-config", "-Xclang=max-nodes=25000"]
 
 
-def joined(sources: list[Path]) -> str:
-    """Leaves out an #include that an earlier source has, which would count as a duplicate."""
-    lines: list[str] = []
+def joined(sources: list[Path]) -> list[tuple[str, str]]:
+    """Each line with its place. An #include that an earlier source has would count as a duplicate."""
+    lines: list[tuple[str, str]] = []
     for source in sources:
-        earlier = {line for line in lines if line.startswith("#include")}
-        lines += [line for line in source.read_text().splitlines() if line not in earlier]
-    return "\n".join(lines) + "\n"
+        earlier = {line for line, _ in lines if line.startswith("#include")}
+        numbered = enumerate(source.read_text().splitlines(), 1)
+        lines += [(line, f"{source}:{number}") for number, line in numbered if line not in earlier]
+    return lines
 
 
 def findings(build: str, sources: list[Path], *options: str) -> str:
     """The sources take the first one's place, and so its flags and its settings."""
+    lines = joined(sources)
     with tempfile.TemporaryDirectory() as scratch:
         text, overlay = Path(scratch, "text"), Path(scratch, "overlay.json")
-        text.write_text(joined(sources))
+        text.write_text("".join(line + "\n" for line, _ in lines))
         stand_in = {"type": "file", "name": str(sources[0]), "external-contents": str(text)}
         overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]}))
-        # clang finds deprecated calls inside g++'s library.
-        flags = ["--extra-arg=-Wno-error", "--extra-arg=-Wno-deprecated-declarations", f"--vfsoverlay={overlay}"]
+        flags = [*(f"--extra-arg={flag}" for flag in COMPILER_FLAGS), f"--vfsoverlay={overlay}"]
         command = ["clang-tidy-19", "--quiet", "-p", str(ROOT / build), *flags, *options, str(sources[0])]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    return f"{sources[0]} fails:\n{done.stdout}" if done.returncode != 0 else ""
+    report = re.sub(re.escape(str(sources[0])) + r":(\d+)", lambda place: lines[int(place[1]) - 1][1], done.stdout)
+    return f"clang-tidy fails:\n{report}" if done.returncode != 0 else ""
 
 
 def check(build: str, sources: list[Path]) -> str:
-    if len(sources) == 1:
-        return findings(build, sources)
     # Private names of two sources may clash, which one cheap check shows.
-    if findings(build, sources, "--checks=-*,misc-unused-alias-decls"):
+    if len(sources) > 1 and findings(build, sources, "--checks=-*,misc-unused-alias-decls", "--warnings-as-errors=-*"):
         half = len(sources) // 2
         return check(build, sources[:half]) + check(build, sources[half:])
-    return "".join(findings(build, [source]) for source in sources) if findings(build, sources) else ""
+    return findings(build, sources)
+
+
+def family_of(source: Path) -> Path:
+    """Sources of one family have the same settings, and as a rule no private name in common."""
+    path = source.relative_to(ROOT)
+    if path.parts[0] == "docs" or "fuzz" in path.parts:
+        return path
+    if path.parts[1] in ("drawing", "scenes", "shapes"):
+        return Path("drawing")
+    depth = 2 if path.parts[0] == "tests" or path.parts[1] == "formats" else 1
+    return Path(*path.parts[:depth], path.suffix)
 
 
 def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
     commands: dict[Path, tuple[str, str]] = {}
-    for build, option in BUILDS.items():
-        configure = ["cmake", "-S", ".", "-B", build, "-G", "Ninja", "-DINVENTOR_CUDA_UNITY_BUILD=OFF", *option]
+    for build, options in BUILDS.items():
+        configure = ["cmake", "-S", ".", "-B", build, "-G", "Ninja", "-DINVENTOR_CUDA_UNITY_BUILD=OFF", *options]
         subprocess.run(configure, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
         for entry in json.loads((ROOT / build / "compile_commands.json").read_text()):
             if "nvcc" not in entry["command"].split()[0]:
@@ -71,14 +83,10 @@ def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
     groups: dict[tuple[str, str, Path], list[Path]] = defaultdict(list)
     for source in sources:
         if source in commands:
-            groups[(*commands[source], source.parent)].append(source)
+            groups[(*commands[source], family_of(source))].append(source)
         else:
             print(f"not compiled as C++ here, so not checked: {source}")
-    return [
-        (build, group[start : start + MOST_IN_A_BATCH])
-        for (build, _, _), group in groups.items()
-        for start in range(0, len(group), MOST_IN_A_BATCH)
-    ]
+    return sorted(((build, group) for (build, _, _), group in groups.items()), key=lambda batch: -len(batch[1]))
 
 
 def main() -> int:

@@ -12,8 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcoin-dev, libbz2-dev, g++, libegl-mesa0,
 if(HAS_CUDA)
   # By NVIDIA's names. A toolkit from its installer is in no package, so dpkg-shlibdeps would leave it out.
   set(cuda ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libcufft-${cuda} CACHE STRING "What the .deb needs that dpkg-shlibdeps cannot find")
-  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcublas-${cuda}, cuda-nvrtc-${cuda}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcufft-${cuda}, cuda-nvrtc-${cuda}" CACHE STRING "What the .deb needs that dpkg-shlibdeps cannot find")
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcublas-${cuda}")
 endif()
 # Nor does it see what is loaded on first use. dpkg may know a file by its path without /usr.
 find_program(DPKG_QUERY dpkg-query)

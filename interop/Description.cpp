@@ -59,7 +59,9 @@ Measure measureNamed(std::string_view name) {
   const std::string word = lowerCase(name);
   const std::string singular = word.size() > 3 && word.ends_with('s') ? word.substr(0, word.size() - 1) : word;
   for (const auto& [names, measure] : known) {
-    if (names.find('|' + word + '|') != names.npos || names.find('|' + singular + '|') != names.npos) return measure;
+    if (names.find('|' + word + '|') != std::string_view::npos ||
+        names.find('|' + singular + '|') != std::string_view::npos)
+      return measure;
   }
   return {};
 }

@@ -17,8 +17,8 @@ using Pass = std::function<void(const ConstArrayView&, const ArrayView&)>;
 /// The passes of one filter, which go back and forth between the result and a scratch array.
 class Passes {
  public:
-  Passes(Stream stream, const ConstArrayView& source, const ArrayView& result, Boundary boundary)
-      : stream_(stream), source_(source), result_(result), boundary_(boundary) {}
+  Passes(Stream stream, ConstArrayView source, ArrayView result, Boundary boundary)
+      : stream_(stream), source_(std::move(source)), result_(std::move(result)), boundary_(boundary) {}
 
   void addBox(const Taps& taps) {
 #ifdef __CUDACC__

@@ -27,7 +27,7 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
 #pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
   {
     // A private copy cannot be aliased by what it writes, so its members stay in registers.
-    const Operation operation = shared;
+    const Operation operation = shared;  // NOLINT(performance-unnecessary-copy-initialization)
 #pragma omp for schedule(static)
     for (std::int64_t span = 0; span < spans; ++span) {
       const std::int64_t row = span / spansPerRow;

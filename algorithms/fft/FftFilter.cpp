@@ -96,12 +96,12 @@ std::int64_t paddedLength(std::int64_t length, double reach) {
 template <class Real>
 class FilterRun {
  public:
-  FilterRun(Stream stream, FftFilter::State& state, const ConstArrayView& source, const ArrayView& result,
-            const FftAxes& axes, Boundary boundary, const FilterResponse& response)
+  FilterRun(Stream stream, FftFilter::State& state, const ConstArrayView& source, ArrayView result, const FftAxes& axes,
+            Boundary boundary, const FilterResponse& response)
       : stream_(stream),
         state_(&state),
         source_(source),
-        result_(result),
+        result_(std::move(result)),
         frame_{.boundary = boundary, .parts = partsPerSample(source.layout)} {
     constexpr double tolerance = 4 * std::numeric_limits<Real>::epsilon();
     const bool isPadded = boundary == Boundary::NEAREST || boundary == Boundary::ZERO;

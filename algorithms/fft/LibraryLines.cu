@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <span>
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
@@ -159,6 +160,29 @@ class LibraryLines final : public LineTransform<Real> {
   }
 #endif
 
+  /// Calls `visit(pair, its number, place)`. With the kind's usual choices as constants, the loops have no branches.
+  template <class Visit>
+  void forEachPlaceOf(std::span<const LongPair<Real>> pairs, const Visit& visit) const {
+    const LineKind& kind = task_.kind;
+    const auto loop = [&](bool isCosine, bool isAlongRows, bool isOutermost,
+                          bool isPadded) __attribute__((always_inline)) {
+      // A few places of each line in turn, so that columns meet their cache lines while they are there.
+      const std::int64_t run = isAlongRows ? kind.length : 32;
+      for (std::int64_t start = 0; start < kind.length; start += run) {
+        for (std::size_t line = 0; line < pairs.size(); ++line) {
+          const LongPair<Real> pair =
+              pairs[line].as({kind.step, isCosine, isAlongRows, isOutermost, isPadded, kind.length});
+          const std::int64_t end = pair.exists() ? std::min(start + run, kind.length) : 0;
+          for (std::int64_t n = start; n < end; ++n) visit(pair, static_cast<std::int64_t>(line), n);
+        }
+      }
+    };
+    if (kind.isPadded || kind.isAlongRows != kind.isOutermost)
+      return loop(kind.isCosine, kind.isAlongRows, kind.isOutermost, kind.isPadded);
+    if (kind.isAlongRows) return kind.isCosine ? loop(true, true, true, false) : loop(false, true, true, false);
+    kind.isCosine ? loop(true, false, false, false) : loop(false, false, false, false);
+  }
+
   void runOnHost(Stream stream, const LinePass<Real>& pass, const HostGains<Real>& gains, std::int64_t first,
                  Value* inputs, Value* outputs, void* work) const {
     const LineKind& kind = task_.kind;
@@ -167,16 +191,11 @@ class LibraryLines final : public LineTransform<Real> {
     std::array<LongPair<Real>, hostBatch> pairs;
     for (std::int64_t line = 0; line < count; ++line)
       pairs[line] = pairAt(kind, pass, static_cast<const Value*>(phases_.data()), first + line);
-    // A few places of each line in turn, so that columns meet their cache lines while they are there.
     const auto forEachPlace = [&](const auto& visit) {
-      const std::int64_t run = kind.isAlongRows ? length : 32;
-      for (std::int64_t start = 0; start < length; start += run) {
-        for (std::int64_t line = 0; line < count; ++line) {
-          const LongPair<Real> pair = pairs[line];
-          const std::int64_t end = pair.exists() ? std::min(start + run, length) : 0;
-          for (std::int64_t n = start; n < end; ++n) visit(pair, inputs + line * length, outputs + line * length, n);
-        }
-      }
+      forEachPlaceOf({pairs.data(), static_cast<std::size_t>(count)},
+                     [&](const auto& pair, std::int64_t line, std::int64_t n) {
+                       visit(pair, inputs + line * length, outputs + line * length, n);
+                     });
     };
 
     if (kind.step == LineStep::INVERSE) {

@@ -134,6 +134,13 @@ class LinePair {
     }
   }
 
+  /// A copy, for a compiler that can then see what `same` holds.
+  PORTABLE LinePair as(const LineKind& same) const {
+    LinePair copy = *this;
+    copy.kind_ = same;
+    return copy;
+  }
+
   /// False for those that only fill up a row of pairs. They may be read, and not written.
   PORTABLE bool exists() const { return exists_; }
   /// The lines' own shares of the squared frequency.
@@ -154,6 +161,11 @@ class LinePair {
     if (!kind_.readsSource()) return read(sample);
     const Source* const first = static_cast<const Source*>(pass_->input) + from_ + stepsOf(sample, pass_->from);
     return Value{static_cast<Real>(first[0]), static_cast<Real>(first[partner_ * pass_->from.across])} - offset_;
+  }
+
+  /// In a column of the spectrum.
+  PORTABLE const Value* addressOf(Index index) const {
+    return reinterpret_cast<const Value*>(static_cast<const Real*>(pass_->input) + from_ + stepsOf(index, pass_->from));
   }
 
   /// Takes what the inverse DFT gave.
@@ -219,9 +231,9 @@ class LinePair {
   }
 
   PORTABLE Value read(Index index) const {
+    if (!kind_.isAlongRows) return *addressOf(index);
     const Real* const first = static_cast<const Real*>(pass_->input) + from_;
-    if (kind_.isAlongRows) return {first[index], (first + partner_ * pass_->from.across)[index]};
-    return *reinterpret_cast<const Value*>(first + stepsOf(index, pass_->from));
+    return {first[index], (first + partner_ * pass_->from.across)[index]};
   }
 
   PORTABLE void write(Index index, Value value) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <utility>
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -65,6 +64,21 @@ void addWithLines(LinePlan plan, std::size_t sharedBytes, std::vector<LinePlan>&
   }
 }
 
+/// The same for each count of threads that gives the largest or the smallest radix whole turns.
+void addWithThreads(LinePlan plan, bool isChirped, std::size_t sharedBytes, std::vector<LinePlan>& plans) {
+  for (int turns = 1; turns * plan.radices.front() <= largestRadix; ++turns) {
+    for (const int fitting : {plan.radices.front(), plan.radices.back()}) {
+      plan.threads = divideRoundingUp(plan.size / fitting, turns);
+      plan.instructions = 0;
+      for (const int radix : plan.radices)
+        plan.instructions +=
+            divideRoundingUp(plan.size / radix, plan.threads) * plan.threads * radix * instructionsOf(radix);
+      plan.instructions *= isChirped ? 2 : 1;
+      if (plan.values() <= largestRadix + 4) addWithLines(plan, sharedBytes, plans);
+    }
+  }
+}
+
 }  // namespace
 
 int LinePlan::values() const {
@@ -107,32 +121,14 @@ int LinePlan::slots() const {
 
 std::optional<LinePlan> planLines(const LineKind& kind, bool isDouble, std::size_t sharedBytes) {
   const int valueBytes = isDouble ? 16 : 8;
-  std::vector<LinePlan> all;
   if (static_cast<std::size_t>(kind.length) * valueBytes > sharedBytes) return std::nullopt;
   const auto length = static_cast<int>(kind.length);
+  std::vector<LinePlan> all;
   const auto trySize = [&](int size) {
     std::vector<int> factors;
     forEachFactoring(size, largestRadix, factors, [&](const std::vector<int>& radices) {
-      for (int turns = 1; turns * radices.front() <= largestRadix; ++turns) {
-        LinePlan plan{size,
-                      radices,
-                      divideRoundingUp(size / radices.front(), turns),
-                      0,
-                      valueBytes,
-                      kind.isAlongRows,
-                      kind.step == LineStep::INVERSE};
-        for (int more = 0; more < 2; ++more) {
-          plan.instructions = 0;
-          for (const int radix : radices) {
-            plan.instructions += divideRoundingUp(size / radix, plan.threads) * plan.threads * radix *
-                                 instructionsOf(radix) * (size == length ? 1 : 2);
-          }
-          if (plan.values() <= largestRadix + 4) addWithLines(plan, sharedBytes, all);
-          // Or enough for the smallest radix, which leaves some idle in the other stages.
-          const int threads = divideRoundingUp(size / radices.back(), turns);
-          if (threads == std::exchange(plan.threads, threads)) break;
-        }
-      }
+      addWithThreads({size, radices, 0, 0, valueBytes, kind.isAlongRows, kind.step == LineStep::INVERSE},
+                     size != length, sharedBytes, all);
     });
   };
   trySize(length);

@@ -55,7 +55,7 @@ void FieldSnapshot::capture(const SoFieldContainer& owner) {
     auto& [reading, copy] = entries_[index];
     reading = readings[index];
     if (!reading.value) continue;
-    if (copy && typeid(*copy) == typeid(*reading.value)) {
+    if (copy && copy->getTypeId() == reading.value->getTypeId()) {
       copy->copyFrom(*reading.value);
     } else {
       copy = copyOf(*reading.value);

@@ -192,6 +192,17 @@ std::vector<fs::path> listSeries(const fs::path& path, const std::function<bool(
   return withGapsFilled(files, facts);
 }
 
+namespace {
+
+void addNewNotices(const FileFacts& slice, std::vector<std::string>& all) {
+  constexpr std::size_t mostNotices = 5;
+  for (const std::string& notice : slice.notices) {
+    if (all.size() < mostNotices && std::ranges::find(all, notice) == all.end()) all.push_back(notice);
+  }
+}
+
+}  // namespace
+
 Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (*openOne)(Reading&)) {
   const auto withSlice = [&reading, openOne](const fs::path& file, const auto& use) {
     return withPrefix(concat("its file \"", printable(file.filename().string()), "\": "), [&] {
@@ -247,13 +258,7 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
     readSlice(0);
     forEachTask(std::ssize(files) - 1, [&](std::size_t task) { readSlice(task + 1); });
 
-    std::vector<std::string>& all = reading.facts.notices;
-    for (const FileFacts& slice : facts) {
-      for (const std::string& notice : slice.notices) {
-        constexpr std::size_t mostNotices = 5;
-        if (all.size() < mostNotices && std::ranges::find(all, notice) == all.end()) all.push_back(notice);
-      }
-    }
+    for (const FileFacts& slice : facts) addNewNotices(slice, reading.facts.notices);
     return volume;
   };
   return {layout.consistent(), read};

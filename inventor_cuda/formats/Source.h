@@ -19,7 +19,7 @@ namespace inventor_cuda {
 
 struct HostArray {
   HostArray() = default;
-  explicit HostArray(const Layout& wanted) : layout(wanted) { memory.reserve(*hostContext(), layout.byteCount()); }
+  explicit HostArray(Layout wanted) : layout(std::move(wanted)) { memory.reserve(*hostContext(), layout.byteCount()); }
 
   ArrayView view() const { return {memory.data(), layout}; }
   char* bytes() const { return static_cast<char*>(memory.data()); }

@@ -76,6 +76,9 @@ struct ShapeArrays {
   Array* texCoords;
   Array* indices;
   bool hasFaceColors;
+
+  /// What a pick gives the value of.
+  Array& sampled() const { return colors ? *colors : *vertices; }
 };
 
 std::int64_t capacityOf(const Array& indices) { return indices.capacity() * indices.layout().components; }
@@ -153,7 +156,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   mesh.indexCapacity = arrays.indices ? capacityOf(*arrays.indices) : 0;
   mesh.vertexCapacity = unwelds ? mesh.indexCapacity : arrays.vertices->capacity();
   mesh.bounds = [array = arrays.vertices] { return boundsOfVertices(*array); };
-  mesh.sampled = (arrays.colors ? arrays.colors : arrays.vertices)->view();
+  mesh.sampled = arrays.sampled().view();
   if (arrays.hasFaceColors) {
     mesh.sampleOf = [](Stream /*stream*/, const Hit& hit) { return hit.nearestVertex / 3; };
   } else if (unwelds) {

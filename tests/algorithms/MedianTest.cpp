@@ -71,7 +71,7 @@ TEST_CASE("large boxes of small integers are exact, in noise and on a slope") {
   const auto type = static_cast<ElementType>(dice.between(0, 3));
   const auto [size, window] = dice.oneOf<std::pair<Dimensions, Dimensions>>(
       {{{20, 9, 70}, {7, 7, 7}}, {{40, 300, 1}, {15, 14, 1}}, {{700, 2, 1}, {131, 1, 1}}, {{90, 6, 5}, {40, 2, 3}}});
-  Source source({type, size, static_cast<int>(dice.between(1, 2))});
+  Source source({type, size, dice.between(1, 2)});
   const bool isSlope = dice.between(0, 1) == 1;
   for (std::size_t index = 0; isSlope && index < source.values.size(); ++index)
     source.values[index] = static_cast<double>(index / 7 % (sizeOf(type) == 1 ? 120 : 3000) + index % 5);

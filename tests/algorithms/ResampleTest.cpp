@@ -6,7 +6,6 @@
 #include "tests/support/Trust.h"
 
 using namespace test;
-using inventor_cuda::Meaning;
 
 namespace {
 

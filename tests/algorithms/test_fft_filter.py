@@ -23,7 +23,8 @@ def check(ivcuda, shapes, boundary):
     text, saves = "", []
     for index, values in enumerate(arrays):
         np.save(ivcuda.folder / f"in{index}.npy", values)
-        text += f'DEF n{index} SoCudaFftFilter {{ {fields} input SoCudaFile {{ filename "in{index}.npy" components 1 }} }}\n'
+        source = f'SoCudaFile {{ filename "in{index}.npy" components 1 }}'
+        text += f"DEF n{index} SoCudaFftFilter {{ {fields} input {source} }}\n"
         saves += ["--save", f"n{index}=out{index}.npy"]
     assert ivcuda.call("run", ivcuda.scene(text), *saves) == 0, ivcuda.messages
     for index, values in enumerate(arrays):

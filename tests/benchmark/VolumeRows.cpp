@@ -16,8 +16,8 @@ namespace {
 const std::string filteredNoise =
     "DEF filter SoCudaFftFilter { boundary WRAP  input SoCudaNoise { dimensions 512 512 512 } }";
 
-/// Throws unless the volume reaches the frame's top and bottom, and most rays come out at its back.
-void requireFullAndSeeThrough(Frames& frames, const TestScene& scene) {
+/// Throws unless the volume takes this share of the frame's height, and most rays come out at its back.
+void requireFullAndSeeThrough(Frames& frames, const TestScene& scene, double share) {
   const std::vector<std::uint8_t> onBlack = frames.pictureOf(scene, {0, 0, 0});
   const std::vector<std::uint8_t> onWhite = frames.pictureOf(scene, {1, 1, 1});
   std::vector<int> passing;
@@ -28,7 +28,8 @@ void requireFullAndSeeThrough(Frames& frames, const TestScene& scene) {
     passing.push_back(light);
     rows[pixel / frameSize[0]] = true;
   }
-  if (std::ranges::count(rows, false) > 0) throw Error("the volume does not fill the frame's height");
+  if (static_cast<double>(std::ranges::count(rows, true)) < share * frameSize[1])
+    throw Error("the volume does not fill the frame's height");
   if (2 * std::ranges::count_if(passing, [](int light) { return light > 8; }) < std::ssize(passing))
     throw Error("the volume hides its interior");
 }
@@ -39,6 +40,8 @@ struct FilteredVolume {
   std::string boundary = "REFLECT";
   std::string colors = "map MAGMA  range 0.5 0.53  opacity [ 0, 0.02, 0.3 ]";
   float cutoff = 0.03F;
+  /// Turned, and so near that it fills the frame. Otherwise it is seen whole, from the front.
+  bool isClose = false;
 };
 
 /// Coin's usual complexity makes the step one sample.
@@ -46,18 +49,19 @@ double timeOfFilteredVolume(const FilteredVolume& volume) {
   Frames frames;
   const auto [width, height, depth] = volume.size;
   const std::string noise = concat("SoCudaNoise { dimensions ", width, ' ', height, ' ', depth, " }");
-  const TestScene scene(concat(
-      "PerspectiveCamera { position 0 0 ", height * 780 / 512, " nearDistance 100  farDistance 4000 }",
-      "DirectionalLight { direction 0.3 -0.3 -1 } Rotation { rotation 0.3 1 0.1 0.5 } Translation { translation ",
-      -width / 2, ' ', -height / 2, ' ', -depth / 2, " } SoCudaVolume { input DEF filter SoCudaFftFilter { boundary ",
-      volume.boundary, " input ",
-      volume.type == "FLOAT" ? noise
-                             : concat("SoCudaConvert { scale 10000  type ", volume.type, " input ", noise, " }"),
-      " } colorMap SoCudaColorMap { ", volume.colors, " } }"));
+  const TestScene scene(
+      concat("PerspectiveCamera { position 0 0 ", volume.isClose ? 780 : depth / 2 + height * 13 / 10,
+             " nearDistance 100  farDistance 4000 }", "DirectionalLight { direction 0.3 -0.3 -1 } ",
+             volume.isClose ? "Rotation { rotation 0.3 1 0.1 0.5 }" : "", " Translation { translation ", -width / 2,
+             ' ', -height / 2, ' ', -depth / 2, " } SoCudaVolume { input DEF filter SoCudaFftFilter { boundary ",
+             volume.boundary, " input ",
+             volume.type == "FLOAT" ? noise
+                                    : concat("SoCudaConvert { scale 10000  type ", volume.type, " input ", noise, " }"),
+             " } colorMap SoCudaColorMap { ", volume.colors, " } }"));
   auto& filter = scene.get<SoCudaFftFilter>("filter");
   const double milliseconds = frames.timeOf(
       scene, [&](int frame) { filter.cutoff = volume.cutoff + 0.0001F * static_cast<float>(frame % 50 - 25); });
-  requireFullAndSeeThrough(frames, scene);
+  requireFullAndSeeThrough(frames, scene, volume.isClose ? 1 : 0.9);
   return milliseconds;
 }
 
@@ -111,10 +115,12 @@ void addVolumeRows(Report& report) {
   addFiltered("512³", ": shapes in clear space",
               {.boundary = "WRAP",
                .colors = "map PLASMA  opacity [ 0, 0, 0, 0, 0, 0, 0, 0, 0.05, 0.2, 0.3 ]",
-               .cutoff = 0.0175F},
+               .cutoff = 0.0175F,
+               .isClose = true},
               10);
-  addFiltered("512³", ": haze, with no sample skipped",
-              {.boundary = "WRAP", .colors = "map PLASMA  opacity [ 0.001, 0.005 ]", .cutoff = 0.0175F}, 10);
+  addFiltered(
+      "512³", ": haze, with no sample skipped",
+      {.boundary = "WRAP", .colors = "map PLASMA  opacity [ 0.001, 0.005 ]", .cutoff = 0.0175F, .isClose = true}, 10);
 }
 
 }  // namespace benchmark

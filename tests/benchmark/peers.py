@@ -112,7 +112,9 @@ def filter_rows(library: Library, name: str, shape: tuple[int, ...]) -> Iterator
 def integer_median_rows(library: Library, ndimage: Any, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
     edge, side = (64, 256) if on_cpu else (256, 2048)
     for bits in (8, 16):
-        volume, image = ((library.random(shape) * (2**bits - 1)).astype(f"uint{bits}") for shape in ((edge,) * 3, (side,) * 2))
+        volume, image = (
+            (library.random(shape) * (2**bits - 1)).astype(f"uint{bits}") for shape in ((edge,) * 3, (side,) * 2)
+        )
         yield f"Median 7 × 7 × 7 of {bits} bits, {edge}³", functools.partial(ndimage.median_filter, volume, 7)
         yield f"Median 31 × 31 of {bits} bits, {side}²", functools.partial(ndimage.median_filter, image, 31)
 

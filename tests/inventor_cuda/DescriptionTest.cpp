@@ -50,7 +50,7 @@ TEST_CASE("an input that has a matrix gives it, though one without comes first")
 
 TEST_CASE("a column that is called a table has no names for its new columns") {
   const TempFolder folder;
-  const TestScene scene("DEF a SoCudaExtract { input SoCudaFile { array \"z\"  meaning TABLE  filename \"" +
+  const TestScene scene(R"iv(DEF a SoCudaExtract { input SoCudaFile { array "z"  meaning TABLE  filename ")iv" +
                         folder.write("a.csv", "x,y,z\n1,2,3\n4,5,6\n") + "\" } }");
   CHECK(layoutOf(scene.get("a")).description.names.empty());
 }

@@ -122,7 +122,7 @@ TEST_CASE("a kernel reads its input before that is written again") {
   REQUIRE(stream.synchronize() == success);
   CHECK(lettersOf(*node) == "tuvw");
   std::string held = "....";
-  node->getStream().value().download(held.data(), first->data, 4);
+  inventor_cuda::contextOf(*context)->stream().download(held.data(), first->data, 4);
   CHECK(held == "bcde");
 }
 

@@ -36,3 +36,8 @@ def test_a_saved_volume_keeps_its_place(ivcuda):
     for name in ("scan.nrrd", "scan.nii.gz"):
         matrix = np.reshape(ivcuda.info(STORED / name)["matrix"], (4, 4))
         np.testing.assert_array_equal(matrix, [[0.5, 0, 0, -10], [0, 0.75, 0, 20], [0, 0, 2, 5], [0, 0, 0, 1]])
+
+
+def test_a_filter_that_left_its_boundary_unset_gets_the_corrected_edges(ivcuda):
+    result = ivcuda.read(STORED / "ramp.iv").ravel()
+    np.testing.assert_allclose(result[[0, 50, 100]], [0.853, 50, 99.147], atol=0.001)

@@ -56,7 +56,7 @@ inline std::int64_t stepInside(std::int64_t place, std::int64_t length, char bou
 /// Random values, and a node that holds them.
 struct Source {
   explicit Source(const Layout& shape, int seed = 1) : Source(shape, randomValues(shape, seed)) {}
-  Source(const Layout& shape, Values elements) : layout(shape), values(std::move(elements)) {}
+  Source(Layout shape, Values elements) : layout(std::move(shape)), values(std::move(elements)) {}
 
   /// Any index is allowed.
   std::complex<double> at(Dimensions index, int component, const std::string& boundary = "ZERO") const {

@@ -88,8 +88,8 @@ void PictureView::drawPicture(const Picture& picture) const {
   const ImVec2 size(picture.size[0], picture.size[1]);
   const float scale = std::min(extent_.x, extent_.y) / std::min(size.x, size.y);
   const ImVec2 low = corner_ + ImVec2((extent_.x - size.x * scale) / 2, (extent_.y - size.y * scale) / 2);
-  const auto texture = std::bit_cast<ImTextureID>(std::uintptr_t{picture.texture});
-  ImGui::GetWindowDrawList()->AddImage(texture, low, low + ImVec2(size.x * scale, size.y * scale), {0, 1}, {1, 0});
+  ImGui::GetWindowDrawList()->AddImage(std::bit_cast<ImTextureID>(std::uintptr_t{picture.texture}), low,
+                                       low + ImVec2(size.x * scale, size.y * scale), {0, 1}, {1, 0});
 }
 
 void PictureView::drawHandles(const Channel& channel, bool isHovered) const {

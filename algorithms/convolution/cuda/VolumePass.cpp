@@ -56,10 +56,10 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
   }
 
   // More blocks along z fill the card more evenly, and each must start before its first slice.
-  const std::int64_t across = divideRoundingUp<std::int64_t>(width, tileWidth);
-  const std::int64_t down = divideRoundingUp<std::int64_t>(height, tileHeight);
+  const auto across = divideRoundingUp<std::int64_t>(width, tileWidth);
+  const auto down = divideRoundingUp<std::int64_t>(height, tileHeight);
   const auto slicesInTurn = [&, slices = depth](std::int64_t parts) {
-    const std::int64_t waves =
+    const auto waves =
         divideRoundingUp<std::int64_t>(across * down * parts, residentBlocks * stream.device().processors);
     return waves * (divideRoundingUp(slices, parts) + 2 * reachZ);
   };

@@ -13,10 +13,10 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, std::int64_t, std::int64_t,
-                            std::int64_t, const void*, const void*, cudaDataType, std::int64_t, long long, const void*,
-                            cudaDataType, std::int64_t, long long, const void*, void*, cudaDataType, std::int64_t,
-                            long long, std::int64_t, cublasComputeType_t, cublasGemmAlgo_t);
+using CublasGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, std::int64_t, std::int64_t,
+                                  std::int64_t, const void*, const void*, cudaDataType, std::int64_t, long long,
+                                  const void*, cudaDataType, std::int64_t, long long, const void*, void*, cudaDataType,
+                                  std::int64_t, long long, std::int64_t, cublasComputeType_t, cublasGemmAlgo_t);
 
 struct Library {
   SharedLibrary library{concat("libcublas.so.", CUBLAS_VER_MAJOR), "matrix products on a CUDA device"};
@@ -27,7 +27,7 @@ struct Library {
   LIBRARY_FUNCTION(library, cublasSetPointerMode_v2);
   LIBRARY_FUNCTION(library, cublasSetStream_v2);
   // The header overloads this name.
-  Gemm* gemm = library.find<Gemm>("cublasGemmStridedBatchedEx_64");
+  CublasGemm* gemm = library.find<CublasGemm>("cublasGemmStridedBatchedEx_64");
 };
 
 class Cublas final : public Blas {

@@ -125,6 +125,19 @@ const char* omeNameOf(Unit unit) {
 
 }  // namespace
 
+namespace {
+
+/// A recording that was stopped ends within a step of its slowest axis.
+void dropUnfinishedStep(std::map<Plane, std::int64_t>& planes) {
+  for (int axis = 0; axis < 2 && !planes.empty() && !fillTheirBox(planes); ++axis) {
+    const std::set<std::int64_t> steps = indicesIn(planes)[axis];
+    if (steps.size() > 1)
+      std::erase_if(planes, [&](const auto& entry) { return entry.first[axis] == *steps.rbegin(); });
+  }
+}
+
+}  // namespace
+
 void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t directoryCount, TiffStack& stack,
              Reading& reading) {
   pugi::xml_document document;
@@ -152,12 +165,7 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
         countOf(pixels, concat("Size", order[axis]), 1) / (order[axis] == 'C' ? samplesPerPixel : 1), 1);
 
   std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, reading);
-  // A recording that was stopped ends within a step of its slowest axis.
-  for (int axis = 0; axis < 2 && !planes.empty() && !fillTheirBox(planes); ++axis) {
-    const std::set<std::int64_t> steps = indicesIn(planes)[axis];
-    if (steps.size() > 1)
-      std::erase_if(planes, [&](const auto& entry) { return entry.first[axis] == *steps.rbegin(); });
-  }
+  dropUnfinishedStep(planes);
   if (planes.empty()) return;
   if (!fillTheirBox(planes)) throw Error("its OME-XML leaves gaps among the planes of its image");
 

@@ -307,7 +307,7 @@ bool startsAsTiff(std::string_view start) {
 }
 
 Source openTiff(Reading& reading) {
-  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   TiffFile tiff(*file);
   const Pages all = listPages(tiff, file->size());
   const TiffPage& described = all.begin()->second;

@@ -81,8 +81,8 @@ bool splitCells(std::string_view line, char delimiter, std::vector<std::string_v
     const bool isQuoted = start < line.size() && line[start] == '"';
     const std::size_t quoteEnd = isQuoted ? closingQuote(line, start) : start;
     if (quoteEnd == none) return false;
-    std::size_t end = quoteEnd;
-    while (end < line.size() && !isDelimiter(line[end])) ++end;
+    const auto end =
+        static_cast<std::size_t>(std::find_if(line.begin() + quoteEnd, line.end(), isDelimiter) - line.begin());
     std::string_view cell = trimmed(line.substr(start, end - start));
     if (isQuoted && cell.size() == quoteEnd - start + 1) cell = trimmed(cell.substr(1, cell.size() - 2));
     cells.push_back(cell);

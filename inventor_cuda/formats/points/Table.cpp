@@ -73,6 +73,13 @@ std::vector<Sample> samplesOf(const Group& numeric, const std::vector<std::strin
   return samples;
 }
 
+bool areUnitVectors(std::span<const Sample> axes) {
+  for (std::size_t row = 0; row < axes[0].values.size(); ++row) {
+    if (std::abs(std::hypot(axes[0].values[row], axes[1].values[row], axes[2].values[row]) - 1) > 0.01) return false;
+  }
+  return true;
+}
+
 /// Without names, scanners and editors write x y z, perhaps an intensity, and then bytes of colour or a unit normal.
 /// Returns how many columns that leaves unexplained.
 std::size_t addUnnamedGroups(Columns& columns, const Group& numeric, const std::vector<Sample>& samples, bool isPts) {
@@ -80,15 +87,7 @@ std::size_t addUnnamedGroups(Columns& columns, const Group& numeric, const std::
     return std::ranges::all_of(std::span(samples).subspan(first, 3),
                                [](const Sample& sample) { return sample.isWholeUpTo(255); });
   };
-  const auto areUnit = [&](std::size_t first) {
-    for (std::size_t row = 0; row < samples[first].values.size(); ++row) {
-      if (std::abs(
-              std::hypot(samples[first].values[row], samples[first + 1].values[row], samples[first + 2].values[row]) -
-              1) > 0.01)
-        return false;
-    }
-    return true;
-  };
+  const auto areUnit = [&](std::size_t first) { return areUnitVectors(std::span(samples).subspan(first, 3)); };
   const auto isOpaque = [](const Sample& sample) {
     return std::ranges::count(sample.values, 255) == std::ssize(sample.values);
   };

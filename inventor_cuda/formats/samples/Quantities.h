@@ -11,7 +11,7 @@ namespace inventor_cuda {
 
 /// The source in another type, with `function(number, part)` for each real number. Parts count through a sample.
 template <class Function>
-Source converted(const Source& stored, ElementType type, Function function) {
+Source converted(const Source& stored, ElementType type, const Function& function) {
   const Layout layout = stored.layout.as(type);
   return {layout, [=] {
             const HostArray numbers = stored.read();

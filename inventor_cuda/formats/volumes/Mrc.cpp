@@ -170,7 +170,7 @@ Source openMrc(Reading& reading) {
                            descriptionOf(header)};
   if (stored.byteCount() == 0) throw Error("its MRC header gives a size of 0");
   if (header.integer(NSYMBT) < 0) throw Error("its extended header has a negative length");
-  const Source source = sourceOf(reading, stored, [&reading, extended = header.integer(NSYMBT)] {
+  Source source = sourceOf(reading, stored, [&reading, extended = header.integer(NSYMBT)] {
     reading.input->skip(extended);
     return reading.input;
   });

@@ -186,12 +186,11 @@ Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, b
   if (!isInRange) throw Error(concat("its header gives the data offset ", offset));
   const bool isPair =
       headerFile != reading.input || (isAnalyze ? extensionOf(reading.path) != ".nii" : magic[1] == 'i');
-  const std::shared_ptr<Input> data =
-      isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
+  std::shared_ptr<Input> data = isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
   const auto start = static_cast<std::size_t>(offset);
   const std::size_t gap = isPair ? start : std::max(start, leastDataOffset<Header>) - sizeof(Header);
   if (!isPair) applyNotes(notesIn(*data, gap, isBigEndian), said);
-  const Source source = sourceOf(reading, stored, [=] {
+  Source source = sourceOf(reading, stored, [=] {
     data->skip(gap);
     return data;
   });
@@ -312,7 +311,8 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
   header.datatype = static_cast<short>(type.code);
   header.bitpix = static_cast<short>(8 * type.bytes * type.colors);
   header.scl_slope = 1;
-  header.xyzt_units = static_cast<char>(std::ranges::find(lengthUnits, said.world.lengthUnit()) - lengthUnits.begin());
+  header.xyzt_units =
+      static_cast<std::uint8_t>(std::ranges::find(lengthUnits, said.world.lengthUnit()) - lengthUnits.begin());
   setPlacement(header, layout.matrix, spaceCodeFor(layout));
 
   Description native{meaningOf(header.intent_code, type.colors, planes)};

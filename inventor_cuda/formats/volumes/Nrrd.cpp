@@ -268,7 +268,7 @@ Source openNrrd(Reading& reading) {
   if (holdsVectors) components->holdsChannels = false;
   said.isDisplacement = holdsVectors && said.world.space == World::anatomical;
   reading.facts.otherFiles = nrrdDataFilesOf(reading, header);
-  const Source source =
+  Source source =
       sourceOf(reading, stored, [&reading, header, stored] { return openNrrdData(reading, header, stored); });
   if (!holdsVectors) return source;
   return turned(source,

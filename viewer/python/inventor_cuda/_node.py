@@ -259,9 +259,7 @@ class Node:
         if wanted[0] == _dlpack.CPU and copy is not False:
             versioned = max_version and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
             return self.numpy().__dlpack__(**({"max_version": max_version} if versioned else {}))
-        raise BufferError(
-            f"the array is on the DLPack device {own}, and can go only to the CPU, as a copy"
-        )
+        raise BufferError(f"the array is on the DLPack device {own}, and can go only to the CPU, as a copy")
 
 
 @functools.cache
