@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the named sources, or on all.
 
-It spends most of its time in the libraries' headers, so many sources are checked as one text.
+It spends most of its time in the libraries' headers, so the sources of a unit of the build are checked as one text.
 
 clang 19 cannot parse CUDA 13, so it sees the .cu files as the build without CUDA compiles them, and leaves what only
 nvcc compiles to nvcc's warnings.
@@ -13,19 +13,25 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# They are only configured, for each source's own command.
+# They are only configured, for their commands. A source is checked as the first of them compiles it.
 BUILDS = {
-    "build-tidy/cpu": ["-DINVENTOR_CUDA_WITH_CUDA=OFF", "-DINVENTOR_CUDA_BUILD_PYTHON=ON", "-DCMAKE_BUILD_TYPE=None"],
     "build-tidy/cuda": [],
+    "build-tidy/cpu": ["-DINVENTOR_CUDA_WITH_CUDA=OFF", "-DINVENTOR_CUDA_BUILD_PYTHON=ON", "-DCMAKE_BUILD_TYPE=None"],
 }
 # clang finds deprecated calls inside g++'s library. The analyser follows each function's paths until it has seen so
 # many states, and with its usual 225,000 would take most of CI's time.
 COMPILER_FLAGS = ["-Wno-error", "-Wno-deprecated-declarations", "-Xclang=-analyzer-config", "-Xclang=max-nodes=25000"]
+
+
+@dataclass
+class Unit:
+    entry: dict[str, str]  # Of compile_commands.json.
+    sources: list[Path]
 
 
 def joined(sources: list[Path]) -> list[tuple[str, str]]:
@@ -38,62 +44,50 @@ def joined(sources: list[Path]) -> list[tuple[str, str]]:
     return lines
 
 
-def findings(build: str, sources: list[Path], *options: str) -> str:
-    """The sources take the first one's place, and so its flags and its settings."""
-    lines = joined(sources)
+def findings(unit: Unit) -> str:
+    """The text takes the first source's place, and so its settings."""
+    lines, first = joined(unit.sources), str(unit.sources[0])
     with tempfile.TemporaryDirectory() as scratch:
         text, overlay = Path(scratch, "text"), Path(scratch, "overlay.json")
         text.write_text("".join(line + "\n" for line, _ in lines))
-        stand_in = {"type": "file", "name": str(sources[0]), "external-contents": str(text)}
+        stand_in = {"type": "file", "name": first, "external-contents": str(text)}
         overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]}))
+        entry = {**unit.entry, "file": first, "command": unit.entry["command"].replace(unit.entry["file"], first)}
+        Path(scratch, "compile_commands.json").write_text(json.dumps([entry]))
         flags = [*(f"--extra-arg={flag}" for flag in COMPILER_FLAGS), f"--vfsoverlay={overlay}"]
-        command = ["clang-tidy-19", "--quiet", "-p", str(ROOT / build), *flags, *options, str(sources[0])]
+        command = ["clang-tidy-19", "--quiet", "-p", scratch, *flags, first]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    report = re.sub(re.escape(str(sources[0])) + r":(\d+)", lambda place: lines[int(place[1]) - 1][1], done.stdout)
+    report = re.sub(re.escape(first) + r":(\d+)", lambda place: lines[int(place[1]) - 1][1], done.stdout)
     return f"clang-tidy fails:\n{report}" if done.returncode != 0 else ""
 
 
-def check(build: str, sources: list[Path]) -> str:
-    # Private names of two sources may clash, which one cheap check shows.
-    if len(sources) > 1 and findings(build, sources, "--checks=-*,misc-unused-alias-decls", "--warnings-as-errors=-*"):
-        half = len(sources) // 2
-        return check(build, sources[:half]) + check(build, sources[half:])
-    return findings(build, sources)
+def sources_of(compiled: Path) -> list[Path]:
+    if compiled.parent.name != "units":
+        return [compiled]
+    return [ROOT / name for name in re.findall(r'"(.+)"', compiled.read_text())]
 
 
-def family_of(source: Path) -> Path:
-    """Sources of one family have the same settings, and as a rule no private name in common."""
-    path = source.relative_to(ROOT)
-    if path.parts[0] == "docs" or "fuzz" in path.parts:
-        return path
-    if path.parts[1] in ("drawing", "scenes", "shapes"):
-        return Path("drawing")
-    depth = 2 if path.parts[0] == "tests" or path.parts[1] == "formats" else 1
-    return Path(*path.parts[:depth], path.suffix)
-
-
-def batches(sources: list[Path]) -> list[tuple[str, list[Path]]]:
-    commands: dict[Path, tuple[str, str]] = {}
+def units_of(sources: set[Path]) -> list[Unit]:
+    """The longest come first, so that no core is left alone with one at the end."""
+    units = []
     for build, options in BUILDS.items():
-        configure = ["cmake", "-S", ".", "-B", build, "-G", "Ninja", "-DINVENTOR_CUDA_UNITY_BUILD=OFF", *options]
+        configure = ["cmake", "-S", ".", "-B", build, "-G", "Ninja", "-DINVENTOR_CUDA_UNITY_BUILD=ON", *options]
         subprocess.run(configure, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
         for entry in json.loads((ROOT / build / "compile_commands.json").read_text()):
-            if "nvcc" not in entry["command"].split()[0]:
-                commands[Path(entry["file"])] = (build, re.sub(r" -o .*", "", entry["command"]))
-    groups: dict[tuple[str, str, Path], list[Path]] = defaultdict(list)
-    for source in sources:
-        if source in commands:
-            groups[(*commands[source], family_of(source))].append(source)
-        else:
-            print(f"not compiled as C++ here, so not checked: {source}")
-    return sorted(((build, group) for (build, _, _), group in groups.items()), key=lambda batch: -len(batch[1]))
+            own = [source for source in sources_of(Path(entry["file"])) if source in sources]
+            if own and "nvcc" not in entry["command"].split()[0]:
+                units.append(Unit(entry, own))
+                sources = sources - set(own)
+    for source in sorted(sources):
+        print(f"not compiled as C++ here, so not checked: {source}")
+    return sorted(units, key=lambda unit: -sum(source.stat().st_size for source in unit.sources))
 
 
 def main() -> int:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.cu", ":!tests/released"]
     names = sys.argv[1:] or subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        report = "".join(pool.map(lambda batch: check(*batch), batches([ROOT / name for name in sorted(names)])))
+        report = "".join(pool.map(findings, units_of({ROOT / name for name in names})))
     print(report, end="")
     return 1 if report else 0
 

@@ -24,8 +24,7 @@ CLI::Option* addOption(CLI::App& command, const char* name, const char* form, co
 
 void addRepeatable(CLI::App& command, const char* name, const char* form, const char* help,
                    const std::function<void(Text)>& take) {
-  const auto takeAll = [take](const std::vector<std::string>& values) { std::ranges::for_each(values, take); };
-  command.add_option_function<std::vector<std::string>>(name, takeAll, help)->type_name(form)->allow_extra_args(false);
+  addOption(command, name, form, help, take)->trigger_on_parse();
 }
 
 CLI::App& addCommand(CLI::App& app, Options& options, Options::Command command, const char* name, const char* help) {

@@ -166,8 +166,8 @@ void convolveAs(Stream stream, const Convolution& task, const ArrayView& result,
     const auto multiply = [&](const void* spectrum, void* product) {
       multiplySpectra(stream, shape, spectrum, kernelSpectrumFor(stream, task, *frame, shape, workspace), product);
     };
-    const SpectralPasses passes = libraryPasses(stream, shape, multiply, workspace.spectral);
-    return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, passes, workspace.spectral);
+
+    return filterSpectrum(stream, task.source, task.sourceVersion, result, *frame, multiply, workspace.spectral);
   }
 
   const Dimensions& size = task.kernel.layout.dimensions;

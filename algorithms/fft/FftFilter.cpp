@@ -154,6 +154,8 @@ class FilterRun {
         fillHoles(stream_, source_, result_, frame_.axes, state_->holeLevels);
         runFirstPass(result_);
         runPasses(nullptr, 1, passCount());
+      } else {
+        state_->holeLevels.release();
       }
     }
     if (state_->hasHoles) restoreHoles(stream_, source_, result_);
@@ -193,8 +195,10 @@ class FilterRun {
     const std::int64_t plane = pitch() * storedLength(1) * frame_.parts;
     for (int pass = 0; pass < passCount(); ++pass) {
       const int axis = axisOf(pass);
-      const LineKind kind{stepOf(pass),           frame_.boundary == Boundary::REFLECT,      axis == 0,
-                          axis == order_.front(), frame_.lengths[axis] != frame_.size[axis], frame_.lengths[axis]};
+      const LineKind kind{
+          stepOf(pass),           frame_.boundary == Boundary::REFLECT,      axis == 0,
+          axis == order_.front(), frame_.lengths[axis] != frame_.size[axis], frame_.axes[axis == 0 ? 1 : 0],
+          frame_.lengths[axis]};
       const bool filters = kind.step == LineStep::FILTER;
       const LineTask task{kind,
                           kind.readsSource() ? partTypeOf(source_.layout.type) : partTypeOf(result_.layout.type),
@@ -291,7 +295,7 @@ class FilterRun {
                                              .boundary = frame_.boundary,
                                              .linesAcross = lengthOf(across),
                                              .linesOther = lengthOf(other),
-                                             .pairs = spanOf(across, index, 2),
+                                             .pairs = spanOf(across, index, kind.isPaired ? 2 : 1),
                                              .others = spanOf(other, index, 1),
                                              .parts = static_cast<unsigned>(frame_.parts),
                                              .along = frequencies_[axis],

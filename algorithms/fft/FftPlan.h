@@ -32,13 +32,6 @@ struct FftShape {
   std::int64_t spectrumCount() const { return spectrumWidth() * lengths[1] * lengths[2] * batch; }
   std::size_t spectrumBytes() const { return static_cast<std::size_t>(spectrumCount()) * (isDoublePrecision ? 16 : 8); }
 
-  /// The transforms along all axes but the last, which joins the batch.
-  FftShape withoutLastAxis() const {
-    FftShape rest = *this;
-    rest.batch *= std::exchange(rest.lengths[--rest.rank], 1);
-    return rest;
-  }
-
   bool operator==(const FftShape&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/fft/Holes.h"
+#include "algorithms/fft/LinePass.h"
 
 // Holes are filled by pushing and pulling (Gortler and others, 1996): the samples are averaged into ever coarser
 // levels, and on the way back each hole is interpolated from the level above, and relaxed towards its neighbours.
@@ -38,8 +39,8 @@ struct Push {
           exists &= axes[axis] ? at[axis] < fine.size[axis] : step == 0;
         }
         const Real value = exists ? fine.holed[fine.indexOf(at, part)] : NAN;
-        sum += std::isfinite(value) ? value / 8 : 0;
-        count += std::isfinite(value) ? 1 : 0;
+        sum += isHole(value) ? 0 : value / 8;
+        count += isHole(value) ? 0 : 1;
       }
       means[coarse.indexOf({x, y, z}, part)] = count > 0 ? sum / count * 8 : NAN;
     }
@@ -58,7 +59,7 @@ struct Pull {
       const std::int64_t index = fine.indexOf({x, y, z}, part);
       const Real own = fine.holed[index];
       Real sum = 0;
-      for (int corner = 0; coarse.filled && !std::isfinite(own) && corner < 8; ++corner) {
+      for (int corner = 0; coarse.filled && isHole(own) && corner < 8; ++corner) {
         Dimensions at{x, y, z};
         Real weight = 1;
         UNROLL
@@ -70,7 +71,7 @@ struct Pull {
         }
         sum += weight * coarse.filled[coarse.indexOf(at, part)];
       }
-      fine.filled[index] = std::isfinite(own) ? own : sum;
+      fine.filled[index] = isHole(own) ? sum : own;
     }
   }
 
@@ -87,7 +88,7 @@ struct Relax {
     const Dimensions strides{level.parts, level.parts * level.size[0], level.parts * level.size[0] * level.size[1]};
     for (int part = 0; at[0] < level.size[0] && part < level.parts; ++part) {
       const std::int64_t index = level.indexOf(at, part);
-      if (std::isfinite(level.holed[index])) continue;
+      if (!isHole(level.holed[index])) continue;
       Real sum = 0;
       int count = 0;
       UNROLL
@@ -138,7 +139,7 @@ void fillHolesAs(Stream stream, const HoleLevel<Real>& finest, const FftAxes& ax
 template <class Real>
 struct RestoreHoles {
   PORTABLE void operator()(std::int64_t index) const {
-    if (!std::isfinite(source[index])) result[index] = source[index];
+    if (isHole(source[index])) result[index] = source[index];
   }
 
   const Real* source;
@@ -167,7 +168,7 @@ struct EstimateOffset {
     bool isToOneSide = true;
     UNROLL
     for (const Real value : values) {
-      if (!std::isfinite(value)) continue;
+      if (isHole(value)) continue;
       if (count++ == 0) pivot = value;
       isToOneSide &= pivot > 0 ? value > 0 : value < 0;
       sum += value / (2 * mostSamples) - pivot / (2 * mostSamples);

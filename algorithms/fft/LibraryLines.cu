@@ -114,7 +114,8 @@ class LibraryLines final : public LineTransform<Real> {
                     phases.size() * sizeof(Value));
     }
     // A batch stays in a cache. Its size does not follow the cutoff, so that a new one needs no new plan.
-    const std::int64_t all = divideRoundingUp<std::int64_t>(pass.linesAcross, 2) * pass.linesOther * pass.parts;
+    const std::int64_t all =
+        divideRoundingUp<std::int64_t>(pass.linesAcross, task_.kind.isPaired ? 2 : 1) * pass.linesOther * pass.parts;
     const std::int64_t most = stream.isHost() ? std::min(hostBatch, (1 << 17) / length) : (1 << 21) / length;
     batch_ = std::clamp<std::int64_t>(most, 1, all);
     const std::size_t workBytes =
@@ -164,23 +165,24 @@ class LibraryLines final : public LineTransform<Real> {
   template <class Visit>
   void forEachPlaceOf(std::span<const LongPair<Real>> pairs, const Visit& visit) const {
     const LineKind& kind = task_.kind;
-    const auto loop = [&](bool isCosine, bool isAlongRows, bool isOutermost,
-                          bool isPadded) __attribute__((always_inline)) {
+    const auto loop = [&](bool isCosine, bool isAlongRows, bool isOutermost, bool isPadded,
+                          bool isPaired) __attribute__((always_inline)) {
       // A few places of each line in turn, so that columns meet their cache lines while they are there.
       const std::int64_t run = isAlongRows ? kind.length : 32;
       for (std::int64_t start = 0; start < kind.length; start += run) {
         for (std::size_t line = 0; line < pairs.size(); ++line) {
           const LongPair<Real> pair =
-              pairs[line].as({kind.step, isCosine, isAlongRows, isOutermost, isPadded, kind.length});
+              pairs[line].as({kind.step, isCosine, isAlongRows, isOutermost, isPadded, isPaired, kind.length});
           const std::int64_t end = pair.exists() ? std::min(start + run, kind.length) : 0;
           for (std::int64_t n = start; n < end; ++n) visit(pair, static_cast<std::int64_t>(line), n);
         }
       }
     };
-    if (kind.isPadded || kind.isAlongRows != kind.isOutermost)
-      return loop(kind.isCosine, kind.isAlongRows, kind.isOutermost, kind.isPadded);
-    if (kind.isAlongRows) return kind.isCosine ? loop(true, true, true, false) : loop(false, true, true, false);
-    kind.isCosine ? loop(true, false, false, false) : loop(false, false, false, false);
+    if (kind.isPadded || !kind.isPaired || kind.isAlongRows != kind.isOutermost)
+      return loop(kind.isCosine, kind.isAlongRows, kind.isOutermost, kind.isPadded, kind.isPaired);
+    if (kind.isAlongRows)
+      return kind.isCosine ? loop(true, true, true, false, true) : loop(false, true, true, false, true);
+    kind.isCosine ? loop(true, false, false, false, true) : loop(false, false, false, false, true);
   }
 
   void runOnHost(Stream stream, const LinePass<Real>& pass, const HostGains<Real>& gains, std::int64_t first,
@@ -209,7 +211,7 @@ class LibraryLines final : public LineTransform<Real> {
     }
     planner_.execute(stream, inputs, outputs, work);
     for (std::int64_t line = 0; kind.readsSource() && line < count; ++line) {
-      if (!pairs[line].exists() || std::isfinite(outputs[line * length].re + outputs[line * length].im)) continue;
+      if (!pairs[line].exists() || !LongPair<Real>::showsHoles(outputs[line * length])) continue;
 #pragma omp atomic write
       *pass.hasHoles = 1;
     }

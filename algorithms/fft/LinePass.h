@@ -16,6 +16,13 @@
 /// NVRTC compiles this file too, so it uses next to nothing of the standard library.
 namespace inventor_cuda::algorithms {
 
+/// Beside NaN and infinity, the numbers that files have for no data, on which a transform would overflow.
+template <class Real>
+PORTABLE bool isHole(Real value) {
+  constexpr auto limit = static_cast<Real>(sizeof(Real) == 4 ? 1e36 : 1e306);
+  return !(value > -limit && value < limit);
+}
+
 /// FILTER transforms, applies the gain and transforms back, which spares two passes over the memory.
 enum class LineStep { FORWARD, FILTER, INVERSE };
 
@@ -28,6 +35,8 @@ struct LineKind {
   bool isAlongRows;  ///< The lines run along the memory. Otherwise those of a pair lie side by side.
   bool isOutermost;  ///< Its axis is the first that is filtered, so it reads the source or writes the result.
   bool isPadded;
+  bool isPaired;  ///< Lines that are filtered apart must not share their rounding, so each is paired with itself.
+
   std::int64_t length;  ///< Of the transform.
 
   PORTABLE constexpr bool readsSource() const { return isOutermost && step != LineStep::INVERSE; }
@@ -95,7 +104,7 @@ struct LinePass {
   const Real* offsets;  ///< Taken off the source, so that rounding goes by what is left.
   LineStrides offsetStrides;
   Real gainAtZero;
-  int* hasHoles;  ///< Set if the source has a number that is not finite.
+  int* hasHoles;  ///< Set if the source may have one.
 };
 
 template <class Real>
@@ -113,15 +122,17 @@ class LinePair {
   /// `phases` are w, for the cosine transform.
   PORTABLE LinePair(const LineKind& kind, const LinePass<Real>& pass, const Value* phases, unsigned pair, unsigned rest)
       : kind_(kind), pass_(&pass), phases_(phases) {
-    const unsigned across = lesserOf(2 * pass.pairs.at(pair), (pass.linesAcross - 1) & ~1U);
+    const unsigned width = kind.isPaired ? 2 : 1;
+    const unsigned across = lesserOf(width * pass.pairs.at(pair), (pass.linesAcross - 1) / width * width);
+
     const unsigned other = pass.others.at(pass.parts == 1 ? rest : rest / pass.parts);
     const unsigned part = pass.parts == 1 ? 0 : rest % pass.parts;
     const auto startIn = [&](const LineStrides& strides) {
       return across * strides.across + other * strides.other + part * strides.part;
     };
-    exists_ = across == 2 * pass.pairs.at(pair);
+    exists_ = across == width * pass.pairs.at(pair);
     // A last line with no partner is paired with itself.
-    partner_ = across + 1 < pass.linesAcross ? 1 : 0;
+    partner_ = kind.isPaired && across + 1 < pass.linesAcross ? 1 : 0;
     from_ = startIn(pass.from);
     to_ = pass.output + startIn(pass.to);
     if (kind.isOutermost) {
@@ -164,8 +175,8 @@ class LinePair {
   }
 
   /// In a column of the spectrum.
-  PORTABLE const Value* addressOf(Index index) const {
-    return reinterpret_cast<const Value*>(static_cast<const Real*>(pass_->input) + from_ + stepsOf(index, pass_->from));
+  PORTABLE const Real* addressOf(Index index) const {
+    return static_cast<const Real*>(pass_->input) + from_ + stepsOf(index, pass_->from);
   }
 
   /// Takes what the inverse DFT gave.
@@ -211,9 +222,10 @@ class LinePair {
     return fromBins(phase, {bin.re * gains.re, bin.im * gains.im}, {back.re * backGains.re, back.im * backGains.im});
   }
 
-  /// One number that is not finite spoils every value of a DFT, so one value tells.
+  /// One hole spoils every value of a DFT, so one value tells. The factor allows for rounding.
+  PORTABLE static bool showsHoles(Value value) { return isHole(2 * value.re) || isHole(2 * value.im); }
   PORTABLE void noteHoles(Value value) const {
-    if (!(value.re * 0 + value.im * 0 == 0)) *pass_->hasHoles = 1;
+    if (showsHoles(value)) *pass_->hasHoles = 1;
   }
 
  private:
@@ -231,14 +243,16 @@ class LinePair {
   }
 
   PORTABLE Value read(Index index) const {
-    if (!kind_.isAlongRows) return *addressOf(index);
+    if (!kind_.isAlongRows && kind_.isPaired) return *reinterpret_cast<const Value*>(addressOf(index));
+    if (!kind_.isAlongRows) return {*addressOf(index), *addressOf(index)};
+
     const Real* const first = static_cast<const Real*>(pass_->input) + from_;
     return {first[index], (first + partner_ * pass_->from.across)[index]};
   }
 
   PORTABLE void write(Index index, Value value) const {
     Real* const first = to_ + stepsOf(index, pass_->to);
-    if (!kind_.isAlongRows && !kind_.writesResult()) {
+    if (!kind_.isAlongRows && kind_.isPaired && !kind_.writesResult()) {
       *reinterpret_cast<Value*>(first) = value;
       return;
     }

@@ -11,25 +11,8 @@ FftShape forwardShapeOf(const SpectralFrame& frame, const Layout& result) {
       .shape(isComplex(result.type) ? FftKind::FORWARD : FftKind::FROM_REAL);
 }
 
-SpectralPasses libraryPasses(Stream stream, const FftShape& forward, SpectrumMultiplier multiply,
-                             SpectralWorkspace& workspace) {
-  Context& context = stream.context();
-  FftShape inverse = forward;
-  inverse.kind = forward.isReal() ? FftKind::TO_REAL : FftKind::INVERSE;
-  void* const spectrum = workspace.spectrum.reserve(context, forward.spectrumBytes());
-  void* const halfProduct = forward.isReal() ? workspace.product.reserve(context, forward.spectrumBytes()) : nullptr;
-  void* const work = workspace.work.reserve(
-      context, std::max(workspace.forward.prepare(context, forward), workspace.inverse.prepare(context, inverse)));
-  return {[=, &workspace](const void* values) { workspace.forward.execute(stream, values, spectrum, work); },
-          [=, &workspace, multiply = std::move(multiply)](void* values) {
-            void* const product = halfProduct ? halfProduct : values;
-            multiply(spectrum, product);
-            workspace.inverse.execute(stream, product, values, work);
-          }};
-}
-
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
-                    const SpectralFrame& frame, const SpectralPasses& passes, SpectralWorkspace& workspace) {
+                    const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace) {
   Context& context = stream.context();
   const ElementType type = result.layout.type;
   const bool isFramed = frame.size != source.layout.dimensions;
@@ -42,6 +25,13 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
   void* const packed =
       !packing.keepsOrder() || (packs && isFramed) ? workspace.packed.reserve(context, layout.byteCount()) : whole.data;
 
+  const FftShape forward = forwardShapeOf(frame, result.layout);
+  FftShape inverse = forward;
+  inverse.kind = forward.isReal() ? FftKind::TO_REAL : FftKind::INVERSE;
+  void* const spectrum = workspace.spectrum.reserve(context, forward.spectrumBytes());
+  void* const work = workspace.work.reserve(
+      context, std::max(workspace.forward.prepare(context, forward), workspace.inverse.prepare(context, inverse)));
+
   if (workspace.spectrumVersion != sourceVersion || workspace.spectrumFrame != frame) {
     const ArrayView padded{whole.data, layout.as(source.layout.type)};
     if (isFramed)
@@ -49,11 +39,14 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
               frame.boundary);
     const ConstArrayView periodic = isFramed ? padded : source;
     if (packs) packing.pack(stream, periodic, packed, type, {});
-    passes.transform(packs ? packed : periodic.data);
+    workspace.forward.execute(stream, packs ? packed : periodic.data, spectrum, work);
     workspace.spectrumVersion = sourceVersion;
     workspace.spectrumFrame = frame;
   }
-  passes.multiplyAndInvert(packing.keepsOrder() ? whole.data : packed);
+  void* const values = packing.keepsOrder() ? whole.data : packed;
+  void* const product = forward.isReal() ? workspace.product.reserve(context, forward.spectrumBytes()) : values;
+  multiply(spectrum, product);
+  workspace.inverse.execute(stream, product, values, work);
   if (!packing.keepsOrder()) packing.unpack(stream, packed, whole, {});
   if (isFramed) extract(stream, whole, result, frame.margin);
 }

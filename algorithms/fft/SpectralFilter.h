@@ -34,24 +34,13 @@ struct SpectralWorkspace {
   SpectralFrame spectrumFrame;
 };
 
-/// The halves of a filter, for values in their packed form. The spectrum between them lies in the workspace, in a form
-/// that depends on nothing but the device and the shape.
-struct SpectralPasses {
-  std::function<void(const void* values)> transform;
-  std::function<void(void* values)> multiplyAndInvert;
-};
-
 /// Writes the product of a spectrum and a factor, with the 1 / size that the inverse transform leaves out.
 using SpectrumMultiplier = std::function<void(const void* spectrum, void* product)>;
 
-/// Transforms with the device's FFT library.
-SpectralPasses libraryPasses(Stream stream, const FftShape& forward, SpectrumMultiplier multiply,
-                             SpectralWorkspace& workspace);
-
-/// Sets the source into the frame, which has an axis to transform, and runs the passes over each component.
+/// Sets the source into the frame, which has an axis to transform, and multiplies each spectrum.
 /// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if the
 /// source does.
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
-                    const SpectralFrame& frame, const SpectralPasses& passes, SpectralWorkspace& workspace);
+                    const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace);
 
 }  // namespace inventor_cuda::algorithms

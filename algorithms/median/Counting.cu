@@ -233,10 +233,14 @@ void countOnHost(const SlidingGrid& sliding) {
 #ifdef __CUDACC__
 void countOnCuda(Stream stream, const SlidingGrid& sliding) {
   const MedianGrid<std::int32_t>& grid = sliding.grid;
-  // Long enough to repay the first window.
-  const auto runLength = static_cast<int>(clamped<std::int64_t>(8 * grid.window[sliding.along], 64, 256));
+  // At worst each result costs a lane this many loads, one after the other.
+  const std::int64_t depth = grid.window[sliding.along];
+  const std::int64_t loads = divideRoundingUp<std::int64_t>(grid.windowCount() / depth, threadsPerWarp) * depth;
+  // Long enough to repay the first window, and too short for a watchdog.
+  const auto runLength = static_cast<int>(std::min(clamped<std::int64_t>(8 * depth, 64, 256), (1 << 22) / loads));
+
   const std::int64_t runs = MedianRun::countOf(sliding, runLength);
-  const double instructions = countingWarps * runLength * (8.0 * static_cast<double>(grid.windowCount()) + 4096);
+  const double instructions = countingWarps * runLength * (8.0 * threadsPerWarp * static_cast<double>(loads) + 4096);
   launchInPieces(stream, sizeOf(grid.result.type) == 2 ? countingKernel<true> : countingKernel<false>,
                  divideRoundingUp<std::int64_t>(runs, countingWarps), dim3(threadsPerWarp, countingWarps), 0,
                  instructions, sliding, runs, runLength);

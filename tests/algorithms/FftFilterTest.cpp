@@ -146,6 +146,21 @@ TEST_CASE("a hole disturbs no other trace or component, and an infinity stays on
   CHECK(relativeError(found, expected) < 2e-6);
 }
 
+TEST_CASE("what is filtered apart shares nothing, so a dead trace stays dead beside a strong one", "[fft]") {
+  const auto [axes, apart] = GENERATE(table<std::string, std::string>(
+      {{"1 0 0", "y"}, {"0 1 0", "x"}, {"0 0 1", "x"}, {"0 1 1", "x"}, {"1 0 1", "y"}, {"1 1 0", "z"}}));
+  CAPTURE(axes);
+  const std::string input = "dimensions 21 13 9  expression \"" + apart + " % 2 == 1 ? 0 : 1e30 * sin(x + y + z)\"";
+  CHECK(afterFilter(input, "mode HIGH_PASS  axes " + axes, apart + " % 2 == 1 ? abs(a) : 0").max == 0);
+}
+
+TEST_CASE("a mark for no data that the file does not declare is a hole", "[fft]") {
+  const std::string mark = GENERATE("-3.4028235e38", "9.96921e36");
+  const std::string place = GENERATE("x == 5 && y == 7", "x > 30");
+  const std::string input = "dimensions 64 41 1  expression \"" + place + " ? " + mark + " : 7\"";
+  CHECK(afterFilter(input, "", "abs(a - b) < 1e-5 ? 0 : 1").max == 0);
+}
+
 TEST_CASE("holes outlast a new cutoff, and go with their input", "[fft]") {
   const TestScene scene(R"(DEF filter SoCudaFftFilter {
     input DEF data SoCudaCalculator { dimensions 32 20 1  t 1  expression "x < t ? 0 / 0 : 5" } })");

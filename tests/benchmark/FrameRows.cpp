@@ -22,7 +22,7 @@ void readBack(SoMFVec3f& field, const float* vectors, int count) {
   field.finishEditing();
 }
 
-void writePoints(float* positions, int count, int seed) {
+void writePoints(void* positions, int count, int seed) {
   algorithms::noise(stream(), {positions, {ElementType::FLOAT, {count, 1, 1}, 3}}, seed);
 }
 

@@ -10,8 +10,6 @@
 namespace viewer {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int ctrl = GLFW_MOD_CONTROL;
 constexpr int shift = GLFW_MOD_SHIFT;
 
@@ -30,14 +28,14 @@ void Workspace::open(const std::string& path) {
   leave([this, path] { channel_.send(&Editor::open, path); });
 }
 
-fs::path Workspace::folder() const {
-  const fs::path path = channel_.scene().path;
+std::filesystem::path Workspace::folder() const {
+  const std::filesystem::path path = channel_.scene().path;
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
 void Workspace::askToWrite(const std::string& title, const std::string& name, std::vector<std::string> endings,
                            void (Editor::*write)(const std::string&)) {
-  const fs::path suggestion = folder() / (name + endings.front());
+  const std::filesystem::path suggestion = folder() / (name + endings.front());
   dialogs_.push_back(
       std::make_unique<FileDialog>(title, suggestion, std::move(endings),
                                    [this, write](const auto& path) { lastWrite_ = channel_.send(write, path); }));
@@ -50,14 +48,14 @@ void Workspace::save(bool asksForName) {
     lastWrite_ = channel_.send(&Editor::saveInPlace, scene.path);
     return;
   }
-  const std::string name = withoutEnding(fs::path(scene.path).filename());
+  const std::string name = withoutEnding(std::filesystem::path(scene.path).filename());
   askToWrite("Save the scene", name.empty() || name.find_first_of("*?%") != std::string::npos ? "scene" : name,
              {".iv", ".iv.gz"}, &Editor::save);
 }
 
 std::vector<Action> Workspace::fileActions() {
   const Snapshot& scene = channel_.scene();
-  const auto askToRead = [this](const char* title, const fs::path& start,
+  const auto askToRead = [this](const char* title, const std::filesystem::path& start,
                                 std::function<void(const std::string&)> onChoice) {
     dialogs_.push_back(
         std::make_unique<FileDialog>(title, start / "", std::vector<std::string>(), std::move(onChoice)));

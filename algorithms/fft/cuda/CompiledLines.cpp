@@ -28,7 +28,7 @@ std::string lineSourceOf(const LineTask& task, const LinePlan& plan, int process
       kernel_texts::lines, "using namespace inventor_cuda::algorithms;\nstruct Plan {",
       "\n  using Real = ", plan.valueBytes == 16 ? "double" : "float", ";\n  using Source = ", typeNameOf(task.source),
       ";\n  static constexpr LineKind kind{LineStep(", static_cast<int>(kind.step), "), ", kind.isCosine, ", ",
-      kind.isAlongRows, ", ", kind.isOutermost, ", ", kind.isPadded, ", ", kind.length,
+      kind.isAlongRows, ", ", kind.isOutermost, ", ", kind.isPadded, ", ", kind.isPaired, ", ", kind.length,
       "};\n  static constexpr auto mode = FilterMode(", static_cast<int>(task.mode),
       ");\n  static constexpr auto profile = FilterProfile(", static_cast<int>(task.profile),
       ");\n  static constexpr bool mayHaveHoles = ", !isInteger(task.source),

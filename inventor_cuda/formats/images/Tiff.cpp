@@ -307,7 +307,7 @@ bool startsAsTiff(std::string_view start) {
 }
 
 Source openTiff(Reading& reading) {
-  std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
+  const std::shared_ptr<FileInput>& file = asFile(reading.input, reading.progress);
   TiffFile tiff(*file);
   const Pages all = listPages(tiff, file->size());
   const TiffPage& described = all.begin()->second;

@@ -186,7 +186,8 @@ Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, b
   if (!isInRange) throw Error(concat("its header gives the data offset ", offset));
   const bool isPair =
       headerFile != reading.input || (isAnalyze ? extensionOf(reading.path) != ".nii" : magic[1] == 'i');
-  std::shared_ptr<Input> data = isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
+  const std::shared_ptr<Input>& data =
+      isPair && headerFile == reading.input ? openPartner(reading, ".img") : reading.input;
   const auto start = static_cast<std::size_t>(offset);
   const std::size_t gap = isPair ? start : std::max(start, leastDataOffset<Header>) - sizeof(Header);
   if (!isPair) applyNotes(notesIn(*data, gap, isBigEndian), said);
