@@ -51,6 +51,12 @@ struct INVENTOR_CUDA_API Layout {
   Layout asFloating() const {
     return {isInteger(type) ? realTypeFor(type) : type, dimensions, components, matrix, description.blended()};
   }
+  /// The same for a filter that keeps the unit of the numbers.
+  Layout asFiltered() const {
+    Layout result = asFloating();
+    result.description.valueUnit = description.valueUnit;
+    return result;
+  }
   /// Without what its description says of other components or columns than it has.
   Layout consistent() const;
   /// The same samples in the same places, with an axis of length 1 moved to z. A volume stays as it is.

@@ -61,7 +61,8 @@ struct INVENTOR_CUDA_API World {
 struct INVENTOR_CUDA_API Description {
   /// For other numbers in the same places.
   Description placeOnly() const { return {.world = world, .isSpectrum = isSpectrum}; }
-  /// For numbers that have been averaged or scaled, and so are no labels or indices any more.
+  /// For numbers that have been averaged or scaled, and so are no labels or indices any more, and may have another
+  /// unit.
   Description blended() const;
 
   bool operator==(const Description&) const = default;
@@ -74,6 +75,8 @@ struct INVENTOR_CUDA_API Description {
   bool isDisplacement = false;
   /// None, or one for each component or each column of a table.
   std::vector<std::string> names;
+  /// That of the numbers as the file names it, such as "HU", or empty.
+  std::string valueUnit;
   /// None, or one for each channel.
   std::vector<Color> colors;
   /// The colour of each value from 0 on, or null.

@@ -18,10 +18,19 @@ struct alignas(4) Rgba {
   bool operator==(const Rgba&) const = default;
 };
 
-using Palette = std::array<Rgba, 256>;
+inline constexpr int paletteSize = 256;
 
 /// The pointers are addresses in the stream's context.
 struct Colors {
+  enum class Kind {
+    VALUES,    ///< One component goes through the palette, a second is its opacity, and three or four are RGB and
+               ///< opacity.
+    CHANNELS,  ///< Each component has a scale and a palette of its own, and their colours add up.
+    LABELS,    ///< 0 is clear, and the others go round a palette of `cycle` colours.
+  };
+
+  Kind kind = Kind::VALUES;
+  int cycle = 0;
   const ValueScale* scale = nullptr;
   const Rgba* palette = nullptr;
   std::optional<int> onlyComponent;  ///< Goes through the palette, as if the array had no other.
@@ -38,8 +47,7 @@ constexpr float opaqueLevel(ElementType type) {
   return type == ElementType::UINT8 ? 255.0F : type == ElementType::UINT16 ? 65535.0F : 1.0F;
 }
 
-/// Writes an Rgba for each sample. One component goes through the palette, a second is its opacity,
-/// and three or four are red, green, blue and opacity. NaN is transparent.
+/// Writes an Rgba for each sample. NaN is transparent.
 void colorize(Stream stream, const ConstArrayView& source, const Colors& colors, Mirroring mirroring,
               Destination destination);
 

@@ -1,31 +1,13 @@
 // Counts and numbers a surface's vertices and triangles. Vertices.cu writes them.
-#include <numeric>
-
 #include "algorithms/core/ForEach.h"
 #include "algorithms/core/Words.h"
 #include "algorithms/isosurface/Classify.h"
 #include "algorithms/isosurface/CubeCases.h"
 #include "algorithms/isosurface/Isosurface.h"
-#include "interop/Error.h"
-#include "interop/Text.h"
-
-#ifdef __CUDACC__
-#include <cub/device/device_scan.cuh>
-#endif
+#include "algorithms/isosurface/Numbering.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
-
-struct alignas(16) Counts {
-  std::int64_t vertices;
-  std::int64_t triangles;
-};
-
-struct AddCounts {
-  PORTABLE Counts operator()(const Counts& a, const Counts& b) const {
-    return {a.vertices + b.vertices, a.triangles + b.triangles};
-  }
-};
 
 /// A cell has the bit of its first corner, and is whole if all eight are finite.
 struct FindWholeCells {
@@ -143,23 +125,6 @@ struct ListSites {
   Site* triangles;
 };
 
-/// Replaces each count by the sum up to and with it.
-void accumulate([[maybe_unused]] Stream stream, Counts* counts, std::int64_t size, [[maybe_unused]] Buffer& scratch) {
-#ifdef __CUDACC__
-  if (!stream.isHost()) {
-    const DeviceScope scope(stream.device().cudaIndex);
-    std::size_t bytes = 0;
-    const auto scan = [&](void* memory) {
-      check(cub::DeviceScan::InclusiveScan(memory, bytes, counts, counts, AddCounts{}, size, stream.handle()),
-            "numbering a surface's vertices");
-    };
-    scan(nullptr);
-    return scan(scratch.reserve(stream.context(), bytes));
-  }
-#endif
-  std::inclusive_scan(counts, counts + size, counts, AddCounts{});
-}
-
 std::int64_t roomFor(std::int64_t count, std::int64_t room) {
   return count <= room && (count >= room / 16 || count == 0) ? room : count + count / 2;
 }
@@ -186,16 +151,7 @@ void Isosurface::extract(Stream stream, const ConstArrayView& volume, double lev
   classify(stream, volume, level, lattice_, inside, finite);
   forEach(stream, lattice_.words, FindWholeCells{lattice_, finite, cells});
   forEach(stream, lattice_.words, Count{masks, crossings, counts});
-  accumulate(stream, counts, words, scanScratch_);
-
-  Counts total{};
-  stream.download(&total, counts + words - 1, sizeof(total));
-  if (3 * total.triangles > std::numeric_limits<std::int32_t>::max()) {
-    const auto bytes = static_cast<std::size_t>(2 * total.vertices + total.triangles) * sizeof(Float3);
-    throw Error(concat("the surface has ", total.triangles, " triangles, which need ", bytes, " bytes (",
-                       bytesToText(bytes), ") and are more than one mesh can hold"),
-                ErrorCode::OUT_OF_MEMORY);
-  }
+  const Counts total = numberMesh(stream, counts, words, scanScratch_);
   vertexRoom_ = roomFor(total.vertices, vertexRoom_);
   triangleRoom_ = roomFor(total.triangles, triangleRoom_);
   forEach(stream, lattice_.words,

@@ -67,6 +67,10 @@ PORTABLE Double3 movedBy(const Matrix& matrix, Double3 point) {
          columnOf(matrix, 3);
 }
 
+inline Matrix translationBy(Double3 way) {
+  return {{{1, 0, 0, way.x}, {0, 1, 0, way.y}, {0, 0, 1, way.z}, {0, 0, 0, 1}}};
+}
+
 /// Takes a gradient from the space that `matrix` starts from to the one that it leads to, but for its length.
 inline Basis<float> normalBasisOf(const Matrix& matrix) {
   const auto [x, y, z] = Basis<double>::of(matrix);

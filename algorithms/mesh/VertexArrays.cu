@@ -17,6 +17,27 @@ struct WriteVectors {
   float* vectors;
 };
 
+/// Takes an origin off before it rounds to floats.
+struct ShiftedVertices {
+  ShiftedVertices(const ConstArrayView& array, Double3 origin)
+      : reader(array), origin(origin), isShifted(lengthOf(origin) > 0) {}
+
+  PORTABLE Float3 at(std::int64_t vertex) const {
+    return isShifted ? (reader.at<double>(vertex) - origin).as<float>() : reader.at(vertex);
+  }
+
+  VectorReader reader;
+  Double3 origin;
+  bool isShifted;
+};
+
+struct CopyPositions {
+  PORTABLE void operator()(std::int64_t vertex) const { positions[vertex] = vertices.at(vertex); }
+
+  ShiftedVertices vertices;
+  Float3* positions;
+};
+
 struct CopyIndices {
   PORTABLE void operator()(std::int64_t index) const { indices[index] = source.as<std::uint32_t>(index); }
 
@@ -27,7 +48,7 @@ struct CopyIndices {
 struct VertexGrid {
   PORTABLE Float3 vertexAt(std::int64_t x, std::int64_t y) const { return vertices.at(y * width + x); }
 
-  VectorReader vertices;
+  ShiftedVertices vertices;
   std::int64_t width;
 };
 
@@ -39,7 +60,7 @@ struct WriteFacetNormals {
     normals[first] = normals[first + 1] = normals[first + 2] = normal;
   }
 
-  VectorReader vertices;
+  ShiftedVertices vertices;
   Float3* normals;
 };
 
@@ -73,17 +94,22 @@ void writeVectors(Stream stream, const ConstArrayView& source, int width, float*
   forEachIndex(stream, source.layout.sampleCount(), WriteVectors{VectorReader(source), width, vectors});
 }
 
+void writePositions(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* positions) {
+  if (lengthOf(origin) == 0) return writeVectors(stream, vertices, 3, reinterpret_cast<float*>(positions));
+  forEachIndex(stream, vertices.layout.sampleCount(), CopyPositions{{vertices, origin}, positions});
+}
+
 void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* indices) {
   forEachIndex(stream, source.layout.elementCount(), CopyIndices{ElementReader(source), indices});
 }
 
-void writeGridNormals(Stream stream, const ConstArrayView& vertices, Grid grid, Float3* normals) {
+void writeGridNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Grid grid, Float3* normals) {
   forEach(stream, {grid.width, grid.height, 1},
-          WriteGridNormals<VertexGrid>{{VectorReader(vertices), grid.width}, grid, 1, normals});
+          WriteGridNormals<VertexGrid>{{{vertices, origin}, grid.width}, grid, 1, normals});
 }
 
-void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Float3* normals) {
-  forEachIndex(stream, vertices.layout.sampleCount() / 3, WriteFacetNormals{VectorReader(vertices), normals});
+void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* normals) {
+  forEachIndex(stream, vertices.layout.sampleCount() / 3, WriteFacetNormals{{vertices, origin}, normals});
 }
 
 void gatherSamples(Stream stream, const ConstArrayView& source, const ConstArrayView& indices,

@@ -13,10 +13,12 @@ void writeVectors(Stream stream, const ConstArrayView& source, int width, float*
 /// The caller has checked their range.
 void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* indices);
 
-void writeGridNormals(Stream stream, const ConstArrayView& vertices, Grid grid, Float3* normals);
+/// These take `origin` off the vertices before those are rounded.
+void writePositions(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* positions);
+void writeGridNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Grid grid, Float3* normals);
 
 /// For each three positions, writes the normal of their triangle three times.
-void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Float3* normals);
+void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* normals);
 
 /// Copies the samples that `indices` names, one for each sample of the result. With no indices, each is copied three
 /// times.

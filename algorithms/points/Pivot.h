@@ -9,7 +9,7 @@ namespace inventor_cuda::algorithms {
 struct PivotedView {
   explicit PivotedView(const Viewpoint& plain) {
     if (const std::optional<Matrix> fromEye = inverse(plain.toEye)) pivot = columnOf(*fromEye, 3).as<float>();
-    view = plain.before({{{1, 0, 0, pivot.x}, {0, 1, 0, pivot.y}, {0, 0, 1, pivot.z}, {0, 0, 0, 1}}});
+    view = plain.before(translationBy(pivot.as<double>()));
   }
 
   /// A point's height above it is its distance behind the near plane.

@@ -24,6 +24,10 @@ struct Paint {
     const Neighbours x = neighboursAt(place.x, 0);
     const Neighbours y = neighboursAt(place.y, 1);
     const Neighbours z = neighboursAt(place.z, 2);
+    if (colors.kind == Colors::Kind::LABELS) {
+      const std::int64_t label = labelAt(colors.values, (z.first * size[1] + y.first) * size[0] + x.first);
+      return storeColor(picture, row * width + column, column, row, colors.ofLabel(label));
+    }
     const auto levelOf = [&](int component) {
       // A sample of no weight is not read: it may be NaN, or beyond the edge.
       const auto mix = [](const Neighbours& pair, const auto& at) {

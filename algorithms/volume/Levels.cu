@@ -4,6 +4,7 @@
 #include "algorithms/volume/Levels.h"
 
 #ifdef __CUDACC__
+#include "algorithms/color/SampleColors.h"
 #include "algorithms/volume/LevelTexture.cuh"
 #endif
 
@@ -17,12 +18,35 @@ constexpr int largeBrick = 8;
 struct AnySource {
   using Texel = float;
 
-  PORTABLE float load(std::int64_t index) const { return scale.finiteAt(values, index); }
+  PORTABLE float load(std::int64_t index) const {
+    float level = -INFINITY;
+    NO_UNROLL
+    for (int component = first; component < first + count && !std::isnan(level); ++component) {
+      const float own = scale.finiteAt(values, index * stride + component);
+      level = level > own ? level : own;
+    }
+    return level;
+  }
   static PORTABLE float levelOf(float level) { return level; }
   static PORTABLE float texelOf(float level) { return level; }
 
   ElementReader values;
   ValueScale scale;
+  int stride;
+  int first;
+  int count;
+};
+
+struct LabelSource {
+  using Texel = std::uint8_t;
+  static constexpr float low = 0;
+  static constexpr float factor = 1.0F / 255;
+
+  PORTABLE std::uint8_t load(std::int64_t index) const { return labelAt(labels, index) != 0 ? 255 : 0; }
+  static PORTABLE float levelOf(std::uint8_t texel) { return texel != 0 ? 1 : 0; }
+  static PORTABLE std::uint8_t texelOf(std::uint8_t texel) { return texel; }
+
+  ElementReader labels;
 };
 
 template <class T>
@@ -30,7 +54,7 @@ struct LinearSource {
   using Texel =
       std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
 
-  PORTABLE T load(std::int64_t index) const { return values[index]; }
+  PORTABLE T load(std::int64_t index) const { return values[index * stride]; }
 
   PORTABLE float levelOf(T value) const {
     const auto number = static_cast<float>(value);
@@ -47,21 +71,24 @@ struct LinearSource {
   }
 
   const T* values;
+  int stride;
   float low;
   float factor;
 };
 
 template <class Visitor>
-void visitSource(const ConstArrayView& volume, const ValueScale& scale, const Visitor& visitor) {
+void visitSource(const ConstArrayView& volume, const ValueScale& scale, int first, int count, const Visitor& visitor) {
+  const int stride = volume.layout.components;
   visitType(volume.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
     if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
       // A GPU interpolates 16 bits to 16 bits, which would leave a mask with no values between its two.
-      if (scale.suitsFloat && (sizeof(T) != 2 || scale.factor < 1.0 / 256)) {
-        return visitor(LinearSource<T>{static_cast<const T*>(volume.data), scale.floatLow, scale.floatFactor});
+      if (count == 1 && scale.suitsFloat && (sizeof(T) != 2 || scale.factor < 1.0 / 256)) {
+        return visitor(
+            LinearSource<T>{static_cast<const T*>(volume.data) + first, stride, scale.floatLow, scale.floatFactor});
       }
     }
-    visitor(AnySource{ElementReader(volume), scale});
+    visitor(AnySource{ElementReader(volume), scale, stride, first, count});
   });
 }
 
@@ -151,22 +178,29 @@ struct ReadLevel {
 
 }  // namespace
 
-void Levels::copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale) {
-  const Dimensions& size = volume.layout.dimensions;
+template <class Source>
+void Levels::copyFrom(Stream stream, const Source& source, const Layout& layout) {
+  const Dimensions& size = layout.dimensions;
   // Small bricks fit closer around what shows, and cost more to keep up.
-  grid_.side = volume.layout.sampleCount() <= 1 << 25 ? smallBrick : largeBrick;
+  grid_.side = layout.sampleCount() <= 1 << 25 ? smallBrick : largeBrick;
   for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
   reader_ = {.rowLength = size[0],
              .sliceLength = size[0] * size[1],
              .last = Vector3<std::int64_t>{size[0] - 1, size[1] - 1, size[2] - 1}.as<float>()};
-  visitSource(volume, scale, [&](const auto& source) {
 #ifdef __CUDACC__
-    if (!stream.isHost()) return copyOnCuda(stream, source, size, grid_, texture_, ranges_, reader_);
+  if (!stream.isHost()) return copyOnCuda(stream, source, size, grid_, texture_, ranges_, reader_);
 #endif
-    auto* const levels = hostLevels_.reserveFor<float>(stream.context(), volume.layout.sampleCount());
-    copyOnHost(source, size, grid_, levels, ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()));
-    reader_.memory = levels;
-  });
+  auto* const levels = hostLevels_.reserveFor<float>(stream.context(), layout.sampleCount());
+  copyOnHost(source, size, grid_, levels, ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()));
+  reader_.memory = levels;
+}
+
+void Levels::copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale, int first, int count) {
+  visitSource(volume, scale, first, count, [&](const auto& source) { copyFrom(stream, source, volume.layout); });
+}
+
+void Levels::copyLabels(Stream stream, const ConstArrayView& labels) {
+  copyFrom(stream, LabelSource{ElementReader(labels)}, labels.layout);
 }
 
 void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host) {

@@ -67,8 +67,10 @@ class LevelTexture;
 /// A copy of a volume that rays can sample: a 3D texture on a GPU, where 8 and 16 bits stay as small as they are.
 class Levels {
  public:
-  /// The volume has one component, and neither it nor the scale is empty.
-  void copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale);
+  /// Takes the greatest level of `count` components. Neither the volume nor the scale is empty.
+  void copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale, int first, int count = 1);
+  /// The level is 0 in the background, and 1 in every label.
+  void copyLabels(Stream stream, const ConstArrayView& labels);
 
   const LevelReader& reader() const { return reader_; }
   const BrickGrid& grid() const { return grid_; }
@@ -76,6 +78,9 @@ class Levels {
   const LevelRange* ranges() const { return static_cast<const LevelRange*>(ranges_.data()); }
 
  private:
+  template <class Source>
+  void copyFrom(Stream stream, const Source& source, const Layout& layout);
+
   LevelReader reader_;
   BrickGrid grid_;
   Buffer ranges_;

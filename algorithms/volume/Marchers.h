@@ -1,9 +1,11 @@
 #pragma once
 
+#include "algorithms/volume/Lighting.h"
 #include "algorithms/volume/Ray.h"
 #include "algorithms/volume/RayCast.h"
 
-/// Each gathers one mode's colour along a ray: march() takes it further, and color() is what it has so far.
+/// Each gathers one mode's colour along a ray through one volume, on which distances count samples from where it
+/// enters. march() takes it further, and color() is what it has so far.
 namespace inventor_cuda::algorithms {
 
 /// A marcher reads this many levels before it uses the first, so that the reads overlap.
@@ -14,54 +16,59 @@ struct Premultiplied {
   float alpha;
 };
 
-/// Lights both sides of the surfaces of equal level.
-struct Lighting {
-  struct Lamp {
-    Float3 direction;
-    Float3 halfway;
-    Float3 color;
-  };
+/// What gets through after this rounds to nothing in eight bits.
+inline constexpr float darkness = 0.0019F;
 
-  /// `rise` is the change in level over two samples along each axis.
-  PORTABLE Float3 shade(Float3 color, float weight, Float3 rise) const {
-    const Float3 slope = toEye * rise;
-    const float steepness = dot(slope, slope);
-    const bool hasSurface = steepness > 1e-20F;
-    if (!hasSurface) return color;
-    const Float3 normal = slope * quickInverseRoot(steepness);
-    Float3 diffuse{};
-    Float3 shine{};
-    for (int index = 0; index < count; ++index) {
-      const Lamp& lamp = lamps[index];
-      float gloss = dot(normal, lamp.halfway);
-      UNROLL
-      for (int squaring = 0; squaring < 5; ++squaring) gloss *= gloss;
-      diffuse = diffuse + lamp.color * std::abs(dot(normal, lamp.direction));
-      shine = shine + lamp.color * gloss;
+/// What one step of a ray passes through.
+struct Matter {
+  PORTABLE Matter(const TransferTable& table, const TransferPoint& from, const TransferPoint& to, float thickness) {
+    const TransferSpan whole(from, to);
+    const bool shows = whole.density > 0;
+    if (!shows) return;
+    depth = whole.density * thickness;
+    constexpr float densestWhole = 0.4F;
+    if (depth <= densestWhole) {
+      color = table.colorAt(whole.place);
+      return;
     }
-    constexpr float ambient = 0.25F;
-    constexpr float specular = 0.2F;
-    const Float3 lit = color * ambient + color * diffuse * (1 - ambient) + shine * (specular * weight);
-    // Where the level hardly changes, the normal is noise.
-    constexpr float faintRise = 0.01F;
-    const float share = quickQuotient(dot(rise, rise), dot(rise, rise) + faintRise * faintRise);
-    return color + (lit - color) * share;
+    // A dense step shows mostly its front, so it is taken in pieces to find the colour and the place of that.
+    constexpr int pieces = 8;
+    TransferPoint start = from;
+    float hidden = 0;
+    float weightedShare = 0;
+    NO_UNROLL
+    for (int piece = 0; piece < pieces; ++piece) {
+      const float done = static_cast<float>(piece + 1) / pieces;
+      const TransferPoint end = table.pointAt(from.place + (to.place - from.place) * done);
+      const TransferSpan span(start, end);
+      const float weight = span.density > 0 ? (1 - hidden) * opacityOf(span.density * thickness / pieces) : 0;
+      color = color + table.colorAt(span.place) * weight;
+      weightedShare += weight * (done - 0.5F / pieces);
+      hidden += weight;
+      start = end;
+    }
+    const float perHidden = hidden > 0 ? quickQuotient(1, hidden) : 0;
+    color = color * perHidden;
+    share = weightedShare * perHidden;
   }
 
-  bool isOn = false;
-  int count = 0;
-  std::array<Lamp, maxLights> lamps{};
-  Basis<float> toEye{};
+  float depth = 0;  ///< Optical.
+  Float3 color{};
+  float share = 0.5F;  ///< How far along the step its light comes from.
 };
 
+/// The steps of a batch are shaded once, at the place where most of their light comes from. But a step that has this
+/// share of the pixel is shaded alone: the middle of a thin wall has no normal, and would leave stripes.
+inline constexpr float brightStep = 0.04F;
+inline constexpr float faintestShaded = 1e-4F;
+
+/// For one volume of values.
 class CompositeMarcher {
  public:
   PORTABLE CompositeMarcher(const RayVolume& volume, const Lighting& lighting, const Ray& ray)
       : volume_(&volume), lighting_(&lighting), ray_(ray), thickness_(lengthOf(volume.toThickness * ray.direction)) {}
 
   PORTABLE void march(float distance, float end) {
-    // What gets through after this rounds to nothing in eight bits.
-    constexpr float darkness = 0.0019F;
     const BrickMap& bricks = volume_->bricks;
     float next = ray_.stopAfter(distance);
     bool knowsLast = false;
@@ -86,14 +93,10 @@ class CompositeMarcher {
   PORTABLE Premultiplied color() const { return {color_, 1 - transmittance_}; }
 
  private:
-  /// The light that some steps send to the eye. It is shaded once, at the place where most of it comes from.
-  struct Glow {
-    Float3 color{};
-    float weight = 0;
-    float weightedDistance = 0;
-  };
-
   PORTABLE float placeAt(float distance) const { return TransferTable::placeOf(volume_->levels.at(ray_.at(distance))); }
+  PORTABLE Illumination shadeAt(float distance) const {
+    return lighting_->at(volume_->levels, ray_.at(distance), distance - cutAt_);
+  }
 
   /// Returns where it ends.
   PORTABLE float absorbBatch(float distance, float next, float end) {
@@ -101,58 +104,33 @@ class CompositeMarcher {
     std::array<float, stepsPerBatch> places{};
     UNROLL
     for (int step = 0; step < stepsPerBatch; ++step) places[step] = placeAt(stopOf(step));
-    Glow glow;
+    Float3 glow{};
+    float glowWeight = 0;
+    float weightedDistance = 0;
     UNROLL
     for (int step = 0; step < stepsPerBatch; ++step) {
-      absorbStep(volume_->table.pointAt(places[step]), distance, stopOf(step) - distance, glow);
+      const float length = stopOf(step) - distance;
+      const TransferPoint to = volume_->table.pointAt(places[step]);
+      if (std::isnan(last_.place) && to.density > 0) cutAt_ = stopOf(step);
+      const Matter matter(volume_->table, last_, to, length * thickness_);
+      if (matter.depth > 0) {
+        const float weight = transmittance_ * opacityOf(matter.depth);
+        const float place = distance + length * matter.share;
+        transmittance_ -= weight;
+        if (lighting_->isOn && weight > brightStep) {
+          color_ = color_ + shadeAt(place).of(matter.color * weight, weight);
+        } else {
+          glow = glow + matter.color * weight;
+          glowWeight += weight;
+          weightedDistance += weight * place;
+        }
+      }
+      last_ = to;
       distance = stopOf(step);
     }
-    constexpr float faintest = 1e-4F;
-    const bool isShaded = lighting_->isOn && glow.weight > faintest;
-    color_ = color_ + (isShaded ? shaded(glow) : glow.color);
+    const bool isShaded = lighting_->isOn && glowWeight > faintestShaded;
+    color_ = color_ + (isShaded ? shadeAt(quickQuotient(weightedDistance, glowWeight)).of(glow, glowWeight) : glow);
     return distance;
-  }
-
-  PORTABLE Float3 shaded(const Glow& glow) const {
-    const float distance = quickQuotient(glow.weightedDistance, glow.weight);
-    // Where a clip plane, a side or NaN cuts through matter, the gradients behind the cut are not those of its face.
-    const float share = clamped((distance - cutAt_ - 1) / 2, 0.0F, 1.0F);
-    return glow.color + (lighting_->shade(glow.color, glow.weight, riseAt(ray_.at(distance))) - glow.color) * share;
-  }
-
-  PORTABLE void absorbStep(const TransferPoint& to, float distance, float length, Glow& glow) {
-    const TransferPoint from = last_;
-    last_ = to;
-    if (std::isnan(from.place) && to.density > 0) cutAt_ = distance + length;
-    const TransferSpan whole(from, to);
-    // A dense step shows mostly its front, so it is taken in pieces to find the colour and the place of that.
-    constexpr float densestWhole = 0.4F;
-    const bool isDense = whole.density * length * thickness_ > densestWhole;
-    if (!isDense) return absorb(whole, distance, length, glow);
-    constexpr int pieces = 8;
-    TransferPoint start = from;
-    NO_UNROLL
-    for (int piece = 0; piece < pieces; ++piece) {
-      const float done = static_cast<float>(piece) / pieces;
-      const TransferPoint end = volume_->table.pointAt(from.place + (to.place - from.place) * (done + 1.0F / pieces));
-      absorb({start, end}, distance + length * done, length / pieces, glow);
-      start = end;
-    }
-  }
-
-  PORTABLE void absorb(const TransferSpan& span, float distance, float length, Glow& glow) {
-    const bool shows = span.density > 0;
-    if (!shows) return;
-    const float weight = transmittance_ * opacityOf(span.density * length * thickness_);
-    transmittance_ -= weight;
-    glow.color = glow.color + volume_->table.colorAt(span.place) * weight;
-    glow.weight += weight;
-    glow.weightedDistance += weight * (distance + length / 2);
-  }
-
-  PORTABLE Float3 riseAt(Float3 place) const {
-    const auto along = [&](Float3 axis) { return volume_->levels.at(place + axis) - volume_->levels.at(place - axis); };
-    return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
   }
 
   const RayVolume* volume_;
@@ -234,14 +212,5 @@ class AverageMarcher {
   float sum_ = 0;
   float length_ = 0;
 };
-
-template <class Visitor>
-void visitMarcher(RayMode mode, const Visitor& visitor) {
-  switch (mode) {
-    case RayMode::COMPOSITE: return visitor(TypeTag<CompositeMarcher>{});
-    case RayMode::MAXIMUM: return visitor(TypeTag<MaximumMarcher>{});
-    case RayMode::AVERAGE: return visitor(TypeTag<AverageMarcher>{});
-  }
-}
 
 }  // namespace inventor_cuda::algorithms

@@ -20,19 +20,23 @@ Lighting lightingOf(const std::vector<Light>& lights, const Matrix& toEye, Doubl
   return lighting;
 }
 
-template <class Marcher>
-void drawTiles(const PixelRays& rays, TypeTag<Marcher> /*tag*/) {
+Double3 middleOf(const PlacedVolume& placed) {
+  return movedBy(placed.view.toEye, placed.volume.levels.last.as<double>() * 0.5);
+}
+
+template <class Draw>
+void drawTiles(const Layer& layer, const Draw& draw) {
   // The rays of a tile read the same samples, and tiles differ widely in their cost.
   constexpr int tile = 16;
-  const int across = divideRoundingUp(rays.layer.width, tile);
-  const int tiles = across * divideRoundingUp(rays.layer.height, tile);
+  const int across = divideRoundingUp(layer.width, tile);
+  const int tiles = across * divideRoundingUp(layer.height, tile);
 #pragma omp parallel for schedule(dynamic)
   for (int index = 0; index < tiles; ++index) {
     const int left = index % across * tile;
     const int bottom = index / across * tile;
     vectorized([&] {
-      for (int y = bottom; y < lesserOf(bottom + tile, rays.layer.height); ++y) {
-        for (int x = left; x < lesserOf(left + tile, rays.layer.width); ++x) rays.draw<Marcher>(x, y);
+      for (int y = bottom; y < lesserOf(bottom + tile, layer.height); ++y) {
+        for (int x = left; x < lesserOf(left + tile, layer.width); ++x) draw(x, y);
       }
     });
   }
@@ -40,27 +44,29 @@ void drawTiles(const PixelRays& rays, TypeTag<Marcher> /*tag*/) {
 
 }  // namespace
 
-PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySettings& settings,
-                     const ScreenRegion& region, Destination pixels)
-    : volume(volume),
-      layer{pixels, region.columns(), region.rows()},
-      clipping(view),
-      depthFactor(2 / depthSteps / (view.depthRange[1] - view.depthRange[0])),
-      depthShift(-1 - view.depthRange[0] * depthFactor * depthSteps),
-      depthTerms{static_cast<float>(view.projection[2][3]), static_cast<float>(view.projection[3][3]),
-                 static_cast<float>(view.projection[2][2]), static_cast<float>(view.projection[3][2])},
-      diagonal(lengthOf(volume.levels.last + Float3{1, 1, 1})),
-      // Adding a shorter step to a distance would leave a float as it is.
-      step(greaterOf(settings.step, diagonal * 0x1p-20F)),
-      opacity(settings.opacity),
-      hasDepths(settings.hasDepths) {
+PixelRays::PixelRays(const PlacedVolume& first, const ScreenRegion& region, Destination pixels, bool hasDepths)
+    : layer{pixels, region.columns(), region.rows()},
+      centre(static_cast<float>(-middleOf(first).z)),
+      seen{static_cast<float>(first.view.distanceAt(-1) - centre),
+           static_cast<float>(first.view.distanceAt(1) - centre)},
+      depthFactor(2 / depthSteps / (first.view.depthRange[1] - first.view.depthRange[0])),
+      depthShift(-1 - first.view.depthRange[0] * depthFactor * depthSteps),
+      depthTerms{static_cast<float>(first.view.projection[2][3]), static_cast<float>(first.view.projection[3][3]),
+                 static_cast<float>(first.view.projection[2][2]), static_cast<float>(first.view.projection[3][2])},
+      hasDepths(hasDepths) {}
+
+VolumeRays PixelRays::through(const PlacedVolume& placed, const ScreenRegion& region) const {
+  const Viewpoint& view = placed.view;
+  VolumeRays rays{.volume = placed.volume, .clipping = Clipping(view), .opacity = placed.opacity};
+  rays.diagonal = lengthOf(placed.volume.levels.last + Float3{1, 1, 1});
+  // Adding a shorter step to a distance would leave a float as it is.
+  rays.step = greaterOf(placed.step, rays.diagonal * 0x1p-20F);
   const std::optional<Matrix> unproject = inverse(view.projection);
   const std::optional<Matrix> fromEye = inverse(view.toEye);
-  if (!unproject || !fromEye) return;
-  const Double3 middle = movedBy(view.toEye, volume.levels.last.as<double>() * 0.5);
-  centre = static_cast<float>(-middle.z);
-  seen = {static_cast<float>(view.distanceAt(-1) - centre), static_cast<float>(view.distanceAt(1) - centre)};
-  if (settings.lights) lighting = lightingOf(*settings.lights, view.toEye, middle);
+  if (!unproject || !fromEye) return rays;
+  if (placed.lights) rays.lighting = lightingOf(*placed.lights, view.toEye, middleOf(placed));
+  // Labels have no slopes of their own, and nearer differences would show each sample's corners.
+  if (placed.volume.kind == RayVolume::Kind::LABELS) rays.lighting.reach = 1.5F;
 
   const auto rayAt = [&](int column, int row) {
     const auto inEye = [&](double depth) {
@@ -77,15 +83,20 @@ PixelRays::PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySe
   };
   const auto overPixels = [&](int part) {
     const Double3 first = rayAt(0, 0)[part];
-    return OverPixels{first.as<float>(), (rayAt(1, 0)[part] - first).as<float>(),
-                      (rayAt(0, 1)[part] - first).as<float>()};
+    return VolumeRays::OverPixels{first.as<float>(), (rayAt(1, 0)[part] - first).as<float>(),
+                                  (rayAt(0, 1)[part] - first).as<float>()};
   };
-  origins = overPixels(0);
-  directions = overPixels(1);
+  rays.origins = overPixels(0);
+  rays.directions = overPixels(1);
+  return rays;
 }
 
-void drawOnHost(const PixelRays& rays) {
-  visitMarcher(rays.volume.mode, [&](auto tag) { drawTiles(rays, tag); });
+void drawOnHost(const PixelRays& pixels, const VolumeList& volumes, CastKind kind) {
+  switch (kind) {
+    case CastKind::SINGLE: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw(x, y, volumes.items[0]); });
+    case CastKind::MIXED: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw<false>(x, y, volumes); });
+    case CastKind::PROJECTIONS: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw<true>(x, y, volumes); });
+  }
 }
 
 }  // namespace inventor_cuda::algorithms

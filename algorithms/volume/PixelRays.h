@@ -1,56 +1,78 @@
 #pragma once
 
-#include <optional>
-
-#include "algorithms/volume/Marchers.h"
+#include "algorithms/volume/MixingMarcher.h"
 
 namespace inventor_cuda::algorithms {
 
-/// The rays of a layer's pixels. Places on one are distances in front of the eye, less that of the volume's centre,
-/// which keeps floats exact enough from however far it is seen.
+/// Draws a layer's pixels, each with the colours before its two depths.
 struct PixelRays {
-  struct OverPixels {
-    PORTABLE Float3 at(int x, int y) const {
-      return first + perColumn * static_cast<float>(x) + perRow * static_cast<float>(y);
+  using Colors = std::array<Premultiplied, 2>;
+
+  /// The arguments are castRays()'s. The volume gives the view, and the centre that places count from.
+  PixelRays(const PlacedVolume& first, const ScreenRegion& region, Destination pixels, bool hasDepths);
+
+  /// A view that flattens the volume has no rays.
+  VolumeRays through(const PlacedVolume& placed, const ScreenRegion& region) const;
+
+  PORTABLE void draw(int x, int y, const VolumeRays& composite) const {
+    store(x, y, colorsOf<CompositeMarcher>(x, y, composite));
+  }
+
+  template <bool areProjections>
+  PORTABLE void draw(int x, int y, const VolumeList& volumes) const {
+    Colors colors{};
+    if constexpr (areProjections) {
+      NO_UNROLL
+      for (int index = 0; index < volumes.count; ++index) {
+        const VolumeRays& rays = volumes.items[index];
+        const Colors own = rays.volume.mode == RayMode::MAXIMUM ? colorsOf<MaximumMarcher>(x, y, rays)
+                                                                : colorsOf<AverageMarcher>(x, y, rays);
+        UNROLL
+        for (int far = 0; far < 2; ++far)
+          colors[far] = {colors[far].color + own[far].color, greaterOf(colors[far].alpha, own[far].alpha)};
+      }
+    } else {
+      std::array<MixingMarcher::Passage, mostVolumesPerCast>
+          passages;  // NOLINT(*-member-init): the marcher fills them.
+      MixingMarcher marcher(volumes, x, y, seen, phaseAt(x, y), passages.data());
+      const LayerPixel depths = depthsAt(x, y);
+      NO_UNROLL
+      for (const bool isFar : {false, true}) {
+        marcher.march(placeOf(isFar ? depths.second : depths.first));
+        colors = {colors[1], marcher.color()};
+      }
     }
-
-    Float3 first;
-    Float3 perColumn;
-    Float3 perRow;
-  };
-
-  /// The arguments are castRays()'s. A view that flattens the volume has no rays.
-  PixelRays(const RayVolume& volume, const Viewpoint& view, const RaySettings& settings, const ScreenRegion& region,
-            Destination pixels);
+    store(x, y, colors);
+  }
 
   template <class Marcher>
-  PORTABLE void draw(int x, int y) const {
-    const Float3 origin = origins.at(x, y);
-    const Float3 direction = directions.at(x, y);
-    Stretch stretch = seen;
-    stretch.narrowToBox(origin, direction, volume.levels.last);
-    for (int index = 0; index < clipping.count; ++index) {
-      stretch.narrow(clipping.planes[index].heightOf(origin), dot(clipping.planes[index].normal, direction));
-    }
+  PORTABLE Colors colorsOf(int x, int y, const VolumeRays& rays) const {
+    const Stretch stretch = rays.stretchAt(x, y, seen);
+    if (!stretch.exists()) return {};
+    const Float3 direction = rays.directions.at(x, y);
     const float speed = lengthOf(direction);
-    const bool meetsVolume = stretch.exists() && std::isfinite(speed + stretch.from + dot(origin, origin));
-    if (!meetsVolume) return layer.store(x, y, {});
-
-    const LayerPixel depths = hasDepths ? layer.load(x, y) : LayerPixel{~0U, ~0U};
-    Marcher marcher(volume, lighting,
-                    {origin + direction * stretch.from, direction * (1 / speed), step, phaseAt(x, y)});
-    LayerPixel colors{};
+    const LayerPixel depths = depthsAt(x, y);
+    Marcher marcher(
+        rays.volume, rays.lighting,
+        {rays.origins.at(x, y) + direction * stretch.from, direction * (1 / speed), rays.step, phaseAt(x, y)});
+    Colors colors{};
     float distance = 0;
     NO_UNROLL
     for (const bool isFar : {false, true}) {
       const float place = lesserOf(stretch.to, placeOf(isFar ? depths.second : depths.first));
-      const float end = clamped((place - stretch.from) * speed, distance, diagonal);
+      const float end = clamped((place - stretch.from) * speed, distance, rays.diagonal);
       marcher.march(distance, end);
       distance = end;
       const Premultiplied found = marcher.color();
-      colors = {colors.second, packColor(found.color * opacity, found.alpha * opacity)};
+      colors = {colors[1], {found.color * rays.opacity, found.alpha * rays.opacity}};
     }
-    layer.store(x, y, colors);
+    return colors;
+  }
+
+  PORTABLE LayerPixel depthsAt(int x, int y) const { return hasDepths ? layer.load(x, y) : LayerPixel{~0U, ~0U}; }
+
+  PORTABLE void store(int x, int y, const Colors& colors) const {
+    layer.store(x, y, {packColor(colors[0].color, colors[0].alpha), packColor(colors[1].color, colors[1].alpha)});
   }
 
   PORTABLE float placeOf(std::uint32_t word) const {
@@ -66,23 +88,18 @@ struct PixelRays {
     return static_cast<float>(turn >> 8) * 0x1p-24F;
   }
 
-  RayVolume volume;
   Layer layer;
-  Clipping clipping;
-  Lighting lighting;
-  OverPixels origins{};
-  OverPixels directions{};
-  Stretch seen{};  ///< Between the near and the far plane.
-  float centre = 0;
+  float centre;
+  Stretch seen;  ///< Between the near and the far plane.
   float depthFactor;
   float depthShift;
   std::array<float, 4> depthTerms;  ///< As in Viewpoint::distanceAt().
-  float diagonal;
-  float step;
-  float opacity;
   bool hasDepths;
 };
 
-void drawOnHost(const PixelRays& rays);
+/// One volume of values needs no mixing, and is quicker without.
+enum class CastKind { SINGLE, MIXED, PROJECTIONS };
+
+void drawOnHost(const PixelRays& pixels, const VolumeList& volumes, CastKind kind);
 
 }  // namespace inventor_cuda::algorithms

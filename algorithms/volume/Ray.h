@@ -30,7 +30,7 @@ struct Stretch {
   float to;
 };
 
-/// A ray among a volume's samples. Distances count samples from where it enters.
+/// A ray among a volume's samples.
 struct Ray {
   PORTABLE Float3 at(float distance) const { return start + direction * distance; }
 
@@ -58,7 +58,7 @@ struct Ray {
   }
 
   Float3 start;
-  Float3 direction;  ///< Of length 1.
+  Float3 direction;  ///< The way for a distance of 1.
   float step;
   float phase;
 };

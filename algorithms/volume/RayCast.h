@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "algorithms/screen/Layer.h"
@@ -11,26 +12,52 @@ namespace inventor_cuda::algorithms {
 
 enum class RayMode { COMPOSITE, MAXIMUM, AVERAGE };
 
-/// All that a ray reads.
+/// The opacity that a volume of labels has in its table, and that each label's own is a share of.
+inline constexpr float labelOpacity = 0.996F;
+
+/// All that a ray reads of one volume, or of one of its channels.
 struct RayVolume {
+  /// Where its colours come from. The density always comes from `levels` and `table`.
+  enum class Kind {
+    VALUES,
+    CHANNEL,  ///< As VALUES, but it adds up with other channels, and does not dim them.
+    COLORS,   ///< From `rgb`.
+    LABELS,   ///< From `labels`, with the opacity too.
+  };
+
   LevelReader levels;
   TransferTable table;
   BrickMap bricks;
-  Basis<float> toThickness;  ///< Takes a way among the samples to one in units of the thickness that opacities are for.
+  Basis<float>
+      toThickness{};  ///< Takes a way among the samples to one in units of the thickness that opacities are for.
   RayMode mode = RayMode::COMPOSITE;
+  Kind kind = Kind::VALUES;
+  std::array<LevelReader, 3> rgb{};
+  SampleColors labels{ConstArrayView(), Colors()};
 };
 
-struct RaySettings {
+/// A volume where a scene shows it.
+struct PlacedVolume {
+  /// The pixels that its box may cover. That reaches half a sample beyond the outer ones.
+  ScreenRegion region() const {
+    return view.regionOf({-0.5, -0.5, -0.5}, volume.levels.last.as<double>() + Double3{0.5, 0.5, 0.5});
+  }
+
+  RayVolume volume;
+  Viewpoint view;  ///< Of the samples' indices.
   float step = 1;  ///< In samples.
   float opacity = 1;
-  bool hasDepths = false;
   std::optional<std::vector<Light>> lights;  ///< Nothing leaves the volume unlit.
 };
 
-/// Casts a ray for each block of the region, through the box that reaches half a sample beyond the outer ones.
-/// `view` is of the samples' indices. If the layer `hasDepths`, each of its pixels holds the nearest and the farthest
-/// depth of the opaque shapes in the block. They are replaced by the colour of what lies before each.
-void castRays(Stream stream, const RayVolume& volume, const Viewpoint& view, const RaySettings& settings,
-              const ScreenRegion& region, Destination layer);
+/// As many as a kernel's parameters hold with room to spare.
+inline constexpr int mostVolumesPerCast = 16;
+
+/// Casts a ray for each block of the region through volumes whose views differ only in `toEye` and the clip planes.
+/// They are all composites, which mix sample by sample, or all projections, which add up.
+/// If the layer `hasDepths`, each of its pixels holds the nearest and the farthest depth of the opaque shapes in the
+/// block. They are replaced by the colour of what lies before each.
+void castRays(Stream stream, std::span<const PlacedVolume> volumes, const ScreenRegion& region, Destination layer,
+              bool hasDepths);
 
 }  // namespace inventor_cuda::algorithms

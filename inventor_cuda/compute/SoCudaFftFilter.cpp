@@ -73,7 +73,7 @@ void SoCudaFftFilter::compute(Evaluation& run) const {
   algorithms::FilterResponse response = readResponse(*this);
   const ConstArrayView source = run.input(input);
   response.spacing = readSpacing(units, source.layout);
-  const ArrayView result = run.output(source.layout.asFloating());
+  const ArrayView result = run.output(source.layout.asFiltered());
   run.state<algorithms::FftFilter>().run(run.stream(), source, run.versionOf(input), result, readAxes(axes),
                                          readBoundary(boundary), response);
 }

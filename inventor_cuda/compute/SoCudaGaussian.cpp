@@ -30,7 +30,7 @@ void SoCudaGaussian::compute(Evaluation& run) const {
       throw FieldError(sigma,
                        concat(given, " is out of range: a sigma is not negative, and at most a million samples"));
   }
-  const ArrayView result = run.output(source.layout.asFloating());
+  const ArrayView result = run.output(source.layout.asFiltered());
   algorithms::gaussian(run.stream(), source, result, inSamples, readBoundary(boundary),
                        run.state<algorithms::GaussianWorkspace>());
 }

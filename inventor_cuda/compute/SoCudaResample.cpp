@@ -69,7 +69,7 @@ void SoCudaResample::compute(Evaluation& run) const {
         "only one of its inputs has a measured place, so they may not belong together as they lie; `matrix` places the "
         "other");
   if (task.coveredShare() == 0) run.notice("its inputs lie apart in the world, so the result has no samples");
-  Layout layout = task.isOfLabels() ? source.layout : source.layout.asFloating();
+  Layout layout = task.isOfLabels() ? source.layout : source.layout.asFiltered();
   if (!task.blends()) layout.description = source.layout.description;
   layout.dimensions = grid.dimensions;
   layout.matrix = grid.matrix;

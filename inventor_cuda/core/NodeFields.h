@@ -9,18 +9,22 @@
 
 namespace inventor_cuda {
 
-/// The node in a field, or null if it is empty. Throws a FieldError if the node is of another class.
+/// A node that a field holds, or null. Throws a FieldError if the node is of another class.
 template <class Node>
-Node* settingsIn(const SoSFNode& field) {
-  if (!field.getValue()) return nullptr;
-  auto* node = dynamic_cast<Node*>(field.getValue());
+Node* settingsIn(SoNode* held, const SoField& field) {
+  if (!held) return nullptr;
+  auto* node = dynamic_cast<Node*>(held);
   if (!node) {
     Node::initClass();
-    throw FieldError(field,
-                     concat(describe(*field.getValue()), " is not an ", Node::getClassTypeId().getName().getString()));
+    throw FieldError(field, concat(describe(*held), " is not an ", Node::getClassTypeId().getName().getString()));
   }
   requireKnownEnums(*node);
   return node;
+}
+
+template <class Node>
+Node* settingsIn(const SoSFNode& field) {
+  return settingsIn<Node>(field.getValue(), field);
 }
 
 }  // namespace inventor_cuda

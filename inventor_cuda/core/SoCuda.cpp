@@ -35,8 +35,10 @@ void deliverOnEveryTick() {
 }  // namespace
 
 void SoCuda::init() {
-  // Coin tries once to load zlib, by a name that only its development package has.
+  // Coin tries once to load these, by names that only their development packages have.
   setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
+  setenv("COIN_FREETYPE2_LIBNAME", "libfreetype.so.6", 0);
+  setenv("COIN_FONTCONFIG_LIBNAME", "libfontconfig.so.1", 0);
   // Up to 4.0.3 Coin knows only GLX, and a build with assertions, as Debian 13 has, aborts in a context of EGL.
   setenv("COIN_GL_NO_CURRENT_CONTEXT_CHECK", "1", 0);
   getClasses();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <inventor_cuda/SoCudaColorMap.h>
-
 #include <optional>
 
 #include "algorithms/color/Colorize.h"
@@ -16,40 +14,38 @@ class Coloring {
   /// `colorMap` may be null. The range is found on the device.
   void update(Array& values, const SoCudaColorMap* colorMap, const algorithms::ScaleRule& rule,
               std::optional<int> onlyComponent = std::nullopt);
-
-  /// The rule of a colour map, or the range of the data if there is none.
-  static algorithms::ScaleRule ruleOf(const SoCudaColorMap* colorMap);
-
-  /// The same, but without a colour map an image whose values are colours already is left as it is.
-  static algorithms::ScaleRule imageRuleOf(const SoCudaColorMap* colorMap, const Layout& layout);
+  /// For a picture, which may be of channels.
+  void updateImage(Array& values, const SoCudaColorMap* colorMap, const SoMFNode& channelMaps);
 
   const algorithms::Colors& colors() const { return colors_; }
 
-  /// Whether some colours may be neither opaque nor NaN's.
+  /// Whether some colours may be neither opaque nor those of NaN and of the background of labels.
   bool isTranslucent() const { return isTranslucent_; }
   bool hasOpaqueColors() const;
 
-  const std::optional<LegendSource>& legend() const { return legend_; }
+  /// `unit` is that of the values.
+  std::vector<LegendSource> legends(const std::string& unit) const;
 
  private:
-  void updatePalette(Context& context, const SoCudaColorMap* colorMap);
+  void updateScales(Array& values, const std::vector<ColorRamp>& ramps, const std::vector<algorithms::ScaleRule>& rules,
+                    int components);
+  void updatePalette(Context& context, const std::vector<ColorRamp>& ramps);
 
   Buffer scaleMemory_;
   Buffer paletteMemory_;
-  algorithms::Palette palette_{};
-  std::optional<SbUniqueId> paletteSource_;
+  std::vector<algorithms::Rgba> palette_;
+  std::vector<std::pair<ColorRamp, SbUniqueId>> paletteSources_;
+  bool isPaletteOfLabels_ = false;
   algorithms::Colors colors_;
   bool isTranslucent_ = false;
-  std::optional<LegendSource> legend_;
+  std::vector<LegendSource> legends_;
 };
 
-inline SbColor4f colorOrGray(const SoCudaColorMap* colorMap, float level) {
-  return colorMap ? colorMap->getColor(level) : SbColor4f(level, level, level, 1);
+inline bool hasLegend(const SoCudaColorMap* colorMap) {
+  return colorMap && colorMap->legend.getValue() != "" && colorMap->map.getValue() != SoCudaColorMap::LABELS;
 }
 
-inline bool hasLegend(const SoCudaColorMap* colorMap) { return colorMap && colorMap->legend.getValue() != ""; }
-
-/// The scale that `rule` gives, on the host. Waits for the device if the rule follows the data.
-algorithms::ValueScale scaleOnHost(Array& values, const algorithms::ScaleRule& rule);
+/// The scale that `rule` gives for some components, on the host. Waits for the device if the rule follows the data.
+algorithms::ValueScale scaleOnHost(Array& values, const algorithms::ScaleRule& rule, int first = 0, int count = 1);
 
 }  // namespace inventor_cuda

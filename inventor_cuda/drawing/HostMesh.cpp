@@ -46,9 +46,8 @@ std::vector<Double3> exactPositions(const std::vector<algorithms::Float3>& float
     const algorithms::VectorReader reader({bytes.data(), mesh.positions->layout});
     for (std::int64_t index = 0; index < std::ssize(positions); ++index) positions[index] = reader.at<double>(index);
   } else {
-    const Double3 origin{mesh.origin[0], mesh.origin[1], mesh.origin[2]};
     std::ranges::transform(floats, positions.begin(),
-                           [&](algorithms::Float3 place) { return place.as<double>() + origin; });
+                           [&](algorithms::Float3 place) { return place.as<double>() + mesh.origin; });
   }
   return positions;
 }
@@ -72,6 +71,7 @@ HostMesh::HostMesh(const Mesh& mesh, Context& context)
       cornersEach_(mesh.cornersPerPrimitive()),
       isStrip_(mesh.isStrip()),
       isClockwise_(mesh.isClockwise),
+      origin_(mesh.origin),
       positions_(fetch<algorithms::Float3>(mesh, Mesh::POSITIONS, context)),
       normals_(fetch<algorithms::Float3>(mesh, Mesh::NORMALS, context)),
       texCoords_(fetch<algorithms::Float2>(mesh, Mesh::TEX_COORDS, context)),
@@ -126,6 +126,14 @@ void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const 
   if (!normals.empty()) arrays.normals = viewOf(normals, ElementType::FLOAT, 3);
   if (!colors.empty()) arrays.colors = viewOf(colors, ElementType::UINT8, 4);
   if (!texCoords.empty()) arrays.texCoords = viewOf(texCoords, ElementType::FLOAT, 2);
+  std::vector<std::byte> labels(mesh.labels ? positions_.size() * sizeOf(mesh.labels->type) : 0);
+  if (mesh.labels && !labels.empty()) {
+    // A mesh of labels has no holes, so it keeps every vertex.
+    Buffer onDevice;
+    mesh.labels->write(context.stream(), onDevice.reserve(context, labels.size()));
+    context.stream().download(labels.data(), onDevice.data(), labels.size());
+    arrays.labels = viewOf(labels, mesh.labels->type, 1);
+  }
   if (primitive_ != Mesh::Primitive::POINTS) {
     forEachPrimitive([&](std::span<const std::uint32_t> primitive) {
       for (const std::uint32_t corner : primitive) corners.push_back(newIndices[corner]);
@@ -137,7 +145,7 @@ void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const 
 
 SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {
   SoPrimitiveVertex vertex;
-  vertex.setPoint(toSbVec(positions_[index]));
+  vertex.setPoint(toSbVec((positions_[index].as<double>() + origin_).as<float>()));
   if (!normals_.empty()) vertex.setNormal(toSbVec(normals_[index]));
   if (!texCoords_.empty()) vertex.setTextureCoords(SbVec2f(texCoords_[index].x, texCoords_[index].y));
   if (!colors_.empty()) vertex.setMaterialIndex(static_cast<int>(index));

@@ -35,6 +35,7 @@ class HostMesh {
   int cornersEach_;
   bool isStrip_;
   bool isClockwise_;
+  algorithms::Double3 origin_;
   std::vector<algorithms::Float3> positions_;
   std::vector<algorithms::Float3> normals_;
   std::vector<algorithms::Float2> texCoords_;

@@ -13,6 +13,7 @@
 #include <dlfcn.h>
 #include <inventor_cuda/SoCudaColorMap.h>
 
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -85,8 +86,13 @@ Legend::Legend() : root_(new SoSeparator), action_(std::make_unique<SoGLRenderAc
 
 Legend::~Legend() { root_->unref(); }
 
-void Legend::show(SoGLRenderAction& action, const std::optional<LegendSource>& source) {
-  if (!source) return;
+void Legend::show(SoGLRenderAction& action, const std::vector<LegendSource>& sources) {
+  // They are set from the right edge on.
+  for (int rank = 0; const LegendSource& source : sources | std::views::reverse) showOne(action, source, rank++);
+}
+
+void Legend::showOne(SoGLRenderAction& action, const LegendSource& source, int rank) {
+  const SoCudaColorMap& map = *source.ramp.map;
   SoState* state = action.getState();
   SoCacheElement::invalidate(state);
   const bool isShadowMap = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::SHADOWMAP) != 0;
@@ -94,32 +100,35 @@ void Legend::show(SoGLRenderAction& action, const std::optional<LegendSource>& s
   if (drawsTile(action)) {
     static bool hasTold = false;
     if (!std::exchange(hasTold, true))
-      postNotice(describe(*source->map),
+      postNotice(describe(map),
                  "a picture that is drawn in tiles has no legend, as Coin does not tell where a tile lies");
     return;
   }
 
-  if (!source->map->drawnLegend_) source->map->drawnLegend_ = std::make_unique<Legend>();
-  Legend& legend = *source->map->drawnLegend_;
-  legend.prepare(*source, SoViewportRegionElement::get(state).getViewportSizePixels());
+  if (!map.drawnLegend_) map.drawnLegend_ = std::make_unique<Legend>();
+  Legend& legend = *map.drawnLegend_;
+  legend.prepare(source, SoViewportRegionElement::get(state).getViewportSizePixels());
   using Entry = std::pair<LegendSource, int>;
   static SceneLog<Entry> log;
   std::vector<LegendSource> drawn;
   int margin = 0;
   for (const auto& [other, width] :
-       log.enter(action, {*source, legend.width_}, [](const Entry& /*any*/) { return true; })) {
-    if (other == *source) return;
+       log.enter(action, {source, legend.width_}, [](const Entry& /*any*/) { return true; }, rank)) {
+    if (other == source) return;
     if (std::ranges::count(drawn, other) == 0) margin += width;
     drawn.push_back(other);
   }
-  succeeds(describe(*source->map), [&] { legend.draw(action, margin); });
+  succeeds(describe(map), [&] { legend.draw(action, margin); });
 }
 
 void Legend::prepare(const LegendSource& source, const SbVec2s& viewport) {
-  const Key key{source.map->getNodeId(), source.scale, viewport};
+  std::array<GLfloat, 4> background{};
+  glGetFloatv(GL_COLOR_CLEAR_VALUE, background.data());
+  const bool isLight = 0.21F * background[0] + 0.72F * background[1] + 0.07F * background[2] > 0.5F;
+  const Key key{source.ramp.map->getNodeId(), source, viewport, isLight};
   if (key == key_) return;
   key_ = key;
-  const LegendPanel panel = makeLegendPanel(*source.map, source.scale, viewport[1]);
+  const LegendPanel panel = makeLegendPanel(source, viewport[1], isLight);
   root_->replaceChild(PANEL, panel.node);
   width_ = panel.width;
 }

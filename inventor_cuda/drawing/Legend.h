@@ -4,11 +4,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <string>
+#include <vector>
 
-#include "algorithms/color/ValueScale.h"
+#include "inventor_cuda/drawing/ColorRamp.h"
 
-class SoCudaColorMap;
 class SoGLRenderAction;
 class SoSeparator;
 
@@ -18,15 +18,16 @@ namespace inventor_cuda {
 struct LegendSource {
   bool operator==(const LegendSource&) const = default;
 
-  const SoCudaColorMap* map;
-  algorithms::ValueScale scale;
+  ColorRamp ramp;  ///< It has a map.
+  algorithms::ValueScale scale{};
+  std::string unit;
 };
 
 /// A colour map's labelled bar, at the right edge of the viewport and in front of the scene.
 class Legend {
  public:
   /// Draws each source once in a frame, and different ones side by side.
-  static void show(SoGLRenderAction& action, const std::optional<LegendSource>& source);
+  static void show(SoGLRenderAction& action, const std::vector<LegendSource>& sources);
 
   Legend();
   Legend(const Legend&) = delete;
@@ -38,10 +39,12 @@ class Legend {
     bool operator==(const Key&) const = default;
 
     std::uint64_t mapId = 0;
-    algorithms::ValueScale scale{};
+    LegendSource source;
     SbVec2s viewport{0, 0};
+    bool isLight = false;
   };
 
+  static void showOne(SoGLRenderAction& action, const LegendSource& source, int rank);
   void prepare(const LegendSource& source, const SbVec2s& viewport);
   void draw(SoGLRenderAction& action, int margin);
 

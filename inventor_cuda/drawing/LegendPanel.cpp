@@ -9,7 +9,6 @@
 #include <Inventor/nodes/SoText2.h>
 #include <Inventor/nodes/SoTranslation.h>
 #include <Inventor/nodes/SoVertexProperty.h>
-#include <inventor_cuda/SoCudaColorMap.h>
 
 #include <algorithm>
 #include <array>
@@ -121,9 +120,11 @@ std::vector<Tick> ticksOf(const ValueScale& scale, int most) {
   return ticks;
 }
 
-LegendPanel makeLegendPanel(const SoCudaColorMap& map, const ValueScale& scale, int viewportHeight) {
-  const SbColor ink(0.92F, 0.93F, 0.95F);
-  const SbColor paper(0.13F, 0.14F, 0.17F);
+LegendPanel makeLegendPanel(const LegendSource& source, int viewportHeight, bool isLight) {
+  const SbColor ink = isLight ? SbColor(0.1F, 0.1F, 0.12F) : SbColor(0.92F, 0.93F, 0.95F);
+  const SbColor paper = isLight ? SbColor(1, 1, 1) : SbColor(0.13F, 0.14F, 0.17F);
+  std::string title = source.ramp.map->legend.getValue().getString();
+  if (!source.unit.empty() && !title.ends_with(')')) title += " (" + source.unit + ')';
   const auto height = static_cast<float>(viewportHeight);
   const float unit = std::round(std::max(height / 60, 12.0F));
   const float padding = std::round(unit * 0.75F);
@@ -137,8 +138,8 @@ LegendPanel makeLegendPanel(const SoCudaColorMap& map, const ValueScale& scale, 
   font->name = "sans-serif";
   font->size = unit;
   auto* texts = new SoGroup;
-  texts->addChild(textAt(map.legend.getValue().getString(), *font, padding, barTop + unit));
-  const std::vector<Tick> ticks = ticksOf(scale, std::clamp(barHeight / static_cast<int>(2 * unit), 3, 8));
+  texts->addChild(textAt(title, *font, padding, barTop + unit));
+  const std::vector<Tick> ticks = ticksOf(source.scale, std::clamp(barHeight / static_cast<int>(2 * unit), 3, 8));
   for (const Tick& tick : ticks)
     texts->addChild(textAt(tick.label, *font, barRight + 0.6F * unit, heightOf(tick.level) - 0.35F * unit));
 
@@ -149,9 +150,11 @@ LegendPanel makeLegendPanel(const SoCudaColorMap& map, const ValueScale& scale, 
   for (SoNode* node : std::initializer_list<SoNode*>{rectangles.node(), textColor, texts}) panel->addChild(node);
   const float right = std::ceil(std::max(rightEdgeOf(*texts), barRight)) + padding;
   rectangles.add(0, unit, right, barTop + unit + padding + std::round(0.75F * unit), paper);
+  // A bar that ends in the paper's colour would have no end.
+  rectangles.add(padding - 1, barBottom - 1, barRight + 1, barTop + 1, SbColor((ink + paper) / 2));
   for (int row = 0; row < barHeight; ++row) {
     const float level = static_cast<float>(row) / static_cast<float>(barHeight - 1);
-    const SbColor4f color = map.getColor(level);
+    const SbColor4f color = source.ramp.at(level);
     rectangles.add(padding, heightOf(level), barRight, heightOf(level) + 1, SbColor(color[0], color[1], color[2]));
   }
   for (const Tick& tick : ticks)

@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "algorithms/color/ValueScale.h"
+#include "inventor_cuda/drawing/Legend.h"
 
-class SoCudaColorMap;
 class SoNode;
 
 namespace inventor_cuda {
@@ -24,6 +23,6 @@ struct LegendPanel {
   int width;
 };
 
-LegendPanel makeLegendPanel(const SoCudaColorMap& map, const algorithms::ValueScale& scale, int viewportHeight);
+LegendPanel makeLegendPanel(const LegendSource& source, int viewportHeight, bool isLight);
 
 }  // namespace inventor_cuda

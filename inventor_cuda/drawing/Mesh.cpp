@@ -1,10 +1,10 @@
 #include "inventor_cuda/drawing/Mesh.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "algorithms/mesh/VertexArrays.h"
 #include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Samples.h"
 
 namespace inventor_cuda {
@@ -31,7 +31,9 @@ void Mesh::setVectors(Part part, const Stamp& stamp, const ConstArrayView& sourc
 }
 
 void Mesh::setPositions(const Stamp& stamp, const ConstArrayView& source) {
-  setVectors(POSITIONS, stamp, source);
+  set<algorithms::Float3>(POSITIONS, stamp, [source, from = origin](Stream stream, algorithms::Float3* written) {
+    algorithms::writePositions(stream, source, from, written);
+  });
   positions = source;
   world = source.layout.description.world;
   vertexCount = source.layout.sampleCount();
@@ -46,8 +48,29 @@ void Mesh::sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices)
 
 Layout Mesh::placeAs(Layout layout, bool isForDrawing) {
   world = layout.description.world;
-  for (int axis = 0; axis < 3 && !isForDrawing; ++axis) origin[axis] = std::exchange(layout.matrix[axis][3], 0);
+  if (isForDrawing && !isFar(layout)) return layout;
+  origin = algorithms::columnOf(layout.matrix, 3);
+  for (int axis = 0; axis < 3; ++axis) layout.matrix[axis][3] = 0;
   return layout;
+}
+
+void Mesh::placeAs(Array& vertices) {
+  // Floats have no more digits to keep, and finding their bounds would hold up a mesh that moves.
+  if (realTypeFor(vertices.layout().type) != ElementType::DOUBLE) return;
+  std::array<double, 3> centre{};
+  double spread = 0;
+  for (int axis = 0; axis < std::min(vertices.layout().components, 3); ++axis) {
+    const Statistics& finite = vertices.bounds()[axis];
+    if (finite.count == 0) return;
+    centre[axis] = finite.min / 2 + finite.max / 2;
+    spread = std::max(spread, finite.max - finite.min);
+  }
+  const algorithms::Double3 middle{centre[0], centre[1], centre[2]};
+  if (lengthOf(middle) > 4 * spread) origin = middle;
+}
+
+SbBox3f movedBox(const SbBox3f& box, algorithms::Double3 way) {
+  return box.isEmpty() ? box : boxAround(toDouble3(box.getMin()) + way, toDouble3(box.getMax()) + way);
 }
 
 int Mesh::cornersPerPrimitive() const {
@@ -57,13 +80,14 @@ int Mesh::cornersPerPrimitive() const {
 
 SbBox3f boundsOfVertices(Array& vertices) {
   const Array::Bounds& bounds = vertices.bounds();
-  SbBox3f box(0, 0, 0, 0, 0, 0);
+  std::array<double, 3> low{};
+  std::array<double, 3> high{};
   for (int axis = 0; axis < std::min(vertices.layout().components, 3); ++axis) {
     if (bounds[axis].count == 0) return {};
-    box.getMin()[axis] = static_cast<float>(bounds[axis].min);
-    box.getMax()[axis] = static_cast<float>(bounds[axis].max);
+    low[axis] = bounds[axis].min;
+    high[axis] = bounds[axis].max;
   }
-  return box;
+  return boxAround({low[0], low[1], low[2]}, {high[0], high[1], high[2]});
 }
 
 }  // namespace inventor_cuda

@@ -55,8 +55,10 @@ struct Mesh {
   /// Makes a pick tell of the volume's sample that is nearest to it.
   void sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices);
 
-  /// Gives the layout to make positions from. For saving, its translation is kept apart, in `origin`.
+  /// Gives the layout to make positions from. For saving, or if it is far, its translation is kept apart, in `origin`.
   Layout placeAs(Layout layout, bool isForDrawing);
+  /// The same for given vertices. Call it before setPositions().
+  void placeAs(Array& vertices);
 
   /// 1 for points, 2 for lines and 3 for triangles.
   int cornersPerPrimitive() const;
@@ -79,12 +81,18 @@ struct Mesh {
   std::array<Recipe, PART_COUNT> parts;
   std::function<SbBox3f()> bounds;  ///< May wait for the device.
   World world;
-  /// Is added to the positions when they are saved, since floats are too coarse for places on a map.
-  std::array<double, 3> origin{};
+  /// What POSITIONS count from, since floats are too coarse for places on a map.
+  algorithms::Double3 origin{};
+  /// A label for each vertex, which is only saved.
+  struct Labels {
+    ElementType type;
+    std::function<void(Stream, void*)> write;
+  };
+  std::optional<Labels> labels;
   bool isTranslucent = false;
-  std::optional<LegendSource> legend;
+  std::vector<LegendSource> legends;
 
-  /// If the positions are an array already, a pick need not write them.
+  /// If the positions are an array already, a pick need not write them. They do not count from the origin.
   std::optional<ConstArrayView> positions;
   /// The array that a pick tells of. Without `sampleOf` it has a sample for each vertex.
   ConstArrayView sampled;
@@ -98,6 +106,8 @@ struct Mesh {
   std::optional<SbPlane> ceiling;
   bool isClockwise = false;
 };
+
+SbBox3f movedBox(const SbBox3f& box, algorithms::Double3 way);
 
 /// Of the finite coordinates. Waits for the device.
 SbBox3f boundsOfVertices(Array& vertices);

@@ -15,6 +15,7 @@
 
 #include "interop/Error.h"
 #include "interop/Text.h"
+#include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
 namespace {
@@ -97,6 +98,7 @@ void MeshBuffers::draw(SoGLRenderAction& action) {
   std::optional<OpacityTexture> opacity;
   const float transparency = SoLazyElement::getTransparency(state, 0);
   if (mesh_->has(Mesh::COLORS) && transparency > 0) opacity.emplace(state, 1 - transparency);
+  const ShiftedOrigin shifted(state, mesh_->origin);
   glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
   bindArrays(state);
   drawPrimitives();

@@ -55,6 +55,8 @@ class MeshPick {
     primitives_ = {mesh.positions ? *mesh.positions : ConstArrayView{partOf<void>(Mesh::POSITIONS), written},
                    partOf<std::uint32_t>(Mesh::INDICES), mesh.cornerCount(), mesh.cornersPerPrimitive(),
                    mesh.isStrip()};
+    if (!mesh.positions) origin_ = mesh.origin;
+    ray_.toWorld = product(ray_.toWorld, translationBy(origin_));
     SoState* state = action.getState();
     const bool isHintedClockwise = SoShapeHintsElement::getVertexOrdering(state) == SoShapeHintsElement::CLOCKWISE;
     isReversed_ =
@@ -67,11 +69,10 @@ class MeshPick {
     primitives_.normals = partOf<Float3>(Mesh::NORMALS);
     primitives_.texCoords = partOf<Float2>(Mesh::TEX_COORDS);
     if (!action_->isPickAll()) {
-      std::vector<Hit> nearest = describeHits(stream_, primitives_, ray_, {&survey.nearest, 1});
+      std::vector<Hit> nearest = describe({&survey.nearest, 1});
       if (counts(nearest[0])) return nearest;
     }
-    std::vector<Hit> hits =
-        describeHits(stream_, primitives_, ray_, listHits(stream_, primitives_, ray_, survey.count));
+    std::vector<Hit> hits = describe(listHits(stream_, primitives_, ray_, survey.count));
     std::erase_if(hits, [&](const Hit& hit) { return !counts(hit); });
     // A ray through an edge meets both of its triangles.
     const auto isSamePlace = [&](const Hit& a, const Hit& b) {
@@ -103,6 +104,12 @@ class MeshPick {
     return static_cast<const Item*>(parts_[part].data());
   }
 
+  std::vector<Hit> describe(std::span<const HitKey> keys) const {
+    std::vector<Hit> hits = describeHits(stream_, primitives_, ray_, keys);
+    for (Hit& hit : hits) hit.point = (hit.point.as<double>() + origin_).as<float>();
+    return hits;
+  }
+
   bool isFront(const Hit& hit) const { return primitives_.cornersEach < 3 || hit.isFront != isReversed_; }
 
   bool counts(const Hit& hit) const {
@@ -117,6 +124,7 @@ class MeshPick {
   PickRay ray_;
   Primitives primitives_;
   std::array<Buffer, Mesh::PART_COUNT> parts_;
+  Double3 origin_{};
   bool isReversed_ = false;
 };
 

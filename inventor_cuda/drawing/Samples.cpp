@@ -34,9 +34,24 @@ SbBox3f boxAround(const Layout& layout) {
     const auto along = [&](int axis) {
       return static_cast<double>((corner >> axis & 1) * layout.dimensions[axis]) - 0.5;
     };
-    box.extendBy(toSbVec(movedBy(layout.matrix, {along(0), along(1), along(2)}).as<float>()));
+    const Double3 place = movedBy(layout.matrix, {along(0), along(1), along(2)});
+    box.extendBy(boxAround(place, place));
   }
   return box;
+}
+
+SbBox3f boxAround(Double3 low, Double3 high) {
+  const auto rounded = [](double place, float towards) {
+    const auto near = static_cast<float>(place);
+    return near == place || (near > place) == (towards > 0) ? near : std::nextafter(near, towards);
+  };
+  return {rounded(low.x, -INFINITY), rounded(low.y, -INFINITY), rounded(low.z, -INFINITY),
+          rounded(high.x, INFINITY), rounded(high.y, INFINITY), rounded(high.z, INFINITY)};
+}
+
+bool isFar(const Layout& layout) {
+  return lengthOf(columnOf(layout.matrix, 3)) >
+         1e4 * std::min({layout.spacing(0), layout.spacing(1), layout.spacing(2)});
 }
 
 std::int64_t sampleNearest(const Dimensions& size, Double3 place) {

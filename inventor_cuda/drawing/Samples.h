@@ -22,6 +22,12 @@ void requireOneComponent(const Layout& layout, const SoSFNode& field);
 /// Reaches half a sample beyond the outer ones.
 SbBox3f boxAround(const Layout& layout);
 
+/// Rounds outwards, since on a map a float is half a metre wide.
+SbBox3f boxAround(algorithms::Double3 low, algorithms::Double3 high);
+
+/// Whether floats would be too coarse for the places of its samples.
+bool isFar(const Layout& layout);
+
 /// Counts through the array. `place` is in indices.
 std::int64_t sampleNearest(const Dimensions& size, algorithms::Double3 place);
 

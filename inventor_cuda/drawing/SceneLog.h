@@ -23,10 +23,11 @@ struct ScenePlace {
 template <class Item>
 class SceneLog {
  public:
-  /// Returns the earlier items that `matters` accepts.
+  /// Returns the earlier items that `matters` accepts. `rank` orders several of one node.
   template <class Matters>
-  std::vector<Item> enter(SoAction& action, const Item& item, const Matters& matters) {
+  std::vector<Item> enter(SoAction& action, const Item& item, const Matters& matters, int rank = 0) {
     ScenePlace place(action);
+    place.indices.push_back(rank);
     // Any change in a scene gives its root a new id. A few scenes may be under way, as when one is a texture.
     constexpr std::size_t mostScenes = 8;
     auto scene = std::ranges::find(scenes_, place.rootId, &Scene::rootId);

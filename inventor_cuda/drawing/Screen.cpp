@@ -15,14 +15,12 @@ void Screen::drawPoints(const Points& points, const Viewpoint& view, const Point
   GlBridge::mapAhead(points_.pixels(), *context_);
 }
 
-void Screen::drawRays(const RayVolume& volume, const Viewpoint& view, RaySettings settings,
-                      const ScreenRegion& region) {
+void Screen::drawRays(std::span<const PlacedVolume> volumes, const ScreenRegion& region) {
   if (region.isEmpty()) return;
   rays_.begin(region);
-  settings.hasDepths = rays_.readDepths();
+  const bool hasDepths = rays_.readDepths();
   fill({&rays_.pixels(), context_.get(),
-        [&](Stream stream, Destination layer) { castRays(stream, volume, view, settings, region, layer); },
-        settings.hasDepths});
+        [&](Stream stream, Destination layer) { castRays(stream, volumes, region, layer, hasDepths); }, hasDepths});
   rays_.showColors();
 }
 

@@ -4,6 +4,7 @@
 #include "algorithms/volume/RayCast.h"
 #include "interop/gl/GlBridge.h"
 #include "interop/gl/ScreenLayer.h"
+#include "inventor_cuda/drawing/VolumeQueue.h"
 
 namespace inventor_cuda {
 
@@ -17,8 +18,9 @@ class Screen {
                   const algorithms::PointStyle& style, bool isOpaque);
 
   /// Whether the rays have depths to end at is found here.
-  void drawRays(const algorithms::RayVolume& volume, const algorithms::Viewpoint& view,
-                algorithms::RaySettings settings, const ScreenRegion& region);
+  void drawRays(std::span<const algorithms::PlacedVolume> volumes, const ScreenRegion& region);
+
+  VolumeQueue& volumes() { return volumes_; }
 
  private:
   void fill(GlWrite pixels);
@@ -28,6 +30,7 @@ class Screen {
   algorithms::Rasterizer rasterizer_;
   ScreenLayer points_;  ///< Stays mapped between frames.
   ScreenLayer rays_;
+  VolumeQueue volumes_;
 };
 
 }  // namespace inventor_cuda

@@ -11,6 +11,8 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/Fields.h>
 
+#include "inventor_cuda/drawing/View.h"
+
 namespace inventor_cuda {
 
 void SliceCopy::plan(std::vector<GlWrite>& writes) {
@@ -33,6 +35,7 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   material.sendFirst();
   texture_.prepare({.linear = picture.cut.isLinear(), .mipmapped = false, .repeatS = false, .repeatT = false});
 
+  const ShiftedOrigin shifted(state, picture.origin);
   glPushAttrib(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT | GL_TEXTURE_BIT |
                GL_TRANSFORM_BIT);
   const TextureBinding binding(0, texture_.name());
@@ -53,13 +56,18 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   if (const auto rank = static_cast<float>(rankOf(action, picture.overlay)); rank > 0) {
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-0.5F * rank, -16 * rank);
+    if (picture.colors.kind == algorithms::Colors::Kind::CHANNELS) {
+      glEnable(GL_BLEND);
+      glBlendFunc(GL_SRC_ALPHA, GL_ONE);
+    }
   }
   glColor4f(1, 1, 1, opacity);
   glBegin(GL_POLYGON);
   for (std::size_t index = 0; index < picture.overlay.corners.size(); ++index) {
     const algorithms::Float2 place = picture.cut.texCoordAt(picture.cut.corners()[index]);
     glTexCoord2f(place.x, place.y);
-    glVertex3d(picture.overlay.corners[index].x, picture.overlay.corners[index].y, picture.overlay.corners[index].z);
+    const algorithms::Double3 corner = picture.overlay.corners[index] - picture.origin;
+    glVertex3d(corner.x, corner.y, corner.z);
   }
   glEnd();
   glPopMatrix();

@@ -14,6 +14,7 @@ struct SlicePicture {
   algorithms::Colors colors;
   algorithms::Cut cut;
   Overlay overlay;
+  algorithms::Double3 origin{};  ///< As a mesh has.
 };
 
 /// A slice in one GL context: a polygon with a texture.

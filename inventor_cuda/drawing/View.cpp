@@ -48,6 +48,19 @@ Viewpoint currentViewpoint(SoState* state) {
   return view;
 }
 
+ShiftedOrigin::ShiftedOrigin(SoState* state, Double3 origin) : isShifted_(lengthOf(origin) > 0) {
+  if (!isShifted_) return;
+  glMatrixMode(GL_MODELVIEW);
+  glPushMatrix();
+  glLoadMatrixd(transposed(product(toEyeOf(state), translationBy(origin)))[0].data());
+}
+
+ShiftedOrigin::~ShiftedOrigin() {
+  if (!isShifted_) return;
+  glMatrixMode(GL_MODELVIEW);
+  glPopMatrix();
+}
+
 std::vector<Light> currentLights() {
   std::vector<Light> lights;
   for (GLenum name = GL_LIGHT0; name < GL_LIGHT0 + maxLights; ++name) {

@@ -13,4 +13,16 @@ namespace inventor_cuda {
 algorithms::Viewpoint currentViewpoint(SoState* state);
 std::vector<algorithms::Light> currentLights();
 
+/// While it lives, vertices count from this place in the shape's space. OpenGL's own floats would lose it.
+class ShiftedOrigin {
+ public:
+  ShiftedOrigin(SoState* state, algorithms::Double3 origin);
+  ShiftedOrigin(const ShiftedOrigin&) = delete;
+  ShiftedOrigin& operator=(const ShiftedOrigin&) = delete;
+  ~ShiftedOrigin();
+
+ private:
+  bool isShifted_;
+};
+
 }  // namespace inventor_cuda

@@ -27,18 +27,20 @@ int strideFor(float complexity) {
 
 }  // namespace
 
-void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const RayVolume& volume, const Layout& layout,
-                      bool isLit) {
+void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const Medium& medium, const Layout& layout,
+                      bool isLit, bool isPutOff) {
   SoState* state = action.getState();
   const float complexity = clamped(SoComplexityElement::get(state), 0.0F, 1.0F);
-  const Viewpoint view = currentViewpoint(state).before(layout.matrix);
-  const Double3 half{0.5, 0.5, 0.5};
-  ScreenRegion region = view.regionOf(half * -1, volume.levels.last.as<double>() + half);
-  region.stride = strideFor(complexity);
-  RaySettings settings{stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)};
-  if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) settings.lights = currentLights();
+  VolumeQueue::Entry entry{ScenePlace(action),
+                           medium.forRays(),
+                           strideFor(complexity),
+                           {medium.forRays()->front(), currentViewpoint(state).before(layout.matrix),
+                            stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)}};
+  if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();
   screen_ = GlScene::of(action).screenFor(context);
-  screen_->drawRays(volume, view, std::move(settings), region);
+  if (isPutOff) return screen_->volumes().add(std::move(entry));
+  for (const VolumeQueue::Cast& cast : screen_->volumes().take(std::move(entry)))
+    screen_->drawRays(cast.volumes, cast.region);
 }
 
 }  // namespace inventor_cuda

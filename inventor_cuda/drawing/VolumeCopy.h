@@ -1,7 +1,7 @@
 #pragma once
 
-#include "algorithms/volume/RayCast.h"
 #include "inventor_cuda/drawing/Drawable.h"
+#include "inventor_cuda/drawing/Medium.h"
 
 namespace inventor_cuda {
 
@@ -12,8 +12,10 @@ class VolumeCopy final : public GlCopy {
  public:
   void plan(std::vector<GlWrite>& /*writes*/) override {}
 
-  void draw(SoGLRenderAction& action, Context& context, const algorithms::RayVolume& volume, const Layout& layout,
-            bool isLit);
+  /// A volume that Coin has put off until the transparent shapes only joins the queue. Any other is cast together with
+  /// those in the queue that it overlaps, unless one of them has done so.
+  void draw(SoGLRenderAction& action, Context& context, const Medium& medium, const Layout& layout, bool isLit,
+            bool isPutOff);
 
  private:
   std::shared_ptr<Screen> screen_;

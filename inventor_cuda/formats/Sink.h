@@ -14,6 +14,7 @@ struct MeshArrays {
   std::optional<ConstArrayView> normals;
   std::optional<ConstArrayView> colors;
   std::optional<ConstArrayView> texCoords;
+  std::optional<ConstArrayView> labels;
   /// UINT32, with three components for triangles or two for lines.
   std::optional<ConstArrayView> indices;
 };

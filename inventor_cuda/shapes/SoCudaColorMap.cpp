@@ -60,7 +60,7 @@ SoCudaColorMap::SoCudaColorMap() {
   SO_NODE_ADD_FIELD(range, (0, 0));
   SO_NODE_ADD_FIELD(scale, (LINEAR));
   SO_NODE_ADD_FIELD(legend, (""));
-  inventor_cuda::defineEnum(map, {"GRAY", "VIRIDIS", "TERRAIN", "MAGMA", "INFERNO", "PLASMA", "SEISMIC"});
+  inventor_cuda::defineEnum(map, {"GRAY", "VIRIDIS", "TERRAIN", "MAGMA", "INFERNO", "PLASMA", "SEISMIC", "LABELS"});
   inventor_cuda::defineEnum(scale, {"LINEAR", "LOG"});
 }
 
@@ -68,12 +68,18 @@ SoCudaColorMap::~SoCudaColorMap() = default;
 
 void SoCudaColorMap::GLRender(SoGLRenderAction* action) {
   using namespace inventor_cuda;
-  const algorithms::ScaleRule rule{range.getValue()[0], range.getValue()[1], false, scale.getValue() == LOG};
-  const algorithms::ValueScale values = rule.resolve(nullptr, 1);
-  if (hasLegend(this) && !values.isEmpty()) Legend::show(*action, LegendSource{this, values});
+  const auto [low, high] = range.getExact();
+  const algorithms::ValueScale values =
+      algorithms::ScaleRule{low, high, false, scale.getValue() == LOG}.resolve(nullptr, 1);
+  if (hasLegend(this) && !values.isEmpty()) Legend::show(*action, {{{this}, values}});
 }
 
 SbColor4f SoCudaColorMap::getColor(float level) const {
+  if (map.getValue() == LABELS) {
+    constexpr float shown = 11;
+    const std::vector<SbColor4f> cycle = inventor_cuda::labelColorsOf(this);
+    return cycle[static_cast<std::size_t>((level > 0 ? std::min(level, 1.0F) : 0) * shown) % cycle.size()];
+  }
   const Stops stops = maps[std::min<std::size_t>(map.getValue(), maps.size() - 1)];
   const SbVec3f color =
       colors.getNum() > 0

@@ -5,7 +5,7 @@
 #include <Inventor/fields/SoMFFloat.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFString.h>
-#include <Inventor/fields/SoSFVec2f.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <memory>
@@ -19,12 +19,14 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   SO_NODE_HEADER(SoCudaColorMap);
 
  public:
-  enum Map { GRAY, VIRIDIS, TERRAIN, MAGMA, INFERNO, PLASMA, SEISMIC };
+  enum Map { GRAY, VIRIDIS, TERRAIN, MAGMA, INFERNO, PLASMA, SEISMIC, LABELS };
   enum Scale { LINEAR, LOG };
 
   static void initClass();
   SoCudaColorMap();
 
+  /// LABELS gives each whole number a colour, from a cycle, and leaves 0 clear. It takes no range. Its `colors` and its
+  /// `opacity` are those of 1, 2 and so on.
   SoSFEnum map;
 
   /// If there are any, these replace `map`. They are spread evenly over the range.
@@ -34,7 +36,7 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   SoMFFloat opacity;
 
   /// If min ≥ max, the range follows the input's finite values, without their leaving the device.
-  SoSFVec2f range;
+  inventor_cuda::ExactVec2f range;
 
   /// A LOG range that follows the input covers at most six decades below the maximum.
   SoSFEnum scale;
@@ -43,7 +45,7 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   /// where the map itself is in the scene with a `range`.
   SoSFString legend;
 
-  /// The colour at a level from 0, the start of the range, to 1.
+  /// The colour at a level from 0, the start of the range, to 1. For LABELS, that of one of the first twelve.
   SbColor4f getColor(float level) const;
 
   SbBool affectsState() const override { return FALSE; }

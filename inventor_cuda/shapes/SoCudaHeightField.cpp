@@ -32,11 +32,24 @@ SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame
   return box;
 }
 
-SbPlane ceilingOf(const HeightFrame& frame) {
+SbPlane ceilingOf(const HeightFrame& frame, Double3 origin, float lowest, float highest) {
   const Float3 up = normalOf(frame.stepX, frame.stepY) * (frame.isMirrored ? -1.0F : 1.0F);
-  const Float3 top = frame.place(0, 0, dot(frame.rise, up) > 0 ? 1 : 0);
-  return {toSbVec(up), dot(up, top)};
+  const Float3 top = frame.place(0, 0, dot(frame.rise, up) > 0 ? highest : lowest);
+  return {toSbVec(up), dot(up, top + origin.as<float>())};
 }
+
+/// Leaves each value as it is.
+constexpr ScaleRule unscaled{0, 1, false};
+
+struct Elevations {
+  const ValueScale* scaleIn(Context& context) {
+    auto* const scale = memory.reserveFor<ValueScale>(context, 1);
+    resolveScale(context.stream(), unscaled, nullptr, 1, scale);
+    return scale;
+  }
+
+  Buffer memory;
+};
 
 }  // namespace
 
@@ -47,12 +60,14 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(colorMap, (nullptr));
   SO_NODE_ADD_FIELD(height, (0));
+  SO_NODE_ADD_FIELD(exaggeration, (1));
 }
 
 Mesh SoCudaHeightField::describe(Evaluator& run, bool isForDrawing) const {
   if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
+  if (!std::isfinite(exaggeration.getValue())) throw FieldError(exaggeration, "it must be finite");
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
-  const ScaleRule rule = Coloring::ruleOf(map);
+  const ScaleRule rule = ruleOf(map);
   Array& heights = run.input(input);
   const ConstArrayView image = asImage(heights.view(), input);
   if (image.layout.components != 1) {
@@ -63,28 +78,34 @@ Mesh SoCudaHeightField::describe(Evaluator& run, bool isForDrawing) const {
 
   const Colors colors = coloring.colors();
   Mesh mesh;
-  const HeightFrame frame(mesh.placeAs(image.layout, isForDrawing),
-                          isSet(height) ? std::optional(height.getValue()) : std::nullopt);
+  const Description& said = image.layout.description;
+  const bool isTrue = !isSet(height) && (isSet(exaggeration) || (said.world.isMap() && !said.isSpectrum));
+  const ValueScale* const scale = isTrue ? Evaluation(run).state<Elevations>().scaleIn(run.context()) : colors.scale;
+  const HeightFrame frame(
+      mesh.placeAs(image.layout, isForDrawing),
+      isTrue || isSet(height) ? std::optional((isTrue ? exaggeration : height).getValue()) : std::nullopt);
   const Grid grid{image.layout.dimensions[0], image.layout.dimensions[1]};
   const Mesh::Stamp stamp{run.version()};
 
   mesh.setGrid(grid, mirroringOf(image.layout));
   mesh.set<Float3>(Mesh::POSITIONS, stamp, [=](Stream stream, Float3* positions) {
-    writeHeightPositions(stream, image, colors.scale, frame, positions);
+    writeHeightPositions(stream, image, scale, frame, positions);
   });
-  mesh.set<Float3>(Mesh::NORMALS, stamp, [=](Stream stream, Float3* normals) {
-    writeHeightNormals(stream, image, colors.scale, frame, normals);
-  });
+  mesh.set<Float3>(Mesh::NORMALS, stamp,
+                   [=](Stream stream, Float3* normals) { writeHeightNormals(stream, image, scale, frame, normals); });
   if (map) {
     mesh.set<Rgba>(Mesh::COLORS, stamp,
                    [=](Stream stream, Rgba* memory) { colorize(stream, image, colors, {}, {memory}); });
   }
-  mesh.bounds = [&heights, rule, frame, grid] { return boundsOf(heights, rule, frame, grid); };
+  mesh.bounds = [&heights, rise = isTrue ? unscaled : rule, frame, grid, origin = mesh.origin] {
+    return movedBox(boundsOf(heights, rise, frame, grid), origin);
+  };
   mesh.isTranslucent = coloring.isTranslucent();
-  mesh.legend = coloring.legend();
+  mesh.legends = coloring.legends(said.valueUnit);
   mesh.sampled = heights.view();
   mesh.isTwoSided = true;
-  mesh.ceiling = ceilingOf(frame);
+  const Statistics levels = isTrue ? heights.bounds()[0] : Statistics{.min = 0, .max = 1};
+  mesh.ceiling = ceilingOf(frame, mesh.origin, static_cast<float>(levels.min), static_cast<float>(levels.max));
   mesh.isClockwise = frame.isMirrored;
   return mesh;
 }

@@ -15,11 +15,16 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
 
   SoSFNode input;
 
-  /// An SoCudaColorMap, whose range and scale also give the heights. Without one the material gives the colour.
+  /// An SoCudaColorMap, whose range and scale also give the heights that are no elevations. Without one the material
+  /// gives the colour.
   SoSFNode colorMap;
 
-  /// The world height of that range, which starts at height 0. Until it is set, it is a tenth of the longer side.
+  /// The world height of that range, which starts at height 0. Until it is set, it is a tenth of the longer side,
+  /// unless the values are elevations.
   SoSFFloat height;
+
+  /// Multiplies elevations. Unless `height` is set, the values are those on a map, and wherever this is set.
+  SoSFFloat exaggeration;
 
  protected:
   ~SoCudaHeightField() override = default;

@@ -2,8 +2,10 @@
 #include <inventor_cuda/SoCudaIsosurface.h>
 
 #include "algorithms/isosurface/Isosurface.h"
+#include "algorithms/isosurface/LabelSurfaces.h"
 #include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Mesh.h"
 #include "inventor_cuda/drawing/Samples.h"
 
@@ -12,20 +14,51 @@ using namespace inventor_cuda::algorithms;
 
 namespace {
 
+template <class Surface>
 struct Extraction {
   /// The positions are written for this only if it is asked for.
-  SbBox3f bounds(Context& context, std::uint64_t version) {
+  SbBox3f bounds(Context& context, std::uint64_t version, std::int64_t room) {
     if (positions.version() != version) {
       const Layout layout{ElementType::FLOAT, {surface.vertexCount(), 1, 1}, 3};
-      const ArrayView memory = positions.allocate(context, layout, version, surface.vertexRoom());
+      const ArrayView memory = positions.allocate(context, layout, version, room);
       surface.writePositions(context.stream(), static_cast<Float3*>(memory.data));
     }
     return boundsOfVertices(positions);
   }
 
-  Isosurface surface;
+  void fill(Mesh& mesh, Evaluator& run) {
+    const Mesh::Stamp stamp{run.version()};
+    mesh.primitive = Mesh::Primitive::TRIANGLES;
+    mesh.vertexCount = surface.vertexCount();
+    mesh.indexCount = 3 * surface.triangleCount();
+    mesh.set<Float3>(Mesh::POSITIONS, stamp, std::bind_front(&Surface::writePositions, &surface));
+    mesh.set<Float3>(Mesh::NORMALS, stamp, std::bind_front(&Surface::writeNormals, &surface));
+    mesh.set<std::uint32_t>(Mesh::INDICES, stamp, std::bind_front(&Surface::writeIndices, &surface));
+    mesh.bounds = [this, &run, stamp, origin = mesh.origin, room = mesh.vertexCapacity] {
+      return movedBox(bounds(run.context(), stamp.version, room), origin);
+    };
+    mesh.isTwoSided = true;
+  }
+
+  Surface surface;
   Array positions;
 };
+
+void describeLabels(Mesh& mesh, Evaluator& run, Array& labels, const Layout& layout, const SoCudaColorMap* map) {
+  auto& extraction = Evaluation(run).state<Extraction<LabelSurfaces>>();
+  LabelSurfaces& surfaces = extraction.surface;
+  surfaces.extract(run.context().stream(), {labels.view().data, layout});
+  extraction.fill(mesh, run);
+  auto& coloring = Evaluation(run).state<Coloring>();
+  coloring.update(labels, map, ruleOf(map));
+  mesh.set<Rgba>(Mesh::COLORS, {run.version()}, [&surfaces, colors = coloring.colors()](Stream stream, Rgba* written) {
+    surfaces.writeColors(stream, colors, written);
+  });
+  mesh.isTranslucent = coloring.isTranslucent();
+  mesh.labels = {layout.type, std::bind_front(&LabelSurfaces::writeLabels, &surfaces)};
+  mesh.sampled = labels.view();
+  mesh.sampleOf = [&surfaces](Stream stream, const Hit& hit) { return surfaces.sampleOf(stream, hit.nearestVertex); };
+}
 
 }  // namespace
 
@@ -34,6 +67,7 @@ SO_CUDA_NODE_SOURCE(SoCudaIsosurface, SoCudaMeshShape)
 SoCudaIsosurface::SoCudaIsosurface() {
   SO_NODE_CONSTRUCTOR(SoCudaIsosurface);
   SO_NODE_ADD_FIELD(input, (nullptr));
+  SO_NODE_ADD_FIELD(colorMap, (nullptr));
   SO_NODE_ADD_FIELD(level, (0));
   SO_NODE_ADD_FIELD(capped, (FALSE));
 }
@@ -44,27 +78,24 @@ Mesh SoCudaIsosurface::describe(Evaluator& run, bool isForDrawing) const {
   requireOneComponent(values.layout(), input);
   const Matrix toIndices = toIndicesOf(values.layout(), input);
   const auto range = [&] { return values.bounds()[0]; };
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  Mesh mesh;
+  const Layout layout = mesh.placeAs(values.layout(), isForDrawing);
+  const bool areLabels = !isSet(level) && holdsLabels(layout, map);
+  const bool isMask = areLabels && range().min == 0 && range().max == 1;
+  if (areLabels && !isMask) {
+    describeLabels(mesh, run, values, layout, map);
+    return mesh;
+  }
+
   const double cut = isSet(level) ? level.getExact()[0] : range().min / 2 + range().max / 2;
   // With no sample below the level, caps would make a box of the whole volume.
-  const bool isCapped = capped.getValue() && range().min < cut;
-
-  auto& extraction = Evaluation(run).state<Extraction>();
-  Isosurface& surface = extraction.surface;
-  Mesh mesh;
-  surface.extract(run.context().stream(), {values.view().data, mesh.placeAs(values.layout(), isForDrawing)}, cut,
-                  isCapped);
-  const Mesh::Stamp stamp{run.version()};
-
-  mesh.primitive = Mesh::Primitive::TRIANGLES;
-  mesh.vertexCount = surface.vertexCount();
-  mesh.indexCount = 3 * surface.triangleCount();
-  mesh.vertexCapacity = surface.vertexRoom();
-  mesh.indexCapacity = 3 * surface.triangleRoom();
-  mesh.set<Float3>(Mesh::POSITIONS, stamp, std::bind_front(&Isosurface::writePositions, &surface));
-  mesh.set<Float3>(Mesh::NORMALS, stamp, std::bind_front(&Isosurface::writeNormals, &surface));
-  mesh.set<std::uint32_t>(Mesh::INDICES, stamp, std::bind_front(&Isosurface::writeIndices, &surface));
-  mesh.bounds = [&extraction, &run, stamp] { return extraction.bounds(run.context(), stamp.version); };
+  const bool isCapped = (isSet(capped) ? capped.getValue() == TRUE : isMask) && range().min < cut;
+  auto& extraction = Evaluation(run).state<Extraction<Isosurface>>();
+  extraction.surface.extract(run.context().stream(), {values.view().data, layout}, cut, isCapped);
+  mesh.vertexCapacity = extraction.surface.vertexRoom();
+  mesh.indexCapacity = 3 * extraction.surface.triangleRoom();
+  extraction.fill(mesh, run);
   mesh.sampleNearHits(values.view(), toIndices);
-  mesh.isTwoSided = true;
   return mesh;
 }

@@ -7,6 +7,7 @@
 
 /// The surface between the samples that reach a level and those below it, as an indexed mesh that faces the lower ones.
 /// It has no cracks, and is the same on every device. Cells with a NaN or an infinite corner make no triangles.
+/// Until `level` is set, labels get a closed, smooth surface each, and a mask a closed one halfway between 0 and 1.
 class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
   SO_NODE_HEADER(SoCudaIsosurface);
 
@@ -16,6 +17,9 @@ class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
 
   /// An array of one component.
   SoSFNode input;
+
+  /// An SoCudaColorMap for the surfaces of labels. With `map LABELS` any array is taken for labels.
+  SoSFNode colorMap;
 
   /// Until it is set, it is midway between the least and the greatest finite value.
   inventor_cuda::ExactFloat level;

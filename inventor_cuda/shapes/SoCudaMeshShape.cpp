@@ -91,7 +91,7 @@ void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
   if ((SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0) return;
   const Mesh* mesh = geometry_->mesh();
   if (!mesh) return;
-  Legend::show(*action, mesh->legend);
+  Legend::show(*action, mesh->legends);
   state->push();
   if (mesh->isTranslucent) SoShapeStyleElement::setTransparentMaterial(state, TRUE);
   sortAsOneObject(state);

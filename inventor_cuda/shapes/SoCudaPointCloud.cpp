@@ -39,9 +39,9 @@ Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
 
   auto& coloring = Evaluation(run).state<Coloring>();
   if (given) {
-    coloring.update(*given, map, Coloring::imageRuleOf(map, given->layout()));
+    coloring.update(*given, map, imageRuleOf(map, given->layout()));
   } else {
-    coloring.update(positions, map, Coloring::ruleOf(map), std::min(positions.layout().components, 3) - 1);
+    coloring.update(positions, map, ruleOf(map), std::min(positions.layout().components, 3) - 1);
   }
   cloud.points.values = mesh.sampled;
   cloud.points.colors = coloring.colors();
@@ -51,7 +51,7 @@ Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
                    colorize(stream, source, shades, {}, {out});
                  });
   mesh.isTranslucent = cloud.isTranslucent = coloring.isTranslucent();
-  mesh.legend = coloring.legend();
+  mesh.legends = coloring.legends(given ? given->layout().description.valueUnit : nameOf(mesh.world.axisUnits[2]));
   return mesh;
 }
 

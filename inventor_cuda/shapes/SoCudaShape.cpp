@@ -152,6 +152,8 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
 
   Mesh mesh;
   const ConstArrayView positions = viewOf(Mesh::POSITIONS, *arrays.vertices);
+  mesh.placeAs(*arrays.vertices);
+  const Double3 origin = mesh.origin;
   mesh.setPositions(stampOf(*arrays.vertices), positions);
   mesh.indexCapacity = arrays.indices ? capacityOf(*arrays.indices) : 0;
   mesh.vertexCapacity = unwelds ? mesh.indexCapacity : arrays.vertices->capacity();
@@ -172,13 +174,13 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
     const Grid grid{size[0], size[1]};
     mesh.setGrid(grid, {});
     mesh.set<Float3>(Mesh::NORMALS, computedNormals,
-                     [=](Stream stream, Float3* out) { writeGridNormals(stream, positions, grid, out); });
+                     [=](Stream stream, Float3* out) { writeGridNormals(stream, positions, origin, grid, out); });
   } else {
     mesh.primitive = static_cast<Mesh::Primitive>(type);
   }
   if (makesFacets) {
     mesh.set<Float3>(Mesh::NORMALS, computedNormals,
-                     [=](Stream stream, Float3* out) { writeFacetNormals(stream, positions, out); });
+                     [=](Stream stream, Float3* out) { writeFacetNormals(stream, positions, origin, out); });
   }
   mesh.isTwoSided = mesh.has(Mesh::NORMALS) && !arrays.normals;
 
@@ -193,7 +195,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
   }
   if (arrays.colors) {
     auto& coloring = Evaluation(run).state<Coloring>();
-    coloring.update(*arrays.colors, map, Coloring::imageRuleOf(map, arrays.colors->layout()));
+    coloring.update(*arrays.colors, map, imageRuleOf(map, arrays.colors->layout()));
     Mesh::Stamp stamp = stampOf(*arrays.colors);
     stamp.details[2] = arrays.hasFaceColors ? 1 : 0;
     stamp.details[1] = map ? static_cast<std::int64_t>(map->getNodeId()) : 0;
@@ -201,7 +203,7 @@ Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
                    [source = viewOf(Mesh::COLORS, *arrays.colors), shades = coloring.colors()](
                        Stream stream, Rgba* out) { colorize(stream, source, shades, {}, {out}); });
     mesh.isTranslucent = coloring.isTranslucent();
-    mesh.legend = coloring.legend();
+    mesh.legends = coloring.legends(arrays.colors->layout().description.valueUnit);
   }
   return mesh;
 }

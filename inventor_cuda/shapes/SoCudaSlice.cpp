@@ -47,13 +47,14 @@ Mesh meshOf(const SlicePicture& picture) {
   SbBox3f box;
   const std::vector<Double3>& corners = picture.overlay.corners;
   for (std::uint32_t corner = 0; corner < corners.size(); ++corner) {
-    positions.push_back(corners[corner].as<float>());
+    positions.push_back((corners[corner] - picture.origin).as<float>());
     texCoords.push_back(picture.cut.texCoordAt(picture.cut.corners()[corner]));
-    box.extendBy(toSbVec(positions.back()));
+    box.extendBy(boxAround(corners[corner], corners[corner]));
     if (corner >= 2) indices.insert(indices.end(), {0, corner - 1, corner});
   }
   const Double3 normal = picture.overlay.normal();
   Mesh mesh;
+  mesh.origin = picture.origin;
   mesh.primitive = Mesh::Primitive::TRIANGLES;
   mesh.vertexCount = std::ssize(positions);
   mesh.indexCount = std::ssize(indices);
@@ -75,6 +76,7 @@ SoCudaSlice::SoCudaSlice() {
   SO_NODE_CONSTRUCTOR(SoCudaSlice);
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
   SO_NODE_ADD_FIELD(axis, (Z));
   SO_NODE_ADD_FIELD(index, (0));
   SO_NODE_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)));
@@ -93,17 +95,20 @@ Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
   if (layout.sampleCount() == 0) return {};
 
   auto& coloring = Evaluation(run).state<Coloring>();
-  coloring.update(values, map, Coloring::imageRuleOf(map, layout));
+  coloring.updateImage(values, map, channelMaps);
   picture.colors = coloring.colors();
   picture.colors.hidesInfinity = true;
-  picture.cut = Cut(layout.dimensions, planeOf(*this, layout), interpolation.getValue() == LINEAR);
+  picture.cut =
+      Cut(layout.dimensions, planeOf(*this, layout), interpolation.getValue() == LINEAR && !holdsLabels(layout, map));
+  if (isFar(layout)) picture.origin = columnOf(layout.matrix, 3);
   for (const Double3& corner : picture.cut.corners()) picture.overlay.corners.push_back(movedBy(layout.matrix, corner));
 
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(values.view(), toIndices);
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
-  picture.overlay.hasSolidParts = layout.components > 2 || coloring.hasOpaqueColors();
-  mesh.legend = coloring.legend();
+  picture.overlay.hasSolidParts =
+      (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();
+  mesh.legends = coloring.legends(layout.description.valueUnit);
   return mesh;
 }
 

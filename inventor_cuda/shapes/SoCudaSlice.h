@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFInt32.h>
 #include <Inventor/fields/SoSFNode.h>
@@ -22,6 +23,9 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   SoSFNode input;
   SoSFNode colorMap;
 
+  /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
+  SoMFNode channelMaps;
+
   /// One of the array's own axes.
   SoSFEnum axis;
 
@@ -31,7 +35,7 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   /// When set, replaces `axis` and `index`. It is in the world that the array's matrix leads to.
   SoSFPlane plane;
 
-  /// NEAREST suits labels.
+  /// Labels are never interpolated.
   SoSFEnum interpolation;
 
  protected:

@@ -31,10 +31,10 @@ class SoCudaTexture2::Texture final : public Drawable {
     const DisplayListPause pause(action.getState()->isCacheOpen());
     auto* copy = static_cast<TextureCopy*>(glCopyFor(action));
     if (!copy || picture_.image.layout.sampleCount() == 0) return nullptr;
-    Legend::show(action, legend_);
+    Legend::show(action, legends_);
     // The thresholds are those of Coin's own textures.
-    return copy->imageFor(action.getState(), {.linear = quality >= 0.2F,
-                                              .mipmapped = quality >= 0.5F,
+    return copy->imageFor(action.getState(), {.linear = quality >= 0.2F && !holdsLabels_,
+                                              .mipmapped = quality >= 0.5F && !holdsLabels_,
                                               .repeatS = node_->wrapS.getValue() == REPEAT,
                                               .repeatT = node_->wrapT.getValue() == REPEAT});
   }
@@ -45,17 +45,20 @@ class SoCudaTexture2::Texture final : public Drawable {
     Array& values = evaluator().input(node_->input);
     const ConstArrayView image = asImage(values.view(), node_->input);
     auto& coloring = Evaluation(evaluator()).state<Coloring>();
-    coloring.update(values, colorMap, Coloring::imageRuleOf(colorMap, image.layout));
+    coloring.updateImage(values, colorMap, node_->channelMaps);
+    holdsLabels_ = holdsLabels(image.layout, colorMap);
     const bool hasHoles =
-        !isInteger(image.layout.type) &&
-        std::ranges::any_of(values.bounds(), [](const Statistics& finite) { return finite.nanCount > 0; });
+        coloring.colors().kind == algorithms::Colors::Kind::LABELS ||
+        (!isInteger(image.layout.type) &&
+         std::ranges::any_of(values.bounds(), [](const Statistics& finite) { return finite.nanCount > 0; }));
     picture_ = {image, &node_->input, coloring.colors(), coloring.isTranslucent() || hasHoles};
-    legend_ = coloring.legend();
+    legends_ = coloring.legends(image.layout.description.valueUnit);
   }
 
   SoCudaTexture2* node_;
   Picture picture_;
-  std::optional<LegendSource> legend_;
+  bool holdsLabels_ = false;
+  std::vector<LegendSource> legends_;
 };
 
 SO_CUDA_NODE_SOURCE(SoCudaTexture2, SoNode)
@@ -64,6 +67,7 @@ SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
   SO_NODE_CONSTRUCTOR(SoCudaTexture2);
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
   SO_NODE_ADD_FIELD(model, (MODULATE));
   SO_NODE_ADD_FIELD(wrapS, (REPEAT));
   SO_NODE_ADD_FIELD(wrapT, (REPEAT));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/ErrorSource.h>
@@ -8,7 +9,8 @@
 #include <memory>
 
 /// Textures the shapes after it with an image that a kernel writes into OpenGL's texture.
-/// One component goes through the colour map, a second is its opacity, and three or four are RGB and opacity.
+/// Channels add up, and labels get a colour each. Otherwise one component goes through the colour map, a second is its
+/// opacity, and three or four are RGB and opacity.
 class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNode>, public inventor_cuda::ErrorSource {
   SO_NODE_HEADER(SoCudaTexture2);
 
@@ -24,6 +26,9 @@ class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNod
 
   /// An SoCudaColorMap. Without one, UINT8 shows as it is, and other scalars go from black to white.
   SoSFNode colorMap;
+
+  /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
+  SoMFNode channelMaps;
 
   SoSFEnum model;
   SoSFEnum wrapS;

@@ -40,11 +40,11 @@ class SoCudaVolume::Body final : public Drawable {
 
   bool shows() { return evaluator().update() && medium_; }
   SbBox3f bounds() { return evaluator().update() ? boxAround(values_.layout) : SbBox3f(); }
-  const std::optional<LegendSource>& legend() const { return legend_; }
+  const std::vector<LegendSource>& legends() const { return medium_->legends(); }
 
-  void draw(SoGLRenderAction& action) {
+  void draw(SoGLRenderAction& action, bool isPutOff) {
     drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
-      copy.draw(action, evaluator().context(), medium_->forRays(), values_.layout, node_->lighting.getValue());
+      copy.draw(action, evaluator().context(), *medium_, values_.layout, node_->lighting.getValue(), isPutOff);
     });
   }
 
@@ -67,31 +67,28 @@ class SoCudaVolume::Body final : public Drawable {
   void describe() override {
     medium_ = nullptr;
     const auto* map = settingsIn<SoCudaColorMap>(node_->colorMap);
-    const ScaleRule rule = Coloring::ruleOf(map);
+
     const float given = node_->thickness.getValue();
     const bool isThicknessValid = !isSet(node_->thickness) || (given > 0 && std::isfinite(given));
     if (!isThicknessValid) throw FieldError(node_->thickness, concat("it must be above 0 and finite, and is ", given));
     Array& values = evaluator().input(node_->input);
     values_ = values.view();
-    requireOneComponent(values_.layout, node_->input);
+
     toIndices_ = toIndicesOf(values_.layout, node_->input);
     if (values_.layout.sampleCount() == 0) return;
-    const ValueScale scale = scaleOnHost(values, rule);
-    if (scale.isEmpty()) return;
 
     const double thickness = isSet(node_->thickness) ? given : std::cbrt(std::abs(values_.layout.signedSampleVolume()));
+    const Medium::Settings settings{map, channelRampsOf(values_.layout, map, node_->channelMaps),
+                                    static_cast<RayMode>(node_->mode.getValue()), thickness};
     auto& medium = Evaluation(evaluator()).state<Medium>();
-    blaming(node_->input,
-            [&] { medium.update(values, scale, map, static_cast<RayMode>(node_->mode.getValue()), thickness); });
-    medium_ = &medium;
-    legend_ = hasLegend(map) ? std::optional(LegendSource{map, scale}) : std::nullopt;
+    blaming(node_->input, [&] { medium.update(values, settings); });
+    if (!medium.forRays()->empty()) medium_ = &medium;
   }
 
   SoCudaVolume* node_;
   ConstArrayView values_;
   Matrix toIndices_{};
   const Medium* medium_ = nullptr;  ///< Null if there is nothing to draw.
-  std::optional<LegendSource> legend_;
 };
 
 SO_CUDA_NODE_SOURCE(SoCudaVolume, SoShape)
@@ -100,6 +97,7 @@ SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>(*this)) {
   SO_NODE_CONSTRUCTOR(SoCudaVolume);
   SO_NODE_ADD_FIELD(input, (nullptr));
   SO_NODE_ADD_FIELD(colorMap, (nullptr));
+  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
   SO_NODE_ADD_FIELD(mode, (COMPOSITE));
   SO_NODE_ADD_FIELD(lighting, (TRUE));
   SO_NODE_ADD_FIELD(thickness, (0));
@@ -120,10 +118,12 @@ void SoCudaVolume::GLRender(SoGLRenderAction* action) {
   SoCacheElement::invalidate(state);
   const bool isInvisible = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0;
   if (isInvisible || action->isRenderingTranspBackfaces() || !body_->shows()) return;
-  Legend::show(*action, body_->legend());
+  Legend::show(*action, body_->legends());
   state->push();
   drawAfterOpaqueShapes(state);
-  if (shouldGLRender(action)) body_->draw(*action);
+  const bool isBox = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::BBOXCMPLX) != 0;
+  const bool isDue = shouldGLRender(action);
+  if (isDue || (!isBox && !action->isRenderingTranspPaths())) body_->draw(*action, !isDue);
   state->pop();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFFloat.h>
@@ -12,6 +13,7 @@
 
 /// A volume, drawn by casting a ray for each pixel. Opaque shapes hide it and show through it, and it obeys transforms,
 /// clip planes, lights, the material's transparency and SoComplexity. NaN and infinite samples are transparent.
+/// Volumes that overlap mix sample by sample.
 class INVENTOR_CUDA_API SoCudaVolume : public inventor_cuda::SceneFileIo<SoShape>, public inventor_cuda::ErrorSource {
   SO_NODE_HEADER(SoCudaVolume);
 
@@ -22,11 +24,14 @@ class INVENTOR_CUDA_API SoCudaVolume : public inventor_cuda::SceneFileIo<SoShape
   static void initClass();
   SoCudaVolume();
 
-  /// An array of one component.
+  /// Values, labels, channels, or colours with or without an opacity.
   SoSFNode input;
 
   /// An SoCudaColorMap. If it has no `opacity`, a COMPOSITE volume grows denser with the value.
   SoSFNode colorMap;
+
+  /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
+  SoMFNode channelMaps;
 
   SoSFEnum mode;
 

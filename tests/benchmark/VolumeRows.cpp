@@ -1,6 +1,7 @@
 // Volumes of 512³ floats: drawn, and turned into surfaces.
 #include <GL/glew.h>
 
+#include <Inventor/nodes/SoRotationXYZ.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
 #include <inventor_cuda/SoCudaSlice.h>
 
@@ -65,6 +66,37 @@ double timeOfFilteredVolume(const FilteredVolume& volume) {
   return milliseconds;
 }
 
+/// `volumes` lie in a cube of 512, and are seen whole while that turns.
+double timeOfTurning(const std::string& volumes) {
+  Frames frames;
+  const TestScene scene(
+      "PerspectiveCamera { position 0 0 921  nearDistance 100  farDistance 4000 } DirectionalLight { direction 0.3 "
+      "-0.3 -1 }"
+      "DEF turn RotationXYZ { axis Y } Translation { translation -256 -256 -256 }" +
+      volumes);
+  auto& turn = scene.get<SoRotationXYZ>("turn");
+  const double milliseconds =
+      frames.timeOf(scene, [&](int frame) { turn.angle = 0.01F * static_cast<float>(frame % 50); });
+  requireFullAndSeeThrough(frames, scene, 0.9);
+  return milliseconds;
+}
+
+void addMixingRows(Report& report, const std::string& row) {
+  const auto noise = [](int seed, int components) {
+    return concat(" input SoCudaFftFilter { cutoff 0.03  input SoCudaNoise { dimensions 512 512 512  seed ", seed,
+                  "  components ", components, " } } ");
+  };
+  const std::string map = "SoCudaColorMap { map MAGMA  range 0.5 0.53  opacity [ 0, 0.02, 0.3 ] } ";
+  const auto volume = [&](int seed) { return "SoCudaVolume {" + noise(seed, 1) + "colorMap " + map + '}'; };
+  const double one = timeOfTurning(volume(1));
+  report.add(row + ", one", one);
+  report.addWithin(row + ", two that overlap",
+                   timeOfTurning(volume(1) + "Translation { translation 10.3 0.5 -7 }" + volume(2)), 2.5 * one);
+  report.addWithin(row + ", three channels",
+                   timeOfTurning("SoCudaVolume {" + noise(1, 3) + "channelMaps [ " + map + map + map + "] }"),
+                   2.5 * one);
+}
+
 double timeOfMovingSlice() {
   Frames frames;
   const TestScene scene(
@@ -99,6 +131,7 @@ void addIsosurfaceRow(Report& report, const std::string& row) {
 void addVolumeRows(Report& report) {
   if (const std::string row = "Isosurface of 512³"; report.wants(row)) addIsosurfaceRow(report, row);
   if (const std::string row = "Moving oblique slice of 512³"; report.wants(row)) report.add(row, timeOfMovingSlice());
+  if (const std::string row = "Volumes of 512³, turning, lit"; report.wants(row)) addMixingRows(report, row);
   const auto addFiltered = [&](const std::string& name, const std::string& how, const FilteredVolume& volume,
                                double most) {
     if (const std::string row = name + " filtered again and drawn, lit" + how; report.wants(row))

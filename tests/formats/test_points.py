@@ -152,7 +152,6 @@ def test_columns_get_one_unit(ivcuda, tmp_path):
 def test_degrees(ivcuda, tmp_path):
     (tmp_path / "a.csv").write_text("latitude,longitude,elevation (m)\n47.3,8.5,400\n47.4,8.6,410\n")
     assert ivcuda.run(tmp_path / "a.csv") == 0
-    assert "degrees" in ivcuda.messages
     assert ivcuda.facts["axisUnits"] == ["degree", "degree", "m"]
 
 

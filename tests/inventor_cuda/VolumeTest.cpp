@@ -6,6 +6,7 @@
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
+#include "tests/support/Repeated.h"
 
 using namespace test;
 using inventor_cuda::concat;
@@ -201,7 +202,7 @@ TEST_CASE("an empty or constant volume draws nothing and fails nothing") {
 TEST_CASE("a volume's bad field is named, and correcting it recovers") {
   const auto [target, bad, good, cause] = GENERATE(table<std::string, std::string, std::string, std::string>({
       {"volume.thickness", "-1", "1", "thickness: it must be above 0"},
-      {"data.expression", R"([ "1", "2" ])", "1", "input: it needs one component, and the array has 2"},
+      {"volume.channelMaps", "Cube { }", "[ ]", "is not an SoCudaColorMap"},
       {"data.matrix", "1 0 0 0  0 1 0 0  0 0 0 0  0 0 0 1", "1 0 0 0  0 1 0 0  0 0 0.0625 0  0 0 0 1", "no volume"},
   }));
   const TestScene scene(unitView + slab);
@@ -268,4 +269,97 @@ TEST_CASE("a volume draws the same where OpenGL shares no memory") {
   const Picture expected = canvas.draw(scene);
   scene.set("data.context", &unshared.get<SoNode>("context"));
   CHECK(canvas.draw(scene).differencesFrom(expected, 1) == 0);
+}
+
+TEST_CASE("volumes that overlap mix sample by sample, in any order and on any grids") {
+  const std::string type = GENERATE("BLEND", "DELAYED_BLEND", "SORTED_OBJECT_SORTED_TRIANGLE_BLEND");
+  const std::string whole = volumeOf("1", "colors 1 0 0  opacity 0.5", "thickness 1");
+  // The right half of the cube, from z = 0.25 to 0.75, on a coarser grid that is turned.
+  const std::string inner = R"(Separator { SoCudaVolume { thickness 1  lighting FALSE
+    input SoCudaMemset { dimensions 2 2 4  value 1  matrix 0 0 0.25 0  0.25 0 0 0  0 0.25 0 0  0.625 0.125 0.375 1 }
+    colorMap SoCudaColorMap { range 0 1  colors 0 0 1  opacity 0.75 } } })";
+  const auto expectedBefore = [](double wall) {
+    // The optical depths of red and blue, in each stretch from the front.
+    const double depth = std::log(2.0);
+    std::array<double, 3> color{};
+    double passing = 1;
+    for (const auto [from, to, blue] : {std::array{1.0, 0.75, 0.0}, {0.75, 0.25, 2.0}, {0.25, 0.0, 0.0}}) {
+      const double weight = passing * -std::expm1(-(1 + blue) * depth * std::max(from - std::max(to, wall), 0.0));
+      color = {color[0] + weight / (1 + blue), 0, color[2] + weight * blue / (1 + blue)};
+      passing -= weight;
+    }
+    return Rgb{static_cast<int>(255 * color[0]), 0, static_cast<int>(255 * (color[2] + (wall > 0 ? passing : 0)))};
+  };
+  for (const std::string& volumes : {whole + inner, inner + whole}) {
+    const TestScene scene(unitView + "TransparencyType { value " + type + " }" + volumes + wallAt(0.5, "0.75"));
+    Canvas canvas;
+    for (int frame = 0; frame < 2; ++frame) {
+      const Picture picture = canvas.draw(scene);
+      CHECK(isNear(picture.at(0.9, 0.5), expectedBefore(0)));
+      CHECK(isNear(picture.at(0.6, 0.5), expectedBefore(0.5)));
+    }
+  }
+}
+
+TEST_CASE("a volume looks the same alone and mixed with one that is clear") {
+  const std::string before = GENERATE("", "Material { transparency 0.4 }", "ClipPlane { plane 1 0 -1 -0.2 }");
+  const std::string volume =
+      "DirectionalLight { } Separator { " + before + volumeOf(ball, "map VIRIDIS  opacity [ 0, 0.5, 1 ]") + '}';
+  const TestScene alone(unitView + volume);
+  const TestScene mixed(unitView + volume + "SoCudaVolume { input USE data  colorMap SoCudaColorMap { opacity 0 } }");
+  for (const TestScene* scene : {&alone, &mixed}) scene->set("volume.lighting", "TRUE");
+  Canvas canvas;
+  const Picture expected = canvas.draw(alone);
+  REQUIRE(expected.countOf(black) < 3500);
+  CHECK(canvas.draw(mixed).differencesFrom(expected, 4) < 10);
+}
+
+TEST_CASE("a volume that is switched off leaves the mix, and more than one cast holds are all drawn") {
+  const std::string faint = volumeOf("1", "opacity 0.05", "thickness 1");
+  const TestScene scene(unitView + faint + "DEF others Switch { whichChild -3 " + repeated("USE volume ", 19) + '}');
+  Canvas canvas;
+  CHECK(std::abs(canvas.draw(scene).at(0.5, 0.5)[0] - 255 * (1 - std::pow(0.95, 20))) < 2);
+  scene.set("others.whichChild", "-1");
+  CHECK(std::abs(canvas.draw(scene).at(0.5, 0.5)[0] - 255 * 0.05) < 2);
+}
+
+TEST_CASE("channels add up in every mode, and do not dim each other") {
+  const std::string mode = GENERATE("COMPOSITE", "MAXIMUM", "AVERAGE");
+  const Picture picture = Canvas().draw(TestScene(
+      unitView + "SoCudaVolume { lighting FALSE  thickness 1  mode " + mode + " input SoCudaCalculator { " +
+      inUnitCube +
+      R"( meaning CHANNELS  expression [ "x < 10", "x > 5", "0" ] } colorMap SoCudaColorMap { range 0 1  opacity [ 0, 0.6 ] } })"));
+  CHECK(isNear(picture.at(0.1, 0.5), {153, 0, 0}));
+  CHECK(isNear(picture.at(0.5, 0.5), {153, 153, 0}));
+  CHECK(isNear(picture.at(0.9, 0.5), {0, 153, 0}));
+}
+
+TEST_CASE("a volume of colours has them, with the opacity of its fourth component") {
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + "SoCudaVolume { lighting FALSE  thickness 1  input SoCudaCalculator { " +
+                              inUnitCube + R"( expression [ "0.8", "0.4", "0.2", "x < 8 ? 0.5 : 1" ] } })"));
+  CHECK(isNear(picture.at(0.2, 0.5), {102, 51, 26}));
+  CHECK(isNear(picture.at(0.8, 0.5), {204, 102, 51}));
+}
+
+TEST_CASE("no colour appears between two labels, and each has its own opacity") {
+  const std::string map = "map LABELS  colors [ 1 0 0, 0 1 0, 0 0 1 ]  opacity [ 0.5, 1, 1 ]";
+  const Picture picture =
+      Canvas().draw(TestScene(unitView + volumeOf("x < 4 ? 0 : x < 8 ? 1 : 3", map, "thickness 1")));
+  CHECK(picture.at(0.1, 0.5) == black);
+  CHECK(isNear(picture.at(0.4, 0.5), {128, 0, 0}));
+  CHECK(isNear(picture.at(0.6, 0.5), blue));
+  for (int x = 0; x < 64; ++x) CHECK(picture.pixel(x, 30)[1] == 0);
+}
+
+TEST_CASE("thin walls leave no stripes in the light, so the usual step looks like the finest") {
+  const TestScene scene(R"(OrthographicCamera { position 64 64 200  height 50  farDistance 300 }
+    DirectionalLight { direction 0.25 -0.3 -1 } DEF steps Complexity { }
+    SoCudaVolume { input SoCudaGaussian { sigma 1.5 1.5 1.5  input SoCudaNoise { dimensions 128 128 128 } }
+                   colorMap SoCudaColorMap { range 0.52 0.6  colors 1 1 1  opacity [ 0, 0.9 ] } })");
+  Canvas canvas;
+  const Picture usual = canvas.draw(scene);
+  REQUIRE(usual.countOf(black) < 100);
+  scene.set("steps.value", "1");
+  CHECK(canvas.draw(scene).differencesFrom(usual, 16) < 400);
 }

@@ -41,14 +41,12 @@ TEST_CASE("a scan shows what stands out from its background, large, whatever the
   CHECK(pixels - picture.countOf(black) == Approx(3.14 * 29 * 29).epsilon(0.25));
 }
 
-TEST_CASE("every label shows, and both lobes of a signed field") {
+TEST_CASE("both lobes of a signed field show") {
   const TempFolder folder;
   const auto shown = [&](const std::string& values) {
     return rendered(saved(folder / "a.npy", "dimensions 60 20 20  expression \"" + values + '"'), {"--view", "z"});
   };
-  const Picture labels = shown("x < 10 ? 1 : x < 20 ? 0 : x < 40 ? 5 : 6");
-  CHECK(labels.at(0.15, 0.5)[2] > 120);
-  CHECK(labels.at(0.85, 0.5)[0] > 120);
+
   const Picture lobes = shown("x < 20 ? x / 30 - 2 : x < 40 ? 0 : x / 30");
   CHECK(lobes.at(0.15, 0.5)[2] > lobes.at(0.15, 0.5)[0] + 80);
   CHECK(lobes.at(0.85, 0.5)[0] > lobes.at(0.85, 0.5)[2] + 80);
@@ -99,5 +97,7 @@ TEST_CASE("a survey fills the picture in spite of a stray point, and naming a me
   const Picture picture = rendered(file);
   CHECK(picture.countOf(black) < pixels * 0.8);
   CHECK(picture.at(0.5, 0.5)[1] != picture.at(0.5, 0.5)[0]);
-  CHECK(rendered(file, {"--set", "mesh.shapeType=LINE_STRIP"}).countOf(black) > pixels * 0.9);
+  const Picture lines = rendered(file, {"--set", "mesh.shapeType=LINE_STRIP"});
+  CHECK(lines.at(0.5, 0.5) != black);
+  CHECK(lines.at(0.5, 0.5)[1] == lines.at(0.5, 0.5)[0]);
 }

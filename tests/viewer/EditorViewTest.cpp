@@ -114,3 +114,43 @@ TEST_CASE("the headlight turns with a camera of the scene's own") {
   front->reload();
   CHECK(isNear(front.draw().at(0.5, 0.5), expected));
 }
+
+TEST_CASE("a range that the user has not set follows values that leave it, in the same step of undo") {
+  const std::string way = GENERATE("Volume", "Slice", "Isosurface");
+  Editing editing(R"-(DEF filter SoCudaFftFilter { cutoff 0.05  input SoCudaCalculator {
+    dimensions 24 24 24  expression "1000 + 50 * (hypot(hypot(x - 12, y - 12), z - 12) < 8)" } })-");
+  editing.select("filter");
+  editing->addView(way);
+  const Picture before = editing.draw();
+  editing.set("filter", "mode", "HIGH_PASS");
+  CHECK(editing.draw().countOf(black) < 96 * 64 - 100);
+  editing->undo();
+  CHECK(editing.draw().differencesFrom(before) == 0);
+}
+
+TEST_CASE("a range that the user has set stays") {
+  Editing editing(R"(SoCudaSlice { input DEF data SoCudaCalculator { dimensions 8 8 1  expression "x + t" }
+                                   colorMap DEF colors SoCudaColorMap { range 0 7 } })");
+  editing.set("data", "t", "100");
+  CHECK(editing.field("colors", "range").values[0].numbers == std::vector{0.0, 7.0});
+  editing->fitColors();
+  editing.set("data", "t", "200");
+  CHECK(editing.field("colors", "range").values[0].numbers == std::vector{200.0, 207.0});
+}
+
+TEST_CASE("what is shown of a map later lies in the same place, and stays there when it is saved") {
+  Editing editing("");
+  std::string grid = "ncols 8\nnrows 8\nxllcorner 500000.1\nyllcorner 5400000.2\ncellsize 0.25\n";
+  for (int cell = 0; cell < 64; ++cell) grid += std::to_string(cell % 8 / 100.0) + ' ';
+  editing->open(editing.folder().write("grid.asc", grid));
+  const int image = 96 * 64 - editing.draw().countOf(black);
+  editing.select("data");
+  editing->addView("Height field");
+  editing->setShown(editing.id("image"), false);
+  const Picture terrain = editing.draw();
+  // A height field ends at the middles of the outer samples.
+  CHECK(96 * 64 - terrain.countOf(black) > image * 0.6);
+  editing->save(editing.folder() / "saved.iv");
+  editing->open(editing.folder() / "saved.iv");
+  CHECK(editing.draw().differencesFrom(terrain) == 0);
+}

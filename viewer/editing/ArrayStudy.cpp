@@ -30,8 +30,7 @@ void countSelection(const Distribution& values, Histogram& histogram) {
   const auto bins = static_cast<double>(histogram.counts.size());
   const auto shareBelow = [&](std::size_t edge) {
     const double value = histogram.valueAt(static_cast<double>(edge) / bins);
-    return values.shareUpTo(edge == 0 ? std::nextafter(static_cast<float>(value), -INFINITY)
-                                      : static_cast<float>(value));
+    return values.shareUpTo(edge == 0 ? std::nextafter(static_cast<float>(value), -INFINITY) : value);
   };
   for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin)
     histogram.counts[bin] = (shareBelow(bin + 1) - shareBelow(bin)) * static_cast<double>(values.count());
@@ -44,8 +43,12 @@ ArrayStudy::ArrayStudy() : counter_(new SoCudaHistogram) {}
 bool ArrayStudy::update(const Subject& subject) {
   const bool isAnother = idOf(subject.array) != answered_.array;
   if (isAnother) window_.reset();
-  const Question question{idOf(subject.array), subject.array ? subject.array->getNodeId() : 0, subject.coloredComponent,
-                          subject.colors && subject.colors->scale.getValue() == SoCudaColorMap::LOG, window_};
+  const Question question{idOf(subject.array),
+                          subject.array ? subject.array->getNodeId() : 0,
+                          subject.coloredComponent,
+                          subject.colors && subject.colors->scale.getValue() == SoCudaColorMap::LOG,
+                          window_,
+                          subject.isChannel};
   const Clock::time_point start = Clock::now();
   isPutOff_ = question != answered_ && !isAnother && start < notBefore_;
   if (question == answered_ || isPutOff_) return false;
@@ -88,7 +91,8 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   }
   facts.layout = *layout;
   facts.statistics = *statistics;
-  if (question.component) facts.remark = "The histogram is of z.";
+  if (question.component)
+    facts.remark = question.isChannel ? "The histogram is of this channel." : "The histogram is of z.";
   if (isComplex(layout->type))
     facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
@@ -103,7 +107,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
     selected.emplace(Selection(array), std::min(question.component.value_or(0), layout->components - 1));
     if (!selected->varies()) return facts;
     if (question.component || !std::isfinite(facts.coloredRange[1] - facts.coloredRange[0]))
-      facts.coloredRange.setValue(selected->quantile(0), selected->quantile(1));
+      facts.coloredRange.setValue(static_cast<float>(selected->quantile(0)), static_cast<float>(selected->quantile(1)));
   }
   constexpr float widestRatio = 1e6F;
   if (question.isLogarithmic)

@@ -33,6 +33,7 @@ class ArrayStudy {
     std::optional<int> component;
     bool isLogarithmic = false;
     std::optional<SbVec2f> window;
+    bool isChannel = false;
 
     bool operator==(const Question&) const = default;
   };

@@ -82,6 +82,10 @@ bool isCompositeVolume(const SoFieldContainer* shape) {
 }
 
 Subject subjectOf(const SceneIndex& scene, SoFieldContainer& selected) {
+  for (const Link& link : scene.linksTo(selected)) {
+    if (auto* map = dynamic_cast<SoCudaColorMap*>(&selected); map && link.field && nameOf(*link.field) == "channelMaps")
+      return {firstInputOf(*link.from), link.from, map, link.index, true};
+  }
   Subject subject{dynamic_cast<SoCudaNode*>(&selected), nullptr, dynamic_cast<SoCudaColorMap*>(&selected)};
   subject.shape = drawsArray(selected) ? &selected : shapeThatHolds(scene, selected);
   if (!subject.array && !subject.shape) subject.array = firstInputOf(selected);

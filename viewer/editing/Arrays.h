@@ -38,6 +38,7 @@ struct Subject {
   SoFieldContainer* shape = nullptr;
   SoCudaColorMap* colors = nullptr;
   std::optional<int> coloredComponent;  ///< A cloud is coloured by its z.
+  bool isChannel = false;
 };
 Subject subjectOf(const SceneIndex& scene, SoFieldContainer& selected);
 

@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "editing/Visibility.h"
+#include "scene/Layouts.h"
 #include "scene/VolumeLook.h"
 
 namespace viewer {
@@ -18,10 +21,10 @@ void clear(Edit& edit, SoMField& field) {
   field.setDefault(TRUE);
 }
 
-void setRange(Edit& edit, SoCudaColorMap& map, const SbVec2f& range) {
+void setRange(Edit& edit, SoCudaColorMap& map, const Range& range) {
   edit.remember(map.range);
   map.range.disconnect();
-  map.range = range;
+  map.range.setExact(range);
 }
 
 /// A spectrum spans many decades, and its zero frequency would take all of a linear range.
@@ -48,32 +51,86 @@ bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
   return std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev;
 }
 
+/// Whether next to nothing lies in the range, or nearly all in one narrow part of it.
+bool haveLeft(const Subject& subject, const Range& range) {
+  const std::optional<inventor_cuda::Layout> layout = layoutOf(*subject.array);
+  if (!layout) return false;
+  const Selection samples(*subject.array);
+  const int component = std::min(subject.coloredComponent.value_or(0), layout->components - 1);
+  const double margin = (range[1] - range[0]) / 20;
+  const double middle = std::midpoint(range[0], range[1]);
+  double finite = 0;
+  double aboveStart = 0;
+  double belowEnd = 0;
+  double offMiddle = 0;
+  for (std::int64_t sample = 0; sample < samples.count(); ++sample) {
+    const double value = samples.valueOf(sample, component);
+    finite += std::isfinite(value) ? 1 : 0;
+    aboveStart += value > range[0] + margin ? 1 : 0;
+    belowEnd += value < range[1] - margin ? 1 : 0;
+    offMiddle += std::abs(value - middle) > margin ? 1 : 0;
+  }
+  return std::min({aboveStart, belowEnd, offMiddle}) < finite / 5000;
+}
+
 }  // namespace
 
 void fitToValues(Edit& edit, const Subject& subject) {
   const std::optional<inventor_cuda::Layout> layout = subject.array ? layoutOf(*subject.array) : std::nullopt;
   if (!layout) return;
+  if (subject.colors && subject.colors->map.getValue() == SoCudaColorMap::LABELS) {
+    if (looksLikeLabels(*subject.array)) return;
+    edit.remember(subject.colors->map);
+    subject.colors->map = SoCudaColorMap::GRAY;
+    subject.colors->map.setDefault(TRUE);
+  }
   const Selection samples(*subject.array);
   const Distribution values(samples, std::min(subject.coloredComponent.value_or(0), layout->components - 1));
   if (!values.varies()) return;
   if (auto* surface = dynamic_cast<SoCudaIsosurface*>(subject.shape); surface && !surface->level.isConnected()) {
     edit.remember(surface->level);
-    surface->level = surfaceLevelOf(compositeLook(samples, values, true));
+    surface->level.setExact({surfaceLevelOf(values, true)});
   }
-  if (!subject.colors) return;
+  if (!subject.colors || dynamic_cast<SoCudaIsosurface*>(subject.shape)) return;
 
   SoCudaColorMap& map = *subject.colors;
   if (isComplex(layout->type)) return fitToSpectrum(edit, map);
   if (map.scale.getValue() == SoCudaColorMap::LOG) return setRange(edit, map, {0, 0});
-  if (isCompositeVolume(subject.shape)) return fitComposite(edit, map, compositeLook(samples, values, true));
+  if (subject.isChannel) return setRange(edit, map, imageRangeOf(values, *layout));
+  if (isCompositeVolume(subject.shape) && layout->components == 1)
+    return fitComposite(edit, map, compositeLook(values, true));
   const auto* volume = dynamic_cast<const SoCudaVolume*>(subject.shape);
   const bool isAverage = volume && volume->mode.getValue() == SoCudaVolume::AVERAGE;
-  SbVec2f range = (isAverage ? averageLook(samples) : plainLook(values)).range;
+  Range range = isAverage           ? averageLook(samples).range
+                : isVolume(*layout) ? plainLook(values).range
+                                    : imageRangeOf(values, *layout);
   if (map.map.getValue() == SoCudaColorMap::SEISMIC && range[0] < 0) {
-    const float reach = std::max(-values.quantile(0.01), values.quantile(0.99));
-    range.setValue(-reach, reach);
+    const double reach = std::max(-values.quantile(0.01), values.quantile(0.99));
+    range = {-reach, reach};
   }
   setRange(edit, map, range);
+}
+
+void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const std::set<const SoField*>& usersFields) {
+  const SceneIndex scene(root);
+  for (SoFieldContainer* object : scene.objects()) {
+    const auto* map = dynamic_cast<SoCudaColorMap*>(object);
+    const auto* surface = dynamic_cast<SoCudaIsosurface*>(object);
+    const SoField* field = map ? &map->range : surface ? static_cast<const SoField*>(&surface->level) : nullptr;
+    if (!field || field->isDefault() || field->isConnected() || usersFields.contains(field) ||
+        !scene.includedFrom(*object).empty())
+      continue;
+    const Subject subject = subjectOf(scene, *object);
+    const auto* shape = dynamic_cast<const SoNode*>(subject.shape);
+    if (!shape || shape->getNodeId() < since || !subject.array || isShown(scene, *shape) == false) continue;
+    const Range range = map ? map->range.getExact() : Range{surface->level.getExact()[0], surface->level.getExact()[0]};
+    if ((map && range[0] >= range[1]) || !haveLeft(subject, range)) continue;
+    if (!map || !usersFields.contains(&map->opacity) || !isCompositeVolume(shape)) {
+      fitToValues(edit, subject);
+    } else if (const Distribution values{Selection(*subject.array)}; values.varies()) {
+      setRange(edit, *subject.colors, compositeLook(values, false).range);
+    }
+  }
 }
 
 void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoCudaNode& after) {

@@ -12,6 +12,7 @@
 
 #include "Failure.h"
 #include "editing/Arrays.h"
+#include "editing/ColorFitting.h"
 #include "editing/Outlining.h"
 #include "editing/Saving.h"
 #include "editing/Sources.h"
@@ -47,6 +48,18 @@ Document::Document(const Options& options)
   watcher_.attach(&stage_.root());
   afterChange(true);
   selectFirstShape();
+  for (const SoFieldContainer* object : isSceneFile_ ? index_->objects() : std::vector<SoFieldContainer*>()) {
+    for (const NamedField& named : fieldsOf(*object)) noteUsers(*named.field);
+  }
+  for (const Assignment& assignment : options.assignments) noteUsers(scene_.field(assignment));
+}
+
+void Document::noteUsers(const SoField& field, bool isUsers) {
+  if (isUsers && !field.isDefault()) {
+    usersFields_.insert(&field);
+  } else {
+    usersFields_.erase(&field);
+  }
 }
 
 void Document::selectFirstShape() {
@@ -83,7 +96,9 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
   const ObjectId selectedBefore = selected_;
   Edit edit;
   try {
+    const SbUniqueId since = SoNode::getNextNodeId();
     change(edit);
+    if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersFields_);
   } catch (...) {
     edit.toggle();
     selected_ = selectedBefore;
@@ -133,7 +148,7 @@ void Document::reindex() {
 }
 
 void Document::save(const fs::path& target) {
-  saveScene(*index_, stage_.ownsCamera() ? &stage_.camera() : nullptr, folder_, target);
+  saveScene(*index_, &stage_.ownView(), folder_, target);
   history_.markSaved();
   isSceneFile_ = true;
   options_.file = target;

@@ -43,6 +43,8 @@ class Document {
   SoFieldContainer& editable(ObjectId id) const;
   /// If `change` throws, all that it did is taken back. It may select.
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
+  /// Ranges and levels that the user has not set follow the values. Call this after the field has changed.
+  void noteUsers(const SoField& field, bool isUsers = true);
   void undo();
   void redo();
   /// For a change of structure that is no edit.
@@ -84,6 +86,7 @@ class Document {
   std::unordered_set<ObjectId> departed_;  ///< Only the history holds these.
   std::shared_ptr<const Outline> outline_;
   std::shared_ptr<const std::vector<SourceView>> untrustedSources_;
+  std::set<const SoField*> usersFields_;
   History history_;
   ObjectId selected_ = ObjectId::NONE;
   bool hasPlanes_ = false;

@@ -48,7 +48,10 @@ void Editor::change(ObjectId id, const std::vector<FieldEdit>& changes, Gesture 
   if (changes.empty()) return;
   SoFieldContainer& object = state_->document->editable(id);
   state_->edit("Change " + labelOf(object) + '.' + changes.front().field, gesture, [&](Edit& edit) {
-    for (const FieldEdit& one : changes) changeField(edit, object, one);
+    for (const FieldEdit& one : changes) {
+      changeField(edit, object, one);
+      state_->document->noteUsers(fieldNamed(object, one.field));
+    }
   });
 }
 
@@ -114,6 +117,7 @@ void Editor::fitColors() {
   const Subject subject = state_->subject();
   if (!subject.colors) return;
   state_->document->editable(idOf(subject.colors));
+  state_->document->noteUsers(subject.colors->range, false);
   state_->edit("Fit the colours", Gesture::NONE, [&](Edit& edit) { fitToValues(edit, subject); });
 }
 

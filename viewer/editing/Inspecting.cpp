@@ -107,6 +107,8 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
   Inspection inspection{idOf(&object), object.getName().getString(), object.getTypeId().getName().getString(),
                         summaryOf(object.getTypeId()), scene.includedFrom(object)};
   for (const NamedField& field : fieldsOf(object)) {
+    // The maps of channels are rows of the outline.
+    if (field.name == "channelMaps") continue;
     inspection.fields.push_back(describeField(scene, field, pages));
     suitToMeaning(inspection.fields.back(), object, array && array->problem.empty() ? array : nullptr);
   }

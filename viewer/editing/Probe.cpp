@@ -95,11 +95,13 @@ std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
   const SoCudaTexture2* texture = textureOn(*hit->getPath());
   SoCudaNode* const array = texture ? firstInputOf(*texture) : nullptr;
   const std::optional<inventor_cuda::Layout> layout = array ? layoutOf(*array) : std::nullopt;
-  if (!layout || layout->sampleCount() == 0 || layout->asImage().dimensions[2] > 1)
-    return Probe{idOf(&shape), hit->getPoint(), labelOf(shape) + line("position", hit->getPoint())};
+  SbVec3f position;
+  if (!layout || layout->sampleCount() == 0 || layout->asImage().dimensions[2] > 1) {
+    stage.placement().inverse().multVecMatrix(hit->getPoint(), position);
+    return Probe{idOf(&shape), hit->getPoint(), labelOf(shape) + line("position", position)};
+  }
 
   const SbVec3i32 index = sampleAt(*layout, *texture, hit->getTextureCoords());
-  SbVec3f position;
   toWorldOf(*layout).multVecMatrix(SbVec3f(index), position);
   return Probe{idOf(texture), hit->getPoint(),
                labelOf(*array) + sampleLines(position, index, valuesAt(*array, *layout, index))};

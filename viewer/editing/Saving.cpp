@@ -93,12 +93,13 @@ void moveNames(Interim& interim, const SoFieldContainer& object, const fs::path&
 
 }  // namespace
 
-void saveScene(const SceneIndex& scene, SoNode* camera, const fs::path& folder, const fs::path& target) {
+void saveScene(const SceneIndex& scene, const SoGroup* view, const fs::path& folder, const fs::path& target) {
   Interim interim;
   for (const SoFieldContainer* object : scene.objects()) {
     if (scene.includedFrom(*object).empty()) moveNames(interim, *object, folder, fs::absolute(target).parent_path());
   }
-  if (camera) interim.putFirst(scene.root(), *camera);
+  for (int index = view ? view->getNumChildren() : 0; index > 0; --index)
+    interim.putFirst(scene.root(), *view->getChild(index - 1));
   if (!SoCuda::writeScene(target, scene.root())) throw ReportedFailure();
 }
 

@@ -34,6 +34,10 @@ Shape& addColored(SoGroup& group, SoCudaNode& array, const Layout& layout) {
   auto& shape = add<Shape>(group);
   shape.input = &array;
   if (layout.components == 1) shape.colorMap = new SoCudaColorMap;
+  if constexpr (requires { shape.channelMaps; }) {
+    if (layout.description.meaning == inventor_cuda::Meaning::CHANNELS) addChannelMaps(shape.channelMaps, array, -1);
+    if (looksLikeLabels(array)) nodeIn<SoCudaColorMap>(shape, "colorMap")->map = SoCudaColorMap::LABELS;
+  }
   return shape;
 }
 
@@ -57,7 +61,12 @@ SoNode& addHeightField(SoGroup& group, SoCudaNode& array, const Layout& layout) 
 }
 
 SoNode& addIsosurface(SoGroup& group, SoCudaNode& array, const Layout& /*layout*/) {
-  return addSurface(group, array, {{0, 0}});
+  SoCudaIsosurface& surface = addSurface(group, array);
+  if (!looksLikeLabels(array)) return surface;
+  auto* map = new SoCudaColorMap;
+  map->map = SoCudaColorMap::LABELS;
+  surface.colorMap = map;
+  return surface;
 }
 
 SoNode& addCloud(SoGroup& group, SoCudaNode& array, const Layout& /*layout*/) {
@@ -84,7 +93,7 @@ struct Way {
 };
 
 constexpr std::array<Way, 8> ways{{
-    {"Volume", "volume", "See into it", isScalarVolume, addVolume},
+    {"Volume", "volume", "See into it", isVolume, addVolume},
     {"Slice", "slice", "A plane through it, which you can drag", isVolume, addSlice},
     {"Isosurface", "surface", "The surface at one level", isScalarVolume, addIsosurface},
     {"Image", "picture", "Flat, in its place in the world", isImage, addSlice},

@@ -86,7 +86,7 @@ void showBox(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room) {
 bool showPoints(SoCamera& camera, std::vector<SbVec3f> points, const PictureRoom& room) {
   SbBox3f box;
   for (const SbVec3f& point : points) box.extendBy(point);
-  if (!box.hasVolume()) return false;
+  if (box.isEmpty() || box.getSize().length() == 0) return false;
   const SbRotation toCamera = camera.orientation.getValue().inverse();
   // The points are only a selection.
   constexpr float margin = 1.05F;
@@ -105,7 +105,10 @@ void fitClippingPlanes(SoCamera& camera, const SbXfBox3f& box) {
   if (!std::isfinite(far - near) || (!isOrthographic(camera) && far <= 0)) return;
   // A near plane that came closer would leave the depth buffer no precision.
   constexpr float widestDepthRatio = 4096;
-  setQuietly(camera.nearDistance, isOrthographic(camera) ? near : std::max(near, far / widestDepthRatio));
+  // But a stray point far behind must not take away what is looked at.
+  const float nearestShown = std::max(camera.focalDistance.getValue() / 16, far / widestDepthRatio / 256);
+  setQuietly(camera.nearDistance,
+             isOrthographic(camera) ? near : std::max(near, std::min(far / widestDepthRatio, nearestShown)));
   setQuietly(camera.farDistance, far);
 }
 

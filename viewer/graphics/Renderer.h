@@ -17,7 +17,11 @@ class Renderer {
   void draw(SoNode& scene, const SbVec2s& size, const SbColor& background);
 
  private:
+  /// Has the shapes whose triangles cannot be sorted drawn as wholes.
+  static SoGLRenderAction::AbortCode beforeNode(void* renderer);
+
   SoGLRenderAction action_;
+  int sparedAt_ = -1;  ///< The state's depth at the last node, if that was such a shape.
 };
 
 }  // namespace viewer

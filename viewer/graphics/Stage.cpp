@@ -1,5 +1,6 @@
 #include "graphics/Stage.h"
 
+#include <Inventor/SbDPMatrix.h>
 #include <Inventor/VRMLnodes/SoVRMLBackground.h>
 #include <Inventor/VRMLnodes/SoVRMLImageTexture.h>
 #include <Inventor/VRMLnodes/SoVRMLLight.h>
@@ -15,6 +16,7 @@
 
 #include "Failure.h"
 #include "graphics/CameraMoves.h"
+#include "graphics/Placement.h"
 #include "graphics/SceneQueries.h"
 #include "scene/TextureFiles.h"
 
@@ -49,8 +51,13 @@ Stage::Stage(SoNode& scene, const Options& options, Framing framing)
 
 void Stage::adaptToScene() {
   ownCamera_->removeAllChildren();
-  if (!findFirst(*scene_, SoCamera::getClassTypeId()))
-    ownCamera_->addChild(!camera_ ? new SoPerspectiveCamera : camera_.get());
+  if (!findFirst(*scene_, SoCamera::getClassTypeId())) {
+    if (!camera_)
+      camera_ =
+          Ref(framing_.isOrthographic ? static_cast<SoCamera*>(new SoOrthographicCamera) : new SoPerspectiveCamera);
+    ownCamera_->addChild(camera_.get());
+    if (placement() != SbMatrix::identity()) ownCamera_->addChild(placement_.get());
+  }
   cameraPath_ = findFirst(*root_, SoCamera::getClassTypeId());
   if (tailOf(*cameraPath_) != camera_.get()) swappedOut_.reset();
   camera_ = Ref(static_cast<SoCamera*>(tailOf(*cameraPath_)));
@@ -61,14 +68,27 @@ void Stage::adaptToScene() {
                         holdsAnywhere(*scene_, SoVRMLBackground::getClassTypeId());
 }
 
+void Stage::place(const SbMatrix& placement) {
+  if (placement == this->placement()) return;
+  placement_->matrix = placement;
+  adaptToScene();
+}
+
 void Stage::frame() {
+  const bool choosesView = ownsCamera() && !findFirst(*scene_, SoVRMLViewpoint::getClassTypeId());
+  if (choosesView) place(placementOf(*scene_, framing_, size_));
   if (firstAxis_) {
     viewAlong(*firstAxis_);
   } else if (ownsCamera() && !adoptViewpoint()) {
     const bool isUnframed = framing_.orientation == SbRotation::identity();
     const std::optional<SbXfBox3f> box = isUnframed ? std::optional(bounds()) : std::nullopt;
     camera_->orientation = box ? viewAlongAxis(axisThatShows(box->project())) : framing_.orientation;
-    if (!showPoints(*camera_, framing_.focus, room())) showBox(*camera_, box ? *box : bounds(), room());
+    std::vector<SbVec3f> focus(framing_.focus.size());
+    std::ranges::transform(framing_.focus, focus.begin(), [toWorld = SbDPMatrix(placement())](SbVec3d point) {
+      toWorld.multVecMatrix(SbVec3d(point), point);
+      return SbVec3f(point);
+    });
+    if (!showPoints(*camera_, std::move(focus), room())) showBox(*camera_, box ? *box : bounds(), room());
   }
   home_ = Ref(static_cast<SoCamera*>(camera_->copy()));
   vertical_ = verticalOf(*camera_);
@@ -126,6 +146,7 @@ void Stage::viewHome() {
 void Stage::keepViewOf(const Stage& earlier) {
   const bool hasMoved = !haveSameView(*earlier.camera_, *earlier.home_);
   if (!hasMoved && (!ownsCamera() || earlier.isEmpty())) return;
+  if (earlier.ownsCamera()) place(earlier.placement());
   takeViewOf(*earlier.camera_);
   vertical_ = earlier.vertical_;
 }
@@ -165,7 +186,11 @@ void Stage::setHurried(bool isHurried) {
   if (complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
 }
 
-void Stage::viewAll() { showBox(*camera_, bounds(), room()); }
+void Stage::viewAll() {
+  // The scene may have been empty when it was framed.
+  if (wasEmpty_ && ownsCamera()) place(placementOf(*scene_, framing_, size_));
+  showBox(*camera_, bounds(), room());
+}
 
 void Stage::viewAlong(int axis) {
   camera_->orientation = viewAlongAxis(axis);

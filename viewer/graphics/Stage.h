@@ -4,6 +4,7 @@
 #include <Inventor/SoPath.h>
 #include <Inventor/nodes/SoCamera.h>
 #include <Inventor/nodes/SoComplexity.h>
+#include <Inventor/nodes/SoMatrixTransform.h>
 #include <Inventor/nodes/SoSeparator.h>
 #include <Inventor/nodes/SoSwitch.h>
 
@@ -26,6 +27,10 @@ class Stage {
 
   /// Whether the camera is the stage's, and not in the scene.
   bool ownsCamera() const { return ownCamera_->getNumChildren() > 0; }
+  /// The camera and what places the scene before it, as far as those are the stage's.
+  const SoGroup& ownView() const { return *ownCamera_; }
+  /// From the scene's coordinates to the world.
+  const SbMatrix& placement() const { return placement_->matrix.getValue(); }
   /// Call this when nodes have come or gone.
   void adaptToScene();
 
@@ -65,6 +70,7 @@ class Stage {
 
  private:
   void frame();
+  void place(const SbMatrix& placement);
   void takeViewOf(const SoCamera& other);
   /// Returns whether the scene has a VRML viewpoint.
   bool adoptViewpoint();
@@ -76,6 +82,7 @@ class Stage {
   Ref<SoSeparator> root_;
   SoNode* scene_;
   SoGroup* ownCamera_;
+  Ref<SoMatrixTransform> placement_{new SoMatrixTransform};
   SoSwitch* headlightSwitch_;
   SoComplexity* complexity_;
   Ref<SoPath> cameraPath_;

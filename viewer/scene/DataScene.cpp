@@ -1,5 +1,6 @@
 #include "scene/DataScene.h"
 
+#include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCudaDevice.h>
 #include <inventor_cuda/SoCudaShape.h>
 
@@ -25,8 +26,10 @@ bool holdsPoints(const DataFile& file) {
 bool canBeCopiedForRays(const DataFile& file) {
   const std::optional<inventor_cuda::DeviceProperties> device = file.node.getDevice();
   if (!device) return false;
+  const std::size_t copies = std::max<std::size_t>(
+      file.layout.components > 1 && !file.showsChannels() ? 4 : file.layout.components, file.channels.size());
   const std::size_t copyBytes =
-      (device->isCuda() ? std::min<std::size_t>(file.layout.sampleBytes(), 4) : 4) * file.layout.sampleCount();
+      (device->isCuda() ? std::min<std::size_t>(sizeOf(file.layout.type), 4) : 4) * copies * file.layout.sampleCount();
   constexpr std::int64_t longestSide = 16384;
   const Ref<SoCudaDevice> node(new SoCudaDevice);
   node->type = device->isCuda() ? SoCudaDevice::CUDA : SoCudaDevice::CPU;
@@ -40,8 +43,8 @@ bool holdsVolume(const DataFile& file) {
   // A film of many small frames would be a needle.
   const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
   const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
-  return isVolume(file.layout) && (isWanted || (file.layout.components == 1 && !isFilm && !file.isNamed("projection") &&
-                                                canBeCopiedForRays(file)));
+  return isVolume(file.layout) && (isWanted || (!file.is(inventor_cuda::Meaning::VECTORS) && !isFilm &&
+                                                !file.isNamed("projection") && canBeCopiedForRays(file)));
 }
 
 bool holdsSignal(const DataFile& file) {
@@ -69,9 +72,37 @@ Framing addViewOf(const DataFile& file) {
   if (holdsPoints(file)) return addMeshView(file);
   const bool holdsTraces = file.layout.description.world.axisUnits[0] == inventor_cuda::Unit::SECOND;
   if (holdsTraces && !holdsSignal(file)) return addSeismicView(file);
-  if (holdsVolume(file)) return addVolumeView(file);
-  holdsSignal(file) ? addPlot(file.scene, file.node).setName("plot") : addImageView(file);
-  return {};
+  if (holdsSignal(file)) {
+    addPlot(file.scene, file.node).setName("plot");
+    return {};
+  }
+  SoCudaColorMap& map = file.colorMap;
+  const bool choosesColors = !map.map.isDefault() || !map.colors.isDefault() || !map.range.isDefault();
+  if (!choosesColors && !file.showsChannels() && looksLikeLabels(file.node)) map.map = SoCudaColorMap::LABELS;
+  return holdsVolume(file) ? addVolumeView(file) : addImageView(file);
+}
+
+/// Nothing unless the file has more channels than an array holds, and the user has picked none.
+std::vector<SoCudaNode*> splitIntoChannels(SoCudaFile& reader, SoGroup& scene, const ViewWishes& wishes) {
+  // More are a spectrum, and would add up to white.
+  constexpr std::int64_t mostChannels = 16;
+  const bool isPicked = !reader.channel.isDefault() || !reader.frame.isDefault() ||
+                        wishes.names.contains("projection") || wishes.names.contains("surface");
+  const std::optional<SoCudaFile::Contents> contents = isPicked ? std::nullopt : reader.getContents();
+  if (!contents || contents->channelCount <= inventor_cuda::maxComponents || contents->channelCount > mostChannels)
+    return {};
+  SoDebugError::postInfo("data", "the picture adds up all %d channels; set data.channel for one alone",
+                         static_cast<int>(contents->channelCount));
+  reader.channel = 0;
+  std::vector<SoCudaNode*> channels{&reader};
+  for (int channel = 1; channel < contents->channelCount; ++channel) {
+    auto& other = add<SoCudaFile>(scene, ("data" + std::to_string(channel)).c_str());
+    other.copyFieldValues(&reader);
+    other.channel = channel;
+    other.frame.connectFrom(&reader.frame);
+    channels.push_back(&other);
+  }
+  return channels;
 }
 
 }  // namespace
@@ -93,12 +124,15 @@ Ref<SoSeparator> makeDataScene(const std::string& path) {
 Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto& data = *static_cast<SoCudaNode*>(scene.getChild(0));
   auto* reader = dynamic_cast<SoCudaFile*>(&data);
+  const std::vector<SoCudaNode*> channels =
+      reader ? splitIntoChannels(*reader, scene, wishes) : std::vector<SoCudaNode*>();
   const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
   const std::optional<SoCudaFile::Contents> contents = reader ? reader->getContents() : SoCudaFile::Contents();
   if (!output || !contents) throw ReportedFailure(data.getErrorMessage());
-  const DataFile file{scene, data, *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents, wishes};
+  const DataFile file{scene,  data,    *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents,
+                      wishes, channels};
   Framing framing = addViewOf(file);
-  framing.hasLegend = file.colorMap.legend.getValue() != "";
+  framing.hasLegend = file.colorMap.legend.getValue() != "" && !file.showsLabels();
   // On its own it would go on drawing its legend when its shape is hidden.
   if (file.colorMap.getRefCount() > 1) scene.removeChild(&file.colorMap);
   return framing;

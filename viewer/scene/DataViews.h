@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Inventor/SbRotation.h>
+#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/nodes/SoGroup.h>
+#include <Inventor/nodes/SoShape.h>
 #include <inventor_cuda/SoCudaColorMap.h>
 #include <inventor_cuda/SoCudaFile.h>
 
@@ -19,6 +21,8 @@ namespace viewer {
 
 struct DataFile {
   bool is(inventor_cuda::Meaning meaning) const { return layout.description.meaning == meaning; }
+  bool showsChannels() const { return is(inventor_cuda::Meaning::CHANNELS) || !channels.empty(); }
+  bool showsLabels() const { return colorMap.map.getValue() == SoCudaColorMap::LABELS; }
   bool isNamed(const std::string& node) const { return wishes.names.contains(node); }
 
   std::string settingOf(const std::string& field, const std::string& usual) const {
@@ -36,6 +40,8 @@ struct DataFile {
   inventor_cuda::Layout layout;
   SoCudaFile::Contents contents;  ///< Empty for an array that is no file.
   const ViewWishes& wishes;
+  /// Where the file has more channels than an array holds, a node for each. The first is `node`.
+  std::vector<SoCudaNode*> channels;
 };
 
 template <class Node>
@@ -53,15 +59,23 @@ inline SbRotation viewWithZUp(float around, float above) {
 }
 
 /// An image, or a volume's maximum along z, in the plane of x and y.
-void addImageView(const DataFile& file);
+Framing addImageView(const DataFile& file);
+
+/// Gives a shape a map for each channel of the array, with that one's range. They are named `channel0` and so on, from
+/// `first`, unless that is negative.
+void addChannelMaps(SoMFNode& maps, SoCudaNode& array, int first = 0);
+
+/// Has a shape show the file's channels. If those are too many for one, copies of it follow, which are tied to it in
+/// the fields that are named.
+void showChannels(const DataFile& file, SoShape& shape, const std::vector<const char*>& tied);
 
 /// Traces side by side. Those of a cube are its middle line, named `section`.
-void addSectionView(const DataFile& file);
+Framing addSectionView(const DataFile& file);
 
 /// A row of numbers as a curve.
 SoCudaShape& addPlot(SoGroup& scene, SoCudaNode& values);
 
-SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values, const VolumeLook& look);
+SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values);
 
 /// A `mesh`, or a `cloud` of points.
 Framing addMeshView(const DataFile& file);

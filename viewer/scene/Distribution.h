@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "scene/Selection.h"
 
 namespace viewer {
+
+using Range = std::array<double, 2>;
 
 /// The finite values of a selection. Unlike a histogram's bins, they are not spoiled by a few far outliers.
 class Distribution {
@@ -15,18 +18,21 @@ class Distribution {
   bool varies() const { return !values_.empty() && values_.front() < values_.back(); }
 
   std::size_t count() const { return values_.size(); }
-  float quantile(double share) const;
+  double quantile(double share) const;
   /// The share of the values that are less than or equal to this.
-  double shareUpTo(float value) const;
-  Distribution above(float value) const;
+  double shareUpTo(double value) const;
+  Distribution above(double value) const;
+
+  /// From the least to the greatest value, without those of the outermost `share` that lie far out.
+  Range rangeWithoutOutliers(double share) const;
 
   /// Otsu's threshold: the greatest value of the lower one of the two most distinct classes.
-  float threshold() const;
+  double threshold() const;
 
  private:
   Distribution() = default;
 
-  std::vector<float> values_;  ///< Sorted.
+  std::vector<double> values_;  ///< Sorted.
 };
 
 }  // namespace viewer

@@ -2,8 +2,10 @@
 #include <Inventor/nodes/SoCoordinate3.h>
 #include <Inventor/nodes/SoFaceSet.h>
 #include <Inventor/nodes/SoTextureCoordinate2.h>
+#include <Inventor/nodes/SoTranslation.h>
 #include <inventor_cuda/SoCudaExtract.h>
 #include <inventor_cuda/SoCudaReduce.h>
+#include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/SoCudaTexture2.h>
 
 #include <algorithm>
@@ -40,30 +42,81 @@ Frame frameOf(const Layout& array, bool isFile) {
   return {{extentOf(0), extentOf(1)}, false, isFile ? !array.hasMatrix() : isBare};
 }
 
+const std::array<SbVec2f, 4> quadCorners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+
 void addQuad(SoGroup& scene, const Frame& frame) {
-  const std::array<SbVec2f, 4> corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
   SoMFVec2f& places = add<SoTextureCoordinate2>(scene).point;
   SoMFVec3f& points = add<SoCoordinate3>(scene).point;
   for (int corner = 0; corner < 4; ++corner) {
-    const float across = corners[corner][0];
-    const float up = frame.runsDownwards ? 1 - corners[corner][1] : corners[corner][1];
+    const float across = quadCorners[corner][0];
+    const float up = frame.runsDownwards ? 1 - quadCorners[corner][1] : quadCorners[corner][1];
     places.set1Value(corner, frame.isTransposed ? SbVec2f(up, across) : SbVec2f(across, up));
-    points.set1Value(corner, across * frame.size[0], corners[corner][1] * frame.size[1], 0);
+    points.set1Value(corner, across * frame.size[0], quadCorners[corner][1] * frame.size[1], 0);
   }
   add<SoFaceSet>(scene);
 }
 
-SoCudaColorMap* colorMapFor(const DataFile& file) {
+/// A map lies in its place, so that what else is shown of the same ground meets it.
+void addMapQuad(SoGroup& scene, const Layout& layout) {
+  const auto placeOf = [&](const SbVec2f& texel) {
+    const auto along = [&](int axis) {
+      return (layout.runsBackwards(axis) ? 1 - texel[axis] : texel[axis]) *
+                 static_cast<double>(layout.dimensions[axis]) -
+             0.5;
+    };
+    return placeIn(layout, {along(0), along(1), 0});
+  };
+  const SbVec3f origin(placeOf({0.5F, 0.5F}));
+  add<SoTranslation>(scene).translation = origin;
+  add<SoTextureCoordinate2>(scene).point.setValues(0, 4, quadCorners.data());
+  SoMFVec3f& points = add<SoCoordinate3>(scene).point;
+  for (int corner = 0; corner < 4; ++corner)
+    points.set1Value(corner, SbVec3f(placeOf(quadCorners[corner]) - SbVec3d(origin)));
+  add<SoFaceSet>(scene);
+}
+
+/// Unless it has outliers, a grey image keeps a range that follows its data. Colours start from 0, and keep their
+/// type's range if they use much of it.
+void chooseRange(SoCudaColorMap& map, SoCudaNode& image, const Layout& layout) {
+  const Selection samples(image);
+  const int colors = layout.components < 3 ? 1 : 3;
+  Range all{INFINITY, -INFINITY};
+  Range most = all;
+  for (int component = 0; component < colors; ++component) {
+    const Distribution values(samples, component);
+    if (values.count() == 0) return;
+    const Range own = imageRangeOf(values, {});
+    most = {std::min(most[0], own[0]), std::max(most[1], own[1])};
+    all = {std::min(all[0], values.quantile(0)), std::max(all[1], values.quantile(1))};
+  }
+  if (layout.components > 1) {
+    const bool suitsType = layout.type == inventor_cuda::ElementType::UINT16 ? most[1] > 32767 : all[1] <= 1;
+    if (!suitsType && layout.type != inventor_cuda::ElementType::UINT8)
+      map.range.setExact({std::min(most[0], 0.0), most[1]});
+  } else if (const auto whole = image.getStatistics();
+             whole && most[0] < most[1] && whole->max - whole->min > 1.25 * (most[1] - most[0])) {
+    map.range.setExact(most);
+  }
+}
+
+void color(SoCudaTexture2& texture, const DataFile& file, SoCudaNode& image) {
   SoCudaColorMap& map = file.colorMap;
   const int components = file.layout.components;
-  if (components > 2 && (!map.map.isDefault() || !map.colors.isDefault()))
+  if (file.showsChannels()) {
+    map.hasDefaultValues() ? addChannelMaps(texture.channelMaps, image) : texture.colorMap.setValue(&map);
+  } else {
+    if (map.range.isDefault() && map.scale.isDefault() && !file.showsLabels() &&
+        !file.is(inventor_cuda::Meaning::LABELS))
+      chooseRange(map, image, file.layout);
+    const bool hasScale = !map.range.isDefault() || !map.scale.isDefault();
+    if (components == 1 || hasScale || (components == 2 && !map.hasDefaultValues())) texture.colorMap = &map;
+  }
+  if ((components > 2 || file.showsChannels()) && (!map.map.isDefault() || !map.colors.isDefault()))
     SoDebugError::postWarning("colors", "a map colours one value, and this file's samples have %d", components);
-  const bool hasScale = !map.range.isDefault() || !map.scale.isDefault();
-  return components == 1 || hasScale || (components == 2 && !map.hasDefaultValues()) ? &map : nullptr;
 }
 
 /// The image, thinned out to what a texture holds on any current driver.
-SoNode* fittingTexture(SoNode* image, const Layout& layout) {
+SoCudaNode* fittingTexture(SoCudaNode* image, const Layout& layout) {
   const auto stepAlong = [&](int axis) { return static_cast<int>((layout.dimensions[axis] - 1) / 16384 + 1); };
   const SbVec3i32 step(stepAlong(0), stepAlong(1), isVolume(layout) ? 1 : stepAlong(2));
   if (step == SbVec3i32(1, 1, 1)) return image;
@@ -75,18 +128,19 @@ SoNode* fittingTexture(SoNode* image, const Layout& layout) {
   return thinned;
 }
 
-void addImage(const DataFile& file, SoNode* image, const Frame& frame) {
+SoGroup& addTexture(const DataFile& file, SoCudaNode* image) {
   auto& group = add<SoSeparator>(file.scene, "image");
   auto& texture = add<SoCudaTexture2>(group);
-  texture.colorMap = colorMapFor(file);
+
   texture.model = SoCudaTexture2::REPLACE;
   texture.wrapS = SoCudaTexture2::CLAMP;
   texture.wrapT = SoCudaTexture2::CLAMP;
   texture.input = fittingTexture(image, file.layout);
-  addQuad(group, frame);
+  color(texture, file, *image);
+  return group;
 }
 
-SoNode* maximumOf(const DataFile& file) {
+SoCudaNode* maximumOf(const DataFile& file) {
   auto* projection = new SoCudaReduce;
   projection->setName("projection");
   projection->input = &file.node;
@@ -95,7 +149,7 @@ SoNode* maximumOf(const DataFile& file) {
   return projection;
 }
 
-SoNode* middleLineOf(const DataFile& file) {
+SoCudaNode* middleLineOf(const DataFile& file) {
   auto* section = new SoCudaExtract;
   section->setName("section");
   section->input = &file.node;
@@ -106,14 +160,26 @@ SoNode* middleLineOf(const DataFile& file) {
 
 }  // namespace
 
-void addImageView(const DataFile& file) {
-  addImage(file, isVolume(file.layout) ? maximumOf(file) : &file.node,
-           frameOf(file.layout, dynamic_cast<SoCudaFile*>(&file.node) != nullptr));
+Framing addImageView(const DataFile& file) {
+  if (!file.channels.empty()) {
+    auto& slice = add<SoCudaSlice>(file.scene, "image");
+    showChannels(file, slice, {"interpolation"});
+    return {};
+  }
+  SoGroup& group = addTexture(file, isVolume(file.layout) ? maximumOf(file) : &file.node);
+  const inventor_cuda::World& world = file.layout.description.world;
+  if (world.isMap() && file.layout.dimensions[1] > 1) {
+    addMapQuad(group, file.layout);
+    return {.world = world};
+  }
+  addQuad(group, frameOf(file.layout, dynamic_cast<SoCudaFile*>(&file.node) != nullptr));
+  return {};
 }
 
-void addSectionView(const DataFile& file) {
+Framing addSectionView(const DataFile& file) {
   // Seconds and line numbers have no proportion. Time runs downwards.
-  addImage(file, isVolume(file.layout) ? middleLineOf(file) : &file.node, {{3, 2}, true, true});
+  addQuad(addTexture(file, isVolume(file.layout) ? middleLineOf(file) : &file.node), {{3, 2}, true, true});
+  return {.isOrthographic = true};
 }
 
 }  // namespace viewer

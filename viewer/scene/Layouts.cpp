@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace viewer {
 
@@ -25,6 +26,13 @@ SbMatrix toWorldOf(const Layout& layout) {
     for (int column = 0; column < 4; ++column) toWorld[column][row] = static_cast<float>(layout.matrix[row][column]);
   }
   return toWorld;
+}
+
+SbVec3d placeIn(const Layout& layout, const std::array<double, 3>& index) {
+  SbVec3d place;
+  for (int row = 0; row < 3; ++row)
+    place[row] = std::inner_product(index.begin(), index.end(), layout.matrix[row].begin(), layout.matrix[row][3]);
+  return place;
 }
 
 int worldAxisOf(const Layout& layout, int axis) {

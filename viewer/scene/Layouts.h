@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/SbMatrix.h>
+#include <Inventor/SbVec3d.h>
 #include <Inventor/SbVec3i32.h>
 #include <inventor_cuda/ArrayView.h>
 
@@ -15,6 +16,8 @@ bool isSignal(const inventor_cuda::Layout& layout);
 SbVec3i32 indexOf(const inventor_cuda::Layout& layout, std::int64_t sample);
 
 SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
+/// The same for one place, with all its digits.
+SbVec3d placeIn(const inventor_cuda::Layout& layout, const std::array<double, 3>& index);
 /// The world's axis that is nearest to one of the array's.
 int worldAxisOf(const inventor_cuda::Layout& layout, int axis);
 

@@ -1,8 +1,8 @@
+#include <Inventor/SbBox3d.h>
 #include <Inventor/actions/SoGetBoundingBoxAction.h>
 #include <Inventor/nodes/SoBaseColor.h>
 #include <Inventor/nodes/SoDrawStyle.h>
 #include <Inventor/nodes/SoShapeHints.h>
-#include <Inventor/nodes/SoTranslation.h>
 #include <inventor_cuda/SoCudaPointCloud.h>
 #include <inventor_cuda/SoCudaShape.h>
 
@@ -50,6 +50,22 @@ SbRotation orientationFor(const DataFile& file, SoShape& mesh) {
   return standsOnZ(file, mesh) ? viewWithZUp(0, 14.4F) : SbRotation::identity();
 }
 
+/// The points without their strays. Nothing if there are none, unless it `isWanted`.
+std::vector<SbVec3d> focusOf(const DataFile& file, const Selection& points, bool isWanted) {
+  std::vector<SbVec3d> places(points.count());
+  for (std::int64_t index = 0; index < points.count(); ++index)
+    places[index].setValue(points.valueOf(index, 0), points.valueOf(index, 1),
+                           file.layout.components > 2 ? points.valueOf(index, 2) : 0);
+  places = withoutStrays(std::move(places), 0.01);
+  SbBox3d kept;
+  for (const SbVec3d& place : places) kept.extendBy(place);
+  // A selection may miss the strays.
+  SoGetBoundingBoxAction all{SbViewportRegion()};
+  all.apply(&file.scene);
+  const bool hasStrays = !kept.isEmpty() && all.getBoundingBox().getSize().length() > 3 * kept.getSize().length();
+  return isWanted || hasStrays ? places : std::vector<SbVec3d>();
+}
+
 Framing addShape(const DataFile& file) {
   add<SoDrawStyle>(file.scene).pointSize = 2;
   // A known order with no promise of a closed surface makes Coin light both sides.
@@ -66,12 +82,12 @@ Framing addShape(const DataFile& file) {
   mesh.normals = partOf(file, "normals");
   mesh.texCoords = partOf(file, "texCoords");
   if (mesh.indices.getValue()) mesh.shapeType = SoCudaShape::TRIANGLES;
-  return {orientation};
+  return {orientation, focusOf(file, Selection(file.node), false)};
 }
 
 /// The box of all but the outermost points. It is empty if they are in a plane.
-SbBox3f coreOf(const Selection& points) {
-  SbBox3f core;
+SbBox3d coreOf(const Selection& points) {
+  SbBox3d core;
   for (int axis = 0; axis < 3; ++axis) {
     const Distribution values(points, axis);
     if (!values.varies()) return {};
@@ -81,19 +97,6 @@ SbBox3f coreOf(const Selection& points) {
   return core;
 }
 
-/// A camera's floats are too coarse for map coordinates, so those are drawn about the origin.
-SbVec3f shiftFor(const SbBox3f& core) {
-  const bool isFar = !core.isEmpty() && core.getCenter().length() > 10 * core.getSize().length();
-  return isFar ? -core.getCenter() : SbVec3f(0, 0, 0);
-}
-
-std::vector<SbVec3f> shifted(const Selection& points, const SbVec3f& shift) {
-  std::vector<SbVec3f> places(points.count());
-  for (std::int64_t index = 0; index < points.count(); ++index)
-    places[index] = SbVec3f(points.valueOf(index, 0), points.valueOf(index, 1), points.valueOf(index, 2)) + shift;
-  return places;
-}
-
 Framing addCloud(const DataFile& file) {
   // Fewer points need to be larger to close into surfaces.
   const double size = 600 / std::sqrt(static_cast<double>(file.layout.sampleCount()));
@@ -101,21 +104,22 @@ Framing addCloud(const DataFile& file) {
       static_cast<float>(size < 0.4 ? 1 : std::clamp(std::round(size), 2.0, 6.0));
   add<SoBaseColor>(file.scene).rgb.setValue(0.95F, 0.95F, 0.95F);
   const Selection points(file.node);
-  const SbBox3f core = file.layout.components > 2 ? coreOf(points) : SbBox3f();
-  add<SoTranslation>(file.scene).translation = shiftFor(core);
+  const SbBox3d core = file.layout.components > 2 ? coreOf(points) : SbBox3d();
   auto& cloud = add<SoCudaPointCloud>(file.scene, "cloud");
   cloud.vertices = &file.node;
-  const SbVec3f sides = core.getSize();
-  const bool isSurvey = sides[2] < 0.4F * std::min(sides[0], sides[1]);
+  const SbVec3d sides = core.getSize();
+  const inventor_cuda::World& world = file.layout.description.world;
+  const bool isSurvey = !core.isEmpty() && (world.isMap() || world.axisUnits[0] == inventor_cuda::Unit::DEGREE ||
+                                            sides[2] < 0.4 * std::min(sides[0], sides[1]));
   Framing framing{isSurvey ? viewWithZUp(30, 35) : orientationFor(file, cloud)};
-  if (isSurvey) framing.focus = withoutStrays(shifted(points, shiftFor(core)), 0.01);
+  framing.focus = focusOf(file, points, isSurvey);
   cloud.colors = partOf(file, "colors");
   SoCudaColorMap& map = file.colorMap;
   if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;
 
   cloud.colorMap = &map;
   if (isSurvey && map.range.isDefault() && map.scale.isDefault())
-    map.range.setValue(core.getMin()[2], core.getMax()[2]);
+    map.range.setExact({core.getMin()[2], core.getMax()[2]});
   if (map.map.isDefault() && map.colors.isDefault()) {
     // Light at both ends, since shading darkens and the background is dark.
     const std::array<SbColor, 4> ramp{

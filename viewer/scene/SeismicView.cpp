@@ -15,11 +15,12 @@ void chooseLook(const DataFile& file) {
   SoCudaColorMap& map = file.colorMap;
   const Distribution values{Selection(file.node)};
   if (!values.varies()) return;
-  const float low = values.quantile(0.01);
-  const float high = values.quantile(0.99);
+  const double low = values.quantile(0.01);
+  const double high = values.quantile(0.99);
   const bool swings = values.quantile(0) < 0;
-  const float clip = std::max(std::abs(low), std::abs(high));
-  if (map.range.isDefault() && map.scale.isDefault()) map.range = swings ? SbVec2f(-clip, clip) : SbVec2f(low, high);
+  const double clip = std::max(std::abs(low), std::abs(high));
+  if (map.range.isDefault() && map.scale.isDefault())
+    map.range.setExact(swings ? Range{-clip, clip} : Range{low, high});
   if (map.map.isDefault()) map.map = swings ? SoCudaColorMap::SEISMIC : SoCudaColorMap::VIRIDIS;
 }
 
@@ -34,10 +35,7 @@ SbMatrix standingUpright(const inventor_cuda::Layout& layout) {
 
 Framing addSeismicView(const DataFile& file) {
   chooseLook(file);
-  if (!isVolume(file.layout) || file.isNamed("section")) {
-    addSectionView(file);
-    return {};
-  }
+  if (!isVolume(file.layout) || file.isNamed("section")) return addSectionView(file);
   add<SoMatrixTransform>(file.scene).matrix = standingUpright(file.layout);
   const auto addSlice = [&](const char* name, SoCudaSlice::Axis axis) -> SoCudaSlice& {
     auto& slice = add<SoCudaSlice>(file.scene, name);

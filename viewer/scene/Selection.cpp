@@ -13,50 +13,45 @@
 namespace viewer {
 namespace {
 
-SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size) {
+SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size, bool keepsRows) {
   constexpr std::int64_t mostSamples = 1 << 18;
   inventor_cuda::Dimensions step{1, 1, 1};
   const auto countAlong = [&](int axis) { return (size[axis] + step[axis] - 1) / step[axis]; };
   while (countAlong(0) * countAlong(1) * countAlong(2) > mostSamples) {
     // Odd steps do not keep to one phase of a pattern that alternates.
-    step[std::ranges::max({0, 1, 2}, {}, countAlong)] += 2;
+    const bool hasOneRow = countAlong(1) * countAlong(2) == 1;
+    step[std::ranges::max({keepsRows && !hasOneRow ? 1 : 0, 1, 2}, {}, countAlong)] += 2;
   }
   return {static_cast<int>(step[0]), static_cast<int>(step[1]), static_cast<int>(step[2])};
 }
 
 }  // namespace
 
-Selection::Selection(SoCudaNode& array) {
+Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
   const std::optional<inventor_cuda::ConstArrayView> whole = array.getOutput();
   if (!whole) throw ReportedFailure();
   if (whole->layout.sampleCount() == 0) return;
   auto* thinned = new SoCudaExtract;
   thinned->input = &array;
-  thinned->step = thinningOf(whole->layout.dimensions);
-  const Ref<SoCudaConvert> floats(new SoCudaConvert);
-  floats->input = thinned;
-  floats->type = isComplex(whole->layout.type) ? SoCudaNode::COMPLEX_FLOAT : SoCudaNode::FLOAT;
-  const std::optional<inventor_cuda::ConstArrayView> output = floats->getOutput();
+  thinned->step = thinningOf(whole->layout.dimensions, keepsNeighbours);
+  const Ref<SoCudaConvert> numbers(new SoCudaConvert);
+  numbers->input = thinned;
+  numbers->type = isComplex(whole->layout.type) ? SoCudaNode::COMPLEX_DOUBLE : SoCudaNode::DOUBLE;
+  const std::optional<inventor_cuda::ConstArrayView> output = numbers->getOutput();
   if (!output) throw ReportedFailure();
   layout_ = output->layout;
-  numbers_.resize(layout_.byteCount() / sizeof(float));
-  if (!floats->copyToHost(numbers_.data(), layout_.byteCount())) throw ReportedFailure();
+  numbers_.resize(layout_.byteCount() / sizeof(double));
+  if (!numbers->copyToHost(numbers_.data(), layout_.byteCount())) throw ReportedFailure();
 }
 
-float Selection::valueOf(std::int64_t sample, int component) const {
+double Selection::valueOf(std::int64_t sample, int component) const {
   const std::int64_t element = sample * layout_.components + component;
   return isComplex(layout_.type) ? std::hypot(numbers_[2 * element], numbers_[2 * element + 1]) : numbers_[element];
 }
 
-SbVec3f Selection::placeOf(std::int64_t sample) const {
-  const SbVec3i32 at = indexOf(layout_, sample);
-  const std::array index{at[0], at[1], at[2], 1};
-  SbVec3f place(0, 0, 0);
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column)
-      place[row] += static_cast<float>(layout_.matrix[row][column] * static_cast<double>(index[column]));
-  }
-  return place;
+SbVec3d Selection::placeOf(std::int64_t sample) const {
+  const SbVec3d at(indexOf(layout_, sample));
+  return placeIn(layout_, {at[0], at[1], at[2]});
 }
 
 }  // namespace viewer

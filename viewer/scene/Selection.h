@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Inventor/SbMatrix.h>
-#include <Inventor/SbVec3f.h>
+#include <Inventor/SbVec3d.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <vector>
@@ -11,20 +11,21 @@ namespace viewer {
 /// An even selection of an array's samples, small enough to study on the host.
 class Selection {
  public:
-  explicit Selection(SoCudaNode& array);
+  /// With `keepsNeighbours`, it has fewer rows, and all the samples of each.
+  explicit Selection(SoCudaNode& array, bool keepsNeighbours = false);
 
   std::int64_t count() const { return layout_.sampleCount(); }
   std::int64_t rowLength() const { return layout_.dimensions[0]; }
 
   /// A complex value counts by its magnitude.
-  float valueOf(std::int64_t sample, int component = 0) const;
+  double valueOf(std::int64_t sample, int component = 0) const;
 
   /// By the array's matrix.
-  SbVec3f placeOf(std::int64_t sample) const;
+  SbVec3d placeOf(std::int64_t sample) const;
 
  private:
   inventor_cuda::Layout layout_;
-  std::vector<float> numbers_;
+  std::vector<double> numbers_;
 };
 
 }  // namespace viewer

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
+
+#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {
@@ -10,59 +14,33 @@ namespace {
 Distribution withoutPadding(const Distribution& values) {
   const Distribution measured = values.above(values.quantile(0));
   if (!measured.varies() || values.quantile(0) >= 0 || values.shareUpTo(values.quantile(0)) > 0.5) return values;
-  const float low = measured.quantile(0.02);
-  return low - values.quantile(0) > 0.25F * (measured.quantile(0.99) - low) ? measured : values;
-}
-
-/// Whole numbers on a background of 0, which mostly equal their neighbours.
-bool holdsLabels(const Selection& samples, const Distribution& values) {
-  if (values.quantile(0) != 0) return false;
-  const Distribution labels = values.above(0);
-  if (labels.quantile(0) == labels.quantile(0.999) || labels.quantile(0) < labels.quantile(1) / 4096) return false;
-  std::int64_t lead = 0;
-  for (std::int64_t sample = 1; sample < samples.count(); ++sample) {
-    const float value = samples.valueOf(sample);
-    if (value != std::floor(value)) return false;
-    if (value > 0 && samples.valueOf(sample - 1) > 0) lead += value == samples.valueOf(sample - 1) ? 1 : -3;
-  }
-  return lead > 0;
-}
-
-VolumeLook labelLook(const Distribution& values) {
-  const float least = values.above(0).quantile(0);
-  const float most = values.quantile(1);
-  // Faint enough that the values which interpolation passes through at a rim do not hide the label's own colour.
-  std::vector opacities(static_cast<std::size_t>(std::min(2 * most / least, 1000.0F)) + 1, 0.3F);
-  opacities[0] = 0;
-  return {{least / 2, most},
-          {{0.3F, 0.5F, 1}, {0.2F, 0.85F, 0.7F}, {0.95F, 0.9F, 0.3F}, {1, 0.45F, 0.3F}, {0.9F, 0.5F, 0.95F}},
-          opacities};
+  const double low = measured.quantile(0.02);
+  return low - values.quantile(0) > 0.25 * (measured.quantile(0.99) - low) ? measured : values;
 }
 
 /// The reach of values that swing about 0 as far to either side, or else 0.
-float swingOf(const Distribution& values) {
-  const float reach = std::min(-values.quantile(0.002), values.quantile(0.998));
+double swingOf(const Distribution& values) {
+  const double reach = std::min(-values.quantile(0.002), values.quantile(0.998));
   const double below = values.shareUpTo(-reach / 4);
   const double above = 1 - values.shareUpTo(reach / 4);
-  const bool isEven = reach > 0.6F * std::max(-values.quantile(0.002), values.quantile(0.998)) &&
+  const bool isEven = reach > 0.6 * std::max(-values.quantile(0.002), values.quantile(0.998)) &&
                       std::max(below, above) < 1.5 * std::min(below, above);
-  return isEven && std::abs(values.quantile(0.5)) < 0.02F * reach ? reach : 0;
+  return isEven && std::abs(values.quantile(0.5)) < 0.02 * reach ? reach : 0;
 }
 
 /// From where the background ends to the top of what stands out from it.
-SbVec2f foregroundOf(const Distribution& values) {
-  const float threshold = values.threshold();
+Range foregroundOf(const Distribution& values) {
+  const double threshold = values.threshold();
   const Distribution foreground = values.above(threshold);
   // In a mask the two classes lie far apart, and the smoothest surface is between them.
-  const float low = std::lerp(threshold, foreground.quantile(0), 0.3F);
-  return {std::lerp(low, values.quantile(values.shareUpTo(threshold) / 2), 0.15F), foreground.quantile(0.95)};
+  const double low = std::lerp(threshold, foreground.quantile(0), 0.3);
+  return {std::lerp(low, values.quantile(values.shareUpTo(threshold) / 2), 0.15), foreground.quantile(0.95)};
 }
 
 }  // namespace
 
-VolumeLook compositeLook(const Selection& samples, const Distribution& values, bool mayBeSigned) {
-  if (holdsLabels(samples, values)) return labelLook(values);
-  if (const float swing = mayBeSigned ? swingOf(values) : 0; swing > 0) {
+VolumeLook compositeLook(const Distribution& values, bool mayBeSigned) {
+  if (const double swing = mayBeSigned ? swingOf(values) : 0; swing > 0) {
     return {{-swing, swing},
             {{0.15F, 0.35F, 0.95F}, {0.45F, 0.7F, 1}, {1, 1, 1}, {1, 0.6F, 0.4F}, {0.95F, 0.2F, 0.15F}},
             {0.8F, 0.3F, 0, 0, 0, 0.3F, 0.8F},
@@ -82,8 +60,8 @@ VolumeLook averageLook(const Selection& samples) {
   // The rows stand for rays in any direction.
   VolumeLook look{{INFINITY, -INFINITY}};
   for (std::int64_t first = 0; first < samples.count(); first += samples.rowLength()) {
-    float sum = 0;
-    float count = 0;
+    double sum = 0;
+    double count = 0;
     for (std::int64_t sample = first; sample < first + samples.rowLength(); ++sample) {
       if (!std::isfinite(samples.valueOf(sample))) continue;
       sum += samples.valueOf(sample);
@@ -94,12 +72,46 @@ VolumeLook averageLook(const Selection& samples) {
   return look;
 }
 
-float surfaceLevelOf(const VolumeLook& look) {
-  return std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75F : 0.1F);
+double surfaceLevelOf(const Distribution& values, bool mayBeSigned) {
+  if (!values.above(values.quantile(0)).varies()) return std::midpoint(values.quantile(0), values.quantile(1));
+  const VolumeLook look = compositeLook(values, mayBeSigned);
+  return std::lerp(look.range[0], look.range[1], look.showsLowValues ? 0.75 : 0.1);
+}
+
+Range imageRangeOf(const Distribution& values, const inventor_cuda::Layout& layout) {
+  // What shines in a volume takes less of it than it does of an image.
+  return values.rangeWithoutOutliers(isVolume(layout) ? 0.0001 : 0.001);
+}
+
+bool looksLikeLabels(SoCudaNode& array) {
+  const std::optional<inventor_cuda::ConstArrayView> output = array.getOutput();
+  if (!output || output->layout.components > 1 || isComplex(output->layout.type)) return false;
+  const inventor_cuda::Description& said = output->layout.description;
+  if (said.meaning == inventor_cuda::Meaning::LABELS) return true;
+  if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || !said.valueUnit.empty()) return false;
+
+  const Selection rows(array, true);
+  std::set<double> labels;
+  double inside = 0;
+  double borders = 0;
+  double steps = 0;
+  double jumps = 0;
+  for (std::int64_t sample = 0; sample < rows.count(); ++sample) {
+    const double value = rows.valueOf(sample);
+    if (value < 0 || value != std::floor(value)) return false;
+    const double before = sample % rows.rowLength() == 0 ? value : rows.valueOf(sample - 1);
+    if (value != before || sample % rows.rowLength() == 0) labels.insert(value);
+    if (value > 0 && before > 0) ++(value == before ? inside : borders);
+    if (value != before) ++(std::abs(value - before) == 1 ? steps : jumps);
+  }
+  // A smooth field in coarse steps has patches too, but goes from each value only to the next.
+  const bool isStepped = 10 * jumps < steps || steps + jumps == 0;
+  return labels.contains(0) && labels.size() > 2 && inside > 6 * borders &&
+         (!isStepped || (labels.size() <= 4 && steps > 0));
 }
 
 bool adopt(const VolumeLook& look, SoCudaColorMap& map) {
-  if (map.range.isDefault() && map.scale.isDefault() && look.range[0] < look.range[1]) map.range = look.range;
+  if (map.range.isDefault() && map.scale.isDefault() && look.range[0] < look.range[1]) map.range.setExact(look.range);
   if (map.map.isDefault() && map.colors.isDefault() && !look.colors.empty())
     map.colors.setValues(0, static_cast<int>(look.colors.size()), look.colors.data());
   if (!map.opacity.isDefault() || map.range.isDefault() || look.opacities.empty()) return false;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Inventor/SbColor.h>
-#include <Inventor/SbVec2f.h>
 #include <inventor_cuda/SoCudaColorMap.h>
 
 #include <vector>
@@ -12,22 +11,29 @@
 namespace viewer {
 
 struct VolumeLook {
-  SbVec2f range;
+  Range range{};
   std::vector<SbColor> colors;   ///< None leaves them grey.
   std::vector<float> opacities;  ///< None leaves it opaque.
   bool showsLowValues = false;
 };
 
 /// `mayBeSigned` is false for a density, whose negative values are only noise.
-VolumeLook compositeLook(const Selection& samples, const Distribution& values, bool mayBeSigned);
+VolumeLook compositeLook(const Distribution& values, bool mayBeSigned);
 
 /// For a slice or a maximum.
 VolumeLook plainLook(const Distribution& values);
 
 VolumeLook averageLook(const Selection& samples);
 
-/// Where what the look shows begins.
-float surfaceLevelOf(const VolumeLook& look);
+/// Where what a composite shows begins, or halfway up a mask.
+double surfaceLevelOf(const Distribution& values, bool mayBeSigned);
+
+/// The values of a channel, or of an image.
+Range imageRangeOf(const Distribution& values, const inventor_cuda::Layout& layout);
+
+/// Whether the array says that it holds labels, or, unless its `meaning` is set, has whole numbers in patches on a
+/// background of 0.
+bool looksLikeLabels(SoCudaNode& array);
 
 /// Fills in what the user has not set. Returns whether the opacities are the look's.
 bool adopt(const VolumeLook& look, SoCudaColorMap& map);

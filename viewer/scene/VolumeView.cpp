@@ -1,5 +1,7 @@
 #include <Inventor/errors/SoDebugError.h>
+#include <Inventor/fields/SoSFPlane.h>
 #include <Inventor/nodes/SoMaterial.h>
+#include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaIsosurface.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/SoCudaVolume.h>
@@ -13,8 +15,8 @@ namespace viewer {
 namespace {
 
 /// Most scans are much larger than what is in them. A coarse volume's samples reach too far to go by their middles.
-std::vector<SbVec3f> placesAbove(float level, const Selection& samples) {
-  std::vector<SbVec3f> places;
+std::vector<SbVec3d> placesAbove(double level, const Selection& samples) {
+  std::vector<SbVec3d> places;
   for (std::int64_t sample = 0; samples.count() > 1 << 15 && sample < samples.count(); ++sample) {
     if (samples.valueOf(sample) > level) places.push_back(samples.placeOf(sample));
   }
@@ -38,60 +40,118 @@ void warnIfConstant(const DataFile& file) {
     SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
 }
 
+int axisOfSlice(const DataFile& file) {
+  const std::string name = file.settingOf("slice.axis", "Z");
+  return name == "X" ? 0 : name == "Y" ? 1 : 2;
+}
+
 /// Beside a volume it has a map of its own.
-void addSlice(const DataFile& file, bool hasOwnMap, const VolumeLook& look) {
+void addSlice(const DataFile& file, bool hasOwnMap, const Distribution& values) {
   auto& slice = add<SoCudaSlice>(file.scene, "slice");
   slice.input = &file.node;
+  if (!file.channels.empty()) {
+    // A field that is tied counts as set.
+    slice.index = static_cast<int>(file.layout.dimensions[axisOfSlice(file)] / 2);
+    return showChannels(file, slice,
+                        {"axis", "interpolation", file.settingOf("slice.plane", "").empty() ? "index" : "plane"});
+  }
+  if (file.showsChannels()) showChannels(file, slice, {});
   if (file.layout.components > 1 && file.colorMap.hasDefaultValues()) return;
-  auto* map = hasOwnMap ? new SoCudaColorMap : &file.colorMap;
+  auto* map = hasOwnMap && !file.showsLabels() ? new SoCudaColorMap : &file.colorMap;
   slice.colorMap = map;
-  adopt(look, *map);
+  if (file.showsLabels() || file.layout.components > 1) return;
+  if (values.varies()) adopt(plainLook(values), *map);
   file.offerLegend("Value");
 }
 
-SbRotation viewOfSlice(const DataFile& file) {
-  const std::string name = file.settingOf("slice.axis", "Z");
-  const int axis = name == "X" ? 0 : name == "Y" ? 1 : 2;
-  return viewAlongAxis(worldAxisOf(file.layout, axis));
+Framing framingOfSlice(const DataFile& file) {
+  SoSFPlane plane;
+  if (inventor_cuda::setExactly(plane, file.settingOf("slice.plane", "")) && plane.getValue().getNormal().length() > 0)
+    return {.orientation = viewOfPlane(plane.getValue().getNormal()), .isOrthographic = true};
+  const auto sideOf = [&](int further) {
+    const int axis = (axisOfSlice(file) + further) % 3;
+    const inventor_cuda::Matrix& m = file.layout.matrix;
+    return SbVec3f(SbVec3d(m[0][axis], m[1][axis], m[2][axis]) / file.layout.spacing(axis));
+  };
+  const SbVec3f normal = sideOf(1).cross(sideOf(2));
+  if (!(normal.length() > 0)) return {};
+  // The box around an oblique slice is much larger than the slice.
+  std::vector<SbVec3d> corners;
+  for (int corner = 0; corner < 4; ++corner) {
+    std::array<double, 3> index{};
+    for (int further = 0; further < 3; ++further) {
+      const int axis = (axisOfSlice(file) + further) % 3;
+      index[axis] =
+          (further == 0 ? 0.5 : corner >> (further - 1) & 1) * static_cast<double>(file.layout.dimensions[axis]) - 0.5;
+    }
+    corners.push_back(placeIn(file.layout, index));
+  }
+  return {.orientation = viewOfPlane(normal, {sideOf(1), sideOf(2)}), .focus = corners, .isOrthographic = true};
+}
+
+/// What is darker than the background's end is clear.
+void adoptOpacityOfColors(const DataFile& file, const Selection& samples) {
+  if (!file.colorMap.hasDefaultValues() || file.layout.components != 3) return;
+  Range range{INFINITY, -INFINITY};
+  for (int component = 0; component < 3; ++component) {
+    const Distribution values(samples, component);
+    if (values.count() == 0) return;
+    const Range own = imageRangeOf(values, file.layout);
+    range = {std::min({range[0], own[0], 0.0}), std::max(range[1], own[1])};
+  }
+  adopt({file.layout.type == inventor_cuda::ElementType::UINT8 ? Range{0, 255} : range,
+         {},
+         {0, 0, 0.4F, 0.7F, 0.9F, 0.9F, 0.9F, 0.9F, 0.9F}},
+        file.colorMap);
 }
 
 }  // namespace
 
-SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values, const VolumeLook& look) {
+SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values) {
   add<SoMaterial>(scene).diffuseColor.setValue(0.95F, 0.87F, 0.75F);
   auto& surface = add<SoCudaIsosurface>(scene);
   surface.input = &values;
-  if (look.range[0] < look.range[1]) surface.level = surfaceLevelOf(look);
   return surface;
 }
 
 Framing addVolumeView(const DataFile& file) {
   const Selection samples(file.node);
   const Distribution values(samples);
-  const bool canChoose = file.layout.components == 1 && values.varies();
+  const bool isOfLabels = file.showsLabels() || file.is(inventor_cuda::Meaning::LABELS);
+  const bool canChoose = file.layout.components == 1 && values.varies() && !isOfLabels && !file.showsChannels();
   const bool isDensityMap = file.layout.description.world.lengthUnit() == inventor_cuda::Unit::ANGSTROM;
-  const VolumeLook look = canChoose ? compositeLook(samples, values, !isDensityMap) : VolumeLook{{0, 0}};
-  if (!values.varies()) warnIfConstant(file);
+  if (!values.varies() && !file.showsChannels()) warnIfConstant(file);
 
   // A head in a NIfTI file faces along y.
   Framing framing{isFlat(file.layout) ? SbRotation::identity() : viewWithZUp(125, 15)};
-  if (file.isNamed("surface")) addSurface(file.scene, file.node, look).setName("surface");
-  const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
-  if (file.isNamed("slice")) addSlice(file, showsVolume, canChoose ? plainLook(values) : look);
-  if (!showsVolume) {
-    const bool isFaceOn = !file.isNamed("surface") && file.settingOf("slice.plane", "").empty();
-    return isFaceOn ? Framing{viewOfSlice(file)} : framing;
+  if (file.isNamed("surface")) {
+    SoCudaIsosurface& surface = addSurface(file.scene, file.node);
+    surface.setName("surface");
+    if (isOfLabels) surface.colorMap = &file.colorMap;
+    if (canChoose) surface.level.setExact({surfaceLevelOf(values, !isDensityMap)});
   }
+  const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
+  if (file.isNamed("slice")) addSlice(file, showsVolume, values);
+  if (!showsVolume) return file.isNamed("surface") ? framing : framingOfSlice(file);
 
   auto& volume = add<SoCudaVolume>(file.scene, "volume");
   volume.input = &file.node;
-  volume.colorMap = &file.colorMap;
-  file.offerLegend("Value");
+  if (file.layout.components > 1 && !file.showsChannels()) adoptOpacityOfColors(file, samples);
+  if (file.showsChannels()) {
+    // As microscopes show them.
+    volume.mode = SoCudaVolume::MAXIMUM;
+    showChannels(file, volume, {"mode", "lighting"});
+  }
+  const bool isPlain = file.layout.components == 1 && !file.showsChannels();
+  if (isPlain || !file.colorMap.hasDefaultValues()) volume.colorMap = &file.colorMap;
+  if (isPlain && !file.showsLabels()) file.offerLegend("Value");
+  if (isOfLabels && !file.isNamed("slice")) framing.focus = placesAbove(0, samples);
   if (!canChoose) return framing;
   if (const std::string mode = file.settingOf("volume.mode", "COMPOSITE"); mode != "COMPOSITE") {
     adopt(mode == "AVERAGE" ? averageLook(samples) : plainLook(values), file.colorMap);
     return framing;
   }
+  const VolumeLook look = compositeLook(values, !isDensityMap);
   if (file.colorMap.range.isDefault() && !look.showsLowValues && !file.isNamed("slice"))
     framing.focus = placesAbove(look.range[0], samples);
   if (adopt(look, file.colorMap) && thicknessFor(file.layout) > 0) volume.thickness = thicknessFor(file.layout);

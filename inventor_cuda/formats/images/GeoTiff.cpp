@@ -140,6 +140,7 @@ Bands::Bands(const TiffFile& tiff, int count)
     if (band < 0 || band >= count) continue;
     if (role == "scale") scales[band] = parseReal(trimmed(text)).value_or(1);
     if (role == "offset") offsets[band] = parseReal(trimmed(text)).value_or(0);
+    if (role == "unittype") unit = band == 0 || unit == text ? text : "";
     if (role == "description") {
       names.resize(count);
       names[band] = text;

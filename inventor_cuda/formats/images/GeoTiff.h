@@ -47,6 +47,7 @@ struct Bands {
   std::vector<double> scales;
   std::vector<double> offsets;
   std::vector<std::string> names;  ///< None if no band has one.
+  std::string unit;                ///< Empty unless all bands that have one agree.
   std::optional<double> noData;
   std::string notes;
 };

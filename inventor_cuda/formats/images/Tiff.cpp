@@ -164,6 +164,7 @@ void describeSamples(Description& said, const TiffFile& tiff, const TiffPage& pa
   said.meaning = isColors ? Meaning::COLORS : Meaning::CHANNELS;
   said.names = stack.names.empty() ? bands.names : stack.names;
   said.colors = stack.colors;
+  said.valueUnit = stack.valueUnit.empty() ? bands.unit : stack.valueUnit;
   said.palette = paletteOf(tiff, page);
   if (photometric == PHOTOMETRIC_SEPARATED) said.names = {"cyan", "magenta", "yellow", "black"};
   if (photometric >= PHOTOMETRIC_CIELAB && photometric <= PHOTOMETRIC_ITULAB) said.names = {"L*", "a*", "b*"};

@@ -57,6 +57,7 @@ void readCalibration(Keys& keys, TiffStack& stack, FileFacts& facts) {
   for (std::size_t index = 0; index < c.size(); ++index) c[index] = parseReal(keys[concat('c', index)]).value_or(0);
   if (kind == noFunction || (kind == 0 && c[0] == 0 && (c[1] == 1 || c[1] == 0))) return;
   stack.calibration = curveOf(kind, c);
+  if (stack.calibration && keys["vunit"] != "Gray Value") stack.valueUnit = keys["vunit"];
   stack.isSigned = kind == 0 && c[0] == -32768 && c[1] == 1;
   if (!stack.calibration)
     facts.notices.push_back(

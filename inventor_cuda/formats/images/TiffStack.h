@@ -36,6 +36,7 @@ struct TiffStack {
   /// Empty where it does not say.
   std::array<std::string, 3> units;
   std::vector<std::string> names;
+  std::string valueUnit;
   std::vector<Color> colors;
 
   bool isFromImageJ = false;

@@ -32,6 +32,7 @@ void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
   declare(mesh.normals, {"nx", "ny", "nz"}, 3);
   declare(mesh.colors, {"red", "green", "blue", "alpha"}, 3);
   declare(mesh.texCoords, {"s", "t"}, 2);
+  declare(mesh.labels, {"label"}, 1);
 
   const bool hasFaces = mesh.indices && mesh.indices->layout.components == 3;
   if (mesh.indices) {

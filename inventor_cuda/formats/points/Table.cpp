@@ -292,8 +292,6 @@ Source openTable(Reading& reading) {
     for (const std::size_t column : wanted) layout.description.names.push_back(shape.names[column]);
   }
   if (!shape.hasHeader) layout.description.names.clear();
-  if (layout.description.world.axisUnits[0] == Unit::DEGREE)
-    reading.facts.notices.emplace_back("its x and y are degrees, so they are not to scale with each other or with z");
 
   HostArray result(layout);
   std::ranges::copy(values, static_cast<double*>(result.memory.data()));

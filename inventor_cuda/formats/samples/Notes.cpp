@@ -11,6 +11,7 @@ std::string notesOn(const Description& wanted, const Description& native) {
   const World& world = wanted.world;
   if (wanted.meaning != native.meaning) notes["meaning"] = nameOf(wanted.meaning);
   if (wanted.names != native.names) notes["names"] = wanted.names;
+  if (wanted.valueUnit != native.valueUnit) notes["valueUnit"] = wanted.valueUnit;
   if (wanted.colors != native.colors) notes["colors"] = wanted.colors;
   if (world.axisUnits != native.world.axisUnits) {
     for (const Unit unit : world.axisUnits) notes["axisUnits"].push_back(nameOf(unit));
@@ -30,6 +31,7 @@ void applyNotes(std::string_view notes, Description& description) try {
     if (json.value("meaning", "") == nameOf(static_cast<Meaning>(index))) noted.meaning = static_cast<Meaning>(index);
   }
   noted.names = json.value("names", noted.names);
+  noted.valueUnit = json.value("valueUnit", noted.valueUnit);
   noted.colors = json.value("colors", noted.colors);
   for (int axis = 0; axis < 3 && json.contains("axisUnits"); ++axis)
     noted.world.axisUnits[axis] = measureNamed(json.at("axisUnits").at(axis).get<std::string>()).unit;

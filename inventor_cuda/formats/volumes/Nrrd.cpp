@@ -259,6 +259,8 @@ Source openNrrd(Reading& reading) {
   const auto components = std::ranges::find(stored.axes, StoredAxis::COMPONENT, &StoredAxis::role);
   const int count = components == stored.axes.end() ? 1 : static_cast<int>(components->length);
   if (count > 1) said.meaning = meaningOf(kinds[components - stored.axes.begin()]);
+  if (header.has("sample units")) said.valueUnit = header.text("sample units");
+  std::erase(said.valueUnit, '"');
   // 3D Slicer's segmentations.
   if (count == 1 && header.pairs().contains("Segment0_ID")) said.meaning = Meaning::LABELS;
   if (hasNotes) applyNotes(notes->second, said);

@@ -1,0 +1,230 @@
+#pragma once
+
+#include "algorithms/volume/Marchers.h"
+#include "algorithms/volume/VolumeRays.h"
+
+namespace inventor_cuda::algorithms {
+
+/// Composites volumes of any kind that may overlap. They take the same steps, which are those of the finest that is not
+/// clear there. In each, their optical depths add up, and each gives its colour in proportion.
+class MixingMarcher {
+ public:
+  /// What the ray knows of one volume. These lie apart from the marcher, which can then stay in registers.
+  struct Passage {
+    float wakes;  ///< It is clear up to here.
+    float ends;
+    float step;
+    float thickness;  ///< For a distance of 1.
+    float cutAt;
+    float transmittance;  ///< Of this volume alone.
+  };
+
+  PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Passage* passages)
+      : volumes_(&volumes), passages_(passages), x_(x), y_(y), phase_(phase) {
+    NO_UNROLL
+    for (int index = 0; index < volumes.count; ++index) {
+      const VolumeRays& rays = volumes.items[index];
+      const Stretch stretch = rays.stretchAt(x, y, seen);
+      passages[index].wakes = INFINITY;
+      passages[index].ends = -INFINITY;
+      if (!stretch.exists()) continue;
+      const Ray ray = rayOf(rays);
+      const float speed = lengthOf(ray.direction);
+      const RayVolume& volume = rays.volume;
+      const bool isCut =
+          volume.table.pointAt(TransferTable::placeOf(volume.levels.at(ray.at(stretch.from)))).density > 0;
+      passages[index] = {stretch.from,
+                         lesserOf(stretch.to, stretch.from + rays.diagonal / speed),
+                         rays.step / speed,
+                         lengthOf(volume.toThickness * ray.direction),
+                         isCut ? stretch.from : -INFINITY,
+                         1};
+      distance_ = lesserOf(distance_, stretch.from);
+    }
+  }
+
+  PORTABLE void march(float end) {
+    bool isInStep = false;
+    while (distance_ < end && transmittance_ > darkness) {
+      float step = INFINITY;
+      float until = end;
+      const std::uint32_t awake = wake(step, until);
+      if (awake == 0) {
+        distance_ = until;
+        isInStep = false;
+        continue;
+      }
+      // Adding a shorter step would leave the distance as it is.
+      step = greaterOf(step, std::abs(distance_) * 0x1p-20F);
+      const float next = distance_ + step * (isInStep ? 1 : 1 - phase_);
+      Batch batch;
+      UNROLL
+      for (int index = 0; index <= stepsPerBatch; ++index)
+        batch.stops[index] = index == 0 ? distance_ : lesserOf(next + static_cast<float>(index - 1) * step, until);
+      // Every thread goes through the whole list, so that a warp reads one volume at a time.
+      NO_UNROLL
+      for (int index = 0; index < volumes_->count; ++index) {
+        if ((awake >> index & 1) != 0) gather(volumes_->items[index], passages_[index], batch);
+      }
+      absorb(batch);
+      distance_ = batch.stops[stepsPerBatch];
+      isInStep = distance_ < until;
+    }
+  }
+
+  PORTABLE Premultiplied color() const { return {color_, 1 - transmittance_}; }
+
+ private:
+  struct Batch {
+    std::array<float, stepsPerBatch + 1> stops{};
+    std::array<Float3, stepsPerBatch> glows{};  ///< Colours times optical depths.
+    std::array<float, stepsPerBatch> depths{};
+    std::array<float, stepsPerBatch> channelDepths{};  ///< Of the densest channel.
+  };
+
+  PORTABLE Ray rayOf(const VolumeRays& rays) const { return {rays.origins.at(x_, y_), rays.directions.at(x_, y_)}; }
+
+  /// Gives a bit for each volume that may show here, their least step, and the place where another may begin to.
+  PORTABLE std::uint32_t wake(float& step, float& until) {
+    std::uint32_t awake = 0;
+    NO_UNROLL
+    for (int index = 0; index < volumes_->count; ++index) {
+      Passage& passage = passages_[index];
+      if (distance_ >= passage.ends || passage.wakes >= passage.ends) continue;
+      if (passage.wakes <= distance_) {
+        const Ray ray = rayOf(volumes_->items[index]);
+        const BrickMap& bricks = volumes_->items[index].volume.bricks;
+        const Int3 brick = ray.brickAt(bricks.grid, distance_);
+        const int clearance = bricks.clearances[bricks.grid.indexOf(brick.x, brick.y, brick.z)];
+        const float clearUntil = clearance > 0 ? ray.exitFrom(bricks.grid, brick, clearance) : distance_;
+        // A shorter rest would only cut the others' batches short.
+        if (clearUntil > distance_ + stepsPerBatch * passage.step) passage.wakes = clearUntil;
+      }
+      if (passage.wakes <= distance_) {
+        awake |= 1U << index;
+        step = lesserOf(step, passage.step);
+      } else if (passage.wakes < passage.ends) {
+        until = lesserOf(until, passage.wakes);
+      }
+    }
+    return awake;
+  }
+
+  /// That of the nearest sample, or where this is background, of the nearest of the other seven around the place.
+  static PORTABLE Rgba labelColorAt(const RayVolume& volume, Float3 place) {
+    const LevelReader& levels = volume.levels;
+
+    std::int64_t sample = -1;
+    float least = INFINITY;
+    NO_UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      const auto along = [&](float at, float last, int bit) {
+        const float rounded = std::floor(at + 0.5F);
+        return clamped((corner & bit) == 0 ? rounded : at < rounded ? rounded - 1 : rounded + 1, 0.0F, last);
+      };
+      const Float3 nearest{along(place.x, levels.last.x, 1), along(place.y, levels.last.y, 2),
+                           along(place.z, levels.last.z, 4)};
+      const Int3 at = nearest.as<int>();
+      const std::int64_t index = at.z * levels.sliceLength + at.y * levels.rowLength + at.x;
+      const float away = dot(nearest - place, nearest - place);
+      if (away >= least || labelAt(volume.labels.values, index) == 0) continue;
+      sample = index;
+      least = away;
+      if (corner == 0) break;
+    }
+    return sample < 0 ? Rgba{} : volume.labels.ofSingle(sample);
+  }
+
+  static PORTABLE void tint(const RayVolume& volume, Float3 place, Matter& matter) {
+    if (volume.kind == RayVolume::Kind::COLORS) {
+      const auto part = [&](int index) { return clamped(volume.rgb[index].at(place), 0.0F, 1.0F); };
+      matter.color = {part(0), part(1), part(2)};
+    } else {
+      const auto [red, green, blue, alpha] = labelColorAt(volume, place);
+      matter.color = Vector3<int>{red, green, blue}.as<float>() * (1.0F / 255);
+      matter.depth *= std::log(1 - labelOpacity / 255 * static_cast<float>(alpha)) / std::log(1 - labelOpacity);
+    }
+  }
+
+  /// A volume's opacity scales all that it hides, and not its density: an opaque one at a half shows what is behind.
+  static PORTABLE float fadedDepth(float depth, float opacity, float& transmittance) {
+    const float before = 1 - opacity + opacity * transmittance;
+    transmittance -= transmittance * opacityOf(depth);
+    return std::log(before / (1 - opacity + opacity * transmittance));
+  }
+
+  PORTABLE void gather(const VolumeRays& rays, Passage& kept, Batch& batch) const {
+    const RayVolume& volume = rays.volume;
+    const Ray ray = rayOf(rays);
+    Passage passage = kept;
+    const auto stopOf = [&](int index) { return lesserOf(batch.stops[index], passage.ends); };
+    const auto shadeAt = [&](float distance) {
+      return rays.lighting.at(volume.levels, ray.at(distance),
+                              quickQuotient((distance - passage.cutAt) * rays.step, passage.step));
+    };
+    std::array<float, stepsPerBatch + 1> places{};
+    UNROLL
+    for (int index = 0; index <= stepsPerBatch; ++index)
+      places[index] = TransferTable::placeOf(volume.levels.at(ray.at(stopOf(index))));
+
+    std::array<Float3, stepsPerBatch> glows{};
+    std::array<float, stepsPerBatch> depths{};
+    float transmittance = transmittance_;
+    float glowWeight = 0;
+    float weightedDistance = 0;
+    TransferPoint from = volume.table.pointAt(places[0]);
+    UNROLL
+    for (int step = 0; step < stepsPerBatch; ++step) {
+      const float length = stopOf(step + 1) - stopOf(step);
+      const TransferPoint to = volume.table.pointAt(places[step + 1]);
+      if (std::isnan(from.place) && to.density > 0) kept.cutAt = passage.cutAt = stopOf(step + 1);
+      Matter matter(volume.table, from, to, length * passage.thickness);
+      from = to;
+      if (matter.depth <= 0) continue;
+      const float place = stopOf(step) + length * matter.share;
+      if (volume.kind >= RayVolume::Kind::COLORS) tint(volume, ray.at(place), matter);
+      if (rays.opacity < 1) matter.depth = fadedDepth(matter.depth, rays.opacity, kept.transmittance);
+      const bool isChannel = volume.kind == RayVolume::Kind::CHANNEL;
+      batch.depths[step] += isChannel ? 0 : matter.depth;
+      batch.channelDepths[step] = greaterOf(batch.channelDepths[step], isChannel ? matter.depth : 0);
+      const float weight = transmittance * opacityOf(matter.depth);
+      transmittance -= weight;
+      if (rays.lighting.isOn && weight > brightStep) {
+        batch.glows[step] = batch.glows[step] + shadeAt(place).of(matter.color * matter.depth, matter.depth);
+      } else {
+        glows[step] = matter.color * matter.depth;
+        depths[step] = matter.depth;
+        glowWeight += weight;
+        weightedDistance += weight * place;
+      }
+    }
+    const bool isShaded = rays.lighting.isOn && glowWeight > faintestShaded;
+    const Illumination shade = isShaded ? shadeAt(quickQuotient(weightedDistance, glowWeight)) : Illumination{};
+    UNROLL
+    for (int step = 0; step < stepsPerBatch; ++step)
+      batch.glows[step] = batch.glows[step] + shade.of(glows[step], depths[step]);
+  }
+
+  PORTABLE void absorb(const Batch& batch) {
+    UNROLL
+    for (int step = 0; step < stepsPerBatch; ++step) {
+      const float depth = batch.depths[step] + batch.channelDepths[step];
+      constexpr float thinnest = 1e-20F;
+      if (depth < thinnest) continue;
+      const float weight = transmittance_ * opacityOf(depth);
+      transmittance_ -= weight;
+      color_ = color_ + batch.glows[step] * quickQuotient(weight, depth);
+    }
+  }
+
+  const VolumeList* volumes_;
+  Passage* passages_;
+  int x_;
+  int y_;
+  float phase_;
+  float distance_ = INFINITY;
+  Float3 color_{};
+  float transmittance_ = 1;
+};
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,93 @@
+#include "inventor_cuda/drawing/ColorRamp.h"
+
+#include <inventor_cuda/Fields.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "inventor_cuda/core/NodeFields.h"
+
+namespace inventor_cuda {
+namespace {
+
+bool choosesColors(const SoCudaColorMap* map) { return map && (isSet(map->map) || map->colors.getNum() > 0); }
+
+SbColor hueOf(const Layout& layout, int channel) {
+  if (const std::vector<Color>& own = layout.description.colors; channel < std::ssize(own))
+    return SbColor(SbVec3f(own[channel][0], own[channel][1], own[channel][2]) / 255);
+  if (layout.components == 1) return {1, 1, 1};
+  // Green and magenta add up to white, and those who confuse red with green can tell them apart.
+  if (layout.components == 2) return channel == 0 ? SbColor(0, 1, 0) : SbColor(1, 0, 1);
+  return std::array{SbColor(1, 0, 0), SbColor(0, 1, 0), SbColor(0, 0, 1), SbColor(1, 1, 1)}.at(channel);
+}
+
+}  // namespace
+
+SbColor4f ColorRamp::at(float level) const {
+  const SbColor4f own = map ? map->getColor(level) : SbColor4f(level, level, level, 1);
+  return hue ? SbColor4f(SbColor(*hue * level), own[3]) : own;
+}
+
+algorithms::ScaleRule ruleOf(const SoCudaColorMap* map) {
+  if (!map) return {};
+  const bool isLogarithmic = map->scale.getValue() == SoCudaColorMap::LOG;
+  const auto [low, high] = map->range.getExact();
+  if (low >= high) return {.isLogarithmic = isLogarithmic};
+  if (!std::isfinite(high - low)) throw FieldError(map->range, "its ends must be finite");
+  if (isLogarithmic && low <= 0) throw FieldError(map->range, concat("a LOG scale must start above 0, not at ", low));
+  return {low, high, false, isLogarithmic};
+}
+
+algorithms::ScaleRule imageRuleOf(const SoCudaColorMap* map, const Layout& layout) {
+  if (map || layout.type == ElementType::UINT8 || layout.components == 1) return channelRuleOf(map, layout);
+  return layout.type == ElementType::UINT16 ? algorithms::ScaleRule{0, 65535, false}
+                                            : algorithms::ScaleRule{0, 1, true};
+}
+
+algorithms::ScaleRule channelRuleOf(const SoCudaColorMap* map, const Layout& layout) {
+  return !map && layout.type == ElementType::UINT8 ? algorithms::ScaleRule{0, 255, false} : ruleOf(map);
+}
+
+std::vector<ColorRamp> channelRampsOf(const Layout& layout, const SoCudaColorMap* shared, const SoMFNode& channelMaps) {
+  if (layout.description.meaning != Meaning::CHANNELS && channelMaps.getNum() == 0) return {};
+  std::vector<ColorRamp> ramps;
+  for (int channel = 0; channel < layout.components; ++channel) {
+    const auto* own =
+        settingsIn<SoCudaColorMap>(channel < channelMaps.getNum() ? channelMaps[channel] : nullptr, channelMaps);
+    if (own && own->map.getValue() == SoCudaColorMap::LABELS)
+      throw FieldError(channelMaps, "a channel cannot be shown as LABELS; give the labels a shape of their own");
+    ramps.push_back({own ? own : shared, choosesColors(own) ? std::nullopt : std::optional(hueOf(layout, channel))});
+  }
+  return ramps;
+}
+
+bool isColoredAsLabels(const Layout& layout, const SoCudaColorMap* map) {
+  if (layout.components > 1 || isComplex(layout.type)) return false;
+  if (map && map->map.getValue() == SoCudaColorMap::LABELS) return true;
+  return layout.description.meaning == Meaning::LABELS && !choosesColors(map) && !(map && isSet(map->range));
+}
+
+bool holdsLabels(const Layout& layout, const SoCudaColorMap* map) {
+  return isColoredAsLabels(layout, map) || (layout.components == 1 && layout.description.meaning == Meaning::LABELS);
+}
+
+std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map) {
+  // A prime, so that an atlas which numbers its other half from 1000 on repeats no colour there.
+  constexpr int ownCycle = 251;
+  const int given = map ? map->colors.getNum() : 0;
+  const int opacities = map ? map->opacity.getNum() : 0;
+  const int round = given > 0 ? given : ownCycle;
+  std::vector<SbColor4f> cycle(round * algorithms::divideRoundingUp(std::max(opacities, 1), round));
+  for (int index = 0; index < std::ssize(cycle); ++index) {
+    const int place = index % round;
+    SbColor color;
+    // The golden angle keeps the hues of neighbours apart, and the tones tell those apart that it brings near again.
+    color.setHSVValue(std::fmod(0.02F + 0.381966F * static_cast<float>(place), 1.0F), place % 3 == 2 ? 0.5F : 0.78F,
+                      place / 3 % 2 == 0 ? 0.98F : 0.78F);
+    cycle[index] = SbColor4f(given > 0 ? map->colors[place] : color,
+                             opacities > 0 ? map->opacity[std::min(index, opacities - 1)] : 1);
+  }
+  return cycle;
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,96 @@
+#include "inventor_cuda/drawing/VolumeQueue.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace inventor_cuda {
+namespace {
+
+using namespace algorithms;
+
+/// Whether no side of the first box has all of the second beyond it.
+bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
+  const std::optional<Matrix> fromEye = inverse(first.view.toEye);
+  if (!fromEye) return false;
+  const Matrix toFirst = product(*fromEye, second.view.toEye);
+  const Double3 half = (second.volume.levels.last.as<double>() + Double3{1, 1, 1}) * 0.5;
+  const Double3 away =
+      movedBy(toFirst, second.volume.levels.last.as<double>() * 0.5) - first.volume.levels.last.as<double>() * 0.5;
+  const auto isNear = [&](int axis, double distance, float last) {
+    const double reach =
+        std::abs(toFirst[axis][0]) * half.x + std::abs(toFirst[axis][1]) * half.y + std::abs(toFirst[axis][2]) * half.z;
+    return std::abs(distance) <= reach + (last + 1) / 2;
+  };
+  const Float3 last = first.volume.levels.last;
+  return isNear(0, away.x, last.x) && isNear(1, away.y, last.y) && isNear(2, away.z, last.z);
+}
+
+bool overlap(const PlacedVolume& a, const PlacedVolume& b) {
+  const auto frameOf = [](const Viewpoint& view) {
+    return std::tie(view.projection, view.width, view.height, view.depthRange);
+  };
+  return frameOf(a.view) == frameOf(b.view) && reaches(a, b) && reaches(b, a);
+}
+
+void widen(ScreenRegion& region, const ScreenRegion& other) {
+  if (other.isEmpty()) return;
+  if (region.isEmpty()) region = other;
+  const int right = std::max(region.x + region.width, other.x + other.width);
+  const int top = std::max(region.y + region.height, other.y + other.height);
+  region.x = std::min(region.x, other.x);
+  region.y = std::min(region.y, other.y);
+  region = {region.x, region.y, right - region.x, top - region.y, std::min(region.stride, other.stride)};
+}
+
+/// A projection has no depth, and goes behind the composites.
+std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& entries) {
+  std::vector<VolumeQueue::Cast> casts;
+  for (const bool areComposites : {false, true}) {
+    const std::size_t earlier = casts.size();
+    for (const VolumeQueue::Entry& entry : entries) {
+      const auto channels = entry.channels.lock();
+      if (!channels || (entry.placed.volume.mode == RayMode::COMPOSITE) != areComposites) continue;
+      if (casts.size() == earlier || casts.back().volumes.size() + channels->size() > mostVolumesPerCast)
+        casts.emplace_back();
+      for (const RayVolume& channel : *channels) casts.back().volumes.emplace_back(entry.placed).volume = channel;
+      ScreenRegion region = entry.placed.region();
+      region.stride = entry.stride;
+      widen(casts.back().region, region);
+    }
+  }
+  return casts;
+}
+
+}  // namespace
+
+void VolumeQueue::add(Entry entry) {
+  // What is left of an earlier frame was culled.
+  if (std::exchange(isDrawing_, false) || (!entries_.empty() && entry.place.indices <= entries_.back().place.indices))
+    entries_.clear();
+  entries_.push_back(std::move(entry));
+}
+
+std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
+  const auto queued = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.place.indices == own.place.indices && entry.channels.lock() == own.channels.lock();
+  });
+  if (queued == entries_.end()) return castsOf({own});
+  isDrawing_ = true;
+  const bool isDrawn = queued->isDrawn;
+  entries_.erase(queued);
+  if (isDrawn) return {};
+  std::vector<Entry> joined{std::move(own)};
+  for (std::size_t index = 0; index < joined.size(); ++index) {
+    for (Entry& other : entries_) {
+      // After a change in the scene, the array that labels are read from may be gone.
+      if (other.isDrawn || other.place.rootId != joined[0].place.rootId || !overlap(joined[index].placed, other.placed))
+        continue;
+      other.isDrawn = true;
+      joined.push_back(other);
+    }
+  }
+  std::ranges::sort(joined, {}, [](const Entry& entry) { return entry.place.indices; });
+  return castsOf(joined);
+}
+
+}  // namespace inventor_cuda

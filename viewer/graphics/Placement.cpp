@@ -1,0 +1,85 @@
+#include "graphics/Placement.h"
+
+#include <inventor_cuda/SoCudaMeshShape.h>
+#include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/SoCudaVolume.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "graphics/SceneQueries.h"
+
+namespace viewer {
+namespace {
+
+using inventor_cuda::Unit;
+
+SbVec3f metersPerDegreeAt(double latitude) {
+  constexpr double alongMeridian = 111195;
+  const double across = std::max(std::cos(latitude * std::numbers::pi / 180), 0.01);
+  return SbVec3f(SbVec3d(alongMeridian * across, alongMeridian, 1));
+}
+
+/// For the axes of an array's world. `box` is what is drawn of it.
+SbVec3f scaleFor(const inventor_cuda::Layout& layout, const SbBox3f& box) {
+  const std::array<Unit, 3>& units = layout.description.world.axisUnits;
+  if (units[0] == Unit::DEGREE && units[1] == Unit::DEGREE) return metersPerDegreeAt(box.getCenter()[1]);
+  SbVec3f scale(1, 1, 1);
+  const auto time = static_cast<int>(std::ranges::find(units, Unit::SECOND) - units.begin());
+  if (time == 3 || layout.description.isSpectrum) return scale;
+  const auto extentAlong = [&](int row) {
+    double extent = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      extent += std::abs(layout.matrix[row][axis]) * static_cast<double>(layout.dimensions[axis]);
+    return extent;
+  };
+  scale[time] =
+      static_cast<float>(0.7 * std::max(extentAlong((time + 1) % 3), extentAlong((time + 2) % 3)) / extentAlong(time));
+  return scale;
+}
+
+bool isRigid(const SbMatrix& matrix) {
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int row) { return std::abs(SbVec3f(matrix[row]).length() - 1) < 1e-3F; });
+}
+
+/// By the first of our shapes, unless the scene scales that itself.
+SbMatrix scalingOf(SoNode& scene, const SbVec2s& size) {
+  Ref<SoPath> path = findFirst(scene, SoCudaVolume::getClassTypeId());
+  if (!path) path = findFirst(scene, SoCudaMeshShape::getClassTypeId());
+  if (!path) return SbMatrix::identity();
+  SoNode& shape = *tailOf(*path);
+  const auto* field = dynamic_cast<SoSFNode*>(shape.getField(shape.getField("input") ? "input" : "vertices"));
+  auto* array = field ? dynamic_cast<SoCudaNode*>(field->getValue()) : nullptr;
+  // The values of a height field of a set height have no unit that its sides could be brought to.
+  const SoField* height = shape.getField("height");
+  const SbMatrix toWorld = toWorldAt(*path, size);
+  if (!array || (height && !height->isDefault()) || !isRigid(toWorld)) return SbMatrix::identity();
+  const SbBox3f box = worldBoundsOf(shape, size).project();
+  const std::optional<inventor_cuda::ConstArrayView> output = box.isEmpty() ? std::nullopt : array->getOutput();
+  const SbVec3f scale = output ? scaleFor(output->layout, box) : SbVec3f(1, 1, 1);
+  if (scale == SbVec3f(1, 1, 1) || !std::isnormal(scale[0] * scale[1] * scale[2])) return SbMatrix::identity();
+  SbMatrix scaling;
+  scaling.setScale(scale);
+  return toWorld.inverse() * scaling * toWorld;
+}
+
+}  // namespace
+
+SbMatrix placementOf(SoNode& scene, const Framing& framing, const SbVec2s& size) {
+  SbBox3f box;
+  for (const SbVec3d& point : framing.focus) box.extendBy(SbVec3f(point));
+  if (box.isEmpty()) box = worldBoundsOf(scene, size).project();
+  if (box.isEmpty()) return SbMatrix::identity();
+  SbMatrix placement = scalingOf(scene, size);
+  if (framing.world.axisUnits[0] == Unit::DEGREE) placement.setScale(metersPerDegreeAt(box.getCenter()[1]));
+  box.transform(placement);
+  const bool isFar = box.getSize().length() > 0 && box.getCenter().length() > 20 * box.getSize().length();
+  if (!isFar || !std::isfinite(box.getCenter().length())) return placement;
+  SbMatrix shift;
+  shift.setTranslate(-box.getCenter());
+  return placement * shift;
+}
+
+}  // namespace viewer

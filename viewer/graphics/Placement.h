@@ -1,0 +1,14 @@
+#pragma once
+
+#include <Inventor/SbMatrix.h>
+#include <Inventor/nodes/SoNode.h>
+
+#include "scene/Framing.h"
+
+namespace viewer {
+
+/// What makes a scene fit to look at. Longitude and latitude become metres, seconds get a length, and what lies far
+/// out, where a camera's floats are too coarse, comes to the origin. For most scenes it is the identity.
+SbMatrix placementOf(SoNode& scene, const Framing& framing, const SbVec2s& size);
+
+}  // namespace viewer
