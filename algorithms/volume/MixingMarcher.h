@@ -17,6 +17,8 @@ class MixingMarcher {
     float thickness;  ///< For a distance of 1.
     float cutAt;
     float transmittance;  ///< Of this volume alone.
+    float lastStop;
+    float lastPlace;  ///< In the table, at that stop.
   };
 
   PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Passage* passages)
@@ -31,14 +33,15 @@ class MixingMarcher {
       const Ray ray = rayOf(rays);
       const float speed = lengthOf(ray.direction);
       const RayVolume& volume = rays.volume;
-      const bool isCut =
-          volume.table.pointAt(TransferTable::placeOf(volume.levels.at(ray.at(stretch.from)))).density > 0;
+      const float place = TransferTable::placeOf(volume.levels.at(ray.at(stretch.from)));
       passages[index] = {stretch.from,
                          lesserOf(stretch.to, stretch.from + rays.diagonal / speed),
                          rays.step / speed,
                          lengthOf(volume.toThickness * ray.direction),
-                         isCut ? stretch.from : -INFINITY,
-                         1};
+                         volume.table.pointAt(place).density > 0 ? stretch.from : -INFINITY,
+                         1,
+                         stretch.from,
+                         place};
       distance_ = lesserOf(distance_, stretch.from);
     }
   }
@@ -158,14 +161,17 @@ class MixingMarcher {
     const Ray ray = rayOf(rays);
     Passage passage = kept;
     const auto stopOf = [&](int index) { return lesserOf(batch.stops[index], passage.ends); };
+    const auto placeAt = [&](float distance) { return TransferTable::placeOf(volume.levels.at(ray.at(distance))); };
     const auto shadeAt = [&](float distance) {
       return rays.lighting.at(volume.levels, ray.at(distance),
                               quickQuotient((distance - passage.cutAt) * rays.step, passage.step));
     };
     std::array<float, stepsPerBatch + 1> places{};
     UNROLL
-    for (int index = 0; index <= stepsPerBatch; ++index)
-      places[index] = TransferTable::placeOf(volume.levels.at(ray.at(stopOf(index))));
+    for (int index = 1; index <= stepsPerBatch; ++index) places[index] = placeAt(stopOf(index));
+    places[0] = passage.lastStop == stopOf(0) ? passage.lastPlace : placeAt(stopOf(0));
+    kept.lastStop = stopOf(stepsPerBatch);
+    kept.lastPlace = places[stepsPerBatch];
 
     std::array<Float3, stepsPerBatch> glows{};
     std::array<float, stepsPerBatch> depths{};

@@ -20,10 +20,6 @@ Lighting lightingOf(const std::vector<Light>& lights, const Matrix& toEye, Doubl
   return lighting;
 }
 
-Double3 middleOf(const PlacedVolume& placed) {
-  return movedBy(placed.view.toEye, placed.volume.levels.last.as<double>() * 0.5);
-}
-
 template <class Draw>
 void drawTiles(const Layer& layer, const Draw& draw) {
   // The rays of a tile read the same samples, and tiles differ widely in their cost.
@@ -46,7 +42,7 @@ void drawTiles(const Layer& layer, const Draw& draw) {
 
 PixelRays::PixelRays(const PlacedVolume& first, const ScreenRegion& region, Destination pixels, bool hasDepths)
     : layer{pixels, region.columns(), region.rows()},
-      centre(static_cast<float>(-middleOf(first).z)),
+      centre(static_cast<float>(-first.middle().z)),
       seen{static_cast<float>(first.view.distanceAt(-1) - centre),
            static_cast<float>(first.view.distanceAt(1) - centre)},
       depthFactor(2 / depthSteps / (first.view.depthRange[1] - first.view.depthRange[0])),
@@ -64,7 +60,7 @@ VolumeRays PixelRays::through(const PlacedVolume& placed, const ScreenRegion& re
   const std::optional<Matrix> unproject = inverse(view.projection);
   const std::optional<Matrix> fromEye = inverse(view.toEye);
   if (!unproject || !fromEye) return rays;
-  if (placed.lights) rays.lighting = lightingOf(*placed.lights, view.toEye, middleOf(placed));
+  if (placed.lights) rays.lighting = lightingOf(*placed.lights, view.toEye, placed.middle());
   // Labels have no slopes of their own, and nearer differences would show each sample's corners.
   if (placed.volume.kind == RayVolume::Kind::LABELS) rays.lighting.reach = 1.5F;
 

@@ -43,6 +43,9 @@ struct PlacedVolume {
     return view.regionOf({-0.5, -0.5, -0.5}, volume.levels.last.as<double>() + Double3{0.5, 0.5, 0.5});
   }
 
+  /// In eye space.
+  Double3 middle() const { return movedBy(view.toEye, volume.levels.last.as<double>() * 0.5); }
+
   RayVolume volume;
   Viewpoint view;  ///< Of the samples' indices.
   float step = 1;  ///< In samples.

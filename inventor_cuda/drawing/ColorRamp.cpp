@@ -57,6 +57,7 @@ std::vector<ColorRamp> channelRampsOf(const Layout& layout, const SoCudaColorMap
     if (own && own->map.getValue() == SoCudaColorMap::LABELS)
       throw FieldError(channelMaps, "a channel cannot be shown as LABELS; give the labels a shape of their own");
     ramps.push_back({own ? own : shared, choosesColors(own) ? std::nullopt : std::optional(hueOf(layout, channel))});
+    if (own && own->colors.getNum() == 1) ramps.back().hue = own->colors[0];
   }
   return ramps;
 }

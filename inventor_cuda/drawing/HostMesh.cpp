@@ -52,8 +52,9 @@ std::vector<Double3> exactPositions(const std::vector<algorithms::Float3>& float
   return positions;
 }
 
-/// Given positions must stay as they are. Computed ones may move by a hundred-thousandth of the mesh's size.
-bool fitFloats(const std::vector<Double3>& positions, bool areGiven) {
+/// Given positions must stay as they are, and so must degrees beside metres. Others may move by a hundred-thousandth of
+/// the mesh's size.
+bool fitFloats(const std::vector<Double3>& positions, bool mustStay) {
   const auto sizeOf = [](const Double3& v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
   double size = 0;
   double error = 0;
@@ -61,7 +62,7 @@ bool fitFloats(const std::vector<Double3>& positions, bool areGiven) {
     size = std::max(size, sizeOf(position - positions[0]));
     error = std::max(error, sizeOf(position - position.as<float>().as<double>()));
   }
-  return error <= (areGiven ? 0 : 1e-5 * size);
+  return error <= (mustStay ? 0 : 1e-5 * size);
 }
 
 }  // namespace
@@ -112,7 +113,8 @@ void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const 
     if (isFinite(positions_[index])) kept.push_back(static_cast<std::uint32_t>(index));
   }
   const auto positions = selected(exactPositions(positions_, mesh, context), kept);
-  std::vector<algorithms::Float3> floats(fitFloats(positions, mesh.positions.has_value()) ? positions.size() : 0);
+  std::vector<algorithms::Float3> floats(
+      fitFloats(positions, mesh.positions || mesh.world.axisUnits[0] == Unit::DEGREE) ? positions.size() : 0);
   for (std::size_t index = 0; index < floats.size(); ++index) floats[index] = positions[index].as<float>();
   const auto normals = selected(normals_, kept);
   const auto texCoords = selected(texCoords_, kept);

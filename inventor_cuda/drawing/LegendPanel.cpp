@@ -139,7 +139,9 @@ LegendPanel makeLegendPanel(const LegendSource& source, int viewportHeight, bool
   font->size = unit;
   auto* texts = new SoGroup;
   texts->addChild(textAt(title, *font, padding, barTop + unit));
-  const std::vector<Tick> ticks = ticksOf(source.scale, std::clamp(barHeight / static_cast<int>(2 * unit), 3, 8));
+  std::vector<Tick> ticks = ticksOf(source.scale, std::clamp(barHeight / static_cast<int>(2 * unit), 3, 8));
+  // One number alone gives no scale.
+  if (ticks.size() < 2) ticks = ticksOf(source.scale, 7);
   for (const Tick& tick : ticks)
     texts->addChild(textAt(tick.label, *font, barRight + 0.6F * unit, heightOf(tick.level) - 0.35F * unit));
 

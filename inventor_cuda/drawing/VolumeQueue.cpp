@@ -19,7 +19,9 @@ bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
   const auto isNear = [&](int axis, double distance, float last) {
     const double reach =
         std::abs(toFirst[axis][0]) * half.x + std::abs(toFirst[axis][1]) * half.y + std::abs(toFirst[axis][2]) * half.z;
-    return std::abs(distance) <= reach + (last + 1) / 2;
+    // The tiles of a mosaic only touch, within rounding, and are quicker apart.
+    const double own = (last + 1) / 2;
+    return std::abs(distance) < reach + own - 1e-3 * std::min(reach, own);
   };
   const Float3 last = first.volume.levels.last;
   return isNear(0, away.x, last.x) && isNear(1, away.y, last.y) && isNear(2, away.z, last.z);
@@ -89,7 +91,8 @@ std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
       joined.push_back(other);
     }
   }
-  std::ranges::sort(joined, {}, [](const Entry& entry) { return entry.place.indices; });
+  // The farthest first, for when they take several casts.
+  std::ranges::stable_sort(joined, {}, [](const Entry& entry) { return entry.placed.middle().z; });
   return castsOf(joined);
 }
 

@@ -207,11 +207,14 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
   if (frame < 0 || frame >= frameCount) {
     throw OptionError("frame", concat("there is no frame ", frame, ": the file has ", frameCount, ", counted from 0"));
   }
-  if (frameCount > 1 && !options.frame)
-    facts.notices.push_back(concat("this is the first of ", frameCount, " frames; the field frame picks another",
-                                   facts.channelCount > maxComponents && !options.channel
-                                       ? concat(", and the field channel one of its ", facts.channelCount, " channels")
-                                       : ""));
+  if (frameCount > 1 && !options.frame) {
+    const bool countsChannels = facts.channelCount > maxComponents && !options.channel;
+    facts.notices.push_back(
+        countsChannels ? concat("an array cannot hold its ", facts.channelCount,
+                                " channels; the field channel picks one, and without that this is the first of ",
+                                frameCount, " frames")
+                       : concat("this is the first of ", frameCount, " frames; the field frame picks another"));
+  }
   return frame;
 }
 

@@ -323,6 +323,15 @@ TEST_CASE("a volume that is switched off leaves the mix, and more than one cast 
   CHECK(std::abs(canvas.draw(scene).at(0.5, 0.5)[0] - 255 * 0.05) < 2);
 }
 
+TEST_CASE("of many volumes in a row the nearest is in front, whether they touch or overlap") {
+  const double gap = GENERATE(0.25, 0.2);
+  std::string row = "Scale { scaleFactor 1 1 0.25 }";
+  for (int index = 0; index < 18; ++index)
+    row += volumeOf("1", index == 0 ? "colors 1 0 0  opacity 1" : "colors 0 0 1  opacity 1") +
+           concat("Translation { translation 0 0 ", -4 * gap, " }");
+  CHECK(isNear(Canvas().draw(TestScene(unitView + row)).at(0.5, 0.5), red));
+}
+
 TEST_CASE("channels add up in every mode, and do not dim each other") {
   const std::string mode = GENERATE("COMPOSITE", "MAXIMUM", "AVERAGE");
   const Picture picture = Canvas().draw(TestScene(

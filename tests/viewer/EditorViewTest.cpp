@@ -134,6 +134,8 @@ TEST_CASE("a range that the user has set stays") {
   editing.set("data", "t", "100");
   CHECK(editing.field("colors", "range").values[0].numbers == std::vector{0.0, 7.0});
   editing->fitColors();
+  editing.set("colors", "range", "1 2");
+  editing->undo();
   editing.set("data", "t", "200");
   CHECK(editing.field("colors", "range").values[0].numbers == std::vector{200.0, 207.0});
 }

@@ -85,8 +85,6 @@ IN_DEGREES = (1, 1, 0, 2, 1024, 0, 1, 2, 2048, 0, 1, 4326)
 @pytest.mark.parametrize("count", [2, 3, 4, 7])
 @pytest.mark.parametrize("view", ["image", "volume", "composite", "slice", "projection"])
 def test_each_channel_is_bright_in_a_colour_of_its_own(look, tmp_path, count, view):
-    if view == "projection" and count > 4:
-        pytest.skip("a projection is of one array")
     spots = [ball((32, 32 * count), (16, 16 + 32 * channel), 15) * 300 * 2**channel + 100 for channel in range(count)]
     stack = np.array([spots] * (1 if view == "image" else 24), "u2")
     tifffile.imwrite(tmp_path / "a.tif", stack, imagej=True, metadata={"axes": "ZCYX"})
@@ -284,7 +282,6 @@ def test_a_grid_has_its_true_elevations_and_meets_a_cloud_of_the_same_ground(ivc
         assert red.sum() > 100 and terrain[red].mean() > 0.6
     for setting, top in [("exaggeration=3", 3 * heights.max()), ("height=5", 5)]:
         assert ivcuda.call("run", "scene.iv", "--set", f"terrain.{setting}", "--save", "terrain=a.ply") == 0
-        ivcuda.run(tmp_path / "a.ply")
         assert ivcuda.call("run", "a.ply", "--save", "data=a.npy") == 0
         assert np.load(tmp_path / "a.npy")[..., 2].max() == pytest.approx(top)
 
@@ -297,18 +294,21 @@ def test_degrees_become_metres_in_the_picture(ivcuda, look, tmp_path):
     assert (shown(look("degrees.csv")) != shown(look("metres.csv"))).mean() < 0.03
 
     write_map(tmp_path / "grid.tif", 500 + np.indices((40, 80))[0], 0.001, (8.5, 60), IN_DEGREES)
-    ivcuda.scene('SoCudaHeightField { input SoCudaFile { filename "grid.tif" } }')
+    ivcuda.scene('DEF terrain SoCudaHeightField { input SoCudaFile { filename "grid.tif" } }')
     for name, settings in [("scene.iv", []), ("grid.tif", ["colors.range=0 1"])]:
         rows, columns = cropped(look(name, *settings)).shape[:2]
         assert columns == pytest.approx(rows, rel=0.05)
+    assert np.abs(saved_mesh(ivcuda, "scene.iv", "terrain", "vertices")[0][0] - [8.5005, 59.9995, 500]).max() < 1e-8
 
 
 @pytest.mark.parametrize("stray", [[5000, 3000, 4000], [-5000, 3000, -4000], -UTM])
-def test_a_stray_point_does_not_shrink_the_view(look, tmp_path, stray):
+def test_a_stray_point_does_not_shrink_the_view(ivcuda, look, tmp_path, stray):
     around = np.random.default_rng(1).normal(size=(2000, 3))
     sphere = around / np.linalg.norm(around, axis=1, keepdims=True)
     np.savetxt(tmp_path / "a.xyz", np.vstack([sphere, stray]) + UTM, "%.3f")
     assert shown(look("a.xyz")).mean() > 0.4
+    ivcuda.scene('DrawStyle { pointSize 6 } SoCudaPointCloud { vertices SoCudaFile { filename "a.xyz" } }')
+    assert shown(look("scene.iv")).mean() > 0.4
 
 
 @pytest.mark.parametrize(("axis", "aspect"), [("X", 60 / 40), ("Y", 20 / 40), ("Z", 20 / 60)])
@@ -339,7 +339,9 @@ def test_a_transparent_solid_shows_its_near_side_in_front(ivcuda, look):
     ivcuda.scene("Material { transparency 0.2  diffuseColor [ 1 0 0, 0 0 1, 0 0 1, 0 0 1, 0 0 1, 0 0 1 ] }" + cube)
     red, _, blue = look("scene.iv")[60, 80]
     assert red > 190 and 20 < blue < 60
-    ivcuda.scene('Material { transparency 0.2 } Cube { width 9 } Translation { translation 0 3 0 } Text2 { string "MMM" }')
+    ivcuda.scene(
+        'Material { transparency 0.2 } Cube { width 9 } Translation { translation 0 3 0 } Text2 { string "MMM" }'
+    )
     assert shown(look("scene.iv"))[:50].sum() > 30
 
 
@@ -352,3 +354,34 @@ def test_a_legend_suits_its_background_and_names_the_unit(ivcuda, look, tmp_path
     light = Image.open(ivcuda.render(tmp_path / "bare.nrrd", "--size", "800x400", "--background", "white"))
     dark_share = (np.asarray(light.convert("L"))[220:, 720:] < 100).mean()
     assert 0.002 < dark_share < 0.05
+
+
+def test_a_frame_of_many_channels_is_a_time(look, tmp_path):
+    stack = np.zeros((3, 6, 8, 60), "u2")
+    for channel in range(6):
+        stack[2, channel, :, 10 * channel : 10 * channel + 10] = 500
+    tifffile.imwrite(tmp_path / "a.ome.tif", stack, metadata={"axes": "TCYX"})
+    assert len(np.unique(colors_across(look("a.ome.tif", "data.frame=2"), 6), axis=0)) == 6
+    assert look("a.ome.tif", "data.frame=2", "colors.range=0 1000").max() == 128
+
+
+def test_a_channel_of_noise_stays_dark(look, tmp_path):
+    noise = np.random.default_rng(1).normal(100, 8, (2, 64, 64)) + [
+        900 * ball((64, 64), (32, 32), 9),
+        np.zeros((64, 64)),
+    ]
+    tifffile.imwrite(tmp_path / "a.tif", noise.astype("u2"), imagej=True, metadata={"axes": "CYX"})
+    assert look("a.tif").max(axis=(0, 1)).tolist() == pytest.approx([10, 250, 10], abs=8)
+
+
+def test_an_atlas_of_many_small_parcels_with_no_background_is_labels(look, tmp_path):
+    z, y, x = np.indices((30, 30, 30)) // 5
+    np.save(tmp_path / "a.npy", (1 + (x + 6 * y + 36 * z) * 7 % 216).astype("i2"))
+    assert hues(look("a.npy", "slice.index=3")) > 12
+
+
+def test_a_grid_that_does_not_say_that_it_is_in_degrees_is_no_needle(ivcuda, look, tmp_path):
+    rows = "\n".join(" ".join([str(500 + row)] * 80) for row in range(40))
+    (tmp_path / "a.asc").write_text(f"ncols 80\nnrows 40\nxllcorner 10\nyllcorner 60\ncellsize 0.000045\n{rows}\n")
+    ivcuda.scene('SoCudaHeightField { input SoCudaFile { filename "a.asc" } }')
+    assert shown(look("scene.iv")).mean() > 0.3

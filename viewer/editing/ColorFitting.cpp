@@ -51,6 +51,12 @@ bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
   return std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev;
 }
 
+std::string wholeTextOf(const SoField& field) {
+  SbString text;
+  inventor_cuda::copyOf(field)->get(text);
+  return text.getString();
+}
+
 /// Whether next to nothing lies in the range, or nearly all in one narrow part of it.
 bool haveLeft(const Subject& subject, const Range& range) {
   const std::optional<inventor_cuda::Layout> layout = layoutOf(*subject.array);
@@ -74,6 +80,15 @@ bool haveLeft(const Subject& subject, const Range& range) {
 }
 
 }  // namespace
+
+void UsersValues::note(const SoField& field) {
+  const std::string name = nameOf(field);
+  if (name == "range" || name == "level" || name == "opacity") values_.emplace(&field, wholeTextOf(field));
+}
+
+bool UsersValues::has(const SoField& field) const {
+  return !field.isDefault() && values_.contains({&field, wholeTextOf(field)});
+}
 
 void fitToValues(Edit& edit, const Subject& subject) {
   const std::optional<inventor_cuda::Layout> layout = subject.array ? layoutOf(*subject.array) : std::nullopt;
@@ -111,21 +126,22 @@ void fitToValues(Edit& edit, const Subject& subject) {
   setRange(edit, map, range);
 }
 
-void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const std::set<const SoField*>& usersFields) {
+void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users) {
   const SceneIndex scene(root);
   for (SoFieldContainer* object : scene.objects()) {
     const auto* map = dynamic_cast<SoCudaColorMap*>(object);
     const auto* surface = dynamic_cast<SoCudaIsosurface*>(object);
     const SoField* field = map ? &map->range : surface ? static_cast<const SoField*>(&surface->level) : nullptr;
-    if (!field || field->isDefault() || field->isConnected() || usersFields.contains(field) ||
+    if (!field || field->isDefault() || field->isConnected() || users.has(*field) ||
         !scene.includedFrom(*object).empty())
       continue;
     const Subject subject = subjectOf(scene, *object);
     const auto* shape = dynamic_cast<const SoNode*>(subject.shape);
     if (!shape || shape->getNodeId() < since || !subject.array || isShown(scene, *shape) == false) continue;
     const Range range = map ? map->range.getExact() : Range{surface->level.getExact()[0], surface->level.getExact()[0]};
-    if ((map && range[0] >= range[1]) || !haveLeft(subject, range)) continue;
-    if (!map || !usersFields.contains(&map->opacity) || !isCompositeVolume(shape)) {
+    if ((map && (range[0] >= range[1] || dynamic_cast<const SoCudaIsosurface*>(shape))) || !haveLeft(subject, range))
+      continue;
+    if (!map || !users.has(map->opacity) || !isCompositeVolume(shape)) {
       fitToValues(edit, subject);
     } else if (const Distribution values{Selection(*subject.array)}; values.varies()) {
       setRange(edit, *subject.colors, compositeLook(values, false).range);

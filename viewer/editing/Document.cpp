@@ -12,7 +12,6 @@
 
 #include "Failure.h"
 #include "editing/Arrays.h"
-#include "editing/ColorFitting.h"
 #include "editing/Outlining.h"
 #include "editing/Saving.h"
 #include "editing/Sources.h"
@@ -49,17 +48,9 @@ Document::Document(const Options& options)
   afterChange(true);
   selectFirstShape();
   for (const SoFieldContainer* object : isSceneFile_ ? index_->objects() : std::vector<SoFieldContainer*>()) {
-    for (const NamedField& named : fieldsOf(*object)) noteUsers(*named.field);
+    for (const NamedField& named : fieldsOf(*object)) usersValues_.note(*named.field);
   }
-  for (const Assignment& assignment : options.assignments) noteUsers(scene_.field(assignment));
-}
-
-void Document::noteUsers(const SoField& field, bool isUsers) {
-  if (isUsers && !field.isDefault()) {
-    usersFields_.insert(&field);
-  } else {
-    usersFields_.erase(&field);
-  }
+  for (const Assignment& assignment : options.assignments) usersValues_.note(scene_.field(assignment));
 }
 
 void Document::selectFirstShape() {
@@ -98,7 +89,7 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
   try {
     const SbUniqueId since = SoNode::getNextNodeId();
     change(edit);
-    if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersFields_);
+    if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_);
   } catch (...) {
     edit.toggle();
     selected_ = selectedBefore;

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "editing/ColorFitting.h"
 #include "editing/FileWatch.h"
 #include "editing/History.h"
 #include "editing/SceneIndex.h"
@@ -43,8 +44,8 @@ class Document {
   SoFieldContainer& editable(ObjectId id) const;
   /// If `change` throws, all that it did is taken back. It may select.
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
-  /// Ranges and levels that the user has not set follow the values. Call this after the field has changed.
-  void noteUsers(const SoField& field, bool isUsers = true);
+  /// Ranges and levels that the user has not set follow the values.
+  UsersValues& usersValues() { return usersValues_; }
   void undo();
   void redo();
   /// For a change of structure that is no edit.
@@ -86,7 +87,7 @@ class Document {
   std::unordered_set<ObjectId> departed_;  ///< Only the history holds these.
   std::shared_ptr<const Outline> outline_;
   std::shared_ptr<const std::vector<SourceView>> untrustedSources_;
-  std::set<const SoField*> usersFields_;
+  UsersValues usersValues_;
   History history_;
   ObjectId selected_ = ObjectId::NONE;
   bool hasPlanes_ = false;

@@ -50,7 +50,7 @@ void Editor::change(ObjectId id, const std::vector<FieldEdit>& changes, Gesture 
   state_->edit("Change " + labelOf(object) + '.' + changes.front().field, gesture, [&](Edit& edit) {
     for (const FieldEdit& one : changes) {
       changeField(edit, object, one);
-      state_->document->noteUsers(fieldNamed(object, one.field));
+      state_->document->usersValues().note(fieldNamed(object, one.field));
     }
   });
 }
@@ -117,7 +117,7 @@ void Editor::fitColors() {
   const Subject subject = state_->subject();
   if (!subject.colors) return;
   state_->document->editable(idOf(subject.colors));
-  state_->document->noteUsers(subject.colors->range, false);
+
   state_->edit("Fit the colours", Gesture::NONE, [&](Edit& edit) { fitToValues(edit, subject); });
 }
 

@@ -1,5 +1,8 @@
 #include "graphics/Placement.h"
 
+#include <Inventor/SbDPMatrix.h>
+#include <Inventor/actions/SoGetBoundingBoxAction.h>
+#include <Inventor/actions/SoSearchAction.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaVolume.h>
@@ -8,7 +11,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "graphics/CameraFits.h"
 #include "graphics/SceneQueries.h"
+#include "scene/Selection.h"
 
 namespace viewer {
 namespace {
@@ -24,7 +29,12 @@ SbVec3f metersPerDegreeAt(double latitude) {
 /// For the axes of an array's world. `box` is what is drawn of it.
 SbVec3f scaleFor(const inventor_cuda::Layout& layout, const SbBox3f& box) {
   const std::array<Unit, 3>& units = layout.description.world.axisUnits;
-  if (units[0] == Unit::DEGREE && units[1] == Unit::DEGREE) return metersPerDegreeAt(box.getCenter()[1]);
+  // An ESRI grid does not say that it is in degrees, but no ground is ten times as high as it is wide.
+  const SbVec3f sides = box.getSize();
+  const bool looksLikeDegrees = layout.description.world.isMap() && units[0] == Unit::NONE &&
+                                std::abs(box.getCenter()[0]) <= 360 && std::abs(box.getCenter()[1]) <= 90 &&
+                                sides[2] > 10 * std::max(sides[0], sides[1]);
+  if (units[0] == Unit::DEGREE || looksLikeDegrees) return metersPerDegreeAt(box.getCenter()[1]);
   SbVec3f scale(1, 1, 1);
   const auto time = static_cast<int>(std::ranges::find(units, Unit::SECOND) - units.begin());
   if (time == 3 || layout.description.isSpectrum) return scale;
@@ -66,6 +76,41 @@ SbMatrix scalingOf(SoNode& scene, const SbVec2s& size) {
 }
 
 }  // namespace
+
+std::vector<SbVec3d> focusWithoutStrays(SoNode& scene, const SbVec2s& size) {
+  SoSearchAction search;
+  search.setType(SoShape::getClassTypeId());
+  search.setInterest(SoSearchAction::ALL);
+  search.apply(&scene);
+  // A scene of many shapes is no survey, and studying each would take long.
+  constexpr int mostShapes = 16;
+  if (search.getPaths().getLength() > mostShapes) return {};
+  std::vector<SbVec3d> focus;
+  bool hasStrays = false;
+  for (int index = 0; index < search.getPaths().getLength(); ++index) {
+    SoPath& path = *search.getPaths()[index];
+    SoGetBoundingBoxAction bounds{SbViewportRegion(size)};
+    bounds.apply(&path);
+    if (bounds.getBoundingBox().isEmpty()) continue;
+    const auto* field = dynamic_cast<SoSFNode*>(tailOf(path)->getField("vertices"));
+    auto* vertices = field ? dynamic_cast<SoCudaNode*>(field->getValue()) : nullptr;
+    std::vector<SbVec3d> points =
+        vertices ? withoutStrays(Selection(*vertices).vectors(), 0.01) : std::vector<SbVec3d>();
+    const SbDPMatrix toWorld(toWorldAt(path, size));
+    SbBox3f kept;
+    for (SbVec3d& point : points) {
+      toWorld.multVecMatrix(SbVec3d(point), point);
+      kept.extendBy(SbVec3f(point));
+    }
+    if (!kept.isEmpty() && bounds.getBoundingBox().getSize().length() > 4 * kept.getSize().length()) {
+      hasStrays = true;
+      focus.insert(focus.end(), points.begin(), points.end());
+    } else {
+      for (const SbVec3f& corner : cornersOf(bounds.getXfBoundingBox())) focus.emplace_back(corner);
+    }
+  }
+  return hasStrays ? focus : std::vector<SbVec3d>();
+}
 
 SbMatrix placementOf(SoNode& scene, const Framing& framing, const SbVec2s& size) {
   SbBox3f box;

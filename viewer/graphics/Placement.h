@@ -11,4 +11,7 @@ namespace viewer {
 /// out, where a camera's floats are too coarse, comes to the origin. For most scenes it is the identity.
 SbMatrix placementOf(SoNode& scene, const Framing& framing, const SbVec2s& size);
 
+/// What should fill the picture if a shape has stray vertices far from all else, and otherwise nothing.
+std::vector<SbVec3d> focusWithoutStrays(SoNode& scene, const SbVec2s& size);
+
 }  // namespace viewer

@@ -76,6 +76,7 @@ void Stage::place(const SbMatrix& placement) {
 
 void Stage::frame() {
   const bool choosesView = ownsCamera() && !findFirst(*scene_, SoVRMLViewpoint::getClassTypeId());
+  if (choosesView && framing_.focus.empty()) framing_.focus = focusWithoutStrays(*scene_, size_);
   if (choosesView) place(placementOf(*scene_, framing_, size_));
   if (firstAxis_) {
     viewAlong(*firstAxis_);

@@ -78,7 +78,12 @@ Framing addViewOf(const DataFile& file) {
   }
   SoCudaColorMap& map = file.colorMap;
   const bool choosesColors = !map.map.isDefault() || !map.colors.isDefault() || !map.range.isDefault();
-  if (!choosesColors && !file.showsChannels() && looksLikeLabels(file.node)) map.map = SoCudaColorMap::LABELS;
+  if (!choosesColors && !file.showsChannels() && looksLikeLabels(file.node)) {
+    map.map = SoCudaColorMap::LABELS;
+    if (!file.is(inventor_cuda::Meaning::LABELS))
+      SoDebugError::postInfo(
+          "data", "its numbers look like labels, and are shown so; if they are none, set data.meaning=VALUES");
+  }
   return holdsVolume(file) ? addVolumeView(file) : addImageView(file);
 }
 
@@ -86,11 +91,12 @@ Framing addViewOf(const DataFile& file) {
 std::vector<SoCudaNode*> splitIntoChannels(SoCudaFile& reader, SoGroup& scene, const ViewWishes& wishes) {
   // More are a spectrum, and would add up to white.
   constexpr std::int64_t mostChannels = 16;
-  const bool isPicked = !reader.channel.isDefault() || !reader.frame.isDefault() ||
-                        wishes.names.contains("projection") || wishes.names.contains("surface");
+  const bool isPicked = !reader.channel.isDefault() || !reader.meaning.isDefault() || wishes.names.contains("surface");
   const std::optional<SoCudaFile::Contents> contents = isPicked ? std::nullopt : reader.getContents();
   if (!contents || contents->channelCount <= inventor_cuda::maxComponents || contents->channelCount > mostChannels)
     return {};
+  // In a file with no time, a frame is a channel.
+  if (!reader.frame.isDefault() && contents->frameCount == contents->channelCount) return {};
   SoDebugError::postInfo("data", "the picture adds up all %d channels; set data.channel for one alone",
                          static_cast<int>(contents->channelCount));
   reader.channel = 0;

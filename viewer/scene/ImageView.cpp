@@ -140,10 +140,10 @@ SoGroup& addTexture(const DataFile& file, SoCudaNode* image) {
   return group;
 }
 
-SoCudaNode* maximumOf(const DataFile& file) {
+SoCudaNode* maximumOf(SoCudaNode& volume, const std::string& name) {
   auto* projection = new SoCudaReduce;
-  projection->setName("projection");
-  projection->input = &file.node;
+  projection->setName(name.c_str());
+  projection->input = &volume;
   projection->operation = SoCudaReduce::MAX;
   projection->axis = SoCudaReduce::Z;
   return projection;
@@ -163,10 +163,14 @@ SoCudaNode* middleLineOf(const DataFile& file) {
 Framing addImageView(const DataFile& file) {
   if (!file.channels.empty()) {
     auto& slice = add<SoCudaSlice>(file.scene, "image");
-    showChannels(file, slice, {"interpolation"});
+    DataFile flat = file;
+    for (std::size_t channel = 0; isVolume(file.layout) && channel < file.channels.size(); ++channel)
+      flat.channels[channel] =
+          maximumOf(*file.channels[channel], "projection" + (channel > 0 ? std::to_string(channel) : ""));
+    showChannels(flat, slice, {"interpolation"});
     return {};
   }
-  SoGroup& group = addTexture(file, isVolume(file.layout) ? maximumOf(file) : &file.node);
+  SoGroup& group = addTexture(file, isVolume(file.layout) ? maximumOf(file.node, "projection") : &file.node);
   const inventor_cuda::World& world = file.layout.description.world;
   if (world.isMap() && file.layout.dimensions[1] > 1) {
     addMapQuad(group, file.layout);

@@ -50,22 +50,6 @@ SbRotation orientationFor(const DataFile& file, SoShape& mesh) {
   return standsOnZ(file, mesh) ? viewWithZUp(0, 14.4F) : SbRotation::identity();
 }
 
-/// The points without their strays. Nothing if there are none, unless it `isWanted`.
-std::vector<SbVec3d> focusOf(const DataFile& file, const Selection& points, bool isWanted) {
-  std::vector<SbVec3d> places(points.count());
-  for (std::int64_t index = 0; index < points.count(); ++index)
-    places[index].setValue(points.valueOf(index, 0), points.valueOf(index, 1),
-                           file.layout.components > 2 ? points.valueOf(index, 2) : 0);
-  places = withoutStrays(std::move(places), 0.01);
-  SbBox3d kept;
-  for (const SbVec3d& place : places) kept.extendBy(place);
-  // A selection may miss the strays.
-  SoGetBoundingBoxAction all{SbViewportRegion()};
-  all.apply(&file.scene);
-  const bool hasStrays = !kept.isEmpty() && all.getBoundingBox().getSize().length() > 3 * kept.getSize().length();
-  return isWanted || hasStrays ? places : std::vector<SbVec3d>();
-}
-
 Framing addShape(const DataFile& file) {
   add<SoDrawStyle>(file.scene).pointSize = 2;
   // A known order with no promise of a closed surface makes Coin light both sides.
@@ -82,7 +66,7 @@ Framing addShape(const DataFile& file) {
   mesh.normals = partOf(file, "normals");
   mesh.texCoords = partOf(file, "texCoords");
   if (mesh.indices.getValue()) mesh.shapeType = SoCudaShape::TRIANGLES;
-  return {orientation, focusOf(file, Selection(file.node), false)};
+  return {orientation};
 }
 
 /// The box of all but the outermost points. It is empty if they are in a plane.
@@ -112,7 +96,7 @@ Framing addCloud(const DataFile& file) {
   const bool isSurvey = !core.isEmpty() && (world.isMap() || world.axisUnits[0] == inventor_cuda::Unit::DEGREE ||
                                             sides[2] < 0.4 * std::min(sides[0], sides[1]));
   Framing framing{isSurvey ? viewWithZUp(30, 35) : orientationFor(file, cloud)};
-  framing.focus = focusOf(file, points, isSurvey);
+  if (isSurvey) framing.focus = withoutStrays(points.vectors(), 0.01);
   cloud.colors = partOf(file, "colors");
   SoCudaColorMap& map = file.colorMap;
   if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;

@@ -49,6 +49,14 @@ double Selection::valueOf(std::int64_t sample, int component) const {
   return isComplex(layout_.type) ? std::hypot(numbers_[2 * element], numbers_[2 * element + 1]) : numbers_[element];
 }
 
+std::vector<SbVec3d> Selection::vectors() const {
+  std::vector<SbVec3d> all(count(), SbVec3d(0, 0, 0));
+  for (std::int64_t sample = 0; sample < count(); ++sample) {
+    for (int axis = 0; axis < std::min(layout_.components, 3); ++axis) all[sample][axis] = valueOf(sample, axis);
+  }
+  return all;
+}
+
 SbVec3d Selection::placeOf(std::int64_t sample) const {
   const SbVec3d at(indexOf(layout_, sample));
   return placeIn(layout_, {at[0], at[1], at[2]});

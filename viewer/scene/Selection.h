@@ -20,6 +20,9 @@ class Selection {
   /// A complex value counts by its magnitude.
   double valueOf(std::int64_t sample, int component = 0) const;
 
+  /// The samples as x, y and z.
+  std::vector<SbVec3d> vectors() const;
+
   /// By the array's matrix.
   SbVec3d placeOf(std::int64_t sample) const;
 

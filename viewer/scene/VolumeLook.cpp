@@ -106,8 +106,9 @@ bool looksLikeLabels(SoCudaNode& array) {
   }
   // A smooth field in coarse steps has patches too, but goes from each value only to the next.
   const bool isStepped = 10 * jumps < steps || steps + jumps == 0;
-  return labels.contains(0) && labels.size() > 2 && inside > 6 * borders &&
-         (!isStepped || (labels.size() <= 4 && steps > 0));
+  const bool isOfVolume = isVolume(output->layout);
+  return (labels.contains(0) || (isOfVolume && isInteger(output->layout.type))) && labels.size() > 2 &&
+         inside > (isOfVolume ? 3 : 6) * borders && (!isStepped || (labels.size() <= 4 && steps > 0));
 }
 
 bool adopt(const VolumeLook& look, SoCudaColorMap& map) {

@@ -31,8 +31,8 @@ double surfaceLevelOf(const Distribution& values, bool mayBeSigned);
 /// The values of a channel, or of an image.
 Range imageRangeOf(const Distribution& values, const inventor_cuda::Layout& layout);
 
-/// Whether the array says that it holds labels, or, unless its `meaning` is set, has whole numbers in patches on a
-/// background of 0.
+/// Whether the array says that it holds labels, or, unless its `meaning` is set, has whole numbers in patches. But for
+/// a volume of integers, some must be 0.
 bool looksLikeLabels(SoCudaNode& array);
 
 /// Fills in what the user has not set. Returns whether the opacities are the look's.

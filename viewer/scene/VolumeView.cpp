@@ -140,7 +140,9 @@ Framing addVolumeView(const DataFile& file) {
   if (file.showsChannels()) {
     // As microscopes show them.
     volume.mode = SoCudaVolume::MAXIMUM;
-    showChannels(file, volume, {"mode", "lighting"});
+    // A field that is tied counts as set.
+    volume.thickness = thicknessFor(file.layout);
+    showChannels(file, volume, {"mode", "lighting", "thickness"});
   }
   const bool isPlain = file.layout.components == 1 && !file.showsChannels();
   if (isPlain || !file.colorMap.hasDefaultValues()) volume.colorMap = &file.colorMap;
