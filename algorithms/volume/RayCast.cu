@@ -9,8 +9,11 @@ namespace {
 constexpr int tileWidth = 8;
 constexpr int tileHeight = 16;
 
+/// Rays wait for textures, so more warps repay a few spilled registers. With 0 the compiler chooses.
+constexpr int residentTilesOf(CastKind kind) { return kind == CastKind::SINGLE ? 8 : kind == CastKind::MIXED ? 5 : 0; }
+
 template <CastKind kind, class Volumes>
-__global__ void __launch_bounds__(tileWidth* tileHeight)
+__global__ void __launch_bounds__(tileWidth* tileHeight, residentTilesOf(kind))
     rayKernel(uint3 firstBlock, const __grid_constant__ PixelRays pixels, const __grid_constant__ Volumes volumes) {
   const int x = (firstBlock.x + blockIdx.x) * tileWidth + threadIdx.x;
   const int y = (firstBlock.y + blockIdx.y) * tileHeight + threadIdx.y;

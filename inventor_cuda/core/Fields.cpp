@@ -1,3 +1,5 @@
+#include <Inventor/SoOutput.h>
+#include <Inventor/nodes/SoNode.h>
 #include <inventor_cuda/Fields.h>
 
 #include <numeric>
@@ -38,6 +40,12 @@ Layout readLayout(ElementType type, const SoSFVec3i32& dimensions, int component
   const Layout layout{type, toDimensions(dimensions.getValue()), components};
   blaming(dimensions, [&] { return layout.byteCount(); });
   return layout;
+}
+
+void NodeListField::write1Value(SoOutput* out, int index) const {
+  SoNode* const node = (*this)[index];
+  node ? node->writeInstance(out) : out->write("NULL");
+  if (!out->isBinary()) out->write(' ');
 }
 
 }  // namespace inventor_cuda

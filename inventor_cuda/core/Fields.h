@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFInt32.h>
 #include <Inventor/fields/SoSFVec3i32.h>
@@ -22,6 +23,15 @@ class INVENTOR_CUDA_API FieldError : public Error {
 
  private:
   const SoField* field_;
+};
+
+/// To Coin it is an SoMFNode. That writes "USE name,", and then reads the comma as part of the name.
+class INVENTOR_CUDA_API NodeListField : public SoMFNode {
+ public:
+  using SoMFNode::operator=;
+
+ private:
+  void write1Value(SoOutput* out, int index) const override;
 };
 
 /// Runs `action`, and blames `field` for any Error that blames no other.

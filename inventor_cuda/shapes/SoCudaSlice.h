@@ -1,10 +1,10 @@
 #pragma once
 
-#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFInt32.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <Inventor/fields/SoSFPlane.h>
+#include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 
 /// A plane through a volume, in its true colours: it is not lit. A later slice in the same plane draws on top, so a
@@ -24,7 +24,7 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   SoSFNode colorMap;
 
   /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
-  SoMFNode channelMaps;
+  inventor_cuda::NodeListField channelMaps;
 
   /// One of the array's own axes.
   SoSFEnum axis;

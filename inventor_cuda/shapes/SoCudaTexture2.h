@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <memory>
@@ -28,7 +28,7 @@ class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNod
   SoSFNode colorMap;
 
   /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
-  SoMFNode channelMaps;
+  inventor_cuda::NodeListField channelMaps;
 
   SoSFEnum model;
   SoSFEnum wrapS;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <Inventor/fields/SoMFNode.h>
 #include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <Inventor/nodes/SoShape.h>
 #include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <memory>
@@ -31,7 +31,7 @@ class INVENTOR_CUDA_API SoCudaVolume : public inventor_cuda::SceneFileIo<SoShape
   SoSFNode colorMap;
 
   /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
-  SoMFNode channelMaps;
+  inventor_cuda::NodeListField channelMaps;
 
   SoSFEnum mode;
 

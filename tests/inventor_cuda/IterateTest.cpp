@@ -231,11 +231,15 @@ TEST_CASE("steps that follow a running clock are left out if they do not fit, an
   CHECK(loop.getStepCount() == (isRunning ? 103 : 400));
 }
 
-TEST_CASE("transforms and matrix products are replayed too", "[gpu]") {
-  const TestScene scene(loopOf("SoCudaNoise { dimensions 16 16 1 }",
-                               "SoCudaFftFilter { input SoCudaMatrixProduct { a USE before  b USE first } }"));
-  after(scene, "loop.steps", "12");
-  CHECK(costOf(&Counters::evaluations, [&] { after(scene, "loop.steps", "20"); }) == 1);
+TEST_CASE("matrix products are replayed too, and an FFT filter, which asks for holes, is not", "[gpu]") {
+  const auto evaluationsOf = [](const std::string& step) {
+    const TestScene scene(loopOf("SoCudaNoise { dimensions 16 16 1 }", step));
+    after(scene, "loop.steps", "12");
+    return costOf(&Counters::evaluations, [&] { after(scene, "loop.steps", "20"); });
+  };
+  const std::string product = "SoCudaMatrixProduct { a USE before  b USE first }";
+  CHECK(evaluationsOf(product) == 1);
+  CHECK(evaluationsOf("SoCudaFftFilter { input " + product + " }") > 8);
 }
 
 TEST_CASE("small steps are replayed on a GPU, and steady ones allocate nothing") {

@@ -43,11 +43,11 @@ const std::string everyClass = R"(
   DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG
                            legend "a \"title\"" }
   SoCudaTexture2 { input USE noise  colorMap USE map  model DECAL  wrapS CLAMP  wrapT CLAMP }
-  SoCudaHeightField { input USE buffer  colorMap USE map  height 3 }
+  SoCudaHeightField { input USE buffer  colorMap USE map  height 3  exaggeration 2 }
   SoCudaShape { shapeType LINES  vertices USE noise  normals USE noise  colors USE noise  colorMap USE map
                 colorBinding PER_FACE  texCoords USE noise  indices USE buffer }
   SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2 }
-  SoCudaSlice { input USE noise  colorMap USE map  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
+  SoCudaSlice { input USE noise  colorMap USE map  channelMaps [ USE map , SoCudaColorMap { } ]  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
   SoCudaIsosurface { input USE reduced  level 0  capped TRUE }
   SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
   SoCudaIterate { initial USE noise  state DEF state SoCudaState { }  steps 3  restartOnChange FALSE  timeLimit 2

@@ -26,6 +26,9 @@ inline const std::string fullScene = unitView + R"(
     SoCudaSlice { input SoCudaGradient { input USE scan  magnitude TRUE }  colorMap SoCudaColorMap { opacity [ 0, 1 ] } }
     Translation { translation -12 0 0 }
     SoCudaVolume { input SoCudaConvert { input SoCudaCalculator { a USE scan  expression "a * a" }  type UINT8  scale 255 } }
+    SoCudaVolume { input DEF labels SoCudaCalculator { a USE scan  expression "x > 2 ? 1 + (x > 5) * 1 : 0"  meaning LABELS } }
+    SoCudaVolume { input SoCudaGradient { input USE scan }  channelMaps SoCudaColorMap { }  mode MAXIMUM }
+    SoCudaIsosurface { input USE labels }
     Translation { translation 0 12 0 }
     SoCudaIsosurface { input USE scan  level = SoCudaStatistics { input USE scan } . mean }
     Translation { translation 12 0 0 }

@@ -270,9 +270,9 @@ def test_a_grid_has_its_true_elevations_and_meets_a_cloud_of_the_same_ground(ivc
     ground = np.column_stack([UTM[0] + (x.ravel() + 0.5) / 4, UTM[1] - (y.ravel() + 0.5) / 4, heights.ravel()])
     np.savetxt(tmp_path / "cloud.xyz", ground, "%.4f")
     ivcuda.scene(
-        "LightModel { model BASE_COLOR } DEF one Switch { whichChild -3  DEF terrain SoCudaHeightField { input SoCudaFile {"
+        "LightModel { model BASE_COLOR } DEF terrain SoCudaHeightField { input SoCudaFile {"
         ' filename "grid.tif" } } DEF style DrawStyle { pointSize 3 } BaseColor { rgb 1 0 0 }'
-        ' SoCudaPointCloud { vertices SoCudaFile { filename "cloud.xyz" } } }'
+        ' SoCudaPointCloud { vertices SoCudaFile { filename "cloud.xyz" } }'
     )
     np.testing.assert_allclose(saved_mesh(ivcuda, "scene.iv", "terrain", "vertices")[0], ground, rtol=0, atol=1e-3)
     for view in "xyz":

@@ -98,7 +98,7 @@ bool looksLikeLabels(SoCudaNode& array) {
   double jumps = 0;
   for (std::int64_t sample = 0; sample < rows.count(); ++sample) {
     const double value = rows.valueOf(sample);
-    if (value < 0 || value != std::floor(value)) return false;
+    if (value < 0 || value > UINT32_MAX || value != std::floor(value)) return false;
     const double before = sample % rows.rowLength() == 0 ? value : rows.valueOf(sample - 1);
     if (value != before || sample % rows.rowLength() == 0) labels.insert(value);
     if (value > 0 && before > 0) ++(value == before ? inside : borders);

@@ -21,8 +21,7 @@ class LineBlock {
     const unsigned line = kind.isAlongRows ? threadIdx.x / threads : threadIdx.x % Plan::lines;
     slots_ = shared + (kind.isAlongRows ? line * Plan::slots : line);
     const auto count = static_cast<unsigned>(pass.pairCount());
-    firstPair_ = (firstBlock + blockIdx.x) * Plan::lines;
-    const unsigned index = firstPair_ + line;
+    const unsigned index = (firstBlock + blockIdx.x) * Plan::lines + line;
     const unsigned taken = lesserOf(index, count - 1);
     pair_ = {kind, pass, tables + phases, taken % pass.pairs.count, taken / pass.pairs.count};
     isWriting_ = index < count && pair_.exists();
@@ -36,7 +35,6 @@ class LineBlock {
     } else {
       forEachValue<firstRadix>(
           [&](Value& value, int n) { value = pair_.template readSample<typename Plan::Source>(pair_.sampleAt(n)); });
-      if constexpr (Plan::blocksAhead > 0) prefetch();
       transform<false>();
       if (kind.readsSource() && Plan::mayHaveHoles && thread_ == 0) pair_.noteHoles(values_[0]);
       share<lastRadix>([](int k) { return k; });
@@ -98,16 +96,6 @@ class LineBlock {
     __syncthreads();
     forEachValue<radix>([&](Value& value, int place) { slot(slotOf(place)) = value; });
     __syncthreads();
-  }
-
-  /// A block that has a multiprocessor to itself would leave the memory idle while it computes. So it calls the next
-  /// one's lines into the cache.
-  PORTABLE void prefetch() const {
-    const unsigned index = firstPair_ + Plan::blocksAhead * Plan::lines;
-    if (index >= pass_.pairCount()) return;
-    const LinePair<Real, int> next(kind, pass_, nullptr, index % pass_.pairs.count, index / pass_.pairs.count);
-    for (int sample = threadIdx.x; sample < pass_.samples; sample += threads * Plan::lines)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(next.addressOf(sample)));
   }
 
   PORTABLE void filter() {
@@ -191,7 +179,6 @@ class LineBlock {
   const Value* tables_;
   Value* slots_;
   LinePair<Real, int> pair_;
-  unsigned firstPair_;
   int thread_;
   bool isWriting_;
   Value values_[Plan::values];
