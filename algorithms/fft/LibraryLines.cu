@@ -143,8 +143,8 @@ class LibraryLines final : public LineTransform<Real> {
 
  private:
   using Value = Complex<Real>;
-  /// A cache line of columns.
-  static constexpr std::int64_t hostBatch = 8;
+  /// A few cache lines of columns, which the processor fetches together.
+  static constexpr std::int64_t hostBatch = 32;
 
 #ifdef __CUDACC__
   void runOnCuda(Stream stream, const LinePass<Real>& pass, Value* inputs, Value* outputs, void* work) const {
@@ -168,7 +168,7 @@ class LibraryLines final : public LineTransform<Real> {
     const auto loop = [&](bool isCosine, bool isAlongRows, bool isOutermost, bool isPadded,
                           bool isPaired) __attribute__((always_inline)) {
       // A few places of each line in turn, so that columns meet their cache lines while they are there.
-      const std::int64_t run = isAlongRows ? kind.length : 32;
+      const std::int64_t run = isAlongRows ? kind.length : 8;
       for (std::int64_t start = 0; start < kind.length; start += run) {
         for (std::size_t line = 0; line < pairs.size(); ++line) {
           const LongPair<Real> pair =
