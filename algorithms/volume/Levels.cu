@@ -39,14 +39,14 @@ struct AnySource {
 
 struct LabelSource {
   using Texel = std::uint8_t;
-  static constexpr float low = 0;
-  static constexpr float factor = 1.0F / 255;
 
   PORTABLE std::uint8_t load(std::int64_t index) const { return labelAt(labels, index) != 0 ? 255 : 0; }
   static PORTABLE float levelOf(std::uint8_t texel) { return texel != 0 ? 1 : 0; }
   static PORTABLE std::uint8_t texelOf(std::uint8_t texel) { return texel; }
 
   ElementReader labels;
+  float low = 0;
+  float factor = 1.0F / 255;
 };
 
 template <class T>
@@ -196,7 +196,7 @@ void Levels::copyFrom(Stream stream, const Source& source, const Layout& layout)
 }
 
 void Levels::copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale, int first, int count) {
-  visitSource(volume, scale, first, count, [&](const auto& source) { copyFrom(stream, source, volume.layout); });
+  visitSource(volume, scale, first, count, [&](const auto& source) { this->copyFrom(stream, source, volume.layout); });
 }
 
 void Levels::copyLabels(Stream stream, const ConstArrayView& labels) {

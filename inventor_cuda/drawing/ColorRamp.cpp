@@ -14,7 +14,7 @@ bool choosesColors(const SoCudaColorMap* map) { return map && (isSet(map->map) |
 
 SbColor hueOf(const Layout& layout, int channel) {
   if (const std::vector<Color>& own = layout.description.colors; channel < std::ssize(own))
-    return SbColor(SbVec3f(own[channel][0], own[channel][1], own[channel][2]) / 255);
+    return SbVec3f(own[channel][0], own[channel][1], own[channel][2]) / 255;
   if (layout.components == 1) return {1, 1, 1};
   // Green and magenta add up to white, and those who confuse red with green can tell them apart.
   if (layout.components == 2) return channel == 0 ? SbColor(0, 1, 0) : SbColor(1, 0, 1);

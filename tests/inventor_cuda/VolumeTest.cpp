@@ -1,6 +1,7 @@
 #include <inventor_cuda/SoCudaVolume.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "interop/Text.h"
 #include "tests/support/Arrays.h"
@@ -280,7 +281,7 @@ TEST_CASE("volumes that overlap mix sample by sample, in any order and on any gr
     colorMap SoCudaColorMap { range 0 1  colors 0 0 1  opacity 0.75 } } })";
   const auto expectedBefore = [](double wall) {
     // The optical depths of red and blue, in each stretch from the front.
-    const double depth = std::log(2.0);
+    const double depth = std::numbers::ln2;
     std::array<double, 3> color{};
     double passing = 1;
     for (const auto [from, to, blue] : {std::array{1.0, 0.75, 0.0}, {0.75, 0.25, 2.0}, {0.25, 0.0, 0.0}}) {

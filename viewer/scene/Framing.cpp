@@ -38,8 +38,8 @@ SbRotation viewOfPlane(SbVec3f normal, const std::vector<SbVec3f>& sides) {
   up = (up - normal * up.dot(normal)) / up.dot(usualUp);
   up.normalize();
   const SbVec3f right = up.cross(normal);
-  return SbRotation(SbMatrix(right[0], right[1], right[2], 0, up[0], up[1], up[2], 0, normal[0], normal[1], normal[2],
-                             0, 0, 0, 0, 1));
+  return {SbMatrix(right[0], right[1], right[2], 0, up[0], up[1], up[2], 0, normal[0], normal[1], normal[2], 0, 0, 0, 0,
+                   1)};
 }
 
 }  // namespace viewer

@@ -75,28 +75,18 @@ void addMapQuad(SoGroup& scene, const Layout& layout) {
   add<SoFaceSet>(scene);
 }
 
-/// Unless it has outliers, a grey image keeps a range that follows its data. Colours start from 0, and keep their
-/// type's range if they use much of it.
+/// Unless it has outliers, a grey image keeps a range that follows its data.
 void chooseRange(SoCudaColorMap& map, SoCudaNode& image, const Layout& layout) {
   const Selection samples(image);
-  const int colors = layout.components < 3 ? 1 : 3;
-  Range all{INFINITY, -INFINITY};
-  Range most = all;
-  for (int component = 0; component < colors; ++component) {
-    const Distribution values(samples, component);
-    if (values.count() == 0) return;
-    const Range own = imageRangeOf(values, {});
-    most = {std::min(most[0], own[0]), std::max(most[1], own[1])};
-    all = {std::min(all[0], values.quantile(0)), std::max(all[1], values.quantile(1))};
-  }
   if (layout.components > 1) {
-    const bool suitsType = layout.type == inventor_cuda::ElementType::UINT16 ? most[1] > 32767 : all[1] <= 1;
-    if (!suitsType && layout.type != inventor_cuda::ElementType::UINT8)
-      map.range.setExact({std::min(most[0], 0.0), most[1]});
-  } else if (const auto whole = image.getStatistics();
-             whole && most[0] < most[1] && whole->max - whole->min > 1.25 * (most[1] - most[0])) {
-    map.range.setExact(most);
+    if (const std::optional<Range> range = ownRangeOfColors(samples, layout)) map.range.setExact(*range);
+    return;
   }
+  const Distribution values(samples);
+  const std::optional<inventor_cuda::Statistics> whole = image.getStatistics();
+  if (!whole || !values.varies()) return;
+  const Range most = imageRangeOf(values, {});
+  if (whole->max - whole->min > 1.25 * (most[1] - most[0])) map.range.setExact(most);
 }
 
 void color(SoCudaTexture2& texture, const DataFile& file, SoCudaNode& image) {

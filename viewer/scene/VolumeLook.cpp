@@ -37,6 +37,35 @@ Range foregroundOf(const Distribution& values) {
   return {std::lerp(low, values.quantile(values.shareUpTo(threshold) / 2), 0.15), foreground.quantile(0.95)};
 }
 
+/// How samples differ from those before them in their rows.
+struct Changes {
+  void add(double before, double value) {
+    if (value > 0 && before > 0) ++(value == before ? inside : borders);
+    if (value != before) ++(std::abs(value - before) == 1 ? steps : jumps);
+  }
+
+  std::int64_t inside = 0;
+  std::int64_t borders = 0;
+  std::int64_t steps = 0;
+  std::int64_t jumps = 0;
+};
+
+bool liesInPatches(const Selection& rows, const inventor_cuda::Layout& layout) {
+  std::set<double> labels;
+  Changes changes;
+  for (std::int64_t sample = 0; sample < rows.count(); ++sample) {
+    const double value = rows.valueOf(sample);
+    if (value < 0 || value > UINT32_MAX || value != std::floor(value)) return false;
+    const bool isFirst = sample % rows.rowLength() == 0;
+    if (isFirst || value != rows.valueOf(sample - 1)) labels.insert(value);
+    if (!isFirst) changes.add(rows.valueOf(sample - 1), value);
+  }
+  const bool mayBeLabels = labels.size() > 2 && (labels.contains(0) || (isVolume(layout) && isInteger(layout.type)));
+  // A smooth field in coarse steps has patches too, but goes from each value only to the next.
+  const bool isStepped = 10 * changes.jumps <= changes.steps && (labels.size() > 4 || changes.steps == 0);
+  return mayBeLabels && !isStepped && changes.inside > (isVolume(layout) ? 3 : 6) * changes.borders;
+}
+
 }  // namespace
 
 VolumeLook compositeLook(const Distribution& values, bool mayBeSigned) {
@@ -58,7 +87,7 @@ VolumeLook plainLook(const Distribution& values) {
 
 VolumeLook averageLook(const Selection& samples) {
   // The rows stand for rays in any direction.
-  VolumeLook look{{INFINITY, -INFINITY}};
+  VolumeLook look{{HUGE_VAL, -HUGE_VAL}};
   for (std::int64_t first = 0; first < samples.count(); first += samples.rowLength()) {
     double sum = 0;
     double count = 0;
@@ -83,6 +112,19 @@ Range imageRangeOf(const Distribution& values, const inventor_cuda::Layout& layo
   return values.rangeWithoutOutliers(isVolume(layout) ? 0.0001 : 0.001);
 }
 
+std::optional<Range> ownRangeOfColors(const Selection& samples, const inventor_cuda::Layout& layout) {
+  Range range{0, 0};
+  for (int component = 0; component < (layout.components < 3 ? 1 : 3); ++component) {
+    const Distribution values(samples, component);
+    if (values.count() == 0) return std::nullopt;
+    const Range own = imageRangeOf(values, layout);
+    range = {std::min(range[0], own[0]), std::max(range[1], own[1])};
+  }
+  const bool suitsType = layout.type == inventor_cuda::ElementType::UINT8 ||
+                         (layout.type == inventor_cuda::ElementType::UINT16 ? range[1] > 32767 : range[1] <= 1);
+  return suitsType ? std::nullopt : std::optional(range);
+}
+
 bool looksLikeLabels(SoCudaNode& array) {
   const std::optional<inventor_cuda::ConstArrayView> output = array.getOutput();
   if (!output || output->layout.components > 1 || isComplex(output->layout.type)) return false;
@@ -90,25 +132,7 @@ bool looksLikeLabels(SoCudaNode& array) {
   if (said.meaning == inventor_cuda::Meaning::LABELS) return true;
   if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || !said.valueUnit.empty()) return false;
 
-  const Selection rows(array, true);
-  std::set<double> labels;
-  double inside = 0;
-  double borders = 0;
-  double steps = 0;
-  double jumps = 0;
-  for (std::int64_t sample = 0; sample < rows.count(); ++sample) {
-    const double value = rows.valueOf(sample);
-    if (value < 0 || value > UINT32_MAX || value != std::floor(value)) return false;
-    const double before = sample % rows.rowLength() == 0 ? value : rows.valueOf(sample - 1);
-    if (value != before || sample % rows.rowLength() == 0) labels.insert(value);
-    if (value > 0 && before > 0) ++(value == before ? inside : borders);
-    if (value != before) ++(std::abs(value - before) == 1 ? steps : jumps);
-  }
-  // A smooth field in coarse steps has patches too, but goes from each value only to the next.
-  const bool isStepped = 10 * jumps < steps || steps + jumps == 0;
-  const bool isOfVolume = isVolume(output->layout);
-  return (labels.contains(0) || (isOfVolume && isInteger(output->layout.type))) && labels.size() > 2 &&
-         inside > (isOfVolume ? 3 : 6) * borders && (!isStepped || (labels.size() <= 4 && steps > 0));
+  return liesInPatches(Selection(array, true), output->layout);
 }
 
 bool adopt(const VolumeLook& look, SoCudaColorMap& map) {

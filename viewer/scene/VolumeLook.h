@@ -3,6 +3,7 @@
 #include <Inventor/SbColor.h>
 #include <inventor_cuda/SoCudaColorMap.h>
 
+#include <optional>
 #include <vector>
 
 #include "scene/Distribution.h"
@@ -17,7 +18,6 @@ struct VolumeLook {
   bool showsLowValues = false;
 };
 
-/// `mayBeSigned` is false for a density, whose negative values are only noise.
 VolumeLook compositeLook(const Distribution& values, bool mayBeSigned);
 
 /// For a slice or a maximum.
@@ -30,6 +30,9 @@ double surfaceLevelOf(const Distribution& values, bool mayBeSigned);
 
 /// The values of a channel, or of an image.
 Range imageRangeOf(const Distribution& values, const inventor_cuda::Layout& layout);
+
+/// From 0 to the top of the colours. Nothing for bytes, and where they use much of their type's range.
+std::optional<Range> ownRangeOfColors(const Selection& samples, const inventor_cuda::Layout& layout);
 
 /// Whether the array says that it holds labels, or, unless its `meaning` is set, has whole numbers in patches. But for
 /// a volume of integers, some must be 0.

@@ -89,20 +89,50 @@ Framing framingOfSlice(const DataFile& file) {
   return {.orientation = viewOfPlane(normal, {sideOf(1), sideOf(2)}), .focus = corners, .isOrthographic = true};
 }
 
-/// What is darker than the background's end is clear.
-void adoptOpacityOfColors(const DataFile& file, const Selection& samples) {
-  if (!file.colorMap.hasDefaultValues() || file.layout.components != 3) return;
-  Range range{INFINITY, -INFINITY};
-  for (int component = 0; component < 3; ++component) {
-    const Distribution values(samples, component);
-    if (values.count() == 0) return;
-    const Range own = imageRangeOf(values, file.layout);
-    range = {std::min({range[0], own[0], 0.0}), std::max(range[1], own[1])};
+/// Dark colours are clear.
+VolumeLook lookOfColors(const Selection& samples, const inventor_cuda::Layout& layout) {
+  const double top = layout.type == inventor_cuda::ElementType::UINT8    ? 255
+                     : layout.type == inventor_cuda::ElementType::UINT16 ? 65535
+                                                                         : 1;
+  return {
+      ownRangeOfColors(samples, layout).value_or(Range{0, top}), {}, {0, 0, 0.4F, 0.7F, 0.9F, 0.9F, 0.9F, 0.9F, 0.9F}};
+}
+
+/// A density's negative values are only noise.
+bool mayBeSigned(const DataFile& file) {
+  return file.layout.description.world.lengthUnit() != inventor_cuda::Unit::ANGSTROM;
+}
+
+bool isOfLabels(const DataFile& file) { return file.showsLabels() || file.is(inventor_cuda::Meaning::LABELS); }
+
+/// Returns what should fill the picture.
+std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, const Distribution& values) {
+  auto& volume = add<SoCudaVolume>(file.scene, "volume");
+  volume.input = &file.node;
+  SoCudaColorMap& map = file.colorMap;
+  if (file.showsChannels()) {
+    // As microscopes show them.
+    volume.mode = SoCudaVolume::MAXIMUM;
+    // A field that is tied counts as set.
+    volume.thickness = thicknessFor(file.layout);
+    showChannels(file, volume, {"mode", "lighting", "thickness"});
+  } else if (file.layout.components == 3 && map.hasDefaultValues()) {
+    adopt(lookOfColors(samples, file.layout), map);
   }
-  adopt({file.layout.type == inventor_cuda::ElementType::UINT8 ? Range{0, 255} : range,
-         {},
-         {0, 0, 0.4F, 0.7F, 0.9F, 0.9F, 0.9F, 0.9F, 0.9F}},
-        file.colorMap);
+  const bool isPlain = file.layout.components == 1 && !file.showsChannels();
+  if (isPlain || !map.hasDefaultValues()) volume.colorMap = &map;
+  if (!isPlain) return {};
+  if (isOfLabels(file)) return placesAbove(0, samples);
+  file.offerLegend("Value");
+  if (!values.varies()) return {};
+  if (const std::string mode = file.settingOf("volume.mode", "COMPOSITE"); mode != "COMPOSITE") {
+    adopt(mode == "AVERAGE" ? averageLook(samples) : plainLook(values), map);
+    return {};
+  }
+  const VolumeLook look = compositeLook(values, mayBeSigned(file));
+  const bool showsOnlyHighValues = map.range.isDefault() && !look.showsLowValues;
+  if (adopt(look, map) && thicknessFor(file.layout) > 0) volume.thickness = thicknessFor(file.layout);
+  return showsOnlyHighValues ? placesAbove(look.range[0], samples) : std::vector<SbVec3d>();
 }
 
 }  // namespace
@@ -117,9 +147,6 @@ SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values) {
 Framing addVolumeView(const DataFile& file) {
   const Selection samples(file.node);
   const Distribution values(samples);
-  const bool isOfLabels = file.showsLabels() || file.is(inventor_cuda::Meaning::LABELS);
-  const bool canChoose = file.layout.components == 1 && values.varies() && !isOfLabels && !file.showsChannels();
-  const bool isDensityMap = file.layout.description.world.lengthUnit() == inventor_cuda::Unit::ANGSTROM;
   if (!values.varies() && !file.showsChannels()) warnIfConstant(file);
 
   // A head in a NIfTI file faces along y.
@@ -127,36 +154,14 @@ Framing addVolumeView(const DataFile& file) {
   if (file.isNamed("surface")) {
     SoCudaIsosurface& surface = addSurface(file.scene, file.node);
     surface.setName("surface");
-    if (isOfLabels) surface.colorMap = &file.colorMap;
-    if (canChoose) surface.level.setExact({surfaceLevelOf(values, !isDensityMap)});
+    if (isOfLabels(file)) surface.colorMap = &file.colorMap;
+    if (!isOfLabels(file) && values.varies()) surface.level.setExact({surfaceLevelOf(values, mayBeSigned(file))});
   }
   const bool showsVolume = file.isNamed("volume") || (!file.isNamed("surface") && !file.isNamed("slice"));
   if (file.isNamed("slice")) addSlice(file, showsVolume, values);
   if (!showsVolume) return file.isNamed("surface") ? framing : framingOfSlice(file);
-
-  auto& volume = add<SoCudaVolume>(file.scene, "volume");
-  volume.input = &file.node;
-  if (file.layout.components > 1 && !file.showsChannels()) adoptOpacityOfColors(file, samples);
-  if (file.showsChannels()) {
-    // As microscopes show them.
-    volume.mode = SoCudaVolume::MAXIMUM;
-    // A field that is tied counts as set.
-    volume.thickness = thicknessFor(file.layout);
-    showChannels(file, volume, {"mode", "lighting", "thickness"});
-  }
-  const bool isPlain = file.layout.components == 1 && !file.showsChannels();
-  if (isPlain || !file.colorMap.hasDefaultValues()) volume.colorMap = &file.colorMap;
-  if (isPlain && !file.showsLabels()) file.offerLegend("Value");
-  if (isOfLabels && !file.isNamed("slice")) framing.focus = placesAbove(0, samples);
-  if (!canChoose) return framing;
-  if (const std::string mode = file.settingOf("volume.mode", "COMPOSITE"); mode != "COMPOSITE") {
-    adopt(mode == "AVERAGE" ? averageLook(samples) : plainLook(values), file.colorMap);
-    return framing;
-  }
-  const VolumeLook look = compositeLook(values, !isDensityMap);
-  if (file.colorMap.range.isDefault() && !look.showsLowValues && !file.isNamed("slice"))
-    framing.focus = placesAbove(look.range[0], samples);
-  if (adopt(look, file.colorMap) && thicknessFor(file.layout) > 0) volume.thickness = thicknessFor(file.layout);
+  std::vector<SbVec3d> focus = addVolume(file, samples, values);
+  if (!file.isNamed("slice")) framing.focus = std::move(focus);
   return framing;
 }
 
