@@ -4,12 +4,14 @@
 
 #include "algorithms/core/Portable.h"
 
-/// For pictures: on a GPU these give up the last bits, and take an instruction or two.
+/// For pictures: on a GPU these give up the last bits, and take an instruction or two. CUDA's own quick functions
+/// spend three more on subnormal numbers.
 namespace inventor_cuda::algorithms {
 
 PORTABLE float quickQuotient(float dividend, float divisor) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(dividend, divisor);
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(divisor));
+  return dividend * divisor;
 #else
   return dividend / divisor;
 #endif
@@ -17,9 +19,27 @@ PORTABLE float quickQuotient(float dividend, float divisor) {
 
 PORTABLE float quickInverseRoot(float square) {
 #ifdef __CUDA_ARCH__
-  return rsqrtf(square);
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(square));
+  return square;
 #else
   return 1 / std::sqrt(square);
+#endif
+}
+
+/// If `b` is NaN, these give `a`.
+PORTABLE float quickLesser(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fminf(a, b);
+#else
+  return lesserOf(a, b);
+#endif
+}
+
+PORTABLE float quickGreater(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return greaterOf(a, b);
 #endif
 }
 
@@ -27,7 +47,9 @@ PORTABLE float quickInverseRoot(float square) {
 PORTABLE float opacityOf(float opticalDepth) {
   if (opticalDepth < 0.125F) return opticalDepth * (1 - opticalDepth * (0.5F - opticalDepth * (1.0F / 6)));
 #ifdef __CUDA_ARCH__
-  return 1 - __expf(-opticalDepth);
+  float power = opticalDepth * -1.442695F;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
+  return 1 - power;
 #else
   return 1 - std::exp(-opticalDepth);
 #endif

@@ -56,6 +56,9 @@ struct BrickGrid {
   PORTABLE std::int64_t indexOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return (z * count[1] + y) * count[0] + x;
   }
+  PORTABLE int indexOf(Int3 brick) const {
+    return (brick.z * static_cast<int>(count[1]) + brick.y) * static_cast<int>(count[0]) + brick.x;
+  }
   std::int64_t total() const { return count[0] * count[1] * count[2]; }
 
   int side = 0;

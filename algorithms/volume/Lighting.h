@@ -26,8 +26,16 @@ struct Lighting {
   /// `pastCut` counts the samples since a clip plane, a side or NaN cut through matter. The gradients just behind that
   /// are not those of its face.
   PORTABLE Illumination at(const LevelReader& levels, Float3 place, float pastCut) const {
-    const auto along = [&](Float3 axis) { return levels.at(place + axis) - levels.at(place - axis); };
-    const Float3 rise{along({reach, 0, 0}), along({0, reach, 0}), along({0, 0, reach})};
+    // Rays are bound by the texture units, and a tetrahedron's corners take four reads where the axes would take six.
+    constexpr float perAxis = 0.57735F;
+    const auto corner = [&](float x, float y, float z) {
+      return levels.at(place + Float3{x, y, z} * (reach * perAxis));
+    };
+    const float a = corner(1, 1, 1);
+    const float b = corner(1, -1, -1);
+    const float c = corner(-1, 1, -1);
+    const float d = corner(-1, -1, 1);
+    const Float3 rise = Float3{a + b - c - d, a - b + c - d, a - b - c + d} * (0.5F / perAxis);
     const Float3 slope = toEye * rise;
     const float steepness = dot(slope, slope);
     const bool hasSurface = steepness > 1e-20F;
@@ -35,6 +43,7 @@ struct Lighting {
     const Float3 normal = slope * quickInverseRoot(steepness);
     Float3 diffuse{};
     Float3 shine{};
+    NO_UNROLL
     for (int index = 0; index < count; ++index) {
       const Lamp& lamp = lamps[index];
       float gloss = dot(normal, lamp.halfway);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "algorithms/volume/Marchers.h"
-#include "algorithms/volume/VolumeRays.h"
+#include "algorithms/volume/CompositeMarcher.h"
 
 namespace inventor_cuda::algorithms {
 
-/// Composites volumes of any kind that may overlap. They take the same steps, which are those of the finest that is not
-/// clear there. In each, their optical depths add up, and each gives its colour in proportion.
+/// Composites any number of volumes of any kind, in about twice the time of a CompositeMarcher. They take the same
+/// steps, which are those of the finest that is not clear there. In each, their optical depths add up, and each gives
+/// its colour in proportion.
 class MixingMarcher {
  public:
   /// What the ray knows of one volume. These lie apart from the marcher, which can then stay in registers.
@@ -21,8 +21,10 @@ class MixingMarcher {
     float lastPlace;  ///< In the table, at that stop.
   };
 
-  PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Passage* passages)
-      : volumes_(&volumes), passages_(passages), x_(x), y_(y), phase_(phase) {
+  using Memory = std::array<Passage, mostVolumesPerCast>;
+
+  PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& passages)
+      : volumes_(&volumes), passages_(passages.data()), x_(x), y_(y), phase_(phase) {
     NO_UNROLL
     for (int index = 0; index < volumes.count; ++index) {
       const VolumeRays& rays = volumes.items[index];
@@ -98,7 +100,7 @@ class MixingMarcher {
         const Ray ray = rayOf(volumes_->items[index]);
         const BrickMap& bricks = volumes_->items[index].volume.bricks;
         const Int3 brick = ray.brickAt(bricks.grid, distance_);
-        const int clearance = bricks.clearances[bricks.grid.indexOf(brick.x, brick.y, brick.z)];
+        const int clearance = bricks.clearances[bricks.grid.indexOf(brick)];
         const float clearUntil = clearance > 0 ? ray.exitFrom(bricks.grid, brick, clearance) : distance_;
         // A shorter rest would only cut the others' batches short.
         if (clearUntil > distance_ + stepsPerBatch * passage.step) passage.wakes = clearUntil;
@@ -184,7 +186,7 @@ class MixingMarcher {
       const float length = stopOf(step + 1) - stopOf(step);
       const TransferPoint to = volume.table.pointAt(places[step + 1]);
       if (std::isnan(from.place) && to.density > 0) kept.cutAt = passage.cutAt = stopOf(step + 1);
-      Matter matter(volume.table, from, to, length * passage.thickness);
+      Matter matter = Matter::between(volume.table, from, to, length * passage.thickness);
       from = to;
       if (matter.depth <= 0) continue;
       const float place = stopOf(step) + length * matter.share;
@@ -215,7 +217,7 @@ class MixingMarcher {
     UNROLL
     for (int step = 0; step < stepsPerBatch; ++step) {
       const float depth = batch.depths[step] + batch.channelDepths[step];
-      constexpr float thinnest = 1e-20F;
+
       if (depth < thinnest) continue;
       const float weight = transmittance_ * opacityOf(depth);
       transmittance_ -= weight;

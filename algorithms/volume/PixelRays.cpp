@@ -87,12 +87,10 @@ VolumeRays PixelRays::through(const PlacedVolume& placed, const ScreenRegion& re
   return rays;
 }
 
-void drawOnHost(const PixelRays& pixels, const VolumeList& volumes, CastKind kind) {
-  switch (kind) {
-    case CastKind::SINGLE: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw(x, y, volumes.items[0]); });
-    case CastKind::MIXED: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw<false>(x, y, volumes); });
-    case CastKind::PROJECTIONS: return drawTiles(pixels.layer, [&](int x, int y) { pixels.draw<true>(x, y, volumes); });
-  }
+void drawOnHost(const PixelRays& pixels, const VolumeList& volumes) {
+  visitMarcher(volumes, [&](auto tag) {
+    drawTiles(pixels.layer, [&](int x, int y) { pixels.draw<typename decltype(tag)::Type>(x, y, volumes); });
+  });
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <algorithm>
+
 #include "algorithms/volume/MixingMarcher.h"
+#include "algorithms/volume/ProjectionMarchers.h"
 
 namespace inventor_cuda::algorithms {
+
+/// In place of a marcher, since each volume's mode has its own.
+struct Projections {};
 
 /// Draws a layer's pixels, each with the colours before its two depths.
 struct PixelRays {
@@ -14,33 +20,39 @@ struct PixelRays {
   /// A view that flattens the volume has no rays.
   VolumeRays through(const PlacedVolume& placed, const ScreenRegion& region) const;
 
-  PORTABLE void draw(int x, int y, const VolumeRays& composite) const {
-    store(x, y, colorsOf<CompositeMarcher>(x, y, composite));
+  template <class Marcher>
+  PORTABLE void draw(int x, int y, const VolumeList& volumes) const {
+    if constexpr (std::is_same_v<Marcher, Projections>) {
+      project(x, y, volumes);
+    } else {
+      composite<Marcher>(x, y, volumes);
+    }
   }
 
-  template <bool areProjections>
-  PORTABLE void draw(int x, int y, const VolumeList& volumes) const {
+  template <class Marcher>
+  PORTABLE void composite(int x, int y, const VolumeList& volumes) const {
+    typename Marcher::Memory memory;  // NOLINT(*-member-init): the marcher fills it.
+    Marcher marcher(volumes, x, y, seen, phaseAt(x, y), memory);
+    const LayerPixel depths = depthsAt(x, y);
     Colors colors{};
-    if constexpr (areProjections) {
-      NO_UNROLL
-      for (int index = 0; index < volumes.count; ++index) {
-        const VolumeRays& rays = volumes.items[index];
-        const Colors own = rays.volume.mode == RayMode::MAXIMUM ? colorsOf<MaximumMarcher>(x, y, rays)
-                                                                : colorsOf<AverageMarcher>(x, y, rays);
-        UNROLL
-        for (int far = 0; far < 2; ++far)
-          colors[far] = {colors[far].color + own[far].color, greaterOf(colors[far].alpha, own[far].alpha)};
-      }
-    } else {
-      std::array<MixingMarcher::Passage, mostVolumesPerCast>
-          passages;  // NOLINT(*-member-init): the marcher fills them.
-      MixingMarcher marcher(volumes, x, y, seen, phaseAt(x, y), passages.data());
-      const LayerPixel depths = depthsAt(x, y);
-      NO_UNROLL
-      for (const bool isFar : {false, true}) {
-        marcher.march(placeOf(isFar ? depths.second : depths.first));
-        colors = {colors[1], marcher.color()};
-      }
+    NO_UNROLL
+    for (const bool isFar : {false, true}) {
+      marcher.march(placeOf(isFar ? depths.second : depths.first));
+      colors = {colors[1], marcher.color()};
+    }
+    store(x, y, colors);
+  }
+
+  PORTABLE void project(int x, int y, const VolumeList& volumes) const {
+    Colors colors{};
+    NO_UNROLL
+    for (int index = 0; index < volumes.count; ++index) {
+      const VolumeRays& rays = volumes.items[index];
+      const Colors own = rays.volume.mode == RayMode::MAXIMUM ? colorsOf<MaximumMarcher>(x, y, rays)
+                                                              : colorsOf<AverageMarcher>(x, y, rays);
+      UNROLL
+      for (int far = 0; far < 2; ++far)
+        colors[far] = {colors[far].color + own[far].color, greaterOf(colors[far].alpha, own[far].alpha)};
     }
     store(x, y, colors);
   }
@@ -52,9 +64,8 @@ struct PixelRays {
     const Float3 direction = rays.directions.at(x, y);
     const float speed = lengthOf(direction);
     const LayerPixel depths = depthsAt(x, y);
-    Marcher marcher(
-        rays.volume, rays.lighting,
-        {rays.origins.at(x, y) + direction * stretch.from, direction * (1 / speed), rays.step, phaseAt(x, y)});
+    Marcher marcher(rays.volume, {rays.origins.at(x, y) + direction * stretch.from, direction * (1 / speed), rays.step,
+                                  phaseAt(x, y)});
     Colors colors{};
     float distance = 0;
     NO_UNROLL
@@ -97,9 +108,28 @@ struct PixelRays {
   bool hasDepths;
 };
 
-/// One volume of values needs no mixing, and is quicker without.
-enum class CastKind { SINGLE, MIXED, PROJECTIONS };
+/// Calls `visit` with the TypeTag of the quickest marcher that can draw the volumes.
+template <class Visit>
+void visitMarcher(const VolumeList& volumes, const Visit& visit) {
+  const std::span all(volumes.items.data(), volumes.count);
+  if (all[0].volume.mode != RayMode::COMPOSITE) return visit(TypeTag<Projections>{});
+  if (all.size() == 1 && all[0].volume.kind < RayVolume::Kind::COLORS)
+    return visit(TypeTag<CompositeMarcher<1, false>>{});
+  if (volumes.areChannels && all[0].opacity >= 1) {
+    if (all.size() == 2) return visit(TypeTag<CompositeMarcher<2, true>>{});
+    if (all.size() == 3) return visit(TypeTag<CompositeMarcher<3, true>>{});
+    if (all.size() == 4) return visit(TypeTag<CompositeMarcher<4, true>>{});
+  }
+  // Two take the finer one's steps all the way, which must not be many more than the other's.
+  const auto stepOf = [](const VolumeRays& rays) { return rays.step / lengthOf(rays.directions.first); };
+  const auto isPlain = [&](const VolumeRays& rays) {
+    return rays.volume.kind == RayVolume::Kind::VALUES && rays.opacity >= 1 &&
+           stepOf(rays) <= 2 * std::min(stepOf(all[0]), stepOf(all[1]));
+  };
+  if (all.size() == 2 && std::ranges::all_of(all, isPlain)) return visit(TypeTag<CompositeMarcher<2, false>>{});
+  visit(TypeTag<MixingMarcher>{});
+}
 
-void drawOnHost(const PixelRays& pixels, const VolumeList& volumes, CastKind kind);
+void drawOnHost(const PixelRays& pixels, const VolumeList& volumes);
 
 }  // namespace inventor_cuda::algorithms

@@ -8,8 +8,8 @@ namespace inventor_cuda::algorithms {
 struct Stretch {
   /// Keeps the places at which height + slope * place is not negative.
   PORTABLE void narrow(float height, float slope) {
-    if (slope > 0) from = greaterOf(from, -height / slope);
-    if (slope < 0) to = lesserOf(to, -height / slope);
+    if (slope > 0) from = greaterOf(from, quickQuotient(-height, slope));
+    if (slope < 0) to = lesserOf(to, quickQuotient(-height, slope));
     if (slope == 0 && height < 0) to = -INFINITY;
   }
 
@@ -30,14 +30,16 @@ struct Stretch {
   float to;
 };
 
+/// Rays stop at even steps, whose phase differs in each pixel so that they form no bands.
+PORTABLE float stopAfter(float distance, float step, float phase) {
+  return (std::floor(quickQuotient(distance, step) - phase) + 1 + phase) * step;
+}
+
 /// A ray among a volume's samples.
 struct Ray {
   PORTABLE Float3 at(float distance) const { return start + direction * distance; }
 
-  /// It stops at even steps, which start at another place in each pixel so that they form no bands.
-  PORTABLE float stopAfter(float distance) const {
-    return (std::floor(quickQuotient(distance, step) - phase) + 1 + phase) * step;
-  }
+  PORTABLE float stopAfter(float distance) const { return algorithms::stopAfter(distance, step, phase); }
 
   PORTABLE Int3 brickAt(const BrickGrid& grid, float distance) const {
     const Float3 place = at(distance) * quickQuotient(1, static_cast<float>(grid.side));

@@ -50,6 +50,7 @@ struct PlacedVolume {
   Viewpoint view;  ///< Of the samples' indices.
   float step = 1;  ///< In samples.
   float opacity = 1;
+  int shape = 0;                             ///< The same for the channels of one array.
   std::optional<std::vector<Light>> lights;  ///< Nothing leaves the volume unlit.
 };
 

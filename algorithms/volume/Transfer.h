@@ -44,8 +44,9 @@ struct TransferSpan {
     const bool isNarrow = std::abs(width) < 1;
     density = isNarrow ? (from.density + to.density) / 2 : quickQuotient(sum, width);
     place = isNarrow ? (from.place + to.place) / 2
-                     : clamped(quickQuotient(to.momentSum - from.momentSum, sum), lesserOf(from.place, to.place),
-                               greaterOf(from.place, to.place));
+                     : quickLesser(quickGreater(quickLesser(from.place, to.place),
+                                                quickQuotient(to.momentSum - from.momentSum, sum)),
+                                   quickGreater(from.place, to.place));
   }
 
   float density;

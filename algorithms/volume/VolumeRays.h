@@ -6,6 +6,14 @@
 
 namespace inventor_cuda::algorithms {
 
+/// A marcher reads this many levels before it uses the first, so that the reads overlap.
+inline constexpr int stepsPerBatch = 4;
+
+struct Premultiplied {
+  Float3 color;
+  float alpha;
+};
+
 /// The rays of a layer's pixels, among one volume's samples. Places on one are distances in front of the eye, less that
 /// of a centre, which keeps floats exact enough from however far it is seen.
 struct VolumeRays {
@@ -24,6 +32,7 @@ struct VolumeRays {
     const Float3 origin = origins.at(x, y);
     const Float3 direction = directions.at(x, y);
     seen.narrowToBox(origin, direction, volume.levels.last);
+    NO_UNROLL
     for (int index = 0; index < clipping.count; ++index)
       seen.narrow(clipping.planes[index].heightOf(origin), dot(clipping.planes[index].normal, direction));
     const float speed = lengthOf(direction);
@@ -42,6 +51,7 @@ struct VolumeRays {
 
 struct VolumeList {
   int count = 0;
+  bool areChannels = false;  ///< Of one array.
   std::array<VolumeRays, mostVolumesPerCast> items;
 };
 

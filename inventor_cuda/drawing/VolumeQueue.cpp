@@ -54,7 +54,9 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
       if (!channels || (entry.placed.volume.mode == RayMode::COMPOSITE) != areComposites) continue;
       if (casts.size() == earlier || casts.back().volumes.size() + channels->size() > mostVolumesPerCast)
         casts.emplace_back();
-      for (const RayVolume& channel : *channels) casts.back().volumes.emplace_back(entry.placed).volume = channel;
+      PlacedVolume placed = entry.placed;
+      placed.shape = static_cast<int>(casts.back().volumes.size());
+      for (const RayVolume& channel : *channels) casts.back().volumes.emplace_back(placed).volume = channel;
       ScreenRegion region = entry.placed.region();
       region.stride = entry.stride;
       widen(casts.back().region, region);

@@ -1,0 +1,308 @@
+#pragma once
+
+#include "algorithms/volume/VolumeRays.h"
+
+namespace inventor_cuda::algorithms {
+
+/// What gets through after this rounds to nothing in eight bits.
+inline constexpr float darkness = 0.0019F;
+
+/// Optical depths of one step.
+inline constexpr float thinnest = 1e-20F;
+inline constexpr float densestWhole = 0.4F;
+
+/// What one step of a ray passes through.
+struct Matter {
+  static PORTABLE Matter between(const TransferTable& table, const TransferPoint& from, const TransferPoint& to,
+                                 float thickness) {
+    const TransferSpan whole(from, to);
+    const bool shows = whole.density > 0;
+    if (!shows) return {};
+    const float depth = whole.density * thickness;
+
+    if (depth <= densestWhole) return {depth, table.colorAt(whole.place), 0.5F};
+    // A dense step shows mostly its front, so it is taken in pieces to find the colour and the place of that.
+    constexpr int pieces = 8;
+    TransferPoint start = from;
+    Float3 color{};
+    float hidden = 0;
+    float weightedShare = 0;
+    NO_UNROLL
+    for (int piece = 0; piece < pieces; ++piece) {
+      const float done = static_cast<float>(piece + 1) / pieces;
+      const TransferPoint end = table.pointAt(from.place + (to.place - from.place) * done);
+      const TransferSpan span(start, end);
+      const float weight = span.density > 0 ? (1 - hidden) * opacityOf(span.density * thickness / pieces) : 0;
+      color = color + table.colorAt(span.place) * weight;
+      weightedShare += weight * (done - 0.5F / pieces);
+      hidden += weight;
+      start = end;
+    }
+    const float perHidden = hidden > 0 ? quickQuotient(1, hidden) : 0;
+    return {depth, color * perHidden, weightedShare * perHidden};
+  }
+
+  float depth;  ///< Optical.
+  Float3 color;
+  float share;  ///< How far along the step its light comes from.
+};
+
+/// The steps of a batch are shaded once, at the place where most of their light comes from. But a step that has this
+/// share of the pixel is shaded alone: the middle of a thin wall has no normal, and would leave stripes.
+inline constexpr float brightStep = 0.04F;
+inline constexpr float faintestShaded = 1e-4F;
+
+/// Composites a few volumes of values, with all in a GPU's registers. In each step their optical depths add up, and
+/// each gives its colour in proportion. `areChannels` of one array share a ray, and do not dim each other.
+template <int count, bool areChannels>
+class CompositeMarcher {
+ public:
+  struct Memory {};
+
+  PORTABLE CompositeMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& /*memory*/)
+      : volumes_(&volumes), phase_(phase) {
+    UNROLL
+    for (int grid = 0; grid < grids; ++grid) {
+      const VolumeRays& rays = volumes.items[grid];
+      const Stretch stretch = rays.stretchAt(x, y, seen);
+      if (!stretch.exists()) continue;
+      const Float3 direction = rays.directions.at(x, y);
+      const float speed = lengthOf(direction);
+      passages_[grid] = {{rays.origins.at(x, y), direction},
+                         {stretch.from, lesserOf(stretch.to, stretch.from + rays.diagonal / speed)},
+                         lengthOf(rays.volume.toThickness * direction)};
+      step_ = lesserOf(step_, rays.step / speed);
+      distance_ = lesserOf(distance_, stretch.from);
+      end_ = greaterOf(end_, passages_[grid].stretch.to);
+    }
+    // Adding a shorter step would leave a distance as it is.
+    step_ = greaterOf(step_, greaterOf(std::abs(distance_), std::abs(end_)) * 0x1p-21F);
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      const float from = passageOf(index).stretch.from;
+      cuts_[index] = distance_ < end_ && pointAt(index, from).density > 0 ? from : -INFINITY;
+    }
+  }
+
+  PORTABLE void march(float end) {
+    end = lesserOf(end, end_);
+    if (distance_ >= end) return;
+    float next = stopAfter(distance_, step_, phase_);
+    bool knowsLast = false;
+    while (distance_ < end && transmittance_ > darkness) {
+      const float clear = clearUntil();
+      if (clear >= end) {
+        distance_ = end;
+      } else if (clear > next + step_) {
+        distance_ = next + std::floor(quickQuotient(clear - next, step_)) * step_;
+        knowsLast = false;
+      } else {
+        if (!knowsLast) findLastPoints();
+        knowsLast = true;
+        if (count == 1 || !absorbHaze(next, end)) absorbBatch(next, end);
+      }
+      next = distance_ + step_;
+    }
+  }
+
+  PORTABLE Premultiplied color() const {
+    const float opacity = volumes_->items[0].opacity;
+    return {color_ * opacity, (1 - transmittance_) * opacity};
+  }
+
+ private:
+  static constexpr int grids = areChannels ? 1 : count;
+
+  struct Passage {
+    Ray ray{};
+    Stretch stretch{-0x1p100F, -0x1p100F};
+    float thickness = 0;  ///< For a distance of 1.
+  };
+
+  /// What the faint steps of a batch give, before it is shaded.
+  struct Glow {
+    PORTABLE void add(Float3 own, float share, float distance) {
+      color = color + own * share;
+      weight += share;
+      weightedDistance += share * distance;
+    }
+
+    Float3 color;
+    float weight;
+    float weightedDistance;
+  };
+
+  template <class T>
+  using Each = std::array<T, count>;
+
+  PORTABLE const Passage& passageOf(int index) const { return passages_[areChannels ? 0 : index]; }
+  PORTABLE const VolumeRays& gridOf(int index) const { return volumes_->items[areChannels ? 0 : index]; }
+  PORTABLE const RayVolume& volumeOf(int index) const { return volumes_->items[index].volume; }
+
+  PORTABLE float within(int index, float distance) const {
+    const Stretch& stretch = passageOf(index).stretch;
+    return grids == 1 ? distance : quickLesser(quickGreater(distance, stretch.from), stretch.to);
+  }
+  PORTABLE float placeAt(int index, float distance) const {
+    return TransferTable::placeOf(volumeOf(index).levels.at(passageOf(index).ray.at(within(index, distance))));
+  }
+  PORTABLE Each<float> placesAt(float distance) const {
+    Each<float> places{};
+    UNROLL
+    for (int index = 0; index < count; ++index) places[index] = placeAt(index, distance);
+    return places;
+  }
+  PORTABLE float stopAt(int step, float next, float end) const {
+    return quickLesser(next + static_cast<float>(step) * step_, end);
+  }
+  PORTABLE std::array<Each<float>, stepsPerBatch> placesOfBatch(float next, float end) const {
+    std::array<Each<float>, stepsPerBatch> places{};
+    UNROLL
+    for (int step = 0; step < stepsPerBatch; ++step) places[step] = placesAt(stopAt(step, next, end));
+    return places;
+  }
+  PORTABLE TransferPoint pointAt(int index, float distance) const {
+    return volumeOf(index).table.pointAt(placeAt(index, distance));
+  }
+  PORTABLE Illumination shadeAt(int index, float distance) const {
+    return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance),
+                                     quickQuotient((distance - cuts_[index]) * gridOf(index).step, step_));
+  }
+  static PORTABLE float combined(float depth, float other) {
+    return areChannels ? quickGreater(depth, other) : depth + other;
+  }
+
+  /// Channels leap together, by the least of their clearances.
+  PORTABLE float clearUntil() const {
+    float least = INFINITY;
+    int shared = INT32_MAX;
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      const auto& [ray, stretch, thickness] = passageOf(index);
+      const BrickGrid& grid = gridOf(index).volume.bricks.grid;
+      const Int3 brick = ray.brickAt(grid, distance_);
+      const int clearance = lesserOf<int>(volumeOf(index).bricks.clearances[grid.indexOf(brick)], shared);
+      if (areChannels) shared = clearance;
+      if (areChannels && index + 1 < count) continue;
+      const float own = clearance > 0 ? ray.exitFrom(grid, brick, clearance) : distance_;
+      least = lesserOf(least, grids == 1 ? own : distance_ >= stretch.to ? INFINITY : greaterOf(own, stretch.from));
+    }
+    return least;
+  }
+
+  PORTABLE void findLastPoints() {
+    UNROLL
+    for (int index = 0; index < count; ++index) last_[index] = pointAt(index, distance_);
+  }
+
+  PORTABLE void shade(const Each<Glow>& glows) {
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      const auto& [color, weight, weightedDistance] = glows[index];
+      const bool isShaded = gridOf(index).lighting.isOn && weight > faintestShaded;
+      color_ = color_ + (isShaded ? shadeAt(index, quickQuotient(weightedDistance, weight)).of(color, weight) : color);
+    }
+  }
+
+  /// Most batches have no dense or bright step and no NaN. Without the branches for those, the code of several volumes
+  /// fits the cache of instructions. It takes no step if the batch is another.
+  PORTABLE bool absorbHaze(float next, float end) {
+    const auto stopOf = [&](int step) { return stopAt(step, next, end); };
+    const auto places = placesOfBatch(next, end);
+    Each<Glow> glows{};
+    float transmittance = transmittance_;
+    bool isHaze = true;
+    UNROLL
+    for (int step = 0; step < stepsPerBatch; ++step) {
+      const float start = step == 0 ? distance_ : stopOf(step - 1);
+      Each<float> depths{};
+      Each<Float3> colors{};
+      float depth = 0;
+      UNROLL
+      for (int index = 0; index < count; ++index) {
+        const TransferTable& table = volumeOf(index).table;
+        const TransferPoint to = table.pointAt(places[step][index]);
+        const TransferSpan span(last_[index], to);
+        last_[index] = to;
+        depths[index] =
+            span.density * ((within(index, stopOf(step)) - within(index, start)) * passageOf(index).thickness);
+        isHaze &= depths[index] <= densestWhole;
+        if (depths[index] > 0) colors[index] = table.colorAt(span.place);
+        depth = combined(depth, depths[index]);
+      }
+      const float hidden = transmittance * opacityOf(depth);
+      transmittance -= hidden;
+      isHaze &= hidden <= brightStep;
+      const float perDepth = quickQuotient(hidden, quickGreater(depth, thinnest));
+      UNROLL
+      for (int index = 0; index < count; ++index)
+        glows[index].add(colors[index], depths[index] * perDepth, (start + stopOf(step)) / 2);
+    }
+    if (!isHaze) {
+      findLastPoints();
+      return false;
+    }
+    transmittance_ = transmittance;
+    distance_ = stopOf(stepsPerBatch - 1);
+    shade(glows);
+    return true;
+  }
+
+  PORTABLE void absorbBatch(float next, float end) {
+    Each<Glow> glows{};
+    if constexpr (count == 1) {
+      const auto places = placesOfBatch(next, end);
+      UNROLL
+      for (int step = 0; step < stepsPerBatch; ++step) absorbStep(stopAt(step, next, end), places[step], glows);
+    } else {
+      NO_UNROLL
+      for (int step = 0; step < stepsPerBatch; ++step)
+        absorbStep(stopAt(step, next, end), placesAt(stopAt(step, next, end)), glows);
+    }
+    shade(glows);
+  }
+
+  PORTABLE void absorbStep(float stop, const Each<float>& places, Each<Glow>& glows) {
+    Each<Matter> matters{};
+    Each<float> distances{};
+    float depth = 0;
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      const TransferTable& table = volumeOf(index).table;
+      const TransferPoint to = table.pointAt(places[index]);
+      if (std::isnan(last_[index].place) && to.density > 0) cuts_[index] = stop;
+      const float start = within(index, distance_);
+      const float length = within(index, stop) - start;
+      matters[index] = Matter::between(table, last_[index], to, length * passageOf(index).thickness);
+      last_[index] = to;
+      distances[index] = start + length * matters[index].share;
+      depth = combined(depth, matters[index].depth);
+    }
+    distance_ = stop;
+    if (depth < thinnest) return;
+    const float hidden = transmittance_ * opacityOf(depth);
+    transmittance_ -= hidden;
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      const float weight = count == 1 ? hidden : matters[index].depth * quickQuotient(hidden, depth);
+      if (gridOf(index).lighting.isOn && weight > brightStep) {
+        color_ = color_ + shadeAt(index, distances[index]).of(matters[index].color * weight, weight);
+      } else {
+        glows[index].add(matters[index].color, weight, distances[index]);
+      }
+    }
+  }
+
+  const VolumeList* volumes_;
+  std::array<Passage, grids> passages_{};
+  Each<TransferPoint> last_{};
+  Each<float> cuts_{};  ///< Where the ray last entered matter through a side, a clip plane or NaN.
+  float phase_;
+  float step_ = INFINITY;
+  float distance_ = INFINITY;
+  float end_ = -INFINITY;
+  Float3 color_{};
+  float transmittance_ = 1;
+};
+
+}  // namespace inventor_cuda::algorithms
