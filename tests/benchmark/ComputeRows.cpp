@@ -9,7 +9,9 @@
 #include "algorithms/fill/Fill.h"
 #include "algorithms/reduce/Reduce.h"
 #include "interop/Buffer.h"
+#include "interop/DeviceChoice.h"
 #include "interop/cuda/Check.h"
+#include "inventor_cuda/devices/DeviceFields.h"
 #include "tests/benchmark/BaselineKernels.h"
 #include "tests/benchmark/Timing.h"
 
@@ -149,11 +151,15 @@ void addFilterOfScan(Report& report, const std::string& sizeName, const SbVec3i3
   const std::string row = "FFT filter " + sizeName;
   if (stream().isHost() || !report.wants(row + ", new input")) return;
   const auto input = randomBuffer(size);
-  const auto timeAndBytesOf = [&](SoCudaFftFilter::Boundary boundary) {
+  const auto timeAndBytesOf = [&](SoCudaFftFilter::Boundary boundary, SoCudaContext* context = nullptr) {
     const std::int64_t before = SoCuda::getCounters().bytesHeld;
+
     const test::Ref<SoCudaFftFilter> filter(new SoCudaFftFilter);
     filter->input = input.get();
     filter->boundary = boundary;
+    filter->context = context;
+    input->context = context;
+
     const double milliseconds = timeOf([&] {
       input->touch();
       if (!filter->getOutput()) throw Error(filter->getErrorMessage());
@@ -165,6 +171,14 @@ void addFilterOfScan(Report& report, const std::string& sizeName, const SbVec3i3
   report.addBesidePeer(row + ", new input", periodic, "PyTorch", leastFasterThanPyTorch);
   report.add(row + ", mirrored", mirrored, {"`WRAP`", periodic, 1.3});
   report.addCount("", "times the memory", mirroredBytes / periodicBytes, 1.3);
+  for (const std::size_t kibibytes : {99, 64}) {
+    DeviceProperties card = stream().device();
+    if (card.sharedMemoryPerBlock <= kibibytes << 10) continue;
+    card.sharedMemoryPerBlock = kibibytes << 10;
+    SoCudaContext& smaller = OpenContext::nodeForDefault(openCudaContext(card, {}));
+    report.add(concat(row, ", mirrored, with ", kibibytes, " KiB of shared memory"),
+               timeAndBytesOf(SoCudaFftFilter::REFLECT, &smaller).first, {"With all", mirrored});
+  }
 }
 
 void addEmptyLaunch(Report& report) {
