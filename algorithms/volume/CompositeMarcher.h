@@ -164,9 +164,9 @@ class CompositeMarcher {
   PORTABLE TransferPoint pointAt(int index, float distance) const {
     return volumeOf(index).table.pointAt(placeAt(index, distance));
   }
-  PORTABLE Illumination shadeAt(int index, float distance) const {
+  PORTABLE Illumination shadeAt(int index, float distance, bool isFaint) const {
     return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance),
-                                     quickQuotient((distance - cuts_[index]) * gridOf(index).step, step_));
+                                     quickQuotient((distance - cuts_[index]) * gridOf(index).step, step_), isFaint);
   }
   static PORTABLE float combined(float depth, float other) {
     return areChannels ? quickGreater(depth, other) : depth + other;
@@ -200,7 +200,8 @@ class CompositeMarcher {
     for (int index = 0; index < count; ++index) {
       const auto& [color, weight, weightedDistance] = glows[index];
       const bool isShaded = gridOf(index).lighting.isOn && weight > faintestShaded;
-      color_ = color_ + (isShaded ? shadeAt(index, quickQuotient(weightedDistance, weight)).of(color, weight) : color);
+      color_ =
+          color_ + (isShaded ? shadeAt(index, quickQuotient(weightedDistance, weight), true).of(color, weight) : color);
     }
   }
 
@@ -286,7 +287,7 @@ class CompositeMarcher {
     for (int index = 0; index < count; ++index) {
       const float weight = count == 1 ? hidden : matters[index].depth * quickQuotient(hidden, depth);
       if (gridOf(index).lighting.isOn && weight > brightStep) {
-        color_ = color_ + shadeAt(index, distances[index]).of(matters[index].color * weight, weight);
+        color_ = color_ + shadeAt(index, distances[index], false).of(matters[index].color * weight, weight);
       } else {
         glows[index].add(matters[index].color, weight, distances[index]);
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "algorithms/core/QuickMath.h"
 #include "algorithms/screen/Viewpoint.h"
 #include "algorithms/volume/Levels.h"
@@ -23,19 +25,27 @@ struct Lighting {
     Float3 color;
   };
 
+  PORTABLE Float3 riseAt(const LevelReader& levels, Float3 place) const {
+    const auto along = [&](Float3 axis) { return levels.at(place + axis) - levels.at(place - axis); };
+    return {along({reach, 0, 0}), along({0, reach, 0}), along({0, 0, reach})};
+  }
+
+  /// From a tetrahedron's corners. Rays are bound by the texture units, and this takes four reads for six. On a sharp
+  /// surface it would show the samples.
+  PORTABLE Float3 roughRiseAt(const LevelReader& levels, Float3 place) const {
+    constexpr float perAxis = std::numbers::inv_sqrt3_v<float>;
+    const auto corner = [&](Float3 signs) { return levels.at(place + signs * (reach * perAxis)); };
+    const float a = corner({1, 1, 1});
+    const float b = corner({1, -1, -1});
+    const float c = corner({-1, 1, -1});
+    const float d = corner({-1, -1, 1});
+    return Float3{a + b - c - d, a - b + c - d, a - b - c + d} * (0.5F / perAxis);
+  }
+
   /// `pastCut` counts the samples since a clip plane, a side or NaN cut through matter. The gradients just behind that
   /// are not those of its face.
-  PORTABLE Illumination at(const LevelReader& levels, Float3 place, float pastCut) const {
-    // Rays are bound by the texture units, and a tetrahedron's corners take four reads where the axes would take six.
-    constexpr float perAxis = 0.57735F;
-    const auto corner = [&](float x, float y, float z) {
-      return levels.at(place + Float3{x, y, z} * (reach * perAxis));
-    };
-    const float a = corner(1, 1, 1);
-    const float b = corner(1, -1, -1);
-    const float c = corner(-1, 1, -1);
-    const float d = corner(-1, -1, 1);
-    const Float3 rise = Float3{a + b - c - d, a - b + c - d, a - b - c + d} * (0.5F / perAxis);
+  PORTABLE Illumination at(const LevelReader& levels, Float3 place, float pastCut, bool isFaint) const {
+    const Float3 rise = isFaint ? roughRiseAt(levels, place) : riseAt(levels, place);
     const Float3 slope = toEye * rise;
     const float steepness = dot(slope, slope);
     const bool hasSurface = steepness > 1e-20F;

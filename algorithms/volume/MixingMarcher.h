@@ -164,9 +164,9 @@ class MixingMarcher {
     Passage passage = kept;
     const auto stopOf = [&](int index) { return lesserOf(batch.stops[index], passage.ends); };
     const auto placeAt = [&](float distance) { return TransferTable::placeOf(volume.levels.at(ray.at(distance))); };
-    const auto shadeAt = [&](float distance) {
+    const auto shadeAt = [&](float distance, bool isFaint) {
       return rays.lighting.at(volume.levels, ray.at(distance),
-                              quickQuotient((distance - passage.cutAt) * rays.step, passage.step));
+                              quickQuotient((distance - passage.cutAt) * rays.step, passage.step), isFaint);
     };
     std::array<float, stepsPerBatch + 1> places{};
     UNROLL
@@ -198,7 +198,7 @@ class MixingMarcher {
       const float weight = transmittance * opacityOf(matter.depth);
       transmittance -= weight;
       if (rays.lighting.isOn && weight > brightStep) {
-        batch.glows[step] = batch.glows[step] + shadeAt(place).of(matter.color * matter.depth, matter.depth);
+        batch.glows[step] = batch.glows[step] + shadeAt(place, false).of(matter.color * matter.depth, matter.depth);
       } else {
         glows[step] = matter.color * matter.depth;
         depths[step] = matter.depth;
@@ -207,7 +207,7 @@ class MixingMarcher {
       }
     }
     const bool isShaded = rays.lighting.isOn && glowWeight > faintestShaded;
-    const Illumination shade = isShaded ? shadeAt(quickQuotient(weightedDistance, glowWeight)) : Illumination{};
+    const Illumination shade = isShaded ? shadeAt(quickQuotient(weightedDistance, glowWeight), true) : Illumination{};
     UNROLL
     for (int step = 0; step < stepsPerBatch; ++step)
       batch.glows[step] = batch.glows[step] + shade.of(glows[step], depths[step]);

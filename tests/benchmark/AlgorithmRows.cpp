@@ -49,7 +49,7 @@ void addRow(Report& report, const Size& size, const Row& row) {
   const auto input = randomBuffer(size.samples);
   if (row.type != ElementType::FLOAT) {
     input->type = static_cast<int>(row.type);
-    algorithms::convertScaled(stream(), randomBuffer(size.samples)->getOutput().value(),
+    algorithms::convertScaled(stream(), randomBuffer(size.samples)->getOutput().value_or(ConstArrayView()),
                               {input->getLocation(), {row.type, toDimensions(size.samples)}},
                               sizeOf(row.type) == 1 ? 255 : 65535, 0);
   }

@@ -1,6 +1,7 @@
 """What awkward files look like with no settings, on every device."""
 
 import nibabel
+import nrrd
 import numpy as np
 import pytest
 import tifffile
@@ -242,6 +243,28 @@ def test_a_concave_face_leaves_its_notch_open(look, tmp_path):
     letter = [[0, 0, 0], [3, 0, 0], [3, 3, 0], [2, 3, 0], [2, 1, 0], [1, 1, 0], [1, 3, 0], [0, 3, 0]]
     write_ply(tmp_path / "a.ply", letter, [range(8)])
     assert shown(cropped(look("a.ply"))).mean() == pytest.approx(7 / 9, abs=0.02)
+
+
+def test_faces_have_their_colours(look, tmp_path):
+    header = "ply\nformat ascii 1.0\nelement vertex 4\n" + "".join(f"property float {name}\n" for name in "xyz")
+    header += "element face 2\nproperty list uchar int vertex_indices\n"
+    header += "".join(f"property uchar {name}\n" for name in ["red", "green", "blue"]) + "end_header\n"
+    (tmp_path / "a.ply").write_text(header + "0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2 200 30 30\n3 0 2 3 30 30 200\n")
+    assert np.abs(colors_across(look("a.ply"), 2) - [BLUE, RED]).max() < 25
+
+
+def test_a_mesh_and_a_scan_in_lps_overlay(ivcuda, look, tmp_path):
+    header = {"space": "left-posterior-superior", "space directions": np.eye(3), "space origin": [12, 22, 32]}
+    nrrd.write(str(tmp_path / "mask.nrrd"), ball((17, 17, 17), (8, 8, 8), 6).astype("u1"), header)
+    square = np.array([[-2, -2, 8], [2, -2, 8], [2, 2, 8], [-2, 2, 8]]) + np.array([20, 30, 40])
+    write_ply(tmp_path / "square.ply", square, [range(4)], more="comment SPACE=LPS\n")
+    ivcuda.scene(
+        'LightModel { model BASE_COLOR } SoCudaIsosurface { input SoCudaFile { filename "mask.nrrd" } }'
+        ' BaseColor { rgb 1 0 0 } SoCudaShape { shapeType TRIANGLES  vertices SoCudaFile { filename "square.ply" }'
+        ' indices SoCudaFile { filename "square.ply"  array "indices" } }'
+    )
+    colors = colors_across(look("scene.iv", options=["--view", "z"]), 3)
+    assert (colors[:, 0] - colors[:, 1] > 200).tolist() == [False, True, False] and colors[:, 0].min() > 100
 
 
 def hill():

@@ -13,6 +13,7 @@
 
 #include "graphics/CameraFits.h"
 #include "graphics/SceneQueries.h"
+#include "scene/Layouts.h"
 #include "scene/Selection.h"
 
 namespace viewer {
@@ -38,14 +39,9 @@ SbVec3f scaleFor(const inventor_cuda::Layout& layout, const SbBox3f& box) {
   SbVec3f scale(1, 1, 1);
   const auto time = static_cast<int>(std::ranges::find(units, Unit::SECOND) - units.begin());
   if (time == 3 || layout.description.isSpectrum) return scale;
-  const auto extentAlong = [&](int row) {
-    double extent = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      extent += std::abs(layout.matrix[row][axis]) * static_cast<double>(layout.dimensions[axis]);
-    return extent;
-  };
   scale[time] =
-      static_cast<float>(0.7 * std::max(extentAlong((time + 1) % 3), extentAlong((time + 2) % 3)) / extentAlong(time));
+      static_cast<float>(0.7 * std::max(extentAlong(layout, (time + 1) % 3), extentAlong(layout, (time + 2) % 3)) /
+                         extentAlong(layout, time));
   return scale;
 }
 

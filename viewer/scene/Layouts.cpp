@@ -35,6 +35,13 @@ SbVec3d placeIn(const Layout& layout, const std::array<double, 3>& index) {
   return place;
 }
 
+double extentAlong(const Layout& layout, int worldAxis) {
+  double extent = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    extent += std::abs(layout.matrix[worldAxis][axis]) * static_cast<double>(layout.dimensions[axis]);
+  return extent;
+}
+
 int worldAxisOf(const Layout& layout, int axis) {
   return std::ranges::max({0, 1, 2}, {}, [&](int row) { return std::abs(layout.matrix[row][axis]); });
 }

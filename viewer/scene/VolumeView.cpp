@@ -25,13 +25,7 @@ std::vector<SbVec3d> placesAbove(double level, const Selection& samples) {
 
 bool isFlat(const inventor_cuda::Layout& layout) {
   const inventor_cuda::Matrix& m = layout.matrix;
-  const auto extentAlong = [&](int row) {
-    double extent = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      extent += std::abs(m[row][axis]) * static_cast<double>(layout.dimensions[axis]);
-    return extent;
-  };
-  return extentAlong(2) < 0.25 * std::min(extentAlong(0), extentAlong(1));
+  return extentAlong(layout, 2) < 0.25 * std::min(extentAlong(layout, 0), extentAlong(layout, 1));
 }
 
 void warnIfConstant(const DataFile& file) {
