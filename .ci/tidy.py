@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the named sources, or on all.
 
-It spends most of its time in the libraries' headers, so the sources of a unit of the build are checked as one text.
+It spends much of its time parsing the libraries' headers, so a unit's sources are checked as one text.
+Releases before 22 also run every check on those headers, and take more than twice as long.
 
-clang 19 cannot parse CUDA 13, so it sees the .cu files as the build without CUDA compiles them, and leaves what only
-nvcc compiles to nvcc's warnings.
+It sees the .cu files as the build without CUDA compiles them, and leaves what only nvcc compiles to nvcc's warnings.
 """
 
 import json
@@ -55,7 +55,7 @@ def findings(unit: Unit) -> str:
         entry = {**unit.entry, "file": first, "command": unit.entry["command"].replace(unit.entry["file"], first)}
         Path(scratch, "compile_commands.json").write_text(json.dumps([entry]))
         flags = [*(f"--extra-arg={flag}" for flag in COMPILER_FLAGS), f"--vfsoverlay={overlay}"]
-        command = ["clang-tidy-19", "--quiet", "-p", scratch, *flags, first]
+        command = ["clang-tidy-22", "--quiet", "-p", scratch, *flags, first]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     report = re.sub(re.escape(first) + r":(\d+)", lambda place: lines[int(place[1]) - 1][1], done.stdout)
     return f"clang-tidy fails:\n{report}" if done.returncode != 0 else ""

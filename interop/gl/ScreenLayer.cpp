@@ -92,10 +92,10 @@ bool ScreenLayer::readDepths() {
   glDisable(GL_BLEND);
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
   glDepthMask(GL_TRUE);
-  if (!depths_) depths_.emplace();
-  depths_->take(rectangle_, pixels_.heldWidth(), pixels_.heldHeight());
+  DepthCopy& depths = depths_ ? *depths_ : depths_.emplace();
+  depths.take(rectangle_, pixels_.heldWidth(), pixels_.heldHeight());
 
-  const bool hasSamples = depths_->samples() > 0;
+  const bool hasSamples = depths.samples() > 0;
   std::optional<PixelProgram>& reader = depthReaders_[hasSamples ? 1 : 0];
   if (!reader) {
     reader.emplace(hasSamples ? 150 : 130, std::string(hasSamples ? manySamples : singleSample) + readDepthsMain,
@@ -108,9 +108,9 @@ bool ScreenLayer::readDepths() {
   if (hasTwoDepths_) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
   constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
   glDrawBuffers(hasTwoDepths_ ? 2 : 1, attachments.data());
-  const TextureBinding source(0, depths_->name(), depths_->target());
+  const TextureBinding source(0, depths.name(), depths.target());
   reader->run(0, 0, rectangle_.columns(), rectangle_.rows(),
-              {{"samples", hasSamples ? depths_->samples() : 1},
+              {{"samples", hasSamples ? depths.samples() : 1},
                {"stride", rectangle_.stride},
                {"width", rectangle_.width},
                {"height", rectangle_.height}});

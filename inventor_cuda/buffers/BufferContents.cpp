@@ -34,7 +34,8 @@ Access toAccess(SoBufferObject::AccessMode mode) {
 }
 
 void BufferContents::requireFree() const {
-  for (const BufferContents* shown = this; shown; shown = shown->mapping ? shown->mapping->of.get() : nullptr) {
+  const auto behind = [](const auto& map) { return map ? map->of.get() : nullptr; };
+  for (const BufferContents* shown = this; shown; shown = behind(shown->mapping)) {
     if (shown->userLock.isHeldElsewhere()) throw Error("another thread has locked the buffer", ErrorCode::LOCKED);
   }
   if (kind == Kind::DEVICE && context && context->binding().isHeldElsewhere()) {

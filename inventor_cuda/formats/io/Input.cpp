@@ -80,10 +80,10 @@ std::size_t Input::discard(std::size_t bytes) {
 
 std::optional<std::string_view> Input::takeLine() {
   if (isAtEnd()) return std::nullopt;
-  if (!lineEnd_) lineEnd_ = lineEndOf(peek(bufferBytes));
+  if (lineEnd_ == 0) lineEnd_ = lineEndOf(peek(bufferBytes));
   std::string_view line = buffered();
   std::size_t end = 0;
-  while ((end = line.find(*lineEnd_)) == std::string_view::npos) {
+  while ((end = line.find(lineEnd_)) == std::string_view::npos) {
     const std::size_t searched = line.size();
     if (searched > longestLine) throw Error(concat("line ", linesTaken_ + 1, " has no end"));
     line = peek(2 * searched);

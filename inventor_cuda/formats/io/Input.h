@@ -61,7 +61,7 @@ class Input {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t linesTaken_ = 0;
-  std::optional<char> lineEnd_;
+  char lineEnd_ = 0;  ///< Until the first line has been taken.
 };
 
 class MemoryInput final : public Input {
