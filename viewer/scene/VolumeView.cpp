@@ -24,7 +24,6 @@ std::vector<SbVec3d> placesAbove(double level, const Selection& samples) {
 }
 
 bool isFlat(const inventor_cuda::Layout& layout) {
-  const inventor_cuda::Matrix& m = layout.matrix;
   return extentAlong(layout, 2) < 0.25 * std::min(extentAlong(layout, 0), extentAlong(layout, 1));
 }
 
