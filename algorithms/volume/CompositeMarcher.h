@@ -70,7 +70,8 @@ class CompositeMarcher {
       const float speed = lengthOf(direction);
       passages_[grid] = {{rays.origins.at(x, y), direction},
                          {stretch.from, lesserOf(stretch.to, stretch.from + rays.diagonal / speed)},
-                         lengthOf(rays.volume.toThickness * direction)};
+                         lengthOf(rays.volume.toThickness * direction),
+                         speed};
       step_ = lesserOf(step_, rays.step / speed);
       distance_ = lesserOf(distance_, stretch.from);
       end_ = greaterOf(end_, passages_[grid].stretch.to);
@@ -116,7 +117,9 @@ class CompositeMarcher {
   struct Passage {
     Ray ray{};
     Stretch stretch{-0x1p100F, -0x1p100F};
-    float thickness = 0;  ///< For a distance of 1.
+    // For a distance of 1.
+    float thickness = 0;
+    float speed = 0;  ///< In samples.
   };
 
   /// What the faint steps of a batch give, before it is shaded.
@@ -166,7 +169,11 @@ class CompositeMarcher {
   }
   PORTABLE Illumination shadeAt(int index, float distance, bool isFaint) const {
     return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance),
-                                     quickQuotient((distance - cuts_[index]) * gridOf(index).step, step_), isFaint);
+                                     (distance - cuts_[index]) * passageOf(index).speed, isFaint);
+  }
+  /// From NaN.
+  PORTABLE bool entersMatter(int index, const TransferPoint& to) const {
+    return std::isnan(last_[index].place) && to.density > 0 && !std::isnan(to.place);
   }
   static PORTABLE float combined(float depth, float other) {
     return areChannels ? quickGreater(depth, other) : depth + other;
@@ -178,7 +185,7 @@ class CompositeMarcher {
     int shared = INT32_MAX;
     UNROLL
     for (int index = 0; index < count; ++index) {
-      const auto& [ray, stretch, thickness] = passageOf(index);
+      const auto& [ray, stretch, thickness, speed] = passageOf(index);
       const BrickGrid& grid = gridOf(index).volume.bricks.grid;
       const Int3 brick = ray.brickAt(grid, distance_);
       const int clearance = lesserOf<int>(volumeOf(index).bricks.clearances[grid.indexOf(brick)], shared);
@@ -205,8 +212,8 @@ class CompositeMarcher {
     }
   }
 
-  /// Most batches have no dense or bright step and no NaN. Without the branches for those, the code of several volumes
-  /// fits the cache of instructions. It takes no step if the batch is another.
+  /// Most batches have no dense or bright step, and none out of NaN. Without the branches for those, the code of
+  /// several volumes fits the cache of instructions. It takes no step if the batch is another.
   PORTABLE bool absorbHaze(float next, float end) {
     const auto stopOf = [&](int step) { return stopAt(step, next, end); };
     const auto places = placesOfBatch(next, end);
@@ -224,9 +231,11 @@ class CompositeMarcher {
         const TransferTable& table = volumeOf(index).table;
         const TransferPoint to = table.pointAt(places[step][index]);
         const TransferSpan span(last_[index], to);
+        isHaze &= !entersMatter(index, to);
         last_[index] = to;
-        depths[index] =
-            span.density * ((within(index, stopOf(step)) - within(index, start)) * passageOf(index).thickness);
+        const float length = within(index, stopOf(step)) - within(index, start);
+        // Rounding can make it negative, and NaN is clear.
+        depths[index] = quickGreater(0, span.density * length * passageOf(index).thickness);
         isHaze &= depths[index] <= densestWhole;
         if (depths[index] > 0) colors[index] = table.colorAt(span.place);
         depth = combined(depth, depths[index]);
@@ -271,7 +280,7 @@ class CompositeMarcher {
     for (int index = 0; index < count; ++index) {
       const TransferTable& table = volumeOf(index).table;
       const TransferPoint to = table.pointAt(places[index]);
-      if (std::isnan(last_[index].place) && to.density > 0) cuts_[index] = stop;
+      if (entersMatter(index, to)) cuts_[index] = stop;
       const float start = within(index, distance_);
       const float length = within(index, stop) - start;
       matters[index] = Matter::between(table, last_[index], to, length * passageOf(index).thickness);

@@ -316,7 +316,7 @@ TEST_CASE("a volume looks the same alone and mixed with one that is clear") {
 }
 
 TEST_CASE("a pair of volumes and an array's channels look the same with a clear volume among them") {
-  const std::string opacity = GENERATE("opacity [ 0, 0.02, 0.1 ]", "opacity [ 0, 0.5, 1 ]");
+  const std::string opacity = GENERATE("opacity [ 0, 0.02, 0.1 ]", "opacity [ 0, 0.5, 1 ]", "opacity [ 0, 0.1, 0, 0 ]");
   const auto wavesOf = [](int components) {
     std::string waves;
     for (int index = 1; index <= components; ++index)
@@ -325,14 +325,17 @@ TEST_CASE("a pair of volumes and an array's channels look the same with a clear 
   };
   const std::string map = " colorMap SoCudaColorMap { range 0 1.5 " + opacity + " } }";
   const int channels = GENERATE(1, 2, 3, 4);
-  const std::string second = "Translation { translation 0.2 0.1 -0.3 }" + volumeOf(ball, "map VIRIDIS " + opacity);
+  const std::string second =
+      "Translation { translation 0.2 0.1 -0.3 }" + volumeOf("x < 5 ? sqrt(-1) : " + ball, "map VIRIDIS " + opacity);
   const std::string volumes =
       unitView + "DirectionalLight { }" + wavesOf(channels) + map + (channels == 1 ? second : "");
   CAPTURE(opacity, channels);
   Canvas canvas;
   const Picture expected = canvas.draw(TestScene(volumes + wavesOf(1) + "colorMap SoCudaColorMap { opacity 0 } }"));
   REQUIRE(expected.countOf(black) < 3500);
-  CHECK(canvas.draw(TestScene(volumes)).differencesFrom(expected, 4) < 10);
+  const Picture found = canvas.draw(TestScene(volumes));
+  CHECK(found.differencesFrom(expected, 4) < 10);
+  CHECK(found.differencesFrom(expected, 40) == 0);
 }
 
 TEST_CASE("a volume that is switched off leaves the mix, and more than one cast holds are all drawn") {
