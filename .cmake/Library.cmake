@@ -9,6 +9,7 @@ set(public_headers
     interop/Error.h
     interop/Export.h
     interop/Stream.h
+    interop/Watch.h
     algorithms/reduce/Statistics.h
     inventor_cuda/core/ErrorSource.h
     inventor_cuda/core/Evaluation.h
@@ -17,6 +18,7 @@ set(public_headers
     inventor_cuda/core/SceneFileIo.h
     inventor_cuda/core/SoCuda.h
     inventor_cuda/core/SoCudaMonitor.h
+    inventor_cuda/dataflow/Operation.h
     inventor_cuda/devices/SoCudaStream.h
     inventor_cuda/guards/SoCudaGuards.h
     inventor_cuda/kernels/SoCudaApi.h)
@@ -79,6 +81,7 @@ add_unit(inventor_cuda_objects pictures.cu algorithms/color/*.cu algorithms/isos
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
 add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp)
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/scenes/*.cpp inventor_cuda/shapes/*.cpp)
+add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp)
 add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp)
 add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp)
 add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)

@@ -13,6 +13,16 @@ namespace inventor_cuda {
 /// Samples along x, y and z. In memory x runs fastest.
 using Dimensions = std::array<std::int64_t, 3>;
 
+/// A part of an array.
+struct Box {
+  std::int64_t end(int axis) const { return origin[axis] + size[axis]; }
+  std::int64_t sampleCount() const { return size[0] * size[1] * size[2]; }
+  bool operator==(const Box&) const = default;
+
+  Dimensions origin{};
+  Dimensions size{};
+};
+
 /// Four rows that take the column (i, j, k, 1) to the world: the transpose of an SbMatrix.
 using Matrix = std::array<std::array<double, 4>, 4>;
 
@@ -46,6 +56,9 @@ struct INVENTOR_CUDA_API Layout {
   /// The length in the world of a step along one of the array's axes.
   double spacing(int axis) const;
 
+  Box box() const { return {{}, dimensions}; }
+  /// The same samples in a box of another size. The matrix stays, and so is that of the whole.
+  Layout sized(const Dimensions& size) const { return {type, size, components, matrix, description}; }
   Layout as(ElementType other) const { return {other, dimensions, components, matrix, description}; }
   /// The layout of a filter's result: integers become FLOAT, or DOUBLE if they have 32 bits. The other types stay.
   Layout asFloating() const {

@@ -35,6 +35,7 @@ class Buffer {
 
   void release() noexcept;
   void* data() const { return data_; }
+  std::size_t capacity() const { return capacity_; }
 
   /// Null before the first reserve().
   Context* context() const { return context_.get(); }

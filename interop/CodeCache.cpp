@@ -24,14 +24,6 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 constexpr const char* extension = ".kernel";
 
-std::optional<fs::path> cacheFolder() {
-  if (const char* given = std::getenv("INVENTOR_CUDA_CACHE")) return *given != 0 ? std::optional(given) : std::nullopt;
-  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches && *caches == '/')
-    return fs::path(caches) / "inventor_cuda";
-  if (const char* home = std::getenv("HOME"); home && *home == '/') return fs::path(home) / ".cache/inventor_cuda";
-  return std::nullopt;
-}
-
 bool isOursAlone(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -90,6 +82,14 @@ void dropLeastUsed(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::optional<fs::path> cacheFolder() {
+  if (const char* given = std::getenv("INVENTOR_CUDA_CACHE")) return *given != 0 ? std::optional(given) : std::nullopt;
+  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches && *caches == '/')
+    return fs::path(caches) / "inventor_cuda";
+  if (const char* home = std::getenv("HOME"); home && *home == '/') return fs::path(home) / ".cache/inventor_cuda";
+  return std::nullopt;
+}
 
 std::string cachedCode(const std::string& key, const std::function<std::string()>& compile) {
   const std::optional<fs::path> folder = cacheFolder();

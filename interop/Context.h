@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <atomic>
 
 #include "interop/DeviceProperties.h"
 #include "interop/Event.h"
@@ -70,6 +71,9 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual void zero(CUstream_st* stream, void* memory, std::size_t bytes) = 0;
   virtual void synchronize(CUstream_st* stream) = 0;
   virtual bool isDone(CUstream_st* stream) = 0;
+
+ /// In bytes. With 0 the common one holds.
+  std::atomic<std::size_t> memoryLimit = 0;
 
  protected:
   Context(DeviceProperties device, const ContextOptions& options) : device_(std::move(device)), options_(options) {}

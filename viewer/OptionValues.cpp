@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 #include <string_view>
+#include <regex>
 
 #include "Failure.h"
 
@@ -69,6 +70,15 @@ SbVec2s parseSize(const std::string& text) {
   const std::vector<short> sides = toNumbers<short>(text, "xX");
   if (sides.size() != 2 || std::ranges::min(sides) < 1) reject("--size", text, "WxH, each from 1 to 32767");
   return {sides[0], sides[1]};
+}
+
+std::size_t parseBytes(const std::string& text) {
+  std::smatch parts;
+  const bool hasForm = std::regex_match(text, parts, std::regex(R"(([0-9]{1,9}(\.[0-9]{1,9})?) ?([KMGT])(iB|B)?)", std::regex::icase));
+  const auto power = static_cast<int>(hasForm ? std::string_view("KMGT").find(static_cast<char>(parts.str(3)[0] & ~0x20)) + 1 : 0);
+  const double bytes = hasForm ? std::ldexp(std::stod(parts[1]), 10 * power) : 0;
+  if (bytes < 1 || bytes > 0x1p60) throw UsageError("--memory takes a size with its unit, such as 512M or 8G, and not \"" + text + '"');
+  return static_cast<std::size_t>(bytes);
 }
 
 SbColor parseColor(const std::string& text) {

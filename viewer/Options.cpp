@@ -45,6 +45,7 @@ void addSceneOptions(CLI::App& command, Options& options) {
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
   addDeviceOption(command, options);
+  addOption(command, "--memory", "SIZE", "The most to hold on the device, such as 512M or 8G (80% of what is free)", [&](Text text) { options.memoryLimit = parseBytes(text); });
   command.add_flag("--trust", options.trustsSource,
                    "Run the scene's own source, which is native code with all your rights");
   command.add_option("--time", options.time, "The scene time to start at")->type_name("SECONDS");

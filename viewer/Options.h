@@ -38,6 +38,7 @@ struct Options {
   std::vector<Assignment> assignments;
   SoCudaDevice::Type deviceType = SoCudaDevice::AUTO;
   int deviceIndex = -1;
+  std::size_t memoryLimit = 0;
   bool trustsSource = false;
 
   SbVec2s size{1280, 720};

@@ -25,7 +25,9 @@ void execute(const Options& options) {
   SoInteraction::init();
   // A window can open other files, which the user has not vouched for.
   if (options.trustsSource && options.command != Options::Command::VIEW) SoCudaKernel::setAllTrusted(true);
-  routeCoinMessages();
+  SoCuda::setMemoryLimit(options.memoryLimit);
+ SoCuda::setKeepsIntermediates(options.command != Options::Command::RUN);
+ routeCoinMessages();
   readTexturesThroughOurFormats();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;
   // The list of devices is what helps then.

@@ -10,18 +10,18 @@
 
 namespace inventor_cuda::algorithms::calculator {
 
-bool Calculation::needsDouble() const {
-  bool needsIt = isDoublePrecision(result.layout.type);
+bool needsDouble(const Program& program, ElementType result, const Dimensions& size) {
+ bool needsIt = isDoublePrecision(result);
   for (const Instruction& step : program.instructions) {
     constexpr std::int64_t mostExactFloat = 1 << std::numeric_limits<float>::digits;
     needsIt |= worksOnBits(step.code) ||
-               (step.code == Code::POSITION && result.layout.dimensions.at(step.index) > mostExactFloat);
+               (step.code == Code::POSITION && size.at(step.index) > mostExactFloat);
   }
   return needsIt;
 }
 
 bool Calculation::isLarge() const {
-  return needsLongIndices(result.layout) || std::ranges::any_of(inputs, needsLongIndices, &ConstArrayView::layout);
+  return needsLongIndices(result.layout) || std::ranges::max(whole) > 1 << 29 || std::ranges::any_of(inputs, needsLongIndices, &ConstArrayView::layout);
 }
 
 void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace) {
@@ -37,7 +37,7 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
     workspace.source = std::move(source.text);
   }
   KernelArguments arguments{
-      .result = calculation.result.data, .size = layout.dimensions, .numbers = calculation.numbers};
+      .result = calculation.result.data, .size = layout.dimensions, .numbers = calculation.numbers, .shifts = calculation.shifts, .origin = calculation.origin, .whole = calculation.whole};
   for (int input = 0; input < inputCount; ++input) {
     arguments.inputs.at(input) = calculation.inputs.at(input).data;
     arguments.inputSizes.at(input) = calculation.inputs.at(input).layout.dimensions;
@@ -50,7 +50,8 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
   const Pieces pieces(stream.device(), {blocks, 1, 1},
                       calculatorThreads * source.samplesPerThread * steps * instructionsPerStep);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
-    const auto [first, size] = pieces[index];
+    if (index > 0) pace(stream);
+ const auto [first, size] = pieces[index];
     arguments.firstBlock = first[0];
     workspace.kernel->launch(stream, {{static_cast<int>(size[0]), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());
   }

@@ -9,18 +9,21 @@
 
 namespace inventor_cuda::algorithms::calculator {
 
+/// For a result in double precision, or for whole numbers that a float would round.
+bool needsDouble(const Program& program, ElementType result, const Dimensions& size);
+
 /// One run of a program. Each input that it uses in place has the result's length or 1 along each axis, and none that
 /// it uses is empty.
 struct Calculation {
   /// Whether an input's samples lie as the result's do.
-  bool isFullSize(int input) const { return inputs.at(input).layout.dimensions == result.layout.dimensions; }
+  bool isFullSize(int input) const { return inputs.at(input).layout.dimensions == result.layout.dimensions && shifts.at(input) == Dimensions{}; }
+  bool isTile() const { return whole != result.layout.dimensions; }
   /// Whether a LOAD is of the result's own sample, in such an input.
   bool isOwnSample(const Instruction& load) const {
     return !load.isAbsolute && load.arguments == std::array{-1, -1, -1} && isFullSize(load.index);
   }
 
-  /// For a result in double precision, or for whole numbers that a float would round.
-  bool needsDouble() const;
+  bool needsDouble() const { return calculator::needsDouble(program, result.layout.type, whole); }
   /// Whether some array has too many elements for 32-bit indices.
   bool isLarge() const;
   /// Offsets and positions are cut to this, so that adding an index overflows nothing.
@@ -28,9 +31,13 @@ struct Calculation {
 
   const Program& program;
   std::array<ConstArrayView, inputCount> inputs;
-  std::array<double, numberCount> numbers{};
+  std::array<double, mostNumbers> numbers{};
   Boundary boundary = Boundary::NEAREST;
   ArrayView result;
+  /// The result is a box of an array of the size `whole`. Its first sample has the index `shifts` in each input.
+  Dimensions origin{};
+  Dimensions whole = result.layout.dimensions;
+  std::array<Dimensions, inputCount> shifts{};
 };
 
 /// The kernel of the last run. New numbers, sizes and addresses need no other.

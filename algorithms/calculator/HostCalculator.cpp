@@ -6,6 +6,9 @@
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/HostRows.h"
 #include "algorithms/core/PastCache.h"
+#include "algorithms/convert/HostConvert.h"
+#include "algorithms/core/Vectorized.h"
+#include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
@@ -74,13 +77,13 @@ class Machine {
     if (plan_->goesByRows) at_ = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
     runSteps(false);
     const std::vector<int>& results = calculation_->program.results;
-    visitPrecision(calculation_->result.layout.type, [&](auto tag) {
+    visitRealType(partTypeOf(calculation_->result.layout.type), [&](auto tag) {
       using T = typename decltype(tag)::Type;
       T* const to = static_cast<T*>(calculation_->result.data) + first * std::ssize(results);
       if constexpr (std::is_same_v<T, Real>) {
         if (results.size() == 1 && bypassesCache_) return copyPastCache(to, values_[results[0]], count * sizeof(T));
       }
-      if (results.size() == 1) std::copy_n(values_[results[0]], count, to);
+      if (results.size() == 1) std::transform(values_[results[0]], values_[results[0]] + count, to, [](Real value) { return static_cast<T>(value); });
       for (std::size_t part = 0; results.size() > 1 && part < results.size(); ++part) {
         for (int lane = 0; lane < count; ++lane)
           to[lane * results.size() + part] = static_cast<T>(values_[results[part]][lane]);
@@ -113,7 +116,10 @@ class Machine {
       applyOnHost(step.code, values_[p], values_[q < 0 ? p : q], values_[r < 0 ? p : r], target, count_);
       return target;
     }
-    const std::int64_t length = calculation_->result.layout.dimensions.at(step.index);
+    if (step.code == Code::CAST || step.code == Code::SCALE) return converted(step, target);
+    const bool isOfAxis = step.code != Code::NUMBER;
+    const std::int64_t length = isOfAxis ? calculation_->whole.at(step.index) : 0;
+    const std::int64_t first = isOfAxis ? calculation_->origin.at(step.index) + at_.at(step.index) : 0;
     const auto valueAt = [&](std::int64_t index) {
       if (step.code == Code::POSITION) return static_cast<Real>(index);
       if (step.code == Code::FREQUENCY)
@@ -122,15 +128,29 @@ class Machine {
                                : step.code == Code::NUMBER ? calculation_->numbers.at(step.index)
                                                            : constantOf(step));
     };
-    if (step.index > 0) std::fill_n(target, count_, valueAt(at_.at(step.index)));
-    for (int lane = 0; step.index == 0 && lane < count_; ++lane) target[lane] = valueAt(at_[0] + lane);
+    if (step.index > 0) std::fill_n(target, count_, valueAt(first));
+    for (int lane = 0; step.index == 0 && lane < count_; ++lane) target[lane] = valueAt(first + lane);
+    return target;
+  }
+
+  const Real* converted(const Instruction& step, Real* target) const {
+    const bool scales = step.code == Code::SCALE;
+    const Scaling scaling{scales ? calculation_->numbers.at(step.index) : 1, scales ? calculation_->numbers.at(step.index + 1) : 0};
+    visitRealType(static_cast<ElementType>(step.part), [&](auto tag) {
+      using T = typename decltype(tag)::Type;
+      if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
+        vectorized([from = values_[step.arguments[0]], target, count = count_, scaling] {
+          std::transform(from, from + count, target, [scaling](double value) { return static_cast<Real>(convert<T>(scaling(value))); });
+        });
+      }
+    });
     return target;
   }
 
   /// Before the boundary is applied.
   std::int64_t indexFor(const Instruction& load, int axis, int lane) const {
     if (calculation_->inputs[load.index].layout.dimensions[axis] == 1) return 0;
-    const std::int64_t start = load.isAbsolute ? 0 : at_[axis] + (axis == 0 ? lane : 0);
+    const std::int64_t start = load.isAbsolute ? 0 : calculation_->shifts[load.index][axis] + at_[axis] + (axis == 0 ? lane : 0);
     return start + (load.arguments[axis] < 0 ? 0 : toWhole<std::int64_t>(values_[load.arguments[axis]][lane], reach_));
   }
 
@@ -209,12 +229,15 @@ void calculateAs(const Calculation& calculation) {
   std::vector<Machine<Real>> machines;
   machines.reserve(threads);
   while (std::ssize(machines) < threads) machines.emplace_back(calculation, plan);
+const StopCheck isStopped;
 #pragma omp parallel num_threads(threads)
   {
+ bool skips = false;
     Machine<Real> machine = std::move(machines[omp_get_thread_num()]);
 #pragma omp for schedule(static) nowait
     for (std::int64_t block = 0; block < samples / rowLength * blocksPerRow; ++block) {
-      const std::int64_t x = block % blocksPerRow * blockLength;
+      if ((skips = skips || (block % 64 == 63 && isStopped()))) continue;
+ const std::int64_t x = block % blocksPerRow * blockLength;
       machine.runBlock(block / blocksPerRow * rowLength + x,
                        static_cast<int>(std::min<std::int64_t>(blockLength, rowLength - x)));
     }

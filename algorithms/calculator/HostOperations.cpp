@@ -19,18 +19,36 @@ WITH_ONE(cbrt); WITH_TWO(hypot); WITH_TWO(pow); WITH_ONE(erf); WITH_ONE(erfc);
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): it has the overloads without std::, as CUDA does.
 
+#include <algorithm>
+
 #include "algorithms/calculator/Operations.h"
 #include "algorithms/core/Vectorized.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
 
+/// A last few samples are padded to this, since the scalar forms of functions round otherwise than the vector ones.
+constexpr int packLength = 8;
+
 template <class Real, class Function>
 void applyToAll(const Real* ps, const Real* qs, const Real* rs, Real* results, int count, Function function) {
-  vectorized([=] {
+  const auto applyToPacks = [=](const Real* p, const Real* q, const Real* r, Real* to, int packs) {
+    vectorized([=] {
 #pragma omp simd
-    for (int lane = 0; lane < count; ++lane) results[lane] = function(ps[lane], qs[lane], rs[lane]);
-  });
+      for (int lane = 0; lane < packs * packLength; ++lane) to[lane] = function(p[lane], q[lane], r[lane]);
+    });
+  };
+  const int done = count / packLength * packLength;
+  std::array<std::array<Real, packLength>, 4> rest;  // NOLINT(*-member-init): only if there is one.
+  if (done < count) {
+    rest = {};
+    for (int index = 0; const Real* from : {ps, qs, rs}) std::copy(from + done, from + count, rest.at(index++).begin());
+  }
+  for (const bool isRest : {false, true}) {
+    applyToPacks(isRest ? rest[0].data() : ps, isRest ? rest[1].data() : qs, isRest ? rest[2].data() : rs,
+                 isRest ? rest[3].data() : results, isRest ? (done < count ? 1 : 0) : count / packLength);
+  }
+  std::copy_n(rest[3].begin(), count - done, results + done);
 }
 
 }  // namespace

@@ -15,13 +15,18 @@ namespace {
 constexpr std::size_t mostStepsToUnroll = 80;
 constexpr std::size_t mostStepsToInline = 300;
 
+static_assert(mostNumbers == 48 && inputCount == 4, "as in the text");
+
 constexpr const char* helpers = R"(
 struct Arguments {
   const void* inputs[4];
   long long inputSizes[4][3];
   void* result;
   long long size[3];
-  double numbers[3];
+  double numbers[48];
+  long long shifts[4][3];
+  long long origin[3];
+  long long whole[3];
   long long firstBlock;
 };
 
@@ -60,6 +65,10 @@ OUTLINED Real fetch(const void* array, Index width, Index height, Index x, Index
   const Real value = Real(__ldg(static_cast<const T*>(array) + (isOutside ? 0 : (z * height + y) * width + x) * parts + part));
   return isOutside ? 0 : value;
 }
+
+// To nearest, within the limits, and NaN gives 0.
+template <class Number>
+Real whole(Number number, Number least, Number most) { return number != number ? 0 : Real(fmin(fmax(rint(number), least), most)) + 0; }
 
 Real frequency(Index index, Index length) { return Real(index > (length - 1) / 2 ? index - length : index) / Real(length); }
 )";
@@ -100,7 +109,8 @@ std::string loadText(const Calculation& calculation, const Instruction& load, Sh
   std::string text =
       concat("fetch<", typeNameOf(layout.type), ">(arguments.inputs[", load.index, "], ", sizes, "[0], ", sizes, "[1]");
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]");
+    const std::string shift = calculation.isTile() ? concat(" + Index(arguments.shifts[", load.index, "][", axis, "])") : "";
+    const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]", shift);
     const int offset = load.arguments[axis];
     text += ", " + (offset < 0 ? start
                                : indices.nameFor(concat("moved(", start, ", v", offset, ", ", sizes, "[", axis, "])")));
@@ -108,13 +118,27 @@ std::string loadText(const Calculation& calculation, const Instruction& load, Sh
   return concat(text, ", ", parts, ", ", load.part, ")");
 }
 
+std::string conversionText(const Instruction& step) {
+  const std::string value = step.code == Code::CAST ? concat("(v", step.arguments[0], " + 0)")
+                                                    : concat("fma(double(v", step.arguments[0], "), arguments.numbers[", step.index, "], arguments.numbers[", step.index + 1, "])");
+  const auto type = static_cast<ElementType>(step.part);
+  if (!isInteger(type)) return concat("Real(", value, ')');
+  const int count = 1 << 8 * sizeOf(type);
+  const int least = holds(type, -1) ? -count / 2 : 0;
+  return concat("whole<", step.code == Code::CAST ? "Real" : "double", ">(", value, ", ", least, ", ", least + count - 1, ')');
+}
+
 std::string textOf(const Calculation& calculation, const Instruction& step, SharedIndices& indices) {
+  const std::string position = concat("at[", step.index, "]", calculation.isTile() ? concat(" + Index(arguments.origin[", step.index, "])") : "");
+  const std::string length = concat("Index(arguments.whole[", step.index, "])");
   switch (step.code) {
     case Code::CONSTANT: return concat("__longlong_as_double(", step.constantBits, "ULL)");
     case Code::NUMBER: return concat("arguments.numbers[", step.index, "]");
-    case Code::POSITION: return concat("at[", step.index, "]");
-    case Code::LENGTH: return concat("size[", step.index, "]");
-    case Code::FREQUENCY: return concat("frequency(at[", step.index, "], size[", step.index, "])");
+    case Code::POSITION: return concat('(', position, ')');
+    case Code::LENGTH: return concat('(', length, ')');
+    case Code::FREQUENCY: return concat("frequency(", position, ", ", length, ')');
+    case Code::CAST:
+    case Code::SCALE: return conversionText(step);
     case Code::LOAD: return loadText(calculation, step, indices);
     default: break;
   }

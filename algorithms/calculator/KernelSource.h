@@ -12,7 +12,10 @@ struct KernelArguments {
   std::array<Dimensions, inputCount> inputSizes{};
   void* result = nullptr;
   Dimensions size{};
-  std::array<double, numberCount> numbers{};
+  std::array<double, mostNumbers> numbers{};
+  std::array<Dimensions, inputCount> shifts{};
+ Dimensions origin{};
+ Dimensions whole{};
   std::int64_t firstBlock = 0;
 };
 

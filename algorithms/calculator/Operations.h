@@ -105,6 +105,9 @@ enum class Code : std::uint8_t {
   LENGTH,
   FREQUENCY,
   LOAD,
+  // As SoCudaConvert, to the ElementType in `part`. The second has its scale and its shift in the numbers from `index`.
+  CAST,
+  SCALE,
 };
 
 struct Operation {

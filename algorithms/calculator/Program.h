@@ -13,7 +13,8 @@
 namespace inventor_cuda::algorithms::calculator {
 
 inline constexpr int inputCount = 4;
-inline constexpr int numberCount = 3;
+/// A script has three, and several that are fused have more.
+inline constexpr std::size_t mostNumbers = 48;
 
 /// All that a program knows of an input. Its size may change without a new one.
 struct InputForm {

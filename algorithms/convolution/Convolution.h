@@ -50,6 +50,9 @@ struct ConvolutionWorkspace {
   std::unique_ptr<ConvolutionWorkspace> wide;
 };
 
+/// About the most that the workspace takes.
+std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable);
+
 /// As scipy.ndimage.convolve, by the direct or the FFT method. The result has the layout `source.layout.asFloating()`.
 void convolve(Stream stream, const Convolution& task, const ArrayView& result, ConvolutionWorkspace& workspace);
 

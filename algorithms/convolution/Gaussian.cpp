@@ -10,7 +10,7 @@ namespace {
 
 /// Taps that lie further out than the array is long meet the same samples as nearer ones, and are added to those.
 std::vector<double> weightsOf(double sigma, std::int64_t length, Boundary boundary) {
-  const auto radius = static_cast<std::int64_t>(std::floor(4 * sigma + 0.5));
+  const std::int64_t radius = gaussianRadius(sigma);
   const std::int64_t reach = std::min(radius, length);
   std::vector<double> weights(2 * reach + 1);
   double sum = 0;
@@ -29,14 +29,16 @@ std::vector<double> weightsOf(double sigma, std::int64_t length, Boundary bounda
 }  // namespace
 
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
-              Boundary boundary, GaussianWorkspace& workspace) {
+              Boundary boundary, GaussianWorkspace& workspace, [[maybe_unused]] const Dimensions& whole) {
   std::array<std::vector<double>, 3> all;
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = source.layout.dimensions[axis];
     all[axis] = weightsOf(length > 1 ? sigma[axis] : 0, length, boundary);
   }
 #ifdef INVENTOR_CUDA_HAS_CUDA
-  if (!stream.isHost() && workspace.volume.run(stream, source, result, all, boundary)) return;
+  // A small volume would not repay the compiling.
+ const bool isLarge = whole[0] * whole[1] * whole[2] >= 1 << 22;
+ if (!stream.isHost() && isLarge && workspace.volume.run(stream, source, result, all, boundary)) return;
 #endif
 
   const ElementType type = realTypeFor(result.layout.type);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <vector>
+#include <cmath>
 
 #include "algorithms/convolution/Correlate.h"
 #include "algorithms/convolution/VolumePass.h"
@@ -9,6 +10,8 @@
 namespace inventor_cuda::algorithms {
 
 inline constexpr double maxSigma = 1e6;
+
+inline std::int64_t gaussianRadius(double sigma) { return static_cast<std::int64_t>(std::floor(4 * sigma + 0.5)); }
 
 struct GaussianWorkspace {
   std::vector<std::byte> uploaded;
@@ -18,7 +21,8 @@ struct GaussianWorkspace {
 };
 
 /// As scipy.ndimage.gaussian_filter, which reaches out to 4 sigma. Sigmas are in samples, from 0 to maxSigma.
+/// `whole` is the size of the array that the source is a box of. It chooses the kernels, whose rounding differs.
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
-              Boundary boundary, GaussianWorkspace& workspace);
+              Boundary boundary, GaussianWorkspace& workspace, const Dimensions& whole = {});
 
 }  // namespace inventor_cuda::algorithms

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/core/Portable.h"
+#include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -17,6 +18,11 @@ Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double in
     counts_[axis] = divideRoundingUp(size[axis], std::min(room, longest));
     room = std::max<std::int64_t>(room / size[axis], 1);
   }
+}
+
+void pace(Stream stream) {
+ if (Watch::current()) stream.synchronize();
+ StopCheck().throwIfStopped();
 }
 
 Piece Pieces::operator[](std::int64_t index) const {

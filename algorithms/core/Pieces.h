@@ -4,6 +4,7 @@
 
 #include "interop/ArrayView.h"
 #include "interop/DeviceProperties.h"
+#include "interop/Stream.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -32,6 +33,9 @@ class Pieces {
   Dimensions size_;
   Dimensions counts_{};
 };
+
+/// Between two pieces. Under a Watch it waits for those in the queue, and throws if the work is to stop.
+void pace(Stream stream);
 
 /// How many instructions one of arithmetic counts as.
 inline double arithmeticCost(const DeviceProperties& device, bool isDouble) {

@@ -8,7 +8,7 @@
 namespace inventor_cuda::algorithms {
 
 /// Every `step`th sample of a source from `origin` on. It may reach beyond the source's edges.
-struct Box {
+struct SampledBox {
   /// The source's index, or -1 for a zero.
   PORTABLE std::int64_t sourceIndex(int axis, std::int64_t index) const {
     return resolve(origin[axis] + step[axis] * index, sourceSize[axis], boundary);
@@ -59,14 +59,14 @@ struct BoxCopy {
 
   const From* source;
   To* result;
-  Box box;
+  SampledBox box;
 };
 
 }  // namespace detail
 
 /// Writes `Map{}(element)` for each element of the box. Call it from a .cu file.
 template <class Map, class From, class To>
-void copyBox(Stream stream, const From* source, To* result, const Box& box) {
+void copyBox(Stream stream, const From* source, To* result, const SampledBox& box) {
   using Copy = detail::BoxCopy<From, To, Map>;
   const auto rowGroups = divideRoundingUp<std::int64_t>(box.size[1], Copy::rowsPerCall);
   forEach(stream, {box.size[0] * box.components, rowGroups, box.size[2]}, Copy{source, result, box});

@@ -16,7 +16,7 @@ void copyStrided(const T* from, std::int64_t step, std::int64_t count, T* to) {
 
 /// The samples from `first` to `end` lie inside the source's row, and are one copy or one plain loop.
 template <class T>
-void extractRow(const T* from, T* to, const Box& box, std::int64_t first, std::int64_t end) {
+void extractRow(const T* from, T* to, const SampledBox& box, std::int64_t first, std::int64_t end) {
   const std::int64_t step = box.step[0];
   const int components = box.components;
   const auto copySample = [&](std::int64_t x) {
@@ -40,7 +40,7 @@ void extractRow(const T* from, T* to, const Box& box, std::int64_t first, std::i
 }
 
 template <class T>
-void extractOnHost(const T* source, T* result, const Box& box) {
+void extractOnHost(const T* source, T* result, const SampledBox& box) {
   const std::int64_t width = box.size[0];
   const std::int64_t step = box.step[0];
   const std::int64_t first = lesserOf(divideRoundingUp(greaterOf<std::int64_t>(-box.origin[0], 0), step), width);
@@ -66,7 +66,7 @@ void extractOnHost(const T* source, T* result, const Box& box) {
 void extract(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& origin,
              const Dimensions& step, Boundary boundary) {
   if (result.layout.sampleCount() == 0) return;
-  const Box box{source.layout.dimensions, result.layout.dimensions, origin, step, source.layout.components, boundary};
+  const SampledBox box{source.layout.dimensions, result.layout.dimensions, origin, step, source.layout.components, boundary};
   visitType(source.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
     const auto* const from = static_cast<const T*>(source.data);

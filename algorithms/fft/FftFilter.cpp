@@ -330,6 +330,16 @@ FftFilter::FftFilter() : state_(std::make_unique<State>()) {}
 
 FftFilter::~FftFilter() = default;
 
+std::size_t FftFilter::workBytes(const Layout& result, const FftAxes& axes, Boundary boundary, const FilterResponse& response) {
+  const bool isPadded = boundary == Boundary::NEAREST || boundary == Boundary::ZERO;
+  Dimensions size = result.dimensions;
+  for (int axis = 0; axis < 3 && isPadded; ++axis) {
+    if (axes[axis] && size[axis] > 1) size[axis] = paddedLength(size[axis], reachOf(response, response.spacing[axis], 1e-7));
+  }
+  size[0] = divideRoundingUp<std::int64_t>(size[0], 8) * 8;
+  return (size == result.dimensions && partsPerSample(result) == 1 ? 1 : 2) * result.sized(size).byteCount();
+}
+
 void FftFilter::run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
                     const FftAxes& axes, Boundary boundary, const FilterResponse& response) {
   if (source.layout.sampleCount() == 0) return;

@@ -31,6 +31,9 @@ class FftFilter {
   void run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
            const FftAxes& axes, Boundary boundary, const FilterResponse& response);
 
+  /// About what it keeps.
+  static std::size_t workBytes(const Layout& result, const FftAxes& axes, Boundary boundary, const FilterResponse& response);
+
   struct State;
 
  private:

@@ -9,6 +9,7 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/fft/FftPlan.h"
 #include "algorithms/fft/LineTransform.h"
+#include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -131,13 +132,15 @@ class LibraryLines final : public LineTransform<Real> {
     if (!stream.isHost()) return runOnCuda(stream, pass, memory, memory + values, memory + 2 * values);
 #endif
     const HostGains<Real> gains(pass, task_.kind.step == LineStep::FILTER ? length : -1);
+const StopCheck isStopped;
 #pragma omp parallel num_threads(threads) if (pass.pairCount() * length > 1 << 12)
     {
       Value* const own = memory + omp_get_thread_num() * room;
       std::fill_n(own, values, Value{});
 #pragma omp for schedule(static)
-      for (std::int64_t first = 0; first < pass.pairCount(); first += batch_)
-        runOnHost(stream, pass, gains, first, own, own + values, own + 2 * values);
+      for (std::int64_t first = 0; first < pass.pairCount(); first += batch_) {
+ if (!isStopped()) runOnHost(stream, pass, gains, first, own, own + values, own + 2 * values);
+}
     }
   }
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "algorithms/core/ForEach.h"
-#include "algorithms/fill/Fill.h"
 #include "algorithms/histogram/Binning.h"
 #include "algorithms/histogram/Histogram.h"
 
@@ -105,9 +104,9 @@ BinRange rangeOfData(const Statistics& finite, ElementType type) {
   return {std::min(finite.min - margin, most), std::min(finite.max + margin, most), true};
 }
 
-void histogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
+void addToHistogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
                Buffer& edges) {
-  clear(stream, counts);
+  
   if (source.layout.elementCount() == 0) return;
   visitType(source.layout.type,
             [&](auto tag) { histogramOf<typename decltype(tag)::Type>(stream, source, range, counts, edges); });

@@ -18,8 +18,8 @@ struct BinRange {
 /// From the least finite element to the greatest, widened by a half each way if they are equal.
 BinRange rangeOfData(const Statistics& finite, ElementType type);
 
-/// Counts all elements into the DOUBLE bins of `counts`, at numpy.histogram's edges. Complex ones count by magnitude.
-void histogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
+/// Adds all elements to the DOUBLE bins of `counts`, at numpy.histogram's edges. Complex ones count by magnitude.
+void addToHistogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
                Buffer& edges);
 
 }  // namespace inventor_cuda::algorithms

@@ -53,7 +53,7 @@ void median(Stream stream, const ConstArrayView& source, const ArrayView& result
   if (source.layout.sampleCount() == 0) return;
   const Dimensions& size = source.layout.dimensions;
   const int components = source.layout.components;
-  Box padded{size, {}, {}, {1, 1, 1}, components, boundary};
+  SampledBox padded{size, {}, {}, {1, 1, 1}, components, boundary};
   for (int axis = 0; axis < 3; ++axis) {
     padded.size[axis] = size[axis] + window[axis] - 1;
     padded.origin[axis] = -(window[axis] / 2);

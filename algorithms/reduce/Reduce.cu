@@ -71,6 +71,12 @@ void summarize(Stream stream, const ConstArrayView& source, Statistics* result, 
   run(stream, source.layout.type, reduction, scratch);
 }
 
+void summarizeComponents(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch) {
+  Reduction reduction = reductionOf(source, ReduceAxis::ALL);
+  reduction.summaries = results;
+  run(stream, source.layout.type, reduction, scratch);
+}
+
 void summarizeFinite(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch) {
   Reduction reduction = reductionOf(source, ReduceAxis::ALL);
   reduction.skipsInfinity = true;

@@ -21,7 +21,10 @@ void reduce(Stream stream, const ConstArrayView& source, const ArrayView& result
 /// Writes one summary of all elements to `result`, in the stream's context.
 void summarize(Stream stream, const ConstArrayView& source, Statistics* result, Buffer& scratch);
 
-/// Writes one summary for each component. Infinities count as NaN, so the bounds are fit to draw with.
+/// Writes one summary for each component.
+void summarizeComponents(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch);
+
+/// The same, but infinities count as NaN, so the bounds are fit to draw with.
 void summarizeFinite(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch);
 
 }  // namespace inventor_cuda::algorithms

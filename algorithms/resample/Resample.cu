@@ -57,9 +57,19 @@ struct Axis {
     return static_cast<Real>(bits) * Real(0x1p-64);
   }
 
+  /// Narrows it to a box of the result and one of the source. No place changes by a bit.
+  Axis within(const Dimensions& resultOrigin, std::int64_t sourceFirst, std::int64_t sourceLength) const {
+    Axis part = *this;
+    part.steps[3] = placeOf(resultOrigin[0], resultOrigin[1], resultOrigin[2]);
+    part.first = static_cast<int>(sourceFirst);
+    part.last = static_cast<int>(sourceLength - 1);
+    return part;
+  }
+
   std::array<std::int64_t, 4> steps{};
   int shift = 0;
-  int last;
+  int first = 0;
+  int last;  ///< Counted from the first.
   std::int64_t margin = 0;  ///< Half a sample, and a little for rounding.
   std::uint64_t span = 0;
   std::int64_t stride;
@@ -72,7 +82,7 @@ struct Stencil {
     const int below = isInside ? static_cast<int>((taps == 1 ? place + axis.margin : place) >> axis.shift) : 0;
     UNROLL
     for (int tap = 0; tap < taps; ++tap)
-      offsets[tap] = static_cast<unsigned>(clamped(below - (taps - 1) / 2 + tap, 0, axis.last)) * axis.stride;
+      offsets[tap] = static_cast<unsigned>(clamped(below - axis.first - (taps - 1) / 2 + tap, 0, axis.last)) * axis.stride;
     [[maybe_unused]] const Real t = axis.fractionOf<Real>(place);
     if constexpr (taps == 1) weights = {1};
     if constexpr (taps == 2) weights = {1 - t, t};
@@ -151,18 +161,20 @@ struct Sample {
 };
 
 template <class From, class To, int taps>
-void sample(Stream stream, const Resampling& task, const void* source, const ArrayView& result) {
-  const Dimensions& length = task.source.layout.dimensions;
+void sample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin) {
+  const Dimensions& length = source.layout.dimensions;
+  const Dimensions& size = result.layout.dimensions;
   const int parts = partsPerSample(result.layout);
-  const std::array axes{Axis(task.toSource[0], task.size, length[0], parts),
-                        Axis(task.toSource[1], task.size, length[1], parts * length[0]),
-                        Axis(task.toSource[2], task.size, length[2], parts * length[0] * length[1])};
+  const auto axisOf = [&](int axis, std::int64_t stride) {
+    return Axis(task.toSource[axis], task.size, task.source.dimensions[axis], stride).within(resultOrigin, sourceOrigin[axis], length[axis]);
+  };
+  const std::array axes{axisOf(0, parts), axisOf(1, parts * length[0]), axisOf(2, parts * length[0] * length[1])};
   const To outside = task.isOfLabels() ? 0 : std::numeric_limits<To>::quiet_NaN();
   using Operation = Sample<From, To, taps>;
   const double instructions = Operation::slicesPerCall * parts * (32 + taps * taps * taps) *
                               (2 + arithmeticCost(stream.device(), std::is_same_v<To, double>));
-  forEach(stream, {task.size[0], task.size[1], divideRoundingUp<std::int64_t>(task.size[2], Operation::slicesPerCall)},
-          Operation{static_cast<const From*>(source), static_cast<To*>(result.data), task.size, parts, axes, outside},
+  forEach(stream, {size[0], size[1], divideRoundingUp<std::int64_t>(size[2], Operation::slicesPerCall)},
+          Operation{static_cast<const From*>(source.data), static_cast<To*>(result.data), size, parts, axes, outside},
           instructions);
 }
 
@@ -194,7 +206,8 @@ struct FillHoles {
 template <class Real>
 struct DivideByWeights {
   PORTABLE void operator()(std::int64_t index) const {
-    sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
+    // Away from holes it is as in an array, or a tile, that has none.
+ if (weights[index] < Real(0.99999)) sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
   }
 
   Real* sums;
@@ -232,12 +245,12 @@ ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::
 
 }  // namespace
 
-Resampling::Resampling(ConstArrayView array, const Dimensions& resultSize, const Matrix& toIndices,
+Resampling::Resampling(Layout array, const Dimensions& resultSize, const Matrix& toIndices,
                        Interpolation chosen)
     : source(std::move(array)),
       size(resultSize),
       toSource(toIndices),
-      interpolation(chosen == Interpolation::AUTO && source.layout.description.palette ? Interpolation::NEAREST
+      interpolation(chosen == Interpolation::AUTO && source.description.palette ? Interpolation::NEAREST
                                                                                        : chosen) {
   for (int axis = 0; axis < 3; ++axis) {
     Row& row = toSource[axis];
@@ -250,14 +263,14 @@ Resampling::Resampling(ConstArrayView array, const Dimensions& resultSize, const
     }
     const auto [low, high] = reachOf(excess, size);
     if (std::max(-low, high) < tolerance) row = whole;
-    if (size[axis] == 1 && source.layout.dimensions[axis] == 1) row = identityMatrix[axis];
+    if (size[axis] == 1 && source.dimensions[axis] == 1) row = identityMatrix[axis];
   }
 }
 
 bool Resampling::onlyReorders() const {
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = reachOf(toSource[axis], size);
-    if (!isWhole(toSource[axis]) || low < 0 || high >= static_cast<double>(source.layout.dimensions[axis]))
+    if (!isWhole(toSource[axis]) || low < 0 || high >= static_cast<double>(source.dimensions[axis]))
       return false;
   }
   return smoothingFor(*this) == std::array<double, 3>{};
@@ -273,26 +286,46 @@ double Resampling::coveredShare() const {
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = reachOf(toSource[axis], size);
     const double inside =
-        std::min(high, static_cast<double>(source.layout.dimensions[axis]) - 0.5) - std::max(low, -0.5);
+        std::min(high, static_cast<double>(source.dimensions[axis]) - 0.5) - std::max(low, -0.5);
     share *= inside < 0 ? 0 : (inside + 1) / (high - low + 1);
   }
   return share;
 }
 
-void resample(Stream stream, const Resampling& task, const ArrayView& result, ResampleWorkspace& workspace) {
+Box Resampling::sourceBoxFor(const Box& box) const {
+  const std::array<double, 3> sigma = smoothingFor(*this);
+  Box read;
+  for (int axis = 0; axis < 3; ++axis) {
+    Row row = toSource[axis];
+    for (int column = 0; column < 3; ++column) row[3] += row[column] * static_cast<double>(box.origin[column]);
+    const auto [low, high] = reachOf(row, box.size);
+    // Twice the smoothing's reach, so that a box at an edge is still longer than that.
+    const double margin = 3 + 2 * static_cast<double>(gaussianRadius(sigma[axis]));
+    const auto last = static_cast<double>(source.dimensions[axis] - 1);
+    read.origin[axis] = static_cast<std::int64_t>(clamped(low - margin, 0.0, last));
+    read.size[axis] = static_cast<std::int64_t>(clamped(high + margin, 0.0, last)) + 1 - read.origin[axis];
+  }
+  return read;
+}
+
+std::size_t Resampling::workBytes(const Dimensions& part) const {
+  if (smoothingFor(*this) == std::array<double, 3>{}) return 0;
+  const Box middle{{(size[0] - part[0]) / 2, (size[1] - part[1]) / 2, (size[2] - part[2]) / 2}, part};
+  return (isInteger(source.type) ? 2 : 4) * source.asFloating().sized(sourceBoxFor(middle).size).byteCount();
+}
+
+void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace) {
   if (result.layout.sampleCount() == 0) return;
   const std::array<double, 3> sigma = smoothingFor(task);
-  const ConstArrayView source =
-      sigma == std::array<double, 3>{} ? task.source : smoothed(stream, task.source, sigma, workspace);
+  const ConstArrayView sampled = sigma == std::array<double, 3>{} ? source : smoothed(stream, source, sigma, workspace);
   const bool isNearest = !task.blends() || std::ranges::all_of(task.toSource, isWhole);
-  visitRealType(partTypeOf(source.layout.type), [&](auto tag) {
-    using From = typename decltype(tag)::Type;
+  visitRealType(partTypeOf(sampled.layout.type), [&](auto tag) { using From = typename decltype(tag)::Type;
     using Real = RealFor<From>;
     const auto run = isInteger(result.layout.type)                ? sample<From, From, 1>
                      : isNearest                                  ? sample<From, Real, 1>
                      : task.interpolation == Interpolation::CUBIC ? sample<From, Real, 4>
                                                                   : sample<From, Real, 2>;
-    run(stream, task, source.data, result);
+    run(stream, task, sampled, sourceOrigin, result, resultOrigin);
   });
 }
 

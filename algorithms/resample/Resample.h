@@ -11,12 +11,12 @@ enum class Interpolation { AUTO, NEAREST, LINEAR, CUBIC };
 struct Resampling {
   /// `toIndices` takes the result's indices to the source's. What is within a thousandth of a sample of whole numbers
   /// is made whole, since files hold their matrices in floats. An axis of length 1 in both is left alone.
-  Resampling(ConstArrayView array, const Dimensions& resultSize, const Matrix& toIndices,
+  Resampling(Layout array, const Dimensions& resultSize, const Matrix& toIndices,
              Interpolation chosen = Interpolation::AUTO);
 
   /// If so, the result may have the source's type, and has 0 outside it.
   bool isOfLabels() const {
-    return source.layout.description.meaning == Meaning::LABELS && interpolation <= Interpolation::NEAREST;
+    return source.description.meaning == Meaning::LABELS && interpolation <= Interpolation::NEAREST;
   }
   /// Whether each sample of the result is one of the source's, so that it may have the source's type.
   bool onlyReorders() const;
@@ -25,7 +25,12 @@ struct Resampling {
   /// Roughly how much of the result lies inside the source. It is 0 only if none does.
   double coveredShare() const;
 
-  ConstArrayView source;
+  /// What a box of the result reads. It is never empty.
+  Box sourceBoxFor(const Box& box) const;
+  /// For a box of this size.
+  std::size_t workBytes(const Dimensions& part) const;
+
+  Layout source;
   Dimensions size;
   Matrix toSource;
   Interpolation interpolation;
@@ -42,6 +47,7 @@ struct ResampleWorkspace {
 
 /// The result is floating, unless the task allows the source's type. More than half a sample outside the source it is
 /// NaN, or 0 for labels. CUBIC is the Catmull-Rom spline.
-void resample(Stream stream, const Resampling& task, const ArrayView& result, ResampleWorkspace& workspace);
+/// The two arrays are boxes that start at these origins.
+void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace);
 
 }  // namespace inventor_cuda::algorithms

@@ -7,6 +7,7 @@
 #include "interop/DeviceScope.h"
 #include "interop/Tally.h"
 #include "interop/cuda/Handles.h"
+#include "interop/Budget.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -29,6 +30,7 @@ class LevelTexture {
     check(cudaCreateTextureObject(&texture_.handle, &resource, &sampling, nullptr), "making a volume's texture");
     tally(&Counters::allocations);
     tally(&Counters::bytesHeld, bytes());
+ countHeldBytes(context, bytes());
   }
   LevelTexture(const LevelTexture&) = delete;
   LevelTexture& operator=(const LevelTexture&) = delete;
@@ -41,6 +43,7 @@ class LevelTexture {
     surface_.reset();
     array_.reset();
     tally(&Counters::bytesHeld, -bytes());
+ countHeldBytes(*context_, -bytes());
   }
 
   bool suits(const Context& context, const Dimensions& size, int texelBytes) const {
@@ -81,7 +84,8 @@ class LevelTexture {
                                cudaArraySurfaceLoadStore);
     };
     if (faultStrikes(Fault::ALLOCATE)) throw OutOfMemory(context_->device().name, bytes(), 0);
-    cudaError_t status = attempt();
+    AllocationHook::call(*context_, bytes());
+ cudaError_t status = attempt();
     if (failed(status)) {
       context_->returnSpareMemory();
       status = attempt();

@@ -7,7 +7,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 
@@ -69,7 +69,7 @@ void SoBufferObject::compute(Evaluation& run) const {
     linear->enter(stream);
     contents_->published = store.memory;
     run.adopt({linear->data(), store.layout}, capacity);
-    return Evaluator::of(*this).result().lendBy([this] { return contents_->published; });
+    return Memo::of(*this).ownResult().lendBy([this] { return contents_->published; });
   }
   contents_->published.reset();
   LinearMemory packed(stream.context(), run.output(store.layout, capacity).data, store.layout.byteCount(),

@@ -35,6 +35,26 @@ double readFinite(const ExactFloat& field) {
   return field.getExact()[0];
 }
 
+dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size) {
+  for (int axis = 0; axis < 3; ++axis) axes[axis] |= size[axis] == 1;
+  return dataflow::Reach::lines(axes);
+}
+
+void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
+                 const std::function<std::shared_ptr<dataflow::Operation>(const algorithms::FftAxes&)>& along) {
+  algorithms::FftAxes first{};
+  algorithms::FftAxes second{};
+  for (int axis = 2; axis >= 0; --axis)
+    (second == algorithms::FftAxes{} ? second : first)[axis] = axes[axis] && step.layout.dimensions[axis] > 1;
+  if (first == algorithms::FftAxes{}) return;
+  const auto halfway = dataflow::Step::of(along(first), step.key, step.inputs, step.layout, step.context,
+                                          std::make_shared<dataflow::Site>(step.site->owner, false));
+  halfway->isSpilled = true;
+  const auto last = dataflow::Step::of(along(second), {}, {halfway}, step.layout, step.context, step.site);
+  last->key = step.key;
+  step.staged = last;
+}
+
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {
   const Dimensions origin = toDimensions(originField.getValue());
   Dimensions size = toDimensions(sizeField.getValue());

@@ -8,6 +8,7 @@
 
 #include "algorithms/core/Boundary.h"
 #include "algorithms/fft/Packing.h"
+#include "inventor_cuda/core/Memo.h"
 
 /// The fields that several compute nodes have. What is out of range throws a FieldError.
 namespace inventor_cuda {
@@ -33,6 +34,18 @@ double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
 double readFinite(const ExactFloat& field);
+
+/// Of a window that reaches so far from its middle.
+inline dataflow::Reach reachOf(const Dimensions& margin, algorithms::Boundary boundary) {
+  return dataflow::Reach::around(margin, boundary == algorithms::Boundary::WRAP);
+}
+
+/// Whole lines along the axes, and along those of length 1.
+dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size);
+
+/// Gives a node's step two stages, the second along the last of its axes. `along` makes the operation for some axes.
+void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
+                 const std::function<std::shared_ptr<dataflow::Operation>(const algorithms::FftAxes&)>& along);
 
 /// Of a box inside `whole`, where a size of 0 means up to the end.
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole);

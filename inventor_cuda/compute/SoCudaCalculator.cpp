@@ -6,6 +6,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/CommonGrid.h"
+#include "inventor_cuda/compute/Formula.h"
 
 using namespace inventor_cuda;
 
@@ -14,7 +15,7 @@ using namespace inventor_cuda::algorithms::calculator;
 namespace {
 
 using Fields = std::array<const SoSFNode*, inputCount>;
-using Inputs = std::array<ConstArrayView, inputCount>;
+using Inputs = std::array<Layout, inputCount>;
 using Use = Program::Use;
 
 /// The program of the last run, with what it was made from.
@@ -59,7 +60,7 @@ void lendIndexedAxes(Dimensions& size, const Inputs& inputs, const Program& prog
     if (step.code != Code::POSITION) continue;
     for (int input = 0; input < inputCount && size.at(step.index) == 1; ++input) {
       if (program.uses.at(input) == Use::SAMPLED)
-        size.at(step.index) = inputs.at(input).layout.dimensions.at(step.index);
+        size.at(step.index) = inputs.at(input).dimensions.at(step.index);
     }
   }
 }
@@ -77,7 +78,7 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
       const bool isMoot = use != Use::IN_PLACE && (isGiven || (use == Use::SAMPLED && size != Dimensions{1, 1, 1}));
       if (!fields.at(input)->getValue() || program.uses.at(input) != use || isMoot) continue;
       const Dimensions before = size;
-      const Dimensions& own = inputs.at(input).layout.dimensions;
+      const Dimensions& own = inputs.at(input).dimensions;
       if ((stretch(size, own) && (!isGiven || size == before)) || use != Use::IN_PLACE) continue;
       throw FieldError(*fields.at(input), concat("its size, ", toText(own), ", does not match ", toText(before),
                                                  ": each axis must be as long, or 1"));
@@ -87,15 +88,23 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
   return size;
 }
 
-void putOnOneGrid(Inputs& inputs, const Fields& fields, const Program& program, inventor_cuda::Evaluation& run) {
+/// Gives the inputs that the program uses, and has the formula's loads count those alone.
+std::vector<Operand> usedInputs(Inputs& inputs, const Fields& fields, Program& program, inventor_cuda::Evaluation& run) {
   std::vector<const SoSFNode*> inPlace;
   for (int input = 0; input < inputCount; ++input) {
     if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(fields.at(input));
   }
-  const std::vector<ConstArrayView> arrays = run.inputsOnOneGrid(inPlace);
+  const std::vector<Operand> onOneGrid = run.describeOnOneGrid(inPlace);
+  std::vector<Operand> used;
+  std::array<int, inputCount> numbers{};
   for (int input = 0, next = 0; input < inputCount; ++input) {
-    if (program.uses.at(input) == Use::IN_PLACE) inputs.at(input) = arrays[next++];
+    if (program.uses.at(input) == Use::NONE) continue;
+    numbers.at(input) = static_cast<int>(used.size());
+    used.push_back(program.uses.at(input) == Use::IN_PLACE ? onOneGrid[next++] : run.describe(*fields.at(input)));
+    inputs.at(input) = used.back().layout();
   }
+  for (Instruction& step : program.instructions) step.index = step.code == Code::LOAD ? numbers.at(step.index) : step.index;
+  return used;
 }
 
 void describeResult(Layout& layout, const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
@@ -103,8 +112,8 @@ void describeResult(Layout& layout, const SoCudaCalculator& node, const Fields& 
   std::vector<const Layout*> all;
   std::vector<const Layout*> inPlace;
   for (int input = 0; input < inputCount; ++input) {
-    if (fields.at(input)->getValue()) all.push_back(&inputs.at(input).layout);
-    if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(&inputs.at(input).layout);
+    if (fields.at(input)->getValue()) all.push_back(&inputs.at(input));
+    if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(&inputs.at(input));
   }
   const Layout* place = placeAmong(all, layout.dimensions);
   if (!place) return;
@@ -125,7 +134,7 @@ Layout layoutOfResult(const SoCudaCalculator& node, const Fields& fields, const 
                 static_cast<int>(program.results.size()) / (program.isComplex ? 2 : 1)};
   describeResult(layout, node, fields, inputs, program);
   for (int input = 0; input < inputCount; ++input) {
-    const Layout& own = inputs.at(input).layout;
+    const Layout& own = inputs.at(input);
     if (program.uses.at(input) == Use::NONE) continue;
     if (realTypeFor(own.type) == ElementType::DOUBLE) layout.type = ElementType::DOUBLE;
     if (own.sampleCount() == 0 && std::ranges::min(layout.dimensions) > 0)
@@ -160,14 +169,13 @@ void SoCudaCalculator::compute(Evaluation& run) const {
   InputForms forms;
   for (int input = 0; input < inputCount; ++input) {
     if (!fields.at(input)->getValue()) continue;
-    inputs.at(input) = run.input(*fields.at(input));
-    forms.at(input) = InputForm::of(inputs.at(input).layout);
+    inputs.at(input) = run.describe(*fields.at(input)).layout();
+    forms.at(input) = InputForm::of(inputs.at(input));
   }
-  const Program& program = programFor(*this, fields, forms, run);
-  putOnOneGrid(inputs, fields, program, run);
-  const Layout layout = layoutOfResult(*this, fields, inputs, program);
-  const ArrayView result =
-      isSet(dimensions) ? blaming(dimensions, [&] { return run.output(layout); }) : run.output(layout);
-  const std::array numbers{t.getExact()[0], u.getExact()[0], v.getExact()[0]};
-  calculate(run.stream(), {program, inputs, numbers, readBoundary(boundary), result}, run.state<CalculatorWorkspace>());
+  Formula formula{programFor(*this, fields, forms, run), {t.getExact()[0], u.getExact()[0], v.getExact()[0]}, readBoundary(boundary)};
+  const std::vector<Operand> used = usedInputs(inputs, fields, formula.program, run);
+  const Layout layout = layoutOfResult(*this, fields, inputs, formula.program);
+  if (isSet(dimensions)) run.blameForSize(dimensions);
+  run.apply(Calculate(std::move(formula)), used, layout);
+  fuse(Memo::of(*this).applied());
 }

@@ -3,8 +3,44 @@
 #include "algorithms/convert/Convert.h"
 #include "algorithms/core/Elements.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/compute/Formula.h"
 
 using namespace inventor_cuda;
+
+namespace {
+
+struct Convert final : Fusable {
+  Convert(double factor, double offset, std::optional<double> forHoles) : scale(factor), shift(offset), mark(forHoles) {}
+
+  auto values() const { return std::tie(scale, shift, mark); }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::convertScaled(tile.stream, tile.input(), tile.output, scale, shift);
+    if (mark) algorithms::markHoles(tile.stream, tile.input(), tile.output, *mark);
+  }
+
+  std::optional<Formula> formulaFor(const dataflow::Step& step) const override {
+    using algorithms::calculator::Code;
+    const auto fitsFloat = [](ElementType type) { return sizeOf(type) <= 2 || type == ElementType::FLOAT; };
+    if (mark || !fitsFloat(step.layout.type) || !fitsFloat(step.inputs[0]->layout.type)) return std::nullopt;
+    Formula formula{.numbers = {scale, shift}};
+    auto& steps = formula.program.instructions;
+    for (int component = 0; component < step.layout.components; ++component) {
+      steps.push_back({.code = Code::LOAD, .part = component});
+      steps.push_back({.code = scale == 1 && shift == 0 ? Code::CAST : Code::SCALE,
+                       .arguments = {2 * component, -1, -1},
+                       .part = static_cast<int>(step.layout.type)});
+      formula.program.results.push_back(2 * component + 1);
+    }
+    return formula;
+  }
+
+  double scale;
+  double shift;
+  std::optional<double> mark;
+};
+
+}  // namespace
 
 SO_CUDA_NODE_SOURCE(SoCudaConvert, SoCudaNode)
 
@@ -18,15 +54,14 @@ SoCudaConvert::SoCudaConvert() {
 }
 
 void SoCudaConvert::compute(Evaluation& run) const {
-  const ConstArrayView source = run.input(input);
+  const Operand source = run.describe(input);
   const double factor = readFinite(scale);
   const double offset = readFinite(shift);
-  Layout layout = source.layout.as(static_cast<ElementType>(type.getValue()));
+  Layout layout = source.layout().as(static_cast<ElementType>(type.getValue()));
   if (factor != 1 || offset != 0) layout.description = layout.description.blended();
   std::optional<double>& mark = layout.description.noDataMark;
   if (mark && !algorithms::holds(layout.type, *mark)) mark.reset();
-  const ArrayView result = run.output(layout);
-  algorithms::convertScaled(run.stream(), source, result, factor, offset);
-  if (mark && isInteger(layout.type) && !isInteger(source.layout.type))
-    algorithms::markHoles(run.stream(), source, result, *mark);
+  const bool marksHoles = isInteger(layout.type) && !isInteger(source.layout().type);
+  run.apply(Convert(factor, offset, marksHoles ? mark : std::nullopt), {source}, layout);
+  fuse(Memo::of(*this).applied());
 }

@@ -10,21 +10,45 @@ using namespace inventor_cuda;
 
 namespace {
 
-ConstArrayView asWeights(const ConstArrayView& array, const SoCudaConvolution& node) {
-  requireReal(node.kernel, array.layout);
-  const std::int64_t count = array.layout.elementCount();
+Dimensions sizeOfWeights(const Layout& layout, const SoCudaConvolution& node) {
+  requireReal(node.kernel, layout);
+  const std::int64_t count = layout.elementCount();
   if (count < 1 || count > algorithms::maxKernelElements)
     throw FieldError(node.kernel, concat("it has ", count, " weights, and needs 1 to 2^30"));
-  const std::vector<std::int64_t> shape = array.layout.numpyShape();
+  const std::vector<std::int64_t> shape = layout.numpyShape();
   if (shape.size() > 3)
     throw FieldError(node.kernel, "it has three axes and components, and so four axes in NumPy's shape");
-  ConstArrayView weights{array.data, {array.layout.type, {1, 1, 1}}};
-  std::ranges::reverse_copy(shape, weights.layout.dimensions.begin());
+  Dimensions size{1, 1, 1};
+  std::ranges::reverse_copy(shape, size.begin());
   if (node.separable.getValue() && std::ranges::max(shape) != count)
-    throw FieldError(node.kernel, concat("a separable kernel is one line of weights, and this is ",
-                                         toText(weights.layout.dimensions)));
-  return weights;
+    throw FieldError(node.kernel, concat("a separable kernel is one line of weights, and this is ", toText(size)));
+  return size;
 }
+
+struct Convolve final : dataflow::Operation {
+  Convolve(const Dimensions& weights, bool isLine, algorithms::Boundary edges) : size(weights), isSeparable(isLine), boundary(edges) {}
+
+  auto values() const { return std::tie(isSeparable, boundary); }
+  std::int64_t count() const { return size[0] * size[1] * size[2]; }
+  dataflow::Reach reach() const override {
+    const auto along = [&](int axis) { return (isSeparable ? count() : size[axis]) / 2; };
+    dataflow::Reach around = reachOf({along(0), along(1), along(2)}, boundary);
+    // A separable kernel leaves an axis of length 1 alone.
+    around.leastSize = {2, 2, 2};
+    return around;
+  }
+  Box inputBox(std::size_t index, const Layout& input, const Box& box) const override { return index == 0 ? box : input.box(); }
+  std::size_t workBytes(const Layout& output) const override { return algorithms::convolutionWorkBytes(output, size, isSeparable); }
+  void run(const dataflow::Tile& tile) const override {
+    const ConstArrayView weights{tile.input(1).data, {tile.input(1).layout.type, size}};
+    algorithms::convolve(tile.stream, {tile.input(), weights, tile.inputs[0].version, tile.inputs[1].version, isSeparable, boundary},
+                         tile.output, tile.state<algorithms::ConvolutionWorkspace>());
+  }
+
+  Dimensions size;
+  bool isSeparable;
+  algorithms::Boundary boundary;
+};
 
 }  // namespace
 
@@ -40,9 +64,7 @@ SoCudaConvolution::SoCudaConvolution() {
 }
 
 void SoCudaConvolution::compute(Evaluation& run) const {
-  const algorithms::Convolution task{
-      run.input(input),      asWeights(run.input(kernel), *this), run.versionOf(input),
-      run.versionOf(kernel), separable.getValue() != FALSE,       readBoundary(boundary)};
-  const ArrayView result = run.output(task.source.layout.asFloating());
-  algorithms::convolve(run.stream(), task, result, run.state<algorithms::ConvolutionWorkspace>());
+  const Operand source = run.describe(input);
+  const Operand weights = run.describe(kernel);
+  run.apply(Convolve(sizeOfWeights(weights.layout(), *this), separable.getValue() != FALSE, readBoundary(boundary)), {source, weights}, source.layout().asFloating());
 }

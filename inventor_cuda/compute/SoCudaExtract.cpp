@@ -8,6 +8,33 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Extract final : dataflow::Operation {
+  Extract(const Dimensions& first, const Dimensions& stride) : origin(first), step(stride) {}
+
+  auto values() const { return std::tie(origin, step); }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override {
+    Box read;
+    for (int axis = 0; axis < 3; ++axis) {
+      read.origin[axis] = origin[axis] + box.origin[axis] * step[axis];
+      read.size[axis] = (box.size[axis] - 1) * step[axis] + 1;
+    }
+    return read;
+  }
+  void run(const dataflow::Tile& tile) const override {
+    Dimensions first = inputBox(0, {}, tile.box).origin;
+    for (int axis = 0; axis < 3; ++axis) first[axis] -= tile.inputs[0].box.origin[axis];
+    algorithms::extract(tile.stream, tile.input(), tile.output, first, step);
+  }
+
+  Dimensions origin;
+  Dimensions step;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaExtract, SoCudaNode)
 
 SoCudaExtract::SoCudaExtract() {
@@ -23,10 +50,10 @@ void SoCudaExtract::compute(Evaluation& run) const {
   const Dimensions stride = toDimensions(step.getValue());
   if (std::ranges::min(stride) < 1)
     throw FieldError(step, concat(std::ranges::min(stride), " is out of range: a step is 1 or more"));
-  const ConstArrayView source = run.input(input);
-  const Dimensions box = readBoxSize(origin, size, source.layout.dimensions);
+  const Operand source = run.describe(input);
+  const Dimensions box = readBoxSize(origin, size, source.layout().dimensions);
 
-  Layout layout = source.layout;
+  Layout layout = source.layout();
   for (int axis = 0; axis < 3; ++axis) {
     layout.dimensions[axis] = algorithms::divideRoundingUp(box[axis], stride[axis]);
     for (auto& row : layout.matrix) {
@@ -37,8 +64,8 @@ void SoCudaExtract::compute(Evaluation& run) const {
   if (std::vector<std::string>& names = layout.description.names;
       layout.description.meaning == Meaning::TABLE && !names.empty()) {
     for (std::int64_t column = 0; column < layout.dimensions[0]; ++column)
-      names[column] = source.layout.description.names[first[0] + column * stride[0]];
+      names[column] = source.layout().description.names[first[0] + column * stride[0]];
     names.resize(layout.dimensions[0]);
   }
-  algorithms::extract(run.stream(), source, run.output(layout), first, stride);
+  run.apply(Extract(first, stride), {source}, layout);
 }

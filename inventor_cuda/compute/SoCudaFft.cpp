@@ -5,6 +5,24 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Fft final : dataflow::Operation {
+  Fft(const algorithms::FftOptions& chosen, const Dimensions& whole) : options(chosen), size(whole) {}
+
+  auto values() const { return std::tie(options.axes, options.inverse, options.centered); }
+  dataflow::Reach reach() const override { return linesAlong(options.axes, size); }
+  std::size_t workBytes(const Layout& output) const override { return 2 * output.byteCount(); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::fft(tile.stream, tile.input(), tile.output, options, tile.state<algorithms::FftWorkspace>());
+  }
+
+  algorithms::FftOptions options;
+  Dimensions size;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaFft, SoCudaNode)
 
 SoCudaFft::SoCudaFft() {
@@ -18,9 +36,11 @@ SoCudaFft::SoCudaFft() {
 
 void SoCudaFft::compute(Evaluation& run) const {
   const algorithms::FftOptions options{readAxes(axes), direction.getValue() == INVERSE, centered.getValue() != FALSE};
-  const ConstArrayView source = run.input(input);
-  Layout layout = source.layout.asFloating().as(complexTypeFor(source.layout.type));
+  const Operand source = run.describe(input);
+  Layout layout = source.layout().asFloating().as(complexTypeFor(source.layout().type));
   layout.description.isSpectrum = direction.getValue() == FORWARD;
-  const ArrayView result = run.output(layout);
-  algorithms::fft(run.stream(), source, result, options, run.state<algorithms::FftWorkspace>());
+  run.apply(Fft(options, layout.dimensions), {source}, layout);
+  stageByAxes(Memo::of(*this).applied(), options.axes, [&](const algorithms::FftAxes& some) {
+    return std::make_shared<Fft>(algorithms::FftOptions{some, options.inverse, options.centered}, layout.dimensions);
+  });
 }

@@ -48,6 +48,27 @@ algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
   return response;
 }
 
+struct Filter final : dataflow::Operation {
+  Filter(const algorithms::FilterResponse& gain, const algorithms::FftAxes& along, algorithms::Boundary edges, const Dimensions& whole)
+      : response(gain), axes(along), boundary(edges), size(whole) {}
+
+  auto values() const {
+    return std::tie(response.mode, response.profile, response.cutoff, response.highCutoff, response.order, response.spacing, axes, boundary);
+  }
+  dataflow::Reach reach() const override { return linesAlong(axes, size); }
+  std::size_t workBytes(const Layout& output) const override { return algorithms::FftFilter::workBytes(output, axes, boundary, response); }
+  /// It asks whether its input has holes.
+  bool onlyLaunches() const override { return false; }
+  void run(const dataflow::Tile& tile) const override {
+    tile.state<algorithms::FftFilter>().run(tile.stream, tile.input(), tile.inputs[0].version, tile.output, axes, boundary, response);
+  }
+
+  algorithms::FilterResponse response;
+  algorithms::FftAxes axes;
+  algorithms::Boundary boundary;
+  Dimensions size;
+};
+
 }  // namespace
 
 SO_CUDA_NODE_SOURCE(SoCudaFftFilter, SoCudaNode)
@@ -71,9 +92,13 @@ SoCudaFftFilter::SoCudaFftFilter() {
 
 void SoCudaFftFilter::compute(Evaluation& run) const {
   algorithms::FilterResponse response = readResponse(*this);
-  const ConstArrayView source = run.input(input);
-  response.spacing = readSpacing(units, source.layout);
-  const ArrayView result = run.output(source.layout.asFiltered());
-  run.state<algorithms::FftFilter>().run(run.stream(), source, run.versionOf(input), result, readAxes(axes),
-                                         readBoundary(boundary), response);
+  const Operand source = run.describe(input);
+  response.spacing = readSpacing(units, source.layout());
+  const Filter filter(response, readAxes(axes), readBoundary(boundary), source.layout().dimensions);
+  run.apply(filter, {source}, source.layout().asFiltered());
+  // Only this gain is a product of one for each axis, and holes would be filled in another way.
+  if (response.mode != FilterMode::LOW_PASS || response.profile != FilterProfile::GAUSSIAN || !isInteger(source.layout().type)) return;
+  stageByAxes(Memo::of(*this).applied(), filter.axes, [&](const algorithms::FftAxes& some) {
+    return std::make_shared<Filter>(response, some, filter.boundary, filter.size);
+  });
 }

@@ -6,6 +6,29 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Gaussian final : dataflow::Operation {
+  Gaussian(const std::array<double, 3>& inSamples, algorithms::Boundary edges) : sigma(inSamples), boundary(edges) {}
+
+  auto values() const { return std::tie(sigma, boundary); }
+  dataflow::Reach reach() const override {
+    using algorithms::gaussianRadius;
+    dataflow::Reach around = reachOf({gaussianRadius(sigma[0]), gaussianRadius(sigma[1]), gaussianRadius(sigma[2])}, boundary);
+    around.leastSize = algorithms::VolumePass::leastSize;
+    return around;
+  }
+  std::size_t workBytes(const Layout& output) const override { return output.byteCount(); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary, tile.state<algorithms::GaussianWorkspace>(), tile.whole);
+  }
+
+  std::array<double, 3> sigma;
+  algorithms::Boundary boundary;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaGaussian, SoCudaNode)
 
 SoCudaGaussian::SoCudaGaussian() {
@@ -19,8 +42,8 @@ SoCudaGaussian::SoCudaGaussian() {
 }
 
 void SoCudaGaussian::compute(Evaluation& run) const {
-  const ConstArrayView source = run.input(input);
-  const std::array<double, 3> spacing = readSpacing(units, source.layout);
+  const Operand source = run.describe(input);
+  const std::array<double, 3> spacing = readSpacing(units, source.layout());
   std::array<double, 3> inSamples{};
   for (int axis = 0; axis < 3; ++axis) {
     const double given = asTyped(sigma.getValue()[axis]);
@@ -30,7 +53,5 @@ void SoCudaGaussian::compute(Evaluation& run) const {
       throw FieldError(sigma,
                        concat(given, " is out of range: a sigma is not negative, and at most a million samples"));
   }
-  const ArrayView result = run.output(source.layout.asFiltered());
-  algorithms::gaussian(run.stream(), source, result, inSamples, readBoundary(boundary),
-                       run.state<algorithms::GaussianWorkspace>());
+  run.apply(Gaussian(inSamples, readBoundary(boundary)), {source}, source.layout().asFiltered());
 }

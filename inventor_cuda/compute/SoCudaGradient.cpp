@@ -6,6 +6,21 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Gradient final : dataflow::Operation {
+  Gradient(const algorithms::GradientBasis& toWorld, bool isLength) : basis(toWorld), isMagnitude(isLength) {}
+
+  auto values() const { return std::tie(basis, isMagnitude); }
+  dataflow::Reach reach() const override { return dataflow::Reach::around({1, 1, 1}); }
+  void run(const dataflow::Tile& tile) const override { algorithms::gradient(tile.stream, tile.input(), tile.output, basis, isMagnitude); }
+
+  algorithms::GradientBasis basis;
+  bool isMagnitude;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaGradient, SoCudaNode)
 
 SoCudaGradient::SoCudaGradient() {
@@ -17,10 +32,10 @@ SoCudaGradient::SoCudaGradient() {
 }
 
 void SoCudaGradient::compute(Evaluation& run) const {
-  const ConstArrayView source = run.input(input);
-  requireReal(input, source.layout);
+  const Operand source = run.describe(input);
+  requireReal(input, source.layout());
   const bool isMagnitude = magnitude.getValue() != FALSE;
-  Layout layout = source.layout.asFloating();
+  Layout layout = source.layout().asFloating();
   if (!isMagnitude && layout.components > 1)
     throw FieldError(
         input,
@@ -33,5 +48,5 @@ void SoCudaGradient::compute(Evaluation& run) const {
   }
   const Layout measured = units.getValue() == WORLD ? layout : Layout{layout.type, layout.dimensions};
   const algorithms::GradientBasis basis = blaming(input, [&] { return algorithms::gradientBasisOf(measured); });
-  algorithms::gradient(run.stream(), source, run.output(layout), basis, isMagnitude);
+  run.apply(Gradient(basis, isMagnitude), {source}, layout);
 }

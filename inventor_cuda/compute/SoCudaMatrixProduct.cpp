@@ -4,6 +4,17 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct MatrixProduct final : dataflow::Operation {
+  static auto values() { return std::tuple(); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::matrixProduct(tile.stream, tile.input(0), tile.input(1), tile.output, tile.state<algorithms::MatrixWorkspace>());
+  }
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaMatrixProduct, SoCudaNode)
 
 SoCudaMatrixProduct::SoCudaMatrixProduct() {
@@ -13,8 +24,7 @@ SoCudaMatrixProduct::SoCudaMatrixProduct() {
 }
 
 void SoCudaMatrixProduct::compute(Evaluation& run) const {
-  const ConstArrayView left = run.input(a);
-  const ConstArrayView right = run.input(b);
-  const ArrayView result = run.output(blaming(b, [&] { return algorithms::productLayout(left.layout, right.layout); }));
-  algorithms::matrixProduct(run.stream(), left, right, result, run.state<algorithms::MatrixWorkspace>());
+  const Operand left = run.describe(a);
+  const Operand right = run.describe(b);
+  run.apply(MatrixProduct(), {left, right}, blaming(b, [&] { return algorithms::productLayout(left.layout(), right.layout()); }));
 }

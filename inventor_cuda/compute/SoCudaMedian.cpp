@@ -6,6 +6,28 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Median final : dataflow::Operation {
+  Median(const Dimensions& size, algorithms::Boundary edges) : window(size), boundary(edges) {}
+
+  auto values() const { return std::tie(window, boundary); }
+  dataflow::Reach reach() const override { return reachOf({window[0] / 2, window[1] / 2, window[2] / 2}, boundary); }
+  std::size_t workBytes(const Layout& output) const override {
+    std::size_t bytes = std::max<std::size_t>(sizeOf(output.type), 4) * output.components;
+    for (int axis = 0; axis < 3; ++axis) bytes *= output.dimensions[axis] + window[axis] - 1;
+    return bytes;
+  }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::median(tile.stream, tile.input(), tile.output, window, boundary, tile.state<Buffer>());
+  }
+
+  Dimensions window;
+  algorithms::Boundary boundary;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaMedian, SoCudaNode)
 
 SoCudaMedian::SoCudaMedian() {
@@ -17,12 +39,12 @@ SoCudaMedian::SoCudaMedian() {
 }
 
 void SoCudaMedian::compute(Evaluation& run) const {
-  const ConstArrayView source = run.input(input);
-  requireReal(input, source.layout);
+  const Operand source = run.describe(input);
+  requireReal(input, source.layout());
   Dimensions window = toDimensions(size.getValue());
   std::int64_t samples = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    if (window[axis] > 1 && source.layout.dimensions[axis] == 1) window[axis] = 1;
+    if (window[axis] > 1 && source.layout().dimensions[axis] == 1) window[axis] = 1;
     samples *= window[axis];
     if (samples < 1 || samples > algorithms::maxMedianSamples) {
       throw FieldError(size, concat(toText(toDimensions(size.getValue())),
@@ -30,6 +52,5 @@ void SoCudaMedian::compute(Evaluation& run) const {
                                     algorithms::maxMedianSamples, " samples"));
     }
   }
-  algorithms::median(run.stream(), source, run.output(source.layout), window, readBoundary(boundary),
-                     run.state<Buffer>());
+  run.apply(Median(window, readBoundary(boundary)), {source}, source.layout());
 }

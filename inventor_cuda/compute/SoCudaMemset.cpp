@@ -6,6 +6,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Numbers.h"
+#include "interop/Boxes.h"
 
 using namespace inventor_cuda;
 
@@ -33,6 +34,24 @@ std::vector<std::byte> readSample(const SoMFDouble& value, const Layout& layout)
   return toElements(numbers, layout.type);
 }
 
+struct Fill final : dataflow::Operation {
+  Fill(const Box& part, std::vector<std::byte> bytes) : box(part), sample(std::move(bytes)) {}
+
+  auto values() const { return std::tie(box.origin, box.size, sample); }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  void run(const dataflow::Tile& tile) const override {
+    Box part = overlapOf(box, tile.box);
+    if (part != tile.box && tile.inputs.empty()) algorithms::clear(tile.stream, tile.output);
+    if (part != tile.box && !tile.inputs.empty()) tile.stream.copy(tile.output.data, tile.input().data, tile.output.layout.byteCount());
+    if (part.sampleCount() == 0) return;
+    for (int axis = 0; axis < 3; ++axis) part.origin[axis] -= tile.box.origin[axis];
+    algorithms::fillBox(tile.stream, tile.output, part.origin, part.size, sample);
+  }
+
+  Box box;
+  std::vector<std::byte> sample;
+};
+
 }  // namespace
 
 SO_CUDA_NODE_SOURCE(SoCudaMemset, SoCudaNode)
@@ -50,19 +69,11 @@ SoCudaMemset::SoCudaMemset() {
 }
 
 void SoCudaMemset::compute(Evaluation& run) const {
-  const bool copies = input.getValue() != nullptr;
-  const ConstArrayView source = copies ? run.input(input) : ConstArrayView{nullptr, newLayout(*this)};
-  const std::vector<std::byte> sample = readSample(value, source.layout);
-  const Dimensions boxSize = readBoxSize(origin, size, source.layout.dimensions);
-  const ArrayView result =
-      copies ? run.output(source.layout) : blaming(dimensions, [&] { return run.output(source.layout); });
-
-  if (boxSize != result.layout.dimensions) {
-    if (copies) {
-      run.stream().copy(result.data, source.data, source.layout.byteCount());
-    } else {
-      algorithms::clear(run.stream(), result);
-    }
-  }
-  algorithms::fillBox(run.stream(), result, toDimensions(origin.getValue()), boxSize, sample);
+  std::vector<Operand> sources;
+  if (input.getValue()) sources.push_back(run.describe(input));
+  const Layout layout = sources.empty() ? newLayout(*this) : sources[0].layout();
+  std::vector<std::byte> sample = readSample(value, layout);
+  const Box box{toDimensions(origin.getValue()), readBoxSize(origin, size, layout.dimensions)};
+  if (sources.empty()) run.blameForSize(dimensions);
+  run.apply(Fill(box, std::move(sample)), sources, layout);
 }

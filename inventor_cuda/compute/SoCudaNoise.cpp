@@ -4,6 +4,20 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+struct Noise final : dataflow::Operation {
+  explicit Noise(std::uint32_t number) : seed(number) {}
+
+  auto values() const { return seed; }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  void run(const dataflow::Tile& tile) const override { algorithms::noise(tile.stream, tile.output, seed, tile.box, tile.whole); }
+
+  std::uint32_t seed;
+};
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaNoise, SoCudaNode)
 
 SoCudaNoise::SoCudaNoise() {
@@ -15,6 +29,6 @@ SoCudaNoise::SoCudaNoise() {
 
 void SoCudaNoise::compute(Evaluation& run) const {
   const Layout layout = readLayout(ElementType::FLOAT, dimensions, readComponents(components));
-  const ArrayView result = blaming(dimensions, [&] { return run.output(layout); });
-  algorithms::noise(run.stream(), result, static_cast<std::uint32_t>(seed.getValue()));
+  run.blameForSize(dimensions);
+  run.apply(Noise(static_cast<std::uint32_t>(seed.getValue())), {}, layout);
 }

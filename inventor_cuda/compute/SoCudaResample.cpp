@@ -52,28 +52,28 @@ SoCudaResample::SoCudaResample() {
 }
 
 void SoCudaResample::compute(Evaluation& run) const {
-  const ConstArrayView source = run.input(input);
-  if (source.layout.sampleCount() == 0) throw FieldError(input, "the array is empty, so it cannot be sampled");
+  const Operand source = run.describe(input);
+  if (source.layout().sampleCount() == 0) throw FieldError(input, "the array is empty, so it cannot be sampled");
   if (like.getValue() && spacing.getValue() != SbVec3f(0, 0, 0))
     throw FieldError(spacing, "it is set, and so is like; give one of them");
-  const Layout grid = like.getValue() ? run.input(like).layout : gridWith(spacing, source.layout);
+  const Layout grid = like.getValue() ? run.describe(like).layout() : gridWith(spacing, source.layout());
 
-  const algorithms::Resampling task(source, grid.dimensions, indicesOf(source.layout, grid, input),
+  const algorithms::Resampling task(source.layout(), grid.dimensions, indicesOf(source.layout(), grid, input),
                                     static_cast<algorithms::Interpolation>(interpolation.getValue()));
-  const World& own = source.layout.description.world;
+  const World& own = source.layout().description.world;
   const World& other = grid.description.world;
-  const bool isOneUnplaced = source.layout.hasMatrix() != grid.hasMatrix() ||
+  const bool isOneUnplaced = source.layout().hasMatrix() != grid.hasMatrix() ||
                              (own.lengthUnit() == Unit::NONE) != (other.lengthUnit() == Unit::NONE);
   if (isOneUnplaced && (own.isPicture || other.isPicture))
     run.notice(
         "only one of its inputs has a measured place, so they may not belong together as they lie; `matrix` places the "
         "other");
   if (task.coveredShare() == 0) run.notice("its inputs lie apart in the world, so the result has no samples");
-  Layout layout = task.isOfLabels() ? source.layout : source.layout.asFiltered();
-  if (!task.blends()) layout.description = source.layout.description;
+  Layout layout = task.isOfLabels() ? source.layout() : source.layout().asFiltered();
+  if (!task.blends()) layout.description = source.layout().description;
   layout.dimensions = grid.dimensions;
   layout.matrix = grid.matrix;
   layout.description.world = grid.description.world;
-  const ArrayView result = like.getValue() ? run.output(layout) : blaming(spacing, [&] { return run.output(layout); });
-  algorithms::resample(run.stream(), task, result, run.state<algorithms::ResampleWorkspace>());
+  if (!like.getValue()) run.blameForSize(spacing);
+  run.apply(Resample(task), {source}, layout);
 }

@@ -6,8 +6,9 @@
 #include <cfloat>
 #include <cmath>
 
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/HeldEngines.h"
+#include "inventor_cuda/dataflow/Summaries.h"
 
 using namespace inventor_cuda;
 
@@ -25,8 +26,9 @@ SO_ENGINE_SOURCE(SoCudaStatistics)
 SO_CUDA_INIT_CLASS_SOURCE(SoCudaStatistics, SoEngine, SO_ENGINE_INIT_CLASS)
 
 SoCudaStatistics::SoCudaStatistics()
-    : evaluator_(std::make_unique<Evaluator>(*this, nullptr,
-                                             [this] { statistics_ = evaluator_->input(input).statistics(); })) {
+    : memo_(std::make_unique<Memo>(*this, nullptr,
+                                             [this] { const dataflow::StepPtr step = memo_->describe(input);
+ statistics_ = dataflow::statisticsOf(*step); })) {
   SO_ENGINE_CONSTRUCTOR(SoCudaStatistics);
   SO_ENGINE_ADD_INPUT(input, (nullptr));
   SO_ENGINE_ADD_OUTPUT(min, SoSFFloat);
@@ -42,17 +44,16 @@ SoCudaStatistics::SoCudaStatistics()
 SoCudaStatistics::~SoCudaStatistics() = default;
 
 std::optional<Statistics> SoCudaStatistics::getStatistics() {
-  return evaluator_->update() ? std::optional(statistics_) : std::nullopt;
+  return memo_->update() ? std::optional(statistics_) : std::nullopt;
 }
 
 void SoCudaStatistics::notify(SoNotList* list) {
-  evaluator_->noticeTouch(*list);
+  memo_->noticeTouch(*list);
   SoEngine::notify(list);
 }
 
 std::string SoCudaStatistics::getErrorMessage() {
-  evaluator_->update();
-  return evaluator_->error();
+  return memo_->errorMessage();
 }
 
 void SoCudaStatistics::evaluate() {

@@ -9,7 +9,7 @@
 #include <optional>
 
 namespace inventor_cuda {
-class Evaluator;
+class Memo;
 }
 
 /// Drives ordinary fields with the statistics of an array, over all its components, from one pass.
@@ -47,6 +47,6 @@ class INVENTOR_CUDA_API SoCudaStatistics : public SoEngine, public inventor_cuda
  private:
   void evaluate() override;
 
-  std::unique_ptr<inventor_cuda::Evaluator> evaluator_;
+  std::unique_ptr<inventor_cuda::Memo> memo_;
   inventor_cuda::Statistics statistics_;
 };

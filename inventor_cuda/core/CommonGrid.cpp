@@ -15,20 +15,13 @@
 #include "algorithms/resample/Resample.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/Orientation.h"
+#include "inventor_cuda/core/Memo.h"
 
 namespace inventor_cuda {
 namespace {
 
-/// An input on another input's grid, which is kept for as long as both stay.
-struct Resampled {
-  std::uint64_t version = 0;
-  Layout layout;
-  Matrix toSource{};
-  Buffer memory;
-  algorithms::ResampleWorkspace workspace;
-};
-
-using ResampledInputs = std::map<const SoSFNode*, Resampled>;
+/// What was last said of each input, so that a drag does not repeat it.
+using NoticedGrids = std::map<const SoSFNode*, dataflow::Key>;
 
 std::array<bool, 3> longAxesOf(const Layout& layout) {
   return {layout.dimensions[0] > 1, layout.dimensions[1] > 1, layout.dimensions[2] > 1};
@@ -74,13 +67,13 @@ bool hasPlaceholderMatrix(const Layout& layout) {
          (layout.matrix == identityMatrix || haveOneGrid(layout, picture));
 }
 
-ConstArrayView onGridOf(const Layout& grid, const ConstArrayView& input, const SoSFNode& field, Evaluation& run) {
-  const Layout& own = input.layout;
+Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field, Memo& memo) {
+  const Layout& own = input.layout();
   const bool isAsLarge = own.dimensions == grid.dimensions;
   const bool isBoxOfSame = isAsLarge && own.description.world.lineage == grid.description.world.lineage;
   if (!isFieldInSpace(own) || longAxesOf(own) != longAxesOf(grid) || isBoxOfSame) return input;
 
-  const algorithms::Resampling task(input, grid.dimensions, indicesOf(own, grid, field));
+  const algorithms::Resampling task(own, grid.dimensions, indicesOf(own, grid, field));
   const int placeholders = (hasPlaceholderMatrix(own) ? 1 : 0) + (hasPlaceholderMatrix(grid) ? 1 : 0);
   if (isAsLarge && (task.toSource == identityMatrix || placeholders > (task.onlyReorders() ? 1 : 0))) return input;
 
@@ -90,29 +83,28 @@ ConstArrayView onGridOf(const Layout& grid, const ConstArrayView& input, const S
   layout.matrix = grid.matrix;
   layout.description.world = grid.description.world;
 
-  Resampled& kept = run.state<ResampledInputs>()[&field];
-  void* const memory = kept.memory.reserve(run.stream().context(), layout.byteCount());
-  const bool hasMoved = kept.layout != layout || kept.toSource != task.toSource;
-  if (hasMoved || kept.version != run.versionOf(field)) {
+  Evaluation run(memo);
+  NoticedGrids& noticed = run.state<NoticedGrids>();
+  const bool isFirst = !noticed.contains(&field);
+  const dataflow::Key place = dataflow::Key().add(layout.dimensions, task.toSource);
+  if (std::exchange(noticed[&field], place) != place) {
     // Where the sizes are the same, the user may have meant the indices.
-    if (const double share = task.coveredShare(); hasMoved && share <= (isAsLarge ? 0.5 : 0)) {
+    if (const double share = task.coveredShare(); share <= (isAsLarge ? 0.5 : 0)) {
       run.notice(share > 0 ? "its inputs have one size, and overlap only in part in the world, where they were "
                              "combined; to go by index, give them one matrix"
                            : "its inputs lie apart in the world, so one has no samples on the grid of the other");
     }
-    if (kept.version == 0 && isInteger(own.type) && task.blends()) {
+    if (isFirst && isInteger(own.type) && task.blends()) {
       SbName name;
       field.getContainer()->getFieldName(&field, name);
       run.notice(concat(name.getString(),
                         ": it lies on another grid, and its integers were interpolated; if they are labels or a mask, "
                         "give it `meaning LABELS`"));
     }
-    algorithms::resample(run.stream(), task, {memory, layout}, kept.workspace);
-    kept.version = run.versionOf(field);
-    kept.layout = layout;
-    kept.toSource = task.toSource;
-  }
-  return {memory, layout};
+    }
+  return Operand(memo.derive(field, [&](std::shared_ptr<dataflow::Site> site) {
+    return dataflow::Step::of(Resample(task), {input.step()}, layout, memo.context().shared_from_this(), std::move(site));
+  }));
 }
 
 }  // namespace
@@ -146,18 +138,18 @@ std::uint64_t lineageAfterMoving(const Layout& layout) {
   return layout.description.world.lineage * 31 + std::hash<std::string_view>()(bytes);
 }
 
-std::vector<ConstArrayView> ontoCommonGrid(Evaluation& run, const std::vector<const SoSFNode*>& fields) {
-  std::vector<ConstArrayView> inputs(fields.size());
-  std::ranges::transform(fields, inputs.begin(), [&](const SoSFNode* field) { return run.input(*field); });
+std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields) {
+  std::vector<Operand> inputs;
+  inputs.reserve(fields.size());
+  for (const SoSFNode* field : fields) inputs.emplace_back(memo.describe(*field));
 
   // A mean or a projection may come first, and stretches over the others.
-  const auto rankOf = [](const ConstArrayView& input) {
-    return isFieldInSpace(input.layout) ? std::ranges::count(longAxesOf(input.layout), true) : 0;
+  const auto rankOf = [](const Operand& input) { return isFieldInSpace(input.layout()) ? std::ranges::count(longAxesOf(input.layout()), true) : 0;
   };
   const auto first = std::ranges::max_element(inputs, {}, rankOf);
   if (first == inputs.end() || rankOf(*first) == 0) return inputs;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (&inputs[index] != &*first) inputs[index] = onGridOf(first->layout, inputs[index], *fields[index], run);
+    if (&inputs[index] != &*first) inputs[index] = onGridOf(first->layout(), inputs[index], *fields[index], memo);
   }
   return inputs;
 }

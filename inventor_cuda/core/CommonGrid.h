@@ -5,13 +5,30 @@
 #include <cstdint>
 #include <vector>
 
+#include "algorithms/resample/Resample.h"
+
 class SoField;
 
 /// When arrays are combined by their places in the world, and when by index.
 namespace inventor_cuda {
 
-/// As Evaluation::inputsOnOneGrid().
-std::vector<ConstArrayView> ontoCommonGrid(Evaluation& run, const std::vector<const SoSFNode*>& fields);
+struct Resample final : dataflow::Operation {
+  explicit Resample(algorithms::Resampling chosen) : task(std::move(chosen)) {}
+
+  auto values() const { return std::tie(task.toSource, task.interpolation); }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override { return task.sourceBoxFor(box); }
+  std::size_t workBytes(const Layout& output) const override { return task.workBytes(output.dimensions); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::resample(tile.stream, task, tile.input(), tile.inputs[0].box.origin, tile.output, tile.box.origin,
+                         tile.state<algorithms::ResampleWorkspace>());
+  }
+
+  algorithms::Resampling task;
+};
+
+/// As Evaluation::describeOnOneGrid().
+std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields);
 
 /// Whether its samples have places in a space that it names. Vertices and spectra have none.
 bool isFieldInSpace(const Layout& layout);

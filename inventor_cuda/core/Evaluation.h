@@ -1,31 +1,62 @@
 #pragma once
 
-#include <inventor_cuda/ArrayView.h>
-#include <inventor_cuda/Stream.h>
+#include <inventor_cuda/Operation.h>
 
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <typeindex>
 #include <vector>
 
+class SoField;
 class SoSFNode;
 
 namespace inventor_cuda {
 
-class Evaluator;
+class Memo;
+namespace dataflow {
+struct Step;
+}
 
-/// What a node's compute() works with. The first call of input(), output() or stream() settles the context
-/// and makes its device current, so ask for the inputs first.
+/// An input that has been described, and not computed.
+class INVENTOR_CUDA_API Operand {
+ public:
+  explicit Operand(std::shared_ptr<const dataflow::Step> step) : step_(std::move(step)) {}
+
+  const Layout& layout() const;
+  const std::shared_ptr<const dataflow::Step>& step() const { return step_; }
+
+ private:
+  std::shared_ptr<const dataflow::Step> step_;
+};
+
+/// What a node's compute() works with. Its first input settles the context and makes its device current, so ask for
+/// the inputs first.
+///
+/// A node either describes its inputs and applies an operation, which the runtime runs when and where it must, or it
+/// takes whole inputs and fills its whole output at once.
 class INVENTOR_CUDA_API Evaluation {
  public:
-  explicit Evaluation(Evaluator& evaluator) : evaluator_(&evaluator) {}
+  explicit Evaluation(Memo& memo) : memo_(&memo) {}
 
   /// The array of the node in one of this node's fields, in this node's context.
-  ConstArrayView input(const SoSFNode& field);
+  Operand describe(const SoSFNode& field);
 
   /// The arrays of several fields whose samples are to be combined place by place. Those that name the space of the
   /// first and lie on another grid are resampled onto its grid. Different spaces fail the node.
+  std::vector<Operand> describeOnOneGrid(const std::vector<const SoSFNode*>& fields);
+
+  /// Makes the result that of a dataflow::Operation.
+  template <class Op>
+  void apply(Op operation, const std::vector<Operand>& inputs, const Layout& layout) {
+    const dataflow::Key values = dataflow::Key().add(typeid(Op).hash_code(), operation.values());
+    apply(std::make_shared<Op>(std::move(operation)), values, inputs, layout);
+  }
+
+  /// Makes the result that array, in its context.
+  void passOn(const Operand& input);
+
+  /// As describe() and describeOnOneGrid(), but computed whole.
+  ConstArrayView input(const SoSFNode& field);
   std::vector<ConstArrayView> inputsOnOneGrid(const std::vector<const SoSFNode*>& fields);
   /// A number, never 0, that changes whenever that array does.
   std::uint64_t versionOf(const SoSFNode& field);
@@ -45,18 +76,36 @@ class INVENTOR_CUDA_API Evaluation {
   /// It is made anew after a failure and in a new context.
   template <class State>
   State& state() {
-    std::shared_ptr<void>& slot = stateSlot(typeid(State));
-    if (!slot) slot = std::make_shared<State>();
-    return *static_cast<State*>(slot.get());
+    return states().get<State>();
   }
 
   /// Posts a warning that names the node.
   void notice(const std::string& message);
+  /// Names this field if the result is too large.
+  void blameForSize(const SoField& field);
+
+  /// For the library: calls a node's compute(), and gives its memo the result.
+  static void evaluate(Memo& memo, const std::function<void(Evaluation&)>& compute);
 
  private:
-  std::shared_ptr<void>& stateSlot(std::type_index type);
+  class Again;
+  /// An input that was computed whole.
+  struct Reading {
+    const SoSFNode* field;
+    bool isOnOneGrid;
+    std::shared_ptr<const dataflow::Step> step;
+  };
 
-  Evaluator* evaluator_;
+  void apply(std::shared_ptr<const dataflow::Operation> operation, dataflow::Key values,
+             const std::vector<Operand>& inputs, const Layout& layout);
+  dataflow::Part read(const SoSFNode& field, const Operand* onOneGrid);
+  dataflow::Workspace& states();
+
+  Memo* memo_;
+  std::vector<Reading> readings_;
+  enum { NONE, APPLIED, FILLED } result_ = NONE;
+  /// Set while an iteration runs a node that fills its output, which then gets these inputs and this memory.
+  const dataflow::Tile* tile_ = nullptr;
 };
 
 }  // namespace inventor_cuda

@@ -24,7 +24,7 @@ bool holdsSettings(const SoNode* node) {
 void readInto(Readings& readings, const SoFieldContainer& owner, int depth) {
   const auto readNode = [&](const SoNode* node) {
     const bool isOpened = depth < deepestSettings && holdsSettings(node);
-    // The evaluator follows compute nodes by their versions. Of any other node we know only its id.
+    // The memo follows compute nodes by their versions. Of any other node we know only its id.
     const bool goesById = node && !isOpened && !dynamic_cast<const SoCudaNode*>(node);
     readings.push_back({.node = node, .nodeId = goesById ? node->getNodeId() : 0});
     if (isOpened) readInto(readings, *node, depth + 1);

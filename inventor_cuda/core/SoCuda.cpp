@@ -18,6 +18,8 @@
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
 #include "inventor_cuda/kernels/Modules.h"
+#include "interop/Budget.h"
+#include "inventor_cuda/dataflow/Cache.h"
 
 using namespace inventor_cuda;
 
@@ -92,8 +94,12 @@ void SoCuda::deliverChanges() { runSceneTasks(); }
 
 Counters SoCuda::getCounters() { return readCounters(); }
 
+void SoCuda::setMemoryLimit(std::size_t bytes) { inventor_cuda::setMemoryLimit(bytes); }
+
+void SoCuda::setKeepsIntermediates(bool keeps) { dataflow::Cache::keepsIntermediates = keeps; }
+
 bool SoCuda::writeArray(const std::string& filename, const ConstArrayView& array) {
-  return succeeds("SoCuda::writeArray", [&] { Sink(filename).write(array); });
+  return succeeds("SoCuda::writeArray", [&] { Sink(filename).write(SampleRuns::of(array)); });
 }
 
 bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {

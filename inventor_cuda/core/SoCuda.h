@@ -100,6 +100,12 @@ class INVENTOR_CUDA_API SoCuda {
   /// ticks, and when a compute node is asked for a result.
   static void deliverChanges();
 
+  /// The most bytes that arrays, work areas and textures take on each device, unless a context has a `memoryLimit`.
+  /// With 0, as at the start, it is 80% of what is free. What does not fit is computed in tiles.
+  static void setMemoryLimit(std::size_t bytes);
+  /// A program that edits nothing can say no, and then holds no result longer than the next node reads it.
+  static void setKeepsIntermediates(bool keeps);
+
   static inventor_cuda::Counters getCounters();
 
   /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG, CSV or PLY, by the name's extension.

@@ -5,15 +5,15 @@
 #include <cmath>
 
 #include "algorithms/core/Matrices.h"
-#include "interop/HostContext.h"
-#include "interop/Tally.h"
 #include "interop/Text.h"
 #include "inventor_cuda/core/CommonGrid.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
+#include "interop/Boxes.h"
+#include "inventor_cuda/dataflow/Summaries.h"
 
 using namespace inventor_cuda;
 
@@ -57,7 +57,7 @@ Unit readLengthUnit(const SoSFString& field) {
 
 SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaNode, SoNode)
 
-SoCudaNode::SoCudaNode() : evaluator_(std::make_unique<Evaluator>(*this, &context, [this] { evaluate(); })) {
+SoCudaNode::SoCudaNode() : memo_(std::make_unique<Memo>(*this, &context, [this] { Evaluation::evaluate(*memo_, [this](Evaluation& run) { compute(run); }); }, [this] { releaseMemory(); })) {
   SO_NODE_CONSTRUCTOR(SoCudaNode);
   SO_NODE_ADD_FIELD(context, (nullptr));
   SO_NODE_ADD_FIELD(matrix, (SbMatrix::identity()));
@@ -67,15 +67,6 @@ SoCudaNode::SoCudaNode() : evaluator_(std::make_unique<Evaluator>(*this, &contex
 }
 
 SoCudaNode::~SoCudaNode() = default;
-
-void SoCudaNode::evaluate() {
-  Evaluation run(*evaluator_);
-  compute(run);
-  tally(&Counters::evaluations);
-  Array& result = evaluator_->result();
-  if (result.version() != evaluator_->version()) throw Error("compute() asked for no output");
-  result.relabel(withOwnFields(result.layout()));
-}
 
 Layout SoCudaNode::withOwnFields(Layout layout) const {
   layout = layout.consistent();
@@ -98,68 +89,99 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
   return layout;
 }
 
-bool SoCudaNode::update() {
+bool SoCudaNode::use(const std::function<void(const dataflow::Step&)>& work) {
   runSceneTasks();
-  return evaluator_->update();
+  return memo_->use([&] { work(*dataflow::StepPtr(memo_->step())); });
+}
+
+bool SoCudaNode::useOnHost(const std::function<void(const dataflow::Step&)>& work) {
+  std::string mistake;
+  const bool isDone = use([&](const dataflow::Step& step) {
+    try {
+      work(step);
+    } catch (const Error& error) {
+      mistake = error.what();
+    }
+  });
+  if (!mistake.empty()) postError(describe(*this), mistake);
+  return isDone && mistake.empty();
+}
+
+std::optional<Layout> SoCudaNode::getLayout() {
+  std::optional<Layout> layout;
+  use([&](const dataflow::Step& step) { layout = step.layout; });
+  return layout;
 }
 
 std::optional<ConstArrayView> SoCudaNode::getOutput() {
-  return update() ? std::optional(evaluator_->result().view()) : std::nullopt;
+  std::optional<ConstArrayView> output;
+  // A failure to hold all of it stays until the node is touched, and keeps nobody from asking for less.
+  use([&](const dataflow::Step& /*step*/) {
+    if (memo_->failure()) return memo_->failure()->post();
+    output = memo_->keptResult().view();
+  });
+  return output;
 }
 
 std::shared_ptr<const ConstArrayView> SoCudaNode::holdOutput() {
   std::shared_ptr<const ConstArrayView> held;
-  if (update()) succeeds(describe(*this), [&] { held = evaluator_->result().hold(); });
+  if (getOutput()) succeeds(describe(*this), [&] { held = memo_->keptResult().hold(); });
   return held;
 }
 
 std::optional<Stream> SoCudaNode::getStream() {
-  return update() ? std::optional(evaluator_->context().stream()) : std::nullopt;
+  return getErrorMessage().empty() && memo_->step() ? std::optional(memo_->step()->context->stream()) : std::nullopt;
 }
 
 std::optional<DeviceProperties> SoCudaNode::getDevice() {
-  return update() ? std::optional(evaluator_->context().device()) : std::nullopt;
+  std::optional<DeviceProperties> device;
+ use([&](const dataflow::Step& step) { device = step.context->device(); });
+ return device;
 }
 
 std::optional<Statistics> SoCudaNode::getStatistics() {
   std::optional<Statistics> statistics;
-  if (getOutput()) succeeds(describe(*this), [&] { statistics = evaluator_->result().statistics(); });
+  useOnHost([&](const dataflow::Step& step) { statistics = dataflow::statisticsOf(step); });
   return statistics;
 }
 
 bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
-  const std::optional<ConstArrayView> output = getOutput();
-  return output && succeeds(describe(*this), [&] {
-           const std::size_t bytes = output->layout.byteCount();
-           if (bytes > capacity)
-             throw Error(concat("the output has ", bytes, " bytes, and there is room for ", capacity));
-           evaluator_->context().stream().download(host, output->data, bytes);
-         });
+  return useOnHost([&](const dataflow::Step& step) {
+    const Layout& layout = step.layout;
+    if (layout.byteCount() > capacity)
+      throw Error(concat("the output has ", layout.byteCount(), " bytes, and there is room for ", capacity));
+    const auto download = [&](const dataflow::Part& run, std::int64_t /*index*/, std::int64_t /*count*/) {
+      step.context->stream().download(static_cast<char*>(host) + offsetIn(layout.box(), run.box.origin) * layout.sampleBytes(),
+                                      run.view.data, run.view.layout.byteCount());
+    };
+    dataflow::Request().forEachPart(step, layout.box(), download, true);
+  });
 }
 
 bool SoCudaNode::save(const std::string& filename) {
   std::optional<Sink> sink;
   if (!succeeds(describe(*this), [&] { sink.emplace(filename, filesReadBy(*this)); })) return false;
-  std::optional<ConstArrayView> output = getOutput();
-  return output && succeeds(describe(*this), [&] {
-           Buffer copy;
-           if (Context& source = evaluator_->context(); !source.isHost()) {
-             const std::size_t bytes = output->layout.byteCount();
-             source.stream().download(copy.reserve(*hostContext(), bytes), output->data, bytes);
-             output->data = copy.data();
-           }
-           sink->write(*output);
-         });
+  return useOnHost([&](const dataflow::Step& step) {
+    dataflow::Request request;
+    // A failure should not wait for a file to be opened.
+    if (request.fitsWhole(step)) request.whole(step);
+    sink->write(SampleRuns{step.layout, [&](const SampleRuns::Visit& visit) {
+                             request.forEachRunOnHost(step, step.layout.box(), [&](const dataflow::Part& run) { visit(run.view); });
+                           }});
+  });
 }
 
 std::string SoCudaNode::getErrorMessage() {
-  update();
-  return evaluator_->error();
+  // Some failures show only when the work is done. Work that takes tiles is not done for that alone.
+  use([&](const dataflow::Step& step) {
+    if (dataflow::Request request; !memo_->failure() && request.fitsWhole(step)) request.whole(step);
+  });
+  return memo_->failure() ? memo_->failure()->text() : "";
 }
 
 void SoCudaNode::notify(SoNotList* list) {
-  if (evaluator_->noticeTouch(*list) && readsOutsideData()) invalidate();
+  if (memo_->noticeTouch(*list) && readsOutsideData()) invalidate();
   SoNode::notify(list);
 }
 
-void SoCudaNode::invalidate() { evaluator_->invalidate(); }
+void SoCudaNode::invalidate() { memo_->invalidate(); }

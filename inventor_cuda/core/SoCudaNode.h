@@ -39,7 +39,10 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   /// Unless it is empty, names the unit of the matrix's lengths: m, mm, um, nm or angstrom. No number changes.
   SoSFString lengthUnit;
 
-  /// Valid until this node runs again. The values are ready in the order of getStream().
+  /// It computes nothing, unless the layout depends on the data or on a node that fills its output itself.
+  std::optional<inventor_cuda::Layout> getLayout();
+
+  /// The whole array, which must fit the budget. Valid until this node runs again. The values are ready in the order of getStream().
   std::optional<inventor_cuda::ConstArrayView> getOutput();
 
   /// The same array, which stays valid and unchanged for as long as it is held: the node's later runs take other
@@ -49,6 +52,8 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   std::optional<inventor_cuda::Stream> getStream();
   std::optional<inventor_cuda::DeviceProperties> getDevice();
+  
+/// This and the next two work in tiles where the array does not fit the budget.
   std::optional<inventor_cuda::Statistics> getStatistics();
 
   /// Copies the whole output, which must fit into `capacity` bytes.
@@ -70,11 +75,14 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   SoCudaNode();
   ~SoCudaNode() override;
 
-  /// Gets the inputs, asks for the output and fills it. Throw a std::exception to fail.
+  /// Describes the inputs and applies an operation, or else gets them whole and fills the output. Throw a std::exception to fail.
   virtual void compute(Evaluation& run) const = 0;
 
   /// True if the output also depends on something outside the scene, so that touch() must run the node again.
   virtual bool readsOutsideData() const { return false; }
+
+  /// For what a node holds beside its states. SoCudaMonitor::releaseMemory() calls it.
+  virtual void releaseMemory() {}
 
   /// Makes the node run again when next asked. It notifies nobody.
   void invalidate();
@@ -83,10 +91,12 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   inventor_cuda::Layout withOwnFields(inventor_cuda::Layout layout) const;
 
  private:
-  friend class inventor_cuda::Evaluator;
+  friend class inventor_cuda::Memo;
 
-  bool update();
-  void evaluate();
+  /// The node fails if the work throws.
+  bool use(const std::function<void(const inventor_cuda::dataflow::Step&)>& work);
+  /// The same, but an Error that is no step's is only posted.
+  bool useOnHost(const std::function<void(const inventor_cuda::dataflow::Step&)>& work);
 
-  std::unique_ptr<inventor_cuda::Evaluator> evaluator_;
+  std::unique_ptr<inventor_cuda::Memo> memo_;
 };

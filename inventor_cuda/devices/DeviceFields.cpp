@@ -3,6 +3,7 @@
 #include <inventor_cuda/SoCudaDevice.h>
 
 #include <map>
+#include <cmath>
 
 #include "interop/HostContext.h"
 #include "inventor_cuda/core/NodeFields.h"
@@ -76,7 +77,12 @@ std::shared_ptr<Context> OpenContext::fix() {
 std::shared_ptr<Context> contextIn(const SoSFNode& field) {
   const SoCudaContext& node = *settingsIn<SoCudaContext>(field);
   OpenContext::of(node)->readSettings(node);
-  return blaming(field, [&] { return OpenContext::of(node)->open(); });
+  const double mebibytes = node.memoryLimit.getValue();
+  const bool isSize = mebibytes >= 0 && mebibytes <= 0x1p40;
+  if (!isSize) throw FieldError(node.memoryLimit, concat(mebibytes, " is out of range: it is a size in MiB, or 0 for the common limit"));
+  std::shared_ptr<Context> context = blaming(field, [&] { return OpenContext::of(node)->open(); });
+  context->memoryLimit = static_cast<std::size_t>(std::ceil(mebibytes * (1 << 20)));
+  return context;
 }
 
 std::shared_ptr<Context> contextOf(const SoCudaContext& node) {

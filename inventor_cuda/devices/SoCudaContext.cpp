@@ -49,6 +49,7 @@ SoCudaContext::SoCudaContext() : open_(std::make_shared<OpenContext>()) {
   SO_NODE_CONSTRUCTOR(SoCudaContext);
   SO_NODE_ADD_FIELD(device, (nullptr));
   SO_NODE_ADD_FIELD(mapHostMemory, (FALSE));
+ SO_NODE_ADD_FIELD(memoryLimit, (0));
 }
 
 SoCudaContext::SoCudaContext(SoCudaDevice* onDevice) : SoCudaContext() {

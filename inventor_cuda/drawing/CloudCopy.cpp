@@ -16,7 +16,7 @@ using namespace algorithms;
 
 void CloudCopy::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces()) return;
-  const auto& cloud = Evaluation(*evaluator_).state<Cloud>();
+  const auto& cloud = Evaluation(*memo_).state<Cloud>();
   SoState* state = action.getState();
   const PointStyle style{
       .size = static_cast<int>(clamped<float>(std::round(SoPointSizeElement::get(state)), 1, maxPointSize)),
@@ -24,7 +24,7 @@ void CloudCopy::draw(SoGLRenderAction& action) {
       .opacity = 1 - SoLazyElement::getTransparency(state, 0),
       .isShaded = cloud.isShaded && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR};
 
-  screen_ = GlScene::of(action).screenFor(evaluator_->context());
+  screen_ = GlScene::of(action).screenFor(memo_->context());
   screen_->drawPoints(cloud.points, currentViewpoint(state), style, !cloud.isTranslucent && style.opacity >= 1);
 }
 

@@ -7,7 +7,7 @@ namespace inventor_cuda {
 
 class Screen;
 
-/// What a point cloud shows. It is among its evaluator's states.
+/// What a point cloud shows. It is among its memo's states.
 struct Cloud {
   algorithms::Points points;
   bool isShaded = false;
@@ -17,13 +17,13 @@ struct Cloud {
 /// A point cloud in one GL context. OpenGL gets only its pixels.
 class CloudCopy final : public ShapeCopy {
  public:
-  explicit CloudCopy(Evaluator& evaluator) : evaluator_(&evaluator) {}
+  explicit CloudCopy(Memo& memo) : memo_(&memo) {}
 
   void plan(std::vector<GlWrite>& /*writes*/) override {}
   void draw(SoGLRenderAction& action) override;
 
  private:
-  Evaluator* evaluator_;
+  Memo* memo_;
   std::shared_ptr<Screen> screen_;
 };
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "algorithms/color/Colorize.h"
-#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/dataflow/Array.h"
 #include "inventor_cuda/drawing/Legend.h"
 
 namespace inventor_cuda {

@@ -6,7 +6,7 @@
 
 #include "interop/gl/DisplayListPause.h"
 #include "interop/gl/GlBridge.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 
 class SoGLRenderAction;
 
@@ -34,11 +34,11 @@ class Drawable {
   Drawable& operator=(const Drawable&) = delete;
   virtual ~Drawable();
 
-  Evaluator& evaluator() { return evaluator_; }
+  Memo& memo() { return memo_; }
 
   /// For the node's notify() and getErrorMessage().
-  void notice(const SoNotList& list) { evaluator_.noticeTouch(list); }
-  std::string errorMessage();
+  void notice(const SoNotList& list) { memo_.noticeTouch(list); }
+  std::string errorMessage() { return memo_.errorMessage(); }
 
   virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
 
@@ -53,7 +53,7 @@ class Drawable {
   void drawWith(SoGLRenderAction& action, const Draw& draw) {
     const DisplayListPause pause(isListOpen(action));
     auto* const copy = static_cast<Copy*>(glCopyFor(action));
-    if (copy) evaluator_.use([&] { evaluator_.times().timeDrawing(evaluator_.context(), [&] { draw(*copy); }); });
+    if (copy) memo_.use([&] { memo_.times().timeDrawing(memo_.context(), [&] { draw(*copy); }); });
   }
 
   /// The up-to-date objects for the action's GL context, or null if there is nothing to draw.
@@ -63,7 +63,7 @@ class Drawable {
  private:
   static bool isListOpen(SoGLRenderAction& action);
 
-  Evaluator evaluator_;
+  Memo memo_;
 };
 
 }  // namespace inventor_cuda

@@ -68,7 +68,7 @@ void GlScene::drop(Entry& entry) {
 GlCopy* GlScene::currentCopy(Drawable& drawable) {
   Entry& entry = entries_[&drawable];
   entry.isShown = true;
-  if (entry.version != drawable.evaluator().version()) {
+  if (entry.version != drawable.memo().version()) {
     // Otherwise each shape of a new scene would ask all those before it again.
     const bool mayOthersBeStale = std::exchange(nodeIdAtUpdate_, SoNode::getNextNodeId()) != SoNode::getNextNodeId();
     update(mayOthersBeStale ? shown() : std::vector{&drawable});
@@ -94,7 +94,7 @@ std::vector<Drawable*> GlScene::shown() const {
 
 void GlScene::update(const std::vector<Drawable*>& drawables) {
   // Some of these may have been switched off since, and then their failures are nobody's concern.
-  const Evaluator::Speculation speculation;
+  const DeferredReports deferred;
   std::vector<GlWrite> writes;
   std::vector<Drawable*> writers;
   for (Drawable* const drawable : drawables) {
@@ -102,12 +102,12 @@ void GlScene::update(const std::vector<Drawable*>& drawables) {
     const auto found = entries_.find(drawable);
     if (found == entries_.end()) continue;
     Entry& entry = found->second;
-    Evaluator& evaluator = drawable->evaluator();
-    const bool isPlanned = evaluator.use([&] {
-      if (entry.version == evaluator.version()) return;
+    Memo& memo = drawable->memo();
+    const bool isPlanned = memo.use([&] {
+      if (entry.version == memo.version()) return;
       if (!entry.copy) entry.copy = drawable->makeGlCopy();
       entry.copy->plan(writes);
-      entry.version = evaluator.version();
+      entry.version = memo.version();
       entry.isShown = false;
     });
     if (isPlanned) {
@@ -119,15 +119,15 @@ void GlScene::update(const std::vector<Drawable*>& drawables) {
   }
 
   for (std::size_t index = 0; RunTimes::isOn() && index < writes.size(); ++index)
-    addToTimes(writes[index], writers[index]->evaluator().times());
+    addToTimes(writes[index], writers[index]->memo().times());
   bridge_.handOver(writes);
   for (std::size_t index = 0; index < writes.size(); ++index) {
     if (!writes[index].failure) continue;
-    writers[index]->evaluator().use([&] { std::rethrow_exception(writes[index].failure); });
+    writers[index]->memo().use([&] { std::rethrow_exception(writes[index].failure); });
     drop(entries_[writers[index]]);
   }
   for (Drawable* writer : writers) {
-    if (!writer->evaluator().hasFailed()) writer->evaluator().confirmSteps();
+    if (!writer->memo().failure()) writer->memo().confirmUses();
   }
 }
 

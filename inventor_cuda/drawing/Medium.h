@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "algorithms/volume/RayCast.h"
-#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/dataflow/Array.h"
 #include "inventor_cuda/drawing/Coloring.h"
 
 namespace inventor_cuda {

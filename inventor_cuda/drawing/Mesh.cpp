@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/mesh/VertexArrays.h"
-#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/dataflow/Array.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Samples.h"
 

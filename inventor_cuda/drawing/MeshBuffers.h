@@ -14,7 +14,7 @@ namespace inventor_cuda {
 /// A mesh in one GL context: a buffer for each part.
 class MeshBuffers final : public ShapeCopy {
  public:
-  MeshBuffers(const Mesh& mesh, Evaluator& evaluator) : mesh_(&mesh), evaluator_(&evaluator) {}
+  MeshBuffers(const Mesh& mesh, Memo& memo) : mesh_(&mesh), memo_(&memo) {}
 
   void plan(std::vector<GlWrite>& writes) override;
   void draw(SoGLRenderAction& action) override;
@@ -30,7 +30,7 @@ class MeshBuffers final : public ShapeCopy {
   void drawPrimitives() const;
 
   const Mesh* mesh_;
-  Evaluator* evaluator_;
+  Memo* memo_;
   std::array<Part, Mesh::PART_COUNT> parts_;
 };
 

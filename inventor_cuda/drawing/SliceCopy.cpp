@@ -16,17 +16,17 @@
 namespace inventor_cuda {
 
 void SliceCopy::plan(std::vector<GlWrite>& writes) {
-  const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
+  const auto& picture = Evaluation(*memo_).state<SlicePicture>();
   if (picture.overlay.corners.empty()) return;
   blaming(*picture.source, [&] { texture_.resize(picture.cut.width(), picture.cut.height()); });
-  writes.push_back({&texture_, &evaluator_->context(), [&picture](Stream stream, Destination destination) {
+  writes.push_back({&texture_, &memo_->context(), [&picture](Stream stream, Destination destination) {
                       picture.cut.paint(stream, picture.volume, picture.colors, destination);
                     }});
 }
 
 void SliceCopy::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces()) return;
-  const auto& picture = Evaluation(*evaluator_).state<SlicePicture>();
+  const auto& picture = Evaluation(*memo_).state<SlicePicture>();
   SoState* state = action.getState();
   // Light would falsify the colours that stand for values.
   SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);

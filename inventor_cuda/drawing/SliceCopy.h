@@ -7,7 +7,7 @@
 
 namespace inventor_cuda {
 
-/// What a slice shows. It is among its evaluator's states.
+/// What a slice shows. It is among its memo's states.
 struct SlicePicture {
   ConstArrayView volume;
   const SoField* source = nullptr;  ///< To blame for its size.
@@ -20,13 +20,13 @@ struct SlicePicture {
 /// A slice in one GL context: a polygon with a texture.
 class SliceCopy final : public ShapeCopy {
  public:
-  explicit SliceCopy(Evaluator& evaluator) : evaluator_(&evaluator) {}
+  explicit SliceCopy(Memo& memo) : memo_(&memo) {}
 
   void plan(std::vector<GlWrite>& writes) override;
   void draw(SoGLRenderAction& action) override;
 
  private:
-  Evaluator* evaluator_;
+  Memo* memo_;
   SharedTexture texture_;
 };
 

@@ -16,7 +16,7 @@ namespace inventor_cuda {
 void TextureCopy::plan(std::vector<GlWrite>& writes) {
   const Layout& layout = picture_->image.layout;
   blaming(*picture_->source, [&] { texture_.resize(layout.dimensions[0], layout.dimensions[1]); });
-  writes.push_back({&texture_, &evaluator_->context(), [picture = picture_](Stream stream, Destination destination) {
+  writes.push_back({&texture_, &memo_->context(), [picture = picture_](Stream stream, Destination destination) {
                       algorithms::colorize(stream, picture->image, picture->colors, mirroringOf(picture->image.layout),
                                            destination);
                     }});

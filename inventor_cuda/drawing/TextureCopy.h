@@ -20,7 +20,7 @@ struct Picture {
 /// A picture in one GL context.
 class TextureCopy final : public GlCopy {
  public:
-  TextureCopy(const Picture& picture, Evaluator& evaluator) : picture_(&picture), evaluator_(&evaluator) {}
+  TextureCopy(const Picture& picture, Memo& memo) : picture_(&picture), memo_(&memo) {}
 
   void plan(std::vector<GlWrite>& writes) override;
   void releaseCoinObjects() override;
@@ -30,7 +30,7 @@ class TextureCopy final : public GlCopy {
 
  private:
   const Picture* picture_;
-  Evaluator* evaluator_;
+  Memo* memo_;
   SharedTexture texture_;
   SoGLImage* image_ = nullptr;
 };

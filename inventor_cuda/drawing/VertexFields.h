@@ -2,7 +2,7 @@
 
 #include <Inventor/fields/SoSFNode.h>
 
-#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/dataflow/Array.h"
 
 /// Checks of the arrays that have a sample for each vertex. Each blames `field`, and passes a null array.
 namespace inventor_cuda {

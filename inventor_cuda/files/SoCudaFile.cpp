@@ -1,19 +1,21 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/misc/SoNotification.h>
 #include <inventor_cuda/SoCudaFile.h>
+#include <sys/stat.h>
 
 #include <cmath>
 #include <filesystem>
 #include <iterator>
 #include <set>
 #include <utility>
+#include <ctime>
 
 #include "interop/Text.h"
-#include "inventor_cuda/core/Evaluator.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneFolder.h"
 #include "inventor_cuda/formats/Source.h"
+#include "inventor_cuda/dataflow/Staging.h"
 
 using namespace inventor_cuda;
 namespace fs = std::filesystem;
@@ -22,10 +24,10 @@ namespace {
 
 /// What lasts from one read to the next.
 struct Kept {
-  HostArray output;  ///< On the CPU, where the output needs no copy.
   KeptFrames allFrames;
   std::uint64_t changesBesideFrame = 0;
-  std::vector<std::string> notices;
+  std::set<std::string> notices;
+ dataflow::Key identity = dataflow::Key::unique();
 };
 
 SoCudaFile::ProgressHandler& progressHandler() {
@@ -66,19 +68,120 @@ SoCudaFile::Contents contentsOf(const FileFacts& facts, const Layout& layout) {
   return {facts.format, facts.frameCount, facts.arrayNames, facts.channelCount, facts.channelNames, 1, layout};
 }
 
-/// Gives what `use` makes of the file's Source.
-template <class Use>
-auto openBlamingFields(const SoCudaFile& node, Reading& reading, const Use& use) {
+/// Blames the field that an OptionError names, or else the file's name.
+template <class Action>
+auto blamingFields(const Action& action) {
   try {
-    auto result = use(openSource(reading));
-    reading.progress.finish();
-    return result;
+    return action();
+  } catch (const OptionError&) {
+    throw;
   } catch (const Error& error) {
-    reading.progress.finish();
-    const auto* mismatch = dynamic_cast<const OptionError*>(&error);
-    throw FieldError(*node.getField(mismatch ? mismatch->option() : "filename"), error.what(), error.code());
+    throw OptionError("filename", error.what(), error.code());
   }
 }
+
+/// A file that has been described, and is ready for its samples to be read.
+struct OpenFile {
+  OpenFile(const fs::path& path, ReadOptions chosen, KeptFrames* allFrames)
+      : options(std::move(chosen)),
+        progress([name = path.string()](double fraction) {
+          if (progressHandler()) progressHandler()(name, fraction);
+        }),
+        reading{path, options, progress, allFrames} {
+    try {
+      source = blamingFields([&] { return openSource(reading); });
+    } catch (...) {
+      progress.finish();
+      throw;
+    }
+  }
+  OpenFile(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (isReading || progress.hasReported()) progress.finish();
+  }
+
+  /// It differs once one of its files has changed. `isRecent` is set if one may yet change within its clock's tick.
+  dataflow::Key stamp(bool& isRecent) const {
+    dataflow::Key key;
+    std::vector files = reading.facts.otherFiles;
+    files.push_back(reading.path);
+    for (const fs::path& file : files) {
+      struct stat state{};
+      if (stat(file.c_str(), &state) != 0 || S_ISDIR(state.st_mode)) continue;
+      key.add(state.st_dev, state.st_ino, state.st_size, state.st_mtim.tv_sec, state.st_mtim.tv_nsec, state.st_ctim.tv_sec, state.st_ctim.tv_nsec);
+      isRecent |= state.st_ctim.tv_sec + 2 >= std::time(nullptr);
+    }
+    return key;
+  }
+
+  ReadOptions options;
+  Progress progress;
+  Reading reading;
+  Source source;
+  bool isReading = false;
+};
+
+/// The file is closed once all of it has been read, and opened again if the cache has given the result up.
+struct Read final : dataflow::Operation {
+  auto values() const {
+    return std::tuple(stamp, identity, options.frame, options.channel, options.array, options.components, options.type, options.dimensions,
+                      options.offset, options.bigEndian, options.decimalMark, options.inlineByte, options.crosslineByte);
+  }
+  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
+  std::size_t workBytes(const Layout& output) const override { return isPiecewise ? 0 : output.byteCount(); }
+
+  void prepare() const override {
+    withFile([&](OpenFile& file) { isPiecewise = file.source.prepare(); });
+  }
+
+  void run(const dataflow::Tile& tile) const override {
+    const bool isWhole = tile.box.size == tile.whole;
+    withFile([&](OpenFile& file) {
+      isPiecewise = file.source.prepare();
+      // Tiles have a progress of their own.
+      if (isWhole) file.isReading = true;
+      if (!isWhole) file.progress.finish();
+      const auto read = [&](const Box& box, void* host) { file.source.read(box, static_cast<char*>(host)); };
+      dataflow::Upload once;
+      (isWhole ? once : tile.state<dataflow::Upload>()).fill(tile, read, isPiecewise);
+    });
+    postNotices();
+ if (isWhole) opened.reset();
+  }
+
+  void withFile(const std::function<void(OpenFile&)>& use) const {
+    try {
+      if (!opened) {
+        opened = std::make_shared<OpenFile>(path, options, &kept->allFrames);
+        if (bool ignored = false; opened->stamp(ignored) != stamp)
+          throw OptionError("filename", concat('"', printable(path.string()), "\" has changed since it was first read; touch the node to read it anew"));
+      }
+      blamingFields([&] { use(*opened); });
+    } catch (...) {
+      // A stream cannot go on from where it has failed.
+      if (opened) opened->isReading = true;
+      opened.reset();
+      throw;
+    }
+  }
+
+  /// Playing a series would otherwise repeat them in every frame.
+  void postNotices() const {
+    for (const std::string& notice : opened->reading.facts.notices) {
+      if (kept->notices.insert(notice).second) postNotice(node, concat('"', printable(name), "\": ", notice));
+    }
+  }
+
+  std::string node;
+  std::string name;
+  fs::path path;  ///< It is absolute.
+  ReadOptions options;
+  dataflow::Key stamp;
+  dataflow::Key identity;
+  std::shared_ptr<Kept> kept;
+  mutable std::shared_ptr<OpenFile> opened;
+  mutable bool isPiecewise = true;
+};
 
 }  // namespace
 
@@ -103,39 +206,27 @@ SoCudaFile::SoCudaFile() {
 }
 
 void SoCudaFile::compute(Evaluation& run) const {
-  const ReadOptions options = optionsOf(*this);
-  Kept& kept = run.state<Kept>();
-  kept.output = {};
-  if (kept.changesBesideFrame != changesBesideFrame_) kept = Kept();
-  kept.changesBesideFrame = changesBesideFrame_;
-
-  const fs::path path = getPath();
-  lastRead_ = fs::absolute(path);
-  Progress progress([&](double fraction) {
-    if (progressHandler()) progressHandler()(path.string(), fraction);
-  });
-  Reading reading{path, options, progress, &kept.allFrames};
-  HostArray file = openBlamingFields(*this, reading, [](const Source& source) { return source.read(); });
-  contents_ = contentsOf(reading.facts, withOwnFields(file.layout));
-  // Playing a series would otherwise repeat them in every frame.
-  for (const std::string& notice : reading.facts.notices) {
-    if (std::ranges::find(kept.notices, notice) == kept.notices.end())
-      run.notice(concat('"', printable(path.string()), "\": ", notice));
-  }
-  kept.notices = reading.facts.notices;
-
-  if (run.stream().isHost()) {
-    run.adopt(file.view());
-    kept.output = std::move(file);
-    Evaluator::of(*this).result().lendBy([&kept] { return kept.output.memory.lend(); });
-  } else {
-    run.stream().upload(run.output(file.layout).data, file.memory.data(), file.layout.byteCount());
-  }
+  Read read;
+  read.options = optionsOf(*this);
+  auto& kept = run.state<std::shared_ptr<Kept>>();
+  if (!kept || kept->changesBesideFrame != changesBesideFrame_) kept = std::make_shared<Kept>(KeptFrames(), changesBesideFrame_);
+  read.kept = kept;
+  read.node = describe(*this);
+  read.name = getPath();
+  read.path = lastRead_ = fs::absolute(read.name);
+  read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
+  
+  bool isRecent = false;
+  read.stamp = read.opened->stamp(isRecent);
+  if (isRecent) read.identity = kept->identity;
+  const Layout layout = read.opened->source.layout;
+  contents_ = contentsOf(read.opened->reading.facts, withOwnFields(layout));
+  
+  run.blameForSize(filename);
+  run.apply(std::move(read), {}, layout);
 }
 
-std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
-  return getOutput() ? std::optional(contents_) : std::nullopt;
-}
+std::optional<SoCudaFile::Contents> SoCudaFile::getContents() { return getLayout() ? std::optional(contents_) : std::nullopt; }
 
 std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
   try {
@@ -143,10 +234,12 @@ std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
     const ReadOptions options = optionsOf(*this);
     Progress unseen;
     Reading reading{getPath(), options, unseen};
-    const Layout layout = openBlamingFields(*this, reading, [](const Source& source) { return source.layout; });
+    const Layout layout = blamingFields([&] { return openSource(reading).layout; });
     return contentsOf(reading.facts, withOwnFields(layout));
-  } catch (const std::exception& error) {
-    postError(describe(*this), explain(error, this));
+  } catch (const OptionError& error) {
+    postError(describe(*this), concat(error.option(), ": ", error.what()));
+    return std::nullopt;
+  } catch (const std::exception& error) { postError(describe(*this), explain(error, this));
     return std::nullopt;
   }
 }

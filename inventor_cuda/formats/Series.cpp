@@ -223,45 +223,50 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
   Layout layout = std::ranges::any_of(files, &fs::path::empty) ? first.asFloating() : first;
   layout.dimensions[2] = std::ssize(files);
 
-  const auto read = [=, &reading] {
-    reading.progress.expect(files.size());
-    std::vector<FileFacts> facts(files.size());
-    HostArray volume;
-    const auto fill = [&](std::size_t index, const auto& valueAt) {
-      const std::int64_t count = first.elementCount();
-      for (std::int64_t element = 0; element < count; ++element)
-        algorithms::storeAs(layout.type, volume.bytes(), static_cast<std::int64_t>(index) * count + element,
-                            valueAt(element));
-    };
-    const auto readSlice = [&](std::size_t index) {
-      if (files[index].empty()) return fill(index, [](std::int64_t /*element*/) { return std::nan(""); });
-      Layout found;
-      facts[index] = withSlice(files[index], [&](const Source& slice) {
-        found = slice.layout;
-        if (summaryOf(found) != summaryOf(first)) return;
-        const HostArray image = slice.read();
-        // Only now has a file shown that it holds what its header says.
-        if (index == 0) volume = HostArray(layout);
-        if (layout.type != first.type)
-          return fill(index, [reader = algorithms::ElementReader(image.view())](std::int64_t element) {
-            return reader.as<double>(element);
-          });
-        std::copy_n(image.bytes(), first.byteCount(), volume.bytes() + index * first.byteCount());
-      });
-      if (summaryOf(found) != summaryOf(first)) {
-        throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
-                           summaryOf(first), ", and ", inQuotes(files[index].filename().string()), " is ",
-                           summaryOf(found)));
-      }
-      reading.progress.advance(1);
-    };
-    readSlice(0);
-    forEachTask(std::ssize(files) - 1, [&](std::size_t task) { readSlice(task + 1); });
+  for (const fs::path& file : files) {
+    if (!file.empty()) reading.facts.otherFiles.push_back(file);
+  }
 
-    for (const FileFacts& slice : facts) addNewNotices(slice, reading.facts.notices);
-    return volume;
+  // Only a file that has been read shows that it holds what its header says.
+  const auto prepare = [=, &reading, isDone = std::make_shared<bool>()] {
+    if (*isDone) return true;
+    withSlice(files[0], [](const Source& slice) { slice.prepare(); });
+    reading.progress.expect(files.size());
+    return *isDone = true;
   };
-  return {layout.consistent(), read};
+  const auto readSlice = [=](const fs::path& file, const Box& box, char* destination) {
+    const auto fill = [&](const auto& valueAt) {
+      for (std::int64_t element = 0; element < box.sampleCount() * layout.components; ++element)
+        algorithms::storeAs(layout.type, destination, element, valueAt(element));
+    };
+    if (file.empty()) {
+      fill([](std::int64_t /*element*/) { return std::nan(""); });
+      return FileFacts();
+    }
+    Layout found;
+    FileFacts facts = withSlice(file, [&](const Source& slice) {
+      found = slice.layout;
+      if (summaryOf(found) != summaryOf(first)) return;
+      slice.prepare();
+      if (layout.type == first.type) return slice.read(box, destination);
+      const HostArray image = slice.readBox(box);
+      fill([reader = algorithms::ElementReader(image.view())](std::int64_t element) { return reader.as<double>(element); });
+    });
+    if (summaryOf(found) != summaryOf(first)) {
+      throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
+                         summaryOf(first), ", and ", inQuotes(file.filename().string()), " is ", summaryOf(found)));
+    }
+    return facts;
+  };
+  return {layout.consistent(), prepare, [=, &reading](const Box& box, char* destination) {
+            const Box image{{box.origin[0], box.origin[1], 0}, {box.size[0], box.size[1], 1}};
+            std::vector<FileFacts> facts(box.size[2]);
+            forEachTask(box.size[2], [&](std::int64_t z) {
+              facts[z] = readSlice(files[box.origin[2] + z], image, destination + z * image.sampleCount() * layout.sampleBytes());
+              reading.progress.advance(1);
+            });
+            for (const FileFacts& slice : facts) addNewNotices(slice, reading.facts.notices);
+          }};
 }
 
 }  // namespace inventor_cuda

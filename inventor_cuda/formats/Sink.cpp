@@ -19,7 +19,7 @@ namespace inventor_cuda {
 
 struct Sink::Format {
   const char* extension;
-  void (*writeArray)(OutputFile&, const ConstArrayView&);
+  void (*writeArray)(OutputFile&, const SampleRuns&);
   bool holdsEmptyArrays = false;
   void (*writeMesh)(OutputFile&, const MeshArrays&) = nullptr;
 };
@@ -27,6 +27,9 @@ struct Sink::Format {
 namespace {
 
 namespace fs = std::filesystem;
+
+template <void (*write)(OutputFile&, const ConstArrayView&)>
+void gathering(OutputFile& file, const SampleRuns& array) { write(file, array.gathered().view()); }
 
 constexpr std::array<Sink::Format, 11> writtenFormats{{
     {".npy", writeNpy, true},
@@ -37,9 +40,9 @@ constexpr std::array<Sink::Format, 11> writtenFormats{{
     {".ome.tiff", writeOmeTiff},
     {".tif", writeTiff},
     {".tiff", writeTiff},
-    {".png", writePng},
-    {".csv", writeCsv, true},
-    {".ply", writePly, true, writePlyMesh},
+    {".png", gathering<writePng>},
+    {".csv", gathering<writeCsv>, true},
+    {".ply", gathering<writePly>, true, writePlyMesh},
 }};
 
 std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
@@ -71,11 +74,11 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
   });
 }
 
-void Sink::write(const ConstArrayView& array) const {
+void Sink::write(const SampleRuns& array) const {
   writeWhole(path_, [&](OutputFile& file) {
     if (array.layout.byteCount() == 0 && !format_->holdsEmptyArrays)
       throw Error("the array is empty, which only npy, CSV and PLY can hold");
-    format_->writeArray(file, {array.data, array.layout.consistent()});
+    format_->writeArray(file, {array.layout.consistent(), array.forEachRun});
   });
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "interop/ArrayView.h"
+#include "inventor_cuda/formats/samples/SampleRuns.h"
 
 namespace inventor_cuda {
 
@@ -28,8 +29,7 @@ class Sink {
   /// Makes every check that needs no data, so make it before computing. `inputs` are files that must not be replaced.
   explicit Sink(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {}, Kind kind = ARRAY);
 
-  /// The arrays are in host memory.
-  void write(const ConstArrayView& array) const;
+  void write(const SampleRuns& array) const;
   void write(const MeshArrays& mesh) const;
 
   struct Format;

@@ -27,6 +27,7 @@
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
 #include "inventor_cuda/formats/volumes/Segy.h"
+#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -117,15 +118,11 @@ void noteUnusedOptions(Reading& reading, const Format& format) {
 Source oneComponentOf(const Source& all, std::int64_t component) {
   Layout layout = all.layout;
   layout.components = 1;
-  return {layout, [=] {
-            const HostArray whole = all.read();
-            HostArray one(layout);
-            const std::size_t bytes = sizeOf(layout.type);
-            for (std::int64_t sample = 0; sample < layout.sampleCount(); ++sample)
-              std::memcpy(one.bytes() + sample * bytes,
-                          whole.bytes() + (sample * all.layout.components + component) * bytes, bytes);
-            return one;
-          }};
+  return all.mapped(layout, [component](const HostArray& whole, const ArrayView& one) {
+    const std::size_t bytes = sizeOf(one.layout.type);
+    for (std::int64_t sample = 0; sample < one.layout.sampleCount(); ++sample)
+      std::memcpy(static_cast<char*>(one.data) + sample * bytes, whole.bytes() + (sample * whole.layout.components + component) * bytes, bytes);
+  });
 }
 
 Source withChosenChannel(Source source, Reading& reading) {
@@ -227,14 +224,39 @@ std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
   return options.channel;
 }
 
-void Reading::finish(Input& source) {
-  if (const std::size_t left = source.finish(); left > 2)
+void Reading::noteBytesLeft(std::size_t left) {
+  if (left > 2)
     facts.notices.push_back(concat("its last ", left, " bytes lie beyond the array, and were not read"));
 }
 
 Source Source::of(HostArray array) {
   const auto held = std::make_shared<HostArray>(std::move(array));
-  return {held->layout, [held] { return std::move(*held); }};
+  return decodedBy(held->layout, [held] { return std::move(*held); });
+}
+
+Source Source::decodedBy(const Layout& layout, std::function<HostArray()> decode) {
+  const auto held = std::make_shared<std::optional<HostArray>>();
+  return {layout,
+          [held, decode = std::move(decode)] {
+            if (!*held) *held = decode();
+            return true;
+          },
+          [held, layout](const Box& box, char* destination) {
+            copyBox(hostContext()->stream(), box, layout.sampleBytes(), held->value().bytes(), layout.box(), destination, box);
+          }};
+}
+
+Source Source::mapped(const Layout& other, std::function<void(const HostArray&, const ArrayView&)> change) const {
+  return {other, prepare, [stored = *this, other, change = std::move(change)](const Box& box, char* destination) {
+            change(stored.readBox(box), {destination, other.sized(box.size)});
+          }};
+}
+
+HostArray Source::readBox(const Box& box) const {
+  prepare();
+  HostArray array(layout.sized(box.size));
+  read(box, array.bytes());
+  return array;
 }
 
 Source openSource(Reading& reading) {
@@ -246,11 +268,8 @@ Source openSource(Reading& reading) {
   });
   std::error_code ignored;
   source.layout.description.world.lineage = hash_value(fs::weakly_canonical(reading.path, ignored));
-  return {source.layout, [prefix, source] {
-            HostArray array = withPrefix(prefix, source.read);
-            array.layout = source.layout;
-            return array;
-          }};
+  return {source.layout, [prefix, source] { return withPrefix(prefix, source.prepare); },
+          [prefix, source](const Box& box, char* destination) { withPrefix(prefix, [&] { source.read(box, destination); }); }};
 }
 
 std::vector<fs::path> filesOf(const fs::path& path) {

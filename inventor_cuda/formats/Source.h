@@ -48,7 +48,7 @@ struct ReadOptions {
 /// The file may be sound, and one of the options does not suit it.
 class OptionError : public Error {
  public:
-  OptionError(const char* option, const std::string& cause) : Error(cause), option_(option) {}
+  OptionError(const char* option, const std::string& cause, ErrorCode code = ErrorCode::INVALID_VALUE) : Error(cause, code), option_(option) {}
 
   /// As ReadOptions and SoCudaFile name it.
   const char* option() const { return option_; }
@@ -100,7 +100,8 @@ struct Reading {
   /// Records the count, and returns the channel that is wanted, if one is.
   std::optional<std::int64_t> chooseChannel(std::int64_t channelCount);
   /// Reads `source` to its end, with a notice if there was more than a line end left.
-  void finish(Input& source);
+  void finish(Input& source) { noteBytesLeft(source.finish()); }
+  void noteBytesLeft(std::size_t left);
 
   std::filesystem::path path;
   const ReadOptions& options;
@@ -115,10 +116,24 @@ struct Reading {
 struct Source {
   /// For text, which tells its size only at its end.
   static Source of(HostArray array);
+  /// For a format that can only be decoded from start to end. It keeps the array for as long as it lives.
+  static Source decodedBy(const Layout& layout, std::function<HostArray()> decode);
+
+  /// Another array in the same places, whose boxes `change` makes from this one's.
+  Source mapped(const Layout& other, std::function<void(const HostArray& stored, const ArrayView& result)> change) const;
+
+  /// These call prepare() themselves.
+  HostArray readBox(const Box& box) const;
+  HostArray readAll() const { return readBox(layout.box()); }
+
+  // These two may be called while the Reading lives.
 
   Layout layout;
-  /// May be called once, while the Reading lives.
-  std::function<HostArray()> read;
+  /// Fails if the file cannot hold what its header says, so call it before taking memory. Returns whether a box costs
+  /// no more in pieces than at once.
+  std::function<bool()> prepare;
+  /// Fills dense host memory. Once all has been read at once, nothing more may be.
+  std::function<void(const Box& box, char* destination)> read;
 };
 
 /// Opens `reading.path`, which may also name a series. It knows the format by the content, and else by the name.

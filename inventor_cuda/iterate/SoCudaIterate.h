@@ -41,6 +41,7 @@ class INVENTOR_CUDA_API SoCudaIterate : public SoCudaNode {
  protected:
   ~SoCudaIterate() override;
   void compute(Evaluation& run) const override;
+  void releaseMemory() override;
 
  private:
   struct Progress;

@@ -3,7 +3,7 @@
 #include <inventor_cuda/SoCudaNode.h>
 
 namespace inventor_cuda {
-class Iteration;
+class StateBinding;
 }
 
 /// Stands for the array of the step before, among the nodes in an SoCudaIterate's `next`. Anywhere else it fails.
@@ -19,7 +19,7 @@ class INVENTOR_CUDA_API SoCudaState : public SoCudaNode {
   void compute(Evaluation& run) const override;
 
  private:
-  friend class inventor_cuda::Iteration;
+  friend class inventor_cuda::StateBinding;
 
-  const inventor_cuda::Iteration* iteration_ = nullptr;  ///< Set only while that takes its steps.
+  std::shared_ptr<const inventor_cuda::dataflow::Step> bound_;  ///< Only while an iteration describes its step.
 };

@@ -9,7 +9,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/devices/Streams.h"
 #include "inventor_cuda/kernels/HostKernel.h"
@@ -141,7 +141,7 @@ std::set<const SoCudaHandle*>& liveHandles() {
 void launchIn(SoCudaHandle& handle, const SoCudaStream& given) {
   const Stream stream = Streams::resolved(given);
   // An application's node runs in its context whoever has what bound, as ours do.
-  if (!Evaluator::isComputing()) requireUsable(stream.context());
+  if (!Memo::isComputing()) requireUsable(stream.context());
   Kernel& kernel = handle.function.on(stream.device());
   checkArguments(handle, kernel);
   checkShape(handle.shape, stream.device());

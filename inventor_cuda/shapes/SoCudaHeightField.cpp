@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "algorithms/mesh/HeightField.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
@@ -63,7 +63,7 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_ADD_FIELD(exaggeration, (1));
 }
 
-Mesh SoCudaHeightField::describe(Evaluator& run, bool isForDrawing) const {
+Mesh SoCudaHeightField::describe(Memo& run, bool isForDrawing) const {
   if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
   if (!std::isfinite(exaggeration.getValue())) throw FieldError(exaggeration, "it must be finite");
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);

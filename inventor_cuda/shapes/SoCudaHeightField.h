@@ -30,5 +30,5 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
   ~SoCudaHeightField() override = default;
 
  private:
-  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const override;
+  inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const override;
 };

@@ -3,7 +3,7 @@
 
 #include "algorithms/isosurface/Isosurface.h"
 #include "algorithms/isosurface/LabelSurfaces.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Mesh.h"
@@ -26,7 +26,7 @@ struct Extraction {
     return boundsOfVertices(positions);
   }
 
-  void fill(Mesh& mesh, Evaluator& run) {
+  void fill(Mesh& mesh, Memo& run) {
     const Mesh::Stamp stamp{run.version()};
     mesh.primitive = Mesh::Primitive::TRIANGLES;
     mesh.vertexCount = surface.vertexCount();
@@ -44,7 +44,7 @@ struct Extraction {
   Array positions;
 };
 
-void describeLabels(Mesh& mesh, Evaluator& run, Array& labels, const Layout& layout, const SoCudaColorMap* map) {
+void describeLabels(Mesh& mesh, Memo& run, Array& labels, const Layout& layout, const SoCudaColorMap* map) {
   auto& extraction = Evaluation(run).state<Extraction<LabelSurfaces>>();
   LabelSurfaces& surfaces = extraction.surface;
   surfaces.extract(run.context().stream(), {labels.view().data, layout});
@@ -72,7 +72,7 @@ SoCudaIsosurface::SoCudaIsosurface() {
   SO_NODE_ADD_FIELD(capped, (FALSE));
 }
 
-Mesh SoCudaIsosurface::describe(Evaluator& run, bool isForDrawing) const {
+Mesh SoCudaIsosurface::describe(Memo& run, bool isForDrawing) const {
   if (std::isnan(level.getValue())) throw FieldError(level, "it must be a number");
   Array& values = run.input(input);
   requireOneComponent(values.layout(), input);

@@ -39,16 +39,16 @@ class SoCudaMeshShape::Geometry final : public Drawable {
   explicit Geometry(SoCudaMeshShape& node) : Drawable(node), node_(&node) {}
 
   /// Null if there is nothing to draw.
-  const Mesh* mesh() { return evaluator().update() && mesh_.cornerCount() > 0 ? &mesh_ : nullptr; }
+  const Mesh* mesh() { return memo().update() && mesh_.cornerCount() > 0 ? &mesh_ : nullptr; }
 
   void draw(SoGLRenderAction& action) {
     drawWith<ShapeCopy>(action, [&](ShapeCopy& copy) { copy.draw(action); });
   }
 
-  std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, evaluator()); }
+  std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, memo()); }
 
  private:
-  void describe() override { mesh_ = node_->describe(evaluator(), true); }
+  void describe() override { mesh_ = node_->describe(memo(), true); }
 
   SoCudaMeshShape* node_;
   Mesh mesh_;
@@ -62,7 +62,7 @@ SoCudaMeshShape::SoCudaMeshShape() : geometry_(std::make_unique<Geometry>(*this)
 
 SoCudaMeshShape::~SoCudaMeshShape() = default;
 
-std::unique_ptr<ShapeCopy> SoCudaMeshShape::makeGlCopy(const Mesh& mesh, Evaluator& run) const {
+std::unique_ptr<ShapeCopy> SoCudaMeshShape::makeGlCopy(const Mesh& mesh, Memo& run) const {
   return std::make_unique<MeshBuffers>(mesh, run);
 }
 
@@ -72,7 +72,7 @@ void SoCudaMeshShape::notify(SoNotList* list) {
 }
 
 bool SoCudaMeshShape::save(const std::string& filename) {
-  std::optional<Evaluator> saving;
+  std::optional<Memo> saving;
   saving.emplace(*this, nullptr, [&] {
     const Sink sink(filename, filesReadBy(*this), Sink::MESH);
     const Mesh mesh = describe(*saving, false);
@@ -106,7 +106,7 @@ void SoCudaMeshShape::rayPick(SoRayPickAction* action) {
   const Mesh* mesh = shouldRayPick(action) ? geometry_->mesh() : nullptr;
   if (!mesh) return;
   computeObjectSpaceRay(action);
-  geometry_->evaluator().use([&] { pickMesh(*action, *this, *mesh, geometry_->evaluator().context()); });
+  geometry_->memo().use([&] { pickMesh(*action, *this, *mesh, geometry_->memo().context()); });
 }
 
 void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
@@ -124,14 +124,14 @@ void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
 
 void SoCudaMeshShape::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
   box.makeEmpty();
-  if (const Mesh* mesh = geometry_->mesh()) geometry_->evaluator().use([&] { box = mesh->bounds(); });
+  if (const Mesh* mesh = geometry_->mesh()) geometry_->memo().use([&] { box = mesh->bounds(); });
   center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
 }
 
 void SoCudaMeshShape::generatePrimitives(SoAction* action) {
   const Mesh* mesh = geometry_->mesh();
   std::optional<HostMesh> host;
-  if (mesh) geometry_->evaluator().use([&] { host.emplace(*mesh, geometry_->evaluator().context()); });
+  if (mesh) geometry_->memo().use([&] { host.emplace(*mesh, geometry_->memo().context()); });
   if (!host) return;
 
   SoState* state = action->getState();

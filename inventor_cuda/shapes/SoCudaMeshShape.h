@@ -7,7 +7,7 @@
 #include <memory>
 
 namespace inventor_cuda {
-class Evaluator;
+class Memo;
 class ShapeCopy;
 struct Mesh;
 }  // namespace inventor_cuda
@@ -42,10 +42,10 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
   class Geometry;
 
   /// For the library's own shapes. What serves only the lighting is left out unless `isForDrawing`.
-  virtual inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const = 0;
+  virtual inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const = 0;
   /// The usual copy is the mesh in OpenGL's buffers.
   virtual std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
-                                                               inventor_cuda::Evaluator& run) const;
+                                                               inventor_cuda::Memo& run) const;
 
   std::unique_ptr<Geometry> geometry_;
 };

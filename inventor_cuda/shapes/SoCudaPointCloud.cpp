@@ -22,7 +22,7 @@ SoCudaPointCloud::SoCudaPointCloud() {
   SO_NODE_ADD_FIELD(depthShading, (TRUE));
 }
 
-Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
+Mesh SoCudaPointCloud::describe(Memo& run, bool /*isForDrawing*/) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   Array& positions = run.input(vertices);
   Array* const given = run.optionalInput(colors);
@@ -55,6 +55,6 @@ Mesh SoCudaPointCloud::describe(Evaluator& run, bool /*isForDrawing*/) const {
   return mesh;
 }
 
-std::unique_ptr<ShapeCopy> SoCudaPointCloud::makeGlCopy(const Mesh& /*mesh*/, Evaluator& run) const {
+std::unique_ptr<ShapeCopy> SoCudaPointCloud::makeGlCopy(const Mesh& /*mesh*/, Memo& run) const {
   return std::make_unique<CloudCopy>(run);
 }

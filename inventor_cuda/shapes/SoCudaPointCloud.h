@@ -29,7 +29,7 @@ class INVENTOR_CUDA_API SoCudaPointCloud : public SoCudaMeshShape {
   ~SoCudaPointCloud() override = default;
 
  private:
-  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const override;
+  inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const override;
   std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
-                                                       inventor_cuda::Evaluator& run) const override;
+                                                       inventor_cuda::Memo& run) const override;
 };

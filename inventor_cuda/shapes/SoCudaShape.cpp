@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "algorithms/mesh/VertexArrays.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"
@@ -21,7 +21,7 @@ static_assert(SoCudaShape::TRIANGLES == static_cast<int>(Mesh::Primitive::TRIANG
 
 /// The node's arrays, checked against each other.
 struct ShapeArrays {
-  ShapeArrays(const SoCudaShape& node, Evaluator& run)
+  ShapeArrays(const SoCudaShape& node, Memo& run)
       : vertices(&run.input(node.vertices)),
         normals(run.optionalInput(node.normals)),
         colors(run.optionalInput(node.colors)),
@@ -135,7 +135,7 @@ SoCudaShape::SoCudaShape() {
   defineEnum(shapeType, {"POINTS", "LINES", "LINE_STRIP", "TRIANGLES", "GRID"});
 }
 
-Mesh SoCudaShape::describe(Evaluator& run, bool isForDrawing) const {
+Mesh SoCudaShape::describe(Memo& run, bool isForDrawing) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ShapeArrays arrays(*this, run);
   const int type = shapeType.getValue();

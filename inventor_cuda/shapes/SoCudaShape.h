@@ -39,5 +39,5 @@ class INVENTOR_CUDA_API SoCudaShape : public SoCudaMeshShape {
   ~SoCudaShape() override = default;
 
  private:
-  inventor_cuda::Mesh describe(inventor_cuda::Evaluator& run, bool isForDrawing) const override;
+  inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const override;
 };

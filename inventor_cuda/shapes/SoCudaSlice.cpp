@@ -85,7 +85,7 @@ SoCudaSlice::SoCudaSlice() {
   defineEnum(interpolation, {"NEAREST", "LINEAR"});
 }
 
-Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
+Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   Array& values = run.input(input);
   const Layout& layout = values.layout();
@@ -112,6 +112,6 @@ Mesh SoCudaSlice::describe(Evaluator& run, bool /*isForDrawing*/) const {
   return mesh;
 }
 
-std::unique_ptr<ShapeCopy> SoCudaSlice::makeGlCopy(const Mesh& /*mesh*/, Evaluator& run) const {
+std::unique_ptr<ShapeCopy> SoCudaSlice::makeGlCopy(const Mesh& /*mesh*/, Memo& run) const {
   return std::make_unique<SliceCopy>(run);
 }

@@ -24,7 +24,7 @@ class SoCudaTexture2::Texture final : public Drawable {
  public:
   explicit Texture(SoCudaTexture2& node) : Drawable(node), node_(&node) {}
 
-  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<TextureCopy>(picture_, evaluator()); }
+  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<TextureCopy>(picture_, memo()); }
 
   /// Null if there is nothing to show.
   SoGLImage* imageFor(SoGLRenderAction& action, float quality) {
@@ -42,9 +42,9 @@ class SoCudaTexture2::Texture final : public Drawable {
  private:
   void describe() override {
     const auto* colorMap = settingsIn<SoCudaColorMap>(node_->colorMap);
-    Array& values = evaluator().input(node_->input);
+    Array& values = memo().input(node_->input);
     const ConstArrayView image = asImage(values.view(), node_->input);
-    auto& coloring = Evaluation(evaluator()).state<Coloring>();
+    auto& coloring = Evaluation(memo()).state<Coloring>();
     coloring.updateImage(values, colorMap, node_->channelMaps);
     holdsLabels_ = holdsLabels(image.layout, colorMap);
     const bool hasHoles =

@@ -38,19 +38,19 @@ class SoCudaVolume::Body final : public Drawable {
 
   std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<VolumeCopy>(); }
 
-  bool shows() { return evaluator().update() && medium_; }
-  SbBox3f bounds() { return evaluator().update() ? boxAround(values_.layout) : SbBox3f(); }
+  bool shows() { return memo().update() && medium_; }
+  SbBox3f bounds() { return memo().update() ? boxAround(values_.layout) : SbBox3f(); }
   const std::vector<LegendSource>& legends() const { return medium_->legends(); }
 
   void draw(SoGLRenderAction& action, bool isPutOff) {
     drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
-      copy.draw(action, evaluator().context(), *medium_, values_.layout, node_->lighting.getValue(), isPutOff);
+      copy.draw(action, memo().context(), *medium_, values_.layout, node_->lighting.getValue(), isPutOff);
     });
   }
 
   void pick(SoRayPickAction& action) {
     const SbLine& line = action.getLine();
-    const Stream stream = evaluator().context().stream();
+    const Stream stream = memo().context().stream();
     const auto inObject = [&](Double3 place) { return toSbVec(movedBy(values_.layout.matrix, place).as<float>()); };
     const std::optional<Double3> place =
         medium_->placeSeen(stream, movedBy(toIndices_, toDouble3(line.getPosition())),
@@ -71,7 +71,7 @@ class SoCudaVolume::Body final : public Drawable {
     const float given = node_->thickness.getValue();
     const bool isThicknessValid = !isSet(node_->thickness) || (given > 0 && std::isfinite(given));
     if (!isThicknessValid) throw FieldError(node_->thickness, concat("it must be above 0 and finite, and is ", given));
-    Array& values = evaluator().input(node_->input);
+    Array& values = memo().input(node_->input);
     values_ = values.view();
 
     toIndices_ = toIndicesOf(values_.layout, node_->input);
@@ -80,7 +80,7 @@ class SoCudaVolume::Body final : public Drawable {
     const double thickness = isSet(node_->thickness) ? given : std::cbrt(std::abs(values_.layout.signedSampleVolume()));
     const Medium::Settings settings{map, channelRampsOf(values_.layout, map, node_->channelMaps),
                                     static_cast<RayMode>(node_->mode.getValue()), thickness};
-    auto& medium = Evaluation(evaluator()).state<Medium>();
+    auto& medium = Evaluation(memo()).state<Medium>();
     blaming(node_->input, [&] { medium.update(values, settings); });
     if (!medium.forRays()->empty()) medium_ = &medium;
   }
@@ -130,7 +130,7 @@ void SoCudaVolume::GLRender(SoGLRenderAction* action) {
 void SoCudaVolume::rayPick(SoRayPickAction* action) {
   if (!shouldRayPick(action) || !body_->shows()) return;
   computeObjectSpaceRay(action);
-  body_->evaluator().use([&] { body_->pick(*action); });
+  body_->memo().use([&] { body_->pick(*action); });
 }
 
 void SoCudaVolume::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {

@@ -12,16 +12,16 @@
 namespace inventor_cuda {
 namespace {
 
-Layout resultLayoutOf(const SoCudaKernel& node, const std::vector<ConstArrayView>& inputs) {
+Layout resultLayoutOf(const SoCudaKernel& node, const std::vector<Operand>& inputs) {
   const bool hasSize = node.dimensions.getValue() != SbVec3i32(0, 0, 0);
   if (!hasSize && inputs.empty()) throw FieldError(node.dimensions, "with no input, they must give the result's size");
-  Layout layout = inputs.empty() ? Layout{} : inputs[0].layout.asFloating();
+  Layout layout = inputs.empty() ? Layout{} : inputs[0].layout().asFloating();
   if (isSet(node.type) || node.type.getValue() != SoCudaNode::FLOAT)
     layout.type = static_cast<ElementType>(node.type.getValue());
   if (node.components.getValue() != 0) layout.components = readComponents(node.components);
   if (hasSize) layout.dimensions = readLayout(layout.type, node.dimensions, layout.components).dimensions;
   std::vector<const Layout*> layouts(inputs.size());
-  std::ranges::transform(inputs, layouts.begin(), [](const ConstArrayView& input) { return &input.layout; });
+  std::ranges::transform(inputs, layouts.begin(), [](const Operand& input) { return &input.layout(); });
   const Layout* const place = placeAmong(layouts, layout.dimensions);
   layout.matrix = place ? place->matrix : identityMatrix;
   layout.description = place ? place->description.placeOnly() : Description();
@@ -50,21 +50,21 @@ Use useOf(std::string_view name, const std::vector<algorithms::source::Token>& t
 }
 
 /// Where the source does not tell, inputs of one size are taken to belong together.
-void putOnOneGrid(std::vector<ConstArrayView>& inputs, const std::vector<const SoSFNode*>& fields,
+void putOnOneGrid(std::vector<Operand>& inputs, const std::vector<const SoSFNode*>& fields,
                   const std::vector<std::string>& names, const std::string& text, Evaluation& run) {
-  if (std::ranges::count_if(inputs, isFieldInSpace, &ConstArrayView::layout) < 2) return;
+  if (std::ranges::count_if(inputs, isFieldInSpace, &Operand::layout) < 2) return;
   const std::vector<algorithms::source::Token> tokens = algorithms::source::tokensOf(text);
   std::vector<std::size_t> chosen;
   std::vector<const SoSFNode*> chosenFields;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
-    const Layout& layout = inputs[input].layout;
+    const Layout& layout = inputs[input].layout();
     const Use use = isFieldInSpace(layout) ? useOf(names[input], tokens) : Use::BY_INDEX;
-    const bool fitsFirst = chosen.empty() || layout.dimensions == inputs[chosen[0]].layout.dimensions;
+    const bool fitsFirst = chosen.empty() || layout.dimensions == inputs[chosen[0]].layout().dimensions;
     if (use == Use::BY_INDEX || (use == Use::UNKNOWN && !fitsFirst)) continue;
     chosen.push_back(input);
     chosenFields.push_back(fields[input]);
   }
-  const std::vector<ConstArrayView> arrays = run.inputsOnOneGrid(chosenFields);
+  const std::vector<Operand> arrays = run.describeOnOneGrid(chosenFields);
   for (std::size_t index = 0; index < chosen.size(); ++index) inputs[chosen[index]] = arrays[index];
 }
 
@@ -86,23 +86,23 @@ KernelCall::KernelCall(const SoCudaKernel& node, const DeclaredFields& declared,
   for (const auto& [name, field] : declared.own()) {
     const auto* input = dynamic_cast<const SoSFNode*>(field.get());
     if (!input) continue;
-    requireOneIfComplex(*input, call.inputs.emplace_back(run.input(*input)).layout);
+    requireOneIfComplex(*input, operands.emplace_back(run.describe(*input)).layout());
     fields.push_back(input);
     names.emplace_back(name.getString());
   }
-  putOnOneGrid(call.inputs, fields, names, text, run);
+  putOnOneGrid(operands, fields, names, text, run);
   for (std::size_t input = 0; input < fields.size(); ++input) {
-    const Layout& layout = call.inputs[input].layout;
+    const Layout& layout = operands[input].layout();
     signature.inputs.push_back({names[input], layout.type, layout.components});
     signature.isLarge |= algorithms::needsLongIndices(layout);
   }
 
   signature.text = text;
-  const Layout& result = call.result.layout = resultLayoutOf(node, call.inputs);
+  const Layout& result = call.result.layout = resultLayoutOf(node, operands);
   requireOneIfComplex(node.components, result);
   for (std::size_t input = 0; input < fields.size(); ++input) {
-    signature.inputs[input].isFullSize = call.inputs[input].layout.dimensions == result.dimensions;
-    if (call.inputs[input].layout.sampleCount() == 0 && result.sampleCount() > 0)
+    signature.inputs[input].isFullSize = operands[input].layout().dimensions == result.dimensions;
+    if (operands[input].layout().sampleCount() == 0 && result.sampleCount() > 0)
       throw FieldError(*fields[input], "the array is empty, so it cannot be read");
   }
   declared.addNumbers(signature, call);

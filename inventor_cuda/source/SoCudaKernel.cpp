@@ -8,7 +8,7 @@
 #include "algorithms/fill/Fill.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
-#include "inventor_cuda/core/Evaluator.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/source/KernelCall.h"
@@ -36,19 +36,19 @@ std::set<SoCudaKernel*>& allKernels() {
 /// The outcome of the last compilation. It outlasts a failure, which a moving parameter would repeat in every frame.
 class Build {
  public:
-  SourceKernel& kernelFor(const DeviceProperties& device, const Signature& signature) {
+  const std::shared_ptr<SourceKernel>& kernelFor(const DeviceProperties& device, const Signature& signature) {
     if (signature != signature_ || device.cudaIndex != device_) {
       signature_ = signature;
       device_ = device.cudaIndex;
       kernel_.reset();
       try {
-        kernel_ = std::make_unique<SourceKernel>(device, signature);
+        kernel_ = std::make_shared<SourceKernel>(device, signature);
       } catch (...) {
         failure_ = std::current_exception();
       }
     }
     if (!kernel_) std::rethrow_exception(failure_);
-    return *kernel_;
+    return kernel_;
   }
 
   void forgetFailure() {
@@ -58,9 +58,38 @@ class Build {
  private:
   Signature signature_;
   std::optional<int> device_;
-  std::unique_ptr<SourceKernel> kernel_;
+  std::shared_ptr<SourceKernel> kernel_;
   std::exception_ptr failure_;
 };
+
+struct Launch final : dataflow::Operation {
+  auto values() const { return std::tie(program, numbers, shape.grid, shape.block, shape.sharedBytes, clears); }
+  void run(const dataflow::Tile& tile) const override {
+    if (tile.output.layout.sampleCount() == 0) return;
+    Call call{tile.output, {}, numbers};
+    for (const dataflow::Part& input : tile.inputs) call.inputs.push_back(input.view);
+    if (clears) algorithms::clear(tile.stream, tile.output);
+    try {
+      kernel->run(tile.stream, call, shape);
+    } catch (const BoundsError& error) {
+      throw DriftingError(*text, error.what());
+    }
+  }
+
+  std::shared_ptr<SourceKernel> kernel;
+  dataflow::Key program;
+  std::vector<std::uint64_t> numbers;
+  LaunchShape shape;
+  bool clears = false;
+  const SoField* text = nullptr;
+};
+
+dataflow::Key keyOf(const Signature& signature) {
+  dataflow::Key key = dataflow::Key().add(signature.text, signature.entry, signature.boundary, signature.isChecked);
+  for (const auto& input : signature.inputs) key.add(input.name);
+  for (const auto& number : signature.numbers) key.add(number.name, number.type);
+  return key;
+}
 
 }  // namespace
 
@@ -167,11 +196,11 @@ void SoCudaKernel::compute(Evaluation& run) const {
         "its source is native code, and was not run. If you trust the scene, pass --trust to ivcuda, set "
         "INVENTOR_CUDA_TRUST=1, or call SoCudaKernel::setTrusted(), in Python trust()");
   }
-  auto [signature, call] = KernelCall(*this, parts_->declared, parts_->text.read(), run);
+  auto [signature, call, operands] = KernelCall(*this, parts_->declared, parts_->text.read(), run);
   const Stream stream = run.stream();
-  SourceKernel* kernel = nullptr;
+  Launch launch;
   try {
-    kernel = &parts_->build.kernelFor(stream.device(), signature);
+    launch.kernel = parts_->build.kernelFor(stream.device(), signature);
   } catch (const SourceError& error) {
     throw FieldError(parts_->text.field(), concat(parts_->text.placeOf(error.line()), ": ", error.what()),
                      error.code());
@@ -179,16 +208,15 @@ void SoCudaKernel::compute(Evaluation& run) const {
     throw FieldError(entry, error.what(), error.code());
   }
 
-  const Layout layout = call.result.layout;
-  call.result = blaming(dimensions, [&] { return run.output(layout); });
-  if (layout.sampleCount() == 0) return;
-  const LaunchShape shape = kernel->isBody() ? LaunchShape{} : launchShapeOf(*this, layout.dimensions);
-  if (!kernel->isBody() && clear.getValue()) algorithms::clear(stream, call.result);
-  try {
-    kernel->run(stream, call, shape);
-  } catch (const BoundsError& error) {
-    throw DriftingError(parts_->text.field(), error.what());
-  }
+  const Layout& layout = call.result.layout;
+  const bool isFunction = !launch.kernel->isBody() && layout.sampleCount() > 0;
+  launch.program = keyOf(signature);
+  launch.numbers = std::move(call.numbers);
+  if (isFunction) launch.shape = launchShapeOf(*this, layout.dimensions);
+  launch.clears = isFunction && clear.getValue();
+  launch.text = &parts_->text.field();
+  run.blameForSize(dimensions);
+  run.apply(std::move(launch), operands, layout);
 }
 
 void SoCudaKernel::notify(SoNotList* list) {

@@ -78,7 +78,7 @@ ReadOptions optionsIn(Words& words) {
 std::optional<HostArray> read(const fs::path& path, const ReadOptions& options, KeptFrames& kept) try {
   Progress progress;
   Reading reading{path, options, progress, &kept};
-  return openSource(reading).read();
+  return openSource(reading).readAll();
 } catch (const Error& error) {
   require(error.code() != ErrorCode::OUT_OF_MEMORY, error.what());
   if (std::getenv("FUZZ_SHOW_ERRORS")) std::cerr << error.what() << '\n';

@@ -91,7 +91,8 @@ TEST_CASE("work follows the data, and an input from another context is copied ov
   };
   CHECK(valuesOf(scene.get("follower")) == Values{200});
   CHECK_FALSE(runsOnGpu("follower"));
-  CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(runsOnGpu("mover") == onGpu()); }) == (onGpu() ? 400 : 0));
+  CHECK(runsOnGpu("mover") == onGpu());
+ CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(valuesOf(scene.get("mover")) == Values{200}); }) == (onGpu() ? 400 : 0));
   scene.set("mover.operation", "MEAN");
   CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(valuesOf(scene.get("mover")) == Values{2}); }) == 0);
 

@@ -52,8 +52,10 @@ TEST_CASE("a held output is no copy, and outlasts the node's next run and its en
 
 TEST_CASE("a node takes its memory back once the output is no longer held") {
   const TestScene scene("DEF fill SoCudaMemset { value 1 }");
-  CHECK(scene.get("fill").holdOutput() != nullptr);
-  scene.set("fill.value", "2");
+  for (const char* value : {"2", "3"}) {
+ CHECK(scene.get("fill").holdOutput() != nullptr);
+ scene.set("fill.value", value);
+ }
   CHECK(costOf(&Counters::allocations, [&] { scene.get("fill").getOutput(); }) == 0);
 }
 

@@ -89,8 +89,8 @@ TEST_CASE("raising the steps takes only the further ones, and lowering them star
   const TestScene scene(loopOf(zero, adding));
   CHECK(after(scene, "loop.steps", "0") == 0);
   CHECK(after(scene, "loop.steps", "5.9") == 5);
-  // The iteration, and for each step the state and the calculator.
-  CHECK(costOf(&Counters::evaluations, [&] { CHECK(after(scene, "loop.steps", "7") == 7); }) == 1 + 2 * 2);
+  // The iteration, and for each step the calculator.
+  CHECK(costOf(&Counters::evaluations, [&] { CHECK(after(scene, "loop.steps", "7") == 7); }) == 1 + 2);
   CHECK(costOf(&Counters::evaluations, [&] { CHECK(after(scene, "next.t", "1") == 7); }) == 0);
   CHECK(after(scene, "loop.steps", "3") == 3);
   CHECK(scene.get<SoCudaIterate>("loop").getStepCount() == 3);
@@ -251,7 +251,7 @@ TEST_CASE("small steps are replayed on a GPU, and steady ones allocate nothing")
   scene.set("loop.steps", "51");
   scene.get("loop").getOutput();
   const Counters now = SoCuda::getCounters();
-  CHECK(now.evaluations - before.evaluations == (onGpu() && size == "16 16 1" ? 1 : 63));
+  CHECK(now.evaluations - before.evaluations == (onGpu() && size == "16 16 1" ? 1 : 32));
   CHECK(now.allocations == before.allocations);
   CHECK(now.bytesToHost == before.bytesToHost);
 }

@@ -115,7 +115,9 @@ TEST_CASE("clouds share their pixels, and a steady frame allocates nothing") {
       "DEF group Group { SoCudaPointCloud { vertices DEF points SoCudaNoise { dimensions 9 1 1  components 3 } } }");
   Canvas canvas(256, 256);
   canvas.draw(scene);
-  scene.set("points.seed", "5");
+  scene.set("points.seed", "4");
+ canvas.draw(scene);
+ scene.set("points.seed", "5");
   CHECK(costOf(&Counters::allocations, [&] { canvas.draw(scene); }) == 0);
   scene.root().addChild(scene.get<SoNode>("group").copy());
   CHECK(costOf(&Counters::bytesHeld, [&] { canvas.draw(scene); }) < 256 * 256 * 8);

@@ -15,7 +15,7 @@ namespace {
 
 /// Every class, with every field set.
 const std::string everyClass = R"(
-  DEF context SoCudaContext { device SoCudaDevice { type CPU  index 0  useGL FALSE }  mapHostMemory TRUE }
+  DEF context SoCudaContext { device SoCudaDevice { type CPU  index 0  useGL FALSE }  mapHostMemory TRUE  memoryLimit 500 }
   DEF noise SoCudaNoise { context USE context  matrix 2 0 0 0  0 2 0 0  0 0 2 0  1 2 3 1  dimensions 6 5 1  components 3  seed 4
                           meaning CHANNELS  lengthUnit "um" }
   DEF buffer SoCudaBufferObject { type INT16  dimensions 1 2 1  components 2  values [ 1, 2, 3, 4 ] }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "Failure.h"
 #include "Messages.h"
@@ -15,6 +16,7 @@
 #include "commands/Json.h"
 #include "scene/Scene.h"
 #include "scene/SceneFile.h"
+#include "scene/ObjectGraph.h"
 
 namespace viewer {
 namespace {
@@ -51,10 +53,10 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
 
 void print(const std::string& name, SoCudaNode& node) {
   const std::optional<inventor_cuda::Statistics> figures = node.getStatistics();
-  const std::optional<inventor_cuda::ConstArrayView> output = node.getOutput();
-  if (!figures || !output) return;
+  const std::optional<inventor_cuda::Layout> described = node.getLayout();
+ if (!figures || !described) return;
 
-  const inventor_cuda::Layout& layout = output->layout;
+ const inventor_cuda::Layout& layout = *described;
   auto* file = dynamic_cast<SoCudaFile*>(&node);
   Json line{{"node", name}};
   line.update(describe(layout, file ? file->getContents() : std::nullopt));
@@ -89,14 +91,16 @@ void saveArray(SoCudaNode& node, const std::string& filename) {
 
 /// An iteration checks its own nodes, which cannot run without it.
 std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objects) {
-  for (const SoFieldContainer* object : std::vector(objects)) {
-    const auto* iteration = dynamic_cast<const SoCudaIterate*>(object);
-    if (!iteration) continue;
-    std::erase_if(objects, [&](const SoFieldContainer* other) {
-      const auto* node = dynamic_cast<const SoNode*>(other);
-      return node && node != iteration && iteration->isInStep(*node);
-    });
+  std::set<const SoFieldContainer*> inSteps;
+  for (const SoCudaIterate* iteration : thoseOfType<SoCudaIterate>(objects)) {
+    for (const SoSFNode* field : {&iteration->state, &iteration->next}) {
+      if (!field->getValue()) continue;
+      for (SoNode* node : thoseOfType<SoNode>(objectsUnder(*field->getValue()))) {
+        if (node != iteration && iteration->isInStep(*node)) inSteps.insert(node);
+      }
+    }
   }
+  std::erase_if(objects, [&](const SoFieldContainer* object) { return inSteps.contains(object); });
   return objects;
 }
 

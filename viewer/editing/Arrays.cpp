@@ -67,8 +67,7 @@ bool needsIteration(SoCudaNode& node) {
 }
 
 std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node) {
-  const std::optional<inventor_cuda::ConstArrayView> output = needsIteration(node) ? std::nullopt : node.getOutput();
-  return output ? std::optional(output->layout) : std::nullopt;
+  return needsIteration(node) || !node.getErrorMessage().empty() ? std::nullopt : node.getLayout();
 }
 
 bool drawsArray(const SoFieldContainer& object) {

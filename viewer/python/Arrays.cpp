@@ -153,23 +153,29 @@ Value valueOf(const std::optional<Value>& result) {
   return *result;
 }
 
+/// It computes nothing, unless it must to know the layout.
+SoCudaNode& described(Handle object) {
+  auto* const node = dynamic_cast<SoCudaNode*>(object);
+  return node && node->getLayout() ? *node : evaluated(object);
+}
+
 /// The type, NumPy's shape, the components, and the CUDA device or -1.
 std::tuple<std::int64_t, std::vector<std::int64_t>, std::int64_t, std::int64_t> layout(Handle object) {
-  SoCudaNode& node = evaluated(object);
-  const Layout found = valueOf(node.getOutput()).layout;
+  SoCudaNode& node = described(object);
+ const Layout found = valueOf(node.getLayout());
   return {static_cast<int>(found.type), found.numpyShape(), found.components, valueOf(node.getDevice()).cudaIndex};
 }
 
 std::vector<double> toWorld(Handle object) {
   std::vector<double> numbers;
-  const Layout found = valueOf(evaluated(object).getOutput()).layout;
+  const Layout found = valueOf(described(object).getLayout());
   for (const auto& row : found.matrix) numbers.insert(numbers.end(), row.begin(), row.end());
   return numbers;
 }
 
 /// The meaning, the units of the axes, the space and the names.
 std::tuple<std::string, std::vector<std::string>, std::string, std::vector<std::string>> description(Handle object) {
-  const inventor_cuda::Description said = valueOf(evaluated(object).getOutput()).layout.description;
+  const inventor_cuda::Description said = valueOf(described(object).getLayout()).description;
   const auto [x, y, z] = said.world.axisUnits;
   return {nameOf(said.meaning), {nameOf(x), nameOf(y), nameOf(z)}, said.world.space, said.names};
 }

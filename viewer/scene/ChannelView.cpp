@@ -30,7 +30,7 @@ void colorChannel(const DataFile& file, SoNode& shape, int channel) {
     if (const SoField& shared = *file.colorMap.getField(name); !shared.isDefault())
       map.getField(name)->copyFrom(shared);
   }
-  if (array.getOutput().value_or(inventor_cuda::ConstArrayView()).layout.description.colors.empty())
+  if (array.getLayout().value_or(inventor_cuda::Layout()).description.colors.empty())
     map.colors.setHSVValue(static_cast<float>(channel) / static_cast<float>(file.channels.size()), 1, 1);
 }
 
@@ -39,7 +39,7 @@ void colorChannel(const DataFile& file, SoNode& shape, int channel) {
 void addChannelMaps(SoMFNode& maps, SoCudaNode& array, int first) {
   const Selection samples(array);
   const Selection rows(array, true);
-  const inventor_cuda::Layout layout = array.getOutput().value_or(inventor_cuda::ConstArrayView()).layout;
+  const inventor_cuda::Layout layout = array.getLayout().value_or(inventor_cuda::Layout());
   for (int channel = 0; channel < layout.components; ++channel) {
     auto* map = new SoCudaColorMap;
     if (first >= 0) map->setName(("channel" + std::to_string(first + channel)).c_str());

@@ -132,10 +132,10 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto* reader = dynamic_cast<SoCudaFile*>(&data);
   const std::vector<SoCudaNode*> channels =
       reader ? splitIntoChannels(*reader, scene, wishes) : std::vector<SoCudaNode*>();
-  const std::optional<inventor_cuda::ConstArrayView> output = data.getOutput();
+  const std::optional<inventor_cuda::Layout> layout = data.getErrorMessage().empty() ? data.getLayout() : std::nullopt;
   const std::optional<SoCudaFile::Contents> contents = reader ? reader->getContents() : SoCudaFile::Contents();
-  if (!output || !contents) throw ReportedFailure(data.getErrorMessage());
-  const DataFile file{scene,  data,    *static_cast<SoCudaColorMap*>(scene.getChild(1)), output->layout, *contents,
+  if (!layout || !contents) throw ReportedFailure(data.getErrorMessage());
+  const DataFile file{scene,  data,    *static_cast<SoCudaColorMap*>(scene.getChild(1)), *layout, *contents,
                       wishes, channels};
   Framing framing = addViewOf(file);
   framing.hasLegend = file.colorMap.legend.getValue() != "" && !file.showsLabels();

@@ -28,15 +28,15 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size, bool keepsRows) {
 }  // namespace
 
 Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
-  const std::optional<inventor_cuda::ConstArrayView> whole = array.getOutput();
+  const std::optional<inventor_cuda::Layout> whole = array.getErrorMessage().empty() ? array.getLayout() : std::nullopt;
   if (!whole) throw ReportedFailure();
-  if (whole->layout.sampleCount() == 0) return;
+  if (whole->sampleCount() == 0) return;
   auto* thinned = new SoCudaExtract;
   thinned->input = &array;
-  thinned->step = thinningOf(whole->layout.dimensions, keepsNeighbours);
+  thinned->step = thinningOf(whole->dimensions, keepsNeighbours);
   const Ref<SoCudaConvert> numbers(new SoCudaConvert);
   numbers->input = thinned;
-  numbers->type = isComplex(whole->layout.type) ? SoCudaNode::COMPLEX_DOUBLE : SoCudaNode::DOUBLE;
+  numbers->type = isComplex(whole->type) ? SoCudaNode::COMPLEX_DOUBLE : SoCudaNode::DOUBLE;
   const std::optional<inventor_cuda::ConstArrayView> output = numbers->getOutput();
   if (!output) throw ReportedFailure();
   layout_ = output->layout;

@@ -14,8 +14,8 @@ namespace {
 
 /// With more, the sums along z would not fit a thread's registers.
 constexpr int mostVolumeTaps = 25;
-constexpr int tileWidth = 64;
-constexpr int tileHeight = 16;
+constexpr int tileWidth = VolumePass::leastSize[0];
+constexpr int tileHeight = VolumePass::leastSize[1];
 constexpr int volumeThreads = tileWidth * tileHeight / 4;
 
 /// As the kernel's.
@@ -33,9 +33,7 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
                      const std::array<std::vector<double>, 3>& lines, Boundary boundary) {
   const auto [width, height, depth] = source.layout.dimensions;
   const std::size_t taps = std::ranges::max(lines, {}, &std::vector<double>::size).size();
-  // A small volume would not repay the compiling.
-  const bool isLarge = source.layout.sampleCount() >= 1 << 22 && width >= tileWidth && height >= tileHeight;
-  if (!isLarge || result.layout.type != ElementType::FLOAT || result.layout.components > 1 || lines[2].size() == 1 ||
+  if (width < tileWidth || height < tileHeight || result.layout.type != ElementType::FLOAT || result.layout.components > 1 || lines[2].size() == 1 ||
       taps > mostVolumeTaps || width * height > INT32_MAX || height > 65535 * std::int64_t{tileHeight})
     return false;
 

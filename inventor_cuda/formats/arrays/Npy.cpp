@@ -48,10 +48,10 @@ Source openNpy(Reading& reading) {
   return sourceOf(reading, {typeOf(header), axesOf(header, reading.options.components)});
 }
 
-void writeNpy(OutputFile& file, const ConstArrayView& array) {
+void writeNpy(OutputFile& file, const SampleRuns& array) {
   const StoredType type = StoredType::of(array.layout.type);
   writeNpyHeader(file, concat(kindLetters[type.kind], type.bytes), array.layout.numpyShape());
-  file.write(array.data, array.layout.byteCount());
+  array.writeTo(file);
 }
 
 }  // namespace inventor_cuda

@@ -4,6 +4,7 @@
 
 #include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
+#include "inventor_cuda/formats/samples/SampleRuns.h"
 
 namespace inventor_cuda {
 
@@ -15,6 +16,6 @@ Source openNpy(Reading& reading);
 /// The array that the options name, or else the largest.
 Source openNpz(Reading& reading);
 
-void writeNpy(OutputFile& file, const ConstArrayView& array);
+void writeNpy(OutputFile& file, const SampleRuns& array);
 
 }  // namespace inventor_cuda

@@ -110,7 +110,7 @@ Source openEsriGrid(Reading& reading) {
   const std::shared_ptr<Input> file = asUtf8(reading.input);
   const Keys keys = readHeader(*file);
   const Layout layout = layoutOf(keys);
-  return {layout, [=] { return readCells(*file, keys, layout); }};
+  return Source::decodedBy(layout, [=] { return readCells(*file, keys, layout); });
 }
 
 }  // namespace inventor_cuda

@@ -151,7 +151,7 @@ Source openJpeg(Reading& reading) {
     reading.facts.notices.emplace_back("its CMYK inks were turned into RGB, without a colour profile");
     layout.components = 3;
   }
-  return {layout, [=] { return decode(*decoder, stored, file->size()); }};
+  return Source::decodedBy(layout, [=] { return decode(*decoder, stored, file->size()); });
 }
 
 }  // namespace inventor_cuda

@@ -149,7 +149,7 @@ Source openPng(Reading& reading) {
   if (findChunk(*file, "acTL"))
     reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
 
-  return {layout, [=] {
+  return Source::decodedBy(layout, [=] {
             HostArray image(layout);
             auto* const pixels = static_cast<png_bytep>(image.memory.data());
             const std::size_t rowBytes = png_get_rowbytes(owner->png, owner->info);
@@ -160,7 +160,7 @@ Source openPng(Reading& reading) {
             });
             file->finish();
             return image;
-          }};
+});
 }
 
 void writePng(OutputFile& file, const ConstArrayView& array) {

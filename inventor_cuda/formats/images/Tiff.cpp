@@ -8,6 +8,7 @@
 #include <map>
 #include <ranges>
 #include <utility>
+#include <numeric>
 
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/GeoTiff.h"
@@ -18,6 +19,7 @@
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
+#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -239,26 +241,26 @@ struct Choice {
   std::int64_t channel;
 };
 
-/// Where a page goes in `array`, or nothing if it is of another frame or channel.
+/// Where a page goes in the memory of whole `rows`, or nothing if it is of another slice, frame or channel.
 std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const StoredArray& stored,
-                                         Choice choice, const HostArray& array) {
-  TiffPage::Target target{array.bytes(), page.type.bytes * array.layout.components, 0, page.samplesPerPixel};
+                                         Choice choice, const Box& rows, const ArrayView& array) {
+ TiffPage::Target target{static_cast<char*>(array.data), page.type.bytes * array.layout.components, 0, page.samplesPerPixel, rows.origin[1]};
   if (stored.axes[0].role != COMPONENT) {
     target.first = static_cast<int>(choice.placeOn(stored.axes[0]));
     target.count = 1;
   }
   for (const StoredAxis& axis : std::span(stored.axes).subspan(3)) {
     const std::int64_t place = std::exchange(index, index / axis.length) % axis.length;
-    if (axis.role == Z) target.memory += place * page.width * page.height * target.pixelBytes;
+    if (axis.role == Z && (place < rows.origin[2] || place >= rows.end(2))) return std::nullopt;
+ if (axis.role == Z) target.memory += (place - rows.origin[2]) * page.width * rows.size[1] * target.pixelBytes;
     if (axis.role == COMPONENT) target.memory += place * page.type.bytes;
     if (axis.role >= FRAME && place != choice.placeOn(axis)) return std::nullopt;
   }
   return target;
 }
 
-HostArray readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages,
-                    const StoredArray& stored, Choice choice, std::optional<double> noData) {
-  HostArray array(stored.layout());
+/// `rows` are those of whole strips or tiles.
+void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages, const StoredArray& stored, Choice choice, std::optional<double> noData, const Box& rows, const ArrayView& array) {
   const bool holdsMark = storedMark(noData, array.layout.type) && StoredType::of(array.layout.type) == stored.type &&
                          pages[0].bits % 8 == 0;
   alignas(double) std::array<char, 16> filler{};
@@ -271,13 +273,13 @@ HostArray readPages(Reading& reading, const FileInput& file, const std::vector<T
     std::uint32_t endBlock;
   };
   std::vector<Task> tasks;
-  std::int64_t emptyBlocks = 0;
+  
   for (std::int64_t index = 0; index < std::ssize(pages); ++index) {
     const TiffPage& page = pages[index];
-    std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, array);
+    std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, rows, array);
     if (!target) continue;
     target->filler = filler;
-    emptyBlocks += page.emptyBlocks;
+    
     const std::int64_t perTask = std::max<std::int64_t>((1 << 18) / page.blockWidth / page.blockHeight, 1);
     for (std::int64_t block = 0; block < page.blockCount; block += perTask)
       tasks.push_back({&page, *target, static_cast<std::uint32_t>(block),
@@ -289,14 +291,25 @@ HostArray readPages(Reading& reading, const FileInput& file, const std::vector<T
     if (!tiff) tiff = std::make_unique<TiffFile>(file);
     const Task& task = tasks[index];
     Buffer scratch;
-    for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block)
-      task.page->readBlock(*tiff, block, task.target, scratch);
+    for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block) {
+      const std::int64_t row = task.page->firstRowOf(block);
+      if (row >= rows.origin[1] && row < rows.end(1)) task.page->readBlock(*tiff, block, task.target, scratch);
+    }
   });
-  if (emptyBlocks > 0 && !holdsMark)
-    reading.facts.notices.push_back(
-        concat("it leaves ", emptyBlocks, " strips or tiles out, which were read as zeros"));
+  const auto addEmpty = [](std::int64_t count, const TiffPage& page) { return count + page.emptyBlocks; };
+  const std::int64_t emptyBlocks = std::accumulate(pages.begin(), pages.end(), std::int64_t{0}, addEmpty);
+  const std::string notice = concat("it leaves ", emptyBlocks, " strips or tiles out, which were read as zeros");
+  if (emptyBlocks > 0 && !holdsMark && std::ranges::count(reading.facts.notices, notice) == 0) reading.facts.notices.push_back(notice);
   decodeElements(array, stored.type, reading.facts);
-  return array;
+}
+
+/// The rows that must be decoded for a box.
+Box rowsAround(const Box& box, const std::vector<TiffPage>& pages) {
+  const TiffPage& first = pages[0];
+  const bool areAlike = std::ranges::count(pages, first.blockHeight, &TiffPage::blockHeight) == std::ssize(pages);
+  const std::int64_t step = areAlike ? first.blockHeight : first.height;
+  const std::int64_t top = box.origin[1] / step * step;
+  return {{0, top, box.origin[2]}, {first.width, std::min((box.end(1) + step - 1) / step * step, first.height) - top, box.size[2]}};
 }
 
 }  // namespace
@@ -308,7 +321,7 @@ bool startsAsTiff(std::string_view start) {
 }
 
 Source openTiff(Reading& reading) {
-  const std::shared_ptr<FileInput>& file = asFile(reading.input, reading.progress);
+  const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   TiffFile tiff(*file);
   const Pages all = listPages(tiff, file->size());
   const TiffPage& described = all.begin()->second;
@@ -338,8 +351,21 @@ Source openTiff(Reading& reading) {
 
   stored.chooseChannel(reading);
   const Choice choice{reading.chooseFrame(stored.frameCount()), reading.options.channel.value_or(0)};
-  const Source source{stored.layout(),
-                      [=, &reading] { return readPages(reading, *file, pages, stored, choice, bands.noData); }};
+  const auto read = [=, &reading, layout = stored.layout()](const Box& box, char* destination) {
+    const Box rows = rowsAround(box, pages);
+    const auto readRows = [&](const Box& some, void* memory) {
+      readPages(reading, *file, pages, stored, choice, bands.noData, some, {memory, layout.sized(some.size)});
+    };
+    if (rows == box) return readRows(rows, destination);
+    constexpr std::int64_t mostSamples = 1 << 22;
+    forEachPart(rows, {rows.size[0], rows.size[1], runSizeFor(rows.size, mostSamples)[2]}, [&](const Box& some) {
+      const HostArray decoded(layout.sized(some.size));
+      readRows(some, decoded.bytes());
+      copyBox(hostContext()->stream(), overlapOf(some, box), layout.sampleBytes(), decoded.bytes(), some, destination, box);
+    });
+  };
+  // Each piece would decode a large strip again.
+  const Source source{stored.layout(), [isFine = first.blockHeight * first.width <= 1 << 20] { return isFine; }, read};
   const std::int64_t firstBand = stored.axes[0].role == COMPONENT ? 0 : Choice(choice).placeOn(stored.axes[0]);
   return asQuantities(source, tiff, first, stack, bands, static_cast<int>(firstBand));
 }

@@ -4,6 +4,7 @@
 
 #include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
+#include "inventor_cuda/formats/samples/SampleRuns.h"
 
 namespace inventor_cuda {
 
@@ -14,7 +15,7 @@ Source openTiff(Reading& reading);
 
 /// Uncompressed, with a page for each slice, and as BigTIFF where the size needs it.
 /// Channels get a page each, and are described for ImageJ, or in OME-XML where that needs less to be left out.
-void writeTiff(OutputFile& file, const ConstArrayView& array);
-void writeOmeTiff(OutputFile& file, const ConstArrayView& array);
+void writeTiff(OutputFile& file, const SampleRuns& array);
+void writeOmeTiff(OutputFile& file, const SampleRuns& array);
 
 }  // namespace inventor_cuda

@@ -130,7 +130,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   if (first >= end) return;
 
   tiff.goToPage(offset);
-  char* const corner = target.memory + (place.y * width + place.x) * target.pixelBytes;
+  char* const corner = target.memory + ((place.y - target.firstRow) * width + place.x) * target.pixelBytes;
   const bool keepsRows = bits % 8 == 0 && end - first == held && target.pixelBytes == held * type.bytes;
   const bool isDirect = keepsRows && !isTiled;
   const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),

@@ -23,10 +23,12 @@ struct TiffPage {
     std::size_t pixelBytes = 0;
     int first = 0;
     int count = 1;
+    std::int64_t firstRow = 0;  ///< The one at `memory`.
     /// One element, for the blocks that a sparse file leaves out.
     std::array<char, 16> filler{};
   };
 
+  std::int64_t firstRowOf(std::uint32_t block) const { return blockAt(block).y; }
   /// The elements arrive with the size of `type`, in the host's byte order.
   void readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, Buffer& scratch) const;
 

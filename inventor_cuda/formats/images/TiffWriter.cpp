@@ -219,17 +219,23 @@ void describeWhole(Directory& page, const Layout& layout, const Plan& plan) {
   if (said.world.isMap() && !isInteger(layout.type)) page.setText(GDAL_NO_DATA, "nan");
 }
 
-void writeSamples(OutputFile& file, const ConstArrayView& array, const Plan& plan) {
+void writeSamples(OutputFile& file, const SampleRuns& array, const Plan& plan) {
+  if (plan.pagesPerSlice == 1) return array.writeTo(file);
   const Layout& layout = array.layout;
-  if (plan.pagesPerSlice == 1) return file.write(array.data, layout.byteCount());
   const std::size_t bytes = sizeOf(layout.type);
-  const std::int64_t pixels = layout.dimensions[0] * layout.dimensions[1];
-  for (std::int64_t page = 0; page < layout.dimensions[2] * layout.components; ++page) {
-    const char* const first =
-        static_cast<const char*>(array.data) +
-        (page / layout.components * pixels * layout.components + page % layout.components) * bytes;
-    for (std::int64_t pixel = 0; pixel < pixels; ++pixel) file.write(first + pixel * layout.sampleBytes(), bytes);
-  }
+  const std::size_t sliceBytes = layout.dimensions[0] * layout.dimensions[1] * layout.sampleBytes();
+  std::string slice;
+  array.forEachRun([&](const ConstArrayView& run) {
+    for (std::string_view rest(static_cast<const char*>(run.data), run.layout.byteCount()); !rest.empty();) {
+      const std::string_view taken = rest.substr(0, sliceBytes - slice.size());
+      rest.remove_prefix(taken.size());
+      if ((slice += taken).size() < sliceBytes) break;
+      for (int component = 0; component < layout.components; ++component) {
+        for (std::size_t place = component * bytes; place < sliceBytes; place += layout.sampleBytes()) file.write(&slice[place], bytes);
+      }
+      slice.clear();
+    }
+  });
 }
 
 /// A palette's indices were made floating for their NaN, and TIFF has palettes only for integers.
@@ -246,15 +252,15 @@ HostArray asIndices(const ConstArrayView& array) {
   return indices;
 }
 
-void write(OutputFile& file, ConstArrayView array, bool wantsOme) {
+void write(OutputFile& file, SampleRuns array, bool wantsOme) {
   const Layout& layout = array.layout;
   if (std::max(layout.dimensions[0], layout.dimensions[1]) > UINT32_MAX)
     throw Error(
         concat("the array is ", toText(layout.dimensions), ", which is too wide for TIFF; npy holds every size"));
   const bool wereIndices =
       layout.description.palette && layout.description.noDataMark && layout.type == ElementType::FLOAT;
-  const HostArray indices = wereIndices ? asIndices(array) : HostArray();
-  if (indices.bytes()) array = indices.view();
+  const HostArray indices = wereIndices ? asIndices(array.gathered().view()) : HostArray();
+  if (indices.bytes()) array = SampleRuns::of(indices.view());
 
   const Plan plan(layout, wantsOme);
   const std::size_t bytes = layout.byteCount();
@@ -284,7 +290,7 @@ void write(OutputFile& file, ConstArrayView array, bool wantsOme) {
 
 }  // namespace
 
-void writeTiff(OutputFile& file, const ConstArrayView& array) { write(file, array, false); }
-void writeOmeTiff(OutputFile& file, const ConstArrayView& array) { write(file, array, true); }
+void writeTiff(OutputFile& file, const SampleRuns& array) { write(file, array, false); }
+void writeOmeTiff(OutputFile& file, const SampleRuns& array) { write(file, array, true); }
 
 }  // namespace inventor_cuda

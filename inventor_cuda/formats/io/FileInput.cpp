@@ -7,6 +7,7 @@
 
 #include "interop/HostContext.h"
 #include "inventor_cuda/formats/io/Parallel.h"
+#include "interop/TempFile.h"
 
 namespace inventor_cuda {
 namespace {
@@ -37,6 +38,16 @@ FileInput::FileInput(Input& source, Progress& progress)
     size_ += count;
     if (size_ > room) throw OutOfMemory("the CPU", 2 * size_, 2 * room);
     file_.write(piece.data(), count);
+  }
+}
+
+FileInput::FileInput(Input& source, Progress& progress, std::size_t bytes)
+    : size_(bytes), file_(bytes <= 4 * pieceBytes ? memfd_create("decoded", MFD_CLOEXEC) : openTempFile(bytes)), progress_(&progress) {
+  std::vector<char> piece(pieceBytes / 8);
+  for (std::size_t done = 0; done < bytes; done += piece.size()) {
+    piece.resize(std::min(piece.size(), bytes - done));
+    source.read(piece.data(), piece.size());
+    file_.write(piece.data(), piece.size());
   }
 }
 

@@ -16,6 +16,9 @@ class FileInput final : public Input {
   /// The rest of `source`, in a file that lives in memory.
   FileInput(Input& source, Progress& progress);
 
+  /// The next `bytes` of it, in a temporary file unless they are few.
+  FileInput(Input& source, Progress& progress, std::size_t bytes);
+
   std::size_t size() const { return size_; }
   int descriptor() const { return file_.number(); }
   bool isCompressed() const override { return false; }

@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "interop/Watch.h"
+
 namespace inventor_cuda {
 
 /// Counts the bytes of a read. Any thread may advance it, and only the one that made it reports.
@@ -17,16 +19,20 @@ class Progress {
   void expect(std::size_t bytes) { expected_ += bytes; }
 
   void advance(std::size_t bytes) {
-    const auto done = static_cast<double>(done_ += bytes);
+    StopCheck().throwIfStopped();
+ const auto done = static_cast<double>(done_ += bytes);
     if (!report_ || std::this_thread::get_id() != owner_) return;
     // 1 is kept for finish().
     const double fraction = std::min(done / static_cast<double>(expected_ + 1), 0.99);
     if (fraction >= reported_ + 0.005) report_(reported_ = fraction);
   }
 
-  void finish() const {
-    if (report_) report_(1);
-  }
+  bool hasReported() const { return reported_ > 0; }
+
+ void finish() {
+ if (report_) report_(1);
+ report_ = {};
+ }
 
  private:
   std::function<void(double)> report_;
@@ -34,6 +40,7 @@ class Progress {
   std::atomic<std::size_t> expected_ = 0;
   std::atomic<std::size_t> done_ = 0;
   double reported_ = 0;
+ 
 };
 
 }  // namespace inventor_cuda

@@ -54,7 +54,8 @@ void widenLongIntegers(char* bytes, std::int64_t count, FileFacts& facts) {
     if (std::abs(wide) >= 0x1p53 && static_cast<long double>(wide) != static_cast<long double>(value)) rounded = value;
     return wide;
   });
-  if (rounded) {
+  const auto tellsOfRounding = [](const std::string& notice) { return notice.starts_with("64-bit"); };
+ if (rounded && std::ranges::none_of(facts.notices, tellsOfRounding)) {
     facts.notices.push_back(
         concat("64-bit integers are read as DOUBLE, which rounds some of this file's, such as ", *rounded));
   }
@@ -80,11 +81,11 @@ std::optional<ElementType> StoredType::widened() const {
   return std::nullopt;
 }
 
-void decodeElements(HostArray& array, const StoredType& stored, FileFacts& facts) {
+void decodeElements(const ArrayView& array, const StoredType& stored, FileFacts& facts) {
   using enum StoredType::Kind;
   const int parts = stored.kind >= COMPLEX ? 2 : 1;
   const std::int64_t count = array.layout.elementCount() * parts;
-  char* const bytes = array.bytes();
+  auto* const bytes = static_cast<char*>(array.data);
   if (stored.isBigEndian) reverseEachWord(bytes, count, stored.bytes / parts);
 
   const auto is = [&](StoredType::Kind kind, std::size_t size) { return stored.kind == kind && stored.bytes == size; };

@@ -24,6 +24,6 @@ struct StoredType {
 };
 
 /// `array` has the widened type, and starts with its elements as they were stored. This decodes them in place.
-void decodeElements(HostArray& array, const StoredType& stored, FileFacts& facts);
+void decodeElements(const ArrayView& array, const StoredType& stored, FileFacts& facts);
 
 }  // namespace inventor_cuda

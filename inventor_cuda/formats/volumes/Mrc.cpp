@@ -7,6 +7,7 @@
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
+#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -177,7 +178,11 @@ Source openMrc(Reading& reading) {
   if (mode != NIBBLES) return source;
   Layout layout = source.layout;
   layout.dimensions[0] = width;
-  return {layout, [=] { return unpackNibbles(source.read(), width); }};
+  return {layout, source.prepare, [=](const Box& box, char* destination) {
+            const Box rows{{0, box.origin[1], box.origin[2]}, {source.layout.dimensions[0], box.size[1], box.size[2]}};
+            const HostArray samples = unpackNibbles(source.readBox(rows), width);
+            copyBox(hostContext()->stream(), box, 1, samples.bytes(), {rows.origin, samples.layout.dimensions}, destination, box);
+          }};
 }
 
 }  // namespace inventor_cuda

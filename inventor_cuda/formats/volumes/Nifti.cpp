@@ -290,7 +290,7 @@ bool fitsVersion1(const Layout& layout) {
 }
 
 template <class Header>
-void writeVersion(OutputFile& file, const ConstArrayView& array) {
+void writeVersion(OutputFile& file, const SampleRuns& array) {
   const Layout layout = inKnownUnits(array.layout);
   const Description& said = layout.description;
   const bool mayBeColors = said.meaning == Meaning::COLORS || said.meaning == Meaning::VALUES;
@@ -326,10 +326,11 @@ void writeVersion(OutputFile& file, const ConstArrayView& array) {
 
   file.write(&header, sizeof(header));
   file.write(extensions);
-  if (planes == 1) return file.write(array.data, layout.byteCount());
+  if (planes == 1) return array.writeTo(file);
   for (int plane = 0; plane < planes; ++plane) {
-    for (std::int64_t element = plane; element < layout.elementCount(); element += planes)
-      file.write(static_cast<const char*>(array.data) + element * type.bytes, type.bytes);
+    array.forEachRun([&](const ConstArrayView& run) {
+ for (std::int64_t element = plane; element < run.layout.elementCount(); element += planes) file.write(static_cast<const char*>(run.data) + element * type.bytes, type.bytes);
+ });
   }
 }
 
@@ -355,7 +356,7 @@ Source openNifti(Reading& reading) {
   throw Error("it has no NIfTI or Analyze header");
 }
 
-void writeNifti(OutputFile& file, const ConstArrayView& array) {
+void writeNifti(OutputFile& file, const SampleRuns& array) {
   (fitsVersion1(array.layout) ? writeVersion<nifti_1_header> : writeVersion<nifti_2_header>)(file, array);
 }
 

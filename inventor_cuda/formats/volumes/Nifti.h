@@ -4,6 +4,7 @@
 
 #include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
+#include "inventor_cuda/formats/samples/SampleRuns.h"
 
 namespace inventor_cuda {
 
@@ -13,6 +14,6 @@ bool startsAsNifti(std::string_view start);
 Source openNifti(Reading& reading);
 
 /// NIfTI-1, or NIfTI-2 where a size or a far origin needs it.
-void writeNifti(OutputFile& file, const ConstArrayView& array);
+void writeNifti(OutputFile& file, const SampleRuns& array);
 
 }  // namespace inventor_cuda

@@ -277,7 +277,7 @@ Source openNrrd(Reading& reading) {
                 algorithms::product(toRasOf(header).value_or(identityMatrix), measurementFrameOf(header, count)));
 }
 
-void writeNrrd(OutputFile& file, const ConstArrayView& array) {
+void writeNrrd(OutputFile& file, const SampleRuns& array) {
   const Layout& layout = array.layout;
   const StoredType part = StoredType::of(isComplex(layout.type) ? realTypeFor(layout.type) : layout.type);
   const std::string_view names = std::ranges::find_if(nrrdTypes, [&](const NrrdType& known) {
@@ -309,7 +309,7 @@ void writeNrrd(OutputFile& file, const ConstArrayView& array) {
                     "\nsizes:", sizes, "\nkinds:", kinds, "\nendian: little\nencoding: raw\n",
                     hasSpace ? spaceFieldsOf(layout, directions) : "",
                     notes.empty() ? "" : concat(notesKey, ":=", notes, '\n'), '\n'));
-  file.write(array.data, layout.byteCount());
+  array.writeTo(file);
 }
 
 }  // namespace inventor_cuda

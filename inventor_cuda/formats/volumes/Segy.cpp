@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "algorithms/core/Elements.h"
 #include "interop/Text.h"
@@ -15,6 +16,7 @@
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
+#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -266,22 +268,6 @@ std::vector<std::int64_t> arrange(const std::vector<Place>& places, const Traces
   return starts;
 }
 
-/// A missing trace is NaN. One that starts late or ends early is muted there, so that it can still be filtered.
-HostArray spreadOut(const HostArray& list, const std::vector<std::int64_t>& starts, const Layout& layout) {
-  HostArray array(layout);
-  const algorithms::ElementReader reader(list.view());
-  const std::int64_t length = list.layout.dimensions[0];
-  const std::int64_t width = layout.dimensions[0];
-  for (std::int64_t index = 0; index < layout.sampleCount(); ++index)
-    algorithms::storeAs(layout.type, array.bytes(), index, std::nan(""));
-  forEachTask(std::ssize(starts), [&](std::int64_t trace) {
-    std::memset(array.bytes() + starts[trace] / width * width * layout.sampleBytes(), 0, width * layout.sampleBytes());
-    for (std::int64_t x = 0; x < length; ++x)
-      algorithms::storeAs(layout.type, array.bytes(), starts[trace] + x, reader.as<double>(trace * length + x));
-  });
-  return array;
-}
-
 /// A sign, a power of 16 in 7 bits with a bias of 64, and a fraction of 24 bits. A double holds each such number
 /// exactly.
 float fromIbmFloat(std::uint32_t word) {
@@ -304,19 +290,62 @@ void convertIbmFloats(HostArray& array, bool isBigEndian) {
   });
 }
 
-/// In the file's order.
-HostArray readTraces(const FileInput& file, const Traces& traces, const Layout& layout, bool isIbm, FileFacts& facts) {
-  HostArray list(layout);
-  const std::size_t record = traces.recordBytes();
-  const std::size_t sampleBytes = record - traces.headerBytes;
-  forEachRun(traces, [&](std::int64_t first, std::int64_t count) {
-    const std::string records = bytesAt(file, traces.start + first * record, count * record);
-    for (std::int64_t index = 0; index < count; ++index)
-      records.copy(list.bytes() + (first + index) * sampleBytes, sampleBytes, index * record + traces.headerBytes);
-  });
-  isIbm ? convertIbmFloats(list, traces.type.isBigEndian) : decodeElements(list, traces.type, facts);
-  return list;
-}
+/// Where the traces lie in the file and in the array.
+struct Survey {
+  /// A missing trace is NaN. One that starts late or ends early is muted there, so that it can still be filtered.
+  void read(const Box& box, char* destination, FileFacts& facts) {
+ std::vector<std::int64_t> wanted;
+    forEachPart(box, {box.size[0], 1, 1}, [&](const Box& row) {
+      wanted.push_back(traceOfRow[row.origin[2] * layout.dimensions[1] + row.origin[1]]);
+    });
+    const auto perTask = static_cast<std::int64_t>(std::max<std::size_t>((1 << 20) / traces.recordBytes(), 1));
+    forEachTask((std::ssize(wanted) + perTask - 1) / perTask, [&](std::int64_t task) {
+      const auto some = std::span(wanted).subspan(task * perTask, std::min(perTask, std::ssize(wanted) - task * perTask));
+      FileFacts own;
+      const HostArray list = readTraces(some, own);
+      for (std::int64_t index = 0; index < std::ssize(some); ++index)
+        place(list, index, some[index], box, destination + (task * perTask + index) * box.size[0] * layout.sampleBytes());
+#pragma omp critical(inventorCudaSegyNotices)
+      if (!own.notices.empty() && !std::exchange(hasRounded, true)) facts.notices.push_back(own.notices[0]);
+    });
+  }
+
+  HostArray readTraces(std::span<const std::int64_t> numbers, FileFacts& facts) const {
+    HostArray list({traces.type.widened().value_or(layout.type), {traces.samples, std::ssize(numbers), 1}});
+    const std::size_t record = traces.recordBytes();
+    const std::size_t sampleBytes = record - traces.headerBytes;
+    for (std::size_t first = 0, end = 0; first < numbers.size(); first = end) {
+      for (end = first + 1; numbers[first] >= 0 && end < numbers.size() && numbers[end] == numbers[end - 1] + 1;) ++end;
+      const std::string records = numbers[first] < 0 ? std::string(record, '\0')
+                                                     : bytesAt(*file, traces.start + numbers[first] * record, (end - first) * record);
+      for (std::size_t index = first; index < end; ++index)
+        records.copy(list.bytes() + index * sampleBytes, sampleBytes, (index - first) * record + traces.headerBytes);
+    }
+    isIbm ? convertIbmFloats(list, traces.type.isBigEndian) : decodeElements(list.view(), traces.type, facts);
+    return list;
+  }
+
+  void place(const HostArray& list, std::int64_t index, std::int64_t trace, const Box& box, char* row) const {
+    const std::int64_t first = trace < 0 ? 0 : box.origin[0] - starts[trace] % layout.dimensions[0];
+    if (trace >= 0 && list.layout.type == layout.type && first >= 0 && first + box.size[0] <= traces.samples) {
+      std::memcpy(row, list.bytes() + (index * traces.samples + first) * layout.sampleBytes(), box.size[0] * layout.sampleBytes());
+      return;
+    }
+    const algorithms::ElementReader reader(list.view());
+    for (std::int64_t x = 0; x < box.size[0]; ++x) {
+      const bool isInside = first + x >= 0 && first + x < traces.samples;
+      algorithms::storeAs(layout.type, row, x, trace < 0 ? std::nan("") : isInside ? reader.as<double>(index * traces.samples + first + x) : 0);
+    }
+  }
+
+  std::shared_ptr<FileInput> file;
+  Traces traces;
+  bool isIbm;
+  Layout layout;
+  std::vector<std::int64_t> starts;
+  std::vector<std::int64_t> traceOfRow;  ///< -1 where there is none.
+ bool hasRounded = false;
+};
 
 }  // namespace
 
@@ -343,17 +372,15 @@ Source openSegy(Reading& reading) {
 
   Layout layout = list;
   std::vector<std::int64_t> starts = arrange(placesOf(*file, traces, reading.options), traces, layout, reading);
-  const bool hasGaps = layout.byteCount() > list.byteCount();
+  
   if (layout.dimensions[1] * layout.dimensions[2] > traces.count) layout = layout.asFloating();
   layout.description.world = {.axisUnits = {Unit::SECOND}, .isGiven = true};
 
   const bool isIbm = fieldAt<std::int16_t>(header, FORMAT) == ibmFloatFormat;
-  return {layout, [=, &reading, starts = std::move(starts)] {
-            HostArray array = readTraces(*file, traces, list, isIbm, reading.facts);
-            if (hasGaps || !std::ranges::is_sorted(starts)) return spreadOut(array, starts, layout);
-            array.layout = layout;
-            return array;
-          }};
+  std::vector<std::int64_t> traceOfRow(layout.dimensions[1] * layout.dimensions[2], -1);
+  for (std::int64_t trace = 0; trace < traces.count; ++trace) traceOfRow[starts[trace] / layout.dimensions[0]] = trace;
+  const auto survey = std::make_shared<Survey>(file, traces, isIbm, layout, std::move(starts), std::move(traceOfRow));
+  return {layout, [] { return true; }, [survey, &reading](const Box& box, char* destination) { survey->read(box, destination, reading.facts); }};
 }
 
 }  // namespace inventor_cuda

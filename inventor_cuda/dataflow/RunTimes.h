@@ -12,20 +12,14 @@ class RunTimes {
   static void enable(bool isOn) { isOn_ = isOn; }
   static bool isOn() { return isOn_; }
 
-  void beginRun() {
-    running_.reset();
-    isInRun_ = isOn_;
-  }
-  /// Inputs run in the middle of a run, so only what follows the last of them counts.
+  void reset() { running_.reset(); }
+  /// Inputs run in the middle of a function of them, so only what follows the last of them counts.
   void countFromHere(Context& context) {
-    if (isInRun_) running_.start(context);
+    if (isOn_) running_.start(context);
   }
-  void endRun() {
-    running_.stop();
-    isInRun_ = false;
-  }
+  void stop() { running_.stop(); }
 
-  /// For the part of a run that was left until OpenGL's memory is at hand.
+  /// For a tile, or the part of a run that was left until OpenGL's memory is at hand.
   template <class Work>
   void addToRun(Context& context, const Work& work) {
     time(running_, context, work);
@@ -53,7 +47,7 @@ class RunTimes {
   static inline bool isOn_ = false;
   Stopwatch running_;
   Stopwatch drawing_;
-  bool isInRun_ = false;
+  
 };
 
 }  // namespace inventor_cuda

@@ -1,4 +1,4 @@
-#include "inventor_cuda/core/Array.h"
+#include "inventor_cuda/dataflow/Array.h"
 
 #include <algorithm>
 
@@ -38,18 +38,24 @@ std::shared_ptr<const ConstArrayView> Array::hold() {
   return {new ConstArrayView(view), std::move(giveBack)};
 }
 
-bool Array::trade(Buffer& other) {
+bool Array::trade(Array& other) {
   if (memory_.data() != view_.data || capacity_ != 0) return false;
-  std::swap(memory_, other);
+  std::swap(memory_, other.memory_);
+  std::swap(view_.data, other.view_.data);
   return true;
+}
+
+void Array::relabel(const Layout& layout, std::uint64_t version) {
+  view_.layout = layout;
+  version_ = version;
+  hasStatistics_ = hasBoundsOnDevice_ = hasBounds_ = false;
 }
 
 void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t version) {
   context_ = context.shared_from_this();
-  view_ = view;
+  view_.data = view.data;
   lender_ = nullptr;
-  version_ = version;
-  hasStatistics_ = hasBoundsOnDevice_ = hasBounds_ = false;
+  relabel(view.layout, version);
 }
 
 /// The bounds come first, and the statistics after them.

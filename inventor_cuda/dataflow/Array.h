@@ -29,10 +29,16 @@ class Array {
   std::shared_ptr<const ConstArrayView> hold();
 
   /// Exchanges its own memory for as much in the same context, if it has any. Its values go with the memory.
-  bool trade(Buffer& other);
+  bool trade(Array& other);
 
-  /// For a layout that differs only in its matrix and its description.
-  void relabel(Layout layout) { view_.layout = std::move(layout); }
+  /// Starts a new version with the values that it has. The layout may differ in its matrix and its description.
+  void relabel(const Layout& layout, std::uint64_t version);
+
+  /// Of the memory that goes with it.
+  std::size_t ownBytes() const { return memory_.capacity(); }
+  bool isLent() const { return memory_.isLent(); }
+  /// Only of its own memory.
+  ArrayView writable() const { return {memory_.data(), view_.layout}; }
 
   const ConstArrayView& view() const { return view_; }
   const Layout& layout() const { return view_.layout; }
@@ -40,7 +46,7 @@ class Array {
   std::int64_t capacity() const { return capacity_; }
   Context& context() const { return *context_; }
 
-  /// Unique among all arrays of the process, but for copies of this one. It is 0 until there are values.
+  /// The same only for arrays with the same values. It is 0 until there are values.
   std::uint64_t version() const { return version_; }
 
   /// Waits for the device.

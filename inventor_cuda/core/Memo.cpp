@@ -1,0 +1,397 @@
+#include "inventor_cuda/core/Memo.h"
+
+#include <Inventor/misc/SoNotification.h>
+#include <inventor_cuda/SoCudaNode.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "interop/DeviceChoice.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+#include "interop/Watch.h"
+#include "inventor_cuda/core/FieldChecks.h"
+#include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/devices/DeviceFields.h"
+#include "inventor_cuda/formats/Source.h"
+#include "inventor_cuda/dataflow/Loop.h"
+#include "inventor_cuda/core/FieldList.h"
+
+namespace inventor_cuda {
+namespace {
+
+using dataflow::Key;
+using dataflow::StepPtr;
+
+std::unordered_map<const SoFieldContainer*, Memo*>& byOwner() {
+  // Never destroyed, since a scene may outlive the program's statics.
+  static auto* const all = new std::unordered_map<const SoFieldContainer*, Memo*>;
+  return *all;
+}
+
+/// These count the changes that Coin notifies nobody of.
+std::uint64_t silentChanges = 0;
+std::uint64_t bindingChanges = 0;
+
+thread_local int computations = 0;
+
+struct Computation {
+  Computation() { ++computations; }
+  Computation(const Computation&) = delete;
+  ~Computation() { --computations; }
+
+  dataflow::BudgetScope budget;
+};
+
+}  // namespace
+
+Memo::Memo(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> function,
+           std::function<void()> release)
+    : owner_(&owner),
+      contextField_(contextField),
+      function_(std::move(function)),
+      release_(std::move(release)),
+      site_(std::make_shared<dataflow::Site>(this)),
+      history_(owner) {
+  byOwner().emplace(owner_, this);
+}
+
+Memo::~Memo() {
+  if (find(*owner_) == this) byOwner().erase(owner_);
+  dropResult();
+  site_->owner = nullptr;
+  for (auto& [field, input] : inputs_) {
+    for (const Derived& derived : input.derived) {
+      if (derived.site) derived.site->owner = nullptr;
+    }
+  }
+}
+
+Memo* Memo::find(const SoFieldContainer& owner) {
+  const auto found = byOwner().find(&owner);
+  return found == byOwner().end() ? nullptr : found->second;
+}
+
+Memo& Memo::of(const SoCudaNode& node) { return *node.memo_; }
+
+bool Memo::isComputing() { return computations > 0; }
+
+void Memo::noticeBinding() { ++bindingChanges; }
+
+Memo* Memo::producerIn(const SoSFNode& field) {
+  auto* node = dynamic_cast<SoCudaNode*>(field.getValue());
+  return node ? node->memo_.get() : nullptr;
+}
+
+bool Memo::update() {
+  if (isUpdating_) return false;  // A cycle.
+  const std::uint64_t id = idOf(*owner_);
+  const auto now = [&] { return std::array{id, silentChanges, readsState_ ? bindingChanges : 0}; };
+  if (isForced_ || id == 0 || now() != checkedAt_) {
+    const Computation computation;
+    isUpdating_ = true;
+    try {
+      requireNoFeedback(*owner_);
+      if (isForced_ || !isCurrent()) call();
+    } catch (...) {
+      snapshot_.clear();
+      inputs_.clear();
+      isForced_ = false;
+      noticeException(false);
+    }
+    isUpdating_ = false;
+    checkedAt_ = now();
+  }
+  if (failure_ && !step_) failure_->post();
+  return step_ || (!failure_ && !isForced_);
+}
+
+bool Memo::use(const std::function<void()>& work) {
+  if (!update()) return false;
+  try {
+    const Computation computation;
+    work();
+    return true;
+  } catch (...) {
+    // A node has its own way to tell old news.
+    noticeException(!step_ && std::exchange(hasUseFailed_, true));
+  }
+  if (failure_) failure_->post();
+  return false;
+}
+
+void Memo::invalidate() {
+  isForced_ = true;
+  salt_ = Key::unique();
+  ++silentChanges;
+}
+
+bool Memo::noticeTouch(const SoNotList& list) {
+  const bool isTouch = list.getFirstRec()->getBase() == owner_ && !list.getLastField();
+  if (isTouch && failure_) invalidate();
+  return isTouch;
+}
+
+void Memo::release() {
+  if (release_) release_();
+  const StepPtr step = step_;
+  dropResult();
+  if (step) cache_->erase(*step);
+  site_->times = {};
+  version_ = Key::unique().shortened();
+  isForced_ = true;
+  ++silentChanges;
+}
+
+bool Memo::isCurrent() {
+  if (readsBindings_ || !snapshot_.matches(*owner_)) return false;
+  // A step holds those of its inputs, whose operations may refer to their nodes.
+  const bool holdsSteps = step_ && (!step_->given || step_->readsState);
+  return std::ranges::all_of(inputs_, [&](auto& entry) {
+    auto& [field, input] = entry;
+    Memo* const producer = producerIn(*field);
+    if (!producer || input.closesCycle) return false;
+    producer->update();
+    readsState_ |= producer->readsState_;
+    if (producer->isUpdating_ || producer->isForced_) return false;
+    if (!input.step || !producer->step_) return !input.step && !producer->step_ && producer->failure_ == input.failure;
+    const bool isEmptied = std::ranges::any_of(input.pins, [](const auto& pin) { return pin && !pin->array; });
+    if (isEmptied || input.step->key != producer->step_->key) return false;
+    return std::exchange(input.step, producer->step_) == producer->step_ || !holdsSteps;
+  });
+}
+
+void Memo::call() {
+  const std::uint64_t formerVersion = std::exchange(version_, Key::unique().shortened());
+  const StepPtr formerStep = step_;
+  if (isForced_ || !readsState_ || !snapshot_.matches(*owner_)) identity_ = Key::unique();
+  isForced_ = readsBindings_ = readsState_ = false;
+  sizeField_ = nullptr;
+  for (auto& [field, input] : inputs_) input.isRead = false;
+  if (!step_ || step_->given) times().reset();
+  try {
+    requireKnownEnums(*owner_);
+    if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
+    function_();
+ StopCheck().throwIfStopped();
+ if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
+    noticeSuccess();
+  } catch (...) {
+    noticeException(false);
+  }
+  times().stop();
+  deviceScope_.reset();
+  readsState_ |= readsBindings_ && (!step_ || step_->readsState);
+  std::erase_if(inputs_, [](const auto& entry) { return !entry.second.isRead; });
+  snapshot_.capture(*owner_);
+}
+
+void Memo::noticeSuccess() {
+  // A step that has failed as it ran would fail again.
+  if (failure_ && step_ && step_->key == failedKey_) return setStep(nullptr);
+  failure_.reset();
+  // Such a step has yet to show that it runs. A state fails in turn if it is also read from outside its iteration.
+  const bool isInDoubt = step_ && !step_->given && (failedKey_ || (readsBindings_ && step_->readsState));
+  if (!isInDoubt) history_.addSuccess();
+}
+
+void Memo::noticeException(bool isOldNews) {
+  try {
+    throw;
+  } catch (const Stopped&) {
+    // A node's step is as good as it was.
+    if (step_ && !isUpdating_) return;
+    dropResult();
+    failure_.reset();
+    isForced_ = true;
+  } catch (const dataflow::StepFailure& failed) {
+    Memo& origin = failed.site->owner ? *static_cast<Memo*>(failed.site->owner) : *this;
+    try {
+      std::rethrow_exception(failed.cause);
+    } catch (...) {
+      origin.noticeException(isOldNews && &origin == this);
+    }
+    if (&origin == this) return;
+    ++silentChanges;
+    // A node that only waits for a smaller request keeps its step, and so do those after it.
+    const StepPtr kept = origin.step_ && !isUpdating_ ? step_ : nullptr;
+    if (kept) {
+      failure_ = origin.failure_;
+    } else {
+      fail(InputFailure(origin.failure_), false);
+    }
+  } catch (const OptionError& error) {
+    fail(FieldError(*owner_->getField(error.option()), error.what(), error.code()), isOldNews);
+  } catch (const std::exception& error) {
+    fail(error, isOldNews);
+  } catch (...) {
+    fail(Error("its computation threw something that is no std::exception"), isOldNews);
+  }
+}
+
+void Memo::fail(const std::exception& error, bool isOldNews) {
+  version_ = Key::unique().shortened();
+  if (!isUpdating_) ++silentChanges;
+  if (const auto* upstream = dynamic_cast<const InputFailure*>(&error)) {
+    failure_ = upstream->failure;
+    return dropResult();
+  }
+  if (std::exchange(site_->hasRun, false)) history_.addSuccess();
+  const bool keepsStep = step_ && !isUpdating_ && dynamic_cast<const dataflow::OverBudget*>(&error);
+  failedKey_ = !step_ || isUpdating_ ? std::nullopt : std::optional(keepsStep ? Key() : step_->key);
+  const auto* ours = dynamic_cast<const Error*>(&error); const bool isOfSize = sizeField_ && ours && ours->code() == ErrorCode::OUT_OF_MEMORY;
+  const std::shared_ptr<Failure> failure =
+      isOfSize ? history_.add(FieldError(*sizeField_, ours->what(), ours->code()), context_.get())
+               : history_.add(error, context_.get());
+  // One that was never posted is still news.
+  failure->isNews = (failure->isNews && !isOldNews) || (failure_ && failure_->origin == owner_ && failure_->isNews);
+  failure_ = failure;
+  if (!keepsStep) dropResult();
+}
+
+void Memo::setStep(StepPtr step) {
+  if (!step_ || !step || step->key != step_->key) {
+    if (const std::shared_ptr<Pin> pinned = pin_.lock()) pinned->array.reset();
+    pin_.reset();
+    keptPin_.reset();
+  }
+  claim_ = step ? std::make_unique<dataflow::Cache::Claim>(*cache_, step) : nullptr;
+  step_ = std::move(step);
+}
+
+void Memo::dropResult() {
+  setStep(nullptr);
+  ownResult_.reset();
+  states_.clear();
+  for (auto& [field, input] : inputs_) {
+    input.pins = {};
+    for (Derived& derived : input.derived) {
+      derived.claim.reset();
+      if (derived.site) cache_->release(*derived.site);
+    }
+  }
+  cache_->release(*site_);
+}
+
+std::shared_ptr<Memo::Pin> Memo::pin() {
+  std::shared_ptr<Pin> pinned = pin_.lock();
+  if (pinned) return pinned;
+  if (failure_) throw InputFailure(failure_);
+  pin_ = pinned = std::make_shared<Pin>(dataflow::Request().whole(*StepPtr(step_)));
+  return pinned;
+}
+
+Array& Memo::keptResult() { return *(keptPin_ = pin())->array; }
+
+void Memo::enter(std::shared_ptr<Context> context) {
+  if (context != context_) {
+    states_.clear();
+    if (const std::optional<std::string> reason = takeFallbackReason())
+      postNotice("SoCuda", "computing on the CPU, since no CUDA device can be used: " + *reason);
+  }
+  context_ = std::move(context);
+  deviceScope_.emplace(context_->device().cudaIndex);
+}
+
+Context& Memo::context() {
+  if (isUpdating_ && !deviceScope_) {
+    if (!defaultContext_) defaultContext_ = defaultContext();
+    enter(defaultContext_);
+  }
+  return *context_;
+}
+
+dataflow::Workspace& Memo::states() {
+  context();
+  return states_;
+}
+
+StepPtr Memo::describe(const SoSFNode& field) {
+  const SoNode* node = field.getValue();
+  if (!node) throw FieldError(field, "the field is empty, and needs a compute node");
+  Memo* producer = producerIn(field);
+  if (!producer) throw FieldError(field, concat(inventor_cuda::describe(*node), " is not a compute node, so it has no array"));
+
+  producer->update();
+  Input& input = inputs_[&field];
+  if (!std::exchange(input.isRead, true)) input.pins[1].reset();
+  input.step = producer->step_;
+  input.failure = producer->failure_;
+  input.closesCycle = producer->isUpdating_;
+  readsState_ |= producer->readsState_;
+  if (input.closesCycle) throw FieldError(field, concat("the inputs make a cycle through ", inventor_cuda::describe(*node)));
+  if (!input.step && !input.failure) throw Stopped();
+  if (!input.step) throw InputFailure(input.failure);
+
+  const Context& source = *input.step->context;
+  if (!deviceScope_) enter(input.step->context);
+  if (&source == context_.get() || (source.isHost() && context_->isHost())) {
+    input.derived[0].claim.reset();
+    return input.step;
+  }
+  return derive(input.derived[0], std::bind_front(dataflow::Step::movedTo, context_, input.step));
+}
+
+StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
+  return derive(inputs_.at(&field).derived[1], make);
+}
+
+StepPtr Memo::derive(Derived& derived, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
+  if (!derived.site) derived.site = std::make_shared<dataflow::Site>(this, false);
+  StepPtr step = make(derived.site);
+  derived.claim = std::make_unique<dataflow::Cache::Claim>(*cache_, step);
+  return step;
+}
+
+Array& Memo::input(const SoSFNode& field, const StepPtr& step) {
+  Input& input = inputs_.at(&field);
+  const bool isOwn = step == input.step;
+  std::shared_ptr<Pin>& pinned = input.pins[isOwn ? 0 : 1];
+  if (!isOwn) pinned.reset();
+  pinned = isOwn ? producerIn(field)->pin() : std::make_shared<Pin>(dataflow::Request().whole(*step));
+  times().countFromHere(*context_);
+  return *pinned->array;
+}
+
+dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation, Key values, std::vector<StepPtr> inputs,
+                            const Layout& layout) {
+  const auto step = dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
+                                       static_cast<SoCudaNode*>(owner_)->withOwnFields(layout),
+                                       context().shared_from_this(), site_);
+  // What an engine drives is not undone, and is not worth a second array.
+  step->isRepeatable &= std::ranges::none_of(fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });
+  ownResult_.reset();
+  setStep(step);
+  return *step;
+}
+
+void Memo::passOn(StepPtr step) {
+  enter(step->context);
+  const Layout layout = static_cast<SoCudaNode*>(owner_)->withOwnFields(step->layout);
+  if (layout == step->layout && layout.description == step->layout.description) return setStep(std::move(step));
+  apply(std::make_shared<dataflow::Copy>(), {}, {std::move(step)}, layout);
+}
+
+Array& Memo::ownResult() {
+  setStep(nullptr);
+  if (!ownResult_) ownResult_ = std::make_shared<Array>();
+  times().countFromHere(context());
+  return *ownResult_;
+}
+
+void Memo::finishOwnResult(std::shared_ptr<const dataflow::Operation> again, std::vector<StepPtr> inputs) {
+  const std::shared_ptr<Array> result = ownResult_;
+  dataflow::Step& step = apply(std::move(again), identity_, std::move(inputs), result->layout());
+  result->relabel(step.layout, step.key.shortened());
+  step.given = ownResult_ = result;
+  step.capacity = result->capacity();
+  step.isRepeatable = false;
+  tally(&Counters::evaluations);
+  // A result in memory of its own needs its inputs no more.
+  for (auto& [field, input] : inputs_) {
+    if (result->ownBytes() > 0) input.pins = {};
+  }
+}
+
+}  // namespace inventor_cuda

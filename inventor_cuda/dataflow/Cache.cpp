@@ -1,0 +1,196 @@
+#include "inventor_cuda/dataflow/Cache.h"
+
+#include <algorithm>
+
+#include "interop/Budget.h"
+
+namespace inventor_cuda::dataflow {
+namespace {
+
+/// Sizes that never come back would otherwise pile up.
+constexpr std::size_t mostSpares = 256;
+/// A smaller workspace is mostly plans and kernels, which cost more to make again than they take.
+constexpr std::size_t largeWorkspaceBytes = 1 << 16;
+
+bool isOn(const Context& a, const Context& b) { return a.device().cudaIndex == b.device().cudaIndex; }
+
+std::size_t shareOfSpares(Context& context) { return Budget::of(context).bytes / 10; }
+
+}  // namespace
+
+std::shared_ptr<Cache> Cache::shared() {
+  // Never destroyed, since a scene may outlive the program's statics.
+  static auto& current = *new std::weak_ptr<Cache>;
+  std::shared_ptr<Cache> cache = current.lock();
+  if (!cache) current = cache = std::make_shared<Cache>();
+  return cache;
+}
+
+Cache::Claim::Claim(Cache& cache, StepPtr step) : cache_(&cache), step_(std::move(step)) {
+  if (++cache.claims_[step_->key] == 1 && cache.results_.contains(step_->key)) cache.spares_.remove(step_->key);
+}
+
+Cache::Claim::~Claim() {
+  if (--cache_->claims_[step_->key] > 0) return;
+  cache_->claims_.erase(step_->key);
+  if (!cache_->results_.contains(step_->key)) return;
+  step_->site->lastGivenUp = step_->key;
+ step_->operation->holdsResult() ? cache_->drop(step_->key) : cache_->makeSpare(step_->key);
+}
+
+void Cache::makeSpare(const Key& key) {
+  spares_.remove(key);
+  const auto found = results_.find(key);
+  if (found->second.isRepeatable) return spares_.push_back(key);
+  // Only its memory is of any use.
+  auto result = results_.extract(found);
+  spares_.push_back(result.key() = Key::unique());
+  results_.insert(std::move(result));
+}
+
+std::shared_ptr<Array> Cache::find(const Step& step) {
+  const auto found = results_.find(step.key);
+  if (step.given || found == results_.end()) return step.given;
+  found->second.lastUse = ++clock_;
+  return found->second.array;
+}
+
+std::size_t Cache::spareBytesOn(const Context& context) const {
+  std::size_t bytes = 0;
+  for (const Key& key : spares_) {
+    const Array& array = *results_.at(key).array;
+    bytes += isOn(array.context(), context) ? array.ownBytes() : 0;
+  }
+  return bytes;
+}
+
+std::shared_ptr<Array> Cache::allocate(const Step& step) {
+  Context& context = *step.context;
+  const std::size_t bytes = std::max(step.layout.byteCount(), step.capacity * step.layout.sampleBytes());
+  const bool keepsUndo = spareBytesOn(context) <= shareOfSpares(context);
+  const auto rankOf = [&](const Key& key) {
+    const auto& [array, site, isRepeatable, lastUse] = results_.at(key);
+    const bool isForUndo = keepsUndo && isRepeatable && site->owner && site->lastGivenUp == key;
+    if (isForUndo || array.use_count() > 1 || &array->context() != &context) return 0;
+    const std::size_t own = array->ownBytes();
+    if (site == step.site) return isGoodFit(own, bytes) ? 3 : 1;
+    // Another site's memory that waits for its next run is not taken, or the two would swap in every frame.
+    return own >= bytes && own <= bytes + bytes / 4 && (!site->owner || isRepeatable || !keepsIntermediates) ? 2 : 0;
+  };
+  std::shared_ptr<Array> array;
+  if (const auto best = std::ranges::max_element(spares_, {}, rankOf); best != spares_.end() && rankOf(*best) > 0) {
+    array = results_.at(*best).array;
+    drop(*best);
+  } else {
+    array = std::make_shared<Array>();
+  }
+  array->allocate(context, step.layout, step.key.shortened(), step.capacity);
+  return array;
+}
+
+void Cache::insert(const Step& step, std::shared_ptr<Array> result) {
+  results_[step.key] = {std::move(result), step.site, step.isRepeatable, ++clock_};
+  if (!claims_.contains(step.key)) makeSpare(step.key);
+}
+
+void Cache::erase(const Step& step) { drop(step.key); }
+
+void Cache::recycle(const Step& step) {
+  const auto found = results_.find(step.key);
+  if (found == results_.end() || found->second.array.use_count() > 1) return;
+  found->second.isRepeatable = false;
+  makeSpare(step.key);
+}
+
+void Cache::drop(Key key) {
+  if (results_.erase(key) > 0) spares_.remove(key);
+}
+
+Cache::WorkspaceUse::WorkspaceUse(Cache& cache, const Step& step) : site_(step.site) {
+  if (site_->workspaceContext.lock() != step.context) cache.dropWorkspace(*site_);
+  site_->workspaceContext = step.context;
+  site_->lastUse = ++cache.clock_;
+  ++site_->users;
+  if (step.operation->workBytes(step.layout) < largeWorkspaceBytes) return;
+  // A site that has run only once may never run again, so all those together keep one workspace.
+  for (const std::shared_ptr<Site>& other : std::set(cache.largeWorkspaces_)) {
+    if (other->requests == 1 && other->users == 0 && other->workspaceBytes > 256 * largeWorkspaceBytes)
+      cache.dropWorkspace(*other);
+  }
+  ++site_->requests;
+  cache.largeWorkspaces_.insert(site_);
+}
+
+void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
+  const std::int64_t before = bytesTakenByThread();
+  try {
+    work();
+  } catch (...) {
+    // It may be half made.
+    site_->workspace.clear();
+    site_->workspaceBytes = 0;
+    throw;
+  }
+  site_->workspaceBytes = std::max<std::int64_t>(static_cast<std::int64_t>(site_->workspaceBytes) + bytesTakenByThread() - before, 0);
+}
+
+void Cache::dropWorkspace(Site& site) {
+  site.workspace.clear();
+  site.workspaceBytes = 0;
+  // A pointer that owns nothing finds the one that does.
+  largeWorkspaces_.erase(std::shared_ptr<Site>(std::shared_ptr<Site>(), &site));
+}
+
+void Cache::release(Site& site) {
+  for (const Key& key : std::list(spares_)) {
+    if (const Result& spare = results_.at(key); spare.site.get() == &site && !spare.isRepeatable) drop(key);
+  }
+  dropWorkspace(site);
+}
+
+std::size_t Cache::roomOn(Context& context) const {
+  std::size_t room = Budget::of(context).bytes;
+  for (const auto& [key, result] : results_) {
+    if (result.array.use_count() == 1 && isOn(result.array->context(), context)) room += result.array->ownBytes();
+  }
+  for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
+    const std::shared_ptr<Context> own = site->workspaceContext.lock();
+    if (site->users == 0 && own && isOn(*own, context)) room += site->workspaceBytes;
+  }
+  return room - std::min(room, bytesHeldOn(context));
+}
+
+bool Cache::makeRoom(Context& context, std::size_t bytes) {
+  const std::size_t budget = Budget::of(context).bytes;
+  const auto fits = [&] { return bytesHeldOn(context) + bytes <= budget; };
+  if (fits()) return true;
+  // What feeds the field that is being changed was read last, and so goes last.
+  std::multimap<std::uint64_t, std::function<void()>> drops;
+  for (const auto& [key, result] : results_) {
+    if (result.array.use_count() == 1 && isOn(result.array->context(), context))
+      drops.emplace(claims_.contains(key) ? result.lastUse : 0, [this, own = key] { drop(own); });
+  }
+  for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
+    const std::shared_ptr<Context> own = site->workspaceContext.lock();
+    if (site->users == 0 && own && isOn(*own, context)) drops.emplace(site->lastUse, [this, site] { dropWorkspace(*site); });
+  }
+  for (auto next = drops.begin(); next != drops.end() && !fits(); ++next) next->second();
+  return fits();
+}
+
+void Cache::trim() {
+  std::map<int, std::size_t> kept;
+  std::size_t count = 0;
+  const std::vector<Key> newestFirst(spares_.rbegin(), spares_.rend());
+  for (const Key& key : newestFirst) {
+    const Array& array = *results_.at(key).array;
+    std::size_t& bytes = kept[array.context().device().cudaIndex];
+    if (++count > mostSpares || bytes + array.ownBytes() > shareOfSpares(array.context())) {
+      drop(key);
+    } else {
+      bytes += array.ownBytes();
+    }
+  }
+}
+
+}  // namespace inventor_cuda::dataflow

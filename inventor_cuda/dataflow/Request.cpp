@@ -1,0 +1,366 @@
+#include "inventor_cuda/dataflow/Request.h"
+
+#include <algorithm>
+#include <list>
+
+#include "interop/Boxes.h"
+#include "interop/DeviceScope.h"
+#include "interop/HostContext.h"
+#include "interop/Tally.h"
+#include "interop/Text.h"
+#include "interop/Watch.h"
+#include "inventor_cuda/dataflow/Staging.h"
+
+namespace inventor_cuda::dataflow {
+namespace {
+
+std::string messageFor(Context& context, std::size_t neededBytes, std::size_t room) {
+  const Budget budget = Budget::of(context);
+  return concat("out of memory on ", context.isHost() ? "the CPU" : context.device().name, ": ", neededBytes, " bytes (",
+                bytesToText(neededBytes), ") are needed and ", bytesToText(room), " are free",
+                budget.isChosen ? " in the budget of " + bytesToText(budget.bytes) : "");
+}
+
+Part partOf(const Array& array) { return {array.view(), array.layout().box(), array.version()}; }
+
+void setProgress(double fraction) {
+  if (Watch* watch = Watch::current()) watch->setFraction(fraction);
+}
+
+std::int64_t countOfParts(const Dimensions& whole, const Dimensions& size) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < 3; ++axis) count *= (whole[axis] + size[axis] - 1) / size[axis];
+  return count;
+}
+
+}  // namespace
+
+OverBudget::OverBudget(Context& context, std::size_t neededBytes, std::size_t room)
+    : Error(messageFor(context, neededBytes, room), ErrorCode::OUT_OF_MEMORY) {}
+
+BudgetScope::BudgetScope()
+    : hook_([cache = Cache::shared()](Context& context, std::size_t bytes) {
+        if (!cache->makeRoom(context, bytes) && Budget::of(context).isChosen)
+          throw OverBudget(context, bytes, cache->roomOn(context));
+      }) {}
+
+/// The memory of tiles' parts, which is all of one size on a device, so that any part can take it next.
+class Request::Parts {
+ public:
+  explicit Parts(std::map<int, Plan::Need> needs) : needs_(std::move(needs)) {}
+
+  std::shared_ptr<void> take(Context& context, std::size_t bytes) {
+    auto found = std::ranges::find_if(
+        all_, [&](const std::shared_ptr<Buffer>& one) { return one.use_count() == 1 && one->context() == &context; });
+    const std::shared_ptr<Buffer>& buffer = found != all_.end() ? *found : all_.emplace_back(std::make_shared<Buffer>());
+    return {buffer, buffer->reserve(context, std::max(bytes, needs_[context.device().cudaIndex].largestPart))};
+  }
+
+ private:
+  std::map<int, Plan::Need> needs_;
+  std::list<std::shared_ptr<Buffer>> all_;
+};
+
+Request::Request()
+    : graph_{[this](const Step& step) -> const Step& { return chosen(step); },
+             [this](const Step& step) { return held_.contains(step.key); }},
+      // The planner has found room for it, and the estimate of a work area may be a little low.
+      hook_([this](Context& context, std::size_t bytes) { cache_->makeRoom(context, bytes); }) {}
+
+Request::~Request() {
+  held_.clear();
+  workspaces_.clear();
+  cache_->trim();
+  setProgress(-1);
+}
+
+const Step& Request::chosen(const Step& step) {
+  if (const auto found = replaced_.find(step.key); found != replaced_.end()) return *found->second;
+  if (held_.contains(step.key)) return step;
+  if (std::shared_ptr<Array> result = cache_->find(step)) {
+    held_.emplace(step.key, std::move(result));
+ if (!step.given) found_.push_back(&step);
+    return step;
+  }
+  const auto isThere = [&](const StepPtr& input) {
+    return std::ranges::count(step.fused->inputs, input) == 0 && cache_->has(*input);
+  };
+  // The choice must not change while a plan is made, as it would when the cache gives an input up.
+  if (step.fused) return *(replaced_[step.key] = std::ranges::any_of(step.inputs, isThere) ? std::make_shared<Step>(step) : step.fused);
+  return step;
+}
+
+bool Request::fits(const Plan& plan, bool areTiles) {
+  return std::ranges::all_of(plan.needs(areTiles) | std::views::values, [&](const Plan::Need& need) {
+    Context& context = *need.context;
+    return bytesHeldOn(context) + need.bytes <= Budget::of(context).bytes || need.bytes <= cache_->roomOn(context);
+  });
+}
+
+void Request::giveUpInputsFor(const Step& step, std::size_t bytes) {
+  Context& context = *step.context;
+  while (cache_->roomOn(context) < bytes + Budget::of(context).bytes / 8) {
+    // The cache and this request have its only pointers.
+    const auto idle = std::ranges::find_if(found_, [&](const Step* one) {
+      return held_.contains(one->key) && held_[one->key].use_count() == 2 && one->key != step.key;
+    });
+    if (idle == found_.end()) return;
+    held_.erase((*idle)->key);
+    cache_->erase(**idle);
+    found_.erase(idle);
+    stepsUpTo(graph_, step);
+  }
+}
+
+void Request::prepare(const Step& step) {
+  for (const Step* needed : stepsUpTo(graph_, step)) {
+    if (!graph_.isReady(*needed)) blamingStep(*needed, [&] { needed->operation->prepare(); });
+  }
+}
+
+bool Request::fitsWhole(const Step& step) { return fits(Plan(graph_, step, step.layout.box()), false); }
+
+void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& needs) {
+  blamingStep(step, [&] {
+    for (const auto& [device, need] : needs) {
+      const Budget budget = Budget::of(*need.context);
+      const std::size_t room = cache_->roomOn(*need.context) + (budget.isChosen ? 0 : budget.bytes / 4);
+      if ((budget.isChosen ? need.bytes : need.bytesWithoutWork) > room)
+        throw OverBudget(*need.context, need.bytes, room);
+    }
+  });
+}
+
+std::shared_ptr<Array> Request::whole(const Step& asked) {
+  const Step& step = chosen(asked);
+  if (held_.contains(step.key)) return held_[step.key];
+  prepare(step);
+  if (const Plan plan(graph_, step, step.layout.box()); fits(plan, false)) return asOneTile(step, plan);
+  giveUpInputsFor(step, step.layout.byteCount());
+  const auto keys = held_ | std::views::keys;
+  const std::set<Key> before(keys.begin(), keys.end());
+  const std::shared_ptr<Array> result = inParts(step);
+  std::erase_if(held_, [&](const auto& entry) { return !before.contains(entry.first); });
+  return held_[step.key] = result;
+}
+
+std::shared_ptr<Array> Request::asOneTile(const Step& step, const Plan& plan) {
+  execute(plan, nullptr, {});
+  return held_.at(step.key);
+}
+
+std::shared_ptr<Array> Request::inParts(const Step& step) {
+  const Box all = step.layout.box();
+  const std::size_t bytes = step.layout.byteCount();
+  const bool isCut = step.operation->reach().margin != Reach::whole().margin && all.sampleCount() > 0;
+  const std::size_t work = isCut || step.operation->folds() ? 0 : step.operation->workBytes(step.layout);
+  // The first that is as large is the one whose fields could change that.
+  const Step* first = &step;
+  const std::vector<const Step*> steps = stepsUpTo(graph_, step);
+ for (const Step* other : steps | std::views::reverse) {
+    if (!graph_.isReady(*other) && other->layout.byteCount() == bytes && other->context == step.context) first = other;
+  }
+  requireRoom(*first, {{0, {step.context.get(), bytes, bytes}}});
+  if (!isCut && useStages(step)) return whole(*step.staged);
+  if (!isCut && !step.operation->folds()) {
+    std::size_t inputBytes = 0;
+    for (const StepPtr& input : step.inputs) inputBytes += graph_.isReady(chosen(*input)) ? 0 : input->layout.byteCount();
+    requireRoom(step, {{0, {step.context.get(), bytes + inputBytes + work, bytes + inputBytes}}});
+    for (const StepPtr& input : step.inputs) whole(*input);
+    return asOneTile(step, Plan(graph_, step, all));
+  }
+
+  std::shared_ptr<Array> result;
+  blamingStep(step, [&] { result = cache_->allocate(step); });
+  const ArrayView output = result->writable();
+  if (isCut) {
+    forEachPart(step, all, [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+      copyBox(step.context->stream(), part.box, step.layout.sampleBytes(), part.view.data, part.box, output.data, all);
+    });
+  } else {
+    const Step& input = *step.inputs[0];
+    run(step, [&](Workspace& workspace) {
+      step.operation->fold({step.context->stream(), {}, output, all, all.size, &workspace},
+                           [&](const PartVisitor& visit) { forEachPart(input, input.layout.box(), visit); });
+    });
+  }
+  cache_->insert(step, result);
+  return result;
+}
+
+bool Request::useStages(const Step& step) {
+  if (step.staged) replaced_[step.key] = step.staged;
+  return step.staged != nullptr;
+}
+
+void Request::prepareTiles(const Step& step, const Box& box) {
+  for (bool hasChanged = true; hasChanged;) {
+    hasChanged = false;
+    const Plan smallest(graph_, step, {box.origin, {1, 1, 1}});
+    for (const Job& job : smallest.jobs() | std::views::reverse | std::views::drop(1)) {
+      const Step& own = *job.step;
+      if (job.isReady) continue;
+      if (own.isSpilled && own.key != step.key) {
+        spill(own);
+      } else if (job.box == own.layout.box() && own.key != chosen(step).key) {
+        if (fitsWhole(own) || !useStages(own)) whole(own);
+      } else if (own.operation->reach().margin == Reach::whole().margin) {
+        if (!useStages(own)) whole(own);
+      } else {
+        continue;
+      }
+      hasChanged = true;
+      break;
+    }
+  }
+}
+
+void Request::spill(const Step& step) {
+  std::shared_ptr<Spill> file;
+  blamingStep(step, [&] { file = std::make_shared<Spill>(step.layout); });
+  forEachPart(step, step.layout.box(), [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+    blamingStep(step, [&] { file->write(step.context->stream(), part); });
+  });
+  const auto site = std::make_shared<Site>(step.site->owner, false);
+  replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, site);
+}
+
+void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder) {
+  const auto visitOnly = [&](const Part& part) { visit(part, 0, 1); };
+  if (box == step.layout.box() && (box.sampleCount() == 0 || fitsWhole(step))) return visitOnly(partOf(*whole(step)));
+  
+  giveUpInputsFor(step, 0);
+ prepare(step);
+  prepareTiles(step, box);
+  const auto choose = [&](bool keepsOrder) {
+    // Larger tiles gain nothing, and would leave nothing to read while the device computes.
+    constexpr std::size_t enough = std::size_t{4} << 30;
+    const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder,
+                                         [&](Context& context) { return std::min(cache_->roomOn(context), enough); });
+    return tiling.fits ? tiling : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
+  };
+  Tiling tiling = choose(isInOrder);
+  constexpr double repetitionWorthAFile = 3;
+  if (isInOrder && (!tiling.fits || tiling.repetition > repetitionWorthAFile) && box == step.layout.box()) {
+    if (const Tiling any = choose(false); any.fits && (!tiling.fits || 2 * any.repetition < tiling.repetition)) {
+      spill(step);
+      tiling = choose(true);
+    }
+  }
+  if (!tiling.fits) requireRoom(step, tiling.needs);
+  visitTiles(step, box, tiling, visit);
+}
+
+void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling, const PartVisitor& visit) {
+  Parts parts(tiling.needs);
+  const std::int64_t count = countOfParts(box.size, tiling.size);
+  std::int64_t index = 0;
+  const std::array ends{step.context->makeEvent(false), step.context->makeEvent(false)};
+  inventor_cuda::forEachPart(box, tiling.size, [&](const Box& tile) {
+    setProgress(static_cast<double>(index) / static_cast<double>(count));
+    // The host reads for one tile while the device computes the one before. Further ahead it could not stop in time.
+    if (index > 1) ends[index % 2]->holdUp(hostContext()->stream());
+    execute(Plan(graph_, step, tile), &parts, [&](const Part& part) { visit(part, index, count); });
+    ends[index++ % 2]->record(step.context->stream());
+  });
+  // Those of tiles are of no use to the whole, and the next stage needs their room.
+  for (const Step* used : stepsUpTo(graph_, step)) {
+    if (workspaces_.erase(used->site.get()) > 0 && count > 1) cache_->release(*used->site);
+  }
+}
+
+void Request::forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit) {
+  Download download;
+  forEachPart(
+      step, box,
+      [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+        download.forEachRun(step.context->stream(), part, visit);
+      },
+      true);
+}
+
+void Request::run(const Step& step, const std::function<void(Workspace&)>& work) {
+  StopCheck().throwIfStopped();
+  const DeviceScope scope(step.context->device().cudaIndex);
+  const auto [use, isFirst] = workspaces_.try_emplace(step.site.get(), *cache_, step);
+  if (isFirst) step.site->times.reset();
+  blamingStep(step, [&, &own = use->second] {
+    own.measure([&] {
+      step.site->times.addToRun(*step.context, [&] { work(step.site->workspace); });
+      // A loop that was stopped has left samples out.
+      StopCheck().throwIfStopped();
+    });
+  });
+  step.site->hasRun = true;
+ if (isFirst && step.site->isCounted) tally(&Counters::evaluations);
+}
+
+void Request::execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit) {
+  const std::vector<Job>& jobs = plan.jobs();
+  std::vector<Part> results(jobs.size());
+  std::vector<std::shared_ptr<void>> memories(jobs.size());
+  const auto memoryFor = [&](const Step& step, const Box& box) -> std::shared_ptr<void> {
+    const std::size_t bytes = box.sampleCount() * step.layout.sampleBytes();
+    if (parts) return parts->take(*step.context, bytes);
+    const auto buffer = std::make_shared<Buffer>();
+    return {buffer, buffer->reserve(*step.context, bytes)};
+  };
+  const auto gather = [&](const Job::Input& input, std::vector<std::shared_ptr<void>>& copies) {
+    const int first = input.pieces[0].job;
+    if (input.box == results[first].box) return results[first];
+    const Step& step = *jobs[first].step;
+    const std::size_t bytes = step.layout.sampleBytes();
+    void* const copy = input.isCopied ? copies.emplace_back(memoryFor(step, input.box)).get() : nullptr;
+    for (const auto& [box, source, job] : input.pieces) {
+      Box from = results[job].box;
+      for (int axis = 0; axis < 3; ++axis) from.origin[axis] += box.origin[axis] - source.origin[axis];
+      if (copy) copyBox(step.context->stream(), box, bytes, results[job].view.data, from, copy, input.box);
+    }
+    const char* const start = static_cast<const char*>(results[first].view.data);
+    const void* const data = copy ? copy : start + offsetIn(results[first].box, input.pieces[0].source.origin) * bytes;
+    return Part{{data, step.layout.sized(input.box.size)}, input.box, Key::unique().shortened()};
+  };
+
+  for (int number = 0; number < std::ssize(jobs); ++number) {
+    const Job& job = jobs[number];
+    const Step& step = *job.step;
+    if (job.isReady) {
+      results[number] = partOf(*held_.at(step.key));
+      continue;
+    }
+    if (&job == &jobs.back() && !visit) return;
+    std::vector<std::shared_ptr<void>> copies; Tile tile{step.context->stream(), {}, {}, job.box, step.layout.dimensions, nullptr};
+    blamingStep(step, [&] {
+      for (const Job::Input& input : job.inputs) tile.inputs.push_back(gather(input, copies));
+    });
+    if (&job == &jobs.back()) return visit(tile.inputs[0]);
+
+    const bool isKept = !parts && job.box == step.layout.box();
+    std::shared_ptr<Array> array;
+    blamingStep(step, [&] {
+      if (step.operation->holdsResult()) return;
+      if (isKept) array = cache_->allocate(step);
+      memories[number] = isKept ? array : memoryFor(step, job.box);
+      tile.output = isKept ? array->writable() : ArrayView{memories[number].get(), step.layout.sized(job.box.size)};
+    });
+    run(step, [&](Workspace& workspace) {
+      tile.workspace = &workspace;
+      if (!step.operation->holdsResult()) return step.operation->run(tile);
+      memories[number] = array = step.operation->resultFor(tile);
+      array->relabel(step.layout, step.key.shortened());
+    });
+    results[number] = array ? partOf(*array) : Part{tile.output, job.box, Key::unique().shortened()};
+    if (!visit && step.key == jobs.back().step->key) held_[step.key] = array;
+ if (array) cache_->insert(step, std::move(array));
+    if (!parts) workspaces_.erase(step.site.get());
+
+    for (const Job::Input& input : job.inputs) {
+      for (const Job::Piece& piece : input.pieces) {
+        if (jobs[piece.job].lastReader != number || !std::exchange(memories[piece.job], nullptr)) continue;
+        if (!Cache::keepsIntermediates && !parts) cache_->recycle(*jobs[piece.job].step);
+      }
+    }
+  }
+}
+
+}  // namespace inventor_cuda::dataflow

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "interop/Budget.h"
+#include "interop/Error.h"
+#include "inventor_cuda/dataflow/Cache.h"
+#include "inventor_cuda/dataflow/Plan.h"
+
+namespace inventor_cuda::dataflow {
+
+/// The work does not fit the budget, however it is cut. Nothing is wrong with the step, and a smaller box may do.
+class OverBudget : public Error {
+ public:
+  OverBudget(Context& context, std::size_t neededBytes, std::size_t room);
+};
+
+/// While one lives, an allocation in this thread first takes its room from the cache, and fails beyond a chosen budget.
+class BudgetScope {
+ public:
+  BudgetScope();
+
+ private:
+  AllocationHook hook_;
+};
+
+/// Computes what is asked of a graph: as one tile if that fits the budget, and otherwise in several.
+/// Its calls throw a StepFailure, or Stopped.
+class Request {
+ public:
+  Request();
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  ~Request();
+
+  std::shared_ptr<Array> whole(const Step& step);
+  /// Whether the result is there, or can be computed as one tile.
+  bool fitsWhole(const Step& step);
+
+  /// Visits a box in as few parts as fit. With `isInOrder` they are runs of the box, in the order of its memory.
+  /// A part lasts until the work that its visit has queued in the step's stream is done.
+  void forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder = false);
+
+  /// The same in host memory, in order, and in pieces of a bounded size.
+  void forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit);
+
+ private:
+  class Parts;
+
+  const Step& chosen(const Step& step);
+  bool fits(const Plan& plan, bool areTiles);
+  void prepare(const Step& step);
+  /// Results from the cache that a step would start from are computed again in tiles, if they leave it too little room.
+  void giveUpInputsFor(const Step& step, std::size_t bytes);
+  std::shared_ptr<Array> asOneTile(const Step& step, const Plan& plan);
+  std::shared_ptr<Array> inParts(const Step& step);
+  /// Computes once what every tile would need whole.
+  void prepareTiles(const Step& step, const Box& box);
+  /// Throws unless the budget is only the usual one, and the device has the memory all the same.
+  void requireRoom(const Step& step, const std::map<int, Plan::Need>& needs);
+  bool useStages(const Step& step);
+  void spill(const Step& step);
+  void visitTiles(const Step& step, const Box& box, const Tiling& tiling, const PartVisitor& visit);
+
+  /// Without `parts`, results that are whole go into the cache. Without `visit`, the last is held.
+  void execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit);
+  void run(const Step& step, const std::function<void(Workspace&)>& work);
+
+  std::shared_ptr<Cache> cache_ = Cache::shared();
+  GraphView graph_;
+  AllocationHook hook_;
+  /// The results that are needed until the request ends.
+  std::map<Key, std::shared_ptr<Array>> held_;
+  std::vector<const Step*> found_;  ///< Those of them that came from the cache.
+  /// The steps that are computed in another way.
+  std::map<Key, StepPtr> replaced_;
+  std::map<const Site*, Cache::WorkspaceUse> workspaces_;
+};
+
+}  // namespace inventor_cuda::dataflow

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <inventor_cuda/Operation.h>
+
+#include <exception>
+#include <memory>
+
+#include "inventor_cuda/dataflow/Array.h"
+#include "inventor_cuda/dataflow/RunTimes.h"
+
+namespace inventor_cuda::dataflow {
+
+class Cache;
+
+/// The place in a graph that steps come from, one after the other as its fields change. It has what they share.
+struct Site {
+  /// Whoever made it, to take the blame. Null once that is gone.
+  void* owner = nullptr;
+  /// Whether its runs count as evaluations. A copy or a resampling of an input does not.
+  bool isCounted = true;
+  RunTimes times;
+  /// Set by each run that ends well.
+  bool hasRun = false;
+
+  // The cache's.
+  Workspace workspace;
+  std::weak_ptr<Context> workspaceContext;
+  std::size_t workspaceBytes = 0;
+  std::int64_t requests = 0;
+  std::uint64_t lastUse = 0;
+  int users = 0;
+  Key lastGivenUp;
+};
+
+struct Step;
+using StepPtr = std::shared_ptr<const Step>;
+
+/// An array that has been described, and can be computed in any box. It never changes.
+struct Step {
+  /// `values` stands for the operation. The key also covers the inputs, the layout and the context.
+  static std::shared_ptr<Step> of(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs,
+                                  Layout layout, std::shared_ptr<Context> context, std::shared_ptr<Site> site);
+  template <class Op>
+  static std::shared_ptr<Step> of(Op operation, std::vector<StepPtr> inputs, Layout layout,
+                                  std::shared_ptr<Context> context, std::shared_ptr<Site> site) {
+    const Key values = Key().add(typeid(Op).hash_code(), operation.values());
+    return of(std::make_shared<Op>(std::move(operation)), values, std::move(inputs), std::move(layout),
+              std::move(context), std::move(site));
+  }
+
+  /// The same array in another context.
+  static StepPtr movedTo(const std::shared_ptr<Context>& context, const StepPtr& input, std::shared_ptr<Site> site);
+
+  std::shared_ptr<const Operation> operation;
+  std::vector<StepPtr> inputs;
+  Layout layout;
+  std::shared_ptr<Context> context;
+  std::shared_ptr<Site> site;
+  Key key;
+
+  /// The result, if it is there from the start. Only an iteration then runs the operation.
+  std::shared_ptr<Array> given;
+  /// As Array::capacity().
+  std::int64_t capacity = 0;
+  /// Whether the same key may be asked for again once its node has moved on.
+  bool isRepeatable = true;
+  /// Whether it depends on the state of an iteration that it is a part of.
+  bool readsState = false;
+
+  /// Gives the same bits in one pass over the inputs of its inputs.
+  StepPtr fused;
+  /// Gives the same within rounding, one axis after the other, for when it does not fit.
+  StepPtr staged;
+  /// Whether it is written to a temporary file before its tiles are read.
+  bool isSpilled = false;
+
+  /// Of a result that was too large to be held.
+  mutable std::optional<Statistics> statistics;
+  mutable std::optional<Array::Bounds> bounds;
+};
+
+/// What a step's operation has thrown.
+struct StepFailure : std::exception {
+  StepFailure(std::shared_ptr<Site> where, std::exception_ptr thrown) : site(std::move(where)), cause(std::move(thrown)) {}
+  const char* what() const noexcept override { return "a step has failed"; }
+
+  std::shared_ptr<Site> site;
+  std::exception_ptr cause;
+};
+
+/// Runs `action`, and blames the step for whatever that throws, unless it was stopped or blames another.
+void blamingStep(const Step& step, const std::function<void()>& action);
+
+}  // namespace inventor_cuda::dataflow

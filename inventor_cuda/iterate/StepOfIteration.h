@@ -1,0 +1,27 @@
+#pragma once
+
+#include <inventor_cuda/SoCudaIterate.h>
+
+#include "inventor_cuda/dataflow/Loop.h"
+
+namespace inventor_cuda {
+
+/// Describes the nodes in an iteration's `next`, with its state bound to an array like `initial`.
+class StepOfIteration {
+ public:
+  /// It is the last one if nothing has changed. Throws a FieldError if the fields make no step.
+  const std::shared_ptr<const dataflow::LoopBody>& describe(const SoCudaIterate& owner, const dataflow::StepPtr& initial,
+                                                            const std::shared_ptr<Context>& context);
+
+ private:
+  std::shared_ptr<const dataflow::LoopBody> bodyFor(const SoCudaIterate& owner, const dataflow::StepPtr& initial,
+                                                    const std::shared_ptr<Context>& context, ElementType type);
+
+  std::shared_ptr<const dataflow::LoopBody> body_;
+  dataflow::StepPtr nextInItsContext_;
+  SbUniqueId checkedId_ = 0;  ///< Of `next`.
+  const std::shared_ptr<dataflow::Site> site_ = std::make_shared<dataflow::Site>(nullptr, false);
+  const dataflow::Key identity_ = dataflow::Key::unique();
+};
+
+}  // namespace inventor_cuda
