@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <utility>
+#include <mutex>
 
 #include "interop/Context.h"
 
@@ -13,7 +14,7 @@ namespace {
 struct Account {
   std::atomic<std::size_t> held;
   std::atomic<std::size_t> peak;
-  // Only the scene's thread asks for the budget.
+  std::mutex mutex;
   std::size_t usualBudget = 0;
   std::chrono::steady_clock::time_point expires;
 };
@@ -46,7 +47,8 @@ void setMemoryLimit(std::size_t bytes) { commonLimit = bytes; }
 Budget Budget::of(Context& context) {
   if (const std::size_t chosen = context.memoryLimit > 0 ? context.memoryLimit : commonLimit) return {chosen, true};
   Account& account = accountOf(context);
-  // Asking the driver takes longer than a small frame.
+  const std::scoped_lock lock(account.mutex);
+ // Asking the driver takes longer than a small frame.
   if (const auto now = std::chrono::steady_clock::now(); now >= account.expires) {
     account.usualBudget = (context.freeMemory() + account.held) / 5 * 4;
     account.expires = now + std::chrono::seconds(2);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iostream>
 #include <utility>
+#include <algorithm>
 
 #include "Messages.h"
 
@@ -13,20 +14,36 @@ namespace viewer {
 ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow)
     : alsoShow_(std::move(alsoShow)),
       previous_(SoCudaFile::setProgressHandler(
-          [this](const std::string& filename, double fraction) { show(filename, fraction); })) {}
+          [this](const std::string& filename, double fraction) {
+            const std::filesystem::path path(filename);
+            isReading_ = fraction < 1;
+            show("reading " + inventor_cuda::printable((path.has_filename() ? path : path.parent_path()).filename().string()), fraction);
+          })) {}
 
 ReadProgress::~ReadProgress() { SoCudaFile::setProgressHandler(std::move(previous_)); }
 
-void ReadProgress::show(const std::string& filename, double fraction) {
+void ReadProgress::showWork(double fraction) {
+  if (!isReading_ && fraction >= 0) show("computing", fraction);
+}
+
+WatchedWork::WatchedWork(ReadProgress& progress, std::function<bool()> isUnwanted)
+    : progress_(&progress), watch_([this, isUnwanted = std::move(isUnwanted)](double fraction) {
+        hasShown_ |= fraction >= 0;
+        progress_->showWork(std::min(fraction, 0.99));
+        return !isUnwanted || !isUnwanted();
+      }) {}
+
+WatchedWork::~WatchedWork() {
+  if (hasShown_) progress_->showWork(1);
+}
+
+void ReadProgress::show(const std::string& work, double fraction) {
   using namespace std::chrono_literals;
   const auto now = std::chrono::steady_clock::now();
   const bool isTerminal = isatty(STDERR_FILENO) != 0;
   const bool hasEnded = fraction >= 1;
-  const std::filesystem::path path(filename);
-  const std::string name =
-      inventor_cuda::printable((path.has_filename() ? path : path.parent_path()).filename().string());
   const std::string text =
-      hasEnded ? "" : "reading " + name + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
+      hasEnded ? "" : work + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
   if (alsoShow_) alsoShow_(text);
 
   if (!due_) due_ = now + (isTerminal ? 400ms : 1s);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/Watch.h>
 
 #include <chrono>
 #include <functional>
@@ -19,14 +20,34 @@ class ReadProgress {
   ReadProgress& operator=(const ReadProgress&) = delete;
   ~ReadProgress();
 
+ /// The same for any other work. A fraction of 1 ends it, and a negative one is unknown.
+  void showWork(double fraction);
+
  private:
-  void show(const std::string& filename, double fraction);
+ void show(const std::string& work, double fraction);
 
   std::function<void(const std::string&)> alsoShow_;
   SoCudaFile::ProgressHandler previous_;
   /// Nothing between reads.
   std::optional<std::chrono::steady_clock::time_point> due_;
   bool isShown_ = false;
+ bool isReading_ = false;
+};
+
+/// While one lives, long work in this thread shows its progress, and stops once `isUnwanted` says so.
+class WatchedWork {
+ public:
+  explicit WatchedWork(ReadProgress& progress, std::function<bool()> isUnwanted = {});
+  WatchedWork(const WatchedWork&) = delete;
+  WatchedWork& operator=(const WatchedWork&) = delete;
+  ~WatchedWork();
+
+  bool hasStopped() const { return watch_.hasStopped(); }
+
+ private:
+  ReadProgress* progress_;
+  bool hasShown_ = false;
+  inventor_cuda::Watch watch_;
 };
 
 }  // namespace viewer

@@ -70,8 +70,21 @@ class LevelTexture;
 /// A copy of a volume that rays can sample: a 3D texture on a GPU, where 8 and 16 bits stay as small as they are.
 class Levels {
  public:
+  /// Some slices of a volume. The first is a multiple of `slabMultiple`.
+  struct Slab {
+    ConstArrayView slices;
+    std::int64_t first = 0;
+    std::int64_t depth = slices.layout.dimensions[2];  ///< Of the volume.
+  };
+  static constexpr int slabMultiple = 8;
+
+  /// About what a copy of all components takes.
+  static std::size_t bytesFor(const Layout& layout, bool isHost) {
+    return layout.elementCount() * (isHost || sizeOf(layout.type) > 2 ? 4 : sizeOf(layout.type)) + layout.elementCount() / 32;
+  }
+
   /// Takes the greatest level of `count` components. Neither the volume nor the scale is empty.
-  void copy(Stream stream, const ConstArrayView& volume, const ValueScale& scale, int first, int count = 1);
+  void copy(Stream stream, const Slab& slab, const ValueScale& scale, int first, int count = 1);
   /// The level is 0 in the background, and 1 in every label.
   void copyLabels(Stream stream, const ConstArrayView& labels);
 
@@ -82,7 +95,7 @@ class Levels {
 
  private:
   template <class Source>
-  void copyFrom(Stream stream, const Source& source, const Layout& layout);
+  void copyFrom(Stream stream, const Source& source, const Slab& slab);
 
   LevelReader reader_;
   BrickGrid grid_;

@@ -315,7 +315,11 @@ StepPtr Memo::describe(const SoSFNode& field) {
 
   producer->update();
   Input& input = inputs_[&field];
-  if (!std::exchange(input.isRead, true)) input.pins[1].reset();
+  if (!std::exchange(input.isRead, true)) {
+    input.pins[1].reset();
+    // It may be read in boxes this time.
+    if (input.pins[0] && !input.pins[0]->array) input.pins[0].reset();
+  }
   input.step = producer->step_;
   input.failure = producer->failure_;
   input.closesCycle = producer->isUpdating_;
@@ -325,7 +329,7 @@ StepPtr Memo::describe(const SoSFNode& field) {
   if (!input.step) throw InputFailure(input.failure);
 
   const Context& source = *input.step->context;
-  if (!deviceScope_) enter(input.step->context);
+  if (isUpdating_ && !deviceScope_) enter(input.step->context);
   if (&source == context_.get() || (source.isHost() && context_->isHost())) {
     input.derived[0].claim.reset();
     return input.step;

@@ -20,6 +20,11 @@ void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t ve
   begin(context, view, version);
 }
 
+void Array::standIn(Context& context, const Layout& layout, std::uint64_t version, std::function<Bounds()> findBounds) {
+ adopt(context, {nullptr, layout}, version, 0);
+ findBounds_ = std::move(findBounds);
+}
+
 std::shared_ptr<const ConstArrayView> Array::hold() {
   ConstArrayView view = view_;
   Buffer copy;
@@ -55,6 +60,7 @@ void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t ve
   context_ = context.shared_from_this();
   view_.data = view.data;
   lender_ = nullptr;
+ findBounds_ = nullptr;
   relabel(view.layout, version);
 }
 
@@ -72,17 +78,17 @@ const Statistics& Array::statistics() {
 }
 
 const Statistics* Array::boundsOnDevice() {
-  if (!hasBoundsOnDevice_) {
-    algorithms::summarizeFinite(context_->stream(), view_, summarySlots(), boundsScratch_);
-    hasBoundsOnDevice_ = true;
-  }
+  if (hasBoundsOnDevice_) return summarySlots();
+  findBounds_ ? context_->stream().upload(summarySlots(), bounds().data(), sizeof(Bounds))
+              : algorithms::summarizeFinite(context_->stream(), view_, summarySlots(), boundsScratch_);
+  hasBoundsOnDevice_ = true;
   return summarySlots();
 }
 
 const Array::Bounds& Array::bounds() {
   if (!hasBounds_) {
-    bounds_ = {};
-    context_->stream().download(bounds_.data(), boundsOnDevice(), sizeof(Statistics) * layout().components);
+    bounds_ = findBounds_ ? findBounds_() : Bounds();
+ if (!findBounds_) context_->stream().download(bounds_.data(), boundsOnDevice(), sizeof(Statistics) * layout().components);
     hasBounds_ = true;
   }
   return bounds_;

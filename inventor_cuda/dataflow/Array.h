@@ -23,6 +23,9 @@ class Array {
   /// Starts a new version in memory that somebody else keeps alive.
   void adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity);
 
+  /// Starts a new version that has no samples here, and whose bounds `findBounds` gives when they are asked for.
+  void standIn(Context& context, const Layout& layout, std::uint64_t version, std::function<Bounds()> findBounds);
+
   /// After adopt(): what keeps that memory alive, and unchanged by the node's later runs.
   void lendBy(std::function<std::shared_ptr<const void>()> lender) { lender_ = std::move(lender); }
   /// As SoCudaNode::holdOutput().
@@ -65,7 +68,8 @@ class Array {
   std::shared_ptr<Context> context_;
   Buffer memory_;
   std::function<std::shared_ptr<const void>()> lender_;
-  ConstArrayView view_;
+  std::function<Bounds()> findBounds_;
+ ConstArrayView view_;
   std::uint64_t version_ = 0;
   std::int64_t capacity_ = 0;
 

@@ -38,6 +38,9 @@ class Request {
   std::shared_ptr<Array> whole(const Step& step);
   /// Whether the result is there, or can be computed as one tile.
   bool fitsWhole(const Step& step);
+  /// What is left for work on the step's device.
+  std::size_t roomBeside(const Step& step) const { return cache_->roomOn(*step.context); }
+  bool isThere(const Step& step) const { return cache_->has(step); }
 
   /// Visits a box in as few parts as fit. With `isInOrder` they are runs of the box, in the order of its memory.
   /// A part lasts until the work that its visit has queued in the step's stream is done.

@@ -48,18 +48,27 @@ void Medium::update(Array& values, const Settings& settings) {
   for (std::size_t index = std::max(usedParts, volumes_->size()); index < parts_.size(); ++index) parts_[index] = {};
 }
 
-void Medium::Part::copy(const Array& values, const LevelsSource& source) {
+void Medium::Part::copy(const Array& values, const Settings& settings, const LevelsSource& source) {
   if (source == levelsSource) return;
   const Stream stream = values.context().stream();
-  source.count == 0 ? levels.copyLabels(stream, values.view())
-                    : levels.copy(stream, values.view(), source.scale, source.first, source.count);
+  const Layout& layout = values.layout();
+  const auto copySlab = [&](const ConstArrayView& slices, std::int64_t first) {
+    levels.copy(stream, {slices, first, layout.dimensions[2]}, source.scale, source.first, source.count);
+  };
+  if (source.count == 0) {
+    levels.copyLabels(stream, values.view());
+  } else if (settings.large->isStandIn(values)) {
+    settings.large->forEachSlab(Levels::slabMultiple, levelsSource ? 0 : Levels::bytesFor(layout, stream.isHost()) / layout.components, copySlab);
+  } else {
+    copySlab(values.view(), 0);
+  }
   levelsSource = source;
 }
 
 RayVolume& Medium::add(const Array& values, const Settings& settings, const LevelsSource& source, const Look& look) {
   const Stream stream = values.context().stream();
   Part& part = parts_.at(volumes_->size());
-  part.copy(values, source);
+  part.copy(values, settings, source);
   if (look != part.look) {
     part.transfer.set(stream, [&](float level) {
       const SbColor4f color = look.ramp.at(level);
@@ -104,7 +113,7 @@ void Medium::addColors(Array& values, const Settings& settings) {
           {{settings.map}, settings.map ? settings.map->getNodeId() : 0, hasOpacity && slope > 0 ? 1 : slope});
   volume.kind = RayVolume::Kind::COLORS;
   for (int index = 0; index < 3; ++index) {
-    if (index < colors) parts_[1 + index].copy(values, {values.version(), scale, index, 1});
+    if (index < colors) parts_[1 + index].copy(values, settings, {values.version(), scale, index, 1});
     volume.rgb[index] = parts_[1 + index % colors].levels.reader();
   }
 }

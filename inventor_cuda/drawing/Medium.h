@@ -6,6 +6,7 @@
 #include "algorithms/volume/RayCast.h"
 #include "inventor_cuda/dataflow/Array.h"
 #include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/LargeInput.h"
 
 namespace inventor_cuda {
 
@@ -17,6 +18,7 @@ class Medium {
     std::vector<ColorRamp> channels;
     algorithms::RayMode mode;
     double thickness;
+ LargeInput* large;  ///< Has the samples if the array only stands in for them.
   };
 
   using Volumes = std::vector<algorithms::RayVolume>;
@@ -55,7 +57,7 @@ class Medium {
   };
 
   struct Part {
-    void copy(const Array& values, const LevelsSource& source);
+    void copy(const Array& values, const Settings& settings, const LevelsSource& source);
 
     algorithms::Levels levels;
     algorithms::Transfer transfer;

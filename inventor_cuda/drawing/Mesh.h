@@ -96,6 +96,7 @@ struct Mesh {
   std::optional<ConstArrayView> positions;
   /// The array that a pick tells of. Without `sampleOf` it has a sample for each vertex.
   ConstArrayView sampled;
+ Dimensions sampledOrigin{};  ///< If it is a box of the input.
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
 
   const Overlay* overlay = nullptr;

@@ -35,6 +35,7 @@ std::int64_t sampleNearest(const Dimensions& size, algorithms::Double3 place);
 std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::int64_t sample);
 
 /// The same in a new detail.
-SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample);
+/// `origin` is the index of the array's first sample.
+SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample, const Dimensions& origin = {});
 
 }  // namespace inventor_cuda

@@ -7,6 +7,8 @@
 #include "inventor_cuda/drawing/Mesh.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/SliceCopy.h"
+#include "interop/Boxes.h"
+#include "inventor_cuda/drawing/LargeInput.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;
@@ -32,8 +34,31 @@ Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
   return plane;
 }
 
-template <class Item>
-void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
+/// The samples that a plane's picture is made of.
+Box boxOf(const Cut& cut, const Dimensions& size) {
+  std::optional<Box> box;
+  for (const auto& [x, y, z] : cut.corners()) {
+    Box around;
+    for (int axis = 0; const double place : {x, y, z}) {
+      const auto within = [&](double index) { return std::clamp<std::int64_t>(std::llround(index), 0, size[axis] - 1); };
+      around.origin[axis] = within(std::floor(place));
+      around.size[axis] = within(std::ceil(place)) + 1 - around.origin[axis];
+      ++axis;
+    }
+    box = hullOf(box.value_or(around), around);
+  }
+  return box.value_or(Box{{}, {1, 1, 1}});
+}
+
+/// Whole slices of a large array are quick to read and to filter. Any other box is taken alone only if it must be.
+bool isWorthReadingAlone(const Box& box, const dataflow::Step& step) {
+  constexpr std::size_t largeBytes = 256 << 20;
+  dataflow::Request request;
+  if (request.isThere(step) || 2 * box.sampleCount() > step.layout.sampleCount()) return false;
+  return (isRunOf(box, step.layout.box()) && step.layout.byteCount() > largeBytes) || step.layout.byteCount() > request.roomBeside(step);
+}
+
+template <class Item> void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
   mesh.set<Item>(part, {}, [items](Stream stream, Item* memory) {
     stream.upload(memory, items.data(), std::span(items).size_bytes());
   });
@@ -87,24 +112,32 @@ SoCudaSlice::SoCudaSlice() {
 
 Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
-  Array& values = run.input(input);
-  const Layout& layout = values.layout();
-  const Matrix toIndices = toIndicesOf(layout, input);
+  const dataflow::StepPtr step = run.describe(input);
+  toIndicesOf(step->layout, input);
   auto& picture = Evaluation(run).state<SlicePicture>();
-  picture = {values.view(), &input};
-  if (layout.sampleCount() == 0) return {};
+  picture = {{}, &input};
+  if (step->layout.sampleCount() == 0) return {};
 
+  const bool isLinear = interpolation.getValue() == LINEAR && !holdsLabels(step->layout, map);
+  Vector4 plane = planeOf(*this, step->layout);
+  Box box = boxOf(Cut(step->layout.dimensions, plane, isLinear), step->layout.dimensions);
+  if (!isWorthReadingAlone(box, *step)) box = step->layout.box();
+  auto& large = Evaluation(run).state<LargeInput>();
+  Array& values = box == step->layout.box() ? run.input(input, step) : large.standInFor(step);
   auto& coloring = Evaluation(run).state<Coloring>();
   coloring.updateImage(values, map, channelMaps);
+  picture.volume = large.isStandIn(values) ? large.read(box) : values.view();
+  const Layout& layout = picture.volume.layout;
+  for (int along = 0; along < 3; ++along) plane[3] += plane[along] * static_cast<double>(box.origin[along]);
   picture.colors = coloring.colors();
   picture.colors.hidesInfinity = true;
-  picture.cut =
-      Cut(layout.dimensions, planeOf(*this, layout), interpolation.getValue() == LINEAR && !holdsLabels(layout, map));
+  picture.cut = Cut(layout.dimensions, plane, isLinear);
   if (isFar(layout)) picture.origin = columnOf(layout.matrix, 3);
   for (const Double3& corner : picture.cut.corners()) picture.overlay.corners.push_back(movedBy(layout.matrix, corner));
 
   Mesh mesh = meshOf(picture);
-  mesh.sampleNearHits(values.view(), toIndices);
+  mesh.sampleNearHits(picture.volume, toIndicesOf(layout, input));
+ mesh.sampledOrigin = box.origin;
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
   picture.overlay.hasSolidParts =
       (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();

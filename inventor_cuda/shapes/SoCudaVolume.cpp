@@ -60,18 +60,34 @@ class SoCudaVolume::Body final : public Drawable {
     SoPickedPoint* point = action.addIntersection(inObject(*place));
     if (!point) return;
     point->setObjectNormal(-line.getDirection());
-    point->setDetail(detailOf(stream, values_, sampleNearest(values_.layout.dimensions, *place)), node_);
+    const Dimensions& size = values_.layout.dimensions;
+    const std::int64_t sample = sampleNearest(size, *place);
+    if (values_.data) return point->setDetail(detailOf(stream, values_, sample), node_);
+    const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
+    large_->follow(memo().describe(node_->input));
+    point->setDetail(detailOf(stream, large_->read(one), 0, one.origin), node_);
   }
 
  private:
+  /// If not, rays get their copy slab by slab. A copy that is too large in itself leaves the blame to the input.
+  bool fitsBesideItsCopy(const dataflow::Step& step) const {
+    dataflow::Request request;
+    const std::size_t copyBytes = Levels::bytesFor(step.layout, step.context->isHost());
+    const std::size_t room = request.roomBeside(step) + (hadCopy_ ? Levels::bytesFor(values_.layout, step.context->isHost()) : 0);
+    return request.isThere(step) || step.layout.byteCount() + copyBytes <= room || copyBytes > room + room / 4;
+  }
+
   void describe() override {
+    hadCopy_ = medium_ && !memo().failure();
     medium_ = nullptr;
     const auto* map = settingsIn<SoCudaColorMap>(node_->colorMap);
 
     const float given = node_->thickness.getValue();
     const bool isThicknessValid = !isSet(node_->thickness) || (given > 0 && std::isfinite(given));
     if (!isThicknessValid) throw FieldError(node_->thickness, concat("it must be above 0 and finite, and is ", given));
-    Array& values = memo().input(node_->input);
+    const dataflow::StepPtr step = memo().describe(node_->input);
+    large_ = &Evaluation(memo()).state<LargeInput>();
+    Array& values = fitsBesideItsCopy(*step) || holdsLabels(step->layout, map) ? memo().input(node_->input, step) : large_->standInFor(step);
     values_ = values.view();
 
     toIndices_ = toIndicesOf(values_.layout, node_->input);
@@ -79,14 +95,16 @@ class SoCudaVolume::Body final : public Drawable {
 
     const double thickness = isSet(node_->thickness) ? given : std::cbrt(std::abs(values_.layout.signedSampleVolume()));
     const Medium::Settings settings{map, channelRampsOf(values_.layout, map, node_->channelMaps),
-                                    static_cast<RayMode>(node_->mode.getValue()), thickness};
+                                    static_cast<RayMode>(node_->mode.getValue()), thickness, large_};
     auto& medium = Evaluation(memo()).state<Medium>();
     blaming(node_->input, [&] { medium.update(values, settings); });
     if (!medium.forRays()->empty()) medium_ = &medium;
   }
 
   SoCudaVolume* node_;
-  ConstArrayView values_;
+  ConstArrayView values_;  ///< It has no samples if `large_` does.
+ LargeInput* large_ = nullptr;
+ bool hadCopy_ = false;
   Matrix toIndices_{};
   const Medium* medium_ = nullptr;  ///< Null if there is nothing to draw.
 };

@@ -132,8 +132,9 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
     filter->getOutput();
   };
   const auto withNewCutoff = [&](float usual) {
-    return [&filter, usual] {
-      filter->cutoff = filter->cutoff.getValue() == usual ? 1.1F * usual : usual;
+    // The cache would have the cutoff before the last.
+ return [&filter, usual, turn = 0]() mutable {
+ filter->cutoff = usual * (1 + 0.02F * static_cast<float>(++turn % 5));
       filter->getOutput();
     };
   };

@@ -49,6 +49,7 @@ void addAlgorithmRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);
+void addMemoryRows(Report& report);
 void addSourceRows(Report& report);
 void addVolumeRows(Report& report);
 void soak(Report& report, int thousands);

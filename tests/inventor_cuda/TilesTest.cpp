@@ -1,5 +1,8 @@
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/SoCudaMonitor.h>
+#include <Inventor/SoPickedPoint.h>
+#include <Inventor/actions/SoRayPickAction.h>
+#include <inventor_cuda/SoCudaDetail.h>
 
 #include <random>
 
@@ -8,6 +11,7 @@
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 #include "interop/DeviceChoice.h"
+#include "tests/support/Canvas.h"
 
 using namespace test;
 using inventor_cuda::concat;
@@ -154,13 +158,13 @@ TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[ff
 
 TEST_CASE("a job that cannot fit says what it needs before it starts, and a smaller one works") {
   const TestScene scene(R"(DEF filter SoCudaFftFilter { mode HIGH_PASS  input DEF noise SoCudaNoise { dimensions 256 256 64
-    context SoCudaContext { memoryLimit 8 } } }  DEF slice SoCudaExtract { input USE noise  size 0 0 1 })");
+    context SoCudaContext { memoryLimit 40 } } }  DEF slice SoCudaExtract { input DEF wide SoCudaGradient { input USE noise }  size 0 0 1 })");
   CHECK(costOf(&Counters::evaluations, [&] {
-          CHECK_THAT(failureOf(scene.get("filter")), mentions("\"filter\"") && mentions("are needed") && mentions("budget of 8 MiB"));
-          CHECK_THAT(failureOf(scene.get("noise")), mentions("16777216 bytes"));
+          CHECK_THAT(failureOf(scene.get("filter")), mentions("\"filter\"") && mentions("(48 MiB) are needed") && mentions("budget of 40 MiB"));
+          CHECK_THAT(failureOf(scene.get("wide")), mentions("50331648 bytes"));
         }) == 0);
-  CHECK(statisticsOf(scene.get("noise")).count == 1 << 22);
-  CHECK(valuesOf(scene.get("slice")).size() == 1 << 16);
+  CHECK(statisticsOf(scene.get("wide")).count == 3 << 22);
+  CHECK(valuesOf(scene.get("slice")).size() == 3 << 16);
 }
 
 TEST_CASE("an undo, an equal branch and a reloaded scene compute nothing twice") {
@@ -185,6 +189,29 @@ TEST_CASE("pointwise neighbours are one pass, with the bits of several") {
   SoCudaMonitor::releaseMemory(scene.get("last"));
   for (const char* name : {"a", "b", "c"}) REQUIRE(scene.get(name).getOutput());
   CHECK((copyOf(scene.get("last")) == fused));
+}
+
+TEST_CASE("a slice and a volume of an array that does not fit look and pick as if it did") {
+  const auto [shape, mebibytes] = GENERATE(table<std::string, int>({{"SoCudaSlice { axis Z", 2}, {"SoCudaSlice { plane 0.1 0 1 0.5", 3}, {"SoCudaVolume {", 11}}));
+  const std::string text = unitView + "Scale { scaleFactor 0.01 0.01 0.01 }" + shape +
+                           " input SoCudaGaussian { input SoCudaConvert { type DOUBLE  input SoCudaNoise { dimensions 100 100 100 } } } }";
+  CAPTURE(shape);
+  Canvas canvas;
+  const auto pickIn = [](const TestScene& scene) {
+    SoRayPickAction action(SbViewportRegion(64, 64));
+    action.setPoint({40, 21});
+    action.apply(&scene.root());
+    const auto* detail = action.getPickedPoint() ? dynamic_cast<const SoCudaDetail*>(action.getPickedPoint()->getDetail()) : nullptr;
+    if (!detail) throw std::runtime_error("nothing is picked");
+    return std::pair(detail->getIndex(), detail->getValue(0));
+  };
+  const Picture expected = canvas.draw(TestScene(text));
+  const auto picked = pickIn(TestScene(text));
+  REQUIRE(expected.countOf(black) < 2000);
+  const MemoryLimit limit(mebibytes << 20);
+  const TestScene scene(text);
+  CHECK(canvas.draw(scene).differencesFrom(expected, 8) < 10);
+  CHECK((pickIn(scene) == picked));
 }
 
 TEST_CASE("describing computes nothing") {

@@ -72,7 +72,8 @@ void render(const Options& options) {
   names.check(0, nullptr);
   const HeadlessContext context(options.deviceIndex);
   const Framebuffer target(options.size, options.samples);
-  const ReadProgress progress;
+  ReadProgress progress;
+ const WatchedWork work(progress);
   const Scene scene(options);
   names.check(0, &scene.root());
   const int frames = options.frames.value_or(1);

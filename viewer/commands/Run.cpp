@@ -51,8 +51,11 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
   return line;
 }
 
-void print(const std::string& name, SoCudaNode& node) {
-  const std::optional<inventor_cuda::Statistics> figures = node.getStatistics();
+void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
+ const std::optional<inventor_cuda::Statistics> figures = [&] {
+ const WatchedWork work(progress);
+ return node.getStatistics();
+ }();
   const std::optional<inventor_cuda::Layout> described = node.getLayout();
  if (!figures || !described) return;
 
@@ -124,7 +127,7 @@ void run(const Options& options) {
   std::ranges::transform(options.saves, outputs.begin(), [](const Save& save) { return SoCuda::Output{save.file}; });
   if (!SoCuda::checkOutputs(outputs)) throw ReportedFailure();
 
-  const ReadProgress progress;
+  ReadProgress progress;
   const Scene scene(options);
   for (const std::string& name : options.prints) arrayNamed(scene, name);
   for (std::size_t index = 0; index < outputs.size(); ++index) {
@@ -133,7 +136,8 @@ void run(const Options& options) {
   }
   if (!SoCuda::checkOutputs(outputs, &scene.root())) throw ReportedFailure();
 
-  for (const std::string& name : options.prints) print(name, arrayNamed(scene, name));
+  for (const std::string& name : options.prints) print(name, arrayNamed(scene, name), progress);
+ const WatchedWork work(progress);
   for (const Save& save : options.saves) {
     if (SoCudaMeshShape* shape = shapeNamed(scene, save.node)) {
       shape->save(save.file);

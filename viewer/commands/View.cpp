@@ -61,7 +61,7 @@ void view(const Options& options) {
   scene.post(firstCommands);
   runUntilDone(window, gui, workspace, scene, options.frames);
   window.hide();
-  // Nothing can interrupt a read or a kernel, and nobody waits for its result now.
+  // Nobody waits for the result of long work now.
   if (scene.stop(workspace.isWriting() || options.stats ? std::nullopt : std::optional(3000ms))) return;
   std::cout.flush();
   std::_Exit(anythingFailed() ? EXIT_FAILURE : EXIT_SUCCESS);

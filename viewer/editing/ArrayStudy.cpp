@@ -2,6 +2,7 @@
 
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 #include <cmath>
@@ -55,7 +56,11 @@ bool ArrayStudy::update(const Subject& subject) {
 
   answered_ = question;
   facts_ = subject.array ? std::optional(study(*subject.array, question)) : std::nullopt;
-  constexpr int timesAsLong = 8;
+  if (inventor_cuda::StopCheck()()) {
+ answered_.nodeId = 0;
+ facts_.reset();
+ }
+ constexpr int timesAsLong = 8;
   const Clock::duration rest = timesAsLong * (Clock::now() - start);
   notBefore_ =
       Clock::now() + std::clamp<Clock::duration>(rest, std::chrono::milliseconds(100), std::chrono::seconds(2));

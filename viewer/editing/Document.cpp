@@ -6,6 +6,7 @@
 #include <inventor_cuda/SoCudaKernel.h>
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaSlice.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 #include <utility>
@@ -89,7 +90,12 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
   try {
     const SbUniqueId since = SoNode::getNextNodeId();
     change(edit);
-    if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_);
+    try {
+      if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_);
+    } catch (const ReportedFailure&) {
+      // The edit stands if only the look at its result was stopped.
+      if (!inventor_cuda::StopCheck()()) throw;
+    }
   } catch (...) {
     edit.toggle();
     selected_ = selectedBefore;

@@ -2,6 +2,7 @@
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaMonitor.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 
@@ -50,7 +51,8 @@ void Editor::perform(const std::function<void(Editor&)>& command) {
     command(*this);
   } catch (const ReportedFailure& failure) {
     const std::string cause = linesOf(state_->messages.take(), [](auto kind) { return kind != Message::Kind::NOTICE; });
-    state_->tell(Notice::Kind::FAILURE, cause.empty() ? failure.what() : cause);
+    if (cause.empty() && inventor_cuda::StopCheck()()) return;
+ state_->tell(Notice::Kind::FAILURE, cause.empty() ? failure.what() : cause);
   } catch (const std::exception& error) {
     printMessage(std::string("error: ") + error.what());
     state_->messages.take();

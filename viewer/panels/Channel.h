@@ -29,17 +29,25 @@ class Channel {
   /// Calls the editor's method with copies of the arguments, in its own thread.
   template <class Method, class... Arguments>
   Ticket send(Method method, const Arguments&... arguments) {
-    commands_.emplace_back([=](Editor& editor) { (editor.*method)(arguments...); });
+    commands_.push_back({[=](Editor& editor) { (editor.*method)(arguments...); }});
     return ++sent_;
   }
   /// The same, for what changes the scene.
   template <class... Arguments>
   Ticket edit(const Arguments&... arguments) {
-    return lastEdit_ = send(arguments...);
+    lastEdit_ = send(arguments...);
+ commands_.back().kind = Command::Kind::EDIT;
+ return lastEdit_;
   }
   Ticket change(ObjectId id, const std::vector<FieldEdit>& changes) {
-    return edit(&Editor::change, id, changes, gesture());
-  }
+    edit(&Editor::change, id, changes, gesture());
+ commands_.back().kind = Command::Kind::CHANGE;
+ return lastEdit_;
+ }
+ void stopWork() {
+ commands_.push_back({[](Editor& /*editor*/) {}, Command::Kind::STOP});
+ ++sent_;
+ }
 
   /// Whether scene() shows its effect.
   bool isDone(Ticket ticket) const { return report_.commandsDone >= ticket; }

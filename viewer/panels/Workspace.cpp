@@ -82,7 +82,9 @@ void Workspace::takeKey(const KeyChange& key, const std::vector<Action>& actions
   const bool isEscape = key.key == GLFW_KEY_ESCAPE && key.action == GLFW_PRESS;
   if (hasPopup_) {
     if (isEscape && dialogs_.empty()) dropFocus();
-  } else if (isEscape && showsNotice()) {
+  } else if (isEscape && !channel_.report().isStopped && !workText(channel_.report()).empty()) {
+ channel_.stopWork();
+ } else if (isEscape && showsNotice()) {
     dismissedNotice_ = channel_.scene().notice.serial;
   } else {
     runByKey(actions, key);

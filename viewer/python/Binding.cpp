@@ -2,10 +2,12 @@
 
 #include <inventor_cuda/SoCuda.h>
 #include <pthread.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 #include <thread>
 #include <utility>
+#include <chrono>
 
 #include "Failure.h"
 #include "Messages.h"
@@ -43,7 +45,51 @@ void refuseAfterFork() {
     throw Failure("this process was forked after nodes had run; use multiprocessing.get_context(\"spawn\")");
 }
 
-/// Python's lock lets one thread in at a time, which is all that Coin needs.
+/// Python's lock guards these.
+std::optional<std::thread::id> threadInCoin;
+std::vector<SoFieldContainer*> dueUnrefs;
+
+/// Keeps other threads out of Coin.
+class CoinTurn {
+ public:
+  CoinTurn() {
+    if (threadInCoin == std::this_thread::get_id()) throw Failure("a signal's handler cannot use nodes while one computes");
+    while (threadInCoin) {
+      PyThreadState* const state = PyEval_SaveThread();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      PyEval_RestoreThread(state);
+      if (PyErr_CheckSignals() != 0) throw PythonFailure();
+    }
+    threadInCoin = std::this_thread::get_id();
+  }
+  CoinTurn(const CoinTurn&) = delete;
+  ~CoinTurn() {
+    for (SoFieldContainer* object : std::exchange(dueUnrefs, {})) object->unref();
+    threadInCoin.reset();
+  }
+};
+
+/// Lets go of Python's lock once the work has turned out to be long, and stops it when a signal's handler raises.
+void interruptibly(const std::function<void()>& work) {
+  if (inventor_cuda::Watch::current()) return work();
+  PyThreadState* away = nullptr;
+  const inventor_cuda::Watch watch([&](double /*fraction*/) {
+    if (away) PyEval_RestoreThread(away);
+    const bool goesOn = PyErr_CheckSignals() == 0;
+    away = PyEval_SaveThread();
+    return goesOn;
+  });
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (away) PyEval_RestoreThread(away);
+  if (watch.hasStopped()) throw PythonFailure();
+  if (failure) std::rethrow_exception(failure);
+}
+
 void becomeSceneThread() {
   static std::thread::id last = std::this_thread::get_id();
   if (std::exchange(last, std::this_thread::get_id()) != std::this_thread::get_id()) SoCuda::init();
@@ -74,7 +120,8 @@ Object toPython(const std::string& text) {
 Object toPython(SoFieldContainer* object) {
   if (!object) return shared(Py_None);
   Object capsule = owned(PyCapsule_New(object, objectCapsule, [](PyObject* self) {
-    static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule))->unref();
+    auto* const held = static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule));
+ threadInCoin ? dueUnrefs.push_back(held) : held->unref();
     Lease::giveBackEnded();
   }));
   object->ref();
@@ -108,7 +155,9 @@ void take(PyObject* given, SoFieldContainer*& object) {
 }
 
 void requireSuccess(inventor_cuda::ErrorSource& object) {
-  if (const std::string error = object.getErrorMessage(); !error.empty()) throw Failure(error);
+  std::string error;
+ interruptibly([&] { error = object.getErrorMessage(); });
+ if (!error.empty()) throw Failure(error);
 }
 
 PyObject* errorType() {
@@ -117,14 +166,15 @@ PyObject* errorType() {
   return type;
 }
 
-std::vector<std::string> inCoin(const std::function<void()>& call) {
-  refuseAfterFork();
+std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython) {
+ refuseAfterFork();
+ const CoinTurn turn;
   becomeSceneThread();
   const std::int64_t failures = SoCuda::getCounters().failures;
   MessageLog log(true);
   try {
-    call();
-  } catch (const ReportedFailure&) {
+ usesPython ? call() : interruptibly(call);
+ } catch (const ReportedFailure&) {
     throw Failure(linesOf(log.take()));
   }
   const std::vector<Message> messages = log.take();

@@ -93,8 +93,8 @@ PyObject* errorType();
 /// Turns exceptions into Python's.
 PyObject* guarded(const std::function<Object()>& call);
 /// Takes Coin's messages from a host's own handlers, throws those that tell of a failure, and returns the rest.
-/// No Python code may run meanwhile: it could let another thread into Coin.
-std::vector<std::string> inCoin(const std::function<void()>& call);
+/// One thread is in it at a time. Unless the call `usesPython`, other threads run while it takes long.
+std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython);
 void warn(const std::vector<std::string>& messages);
 
 template <class Result, class... Arguments>
@@ -103,12 +103,12 @@ Object callWith(Result (*function)(Arguments...), PyObject* given) {
   std::tuple<std::remove_cvref_t<Arguments>...> arguments;
   [[maybe_unused]] Py_ssize_t index = 0;
   std::apply([&](auto&... argument) { (take(PyTuple_GetItem(given, index++), argument), ...); }, arguments);
-  if constexpr (std::is_void_v<Result>) {
-    warn(inCoin([&] { std::apply(function, arguments); }));
+  constexpr bool usesPython = std::is_same_v<Result, Object> || (std::is_same_v<Arguments, PyObject*> || ...);
+ if constexpr (std::is_void_v<Result>) { warn(inCoin([&] { std::apply(function, arguments); }, usesPython));
     return shared(Py_None);
   } else {
     Result result{};
-    const std::vector<std::string> messages = inCoin([&] { result = std::apply(function, arguments); });
+    const std::vector<std::string> messages = inCoin([&] { result = std::apply(function, arguments); }, usesPython);
     Object converted = toPython(std::move(result));
     warn(messages);
     return converted;

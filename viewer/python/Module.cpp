@@ -40,6 +40,11 @@ void setDevice(std::int64_t type, std::int64_t index) {
     throw ReportedFailure();
 }
 
+void setMemoryLimit(std::int64_t bytes) {
+ if (bytes < 0) throw UsageError("a memory limit is a count of bytes, or 0 for 80% of what is free");
+ SoCuda::setMemoryLimit(bytes);
+}
+
 std::vector<std::int64_t> counters() {
   const inventor_cuda::Counters now = SoCuda::getCounters();
   return {now.bytesToDevice, now.bytesToHost, now.handOvers, now.stagedHandOvers,
@@ -58,7 +63,7 @@ void startCoin() {
 
 Functions allFunctions() {
   Functions all{bound<version>("version"),      bound<devices>("devices"),   bound<defaultDevice>("default_device"),
-                bound<setDevice>("set_device"), bound<counters>("counters"), bound<setSceneTime>("set_time")};
+                bound<setDevice>("set_device"), bound<counters>("counters"), bound<setMemoryLimit>("set_memory_limit"), bound<setSceneTime>("set_time")};
   for (const Functions& some : {nodeFunctions(), arrayFunctions(), sceneFunctions(), pictureFunctions()})
     all.insert(all.end(), some.begin(), some.end());
   all.emplace_back();

@@ -85,8 +85,9 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
   std::exception_ptr failure;
   try {
     SoCuda::init();
-    const ReadProgress progress([&](const std::string& text) { report([&](Report& next) { next.activity = text; }); });
-    Editor editor(options);
+    ReadProgress progress([&](const std::string& text) { report([&](Report& next) { next.activity = text; }); });
+    progress_ = &progress;
+ Editor editor(options);
     FrameStats stats;
     serve(editor, options, stats);
     stats.print();
@@ -115,7 +116,7 @@ void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stat
 
     const bool draws = canDraw && drawIfDue(editor, easel, options, stats);
     bool knowsMore = false;
-    editor.perform([&](Editor& same) { knowsMore = same.study(); });
+    isStoppedWhile([&] { editor.perform([&](Editor& same) { knowsMore = same.study(); }); }, true);
     if (knowsMore) publish(editor);
     sleep(editor, canDraw && !draws);
   }
@@ -127,9 +128,10 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
   editor.perform([&](Editor& /*same*/) {
     const Clock::time_point start = Clock::now();
     if (options.stats) stats.beginFrame();
-    isDue = editor.tick() || options.frames;
+    isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
-    picture = easel.paint(editor.size(), [&] { editor.draw(); });
+    const bool isStopped = isStoppedWhile([&] { picture = easel.paint(editor.size(), [&] { editor.draw(); }); }, !options.frames);
+    owesPicture_ = isStopped && !report_.isStopped;
     if (options.stats) stats.endFrame();
     editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
   });
@@ -143,9 +145,31 @@ bool SceneThread::runCommands(Editor& editor) {
   std::unique_lock lock(mutex_);
   const std::vector<Command> commands = std::exchange(commands_, {});
   lock.unlock();
-  for (const Command& command : commands) editor.perform(command);
+  for (const Command& command : commands) {
+    if (const bool isStopped = command.kind == Command::Kind::STOP; command.kind != Command::Kind::OTHER && isStopped != report_.isStopped) {
+      report([&](Report& next) { next.isStopped = isStopped; });
+      owesPicture_ = true;
+    }
+    const auto perform = [&] { editor.perform(command.run); };
+    // What the user asks for after a stop, such as a file, is still done.
+    report_.isStopped ? perform() : static_cast<void>(isStoppedWhile(perform, command.kind == Command::Kind::CHANGE));
+  }
   commandsDone_ += commands.size();
   return !commands.empty();
+}
+
+bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields) {
+  // Shorter work is finished, or a drag would show nothing until it rests.
+  const Clock::time_point patienceEnds = Clock::now() + std::chrono::milliseconds(120);
+  const WatchedWork watched(*progress_, [&] {
+    const std::scoped_lock lock(mutex_);
+    const bool isPastPatience = Clock::now() > patienceEnds;
+    return (report_.isStopped && isPastPatience) || std::ranges::any_of(commands_, [&](const Command& waiting) {
+             return waiting.kind == Command::Kind::STOP || (yields && isPastPatience && waiting.kind != Command::Kind::OTHER);
+           });
+  });
+  work();
+  return watched.hasStopped();
 }
 
 void SceneThread::publish(Editor& editor, const std::optional<Picture>& picture) {

@@ -16,6 +16,7 @@ namespace viewer {
 
 class Easel;
 class FrameStats;
+class ReadProgress;
 
 /// Coin, the kernels and all drawing of the scene run here, so that the window answers however long they take.
 /// Commands go in, and snapshots and pictures come out. The pictures are textures, and stay on the GPU.
@@ -42,6 +43,8 @@ class SceneThread {
   /// Returns whether it tried to.
   bool drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats);
   bool runCommands(Editor& editor);
+  /// Runs the work, and returns whether it was stopped. `yields` says whether a later edit stops it too.
+  bool isStoppedWhile(const std::function<void()>& work, bool yields);
   void publish(Editor& editor, const std::optional<Picture>& picture = {});
   void sleep(const Editor& editor, bool canDraw);
   void wake() const;
@@ -56,7 +59,9 @@ class SceneThread {
   bool isStopping_ = false;
   std::exception_ptr failure_;
 
-  std::uint64_t commandsDone_ = 0;
+  ReadProgress* progress_ = nullptr;
+ bool owesPicture_ = false;
+ std::uint64_t commandsDone_ = 0;
   int alarm_;
   std::thread thread_;
 };

@@ -16,7 +16,7 @@ class FileInput final : public Input {
   /// The rest of `source`, in a file that lives in memory.
   FileInput(Input& source, Progress& progress);
 
-  /// The next `bytes` of it, in a temporary file unless they are few.
+  /// The next `bytes` of it, in memory or in a temporary file.
   FileInput(Input& source, Progress& progress, std::size_t bytes);
 
   std::size_t size() const { return size_; }

@@ -1,7 +1,7 @@
 """GPU compute nodes for the Coin3D scene graph, with NumPy, CuPy and PyTorch arrays going in and out uncopied."""
 
 from . import _native, nodes
-from ._devices import Counters, Device, counters, default_device, devices, set_device
+from ._devices import Counters, Device, counters, default_device, devices, set_device, set_memory_limit
 from ._native import Error
 from ._node import Description, Node, Statistics, from_array, from_pivy
 from ._scenes import Renderer, load, render, scene_for, set_time
@@ -26,6 +26,7 @@ __all__ = [
     "render",
     "scene_for",
     "set_device",
+    "set_memory_limit",
     "set_time",
     "show",
 ]

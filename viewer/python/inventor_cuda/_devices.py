@@ -47,5 +47,10 @@ def set_device(device: Literal["auto", "cuda", "cpu"] | int) -> None:
         raise ValueError(f'a device is "auto", "cuda", "cpu" or the index of a GPU, and not {device!r}')
 
 
+def set_memory_limit(size: int) -> None:
+    """The most bytes to hold on each device, or 0 for 80% of what is free. What does not fit is computed in tiles."""
+    _native.set_memory_limit(size)
+
+
 def counters() -> Counters:
     return Counters(*_native.counters())
