@@ -14,12 +14,14 @@ set(public_headers
     inventor_cuda/core/ErrorSource.h
     inventor_cuda/core/Evaluation.h
     inventor_cuda/core/ExactField.h
+    inventor_cuda/core/FieldInfo.h
     inventor_cuda/core/Fields.h
     inventor_cuda/core/SceneFileIo.h
     inventor_cuda/core/SoCuda.h
     inventor_cuda/core/SoCudaMonitor.h
     inventor_cuda/dataflow/Operation.h
     inventor_cuda/devices/SoCudaStream.h
+    inventor_cuda/formats/FileFormat.h
     inventor_cuda/guards/SoCudaGuards.h
     inventor_cuda/kernels/SoCudaApi.h)
 

@@ -51,9 +51,8 @@ Dimensions runSizeFor(const Dimensions& size, std::int64_t samples) {
   return run;
 }
 
-void copyBox(Stream stream, const Box& both, std::size_t sampleBytes, const void* source, const Box& from, void* destination,
-                 const Box& to) {
-  
+void copyBox(Stream stream, const Box& both, std::size_t sampleBytes, const void* source, const Box& from,
+             void* destination, const Box& to) {
   // Where rows are whole in both, a slice is one long row.
   const bool hasWholeRows = both.size[0] == from.size[0] && both.size[0] == to.size[0];
   const auto pitchOf = [&](const Box& box) { return sampleBytes * box.size[0] * (hasWholeRows ? box.size[1] : 1); };

@@ -22,7 +22,7 @@ void forEachPart(const Box& box, const Dimensions& size, const std::function<voi
 Dimensions runSizeFor(const Dimensions& size, std::int64_t samples);
 
 /// Copies a part of two boxes of one array from one to the other. Each has its own dense memory.
-void copyBox(Stream stream, const Box& both, std::size_t sampleBytes, const void* source, const Box& from, void* destination,
-                 const Box& to);
+void copyBox(Stream stream, const Box& both, std::size_t sampleBytes, const void* source, const Box& from,
+             void* destination, const Box& to);
 
 }  // namespace inventor_cuda

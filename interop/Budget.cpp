@@ -3,8 +3,8 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <utility>
 #include <mutex>
+#include <utility>
 
 #include "interop/Context.h"
 
@@ -48,7 +48,7 @@ Budget Budget::of(Context& context) {
   if (const std::size_t chosen = context.memoryLimit > 0 ? context.memoryLimit : commonLimit) return {chosen, true};
   Account& account = accountOf(context);
   const std::scoped_lock lock(account.mutex);
- // Asking the driver takes longer than a small frame.
+  // Asking the driver takes longer than a small frame.
   if (const auto now = std::chrono::steady_clock::now(); now >= account.expires) {
     account.usualBudget = (context.freeMemory() + account.held) / 5 * 4;
     account.expires = now + std::chrono::seconds(2);

@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "interop/Budget.h"
 #include "interop/Error.h"
 #include "interop/Faults.h"
 #include "interop/Tally.h"
-#include "interop/Budget.h"
 
 namespace inventor_cuda {
 
@@ -27,8 +27,8 @@ void* Buffer::reserve(Context& context, std::size_t bytes) {
   if (bytes > 0) {
     if (faultStrikes(Fault::ALLOCATE)) throw OutOfMemory(context.device().name, bytes, 0);
     if (kind_ == MemoryKind::DEVICE) AllocationHook::call(context, bytes);
- data_ = context.allocate(bytes, kind_);
- if (kind_ == MemoryKind::DEVICE) countHeldBytes(context, static_cast<std::int64_t>(bytes));
+    data_ = context.allocate(bytes, kind_);
+    if (kind_ == MemoryKind::DEVICE) countHeldBytes(context, static_cast<std::int64_t>(bytes));
     capacity_ = bytes;
     tally(&Counters::allocations);
     tally(&Counters::bytesHeld, static_cast<std::int64_t>(bytes));
@@ -50,7 +50,7 @@ std::shared_ptr<const void> Buffer::lend() {
 void Buffer::release() noexcept {
   if (data_ && !loan_) {
     context_->release(data_, capacity_, kind_);
- if (kind_ == MemoryKind::DEVICE) countHeldBytes(*context_, -static_cast<std::int64_t>(capacity_));
+    if (kind_ == MemoryKind::DEVICE) countHeldBytes(*context_, -static_cast<std::int64_t>(capacity_));
     tally(&Counters::bytesHeld, -static_cast<std::int64_t>(capacity_));
   }
   loan_.reset();

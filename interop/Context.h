@@ -1,10 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <utility>
-#include <atomic>
 
 #include "interop/DeviceProperties.h"
 #include "interop/Event.h"
@@ -72,7 +72,7 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual void synchronize(CUstream_st* stream) = 0;
   virtual bool isDone(CUstream_st* stream) = 0;
 
- /// In bytes. With 0 the common one holds.
+  /// In bytes. With 0 the common one holds.
   std::atomic<std::size_t> memoryLimit = 0;
 
  protected:

@@ -17,8 +17,8 @@ namespace inventor_cuda {
 int openTempFile(std::size_t bytes) {
   const std::filesystem::path folder = cacheFolder().value_or("/var/tmp");
   const auto failure = [&](const std::string& cause) {
-    return Error(concat("it needs a temporary file of ", bytesToText(bytes), " in \"", folder.string(), "\", and ", cause,
-                        "; INVENTOR_CUDA_CACHE names another folder"));
+    return Error(concat("it needs a temporary file of ", bytesToText(bytes), " in \"", folder.string(), "\", and ",
+                        cause, "; INVENTOR_CUDA_CACHE names another folder"));
   };
   std::error_code error;
   create_directories((folder / "").parent_path().parent_path(), error);

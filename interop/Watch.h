@@ -36,7 +36,7 @@ class INVENTOR_CUDA_API Watch {
  private:
   Handler handler_;
   std::chrono::milliseconds interval_;
- Watch* outer_;
+  Watch* outer_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point due_;
   double fraction_ = -1;

@@ -34,7 +34,9 @@ inventor_cuda_class(compute/SoCudaStatistics "An engine that drives ordinary fie
 
 inventor_cuda_class(shapes/SoCudaColorMap "Turns values into colours")
 inventor_cuda_class(shapes/SoCudaTexture2 "Textures the shapes after it with an array")
+inventor_cuda_class(shapes/SoCudaBaseShape "The base of all shapes that are drawn from arrays")
 inventor_cuda_class(shapes/SoCudaMeshShape "The base of all shapes that kernels write the vertices of")
+inventor_cuda_class(shapes/SoCudaCustomShape "The base of an application's own shapes")
 inventor_cuda_class(shapes/SoCudaHeightField "A lit surface whose heights are an array")
 inventor_cuda_class(shapes/SoCudaShape "Points, lines, triangles or a grid from arrays")
 inventor_cuda_class(shapes/SoCudaVolume "A volume, drawn by casting rays")

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 #include <ranges>
-#include <string_view>
 #include <regex>
+#include <string_view>
 
 #include "Failure.h"
 
@@ -74,10 +74,13 @@ SbVec2s parseSize(const std::string& text) {
 
 std::size_t parseBytes(const std::string& text) {
   std::smatch parts;
-  const bool hasForm = std::regex_match(text, parts, std::regex(R"(([0-9]{1,9}(\.[0-9]{1,9})?) ?([KMGT])(iB|B)?)", std::regex::icase));
-  const auto power = static_cast<int>(hasForm ? std::string_view("KMGT").find(static_cast<char>(parts.str(3)[0] & ~0x20)) + 1 : 0);
+  const bool hasForm =
+      std::regex_match(text, parts, std::regex(R"(([0-9]{1,9}(\.[0-9]{1,9})?) ?([KMGT])(iB|B)?)", std::regex::icase));
+  const auto power =
+      static_cast<int>(hasForm ? std::string_view("KMGT").find(static_cast<char>(parts.str(3)[0] & ~0x20)) + 1 : 0);
   const double bytes = hasForm ? std::ldexp(std::stod(parts[1]), 10 * power) : 0;
-  if (bytes < 1 || bytes > 0x1p60) throw UsageError("--memory takes a size with its unit, such as 512M or 8G, and not \"" + text + '"');
+  if (bytes < 1 || bytes > 0x1p60)
+    throw UsageError("--memory takes a size with its unit, such as 512M or 8G, and not \"" + text + '"');
   return static_cast<std::size_t>(bytes);
 }
 

@@ -37,6 +37,11 @@ void addDeviceOption(CLI::App& command, Options& options) {
       ->envname("INVENTOR_CUDA_DEVICE");
 }
 
+void addPluginOption(CLI::App& command, Options& options) {
+  addRepeatable(command, "--plugin", "LIB", "Load a library of nodes, shapes and formats, which is native code",
+                [&](Text text) { options.plugins.push_back(text); });
+}
+
 void addSceneOptions(CLI::App& command, Options& options) {
   command
       .add_option("FILE", options.file,
@@ -45,9 +50,11 @@ void addSceneOptions(CLI::App& command, Options& options) {
   addRepeatable(command, "--set", "NODE.field=VALUE", "Set a field of the node with this DEF name",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
   addDeviceOption(command, options);
-  addOption(command, "--memory", "SIZE", "The most to hold on the device, such as 512M or 8G (80% of what is free)", [&](Text text) { options.memoryLimit = parseBytes(text); });
+  addOption(command, "--memory", "SIZE", "The most to hold on the device, such as 512M or 8G (80% of what is free)",
+            [&](Text text) { options.memoryLimit = parseBytes(text); });
   command.add_flag("--trust", options.trustsSource,
                    "Run the scene's own source, which is native code with all your rights");
+  addPluginOption(command, options);
   command.add_option("--time", options.time, "The scene time to start at")->type_name("SECONDS");
 }
 
@@ -101,14 +108,16 @@ void define(CLI::App& app, Options& options) {
   info.add_option("FILE", options.file, "A data file, or a series of images")->required();
   addRepeatable(info, "--set", "data.field=VALUE", "Set a field of the SoCudaFile, such as data.channel=1",
                 [&](Text text) { options.assignments.push_back(parseAssignment(text)); });
+  addPluginOption(info, options);
 
   CLI::App& devices =
       addCommand(app, options, DEVICES, "devices", "List the devices, and try whether OpenGL shares memory with CUDA");
   devices.add_flag("--json", options.json, "As one line of JSON");
   devices.add_flag("--window-only", options.triesWindowOnly)->group("");  // Hidden: the command calls itself with it.
   addDeviceOption(devices, options);
-  addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one")
-      .add_option("CLASS", options.className);
+  CLI::App& nodes = addCommand(app, options, NODES, "nodes", "List the classes, or the fields of one");
+  nodes.add_option("CLASS", options.className);
+  addPluginOption(nodes, options);
   addCommand(app, options, EXAMPLES, "examples", "List the example scenes");
 }
 

@@ -40,6 +40,7 @@ struct Options {
   int deviceIndex = -1;
   std::size_t memoryLimit = 0;
   bool trustsSource = false;
+  std::vector<std::string> plugins;
 
   SbVec2s size{1280, 720};
   std::optional<int> viewAxis;

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <utility>
-#include <algorithm>
 
 #include "Messages.h"
 
@@ -13,12 +13,13 @@ namespace viewer {
 
 ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow)
     : alsoShow_(std::move(alsoShow)),
-      previous_(SoCudaFile::setProgressHandler(
-          [this](const std::string& filename, double fraction) {
-            const std::filesystem::path path(filename);
-            isReading_ = fraction < 1;
-            show("reading " + inventor_cuda::printable((path.has_filename() ? path : path.parent_path()).filename().string()), fraction);
-          })) {}
+      previous_(SoCudaFile::setProgressHandler([this](const std::string& filename, double fraction) {
+        const std::filesystem::path path(filename);
+        isReading_ = fraction < 1;
+        show("reading " +
+                 inventor_cuda::printable((path.has_filename() ? path : path.parent_path()).filename().string()),
+             fraction);
+      })) {}
 
 ReadProgress::~ReadProgress() { SoCudaFile::setProgressHandler(std::move(previous_)); }
 
@@ -42,8 +43,7 @@ void ReadProgress::show(const std::string& work, double fraction) {
   const auto now = std::chrono::steady_clock::now();
   const bool isTerminal = isatty(STDERR_FILENO) != 0;
   const bool hasEnded = fraction >= 1;
-  const std::string text =
-      hasEnded ? "" : work + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
+  const std::string text = hasEnded ? "" : work + ": " + std::to_string(static_cast<int>(100 * fraction)) + '%';
   if (alsoShow_) alsoShow_(text);
 
   if (!due_) due_ = now + (isTerminal ? 400ms : 1s);

@@ -20,18 +20,18 @@ class ReadProgress {
   ReadProgress& operator=(const ReadProgress&) = delete;
   ~ReadProgress();
 
- /// The same for any other work. A fraction of 1 ends it, and a negative one is unknown.
+  /// The same for any other work. A fraction of 1 ends it, and a negative one is unknown.
   void showWork(double fraction);
 
  private:
- void show(const std::string& work, double fraction);
+  void show(const std::string& work, double fraction);
 
   std::function<void(const std::string&)> alsoShow_;
   SoCudaFile::ProgressHandler previous_;
   /// Nothing between reads.
   std::optional<std::chrono::steady_clock::time_point> due_;
   bool isShown_ = false;
- bool isReading_ = false;
+  bool isReading_ = false;
 };
 
 /// While one lives, long work in this thread shows its progress, and stops once `isUnwanted` says so.

@@ -1,7 +1,7 @@
-#include <Inventor/SoInteraction.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaKernel.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
@@ -12,6 +12,7 @@
 #include "Options.h"
 #include "WindowModule.h"
 #include "commands/Commands.h"
+#include "scene/SceneFile.h"
 #include "scene/TextureFiles.h"
 
 namespace {
@@ -21,14 +22,14 @@ using namespace viewer;
 constexpr int usageStatus = 2;
 
 void execute(const Options& options) {
-  SoCuda::init();
-  SoInteraction::init();
+  initClasses();
   // A window can open other files, which the user has not vouched for.
   if (options.trustsSource && options.command != Options::Command::VIEW) SoCudaKernel::setAllTrusted(true);
   SoCuda::setMemoryLimit(options.memoryLimit);
- SoCuda::setKeepsIntermediates(options.command != Options::Command::RUN);
- routeCoinMessages();
+  SoCuda::setKeepsIntermediates(options.command != Options::Command::RUN);
+  routeCoinMessages();
   readTexturesThroughOurFormats();
+  if (!std::ranges::all_of(options.plugins, SoCuda::loadPlugin)) throw ReportedFailure();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;
   // The list of devices is what helps then.
   if (!hasDevice && options.command != Options::Command::DEVICES) throw ReportedFailure();

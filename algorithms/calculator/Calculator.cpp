@@ -11,17 +11,17 @@
 namespace inventor_cuda::algorithms::calculator {
 
 bool needsDouble(const Program& program, ElementType result, const Dimensions& size) {
- bool needsIt = isDoublePrecision(result);
+  bool needsIt = isDoublePrecision(result);
   for (const Instruction& step : program.instructions) {
     constexpr std::int64_t mostExactFloat = 1 << std::numeric_limits<float>::digits;
-    needsIt |= worksOnBits(step.code) ||
-               (step.code == Code::POSITION && size.at(step.index) > mostExactFloat);
+    needsIt |= worksOnBits(step.code) || (step.code == Code::POSITION && size.at(step.index) > mostExactFloat);
   }
   return needsIt;
 }
 
 bool Calculation::isLarge() const {
-  return needsLongIndices(result.layout) || std::ranges::max(whole) > 1 << 29 || std::ranges::any_of(inputs, needsLongIndices, &ConstArrayView::layout);
+  return needsLongIndices(result.layout) || std::ranges::max(whole) > 1 << 29 ||
+         std::ranges::any_of(inputs, needsLongIndices, &ConstArrayView::layout);
 }
 
 void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace) {
@@ -36,8 +36,12 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
     workspace.kernel = Module::load(stream.device().cudaIndex, image)->kernel("calculate");
     workspace.source = std::move(source.text);
   }
-  KernelArguments arguments{
-      .result = calculation.result.data, .size = layout.dimensions, .numbers = calculation.numbers, .shifts = calculation.shifts, .origin = calculation.origin, .whole = calculation.whole};
+  KernelArguments arguments{.result = calculation.result.data,
+                            .size = layout.dimensions,
+                            .numbers = calculation.numbers,
+                            .shifts = calculation.shifts,
+                            .origin = calculation.origin,
+                            .whole = calculation.whole};
   for (int input = 0; input < inputCount; ++input) {
     arguments.inputs.at(input) = calculation.inputs.at(input).data;
     arguments.inputSizes.at(input) = calculation.inputs.at(input).layout.dimensions;
@@ -51,7 +55,7 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
                       calculatorThreads * source.samplesPerThread * steps * instructionsPerStep);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
     if (index > 0) pace(stream);
- const auto [first, size] = pieces[index];
+    const auto [first, size] = pieces[index];
     arguments.firstBlock = first[0];
     workspace.kernel->launch(stream, {{static_cast<int>(size[0]), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());
   }

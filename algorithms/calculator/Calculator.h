@@ -16,7 +16,9 @@ bool needsDouble(const Program& program, ElementType result, const Dimensions& s
 /// it uses is empty.
 struct Calculation {
   /// Whether an input's samples lie as the result's do.
-  bool isFullSize(int input) const { return inputs.at(input).layout.dimensions == result.layout.dimensions && shifts.at(input) == Dimensions{}; }
+  bool isFullSize(int input) const {
+    return inputs.at(input).layout.dimensions == result.layout.dimensions && shifts.at(input) == Dimensions{};
+  }
   bool isTile() const { return whole != result.layout.dimensions; }
   /// Whether a LOAD is of the result's own sample, in such an input.
   bool isOwnSample(const Instruction& load) const {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "algorithms/calculator/Calculator.h"
+#include "algorithms/convert/HostConvert.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/HostRows.h"
 #include "algorithms/core/PastCache.h"
-#include "algorithms/convert/HostConvert.h"
 #include "algorithms/core/Vectorized.h"
 #include "interop/Watch.h"
 
@@ -83,7 +83,9 @@ class Machine {
       if constexpr (std::is_same_v<T, Real>) {
         if (results.size() == 1 && bypassesCache_) return copyPastCache(to, values_[results[0]], count * sizeof(T));
       }
-      if (results.size() == 1) std::transform(values_[results[0]], values_[results[0]] + count, to, [](Real value) { return static_cast<T>(value); });
+      if (results.size() == 1)
+        std::transform(values_[results[0]], values_[results[0]] + count, to,
+                       [](Real value) { return static_cast<T>(value); });
       for (std::size_t part = 0; results.size() > 1 && part < results.size(); ++part) {
         for (int lane = 0; lane < count; ++lane)
           to[lane * results.size() + part] = static_cast<T>(values_[results[part]][lane]);
@@ -135,12 +137,14 @@ class Machine {
 
   const Real* converted(const Instruction& step, Real* target) const {
     const bool scales = step.code == Code::SCALE;
-    const Scaling scaling{scales ? calculation_->numbers.at(step.index) : 1, scales ? calculation_->numbers.at(step.index + 1) : 0};
+    const Scaling scaling{scales ? calculation_->numbers.at(step.index) : 1,
+                          scales ? calculation_->numbers.at(step.index + 1) : 0};
     visitRealType(static_cast<ElementType>(step.part), [&](auto tag) {
       using T = typename decltype(tag)::Type;
       if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
         vectorized([from = values_[step.arguments[0]], target, count = count_, scaling] {
-          std::transform(from, from + count, target, [scaling](double value) { return static_cast<Real>(convert<T>(scaling(value))); });
+          std::transform(from, from + count, target,
+                         [scaling](double value) { return static_cast<Real>(convert<T>(scaling(value))); });
         });
       }
     });
@@ -150,7 +154,8 @@ class Machine {
   /// Before the boundary is applied.
   std::int64_t indexFor(const Instruction& load, int axis, int lane) const {
     if (calculation_->inputs[load.index].layout.dimensions[axis] == 1) return 0;
-    const std::int64_t start = load.isAbsolute ? 0 : calculation_->shifts[load.index][axis] + at_[axis] + (axis == 0 ? lane : 0);
+    const std::int64_t start =
+        load.isAbsolute ? 0 : calculation_->shifts[load.index][axis] + at_[axis] + (axis == 0 ? lane : 0);
     return start + (load.arguments[axis] < 0 ? 0 : toWhole<std::int64_t>(values_[load.arguments[axis]][lane], reach_));
   }
 
@@ -229,15 +234,15 @@ void calculateAs(const Calculation& calculation) {
   std::vector<Machine<Real>> machines;
   machines.reserve(threads);
   while (std::ssize(machines) < threads) machines.emplace_back(calculation, plan);
-const StopCheck isStopped;
+  const StopCheck isStopped;
 #pragma omp parallel num_threads(threads)
   {
- bool skips = false;
+    bool skips = false;
     Machine<Real> machine = std::move(machines[omp_get_thread_num()]);
 #pragma omp for schedule(static) nowait
     for (std::int64_t block = 0; block < samples / rowLength * blocksPerRow; ++block) {
       if ((skips = skips || (block % 64 == 63 && isStopped()))) continue;
- const std::int64_t x = block % blocksPerRow * blockLength;
+      const std::int64_t x = block % blocksPerRow * blockLength;
       machine.runBlock(block / blocksPerRow * rowLength + x,
                        static_cast<int>(std::min<std::int64_t>(blockLength, rowLength - x)));
     }

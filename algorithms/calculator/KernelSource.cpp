@@ -109,7 +109,8 @@ std::string loadText(const Calculation& calculation, const Instruction& load, Sh
   std::string text =
       concat("fetch<", typeNameOf(layout.type), ">(arguments.inputs[", load.index, "], ", sizes, "[0], ", sizes, "[1]");
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string shift = calculation.isTile() ? concat(" + Index(arguments.shifts[", load.index, "][", axis, "])") : "";
+    const std::string shift =
+        calculation.isTile() ? concat(" + Index(arguments.shifts[", load.index, "][", axis, "])") : "";
     const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]", shift);
     const int offset = load.arguments[axis];
     text += ", " + (offset < 0 ? start
@@ -120,16 +121,19 @@ std::string loadText(const Calculation& calculation, const Instruction& load, Sh
 
 std::string conversionText(const Instruction& step) {
   const std::string value = step.code == Code::CAST ? concat("(v", step.arguments[0], " + 0)")
-                                                    : concat("fma(double(v", step.arguments[0], "), arguments.numbers[", step.index, "], arguments.numbers[", step.index + 1, "])");
+                                                    : concat("fma(double(v", step.arguments[0], "), arguments.numbers[",
+                                                             step.index, "], arguments.numbers[", step.index + 1, "])");
   const auto type = static_cast<ElementType>(step.part);
   if (!isInteger(type)) return concat("Real(", value, ')');
   const int count = 1 << 8 * sizeOf(type);
   const int least = holds(type, -1) ? -count / 2 : 0;
-  return concat("whole<", step.code == Code::CAST ? "Real" : "double", ">(", value, ", ", least, ", ", least + count - 1, ')');
+  return concat("whole<", step.code == Code::CAST ? "Real" : "double", ">(", value, ", ", least, ", ",
+                least + count - 1, ')');
 }
 
 std::string textOf(const Calculation& calculation, const Instruction& step, SharedIndices& indices) {
-  const std::string position = concat("at[", step.index, "]", calculation.isTile() ? concat(" + Index(arguments.origin[", step.index, "])") : "");
+  const std::string position = concat(
+      "at[", step.index, "]", calculation.isTile() ? concat(" + Index(arguments.origin[", step.index, "])") : "");
   const std::string length = concat("Index(arguments.whole[", step.index, "])");
   switch (step.code) {
     case Code::CONSTANT: return concat("__longlong_as_double(", step.constantBits, "ULL)");

@@ -14,8 +14,8 @@ struct KernelArguments {
   Dimensions size{};
   std::array<double, mostNumbers> numbers{};
   std::array<Dimensions, inputCount> shifts{};
- Dimensions origin{};
- Dimensions whole{};
+  Dimensions origin{};
+  Dimensions whole{};
   std::int64_t firstBlock = 0;
 };
 

@@ -201,7 +201,8 @@ void convolveInDouble(Stream stream, Convolution task, const ArrayView& result, 
 }  // namespace
 
 std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable) {
-  if (isSeparable || static_cast<double>(kernel[0] * kernel[1] * kernel[2]) <= tapsWorthAnFft) return result.byteCount();
+  if (isSeparable || static_cast<double>(kernel[0] * kernel[1] * kernel[2]) <= tapsWorthAnFft)
+    return result.byteCount();
   // The frame, two spectra and the kernel's, and the transforms' own.
   std::size_t bytes = 6 * result.sampleBytes();
   for (int axis = 0; axis < 3; ++axis) bytes *= result.dimensions[axis] + kernel[axis] - 1;

@@ -37,8 +37,8 @@ void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& resu
   }
 #ifdef INVENTOR_CUDA_HAS_CUDA
   // A small volume would not repay the compiling.
- const bool isLarge = whole[0] * whole[1] * whole[2] >= 1 << 22;
- if (!stream.isHost() && isLarge && workspace.volume.run(stream, source, result, all, boundary)) return;
+  const bool isLarge = whole[0] * whole[1] * whole[2] >= 1 << 22;
+  if (!stream.isHost() && isLarge && workspace.volume.run(stream, source, result, all, boundary)) return;
 #endif
 
   const ElementType type = realTypeFor(result.layout.type);

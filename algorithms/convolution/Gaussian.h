@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <vector>
 #include <cmath>
+#include <vector>
 
 #include "algorithms/convolution/Correlate.h"
 #include "algorithms/convolution/VolumePass.h"

@@ -64,10 +64,10 @@ struct RowCorrelation {
     std::vector<Real> lines(pitch * omp_get_max_threads());
     // Along the axis with more taps, so that the rows of one step are in the cache for the next.
     const int inner = taps.size[2] > taps.size[1] ? 2 : 1;
-const StopCheck isStopped;
+    const StopCheck isStopped;
 #pragma omp parallel for schedule(static) if (source.layout.sampleCount() > (1 << 16) / taps.count())
     for (std::int64_t task = 0; task < runs * size[1] * size[2]; ++task) {
- if (isStopped()) continue;
+      if (isStopped()) continue;
       Dimensions at{task / size[inner] % runs * runLength, 0, 0};
       at[inner] = task % size[inner];
       at[3 - inner] = task / size[inner] / runs;

@@ -25,18 +25,18 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
   constexpr std::int64_t spanLength = 1 << 14;
   const std::int64_t spansPerRow = divideRoundingUp(size[0], spanLength);
   const std::int64_t spans = spansPerRow * size[1] * size[2];
-const StopCheck isStopped;
+  const StopCheck isStopped;
   const std::int64_t spansPerCheck = divideRoundingUp<std::int64_t>(256, size[0]);
 #pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
   {
     // A private copy cannot be aliased by what it writes, so its members stay in registers.
     const Operation operation = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-bool skips = false;
+    bool skips = false;
 #pragma omp for schedule(static)
     for (std::int64_t span = 0; span < spans; ++span) {
       if (span % spansPerCheck == 0) skips = isStopped();
- if (skips) continue;
- const std::int64_t row = span / spansPerRow;
+      if (skips) continue;
+      const std::int64_t row = span / spansPerRow;
       const std::int64_t y = row % size[1];
       const std::int64_t z = row / size[1];
       const std::int64_t first = span % spansPerRow * spanLength;
@@ -67,7 +67,7 @@ void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& oper
   const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock, threadsPerBlock / width);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
     if (index > 0) pace(stream);
- const auto [first, size] = pieces[index];
+    const auto [first, size] = pieces[index];
     const dim3 blocks(divideRoundingUp(size[0], width * elementsPerThread), divideRoundingUp(size[1], height), size[2]);
     launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), first,
            Dimensions{first[0] + size[0], first[1] + size[1], first[2] + size[2]}, operation);

@@ -21,8 +21,8 @@ Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double in
 }
 
 void pace(Stream stream) {
- if (Watch::current()) stream.synchronize();
- StopCheck().throwIfStopped();
+  if (Watch::current()) stream.synchronize();
+  StopCheck().throwIfStopped();
 }
 
 Piece Pieces::operator[](std::int64_t index) const {

@@ -66,7 +66,8 @@ void extractOnHost(const T* source, T* result, const SampledBox& box) {
 void extract(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& origin,
              const Dimensions& step, Boundary boundary) {
   if (result.layout.sampleCount() == 0) return;
-  const SampledBox box{source.layout.dimensions, result.layout.dimensions, origin, step, source.layout.components, boundary};
+  const SampledBox box{
+      source.layout.dimensions, result.layout.dimensions, origin, step, source.layout.components, boundary};
   visitType(source.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
     const auto* const from = static_cast<const T*>(source.data);

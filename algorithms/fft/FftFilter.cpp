@@ -330,11 +330,15 @@ FftFilter::FftFilter() : state_(std::make_unique<State>()) {}
 
 FftFilter::~FftFilter() = default;
 
-std::size_t FftFilter::workBytes(const Layout& result, const FftAxes& axes, Boundary boundary, const FilterResponse& response) {
+bool FftFilter::hadHoles() const { return state_->hasHoles; }
+
+std::size_t FftFilter::workBytes(const Layout& result, const FftAxes& axes, Boundary boundary,
+                                 const FilterResponse& response) {
   const bool isPadded = boundary == Boundary::NEAREST || boundary == Boundary::ZERO;
   Dimensions size = result.dimensions;
   for (int axis = 0; axis < 3 && isPadded; ++axis) {
-    if (axes[axis] && size[axis] > 1) size[axis] = paddedLength(size[axis], reachOf(response, response.spacing[axis], 1e-7));
+    if (axes[axis] && size[axis] > 1)
+      size[axis] = paddedLength(size[axis], reachOf(response, response.spacing[axis], 1e-7));
   }
   size[0] = divideRoundingUp<std::int64_t>(size[0], 8) * 8;
   return (size == result.dimensions && partsPerSample(result) == 1 ? 1 : 2) * result.sized(size).byteCount();

@@ -31,8 +31,12 @@ class FftFilter {
   void run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
            const FftAxes& axes, Boundary boundary, const FilterResponse& response);
 
+  /// Whether the last source had any.
+  bool hadHoles() const;
+
   /// About what it keeps.
-  static std::size_t workBytes(const Layout& result, const FftAxes& axes, Boundary boundary, const FilterResponse& response);
+  static std::size_t workBytes(const Layout& result, const FftAxes& axes, Boundary boundary,
+                               const FilterResponse& response);
 
   struct State;
 

@@ -78,7 +78,7 @@ class AxisPass {
 
   void execute(const void* input, void* output, void* work) const {
     constexpr std::int64_t fewestValuesWorthThreads = 1 << 13;
-const StopCheck isStopped;
+    const StopCheck isStopped;
 #pragma omp parallel num_threads(threads_) if (groups_ * linesPerGroup_ * length_ > fewestValuesWorthThreads)
     {
       Value* const in = static_cast<Value*>(work) + blockValues() * 2 * omp_get_thread_num();
@@ -87,7 +87,7 @@ const StopCheck isStopped;
       if (linesPerGroup_ % blockLines_ != 0) std::fill_n(in, blockValues(), Value{});
 #pragma omp for schedule(static)
       for (std::int64_t block = 0; block < groups_ * blocksPerGroup_; ++block) {
- if (isStopped()) continue;
+        if (isStopped()) continue;
         const std::int64_t firstLine = block % blocksPerGroup_ * blockLines_;
         const std::int64_t lines = std::min(blockLines_, linesPerGroup_ - firstLine);
         if (inner_ == 1) {

@@ -132,15 +132,15 @@ class LibraryLines final : public LineTransform<Real> {
     if (!stream.isHost()) return runOnCuda(stream, pass, memory, memory + values, memory + 2 * values);
 #endif
     const HostGains<Real> gains(pass, task_.kind.step == LineStep::FILTER ? length : -1);
-const StopCheck isStopped;
+    const StopCheck isStopped;
 #pragma omp parallel num_threads(threads) if (pass.pairCount() * length > 1 << 12)
     {
       Value* const own = memory + omp_get_thread_num() * room;
       std::fill_n(own, values, Value{});
 #pragma omp for schedule(static)
       for (std::int64_t first = 0; first < pass.pairCount(); first += batch_) {
- if (!isStopped()) runOnHost(stream, pass, gains, first, own, own + values, own + 2 * values);
-}
+        if (!isStopped()) runOnHost(stream, pass, gains, first, own, own + values, own + 2 * values);
+      }
     }
   }
 

@@ -105,8 +105,7 @@ BinRange rangeOfData(const Statistics& finite, ElementType type) {
 }
 
 void addToHistogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
-               Buffer& edges) {
-  
+                    Buffer& edges) {
   if (source.layout.elementCount() == 0) return;
   visitType(source.layout.type,
             [&](auto tag) { histogramOf<typename decltype(tag)::Type>(stream, source, range, counts, edges); });

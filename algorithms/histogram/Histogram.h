@@ -20,6 +20,6 @@ BinRange rangeOfData(const Statistics& finite, ElementType type);
 
 /// Adds all elements to the DOUBLE bins of `counts`, at numpy.histogram's edges. Complex ones count by magnitude.
 void addToHistogram(Stream stream, const ConstArrayView& source, const BinRange& range, const ArrayView& counts,
-               Buffer& edges);
+                    Buffer& edges);
 
 }  // namespace inventor_cuda::algorithms

@@ -213,13 +213,13 @@ void countOnHost(const SlidingGrid& sliding) {
   const std::int64_t step = grid.keyStride[sliding.along];
   const std::int64_t depth = grid.window[sliding.along];
   const std::int64_t runs = MedianRun::countOf(sliding, runLength);
-const StopCheck isStopped;
+  const StopCheck isStopped;
 #pragma omp parallel
   {
     SlidingHistogram histogram;
 #pragma omp for schedule(static)
     for (std::int64_t index = 0; index < runs; ++index) {
- if (isStopped()) continue;
+      if (isStopped()) continue;
       const MedianRun run(sliding, index, runLength);
       for (std::int64_t layer = 0; layer < run.length + 2 * depth - 1; ++layer) {
         if (layer >= depth) histogram.add(run.keys + (layer - depth) * step, face, sliding.lowest, -1);

@@ -69,7 +69,7 @@ struct Axis {
   std::array<std::int64_t, 4> steps{};
   int shift = 0;
   int first = 0;
-  int last;  ///< Counted from the first.
+  int last;                 ///< Counted from the first.
   std::int64_t margin = 0;  ///< Half a sample, and a little for rounding.
   std::uint64_t span = 0;
   std::int64_t stride;
@@ -82,7 +82,8 @@ struct Stencil {
     const int below = isInside ? static_cast<int>((taps == 1 ? place + axis.margin : place) >> axis.shift) : 0;
     UNROLL
     for (int tap = 0; tap < taps; ++tap)
-      offsets[tap] = static_cast<unsigned>(clamped(below - axis.first - (taps - 1) / 2 + tap, 0, axis.last)) * axis.stride;
+      offsets[tap] =
+          static_cast<unsigned>(clamped(below - axis.first - (taps - 1) / 2 + tap, 0, axis.last)) * axis.stride;
     [[maybe_unused]] const Real t = axis.fractionOf<Real>(place);
     if constexpr (taps == 1) weights = {1};
     if constexpr (taps == 2) weights = {1 - t, t};
@@ -161,12 +162,14 @@ struct Sample {
 };
 
 template <class From, class To, int taps>
-void sample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin) {
+void sample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin,
+            const ArrayView& result, const Dimensions& resultOrigin) {
   const Dimensions& length = source.layout.dimensions;
   const Dimensions& size = result.layout.dimensions;
   const int parts = partsPerSample(result.layout);
   const auto axisOf = [&](int axis, std::int64_t stride) {
-    return Axis(task.toSource[axis], task.size, task.source.dimensions[axis], stride).within(resultOrigin, sourceOrigin[axis], length[axis]);
+    return Axis(task.toSource[axis], task.size, task.source.dimensions[axis], stride)
+        .within(resultOrigin, sourceOrigin[axis], length[axis]);
   };
   const std::array axes{axisOf(0, parts), axisOf(1, parts * length[0]), axisOf(2, parts * length[0] * length[1])};
   const To outside = task.isOfLabels() ? 0 : std::numeric_limits<To>::quiet_NaN();
@@ -207,7 +210,8 @@ template <class Real>
 struct DivideByWeights {
   PORTABLE void operator()(std::int64_t index) const {
     // Away from holes it is as in an array, or a tile, that has none.
- if (weights[index] < Real(0.99999)) sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
+    if (weights[index] < Real(0.99999))
+      sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
   }
 
   Real* sums;
@@ -245,13 +249,11 @@ ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::
 
 }  // namespace
 
-Resampling::Resampling(Layout array, const Dimensions& resultSize, const Matrix& toIndices,
-                       Interpolation chosen)
+Resampling::Resampling(Layout array, const Dimensions& resultSize, const Matrix& toIndices, Interpolation chosen)
     : source(std::move(array)),
       size(resultSize),
       toSource(toIndices),
-      interpolation(chosen == Interpolation::AUTO && source.description.palette ? Interpolation::NEAREST
-                                                                                       : chosen) {
+      interpolation(chosen == Interpolation::AUTO && source.description.palette ? Interpolation::NEAREST : chosen) {
   for (int axis = 0; axis < 3; ++axis) {
     Row& row = toSource[axis];
     Row whole{};
@@ -270,8 +272,7 @@ Resampling::Resampling(Layout array, const Dimensions& resultSize, const Matrix&
 bool Resampling::onlyReorders() const {
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = reachOf(toSource[axis], size);
-    if (!isWhole(toSource[axis]) || low < 0 || high >= static_cast<double>(source.dimensions[axis]))
-      return false;
+    if (!isWhole(toSource[axis]) || low < 0 || high >= static_cast<double>(source.dimensions[axis])) return false;
   }
   return smoothingFor(*this) == std::array<double, 3>{};
 }
@@ -285,8 +286,7 @@ double Resampling::coveredShare() const {
   double share = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = reachOf(toSource[axis], size);
-    const double inside =
-        std::min(high, static_cast<double>(source.dimensions[axis]) - 0.5) - std::max(low, -0.5);
+    const double inside = std::min(high, static_cast<double>(source.dimensions[axis]) - 0.5) - std::max(low, -0.5);
     share *= inside < 0 ? 0 : (inside + 1) / (high - low + 1);
   }
   return share;
@@ -314,12 +314,14 @@ std::size_t Resampling::workBytes(const Dimensions& part) const {
   return (isInteger(source.type) ? 2 : 4) * source.asFloating().sized(sourceBoxFor(middle).size).byteCount();
 }
 
-void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace) {
+void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin,
+              const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace) {
   if (result.layout.sampleCount() == 0) return;
   const std::array<double, 3> sigma = smoothingFor(task);
   const ConstArrayView sampled = sigma == std::array<double, 3>{} ? source : smoothed(stream, source, sigma, workspace);
   const bool isNearest = !task.blends() || std::ranges::all_of(task.toSource, isWhole);
-  visitRealType(partTypeOf(sampled.layout.type), [&](auto tag) { using From = typename decltype(tag)::Type;
+  visitRealType(partTypeOf(sampled.layout.type), [&](auto tag) {
+    using From = typename decltype(tag)::Type;
     using Real = RealFor<From>;
     const auto run = isInteger(result.layout.type)                ? sample<From, From, 1>
                      : isNearest                                  ? sample<From, Real, 1>

@@ -48,6 +48,7 @@ struct ResampleWorkspace {
 /// The result is floating, unless the task allows the source's type. More than half a sample outside the source it is
 /// NaN, or 0 for labels. CUBIC is the Catmull-Rom spline.
 /// The two arrays are boxes that start at these origins.
-void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin, const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace);
+void resample(Stream stream, const Resampling& task, const ConstArrayView& source, const Dimensions& sourceOrigin,
+              const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace);
 
 }  // namespace inventor_cuda::algorithms

@@ -84,10 +84,10 @@ void SourceKernel::runOnHost(const Dimensions& size) const {
   constexpr std::int64_t spanLength = 256;
   const std::int64_t spansPerRow = divideRoundingUp(size[0], spanLength);
   // Samples may differ widely in their cost.
-const StopCheck isStopped;
+  const StopCheck isStopped;
 #pragma omp parallel for schedule(guided) if (size[0] * size[1] * size[2] > spanLength)
   for (std::int64_t span = 0; span < spansPerRow * size[1] * size[2]; ++span) {
- if (isStopped()) continue;
+    if (isStopped()) continue;
     const std::int64_t row = span / spansPerRow;
     const std::int64_t first = span % spansPerRow * spanLength;
     onHost_(words_.data(), first, std::min(first + spanLength, size[0]), row % size[1], row / size[1]);

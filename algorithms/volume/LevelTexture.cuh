@@ -4,10 +4,10 @@
 #include <memory>
 
 #include "algorithms/volume/Levels.h"
+#include "interop/Budget.h"
 #include "interop/DeviceScope.h"
 #include "interop/Tally.h"
 #include "interop/cuda/Handles.h"
-#include "interop/Budget.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -30,7 +30,7 @@ class LevelTexture {
     check(cudaCreateTextureObject(&texture_.handle, &resource, &sampling, nullptr), "making a volume's texture");
     tally(&Counters::allocations);
     tally(&Counters::bytesHeld, bytes());
- countHeldBytes(context, bytes());
+    countHeldBytes(context, bytes());
   }
   LevelTexture(const LevelTexture&) = delete;
   LevelTexture& operator=(const LevelTexture&) = delete;
@@ -43,7 +43,7 @@ class LevelTexture {
     surface_.reset();
     array_.reset();
     tally(&Counters::bytesHeld, -bytes());
- countHeldBytes(*context_, -bytes());
+    countHeldBytes(*context_, -bytes());
   }
 
   bool suits(const Context& context, const Dimensions& size, int texelBytes) const {
@@ -85,7 +85,7 @@ class LevelTexture {
     };
     if (faultStrikes(Fault::ALLOCATE)) throw OutOfMemory(context_->device().name, bytes(), 0);
     AllocationHook::call(*context_, bytes());
- cudaError_t status = attempt();
+    cudaError_t status = attempt();
     if (failed(status)) {
       context_->returnSpareMemory();
       status = attempt();

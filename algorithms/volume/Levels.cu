@@ -96,7 +96,8 @@ template <class Source>
 void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& grid, float* levels,
                 LevelRange* ranges) {
 #pragma omp parallel for
-  for (std::int64_t brickRow = 0; brickRow < grid.count[1] * divideRoundingUp<std::int64_t>(size[2], grid.side); ++brickRow) {
+  for (std::int64_t brickRow = 0; brickRow < grid.count[1] * divideRoundingUp<std::int64_t>(size[2], grid.side);
+       ++brickRow) {
     LevelRange* const row = ranges + brickRow * grid.count[0];
     std::fill_n(row, grid.count[0], LevelRange{});
     for (int line = 0; line < grid.side * grid.side; ++line) {
@@ -119,7 +120,8 @@ constexpr int copyThreads = 128;
 /// A block takes a row of bricks, and a thread the samples in it that have one x.
 template <int side, class Source>
 __global__ void __launch_bounds__(copyThreads)
-    copyKernel(const Source source, Int3 size, int firstSlice, const BrickGrid grid, cudaSurfaceObject_t surface, LevelRange* ranges) {
+    copyKernel(const Source source, Int3 size, int firstSlice, const BrickGrid grid, cudaSurfaceObject_t surface,
+               LevelRange* ranges) {
   using Texel = typename Source::Texel;
   const int x = blockIdx.x * copyThreads + threadIdx.x;
   const int firstY = blockIdx.y * side;
@@ -135,7 +137,8 @@ __global__ void __launch_bounds__(copyThreads)
     for (int row = 0; row < side; ++row) {
       const float level = source.levelOf(values[row]);
       range.include(level, level);
-      if (firstY + row < size.y) surf3Dwrite(source.texelOf(values[row]), surface, x * sizeof(Texel), firstY + row, firstSlice + z);
+      if (firstY + row < size.y)
+        surf3Dwrite(source.texelOf(values[row]), surface, x * sizeof(Texel), firstY + row, firstSlice + z);
     }
   }
   UNROLL
@@ -146,16 +149,20 @@ __global__ void __launch_bounds__(copyThreads)
 }
 
 template <class Source>
-void copyOnCuda(Stream stream, const Source& source, const Levels::Slab& slab, const BrickGrid& grid, std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
- const Dimensions& part = slab.slices.layout.dimensions;
- const Dimensions size{part[0], part[1], slab.depth};
+void copyOnCuda(Stream stream, const Source& source, const Levels::Slab& slab, const BrickGrid& grid,
+                std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
+  const Dimensions& part = slab.slices.layout.dimensions;
+  const Dimensions size{part[0], part[1], slab.depth};
   using Texel = typename Source::Texel;
   if (!texture || !texture->suits(stream.context(), size, sizeof(Texel))) {
     texture.reset();
     texture = std::make_shared<LevelTexture>(stream.context(), size, sizeof(Texel));
   }
   launch(stream, grid.side == smallBrick ? copyKernel<smallBrick, Source> : copyKernel<largeBrick, Source>,
-         dim3(divideRoundingUp<std::int64_t>(size[0], copyThreads), grid.count[1], divideRoundingUp<std::int64_t>(part[2], grid.side)), copyThreads, source, Vector3<std::int64_t>{part[0], part[1], part[2]}.as<int>(), static_cast<int>(slab.first), grid, texture->surface(), ranges);
+         dim3(divideRoundingUp<std::int64_t>(size[0], copyThreads), grid.count[1],
+              divideRoundingUp<std::int64_t>(part[2], grid.side)),
+         copyThreads, source, Vector3<std::int64_t>{part[0], part[1], part[2]}.as<int>(), static_cast<int>(slab.first),
+         grid, texture->surface(), ranges);
   reader.texture = texture->texture();
   if constexpr (std::is_integral_v<Texel>) {
     reader.gain = source.factor * std::numeric_limits<Texel>::max();
@@ -179,16 +186,17 @@ struct ReadLevel {
 
 template <class Source>
 void Levels::copyFrom(Stream stream, const Source& source, const Slab& slab) {
- const Dimensions& part = slab.slices.layout.dimensions;
- const Dimensions size{part[0], part[1], slab.depth};
- const std::int64_t samples = size[0] * size[1] * size[2];
+  const Dimensions& part = slab.slices.layout.dimensions;
+  const Dimensions size{part[0], part[1], slab.depth};
+  const std::int64_t samples = size[0] * size[1] * size[2];
   // Small bricks fit closer around what shows, and cost more to keep up.
   grid_.side = samples <= 1 << 25 ? smallBrick : largeBrick;
   for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
   reader_ = {.rowLength = size[0],
              .sliceLength = size[0] * size[1],
              .last = Vector3<std::int64_t>{size[0] - 1, size[1] - 1, size[2] - 1}.as<float>()};
-LevelRange* const ranges = ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()) + grid_.indexOf(0, 0, slab.first / grid_.side);
+  LevelRange* const ranges =
+      ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()) + grid_.indexOf(0, 0, slab.first / grid_.side);
 #ifdef __CUDACC__
   if (!stream.isHost()) return copyOnCuda(stream, source, slab, grid_, texture_, ranges, reader_);
 #endif

@@ -80,7 +80,8 @@ class Levels {
 
   /// About what a copy of all components takes.
   static std::size_t bytesFor(const Layout& layout, bool isHost) {
-    return layout.elementCount() * (isHost || sizeOf(layout.type) > 2 ? 4 : sizeOf(layout.type)) + layout.elementCount() / 32;
+    return layout.elementCount() * (isHost || sizeOf(layout.type) > 2 ? 4 : sizeOf(layout.type)) +
+           layout.elementCount() / 32;
   }
 
   /// Takes the greatest level of `count` components. Neither the volume nor the scale is empty.

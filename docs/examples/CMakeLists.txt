@@ -36,6 +36,10 @@ add_example(from_raytrix "^chose .*, with [0-9]+ MiB free")
 add_example(from_taps "^scaled: 6\nno error")
 add_example(from_labview "^first bin: 10\nno error")
 
+# tests/viewer/test_plugin.py loads it.
+add_library(own_plugin MODULE own_plugin.cpp)
+target_link_libraries(own_plugin PRIVATE InventorCuda::InventorCuda)
+
 # tests/inventor_cuda/HostsTest.cpp runs these two.
 find_package(Coin CONFIG REQUIRED)
 add_executable(plain_coin plain_coin.cpp)

@@ -16,8 +16,8 @@ class Amplify : public SoCudaNode {
   static void initClass();
   Amplify() {
     SO_NODE_CONSTRUCTOR(Amplify);
-    SO_NODE_ADD_FIELD(input, (nullptr));
-    SO_NODE_ADD_FIELD(factor, (1));
+    SO_CUDA_ADD_FIELD(input, (nullptr), "An array of floats");
+    SO_CUDA_ADD_FIELD(factor, (1), "Multiplies each value");
   }
 
   SoSFNode input;

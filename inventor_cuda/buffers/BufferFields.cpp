@@ -64,7 +64,7 @@ void emptyQuietly(SoMField& field) {
 }
 
 BufferContents::Home BufferContents::readHome() {
-  requireKnownEnums(*node);
+  requireValidFields(*node);
   if (node->context.getValue())
     return {contextIn(node->context), static_cast<SoCudaContext*>(node->context.getValue())};
   if (!defaultContext_) defaultContext_ = defaultContext();

@@ -7,8 +7,8 @@
 #include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
-#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/FieldList.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 
 using namespace inventor_cuda;
@@ -17,12 +17,13 @@ SO_CUDA_NODE_ABSTRACT_SOURCE(SoBufferObject, SoCudaNode)
 
 SoBufferObject::SoBufferObject() : contents_(std::make_shared<BufferContents>(*this)) {
   SO_NODE_CONSTRUCTOR(SoBufferObject);
-  SO_NODE_ADD_FIELD(type, (FLOAT));
-  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
-  SO_NODE_ADD_FIELD(components, (1));
-  SO_NODE_ADD_EMPTY_MFIELD(values);
-  SO_NODE_ADD_EMPTY_MFIELD(words);
-  SO_NODE_ADD_FIELD(wordPadding, (0));
+  SO_CUDA_ADD_FIELD(type, (FLOAT), "The type of its elements");
+  SO_CUDA_ADD_FIELD(dimensions, (0, 0, 0),
+                    "Its size; 0 0 0 means one row of as many samples as there are contents for");
+  SO_CUDA_ADD_FIELD(components, (1), "The values in a sample");
+  SO_CUDA_ADD_LIST(values, "Replace the contents: a number for each element, two for a complex one, or none for zeros");
+  SO_CUDA_ADD_LIST(words, "The contents in a saved scene, as little-endian words");
+  SO_CUDA_ADD_FIELD(wordPadding, (0), "How many bytes of the last word are not contents");
   defineTypeEnum(type);
   SoCudaContext* bound = SoCudaContext::getCurrent();
   if (bound && !OpenContext::standsForDefault(*bound)) context = bound;

@@ -36,7 +36,6 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   static void initClass();
 
   SoSFEnum type;
-  /// 0 0 0 means one row of as many samples as there are contents for.
   SoSFVec3i32 dimensions;
   SoSFInt32 components;
   /// Setting any of this replaces all the contents: a number for each element, two for a complex one, or none for

@@ -10,7 +10,7 @@ SO_BUFFER_SOURCE(SoCpuBufferObject)
 
 SoCpuBufferObject::SoCpuBufferObject() {
   SO_NODE_CONSTRUCTOR(SoCpuBufferObject);
-  SO_NODE_ADD_FIELD(pinned, (FALSE));
+  SO_CUDA_ADD_FIELD(pinned, (FALSE), "Locks its pages, so that copies run at full speed and can overlap other work");
   BufferContents::of(*this)->kind = BufferContents::Kind::HOST;
   BufferContents::of(*this)->wantsPinning = [this] { return pinned.getValue() != FALSE; };
 }

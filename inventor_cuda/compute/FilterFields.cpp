@@ -21,18 +21,8 @@ double spacingAlong(int axis, const Layout& layout, const SoField& blamed) {
 }
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field) {
-  algorithms::FftAxes axes{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const int flag = field.getValue()[axis];
-    if (flag != 0 && flag != 1) throw FieldError(field, "each of x, y and z is 1 to transform along it, or 0");
-    axes[axis] = flag == 1;
-  }
-  return axes;
-}
-
-double readFinite(const ExactFloat& field) {
-  if (!std::isfinite(field.getValue())) throw FieldError(field, "it must be finite");
-  return field.getExact()[0];
+  const SbVec3i32 flags = field.getValue();
+  return {flags[0] == 1, flags[1] == 1, flags[2] == 1};
 }
 
 dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size) {
@@ -58,7 +48,6 @@ void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {
   const Dimensions origin = toDimensions(originField.getValue());
   Dimensions size = toDimensions(sizeField.getValue());
-  if (std::ranges::min(size) < 0) throw FieldError(sizeField, concat("the size ", toText(size), " is negative"));
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const char name = "xyz"[axis];
     if (origin[axis] < 0 || origin[axis] >= std::max<std::int64_t>(whole[axis], 1)) {

@@ -33,7 +33,6 @@ std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout);
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
-double readFinite(const ExactFloat& field);
 
 /// Of a window that reaches so far from its middle.
 inline dataflow::Reach reachOf(const Dimensions& margin, algorithms::Boundary boundary) {

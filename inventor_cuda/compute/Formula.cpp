@@ -16,7 +16,9 @@ bool readsOtherSamples(const Instruction& step) {
   return step.code == Code::LOAD && (step.isAbsolute || step.arguments != std::array{-1, -1, -1});
 }
 
-bool needsBoundary(const Formula& formula) { return std::ranges::any_of(formula.program.instructions, readsOtherSamples); }
+bool needsBoundary(const Formula& formula) {
+  return std::ranges::any_of(formula.program.instructions, readsOtherSamples);
+}
 
 std::optional<Formula> formulaOf(const dataflow::Step& step) {
   const auto* fusable = step.given ? nullptr : dynamic_cast<const Fusable*>(step.operation.get());
@@ -26,7 +28,8 @@ std::optional<Formula> formulaOf(const dataflow::Step& step) {
 /// Formulas, one after the other in one program.
 struct Fusion {
   /// An input that has `values` is not loaded. Gives the instructions of the results.
-  std::vector<int> append(const Formula& part, const std::vector<StepPtr>& sources, const std::vector<std::vector<int>>& values) {
+  std::vector<int> append(const Formula& part, const std::vector<StepPtr>& sources,
+                          const std::vector<std::vector<int>>& values) {
     std::vector<Instruction>& all = formula.program.instructions;
     std::vector<int> places;
     for (Instruction step : part.program.instructions) {
@@ -85,14 +88,18 @@ Box Calculate::inputBox(std::size_t index, const Layout& input, const Box& box) 
     const auto reach = static_cast<std::int64_t>(margin);
     const bool wraps = formula.boundary == algorithms::Boundary::WRAP;
     read.origin[axis] = wraps ? box.origin[axis] - reach : std::max<std::int64_t>(box.origin[axis] - reach, 0);
-    read.size[axis] = (wraps ? box.end(axis) + reach : std::min(box.end(axis) + reach, input.dimensions[axis])) - read.origin[axis];
+    read.size[axis] =
+        (wraps ? box.end(axis) + reach : std::min(box.end(axis) + reach, input.dimensions[axis])) - read.origin[axis];
   }
   return read;
 }
 
 void Calculate::run(const dataflow::Tile& tile) const {
-  algorithms::calculator::Calculation calculation{
-      .program = formula.program, .boundary = formula.boundary, .result = tile.output, .origin = tile.box.origin, .whole = tile.whole};
+  algorithms::calculator::Calculation calculation{.program = formula.program,
+                                                  .boundary = formula.boundary,
+                                                  .result = tile.output,
+                                                  .origin = tile.box.origin,
+                                                  .whole = tile.whole};
   std::ranges::copy(formula.numbers, calculation.numbers.begin());
   for (std::size_t index = 0; index < tile.inputs.size(); ++index) {
     calculation.inputs.at(index) = tile.input(index);

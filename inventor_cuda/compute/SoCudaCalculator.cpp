@@ -5,8 +5,8 @@
 #include "algorithms/calculator/Calculator.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
-#include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/compute/Formula.h"
+#include "inventor_cuda/core/CommonGrid.h"
 
 using namespace inventor_cuda;
 
@@ -59,8 +59,7 @@ void lendIndexedAxes(Dimensions& size, const Inputs& inputs, const Program& prog
   for (const Instruction& step : program.instructions) {
     if (step.code != Code::POSITION) continue;
     for (int input = 0; input < inputCount && size.at(step.index) == 1; ++input) {
-      if (program.uses.at(input) == Use::SAMPLED)
-        size.at(step.index) = inputs.at(input).dimensions.at(step.index);
+      if (program.uses.at(input) == Use::SAMPLED) size.at(step.index) = inputs.at(input).dimensions.at(step.index);
     }
   }
 }
@@ -89,7 +88,8 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
 }
 
 /// Gives the inputs that the program uses, and has the formula's loads count those alone.
-std::vector<Operand> usedInputs(Inputs& inputs, const Fields& fields, Program& program, inventor_cuda::Evaluation& run) {
+std::vector<Operand> usedInputs(Inputs& inputs, const Fields& fields, Program& program,
+                                inventor_cuda::Evaluation& run) {
   std::vector<const SoSFNode*> inPlace;
   for (int input = 0; input < inputCount; ++input) {
     if (program.uses.at(input) == Use::IN_PLACE) inPlace.push_back(fields.at(input));
@@ -103,7 +103,8 @@ std::vector<Operand> usedInputs(Inputs& inputs, const Fields& fields, Program& p
     used.push_back(program.uses.at(input) == Use::IN_PLACE ? onOneGrid[next++] : run.describe(*fields.at(input)));
     inputs.at(input) = used.back().layout();
   }
-  for (Instruction& step : program.instructions) step.index = step.code == Code::LOAD ? numbers.at(step.index) : step.index;
+  for (Instruction& step : program.instructions)
+    step.index = step.code == Code::LOAD ? numbers.at(step.index) : step.index;
   return used;
 }
 
@@ -149,17 +150,17 @@ SO_CUDA_NODE_SOURCE(SoCudaCalculator, SoCudaNode)
 
 SoCudaCalculator::SoCudaCalculator() {
   SO_NODE_CONSTRUCTOR(SoCudaCalculator);
-  SO_NODE_ADD_FIELD(a, (nullptr));
-  SO_NODE_ADD_FIELD(b, (nullptr));
-  SO_NODE_ADD_FIELD(c, (nullptr));
-  SO_NODE_ADD_FIELD(d, (nullptr));
-  SO_NODE_ADD_FIELD(t, (0));
-  SO_NODE_ADD_FIELD(u, (0));
-  SO_NODE_ADD_FIELD(v, (0));
-  SO_NODE_ADD_FIELD(expression, ("a"));
-  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
-  SO_NODE_ADD_FIELD(boundary, (NEAREST));
-  SO_NODE_ADD_FIELD(doublePrecision, (FALSE));
+  SO_CUDA_ADD_FIELD(a, (nullptr), "An input; its axes of length 1 stretch to the result's size");
+  SO_CUDA_ADD_FIELD(b, (nullptr), "A second input");
+  SO_CUDA_ADD_FIELD(c, (nullptr), "A third input");
+  SO_CUDA_ADD_FIELD(d, (nullptr), "A fourth input");
+  SO_CUDA_ADD_FIELD(t, (0), "A number for the expression; changing it compiles nothing");
+  SO_CUDA_ADD_FIELD(u, (0), "A second such number");
+  SO_CUDA_ADD_FIELD(v, (0), "A third such number");
+  SO_CUDA_ADD_FIELD(expression, ("a"), "One for each component of the result, or one for all, such as abs(a - b)");
+  SO_CUDA_ADD_FIELD(dimensions, (0, 0, 0), "The result's size; 0 0 0 takes it from the inputs");
+  SO_CUDA_ADD_FIELD(boundary, (NEAREST), "What neighbours and sample() find beyond the edges");
+  SO_CUDA_ADD_FIELD(doublePrecision, (FALSE), "Computes in double precision, as an input of doubles does");
   defineBoundaryEnum(*this);
 }
 
@@ -172,7 +173,9 @@ void SoCudaCalculator::compute(Evaluation& run) const {
     inputs.at(input) = run.describe(*fields.at(input)).layout();
     forms.at(input) = InputForm::of(inputs.at(input));
   }
-  Formula formula{programFor(*this, fields, forms, run), {t.getExact()[0], u.getExact()[0], v.getExact()[0]}, readBoundary(boundary)};
+  Formula formula{programFor(*this, fields, forms, run),
+                  {t.getExact()[0], u.getExact()[0], v.getExact()[0]},
+                  readBoundary(boundary)};
   const std::vector<Operand> used = usedInputs(inputs, fields, formula.program, run);
   const Layout layout = layoutOfResult(*this, fields, inputs, formula.program);
   if (isSet(dimensions)) run.blameForSize(dimensions);

@@ -10,7 +10,8 @@ using namespace inventor_cuda;
 namespace {
 
 struct Convert final : Fusable {
-  Convert(double factor, double offset, std::optional<double> forHoles) : scale(factor), shift(offset), mark(forHoles) {}
+  Convert(double factor, double offset, std::optional<double> forHoles)
+      : scale(factor), shift(offset), mark(forHoles) {}
 
   auto values() const { return std::tie(scale, shift, mark); }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
@@ -46,17 +47,17 @@ SO_CUDA_NODE_SOURCE(SoCudaConvert, SoCudaNode)
 
 SoCudaConvert::SoCudaConvert() {
   SO_NODE_CONSTRUCTOR(SoCudaConvert);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(type, (FLOAT));
-  SO_NODE_ADD_FIELD(scale, (1));
-  SO_NODE_ADD_FIELD(shift, (0));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to convert");
+  SO_CUDA_ADD_FIELD(type, (FLOAT), "The result's type; integers are rounded and saturate");
+  SO_CUDA_ADD_FIELD(scale, (1), "Multiplies each value", .range = FieldRange::finite());
+  SO_CUDA_ADD_FIELD(shift, (0), "Is added after that", .range = FieldRange::finite());
   defineTypeEnum(type);
 }
 
 void SoCudaConvert::compute(Evaluation& run) const {
   const Operand source = run.describe(input);
-  const double factor = readFinite(scale);
-  const double offset = readFinite(shift);
+  const double factor = scale.getExact()[0];
+  const double offset = shift.getExact()[0];
   Layout layout = source.layout().as(static_cast<ElementType>(type.getValue()));
   if (factor != 1 || offset != 0) layout.description = layout.description.blended();
   std::optional<double>& mark = layout.description.noDataMark;

@@ -26,7 +26,8 @@ Dimensions sizeOfWeights(const Layout& layout, const SoCudaConvolution& node) {
 }
 
 struct Convolve final : dataflow::Operation {
-  Convolve(const Dimensions& weights, bool isLine, algorithms::Boundary edges) : size(weights), isSeparable(isLine), boundary(edges) {}
+  Convolve(const Dimensions& weights, bool isLine, algorithms::Boundary edges)
+      : size(weights), isSeparable(isLine), boundary(edges) {}
 
   auto values() const { return std::tie(isSeparable, boundary); }
   std::int64_t count() const { return size[0] * size[1] * size[2]; }
@@ -37,11 +38,16 @@ struct Convolve final : dataflow::Operation {
     around.leastSize = {2, 2, 2};
     return around;
   }
-  Box inputBox(std::size_t index, const Layout& input, const Box& box) const override { return index == 0 ? box : input.box(); }
-  std::size_t workBytes(const Layout& output) const override { return algorithms::convolutionWorkBytes(output, size, isSeparable); }
+  Box inputBox(std::size_t index, const Layout& input, const Box& box) const override {
+    return index == 0 ? box : input.box();
+  }
+  std::size_t workBytes(const Layout& output) const override {
+    return algorithms::convolutionWorkBytes(output, size, isSeparable);
+  }
   void run(const dataflow::Tile& tile) const override {
     const ConstArrayView weights{tile.input(1).data, {tile.input(1).layout.type, size}};
-    algorithms::convolve(tile.stream, {tile.input(), weights, tile.inputs[0].version, tile.inputs[1].version, isSeparable, boundary},
+    algorithms::convolve(tile.stream,
+                         {tile.input(), weights, tile.inputs[0].version, tile.inputs[1].version, isSeparable, boundary},
                          tile.output, tile.state<algorithms::ConvolutionWorkspace>());
   }
 
@@ -56,15 +62,16 @@ SO_CUDA_NODE_SOURCE(SoCudaConvolution, SoCudaNode)
 
 SoCudaConvolution::SoCudaConvolution() {
   SO_NODE_CONSTRUCTOR(SoCudaConvolution);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(kernel, (nullptr));
-  SO_NODE_ADD_FIELD(separable, (FALSE));
-  SO_NODE_ADD_FIELD(boundary, (REFLECT));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to filter");
+  SO_CUDA_ADD_FIELD(kernel, (nullptr), "Real weights, read by their NumPy shape: the last axis lies along x");
+  SO_CUDA_ADD_FIELD(separable, (FALSE), "Applies the kernel, a line of weights, along each axis longer than 1");
+  SO_CUDA_ADD_FIELD(boundary, (REFLECT), "What lies beyond the edges, as in scipy.ndimage");
   defineBoundaryEnum(*this);
 }
 
 void SoCudaConvolution::compute(Evaluation& run) const {
   const Operand source = run.describe(input);
   const Operand weights = run.describe(kernel);
-  run.apply(Convolve(sizeOfWeights(weights.layout(), *this), separable.getValue() != FALSE, readBoundary(boundary)), {source, weights}, source.layout().asFloating());
+  run.apply(Convolve(sizeOfWeights(weights.layout(), *this), separable.getValue() != FALSE, readBoundary(boundary)),
+            {source, weights}, source.layout().asFloating());
 }

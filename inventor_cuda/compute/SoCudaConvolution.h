@@ -14,14 +14,8 @@ class INVENTOR_CUDA_API SoCudaConvolution : public SoCudaNode {
   SoCudaConvolution();
 
   SoSFNode input;
-
-  /// Real weights, read by their NumPy shape: the last axis lies along x.
   SoSFNode kernel;
-
-  /// Makes `kernel` a line of weights that is applied along each axis longer than 1.
   SoSFBool separable;
-
-  /// What lies beyond the edges, as in scipy.ndimage.
   SoSFEnum boundary;
 
  protected:

@@ -39,17 +39,17 @@ SO_CUDA_NODE_SOURCE(SoCudaExtract, SoCudaNode)
 
 SoCudaExtract::SoCudaExtract() {
   SO_NODE_CONSTRUCTOR(SoCudaExtract);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(origin, (0, 0, 0));
-  SO_NODE_ADD_FIELD(size, (0, 0, 0));
-  SO_NODE_ADD_FIELD(step, (1, 1, 1));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to take a box of");
+  SO_CUDA_ADD_FIELD(origin, (0, 0, 0), "The box's first sample");
+  SO_CUDA_ADD_FIELD(size, (0, 0, 0), "The box's size in the input's samples; 0 means up to the end",
+                    .range = FieldRange::atLeast(0));
+  SO_CUDA_ADD_FIELD(step, (1, 1, 1), "Takes every step-th sample of the box, from its first on",
+                    .range = FieldRange::atLeast(1));
 }
 
 void SoCudaExtract::compute(Evaluation& run) const {
   const Dimensions first = toDimensions(origin.getValue());
   const Dimensions stride = toDimensions(step.getValue());
-  if (std::ranges::min(stride) < 1)
-    throw FieldError(step, concat(std::ranges::min(stride), " is out of range: a step is 1 or more"));
   const Operand source = run.describe(input);
   const Dimensions box = readBoxSize(origin, size, source.layout().dimensions);
 

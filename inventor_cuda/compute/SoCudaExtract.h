@@ -12,11 +12,7 @@ class INVENTOR_CUDA_API SoCudaExtract : public SoCudaNode {
 
   SoSFNode input;
   SoSFVec3i32 origin;
-
-  /// Of the box, in the input's samples. 0 means up to the end.
   SoSFVec3i32 size;
-
-  /// Takes every step-th sample of the box, from its first on.
   SoSFVec3i32 step;
 
  protected:

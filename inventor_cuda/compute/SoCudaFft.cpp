@@ -27,10 +27,11 @@ SO_CUDA_NODE_SOURCE(SoCudaFft, SoCudaNode)
 
 SoCudaFft::SoCudaFft() {
   SO_NODE_CONSTRUCTOR(SoCudaFft);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(direction, (FORWARD));
-  SO_NODE_ADD_FIELD(centered, (FALSE));
-  SO_NODE_ADD_FIELD(axes, (1, 1, 1));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to transform");
+  SO_CUDA_ADD_FIELD(direction, (FORWARD), "To the spectrum, or back from it");
+  SO_CUDA_ADD_FIELD(centered, (FALSE),
+                    "Puts frequency zero in the middle, as fftshift does; a centred inverse undoes that");
+  SO_CUDA_ADD_FIELD(axes, (1, 1, 1), "1 for each of x, y and z that is transformed", .range = {{0, 1}});
   defineEnum(direction, {"FORWARD", "INVERSE"});
 }
 

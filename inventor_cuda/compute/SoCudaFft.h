@@ -16,11 +16,7 @@ class INVENTOR_CUDA_API SoCudaFft : public SoCudaNode {
 
   SoSFNode input;
   SoSFEnum direction;
-
-  /// Puts frequency zero in the middle, as fftshift does. A centred inverse undoes that first.
   SoSFBool centered;
-
-  /// 1 for each of x, y and z that is transformed.
   SoSFVec3i32 axes;
 
  protected:

@@ -16,12 +16,9 @@ static_assert(SoCudaFftFilter::BAND_STOP == static_cast<int>(FilterMode::BAND_ST
 static_assert(SoCudaFftFilter::IDEAL == static_cast<int>(FilterProfile::IDEAL));
 
 double readCutoff(const SoSFFloat& field, const SoSFEnum& units) {
+  requireInRange(field);
   const double cutoff = field.getValue();
-  if (units.getValue() == SoCudaFftFilter::WORLD) {
-    if (cutoff > 0 && std::isfinite(cutoff)) return cutoff;
-    throw FieldError(field, concat(cutoff, " is out of range: a cutoff is above 0"));
-  }
-  if (cutoff > 0 && cutoff <= 1) return cutoff;
+  if (cutoff <= 1 || units.getValue() == SoCudaFftFilter::WORLD) return cutoff;
   throw FieldError(
       field,
       concat(cutoff, " is out of range: a cutoff is above 0 and at most 1, in cycles per sample (0.5 is Nyquist)",
@@ -40,33 +37,42 @@ algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
     }
   }
   if (response.profile == FilterProfile::BUTTERWORTH) {
+    requireInRange(node.order);
     response.order = node.order.getValue();
-    if (!std::isfinite(response.order) || response.order <= 0) {
-      throw FieldError(node.order, concat(response.order, " is out of range: an order is above 0"));
-    }
   }
   return response;
 }
 
 struct Filter final : dataflow::Operation {
-  Filter(const algorithms::FilterResponse& gain, const algorithms::FftAxes& along, algorithms::Boundary edges, const Dimensions& whole)
+  Filter(const algorithms::FilterResponse& gain, const algorithms::FftAxes& along, algorithms::Boundary edges,
+         const Dimensions& whole)
       : response(gain), axes(along), boundary(edges), size(whole) {}
 
   auto values() const {
-    return std::tie(response.mode, response.profile, response.cutoff, response.highCutoff, response.order, response.spacing, axes, boundary);
+    return std::tie(response.mode, response.profile, response.cutoff, response.highCutoff, response.order,
+                    response.spacing, axes, boundary);
   }
   dataflow::Reach reach() const override { return linesAlong(axes, size); }
-  std::size_t workBytes(const Layout& output) const override { return algorithms::FftFilter::workBytes(output, axes, boundary, response); }
+  std::size_t workBytes(const Layout& output) const override {
+    return algorithms::FftFilter::workBytes(output, axes, boundary, response);
+  }
   /// It asks whether its input has holes.
   bool onlyLaunches() const override { return false; }
   void run(const dataflow::Tile& tile) const override {
-    tile.state<algorithms::FftFilter>().run(tile.stream, tile.input(), tile.inputs[0].version, tile.output, axes, boundary, response);
+    auto& filter = tile.state<algorithms::FftFilter>();
+    filter.run(tile.stream, tile.input(), tile.inputs[0].version, tile.output, axes, boundary, response);
+    if (!isStage || !filter.hadHoles()) return;
+    const Layout whole = tile.output.layout.sized(size);
+    throw Error(
+        concat("its input has holes, which are filled only in the whole array, and that needs a budget of about ",
+               bytesToText(2 * whole.byteCount() + workBytes(whole)), "; an SoCudaCalculator can replace them"));
   }
 
   algorithms::FilterResponse response;
   algorithms::FftAxes axes;
   algorithms::Boundary boundary;
   Dimensions size;
+  bool isStage = false;
 };
 
 }  // namespace
@@ -75,15 +81,21 @@ SO_CUDA_NODE_SOURCE(SoCudaFftFilter, SoCudaNode)
 
 SoCudaFftFilter::SoCudaFftFilter() {
   SO_NODE_CONSTRUCTOR(SoCudaFftFilter);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(mode, (LOW_PASS));
-  SO_NODE_ADD_FIELD(profile, (GAUSSIAN));
-  SO_NODE_ADD_FIELD(cutoff, (0.1F));
-  SO_NODE_ADD_FIELD(highCutoff, (0.25F));
-  SO_NODE_ADD_FIELD(order, (2));
-  SO_NODE_ADD_FIELD(axes, (1, 1, 1));
-  SO_NODE_ADD_FIELD(boundary, (REFLECT));
-  SO_NODE_ADD_FIELD(units, (SAMPLES));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to filter");
+  SO_CUDA_ADD_FIELD(mode, (LOW_PASS), "Which frequencies pass");
+  SO_CUDA_ADD_FIELD(profile, (GAUSSIAN), "How the gain falls at a cutoff");
+  SO_CUDA_ADD_FIELD(cutoff, (0.1F),
+                    "In cycles per sample, where 0.5 is the Nyquist frequency and 1 the most, unless units is WORLD",
+                    .range = FieldRange::above(0), .slider = {{0.001, 1}}, .span = FieldInfo::Span::FREQUENCIES);
+  SO_CUDA_ADD_FIELD(highCutoff, (0.25F), "The upper edge of a band, whose lower edge is the cutoff",
+                    .range = FieldRange::above(0), .isCheckedOnUse = true, .slider = {{0.001, 1}},
+                    .span = FieldInfo::Span::FREQUENCIES);
+  SO_CUDA_ADD_FIELD(order, (2), "The steepness of the BUTTERWORTH profile; it need not be whole",
+                    .range = FieldRange::above(0), .isCheckedOnUse = true, .slider = {{1, 10}});
+  SO_CUDA_ADD_FIELD(axes, (1, 1, 1), "1 for each of x, y and z that is filtered along", .range = {{0, 1}});
+  SO_CUDA_ADD_FIELD(boundary, (REFLECT),
+                    "REFLECT mirrors the edges and WRAP joins them; the other two pad, which costs more");
+  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of the cutoffs; WORLD is cycles per unit of the input's matrix, such as hertz");
   defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
   defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
   defineBoundaryEnum(*this);
@@ -96,9 +108,11 @@ void SoCudaFftFilter::compute(Evaluation& run) const {
   response.spacing = readSpacing(units, source.layout());
   const Filter filter(response, readAxes(axes), readBoundary(boundary), source.layout().dimensions);
   run.apply(filter, {source}, source.layout().asFiltered());
-  // Only this gain is a product of one for each axis, and holes would be filled in another way.
-  if (response.mode != FilterMode::LOW_PASS || response.profile != FilterProfile::GAUSSIAN || !isInteger(source.layout().type)) return;
+  // Only this gain is a product of one for each axis.
+  if (response.mode != FilterMode::LOW_PASS || response.profile != FilterProfile::GAUSSIAN) return;
   stageByAxes(Memo::of(*this).applied(), filter.axes, [&](const algorithms::FftAxes& some) {
-    return std::make_shared<Filter>(response, some, filter.boundary, filter.size);
+    const auto stage = std::make_shared<Filter>(response, some, filter.boundary, filter.size);
+    stage->isStage = true;
+    return stage;
   });
 }

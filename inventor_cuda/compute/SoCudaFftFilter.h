@@ -20,23 +20,11 @@ class INVENTOR_CUDA_API SoCudaFftFilter : public SoCudaNode {
   SoSFNode input;
   SoSFEnum mode;
   SoSFEnum profile;
-
-  /// In cycles per sample it is above 0 and at most 1, and the Nyquist frequency of one axis is 0.5.
   SoSFFloat cutoff;
-
-  /// The upper edge of a band, whose lower edge is `cutoff`.
   SoSFFloat highCutoff;
-
-  /// Of the BUTTERWORTH profile. It need not be whole.
   SoSFFloat order;
-
-  /// 1 for each of x, y and z that is filtered along.
   SoSFVec3i32 axes;
-
-  /// REFLECT mirrors the data at its edges, and WRAP takes it as periodic. The other two pad it, which costs more.
   SoSFEnum boundary;
-
-  /// Of the cutoffs. WORLD is cycles per unit of the input's matrix: hertz along time, for instance.
   SoSFEnum units;
 
  protected:

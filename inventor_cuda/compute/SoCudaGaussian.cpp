@@ -14,13 +14,15 @@ struct Gaussian final : dataflow::Operation {
   auto values() const { return std::tie(sigma, boundary); }
   dataflow::Reach reach() const override {
     using algorithms::gaussianRadius;
-    dataflow::Reach around = reachOf({gaussianRadius(sigma[0]), gaussianRadius(sigma[1]), gaussianRadius(sigma[2])}, boundary);
+    dataflow::Reach around =
+        reachOf({gaussianRadius(sigma[0]), gaussianRadius(sigma[1]), gaussianRadius(sigma[2])}, boundary);
     around.leastSize = algorithms::VolumePass::leastSize;
     return around;
   }
   std::size_t workBytes(const Layout& output) const override { return output.byteCount(); }
   void run(const dataflow::Tile& tile) const override {
-    algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary, tile.state<algorithms::GaussianWorkspace>(), tile.whole);
+    algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary,
+                         tile.state<algorithms::GaussianWorkspace>(), tile.whole);
   }
 
   std::array<double, 3> sigma;
@@ -33,10 +35,11 @@ SO_CUDA_NODE_SOURCE(SoCudaGaussian, SoCudaNode)
 
 SoCudaGaussian::SoCudaGaussian() {
   SO_NODE_CONSTRUCTOR(SoCudaGaussian);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(sigma, (1, 1, 1));
-  SO_NODE_ADD_FIELD(units, (SAMPLES));
-  SO_NODE_ADD_FIELD(boundary, (REFLECT));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to smooth");
+  SO_CUDA_ADD_FIELD(sigma, (1, 1, 1), "The deviation along x, y and z; 0 leaves an axis alone",
+                    .range = FieldRange::atLeast(0));
+  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of sigma; WORLD is the unit of the input's matrix, such as millimetres");
+  SO_CUDA_ADD_FIELD(boundary, (REFLECT), "What lies beyond the edges, as in scipy.ndimage");
   defineUnitsEnum(units);
   defineBoundaryEnum(*this);
 }
@@ -48,10 +51,8 @@ void SoCudaGaussian::compute(Evaluation& run) const {
   for (int axis = 0; axis < 3; ++axis) {
     const double given = asTyped(sigma.getValue()[axis]);
     inSamples[axis] = given / spacing[axis];
-    const bool isInRange = given >= 0 && inSamples[axis] <= algorithms::maxSigma;
-    if (!isInRange)
-      throw FieldError(sigma,
-                       concat(given, " is out of range: a sigma is not negative, and at most a million samples"));
+    if (inSamples[axis] > algorithms::maxSigma)
+      throw FieldError(sigma, concat(given, " is out of range: a sigma is at most a million samples"));
   }
   run.apply(Gaussian(inSamples, readBoundary(boundary)), {source}, source.layout().asFiltered());
 }

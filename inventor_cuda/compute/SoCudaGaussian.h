@@ -15,14 +15,8 @@ class INVENTOR_CUDA_API SoCudaGaussian : public SoCudaNode {
   SoCudaGaussian();
 
   SoSFNode input;
-
-  /// Along the array's x, y and z. 0 leaves an axis alone.
   SoSFVec3f sigma;
-
-  /// Of `sigma`. WORLD is the unit of the input's matrix, such as millimetres.
   SoSFEnum units;
-
-  /// What lies beyond the edges, as in scipy.ndimage.
   SoSFEnum boundary;
 
  protected:

@@ -13,7 +13,9 @@ struct Gradient final : dataflow::Operation {
 
   auto values() const { return std::tie(basis, isMagnitude); }
   dataflow::Reach reach() const override { return dataflow::Reach::around({1, 1, 1}); }
-  void run(const dataflow::Tile& tile) const override { algorithms::gradient(tile.stream, tile.input(), tile.output, basis, isMagnitude); }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::gradient(tile.stream, tile.input(), tile.output, basis, isMagnitude);
+  }
 
   algorithms::GradientBasis basis;
   bool isMagnitude;
@@ -25,9 +27,9 @@ SO_CUDA_NODE_SOURCE(SoCudaGradient, SoCudaNode)
 
 SoCudaGradient::SoCudaGradient() {
   SO_NODE_CONSTRUCTOR(SoCudaGradient);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(magnitude, (FALSE));
-  SO_NODE_ADD_FIELD(units, (WORLD));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to differentiate");
+  SO_CUDA_ADD_FIELD(magnitude, (FALSE), "Gives the vector's length, for each of the input's components");
+  SO_CUDA_ADD_FIELD(units, (WORLD), "SAMPLES gives the differences along the array's own axes, whatever its matrix");
   defineUnitsEnum(units);
 }
 

@@ -15,11 +15,7 @@ class INVENTOR_CUDA_API SoCudaGradient : public SoCudaNode {
   SoCudaGradient();
 
   SoSFNode input;
-
-  /// Gives the vector's length, for each of the input's components.
   SoSFBool magnitude;
-
-  /// WORLD unless set. SAMPLES gives the differences along the array's own axes, whatever its matrix.
   SoSFEnum units;
 
  protected:

@@ -13,8 +13,6 @@ class INVENTOR_CUDA_API SoCudaHistogram : public SoCudaNode {
 
   SoSFNode input;
   SoSFInt32 bins;
-
-  /// If min >= max, it is that of the finite data. The last bin includes max.
   inventor_cuda::ExactVec2f range;
 
  protected:

@@ -14,11 +14,7 @@ class INVENTOR_CUDA_API SoCudaMedian : public SoCudaNode {
   SoCudaMedian();
 
   SoSFNode input;
-
-  /// Of the box. Axes of length 1 are left alone.
   SoSFVec3i32 size;
-
-  /// What lies beyond the edges, as in scipy.ndimage.
   SoSFEnum boundary;
 
  protected:

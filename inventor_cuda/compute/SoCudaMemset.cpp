@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "algorithms/fill/Fill.h"
+#include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Numbers.h"
-#include "interop/Boxes.h"
 
 using namespace inventor_cuda;
 
@@ -42,7 +42,8 @@ struct Fill final : dataflow::Operation {
   void run(const dataflow::Tile& tile) const override {
     Box part = overlapOf(box, tile.box);
     if (part != tile.box && tile.inputs.empty()) algorithms::clear(tile.stream, tile.output);
-    if (part != tile.box && !tile.inputs.empty()) tile.stream.copy(tile.output.data, tile.input().data, tile.output.layout.byteCount());
+    if (part != tile.box && !tile.inputs.empty())
+      tile.stream.copy(tile.output.data, tile.input().data, tile.output.layout.byteCount());
     if (part.sampleCount() == 0) return;
     for (int axis = 0; axis < 3; ++axis) part.origin[axis] -= tile.box.origin[axis];
     algorithms::fillBox(tile.stream, tile.output, part.origin, part.size, sample);
@@ -58,13 +59,13 @@ SO_CUDA_NODE_SOURCE(SoCudaMemset, SoCudaNode)
 
 SoCudaMemset::SoCudaMemset() {
   SO_NODE_CONSTRUCTOR(SoCudaMemset);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(type, (FLOAT));
-  SO_NODE_ADD_FIELD(dimensions, (1, 1, 1));
-  SO_NODE_ADD_FIELD(components, (0));
-  SO_NODE_ADD_FIELD(value, (0));
-  SO_NODE_ADD_FIELD(origin, (0, 0, 0));
-  SO_NODE_ADD_FIELD(size, (0, 0, 0));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to copy; without one, a new array starts as zeros");
+  SO_CUDA_ADD_FIELD(type, (FLOAT), "Of a new array");
+  SO_CUDA_ADD_FIELD(dimensions, (1, 1, 1), "The size of a new array");
+  SO_CUDA_ADD_FIELD(components, (0), "Of a new array; 0 means as many as the value gives");
+  SO_CUDA_ADD_FIELD(value, (0), "One element for all components, or one for each");
+  SO_CUDA_ADD_FIELD(origin, (0, 0, 0), "The box's first sample");
+  SO_CUDA_ADD_FIELD(size, (0, 0, 0), "The box's size; 0 means up to the end", .range = FieldRange::atLeast(0));
   defineTypeEnum(type);
 }
 

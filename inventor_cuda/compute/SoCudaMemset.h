@@ -12,8 +12,6 @@ class INVENTOR_CUDA_API SoCudaMemset : public SoCudaNode {
   SoCudaMemset();
 
   SoSFNode input;
-
-  /// These three describe the new array. 0 components means as many as `value` gives.
   SoSFEnum type;
   SoSFVec3i32 dimensions;
   SoSFInt32 components;
@@ -21,10 +19,7 @@ class INVENTOR_CUDA_API SoCudaMemset : public SoCudaNode {
   /// One element for all components, or one for each. A complex element is two numbers, or one if it is
   /// alone and real. Integers are rounded to nearest and saturate.
   SoMFDouble value;
-
   SoSFVec3i32 origin;
-
-  /// 0 along an axis means up to the end.
   SoSFVec3i32 size;
 
  protected:

@@ -1,7 +1,7 @@
 #include <inventor_cuda/SoCudaReduce.h>
 
-#include "algorithms/reduce/Reduce.h"
 #include "algorithms/core/Elements.h"
+#include "algorithms/reduce/Reduce.h"
 #include "inventor_cuda/dataflow/Summaries.h"
 
 using namespace inventor_cuda;
@@ -30,7 +30,8 @@ struct Reduce final : dataflow::Operation {
 
   bool folds() const override { return axis == algorithms::ReduceAxis::ALL; }
   void fold(const dataflow::Tile& tile, const ForEachPart& forEachPart) const override {
-    operation == ReduceOperation::MIN || operation == ReduceOperation::MAX ? foldExtremes(tile, forEachPart) : foldMoments(tile, forEachPart);
+    operation == ReduceOperation::MIN || operation == ReduceOperation::MAX ? foldExtremes(tile, forEachPart)
+                                                                           : foldMoments(tile, forEachPart);
   }
 
   void foldExtremes(const dataflow::Tile& tile, const ForEachPart& forEachPart) const {
@@ -39,19 +40,23 @@ struct Reduce final : dataflow::Operation {
     std::int64_t length = 0;
     forEachPart([&](const dataflow::Part& part, std::int64_t index, std::int64_t count) {
       char* const extremes = memory.reserveFor<char>(tile.stream.context(), (length = count) * layout.sampleBytes());
-      algorithms::reduce(tile.stream, part.view, {extremes + index * layout.sampleBytes(), layout}, operation, axis, tile.state<Buffer>());
+      algorithms::reduce(tile.stream, part.view, {extremes + index * layout.sampleBytes(), layout}, operation, axis,
+                         tile.state<Buffer>());
     });
-    algorithms::reduce(tile.stream, {memory.data(), layout.sized({length, 1, 1})}, tile.output, operation, axis, tile.state<Buffer>());
+    algorithms::reduce(tile.stream, {memory.data(), layout.sized({length, 1, 1})}, tile.output, operation, axis,
+                       tile.state<Buffer>());
   }
 
   void foldMoments(const dataflow::Tile& tile, const ForEachPart& forEachPart) const {
     const Layout& layout = tile.output.layout;
     std::vector<char> sample(layout.sampleBytes());
     const auto summarize = std::bind_front(algorithms::summarizeComponents, tile.stream);
-    for (int index = 0; const Statistics& all : dataflow::foldSummaries(tile.stream, layout.components, forEachPart, summarize)) {
-      const algorithms::Complex<double> figure = operation == ReduceOperation::SUM    ? algorithms::Complex<double>{all.sum, all.imaginarySum}
-                                     : operation == ReduceOperation::MEAN ? algorithms::Complex<double>{all.mean, all.imaginaryMean}
-                                                                          : algorithms::Complex<double>{all.stddev, 0};
+    for (int index = 0;
+         const Statistics& all : dataflow::foldSummaries(tile.stream, layout.components, forEachPart, summarize)) {
+      const algorithms::Complex<double> figure =
+          operation == ReduceOperation::SUM    ? algorithms::Complex<double>{all.sum, all.imaginarySum}
+          : operation == ReduceOperation::MEAN ? algorithms::Complex<double>{all.mean, all.imaginaryMean}
+                                               : algorithms::Complex<double>{all.stddev, 0};
       algorithms::storeAs(layout.type, sample.data(), index++, figure);
     }
     tile.stream.upload(tile.output.data, sample.data(), sample.size());
@@ -67,9 +72,9 @@ SO_CUDA_NODE_SOURCE(SoCudaReduce, SoCudaNode)
 
 SoCudaReduce::SoCudaReduce() {
   SO_NODE_CONSTRUCTOR(SoCudaReduce);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(operation, (SUM));
-  SO_NODE_ADD_FIELD(axis, (ALL));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to reduce");
+  SO_CUDA_ADD_FIELD(operation, (SUM), "What is taken of the values");
+  SO_CUDA_ADD_FIELD(axis, (ALL), "The axis that is reduced to length 1, or all");
   defineEnum(operation, {"SUM", "MIN", "MAX", "MEAN", "STDDEV"});
   defineEnum(axis, {"ALL", "X", "Y", "Z"});
 }

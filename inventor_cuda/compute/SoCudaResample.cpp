@@ -18,8 +18,6 @@ static_assert(SoCudaResample::CUBIC == static_cast<int>(algorithms::Interpolatio
 Layout gridWith(const ExactVec3f& spacing, Layout grid) {
   for (int axis = 0; axis < 3; ++axis) {
     const double step = spacing.getExact()[axis];
-    if (!std::isfinite(step) || step < 0)
-      throw FieldError(spacing, concat(step, " is out of range: a step is 0 or more"));
     if (step == 0 || grid.dimensions[axis] == 1) continue;
 
     const double factor = step / spacingAlong(axis, grid, spacing);
@@ -44,10 +42,13 @@ SO_CUDA_NODE_SOURCE(SoCudaResample, SoCudaNode)
 
 SoCudaResample::SoCudaResample() {
   SO_NODE_CONSTRUCTOR(SoCudaResample);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(like, (nullptr));
-  SO_NODE_ADD_FIELD(spacing, (0, 0, 0));
-  SO_NODE_ADD_FIELD(interpolation, (AUTO));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to resample");
+  SO_CUDA_ADD_FIELD(like, (nullptr), "The array whose dimensions and matrix the result gets");
+  SO_CUDA_ADD_FIELD(spacing, (0, 0, 0),
+                    "In place of like: the new steps, in the unit of the input's matrix; 0 leaves an axis alone",
+                    .range = FieldRange::atLeast(0));
+  SO_CUDA_ADD_FIELD(interpolation, (AUTO),
+                    "AUTO is NEAREST for labels, and else LINEAR after smoothing the axes that shrink");
   defineEnum(interpolation, {"AUTO", "NEAREST", "LINEAR", "CUBIC"});
 }
 

@@ -14,11 +14,8 @@ class INVENTOR_CUDA_API SoCudaResample : public SoCudaNode {
   SoCudaResample();
 
   SoSFNode input;
-  /// The array whose dimensions and matrix the result gets.
   SoSFNode like;
-  /// In place of `like`: the new steps along the input's axes, in the unit of its matrix. 0 leaves an axis alone.
   inventor_cuda::ExactVec3f spacing;
-  /// AUTO is NEAREST for labels. Otherwise it is LINEAR, after smoothing along the axes that shrink.
   SoSFEnum interpolation;
 
  protected:

@@ -17,8 +17,6 @@ class INVENTOR_CUDA_API SoCudaSeismic : public SoCudaNode {
 
   SoSFNode input;
   SoSFEnum attribute;
-
-  /// That of time or depth.
   SoSFEnum axis;
 
  protected:

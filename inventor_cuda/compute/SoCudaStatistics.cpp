@@ -1,4 +1,5 @@
 #include <Inventor/fields/SoSFFloat.h>
+#include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/SceneFileIo.h>
 #include <inventor_cuda/SoCudaStatistics.h>
 
@@ -6,8 +7,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/HeldEngines.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/dataflow/Summaries.h"
 
 using namespace inventor_cuda;
@@ -26,11 +27,13 @@ SO_ENGINE_SOURCE(SoCudaStatistics)
 SO_CUDA_INIT_CLASS_SOURCE(SoCudaStatistics, SoEngine, SO_ENGINE_INIT_CLASS)
 
 SoCudaStatistics::SoCudaStatistics()
-    : memo_(std::make_unique<Memo>(*this, nullptr,
-                                             [this] { const dataflow::StepPtr step = memo_->describe(input);
- statistics_ = dataflow::statisticsOf(*step); })) {
+    : memo_(std::make_unique<Memo>(*this, nullptr, [this] {
+        const dataflow::StepPtr step = memo_->describe(input);
+        statistics_ = dataflow::statisticsOf(*step);
+      })) {
   SO_ENGINE_CONSTRUCTOR(SoCudaStatistics);
   SO_ENGINE_ADD_INPUT(input, (nullptr));
+  SO_CUDA_DESCRIBE_FIELD(input, "The array to summarise");
   SO_ENGINE_ADD_OUTPUT(min, SoSFFloat);
   SO_ENGINE_ADD_OUTPUT(max, SoSFFloat);
   SO_ENGINE_ADD_OUTPUT(sum, SoSFFloat);
@@ -52,9 +55,7 @@ void SoCudaStatistics::notify(SoNotList* list) {
   SoEngine::notify(list);
 }
 
-std::string SoCudaStatistics::getErrorMessage() {
-  return memo_->errorMessage();
-}
+std::optional<NodeError> SoCudaStatistics::getError() { return memo_->error(); }
 
 void SoCudaStatistics::evaluate() {
   // Coin evaluates an engine once more as it deletes it, when nothing is connected and nothing may hold it.

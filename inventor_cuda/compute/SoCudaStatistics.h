@@ -36,7 +36,7 @@ class INVENTOR_CUDA_API SoCudaStatistics : public SoEngine, public inventor_cuda
   /// The exact figures, or nothing after a failure.
   std::optional<inventor_cuda::Statistics> getStatistics();
 
-  std::string getErrorMessage() override;
+  std::optional<inventor_cuda::NodeError> getError() override;
   void notify(SoNotList* list) override;
   void writeInstance(SoOutput* out) override;
 

@@ -42,7 +42,7 @@ LastError& lastErrorOfThisThread() {
 SoCuda::SoCudaError reportFailure(const char* call, const std::exception& error) {
   const auto value = static_cast<SoCuda::SoCudaError>(codeOf(error));
   const std::string source = call;
-  const std::string cause = explain(error);
+  const std::string cause = errorOf(error).detail();
   if (isSceneThread() || unposted < mostUnposted) {
     ++unposted;
     runOnSceneThread([=] {

@@ -14,8 +14,8 @@
 #include "algorithms/core/Matrices.h"
 #include "algorithms/resample/Resample.h"
 #include "interop/Text.h"
-#include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/core/Memo.h"
+#include "inventor_cuda/formats/images/Orientation.h"
 
 namespace inventor_cuda {
 namespace {
@@ -101,9 +101,10 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
                         ": it lies on another grid, and its integers were interpolated; if they are labels or a mask, "
                         "give it `meaning LABELS`"));
     }
-    }
+  }
   return Operand(memo.derive(field, [&](std::shared_ptr<dataflow::Site> site) {
-    return dataflow::Step::of(Resample(task), {input.step()}, layout, memo.context().shared_from_this(), std::move(site));
+    return dataflow::Step::of(Resample(task), {input.step()}, layout, memo.context().shared_from_this(),
+                              std::move(site));
   }));
 }
 
@@ -144,7 +145,8 @@ std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode
   for (const SoSFNode* field : fields) inputs.emplace_back(memo.describe(*field));
 
   // A mean or a projection may come first, and stretches over the others.
-  const auto rankOf = [](const Operand& input) { return isFieldInSpace(input.layout()) ? std::ranges::count(longAxesOf(input.layout()), true) : 0;
+  const auto rankOf = [](const Operand& input) {
+    return isFieldInSpace(input.layout()) ? std::ranges::count(longAxesOf(input.layout()), true) : 0;
   };
   const auto first = std::ranges::max_element(inputs, {}, rankOf);
   if (first == inputs.end() || rankOf(*first) == 0) return inputs;

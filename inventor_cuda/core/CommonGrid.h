@@ -17,7 +17,9 @@ struct Resample final : dataflow::Operation {
 
   auto values() const { return std::tie(task.toSource, task.interpolation); }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
-  Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override { return task.sourceBoxFor(box); }
+  Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override {
+    return task.sourceBoxFor(box);
+  }
   std::size_t workBytes(const Layout& output) const override { return task.workBytes(output.dimensions); }
   void run(const dataflow::Tile& tile) const override {
     algorithms::resample(tile.stream, task, tile.input(), tile.inputs[0].box.origin, tile.output, tile.box.origin,

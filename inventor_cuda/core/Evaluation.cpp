@@ -31,11 +31,10 @@ const Layout& Operand::layout() const { return step_->layout; }
 
 void Evaluation::evaluate(Memo& memo, const std::function<void(Evaluation&)>& compute) {
   Evaluation run(memo);
-  
+
   compute(run);
-  
- if (run.result_ == NONE)
-    throw Error("compute() asked for no output");
+
+  if (run.result_ == NONE) throw Error("compute() asked for no output");
   if (run.result_ != FILLED) return;
   std::vector<dataflow::StepPtr> inputs(run.readings_.size());
   std::ranges::transform(run.readings_, inputs.begin(), &Reading::step);
@@ -45,7 +44,8 @@ void Evaluation::evaluate(Memo& memo, const std::function<void(Evaluation&)>& co
 Operand Evaluation::describe(const SoSFNode& field) {
   if (!tile_) return Operand(memo_->describe(field));
   const auto found = std::ranges::find(readings_, &field, &Reading::field);
-  if (found == readings_.end()) throw FieldError(field, "in an iteration a node must read the same inputs in every step");
+  if (found == readings_.end())
+    throw FieldError(field, "in an iteration a node must read the same inputs in every step");
   return Operand(found->step);
 }
 
@@ -64,15 +64,18 @@ void Evaluation::apply(std::shared_ptr<const dataflow::Operation> operation, dat
 }
 
 void Evaluation::passOn(const Operand& input) {
- memo_->passOn(input.step());
- result_ = APPLIED;
+  memo_->passOn(input.step());
+  result_ = APPLIED;
 }
 
 dataflow::Part Evaluation::read(const SoSFNode& field, const Operand* onOneGrid) {
-  const auto isIt = [&](const Reading& one) { return one.field == &field && one.isOnOneGrid == (onOneGrid != nullptr); };
+  const auto isIt = [&](const Reading& one) {
+    return one.field == &field && one.isOnOneGrid == (onOneGrid != nullptr);
+  };
   const auto index = static_cast<std::size_t>(std::ranges::find_if(readings_, isIt) - readings_.begin());
   if (tile_) {
-    if (index == readings_.size()) throw FieldError(field, "in an iteration a node must read the same inputs in every step");
+    if (index == readings_.size())
+      throw FieldError(field, "in an iteration a node must read the same inputs in every step");
     return tile_->inputs[index];
   }
   if (index == readings_.size())
@@ -86,9 +89,11 @@ ConstArrayView Evaluation::input(const SoSFNode& field) { return read(field, nul
 std::uint64_t Evaluation::versionOf(const SoSFNode& field) { return read(field, nullptr).version; }
 
 std::vector<ConstArrayView> Evaluation::inputsOnOneGrid(const std::vector<const SoSFNode*>& fields) {
-  const std::vector<Operand> operands = tile_ ? std::vector(fields.size(), Operand(nullptr)) : describeOnOneGrid(fields);
+  const std::vector<Operand> operands =
+      tile_ ? std::vector(fields.size(), Operand(nullptr)) : describeOnOneGrid(fields);
   std::vector<ConstArrayView> views(fields.size());
-  for (std::size_t index = 0; index < fields.size(); ++index) views[index] = read(*fields[index], &operands[index]).view;
+  for (std::size_t index = 0; index < fields.size(); ++index)
+    views[index] = read(*fields[index], &operands[index]).view;
   return views;
 }
 

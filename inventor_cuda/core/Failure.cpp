@@ -25,7 +25,7 @@ ErrorCode codeIn(const std::exception& error) {
 }  // namespace
 
 void Failure::post() const {
-  if (deferrals == 0 && std::exchange(isNews, false)) (isDeviceLost ? postLostDevice : postError)(node, cause);
+  if (deferrals == 0 && std::exchange(isNews, false)) (isDeviceLost ? postLostDevice : postError)(node, detail());
 }
 
 DeferredReports::DeferredReports() { ++deferrals; }
@@ -39,14 +39,16 @@ std::shared_ptr<Failure> FailureHistory::add(const std::exception& error, Contex
   const bool mayPass = code == ErrorCode::OUT_OF_MEMORY || code == ErrorCode::DEVICE_FAILURE;
   // cuFFT and cuBLAS have codes of their own for a lost device.
   const bool isDeviceLost = code == ErrorCode::LAUNCH_FAILED || (mayPass && context && context->isLost());
-  const std::string cause = isDeviceLost ? explainLostDevice(error) : explain(error, owner_);
+  const NodeError said =
+      isDeviceLost ? NodeError{owner_, describe(*owner_), "", "", explainLostDevice(error)} : errorOf(error, owner_);
+  const std::string cause = said.detail();
   // An engine that keeps a field out of range would otherwise be reported in every frame.
   bool isOld = cause == lastCause_ || (field && field == lastField_ && field->isConnected());
   isOld |= dynamic_cast<const DriftingError*>(&error) && withoutNumbers(cause) == withoutNumbers(lastCause_);
   isOld |= mayPass && !isDeviceLost && wasTriedAgain();
   lastCause_ = cause;
   lastField_ = field;
-  return std::make_shared<Failure>(owner_, describe(*owner_), cause, isDeviceLost, !isOld);
+  return std::make_shared<Failure>(said, isDeviceLost, !isOld);
 }
 
 void FailureHistory::addSuccess() {

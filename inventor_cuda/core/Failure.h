@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/sensors/SoOneShotSensor.h>
+#include <inventor_cuda/ErrorSource.h>
 #include <inventor_cuda/Fields.h>
 
 #include <cstdint>
@@ -20,14 +21,10 @@ class DriftingError : public FieldError {
 };
 
 /// Why an object has no result. Those after it share its failure, and do not post it again.
-struct Failure {
-  std::string text() const { return node + ": " + cause; }
+struct Failure : NodeError {
   /// Does nothing the second time, or while reports are deferred.
   void post() const;
 
-  const SoFieldContainer* origin = nullptr;
-  std::string node;
-  std::string cause;  ///< After the name of the field, if one is to blame.
   bool isDeviceLost = false;
   mutable bool isNews = false;
 };

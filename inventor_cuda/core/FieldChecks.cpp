@@ -6,7 +6,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldList.h"
 
 namespace inventor_cuda {
@@ -31,18 +30,6 @@ bool dependsOn(const SoField& start, const std::function<bool(const SoField&)>& 
     if (input) openAll(*input);
   }
   return false;
-}
-
-void requireKnownEnums(const SoFieldContainer& owner) {
-  for (const NamedField& named : fieldsOf(owner)) {
-    const auto* field = dynamic_cast<const SoSFEnum*>(named.field);
-    if (!field) continue;
-    bool isKnown = false;
-    SbName name;
-    for (int index = 0; index < field->getNumEnums(); ++index)
-      isKnown |= field->getEnum(index, name) == field->getValue();
-    if (!isKnown) throw FieldError(*field, concat(field->getValue(), " is none of this field's values"));
-  }
 }
 
 void requireNoFeedback(const SoFieldContainer& owner) {

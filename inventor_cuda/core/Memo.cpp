@@ -12,11 +12,11 @@
 #include "interop/Text.h"
 #include "interop/Watch.h"
 #include "inventor_cuda/core/FieldChecks.h"
+#include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/dataflow/Loop.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/formats/Source.h"
-#include "inventor_cuda/dataflow/Loop.h"
-#include "inventor_cuda/core/FieldList.h"
 
 namespace inventor_cuda {
 namespace {
@@ -171,11 +171,11 @@ void Memo::call() {
   for (auto& [field, input] : inputs_) input.isRead = false;
   if (!step_ || step_->given) times().reset();
   try {
-    requireKnownEnums(*owner_);
+    requireValidFields(*owner_);
     if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
     function_();
- StopCheck().throwIfStopped();
- if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
+    StopCheck().throwIfStopped();
+    if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
     noticeSuccess();
   } catch (...) {
     noticeException(false);
@@ -240,7 +240,8 @@ void Memo::fail(const std::exception& error, bool isOldNews) {
   if (std::exchange(site_->hasRun, false)) history_.addSuccess();
   const bool keepsStep = step_ && !isUpdating_ && dynamic_cast<const dataflow::OverBudget*>(&error);
   failedKey_ = !step_ || isUpdating_ ? std::nullopt : std::optional(keepsStep ? Key() : step_->key);
-  const auto* ours = dynamic_cast<const Error*>(&error); const bool isOfSize = sizeField_ && ours && ours->code() == ErrorCode::OUT_OF_MEMORY;
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  const bool isOfSize = sizeField_ && ours && ours->code() == ErrorCode::OUT_OF_MEMORY;
   const std::shared_ptr<Failure> failure =
       isOfSize ? history_.add(FieldError(*sizeField_, ours->what(), ours->code()), context_.get())
                : history_.add(error, context_.get());
@@ -311,7 +312,8 @@ StepPtr Memo::describe(const SoSFNode& field) {
   const SoNode* node = field.getValue();
   if (!node) throw FieldError(field, "the field is empty, and needs a compute node");
   Memo* producer = producerIn(field);
-  if (!producer) throw FieldError(field, concat(inventor_cuda::describe(*node), " is not a compute node, so it has no array"));
+  if (!producer)
+    throw FieldError(field, concat(inventor_cuda::describe(*node), " is not a compute node, so it has no array"));
 
   producer->update();
   Input& input = inputs_[&field];
@@ -324,7 +326,8 @@ StepPtr Memo::describe(const SoSFNode& field) {
   input.failure = producer->failure_;
   input.closesCycle = producer->isUpdating_;
   readsState_ |= producer->readsState_;
-  if (input.closesCycle) throw FieldError(field, concat("the inputs make a cycle through ", inventor_cuda::describe(*node)));
+  if (input.closesCycle)
+    throw FieldError(field, concat("the inputs make a cycle through ", inventor_cuda::describe(*node)));
   if (!input.step && !input.failure) throw Stopped();
   if (!input.step) throw InputFailure(input.failure);
 
@@ -358,13 +361,14 @@ Array& Memo::input(const SoSFNode& field, const StepPtr& step) {
   return *pinned->array;
 }
 
-dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation, Key values, std::vector<StepPtr> inputs,
-                            const Layout& layout) {
-  const auto step = dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
-                                       static_cast<SoCudaNode*>(owner_)->withOwnFields(layout),
-                                       context().shared_from_this(), site_);
+dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation, Key values,
+                            std::vector<StepPtr> inputs, const Layout& layout) {
+  const auto step =
+      dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
+                         static_cast<SoCudaNode*>(owner_)->withOwnFields(layout), context().shared_from_this(), site_);
   // What an engine drives is not undone, and is not worth a second array.
-  step->isRepeatable &= std::ranges::none_of(fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });
+  step->isRepeatable &= std::ranges::none_of(
+      fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });
   ownResult_.reset();
   setStep(step);
   return *step;

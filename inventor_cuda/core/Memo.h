@@ -53,10 +53,10 @@ class Memo {
   const std::shared_ptr<const Failure>& failure() const { return failure_; }
   const dataflow::StepPtr& step() const { return step_; }
   SoFieldContainer& owner() const { return *owner_; }
-  std::string errorMessage() {
- update();
- return failure_ ? failure_->text() : "";
- }
+  std::optional<NodeError> error() {
+    update();
+    return failure_ ? std::optional<NodeError>(*failure_) : std::nullopt;
+  }
   /// Changes with every new result and every failure.
   std::uint64_t version() const { return version_; }
   RunTimes& times() const { return site_->times; }
@@ -95,7 +95,7 @@ class Memo {
   /// The function also reads what is no input, and is called whenever anything may have changed.
   void readsBindings() { readsBindings_ = true; }
 
-  private:
+ private:
   /// A result that somebody reads through a bare pointer. Its node empties this when it moves on, so that the memory
   /// is free for its next result.
   struct Pin {
@@ -119,10 +119,11 @@ class Memo {
   bool isCurrent();
   void call();
   void enter(std::shared_ptr<Context> context);
-  dataflow::StepPtr derive(Derived& derived, const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
+  dataflow::StepPtr derive(Derived& derived,
+                           const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
   std::shared_ptr<Pin> pin();
   void setStep(dataflow::StepPtr step);
-  
+
   void noticeSuccess();
   /// For the exception that is being handled.
   void noticeException(bool isOldNews);

@@ -18,7 +18,7 @@ Node* settingsIn(SoNode* held, const SoField& field) {
     Node::initClass();
     throw FieldError(field, concat(describe(*held), " is not an ", Node::getClassTypeId().getName().getString()));
   }
-  requireKnownEnums(*node);
+  requireValidFields(*node);
   return node;
 }
 

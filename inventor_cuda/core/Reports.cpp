@@ -17,14 +17,16 @@ std::string describe(const SoFieldContainer& container) {
   return !container.getName() ? type : concat(type, " \"", container.getName().getString(), '"');
 }
 
-std::string explain(const std::exception& error, const SoFieldContainer* owner) {
-  if (dynamic_cast<const std::bad_alloc*>(&error)) return "out of memory on the CPU";
+NodeError errorOf(const std::exception& error, const SoFieldContainer* owner) {
+  NodeError said{.origin = owner, .node = owner ? describe(*owner) : "", .cause = error.what()};
+  if (dynamic_cast<const std::bad_alloc*>(&error)) said.cause = "out of memory on the CPU";
   const auto* fieldError = dynamic_cast<const FieldError*>(&error);
-  if (!fieldError) return error.what();
-  const SoFieldContainer* container = fieldError->field().getContainer();
-  SbName field;
-  if (!container || !container->getFieldName(&fieldError->field(), field)) return error.what();
-  return concat(container == owner ? "" : describe(*container) + ": ", field.getString(), ": ", error.what());
+  const SoFieldContainer* holder = fieldError ? fieldError->field().getContainer() : nullptr;
+  if (SbName field; holder && holder->getFieldName(&fieldError->field(), field)) {
+    said.field = field.getString();
+    if (holder != owner) said.holder = describe(*holder);
+  }
+  return said;
 }
 
 void postError(const std::string& source, const std::string& message) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <inventor_cuda/ErrorSource.h>
+
 #include <exception>
 #include <string>
 
@@ -11,8 +13,8 @@ namespace inventor_cuda {
 /// The class, and the DEF name if there is one.
 std::string describe(const SoFieldContainer& container);
 
-/// The cause, after the name of the field that is to blame if there is one.
-std::string explain(const std::exception& error, const SoFieldContainer* owner = nullptr);
+/// `owner` is the object that has failed, if there is one.
+NodeError errorOf(const std::exception& error, const SoFieldContainer* owner = nullptr);
 
 void postError(const std::string& source, const std::string& message);
 /// What to tell the user of a failure on a device where a kernel has faulted.
@@ -28,7 +30,7 @@ bool succeeds(const std::string& source, const Action& action) {
     action();
     return true;
   } catch (const std::exception& error) {
-    postError(source, explain(error));
+    postError(source, errorOf(error).detail());
     return false;
   }
 }

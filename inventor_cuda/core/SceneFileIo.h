@@ -5,6 +5,7 @@
 #include <Inventor/actions/SoWriteAction.h>
 #include <Inventor/nodes/SoSubNode.h>
 #include <inventor_cuda/Export.h>
+#include <inventor_cuda/FieldInfo.h>
 
 /// Stands for SO_NODE_SOURCE, and also defines an initClass() that may be called at any time and more than once.
 #define SO_CUDA_NODE_SOURCE(Class, Parent) \

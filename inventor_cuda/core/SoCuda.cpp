@@ -1,4 +1,4 @@
-// SoCuda's other calls are in devices/DeviceCalls.cpp, kernels/Modules.cpp and scenes/.
+// SoCuda's other calls are in Plugins.cpp, devices/DeviceCalls.cpp, kernels/Modules.cpp and scenes/.
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoFieldSensor.h>
 #include <inventor_cuda/SoCuda.h>
@@ -9,17 +9,17 @@
 #include <set>
 #include <utility>
 
+#include "interop/Budget.h"
 #include "interop/Tally.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/core/HeldEngines.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
+#include "inventor_cuda/dataflow/Cache.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
 #include "inventor_cuda/kernels/Modules.h"
-#include "interop/Budget.h"
-#include "inventor_cuda/dataflow/Cache.h"
 
 using namespace inventor_cuda;
 

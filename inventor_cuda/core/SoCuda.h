@@ -6,6 +6,7 @@
 #include <inventor_cuda/Counters.h>
 #include <inventor_cuda/DeviceProperties.h>
 #include <inventor_cuda/Error.h>
+#include <inventor_cuda/FileFormat.h>
 #include <inventor_cuda/SoCudaDevice.h>
 
 #include <string>
@@ -52,8 +53,19 @@ class INVENTOR_CUDA_API SoCuda {
     SoType type;
     const char* summary;
   };
-  /// Registers them if need be.
+  /// Ours, which it registers if need be, and those that have been added.
   static std::vector<ClassInfo> getClasses();
+
+  /// Registers a class of your own, and lists it where ours are listed: in `ivcuda nodes`, the viewer and Python.
+  template <class Class>
+  static void addClass(const char* summary) {
+    Class::initClass();
+    addClass({Class::getClassTypeId(), summary});
+  }
+  /// From then on SoCudaFile reads it, and arrays are saved in it.
+  static bool addFormat(inventor_cuda::FileFormat format);
+  /// Loads a library and calls its initInventorCudaPlugin(), once. That is native code with all your rights.
+  static bool loadPlugin(const std::string& filename);
 
   /// Whether there is a CUDA device.
   static bool isAvailable();
@@ -135,4 +147,10 @@ class INVENTOR_CUDA_API SoCuda {
     EngineHold& operator=(const EngineHold&) = delete;
     ~EngineHold();
   };
+
+ private:
+  static void addClass(const ClassInfo& info);
 };
+
+/// A plug-in defines this, and adds its classes and formats in it. It may throw a std::exception.
+extern "C" INVENTOR_CUDA_API void initInventorCudaPlugin();

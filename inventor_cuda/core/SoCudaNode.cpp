@@ -5,15 +5,15 @@
 #include <cmath>
 
 #include "algorithms/core/Matrices.h"
+#include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
+#include "inventor_cuda/dataflow/Summaries.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
-#include "interop/Boxes.h"
-#include "inventor_cuda/dataflow/Summaries.h"
 
 using namespace inventor_cuda;
 
@@ -57,12 +57,16 @@ Unit readLengthUnit(const SoSFString& field) {
 
 SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaNode, SoNode)
 
-SoCudaNode::SoCudaNode() : memo_(std::make_unique<Memo>(*this, &context, [this] { Evaluation::evaluate(*memo_, [this](Evaluation& run) { compute(run); }); }, [this] { releaseMemory(); })) {
+SoCudaNode::SoCudaNode()
+    : memo_(std::make_unique<Memo>(
+          *this, &context, [this] { Evaluation::evaluate(*memo_, [this](Evaluation& run) { compute(run); }); },
+          [this] { releaseMemory(); })) {
   SO_NODE_CONSTRUCTOR(SoCudaNode);
-  SO_NODE_ADD_FIELD(context, (nullptr));
-  SO_NODE_ADD_FIELD(matrix, (SbMatrix::identity()));
-  SO_NODE_ADD_FIELD(meaning, (AUTO));
-  SO_NODE_ADD_FIELD(lengthUnit, (""));
+  SO_CUDA_ADD_FIELD(context, (nullptr), "An SoCudaContext; if empty, that of the first input, or else the default one");
+  SO_CUDA_ADD_FIELD(matrix, (SbMatrix::identity()), "When set, replaces the output's matrix from indices to the world");
+  SO_CUDA_ADD_FIELD(meaning, (AUTO), "Unless it is AUTO, replaces what the output's description says its numbers are");
+  SO_CUDA_ADD_FIELD(lengthUnit, (""),
+                    "Names the unit of the matrix's lengths: m, mm, um, nm or angstrom; no number changes");
   defineEnum(meaning, {"AUTO", "VALUES", "COLORS", "CHANNELS", "VECTORS", "LABELS", "TABLE"});
 }
 
@@ -130,13 +134,19 @@ std::shared_ptr<const ConstArrayView> SoCudaNode::holdOutput() {
 }
 
 std::optional<Stream> SoCudaNode::getStream() {
-  return getErrorMessage().empty() && memo_->step() ? std::optional(memo_->step()->context->stream()) : std::nullopt;
+  return !getError() && memo_->step() ? std::optional(memo_->step()->context->stream()) : std::nullopt;
 }
 
 std::optional<DeviceProperties> SoCudaNode::getDevice() {
   std::optional<DeviceProperties> device;
- use([&](const dataflow::Step& step) { device = step.context->device(); });
- return device;
+  use([&](const dataflow::Step& step) { device = step.context->device(); });
+  return device;
+}
+
+std::size_t SoCudaNode::getFreeBudget() {
+  std::size_t bytes = 0;
+  use([&](const dataflow::Step& step) { bytes = dataflow::Request().roomBeside(step); });
+  return bytes;
 }
 
 std::optional<Statistics> SoCudaNode::getStatistics() {
@@ -151,8 +161,9 @@ bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
     if (layout.byteCount() > capacity)
       throw Error(concat("the output has ", layout.byteCount(), " bytes, and there is room for ", capacity));
     const auto download = [&](const dataflow::Part& run, std::int64_t /*index*/, std::int64_t /*count*/) {
-      step.context->stream().download(static_cast<char*>(host) + offsetIn(layout.box(), run.box.origin) * layout.sampleBytes(),
-                                      run.view.data, run.view.layout.byteCount());
+      step.context->stream().download(
+          static_cast<char*>(host) + offsetIn(layout.box(), run.box.origin) * layout.sampleBytes(), run.view.data,
+          run.view.layout.byteCount());
     };
     dataflow::Request().forEachPart(step, layout.box(), download, true);
   });
@@ -166,17 +177,18 @@ bool SoCudaNode::save(const std::string& filename) {
     // A failure should not wait for a file to be opened.
     if (request.fitsWhole(step)) request.whole(step);
     sink->write(SampleRuns{step.layout, [&](const SampleRuns::Visit& visit) {
-                             request.forEachRunOnHost(step, step.layout.box(), [&](const dataflow::Part& run) { visit(run.view); });
+                             request.forEachRunOnHost(step, step.layout.box(),
+                                                      [&](const dataflow::Part& run) { visit(run.view); });
                            }});
   });
 }
 
-std::string SoCudaNode::getErrorMessage() {
+std::optional<NodeError> SoCudaNode::getError() {
   // Some failures show only when the work is done. Work that takes tiles is not done for that alone.
   use([&](const dataflow::Step& step) {
     if (dataflow::Request request; !memo_->failure() && request.fitsWhole(step)) request.whole(step);
   });
-  return memo_->failure() ? memo_->failure()->text() : "";
+  return memo_->error();
 }
 
 void SoCudaNode::notify(SoNotList* list) {

@@ -29,20 +29,16 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   static void initClass();
 
-  /// An SoCudaContext. If empty, the first input's context is used, else the default one.
   SoSFNode context;
-
-  /// When set, replaces the index-to-world matrix of the output.
   inventor_cuda::ExactMatrix matrix;
-  /// Unless it is AUTO, replaces what the output's description says its numbers are.
   SoSFEnum meaning;
-  /// Unless it is empty, names the unit of the matrix's lengths: m, mm, um, nm or angstrom. No number changes.
   SoSFString lengthUnit;
 
   /// It computes nothing, unless the layout depends on the data or on a node that fills its output itself.
   std::optional<inventor_cuda::Layout> getLayout();
 
-  /// The whole array, which must fit the budget. Valid until this node runs again. The values are ready in the order of getStream().
+  /// The whole array, which must fit the budget. Valid until this node runs again. The values are ready in the order of
+  /// getStream().
   std::optional<inventor_cuda::ConstArrayView> getOutput();
 
   /// The same array, which stays valid and unchanged for as long as it is held: the node's later runs take other
@@ -52,8 +48,10 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   std::optional<inventor_cuda::Stream> getStream();
   std::optional<inventor_cuda::DeviceProperties> getDevice();
-  
-/// This and the next two work in tiles where the array does not fit the budget.
+  /// The bytes that new work can take of that device's budget, once all that can be computed again is given up.
+  std::size_t getFreeBudget();
+
+  /// This and the next two work in tiles where the array does not fit the budget.
   std::optional<inventor_cuda::Statistics> getStatistics();
 
   /// Copies the whole output, which must fit into `capacity` bytes.
@@ -62,7 +60,7 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   /// Writes the output as SoCuda::writeArray() does, but over no file that its scene reads.
   bool save(const std::string& filename);
 
-  std::string getErrorMessage() override;
+  std::optional<inventor_cuda::NodeError> getError() override;
 
   /// Makes touch() try a failed node again.
   void notify(SoNotList* list) override;
@@ -75,7 +73,8 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   SoCudaNode();
   ~SoCudaNode() override;
 
-  /// Describes the inputs and applies an operation, or else gets them whole and fills the output. Throw a std::exception to fail.
+  /// Describes the inputs and applies an operation, or else gets them whole and fills the output. Throw a
+  /// std::exception to fail.
   virtual void compute(Evaluation& run) const = 0;
 
   /// True if the output also depends on something outside the scene, so that touch() must run the node again.

@@ -21,8 +21,8 @@ void Array::adopt(Context& context, const ConstArrayView& view, std::uint64_t ve
 }
 
 void Array::standIn(Context& context, const Layout& layout, std::uint64_t version, std::function<Bounds()> findBounds) {
- adopt(context, {nullptr, layout}, version, 0);
- findBounds_ = std::move(findBounds);
+  adopt(context, {nullptr, layout}, version, 0);
+  findBounds_ = std::move(findBounds);
 }
 
 std::shared_ptr<const ConstArrayView> Array::hold() {
@@ -60,7 +60,7 @@ void Array::begin(Context& context, const ConstArrayView& view, std::uint64_t ve
   context_ = context.shared_from_this();
   view_.data = view.data;
   lender_ = nullptr;
- findBounds_ = nullptr;
+  findBounds_ = nullptr;
   relabel(view.layout, version);
 }
 
@@ -88,7 +88,8 @@ const Statistics* Array::boundsOnDevice() {
 const Array::Bounds& Array::bounds() {
   if (!hasBounds_) {
     bounds_ = findBounds_ ? findBounds_() : Bounds();
- if (!findBounds_) context_->stream().download(bounds_.data(), boundsOnDevice(), sizeof(Statistics) * layout().components);
+    if (!findBounds_)
+      context_->stream().download(bounds_.data(), boundsOnDevice(), sizeof(Statistics) * layout().components);
     hasBounds_ = true;
   }
   return bounds_;

@@ -69,7 +69,7 @@ class Array {
   Buffer memory_;
   std::function<std::shared_ptr<const void>()> lender_;
   std::function<Bounds()> findBounds_;
- ConstArrayView view_;
+  ConstArrayView view_;
   std::uint64_t version_ = 0;
   std::int64_t capacity_ = 0;
 

@@ -35,7 +35,7 @@ Cache::Claim::~Claim() {
   cache_->claims_.erase(step_->key);
   if (!cache_->results_.contains(step_->key)) return;
   step_->site->lastGivenUp = step_->key;
- step_->operation->holdsResult() ? cache_->drop(step_->key) : cache_->makeSpare(step_->key);
+  step_->operation->holdsResult() ? cache_->drop(step_->key) : cache_->makeSpare(step_->key);
 }
 
 void Cache::makeSpare(const Key& key) {
@@ -131,7 +131,8 @@ void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
     site_->workspaceBytes = 0;
     throw;
   }
-  site_->workspaceBytes = std::max<std::int64_t>(static_cast<std::int64_t>(site_->workspaceBytes) + bytesTakenByThread() - before, 0);
+  site_->workspaceBytes =
+      std::max<std::int64_t>(static_cast<std::int64_t>(site_->workspaceBytes) + bytesTakenByThread() - before, 0);
 }
 
 void Cache::dropWorkspace(Site& site) {
@@ -172,7 +173,8 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
   }
   for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
     const std::shared_ptr<Context> own = site->workspaceContext.lock();
-    if (site->users == 0 && own && isOn(*own, context)) drops.emplace(site->lastUse, [this, site] { dropWorkspace(*site); });
+    if (site->users == 0 && own && isOn(*own, context))
+      drops.emplace(site->lastUse, [this, site] { dropWorkspace(*site); });
   }
   for (auto next = drops.begin(); next != drops.end() && !fits(); ++next) next->second();
   return fits();

@@ -70,7 +70,8 @@ void Loop::take(const std::shared_ptr<const LoopBody>& body) {
   }
 }
 
-void Loop::advance(const std::shared_ptr<const LoopBody>& body, const std::vector<Part>& constants, std::int64_t count) {
+void Loop::advance(const std::shared_ptr<const LoopBody>& body, const std::vector<Part>& constants,
+                   std::int64_t count) {
   if (count == 0) return;
   if (state_->isLent()) start(state_->context(), ConstArrayView(state_->view()), Layout(state_->layout()));
   std::vector<const void*> addresses{isSmall() ? state_->view().data : nullptr};
@@ -78,7 +79,8 @@ void Loop::advance(const std::shared_ptr<const LoopBody>& body, const std::vecto
   bool isFresh = body != body_ || addresses != std::exchange(recordedAddresses_, {});
   if (body != body_) take(body);
   for (std::size_t index = 0; index < constants.size(); ++index)
-    isFresh |= std::exchange(values_[body->constants[index]->key], constants[index]).version != constants[index].version;
+    isFresh |=
+        std::exchange(values_[body->constants[index]->key], constants[index]).version != constants[index].version;
   if (isFresh) {
     recording_.reset();
     isUnrecordable_ = false;
@@ -109,12 +111,13 @@ void Loop::advance(const std::shared_ptr<const LoopBody>& body, const std::vecto
 }
 
 void Loop::launchStep(bool isTimed) {
-  values_[body_->state->key] = {{state_->view().data, body_->state->layout}, state_->layout().box(), Key::unique().shortened()};
+  values_[body_->state->key] = {
+      {state_->view().data, body_->state->layout}, state_->layout().box(), Key::unique().shortened()};
   for (const auto& [step, slot, inputs, output] : calls_) {
     const DeviceScope scope(step->context->device().cudaIndex);
     Tile tile{step->context->stream(), {}, {}, step->layout.box(), step->layout.dimensions, &slot->workspace};
     for (const Part* input : inputs) tile.inputs.push_back(*input);
-const std::uint64_t version = Key::unique().shortened();
+    const std::uint64_t version = Key::unique().shortened();
     const auto work = [&, own = step, result = &slot->result, part = output] {
       if (own->operation->holdsResult()) {
         *part = {own->operation->resultFor(tile)->view(), tile.box, version};
@@ -139,7 +142,8 @@ void Loop::commit() {
   Array* const last = calls_.empty() ? nullptr : &calls_.back().slot->result;
   const bool isAlike = last && last->view().data == found.data && found.layout.type == state_->layout().type &&
                        &last->context() == &state_->context();
-  if (isSmall() || !isAlike || !last->trade(*state_)) convertOrCopy(state_->context().stream(), found, state_->writable());
+  if (isSmall() || !isAlike || !last->trade(*state_))
+    convertOrCopy(state_->context().stream(), found, state_->writable());
 }
 
 bool Loop::isSmall() const { return !state_->context().isHost() && state_->layout().byteCount() <= 4 << 20; }

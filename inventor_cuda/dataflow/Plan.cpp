@@ -81,7 +81,8 @@ std::vector<Box> tilesNearSides(const Box& box, const Dimensions& size) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t last = (box.size[axis] - 1) / size[axis];
     std::vector<Box> more;
-    for (const std::int64_t index : std::set<std::int64_t>{0, std::min<std::int64_t>(1, last), std::max<std::int64_t>(last - 1, 0), last}) {
+    for (const std::int64_t index :
+         std::set<std::int64_t>{0, std::min<std::int64_t>(1, last), std::max<std::int64_t>(last - 1, 0), last}) {
       for (Box tile : tiles) {
         tile.origin[axis] += index * size[axis];
         more.push_back(tile);
@@ -136,8 +137,8 @@ Plan::Plan(const GraphView& graph, const Step& step, const Box& box) {
       Job job{own, wanted, grown(wanted, reach, all.size), isReady};
       for (std::size_t index = 0; !isReady && index < own->inputs.size(); ++index) {
         const Step& input = *own->inputs[index];
-        job.inputs.push_back(
-            demand(input, isWhole(reach) ? input.layout.box() : own->operation->inputBox(index, input.layout, job.box)));
+        job.inputs.push_back(demand(
+            input, isWhole(reach) ? input.layout.box() : own->operation->inputBox(index, input.layout, job.box)));
       }
       jobs_.push_back(std::move(job));
     }
@@ -145,12 +146,14 @@ Plan::Plan(const GraphView& graph, const Step& step, const Box& box) {
   std::ranges::reverse(jobs_);
 
   std::multimap<Key, int> byKey;
-  for (int number = 0; Job& job : jobs_) {
+  for (int number = 0; Job & job : jobs_) {
     const bool isLast = &job == &jobs_.back();
-    for (std::size_t index = 0; Job::Input& input : job.inputs) {
+    for (std::size_t index = 0; Job::Input & input : job.inputs) {
       const auto [first, end] = byKey.equal_range(graph.chosen(isLast ? step : *job.step->inputs[index++]).key);
       for (Job::Piece& piece : input.pieces) {
-        piece.job = std::find_if(first, end, [&](const auto& other) { return holds(jobs_[other.second].wanted, piece.source); })->second;
+        piece.job = std::find_if(first, end, [&](const auto& other) {
+                      return holds(jobs_[other.second].wanted, piece.source);
+                    })->second;
         jobs_[piece.job].lastReader = number;
       }
       input.isCopied = needsCopy(input, jobs_[input.pieces[0].job]);
@@ -199,7 +202,8 @@ std::map<int, Plan::Need> Plan::needs(bool areTiles) const {
       sum.mostWithWork = std::max(sum.mostWithWork, sum.live + sum.work);
     }
     takeCopies(-1);
-    for (auto [read, end] = byLastReader.equal_range(number); read != end; ++read) take(*read->second->step, read->second->box, -1);
+    for (auto [read, end] = byLastReader.equal_range(number); read != end; ++read)
+      take(*read->second->step, read->second->box, -1);
   }
   for (auto& [device, need] : needs) {
     const Sums& sum = sums[&need];
@@ -225,7 +229,8 @@ Tiling Tiling::choose(const GraphView& graph, const Step& step, const Box& box, 
   /// Gives the greatest share of its room that a device needs for any of the tiles.
   const auto tryTiles = [&](Tiling& tiling, const std::vector<Box>& tiles) {
     double count = 1;
-    for (int axis = 0; axis < 3; ++axis) count *= std::ceil(static_cast<double>(box.size[axis]) / static_cast<double>(tiling.size[axis]));
+    for (int axis = 0; axis < 3; ++axis)
+      count *= std::ceil(static_cast<double>(box.size[axis]) / static_cast<double>(tiling.size[axis]));
     for (const Box& tile : tiles) {
       const Plan plan(graph, step, tile);
       tiling.repetition = std::max(tiling.repetition, count * plan.samples() / leastSamples);

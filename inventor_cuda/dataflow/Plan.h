@@ -51,15 +51,15 @@ class Plan {
   /// What is taken at once on one device, with the context to ask for its budget.
   struct Need {
     /// For tiles, which share their memory.
- void include(const Need& other);
+    void include(const Need& other);
 
- Context* context = nullptr;
+    Context* context = nullptr;
     std::size_t bytes = 0;
     std::size_t bytesWithoutWork = 0;
     // Of tiles.
- std::size_t largestPart = 0;
- std::size_t partCount = 0;
- std::size_t workBytes = 0;
+    std::size_t largestPart = 0;
+    std::size_t partCount = 0;
+    std::size_t workBytes = 0;
   };
   /// By the index of the device. For tiles, all parts take memory of one size in turn, and all work areas stay.
   std::map<int, Need> needs(bool areTiles) const;

@@ -16,8 +16,8 @@ namespace {
 
 std::string messageFor(Context& context, std::size_t neededBytes, std::size_t room) {
   const Budget budget = Budget::of(context);
-  return concat("out of memory on ", context.isHost() ? "the CPU" : context.device().name, ": ", neededBytes, " bytes (",
-                bytesToText(neededBytes), ") are needed and ", bytesToText(room), " are free",
+  return concat("out of memory on ", context.isHost() ? "the CPU" : context.device().name, ": ", neededBytes,
+                " bytes (", bytesToText(neededBytes), ") are needed and ", bytesToText(room), " are free",
                 budget.isChosen ? " in the budget of " + bytesToText(budget.bytes) : "");
 }
 
@@ -52,7 +52,8 @@ class Request::Parts {
   std::shared_ptr<void> take(Context& context, std::size_t bytes) {
     auto found = std::ranges::find_if(
         all_, [&](const std::shared_ptr<Buffer>& one) { return one.use_count() == 1 && one->context() == &context; });
-    const std::shared_ptr<Buffer>& buffer = found != all_.end() ? *found : all_.emplace_back(std::make_shared<Buffer>());
+    const std::shared_ptr<Buffer>& buffer =
+        found != all_.end() ? *found : all_.emplace_back(std::make_shared<Buffer>());
     return {buffer, buffer->reserve(context, std::max(bytes, needs_[context.device().cudaIndex].largestPart))};
   }
 
@@ -79,14 +80,16 @@ const Step& Request::chosen(const Step& step) {
   if (held_.contains(step.key)) return step;
   if (std::shared_ptr<Array> result = cache_->find(step)) {
     held_.emplace(step.key, std::move(result));
- if (!step.given) found_.push_back(&step);
+    if (!step.given) found_.push_back(&step);
     return step;
   }
   const auto isThere = [&](const StepPtr& input) {
     return std::ranges::count(step.fused->inputs, input) == 0 && cache_->has(*input);
   };
   // The choice must not change while a plan is made, as it would when the cache gives an input up.
-  if (step.fused) return *(replaced_[step.key] = std::ranges::any_of(step.inputs, isThere) ? std::make_shared<Step>(step) : step.fused);
+  if (step.fused)
+    return *(replaced_[step.key] =
+                 std::ranges::any_of(step.inputs, isThere) ? std::make_shared<Step>(step) : step.fused);
   return step;
 }
 
@@ -157,14 +160,15 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
   // The first that is as large is the one whose fields could change that.
   const Step* first = &step;
   const std::vector<const Step*> steps = stepsUpTo(graph_, step);
- for (const Step* other : steps | std::views::reverse) {
+  for (const Step* other : steps | std::views::reverse) {
     if (!graph_.isReady(*other) && other->layout.byteCount() == bytes && other->context == step.context) first = other;
   }
   requireRoom(*first, {{0, {step.context.get(), bytes, bytes}}});
   if (!isCut && useStages(step)) return whole(*step.staged);
   if (!isCut && !step.operation->folds()) {
     std::size_t inputBytes = 0;
-    for (const StepPtr& input : step.inputs) inputBytes += graph_.isReady(chosen(*input)) ? 0 : input->layout.byteCount();
+    for (const StepPtr& input : step.inputs)
+      inputBytes += graph_.isReady(chosen(*input)) ? 0 : input->layout.byteCount();
     requireRoom(step, {{0, {step.context.get(), bytes + inputBytes + work, bytes + inputBytes}}});
     for (const StepPtr& input : step.inputs) whole(*input);
     return asOneTile(step, Plan(graph_, step, all));
@@ -228,16 +232,17 @@ void Request::spill(const Step& step) {
 void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder) {
   const auto visitOnly = [&](const Part& part) { visit(part, 0, 1); };
   if (box == step.layout.box() && (box.sampleCount() == 0 || fitsWhole(step))) return visitOnly(partOf(*whole(step)));
-  
+
   giveUpInputsFor(step, 0);
- prepare(step);
+  prepare(step);
   prepareTiles(step, box);
   const auto choose = [&](bool keepsOrder) {
     // Larger tiles gain nothing, and would leave nothing to read while the device computes.
     constexpr std::size_t enough = std::size_t{4} << 30;
     const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder,
                                          [&](Context& context) { return std::min(cache_->roomOn(context), enough); });
-    return tiling.fits ? tiling : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
+    return tiling.fits ? tiling
+                       : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
   };
   Tiling tiling = choose(isInOrder);
   constexpr double repetitionWorthAFile = 3;
@@ -292,7 +297,7 @@ void Request::run(const Step& step, const std::function<void(Workspace&)>& work)
     });
   });
   step.site->hasRun = true;
- if (isFirst && step.site->isCounted) tally(&Counters::evaluations);
+  if (isFirst && step.site->isCounted) tally(&Counters::evaluations);
 }
 
 void Request::execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit) {
@@ -329,7 +334,8 @@ void Request::execute(const Plan& plan, Parts* parts, const std::function<void(c
       continue;
     }
     if (&job == &jobs.back() && !visit) return;
-    std::vector<std::shared_ptr<void>> copies; Tile tile{step.context->stream(), {}, {}, job.box, step.layout.dimensions, nullptr};
+    std::vector<std::shared_ptr<void>> copies;
+    Tile tile{step.context->stream(), {}, {}, job.box, step.layout.dimensions, nullptr};
     blamingStep(step, [&] {
       for (const Job::Input& input : job.inputs) tile.inputs.push_back(gather(input, copies));
     });
@@ -351,7 +357,7 @@ void Request::execute(const Plan& plan, Parts* parts, const std::function<void(c
     });
     results[number] = array ? partOf(*array) : Part{tile.output, job.box, Key::unique().shortened()};
     if (!visit && step.key == jobs.back().step->key) held_[step.key] = array;
- if (array) cache_->insert(step, std::move(array));
+    if (array) cache_->insert(step, std::move(array));
     if (!parts) workspaces_.erase(step.site.get());
 
     for (const Job::Input& input : job.inputs) {

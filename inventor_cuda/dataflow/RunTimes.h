@@ -47,7 +47,6 @@ class RunTimes {
   static inline bool isOn_ = false;
   Stopwatch running_;
   Stopwatch drawing_;
-  
 };
 
 }  // namespace inventor_cuda

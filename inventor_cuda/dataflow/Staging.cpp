@@ -41,11 +41,13 @@ void Upload::fill(const Tile& tile, const Read& read, bool isPiecewise) {
   auto* const output = static_cast<char*>(tile.output.data);
   const std::size_t sampleBytes = tile.output.layout.sampleBytes();
   if (stream.isHost() && !isPiecewise) return read(tile.box, output);
- if (stream.isHost()) { return forEachRunOf(tile.box, sampleBytes, hostRunBytes,
+  if (stream.isHost()) {
+    return forEachRunOf(tile.box, sampleBytes, hostRunBytes,
                         [&](const Box& run, std::size_t offset, std::size_t /*bytes*/) { read(run, output + offset); });
   }
   // Pinning would take longer than a small copy.
-  if (const std::size_t bytes = tile.output.layout.byteCount(); !isPiecewise || bytes < (tile.box.size == tile.whole ? 4 * stageBytes : hostRunBytes)) {
+  if (const std::size_t bytes = tile.output.layout.byteCount();
+      !isPiecewise || bytes < (tile.box.size == tile.whole ? 4 * stageBytes : hostRunBytes)) {
     Buffer host;
     read(tile.box, host.reserve(*hostContext(), bytes));
     return stream.upload(output, host.data(), bytes);
@@ -62,14 +64,15 @@ void Upload::fill(const Tile& tile, const Read& read, bool isPiecewise) {
 
 void Download::forEachRun(Stream stream, const Part& part, const std::function<void(const Part&)>& visit) {
   const Layout& layout = part.view.layout;
-  forEachRunOf(part.box, layout.sampleBytes(), hostRunBytes, [&](const Box& run, std::size_t offset, std::size_t bytes) {
-    const void* samples = static_cast<const char*>(part.view.data) + offset;
-    if (!stream.isHost()) {
-      stream.download(memory_.reserve(stream.context(), std::max(bytes, memory_.capacity())), samples, bytes);
-      samples = memory_.data();
-    }
-    visit({{samples, layout.sized(run.size)}, run, part.version});
-  });
+  forEachRunOf(
+      part.box, layout.sampleBytes(), hostRunBytes, [&](const Box& run, std::size_t offset, std::size_t bytes) {
+        const void* samples = static_cast<const char*>(part.view.data) + offset;
+        if (!stream.isHost()) {
+          stream.download(memory_.reserve(stream.context(), std::max(bytes, memory_.capacity())), samples, bytes);
+          samples = memory_.data();
+        }
+        visit({{samples, layout.sized(run.size)}, run, part.version});
+      });
 }
 
 Spill::Spill(const Layout& layout) : layout_(layout), file_(openTempFile(layout.byteCount())) {}
@@ -80,21 +83,24 @@ template <class Move, class Byte>
 void Spill::moveBox(const Box& box, Byte* memory, const Move& move) const {
   const Dimensions& whole = layout_.dimensions;
   const bool hasWholeRows = box.size[0] == whole[0];
-  const Dimensions size{box.size[0], hasWholeRows ? box.size[1] : 1, hasWholeRows && box.size[1] == whole[1] ? box.size[2] : 1};
+  const Dimensions size{box.size[0], hasWholeRows ? box.size[1] : 1,
+                        hasWholeRows && box.size[1] == whole[1] ? box.size[2] : 1};
   const std::size_t sampleBytes = layout_.sampleBytes();
   forEachPart(box, size, [&](const Box& run) {
     for (std::size_t done = 0; done < run.sampleCount() * sampleBytes;) {
-      const ssize_t count = move(file_, memory + offsetIn(box, run.origin) * sampleBytes + done,
-                                 run.sampleCount() * sampleBytes - done,
-                                 static_cast<off_t>(offsetIn(layout_.box(), run.origin) * sampleBytes + done));
-      if (count <= 0 && errno != EINTR) throw Error("its temporary file has failed: " + std::generic_category().message(errno));
+      const ssize_t count =
+          move(file_, memory + offsetIn(box, run.origin) * sampleBytes + done, run.sampleCount() * sampleBytes - done,
+               static_cast<off_t>(offsetIn(layout_.box(), run.origin) * sampleBytes + done));
+      if (count <= 0 && errno != EINTR)
+        throw Error("its temporary file has failed: " + std::generic_category().message(errno));
       done += std::max<ssize_t>(count, 0);
     }
   });
 }
 
 void Spill::write(Stream stream, const Part& part) {
-  download_.forEachRun(stream, part, [&](const Part& run) { moveBox(run.box, static_cast<const char*>(run.view.data), pwrite); });
+  download_.forEachRun(stream, part,
+                       [&](const Part& run) { moveBox(run.box, static_cast<const char*>(run.view.data), pwrite); });
 }
 
 void Spill::run(const Tile& tile) const {

@@ -81,7 +81,8 @@ struct Step {
 
 /// What a step's operation has thrown.
 struct StepFailure : std::exception {
-  StepFailure(std::shared_ptr<Site> where, std::exception_ptr thrown) : site(std::move(where)), cause(std::move(thrown)) {}
+  StepFailure(std::shared_ptr<Site> where, std::exception_ptr thrown)
+      : site(std::move(where)), cause(std::move(thrown)) {}
   const char* what() const noexcept override { return "a step has failed"; }
 
   std::shared_ptr<Site> site;

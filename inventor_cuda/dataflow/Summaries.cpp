@@ -38,8 +38,9 @@ Statistics merged(const Statistics& a, const Statistics& b) {
   return both;
 }
 
-std::vector<Statistics> foldSummaries(Stream stream, int count, const std::function<void(const PartVisitor&)>& forEachPart,
-                                      const std::function<void(const ConstArrayView&, Statistics*, Buffer&)>& summarize) {
+std::vector<Statistics> foldSummaries(
+    Stream stream, int count, const std::function<void(const PartVisitor&)>& forEachPart,
+    const std::function<void(const ConstArrayView&, Statistics*, Buffer&)>& summarize) {
   // They come to the host in batches, since waiting for each would leave the device idle while a file is read.
   constexpr std::int64_t batch = 64;
   Buffer memory;
@@ -51,7 +52,8 @@ std::vector<Statistics> foldSummaries(Stream stream, int count, const std::funct
     if ((index + 1) % batch != 0 && index + 1 < parts) return;
     std::vector<Statistics> found((index % batch + 1) * count);
     stream.download(found.data(), onDevice, found.size() * sizeof(Statistics));
-    for (std::size_t place = 0; place < found.size(); ++place) totals[place % count] = merged(totals[place % count], found[place]);
+    for (std::size_t place = 0; place < found.size(); ++place)
+      totals[place % count] = merged(totals[place % count], found[place]);
   });
   return totals;
 }

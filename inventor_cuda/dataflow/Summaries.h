@@ -9,8 +9,9 @@ namespace inventor_cuda::dataflow {
 Statistics merged(const Statistics& a, const Statistics& b);
 
 /// Merges what `summarize` writes for each part, which is `count` summaries at an address in the stream's context.
-std::vector<Statistics> foldSummaries(Stream stream, int count, const std::function<void(const PartVisitor&)>& forEachPart,
-                                      const std::function<void(const ConstArrayView&, Statistics*, Buffer&)>& summarize);
+std::vector<Statistics> foldSummaries(
+    Stream stream, int count, const std::function<void(const PartVisitor&)>& forEachPart,
+    const std::function<void(const ConstArrayView&, Statistics*, Buffer&)>& summarize);
 
 /// As Array's. The step remembers those of an array that is too large to be held.
 Statistics statisticsOf(const Step& step);

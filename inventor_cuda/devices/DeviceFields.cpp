@@ -2,8 +2,8 @@
 
 #include <inventor_cuda/SoCudaDevice.h>
 
-#include <map>
 #include <cmath>
+#include <map>
 
 #include "interop/HostContext.h"
 #include "inventor_cuda/core/NodeFields.h"
@@ -48,7 +48,7 @@ void OpenContext::readSettings(const SoCudaContext& node) {
       settings.options.shareWithGl = device->useGL.getValue() != FALSE;
     }
   } catch (const Error& error) {
-    settings.mistake = explain(error, &node);
+    settings.mistake = errorOf(error, &node).detail();
   }
   std::unique_lock lock(mutex_);
   const bool isRefused = isFixed_ && settings != wanted_ && settings != opened_;
@@ -77,11 +77,9 @@ std::shared_ptr<Context> OpenContext::fix() {
 std::shared_ptr<Context> contextIn(const SoSFNode& field) {
   const SoCudaContext& node = *settingsIn<SoCudaContext>(field);
   OpenContext::of(node)->readSettings(node);
-  const double mebibytes = node.memoryLimit.getValue();
-  const bool isSize = mebibytes >= 0 && mebibytes <= 0x1p40;
-  if (!isSize) throw FieldError(node.memoryLimit, concat(mebibytes, " is out of range: it is a size in MiB, or 0 for the common limit"));
   std::shared_ptr<Context> context = blaming(field, [&] { return OpenContext::of(node)->open(); });
-  context->memoryLimit = static_cast<std::size_t>(std::ceil(mebibytes * (1 << 20)));
+  context->memoryLimit =
+      static_cast<std::size_t>(std::ceil(static_cast<double>(node.memoryLimit.getValue()) * (1 << 20)));
   return context;
 }
 

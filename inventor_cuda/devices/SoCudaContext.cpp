@@ -47,9 +47,11 @@ SO_CUDA_NODE_SOURCE(SoCudaContext, SoNode)
 
 SoCudaContext::SoCudaContext() : open_(std::make_shared<OpenContext>()) {
   SO_NODE_CONSTRUCTOR(SoCudaContext);
-  SO_NODE_ADD_FIELD(device, (nullptr));
-  SO_NODE_ADD_FIELD(mapHostMemory, (FALSE));
- SO_NODE_ADD_FIELD(memoryLimit, (0));
+  SO_CUDA_ADD_FIELD(device, (nullptr), "An SoCudaDevice; if empty, the default device");
+  SO_CUDA_ADD_FIELD(mapHostMemory, (FALSE), "Lets kernels and nodes use the context's pinned host buffers in place");
+  SO_CUDA_ADD_FIELD(memoryLimit, (0),
+                    "The MiB that we may hold on the device while its nodes compute; with 0 the common limit holds",
+                    .range = {{0, 1e12}});
 }
 
 SoCudaContext::SoCudaContext(SoCudaDevice* onDevice) : SoCudaContext() {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <Inventor/fields/SoSFBool.h>
+#include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/SceneFileIo.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaStream.h>
-#include <Inventor/fields/SoSFFloat.h>
 
 #include <memory>
 
@@ -25,11 +25,8 @@ class INVENTOR_CUDA_API SoCudaContext : public inventor_cuda::SceneFileIo<SoNode
   SoCudaContext();
   explicit SoCudaContext(SoCudaDevice* onDevice);
 
-  /// An SoCudaDevice. If empty, the default device is used.
   SoSFNode device;
-  /// Lets kernels and nodes use the context's pinned host buffers in place.
   SoSFBool mapHostMemory;
-  /// The budget of its nodes, in MiB, which counts all that we hold on the device. With 0 the common one holds.
   SoSFFloat memoryLimit;
 
   /// Makes this the thread's current context, and its device the current CUDA device. It waits while another thread has

@@ -33,9 +33,10 @@ SO_CUDA_NODE_SOURCE(SoCudaDevice, SoNode)
 
 SoCudaDevice::SoCudaDevice() {
   SO_NODE_CONSTRUCTOR(SoCudaDevice);
-  SO_NODE_ADD_FIELD(type, (AUTO));
-  SO_NODE_ADD_FIELD(index, (-1));
-  SO_NODE_ADD_FIELD(useGL, (TRUE));
+  SO_CUDA_ADD_FIELD(type, (AUTO), "AUTO is the program's default device");
+  SO_CUDA_ADD_FIELD(index, (-1), "A CUDA device; -1 is the GPU that drives OpenGL, or else the first usable one");
+  SO_CUDA_ADD_FIELD(useGL, (TRUE),
+                    "If FALSE, OpenGL plays no part in the choice, and results reach it through host memory");
   defineEnum(type, {"AUTO", "CUDA", "CPU"});
 }
 

@@ -19,11 +19,7 @@ class INVENTOR_CUDA_API SoCudaDevice : public inventor_cuda::SceneFileIo<SoNode>
   SoCudaDevice();
 
   SoSFEnum type;
-
-  /// A CUDA device. -1 picks the GPU that drives the OpenGL context, else the first usable one.
   SoSFInt32 index;
-
-  /// If FALSE, OpenGL plays no part in the choice, and results reach it through host memory.
   SoSFBool useGL;
 
   /// Of CUDA devices.

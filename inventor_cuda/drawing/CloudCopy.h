@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/points/Rasterizer.h"
-#include "inventor_cuda/drawing/ShapeCopy.h"
+#include "inventor_cuda/drawing/Drawable.h"
 
 namespace inventor_cuda {
 

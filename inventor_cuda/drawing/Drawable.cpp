@@ -7,7 +7,9 @@
 
 namespace inventor_cuda {
 
-Drawable::Drawable(SoFieldContainer& node) : memo_(node, nullptr, [this] { describe(); }, [this] { GlScene::forget(*this); }) {}
+Drawable::Drawable(SoFieldContainer& node, std::function<void()> describe,
+                   std::function<std::unique_ptr<GlCopy>()> makeCopy)
+    : makeCopy_(std::move(makeCopy)), memo_(node, nullptr, std::move(describe), [this] { GlScene::forget(*this); }) {}
 
 Drawable::~Drawable() { GlScene::forget(*this); }
 

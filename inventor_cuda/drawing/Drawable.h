@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "interop/gl/DisplayListPause.h"
@@ -27,26 +27,24 @@ class GlCopy {
   virtual void releaseCoinObjects() {}
 };
 
+/// A copy that draws a shape.
+class ShapeCopy : public GlCopy {
+ public:
+  /// May change elements of the action's state, so the caller pushes that first.
+  virtual void draw(SoGLRenderAction& action) = 0;
+};
+
 /// The part of a node that is drawn from objects which kernels write.
 class Drawable {
  public:
+  /// `describe` gets the inputs, and works out what is to be drawn. It makes no GL call.
+  Drawable(SoFieldContainer& node, std::function<void()> describe, std::function<std::unique_ptr<GlCopy>()> makeCopy);
   Drawable(const Drawable&) = delete;
   Drawable& operator=(const Drawable&) = delete;
-  virtual ~Drawable();
+  ~Drawable();
 
   Memo& memo() { return memo_; }
-
-  /// For the node's notify() and getErrorMessage().
-  void notice(const SoNotList& list) { memo_.noticeTouch(list); }
-  std::string errorMessage() { return memo_.errorMessage(); }
-
-  virtual std::unique_ptr<GlCopy> makeGlCopy() = 0;
-
- protected:
-  explicit Drawable(SoFieldContainer& node);
-
-  /// Gets the inputs, and works out what is to be drawn. It makes no GL call.
-  virtual void describe() = 0;
+  std::unique_ptr<GlCopy> makeGlCopy() const { return makeCopy_(); }
 
   /// Calls `draw` with the up-to-date objects, if there is anything to draw. The node fails if it throws.
   template <class Copy, class Draw>
@@ -63,6 +61,7 @@ class Drawable {
  private:
   static bool isListOpen(SoGLRenderAction& action);
 
+  std::function<std::unique_ptr<GlCopy>()> makeCopy_;
   Memo memo_;
 };
 

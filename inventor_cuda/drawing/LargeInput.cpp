@@ -9,7 +9,8 @@ namespace inventor_cuda {
 
 Array& LargeInput::standInFor(dataflow::StepPtr step) {
   step_ = std::move(step);
-  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(), [this] { return dataflow::boundsOf(*step_); });
+  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(),
+                   [this] { return dataflow::boundsOf(*step_); });
   return standIn_;
 }
 
@@ -19,9 +20,10 @@ ConstArrayView LargeInput::read(const Box& box) {
     for (auto& row : layout.matrix) row[3] += row[axis] * static_cast<double>(box.origin[axis]);
   }
   void* const memory = memory_.reserve(*step_->context, layout.byteCount());
-  dataflow::Request().forEachPart(*step_, box, [&](const dataflow::Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-    copyBox(step_->context->stream(), part.box, layout.sampleBytes(), part.view.data, part.box, memory, box);
-  });
+  dataflow::Request().forEachPart(
+      *step_, box, [&](const dataflow::Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+        copyBox(step_->context->stream(), part.box, layout.sampleBytes(), part.view.data, part.box, memory, box);
+      });
   return {memory, layout};
 }
 

@@ -58,7 +58,9 @@ void Medium::Part::copy(const Array& values, const Settings& settings, const Lev
   if (source.count == 0) {
     levels.copyLabels(stream, values.view());
   } else if (settings.large->isStandIn(values)) {
-    settings.large->forEachSlab(Levels::slabMultiple, levelsSource ? 0 : Levels::bytesFor(layout, stream.isHost()) / layout.components, copySlab);
+    settings.large->forEachSlab(Levels::slabMultiple,
+                                levelsSource ? 0 : Levels::bytesFor(layout, stream.isHost()) / layout.components,
+                                copySlab);
   } else {
     copySlab(values.view(), 0);
   }

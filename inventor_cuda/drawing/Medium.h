@@ -18,7 +18,7 @@ class Medium {
     std::vector<ColorRamp> channels;
     algorithms::RayMode mode;
     double thickness;
- LargeInput* large;  ///< Has the samples if the array only stands in for them.
+    LargeInput* large;  ///< Has the samples if the array only stands in for them.
   };
 
   using Volumes = std::vector<algorithms::RayVolume>;

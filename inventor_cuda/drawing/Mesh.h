@@ -94,9 +94,9 @@ struct Mesh {
 
   /// If the positions are an array already, a pick need not write them. They do not count from the origin.
   std::optional<ConstArrayView> positions;
-  /// The array that a pick tells of. Without `sampleOf` it has a sample for each vertex.
+  /// The array that a pick tells of, if there is one. Without `sampleOf` it has a sample for each vertex.
   ConstArrayView sampled;
- Dimensions sampledOrigin{};  ///< If it is a box of the input.
+  Dimensions sampledOrigin{};  ///< If it is a box of the input.
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
 
   const Overlay* overlay = nullptr;

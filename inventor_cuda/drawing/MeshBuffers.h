@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "interop/gl/SharedBuffer.h"
+#include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Mesh.h"
-#include "inventor_cuda/drawing/ShapeCopy.h"
 
 class SoState;
 

@@ -75,7 +75,8 @@ std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::in
 
 SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample, const Dimensions& origin) {
   const Dimensions& size = array.layout.dimensions;
-  return new SoCudaDetail(SbVec3i32(static_cast<int>(origin[0] + sample % size[0]), static_cast<int>(origin[1] + sample / size[0] % size[1]),
+  return new SoCudaDetail(SbVec3i32(static_cast<int>(origin[0] + sample % size[0]),
+                                    static_cast<int>(origin[1] + sample / size[0] % size[1]),
                                     static_cast<int>(origin[2] + sample / size[0] / size[1])),
                           valuesAt(stream, array, sample));
 }

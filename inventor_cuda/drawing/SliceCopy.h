@@ -2,8 +2,8 @@
 
 #include "algorithms/slice/Cut.h"
 #include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Overlays.h"
-#include "inventor_cuda/drawing/ShapeCopy.h"
 
 namespace inventor_cuda {
 

@@ -4,18 +4,18 @@
 #include <sys/stat.h>
 
 #include <cmath>
+#include <ctime>
 #include <filesystem>
 #include <iterator>
 #include <set>
 #include <utility>
-#include <ctime>
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneFolder.h"
-#include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/dataflow/Staging.h"
+#include "inventor_cuda/formats/Source.h"
 
 using namespace inventor_cuda;
 namespace fs = std::filesystem;
@@ -27,7 +27,7 @@ struct Kept {
   KeptFrames allFrames;
   std::uint64_t changesBesideFrame = 0;
   std::set<std::string> notices;
- dataflow::Key identity = dataflow::Key::unique();
+  dataflow::Key identity = dataflow::Key::unique();
 };
 
 SoCudaFile::ProgressHandler& progressHandler() {
@@ -35,13 +35,8 @@ SoCudaFile::ProgressHandler& progressHandler() {
   return handler;
 }
 
-int readHeaderByte(const SoSFInt32& field) {
-  constexpr int last = 237;
-  if (field.getValue() < 1 || field.getValue() > last)
-    throw FieldError(field,
-                     concat(field.getValue(), " is out of range: a line number starts at a byte from 1 to ", last));
-  return field.getValue();
-}
+/// Four bytes, within a header of 240.
+constexpr FieldRange lineNumberBytes{1, 237};
 
 ReadOptions optionsOf(const SoCudaFile& node) {
   if (node.filename.getValue().getLength() == 0) throw FieldError(node.filename, "no file is named");
@@ -52,8 +47,8 @@ ReadOptions optionsOf(const SoCudaFile& node) {
                       .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
                       .offset = static_cast<std::size_t>(offset),
                       .decimalMark = static_cast<inventor_cuda::DecimalMark>(node.decimalMark.getValue()),
-                      .inlineByte = readHeaderByte(node.inlineByte),
-                      .crosslineByte = readHeaderByte(node.crosslineByte)};
+                      .inlineByte = node.inlineByte.getValue(),
+                      .crosslineByte = node.crosslineByte.getValue()};
   if (isSet(node.frame) || node.frame.getValue() != 0) options.frame = node.frame.getValue();
   if (node.channel.getValue() != -1) options.channel = node.channel.getValue();
   const auto type = static_cast<ElementType>(node.type.getValue());
@@ -108,7 +103,8 @@ struct OpenFile {
     for (const fs::path& file : files) {
       struct stat state{};
       if (stat(file.c_str(), &state) != 0 || S_ISDIR(state.st_mode)) continue;
-      key.add(state.st_dev, state.st_ino, state.st_size, state.st_mtim.tv_sec, state.st_mtim.tv_nsec, state.st_ctim.tv_sec, state.st_ctim.tv_nsec);
+      key.add(state.st_dev, state.st_ino, state.st_size, state.st_mtim.tv_sec, state.st_mtim.tv_nsec,
+              state.st_ctim.tv_sec, state.st_ctim.tv_nsec);
       isRecent |= state.st_ctim.tv_sec + 2 >= std::time(nullptr);
     }
     return key;
@@ -124,8 +120,9 @@ struct OpenFile {
 /// The file is closed once all of it has been read, and opened again if the cache has given the result up.
 struct Read final : dataflow::Operation {
   auto values() const {
-    return std::tuple(stamp, identity, options.frame, options.channel, options.array, options.components, options.type, options.dimensions,
-                      options.offset, options.bigEndian, options.decimalMark, options.inlineByte, options.crosslineByte);
+    return std::tuple(stamp, identity, options.frame, options.channel, options.array, options.components, options.type,
+                      options.dimensions, options.offset, options.bigEndian, options.decimalMark, options.inlineByte,
+                      options.crosslineByte);
   }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
   std::size_t workBytes(const Layout& output) const override { return isPiecewise ? 0 : output.byteCount(); }
@@ -146,7 +143,7 @@ struct Read final : dataflow::Operation {
       (isWhole ? once : tile.state<dataflow::Upload>()).fill(tile, read, isPiecewise);
     });
     postNotices();
- if (isWhole) opened.reset();
+    if (isWhole) opened.reset();
   }
 
   void withFile(const std::function<void(OpenFile&)>& use) const {
@@ -154,7 +151,9 @@ struct Read final : dataflow::Operation {
       if (!opened) {
         opened = std::make_shared<OpenFile>(path, options, &kept->allFrames);
         if (bool ignored = false; opened->stamp(ignored) != stamp)
-          throw OptionError("filename", concat('"', printable(path.string()), "\" has changed since it was first read; touch the node to read it anew"));
+          throw OptionError("filename",
+                            concat('"', printable(path.string()),
+                                   "\" has changed since it was first read; touch the node to read it anew"));
       }
       blamingFields([&] { use(*opened); });
     } catch (...) {
@@ -189,18 +188,20 @@ SO_CUDA_NODE_SOURCE(SoCudaFile, SoCudaNode)
 
 SoCudaFile::SoCudaFile() {
   SO_NODE_CONSTRUCTOR(SoCudaFile);
-  SO_NODE_ADD_FIELD(filename, (""));
-  SO_NODE_ADD_FIELD(frame, (0));
-  SO_NODE_ADD_FIELD(channel, (-1));
-  SO_NODE_ADD_FIELD(array, (""));
-  SO_NODE_ADD_FIELD(components, (0));
-  SO_NODE_ADD_FIELD(type, (FLOAT));
-  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
-  SO_NODE_ADD_FIELD(offset, (0));
-  SO_NODE_ADD_FIELD(bigEndian, (FALSE));
-  SO_NODE_ADD_FIELD(decimalMark, (AUTO));
-  SO_NODE_ADD_FIELD(inlineByte, (ReadOptions().inlineByte));
-  SO_NODE_ADD_FIELD(crosslineByte, (ReadOptions().crosslineByte));
+  SO_CUDA_ADD_FIELD(filename, (""), "A file, or a series of images as a folder or a name with *, ? or %d");
+  SO_CUDA_ADD_FIELD(frame, (0), "Picks from a time series, counting from 0", .span = FieldInfo::Span::FRAMES);
+  SO_CUDA_ADD_FIELD(channel, (-1), "Picks one channel, counting from 0; -1 keeps up to four as components");
+  SO_CUDA_ADD_FIELD(array, (""), "Picks from a file of several arrays, by name");
+  SO_CUDA_ADD_FIELD(components, (0), "The values in a sample; 0 leaves that to the file");
+  SO_CUDA_ADD_FIELD(type, (FLOAT), "The type of raw data");
+  SO_CUDA_ADD_FIELD(dimensions, (0, 0, 0), "Any size but 0 0 0 makes the file raw data");
+  SO_CUDA_ADD_FIELD(offset, (0), "The bytes before raw data");
+  SO_CUDA_ADD_FIELD(bigEndian, (FALSE), "The byte order of raw data");
+  SO_CUDA_ADD_FIELD(decimalMark, (AUTO), "For CSV, where no cell shows it");
+  SO_CUDA_ADD_FIELD(inlineByte, (ReadOptions().inlineByte),
+                    "For SEG-Y: where the inline number starts in a trace's header", .range = lineNumberBytes);
+  SO_CUDA_ADD_FIELD(crosslineByte, (ReadOptions().crosslineByte), "For SEG-Y: where the crossline number starts",
+                    .range = lineNumberBytes);
   defineTypeEnum(type);
   defineEnum(decimalMark, {"AUTO", "POINT", "COMMA"});
 }
@@ -209,28 +210,31 @@ void SoCudaFile::compute(Evaluation& run) const {
   Read read;
   read.options = optionsOf(*this);
   auto& kept = run.state<std::shared_ptr<Kept>>();
-  if (!kept || kept->changesBesideFrame != changesBesideFrame_) kept = std::make_shared<Kept>(KeptFrames(), changesBesideFrame_);
+  if (!kept || kept->changesBesideFrame != changesBesideFrame_)
+    kept = std::make_shared<Kept>(KeptFrames(), changesBesideFrame_);
   read.kept = kept;
   read.node = describe(*this);
   read.name = getPath();
   read.path = lastRead_ = fs::absolute(read.name);
   read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
-  
+
   bool isRecent = false;
   read.stamp = read.opened->stamp(isRecent);
   if (isRecent) read.identity = kept->identity;
   const Layout layout = read.opened->source.layout;
   contents_ = contentsOf(read.opened->reading.facts, withOwnFields(layout));
-  
+
   run.blameForSize(filename);
   run.apply(std::move(read), {}, layout);
 }
 
-std::optional<SoCudaFile::Contents> SoCudaFile::getContents() { return getLayout() ? std::optional(contents_) : std::nullopt; }
+std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
+  return getLayout() ? std::optional(contents_) : std::nullopt;
+}
 
 std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
   try {
-    requireKnownEnums(*this);
+    requireValidFields(*this);
     const ReadOptions options = optionsOf(*this);
     Progress unseen;
     Reading reading{getPath(), options, unseen};
@@ -239,7 +243,8 @@ std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
   } catch (const OptionError& error) {
     postError(describe(*this), concat(error.option(), ": ", error.what()));
     return std::nullopt;
-  } catch (const std::exception& error) { postError(describe(*this), explain(error, this));
+  } catch (const std::exception& error) {
+    postError(describe(*this), errorOf(error, this).detail());
     return std::nullopt;
   }
 }

@@ -23,8 +23,6 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// Relative to the scene file that this node was read from, else to Coin's search path.
   /// A folder, or a name with *, ? or %d in it, is a numbered series of images, which makes a volume.
   SoSFString filename;
-
-  /// Picks from a time series, counting from 0.
   SoSFInt32 frame;
 
   /// Picks one channel or component, counting from 0, and `frame` is then time alone. -1 keeps up to four as the
@@ -45,11 +43,7 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   SoSFVec3i32 dimensions;
   SoSFDouble offset;
   SoSFBool bigEndian;
-
-  /// For CSV, where no cell shows it.
   SoSFEnum decimalMark;
-
-  /// For SEG-Y: where the line numbers stand in a trace's header, counting from 1.
   SoSFInt32 inlineByte;
   SoSFInt32 crosslineByte;
 

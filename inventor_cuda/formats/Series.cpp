@@ -250,7 +250,9 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
       slice.prepare();
       if (layout.type == first.type) return slice.read(box, destination);
       const HostArray image = slice.readBox(box);
-      fill([reader = algorithms::ElementReader(image.view())](std::int64_t element) { return reader.as<double>(element); });
+      fill([reader = algorithms::ElementReader(image.view())](std::int64_t element) {
+        return reader.as<double>(element);
+      });
     });
     if (summaryOf(found) != summaryOf(first)) {
       throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
@@ -262,7 +264,8 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
             const Box image{{box.origin[0], box.origin[1], 0}, {box.size[0], box.size[1], 1}};
             std::vector<FileFacts> facts(box.size[2]);
             forEachTask(box.size[2], [&](std::int64_t z) {
-              facts[z] = readSlice(files[box.origin[2] + z], image, destination + z * image.sampleCount() * layout.sampleBytes());
+              facts[z] = readSlice(files[box.origin[2] + z], image,
+                                   destination + z * image.sampleCount() * layout.sampleBytes());
               reading.progress.advance(1);
             });
             for (const FileFacts& slice : facts) addNewNotices(slice, reading.facts.notices);

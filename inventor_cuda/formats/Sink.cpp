@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/AddedFormats.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/images/Png.h"
 #include "inventor_cuda/formats/images/Tiff.h"
@@ -29,7 +30,9 @@ namespace {
 namespace fs = std::filesystem;
 
 template <void (*write)(OutputFile&, const ConstArrayView&)>
-void gathering(OutputFile& file, const SampleRuns& array) { write(file, array.gathered().view()); }
+void gathering(OutputFile& file, const SampleRuns& array) {
+  write(file, array.gathered().view());
+}
 
 constexpr std::array<Sink::Format, 11> writtenFormats{{
     {".npy", writeNpy, true},
@@ -48,9 +51,9 @@ constexpr std::array<Sink::Format, 11> writtenFormats{{
 std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
 
 template <class Write>
-void writeWhole(const fs::path& path, const Write& write) {
+void writeWhole(const fs::path& path, bool isGzipped, const Write& write) {
   withPrefix(prefixFor(path), [&] {
-    OutputFile file(path, hasGzipName(path));
+    OutputFile file(path, isGzipped);
     write(file);
     file.commit();
   });
@@ -68,14 +71,16 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
       extensions += concat(extensions.empty() ? "" : ", ", format.extension);
     }
     requireWritable(path_, inputs);
-    if (!format_)
+    if (kind == ARRAY) added_ = addedWriterOf(path_);
+    if (!format_ && !added_)
       throw Error((kind == MESH ? "the name of a mesh's file must end in " : "the name must end in one of ") +
                   extensions);
   });
 }
 
 void Sink::write(const SampleRuns& array) const {
-  writeWhole(path_, [&](OutputFile& file) {
+  writeWhole(path_, !added_ && hasGzipName(path_), [&](OutputFile& file) {
+    if (added_) return writeAdded(*added_, file, array);
     if (array.layout.byteCount() == 0 && !format_->holdsEmptyArrays)
       throw Error("the array is empty, which only npy, CSV and PLY can hold");
     format_->writeArray(file, {array.layout.consistent(), array.forEachRun});
@@ -83,7 +88,7 @@ void Sink::write(const SampleRuns& array) const {
 }
 
 void Sink::write(const MeshArrays& mesh) const {
-  writeWhole(path_, [&](OutputFile& file) { format_->writeMesh(file, mesh); });
+  writeWhole(path_, false, [&](OutputFile& file) { format_->writeMesh(file, mesh); });
 }
 
 }  // namespace inventor_cuda

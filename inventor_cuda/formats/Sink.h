@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "interop/ArrayView.h"
+#include "inventor_cuda/formats/FileFormat.h"
 #include "inventor_cuda/formats/samples/SampleRuns.h"
 
 namespace inventor_cuda {
@@ -37,6 +38,7 @@ class Sink {
  private:
   std::filesystem::path path_;
   const Format* format_ = nullptr;
+  const FileFormat* added_ = nullptr;
 };
 
 }  // namespace inventor_cuda

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <string_view>
 
+#include "interop/Boxes.h"
 #include "interop/Text.h"
+#include "inventor_cuda/formats/AddedFormats.h"
 #include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/arrays/Raw.h"
@@ -27,7 +29,6 @@
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
 #include "inventor_cuda/formats/volumes/Segy.h"
-#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -78,8 +79,9 @@ const Format* formatNamedBy(const fs::path& path) {
   return found == formats.end() ? nullptr : found;
 }
 
-const Format& formatOf(Reading& reading) {
+Format formatOf(Reading& reading) {
   if (reading.options.dimensions) return formats.back();
+  if (const FileFormat* added = addedReaderOf(reading.path)) return {added->name.c_str(), "", nullptr, openAdded};
   const Start start = reading.input->peek(startBytes);
   if (start.empty()) throw Error("the file is empty");
   const Format* named = formatNamedBy(reading.path);
@@ -121,7 +123,8 @@ Source oneComponentOf(const Source& all, std::int64_t component) {
   return all.mapped(layout, [component](const HostArray& whole, const ArrayView& one) {
     const std::size_t bytes = sizeOf(one.layout.type);
     for (std::int64_t sample = 0; sample < one.layout.sampleCount(); ++sample)
-      std::memcpy(static_cast<char*>(one.data) + sample * bytes, whole.bytes() + (sample * whole.layout.components + component) * bytes, bytes);
+      std::memcpy(static_cast<char*>(one.data) + sample * bytes,
+                  whole.bytes() + (sample * whole.layout.components + component) * bytes, bytes);
   });
 }
 
@@ -151,7 +154,7 @@ void unpack(Reading& reading) {
 
 Source openOneFile(Reading& reading) {
   unpack(reading);
-  const Format& format = formatOf(reading);
+  const Format format = formatOf(reading);
   reading.facts.format = format.name;
   Source source = withChosenChannel(format.open(reading), reading);
   Layout& layout = source.layout;
@@ -177,6 +180,7 @@ Source openOneFile(Reading& reading) {
 
 /// DICOM files often have no extension, and their folder is what people name.
 bool isSlice(const fs::path& file) {
+  if (addedReaderOf(file)) return true;
   const Format* named = formatNamedBy(file);
   if (named == formats.data()) refuseDicom();
   if (named) return named->open != openTable && named->open != openPly;
@@ -225,8 +229,7 @@ std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
 }
 
 void Reading::noteBytesLeft(std::size_t left) {
-  if (left > 2)
-    facts.notices.push_back(concat("its last ", left, " bytes lie beyond the array, and were not read"));
+  if (left > 2) facts.notices.push_back(concat("its last ", left, " bytes lie beyond the array, and were not read"));
 }
 
 Source Source::of(HostArray array) {
@@ -242,7 +245,8 @@ Source Source::decodedBy(const Layout& layout, std::function<HostArray()> decode
             return true;
           },
           [held, layout](const Box& box, char* destination) {
-            copyBox(hostContext()->stream(), box, layout.sampleBytes(), held->value().bytes(), layout.box(), destination, box);
+            copyBox(hostContext()->stream(), box, layout.sampleBytes(), held->value().bytes(), layout.box(),
+                    destination, box);
           }};
 }
 
@@ -269,7 +273,9 @@ Source openSource(Reading& reading) {
   std::error_code ignored;
   source.layout.description.world.lineage = hash_value(fs::weakly_canonical(reading.path, ignored));
   return {source.layout, [prefix, source] { return withPrefix(prefix, source.prepare); },
-          [prefix, source](const Box& box, char* destination) { withPrefix(prefix, [&] { source.read(box, destination); }); }};
+          [prefix, source](const Box& box, char* destination) {
+            withPrefix(prefix, [&] { source.read(box, destination); });
+          }};
 }
 
 std::vector<fs::path> filesOf(const fs::path& path) {
@@ -286,7 +292,7 @@ std::vector<fs::path> filesOf(const fs::path& path) {
     Reading reading{file, options, unseen};
     try {
       unpack(reading);
-      const Format& format = formatOf(reading);
+      const Format format = formatOf(reading);
       if (format.open == openNrrd || format.open == openNifti) format.open(reading);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it will tell of the fault.
     }

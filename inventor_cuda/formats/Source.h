@@ -48,7 +48,8 @@ struct ReadOptions {
 /// The file may be sound, and one of the options does not suit it.
 class OptionError : public Error {
  public:
-  OptionError(const char* option, const std::string& cause, ErrorCode code = ErrorCode::INVALID_VALUE) : Error(cause, code), option_(option) {}
+  OptionError(const char* option, const std::string& cause, ErrorCode code = ErrorCode::INVALID_VALUE)
+      : Error(cause, code), option_(option) {}
 
   /// As ReadOptions and SoCudaFile name it.
   const char* option() const { return option_; }
@@ -120,7 +121,8 @@ struct Source {
   static Source decodedBy(const Layout& layout, std::function<HostArray()> decode);
 
   /// Another array in the same places, whose boxes `change` makes from this one's.
-  Source mapped(const Layout& other, std::function<void(const HostArray& stored, const ArrayView& result)> change) const;
+  Source mapped(const Layout& other,
+                std::function<void(const HostArray& stored, const ArrayView& result)> change) const;
 
   /// These call prepare() themselves.
   HostArray readBox(const Box& box) const;

@@ -8,9 +8,9 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
-#include "inventor_cuda/iterate/StepOfIteration.h"
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
+#include "inventor_cuda/iterate/StepOfIteration.h"
 
 using namespace inventor_cuda;
 
@@ -28,7 +28,8 @@ bool followsRunningClock(const SoField& field) {
 }
 
 /// Takes at least one step, if there is one to take.
-void advanceWithin(const std::function<void(std::int64_t)>& advance, Stream stream, std::int64_t count, double seconds) {
+void advanceWithin(const std::function<void(std::int64_t)>& advance, Stream stream, std::int64_t count,
+                   double seconds) {
   const auto start = std::chrono::steady_clock::now();
   std::int64_t batch = std::min<std::int64_t>(count, 1);
   for (std::int64_t done = 0; done == 0 || batch > 0;) {
@@ -91,7 +92,7 @@ struct Iterate final : dataflow::Operation {
       } catch (const std::exception& error) {
         if (!origin) throw;
         const auto* ours = dynamic_cast<const Error*>(&error);
- throw DriftingError(*next, concat(describe(origin->owner()), ": ", explain(error, &origin->owner())), ours ? ours->code() : ErrorCode::NONE);
+        throw DriftingError(*next, errorOf(error, &origin->owner()).text(), ours ? ours->code() : ErrorCode::NONE);
       }
     }
   }
@@ -119,30 +120,33 @@ SO_CUDA_NODE_SOURCE(SoCudaIterate, SoCudaNode)
 
 SoCudaIterate::SoCudaIterate() : progress_(std::make_unique<Progress>()) {
   SO_NODE_CONSTRUCTOR(SoCudaIterate);
-  SO_NODE_ADD_FIELD(initial, (nullptr));
-  SO_NODE_ADD_FIELD(state, (nullptr));
-  SO_NODE_ADD_FIELD(next, (nullptr));
-  SO_NODE_ADD_FIELD(steps, (1));
-  SO_NODE_ADD_FIELD(restartOnChange, (TRUE));
-  SO_NODE_ADD_FIELD(timeLimit, (0.1F));
-  }
+  SO_CUDA_ADD_FIELD(initial, (nullptr),
+                    "The array before the first step, whose size and matrix stay; a change starts again");
+  SO_CUDA_ADD_FIELD(state, (nullptr), "The SoCudaState that next reads");
+  SO_CUDA_ADD_FIELD(next, (nullptr), "The array after a step, from nodes that read the state");
+  SO_CUDA_ADD_FIELD(steps, (1),
+                    "How many are taken; raising it takes only the further ones, and lowering it starts again",
+                    .range = {{0, 1e15}});
+  SO_CUDA_ADD_FIELD(restartOnChange, (TRUE),
+                    "If FALSE, a change in next applies only to the steps that are still to come");
+  SO_CUDA_ADD_FIELD(timeLimit, (0.1F),
+                    "While steps follows a clock, the most seconds for a frame's steps; 0 sets no limit",
+                    .range = {{0, INFINITY}});
+}
 
 SoCudaIterate::~SoCudaIterate() = default;
 
 void SoCudaIterate::releaseMemory() { progress_ = std::make_unique<Progress>(); }
 
 void SoCudaIterate::compute(Evaluation& run) const {
- Memo::of(*this).readsBindings();
-  const bool isCount = steps.getValue() >= 0 && steps.getValue() <= 1e15F;
-  if (!isCount) throw FieldError(steps, concat(steps.getValue(), " is no count of steps"));
-  const bool isLimitValid = timeLimit.getValue() >= 0;
-  if (!isLimitValid) throw FieldError(timeLimit, "it must be 0 or more");
+  Memo::of(*this).readsBindings();
   std::vector inputs{run.describe(initial)};
   Iterate iterate;
   iterate.simulation = progress_->simulation;
   iterate.body = progress_->step.describe(*this, inputs[0].step(), run.stream().context().shared_from_this());
   iterate.steps = static_cast<std::int64_t>(steps.getValue());
-  iterate.restartsOnChange = restartOnChange.getValue() || std::ranges::any_of(iterate.body->constants, &dataflow::Step::readsState);
+  iterate.restartsOnChange =
+      restartOnChange.getValue() || std::ranges::any_of(iterate.body->constants, &dataflow::Step::readsState);
   iterate.seconds = followsRunningClock(steps) ? timeLimit.getValue() : 0;
   iterate.next = &next;
   const dataflow::Key fields = dataflow::Key().add(inputs[0].step()->key, iterate.body->next->key, iterate.steps);

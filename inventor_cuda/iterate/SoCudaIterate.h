@@ -12,17 +12,10 @@ class INVENTOR_CUDA_API SoCudaIterate : public SoCudaNode {
   static void initClass();
   SoCudaIterate();
 
-  /// The array before the first step, whose type, size and matrix stay. A change always starts again.
   SoSFNode initial;
-  /// An SoCudaState.
   SoSFNode state;
-  /// The array after a step, from nodes that read `state`. It is converted to the type of `initial`.
   SoSFNode next;
-
-  /// Its whole part counts. Raising it takes only the further steps, and lowering it starts again.
   SoSFFloat steps;
-
-  /// If FALSE, a change in `next` applies only to the steps that are still to come.
   SoSFBool restartOnChange;
 
   /// While `steps` follows a running clock, the steps that do not fit into this many seconds of a frame are left out,

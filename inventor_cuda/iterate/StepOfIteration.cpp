@@ -18,7 +18,8 @@ using dataflow::StepPtr;
 class StateBinding {
  public:
   StateBinding(SoCudaState& state, StepPtr step, const SoField& blamed) : state_(&state) {
-    if (state.bound_) throw FieldError(blamed, concat(describe(state), " is the state of an iteration around this one too"));
+    if (state.bound_)
+      throw FieldError(blamed, concat(describe(state), " is the state of an iteration around this one too"));
     state.bound_ = std::move(step);
     Memo::noticeBinding();
   }
@@ -54,7 +55,9 @@ void requireNoCycleOrEngine(const SoCudaIterate& owner) {
     const auto* input = dynamic_cast<const SoSFNode*>(&field);
     return input && input->getValue() == node;
   };
-  const auto holdsState = [&](const SoField& field) { return holds(field, owner.state.getValue()) && field.getContainer() != &owner; };
+  const auto holdsState = [&](const SoField& field) {
+    return holds(field, owner.state.getValue()) && field.getContainer() != &owner;
+  };
   dependsOn(owner.next, [&](const SoField& field) {
     if (holds(field, &owner) && dynamic_cast<const SoCudaNode*>(field.getContainer()))
       throw FieldError(owner.next, "it reads the iteration's own result, which makes a cycle; read the state");
@@ -77,11 +80,13 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
                                                          const std::shared_ptr<Context>& context, ElementType type) {
   const Layout& first = initial->layout;
   const Layout layout = isInteger(type) || type == first.type ? first.as(type) : first.asFloating().as(type);
-  const auto made = dataflow::Step::of(std::make_shared<dataflow::Copy>(), identity_, {initial}, layout, context, site_);
+  const auto made =
+      dataflow::Step::of(std::make_shared<dataflow::Copy>(), identity_, {initial}, layout, context, site_);
   made->readsState = true;
   made->isRepeatable = false;
   made->capacity = 0;
-  const StepPtr state = body_ && body_->state->key == made->key && body_->state->inputs[0] == initial ? body_->state : made;
+  const StepPtr state =
+      body_ && body_->state->key == made->key && body_->state->inputs[0] == initial ? body_->state : made;
 
   auto& node = static_cast<SoCudaNode&>(*owner.next.getValue());
   Memo& memo = Memo::of(node);
@@ -96,7 +101,8 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
     const auto shapeOf = [](const Layout& of) {
       return concat(toText(of.dimensions), " with ", of.components, of.components == 1 ? " component" : " components");
     };
-    throw FieldError(owner.next, concat(inventor_cuda::describe(node), " is ", shapeOf(next->layout), ", and must be as initial is: ", shapeOf(layout)));
+    throw FieldError(owner.next, concat(inventor_cuda::describe(node), " is ", shapeOf(next->layout),
+                                        ", and must be as initial is: ", shapeOf(layout)));
   }
   const bool isHere = next->context == context || (next->context->isHost() && context->isHost());
   return std::make_shared<LoopBody>(state, isHere ? next : dataflow::Step::movedTo(context, next, site_));
@@ -104,7 +110,8 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
 
 const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIterate& owner, const StepPtr& initial,
                                                                  const std::shared_ptr<Context>& context) {
-  if (!settingsIn<SoCudaState>(owner.state)) throw FieldError(owner.state, "the field is empty, and needs an SoCudaState");
+  if (!settingsIn<SoCudaState>(owner.state))
+    throw FieldError(owner.state, "the field is empty, and needs an SoCudaState");
   const auto* next = dynamic_cast<const SoCudaNode*>(owner.next.getValue());
   if (!next) throw FieldError(owner.next, "it needs a compute node");
   if (next->getNodeId() != checkedId_) requireNoCycleOrEngine(owner);
@@ -125,14 +132,16 @@ const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIte
     return body;
   };
   // The type that the last step needed is tried first, so that an unchanged step is described only once.
-  const bool isWidened = body_ && body_->state->inputs[0]->key == initial->key && body_->state->layout.type != initial->layout.type;
+  const bool isWidened =
+      body_ && body_->state->inputs[0]->key == initial->key && body_->state->layout.type != initial->layout.type;
   std::shared_ptr<const LoopBody> body;
   try {
     if (isWidened) body = settle(body_->state->layout.type);
   } catch (const DriftingError&) {
     body.reset();
   }
-  if (!body || (body->next->key != body_->next->key && owner.restartOnChange.getValue())) body = settle(initial->layout.type);
+  if (!body || (body->next->key != body_->next->key && owner.restartOnChange.getValue()))
+    body = settle(initial->layout.type);
   nextInItsContext_ = Memo::of(*next).step();
   return body_ = body;
 }

@@ -10,7 +10,8 @@ namespace inventor_cuda {
 class StepOfIteration {
  public:
   /// It is the last one if nothing has changed. Throws a FieldError if the fields make no step.
-  const std::shared_ptr<const dataflow::LoopBody>& describe(const SoCudaIterate& owner, const dataflow::StepPtr& initial,
+  const std::shared_ptr<const dataflow::LoopBody>& describe(const SoCudaIterate& owner,
+                                                            const dataflow::StepPtr& initial,
                                                             const std::shared_ptr<Context>& context);
 
  private:

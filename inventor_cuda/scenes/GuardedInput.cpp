@@ -73,7 +73,7 @@ bool GuardedInput::passes(const Check& check) const {
   try {
     if (!isRefused()) check();
   } catch (const std::exception& error) {
-    if (!isRefused()) refusal_ = concat(explain(error), ", ", place());
+    if (!isRefused()) refusal_ = concat(errorOf(error).detail(), ", ", place());
   }
   return !isRefused();
 }

@@ -88,7 +88,7 @@ SoSeparator* SoCuda::readScene(const std::string& filename) {
     try {
       root = readWithinLimits(filename).release();
     } catch (const std::exception& error) {
-      throw Error(concat("cannot read \"", printable(filename), "\": ", explain(error)));
+      throw Error(concat("cannot read \"", printable(filename), "\": ", errorOf(error).detail()));
     }
   });
   if (root) root->unrefNoDelete();

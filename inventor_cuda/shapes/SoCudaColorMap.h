@@ -28,17 +28,9 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   /// LABELS gives each whole number a colour, from a cycle, and leaves 0 clear. It takes no range. Its `colors` and its
   /// `opacity` are those of 1, 2 and so on.
   SoSFEnum map;
-
-  /// If there are any, these replace `map`. They are spread evenly over the range.
   SoMFColor colors;
-
-  /// From 0 to 1, spread evenly over the range. None means opaque.
   SoMFFloat opacity;
-
-  /// If min ≥ max, the range follows the input's finite values, without their leaving the device.
   inventor_cuda::ExactVec2f range;
-
-  /// A LOG range that follows the input covers at most six decades below the maximum.
   SoSFEnum scale;
 
   /// A title, for a labelled colour bar at the right of the picture. It shows wherever a node draws with this map, or

@@ -57,15 +57,14 @@ SO_CUDA_NODE_SOURCE(SoCudaHeightField, SoCudaMeshShape)
 
 SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_CONSTRUCTOR(SoCudaHeightField);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_FIELD(height, (0));
-  SO_NODE_ADD_FIELD(exaggeration, (1));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "An image of heights");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr), "An SoCudaColorMap; without one the material gives the colour");
+  SO_CUDA_ADD_FIELD(height, (0), "The world height of the range of values; until it is set, a tenth of the longer side",
+                    .range = FieldRange::finite(), .span = FieldInfo::Span::HEIGHTS);
+  SO_CUDA_ADD_FIELD(exaggeration, (1), "Multiplies true elevations", .range = FieldRange::finite());
 }
 
 Mesh SoCudaHeightField::describe(Memo& run, bool isForDrawing) const {
-  if (!std::isfinite(height.getValue())) throw FieldError(height, "it must be finite");
-  if (!std::isfinite(exaggeration.getValue())) throw FieldError(exaggeration, "it must be finite");
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ScaleRule rule = ruleOf(map);
   Array& heights = run.input(input);

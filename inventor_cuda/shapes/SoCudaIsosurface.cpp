@@ -66,14 +66,15 @@ SO_CUDA_NODE_SOURCE(SoCudaIsosurface, SoCudaMeshShape)
 
 SoCudaIsosurface::SoCudaIsosurface() {
   SO_NODE_CONSTRUCTOR(SoCudaIsosurface);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_FIELD(level, (0));
-  SO_NODE_ADD_FIELD(capped, (FALSE));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "A volume of one component");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr),
+                    "An SoCudaColorMap for labels; with the map LABELS any array is taken for labels");
+  SO_CUDA_ADD_FIELD(level, (0), "The value on the surface; until it is set, midway between the least and the greatest",
+                    .range = {{-INFINITY, INFINITY}}, .span = FieldInfo::Span::VALUES);
+  SO_CUDA_ADD_FIELD(capped, (FALSE), "Closes the surface at the volume's sides, as printing and meshing need");
 }
 
 Mesh SoCudaIsosurface::describe(Memo& run, bool isForDrawing) const {
-  if (std::isnan(level.getValue())) throw FieldError(level, "it must be a number");
   Array& values = run.input(input);
   requireOneComponent(values.layout(), input);
   const Matrix toIndices = toIndicesOf(values.layout(), input);

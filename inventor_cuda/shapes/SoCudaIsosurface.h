@@ -15,16 +15,9 @@ class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
   static void initClass();
   SoCudaIsosurface();
 
-  /// An array of one component.
   SoSFNode input;
-
-  /// An SoCudaColorMap for the surfaces of labels. With `map LABELS` any array is taken for labels.
   SoSFNode colorMap;
-
-  /// Until it is set, it is midway between the least and the greatest finite value.
   inventor_cuda::ExactFloat level;
-
-  /// Closes the surface where it reaches a side of the volume, which a solid for printing or meshing needs.
   SoSFBool capped;
 
  protected:

@@ -2,7 +2,6 @@
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoGetPrimitiveCountAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
-#include <Inventor/elements/SoCacheElement.h>
 #include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -34,42 +33,19 @@ void sortAsOneObject(SoState* state) {
 
 }  // namespace
 
-class SoCudaMeshShape::Geometry final : public Drawable {
- public:
-  explicit Geometry(SoCudaMeshShape& node) : Drawable(node), node_(&node) {}
+SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaMeshShape, SoCudaBaseShape)
 
-  /// Null if there is nothing to draw.
-  const Mesh* mesh() { return memo().update() && mesh_.cornerCount() > 0 ? &mesh_ : nullptr; }
-
-  void draw(SoGLRenderAction& action) {
-    drawWith<ShapeCopy>(action, [&](ShapeCopy& copy) { copy.draw(action); });
-  }
-
-  std::unique_ptr<GlCopy> makeGlCopy() override { return node_->makeGlCopy(mesh_, memo()); }
-
- private:
-  void describe() override { mesh_ = node_->describe(memo(), true); }
-
-  SoCudaMeshShape* node_;
-  Mesh mesh_;
-};
-
-SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaMeshShape, SoShape)
-
-SoCudaMeshShape::SoCudaMeshShape() : geometry_(std::make_unique<Geometry>(*this)) {
-  SO_NODE_CONSTRUCTOR(SoCudaMeshShape);
-}
+SoCudaMeshShape::SoCudaMeshShape() : mesh_(std::make_unique<Mesh>()) { SO_NODE_CONSTRUCTOR(SoCudaMeshShape); }
 
 SoCudaMeshShape::~SoCudaMeshShape() = default;
 
-std::unique_ptr<ShapeCopy> SoCudaMeshShape::makeGlCopy(const Mesh& mesh, Memo& run) const {
-  return std::make_unique<MeshBuffers>(mesh, run);
+void SoCudaMeshShape::update() { *mesh_ = describe(memo(), true); }
+
+const Mesh* SoCudaMeshShape::currentMesh() const {
+  return memo().update() && mesh_->cornerCount() > 0 ? mesh_.get() : nullptr;
 }
 
-void SoCudaMeshShape::notify(SoNotList* list) {
-  geometry_->notice(*list);
-  SoShape::notify(list);
-}
+std::unique_ptr<GlCopy> SoCudaMeshShape::makeGlCopy() const { return std::make_unique<MeshBuffers>(*mesh_, memo()); }
 
 bool SoCudaMeshShape::save(const std::string& filename) {
   std::optional<Memo> saving;
@@ -82,35 +58,26 @@ bool SoCudaMeshShape::save(const std::string& filename) {
   return saving->update();
 }
 
-std::string SoCudaMeshShape::getErrorMessage() { return geometry_->errorMessage(); }
-
-void SoCudaMeshShape::GLRender(SoGLRenderAction* action) {
-  SoState* state = action->getState();
-  // A display list would freeze the shape, and hold a second copy of it.
-  SoCacheElement::invalidate(state);
-  if ((SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0) return;
-  const Mesh* mesh = geometry_->mesh();
-  if (!mesh) return;
-  Legend::show(*action, mesh->legends);
-  state->push();
-  if (mesh->isTranslucent) SoShapeStyleElement::setTransparentMaterial(state, TRUE);
-  sortAsOneObject(state);
-  const auto draw = [&] {
-    if (shouldGLRender(action)) geometry_->draw(*action);
+void SoCudaMeshShape::draw(SoGLRenderAction& action) {
+  if (mesh_->cornerCount() == 0) return;
+  Legend::show(action, mesh_->legends);
+  if (mesh_->isTranslucent) SoShapeStyleElement::setTransparentMaterial(action.getState(), TRUE);
+  sortAsOneObject(action.getState());
+  const auto drawCopy = [&] {
+    if (shouldGLRender(&action)) drawable().drawWith<ShapeCopy>(action, [&](ShapeCopy& copy) { copy.draw(action); });
   };
-  mesh->overlay ? drawAsOverlay(*action, *mesh->overlay, draw) : draw();
-  state->pop();
+  mesh_->overlay ? drawAsOverlay(action, *mesh_->overlay, drawCopy) : drawCopy();
 }
 
 void SoCudaMeshShape::rayPick(SoRayPickAction* action) {
-  const Mesh* mesh = shouldRayPick(action) ? geometry_->mesh() : nullptr;
+  const Mesh* mesh = shouldRayPick(action) ? currentMesh() : nullptr;
   if (!mesh) return;
   computeObjectSpaceRay(action);
-  geometry_->memo().use([&] { pickMesh(*action, *this, *mesh, geometry_->memo().context()); });
+  memo().use([&] { pickMesh(*action, *this, *mesh, memo().context()); });
 }
 
 void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
-  const Mesh* mesh = shouldPrimitiveCount(action) ? geometry_->mesh() : nullptr;
+  const Mesh* mesh = shouldPrimitiveCount(action) ? currentMesh() : nullptr;
   if (!mesh) return;
   const auto corners = static_cast<int>(std::min<std::int64_t>(mesh->cornerCount(), INT_MAX));
   switch (mesh->primitive) {
@@ -124,14 +91,14 @@ void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
 
 void SoCudaMeshShape::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
   box.makeEmpty();
-  if (const Mesh* mesh = geometry_->mesh()) geometry_->memo().use([&] { box = mesh->bounds(); });
+  if (const Mesh* mesh = currentMesh()) memo().use([&] { box = mesh->bounds(); });
   center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
 }
 
 void SoCudaMeshShape::generatePrimitives(SoAction* action) {
-  const Mesh* mesh = geometry_->mesh();
+  const Mesh* mesh = currentMesh();
   std::optional<HostMesh> host;
-  if (mesh) geometry_->memo().use([&] { host.emplace(*mesh, geometry_->memo().context()); });
+  if (mesh) memo().use([&] { host.emplace(*mesh, memo().context()); });
   if (!host) return;
 
   SoState* state = action->getState();

@@ -1,22 +1,15 @@
 #pragma once
 
-#include <Inventor/nodes/SoShape.h>
-#include <inventor_cuda/ErrorSource.h>
-#include <inventor_cuda/SceneFileIo.h>
-
-#include <memory>
+#include <inventor_cuda/SoCudaBaseShape.h>
 
 namespace inventor_cuda {
-class Memo;
-class ShapeCopy;
 struct Mesh;
-}  // namespace inventor_cuda
+}
 
 /// A shape of points, lines or triangles that kernels make. Unless its class says otherwise, it obeys transforms,
 /// lights, materials, textures, draw style and clip planes. Its box and its picks, which have an SoCudaDetail, are
 /// found on the device. Primitive callbacks copy the mesh to the host.
-class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoShape>,
-                                          public inventor_cuda::ErrorSource {
+class INVENTOR_CUDA_API SoCudaMeshShape : public SoCudaBaseShape {
   SO_NODE_ABSTRACT_HEADER(SoCudaMeshShape);
 
  public:
@@ -26,9 +19,6 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
   /// and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
-  std::string getErrorMessage() override;
-  void notify(SoNotList* list) override;
-  void GLRender(SoGLRenderAction* action) override;
   void rayPick(SoRayPickAction* action) override;
   void getPrimitiveCount(SoGetPrimitiveCountAction* action) override;
   void computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) override;
@@ -39,13 +29,15 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public inventor_cuda::SceneFileIo<SoSh
   void generatePrimitives(SoAction* action) override;
 
  private:
-  class Geometry;
-
-  /// For the library's own shapes. What serves only the lighting is left out unless `isForDrawing`.
+  /// What serves only the lighting is left out unless `isForDrawing`.
   virtual inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const = 0;
-  /// The usual copy is the mesh in OpenGL's buffers.
-  virtual std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
-                                                               inventor_cuda::Memo& run) const;
 
-  std::unique_ptr<Geometry> geometry_;
+  void update() override;
+  /// The usual copy is the mesh in OpenGL's buffers.
+  std::unique_ptr<inventor_cuda::GlCopy> makeGlCopy() const override;
+  void draw(SoGLRenderAction& action) override;
+  /// Null if there is nothing to draw.
+  const inventor_cuda::Mesh* currentMesh() const;
+
+  std::unique_ptr<inventor_cuda::Mesh> mesh_;
 };

@@ -16,10 +16,11 @@ SO_CUDA_NODE_SOURCE(SoCudaPointCloud, SoCudaMeshShape)
 
 SoCudaPointCloud::SoCudaPointCloud() {
   SO_NODE_CONSTRUCTOR(SoCudaPointCloud);
-  SO_NODE_ADD_FIELD(vertices, (nullptr));
-  SO_NODE_ADD_FIELD(colors, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_FIELD(depthShading, (TRUE));
+  SO_CUDA_ADD_FIELD(vertices, (nullptr), "x and y, or x, y and z; a fourth component is ignored");
+  SO_CUDA_ADD_FIELD(colors, (nullptr), "RGB or RGBA (UINT8 up to 255, floats up to 1), or a scalar for the colour map");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr), "An SoCudaColorMap; without colors it colours the points by their z");
+  SO_CUDA_ADD_FIELD(depthShading, (TRUE),
+                    "Darkens points that lie behind their neighbours, which shows a shape with no normals");
 }
 
 Mesh SoCudaPointCloud::describe(Memo& run, bool /*isForDrawing*/) const {
@@ -55,6 +56,4 @@ Mesh SoCudaPointCloud::describe(Memo& run, bool /*isForDrawing*/) const {
   return mesh;
 }
 
-std::unique_ptr<ShapeCopy> SoCudaPointCloud::makeGlCopy(const Mesh& /*mesh*/, Memo& run) const {
-  return std::make_unique<CloudCopy>(run);
-}
+std::unique_ptr<GlCopy> SoCudaPointCloud::makeGlCopy() const { return std::make_unique<CloudCopy>(memo()); }

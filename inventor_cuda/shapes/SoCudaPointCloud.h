@@ -13,16 +13,9 @@ class INVENTOR_CUDA_API SoCudaPointCloud : public SoCudaMeshShape {
   static void initClass();
   SoCudaPointCloud();
 
-  /// x and y, or x, y and z. A fourth component is ignored.
   SoSFNode vertices;
-
-  /// RGB or RGBA (UINT8 up to 255, floats up to 1), or a scalar for `colorMap`.
   SoSFNode colors;
-
-  /// Without `colors` it colours the points by their z. With neither, the material gives the colour.
   SoSFNode colorMap;
-
-  /// Darkens the points that lie behind their neighbours on the screen, which shows a shape that has no normals.
   SoSFBool depthShading;
 
  protected:
@@ -30,6 +23,5 @@ class INVENTOR_CUDA_API SoCudaPointCloud : public SoCudaMeshShape {
 
  private:
   inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const override;
-  std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
-                                                       inventor_cuda::Memo& run) const override;
+  std::unique_ptr<inventor_cuda::GlCopy> makeGlCopy() const override;
 };

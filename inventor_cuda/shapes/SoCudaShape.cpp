@@ -123,14 +123,15 @@ SO_CUDA_NODE_SOURCE(SoCudaShape, SoCudaMeshShape)
 
 SoCudaShape::SoCudaShape() {
   SO_NODE_CONSTRUCTOR(SoCudaShape);
-  SO_NODE_ADD_FIELD(shapeType, (POINTS));
-  SO_NODE_ADD_FIELD(vertices, (nullptr));
-  SO_NODE_ADD_FIELD(normals, (nullptr));
-  SO_NODE_ADD_FIELD(colors, (nullptr));
-  SO_NODE_ADD_FIELD(colorBinding, (PER_VERTEX));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_FIELD(texCoords, (nullptr));
-  SO_NODE_ADD_FIELD(indices, (nullptr));
+  SO_CUDA_ADD_FIELD(shapeType, (POINTS), "How the vertices are joined");
+  SO_CUDA_ADD_FIELD(vertices, (nullptr), "x and y, or x, y and z; a fourth component is ignored");
+  SO_CUDA_ADD_FIELD(normals, (nullptr),
+                    "Without them triangles are lit as facets, a grid is smooth, and the rest is not lit");
+  SO_CUDA_ADD_FIELD(colors, (nullptr), "RGB or RGBA (UINT8 up to 255, floats up to 1), or a scalar for the colour map");
+  SO_CUDA_ADD_FIELD(colorBinding, (PER_VERTEX), "With PER_FACE, colors has a sample for each triangle of indices");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr), "An SoCudaColorMap for colors");
+  SO_CUDA_ADD_FIELD(texCoords, (nullptr), "s and t; a grid has its own");
+  SO_CUDA_ADD_FIELD(indices, (nullptr), "Each element names a vertex, counting from 0; there are no separators");
   defineEnum(colorBinding, {"PER_VERTEX", "PER_FACE"});
   defineEnum(shapeType, {"POINTS", "LINES", "LINE_STRIP", "TRIANGLES", "GRID"});
 }

@@ -18,21 +18,12 @@ class INVENTOR_CUDA_API SoCudaShape : public SoCudaMeshShape {
   SoCudaShape();
 
   SoSFEnum shapeType;
-
-  /// x and y, or x, y and z. A fourth component is ignored.
   SoSFNode vertices;
-
-  /// Without them triangles are lit as facets, a grid is smooth, and points and lines are not lit.
   SoSFNode normals;
-
-  /// RGB or RGBA (UINT8 up to 255, floats up to 1), or a scalar for `colorMap`.
   SoSFNode colors;
-  /// With PER_FACE, `colors` has a sample for each triangle of `indices`.
   SoSFEnum colorBinding;
   SoSFNode colorMap;
   SoSFNode texCoords;
-
-  /// Each element names a vertex, counting from 0. There are no separators.
   SoSFNode indices;
 
  protected:

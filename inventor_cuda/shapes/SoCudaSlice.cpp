@@ -1,14 +1,14 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaSlice.h>
 
+#include "interop/Boxes.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/LargeInput.h"
 #include "inventor_cuda/drawing/Mesh.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/SliceCopy.h"
-#include "interop/Boxes.h"
-#include "inventor_cuda/drawing/LargeInput.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;
@@ -40,7 +40,9 @@ Box boxOf(const Cut& cut, const Dimensions& size) {
   for (const auto& [x, y, z] : cut.corners()) {
     Box around;
     for (int axis = 0; const double place : {x, y, z}) {
-      const auto within = [&](double index) { return std::clamp<std::int64_t>(std::llround(index), 0, size[axis] - 1); };
+      const auto within = [&](double index) {
+        return std::clamp<std::int64_t>(std::llround(index), 0, size[axis] - 1);
+      };
       around.origin[axis] = within(std::floor(place));
       around.size[axis] = within(std::ceil(place)) + 1 - around.origin[axis];
       ++axis;
@@ -55,10 +57,12 @@ bool isWorthReadingAlone(const Box& box, const dataflow::Step& step) {
   constexpr std::size_t largeBytes = 256 << 20;
   dataflow::Request request;
   if (request.isThere(step) || 2 * box.sampleCount() > step.layout.sampleCount()) return false;
-  return (isRunOf(box, step.layout.box()) && step.layout.byteCount() > largeBytes) || step.layout.byteCount() > request.roomBeside(step);
+  return (isRunOf(box, step.layout.box()) && step.layout.byteCount() > largeBytes) ||
+         step.layout.byteCount() > request.roomBeside(step);
 }
 
-template <class Item> void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
+template <class Item>
+void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
   mesh.set<Item>(part, {}, [items](Stream stream, Item* memory) {
     stream.upload(memory, items.data(), std::span(items).size_bytes());
   });
@@ -99,13 +103,16 @@ SO_CUDA_NODE_SOURCE(SoCudaSlice, SoCudaMeshShape)
 
 SoCudaSlice::SoCudaSlice() {
   SO_NODE_CONSTRUCTOR(SoCudaSlice);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
-  SO_NODE_ADD_FIELD(axis, (Z));
-  SO_NODE_ADD_FIELD(index, (0));
-  SO_NODE_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)));
-  SO_NODE_ADD_FIELD(interpolation, (LINEAR));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "A volume, whose components show as in SoCudaTexture2");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr), "An SoCudaColorMap");
+  SO_CUDA_ADD_LIST(channelMaps,
+                   "An SoCudaColorMap for each channel; with any, the components are channels that add up");
+  SO_CUDA_ADD_FIELD(axis, (Z), "The array's own axis that the slice lies across");
+  SO_CUDA_ADD_FIELD(index, (0), "Its place along that axis; until it is set, the middle",
+                    .span = FieldInfo::Span::INDICES);
+  SO_CUDA_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)),
+                    "When set, replaces axis and index; it is in the world of the array's matrix");
+  SO_CUDA_ADD_FIELD(interpolation, (LINEAR), "Between samples; labels are never interpolated");
   defineEnum(axis, {"X", "Y", "Z"});
   defineEnum(interpolation, {"NEAREST", "LINEAR"});
 }
@@ -137,7 +144,7 @@ Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
 
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(picture.volume, toIndicesOf(layout, input));
- mesh.sampledOrigin = box.origin;
+  mesh.sampledOrigin = box.origin;
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
   picture.overlay.hasSolidParts =
       (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();
@@ -145,6 +152,4 @@ Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
   return mesh;
 }
 
-std::unique_ptr<ShapeCopy> SoCudaSlice::makeGlCopy(const Mesh& /*mesh*/, Memo& run) const {
-  return std::make_unique<SliceCopy>(run);
-}
+std::unique_ptr<GlCopy> SoCudaSlice::makeGlCopy() const { return std::make_unique<SliceCopy>(memo()); }

@@ -19,23 +19,12 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   static void initClass();
   SoCudaSlice();
 
-  /// Its components show as in SoCudaTexture2.
   SoSFNode input;
   SoSFNode colorMap;
-
-  /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
   inventor_cuda::NodeListField channelMaps;
-
-  /// One of the array's own axes.
   SoSFEnum axis;
-
-  /// Until it is set, it is the middle one.
   SoSFInt32 index;
-
-  /// When set, replaces `axis` and `index`. It is in the world that the array's matrix leads to.
   SoSFPlane plane;
-
-  /// Labels are never interpolated.
   SoSFEnum interpolation;
 
  protected:
@@ -43,6 +32,5 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
 
  private:
   inventor_cuda::Mesh describe(inventor_cuda::Memo& run, bool isForDrawing) const override;
-  std::unique_ptr<inventor_cuda::ShapeCopy> makeGlCopy(const inventor_cuda::Mesh& mesh,
-                                                       inventor_cuda::Memo& run) const override;
+  std::unique_ptr<inventor_cuda::GlCopy> makeGlCopy() const override;
 };

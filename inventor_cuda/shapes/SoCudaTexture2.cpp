@@ -20,16 +20,18 @@
 
 using namespace inventor_cuda;
 
-class SoCudaTexture2::Texture final : public Drawable {
+class SoCudaTexture2::Texture {
  public:
-  explicit Texture(SoCudaTexture2& node) : Drawable(node), node_(&node) {}
+  explicit Texture(SoCudaTexture2& node)
+      : node_(&node),
+        drawable_(node, [this] { describe(); }, [this] { return std::make_unique<TextureCopy>(picture_, memo()); }) {}
 
-  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<TextureCopy>(picture_, memo()); }
+  Memo& memo() { return drawable_.memo(); }
 
   /// Null if there is nothing to show.
   SoGLImage* imageFor(SoGLRenderAction& action, float quality) {
     const DisplayListPause pause(action.getState()->isCacheOpen());
-    auto* copy = static_cast<TextureCopy*>(glCopyFor(action));
+    auto* copy = static_cast<TextureCopy*>(drawable_.glCopyFor(action));
     if (!copy || picture_.image.layout.sampleCount() == 0) return nullptr;
     Legend::show(action, legends_);
     // The thresholds are those of Coin's own textures.
@@ -40,7 +42,7 @@ class SoCudaTexture2::Texture final : public Drawable {
   }
 
  private:
-  void describe() override {
+  void describe() {
     const auto* colorMap = settingsIn<SoCudaColorMap>(node_->colorMap);
     Array& values = memo().input(node_->input);
     const ConstArrayView image = asImage(values.view(), node_->input);
@@ -56,6 +58,7 @@ class SoCudaTexture2::Texture final : public Drawable {
   }
 
   SoCudaTexture2* node_;
+  Drawable drawable_;
   Picture picture_;
   bool holdsLabels_ = false;
   std::vector<LegendSource> legends_;
@@ -65,12 +68,14 @@ SO_CUDA_NODE_SOURCE(SoCudaTexture2, SoNode)
 
 SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
   SO_NODE_CONSTRUCTOR(SoCudaTexture2);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
-  SO_NODE_ADD_FIELD(model, (MODULATE));
-  SO_NODE_ADD_FIELD(wrapS, (REPEAT));
-  SO_NODE_ADD_FIELD(wrapT, (REPEAT));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "An image");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr),
+                    "An SoCudaColorMap; without one UINT8 shows as it is, and other scalars from black to white");
+  SO_CUDA_ADD_LIST(channelMaps,
+                   "An SoCudaColorMap for each channel; with any, the components are channels that add up");
+  SO_CUDA_ADD_FIELD(model, (MODULATE), "How it combines with the material, as in Texture2");
+  SO_CUDA_ADD_FIELD(wrapS, (REPEAT), "What lies beyond its left and right edges");
+  SO_CUDA_ADD_FIELD(wrapT, (REPEAT), "What lies beyond its lower and upper edges");
   defineEnum(model, {"MODULATE", "DECAL", "REPLACE"});
   defineEnum(wrapS, {"REPEAT", "CLAMP"});
   defineEnum(wrapT, {"REPEAT", "CLAMP"});
@@ -79,11 +84,11 @@ SoCudaTexture2::SoCudaTexture2() : texture_(std::make_unique<Texture>(*this)) {
 SoCudaTexture2::~SoCudaTexture2() = default;
 
 void SoCudaTexture2::notify(SoNotList* list) {
-  texture_->notice(*list);
+  texture_->memo().noticeTouch(*list);
   SoNode::notify(list);
 }
 
-std::string SoCudaTexture2::getErrorMessage() { return texture_->errorMessage(); }
+std::optional<NodeError> SoCudaTexture2::getError() { return texture_->memo().error(); }
 
 void SoCudaTexture2::pick(SoPickAction* action) {
   if (!action->isOfType(SoRayPickAction::getClassTypeId())) return;

@@ -23,18 +23,13 @@ class INVENTOR_CUDA_API SoCudaTexture2 : public inventor_cuda::SceneFileIo<SoNod
   SoCudaTexture2();
 
   SoSFNode input;
-
-  /// An SoCudaColorMap. Without one, UINT8 shows as it is, and other scalars go from black to white.
   SoSFNode colorMap;
-
-  /// An SoCudaColorMap for each channel, which add up. With any here, the components are channels whatever they mean.
   inventor_cuda::NodeListField channelMaps;
-
   SoSFEnum model;
   SoSFEnum wrapS;
   SoSFEnum wrapT;
 
-  std::string getErrorMessage() override;
+  std::optional<inventor_cuda::NodeError> getError() override;
   void notify(SoNotList* list) override;
   void GLRender(SoGLRenderAction* action) override;
   /// Gives picks on the shapes after it their texture coordinates.

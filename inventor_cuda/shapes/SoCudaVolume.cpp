@@ -2,7 +2,6 @@
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
-#include <Inventor/elements/SoCacheElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaDetail.h>
@@ -30,128 +29,105 @@ void drawAfterOpaqueShapes(SoState* state) {
   SoShapeStyleElement::setTransparentMaterial(state, TRUE);
 }
 
+/// If not, rays get their copy slab by slab. A copy that is too large in itself leaves the blame to the input.
+bool fitsBesideItsCopy(const dataflow::Step& step, std::size_t formerCopyBytes) {
+  dataflow::Request request;
+  const std::size_t bytes = step.layout.byteCount();
+  // Held, so that it counts as taken whether or not somebody else holds it.
+  const std::shared_ptr<Array> there = request.isThere(step) ? request.whole(step) : nullptr;
+  const std::size_t copyBytes = Levels::bytesFor(step.layout, step.context->isHost());
+  const std::size_t room = request.roomBeside(step) + formerCopyBytes + (there ? bytes : 0);
+  return step.given || bytes + copyBytes <= room || copyBytes > room + room / 4;
+}
+
 }  // namespace
 
-class SoCudaVolume::Body final : public Drawable {
- public:
-  explicit Body(SoCudaVolume& node) : Drawable(node), node_(&node) {}
-
-  std::unique_ptr<GlCopy> makeGlCopy() override { return std::make_unique<VolumeCopy>(); }
-
-  bool shows() { return memo().update() && medium_; }
-  SbBox3f bounds() { return memo().update() ? boxAround(values_.layout) : SbBox3f(); }
-  const std::vector<LegendSource>& legends() const { return medium_->legends(); }
-
-  void draw(SoGLRenderAction& action, bool isPutOff) {
-    drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
-      copy.draw(action, memo().context(), *medium_, values_.layout, node_->lighting.getValue(), isPutOff);
-    });
-  }
-
-  void pick(SoRayPickAction& action) {
-    const SbLine& line = action.getLine();
-    const Stream stream = memo().context().stream();
-    const auto inObject = [&](Double3 place) { return toSbVec(movedBy(values_.layout.matrix, place).as<float>()); };
-    const std::optional<Double3> place =
-        medium_->placeSeen(stream, movedBy(toIndices_, toDouble3(line.getPosition())),
-                           Basis<double>::of(toIndices_) * toDouble3(line.getDirection()),
-                           [&](Double3 candidate) { return action.isBetweenPlanes(inObject(candidate)); });
-    if (!place) return;
-    SoPickedPoint* point = action.addIntersection(inObject(*place));
-    if (!point) return;
-    point->setObjectNormal(-line.getDirection());
-    const Dimensions& size = values_.layout.dimensions;
-    const std::int64_t sample = sampleNearest(size, *place);
-    if (values_.data) return point->setDetail(detailOf(stream, values_, sample), node_);
-    const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
-    large_->follow(memo().describe(node_->input));
-    point->setDetail(detailOf(stream, large_->read(one), 0, one.origin), node_);
-  }
-
- private:
-  /// If not, rays get their copy slab by slab. A copy that is too large in itself leaves the blame to the input.
-  bool fitsBesideItsCopy(const dataflow::Step& step) const {
-    dataflow::Request request;
-    const std::size_t copyBytes = Levels::bytesFor(step.layout, step.context->isHost());
-    const std::size_t room = request.roomBeside(step) + (hadCopy_ ? Levels::bytesFor(values_.layout, step.context->isHost()) : 0);
-    return request.isThere(step) || step.layout.byteCount() + copyBytes <= room || copyBytes > room + room / 4;
-  }
-
-  void describe() override {
-    hadCopy_ = medium_ && !memo().failure();
-    medium_ = nullptr;
-    const auto* map = settingsIn<SoCudaColorMap>(node_->colorMap);
-
-    const float given = node_->thickness.getValue();
-    const bool isThicknessValid = !isSet(node_->thickness) || (given > 0 && std::isfinite(given));
-    if (!isThicknessValid) throw FieldError(node_->thickness, concat("it must be above 0 and finite, and is ", given));
-    const dataflow::StepPtr step = memo().describe(node_->input);
-    large_ = &Evaluation(memo()).state<LargeInput>();
-    Array& values = fitsBesideItsCopy(*step) || holdsLabels(step->layout, map) ? memo().input(node_->input, step) : large_->standInFor(step);
-    values_ = values.view();
-
-    toIndices_ = toIndicesOf(values_.layout, node_->input);
-    if (values_.layout.sampleCount() == 0) return;
-
-    const double thickness = isSet(node_->thickness) ? given : std::cbrt(std::abs(values_.layout.signedSampleVolume()));
-    const Medium::Settings settings{map, channelRampsOf(values_.layout, map, node_->channelMaps),
-                                    static_cast<RayMode>(node_->mode.getValue()), thickness, large_};
-    auto& medium = Evaluation(memo()).state<Medium>();
-    blaming(node_->input, [&] { medium.update(values, settings); });
-    if (!medium.forRays()->empty()) medium_ = &medium;
-  }
-
-  SoCudaVolume* node_;
-  ConstArrayView values_;  ///< It has no samples if `large_` does.
- LargeInput* large_ = nullptr;
- bool hadCopy_ = false;
-  Matrix toIndices_{};
-  const Medium* medium_ = nullptr;  ///< Null if there is nothing to draw.
+struct SoCudaVolume::Body {
+  ConstArrayView values;  ///< It has no samples if `large` does.
+  LargeInput* large = nullptr;
+  Matrix toIndices{};
+  const Medium* medium = nullptr;  ///< Null if there is nothing to draw.
 };
 
-SO_CUDA_NODE_SOURCE(SoCudaVolume, SoShape)
+SO_CUDA_NODE_SOURCE(SoCudaVolume, SoCudaBaseShape)
 
-SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>(*this)) {
+SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>()) {
   SO_NODE_CONSTRUCTOR(SoCudaVolume);
-  SO_NODE_ADD_FIELD(input, (nullptr));
-  SO_NODE_ADD_FIELD(colorMap, (nullptr));
-  SO_NODE_ADD_EMPTY_MFIELD(channelMaps);
-  SO_NODE_ADD_FIELD(mode, (COMPOSITE));
-  SO_NODE_ADD_FIELD(lighting, (TRUE));
-  SO_NODE_ADD_FIELD(thickness, (0));
+  SO_CUDA_ADD_FIELD(input, (nullptr), "Values, labels, channels, or colours with or without an opacity");
+  SO_CUDA_ADD_FIELD(colorMap, (nullptr),
+                    "An SoCudaColorMap; if that has no opacity, the volume grows denser with the value");
+  SO_CUDA_ADD_LIST(channelMaps,
+                   "An SoCudaColorMap for each channel; with any, the components are channels that add up");
+  SO_CUDA_ADD_FIELD(mode, (COMPOSITE), "How the samples along a ray make its pixel");
+  SO_CUDA_ADD_FIELD(lighting, (TRUE), "Shades a COMPOSITE volume by its gradient");
+  SO_CUDA_ADD_FIELD(thickness, (0), "The length of ray that has the colour map's opacity; until it is set, one sample",
+                    .range = FieldRange::above(0), .isCheckedOnUse = true, .span = FieldInfo::Span::THICKNESSES);
   defineEnum(mode, {"COMPOSITE", "MAXIMUM", "AVERAGE"});
 }
 
 SoCudaVolume::~SoCudaVolume() = default;
 
-void SoCudaVolume::notify(SoNotList* list) {
-  body_->notice(*list);
-  SoShape::notify(list);
+void SoCudaVolume::update() {
+  const Layout former = body_->values.layout;
+  const bool hadCopy = std::exchange(body_->medium, nullptr) && !memo().failure();
+  const auto* map = settingsIn<SoCudaColorMap>(colorMap);
+  if (isSet(thickness)) requireInRange(thickness);
+  const dataflow::StepPtr step = memo().describe(input);
+  const Layout& layout = step->layout;
+  auto& large = Evaluation(memo()).state<LargeInput>();
+  const bool isWhole = holdsLabels(layout, map) ||
+                       fitsBesideItsCopy(*step, hadCopy ? Levels::bytesFor(former, step->context->isHost()) : 0);
+  Array& values = isWhole ? memo().input(input, step) : large.standInFor(step);
+  *body_ = {values.view(), &large, toIndicesOf(layout, input)};
+  if (layout.sampleCount() == 0) return;
+
+  const double length = isSet(thickness) ? thickness.getValue() : std::cbrt(std::abs(layout.signedSampleVolume()));
+  const Medium::Settings settings{map, channelRampsOf(layout, map, channelMaps), static_cast<RayMode>(mode.getValue()),
+                                  length, &large};
+  auto& medium = Evaluation(memo()).state<Medium>();
+  blaming(input, [&] { medium.update(values, settings); });
+  if (!medium.forRays()->empty()) body_->medium = &medium;
 }
 
-std::string SoCudaVolume::getErrorMessage() { return body_->errorMessage(); }
+std::unique_ptr<GlCopy> SoCudaVolume::makeGlCopy() const { return std::make_unique<VolumeCopy>(); }
 
-void SoCudaVolume::GLRender(SoGLRenderAction* action) {
-  SoState* state = action->getState();
-  SoCacheElement::invalidate(state);
-  const bool isInvisible = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::INVISIBLE) != 0;
-  if (isInvisible || action->isRenderingTranspBackfaces() || !body_->shows()) return;
-  Legend::show(*action, body_->legends());
-  state->push();
-  drawAfterOpaqueShapes(state);
-  const bool isBox = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::BBOXCMPLX) != 0;
-  const bool isDue = shouldGLRender(action);
-  if (isDue || (!isBox && !action->isRenderingTranspPaths())) body_->draw(*action, !isDue);
-  state->pop();
+void SoCudaVolume::draw(SoGLRenderAction& action) {
+  if (!body_->medium || action.isRenderingTranspBackfaces()) return;
+  Legend::show(action, body_->medium->legends());
+  drawAfterOpaqueShapes(action.getState());
+  const bool isBox = (SoShapeStyleElement::get(action.getState())->getFlags() & SoShapeStyleElement::BBOXCMPLX) != 0;
+  const bool isDue = shouldGLRender(&action);
+  if (!isDue && (isBox || action.isRenderingTranspPaths())) return;
+  drawable().drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
+    copy.draw(action, memo().context(), *body_->medium, body_->values.layout, lighting.getValue(), !isDue);
+  });
 }
 
 void SoCudaVolume::rayPick(SoRayPickAction* action) {
-  if (!shouldRayPick(action) || !body_->shows()) return;
+  if (!shouldRayPick(action) || !memo().update() || !body_->medium) return;
   computeObjectSpaceRay(action);
-  body_->memo().use([&] { body_->pick(*action); });
+  memo().use([&, &values = body_->values, &toIndices = body_->toIndices] {
+    const SbLine& line = action->getLine();
+    const Stream stream = memo().context().stream();
+    const auto inObject = [&](Double3 place) { return toSbVec(movedBy(values.layout.matrix, place).as<float>()); };
+    const std::optional<Double3> place =
+        body_->medium->placeSeen(stream, movedBy(toIndices, toDouble3(line.getPosition())),
+                                 Basis<double>::of(toIndices) * toDouble3(line.getDirection()),
+                                 [&](Double3 candidate) { return action->isBetweenPlanes(inObject(candidate)); });
+    if (!place) return;
+    SoPickedPoint* point = action->addIntersection(inObject(*place));
+    if (!point) return;
+    point->setObjectNormal(-line.getDirection());
+    const Dimensions& size = values.layout.dimensions;
+    const std::int64_t sample = sampleNearest(size, *place);
+    if (values.data) return point->setDetail(detailOf(stream, values, sample), this);
+    const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
+    body_->large->follow(memo().describe(input));
+    point->setDetail(detailOf(stream, body_->large->read(one), 0, one.origin), this);
+  });
 }
 
 void SoCudaVolume::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
-  box = body_->bounds();
+  box = memo().update() ? boxAround(body_->values.layout) : SbBox3f();
   center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
 }

@@ -8,8 +8,8 @@
 #include "algorithms/fill/Fill.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
-#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/FieldReading.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/source/KernelCall.h"
 #include "inventor_cuda/source/SourceText.h"
@@ -133,18 +133,19 @@ SO_CUDA_INIT_CLASS_SOURCE(SoCudaKernel, SoCudaNode, SO_NODE_INIT_CLASS)
 
 SoCudaKernel::SoCudaKernel() {
   SO_NODE_CONSTRUCTOR(SoCudaKernel);
-  SO_NODE_ADD_FIELD(source, (""));
-  SO_NODE_ADD_FIELD(filename, (""));
-  SO_NODE_ADD_FIELD(type, (FLOAT));
-  SO_NODE_ADD_FIELD(dimensions, (0, 0, 0));
-  SO_NODE_ADD_FIELD(components, (0));
-  SO_NODE_ADD_FIELD(boundary, (NEAREST));
-  SO_NODE_ADD_FIELD(checked, (FALSE));
-  SO_NODE_ADD_FIELD(entry, (""));
-  SO_NODE_ADD_FIELD(grid, (0, 0, 0));
-  SO_NODE_ADD_FIELD(block, (0, 0, 0));
-  SO_NODE_ADD_FIELD(sharedMemory, (0));
-  SO_NODE_ADD_FIELD(clear, (TRUE));
+  SO_CUDA_ADD_FIELD(source, (""), "CUDA C++: a body for each sample, or a __global__ function");
+  SO_CUDA_ADD_FIELD(filename, (""), "A file in place of source, which is read again when it changes");
+  SO_CUDA_ADD_FIELD(type, (FLOAT),
+                    "The result's type; until it is set, the first input's, or a floating one for integers");
+  SO_CUDA_ADD_FIELD(dimensions, (0, 0, 0), "The result's size; 0 0 0 takes the first input's");
+  SO_CUDA_ADD_FIELD(components, (0), "The values in a sample; 0 takes the first input's");
+  SO_CUDA_ADD_FIELD(boundary, (NEAREST), "What a body finds beyond an input's edge");
+  SO_CUDA_ADD_FIELD(checked, (FALSE), "Fails at an index that is out of bounds, and names it; that is slow");
+  SO_CUDA_ADD_FIELD(entry, (""), "The __global__ function, if there are several");
+  SO_CUDA_ADD_FIELD(grid, (0, 0, 0), "The blocks of its launch; 0 0 0 gives a thread for each sample");
+  SO_CUDA_ADD_FIELD(block, (0, 0, 0), "The threads of a block; 0 0 0 chooses them");
+  SO_CUDA_ADD_FIELD(sharedMemory, (0), "The bytes of its extern __shared__ array");
+  SO_CUDA_ADD_FIELD(clear, (TRUE), "Fills the result with zeros before it runs");
   defineTypeEnum(type);
   defineBoundaryEnum(*this);
   parts_ = std::make_unique<Parts>(*this, *fieldData);

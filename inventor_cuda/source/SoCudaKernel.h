@@ -21,30 +21,16 @@ class INVENTOR_CUDA_API SoCudaKernel final : public SoCudaNode {
   SoCudaKernel();
 
   SoSFString source;
-  /// In place of `source`. It is found as an SoCudaFile's is, and read again when it changes.
   SoSFString filename;
-
-  /// Of the result. Until it is set, it is the first input's, or FLOAT if that is an integer.
   SoSFEnum type;
-  /// 0 0 0 takes the first input's.
   SoSFVec3i32 dimensions;
-  /// 0 takes the first input's.
   SoSFInt32 components;
-
-  /// What a body finds beyond an input's edge.
   SoSFEnum boundary;
-
-  /// Fails the node at an index that is out of bounds, and names it. That is slow.
   SoSFBool checked;
-
-  /// The __global__ function, if there are several.
   SoSFString entry;
-  /// Its launch shape. 0 0 0 gives a thread for each sample of the result.
   SoSFVec3i32 grid;
   SoSFVec3i32 block;
-  /// The bytes of its extern __shared__ array.
   SoSFInt32 sharedMemory;
-  /// Fills the result with zeros before it runs.
   SoSFBool clear;
 
   /// Adds a field, or gives the one that is there already. It posts the cause and gives null if the name or the type

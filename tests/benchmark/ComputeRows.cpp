@@ -37,7 +37,8 @@ void addFill(Report& report, int bits) {
       concat("DEF fill SoCudaMemset { type UINT", bits, " dimensions ", bytes / (bits / 8), " 1 1 }"));
   auto& fill = scene.get<SoCudaMemset>("fill");
   const auto refill = [&] {
-    fill.value = fill.value[0] == 1 ? 2 : 1;
+    // The cache would have the value before the last.
+    fill.value = static_cast<int>(fill.value[0]) % 5 + 1;
     fill.getOutput();
   };
   addRow(report, concat("Fill 1 GiB, ", bits, " bits"), refill, [&] {
@@ -133,8 +134,8 @@ void addFilter(Report& report, const std::string& sizeName, const SbVec3i32& siz
   };
   const auto withNewCutoff = [&](float usual) {
     // The cache would have the cutoff before the last.
- return [&filter, usual, turn = 0]() mutable {
- filter->cutoff = usual * (1 + 0.02F * static_cast<float>(++turn % 5));
+    return [&filter, usual, turn = 0]() mutable {
+      filter->cutoff = usual * (1 + 0.02F * static_cast<float>(++turn % 5));
       filter->getOutput();
     };
   };

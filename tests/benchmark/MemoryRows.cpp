@@ -19,7 +19,8 @@ void requireStatistics(SoCudaNode& node) {
 }
 
 std::string threeFiltersOf(const std::string& input) {
-  return "DEF last SoCudaGradient { magnitude TRUE  input SoCudaGaussian { input DEF median SoCudaMedian { input " + input + " } } }";
+  return "DEF last SoCudaGradient { magnitude TRUE  input SoCudaGaussian { input DEF median SoCudaMedian { input " +
+         input + " } } }";
 }
 
 void addPeakOfChain(Report& report, const std::string& row) {
@@ -31,7 +32,8 @@ void addPeakOfChain(Report& report, const std::string& row) {
     SoCuda::setKeepsIntermediates(false);
     requireStatistics(TestScene("DEF last " + chain).get("last"));
     SoCuda::setKeepsIntermediates(true);
-    report.addCount(concat(row, ", ", filter), "inputs", static_cast<double>(takePeakOn(stream().context()) - before) / (gibibyte / 2), 4);
+    report.addCount(concat(row, ", ", filter), "inputs",
+                    static_cast<double>(takePeakOn(stream().context()) - before) / (gibibyte / 2), 4);
   }
 }
 
@@ -56,7 +58,9 @@ void addChainFromFile(Report& report, const std::string& row) {
   const test::TempFolder folder;
   const std::string path = folder / "large.npy";
   SoCuda::setMemoryLimit(std::size_t{2} << 30);
-  if (!TestScene("DEF n SoCudaConvert { type UINT16  scale 4000  input SoCudaNoise { dimensions 2048 2048 2048 } }").get("n").save(path))
+  if (!TestScene("DEF n SoCudaConvert { type UINT16  scale 4000  input SoCudaNoise { dimensions 2048 2048 2048 } }")
+           .get("n")
+           .save(path))
     throw Error("the file of 16 GiB cannot be written");
   const TestScene scene(threeFiltersOf("DEF file SoCudaFile { filename \"" + path + "\" }"));
   double least = INFINITY;
@@ -64,7 +68,8 @@ void addChainFromFile(Report& report, const std::string& row) {
     scene.get("file").touch();
     const auto start = std::chrono::steady_clock::now();
     requireStatistics(scene.get("last"));
-    least = std::min(least, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    least =
+        std::min(least, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
   SoCuda::setMemoryLimit(0);
   report.addWithin(row, least / 16, 60);
@@ -76,10 +81,12 @@ void addChainInTiles(Report& report, const std::string& row) {
     SoCuda::setMemoryLimit(limit);
     const TestScene scene(threeFiltersOf("NULL"));
     scene.set("median.input", input.get());
-    const double milliseconds = medianMilliseconds([&] {
-      input->touch();
-      requireStatistics(scene.get("last"));
-    }, [] {}, 1);
+    const double milliseconds = medianMilliseconds(
+        [&] {
+          input->touch();
+          requireStatistics(scene.get("last"));
+        },
+        [] {}, 1);
     SoCuda::setMemoryLimit(0);
     return milliseconds;
   };

@@ -6,8 +6,8 @@
 #include <inventor_cuda/SoCudaSlice.h>
 
 #include "algorithms/isosurface/Isosurface.h"
-#include "tests/benchmark/Frames.h"
 #include "interop/Budget.h"
+#include "tests/benchmark/Frames.h"
 
 using namespace inventor_cuda;
 using test::TestScene;
@@ -106,7 +106,8 @@ void addLargeVolume(Report& report, const std::string& row) {
   report.addWithin(row, timeOfTurning(R"iv(Scale { scaleFactor 0.197 0.197 0.197 } SoCudaVolume {
     input SoCudaConvert { type UINT8  scale 127  shift 128  input SoCudaCalculator {
       dimensions 2600 2600 2600  expression "sin(x / 90) * sin(y / 70) * sin(z / 80)" } }
-    colorMap SoCudaColorMap { map MAGMA  range 0 255  opacity [ 0, 0, 0, 0.003 ] } })iv"), 16);
+    colorMap SoCudaColorMap { map MAGMA  range 0 255  opacity [ 0, 0, 0, 0.003 ] } })iv"),
+                   16);
   report.addCount("", "GiB", static_cast<double>(takePeakOn(context)) / (1 << 30), 20);
   SoCuda::setMemoryLimit(0);
 }
@@ -146,8 +147,9 @@ void addVolumeRows(Report& report) {
   if (const std::string row = "Isosurface of 512³"; report.wants(row)) addIsosurfaceRow(report, row);
   if (const std::string row = "Moving oblique slice of 512³"; report.wants(row)) report.add(row, timeOfMovingSlice());
   if (const std::string row = "Volumes of 512³, turning, lit"; report.wants(row)) addMixingRows(report, row);
-  if (const std::string row = "Memory: 2600³ bytes from a calculator, turning"; report.wants(row)) addLargeVolume(report, row);
- const auto addFiltered = [&](const std::string& name, const std::string& how, const FilteredVolume& volume,
+  if (const std::string row = "Memory: 2600³ bytes from a calculator, turning"; report.wants(row))
+    addLargeVolume(report, row);
+  const auto addFiltered = [&](const std::string& name, const std::string& how, const FilteredVolume& volume,
                                double most) {
     if (const std::string row = name + " filtered again and drawn, lit" + how; report.wants(row))
       report.addWithin(row, timeOfFilteredVolume(volume), most);

@@ -26,7 +26,7 @@ void addRows(benchmark::Report& report, bool onCpu) {
   benchmark::addSourceRows(report);
   benchmark::addFrameRows(report);
   benchmark::addVolumeRows(report);
- benchmark::addMemoryRows(report);
+  benchmark::addMemoryRows(report);
 }
 
 }  // namespace

@@ -92,7 +92,8 @@ TEST_CASE("work follows the data, and an input from another context is copied ov
   CHECK(valuesOf(scene.get("follower")) == Values{200});
   CHECK_FALSE(runsOnGpu("follower"));
   CHECK(runsOnGpu("mover") == onGpu());
- CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(valuesOf(scene.get("mover")) == Values{200}); }) == (onGpu() ? 400 : 0));
+  CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(valuesOf(scene.get("mover")) == Values{200}); }) ==
+        (onGpu() ? 400 : 0));
   scene.set("mover.operation", "MEAN");
   CHECK(costOf(&Counters::bytesToDevice, [&] { CHECK(valuesOf(scene.get("mover")) == Values{2}); }) == 0);
 
@@ -112,4 +113,27 @@ TEST_CASE("a copy into too little room is refused") {
   Messages messages;
   CHECK_FALSE(scene.get("first").copyToHost(room.data(), sizeof(room)));
   CHECK_THAT(messages.takeOne(), mentions("256 bytes, and there is room for 252"));
+}
+
+TEST_CASE("an error is a value, which names the node that failed and the field") {
+  const TestScene scene(
+      R"(DEF last SoCudaConvert { input DEF blur SoCudaGaussian { sigma 1 -2 1  input SoCudaNoise { } } }
+    DEF noise SoCudaNoise { context DEF small SoCudaContext { memoryLimit -1 } })");
+  Messages messages;
+  const inventor_cuda::NodeError error = scene.get("last").getError().value_or(inventor_cuda::NodeError());
+  CHECK(error.origin == &scene.get("blur"));
+  CHECK(error.field == "sigma");
+  CHECK(error.cause == "-2 is out of range: it must be 0 or more");
+  CHECK_THAT(messages.takeOne(), mentions("SoCudaGaussian \"blur\"") && mentions(error.detail()));
+  CHECK(scene.get("noise").getError().value_or(inventor_cuda::NodeError()).holder == "SoCudaContext \"small\"");
+  messages.takeOne();
+  scene.set("blur.sigma", "1 2 1");
+  CHECK_FALSE(scene.get("last").getError());
+}
+
+TEST_CASE("a field that its node does not use may be out of range", "[fft]") {
+  const TestScene scene("DEF filter SoCudaFftFilter { order 0  highCutoff 0  input SoCudaNoise { } }");
+  CHECK(scene.get("filter").getOutput());
+  scene.set("filter.profile", "BUTTERWORTH");
+  CHECK_THAT(failureOf(scene.get("filter")), mentions("order: 0 is out of range: it must be above 0"));
 }

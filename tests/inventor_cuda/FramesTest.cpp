@@ -46,12 +46,15 @@ TEST_CASE("16 changing shapes and a texture take one hand-over a frame, and allo
   std::string text = unitView + unlit + "DEF noise SoCudaNoise { dimensions 50 50 1  components 3 }" +
                      "Separator { SoCudaTexture2 { input USE noise }" + unitSquare + "}";
   for (int shape = 0; shape < 16; ++shape)
-    text += "Separator { SoCudaShape { vertices SoCudaMemset { input USE noise  size 1 1 1  value " + std::to_string(shape) + " } } }";
- const TestScene scene(text); Canvas canvas;
- // The first change takes a second array, and leaves the first for an undo.
- canvas.draw(scene);
- scene.set("noise.seed", "99");
- Picture last = canvas.draw(scene); for (int frame = 1; frame < 6; ++frame) {
+    text += "Separator { SoCudaShape { vertices SoCudaMemset { input USE noise  size 1 1 1  value " +
+            std::to_string(shape) + " } } }";
+  const TestScene scene(text);
+  Canvas canvas;
+  // The first change takes a second array, and leaves the first for an undo.
+  canvas.draw(scene);
+  scene.set("noise.seed", "99");
+  Picture last = canvas.draw(scene);
+  for (int frame = 1; frame < 6; ++frame) {
     scene.set("noise.seed", std::to_string(frame));
     const Counters before = SoCuda::getCounters();
     const Picture picture = canvas.draw(scene);

@@ -53,9 +53,9 @@ TEST_CASE("a held output is no copy, and outlasts the node's next run and its en
 TEST_CASE("a node takes its memory back once the output is no longer held") {
   const TestScene scene("DEF fill SoCudaMemset { value 1 }");
   for (const char* value : {"2", "3"}) {
- CHECK(scene.get("fill").holdOutput() != nullptr);
- scene.set("fill.value", value);
- }
+    CHECK(scene.get("fill").holdOutput() != nullptr);
+    scene.set("fill.value", value);
+  }
   CHECK(costOf(&Counters::allocations, [&] { scene.get("fill").getOutput(); }) == 0);
 }
 

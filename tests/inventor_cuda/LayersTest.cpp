@@ -23,6 +23,7 @@ const Names viewerParts{"\"viewer/", "\"scene/",  "\"graphics/", "\"editing/",
 struct Layer {
   std::string folder;
   std::vector<Names> unknown;  ///< The starts of what it may not include.
+  Names allowed{};             ///< All the same.
 };
 
 /// As the tables in docs/architecture.md.
@@ -30,7 +31,13 @@ const std::vector<Layer> layers{
     {"interop", {coin, windows, viewerParts, {"\"algorithms/", "\"inventor_cuda/"}}},
     {"algorithms", {coin, openGl, windows, viewerParts, {"\"inventor_cuda/"}}},
     {"inventor_cuda", {cuda, windows, viewerParts, {"\"interop/cuda/"}}},
-    {"inventor_cuda/formats", {coin, openGl, {"<inventor_cuda/", "\"inventor_cuda/core/", "\"inventor_cuda/scenes/"}}},
+    {"inventor_cuda/formats",
+     {coin, openGl, {"<inventor_cuda/", "\"inventor_cuda/"}},
+     {"<inventor_cuda/ArrayView.h>", "\"inventor_cuda/formats/"}},
+    {"inventor_cuda/dataflow",
+     {coin, openGl, {"<inventor_cuda/", "\"inventor_cuda/", "\"algorithms/"}},
+     {"<inventor_cuda/ArrayView.h>", "<inventor_cuda/Stream.h>", "<inventor_cuda/Operation.h>",
+      "\"inventor_cuda/dataflow/", "\"algorithms/reduce/", "\"algorithms/convert/"}},
     {"viewer", {cuda, libraryInsides}},
     {"viewer/scene", {windows, {"\"graphics/", "\"editing/", "\"panels/", "\"window/"}}},
     {"viewer/graphics", {windows, {"\"editing/", "\"panels/", "\"window/"}}},
@@ -60,6 +67,7 @@ TEST_CASE("each layer includes only what is below it") {
     for (const fs::path& source : fs::recursive_directory_iterator(layer.folder)) {
       for (const std::string& name : fs::is_regular_file(source) ? includesOf(source) : Names()) {
         ++includes;
+        if (startsWithAny(name, layer.allowed)) continue;
         const auto holdsName = [&](const Names& starts) { return startsWithAny(name, starts); };
         if (std::ranges::any_of(layer.unknown, holdsName) || startsWithAny(name, {"\"../", "\"tests/"}))
           FAIL_CHECK(source.string() << " includes " << name);

@@ -38,7 +38,7 @@ TEST_CASE("a node that has released its memory gives the same result again, as d
   const Values expected = valuesOf(scene.get("last"));
   CHECK(costOf(&Counters::bytesHeld, [&] { SoCudaMonitor::releaseMemory(scene.get("noise")); }) <= -40'000);
   CHECK(costOf(&Counters::evaluations, [&] { CHECK(valuesOf(scene.get("noise")) == expected); }) == 1);
- CHECK(valuesOf(scene.get("last")) == expected);
+  CHECK(valuesOf(scene.get("last")) == expected);
 
   valuesOf(scene.get("buffer"));
   SoCudaMonitor::releaseMemory(scene.get("buffer"));

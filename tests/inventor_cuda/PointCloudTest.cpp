@@ -116,8 +116,8 @@ TEST_CASE("clouds share their pixels, and a steady frame allocates nothing") {
   Canvas canvas(256, 256);
   canvas.draw(scene);
   scene.set("points.seed", "4");
- canvas.draw(scene);
- scene.set("points.seed", "5");
+  canvas.draw(scene);
+  scene.set("points.seed", "5");
   CHECK(costOf(&Counters::allocations, [&] { canvas.draw(scene); }) == 0);
   scene.root().addChild(scene.get<SoNode>("group").copy());
   CHECK(costOf(&Counters::bytesHeld, [&] { canvas.draw(scene); }) < 256 * 256 * 8);

@@ -80,6 +80,21 @@ TEST_CASE("the scene of these tests has every class, and sets every field") {
   }
 }
 
+TEST_CASE("every field has a line of help, and a default within its range") {
+  for (const SoCuda::ClassInfo& info : SoCuda::getClasses()) {
+    if (!info.type.canCreateInstance()) continue;
+    const Ref<SoFieldContainer> object(static_cast<SoFieldContainer*>(info.type.createInstance()));
+    SoFieldList fields;
+    for (int index = 0, count = object->getFields(fields); index < count; ++index) {
+      CAPTURE(info.summary, index);
+      const inventor_cuda::FieldInfo* declared = inventor_cuda::infoOf(*fields[index]);
+      REQUIRE(declared);
+      CHECK(std::string_view(declared->help).size() > 8);
+      if (!declared->isCheckedOnUse) CHECK_NOTHROW(inventor_cuda::requireInRange(*fields[index]));
+    }
+  }
+}
+
 TEST_CASE("every node survives being written and read, with or without its fields line") {
   const TestScene original(everyClass);
   const std::string saved = original.written();

@@ -1,17 +1,18 @@
-#include <inventor_cuda/Watch.h>
-#include <inventor_cuda/SoCudaMonitor.h>
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoRayPickAction.h>
 #include <inventor_cuda/SoCudaDetail.h>
+#include <inventor_cuda/SoCudaMemset.h>
+#include <inventor_cuda/SoCudaMonitor.h>
+#include <inventor_cuda/Watch.h>
 
 #include <random>
 
 #include "interop/Budget.h"
+#include "interop/DeviceChoice.h"
 #include "interop/Text.h"
+#include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
-#include "interop/DeviceChoice.h"
-#include "tests/support/Canvas.h"
 
 using namespace test;
 using inventor_cuda::concat;
@@ -30,8 +31,10 @@ class RandomGraph {
   explicit RandomGraph(unsigned seed) : random_(seed) {
     size_ = {between(20, 150), between(20, 90), between(0, 2) == 0 ? 1 : between(8, 50)};
     if (size_[2] == 1) size_[1] *= 6;
-    const std::string noise = concat("SoCudaNoise { seed ", seed, " dimensions ", wordsOf(size_), " components ", pick({"1", "1", "2"}), " }");
-    add(concat("SoCudaConvert { scale 200  type ", pick({"FLOAT", "UINT8", "INT16", "DOUBLE"}), " input ", noise, " }"));
+    const std::string noise = concat("SoCudaNoise { seed ", seed, " dimensions ", wordsOf(size_), " components ",
+                                     pick({"1", "1", "2"}), " }");
+    add(concat("SoCudaConvert { scale 200  type ", pick({"FLOAT", "UINT8", "INT16", "DOUBLE"}), " input ", noise,
+               " }"));
     for (std::int64_t count = between(1, 5); count > 0; --count) add(anyFilter());
     add(anyEnd());
     text += concat("DEF last SoCudaMemset { size 1 1 1  input USE n", count_ - 1, " }");
@@ -40,10 +43,14 @@ class RandomGraph {
   std::string text;
 
  private:
-  std::int64_t between(std::int64_t low, std::int64_t high) { return low + static_cast<std::int64_t>(random_() % (high - low + 1)); }
+  std::int64_t between(std::int64_t low, std::int64_t high) {
+    return low + static_cast<std::int64_t>(random_() % (high - low + 1));
+  }
   std::string pick(const std::vector<std::string>& words) { return words[random_() % words.size()]; }
   static std::string wordsOf(const Dimensions& size) { return concat(size[0], ' ', size[1], ' ', size[2]); }
-  std::string three(std::int64_t low, std::int64_t high) { return wordsOf({between(low, high), between(low, high), between(low, high)}); }
+  std::string three(std::int64_t low, std::int64_t high) {
+    return wordsOf({between(low, high), between(low, high), between(low, high)});
+  }
   void add(const std::string& node) { text += concat("DEF n", count_++, ' ', node, '\n'); }
 
   std::string anyFilter() {
@@ -54,23 +61,26 @@ class RandomGraph {
       return "SoCudaCalculator { a" + input + "b " + second + edges + "expression \"" + expression + "\" }";
     };
     const std::string weights = "kernel SoCudaNoise { dimensions " + three(1, 4) + " }";
-    return pick({"SoCudaGaussian { input" + input + edges + "sigma " + pick({"1 0.5 0.7", "0 0 1", "0.4 1.5 0"}) + " }",
-                 "SoCudaMedian { input" + input + edges + "size " + three(1, 4) + " }",
-                 "SoCudaGradient { magnitude TRUE  input" + input + '}',
-                 "SoCudaConvolution { input" + input + edges + weights + " }",
-                 "SoCudaConvolution { separable TRUE  input" + input + edges + "kernel SoCudaNoise { dimensions 4 1 1 } }",
-                 "SoCudaConvert { input" + input + pick({"", "scale 0.37  shift 3 "}) + "type " + pick({"UINT8", "FLOAT", "INT16"}) + " }",
-                 "SoCudaMemset { input" + input + "value 7  origin 3 2 0  size 11 15 0 }",
-                 calculator("sin(a) * b + x / nx - y * z", other),
-                 calculator("a(-2) - b(1, 3) + a(0, 0, -1)", other),
-                 calculator("a - b", "SoCudaReduce { operation MAX  axis " + pick({"ALL", "X", "Y", "Z"}) + " input" + other + '}')});
+    return pick(
+        {"SoCudaGaussian { input" + input + edges + "sigma " + pick({"1 0.5 0.7", "0 0 1", "0.4 1.5 0"}) + " }",
+         "SoCudaMedian { input" + input + edges + "size " + three(1, 4) + " }",
+         "SoCudaGradient { magnitude TRUE  input" + input + '}',
+         "SoCudaConvolution { input" + input + edges + weights + " }",
+         "SoCudaConvolution { separable TRUE  input" + input + edges + "kernel SoCudaNoise { dimensions 4 1 1 } }",
+         "SoCudaConvert { input" + input + pick({"", "scale 0.37  shift 3 "}) + "type " +
+             pick({"UINT8", "FLOAT", "INT16"}) + " }",
+         "SoCudaMemset { input" + input + "value 7  origin 3 2 0  size 11 15 0 }",
+         calculator("sin(a) * b + x / nx - y * z", other), calculator("a(-2) - b(1, 3) + a(0, 0, -1)", other),
+         calculator("a - b",
+                    "SoCudaReduce { operation MAX  axis " + pick({"ALL", "X", "Y", "Z"}) + " input" + other + '}')});
   }
 
   std::string anyEnd() {
     const std::string input = concat(" input USE n", count_ - 1, ' ');
     return pick({"SoCudaConvert {" + input + '}', "SoCudaConvert {" + input + '}',
                  "SoCudaExtract {" + input + "origin 2 1 0  step " + three(1, 3) + " }",
-                 "SoCudaResample {" + input + "spacing " + pick({"0.9 1.2 1", "1.7 0.8 1.1"}) + " interpolation " + pick({"AUTO", "NEAREST", "CUBIC"}) + " }",
+                 "SoCudaResample {" + input + "spacing " + pick({"0.9 1.2 1", "1.7 0.8 1.1"}) + " interpolation " +
+                     pick({"AUTO", "NEAREST", "CUBIC"}) + " }",
                  "SoCudaHistogram {" + input + "bins 17 }"});
   }
 
@@ -114,7 +124,8 @@ TEST_CASE("a random graph gives the same bits at any budget, and keeps to it") {
 }
 
 TEST_CASE("a run that is stopped at any point says nothing, and the next one is right") {
-  const std::string text = R"(DEF last SoCudaMedian { size 5 3 3  input SoCudaIterate { steps 3  state DEF s SoCudaState { }
+  const std::string text =
+      R"(DEF last SoCudaMedian { size 5 3 3  input SoCudaIterate { steps 3  state DEF s SoCudaState { }
     initial SoCudaNoise { dimensions 90 80 70 }  next SoCudaCalculator { expression "sin(a) + b"  b USE s  a SoCudaGaussian { input USE s } } } })";
   const auto expected = copyOf(TestScene(text).get("last"));
   const MemoryLimit limit(GENERATE(0, 18 << 20));
@@ -123,7 +134,8 @@ TEST_CASE("a run that is stopped at any point says nothing, and the next one is 
     CAPTURE(polls);
     const TestScene scene(text);
     int left = polls;
-    std::optional<inventor_cuda::Watch> watch(std::in_place, [&](double /*fraction*/) { return left-- > 0; }, std::chrono::milliseconds(0));
+    std::optional<inventor_cuda::Watch> watch(
+        std::in_place, [&](double /*fraction*/) { return left-- > 0; }, std::chrono::milliseconds(0));
     const bool isDone = copyOf(scene.get("last")).has_value();
     REQUIRE(isDone != watch->hasStopped());
     watch.reset();
@@ -135,13 +147,15 @@ TEST_CASE("a run that is stopped at any point says nothing, and the next one is 
 }
 
 TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[fft]") {
-  const std::string node = GENERATE("SoCudaReduce { operation SUM", "SoCudaReduce { operation STDDEV", "SoCudaReduce { operation MEAN  axis Z",
-                                    "SoCudaSeismic { axis Y", "SoCudaFft { centered TRUE", "SoCudaFft { axes 1 0 1  direction INVERSE", "SoCudaFftFilter {",
-                                    "SoCudaFftFilter { boundary ZERO", "SoCudaFftFilter { axes 1 1 0  mode HIGH_PASS",
-                                    "SoCudaConvolution { kernel SoCudaNoise { dimensions 19 17 1 }");
+  const std::string node = GENERATE(
+      "SoCudaReduce { operation SUM", "SoCudaReduce { operation STDDEV", "SoCudaReduce { operation MEAN  axis Z",
+      "SoCudaSeismic { axis Y", "SoCudaFft { centered TRUE", "SoCudaFft { axes 1 0 1  direction INVERSE",
+      "SoCudaFftFilter {", "SoCudaFftFilter { boundary ZERO", "SoCudaFftFilter { axes 1 1 0  mode HIGH_PASS",
+      "SoCudaConvolution { kernel SoCudaNoise { dimensions 19 17 1 }");
   CAPTURE(node);
-  const std::string text = "DEF last SoCudaConvert { type COMPLEX_FLOAT  input " + node +
-                           " input SoCudaConvert { type INT16  scale 900  input SoCudaNoise { dimensions 75 64 150  components 2 } } } }";
+  const std::string text =
+      "DEF last SoCudaConvert { type COMPLEX_FLOAT  input " + node +
+      " input SoCudaConvert { type INT16  scale 900  input SoCudaNoise { dimensions 75 64 150  components 2 } } } }";
   const auto valuesIn = [](const std::optional<std::vector<char>>& bytes) {
     const auto* first = bytes ? reinterpret_cast<const std::complex<float>*>(bytes->data()) : nullptr;
     return Values(first, first + (bytes ? bytes->size() / sizeof(*first) : 0));
@@ -156,11 +170,27 @@ TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[ff
   CHECK(folded.stddev == Approx(whole.stddev).margin(1e-6 * whole.max));
 }
 
+TEST_CASE("floats are filtered axis by axis, unless their holes would be filled in another way", "[fft]") {
+  const std::string text =
+      "DEF last SoCudaFftFilter { input DEF fill SoCudaMemset { size 1 1 1  input SoCudaNoise { dimensions 75 64 150 } "
+      "} }";
+  const double deviation = statisticsOf(TestScene(text).get("last")).stddev;
+  const MemoryLimit limit(1 << 20);
+  const TestScene scene(text);
+  CHECK(statisticsOf(scene.get("last")).stddev == Approx(deviation));
+  scene.get<SoCudaMemset>("fill").value = NAN;
+  Messages messages;
+  CHECK_FALSE(scene.get("last").getStatistics());
+  CHECK_THAT(messages.takeOne(), mentions("has holes"));
+}
+
 TEST_CASE("a job that cannot fit says what it needs before it starts, and a smaller one works") {
-  const TestScene scene(R"(DEF filter SoCudaFftFilter { mode HIGH_PASS  input DEF noise SoCudaNoise { dimensions 256 256 64
+  const TestScene scene(
+      R"(DEF filter SoCudaFftFilter { mode HIGH_PASS  input DEF noise SoCudaNoise { dimensions 256 256 64
     context SoCudaContext { memoryLimit 40 } } }  DEF slice SoCudaExtract { input DEF wide SoCudaGradient { input USE noise }  size 0 0 1 })");
   CHECK(costOf(&Counters::evaluations, [&] {
-          CHECK_THAT(failureOf(scene.get("filter")), mentions("\"filter\"") && mentions("(48 MiB) are needed") && mentions("budget of 40 MiB"));
+          CHECK_THAT(failureOf(scene.get("filter")),
+                     mentions("\"filter\"") && mentions("(48 MiB) are needed") && mentions("budget of 40 MiB"));
           CHECK_THAT(failureOf(scene.get("wide")), mentions("50331648 bytes"));
         }) == 0);
   CHECK(statisticsOf(scene.get("wide")).count == 3 << 22);
@@ -169,7 +199,9 @@ TEST_CASE("a job that cannot fit says what it needs before it starts, and a smal
 
 TEST_CASE("an undo, an equal branch and a reloaded scene compute nothing twice") {
   const std::string branch = "SoCudaMedian { input DEF blur SoCudaGaussian { input SoCudaNoise { } } }";
-  const auto evaluationsFor = [](SoCudaNode& node) { return costOf(&Counters::evaluations, [&] { REQUIRE(node.getOutput()); }); };
+  const auto evaluationsFor = [](SoCudaNode& node) {
+    return costOf(&Counters::evaluations, [&] { REQUIRE(node.getOutput()); });
+  };
   auto scene = std::make_unique<TestScene>("DEF one " + branch + "DEF two " + branch);
   CHECK(evaluationsFor(scene->get("one")) + evaluationsFor(scene->get("two")) == 3);
   for (const auto& [sigma, count] : {std::pair("2 2 2", 2), {"3 3 3", 2}, {"2 2 2", 0}, {"1 1 1", 0}}) {
@@ -192,16 +224,19 @@ TEST_CASE("pointwise neighbours are one pass, with the bits of several") {
 }
 
 TEST_CASE("a slice and a volume of an array that does not fit look and pick as if it did") {
-  const auto [shape, mebibytes] = GENERATE(table<std::string, int>({{"SoCudaSlice { axis Z", 2}, {"SoCudaSlice { plane 0.1 0 1 0.5", 3}, {"SoCudaVolume {", 11}}));
-  const std::string text = unitView + "Scale { scaleFactor 0.01 0.01 0.01 }" + shape +
-                           " input SoCudaGaussian { input SoCudaConvert { type DOUBLE  input SoCudaNoise { dimensions 100 100 100 } } } }";
+  const auto [shape, mebibytes] = GENERATE(table<std::string, int>(
+      {{"SoCudaSlice { axis Z", 2}, {"SoCudaSlice { plane 0.1 0 1 0.5", 3}, {"SoCudaVolume {", 11}}));
+  const std::string text =
+      unitView + "Scale { scaleFactor 0.01 0.01 0.01 }" + shape +
+      " input SoCudaGaussian { input SoCudaConvert { type DOUBLE  input SoCudaNoise { dimensions 100 100 100 } } } }";
   CAPTURE(shape);
   Canvas canvas;
   const auto pickIn = [](const TestScene& scene) {
     SoRayPickAction action(SbViewportRegion(64, 64));
     action.setPoint({40, 21});
     action.apply(&scene.root());
-    const auto* detail = action.getPickedPoint() ? dynamic_cast<const SoCudaDetail*>(action.getPickedPoint()->getDetail()) : nullptr;
+    const auto* detail =
+        action.getPickedPoint() ? dynamic_cast<const SoCudaDetail*>(action.getPickedPoint()->getDetail()) : nullptr;
     if (!detail) throw std::runtime_error("nothing is picked");
     return std::pair(detail->getIndex(), detail->getValue(0));
   };
@@ -215,13 +250,16 @@ TEST_CASE("a slice and a volume of an array that does not fit look and pick as i
 }
 
 TEST_CASE("describing computes nothing") {
-  const TestScene scene("DEF last SoCudaGradient { input SoCudaFftFilter { input SoCudaNoise { dimensions 90000 9000 9000 } } }");
-  CHECK(costOf(&Counters::evaluations, [&] { CHECK(scene.get("last").getLayout().value_or(Layout()).components == 3); }) == 0);
+  const TestScene scene(
+      "DEF last SoCudaGradient { input SoCudaFftFilter { input SoCudaNoise { dimensions 90000 9000 9000 } } }");
+  CHECK(costOf(&Counters::evaluations,
+               [&] { CHECK(scene.get("last").getLayout().value_or(Layout()).components == 3); }) == 0);
 }
 
 TEST_CASE("a chain that nobody edits holds a few arrays at a time", "[fft]") {
   std::string chain = "SoCudaNoise { dimensions 256 256 80 }";
-  for (int link = 0; link < 10; ++link) chain = (link % 2 == 0 ? "SoCudaGaussian { input " : "SoCudaFftFilter { input ") + chain + '}';
+  for (int link = 0; link < 10; ++link)
+    chain = (link % 2 == 0 ? "SoCudaGaussian { input " : "SoCudaFftFilter { input ") + chain + '}';
   SoCuda::setKeepsIntermediates(false);
   takePeak();
   statisticsOf(TestScene("DEF last " + chain).get("last"));

@@ -258,8 +258,8 @@ TEST_CASE("a steady frame of a changing volume allocates nothing, and stays on t
     REQUIRE(canvas.draw(scene).countOf(black) < 64 * 64);
   };
   drawNext();
- drawNext();
- CHECK(costOf(&Counters::allocations, drawNext) == 0);
+  drawNext();
+  CHECK(costOf(&Counters::allocations, drawNext) == 0);
   CHECK(costOf(&Counters::handOvers, drawNext) == 1);
   CHECK((costOf(&Counters::bytesToHost, drawNext) == 0) == onGpu());
 }

@@ -2,6 +2,7 @@ import multiprocessing
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -158,3 +159,19 @@ def test_devices():
     assert ic.default_device() in ic.devices()
     with pytest.raises(ic.Error, match="99|CUDA"):
         ic.set_device(99)
+
+
+def test_a_class_has_the_help_of_its_fields():
+    assert "bins: How many bins there are. It must be from 1 to" in nodes.SoCudaHistogram.__doc__
+
+
+def test_a_plugin_adds_its_classes():
+    with pytest.raises(ic.Error, match="cannot load the plug-in"):
+        ic.load_plugin("none.so")
+    library = Path(ic.__file__).parents[2] / "lib/libown_plugin.so"
+    if not library.exists():
+        pytest.skip("the example is built only beside the tests")
+    ic.load_plugin(library)
+    ic.load_plugin(library)
+    assert nodes.Smear(input=np.array([1, 0, 0, 0, 2], "f4")).numpy().tolist() == [1, 1, 0, 2, 2]
+    assert dir(nodes).count("Smear") == 1

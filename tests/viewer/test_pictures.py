@@ -408,3 +408,15 @@ def test_a_grid_that_does_not_say_that_it_is_in_degrees_is_no_needle(ivcuda, loo
     (tmp_path / "a.asc").write_text(f"ncols 80\nnrows 40\nxllcorner 10\nyllcorner 60\ncellsize 0.000045\n{rows}\n")
     ivcuda.scene('SoCudaHeightField { input SoCudaFile { filename "a.asc" } }')
     assert shown(look("scene.iv")).mean() > 0.3
+
+
+def test_a_scan_beyond_the_budget_is_drawn_by_slabs_or_else_as_its_maximum(ivcuda, device, tmp_path):
+    ivcuda.device = device
+    z, y, x = np.ogrid[-1:1:160j, -1:1:160j, -1:1:160j]
+    np.save(tmp_path / "ball.npy", np.exp(-3 * (x * x + y * y + z * z)))
+
+    def picture(*options):
+        return np.array(Image.open(ivcuda.render(tmp_path / "ball.npy", "--size", "160x120", *options)), int)
+
+    assert abs(picture("--memory", "40M") - picture()).max() < 8
+    assert np.array_equal(picture("--memory", "8M"), picture("--set", "projection.operation=MAX"))

@@ -37,7 +37,10 @@ std::string defaultOf(SoField& field) {
 void printFields(const SoCuda::ClassInfo& info) {
   std::cout << info.type.getName().getString() << ": " << info.summary << '\n';
   const Ref<SoFieldContainer> object(static_cast<SoFieldContainer*>(info.type.createInstance()));
-  for (const auto& [name, field] : fieldsOf(*object)) printRow(name.c_str(), field->getTypeId(), defaultOf(*field));
+  for (const auto& [name, field] : fieldsOf(*object)) {
+    printRow(name.c_str(), field->getTypeId(), defaultOf(*field));
+    if (const std::string help = helpOf(*field); !help.empty()) std::cout << "      " << help << '\n';
+  }
   const auto* engine = dynamic_cast<const SoEngine*>(object.get());
   SoEngineOutputList outputs;
   for (int index = 0, count = engine ? engine->getOutputs(outputs) : 0; index < count; ++index) {

@@ -73,7 +73,7 @@ void render(const Options& options) {
   const HeadlessContext context(options.deviceIndex);
   const Framebuffer target(options.size, options.samples);
   ReadProgress progress;
- const WatchedWork work(progress);
+  const WatchedWork work(progress);
   const Scene scene(options);
   names.check(0, &scene.root());
   const int frames = options.frames.value_or(1);

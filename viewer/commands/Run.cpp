@@ -14,9 +14,9 @@
 #include "ReadProgress.h"
 #include "commands/Commands.h"
 #include "commands/Json.h"
+#include "scene/ObjectGraph.h"
 #include "scene/Scene.h"
 #include "scene/SceneFile.h"
-#include "scene/ObjectGraph.h"
 
 namespace viewer {
 namespace {
@@ -52,14 +52,14 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
 }
 
 void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
- const std::optional<inventor_cuda::Statistics> figures = [&] {
- const WatchedWork work(progress);
- return node.getStatistics();
- }();
+  const std::optional<inventor_cuda::Statistics> figures = [&] {
+    const WatchedWork work(progress);
+    return node.getStatistics();
+  }();
   const std::optional<inventor_cuda::Layout> described = node.getLayout();
- if (!figures || !described) return;
+  if (!figures || !described) return;
 
- const inventor_cuda::Layout& layout = *described;
+  const inventor_cuda::Layout& layout = *described;
   auto* file = dynamic_cast<SoCudaFile*>(&node);
   Json line{{"node", name}};
   line.update(describe(layout, file ? file->getContents() : std::nullopt));
@@ -137,7 +137,7 @@ void run(const Options& options) {
   if (!SoCuda::checkOutputs(outputs, &scene.root())) throw ReportedFailure();
 
   for (const std::string& name : options.prints) print(name, arrayNamed(scene, name), progress);
- const WatchedWork work(progress);
+  const WatchedWork work(progress);
   for (const Save& save : options.saves) {
     if (SoCudaMeshShape* shape = shapeNamed(scene, save.node)) {
       shape->save(save.file);
@@ -148,7 +148,7 @@ void run(const Options& options) {
   if (!options.prints.empty() || !options.saves.empty()) return;
   for (SoFieldContainer* object : outsideSteps(scene.objects())) {
     // Asking evaluates it, and a failure posts its own message.
-    if (auto* source = dynamic_cast<inventor_cuda::ErrorSource*>(object)) source->getErrorMessage();
+    if (auto* source = dynamic_cast<inventor_cuda::ErrorSource*>(object)) source->getError();
   }
 }
 

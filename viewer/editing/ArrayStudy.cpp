@@ -57,10 +57,10 @@ bool ArrayStudy::update(const Subject& subject) {
   answered_ = question;
   facts_ = subject.array ? std::optional(study(*subject.array, question)) : std::nullopt;
   if (inventor_cuda::StopCheck()()) {
- answered_.nodeId = 0;
- facts_.reset();
- }
- constexpr int timesAsLong = 8;
+    answered_.nodeId = 0;
+    facts_.reset();
+  }
+  constexpr int timesAsLong = 8;
   const Clock::duration rest = timesAsLong * (Clock::now() - start);
   notBefore_ =
       Clock::now() + std::clamp<Clock::duration>(rest, std::chrono::milliseconds(100), std::chrono::seconds(2));

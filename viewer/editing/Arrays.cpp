@@ -67,7 +67,7 @@ bool needsIteration(SoCudaNode& node) {
 }
 
 std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node) {
-  return needsIteration(node) || !node.getErrorMessage().empty() ? std::nullopt : node.getLayout();
+  return needsIteration(node) || node.getError() ? std::nullopt : node.getLayout();
 }
 
 bool drawsArray(const SoFieldContainer& object) {

@@ -52,7 +52,7 @@ void Editor::perform(const std::function<void(Editor&)>& command) {
   } catch (const ReportedFailure& failure) {
     const std::string cause = linesOf(state_->messages.take(), [](auto kind) { return kind != Message::Kind::NOTICE; });
     if (cause.empty() && inventor_cuda::StopCheck()()) return;
- state_->tell(Notice::Kind::FAILURE, cause.empty() ? failure.what() : cause);
+    state_->tell(Notice::Kind::FAILURE, cause.empty() ? failure.what() : cause);
   } catch (const std::exception& error) {
     printMessage(std::string("error: ") + error.what());
     state_->messages.take();

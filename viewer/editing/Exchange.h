@@ -39,7 +39,7 @@ struct Report {
   std::uint64_t commandsDone = 0;  ///< Before that snapshot.
   Picture picture;
   std::string activity;  ///< How far long work has come.
- bool isStopped = false;
+  bool isStopped = false;
   std::optional<std::chrono::steady_clock::time_point> busySince;
   bool hasEnded = false;
   std::uint64_t version = 0;  ///< Changes when there is something new to show.

@@ -63,6 +63,7 @@ FieldView describeField(const SceneIndex& scene, const NamedField& named, const 
       view.name == "context" || view.name == "matrix" || view.name == "meaning" || view.name == "lengthUnit";
   view.isRare = !view.isSet && isOfEveryArray && dynamic_cast<SoCudaNode*>(field.getContainer());
   view.driver = driverOf(field);
+  view.help = helpOf(field);
   view.choices = choiceListOf(field);
   if (view.kind == Kind::NODE) describeNodeField(scene, static_cast<SoSFNode&>(field), view);
   if (view.kind == Kind::NODE || view.kind == Kind::TRIGGER || view.kind == Kind::TOO_LARGE) return view;
@@ -110,7 +111,7 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
     // The maps of channels are rows of the outline.
     if (field.name == "channelMaps") continue;
     inspection.fields.push_back(describeField(scene, field, pages));
-    suitToMeaning(inspection.fields.back(), object, array && array->problem.empty() ? array : nullptr);
+    addSlider(inspection.fields.back(), *field.field, array && array->problem.empty() ? array : nullptr);
   }
   // Its many lines would push the parameters out of sight.
   std::ranges::stable_partition(inspection.fields, [](const FieldView& field) { return field.name != "source"; });

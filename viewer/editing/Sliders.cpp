@@ -2,7 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoSFEnum.h>
-#include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/FieldInfo.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,9 @@
 namespace viewer {
 namespace {
 
+using inventor_cuda::FieldInfo;
 using inventor_cuda::Layout;
+using Span = FieldInfo::Span;
 using Slider = FieldView::Slider;
 
 int choiceIn(const SoFieldContainer& object, const char* name) {
@@ -33,33 +35,41 @@ Slider frequenciesOf(const Layout& layout, bool isInWorld) {
   return slider;
 }
 
-std::optional<Slider> usualSlider(const std::string& name) {
-  if (name == "cutoff" || name.ends_with("Cutoff")) return Slider{0.001, 1, true};
-  if (name == "opacity" || name == "transparency" || name == "shininess" || name == "ambientIntensity")
-    return Slider{0, 1};
+/// Coin's own classes declare nothing.
+std::optional<Slider> stockSlider(const std::string& name) {
+  if (name == "transparency" || name == "shininess" || name == "ambientIntensity") return Slider{0, 1};
   if (name == "angle") return Slider{-std::numbers::pi, std::numbers::pi};
   return std::nullopt;
 }
 
-void suitToArray(FieldView& field, const SoFieldContainer& object, const ArrayFacts& array) {
+std::optional<Slider> declaredSlider(const FieldInfo& info) {
+  const std::optional<inventor_cuda::FieldRange> ends = info.slider ? info.slider : info.range;
+  // Wider ends only keep out what is absurd.
+  constexpr double widest = 1e8;
+  if (!ends || (!info.slider && ends->high - ends->low > widest)) return std::nullopt;
+  const double low = ends->excludesLow ? std::lerp(ends->low, ends->high, 0.001) : ends->low;
+  return Slider{low, ends->high, low > 0 && ends->high > 500 * low};
+}
+
+void suitToArray(FieldView& field, Span span, const SoFieldContainer& object, const ArrayFacts& array) {
   const Layout& layout = array.layout;
   const auto offer = [&](const Slider& slider, double whileUnset) {
     if (slider.low < slider.high && std::isfinite(slider.high - slider.low)) field.slider = slider;
     if (!field.isSet && std::isfinite(whileUnset)) field.values[0].numbers[0] = whileUnset;
   };
-  if (field.slider && field.slider->isLogarithmic) {
+  if (span == Span::FREQUENCIES) {
     offer(frequenciesOf(layout, choiceIn(object, "units") != 0), NAN);
-  } else if (field.name == "index") {
+  } else if (span == Span::INDICES) {
     const auto count = static_cast<double>(layout.dimensions.at(choiceIn(object, "axis") % 3));
     offer({0, count - 1}, std::floor(count / 2));
-  } else if (field.name == "frame") {
+  } else if (span == Span::FRAMES) {
     offer({0, static_cast<double>(array.frameCount - 1)}, NAN);
-  } else if (field.name == "level") {
+  } else if (span == Span::VALUES) {
     offer({array.coloredRange[0], array.coloredRange[1]}, (array.coloredRange[0] + array.coloredRange[1]) / 2);
-  } else if (field.name == "thickness") {
+  } else if (span == Span::THICKNESSES) {
     const double side = std::cbrt(std::abs(layout.signedSampleVolume()));
     offer({side / 16, side * 256, true}, side);
-  } else if (field.name == "height") {
+  } else if (span == Span::HEIGHTS) {
     const Layout image = layout.asImage();
     const double side = std::max(image.spacing(0) * static_cast<double>(image.dimensions[0] - 1),
                                  image.spacing(1) * static_cast<double>(image.dimensions[1] - 1));
@@ -69,11 +79,14 @@ void suitToArray(FieldView& field, const SoFieldContainer& object, const ArrayFa
 
 }  // namespace
 
-void suitToMeaning(FieldView& field, const SoFieldContainer& object, const ArrayFacts* array) {
-  if (field.values.empty() || field.values[0].numbers.size() != 1) return;
-  if (field.kind == FieldView::Kind::REALS) field.slider = usualSlider(field.name);
-  // A stock node's height or index has nothing to do with the array.
-  if (array && dynamic_cast<const inventor_cuda::ErrorSource*>(&object)) suitToArray(field, object, *array);
+void addSlider(FieldView& view, const SoField& field, const ArrayFacts* array) {
+  if (view.values.empty() || view.values[0].numbers.size() != 1) return;
+  if (const FieldInfo* info = inventor_cuda::infoOf(field)) {
+    view.slider = declaredSlider(*info);
+    if (array) suitToArray(view, info->span, *field.getContainer(), *array);
+  } else if (view.kind == FieldView::Kind::REALS) {
+    view.slider = stockSlider(view.name);
+  }
 }
 
 }  // namespace viewer

@@ -2,12 +2,12 @@
 
 #include "editing/Snapshot.h"
 
-class SoFieldContainer;
+class SoField;
 
 namespace viewer {
 
-/// Some names mean the same in every class that has them. This gives such a field a slider, and the value that it
-/// stands for while it is not set. Any other field keeps the editor of its type. `array` may be null.
-void suitToMeaning(FieldView& field, const SoFieldContainer& object, const ArrayFacts* array);
+/// Gives a field the slider that its class declares, if any, and the value that it stands for while it is not set.
+/// `array` may be null.
+void addSlider(FieldView& view, const SoField& field, const ArrayFacts* array);
 
 }  // namespace viewer

@@ -67,6 +67,7 @@ struct FieldView {
   bool isSet = false;
   bool isRare = false;
   std::string driver;  ///< The engine or field that it is connected to.
+  std::string help;
 
   std::optional<int> count;  ///< Of a field with many values, of which `values` is the page from `first` on.
   int first = 0;

@@ -36,18 +36,24 @@ class Channel {
   template <class... Arguments>
   Ticket edit(const Arguments&... arguments) {
     lastEdit_ = send(arguments...);
- commands_.back().kind = Command::Kind::EDIT;
- return lastEdit_;
+    commands_.back().kind = Command::Kind::EDIT;
+    return lastEdit_;
   }
   Ticket change(ObjectId id, const std::vector<FieldEdit>& changes) {
     edit(&Editor::change, id, changes, gesture());
- commands_.back().kind = Command::Kind::CHANGE;
- return lastEdit_;
- }
- void stopWork() {
- commands_.push_back({[](Editor& /*editor*/) {}, Command::Kind::STOP});
- ++sent_;
- }
+    commands_.back().kind = Command::Kind::CHANGE;
+    return lastEdit_;
+  }
+  /// The work for the former file is of no more use.
+  template <class Method>
+  void open(Method method, const std::string& path) {
+    send(method, path);
+    commands_.back().kind = Command::Kind::EDIT;
+  }
+  void stopWork() {
+    commands_.push_back({[](Editor& /*editor*/) {}, Command::Kind::STOP});
+    ++sent_;
+  }
 
   /// Whether scene() shows its effect.
   bool isDone(Ticket ticket) const { return report_.commandsDone >= ticket; }

@@ -15,9 +15,10 @@ void drawName(Channel& channel, ObjectId id, const FieldView& field, float width
   const ImVec2 start = ImGui::GetCursorScreenPos();
   ImGui::PushClipRect(start, start + ImVec2(width - ems(0.2F), ems(2)), true);
   text(field.name, !field.driver.empty() ? accentColor : field.isSet ? 0 : dimColor());
-  tooltip(field.name + (!field.driver.empty() ? " is driven by " + field.driver + ". Changing it ends that."
-                        : field.isSet         ? " is set. Right-click to reset it."
-                                              : " has its default."));
+  tooltip((field.help.empty() ? "" : field.help + '\n') + field.name +
+          (!field.driver.empty() ? " is driven by " + field.driver + ". Changing it ends that."
+           : field.isSet         ? " is set. Right-click to reset it."
+                                 : " has its default."));
   ImGui::PopClipRect();
   if (field.kind == Kind::NODE || !ImGui::BeginPopupContextItem("menu")) return;
   if (ImGui::MenuItem("Reset to the default")) channel.change(id, {{field.name, "", {}, FieldEdit::Action::RESET}});

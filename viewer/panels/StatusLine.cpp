@@ -30,7 +30,7 @@ void addFailures(Channel& channel) {
 std::string workText(const Report& report) {
   using namespace std::chrono_literals;
   if (report.isStopped) return "stopped, until the next edit";
- if (!report.activity.empty()) return report.activity;
+  if (!report.activity.empty()) return report.activity;
   const auto spent = report.busySince ? std::chrono::steady_clock::now() - *report.busySince : 0s;
   return spent < 500ms ? "" : spent < 2s ? "working" : "working, for " + std::to_string(spent / 1s) + " s";
 }

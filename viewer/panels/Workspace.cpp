@@ -83,8 +83,8 @@ void Workspace::takeKey(const KeyChange& key, const std::vector<Action>& actions
   if (hasPopup_) {
     if (isEscape && dialogs_.empty()) dropFocus();
   } else if (isEscape && !channel_.report().isStopped && !workText(channel_.report()).empty()) {
- channel_.stopWork();
- } else if (isEscape && showsNotice()) {
+    channel_.stopWork();
+  } else if (isEscape && showsNotice()) {
     dismissedNotice_ = channel_.scene().notice.serial;
   } else {
     runByKey(actions, key);

@@ -25,7 +25,7 @@ void Workspace::leave(std::function<void()> action) {
 }
 
 void Workspace::open(const std::string& path) {
-  leave([this, path] { channel_.send(&Editor::open, path); });
+  leave([this, path] { channel_.open(&Editor::open, path); });
 }
 
 std::filesystem::path Workspace::folder() const {

@@ -162,7 +162,7 @@ SoCudaNode& described(Handle object) {
 /// The type, NumPy's shape, the components, and the CUDA device or -1.
 std::tuple<std::int64_t, std::vector<std::int64_t>, std::int64_t, std::int64_t> layout(Handle object) {
   SoCudaNode& node = described(object);
- const Layout found = valueOf(node.getLayout());
+  const Layout found = valueOf(node.getLayout());
   return {static_cast<int>(found.type), found.numpyShape(), found.components, valueOf(node.getDevice()).cudaIndex};
 }
 

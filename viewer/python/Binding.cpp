@@ -1,13 +1,13 @@
 #include "python/Binding.h"
 
 #include <inventor_cuda/SoCuda.h>
-#include <pthread.h>
 #include <inventor_cuda/Watch.h>
+#include <pthread.h>
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 #include <utility>
-#include <chrono>
 
 #include "Failure.h"
 #include "Messages.h"
@@ -53,7 +53,8 @@ std::vector<SoFieldContainer*> dueUnrefs;
 class CoinTurn {
  public:
   CoinTurn() {
-    if (threadInCoin == std::this_thread::get_id()) throw Failure("a signal's handler cannot use nodes while one computes");
+    if (threadInCoin == std::this_thread::get_id())
+      throw Failure("a signal's handler cannot use nodes while one computes");
     while (threadInCoin) {
       PyThreadState* const state = PyEval_SaveThread();
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -121,7 +122,7 @@ Object toPython(SoFieldContainer* object) {
   if (!object) return shared(Py_None);
   Object capsule = owned(PyCapsule_New(object, objectCapsule, [](PyObject* self) {
     auto* const held = static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule));
- threadInCoin ? dueUnrefs.push_back(held) : held->unref();
+    threadInCoin ? dueUnrefs.push_back(held) : held->unref();
     Lease::giveBackEnded();
   }));
   object->ref();
@@ -156,8 +157,8 @@ void take(PyObject* given, SoFieldContainer*& object) {
 
 void requireSuccess(inventor_cuda::ErrorSource& object) {
   std::string error;
- interruptibly([&] { error = object.getErrorMessage(); });
- if (!error.empty()) throw Failure(error);
+  interruptibly([&] { error = object.getErrorMessage(); });
+  if (!error.empty()) throw Failure(error);
 }
 
 PyObject* errorType() {
@@ -167,14 +168,14 @@ PyObject* errorType() {
 }
 
 std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython) {
- refuseAfterFork();
- const CoinTurn turn;
+  refuseAfterFork();
+  const CoinTurn turn;
   becomeSceneThread();
   const std::int64_t failures = SoCuda::getCounters().failures;
   MessageLog log(true);
   try {
- usesPython ? call() : interruptibly(call);
- } catch (const ReportedFailure&) {
+    usesPython ? call() : interruptibly(call);
+  } catch (const ReportedFailure&) {
     throw Failure(linesOf(log.take()));
   }
   const std::vector<Message> messages = log.take();

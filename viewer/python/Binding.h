@@ -104,7 +104,8 @@ Object callWith(Result (*function)(Arguments...), PyObject* given) {
   [[maybe_unused]] Py_ssize_t index = 0;
   std::apply([&](auto&... argument) { (take(PyTuple_GetItem(given, index++), argument), ...); }, arguments);
   constexpr bool usesPython = std::is_same_v<Result, Object> || (std::is_same_v<Arguments, PyObject*> || ...);
- if constexpr (std::is_void_v<Result>) { warn(inCoin([&] { std::apply(function, arguments); }, usesPython));
+  if constexpr (std::is_void_v<Result>) {
+    warn(inCoin([&] { std::apply(function, arguments); }, usesPython));
     return shared(Py_None);
   } else {
     Result result{};

@@ -1,5 +1,4 @@
 #include <Inventor/SoDB.h>
-#include <Inventor/SoInteraction.h>
 #include <Inventor/fields/SoSFTime.h>
 #include <dlfcn.h>
 #include <inventor_cuda/SoCuda.h>
@@ -9,6 +8,7 @@
 #include "Failure.h"
 #include "python/Binding.h"
 #include "scene/Clock.h"
+#include "scene/SceneFile.h"
 #include "scene/TextureFiles.h"
 
 namespace viewer::python {
@@ -41,8 +41,12 @@ void setDevice(std::int64_t type, std::int64_t index) {
 }
 
 void setMemoryLimit(std::int64_t bytes) {
- if (bytes < 0) throw UsageError("a memory limit is a count of bytes, or 0 for 80% of what is free");
- SoCuda::setMemoryLimit(bytes);
+  if (bytes < 0) throw UsageError("a memory limit is a count of bytes, or 0 for 80% of what is free");
+  SoCuda::setMemoryLimit(bytes);
+}
+
+void loadPlugin(Text path) {
+  if (!SoCuda::loadPlugin(path)) throw ReportedFailure();
 }
 
 std::vector<std::int64_t> counters() {
@@ -54,16 +58,21 @@ std::vector<std::int64_t> counters() {
 void startCoin() {
   // Python keeps a module's libraries to itself. Coin looks OpenGL's functions up by name, and crashes without them.
   dlopen("libGL.so.1", RTLD_LAZY | RTLD_GLOBAL);
-  SoCuda::init();
-  SoInteraction::init();
+  initClasses();
   readTexturesThroughOurFormats();
   // Engines take the time of their making as their start. A host's viewer sets the time of day again.
   if (followersOfTime().empty()) static_cast<SoSFTime*>(SoDB::getGlobalField("realTime"))->setValue(SbTime::zero());
 }
 
 Functions allFunctions() {
-  Functions all{bound<version>("version"),      bound<devices>("devices"),   bound<defaultDevice>("default_device"),
-                bound<setDevice>("set_device"), bound<counters>("counters"), bound<setMemoryLimit>("set_memory_limit"), bound<setSceneTime>("set_time")};
+  Functions all{bound<version>("version"),
+                bound<devices>("devices"),
+                bound<defaultDevice>("default_device"),
+                bound<setDevice>("set_device"),
+                bound<counters>("counters"),
+                bound<loadPlugin>("load_plugin"),
+                bound<setMemoryLimit>("set_memory_limit"),
+                bound<setSceneTime>("set_time")};
   for (const Functions& some : {nodeFunctions(), arrayFunctions(), sceneFunctions(), pictureFunctions()})
     all.insert(all.end(), some.begin(), some.end());
   all.emplace_back();

@@ -79,6 +79,8 @@ std::vector<std::tuple<std::string, std::string>> fields(Handle object) {
   return all;
 }
 
+std::string fieldHelp(Handle object, Text name) { return helpOf(fieldNamed(*object, name)); }
+
 std::vector<std::string> choices(Handle object, Text name) { return choiceListOf(fieldNamed(*object, name)); }
 
 std::vector<std::string> getTexts(Handle object, Text name) {
@@ -220,6 +222,7 @@ Functions nodeFunctions() {
           bound<touch>("touch"),
           bound<fields>("fields"),
           bound<choices>("choices"),
+          bound<fieldHelp>("help"),
           bound<getTexts>("get_texts"),
           bound<setText>("set_text"),
           bound<setStrings>("set_strings"),

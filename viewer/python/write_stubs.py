@@ -39,7 +39,7 @@ def stub_of(native: Any, name: str, summary: str) -> str:
         f"class {name}(Node):",
         repr(summary + "."),
         *(
-            f"@property\n    def {field}(self) -> {given}: ...\n"
+            f"@property\n    def {field}(self) -> {given}:\n        {native.help(node, field)!r}\n"
             f"    @{field}.setter\n    def {field}(self, value: {taken} | None) -> None: ..."
             for field, (given, taken) in fields.items()
         ),

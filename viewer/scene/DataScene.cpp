@@ -31,11 +31,7 @@ bool canBeCopiedForRays(const DataFile& file) {
   const std::size_t copyBytes =
       (device->isCuda() ? std::min<std::size_t>(sizeOf(file.layout.type), 4) : 4) * copies * file.layout.sampleCount();
   constexpr std::int64_t longestSide = 16384;
-  const Ref<SoCudaDevice> node(new SoCudaDevice);
-  node->type = device->isCuda() ? SoCudaDevice::CUDA : SoCudaDevice::CPU;
-  node->index = device->cudaIndex;
-  // The file's own array is there already, and so are the desktop and other programs.
-  return std::ranges::max(file.layout.dimensions) <= longestSide && copyBytes < node->getAvailableMemory() / 10 * 9;
+  return std::ranges::max(file.layout.dimensions) <= longestSide && copyBytes < file.node.getFreeBudget() / 10 * 9;
 }
 
 bool holdsVolume(const DataFile& file) {
@@ -132,7 +128,7 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
   auto* reader = dynamic_cast<SoCudaFile*>(&data);
   const std::vector<SoCudaNode*> channels =
       reader ? splitIntoChannels(*reader, scene, wishes) : std::vector<SoCudaNode*>();
-  const std::optional<inventor_cuda::Layout> layout = data.getErrorMessage().empty() ? data.getLayout() : std::nullopt;
+  const std::optional<inventor_cuda::Layout> layout = data.getError() ? std::nullopt : data.getLayout();
   const std::optional<SoCudaFile::Contents> contents = reader ? reader->getContents() : SoCudaFile::Contents();
   if (!layout || !contents) throw ReportedFailure(data.getErrorMessage());
   const DataFile file{scene,  data,    *static_cast<SoCudaColorMap*>(scene.getChild(1)), *layout, *contents,

@@ -5,6 +5,7 @@
 #include <Inventor/fields/SoMFDouble.h>
 #include <Inventor/fields/SoSFDouble.h>
 #include <inventor_cuda/ExactField.h>
+#include <inventor_cuda/FieldInfo.h>
 
 #include <algorithm>
 #include <cmath>
@@ -74,6 +75,12 @@ std::string choicesOf(const SoField& field) {
   std::string names;
   for (const std::string& name : choiceListOf(field)) names.append(names.empty() ? "" : " ").append(name);
   return names;
+}
+
+std::string helpOf(const SoField& field) {
+  const inventor_cuda::FieldInfo* info = inventor_cuda::infoOf(field);
+  if (!info) return "";
+  return info->help + (info->range ? ". It must be " + info->range->text() : "") + '.';
 }
 
 }  // namespace viewer

@@ -19,4 +19,7 @@ std::vector<std::string> choiceListOf(const SoField& field);
 /// The same, with spaces between them.
 std::string choicesOf(const SoField& field);
 
+/// What its class says of it, with its range. It is empty for the fields of Coin's classes.
+std::string helpOf(const SoField& field);
+
 }  // namespace viewer

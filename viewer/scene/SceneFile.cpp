@@ -1,10 +1,12 @@
 #include "scene/SceneFile.h"
 
+#include <Inventor/SoInteraction.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -64,6 +66,15 @@ Ref<SoSeparator> readSceneFile(const std::string& path) {
   Ref<SoSeparator> root(SoCuda::readScene(path));
   if (!root) throw ReportedFailure();
   return root;
+}
+
+void initClasses() {
+  // Coin reads this once, when it first looks for a class.
+  setenv("COIN_NO_SOTYPE_DYNLOAD", "1", 1);
+  SoCuda::init();
+  SoInteraction::init();
+  SoType::fromName("Node");
+  unsetenv("COIN_NO_SOTYPE_DYNLOAD");
 }
 
 }  // namespace viewer

@@ -8,6 +8,9 @@
 
 namespace viewer {
 
+/// Stands for SoCuda::init(). It also keeps Coin from loading a library for a class that a scene names.
+void initClasses();
+
 /// Whether the file is a scene and not data, by its content or else by its name. Throws a Failure if it cannot be read.
 bool isSceneFile(const std::string& path);
 

@@ -28,7 +28,7 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size, bool keepsRows) {
 }  // namespace
 
 Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
-  const std::optional<inventor_cuda::Layout> whole = array.getErrorMessage().empty() ? array.getLayout() : std::nullopt;
+  const std::optional<inventor_cuda::Layout> whole = array.getError() ? std::nullopt : array.getLayout();
   if (!whole) throw ReportedFailure();
   if (whole->sampleCount() == 0) return;
   auto* thinned = new SoCudaExtract;

@@ -78,9 +78,8 @@ ConstArrayView outputOf(SoCudaFile& file, const std::string& path) {
   log.reset();
   if (!output) {
     excuseFailure();
-    const std::string message = file.getErrorMessage();
-    const std::size_t start = message.find("cannot read");
-    throw start == std::string::npos ? unreadable(path, message) : Failure(message.substr(start));
+    const inventor_cuda::NodeError error = file.getError().value_or(inventor_cuda::NodeError());
+    throw error.field == "filename" ? Failure(error.cause) : unreadable(path, error.cause);
   }
   for (const Message& notice : messages) warn(notice.text.substr(notice.text.find(' ') + 1));
   return *output;

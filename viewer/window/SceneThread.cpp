@@ -87,7 +87,7 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
     SoCuda::init();
     ReadProgress progress([&](const std::string& text) { report([&](Report& next) { next.activity = text; }); });
     progress_ = &progress;
- Editor editor(options);
+    Editor editor(options);
     FrameStats stats;
     serve(editor, options, stats);
     stats.print();
@@ -130,7 +130,8 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     if (options.stats) stats.beginFrame();
     isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
-    const bool isStopped = isStoppedWhile([&] { picture = easel.paint(editor.size(), [&] { editor.draw(); }); }, !options.frames);
+    const bool isStopped =
+        isStoppedWhile([&] { picture = easel.paint(editor.size(), [&] { editor.draw(); }); }, !options.frames);
     owesPicture_ = isStopped && !report_.isStopped;
     if (options.stats) stats.endFrame();
     editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
@@ -146,7 +147,8 @@ bool SceneThread::runCommands(Editor& editor) {
   const std::vector<Command> commands = std::exchange(commands_, {});
   lock.unlock();
   for (const Command& command : commands) {
-    if (const bool isStopped = command.kind == Command::Kind::STOP; command.kind != Command::Kind::OTHER && isStopped != report_.isStopped) {
+    if (const bool isStopped = command.kind == Command::Kind::STOP;
+        command.kind != Command::Kind::OTHER && isStopped != report_.isStopped) {
       report([&](Report& next) { next.isStopped = isStopped; });
       owesPicture_ = true;
     }
@@ -165,7 +167,8 @@ bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields)
     const std::scoped_lock lock(mutex_);
     const bool isPastPatience = Clock::now() > patienceEnds;
     return (report_.isStopped && isPastPatience) || std::ranges::any_of(commands_, [&](const Command& waiting) {
-             return waiting.kind == Command::Kind::STOP || (yields && isPastPatience && waiting.kind != Command::Kind::OTHER);
+             return waiting.kind == Command::Kind::STOP ||
+                    (yields && isPastPatience && waiting.kind != Command::Kind::OTHER);
            });
   });
   work();

@@ -60,8 +60,8 @@ class SceneThread {
   std::exception_ptr failure_;
 
   ReadProgress* progress_ = nullptr;
- bool owesPicture_ = false;
- std::uint64_t commandsDone_ = 0;
+  bool owesPicture_ = false;
+  std::uint64_t commandsDone_ = 0;
   int alarm_;
   std::thread thread_;
 };

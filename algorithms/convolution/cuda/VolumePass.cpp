@@ -33,8 +33,9 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
                      const std::array<std::vector<double>, 3>& lines, Boundary boundary) {
   const auto [width, height, depth] = source.layout.dimensions;
   const std::size_t taps = std::ranges::max(lines, {}, &std::vector<double>::size).size();
-  if (width < tileWidth || height < tileHeight || result.layout.type != ElementType::FLOAT || result.layout.components > 1 || lines[2].size() == 1 ||
-      taps > mostVolumeTaps || width * height > INT32_MAX || height > 65535 * std::int64_t{tileHeight})
+  if (width < tileWidth || height < tileHeight || result.layout.type != ElementType::FLOAT ||
+      result.layout.components > 1 || lines[2].size() == 1 || taps > mostVolumeTaps || width * height > INT32_MAX ||
+      height > 65535 * std::int64_t{tileHeight})
     return false;
 
   const auto reachZ = static_cast<std::int64_t>(lines[2].size() / 2);

@@ -150,17 +150,17 @@ Source openPng(Reading& reading) {
     reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
 
   return Source::decodedBy(layout, [=] {
-            HostArray image(layout);
-            auto* const pixels = static_cast<png_bytep>(image.memory.data());
-            const std::size_t rowBytes = png_get_rowbytes(owner->png, owner->info);
-            owner->guard([&] {
-              for (std::int64_t row = 0; row < passes * height; ++row)
-                png_read_row(owner->png, pixels + row % height * rowBytes, nullptr);
-              png_read_end(owner->png, nullptr);
-            });
-            file->finish();
-            return image;
-});
+    HostArray image(layout);
+    auto* const pixels = static_cast<png_bytep>(image.memory.data());
+    const std::size_t rowBytes = png_get_rowbytes(owner->png, owner->info);
+    owner->guard([&] {
+      for (std::int64_t row = 0; row < passes * height; ++row)
+        png_read_row(owner->png, pixels + row % height * rowBytes, nullptr);
+      png_read_end(owner->png, nullptr);
+    });
+    file->finish();
+    return image;
+  });
 }
 
 void writePng(OutputFile& file, const ConstArrayView& array) {

@@ -6,10 +6,11 @@
 #include <cfloat>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <ranges>
 #include <utility>
-#include <numeric>
 
+#include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/images/GeoTiff.h"
 #include "inventor_cuda/formats/images/Orientation.h"
@@ -19,7 +20,6 @@
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
-#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -244,7 +244,8 @@ struct Choice {
 /// Where a page goes in the memory of whole `rows`, or nothing if it is of another slice, frame or channel.
 std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const StoredArray& stored,
                                          Choice choice, const Box& rows, const ArrayView& array) {
- TiffPage::Target target{static_cast<char*>(array.data), page.type.bytes * array.layout.components, 0, page.samplesPerPixel, rows.origin[1]};
+  TiffPage::Target target{static_cast<char*>(array.data), page.type.bytes * array.layout.components, 0,
+                          page.samplesPerPixel, rows.origin[1]};
   if (stored.axes[0].role != COMPONENT) {
     target.first = static_cast<int>(choice.placeOn(stored.axes[0]));
     target.count = 1;
@@ -252,7 +253,7 @@ std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& pag
   for (const StoredAxis& axis : std::span(stored.axes).subspan(3)) {
     const std::int64_t place = std::exchange(index, index / axis.length) % axis.length;
     if (axis.role == Z && (place < rows.origin[2] || place >= rows.end(2))) return std::nullopt;
- if (axis.role == Z) target.memory += (place - rows.origin[2]) * page.width * rows.size[1] * target.pixelBytes;
+    if (axis.role == Z) target.memory += (place - rows.origin[2]) * page.width * rows.size[1] * target.pixelBytes;
     if (axis.role == COMPONENT) target.memory += place * page.type.bytes;
     if (axis.role >= FRAME && place != choice.placeOn(axis)) return std::nullopt;
   }
@@ -260,7 +261,8 @@ std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& pag
 }
 
 /// `rows` are those of whole strips or tiles.
-void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages, const StoredArray& stored, Choice choice, std::optional<double> noData, const Box& rows, const ArrayView& array) {
+void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages, const StoredArray& stored,
+               Choice choice, std::optional<double> noData, const Box& rows, const ArrayView& array) {
   const bool holdsMark = storedMark(noData, array.layout.type) && StoredType::of(array.layout.type) == stored.type &&
                          pages[0].bits % 8 == 0;
   alignas(double) std::array<char, 16> filler{};
@@ -273,13 +275,13 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
     std::uint32_t endBlock;
   };
   std::vector<Task> tasks;
-  
+
   for (std::int64_t index = 0; index < std::ssize(pages); ++index) {
     const TiffPage& page = pages[index];
     std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, rows, array);
     if (!target) continue;
     target->filler = filler;
-    
+
     const std::int64_t perTask = std::max<std::int64_t>((1 << 18) / page.blockWidth / page.blockHeight, 1);
     for (std::int64_t block = 0; block < page.blockCount; block += perTask)
       tasks.push_back({&page, *target, static_cast<std::uint32_t>(block),
@@ -299,7 +301,8 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
   const auto addEmpty = [](std::int64_t count, const TiffPage& page) { return count + page.emptyBlocks; };
   const std::int64_t emptyBlocks = std::accumulate(pages.begin(), pages.end(), std::int64_t{0}, addEmpty);
   const std::string notice = concat("it leaves ", emptyBlocks, " strips or tiles out, which were read as zeros");
-  if (emptyBlocks > 0 && !holdsMark && std::ranges::count(reading.facts.notices, notice) == 0) reading.facts.notices.push_back(notice);
+  if (emptyBlocks > 0 && !holdsMark && std::ranges::count(reading.facts.notices, notice) == 0)
+    reading.facts.notices.push_back(notice);
   decodeElements(array, stored.type, reading.facts);
 }
 
@@ -309,7 +312,8 @@ Box rowsAround(const Box& box, const std::vector<TiffPage>& pages) {
   const bool areAlike = std::ranges::count(pages, first.blockHeight, &TiffPage::blockHeight) == std::ssize(pages);
   const std::int64_t step = areAlike ? first.blockHeight : first.height;
   const std::int64_t top = box.origin[1] / step * step;
-  return {{0, top, box.origin[2]}, {first.width, std::min((box.end(1) + step - 1) / step * step, first.height) - top, box.size[2]}};
+  return {{0, top, box.origin[2]},
+          {first.width, std::min((box.end(1) + step - 1) / step * step, first.height) - top, box.size[2]}};
 }
 
 }  // namespace
@@ -361,7 +365,8 @@ Source openTiff(Reading& reading) {
     forEachPart(rows, {rows.size[0], rows.size[1], runSizeFor(rows.size, mostSamples)[2]}, [&](const Box& some) {
       const HostArray decoded(layout.sized(some.size));
       readRows(some, decoded.bytes());
-      copyBox(hostContext()->stream(), overlapOf(some, box), layout.sampleBytes(), decoded.bytes(), some, destination, box);
+      copyBox(hostContext()->stream(), overlapOf(some, box), layout.sampleBytes(), decoded.bytes(), some, destination,
+              box);
     });
   };
   // Each piece would decode a large strip again.

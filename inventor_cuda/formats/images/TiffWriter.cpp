@@ -231,7 +231,8 @@ void writeSamples(OutputFile& file, const SampleRuns& array, const Plan& plan) {
       rest.remove_prefix(taken.size());
       if ((slice += taken).size() < sliceBytes) break;
       for (int component = 0; component < layout.components; ++component) {
-        for (std::size_t place = component * bytes; place < sliceBytes; place += layout.sampleBytes()) file.write(&slice[place], bytes);
+        for (std::size_t place = component * bytes; place < sliceBytes; place += layout.sampleBytes())
+          file.write(&slice[place], bytes);
       }
       slice.clear();
     }

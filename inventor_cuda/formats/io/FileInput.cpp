@@ -5,10 +5,10 @@
 
 #include <vector>
 
-#include "interop/HostContext.h"
-#include "inventor_cuda/formats/io/Parallel.h"
-#include "interop/TempFile.h"
 #include "interop/Budget.h"
+#include "interop/HostContext.h"
+#include "interop/TempFile.h"
+#include "inventor_cuda/formats/io/Parallel.h"
 
 namespace inventor_cuda {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t pieceBytes = 8 << 20;
 
 bool fitsInMemory(std::size_t bytes) {
- const Budget budget = Budget::of(*hostContext());
- return bytes <= 4 * pieceBytes || (!budget.isChosen && bytes < budget.bytes / 4);
+  const Budget budget = Budget::of(*hostContext());
+  return bytes <= 4 * pieceBytes || (!budget.isChosen && bytes < budget.bytes / 4);
 }
 
 /// Asked before opening, because opening a pipe would wait for ever.
@@ -48,7 +48,9 @@ FileInput::FileInput(Input& source, Progress& progress)
 }
 
 FileInput::FileInput(Input& source, Progress& progress, std::size_t bytes)
-    : size_(bytes), file_(fitsInMemory(bytes) ? memfd_create("decoded", MFD_CLOEXEC) : openTempFile(bytes)), progress_(&progress) {
+    : size_(bytes),
+      file_(fitsInMemory(bytes) ? memfd_create("decoded", MFD_CLOEXEC) : openTempFile(bytes)),
+      progress_(&progress) {
   std::vector<char> piece(pieceBytes / 8);
   for (std::size_t done = 0; done < bytes; done += piece.size()) {
     piece.resize(std::min(piece.size(), bytes - done));

@@ -20,7 +20,7 @@ class Progress {
 
   void advance(std::size_t bytes) {
     StopCheck().throwIfStopped();
- const auto done = static_cast<double>(done_ += bytes);
+    const auto done = static_cast<double>(done_ += bytes);
     if (!report_ || std::this_thread::get_id() != owner_) return;
     // 1 is kept for finish().
     const double fraction = std::min(done / static_cast<double>(expected_ + 1), 0.99);
@@ -29,10 +29,10 @@ class Progress {
 
   bool hasReported() const { return reported_ > 0; }
 
- void finish() {
- if (report_) report_(1);
- report_ = {};
- }
+  void finish() {
+    if (report_) report_(1);
+    report_ = {};
+  }
 
  private:
   std::function<void(double)> report_;
@@ -40,7 +40,6 @@ class Progress {
   std::atomic<std::size_t> expected_ = 0;
   std::atomic<std::size_t> done_ = 0;
   double reported_ = 0;
- 
 };
 
 }  // namespace inventor_cuda

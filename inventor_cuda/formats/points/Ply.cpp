@@ -337,7 +337,8 @@ Source openPly(Reading& reading) {
   }
 
   const Columns::Group chosen = columns.choose(wanted, names);
-  Source source = Source::decodedBy(layoutOf(*vertices, chosen), [=, &reading] { return readBody(*file, header, chosen, nullptr, reading); });
+  Source source = Source::decodedBy(layoutOf(*vertices, chosen),
+                                    [=, &reading] { return readBody(*file, header, chosen, nullptr, reading); });
   if (wanted == "colors" && columns.has("colors")) return Source::of(asColors(source.readAll()));
   source.layout.description = columns.describe(wanted, chosen);
   return source.layout.description.meaning == Meaning::VECTORS ? inItsSpace(source, header) : source;

@@ -8,19 +8,19 @@ namespace inventor_cuda {
 Source turned(const Source& vectors, const Matrix& turn) {
   if (turn == identityMatrix) return vectors;
   return vectors.mapped(vectors.layout.asFloating(), [=](const HostArray& stored, const ArrayView& result) {
- const Layout& layout = result.layout;
-const algorithms::ElementReader reader(stored.view());
-            const int count = layout.components;
-            for (std::int64_t first = 0; first < layout.elementCount(); first += count) {
-              for (int row = 0; row < count; ++row) {
-                double sum = 0;
-                for (int column = 0; column < count; ++column) {
-                  if (turn[row][column] != 0) sum += turn[row][column] * reader.as<double>(first + column);
-                }
-                algorithms::storeAs(layout.type, result.data, first + row, sum);
-              }
-            }
-            });
+    const Layout& layout = result.layout;
+    const algorithms::ElementReader reader(stored.view());
+    const int count = layout.components;
+    for (std::int64_t first = 0; first < layout.elementCount(); first += count) {
+      for (int row = 0; row < count; ++row) {
+        double sum = 0;
+        for (int column = 0; column < count; ++column) {
+          if (turn[row][column] != 0) sum += turn[row][column] * reader.as<double>(first + column);
+        }
+        algorithms::storeAs(layout.type, result.data, first + row, sum);
+      }
+    }
+  });
 }
 
 std::array<Unit, 3> unifyUnits(Matrix& matrix, const std::array<Measure, 3>& measures) {

@@ -13,19 +13,19 @@ namespace inventor_cuda {
 template <class Function>
 Source converted(const Source& stored, ElementType type, const Function& function) {
   return stored.mapped(stored.layout.as(type), [=](const HostArray& numbers, const ArrayView& result) {
-            const Layout& layout = result.layout;
-            const algorithms::ElementReader reader({numbers.bytes(), layout.as(algorithms::partTypeOf(numbers.layout.type))});
-const ElementType partType = algorithms::partTypeOf(type);
-            const int parts = algorithms::partsPerSample(layout);
-            const std::int64_t samples = layout.sampleCount();
+    const Layout& layout = result.layout;
+    const algorithms::ElementReader reader({numbers.bytes(), layout.as(algorithms::partTypeOf(numbers.layout.type))});
+    const ElementType partType = algorithms::partTypeOf(type);
+    const int parts = algorithms::partsPerSample(layout);
+    const std::int64_t samples = layout.sampleCount();
 #pragma omp parallel for if (samples > 1 << 16)
-            for (std::int64_t sample = 0; sample < samples; ++sample) {
-              for (int part = 0; part < parts; ++part) {
-                const std::int64_t index = sample * parts + part;
-                algorithms::storeAs(partType, result.data, index, function(reader.as<double>(index), part));
-              }
-            }
-            });
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+      for (int part = 0; part < parts; ++part) {
+        const std::int64_t index = sample * parts + part;
+        algorithms::storeAs(partType, result.data, index, function(reader.as<double>(index), part));
+      }
+    }
+  });
 }
 
 /// Multiplies real vectors of two or three components by the matrix. Integers become floating.

@@ -24,7 +24,9 @@ struct SampleRuns {
   HostArray gathered() const {
     HostArray all(layout);
     char* next = all.bytes();
-    forEachRun([&](const ConstArrayView& run) { next = std::copy_n(static_cast<const char*>(run.data), run.layout.byteCount(), next); });
+    forEachRun([&](const ConstArrayView& run) {
+      next = std::copy_n(static_cast<const char*>(run.data), run.layout.byteCount(), next);
+    });
     return all;
   }
 

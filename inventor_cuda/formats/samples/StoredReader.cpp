@@ -49,7 +49,8 @@ Placement placementOf(const StoredArray& stored, std::int64_t frame, std::int64_
 }
 
 template <std::size_t elementBytes>
-void gatherOfSize(const char* source, const Strides& strides, const Layout& layout, char* result, const Dimensions& room) {
+void gatherOfSize(const char* source, const Strides& strides, const Layout& layout, char* result,
+                  const Dimensions& room) {
   // Cubes that fit the cache keep a transposition from fetching a line for every element.
   constexpr std::int64_t edge = 16;
   const Dimensions size = layout.dimensions;
@@ -75,7 +76,8 @@ void gatherOfSize(const char* source, const Strides& strides, const Layout& layo
 }
 
 /// Puts the samples of a layout into a corner of memory that has the size `room`.
-void gather(const char* source, std::size_t elementBytes, const Strides& strides, const Layout& layout, char* result, const Dimensions& room) {
+void gather(const char* source, std::size_t elementBytes, const Strides& strides, const Layout& layout, char* result,
+            const Dimensions& room) {
   const auto gatherer = elementBytes == 1   ? gatherOfSize<1>
                         : elementBytes == 2 ? gatherOfSize<2>
                         : elementBytes == 3 ? gatherOfSize<3>
@@ -122,11 +124,13 @@ struct Runs {
 
 class StoredReader {
  public:
-  StoredReader(Reading& reading, StoredArray stored, std::int64_t frame, std::function<std::shared_ptr<Input>()> openData)
+  StoredReader(Reading& reading, StoredArray stored, std::int64_t frame,
+               std::function<std::shared_ptr<Input>()> openData)
       : reading_(&reading),
         stored_(std::move(stored)),
         layout_(stored_.layout()),
-        placement_(layout_.sampleCount() > 0 ? placementOf(stored_, frame, reading.options.channel.value_or(0)) : Placement()),
+        placement_(layout_.sampleCount() > 0 ? placementOf(stored_, frame, reading.options.channel.value_or(0))
+                                             : Placement()),
         openData_(std::move(openData)) {}
 
   bool prepare() {
@@ -169,7 +173,8 @@ class StoredReader {
   bool isWorthKeeping() const {
     if (!reading_->allFrames || !reading_->options.frame || stored_.frameCount() == 1) return false;
     if (reading_->allFrames->bytes.data()) return reading_->allFrames->source == origin_;
-    return (source_->isCompressed() || !placement_.isInOrder) && stored_.byteCount() < Budget::of(*hostContext()).bytes / 4;
+    return (source_->isCompressed() || !placement_.isInOrder) &&
+           stored_.byteCount() < Budget::of(*hostContext()).bytes / 4;
   }
 
   const char* allFrames() {
@@ -199,7 +204,8 @@ class StoredReader {
     forEachTask(static_cast<std::int64_t>((allBytes + taskBytes - 1) / taskBytes), [&](std::size_t task) {
       for (std::size_t done = task * taskBytes, end = std::min(done + taskBytes, allBytes); done < end;) {
         const std::size_t bytes = std::min(runBytes - done % runBytes, end - done);
-        const std::size_t offset = start_ + bytesOf(runs.startOf(static_cast<std::int64_t>(done / runBytes))) + done % runBytes;
+        const std::size_t offset =
+            start_ + bytesOf(runs.startOf(static_cast<std::int64_t>(done / runBytes))) + done % runBytes;
         file_->readAt(offset, destination + done, bytes);
         done += bytes;
       }
@@ -207,17 +213,23 @@ class StoredReader {
   }
 
   void readFromFile(const Box& box, char* destination) const {
-    const auto runsOf = [&](const Box& part) { return Runs(placement_.strides, part, layout_.components, stored_.type.bytes); };
+    const auto runsOf = [&](const Box& part) {
+      return Runs(placement_.strides, part, layout_.components, stored_.type.bytes);
+    };
     const Runs all = runsOf(box);
-    if (placement_.isInOrder && all.length * all.count == box.sampleCount() * layout_.components) return readRuns(all, destination);
+    if (placement_.isInOrder && all.length * all.count == box.sampleCount() * layout_.components)
+      return readRuns(all, destination);
     constexpr std::size_t mostBytes = 16 << 20;
-    const auto slowest = std::max_element(placement_.strides.begin(), placement_.strides.begin() + 3) - placement_.strides.begin();
+    const auto slowest =
+        std::max_element(placement_.strides.begin(), placement_.strides.begin() + 3) - placement_.strides.begin();
     Dimensions size = box.size;
-    size.at(slowest) = std::max<std::int64_t>(size.at(slowest) / static_cast<std::int64_t>(bytesOf(all.length * all.count) / mostBytes + 1), 1);
+    size.at(slowest) = std::max<std::int64_t>(
+        size.at(slowest) / static_cast<std::int64_t>(bytesOf(all.length * all.count) / mostBytes + 1), 1);
     Buffer unordered;
     forEachPart(box, size, [&](const Box& part) {
       const Runs runs = runsOf(part);
-      char* const bytes = unordered.reserveFor<char>(*hostContext(), static_cast<std::int64_t>(bytesOf(runs.length * runs.count)));
+      char* const bytes =
+          unordered.reserveFor<char>(*hostContext(), static_cast<std::int64_t>(bytesOf(runs.length * runs.count)));
       readRuns(runs, bytes);
       gather(bytes, stored_.type.bytes, runs.strides, layout_.sized(part.size),
              destination + bytesOf(offsetIn(box, part.origin) * layout_.components), box.size);

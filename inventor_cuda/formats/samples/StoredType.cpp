@@ -55,7 +55,7 @@ void widenLongIntegers(char* bytes, std::int64_t count, FileFacts& facts) {
     return wide;
   });
   const auto tellsOfRounding = [](const std::string& notice) { return notice.starts_with("64-bit"); };
- if (rounded && std::ranges::none_of(facts.notices, tellsOfRounding)) {
+  if (rounded && std::ranges::none_of(facts.notices, tellsOfRounding)) {
     facts.notices.push_back(
         concat("64-bit integers are read as DOUBLE, which rounds some of this file's, such as ", *rounded));
   }

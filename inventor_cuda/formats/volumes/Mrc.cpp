@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
-#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -181,7 +181,8 @@ Source openMrc(Reading& reading) {
   return {layout, source.prepare, [=](const Box& box, char* destination) {
             const Box rows{{0, box.origin[1], box.origin[2]}, {source.layout.dimensions[0], box.size[1], box.size[2]}};
             const HostArray samples = unpackNibbles(source.readBox(rows), width);
-            copyBox(hostContext()->stream(), box, 1, samples.bytes(), {rows.origin, samples.layout.dimensions}, destination, box);
+            copyBox(hostContext()->stream(), box, 1, samples.bytes(), {rows.origin, samples.layout.dimensions},
+                    destination, box);
           }};
 }
 

@@ -329,8 +329,9 @@ void writeVersion(OutputFile& file, const SampleRuns& array) {
   if (planes == 1) return array.writeTo(file);
   for (int plane = 0; plane < planes; ++plane) {
     array.forEachRun([&](const ConstArrayView& run) {
- for (std::int64_t element = plane; element < run.layout.elementCount(); element += planes) file.write(static_cast<const char*>(run.data) + element * type.bytes, type.bytes);
- });
+      for (std::int64_t element = plane; element < run.layout.elementCount(); element += planes)
+        file.write(static_cast<const char*>(run.data) + element * type.bytes, type.bytes);
+    });
   }
 }
 

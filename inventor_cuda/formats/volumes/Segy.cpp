@@ -11,12 +11,12 @@
 #include <utility>
 
 #include "algorithms/core/Elements.h"
+#include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
-#include "interop/Boxes.h"
 
 namespace inventor_cuda {
 namespace {
@@ -294,17 +294,19 @@ void convertIbmFloats(HostArray& array, bool isBigEndian) {
 struct Survey {
   /// A missing trace is NaN. One that starts late or ends early is muted there, so that it can still be filtered.
   void read(const Box& box, char* destination, FileFacts& facts) {
- std::vector<std::int64_t> wanted;
+    std::vector<std::int64_t> wanted;
     forEachPart(box, {box.size[0], 1, 1}, [&](const Box& row) {
       wanted.push_back(traceOfRow[row.origin[2] * layout.dimensions[1] + row.origin[1]]);
     });
     const auto perTask = static_cast<std::int64_t>(std::max<std::size_t>((1 << 20) / traces.recordBytes(), 1));
     forEachTask((std::ssize(wanted) + perTask - 1) / perTask, [&](std::int64_t task) {
-      const auto some = std::span(wanted).subspan(task * perTask, std::min(perTask, std::ssize(wanted) - task * perTask));
+      const auto some =
+          std::span(wanted).subspan(task * perTask, std::min(perTask, std::ssize(wanted) - task * perTask));
       FileFacts own;
       const HostArray list = readTraces(some, own);
       for (std::int64_t index = 0; index < std::ssize(some); ++index)
-        place(list, index, some[index], box, destination + (task * perTask + index) * box.size[0] * layout.sampleBytes());
+        place(list, index, some[index], box,
+              destination + (task * perTask + index) * box.size[0] * layout.sampleBytes());
 #pragma omp critical(inventorCudaSegyNotices)
       if (!own.notices.empty() && !std::exchange(hasRounded, true)) facts.notices.push_back(own.notices[0]);
     });
@@ -316,8 +318,9 @@ struct Survey {
     const std::size_t sampleBytes = record - traces.headerBytes;
     for (std::size_t first = 0, end = 0; first < numbers.size(); first = end) {
       for (end = first + 1; numbers[first] >= 0 && end < numbers.size() && numbers[end] == numbers[end - 1] + 1;) ++end;
-      const std::string records = numbers[first] < 0 ? std::string(record, '\0')
-                                                     : bytesAt(*file, traces.start + numbers[first] * record, (end - first) * record);
+      const std::string records = numbers[first] < 0
+                                      ? std::string(record, '\0')
+                                      : bytesAt(*file, traces.start + numbers[first] * record, (end - first) * record);
       for (std::size_t index = first; index < end; ++index)
         records.copy(list.bytes() + index * sampleBytes, sampleBytes, (index - first) * record + traces.headerBytes);
     }
@@ -328,13 +331,17 @@ struct Survey {
   void place(const HostArray& list, std::int64_t index, std::int64_t trace, const Box& box, char* row) const {
     const std::int64_t first = trace < 0 ? 0 : box.origin[0] - starts[trace] % layout.dimensions[0];
     if (trace >= 0 && list.layout.type == layout.type && first >= 0 && first + box.size[0] <= traces.samples) {
-      std::memcpy(row, list.bytes() + (index * traces.samples + first) * layout.sampleBytes(), box.size[0] * layout.sampleBytes());
+      std::memcpy(row, list.bytes() + (index * traces.samples + first) * layout.sampleBytes(),
+                  box.size[0] * layout.sampleBytes());
       return;
     }
     const algorithms::ElementReader reader(list.view());
     for (std::int64_t x = 0; x < box.size[0]; ++x) {
       const bool isInside = first + x >= 0 && first + x < traces.samples;
-      algorithms::storeAs(layout.type, row, x, trace < 0 ? std::nan("") : isInside ? reader.as<double>(index * traces.samples + first + x) : 0);
+      algorithms::storeAs(layout.type, row, x,
+                          trace < 0  ? std::nan("")
+                          : isInside ? reader.as<double>(index * traces.samples + first + x)
+                                     : 0);
     }
   }
 
@@ -344,7 +351,7 @@ struct Survey {
   Layout layout;
   std::vector<std::int64_t> starts;
   std::vector<std::int64_t> traceOfRow;  ///< -1 where there is none.
- bool hasRounded = false;
+  bool hasRounded = false;
 };
 
 }  // namespace
@@ -372,7 +379,7 @@ Source openSegy(Reading& reading) {
 
   Layout layout = list;
   std::vector<std::int64_t> starts = arrange(placesOf(*file, traces, reading.options), traces, layout, reading);
-  
+
   if (layout.dimensions[1] * layout.dimensions[2] > traces.count) layout = layout.asFloating();
   layout.description.world = {.axisUnits = {Unit::SECOND}, .isGiven = true};
 
@@ -380,7 +387,8 @@ Source openSegy(Reading& reading) {
   std::vector<std::int64_t> traceOfRow(layout.dimensions[1] * layout.dimensions[2], -1);
   for (std::int64_t trace = 0; trace < traces.count; ++trace) traceOfRow[starts[trace] / layout.dimensions[0]] = trace;
   const auto survey = std::make_shared<Survey>(file, traces, isIbm, layout, std::move(starts), std::move(traceOfRow));
-  return {layout, [] { return true; }, [survey, &reading](const Box& box, char* destination) { survey->read(box, destination, reading.facts); }};
+  return {layout, [] { return true; },
+          [survey, &reading](const Box& box, char* destination) { survey->read(box, destination, reading.facts); }};
 }
 
 }  // namespace inventor_cuda

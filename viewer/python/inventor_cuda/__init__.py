@@ -4,6 +4,7 @@ from . import _native, nodes
 from ._devices import Counters, Device, counters, default_device, devices, set_device, set_memory_limit
 from ._native import Error
 from ._node import Description, Node, Statistics, from_array, from_pivy
+from ._plugins import load_plugin
 from ._scenes import Renderer, load, render, scene_for, set_time
 from ._viewer import show
 
@@ -22,6 +23,7 @@ __all__ = [
     "from_array",
     "from_pivy",
     "load",
+    "load_plugin",
     "nodes",
     "render",
     "scene_for",

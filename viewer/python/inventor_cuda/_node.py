@@ -264,8 +264,11 @@ class Node:
 
 @functools.cache
 def class_for(name: str) -> type[Node]:
-    summary = dict(_native.classes()).get(name, f"Coin's {name}")
-    return type(name, (Node,), {"__slots__": (), "__doc__": summary + ".", "__module__": "inventor_cuda.nodes"})
+    lines = [f"Coin's {name}."]
+    if summary := dict(_native.classes()).get(name):
+        node = _native.create(name)
+        lines = [summary + ".", "", *(f"{field}: {_native.help(node, field)}" for field, _ in _native.fields(node))]
+    return type(name, (Node,), {"__slots__": (), "__doc__": "\n".join(lines), "__module__": "inventor_cuda.nodes"})
 
 
 def node_for(handle: _native.Handle, folder: str | None = None) -> Node:

@@ -11,7 +11,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from . import _native
+from . import _native, _plugins
 from ._node import Node, class_for, for_a_look
 
 PROGRAM = Path(__file__).parent / "bin" / "ivcuda"
@@ -36,9 +36,10 @@ def show(what: Any, *, has_components: bool | None = None, spacing: ArrayLike | 
     with tempfile.TemporaryDirectory(prefix="inventor_cuda-") as folder:
         path = Path(folder, "array.nrrd" if _native.has_array(node._handle) else "scene.iv")
         node.save(path)
-        trust = ["--trust"] if _native.is_trusted(node._handle) else []
+        options = ["--trust"] if _native.is_trusted(node._handle) else []
+        options += [f"--plugin={plugin}" for plugin in _plugins.loaded]
         done = subprocess.run(
-            [PROGRAM, "view", path, *trust], stderr=subprocess.PIPE, text=True, errors="replace", check=False
+            [PROGRAM, "view", path, *options], stderr=subprocess.PIPE, text=True, errors="replace", check=False
         )
     # Any other failure has been seen in the window.
     if done.returncode not in (0, 1) or "cannot open a window" in done.stderr:

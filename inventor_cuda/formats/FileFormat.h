@@ -1,0 +1,33 @@
+#pragma once
+
+#include <inventor_cuda/ArrayView.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace inventor_cuda {
+
+/// An application's own format of arrays, for SoCuda::addFormat(). Its functions fail by throwing a std::exception that
+/// gives the cause; the file's name is added.
+struct FileFormat {
+  struct Contents {
+    Layout layout;
+    /// Fills dense host memory with a box of the array. It may be called for any boxes in any order.
+    std::function<void(const Box& box, void* samples)> read;
+  };
+  /// Takes the next bytes of the file.
+  using Put = std::function<void(const void* bytes, std::size_t count)>;
+
+  std::string name;
+  /// With their dots, as in ".grid". They count for more than those of the library's formats, and than a file's start.
+  std::vector<std::string> extensions;
+  /// Reads the header. It is empty if the format is only written.
+  std::function<Contents(const std::filesystem::path& file)> open;
+  /// `forEachRun` passes all samples in their order to a function, in runs of any length, so that the array need never
+  /// be in memory at once. The file appears only when it is whole. This is empty if the format is only read.
+  std::function<void(const Layout& layout, const std::function<void(const Put&)>& forEachRun, const Put& put)> write;
+};
+
+}  // namespace inventor_cuda
