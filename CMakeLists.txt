@@ -8,6 +8,7 @@ option(INVENTOR_CUDA_BUILD_PYTHON "Build the Python package, which needs the vie
 option(INVENTOR_CUDA_BUILD_TESTS "Build the tests and the benchmark, which need the viewer" ${PROJECT_IS_TOP_LEVEL})
 option(INVENTOR_CUDA_UNITY_BUILD "Compile sources together, which is quicker for all but a small change" ON)
 option(INVENTOR_CUDA_WERROR "Treat compiler warnings as errors" OFF)
+set(INVENTOR_CUDA_ALGORITHM_FLAGS "" CACHE STRING "Further flags for the algorithms and their tests, such as -O1 in a build that is not optimised")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

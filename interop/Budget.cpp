@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "interop/Context.h"
+#include "interop/Error.h"
 
 namespace inventor_cuda {
 namespace {
@@ -50,7 +51,11 @@ Budget Budget::of(Context& context) {
   const std::scoped_lock lock(account.mutex);
   // Asking the driver takes longer than a small frame.
   if (const auto now = std::chrono::steady_clock::now(); now >= account.expires) {
-    account.usualBudget = (context.freeMemory() + account.held) / 5 * 4;
+    try {
+      account.usualBudget = (context.freeMemory() + account.held) / 5 * 4;
+    } catch (
+        const Error&) {  // NOLINT(bugprone-empty-catch): destructors ask too, and the next work tells of a lost device.
+    }
     account.expires = now + std::chrono::seconds(2);
   }
   return {account.usualBudget, false};

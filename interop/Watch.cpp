@@ -15,7 +15,10 @@ Watch::Watch(Handler handler, std::chrono::milliseconds interval)
       outer_(std::exchange(newestWatch, this)),
       due_(std::chrono::steady_clock::now() + interval_) {}
 
-Watch::~Watch() { newestWatch = outer_; }
+Watch::~Watch() {
+  newestWatch = outer_;
+  for (const std::function<void()>& call : atEnd_) call();
+}
 
 Watch* Watch::current() { return newestWatch; }
 

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <exception>
 #include <functional>
-#include <string>
 #include <thread>
+#include <vector>
 
 #include "Export.h"
 
@@ -31,6 +31,8 @@ class INVENTOR_CUDA_API Watch {
   static Watch* current();
   /// For long loops. In the watch's own thread it asks the handler if that is due.
   bool poll() noexcept;
+  /// For work that a stop has put off. It must not throw.
+  void callAtEnd(std::function<void()> call) { atEnd_.push_back(std::move(call)); }
   void setFraction(double fraction) { fraction_ = fraction; }
 
  private:
@@ -39,6 +41,7 @@ class INVENTOR_CUDA_API Watch {
   Watch* outer_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point due_;
+  std::vector<std::function<void()>> atEnd_;
   double fraction_ = -1;
   std::atomic<bool> hasStopped_ = false;
 };

@@ -20,7 +20,7 @@ endforeach()
 target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_parts Catch2::Catch2 TIFF::TIFF X11::X11
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
-target_compile_options(inventor_cuda_tests PRIVATE -Og)
+target_compile_options(inventor_cuda_tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
 add_dependencies(inventor_cuda_tests ivcuda)
 
 if(HAS_CUDA)

@@ -28,6 +28,14 @@ std::vector<double> weightsOf(double sigma, std::int64_t length, Boundary bounda
 
 }  // namespace
 
+bool isOnePass(Stream stream, const Layout& result, const std::array<double, 3>& sigma) {
+  Dimensions reach{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (result.dimensions[axis] > 1) reach[axis] = std::min(gaussianRadius(sigma[axis]), result.dimensions[axis]);
+  }
+  return !stream.isHost() && VolumePass::suits(result, reach);
+}
+
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
               Boundary boundary, GaussianWorkspace& workspace, [[maybe_unused]] const Dimensions& whole) {
   std::array<std::vector<double>, 3> all;
@@ -36,9 +44,8 @@ void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& resu
     all[axis] = weightsOf(length > 1 ? sigma[axis] : 0, length, boundary);
   }
 #ifdef INVENTOR_CUDA_HAS_CUDA
-  // A small volume would not repay the compiling.
-  const bool isLarge = whole[0] * whole[1] * whole[2] >= 1 << 22;
-  if (!stream.isHost() && isLarge && workspace.volume.run(stream, source, result, all, boundary)) return;
+  if (isOnePass(stream, result.layout.sized(whole), sigma))
+    return workspace.volume.run(stream, source, result, all, boundary);
 #endif
 
   const ElementType type = realTypeFor(result.layout.type);

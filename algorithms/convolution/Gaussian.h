@@ -20,9 +20,12 @@ struct GaussianWorkspace {
   VolumePass volume;
 };
 
+/// If not, it takes a work area of the result's size.
+bool isOnePass(Stream stream, const Layout& result, const std::array<double, 3>& sigma);
+
 /// As scipy.ndimage.gaussian_filter, which reaches out to 4 sigma. Sigmas are in samples, from 0 to maxSigma.
 /// `whole` is the size of the array that the source is a box of. It chooses the kernels, whose rounding differs.
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
-              Boundary boundary, GaussianWorkspace& workspace, const Dimensions& whole = {});
+              Boundary boundary, GaussianWorkspace& workspace, const Dimensions& whole);
 
 }  // namespace inventor_cuda::algorithms

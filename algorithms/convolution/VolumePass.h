@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -16,8 +17,20 @@ class VolumePass {
  public:
   static constexpr Dimensions leastSize{64, 16, 1};
 
-  /// Each line has an odd count of weights. Returns false if the work does not suit it.
-  bool run(Stream stream, const ConstArrayView& source, const ArrayView& result,
+  /// With more, the sums along z would not fit a thread's registers.
+  static constexpr int mostTaps = 25;
+
+  /// If so, it also takes any box of that result from the least size on. `reach` is the taps on each side.
+  static bool suits(const Layout& result, const Dimensions& reach) {
+    const auto [width, height, depth] = result.dimensions;
+    // A small volume would not repay the compiling.
+    return result.sampleCount() >= 1 << 22 && width >= leastSize[0] && height >= leastSize[1] &&
+           result.type == ElementType::FLOAT && result.components == 1 && reach[2] > 0 &&
+           2 * std::ranges::max(reach) < mostTaps && width * height <= INT32_MAX && height <= 65535 * leastSize[1];
+  }
+
+  /// Each line has an odd count of weights.
+  void run(Stream stream, const ConstArrayView& source, const ArrayView& result,
            const std::array<std::vector<double>, 3>& lines, Boundary boundary);
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <omp.h>
+
 #include <bit>
 #include <cstdint>
 
@@ -7,10 +9,10 @@
 #include "algorithms/core/Portable.h"
 #include "interop/ArrayView.h"
 #include "interop/Stream.h"
+#include "interop/Watch.h"
 
 #ifdef __CUDACC__
 #include "algorithms/core/Launch.cuh"
-#include "interop/Watch.h"
 #endif
 
 namespace inventor_cuda::algorithms {
@@ -26,6 +28,8 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
   const std::int64_t spansPerRow = divideRoundingUp(size[0], spanLength);
   const std::int64_t spans = spansPerRow * size[1] * size[2];
   const StopCheck isStopped;
+  // No exception can leave a parallel region.
+  const bool mayStop = omp_get_level() == 0;
   const std::int64_t spansPerCheck = divideRoundingUp<std::int64_t>(256, size[0]);
 #pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
   {
@@ -34,7 +38,7 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
     bool skips = false;
 #pragma omp for schedule(static)
     for (std::int64_t span = 0; span < spans; ++span) {
-      if (span % spansPerCheck == 0) skips = isStopped();
+      if (span % spansPerCheck == 0) skips = mayStop && isStopped();
       if (skips) continue;
       const std::int64_t row = span / spansPerRow;
       const std::int64_t y = row % size[1];
@@ -44,6 +48,7 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
       for (std::int64_t x = first; x < end; ++x) operation(x, y, z);
     }
   }
+  if (mayStop) isStopped.throwIfStopped();
 }
 
 #ifdef __CUDACC__

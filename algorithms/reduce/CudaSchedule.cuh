@@ -4,6 +4,7 @@
 
 #include "algorithms/core/Launch.cuh"
 #include "algorithms/reduce/Reduction.h"
+#include "interop/Budget.h"
 
 /// The first kernel gathers parts of each result, and the second merges them in a fixed order.
 /// Atomics would be shorter, and would not repeat bit for bit.
@@ -138,9 +139,11 @@ void reduceOnCuda(Stream stream, const Reduction& reduction, Buffer& scratch) {
       inRuns ? lesserOf(wantedBlocks / results, reduction.length / blockTile)
              : lesserOf(wantedBlocks * threadsPerBlock / results, reduction.length / shortestColumn),
       1);
-  // Room for the most parts there can be, so that a length which varies allocates once.
+  // Room for the most parts there can be, so that a length which varies allocates once, unless the budget is tight.
+  const std::int64_t room = lesserOf<std::int64_t>(wantedBlocks * (inRuns ? 1 : threadsPerBlock),
+                                                   Budget::of(stream.context()).bytes / 64 / sizeof(Part));
   Part* const parts =
-      splits > 1 ? scratch.reserveFor<Part>(stream.context(), wantedBlocks * (inRuns ? 1 : threadsPerBlock)) : nullptr;
+      splits > 1 ? scratch.reserveFor<Part>(stream.context(), greaterOf(room, results * splits)) : nullptr;
   if (inRuns) {
     const int threads = reduction.length < 2 * blockTile ? threadsPerWarp : threadsPerBlock;
     launch(stream, gatherRuns<T, sparesDoubles>, dim3(results, splits), threads, reduction, parts);

@@ -220,14 +220,14 @@ struct DivideByWeights {
 
 /// Averages the samples that exist, since each hole would otherwise grow by the Gaussian's reach.
 ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::array<double, 3>& sigma,
-                        ResampleWorkspace& workspace) {
+                        const Dimensions& whole, ResampleWorkspace& workspace) {
   const Layout layout = source.layout.asFloating();
   const auto viewOf = [&](Buffer& memory) {
     return ArrayView{memory.reserve(stream.context(), layout.byteCount()), layout};
   };
   const ArrayView sums = viewOf(workspace.smoothed);
   if (isInteger(source.layout.type) || workspace.summary.of(stream, source, ++workspace.runs).nanCount == 0) {
-    gaussian(stream, source, sums, sigma, Boundary::REFLECT, workspace.gaussian);
+    gaussian(stream, source, sums, sigma, Boundary::REFLECT, workspace.gaussian, whole);
     return sums;
   }
 
@@ -239,7 +239,7 @@ ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::
     for (const bool isWeight : {false, true}) {
       forEachIndex(stream, count,
                    FillHoles<Real>{static_cast<const Real*>(source.data), static_cast<Real*>(filled.data), isWeight});
-      gaussian(stream, filled, isWeight ? weights : sums, sigma, Boundary::REFLECT, workspace.gaussian);
+      gaussian(stream, filled, isWeight ? weights : sums, sigma, Boundary::REFLECT, workspace.gaussian, whole);
     }
     forEachIndex(stream, count,
                  DivideByWeights<Real>{static_cast<Real*>(sums.data), static_cast<const Real*>(weights.data)});
@@ -299,8 +299,10 @@ Box Resampling::sourceBoxFor(const Box& box) const {
     Row row = toSource[axis];
     for (int column = 0; column < 3; ++column) row[3] += row[column] * static_cast<double>(box.origin[column]);
     const auto [low, high] = reachOf(row, box.size);
-    // Twice the smoothing's reach, so that a box at an edge is still longer than that.
-    const double margin = 3 + 2 * static_cast<double>(gaussianRadius(sigma[axis]));
+    // Twice the smoothing's reach, so that a box at an edge is still longer than that, and suits the kernel
+    // that the whole would take.
+    const std::int64_t least = sigma[2] > 0 ? VolumePass::leastSize[axis] : 0;
+    const auto margin = static_cast<double>(greaterOf(3 + 2 * gaussianRadius(sigma[axis]), least));
     const auto last = static_cast<double>(source.dimensions[axis] - 1);
     read.origin[axis] = static_cast<std::int64_t>(clamped(low - margin, 0.0, last));
     read.size[axis] = static_cast<std::int64_t>(clamped(high + margin, 0.0, last)) + 1 - read.origin[axis];
@@ -318,7 +320,8 @@ void resample(Stream stream, const Resampling& task, const ConstArrayView& sourc
               const ArrayView& result, const Dimensions& resultOrigin, ResampleWorkspace& workspace) {
   if (result.layout.sampleCount() == 0) return;
   const std::array<double, 3> sigma = smoothingFor(task);
-  const ConstArrayView sampled = sigma == std::array<double, 3>{} ? source : smoothed(stream, source, sigma, workspace);
+  const ConstArrayView sampled =
+      sigma == std::array<double, 3>{} ? source : smoothed(stream, source, sigma, task.source.dimensions, workspace);
   const bool isNearest = !task.blends() || std::ranges::all_of(task.toSource, isWhole);
   visitRealType(partTypeOf(sampled.layout.type), [&](auto tag) {
     using From = typename decltype(tag)::Type;

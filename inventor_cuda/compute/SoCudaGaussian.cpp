@@ -19,7 +19,7 @@ struct Gaussian final : dataflow::Operation {
     around.leastSize = algorithms::VolumePass::leastSize;
     return around;
   }
-  std::size_t workBytes(const Layout& output) const override { return output.byteCount(); }
+  std::size_t workBytes(const Layout& output) const override { return isOnePass ? 0 : output.byteCount(); }
   void run(const dataflow::Tile& tile) const override {
     algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary,
                          tile.state<algorithms::GaussianWorkspace>(), tile.whole);
@@ -27,6 +27,7 @@ struct Gaussian final : dataflow::Operation {
 
   std::array<double, 3> sigma;
   algorithms::Boundary boundary;
+  bool isOnePass = false;
 };
 
 }  // namespace
@@ -54,5 +55,8 @@ void SoCudaGaussian::compute(Evaluation& run) const {
     if (inSamples[axis] > algorithms::maxSigma)
       throw FieldError(sigma, concat(given, " is out of range: a sigma is at most a million samples"));
   }
-  run.apply(Gaussian(inSamples, readBoundary(boundary)), {source}, source.layout().asFiltered());
+  const Layout layout = source.layout().asFiltered();
+  Gaussian gaussian(inSamples, readBoundary(boundary));
+  gaussian.isOnePass = algorithms::isOnePass(run.stream(), layout, inSamples);
+  run.apply(gaussian, {source}, layout);
 }

@@ -2,6 +2,7 @@
 #include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/SceneFileIo.h>
 #include <inventor_cuda/SoCudaStatistics.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 #include <cfloat>
@@ -61,6 +62,14 @@ void SoCudaStatistics::evaluate() {
   // Coin evaluates an engine once more as it deletes it, when nothing is connected and nothing may hold it.
   if (getRefCount() == 0) return;
   const Statistics figures = putOffIfHeld(*this) ? Statistics{} : getStatistics().value_or(Statistics{});
+  if (StopCheck()()) {
+    // Coin takes the outputs for current from here on.
+    ref();
+    return Watch::current()->callAtEnd([this] {
+      touch();
+      unref();
+    });
+  }
   send(min, figures.min);
   send(max, figures.max);
   send(sum, figures.sum);

@@ -28,7 +28,7 @@ struct NodeError {
 /// A node or an engine that can fail. Find one with dynamic_cast.
 class INVENTOR_CUDA_API ErrorSource {
  public:
-  /// Evaluates if need be, and gives nothing if all is well.
+  /// Evaluates if need be, and gives nothing if all is well. An array that is larger than the budget is only checked.
   virtual std::optional<NodeError> getError() = 0;
 
   /// The same as text, which is then empty.

@@ -42,15 +42,23 @@ void Evaluation::evaluate(Memo& memo, const std::function<void(Evaluation&)>& co
 }
 
 Operand Evaluation::describe(const SoSFNode& field) {
-  if (!tile_) return Operand(memo_->describe(field));
-  const auto found = std::ranges::find(readings_, &field, &Reading::field);
-  if (found == readings_.end())
-    throw FieldError(field, "in an iteration a node must read the same inputs in every step");
-  return Operand(found->step);
+  return tile_ ? describedBefore(field, false) : Operand(described_[{&field, false}] = memo_->describe(field));
 }
 
 std::vector<Operand> Evaluation::describeOnOneGrid(const std::vector<const SoSFNode*>& fields) {
-  return ontoCommonGrid(*memo_, fields);
+  std::vector<Operand> operands = tile_ ? std::vector<Operand>() : ontoCommonGrid(*memo_, fields);
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (tile_) operands.push_back(describedBefore(*fields[index], true));
+    described_[{fields[index], true}] = operands[index].step();
+  }
+  return operands;
+}
+
+Operand Evaluation::describedBefore(const SoSFNode& field, bool isOnOneGrid) const {
+  const auto found = described_.find({&field, isOnOneGrid});
+  if (found == described_.end())
+    throw FieldError(field, "in an iteration a node must read the same inputs in every step");
+  return Operand(found->second);
 }
 
 void Evaluation::apply(std::shared_ptr<const dataflow::Operation> operation, dataflow::Key values,
@@ -58,7 +66,12 @@ void Evaluation::apply(std::shared_ptr<const dataflow::Operation> operation, dat
   std::vector<dataflow::StepPtr> steps(inputs.size());
   std::ranges::transform(inputs, steps.begin(), &Operand::step);
   // It may have taken values from what it has read whole.
-  for (const Reading& reading : readings_) values.add(reading.step->key);
+  for (const Reading& reading : readings_) {
+    if (reading.step->readsState)
+      throw FieldError(*reading.field,
+                       "it changes from step to step, so the node must make it an input of its operation");
+    values.add(reading.step->key);
+  }
   memo_->apply(std::move(operation), values, std::move(steps), layout);
   result_ = APPLIED;
 }
@@ -79,7 +92,7 @@ dataflow::Part Evaluation::read(const SoSFNode& field, const Operand* onOneGrid)
     return tile_->inputs[index];
   }
   if (index == readings_.size())
-    readings_.push_back({&field, onOneGrid != nullptr, onOneGrid ? onOneGrid->step() : memo_->describe(field)});
+    readings_.push_back({&field, onOneGrid != nullptr, (onOneGrid ? *onOneGrid : describe(field)).step()});
   const Array& array = memo_->input(field, readings_[index].step);
   return {array.view(), array.layout().box(), array.version()};
 }
@@ -89,8 +102,7 @@ ConstArrayView Evaluation::input(const SoSFNode& field) { return read(field, nul
 std::uint64_t Evaluation::versionOf(const SoSFNode& field) { return read(field, nullptr).version; }
 
 std::vector<ConstArrayView> Evaluation::inputsOnOneGrid(const std::vector<const SoSFNode*>& fields) {
-  const std::vector<Operand> operands =
-      tile_ ? std::vector(fields.size(), Operand(nullptr)) : describeOnOneGrid(fields);
+  const std::vector<Operand> operands = describeOnOneGrid(fields);
   std::vector<ConstArrayView> views(fields.size());
   for (std::size_t index = 0; index < fields.size(); ++index)
     views[index] = read(*fields[index], &operands[index]).view;

@@ -3,6 +3,7 @@
 #include <inventor_cuda/Operation.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -48,7 +49,7 @@ class INVENTOR_CUDA_API Evaluation {
   /// Makes the result that of a dataflow::Operation.
   template <class Op>
   void apply(Op operation, const std::vector<Operand>& inputs, const Layout& layout) {
-    const dataflow::Key values = dataflow::Key().add(typeid(Op).hash_code(), operation.values());
+    const dataflow::Key values = dataflow::keyOf(operation);
     apply(std::make_shared<Op>(std::move(operation)), values, inputs, layout);
   }
 
@@ -99,9 +100,11 @@ class INVENTOR_CUDA_API Evaluation {
   void apply(std::shared_ptr<const dataflow::Operation> operation, dataflow::Key values,
              const std::vector<Operand>& inputs, const Layout& layout);
   dataflow::Part read(const SoSFNode& field, const Operand* onOneGrid);
+  Operand describedBefore(const SoSFNode& field, bool isOnOneGrid) const;
   dataflow::Workspace& states();
 
   Memo* memo_;
+  std::map<std::pair<const SoSFNode*, bool>, std::shared_ptr<const dataflow::Step>> described_;
   std::vector<Reading> readings_;
   enum { NONE, APPLIED, FILLED } result_ = NONE;
   /// Set while an iteration runs a node that fills its output, which then gets these inputs and this memory.

@@ -77,6 +77,14 @@ Memo& Memo::of(const SoCudaNode& node) { return *node.memo_; }
 
 bool Memo::isComputing() { return computations > 0; }
 
+void Memo::retryFailures() {
+  for (const auto& [owner, memo] : byOwner()) {
+    if (memo->failure_ && memo->failure_->origin == owner) memo->invalidate();
+  }
+}
+
+std::uint64_t Memo::silentChangeCount() { return silentChanges; }
+
 void Memo::noticeBinding() { ++bindingChanges; }
 
 Memo* Memo::producerIn(const SoSFNode& field) {
@@ -114,7 +122,7 @@ bool Memo::use(const std::function<void()>& work) {
     work();
     return true;
   } catch (...) {
-    // A node has its own way to tell old news.
+    // A compute node repeats no report anyway, since it keeps the key of the step that failed.
     noticeException(!step_ && std::exchange(hasUseFailed_, true));
   }
   if (failure_) failure_->post();
@@ -191,7 +199,8 @@ void Memo::noticeSuccess() {
   // A step that has failed as it ran would fail again.
   if (failure_ && step_ && step_->key == failedKey_) return setStep(nullptr);
   failure_.reset();
-  // Such a step has yet to show that it runs. A state fails in turn if it is also read from outside its iteration.
+  // After a run has failed, only a run that ends well is a success. Nor is it one that a state is bound again: it fails
+  // and succeeds by turns if it is also read from outside its iteration.
   const bool isInDoubt = step_ && !step_->given && (failedKey_ || (readsBindings_ && step_->readsState));
   if (!isInDoubt) history_.addSuccess();
 }
@@ -222,7 +231,9 @@ void Memo::noticeException(bool isOldNews) {
       fail(InputFailure(origin.failure_), false);
     }
   } catch (const OptionError& error) {
-    fail(FieldError(*owner_->getField(error.option()), error.what(), error.code()), isOldNews);
+    // A shape is blamed in place of a file node that has been deleted.
+    const SoField* const field = owner_->getField(error.option());
+    field ? fail(FieldError(*field, error.what(), error.code()), isOldNews) : fail(error, isOldNews);
   } catch (const std::exception& error) {
     fail(error, isOldNews);
   } catch (...) {
@@ -239,6 +250,7 @@ void Memo::fail(const std::exception& error, bool isOldNews) {
   }
   if (std::exchange(site_->hasRun, false)) history_.addSuccess();
   const bool keepsStep = step_ && !isUpdating_ && dynamic_cast<const dataflow::OverBudget*>(&error);
+  // A step that was only too large has not failed as such, so it gets a key that matches none.
   failedKey_ = !step_ || isUpdating_ ? std::nullopt : std::optional(keepsStep ? Key() : step_->key);
   const auto* ours = dynamic_cast<const Error*>(&error);
   const bool isOfSize = sizeField_ && ours && ours->code() == ErrorCode::OUT_OF_MEMORY;
@@ -361,11 +373,16 @@ Array& Memo::input(const SoSFNode& field, const StepPtr& step) {
   return *pinned->array;
 }
 
+Layout Memo::withOwnFields(const Layout& layout) const {
+  const auto* node = dynamic_cast<const SoCudaNode*>(owner_);
+  if (!node) throw Error("only a compute node has an output");
+  return node->withOwnFields(layout);
+}
+
 dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation, Key values,
                             std::vector<StepPtr> inputs, const Layout& layout) {
-  const auto step =
-      dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
-                         static_cast<SoCudaNode*>(owner_)->withOwnFields(layout), context().shared_from_this(), site_);
+  const auto step = dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
+                                       withOwnFields(layout), context().shared_from_this(), site_);
   // What an engine drives is not undone, and is not worth a second array.
   step->isRepeatable &= std::ranges::none_of(
       fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });
@@ -376,7 +393,7 @@ dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation
 
 void Memo::passOn(StepPtr step) {
   enter(step->context);
-  const Layout layout = static_cast<SoCudaNode*>(owner_)->withOwnFields(step->layout);
+  const Layout layout = withOwnFields(step->layout);
   if (layout == step->layout && layout.description == step->layout.description) return setStep(std::move(step));
   apply(std::make_shared<dataflow::Copy>(), {}, {std::move(step)}, layout);
 }

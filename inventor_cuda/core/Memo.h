@@ -34,6 +34,10 @@ class Memo {
   static bool isComputing();
   /// For an iteration that binds or unbinds its state: what has read a state looks at its inputs again.
   static void noticeBinding();
+  /// Of the changes that Coin notifies nobody of.
+  static std::uint64_t silentChangeCount();
+  /// For when the budget has changed.
+  static void retryFailures();
 
   /// Returns whether there is a result. No exception leaves it.
   bool update();
@@ -122,6 +126,7 @@ class Memo {
   dataflow::StepPtr derive(Derived& derived,
                            const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
   std::shared_ptr<Pin> pin();
+  Layout withOwnFields(const Layout& layout) const;
   void setStep(dataflow::StepPtr step);
 
   void noticeSuccess();

@@ -13,6 +13,7 @@
 #include "interop/Tally.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/core/HeldEngines.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/dataflow/Cache.h"
@@ -94,7 +95,10 @@ void SoCuda::deliverChanges() { runSceneTasks(); }
 
 Counters SoCuda::getCounters() { return readCounters(); }
 
-void SoCuda::setMemoryLimit(std::size_t bytes) { inventor_cuda::setMemoryLimit(bytes); }
+void SoCuda::setMemoryLimit(std::size_t bytes) {
+  inventor_cuda::setMemoryLimit(bytes);
+  Memo::retryFailures();
+}
 
 void SoCuda::setKeepsIntermediates(bool keeps) { dataflow::Cache::keepsIntermediates = keeps; }
 

@@ -186,7 +186,9 @@ bool SoCudaNode::save(const std::string& filename) {
 std::optional<NodeError> SoCudaNode::getError() {
   // Some failures show only when the work is done. Work that takes tiles is not done for that alone.
   use([&](const dataflow::Step& step) {
-    if (dataflow::Request request; !memo_->failure() && request.fitsWhole(step)) request.whole(step);
+    if (memo_->failure()) return;
+    dataflow::Request request;
+    request.fitsWhole(step) ? static_cast<void>(request.whole(step)) : request.prepare(step);
   });
   return memo_->error();
 }

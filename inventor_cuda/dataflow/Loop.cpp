@@ -142,8 +142,10 @@ void Loop::commit() {
   Array* const last = calls_.empty() ? nullptr : &calls_.back().slot->result;
   const bool isAlike = last && last->view().data == found.data && found.layout.type == state_->layout().type &&
                        &last->context() == &state_->context();
-  if (isSmall() || !isAlike || !last->trade(*state_))
-    convertOrCopy(state_->context().stream(), found, state_->writable());
+  if (!isSmall() && isAlike && last->trade(*state_)) return;
+  // A stop would leave a state that is half new.
+  const Watch unstoppable([](double /*fraction*/) { return true; });
+  convertOrCopy(state_->context().stream(), found, state_->writable());
 }
 
 bool Loop::isSmall() const { return !state_->context().isHost() && state_->layout().byteCount() <= 4 << 20; }

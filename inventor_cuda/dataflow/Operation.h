@@ -55,7 +55,7 @@ class INVENTOR_CUDA_API Key {
     } else if constexpr (requires { value.has_value(); }) {
       value ? add(true, *value) : add(false);
     } else {
-      std::apply([this](const auto&... members) { add(members...); }, value);
+      std::apply([&](const auto&... members) { add(members...); }, value);
     }
   }
   void mix(std::uint64_t word);
@@ -74,6 +74,8 @@ struct Reach {
     return {{axes[0] ? all : 0, axes[1] ? all : 0, axes[2] ? all : 0}};
   }
   static Reach whole() { return {{all, all, all}}; }
+
+  bool isWhole() const { return margin == whole().margin; }
 
   Dimensions margin{};
   /// Whether the array's opposite side lies beyond each edge.
@@ -159,5 +161,11 @@ class INVENTOR_CUDA_API Operation {
   virtual bool holdsResult() const { return false; }
   virtual std::shared_ptr<Array> resultFor(const Tile& /*tile*/) const { return nullptr; }
 };
+
+/// The type counts by its address, since private types of different files may have one name.
+template <class Op>
+Key keyOf(const Op& operation) {
+  return Key().add(&typeid(Op), operation.values());
+}
 
 }  // namespace inventor_cuda::dataflow

@@ -14,8 +14,6 @@ constexpr std::size_t alignment = 16;
 
 std::size_t saturated(double bytes) { return static_cast<std::size_t>(std::min(bytes, 0x1p63)); }
 
-bool isWhole(const Reach& reach) { return reach.margin == Reach::whole().margin; }
-
 Box grown(const Box& wanted, const Reach& reach, const Dimensions& whole) {
   Box box{{}, whole};
   for (int axis = 0; axis < 3; ++axis) {
@@ -133,12 +131,12 @@ Plan::Plan(const GraphView& graph, const Step& step, const Box& box) {
     const Box all = own->layout.box();
     const bool isReady = graph.isReady(*own);
     const Reach reach = isReady || all.sampleCount() == 0 ? Reach::whole() : own->operation->reach();
-    for (const Box& wanted : isWhole(reach) ? std::vector{all} : demands[own->key]) {
+    for (const Box& wanted : reach.isWhole() ? std::vector{all} : demands[own->key]) {
       Job job{own, wanted, grown(wanted, reach, all.size), isReady};
       for (std::size_t index = 0; !isReady && index < own->inputs.size(); ++index) {
         const Step& input = *own->inputs[index];
         job.inputs.push_back(demand(
-            input, isWhole(reach) ? input.layout.box() : own->operation->inputBox(index, input.layout, job.box)));
+            input, reach.isWhole() ? input.layout.box() : own->operation->inputBox(index, input.layout, job.box)));
       }
       jobs_.push_back(std::move(job));
     }
@@ -258,7 +256,7 @@ Tiling Tiling::choose(const GraphView& graph, const Step& step, const Box& box, 
   Tiling least = current;
   double leastShare = share;
   // A cut along x or y leaves shorter runs in a file, and costs a copy for each margin.
-  constexpr std::array firstCutCosts{1.6, 1.25, 1.0};
+  constexpr std::array firstCutCosts{1.6, 1.08, 1.0};
   constexpr double mostRepetition = 100;
   while (!current.fits) {
     std::optional<Tiling> best;

@@ -155,7 +155,7 @@ std::shared_ptr<Array> Request::asOneTile(const Step& step, const Plan& plan) {
 std::shared_ptr<Array> Request::inParts(const Step& step) {
   const Box all = step.layout.box();
   const std::size_t bytes = step.layout.byteCount();
-  const bool isCut = step.operation->reach().margin != Reach::whole().margin && all.sampleCount() > 0;
+  const bool isCut = !step.operation->reach().isWhole() && all.sampleCount() > 0;
   const std::size_t work = isCut || step.operation->folds() ? 0 : step.operation->workBytes(step.layout);
   // The first that is as large is the one whose fields could change that.
   const Step* first = &step;
@@ -208,7 +208,7 @@ void Request::prepareTiles(const Step& step, const Box& box) {
         spill(own);
       } else if (job.box == own.layout.box() && own.key != chosen(step).key) {
         if (fitsWhole(own) || !useStages(own)) whole(own);
-      } else if (own.operation->reach().margin == Reach::whole().margin) {
+      } else if (own.operation->reach().isWhole()) {
         if (!useStages(own)) whole(own);
       } else {
         continue;
@@ -268,10 +268,8 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
     execute(Plan(graph_, step, tile), &parts, [&](const Part& part) { visit(part, index, count); });
     ends[index++ % 2]->record(step.context->stream());
   });
-  // Those of tiles are of no use to the whole, and the next stage needs their room.
-  for (const Step* used : stepsUpTo(graph_, step)) {
-    if (workspaces_.erase(used->site.get()) > 0 && count > 1) cache_->release(*used->site);
-  }
+  // The next stage may need their room.
+  for (const Step* used : stepsUpTo(graph_, step)) workspaces_.erase(used->site.get());
 }
 
 void Request::forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit) {

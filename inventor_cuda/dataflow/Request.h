@@ -38,6 +38,8 @@ class Request {
   std::shared_ptr<Array> whole(const Step& step);
   /// Whether the result is there, or can be computed as one tile.
   bool fitsWhole(const Step& step);
+  /// Makes the checks that need no memory, such as whether a file is as long as its header says.
+  void prepare(const Step& step);
   /// What is left for work on the step's device.
   std::size_t roomBeside(const Step& step) const { return cache_->roomOn(*step.context); }
   bool isThere(const Step& step) const { return cache_->has(step); }
@@ -54,7 +56,6 @@ class Request {
 
   const Step& chosen(const Step& step);
   bool fits(const Plan& plan, bool areTiles);
-  void prepare(const Step& step);
   /// Results from the cache that a step would start from are computed again in tiles, if they leave it too little room.
   void giveUpInputsFor(const Step& step, std::size_t bytes);
   std::shared_ptr<Array> asOneTile(const Step& step, const Plan& plan);

@@ -22,7 +22,7 @@ struct Site {
   /// Set by each run that ends well.
   bool hasRun = false;
 
-  // The cache's.
+  // Only the cache uses these.
   Workspace workspace;
   std::weak_ptr<Context> workspaceContext;
   std::size_t workspaceBytes = 0;
@@ -43,7 +43,7 @@ struct Step {
   template <class Op>
   static std::shared_ptr<Step> of(Op operation, std::vector<StepPtr> inputs, Layout layout,
                                   std::shared_ptr<Context> context, std::shared_ptr<Site> site) {
-    const Key values = Key().add(typeid(Op).hash_code(), operation.values());
+    const Key values = keyOf(operation);
     return of(std::make_shared<Op>(std::move(operation)), values, std::move(inputs), std::move(layout),
               std::move(context), std::move(site));
   }

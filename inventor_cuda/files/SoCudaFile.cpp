@@ -12,9 +12,11 @@
 
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
+#include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneFolder.h"
 #include "inventor_cuda/dataflow/Staging.h"
+#include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/Source.h"
 
 using namespace inventor_cuda;
@@ -75,6 +77,10 @@ auto blamingFields(const Action& action) {
   }
 }
 
+auto contentsStamp(const struct stat& state) {
+  return std::tuple(state.st_size, state.st_mtim.tv_sec, state.st_mtim.tv_nsec);
+}
+
 /// A file that has been described, and is ready for its samples to be read.
 struct OpenFile {
   OpenFile(const fs::path& path, ReadOptions chosen, KeptFrames* allFrames)
@@ -89,31 +95,46 @@ struct OpenFile {
       progress.finish();
       throw;
     }
+    std::vector files = reading.facts.otherFiles;
+    files.push_back(path);
+    for (const fs::path& file : files) {
+      if (struct stat state{}; stat(file.c_str(), &state) == 0 && !S_ISDIR(state.st_mode))
+        states.emplace_back(fs::absolute(file), state);
+    }
   }
   OpenFile(const OpenFile&) = delete;
   ~OpenFile() {
     if (isReading || progress.hasReported()) progress.finish();
   }
 
-  /// It differs once one of its files has changed. `isRecent` is set if one may yet change within its clock's tick.
-  dataflow::Key stamp(bool& isRecent) const {
+  /// It differs once one of its files has changed.
+  dataflow::Key stamp() const {
     dataflow::Key key;
-    std::vector files = reading.facts.otherFiles;
-    files.push_back(reading.path);
-    for (const fs::path& file : files) {
-      struct stat state{};
-      if (stat(file.c_str(), &state) != 0 || S_ISDIR(state.st_mode)) continue;
-      key.add(state.st_dev, state.st_ino, state.st_size, state.st_mtim.tv_sec, state.st_mtim.tv_nsec,
-              state.st_ctim.tv_sec, state.st_ctim.tv_nsec);
-      isRecent |= state.st_ctim.tv_sec + 2 >= std::time(nullptr);
-    }
+    for (const auto& [file, state] : states)
+      key.add(state.st_dev, state.st_ino, contentsStamp(state), state.st_ctim.tv_sec, state.st_ctim.tv_nsec);
     return key;
+  }
+
+  /// Whether one may yet change within the tick of its clock, which the stamp would miss.
+  bool isRecent() const {
+    return std::ranges::any_of(states,
+                               [](const auto& entry) { return entry.second.st_ctim.tv_sec + 2 >= std::time(nullptr); });
+  }
+
+  /// A file that is open can be deleted or replaced with no harm. Those of a series are opened as they are read.
+  bool isRewritten() const {
+    return std::ranges::any_of(states, [isSeries = namesSeries(reading.path)](const auto& entry) {
+      struct stat now{};
+      const bool isSameFile = stat(entry.first.c_str(), &now) == 0 && now.st_ino == entry.second.st_ino;
+      return isSameFile ? contentsStamp(now) != contentsStamp(entry.second) : isSeries;
+    });
   }
 
   ReadOptions options;
   Progress progress;
   Reading reading;
   Source source;
+  std::vector<std::pair<fs::path, struct stat>> states;
   bool isReading = false;
 };
 
@@ -148,14 +169,15 @@ struct Read final : dataflow::Operation {
 
   void withFile(const std::function<void(OpenFile&)>& use) const {
     try {
-      if (!opened) {
-        opened = std::make_shared<OpenFile>(path, options, &kept->allFrames);
-        if (bool ignored = false; opened->stamp(ignored) != stamp)
-          throw OptionError("filename",
-                            concat('"', printable(path.string()),
-                                   "\" has changed since it was first read; touch the node to read it anew"));
-      }
+      if (!opened) opened = std::make_shared<OpenFile>(path, options, &kept->allFrames);
+      const auto requireSame = [&] {
+        if (opened->stamp() == stamp && !opened->isRewritten()) return;
+        throw OptionError("filename", concat('"', printable(path.string()),
+                                             "\" has changed since it was first read; touch the node to read it anew"));
+      };
+      requireSame();
       blamingFields([&] { use(*opened); });
+      requireSame();
     } catch (...) {
       // A stream cannot go on from where it has failed.
       if (opened) opened->isReading = true;
@@ -218,14 +240,18 @@ void SoCudaFile::compute(Evaluation& run) const {
   read.path = lastRead_ = fs::absolute(read.name);
   read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
 
-  bool isRecent = false;
-  read.stamp = read.opened->stamp(isRecent);
-  if (isRecent) read.identity = kept->identity;
+  read.stamp = read.opened->stamp();
+  if (read.opened->isRecent()) read.identity = kept->identity;
   const Layout layout = read.opened->source.layout;
   contents_ = contentsOf(read.opened->reading.facts, withOwnFields(layout));
 
   run.blameForSize(filename);
   run.apply(std::move(read), {}, layout);
+  if (const dataflow::Step& step = Memo::of(*this).applied(); dataflow::Request().isThere(step)) {
+    const auto& unneeded = static_cast<const Read&>(*step.operation);
+    unneeded.postNotices();
+    unneeded.opened.reset();
+  }
 }
 
 std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <mutex>
 #include <stdexcept>
 
 #include "interop/Text.h"
@@ -54,12 +55,18 @@ const FileFormat* addedReaderOf(const std::filesystem::path& file) { return adde
 const FileFormat* addedWriterOf(const std::filesystem::path& file) { return addedFormatOf(file, &FileFormat::write); }
 
 Source openAdded(Reading& reading) {
+  // The images of a series are read in parallel.
+  static std::mutex turn;
+  const std::scoped_lock lock(turn);
   const FileFormat::Contents contents = throwingErrors([&] { return addedReaderOf(reading.path)->open(reading.path); });
   contents.layout.byteCount();
+  reading.facts.otherFiles = contents.otherFiles;
   if (!contents.read) throw Error("its format has given no function to read it with");
-  return {
-      contents.layout, [] { return true; },
-      [read = contents.read](const Box& box, char* destination) { throwingErrors([&] { read(box, destination); }); }};
+  return {contents.layout, [] { return true; },
+          [read = contents.read](const Box& box, char* destination) {
+            const std::scoped_lock again(turn);
+            throwingErrors([&] { read(box, destination); });
+          }};
 }
 
 void writeAdded(const FileFormat& format, OutputFile& file, const SampleRuns& array) {

@@ -9,13 +9,16 @@
 
 namespace inventor_cuda {
 
-/// An application's own format of arrays, for SoCuda::addFormat(). Its functions fail by throwing a std::exception that
-/// gives the cause; the file's name is added.
+/// An application's own format of arrays, for SoCuda::addFormat(). Its functions fail by throwing a std::runtime_error
+/// that gives the cause; the file's name is added.
 struct FileFormat {
   struct Contents {
     Layout layout;
-    /// Fills dense host memory with a box of the array. It may be called for any boxes in any order.
+    /// Fills dense host memory with a box of the array. It may be called for any boxes in any order, and in any thread,
+    /// though only in one at a time.
     std::function<void(const Box& box, void* samples)> read;
+    /// That hold a part of the array. A change in one is noticed, and none is saved over.
+    std::vector<std::filesystem::path> otherFiles{};
   };
   /// Takes the next bytes of the file.
   using Put = std::function<void(const void* bytes, std::size_t count)>;

@@ -293,7 +293,7 @@ std::vector<fs::path> filesOf(const fs::path& path) {
     try {
       unpack(reading);
       const Format format = formatOf(reading);
-      if (format.open == openNrrd || format.open == openNifti) format.open(reading);
+      if (format.open == openNrrd || format.open == openNifti || format.open == openAdded) format.open(reading);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it will tell of the fault.
     }
     files.insert(files.end(), reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());

@@ -117,6 +117,17 @@ const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIte
   if (next->getNodeId() != checkedId_) requireNoCycleOrEngine(owner);
   checkedId_ = next->getNodeId();
 
+  // A frame that only takes further steps should cost no more than their launches.
+  const auto situation = [&] {
+    return dataflow::Key().add(checkedId_, owner.state.getValue(), initial.get(), context.get(),
+                               Memo::silentChangeCount());
+  };
+  if (std::exchange(describedIn_, {}) == situation() &&
+      std::ranges::none_of(body_->constants, &dataflow::Step::readsState)) {
+    describedIn_ = situation();
+    return body_;
+  }
+
   const auto settle = [&](ElementType type) {
     std::shared_ptr<const LoopBody> body = bodyFor(owner, initial, context, type);
     for (ElementType wider{}; (wider = typeToHold(type, body->next->layout.type)) != type; type = wider) {
@@ -143,6 +154,7 @@ const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIte
   if (!body || (body->next->key != body_->next->key && owner.restartOnChange.getValue()))
     body = settle(initial->layout.type);
   nextInItsContext_ = Memo::of(*next).step();
+  describedIn_ = situation();
   return body_ = body;
 }
 

@@ -20,6 +20,7 @@ class StepOfIteration {
 
   std::shared_ptr<const dataflow::LoopBody> body_;
   dataflow::StepPtr nextInItsContext_;
+  dataflow::Key describedIn_;
   SbUniqueId checkedId_ = 0;  ///< Of `next`.
   const std::shared_ptr<dataflow::Site> site_ = std::make_shared<dataflow::Site>(nullptr, false);
   const dataflow::Key identity_ = dataflow::Key::unique();

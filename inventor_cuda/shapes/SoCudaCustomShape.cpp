@@ -19,6 +19,8 @@ Mesh SoCudaCustomShape::describe(Memo& run, bool /*isForDrawing*/) const {
   Mesh mesh;
   if (geometry.vertexCount <= 0) return mesh;
   if (!geometry.positions) throw Error("build() has given vertices with no function for their positions");
+  if (geometry.indexCount > 0 && !geometry.indices)
+    throw Error("build() has given a count of indices with no function for them");
 
   const Mesh::Stamp stamp{run.version()};
   mesh.primitive = static_cast<Mesh::Primitive>(geometry.primitive);

@@ -48,6 +48,7 @@ void addFileRows(Report& report) {
   const auto load = [&] {
     const test::Ref<SoCudaFile> file(new SoCudaFile);
     file->filename = path.c_str();
+    file->touch();  // So that the cache cannot have it.
     const std::optional<Stream> stream = file->getStream();
     if (!stream) throw Error(file->getErrorMessage());
     stream->synchronize();

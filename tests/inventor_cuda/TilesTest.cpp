@@ -146,6 +146,40 @@ TEST_CASE("a run that is stopped at any point says nothing, and the next one is 
   CHECK(stops > 4);
 }
 
+TEST_CASE("a stop spoils no surface, no state and no engine's output") {
+  const std::string text = unitView + R"(DirectionalLight { }  Scale { scaleFactor 0.02 0.02 0.02 }
+    DEF scan SoCudaIterate { steps 2  state DEF s SoCudaState { }  next SoCudaGaussian { input USE s }
+                             initial SoCudaConvert { type UINT8  scale 255  input SoCudaNoise { dimensions 50 50 8 } } }
+    SoCudaIsosurface { input USE scan  level = SoCudaStatistics { input USE scan } . mean })";
+  Canvas canvas;
+  const Picture expected = canvas.draw(TestScene(text));
+  for (int polls = 0;; polls += 1 + polls / 8) {
+    CAPTURE(polls);
+    const TestScene scene(text);
+    int left = polls;
+    {
+      const inventor_cuda::Watch watch([&](double /*fraction*/) { return left-- > 0; }, std::chrono::milliseconds(0));
+      canvas.draw(scene);
+    }
+    CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
+    if (left >= 0) break;
+  }
+}
+
+TEST_CASE(
+    "a file that is rewritten after its header was read is not mixed with that, and one that is deleted is read") {
+  const TempFolder folder;
+  const std::string path = folder.write("a_4x1x1_uint8.raw", "abcd");
+  const TestScene scene("DEF file SoCudaFile { filename \"" + path + "\" }");
+  REQUIRE(scene.get("file").getLayout());
+  folder.write("a_4x1x1_uint8.raw", "\1\2\3\4\n");
+  CHECK_THAT(failureOf(scene.get("file")), mentions("has changed"));
+  scene.get("file").touch();
+  REQUIRE(scene.get("file").getLayout());
+  std::filesystem::remove(path);
+  CHECK(statisticsOf(scene.get("file")).sum == 10);
+}
+
 TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[fft]") {
   const std::string node = GENERATE(
       "SoCudaReduce { operation SUM", "SoCudaReduce { operation STDDEV", "SoCudaReduce { operation MEAN  axis Z",

@@ -17,10 +17,11 @@ def small_budget():
 
 def test_an_array_larger_than_the_budget_comes_to_numpy(small_budget):
     smooth = nodes.SoCudaGaussian(input=nodes.SoCudaNoise(dimensions=(200, 200, 100)))
-    tiled = smooth.numpy()
     with pytest.raises(ic.Error, match="in the budget of 8 MiB"):
         smooth.__dlpack__()
+    tiled = smooth.numpy()
     ic.set_memory_limit(0)
+    smooth.__dlpack__()
     assert np.array_equal(tiled, smooth.numpy())
 
 

@@ -181,7 +181,9 @@ std::tuple<std::string, std::vector<std::string>, std::string, std::vector<std::
 }
 
 std::tuple<double, double, double, double, double, double, std::int64_t, std::int64_t> statistics(Handle object) {
-  const inventor_cuda::Statistics all = valueOf(evaluated(object).getStatistics());
+  const std::optional<inventor_cuda::Statistics> found = described(object).getStatistics();
+  if (!found) evaluated(object);
+  const inventor_cuda::Statistics all = valueOf(found);
   return {all.min, all.max, all.sum, all.mean, all.stddev, all.integral, all.count, all.nanCount};
 }
 
@@ -191,7 +193,9 @@ Target* pointerAt(std::int64_t address) {
 }
 
 void copyToHost(Handle object, std::int64_t address, std::int64_t bytes) {
-  if (!evaluated(object).copyToHost(pointerAt<void>(address), bytes)) throw ReportedFailure();
+  if (described(object).copyToHost(pointerAt<void>(address), bytes)) return;
+  evaluated(object);
+  throw ReportedFailure();
 }
 
 void holdUp(CUstream_st* consumer, SoCudaNode& producer) {

@@ -12,7 +12,7 @@ Easel::~Easel() {
   for (const Picture& picture : pictures_) glDeleteTextures(1, &picture.texture);
 }
 
-Picture Easel::paint(const SbVec2s& size, const std::function<void()>& draw) {
+std::optional<Picture> Easel::paint(const SbVec2s& size, const std::function<bool()>& draw) {
   Picture& picture = pictures_[count_ % 2];
   if (picture.size != size) {
     // Coin takes the binding for unchanged.
@@ -26,7 +26,7 @@ Picture Easel::paint(const SbVec2s& size, const std::function<void()>& draw) {
   }
   const Framebuffer& target = target_ && target_->size() == size ? *target_ : target_.emplace(size, samples_);
   target.bind();
-  draw();
+  if (!draw()) return std::nullopt;
   target.copyTo(picture.texture);
   glFinish();
   picture.number = ++count_;

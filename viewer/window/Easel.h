@@ -18,7 +18,8 @@ class Easel {
   ~Easel();
 
   /// The picture is complete when this returns. It overwrites the one before the last.
-  Picture paint(const SbVec2s& size, const std::function<void()>& draw);
+  /// It gives nothing if `draw` returns false.
+  std::optional<Picture> paint(const SbVec2s& size, const std::function<bool()>& draw);
   std::int64_t count() const { return count_; }
 
  private:

@@ -130,9 +130,11 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     if (options.stats) stats.beginFrame();
     isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
-    const bool isStopped =
-        isStoppedWhile([&] { picture = easel.paint(editor.size(), [&] { editor.draw(); }); }, !options.frames);
-    owesPicture_ = isStopped && !report_.isStopped;
+    picture = easel.paint(editor.size(), [&] {
+      // A picture that has made way for a newer edit lacks shapes, so the one before stays.
+      owesPicture_ = isStoppedWhile([&] { editor.draw(); }, !options.frames) && !report_.isStopped;
+      return !owesPicture_;
+    });
     if (options.stats) stats.endFrame();
     editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
   });
@@ -166,7 +168,8 @@ bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields)
   const WatchedWork watched(*progress_, [&] {
     const std::scoped_lock lock(mutex_);
     const bool isPastPatience = Clock::now() > patienceEnds;
-    return (report_.isStopped && isPastPatience) || std::ranges::any_of(commands_, [&](const Command& waiting) {
+    return (yields && isStopping_) || (report_.isStopped && isPastPatience) ||
+           std::ranges::any_of(commands_, [&](const Command& waiting) {
              return waiting.kind == Command::Kind::STOP ||
                     (yields && isPastPatience && waiting.kind != Command::Kind::OTHER);
            });

@@ -12,8 +12,6 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// With more, the sums along z would not fit a thread's registers.
-constexpr int mostVolumeTaps = 25;
 constexpr int tileWidth = VolumePass::leastSize[0];
 constexpr int tileHeight = VolumePass::leastSize[1];
 constexpr int volumeThreads = tileWidth * tileHeight / 4;
@@ -24,20 +22,15 @@ struct VolumeArguments {
   void* result;
   std::array<int, 3> size;
   int slicesPerBlock;
-  std::array<std::array<float, mostVolumeTaps>, 3> weights{};
+  std::array<std::array<float, VolumePass::mostTaps>, 3> weights{};
 };
 
 }  // namespace
 
-bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayView& result,
+void VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayView& result,
                      const std::array<std::vector<double>, 3>& lines, Boundary boundary) {
   const auto [width, height, depth] = source.layout.dimensions;
   const std::size_t taps = std::ranges::max(lines, {}, &std::vector<double>::size).size();
-  if (width < tileWidth || height < tileHeight || result.layout.type != ElementType::FLOAT ||
-      result.layout.components > 1 || lines[2].size() == 1 || taps > mostVolumeTaps || width * height > INT32_MAX ||
-      height > 65535 * std::int64_t{tileHeight})
-    return false;
-
   const auto reachZ = static_cast<std::int64_t>(lines[2].size() / 2);
   const int residentBlocks = taps <= 17 ? 2 : 1;
   std::string plan =
@@ -45,7 +38,7 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
              ";\n  static constexpr auto boundary = Boundary(", static_cast<int>(boundary),
              ");\n  static constexpr bool hasWholePackets = ", width % 4 == 0,
              ";\n  static constexpr int width = ", tileWidth, ", height = ", tileHeight,
-             ", mostTaps = ", mostVolumeTaps, ", reach[]{", lines[0].size() / 2, ", ", lines[1].size() / 2, ", ",
+             ", mostTaps = ", VolumePass::mostTaps, ", reach[]{", lines[0].size() / 2, ", ", lines[1].size() / 2, ", ",
              reachZ, "};\n};\nextern \"C\" __global__ void __launch_bounds__(", volumeThreads, ", ", residentBlocks,
              ") volume(const __grid_constant__ VolumeArguments<Plan> arguments) { filterVolume(arguments); }\n");
   if (plan != plan_) {
@@ -77,7 +70,6 @@ bool VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
       {{static_cast<int>(across), static_cast<int>(down), static_cast<int>(divideRoundingUp(depth, slices))},
        {volumeThreads, 1, 1}},
       parameters.data());
-  return true;
 }
 
 }  // namespace inventor_cuda::algorithms
