@@ -47,6 +47,8 @@ struct MaximumAlongX final : dataflow::Operation {
   std::int64_t radius;
 };
 
+}  // namespace
+
 class Smear : public SoCudaNode {
   SO_NODE_HEADER(Smear);
 
@@ -103,6 +105,8 @@ class Stems : public SoCudaCustomShape {
 
 SO_CUDA_NODE_SOURCE(Smear, SoCudaNode)
 SO_CUDA_NODE_SOURCE(Stems, SoCudaCustomShape)
+
+namespace {
 
 // A .cube file has its three sizes in 64 bits each, and then the floats.
 

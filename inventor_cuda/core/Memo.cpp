@@ -182,6 +182,8 @@ void Memo::call() {
     requireValidFields(*owner_);
     if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
     function_();
+    // A buffer invalidates itself as it applies its fields, and this result has those already.
+    isForced_ = false;
     StopCheck().throwIfStopped();
     if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
     noticeSuccess();

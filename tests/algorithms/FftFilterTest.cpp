@@ -226,6 +226,7 @@ TEST_CASE("the kept spectrum survives other cutoffs, and follows the input and t
     CHECK(relativeError(valuesOf(filter), filteredByDefinition(filter, valuesOf(noise), layoutOf(noise))) < 5e-6);
   };
 
+  checkAfter("filter.cutoff", "0.2");  // The first edit takes a second array, for an undo.
   CHECK(costOf(&Counters::allocations, [&] { checkAfter("filter.cutoff", "0.3"); }) == 0);
   CHECK(costOf(&Counters::plans, [&] { checkAfter("filter.cutoff", "0.1"); }) == 0);
   CHECK((valuesOf(filter) == first));

@@ -49,7 +49,7 @@ TEST_CASE("a bad field gives one message, the rest draws, and correcting it reco
       {"SoCudaNoise { dimensions 1000000 1000000 100 }", "dimensions", "400000000000000 bytes", "4 4 1"},
       {"SoCudaBufferObject { dimensions 1000000 1000000 100 }", "dimensions", "out of memory", "4 4 1"},
       {"SoCudaMemset { dimensions 1000000 1000000 100 }", "dimensions", "out of memory", "4 4 1"},
-      {"SoCudaNoise { components 5 }", "components", "1 to 4 components, not 5", "1"},
+      {"SoCudaNoise { components 5 }", "components", "from 1 to 4", "1"},
       {"SoCudaNoise { matrix 1 0 0 5  0 1 0 0  0 0 1 0  0 0 0 1 }", "matrix", "last row",
        "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"},
       {"SoCudaNoise { context Cube { } }", "context", "Cube is not an SoCudaContext", "SoCudaContext { }"},
@@ -79,7 +79,7 @@ TEST_CASE("a bad field gives one message, the rest draws, and correcting it reco
        "b", "4 x 3 x 1, does not match 4 x 4 x 1", "SoCudaNoise { dimensions 4 1 1 }"},
       {"SoCudaMemset { " + image + " origin 4 0 0 }", "origin", "x = 4 is outside", "0 0 0"},
       {"SoCudaMemset { " + image + " size 1 5 1 }", "size", "ends at y = 5", "1 1 1"},
-      {"SoCudaMemset { " + image + " size -1 1 1 }", "size", "negative", "1 1 1"},
+      {"SoCudaMemset { " + image + " size -1 1 1 }", "size", "0 or more", "1 1 1"},
       {"SoCudaMemset { " + image + " value [ 1, 2 ] }", "value", "2 numbers", "1"},
       {"SoCudaFftFilter { }", "input", "empty", "SoCudaNoise { }"},
       {"SoCudaFftFilter { input DEF box Cube { } }", "input", "Cube \"box\" is not a compute node", "SoCudaNoise { }"},
@@ -89,7 +89,7 @@ TEST_CASE("a bad field gives one message, the rest draws, and correcting it reco
       {"SoCudaFftFilter { " + image + " cutoff 40 }", "cutoff", "cycles per sample", "0.2"},
       {"SoCudaFftFilter { " + image + " mode BAND_PASS  highCutoff 0.05 }", "highCutoff", "below", "0.3"},
       {"SoCudaFftFilter { " + image + " profile BUTTERWORTH  order 0 }", "order", "above 0", "2"},
-      {"SoCudaFft { " + image + " axes 0 1 2 }", "axes", "1 to transform", "1 1 0"},
+      {"SoCudaFft { " + image + " axes 0 1 2 }", "axes", "from 0 to 1", "1 1 0"},
   }));
   CAPTURE(mistake.node);
   Canvas canvas;
@@ -134,7 +134,7 @@ TEST_CASE("an engine that keeps a field out of range is reported once") {
     CHECK_FALSE(scene.get("noise").getOutput());
     scene.set("driver.a", value);
   }
-  CHECK_THAT(messages.takeOne(), mentions("not 5"));
+  CHECK_THAT(messages.takeOne(), mentions("5 is out of range"));
   scene.set("driver.a", "2");
   CHECK(layoutOf(scene.get("noise")).components == 2);
 }
@@ -187,5 +187,5 @@ TEST_CASE("a bad field behind a shape that is switched off is reported only when
   scene.set("toggle.whichChild", "0");
   Messages messages;
   canvas.draw(scene);
-  CHECK_THAT(messages.takeOne(), mentions("not 9"));
+  CHECK_THAT(messages.takeOne(), mentions("9 is out of range"));
 }

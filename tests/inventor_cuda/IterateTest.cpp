@@ -157,7 +157,7 @@ TEST_CASE("an iteration's mistake names the node and the cause") {
       {loopOf(zero, "SoCudaConvert { input DEF stray SoCudaState { } }"),
        "SoCudaState \"stray\": it is read outside its iteration"},
       {loopOf(zero, "Cube { }"), "next: it needs a compute node"},
-      {loopOf(zero, adding, "steps -1"), "steps: -1 is no count of steps"},
+      {loopOf(zero, adding, "steps -1"), "steps: -1 is out of range"},
       {loopOf(zero, "SoCudaCalculator { a USE before  t = SoCudaStatistics { input USE before } . max }"),
        "t: an engine cannot follow the state"},
       {loopOf(zero,
@@ -254,4 +254,13 @@ TEST_CASE("small steps are replayed on a GPU, and steady ones allocate nothing")
   CHECK(now.evaluations - before.evaluations == (onGpu() && size == "16 16 1" ? 1 : 32));
   CHECK(now.allocations == before.allocations);
   CHECK(now.bytesToHost == before.bytesToHost);
+}
+
+TEST_CASE("a simulation that reads a buffer goes on when another buffer changes") {
+  const TestScene scene(R"(DEF other SoCudaBufferObject { values 1 }
+    DEF loop SoCudaIterate { initial SoCudaNoise { }  state DEF before SoCudaState { }  steps 5
+      next SoCudaConvolution { input USE before  kernel SoCudaBufferObject { values [ 0.5, 0.5 ] } } })");
+  REQUIRE(scene.get("loop").getOutput());
+  scene.get("other").touch();
+  CHECK(costOf(&Counters::evaluations, [&] { scene.get("loop").getOutput(); }) == 0);
 }

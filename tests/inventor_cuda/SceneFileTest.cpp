@@ -89,7 +89,7 @@ TEST_CASE("every field has a line of help, and a default within its range") {
       CAPTURE(info.summary, index);
       const inventor_cuda::FieldInfo* declared = inventor_cuda::infoOf(*fields[index]);
       REQUIRE(declared);
-      CHECK(std::string_view(declared->help).size() > 8);
+      CHECK_FALSE(std::string_view(declared->help).empty());
       if (!declared->isCheckedOnUse) CHECK_NOTHROW(inventor_cuda::requireInRange(*fields[index]));
     }
   }

@@ -202,7 +202,7 @@ TEST_CASE("an empty or constant volume draws nothing and fails nothing") {
 
 TEST_CASE("a volume's bad field is named, and correcting it recovers") {
   const auto [target, bad, good, cause] = GENERATE(table<std::string, std::string, std::string, std::string>({
-      {"volume.thickness", "-1", "1", "thickness: it must be above 0"},
+      {"volume.thickness", "-1", "1", "thickness: -1 is out of range: it must be above 0"},
       {"volume.channelMaps", "Cube { }", "SoCudaColorMap { range 0 1  opacity 0.5 }", "is not an SoCudaColorMap"},
       {"data.matrix", "1 0 0 0  0 1 0 0  0 0 0 0  0 0 0 1", "1 0 0 0  0 1 0 0  0 0 0.0625 0  0 0 0 1", "no volume"},
   }));

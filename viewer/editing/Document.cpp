@@ -180,7 +180,7 @@ void Document::reread(const fs::path& file) {
   std::erase_if(readers, [&](const SoCudaFile* reader) { return reader->getPath() != file; });
   for (const SoCudaFile* reader : readers) {
     const Ref trial(static_cast<SoCudaFile*>(reader->copy()));
-    if (!trial->getOutput()) throw ReportedFailure(trial->getErrorMessage());
+    if (const std::optional<inventor_cuda::NodeError> error = trial->getError()) throw ReportedFailure(error->text());
   }
   for (SoCudaFile* reader : readers) reader->touch();
   afterChange(false);

@@ -105,7 +105,7 @@ void Editor::addFile(const std::string& path) {
   const Ref<SoCudaFile> file(new SoCudaFile);
   file->setName(scene.freeName("data").c_str());
   file->filename = std::filesystem::absolute(path).c_str();
-  if (!file->getOutput()) throw ReportedFailure(file->getErrorMessage());
+  if (const std::optional<inventor_cuda::NodeError> error = file->getError()) throw ReportedFailure(error->text());
   state_->edit("Add " + std::filesystem::path(path).filename().string(), Gesture::NONE, [&](Edit& edit) {
     edit.appendChild(scene.root(), *file);
     select(idOf(file.get()));

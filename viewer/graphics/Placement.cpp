@@ -63,8 +63,8 @@ SbMatrix scalingOf(SoNode& scene, const SbVec2s& size) {
   const SbMatrix toWorld = toWorldAt(*path, size);
   if (!array || (height && !height->isDefault()) || !isRigid(toWorld)) return SbMatrix::identity();
   const SbBox3f box = worldBoundsOf(shape, size).project();
-  const std::optional<inventor_cuda::ConstArrayView> output = box.isEmpty() ? std::nullopt : array->getOutput();
-  const SbVec3f scale = output ? scaleFor(output->layout, box) : SbVec3f(1, 1, 1);
+  const std::optional<inventor_cuda::Layout> layout = box.isEmpty() ? std::nullopt : array->getLayout();
+  const SbVec3f scale = layout ? scaleFor(*layout, box) : SbVec3f(1, 1, 1);
   if (scale == SbVec3f(1, 1, 1) || !std::isnormal(scale[0] * scale[1] * scale[2])) return SbMatrix::identity();
   SbMatrix scaling;
   scaling.setScale(scale);

@@ -126,13 +126,13 @@ std::optional<Range> ownRangeOfColors(const Selection& samples, const inventor_c
 }
 
 bool looksLikeLabels(SoCudaNode& array) {
-  const std::optional<inventor_cuda::ConstArrayView> output = array.getOutput();
-  if (!output || output->layout.components > 1 || isComplex(output->layout.type)) return false;
-  const inventor_cuda::Description& said = output->layout.description;
+  const std::optional<inventor_cuda::Layout> layout = array.getLayout();
+  if (!layout || layout->components > 1 || isComplex(layout->type)) return false;
+  const inventor_cuda::Description& said = layout->description;
   if (said.meaning == inventor_cuda::Meaning::LABELS) return true;
   if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || !said.valueUnit.empty()) return false;
 
-  return liesInPatches(Selection(array, true), output->layout);
+  return liesInPatches(Selection(array, true), *layout);
 }
 
 bool adopt(const VolumeLook& look, SoCudaColorMap& map) {
