@@ -23,6 +23,7 @@ struct Extract final : dataflow::Operation {
     }
     return read;
   }
+  bool takesLargerParts() const override { return true; }
   void run(const dataflow::Tile& tile) const override {
     Dimensions first = inputBox(0, {}, tile.box).origin;
     for (int axis = 0; axis < 3; ++axis) first[axis] -= tile.inputs[0].box.origin[axis];

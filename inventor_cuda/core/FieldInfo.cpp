@@ -25,8 +25,9 @@ ByName<ByName<FieldInfo>>& declarations() {
 
 template <class Visit>
 void forEachDeclaration(const SoFieldContainer& owner, const Visit& visit) {
-  for (SoType type = owner.getTypeId(); !type.isBad(); type = type.getParent()) {
-    const auto found = declarations().find(type.getName().getString());
+  for (SoType type = owner.getTypeId(); type != SoFieldContainer::getClassTypeId() && !type.isBad();
+       type = type.getParent()) {
+    const auto found = declarations().find(std::string_view(type.getName().getString()));
     if (found == declarations().end()) continue;
     for (const auto& [name, info] : found->second) visit(name, info);
   }

@@ -60,6 +60,7 @@ Memo::Memo(SoFieldContainer& owner, const SoSFNode* contextField, std::function<
 Memo::~Memo() {
   if (find(*owner_) == this) byOwner().erase(owner_);
   dropResult();
+  cache_->trim();
   site_->owner = nullptr;
   for (auto& [field, input] : inputs_) {
     for (const Derived& derived : input.derived) {

@@ -27,25 +27,26 @@ std::shared_ptr<Cache> Cache::shared() {
 }
 
 Cache::Claim::Claim(Cache& cache, StepPtr step) : cache_(&cache), step_(std::move(step)) {
-  if (++cache.claims_[step_->key] == 1 && cache.results_.contains(step_->key)) cache.spares_.remove(step_->key);
+  const auto found = cache.results_.find(step_->key);
+  if (++cache.claims_[step_->key] == 1 && found != cache.results_.end()) std::erase(cache.spares_, found);
 }
 
 Cache::Claim::~Claim() {
   if (--cache_->claims_[step_->key] > 0) return;
   cache_->claims_.erase(step_->key);
-  if (!cache_->results_.contains(step_->key)) return;
+  const auto found = cache_->results_.find(step_->key);
+  if (found == cache_->results_.end()) return;
   step_->site->lastGivenUp = step_->key;
-  step_->operation->holdsResult() ? cache_->drop(step_->key) : cache_->makeSpare(step_->key);
+  step_->operation->holdsResult() ? cache_->drop(found) : cache_->makeSpare(found);
 }
 
-void Cache::makeSpare(const Key& key) {
-  spares_.remove(key);
-  const auto found = results_.find(key);
-  if (found->second.isRepeatable) return spares_.push_back(key);
+void Cache::makeSpare(Entry entry) {
+  std::erase(spares_, entry);
+  if (entry->second.isRepeatable) return spares_.push_back(entry);
   // Only its memory is of any use.
-  auto result = results_.extract(found);
-  spares_.push_back(result.key() = Key::unique());
-  results_.insert(std::move(result));
+  auto result = results_.extract(entry);
+  result.key() = Key::unique();
+  spares_.push_back(results_.insert(std::move(result)).position);
 }
 
 std::shared_ptr<Array> Cache::find(const Step& step) {
@@ -57,8 +58,8 @@ std::shared_ptr<Array> Cache::find(const Step& step) {
 
 std::size_t Cache::spareBytesOn(const Context& context) const {
   std::size_t bytes = 0;
-  for (const Key& key : spares_) {
-    const Array& array = *results_.at(key).array;
+  for (const auto& spare : spares_) {
+    const Array& array = *spare->second.array;
     bytes += isOn(array.context(), context) ? array.ownBytes() : 0;
   }
   return bytes;
@@ -68,9 +69,9 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
   Context& context = *step.context;
   const std::size_t bytes = std::max(step.layout.byteCount(), step.capacity * step.layout.sampleBytes());
   const bool keepsUndo = spareBytesOn(context) <= shareOfSpares(context);
-  const auto rankOf = [&](const Key& key) {
-    const auto& [array, site, isRepeatable, lastUse] = results_.at(key);
-    const bool isForUndo = keepsUndo && isRepeatable && site->owner && site->lastGivenUp == key;
+  const auto rankOf = [&](Entry spare) {
+    const auto& [array, site, isRepeatable, lastUse] = spare->second;
+    const bool isForUndo = keepsUndo && isRepeatable && site->owner && site->lastGivenUp == spare->first;
     if (isForUndo || array.use_count() > 1 || &array->context() != &context) return 0;
     const std::size_t own = array->ownBytes();
     if (site == step.site) return isGoodFit(own, bytes) ? 3 : 1;
@@ -79,7 +80,7 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
   };
   std::shared_ptr<Array> array;
   if (const auto best = std::ranges::max_element(spares_, {}, rankOf); best != spares_.end() && rankOf(*best) > 0) {
-    array = results_.at(*best).array;
+    array = (*best)->second.array;
     drop(*best);
   } else {
     array = std::make_shared<Array>();
@@ -89,21 +90,25 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
 }
 
 void Cache::insert(const Step& step, std::shared_ptr<Array> result) {
-  results_[step.key] = {std::move(result), step.site, step.isRepeatable, ++clock_};
-  if (!claims_.contains(step.key)) makeSpare(step.key);
+  const auto entry =
+      results_.insert_or_assign(step.key, Result{std::move(result), step.site, step.isRepeatable, ++clock_}).first;
+  if (!claims_.contains(step.key)) makeSpare(entry);
 }
 
-void Cache::erase(const Step& step) { drop(step.key); }
+void Cache::erase(const Step& step) {
+  if (const auto found = results_.find(step.key); found != results_.end()) drop(found);
+}
 
 void Cache::recycle(const Step& step) {
   const auto found = results_.find(step.key);
   if (found == results_.end() || found->second.array.use_count() > 1) return;
   found->second.isRepeatable = false;
-  makeSpare(step.key);
+  makeSpare(found);
 }
 
-void Cache::drop(Key key) {
-  if (results_.erase(key) > 0) spares_.remove(key);
+void Cache::drop(Entry entry) {
+  std::erase(spares_, entry);
+  results_.erase(entry);
 }
 
 Cache::WorkspaceUse::WorkspaceUse(Cache& cache, const Step& step) : site_(step.site) {
@@ -143,8 +148,8 @@ void Cache::dropWorkspace(Site& site) {
 }
 
 void Cache::release(Site& site) {
-  for (const Key& key : std::list(spares_)) {
-    if (const Result& spare = results_.at(key); spare.site.get() == &site && !spare.isRepeatable) drop(key);
+  for (const auto& spare : std::vector(spares_)) {
+    if (spare->second.site.get() == &site && !spare->second.isRepeatable) drop(spare);
   }
   dropWorkspace(site);
 }
@@ -167,9 +172,10 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
   if (fits()) return true;
   // What feeds the field that is being changed was read last, and so goes last.
   std::multimap<std::uint64_t, std::function<void()>> drops;
-  for (const auto& [key, result] : results_) {
+  for (auto entry = results_.begin(); entry != results_.end(); ++entry) {
+    const auto& [key, result] = *entry;
     if (result.array.use_count() == 1 && isOn(result.array->context(), context))
-      drops.emplace(claims_.contains(key) ? result.lastUse : 0, [this, own = key] { drop(own); });
+      drops.emplace(claims_.contains(key) ? result.lastUse : 0, [this, entry] { drop(entry); });
   }
   for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
     const std::shared_ptr<Context> own = site->workspaceContext.lock();
@@ -181,16 +187,16 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
 }
 
 void Cache::trim() {
-  std::map<int, std::size_t> kept;
+  std::map<int, std::size_t> left;  // By the device.
   std::size_t count = 0;
-  const std::vector<Key> newestFirst(spares_.rbegin(), spares_.rend());
-  for (const Key& key : newestFirst) {
-    const Array& array = *results_.at(key).array;
-    std::size_t& bytes = kept[array.context().device().cudaIndex];
-    if (++count > mostSpares || bytes + array.ownBytes() > shareOfSpares(array.context())) {
-      drop(key);
+  for (std::size_t index = spares_.size(); index-- > 0;) {
+    const Array& array = *spares_[index]->second.array;
+    const auto [share, isFirst] = left.try_emplace(array.context().device().cudaIndex);
+    if (isFirst) share->second = shareOfSpares(array.context());
+    if (++count > mostSpares || array.ownBytes() > share->second) {
+      drop(spares_[index]);
     } else {
-      bytes += array.ownBytes();
+      share->second -= array.ownBytes();
     }
   }
 }

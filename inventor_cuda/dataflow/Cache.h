@@ -1,9 +1,9 @@
 #pragma once
 
-#include <list>
 #include <map>
 #include <memory>
 #include <set>
+#include <vector>
 
 #include "inventor_cuda/dataflow/Step.h"
 
@@ -75,14 +75,16 @@ class Cache {
     std::uint64_t lastUse = 0;
   };
 
-  void makeSpare(const Key& key);
+  using Entry = std::map<Key, Result>::iterator;
+
+  void makeSpare(Entry entry);
   std::size_t spareBytesOn(const Context& context) const;
-  void drop(Key key);
+  void drop(Entry entry);
   void dropWorkspace(Site& site);
 
   std::map<Key, Result> results_;
   std::map<Key, int> claims_;
-  std::list<Key> spares_;  ///< The oldest first.
+  std::vector<Entry> spares_;  ///< The oldest first.
   std::set<std::shared_ptr<Site>, std::less<>> largeWorkspaces_;
   std::uint64_t clock_ = 0;
 };

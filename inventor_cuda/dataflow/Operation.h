@@ -142,9 +142,10 @@ class INVENTOR_CUDA_API Operation {
   virtual void run(const Tile& tile) const = 0;
 
   virtual Reach reach() const { return Reach::whole(); }
-  /// What it reads of an input for a box of the result. Beyond the input's sides that wraps round. With all of the
-  /// result as its box, it may be given all of each input instead.
+  /// What it reads of an input for a box of the result. Beyond the input's sides that wraps round.
   virtual Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const { return box; }
+  /// Whether it finds its samples in any part that holds them, which spares a copy.
+  virtual bool takesLargerParts() const { return false; }
   /// The most that its work areas take beside an output of this layout.
   virtual std::size_t workBytes(const Layout& /*output*/) const { return 0; }
 

@@ -154,7 +154,10 @@ Plan::Plan(const GraphView& graph, const Step& step, const Box& box) {
                     })->second;
         jobs_[piece.job].lastReader = number;
       }
-      input.isCopied = needsCopy(input, jobs_[input.pieces[0].job]);
+      const Job& source = jobs_[input.pieces[0].job];
+      if (!isLast && input.pieces.size() == 1 && job.step->operation->takesLargerParts())
+        input.box = input.pieces[0].box = input.pieces[0].source = source.box;
+      input.isCopied = needsCopy(input, source);
     }
     byKey.emplace(job.step->key, number++);
   }

@@ -79,7 +79,7 @@ void addChainInTiles(Report& report, const std::string& row) {
   const auto input = randomBuffer({1024, 1024, 1024});
   const auto timeWithin = [&](std::size_t limit) {
     SoCuda::setMemoryLimit(limit);
-    const TestScene scene(threeFiltersOf("NULL"));
+    const TestScene scene(threeFiltersOf("SoCudaNoise { }"));
     scene.set("median.input", input.get());
     const double milliseconds = medianMilliseconds(
         [&] {
