@@ -3,6 +3,7 @@
 #include "algorithms/convolution/Gaussian.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/Memo.h"
 
 using namespace inventor_cuda;
 
@@ -16,13 +17,13 @@ struct Gaussian final : dataflow::Operation {
     using algorithms::gaussianRadius;
     dataflow::Reach around =
         reachOf({gaussianRadius(sigma[0]), gaussianRadius(sigma[1]), gaussianRadius(sigma[2])}, boundary);
-    around.leastSize = algorithms::VolumePass::leastSize;
+    if (isOnePass) around.leastSize = algorithms::VolumePass::leastSize;
     return around;
   }
   std::size_t workBytes(const Layout& output) const override { return isOnePass ? 0 : output.byteCount(); }
   void run(const dataflow::Tile& tile) const override {
     algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary,
-                         tile.state<algorithms::GaussianWorkspace>(), tile.whole);
+                         tile.state<algorithms::GaussianWorkspace>(), isOnePass ? tile.whole : Dimensions{});
   }
 
   std::array<double, 3> sigma;
@@ -59,4 +60,12 @@ void SoCudaGaussian::compute(Evaluation& run) const {
   Gaussian gaussian(inSamples, readBoundary(boundary));
   gaussian.isOnePass = algorithms::isOnePass(run.stream(), layout, inSamples);
   run.apply(gaussian, {source}, layout);
+  // That kernel rounds in its own way.
+  if (gaussian.isOnePass) return;
+  stageByAxes(Memo::of(*this).applied(), {inSamples[0] > 0, inSamples[1] > 0, inSamples[2] > 0},
+              [&](const algorithms::FftAxes& axes) {
+                const auto stage = std::make_shared<Gaussian>(gaussian);
+                for (int axis = 0; axis < 3; ++axis) stage->sigma[axis] = axes[axis] ? inSamples[axis] : 0;
+                return stage;
+              });
 }

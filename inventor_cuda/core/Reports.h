@@ -1,6 +1,7 @@
 #pragma once
 
 #include <inventor_cuda/ErrorSource.h>
+#include <inventor_cuda/Watch.h>
 
 #include <exception>
 #include <string>
@@ -30,7 +31,7 @@ bool succeeds(const std::string& source, const Action& action) {
     action();
     return true;
   } catch (const std::exception& error) {
-    postError(source, errorOf(error).detail());
+    if (!StopCheck()()) postError(source, errorOf(error).detail());
     return false;
   }
 }

@@ -17,7 +17,7 @@ namespace {
 std::string messageFor(Context& context, std::size_t neededBytes, std::size_t room) {
   const Budget budget = Budget::of(context);
   return concat("out of memory on ", context.isHost() ? "the CPU" : context.device().name, ": ", neededBytes,
-                " bytes (", bytesToText(neededBytes), ") are needed and ", bytesToText(room), " are free",
+                " bytes (", bytesToText(neededBytes), ") are needed and ", room, " (", bytesToText(room), ") are free",
                 budget.isChosen ? " in the budget of " + bytesToText(budget.bytes) : "");
 }
 
@@ -35,8 +35,8 @@ std::int64_t countOfParts(const Dimensions& whole, const Dimensions& size) {
 
 }  // namespace
 
-OverBudget::OverBudget(Context& context, std::size_t neededBytes, std::size_t room)
-    : Error(messageFor(context, neededBytes, room), ErrorCode::OUT_OF_MEMORY) {}
+OverBudget::OverBudget(Context& context, std::size_t neededBytes, std::size_t room, const char* remark)
+    : Error(messageFor(context, neededBytes, room) + remark, ErrorCode::OUT_OF_MEMORY) {}
 
 BudgetScope::BudgetScope()
     : hook_([cache = Cache::shared()](Context& context, std::size_t bytes) {
@@ -123,13 +123,15 @@ void Request::prepare(const Step& step) {
 
 bool Request::fitsWhole(const Step& step) { return fits(Plan(graph_, step, step.layout.box()), false); }
 
-void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& needs) {
+void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& needs, bool isForWhole) {
   blamingStep(step, [&] {
     for (const auto& [device, need] : needs) {
       const Budget budget = Budget::of(*need.context);
       const std::size_t room = cache_->roomOn(*need.context) + (budget.isChosen ? 0 : budget.bytes / 4);
       if ((budget.isChosen ? need.bytes : need.bytesWithoutWork) > room)
-        throw OverBudget(*need.context, need.bytes, room);
+        throw OverBudget(
+            *need.context, need.bytes, room,
+            isForWhole ? "; it or what reads it cannot work in tiles" : "; that is with the smallest tiles");
     }
   });
 }
@@ -163,13 +165,14 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
   for (const Step* other : steps | std::views::reverse) {
     if (!graph_.isReady(*other) && other->layout.byteCount() == bytes && other->context == step.context) first = other;
   }
-  requireRoom(*first, {{0, {step.context.get(), bytes, bytes}}});
+  const bool needsInputs = !isCut && !step.staged && !step.operation->folds();
+  if (!needsInputs || step.inputs.empty()) requireRoom(*first, {{0, {step.context.get(), bytes, bytes}}}, true);
   if (!isCut && useStages(step)) return whole(*step.staged);
-  if (!isCut && !step.operation->folds()) {
+  if (needsInputs) {
     std::size_t inputBytes = 0;
     for (const StepPtr& input : step.inputs)
       inputBytes += graph_.isReady(chosen(*input)) ? 0 : input->layout.byteCount();
-    requireRoom(step, {{0, {step.context.get(), bytes + inputBytes + work, bytes + inputBytes}}});
+    requireRoom(step, {{0, {step.context.get(), bytes + inputBytes + work, bytes + inputBytes}}}, true);
     for (const StepPtr& input : step.inputs) whole(*input);
     return asOneTile(step, Plan(graph_, step, all));
   }
@@ -195,6 +198,16 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
 bool Request::useStages(const Step& step) {
   if (step.staged) replaced_[step.key] = step.staged;
   return step.staged != nullptr;
+}
+
+bool Request::stageWidest(const Step& step) {
+  const auto marginOf = [&](const Step* one) {
+    const std::int64_t margin =
+        one->staged && !graph_.isReady(*one) ? std::ranges::max(one->operation->reach().margin) : 0;
+    return margin < Reach::all ? margin : 0;
+  };
+  const Step* const widest = std::ranges::max(stepsUpTo(graph_, step), {}, marginOf);
+  return marginOf(widest) > 0 && useStages(*widest);
 }
 
 void Request::prepareTiles(const Step& step, const Box& box) {
@@ -246,13 +259,20 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
   };
   Tiling tiling = choose(isInOrder);
   constexpr double repetitionWorthAFile = 3;
+  const bool isLarge = 2 * box.sampleCount() > step.layout.sampleCount();
+  while (!tiling.fits || (isLarge && tiling.repetition > repetitionWorthAFile)) {
+    const Tiling any = choose(false);
+    if ((any.fits && (!isLarge || any.repetition <= repetitionWorthAFile)) || !stageWidest(step)) break;
+    prepareTiles(step, box);
+    tiling = choose(isInOrder);
+  }
   if (isInOrder && (!tiling.fits || tiling.repetition > repetitionWorthAFile) && box == step.layout.box()) {
     if (const Tiling any = choose(false); any.fits && (!tiling.fits || 2 * any.repetition < tiling.repetition)) {
       spill(step);
       tiling = choose(true);
     }
   }
-  if (!tiling.fits) requireRoom(step, tiling.needs);
+  if (!tiling.fits) requireRoom(step, tiling.needs, false);
   visitTiles(step, box, tiling, visit);
 }
 

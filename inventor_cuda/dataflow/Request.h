@@ -14,7 +14,7 @@ namespace inventor_cuda::dataflow {
 /// The work does not fit the budget, however it is cut. Nothing is wrong with the step, and a smaller box may do.
 class OverBudget : public Error {
  public:
-  OverBudget(Context& context, std::size_t neededBytes, std::size_t room);
+  OverBudget(Context& context, std::size_t neededBytes, std::size_t room, const char* remark = "");
 };
 
 /// While one lives, an allocation in this thread first takes its room from the cache, and fails beyond a chosen budget.
@@ -63,8 +63,10 @@ class Request {
   /// Computes once what every tile would need whole.
   void prepareTiles(const Step& step, const Box& box);
   /// Throws unless the budget is only the usual one, and the device has the memory all the same.
-  void requireRoom(const Step& step, const std::map<int, Plan::Need>& needs);
+  void requireRoom(const Step& step, const std::map<int, Plan::Need>& needs, bool isForWhole);
   bool useStages(const Step& step);
+  /// Has the step with the widest margin, of those up to this one, go axis by axis. Returns whether there was one.
+  bool stageWidest(const Step& step);
   void spill(const Step& step);
   void visitTiles(const Step& step, const Box& box, const Tiling& tiling, const PartVisitor& visit);
 

@@ -56,6 +56,20 @@ def test_a_file_gives_any_box(ivcuda, noise, tmp_path, name):
     assert np.array_equal(np.load(tmp_path / "all.npy"), values)
 
 
+def test_a_page_in_one_large_strip_gives_a_box(ivcuda, noise, tmp_path):
+    values = noise((4200, 4100), "u2")
+    tifffile.imwrite(tmp_path / "a.tif", values, byteorder=">")
+    scene = ivcuda.scene('DEF box SoCudaExtract { input SoCudaFile { filename "a.tif" }  origin 7 4001 0 }')
+    assert ivcuda.call("run", scene, "--memory", "1M", "--save", "box=box.npy") == 0, ivcuda.messages
+    assert np.array_equal(np.load(tmp_path / "box.npy"), values[4001:, 7:])
+
+
+def test_a_check_of_the_scene_finds_what_cannot_fit(ivcuda):
+    scene = ivcuda.scene("SoCudaFftFilter { mode HIGH_PASS  input SoCudaNoise { dimensions 99 99 99 } }")
+    assert ivcuda.call("run", scene, "--memory", "1M") == 1
+    assert "cannot work in tiles" in ivcuda.messages
+
+
 @pytest.mark.parametrize("name", ["out.npy", "out.nrrd", "out.nii.gz", "out.tif", "out.ome.tif"])
 def test_a_file_is_the_same_at_any_budget(ivcuda, tmp_path, name):
     scene = ivcuda.scene("DEF out SoCudaGaussian { input SoCudaNoise { dimensions 90 80 70  components 2 } }")

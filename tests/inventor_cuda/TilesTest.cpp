@@ -204,6 +204,17 @@ TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[ff
   CHECK(folded.stddev == Approx(whole.stddev).margin(1e-6 * whole.max));
 }
 
+TEST_CASE("a wide Gaussian goes axis by axis, with the same bits") {
+  const std::string size = GENERATE("100 90 110", "1000 900 1");
+  const std::string edges = GENERATE("REFLECT", "WRAP");
+  const std::string text = "DEF last SoCudaGradient { magnitude TRUE  input SoCudaGaussian { sigma " +
+                           std::string(size.ends_with(" 1") ? "60 70 0" : "9 2 11") + " boundary " + edges +
+                           " input SoCudaNoise { dimensions " + size + " } } }";
+  const auto expected = copyOf(TestScene(text).get("last"));
+  const MemoryLimit limit(1 << 20);
+  CHECK((copyOf(TestScene(text).get("last")) == expected));
+}
+
 TEST_CASE("floats are filtered axis by axis, unless their holes would be filled in another way", "[fft]") {
   const std::string text =
       "DEF last SoCudaFftFilter { input DEF fill SoCudaMemset { size 1 1 1  input SoCudaNoise { dimensions 75 64 150 } "

@@ -162,7 +162,7 @@ def test_devices():
 
 
 def test_a_class_has_the_help_of_its_fields():
-    assert "bins: How many bins there are. It must be from 1 to" in nodes.SoCudaHistogram.__doc__
+    assert "bins = 256\n    How many bins there are. It must be from 1 to" in nodes.SoCudaHistogram.__doc__
 
 
 def test_a_plugin_adds_its_classes():

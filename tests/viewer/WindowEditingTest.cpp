@@ -214,16 +214,16 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   CHECK(session.viewer().wait().status == 0);
 }
 
-TEST_CASE("Escape stops long work and leaves the window open, for other files") {
+TEST_CASE("Escape stops long work while a scene opens, and leaves the window open for other files") {
   const TempFolder folder;
   const Screen screen;
-  const std::string first = writeSquare(folder, "first.iv", "SoCudaNoise { dimensions 4 4 1 }");
-  Session session(screen, {first, "--memory", "64M"});
-  REQUIRE(session.comesToShow(renderedAsInWindow(first)));
-  session.drop(writeSquare(folder, "long.iv", "SoCudaReduce { input SoCudaNoise { dimensions 90000 90000 90000 } }"));
+  const std::string endless =
+      writeSquare(folder, "long.iv", "SoCudaReduce { input SoCudaNoise { dimensions 90000 90000 90000 } }");
+  Session session(screen, {endless, "--memory", "64M"});
   // The status line tells of the work from half a second on.
   std::this_thread::sleep_for(std::chrono::seconds(2));
   session.press("Escape");
+  CHECK(session.getsTitle("ivcuda - long.iv"));
   const std::string last = writeSquare(folder, "last.iv", "SoCudaNoise { dimensions 3 5 1 }");
   session.drop(last);
   CHECK(session.getsTitle("ivcuda - last.iv"));

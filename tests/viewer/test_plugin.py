@@ -53,7 +53,10 @@ def test_failures_of_a_format_name_the_file_and_leave_none(ivcuda, tmp_path):
 
 @pytest.mark.parametrize(
     ("path", "cause"),
-    [("libz.so.1", "No such file"), (LIBRARY.with_name("libInventorCuda.so"), "does not define initInventorCudaPlugin")],
+    [
+        ("libz.so.1", "No such file"),
+        (LIBRARY.with_name("libInventorCuda.so"), "does not define initInventorCudaPlugin"),
+    ],
 )
 def test_what_is_no_plugin_is_refused(ivcuda, path, cause):
     assert ivcuda.call("nodes", "--plugin", path) == 1

@@ -146,9 +146,19 @@ void run(const Options& options) {
     }
   }
   if (!options.prints.empty() || !options.saves.empty()) return;
-  for (SoFieldContainer* object : outsideSteps(scene.objects())) {
+  const std::vector<SoFieldContainer*> objects = outsideSteps(scene.objects());
+  std::set<const SoFieldContainer*> inputs;
+  for (SoFieldContainer* object : objects) {
+    for (const Link& link : linksFrom(*object)) {
+      if (link.kind == Link::Kind::VALUE) inputs.insert(link.to);
+    }
+  }
+  for (SoFieldContainer* object : objects) {
     // Asking evaluates it, and a failure posts its own message.
-    if (auto* source = dynamic_cast<inventor_cuda::ErrorSource*>(object)) source->getError();
+    auto* const source = dynamic_cast<inventor_cuda::ErrorSource*>(object);
+    if (!source || source->getError()) continue;
+    // That leaves out work in tiles. The nodes after one ask for as much of it as they need.
+    if (auto* node = dynamic_cast<SoCudaNode*>(object); node && !inputs.contains(node)) node->getStatistics();
   }
 }
 

@@ -1,5 +1,6 @@
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
+#include <inventor_cuda/Watch.h>
 
 #include <algorithm>
 
@@ -35,7 +36,8 @@ void Editor::State::load(const Options& options, bool isReload) {
   if (isReload) watch.accept(options.file);
   auto fresh = std::make_unique<Document>(options);
   if (isReload) fresh->succeed(*document);
-  if (!options.file.empty() && fresh->untrustedSources()->empty()) warnIfEmpty(fresh->stage());
+  if (!options.file.empty() && fresh->untrustedSources()->empty() && !inventor_cuda::StopCheck()())
+    warnIfEmpty(fresh->stage());
   current = {};
   document = std::move(fresh);
   document->checkFile();

@@ -51,6 +51,7 @@ void drawStatusLine(Channel& channel, bool isWriting) {
   }
   addFailures(channel);
   std::string work = workText(channel.report());
+  if (!work.empty() && !channel.report().isStopped) work += " (Escape stops it)";
   if (isWriting && !work.empty()) work += "; the file is not written yet";
   text(!work.empty()                             ? work
        : scene.notice.kind == Notice::Kind::NEWS ? scene.notice.text

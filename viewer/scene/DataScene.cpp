@@ -39,8 +39,12 @@ bool holdsVolume(const DataFile& file) {
   // A film of many small frames would be a needle.
   const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
   const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
-  return isVolume(file.layout) && (isWanted || (!file.is(inventor_cuda::Meaning::VECTORS) && !isFilm &&
-                                                !file.isNamed("projection") && canBeCopiedForRays(file)));
+  if (!isVolume(file.layout) || isWanted) return isVolume(file.layout);
+  if (file.is(inventor_cuda::Meaning::VECTORS) || isFilm || file.isNamed("projection")) return false;
+  if (canBeCopiedForRays(file)) return true;
+  SoDebugError::postInfo(
+      "data", "the volume is too large for the budget or for a texture, so the picture is its maximum along z");
+  return false;
 }
 
 bool holdsSignal(const DataFile& file) {

@@ -105,13 +105,21 @@ void color(SoCudaTexture2& texture, const DataFile& file, SoCudaNode& image) {
     SoDebugError::postWarning("colors", "a map colours one value, and this file's samples have %d", components);
 }
 
-/// The image, thinned out to what a texture holds on any current driver.
+/// The image, thinned out to what a texture holds on any current driver, and to what the budget holds.
 SoCudaNode* fittingTexture(SoCudaNode* image, const Layout& layout) {
-  const auto stepAlong = [&](int axis) { return static_cast<int>((layout.dimensions[axis] - 1) / 16384 + 1); };
+  // The samples, the texture with its smaller levels, and the copy that it may be written through.
+  const Layout own = image->getLayout().value_or(layout);
+  const double bytes = static_cast<double>(own.sampleCount()) * static_cast<double>(own.sampleBytes() + 10);
+  const double leastStep = std::ceil(std::sqrt(bytes / static_cast<double>(image->getFreeBudget() + 1)));
+  const auto stepAlong = [&](int axis) {
+    const auto length = static_cast<double>(layout.dimensions[axis]);
+    return static_cast<int>(std::max({std::ceil(length / 16384), std::min(leastStep, length), 1.0}));
+  };
   const SbVec3i32 step(stepAlong(0), stepAlong(1), isVolume(layout) ? 1 : stepAlong(2));
   if (step == SbVec3i32(1, 1, 1)) return image;
-  SoDebugError::postInfo("data", "it is larger than a texture, so the picture has one sample of each %d x %d", step[0],
-                         step[1] * step[2]);
+  SoDebugError::postInfo("data",
+                         "it is larger than a texture or the budget, so the picture has one sample of each %d x %d",
+                         step[0], step[1] * step[2]);
   auto* thinned = new SoCudaExtract;
   thinned->input = image;
   thinned->step = step;

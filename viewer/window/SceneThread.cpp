@@ -87,9 +87,20 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
     SoCuda::init();
     ReadProgress progress([&](const std::string& text) { report([&](Report& next) { next.activity = text; }); });
     progress_ = &progress;
-    Editor editor(options);
+    std::optional<Editor> editor;
+    isStoppedWhile(
+        [&] {
+          try {
+            editor.emplace(options);
+          } catch (const std::exception&) {
+            if (!inventor_cuda::StopCheck()()) throw;
+          }
+        },
+        !options.frames);
+    if (!editor)
+      editor.emplace(Options{.size = options.size, .background = options.background, .samples = options.samples});
     FrameStats stats;
-    serve(editor, options, stats);
+    serve(*editor, options, stats);
     stats.print();
   } catch (...) {
     failure = std::current_exception();
@@ -111,8 +122,10 @@ void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stat
     lock.unlock();
     const bool hasActed = runCommands(editor);
     if (isLast) return;
+    bool hasReloaded = false;
+    isStoppedWhile([&] { hasReloaded = editor.followFiles(); }, false);
     // The panels need not wait for the picture.
-    if (editor.followFiles() || hasActed || isFirst) publish(editor);
+    if (hasReloaded || hasActed || isFirst) publish(editor);
 
     const bool draws = canDraw && drawIfDue(editor, easel, options, stats);
     bool knowsMore = false;

@@ -14,13 +14,24 @@ TiffFile::TiffFile(const FileInput& file) : file_(&file) {
   if (!options) throw std::bad_alloc();
   libtiff().TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
   libtiff().TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
+  const auto open = [&](const char* mode) {
+    tiff_ = libtiff().TIFFClientOpenExt(
+        "TIFF", mode, this, read, [](thandle_t /*self*/, void* /*source*/, tmsize_t /*bytes*/) { return tmsize_t{-1}; },
+        seek, [](thandle_t /*self*/) { return 0; },
+        [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->file_->size()}; }, nullptr, nullptr,
+        options.get());
+    if (!tiff_) fail();
+  };
   // "m": no mapping, whose faults would end the process. "c": strips stay as the file has them.
-  tiff_ = libtiff().TIFFClientOpenExt(
-      "TIFF", "rmc", this, read, [](thandle_t /*self*/, void* /*source*/, tmsize_t /*bytes*/) { return tmsize_t{-1}; },
-      seek, [](thandle_t /*self*/) { return 0; },
-      [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->file_->size()}; }, nullptr, nullptr,
-      options.get());
-  if (!tiff_) fail();
+  open("rmc");
+  const std::uint64_t stripBytes = libtiff().TIFFGetStrileByteCount(tiff_, 0);
+  if (stripBytes < 32 << 20 || stripBytes > file.size() ||
+      tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE)
+    return;
+  // "C" cuts such a strip into small ones, so that a box needs only its rows.
+  libtiff().TIFFClose(tiff_);
+  seek(this, 0, SEEK_SET);
+  open("rmC");
 }
 
 TiffFile::~TiffFile() { libtiff().TIFFClose(tiff_); }

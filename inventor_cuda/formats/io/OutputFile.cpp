@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "interop/Text.h"
+#include "interop/Watch.h"
 
 namespace inventor_cuda {
 namespace {
@@ -137,6 +138,7 @@ void OutputFile::setLevel(int level) {
 }
 
 void OutputFile::emit(std::string_view bytes, int flush) {
+  StopCheck().throwIfStopped();
   if (!gzip_) return file_.write(bytes.data(), bytes.size());
   gzip_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   gzip_->avail_in = static_cast<uInt>(bytes.size());

@@ -267,7 +267,14 @@ def class_for(name: str) -> type[Node]:
     lines = [f"Coin's {name}."]
     if summary := dict(_native.classes()).get(name):
         node = _native.create(name)
-        lines = [summary + ".", "", *(f"{field}: {_native.help(node, field)}" for field, _ in _native.fields(node))]
+        lines = [summary + ".", ""]
+        for field, kind in _native.fields(node):
+            default = (
+                "None" if kind.endswith("Node") else repr(_fields.from_texts(_native.get_texts(node, field), kind))
+            )
+            choices = _native.choices(node, field)
+            lines += [f"{field} = {default}" + (f", of {', '.join(choices)}" if choices else "")]
+            lines += ["    " + _native.help(node, field)]
     return type(name, (Node,), {"__slots__": (), "__doc__": "\n".join(lines), "__module__": "inventor_cuda.nodes"})
 
 
