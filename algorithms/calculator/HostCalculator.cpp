@@ -241,7 +241,8 @@ void calculateAs(const Calculation& calculation) {
     Machine<Real> machine = std::move(machines[omp_get_thread_num()]);
 #pragma omp for schedule(static) nowait
     for (std::int64_t block = 0; block < samples / rowLength * blocksPerRow; ++block) {
-      if ((skips = skips || (block % 64 == 63 && isStopped()))) continue;
+      skips = skips || (block % 64 == 63 && isStopped());
+      if (skips) continue;
       const std::int64_t x = block % blocksPerRow * blockLength;
       machine.runBlock(block / blocksPerRow * rowLength + x,
                        static_cast<int>(std::min<std::int64_t>(blockLength, rowLength - x)));

@@ -30,7 +30,7 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
   const StopCheck isStopped;
   // No exception can leave a parallel region.
   const bool mayStop = omp_get_level() == 0;
-  const std::int64_t spansPerCheck = divideRoundingUp<std::int64_t>(256, size[0]);
+  const auto spansPerCheck = divideRoundingUp<std::int64_t>(256, size[0]);
 #pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
   {
     // A private copy cannot be aliased by what it writes, so its members stay in registers.

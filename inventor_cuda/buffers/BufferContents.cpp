@@ -85,7 +85,7 @@ bool BufferContents::isInReach() {
 
 void BufferContents::announce() {
   if (!isSceneThread() && isAnnounced_.exchange(true)) return;
-  runOnSceneThread([self = shared_from_this()] {
+  runOnSceneThread([self = weak_from_this().lock()] {
     self->isAnnounced_ = false;
     if (!self->node) return;
     self->node->touch();

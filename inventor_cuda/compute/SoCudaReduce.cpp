@@ -39,7 +39,8 @@ struct Reduce final : dataflow::Operation {
     Buffer memory;
     std::int64_t length = 0;
     forEachPart([&](const dataflow::Part& part, std::int64_t index, std::int64_t count) {
-      char* const extremes = memory.reserveFor<char>(tile.stream.context(), (length = count) * layout.sampleBytes());
+      length = count;
+      auto* const extremes = static_cast<char*>(memory.reserve(tile.stream.context(), count * layout.sampleBytes()));
       algorithms::reduce(tile.stream, part.view, {extremes + index * layout.sampleBytes(), layout}, operation, axis,
                          tile.state<Buffer>());
     });

@@ -84,7 +84,7 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
   layout.description.world = grid.description.world;
 
   Evaluation run(memo);
-  NoticedGrids& noticed = run.state<NoticedGrids>();
+  auto& noticed = run.state<NoticedGrids>();
   const bool isFirst = !noticed.contains(&field);
   const dataflow::Key place = dataflow::Key().add(layout.dimensions, task.toSource);
   if (std::exchange(noticed[&field], place) != place) {

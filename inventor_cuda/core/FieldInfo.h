@@ -47,11 +47,11 @@ struct FieldInfo {
 
   const char* help = "";
   /// Of each of its numbers. The node fails, before it computes, while one is outside.
-  std::optional<FieldRange> range{};
+  std::optional<FieldRange> range = std::nullopt;
   /// For a field that counts only with some settings. The node then calls requireInRange() itself.
   bool isCheckedOnUse = false;
   /// The ends of its slider, if those of the range do not suit.
-  std::optional<FieldRange> slider{};
+  std::optional<FieldRange> slider = std::nullopt;
   /// Replaces those ends once the array is known.
   Span span = Span::NONE;
 };

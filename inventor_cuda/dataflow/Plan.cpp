@@ -92,6 +92,61 @@ std::vector<Box> tilesNearSides(const Box& box, const Dimensions& size) {
   return tiles;
 }
 
+struct TilingSearch {
+  Tiling tryOut(const Dimensions& size) {
+    Tiling tiling{size};
+    Box middle{box.origin, size};
+    for (int axis = 0; axis < 3; ++axis) middle.origin[axis] += (box.size[axis] - size[axis]) / 2;
+    include(tiling, middle);
+    if (!tiling.fits()) return tiling;
+    for (const Box& tile : tilesNearSides(box, size)) include(tiling, tile);
+    return tiling;
+  }
+
+  /// Shortens the axis along which that costs least, or with `isInOrder` the slowest that can be.
+  std::optional<Tiling> bestCutOf(const Tiling& current, bool isInOrder) {
+    // A cut along x or y leaves shorter runs in a file, and costs a copy for each margin.
+    constexpr std::array firstCutCosts{1.6, 1.08, 1.0};
+    constexpr double mostRepetition = 100;
+    std::optional<Tiling> best;
+    double bestCost = INFINITY;
+    for (int axis = 2; axis >= 0 && !(isInOrder && best); --axis) {
+      if (current.size[axis] == 1) continue;
+      Dimensions size = current.size;
+      const std::int64_t length = std::max<std::int64_t>(size[axis] * (current.shareOfRoom > 16 ? 2 : 3) / 4, 1);
+      const std::int64_t parts = (box.size[axis] + length - 1) / length;
+      size[axis] = (box.size[axis] + parts - 1) / parts;
+      Tiling next = tryOut(size);
+      const double cost = next.repetition * (current.size[axis] == box.size[axis] ? firstCutCosts[axis] : 1);
+      if (cost >= bestCost || next.repetition > mostRepetition) continue;
+      best = std::move(next);
+      bestCost = cost;
+    }
+    return best;
+  }
+
+  void include(Tiling& tiling, const Box& tile) {
+    double count = 1;
+    for (int axis = 0; axis < 3; ++axis)
+      count *= std::ceil(static_cast<double>(box.size[axis]) / static_cast<double>(tiling.size[axis]));
+    const Plan plan(graph, step, tile);
+    tiling.repetition = std::max(tiling.repetition, count * plan.samples() / leastSamples);
+    for (const auto& [device, need] : plan.needs(true)) {
+      tiling.needs[device].include(need);
+      if (!rooms.contains(device)) rooms[device] = static_cast<double>(room(*need.context));
+      tiling.shareOfRoom =
+          std::max(tiling.shareOfRoom, static_cast<double>(tiling.needs[device].bytes) / (rooms[device] + 1));
+    }
+  }
+
+  const GraphView& graph;
+  const Step& step;
+  const Box& box;
+  const std::function<std::size_t(Context&)>& room;
+  double leastSamples = Plan(graph, step, box).samples();
+  std::map<int, double> rooms;
+};
+
 }  // namespace
 
 void Plan::Need::include(const Need& other) {
@@ -142,12 +197,15 @@ Plan::Plan(const GraphView& graph, const Step& step, const Box& box) {
     }
   }
   std::ranges::reverse(jobs_);
+  link(graph);
+}
 
+void Plan::link(const GraphView& graph) {
   std::multimap<Key, int> byKey;
   for (int number = 0; Job & job : jobs_) {
     const bool isLast = &job == &jobs_.back();
     for (std::size_t index = 0; Job::Input & input : job.inputs) {
-      const auto [first, end] = byKey.equal_range(graph.chosen(isLast ? step : *job.step->inputs[index++]).key);
+      const auto [first, end] = byKey.equal_range(graph.chosen(isLast ? *job.step : *job.step->inputs[index++]).key);
       for (Job::Piece& piece : input.pieces) {
         piece.job = std::find_if(first, end, [&](const auto& other) {
                       return holds(jobs_[other.second].wanted, piece.source);
@@ -225,64 +283,14 @@ double Plan::samples() const {
 
 Tiling Tiling::choose(const GraphView& graph, const Step& step, const Box& box, bool isInOrder,
                       const std::function<std::size_t(Context&)>& room) {
-  const double leastSamples = Plan(graph, step, box).samples();
-  std::map<int, std::size_t> rooms;
-  /// Gives the greatest share of its room that a device needs for any of the tiles.
-  const auto tryTiles = [&](Tiling& tiling, const std::vector<Box>& tiles) {
-    double count = 1;
-    for (int axis = 0; axis < 3; ++axis)
-      count *= std::ceil(static_cast<double>(box.size[axis]) / static_cast<double>(tiling.size[axis]));
-    for (const Box& tile : tiles) {
-      const Plan plan(graph, step, tile);
-      tiling.repetition = std::max(tiling.repetition, count * plan.samples() / leastSamples);
-      for (const auto& [device, need] : plan.needs(true)) tiling.needs[device].include(need);
-    }
-    double share = 0;
-    for (const auto& [device, need] : tiling.needs) {
-      if (!rooms.contains(device)) rooms[device] = room(*need.context);
-      share = std::max(share, static_cast<double>(need.bytes) / (static_cast<double>(rooms[device]) + 1));
-    }
-    return share;
-  };
-  const auto tryOut = [&](Tiling& tiling) {
-    tiling = {tiling.size};
-    Box middle{box.origin, tiling.size};
-    for (int axis = 0; axis < 3; ++axis) middle.origin[axis] += (box.size[axis] - middle.size[axis]) / 2;
-    double share = tryTiles(tiling, {middle});
-    if (share < 1) share = tryTiles(tiling, tilesNearSides(box, tiling.size));
-    tiling.fits = share < 1;
-    return share;
-  };
-
-  Tiling current{box.size};
-  double share = tryOut(current);
+  TilingSearch search{graph, step, box, room};
+  Tiling current = search.tryOut(box.size);
   Tiling least = current;
-  double leastShare = share;
-  // A cut along x or y leaves shorter runs in a file, and costs a copy for each margin.
-  constexpr std::array firstCutCosts{1.6, 1.08, 1.0};
-  constexpr double mostRepetition = 100;
-  while (!current.fits) {
-    std::optional<Tiling> best;
-    double bestCost = INFINITY;
-    double bestShare = 0;
-    for (int axis = 2; axis >= 0 && !(isInOrder && best); --axis) {
-      if (current.size[axis] == 1) continue;
-      Tiling next = current;
-      const std::int64_t length = std::max<std::int64_t>(current.size[axis] * (share > 16 ? 2 : 3) / 4, 1);
-      const std::int64_t parts = (box.size[axis] + length - 1) / length;
-      next.size[axis] = (box.size[axis] + parts - 1) / parts;
-      const double nextShare = tryOut(next);
-      const double cost = next.repetition * (current.size[axis] == box.size[axis] ? firstCutCosts[axis] : 1);
-      if (cost >= bestCost || next.repetition > mostRepetition) continue;
-      best = std::move(next);
-      bestCost = cost;
-      bestShare = nextShare;
-    }
-    const bool isOutOfOrder = isInOrder && best && !isRunOf({{}, best->size}, box);
-    if (!best || isOutOfOrder) return least;
-    current = *std::move(best);
-    share = bestShare;
-    if (share < leastShare) std::tie(least, leastShare) = std::pair(current, share);
+  while (!current.fits()) {
+    std::optional<Tiling> next = search.bestCutOf(current, isInOrder);
+    if (!next || (isInOrder && !isRunOf({{}, next->size}, box))) return least;
+    current = *std::move(next);
+    if (current.shareOfRoom < least.shareOfRoom) least = current;
   }
   return current;
 }

@@ -67,6 +67,9 @@ class Plan {
   double samples() const;
 
  private:
+  /// Finds the job that has each piece of each input.
+  void link(const GraphView& graph);
+
   std::vector<Job> jobs_;
 };
 
@@ -75,15 +78,18 @@ std::vector<const Step*> stepsUpTo(const GraphView& graph, const Step& step);
 
 /// How a box is cut so that the work fits.
 struct Tiling {
-  /// With `isInOrder`, the tiles are runs of the box. If nothing `fits`, it is the one that needs least.
+  /// With `isInOrder`, the tiles are runs of the box. If nothing fits, it is the one that needs least.
   static Tiling choose(const GraphView& graph, const Step& step, const Box& box, bool isInOrder,
                        const std::function<std::size_t(Context&)>& room);
+
+  bool fits() const { return shareOfRoom < 1; }
 
   Dimensions size{};
   std::map<int, Plan::Need> needs;
   /// The samples that all tiles compute together, for those of one that covers the box.
   double repetition = 1;
-  bool fits = false;
+  /// The greatest that any device needs.
+  double shareOfRoom = 0;
 };
 
 }  // namespace inventor_cuda::dataflow

@@ -62,6 +62,59 @@ class Request::Parts {
   std::list<std::shared_ptr<Buffer>> all_;
 };
 
+/// What the jobs of one plan have given, for as long as a later one reads it.
+struct Request::JobResults {
+  std::shared_ptr<void> memoryFor(const Step& step, const Box& box) const {
+    const std::size_t bytes = box.sampleCount() * step.layout.sampleBytes();
+    if (parts) return parts->take(*step.context, bytes);
+    const auto buffer = std::make_shared<Buffer>();
+    return {buffer, buffer->reserve(*step.context, bytes)};
+  }
+
+  std::vector<Part> inputsOf(const Job& job) {
+    std::vector<Part> inputs;
+    blamingStep(*job.step, [&] {
+      for (const Job::Input& input : job.inputs) inputs.push_back(gather(input));
+    });
+    return inputs;
+  }
+
+  Part gather(const Job::Input& input) {
+    const int first = input.pieces[0].job;
+    if (input.box == samples[first].box) return samples[first];
+    const Step& step = *jobs[first].step;
+    const std::size_t bytes = step.layout.sampleBytes();
+    void* const copy = input.isCopied ? copies.emplace_back(memoryFor(step, input.box)).get() : nullptr;
+    for (const auto& [box, source, job] : input.pieces) {
+      Box from = samples[job].box;
+      for (int axis = 0; axis < 3; ++axis) from.origin[axis] += box.origin[axis] - source.origin[axis];
+      if (copy) copyBox(step.context->stream(), box, bytes, samples[job].view.data, from, copy, input.box);
+    }
+    const char* const start = static_cast<const char*>(samples[first].view.data);
+    const void* const data = copy ? copy : start + offsetIn(samples[first].box, input.pieces[0].source.origin) * bytes;
+    return {{data, step.layout.sized(input.box.size)}, input.box, Key::unique().shortened()};
+  }
+
+  /// Gives the steps whose memory no later job reads.
+  std::vector<const Step*> releaseInputsOf(int number) {
+    copies.clear();
+    std::vector<const Step*> released;
+    for (const Job::Input& input : jobs[number].inputs) {
+      for (const Job::Piece& piece : input.pieces) {
+        if (jobs[piece.job].lastReader == number && std::exchange(memories[piece.job], nullptr))
+          released.push_back(jobs[piece.job].step);
+      }
+    }
+    return released;
+  }
+
+  const std::vector<Job>& jobs;
+  Parts* parts;  ///< Null unless the plan is that of a tile.
+  std::vector<Part> samples = std::vector<Part>(jobs.size());
+  std::vector<std::shared_ptr<void>> memories = std::vector<std::shared_ptr<void>>(jobs.size());
+  std::vector<std::shared_ptr<void>> copies;  ///< Of the inputs of the job that runs.
+};
+
 Request::Request()
     : graph_{[this](const Step& step) -> const Step& { return chosen(step); },
              [this](const Step& step) { return held_.contains(step.key); }},
@@ -75,6 +128,7 @@ Request::~Request() {
   setProgress(-1);
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): steps are shared, and never temporaries.
 const Step& Request::chosen(const Step& step) {
   if (const auto found = replaced_.find(step.key); found != replaced_.end()) return *found->second;
   if (held_.contains(step.key)) return step;
@@ -92,9 +146,10 @@ const Step& Request::chosen(const Step& step) {
                  std::ranges::any_of(step.inputs, isThere) ? std::make_shared<Step>(step) : step.fused);
   return step;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
-bool Request::fits(const Plan& plan, bool areTiles) {
-  return std::ranges::all_of(plan.needs(areTiles) | std::views::values, [&](const Plan::Need& need) {
+bool Request::fits(const Plan& plan) {
+  return std::ranges::all_of(plan.needs(false) | std::views::values, [&](const Plan::Need& need) {
     Context& context = *need.context;
     return bytesHeldOn(context) + need.bytes <= Budget::of(context).bytes || need.bytes <= cache_->roomOn(context);
   });
@@ -121,7 +176,7 @@ void Request::prepare(const Step& step) {
   }
 }
 
-bool Request::fitsWhole(const Step& step) { return fits(Plan(graph_, step, step.layout.box()), false); }
+bool Request::fitsWhole(const Step& step) { return fits(Plan(graph_, step, step.layout.box())); }
 
 void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& needs, bool isForWhole) {
   blamingStep(step, [&] {
@@ -140,7 +195,7 @@ std::shared_ptr<Array> Request::whole(const Step& asked) {
   const Step& step = chosen(asked);
   if (held_.contains(step.key)) return held_[step.key];
   prepare(step);
-  if (const Plan plan(graph_, step, step.layout.box()); fits(plan, false)) return asOneTile(step, plan);
+  if (const Plan plan(graph_, step, step.layout.box()); fits(plan)) return asOneTile(step, plan);
   giveUpInputsFor(step, step.layout.byteCount());
   const auto keys = held_ | std::views::keys;
   const std::set<Key> before(keys.begin(), keys.end());
@@ -254,25 +309,25 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
     constexpr std::size_t enough = std::size_t{4} << 30;
     const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder,
                                          [&](Context& context) { return std::min(cache_->roomOn(context), enough); });
-    return tiling.fits ? tiling
-                       : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
+    return tiling.fits() ? tiling
+                         : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
   };
   Tiling tiling = choose(isInOrder);
   constexpr double repetitionWorthAFile = 3;
   const bool isLarge = 2 * box.sampleCount() > step.layout.sampleCount();
-  while (!tiling.fits || (isLarge && tiling.repetition > repetitionWorthAFile)) {
+  while (!tiling.fits() || (isLarge && tiling.repetition > repetitionWorthAFile)) {
     const Tiling any = choose(false);
-    if ((any.fits && (!isLarge || any.repetition <= repetitionWorthAFile)) || !stageWidest(step)) break;
+    if ((any.fits() && (!isLarge || any.repetition <= repetitionWorthAFile)) || !stageWidest(step)) break;
     prepareTiles(step, box);
     tiling = choose(isInOrder);
   }
-  if (isInOrder && (!tiling.fits || tiling.repetition > repetitionWorthAFile) && box == step.layout.box()) {
-    if (const Tiling any = choose(false); any.fits && (!tiling.fits || 2 * any.repetition < tiling.repetition)) {
+  if (isInOrder && (!tiling.fits() || tiling.repetition > repetitionWorthAFile) && box == step.layout.box()) {
+    if (const Tiling any = choose(false); any.fits() && (!tiling.fits() || 2 * any.repetition < tiling.repetition)) {
       spill(step);
       tiling = choose(true);
     }
   }
-  if (!tiling.fits) requireRoom(step, tiling.needs, false);
+  if (!tiling.fits()) requireRoom(step, tiling.needs, false);
   visitTiles(step, box, tiling, visit);
 }
 
@@ -320,71 +375,46 @@ void Request::run(const Step& step, const std::function<void(Workspace&)>& work)
 
 void Request::execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit) {
   const std::vector<Job>& jobs = plan.jobs();
-  std::vector<Part> results(jobs.size());
-  std::vector<std::shared_ptr<void>> memories(jobs.size());
-  const auto memoryFor = [&](const Step& step, const Box& box) -> std::shared_ptr<void> {
-    const std::size_t bytes = box.sampleCount() * step.layout.sampleBytes();
-    if (parts) return parts->take(*step.context, bytes);
-    const auto buffer = std::make_shared<Buffer>();
-    return {buffer, buffer->reserve(*step.context, bytes)};
-  };
-  const auto gather = [&](const Job::Input& input, std::vector<std::shared_ptr<void>>& copies) {
-    const int first = input.pieces[0].job;
-    if (input.box == results[first].box) return results[first];
-    const Step& step = *jobs[first].step;
-    const std::size_t bytes = step.layout.sampleBytes();
-    void* const copy = input.isCopied ? copies.emplace_back(memoryFor(step, input.box)).get() : nullptr;
-    for (const auto& [box, source, job] : input.pieces) {
-      Box from = results[job].box;
-      for (int axis = 0; axis < 3; ++axis) from.origin[axis] += box.origin[axis] - source.origin[axis];
-      if (copy) copyBox(step.context->stream(), box, bytes, results[job].view.data, from, copy, input.box);
-    }
-    const char* const start = static_cast<const char*>(results[first].view.data);
-    const void* const data = copy ? copy : start + offsetIn(results[first].box, input.pieces[0].source.origin) * bytes;
-    return Part{{data, step.layout.sized(input.box.size)}, input.box, Key::unique().shortened()};
-  };
-
-  for (int number = 0; number < std::ssize(jobs); ++number) {
+  JobResults results{jobs, parts};
+  for (int number = 0; number + 1 < std::ssize(jobs); ++number) {
     const Job& job = jobs[number];
     const Step& step = *job.step;
     if (job.isReady) {
-      results[number] = partOf(*held_.at(step.key));
+      results.samples[number] = partOf(*held_.at(step.key));
       continue;
     }
-    if (&job == &jobs.back() && !visit) return;
-    std::vector<std::shared_ptr<void>> copies;
-    Tile tile{step.context->stream(), {}, {}, job.box, step.layout.dimensions, nullptr};
-    blamingStep(step, [&] {
-      for (const Job::Input& input : job.inputs) tile.inputs.push_back(gather(input, copies));
-    });
-    if (&job == &jobs.back()) return visit(tile.inputs[0]);
-
-    const bool isKept = !parts && job.box == step.layout.box();
-    std::shared_ptr<Array> array;
-    blamingStep(step, [&] {
-      if (step.operation->holdsResult()) return;
-      if (isKept) array = cache_->allocate(step);
-      memories[number] = isKept ? array : memoryFor(step, job.box);
-      tile.output = isKept ? array->writable() : ArrayView{memories[number].get(), step.layout.sized(job.box.size)};
-    });
-    run(step, [&](Workspace& workspace) {
-      tile.workspace = &workspace;
-      if (!step.operation->holdsResult()) return step.operation->run(tile);
-      memories[number] = array = step.operation->resultFor(tile);
-      array->relabel(step.layout, step.key.shortened());
-    });
-    results[number] = array ? partOf(*array) : Part{tile.output, job.box, Key::unique().shortened()};
+    std::shared_ptr<Array> array = runJob(number, results);
     if (!visit && step.key == jobs.back().step->key) held_[step.key] = array;
     if (array) cache_->insert(step, std::move(array));
     if (!parts) workspaces_.erase(step.site.get());
-
-    for (const Job::Input& input : job.inputs) {
-      for (const Job::Piece& piece : input.pieces) {
-        if (jobs[piece.job].lastReader != number || !std::exchange(memories[piece.job], nullptr)) continue;
-        if (!Cache::keepsIntermediates && !parts) cache_->recycle(*jobs[piece.job].step);
-      }
+    for (const Step* read : results.releaseInputsOf(number)) {
+      if (!Cache::keepsIntermediates && !parts) cache_->recycle(*read);
     }
   }
+  if (visit) visit(results.inputsOf(jobs.back())[0]);
+}
+
+std::shared_ptr<Array> Request::runJob(int number, JobResults& results) {
+  const Job& job = results.jobs[number];
+  const Step& step = *job.step;
+  std::shared_ptr<void>& memory = results.memories[number];
+  Tile tile{step.context->stream(), results.inputsOf(job), {}, job.box, step.layout.dimensions, nullptr};
+  const bool isKept = !results.parts && job.box == step.layout.box();
+  std::shared_ptr<Array> array;
+  blamingStep(step, [&] {
+    if (step.operation->holdsResult()) return;
+    if (isKept) array = cache_->allocate(step);
+    memory = isKept ? array : results.memoryFor(step, job.box);
+    tile.output = isKept ? array->writable() : ArrayView{memory.get(), step.layout.sized(job.box.size)};
+  });
+  run(step, [&](Workspace& workspace) {
+    tile.workspace = &workspace;
+    if (!step.operation->holdsResult()) return step.operation->run(tile);
+    memory = array = step.operation->resultFor(tile);
+    array->relabel(step.layout, step.key.shortened());
+  });
+  results.samples[number] = array ? partOf(*array) : Part{tile.output, job.box, Key::unique().shortened()};
+  return array;
 }
 
 }  // namespace inventor_cuda::dataflow

@@ -35,7 +35,7 @@ class Request {
   Request& operator=(const Request&) = delete;
   ~Request();
 
-  std::shared_ptr<Array> whole(const Step& step);
+  std::shared_ptr<Array> whole(const Step& asked);
   /// Whether the result is there, or can be computed as one tile.
   bool fitsWhole(const Step& step);
   /// Makes the checks that need no memory, such as whether a file is as long as its header says.
@@ -53,9 +53,10 @@ class Request {
 
  private:
   class Parts;
+  struct JobResults;
 
   const Step& chosen(const Step& step);
-  bool fits(const Plan& plan, bool areTiles);
+  bool fits(const Plan& plan);
   /// Results from the cache that a step would start from are computed again in tiles, if they leave it too little room.
   void giveUpInputsFor(const Step& step, std::size_t bytes);
   std::shared_ptr<Array> asOneTile(const Step& step, const Plan& plan);
@@ -72,6 +73,8 @@ class Request {
 
   /// Without `parts`, results that are whole go into the cache. Without `visit`, the last is held.
   void execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit);
+  /// Gives its result if that is whole and can be kept.
+  std::shared_ptr<Array> runJob(int number, JobResults& results);
   void run(const Step& step, const std::function<void(Workspace&)>& work);
 
   std::shared_ptr<Cache> cache_ = Cache::shared();

@@ -18,7 +18,8 @@ struct FileFormat {
     /// though only in one at a time.
     std::function<void(const Box& box, void* samples)> read;
     /// That hold a part of the array. A change in one is noticed, and none is saved over.
-    std::vector<std::filesystem::path> otherFiles{};
+    std::vector<std::filesystem::path>
+        otherFiles{};  // NOLINT(readability-redundant-member-init): so it can be left out.
   };
   /// Takes the next bytes of the file.
   using Put = std::function<void(const void* bytes, std::size_t count)>;

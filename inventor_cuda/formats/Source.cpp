@@ -251,7 +251,7 @@ Source Source::decodedBy(const Layout& layout, std::function<HostArray()> decode
 }
 
 Source Source::mapped(const Layout& other, std::function<void(const HostArray&, const ArrayView&)> change) const {
-  return {other, prepare, [stored = *this, other, change = std::move(change)](const Box& box, char* destination) {
+  return {other, prepare, [stored = *this, other, change = std::move(change)](const Box& box, void* destination) {
             change(stored.readBox(box), {destination, other.sized(box.size)});
           }};
 }

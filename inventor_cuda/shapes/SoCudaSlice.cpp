@@ -55,7 +55,7 @@ Box boxOf(const Cut& cut, const Dimensions& size) {
 /// Whole slices of a large array are quick to read and to filter. Any other box is taken alone only if it must be.
 bool isWorthReadingAlone(const Box& box, const dataflow::Step& step) {
   constexpr std::size_t largeBytes = 256 << 20;
-  dataflow::Request request;
+  const dataflow::Request request;
   if (request.isThere(step) || 2 * box.sampleCount() > step.layout.sampleCount()) return false;
   return (isRunOf(box, step.layout.box()) && step.layout.byteCount() > largeBytes) ||
          step.layout.byteCount() > request.roomBeside(step);

@@ -101,7 +101,7 @@ void addMixingRows(Report& report, const std::string& row) {
 void addLargeVolume(Report& report, const std::string& row) {
   constexpr std::size_t limit = std::size_t{20} << 30;
   SoCuda::setMemoryLimit(limit);
-  Context& context = stream().context();
+  const Context& context = stream().context();
   takePeakOn(context);
   report.addWithin(row, timeOfTurning(R"iv(Scale { scaleFactor 0.197 0.197 0.197 } SoCudaVolume {
     input SoCudaConvert { type UINT8  scale 127  shift 128  input SoCudaCalculator {

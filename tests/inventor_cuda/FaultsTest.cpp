@@ -2,6 +2,7 @@
 #include <Inventor/sensors/SoSensorManager.h>
 
 #include <optional>
+#include <regex>
 
 #include "interop/Faults.h"
 #include "tests/support/Arrays.h"
@@ -19,8 +20,10 @@ void runSensors() { SoDB::getSensorManager()->processDelayQueue(TRUE); }
 /// Makes each step of one kind fail in turn while a new scene is drawn twice in a new window. Returns what was said
 /// each time.
 std::vector<std::vector<std::string>> failEachInTurn(Fault fault) {
+  // Interpolated, each slice would take a million texels, and most of the time.
+  const std::string text = std::regex_replace(fullScene, std::regex("SoCudaSlice \\{"), "$& interpolation NEAREST");
   std::optional<Canvas> canvas(std::in_place);
-  const Picture expected = canvas->draw(TestScene(fullScene));
+  const Picture expected = canvas->draw(TestScene(text));
   // A deleted scene's OpenGL objects go with the next frame.
   const TestScene empty("Separator { }");
   canvas->draw(empty);
@@ -31,7 +34,7 @@ std::vector<std::vector<std::string>> failEachInTurn(Fault fault) {
     if (fault == Fault::REGISTER || fault == Fault::MAP) canvas.emplace();
     const Counters before = SoCuda::getCounters();
     {
-      const TestScene scene(fullScene);
+      const TestScene scene(text);
       Messages messages;
       stepsBeforeFault = step;
       armedFault = fault;

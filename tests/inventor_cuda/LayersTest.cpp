@@ -23,7 +23,7 @@ const Names viewerParts{"\"viewer/", "\"scene/",  "\"graphics/", "\"editing/",
 struct Layer {
   std::string folder;
   std::vector<Names> unknown;  ///< The starts of what it may not include.
-  Names allowed{};             ///< All the same.
+  Names allowed;               ///< All the same.
 };
 
 /// As the tables in docs/architecture.md.

@@ -125,7 +125,7 @@ TEST_CASE("a random graph gives the same bits at any budget, and keeps to it") {
 
 TEST_CASE("a run that is stopped at any point says nothing, and the next one is right") {
   const std::string text =
-      R"(DEF last SoCudaMedian { size 5 3 3  input SoCudaIterate { steps 3  state DEF s SoCudaState { }
+      R"(DEF last SoCudaMedian { size 1 1 3  input SoCudaIterate { steps 3  state DEF s SoCudaState { }
     initial SoCudaNoise { dimensions 90 80 70 }  next SoCudaCalculator { expression "sin(a) + b"  b USE s  a SoCudaGaussian { input USE s } } } })";
   const auto expected = copyOf(TestScene(text).get("last"));
   const MemoryLimit limit(GENERATE(0, 18 << 20));

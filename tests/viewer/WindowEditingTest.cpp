@@ -219,7 +219,7 @@ TEST_CASE("Escape stops long work while a scene opens, and leaves the window ope
   const Screen screen;
   const std::string endless =
       writeSquare(folder, "long.iv", "SoCudaReduce { input SoCudaNoise { dimensions 90000 90000 90000 } }");
-  Session session(screen, {endless, "--memory", "64M"});
+  const Session session(screen, {endless, "--memory", "64M"});
   // The status line tells of the work from half a second on.
   std::this_thread::sleep_for(std::chrono::seconds(2));
   session.press("Escape");

@@ -107,6 +107,23 @@ std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objec
   return objects;
 }
 
+void checkEveryNode(const Scene& scene) {
+  const std::vector<SoFieldContainer*> objects = outsideSteps(scene.objects());
+  std::set<const SoFieldContainer*> inputs;
+  for (SoFieldContainer* object : objects) {
+    for (const Link& link : linksFrom(*object)) {
+      if (link.kind == Link::Kind::VALUE) inputs.insert(link.to);
+    }
+  }
+  for (SoFieldContainer* object : objects) {
+    // Asking evaluates it, and a failure posts its own message.
+    auto* const source = dynamic_cast<inventor_cuda::ErrorSource*>(object);
+    if (!source || source->getError()) continue;
+    // That leaves out work in tiles. The nodes after one ask for as much of it as they need.
+    if (auto* node = dynamic_cast<SoCudaNode*>(object); node && !inputs.contains(node)) node->getStatistics();
+  }
+}
+
 }  // namespace
 
 void info(const Options& options) {
@@ -145,21 +162,7 @@ void run(const Options& options) {
       saveArray(arrayNamed(scene, save.node), save.file);
     }
   }
-  if (!options.prints.empty() || !options.saves.empty()) return;
-  const std::vector<SoFieldContainer*> objects = outsideSteps(scene.objects());
-  std::set<const SoFieldContainer*> inputs;
-  for (SoFieldContainer* object : objects) {
-    for (const Link& link : linksFrom(*object)) {
-      if (link.kind == Link::Kind::VALUE) inputs.insert(link.to);
-    }
-  }
-  for (SoFieldContainer* object : objects) {
-    // Asking evaluates it, and a failure posts its own message.
-    auto* const source = dynamic_cast<inventor_cuda::ErrorSource*>(object);
-    if (!source || source->getError()) continue;
-    // That leaves out work in tiles. The nodes after one ask for as much of it as they need.
-    if (auto* node = dynamic_cast<SoCudaNode*>(object); node && !inputs.contains(node)) node->getStatistics();
-  }
+  if (options.prints.empty() && options.saves.empty()) checkEveryNode(scene);
 }
 
 }  // namespace viewer

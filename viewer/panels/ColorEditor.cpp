@@ -108,7 +108,7 @@ void drawCurve(const HistogramPlot& plot, const ColorsView& colors, const Span& 
 Edits drawRange(SbVec2f range, ColorsView& colors, const Histogram& histogram, bool& isHeld) {
   Edits edits;
   const float width = ems(5.5F);
-  for (const int end : {0, 1}) {
+  for (int end = 0; end < 2; ++end) {
     if (end == 1) ImGui::SameLine(ImGui::GetContentRegionMax().x - width);
     ImGui::SetNextItemWidth(width);
     const double step = histogram.isLogarithmic ? range[end] / 100 : (histogram.high - histogram.low) / 500;

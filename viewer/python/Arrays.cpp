@@ -140,9 +140,13 @@ Object gpuSourceOf(Handle object) {
 
 bool hasArray(Handle object) { return dynamic_cast<SoCudaNode*>(object) != nullptr; }
 
+SoCudaNode& arrayNode(Handle object) {
+  return as<SoCudaNode>(*object, "has no array; in the scene of a data file, find(\"data\") has it");
+}
+
 /// It has run without a failure.
 SoCudaNode& evaluated(Handle object) {
-  auto& node = as<SoCudaNode>(*object, "has no array; in the scene of a data file, find(\"data\") has it");
+  SoCudaNode& node = arrayNode(object);
   requireSuccess(node);
   return node;
 }
@@ -155,8 +159,9 @@ Value valueOf(const std::optional<Value>& result) {
 
 /// It computes nothing, unless it must to know the layout.
 SoCudaNode& described(Handle object) {
-  auto* const node = dynamic_cast<SoCudaNode*>(object);
-  return node && node->getLayout() ? *node : evaluated(object);
+  SoCudaNode& node = arrayNode(object);
+  if (!node.getLayout()) requireSuccess(node);
+  return node;
 }
 
 /// The type, NumPy's shape, the components, and the CUDA device or -1.

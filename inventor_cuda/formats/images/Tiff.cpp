@@ -348,7 +348,7 @@ Source openTiff(Reading& reading) {
     stored.endsFile = false;
     const Source source = sourceOf(reading, stored, [file, start = libtiff().TIFFGetStrileOffset(tiff.get(), 0)] {
       file->skip(start);
-      return file;
+      return std::shared_ptr<Input>(file);
     });
     return asQuantities(source, tiff, first, stack, bands, 0);
   }

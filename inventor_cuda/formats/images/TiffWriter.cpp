@@ -229,7 +229,8 @@ void writeSamples(OutputFile& file, const SampleRuns& array, const Plan& plan) {
     for (std::string_view rest(static_cast<const char*>(run.data), run.layout.byteCount()); !rest.empty();) {
       const std::string_view taken = rest.substr(0, sliceBytes - slice.size());
       rest.remove_prefix(taken.size());
-      if ((slice += taken).size() < sliceBytes) break;
+      slice += taken;
+      if (slice.size() < sliceBytes) break;
       for (int component = 0; component < layout.components; ++component) {
         for (std::size_t place = component * bytes; place < sliceBytes; place += layout.sampleBytes())
           file.write(&slice[place], bytes);

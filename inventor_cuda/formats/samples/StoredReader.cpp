@@ -165,7 +165,9 @@ class StoredReader {
     if (kept && kept->source != origin_) *kept = KeptFrames();
     if (!kept || !kept->bytes.data()) source->probe(allBytes);
     source_ = source;
-    if (isWorthKeeping() || !(file_ = std::dynamic_pointer_cast<FileInput>(source))) return;
+    if (isWorthKeeping()) return;
+    file_ = std::dynamic_pointer_cast<FileInput>(source);
+    if (!file_) return;
     start_ = file_->size() - file_->mostLeft() + bytesOf(placement_.first);
     if (stored_.endsFile && allBytes > 0) reading_->noteBytesLeft(file_->mostLeft() - allBytes);
   }
