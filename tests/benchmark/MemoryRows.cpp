@@ -90,8 +90,8 @@ void addChainInTiles(Report& report, const std::string& row) {
     SoCuda::setMemoryLimit(0);
     return milliseconds;
   };
-  // Beside the input there is room for two parts and two work areas of an eighth each, with their margins.
-  const auto limit = static_cast<std::size_t>(static_cast<double>(bytesHeldOn(stream().context())) + 2.3 * gibibyte);
+  // Beside the input there is room for two parts and a work area of an eighth each, and not of a sixth.
+  const auto limit = static_cast<std::size_t>(static_cast<double>(bytesHeldOn(stream().context())) + 2.0 * gibibyte);
   report.add(row, timeWithin(limit), {"One tile", timeWithin(0), 1.25});
 }
 
