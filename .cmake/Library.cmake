@@ -80,12 +80,17 @@ add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/conv
 add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
 add_unit(inventor_cuda_objects pictures.cu algorithms/color/*.cu algorithms/isosurface/*.cu algorithms/mesh/*.cu algorithms/pick/*.cu
          algorithms/points/*.cu algorithms/slice/*.cu algorithms/volume/*.cu)
+# A fused multiplication would round in another way than the other device does.
+add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu OPTIONS
+         $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
-add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp)
-add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/scenes/*.cpp inventor_cuda/shapes/*.cpp)
-add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp)
-add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp)
-add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp)
+add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp OPTIONS ${for_loops}
+         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})
+add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp inventor_cuda/core/Field*.cpp inventor_cuda/core/Memo.cpp
+         OPTIONS ${for_loops})
+add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp OPTIONS ${for_edits})
+add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries

@@ -1,10 +1,15 @@
 # Most of a source's compile time goes into the same headers, five seconds of it under nvcc, so sources are compiled
 # together. CMake's own unity builds leave out CUDA before 3.31, and their absolute paths defeat ccache in another clone.
 
+# Only the algorithms repay -O3. Code that runs once for each edit gains nothing from -O2, and compiles in half the time.
+set(for_loops $<$<CONFIG:Release>:-O2>)
+set(for_edits $<$<CONFIG:Release>:-O1>)
+
 # add_unit(TARGET UNIT PATTERN...) compiles as the file UNIT the sources that match, and that neither the target nor an earlier unit has.
-# They are of one language, and their private names must differ.
+# They are of one language, and their private names must differ. OPTIONS, at the end, are for their compiler.
 function(add_unit target unit)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" OPTIONS)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${given_UNPARSED_ARGUMENTS})
   get_directory_property(taken SOURCES_IN_UNITS)
   get_property(own TARGET ${target} PROPERTY SOURCES)
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
@@ -28,6 +33,7 @@ function(add_unit target unit)
     list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
   endif()
   target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${given_OPTIONS}")
   if(of_algorithms)
     set_source_files_properties(${sources} PROPERTIES COMPILE_FLAGS "${INVENTOR_CUDA_ALGORITHM_FLAGS}")
   endif()

@@ -21,7 +21,9 @@ target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_p
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
 target_compile_options(inventor_cuda_tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
-add_dependencies(inventor_cuda_tests ivcuda)
+if(NOT tests STREQUAL inventor_cuda/ThreadsTest.cpp)
+  add_dependencies(inventor_cuda_tests ivcuda)
+endif()
 
 if(HAS_CUDA)
   target_link_libraries(inventor_cuda_tests PRIVATE CUDA::cufft)

@@ -88,6 +88,20 @@ def ivcuda(tmp_path):
 
 
 @pytest.fixture
+def compute(ivcuda, tmp_path, device):
+    """Runs a node of a class, with its fields as scene text, and its inputs as arrays that have the fields `place`."""
+    ivcuda.device = device
+
+    def run(node, fields="", place="", **arrays):
+        for name, array in arrays.items():
+            np.save(tmp_path / f"{name}.npy", array)
+            fields += f' {name} SoCudaFile {{ filename "{name}.npy" components 1 {place} }}'
+        return ivcuda.read(ivcuda.scene(f"DEF data SoCuda{node} {{ {fields} }}\n"))
+
+    return run
+
+
+@pytest.fixture
 def noise():
     def make(shape, dtype):
         random = np.random.default_rng(1)

@@ -16,15 +16,15 @@ endif()
 
 # What the tests and the benchmark use too. It sees only the library's public headers.
 add_library(viewer_parts STATIC)
-add_unit(viewer_parts parts.cpp Messages.cpp scene/*.cpp graphics/*.cpp editing/*.cpp)
+add_unit(viewer_parts parts.cpp Messages.cpp scene/*.cpp graphics/*.cpp editing/*.cpp OPTIONS ${for_edits})
 target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 
 add_library(ivcuda_window MODULE)
-add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp)
+add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_edits})
 
 add_executable(ivcuda)
-add_unit(ivcuda program.cpp *.cpp commands/*.cpp)
+add_unit(ivcuda program.cpp *.cpp commands/*.cpp OPTIONS ${for_edits})
 target_link_libraries(ivcuda PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,viewer_parts> InventorCuda CLI11::CLI11 Threads::Threads
                                      nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

@@ -11,7 +11,7 @@
 namespace inventor_cuda::algorithms::calculator {
 
 bool needsDouble(const Program& program, ElementType result, const Dimensions& size) {
-  bool needsIt = isDoublePrecision(result);
+  bool needsIt = program.isDouble || isDoublePrecision(result);
   for (const Instruction& step : program.instructions) {
     constexpr std::int64_t mostExactFloat = 1 << std::numeric_limits<float>::digits;
     needsIt |= worksOnBits(step.code) || (step.code == Code::POSITION && size.at(step.index) > mostExactFloat);

@@ -57,15 +57,15 @@ int letterIn(std::string_view letters, std::string_view name) {
 /// One reading of all the expressions, in which an input without a component means one particular component.
 class Parser {
  public:
-  Parser(Builder& builder, const InputForms& inputs, int component)
-      : builder_(&builder), inputs_(&inputs), component_(component) {}
+  Parser(Builder& builder, const InputForms& inputs, const std::vector<std::string>& columns, int component)
+      : builder_(&builder), inputs_(&inputs), columns_(&columns), component_(component) {}
 
   /// Statements between semicolons. The last may be a result, and the others name values for all that follows.
   std::optional<Value> read(std::string_view text, const std::string& label) {
     tokens_ = Tokens(text, label);
     while (tokens_.startsAssignment()) {
       const Token name = tokens_.take();
-      if (letterIn("abcd", name.text) >= 0)
+      if (inputNamed(name.text) >= 0)
         tokens_.fail(name, concat(name.text, " is an input; give the value another name"));
       tokens_.take();
       const Value value = conditional();
@@ -88,6 +88,8 @@ class Parser {
   const std::set<std::string>& notices() const { return notices_; }
 
  private:
+  int inputNamed(std::string_view name) const { return columns_->empty() ? letterIn("abcd", name) : -1; }
+
   Value defined(const Token& at, const std::optional<Value>& result) const {
     if (!result)
       tokens_.fail(at, concat('"', at.text, "\" takes no complex numbers here; use real(), imag(), abs() or arg()"));
@@ -163,19 +165,29 @@ class Parser {
     const Token token = tokens_.take();
     if (kind == Token::NUMBER) return {builder_->constant(token.number)};
     if (kind == Token::IMAGINARY_NUMBER) return {builder_->constant(0), builder_->constant(token.number)};
-    if (const int input = letterIn("abcd", token.text); input >= 0) return neighbor(input);
+    if (const int input = inputNamed(token.text); input >= 0) return neighbor(input);
     if (!tokens_.accept("(")) return named(token);
     return token.text == "sample" ? sample() : function(token);
   }
 
+  std::optional<Value> variable(std::string_view name) const {
+    const int axis = letterIn("xyz", name.substr(name.size() - 1));
+    if (axis >= 0 && name.size() == 1) return Value{builder_->variable(POSITION, axis)};
+    if (axis >= 0 && name.size() == 2 && letterIn("nf", name.substr(0, 1)) >= 0)
+      return Value{builder_->variable(name[0] == 'n' ? LENGTH : FREQUENCY, axis)};
+    if (const int number = letterIn("tuv", name); number >= 0) return Value{builder_->variable(NUMBER, number)};
+    return name == "i" ? std::optional(Value{builder_->constant(0), builder_->constant(1)}) : std::nullopt;
+  }
+
+  std::optional<Value> column(std::string_view name) const {
+    const auto found = std::ranges::find(*columns_, name);
+    if (found == columns_->end()) return std::nullopt;
+    return builder_->neighbor(0, 0, {builder_->constant(static_cast<double>(found - columns_->begin())), -1, -1});
+  }
+
   Value named(const Token& name) const {
     if (const auto found = temporaries_.find(name.text); found != temporaries_.end()) return found->second;
-    const int axis = letterIn("xyz", name.text.substr(name.text.size() - 1));
-    if (axis >= 0 && name.text.size() == 1) return {builder_->variable(POSITION, axis)};
-    if (axis >= 0 && name.text.size() == 2 && letterIn("nf", name.text.substr(0, 1)) >= 0)
-      return {builder_->variable(name.text[0] == 'n' ? LENGTH : FREQUENCY, axis)};
-    if (const int number = letterIn("tuv", name.text); number >= 0) return {builder_->variable(NUMBER, number)};
-    if (name.text == "i") return {builder_->constant(0), builder_->constant(1)};
+    if (const std::optional<Value> value = columns_->empty() ? variable(name.text) : column(name.text)) return *value;
     using Limits = std::numeric_limits<double>;
     constexpr std::array<std::pair<std::string_view, double>, 6> constants{{{"pi", std::numbers::pi},
                                                                             {"M_PI", std::numbers::pi},
@@ -188,9 +200,10 @@ class Parser {
     }
     if (argumentCountOf(name.text) > 0 || name.text == "sample")
       tokens_.failExpecting(concat("\"(\" after the function ", name.text));
-    tokens_.fail(name, concat("the name \"", name.text.substr(0, 40),
-                              "\" is unknown; there are a b c d, t u v, x y z, nx ny nz, fx fy fz, pi, e, i, and those "
-                              "given a value with ="));
+    std::string known = columns_->empty() ? "a b c d, t u v, x y z, nx ny nz, fx fy fz, pi, e, i, " : "";
+    for (const std::string& column : *columns_) known += column + ", ";
+    tokens_.fail(name, concat("the name \"", name.text.substr(0, 40), "\" is unknown; there are ", known,
+                              "and those given a value with ="));
   }
 
   /// After the opening bracket, and through the closing one.
@@ -267,7 +280,7 @@ class Parser {
   }
 
   Value sample() {
-    const int input = letterIn("abcd", tokens_.peek().text);
+    const int input = inputNamed(tokens_.peek().text);
     if (input < 0) tokens_.failExpecting("one of the inputs a, b, c and d");
     tokens_.take();
     const std::optional<int> component = namedComponent(input);
@@ -278,6 +291,7 @@ class Parser {
 
   Builder* builder_;
   const InputForms* inputs_;
+  const std::vector<std::string>* columns_;
   int component_;
   Tokens tokens_{"", ""};
   std::map<std::string_view, Value> temporaries_;
@@ -288,7 +302,8 @@ class Parser {
 
 }  // namespace
 
-Program parse(const std::vector<std::string>& expressions, const InputForms& inputs) {
+Program parse(const std::vector<std::string>& expressions, const InputForms& inputs,
+              const std::vector<std::string>& columns) {
   std::size_t characters = 0;
   for (const std::string& text : expressions) characters += text.size() + 1;
   if (characters > mostCharacters)
@@ -298,7 +313,7 @@ Program parse(const std::vector<std::string>& expressions, const InputForms& inp
   std::vector<Value> components;
   std::set<std::string> notices;
   for (int component = 0, count = 1; component < count; ++component) {
-    Parser parser(builder, inputs, component);
+    Parser parser(builder, inputs, columns, component);
     std::vector<Value> results;
     for (std::size_t index = 0; index < expressions.size(); ++index) {
       const std::optional<Value> result =

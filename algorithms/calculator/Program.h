@@ -56,6 +56,8 @@ struct Program {
   /// The instruction for each real number of an output sample.
   std::vector<int> results;
   bool isComplex = false;
+  /// Whether it computes in double precision whatever its result's type.
+  bool isDouble = false;
   std::array<Use, inputCount> uses{};
   /// Likely mistakes that are valid all the same.
   std::vector<std::string> notices;
@@ -73,6 +75,8 @@ class MissingInput : public Error {
 };
 
 /// Safe on any text. An Error says where it is wrong, and what was expected.
-Program parse(const std::vector<std::string>& expressions, const InputForms& inputs);
+/// With `columns` the first input is a table, whose rows lie along y, and these names are all that reads it.
+Program parse(const std::vector<std::string>& expressions, const InputForms& inputs,
+              const std::vector<std::string>& columns = {});
 
 }  // namespace inventor_cuda::algorithms::calculator

@@ -37,15 +37,14 @@ bool isOnePass(Stream stream, const Layout& result, const std::array<double, 3>&
 }
 
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
-              Boundary boundary, GaussianWorkspace& workspace, [[maybe_unused]] const Dimensions& whole) {
+              Boundary boundary, GaussianWorkspace& workspace, [[maybe_unused]] bool inOnePass) {
   std::array<std::vector<double>, 3> all;
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = source.layout.dimensions[axis];
     all[axis] = weightsOf(length > 1 ? sigma[axis] : 0, length, boundary);
   }
 #ifdef INVENTOR_CUDA_HAS_CUDA
-  if (isOnePass(stream, result.layout.sized(whole), sigma))
-    return workspace.volume.run(stream, source, result, all, boundary);
+  if (inOnePass) return workspace.volume.run(stream, source, result, all, boundary);
 #endif
 
   const ElementType type = realTypeFor(result.layout.type);

@@ -24,8 +24,8 @@ struct GaussianWorkspace {
 bool isOnePass(Stream stream, const Layout& result, const std::array<double, 3>& sigma);
 
 /// As scipy.ndimage.gaussian_filter, which reaches out to 4 sigma. Sigmas are in samples, from 0 to maxSigma.
-/// `whole` is the size of the array that the source is a box of. It chooses the kernels, whose rounding differs.
+/// `inOnePass` is isOnePass() of the array that the source is a box of, since the kernels round differently.
 void gaussian(Stream stream, const ConstArrayView& source, const ArrayView& result, const std::array<double, 3>& sigma,
-              Boundary boundary, GaussianWorkspace& workspace, const Dimensions& whole);
+              Boundary boundary, GaussianWorkspace& workspace, bool inOnePass);
 
 }  // namespace inventor_cuda::algorithms

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "algorithms/core/Portable.h"
 
@@ -42,8 +43,28 @@ PORTABLE float floatOf(std::uint32_t bits) {
 #endif
 }
 
-/// A value that the word has had, while other threads may be writing it.
-PORTABLE std::uint64_t peek(std::uint64_t& word) {
+/// The place of the highest bit that is set.
+PORTABLE int highestBit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(bits));
+#else
+  return 31 - std::countl_zero(bits);
+#endif
+}
+
+// The rest is for unsigned words of 32 and 64 bits that other threads may be writing. It orders no other accesses.
+
+template <class Word>
+using SameAs = std::type_identity_t<Word>;
+
+template <class Word>
+PORTABLE auto* cudaWord(Word& word) {
+  return reinterpret_cast<std::conditional_t<sizeof(Word) == 8, unsigned long long, unsigned>*>(&word);
+}
+
+/// A value that the word has had.
+template <class Word>
+PORTABLE Word peek(Word& word) {
 #ifdef __CUDA_ARCH__
   return __ldcg(&word);
 #else
@@ -51,22 +72,65 @@ PORTABLE std::uint64_t peek(std::uint64_t& word) {
 #endif
 }
 
-PORTABLE void lowerAtomically(std::uint64_t& word, std::uint64_t value) {
+template <class Word>
+PORTABLE void poke(Word& word, SameAs<Word> value) {
 #ifdef __CUDA_ARCH__
-  atomicMin(reinterpret_cast<unsigned long long*>(&word), value);
+  __stcg(&word, value);
 #else
-  std::uint64_t seen = peek(word);
+  std::atomic_ref(word).store(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Returns the word as it was.
+template <class Word>
+PORTABLE Word replaceIfEqual(Word& word, SameAs<Word> expected, SameAs<Word> value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(cudaWord(word), expected, value);
+#else
+  std::atomic_ref(word).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
+template <class Word>
+PORTABLE void lowerAtomically(Word& word, SameAs<Word> value) {
+#ifdef __CUDA_ARCH__
+  atomicMin(cudaWord(word), value);
+#else
+  Word seen = peek(word);
   while (value < seen && !std::atomic_ref(word).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
 #endif
 }
 
-/// Returns the count as it was.
-PORTABLE std::uint64_t countAtomically(std::uint64_t& count) {
+template <class Word>
+PORTABLE void raiseAtomically(Word& word, SameAs<Word> value) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(reinterpret_cast<unsigned long long*>(&count), 1);
+  atomicMax(cudaWord(word), value);
 #else
-  return std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
+  Word seen = peek(word);
+  while (value > seen && !std::atomic_ref(word).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+#endif
+}
+
+/// Returns the word as it was.
+template <class Word>
+PORTABLE Word addAtomically(Word& word, SameAs<Word> amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(cudaWord(word), amount);
+#else
+  return std::atomic_ref(word).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+template <class Word>
+PORTABLE void setBitsAtomically(Word& word, SameAs<Word> bits) {
+  if ((bits & ~peek(word)) == 0) return;
+#ifdef __CUDA_ARCH__
+  atomicOr(cudaWord(word), bits);
+#else
+  std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
 #endif
 }
 

@@ -54,19 +54,31 @@ struct WriteEdge {
 template <class T>
 void countOnHost(const T* elements, std::int64_t total, const Binning<BinnedAs<T>>& binning, const BinnedAs<T>* edges,
                  double* counts) {
+  // Short integers are counted by their values, each of which is then binned once.
+  constexpr int values = sizeof(T) <= 2 ? 1 << 8 * sizeof(T) % 32 : 0;
+  const int slots = values > 0 ? values : binning.bins + 1;
   const auto threads =
-      static_cast<int>(std::clamp<std::int64_t>(total / (binning.bins + (1 << 14)), 1, omp_get_max_threads()));
-  // The first slot takes what lies outside, and the padding keeps threads out of each other's cache lines.
-  const std::size_t pitch = binning.bins + 16;
+      static_cast<int>(std::clamp<std::int64_t>(total / (slots + (1 << 14)), 1, omp_get_max_threads()));
+  // The padding keeps threads out of each other's cache lines.
+  const std::size_t pitch = slots + 16;
   std::vector<std::int64_t> own(pitch * threads);
 #pragma omp parallel num_threads(threads) firstprivate(binning)
   {
-    std::int64_t* const bins = own.data() + pitch * omp_get_thread_num() + 1;
+    std::int64_t* const counted = own.data() + pitch * omp_get_thread_num();
 #pragma omp for schedule(static)
-    for (std::int64_t index = 0; index < total; ++index) ++bins[binning.binOf(elements[index], edges)];
+    for (std::int64_t index = 0; index < total; ++index) {
+      if constexpr (values > 0) {
+        ++counted[static_cast<std::make_unsigned_t<T>>(elements[index])];
+      } else {
+        ++counted[binning.binOf(elements[index], edges) + 1];
+      }
+    }
   }
-  for (int thread = 0; thread < threads; ++thread) {
-    for (int bin = 0; bin < binning.bins; ++bin) counts[bin] += static_cast<double>(own[thread * pitch + bin + 1]);
+  for (int slot = 0; slot < slots; ++slot) {
+    int bin = slot - 1;
+    if constexpr (values > 0) bin = binning.binOf(static_cast<T>(slot), edges);
+    for (int thread = 0; bin >= 0 && thread < threads; ++thread)
+      counts[bin] += static_cast<double>(own[thread * pitch + slot]);
   }
 }
 

@@ -1,71 +1,93 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cstdint>
+#include <utility>
 
 #include "algorithms/core/Portable.h"
 
 namespace inventor_cuda::algorithms {
 
-/// Batcher's odd-even networks, on `count` keys that stand at `first` among a power of two of places. The places before
-/// and after them count as infinitely low and high. All indices are constants, so the keys stay in registers, and the
-/// compiler drops what no wanted output depends on.
-template <class Key, int count, int first = 0>
+/// The comparisons of Batcher's odd-even networks, on `count` keys that stand at `first` among a power of two of
+/// places. The places before and after them count as infinitely low and high.
 struct Network {
-  template <int start, int length>
-  static PORTABLE void sort(Key* keys) {
-    if constexpr (length > 1) {
-      sort<start, length / 2>(keys);
-      sort<start + length / 2, length / 2>(keys);
-      merge<start, length, 1>(keys);
-    }
+  static constexpr Network sorting(int count) {
+    Network network{count};
+    network.sort(0, static_cast<int>(std::bit_ceil<unsigned>(count)));
+    return network;
+  }
+
+  static constexpr Network merging(int firstCount, int secondCount) {
+    const auto half = static_cast<int>(std::bit_ceil<unsigned>(greaterOf(firstCount, secondCount)));
+    Network network{firstCount + secondCount, half - firstCount};
+    network.merge(0, 2 * half, 1);
+    return network;
+  }
+
+  constexpr void sort(int start, int length) {
+    if (length == 1) return;
+    sort(start, length / 2);
+    if (start + length / 2 >= count) return;
+    sort(start + length / 2, length / 2);
+    merge(start, length, 1);
   }
 
   /// Of two sorted halves.
-  template <int start, int length, int step>
-  static PORTABLE void merge(Key* keys) {
-    if constexpr (2 * step < length) {
-      merge<start, length, 2 * step>(keys);
-      merge<start + step, length, 2 * step>(keys);
-      orderPairs<start + step, start + length, step>(keys);
-    } else {
-      order<start, start + step>(keys);
-    }
+  constexpr void merge(int start, int length, int step) {
+    if (2 * step >= length) return order(start, start + step);
+    merge(start, length, 2 * step);
+    merge(start + step, length, 2 * step);
+    for (int low = start + step; low + step < start + length; low += 2 * step) order(low, low + step);
   }
 
- private:
-  template <int low, int end, int step>
-  static PORTABLE void orderPairs(Key* keys) {
-    if constexpr (low + step < end) {
-      order<low, low + step>(keys);
-      orderPairs<low + 2 * step, end, step>(keys);
-    }
+  constexpr void order(int low, int high) {
+    if (low < first || high >= first + count) return;
+    lows[size] = static_cast<std::uint8_t>(low - first);
+    highs[size++] = static_cast<std::uint8_t>(high - first);
   }
 
-  template <int low, int high>
-  static PORTABLE void order([[maybe_unused]] Key* keys) {
-    if constexpr (low >= first && high < first + count) {
-      const Key least = lesserOf(keys[low - first], keys[high - first]);
-      keys[high - first] = greaterOf(keys[low - first], keys[high - first]);
-      keys[low - first] = least;
-    }
-  }
+  int count;
+  int first = 0;
+  int size = 0;
+  /// As many as 128 keys take.
+  std::array<std::uint8_t, 1471> lows{};
+  std::array<std::uint8_t, 1471> highs{};
 };
 
-template <int count>
-inline constexpr int networkPlaces = 2 * networkPlaces<(count + 1) / 2>;
-template <>
-inline constexpr int networkPlaces<1> = 1;
+template <int firstCount, int secondCount>
+inline constexpr Network networkFor =
+    secondCount == 0 ? Network::sorting(firstCount) : Network::merging(firstCount, secondCount);
 
-template <int count, class Key>
-PORTABLE void sortKeys(Key* keys) {
-  Network<Key, count>::template sort<0, networkPlaces<count>>(keys);
+template <class Key>
+PORTABLE bool orderKeys(Key& low, Key& high) {
+  const Key least = lesserOf(low, high);
+  high = greaterOf(low, high);
+  low = least;
+  return true;
+}
+
+template <int index>
+inline constexpr int constantIndex = index;
+
+/// All indices are constants, so the keys stay in registers, and the compiler drops what no wanted output depends on.
+/// One flat list compiles much sooner than nested calls do.
+template <int firstCount, int secondCount, class Key, std::size_t... step>
+PORTABLE void runNetwork([[maybe_unused]] Key* keys, std::index_sequence<step...> /*steps*/) {
+  [[maybe_unused]] const std::array<bool, sizeof...(step)> done{
+      orderKeys(keys[constantIndex<networkFor<firstCount, secondCount>.lows[step]>],
+                keys[constantIndex<networkFor<firstCount, secondCount>.highs[step]>])...};
 }
 
 /// `keys` is two sorted runs.
 template <int firstCount, int secondCount, class Key>
 PORTABLE void mergeKeys(Key* keys) {
-  constexpr int half = networkPlaces<greaterOf(firstCount, secondCount)>;
-  Network<Key, firstCount + secondCount, half - firstCount>::template merge<0, 2 * half, 1>(keys);
+  runNetwork<firstCount, secondCount>(keys, std::make_index_sequence<networkFor<firstCount, secondCount>.size>());
+}
+
+template <int count, class Key>
+PORTABLE void sortKeys(Key* keys) {
+  runNetwork<count, 0>(keys, std::make_index_sequence<networkFor<count, 0>.size>());
 }
 
 /// The key of a rank among two sorted runs is the least of the greater ends of all ways to take rank + 1 keys from

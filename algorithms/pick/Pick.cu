@@ -88,7 +88,7 @@ struct SurveyHits {
     const std::uint32_t ordered = bits >> 31 != 0 ? ~bits : bits | 1U << 31;
     const HitKey key = HitKey{ordered} << 32 | static_cast<HitKey>(primitive);
     lowerAtomically(survey->nearest, key);
-    const std::uint64_t place = countAtomically(survey->count);
+    const std::uint64_t place = addAtomically(survey->count, 1);
     if (place < room) keys[place] = key;
   }
 

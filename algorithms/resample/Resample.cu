@@ -226,8 +226,9 @@ ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::
     return ArrayView{memory.reserve(stream.context(), layout.byteCount()), layout};
   };
   const ArrayView sums = viewOf(workspace.smoothed);
+  const bool inOnePass = isOnePass(stream, sums.layout.sized(whole), sigma);
   if (isInteger(source.layout.type) || workspace.summary.of(stream, source, ++workspace.runs).nanCount == 0) {
-    gaussian(stream, source, sums, sigma, Boundary::REFLECT, workspace.gaussian, whole);
+    gaussian(stream, source, sums, sigma, Boundary::REFLECT, workspace.gaussian, inOnePass);
     return sums;
   }
 
@@ -239,7 +240,7 @@ ConstArrayView smoothed(Stream stream, const ConstArrayView& source, const std::
     for (const bool isWeight : {false, true}) {
       forEachIndex(stream, count,
                    FillHoles<Real>{static_cast<const Real*>(source.data), static_cast<Real*>(filled.data), isWeight});
-      gaussian(stream, filled, isWeight ? weights : sums, sigma, Boundary::REFLECT, workspace.gaussian, whole);
+      gaussian(stream, filled, isWeight ? weights : sums, sigma, Boundary::REFLECT, workspace.gaussian, inOnePass);
     }
     forEachIndex(stream, count,
                  DivideByWeights<Real>{static_cast<Real*>(sums.data), static_cast<const Real*>(weights.data)});

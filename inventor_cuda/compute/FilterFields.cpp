@@ -30,6 +30,14 @@ dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size) {
   return dataflow::Reach::lines(axes);
 }
 
+void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> operation,
+             std::vector<dataflow::StepPtr> inputs) {
+  const auto staged =
+      dataflow::Step::of(std::move(operation), {}, std::move(inputs), step.layout, step.context, step.site);
+  staged->key = step.key;
+  step.staged = staged;
+}
+
 void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
                  const std::function<std::shared_ptr<dataflow::Operation>(const algorithms::FftAxes&)>& along) {
   algorithms::FftAxes first{};
@@ -40,9 +48,7 @@ void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
   const auto halfway = dataflow::Step::of(along(first), step.key, step.inputs, step.layout, step.context,
                                           std::make_shared<dataflow::Site>(step.site->owner, false));
   halfway->isSpilled = true;
-  const auto last = dataflow::Step::of(along(second), {}, {halfway}, step.layout, step.context, step.site);
-  last->key = step.key;
-  step.staged = last;
+  stageAs(step, along(second), {halfway});
 }
 
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole) {

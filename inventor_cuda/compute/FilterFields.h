@@ -39,8 +39,17 @@ inline dataflow::Reach reachOf(const Dimensions& margin, algorithms::Boundary bo
   return dataflow::Reach::around(margin, boundary == algorithms::Boundary::WRAP);
 }
 
+inline std::array<double, 3> inCoarseSamples(std::array<double, 3> lengths, const Dimensions& stride) {
+  for (int axis = 0; axis < 3; ++axis) lengths[axis] /= static_cast<double>(stride[axis]);
+  return lengths;
+}
+
 /// Whole lines along the axes, and along those of length 1.
 dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size);
+
+/// Sets the step's `staged`.
+void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> operation,
+             std::vector<dataflow::StepPtr> inputs);
 
 /// Gives a node's step two stages, the second along the last of its axes. `along` makes the operation for some axes.
 void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,

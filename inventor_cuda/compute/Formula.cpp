@@ -70,7 +70,7 @@ dataflow::Key Calculate::values() const {
   dataflow::Key key;
   for (const auto& [code, arguments, constantBits, index, part, isAbsolute] : formula.program.instructions)
     key.add(code, arguments, constantBits, index, part, isAbsolute);
-  return key.add(formula.program.results, formula.numbers, formula.boundary);
+  return key.add(formula.program.results, formula.program.isDouble, formula.numbers, formula.boundary);
 }
 
 Box Calculate::inputBox(std::size_t index, const Layout& input, const Box& box) const {
@@ -107,6 +107,13 @@ void Calculate::run(const dataflow::Tile& tile) const {
       calculation.shifts.at(index)[axis] = tile.box.origin[axis] - tile.inputs[index].box.origin[axis];
   }
   calculate(tile.stream, calculation, tile.state<algorithms::calculator::CalculatorWorkspace>());
+}
+
+std::shared_ptr<const dataflow::Operation> Calculate::coarser(const Dimensions& /*stride*/) const {
+  const bool knowsItsPlace = std::ranges::any_of(formula.program.instructions, [](const Instruction& step) {
+    return readsOtherSamples(step) || (step.code >= Code::POSITION && step.code <= Code::FREQUENCY);
+  });
+  return knowsItsPlace ? nullptr : std::make_shared<Calculate>(*this);
 }
 
 std::optional<Formula> Calculate::formulaFor(const dataflow::Step& step) const {

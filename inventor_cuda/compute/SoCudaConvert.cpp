@@ -19,6 +19,9 @@ struct Convert final : Fusable {
     algorithms::convertScaled(tile.stream, tile.input(), tile.output, scale, shift);
     if (mark) algorithms::markHoles(tile.stream, tile.input(), tile.output, *mark);
   }
+  std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const override {
+    return std::make_shared<Convert>(*this);
+  }
 
   std::optional<Formula> formulaFor(const dataflow::Step& step) const override {
     using algorithms::calculator::Code;

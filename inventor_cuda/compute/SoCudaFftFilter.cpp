@@ -67,6 +67,14 @@ struct Filter final : dataflow::Operation {
         concat("its input has holes, which are filled only in the whole array, and that needs a budget of about ",
                bytesToText(2 * whole.byteCount() + workBytes(whole)), "; an SoCudaCalculator can replace them"));
   }
+  std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
+    const auto coarse = std::make_shared<Filter>(*this);
+    for (int axis = 0; axis < 3; ++axis) {
+      coarse->response.spacing[axis] *= static_cast<double>(stride[axis]);
+      coarse->size[axis] = algorithms::divideRoundingUp(size[axis], stride[axis]);
+    }
+    return coarse;
+  }
 
   algorithms::FilterResponse response;
   algorithms::FftAxes axes;

@@ -23,7 +23,10 @@ struct Gaussian final : dataflow::Operation {
   std::size_t workBytes(const Layout& output) const override { return isOnePass ? 0 : output.byteCount(); }
   void run(const dataflow::Tile& tile) const override {
     algorithms::gaussian(tile.stream, tile.input(), tile.output, sigma, boundary,
-                         tile.state<algorithms::GaussianWorkspace>(), isOnePass ? tile.whole : Dimensions{});
+                         tile.state<algorithms::GaussianWorkspace>(), isOnePass);
+  }
+  std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
+    return std::make_shared<Gaussian>(inCoarseSamples(sigma, stride), boundary);
   }
 
   std::array<double, 3> sigma;

@@ -16,6 +16,11 @@ struct Gradient final : dataflow::Operation {
   void run(const dataflow::Tile& tile) const override {
     algorithms::gradient(tile.stream, tile.input(), tile.output, basis, isMagnitude);
   }
+  std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
+    const auto coarse = std::make_shared<Gradient>(*this);
+    for (std::array<double, 3>& row : coarse->basis) row = inCoarseSamples(row, stride);
+    return coarse;
+  }
 
   algorithms::GradientBasis basis;
   bool isMagnitude;

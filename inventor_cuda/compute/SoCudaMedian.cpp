@@ -21,6 +21,10 @@ struct Median final : dataflow::Operation {
   void run(const dataflow::Tile& tile) const override {
     algorithms::median(tile.stream, tile.input(), tile.output, window, boundary, tile.state<Buffer>());
   }
+  std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
+    const auto scaled = [&](int axis) { return window[axis] / stride[axis] | 1; };
+    return std::make_shared<Median>(Dimensions{scaled(0), scaled(1), scaled(2)}, boundary);
+  }
 
   Dimensions window;
   algorithms::Boundary boundary;

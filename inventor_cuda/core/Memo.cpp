@@ -34,6 +34,9 @@ std::unordered_map<const SoFieldContainer*, Memo*>& byOwner() {
 std::uint64_t silentChanges = 0;
 std::uint64_t bindingChanges = 0;
 
+bool allowsPreviews = false;
+bool hasPreviewed = false;
+
 thread_local int computations = 0;
 
 struct Computation {
@@ -88,6 +91,11 @@ std::uint64_t Memo::silentChangeCount() { return silentChanges; }
 
 void Memo::noticeBinding() { ++bindingChanges; }
 
+bool Memo::allowPreviews(bool allows) {
+  allowsPreviews = allows;
+  return std::exchange(hasPreviewed, false);
+}
+
 Memo* Memo::producerIn(const SoSFNode& field) {
   auto* node = dynamic_cast<SoCudaNode*>(field.getValue());
   return node ? node->memo_.get() : nullptr;
@@ -95,6 +103,7 @@ Memo* Memo::producerIn(const SoSFNode& field) {
 
 bool Memo::update() {
   if (isUpdating_) return false;  // A cycle.
+  isForced_ |= isPreview_ && !allowsPreviews;
   const std::uint64_t id = idOf(*owner_);
   const auto now = [&] { return std::array{id, silentChanges, readsState_ ? bindingChanges : 0}; };
   if (isForced_ || id == 0 || now() != checkedAt_) {
@@ -112,6 +121,7 @@ bool Memo::update() {
     isUpdating_ = false;
     checkedAt_ = now();
   }
+  hasPreviewed |= isPreview_;
   if (failure_ && !step_) failure_->post();
   return step_ || (!failure_ && !isForced_);
 }
@@ -175,7 +185,7 @@ void Memo::call() {
   const std::uint64_t formerVersion = std::exchange(version_, Key::unique().shortened());
   const StepPtr formerStep = step_;
   if (isForced_ || !readsState_ || !snapshot_.matches(*owner_)) identity_ = Key::unique();
-  isForced_ = readsBindings_ = readsState_ = false;
+  isForced_ = isPreview_ = readsBindings_ = readsState_ = false;
   sizeField_ = nullptr;
   for (auto& [field, input] : inputs_) input.isRead = false;
   if (!step_ || step_->given) times().reset();
@@ -195,6 +205,11 @@ void Memo::call() {
   deviceScope_.reset();
   readsState_ |= readsBindings_ && (!step_ || step_->readsState);
   std::erase_if(inputs_, [](const auto& entry) { return !entry.second.isRead; });
+  for (auto& [field, input] : inputs_) {
+    for (Derived& derived : input.derived) {
+      if (!std::exchange(derived.isUsed, false)) derived.claim.reset();
+    }
+  }
   snapshot_.capture(*owner_);
 }
 
@@ -280,6 +295,7 @@ void Memo::dropResult() {
   setStep(nullptr);
   ownResult_.reset();
   states_.clear();
+  level_.reset();
   for (auto& [field, input] : inputs_) {
     input.pins = {};
     for (Derived& derived : input.derived) {
@@ -348,11 +364,24 @@ StepPtr Memo::describe(const SoSFNode& field) {
 
   const Context& source = *input.step->context;
   if (isUpdating_ && !deviceScope_) enter(input.step->context);
-  if (&source == context_.get() || (source.isHost() && context_->isHost())) {
-    input.derived[0].claim.reset();
-    return input.step;
-  }
+  if (&source == context_.get() || (source.isHost() && context_->isHost())) return input.step;
   return derive(input.derived[0], std::bind_front(dataflow::Step::movedTo, context_, input.step));
+}
+
+StepPtr Memo::preview() {
+  const std::int64_t samples = step_->context->isHost() ? 1 << 20 : 1 << 23;
+  if (step_->layout.sampleCount() < 4 * samples) return nullptr;
+  return (level_ ? *level_ : level_.emplace(this)).of(step_, dataflow::Level::strideFor(step_->layout, samples));
+}
+
+StepPtr Memo::toDraw(const SoSFNode& field, const StepPtr& step) {
+  Input& input = inputs_.at(&field);
+  // The shape may hold all that it needs of an input that has not changed.
+  const bool mayPreview = allowsPreviews && step == input.step && step->key != input.lastDrawnInFull;
+  const StepPtr coarse = mayPreview ? producerIn(field)->preview() : nullptr;
+  isPreview_ |= coarse != nullptr;
+  input.lastDrawnInFull = coarse ? Key() : step->key;
+  return coarse ? coarse : step;
 }
 
 StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
@@ -362,6 +391,7 @@ StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::sha
 StepPtr Memo::derive(Derived& derived, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
   if (!derived.site) derived.site = std::make_shared<dataflow::Site>(this, false);
   StepPtr step = make(derived.site);
+  derived.isUsed = true;
   derived.claim = std::make_unique<dataflow::Cache::Claim>(*cache_, step);
   return step;
 }

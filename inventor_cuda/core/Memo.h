@@ -9,6 +9,7 @@
 #include "interop/DeviceScope.h"
 #include "inventor_cuda/core/Failure.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
+#include "inventor_cuda/dataflow/Level.h"
 #include "inventor_cuda/dataflow/Request.h"
 
 class SoCudaNode;
@@ -39,6 +40,9 @@ class Memo {
   /// For when the budget has changed.
   static void retryFailures();
 
+  /// As SoCuda::Preview. Returns whether an outcome since the last call was a preview.
+  static bool allowPreviews(bool allows);
+
   /// Returns whether there is a result. No exception leaves it.
   bool update();
   /// Updates, and then does further work on the result. The owner fails if that throws.
@@ -64,21 +68,28 @@ class Memo {
   /// Changes with every new result and every failure.
   std::uint64_t version() const { return version_; }
   RunTimes& times() const { return site_->times; }
+  const std::shared_ptr<dataflow::Site>& site() const { return site_; }
 
   /// A node's whole array, which stays until its step changes. For use().
   Array& keptResult();
+
+  /// A node's step on a coarse grid, or null if that is not worth having.
+  dataflow::StepPtr preview();
 
   // The rest is for the function.
 
   Context& context();
   /// In this owner's context, which the first input settles.
   dataflow::StepPtr describe(const SoSFNode& field);
+  /// For a shape that has described the field: its preview while those are allowed, and else that step.
+  dataflow::StepPtr toDraw(const SoSFNode& field, const dataflow::StepPtr& step);
   /// Puts what `make` derives from a field's input in the place of that input. `make` gets a site for it.
   dataflow::StepPtr derive(const SoSFNode& field,
                            const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
   /// Computes it. It stays valid until this memo's next update().
   Array& input(const SoSFNode& field, const dataflow::StepPtr& step);
   Array& input(const SoSFNode& field) { return input(field, describe(field)); }
+  Array& inputToDraw(const SoSFNode& field) { return input(field, toDraw(field, describe(field))); }
   Array* optionalInput(const SoSFNode& field) { return field.getValue() ? &input(field) : nullptr; }
   /// It is cleared after a failure and in a new context.
   dataflow::Workspace& states();
@@ -109,12 +120,14 @@ class Memo {
   struct Derived {
     std::shared_ptr<dataflow::Site> site;
     std::unique_ptr<dataflow::Cache::Claim> claim;
+    bool isUsed = false;
   };
   struct Input {
     dataflow::StepPtr step;
     std::shared_ptr<const Failure> failure;
     std::array<Derived, 2> derived;
     std::array<std::shared_ptr<Pin>, 2> pins;
+    dataflow::Key lastDrawnInFull;
     bool isRead = false;
     bool closesCycle = false;
   };
@@ -150,6 +163,7 @@ class Memo {
   dataflow::Key identity_;
   bool isForced_ = true;
   bool isUpdating_ = false;
+  bool isPreview_ = false;
   bool readsBindings_ = false;
   bool readsState_ = false;
 
@@ -157,6 +171,7 @@ class Memo {
   std::shared_ptr<Context> defaultContext_;  ///< Kept, so that a later choice of default moves no node.
   std::optional<DeviceScope> deviceScope_;   ///< Once the function has settled the context.
   dataflow::Workspace states_;
+  std::optional<dataflow::Level> level_;
 
   // The outcome.
   std::uint64_t version_ = 0;

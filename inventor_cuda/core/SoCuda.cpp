@@ -122,3 +122,9 @@ bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
 SoCuda::EngineHold::EngineHold() { beginEngineHold(); }
 
 SoCuda::EngineHold::~EngineHold() { endEngineHold(); }
+
+SoCuda::Preview::Preview() { Memo::allowPreviews(true); }
+
+SoCuda::Preview::~Preview() { Memo::allowPreviews(false); }
+
+bool SoCuda::Preview::wasUsed() { return wasUsed_ |= Memo::allowPreviews(true); }

@@ -148,6 +148,22 @@ class INVENTOR_CUDA_API SoCuda {
     ~EngineHold();
   };
 
+  /// For progressive drawing. While one of these lives, a shape whose large input has yet to be computed takes a coarse
+  /// likeness of it, where that is quicker. Whatever asks the shape afterwards gets the full result.
+  class INVENTOR_CUDA_API Preview {
+   public:
+    Preview();
+    Preview(const Preview&) = delete;
+    Preview& operator=(const Preview&) = delete;
+    ~Preview();
+
+    /// Whether a shape has done so, and the picture should be drawn again.
+    bool wasUsed();
+
+   private:
+    bool wasUsed_ = false;
+  };
+
  private:
   static void addClass(const ClassInfo& info);
 };

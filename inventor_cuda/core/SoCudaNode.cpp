@@ -169,6 +169,19 @@ bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
   });
 }
 
+std::optional<SoCudaNode::HostCopy> SoCudaNode::copyPreview() {
+  std::optional<HostCopy> copy;
+  useOnHost([&](const dataflow::Step& /*step*/) {
+    const dataflow::StepPtr coarse = memo_->preview();
+    if (!coarse) return;
+    const std::shared_ptr<Array> array = dataflow::Request().whole(*coarse);
+    std::vector<std::byte> bytes(coarse->layout.byteCount());
+    coarse->context->stream().download(bytes.data(), array->view().data, bytes.size());
+    copy = {coarse->layout, std::move(bytes)};
+  });
+  return copy;
+}
+
 bool SoCudaNode::save(const std::string& filename) {
   std::optional<Sink> sink;
   if (!succeeds(describe(*this), [&] { sink.emplace(filename, filesReadBy(*this)); })) return false;

@@ -13,6 +13,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 /// A node that has an array, which is a function of its fields and inputs. It runs when its output is asked
 /// for and a value upstream has changed. It needs no window, traversal or OpenGL context.
@@ -56,6 +57,13 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   /// Copies the whole output, which must fit into `capacity` bytes.
   bool copyToHost(void* host, std::size_t capacity);
+
+  struct HostCopy {
+    inventor_cuda::Layout layout;
+    std::vector<std::byte> bytes;
+  };
+  /// What shapes would draw under an SoCuda::Preview. Nothing if they would draw the output itself.
+  std::optional<HostCopy> copyPreview();
 
   /// Writes the output as SoCuda::writeArray() does, but over no file that its scene reads.
   bool save(const std::string& filename);

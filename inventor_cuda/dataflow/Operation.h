@@ -153,7 +153,10 @@ class INVENTOR_CUDA_API Operation {
   virtual bool folds() const { return false; }
   virtual void fold(const Tile& /*tile*/, const std::function<void(const PartVisitor&)>& /*forEachPart*/) const {}
 
-  /// Is called before any memory is taken for it, to fail early.
+  /// For previews: its like on a grid where `stride` samples have become one, in its inputs too. Null if it has none.
+  virtual std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const { return nullptr; }
+
+  /// Is called before any memory is taken for it, to fail early or to survey its inputs.
   virtual void prepare() const {}
   /// Whether run() only queues work in its stream, so that an iteration may replay that.
   virtual bool onlyLaunches() const { return true; }

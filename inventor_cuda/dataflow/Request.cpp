@@ -194,6 +194,7 @@ void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& nee
 std::shared_ptr<Array> Request::whole(const Step& asked) {
   const Step& step = chosen(asked);
   if (held_.contains(step.key)) return held_[step.key];
+  if (std::shared_ptr<Array> result = withoutPlan(step)) return result;
   prepare(step);
   if (const Plan plan(graph_, step, step.layout.box()); fits(plan)) return asOneTile(step, plan);
   giveUpInputsFor(step, step.layout.byteCount());
@@ -201,6 +202,35 @@ std::shared_ptr<Array> Request::whole(const Step& asked) {
   const std::set<Key> before(keys.begin(), keys.end());
   const std::shared_ptr<Array> result = inParts(step);
   std::erase_if(held_, [&](const auto& entry) { return !before.contains(entry.first); });
+  return held_[step.key] = result;
+}
+
+std::shared_ptr<Array> Request::withoutPlan(const Step& step) {
+  constexpr std::size_t smallBytes = 4 << 20;
+  const std::size_t bytes = step.layout.byteCount();
+  const Operation& operation = *step.operation;
+  if (bytes > smallBytes || bytes == 0 || operation.holdsResult() || !Cache::keepsIntermediates) return nullptr;
+  Tile tile{step.context->stream(), {}, {}, step.layout.box(), step.layout.dimensions, nullptr};
+  for (const StepPtr& input : step.inputs) {
+    const auto found = held_.find(chosen(*input).key);
+    const Box all = input->layout.box();
+    if (found == held_.end() || operation.inputBox(tile.inputs.size(), input->layout, tile.box) != all) return nullptr;
+    if (all.size != tile.box.size) return nullptr;
+    tile.inputs.push_back(partOf(*found->second));
+  }
+  blamingStep(step, [&] { operation.prepare(); });
+  if (bytesHeldOn(*step.context) + bytes + operation.workBytes(step.layout) > Budget::of(*step.context).bytes)
+    return nullptr;
+
+  std::shared_ptr<Array> result;
+  blamingStep(step, [&] { result = cache_->allocate(step); });
+  tile.output = result->writable();
+  run(step, [&](Workspace& workspace) {
+    tile.workspace = &workspace;
+    operation.run(tile);
+  });
+  workspaces_.erase(step.site.get());
+  cache_->insert(step, result);
   return held_[step.key] = result;
 }
 
@@ -251,8 +281,10 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
 }
 
 bool Request::useStages(const Step& step) {
-  if (step.staged) replaced_[step.key] = step.staged;
-  return step.staged != nullptr;
+  if (!step.staged) return false;
+  replaced_[step.key] = step.staged;
+  prepare(step);
+  return true;
 }
 
 bool Request::stageWidest(const Step& step) {
@@ -274,10 +306,8 @@ void Request::prepareTiles(const Step& step, const Box& box) {
       if (job.isReady) continue;
       if (own.isSpilled && own.key != step.key) {
         spill(own);
-      } else if (job.box == own.layout.box() && own.key != chosen(step).key) {
+      } else if ((job.box == own.layout.box() && own.key != chosen(step).key) || own.operation->reach().isWhole()) {
         if (fitsWhole(own) || !useStages(own)) whole(own);
-      } else if (own.operation->reach().isWhole()) {
-        if (!useStages(own)) whole(own);
       } else {
         continue;
       }
@@ -315,17 +345,21 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
   Tiling tiling = choose(isInOrder);
   constexpr double repetitionWorthAFile = 3;
   const bool isLarge = 2 * box.sampleCount() > step.layout.sampleCount();
-  while (!tiling.fits() || (isLarge && tiling.repetition > repetitionWorthAFile)) {
-    const Tiling any = choose(false);
-    if ((any.fits() && (!isLarge || any.repetition <= repetitionWorthAFile)) || !stageWidest(step)) break;
-    prepareTiles(step, box);
-    tiling = choose(isInOrder);
-  }
-  if (isInOrder && (!tiling.fits() || tiling.repetition > repetitionWorthAFile) && box == step.layout.box()) {
-    if (const Tiling any = choose(false); any.fits() && (!tiling.fits() || 2 * any.repetition < tiling.repetition)) {
+  const auto isGood = [&](const Tiling& one) {
+    return one.fits() && (!isLarge || one.repetition <= repetitionWorthAFile);
+  };
+  while (!isGood(tiling)) {
+    const Tiling any = isInOrder ? choose(false) : tiling;
+    if (!isGood(any) && stageWidest(step)) {
+      prepareTiles(step, box);
+      tiling = choose(isInOrder);
+      continue;
+    }
+    if (box == step.layout.box() && any.fits() && (!tiling.fits() || 2 * any.repetition < tiling.repetition)) {
       spill(step);
       tiling = choose(true);
     }
+    break;
   }
   if (!tiling.fits()) requireRoom(step, tiling.needs, false);
   visitTiles(step, box, tiling, visit);

@@ -59,6 +59,8 @@ class Request {
   bool fits(const Plan& plan);
   /// Results from the cache that a step would start from are computed again in tiles, if they leave it too little room.
   void giveUpInputsFor(const Step& step, std::size_t bytes);
+  /// Null unless the step is small and has its inputs. Planning would then take as long as its launch.
+  std::shared_ptr<Array> withoutPlan(const Step& step);
   std::shared_ptr<Array> asOneTile(const Step& step, const Plan& plan);
   std::shared_ptr<Array> inParts(const Step& step);
   /// Computes once what every tile would need whole.

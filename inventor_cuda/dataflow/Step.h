@@ -69,8 +69,8 @@ struct Step {
 
   /// Gives the same bits in one pass over the inputs of its inputs.
   StepPtr fused;
-  /// Gives the same within rounding, one axis after the other, for when it does not fit or its tiles would be mostly
-  /// margin.
+  /// Gives the same within rounding, axis by axis or after a survey, for when it does not fit or its tiles would be
+  /// mostly margin.
   StepPtr staged;
   /// Whether it is written to a temporary file before its tiles are read.
   bool isSpilled = false;

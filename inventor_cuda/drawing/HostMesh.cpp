@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/HostMesh.h"
 
+#include <inventor_cuda/Operation.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -102,6 +104,31 @@ void HostMesh::forEachPrimitive(const std::function<void(std::span<const std::ui
     if (count == 3 && (isStrip_ && (first - stripStart) % 2 == 1) != isClockwise_) std::swap(corners[0], corners[1]);
     visit(corners);
   }
+}
+
+SoCudaMeshShape::Measures HostMesh::measure() const {
+  SoCudaMeshShape::Measures measures{std::ranges::count_if(positions_, [](auto place) { return isFinite(place); })};
+  std::optional<Double3> origin;
+  double volume = 0;
+  // Each edge of a closed surface is gone along once each way. Edges count by their places, since many files repeat
+  // their vertices.
+  std::uint64_t openEdges = 0;
+  const auto keyOf = [](const Double3& from, const Double3& to) {
+    return dataflow::Key().add(from.x + 0, from.y + 0, from.z + 0, to.x + 0, to.y + 0, to.z + 0).shortened();
+  };
+  if (cornersEach_ != 3) return measures;
+  forEachPrimitive([&](std::span<const std::uint32_t> corners) {
+    if (!origin) origin = positions_[corners[0]].as<double>();
+    const auto at = [&](int corner) { return positions_[corners[corner % 3]].as<double>() - *origin; };
+    const Double3 normal = cross(at(1) - at(0), at(2) - at(0));
+    ++measures.triangleCount;
+    measures.area += lengthOf(normal) / 2;
+    volume += dot(normal, at(0)) / 6;
+    for (int corner = 0; corner < 3; ++corner)
+      openEdges += keyOf(at(corner), at(corner + 1)) - keyOf(at(corner + 1), at(corner));
+  });
+  if (openEdges == 0) measures.volume = std::abs(volume);
+  return measures;
 }
 
 void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/SoPrimitiveVertex.h>
+#include <inventor_cuda/SoCudaMeshShape.h>
 
 #include <cstdint>
 #include <functional>
@@ -26,6 +27,8 @@ class HostMesh {
 
   /// As Coin packs them, or none. A vertex's material index counts into these.
   const std::vector<std::uint32_t>& packedColors() const { return colors_; }
+
+  SoCudaMeshShape::Measures measure() const;
 
   /// Without the vertices that are holes. `mesh` and `context` are those that it was made from.
   void save(const Sink& sink, const Mesh& mesh, Context& context) const;

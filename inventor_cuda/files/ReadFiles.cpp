@@ -22,7 +22,7 @@ namespace inventor_cuda {
 namespace {
 
 namespace fs = std::filesystem;
-using Objects = std::set<SoFieldContainer*>;
+using Containers = std::set<SoFieldContainer*>;
 
 struct Scene {
   SoNodeSensor root;  ///< Coin detaches it when the node goes.
@@ -36,8 +36,8 @@ std::list<Scene>& scenes() {
   return *all;
 }
 
-Objects objectsUnder(SoFieldContainer& root) {
-  Objects objects;
+Containers objectsUnder(SoFieldContainer& root) {
+  Containers objects;
   GraphFold({allLinksFrom,
              [&](SoFieldContainer& object, GraphFold::Below /*links*/) {
                objects.insert(&object);
@@ -74,12 +74,12 @@ void rememberScene(SoNode& root, std::vector<fs::path> files) {
 }
 
 std::vector<fs::path> filesReadBy(SoNode& node, bool replacesScene) {
-  const Objects own = objectsUnder(node);
-  Objects all = own;
+  const Containers own = objectsUnder(node);
+  Containers all = own;
   std::vector<fs::path> files;
   std::set<fs::path> folders;
   for (const Scene& scene : scenes()) {
-    Objects members = objectsUnder(*scene.root.getAttachedNode());
+    Containers members = objectsUnder(*scene.root.getAttachedNode());
     // Scenes share global fields, such as the time, and are still apart.
     const auto isShared = [&](SoFieldContainer* object) {
       return dynamic_cast<SoNode*>(object) && members.contains(object);

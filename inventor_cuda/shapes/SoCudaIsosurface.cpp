@@ -75,7 +75,7 @@ SoCudaIsosurface::SoCudaIsosurface() {
 }
 
 Mesh SoCudaIsosurface::describe(Memo& run, bool isForDrawing) const {
-  Array& values = run.input(input);
+  Array& values = isForDrawing ? run.inputToDraw(input) : run.input(input);
   requireOneComponent(values.layout(), input);
   const Matrix toIndices = toIndicesOf(values.layout(), input);
   const auto range = [&] { return values.bounds()[0]; };

@@ -58,6 +58,16 @@ bool SoCudaMeshShape::save(const std::string& filename) {
   return saving->update();
 }
 
+std::optional<SoCudaMeshShape::Measures> SoCudaMeshShape::measure() {
+  std::optional<Measures> measures;
+  std::optional<Memo> measuring;
+  measuring.emplace(*this, nullptr, [&] {
+    const Mesh mesh = describe(*measuring, false);
+    measures = HostMesh(mesh, measuring->context()).measure();
+  });
+  return measuring->update() ? measures : std::nullopt;
+}
+
 void SoCudaMeshShape::draw(SoGLRenderAction& action) {
   if (mesh_->cornerCount() == 0) return;
   Legend::show(action, mesh_->legends);

@@ -19,6 +19,17 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public SoCudaBaseShape {
   /// and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
+  /// Of the mesh that save() writes.
+  struct Measures {
+    std::int64_t vertexCount = 0;
+    std::int64_t triangleCount = 0;
+    double area = 0;
+    /// What the triangles enclose. Nothing unless they are closed.
+    std::optional<double> volume;
+  };
+  /// It copies the mesh to the host. Nothing if the shape has failed.
+  std::optional<Measures> measure();
+
   void rayPick(SoRayPickAction* action) override;
   void getPrimitiveCount(SoGetPrimitiveCountAction* action) override;
   void computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) override;

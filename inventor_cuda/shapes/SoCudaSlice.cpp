@@ -117,7 +117,7 @@ SoCudaSlice::SoCudaSlice() {
   defineEnum(interpolation, {"NEAREST", "LINEAR"});
 }
 
-Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
+Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const dataflow::StepPtr step = run.describe(input);
   toIndicesOf(step->layout, input);
@@ -130,7 +130,10 @@ Mesh SoCudaSlice::describe(Memo& run, bool /*isForDrawing*/) const {
   Box box = boxOf(Cut(step->layout.dimensions, plane, isLinear), step->layout.dimensions);
   if (!isWorthReadingAlone(box, *step)) box = step->layout.box();
   auto& large = Evaluation(run).state<LargeInput>();
-  Array& values = box == step->layout.box() ? run.input(input, step) : large.standInFor(step);
+  const bool isWhole = box == step->layout.box();
+  const dataflow::StepPtr drawn = isWhole && isForDrawing ? run.toDraw(input, step) : step;
+  if (drawn != step) plane = planeBefore(product(toIndicesOf(step->layout, input), drawn->layout.matrix), plane);
+  Array& values = isWhole ? run.input(input, drawn) : large.standInFor(step);
   auto& coloring = Evaluation(run).state<Coloring>();
   coloring.updateImage(values, map, channelMaps);
   picture.volume = large.isStandIn(values) ? large.read(box) : values.view();

@@ -44,7 +44,7 @@ class SoCudaTexture2::Texture {
  private:
   void describe() {
     const auto* colorMap = settingsIn<SoCudaColorMap>(node_->colorMap);
-    Array& values = memo().input(node_->input);
+    Array& values = memo().inputToDraw(node_->input);
     const ConstArrayView image = asImage(values.view(), node_->input);
     auto& coloring = Evaluation(memo()).state<Coloring>();
     coloring.updateImage(values, colorMap, node_->channelMaps);

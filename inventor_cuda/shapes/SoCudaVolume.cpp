@@ -72,7 +72,8 @@ void SoCudaVolume::update() {
   const bool hadCopy = std::exchange(body_->medium, nullptr) && !memo().failure();
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   if (isSet(thickness)) requireInRange(thickness);
-  const dataflow::StepPtr step = memo().describe(input);
+  const dataflow::StepPtr full = memo().describe(input);
+  const dataflow::StepPtr step = memo().toDraw(input, full);
   const Layout& layout = step->layout;
   auto& large = Evaluation(memo()).state<LargeInput>();
   const bool isWhole = holdsLabels(layout, map) ||
@@ -81,7 +82,9 @@ void SoCudaVolume::update() {
   *body_ = {values.view(), &large, toIndicesOf(layout, input)};
   if (layout.sampleCount() == 0) return;
 
-  const double length = isSet(thickness) ? thickness.getValue() : std::cbrt(std::abs(layout.signedSampleVolume()));
+  // Without opacities the density goes by the volume's own size in samples.
+  const Layout& measured = map && map->opacity.getNum() > 0 ? full->layout : layout;
+  const double length = isSet(thickness) ? thickness.getValue() : std::cbrt(std::abs(measured.signedSampleVolume()));
   const Medium::Settings settings{map, channelRampsOf(layout, map, channelMaps), static_cast<RayMode>(mode.getValue()),
                                   length, &large};
   auto& medium = Evaluation(memo()).state<Medium>();

@@ -10,21 +10,6 @@ every_boundary = pytest.mark.parametrize("boundary", MODES)
 every_type = pytest.mark.parametrize("dtype", REAL_TYPES)
 
 
-@pytest.fixture
-def compute(ivcuda, tmp_path, device):
-    """Runs a node of a class, with its fields as scene text, and its inputs as arrays."""
-    ivcuda.device = device
-
-    def run(node, fields="", **arrays):
-        for name, array in arrays.items():
-            np.save(tmp_path / f"{name}.npy", array)
-            fields += f' {name} SoCudaFile {{ filename "{name}.npy" components 1 }}'
-        (tmp_path / "scene.iv").write_text(f"#Inventor V2.1 ascii\nDEF data SoCuda{node} {{ {fields} }}\n")
-        return ivcuda.read(tmp_path / "scene.iv")
-
-    return run
-
-
 def assert_close(result, expected):
     error = 1e-12 if result.dtype in (np.float64, np.complex128) else 3e-6
     np.testing.assert_allclose(result, expected, rtol=0, atol=error * np.abs(expected).max())

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdio>
 #include <vector>
+#include <cmath>
 
 namespace benchmark {
 
@@ -62,11 +63,15 @@ void Report::add(const std::string& row, double milliseconds, const Baseline& ba
 
 void Report::addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster) {
   const std::string start = "| " + row + " | ";
-  const std::size_t place = peerTable_.find(start + peer);
-  if (place == std::string::npos) return add(row, milliseconds);
-  const std::size_t name = place + start.size();
-  const std::size_t end = peerTable_.find(" | ", name);
-  add(row, milliseconds, {peerTable_.substr(name, end - name), std::stod(peerTable_.substr(end + 3)), 0, leastFaster});
+    Baseline quickest{"", INFINITY, 0, leastFaster};
+  for (std::size_t place = peerTable_.find(start + peer); place != std::string::npos;
+       place = peerTable_.find(start + peer, place + 1)) {
+    const std::size_t name = place + start.size();
+    const std::size_t end = peerTable_.find(" | ", name);
+    if (const double taken = std::stod(peerTable_.substr(end + 3)); taken < quickest.milliseconds)
+      quickest = {peerTable_.substr(name, end - name), taken, 0, leastFaster};
+  }
+  quickest.name.empty() ? add(row, milliseconds) : add(row, milliseconds, quickest);
 }
 
 void Report::addWithin(const std::string& row, double milliseconds, double most) {

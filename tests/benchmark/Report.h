@@ -28,7 +28,7 @@ class Report {
   };
   void add(const std::string& row, double milliseconds) const;
   void add(const std::string& row, double milliseconds, const Baseline& baseline);
-  /// Without a baseline if the table lacks that row of a library whose name starts so.
+  /// The baseline is the quickest library whose name starts so, if the table has one.
   void addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster);
   void addWithin(const std::string& row, double milliseconds, double most);
   void addCount(const std::string& row, const std::string& what, double count, double most);
@@ -46,6 +46,7 @@ class Report {
 };
 
 void addAlgorithmRows(Report& report);
+void addAnalysisRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);

@@ -21,6 +21,7 @@ void printMessage(const SoError* error, void* /*closure*/) {
 void addRows(benchmark::Report& report, bool onCpu) {
   benchmark::addComputeRows(report);
   benchmark::addAlgorithmRows(report);
+  benchmark::addAnalysisRows(report);
   benchmark::addFileRows(report);
   if (onCpu) return;
   benchmark::addSourceRows(report);

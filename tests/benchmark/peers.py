@@ -2,7 +2,7 @@
 
 import argparse
 import functools
-import importlib
+import importlib.util
 import itertools
 import statistics
 import time
@@ -88,8 +88,9 @@ def median_milliseconds(work: Work, finish: Work, batch: int) -> float:
             samples.append(1000 * (time.perf_counter() - start) / batch)
         return samples
 
-    sample_for(100, 2)
-    return statistics.median(sample_for(400, 5))
+    # Work of seconds varies little.
+    is_long = sample_for(100, 1)[-1] > 1000
+    return statistics.median(sample_for(400, 1 if is_long else 5))
 
 
 def filter_rows(library: Library, name: str, shape: tuple[int, ...]) -> Iterator[tuple[str, Work]]:
@@ -175,6 +176,59 @@ def algorithm_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Wor
         yield envelope_row(library, 8192 if on_cpu else 131072, length)
 
 
+def analysis_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, str, Work]]:
+    """Each with its library's name. cuCIM is left out where it is not installed."""
+    xp, edge = library.xp, 256 if on_cpu else 512
+    ndimage = importlib.import_module("scipy.ndimage" if on_cpu else "cupyx.scipy.ndimage")
+    scan = ndimage.gaussian_filter(library.random((edge,) * 3), 4)
+    mask, half = scan > 0.50635, scan > 0.5
+    labels = ndimage.label(mask)[0]
+    corners, ball = xp.ones((3, 3, 3)), ((xp.indices((11, 11, 11)) - 5) ** 2).sum(0) <= 25
+    own: dict[str, Work] = {
+        "Labels, 6 neighbours": lambda: ndimage.label(mask),
+        "Labels, 26 neighbours": lambda: ndimage.label(mask, corners),
+        "Labels, half filled": lambda: ndimage.label(half),
+        "Exact distance": lambda: ndimage.distance_transform_edt(
+            mask, **{} if on_cpu else {"float64_distances": False}
+        ),
+        "Dilating a mask by a ball of radius 5": lambda: ndimage.binary_dilation(mask, ball),
+        "Filling holes": lambda: ndimage.binary_fill_holes(mask),
+        "Grey erosion by a box of 15": lambda: ndimage.grey_erosion(scan, 15),
+        "Grey erosion by a box of 101": lambda: ndimage.grey_erosion(scan, 101),
+    }
+    yield from ((f"{name}, {edge}³", library.name, work) for name, work in own.items())
+
+    package = "skimage" if on_cpu else "cucim"
+    if not importlib.util.find_spec(package):
+        return
+    prefix = "skimage." if on_cpu else "cucim.skimage."
+    filters, measure, morphology, segmentation = (
+        importlib.import_module(prefix + module) for module in ("filters", "measure", "morphology", "segmentation")
+    )
+    columns = ["label", "area", "centroid", "bbox", "equivalent_diameter_area", "inertia_tensor_eigvals"]
+    columns += ["intensity_mean", "intensity_min", "intensity_max", "intensity_std"]
+
+    def watershed() -> object:
+        heights = -ndimage.distance_transform_edt(mask)
+        minima = morphology.local_minima(morphology.reconstruction(heights + 1, heights, "erosion")) & mask
+        return segmentation.watershed(heights, ndimage.label(minima)[0], mask=mask)
+
+    theirs: dict[str, Work] = {
+        "Otsu's threshold": lambda: scan > filters.threshold_otsu(scan),
+        "Labels, 6 neighbours": lambda: measure.label(mask, connectivity=1),
+        "Labels, 26 neighbours": lambda: measure.label(mask, connectivity=3),
+        "Labels, half filled": lambda: measure.label(half, connectivity=1),
+        "Region table with values": lambda: measure.regionprops_table(labels, scan, columns),
+    }
+    if on_cpu:
+        theirs["Watershed of the mask"] = watershed
+    else:
+        distance = importlib.import_module("cucim.core.operations.morphology").distance_transform_edt
+        theirs["Exact distance"] = lambda: distance(mask)
+    version = ("scikit-image " if on_cpu else "cuCIM ") + importlib.import_module(package).__version__
+    yield from ((f"{name}, {edge}³", version, work) for name, work in theirs.items())
+
+
 def rows(library: Library) -> Iterator[tuple[str, Work]]:
     values = library.random((1 << 28,))
     yield (
@@ -195,21 +249,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="time NumPy and SciPy")
     parser.add_argument("--algorithms", action="store_true", help="time only the rows of the table of algorithms")
+    parser.add_argument("--analysis", action="store_true", help="time only the rows of the table of analysis")
     parser.add_argument("rows", nargs="*", help="parts of the names of the rows to time")
     options = parser.parse_args()
     on_cpu = options.cpu
     print("| Work | Library | ms |\n|---|---|---|")
-    for load in (numpy_and_scipy,) if on_cpu else (cupy, pytorch):
+
+    def report(name: str, peer: str, work: Work, finish: Work, *, is_slow: bool) -> None:
+        if not options.rows or any(part in name for part in options.rows):
+            print(f"| {name} | {peer} | {median_milliseconds(work, finish, 1 if is_slow else 10):.3f} |", flush=True)
+
+    for load in () if options.analysis else (numpy_and_scipy,) if on_cpu else (cupy, pytorch):
         library = load()
         for name, work in itertools.chain(
             () if options.algorithms else rows(library), algorithm_rows(library, on_cpu=on_cpu)
         ):
-            if options.rows and not any(part in name for part in options.rows):
-                continue
-            # One call of these takes long enough.
             is_slow = on_cpu or (name.startswith("Median") and "bits" in name)
-            milliseconds = median_milliseconds(work, library.finish, 1 if is_slow else 10)
-            print(f"| {name} | {library.name} | {milliseconds:.3f} |", flush=True)
+            report(name, library.name, work, library.finish, is_slow=is_slow)
+    if not options.algorithms:
+        library = numpy_and_scipy() if on_cpu else cupy()
+        for name, peer, work in analysis_rows(library, on_cpu=on_cpu):
+            report(name, peer, work, library.finish, is_slow=True)
 
 
 if __name__ == "__main__":

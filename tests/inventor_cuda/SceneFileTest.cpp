@@ -39,6 +39,13 @@ const std::string everyClass = R"(
   SoCudaSeismic { input USE fill  attribute PHASE  axis Y }
   SoCudaCalculator { a USE fill  b USE fill  c USE fill  d USE fill  t 1  u 2  v 3  expression [ "a * t", "b" ]
                      dimensions 6 5 1  boundary WRAP  doublePrecision TRUE }
+  DEF solid SoCudaThreshold { input SoCudaNoise { }  method LI  level 0.5  below TRUE }
+  SoCudaMorphology { input USE solid  operation OPEN  footprint BOX  radius 1 2 3  units WORLD }
+  SoCudaDistance { input USE solid  units WORLD  isSigned TRUE }
+  SoCudaLabel { input USE solid  connectivity EDGE  minSize 2  clearBorder TRUE }
+  SoCudaWatershed { input USE solid  seeds USE solid  mask USE solid  depth 2  connectivity CORNER  units WORLD }
+  SoCudaRegions { labels USE solid  values USE solid }
+  SoCudaRegionMap { labels USE solid  values USE solid  expression "mean" }
   DEF reduced SoCudaReduce { input USE fill  operation MAX  axis Y }
   DEF map SoCudaColorMap { map MAGMA  colors [ 1 0 0, 0 0 1 ]  opacity [ 0, 1 ]  range 1 2  scale LOG
                            legend "a \"title\"" }

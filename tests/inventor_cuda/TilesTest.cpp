@@ -7,9 +7,8 @@
 
 #include <random>
 
-#include "interop/Budget.h"
-#include "interop/DeviceChoice.h"
 #include "interop/Text.h"
+#include "tests/support/Budgets.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
@@ -18,12 +17,6 @@ using namespace test;
 using inventor_cuda::concat;
 
 namespace {
-
-struct MemoryLimit {
-  explicit MemoryLimit(std::size_t bytes) { SoCuda::setMemoryLimit(bytes); }
-  MemoryLimit(const MemoryLimit&) = delete;
-  ~MemoryLimit() { SoCuda::setMemoryLimit(0); }
-};
 
 /// Graphs of local operations, in which nodes are often read twice.
 class RandomGraph {
@@ -88,14 +81,6 @@ class RandomGraph {
   Dimensions size_{};
   int count_ = 0;
 };
-
-/// Without holding the whole on the device. Nothing if the node fails.
-std::optional<std::vector<char>> copyOf(SoCudaNode& node) {
-  std::vector<char> bytes(node.getLayout().value_or(Layout()).byteCount());
-  return node.copyToHost(bytes.data(), bytes.size()) ? std::optional(bytes) : std::nullopt;
-}
-
-std::size_t takePeak() { return inventor_cuda::takePeakOn(*inventor_cuda::defaultContext()); }
 
 }  // namespace
 

@@ -156,3 +156,45 @@ TEST_CASE("what is shown of a map later lies in the same place, and stays there 
   editing->open(editing.folder() / "saved.iv");
   CHECK(editing.draw().differencesFrom(terrain) == 0);
 }
+
+TEST_CASE("after a slow edit the next one shows a preview, and then the full picture") {
+  const std::string shape =
+      GENERATE("SoCudaVolume", "SoCudaSlice { axis X  plane 1 1 1 300", "SoCudaIsosurface { level 0.3");
+  const std::string side = onGpu() ? "340" : "170";
+  const auto sceneWith = [&](const std::string& sigma) {
+    return shape + (shape == "SoCudaVolume" ? " {" : "") +
+           " colorMap SoCudaColorMap { range 0 1  opacity [ 0, 0.2 ] }" + " input DEF blur SoCudaGaussian { sigma " +
+           sigma + " input SoCudaCalculator { dimensions " + side + ' ' + side + ' ' + side +
+           " expression \"hypot(x / nx - 0.5, y / ny - 0.5, z / nz - 0.5) < 0.35\" } } }";
+  };
+  const Picture expected = Editing(sceneWith("2 2 2")).draw();
+  Editing editing(sceneWith("0 0 0"));
+  editing->setPatience(0);
+  editing.draw();
+  CHECK_FALSE(editing->showsPreview());
+
+  editing.set("blur", "sigma", "2 2 2");
+  Picture preview;
+  CHECK(costOf(&Counters::evaluations, [&] { preview = editing.draw(); }) == 0);
+  CHECK(editing->snapshot().isPreview);
+  CHECK(editing->tick());
+  CHECK(editing.draw().rgb == expected.rgb);
+  CHECK_FALSE(editing->showsPreview());
+  CHECK(preview.rgb != expected.rgb);
+  CHECK(preview.differencesFrom(expected, 40) < 96 * 64 / 50);
+}
+
+TEST_CASE("a scan becomes a mask, grains and a table by adding filters") {
+  Editing editing(R"(DEF volume SoCudaVolume { colorMap DEF map SoCudaColorMap { range 0 9  opacity [ 0, 0.1 ] }
+    input DEF scan SoCudaCalculator { dimensions 40 24 24  expression "10 - hypot(abs(x - 20) - 7, y - 12, z - 12)  > 2 ? 9 : 1" } })");
+  editing.select("scan");
+  editing->addFilter("Threshold");
+  const viewer::FieldView level = editing.field("threshold", "level");
+  CHECK(valueOf(level.slider).high == 9);
+  CHECK(level.values[0].numbers[0] > 1);
+  editing->addFilter("Watershed");
+  CHECK(valueOf(editing.select("watershed").array).statistics.max == 2);
+  editing->addFilter("Regions");
+  CHECK(valueOf(editing.select("regions").array).layout.dimensions[1] == 2);
+  CHECK(valueOf(editing.select("volume").array).name == "watershed");
+}

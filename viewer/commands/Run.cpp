@@ -3,9 +3,11 @@
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaStatistics.h>
+#include <inventor_cuda/SoCudaThreshold.h>
 #include <strings.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <set>
 
@@ -73,7 +75,21 @@ void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
                {"integral", figures->integral}});
   if (isComplex(layout.type))
     line.update({{"imaginarySum", figures->imaginarySum}, {"imaginaryMean", figures->imaginaryMean}});
+  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&node)) line["level"] = threshold->getLevel().value_or(NAN);
   printLine(line);
+}
+
+void print(const std::string& name, SoCudaMeshShape& shape, ReadProgress& progress) {
+  const std::optional<SoCudaMeshShape::Measures> found = [&] {
+    const WatchedWork work(progress);
+    return shape.measure();
+  }();
+  if (!found) return;
+  printLine({{"node", name},
+             {"vertices", found->vertexCount},
+             {"triangles", found->triangleCount},
+             {"area", found->area},
+             {"volume", found->volume.value_or(NAN)}});
 }
 
 SoCudaMeshShape* shapeNamed(const Scene& scene, const std::string& name) {
@@ -146,14 +162,19 @@ void run(const Options& options) {
 
   ReadProgress progress;
   const Scene scene(options);
-  for (const std::string& name : options.prints) arrayNamed(scene, name);
+  for (const std::string& name : options.prints) {
+    if (!shapeNamed(scene, name)) arrayNamed(scene, name);
+  }
   for (std::size_t index = 0; index < outputs.size(); ++index) {
     outputs[index].isMesh = shapeNamed(scene, options.saves[index].node) != nullptr;
     if (!outputs[index].isMesh) arrayNamed(scene, options.saves[index].node);
   }
   if (!SoCuda::checkOutputs(outputs, &scene.root())) throw ReportedFailure();
 
-  for (const std::string& name : options.prints) print(name, arrayNamed(scene, name), progress);
+  for (const std::string& name : options.prints) {
+    SoCudaMeshShape* const shape = shapeNamed(scene, name);
+    shape ? print(name, *shape, progress) : print(name, arrayNamed(scene, name), progress);
+  }
   const WatchedWork work(progress);
   for (const Save& save : options.saves) {
     if (SoCudaMeshShape* shape = shapeNamed(scene, save.node)) {

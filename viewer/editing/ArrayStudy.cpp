@@ -2,6 +2,7 @@
 
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/SoCudaThreshold.h>
 #include <inventor_cuda/Watch.h>
 
 #include <algorithm>
@@ -35,6 +36,12 @@ void countSelection(const Distribution& values, Histogram& histogram) {
   };
   for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin)
     histogram.counts[bin] = (shareBelow(bin + 1) - shareBelow(bin)) * static_cast<double>(values.count());
+}
+
+void studyLevels(SoCudaThreshold& threshold, ArrayFacts& facts) {
+  facts.level = threshold.getLevel().value_or(NAN);
+  const Distribution values{Selection(*firstInputOf(threshold))};
+  if (values.varies()) facts.inputRange = {values.quantile(0), values.quantile(1)};
 }
 
 }  // namespace
@@ -101,6 +108,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   if (isComplex(layout->type))
     facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
+  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&array)) studyLevels(*threshold, facts);
   auto* file = dynamic_cast<SoCudaFile*>(&array);
   if (const auto contents = file ? file->getContents() : std::nullopt) facts.frameCount = contents->frameCount;
 

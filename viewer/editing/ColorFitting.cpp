@@ -42,8 +42,29 @@ void fitComposite(Edit& edit, SoCudaColorMap& map, const VolumeLook& look) {
   adopt(look, map);
 }
 
+bool areLabels(const inventor_cuda::Layout& layout) {
+  return layout.description.meaning == inventor_cuda::Meaning::LABELS;
+}
+
+void fitToLabels(Edit& edit, const Subject& subject) {
+  if (auto* surface = dynamic_cast<SoCudaIsosurface*>(subject.shape); surface && !surface->level.isConnected()) {
+    edit.remember(surface->level);
+    surface->level.setDefault(TRUE);
+    surface->touch();
+  }
+  if (!subject.colors || subject.colors->map.getValue() == SoCudaColorMap::LABELS) return;
+  edit.remember(subject.colors->map);
+  subject.colors->map = SoCudaColorMap::LABELS;
+  setRange(edit, *subject.colors, {0, 0});
+  clear(edit, subject.colors->colors);
+  clear(edit, subject.colors->opacity);
+}
+
 bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
-  if (!layoutOf(input) || !layoutOf(filter)) return false;
+  const std::optional<inventor_cuda::Layout> before = layoutOf(input);
+  const std::optional<inventor_cuda::Layout> after = layoutOf(filter);
+  if (!before || !after) return false;
+  if (areLabels(*before) != areLabels(*after)) return true;
   const std::optional<inventor_cuda::Statistics> old = input.getStatistics();
   const std::optional<inventor_cuda::Statistics> now = filter.getStatistics();
   if (!old || !now) return false;
@@ -58,11 +79,12 @@ std::string wholeTextOf(const SoField& field) {
 }
 
 /// Whether next to nothing lies in the range, or nearly all in one narrow part of it.
-bool haveLeft(const Subject& subject, const Range& range) {
-  const std::optional<inventor_cuda::Layout> layout = layoutOf(*subject.array);
-  if (!layout) return false;
-  const Selection samples(*subject.array);
-  const int component = std::min(subject.coloredComponent.value_or(0), layout->components - 1);
+bool haveLeft(const Subject& subject, const Range& range, bool mayPreview) {
+  std::optional<SoCudaNode::HostCopy> preview =
+      mayPreview && !needsIteration(*subject.array) ? subject.array->copyPreview() : std::nullopt;
+  if (!preview && !layoutOf(*subject.array)) return false;
+  const Selection samples = preview ? Selection(*preview) : Selection(*subject.array);
+  const int component = std::min(subject.coloredComponent.value_or(0), samples.components() - 1);
   const double margin = (range[1] - range[0]) / 20;
   const double middle = std::midpoint(range[0], range[1]);
   double finite = 0;
@@ -93,6 +115,7 @@ bool UsersValues::has(const SoField& field) const {
 void fitToValues(Edit& edit, const Subject& subject) {
   const std::optional<inventor_cuda::Layout> layout = subject.array ? layoutOf(*subject.array) : std::nullopt;
   if (!layout) return;
+  if (areLabels(*layout)) return fitToLabels(edit, subject);
   if (subject.colors && subject.colors->map.getValue() == SoCudaColorMap::LABELS) {
     if (looksLikeLabels(*subject.array)) return;
     edit.remember(subject.colors->map);
@@ -126,7 +149,7 @@ void fitToValues(Edit& edit, const Subject& subject) {
   setRange(edit, map, range);
 }
 
-void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users) {
+void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users, bool mayPreview) {
   const SceneIndex scene(root);
   for (SoFieldContainer* object : scene.objects()) {
     const auto* map = dynamic_cast<SoCudaColorMap*>(object);
@@ -139,7 +162,8 @@ void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues
     const auto* shape = dynamic_cast<const SoNode*>(subject.shape);
     if (!shape || shape->getNodeId() < since || !subject.array || isShown(scene, *shape) == false) continue;
     const Range range = map ? map->range.getExact() : Range{surface->level.getExact()[0], surface->level.getExact()[0]};
-    if ((map && (range[0] >= range[1] || dynamic_cast<const SoCudaIsosurface*>(shape))) || !haveLeft(subject, range))
+    if ((map && (range[0] >= range[1] || dynamic_cast<const SoCudaIsosurface*>(shape))) ||
+        !haveLeft(subject, range, mayPreview))
       continue;
     if (!map || !users.has(map->opacity) || !isCompositeVolume(shape)) {
       fitToValues(edit, subject);

@@ -23,7 +23,7 @@ void fitToValues(Edit& edit, const Subject& subject);
 
 /// Does so for the shapes that have changed `since` that node id, if their values have left a range or a level that is
 /// not the user's.
-void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users);
+void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users, bool mayPreview);
 
 /// Does so for the shapes that had `before` in the index and have `after` now, if the values are quite different.
 void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoCudaNode& after);

@@ -2,6 +2,7 @@
 
 #include <Inventor/SoInput.h>
 #include <Inventor/nodes/SoClipPlane.h>
+#include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaKernel.h>
 #include <inventor_cuda/SoCudaMonitor.h>
@@ -86,12 +87,13 @@ SoFieldContainer& Document::editable(ObjectId id) const {
 void Document::edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change) {
   const SearchFirstIn here(folder_);
   const ObjectId selectedBefore = selected_;
+  const auto start = std::chrono::steady_clock::now();
   Edit edit;
   try {
     const SbUniqueId since = SoNode::getNextNodeId();
     change(edit);
     try {
-      if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_);
+      if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_, isSlow_);
     } catch (const ReportedFailure&) {
       // The edit stands if only the look at its result was stopped.
       if (!inventor_cuda::StopCheck()()) throw;
@@ -104,6 +106,7 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
   }
   if (edit.isEmpty()) return;
   afterChange(edit.changesStructure());
+  workOfEdit_ = std::chrono::steady_clock::now() - start;
   history_.add({label, gesture, std::move(edit), selectedBefore, selected_});
 }
 
@@ -125,6 +128,8 @@ void Document::redo() {
 
 void Document::afterChange(bool changesStructure) {
   if (changesStructure) reindex();
+  workOfEdit_.emplace(0);
+  owesPreview_ = isSlow_;
   untrustedSources_ = std::make_shared<std::vector<SourceView>>(untrustedSourcesAmong(computing_));
 }
 
@@ -201,7 +206,20 @@ bool Document::followsTime() const {
 
 void Document::draw() {
   needsDrawing_ = false;
+  std::optional<SoCuda::Preview> preview;
+  if (std::exchange(owesPreview_, false)) preview.emplace();
+  const auto start = std::chrono::steady_clock::now();
+  const std::int64_t evaluations = SoCuda::getCounters().evaluations;
   stage_.draw(stage_.size());
+  showsPreview_ = preview && preview->wasUsed();
+  needsDrawing_ |= showsPreview_;
+  if (showsPreview_ || !workOfEdit_ || !patience_) return;
+
+  const bool isLate = *workOfEdit_ + (std::chrono::steady_clock::now() - start) > *patience_;
+  // A new colour says nothing of how long a filter takes.
+  const bool hasComputed = SoCuda::getCounters().evaluations > evaluations;
+  isSlow_ = isLate || inventor_cuda::StopCheck()() || (isSlow_ && !hasComputed);
+  workOfEdit_.reset();
 }
 
 }  // namespace viewer

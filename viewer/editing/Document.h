@@ -2,9 +2,11 @@
 
 #include <Inventor/sensors/SoNodeSensor.h>
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <unordered_set>
 
@@ -70,6 +72,9 @@ class Document {
   bool followsTime() const;
   bool needsDrawing() const { return needsDrawing_; }
   void draw();
+  /// Once an edit has taken longer than this to show, the next one shows a preview first.
+  void setPatience(std::chrono::duration<double> patience) { patience_ = patience; }
+  bool showsPreview() const { return showsPreview_; }
 
  private:
   void afterChange(bool changesStructure);
@@ -91,6 +96,12 @@ class Document {
   History history_;
   ObjectId selected_ = ObjectId::NONE;
   bool hasPlanes_ = false;
+  std::optional<std::chrono::duration<double>> patience_;
+  /// What the last edit has taken so far, until its full picture is there.
+  std::optional<std::chrono::duration<double>> workOfEdit_;
+  bool isSlow_ = false;
+  bool owesPreview_ = false;
+  bool showsPreview_ = false;
   bool needsDrawing_ = true;
   SoNodeSensor watcher_{[](void* flag, SoSensor* /*sensor*/) { *static_cast<bool*>(flag) = true; }, &needsDrawing_};
 };

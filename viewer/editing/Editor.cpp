@@ -76,7 +76,9 @@ SoCudaNode& Editor::State::selectedArray() const {
   return *array;
 }
 
-bool Editor::study() { return state_->current.study.update(state_->isStudying ? state_->subject() : Subject()); }
+bool Editor::study() {
+  return !showsPreview() && state_->current.study.update(state_->isStudying ? state_->subject() : Subject());
+}
 
 void Editor::setStudying(bool isStudying) { state_->isStudying = isStudying; }
 
@@ -116,6 +118,7 @@ Snapshot Editor::snapshot() {
       .runs = runStatesOf(document.computing()),
       .isOrthographic = isOrthographic(document.stage().camera()),
       .followsTime = document.followsTime(),
+      .isPreview = document.showsPreview(),
       .isPaused = state.clock.isPaused(),
       .seconds = state.clock.seconds(),
       .frameMilliseconds = state.frameMilliseconds};

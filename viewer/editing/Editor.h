@@ -94,6 +94,10 @@ class Editor {
 
   /// Into the framebuffer that is bound.
   void draw();
+  /// Once an edit has taken longer than this to show, the next one is drawn coarsely first, and tick() asks for another
+  /// picture.
+  void setPatience(double seconds);
+  bool showsPreview() const;
   const SbVec2s& size() const;
   void noteFrameTime(double milliseconds);
   /// Updates what is known of the selected array, and returns whether that has changed.

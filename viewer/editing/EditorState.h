@@ -50,6 +50,7 @@ struct Editor::State {
   bool isHurried = false;
   bool isResized = false;
   bool isStudying = true;
+  std::optional<double> patienceSeconds;
   std::optional<double> frameMilliseconds;
 };
 

@@ -37,10 +37,17 @@ void Editor::setOrthographic(bool isOrthographic) {
 
 void Editor::setHurried(bool isHurried) { state_->isHurried = isHurried; }
 
+void Editor::setPatience(double seconds) { state_->patienceSeconds = seconds; }
+
+bool Editor::showsPreview() const { return state_->document->showsPreview(); }
+
 void Editor::draw() {
   State& state = *state_;
   state.isResized = false;
+  if (state.patienceSeconds) state.document->setPatience(std::chrono::duration<double>(*state.patienceSeconds));
   state.document->draw();
+  // Finding them would compute the rest.
+  if (showsPreview()) return;
   state.current.planes = state.document->hasPlanes() ? Plane::allOn(state.document->stage()) : std::vector<Plane>();
 }
 

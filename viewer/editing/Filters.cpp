@@ -7,6 +7,7 @@
 #include <inventor_cuda/SoCudaMatrixProduct.h>
 #include <inventor_cuda/SoCudaMemset.h>
 #include <inventor_cuda/SoCudaState.h>
+#include <inventor_cuda/SoCudaWatershed.h>
 
 #include <algorithm>
 #include <cctype>
@@ -46,6 +47,11 @@ void preset(SoCudaNode& node, const std::optional<Layout>& input) {
     const auto halfOf = [&](int axis) { return static_cast<int>(input->dimensions[axis] / 2); };
     fill->origin.setValue(halfOf(0), halfOf(1), halfOf(2));
   }
+  if (auto* basins = dynamic_cast<SoCudaWatershed*>(&node);
+      basins && input && input->description.meaning == inventor_cuda::Meaning::LABELS) {
+    basins->mask = basins->input.getValue();
+    basins->input = nullptr;
+  }
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&node)) {
     auto* step = new SoCudaCalculator;
     iteration->state = new SoCudaState;
@@ -58,7 +64,9 @@ void preset(SoCudaNode& node, const std::optional<Layout>& input) {
 /// Whether what shows one array can show the other.
 bool areOfOneKind(const Layout& one, const Layout& other) {
   const auto isLong = [](std::int64_t length) { return length > 1; };
-  return one.components == other.components && std::ranges::equal(one.dimensions, other.dimensions, {}, isLong, isLong);
+  const auto isTable = [](const Layout& layout) { return layout.description.meaning == inventor_cuda::Meaning::TABLE; };
+  return isTable(one) == isTable(other) && one.components == other.components &&
+         std::ranges::equal(one.dimensions, other.dimensions, {}, isLong, isLong);
 }
 
 std::vector<SoCuda::ClassInfo> filterClasses() {

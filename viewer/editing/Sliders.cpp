@@ -66,6 +66,8 @@ void suitToArray(FieldView& field, Span span, const SoFieldContainer& object, co
     offer({0, static_cast<double>(array.frameCount - 1)}, NAN);
   } else if (span == Span::VALUES) {
     offer({array.coloredRange[0], array.coloredRange[1]}, (array.coloredRange[0] + array.coloredRange[1]) / 2);
+  } else if (span == Span::LEVELS) {
+    offer({array.inputRange[0], array.inputRange[1]}, array.level);
   } else if (span == Span::THICKNESSES) {
     const double side = std::cbrt(std::abs(layout.signedSampleVolume()));
     offer({side / 16, side * 256, true}, side);

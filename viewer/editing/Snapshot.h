@@ -112,7 +112,10 @@ struct ArrayFacts {
   inventor_cuda::Statistics statistics;
   Histogram histogram;
   SbVec2f coloredRange{0, 0};  ///< Of the values that a colour map gets.
-  std::string remark;          ///< What the figures are of, unless it is all the values.
+  /// Of a threshold.
+  double level = 0;
+  std::array<double, 2> inputRange{};
+  std::string remark;  ///< What the figures are of, unless it is all the values.
   bool isZoomed = false;
   std::int64_t frameCount = 1;  ///< Of a file.
   std::int64_t stepCount = 0;   ///< Of an iteration.
@@ -204,6 +207,7 @@ struct Snapshot {
   bool isOrthographic = false;
 
   bool followsTime = false;
+  bool isPreview = false;
   bool isPaused = false;
   double seconds = 0;
 

@@ -49,6 +49,8 @@ void drawStatusLine(Channel& channel, bool isWriting) {
     addPart(bytesText(scene.bytesHeld) + " of " + bytesText(scene.deviceBytes),
             "What arrays and work areas hold, and all of the device's memory");
   }
+  if (scene.isPreview)
+    addPart("preview", "The picture is of coarser data, until the full result is there", warningColor);
   addFailures(channel);
   std::string work = workText(channel.report());
   if (!work.empty() && !channel.report().isStopped) work += " (Escape stops it)";

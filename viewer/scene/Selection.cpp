@@ -1,5 +1,6 @@
 #include "scene/Selection.h"
 
+#include <inventor_cuda/SoCpuBufferObject.h>
 #include <inventor_cuda/SoCudaConvert.h>
 #include <inventor_cuda/SoCudaExtract.h>
 
@@ -27,7 +28,19 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size, bool keepsRows) {
 
 }  // namespace
 
-Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
+Selection::Selection(SoCudaNode& array, bool keepsNeighbours) { take(array, keepsNeighbours); }
+
+Selection::Selection(SoCudaNode::HostCopy& array) {
+  const Ref<SoCpuBufferObject> buffer(new SoCpuBufferObject);
+  const auto [width, height, depth] = array.layout.dimensions;
+  buffer->type = static_cast<int>(array.layout.type);
+  buffer->components = array.layout.components;
+  buffer->dimensions.setValue(static_cast<int>(width), static_cast<int>(height), static_cast<int>(depth));
+  buffer->setBuffer(array.bytes.data(), array.bytes.size());
+  take(*buffer, false);
+}
+
+void Selection::take(SoCudaNode& array, bool keepsNeighbours) {
   const std::optional<inventor_cuda::Layout> whole = array.getError() ? std::nullopt : array.getLayout();
   if (!whole) throw ReportedFailure();
   if (whole->sampleCount() == 0) return;

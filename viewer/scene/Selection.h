@@ -13,7 +13,9 @@ class Selection {
  public:
   /// With `keepsNeighbours`, it has fewer rows, and all the samples of each.
   explicit Selection(SoCudaNode& array, bool keepsNeighbours = false);
+  explicit Selection(SoCudaNode::HostCopy& array);
 
+  int components() const { return layout_.components; }
   std::int64_t count() const { return layout_.sampleCount(); }
   std::int64_t rowLength() const { return layout_.dimensions[0]; }
 
@@ -27,6 +29,8 @@ class Selection {
   SbVec3d placeOf(std::int64_t sample) const;
 
  private:
+  void take(SoCudaNode& array, bool keepsNeighbours);
+
   inventor_cuda::Layout layout_;
   std::vector<double> numbers_;
 };

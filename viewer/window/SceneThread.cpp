@@ -99,6 +99,7 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
         !options.frames);
     if (!editor)
       editor.emplace(Options{.size = options.size, .background = options.background, .samples = options.samples});
+    if (!options.frames) editor->setPatience(0.2);
     FrameStats stats;
     serve(*editor, options, stats);
     stats.print();
@@ -145,7 +146,8 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     if (!isDue) return;
     picture = easel.paint(editor.size(), [&] {
       // A picture that has made way for a newer edit lacks shapes, so the one before stays.
-      owesPicture_ = isStoppedWhile([&] { editor.draw(); }, !options.frames) && !report_.isStopped;
+      owesPicture_ =
+          isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.showsPreview()) && !report_.isStopped;
       return !owesPicture_;
     });
     if (options.stats) stats.endFrame();
@@ -175,9 +177,9 @@ bool SceneThread::runCommands(Editor& editor) {
   return !commands.empty();
 }
 
-bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields) {
+bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields, bool isPatient) {
   // Shorter work is finished, or a drag would show nothing until it rests.
-  const Clock::time_point patienceEnds = Clock::now() + std::chrono::milliseconds(120);
+  const Clock::time_point patienceEnds = Clock::now() + std::chrono::milliseconds(isPatient ? 120 : 0);
   const WatchedWork watched(*progress_, [&] {
     const std::scoped_lock lock(mutex_);
     const bool isPastPatience = Clock::now() > patienceEnds;

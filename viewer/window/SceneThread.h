@@ -43,8 +43,9 @@ class SceneThread {
   /// Returns whether it tried to.
   bool drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats);
   bool runCommands(Editor& editor);
-  /// Runs the work, and returns whether it was stopped. `yields` says whether a later edit stops it too.
-  bool isStoppedWhile(const std::function<void()>& work, bool yields);
+  /// Runs the work, and returns whether it was stopped. `yields` says whether a later edit stops it too: at once,
+  /// unless it `isPatient`.
+  bool isStoppedWhile(const std::function<void()>& work, bool yields, bool isPatient = true);
   void publish(Editor& editor, const std::optional<Picture>& picture = {});
   void sleep(const Editor& editor, bool canDraw);
   void wake() const;

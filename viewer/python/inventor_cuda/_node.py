@@ -232,8 +232,25 @@ class Node:
     def statistics(self) -> Statistics:
         return Statistics(*_native.statistics(self._handle))
 
+    def table(self) -> NDArray[np.void]:
+        """A table whose columns have names, as a structured array. pandas.DataFrame() takes that as it is."""
+        if self.description.meaning != "TABLE" or not (names := self.description.names):
+            raise ValueError("its array is no table with names for its columns")
+        cells = self._copy().reshape(-1, len(names))
+        counts = ("label", "count", "first", "last") if self._has_records() else ()
+        records = np.empty(len(cells), [(name, np.int64 if name.startswith(counts) else cells.dtype) for name in names])
+        for name, column in zip(records.dtype.names or (), cells.T):
+            records[name] = column
+        return records
+
+    def _has_records(self) -> bool:
+        return _native.class_of(self._handle) == "SoCudaRegions"
+
     def numpy(self) -> NDArray[Any]:
-        """A copy on the host. A library's from_dlpack(node) makes no copy."""
+        """A copy on the host, which for SoCudaRegions is table(). A library's from_dlpack(node) makes no copy."""
+        return self.table() if self._has_records() else self._copy()
+
+    def _copy(self) -> NDArray[Any]:
         kind, shape, _, _ = _native.layout(self._handle)
         result = np.empty(shape, _dlpack.DTYPES[kind])
         _native.copy_to_host(self._handle, result.ctypes.data, result.nbytes)
@@ -258,7 +275,7 @@ class Node:
             return class_for("SoCudaExtract")(input=self).__dlpack__(stream=stream)
         if wanted[0] == _dlpack.CPU and copy is not False:
             versioned = max_version and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
-            return self.numpy().__dlpack__(**({"max_version": max_version} if versioned else {}))
+            return self._copy().__dlpack__(**({"max_version": max_version} if versioned else {}))
         raise BufferError(f"the array is on the DLPack device {own}, and can go only to the CPU, as a copy")
 
 

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+#include "algorithms/core/Words.h"
+#include "algorithms/segment/Crofton.h"
+
+/// A region's sums, and the row of the table that follows from them. The arithmetic is only that which every device
+/// rounds alike.
+namespace inventor_cuda::algorithms {
+
+__extension__ using Wide = unsigned __int128;
+
+PORTABLE double doubleOf(Wide number) {
+  return static_cast<double>(static_cast<std::uint64_t>(number >> 64)) * 0x1p64 +
+         static_cast<double>(static_cast<std::uint64_t>(number));
+}
+
+PORTABLE double signedDoubleOf(Wide number) { return number >> 127 != 0 ? -doubleOf(-number) : doubleOf(number); }
+
+struct WideSum {
+  PORTABLE void addAtomically(Wide amount) {
+    const auto part = static_cast<std::uint64_t>(amount);
+    const std::uint64_t carry = algorithms::addAtomically(low, part) + part < part ? 1 : 0;
+    if (const auto rest = static_cast<std::uint64_t>(amount >> 64) + carry; rest != 0)
+      algorithms::addAtomically(high, rest);
+  }
+  PORTABLE Wide value() const { return Wide{high} << 64 | low; }
+
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+/// Ranks sort as the numbers do, and are never 0.
+PORTABLE std::uint64_t rankOf(double number) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &number, sizeof(bits));
+  return bits >> 63 != 0 ? ~bits : bits | 1ULL << 63;
+}
+
+PORTABLE double numberOfRank(std::uint64_t rank) {
+  const std::uint64_t bits = rank >> 63 != 0 ? rank ^ 1ULL << 63 : ~rank;
+  double number = 0;
+  memcpy(&number, &bits, sizeof(bits));
+  return number;
+}
+
+/// All is 0 at the start, so each least value is kept as the greatest of the complements.
+struct RegionRecord {
+  PORTABLE double minimum() const { return numberOfRank(~least); }
+  PORTABLE double maximum() const { return numberOfRank(most); }
+  /// A value's step is its distance from the minimum in units of 2 to this power, and has up to 32 bits. So integers
+  /// stay exact.
+  PORTABLE int stepExponent() const {
+    int exponent = 0;
+    std::frexp(maximum() / 2 - minimum() / 2, &exponent);
+    return greaterOf(exponent - 31, -1000);
+  }
+
+  std::uint64_t count;
+  std::uint64_t openWeight;  ///< Of the neighbours that are not of the region.
+  std::array<std::uint64_t, 3> indices;
+  std::array<WideSum, 6> products;  ///< xx, yy, zz, then xy, yz and zx.
+  std::array<std::uint32_t, 3> first;
+  std::array<std::uint32_t, 3> last;
+
+  std::uint64_t least;
+  std::uint64_t most;
+  std::uint64_t valueCount;
+  WideSum steps;
+  WideSum squaredSteps;
+};
+
+/// The sums are first moved to a whole number near each mean, exactly, so that nothing cancels.
+PORTABLE double covarianceOf(Wide products, Wide a, Wide b, std::uint64_t count) {
+  const auto size = static_cast<double>(count);
+  const Wide nearA = static_cast<std::uint64_t>(doubleOf(a) / size + 0.5);
+  const Wide nearB = static_cast<std::uint64_t>(doubleOf(b) / size + 0.5);
+  const Wide moved = products - nearA * b - nearB * a + nearA * nearB * count;
+  return signedDoubleOf(moved) / size -
+         signedDoubleOf(a - nearA * count) / size * (signedDoubleOf(b - nearB * count) / size);
+}
+
+/// By Jacobi's rotations. `off[k]` joins the axes k and k + 1. They come out falling.
+PORTABLE std::array<double, 3> eigenvaluesOf(std::array<double, 3> on, std::array<double, 3> off) {
+  NO_UNROLL
+  for (int rotation = 0; rotation < 18; ++rotation) {
+    if (off[0] != 0) {
+      const double half = (on[1] - on[0]) / (2 * off[0]);
+      const double tangent = std::copysign(1.0, half) / (std::abs(half) + std::sqrt(half * half + 1));
+      const double cosine = 1 / std::sqrt(tangent * tangent + 1);
+      on = {on[0] - tangent * off[0], on[1] + tangent * off[0], on[2]};
+      off = {0, cosine * (off[1] + tangent * off[2]), cosine * (off[2] - tangent * off[1])};
+    }
+    on = {on[1], on[2], on[0]};
+    off = {off[1], off[2], off[0]};
+  }
+  const double low = lesserOf(on[0], on[1]);
+  const double high = greaterOf(on[0], on[1]);
+  return {greaterOf(high, on[2]), clamped(on[2], low, high), lesserOf(low, on[2])};
+}
+
+PORTABLE double cubeRootOf(double number) {
+  int exponent = 0;
+  std::frexp(number, &exponent);
+  double root = std::ldexp(1.0, exponent / 3);
+  NO_UNROLL
+  for (int step = 0; step < 8; ++step) root = (2 * root + number / (root * root)) / 3;
+  return root;
+}
+
+/// From `count` to `minor`.
+PORTABLE void writeShape(const RegionRecord& sums, const Matrix& matrix, const GridMeasure& measure, double* row) {
+  const auto count = static_cast<double>(sums.count);
+  const double volume = count * measure.sampleSize;
+  std::array<double, 3> mean{};
+  std::array<std::array<double, 3>, 3> spread{};
+  NO_UNROLL
+  for (int index = 0; index < 6; ++index) {
+    const int a = index % 3;
+    const int b = (index + index / 3) % 3;
+    mean[a] = static_cast<double>(sums.indices[a]) / count;
+    spread[a][b] = spread[b][a] =
+        covarianceOf(sums.products[index].value(), sums.indices[a], sums.indices[b], sums.count);
+  }
+  const auto inWorld = [&](int a, int b) {
+    double sum = 0;
+    for (int term = 0; term < 9; ++term) sum += matrix[a][term / 3] * spread[term / 3][term % 3] * matrix[b][term % 3];
+    return sum;
+  };
+  std::array<double, 3> on{};
+  std::array<double, 3> off{};
+  row[0] = count;
+  row[1] = volume;
+  NO_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    row[2 + axis] = matrix[axis][0] * mean[0] + matrix[axis][1] * mean[1] + matrix[axis][2] * mean[2] + matrix[axis][3];
+    row[5 + axis] = ~sums.first[axis];
+    row[8 + axis] = sums.last[axis];
+    on[axis] = inWorld(axis, axis);
+    off[axis] = inWorld(axis, (axis + 1) % 3);
+  }
+  constexpr double pi = std::numbers::pi;
+  const int rank = measure.rank;
+  const double diameter = rank == 3 ? cubeRootOf(6 * volume / pi) : rank == 2 ? std::sqrt(4 * volume / pi) : volume;
+  row[11] = diameter;
+  row[12] = static_cast<double>(sums.openWeight) * measure.surfacePerWeight;
+  row[13] = (rank == 3 ? pi * diameter * diameter : rank == 2 ? pi * diameter : 2) / row[12];
+  const std::array<double, 3> variances = eigenvaluesOf(on, off);
+  for (int axis = 0; axis < 3; ++axis)
+    row[14 + axis] = std::sqrt(4 * (rank + 2) * greaterOf(variances[lesserOf(axis, rank - 1)], 0.0));
+}
+
+/// From `sum` to `stddev`.
+PORTABLE void writeValues(const RegionRecord& sums, double* row) {
+  const bool hasAny = sums.most != 0;
+  const double low = row[2] = hasAny ? sums.minimum() : NAN;
+  const double high = row[3] = hasAny ? sums.maximum() : NAN;
+  if (!std::isfinite(low) || !std::isfinite(high)) {
+    // The sign of a NaN that arithmetic makes differs between devices.
+    row[1] = hasAny && low != -high ? low + high : NAN;
+    row[0] = hasAny ? row[1] : 0;
+    row[4] = NAN;
+    return;
+  }
+  const auto count = static_cast<double>(sums.valueCount);
+  const double unit = std::ldexp(1.0, sums.stepExponent());
+  const Wide steps = sums.steps.value();
+  row[0] = low * count + doubleOf(steps) * unit;
+  row[1] = low + doubleOf(steps) / count * unit;
+  row[4] = std::sqrt(greaterOf(covarianceOf(sums.squaredSteps.value(), steps, steps, sums.valueCount), 0.0)) * unit;
+}
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "algorithms/segment/Components.h"
+#include "algorithms/segment/Distance.h"
+
+namespace inventor_cuda::algorithms {
+
+struct WatershedRule {
+  Connectivity connectivity = Connectivity::FACE;
+  /// Without seeds, a minimum counts if it is deeper than this.
+  float depth = 1;
+  /// Without a landscape, the steps for the mask's distance.
+  std::array<double, 3> spacing{1, 1, 1};
+};
+
+/// Arrays of one size and one component. Any may have no data, but there is a landscape or a mask.
+struct WatershedInputs {
+  ConstArrayView landscape;
+  ConstArrayView seeds;  ///< UINT32.
+  ConstArrayView mask;
+};
+
+/// The basins that a flood from the seeds would give, found with no queue of priorities:
+///
+/// 1. Borůvka's contraction finds the level at which the flood reaches each sample, in a few rounds.
+/// 2. A breadth-first search finds how far each sample of a plateau of that level is from its shore.
+/// 3. Each sample follows the neighbour that the flood reaches first, or the first of several.
+///
+/// None of these depends on the order of the threads. Only the samples of the mask take memory and time.
+class Basins {
+ public:
+  static std::size_t workBytes(const Dimensions& size);
+
+  /// `result` is UINT32, and serves as a work area. Waits for the device.
+  void find(Stream stream, const WatershedRule& rule, const WatershedInputs& inputs, const ArrayView& result);
+
+  /// Without seeds: the first sample of each basin's minimum, by which they are numbered.
+  std::vector<std::int64_t> firstSamples(Stream stream);
+  /// With `numbers`, the basins get those instead.
+  void write(Stream stream, const ArrayView& result, std::span<const std::uint32_t> numbers = {});
+
+ private:
+  struct Graph;
+
+  Graph graph() const;
+
+  Connectivity connectivity_ = Connectivity::FACE;
+  const std::uint32_t* seeds_ = nullptr;
+  std::int64_t nodeCount_ = 0;
+  std::int64_t basinCount_ = 0;
+  DistanceWorkspace distance_;
+  Buffer nodeEnds_;
+  Buffer nodes_;
+  Buffer counter_;
+  Buffer scratch_;
+};
+
+}  // namespace inventor_cuda::algorithms

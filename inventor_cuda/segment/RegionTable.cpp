@@ -1,0 +1,80 @@
+#include "inventor_cuda/segment/RegionTable.h"
+
+#include <algorithm>
+#include <map>
+
+#include "interop/Text.h"
+#include "inventor_cuda/segment/Labelling.h"
+#include "inventor_cuda/segment/Survey.h"
+
+namespace inventor_cuda {
+namespace {
+
+void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site, algorithms::RegionSums& sums) {
+  const Slabs slabs(inputs[0]->layout.dimensions);
+  const bool hasValues = inputs.size() > 1;
+  bool owesValues = false;
+  const auto pass = [&](bool isSecond) {
+    // How many labels there are is not known before. This is room for one in a hundred samples.
+    const auto workBytes = [](const Dimensions& size) -> std::size_t { return 3 * size[0] * size[1] * size[2]; };
+    survey(site, inputs, slabs, workBytes,
+           [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {
+             algorithms::RegionSums::Slab slab{parts[0].view, hasValues ? parts[1].view : ConstArrayView(),
+                                               parts[0].box.origin};
+             slab.shared[slabs.axis] = first > 0 ? 1 : 0;
+             owesValues = hasValues && count < slabs.count();
+             site.times.addToRun(stream.context(), [&] {
+               if (!isSecond) sums.add(stream, slab);
+               if (isSecond || (hasValues && !owesValues)) sums.addValues(stream, slab);
+             });
+           });
+  };
+  sums.start(inputs[0]->context->stream(), inputs[0]->layout);
+  pass(false);
+  if (owesValues) pass(true);
+}
+
+}  // namespace
+
+std::shared_ptr<const RegionTable> RegionTable::of(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
+                                                   algorithms::RegionSums& sums) {
+  // Never destroyed, since a scene may outlive the program's statics.
+  static auto& held = *new std::map<dataflow::Key, std::weak_ptr<const RegionTable>>;
+  std::erase_if(held, [](const auto& entry) { return entry.second.expired(); });
+  const dataflow::Key key = dataflow::Key().add(inputs.front()->key, inputs.back()->key, inputs.size());
+  if (const auto found = held.find(key); found != held.end()) return found->second.lock();
+
+  measure(inputs, site, sums);
+  const auto table = std::make_shared<RegionTable>();
+  Description& said = table->layout.description;
+  said = {.meaning = Meaning::TABLE, .names = algorithms::regionColumns(inputs.size() > 1)};
+  table->layout.type = ElementType::DOUBLE;
+  table->layout.dimensions = {std::ssize(said.names), sums.rowCount(), 1};
+  Context& context = *inputs[0]->context;
+  sums.writeTable(context.stream(), {table->memory.reserve(context, table->layout.byteCount()), table->layout});
+  held[key] = table;
+  return table;
+}
+
+std::vector<double> RegionTable::onHost() const {
+  std::vector<double> cells(layout.sampleCount());
+  if (!cells.empty()) memory.context()->stream().download(cells.data(), memory.data(), layout.byteCount());
+  return cells;
+}
+
+std::vector<dataflow::StepPtr> describeRegions(Evaluation& run, Memo& memo, const SoSFNode& labels,
+                                               const SoSFNode& values) {
+  run.describe(labels);
+  std::vector<dataflow::StepPtr> inputs = describeAlike(run, {&labels, &values});
+  std::erase(inputs, nullptr);
+  if (inputs.front()->readsState || inputs.back()->readsState)
+    throw Error("it cannot be a part of an iteration's step; give it the iteration's result");
+  const Dimensions& size = inputs[0]->layout.dimensions;
+  if (std::ranges::max(size) > algorithms::RegionSums::longestSide)
+    throw FieldError(labels, concat("its size is ", toText(size), ", and a side may have at most ",
+                                    algorithms::RegionSums::longestSide, " samples"));
+  inputs[0] = asLabels(memo, labels, inputs[0]);
+  return inputs;
+}
+
+}  // namespace inventor_cuda

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "algorithms/segment/Regions.h"
+#include "inventor_cuda/core/Memo.h"
+
+namespace inventor_cuda {
+
+/// What SoCudaRegions gives, on the device of its labels.
+struct RegionTable {
+  /// The inputs are UINT32 labels, and perhaps values. While somebody holds their table, it is not measured again.
+  static std::shared_ptr<const RegionTable> of(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
+                                               algorithms::RegionSums& sums);
+
+  /// Row after row. Waits for the device.
+  std::vector<double> onHost() const;
+
+  Layout layout;
+  Buffer memory;
+};
+
+/// Those inputs, of a node that has these two fields.
+std::vector<dataflow::StepPtr> describeRegions(Evaluation& run, Memo& memo, const SoSFNode& labels,
+                                               const SoSFNode& values);
+
+}  // namespace inventor_cuda
