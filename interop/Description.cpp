@@ -18,6 +18,7 @@ Unit World::lengthUnit() const {
 Description Description::blended() const {
   Description result = *this;
   if (meaning == Meaning::LABELS) result.meaning = Meaning::VALUES;
+  result.isOfRegions = false;
   result.valueUnit.clear();
   result.palette.reset();
   result.noDataMark.reset();

@@ -73,6 +73,8 @@ struct INVENTOR_CUDA_API Description {
   bool isSpectrum = false;
   /// Whether its vectors are those of a warp, which other programs turn along with its space.
   bool isDisplacement = false;
+  /// Whether each region has one FLOAT value and the background is NaN, so that it is drawn as labels are.
+  bool isOfRegions = false;
   /// None, or one for each component or each column of a table.
   std::vector<std::string> names;
   /// That of the numbers as the file names it, such as "HU", or empty.

@@ -93,13 +93,14 @@ SbColor parseColor(const std::string& text) {
                                                                         {"green", 0x00ff00},
                                                                         {"blue", 0x0000ff}}};
   const std::string_view digits = std::string_view(text).substr(text.starts_with('#') ? 1 : 0);
-  std::optional<unsigned> rgb = digits.size() == 6 ? toNumber<unsigned>(digits, 16) : std::nullopt;
+  constexpr unsigned none = ~0U;
+  unsigned rgb = digits.size() == 6 ? toNumber<unsigned>(digits, 16).value_or(none) : none;
   for (const auto& [name, value] : named) {
     if (name == text) rgb = value;
   }
-  if (rgb) {
+  if (rgb != none) {
     float transparency = 0;
-    return SbColor().setPackedValue(*rgb << 8, transparency);
+    return SbColor().setPackedValue(rgb << 8, transparency);
   }
   const std::vector<float> parts = toNumbers<float>(text, ", ");
   if (parts.size() != 3 || std::ranges::min(parts) < 0 || std::ranges::max(parts) > 1) {

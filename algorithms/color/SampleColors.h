@@ -1,11 +1,22 @@
 #pragma once
 
 #include "algorithms/color/Colorize.h"
+#include "algorithms/core/Words.h"
 
 namespace inventor_cuda::algorithms {
 
-/// The nearest whole number. What is not finite is background.
-PORTABLE std::int64_t labelAt(const ElementReader& values, std::int64_t sample) {
+inline bool holdsRegions(const Layout& layout) {
+  return layout.description.isOfRegions && layout.type == ElementType::FLOAT && layout.components == 1;
+}
+
+struct LabelReader : ElementReader {
+  explicit LabelReader(const ConstArrayView& array) : ElementReader(array), isOfRegions(holdsRegions(array.layout)) {}
+
+  bool isOfRegions;
+};
+
+/// The nearest whole number, or for regions a number for each value. What is not finite is background.
+PORTABLE std::int64_t labelAt(const LabelReader& values, std::int64_t sample) {
   return visitType(values.type, [&](auto tag) -> std::int64_t {
     using T = typename decltype(tag)::Type;
     if constexpr (isComplexValue<T>) {
@@ -14,6 +25,7 @@ PORTABLE std::int64_t labelAt(const ElementReader& values, std::int64_t sample) 
       return values.at(tag, sample);
     } else {
       const T value = values.at(tag, sample);
+      if (values.isOfRegions) return std::isfinite(value) ? std::int64_t{bitsOf(static_cast<float>(value))} + 1 : 0;
       return std::abs(value) < 0x1p62F ? static_cast<std::int64_t>(std::rint(value)) : 0;
     }
   });
@@ -88,7 +100,7 @@ struct SampleColors {
     return of([&](int component) { return level(sample, component); });
   }
 
-  ElementReader values;
+  LabelReader values;
   Colors::Kind kind;
   int cycle;
   int stride;

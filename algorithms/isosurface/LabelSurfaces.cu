@@ -56,7 +56,7 @@ struct LabelGrid {
     }
   }
 
-  ElementReader values;
+  LabelReader values;
   Lattice lattice;
 };
 

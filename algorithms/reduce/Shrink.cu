@@ -45,7 +45,8 @@ struct ShrinkBlock {
 void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& stride) {
   const Layout& layout = source.layout;
   const Dimensions& coarse = result.layout.dimensions;
-  const bool picks = layout.description.meaning == Meaning::LABELS || layout.description.palette;
+  const bool picks =
+      layout.description.meaning == Meaning::LABELS || layout.description.isOfRegions || layout.description.palette;
   visitPrecision(layout.type, [&](auto tag) {
     forEach(stream, {coarse[0] * layout.components, coarse[1], coarse[2]},
             ShrinkBlock<typename decltype(tag)::Type>{ElementReader(source), layout.dimensions, layout.components,

@@ -21,6 +21,36 @@ Double3 probeAmong(const std::vector<Double3>& basis, int index, int count) {
   return basis.size() == 2 ? around : around * std::sqrt(1 - share * share) + basis[2] * share;
 }
 
+using PerDirection = std::array<double, GridMeasure::directionCount>;
+
+/// The shares with which the directions' shadows of a flat piece add up most nearly to the same, however it lies: least
+/// squares that are not negative, by descent along one share at a time. Their sum is 1, which is exact for a ball.
+PerDirection sharesOf(const std::array<Double3, GridMeasure::directionCount>& units,
+                      const std::vector<Double3>& basis) {
+  constexpr int probes = 1 << 12;
+  constexpr int rounds = 400;
+  std::array<PerDirection, GridMeasure::directionCount> products{};
+  PerDirection sums{};
+  for (int index = 0; index < probes; ++index) {
+    const Double3 normal = probeAmong(basis, index, probes);
+    PerDirection shadows{};
+    std::ranges::transform(units, shadows.begin(), [&](Double3 unit) { return std::abs(dot(unit, normal)); });
+    for (std::size_t one = 0; one < units.size(); ++one) {
+      sums[one] += shadows[one];
+      for (std::size_t other = 0; other < units.size(); ++other) products[one][other] += shadows[one] * shadows[other];
+    }
+  }
+  PerDirection shares{};
+  for (std::size_t step = 0; step < rounds * units.size(); ++step) {
+    const std::size_t one = step % units.size();
+    const double rest = sums[one] - std::inner_product(shares.begin(), shares.end(), products[one].begin(), 0.0);
+    if (sums[one] > 0) shares[one] = std::max(shares[one] + rest / products[one][one], 0.0);
+  }
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
 }  // namespace
 
 GridMeasure::GridMeasure(const Layout& layout) : sampleSize(1) {
@@ -46,16 +76,11 @@ GridMeasure::GridMeasure(const Layout& layout) : sampleSize(1) {
     units[index] = step * (1 / lengthOf(step));
     linesPerArea[index] = lengthOf(step) / sampleSize;
   }
-  constexpr int probes = 1 << 14;
   // A convex surface is so many times its mean shadow.
   const double shadows = std::array{2.0, std::numbers::pi, 4.0}[rank - 1];
-  std::array<double, directionCount> areas{};
-  for (int index = 0; index < probes; ++index) {
-    const Double3 probe = probeAmong(basis, index, probes);
-    const auto nearest =
-        std::ranges::max_element(units, {}, [&](Double3 unit) { return std::abs(dot(unit, probe)); }) - units.begin();
-    areas[nearest] += shadows / probes / linesPerArea[nearest];
-  }
+  PerDirection areas = sharesOf(units, basis);
+  for (int index = 0; index < directionCount; ++index)
+    areas[index] *= areas[index] > 0 ? shadows / linesPerArea[index] : 0;
   surfacePerWeight = std::accumulate(areas.begin(), areas.end(), 0.0) * 0x1p-24;
   std::ranges::transform(areas, weights.begin(), [&](double area) { return std::lround(area / surfacePerWeight); });
 }

@@ -10,7 +10,7 @@ namespace inventor_cuda::algorithms {
 /// How a grid's samples measure in the world. Its axes of length 1 do not count, so an image has areas and perimeters.
 ///
 /// A surface follows from how often lines cross it, by Crofton's formula. The lines go through the samples in the
-/// directions of the 13 neighbours that come before one, and each direction counts for those that lie nearest to it.
+/// directions of the 13 neighbours that come before one.
 struct GridMeasure {
   static constexpr int directionCount = 13;
   static constexpr std::array<int, 3> directionOf(int index) {

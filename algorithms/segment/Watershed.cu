@@ -61,8 +61,8 @@ struct FloodGraph {
   std::uint32_t* parents;
   // Of the contraction.
   std::uint32_t* springs;  ///< The level at which the source reaches a node directly.
-  std::uint32_t* groups;
-  std::uint64_t* exits;  ///< Of a group: its lowest pass, and the group beyond that.
+  std::uint32_t* groups;   ///< Later, the first neighbour that the flood reaches.
+  std::uint64_t* exits;    ///< Of a group: its lowest pass, and the group beyond that.
   // Afterwards, in the same memory.
   std::uint32_t* steps;
   std::uint32_t* numbers;
@@ -169,16 +169,48 @@ struct CrossPlateau {
   std::uint32_t step;
 };
 
-/// What the search has not reached is a minimum. It comes before all else on its level, as `never + 1` is 0.
+/// When the flood reaches a node. What the search has not reached is a minimum, which comes first on its level, as
+/// `never + 1` is 0.
+PORTABLE std::uint64_t arrivalAt(const FloodGraph& graph, std::uint32_t node) {
+  return pairOf(graph.levels[node], graph.steps[node] + 1);
+}
+
 PORTABLE void descend(const FloodGraph& graph, std::uint32_t node) {
   std::uint32_t parent = node;
-  std::uint64_t first = pairOf(graph.levels[node], graph.steps[node] + 1);
+  std::uint64_t first = arrivalAt(graph, node);
   graph.forEachNeighbor(node, [&](std::uint32_t other) {
-    const std::uint64_t reached = pairOf(graph.levels[other], graph.steps[other] + 1);
-    parent = reached < first ? other : parent;
-    first = lesserOf(first, reached);
+    const std::uint64_t arrival = arrivalAt(graph, other);
+    parent = arrival < first ? other : parent;
+    first = lesserOf(first, arrival);
   });
-  graph.parents[node] = graph.seedOf(node) != 0 ? node : parent;
+  graph.groups[node] = graph.seedOf(node) != 0 ? node : parent;
+}
+
+/// Of two nodes that are reached at once, a queue would first have the one whose way there was earlier.
+PORTABLE bool isQueuedBefore(const FloodGraph& graph, std::uint32_t one, std::uint32_t other) {
+  constexpr int furthestBack = 12;
+  NO_UNROLL
+  for (int step = 0; step < furthestBack && one != other; ++step) {
+    const std::uint32_t before = graph.groups[one];
+    const std::uint32_t beforeOther = graph.groups[other];
+    if (before == one || beforeOther == other) return before == one && (beforeOther != other || one < other);
+    one = before;
+    other = beforeOther;
+    if (arrivalAt(graph, one) != arrivalAt(graph, other)) return arrivalAt(graph, one) < arrivalAt(graph, other);
+  }
+  return false;
+}
+
+/// A distance has few values, so ties are everywhere, and always taking the first would draw borders along the axes.
+PORTABLE void breakTies(const FloodGraph& graph, std::uint32_t node) {
+  const std::uint32_t first = graph.groups[node];
+  const std::uint64_t arrival = arrivalAt(graph, first);
+  std::uint32_t parent = first;
+  graph.forEachNeighbor(node, [&](std::uint32_t other) {
+    if (first != node && other != first && arrivalAt(graph, other) == arrival && isQueuedBefore(graph, other, parent))
+      parent = other;
+  });
+  graph.parents[node] = parent;
 }
 
 PORTABLE void joinMinimum(const FloodGraph& graph, std::uint32_t node) {
@@ -196,7 +228,7 @@ PORTABLE void listMinimum(const FloodGraph& graph, std::uint32_t node) {
   if (graph.parents[node] == node) graph.exits[graph.numbers[node] - 1] = graph.sampleOf(node);
 }
 
-enum class FloodStage { FIND_EXIT, HOOK, MERGE, FIND_SHORE, LEAVE_SHORE, DESCEND, JOIN, MARK, LIST };
+enum class FloodStage { FIND_EXIT, HOOK, MERGE, FIND_SHORE, LEAVE_SHORE, DESCEND, BREAK_TIES, JOIN, MARK, LIST };
 
 template <FloodStage stage>
 struct AtNode {
@@ -209,6 +241,7 @@ struct AtNode {
       case FloodStage::FIND_SHORE: return findShore(graph, node);
       case FloodStage::LEAVE_SHORE: return leaveShore(graph, node);
       case FloodStage::DESCEND: return descend(graph, node);
+      case FloodStage::BREAK_TIES: return breakTies(graph, node);
       case FloodStage::JOIN: return joinMinimum(graph, node);
       case FloodStage::MARK: return markMinimum(graph, node);
       case FloodStage::LIST: return listMinimum(graph, node);
@@ -325,6 +358,12 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   findLevels(stream, all, nodeCount_);
   countSteps(stream, all, nodeCount_);
   forEachIndex(stream, nodeCount_, AtNode<FloodStage::DESCEND>{all});
+  // Each round compares the ways that the one before has found.
+  FloodGraph turn = all;
+  for (int round = 0; round < 3; ++round) {
+    forEachIndex(stream, nodeCount_, AtNode<FloodStage::BREAK_TIES>{turn});
+    std::swap(turn.groups, turn.parents);
+  }
   if (seeds_) return;
   forEachIndex(stream, nodeCount_, AtNode<FloodStage::JOIN>{all});
   forEachIndex(stream, nodeCount_, AtNode<FloodStage::MARK>{all});

@@ -27,7 +27,7 @@ struct WatershedInputs {
 ///
 /// 1. Borůvka's contraction finds the level at which the flood reaches each sample, in a few rounds.
 /// 2. A breadth-first search finds how far each sample of a plateau of that level is from its shore.
-/// 3. Each sample follows the neighbour that the flood reaches first, or the first of several.
+/// 3. Each sample follows the neighbour that the flood reaches first.
 ///
 /// None of these depends on the order of the threads. Only the samples of the mask take memory and time.
 class Basins {

@@ -44,7 +44,7 @@ struct LabelSource {
   static PORTABLE float levelOf(std::uint8_t texel) { return texel != 0 ? 1 : 0; }
   static PORTABLE std::uint8_t texelOf(std::uint8_t texel) { return texel; }
 
-  ElementReader labels;
+  LabelReader labels;
   float low = 0;
   float factor = 1.0F / 255;
 };
@@ -210,7 +210,7 @@ void Levels::copy(Stream stream, const Slab& slab, const ValueScale& scale, int 
 }
 
 void Levels::copyLabels(Stream stream, const ConstArrayView& labels) {
-  copyFrom(stream, LabelSource{ElementReader(labels)}, {labels});
+  copyFrom(stream, LabelSource{LabelReader(labels)}, {labels});
 }
 
 void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host) {

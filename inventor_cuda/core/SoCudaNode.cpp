@@ -88,6 +88,7 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
     // A table's names are those of its columns, and any other array's those of its components.
     if ((wanted == Meaning::TABLE) != (said.meaning == Meaning::TABLE)) said.names.clear();
     said.meaning = wanted;
+    said.isOfRegions = false;
   }
   if (lengthUnit.getValue() != "") world.setLengthUnit(readLengthUnit(lengthUnit));
   return layout;

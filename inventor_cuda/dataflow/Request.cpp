@@ -214,8 +214,9 @@ std::shared_ptr<Array> Request::withoutPlan(const Step& step) {
   for (const StepPtr& input : step.inputs) {
     const auto found = held_.find(chosen(*input).key);
     const Box all = input->layout.box();
-    if (found == held_.end() || operation.inputBox(tile.inputs.size(), input->layout, tile.box) != all) return nullptr;
-    if (all.size != tile.box.size) return nullptr;
+    if (found == held_.end() || all.size != tile.box.size) return nullptr;
+    if (!operation.reach().isWhole() && operation.inputBox(tile.inputs.size(), input->layout, all) != all)
+      return nullptr;
     tile.inputs.push_back(partOf(*found->second));
   }
   blamingStep(step, [&] { operation.prepare(); });
@@ -337,8 +338,10 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
   const auto choose = [&](bool keepsOrder) {
     // Larger tiles gain nothing, and would leave nothing to read while the device computes.
     constexpr std::size_t enough = std::size_t{4} << 30;
-    const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder,
-                                         [&](Context& context) { return std::min(cache_->roomOn(context), enough); });
+    // The visits may take a little too.
+    const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder, [&](Context& context) {
+      return std::min(cache_->roomOn(context) / 32 * 31, enough);
+    });
     return tiling.fits() ? tiling
                          : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/color/SampleColors.h"
 #include "inventor_cuda/core/NodeFields.h"
 
 namespace inventor_cuda {
@@ -69,7 +70,8 @@ bool isColoredAsLabels(const Layout& layout, const SoCudaColorMap* map) {
 }
 
 bool holdsLabels(const Layout& layout, const SoCudaColorMap* map) {
-  return isColoredAsLabels(layout, map) || (layout.components == 1 && layout.description.meaning == Meaning::LABELS);
+  return isColoredAsLabels(layout, map) || algorithms::holdsRegions(layout) ||
+         (layout.components == 1 && layout.description.meaning == Meaning::LABELS);
 }
 
 std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map) {

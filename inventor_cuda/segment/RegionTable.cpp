@@ -15,12 +15,16 @@ void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
   const bool hasValues = inputs.size() > 1;
   bool owesValues = false;
   const auto pass = [&](bool isSecond) {
-    // How many labels there are is not known before. This is room for one in a hundred samples.
-    const auto workBytes = [](const Dimensions& size) -> std::size_t { return 3 * size[0] * size[1] * size[2]; };
+    // How many labels there are is not known before. This is room for one in a hundred samples, up to a third of the
+    // budget.
+    const std::size_t room =
+        std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), Budget::of(*inputs[0]->context).bytes / 3);
+    const auto workBytes = [room](const Dimensions& /*size*/) { return room; };
     survey(site, inputs, slabs, workBytes,
            [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {
              algorithms::RegionSums::Slab slab{parts[0].view, hasValues ? parts[1].view : ConstArrayView(),
                                                parts[0].box.origin};
+             const dataflow::BudgetScope withinBudget;
              slab.shared[slabs.axis] = first > 0 ? 1 : 0;
              owesValues = hasValues && count < slabs.count();
              site.times.addToRun(stream.context(), [&] {
@@ -51,7 +55,10 @@ std::shared_ptr<const RegionTable> RegionTable::of(const std::vector<dataflow::S
   table->layout.type = ElementType::DOUBLE;
   table->layout.dimensions = {std::ssize(said.names), sums.rowCount(), 1};
   Context& context = *inputs[0]->context;
+  const dataflow::BudgetScope withinBudget;
   sums.writeTable(context.stream(), {table->memory.reserve(context, table->layout.byteCount()), table->layout});
+  // The cache could not take these sums back.
+  if (table->layout.byteCount() > Budget::of(context).bytes / 64) sums = {};
   held[key] = table;
   return table;
 }

@@ -117,5 +117,6 @@ void SoCudaRegionMap::compute(Evaluation& run) const {
   const Operand source(map.inputs[0]);
   Layout layout = labelsLike(source.layout(), map.givesLabels ? ElementType::UINT32 : ElementType::FLOAT);
   if (!map.givesLabels) layout.description.meaning = Meaning::VALUES;
+  layout.description.isOfRegions = !map.givesLabels;
   run.apply(std::move(map), {source}, layout);
 }

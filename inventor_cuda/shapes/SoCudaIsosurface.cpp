@@ -83,7 +83,7 @@ Mesh SoCudaIsosurface::describe(Memo& run, bool isForDrawing) const {
   Mesh mesh;
   const Layout layout = mesh.placeAs(values.layout(), isForDrawing);
   const bool areLabels = !isSet(level) && holdsLabels(layout, map);
-  const bool isMask = areLabels && range().min == 0 && range().max == 1;
+  const bool isMask = areLabels && !layout.description.isOfRegions && range().min == 0 && range().max == 1;
   if (areLabels && !isMask) {
     describeLabels(mesh, run, values, layout, map);
     return mesh;

@@ -45,8 +45,9 @@ const std::vector<std::string> segmentingNodes{
     "SoCudaMorphology { input USE mask  operation CLOSE  radius 2 1.5 1 }",
     "SoCudaMorphology { input USE scan  operation TOP_HAT  footprint BOX  radius 7 1 1 }",
     "SoCudaDistance { input USE mask  isSigned TRUE }",
-    "SoCudaRegions { labels SoCudaLabel { input USE mask }  values USE scan }",
-    "SoCudaRegionMap { labels SoCudaLabel { input USE mask }  values USE scan  expression \"surface * stddev\" }",
+    "SoCudaRegions { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan }",
+    "SoCudaRegionMap { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan  expression \"surface * "
+    "stddev\" }",
     "SoCudaWatershed { mask SoCudaThreshold { input USE scan  level 0.56 }  depth 0.1 }",
     "SoCudaWatershed { input USE scan  mask SoCudaThreshold { input USE scan  level 0.56 }"
     "  seeds SoCudaCalculator { a USE scan  expression \"a > 0.57 ? 1 + x % 5 : 0\" } }"};
@@ -167,7 +168,8 @@ TEST_CASE("a threshold compares in the input's own precision, and tells its leve
 
 TEST_CASE("a checkerboard has an object in every other sample, and a spiral is one") {
   const MemoryLimit limit(GENERATE(0, 1'000'000));
-  const TestScene board(maskWhere("61 60 90", "(x + y + z) % 2") + "DEF labels SoCudaLabel { input USE mask }" +
+  const TestScene board(maskWhere("61 60 90", "(x + y + z) % 2") +
+                        "DEF labels SoCudaLabel { input USE mask  minSize 20 }" +
                         "DEF joined SoCudaLabel { input USE mask  connectivity EDGE }");
   CHECK(statisticsOf(board.get("labels")).max == 61 * 30 * 90);
   CHECK(statisticsOf(board.get("joined")).max == 1);

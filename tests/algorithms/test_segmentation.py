@@ -54,7 +54,7 @@ def test_threshold(compute, ivcuda, method, dtype):
     values = values.astype(dtype)
     level = getattr(filters, "threshold_" + method.lower())(values)
     result = compute("Threshold", "method " + method, input=values)
-    assert ivcuda.facts["level"] == pytest.approx(level, abs=1e-5 * np.ptp(values))
+    assert ivcuda.facts["level"] == pytest.approx(level, abs=1e-5 * float(np.ptp(values)))
     equal(result, (values > level).astype("uint8"), strict=True)
 
 
@@ -125,6 +125,8 @@ def test_watershed_from_seeds(compute, connectivity, kind):
     }[kind]().astype("float32")
     if kind == "distance":
         seeds = ndimage.label(morphology.h_minima(heights, 0.5))[0]
+        # scikit-image takes seeds of one height in the order that its heap happens to have.
+        heights -= seeds.astype("float32") / 4096
     else:
         seeds = np.zeros(mask.shape, "int32")
         seeds.flat[np.random.default_rng(3).choice(mask.size, 60)] = np.arange(1, 61) * 1000

@@ -123,3 +123,16 @@ def test_spacing_is_in_the_order_of_the_axes():
 @pytest.mark.parametrize(("shape", "components"), [((9, 3), 3), ((5, 6, 4), 4), ((3,), 1), ((4, 5), 1), ((4, 1), 1)])
 def test_a_short_last_axis_is_the_components_unless_the_caller_says(shape, components):
     assert ic.from_array(np.ones(shape)).components == components
+
+
+def test_a_table_of_regions_is_a_structured_array():
+    labels = np.array([0, 7, 7, 2, 0, 7], np.uint16)
+    regions = nodes.SoCudaRegions(labels=labels, values=np.array([9.0, 1, 2, 5, 9, 6]))
+    table = regions.numpy()
+    assert table.dtype.names == regions.description.names
+    assert table["label"].dtype == np.int64
+    assert table[["label", "count", "mean"]].tolist() == [(2, 1, 5.0), (7, 3, 3.0)]
+    assert np.array_equal(np.asarray(regions), regions.table())
+    assert nodes.SoCudaRegions(labels=labels * 0).numpy().shape == (0,)
+    with pytest.raises(ValueError, match="no table"):
+        regions.labels.table()

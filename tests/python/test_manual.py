@@ -20,3 +20,15 @@ def test_each_example_runs_after_the_first(block, tmp_path, monkeypatch):
     names = {}
     exec(BLOCKS[0] + block, names)
     assert names["picture"].std() > 5
+
+
+def test_the_tutorial_on_segmenting_counts_its_grains(tmp_path, monkeypatch):
+    root = Path(__file__).parents[2]
+    page = (root / "docs/segmenting.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    ic.load(root / "data/grains.iv").find("scan").save("scan.nrrd")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert len(names["table"]) == 120
+    Path("grains.iv").write_text(re.search(r"```\n(#Inventor.*?)```", page, re.DOTALL)[1])
+    assert (ic.load("grains.iv").find("table").numpy() == names["table"]).all()

@@ -130,7 +130,7 @@ TEST_CASE("wrong usage gives status 2") {
       {{"run", scene, "--colour"}, "--colour"},
       {{"run", scene, "--device", "tpu"}, "auto, cpu, cuda or an index"},
       {{"run", scene, "--print", "nobody"}, "colors, noise"},
-      {{"run", scene, "--print", "surface"}, "has no array"},
+      {{"run", scene, "--print", "colors"}, "has no array"},
       {{"run", scene, "--set", "terrain.cutof=1"}, "cutoff, highCutoff"},
       {{"run", scene, "--set", "terrain.cutoff=0,5"}, "\"0,5\" is no value"},
       {{"run", scene, "--set", "terrain.mode=LOW"}, "one of LOW_PASS"},

@@ -159,7 +159,7 @@ TEST_CASE("what is shown of a map later lies in the same place, and stays there 
 
 TEST_CASE("after a slow edit the next one shows a preview, and then the full picture") {
   const std::string shape =
-      GENERATE("SoCudaVolume", "SoCudaSlice { axis X  plane 1 1 1 300", "SoCudaIsosurface { level 0.3");
+      GENERATE("SoCudaVolume", "SoCudaSlice { plane 0.2 0.3 1 130", "SoCudaIsosurface { level 0.3");
   const std::string side = onGpu() ? "340" : "170";
   const auto sceneWith = [&](const std::string& sigma) {
     return shape + (shape == "SoCudaVolume" ? " {" : "") +
@@ -178,9 +178,9 @@ TEST_CASE("after a slow edit the next one shows a preview, and then the full pic
   CHECK(costOf(&Counters::evaluations, [&] { preview = editing.draw(); }) == 0);
   CHECK(editing->snapshot().isPreview);
   CHECK(editing->tick());
-  CHECK(editing.draw().rgb == expected.rgb);
+  CHECK(editing.draw().differencesFrom(expected) == 0);
   CHECK_FALSE(editing->showsPreview());
-  CHECK(preview.rgb != expected.rgb);
+  CHECK(preview.differencesFrom(expected) > 0);
   CHECK(preview.differencesFrom(expected, 40) < 96 * 64 / 50);
 }
 

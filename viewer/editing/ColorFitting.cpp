@@ -46,15 +46,15 @@ bool areLabels(const inventor_cuda::Layout& layout) {
   return layout.description.meaning == inventor_cuda::Meaning::LABELS;
 }
 
-void fitToLabels(Edit& edit, const Subject& subject) {
+void fitToLabels(Edit& edit, const Subject& subject, SoCudaColorMap::Map map) {
   if (auto* surface = dynamic_cast<SoCudaIsosurface*>(subject.shape); surface && !surface->level.isConnected()) {
     edit.remember(surface->level);
     surface->level.setDefault(TRUE);
     surface->touch();
   }
-  if (!subject.colors || subject.colors->map.getValue() == SoCudaColorMap::LABELS) return;
+  if (!subject.colors || subject.colors->map.getValue() == map) return;
   edit.remember(subject.colors->map);
-  subject.colors->map = SoCudaColorMap::LABELS;
+  subject.colors->map = map;
   setRange(edit, *subject.colors, {0, 0});
   clear(edit, subject.colors->colors);
   clear(edit, subject.colors->opacity);
@@ -64,7 +64,8 @@ bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
   const std::optional<inventor_cuda::Layout> before = layoutOf(input);
   const std::optional<inventor_cuda::Layout> after = layoutOf(filter);
   if (!before || !after) return false;
-  if (areLabels(*before) != areLabels(*after)) return true;
+  if (areLabels(*before) != areLabels(*after) || before->description.isOfRegions != after->description.isOfRegions)
+    return true;
   const std::optional<inventor_cuda::Statistics> old = input.getStatistics();
   const std::optional<inventor_cuda::Statistics> now = filter.getStatistics();
   if (!old || !now) return false;
@@ -115,7 +116,8 @@ bool UsersValues::has(const SoField& field) const {
 void fitToValues(Edit& edit, const Subject& subject) {
   const std::optional<inventor_cuda::Layout> layout = subject.array ? layoutOf(*subject.array) : std::nullopt;
   if (!layout) return;
-  if (areLabels(*layout)) return fitToLabels(edit, subject);
+  if (areLabels(*layout)) return fitToLabels(edit, subject, SoCudaColorMap::LABELS);
+  if (layout->description.isOfRegions) return fitToLabels(edit, subject, SoCudaColorMap::VIRIDIS);
   if (subject.colors && subject.colors->map.getValue() == SoCudaColorMap::LABELS) {
     if (looksLikeLabels(*subject.array)) return;
     edit.remember(subject.colors->map);
