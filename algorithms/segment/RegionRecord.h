@@ -11,23 +11,23 @@
 /// rounds alike.
 namespace inventor_cuda::algorithms {
 
-__extension__ using Wide = unsigned __int128;
+__extension__ using Uint128 = unsigned __int128;
 
-PORTABLE double doubleOf(Wide number) {
+PORTABLE double doubleOf(Uint128 number) {
   return static_cast<double>(static_cast<std::uint64_t>(number >> 64)) * 0x1p64 +
          static_cast<double>(static_cast<std::uint64_t>(number));
 }
 
-PORTABLE double signedDoubleOf(Wide number) { return number >> 127 != 0 ? -doubleOf(-number) : doubleOf(number); }
+PORTABLE double signedDoubleOf(Uint128 number) { return number >> 127 != 0 ? -doubleOf(-number) : doubleOf(number); }
 
 struct WideSum {
-  PORTABLE void addAtomically(Wide amount) {
+  PORTABLE void addAtomically(Uint128 amount) {
     const auto part = static_cast<std::uint64_t>(amount);
     const std::uint64_t carry = algorithms::addAtomically(low, part) + part < part ? 1 : 0;
     if (const auto rest = static_cast<std::uint64_t>(amount >> 64) + carry; rest != 0)
       algorithms::addAtomically(high, rest);
   }
-  PORTABLE Wide value() const { return Wide{high} << 64 | low; }
+  PORTABLE Uint128 value() const { return Uint128{high} << 64 | low; }
 
   std::uint64_t low;
   std::uint64_t high;
@@ -74,11 +74,11 @@ struct RegionRecord {
 };
 
 /// The sums are first moved to a whole number near each mean, exactly, so that nothing cancels.
-PORTABLE double covarianceOf(Wide products, Wide a, Wide b, std::uint64_t count) {
+PORTABLE double covarianceOf(Uint128 products, Uint128 a, Uint128 b, std::uint64_t count) {
   const auto size = static_cast<double>(count);
-  const Wide nearA = static_cast<std::uint64_t>(doubleOf(a) / size + 0.5);
-  const Wide nearB = static_cast<std::uint64_t>(doubleOf(b) / size + 0.5);
-  const Wide moved = products - nearA * b - nearB * a + nearA * nearB * count;
+  const Uint128 nearA = static_cast<std::uint64_t>(doubleOf(a) / size + 0.5);
+  const Uint128 nearB = static_cast<std::uint64_t>(doubleOf(b) / size + 0.5);
+  const Uint128 moved = products - nearA * b - nearB * a + nearA * nearB * count;
   return signedDoubleOf(moved) / size -
          signedDoubleOf(a - nearA * count) / size * (signedDoubleOf(b - nearB * count) / size);
 }
@@ -167,7 +167,7 @@ PORTABLE void writeValues(const RegionRecord& sums, double* row) {
   }
   const auto count = static_cast<double>(sums.valueCount);
   const double unit = std::ldexp(1.0, sums.stepExponent());
-  const Wide steps = sums.steps.value();
+  const Uint128 steps = sums.steps.value();
   row[0] = low * count + doubleOf(steps) * unit;
   row[1] = low + doubleOf(steps) / count * unit;
   row[4] = std::sqrt(greaterOf(covarianceOf(sums.squaredSteps.value(), steps, steps, sums.valueCount), 0.0)) * unit;

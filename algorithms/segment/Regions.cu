@@ -254,7 +254,7 @@ struct StepSums {
 
   std::uint64_t count;
   std::uint64_t steps;
-  Wide squares;
+  Uint128 squares;
 };
 
 struct SumValues {
@@ -268,7 +268,7 @@ struct SumValues {
         const double exact = (columns.values.as<double>(run.sample + along * columns.size[0]) / 2 - halfLow) * scale;
         if (!(exact >= 0)) continue;
         const std::uint64_t step = static_cast<std::uint32_t>(lesserOf(exact + 0.5, 0x1p32 - 1));
-        sums.add({1, step, Wide{step * step}});
+        sums.add({1, step, Uint128{step * step}});
       }
       if (!gatherInWarp(run.label, sums)) return;
       addAtomically(record.valueCount, sums.count);

@@ -372,6 +372,14 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   Parts parts(tiling.needs);
   const std::int64_t count = countOfParts(box.size, tiling.size);
   std::int64_t index = 0;
+  // The work area of a larger tile would stay as large, and the plan has counted it as free.
+  const Plan first(graph_, step, {box.origin, tiling.size});
+  for (const Job& job : first.jobs() | std::views::take(first.jobs().size() - 1)) {
+    Site& site = *job.step->site;
+    if (count > 1 && !job.isReady && site.users == 0 &&
+        site.workspaceBytes > job.step->operation->workBytes(job.step->layout.sized(job.box.size)) + (1 << 16))
+      cache_->release(site);
+  }
   const std::array ends{step.context->makeEvent(false), step.context->makeEvent(false)};
   inventor_cuda::forEachPart(box, tiling.size, [&](const Box& tile) {
     setProgress(static_cast<double>(index) / static_cast<double>(count));

@@ -50,7 +50,7 @@ struct FindObjectsInSlabs final : dataflow::Operation {
 
   void prepare() const override {
     // The smallest tile has a slab of all steps before and after this one.
-    constexpr std::int64_t budgetPerSample = 128;
+    constexpr std::int64_t budgetPerSample = 256;
     const std::int64_t slice = mask->layout.sampleCount() / slabs.whole[slabs.axis];
     const std::int64_t samples =
         std::min<std::int64_t>(static_cast<std::int64_t>(Budget::of(*mask->context).bytes) / budgetPerSample, 1 << 30);

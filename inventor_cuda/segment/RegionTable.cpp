@@ -15,10 +15,10 @@ void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
   const bool hasValues = inputs.size() > 1;
   bool owesValues = false;
   const auto pass = [&](bool isSecond) {
-    // How many labels there are is not known before. This is room for one in a hundred samples, up to a third of the
+    // How many labels there are is not known before. This is room for one in a hundred samples, up to a fifth of the
     // budget.
     const std::size_t room =
-        std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), Budget::of(*inputs[0]->context).bytes / 3);
+        std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), Budget::of(*inputs[0]->context).bytes / 5);
     const auto workBytes = [room](const Dimensions& /*size*/) { return room; };
     survey(site, inputs, slabs, workBytes,
            [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {

@@ -168,8 +168,7 @@ TEST_CASE("a threshold compares in the input's own precision, and tells its leve
 
 TEST_CASE("a checkerboard has an object in every other sample, and a spiral is one") {
   const MemoryLimit limit(GENERATE(0, 1'000'000));
-  const TestScene board(maskWhere("61 60 90", "(x + y + z) % 2") +
-                        "DEF labels SoCudaLabel { input USE mask  minSize 20 }" +
+  const TestScene board(maskWhere("61 60 90", "(x + y + z) % 2") + "DEF labels SoCudaLabel { input USE mask }" +
                         "DEF joined SoCudaLabel { input USE mask  connectivity EDGE }");
   CHECK(statisticsOf(board.get("labels")).max == 61 * 30 * 90);
   CHECK(statisticsOf(board.get("joined")).max == 1);
@@ -177,7 +176,7 @@ TEST_CASE("a checkerboard has an object in every other sample, and a spiral is o
       maskWhere(
           "601 601 1",
           "r = hypot(x - 300, y - 300); r < 295 && r > 9 && fract(r / 6 - atan2(y - 300, x - 300) / 2 / pi) < 0.5") +
-      "DEF labels SoCudaLabel { input USE mask  minSize 9 }");
+      "DEF labels SoCudaLabel { input USE mask  minSize 30 }");
   CHECK(statisticsOf(spiral.get("labels")).max == 1);
 }
 

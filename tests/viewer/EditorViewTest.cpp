@@ -162,10 +162,10 @@ TEST_CASE("after a slow edit the next one shows a preview, and then the full pic
       GENERATE("SoCudaVolume", "SoCudaSlice { plane 0.2 0.3 1 130", "SoCudaIsosurface { level 0.3");
   const std::string side = onGpu() ? "340" : "170";
   const auto sceneWith = [&](const std::string& sigma) {
-    return shape + (shape == "SoCudaVolume" ? " {" : "") +
-           " colorMap SoCudaColorMap { range 0 1  opacity [ 0, 0.2 ] }" + " input DEF blur SoCudaGaussian { sigma " +
-           sigma + " input SoCudaCalculator { dimensions " + side + ' ' + side + ' ' + side +
-           " expression \"hypot(x / nx - 0.5, y / ny - 0.5, z / nz - 0.5) < 0.35\" } } }";
+    return "OrthographicCamera { position 85 85 900  height 400  farDistance 2000 }" + shape +
+           (shape == "SoCudaVolume" ? " {" : "") + " colorMap SoCudaColorMap { range 0 1  opacity [ 0, 0.2 ] }" +
+           " input DEF blur SoCudaGaussian { sigma " + sigma + " input SoCudaCalculator { dimensions " + side + ' ' +
+           side + ' ' + side + " expression \"hypot(x / nx - 0.5, y / ny - 0.5, z / nz - 0.5) < 0.35\" } } }";
   };
   const Picture expected = Editing(sceneWith("2 2 2")).draw();
   Editing editing(sceneWith("0 0 0"));
