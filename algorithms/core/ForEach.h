@@ -66,7 +66,8 @@ template <class Operation>
 void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& operation,
                    double instructions = usualInstructions) {
   // Narrow arrays put several rows in a block, and wide ones give each thread a few elements, unless one is much work.
-  const std::int64_t elementsPerThread = instructions < 1e5 ? 4 : 1;
+  const bool fillsCard = whole[0] * whole[1] * whole[2] > 1 << 19;
+  const std::int64_t elementsPerThread = instructions < 1e5 && fillsCard ? 4 : 1;
   const auto width = static_cast<int>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(whole[0], threadsPerBlock)));
   const std::int64_t height = threadsPerBlock / width;
   const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock, threadsPerBlock / width);

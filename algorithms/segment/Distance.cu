@@ -8,46 +8,54 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// The samples of a word that differ from the one before, and the nearest such in the row's other words, or -1.
+/// Where samples differ from the one before them along x.
 struct Changes {
-  std::uint32_t bits;
-  std::int64_t before;
-  std::int64_t after;
-};
-
-struct FindChanges {
-  PORTABLE void operator()(std::int64_t y, std::int64_t z, std::int64_t /*one*/) const {
-    const std::uint32_t* const words = grid.words + grid.wordAt(0, y, z);
-    Changes* const row = changes + grid.wordAt(0, y, z);
-    std::int64_t nearest = -1;
-    for (std::int64_t word = 0; word < grid.pitch; ++word) {
-      const std::uint32_t carry = word > 0 ? words[word - 1] >> 31 : words[0] & 1;
-      const std::uint32_t bits = (words[word] ^ (words[word] << 1 | carry)) & grid.validBits(word);
-      row[word] = {bits, nearest, -1};
-      if (bits != 0) nearest = 32 * word + highestBit(bits);
-    }
-    nearest = -1;
-    for (std::int64_t word = grid.pitch - 1; word >= 0; --word) {
-      row[word].after = nearest;
-      if (row[word].bits != 0) nearest = 32 * word + lowestBit(row[word].bits);
-    }
+  PORTABLE std::uint32_t in(std::int64_t word, std::int64_t y, std::int64_t z) const {
+    const std::uint32_t* const bits = grid.words + grid.wordAt(32 * word, y, z);
+    return (bits[0] ^ (bits[0] << 1 | (word > 0 ? bits[-1] >> 31 : bits[0] & 1))) & grid.validBits(word);
+  }
+  /// The x of the nearest one in the words before or after this one, or -1. The threads of a warp write side by side.
+  PORTABLE std::int64_t& nearest(bool isAfter, std::int64_t word, std::int64_t y, std::int64_t z) const {
+    return places[((2 * word + (isAfter ? 1 : 0)) * grid.size[2] + z) * grid.size[1] + y];
   }
 
   BitGrid grid;
-  Changes* changes;
+  std::int64_t* places;
+};
+
+struct FindChanges {
+  PORTABLE void operator()(std::int64_t y, std::int64_t z, std::int64_t isAfter) const {
+    std::int64_t nearest = -1;
+    for (std::int64_t step = 0; step < changes.grid.pitch; ++step) {
+      const std::int64_t word = isAfter ? changes.grid.pitch - 1 - step : step;
+      changes.nearest(isAfter, word, y, z) = nearest;
+      if (const std::uint32_t bits = changes.in(word, y, z); bits != 0)
+        nearest = 32 * word + (isAfter ? lowestBit(bits) : highestBit(bits));
+    }
+  }
+
+  Changes changes;
 };
 
 /// `unit` is 0 unless this axis is the last.
 PORTABLE float finished(float square, float unit) { return unit > 0 ? std::sqrt(square) * unit : square; }
 
 struct DistanceAlongX {
+  struct Near {
+    std::uint32_t bits;
+    std::int64_t before;
+    std::int64_t after;
+  };
+
   PORTABLE void operator()(std::int64_t four, std::int64_t y, std::int64_t z) const {
+    const BitGrid& grid = changes.grid;
     const std::int64_t x = 4 * four;
     const std::int64_t word = grid.wordAt(x, y, z);
     const std::uint32_t inside = grid.words[word] >> (x & 31) & 15;
     Four<float> squares{};
     if (inside != 0 || isSigned) {
-      const Changes near = changes[word];
+      const Near near{changes.in(x >> 5, y, z), changes.nearest(false, x >> 5, y, z),
+                      changes.nearest(true, x >> 5, y, z)};
       UNROLL
       for (int index = 0; index < 4; ++index) {
         const float sign = (inside >> index & 1) != 0 ? 1.0F : -1.0F;
@@ -57,7 +65,7 @@ struct DistanceAlongX {
     squares.storeAt(result + grid.sampleAt(x, y, z), grid.size[0] - x);
   }
 
-  PORTABLE float squareAt(const Changes& near, std::int64_t x) const {
+  PORTABLE float squareAt(const Near& near, std::int64_t x) const {
     const auto bit = static_cast<int>(x & 31);
     const std::uint32_t upTo = near.bits << (31 - bit);
     const std::uint32_t beyond = near.bits >> bit >> 1;
@@ -70,8 +78,7 @@ struct DistanceAlongX {
     return weight * (steps * steps);
   }
 
-  BitGrid grid;
-  const Changes* changes;
+  Changes changes;
   bool isSigned;
   float weight;
   float unit;
@@ -132,50 +139,51 @@ struct DistanceLines {
   /// A thread has so many loads under way.
   static constexpr int batch = 8;
 
-  PORTABLE void transform(float* line, std::int64_t stride, Parabola* stack) const {
+  /// Of a line's work area: its stack, and then a byte for each batch, with a bit for each sample that gets a distance.
+  PORTABLE std::int64_t workLength() const { return length + divideRoundingUp<std::int64_t>(length, 8 * batch); }
+
+  PORTABLE void transform(float* line, std::int64_t stride, Parabola* work) const {
+    auto* const own = reinterpret_cast<std::uint8_t*>(work + length);
     for (int side = 0; side < (isSigned ? 2 : 1); ++side) {
-      Envelope envelope(stack, weight);
-      collect(envelope, line, stride, side == 0 ? 1.0F : -1.0F);
-      store(envelope, line, stride, side == 0 ? 1.0F : -1.0F);
+      const float sign = side == 0 ? 1.0F : -1.0F;
+      Envelope envelope(work, weight);
+      collect(envelope, line, stride, sign, own);
+      for (int first = (length - 1) / batch * batch; first >= 0; first -= batch) {
+        for (std::uint32_t bits = own[first / batch]; bits != 0; bits ^= 1U << highestBit(bits)) {
+          const int place = first + highestBit(bits);
+          line[place * stride] = sign * finished(envelope.lowestAt(place), unit);
+        }
+      }
     }
   }
 
   /// Samples of the other side count as 0, and matter only next to one of this side.
-  PORTABLE void collect(Envelope& envelope, const float* line, std::int64_t stride, float sign) const {
+  PORTABLE void collect(Envelope& envelope, const float* line, std::int64_t stride, float sign,
+                        std::uint8_t* own) const {
     float before = 0;
-    float own = greaterOf(sign * line[0], 0.0F);
+    float here = greaterOf(sign * line[0], 0.0F);
     for (int first = 0; first < length; first += batch) {
       std::array<float, batch> next{};
       UNROLL
       for (int index = 0; index < batch; ++index) {
         if (first + index + 1 < length) next[index] = greaterOf(sign * line[(first + index + 1) * stride], 0.0F);
       }
+      std::uint32_t bits = 0;
       UNROLL
       for (int index = 0; index < batch; ++index) {
-        if (first + index < length && own < INFINITY && before + own + next[index] > 0)
-          envelope.add({first + index, own});
-        before = own;
-        own = next[index];
+        if (first + index < length && here < INFINITY && before + here + next[index] > 0)
+          envelope.add({first + index, here});
+        bits |= (here > 0 ? 1U : 0U) << index;
+        before = here;
+        here = next[index];
       }
-    }
-  }
-
-  PORTABLE void store(Envelope& envelope, float* line, std::int64_t stride, float sign) const {
-    for (int last = length - 1; last >= 0; last -= batch) {
-      std::uint32_t isOwn = 0;
-      UNROLL
-      for (int index = 0; index < batch; ++index)
-        isOwn |= (index <= last && sign * line[(last - index) * stride] > 0 ? 1U : 0U) << index;
-      for (; isOwn != 0; isOwn &= isOwn - 1) {
-        const int place = last - lowestBit(isOwn);
-        line[place * stride] = sign * finished(envelope.lowestAt(place), unit);
-      }
+      own[first / batch] = static_cast<std::uint8_t>(bits);
     }
   }
 
   PORTABLE void operator()(std::int64_t index) const {
     const std::int64_t line = firstLine + index;
-    transform(values + line / inner * inner * length + line % inner, inner, stacks + index * length);
+    transform(values + line / inner * inner * length + line % inner, inner, stacks + index * workLength());
   }
 
   float* values;
@@ -195,15 +203,16 @@ constexpr std::int64_t mostLinesAtOnce = 1 << 18;
 void transformOnHost(Stream stream, const DistanceLines& lines, std::int64_t outer, Buffer& memory) {
   const std::int64_t width = lesserOf<std::int64_t>(lines.inner, 16);
   const std::int64_t groups = divideRoundingUp(lines.inner, width);
-  const std::int64_t floats = (width + 2 + width % 2) * lines.length;
+  const std::int64_t floats = (width + width % 2) * lines.length + 2 * lines.workLength();
   const auto threads = static_cast<int>(lesserOf<std::int64_t>(omp_get_max_threads(), groups * outer));
-  auto* const all = memory.reserveFor<float>(stream.context(), floats * threads);
+  auto* const all = static_cast<float*>(
+      memory.reserve(stream.context(), greaterOf(sizeof(float) * floats * threads, memory.capacity())));
   const StopCheck isStopped;
 #pragma omp parallel for num_threads(threads) schedule(dynamic, 4)
   for (std::int64_t group = 0; group < groups * outer; ++group) {
     if (isStopped()) continue;
     auto* const stack = reinterpret_cast<Parabola*>(all + floats * omp_get_thread_num());
-    auto* const copy = reinterpret_cast<float*>(stack + lines.length);
+    auto* const copy = reinterpret_cast<float*>(stack + lines.workLength());
     float* const first = lines.values + group / groups * lines.inner * lines.length + group % groups * width;
     const std::int64_t count = lesserOf(lines.inner - group % groups * width, width);
     for (int place = 0; place < lines.length; ++place)
@@ -219,7 +228,7 @@ void transformLines(Stream stream, DistanceLines lines, std::int64_t outer, Buff
 #ifdef __CUDACC__
   if (!stream.isHost()) {
     const std::int64_t count = lines.inner * outer;
-    const std::size_t bytes = sizeof(Parabola) * lesserOf(count, mostLinesAtOnce) * lines.length;
+    const std::size_t bytes = sizeof(Parabola) * lesserOf(count, mostLinesAtOnce) * lines.workLength();
     lines.stacks = static_cast<Parabola*>(memory.reserve(stream.context(), greaterOf(bytes, memory.capacity())));
     for (; lines.firstLine < count; lines.firstLine += mostLinesAtOnce) {
       detail::forEachOnCuda(stream, {lesserOf(count - lines.firstLine, mostLinesAtOnce), 1, 1},
@@ -235,7 +244,7 @@ void transformLines(Stream stream, DistanceLines lines, std::int64_t outer, Buff
 
 std::size_t distanceWorkBytes(const Dimensions& size) {
   const std::int64_t stacks = lesserOf(size[0] * size[1] * size[2], mostLinesAtOnce * greaterOf(size[1], size[2]));
-  return BitGrid(size).byteCount() * (1 + sizeof(Changes) / 4) + sizeof(Parabola) * stacks;
+  return BitGrid(size).byteCount() * 5 + sizeof(Parabola) * (stacks + stacks / 4);
 }
 
 void distance(Stream stream, const DistanceTask& task, const ConstArrayView& source, const ArrayView& result,
@@ -254,9 +263,9 @@ void distance(Stream stream, const DistanceTask& task, const ConstArrayView& sou
   if (task.firstAxis == 0) {
     workspace.bits.pack(stream, source);
     const BitGrid& grid = workspace.bits.grid();
-    auto* const changes = workspace.changes.reserveFor<Changes>(stream.context(), grid.wordCount());
-    forEach(stream, {size[1], size[2], 1}, FindChanges{grid, changes}, 64.0 * static_cast<double>(grid.pitch));
-    forEach(stream, inFours(size), DistanceAlongX{grid, changes, task.isSigned, weightOf(0), unitOf(0), values});
+    const Changes changes{grid, workspace.changes.reserveFor<std::int64_t>(stream.context(), 2 * grid.wordCount())};
+    forEach(stream, {size[1], size[2], 2}, FindChanges{changes}, 64.0 * static_cast<double>(grid.pitch));
+    forEach(stream, inFours(size), DistanceAlongX{changes, task.isSigned, weightOf(0), unitOf(0), values});
   } else {
     stream.copy(values, source.data, result.layout.byteCount());
   }

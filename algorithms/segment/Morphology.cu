@@ -188,13 +188,16 @@ struct GatherRows {
     std::array<Key, mostLanes> best{};
     for (int lane = 0; lane < lanes; ++lane)
       best[lane] = order.widened(gathered + row, x + lane, size[0], reach, components);
-    NO_UNROLL
+    const Key* const own = source + row + x;
+    const std::int64_t slice = size[0] * size[1];
+    const auto cut = [](std::int64_t samples) { return static_cast<int>(lesserOf<std::int64_t>(samples, INT32_MAX)); };
+    const std::array<int, 4> room{cut(y), cut(size[1] - 1 - y), cut(z), cut(size[2] - 1 - z)};
     for (int index = 0; index < rowCount; ++index) {
       const auto [alongY, alongZ] = rows[index];
-      const std::int64_t lowY = greaterOf<std::int64_t>(y - alongY, 0) * size[0];
-      const std::int64_t highY = lesserOf(y + alongY, size[1] - 1) * size[0];
-      const Key* const low = source + greaterOf<std::int64_t>(z - alongZ, 0) * size[1] * size[0] + x;
-      const Key* const high = source + lesserOf(z + alongZ, size[2] - 1) * size[1] * size[0] + x;
+      const std::int64_t lowY = -lesserOf(alongY, room[0]) * size[0];
+      const std::int64_t highY = lesserOf(alongY, room[1]) * size[0];
+      const Key* const low = own - lesserOf(alongZ, room[2]) * slice;
+      const Key* const high = own + lesserOf(alongZ, room[3]) * slice;
       for (int lane = 0; lane < lanes; ++lane) {
         const Key below = Order::combine(order.encode(low[lowY + lane]), order.encode(low[highY + lane]));
         const Key above = Order::combine(order.encode(high[lowY + lane]), order.encode(high[highY + lane]));

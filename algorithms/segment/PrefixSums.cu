@@ -4,15 +4,25 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-constexpr std::int64_t chunkLength = 32;
+constexpr std::int64_t chunkLength = 16;
+
+/// All loads are under way at once.
+template <class Number>
+PORTABLE std::array<Number, chunkLength> chunkOf(const Number* numbers, std::int64_t count, std::int64_t chunk) {
+  std::array<Number, chunkLength> own{};
+  UNROLL
+  for (int index = 0; index < chunkLength; ++index) {
+    if (chunk * chunkLength + index < count) own[index] = numbers[chunk * chunkLength + index];
+  }
+  return own;
+}
 
 template <class Number>
 struct SumChunk {
   PORTABLE void operator()(std::int64_t chunk) const {
-    const Number* const own = numbers + chunk * chunkLength;
-    const auto length = static_cast<int>(lesserOf(count - chunk * chunkLength, chunkLength));
     std::uint64_t sum = 0;
-    for (int index = 0; index < length; ++index) sum += own[index];
+    UNROLL
+    for (const Number number : chunkOf(numbers, count, chunk)) sum += number;
     sums[chunk] = sum;
   }
 
@@ -24,10 +34,12 @@ struct SumChunk {
 template <class Number>
 struct AddUpChunk {
   PORTABLE void operator()(std::int64_t chunk) const {
-    Number* const own = numbers + chunk * chunkLength;
-    const auto length = static_cast<int>(lesserOf(count - chunk * chunkLength, chunkLength));
+    const std::array<Number, chunkLength> own = chunkOf(numbers, count, chunk);
     auto sum = static_cast<Number>(chunk > 0 ? sums[chunk - 1] : 0);
-    for (int index = 0; index < length; ++index) own[index] = sum += own[index];
+    UNROLL
+    for (int index = 0; index < chunkLength; ++index) {
+      if (chunk * chunkLength + index < count) numbers[chunk * chunkLength + index] = sum += own[index];
+    }
   }
 
   Number* numbers;

@@ -99,6 +99,25 @@ struct LabelColumns {
     }
   }
 
+  /// The loads of four are under way at once.
+  template <class Visit>
+  PORTABLE void forEachValue(const LabelRun& run, const Visit& visit) const {
+    for (int first = 0; first < run.length; first += 4) {
+      std::array<double, 4> four{};
+      visitType(values.type, [&](auto tag) {
+        if constexpr (!isComplexValue<typename decltype(tag)::Type>) {
+          UNROLL
+          for (int index = 0; index < 4; ++index)
+            four[index] = values.at(tag, run.sample + lesserOf(first + index, run.length - 1) * size[0]);
+        }
+      });
+      UNROLL
+      for (int index = 0; index < 4; ++index) {
+        if (first + index < run.length && !std::isnan(four[index])) visit(four[index]);
+      }
+    }
+  }
+
   const std::uint32_t* labels;
   ElementReader values;
   Dimensions size;
@@ -214,12 +233,20 @@ struct SumShapes {
     const std::int64_t behind = -size[0] * size[1];
     const std::array<std::int64_t, 5> offsets{behind - 1, behind, behind + 1, -1, 1};
     const int end = run.y + run.length < size[1] ? run.length + 1 : run.length;
-    for (int step = run.y > 0 ? -1 : 0; step < end; ++step) {
+    const int start = run.y > 0 ? -1 : 0;
+    for (int first = start; first < end; first += 4) {
+      std::array<std::uint32_t, 5> four{};
       UNROLL
-      for (int column = 0; column < 5; ++column) {
-        if (exists[column] && own[step * size[0] + offsets[column]] == run.label) same[column] |= 1ULL << (step + 1);
+      for (int index = 0; index < 20; ++index) {
+        const std::int64_t place =
+            lesserOf(first + index / 5, end - 1) * size[0] + (exists[index % 5] ? offsets[index % 5] : 0);
+        four[index % 5] |= std::uint32_t{own[place] == run.label} << index / 5;
       }
+      UNROLL
+      for (int column = 0; column < 5; ++column)
+        same[column] |= std::uint64_t{exists[column] ? four[column] : 0} << (first + 1);
     }
+    for (std::uint64_t& bits : same) bits &= (2ULL << end) - 1;
     const std::uint32_t all = ~0U >> (32 - run.length);
     const auto openIn = [&](int column, int shift) {
       return countBits(all & ~static_cast<std::uint32_t>(same[column] >> shift));
@@ -232,12 +259,10 @@ struct SumShapes {
   }
 
   PORTABLE void findRange(const LabelRun& run, ShapeSums& sums) const {
-    for (int step = 0; step < run.length; ++step) {
-      const auto value = columns.values.as<double>(run.sample + step * columns.size[0]);
-      if (std::isnan(value)) continue;
+    columns.forEachValue(run, [&](double value) {
       sums.least = greaterOf(sums.least, ~rankOf(value));
       sums.most = greaterOf(sums.most, rankOf(value));
-    }
+    });
   }
 
   LabelColumns columns;
@@ -264,12 +289,11 @@ struct SumValues {
       const double halfLow = record.minimum() / 2;
       const double scale = std::ldexp(2.0, -record.stepExponent());
       StepSums sums{};
-      for (int along = 0; along < run.length; ++along) {
-        const double exact = (columns.values.as<double>(run.sample + along * columns.size[0]) / 2 - halfLow) * scale;
-        if (!(exact >= 0)) continue;
-        const std::uint64_t step = static_cast<std::uint32_t>(lesserOf(exact + 0.5, 0x1p32 - 1));
+      columns.forEachValue(run, [&](double value) {
+        const std::uint64_t step =
+            static_cast<std::uint32_t>(clamped((value / 2 - halfLow) * scale + 0.5, 0.0, 0x1p32 - 1));
         sums.add({1, step, Uint128{step * step}});
-      }
+      });
       if (!gatherInWarp(run.label, sums)) return;
       addAtomically(record.valueCount, sums.count);
       record.steps.addAtomically(sums.steps);

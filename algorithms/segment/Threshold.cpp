@@ -93,7 +93,7 @@ LevelSearch::LevelSearch(ThresholdMethod method, const Statistics& finite, Eleme
 }
 
 double LevelSearch::levelFor(std::span<const double> counts) const {
-  const double width = range.high / bins - range.low / bins;
+  const double width = hasBinForEachValue_ ? 1 : range.high / bins - range.low / bins;
   if (method_ != ThresholdMethod::LI)
     return range.low + width * (0.5 + (method_ == ThresholdMethod::OTSU ? otsuBin(counts) : triangleBin(counts)));
   const double bin = liBin(counts, hasBinForEachValue_);

@@ -385,7 +385,8 @@ StepPtr Memo::toDraw(const SoSFNode& field, const StepPtr& step) {
 }
 
 StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
-  return derive(inputs_.at(&field).derived[1], make);
+  auto& derived = inputs_.at(&field).derived;
+  return derive(derived[derived[1].isUsed ? 2 : 1], make);
 }
 
 StepPtr Memo::derive(Derived& derived, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {

@@ -60,6 +60,7 @@ class Memo {
   /// A node that is only too large to be held has both a failure and a step.
   const std::shared_ptr<const Failure>& failure() const { return failure_; }
   const dataflow::StepPtr& step() const { return step_; }
+  bool isPreview() const { return isPreview_; }
   SoFieldContainer& owner() const { return *owner_; }
   std::optional<NodeError> error() {
     update();
@@ -116,7 +117,7 @@ class Memo {
   struct Pin {
     std::shared_ptr<Array> array;
   };
-  /// A copy in this context, or a resampling.
+  /// A copy in this context, and then up to two that the function derives, such as a resampling.
   struct Derived {
     std::shared_ptr<dataflow::Site> site;
     std::unique_ptr<dataflow::Cache::Claim> claim;
@@ -125,7 +126,7 @@ class Memo {
   struct Input {
     dataflow::StepPtr step;
     std::shared_ptr<const Failure> failure;
-    std::array<Derived, 2> derived;
+    std::array<Derived, 3> derived;
     std::array<std::shared_ptr<Pin>, 2> pins;
     dataflow::Key lastDrawnInFull;
     bool isRead = false;

@@ -198,6 +198,7 @@ std::shared_ptr<Array> Request::whole(const Step& asked) {
   prepare(step);
   if (const Plan plan(graph_, step, step.layout.box()); fits(plan)) return asOneTile(step, plan);
   giveUpInputsFor(step, step.layout.byteCount());
+  prepare(step);
   const auto keys = held_ | std::views::keys;
   const std::set<Key> before(keys.begin(), keys.end());
   const std::shared_ptr<Array> result = inParts(step);
@@ -260,6 +261,7 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
       inputBytes += graph_.isReady(chosen(*input)) ? 0 : input->layout.byteCount();
     requireRoom(step, {{0, {step.context.get(), bytes + inputBytes + work, bytes + inputBytes}}}, true);
     for (const StepPtr& input : step.inputs) whole(*input);
+    prepare(step);
     return asOneTile(step, Plan(graph_, step, all));
   }
 
@@ -365,6 +367,8 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
     break;
   }
   if (!tiling.fits()) requireRoom(step, tiling.needs, false);
+  // A result that was there at the start may have been given up since.
+  prepare(step);
   visitTiles(step, box, tiling, visit);
 }
 

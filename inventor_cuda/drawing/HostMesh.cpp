@@ -8,6 +8,7 @@
 
 #include "algorithms/mesh/VectorReader.h"
 #include "interop/Buffer.h"
+#include "interop/Watch.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 
 namespace inventor_cuda {
@@ -121,7 +122,7 @@ SoCudaMeshShape::Measures HostMesh::measure() const {
     if (!origin) origin = positions_[corners[0]].as<double>();
     const auto at = [&](int corner) { return positions_[corners[corner % 3]].as<double>() - *origin; };
     const Double3 normal = cross(at(1) - at(0), at(2) - at(0));
-    ++measures.triangleCount;
+    if (++measures.triangleCount % (1 << 16) == 0) StopCheck().throwIfStopped();
     measures.area += lengthOf(normal) / 2;
     volume += dot(normal, at(0)) / 6;
     for (int corner = 0; corner < 3; ++corner)

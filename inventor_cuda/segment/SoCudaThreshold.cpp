@@ -106,7 +106,7 @@ std::optional<double> SoCudaThreshold::getLevel() {
   Memo& memo = Memo::of(*this);
   double found = level.getExact()[0];
   const bool isThere = memo.use([&] {
-    if (isSet(level)) return;
+    if (memo.step()->inputs.size() < 2) return;
     const dataflow::StepPtr step = memo.step()->inputs[1];
     step->context->stream().download(&found, dataflow::Request().whole(*step)->view().data, sizeof(found));
   });

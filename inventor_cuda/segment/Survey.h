@@ -28,10 +28,7 @@ class PassingSite {
   explicit PassingSite(const dataflow::Site& blamed) : site_(std::make_shared<dataflow::Site>(blamed.owner, false)) {}
   PassingSite(const PassingSite&) = delete;
   PassingSite& operator=(const PassingSite&) = delete;
-  ~PassingSite() {
-    cache_->release(*site_);
-    site_->owner = nullptr;
-  }
+  ~PassingSite() { cache_->release(*site_); }
 
   const std::shared_ptr<dataflow::Site>& get() const { return site_; }
 

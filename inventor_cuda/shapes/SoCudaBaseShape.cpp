@@ -20,6 +20,10 @@ Memo& SoCudaBaseShape::memo() const { return drawable_->memo(); }
 
 std::optional<NodeError> SoCudaBaseShape::getError() { return memo().error(); }
 
+void SoCudaBaseShape::cacheNoPreview(SoAction* action) const {
+  if (action && memo().isPreview()) SoCacheElement::invalidate(action->getState());
+}
+
 void SoCudaBaseShape::notify(SoNotList* list) {
   memo().noticeTouch(*list);
   SoShape::notify(list);

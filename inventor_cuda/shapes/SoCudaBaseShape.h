@@ -30,6 +30,8 @@ class INVENTOR_CUDA_API SoCudaBaseShape : public inventor_cuda::SceneFileIo<SoSh
 
   inventor_cuda::Drawable& drawable() const { return *drawable_; }
   inventor_cuda::Memo& memo() const;
+  /// For a box: nobody is notified when the full result replaces a preview.
+  void cacheNoPreview(SoAction* action) const;
 
  private:
   /// Gets the inputs, and works out what is to be drawn. It is called after a change, and makes no OpenGL call.

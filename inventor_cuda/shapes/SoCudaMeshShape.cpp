@@ -99,9 +99,10 @@ void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
   }
 }
 
-void SoCudaMeshShape::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
+void SoCudaMeshShape::computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) {
   box.makeEmpty();
   if (const Mesh* mesh = currentMesh()) memo().use([&] { box = mesh->bounds(); });
+  cacheNoPreview(action);
   center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
 }
 

@@ -130,7 +130,8 @@ void SoCudaVolume::rayPick(SoRayPickAction* action) {
   });
 }
 
-void SoCudaVolume::computeBBox(SoAction* /*action*/, SbBox3f& box, SbVec3f& center) {
+void SoCudaVolume::computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) {
   box = memo().update() ? boxAround(body_->values.layout) : SbBox3f();
+  cacheNoPreview(action);
   center = box.isEmpty() ? SbVec3f(0, 0, 0) : box.getCenter();
 }

@@ -164,6 +164,8 @@ TEST_CASE("a threshold compares in the input's own precision, and tells its leve
   CHECK(rowThrough({9, 10}, "SoCudaThreshold { level 9.9999999999 }", "input", ElementType::UINT8) == Values{0, 1});
   const auto scene = Source({ElementType::INT16, {4, 1, 1}}, {-3, -2, 8, 9}).into("SoCudaThreshold { }");
   CHECK(scene->get<SoCudaThreshold>("node").getLevel() == -2);
+  CHECK(rowThrough({1, 51, 51, 51, 100, 100}, "SoCudaThreshold { }", "input", ElementType::INT32) ==
+        Values{0, 0, 0, 0, 1, 1});
 }
 
 TEST_CASE("a checkerboard has an object in every other sample, and a spiral is one") {

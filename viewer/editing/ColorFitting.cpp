@@ -99,7 +99,8 @@ bool haveLeft(const Subject& subject, const Range& range, bool mayPreview) {
     belowEnd += value < range[1] - margin ? 1 : 0;
     offMiddle += std::abs(value - middle) > margin ? 1 : 0;
   }
-  return std::min({aboveStart, belowEnd, offMiddle}) < finite / 5000;
+  // Averaging narrows the values, so a preview can only tell that they have stayed.
+  return std::min({aboveStart, belowEnd, offMiddle}) < finite / 5000 && (!preview || haveLeft(subject, range, false));
 }
 
 }  // namespace

@@ -211,9 +211,10 @@ void Document::draw() {
   const auto start = std::chrono::steady_clock::now();
   const std::int64_t evaluations = SoCuda::getCounters().evaluations;
   stage_.draw(stage_.size());
-  showsPreview_ = preview && preview->wasUsed();
-  needsDrawing_ |= showsPreview_;
-  if (showsPreview_ || !workOfEdit_ || !patience_) return;
+  const bool isPreview = preview && preview->wasUsed();
+  if (!inventor_cuda::StopCheck()()) showsPreview_ = isPreview;
+  needsDrawing_ |= isPreview;
+  if (isPreview || !workOfEdit_ || !patience_) return;
 
   const bool isLate = *workOfEdit_ + (std::chrono::steady_clock::now() - start) > *patience_;
   // A new colour says nothing of how long a filter takes.

@@ -74,6 +74,7 @@ class Document {
   void draw();
   /// Once an edit has taken longer than this to show, the next one shows a preview first.
   void setPatience(std::chrono::duration<double> patience) { patience_ = patience; }
+  bool owesPreview() const { return owesPreview_; }
   bool showsPreview() const { return showsPreview_; }
 
  private:

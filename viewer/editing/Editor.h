@@ -98,6 +98,8 @@ class Editor {
   /// picture.
   void setPatience(double seconds);
   bool showsPreview() const;
+  /// Whether the next picture only replaces a preview of the same edit.
+  bool isRefining() const;
   const SbVec2s& size() const;
   void noteFrameTime(double milliseconds);
   /// Updates what is known of the selected array, and returns whether that has changed.

@@ -41,6 +41,8 @@ void Editor::setPatience(double seconds) { state_->patienceSeconds = seconds; }
 
 bool Editor::showsPreview() const { return state_->document->showsPreview(); }
 
+bool Editor::isRefining() const { return showsPreview() && !state_->document->owesPreview(); }
+
 void Editor::draw() {
   State& state = *state_;
   state.isResized = false;

@@ -147,7 +147,7 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     picture = easel.paint(editor.size(), [&] {
       // A picture that has made way for a newer edit lacks shapes, so the one before stays.
       owesPicture_ =
-          isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.showsPreview()) && !report_.isStopped;
+          isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.isRefining()) && !report_.isStopped;
       return !owesPicture_;
     });
     if (options.stats) stats.endFrame();
