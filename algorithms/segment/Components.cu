@@ -109,10 +109,10 @@ struct WeighRuns {
   PORTABLE void operator()(std::int64_t word, std::int64_t y, std::int64_t slice) const {
     const Dimensions& size = runs.grid.size;
     const std::int64_t z = slice + skipped;
-    const bool isOnSide =
-        (size[1] > 1 && (y == 0 || y == size[1] - 1)) || (depth > 1 && (z + first == 0 || z + first == depth - 1));
-    const std::uint32_t rowEnds = (word == 0 ? 1 : 0) | (word == (size[0] - 1) >> 5 ? 1U << ((size[0] - 1) & 31) : 0);
-    const std::uint32_t border = isOnSide ? ~0U : size[0] > 1 || size[1] * depth == 1 ? rowEnds : 0;
+    const bool isOnSide = (sides[1][0] && y == 0) || (sides[1][1] && y == size[1] - 1) || (sides[2][0] && z == 0) ||
+                          (sides[2][1] && z == size[2] - 1);
+    const std::uint32_t border = (isOnSide ? ~0U : 0) | (sides[0][0] && word == 0 ? 1 : 0) |
+                                 (sides[0][1] && word == (size[0] - 1) >> 5 ? 1U << ((size[0] - 1) & 31) : 0);
     runs.forEachIn(runs.grid.wordAt(32 * word, y, z), [&](std::uint32_t run, std::uint32_t bits) {
       std::uint32_t& weight = weights[objects[run] - 1];
       if (rule.clearsBorder && (bits & border) != 0) setBitsAtomically(weight, ObjectRule::onBorder);
@@ -123,8 +123,7 @@ struct WeighRuns {
 
   Runs runs;
   ObjectRule rule;
-  std::int64_t first;
-  std::int64_t depth;
+  Sides sides;
   std::int64_t skipped;
   const std::uint32_t* objects;
   std::uint32_t* weights;
@@ -212,15 +211,13 @@ void Components::find(Stream stream, const ConstArrayView& mask, const ObjectRul
   forEachIndex(stream, runCount_, TakeRootsNumber{parents, objects});
 }
 
-std::uint32_t* Components::weigh(Stream stream, const ObjectRule& rule, std::int64_t firstSlice, std::int64_t depth,
-                                 bool sharesSlice) {
+std::uint32_t* Components::weigh(Stream stream, const ObjectRule& rule, const Sides& border, bool sharesSlice) {
   if (count_ > 0) stream.context().zero(stream.handle(), table_.data(), sizeof(std::uint32_t) * count_);
   Dimensions words = bits_.grid().usedWords();
   const int skipped = sharesSlice ? 1 : 0;
   words[2] -= skipped;
-  forEach(
-      stream, words,
-      WeighRuns{{bits_.grid(), runEnds_}, rule, firstSlice, depth, skipped, numbersIn(objects_), numbersIn(table_)});
+  forEach(stream, words,
+          WeighRuns{{bits_.grid(), runEnds_}, rule, border, skipped, numbersIn(objects_), numbersIn(table_)});
   return numbersIn(table_);
 }
 
@@ -236,9 +233,9 @@ std::vector<std::uint32_t> Components::objectsIn(Stream stream, std::int64_t sli
   return objects;
 }
 
-void Components::dropUnwanted(Stream stream, const ObjectRule& rule) {
+void Components::dropUnwanted(Stream stream, const ObjectRule& rule, const Sides& border) {
   if (rule.keepsAll()) return;
-  std::uint32_t* const weights = weigh(stream, rule, 0, bits_.grid().size[2], false);
+  std::uint32_t* const weights = weigh(stream, rule, border, false);
   forEachIndex(stream, count_, MarkKept{rule, weights});
   count_ = static_cast<std::uint32_t>(sumPrefixes(stream, weights, count_, scratch_));
   forEachIndex(stream, runCount_, RenumberRuns{weights, true, numbersIn(objects_)});

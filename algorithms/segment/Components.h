@@ -10,6 +10,15 @@ namespace inventor_cuda::algorithms {
 /// Along how many axes at once a neighbour may differ, less one.
 enum class Connectivity { FACE, EDGE, CORNER };
 
+/// For each axis, whether its start and its end count.
+using Sides = std::array<std::array<bool, 2>, 3>;
+
+/// Those of the axes that are longer than 1, or of x if none is.
+inline Sides sidesOf(const Dimensions& size) {
+  const auto both = [](bool counts) { return std::array{counts, counts}; };
+  return {both(size[0] > 1 || size[1] * size[2] == 1), both(size[1] > 1), both(size[2] > 1)};
+}
+
 /// Which samples make objects, and which objects count.
 struct ObjectRule {
   static constexpr std::uint32_t largestMinSize = 1'000'000'000;
@@ -38,15 +47,13 @@ class Components {
   void find(Stream stream, const ConstArrayView& mask, const ObjectRule& rule);
   std::uint32_t count() const { return count_; }
 
-  /// Of each object, on the device. The mask is the slices from `firstSlice` on, of `depth`. A shared first slice is
-  /// left to the slab before.
-  std::uint32_t* weigh(Stream stream, const ObjectRule& rule, std::int64_t firstSlice, std::int64_t depth,
-                       bool sharesSlice);
+  /// Of each object, on the device. A shared first slice is left to the slab before.
+  std::uint32_t* weigh(Stream stream, const ObjectRule& rule, const Sides& border, bool sharesSlice);
   /// The object of each run of a slice.
   std::vector<std::uint32_t> objectsIn(Stream stream, std::int64_t slice) const;
 
-  /// Leaves no gaps in the numbers. The mask must be the whole array.
-  void dropUnwanted(Stream stream, const ObjectRule& rule);
+  /// Leaves no gaps in the numbers.
+  void dropUnwanted(Stream stream, const ObjectRule& rule, const Sides& border);
   /// Takes a number for each object. 0 drops it.
   void renumber(Stream stream, std::span<const std::uint32_t> numbers);
 

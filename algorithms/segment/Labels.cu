@@ -1,3 +1,5 @@
+#include <iomanip>
+
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/core/Words.h"
@@ -32,7 +34,7 @@ struct LookUpLabel {
   /// Most labels leave no gaps.
   PORTABLE std::uint32_t rowOf(std::uint32_t label) const {
     std::uint32_t last = lesserOf(label, table.count) - 1;
-    for (std::uint32_t first = 0; table.labels[last] != label && first < last;) {
+    for (std::uint32_t first = 0; table.labels && table.labels[last] != label && first < last;) {
       const std::uint32_t middle = first + (last - first) / 2;
       if (table.labels[middle] < label) {
         first = middle + 1;
@@ -64,7 +66,7 @@ void convertToLabels(Stream stream, const ConstArrayView& source, const ArrayVie
   const std::size_t bytes = source.layout.sampleBytes();
   alignas(double) std::array<std::byte, sizeof(Complex<double>)> sample{};
   stream.download(sample.data(), static_cast<const std::byte*>(source.data) + ~mistake * bytes, bytes);
-  throw Error(concat("it holds ", ElementReader({sample.data(), source.layout}).as<double>(0),
+  throw Error(concat("it holds ", std::setprecision(11), ElementReader({sample.data(), source.layout}).as<double>(0),
                      ", and a label is a whole number from 0 to ", UINT32_MAX));
 }
 

@@ -298,9 +298,9 @@ void countSteps(Stream stream, const FloodGraph& graph, std::int64_t nodes) {
 
 struct Basins::Graph : FloodGraph {};
 
-std::size_t Basins::workBytes(const Dimensions& size) {
-  const std::size_t nodes = size[0] * size[1] * size[2] * sizeof(std::uint32_t) * wordsPerNode;
-  return nodes + nodes / 7 + 8 * BitGrid(size).byteCount();
+std::size_t Basins::workBytes(const Dimensions& size, std::int64_t maskSamples) {
+  const std::size_t nodes = lesserOf(size[0] * size[1] * size[2], maskSamples) * sizeof(std::uint32_t) * wordsPerNode;
+  return greaterOf(nodes + nodes / 6, distanceWorkBytes(size)) + 6 * BitGrid(size).byteCount();
 }
 
 Basins::Graph Basins::graph() const {
@@ -331,7 +331,7 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   if (32 * words >= UINT32_MAX)
     throw Error(concat(toText(size),
                        " samples are more than it can flood at once; with a mask and a smaller memory "
-                       "budget it works in tiles"));
+                       "budget it goes object by object"));
   connectivity_ = rule.connectivity;
   seeds_ = static_cast<const std::uint32_t*>(inputs.seeds.data);
   BitMask& inside = distance_.bits;

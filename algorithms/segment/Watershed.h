@@ -32,7 +32,8 @@ struct WatershedInputs {
 /// None of these depends on the order of the threads. Only the samples of the mask take memory and time.
 class Basins {
  public:
-  static std::size_t workBytes(const Dimensions& size);
+  /// For a mask of at most so many samples.
+  static std::size_t workBytes(const Dimensions& size, std::int64_t maskSamples = INT64_MAX);
 
   /// `result` is UINT32, and serves as a work area. Waits for the device.
   void find(Stream stream, const WatershedRule& rule, const WatershedInputs& inputs, const ArrayView& result);

@@ -67,8 +67,9 @@ bool hasPlaceholderMatrix(const Layout& layout) {
          (layout.matrix == identityMatrix || haveOneGrid(layout, picture));
 }
 
-Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field, Memo& memo) {
-  const Layout& own = input.layout();
+Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field, Memo& memo, bool areLabels) {
+  Layout own = input.layout();
+  if (areLabels) own.description.meaning = Meaning::LABELS;
   const bool isAsLarge = own.dimensions == grid.dimensions;
   const bool isBoxOfSame = isAsLarge && own.description.world.lineage == grid.description.world.lineage;
   if (!isFieldInSpace(own) || longAxesOf(own) != longAxesOf(grid) || isBoxOfSame) return input;
@@ -139,7 +140,8 @@ std::uint64_t lineageAfterMoving(const Layout& layout) {
   return layout.description.world.lineage * 31 + std::hash<std::string_view>()(bytes);
 }
 
-std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields) {
+std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields,
+                                    const std::vector<const SoSFNode*>& ofLabels) {
   std::vector<Operand> inputs;
   inputs.reserve(fields.size());
   for (const SoSFNode* field : fields) inputs.emplace_back(memo.describe(*field));
@@ -151,7 +153,9 @@ std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode
   const auto first = std::ranges::max_element(inputs, {}, rankOf);
   if (first == inputs.end() || rankOf(*first) == 0) return inputs;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (&inputs[index] != &*first) inputs[index] = onGridOf(first->layout(), inputs[index], *fields[index], memo);
+    if (&inputs[index] == &*first) continue;
+    inputs[index] =
+        onGridOf(first->layout(), inputs[index], *fields[index], memo, std::ranges::count(ofLabels, fields[index]) > 0);
   }
   return inputs;
 }

@@ -29,8 +29,9 @@ struct Resample final : dataflow::Operation {
   algorithms::Resampling task;
 };
 
-/// As Evaluation::describeOnOneGrid().
-std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields);
+/// As Evaluation::describeOnOneGrid(). Those of `ofLabels` hold labels, whatever their arrays say.
+std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields,
+                                    const std::vector<const SoSFNode*>& ofLabels = {});
 
 /// Whether its samples have places in a space that it names. Vertices and spectra have none.
 bool isFieldInSpace(const Layout& layout);

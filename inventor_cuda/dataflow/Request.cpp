@@ -269,9 +269,7 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
   blamingStep(step, [&] { result = cache_->allocate(step); });
   const ArrayView output = result->writable();
   if (isCut) {
-    forEachPart(step, all, [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-      copyBox(step.context->stream(), part.box, step.layout.sampleBytes(), part.view.data, part.box, output.data, all);
-    });
+    copyBoxTo(output.data, step, all);
   } else {
     const Step& input = *step.inputs[0];
     run(step, [&](Workspace& workspace) {
@@ -394,6 +392,12 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   });
   // The next stage may need their room.
   for (const Step* used : stepsUpTo(graph_, step)) workspaces_.erase(used->site.get());
+}
+
+void Request::copyBoxTo(void* memory, const Step& step, const Box& box) {
+  forEachPart(step, box, [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+    copyBox(step.context->stream(), part.box, step.layout.sampleBytes(), part.view.data, part.box, memory, box);
+  });
 }
 
 void Request::forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit) {

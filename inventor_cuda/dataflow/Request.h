@@ -48,7 +48,10 @@ class Request {
   /// A part lasts until the work that its visit has queued in the step's stream is done.
   void forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder = false);
 
-  /// The same in host memory, in order, and in pieces of a bounded size.
+  /// Into dense memory in the step's context.
+  void copyBoxTo(void* memory, const Step& step, const Box& box);
+
+  /// The same as forEachPart() in host memory, in order, and in pieces of a bounded size.
   void forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit);
 
  private:

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <span>
 #include <system_error>
 
 #include "interop/Boxes.h"
@@ -75,7 +77,10 @@ void Download::forEachRun(Stream stream, const Part& part, const std::function<v
       });
 }
 
-Spill::Spill(const Layout& layout) : layout_(layout), file_(openTempFile(layout.byteCount())) {}
+Spill::Spill(const Layout& layout) : layout_(layout), file_(openTempFile(layout.byteCount())) {
+  // If that fails, so does the first access.
+  [[maybe_unused]] const int status = ftruncate(file_, static_cast<off_t>(layout.byteCount()));
+}
 
 Spill::~Spill() { close(file_); }
 
@@ -101,6 +106,17 @@ void Spill::moveBox(const Box& box, Byte* memory, const Move& move) const {
 void Spill::write(Stream stream, const Part& part) {
   download_.forEachRun(stream, part,
                        [&](const Part& run) { moveBox(run.box, static_cast<const char*>(run.view.data), pwrite); });
+}
+
+void Spill::overlay(Stream stream, const Part& part) {
+  std::vector<std::uint32_t> both;
+  download_.forEachRun(stream, part, [&](const Part& run) {
+    both.resize(run.box.sampleCount());
+    moveBox(run.box, reinterpret_cast<char*>(both.data()), pread);
+    std::ranges::transform(both, std::span(static_cast<const std::uint32_t*>(run.view.data), both.size()), both.begin(),
+                           [](std::uint32_t below, std::uint32_t above) { return above != 0 ? above : below; });
+    moveBox(run.box, reinterpret_cast<const char*>(both.data()), pwrite);
+  });
 }
 
 void Spill::run(const Tile& tile) const {

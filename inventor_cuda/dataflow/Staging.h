@@ -45,6 +45,8 @@ class Spill final : public Operation {
   ~Spill() override;
 
   void write(Stream stream, const Part& part);
+  /// For UINT32: the part's zeros leave what is there, which at first is 0.
+  void overlay(Stream stream, const Part& part);
 
   Reach reach() const override { return Reach::none(); }
   void run(const Tile& tile) const override;

@@ -20,10 +20,7 @@ ConstArrayView LargeInput::read(const Box& box) {
     for (auto& row : layout.matrix) row[3] += row[axis] * static_cast<double>(box.origin[axis]);
   }
   void* const memory = memory_.reserve(*step_->context, layout.byteCount());
-  dataflow::Request().forEachPart(
-      *step_, box, [&](const dataflow::Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-        copyBox(step_->context->stream(), part.box, layout.sampleBytes(), part.view.data, part.box, memory, box);
-      });
+  dataflow::Request().copyBoxTo(memory, *step_, box);
   return {memory, layout};
 }
 

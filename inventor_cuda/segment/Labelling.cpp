@@ -8,6 +8,7 @@
 #include "algorithms/segment/Stitching.h"
 #include "interop/Boxes.h"
 #include "interop/Text.h"
+#include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/segment/Survey.h"
 
 namespace inventor_cuda {
@@ -84,10 +85,10 @@ struct FindObjectsInSlabs final : dataflow::Operation {
               algorithms::Stitching& found) const {
     const Box box = find(stream, objects, part, slab);
     std::vector<std::uint32_t> weights(rule.keepsAll() ? 0 : objects.count());
+    algorithms::Sides border = algorithms::sidesOf(asSlices(slabs, slabs.whole));
+    border[2] = {border[2][0] && slab == 0, border[2][1] && slab + 1 == slabs.count()};
     if (!weights.empty()) {
-      stream.download(weights.data(),
-                      objects.weigh(stream, rule, box.origin[slabs.axis], slabs.whole[slabs.axis], slab > 0),
-                      std::span(weights).size_bytes());
+      stream.download(weights.data(), objects.weigh(stream, rule, border, slab > 0), std::span(weights).size_bytes());
     }
     found.add(objects.count(), slab > 0 ? objects.objectsIn(stream, 0) : std::vector<std::uint32_t>(),
               objects.objectsIn(stream, box.size[slabs.axis] - 1), weights);
@@ -131,10 +132,11 @@ Layout labelsLike(const Layout& layout, ElementType type) {
   return labels;
 }
 
-std::vector<dataflow::StepPtr> describeAlike(Evaluation& run, const std::vector<const SoSFNode*>& fields) {
+std::vector<dataflow::StepPtr> describeAlike(Memo& memo, const std::vector<const SoSFNode*>& fields,
+                                             const std::vector<const SoSFNode*>& ofLabels) {
   std::vector<const SoSFNode*> given = fields;
   std::erase_if(given, [](const SoSFNode* field) { return !field->getValue(); });
-  const std::vector<Operand> operands = run.describeOnOneGrid(given.empty() ? fields : given);
+  const std::vector<Operand> operands = ontoCommonGrid(memo, given, ofLabels);
   std::vector<dataflow::StepPtr> steps(fields.size());
   for (std::size_t index = 0; index < given.size(); ++index) {
     const Layout& layout = operands[index].layout();
@@ -182,7 +184,7 @@ void FindObjects::run(const dataflow::Tile& tile) const {
   if (tile.box.sampleCount() == 0) return;
   auto& objects = tile.state<algorithms::Components>();
   objects.find(tile.stream, tile.input(), rule);
-  objects.dropUnwanted(tile.stream, rule);
+  objects.dropUnwanted(tile.stream, rule, algorithms::sidesOf(tile.box.size));
   objects.write(tile.stream, rule, tile.output);
 }
 

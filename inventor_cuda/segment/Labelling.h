@@ -17,7 +17,8 @@ void requireScalars(const SoSFNode& field, const Layout& layout);
 Layout labelsLike(const Layout& layout, ElementType type = ElementType::UINT32);
 
 /// The node's inputs that are there, on one grid and of one size, with nulls for the others.
-std::vector<dataflow::StepPtr> describeAlike(Evaluation& run, const std::vector<const SoSFNode*>& fields);
+std::vector<dataflow::StepPtr> describeAlike(Memo& memo, const std::vector<const SoSFNode*>& fields,
+                                             const std::vector<const SoSFNode*>& ofLabels);
 /// As UINT32. It fails, with the field's name, when it meets a sample that is no label.
 dataflow::StepPtr asLabels(Memo& memo, const SoSFNode& field, const dataflow::StepPtr& step);
 /// The steps for distances, in those units.

@@ -69,10 +69,9 @@ std::vector<double> RegionTable::onHost() const {
   return cells;
 }
 
-std::vector<dataflow::StepPtr> describeRegions(Evaluation& run, Memo& memo, const SoSFNode& labels,
-                                               const SoSFNode& values) {
-  run.describe(labels);
-  std::vector<dataflow::StepPtr> inputs = describeAlike(run, {&labels, &values});
+std::vector<dataflow::StepPtr> describeRegions(Memo& memo, const SoSFNode& labels, const SoSFNode& values) {
+  memo.describe(labels);
+  std::vector<dataflow::StepPtr> inputs = describeAlike(memo, {&labels, &values}, {&labels});
   std::erase(inputs, nullptr);
   if (inputs.front()->readsState || inputs.back()->readsState)
     throw Error("it cannot be a part of an iteration's step; give it the iteration's result");

@@ -22,7 +22,6 @@ struct RegionTable {
 };
 
 /// Those inputs, of a node that has these two fields.
-std::vector<dataflow::StepPtr> describeRegions(Evaluation& run, Memo& memo, const SoSFNode& labels,
-                                               const SoSFNode& values);
+std::vector<dataflow::StepPtr> describeRegions(Memo& memo, const SoSFNode& labels, const SoSFNode& values);
 
 }  // namespace inventor_cuda

@@ -1,5 +1,6 @@
 #include <inventor_cuda/SoCudaRegionMap.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "algorithms/calculator/Calculator.h"
@@ -30,6 +31,14 @@ bool givesLabelOrZero(const Program& program) {
                    (step.code == Code::MULTIPLY && ((does[p] && isTruth(q)) || (does[q] && isTruth(p)))));
   }
   return does[program.results[0]];
+}
+
+bool readsValues(const Program& program) {
+  const auto first = static_cast<double>(algorithms::regionColumns(false).size());
+  return std::ranges::any_of(program.instructions, [&](const auto& step) {
+    return step.code == algorithms::calculator::Code::LOAD && step.arguments[0] >= 0 &&
+           constantOf(program.instructions[step.arguments[0]]) >= first;
+  });
 }
 
 /// What lasts while the expression changes.
@@ -103,12 +112,14 @@ SoCudaRegionMap::SoCudaRegionMap() {
 void SoCudaRegionMap::compute(Evaluation& run) const {
   Memo& memo = Memo::of(*this);
   MapRegions map;
-  map.inputs = describeRegions(run, memo, labels, values);
+  map.inputs = describeRegions(memo, labels, values);
   map.program = blaming(expression, [&] {
     return algorithms::calculator::parse({expression.getValue().getString()}, {{{{ElementType::DOUBLE}}}},
-                                         algorithms::regionColumns(map.inputs.size() > 1));
+                                         algorithms::regionColumns(true));
   });
   if (map.program.isComplex) throw FieldError(expression, "its result must be real");
+  if (map.inputs.size() == 1 && readsValues(map.program))
+    throw FieldError(values, "the field is empty, and the expression uses their statistics");
   map.givesLabels = givesLabelOrZero(map.program);
   map.site = memo.site();
   auto& measured = run.state<std::shared_ptr<Measured>>();

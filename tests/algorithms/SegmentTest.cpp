@@ -61,7 +61,7 @@ TEST_CASE("segmenting gives the same bits in tiles, within the budget") {
   CAPTURE(text);
   const auto expected = copyOf(TestScene(text).get("node"));
   REQUIRE(expected);
-  const std::size_t budget = node.find("Watershed") == std::string::npos ? 1'700'000 : 9'000'000;
+  const std::size_t budget = 1'700'000;
   const MemoryLimit limit(budget);
   takePeak();
   CHECK((copyOf(TestScene(text).get("node")) == expected));
@@ -229,7 +229,8 @@ TEST_CASE("what cannot be segmented is refused with the field and the cause") {
         "values: its size"},
        {"Regions { values USE noise }", "labels: the field is empty"},
        {"Watershed { seeds USE noise }", "mask: the field is empty"},
-       {"RegionMap { labels USE noise  expression \"mean\" }", "is unknown; there are label, count"},
+       {"RegionMap { labels USE noise  expression \"size\" }", "is unknown; there are label, count"},
+       {"RegionMap { labels USE noise  expression \"mean\" }", "values: the field is empty"},
        {"Morphology { input SoCudaNoise { dimensions 1 900 900 }  radius 1 400 400 }",
         "radius: the ball is 801 by 801"},
        {"Distance { units WORLD  input SoCudaNoise { dimensions 9 9 9  matrix 1 0 0 0  0.3 1 0 0  0 0 1 0  0 0 0 1 "
@@ -239,4 +240,12 @@ TEST_CASE("what cannot be segmented is refused with the field and the cause") {
   Messages messages;
   CHECK_FALSE(scene.get("node").getOutput());
   CHECK_THAT(messages.takeOne(), mentions("\"node\"") && mentions(cause));
+}
+
+TEST_CASE("a clump that is too large to flood is named before any flooding") {
+  const MemoryLimit limit(1'000'000);
+  const TestScene scene(maskWhere("90 80 70", "x < 50") + "DEF node SoCudaWatershed { mask USE mask }");
+  Messages messages;
+  CHECK_FALSE(scene.get("node").getStatistics());
+  CHECK_THAT(messages.takeOne(), mentions("\"node\"") && mentions("in a box of 51 x 80 x 70"));
 }

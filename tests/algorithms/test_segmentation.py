@@ -2,6 +2,7 @@
 
 import csv
 
+import nibabel
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -146,6 +147,20 @@ def test_watershed_starts_from_the_extended_minima(compute, connectivity):
     assert result.min() == 1
     assert result.max() == count
     equal(result[seeds > 0], seeds[seeds > 0])
+
+
+def test_seeds_and_masks_on_another_grid_are_not_blended(ivcuda, tmp_path):
+    seeds = np.zeros((8, 8, 8), "int16")
+    seeds[2, 2, 2], seeds[5, 5, 5] = 100, 300
+    coarse = np.diag([2.0, 2, 2, 1])
+    coarse[:3, 3] = 0.5
+    for name, array, affine in (("a", blurred((16, 16, 16)), np.eye(4)), ("b", seeds, coarse)):
+        image = nibabel.Nifti1Image(array, affine)
+        image.header.set_xyzt_units("mm")
+        nibabel.save(image, tmp_path / f"{name}.nii")
+    scene = """DEF data SoCudaWatershed { input SoCudaFile { filename "a.nii" }
+                                          seeds DEF b SoCudaFile { filename "b.nii" }  mask USE b }"""
+    equal(ivcuda.read(ivcuda.scene(scene)), np.kron(seeds, np.ones((2, 2, 2))))
 
 
 def test_no_ellipsoid_is_split(compute):

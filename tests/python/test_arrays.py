@@ -134,5 +134,6 @@ def test_a_table_of_regions_is_a_structured_array():
     assert table[["label", "count", "mean"]].tolist() == [(2, 1, 5.0), (7, 3, 3.0)]
     assert np.array_equal(np.asarray(regions), regions.table())
     assert nodes.SoCudaRegions(labels=labels * 0).numpy().shape == (0,)
+    assert nodes.SoCudaThreshold(input=labels).found_level() == 2
     with pytest.raises(ValueError, match="no table"):
         regions.labels.table()

@@ -197,4 +197,9 @@ TEST_CASE("a scan becomes a mask, grains and a table by adding filters") {
   editing->addFilter("Regions");
   CHECK(valueOf(editing.select("regions").array).layout.dimensions[1] == 2);
   CHECK(valueOf(editing.select("volume").array).name == "watershed");
+  const double sum = valueOf(editing.select("regions").array).statistics.sum;
+  editing.select("watershed");
+  editing->addFilter("RegionMap");
+  CHECK(valueOf(editing.select("volume").array).name == "regionMap");
+  CHECK(valueOf(editing.select("regions").array).statistics.sum == sum);
 }

@@ -1,4 +1,5 @@
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/SoCudaRegions.h>
 
 #include <algorithm>
 
@@ -21,6 +22,7 @@ SoSFNode& nodeFieldNamed(const SoFieldContainer& object, const std::string& name
 }
 
 std::string hintToShow(const SoFieldContainer& array) {
+  if (dynamic_cast<const SoCudaRegions*>(&array)) return labelOf(array) + " is a table. Ctrl+E saves it.";
   return "Nothing shows " + labelOf(array) + " yet. Press S to choose how it is shown.";
 }
 

@@ -102,7 +102,12 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   preset(*node, before);
   const std::optional<Layout> after = layoutOf(*node);
   const bool fits = !before || (after && areOfOneKind(*before, *after));
-  if (fits) putIntoChain(edit, scene, *node, {});
+  // Nodes that read labels could do nothing with their distances or their sizes, so only the shapes follow then.
+  const bool endsLabels = fits && before && before->description.meaning == inventor_cuda::Meaning::LABELS &&
+                          after->description.meaning != inventor_cuda::Meaning::LABELS;
+  std::vector<SoSFNode*> shapes = endsLabels ? scene.usesOf(array) : std::vector<SoSFNode*>();
+  std::erase_if(shapes, [](const SoSFNode* use) { return !drawsArray(*use->getContainer()); });
+  if (fits && (!endsLabels || !shapes.empty())) putIntoChain(edit, scene, *node, shapes);
   if (!leadsTo(scene.root(), *node)) edit.appendChild(scene.root(), *node);
   if (fits) fitToSuccessor(edit, scene, array, *node);
   return *node;

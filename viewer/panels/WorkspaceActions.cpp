@@ -62,7 +62,9 @@ std::vector<Action> Workspace::fileActions() {
   };
   const auto opening = [this](const std::string& path) { open(path); };
   const std::string array = scene.array ? scene.array->name : "array";
-  const std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".png", ".ply"};
+  std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".png", ".ply", ".csv"};
+  if (scene.array && scene.array->layout.description.meaning == inventor_cuda::Meaning::TABLE)
+    arrayEndings = {".csv", ".npy"};
   return {
       {"File", "Open…", {{'O', ctrl}}, [=, this] { askToRead("Open a scene or data", folder(), opening); }},
       {"File", "Open an example…", {}, [=] { askToRead("Open an example", examplesFolder(), opening); }},

@@ -1,5 +1,6 @@
 #include <inventor_cuda/SoCpuBufferObject.h>
 #include <inventor_cuda/SoCudaBufferObject.h>
+#include <inventor_cuda/SoCudaThreshold.h>
 
 #include <algorithm>
 #include <array>
@@ -192,6 +193,14 @@ std::tuple<double, double, double, double, double, double, std::int64_t, std::in
   return {all.min, all.max, all.sum, all.mean, all.stddev, all.integral, all.count, all.nanCount};
 }
 
+double foundLevel(Handle object) {
+  auto* const threshold = dynamic_cast<SoCudaThreshold*>(&described(object));
+  if (!threshold) throw WrongType("only an SoCudaThreshold finds a level");
+  const std::optional<double> level = threshold->getLevel();
+  if (!level) evaluated(object);
+  return valueOf(level);
+}
+
 template <class Target>
 Target* pointerAt(std::int64_t address) {
   return reinterpret_cast<Target*>(address);  // NOLINT(performance-no-int-to-ptr): Python has it as a number.
@@ -259,6 +268,7 @@ Functions arrayFunctions() {
           bound<toWorld>("to_world"),
           bound<description>("description"),
           bound<statistics>("statistics"),
+          bound<foundLevel>("found_level"),
           bound<copyToHost>("copy_to_host"),
           bound<toCapsule>("to_capsule")};
 }

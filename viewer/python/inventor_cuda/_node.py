@@ -232,6 +232,10 @@ class Node:
     def statistics(self) -> Statistics:
         return Statistics(*_native.statistics(self._handle))
 
+    def found_level(self) -> float:
+        """Of an SoCudaThreshold: its `level`, or until that is set the one that its `method` finds."""
+        return _native.found_level(self._handle)
+
     def table(self) -> NDArray[np.void]:
         """A table whose columns have names, as a structured array. pandas.DataFrame() takes that as it is."""
         if self.description.meaning != "TABLE" or not (names := self.description.names):
