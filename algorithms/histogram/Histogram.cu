@@ -62,11 +62,13 @@ void countOnHost(const T* elements, std::int64_t total, const Binning<BinnedAs<T
   // The padding keeps threads out of each other's cache lines.
   const std::size_t pitch = slots + 16;
   std::vector<std::int64_t> own(pitch * threads);
-#pragma omp parallel num_threads(threads) firstprivate(binning)
-  {
+  constexpr std::int64_t runLength = 1 << 16;
+  const StopCheck isStopped;
+#pragma omp parallel for num_threads(threads) schedule(static) firstprivate(binning)
+  for (std::int64_t first = 0; first < total; first += runLength) {
     std::int64_t* const counted = own.data() + pitch * omp_get_thread_num();
-#pragma omp for schedule(static)
-    for (std::int64_t index = 0; index < total; ++index) {
+    const std::int64_t end = isStopped() ? first : std::min(first + runLength, total);
+    for (std::int64_t index = first; index < end; ++index) {
       if constexpr (values > 0) {
         ++counted[static_cast<std::make_unsigned_t<T>>(elements[index])];
       } else {
@@ -74,6 +76,7 @@ void countOnHost(const T* elements, std::int64_t total, const Binning<BinnedAs<T
       }
     }
   }
+  isStopped.throwIfStopped();
   for (int slot = 0; slot < slots; ++slot) {
     int bin = slot - 1;
     if constexpr (values > 0) bin = binning.binOf(static_cast<T>(slot), edges);

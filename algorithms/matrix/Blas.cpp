@@ -1,9 +1,11 @@
 #include "algorithms/matrix/Blas.h"
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complex>
 
 #include "algorithms/matrix/OpenBlas.h"
+#include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -28,7 +30,29 @@ void multiplyAs(const Products& products) {
 
 class HostBlas final : public Blas {
  public:
-  void multiply(Stream /*stream*/, const Products& products) override {
+  /// In pieces of rows or of the batch, between which it can be stopped.
+  void multiply(Stream /*stream*/, const Products& all) override {
+    constexpr std::int64_t mostMultiplications = std::int64_t{1} << 32;
+    const std::int64_t rows =
+        std::max<std::int64_t>(mostMultiplications / std::max<std::int64_t>(all.depth * all.columns, 1), 256);
+    const std::int64_t batch = std::max<std::int64_t>(rows / std::max<std::int64_t>(all.rows, 1), 1);
+    const std::size_t bytes = sizeOf(all.type);
+    for (std::int64_t index = 0; index < all.batch; index += batch) {
+      for (std::int64_t row = 0; row < all.rows; row += rows) {
+        StopCheck().throwIfStopped();
+        Products piece = all;
+        piece.batch = std::min(batch, all.batch - index);
+        piece.rows = std::min(rows, all.rows - row);
+        piece.a = static_cast<const char*>(all.a) + (index * all.strideOfA + row * all.depth) * bytes;
+        piece.b = static_cast<const char*>(all.b) + index * all.strideOfB * bytes;
+        piece.result = static_cast<char*>(all.result) + (index * all.rows + row) * all.columns * bytes;
+        multiplyPiece(piece);
+      }
+    }
+  }
+
+ private:
+  static void multiplyPiece(const Products& products) {
     if (suitsOpenBlas(products) && multiplyWithOpenBlas(products)) return;
     switch (products.type) {
       case ElementType::DOUBLE: return multiplyAs<double>(products);

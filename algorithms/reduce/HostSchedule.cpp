@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "interop/Watch.h"
+
 namespace inventor_cuda::algorithms {
 namespace {
 
@@ -46,8 +48,14 @@ void reduceAs(Context& context, const Reduction& reduction, Buffer& scratch) {
   Part* const parts =
       splits > 1 ? scratch.reserveFor<Part>(context, wantedTasks * lesserOf(reduction.inner, tileWidth)) : nullptr;
 
-#pragma omp parallel for schedule(static) if (reduction.resultCount() * reduction.length > shortestSplit)
+  const StopCheck isStopped;
+  const std::int64_t tasksPerCheck = shortestSplit / (splitLength + 1) + 1;
+  bool skips = false;
+#pragma omp parallel for schedule(static) \
+    firstprivate(skips) if (reduction.resultCount() * reduction.length > shortestSplit)
   for (std::int64_t task = 0; task < tiles * splits; ++task) {
+    if (task % tasksPerCheck == 0) skips = isStopped();
+    if (skips) continue;
     const std::int64_t split = task % splits;
     const std::int64_t outer = task / splits / tilesPerOuter;
     const std::int64_t firstColumn = task / splits % tilesPerOuter * tileWidth;
@@ -64,6 +72,7 @@ void reduceAs(Context& context, const Reduction& reduction, Buffer& scratch) {
                  }
                });
   }
+  isStopped.throwIfStopped();
 
   for (std::int64_t result = 0; parts && result < reduction.resultCount(); ++result) {
     Part whole{};

@@ -10,15 +10,13 @@
 namespace inventor_cuda {
 namespace {
 
-void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site, algorithms::RegionSums& sums) {
+/// The slabs leave `room` for the sums.
+void measureWithin(std::size_t room, const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
+                   algorithms::RegionSums& sums) {
   const Slabs slabs(inputs[0]->layout.dimensions);
   const bool hasValues = inputs.size() > 1;
   bool owesValues = false;
   const auto pass = [&](bool isSecond) {
-    // How many labels there are is not known before. This is room for one in a hundred samples, up to a fifth of the
-    // budget.
-    const std::size_t room =
-        std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), Budget::of(*inputs[0]->context).bytes / 5);
     const auto workBytes = [room](const Dimensions& /*size*/) { return room; };
     survey(site, inputs, slabs, workBytes,
            [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {
@@ -36,6 +34,25 @@ void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
   sums.start(inputs[0]->context->stream(), inputs[0]->layout);
   pass(false);
   if (owesValues) pass(true);
+}
+
+/// How many labels there are is not known before. The first try has room for one in a hundred samples, if the budget
+/// allows.
+void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site, algorithms::RegionSums& sums) {
+  const std::size_t budget = Budget::of(*inputs[0]->context).bytes;
+  try {
+    return measureWithin(std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), budget / 5), inputs, site, sums);
+  } catch (const dataflow::StepFailure& failure) {
+    try {
+      std::rethrow_exception(failure.cause);
+    } catch (const dataflow::OverBudget&) {
+      if (sums.rowCount() == 0) throw failure;
+    } catch (...) {
+      throw failure;
+    }
+  }
+  sums = {};
+  measureWithin(budget / 5 * 3, inputs, site, sums);
 }
 
 }  // namespace

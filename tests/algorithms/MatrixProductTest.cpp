@@ -49,6 +49,15 @@ void checkProduct(const Case& shape) {
 
 }  // namespace
 
+TEST_CASE("a long product has every row, though it is made in pieces") {
+  const TestScene scene(
+      R"(DEF product SoCudaMatrixProduct { a SoCudaCalculator { dimensions 2048 1100 1  expression "y" }
+                                                           b SoCudaMemset { dimensions 2048 2048 1  value 1 } })");
+  const inventor_cuda::Statistics found = statisticsOf(scene.get("product"));
+  CHECK(found.max == 2048 * 1099);
+  CHECK(found.mean == 2048 * 549.5);
+}
+
 TEST_CASE("matrices, vectors and stacks multiply as in NumPy") {
   checkProduct(GENERATE(values<Case>({
       {{FLOAT, {70, 131, 1}}, {FLOAT, {45, 70, 1}}, {1, 1}, {1, 1}, 131, 70, 45, {FLOAT, {45, 131, 1}}},

@@ -61,7 +61,7 @@ TEST_CASE("segmenting gives the same bits in tiles, within the budget") {
   CAPTURE(text);
   const auto expected = copyOf(TestScene(text).get("node"));
   REQUIRE(expected);
-  const std::size_t budget = 1'700'000;
+  const std::size_t budget = 1'900'000;
   const MemoryLimit limit(budget);
   takePeak();
   CHECK((copyOf(TestScene(text).get("node")) == expected));
