@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <vector>
 
 #include "algorithms/core/ForEach.h"
 #include "algorithms/segment/Distance.h"
@@ -134,64 +136,97 @@ class Envelope {
   Parabola second_{};
 };
 
-/// The lines along y or z, of which `inner` lie side by side.
+/// The lines along y or z, of which `inner` lie side by side. Samples of the other sign count as 0.
 struct DistanceLines {
-  /// A thread has so many loads under way.
-  static constexpr int batch = 8;
+  PORTABLE std::int64_t startOf(std::int64_t line) const { return line / inner * inner * length + line % inner; }
 
-  /// Of a line's work area: its stack, and then a byte for each batch, with a bit for each sample that gets a distance.
-  PORTABLE std::int64_t workLength() const { return length + divideRoundingUp<std::int64_t>(length, 8 * batch); }
-
-  PORTABLE void transform(float* line, std::int64_t stride, Parabola* work) const {
-    auto* const own = reinterpret_cast<std::uint8_t*>(work + length);
-    for (int side = 0; side < (isSigned ? 2 : 1); ++side) {
-      const float sign = side == 0 ? 1.0F : -1.0F;
-      Envelope envelope(work, weight);
-      collect(envelope, line, stride, sign, own);
-      for (int first = (length - 1) / batch * batch; first >= 0; first -= batch) {
-        for (std::uint32_t bits = own[first / batch]; bits != 0; bits ^= 1U << highestBit(bits)) {
-          const int place = first + highestBit(bits);
-          line[place * stride] = sign * finished(envelope.lowestAt(place), unit);
-        }
-      }
-    }
-  }
-
-  /// Samples of the other side count as 0, and matter only next to one of this side.
-  PORTABLE void collect(Envelope& envelope, const float* line, std::int64_t stride, float sign,
-                        std::uint8_t* own) const {
-    float before = 0;
-    float here = greaterOf(sign * line[0], 0.0F);
-    for (int first = 0; first < length; first += batch) {
-      std::array<float, batch> next{};
-      UNROLL
-      for (int index = 0; index < batch; ++index) {
-        if (first + index + 1 < length) next[index] = greaterOf(sign * line[(first + index + 1) * stride], 0.0F);
-      }
-      std::uint32_t bits = 0;
-      UNROLL
-      for (int index = 0; index < batch; ++index) {
-        if (first + index < length && here < INFINITY && before + here + next[index] > 0)
-          envelope.add({first + index, here});
-        bits |= (here > 0 ? 1U : 0U) << index;
-        before = here;
-        here = next[index];
-      }
-      own[first / batch] = static_cast<std::uint8_t>(bits);
-    }
-  }
-
-  PORTABLE void operator()(std::int64_t index) const {
-    const std::int64_t line = firstLine + index;
-    transform(values + line / inner * inner * length + line % inner, inner, stacks + index * workLength());
-  }
-
-  float* values;
+  const float* source;
+  float* result;
   std::int64_t inner;
   int length;
   bool isSigned;
   float weight;
   float unit;
+  std::uint32_t* isFar;  ///< Of each line: whether it needs the envelope.
+};
+
+/// Most samples have a border near, and find it sooner by looking outwards.
+struct LookNearby {
+  static constexpr int furthest = 24;
+
+  PORTABLE void operator()(std::int64_t across, std::int64_t place, std::int64_t outer) const {
+    const std::int64_t index = (outer * lines.length + place) * lines.inner + across;
+    const float* const own = lines.source + index;
+    const float sign = *own < 0 ? -1.0F : 1.0F;
+    float best = sign * *own;
+    std::uint32_t& isFar = lines.isFar[outer * lines.inner + across];
+    const auto before = static_cast<int>(place);
+    const int after = lines.length - 1 - before;
+    for (int step = 1; step <= greaterOf(before, after); ++step) {
+      const float added = lines.weight * static_cast<float>(step * step);
+      if (added >= best) break;
+      if (step > furthest || (step == 8 && peek(isFar) != 0)) return poke(isFar, 1);
+      // A sample that stands in for one beyond the end has been seen from nearer.
+      const float nearer =
+          lesserOf(sign * own[-lesserOf(step, before) * lines.inner], sign * own[lesserOf(step, after) * lines.inner]);
+      best = lesserOf(best, greaterOf(nearer, 0.0F) + added);
+    }
+    lines.result[index] = sign * finished(best, lines.unit);
+  }
+
+  DistanceLines lines;
+};
+
+struct FollowEnvelope {
+  /// A thread has so many loads under way.
+  static constexpr int batch = 8;
+
+  /// `from` may be `to`.
+  PORTABLE void transform(const float* from, float* to, std::int64_t stride, Parabola* stack) const {
+    for (int side = 0; side < (lines.isSigned ? 2 : 1); ++side) {
+      const float sign = side == 0 ? 1.0F : -1.0F;
+      Envelope envelope(stack, lines.weight);
+      collect(envelope, from, stride, sign);
+      for (int last = lines.length - 1; last >= 0; last -= batch) {
+        std::uint32_t isOwn = 0;
+        UNROLL
+        for (int index = 0; index < batch; ++index)
+          isOwn |= (index <= last && sign * from[(last - index) * stride] > 0 ? 1U : 0U) << index;
+        for (; isOwn != 0; isOwn &= isOwn - 1) {
+          const int place = last - lowestBit(isOwn);
+          to[place * stride] = sign * finished(envelope.lowestAt(place), lines.unit);
+        }
+      }
+    }
+  }
+
+  /// A 0 matters only next to a sample that is none.
+  PORTABLE void collect(Envelope& envelope, const float* line, std::int64_t stride, float sign) const {
+    float before = 0;
+    float here = greaterOf(sign * line[0], 0.0F);
+    for (int first = 0; first < lines.length; first += batch) {
+      std::array<float, batch> next{};
+      UNROLL
+      for (int index = 0; index < batch; ++index) {
+        if (first + index + 1 < lines.length) next[index] = greaterOf(sign * line[(first + index + 1) * stride], 0.0F);
+      }
+      UNROLL
+      for (int index = 0; index < batch; ++index) {
+        if (first + index < lines.length && here < INFINITY && before + here + next[index] > 0)
+          envelope.add({first + index, here});
+        before = here;
+        here = next[index];
+      }
+    }
+  }
+
+  PORTABLE void operator()(std::int64_t index) const {
+    if (lines.isFar[firstLine + index] == 0) return;
+    const std::int64_t start = lines.startOf(firstLine + index);
+    transform(lines.source + start, lines.result + start, lines.inner, stacks + index * lines.length);
+  }
+
+  DistanceLines lines;
   Parabola* stacks = nullptr;
   std::int64_t firstLine = 0;
 };
@@ -199,59 +234,91 @@ struct DistanceLines {
 /// Enough to fill a card.
 constexpr std::int64_t mostLinesAtOnce = 1 << 18;
 
-/// A cache line's worth of lines is copied at a time, since the samples of one lie far apart.
-void transformOnHost(Stream stream, const DistanceLines& lines, std::int64_t outer, Buffer& memory) {
-  const std::int64_t width = lesserOf<std::int64_t>(lines.inner, 16);
+/// On the CPU so many lines are copied at a time, since the samples of one lie far apart.
+constexpr std::int64_t hostLines = 16;
+
+std::int64_t hostThreadsFor(std::int64_t lines) {
+  return clamped<std::int64_t>(lines / hostLines, 1, omp_get_max_threads());
+}
+
+/// In parabolas.
+std::int64_t stackLengthFor(bool isHost, std::int64_t lines, std::int64_t length) {
+  return length *
+         (isHost ? hostThreadsFor(lines) * (1 + lesserOf(lines + 1, hostLines) / 2) : lesserOf(lines, mostLinesAtOnce));
+}
+
+void followOnHost(const FollowEnvelope& envelope, std::int64_t outer) {
+  const DistanceLines& lines = envelope.lines;
+  const std::int64_t width = lesserOf(lines.inner, hostLines);
   const std::int64_t groups = divideRoundingUp(lines.inner, width);
-  const std::int64_t floats = (width + width % 2) * lines.length + 2 * lines.workLength();
-  const auto threads = static_cast<int>(lesserOf<std::int64_t>(omp_get_max_threads(), groups * outer));
-  auto* const all = static_cast<float*>(
-      memory.reserve(stream.context(), greaterOf(sizeof(float) * floats * threads, memory.capacity())));
+  const std::int64_t threads = hostThreadsFor(lines.inner * outer);
+  const std::int64_t share = stackLengthFor(true, lines.inner * outer, lines.length) / threads;
   const StopCheck isStopped;
 #pragma omp parallel for num_threads(threads) schedule(dynamic, 4)
   for (std::int64_t group = 0; group < groups * outer; ++group) {
-    if (isStopped()) continue;
-    auto* const stack = reinterpret_cast<Parabola*>(all + floats * omp_get_thread_num());
-    auto* const copy = reinterpret_cast<float*>(stack + lines.workLength());
-    float* const first = lines.values + group / groups * lines.inner * lines.length + group % groups * width;
-    const std::int64_t count = lesserOf(lines.inner - group % groups * width, width);
+    const std::int64_t first = group / groups * lines.inner + group % groups * width;
+    const std::span isFar(lines.isFar + first, lesserOf(lines.inner - group % groups * width, width));
+    if (std::ranges::max(isFar) == 0 || isStopped()) continue;
+    Parabola* const stack = envelope.stacks + share * omp_get_thread_num();
+    auto* const copy = reinterpret_cast<float*>(stack + lines.length);
+    const std::int64_t start = lines.startOf(first);
     for (int place = 0; place < lines.length; ++place)
-      std::copy_n(first + place * lines.inner, count, copy + place * width);
-    for (int line = 0; line < count; ++line) lines.transform(copy + line, width, stack);
-    for (int place = 0; place < lines.length; ++place)
-      std::copy_n(copy + place * width, count, first + place * lines.inner);
+      std::copy_n(lines.source + start + place * lines.inner, isFar.size(), copy + place * width);
+    for (std::size_t line = 0; line < isFar.size(); ++line) {
+      if (isFar[line] != 0) envelope.transform(copy + line, copy + line, width, stack);
+    }
+    for (int place = 0; place < lines.length; ++place) {
+      for (std::size_t line = 0; line < isFar.size(); ++line) {
+        if (isFar[line] != 0) lines.result[start + place * lines.inner + line] = copy[place * width + line];
+      }
+    }
   }
   isStopped.throwIfStopped();
 }
 
-void transformLines(Stream stream, DistanceLines lines, std::int64_t outer, Buffer& memory) {
+void transformLines(Stream stream, const DistanceLines& lines, std::int64_t outer, Parabola* stacks) {
+  const std::int64_t count = lines.inner * outer;
+  stream.context().zero(stream.handle(), lines.isFar, sizeof(*lines.isFar) * count);
+  forEach(stream, {lines.inner, lines.length, outer}, LookNearby{lines});
 #ifdef __CUDACC__
-  if (!stream.isHost()) {
-    const std::int64_t count = lines.inner * outer;
-    const std::size_t bytes = sizeof(Parabola) * lesserOf(count, mostLinesAtOnce) * lines.workLength();
-    lines.stacks = static_cast<Parabola*>(memory.reserve(stream.context(), greaterOf(bytes, memory.capacity())));
-    for (; lines.firstLine < count; lines.firstLine += mostLinesAtOnce) {
-      detail::forEachOnCuda(stream, {lesserOf(count - lines.firstLine, mostLinesAtOnce), 1, 1},
-                            detail::AlongX<DistanceLines>{lines}, greaterOf(200.0 * lines.length, 1e5));
-    }
-    return;
+  for (std::int64_t first = 0; !stream.isHost() && first < count; first += mostLinesAtOnce) {
+    detail::forEachOnCuda(stream, {lesserOf(count - first, mostLinesAtOnce), 1, 1},
+                          detail::AlongX<FollowEnvelope>{{lines, stacks, first}}, 200.0 * lines.length);
   }
 #endif
-  transformOnHost(stream, lines, outer, memory);
+  if (stream.isHost()) followOnHost({lines, stacks}, outer);
 }
+
+/// Where the parts of the work area lie, in words.
+struct DistanceArea {
+  DistanceArea(const Dimensions& size, bool isHost) {
+    const std::int64_t samples = size[0] * size[1] * size[2];
+    std::int64_t lines = 0;
+    for (const std::int64_t length : {size[1], size[2]}) {
+      if (length <= 1) continue;
+      lines = greaterOf(lines, samples / length);
+      // Arrays start where wide accesses can.
+      array = greaterOf(array, divideRoundingUp<std::int64_t>(stackLengthFor(isHost, samples / length, length), 2) * 4);
+    }
+    flags = array + samples;
+    end = flags + lines;
+  }
+
+  std::int64_t array = 0;  ///< After the stacks.
+  std::int64_t flags;
+  std::int64_t end;
+};
 
 }  // namespace
 
-std::size_t distanceWorkBytes(const Dimensions& size) {
-  const std::int64_t stacks = lesserOf(size[0] * size[1] * size[2], mostLinesAtOnce * greaterOf(size[1], size[2]));
-  return BitGrid(size).byteCount() * 5 + sizeof(Parabola) * (stacks + stacks / 4);
+std::size_t distanceWorkBytes(const Dimensions& size, bool isHost) {
+  return BitGrid(size).byteCount() * 5 + sizeof(float) * DistanceArea(size, isHost).end;
 }
 
 void distance(Stream stream, const DistanceTask& task, const ConstArrayView& source, const ArrayView& result,
-              DistanceWorkspace& workspace, Buffer& stacks) {
+              DistanceWorkspace& workspace, Buffer& scratch) {
   if (result.layout.sampleCount() == 0) return;
   const Dimensions& size = result.layout.dimensions;
-  auto* const values = static_cast<float*>(result.data);
   const double shortest = std::ranges::min(task.spacing);
   const auto weightOf = [&](int axis) { return static_cast<float>(std::pow(task.spacing[axis] / shortest, 2)); };
   int finalAxis = 2;
@@ -260,21 +327,39 @@ void distance(Stream stream, const DistanceTask& task, const ConstArrayView& sou
     return axis == finalAxis && task.lastAxis == 2 ? static_cast<float>(shortest) : 0.0F;
   };
 
+  const DistanceArea area(size, stream.isHost());
+  auto* const words =
+      static_cast<float*>(scratch.reserve(stream.context(), greaterOf(sizeof(float) * area.end, scratch.capacity())));
+  std::vector<int> axes;
+  for (int axis = greaterOf(task.firstAxis, 1); axis <= task.lastAxis; ++axis) {
+    if (size[axis] > 1) axes.push_back(axis);
+  }
+  // The passes take turns, so that the last one writes the result.
+  const auto arrayBefore = [&](std::size_t passes) {
+    return passes % 2 == 0 ? static_cast<float*>(result.data) : words + area.array;
+  };
+
+  const auto* from = static_cast<const float*>(source.data);
   if (task.firstAxis == 0) {
     workspace.bits.pack(stream, source);
     const BitGrid& grid = workspace.bits.grid();
     const Changes changes{grid, workspace.changes.reserveFor<std::int64_t>(stream.context(), 2 * grid.wordCount())};
     forEach(stream, {size[1], size[2], 2}, FindChanges{changes}, 64.0 * static_cast<double>(grid.pitch));
-    forEach(stream, inFours(size), DistanceAlongX{changes, task.isSigned, weightOf(0), unitOf(0), values});
-  } else {
-    stream.copy(values, source.data, result.layout.byteCount());
+    forEach(stream, inFours(size),
+            DistanceAlongX{changes, task.isSigned, weightOf(0), unitOf(0), arrayBefore(axes.size())});
+    from = arrayBefore(axes.size());
   }
-  for (int axis = greaterOf(task.firstAxis, 1); axis <= task.lastAxis; ++axis) {
-    if (size[axis] == 1) continue;
-    const DistanceLines lines{
-        values,      size[0] * (axis == 2 ? size[1] : 1), static_cast<int>(size[axis]), task.isSigned, weightOf(axis),
-        unitOf(axis)};
-    transformLines(stream, lines, axis == 1 ? size[2] : 1, stacks);
+  for (std::size_t left = axes.size(); const int axis : axes) {
+    const DistanceLines lines{from,
+                              arrayBefore(--left),
+                              size[0] * (axis == 2 ? size[1] : 1),
+                              static_cast<int>(size[axis]),
+                              task.isSigned,
+                              weightOf(axis),
+                              unitOf(axis),
+                              reinterpret_cast<std::uint32_t*>(words + area.flags)};
+    transformLines(stream, lines, axis == 1 ? size[2] : 1, reinterpret_cast<Parabola*>(words));
+    from = lines.result;
   }
 }
 

@@ -7,7 +7,7 @@
 namespace inventor_cuda::algorithms {
 
 /// The exact Euclidean distance to the nearest sample outside a mask, or infinity if there is none.
-/// It goes along x, and then finds the lower envelope of parabolas along y and z.
+/// It goes along x, and then along y and z, by the lower envelope of parabolas in the lines where a border is far.
 struct DistanceTask {
   /// The steps along the axes, which are at right angles.
   std::array<double, 3> spacing{1, 1, 1};
@@ -23,10 +23,10 @@ struct DistanceWorkspace {
   Buffer changes;
 };
 
-std::size_t distanceWorkBytes(const Dimensions& size);
+std::size_t distanceWorkBytes(const Dimensions& size, bool isHost);
 
-/// The result is FLOAT. `stacks` is a work area that is free again afterwards.
+/// The result is FLOAT. `scratch` is a work area that is free again afterwards.
 void distance(Stream stream, const DistanceTask& task, const ConstArrayView& source, const ArrayView& result,
-              DistanceWorkspace& workspace, Buffer& stacks);
+              DistanceWorkspace& workspace, Buffer& scratch);
 
 }  // namespace inventor_cuda::algorithms

@@ -21,17 +21,29 @@ PORTABLE double doubleOf(Uint128 number) {
 PORTABLE double signedDoubleOf(Uint128 number) { return number >> 127 != 0 ? -doubleOf(-number) : doubleOf(number); }
 
 struct WideSum {
-  PORTABLE void addAtomically(Uint128 amount) {
-    const auto part = static_cast<std::uint64_t>(amount);
-    const std::uint64_t carry = algorithms::addAtomically(low, part) + part < part ? 1 : 0;
-    if (const auto rest = static_cast<std::uint64_t>(amount >> 64) + carry; rest != 0)
-      algorithms::addAtomically(high, rest);
-  }
   PORTABLE Uint128 value() const { return Uint128{high} << 64 | low; }
+  PORTABLE void add(const WideSum& other) {
+    low += other.low;
+    high += other.high + (low < other.low ? 1 : 0);
+  }
 
   std::uint64_t low;
   std::uint64_t high;
 };
+
+/// All low words come first, so that a thread waits only once for its carries.
+template <std::size_t count>
+PORTABLE void addAtomically(std::array<WideSum, count>& sums, const std::array<Uint128, count>& amounts) {
+  std::array<std::uint64_t, count> before{};
+  UNROLL
+  for (std::size_t index = 0; index < count; ++index)
+    before[index] = addAtomically(sums[index].low, static_cast<std::uint64_t>(amounts[index]));
+  UNROLL
+  for (std::size_t index = 0; index < count; ++index) {
+    if (const auto rest = static_cast<std::uint64_t>((amounts[index] + before[index]) >> 64); rest != 0)
+      addAtomically(sums[index].high, rest);
+  }
+}
 
 /// Ranks sort as the numbers do, and are never 0.
 PORTABLE std::uint64_t rankOf(double number) {
@@ -49,6 +61,21 @@ PORTABLE double numberOfRank(std::uint64_t rank) {
 
 /// All is 0 at the start, so each least value is kept as the greatest of the complements.
 struct RegionRecord {
+  PORTABLE void add(const RegionRecord& other) {
+    count += other.count;
+    openWeight += other.openWeight;
+    for (int axis = 0; axis < 3; ++axis) {
+      indices[axis] += other.indices[axis];
+      first[axis] = greaterOf(first[axis], other.first[axis]);
+      last[axis] = greaterOf(last[axis], other.last[axis]);
+    }
+    for (int index = 0; index < 6; ++index) products[index].add(other.products[index]);
+    least = greaterOf(least, other.least);
+    most = greaterOf(most, other.most);
+    valueCount += other.valueCount;
+    for (int index = 0; index < 2; ++index) steps[index].add(other.steps[index]);
+  }
+
   PORTABLE double minimum() const { return numberOfRank(~least); }
   PORTABLE double maximum() const { return numberOfRank(most); }
   /// A value's step is its distance from the minimum in units of 2 to this power, and has up to 32 bits. So integers
@@ -69,8 +96,7 @@ struct RegionRecord {
   std::uint64_t least;
   std::uint64_t most;
   std::uint64_t valueCount;
-  WideSum steps;
-  WideSum squaredSteps;
+  std::array<WideSum, 2> steps;  ///< And their squares.
 };
 
 /// The sums are first moved to a whole number near each mean, exactly, so that nothing cancels.
@@ -167,10 +193,10 @@ PORTABLE void writeValues(const RegionRecord& sums, double* row) {
   }
   const auto count = static_cast<double>(sums.valueCount);
   const double unit = std::ldexp(1.0, sums.stepExponent());
-  const Uint128 steps = sums.steps.value();
+  const Uint128 steps = sums.steps[0].value();
   row[0] = low * count + doubleOf(steps) * unit;
   row[1] = low + doubleOf(steps) / count * unit;
-  row[4] = std::sqrt(greaterOf(covarianceOf(sums.squaredSteps.value(), steps, steps, sums.valueCount), 0.0)) * unit;
+  row[4] = std::sqrt(greaterOf(covarianceOf(sums.steps[1].value(), steps, steps, sums.valueCount), 0.0)) * unit;
 }
 
 }  // namespace inventor_cuda::algorithms

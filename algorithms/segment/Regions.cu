@@ -34,10 +34,10 @@ struct LabelIndex {
   }
 
   /// It gives any record for a label that is not there, which only a changing input has.
-  PORTABLE RegionRecord& recordOf(std::uint32_t label) const {
+  PORTABLE std::uint32_t numberOf(std::uint32_t label) const {
     std::uint64_t slot = firstSlotOf(label);
     while (slots[slot] >> 32 != label && slots[slot] != 0) slot = slotAfter(slot);
-    return records[static_cast<std::uint32_t>(slots[slot])];
+    return static_cast<std::uint32_t>(slots[slot]);
   }
 
   std::uint64_t* slots;  ///< A label, and its record's number below it.
@@ -45,6 +45,24 @@ struct LabelIndex {
   std::uint64_t* count;
   std::uint64_t* entries;  ///< The same, by those numbers.
   RegionRecord* records;
+};
+
+/// Atomics on one address wait for each other, so neighbouring slices add to different copies of a large region's
+/// record.
+struct RecordCopies {
+  PORTABLE RegionRecord& of(std::uint32_t number, std::int64_t task) const {
+    return all[std::int64_t{number} * count + static_cast<std::uint32_t>(task) % count];
+  }
+  PORTABLE void operator()(std::int64_t number) const {
+    RegionRecord total = records[number];
+    NO_UNROLL
+    for (std::uint32_t copy = 0; copy < count; ++copy) total.add(all[number * count + copy]);
+    records[number] = total;
+  }
+
+  RegionRecord* records;
+  RegionRecord* all = records;
+  std::uint32_t count = 1;
 };
 
 struct MoveEntry {
@@ -131,7 +149,7 @@ template <class Sums>
 PORTABLE bool gatherInWarp([[maybe_unused]] std::uint32_t label, [[maybe_unused]] Sums& sums) {
 #ifdef __CUDA_ARCH__
   const unsigned active = __activemask();
-  const unsigned lane = (threadIdx.y * blockDim.x + threadIdx.x) % threadsPerWarp;
+  const unsigned lane = threadIdx.x % threadsPerWarp;
   const unsigned peers = __match_any_sync(active, label);
   const int place = __popc(peers & ((1U << lane) - 1));
   unsigned later = peers >> lane >> 1 << lane << 1;
@@ -141,7 +159,7 @@ PORTABLE bool gatherInWarp([[maybe_unused]] std::uint32_t label, [[maybe_unused]
     UNROLL
     for (std::uint32_t& word : words) word = __shfl_sync(active, word, later != 0 ? lowestBit(later) : lane);
     Sums other;
-    memcpy(&other, &words, sizeof(Sums));
+    memcpy(static_cast<void*>(&other), &words, sizeof(Sums));
     if (later != 0) sums.add(other);
     later &= ~__ballot_sync(active, (place >> level & 1) != 0);
   }
@@ -162,65 +180,76 @@ struct CollectLabels {
   LabelIndex index;
 };
 
-/// As RegionRecord's.
+/// Of runs within 32 by 32 samples of a slice, counted from their corner. Few words are quick to pass within a warp.
 struct ShapeSums {
+  ShapeSums() = default;
+  PORTABLE ShapeSums(std::uint32_t x, std::uint32_t y, std::uint32_t length)
+      : count(length),
+        xs(length * x),
+        ys(length * y + length * (length - 1) / 2),
+        xxs(xs * x),
+        yys((2 * ys - length * y) * y + length * (length - 1) * (2 * length - 1) / 6),
+        xys(ys * x),
+        columns(1U << x),
+        rows(~0U >> (32 - length) << y) {}
+
   PORTABLE void add(const ShapeSums& other) {
     count += other.count;
+    xs += other.xs;
+    ys += other.ys;
+    xxs += other.xxs;
+    yys += other.yys;
+    xys += other.xys;
+    columns |= other.columns;
+    rows |= other.rows;
     openWeight += other.openWeight;
-    UNROLL
-    for (int index = 0; index < 9; ++index) moments[index] += other.moments[index];
-    UNROLL
-    for (int index = 0; index < 6; ++index) ends[index] = greaterOf(ends[index], other.ends[index]);
     least = greaterOf(least, other.least);
     most = greaterOf(most, other.most);
   }
 
-  PORTABLE void addTo(RegionRecord& record) const {
+  PORTABLE void addTo(RegionRecord& record, std::uint32_t x, std::uint32_t y, std::uint32_t z) const {
+    const std::array<std::uint64_t, 3> sums{std::uint64_t{count} * x + xs, std::uint64_t{count} * y + ys,
+                                            std::uint64_t{count} * z};
+    const std::array<std::uint32_t, 3> first{x + lowestBit(columns), y + lowestBit(rows), z};
+    const std::array<std::uint32_t, 3> last{x + highestBit(columns), y + highestBit(rows), z};
     addAtomically(record.count, count);
     addAtomically(record.openWeight, openWeight);
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      addAtomically(record.indices[axis], moments[axis]);
-      raiseAtomically(record.first[axis], ends[axis]);
-      raiseAtomically(record.last[axis], ends[3 + axis]);
+      addAtomically(record.indices[axis], sums[axis]);
+      raiseAtomically(record.first[axis], ~first[axis]);
+      raiseAtomically(record.last[axis], last[axis]);
     }
     if (most != 0) raiseAtomically(record.least, least);
     if (most != 0) raiseAtomically(record.most, most);
-    UNROLL
-    for (int index = 0; index < 6; ++index) record.products[index].addAtomically(moments[3 + index]);
+    addAtomically(record.products, {(sums[0] + xs) * x + xxs, (sums[1] + ys) * y + yys, sums[2] * z,
+                                    sums[0] * y + std::uint64_t{ys} * x + xys, sums[1] * z, sums[0] * z});
   }
 
-  std::uint64_t count;
-  std::uint64_t openWeight;
-  std::array<std::uint64_t, 9> moments;
-  std::array<std::uint32_t, 6> ends;
-  std::uint64_t least;
-  std::uint64_t most;
+  std::uint32_t count = 0;
+  std::uint32_t xs = 0;
+  std::uint32_t ys = 0;
+  std::uint32_t xxs = 0;
+  std::uint32_t yys = 0;
+  std::uint32_t xys = 0;
+  std::uint32_t columns = 0;  ///< A bit for each that it has samples in.
+  std::uint32_t rows = 0;
+  std::uint64_t openWeight = 0;
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
 };
 
 struct SumShapes {
   PORTABLE void operator()(std::int64_t x, std::int64_t block, std::int64_t slice) const {
     columns.forEachRun(x, block, slice, [&](const LabelRun& run) {
+      const std::int64_t y = columns.shared[1] + block * columnLength;
       const std::int64_t z = slice + columns.shared[2];
-      ShapeSums sums = sumsOf(static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(columns.origin[1] + run.y),
-                              static_cast<std::uint32_t>(columns.origin[2] + z), run.length);
+      RegionRecord& record = copies.of(index.numberOf(run.label), block + slice);
+      ShapeSums sums(x & 31, run.y - y, run.length);
       sums.openWeight = openWeightOf(run, x, z);
       if (columns.values.data) findRange(run, sums);
-      if (gatherInWarp(run.label, sums)) sums.addTo(index.recordOf(run.label));
+      if (gatherInWarp(run.label, sums)) sums.addTo(record, x & ~31, columns.origin[1] + y, columns.origin[2] + z);
     });
-  }
-
-  static PORTABLE ShapeSums sumsOf(std::uint32_t x, std::uint32_t y, std::uint32_t z, std::uint32_t length) {
-    const std::uint64_t count = length;
-    const std::uint32_t steps = length * (length - 1) / 2;
-    const std::uint64_t ys = count * y + steps;
-    return {count,
-            0,
-            {count * x, ys, count * z, count * x * x, (ys + steps) * y + steps * (2 * length - 1) / 3, count * z * z,
-             ys * x, ys * z, count * z * x},
-            {~x, ~y, ~z, x, y + length - 1, z},
-            0,
-            0};
   }
 
   /// It slides along the run, so each of the five columns beside and behind it is read once.
@@ -268,6 +297,7 @@ struct SumShapes {
   LabelColumns columns;
   LabelIndex index;
   std::array<std::uint32_t, GridMeasure::directionCount> weights;
+  RecordCopies copies{index.records};
 };
 
 struct StepSums {
@@ -285,9 +315,9 @@ struct StepSums {
 struct SumValues {
   PORTABLE void operator()(std::int64_t x, std::int64_t block, std::int64_t slice) const {
     columns.forEachRun(x, block, slice, [&](const LabelRun& run) {
-      RegionRecord& record = index.recordOf(run.label);
-      const double halfLow = record.minimum() / 2;
-      const double scale = std::ldexp(2.0, -record.stepExponent());
+      const std::uint32_t number = index.numberOf(run.label);
+      const double halfLow = index.records[number].minimum() / 2;
+      const double scale = std::ldexp(2.0, -index.records[number].stepExponent());
       StepSums sums{};
       columns.forEachValue(run, [&](double value) {
         const std::uint64_t step =
@@ -295,15 +325,55 @@ struct SumValues {
         sums.add({1, step, Uint128{step * step}});
       });
       if (!gatherInWarp(run.label, sums)) return;
+      RegionRecord& record = copies.of(number, block + slice);
       addAtomically(record.valueCount, sums.count);
-      record.steps.addAtomically(sums.steps);
-      record.squaredSteps.addAtomically(sums.squares);
+      addAtomically(record.steps, {sums.steps, sums.squares});
     });
   }
 
   LabelColumns columns;
   LabelIndex index;
+  RecordCopies copies{index.records};
 };
+
+#ifdef __CUDACC__
+/// Warps take very different times, and a small block leaves the multiprocessor as soon as it is done.
+constexpr int columnThreads = 64;
+
+template <class Sum>
+__global__ void __launch_bounds__(columnThreads, 16) columnKernel(uint3 offset, const __grid_constant__ Sum sum) {
+  const std::int64_t x = std::int64_t{offset.x + blockIdx.x} * columnThreads + threadIdx.x;
+  if (x < sum.columns.size[0]) sum(x, offset.y + blockIdx.y, offset.z + blockIdx.z);
+}
+#endif
+
+/// A warp has 32 neighbouring columns, from a multiple of 32 on.
+template <class Sum>
+void forEachColumn([[maybe_unused]] Stream stream, const Sum& sum) {
+  const Dimensions tasks = sum.columns.tasks();
+#ifdef __CUDACC__
+  if (!stream.isHost()) {
+    return launchInPieces(stream, columnKernel<Sum>,
+                          dim3(divideRoundingUp<std::int64_t>(tasks[0], columnThreads), tasks[1], tasks[2]),
+                          columnThreads, 0, 8 * usualInstructions * columnThreads, sum);
+  }
+#endif
+  detail::forEachOnHost(tasks, sum);
+}
+
+template <class Sum>
+void sumColumns(Stream stream, Sum sum, std::int64_t records, Buffer& memory) {
+  if (records == 0) return;
+  const Dimensions& size = sum.columns.size;
+  constexpr std::int64_t samplesPerCopy = 2048;
+  const std::int64_t count = lesserOf<std::int64_t>(size[0] * size[1] * size[2] / samplesPerCopy / records, 64);
+  if (count < 2) return forEachColumn(stream, sum);
+  sum.copies = {sum.index.records, reserveRoomFor<RegionRecord>(memory, stream, records * count),
+                static_cast<std::uint32_t>(count)};
+  stream.context().zero(stream.handle(), sum.copies.all, sizeof(RegionRecord) * records * count);
+  forEachColumn(stream, sum);
+  forEachIndex(stream, records, sum.copies);
+}
 
 struct WriteRegion {
   PORTABLE void operator()(std::int64_t index) const {
@@ -388,13 +458,11 @@ void RegionSums::collectLabels(Stream stream, const Slab& slab) {
 
 void RegionSums::add(Stream stream, const Slab& slab) {
   collectLabels(stream, slab);
-  const LabelColumns columns(slab);
-  forEach(stream, columns.tasks(), SumShapes{columns, index(), measure_.weights}, 4 * usualInstructions);
+  sumColumns(stream, SumShapes{LabelColumns(slab), index(), measure_.weights}, rowCount(), copies_);
 }
 
 void RegionSums::addValues(Stream stream, const Slab& slab) {
-  const LabelColumns columns(slab);
-  if (!order_.empty()) forEach(stream, columns.tasks(), SumValues{columns, index()}, 4 * usualInstructions);
+  sumColumns(stream, SumValues{LabelColumns(slab), index()}, rowCount(), copies_);
 }
 
 void RegionSums::writeTable(Stream stream, const ArrayView& table) {

@@ -51,6 +51,7 @@ class RegionSums {
   Buffer slots_;
   Buffer labels_;
   Buffer records_;
+  Buffer copies_;
   Buffer rows_;
 };
 

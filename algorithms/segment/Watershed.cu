@@ -300,7 +300,7 @@ struct Basins::Graph : FloodGraph {};
 
 std::size_t Basins::workBytes(const Dimensions& size, std::int64_t maskSamples) {
   const std::size_t nodes = lesserOf(size[0] * size[1] * size[2], maskSamples) * sizeof(std::uint32_t) * wordsPerNode;
-  return greaterOf(nodes + nodes / 6, distanceWorkBytes(size)) + 6 * BitGrid(size).byteCount();
+  return greaterOf(nodes + nodes / 6, distanceWorkBytes(size, false)) + 6 * BitGrid(size).byteCount();
 }
 
 Basins::Graph Basins::graph() const {
@@ -348,7 +348,7 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   auto* const ends = nodeEnds_.reserveFor<std::uint32_t>(stream.context(), words);
   forEachIndex(stream, words, CountNodes{inside.grid().words, ends});
   nodeCount_ = static_cast<std::int64_t>(sumPrefixes(stream, ends, words, scratch_));
-  // It may have held the distance's stacks, and will again.
+  // It may have held the distance's work area, and will again.
   if (const std::int64_t needed = wordsPerNode * (nodeCount_ + 1);
       4 * needed > static_cast<std::int64_t>(nodes_.capacity()))
     reserveRoomFor<std::uint32_t>(nodes_, stream, needed);

@@ -10,10 +10,11 @@ namespace {
 struct Distance final : dataflow::Operation {
   struct Work {
     algorithms::DistanceWorkspace rest;
-    Buffer stacks;
+    Buffer scratch;
   };
 
-  Distance(const algorithms::DistanceTask& chosen, const Dimensions& whole) : task(chosen), size(whole) {}
+  Distance(const algorithms::DistanceTask& chosen, const Dimensions& whole, bool isHost)
+      : task(chosen), size(whole), isOnHost(isHost) {}
 
   auto values() const { return std::tie(task.spacing, task.isSigned); }
   dataflow::Reach reach() const override {
@@ -21,15 +22,16 @@ struct Distance final : dataflow::Operation {
     return linesAlong({goesAlong(0), goesAlong(1), goesAlong(2)}, size);
   }
   std::size_t workBytes(const Layout& output) const override {
-    return algorithms::distanceWorkBytes(output.dimensions);
+    return algorithms::distanceWorkBytes(output.dimensions, isOnHost);
   }
   void run(const dataflow::Tile& tile) const override {
     auto& work = tile.state<Work>();
-    algorithms::distance(tile.stream, task, tile.input(), tile.output, work.rest, work.stacks);
+    algorithms::distance(tile.stream, task, tile.input(), tile.output, work.rest, work.scratch);
   }
 
   algorithms::DistanceTask task;
   Dimensions size;
+  bool isOnHost;
 };
 
 }  // namespace
@@ -50,7 +52,8 @@ void SoCudaDistance::compute(Evaluation& run) const {
   Layout layout = mask.layout().as(ElementType::FLOAT);
   layout.description = layout.description.placeOnly();
   if (units.getValue() == WORLD) layout.description.valueUnit = nameOf(layout.description.world.lengthUnit());
-  const Distance whole({readRightAngledSpacing(units, layout), isSigned.getValue() != FALSE}, layout.dimensions);
+  const Distance whole({readRightAngledSpacing(units, layout), isSigned.getValue() != FALSE}, layout.dimensions,
+                       run.stream().isHost());
   run.apply(whole, {mask}, layout);
   const int slowest = layout.dimensions[2] > 1 ? 2 : 1;
   stageByAxes(Memo::of(*this).applied(), {true, true, true}, [&](const algorithms::FftAxes& axes) {

@@ -13,9 +13,10 @@ namespace {
 
 const double hole = std::nan("");
 
-std::string blobsOf(const std::string& size, double level = 0.52) {
+std::string blobsOf(const std::string& size, double level = 0.52, double core = 0.56) {
   return concat("DEF scan SoCudaGaussian { input SoCudaNoise { dimensions ", size, " } sigma 1.5 1.5 1.5 }",
-                "DEF mask SoCudaThreshold { input USE scan  level ", level, " }");
+                "DEF mask SoCudaThreshold { input USE scan  level ", level, " }",
+                "DEF cores SoCudaThreshold { input USE scan  level ", core, " }");
 }
 
 std::string maskWhere(const std::string& size, const std::string& expression) {
@@ -48,8 +49,8 @@ const std::vector<std::string> segmentingNodes{
     "SoCudaRegions { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan }",
     "SoCudaRegionMap { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan  expression \"surface * "
     "stddev\" }",
-    "SoCudaWatershed { mask SoCudaThreshold { input USE scan  level 0.56 }  depth 0.1 }",
-    "SoCudaWatershed { input USE scan  mask SoCudaThreshold { input USE scan  level 0.56 }"
+    "SoCudaWatershed { mask USE cores  depth 0.1 }",
+    "SoCudaWatershed { input USE scan  mask USE cores"
     "  seeds SoCudaCalculator { a USE scan  expression \"a > 0.57 ? 1 + x % 5 : 0\" } }"};
 
 }  // namespace
@@ -57,7 +58,7 @@ const std::vector<std::string> segmentingNodes{
 TEST_CASE("segmenting gives the same bits in tiles, within the budget") {
   const bool isImage = GENERATE(false, true);
   const std::string node = GENERATE(from_range(segmentingNodes));
-  const std::string text = (isImage ? blobsOf("131 3000 1", 0.56) : blobsOf("45 38 260")) + "DEF node " + node;
+  const std::string text = (isImage ? blobsOf("131 3000 1", 0.56, 0.63) : blobsOf("45 38 260")) + "DEF node " + node;
   CAPTURE(text);
   const auto expected = copyOf(TestScene(text).get("node"));
   REQUIRE(expected);
@@ -73,7 +74,10 @@ TEST_CASE("segmenting gives the same bits on the CPU") {
   const std::string size = GENERATE("64 50 45", "2500 61 1", "33 1 70");
   const std::string node = GENERATE(from_range(segmentingNodes));
   const std::string scan = "DEF scan SoCudaMedian { input SoCudaNoise { dimensions " + size + " } ";
-  const std::string rest = "} DEF mask SoCudaThreshold { input USE scan  level 0.55 } DEF node " + node;
+  const std::string rest =
+      "} DEF mask SoCudaThreshold { input USE scan  level 0.55 } DEF cores SoCudaThreshold { input USE scan  level 0.5 "
+      "} DEF node " +
+      node;
   CAPTURE(size, node);
   const TestScene onCpu(scan + "context SoCudaContext { device SoCudaDevice { type CPU } }" + rest);
   CHECK((bytesOf(TestScene(scan + rest).get("node")) == bytesOf(onCpu.get("node"))));
@@ -110,6 +114,23 @@ TEST_CASE("morphology is the extreme of its footprint on random arrays") {
   });
   CHECK((source.through(concat("SoCudaMorphology { operation ", erodes ? "ERODE" : "DILATE", " footprint ",
                                isBall ? "BALL" : "BOX", " radius ", wordsOf(radius), " }")) == expected));
+}
+
+TEST_CASE("a distance is exact far from any border") {
+  const bool isSigned = GENERATE(false, true);
+  const Layout layout{ElementType::UINT8,
+                      GENERATE(Dimensions{37, 90, 70}, Dimensions{1, 300, 5}, Dimensions{150, 1, 99})};
+  const std::vector<Dimensions> points{{0, 0, 3}, {layout.dimensions[0] - 1, layout.dimensions[1] / 2, 0}};
+  const Source mask(layout, tabulate(layout, [&](const Dimensions& at, int) {
+                      return (std::ranges::count(points, at) > 0) == isSigned;
+                    }));
+  const Values expected = tabulate(layout, [&](const Dimensions& at, int) {
+    double least = INFINITY;
+    for (const auto& [x, y, z] : points)
+      least = std::min(least, std::sqrt(std::pow(x - at[0], 2) + std::pow(y - at[1], 2) + std::pow(z - at[2], 2)));
+    return static_cast<float>(!isSigned ? least : least == 0 ? 1 : -least);
+  });
+  CHECK((mask.through(isSigned ? "SoCudaDistance { isSigned TRUE }" : "SoCudaDistance { }") == expected));
 }
 
 TEST_CASE("an empty mask, a full one and a single sample are segmented") {
@@ -198,6 +219,14 @@ TEST_CASE("sparse labels take memory by their number") {
   Values expected = valuesOf(scene.get("labels"));
   std::fill(expected.begin() + 300, expected.end(), 0);
   CHECK((valuesOf(scene.get("picked")) == expected));
+}
+
+TEST_CASE("a large region's sums carry beyond 64 bits") {
+  const TestScene scene(R"(DEF table SoCudaRegions { labels SoCudaMemset { dimensions 100 70 60  value 3 }
+    values SoCudaCalculator { dimensions 100 70 60  doublePrecision TRUE  expression "z % 2 * 4e9 - 1e9" } })");
+  CHECK(columnOf(scene.get("table"), "sum") == std::vector<double>{420000 * 1e9});
+  CHECK(columnOf(scene.get("table"), "stddev") == std::vector<double>{2e9});
+  CHECK(columnOf(scene.get("table"), "centroidY") == std::vector<double>{34.5});
 }
 
 TEST_CASE("more objects than UINT32 numbers are an error") {
