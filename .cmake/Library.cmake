@@ -84,8 +84,7 @@ add_unit(inventor_cuda_objects pictures.cu algorithms/color/*.cu algorithms/isos
 add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu OPTIONS
          $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
-add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp OPTIONS ${for_loops}
-         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp inventor_cuda/core/Field*.cpp inventor_cuda/core/Memo.cpp
          OPTIONS ${for_loops})

@@ -78,8 +78,8 @@ void countOnHost(const T* elements, std::int64_t total, const Binning<BinnedAs<T
   }
   isStopped.throwIfStopped();
   for (int slot = 0; slot < slots; ++slot) {
-    int bin = slot - 1;
-    if constexpr (values > 0) bin = binning.binOf(static_cast<T>(slot), edges);
+    const int bin =
+        values > 0 ? binning.binOf(static_cast<std::conditional_t<(values > 0), T, int>>(slot), edges) : slot - 1;
     for (int thread = 0; bin >= 0 && thread < threads; ++thread)
       counts[bin] += static_cast<double>(own[thread * pitch + slot]);
   }

@@ -1,6 +1,7 @@
 #include "algorithms/reduce/HostSchedule.h"
 
 #include <array>
+#include <span>
 
 #include "interop/Watch.h"
 
@@ -22,6 +23,32 @@ Moments<Wide<T>> gatherRun(const T* values, std::int64_t length, bool skipsInfin
   for (; index + groupSize <= length; index += groupSize) accumulator.template addGroup<groupSize>(values + index);
   for (; index < length; ++index) accumulator.add(values[index]);
   return accumulator.moments();
+}
+
+/// Short integers have exact sums, in a loop that compilers vectorise.
+template <class T>
+  requires(sizeof(T) <= 2)
+Moments<double> gatherRun(const T* values, std::int64_t length, bool /*skipsInfinity*/) {
+  constexpr std::int64_t blockLength = 1 << 14;
+  Moments<double> all{};
+  for (std::int64_t first = 0; first < length; first += blockLength) {
+    const std::int64_t count = lesserOf(length - first, blockLength);
+    std::int32_t sum = 0;
+    std::int64_t squares = 0;
+    T least = values[first];
+    T most = least;
+    for (const T value : std::span(values + first, count)) {
+      sum += value;
+      squares += static_cast<std::uint32_t>(value) * static_cast<std::uint32_t>(value);
+      least = lesserOf(least, value);
+      most = greaterOf(most, value);
+    }
+    const double deviations =
+        static_cast<double>(count * squares - std::int64_t{sum} * sum) / static_cast<double>(count);
+    all = Merge{}(all, Moments<double>{count, 0, deviations, static_cast<double>(sum), static_cast<double>(least),
+                                       static_cast<double>(most)});
+  }
+  return all;
 }
 
 /// Calls `deliver(column, moments)` for `width` neighbouring columns of `length` values each.

@@ -102,8 +102,8 @@ struct RegionRecord {
 /// The sums are first moved to a whole number near each mean, exactly, so that nothing cancels.
 PORTABLE double covarianceOf(Uint128 products, Uint128 a, Uint128 b, std::uint64_t count) {
   const auto size = static_cast<double>(count);
-  const Uint128 nearA = static_cast<std::uint64_t>(doubleOf(a) / size + 0.5);
-  const Uint128 nearB = static_cast<std::uint64_t>(doubleOf(b) / size + 0.5);
+  const Uint128 nearA = static_cast<std::uint64_t>(std::rint(doubleOf(a) / size));
+  const Uint128 nearB = static_cast<std::uint64_t>(std::rint(doubleOf(b) / size));
   const Uint128 moved = products - nearA * b - nearB * a + nearA * nearB * count;
   return signedDoubleOf(moved) / size -
          signedDoubleOf(a - nearA * count) / size * (signedDoubleOf(b - nearB * count) / size);

@@ -275,7 +275,7 @@ struct SumShapes {
       for (int column = 0; column < 5; ++column)
         same[column] |= std::uint64_t{exists[column] ? four[column] : 0} << (first + 1);
     }
-    for (std::uint64_t& bits : same) bits &= (2ULL << end) - 1;
+    for (std::uint64_t& bits : same) bits &= (2ULL << greaterOf(end, 1)) - 1;
     const std::uint32_t all = ~0U >> (32 - run.length);
     const auto openIn = [&](int column, int shift) {
       return countBits(all & ~static_cast<std::uint32_t>(same[column] >> shift));
@@ -320,8 +320,7 @@ struct SumValues {
       const double scale = std::ldexp(2.0, -index.records[number].stepExponent());
       StepSums sums{};
       columns.forEachValue(run, [&](double value) {
-        const std::uint64_t step =
-            static_cast<std::uint32_t>(clamped((value / 2 - halfLow) * scale + 0.5, 0.0, 0x1p32 - 1));
+        const auto step = static_cast<std::uint64_t>(clamped((value / 2 - halfLow) * scale + 0.5, 0.0, 0x1p32 - 1));
         sums.add({1, step, Uint128{step * step}});
       });
       if (!gatherInWarp(run.label, sums)) return;
@@ -366,7 +365,7 @@ void sumColumns(Stream stream, Sum sum, std::int64_t records, Buffer& memory) {
   if (records == 0) return;
   const Dimensions& size = sum.columns.size;
   constexpr std::int64_t samplesPerCopy = 2048;
-  const std::int64_t count = lesserOf<std::int64_t>(size[0] * size[1] * size[2] / samplesPerCopy / records, 64);
+  const auto count = lesserOf<std::int64_t>(size[0] * size[1] * size[2] / samplesPerCopy / records, 64);
   if (count < 2) return forEachColumn(stream, sum);
   sum.copies = {sum.index.records, reserveRoomFor<RegionRecord>(memory, stream, records * count),
                 static_cast<std::uint32_t>(count)};

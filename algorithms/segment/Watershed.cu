@@ -206,9 +206,9 @@ PORTABLE void breakTies(const FloodGraph& graph, std::uint32_t node) {
   const std::uint32_t first = graph.groups[node];
   const std::uint64_t arrival = arrivalAt(graph, first);
   std::uint32_t parent = first;
-  graph.forEachNeighbor(node, [&](std::uint32_t other) {
-    if (first != node && other != first && arrivalAt(graph, other) == arrival && isQueuedBefore(graph, other, parent))
-      parent = other;
+  graph.forEachNeighbor(node, [&](std::uint32_t rival) {
+    if (first != node && rival != first && arrivalAt(graph, rival) == arrival && isQueuedBefore(graph, rival, parent))
+      parent = rival;
   });
   graph.parents[node] = parent;
 }
@@ -290,8 +290,8 @@ void findLevels(Stream stream, const FloodGraph& graph, std::int64_t nodes) {
 void countSteps(Stream stream, const FloodGraph& graph, std::int64_t nodes) {
   forEachIndex(stream, nodes, AtNode<FloodStage::FIND_SHORE>{graph});
   forEachIndex(stream, nodes, AtNode<FloodStage::LEAVE_SHORE>{graph});
-  for (std::uint32_t step = 2; const std::uint32_t front = takeCounter(stream, graph); ++step)
-    forEachIndex(stream, front, CrossPlateau{graph, step});
+  for (std::uint32_t step = 2, front = takeCounter(stream, graph); front > 0; front = takeCounter(stream, graph))
+    forEachIndex(stream, front, CrossPlateau{graph, step++});
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ SoField* makeLike(const SoField& field) {
 }  // namespace
 
 double asTyped(float number) {
+  if (number == 0 || number == 1) return number;
   const double typed = withDigits(number, FLT_DIG);
   return static_cast<float>(typed) == number ? typed : number;
 }

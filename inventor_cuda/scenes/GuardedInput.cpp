@@ -20,8 +20,6 @@
 namespace inventor_cuda {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::uintptr_t stackPosition() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
 
 /// Reading may take most of the stack that is left. The rest is for making nodes, and for error handlers.
@@ -61,7 +59,7 @@ bool namesTexture(const SbName& className, const SbName& field) {
 
 }  // namespace
 
-GuardedInput::GuardedInput(const fs::path& path) : stackFloor_(findStackFloor()) {
+GuardedInput::GuardedInput(const std::filesystem::path& path) : stackFloor_(findStackFloor()) {
   const SceneSurvey survey = surveyScene(path);
   if (!survey.headerProblem.empty()) throw Error(survey.headerProblem);
   if (!openFile(path.c_str(), TRUE)) throw Error("Coin cannot open it");
@@ -94,14 +92,14 @@ std::string GuardedInput::describeUnexpected() {
   return word.empty() ? "" : concat("Unexpected \"", word, "\" after \"", lastNames_[0].getString(), '"');
 }
 
-void GuardedInput::enter(const fs::path& path, const SceneSurvey& survey) {
+void GuardedInput::enter(const std::filesystem::path& path, const SceneSurvey& survey) {
   // Coin wants the header at the first byte that it reads.
   if (survey.headerProblem.empty() && survey.headerOffset > 0)
     std::fseek(getCurFile(), static_cast<long>(survey.headerOffset), SEEK_SET);
   hasLongWord_ |= survey.hasLongWord;
   promised_.enterFile(survey.unpackedBytes);
-  openFiles_.push_back(fs::canonical(path));
-  files_.push_back(fs::absolute(path));
+  openFiles_.push_back(std::filesystem::canonical(path));
+  files_.push_back(std::filesystem::absolute(path));
 }
 
 SbBool GuardedInput::pushFile(const char* name) {
@@ -109,9 +107,9 @@ SbBool GuardedInput::pushFile(const char* name) {
   passes([&] {
     if (++includedFiles_ > scene_limits::includedFiles)
       throw Error(concat("it includes more than the limit of ", scene_limits::includedFiles, " files"));
-    if (const fs::path path = findAsCoinDoes(name); !path.empty()) {
+    if (const std::filesystem::path path = findAsCoinDoes(name); !path.empty()) {
       isEntered = include(path, name);
-    } else if (const fs::path moved = findWithNotice(name); !moved.empty()) {
+    } else if (const std::filesystem::path moved = findWithNotice(name); !moved.empty()) {
       isEntered = include(moved, name);
     } else {
       SoInput::pushFile(name);  // It says where it has looked.
@@ -120,8 +118,8 @@ SbBool GuardedInput::pushFile(const char* name) {
   return isEntered;
 }
 
-fs::path GuardedInput::findWithNotice(const char* name) {
-  fs::path moved = findMovedFile(openFiles_.back().parent_path(), name);
+std::filesystem::path GuardedInput::findWithNotice(const char* name) {
+  std::filesystem::path moved = findMovedFile(openFiles_.back().parent_path(), name);
   if (moved.empty() || isOpen(moved)) return {};
   if (movedFiles_.insert(moved).second)
     postNotice("SoCuda::readScene", concat("there is no file \"", name, "\", so \"", moved.string(), "\" is read"));
@@ -131,19 +129,19 @@ fs::path GuardedInput::findWithNotice(const char* name) {
 void GuardedInput::followMovedTexture(SbString& name) {
   if (!namesTexture(lastClass_, lastNames_[0]) || name.getLength() == 0 || name.getLength() > PATH_MAX) return;
   if (!findTextureAsCoinDoes(name.getString()).empty()) return;
-  const fs::path moved = findWithNotice(name.getString());
+  const std::filesystem::path moved = findWithNotice(name.getString());
   if (moved.empty()) return;
   // A relative name lets a saved scene move again, but Coin tries the working folder first, and follows no link.
-  const fs::path relative = moved.lexically_relative(openFiles_.back().parent_path());
+  const std::filesystem::path relative = moved.lexically_relative(openFiles_.back().parent_path());
   std::error_code ignored;
-  name = (fs::equivalent(findTextureAsCoinDoes(relative), moved, ignored) ? relative : moved).c_str();
+  name = (std::filesystem::equivalent(findTextureAsCoinDoes(relative), moved, ignored) ? relative : moved).c_str();
 }
 
-bool GuardedInput::isOpen(const fs::path& path) const {
-  return std::ranges::count(openFiles_, fs::canonical(path)) > 0;
+bool GuardedInput::isOpen(const std::filesystem::path& path) const {
+  return std::ranges::count(openFiles_, std::filesystem::canonical(path)) > 0;
 }
 
-bool GuardedInput::include(const fs::path& path, const char* name) {
+bool GuardedInput::include(const std::filesystem::path& path, const char* name) {
   SceneSurvey survey;
   try {
     survey = surveyScene(path);

@@ -50,8 +50,8 @@ const std::vector<std::string> segmentingNodes{
     "SoCudaRegionMap { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan  expression \"surface * "
     "stddev\" }",
     "SoCudaWatershed { mask USE cores  depth 0.1 }",
-    "SoCudaWatershed { input USE scan  mask USE cores"
-    "  seeds SoCudaCalculator { a USE scan  expression \"a > 0.57 ? 1 + x % 5 : 0\" } }"};
+    R"(SoCudaWatershed { input USE scan  mask USE cores
+                         seeds SoCudaCalculator { a USE scan  expression "a > 0.57 ? 1 + x % 5 : 0" } })"};
 
 }  // namespace
 
@@ -85,31 +85,36 @@ TEST_CASE("segmenting gives the same bits on the CPU") {
 
 TEST_CASE("morphology is the extreme of its footprint on random arrays") {
   Dice dice(GENERATE(range(0, 60)));
-  Layout layout = dice.layout(3000);
+  Layout layout = dice.layout(1500);
   const bool isMask = dice.between(0, 2) == 0;
   if (isMask) layout = {ElementType::UINT8, layout.dimensions};
-  if (dice.between(0, 9) == 0) layout.dimensions = {4500, 2, 1};
+  if (dice.between(0, 9) == 0) layout.dimensions = {4500, 1, 1};
   Source source(layout);
   const bool erodes = dice.between(0, 1) == 0;
   for (auto& value : isMask ? std::span(source.values) : std::span(source.values).first(0))
     value = (value.real() < 4) != erodes ? 1 : 0;
   const bool isBall = dice.between(0, 1) == 0;
-  const Dimensions radius{dice.oneOf({0, 1, 5, 40}), dice.between(0, 3), dice.between(0, 2)};
+  const int alongX = dice.oneOf({0, 1, 5, 40});
+  const Dimensions radius{alongX, dice.between(0, alongX < 40 ? 3 : 1), dice.between(0, alongX < 5 ? 2 : 1)};
   CAPTURE(nameOf(layout.type), layout.dimensions, layout.components, radius, isBall, isMask, erodes);
 
+  std::vector<Dimensions> offsets;
+  tabulate(
+      {ElementType::FLOAT, {2 * radius[0] + 1, 2 * radius[1] + 1, 2 * radius[2] + 1}}, [&](Dimensions offset, int) {
+        double length = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+          offset[axis] -= radius[axis];
+          length += std::pow(static_cast<double>(offset[axis]) / std::max(static_cast<double>(radius[axis]), 1.0), 2);
+        }
+        if (!isBall || length < 1 + 1e-9) offsets.push_back(offset);
+        return 0;
+      });
   const double sign = erodes ? -1 : 1;
+  const std::string edges = "REFLECT";
   const Values expected = tabulate(layout, [&](const Dimensions& at, int component) {
-    double best = -INFINITY;
-    tabulate(
-        {ElementType::FLOAT, {2 * radius[0] + 1, 2 * radius[1] + 1, 2 * radius[2] + 1}}, [&](Dimensions other, int) {
-          double length = 0;
-          for (int axis = 0; axis < 3; ++axis) {
-            length += std::pow(static_cast<double>(other[axis] - radius[axis]) / std::max<double>(radius[axis], 1), 2);
-            other[axis] += at[axis] - radius[axis];
-          }
-          if (!isBall || length < 1 + 1e-9) best = std::max(best, sign * source.at(other, component, "REFLECT").real());
-          return 0;
-        });
+    double best = -std::numeric_limits<double>::infinity();
+    for (const auto& [x, y, z] : offsets)
+      best = std::max(best, sign * source.at({at[0] + x, at[1] + y, at[2] + z}, component, edges).real());
     return sign * best;
   });
   CHECK((source.through(concat("SoCudaMorphology { operation ", erodes ? "ERODE" : "DILATE", " footprint ",

@@ -16,6 +16,19 @@ inline std::int64_t strideOf(const Layout& layout, int axis) {
   return stride;
 }
 
+/// On pairs of doubles, and unchecked, since it would take most of the tests' time.
+__attribute__((no_sanitize("address", "undefined"))) inline std::complex<double> termOfDft(
+    const double* line, std::int64_t stride, const double* roots, std::int64_t length, std::int64_t k) {
+  double real = 0;
+  double imaginary = 0;
+  for (std::int64_t j = 0, root = 0; j < length; ++j, line += 2 * stride) {
+    real += line[0] * roots[2 * root] - line[1] * roots[2 * root + 1];
+    imaginary += line[0] * roots[2 * root + 1] + line[1] * roots[2 * root];
+    root += root + k < length ? k : k - length;
+  }
+  return {real, imaginary};
+}
+
 /// Scaled as numpy.fft.fftn and ifftn.
 inline Values directDft(Values values, const Layout& layout, const Axes& axes, bool inverse) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -32,9 +45,8 @@ inline Values directDft(Values values, const Layout& layout, const Axes& axes, b
     for (std::int64_t index = 0; index < std::ssize(values); ++index) {
       const std::int64_t k = index / stride % length;
       const std::complex<double>* line = &values[index - k * stride];
-      for (std::int64_t j = 0, root = 0; j < length; ++j, root += root + k < length ? k : k - length) {
-        result[index] += line[j * stride] * roots[root];
-      }
+      result[index] = termOfDft(reinterpret_cast<const double*>(line), stride,
+                                reinterpret_cast<const double*>(roots.data()), length, k);
     }
     values = std::move(result);
   }
