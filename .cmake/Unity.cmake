@@ -1,9 +1,10 @@
 # Most of a source's compile time goes into the same headers, five seconds of it under nvcc, so sources are compiled
 # together. CMake's own unity builds leave out CUDA before 3.31, and their absolute paths defeat ccache in another clone.
 
-# Only the algorithms repay -O3. Code that runs once for each edit gains nothing from -O2, and compiles in half the time.
+# Only the algorithms repay -O3. Code that runs once for each edit or command compiles in half the time with less.
 set(for_loops $<$<CONFIG:Release>:-O2>)
 set(for_edits $<$<CONFIG:Release>:-O1>)
+set(for_commands $<$<CONFIG:Release>:-Og>)
 
 # add_unit(TARGET UNIT PATTERN...) compiles as the file UNIT the sources that match, and that neither the target nor an earlier unit has.
 # They are of one language, and their private names must differ. OPTIONS, at the end, are for their compiler.

@@ -21,10 +21,10 @@ target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 
 add_library(ivcuda_window MODULE)
-add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_edits})
+add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_commands})
 
 add_executable(ivcuda)
-add_unit(ivcuda program.cpp *.cpp commands/*.cpp OPTIONS ${for_edits})
+add_unit(ivcuda program.cpp *.cpp commands/*.cpp OPTIONS ${for_commands})
 target_link_libraries(ivcuda PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,viewer_parts> InventorCuda CLI11::CLI11 Threads::Threads
                                      nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

@@ -62,9 +62,8 @@ __global__ void __launch_bounds__(threadsPerBlock)
   for (std::int64_t x = firstX; x < end[0]; x += std::int64_t{gridDim.x} * blockDim.x) operation(x, y, z);
 }
 
-template <class Operation>
-void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& operation,
-                   double instructions = usualInstructions) {
+__attribute__((noinline)) inline void launchForEach(Stream stream, const Dimensions& whole, const void* kernel,
+                                                    const void* operation, double instructions) {
   // Narrow arrays put several rows in a block, and wide ones give each thread a few elements, unless one is much work.
   const bool fillsCard = whole[0] * whole[1] * whole[2] > 1 << 19;
   const std::int64_t elementsPerThread = instructions < 1e5 && fillsCard ? 4 : 1;
@@ -75,9 +74,16 @@ void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& oper
     if (index > 0) pace(stream);
     const auto [first, size] = pieces[index];
     const dim3 blocks(divideRoundingUp(size[0], width * elementsPerThread), divideRoundingUp(size[1], height), size[2]);
-    launch(stream, forEachKernel<Operation>, blocks, dim3(width, height), first,
-           Dimensions{first[0] + size[0], first[1] + size[1], first[2] + size[2]}, operation);
+    const Dimensions end{first[0] + size[0], first[1] + size[1], first[2] + size[2]};
+    const std::array<const void*, 3> arguments{&first, &end, operation};
+    launchUntyped(stream, kernel, blocks, dim3(width, height), 0, arguments.data());
   }
+}
+
+template <class Operation>
+void forEachOnCuda(Stream stream, const Dimensions& whole, const Operation& operation,
+                   double instructions = usualInstructions) {
+  launchForEach(stream, whole, reinterpret_cast<const void*>(forEachKernel<Operation>), &operation, instructions);
 }
 #endif
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "algorithms/core/Pieces.h"
 #include "interop/Context.h"
@@ -39,17 +41,24 @@ __device__ void storeOnce(Packet<T>* packet, const Packet<T>& value) {
   __stcs(reinterpret_cast<uint4*>(packet), bits);
 }
 
-template <class... Parameters, class... Arguments>
-void launchWithShared(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, std::size_t sharedBytes,
-                      const Arguments&... arguments) {
+/// It is no template, since a copy for each of hundreds of kernels would take long to compile.
+__attribute__((noinline)) inline void launchUntyped(Stream stream, const void* kernel, dim3 blocks, dim3 threads,
+                                                    std::size_t sharedBytes, const void* const* arguments) {
   const DeviceScope scope(stream.context().device().cudaIndex);
   checkLaunchFault();
   if (sharedBytes > maxSharedBytes) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)),
           "asking for shared memory");
   }
-  kernel<<<blocks, threads, sharedBytes, stream.handle()>>>(arguments...);
+  cudaLaunchKernel(kernel, blocks, threads, const_cast<void**>(arguments), sharedBytes, stream.handle());
   check(cudaGetLastError(), "launching a kernel");
+}
+
+template <class... Parameters>
+void launchWithShared(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 threads, std::size_t sharedBytes,
+                      const std::type_identity_t<Parameters>&... arguments) {
+  const std::array<const void*, sizeof...(Parameters)> addresses{&arguments...};
+  launchUntyped(stream, reinterpret_cast<const void*>(kernel), blocks, threads, sharedBytes, addresses.data());
 }
 
 template <class... Parameters, class... Arguments>

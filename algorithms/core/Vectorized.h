@@ -10,6 +10,12 @@ __attribute__((target("avx2,fma"), flatten)) void runWithAvx2(const Loops& loops
   loops();
 }
 
+/// Few CPUs need this copy, and a cold one is quick to compile.
+template <class Loops>
+__attribute__((cold, noinline)) void runWithoutAvx2(const Loops& loops) {
+  loops();
+}
+
 }  // namespace detail
 #endif
 
@@ -18,9 +24,11 @@ __attribute__((target("avx2,fma"), flatten)) void runWithAvx2(const Loops& loops
 template <class Loops>
 void vectorized(const Loops& loops) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return detail::runWithAvx2(loops);
-#endif
+  const bool hasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  hasAvx2 ? detail::runWithAvx2(loops) : detail::runWithoutAvx2(loops);
+#else
   loops();
+#endif
 }
 
 }  // namespace inventor_cuda::algorithms
