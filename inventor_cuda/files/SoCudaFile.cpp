@@ -175,13 +175,8 @@ struct Read final : dataflow::Operation {
         throw OptionError("filename", concat('"', printable(path.string()),
                                              "\" has changed since it was first read; touch the node to read it anew"));
       };
-      // A change before the reading shows after it too, unless it has made that fail.
-      try {
-        blamingFields([&] { use(*opened); });
-      } catch (const Error&) {
-        requireSame();
-        throw;
-      }
+      requireSame();
+      blamingFields([&] { use(*opened); });
       requireSame();
     } catch (...) {
       // A stream cannot go on from where it has failed.

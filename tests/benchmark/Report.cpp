@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <vector>
-#include <cmath>
 
 namespace benchmark {
 
@@ -63,7 +63,7 @@ void Report::add(const std::string& row, double milliseconds, const Baseline& ba
 
 void Report::addBesidePeer(const std::string& row, double milliseconds, const std::string& peer, double leastFaster) {
   const std::string start = "| " + row + " | ";
-    Baseline quickest{"", INFINITY, 0, leastFaster};
+  Baseline quickest{"", INFINITY, 0, leastFaster};
   for (std::size_t place = peerTable_.find(start + peer); place != std::string::npos;
        place = peerTable_.find(start + peer, place + 1)) {
     const std::size_t name = place + start.size();
