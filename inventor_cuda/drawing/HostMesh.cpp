@@ -63,7 +63,11 @@ bool fitFloats(const std::vector<Double3>& positions, bool mustStay) {
   double error = 0;
   for (const Double3& position : positions) {
     size = std::max(size, sizeOf(position - positions[0]));
-    error = std::max(error, sizeOf(position - position.as<float>().as<double>()));
+    for (const double exact : {position.x, position.y, position.z}) {
+      // g++ 12 leaves out the rounding where it vectorises two of them.
+      const volatile auto rounded = static_cast<float>(exact);
+      error = std::max(error, std::abs(exact - rounded));
+    }
   }
   return error <= (mustStay ? 0 : 1e-5 * size);
 }
