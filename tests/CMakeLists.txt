@@ -21,6 +21,9 @@ target_link_libraries(inventor_cuda_tests PRIVATE inventor_cuda_objects viewer_p
                                                   nlohmann_json::nlohmann_json)
 # Optimising the tests would cost more time than it saves.
 target_compile_options(inventor_cuda_tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+# Catch2's macros use __COUNTER__.
+target_compile_options(inventor_cuda_tests PRIVATE
+    $<$<AND:$<CXX_COMPILER_ID:Clang>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,22>>:-Wno-c2y-extensions>)
 if(NOT tests STREQUAL inventor_cuda/ThreadsTest.cpp)
   add_dependencies(inventor_cuda_tests ivcuda)
 endif()
