@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -60,7 +61,13 @@ Process::~Process() {
 Outcome Process::wait() {
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), outputSoFar(), readFile(folder_ / "err")};
+  // Lines of progress depend on the machine's speed.
+  std::string messages;
+  std::istringstream written(readFile(folder_ / "err"));
+  for (std::string line; std::getline(written, line);) {
+    if (!line.starts_with("ivcuda: computing: ")) messages += line + (written.eof() ? "" : "\n");
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), outputSoFar(), messages};
 }
 
 Outcome runAlone(const std::string& testCase, const Command& environment) {
