@@ -47,8 +47,8 @@ const std::vector<std::string> segmentingNodes{
     "SoCudaMorphology { input USE scan  operation TOP_HAT  footprint BOX  radius 7 1 1 }",
     "SoCudaDistance { input USE mask  isSigned TRUE }",
     "SoCudaRegions { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan }",
-    "SoCudaRegionMap { labels SoCudaLabel { input USE mask  minSize 20 }  values USE scan  expression \"surface * "
-    "stddev\" }",
+    R"(SoCudaRegionMap { labels SoCudaLabel { input USE mask  minSize 20 }
+                         values USE scan  expression "surface * stddev" })",
     "SoCudaWatershed { mask USE cores  depth 0.1 }",
     R"(SoCudaWatershed { input USE scan  mask USE cores
                          seeds SoCudaCalculator { a USE scan  expression "a > 0.57 ? 1 + x % 5 : 0" } })"};
