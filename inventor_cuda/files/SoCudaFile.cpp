@@ -45,7 +45,8 @@ ReadOptions optionsOf(const SoCudaFile& node) {
   const double offset = node.offset.getValue();
   const bool isCount = offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset);
   if (!isCount) throw FieldError(node.offset, concat(offset, " is no count of bytes"));
-  ReadOptions options{.array = node.array.getValue().getString(),
+  ReadOptions options{.level = node.level.getValue(),
+                      .array = node.array.getValue().getString(),
                       .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
                       .offset = static_cast<std::size_t>(offset),
                       .decimalMark = static_cast<inventor_cuda::DecimalMark>(node.decimalMark.getValue()),
@@ -62,7 +63,13 @@ ReadOptions optionsOf(const SoCudaFile& node) {
 }
 
 SoCudaFile::Contents contentsOf(const FileFacts& facts, const Layout& layout) {
-  return {facts.format, facts.frameCount, facts.arrayNames, facts.channelCount, facts.channelNames, 1, layout};
+  return {facts.format,
+          facts.frameCount,
+          facts.arrayNames,
+          facts.channelCount,
+          facts.channelNames,
+          std::max<std::int64_t>(std::ssize(facts.levels), 1),
+          layout};
 }
 
 /// Blames the field that an OptionError names, or else the file's name.
@@ -141,9 +148,9 @@ struct OpenFile {
 /// The file is closed once all of it has been read, and opened again if the cache has given the result up.
 struct Read final : dataflow::Operation {
   auto values() const {
-    return std::tuple(stamp, identity, options.frame, options.channel, options.array, options.components, options.type,
-                      options.dimensions, options.offset, options.bigEndian, options.decimalMark, options.inlineByte,
-                      options.crosslineByte);
+    return std::tuple(stamp, identity, options.frame, options.channel, options.level, options.array, options.components,
+                      options.type, options.dimensions, options.offset, options.bigEndian, options.decimalMark,
+                      options.inlineByte, options.crosslineByte);
   }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
   std::size_t workBytes(const Layout& output) const override { return isPiecewise ? 0 : output.byteCount(); }
@@ -213,6 +220,7 @@ SoCudaFile::SoCudaFile() {
   SO_CUDA_ADD_FIELD(filename, (""), "A file, or a series of images as a folder or a name with *, ? or %d");
   SO_CUDA_ADD_FIELD(frame, (0), "Picks from a time series, counting from 0", .span = FieldInfo::Span::FRAMES);
   SO_CUDA_ADD_FIELD(channel, (-1), "Picks one channel, counting from 0; -1 keeps up to four as components");
+  SO_CUDA_ADD_FIELD(level, (0), "Picks from a pyramid; 0 is the full size");
   SO_CUDA_ADD_FIELD(array, (""), "Picks from a file of several arrays, by name");
   SO_CUDA_ADD_FIELD(components, (0), "The values in a sample; 0 leaves that to the file");
   SO_CUDA_ADD_FIELD(type, (FLOAT), "The type of raw data");

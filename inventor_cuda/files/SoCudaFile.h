@@ -28,6 +28,7 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// Picks one channel or component, counting from 0, and `frame` is then time alone. -1 keeps up to four as the
   /// components, and makes more of them frames.
   SoSFInt32 channel;
+  SoSFInt32 level;
   /// Picks from a file of several arrays: a name in an npz file, or an image of an OME-TIFF file; in PLY and CSV
   /// "vertices", "normals", "colors", "texCoords", "indices", "faceColors", or the names of columns with commas between
   /// them.

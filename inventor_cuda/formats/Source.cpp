@@ -170,6 +170,7 @@ Source openOneFile(Reading& reading) {
 
   const ReadOptions& options = reading.options;
   if (reading.facts.frameCount == 1) reading.chooseFrame(1);
+  if (reading.facts.levels.empty()) reading.chooseLevel({layout.dimensions});
   if (!options.array.empty() && reading.facts.arrayNames.empty())
     throw OptionError("array", concat("a file of the format ", format.name, " holds one array, which has no name"));
   if (options.components > 0 && options.components != layout.components && !options.channel)
@@ -226,6 +227,15 @@ std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
                                         ", counted from 0"));
   }
   return options.channel;
+}
+
+std::int64_t Reading::chooseLevel(std::vector<Dimensions> sizes) {
+  facts.levels = std::move(sizes);
+  if (options.level < 0 || options.level >= std::ssize(facts.levels)) {
+    throw OptionError("level", concat("there is no level ", options.level, ": the file has ", facts.levels.size(),
+                                      ", counted from 0"));
+  }
+  return options.level;
 }
 
 void Reading::noteBytesLeft(std::size_t left) {

@@ -34,6 +34,7 @@ enum class DecimalMark { AUTO, POINT, COMMA };
 struct ReadOptions {
   std::optional<std::int64_t> frame;
   std::optional<std::int64_t> channel;
+  std::int64_t level = 0;
   std::string array;
   int components = 0;
   std::optional<ElementType> type;
@@ -80,6 +81,8 @@ struct FileFacts {
   std::int64_t channelCount = 0;
   std::vector<std::string> channelNames;
   std::vector<std::string> arrayNames;
+  /// The sizes of a pyramid's levels, from the full one on, which all cover the same space.
+  std::vector<Dimensions> levels;
   std::vector<std::filesystem::path> otherFiles;  ///< That hold a part of the array.
   std::vector<std::string> notices;               ///< What the user should know about how the file was read.
 };
@@ -100,6 +103,9 @@ struct Reading {
 
   /// Records the count, and returns the channel that is wanted, if one is.
   std::optional<std::int64_t> chooseChannel(std::int64_t channelCount);
+  /// Records the sizes, and returns the level that is wanted.
+  std::int64_t chooseLevel(std::vector<Dimensions> sizes);
+
   /// Reads `source` to its end, with a notice if there was more than a line end left.
   void finish(Input& source) { noteBytesLeft(source.finish()); }
   void noteBytesLeft(std::size_t left);
