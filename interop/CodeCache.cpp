@@ -28,14 +28,6 @@ bool isOursAlone(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-bool prepare(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories((folder / "").parent_path().parent_path(), ignored);
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat status{};
-  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && isOursAlone(status);
-}
-
 File openFile(const fs::path& path, int flags, const char* mode) {
   const int number = open(path.c_str(), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
   return {number >= 0 ? fdopen(number, mode) : nullptr, std::fclose};
@@ -91,9 +83,17 @@ std::optional<fs::path> cacheFolder() {
   return std::nullopt;
 }
 
+bool makePrivateFolder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories((folder / "").parent_path().parent_path(), ignored);
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && isOursAlone(status);
+}
+
 std::string cachedCode(const std::string& key, const std::function<std::string()>& compile) {
   const std::optional<fs::path> folder = cacheFolder();
-  if (!folder || !prepare(*folder)) return compile();
+  if (!folder || !makePrivateFolder(*folder)) return compile();
   const fs::path path = *folder / concat(std::hash<std::string>{}(key), extension);
   if (std::optional<std::string> code = load(path, key)) return *code;
   std::string code = compile();

@@ -4,33 +4,89 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 
 #include "interop/CodeCache.h"
 #include "interop/Error.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
+namespace {
+
+constexpr std::uintmax_t mostKeptBytes = std::uintmax_t{10} << 30;
+
+std::filesystem::path tempFolder() {
+  std::filesystem::path folder = cacheFolder().value_or("/var/tmp");
+  makePrivateFolder(folder);
+  return folder;
+}
+
+/// They may be patients' scans, so nobody else may look into it.
+std::optional<std::filesystem::path> keptFolder() {
+  const std::optional<std::filesystem::path> cache = cacheFolder();
+  const bool isPrivate = cache && makePrivateFolder(*cache) && makePrivateFolder(*cache / "levels") &&
+                         chmod((*cache / "levels").c_str(), S_IRWXU) == 0;
+  return isPrivate ? std::optional(*cache / "levels") : std::nullopt;
+}
+
+}  // namespace
+
+std::size_t roomForTempFile() {
+  std::error_code error;
+  const std::filesystem::space_info disk = space(tempFolder(), error);
+  return error ? 0 : disk.available - std::min(disk.available, disk.capacity / 10);
+}
 
 int openTempFile(std::size_t bytes) {
-  const std::filesystem::path folder = cacheFolder().value_or("/var/tmp");
+  const std::filesystem::path folder = tempFolder();
   const auto failure = [&](const std::string& cause) {
     return Error(concat("it needs a temporary file of ", bytesToText(bytes), " in \"", folder.string(), "\", and ",
                         cause, "; INVENTOR_CUDA_CACHE names another folder"));
   };
   std::error_code error;
-  create_directories((folder / "").parent_path().parent_path(), error);
-  mkdir(folder.c_str(), S_IRWXU);
   const std::filesystem::space_info disk = space(folder, error);
   if (error) throw failure("that fails: " + error.message());
-  if (bytes + disk.capacity / 10 > disk.available)
+  if (bytes > roomForTempFile())
     throw failure(concat("that disk has ", bytesToText(disk.available), " free and keeps a tenth of its size free"));
+  // Only such a file can be given a name later, and not all file systems have them.
+  if (const int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR); file >= 0) return file;
   std::string name = folder / "tilesXXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file < 0) throw failure("that fails: " + std::generic_category().message(errno));
   unlink(name.c_str());
+  return file;
+}
+
+void keepTempFile(int file, const std::string& name) {
+  const std::optional<std::filesystem::path> folder = keptFolder();
+  // After a power cut, a file that had its name too early would hold zeros.
+  if (!folder || fdatasync(file) != 0 ||
+      linkat(AT_FDCWD, concat("/proc/self/fd/", file).c_str(), AT_FDCWD, (*folder / name).c_str(), AT_SYMLINK_FOLLOW) !=
+          0)
+    return;
+  std::error_code ignored;
+  std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> newestFirst;
+  for (const auto& entry : std::filesystem::directory_iterator(*folder, ignored))
+    newestFirst.emplace(entry.last_write_time(ignored), entry.path());
+  std::uintmax_t bytes = 0;
+  for (const auto& [time, path] : newestFirst) {
+    if ((bytes += file_size(path, ignored)) > mostKeptBytes) std::filesystem::remove(path, ignored);
+  }
+}
+
+int openKeptFile(const std::string& name, std::size_t bytes) {
+  const std::optional<std::filesystem::path> folder = keptFolder();
+  if (!folder) return -1;
+  if (std::error_code error; file_size(*folder / name, error) != bytes) {
+    std::filesystem::remove(*folder / name, error);
+    return -1;
+  }
+  const int file = open((*folder / name).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (file >= 0) futimens(file, nullptr);
   return file;
 }
 

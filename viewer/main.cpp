@@ -1,3 +1,5 @@
+#include <Inventor/C/glue/dl.h>
+#include <dlfcn.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaKernel.h>
 
@@ -62,4 +64,14 @@ int main(int argc, char** argv) {
     printMessage(std::string("error: ") + error.what());
     return EXIT_FAILURE;
   }
+}
+
+/// Takes the place of Coin's own, so that a name in a scene loads no library. Coin's switch for that,
+/// COIN_NO_SOTYPE_DYNLOAD, makes a build with assertions abort at every unknown name.
+cc_libhandle cc_dl_open(const char* filename) {
+  Dl_info caller{};
+  if (filename && dladdr(__builtin_return_address(0), &caller) != 0 && caller.dli_sname &&
+      std::string_view(caller.dli_sname).find("SoType8fromName") != std::string_view::npos)
+    return nullptr;
+  return reinterpret_cast<decltype(&cc_dl_open)>(dlsym(RTLD_NEXT, "cc_dl_open"))(filename);
 }

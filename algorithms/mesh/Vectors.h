@@ -35,6 +35,7 @@ struct Vector3 {
   }
 };
 
+using Int3 = Vector3<int>;
 using Float3 = Vector3<float>;
 using Double3 = Vector3<double>;
 

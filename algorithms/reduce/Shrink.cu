@@ -8,33 +8,36 @@ namespace {
 template <class Real>
 struct ShrinkBlock {
   PORTABLE void operator()(std::int64_t element, std::int64_t y, std::int64_t z) const {
-    Dimensions first{element / components, y, z};
+    const Dimensions block{firstBlock[0] + element / components, firstBlock[1] + y, firstBlock[2] + z};
+    Dimensions first{};
     Dimensions end{};
     for (int axis = 0; axis < 3; ++axis) {
-      first[axis] *= stride[axis];
-      end[axis] = lesserOf(first[axis] + stride[axis], size[axis]);
+      first[axis] = blocks.firstOf(block[axis], axis) - read.origin[axis];
+      end[axis] = blocks.endOf(block[axis], axis) - read.origin[axis];
       if (picks) first[axis] = (first[axis] + end[axis] - 1) / 2;
       if (picks) end[axis] = first[axis] + 1;
     }
+    const Dimensions& size = read.size;
     Real sum = 0;
     Real count = 0;
-    const std::int64_t height = end[1] - first[1];
-    for (std::int64_t row = 0; row < height * (end[2] - first[2]); ++row) {
-      const std::int64_t start = ((first[2] + row / height) * size[1] + first[1] + row % height) * size[0];
-      NO_UNROLL
-      for (std::int64_t x = start + first[0]; x < start + end[0]; ++x) {
-        const Real value = source.as<Real>(x * components + element % components);
-        sum += std::isnan(value) ? 0 : value;
-        count += std::isnan(value) ? 0 : 1;
+    for (std::int64_t slice = first[2]; slice < end[2]; ++slice) {
+      for (std::int64_t row = slice * size[1] + first[1]; row < slice * size[1] + end[1]; ++row) {
+        NO_UNROLL
+        for (std::int64_t x = row * size[0] + first[0]; x < row * size[0] + end[0]; ++x) {
+          const Real value = source.as<Real>(x * components + element % components);
+          sum += std::isnan(value) ? 0 : value;
+          count += std::isnan(value) ? 0 : 1;
+        }
       }
     }
     storeAs(source.type, result, (z * coarse[1] + y) * coarse[0] * components + element, sum / count);
   }
 
   ElementReader source;
-  Dimensions size;
+  Box read;
   int components;
-  Dimensions stride;
+  Blocks blocks;
+  Dimensions firstBlock;
   bool picks;
   void* result;
   Dimensions coarse;
@@ -42,16 +45,29 @@ struct ShrinkBlock {
 
 }  // namespace
 
-void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& stride) {
-  const Layout& layout = source.layout;
-  const Dimensions& coarse = result.layout.dimensions;
-  const bool picks =
-      layout.description.meaning == Meaning::LABELS || layout.description.isOfRegions || layout.description.palette;
+Box Blocks::samplesOf(const Box& blocks) const {
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    box.origin[axis] = firstOf(blocks.origin[axis], axis);
+    box.size[axis] = endOf(blocks.end(axis) - 1, axis) - box.origin[axis];
+  }
+  return box;
+}
+
+bool shrinksByPicking(const Layout& layout) {
+  return layout.description.meaning == Meaning::LABELS || layout.description.isOfRegions ||
+         layout.description.palette || isComplex(layout.type);
+}
+
+void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Blocks& blocks,
+            const Box& box) {
+  const Layout layout{partTypeOf(source.layout.type), source.layout.dimensions, partsPerSample(source.layout)};
   visitPrecision(layout.type, [&](auto tag) {
-    forEach(stream, {coarse[0] * layout.components, coarse[1], coarse[2]},
-            ShrinkBlock<typename decltype(tag)::Type>{ElementReader(source), layout.dimensions, layout.components,
-                                                      stride, picks, result.data, coarse},
-            64.0 * static_cast<double>(stride[0] * stride[1] * stride[2]));
+    forEach(stream, {box.size[0] * layout.components, box.size[1], box.size[2]},
+            ShrinkBlock<typename decltype(tag)::Type>{ElementReader({source.data, layout}), blocks.samplesOf(box),
+                                                      layout.components, blocks, box.origin,
+                                                      shrinksByPicking(source.layout), result.data, box.size},
+            64.0 * static_cast<double>(layout.sampleCount()) / static_cast<double>(box.sampleCount()));
   });
 }
 

@@ -1,12 +1,31 @@
 #pragma once
 
+#include "algorithms/core/Portable.h"
 #include "interop/ArrayView.h"
 #include "interop/Stream.h"
 
 namespace inventor_cuda::algorithms {
 
-/// The mean of each block of `stride` real samples, without its NaNs, in the source's type. Labels and a palette's
-/// indices take the block's middle sample.
-void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Dimensions& stride);
+/// The blocks of an array's samples that become one each. Their sides need not be whole numbers.
+struct Blocks {
+  static constexpr std::int64_t unit = 1 << 24;
+
+  PORTABLE std::int64_t firstOf(std::int64_t block, int axis) const {
+    return lesserOf((block * sides[axis] + unit / 2) / unit, size[axis] - 1);
+  }
+  PORTABLE std::int64_t endOf(std::int64_t block, int axis) const {
+    return clamped(((block + 1) * sides[axis] + unit / 2) / unit, firstOf(block, axis) + 1, size[axis]);
+  }
+  Box samplesOf(const Box& blocks) const;
+
+  Dimensions size;
+  Dimensions sides;  ///< In `unit`s.
+};
+
+/// The mean of each block in `box`, without its NaNs, in the source's type. Labels, a palette's indices and complex
+/// numbers take the block's middle sample. `source` has the samples of those blocks.
+void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Blocks& blocks, const Box& box);
+
+bool shrinksByPicking(const Layout& layout);
 
 }  // namespace inventor_cuda::algorithms

@@ -29,6 +29,12 @@ struct Viewpoint {
   /// The distance in front of the eye at a depth from -1, the near plane, to 1.
   double distanceAt(double depth) const;
 
+  /// The length in eye space of a step along each axis.
+  Float3 spacing() const {
+    return Double3{lengthOf(columnOf(toEye, 0)), lengthOf(columnOf(toEye, 1)), lengthOf(columnOf(toEye, 2))}
+        .as<float>();
+  }
+
   Matrix toEye = identityMatrix;
   Matrix projection = identityMatrix;
   int width = 0;

@@ -2,9 +2,10 @@
 
 #include <vector>
 
+#include "algorithms/bricks/PageTable.h"
 #include "algorithms/color/Colorize.h"
 #include "algorithms/core/Matrices.h"
-#include "algorithms/mesh/Vectors.h"
+#include "algorithms/screen/Viewpoint.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -26,6 +27,9 @@ class Cut {
 
   /// Values are interpolated before they are coloured.
   void paint(Stream stream, const ConstArrayView& volume, const Colors& colors, Destination picture) const;
+  /// Paints a texel for each pixel of a view of the indices, from bricks, and asks for those that it should have had.
+  void paint(Stream stream, const ConstArrayView& atlas, const PageTable* pages, const Viewpoint& view,
+             const Colors& colors, Destination picture) const;
 
  private:
   /// The point of the plane at two indices along the picture's axes.

@@ -19,8 +19,21 @@ struct Paint {
     return {lesserOf(static_cast<std::int64_t>(first), size[axis] - 1), isLinear ? inside - first : 0};
   }
 
+  /// The plane is seen in perspective. The part of a pixel that lies on it may be far from its middle.
+  PORTABLE Float3 placeInAtlas(Float3 scaled, float column, float row) const {
+    const float weight = dot(weights, {column, row, 1});
+    const Float3 place = scaled * (1 / weight);
+    const Float3 across = (perColumn - place * weights.x) * (1 / weight);
+    const Float3 up = (perRow - place * weights.y) * (1 / weight);
+    const Float3 inside{clamped(place.x, 0.0F, last.x), clamped(place.y, 0.0F, last.y), clamped(place.z, 0.0F, last.z)};
+    const float pixel = std::sqrt(lengthOf(cross(across * spacing, up * spacing)));
+    const bool isSeen = weight > 0 && lengthOf(place - inside) <= 1 + lengthOf(across) + lengthOf(up);
+    return pages->find(inside, isSeen ? pages->levelFor(spacing, pixel) : pages->count - 1, isSeen).inAtlas(inside);
+  }
+
   PORTABLE void operator()(std::int64_t column, std::int64_t row, std::int64_t /*z*/) const {
-    const Float3 place = first + perColumn * static_cast<float>(column) + perRow * static_cast<float>(row);
+    Float3 place = first + perColumn * static_cast<float>(column) + perRow * static_cast<float>(row);
+    if (pages) place = placeInAtlas(place, static_cast<float>(column), static_cast<float>(row));
     const Neighbours x = neighboursAt(place.x, 0);
     const Neighbours y = neighboursAt(place.y, 1);
     const Neighbours z = neighboursAt(place.z, 2);
@@ -58,6 +71,11 @@ struct Paint {
   bool isLinear;
   std::int64_t width;
   Destination picture;
+  // For bricks.
+  const PageTable* pages = nullptr;
+  Float3 weights{};
+  Float3 spacing{};
+  Float3 last{};
 };
 
 }  // namespace
@@ -75,6 +93,34 @@ void Cut::paint(Stream stream, const ConstArrayView& volume, const Colors& color
                 isLinear_,
                 width(),
                 picture});
+}
+
+void Cut::paint(Stream stream, const ConstArrayView& atlas, const PageTable* pages, const Viewpoint& view,
+                const Colors& colors, Destination picture) const {
+  // Takes a place to its pixel, times its w, and to its height above the plane.
+  Matrix toPixels = product(view.projection, view.toEye);
+  for (int column = 0; column < 4; ++column) {
+    const double w = toPixels[3][column];
+    toPixels[0][column] = (toPixels[0][column] + w) * view.width / 2 - w / 2;
+    toPixels[1][column] = (toPixels[1][column] + w) * view.height / 2 - w / 2;
+  }
+  toPixels[2] = plane_;
+  // A plane that is seen on edge has no pixels.
+  const Matrix fromPixels = inverse(toPixels).value_or(Matrix{});
+  const auto partOf = [&](int column) { return columnOf(fromPixels, column).as<float>(); };
+  forEach(stream, {view.width, view.height, 1},
+          Paint{{atlas, colors},
+                atlas.layout.dimensions,
+                partOf(3),
+                partOf(0),
+                partOf(1),
+                isLinear_,
+                view.width,
+                picture,
+                pages,
+                Double3{fromPixels[3][0], fromPixels[3][1], fromPixels[3][3]}.as<float>(),
+                view.spacing(),
+                Vector3<std::int64_t>{size_[0] - 1, size_[1] - 1, size_[2] - 1}.as<float>()});
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -53,14 +53,15 @@ inline constexpr float brightStep = 0.04F;
 inline constexpr float faintestShaded = 1e-4F;
 
 /// Composites a few volumes of values, with all in a GPU's registers. In each step their optical depths add up, and
-/// each gives its colour in proportion. `areChannels` of one array share a ray, and do not dim each other.
-template <int count, bool areChannels>
+/// each gives its colour in proportion. `areChannels` of one array share a ray, and do not dim each other. Only
+/// one volume, or channels, may be of bricks.
+template <int count, bool areChannels, bool mayHaveBricks = areChannels>
 class CompositeMarcher {
  public:
   struct Memory {};
 
   PORTABLE CompositeMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& /*memory*/)
-      : volumes_(&volumes), phase_(phase) {
+      : volumes_(&volumes), x_(x), y_(y), phase_(phase) {
     UNROLL
     for (int grid = 0; grid < grids; ++grid) {
       const VolumeRays& rays = volumes.items[grid];
@@ -76,8 +77,8 @@ class CompositeMarcher {
       distance_ = lesserOf(distance_, stretch.from);
       end_ = greaterOf(end_, passages_[grid].stretch.to);
     }
-    // Adding a shorter step would leave a distance as it is.
-    step_ = greaterOf(step_, greaterOf(std::abs(distance_), std::abs(end_)) * 0x1p-21F);
+    if (hasBricks() && distance_ < end_) turnPage();
+    setStep(step_);
     UNROLL
     for (int index = 0; index < count; ++index) {
       const float from = passageOf(index).stretch.from;
@@ -91,11 +92,17 @@ class CompositeMarcher {
     float next = stopAfter(distance_, step_, phase_);
     bool knowsLast = false;
     while (distance_ < end && transmittance_ > darkness) {
-      const float clear = clearUntil();
+      if (hasBricks() && distance_ >= turnsAt_) {
+        turnPage();
+        next = lesserOf(next, distance_ + step_);
+      }
+      const float clear = hasBricks() ? lesserOf(clearUntil(), turnsAt_ + stepsPerBatch * step_) : clearUntil();
+      // A leap is of whole batches, so that the picture does not depend on where the cells lie.
+      const float batches = std::floor(quickQuotient(clear - next + step_, stepsPerBatch * step_));
       if (clear >= end) {
         distance_ = end;
-      } else if (clear > next + step_) {
-        distance_ = next + std::floor(quickQuotient(clear - next, step_)) * step_;
+      } else if (batches > 0) {
+        distance_ = next + (batches * stepsPerBatch - 1) * step_;
         knowsLast = false;
       } else {
         if (!knowsLast) findLastPoints();
@@ -138,6 +145,23 @@ class CompositeMarcher {
   template <class T>
   using Each = std::array<T, count>;
 
+  PORTABLE bool hasBricks() const { return mayHaveBricks && volumeOf(0).pages != nullptr; }
+
+  /// Adding a shorter one would leave a distance as it is.
+  PORTABLE void setStep(float step) {
+    step_ = greaterOf(step, greaterOf(std::abs(distance_), std::abs(end_)) * 0x1p-21F);
+  }
+
+  PORTABLE void turnPage() {
+    const VolumeRays& rays = gridOf(0);
+    const RayInBrick brick = rays.brickAt({rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_}, distance_);
+    passages_[0].ray = brick.ray;
+    passages_[0].speed = rays.step / brick.ray.step;
+    setStep(brick.ray.step);
+    turnsAt_ = brick.turnsAt;
+    slopes_ = brick.slopes;
+  }
+
   PORTABLE const Passage& passageOf(int index) const { return passages_[areChannels ? 0 : index]; }
   PORTABLE const VolumeRays& gridOf(int index) const { return volumes_->items[areChannels ? 0 : index]; }
   PORTABLE const RayVolume& volumeOf(int index) const { return volumes_->items[index].volume; }
@@ -168,7 +192,7 @@ class CompositeMarcher {
     return volumeOf(index).table.pointAt(placeAt(index, distance));
   }
   PORTABLE Illumination shadeAt(int index, float distance, bool isFaint) const {
-    return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance),
+    return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance), slopes_,
                                      (distance - cuts_[index]) * passageOf(index).speed, isFaint);
   }
   /// From NaN.
@@ -186,12 +210,12 @@ class CompositeMarcher {
     UNROLL
     for (int index = 0; index < count; ++index) {
       const auto& [ray, stretch, thickness, speed] = passageOf(index);
-      const BrickGrid& grid = gridOf(index).volume.bricks.grid;
-      const Int3 brick = ray.brickAt(grid, distance_);
-      const int clearance = lesserOf<int>(volumeOf(index).bricks.clearances[grid.indexOf(brick)], shared);
+      const CellGrid& grid = gridOf(index).volume.cells.grid;
+      const Int3 cell = ray.cellAt(grid, distance_);
+      const int clearance = lesserOf<int>(volumeOf(index).cells.clearances[grid.indexOf(cell)], shared);
       if (areChannels) shared = clearance;
       if (areChannels && index + 1 < count) continue;
-      const float own = clearance > 0 ? ray.exitFrom(grid, brick, clearance) : distance_;
+      const float own = clearance > 0 ? ray.exitFrom(grid, cell, clearance) : distance_;
       least = lesserOf(least, grids == 1 ? own : distance_ >= stretch.to ? INFINITY : greaterOf(own, stretch.from));
     }
     return least;
@@ -307,7 +331,11 @@ class CompositeMarcher {
   std::array<Passage, grids> passages_{};
   Each<TransferPoint> last_{};
   Each<float> cuts_{};  ///< Where the ray last entered matter through a side, a clip plane or NaN.
+  int x_;
+  int y_;
   float phase_;
+  float turnsAt_ = INFINITY;
+  Float3 slopes_{1, 1, 1};
   float step_ = INFINITY;
   float distance_ = INFINITY;
   float end_ = -INFINITY;

@@ -7,21 +7,21 @@
 
 namespace inventor_cuda::algorithms {
 
-/// What a ray may pass over. A brick reaches from its first sample to the next brick's first.
-struct BrickMap {
-  BrickGrid grid;
-  const float* peaks = nullptr;              ///< No level in the brick is higher.
-  const std::uint8_t* clearances = nullptr;  ///< Every brick that is fewer away along each axis is transparent.
+/// What a ray may pass over. A cell reaches from its first sample to the next cell's first.
+struct CellMap {
+  CellGrid grid;
+  const float* peaks = nullptr;              ///< No level in the cell is higher.
+  const std::uint8_t* clearances = nullptr;  ///< Every cell that is fewer away along each axis is transparent.
 };
 
 class EmptySpace {
  public:
-  void find(Stream stream, const Levels& levels, const TransferTable& table);
+  void find(Stream stream, const Levels& levels, Rescaling rescaling, const TransferTable& table);
 
-  const BrickMap& map() const { return map_; }
+  const CellMap& map() const { return map_; }
 
  private:
-  BrickMap map_;
+  CellMap map_;
   Buffer peaks_;
   Buffer clearances_;
   Buffer scratch_;

@@ -11,8 +11,8 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-constexpr int smallBrick = 4;
-constexpr int largeBrick = 8;
+constexpr int smallCell = 4;
+constexpr int largeCell = 8;
 
 /// A source loads in one step and converts in another, so that a thread can have several loads under way.
 struct AnySource {
@@ -76,14 +76,18 @@ struct LinearSource {
   float factor;
 };
 
+bool isReadLinearly(ElementType type, const ValueScale& scale, int count) {
+  // A GPU interpolates 16 bits to 16 bits, which would leave a mask with no values between its two.
+  return count == 1 && scale.suitsFloat && (sizeOf(type) != 2 || scale.factor < 1.0 / 256);
+}
+
 template <class Visitor>
 void visitSource(const ConstArrayView& volume, const ValueScale& scale, int first, int count, const Visitor& visitor) {
   const int stride = volume.layout.components;
   visitType(volume.layout.type, [&](auto tag) {
     using T = typename decltype(tag)::Type;
     if constexpr (sizeof(T) <= 2 || std::is_same_v<T, float>) {
-      // A GPU interpolates 16 bits to 16 bits, which would leave a mask with no values between its two.
-      if (count == 1 && scale.suitsFloat && (sizeof(T) != 2 || scale.factor < 1.0 / 256)) {
+      if (isReadLinearly(volume.layout.type, scale, count)) {
         return visitor(
             LinearSource<T>{static_cast<const T*>(volume.data) + first, stride, scale.floatLow, scale.floatFactor});
       }
@@ -92,22 +96,26 @@ void visitSource(const ConstArrayView& volume, const ValueScale& scale, int firs
   });
 }
 
+/// `levels` and `ranges` are at the part's origin.
 template <class Source>
-void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& grid, float* levels,
+void copyOnHost(const Source& source, const Levels::Part& part, const CellGrid& grid, float* levels,
                 LevelRange* ranges) {
+  const Dimensions& size = part.samples.layout.dimensions;
+  const auto cellsAlong = [&](int axis) { return divideRoundingUp<std::int64_t>(size[axis], grid.side); };
+  const std::int64_t rows = cellsAlong(1);
 #pragma omp parallel for
-  for (std::int64_t brickRow = 0; brickRow < grid.count[1] * divideRoundingUp<std::int64_t>(size[2], grid.side);
-       ++brickRow) {
-    LevelRange* const row = ranges + brickRow * grid.count[0];
-    std::fill_n(row, grid.count[0], LevelRange{});
+  for (std::int64_t cellRow = 0; cellRow < rows * cellsAlong(2); ++cellRow) {
+    LevelRange* const row = ranges + grid.indexOf(0, cellRow % rows, cellRow / rows);
+    std::fill_n(row, cellsAlong(0), LevelRange{});
     for (int line = 0; line < grid.side * grid.side; ++line) {
-      const std::int64_t y = brickRow % grid.count[1] * grid.side + line % grid.side;
-      const std::int64_t z = brickRow / grid.count[1] * grid.side + line / grid.side;
+      const std::int64_t y = cellRow % rows * grid.side + line % grid.side;
+      const std::int64_t z = cellRow / rows * grid.side + line / grid.side;
       if (y >= size[1] || z >= size[2]) continue;
       const std::int64_t first = (z * size[1] + y) * size[0];
+      float* const written = levels + (z * part.whole[1] + y) * part.whole[0];
       const int shift = std::countr_zero<unsigned>(grid.side);
       for (std::int64_t x = 0; x < size[0]; ++x) {
-        const float level = levels[first + x] = source.levelOf(source.load(first + x));
+        const float level = written[x] = source.levelOf(source.load(first + x));
         row[x >> shift].include(level, level);
       }
     }
@@ -117,10 +125,10 @@ void copyOnHost(const Source& source, const Dimensions& size, const BrickGrid& g
 #ifdef __CUDACC__
 constexpr int copyThreads = 128;
 
-/// A block takes a row of bricks, and a thread the samples in it that have one x.
+/// A block takes a row of cells, and a thread the samples in it that have one x.
 template <int side, class Source>
 __global__ void __launch_bounds__(copyThreads)
-    copyKernel(const Source source, Int3 size, int firstSlice, const BrickGrid grid, cudaSurfaceObject_t surface,
+    copyKernel(const Source source, Int3 size, Int3 origin, const CellGrid grid, cudaSurfaceObject_t surface,
                LevelRange* ranges) {
   using Texel = typename Source::Texel;
   const int x = blockIdx.x * copyThreads + threadIdx.x;
@@ -138,7 +146,8 @@ __global__ void __launch_bounds__(copyThreads)
       const float level = source.levelOf(values[row]);
       range.include(level, level);
       if (firstY + row < size.y)
-        surf3Dwrite(source.texelOf(values[row]), surface, x * sizeof(Texel), firstY + row, firstSlice + z);
+        surf3Dwrite(source.texelOf(values[row]), surface, (origin.x + x) * sizeof(Texel), origin.y + firstY + row,
+                    origin.z + z);
     }
   }
   UNROLL
@@ -149,20 +158,20 @@ __global__ void __launch_bounds__(copyThreads)
 }
 
 template <class Source>
-void copyOnCuda(Stream stream, const Source& source, const Levels::Slab& slab, const BrickGrid& grid,
+void copyOnCuda(Stream stream, const Source& source, const Levels::Part& where, const CellGrid& grid,
                 std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
-  const Dimensions& part = slab.slices.layout.dimensions;
-  const Dimensions size{part[0], part[1], slab.depth};
+  const Dimensions& part = where.samples.layout.dimensions;
+  const Dimensions& size = where.whole;
+  const auto toInt3 = [](const Dimensions& all) { return Vector3<std::int64_t>{all[0], all[1], all[2]}.as<int>(); };
   using Texel = typename Source::Texel;
   if (!texture || !texture->suits(stream.context(), size, sizeof(Texel))) {
     texture.reset();
     texture = std::make_shared<LevelTexture>(stream.context(), size, sizeof(Texel));
   }
-  launch(stream, grid.side == smallBrick ? copyKernel<smallBrick, Source> : copyKernel<largeBrick, Source>,
-         dim3(divideRoundingUp<std::int64_t>(size[0], copyThreads), grid.count[1],
+  launch(stream, grid.side == smallCell ? copyKernel<smallCell, Source> : copyKernel<largeCell, Source>,
+         dim3(divideRoundingUp<std::int64_t>(part[0], copyThreads), divideRoundingUp<std::int64_t>(part[1], grid.side),
               divideRoundingUp<std::int64_t>(part[2], grid.side)),
-         copyThreads, source, Vector3<std::int64_t>{part[0], part[1], part[2]}.as<int>(), static_cast<int>(slab.first),
-         grid, texture->surface(), ranges);
+         copyThreads, source, toInt3(part), toInt3(where.origin), grid, texture->surface(), ranges);
   reader.texture = texture->texture();
   if constexpr (std::is_integral_v<Texel>) {
     reader.gain = source.factor * std::numeric_limits<Texel>::max();
@@ -173,10 +182,12 @@ void copyOnCuda(Stream stream, const Source& source, const Levels::Slab& slab, c
 
 struct ReadLevel {
   PORTABLE void operator()(std::int64_t index) const {
-    result[index] = levels.at(start + step * static_cast<float>(index));
+    const Float3 place = start + step * static_cast<float>(index);
+    result[index] = levels.at(pages ? pages->find(place, 0, false).inAtlas(place) : place);
   }
 
   LevelReader levels;
+  const PageTable* pages;
   Float3 start;
   Float3 step;
   float* result;
@@ -185,37 +196,43 @@ struct ReadLevel {
 }  // namespace
 
 template <class Source>
-void Levels::copyFrom(Stream stream, const Source& source, const Slab& slab) {
-  const Dimensions& part = slab.slices.layout.dimensions;
-  const Dimensions size{part[0], part[1], slab.depth};
+void Levels::copyFrom(Stream stream, const Source& source, const Part& part) {
+  const Dimensions& size = part.whole;
+  const auto [x, y, z] = part.origin;
   const std::int64_t samples = size[0] * size[1] * size[2];
-  // Small bricks fit closer around what shows, and cost more to keep up.
-  grid_.side = samples <= 1 << 25 ? smallBrick : largeBrick;
+  // Small cells fit closer around what shows, and cost more to keep up.
+  grid_.side = samples <= 1 << 25 ? smallCell : largeCell;
   for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
   reader_ = {.rowLength = size[0],
              .sliceLength = size[0] * size[1],
              .last = Vector3<std::int64_t>{size[0] - 1, size[1] - 1, size[2] - 1}.as<float>()};
-  LevelRange* const ranges =
-      ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()) + grid_.indexOf(0, 0, slab.first / grid_.side);
+  LevelRange* const ranges = ranges_.reserveFor<LevelRange>(stream.context(), grid_.total()) +
+                             grid_.indexOf(x / grid_.side, y / grid_.side, z / grid_.side);
 #ifdef __CUDACC__
-  if (!stream.isHost()) return copyOnCuda(stream, source, slab, grid_, texture_, ranges, reader_);
+  if (!stream.isHost()) return copyOnCuda(stream, source, part, grid_, texture_, ranges, reader_);
 #endif
   auto* const levels = hostLevels_.reserveFor<float>(stream.context(), samples);
-  copyOnHost(source, part, grid_, levels + slab.first * reader_.sliceLength, ranges);
+  copyOnHost(source, part, grid_, levels + z * reader_.sliceLength + y * reader_.rowLength + x, ranges);
   reader_.memory = levels;
 }
 
-void Levels::copy(Stream stream, const Slab& slab, const ValueScale& scale, int first, int count) {
-  visitSource(slab.slices, scale, first, count, [&](const auto& source) { this->copyFrom(stream, source, slab); });
+std::size_t Levels::texelBytes(ElementType type, const ValueScale& scale, int count, bool isHost) {
+  if (isHost) return sizeof(float);
+  return count == 0 ? 1 : sizeOf(type) <= 2 && isReadLinearly(type, scale, count) ? sizeOf(type) : sizeof(float);
 }
 
-void Levels::copyLabels(Stream stream, const ConstArrayView& labels) {
-  copyFrom(stream, LabelSource{LabelReader(labels)}, {labels});
+void Levels::copy(Stream stream, const Part& part, const ValueScale& scale, int first, int count) {
+  visitSource(part.samples, scale, first, count, [&](const auto& source) { this->copyFrom(stream, source, part); });
 }
 
-void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host) {
+void Levels::copyLabels(Stream stream, const Part& labels) {
+  copyFrom(stream, LabelSource{LabelReader(labels.samples)}, labels);
+}
+
+void readLevels(Stream stream, const LevelReader& levels, const PageTable* pages, Float3 start, Float3 step,
+                std::int64_t count, float* host) {
   Buffer result;
-  forEachIndex(stream, count, ReadLevel{levels, start, step, result.reserveFor<float>(stream.context(), count)});
+  forEachIndex(stream, count, ReadLevel{levels, pages, start, step, result.reserveFor<float>(stream.context(), count)});
   stream.download(host, result.data(), count * sizeof(float));
 }
 

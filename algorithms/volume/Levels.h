@@ -3,13 +3,12 @@
 #include <cstdint>
 #include <memory>
 
+#include "algorithms/bricks/PageTable.h"
 #include "algorithms/color/ValueScale.h"
 #include "algorithms/mesh/Vectors.h"
 #include "interop/Buffer.h"
 
 namespace inventor_cuda::algorithms {
-
-using Int3 = Vector3<int>;
 
 /// Interpolates levels at any place among the samples, which lie at whole numbers. Next to a NaN it gives NaN.
 struct LevelReader {
@@ -27,7 +26,7 @@ struct LevelReader {
     const auto mix = [](float from, float to, float share) { return from + (to - from) * share; };
     const auto inRow = [&](const float* row) { return mix(row[0], row[x], weight.x); };
     const auto inSlice = [&](const float* slice) { return mix(inRow(slice), inRow(slice + y), weight.y); };
-    return mix(inSlice(first), inSlice(first + z), weight.z);
+    return mix(inSlice(first), inSlice(first + z), weight.z) * gain + bias;
 #endif
   }
 
@@ -51,13 +50,27 @@ struct alignas(8) LevelRange {
   float most = -INFINITY;
 };
 
+/// Takes the levels of one linear scale to those of another.
+struct Rescaling {
+  bool operator==(const Rescaling&) const = default;
+
+  LevelReader of(LevelReader reader) const {
+    reader.bias = reader.bias * gain + bias;
+    reader.gain *= gain;
+    return reader;
+  }
+
+  float gain = 1;
+  float bias = 0;
+};
+
 /// Cubes of samples.
-struct BrickGrid {
+struct CellGrid {
   PORTABLE std::int64_t indexOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return (z * count[1] + y) * count[0] + x;
   }
-  PORTABLE int indexOf(Int3 brick) const {
-    return (brick.z * static_cast<int>(count[1]) + brick.y) * static_cast<int>(count[0]) + brick.x;
+  PORTABLE int indexOf(Int3 cell) const {
+    return (cell.z * static_cast<int>(count[1]) + cell.y) * static_cast<int>(count[0]) + cell.x;
   }
   std::int64_t total() const { return count[0] * count[1] * count[2]; }
 
@@ -70,14 +83,18 @@ class LevelTexture;
 /// A copy of a volume that rays can sample: a 3D texture on a GPU, where 8 and 16 bits stay as small as they are.
 class Levels {
  public:
-  /// Some slices of a volume. The first is a multiple of `slabMultiple`.
-  struct Slab {
-    ConstArrayView slices;
-    std::int64_t first = 0;
-    std::int64_t depth = slices.layout.dimensions[2];  ///< Of the volume.
+  /// A volume, or one brick of an atlas.
+  struct Part {
+    ConstArrayView samples;
+    Dimensions origin{};  ///< In multiples of `alignment`, as a brick's sides are.
+    Dimensions whole = samples.layout.dimensions;
   };
-  static constexpr int slabMultiple = 8;
+  static constexpr int alignment = 8;
+  /// That of current GPUs' textures.
+  static constexpr std::int64_t longestSide = 16384;
 
+  /// What a sample of the copy takes. With a `count` of 0 it is of labels.
+  static std::size_t texelBytes(ElementType type, const ValueScale& scale, int count, bool isHost);
   /// About what a copy of all components takes.
   static std::size_t bytesFor(const Layout& layout, bool isHost) {
     return layout.elementCount() * (isHost || sizeOf(layout.type) > 2 ? 4 : sizeOf(layout.type)) +
@@ -85,27 +102,28 @@ class Levels {
   }
 
   /// Takes the greatest level of `count` components. Neither the volume nor the scale is empty.
-  void copy(Stream stream, const Slab& slab, const ValueScale& scale, int first, int count = 1);
+  void copy(Stream stream, const Part& part, const ValueScale& scale, int first, int count = 1);
   /// The level is 0 in the background, and 1 in every label.
-  void copyLabels(Stream stream, const ConstArrayView& labels);
+  void copyLabels(Stream stream, const Part& labels);
 
   const LevelReader& reader() const { return reader_; }
-  const BrickGrid& grid() const { return grid_; }
-  /// Of each brick's own samples.
+  const CellGrid& grid() const { return grid_; }
+  /// Of each cell's own samples.
   const LevelRange* ranges() const { return static_cast<const LevelRange*>(ranges_.data()); }
 
  private:
   template <class Source>
-  void copyFrom(Stream stream, const Source& source, const Slab& slab);
+  void copyFrom(Stream stream, const Source& source, const Part& part);
 
   LevelReader reader_;
-  BrickGrid grid_;
+  CellGrid grid_;
   Buffer ranges_;
   Buffer hostLevels_;
   std::shared_ptr<LevelTexture> texture_;
 };
 
-/// Writes the levels at `count` places on a line to the host. Waits for the device.
-void readLevels(Stream stream, const LevelReader& levels, Float3 start, Float3 step, std::int64_t count, float* host);
+/// Writes the levels at `count` places on a line to the host. `pages` may be null. Waits for the device.
+void readLevels(Stream stream, const LevelReader& levels, const PageTable* pages, Float3 start, Float3 step,
+                std::int64_t count, float* host);
 
 }  // namespace inventor_cuda::algorithms

@@ -43,12 +43,12 @@ struct Lighting {
   }
 
   /// `pastCut` counts the samples since a clip plane, a side or NaN cut through matter. The gradients just behind that
-  /// are not those of its face.
-  PORTABLE Illumination at(const LevelReader& levels, Float3 place, float pastCut, bool isFaint) const {
+  /// are not those of its face. `slopes` is a RayInBrick's.
+  PORTABLE Illumination at(const LevelReader& levels, Float3 place, Float3 slopes, float pastCut, bool isFaint) const {
     constexpr float sharpRise = 0.45F;
     Float3 rise = isFaint ? roughRiseAt(levels, place) : Float3{};
     if (!isFaint || dot(rise, rise) > sharpRise * sharpRise) rise = riseAt(levels, place);
-    const Float3 slope = toEye * rise;
+    const Float3 slope = toEye * (rise * slopes);
     const float steepness = dot(slope, slope);
     const bool hasSurface = steepness > 1e-20F;
     if (!hasSurface) return {};

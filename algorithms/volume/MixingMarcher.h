@@ -21,10 +21,14 @@ class MixingMarcher {
     float lastPlace;  ///< In the table, at that stop.
   };
 
-  using Memory = std::array<Passage, mostVolumesPerCast>;
+  struct Memory {
+    std::array<Passage, mostVolumesPerCast> passages;
+    std::array<RayInBrick, mostVolumesPerCast> bricks;  ///< Only of volumes that have any.
+  };
 
-  PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& passages)
-      : volumes_(&volumes), passages_(passages.data()), x_(x), y_(y), phase_(phase) {
+  PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& memory)
+      : volumes_(&volumes), memory_(&memory), x_(x), y_(y), phase_(phase) {
+    auto& passages = memory.passages;
     NO_UNROLL
     for (int index = 0; index < volumes.count; ++index) {
       const VolumeRays& rays = volumes.items[index];
@@ -32,48 +36,43 @@ class MixingMarcher {
       passages[index].wakes = INFINITY;
       passages[index].ends = -INFINITY;
       if (!stretch.exists()) continue;
-      const Ray ray = rayOf(rays);
-      const float speed = lengthOf(ray.direction);
+      const Ray whole = wholeRayOf(rays);
+      const float speed = lengthOf(whole.direction);
       const RayVolume& volume = rays.volume;
-      const float place = TransferTable::placeOf(volume.levels.at(ray.at(stretch.from)));
-      passages[index] = {stretch.from,
-                         lesserOf(stretch.to, stretch.from + rays.diagonal / speed),
-                         rays.step / speed,
-                         lengthOf(volume.toThickness * ray.direction),
-                         volume.table.pointAt(place).density > 0 ? stretch.from : -INFINITY,
-                         1,
-                         stretch.from,
-                         place};
+      // wake() finds the first brick, and gather() the first place.
+      if (volume.pages) memory.bricks[index].turnsAt = -INFINITY;
+      passages[index] = {stretch.from,      lesserOf(stretch.to, stretch.from + rays.diagonal / speed),
+                         rays.step / speed, lengthOf(volume.toThickness * whole.direction),
+                         -INFINITY,         1,
+                         stretch.from,      NAN};
       distance_ = lesserOf(distance_, stretch.from);
     }
   }
 
   PORTABLE void march(float end) {
-    bool isInStep = false;
     while (distance_ < end && transmittance_ > darkness) {
       float step = INFINITY;
       float until = end;
       const std::uint32_t awake = wake(step, until);
       if (awake == 0) {
         distance_ = until;
-        isInStep = false;
         continue;
       }
       // Adding a shorter step would leave the distance as it is.
       step = greaterOf(step, std::abs(distance_) * 0x1p-20F);
-      const float next = distance_ + step * (isInStep ? 1 : 1 - phase_);
+      const float last = greaterOf(batchEndAfter(distance_ + step / 16, step), distance_ + step / 4);
       Batch batch;
       UNROLL
       for (int index = 0; index <= stepsPerBatch; ++index)
-        batch.stops[index] = index == 0 ? distance_ : lesserOf(next + static_cast<float>(index - 1) * step, until);
+        batch.stops[index] =
+            index == 0 ? distance_ : clamped(last - static_cast<float>(stepsPerBatch - index) * step, distance_, until);
       // Every thread goes through the whole list, so that a warp reads one volume at a time.
       NO_UNROLL
       for (int index = 0; index < volumes_->count; ++index) {
-        if ((awake >> index & 1) != 0) gather(volumes_->items[index], passages_[index], batch);
+        if ((awake >> index & 1) != 0) gather(index, batch);
       }
       absorb(batch);
       distance_ = batch.stops[stepsPerBatch];
-      isInStep = distance_ < until;
     }
   }
 
@@ -87,23 +86,42 @@ class MixingMarcher {
     std::array<float, stepsPerBatch> channelDepths{};  ///< Of the densest channel.
   };
 
-  PORTABLE Ray rayOf(const VolumeRays& rays) const { return {rays.origins.at(x_, y_), rays.directions.at(x_, y_)}; }
+  PORTABLE Ray wholeRayOf(const VolumeRays& rays) const {
+    return {rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_};
+  }
+  PORTABLE Ray rayOf(int index) const {
+    const VolumeRays& rays = volumes_->items[index];
+    return rays.volume.pages ? memory_->bricks[index].ray : wholeRayOf(rays);
+  }
+
+  /// Batches end at even distances, so that the picture does not depend on where a ray leaps.
+  PORTABLE float batchEndAfter(float distance, float step) const {
+    return stopAfter(distance, stepsPerBatch * step, phase_ / stepsPerBatch);
+  }
 
   /// Gives a bit for each volume that may show here, their least step, and the place where another may begin to.
   PORTABLE std::uint32_t wake(float& step, float& until) {
     std::uint32_t awake = 0;
     NO_UNROLL
     for (int index = 0; index < volumes_->count; ++index) {
-      Passage& passage = passages_[index];
+      Passage& passage = memory_->passages[index];
       if (distance_ >= passage.ends || passage.wakes >= passage.ends) continue;
       if (passage.wakes <= distance_) {
-        const Ray ray = rayOf(volumes_->items[index]);
-        const BrickMap& bricks = volumes_->items[index].volume.bricks;
-        const Int3 brick = ray.brickAt(bricks.grid, distance_);
-        const int clearance = bricks.clearances[bricks.grid.indexOf(brick)];
-        const float clearUntil = clearance > 0 ? ray.exitFrom(bricks.grid, brick, clearance) : distance_;
+        const VolumeRays& rays = volumes_->items[index];
+        RayInBrick& brick = memory_->bricks[index];
+        if (rays.volume.pages && distance_ >= brick.turnsAt) {
+          brick = rays.brickAt(wholeRayOf(rays), distance_);
+          passage.step = brick.ray.step;
+        }
+        const Ray ray = rayOf(index);
+        const CellMap& cells = rays.volume.cells;
+        const Int3 cell = ray.cellAt(cells.grid, distance_);
+        const int clearance = cells.clearances[cells.grid.indexOf(cell)];
+        float clearUntil = clearance > 0 ? ray.exitFrom(cells.grid, cell, clearance) : distance_;
+        if (rays.volume.pages) clearUntil = lesserOf(clearUntil, brick.reach());
+        clearUntil = batchEndAfter(clearUntil, passage.step) - stepsPerBatch * passage.step;
         // A shorter rest would only cut the others' batches short.
-        if (clearUntil > distance_ + stepsPerBatch * passage.step) passage.wakes = clearUntil;
+        if (clearUntil > distance_ + (stepsPerBatch - 0.5F) * passage.step) passage.wakes = clearUntil;
       }
       if (passage.wakes <= distance_) {
         awake |= 1U << index;
@@ -158,20 +176,25 @@ class MixingMarcher {
     return std::log(before / (1 - opacity + opacity * transmittance));
   }
 
-  PORTABLE void gather(const VolumeRays& rays, Passage& kept, Batch& batch) const {
+  PORTABLE void gather(int number, Batch& batch) const {
+    const VolumeRays& rays = volumes_->items[number];
     const RayVolume& volume = rays.volume;
-    const Ray ray = rayOf(rays);
+    const Ray ray = rayOf(number);
+    Passage& kept = memory_->passages[number];
     Passage passage = kept;
     const auto stopOf = [&](int index) { return lesserOf(batch.stops[index], passage.ends); };
     const auto placeAt = [&](float distance) { return TransferTable::placeOf(volume.levels.at(ray.at(distance))); };
     const auto shadeAt = [&](float distance, bool isFaint) {
       return rays.lighting.at(volume.levels, ray.at(distance),
+                              volume.pages ? memory_->bricks[number].slopes : Float3{1, 1, 1},
                               quickQuotient((distance - passage.cutAt) * rays.step, passage.step), isFaint);
     };
     std::array<float, stepsPerBatch + 1> places{};
     UNROLL
     for (int index = 1; index <= stepsPerBatch; ++index) places[index] = placeAt(stopOf(index));
-    places[0] = passage.lastStop == stopOf(0) ? passage.lastPlace : placeAt(stopOf(0));
+    const bool goesOn = passage.lastStop == stopOf(0);
+    const bool isUnread = std::isnan(passage.lastPlace);
+    places[0] = goesOn && !isUnread ? passage.lastPlace : placeAt(stopOf(0));
     kept.lastStop = stopOf(stepsPerBatch);
     kept.lastPlace = places[stepsPerBatch];
 
@@ -181,6 +204,8 @@ class MixingMarcher {
     float glowWeight = 0;
     float weightedDistance = 0;
     TransferPoint from = volume.table.pointAt(places[0]);
+    // A side or a clip plane has cut through matter.
+    if (goesOn && isUnread && !std::isnan(from.place) && from.density > 0) kept.cutAt = passage.cutAt = stopOf(0);
     UNROLL
     for (int step = 0; step < stepsPerBatch; ++step) {
       const float length = stopOf(step + 1) - stopOf(step);
@@ -226,7 +251,7 @@ class MixingMarcher {
   }
 
   const VolumeList* volumes_;
-  Passage* passages_;
+  Memory* memory_;
   int x_;
   int y_;
   float phase_;

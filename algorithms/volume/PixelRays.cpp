@@ -54,9 +54,11 @@ PixelRays::PixelRays(const PlacedVolume& first, const ScreenRegion& region, Dest
 VolumeRays PixelRays::through(const PlacedVolume& placed, const ScreenRegion& region) const {
   const Viewpoint& view = placed.view;
   VolumeRays rays{.volume = placed.volume, .clipping = Clipping(view), .opacity = placed.opacity};
-  rays.diagonal = lengthOf(placed.volume.levels.last + Float3{1, 1, 1});
+  rays.diagonal = lengthOf(placed.volume.last + Float3{1, 1, 1});
   // Adding a shorter step to a distance would leave a float as it is.
   rays.step = greaterOf(placed.step, rays.diagonal * 0x1p-20F);
+  // A longer step would leave a brick's apron.
+  if (placed.volume.pages) rays.step = std::min(placed.step, 1.0F);
   const std::optional<Matrix> unproject = inverse(view.projection);
   const std::optional<Matrix> fromEye = inverse(view.toEye);
   if (!unproject || !fromEye) return rays;
@@ -82,6 +84,10 @@ VolumeRays PixelRays::through(const PlacedVolume& placed, const ScreenRegion& re
     return VolumeRays::OverPixels{first.as<float>(), (rayAt(1, 0)[part] - first).as<float>(),
                                   (rayAt(0, 1)[part] - first).as<float>()};
   };
+  const double perW = 2.0 * region.stride / view.width / std::abs(view.projection[0][0]);
+  const Vector4 w = planeBefore(view.toEye, view.projection[3]);
+  rays.pixelSize = halfSpaceOf({w[0] * perW, w[1] * perW, w[2] * perW, w[3] * perW});
+  rays.spacing = view.spacing();
   rays.origins = overPixels(0);
   rays.directions = overPixels(1);
   return rays;

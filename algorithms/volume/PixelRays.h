@@ -64,8 +64,8 @@ struct PixelRays {
     const Float3 direction = rays.directions.at(x, y);
     const float speed = lengthOf(direction);
     const LayerPixel depths = depthsAt(x, y);
-    Marcher marcher(rays.volume, {rays.origins.at(x, y) + direction * stretch.from, direction * (1 / speed), rays.step,
-                                  phaseAt(x, y)});
+    Marcher marcher(
+        rays, {rays.origins.at(x, y) + direction * stretch.from, direction * (1 / speed), rays.step, phaseAt(x, y)});
     Colors colors{};
     float distance = 0;
     NO_UNROLL
@@ -114,7 +114,8 @@ void visitMarcher(const VolumeList& volumes, const Visit& visit) {
   const std::span all(volumes.items.data(), volumes.count);
   if (all[0].volume.mode != RayMode::COMPOSITE) return visit(TypeTag<Projections>{});
   if (all.size() == 1 && all[0].volume.kind < RayVolume::Kind::COLORS)
-    return visit(TypeTag<CompositeMarcher<1, false>>{});
+    return all[0].volume.pages ? visit(TypeTag<CompositeMarcher<1, false, true>>{})
+                               : visit(TypeTag<CompositeMarcher<1, false>>{});
   if (volumes.areChannels && all[0].opacity >= 1) {
     if (all.size() == 2) return visit(TypeTag<CompositeMarcher<2, true>>{});
     if (all.size() == 3) return visit(TypeTag<CompositeMarcher<3, true>>{});
@@ -123,7 +124,7 @@ void visitMarcher(const VolumeList& volumes, const Visit& visit) {
   // Two take the finer one's steps all the way, which must not be many more than the other's.
   const auto stepOf = [](const VolumeRays& rays) { return rays.step / lengthOf(rays.directions.first); };
   const auto isPlain = [&](const VolumeRays& rays) {
-    return rays.volume.kind == RayVolume::Kind::VALUES && rays.opacity >= 1 &&
+    return rays.volume.kind == RayVolume::Kind::VALUES && !rays.volume.pages && rays.opacity >= 1 &&
            stepOf(rays) <= 2 * std::min(stepOf(all[0]), stepOf(all[1]));
   };
   if (all.size() == 2 && std::ranges::all_of(all, isPlain)) return visit(TypeTag<CompositeMarcher<2, false>>{});

@@ -14,27 +14,42 @@ PORTABLE Premultiplied colorOfLevel(const TransferTable& table, float level) {
   return {table.colorAt(place) * alpha, alpha};
 }
 
-class MaximumMarcher {
- public:
-  PORTABLE MaximumMarcher(const RayVolume& volume, const Ray& ray) : volume_(&volume), ray_(ray) {
-    // A peak is a sample wide, and whole steps would miss up to half of its height.
-    ray_.step /= 2;
+/// A ray that goes from brick to brick, if its volume has any.
+struct PagedRay : RayInBrick {
+  PORTABLE PagedRay(const VolumeRays& own, const Ray& among)
+      : RayInBrick{among, own.volume.pages ? -INFINITY : INFINITY, {}}, rays(&own), whole(among) {}
+
+  PORTABLE void goTo(float distance) {
+    if (distance >= turnsAt) static_cast<RayInBrick&>(*this) = rays->brickAt(whole, distance);
   }
 
+  const VolumeRays* rays;
+  Ray whole;
+};
+
+class MaximumMarcher {
+ public:
+  PORTABLE MaximumMarcher(const VolumeRays& rays, const Ray& ray) : volume_(&rays.volume), paged_(rays, ray) {}
+
   PORTABLE void march(float distance, float end) {
-    const BrickMap& bricks = volume_->bricks;
+    const CellMap& cells = volume_->cells;
     while (distance < end && highest_ < 1) {
-      const Int3 brick = ray_.brickAt(bricks.grid, distance);
-      if (bricks.peaks[bricks.grid.indexOf(brick)] <= highest_) {
-        distance = greaterOf(ray_.stopAfter(lesserOf(ray_.exitFrom(bricks.grid, brick, 1), end)), distance + ray_.step);
+      paged_.goTo(distance);
+      Ray ray = paged_.ray;
+      // A peak is a sample wide, and whole steps would miss up to half of its height.
+      ray.step /= 2;
+      const Int3 cell = ray.cellAt(cells.grid, distance);
+      if (cells.peaks[cells.grid.indexOf(cell)] <= highest_) {
+        const float exit = lesserOf(ray.exitFrom(cells.grid, cell, 1), paged_.reach());
+        distance = greaterOf(ray.stopAfter(lesserOf(exit, end)), distance + ray.step);
         continue;
       }
       UNROLL
       for (int step = 0; step < stepsPerBatch; ++step) {
-        const Float3 place = ray_.at(lesserOf(distance + static_cast<float>(step) * ray_.step, end));
+        const Float3 place = ray.at(lesserOf(distance + static_cast<float>(step) * ray.step, end));
         highest_ = greaterOf(highest_, volume_->levels.at(place));
       }
-      distance = ray_.stopAfter(distance + (stepsPerBatch - 0.99F) * ray_.step);
+      distance = ray.stopAfter(distance + (stepsPerBatch - 0.99F) * ray.step);
     }
   }
 
@@ -42,25 +57,29 @@ class MaximumMarcher {
 
  private:
   const RayVolume* volume_;
-  Ray ray_;
+  PagedRay paged_;
   float highest_ = -INFINITY;
 };
 
 class AverageMarcher {
  public:
-  PORTABLE AverageMarcher(const RayVolume& volume, const Ray& ray) : volume_(&volume), ray_(ray) {}
+  PORTABLE AverageMarcher(const VolumeRays& rays, const Ray& ray) : volume_(&rays.volume), paged_(rays, ray) {}
 
   PORTABLE void march(float distance, float end) {
-    float next = ray_.stopAfter(distance);
+    const Ray& ray = paged_.ray;
+    if (distance < end) paged_.goTo(distance);
+    float next = ray.stopAfter(distance);
     while (distance < end) {
+      paged_.goTo(distance);
+      next = lesserOf(next, distance + ray.step);
       UNROLL
       for (int step = 0; step < stepsPerBatch; ++step) {
         const float stop = lesserOf(next, end);
-        const float level = volume_->levels.at(ray_.at((distance + stop) / 2));
+        const float level = volume_->levels.at(ray.at((distance + stop) / 2));
         sum_ += std::isnan(level) ? 0 : level * (stop - distance);
         length_ += std::isnan(level) ? 0 : stop - distance;
         distance = stop;
-        next += ray_.step;
+        next += ray.step;
       }
     }
   }
@@ -69,7 +88,7 @@ class AverageMarcher {
 
  private:
   const RayVolume* volume_;
-  Ray ray_;
+  PagedRay paged_;
   float sum_ = 0;
   float length_ = 0;
 };

@@ -41,22 +41,22 @@ struct Ray {
 
   PORTABLE float stopAfter(float distance) const { return algorithms::stopAfter(distance, step, phase); }
 
-  PORTABLE Int3 brickAt(const BrickGrid& grid, float distance) const {
+  PORTABLE Int3 cellAt(const CellGrid& grid, float distance) const {
     const Float3 place = at(distance) * quickQuotient(1, static_cast<float>(grid.side));
-    const auto within = [&](float brick, int axis) {
-      return clamped(static_cast<int>(brick), 0, static_cast<int>(grid.count[axis]) - 1);
+    const auto within = [&](float cell, int axis) {
+      return clamped(static_cast<int>(cell), 0, static_cast<int>(grid.count[axis]) - 1);
     };
     return {within(place.x, 0), within(place.y, 1), within(place.z, 2)};
   }
 
-  /// Where it leaves the bricks that are fewer than `reach` from one along each axis.
-  PORTABLE float exitFrom(const BrickGrid& grid, Int3 brick, int reach) const {
+  /// Where it leaves the cells that are fewer than `reach` from one along each axis.
+  PORTABLE float exitFrom(const CellGrid& grid, Int3 cell, int reach) const {
     const auto along = [&](int index, float from, float slope) {
       const int wall = (index + (slope > 0 ? reach : 1 - reach)) * grid.side;
       return slope == 0 ? INFINITY : quickQuotient(static_cast<float>(wall) - from, slope);
     };
-    return lesserOf(along(brick.x, start.x, direction.x),
-                    lesserOf(along(brick.y, start.y, direction.y), along(brick.z, start.z, direction.z)));
+    return lesserOf(along(cell.x, start.x, direction.x),
+                    lesserOf(along(cell.y, start.y, direction.y), along(cell.z, start.z, direction.z)));
   }
 
   Float3 start;

@@ -11,9 +11,10 @@ constexpr int tileHeight = 16;
 
 /// Rays wait for textures, so more warps repay a few spilled registers. With 0 the compiler chooses.
 template <class Marcher>
-constexpr int residentTiles = std::is_same_v<Marcher, CompositeMarcher<1, false>> ? 8
-                              : std::is_same_v<Marcher, Projections>              ? 0
-                                                                                  : 5;
+constexpr int residentTiles = std::is_same_v<Marcher, CompositeMarcher<1, false>>         ? 8
+                              : std::is_same_v<Marcher, CompositeMarcher<1, false, true>> ? 7
+                              : std::is_same_v<Marcher, Projections>                      ? 0
+                                                                                          : 5;
 
 template <class Marcher>
 __global__ void __launch_bounds__(tileWidth* tileHeight, residentTiles<Marcher>)
@@ -29,8 +30,11 @@ void drawOnCuda(Stream stream, const PixelRays& pixels, const VolumeList& volume
   const dim3 tiles(divideRoundingUp(pixels.layer.width, tileWidth), divideRoundingUp(pixels.layer.height, tileHeight));
   // Where volumes mix, each takes the steps of the finest.
   float steps = 0;
-  for (int index = 0; index < volumes.count; ++index)
-    steps = greaterOf(steps, volumes.items[index].diagonal / volumes.items[index].step + 1);
+  for (const VolumeRays& rays : std::span(volumes.items.data(), volumes.count)) {
+    // Bricks have about a sample for each pixel, and their rays take a few steps for each pixel of the width.
+    const float samples = rays.volume.pages ? lesserOf(rays.diagonal, 4.0F * pixels.layer.width) : rays.diagonal;
+    steps = greaterOf(steps, samples / rays.step + 1);
+  }
   constexpr double instructionsPerStep = 100;
   visitMarcher(volumes, [&](auto tag) {
     launchInPieces(stream, rayKernel<typename decltype(tag)::Type>, tiles, tileWidth * tileHeight, 0,

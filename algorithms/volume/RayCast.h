@@ -25,9 +25,12 @@ struct RayVolume {
     LABELS,   ///< From `labels`, with the opacity too.
   };
 
+  Float3 last{};  ///< The place of the last sample.
+  /// Null unless it is drawn from bricks. All that has samples is then an atlas of those.
+  const PageTable* pages = nullptr;
   LevelReader levels;
   TransferTable table;
-  BrickMap bricks;
+  CellMap cells;
   Basis<float>
       toThickness{};  ///< Takes a way among the samples to one in units of the thickness that opacities are for.
   RayMode mode = RayMode::COMPOSITE;
@@ -36,15 +39,18 @@ struct RayVolume {
   SampleColors labels{ConstArrayView(), Colors()};
 };
 
+/// A batch of steps and its gradients reach this far beyond the brick that has its middle.
+inline constexpr int rayApron = 4;
+
 /// A volume where a scene shows it.
 struct PlacedVolume {
   /// The pixels that its box may cover. That reaches half a sample beyond the outer ones.
   ScreenRegion region() const {
-    return view.regionOf({-0.5, -0.5, -0.5}, volume.levels.last.as<double>() + Double3{0.5, 0.5, 0.5});
+    return view.regionOf({-0.5, -0.5, -0.5}, volume.last.as<double>() + Double3{0.5, 0.5, 0.5});
   }
 
   /// In eye space.
-  Double3 middle() const { return movedBy(view.toEye, volume.levels.last.as<double>() * 0.5); }
+  Double3 middle() const { return movedBy(view.toEye, volume.last.as<double>() * 0.5); }
 
   RayVolume volume;
   Viewpoint view;  ///< Of the samples' indices.

@@ -295,7 +295,7 @@ void Memo::dropResult() {
   setStep(nullptr);
   ownResult_.reset();
   states_.clear();
-  level_.reset();
+  pyramid_.reset();
   for (auto& [field, input] : inputs_) {
     input.pins = {};
     for (Derived& derived : input.derived) {
@@ -368,10 +368,14 @@ StepPtr Memo::describe(const SoSFNode& field) {
   return derive(input.derived[0], std::bind_front(dataflow::Step::movedTo, context_, input.step));
 }
 
+dataflow::Pyramid::Level Memo::overview() { return (pyramid_ ? *pyramid_ : pyramid_.emplace(this)).overviewOf(step_); }
+
 StepPtr Memo::preview() {
-  const std::int64_t samples = step_->context->isHost() ? 1 << 20 : 1 << 23;
-  if (step_->layout.sampleCount() < 4 * samples) return nullptr;
-  return (level_ ? *level_ : level_.emplace(this)).of(step_, dataflow::Level::strideFor(step_->layout, samples));
+  const Dimensions stride = dataflow::Pyramid::overviewStrideFor(*step_);
+  const bool isSmall = step_->layout.sampleCount() < (step_->context->isHost() ? 1 << 22 : 1 << 25);
+  if (isSmall || cache_->has(*step_) || step_->readsState || !step_->operation->coarser(stride)) return nullptr;
+  const dataflow::Pyramid::Level level = overview();
+  return level.isComputedInFull ? nullptr : level.step;
 }
 
 StepPtr Memo::toDraw(const SoSFNode& field, const StepPtr& step) {

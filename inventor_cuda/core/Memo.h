@@ -9,7 +9,7 @@
 #include "interop/DeviceScope.h"
 #include "inventor_cuda/core/Failure.h"
 #include "inventor_cuda/core/FieldSnapshot.h"
-#include "inventor_cuda/dataflow/Level.h"
+#include "inventor_cuda/dataflow/Pyramid.h"
 #include "inventor_cuda/dataflow/Request.h"
 
 class SoCudaNode;
@@ -76,6 +76,8 @@ class Memo {
 
   /// A node's step on a coarse grid, or null if that is not worth having.
   dataflow::StepPtr preview();
+  /// A node's step on that grid, whatever it costs.
+  dataflow::Pyramid::Level overview();
 
   // The rest is for the function.
 
@@ -172,7 +174,7 @@ class Memo {
   std::shared_ptr<Context> defaultContext_;  ///< Kept, so that a later choice of default moves no node.
   std::optional<DeviceScope> deviceScope_;   ///< Once the function has settled the context.
   dataflow::Workspace states_;
-  std::optional<dataflow::Level> level_;
+  std::optional<dataflow::Pyramid> pyramid_;
 
   // The outcome.
   std::uint64_t version_ = 0;

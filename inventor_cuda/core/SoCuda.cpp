@@ -18,6 +18,7 @@
 #include "inventor_cuda/core/SceneThread.h"
 #include "inventor_cuda/dataflow/Cache.h"
 #include "inventor_cuda/devices/DeviceFields.h"
+#include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
 #include "inventor_cuda/kernels/Modules.h"
@@ -128,3 +129,13 @@ SoCuda::Preview::Preview() { Memo::allowPreviews(true); }
 SoCuda::Preview::~Preview() { Memo::allowPreviews(false); }
 
 bool SoCuda::Preview::wasUsed() { return wasUsed_ |= Memo::allowPreviews(true); }
+
+SoCuda::Streaming::Streaming() {
+  if (Bricks::streaming.depth++ == 0) Bricks::streaming = {1};
+}
+
+SoCuda::Streaming::~Streaming() { --Bricks::streaming.depth; }
+
+bool SoCuda::Streaming::isUnfinished() { return Bricks::streaming.isUnfinished; }
+
+bool SoCuda::Streaming::showsPreview() { return Bricks::streaming.showsPreview; }

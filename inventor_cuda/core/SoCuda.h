@@ -164,6 +164,21 @@ class INVENTOR_CUDA_API SoCuda {
     bool wasUsed_ = false;
   };
 
+  /// For a window. While one of these lives, a shape that is drawn from bricks does not wait for those that it lacks.
+  /// It draws coarser ones, and reads the others in the background.
+  class INVENTOR_CUDA_API Streaming {
+   public:
+    Streaming();
+    Streaming(const Streaming&) = delete;
+    Streaming& operator=(const Streaming&) = delete;
+    ~Streaming();
+
+    /// Whether a picture has lacked bricks, so that drawing it again will sharpen it.
+    static bool isUnfinished();
+    /// Whether a picture has shown filters that ran on a coarse level.
+    static bool showsPreview();
+  };
+
  private:
   static void addClass(const ClassInfo& info);
 };

@@ -53,6 +53,13 @@ Unit readLengthUnit(const SoSFString& field) {
   return unit;
 }
 
+SoCudaNode::HostCopy hostCopyOf(const dataflow::Step& step) {
+  const std::shared_ptr<Array> array = dataflow::Request().whole(step);
+  std::vector<std::byte> bytes(step.layout.byteCount());
+  step.context->stream().download(bytes.data(), array->view().data, bytes.size());
+  return {step.layout, std::move(bytes)};
+}
+
 }  // namespace
 
 SO_CUDA_NODE_ABSTRACT_SOURCE(SoCudaNode, SoNode)
@@ -173,12 +180,15 @@ bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
 std::optional<SoCudaNode::HostCopy> SoCudaNode::copyPreview() {
   std::optional<HostCopy> copy;
   useOnHost([&](const dataflow::Step& /*step*/) {
-    const dataflow::StepPtr coarse = memo_->preview();
-    if (!coarse) return;
-    const std::shared_ptr<Array> array = dataflow::Request().whole(*coarse);
-    std::vector<std::byte> bytes(coarse->layout.byteCount());
-    coarse->context->stream().download(bytes.data(), array->view().data, bytes.size());
-    copy = {coarse->layout, std::move(bytes)};
+    if (const dataflow::StepPtr coarse = memo_->preview()) copy = hostCopyOf(*coarse);
+  });
+  return copy;
+}
+
+std::optional<SoCudaNode::HostCopy> SoCudaNode::copyOverview() {
+  std::optional<HostCopy> copy;
+  useOnHost([&](const dataflow::Step& step) {
+    if (dataflow::isTooLargeToSurvey(step)) copy = hostCopyOf(*memo_->overview().step);
   });
   return copy;
 }

@@ -64,6 +64,9 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   };
   /// What shapes would draw under an SoCuda::Preview. Nothing if they would draw the output itself.
   std::optional<HostCopy> copyPreview();
+  /// A coarse level, for the range and the histogram of an array that is far larger than the budget. Nothing for any
+  /// other, whose own samples are soon gone through.
+  std::optional<HostCopy> copyOverview();
 
   /// Writes the output as SoCuda::writeArray() does, but over no file that its scene reads.
   bool save(const std::string& filename);

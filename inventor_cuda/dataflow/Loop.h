@@ -13,6 +13,9 @@ struct Copy final : Operation {
   static auto values() { return std::tuple(); }
   Reach reach() const override { return Reach::none(); }
   void run(const Tile& tile) const override;
+  std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const override {
+    return std::make_shared<Copy>();
+  }
 };
 
 /// The part of a graph that an iteration repeats.

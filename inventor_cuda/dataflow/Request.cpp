@@ -9,7 +9,6 @@
 #include "interop/Tally.h"
 #include "interop/Text.h"
 #include "interop/Watch.h"
-#include "inventor_cuda/dataflow/Staging.h"
 
 namespace inventor_cuda::dataflow {
 namespace {
@@ -210,7 +209,8 @@ std::shared_ptr<Array> Request::withoutPlan(const Step& step) {
   constexpr std::size_t smallBytes = 4 << 20;
   const std::size_t bytes = step.layout.byteCount();
   const Operation& operation = *step.operation;
-  if (bytes > smallBytes || bytes == 0 || operation.holdsResult() || !Cache::keepsIntermediates) return nullptr;
+  if (bytes > smallBytes || bytes == 0 || !supplied_.empty() || operation.holdsResult() || !Cache::keepsIntermediates)
+    return nullptr;
   Tile tile{step.context->stream(), {}, {}, step.layout.box(), step.layout.dimensions, nullptr};
   for (const StepPtr& input : step.inputs) {
     const auto found = held_.find(chosen(*input).key);
@@ -410,6 +410,16 @@ void Request::forEachRunOnHost(const Step& step, const Box& box, const std::func
       true);
 }
 
+std::vector<Request::FileBox> Request::fileBoxesFor(const Step& step, const Box& box) {
+  std::vector<FileBox> boxes;
+  const Plan plan(graph_, step, box);
+  for (const Job& job : plan.jobs() | std::views::take(plan.jobs().size() - 1)) {
+    if (auto reader = std::dynamic_pointer_cast<const Reader>(job.step->operation); reader && !job.isReady)
+      boxes.push_back({std::move(reader), job.box, job.box.sampleCount() * job.step->layout.sampleBytes()});
+  }
+  return boxes;
+}
+
 void Request::run(const Step& step, const std::function<void(Workspace&)>& work) {
   StopCheck().throwIfStopped();
   const DeviceScope scope(step.context->device().cudaIndex);
@@ -462,6 +472,9 @@ std::shared_ptr<Array> Request::runJob(int number, JobResults& results) {
   });
   run(step, [&](Workspace& workspace) {
     tile.workspace = &workspace;
+    for (const auto& [reader, box, bytes, host] : supplied_) {
+      if (reader == step.operation && box == job.box) return tile.stream.upload(tile.output.data, host, bytes);
+    }
     if (!step.operation->holdsResult()) return step.operation->run(tile);
     memory = array = step.operation->resultFor(tile);
     array->relabel(step.layout, step.key.shortened());

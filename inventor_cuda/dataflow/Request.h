@@ -8,6 +8,7 @@
 #include "interop/Error.h"
 #include "inventor_cuda/dataflow/Cache.h"
 #include "inventor_cuda/dataflow/Plan.h"
+#include "inventor_cuda/dataflow/Staging.h"
 
 namespace inventor_cuda::dataflow {
 
@@ -54,6 +55,17 @@ class Request {
   /// The same as forEachPart() in host memory, in order, and in pieces of a bounded size.
   void forEachRunOnHost(const Step& step, const Box& box, const std::function<void(const Part&)>& visit);
 
+  /// What a box takes of a file if it is one tile.
+  struct FileBox {
+    std::shared_ptr<const Reader> reader;
+    Box box;
+    std::size_t bytes = 0;
+    void* host = nullptr;
+  };
+  std::vector<FileBox> fileBoxesFor(const Step& step, const Box& box);
+  /// These have been read. Their memory lasts until the stream's work is done.
+  void supply(std::vector<FileBox> boxes) { supplied_ = std::move(boxes); }
+
  private:
   class Parts;
   struct JobResults;
@@ -90,6 +102,7 @@ class Request {
   std::vector<const Step*> found_;  ///< Those of them that came from the cache.
   /// The steps that are computed in another way.
   std::map<Key, StepPtr> replaced_;
+  std::vector<FileBox> supplied_;
   std::map<const Site*, Cache::WorkspaceUse> workspaces_;
 };
 

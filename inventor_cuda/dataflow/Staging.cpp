@@ -96,8 +96,8 @@ void Spill::moveBox(const Box& box, Byte* memory, const Move& move) const {
       const ssize_t count =
           move(file_, memory + offsetIn(box, run.origin) * sampleBytes + done, run.sampleCount() * sampleBytes - done,
                static_cast<off_t>(offsetIn(layout_.box(), run.origin) * sampleBytes + done));
-      if (count <= 0 && errno != EINTR)
-        throw Error("its temporary file has failed: " + std::generic_category().message(errno));
+      if (count == 0 || (count < 0 && errno != EINTR))
+        throw Error("its temporary file has failed: " + std::generic_category().message(count < 0 ? errno : EIO));
       done += std::max<ssize_t>(count, 0);
     }
   });
@@ -119,8 +119,23 @@ void Spill::overlay(Stream stream, const Part& part) {
   });
 }
 
-void Spill::run(const Tile& tile) const {
-  tile.state<Upload>().fill(tile, [&](const Box& box, void* host) { moveBox(box, static_cast<char*>(host), pread); });
+void Spill::read(const Box& box, void* host) const {
+  const std::size_t sampleBytes = layout_.sampleBytes();
+  // A call for each row costs as much as copying so many bytes that are not wanted.
+  constexpr std::size_t bytesPerCall = 4096;
+  const std::int64_t width = layout_.dimensions[0];
+  if (box.size[0] == width || (width - box.size[0]) * sampleBytes > bytesPerCall)
+    return moveBox(box, static_cast<char*>(host), pread);
+  const Box rows{{0, box.origin[1], box.origin[2]}, {width, box.size[1], box.size[2]}};
+  std::vector<char> memory;
+  forEachRunOf(rows, sampleBytes, std::max<std::size_t>(1 << 19, width * sampleBytes),
+               [&](const Box& run, std::size_t /*offset*/, std::size_t bytes) {
+                 memory.resize(bytes);
+                 moveBox(run, memory.data(), pread);
+                 copyBox(hostContext()->stream(), overlapOf(run, box), sampleBytes, memory.data(), run, host, box);
+               });
 }
+
+void Spill::run(const Tile& tile) const { tile.state<Upload>().fill(tile, std::bind_front(&Spill::read, this)); }
 
 }  // namespace inventor_cuda::dataflow

@@ -36,11 +36,28 @@ class Download {
   Buffer memory_{MemoryKind::PINNED};
 };
 
+/// An operation that reads a file.
+class Reader : public Operation {
+ public:
+  Reach reach() const final { return Reach::none(); }
+
+  /// Fills dense host memory. Once it has been prepared, any thread may call this.
+  virtual void read(const Box& box, void* host) const = 0;
+
+  /// The sizes of the file's own coarser levels, which cover the same space.
+  virtual std::vector<Dimensions> levels() const { return {}; }
+  virtual std::shared_ptr<const Reader> atLevel(std::size_t /*index*/) const { return nullptr; }
+  /// Stands for the samples in a later run of the program too, if anything does.
+  virtual std::optional<Key> lastingKey() const { return std::nullopt; }
+};
+
 /// An array in a temporary file. As an operation it reads that.
-class Spill final : public Operation {
+class Spill final : public Reader {
  public:
   /// Throws if the disk has too little room.
   explicit Spill(const Layout& layout);
+  /// Takes over an open file.
+  Spill(Layout layout, int file) : layout_(std::move(layout)), file_(file) {}
   Spill(const Spill&) = delete;
   ~Spill() override;
 
@@ -48,7 +65,9 @@ class Spill final : public Operation {
   /// For UINT32: the part's zeros leave what is there, which at first is 0.
   void overlay(Stream stream, const Part& part);
 
-  Reach reach() const override { return Reach::none(); }
+  int file() const { return file_; }
+
+  void read(const Box& box, void* host) const override;
   void run(const Tile& tile) const override;
 
  private:

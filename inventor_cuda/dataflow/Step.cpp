@@ -21,6 +21,9 @@ struct Transfer final : Operation {
   static auto values() { return std::tuple(); }
   Reach reach() const override { return Reach::none(); }
   bool onlyLaunches() const override { return false; }
+  std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const override {
+    return std::make_shared<Transfer>(from);
+  }
   void run(const Tile& tile) const override {
     transfer(tile.stream.context(), tile.output.data, *from, tile.input().data, tile.output.layout.byteCount());
   }

@@ -1,16 +1,15 @@
 #include "inventor_cuda/drawing/LargeInput.h"
 
-#include <algorithm>
-
-#include "interop/Boxes.h"
 #include "inventor_cuda/dataflow/Summaries.h"
+#include "inventor_cuda/drawing/Samples.h"
 
 namespace inventor_cuda {
 
 Array& LargeInput::standInFor(dataflow::StepPtr step) {
   step_ = std::move(step);
-  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(),
-                   [this] { return dataflow::boundsOf(*step_); });
+  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(), [this] {
+    return dataflow::boundsOf(*(dataflow::isTooLargeToSurvey(*step_) ? pyramid_.overviewOf(step_).step : step_));
+  });
   return standIn_;
 }
 
@@ -24,16 +23,10 @@ ConstArrayView LargeInput::read(const Box& box) {
   return {memory, layout};
 }
 
-void LargeInput::forEachSlab(std::int64_t multiple, std::size_t reservedBytes,
-                             const std::function<void(const ConstArrayView&, std::int64_t)>& visit) {
-  const Layout& layout = step_->layout;
-  const auto [width, height, depth] = layout.dimensions;
-  const std::size_t room = dataflow::Request().roomBeside(*step_);
-  const std::size_t bytes = std::min<std::size_t>((room - std::min(room, reservedBytes)) / 4, 1 << 30);
-  const auto runs = static_cast<std::int64_t>(bytes / layout.sized({width, height, multiple}).byteCount());
-  forEachPart(layout.box(), {width, height, std::max<std::int64_t>(runs, 1) * multiple},
-              [&](const Box& slab) { visit(read(slab), slab.origin[2]); });
-  memory_.release();
+SoCudaDetail* LargeInput::readDetail(std::int64_t sample) {
+  const Dimensions& size = step_->layout.dimensions;
+  const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
+  return detailOf(step_->context->stream(), read(one), 0, one.origin);
 }
 
 }  // namespace inventor_cuda

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algorithms/bricks/BrickCopy.h"
 #include "algorithms/volume/Ray.h"
 
 namespace inventor_cuda {
@@ -25,54 +26,144 @@ std::vector<ColorRamp> primariesFor(const Layout& layout, const SoCudaColorMap* 
 }  // namespace
 
 void Medium::update(Array& values, const Settings& settings) {
+  const bool hasBricks = !values.view().data;
+  if (hasBricks != (bricks_ != nullptr)) {
+    parts_ = {};
+    labelMemory_.release();
+    bricks_ = hasBricks ? std::make_shared<Bricks>() : nullptr;
+  }
+  values_ = &values;
+  settings_ = settings;
   volumes_ = std::make_shared<Volumes>();
+  isBuilt_ = false;
+  wholeBytes_ = Levels::bytesFor(values.layout(), values.context().isHost());
+  if (!hasBricks) prepare();
+}
+
+void Medium::follow(const dataflow::StepPtr& step, void* owner) {
+  // Larger ones lose less to their aprons, but a small budget would hold too few.
+  const std::int64_t side = Budget::of(*step->context).bytes >= 256 << 20 ? 64 : 32;
+  Bricks::Form form{.apron = {rayApron, rayApron, rayApron},
+                    .region = step->layout.box(),
+                    .mostSamples = std::int64_t{1} << (step->context->isHost() ? 29 : 31),
+                    .weight = 8};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t length = step->layout.dimensions[axis] + 2 * form.apron[axis];
+    form.side[axis] = std::min(side, divideRoundingUp<std::int64_t>(length, Levels::alignment) * Levels::alignment);
+  }
+  bricks_->follow(step, form, owner);
+}
+
+void Medium::prepare() {
+  if (!std::exchange(isBuilt_, true)) build();
+  if (bricks_ && !volumes_->empty()) {
+    const Layout& layout = values_->layout();
+    std::size_t bytes = volumes_->front().kind == RayVolume::Kind::LABELS ? layout.sampleBytes() : 0;
+    for (const Part& part : parts_) {
+      if (part.source)
+        bytes += Levels::texelBytes(layout.type, part.source->scale, part.source->count, values_->context().isHost());
+    }
+    const auto release = [this] {
+      for (Part& part : parts_) part.levels = {};
+      labelMemory_.release();
+    };
+    bricks_->prepare({bytes, release, std::bind_front(&Medium::store, this), [this] { connect(); }});
+  }
+  connect();
+}
+
+void Medium::build() {
   legends_.clear();
-  const Layout& layout = values.layout();
-  std::size_t usedParts = 1;
-  if (!settings.channels.empty()) {
-    for (int channel = 0; const ColorRamp& ramp : settings.channels)
-      addValues(values, settings, ramp, channelRuleOf(ramp.map, layout), channel++);
+  const Layout& layout = values_->layout();
+  const SoCudaColorMap* const map = settings_.map;
+  std::size_t usedParts = 0;
+  if (!settings_.channels.empty()) {
+    for (int channel = 0; const ColorRamp& ramp : settings_.channels)
+      addValues(ramp, channelRuleOf(ramp.map, layout), channel++);
     for (RayVolume& volume : *volumes_) volume.kind = RayVolume::Kind::CHANNEL;
-  } else if (holdsLabels(layout, settings.map)) {
-    addLabels(values, settings);
+  } else if (holdsLabels(layout, map)) {
+    addLabels();
   } else if (layout.components == 1) {
-    addValues(values, settings, {settings.map}, ruleOf(settings.map), 0);
-  } else if (settings.mode != RayMode::COMPOSITE) {
-    for (int component = 0; const ColorRamp& ramp : primariesFor(layout, settings.map))
-      addValues(values, settings, ramp, imageRuleOf(settings.map, layout), component++);
+    addValues({map}, ruleOf(map), 0);
+  } else if (settings_.mode != RayMode::COMPOSITE) {
+    for (int component = 0; const ColorRamp& ramp : primariesFor(layout, map))
+      addValues(ramp, imageRuleOf(map, layout), component++);
     legends_.clear();
   } else {
-    addColors(values, settings);
-    usedParts = parts_.size();
+    addColors();
+    usedParts = 1 + colorComponents(layout.components);
   }
-  for (std::size_t index = std::max(usedParts, volumes_->size()); index < parts_.size(); ++index) parts_[index] = {};
+  // A constant volume keeps its first part for the next result.
+  for (std::size_t index = std::max({usedParts, volumes_->size(), std::size_t{1}}); index < parts_.size(); ++index)
+    parts_[index] = {};
 }
 
-void Medium::Part::copy(const Array& values, const Settings& settings, const LevelsSource& source) {
-  if (source == levelsSource) return;
-  const Stream stream = values.context().stream();
-  const Layout& layout = values.layout();
-  const auto copySlab = [&](const ConstArrayView& slices, std::int64_t first) {
-    levels.copy(stream, {slices, first, layout.dimensions[2]}, source.scale, source.first, source.count);
+bool Medium::Part::choose(const LevelsSource& wanted, ElementType type, bool isHost) {
+  const auto formOf = [&](const LevelsSource& one) {
+    return std::tuple(one.version, one.first, one.count, one.scale.suitsFloat,
+                      Levels::texelBytes(type, one.scale, one.count, isHost));
   };
-  if (source.count == 0) {
-    levels.copyLabels(stream, values.view());
-  } else if (settings.large->isStandIn(values)) {
-    settings.large->forEachSlab(Levels::slabMultiple,
-                                levelsSource ? 0 : Levels::bytesFor(layout, stream.isHost()) / layout.components,
-                                copySlab);
-  } else {
-    copySlab(values.view(), 0);
+  Rescaling found;
+  bool serves = source == wanted;
+  if (!serves && source && wanted.scale.suitsFloat && formOf(*source) == formOf(wanted)) {
+    found = {static_cast<float>(wanted.scale.factor / source->scale.factor),
+             static_cast<float>((source->scale.low - wanted.scale.low) * wanted.scale.factor)};
+    // Further apart, the floats would be too coarse.
+    constexpr float widestRatio = 256;
+    serves = found.gain > 1 / widestRatio && found.gain < widestRatio && std::abs(found.bias) < widestRatio;
   }
-  levelsSource = source;
+  if (!serves) source = wanted;
+  knowsEmptySpace &= std::exchange(rescaling, serves ? found : Rescaling()) == (serves ? found : Rescaling());
+  return !serves;
 }
 
-RayVolume& Medium::add(const Array& values, const Settings& settings, const LevelsSource& source, const Look& look) {
-  const Stream stream = values.context().stream();
+void Medium::Part::copy(Stream stream, const Levels::Part& samples) {
+  if (!source) return;
+  knowsEmptySpace = false;
+  source->count == 0 ? levels.copyLabels(stream, samples)
+                     : levels.copy(stream, samples, source->scale, source->first, source->count);
+}
+
+void Medium::use(Part& part, const LevelsSource& source) {
+  if (!part.choose(source, values_->layout().type, values_->context().isHost())) return;
+  bricks_ ? bricks_->forget() : part.copy(values_->context().stream(), {values_->view()});
+}
+
+void Medium::store(const ConstArrayView& samples, const Box& box, const Dimensions& place, const Dimensions& size) {
+  Context& context = values_->context();
+  const Layout layout = samples.layout.sized(box.size);
+  const ArrayView brick{brick_.reserve(context, layout.byteCount()), layout};
+  copyBrick(context.stream(), samples, box, brick);
+  for (Part& part : parts_) part.copy(context.stream(), {brick, place, size});
+  if (volumes_->front().kind != RayVolume::Kind::LABELS) return;
+  labelAtlas_.layout = layout.sized(size);
+  labelAtlas_.data = labelMemory_.reserve(context, labelAtlas_.layout.byteCount());
+  copyBrick(context.stream(), samples, box, labelAtlas_, place);
+}
+
+void Medium::connect() {
+  const auto readerOf = [&](std::size_t index) { return parts_[index].rescaling.of(parts_[index].levels.reader()); };
+  for (std::size_t index = 0; index < volumes_->size(); ++index) {
+    RayVolume& volume = (*volumes_)[index];
+    Part& part = parts_[index];
+    if (!std::exchange(part.knowsEmptySpace, true))
+      part.emptySpace.find(values_->context().stream(), part.levels, part.rescaling, volume.table);
+    volume.pages = bricks_ ? bricks_->pages() : nullptr;
+    volume.levels = readerOf(index);
+    volume.cells = part.emptySpace.map();
+    for (int color = 0; volume.kind == RayVolume::Kind::COLORS && color < 3; ++color)
+      volume.rgb[color] = readerOf(1 + color % colorComponents(values_->layout().components));
+    if (volume.kind == RayVolume::Kind::LABELS)
+      volume.labels = {bricks_ ? labelAtlas_ : values_->view(), labelColors_.colors()};
+  }
+}
+
+RayVolume& Medium::add(const LevelsSource& source, const Look& look) {
   Part& part = parts_.at(volumes_->size());
-  part.copy(values, settings, source);
-  if (look != part.look) {
-    part.transfer.set(stream, [&](float level) {
+  use(part, source);
+  if (std::exchange(part.look, look) != look) {
+    part.knowsEmptySpace = false;
+    part.transfer.set(values_->context().stream(), [&](float level) {
       const SbColor4f color = look.ramp.at(level);
       const float opacity = look.isOfLabels  ? (level > 0.45F ? labelOpacity : 0)
                             : look.slope > 0 ? level * look.slope
@@ -80,54 +171,46 @@ RayVolume& Medium::add(const Array& values, const Settings& settings, const Leve
       return Transfer::Look{{color[0], color[1], color[2]}, opacity};
     });
   }
-  if (look != part.look || source != part.emptySpaceSource)
-    part.emptySpace.find(stream, part.levels, part.transfer.onDevice());
-  part.look = look;
-  part.emptySpaceSource = source;
-  volumes_->push_back({part.levels.reader(), part.transfer.onDevice(), part.emptySpace.map(),
-                       Basis<float>::of(values.layout().matrix, 1 / settings.thickness), settings.mode});
+  const auto [width, height, depth] = values_->layout().dimensions;
+  volumes_->push_back({.last = Vector3<std::int64_t>{width - 1, height - 1, depth - 1}.as<float>(),
+                       .table = part.transfer.onDevice(),
+                       .toThickness = Basis<float>::of(values_->layout().matrix, 1 / settings_.thickness),
+                       .mode = settings_.mode});
   return volumes_->back();
 }
 
-void Medium::addValues(Array& values, const Settings& settings, const ColorRamp& ramp, const ScaleRule& rule,
-                       int component) {
-  const ValueScale scale = scaleOnHost(values, rule, component);
+void Medium::addValues(const ColorRamp& ramp, const ScaleRule& rule, int component) {
+  const ValueScale scale = scaleOnHost(*values_, rule, component);
   if (scale.isEmpty()) return;
-  add(values, settings, {values.version(), scale, component, 1},
-      {ramp, ramp.map ? ramp.map->getNodeId() : 0, slopeFor(values.layout(), ramp.map, settings.mode)});
-  if (hasLegend(ramp.map)) legends_.push_back({ramp, scale, values.layout().description.valueUnit});
+  add({values_->version(), scale, component, 1},
+      {ramp, ramp.map ? ramp.map->getNodeId() : 0, slopeFor(values_->layout(), ramp.map, settings_.mode)});
+  if (hasLegend(ramp.map)) legends_.push_back({ramp, scale, values_->layout().description.valueUnit});
 }
 
 /// The opacity goes by the last component where that is one, and else by the brightest.
-void Medium::addColors(Array& values, const Settings& settings) {
-  const Layout& layout = values.layout();
-  const ValueScale scale = scaleOnHost(values, imageRuleOf(settings.map, layout), 0, layout.components);
+void Medium::addColors() {
+  const Layout& layout = values_->layout();
+  const SoCudaColorMap* const map = settings_.map;
+  const std::uint64_t version = values_->version();
+  const ValueScale scale = scaleOnHost(*values_, imageRuleOf(map, layout), 0, layout.components);
   if (scale.isEmpty()) return;
   const int colors = colorComponents(layout.components);
   const bool hasOpacity = layout.components > colors;
   const LevelsSource source =
-      hasOpacity
-          ? LevelsSource{values.version(), ScaleRule{0, opaqueLevel(layout.type), false}.resolve(nullptr, 1), colors, 1}
-          : LevelsSource{values.version(), scale, 0, colors};
-  const float slope = slopeFor(layout, settings.map, settings.mode);
-  RayVolume& volume =
-      add(values, settings, source,
-          {{settings.map}, settings.map ? settings.map->getNodeId() : 0, hasOpacity && slope > 0 ? 1 : slope});
-  volume.kind = RayVolume::Kind::COLORS;
-  for (int index = 0; index < 3; ++index) {
-    if (index < colors) parts_[1 + index].copy(values, settings, {values.version(), scale, index, 1});
-    volume.rgb[index] = parts_[1 + index % colors].levels.reader();
-  }
+      hasOpacity ? LevelsSource{version, ScaleRule{0, opaqueLevel(layout.type), false}.resolve(nullptr, 1), colors, 1}
+                 : LevelsSource{version, scale, 0, colors};
+  const float slope = slopeFor(layout, map, settings_.mode);
+  add(source, {{map}, map ? map->getNodeId() : 0, hasOpacity && slope > 0 ? 1 : slope}).kind = RayVolume::Kind::COLORS;
+  for (int index = 0; index < colors; ++index) use(parts_[1 + index], {version, scale, index, 1});
 }
 
 /// Rays find where labels are as they do in a mask, and read each one's number from the array itself.
-void Medium::addLabels(Array& values, const Settings& settings) {
-  labelColors_.update(values, settings.map, ruleOf(settings.map));
-  RayVolume& volume = add(values, settings, {values.version()}, {.isOfLabels = true});
+void Medium::addLabels() {
+  labelColors_.update(*values_, settings_.map, ruleOf(settings_.map));
+  RayVolume& volume = add({values_->version()}, {.isOfLabels = true});
   // The greatest or the mean of labels is no label.
   volume.mode = RayMode::COMPOSITE;
   volume.kind = RayVolume::Kind::LABELS;
-  volume.labels = {values.view(), labelColors_.colors()};
   legends_ = labelColors_.legends("");
 }
 
@@ -136,9 +219,9 @@ std::optional<Double3> Medium::placeSeen(Stream stream, Double3 origin, Double3 
   const RayVolume& first = volumes_->front();
   direction = direction * (1 / lengthOf(direction));
   // From the point nearest to the volume's middle, floats are exact enough.
-  origin = origin + direction * dot(first.levels.last.as<double>() * 0.5 - origin, direction);
+  origin = origin + direction * dot(first.last.as<double>() * 0.5 - origin, direction);
   Stretch inside{-INFINITY, INFINITY};
-  inside.narrowToBox(origin.as<float>(), direction.as<float>(), first.levels.last);
+  inside.narrowToBox(origin.as<float>(), direction.as<float>(), first.last);
   if (!inside.exists() || !std::isfinite(inside.to - inside.from)) return std::nullopt;
 
   constexpr double stepsPerSample = 4;
@@ -151,7 +234,8 @@ std::optional<Double3> Medium::placeSeen(Stream stream, Double3 origin, Double3 
   std::vector<float> densities(count);
   std::vector<float> levels(count);
   for (std::size_t part = 0; part < volumes_->size(); ++part) {
-    readLevels(stream, (*volumes_)[part].levels, start.as<float>(), step.as<float>(), count, levels.data());
+    readLevels(stream, (*volumes_)[part].levels, first.pages, start.as<float>(), step.as<float>(), count,
+               levels.data());
     const TransferTable table = parts_[part].transfer.onHost();
     for (std::int64_t index = 0; index < count; ++index) {
       if (std::isnan(levels[index]) || !counts(placeOf(index))) continue;

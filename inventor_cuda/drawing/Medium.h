@@ -5,8 +5,8 @@
 
 #include "algorithms/volume/RayCast.h"
 #include "inventor_cuda/dataflow/Array.h"
+#include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/drawing/Coloring.h"
-#include "inventor_cuda/drawing/LargeInput.h"
 
 namespace inventor_cuda {
 
@@ -18,13 +18,21 @@ class Medium {
     std::vector<ColorRamp> channels;
     algorithms::RayMode mode;
     double thickness;
-    LargeInput* large;  ///< Has the samples if the array only stands in for them.
   };
 
   using Volumes = std::vector<algorithms::RayVolume>;
 
-  /// The array is not empty.
+  /// The array is not empty. If it only stands in for its samples, the rest of the work is left to prepare().
   void update(Array& values, const Settings& settings);
+  /// For such an array, after update(). The step has its samples, and `owner` takes the blame.
+  void follow(const dataflow::StepPtr& step, void* owner);
+  /// Call it before rays are cast.
+  void prepare();
+
+  /// Null unless it is drawn from bricks.
+  const std::shared_ptr<Bricks>& bricks() const { return bricks_; }
+  /// About what its copies take.
+  std::size_t bytes() const { return bricks_ ? bricks_->bytes() : wholeBytes_; }
 
   /// One for each channel that is not constant. They are let go when their memory may change.
   const std::shared_ptr<Volumes>& forRays() const { return volumes_; }
@@ -57,24 +65,39 @@ class Medium {
   };
 
   struct Part {
-    void copy(const Array& values, const Settings& settings, const LevelsSource& source);
+    /// Returns whether the levels must be copied again for it.
+    bool choose(const LevelsSource& wanted, ElementType type, bool isHost);
+    void copy(Stream stream, const algorithms::Levels::Part& samples);
 
     algorithms::Levels levels;
     algorithms::Transfer transfer;
     algorithms::EmptySpace emptySpace;
-    std::optional<LevelsSource> levelsSource;
+    std::optional<LevelsSource> source;
+    /// From the source's scale to the one that is wanted, which spares a copy while a range is dragged.
+    algorithms::Rescaling rescaling;
     std::optional<Look> look;
-    std::optional<LevelsSource> emptySpaceSource;
+    bool knowsEmptySpace = false;
   };
 
-  algorithms::RayVolume& add(const Array& values, const Settings& settings, const LevelsSource& source,
-                             const Look& look);
-  void addValues(Array& values, const Settings& settings, const ColorRamp& ramp, const algorithms::ScaleRule& rule,
-                 int component);
-  void addColors(Array& values, const Settings& settings);
-  void addLabels(Array& values, const Settings& settings);
+  void build();
+  void use(Part& part, const LevelsSource& source);
+  algorithms::RayVolume& add(const LevelsSource& source, const Look& look);
+  void addValues(const ColorRamp& ramp, const algorithms::ScaleRule& rule, int component);
+  void addColors();
+  void addLabels();
+  void store(const ConstArrayView& samples, const Box& box, const Dimensions& place, const Dimensions& size);
+  /// Gives the volumes what the parts hold.
+  void connect();
 
+  Array* values_ = nullptr;
+  Settings settings_{};
+  bool isBuilt_ = false;
+  std::size_t wholeBytes_ = 0;
   std::array<Part, maxComponents> parts_;
+  std::shared_ptr<Bricks> bricks_;
+  Buffer brick_;
+  Buffer labelMemory_;
+  ArrayView labelAtlas_;
   Coloring labelColors_;
   std::shared_ptr<Volumes> volumes_;
   std::vector<LegendSource> legends_;

@@ -12,6 +12,8 @@
 #include "algorithms/pick/Pick.h"
 #include "inventor_cuda/drawing/Legend.h"
 
+class SoCudaDetail;
+
 namespace inventor_cuda {
 
 class Array;
@@ -98,6 +100,8 @@ struct Mesh {
   ConstArrayView sampled;
   Dimensions sampledOrigin{};  ///< If it is a box of the input.
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
+  /// In place of `sampled`, for an array that is not held.
+  std::function<SoCudaDetail*(std::int64_t sample)> readDetail;
 
   const Overlay* overlay = nullptr;
 

@@ -91,8 +91,9 @@ class MeshPick {
     point->setObjectTextureCoords({hit.texCoord.x, hit.texCoord.y, 0, 1});
     point->setMaterialIndex(mesh_->has(Mesh::COLORS) ? static_cast<int>(hit.nearestVertex) : 0);
     const std::int64_t sample = mesh_->sampleOf ? mesh_->sampleOf(stream_, hit) : hit.nearestVertex;
-    SoCudaDetail* detail = mesh_->sampled.data ? detailOf(stream_, mesh_->sampled, sample, mesh_->sampledOrigin)
-                                               : new SoCudaDetail({static_cast<int>(sample), 0, 0}, {});
+    SoCudaDetail* detail = mesh_->readDetail     ? mesh_->readDetail(sample)
+                           : mesh_->sampled.data ? detailOf(stream_, mesh_->sampled, sample, mesh_->sampledOrigin)
+                                                 : new SoCudaDetail({static_cast<int>(sample), 0, 0}, {});
     if (mesh_->primitive != Mesh::Primitive::TRIANGLE_STRIPS) detail->setPrimitiveIndex(hit.primitive);
     point->setDetail(detail, &node);
   }

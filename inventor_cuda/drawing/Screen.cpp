@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/Screen.h"
 
+#include "inventor_cuda/drawing/Bricks.h"
+
 namespace inventor_cuda {
 
 using namespace algorithms;
@@ -15,12 +17,15 @@ void Screen::drawPoints(const Points& points, const Viewpoint& view, const Point
   GlBridge::mapAhead(points_.pixels(), *context_);
 }
 
-void Screen::drawRays(std::span<const PlacedVolume> volumes, const ScreenRegion& region) {
-  if (region.isEmpty()) return;
-  rays_.begin(region);
-  const bool hasDepths = rays_.readDepths();
-  fill({&rays_.pixels(), context_.get(),
-        [&](Stream stream, Destination layer) { castRays(stream, volumes, region, layer, hasDepths); }, hasDepths});
+void Screen::drawRays(const VolumeQueue::Cast& cast) {
+  if (cast.region.isEmpty()) return;
+  Bricks::drawWith(cast.bricks, [&] {
+    rays_.begin(cast.region);
+    const bool hasDepths = rays_.readDepths();
+    fill({&rays_.pixels(), context_.get(),
+          [&](Stream stream, Destination layer) { castRays(stream, cast.volumes, cast.region, layer, hasDepths); },
+          hasDepths});
+  });
   rays_.showColors();
 }
 

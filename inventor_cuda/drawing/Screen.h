@@ -18,13 +18,14 @@ class Screen {
                   const algorithms::PointStyle& style, bool isOpaque);
 
   /// Whether the rays have depths to end at is found here.
-  void drawRays(std::span<const algorithms::PlacedVolume> volumes, const ScreenRegion& region);
+  void drawRays(const VolumeQueue::Cast& cast);
+
+  /// Hands over one object that depends on the view.
+  void fill(GlWrite pixels);
 
   VolumeQueue& volumes() { return volumes_; }
 
  private:
-  void fill(GlWrite pixels);
-
   GlBridge* bridge_;
   std::shared_ptr<Context> context_;
   algorithms::Rasterizer rasterizer_;

@@ -11,13 +11,58 @@
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/Fields.h>
 
+#include "algorithms/bricks/BrickCopy.h"
+#include "inventor_cuda/drawing/GlScene.h"
+#include "inventor_cuda/drawing/Screen.h"
 #include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
 
+void SliceBricks::follow(const dataflow::StepPtr& step, const Box& box, void* owner) {
+  const bool isFlat = std::ranges::min(box.size) <= 2;
+  const bool isCramped = Budget::of(*step->context).bytes < 256 << 20;
+  const std::int64_t side = isFlat ? (isCramped ? 64 : 256) : (isCramped ? 16 : 32);
+  // A screen's worth at each of a few levels. An oblique plane uses only a layer of each brick.
+  form_ = {.region = box, .mostSamples = isFlat ? 1 << 28 : 1 << 29, .weight = isFlat ? 1 : 4};
+  for (int axis = 0; axis < 3; ++axis) {
+    form_.apron[axis] = step->layout.dimensions[axis] > 1 ? 1 : 0;
+    form_.side[axis] = std::min(side, box.size[axis] + 2 * form_.apron[axis]);
+  }
+  if (!bricks_) bricks_ = std::make_shared<Bricks>();
+  bricks_->follow(step, form_, owner);
+}
+
+void SliceBricks::prepare(const dataflow::StepPtr& step, void* owner) {
+  bricks_->follow(step, form_, owner);
+  const auto store = [this, context = step->context](const ConstArrayView& samples, const Box& box,
+                                                     const Dimensions& place, const Dimensions& size) {
+    atlas_.layout = samples.layout.sized(size);
+    atlas_.data = memory_.reserve(*context, atlas_.layout.byteCount());
+    algorithms::copyBrick(context->stream(), samples, box, atlas_, place);
+  };
+  bricks_->prepare({step->layout.sampleBytes(), [this] { memory_.release(); }, store});
+}
+
+void SliceCopy::paintFromBricks(SoGLRenderAction& action, const algorithms::Viewpoint& view) {
+  Evaluation run(*memo_);
+  const SlicePicture& picture = run.state<SlicePicture>();
+  auto& large = run.state<SliceBricks>();
+  const DeviceScope scope(memo_->context().device().cudaIndex);
+  large.prepare(memo_->describe(*picture.source), memo_);
+  texture_.resize(view.width, view.height);
+  if (!screen_) screen_ = GlScene::of(action).screenFor(memo_->context());
+  Bricks::drawWith({&large.bricks(), 1}, [&] {
+    screen_->fill({&texture_, &memo_->context(), [&](Stream stream, Destination destination) {
+                     picture.cut.paint(stream, large.atlas(), large.bricks()->pages(), view, picture.colors,
+                                       destination);
+                   }});
+  });
+}
+
 void SliceCopy::plan(std::vector<GlWrite>& writes) {
-  const auto& picture = Evaluation(*memo_).state<SlicePicture>();
-  if (picture.overlay.corners.empty()) return;
+  Evaluation run(*memo_);
+  const auto& picture = run.state<SlicePicture>();
+  if (picture.overlay.corners.empty() || !picture.volume.data) return;
   blaming(*picture.source, [&] { texture_.resize(picture.cut.width(), picture.cut.height()); });
   writes.push_back({&texture_, &memo_->context(), [&picture](Stream stream, Destination destination) {
                       picture.cut.paint(stream, picture.volume, picture.colors, destination);
@@ -26,14 +71,21 @@ void SliceCopy::plan(std::vector<GlWrite>& writes) {
 
 void SliceCopy::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces()) return;
-  const auto& picture = Evaluation(*memo_).state<SlicePicture>();
+  Evaluation run(*memo_);
+  const auto& picture = run.state<SlicePicture>();
   SoState* state = action.getState();
+  std::optional<algorithms::Viewpoint> view;
+  if (!picture.volume.data) {
+    view = currentViewpoint(state).before(picture.volume.layout.matrix);
+    if (view->width <= 0 || view->height <= 0) return;
+    paintFromBricks(action, *view);
+  }
   // Light would falsify the colours that stand for values.
   SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);
   SoGLMultiTextureEnabledElement::disableAll(state);
   SoMaterialBundle material(&action);
   material.sendFirst();
-  texture_.prepare({.linear = picture.cut.isLinear(), .mipmapped = false, .repeatS = false, .repeatT = false});
+  texture_.prepare({.linear = picture.cut.isLinear() && !view, .mipmapped = false, .repeatS = false, .repeatT = false});
 
   const ShiftedOrigin shifted(state, picture.origin);
   glPushAttrib(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_ENABLE_BIT | GL_POLYGON_BIT | GL_TEXTURE_BIT |
@@ -64,8 +116,13 @@ void SliceCopy::draw(SoGLRenderAction& action) {
   glColor4f(1, 1, 1, opacity);
   glBegin(GL_POLYGON);
   for (std::size_t index = 0; index < picture.overlay.corners.size(); ++index) {
-    const algorithms::Float2 place = picture.cut.texCoordAt(picture.cut.corners()[index]);
-    glTexCoord2f(place.x, place.y);
+    if (const algorithms::Double3 at = picture.cut.corners()[index]; view) {
+      const auto [x, y, z, w] = algorithms::product(algorithms::product(view->projection, view->toEye),
+                                                    algorithms::Vector4{at.x, at.y, at.z, 1});
+      glTexCoord4d((x + w) / 2, (y + w) / 2, 0, w);
+    } else {
+      glTexCoord2f(picture.cut.texCoordAt(at).x, picture.cut.texCoordAt(at).y);
+    }
     const algorithms::Double3 corner = picture.overlay.corners[index] - picture.origin;
     glVertex3d(corner.x, corner.y, corner.z);
   }

@@ -2,22 +2,43 @@
 
 #include "algorithms/slice/Cut.h"
 #include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Overlays.h"
 
 namespace inventor_cuda {
 
+class Screen;
+
 /// What a slice shows. It is among its memo's states.
 struct SlicePicture {
-  ConstArrayView volume;
-  const SoField* source = nullptr;  ///< To blame for its size.
+  ConstArrayView volume;             ///< It has no samples if it is drawn from bricks.
+  const SoSFNode* source = nullptr;  ///< To blame for its size.
   algorithms::Colors colors;
   algorithms::Cut cut;
   Overlay overlay;
   algorithms::Double3 origin{};  ///< As a mesh has.
 };
 
-/// A slice in one GL context: a polygon with a texture.
+/// The samples of a slice that is too large to be held. It is among its memo's states.
+class SliceBricks {
+ public:
+  /// `box` has the samples around the plane.
+  void follow(const dataflow::StepPtr& step, const Box& box, void* owner);
+  /// The same for a slice that has not changed. It may have been given an equal step of other nodes.
+  void prepare(const dataflow::StepPtr& step, void* owner);
+
+  const std::shared_ptr<Bricks>& bricks() const { return bricks_; }
+  const ArrayView& atlas() const { return atlas_; }
+
+ private:
+  std::shared_ptr<Bricks> bricks_;
+  Bricks::Form form_;
+  Buffer memory_;
+  ArrayView atlas_;
+};
+
+/// A slice in one GL context: a polygon with a texture. From bricks, that has a texel for each pixel of the view.
 class SliceCopy final : public ShapeCopy {
  public:
   explicit SliceCopy(Memo& memo) : memo_(&memo) {}
@@ -26,8 +47,11 @@ class SliceCopy final : public ShapeCopy {
   void draw(SoGLRenderAction& action) override;
 
  private:
+  void paintFromBricks(SoGLRenderAction& action, const algorithms::Viewpoint& view);
+
   Memo* memo_;
   SharedTexture texture_;
+  std::shared_ptr<Screen> screen_;
 };
 
 }  // namespace inventor_cuda

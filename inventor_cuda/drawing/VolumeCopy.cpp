@@ -33,14 +33,14 @@ void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const Medium& 
   const float complexity = clamped(SoComplexityElement::get(state), 0.0F, 1.0F);
   VolumeQueue::Entry entry{ScenePlace(action),
                            medium.forRays(),
+                           medium.bricks(),
                            strideFor(complexity),
                            {medium.forRays()->front(), currentViewpoint(state).before(layout.matrix),
                             stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)}};
   if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();
   screen_ = GlScene::of(action).screenFor(context);
   if (isPutOff) return screen_->volumes().add(std::move(entry));
-  for (const VolumeQueue::Cast& cast : screen_->volumes().take(std::move(entry)))
-    screen_->drawRays(cast.volumes, cast.region);
+  for (const VolumeQueue::Cast& cast : screen_->volumes().take(std::move(entry))) screen_->drawRays(cast);
 }
 
 }  // namespace inventor_cuda

@@ -13,9 +13,8 @@ bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
   const std::optional<Matrix> fromEye = inverse(first.view.toEye);
   if (!fromEye) return false;
   const Matrix toFirst = product(*fromEye, second.view.toEye);
-  const Double3 half = (second.volume.levels.last.as<double>() + Double3{1, 1, 1}) * 0.5;
-  const Double3 away =
-      movedBy(toFirst, second.volume.levels.last.as<double>() * 0.5) - first.volume.levels.last.as<double>() * 0.5;
+  const Double3 half = (second.volume.last.as<double>() + Double3{1, 1, 1}) * 0.5;
+  const Double3 away = movedBy(toFirst, second.volume.last.as<double>() * 0.5) - first.volume.last.as<double>() * 0.5;
   const auto isNear = [&](int axis, double distance, float last) {
     const double reach =
         std::abs(toFirst[axis][0]) * half.x + std::abs(toFirst[axis][1]) * half.y + std::abs(toFirst[axis][2]) * half.z;
@@ -23,7 +22,7 @@ bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
     const double own = (last + 1) / 2;
     return std::abs(distance) < reach + own - 1e-3 * std::min(reach, own);
   };
-  const Float3 last = first.volume.levels.last;
+  const Float3 last = first.volume.last;
   return isNear(0, away.x, last.x) && isNear(1, away.y, last.y) && isNear(2, away.z, last.z);
 }
 
@@ -57,6 +56,8 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
       PlacedVolume placed = entry.placed;
       placed.shape = static_cast<int>(casts.back().volumes.size());
       for (const RayVolume& channel : *channels) casts.back().volumes.emplace_back(placed).volume = channel;
+      if (const auto bricks = entry.bricks.lock(); bricks && std::ranges::count(casts.back().bricks, bricks) == 0)
+        casts.back().bricks.push_back(bricks);
       ScreenRegion region = entry.placed.region();
       region.stride = entry.stride;
       widen(casts.back().region, region);

@@ -7,6 +7,8 @@
 
 namespace inventor_cuda {
 
+class Bricks;
+
 /// The volumes of a frame. Coin meets each among the opaque shapes, and again among the transparent ones. So when the
 /// first is to be drawn all are known, and those that overlap can be cast together.
 class VolumeQueue {
@@ -14,6 +16,7 @@ class VolumeQueue {
   struct Entry {
     ScenePlace place;
     std::weak_ptr<const std::vector<algorithms::RayVolume>> channels;
+    std::weak_ptr<Bricks> bricks;
     int stride;
     algorithms::PlacedVolume placed;  ///< As each channel is.
     bool isDrawn = false;
@@ -22,6 +25,7 @@ class VolumeQueue {
   struct Cast {
     std::vector<algorithms::PlacedVolume> volumes;
     ScreenRegion region;
+    std::vector<std::shared_ptr<Bricks>> bricks;
   };
 
   void add(Entry entry);

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <filesystem>
 #include <iterator>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -30,6 +31,7 @@ struct Kept {
   std::uint64_t changesBesideFrame = 0;
   std::set<std::string> notices;
   dataflow::Key identity = dataflow::Key::unique();
+  std::mutex mutex;  ///< Held while any of the node's files is used.
 };
 
 SoCudaFile::ProgressHandler& progressHandler() {
@@ -145,22 +147,41 @@ struct OpenFile {
   bool isReading = false;
 };
 
+struct ReadSettings {
+  std::string node;
+  std::string name;
+  fs::path path;  ///< It is absolute.
+  ReadOptions options;
+  Layout stored;
+  std::vector<Dimensions> coarserLevels;
+  dataflow::Key stamp;
+  dataflow::Key identity;
+  bool isLasting = false;  ///< Whether the stamp will show any change.
+  std::shared_ptr<Kept> kept;
+};
+
 /// The file is closed once all of it has been read, and opened again if the cache has given the result up.
-struct Read final : dataflow::Operation {
+struct Read final : dataflow::Reader, ReadSettings {
   auto values() const {
     return std::tuple(stamp, identity, options.frame, options.channel, options.level, options.array, options.components,
                       options.type, options.dimensions, options.offset, options.bigEndian, options.decimalMark,
                       options.inlineByte, options.crosslineByte);
   }
-  dataflow::Reach reach() const override { return dataflow::Reach::none(); }
   std::size_t workBytes(const Layout& output) const override { return isPiecewise ? 0 : output.byteCount(); }
 
   void prepare() const override {
+    // Another thread may be waiting for the disk.
+    std::unique_lock lock(kept->mutex, std::try_to_lock);
+    if (!lock && std::atomic_ref(isPrepared)) return;
+    if (!lock) lock.lock();
     withFile([&](OpenFile& file) { isPiecewise = file.source.prepare(); });
+    std::atomic_ref(isPrepared).store(true);
+    if (std::exchange(hasUntoldNotices, false)) postNotices();
   }
 
   void run(const dataflow::Tile& tile) const override {
     const bool isWhole = tile.box.size == tile.whole;
+    const std::scoped_lock lock(kept->mutex);
     withFile([&](OpenFile& file) {
       isPiecewise = file.source.prepare();
       // Tiles have a progress of their own.
@@ -171,7 +192,34 @@ struct Read final : dataflow::Operation {
       (isWhole ? once : tile.state<dataflow::Upload>()).fill(tile, read, isPiecewise);
     });
     postNotices();
-    if (isWhole) opened.reset();
+    if (isWhole) close();
+  }
+
+  void read(const Box& box, void* host) const override {
+    const std::scoped_lock lock(kept->mutex);
+    if (!isPrepared) throw Error("the file is closed");
+    withFile([&](OpenFile& file) { file.source.read(box, static_cast<char*>(host)); });
+    hasUntoldNotices = true;
+  }
+
+  std::vector<Dimensions> levels() const override { return coarserLevels; }
+
+  std::shared_ptr<const Reader> atLevel(std::size_t index) const override {
+    const auto level = std::make_shared<Read>();
+    static_cast<ReadSettings&>(*level) = *this;
+    level->options.level += static_cast<std::int64_t>(index) + 1;
+    level->stored.dimensions = coarserLevels.at(index);
+    level->coarserLevels.clear();
+    return level;
+  }
+
+  std::optional<dataflow::Key> lastingKey() const override {
+    return isLasting ? std::optional(dataflow::Key().add(values())) : std::nullopt;
+  }
+
+  void close() const {
+    std::atomic_ref(isPrepared).store(false);
+    opened.reset();
   }
 
   void withFile(const std::function<void(OpenFile&)>& use) const {
@@ -183,12 +231,16 @@ struct Read final : dataflow::Operation {
                                              "\" has changed since it was first read; touch the node to read it anew"));
       };
       requireSame();
+      const Layout& found = opened->source.layout;
+      if (found.type != stored.type || found.components != stored.components || found.dimensions != stored.dimensions)
+        throw OptionError("filename", concat("level ", options.level, " of \"", printable(path.string()),
+                                             "\" has other samples than the rest"));
       blamingFields([&] { use(*opened); });
       requireSame();
     } catch (...) {
       // A stream cannot go on from where it has failed.
       if (opened) opened->isReading = true;
-      opened.reset();
+      close();
       throw;
     }
   }
@@ -200,15 +252,10 @@ struct Read final : dataflow::Operation {
     }
   }
 
-  std::string node;
-  std::string name;
-  fs::path path;  ///< It is absolute.
-  ReadOptions options;
-  dataflow::Key stamp;
-  dataflow::Key identity;
-  std::shared_ptr<Kept> kept;
   mutable std::shared_ptr<OpenFile> opened;
   mutable bool isPiecewise = true;
+  mutable bool hasUntoldNotices = false;  ///< Only the scene's thread may post them.
+  mutable bool isPrepared = false;        ///< It is also read without the lock.
 };
 
 }  // namespace
@@ -246,19 +293,26 @@ void SoCudaFile::compute(Evaluation& run) const {
   read.node = describe(*this);
   read.name = getPath();
   read.path = lastRead_ = fs::absolute(read.name);
+  std::unique_lock lock(kept->mutex);
   read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
 
   read.stamp = read.opened->stamp();
+  lock.unlock();
+  const FileFacts& facts = read.opened->reading.facts;
   if (read.opened->isRecent()) read.identity = kept->identity;
-  const Layout layout = read.opened->source.layout;
-  contents_ = contentsOf(read.opened->reading.facts, withOwnFields(layout));
+  read.isLasting = read.identity == dataflow::Key() && facts.listsAllFiles;
+  read.stored = read.opened->source.layout;
+  if (read.options.level < std::ssize(facts.levels))
+    read.coarserLevels.assign(facts.levels.begin() + read.options.level + 1, facts.levels.end());
+  contents_ = contentsOf(facts, withOwnFields(read.stored));
 
   run.blameForSize(filename);
+  const Layout layout = read.stored;
   run.apply(std::move(read), {}, layout);
   if (const dataflow::Step& step = Memo::of(*this).applied(); dataflow::Request().isThere(step)) {
     const auto& unneeded = static_cast<const Read&>(*step.operation);
     unneeded.postNotices();
-    unneeded.opened.reset();
+    unneeded.close();
   }
 }
 

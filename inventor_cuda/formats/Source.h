@@ -84,7 +84,8 @@ struct FileFacts {
   /// The sizes of a pyramid's levels, from the full one on, which all cover the same space.
   std::vector<Dimensions> levels;
   std::vector<std::filesystem::path> otherFiles;  ///< That hold a part of the array.
-  std::vector<std::string> notices;               ///< What the user should know about how the file was read.
+  bool listsAllFiles = true;         ///< If not, as for a store of chunks, a change to the samples may go unseen.
+  std::vector<std::string> notices;  ///< What the user should know about how the file was read.
 };
 
 /// The stored bytes of all frames, where getting one costs as much as getting all.

@@ -61,6 +61,18 @@ bool isWorthReadingAlone(const Box& box, const dataflow::Step& step) {
          step.layout.byteCount() > request.roomBeside(step);
 }
 
+bool needsBricks(const Cut& cut, const Box& box, const dataflow::Step& step) {
+  // That of current GPUs' textures.
+  constexpr std::int64_t longestSide = 16384;
+  constexpr std::int64_t mostToWaitFor = 1 << 24;
+  // The texture, and the copy that it may be written through.
+  const std::size_t bytes = (dataflow::Request().isThere(step) ? 0 : step.layout.sized(box.size).byteCount()) +
+                            10 * cut.width() * cut.height();
+  return std::max(cut.width(), cut.height()) > longestSide ||
+         (box.sampleCount() > mostToWaitFor && dataflow::isTooLargeToSurvey(step)) ||
+         (box.sampleCount() > 1 << 20 && bytes > Budget::of(*step.context).bytes);
+}
+
 template <class Item>
 void setFromHost(Mesh& mesh, Mesh::Part part, const std::vector<Item>& items) {
   mesh.set<Item>(part, {}, [items](Stream stream, Item* memory) {
@@ -113,6 +125,7 @@ SoCudaSlice::SoCudaSlice() {
   SO_CUDA_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)),
                     "When set, replaces axis and index; it is in the world of the array's matrix");
   SO_CUDA_ADD_FIELD(interpolation, (LINEAR), "Between samples; labels are never interpolated");
+  SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");
   defineEnum(axis, {"X", "Y", "Z"});
   defineEnum(interpolation, {"NEAREST", "LINEAR"});
 }
@@ -127,16 +140,20 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
 
   const bool isLinear = interpolation.getValue() == LINEAR && !holdsLabels(step->layout, map);
   Vector4 plane = planeOf(*this, step->layout);
-  Box box = boxOf(Cut(step->layout.dimensions, plane, isLinear), step->layout.dimensions);
-  if (!isWorthReadingAlone(box, *step)) box = step->layout.box();
+  const Cut cut(step->layout.dimensions, plane, isLinear);
+  Box box = boxOf(cut, step->layout.dimensions);
+  const bool hasBricks = bricked.getValue() || needsBricks(cut, box, *step);
+  auto& bricks = Evaluation(run).state<SliceBricks>();
+  hasBricks ? bricks.follow(step, box, &run) : static_cast<void>(bricks = {});
+  if (hasBricks || !isWorthReadingAlone(box, *step)) box = step->layout.box();
   auto& large = Evaluation(run).state<LargeInput>();
-  const bool isWhole = box == step->layout.box();
+  const bool isWhole = !hasBricks && box == step->layout.box();
   const dataflow::StepPtr drawn = isWhole && isForDrawing ? run.toDraw(input, step) : step;
   if (drawn != step) plane = planeBefore(product(toIndicesOf(step->layout, input), drawn->layout.matrix), plane);
   Array& values = isWhole ? run.input(input, drawn) : large.standInFor(step);
   auto& coloring = Evaluation(run).state<Coloring>();
   coloring.updateImage(values, map, channelMaps);
-  picture.volume = large.isStandIn(values) ? large.read(box) : values.view();
+  picture.volume = isWhole || hasBricks ? values.view() : large.read(box);
   const Layout& layout = picture.volume.layout;
   for (int along = 0; along < 3; ++along) plane[3] += plane[along] * static_cast<double>(box.origin[along]);
   picture.colors = coloring.colors();
@@ -148,6 +165,12 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(picture.volume, toIndicesOf(layout, input));
   mesh.sampledOrigin = box.origin;
+  if (hasBricks) {
+    mesh.readDetail = [this, &run, &large](std::int64_t sample) {
+      large.follow(run.describe(input));
+      return large.readDetail(sample);
+    };
+  }
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
   picture.overlay.hasSolidParts =
       (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();

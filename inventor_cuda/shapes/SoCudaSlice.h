@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFInt32.h>
 #include <Inventor/fields/SoSFNode.h>
@@ -26,6 +27,7 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   SoSFInt32 index;
   SoSFPlane plane;
   SoSFEnum interpolation;
+  SoSFBool bricked;
 
  protected:
   ~SoCudaSlice() override = default;

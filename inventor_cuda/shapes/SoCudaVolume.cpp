@@ -10,6 +10,7 @@
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/LargeInput.h"
 #include "inventor_cuda/drawing/Medium.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/VolumeCopy.h"
@@ -29,24 +30,23 @@ void drawAfterOpaqueShapes(SoState* state) {
   SoShapeStyleElement::setTransparentMaterial(state, TRUE);
 }
 
-/// If not, rays get their copy slab by slab. A copy that is too large in itself leaves the blame to the input.
 bool fitsBesideItsCopy(const dataflow::Step& step, std::size_t formerCopyBytes) {
   dataflow::Request request;
-  const std::size_t bytes = step.layout.byteCount();
   // Held, so that it counts as taken whether or not somebody else holds it.
   const std::shared_ptr<Array> there = request.isThere(step) ? request.whole(step) : nullptr;
-  const std::size_t copyBytes = Levels::bytesFor(step.layout, step.context->isHost());
-  const std::size_t room = request.roomBeside(step) + formerCopyBytes + (there ? bytes : 0);
-  return step.given || bytes + copyBytes <= room || copyBytes > room + room / 4;
+  const std::size_t bytes =
+      (there ? 0 : step.layout.byteCount()) + Levels::bytesFor(step.layout, step.context->isHost());
+  return bytes <= request.roomBeside(step) + formerCopyBytes &&
+         (step.context->isHost() || std::ranges::max(step.layout.dimensions) <= Levels::longestSide);
 }
 
 }  // namespace
 
 struct SoCudaVolume::Body {
-  ConstArrayView values;  ///< It has no samples if `large` does.
+  ConstArrayView values;  ///< It has no samples if it is drawn from bricks.
   LargeInput* large = nullptr;
   Matrix toIndices{};
-  const Medium* medium = nullptr;  ///< Null if there is nothing to draw.
+  Medium* medium = nullptr;  ///< Null if there is nothing to draw.
 };
 
 SO_CUDA_NODE_SOURCE(SoCudaVolume, SoCudaBaseShape)
@@ -62,22 +62,25 @@ SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>()) {
   SO_CUDA_ADD_FIELD(lighting, (TRUE), "Shades a COMPOSITE volume by its gradient");
   SO_CUDA_ADD_FIELD(thickness, (0), "The length of ray that has the colour map's opacity; until it is set, one sample",
                     .range = FieldRange::above(0), .isCheckedOnUse = true, .span = FieldInfo::Span::THICKNESSES);
+  SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");
   defineEnum(mode, {"COMPOSITE", "MAXIMUM", "AVERAGE"});
 }
 
 SoCudaVolume::~SoCudaVolume() = default;
 
 void SoCudaVolume::update() {
-  const Layout former = body_->values.layout;
-  const bool hadCopy = std::exchange(body_->medium, nullptr) && !memo().failure();
+  body_->medium = nullptr;
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   if (isSet(thickness)) requireInRange(thickness);
   const dataflow::StepPtr full = memo().describe(input);
-  const dataflow::StepPtr step = memo().toDraw(input, full);
+  auto& medium = Evaluation(memo()).state<Medium>();
+  const bool isWhole =
+      full->layout.sampleCount() == 0 || (!bricked.getValue() && fitsBesideItsCopy(*full, medium.bytes()));
+  const dataflow::StepPtr step = isWhole ? memo().toDraw(input, full) : full;
   const Layout& layout = step->layout;
   auto& large = Evaluation(memo()).state<LargeInput>();
-  const bool isWhole = holdsLabels(layout, map) ||
-                       fitsBesideItsCopy(*step, hadCopy ? Levels::bytesFor(former, step->context->isHost()) : 0);
+  // Its bricks may have the room that the whole needs.
+  if (isWhole && medium.bricks()) medium = {};
   Array& values = isWhole ? memo().input(input, step) : large.standInFor(step);
   *body_ = {values.view(), &large, toIndicesOf(layout, input)};
   if (layout.sampleCount() == 0) return;
@@ -86,16 +89,29 @@ void SoCudaVolume::update() {
   const Layout& measured = map && map->opacity.getNum() > 0 ? full->layout : layout;
   const double length = isSet(thickness) ? thickness.getValue() : std::cbrt(std::abs(measured.signedSampleVolume()));
   const Medium::Settings settings{map, channelRampsOf(layout, map, channelMaps), static_cast<RayMode>(mode.getValue()),
-                                  length, &large};
-  auto& medium = Evaluation(memo()).state<Medium>();
+                                  length};
   blaming(input, [&] { medium.update(values, settings); });
-  if (!medium.forRays()->empty()) body_->medium = &medium;
+  if (!isWhole) medium.follow(step, &memo());
+  body_->medium = &medium;
+}
+
+bool SoCudaVolume::prepareRays() {
+  if (!body_->medium) return false;
+  const auto prepareBricks = [&] {
+    // An equal step of other nodes may have taken the place of the one that it was updated for.
+    const dataflow::StepPtr step = memo().describe(input);
+    const DeviceScope scope(step->context->device().cudaIndex);
+    body_->large->follow(step);
+    body_->medium->follow(step, &memo());
+    body_->medium->prepare();
+  };
+  return (!body_->medium->bricks() || memo().use(prepareBricks)) && !body_->medium->forRays()->empty();
 }
 
 std::unique_ptr<GlCopy> SoCudaVolume::makeGlCopy() const { return std::make_unique<VolumeCopy>(); }
 
 void SoCudaVolume::draw(SoGLRenderAction& action) {
-  if (!body_->medium || action.isRenderingTranspBackfaces()) return;
+  if (action.isRenderingTranspBackfaces() || !prepareRays()) return;
   Legend::show(action, body_->medium->legends());
   drawAfterOpaqueShapes(action.getState());
   const bool isBox = (SoShapeStyleElement::get(action.getState())->getFlags() & SoShapeStyleElement::BBOXCMPLX) != 0;
@@ -107,7 +123,7 @@ void SoCudaVolume::draw(SoGLRenderAction& action) {
 }
 
 void SoCudaVolume::rayPick(SoRayPickAction* action) {
-  if (!shouldRayPick(action) || !memo().update() || !body_->medium) return;
+  if (!shouldRayPick(action) || !memo().update() || !prepareRays()) return;
   computeObjectSpaceRay(action);
   memo().use([&, &values = body_->values, &toIndices = body_->toIndices] {
     const SbLine& line = action->getLine();
@@ -121,12 +137,8 @@ void SoCudaVolume::rayPick(SoRayPickAction* action) {
     SoPickedPoint* point = action->addIntersection(inObject(*place));
     if (!point) return;
     point->setObjectNormal(-line.getDirection());
-    const Dimensions& size = values.layout.dimensions;
-    const std::int64_t sample = sampleNearest(size, *place);
-    if (values.data) return point->setDetail(detailOf(stream, values, sample), this);
-    const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
-    body_->large->follow(memo().describe(input));
-    point->setDetail(detailOf(stream, body_->large->read(one), 0, one.origin), this);
+    const std::int64_t sample = sampleNearest(values.layout.dimensions, *place);
+    point->setDetail(values.data ? detailOf(stream, values, sample) : body_->large->readDetail(sample), this);
   });
 }
 

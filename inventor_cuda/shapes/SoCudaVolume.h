@@ -28,6 +28,7 @@ class INVENTOR_CUDA_API SoCudaVolume : public SoCudaBaseShape {
   SoSFEnum mode;
   SoSFBool lighting;
   SoSFFloat thickness;
+  SoSFBool bricked;
 
   void rayPick(SoRayPickAction* action) override;
   void computeBBox(SoAction* action, SbBox3f& box, SbVec3f& center) override;
@@ -42,6 +43,8 @@ class INVENTOR_CUDA_API SoCudaVolume : public SoCudaBaseShape {
   struct Body;
 
   void update() override;
+  /// Returns whether there is anything to draw.
+  bool prepareRays();
   std::unique_ptr<inventor_cuda::GlCopy> makeGlCopy() const override;
   void draw(SoGLRenderAction& action) override;
 

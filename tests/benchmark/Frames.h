@@ -48,6 +48,11 @@ class Frames {
     return timeOf(scene, change);
   }
 
+  void draw(const test::TestScene& scene) {
+    renderer_.draw(scene.root(), frameSize, {0, 0, 0});
+    glFinish();
+  }
+
   /// RGB, with the top row first.
   std::vector<std::uint8_t> pictureOf(const test::TestScene& scene, const SbColor& background) {
     renderer_.draw(scene.root(), frameSize, background);

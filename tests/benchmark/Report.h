@@ -50,6 +50,7 @@ void addAnalysisRows(Report& report);
 void addComputeRows(Report& report);
 void addFileRows(Report& report);
 void addFrameRows(Report& report);
+void addLargeRows(Report& report);
 void addMemoryRows(Report& report);
 void addSourceRows(Report& report);
 void addVolumeRows(Report& report);

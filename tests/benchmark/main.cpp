@@ -28,6 +28,7 @@ void addRows(benchmark::Report& report, bool onCpu) {
   benchmark::addFrameRows(report);
   benchmark::addVolumeRows(report);
   benchmark::addMemoryRows(report);
+  benchmark::addLargeRows(report);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "inventor_cuda/dataflow/Level.h"
+#include "inventor_cuda/dataflow/Pyramid.h"
 #include "inventor_cuda/dataflow/Request.h"
 #include "tests/support/Budgets.h"
 
@@ -92,23 +92,22 @@ TEST_CASE_METHOD(Steps, "a request keeps to its budget, or blames a step before 
 }
 
 TEST_CASE_METHOD(Steps, "a level reads its source once, and computes only coarse samples") {
-  Level level(nullptr);
-  const Dimensions stride = Level::strideFor(layout, 16 * 16 * 16);
+  Pyramid pyramid(nullptr);
+  const Dimensions stride = Pyramid::strideFor(layout, 16 * 16 * 16);
   REQUIRE(stride == Dimensions{4, 4, 4});
   for (const float slope : {2.0F, 3.0F}) {
-    const StepPtr coarse = level.of(of({filtered, slope, 8}, {source}), stride);
-    REQUIRE(coarse);
+    const StepPtr coarse = pyramid.of(of({filtered, slope, 8}, {source}), {stride})[0].step;
     CHECK(coarse->layout.matrix[2] == std::array<double, 4>{0, 0, 4, 1.5});
     CHECK(sumOf(*coarse, coarse->layout.box()) == (31.5 + 30 * slope) * 16 * 16 * 16);
     cache->erase(*source);
   }
   CHECK(read == 64 * slice);
   CHECK(filtered == 2 * 16 * 16 * 16);
-  CHECK_FALSE(level.of(of({filtered, 1, 8}, {of({filtered, 5}, {source})}), stride));
+  CHECK(pyramid.of(of({filtered, 1, 8}, {of({filtered, 5}, {source})}), {stride})[0].isComputedInFull);
 }
 
 TEST_CASE("a level halves the finest axes first") {
   Layout layout{ElementType::FLOAT, {512, 512, 100}};
   layout.matrix[2][2] = 4;
-  CHECK(Level::strideFor(layout, 128 * 128 * 100) == Dimensions{4, 4, 1});
+  CHECK(Pyramid::strideFor(layout, 128 * 128 * 100) == Dimensions{4, 4, 1});
 }

@@ -216,34 +216,6 @@ TEST_CASE("a volume's bad field is named, and correcting it recovers") {
   CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), grayAfter(1)));
 }
 
-TEST_CASE("a volume whose copy is too large gives the bytes that it needs") {
-  // With a range that is given, nothing reads the array before the copy has its memory.
-  const TestScene scene(R"(DEF volume SoCudaVolume { colorMap SoCudaColorMap { range 0 1 }
-    input DEF many SoCudaBufferObject { context SoCudaContext { device SoCudaDevice { type CPU } } } })");
-  auto& many = scene.get<SoCudaBufferObject>("many");
-  alignas(16) std::array<float, 4> few{};
-  REQUIRE(many.wrap(few.data(), std::size_t{4} << 39) == SoCuda::SO_CUDA_SUCCESS);
-  many.dimensions.setValue(8192, 8192, 8192);
-  Messages messages;
-  CHECK_FALSE(scene.get<SoCudaVolume>("volume").getErrorMessage().empty());
-  CHECK_THAT(messages.takeOne(), mentions("2199023255552 bytes"));
-}
-
-TEST_CASE("a volume that is too large for a GPU's textures says why", "[gpu][large]") {
-  if (!hasRoomFor(static_cast<double>(SoCuda::getDefaultDevice().totalMemory) / 4 / 0x1p30)) return;
-  // A LOG scale makes four bytes of each.
-  const auto depth = static_cast<std::int64_t>(SoCuda::getDefaultDevice().totalMemory / 4 >> 24);
-  const auto [size, cause] = GENERATE_COPY(table<std::string, std::string>(
-      {{concat("4096 4096 ", depth), concat(depth << 26, " bytes")}, {"2 70000 2", "too large for a texture"}}));
-  const TestScene scene(
-      "DEF volume SoCudaVolume { colorMap SoCudaColorMap { range 1 9  scale LOG }"
-      " input SoCudaMemset { type UINT8  dimensions " +
-      size + " } }");
-  Messages messages;
-  CHECK_FALSE(scene.get<SoCudaVolume>("volume").getErrorMessage().empty());
-  CHECK_THAT(messages.takeOne(), mentions(cause));
-}
-
 TEST_CASE("a volume's box reaches half a sample beyond the outer ones") {
   CHECK(TestScene(slab).bounds() == SbBox3f(0, 0, 0, 1, 1, 1));
 }

@@ -188,18 +188,13 @@ TEST_CASE("the seismic example's frequencies lie in its wavelet's band", "[fft]"
   CHECK(rendered("data/seismic.iv").countOf(black) < 96 * 64 - 2000);
 }
 
-TEST_CASE("a signal is shown as a curve, and an image too large for a texture is thinned out") {
+TEST_CASE("a signal is shown as a curve") {
   const TempFolder folder;
   std::vector<float> ramp(40'000);
   std::iota(ramp.begin(), ramp.end(), 0.0F);
   ramp[5] = INFINITY;
   REQUIRE(SoCuda::writeArray(folder / "a.npy", {ramp.data(), {ElementType::FLOAT, {40'000, 1, 1}}}));
   CHECK(96 * 64 - rendered(folder / "a.npy", {"--samples", "1"}).countOf(black) == Approx(90).margin(30));
-
-  REQUIRE(SoCuda::writeArray(folder / "b.npy", {ramp.data(), {ElementType::FLOAT, {20'000, 2, 1}}}));
-  const Outcome outcome = ivcuda({"render", folder / "b.npy", "-o", folder / "b.png"});
-  CHECK(outcome.status == 0);
-  CHECK_THAT(outcome.err, mentions("one sample of each 2 x 1"));
 }
 
 TEST_CASE("the view follows a slice that is swept towards it") {

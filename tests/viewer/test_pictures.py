@@ -410,13 +410,28 @@ def test_a_grid_that_does_not_say_that_it_is_in_degrees_is_no_needle(ivcuda, loo
     assert shown(look("scene.iv")).mean() > 0.3
 
 
-def test_a_scan_beyond_the_budget_is_drawn_by_slabs_or_else_as_its_maximum(ivcuda, device, tmp_path):
-    ivcuda.device = device
+def test_a_scan_beyond_the_budget_is_drawn_from_bricks(look, tmp_path):
     z, y, x = np.ogrid[-1:1:160j, -1:1:160j, -1:1:160j]
     np.save(tmp_path / "ball.npy", np.exp(-3 * (x * x + y * y + z * z)))
+    whole = look("ball.npy")
+    assert differing(look("ball.npy", options=["--memory", "40M"]), whole) < 0.002
+    assert differing(look("ball.npy", options=["--memory", "8M"]), whole) < 0.02
 
-    def picture(*options):
-        return np.array(Image.open(ivcuda.render(tmp_path / "ball.npy", "--size", "160x120", *options)), int)
 
-    assert abs(picture("--memory", "40M") - picture()).max() < 8
-    assert np.array_equal(picture("--memory", "8M"), picture("--set", "projection.operation=MAX"))
+@pytest.mark.parametrize(
+    "matrix", ["", "-1 0 0 0  0 1 0 0  0 0 1 0  5 5 0 1", "0 2 0 0  -1 0 0 0  0 0 1 0  0 0 0 1"], ids=len
+)
+def test_an_image_beyond_the_budget_stands_as_a_small_one_does(look, tmp_path, matrix):
+    y, x = np.ogrid[0:1:1200j, 0:1:1600j]
+    np.save(tmp_path / "ramp.npy", (x + 3 * y * y).astype("f4"))
+    settings = [f"data.matrix={matrix}"] if matrix else []
+    assert differing(look("ramp.npy", *settings, options=["--memory", "8M"]), look("ramp.npy", *settings), 4) < 0.04
+
+
+def test_an_image_that_is_longer_than_a_texture_keeps_every_sample(ivcuda, look, tmp_path):
+    np.save(tmp_path / "stripes.npy", np.tile(np.uint8([0, 255]), (40, 20000)))
+    assert ivcuda.call("render", "stripes.npy", "-o", "all.png") == 0
+    assert ivcuda.messages == ""
+    camera = "OrthographicCamera { position 39001.5 20 5  height 12 }"
+    ivcuda.scene(camera + 'SoCudaSlice { input SoCudaFile { filename "stripes.npy" } interpolation NEAREST }')
+    assert list(look("scene.iv")[60, 5::10, 0]) == [0, 255] * 8

@@ -38,8 +38,9 @@ void countSelection(const Distribution& values, Histogram& histogram) {
     histogram.counts[bin] = (shareBelow(bin + 1) - shareBelow(bin)) * static_cast<double>(values.count());
 }
 
-void studyLevels(SoCudaThreshold& threshold, ArrayFacts& facts) {
-  facts.level = threshold.getLevel().value_or(NAN);
+void studyLevels(SoCudaThreshold& threshold, bool isLarge, ArrayFacts& facts) {
+  // Finding its own level takes a pass over all.
+  facts.level = isLarge && threshold.level.isDefault() ? NAN : threshold.getLevel().value_or(NAN);
   const Distribution values{Selection(*firstInputOf(threshold))};
   if (values.varies()) facts.inputRange = {values.quantile(0), values.quantile(1)};
 }
@@ -95,7 +96,8 @@ const ArrayFacts* ArrayStudy::factsOf(const SoCudaNode* array) const {
 ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   ArrayFacts facts{idOf(&array), labelOf(array)};
   const std::optional<inventor_cuda::Layout> layout = layoutOf(array);
-  const std::optional<inventor_cuda::Statistics> statistics = layout ? array.getStatistics() : std::nullopt;
+  const Overview overview(array, layout ? array.copyOverview() : std::nullopt);
+  const std::optional<inventor_cuda::Statistics> statistics = layout ? overview.node().getStatistics() : std::nullopt;
   if (!layout || !statistics) {
     facts.problem =
         needsIteration(array) ? "It has an array only while its iteration takes a step." : "It has no array.";
@@ -107,8 +109,9 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
     facts.remark = question.isChannel ? "The histogram is of this channel." : "The histogram is of z.";
   if (isComplex(layout->type))
     facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
+  if (overview.isCoarse()) facts.remark = "The statistics and the histogram are of a coarse level.";
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
-  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&array)) studyLevels(*threshold, facts);
+  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&array)) studyLevels(*threshold, overview.isCoarse(), facts);
   auto* file = dynamic_cast<SoCudaFile*>(&array);
   if (const auto contents = file ? file->getContents() : std::nullopt) facts.frameCount = contents->frameCount;
 
@@ -117,7 +120,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   facts.coloredRange.setValue(static_cast<float>(statistics->min), static_cast<float>(statistics->max));
   if (question.isLogarithmic || question.component || isComplex(layout->type) ||
       !std::isfinite(facts.coloredRange[1] - facts.coloredRange[0])) {
-    selected.emplace(Selection(array), std::min(question.component.value_or(0), layout->components - 1));
+    selected.emplace(Selection(overview.node()), std::min(question.component.value_or(0), layout->components - 1));
     if (!selected->varies()) return facts;
     if (question.component || !std::isfinite(facts.coloredRange[1] - facts.coloredRange[0]))
       facts.coloredRange.setValue(static_cast<float>(selected->quantile(0)), static_cast<float>(selected->quantile(1)));
@@ -131,7 +134,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
     return facts;
   facts.histogram = {window[0], window[1], question.isLogarithmic};
   chooseBins(facts.histogram, isInteger(layout->type));
-  selected ? countSelection(*selected, facts.histogram) : countOnDevice(array, facts);
+  selected ? countSelection(*selected, facts.histogram) : countOnDevice(overview.node(), facts);
   return facts;
 }
 

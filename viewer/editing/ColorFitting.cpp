@@ -66,8 +66,8 @@ bool changesValues(SoCudaNode& filter, SoCudaNode& input) {
   if (!before || !after) return false;
   if (areLabels(*before) != areLabels(*after) || before->description.isOfRegions != after->description.isOfRegions)
     return true;
-  const std::optional<inventor_cuda::Statistics> old = input.getStatistics();
-  const std::optional<inventor_cuda::Statistics> now = filter.getStatistics();
+  const std::optional<inventor_cuda::Statistics> old = Overview(input).node().getStatistics();
+  const std::optional<inventor_cuda::Statistics> now = Overview(filter).node().getStatistics();
   if (!old || !now) return false;
   // Smoothing narrows the values, and its result is best seen in the same colours.
   return std::abs(now->mean - old->mean) > 0.1 * old->stddev || now->stddev > 2 * old->stddev;
@@ -81,10 +81,10 @@ std::string wholeTextOf(const SoField& field) {
 
 /// Whether next to nothing lies in the range, or nearly all in one narrow part of it.
 bool haveLeft(const Subject& subject, const Range& range, bool mayPreview) {
-  std::optional<SoCudaNode::HostCopy> preview =
-      mayPreview && !needsIteration(*subject.array) ? subject.array->copyPreview() : std::nullopt;
-  if (!preview && !layoutOf(*subject.array)) return false;
-  const Selection samples = preview ? Selection(*preview) : Selection(*subject.array);
+  const Overview preview(*subject.array,
+                         mayPreview && !needsIteration(*subject.array) ? subject.array->copyPreview() : std::nullopt);
+  if (!preview.isCoarse() && !layoutOf(*subject.array)) return false;
+  const Selection samples(preview.node());
   const int component = std::min(subject.coloredComponent.value_or(0), samples.components() - 1);
   const double margin = (range[1] - range[0]) / 20;
   const double middle = std::midpoint(range[0], range[1]);
@@ -100,7 +100,8 @@ bool haveLeft(const Subject& subject, const Range& range, bool mayPreview) {
     offMiddle += std::abs(value - middle) > margin ? 1 : 0;
   }
   // Averaging narrows the values, so a preview can only tell that they have stayed.
-  return std::min({aboveStart, belowEnd, offMiddle}) < finite / 5000 && (!preview || haveLeft(subject, range, false));
+  return std::min({aboveStart, belowEnd, offMiddle}) < finite / 5000 &&
+         (!preview.isCoarse() || haveLeft(subject, range, false));
 }
 
 }  // namespace

@@ -210,10 +210,14 @@ void Document::draw() {
   if (std::exchange(owesPreview_, false)) preview.emplace();
   const auto start = std::chrono::steady_clock::now();
   const std::int64_t evaluations = SoCuda::getCounters().evaluations;
+  std::optional<SoCuda::Streaming> streaming;
+  if (patience_) streaming.emplace();
   stage_.draw(stage_.size());
+  isSharpening_ = streaming && SoCuda::Streaming::isUnfinished();
+  showsCoarseFilters_ = streaming && SoCuda::Streaming::showsPreview();
   const bool isPreview = preview && preview->wasUsed();
   if (!inventor_cuda::StopCheck()()) showsPreview_ = isPreview;
-  needsDrawing_ |= isPreview;
+  needsDrawing_ |= isPreview || isSharpening_;
   if (isPreview || !workOfEdit_ || !patience_) return;
 
   const bool isLate = *workOfEdit_ + (std::chrono::steady_clock::now() - start) > *patience_;

@@ -76,6 +76,9 @@ class Document {
   void setPatience(std::chrono::duration<double> patience) { patience_ = patience; }
   bool owesPreview() const { return owesPreview_; }
   bool showsPreview() const { return showsPreview_; }
+  /// These two are of shapes that are drawn from bricks.
+  bool isSharpening() const { return isSharpening_; }
+  bool showsCoarseFilters() const { return showsCoarseFilters_; }
 
  private:
   void afterChange(bool changesStructure);
@@ -103,6 +106,8 @@ class Document {
   bool isSlow_ = false;
   bool owesPreview_ = false;
   bool showsPreview_ = false;
+  bool isSharpening_ = false;
+  bool showsCoarseFilters_ = false;
   bool needsDrawing_ = true;
   SoNodeSensor watcher_{[](void* flag, SoSensor* /*sensor*/) { *static_cast<bool*>(flag) = true; }, &needsDrawing_};
 };

@@ -118,7 +118,8 @@ Snapshot Editor::snapshot() {
       .runs = runStatesOf(document.computing()),
       .isOrthographic = isOrthographic(document.stage().camera()),
       .followsTime = document.followsTime(),
-      .isPreview = document.showsPreview(),
+      .isPreview = document.showsPreview() || document.showsCoarseFilters(),
+      .isSharpening = document.isSharpening(),
       .isPaused = state.clock.isPaused(),
       .seconds = state.clock.seconds(),
       .frameMilliseconds = state.frameMilliseconds};

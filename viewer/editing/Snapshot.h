@@ -208,6 +208,7 @@ struct Snapshot {
 
   bool followsTime = false;
   bool isPreview = false;
+  bool isSharpening = false;
   bool isPaused = false;
   double seconds = 0;
 

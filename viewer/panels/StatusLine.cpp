@@ -50,7 +50,8 @@ void drawStatusLine(Channel& channel, bool isWriting) {
             "What arrays and work areas hold, and all of the device's memory");
   }
   if (scene.isPreview)
-    addPart("preview", "The picture is of coarser data, until the full result is there", warningColor);
+    addPart("preview", "Filters have run on coarser data, until the full result is there or you zoom in", warningColor);
+  if (scene.isSharpening) addPart("loading", "Finer bricks are being read", warningColor);
   addFailures(channel);
   std::string work = workText(channel.report());
   if (!work.empty() && !channel.report().isStopped) work += " (Escape stops it)";

@@ -23,28 +23,13 @@ bool holdsPoints(const DataFile& file) {
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
 }
 
-bool canBeCopiedForRays(const DataFile& file) {
-  const std::optional<inventor_cuda::DeviceProperties> device = file.node.getDevice();
-  if (!device) return false;
-  const std::size_t copies = std::max<std::size_t>(
-      file.layout.components > 1 && !file.showsChannels() ? 4 : file.layout.components, file.channels.size());
-  const std::size_t copyBytes =
-      (device->isCuda() ? std::min<std::size_t>(sizeOf(file.layout.type), 4) : 4) * copies * file.layout.sampleCount();
-  constexpr std::int64_t longestSide = 16384;
-  return std::ranges::max(file.layout.dimensions) <= longestSide && copyBytes < file.node.getFreeBudget() / 10 * 9;
-}
-
 bool holdsVolume(const DataFile& file) {
   const auto [width, height, depth] = file.layout.dimensions;
   // A film of many small frames would be a needle.
   const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
   const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
   if (!isVolume(file.layout) || isWanted) return isVolume(file.layout);
-  if (file.is(inventor_cuda::Meaning::VECTORS) || isFilm || file.isNamed("projection")) return false;
-  if (canBeCopiedForRays(file)) return true;
-  SoDebugError::postInfo(
-      "data", "the volume is too large for the budget or for a texture, so the picture is its maximum along z");
-  return false;
+  return !file.is(inventor_cuda::Meaning::VECTORS) && !isFilm && !file.isNamed("projection");
 }
 
 bool holdsSignal(const DataFile& file) {
@@ -58,7 +43,8 @@ void adoptPalette(const DataFile& file) {
   SoCudaColorMap& map = file.colorMap;
   if (!palette || !map.hasDefaultValues()) return;
   const int count = static_cast<int>(std::min<std::size_t>(palette->size(), 256));
-  if (std::ssize(*palette) > count && file.node.getStatistics().value_or(inventor_cuda::Statistics()).max >= count)
+  if (std::ssize(*palette) > count &&
+      Overview(file.node).node().getStatistics().value_or(inventor_cuda::Statistics()).max >= count)
     return;
   std::vector<SbColor> colors(count);
   for (int index = 0; index < 3 * count; ++index)

@@ -1,6 +1,7 @@
 #include <Inventor/errors/SoDebugError.h>
 #include <Inventor/nodes/SoCoordinate3.h>
 #include <Inventor/nodes/SoFaceSet.h>
+#include <Inventor/nodes/SoMatrixTransform.h>
 #include <Inventor/nodes/SoTextureCoordinate2.h>
 #include <Inventor/nodes/SoTranslation.h>
 #include <inventor_cuda/SoCudaExtract.h>
@@ -77,19 +78,21 @@ void addMapQuad(SoGroup& scene, const Layout& layout) {
 
 /// Unless it has outliers, a grey image keeps a range that follows its data.
 void chooseRange(SoCudaColorMap& map, SoCudaNode& image, const Layout& layout) {
-  const Selection samples(image);
+  const Overview overview(image);
+  const Selection samples(overview.node());
   if (layout.components > 1) {
     if (const std::optional<Range> range = ownRangeOfColors(samples, layout)) map.range.setExact(*range);
     return;
   }
   const Distribution values(samples);
-  const std::optional<inventor_cuda::Statistics> whole = image.getStatistics();
+  const std::optional<inventor_cuda::Statistics> whole = overview.node().getStatistics();
   if (!whole || !values.varies()) return;
   const Range most = imageRangeOf(values, {});
   if (whole->max - whole->min > 1.25 * (most[1] - most[0])) map.range.setExact(most);
 }
 
-void color(SoCudaTexture2& texture, const DataFile& file, SoCudaNode& image) {
+template <class Node>
+void color(Node& texture, const DataFile& file, SoCudaNode& image) {
   SoCudaColorMap& map = file.colorMap;
   const int components = file.layout.components;
   if (file.showsChannels()) {
@@ -105,37 +108,49 @@ void color(SoCudaTexture2& texture, const DataFile& file, SoCudaNode& image) {
     SoDebugError::postWarning("colors", "a map colours one value, and this file's samples have %d", components);
 }
 
-/// The image, thinned out to what a texture holds on any current driver, and to what the budget holds.
-SoCudaNode* fittingTexture(SoCudaNode* image, const Layout& layout) {
+/// Whether any current driver and the budget hold it.
+bool fitsTexture(SoCudaNode& image, const Layout& layout) {
   // The samples, the texture with its smaller levels, and the copy that it may be written through.
-  const Layout own = image->getLayout().value_or(layout);
-  const double bytes = static_cast<double>(own.sampleCount()) * static_cast<double>(own.sampleBytes() + 10);
-  const double leastStep = std::ceil(std::sqrt(bytes / static_cast<double>(image->getFreeBudget() + 1)));
-  const auto stepAlong = [&](int axis) {
-    const auto length = static_cast<double>(layout.dimensions[axis]);
-    return static_cast<int>(std::max({std::ceil(length / 16384), std::min(leastStep, length), 1.0}));
-  };
-  const SbVec3i32 step(stepAlong(0), stepAlong(1), isVolume(layout) ? 1 : stepAlong(2));
-  if (step == SbVec3i32(1, 1, 1)) return image;
-  SoDebugError::postInfo("data",
-                         "it is larger than a texture or the budget, so the picture has one sample of each %d x %d",
-                         step[0], step[1] * step[2]);
-  auto* thinned = new SoCudaExtract;
-  thinned->input = image;
-  thinned->step = step;
-  return thinned;
+  const double bytes = static_cast<double>(layout.sampleCount()) * static_cast<double>(layout.sampleBytes() + 10);
+  return std::ranges::max(layout.dimensions) <= 16384 && bytes <= static_cast<double>(image.getFreeBudget());
 }
 
-SoGroup& addTexture(const DataFile& file, SoCudaNode* image) {
-  auto& group = add<SoSeparator>(file.scene, "image");
-  auto& texture = add<SoCudaTexture2>(group);
+/// Takes an image from its own place to that of addQuad().
+SbMatrix placementIn(const Frame& frame, const Layout& array) {
+  const Layout layout = array.asImage();
+  SbMatrix fromIndices = SbMatrix::identity();
+  for (int axis = 0; axis < 2; ++axis) {
+    const int side = frame.isTransposed ? 1 - axis : axis;
+    const bool isTurned = layout.runsBackwards(axis) != (side == 1 && frame.runsDownwards);
+    const float step = (isTurned ? -1.0F : 1.0F) * frame.size[side] / static_cast<float>(layout.dimensions[axis]);
+    fromIndices[axis][axis] = 0;
+    fromIndices[axis][side] = step;
+    fromIndices[3][side] = step / 2 + (isTurned ? frame.size[side] : 0);
+  }
+  return toWorldOf(layout).inverse() * fromIndices;
+}
 
+/// Without a frame it is a map. One that fits no texture is a slice, which is drawn from bricks.
+void addImage(const DataFile& file, SoCudaNode* image, const std::optional<Frame>& frame) {
+  auto& group = add<SoSeparator>(file.scene, "image");
+  const Ref<SoCudaNode> held(image);
+  const Layout layout = image->getLayout().value_or(file.layout);
+  if (!fitsTexture(*image, layout)) {
+    if (frame) add<SoMatrixTransform>(group).matrix = placementIn(*frame, layout);
+    auto& slice = add<SoCudaSlice>(group);
+    slice.input = image;
+    slice.axis = layout.dimensions[2] == 1   ? SoCudaSlice::Z
+                 : layout.dimensions[1] == 1 ? SoCudaSlice::Y
+                                             : SoCudaSlice::X;
+    return color(slice, file, *image);
+  }
+  auto& texture = add<SoCudaTexture2>(group);
   texture.model = SoCudaTexture2::REPLACE;
   texture.wrapS = SoCudaTexture2::CLAMP;
   texture.wrapT = SoCudaTexture2::CLAMP;
-  texture.input = fittingTexture(image, file.layout);
+  texture.input = image;
   color(texture, file, *image);
-  return group;
+  frame ? addQuad(group, *frame) : addMapQuad(group, file.layout);
 }
 
 SoCudaNode* maximumOf(SoCudaNode& volume, const std::string& name) {
@@ -168,19 +183,19 @@ Framing addImageView(const DataFile& file) {
     showChannels(flat, slice, {"interpolation"});
     return {};
   }
-  SoGroup& group = addTexture(file, isVolume(file.layout) ? maximumOf(file.node, "projection") : &file.node);
+  SoCudaNode* const image = isVolume(file.layout) ? maximumOf(file.node, "projection") : &file.node;
   const inventor_cuda::World& world = file.layout.description.world;
   if (world.isMap() && file.layout.dimensions[1] > 1) {
-    addMapQuad(group, file.layout);
+    addImage(file, image, std::nullopt);
     return {.world = world};
   }
-  addQuad(group, frameOf(file.layout, dynamic_cast<SoCudaFile*>(&file.node) != nullptr));
+  addImage(file, image, frameOf(file.layout, dynamic_cast<SoCudaFile*>(&file.node) != nullptr));
   return {};
 }
 
 Framing addSectionView(const DataFile& file) {
   // Seconds and line numbers have no proportion. Time runs downwards.
-  addQuad(addTexture(file, isVolume(file.layout) ? middleLineOf(file) : &file.node), {{3, 2}, true, true});
+  addImage(file, isVolume(file.layout) ? middleLineOf(file) : &file.node, Frame{{3, 2}, true, true});
   return {.isOrthographic = true};
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -69,12 +68,8 @@ Ref<SoSeparator> readSceneFile(const std::string& path) {
 }
 
 void initClasses() {
-  // Coin reads this once, when it first looks for a class.
-  setenv("COIN_NO_SOTYPE_DYNLOAD", "1", 1);
   SoCuda::init();
   SoInteraction::init();
-  SoType::fromName("Node");
-  unsetenv("COIN_NO_SOTYPE_DYNLOAD");
 }
 
 }  // namespace viewer

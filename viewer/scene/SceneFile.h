@@ -8,7 +8,7 @@
 
 namespace viewer {
 
-/// Stands for SoCuda::init(). It also keeps Coin from loading a library for a class that a scene names.
+/// Ours, and Coin's draggers and kits.
 void initClasses();
 
 /// Whether the file is a scene and not data, by its content or else by its name. Throws a Failure if it cannot be read.

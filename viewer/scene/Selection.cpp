@@ -9,7 +9,6 @@
 
 #include "Failure.h"
 #include "scene/Layouts.h"
-#include "scene/Ref.h"
 
 namespace viewer {
 namespace {
@@ -28,25 +27,40 @@ SbVec3i32 thinningOf(const inventor_cuda::Dimensions& size, bool keepsRows) {
 
 }  // namespace
 
-Selection::Selection(SoCudaNode& array, bool keepsNeighbours) { take(array, keepsNeighbours); }
-
-Selection::Selection(SoCudaNode::HostCopy& array) {
-  const Ref<SoCpuBufferObject> buffer(new SoCpuBufferObject);
-  const auto [width, height, depth] = array.layout.dimensions;
-  buffer->type = static_cast<int>(array.layout.type);
-  buffer->components = array.layout.components;
+Overview::Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy)
+    : array_(&array), copy_(std::move(copy)) {
+  if (!copy_) return;
+  auto* buffer = new SoCpuBufferObject;
+  buffer_ = Ref<SoCudaNode>(buffer);
+  const inventor_cuda::Layout& layout = copy_->layout;
+  const auto [width, height, depth] = layout.dimensions;
+  buffer->type = static_cast<int>(layout.type);
+  buffer->components = layout.components;
   buffer->dimensions.setValue(static_cast<int>(width), static_cast<int>(height), static_cast<int>(depth));
-  buffer->setBuffer(array.bytes.data(), array.bytes.size());
-  take(*buffer, false);
+  std::array<double, 16> numbers{};
+  for (int index = 0; index < 16; ++index) numbers[index] = layout.matrix[index % 4][index / 4];
+  buffer->matrix.setExact(numbers);
+  buffer->setBuffer(copy_->bytes.data(), copy_->bytes.size());
 }
 
-void Selection::take(SoCudaNode& array, bool keepsNeighbours) {
-  const std::optional<inventor_cuda::Layout> whole = array.getError() ? std::nullopt : array.getLayout();
+Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
+  const Overview overview(array);
+  // Averaging would blur what neighbours tell.
+  const bool takesMiddle = keepsNeighbours && overview.isCoarse();
+  SoCudaNode& source = takesMiddle ? array : overview.node();
+  const std::optional<inventor_cuda::Layout> whole = source.getError() ? std::nullopt : source.getLayout();
   if (!whole) throw ReportedFailure();
   if (whole->sampleCount() == 0) return;
   auto* thinned = new SoCudaExtract;
-  thinned->input = &array;
-  thinned->step = thinningOf(whole->dimensions, keepsNeighbours);
+  thinned->input = &source;
+  if (takesMiddle) {
+    const SbVec3i32 all = indexOf(*whole, whole->sampleCount() - 1) + SbVec3i32(1, 1, 1);
+    const SbVec3i32 size(std::min(all[0], 256), std::min(all[1], all[2] > 1 ? 64 : 256), std::min(all[2], 4));
+    thinned->origin = (all - size) / 2;
+    thinned->size = size;
+  } else {
+    thinned->step = thinningOf(whole->dimensions, keepsNeighbours);
+  }
   const Ref<SoCudaConvert> numbers(new SoCudaConvert);
   numbers->input = thinned;
   numbers->type = isComplex(whole->type) ? SoCudaNode::COMPLEX_DOUBLE : SoCudaNode::DOUBLE;

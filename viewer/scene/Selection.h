@@ -6,14 +6,32 @@
 
 #include <vector>
 
+#include "scene/Ref.h"
+
 namespace viewer {
+
+/// An array that is soon gone through: the given one, or a coarse level of one that is far larger than the budget.
+class Overview {
+ public:
+  explicit Overview(SoCudaNode& array) : Overview(array, array.copyOverview()) {}
+  /// With a copy, that stands for the array.
+  Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy);
+
+  SoCudaNode& node() const { return buffer_ ? *buffer_ : *array_; }
+  bool isCoarse() const { return copy_.has_value(); }
+
+ private:
+  SoCudaNode* array_;
+  std::optional<SoCudaNode::HostCopy> copy_;
+  Ref<SoCudaNode> buffer_;
+};
 
 /// An even selection of an array's samples, small enough to study on the host.
 class Selection {
  public:
-  /// With `keepsNeighbours`, it has fewer rows, and all the samples of each.
+  /// With `keepsNeighbours`, it has fewer rows, and all the samples of each. Of a very large array they are from its
+  /// middle.
   explicit Selection(SoCudaNode& array, bool keepsNeighbours = false);
-  explicit Selection(SoCudaNode::HostCopy& array);
 
   int components() const { return layout_.components; }
   std::int64_t count() const { return layout_.sampleCount(); }
@@ -29,8 +47,6 @@ class Selection {
   SbVec3d placeOf(std::int64_t sample) const;
 
  private:
-  void take(SoCudaNode& array, bool keepsNeighbours);
-
   inventor_cuda::Layout layout_;
   std::vector<double> numbers_;
 };

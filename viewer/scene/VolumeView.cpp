@@ -28,7 +28,7 @@ bool isFlat(const inventor_cuda::Layout& layout) {
 }
 
 void warnIfConstant(const DataFile& file) {
-  const std::optional<inventor_cuda::Statistics> all = file.node.getStatistics();
+  const std::optional<inventor_cuda::Statistics> all = Overview(file.node).node().getStatistics();
   if (all && (all->count == 0 || all->min == all->max))
     SoDebugError::postWarning("data", "its samples are all the same, so no shape stands out");
 }

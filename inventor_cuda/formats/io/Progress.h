@@ -30,7 +30,7 @@ class Progress {
   bool hasReported() const { return reported_ > 0; }
 
   void finish() {
-    if (report_) report_(1);
+    if (report_ && std::this_thread::get_id() == owner_) report_(1);
     report_ = {};
   }
 

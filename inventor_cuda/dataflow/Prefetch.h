@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <future>
+
+#include "inventor_cuda/dataflow/Request.h"
+
+namespace inventor_cuda::dataflow {
+
+/// A box of a step whose files another thread reads, so that the scene's thread need not wait for the disk.
+class Prefetch {
+ public:
+  /// What a box may take of its files. One that takes more is read when it is finished.
+  static std::size_t mostBytesFor(Context& context);
+
+  Prefetch() = default;
+  Prefetch(const Prefetch&) = delete;
+  Prefetch& operator=(const Prefetch&) = delete;
+  ~Prefetch() { cancel(); }
+
+  void start(StepPtr step, const Box& box);
+  /// Returns whether the files have been read. Throws Stopped.
+  bool waitUntil(std::chrono::steady_clock::time_point deadline) const;
+  /// Computes the box into dense memory in the step's context, and waits for the device. Throws as a Request does.
+  void finish(void* memory);
+  void cancel();
+
+ private:
+  StepPtr step_;
+  Box box_;
+  std::vector<Request::FileBox> reads_;
+  Buffer memory_;
+  std::atomic<bool> isCancelled_ = false;
+  std::future<bool> reading_;  ///< Tells whether it ended well.
+};
+
+}  // namespace inventor_cuda::dataflow

@@ -1,0 +1,276 @@
+#include "inventor_cuda/dataflow/Pyramid.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/reduce/Shrink.h"
+#include "interop/TempFile.h"
+#include "interop/Text.h"
+#include "inventor_cuda/dataflow/Request.h"
+#include "inventor_cuda/dataflow/Staging.h"
+
+namespace inventor_cuda::dataflow {
+namespace {
+
+using algorithms::Blocks;
+
+constexpr Dimensions fullSize{1, 1, 1};
+
+struct Shrink final : Operation {
+  explicit Shrink(const Blocks& samples) : blocks(samples) {}
+
+  Reach reach() const override { return Reach::none(); }
+  Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override {
+    return blocks.samplesOf(box);
+  }
+  void run(const Tile& tile) const override {
+    algorithms::shrink(tile.stream, tile.input(), tile.output, blocks, tile.box);
+  }
+
+  Blocks blocks;
+};
+
+/// Reads another step's samples from a file, which it writes when it is first needed. Equal steps share that.
+class Stored final : public Reader {
+ public:
+  Stored(StepPtr source, std::optional<Key> lastingKey) : source_(std::move(source)) {
+    if (lastingKey) name_ = concat(std::hex, lastingKey->shortened(), Key(*lastingKey).add(1).shortened(), ".raw");
+    // Never destroyed, since a scene may outlive the program's statics.
+    static auto& all = *new std::map<Key, std::weak_ptr<std::unique_ptr<Spill>>>;
+    std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
+    file_ = all[source_->key].lock();
+    if (!file_) all[source_->key] = file_ = std::make_shared<std::unique_ptr<Spill>>();
+  }
+
+  void prepare() const override {
+    if (*file_) return;
+    const Layout& layout = source_->layout;
+    if (const int kept = name_.empty() ? -1 : openKeptFile(name_, layout.byteCount()); kept >= 0) {
+      *file_ = std::make_unique<Spill>(layout, kept);
+      return;
+    }
+    auto file = std::make_unique<Spill>(layout);
+    Request().forEachPart(*source_, layout.box(),
+                          [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
+                            file->write(source_->context->stream(), part);
+                          });
+    if (!name_.empty()) keepTempFile(file->file(), name_);
+    *file_ = std::move(file);
+  }
+  void read(const Box& box, void* host) const override { (*file_)->read(box, host); }
+  void run(const Tile& tile) const override {
+    prepare();
+    (*file_)->run(tile);
+  }
+
+ private:
+  StepPtr source_;
+  std::string name_;
+  std::shared_ptr<std::unique_ptr<Spill>> file_;
+};
+
+/// Each sample lies in the middle of its block.
+Layout coarseLayoutOf(Layout layout, const Dimensions& stride) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto factor = static_cast<double>(std::min(stride[axis], layout.dimensions[axis]));
+    layout.dimensions[axis] = (layout.dimensions[axis] + stride[axis] - 1) / stride[axis];
+    for (auto& row : layout.matrix) {
+      row[3] += row[axis] * (factor - 1) / 2;
+      row[axis] *= factor;
+    }
+  }
+  return layout;
+}
+
+/// Those that make an array of `size`, which covers the same space as `full`, into one at the stride. Nothing if it is
+/// coarser than that.
+std::optional<Blocks> blocksFor(const Dimensions& full, const Dimensions& size, const Dimensions& stride) {
+  Blocks blocks{size, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto length = static_cast<double>(full[axis]);
+    const auto count = static_cast<double>(size[axis]);
+    // A file's sizes are rounded either way.
+    const double nearest = std::exp2(std::round(std::log2(length / count)));
+    const double factor = std::abs(length / nearest - count) < 1 ? nearest : length / count;
+    if (factor > static_cast<double>(stride[axis])) return std::nullopt;
+    blocks.sides[axis] = std::llround(static_cast<double>(stride[axis] * Blocks::unit) / factor);
+  }
+  return blocks;
+}
+
+std::size_t budgetOf(const Step& step) { return Budget::of(*step.context).bytes; }
+
+/// Whether the least box takes so much work that it had better be done once, for all.
+bool isFarReaching(const Step& step) {
+  const Reach reach = step.operation->reach();
+  std::size_t bytes = step.layout.sampleBytes();
+  for (int axis = 0; axis < 3; ++axis)
+    bytes *= std::min(step.layout.dimensions[axis], reach.margin[axis] >= Reach::all ? Reach::all : 1);
+  return bytes > budgetOf(step) / 4;
+}
+
+}  // namespace
+
+struct Pyramid::Builder {
+  Level at(const StepPtr& step, Dimensions stride) {
+    // Such as a threshold. Each level would take a pass to find its own.
+    if (step->layout.sampleCount() == 1 && stride != fullSize) stride = overviewStride;
+    const Key key = Key().add(step->key, stride);
+    if (const auto found = done.find(key); found != done.end()) return found->second;
+    Level level = stride == fullSize ? inFull(step) : coarsened(step, stride);
+    return done[key] = level;
+  }
+
+  Level inFull(const StepPtr& step) {
+    if (pyramid.cache_->has(*step) || step->readsState) return {step, fullSize};
+    if (isFarReaching(*step)) return {stored(step, std::nullopt), fullSize};
+    std::vector<StepPtr> inputs = step->inputs;
+    for (StepPtr& input : inputs) input = step->operation->reach().isWhole() ? input : at(input, fullSize).step;
+    return {inputs == step->inputs ? step : make(step->operation, Key().add(step->key), inputs, step->layout, *step),
+            fullSize};
+  }
+
+  Level coarsened(const StepPtr& step, const Dimensions& stride) {
+    const StepPtr shrunk = averaged(step, stride);
+    const bool isAtHand = pyramid.cache_->has(*step) || pyramid.cache_->has(*shrunk);
+    std::shared_ptr<const Operation> operation =
+        isAtHand || step->readsState ? nullptr : step->operation->coarser(stride);
+    if (!operation || step->inputs.empty()) return {shrunk, stride, false, !isAtHand && !step->inputs.empty()};
+    Level level{nullptr, stride, true};
+    std::vector<StepPtr> inputs;
+    for (const StepPtr& input : step->inputs) {
+      const Level own = at(input, stride);
+      inputs.push_back(own.step);
+      level.isComputedInFull |= own.isComputedInFull || isComplex(input->layout.type);
+    }
+    level.step =
+        make(std::move(operation), Key().add(step->key, stride), inputs, coarseLayoutOf(step->layout, stride), *step);
+    return level;
+  }
+
+  /// From the step's own samples.
+  StepPtr averaged(const StepPtr& step, const Dimensions& stride) {
+    const Key key = Key().add(step->key, stride, 0);
+    if (const auto found = done.find(key); found != done.end()) return found->second.step;
+    const Layout layout = coarseLayoutOf(step->layout, stride);
+    const auto* reader = dynamic_cast<const Reader*>(step->operation.get());
+    const std::vector<Dimensions> own =
+        reader && !pyramid.cache_->has(*step) ? reader->levels() : std::vector<Dimensions>();
+    const auto blocksOf = [&](const Dimensions& size) { return blocksFor(step->layout.dimensions, size, stride); };
+    std::size_t usable = own.size();
+    while (usable > 0 && !blocksOf(own[usable - 1])) --usable;
+    StepPtr finer = usable == 0 ? at(step, fullSize).step
+                                : Step::of(reader->atLevel(usable - 1), Key().add(step->key, usable), {},
+                                           step->layout.sized(own[usable - 1]), step->context, step->site);
+    Blocks blocks = blocksOf(finer->layout.dimensions).value_or(Blocks());
+
+    std::optional<Key> lastingKey = reader ? reader->lastingKey() : std::nullopt;
+    const std::size_t mostBytes = std::min<std::size_t>(reader ? std::size_t{4200} << 20 : 256 << 20, diskRoom / 2);
+    const auto isStored = [&](const Dimensions& at) {
+      // Between two levels of a file's own, a box costs little as it is.
+      return usable == own.size() && !pyramid.cache_->has(*step) && finer->layout.byteCount() > budgetOf(*step) / 4 &&
+             coarseLayoutOf(step->layout, at).byteCount() <= mostBytes &&
+             2 * coarseLayoutOf(step->layout, at).sampleCount() <= finer->layout.sampleCount();
+    };
+    const bool stores = isStored(stride);
+    // One pass over the source then serves all levels.
+    const auto chained = std::ranges::find_if(strides | std::views::reverse, [&](const Dimensions& other) {
+      return other != stride && other[0] <= stride[0] && other[1] <= stride[1] && other[2] <= stride[2];
+    });
+    if (chained.base() != strides.begin() && isStored(*chained)) {
+      finer = averaged(step, *chained);
+      blocks.size = finer->layout.dimensions;
+      for (int axis = 0; axis < 3; ++axis) blocks.sides[axis] = stride[axis] / (*chained)[axis] * Blocks::unit;
+    }
+    StepPtr result = finer->layout.dimensions == layout.dimensions && usable > 0 && !stores
+                         ? Step::of(finer->operation, key, finer->inputs, layout, step->context, finer->site)
+                         : make(std::make_shared<Shrink>(blocks), key, {finer}, layout, *step);
+    if (lastingKey) lastingKey->add(stride, layout.type, layout.dimensions, algorithms::shrinksByPicking(layout));
+    if (stores) result = stored(result, lastingKey);
+    claims.push_back(std::make_unique<Cache::Claim>(*pyramid.cache_, result));
+    return (done[key] = {result, stride}).step;
+  }
+
+  StepPtr stored(const StepPtr& source, const std::optional<Key>& lastingKey) {
+    return make(std::make_shared<Stored>(source, lastingKey), Key().add(source->key), {}, source->layout, *source);
+  }
+
+  StepPtr make(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs, Layout layout,
+               const Step& beside) {
+    if (pyramid.sites_.size() == usedSites) pyramid.sites_.push_back(std::make_shared<Site>(pyramid.owner_, false));
+    StepPtr step = Step::of(std::move(operation), values, std::move(inputs), std::move(layout), beside.context,
+                            pyramid.sites_[usedSites++]);
+    claims.push_back(std::make_unique<Cache::Claim>(*pyramid.cache_, step));
+    return step;
+  }
+
+  Pyramid& pyramid;
+  std::vector<Dimensions> strides;
+  Dimensions overviewStride;
+  std::size_t diskRoom = roomForTempFile();
+  std::map<Key, Level> done;
+  std::vector<std::unique_ptr<Cache::Claim>> claims;
+  std::size_t usedSites = 0;
+};
+
+Pyramid::~Pyramid() {
+  claims_.clear();
+  for (const std::shared_ptr<Site>& site : sites_) {
+    cache_->release(*site);
+    site->owner = nullptr;
+  }
+}
+
+std::vector<Dimensions> Pyramid::stridesFor(const Layout& layout) {
+  // Seconds and metres have no proportion.
+  const auto& units = layout.description.world.axisUnits;
+  const bool areAlike = units[0] == units[1] && (units[1] == units[2] || layout.dimensions[2] == 1);
+  std::vector<Dimensions> strides{fullSize};
+  while (true) {
+    Dimensions stride = strides.back();
+    const auto lengthOf = [&](int axis) {
+      if (stride[axis] >= layout.dimensions[axis]) return HUGE_VAL;
+      constexpr double widestRatio = 16;
+      const double ratio = areAlike ? layout.spacing(axis) / layout.spacing(0) : 1;
+      return algorithms::clamped(ratio, 1 / widestRatio, widestRatio) * static_cast<double>(stride[axis]);
+    };
+    const double least = std::min({lengthOf(0), lengthOf(1), lengthOf(2)});
+    if (least == HUGE_VAL) return strides;
+    for (int axis = 0; axis < 3; ++axis) stride[axis] *= lengthOf(axis) < 1.5 * least ? 2 : 1;
+    strides.push_back(stride);
+  }
+}
+
+Dimensions Pyramid::strideFor(const Layout& layout, std::int64_t samples) {
+  constexpr std::int64_t shortestToHalve = 32;
+  Dimensions stride = fullSize;
+  for (Layout coarse = layout; coarse.sampleCount() > samples; coarse = coarseLayoutOf(layout, stride)) {
+    const auto rankOf = [&](int axis) {
+      return std::pair(coarse.dimensions[axis] < shortestToHalve, coarse.spacing(axis));
+    };
+    const int finest = std::ranges::min({0, 1, 2}, {}, rankOf);
+    if (rankOf(finest).first) break;
+    stride[finest] *= 2;
+  }
+  return stride;
+}
+
+Dimensions Pyramid::overviewStrideFor(const Step& step) {
+  const auto most = static_cast<std::int64_t>(budgetOf(step) / 16 / step.layout.sampleBytes());
+  return strideFor(step.layout, std::min<std::int64_t>(step.context->isHost() ? 1 << 20 : 1 << 23, most));
+}
+
+std::vector<Pyramid::Level> Pyramid::of(const StepPtr& step, const std::vector<Dimensions>& strides) {
+  Builder builder{*this, stridesFor(step->layout), overviewStrideFor(*step)};
+  std::vector<Level> levels;
+  for (const Dimensions& stride : strides) levels.push_back(builder.at(step, stride));
+  claims_ = std::move(builder.claims);
+  return levels;
+}
+
+bool isTooLargeToSurvey(const Step& step) {
+  return !step.given && step.layout.byteCount() > budgetOf(step) && step.layout.sampleCount() > 1 << 26 &&
+         !isComplex(step.layout.type);
+}
+
+}  // namespace inventor_cuda::dataflow

@@ -1,0 +1,202 @@
+
+#include <atomic>
+#include <filesystem>
+#include <thread>
+
+#include "interop/Text.h"
+#include "tests/support/Budgets.h"
+#include "tests/support/Canvas.h"
+#include "tests/support/Messages.h"
+#include "tests/support/Picks.h"
+#include "tests/support/TempFolder.h"
+
+using namespace test;
+using inventor_cuda::concat;
+
+namespace {
+
+/// A close view, whose pixels are smaller than the samples of `waves`.
+const std::string besideWaves =
+    "PerspectiveCamera { position 95 -20 75  orientation 1 0.3 0.35 0.95  heightAngle 0.7  nearDistance 1  farDistance "
+    "400 }"
+    "DirectionalLight { direction 0.3 -0.2 -1 }";
+const std::string waves = "(0.5 + sin(x / 5) * sin(y / 4 + z / 9) * cos(z / 3) / 3 + sin(x * y + z * z) / 20)";
+
+std::string computed(const std::string& expression, const std::string& size = "130 70 40") {
+  return concat("SoCudaCalculator { dimensions ", size, " expression \"", expression, "\" }");
+}
+
+std::string cameraAbove(double x, double y, double height) {
+  return concat("DEF camera OrthographicCamera { position ", x, ' ', y, " 5000  height ", height,
+                " farDistance 9000 }");
+}
+
+/// Draws as a window does, until the picture is whole.
+Picture sharpened(Canvas& canvas, const TestScene& scene) {
+  for (int frame = 0; frame < 2000; ++frame) {
+    const SoCuda::Streaming streaming;
+    Picture picture = canvas.draw(scene);
+    if (!SoCuda::Streaming::isUnfinished()) return picture;
+  }
+  throw std::runtime_error("the picture does not settle");
+}
+
+}  // namespace
+
+TEST_CASE("a picture from bricks at the full level is that of the whole") {
+  const std::string haze = " colorMap SoCudaColorMap { map MAGMA  range 0.3 0.9  opacity [ 0, 0, 0.05, 0.6 ] }";
+  const std::string values = " input " + computed(waves);
+  const std::string three = concat(R"(SoCudaCalculator { dimensions 130 70 40  expression [ ")", waves,
+                                   R"(", "x / 130", "1 - )", waves, R"(" ] })");
+  const std::string labels = " input SoCudaLabel { input " + computed(waves + " > 0.66") + " }";
+  const std::string shape = GENERATE_COPY(Catch::Generators::values<std::string>(
+      {"SoCudaVolume {" + values + haze, "SoCudaVolume { mode MAXIMUM" + values, "SoCudaVolume { mode AVERAGE" + values,
+       "SoCudaVolume { input SoCudaConvert { type UINT16  scale 4000 " + values + " }",
+       "SoCudaVolume { input " + computed("y > 30 && y < 35 ? nan : " + waves) + haze,
+       "SoCudaVolume { input SoCudaConvert { meaning CHANNELS  input " + three + " }",
+       "SoCudaVolume { input SoCudaConvert { meaning COLORS  input " + three + " }", "SoCudaVolume {" + labels,
+       "SoCudaVolume { input SoCudaGaussian {" + values + " }" + haze,
+       "SoCudaVolume { input SoCudaNoise { dimensions 9 9 9  matrix 9 0 0 0  0 9 0 0  0 0 4 0  0 0 0 1 } } "
+       "SoCudaVolume {" +
+           values + haze}));
+  CAPTURE(shape);
+  Canvas canvas(240, 180);
+  const std::size_t brace = shape.rfind("SoCudaVolume");
+  const TestScene scene(besideWaves + shape.substr(0, brace) + "DEF shape " + shape.substr(brace) + " }");
+  const Picture whole = canvas.draw(scene);
+  REQUIRE(whole.countOf(black) < 240 * 180 / 2);
+  scene.set("shape.bricked", "TRUE");
+  // Rounding moves a few steps across the rim of a hole or a label.
+  CHECK(canvas.draw(scene).differencesFrom(whole, 2) <= 20);
+}
+
+TEST_CASE("a slice from bricks is that of the whole") {
+  const std::string fields = GENERATE("index 7", "axis Y  index 30", "plane 0.3 0.2 1 35");
+  const std::string smooth = "sin(x / 15) * sin(y / 14 + z / 19)";
+  CAPTURE(fields);
+  Canvas canvas(240, 180);
+  const MemoryLimit limit(64 << 20);
+  const TestScene scene(besideWaves + "DEF shape SoCudaSlice { " + fields + " input " + computed(smooth) + " }");
+  const Picture whole = canvas.draw(scene);
+  REQUIRE(whole.countOf(black) < 240 * 180 * 9 / 10);
+  const std::vector<Picked> before = picksAt(scene, 32, 32);
+  scene.set("shape.bricked", "TRUE");
+  CHECK(canvas.draw(scene).differencesFrom(whole, 2) == 0);
+  const std::vector<Picked> after = picksAt(scene, 32, 32);
+  REQUIRE(after.size() == before.size());
+  for (std::size_t index = 0; index < after.size(); ++index)
+    CHECK(after[index].detail.getValue() == before[index].detail.getValue());
+}
+
+TEST_CASE("a volume far beyond the budget shows single samples from close by, and keeps to the budget") {
+  Canvas canvas;
+  const MemoryLimit limit(12 << 20);
+  const std::string shape = GENERATE("SoCudaVolume { mode MAXIMUM", "SoCudaSlice { interpolation NEAREST");
+  const TestScene scene(cameraAbove(1200, 1200, 2400) + shape + " colorMap SoCudaColorMap { range 0 1 } input " +
+                        computed("x % 2", "2400 2400 2") + " }");
+  takePeak();
+  CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {128, 128, 128}));
+  scene.set("camera.height", "64");
+  for (const int x : {100, 2200, 700, 100}) {
+    scene.set("camera.position", concat(x - 0.5, ' ', x, " 5000"));
+    const Picture close = canvas.draw(scene);
+    for (int column = 0; column < 64; ++column) CHECK(isNear(close.pixel(column, 9), column % 2 == 0 ? black : white));
+  }
+  CHECK(takePeak() <= 12 << 20);
+}
+
+TEST_CASE("a view that needs more bricks than fit gets a coarser level, and the finer one again when it fits") {
+  Canvas canvas(256, 256);
+  const MemoryLimit limit(8 << 20);
+  const TestScene scene(cameraAbove(127.5, 127.5, 256) +
+                        "SoCudaVolume { mode MAXIMUM  colorMap SoCudaColorMap { range 0 1 } input " +
+                        computed("x % 2 * (1 - (y + z) / 1e5)", "256 256 24") + " }");
+  const bool streams = GENERATE(false, true);
+  const auto draw = [&] { return streams ? sharpened(canvas, scene) : canvas.draw(scene); };
+  const Picture all = draw();
+  for (int x = 0; x < 256; x += 7) CHECK(isNear(all.pixel(x, x), {128, 128, 128}));
+  scene.set("camera.height", "32");
+  const Picture close = draw();
+  CHECK(close.pixel(124, 9)[0] > 230);
+  CHECK(close.pixel(132, 9)[0] < 25);
+}
+
+TEST_CASE("filters run on a coarse level and say so, and labels come from the full data") {
+  Canvas canvas(32, 32);
+  // The mean of the stripes is below the level.
+  const std::string stripes = computed("x % 4 == 1", "256 256 8");
+  const std::string shape = "SoCudaVolume { bricked TRUE  colorMap SoCudaColorMap { range 0 1  opacity 1 } input ";
+  const TestScene blurred(cameraAbove(128, 128, 256) + shape + "SoCudaGaussian { sigma 8 8 8  input " + stripes +
+                          "} mode AVERAGE }");
+  CHECK(isNear(sharpened(canvas, blurred).at(0.5, 0.5), {64, 64, 64}));
+  CHECK(SoCuda::Streaming::showsPreview());
+  blurred.set("camera.height", "16");
+  CHECK(isNear(sharpened(canvas, blurred).at(0.5, 0.5), {64, 64, 64}));
+  CHECK_FALSE(SoCuda::Streaming::showsPreview());
+
+  const TestScene labelled(
+      cameraAbove(128, 128, 256) +
+      "SoCudaVolume { bricked TRUE  input SoCudaLabel { input SoCudaThreshold { level 0.9  input " +
+      computed("x % 8 == 3", "256 256 8") + "} } }");
+  CHECK(sharpened(canvas, labelled).countOf(black) == 0);
+  CHECK_FALSE(SoCuda::Streaming::showsPreview());
+}
+
+TEST_CASE("a new range or colour reads no brick again, and a pick has the full data's value") {
+  Canvas canvas;
+  const TestScene scene(
+      cameraAbove(64, 32, 64) +
+      "SoCudaVolume { bricked TRUE  mode MAXIMUM  colorMap DEF map SoCudaColorMap { range 0 200 } input " +
+      computed("x + z / 100") + " }");
+  CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {82, 82, 82}));
+  const std::int64_t evaluations = SoCuda::getCounters().evaluations;
+  scene.set("map.range", "32 96");
+  CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {130, 130, 130}, 3));
+  CHECK(SoCuda::getCounters().evaluations == evaluations);
+  const std::vector<Picked> picks = picksAt(scene, 10, 32);
+  REQUIRE(picks.size() == 1);
+  const SbVec3i32 index = picks[0].detail.getIndex();
+  CHECK(index[2] == 39);
+  CHECK(picks[0].detail.getValue() == Approx(index[0] + 0.39));
+}
+
+TEST_CASE("while streaming, frames go on though the disk does not answer, and a brick that fails is an error") {
+  static std::atomic<bool> hangs;
+  static std::atomic<bool> fails;
+  hangs = fails = false;
+  const auto read = [](const inventor_cuda::Box& box, void* host) {
+    while (hangs) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (fails) throw inventor_cuda::Error("the disk has failed");
+    for (std::int64_t sample = 0; sample < box.sampleCount(); ++sample)
+      static_cast<std::uint8_t*>(host)[sample] = (box.origin[0] + sample % box.size[0]) % 2 * 255;
+  };
+  static const bool isAdded =
+      SoCuda::addFormat({"slow", {".slow"}, [read](const std::filesystem::path& /*file*/) {
+                           return inventor_cuda::FileFormat::Contents{{ElementType::UINT8, {2400, 2400, 2}}, read};
+                         }});
+  REQUIRE(isAdded);
+  const TempFolder folder;
+  Canvas canvas;
+  const MemoryLimit limit(16 << 20);
+  const TestScene scene(cameraAbove(1200, 1200, 2400) +
+                        "SoCudaVolume { bricked TRUE  mode MAXIMUM  colorMap SoCudaColorMap { range 0 255 } input "
+                        "SoCudaFile { filename \"" +
+                        folder.write("a.slow", "?") + "\" } }");
+  sharpened(canvas, scene);
+  hangs = true;
+  scene.set("camera.height", "64");
+  for (int frame = 0; frame < 3; ++frame) {
+    scene.set("camera.position", concat(1199.5 + 2 * frame, " 1200 5000"));
+    const SoCuda::Streaming streaming;
+    CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {128, 128, 128}));
+    CHECK(SoCuda::Streaming::isUnfinished());
+  }
+  hangs = false;
+  CHECK(sharpened(canvas, scene).pixel(33, 9) == white);
+
+  fails = true;
+  Messages messages;
+  scene.set("camera.position", "300 300 5000");
+  CHECK(canvas.draw(scene).countOf(black) == 64 * 64);
+  CHECK_THAT(messages.takeOne(), mentions("a.slow") && mentions("the disk has failed"));
+}
