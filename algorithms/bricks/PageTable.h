@@ -22,6 +22,7 @@ struct Page {
   /// The walls of the brick that was asked for. Those at the array's sides are infinite.
   Float3 low;
   Float3 high;
+  int level;
 };
 
 /// Tells where the bricks of an array's pyramid lie in an atlas, and notes which ones a picture asks for. A brick has
@@ -75,6 +76,7 @@ struct PageTable {
       if (slot == 0 && level + 1 < count) continue;
       const Float3 origin =
           Vector3<std::uint32_t>{slot & 1023, slot >> 10 & 1023, slot >> 20 & 1023}.as<float>() * side;
+      page.level = level;
       page.scale = grid.perStride;
       page.shift = origin + (side - own) * 0.5F - corner + grid.perStride * 0.5F - half;
       return page;

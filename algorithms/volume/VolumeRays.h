@@ -54,19 +54,26 @@ struct VolumeRays {
     const PageTable& pages = *volume.pages;
     // Neighbours go to a coarser level at different distances, which hides the change.
     const float pixel = pixelSize.heightOf(whole.at(distance)) * (1 - 0.2F * whole.phase);
-    const int level = pages.levelFor(spacing, pixel);
-    const float own = step / lengthOf(whole.direction * pages.levels[level].perStride);
-    const float halfBatch = stepsPerBatch / 2.0F * own;
-    const Page page = pages.find(whole.at(distance + halfBatch), level, true);
     const auto along = [](float low, float high, float from, float slope) {
       return slope == 0 ? INFINITY : ((slope > 0 ? high : low) - from) / slope;
     };
-    const float exit = lesserOf(along(page.low.x, page.high.x, whole.start.x, whole.direction.x),
-                                lesserOf(along(page.low.y, page.high.y, whole.start.y, whole.direction.y),
-                                         along(page.low.z, page.high.z, whole.start.z, whole.direction.z)));
-    return {{page.inAtlas(whole.start), whole.direction * page.scale, own, whole.phase},
-            exit - halfBatch,
-            page.scale * (1 / greaterOf(page.scale.x, greaterOf(page.scale.y, page.scale.z)))};
+    float turnsAt = INFINITY;
+    // A coarser brick that stands in gets its own steps.
+    for (int level = pages.levelFor(spacing, pixel), wanted = level;;) {
+      const float own = step / lengthOf(whole.direction * pages.levels[level].perStride);
+      const float halfBatch = stepsPerBatch / 2.0F * own;
+      const Page page = pages.find(whole.at(distance + halfBatch), level, level == wanted);
+      const float exit = lesserOf(along(page.low.x, page.high.x, whole.start.x, whole.direction.x),
+                                  lesserOf(along(page.low.y, page.high.y, whole.start.y, whole.direction.y),
+                                           along(page.low.z, page.high.z, whole.start.z, whole.direction.z)));
+      turnsAt = lesserOf(turnsAt, exit - halfBatch);
+      if (page.level == level) {
+        return {{page.inAtlas(whole.start), whole.direction * page.scale, own, whole.phase},
+                turnsAt,
+                page.scale * (1 / greaterOf(page.scale.x, greaterOf(page.scale.y, page.scale.z)))};
+      }
+      level = page.level;
+    }
   }
 
   RayVolume volume;

@@ -8,6 +8,7 @@
 #include "algorithms/bricks/BrickCopy.h"
 #include "interop/Boxes.h"
 #include "interop/Watch.h"
+#include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {
 namespace {
@@ -152,7 +153,7 @@ std::size_t Bricks::share() const {
     if (other->step_ && other->context().device().cudaIndex == context().device().cudaIndex)
       weights += other->form_.weight;
   }
-    // The rest is for computing them and for the picture's pixels, which weigh more in a small budget.
+  // The rest is for computing them and for the picture's pixels, which weigh more in a small budget.
   const std::size_t budget = Budget::of(context()).bytes;
   return budget / 5 * (budget < 256 << 20 ? 2 : 3) / weights * form_.weight;
 }
@@ -253,10 +254,15 @@ bool Bricks::endPicture() {
   const auto used = static_cast<double>(usedSlots_);
   if (const std::size_t tooMany = std::exchange(slotsOfFailedTry_, 0); tooMany > 0)
     slotsWorthATry_ = 0.9 * used * std::min(static_cast<double>(productOf(slots_)) / static_cast<double>(tooMany), 1.0);
-  if (table_.lift == 0 || used >= slotsWorthATry_) return true;
-  --table_.lift;
-  slotsWorthATry_ = HUGE_VAL;
-  return false;
+  if (table_.lift > 0 && used < slotsWorthATry_) {
+    --table_.lift;
+    slotsWorthATry_ = HUGE_VAL;
+    return false;
+  }
+  if (table_.lift + table_.finest > 0 && streaming.depth == 0 && !std::exchange(hasToldOfLimit_, true))
+    postNotice("InventorCuda",
+               "the picture has a coarser level than the view needs, since no finer one fits the budget");
+  return true;
 }
 
 void Bricks::plan() {

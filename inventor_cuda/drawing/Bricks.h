@@ -133,6 +133,7 @@ class Bricks {
   double slotsWorthATry_ = 0;
   std::size_t slotsOfFailedTry_ = 0;
   bool isNew_ = false;
+  bool hasToldOfLimit_ = false;
   Clock::duration pictureTime_{};
 
   std::deque<Group> waiting_;

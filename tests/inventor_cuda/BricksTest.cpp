@@ -113,7 +113,10 @@ TEST_CASE("a view that needs more bricks than fit gets a coarser level, and the 
                         computed("x % 2 * (1 - (y + z) / 1e5)", "256 256 24") + " }");
   const bool streams = GENERATE(false, true);
   const auto draw = [&] { return streams ? sharpened(canvas, scene) : canvas.draw(scene); };
+  Messages messages;
   const Picture all = draw();
+  // A window shows what it has, and a picture that is kept should tell.
+  if (!streams) CHECK_THAT(messages.takeOne(), mentions("a coarser level than the view needs"));
   for (int x = 0; x < 256; x += 7) CHECK(isNear(all.pixel(x, x), {128, 128, 128}));
   scene.set("camera.height", "32");
   const Picture close = draw();
@@ -123,7 +126,6 @@ TEST_CASE("a view that needs more bricks than fit gets a coarser level, and the 
 
 TEST_CASE("filters run on a coarse level and say so, and labels come from the full data") {
   Canvas canvas(32, 32);
-  // The mean of the stripes is below the level.
   const std::string stripes = computed("x % 4 == 1", "256 256 8");
   const std::string shape = "SoCudaVolume { bricked TRUE  colorMap SoCudaColorMap { range 0 1  opacity 1 } input ";
   const TestScene blurred(cameraAbove(128, 128, 256) + shape + "SoCudaGaussian { sigma 8 8 8  input " + stripes +
@@ -134,11 +136,14 @@ TEST_CASE("filters run on a coarse level and say so, and labels come from the fu
   CHECK(isNear(sharpened(canvas, blurred).at(0.5, 0.5), {64, 64, 64}));
   CHECK_FALSE(SoCuda::Streaming::showsPreview());
 
+  // Two blocks, and a thread between them that no coarse level has.
   const TestScene labelled(
       cameraAbove(128, 128, 256) +
-      "SoCudaVolume { bricked TRUE  input SoCudaLabel { input SoCudaThreshold { level 0.9  input " +
-      computed("x % 8 == 3", "256 256 8") + "} } }");
-  CHECK(sharpened(canvas, labelled).countOf(black) == 0);
+      "SoCudaVolume { bricked TRUE  lighting FALSE  input SoCudaLabel { input SoCudaThreshold { level 0.9  input " +
+      computed("abs(x - 128) > 30 || (y == 100 && z == 0)", "256 256 32") + "} } }");
+  const Picture blocks = sharpened(canvas, labelled);
+  CHECK(blocks.at(0.1, 0.5) != black);
+  CHECK(isNear(blocks.at(0.1, 0.5), blocks.at(0.9, 0.5)));
   CHECK_FALSE(SoCuda::Streaming::showsPreview());
 }
 

@@ -253,9 +253,9 @@ TEST_CASE("pointwise neighbours are one pass, with the bits of several") {
   CHECK((copyOf(scene.get("last")) == fused));
 }
 
-TEST_CASE("a slice and a volume of an array that does not fit look and pick as if it did") {
-  const auto [shape, mebibytes] = GENERATE(table<std::string, int>(
-      {{"SoCudaSlice { axis Z", 6}, {"SoCudaSlice { plane 0.1 0 1 50", 7}, {"SoCudaVolume {", 11}}));
+TEST_CASE("a slice of an array that does not fit looks and picks as if it did") {
+  const auto [shape, mebibytes] =
+      GENERATE(table<std::string, int>({{"SoCudaSlice { axis Z", 6}, {"SoCudaSlice { plane 0.1 0 1 50", 7}}));
   const std::string text =
       unitView + "Scale { scaleFactor 0.01 0.01 0.01 }" + shape +
       " input SoCudaGaussian { input SoCudaConvert { type DOUBLE  input SoCudaNoise { dimensions 100 100 100 } } } }";
