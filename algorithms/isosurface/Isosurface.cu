@@ -4,7 +4,6 @@
 #include "algorithms/isosurface/Classify.h"
 #include "algorithms/isosurface/CubeCases.h"
 #include "algorithms/isosurface/Isosurface.h"
-#include "algorithms/isosurface/Numbering.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -93,32 +92,39 @@ struct Count {
 /// A word's vertices are in the order of their samples, and then of their axes.
 struct ListSites {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    const bool isSelected = y < words.size[1] && z < words.size[2];
+    y += words.origin[1];
+    z += words.origin[2];
     const std::int64_t word = masks.lattice.wordAt(x, y, z);
     Counts next = word > 0 ? sums[word - 1] : Counts{};
     const Counts end = sums[word];
+    if (next.vertices < end.vertices) crossings[word].firstVertex = static_cast<std::uint32_t>(next.vertices);
+    if (!isSelected) return;
     const auto siteAt = [&](int bit, std::uint32_t kind) {
       return Site{static_cast<std::uint32_t>(x * samplesPerWord + bit), static_cast<std::uint32_t>(y),
                   static_cast<std::uint32_t>(z), kind};
     };
     if (next.vertices < end.vertices) {
-      crossings[word].firstVertex = static_cast<std::uint32_t>(next.vertices);
       const std::array<std::uint32_t, 3> along = crossings[word].along;
       for (std::uint32_t any = along[0] | along[1] | along[2]; any != 0; any &= any - 1) {
         UNROLL
         for (std::uint32_t axis = 0; axis < 3; ++axis) {
-          if ((along[axis] >> lowestBit(any) & 1) != 0) vertices[next.vertices++] = siteAt(lowestBit(any), axis);
+          if ((along[axis] >> lowestBit(any) & 1) != 0)
+            vertices[next.vertices++ - skipped.vertices] = siteAt(lowestBit(any), axis);
         }
       }
     }
     if (next.triangles == end.triangles) return;
     masks.forEachCutCell(word, masks.cornersAt(x, y, z), [&](int bit, const CubeCase& cell) {
       for (int first = 0; first < 3 * cell.triangleCount; first += 3)
-        triangles[next.triangles++] =
+        triangles[next.triangles++ - skipped.triangles] =
             siteAt(bit, cell.edges[first] | cell.edges[first + 1] << 8 | cell.edges[first + 2] << 16);
     });
   }
 
   Masks masks;
+  Box words;
+  Counts skipped;
   const Counts* sums;
   Crossings* crossings;
   Site* vertices;
@@ -129,36 +135,44 @@ std::int64_t roomFor(std::int64_t count, std::int64_t room) {
   return count <= room && (count >= room / 16 || count == 0) ? room : count + count / 2;
 }
 
+Masks masksIn(const Lattice& lattice, const Buffer& masks, const Buffer& cases) {
+  const auto* const inside = static_cast<const std::uint32_t*>(masks.data());
+  return {lattice, inside, inside + 2 * lattice.wordCount(), static_cast<const CubeCase*>(cases.data())};
+}
+
 }  // namespace
 
-void Isosurface::extract(Stream stream, const ConstArrayView& volume, double level, bool isCapped) {
-  Context& context = stream.context();
-  volume_ = volume;
+void Isosurface::count(Stream stream, const ConstArrayView& volume, double level, bool isCapped,
+                       const Dimensions& origin) {
   level_ = level;
-  lattice_ = Lattice(volume.layout.dimensions, isCapped);
-  vertexCount_ = triangleCount_ = 0;
-  if (volume.layout.sampleCount() == 0) return;
-  if (cases_.context() != &context)
-    stream.upload(cases_.reserve(context, sizeof(CubeCases)), cubeCases().data(), sizeof(CubeCases));
-
+  Counts* const counts = start(stream, volume, origin, isCapped);
+  if (!counts) return;
   const std::int64_t words = lattice_.wordCount();
-  auto* const inside = masks_.reserveFor<std::uint32_t>(context, 3 * words);
+  auto* const inside = masks_.reserveFor<std::uint32_t>(stream.context(), 3 * words);
   std::uint32_t* const finite = inside + words;
-  std::uint32_t* const cells = finite + words;
-  auto* const crossings = crossings_.reserveFor<Crossings>(context, words);
-  auto* const counts = counts_.reserveFor<Counts>(context, words);
-  const Masks masks{lattice_, inside, cells, static_cast<const CubeCase*>(cases_.data())};
+  auto* const crossings = crossings_.reserveFor<Crossings>(stream.context(), words);
   classify(stream, volume, level, lattice_, inside, finite);
-  forEach(stream, lattice_.words, FindWholeCells{lattice_, finite, cells});
-  forEach(stream, lattice_.words, Count{masks, crossings, counts});
-  const Counts total = numberMesh(stream, counts, words, scanScratch_);
-  vertexRoom_ = roomFor(total.vertices, vertexRoom_);
-  triangleRoom_ = roomFor(total.triangles, triangleRoom_);
-  forEach(stream, lattice_.words,
-          ListSites{masks, counts, crossings, vertexSites_.reserveFor<Site>(context, vertexRoom_),
-                    triangleSites_.reserveFor<Site>(context, triangleRoom_)});
-  vertexCount_ = total.vertices;
-  triangleCount_ = total.triangles;
+  forEach(stream, lattice_.words, FindWholeCells{lattice_, finite, finite + words});
+  forEach(stream, lattice_.words, Count{masksIn(lattice_, masks_, cases_), crossings, counts});
+  number(stream);
+}
+
+std::size_t Isosurface::listBytes() const {
+  return (roomFor(vertexCount(), vertexRoom_) + roomFor(triangleCount(), triangleRoom_)) * sizeof(Site);
+}
+
+void Isosurface::list(Stream stream) {
+  if (vertexCount() + triangleCount() == 0) return;
+  vertexRoom_ = roomFor(vertexCount(), vertexRoom_);
+  triangleRoom_ = roomFor(triangleCount(), triangleRoom_);
+  // Triangles also have vertices in the next row and the next slice, whose words must know their first.
+  Dimensions reached = words_.size;
+  for (int axis = 1; axis < 3; ++axis) reached[axis] += words_.end(axis) < lattice_.words[axis] ? 1 : 0;
+  forEach(stream, reached,
+          ListSites{masksIn(lattice_, masks_, cases_), words_, skipped_, static_cast<const Counts*>(sums_.data()),
+                    static_cast<Crossings*>(crossings_.data()),
+                    vertexSites_.reserveFor<Site>(stream.context(), vertexRoom_),
+                    triangleSites_.reserveFor<Site>(stream.context(), triangleRoom_)});
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -2,9 +2,7 @@
 
 #include <cstdint>
 
-#include "algorithms/isosurface/Lattice.h"
-#include "algorithms/mesh/Vectors.h"
-#include "interop/Buffer.h"
+#include "algorithms/isosurface/Numbering.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -27,13 +25,15 @@ struct alignas(16) Site {
 /// As in flying edges, the volume is read once, vertices and triangles are counted and numbered by a prefix sum, and
 /// each is then written once. But the first pass keeps only a bit for each sample, so counting takes 32 cells at a
 /// time, and writing has a thread for each vertex and triangle, however unevenly they are spread.
-class Isosurface {
+class Isosurface : public NumberedSurface {
  public:
-  /// Waits for the device. The volume has one component, and must last for as long as the mesh is written.
-  void extract(Stream stream, const ConstArrayView& volume, double level, bool isCapped);
+  /// Waits for the device. The volume has one component, and must last for as long as the mesh is written. It may be
+  /// the box of a larger one that starts at `origin`, with the matrix of that.
+  void count(Stream stream, const ConstArrayView& volume, double level, bool isCapped, const Dimensions& origin = {});
+  /// Comes between counting or selecting, and writing.
+  void list(Stream stream);
+  std::size_t listBytes() const;
 
-  std::int64_t vertexCount() const { return vertexCount_; }
-  std::int64_t triangleCount() const { return triangleCount_; }
   /// Counts with room to spare, which change seldom while the level moves.
   std::int64_t vertexRoom() const { return vertexRoom_; }
   std::int64_t triangleRoom() const { return triangleRoom_; }
@@ -43,19 +43,12 @@ class Isosurface {
   void writeIndices(Stream stream, std::uint32_t* indices) const;
 
  private:
-  ConstArrayView volume_;
   double level_ = 0;
-  Lattice lattice_;
-  std::int64_t vertexCount_ = 0;
-  std::int64_t triangleCount_ = 0;
   std::int64_t vertexRoom_ = 0;
   std::int64_t triangleRoom_ = 0;
 
-  Buffer cases_;
   Buffer masks_;
   Buffer crossings_;
-  Buffer counts_;
-  Buffer scanScratch_;
   Buffer vertexSites_;
   Buffer triangleSites_;
 };

@@ -3,7 +3,6 @@
 #include "algorithms/core/Words.h"
 #include "algorithms/isosurface/CubeCases.h"
 #include "algorithms/isosurface/LabelSurfaces.h"
-#include "algorithms/isosurface/Numbering.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -99,8 +98,10 @@ struct CountLabelMesh {
 /// A word's vertices are in the order of their sides, and then of their samples.
 struct ListLabelVertices {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    y += first[1];
+    z += first[2];
     const std::int64_t word = lattice.wordAt(x, y, z);
-    std::int64_t next = word > 0 ? sums[word - 1].vertices : 0;
+    std::int64_t next = (word > 0 ? sums[word - 1].vertices : 0) - skipped;
     for (int side = 0; side < 6; ++side) {
       for (std::uint32_t left = edges[word][side]; left != 0; left &= left - 1)
         vertices[next++] = {{x * samplesPerWord + lowestBit(left) - 1, y - 1, z - 1}, side};
@@ -108,6 +109,8 @@ struct ListLabelVertices {
   }
 
   Lattice lattice;
+  Dimensions first;
+  std::int64_t skipped;
   const LabelEdges* edges;
   const Counts* sums;
   LabelVertex* vertices;
@@ -115,6 +118,8 @@ struct ListLabelVertices {
 
 struct WriteLabelIndices {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    y += first[1];
+    z += first[2];
     const std::int64_t word = grid.lattice.wordAt(x, y, z);
     std::int64_t next = word > 0 ? sums[word - 1].triangles : 0;
     if (next == sums[word].triangles) return;
@@ -124,7 +129,7 @@ struct WriteLabelIndices {
         for (int corner = 0; corner < 3 * cell.triangleCount; ++corner) {
           const int edge = cell.edges[isMirrored ? corner + 2 - corner % 3 * 2 : corner];
           const int side = edge / 8 * 2 + ((inside >> edge % 8 & 1) != 0 ? 0 : 1);
-          indices[3 * next + corner] =
+          indices[3 * (next - skipped) + corner] =
               vertexAt(x * samplesPerWord + bit + (edge & 1), y + (edge >> 1 & 1), z + (edge >> 2 & 1), side);
         }
         next += cell.triangleCount;
@@ -140,6 +145,8 @@ struct WriteLabelIndices {
   }
 
   LabelGrid grid;
+  Dimensions first;
+  std::int64_t skipped;
   const CubeCase* cases;
   const LabelEdges* edges;
   const Counts* sums;
@@ -193,11 +200,12 @@ struct ShapeLabelVertices {
     const float share = fallsOutwards ? clamped(static_cast<float>(atStart) / static_cast<float>(atStart - atEnd),
                                                 clearance, 1 - clearance)
                                       : 0.5F;
-    written[index] = movedBy(matrix, vertex.start.as<double>() + step.as<double>() * share).as<float>();
+    written[index] = movedBy(matrix, (origin + vertex.start).as<double>() + step.as<double>() * share).as<float>();
   }
 
   LabelGrid grid;
   const LabelVertex* vertices;
+  Place origin;
   Matrix matrix;
   Basis<float> toWorld;
   bool writesNormals;
@@ -235,70 +243,70 @@ const Item* itemsIn(const Buffer& buffer) {
   return static_cast<const Item*>(buffer.data());
 }
 
-void shapeLabelVertices(Stream stream, const ConstArrayView& labels, const Buffer& vertices, std::int64_t count,
-                        bool writesNormals, Float3* written) {
-  const Matrix& matrix = labels.layout.matrix;
-  forEach(stream, {count, 1, 1},
-          ShapeLabelVertices{LabelGrid(labels), itemsIn<LabelVertex>(vertices), matrix, normalBasisOf(matrix),
-                             writesNormals, written},
-          labelInstructions);
-}
-
 }  // namespace
 
-void LabelSurfaces::extract(Stream stream, const ConstArrayView& labels) {
-  Context& context = stream.context();
-  labels_ = labels;
-  vertexCount_ = triangleCount_ = 0;
-  if (labels.layout.sampleCount() == 0) return;
-  if (cases_.context() != &context)
-    stream.upload(cases_.reserve(context, sizeof(CubeCases)), cubeCases().data(), sizeof(CubeCases));
-  const LabelGrid grid(labels);
-  const std::int64_t words = grid.lattice.wordCount();
-  auto* const edges = edges_.reserveFor<LabelEdges>(context, words);
-  auto* const counts = counts_.reserveFor<Counts>(context, words);
-  forEach(stream, grid.lattice.words, CountLabelMesh{grid, itemsIn<CubeCase>(cases_), edges, counts},
+void LabelSurfaces::count(Stream stream, const ConstArrayView& labels, const Dimensions& origin) {
+  Counts* const counts = start(stream, labels, origin, true);
+  if (!counts) return;
+  auto* const edges = edges_.reserveFor<LabelEdges>(stream.context(), lattice_.wordCount());
+  forEach(stream, lattice_.words, CountLabelMesh{LabelGrid(labels), itemsIn<CubeCase>(cases_), edges, counts},
           labelInstructions);
-  const Counts total = numberMesh(stream, counts, words, scanScratch_);
-  forEach(stream, grid.lattice.words,
-          ListLabelVertices{grid.lattice, edges, counts, vertices_.reserveFor<LabelVertex>(context, total.vertices)});
-  vertexCount_ = total.vertices;
-  triangleCount_ = total.triangles;
+  number(stream);
 }
 
-void LabelSurfaces::writePositions(Stream stream, Float3* positions) const {
-  shapeLabelVertices(stream, labels_, vertices_, vertexCount_, false, positions);
+std::size_t LabelSurfaces::listBytes() const { return vertexCount() * sizeof(LabelVertex); }
+
+void LabelSurfaces::list(Stream stream) {
+  if (vertexCount() == 0) return;
+  forEach(
+      stream, words_.size,
+      ListLabelVertices{lattice_, words_.origin, skipped_.vertices, itemsIn<LabelEdges>(edges_), itemsIn<Counts>(sums_),
+                        vertices_.reserveFor<LabelVertex>(stream.context(), vertexCount())});
 }
 
-void LabelSurfaces::writeNormals(Stream stream, Float3* normals) const {
-  shapeLabelVertices(stream, labels_, vertices_, vertexCount_, true, normals);
+void LabelSurfaces::shape(Stream stream, bool writesNormals, Float3* written) const {
+  const Matrix& matrix = volume_.layout.matrix;
+  forEach(stream, {vertexCount(), 1, 1},
+          ShapeLabelVertices{LabelGrid(volume_), itemsIn<LabelVertex>(vertices_), origin_, matrix,
+                             normalBasisOf(matrix), writesNormals, written},
+          labelInstructions);
 }
+
+void LabelSurfaces::writePositions(Stream stream, Float3* positions) const { shape(stream, false, positions); }
+
+void LabelSurfaces::writeNormals(Stream stream, Float3* normals) const { shape(stream, true, normals); }
 
 void LabelSurfaces::writeIndices(Stream stream, std::uint32_t* indices) const {
-  if (triangleCount_ == 0) return;
-  const LabelGrid grid(labels_);
-  forEach(stream, grid.lattice.words,
-          WriteLabelIndices{grid, itemsIn<CubeCase>(cases_), itemsIn<LabelEdges>(edges_), itemsIn<Counts>(counts_),
-                            labels_.layout.signedSampleVolume() < 0, indices},
+  if (triangleCount() == 0) return;
+  forEach(stream, words_.size,
+          WriteLabelIndices{LabelGrid(volume_), words_.origin, skipped_.triangles, itemsIn<CubeCase>(cases_),
+                            itemsIn<LabelEdges>(edges_), itemsIn<Counts>(sums_),
+                            volume_.layout.signedSampleVolume() < 0, indices},
           labelInstructions);
 }
 
 void LabelSurfaces::writeColors(Stream stream, const Colors& colors, Rgba* written) const {
-  forEachIndex(stream, vertexCount_,
-               ColorLabelVertices{LabelGrid(labels_), itemsIn<LabelVertex>(vertices_), {labels_, colors}, written});
+  forEachIndex(stream, vertexCount(),
+               ColorLabelVertices{LabelGrid(volume_), itemsIn<LabelVertex>(vertices_), {volume_, colors}, written});
 }
 
 void LabelSurfaces::writeLabels(Stream stream, void* labels) const {
   forEachIndex(
-      stream, vertexCount_,
-      CopyVertexLabels{LabelGrid(labels_), itemsIn<LabelVertex>(vertices_),
-                       static_cast<std::int64_t>(labels_.layout.sampleBytes()), static_cast<std::byte*>(labels)});
+      stream, vertexCount(),
+      CopyVertexLabels{LabelGrid(volume_), itemsIn<LabelVertex>(vertices_),
+                       static_cast<std::int64_t>(volume_.layout.sampleBytes()), static_cast<std::byte*>(labels)});
 }
 
-std::int64_t LabelSurfaces::sampleOf(Stream stream, std::int64_t vertex) const {
-  LabelVertex found{};
-  stream.download(&found, itemsIn<LabelVertex>(vertices_) + vertex, sizeof(found));
-  return LabelGrid(labels_).indexOf(found.inside());
+std::vector<std::int64_t> LabelSurfaces::samplesOf(Stream stream, std::int64_t first, std::int64_t count,
+                                                   const Dimensions& whole) const {
+  std::vector<LabelVertex> found(count);
+  if (count > 0) stream.download(found.data(), itemsIn<LabelVertex>(vertices_) + first, count * sizeof(LabelVertex));
+  std::vector<std::int64_t> samples(count);
+  for (std::int64_t index = 0; index < count; ++index) {
+    const Place place = origin_ + found[index].inside();
+    samples[index] = (place.z * whole[1] + place.y) * whole[0] + place.x;
+  }
+  return samples;
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "algorithms/color/Colorize.h"
-#include "algorithms/isosurface/Isosurface.h"
+#include "algorithms/isosurface/Numbering.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -11,13 +13,12 @@ namespace inventor_cuda::algorithms {
 /// A cell has the triangles of marching cubes for each label among its corners, so the cost does not grow with their
 /// number. Each vertex then slides along its edge to where the smoothed masks of the two sides are equal. So the
 /// surface has no steps, and still encloses exactly its own samples.
-class LabelSurfaces {
+class LabelSurfaces : public NumberedSurface {
  public:
-  /// Waits for the device. The volume has one component, and must last for as long as the mesh is written.
-  void extract(Stream stream, const ConstArrayView& labels);
-
-  std::int64_t vertexCount() const { return vertexCount_; }
-  std::int64_t triangleCount() const { return triangleCount_; }
+  /// These are as an Isosurface's, which is capped.
+  void count(Stream stream, const ConstArrayView& labels, const Dimensions& origin = {});
+  void list(Stream stream);
+  std::size_t listBytes() const;
 
   void writePositions(Stream stream, Float3* positions) const;
   void writeNormals(Stream stream, Float3* normals) const;
@@ -26,18 +27,14 @@ class LabelSurfaces {
   /// In the volume's type.
   void writeLabels(Stream stream, void* labels) const;
 
-  /// The sample that a vertex has inside, counted through the volume. Waits for the device.
-  std::int64_t sampleOf(Stream stream, std::int64_t vertex) const;
+  /// The samples that some vertices have inside, counted through a volume of the size `whole`. Waits for the device.
+  std::vector<std::int64_t> samplesOf(Stream stream, std::int64_t first, std::int64_t count,
+                                      const Dimensions& whole) const;
 
  private:
-  ConstArrayView labels_;
-  std::int64_t vertexCount_ = 0;
-  std::int64_t triangleCount_ = 0;
+  void shape(Stream stream, bool writesNormals, Float3* written) const;
 
-  Buffer cases_;
   Buffer edges_;
-  Buffer counts_;
-  Buffer scanScratch_;
   Buffer vertices_;
 };
 

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "algorithms/core/ForEach.h"
+#include "algorithms/isosurface/CubeCases.h"
 #include "algorithms/isosurface/Numbering.h"
-#include "algorithms/mesh/Vectors.h"
 #include "interop/Error.h"
 #include "interop/Text.h"
 
@@ -37,17 +37,51 @@ void accumulate([[maybe_unused]] Stream stream, Counts* counts, std::int64_t siz
 
 }  // namespace
 
-Counts numberMesh(Stream stream, Counts* counts, std::int64_t size, Buffer& scratch) {
-  accumulate(stream, counts, size, scratch);
-  Counts total{};
-  stream.download(&total, counts + size - 1, sizeof(total));
-  if (3 * total.triangles > std::numeric_limits<std::int32_t>::max()) {
-    const auto bytes = static_cast<std::size_t>(2 * total.vertices + total.triangles) * sizeof(Float3);
-    throw Error(concat("the surface has ", total.triangles, " triangles, which need ", bytes, " bytes (",
-                       bytesToText(bytes), ") and are more than one mesh can hold"),
-                ErrorCode::OUT_OF_MEMORY);
-  }
-  return total;
+void requireOneMesh(const Counts& counts, const char* howMany) {
+  if (3 * counts.triangles <= std::numeric_limits<std::int32_t>::max()) return;
+  throw Error(concat("the surface has ", howMany, counts.triangles, " triangles, which need ", meshBytes(counts),
+                     " bytes (", bytesToText(meshBytes(counts)), ") and are more than one mesh can hold"),
+              ErrorCode::OUT_OF_MEMORY);
+}
+
+std::size_t NumberedSurface::countingBytes(const Dimensions& volume) {
+  // An isosurface has three masks, its crossings and its counts, and the scan takes less than a byte.
+  constexpr std::size_t wordBytes = 45;
+  return Lattice(volume, true).wordCount() * wordBytes + sizeof(CubeCases);
+}
+
+Counts* NumberedSurface::start(Stream stream, const ConstArrayView& volume, const Dimensions& origin, bool isCapped) {
+  Context& context = stream.context();
+  volume_ = volume;
+  origin_ = {origin[0], origin[1], origin[2]};
+  lattice_ = Lattice(volume.layout.dimensions, isCapped);
+  words_ = {{}, lattice_.words};
+  skipped_ = selected_ = {};
+  if (volume.layout.sampleCount() == 0) return nullptr;
+  if (cases_.context() != &context)
+    stream.upload(cases_.reserve(context, sizeof(CubeCases)), cubeCases().data(), sizeof(CubeCases));
+  return sums_.reserveFor<Counts>(context, lattice_.wordCount());
+}
+
+void NumberedSurface::number(Stream stream) {
+  accumulate(stream, static_cast<Counts*>(sums_.data()), lattice_.wordCount(), scanScratch_);
+  const Counts total = countBefore(stream, 0, lattice_.words[2]);
+  requireOneMesh(total);
+  selected_ = total;
+}
+
+Counts NumberedSurface::countBefore(Stream stream, std::int64_t y, std::int64_t z) const {
+  const std::int64_t word = lesserOf(lattice_.wordAt(0, y, z), lattice_.wordCount());
+  Counts sum{};
+  if (word > 0) stream.download(&sum, static_cast<const Counts*>(sums_.data()) + word - 1, sizeof(sum));
+  return sum;
+}
+
+void NumberedSurface::selectRows(Stream stream, std::int64_t y, std::int64_t z, std::int64_t rows) {
+  words_ = {{0, y, z}, {lattice_.words[0], rows, 1}};
+  skipped_ = countBefore(stream, y, z);
+  const Counts end = countBefore(stream, y + rows, z);
+  selected_ = {end.vertices - skipped_.vertices, end.triangles - skipped_.triangles};
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "algorithms/isosurface/Lattice.h"
+#include "algorithms/mesh/Vectors.h"
 #include "interop/Buffer.h"
 
 namespace inventor_cuda::algorithms {
@@ -11,7 +13,48 @@ struct alignas(16) Counts {
   std::int64_t triangles;
 };
 
-/// Replaces each count by the sum up to and with it, and waits for the total. Throws if a mesh cannot hold that.
-Counts numberMesh(Stream stream, Counts* counts, std::int64_t size, Buffer& scratch);
+/// Of positions, normals and indices.
+inline std::size_t meshBytes(const Counts& counts) {
+  return static_cast<std::size_t>(2 * counts.vertices + counts.triangles) * sizeof(Float3);
+}
+
+/// Throws if there are more triangles than 32-bit counts can draw. That also keeps the vertices below 2^31.
+void requireOneMesh(const Counts& counts, const char* howMany = "");
+
+/// A surface whose vertices and triangles are numbered in the order of its lattice's words. So rows that follow each
+/// other have a range of each, which can be listed and written alone.
+class NumberedSurface {
+ public:
+  /// The most that counting takes for a volume of this size.
+  static std::size_t countingBytes(const Dimensions& volume);
+
+  /// Of the selected rows, which are all after counting.
+  const Counts& counts() const { return selected_; }
+  std::int64_t vertexCount() const { return selected_.vertices; }
+  std::int64_t triangleCount() const { return selected_.triangles; }
+
+  /// These wait for the device. Indices go on counting from the lattice's first row.
+  Counts countBefore(Stream stream, std::int64_t y, std::int64_t z) const;
+  void selectRows(Stream stream, std::int64_t y, std::int64_t z, std::int64_t rows);
+  const Counts& skipped() const { return skipped_; }
+
+ protected:
+  /// Gives room for each word's counts, or null if the volume is empty. `origin` is the index of its first sample.
+  Counts* start(Stream stream, const ConstArrayView& volume, const Dimensions& origin, bool isCapped);
+  /// Replaces each count by the sum up to and with it, and waits for the total.
+  void number(Stream stream);
+
+  ConstArrayView volume_;
+  Vector3<std::int64_t> origin_{};
+  Lattice lattice_;
+  Box words_;  ///< Those that are selected.
+  Counts skipped_{};
+  Counts selected_{};
+  Buffer cases_;
+  Buffer sums_;
+
+ private:
+  Buffer scanScratch_;
+};
 
 }  // namespace inventor_cuda::algorithms

@@ -59,10 +59,11 @@ struct WritePositions {
     const Index start = field.startOf(site);
     const Index step = stepAlong(site.kind);
     const double share = field.crossing(field.at(start), field.at(start + step));
-    positions[vertex] = movedBy(matrix, start.as<double>() + step.as<double>() * share).as<float>();
+    positions[vertex] = movedBy(matrix, (origin + start).as<double>() + step.as<double>() * share).as<float>();
   }
 
   Field field;
+  Index origin;
   Matrix matrix;
   Float3* positions;
 };
@@ -123,17 +124,17 @@ struct WriteIndices {
 
 void Isosurface::writePositions(Stream stream, Float3* positions) const {
   const Field field{ElementReader(volume_), lattice_, level_, static_cast<const Site*>(vertexSites_.data())};
-  forEachIndex(stream, vertexCount_, WritePositions{field, volume_.layout.matrix, positions});
+  forEachIndex(stream, vertexCount(), WritePositions{field, origin_, volume_.layout.matrix, positions});
 }
 
 void Isosurface::writeNormals(Stream stream, Float3* normals) const {
   const Field field{ElementReader(volume_), lattice_, level_, static_cast<const Site*>(vertexSites_.data())};
-  forEachIndex(stream, vertexCount_, WriteNormals{field, normalBasisOf(volume_.layout.matrix), normals});
+  forEachIndex(stream, vertexCount(), WriteNormals{field, normalBasisOf(volume_.layout.matrix), normals});
 }
 
 void Isosurface::writeIndices(Stream stream, std::uint32_t* indices) const {
   forEachIndex(
-      stream, triangleCount_,
+      stream, triangleCount(),
       WriteIndices{lattice_, static_cast<const Site*>(triangleSites_.data()),
                    static_cast<const Crossings*>(crossings_.data()), volume_.layout.signedSampleVolume() < 0, indices});
 }

@@ -17,6 +17,14 @@ SharedObject::~SharedObject() {
   (kind_ == GlObjectKind::TEXTURE_2D ? glDeleteTextures : glDeleteBuffers)(1, &name_);
 }
 
+void SharedObject::fillFrom(const void* host) {
+  unregister();
+  staging_.release();
+  pinned_.release();
+  upload(host);
+  written();
+}
+
 void SharedObject::unregister() noexcept {
   try {
     if (mappedAhead_) std::exchange(mappedAhead_, nullptr)->glSharing()->unmap(std::array{registration_.get()});

@@ -18,6 +18,9 @@ class SharedObject {
 
   unsigned name() const { return name_; }
 
+  /// In place of a hand-over, for contents that lie in the host's memory.
+  void fillFrom(const void* host);
+
  protected:
   explicit SharedObject(GlObjectKind kind);
 

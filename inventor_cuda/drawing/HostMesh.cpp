@@ -15,13 +15,19 @@ namespace inventor_cuda {
 namespace {
 
 template <class Item>
-std::vector<Item> fetch(const Mesh& mesh, Mesh::Part part, Context& context) {
-  std::vector<Item> items(static_cast<std::size_t>(mesh.count(part)));
+std::vector<Item> fetch(const Mesh::Recipe& recipe, std::size_t count, Context& context) {
+  if (const auto* const first = static_cast<const Item*>(recipe.onHost)) return {first, first + count};
+  std::vector<Item> items(count);
   if (items.empty()) return items;
   Buffer onDevice;
-  mesh.parts[part].write(context.stream(), onDevice.reserve(context, mesh.bytes(part)));
-  context.stream().download(items.data(), onDevice.data(), mesh.bytes(part));
+  recipe.write(context.stream(), onDevice.reserve(context, count * sizeof(Item)));
+  context.stream().download(items.data(), onDevice.data(), count * sizeof(Item));
   return items;
+}
+
+template <class Item>
+std::vector<Item> fetch(const Mesh& mesh, Mesh::Part part, Context& context) {
+  return fetch<Item>(mesh.parts[part], mesh.count(part), context);
 }
 
 template <class Item>
@@ -160,12 +166,10 @@ void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const 
   if (!normals.empty()) arrays.normals = viewOf(normals, ElementType::FLOAT, 3);
   if (!colors.empty()) arrays.colors = viewOf(colors, ElementType::UINT8, 4);
   if (!texCoords.empty()) arrays.texCoords = viewOf(texCoords, ElementType::FLOAT, 2);
-  std::vector<std::byte> labels(mesh.labels ? positions_.size() * sizeOf(mesh.labels->type) : 0);
-  if (mesh.labels && !labels.empty()) {
+  std::vector<std::byte> labels;
+  if (mesh.labels && !positions_.empty()) {
     // A mesh of labels has no holes, so it keeps every vertex.
-    Buffer onDevice;
-    mesh.labels->write(context.stream(), onDevice.reserve(context, labels.size()));
-    context.stream().download(labels.data(), onDevice.data(), labels.size());
+    labels = fetch<std::byte>(mesh.labels->recipe, positions_.size() * sizeOf(mesh.labels->type), context);
     arrays.labels = viewOf(labels, mesh.labels->type, 1);
   }
   if (primitive_ != Mesh::Primitive::POINTS) {

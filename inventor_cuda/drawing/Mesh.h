@@ -12,6 +12,8 @@
 #include "algorithms/pick/Pick.h"
 #include "inventor_cuda/drawing/Legend.h"
 
+class SoCudaDetail;
+
 namespace inventor_cuda {
 
 class Array;
@@ -36,6 +38,8 @@ struct Mesh {
   struct Recipe {
     Stamp stamp;
     std::function<void(Stream, void*)> write;
+    /// If the items lie in the host's memory already. Then those of all parts do.
+    const void* onHost = nullptr;
   };
 
   /// The recipe writes items of type `Item`.
@@ -86,7 +90,7 @@ struct Mesh {
   /// A label for each vertex, which is only saved.
   struct Labels {
     ElementType type;
-    std::function<void(Stream, void*)> write;
+    Recipe recipe;
   };
   std::optional<Labels> labels;
   bool isTranslucent = false;
@@ -98,6 +102,8 @@ struct Mesh {
   ConstArrayView sampled;
   Dimensions sampledOrigin{};  ///< If it is a box of the input.
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
+  /// In place of `sampled`, for an array that is not held.
+  std::function<SoCudaDetail*(std::int64_t sample)> readDetail;
 
   const Overlay* overlay = nullptr;
 

@@ -75,6 +75,10 @@ void MeshBuffers::plan(std::vector<GlWrite>& writes) {
     const bool isKept = part.buffer.resize(mesh_->bytes(kind), mesh_->roomBytes(kind)) && stamp == part.stamp;
     part.stamp = stamp;
     if (isKept || !stamp) continue;
+    if (recipe.onHost) {
+      part.buffer.fillFrom(recipe.onHost);
+      continue;
+    }
     writes.push_back({&part.buffer, &memo_->context(),
                       [&recipe](Stream stream, Destination destination) { recipe.write(stream, destination.memory); }});
   }

@@ -15,6 +15,7 @@
 #include <climits>
 
 #include "interop/Buffer.h"
+#include "interop/HostContext.h"
 #include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
@@ -91,8 +92,9 @@ class MeshPick {
     point->setObjectTextureCoords({hit.texCoord.x, hit.texCoord.y, 0, 1});
     point->setMaterialIndex(mesh_->has(Mesh::COLORS) ? static_cast<int>(hit.nearestVertex) : 0);
     const std::int64_t sample = mesh_->sampleOf ? mesh_->sampleOf(stream_, hit) : hit.nearestVertex;
-    SoCudaDetail* detail = mesh_->sampled.data ? detailOf(stream_, mesh_->sampled, sample, mesh_->sampledOrigin)
-                                               : new SoCudaDetail({static_cast<int>(sample), 0, 0}, {});
+    SoCudaDetail* detail = mesh_->readDetail     ? mesh_->readDetail(sample)
+                           : mesh_->sampled.data ? detailOf(stream_, mesh_->sampled, sample, mesh_->sampledOrigin)
+                                                 : new SoCudaDetail({static_cast<int>(sample), 0, 0}, {});
     if (mesh_->primitive != Mesh::Primitive::TRIANGLE_STRIPS) detail->setPrimitiveIndex(hit.primitive);
     point->setDetail(detail, &node);
   }
@@ -101,6 +103,7 @@ class MeshPick {
   template <class Item>
   const Item* partOf(Mesh::Part part) {
     if (!mesh_->has(part)) return nullptr;
+    if (const void* const items = mesh_->parts[part].onHost) return static_cast<const Item*>(items);
     mesh_->parts[part].write(stream_, parts_[part].reserve(stream_.context(), mesh_->bytes(part)));
     return static_cast<const Item*>(parts_[part].data());
   }
@@ -135,7 +138,8 @@ void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& 
   if (mesh.cornerCount() > INT_MAX) return postNotice(describe(node), "a shape of over 2^31 vertices cannot be picked");
   // This spares writing the triangles. Coin's test of a box is not exact for the width that meets points and lines.
   if (mesh.cornersPerPrimitive() == 3 && !action.intersect(mesh.bounds(), TRUE)) return;
-  MeshPick pick(action, mesh, context);
+  // Searching a mesh on the host takes about as long as copying it would, and none of the device's memory.
+  MeshPick pick(action, mesh, mesh.parts[Mesh::POSITIONS].onHost ? *hostContext() : context);
   for (const Hit& hit : pick.findHits()) pick.add(hit, node);
 }
 

@@ -133,7 +133,8 @@ void addIsosurfaceRow(Report& report, const std::string& row) {
   std::array<Buffer, 3> parts;
   const double milliseconds = timeOf([&] {
     Context& context = stream().context();
-    surface.extract(stream(), *volume, 0.5, false);
+    surface.count(stream(), *volume, 0.5, false);
+    surface.list(stream());
     surface.writePositions(stream(), parts[0].reserveFor<algorithms::Float3>(context, surface.vertexRoom()));
     surface.writeNormals(stream(), parts[1].reserveFor<algorithms::Float3>(context, surface.vertexRoom()));
     surface.writeIndices(stream(), parts[2].reserveFor<std::uint32_t>(context, 3 * surface.triangleRoom()));

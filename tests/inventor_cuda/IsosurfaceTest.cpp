@@ -1,14 +1,18 @@
 #include <Inventor/SoPrimitiveVertex.h>
 #include <Inventor/actions/SoCallbackAction.h>
 #include <inventor_cuda/SoCudaIsosurface.h>
+#include <inventor_cuda/Watch.h>
 
+#include <fstream>
 #include <map>
 #include <numbers>
 
 #include "tests/support/Arrays.h"
+#include "tests/support/Budgets.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
+#include "tests/support/Picks.h"
 #include "tests/support/TempFolder.h"
 
 using namespace test;
@@ -75,6 +79,21 @@ std::string surfaceOf(const std::string& input, const std::string& fields) {
 std::string sphere(const std::string& fields = "") {
   return "SoCudaCalculator { dimensions 70 41 38  expression \"16 - hypot(hypot(x - 33.3, y - 20), z - 18.5)\" " +
          fields + " }";
+}
+
+std::string savedBytes(const TestScene& scene) {
+  const TempFolder folder;
+  REQUIRE(scene.get<SoCudaIsosurface>("surface").save(folder / "surface.ply"));
+  std::ifstream file(folder / "surface.ply", std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+/// Above 0 in balls of which some are cut by the volume's sides, and in a rod through all its slices.
+const std::string balls =
+    "max(14 - ((x + 3) % 35 - 5)^2 - ((y + 4) % 41 - 5)^2 - ((z + 3) % 37 - 5)^2, 5 - (x - 30 - z / 9)^2 - (y - 25)^2)";
+
+std::string calculated(const std::string& expression, const std::string& fields = "dimensions 67 45 42") {
+  return "SoCudaCalculator { expression \"" + expression + "\" " + fields + " }";
 }
 
 }  // namespace
@@ -206,4 +225,88 @@ TEST_CASE("a surface is drawn lit, and follows its level without allocating") {
   scene.set("surface.level", "4");
   CHECK(costOf(&Counters::allocations, [&] { picture = canvas.draw(scene); }) == 0);
   CHECK(coveredBy(picture) == Approx(std::numbers::pi * 19.2 * 19.2).epsilon(0.02));
+}
+
+TEST_CASE("a surface from tiles is that of the whole, bit for bit, and keeps to the budget") {
+  const std::string holed = "(x + 2 * y + 3 * z) % 31 == 0 ? nan : " + balls;
+  const std::string mask = "SoCudaThreshold { level 0  input " + calculated(balls) + " }";
+  const std::string touching = calculated(balls + " > 0 ? 1 + floor(z / 5) % 3 + floor(y / 7) : 0");
+  const std::string asLabels = "colorMap SoCudaColorMap { map LABELS }";
+  const std::string wide = "dimensions 67 330 7";
+  const std::string mirrored = "dimensions 67 45 42  matrix -1 0 0.1 0  0 1.1 0 0  0 0 0.9 0  66.3 -2.7 0 1";
+  const auto [input, fields, kibibytes] = GENERATE_COPY(table<std::string, std::string, std::size_t>({
+      {calculated(holed), "level 0.1", 400},
+      {calculated(holed, mirrored), "level 0  capped TRUE", 400},
+      {calculated("max(" + balls + ", -12)"), "", 400},
+      // Their slices are cut too.
+      {calculated(holed, wide), "level 2  capped TRUE", 400},
+      {calculated(balls + " > 2 ? 1 + floor(y / 5) : 0", wide), asLabels, 600},
+      // The input fits, and the lists of its mesh do not.
+      {"SoCudaConvert { type UINT8  input " + calculated(balls) + " }", "level 0.5", 500},
+      {mask, "", 300},
+      {"SoCudaLabel { input " + mask + " }", "", 600},
+      // These are not what their types suggest.
+      {"SoCudaConvert { type UINT8  input " + touching + " }", asLabels, 380},
+      {calculated(balls + " > 0"), asLabels, 500},
+  }));
+  CAPTURE(input, fields);
+  const std::string text =
+      "OrthographicCamera { position 32 25 200  height 70  farDistance 300 }  DirectionalLight { }" +
+      surfaceOf(input, fields);
+  const auto observe = [&] {
+    const TestScene scene(text);
+    std::vector<double> picked;
+    for (const Picked& pick : picksAt(scene, 32, 32, true)) {
+      const SbVec3i32 index = pick.detail.getIndex();
+      picked.insert(picked.end(), {pick.point[2], pick.normal[0], 1.0 * index[0], 1.0 * index[1], 1.0 * index[2],
+                                   pick.detail.getValue(0)});
+    }
+    const Picture picture = Canvas().draw(scene);
+    return std::tuple(savedBytes(scene), scene.bounds(), picked, picture);
+  };
+  takePeak();
+  const auto [bytes, bounds, picked, picture] = observe();
+  REQUIRE(takePeak() > (kibibytes << 10) + 200'000);
+  REQUIRE(bytes.size() > 40'000);
+  REQUIRE_FALSE(picked.empty());
+
+  const MemoryLimit limit(kibibytes << 10);
+  const auto [tiledBytes, tiledBounds, tiledPicked, tiledPicture] = observe();
+  CHECK((tiledBytes == bytes));
+  CHECK((tiledBounds == bounds));
+  CHECK_THAT(tiledPicked, Catch::Matchers::Approx(picked).margin(1e-4));
+  CHECK(tiledPicture.differencesFrom(picture) == 0);
+  // The scratch of reductions is not planned for.
+  CHECK(takePeak() <= (kibibytes << 10) + 200'000);
+}
+
+TEST_CASE("a surface from tiles takes one pass, which can be stopped, and then draws without allocating") {
+  const MemoryLimit limit(600 << 10);
+  const TestScene scene(unitView + surfaceOf(calculated(balls), "level 0  capped TRUE"));
+  {
+    const inventor_cuda::Watch watch([](double fraction) { return fraction < 0.5; }, std::chrono::milliseconds(0));
+    CHECK(scene.bounds().isEmpty());
+    CHECK(watch.hasStopped());
+  }
+  Canvas canvas;
+  CHECK(costOf(&Counters::evaluations, [&] { canvas.draw(scene); }) == 1);
+  CHECK(costOf(&Counters::allocations, [&] { canvas.draw(scene); }) == 0);
+  CHECK(faultyEdgesOf(savedPart(scene, "indices")) == 0);
+}
+
+TEST_CASE("tiles with no sample below the level get no caps") {
+  const MemoryLimit limit(1 << 20);
+  const std::string doubles = "dimensions 45 45 45  type COMPLEX_DOUBLE";
+  const TestScene scene(surfaceOf(calculated("z + 1", doubles), "level 0  capped TRUE"));
+  CHECK(trianglesOf(scene).empty());
+  scene.set("surface.level", "1.5");
+  CHECK(volumeOf(trianglesOf(scene)) == Approx(44 * 44 * 43.5).epsilon(0.002));
+}
+
+TEST_CASE("a mesh that does not fit the budget fails early, with its bytes") {
+  const MemoryLimit limit(4 << 20);
+  const TestScene scene(surfaceOf("SoCudaNoise { dimensions 200 200 100000 }", "level 0.5"));
+  Messages messages;
+  CHECK_FALSE(scene.get<SoCudaIsosurface>("surface").measure());
+  CHECK_THAT(messages.takeOne(), mentions("bytes") && mentions("budget of 4") && mentions("smooth"));
 }

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "algorithms/color/Colorize.h"
+#include "inventor_cuda/dataflow/Step.h"
+#include "inventor_cuda/drawing/Mesh.h"
+
+namespace inventor_cuda {
+
+/// Which surface of a volume is wanted. Those of labels are always capped, and have no level.
+struct SurfaceRule {
+  bool isOfLabels = false;
+  bool isCapped = false;
+  double level = 0;
+
+  bool operator==(const SurfaceRule&) const = default;
+};
+
+/// The surface of a volume of any size, from one pass over its tiles. It has the bits of the whole volume's, and lies
+/// in the host's memory, which leaves the budget to the tiles.
+class TiledSurface {
+ public:
+  /// Vertices and triangles, in the order of the whole volume's.
+  struct Arrays {
+    std::array<std::vector<std::byte>, Mesh::PART_COUNT> parts;
+    std::vector<std::byte> labels;
+    std::vector<std::int64_t> samples;  ///< Those that the vertices of labels have inside.
+  };
+
+  /// Call it once. `layout` is the step's, but for its matrix, and `colors` are for labels. It throws as a Request
+  /// does, and blames the site's owner as soon as the mesh is larger than the budget.
+  void extract(const dataflow::Site& blamed, const dataflow::StepPtr& step, const Layout& layout,
+               const SurfaceRule& rule, const algorithms::Colors& colors);
+
+  /// Only its least and its greatest finite value hold, since tiles overlap.
+  const Statistics& range() const { return range_; }
+
+  /// The mesh refers to this.
+  void fill(Mesh& mesh, const Mesh::Stamp& stamp) const;
+
+ private:
+  Arrays arrays_;
+  std::optional<ElementType> labelType_;
+  Statistics range_;
+  SbBox3f bounds_;
+};
+
+}  // namespace inventor_cuda
