@@ -90,7 +90,8 @@ std::string savedBytes(const TestScene& scene) {
 
 /// Above 0 in balls of which some are cut by the volume's sides, and in a rod through all its slices.
 const std::string balls =
-    "max(14 - ((x + 3) % 35 - 5)^2 - ((y + 4) % 41 - 5)^2 - ((z + 3) % 37 - 5)^2, 5 - (x - 30 - z / 9)^2 - (y - 25)^2)";
+    "max(14 - ((x + 3) % 35 - 5)**2 - ((y + 4) % 41 - 5)**2 - ((z + 3) % 37 - 5)**2, "
+    "5 - (x - 30 - z / 9)**2 - (y - 25)**2)";
 
 std::string calculated(const std::string& expression, const std::string& fields = "dimensions 67 45 42") {
   return "SoCudaCalculator { expression \"" + expression + "\" " + fields + " }";
@@ -296,11 +297,11 @@ TEST_CASE("a surface from tiles takes one pass, which can be stopped, and then d
 
 TEST_CASE("tiles with no sample below the level get no caps") {
   const MemoryLimit limit(1 << 20);
-  const std::string doubles = "dimensions 45 45 45  type COMPLEX_DOUBLE";
+  const std::string doubles = "dimensions 50 50 50  doublePrecision TRUE";
   const TestScene scene(surfaceOf(calculated("z + 1", doubles), "level 0  capped TRUE"));
   CHECK(trianglesOf(scene).empty());
   scene.set("surface.level", "1.5");
-  CHECK(volumeOf(trianglesOf(scene)) == Approx(44 * 44 * 43.5).epsilon(0.002));
+  CHECK(volumeOf(trianglesOf(scene)) == Approx(49 * 49 * 48.5).epsilon(0.002));
 }
 
 TEST_CASE("a mesh that does not fit the budget fails early, with its bytes") {
