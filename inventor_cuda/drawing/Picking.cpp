@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "algorithms/core/Matrices.h"
 #include "interop/Buffer.h"
 #include "interop/HostContext.h"
 #include "inventor_cuda/core/CoinMatrix.h"

@@ -168,7 +168,7 @@ class SurfaceMaker {
 
     // Here the range only says yes or no. Guessing that, and checking it on the way, nearly always spares a pass.
     Statistics likely;
-    likely.min = isSet(node_->level) ? -INFINITY : 0;
+    likely.min = isSet(node_->level) ? -HUGE_VAL : 0;
     likely.max = layout_.type == ElementType::UINT8 ? 1 : 2;
     const SurfaceRule guessed = ruleFor([&] { return likely; });
     const TiledSurface& surface = extractTiles(standIn, guessed);
