@@ -38,6 +38,8 @@ struct Mesh {
   struct Recipe {
     Stamp stamp;
     std::function<void(Stream, void*)> write;
+    /// If the items lie in the host's memory already. Then those of all parts do.
+    const void* onHost = nullptr;
   };
 
   /// The recipe writes items of type `Item`.
@@ -88,7 +90,7 @@ struct Mesh {
   /// A label for each vertex, which is only saved.
   struct Labels {
     ElementType type;
-    std::function<void(Stream, void*)> write;
+    Recipe recipe;
   };
   std::optional<Labels> labels;
   bool isTranslucent = false;

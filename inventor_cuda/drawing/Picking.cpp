@@ -14,7 +14,9 @@
 #include <algorithm>
 #include <climits>
 
+#include "algorithms/core/Matrices.h"
 #include "interop/Buffer.h"
+#include "interop/HostContext.h"
 #include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
@@ -102,6 +104,7 @@ class MeshPick {
   template <class Item>
   const Item* partOf(Mesh::Part part) {
     if (!mesh_->has(part)) return nullptr;
+    if (const void* const items = mesh_->parts[part].onHost) return static_cast<const Item*>(items);
     mesh_->parts[part].write(stream_, parts_[part].reserve(stream_.context(), mesh_->bytes(part)));
     return static_cast<const Item*>(parts_[part].data());
   }
@@ -136,7 +139,8 @@ void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& 
   if (mesh.cornerCount() > INT_MAX) return postNotice(describe(node), "a shape of over 2^31 vertices cannot be picked");
   // This spares writing the triangles. Coin's test of a box is not exact for the width that meets points and lines.
   if (mesh.cornersPerPrimitive() == 3 && !action.intersect(mesh.bounds(), TRUE)) return;
-  MeshPick pick(action, mesh, context);
+  // Searching a mesh on the host takes about as long as copying it would, and none of the device's memory.
+  MeshPick pick(action, mesh, mesh.parts[Mesh::POSITIONS].onHost ? *hostContext() : context);
   for (const Hit& hit : pick.findHits()) pick.add(hit, node);
 }
 
