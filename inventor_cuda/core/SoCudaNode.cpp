@@ -188,12 +188,16 @@ bool SoCudaNode::save(const std::string& filename) {
   if (!succeeds(describe(*this), [&] { sink.emplace(filename, filesReadBy(*this)); })) return false;
   return useOnHost([&](const dataflow::Step& step) {
     dataflow::Request request;
+    SampleRuns array{step.layout};
     // A failure should not wait for a file to be opened.
-    if (request.fitsWhole(step)) request.whole(step);
-    sink->write(SampleRuns{step.layout, [&](const SampleRuns::Visit& visit) {
-                             request.forEachRunOnHost(step, step.layout.box(),
-                                                      [&](const dataflow::Part& run) { visit(run.view); });
-                           }});
+    const auto whole = request.fitsWhole(step) ? request.whole(step) : nullptr;
+    if (whole && step.context->stream().isHost()) array.whole = whole->view().data;
+    array.forEachRunIn = [&](const Box& box, const SampleRuns::Visit& visit) {
+      request.forEachRunOnHost(step, box, [&](const dataflow::Part& run) { visit(run.view); });
+    };
+    array.forEachRun = [&](const SampleRuns::Visit& visit) { array.forEachRunIn(step.layout.box(), visit); };
+    array.room = std::min(request.roomBeside(step), Budget::of(*hostContext()).bytes);
+    sink->write(array);
   });
 }
 

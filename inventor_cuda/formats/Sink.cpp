@@ -15,6 +15,7 @@
 #include "inventor_cuda/formats/points/Table.h"
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
+#include "inventor_cuda/formats/zarr/Zarr.h"
 
 namespace inventor_cuda {
 
@@ -23,6 +24,7 @@ struct Sink::Format {
   void (*writeArray)(OutputFile&, const SampleRuns&);
   bool holdsEmptyArrays = false;
   void (*writeMesh)(OutputFile&, const MeshArrays&) = nullptr;
+  void (*writeFolder)(const std::filesystem::path&, const SampleRuns&) = nullptr;
 };
 
 namespace {
@@ -34,7 +36,7 @@ void gathering(OutputFile& file, const SampleRuns& array) {
   write(file, array.gathered().view());
 }
 
-constexpr std::array<Sink::Format, 11> writtenFormats{{
+constexpr std::array<Sink::Format, 13> writtenFormats{{
     {".npy", writeNpy, true},
     {".nrrd", writeNrrd},
     {".nii", writeNifti},
@@ -43,6 +45,8 @@ constexpr std::array<Sink::Format, 11> writtenFormats{{
     {".ome.tiff", writeOmeTiff},
     {".tif", writeTiff},
     {".tiff", writeTiff},
+    {.extension = ".ome.zarr", .writeFolder = writeZarr},
+    {.extension = ".zarr", .writeFolder = writeZarr},
     {".png", gathering<writePng>},
     {".csv", gathering<writeCsv>, true},
     {".ply", gathering<writePly>, true, writePlyMesh},
@@ -62,6 +66,8 @@ void writeWhole(const fs::path& path, bool isGzipped, const Write& write) {
 }  // namespace
 
 Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path_(std::move(path)) {
+  // A shell completes the name of a folder with a slash.
+  if (!path_.has_filename() && extensionOf(path_.parent_path()) == ".zarr") path_ = path_.parent_path();
   withPrefix(prefixFor(path_), [&] {
     const std::string name = lowerCase(path_.filename().string());
     std::string extensions;
@@ -70,8 +76,8 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
       if (!format_ && name.ends_with(format.extension)) format_ = &format;
       extensions += concat(extensions.empty() ? "" : ", ", format.extension);
     }
-    requireWritable(path_, inputs);
     if (kind == ARRAY) added_ = addedWriterOf(path_);
+    requireWritable(path_, inputs, !added_ && format_ && format_->writeFolder);
     if (!format_ && !added_)
       throw Error((kind == MESH ? "the name of a mesh's file must end in " : "the name must end in one of ") +
                   extensions);
@@ -79,12 +85,16 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
 }
 
 void Sink::write(const SampleRuns& array) const {
-  writeWhole(path_, !added_ && hasGzipName(path_), [&](OutputFile& file) {
-    if (added_) return writeAdded(*added_, file, array);
+  if (added_) return writeWhole(path_, false, [&](OutputFile& file) { writeAdded(*added_, file, array); });
+  SampleRuns consistent = array;
+  consistent.layout = array.layout.consistent();
+  withPrefix(prefixFor(path_), [&] {
     if (array.layout.byteCount() == 0 && !format_->holdsEmptyArrays)
       throw Error("the array is empty, which only npy, CSV and PLY can hold");
-    format_->writeArray(file, {array.layout.consistent(), array.forEachRun});
+    if (format_->writeFolder) format_->writeFolder(path_, consistent);
   });
+  if (format_->writeArray)
+    writeWhole(path_, hasGzipName(path_), [&](OutputFile& file) { format_->writeArray(file, consistent); });
 }
 
 void Sink::write(const MeshArrays& mesh) const {

@@ -29,6 +29,7 @@
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
 #include "inventor_cuda/formats/volumes/Segy.h"
+#include "inventor_cuda/formats/zarr/Zarr.h"
 
 namespace inventor_cuda {
 namespace {
@@ -152,9 +153,15 @@ void unpack(Reading& reading) {
     reading.input = gunzipped(reading.input);
 }
 
-Source openOneFile(Reading& reading) {
+/// Opens the file, unless it is a folder of Zarr's.
+Format identify(Reading& reading) {
+  if (zarrFolderOf(reading.path)) return {"Zarr", "", nullptr, openZarr};
   unpack(reading);
-  const Format format = formatOf(reading);
+  return formatOf(reading);
+}
+
+Source openOneFile(Reading& reading) {
+  const Format format = identify(reading);
   reading.facts.format = format.name;
   Source source = withChosenChannel(format.open(reading), reading);
   Layout& layout = source.layout;
@@ -276,7 +283,7 @@ HostArray Source::readBox(const Box& box) const {
 Source openSource(Reading& reading) {
   const std::string prefix = concat("cannot read \"", printable(reading.path.string()), "\": ");
   Source source = withPrefix(prefix, [&] {
-    return namesSeries(reading.path)
+    return !zarrFolderOf(reading.path) && namesSeries(reading.path)
                ? openSeries(reading, listSeries(reading.path, isSlice, reading.facts), openOneFile)
                : openOneFile(reading);
   });
@@ -289,10 +296,10 @@ Source openSource(Reading& reading) {
 }
 
 std::vector<fs::path> filesOf(const fs::path& path) {
-  std::vector<fs::path> files{path};
+  std::vector<fs::path> files{zarrFolderOf(path).value_or(path)};
   try {
     FileFacts ignored;
-    if (namesSeries(path)) files = listSeries(path, isSlice, ignored);
+    if (!zarrFolderOf(path) && namesSeries(path)) files = listSeries(path, isSlice, ignored);
   } catch (const Error&) {
     return files;
   }
@@ -301,9 +308,9 @@ std::vector<fs::path> filesOf(const fs::path& path) {
     Progress unseen;
     Reading reading{file, options, unseen};
     try {
-      unpack(reading);
-      const Format format = formatOf(reading);
-      if (format.open == openNrrd || format.open == openNifti || format.open == openAdded) format.open(reading);
+      const Format format = identify(reading);
+      if (format.open == openNrrd || format.open == openNifti || format.open == openZarr || format.open == openAdded)
+        format.open(reading);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it will tell of the fault.
     }
     files.insert(files.end(), reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());

@@ -10,6 +10,13 @@ namespace viewer {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Such a folder is opened and replaced as a file is.
+bool hasZarrName(const fs::path& path) { return path.extension() == ".zarr"; }
+
+}  // namespace
+
 FileDialog::FileDialog(const std::string& title, const fs::path& suggestion, std::vector<std::string> endings,
                        std::function<void(const std::string&)> onChoice)
     : Dialog(title, 42), endings_(std::move(endings)), onChoice_(std::move(onChoice)), name_(suggestion.filename()) {
@@ -25,7 +32,8 @@ void FileDialog::enter(const fs::path& folder) {
     const std::string name = entry->path().filename();
     const bool isFile = entry->is_regular_file(ignored);
     if (!name.starts_with('.'))
-      entries_.push_back({name, entry->is_directory(ignored), isFile ? entry->file_size(ignored) : 0});
+      entries_.push_back(
+          {name, entry->is_directory(ignored) && !hasZarrName(name), isFile ? entry->file_size(ignored) : 0});
   }
   problem_ = error ? "This folder cannot be listed: " + error.message() : "";
   std::ranges::sort(entries_, [](const Entry& a, const Entry& b) {
@@ -43,7 +51,7 @@ bool FileDialog::accept() {
   wantsFocus_ = true;
   fs::path path = typedPath();
   std::error_code ignored;
-  if (name_.empty() || fs::is_directory(path, ignored)) {
+  if (name_.empty() || (fs::is_directory(path, ignored) && !hasZarrName(path))) {
     name_.clear();
     enter(path);
     return false;
@@ -62,7 +70,8 @@ bool FileDialog::drawEntry(const Entry& entry) {
   const bool isClicked = selectableText(entry.name + (entry.isFolder ? "/" : ""), entry.name == name_);
   ImGui::PopStyleColor();
   if (isClicked && (!entry.isFolder || !writes())) name_ = entry.name;
-  const std::string size = entry.isFolder ? "" : bytesText(static_cast<std::int64_t>(entry.size));
+  const std::string size =
+      entry.isFolder || hasZarrName(entry.name) ? "" : bytesText(static_cast<std::int64_t>(entry.size));
   ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(size.c_str()).x);
   text(size, dimColor());
   return isClicked && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
@@ -115,7 +124,7 @@ bool FileDialog::draw(Channel& /*channel*/) {
   if (ImGui::Button("Cancel", {ems(5), 0}) || wasPressed(ImGuiKey_Escape)) return false;
   if (!writes()) {
     ImGui::SameLine();
-    if (!ImGui::Button("Open this folder as a series of images")) return true;
+    if (!ImGui::Button("Open this folder, as a series or as Zarr")) return true;
     onChoice_(folder_);
     return false;
   }

@@ -62,7 +62,7 @@ std::vector<Action> Workspace::fileActions() {
   };
   const auto opening = [this](const std::string& path) { open(path); };
   const std::string array = scene.array ? scene.array->name : "array";
-  std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".png", ".ply", ".csv"};
+  std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".zarr", ".png", ".ply", ".csv"};
   if (scene.array && scene.array->layout.description.meaning == inventor_cuda::Meaning::TABLE)
     arrayEndings = {".csv", ".npy"};
   return {

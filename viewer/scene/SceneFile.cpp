@@ -55,7 +55,7 @@ bool hasSceneName(const std::string& path) {
 bool hasInventorName(const std::string& path) { return hasEnding(path, {".iv", ".ivz"}); }
 
 bool isSceneFile(const std::string& path) {
-  // A folder or a pattern names a series of images.
+  // A folder or a pattern names a series of images, or a Zarr store.
   std::error_code ignored;
   const bool isPattern = !fs::exists(path, ignored) && path.find_first_of("*?%") != std::string::npos;
   if (isPattern || fs::is_directory(path, ignored)) return hasSceneName(path);

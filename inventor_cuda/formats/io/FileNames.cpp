@@ -31,6 +31,34 @@ fs::path findNamedFile(const fs::path& folder, const std::string& name) {
   return alike.size() == 1 ? alike.front() : folder / name;
 }
 
+bool liesWithin(const fs::path& path, const fs::path& folder) {
+  const auto spelledOut = [](const fs::path& name) {
+    std::error_code error;
+    const fs::path whole = fs::absolute(name, error);
+    const fs::path real = fs::weakly_canonical(whole, error);
+    return ((error ? whole.lexically_normal() : real) / "").string();
+  };
+  return !folder.empty() && spelledOut(path).starts_with(spelledOut(folder));
+}
+
+bool hasZarrMetadata(const fs::path& folder) {
+  std::error_code ignored;
+  return exists(folder / "zarr.json", ignored) || exists(folder / ".zarray", ignored) ||
+         exists(folder / ".zgroup", ignored);
+}
+
+std::optional<fs::path> zarrFolderOf(const fs::path& path) {
+  std::error_code ignored;
+  if (is_directory(path, ignored)) {
+    const fs::path folder = path.has_filename() ? path : path.parent_path();
+    return hasZarrMetadata(folder) || extensionOf(folder) == ".zarr" ? std::optional(folder) : std::nullopt;
+  }
+  for (const char* name : {"zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata"}) {
+    if (path.filename() == name && exists(path, ignored)) return path.has_parent_path() ? path.parent_path() : ".";
+  }
+  return std::nullopt;
+}
+
 std::optional<NumberedName> NumberedName::parse(std::string_view name) {
   for (std::size_t start = 0; (start = name.find('%', start)) != std::string_view::npos; ++start) {
     const std::size_t end = name.find_first_not_of("0123456789", start + 1);

@@ -17,6 +17,15 @@ std::string extensionOf(const std::filesystem::path& path);
 /// backslashes between folders, and in any letter case. Failing that it gives `folder / name`.
 std::filesystem::path findNamedFile(const std::filesystem::path& folder, const std::string& name);
 
+/// Whether the path is the folder or leads into it, once links are followed. Neither has to exist.
+bool liesWithin(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// Whether the folder is a Zarr group or array.
+bool hasZarrMetadata(const std::filesystem::path& folder);
+
+/// The folder that the name of a Zarr store means, which may be that of a file of its metadata.
+std::optional<std::filesystem::path> zarrFolderOf(const std::filesystem::path& path);
+
 /// A name with printf's %d or %04d in it.
 struct NumberedName {
   static std::optional<NumberedName> parse(std::string_view name);

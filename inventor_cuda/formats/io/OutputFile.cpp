@@ -5,15 +5,12 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <csignal>
-#include <mutex>
-#include <random>
 #include <utility>
 
 #include "interop/Text.h"
 #include "interop/Watch.h"
+#include "inventor_cuda/formats/io/Drafts.h"
+#include "inventor_cuda/formats/io/FileNames.h"
 
 namespace inventor_cuda {
 namespace {
@@ -21,13 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t writtenPieceBytes = 1 << 20;
-
-/// A link is written through, as an ordinary write would.
-fs::path resolved(const fs::path& path) {
-  std::error_code missing;
-  const fs::path target = fs::canonical(path, missing);
-  return missing ? path : target;
-}
 
 std::shared_ptr<z_stream> startGzip() {
   std::shared_ptr<z_stream> stream(new z_stream{}, [](z_stream* finished) {
@@ -41,65 +31,36 @@ std::shared_ptr<z_stream> startGzip() {
   return stream;
 }
 
-constexpr std::array endingSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
-/// The names of the drafts that are being written. A signal's handler can take no lock.
-constinit std::array<std::atomic<const char*>, 64> drafts{};
-
-void removeDraftsAndEnd(int signal) {
-  for (const auto& draft : drafts) {
-    if (const char* name = draft) unlink(name);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-/// A program that handles a signal itself goes on, and is left alone.
-void replaceHandlers(void (*old)(int), void (*next)(int)) {
-  for (const int signal : endingSignals) {
-    struct sigaction action{};
-    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == old) std::signal(signal, next);
-  }
-}
-
-std::shared_ptr<void> removeOnSignal(const fs::path& draft) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  auto* const slot = std::ranges::find(drafts, nullptr, [](const auto& name) { return name.load(); });
-  if (slot == drafts.end()) return nullptr;
-  *slot = draft.c_str();
-  replaceHandlers(SIG_DFL, removeDraftsAndEnd);
-  return {slot, [](std::atomic<const char*>* finished) {
-            const std::scoped_lock ending(mutex);
-            *finished = nullptr;
-            if (std::ranges::none_of(drafts, [](const auto& name) { return name.load() != nullptr; }))
-              replaceHandlers(removeDraftsAndEnd, SIG_DFL);
-          }};
-}
-
 /// The draft of a file that exists is private until it gets that file's rights.
 mode_t draftModeFor(const fs::path& target) { return access(target.c_str(), F_OK) == 0 ? 0600 : 0666; }
 
 }  // namespace
 
-void requireWritable(const fs::path& target, const std::vector<fs::path>& inputs) {
+void requireWritable(const fs::path& target, const std::vector<fs::path>& inputs, bool isStore) {
+  for (const fs::path& input : inputs) {
+    if (isStore && liesWithin(input, target)) throw Error("the scene reads from this folder, so choose another name");
+    if (const std::optional<fs::path> store = zarrFolderOf(input); store && liesWithin(target, *store))
+      throw Error("it lies in a Zarr store that the scene reads, so choose another place");
+  }
   std::error_code ignored;
   const fs::file_status old = fs::status(target, ignored);
   if (fs::exists(old)) {
     if (std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(input, target, ignored); }))
       throw Error("the scene reads this file, so choose another name");
-    if (!fs::is_regular_file(old))
+    if (isStore && !hasZarrMetadata(target)) throw Error("something that is no Zarr store has this name");
+    if (!isStore && !fs::is_regular_file(old))
       throw Error(fs::is_directory(old) ? "it is a directory" : "it is not a regular file");
     // Renaming asks only the folder, and the superuser may write anything.
     const bool isReadOnly = (old.permissions() & static_cast<fs::perms>(0222)) == fs::perms::none;
     if (isReadOnly || faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0) throw Error("it is read-only");
   }
-  const fs::path folder = resolved(target).parent_path() / ".";
+  const fs::path folder = withLinksResolved(target).parent_path() / ".";
   if (faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) != 0) throwSystemError();
 }
 
 OutputFile::OutputFile(const fs::path& path, bool isGzipped)
-    : target_(resolved(path)),
-      draft_(target_.parent_path() / concat(".inventor_cuda-", std::random_device{}(), ".part")),
+    : target_(withLinksResolved(path)),
+      draft_(draftBeside(target_)),
       gzip_(isGzipped ? startGzip() : nullptr),
       removalOnSignal_(removeOnSignal(draft_)),
       file_(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, draftModeFor(target_))) {}
@@ -155,10 +116,7 @@ void OutputFile::commit() {
   emit(pending_, Z_FINISH);
   std::error_code error;
   if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
-    // The rights of one group are not given to another.
-    const bool keepsGroup =
-        fchown(file_.number(), old.st_uid, old.st_gid) == 0 || fchown(file_.number(), -1, old.st_gid) == 0;
-    fchmod(file_.number(), old.st_mode & (keepsGroup ? 0777 : 0707));
+    giveRightsOf(old, file_.number());
     // Otherwise a power cut could leave neither the old contents nor the new.
     if (fdatasync(file_.number()) != 0 && errno != EINVAL) throwSystemError();
   }

@@ -13,8 +13,10 @@ struct z_stream_s;
 
 namespace inventor_cuda {
 
-/// Throws if the target is read-only or one of `inputs`, or if its folder takes no file.
-void requireWritable(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs);
+/// Throws if the target is read-only, is one of `inputs`, holds one or lies in one, or if its folder takes no file.
+/// A Zarr store may replace only a store, and a file only a file.
+void requireWritable(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs,
+                     bool isStore = false);
 
 /// Writes beside the target, and takes its place only on commit(). Its errors leave naming the file to the caller.
 class OutputFile {

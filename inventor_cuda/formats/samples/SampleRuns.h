@@ -13,7 +13,7 @@ struct SampleRuns {
   using Visit = std::function<void(const ConstArrayView& run)>;
 
   static SampleRuns of(const ConstArrayView& array) {
-    return {array.layout, [array](const Visit& visit) { visit(array); }};
+    return {array.layout, [array](const Visit& visit) { visit(array); }, array.data};
   }
 
   void writeTo(OutputFile& file) const {
@@ -33,6 +33,15 @@ struct SampleRuns {
   Layout layout;
   /// Gives all samples in their order, in host memory, in runs of any length. Each call may compute them again.
   std::function<void(const Visit&)> forEachRun;
+
+  // For formats that write chunks. One of the next two is set.
+
+  /// The samples, if all are in host memory.
+  const void* whole = nullptr;
+  /// As forEachRun, for the samples of a box.
+  std::function<void(const Box&, const Visit&)> forEachRunIn;
+  /// The bytes that the budget has left, for the writer and for computing its boxes.
+  std::size_t room = 0;
 };
 
 }  // namespace inventor_cuda

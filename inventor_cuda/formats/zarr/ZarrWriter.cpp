@@ -1,0 +1,290 @@
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <numbers>
+
+#include "algorithms/core/Elements.h"
+#include "inventor_cuda/formats/io/OutputFolder.h"
+#include "inventor_cuda/formats/io/Parallel.h"
+#include "inventor_cuda/formats/zarr/Grid.h"
+#include "inventor_cuda/formats/zarr/Multiscales.h"
+#include "inventor_cuda/formats/zarr/Zarr.h"
+
+namespace inventor_cuda {
+namespace zarr {
+namespace {
+
+/// 64 x 64 x 64, or 512 x 512.
+constexpr std::int64_t chunkSamples = 1 << 18;
+/// So much may be taken beside the budget.
+constexpr std::size_t smallBlockBytes = 32 << 20;
+
+/// One level of the pyramid.
+struct Tier {
+  Tier(const Dimensions& ownSize, const Dimensions& ownStride) : size(ownSize), stride(ownStride) {
+    // Powers of two, so that each chunk of the next level covers whole chunks of this one.
+    for (int turn = 0; turn < 64 && Box{{}, chunk}.sampleCount() < chunkSamples; ++turn) {
+      if (chunk[turn % 3] < size[turn % 3]) chunk[turn % 3] *= 2;
+    }
+    for (int axis = 0; axis < 3; ++axis) chunk[axis] = std::min(chunk[axis], size[axis]);
+  }
+
+  Box box() const { return {{}, size}; }
+
+  Dimensions size;
+  Dimensions stride;  ///< How many samples of the full size make one.
+  Dimensions chunk{1, 1, 1};
+};
+
+/// Each halves the axes that are about the finest, until one is as small as a chunk.
+std::vector<Tier> pyramidOf(const Layout& layout) {
+  const auto& units = layout.description.world.axisUnits;
+  const bool hasMixedUnits = std::ranges::count(units, Unit::SECOND) > 0;
+  std::vector<Tier> tiers{{layout.dimensions, {1, 1, 1}}};
+  while (tiers.back().box().sampleCount() > chunkSamples && layout.description.meaning != Meaning::TABLE) {
+    Dimensions size = tiers.back().size;
+    Dimensions stride = tiers.back().stride;
+    std::array<double, 3> spacing{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double full = hasMixedUnits || !std::isnormal(layout.spacing(axis)) ? 1 : layout.spacing(axis);
+      spacing[axis] = size[axis] > 1 ? full * static_cast<double>(stride[axis]) : HUGE_VAL;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (size[axis] == 1 || spacing[axis] > std::numbers::sqrt2 * std::ranges::min(spacing)) continue;
+      size[axis] = (size[axis] + 1) / 2;
+      stride[axis] *= 2;
+    }
+    tiers.emplace_back(size, stride);
+  }
+  return tiers;
+}
+
+/// A box of one level in dense memory.
+struct Block {
+  const char* data;
+  Box box;
+};
+
+/// Fills the box `coarse`, each of whose samples stands for `factor` of the block's: with their mean, or with the
+/// first.
+template <class Part>
+void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int parts, const Box& coarse, Part* result) {
+  using Real = algorithms::RealFor<Part>;
+  // Where there is no second sample, the first counts twice.
+  const auto second = [&](int axis, std::int64_t first) {
+    return takesMeans ? std::min(first + factor[axis], fine.box.end(axis)) - 1 : first;
+  };
+  const std::int64_t left = coarse.origin[0] * factor[0];
+  const std::int64_t width = std::min(coarse.size[0] * factor[0], fine.box.end(0) - left);
+  const auto rowAt = [&](std::int64_t y, std::int64_t z) {
+    return reinterpret_cast<const Part*>(fine.data) + offsetIn(fine.box, {left, y, z}) * parts;
+  };
+  std::vector<Real> sums(width * parts);
+  for (std::int64_t row = 0; row < coarse.size[1] * coarse.size[2]; ++row) {
+    const std::int64_t y = (coarse.origin[1] + row % coarse.size[1]) * factor[1];
+    const std::int64_t z = (coarse.origin[2] + row / coarse.size[1]) * factor[2];
+    const std::array rows{rowAt(y, z), rowAt(second(1, y), z), rowAt(y, second(2, z)),
+                          rowAt(second(1, y), second(2, z))};
+    for (std::int64_t index = 0; index < width * parts; ++index) {
+      const auto share = [&](int one) { return static_cast<Real>(rows[one][index]) / 8; };
+      sums[index] = (share(0) + share(1)) + (share(2) + share(3));
+    }
+    for (std::int64_t x = 0; x < width; x += factor[0]) {
+      const std::int64_t other = second(0, left + x) - left;
+      for (int part = 0; part < parts; ++part) {
+        const Real mean = sums[x * parts + part] + sums[other * parts + part];
+        *result++ = static_cast<Part>(std::is_integral_v<Part> ? mean + std::copysign(Real{0.5}, mean) : mean);
+      }
+    }
+  }
+}
+
+class PyramidWriter {
+ public:
+  PyramidWriter(const std::filesystem::path& target, const SampleRuns& array) : array_(array), folder_(target) {}
+
+  void write() {
+    for (std::size_t level = 0; level < tiers_.size(); ++level)
+      writeJson(std::to_string(level) + '/', headerOf(tiers_[level]));
+    writeFullSize();
+    // Reading a level back costs little, and needs no memory that grows with the array.
+    for (std::size_t level = 1; level + 1 < tiers_.size(); ++level) {
+      const ReadOptions options;
+      Progress unseen;
+      Reading reading{folder_.draft() / std::to_string(level), options, unseen};
+      forEachBlock(level, openZarr(reading).read, [&](const Block& block) { writeShrunk(level, block); });
+    }
+
+    std::vector<Dimensions> strides(tiers_.size());
+    std::ranges::transform(tiers_, strides.begin(), &Tier::stride);
+    Json group;
+    group["node_type"] = "group";
+    group["attributes"] = attributesFor(layout_, strides, windows_);
+    writeJson("", group);
+    folder_.commit();
+  }
+
+ private:
+  struct Worker {
+    Scratch shrunk;
+    Scratch chunk;
+    Encoder encoder;
+  };
+
+  void writeJson(const std::string& folder, Json header) const {
+    header["zarr_format"] = 3;
+    folder_.write(folder + "zarr.json", header.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
+  }
+
+  Json headerOf(const Tier& tier) const {
+    Json header = Json::parse(R"({"node_type": "array", "fill_value": 0, "chunk_grid": {"name": "regular"},
+        "chunk_key_encoding": {"name": "default", "configuration": {"separator": "/"}},
+        "codecs": [{"name": "bytes", "configuration": {"endian": "little"}},
+                   {"name": "zstd", "configuration": {"checksum": true}}]})");
+    header["codecs"][1]["configuration"]["level"] = Encoder::level;
+    header["data_type"] = typeNameOf(StoredType::of(layout_.type));
+    if (isComplex(layout_.type)) header["fill_value"] = Json::parse("[0, 0]");
+    for (const std::string& name : axisNames_) {
+      header["dimension_names"].push_back(name);
+      header["shape"].push_back(name == "c" ? layout_.components : tier.size.at(name[0] - 'x'));
+      header["chunk_grid"]["configuration"]["chunk_shape"].push_back(name == "c" ? 1 : tier.chunk.at(name[0] - 'x'));
+    }
+    return header;
+  }
+
+  void writeFullSize() {
+    const auto writeBoth = [&](const Block& block) {
+      const Cells cells(block.box, tiers_[0].chunk);
+      inParallel(cells.count(),
+                 [&](std::int64_t index, Worker& worker) { writeChunks(0, block, cells[index], worker); });
+      if (tiers_.size() > 1) writeShrunk(0, block);
+    };
+    if (array_.whole) return writeBoth({static_cast<const char*>(array_.whole), layout_.box()});
+    const auto gather = [&](const Box& box, char* next) {
+      array_.forEachRunIn(box, [&](const ConstArrayView& run) {
+        next = std::copy_n(static_cast<const char*>(run.data), run.layout.byteCount(), next);
+      });
+    };
+    forEachBlock(0, gather, writeBoth);
+  }
+
+  Dimensions factorAfter(std::size_t level) const {
+    Dimensions factor{1, 1, 1};
+    for (int axis = 0; axis < 3 && level + 1 < tiers_.size(); ++axis)
+      factor[axis] = tiers_[level + 1].stride[axis] / tiers_[level].stride[axis];
+    return factor;
+  }
+
+  /// Blocks are as large as memory allows, and each shrinks to whole chunks of the next level.
+  void forEachBlock(std::size_t level, const std::function<void(const Box&, char*)>& read,
+                    const std::function<void(const Block&)>& visit) {
+    Dimensions size = tiers_[std::min(level + 1, tiers_.size() - 1)].chunk;
+    for (int axis = 0; axis < 3; ++axis) size[axis] *= factorAfter(level)[axis];
+    const Box all = tiers_[level].box();
+    const auto bytesOfBlock = [&] { return overlapOf({{}, size}, all).sampleCount() * layout_.sampleBytes(); };
+    const std::size_t room = std::clamp<std::size_t>(array_.room / 4, smallBlockBytes, std::size_t{4} << 30);
+    const Dimensions counts =
+        runSizeFor(Cells(all, size).places.size, static_cast<std::int64_t>(room / bytesOfBlock()));
+    for (int axis = 0; axis < 3; ++axis) size[axis] *= counts[axis];
+
+    Buffer counted;
+    Scratch uncounted;
+    const bool isCounted = bytesOfBlock() > smallBlockBytes && bytesOfBlock() <= room;
+    char* const memory = isCounted ? static_cast<char*>(counted.reserve(*hostContext(), bytesOfBlock()))
+                                   : uncounted.reserve(bytesOfBlock());
+    forEachPart(all, size, [&](const Box& box) {
+      read(box, memory);
+      visit({memory, box});
+    });
+  }
+
+  void inParallel(std::int64_t count, const std::function<void(std::int64_t, Worker&)>& task) {
+    const StopCheck stop;
+    forEachTask(
+        count,
+        [&](std::int64_t index) {
+          stop.throwIfStopped();
+          task(index, workers_[threadNumber()]);
+        },
+        static_cast<int>(workers_.size()));
+  }
+
+  /// Writes what a block of `level` gives of the next one.
+  void writeShrunk(std::size_t level, const Block& fine) {
+    const Dimensions factor = factorAfter(level);
+    Box coarse;
+    for (int axis = 0; axis < 3; ++axis) {
+      coarse.origin[axis] = fine.box.origin[axis] / factor[axis];
+      coarse.size[axis] = (fine.box.size[axis] - 1) / factor[axis] + 1;
+    }
+    const Description& said = layout_.description;
+    const bool takesMeans = said.meaning != Meaning::LABELS && !said.palette && !said.isOfRegions;
+    const Cells cells(coarse, tiers_[level + 1].chunk);
+    inParallel(cells.count(), [&](std::int64_t index, Worker& worker) {
+      const Box box = overlapOf(cells[index], coarse);
+      char* const shrunk = worker.shrunk.reserve(box.sampleCount() * layout_.sampleBytes());
+      algorithms::visitRealType(algorithms::partTypeOf(layout_.type), [&](auto tag) {
+        shrink(fine, factor, takesMeans, algorithms::partsPerSample(layout_), box,
+               reinterpret_cast<typename decltype(tag)::Type*>(shrunk));
+      });
+      writeChunks(level + 1, {shrunk, box}, cells[index], worker);
+    });
+  }
+
+  /// One for each component, unless it has only zeros.
+  void writeChunks(std::size_t level, const Block& block, const Box& cell, Worker& worker) {
+    const std::size_t bytes = sizeOf(layout_.type);
+    const std::size_t chunkBytes = cell.sampleCount() * bytes;
+    const Box both = overlapOf(cell, block.box);
+    char* const chunk = worker.chunk.reserve(chunkBytes);
+    if (both != cell) std::memset(chunk, 0, chunkBytes);
+    for (int component = 0; component < layout_.components; ++component) {
+      const char* const corner =
+          block.data + offsetIn(block.box, both.origin) * layout_.sampleBytes() + component * bytes;
+      for (std::int64_t z = 0; z < both.size[2]; ++z) {
+        for (std::int64_t y = 0; y < both.size[1]; ++y) {
+          copyElements(chunk + (z * cell.size[1] + y) * cell.size[0] * bytes, 1,
+                       corner + (z * block.box.size[1] + y) * block.box.size[0] * layout_.components * bytes,
+                       layout_.components, both.size[0], bytes);
+        }
+      }
+      if (level + 1 == tiers_.size()) widenWindow(windows_[component], {chunk, {layout_.type, cell.size}});
+      if (chunk[0] == 0 && std::memcmp(chunk, chunk + 1, chunkBytes - 1) == 0) continue;
+      std::string key = std::to_string(level) + "/c";
+      for (const std::string& name : axisNames_)
+        key +=
+            '/' + std::to_string(name == "c" ? component : cell.origin.at(name[0] - 'x') / cell.size.at(name[0] - 'x'));
+      folder_.write(key, worker.encoder.encode({chunk, chunkBytes}));
+    }
+  }
+
+  /// Viewers need a range for each channel. That of the coarsest level costs next to nothing.
+  void widenWindow(Window& window, const ConstArrayView& chunk) {
+    const std::scoped_lock lock(windowMutex_);
+    const algorithms::ElementReader reader(chunk);
+    for (std::int64_t index = 0; index < chunk.layout.sampleCount() && !isComplex(layout_.type); ++index) {
+      const auto value = reader.as<double>(index);
+      if (std::isfinite(value)) window = {std::min(window[0], value), std::max(window[1], value)};
+    }
+  }
+
+  const SampleRuns& array_;
+  const Layout& layout_ = array_.layout;
+  std::vector<std::string> axisNames_ = axisNamesFor(layout_);
+  std::vector<Tier> tiers_ = pyramidOf(layout_);
+  OutputFolder folder_;
+  /// Each takes about three chunks of memory.
+  std::vector<Worker> workers_ = std::vector<Worker>(std::clamp<std::size_t>(
+      std::max(array_.room / 32, smallBlockBytes) / (3 * chunkSamples * layout_.sampleBytes()), 1, threadCount()));
+  std::mutex windowMutex_;
+  std::vector<Window> windows_ = std::vector<Window>(layout_.components);
+};
+
+}  // namespace
+}  // namespace zarr
+
+void writeZarr(const std::filesystem::path& folder, const SampleRuns& array) {
+  zarr::PyramidWriter(folder, array).write();
+}
+
+}  // namespace inventor_cuda
