@@ -1,4 +1,5 @@
 // An input is a line of options, such as "frame=1 array=x gzip=1", and then files, each after a line "--- NAME".
+// A name may have folders.
 // The first file is read, unless the option open gives a name or a pattern. An empty one means the folder.
 #include <zlib.h>
 
@@ -37,6 +38,14 @@ bool staysInFolder(std::string_view name) {
   return name.find_first_of("/\\") == std::string_view::npos && !name.starts_with("..");
 }
 
+/// Makes the folders of a file's name, unless it leads elsewhere.
+bool makeRoomFor(const TempFolder& folder, const std::string& name) {
+  if (name.starts_with('/') || name.find("..") != std::string::npos) return false;
+  std::error_code ignored;
+  fs::create_directories(fs::path(folder / name).parent_path(), ignored);
+  return true;
+}
+
 /// libpng would refuse nearly every changed chunk by its checksum.
 void mendPngChecksums(std::string& png) {
   for (std::size_t chunk = 8; chunk + 12 <= png.size();) {
@@ -63,6 +72,8 @@ ReadOptions optionsIn(Words& words) {
     return given ? std::optional(std::clamp(*given, least, most)) : std::nullopt;
   };
   ReadOptions options{.frame = number("frame", -1, INT_MAX),
+                      .channel = number("channel", 0, INT_MAX),
+                      .level = number("level", 0, INT_MAX).value_or(0),
                       .array = words["array"],
                       .components = number("components", 0, maxComponents).value_or(0),
                       .offset = static_cast<std::size_t>(number("offset", 0, INT_MAX).value_or(0)),
@@ -78,7 +89,14 @@ ReadOptions optionsIn(Words& words) {
 std::optional<HostArray> read(const fs::path& path, const ReadOptions& options, KeptFrames& kept) try {
   Progress progress;
   Reading reading{path, options, progress, &kept};
-  return openSource(reading).readAll();
+  const Source source = openSource(reading);
+  Box box = source.layout.box();
+  // A store may leave its chunks out, and so be of any size. Its far corner has the largest indices.
+  for (int axis = 0; axis < 3 && reading.facts.format == "Zarr"; ++axis) {
+    box.size[axis] = std::min<std::int64_t>(box.size[axis], 12);
+    box.origin[axis] = source.layout.dimensions[axis] - box.size[axis];
+  }
+  return source.readBox(box);
 } catch (const Error& error) {
   require(error.code() != ErrorCode::OUT_OF_MEMORY, error.what());
   if (std::getenv("FUZZ_SHOW_ERRORS")) std::cerr << error.what() << '\n';
@@ -125,7 +143,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const TempFolder folder;
   for (const std::string_view part : std::span(parts).subspan(1)) {
     const std::string name(part.substr(0, part.find('\n')));
-    if (name.size() == part.size() || !staysInFolder(name)) return -1;
+    if (name.size() == part.size() || !makeRoomFor(folder, name)) return -1;
     writeFile(folder / name, std::string(part.substr(name.size() + 1)), words["gzip"] == "1");
     words.try_emplace("open", name);
   }

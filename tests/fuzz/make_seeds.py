@@ -5,6 +5,7 @@ import argparse
 import bz2
 import gzip
 import io
+import json
 import re
 import struct
 import zipfile
@@ -57,6 +58,49 @@ def series() -> Seeds:
     for pattern in ("", "s*.npy", "s%02d.npy"):
         yield case({"s01.npy": image, "s02.npy": image, "s04.npy": image}, f"open={pattern}")
     yield case({"z-1.5.npy": image, "z0.npy": image, "z1.5.npy": image, "notes": b"a"}, "open=")
+
+
+def zarr() -> Seeds:
+    def text(**members: object) -> bytes:
+        return json.dumps(members, separators=(",", ":")).encode()
+
+    def choice(name: str, **configuration: object) -> dict[str, object]:
+        return {"name": name, "configuration": configuration}
+
+    def array(kind: str, fill: object, *codecs: object) -> bytes:
+        grid = choice("regular", chunk_shape=[2, 4, 6])
+        described = {"data_type": kind, "fill_value": fill, "chunk_grid": grid, "chunk_key_encoding": "default"}
+        return text(zarr_format=3, node_type="array", shape=[3, 5, 7], codecs=codecs, **described)
+
+    # Each of the first two holds its bytes as they are.
+    packed = {
+        "zstd": b"\x28\xb5\x2f\xfd\x20\xc0\x01\x06\x00" + SAMPLES,
+        "blosc": struct.pack("<4B3I", 2, 1, 2, 4, 192, 192, 208) + SAMPLES,
+        "zlib": zlib.compress(SAMPLES),
+    }
+    for name, chunk in packed.items():
+        old = {"compressor": {"id": name}, "dtype": ">i8", "order": "F", "fill_value": 3}
+        files = {".zarray": text(zarr_format=2, shape=[2, 5, 4], chunks=[2, 4, 3], **old), "0.0.0": chunk}
+        yield case(files | {".zattrs": text(scale_factor=2, _FillValue=3)})
+        turned = array("float32", "0x7fc00000", choice("transpose", order=[2, 0, 1]), "bytes", name)
+        yield case({"zarr.json": turned, "c/0/1/0": chunk})
+    for checks in ([], ["crc32c"]):
+        shards = choice("sharding_indexed", chunk_shape=[2, 4, 3], codecs=["bytes"], index_codecs=["bytes", *checks])
+        shard = SAMPLES + struct.pack("<4q", 0, 192, -1, -1)
+        yield case({"zarr.json": array("complex64", [1, "NaN"], shards), "c/0/0/0": shard})
+
+    steps = [{"type": "scale", "scale": [1, 2, 3]}, {"type": "translation", "translation": [0, 1, 2]}]
+    image = {
+        "axes": [{"name": "c", "type": "channel"}, "y", {"name": "x", "type": "space", "unit": "nanometer"}],
+        "datasets": [{"path": "0", "coordinateTransformations": steps}, {"path": "1"}],
+    }
+    ome = {"multiscales": [image], "omero": {"channels": [{"label": "a", "color": "FF0000"}] * 3}}
+    own = {"matrix": [0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0], "meaning": "COLORS", "palette": ["102030"]}
+    group = text(zarr_format=3, node_type="group", attributes={"ome": ome, "InventorCuda": own})
+    level = array("int32", 0, choice("bytes", endian="big"))
+    files = {"zarr.json": group, "0/zarr.json": level, "1/zarr.json": level, "0/c/0/0/0": SAMPLES}
+    yield case(files, "level=1 channel=2")
+    yield case({"zarr.json": text(zarr_format=3)} | {f"a/{name}": data for name, data in files.items()}, "array=a")
 
 
 def nrrd() -> Seeds:
@@ -271,7 +315,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--files", type=Path, help="a folder whose small data files become seeds too")
     arguments = parser.parse_args()
-    formats = (arrays, series, nrrd, nifti, mrc, segy, tiff, pictures, ply, tables)
+    formats = (arrays, series, zarr, nrrd, nifti, mrc, segy, tiff, pictures, ply, tables)
     groups = {f"file/{make.__name__}": list(make()) for make in formats}
     groups |= {make.__name__: list(make()) for make in (expression, source, module)}
     if arguments.files:

@@ -20,7 +20,12 @@ FileWatch::~FileWatch() {
 
 FileStamp stampOf(const fs::path& path) {
   std::error_code missing;
-  const FileStamp stamp{fs::last_write_time(path, missing), fs::file_size(path, missing)};
+  // A Zarr store is a folder, which its metadata stands for.
+  fs::path file = path;
+  for (const char* name : {".zgroup", ".zarray", "zarr.json"}) {
+    if (fs::exists(path / name, missing)) file = path / name;
+  }
+  const FileStamp stamp{fs::last_write_time(file, missing), fs::file_size(file, missing)};
   return missing ? FileStamp{} : stamp;
 }
 
