@@ -18,10 +18,11 @@ struct Cells {
 
   std::int64_t count() const { return places.sampleCount(); }
 
-  /// In samples. It may reach beyond the box.
+  /// In samples, and it may reach beyond the box. z counts fastest, so that threads which work at the same time do not
+  /// wait for the same fresh pages, or for the same folder.
   Box operator[](std::int64_t index) const {
     Box cell{{}, size};
-    for (int axis = 0; axis < 3; index /= places.size[axis++])
+    for (int axis = 2; axis >= 0; index /= places.size[axis--])
       cell.origin[axis] = (places.origin[axis] + index % places.size[axis]) * size[axis];
     return cell;
   }

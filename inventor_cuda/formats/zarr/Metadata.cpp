@@ -58,13 +58,13 @@ std::string shown(const Json& value) {
 }
 
 /// Zarr 3 gives each choice as a name, or as an object with a name and a configuration.
-const Json& nameIn(const Json& choice) { return choice.contains("name") ? member(choice, "name") : choice; }
+Json nameIn(const Json& choice) { return choice.contains("name") ? member(choice, "name") : choice; }
 const Json& settingOf(const Json& choice, const char* key) { return member(member(choice, "configuration"), key); }
 
 Shape shapeIn(const Json& list, const char* what) {
   constexpr std::size_t mostAxes = 32;
   const auto isLength = [](const Json& one) { return one.is_number_unsigned() && one.get<double>() < 0x1p62; };
-  if (!list.is_array() || list.size() > mostAxes || !std::all_of(list.begin(), list.end(), isLength))
+  if (!list.is_array() || list.size() > mostAxes || !std::ranges::all_of(list, isLength))
     throw Error(concat("its ", what, ' ', shown(list), " is no list of sizes"));
   return list.get<Shape>();
 }

@@ -36,11 +36,10 @@ Placement transformed(Placement placement, const Json& owner, int axis, std::siz
   return placement;
 }
 
-Color colorIn(std::string_view digits) {
-  if (digits.starts_with('#')) digits.remove_prefix(1);
+Color colorIn(const std::string& text) {
+  const std::string digits = text.substr(text.starts_with('#') ? 1 : 0, 6);
   std::uint32_t color = 0;
-  if (digits.size() < 6 || std::from_chars(digits.data(), digits.data() + 6, color, 16).ptr != digits.data() + 6)
-    return white;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), color, 16).ptr - digits.data() != 6) return white;
   return {static_cast<std::uint8_t>(color >> 16), static_cast<std::uint8_t>(color >> 8),
           static_cast<std::uint8_t>(color)};
 }

@@ -61,6 +61,15 @@ std::vector<Tier> pyramidOf(const Layout& layout) {
 
 /// A box of one level in dense memory.
 struct Block {
+  /// The rows of a chunk lie too far apart for the processor to foresee, so this also asks for one that comes later.
+  const char* rowAt(const Dimensions& start, std::int64_t length, std::size_t sampleBytes) const {
+    const char* const row = data + offsetIn(box, start) * sampleBytes;
+    constexpr std::int64_t rowsAhead = 8;
+    for (std::size_t byte = 0; start[1] + rowsAhead < box.end(1) && byte < length * sampleBytes; byte += 64)
+      __builtin_prefetch(row + rowsAhead * box.size[0] * sampleBytes + byte);
+    return row;
+  }
+
   const char* data;
   Box box;
 };
@@ -77,9 +86,10 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
   const std::int64_t left = coarse.origin[0] * factor[0];
   const std::int64_t width = std::min(coarse.size[0] * factor[0], fine.box.end(0) - left);
   const auto rowAt = [&](std::int64_t y, std::int64_t z) {
-    return reinterpret_cast<const Part*>(fine.data) + offsetIn(fine.box, {left, y, z}) * parts;
+    return reinterpret_cast<const Part*>(fine.rowAt({left, y, z}, width, parts * sizeof(Part)));
   };
-  std::vector<Real> sums(width * parts);
+  std::vector<Real> memory(width * parts);
+  Real* const sums = memory.data();
   for (std::int64_t row = 0; row < coarse.size[1] * coarse.size[2]; ++row) {
     const std::int64_t y = (coarse.origin[1] + row % coarse.size[1]) * factor[1];
     const std::int64_t z = (coarse.origin[2] + row / coarse.size[1]) * factor[2];
@@ -89,12 +99,17 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
       const auto share = [&](int one) { return static_cast<Real>(rows[one][index]) / 8; };
       sums[index] = (share(0) + share(1)) + (share(2) + share(3));
     }
-    for (std::int64_t x = 0; x < width; x += factor[0]) {
-      const std::int64_t other = second(0, left + x) - left;
-      for (int part = 0; part < parts; ++part) {
-        const Real mean = sums[x * parts + part] + sums[other * parts + part];
-        *result++ = static_cast<Part>(std::is_integral_v<Part> ? mean + std::copysign(Real{0.5}, mean) : mean);
-      }
+    const auto put = [&](std::int64_t first, std::int64_t other) {
+      const Real mean = sums[first] + sums[other];
+      *result++ = static_cast<Part>(std::is_integral_v<Part> ? mean + std::copysign(Real{0.5}, mean) : mean);
+    };
+    // The usual case has a loop of its own, which can be vectorised.
+    std::int64_t x = 0;
+    if (parts == 1 && factor[0] == 2 && takesMeans) {
+      for (; x < width / 2 * 2; x += 2) put(x, x + 1);
+    }
+    for (; x < width; x += factor[0]) {
+      for (int part = 0; part < parts; ++part) put(x * parts + part, (second(0, left + x) - left) * parts + part);
     }
   }
 }
@@ -239,12 +254,11 @@ class PyramidWriter {
     char* const chunk = worker.chunk.reserve(chunkBytes);
     if (both != cell) std::memset(chunk, 0, chunkBytes);
     for (int component = 0; component < layout_.components; ++component) {
-      const char* const corner =
-          block.data + offsetIn(block.box, both.origin) * layout_.sampleBytes() + component * bytes;
       for (std::int64_t z = 0; z < both.size[2]; ++z) {
         for (std::int64_t y = 0; y < both.size[1]; ++y) {
-          copyElements(chunk + (z * cell.size[1] + y) * cell.size[0] * bytes, 1,
-                       corner + (z * block.box.size[1] + y) * block.box.size[0] * layout_.components * bytes,
+          const char* const row = block.rowAt({cell.origin[0], cell.origin[1] + y, cell.origin[2] + z}, both.size[0],
+                                              layout_.components * bytes);
+          copyElements(chunk + (z * cell.size[1] + y) * cell.size[0] * bytes, 1, row + component * bytes,
                        layout_.components, both.size[0], bytes);
         }
       }
