@@ -13,6 +13,7 @@
 #include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/arrays/Raw.h"
+#include "inventor_cuda/formats/hdf5/Hdf5.h"
 #include "inventor_cuda/formats/images/EsriGrid.h"
 #include "inventor_cuda/formats/images/Jpeg.h"
 #include "inventor_cuda/formats/images/Png.h"
@@ -63,6 +64,7 @@ constexpr std::array formats{
     Format{"PNG", ".png", [](Start start) { return start.starts_with("\x89PNG"); }, openPng},
     Format{"JPEG", ".jpg .jpeg .jpe .jfif", [](Start start) { return start.starts_with("\xff\xd8\xff"); }, openJpeg},
     Format{"TIFF", ".tif .tiff .btf .tf8", startsAsTiff, openTiff},
+    Format{"HDF5", ".h5 .hdf5 .hdf .he5 .nc .nc4 .ims", startsAsHdf5, openHdf5},
     Format{"PLY", ".ply", startsAsPly, openPly},
     Format{"NIfTI", ".nii .hdr .img", startsAsNifti, openNifti},
     Format{"MRC", ".mrc .mrcs .map .ccp4 .rec .st .ali", startsAsMrc, openMrc},
