@@ -1,0 +1,191 @@
+#include "inventor_cuda/formats/hdf5/Conventions.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Quantities.h"
+
+namespace inventor_cuda::hdf5 {
+namespace {
+
+std::string wordIn(const Attribute& attribute) { return lowerCase(trimmed(attribute.text())); }
+
+bool isNamed(const Dimension& dimension, std::string_view names) {
+  return std::ranges::count(wordsOf(names), lowerCase(dimension.name)) > 0;
+}
+
+bool isTime(const Dimension& dimension) {
+  return isNamed(dimension, "t time") || wordIn(dimension.scale.axis) == "t" ||
+         wordIn(dimension.scale.units).find(" since ") != std::string::npos;
+}
+
+/// 'e' for degrees_east and its other spellings, 'n' for north, and else 0.
+char compassOf(const DataSet& scale) {
+  std::string unit = wordIn(scale.units);
+  std::erase_if(unit, [](char letter) { return letter == '_' || letter == ' '; });
+  if (!unit.starts_with("degree")) return 0;
+  const std::string rest = unit.substr(unit.starts_with("degrees") ? 7 : 6);
+  const std::string name = wordIn(scale.standardName);
+  return rest == "e" || rest == "east" || name == "longitude"   ? 'e'
+         : rest == "n" || rest == "north" || name == "latitude" ? 'n'
+                                                                : '\0';
+}
+
+bool isOnMap(const DataSet& scale) { return compassOf(scale) || wordIn(scale.standardName).starts_with("projection_"); }
+
+/// The axis of the world that it says it runs along, or 3.
+int directionOf(const DataSet& scale) {
+  const auto says = [&](char compass, const std::string& letter) {
+    return compassOf(scale) == compass || wordIn(scale.axis) == letter ||
+           wordIn(scale.standardName).starts_with("projection_" + letter);
+  };
+  return says('e', "x") ? 0 : says('n', "y") ? 1 : 3;
+}
+
+struct Ruler {
+  double first = 0;
+  double step = 1;
+};
+
+std::optional<Ruler> rulerThrough(const HostArray& coordinates) {
+  const algorithms::ElementReader reader(coordinates.view());
+  const std::int64_t steps = coordinates.layout.sampleCount() - 1;
+  const auto first = reader.as<double>(0);
+  const auto last = reader.as<double>(steps);
+  const double step = steps > 0 ? (last - first) / static_cast<double>(steps) : 1;
+  // Coordinates are often rounded, to floats or to a few decimals.
+  const double rounding = coordinates.layout.type == ElementType::FLOAT ? FLT_EPSILON : 0;
+  const double room = std::abs(step) / 100 + rounding * std::max(std::abs(first), std::abs(last));
+  for (std::int64_t index = 0; index <= steps; ++index) {
+    const bool isInPlace = std::abs(reader.as<double>(index) - (first + static_cast<double>(index) * step)) <= room;
+    if (!isInPlace) return std::nullopt;
+  }
+  return std::isnormal(step) ? std::optional(Ruler{first, step}) : std::nullopt;
+}
+
+/// What netCDF writes where there is no value, if a variable names no mark. Bytes have none.
+double usualFillOf(const DataSet& set) {
+  const double range = std::ldexp(1, 8 * static_cast<int>(set.elementBytes));
+  if (set.elementBytes == 1) return std::nan("");
+  return set.isReal ? 0x1.ep122 : set.isSigned ? 1 - range / 2 : range - 1;
+}
+
+}  // namespace
+
+StoredType storedTypeOf(const DataSet& set) {
+  const bool isSigned = set.isSigned && wordIn(set.isUnsigned) != "true";
+  return {set.isReal ? StoredType::REAL
+          : isSigned ? StoredType::SIGNED
+                     : StoredType::UNSIGNED,
+          set.elementBytes, set.isBigEndian != 0};
+}
+
+std::vector<StoredAxis> axesFor(const DataSet& set, const std::vector<Dimension>& dimensions, int components) {
+  const auto holdsChannels = [](const Dimension& one) { return isNamed(one, "c channel channels band bands"); };
+  const std::size_t rank = set.shape.size();
+  const std::int64_t last = rank > 0 ? set.shape.back() : 0;
+  // As in npy, unless the file says what the last axis is, or has its channels elsewhere.
+  const bool mayBeComponents =
+      rank >= 2 && last <= maxComponents && last >= (rank > 3 ? 1 : 2) && set.elementSize.numbers.size() != rank &&
+      (holdsChannels(dimensions.back()) || (dimensions.back().scale.shape.empty() && !isNamed(dimensions.back(), "x") &&
+                                            std::ranges::none_of(dimensions, holdsChannels)));
+  const bool hasComponents = components == 0 ? mayBeComponents : components > 1 && last == components;
+
+  std::vector<StoredAxis> axes;
+  int inSpace = 0;
+  for (std::size_t axis = rank; axis-- > 0;) {
+    const bool isChannels = rank > 2 && components != 1 && holdsChannels(dimensions[axis]);
+    // A time series of numbers or of profiles is a graph or a picture.
+    const bool isFrames = inSpace == 3 || isChannels || (inSpace == 2 && isTime(dimensions[axis]));
+    if (axes.empty() && hasComponents) {
+      axes.push_back({StoredAxis::COMPONENT, last});
+    } else {
+      axes.push_back(
+          {isFrames ? StoredAxis::FRAME : static_cast<StoredAxis::Role>(inSpace++), set.shape[axis], isChannels});
+    }
+  }
+  return axes;
+}
+
+void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension>& dimensions,
+            const std::function<HostArray(const DataSet& scale)>& read, FileFacts& facts) {
+  World& world = stored.description.world;
+  Matrix& matrix = stored.matrix;
+  std::array<Measure, 3> measures;
+  std::array directions{3, 3, 3};
+  int mapAxes = 0;
+  const std::vector<double>& sizes = set.elementSize.numbers;
+  for (std::size_t index = 0; index < stored.axes.size(); ++index) {
+    const std::size_t axis = stored.axes[index].role;
+    const Dimension& dimension = dimensions[dimensions.size() - 1 - index];
+    if (axis > StoredAxis::Z) continue;
+    if (axis < sizes.size()) {
+      setSpacing(matrix, static_cast<int>(axis), sizes[sizes.size() - 1 - axis]);
+      measures[axis] = {Unit::MICROMETER};
+      world.isGiven = true;
+    } else if (!dimension.scale.shape.empty()) {
+      directions[axis] = directionOf(dimension.scale);
+      const std::optional<Ruler> ruler = rulerThrough(read(dimension.scale));
+      if (!ruler) {
+        facts.notices.push_back(concat("its coordinates ", inQuotes(dimension.scale.name),
+                                       " are not evenly spaced, so that axis counts samples"));
+        continue;
+      }
+      matrix[axis][axis] = ruler->step;
+      matrix[axis][3] = ruler->first;
+      const std::string unit = toUtf8(dimension.scale.units.text());
+      std::string_view words = unit;
+      measures[axis] = compassOf(dimension.scale) ? Measure{Unit::DEGREE}
+                                                  : measureNamed(isTime(dimension) ? takeWord(words) : trimmed(words));
+      mapAxes += axis < 2 && isOnMap(dimension.scale) ? 1 : 0;
+      world.isGiven = true;
+    }
+  }
+  if (directions[0] == 1 && directions[1] == 0) {
+    std::swap(matrix[0], matrix[1]);
+    std::swap(measures[0], measures[1]);
+  }
+  world.axisUnits = unifyUnits(matrix, measures);
+  if (mapAxes == 2) world.space = World::anyMap;
+}
+
+Source unpacked(Source stored, const DataSet& set) {
+  const ElementType type = stored.layout.type;
+  const double scale = set.scaleFactor.number(1);
+  const double offset = set.addOffset.number(0);
+  const bool isScaled = scale != 1 || offset != 0;
+  // An attribute may have another type than the samples that it is compared with.
+  const auto asStored = [&, isRecast = set.isSigned && storedTypeOf(set).kind == StoredType::UNSIGNED](double number) {
+    if (isRecast && number < 0 && std::isfinite(number))
+      return number + std::ldexp(1, 8 * static_cast<int>(set.elementBytes));
+    return type == ElementType::FLOAT && std::abs(number) <= FLT_MAX ? static_cast<float>(number) : number;
+  };
+
+  std::vector<double> marks = set.fillValue.numbers;
+  // That alone is no reason to widen integers.
+  if (marks.empty() && !set.scales.empty() && (set.isReal || isScaled)) marks.push_back(usualFillOf(set));
+  marks.insert(marks.end(), set.missingValue.numbers.begin(), set.missingValue.numbers.end());
+  std::erase_if(marks, [](double mark) { return std::isnan(mark); });
+  std::ranges::transform(marks, marks.begin(), asStored);
+  const std::vector<double>& range = set.validRange.numbers;
+  // Some writers give the range of the quantities, which the conventions forbid. Fractions give that away.
+  const auto limit = [&](double number, double none) {
+    return set.isReal || number == std::floor(number) ? asStored(number) : none;
+  };
+  const double least = limit(range.size() == 2 ? range[0] : set.validMin.number(-HUGE_VAL), -HUGE_VAL);
+  const double most = limit(range.size() == 2 ? range[1] : set.validMax.number(HUGE_VAL), HUGE_VAL);
+
+  Description& said = stored.layout.description;
+  said.valueUnit = printable(toUtf8(trimmed(set.units.text())));
+  if (!isScaled && marks.empty() && std::isinf(least) && std::isinf(most)) return stored;
+  if (!isScaled && isInteger(type) && !marks.empty()) said.noDataMark = marks[0];
+  return converted(stored, stored.layout.asFloating().type, [=](double number, int /*part*/) {
+    const bool isMissing = number < least || number > most || std::ranges::find(marks, number) != marks.end();
+    return isMissing ? std::nan("") : number * scale + offset;
+  });
+}
+
+}  // namespace inventor_cuda::hdf5
