@@ -15,6 +15,7 @@
 #include "inventor_cuda/formats/images/GeoTiff.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/images/TiffPage.h"
+#include "inventor_cuda/formats/images/TiffPyramid.h"
 #include "inventor_cuda/formats/images/TiffStack.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/io/Words.h"
@@ -39,12 +40,28 @@ Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
     if (leastFileBytes > static_cast<double>(fileBytes))
       throw Error(concat("the file is truncated: its ", fileBytes, " bytes cannot hold its pages of ", page.summary()));
   };
+  // Aperio does not mark its levels. They have tiles, which its thumbnail and its photos of the slide lack.
+  const bool isSlide =
+      libtiff().TIFFIsTiled(tiff.get()) != 0 &&
+      std::string_view(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "")).starts_with(aperioSignature);
+  const Dimensions firstSize = pageSizeOf(tiff);
+  std::map<Dimensions, std::vector<std::uint64_t>> reduced;
   std::int64_t directory = 0;
   do {
-    if ((tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
-      addPage(directory);
+    const auto kind = tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
+    const bool isOther = (kind & FILETYPE_MASK) != 0 || (isSlide && libtiff().TIFFIsTiled(tiff.get()) == 0);
+    const bool isReduced = (kind & FILETYPE_REDUCEDIMAGE) != 0 || (isSlide && pageSizeOf(tiff) != firstSize);
+    if (!isOther && isReduced) reduced[pageSizeOf(tiff)].push_back(libtiff().TIFFCurrentDirOffset(tiff.get()));
+    if (!isOther && !isReduced) addPage(directory);
     ++directory;
   } while (tiff.goToNextPage());
+
+  // A level has a page for each full one, and in their order, whether it follows each or all of them.
+  for (const auto& [size, offsets] : reduced) {
+    if (offsets.size() != pages.size()) continue;
+    auto offset = offsets.begin();
+    for (auto& [number, page] : pages) page.reduced.push_back(*offset++);
+  }
 
   tiff.goToPage(pages.empty() ? first : pages.begin()->second.offset);
   if (pages.empty()) addPage(0);
@@ -241,28 +258,29 @@ struct Choice {
   std::int64_t channel;
 };
 
-/// Where a page goes in the memory of whole `rows`, or nothing if it is of another slice, frame or channel.
+/// Where a page goes in the memory of whole `blocks`, or nothing if it is of another slice, frame or channel.
 std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const StoredArray& stored,
-                                         Choice choice, const Box& rows, const ArrayView& array) {
+                                         Choice choice, const Box& blocks, const ArrayView& array) {
   TiffPage::Target target{static_cast<char*>(array.data), page.type.bytes * array.layout.components, 0,
-                          page.samplesPerPixel, rows.origin[1]};
+                          page.samplesPerPixel, blocks};
   if (stored.axes[0].role != COMPONENT) {
     target.first = static_cast<int>(choice.placeOn(stored.axes[0]));
     target.count = 1;
   }
   for (const StoredAxis& axis : std::span(stored.axes).subspan(3)) {
     const std::int64_t place = std::exchange(index, index / axis.length) % axis.length;
-    if (axis.role == Z && (place < rows.origin[2] || place >= rows.end(2))) return std::nullopt;
-    if (axis.role == Z) target.memory += (place - rows.origin[2]) * page.width * rows.size[1] * target.pixelBytes;
+    if (axis.role == Z && (place < blocks.origin[2] || place >= blocks.end(2))) return std::nullopt;
+    if (axis.role == Z)
+      target.memory += (place - blocks.origin[2]) * blocks.size[0] * blocks.size[1] * target.pixelBytes;
     if (axis.role == COMPONENT) target.memory += place * page.type.bytes;
     if (axis.role >= FRAME && place != choice.placeOn(axis)) return std::nullopt;
   }
   return target;
 }
 
-/// `rows` are those of whole strips or tiles.
+/// `blocks` is a box of whole strips or tiles.
 void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPage>& pages, const StoredArray& stored,
-               Choice choice, std::optional<double> noData, const Box& rows, const ArrayView& array) {
+               Choice choice, std::optional<double> noData, const Box& blocks, const ArrayView& array) {
   const bool holdsMark = storedMark(noData, array.layout.type) && StoredType::of(array.layout.type) == stored.type &&
                          pages[0].bits % 8 == 0;
   alignas(double) std::array<char, 16> filler{};
@@ -278,7 +296,7 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
 
   for (std::int64_t index = 0; index < std::ssize(pages); ++index) {
     const TiffPage& page = pages[index];
-    std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, rows, array);
+    std::optional<TiffPage::Target> target = targetOf(index, page, stored, choice, blocks, array);
     if (!target) continue;
     target->filler = filler;
 
@@ -293,10 +311,8 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
     if (!tiff) tiff = std::make_unique<TiffFile>(file);
     const Task& task = tasks[index];
     Buffer scratch;
-    for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block) {
-      const std::int64_t row = task.page->firstRowOf(block);
-      if (row >= rows.origin[1] && row < rows.end(1)) task.page->readBlock(*tiff, block, task.target, scratch);
-    }
+    for (std::uint32_t block = task.firstBlock; block < task.endBlock; ++block)
+      task.page->readBlock(*tiff, block, task.target, scratch);
   });
   const auto addEmpty = [](std::int64_t count, const TiffPage& page) { return count + page.emptyBlocks; };
   const std::int64_t emptyBlocks = std::accumulate(pages.begin(), pages.end(), std::int64_t{0}, addEmpty);
@@ -306,14 +322,18 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
   decodeElements(array, stored.type, reading.facts);
 }
 
-/// The rows that must be decoded for a box.
-Box rowsAround(const Box& box, const std::vector<TiffPage>& pages) {
-  const TiffPage& first = pages[0];
-  const bool areAlike = std::ranges::count(pages, first.blockHeight, &TiffPage::blockHeight) == std::ssize(pages);
-  const std::int64_t step = areAlike ? first.blockHeight : first.height;
-  const std::int64_t top = box.origin[1] / step * step;
-  return {{0, top, box.origin[2]},
-          {first.width, std::min((box.end(1) + step - 1) / step * step, first.height) - top, box.size[2]}};
+/// What must be decoded for a box.
+Box blocksAround(const Box& box, const std::vector<TiffPage>& pages) {
+  Box blocks = box;
+  for (int axis = 0; axis < 2; ++axis) {
+    const auto blockSize = axis == 0 ? &TiffPage::blockWidth : &TiffPage::blockHeight;
+    const std::int64_t length = axis == 0 ? pages[0].width : pages[0].height;
+    const bool areAlike = std::ranges::count(pages, pages[0].*blockSize, blockSize) == std::ssize(pages);
+    const std::int64_t step = areAlike ? pages[0].*blockSize : length;
+    blocks.origin[axis] = box.origin[axis] / step * step;
+    blocks.size[axis] = std::min((box.end(axis) + step - 1) / step * step, length) - blocks.origin[axis];
+  }
+  return blocks;
 }
 
 }  // namespace
@@ -354,23 +374,26 @@ Source openTiff(Reading& reading) {
   }
 
   stored.chooseChannel(reading);
+  chooseTiffLevel(reading, *file, pages, stored);
   const Choice choice{reading.chooseFrame(stored.frameCount()), reading.options.channel.value_or(0)};
   const auto read = [=, &reading, layout = stored.layout()](const Box& box, char* destination) {
-    const Box rows = rowsAround(box, pages);
-    const auto readRows = [&](const Box& some, void* memory) {
+    const Box blocks = blocksAround(box, pages);
+    const auto readBlocks = [&](const Box& some, void* memory) {
       readPages(reading, *file, pages, stored, choice, bands.noData, some, {memory, layout.sized(some.size)});
     };
-    if (rows == box) return readRows(rows, destination);
+    if (blocks == box) return readBlocks(blocks, destination);
     constexpr std::int64_t mostSamples = 1 << 22;
-    forEachPart(rows, {rows.size[0], rows.size[1], runSizeFor(rows.size, mostSamples)[2]}, [&](const Box& some) {
-      const HostArray decoded(layout.sized(some.size));
-      readRows(some, decoded.bytes());
-      copyBox(hostContext()->stream(), overlapOf(some, box), layout.sampleBytes(), decoded.bytes(), some, destination,
-              box);
-    });
+    forEachPart(blocks, {blocks.size[0], blocks.size[1], runSizeFor(blocks.size, mostSamples)[2]},
+                [&](const Box& some) {
+                  const HostArray decoded(layout.sized(some.size));
+                  readBlocks(some, decoded.bytes());
+                  copyBox(hostContext()->stream(), overlapOf(some, box), layout.sampleBytes(), decoded.bytes(), some,
+                          destination, box);
+                });
   };
   // Each piece would decode a large strip again.
-  const Source source{stored.layout(), [isFine = first.blockHeight * first.width <= 1 << 20] { return isFine; }, read};
+  const Source source{stored.layout(), [isFine = pages[0].blockHeight * pages[0].width <= 1 << 20] { return isFine; },
+                      read};
   const std::int64_t firstBand = stored.axes[0].role == COMPONENT ? 0 : Choice(choice).placeOn(stored.axes[0]);
   return asQuantities(source, tiff, first, stack, bands, static_cast<int>(firstBand));
 }

@@ -76,6 +76,11 @@ TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
   if (std::min({width, height, blockWidth, blockHeight}) == 0 || blockCount == 0)
     throw Error("a page or its blocks have a size of 0");
   checkBlocks(tiff, compression, fileBytes);
+
+  std::uint16_t count = 0;
+  const std::uint64_t* subdirectories = nullptr;
+  if (libtiff().TIFFGetField(tiff.get(), TIFFTAG_SUBIFD, &count, &subdirectories) != 0)
+    reduced.assign(subdirectories, subdirectories + count);
 }
 
 void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fileBytes) {
@@ -127,10 +132,14 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   const int held = isPlanar ? 1 : samplesPerPixel;
   const int first = std::max(target.first, place.plane);
   const int end = std::min(target.first + target.count, place.plane + held);
-  if (first >= end) return;
+  const Box& box = target.box;
+  if (first >= end || place.x < box.origin[0] || place.x >= box.end(0) || place.y < box.origin[1] ||
+      place.y >= box.end(1))
+    return;
 
   tiff.goToPage(offset);
-  char* const corner = target.memory + ((place.y - target.firstRow) * width + place.x) * target.pixelBytes;
+  char* const corner =
+      target.memory + ((place.y - box.origin[1]) * box.size[0] + place.x - box.origin[0]) * target.pixelBytes;
   const bool keepsRows = bits % 8 == 0 && end - first == held && target.pixelBytes == held * type.bytes;
   const bool isDirect = keepsRows && !isTiled;
   const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),
@@ -145,7 +154,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   const std::int64_t columns = std::min(blockWidth, width - place.x);
   for (std::int64_t y = 0; y < std::min(blockHeight, height - place.y); ++y) {
     const char* const from = decoded.data() + y * place.rowBytes;
-    char* const to = corner + y * width * target.pixelBytes;
+    char* const to = corner + y * box.size[0] * target.pixelBytes;
     if (keepsRows) std::memcpy(to, from, columns * target.pixelBytes);
     for (std::int64_t index = 0; !keepsRows && index < columns * (end - first); ++index) {
       const std::int64_t x = index / (end - first);

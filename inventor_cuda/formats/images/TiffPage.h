@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "inventor_cuda/formats/images/TiffFile.h"
 #include "inventor_cuda/formats/samples/StoredType.h"
@@ -23,13 +24,12 @@ struct TiffPage {
     std::size_t pixelBytes = 0;
     int first = 0;
     int count = 1;
-    std::int64_t firstRow = 0;  ///< The one at `memory`.
+    Box box;  ///< The whole blocks that `memory` has room for.
     /// One element, for the blocks that a sparse file leaves out.
     std::array<char, 16> filler{};
   };
 
-  std::int64_t firstRowOf(std::uint32_t block) const { return blockAt(block).y; }
-  /// The elements arrive with the size of `type`, in the host's byte order.
+  /// The elements arrive with the size of `type`, in the host's byte order. A block outside the target is left alone.
   void readBlock(TiffFile& tiff, std::uint32_t block, const Target& target, Buffer& scratch) const;
 
   std::uint64_t offset = 0;
@@ -48,6 +48,8 @@ struct TiffPage {
   std::uint32_t emptyBlocks = 0;
   /// The least size of a file that has this page, even if its blocks are empty or share their bytes.
   double leastFileBytes = 0;
+  /// The offsets of the directories that may hold smaller copies of it.
+  std::vector<std::uint64_t> reduced;
 
  private:
   struct Block {

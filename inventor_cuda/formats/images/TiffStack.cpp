@@ -102,6 +102,14 @@ void readImageJ(Keys keys, TiffStack& stack, FileFacts& facts) {
   stack.mayLackDirectories = stack.isFromImageJ = true;
 }
 
+/// Its fields are between bars, and one has the micrometres to a pixel.
+void readAperio(std::string text, TiffStack& stack) {
+  std::ranges::replace(text, '|', '\n');
+  const double spacing = parseReal(keysIn(text)["MPP "]).value_or(0);
+  stack.spacing = {spacing, spacing, 0};
+  if (spacing != 0) stack.units[0] = "um";
+}
+
 /// tifffile gives NumPy's shape, which ends with that of a page, and perhaps a letter for each axis.
 void readShape(const std::string& text, const Dimensions& pageSize, TiffStack& stack) try {
   const Json json = Json::parse(text);
@@ -135,6 +143,8 @@ TiffStack::TiffStack(const TiffFile& tiff, const Dimensions& pageSize, std::int6
   if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) {
     readImageJ(keysIn(text), *this, reading.facts);
     colors = channelColorsOf(tiff);
+  } else if (text.starts_with(aperioSignature)) {
+    readAperio(text, *this);
   } else if (text.starts_with('{')) {
     readShape(text, pageSize, *this);
   } else {

@@ -14,7 +14,10 @@ namespace inventor_cuda {
 /// ImageJ's lists of lookup tables and the like, and their lengths.
 enum ImageJTag { IMAGEJ_LENGTHS = 50838, IMAGEJ_METADATA = 50839 };
 
-/// What ImageJ, OME or tifffile has written into a TIFF file's description.
+/// How the description of that slide scanner's files starts.
+inline constexpr std::string_view aperioSignature = "Aperio ";
+
+/// What ImageJ, OME, tifffile or Aperio has written into a TIFF file's description.
 struct TiffStack {
   /// `tiff` is at its first page, whose width, height and samples to a pixel are `pageSize`.
   TiffStack(const TiffFile& tiff, const Dimensions& pageSize, std::int64_t directoryCount, Reading& reading);
