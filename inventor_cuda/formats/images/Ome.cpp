@@ -35,8 +35,39 @@ std::int64_t countOf(const pugi::xml_node& node, const std::string& name, std::i
   return std::clamp<std::int64_t>(node.attribute(name.c_str()).as_llong(), least, INT32_MAX);
 }
 
+Nodes runsOf(const pugi::xml_node& image) {
+  Nodes runs = childrenOf(childOf(image, "Pixels"), "TiffData");
+  if (runs.empty()) runs.emplace_back();
+  return runs;
+}
+
+/// Tells the runs of planes that this file holds from those of the other files of its set.
+class OwnRuns {
+ public:
+  OwnRuns(const pugi::xml_node& root, const Reading& reading)
+      : uuid_(root.attribute("UUID").value()), name_(reading.path.filename()) {
+    std::set<std::string> names;
+    for (const pugi::xml_node& image : childrenOf(root, "Image")) {
+      for (const pugi::xml_node& run : runsOf(image)) names.insert(fileOf(run));
+    }
+    // A file that stands alone may have been renamed.
+    if (names.size() == 1) name_ = *names.begin();
+  }
+
+  static std::string fileOf(const pugi::xml_node& run) { return childOf(run, "UUID").attribute("FileName").value(); }
+
+  bool operator()(const pugi::xml_node& run) const {
+    const pugi::xml_node link = childOf(run, "UUID");
+    return link.empty() || (uuid_.empty() ? fileOf(run) == name_ : trimmed(link.child_value()) == uuid_);
+  }
+
+ private:
+  std::string uuid_;
+  std::string name_;
+};
+
 /// Images that share a name, or have none, go by their numbers.
-pugi::xml_node chooseImage(const Nodes& images, Reading& reading) {
+pugi::xml_node chooseImage(const Nodes& images, const OwnRuns& isOwn, Reading& reading) {
   if (images.size() == 1) return images[0];
   std::vector<std::string>& names = reading.facts.arrayNames;
   std::multiset<std::string> given;
@@ -47,36 +78,33 @@ pugi::xml_node chooseImage(const Nodes& images, Reading& reading) {
   }
 
   const std::string& wanted = reading.options.array;
+  const auto isHere = [&](const pugi::xml_node& image) { return std::ranges::any_of(runsOf(image), isOwn); };
   if (wanted.empty()) {
-    reading.facts.notices.push_back(
-        concat("this is the first of its images ", listed(names), "; the field array picks another"));
-    return images[0];
+    // Micro-Manager writes a file for each position, and describes all positions in each.
+    const std::size_t first = (std::ranges::find_if(images, isHere) - images.begin()) % images.size();
+    reading.facts.notices.push_back(concat("this is ", first == 0 ? "the first" : inQuotes(names[first]),
+                                           " of its images ", listed(names), "; the field array picks another"));
+    return images[first];
   }
   const auto named = std::ranges::find(names, wanted);
   const std::size_t index =
       named != names.end() ? named - names.begin() : parseExactly<std::size_t>(wanted).value_or(names.size());
   if (index >= names.size())
     throw OptionError("array", concat("it has no image ", inQuotes(wanted), ", only ", listed(names)));
+  if (!isHere(images[index])) {
+    throw OptionError("array", concat("its image ", inQuotes(wanted), " is in the file ",
+                                      inQuotes(OwnRuns::fileOf(runsOf(images[index])[0]))));
+  }
   return images[index];
-}
-
-bool isInOtherFile(const pugi::xml_node& data, const Reading& reading) {
-  const pugi::xml_node link = childOf(data, "UUID");
-  const std::string_view own = data.parent().parent().parent().attribute("UUID").value();
-  if (link.empty()) return false;
-  return own.empty() ? reading.path.filename() != link.attribute("FileName").value()
-                     : trimmed(link.child_value()) != own;
 }
 
 /// The directory of each plane that this file holds. `order` and `sizes` have the slowest axis first.
 std::map<Plane, std::int64_t> planesOf(const pugi::xml_node& pixels, const std::string& order, const Plane& sizes,
-                                       std::int64_t directoryCount, const Reading& reading) {
-  Nodes runs = childrenOf(pixels, "TiffData");
-  if (runs.empty()) runs.emplace_back();
+                                       std::int64_t directoryCount, const OwnRuns& isOwn) {
   std::map<Plane, std::int64_t> planes;
   std::int64_t room = directoryCount;  // Bounds the work, whatever the counts say.
-  for (const pugi::xml_node& run : runs) {
-    if (isInOtherFile(run, reading)) continue;
+  for (const pugi::xml_node& run : runsOf(pixels.parent())) {
+    if (!isOwn(run)) continue;
     Plane plane{};
     for (int axis = 0; axis < 3; ++axis) plane[axis] = countOf(run, concat("First", order[axis]), 0);
     const std::int64_t first = countOf(run, "IFD", 0);
@@ -146,8 +174,13 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
   if (!root.empty() && !parsed)
     throw Error(concat("its OME-XML is broken at byte ", parsed.offset, " (", parsed.description(), ')'));
   const Nodes images = childrenOf(root, "Image");
+  if (const pugi::xml_node link = childOf(root, "BinaryOnly"); !link.empty()) {
+    reading.facts.notices.push_back(concat("it is a part of what ", inQuotes(link.attribute("MetadataFile").value()),
+                                           " describes, and its own pages were read as slices"));
+  }
   if (images.empty()) return;
-  const pugi::xml_node pixels = childOf(chooseImage(images, reading), "Pixels");
+  const OwnRuns isOwn(root, reading);
+  const pugi::xml_node pixels = childOf(chooseImage(images, isOwn, reading), "Pixels");
 
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name = concat("PhysicalSize", "XYZ"[axis]);
@@ -164,9 +197,10 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
     sizes[axis] = std::max<std::int64_t>(
         countOf(pixels, concat("Size", order[axis]), 1) / (order[axis] == 'C' ? samplesPerPixel : 1), 1);
 
-  std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, reading);
+  std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, isOwn);
   dropUnfinishedStep(planes);
-  if (planes.empty()) return;
+  if (planes.empty())
+    return reading.facts.notices.push_back("its description places none of its pages, which were read as slices");
   if (!fillTheirBox(planes)) throw Error("its OME-XML leaves gaps among the planes of its image");
 
   const auto indices = indicesIn(planes);

@@ -103,12 +103,14 @@ void fitToPages(TiffStack& stack, std::vector<TiffPage>& pages, FileFacts& facts
       concat("its description promises ", promised, " pages, and this file gives ", kept, " of them"));
 }
 
-/// The unit of the resolution, if something was measured. Programs write 72 or 96 dots an inch where nothing was.
+/// The unit of the resolution, if something was measured. Programs write 72 or 96 dots an inch, or 0, where nothing
+/// was.
 std::optional<std::string> resolutionUnitOf(const TiffFile& tiff) {
   const auto unit = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, 0);
   const auto x = tiff.tag<float>(TIFFTAG_XRESOLUTION, 1);
   const bool isSquare = x == tiff.tag<float>(TIFFTAG_YRESOLUTION, 1);
-  if ((unit == RESUNIT_INCH || unit == 0) && isSquare && (x == 72 || x == 96 || x == 1)) return std::nullopt;
+  if (x == 0 || ((unit == RESUNIT_INCH || unit == 0) && isSquare && (x == 72 || x == 96 || x == 1)))
+    return std::nullopt;
   return unit == RESUNIT_INCH ? "inch" : unit == RESUNIT_CENTIMETER ? "cm" : "";
 }
 
