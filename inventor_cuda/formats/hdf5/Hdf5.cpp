@@ -41,8 +41,9 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
     if (set.refusal.empty()) return set;
     throw OptionError("array", concat(inQuotes(wanted), ' ', printable(set.refusal), "; the file has ", listed(names)));
   }
-  const auto largest = std::ranges::max_element(
-      entries, {}, [](const Entry& entry) { return std::tuple(entry.kind, entry.size, entry.namesCoordinates); });
+  const auto largest = std::ranges::max_element(entries, {}, [](const Entry& entry) {
+    return std::tuple(entry.kind, entry.size, entry.namesCoordinates, entry.elementBytes);
+  });
   const std::string name = inQuotes(largest->name);
   DataSet set = withPrefix(name + ": ", [&] { return describe(child, largest->name); });
   if (!set.refusal.empty()) {

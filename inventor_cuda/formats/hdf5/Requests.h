@@ -23,13 +23,14 @@ struct Entry {
   /// The default array is the largest of the last kind that occurs. A damaged one counts, so that its fault is told.
   enum Kind : int { OTHER, COORDINATES, NUMBERS, DAMAGED };
 
-  auto members() { return std::tie(name, kind, size, namesCoordinates); }
+  auto members() { return std::tie(name, kind, size, namesCoordinates, elementBytes); }
 
   std::string name;
   Kind kind = OTHER;
   double size = 0;  ///< In elements.
   /// Tells a variable from its longitudes and latitudes, which may be as large.
   int namesCoordinates = 0;
+  std::size_t elementBytes = 0;  ///< Tells it from its quality flags.
 };
 
 /// One that is missing has neither.

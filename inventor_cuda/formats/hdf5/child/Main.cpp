@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <bit>
+#include <climits>
 #include <memory>
 
 #include "inventor_cuda/formats/hdf5/Requests.h"
@@ -53,8 +54,9 @@ hid_t file() {
     checked(H5PLset_loading_state(0));
     checked(H5Lunregister(H5L_TYPE_EXTERNAL));
     const Id access = H5Pcreate(H5P_FILE_ACCESS);
-    // The usual driver wants the file's real path, which an unpacked or deleted one lacks.
-    checked(H5Pset_fapl_stdio(access));
+    // The usual driver wants the file's real path, which an unpacked or deleted one lacks. This one tells less of
+    // faults.
+    if (std::array<char, PATH_MAX> path{}; !realpath(child::fileName, path.data())) checked(H5Pset_fapl_stdio(access));
     return Id(H5Fopen(child::fileName, H5F_ACC_RDONLY, access));
   }();
   return opened;
@@ -134,12 +136,14 @@ herr_t addEntry(hid_t group, const char* name, const H5L_info_t* link, void* lis
   try {
     const Id set = H5Oopen(group, name, H5P_DEFAULT);
     if (H5Iget_type(set) != H5I_DATASET || isOnlyDimension(set)) return 0;
-    if (isNumber(Id(H5Dget_type(set))))
+    const Id type = H5Dget_type(set);
+    if (isNumber(type))
       entry.kind = attributeOf(set, "CLASS").text() == "DIMENSION_SCALE" ? Entry::COORDINATES : Entry::NUMBERS;
     entry.size = 1;
     for (const std::int64_t length : shapeOf(set, Id(H5Dget_create_plist(set))))
       entry.size *= static_cast<double>(length);
     entry.namesCoordinates = H5Aexists(set, "coordinates");
+    entry.elementBytes = H5Tget_size(type);
   } catch (const Error&) {
     if (link->type == H5L_TYPE_HARD) entry.kind = Entry::DAMAGED;
   }
