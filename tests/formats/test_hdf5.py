@@ -228,6 +228,15 @@ def test_a_chunk_that_unpacks_to_too_little_is_an_error(ivcuda, path):
     assert "damaged" in ivcuda.refusal(path)
 
 
+def test_a_chunk_that_the_index_has_lost_is_an_error(ivcuda, path):
+    stored = bytearray(write(path, np.ones((20, 20), "u1"), chunks=(10, 10)).read_bytes())
+    first_row_of_last_chunk = stored.index(b"TREE\1") + 24 + 3 * 40 + 8
+    assert stored[first_row_of_last_chunk] == 10
+    stored[first_row_of_last_chunk] = 50
+    path.write_bytes(stored)
+    assert "lost a chunk" in ivcuda.refusal(path)
+
+
 def test_damage_anywhere_is_read_or_refused(ivcuda, path, noise):
     sound = write(path, noise((20, 20), "u2"), {"units": "K"}, chunks=(10, 10), **PACKED).read_bytes()
     statuses = []

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <climits>
+#include <functional>
 #include <memory>
 
 #include "inventor_cuda/formats/hdf5/Requests.h"
@@ -126,7 +127,10 @@ Sizes shapeOf(hid_t set, hid_t creation) {
   const Id space = isVirtual ? H5Pget_virtual_vspace(creation, 0) : H5Dget_space(set);
   if (H5Sget_simple_extent_type(space) == H5S_NULL) return {0};
   std::vector<hsize_t> shape(checked(H5Sget_simple_extent_ndims(space)));
-  checked(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
+  std::vector<hsize_t> most = shape;
+  checked(H5Sget_simple_extent_dims(space, shape.data(), most.data()));
+  if (!std::ranges::equal(shape, most, std::less_equal()))
+    throw Error("the HDF5 data is damaged (an array is larger than it may be)");
   return {shape.begin(), shape.end()};
 }
 
@@ -261,8 +265,7 @@ class Reader {
 
   const std::string& name() const { return name_; }
 
-  void read(const Sizes& start, const Sizes& count, char* memory) const {
-    child::allowStep(childMemoryBytes + chunkBytes_);
+  void read(const Sizes& start, const Sizes& count, char* memory) {
     const Id all = H5Dget_space(set_);
     const std::vector<hsize_t> first(start.begin(), start.end());
     const std::vector<hsize_t> size(count.begin(), count.end());
@@ -271,6 +274,8 @@ class Reader {
         H5Sget_simple_extent_npoints(part) * H5Tget_size(type_) > childMemoryBytes)
       throw Error("the file has changed while it was read");
     if (!size.empty()) checked(H5Sselect_hyperslab(all, H5S_SELECT_SET, first.data(), nullptr, size.data(), nullptr));
+    if (mayLoseChunks_ && lacksChunk(first, size)) requireUnwrittenChunks();
+    child::allowStep(childMemoryBytes + chunkBytes_);
     fillWhereLibraryWillNot(part, memory);
     shortestInflated = SIZE_MAX;
     checked(H5Dread(set_, type_, part, all, H5P_DEFAULT, memory));
@@ -285,7 +290,10 @@ class Reader {
       const Id creation = H5Dget_create_plist(set);
       if (!refusalOfStorage(set, creation).empty()) throw Error("the file has changed while it was read");
       chunkBytes_ = H5Tget_size(Id(H5Dget_type(set)));
-      for (const std::int64_t length : chunkOf(creation)) chunkBytes_ *= length;
+      chunk_ = chunkOf(creation);
+      for (const std::int64_t length : chunk_) chunkBytes_ *= length;
+      H5D_chunk_index_t kind{};
+      mayLoseChunks_ = !chunk_.empty() && H5Dget_chunk_index_type(set, &kind) >= 0 && kind == H5D_CHUNK_IDX_BTREE;
       // HDF5 has no chunk of 4 GiB.
       chunkBytes_ = std::min<std::size_t>(chunkBytes_, UINT32_MAX);
       for (int index = 0; index < H5Pget_nfilters(creation); ++index) {
@@ -298,6 +306,30 @@ class Reader {
     const Id access = H5Pcreate(H5P_DATASET_ACCESS);
     checked(H5Pset_chunk_cache(access, slots, std::max(cacheBytes, chunkBytes_), H5D_CHUNK_CACHE_W0_DEFAULT));
     return H5Dopen2(file(), name_.c_str(), access);
+  }
+
+  bool lacksChunk(std::vector<hsize_t> place, const std::vector<hsize_t>& size, std::size_t axis = 0) const {
+    hsize_t bytes = 0;
+    if (axis == place.size()) return H5Dget_chunk_storage_size(set_, place.data(), &bytes) < 0 || bytes == 0;
+    const hsize_t end = place[axis] + size[axis];
+    const hsize_t step = chunk_.at(axis);
+    for (place[axis] -= place[axis] % step; place[axis] < end; place[axis] += step) {
+      if (lacksChunk(place, size, axis + 1)) return true;
+    }
+    return false;
+  }
+
+  /// A chunk with a damaged key passes for one that was never written, but it still counts.
+  void requireUnwrittenChunks() {
+    const Sizes shape = shapeOf(set_, creation_);
+    hsize_t places = 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) places *= (shape[axis] - 1) / chunk_[axis] + 1;
+    constexpr std::size_t largeIndexBytes = 256 << 20;
+    child::allowStep(largeIndexBytes);
+    hsize_t written = 0;
+    checked(H5Dget_num_chunks(set_, Id(H5Dget_space(set_)), &written));
+    if (written >= places) throw Error("the HDF5 data is damaged (its index has lost a chunk)");
+    mayLoseChunks_ = false;
   }
 
   /// A file may ask that the memory for what was never written be left as it is.
@@ -313,7 +345,10 @@ class Reader {
   }
 
   std::string name_;
+  Sizes chunk_;
   std::size_t chunkBytes_ = 0;
+  /// Only the oldest kind of index has no checksums.
+  bool mayLoseChunks_ = false;
   /// Whether no filter but deflate makes a chunk shorter.
   bool inflatesToChunks_ = true;
   Id set_;
