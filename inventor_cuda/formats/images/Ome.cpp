@@ -199,8 +199,10 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
 
   std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, isOwn);
   dropUnfinishedStep(planes);
-  if (planes.empty())
-    return reading.facts.notices.push_back("its description places none of its pages, which were read as slices");
+  if (planes.empty()) {
+    reading.facts.notices.emplace_back("its description places none of its pages, which were read as slices");
+    return;
+  }
   if (!fillTheirBox(planes)) throw Error("its OME-XML leaves gaps among the planes of its image");
 
   const auto indices = indicesIn(planes);
