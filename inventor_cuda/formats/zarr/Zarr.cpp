@@ -233,6 +233,7 @@ Source openImage(const Store& store, const Node& group, const std::string& name)
 
 Source openZarr(Reading& reading) {
   const zarr::Store store{reading, zarrFolderOf(reading.path).value_or(reading.path)};
+  reading.facts.listsAllFiles = false;
   zarr::Node node = store.open("");
   const std::string name = zarr::chooseEntry(store, node);
   if (!name.empty()) node = store.open(name);
