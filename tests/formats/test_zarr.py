@@ -349,6 +349,18 @@ def test_the_pyramid(ivcuda, tmp_path, noise, device, memory):
         np.testing.assert_array_equal(group[str(level)][...], values)
 
 
+def test_a_result_that_needs_whole_lines(ivcuda, tmp_path, device):
+    mask = np.ones((130, 256, 257), np.uint8)
+    mask[3, 4, 5] = 0
+    np.save(tmp_path / "a.npy", mask)
+    scene = ivcuda.scene('DEF data SoCudaDistance { input SoCudaFile { filename "a.npy" } }')
+    assert ivcuda.call("run", scene, "--device", device, "--memory", "8M", "--save", "data=b.zarr") == 0, (
+        ivcuda.messages
+    )
+    z, y, x = np.ogrid[-3:127, -4:252, -5:252]
+    np.testing.assert_allclose(zarr.open_array(tmp_path / "b.zarr/0")[...], np.sqrt(z**2 + y**2 + x**2), rtol=1e-6)
+
+
 def test_labels_and_palettes_are_not_averaged(ivcuda, tmp_path, noise):
     values = noise((601, 700), np.uint8)
     np.save(tmp_path / "a.npy", values)
