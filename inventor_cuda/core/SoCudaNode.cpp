@@ -11,7 +11,6 @@
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/core/SceneThread.h"
-#include "inventor_cuda/dataflow/Staging.h"
 #include "inventor_cuda/dataflow/Summaries.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
@@ -195,40 +194,18 @@ std::optional<SoCudaNode::HostCopy> SoCudaNode::copyOverview() {
 }
 
 bool SoCudaNode::save(const std::string& filename) {
-  using namespace dataflow;
   std::optional<Sink> sink;
   if (!succeeds(describe(*this), [&] { sink.emplace(filename, filesReadBy(*this)); })) return false;
 
-  // Each box would compute whole lines or wide margins again, so such a step goes into a temporary file first.
-  const auto spilledIfWide = [](Request& request, const Step& step) -> StepPtr {
-    const auto isWhole = [](const Step& one) { return one.operation->reach().isWhole(); };
-    const GraphView graph{[&](const Step& one) {
-                            return std::cref(one.staged && isWhole(one) && !request.isThere(one) ? *one.staged : one);
-                          },
-                          [&](const Step& one) { return request.isThere(one) || one.isSpilled || isWhole(one); }};
-    const auto isWide = [&](const Step* one) {
-      constexpr std::int64_t widestMargin = 64;
-      return !graph.isReady(*one) && std::ranges::max(one->operation->reach().margin) > widestMargin;
-    };
-    if (std::ranges::none_of(stepsUpTo(graph, step), isWide)) return nullptr;
-    const auto file = std::make_shared<Spill>(step.layout);
-    request.forEachPart(step, step.layout.box(), [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-      file->write(step.context->stream(), part);
-    });
-    return Step::of(file, Key::unique(), {}, step.layout, step.context,
-                    std::make_shared<Site>(step.site->owner, false));
-  };
-
-  return useOnHost([&](const Step& step) {
-    Request request;
+  return useOnHost([&](const dataflow::Step& step) {
+    dataflow::Request request;
     SampleRuns array{step.layout};
     // A failure should not wait for a file to be opened.
     const auto whole = request.fitsWhole(step) ? request.whole(step) : nullptr;
     if (whole && step.context->stream().isHost()) array.whole = whole->view().data;
-    StepPtr spilled;
     array.forEachRunIn = [&](const Box& box, const SampleRuns::Visit& visit) {
-      if (!spilled && box != step.layout.box()) spilled = spilledIfWide(request, step);
-      request.forEachRunOnHost(spilled ? *spilled : step, box, [&](const Part& run) { visit(run.view); });
+      if (box != step.layout.box()) request.expectAllBoxesOf(step);
+      request.forEachRunOnHost(step, box, [&](const dataflow::Part& run) { visit(run.view); });
     };
     array.forEachRun = [&](const SampleRuns::Visit& visit) { array.forEachRunIn(step.layout.box(), visit); };
     array.room = std::min(request.roomBeside(step), Budget::of(*hostContext()).bytes);

@@ -328,6 +328,19 @@ void Request::spill(const Step& step) {
   replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, site);
 }
 
+void Request::expectAllBoxesOf(const Step& step) {
+  if (replaced_.contains(step.key) && replaced_[step.key]->inputs.empty()) return;
+  const auto isWhole = [](const Step& one) { return one.operation->reach().isWhole(); };
+  const GraphView graph{
+      [&](const Step& one) { return std::cref(one.staged && isWhole(one) && !isThere(one) ? *one.staged : one); },
+      [&](const Step& one) { return isThere(one) || one.isSpilled || isWhole(one); }};
+  const auto isWide = [&](const Step* one) {
+    constexpr std::int64_t widestMargin = 64;
+    return !graph.isReady(*one) && std::ranges::max(one->operation->reach().margin) > widestMargin;
+  };
+  if (std::ranges::any_of(stepsUpTo(graph, step), isWide)) spill(step);
+}
+
 void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder) {
   const auto visitOnly = [&](const Part& part) { visit(part, 0, 1); };
   if (box == step.layout.box() && (box.sampleCount() == 0 || fitsWhole(step))) return visitOnly(partOf(*whole(step)));

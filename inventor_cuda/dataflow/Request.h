@@ -49,6 +49,9 @@ class Request {
   /// A part lasts until the work that its visit has queued in the step's stream is done.
   void forEachPart(const Step& step, const Box& box, const PartVisitor& visit, bool isInOrder = false);
 
+  /// A step for which each box would compute whole lines or wide margins again goes into a temporary file first.
+  void expectAllBoxesOf(const Step& step);
+
   /// Into dense memory in the step's context.
   void copyBoxTo(void* memory, const Step& step, const Box& box);
 

@@ -8,8 +8,8 @@
 #include <functional>
 #include <vector>
 
-/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, PNG, JPEG, SEG-Y, PLY, CSV, XYZ, an ESRI grid or raw data,
-/// gzipped or not. Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
+/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, Zarr, HDF5, PNG, JPEG, SEG-Y, PLY, CSV, XYZ, an ESRI grid or
+/// raw data, gzipped or not. Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
 /// touch() reads the file again.
 class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   SO_NODE_HEADER(SoCudaFile);

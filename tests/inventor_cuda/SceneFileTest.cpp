@@ -22,7 +22,7 @@ const std::string everyClass = R"(
   SoCpuBufferObject { pinned TRUE }
   SoGLBufferObject { }
   SoCudaMatrixProduct { a USE noise  b USE buffer }
-  SoCudaFile { filename "an \"odd\" name.npy"  frame 2  channel 1  array "x"  components 3  type INT16  dimensions 1 2 3  offset 8
+  SoCudaFile { filename "an \"odd\" name.npy"  frame 2  channel 1  level 1  array "x"  components 3  type INT16  dimensions 1 2 3  offset 8
     bigEndian TRUE  decimalMark COMMA  inlineByte 9  crosslineByte 21 }
   DEF fill SoCudaMemset { input USE noise  type INT8  dimensions 2 2 2  components 1  value [ 1, 2, 3 ]  origin 1 1 0  size 2 2 1 }
   SoCudaFft { input USE fill  direction INVERSE  centered TRUE  axes 1 0 0 }
@@ -53,8 +53,9 @@ const std::string everyClass = R"(
   SoCudaHeightField { input USE buffer  colorMap USE map  height 3  exaggeration 2 }
   SoCudaShape { shapeType LINES  vertices USE noise  normals USE noise  colors USE noise  colorMap USE map
                 colorBinding PER_FACE  texCoords USE noise  indices USE buffer }
-  SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2 }
-  SoCudaSlice { input USE noise  colorMap USE map  channelMaps [ USE map , SoCudaColorMap { } ]  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST }
+  SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2  bricked TRUE }
+  SoCudaSlice { input USE noise  colorMap USE map  channelMaps [ USE map , SoCudaColorMap { } ]  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST
+                bricked TRUE }
   SoCudaIsosurface { input USE reduced  level 0  capped TRUE }
   SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
   SoCudaIterate { initial USE noise  state DEF state SoCudaState { }  steps 3  restartOnChange FALSE  timeLimit 2

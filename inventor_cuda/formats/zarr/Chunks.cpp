@@ -24,16 +24,25 @@ namespace fs = std::filesystem;
 /// Null for what the store leaves out.
 using Decoded = std::shared_ptr<const char>;
 
-/// Keeps what was used last, for any thread. The newest entry stays whatever its size.
+/// An array's share of the chunks that were used last. All arrays have one capacity, since each level of a pyramid is
+/// one. The newest entry stays whatever its size. Any thread may use it.
 class ChunkCache {
  public:
   static constexpr std::size_t capacity = 64 << 20;
 
+  ChunkCache() = default;
+  ChunkCache(const ChunkCache&) = delete;
+  ChunkCache& operator=(const ChunkCache&) = delete;
+  ~ChunkCache() {
+    const std::scoped_lock lock(shared_->mutex);
+    while (!places_.empty()) drop(places_.begin()->second);
+  }
+
   std::optional<Decoded> find(const Shape& key) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(shared_->mutex);
     const auto found = places_.find(key);
     if (found == places_.end()) return std::nullopt;
-    entries_.splice(entries_.begin(), entries_, found->second);
+    shared_->entries.splice(shared_->entries.begin(), shared_->entries, found->second);
     return found->second->data;
   }
 
@@ -41,27 +50,41 @@ class ChunkCache {
   Decoded keep(const Shape& key, Scratch& decoded) {
     constexpr std::size_t bookkeeping = 512;
     const Scratch taken = std::exchange(decoded, {});
-    const std::scoped_lock lock(mutex_);
+    auto& [mutex, entries, bytes] = *shared_;
+    const std::scoped_lock lock(mutex);
     if (places_.contains(key)) return taken.memory;
-    places_[key] = entries_.insert(entries_.begin(), {key, taken.memory, taken.capacity + bookkeeping});
-    for (bytes_ += entries_.front().bytes; bytes_ > capacity && entries_.size() > 1; entries_.pop_back()) {
-      bytes_ -= entries_.back().bytes;
-      places_.erase(entries_.back().key);
-    }
+    places_[key] = entries.insert(entries.begin(), {this, key, taken.memory, taken.capacity + bookkeeping});
+    bytes += entries.front().bytes;
+    while (bytes > capacity && entries.size() > 1) drop(std::prev(entries.end()));
     return taken.memory;
   }
 
  private:
   struct Entry {
+    ChunkCache* owner;
     Shape key;
     Decoded data;
     std::size_t bytes;
   };
+  struct Shared {
+    std::mutex mutex;
+    std::list<Entry> entries;
+    std::size_t bytes = 0;
+  };
 
-  std::mutex mutex_;
-  std::list<Entry> entries_;
+  void drop(std::list<Entry>::iterator entry) {
+    shared_->bytes -= entry->bytes;
+    entry->owner->places_.erase(entry->key);
+    shared_->entries.erase(entry);
+  }
+
+  static std::shared_ptr<Shared> ofProcess() {
+    static const auto shared = std::make_shared<Shared>();
+    return shared;
+  }
+
+  std::shared_ptr<Shared> shared_ = ofProcess();  ///< A scene may outlive the statics.
   std::map<Shape, std::list<Entry>::iterator> places_;
-  std::size_t bytes_ = 0;
 };
 
 /// The file of a chunk or a shard.
