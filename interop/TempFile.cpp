@@ -17,8 +17,6 @@
 namespace inventor_cuda {
 namespace {
 
-constexpr std::uintmax_t mostKeptBytes = std::uintmax_t{10} << 30;
-
 std::filesystem::path tempFolder() {
   std::filesystem::path folder = cacheFolder().value_or("/var/tmp");
   makePrivateFolder(folder);

@@ -6,6 +6,8 @@
 /// Files in the user's cache folder, since /tmp may be memory.
 namespace inventor_cuda {
 
+constexpr std::size_t mostKeptBytes = std::size_t{10} << 30;
+
 /// It has no name. Throws an Error if `bytes` would leave less than a tenth of that disk free.
 int openTempFile(std::size_t bytes);
 /// The most that openTempFile() would take.

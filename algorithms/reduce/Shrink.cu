@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/reduce/Shrink.h"
@@ -52,6 +54,26 @@ Box Blocks::samplesOf(const Box& blocks) const {
     box.size[axis] = endOf(blocks.end(axis) - 1, axis) - box.origin[axis];
   }
   return box;
+}
+
+std::vector<Dimensions> pyramidStridesFor(const Layout& layout) {
+  // Seconds and metres have no proportion.
+  const auto& units = layout.description.world.axisUnits;
+  const bool areAlike = units[0] == units[1] && (units[1] == units[2] || layout.dimensions[2] == 1);
+  std::vector<Dimensions> strides{{1, 1, 1}};
+  while (true) {
+    Dimensions stride = strides.back();
+    const auto lengthOf = [&](int axis) {
+      if (stride[axis] >= layout.dimensions[axis]) return HUGE_VAL;
+      constexpr double widestRatio = 16;
+      const double ratio = areAlike ? layout.spacing(axis) / layout.spacing(0) : 1;
+      return clamped(ratio, 1 / widestRatio, widestRatio) * static_cast<double>(stride[axis]);
+    };
+    const double least = std::min({lengthOf(0), lengthOf(1), lengthOf(2)});
+    if (least == HUGE_VAL) return strides;
+    for (int axis = 0; axis < 3; ++axis) stride[axis] *= lengthOf(axis) < 1.5 * least ? 2 : 1;
+    strides.push_back(stride);
+  }
 }
 
 bool shrinksByPicking(const Layout& layout) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "algorithms/core/Portable.h"
 #include "interop/ArrayView.h"
 #include "interop/Stream.h"
@@ -27,5 +29,9 @@ struct Blocks {
 void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Blocks& blocks, const Box& box);
 
 bool shrinksByPicking(const Layout& layout);
+
+/// How many samples become one, in each level from the full size to one sample. Each halves the finest axes of the one
+/// before.
+std::vector<Dimensions> pyramidStridesFor(const Layout& layout);
 
 }  // namespace inventor_cuda::algorithms

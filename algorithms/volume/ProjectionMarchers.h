@@ -20,7 +20,10 @@ struct PagedRay : RayInBrick {
       : RayInBrick{among, own.volume.pages ? -INFINITY : INFINITY, {}}, rays(&own), whole(among) {}
 
   PORTABLE void goTo(float distance) {
-    if (distance >= turnsAt) static_cast<RayInBrick&>(*this) = rays->brickAt(whole, distance);
+    if (distance < turnsAt) return;
+    static_cast<RayInBrick&>(*this) = rays->brickAt(whole, distance);
+    // Adding a shorter step would leave the distance as it is.
+    ray.step = greaterOf(ray.step, distance * 0x1p-20F);
   }
 
   const VolumeRays* rays;

@@ -198,6 +198,7 @@ void Memo::call() {
     StopCheck().throwIfStopped();
     if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
     noticeSuccess();
+    filesAtStop_.clear();
   } catch (...) {
     noticeException(false);
   }
@@ -229,6 +230,7 @@ void Memo::noticeException(bool isOldNews) {
   } catch (const Stopped&) {
     // A node's step is as good as it was.
     if (step_ && !isUpdating_) return;
+    filesAtStop_ = dataflow::Stored::writtenFiles();
     dropResult();
     failure_.reset();
     isForced_ = true;
@@ -368,13 +370,13 @@ StepPtr Memo::describe(const SoSFNode& field) {
   return derive(input.derived[0], std::bind_front(dataflow::Step::movedTo, context_, input.step));
 }
 
-dataflow::Pyramid::Level Memo::overview() { return (pyramid_ ? *pyramid_ : pyramid_.emplace(this)).overviewOf(step_); }
+dataflow::Pyramid& Memo::pyramid() { return pyramid_ ? *pyramid_ : pyramid_.emplace(this); }
 
 StepPtr Memo::preview() {
   const Dimensions stride = dataflow::Pyramid::overviewStrideFor(*step_);
   const bool isSmall = step_->layout.sampleCount() < (step_->context->isHost() ? 1 << 22 : 1 << 25);
   if (isSmall || cache_->has(*step_) || step_->readsState || !step_->operation->coarser(stride)) return nullptr;
-  const dataflow::Pyramid::Level level = overview();
+  const dataflow::Pyramid::Level level = pyramid().overviewOf(step_);
   return level.isComputedInFull ? nullptr : level.step;
 }
 

@@ -11,6 +11,7 @@
 #include "inventor_cuda/core/FieldSnapshot.h"
 #include "inventor_cuda/dataflow/Pyramid.h"
 #include "inventor_cuda/dataflow/Request.h"
+#include "inventor_cuda/dataflow/Stored.h"
 
 class SoCudaNode;
 class SoNotList;
@@ -76,8 +77,8 @@ class Memo {
 
   /// A node's step on a coarse grid, or null if that is not worth having.
   dataflow::StepPtr preview();
-  /// A node's step on that grid, whatever it costs.
-  dataflow::Pyramid::Level overview();
+  dataflow::Pyramid& pyramid();
+  dataflow::StepPtr survey() { return pyramid().surveyOf(step_); }
 
   // The rest is for the function.
 
@@ -175,6 +176,8 @@ class Memo {
   std::optional<DeviceScope> deviceScope_;   ///< Once the function has settled the context.
   dataflow::Workspace states_;
   std::optional<dataflow::Pyramid> pyramid_;
+  /// A stop drops the states, and should not cost the passes that were finished.
+  std::vector<dataflow::Stored::File> filesAtStop_;
 
   // The outcome.
   std::uint64_t version_ = 0;

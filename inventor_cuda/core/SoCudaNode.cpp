@@ -188,7 +188,7 @@ std::optional<SoCudaNode::HostCopy> SoCudaNode::copyPreview() {
 std::optional<SoCudaNode::HostCopy> SoCudaNode::copyOverview() {
   std::optional<HostCopy> copy;
   useOnHost([&](const dataflow::Step& step) {
-    if (dataflow::isTooLargeToSurvey(step)) copy = hostCopyOf(*memo_->overview().step);
+    if (const dataflow::StepPtr survey = memo_->survey(); survey->key != step.key) copy = hostCopyOf(*survey);
   });
   return copy;
 }

@@ -1,6 +1,7 @@
 #include "inventor_cuda/dataflow/Prefetch.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "interop/Watch.h"
 
@@ -11,7 +12,8 @@ std::size_t Prefetch::mostBytesFor(Context& context) {
 }
 
 void Prefetch::start(StepPtr step, const Box& box) {
-  cancel();
+  waitUntil(std::chrono::steady_clock::time_point::max());
+  reading_ = {};
   step_ = std::move(step);
   box_ = box;
   Request request;
@@ -31,9 +33,15 @@ void Prefetch::start(StepPtr step, const Box& box) {
   }
   isCancelled_ = false;
   reading_ = std::async(std::launch::async, [this] {
-    const Watch watch([this](double /*fraction*/) { return !isCancelled_; }, std::chrono::milliseconds(1));
+    const Watch watch([this](double /*fraction*/) { return !isAbandoned_; }, std::chrono::milliseconds(1));
+    // Each read uses all cores, and those that wait here can still be cancelled.
+    static std::mutex oneAtATime;
+    const std::scoped_lock lock(oneAtATime);
     try {
-      for (const Request::FileBox& read : reads_) read.reader->read(read.box, read.host);
+      for (const Request::FileBox& read : reads_) {
+        if (isCancelled_) return false;
+        read.reader->read(read.box, read.host);
+      }
       return true;
     } catch (const std::exception&) {
       // finish() then reads it again, and blames the right node.
@@ -58,12 +66,6 @@ void Prefetch::finish(void* memory) {
   request.supply(reads_);
   request.copyBoxTo(memory, *step_, box_);
   step_->context->stream().synchronize();
-}
-
-void Prefetch::cancel() {
-  isCancelled_ = true;
-  reading_ = {};
-  reads_.clear();
 }
 
 }  // namespace inventor_cuda::dataflow

@@ -17,14 +17,19 @@ class Prefetch {
   Prefetch() = default;
   Prefetch(const Prefetch&) = delete;
   Prefetch& operator=(const Prefetch&) = delete;
-  ~Prefetch() { cancel(); }
+  ~Prefetch() { isAbandoned_ = isCancelled_ = true; }
 
+  /// Waits for a cancelled read that has not ended.
   void start(StepPtr step, const Box& box);
   /// Returns whether the files have been read. Throws Stopped.
   bool waitUntil(std::chrono::steady_clock::time_point deadline) const;
+  bool isReading() const {
+    return reading_.valid() && reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  }
   /// Computes the box into dense memory in the step's context, and waits for the device. Throws as a Request does.
   void finish(void* memory);
-  void cancel();
+  /// A read that has begun goes on, since a file that is stopped in the middle must be opened and unpacked again.
+  void cancel() { isCancelled_ = true; }
 
  private:
   StepPtr step_;
@@ -32,7 +37,8 @@ class Prefetch {
   std::vector<Request::FileBox> reads_;
   Buffer memory_;
   std::atomic<bool> isCancelled_ = false;
-  std::future<bool> reading_;  ///< Tells whether it ended well.
+  std::atomic<bool> isAbandoned_ = false;
+  std::future<bool> reading_;  ///< Tells whether it ended well. It is destroyed first, which waits.
 };
 
 }  // namespace inventor_cuda::dataflow

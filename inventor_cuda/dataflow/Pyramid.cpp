@@ -5,9 +5,8 @@
 
 #include "algorithms/reduce/Shrink.h"
 #include "interop/TempFile.h"
-#include "interop/Text.h"
-#include "inventor_cuda/dataflow/Request.h"
-#include "inventor_cuda/dataflow/Staging.h"
+#include "inventor_cuda/dataflow/Stored.h"
+#include "inventor_cuda/dataflow/Summaries.h"
 
 namespace inventor_cuda::dataflow {
 namespace {
@@ -28,45 +27,6 @@ struct Shrink final : Operation {
   }
 
   Blocks blocks;
-};
-
-/// Reads another step's samples from a file, which it writes when it is first needed. Equal steps share that.
-class Stored final : public Reader {
- public:
-  Stored(StepPtr source, std::optional<Key> lastingKey) : source_(std::move(source)) {
-    if (lastingKey) name_ = concat(std::hex, lastingKey->shortened(), Key(*lastingKey).add(1).shortened(), ".raw");
-    // Never destroyed, since a scene may outlive the program's statics.
-    static auto& all = *new std::map<Key, std::weak_ptr<std::unique_ptr<Spill>>>;
-    std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
-    file_ = all[source_->key].lock();
-    if (!file_) all[source_->key] = file_ = std::make_shared<std::unique_ptr<Spill>>();
-  }
-
-  void prepare() const override {
-    if (*file_) return;
-    const Layout& layout = source_->layout;
-    if (const int kept = name_.empty() ? -1 : openKeptFile(name_, layout.byteCount()); kept >= 0) {
-      *file_ = std::make_unique<Spill>(layout, kept);
-      return;
-    }
-    auto file = std::make_unique<Spill>(layout);
-    Request().forEachPart(*source_, layout.box(),
-                          [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-                            file->write(source_->context->stream(), part);
-                          });
-    if (!name_.empty()) keepTempFile(file->file(), name_);
-    *file_ = std::move(file);
-  }
-  void read(const Box& box, void* host) const override { (*file_)->read(box, host); }
-  void run(const Tile& tile) const override {
-    prepare();
-    (*file_)->run(tile);
-  }
-
- private:
-  StepPtr source_;
-  std::string name_;
-  std::shared_ptr<std::unique_ptr<Spill>> file_;
 };
 
 /// Each sample lies in the middle of its block.
@@ -121,8 +81,12 @@ struct Pyramid::Builder {
     return done[key] = level;
   }
 
+  bool isThere(const Step& step) const {
+    return pyramid.cache_->has(step) && (step.given || step.layout.byteCount() <= mostBytesAtHand);
+  }
+
   Level inFull(const StepPtr& step) {
-    if (pyramid.cache_->has(*step) || step->readsState) return {step, fullSize};
+    if (isThere(*step) || step->readsState) return {step, fullSize};
     if (isFarReaching(*step)) return {stored(step, std::nullopt), fullSize};
     std::vector<StepPtr> inputs = step->inputs;
     for (StepPtr& input : inputs) input = step->operation->reach().isWhole() ? input : at(input, fullSize).step;
@@ -132,7 +96,7 @@ struct Pyramid::Builder {
 
   Level coarsened(const StepPtr& step, const Dimensions& stride) {
     const StepPtr shrunk = averaged(step, stride);
-    const bool isAtHand = pyramid.cache_->has(*step) || pyramid.cache_->has(*shrunk);
+    const bool isAtHand = isThere(*step) || isThere(*shrunk);
     std::shared_ptr<const Operation> operation =
         isAtHand || step->readsState ? nullptr : step->operation->coarser(stride);
     if (!operation || step->inputs.empty()) return {shrunk, stride, false, !isAtHand && !step->inputs.empty()};
@@ -154,8 +118,7 @@ struct Pyramid::Builder {
     if (const auto found = done.find(key); found != done.end()) return found->second.step;
     const Layout layout = coarseLayoutOf(step->layout, stride);
     const auto* reader = dynamic_cast<const Reader*>(step->operation.get());
-    const std::vector<Dimensions> own =
-        reader && !pyramid.cache_->has(*step) ? reader->levels() : std::vector<Dimensions>();
+    const std::vector<Dimensions> own = reader && !isThere(*step) ? reader->levels() : std::vector<Dimensions>();
     const auto blocksOf = [&](const Dimensions& size) { return blocksFor(step->layout.dimensions, size, stride); };
     std::size_t usable = own.size();
     while (usable > 0 && !blocksOf(own[usable - 1])) --usable;
@@ -165,10 +128,11 @@ struct Pyramid::Builder {
     Blocks blocks = blocksOf(finer->layout.dimensions).value_or(Blocks());
 
     std::optional<Key> lastingKey = reader ? reader->lastingKey() : std::nullopt;
-    const std::size_t mostBytes = std::min<std::size_t>(reader ? std::size_t{4200} << 20 : 256 << 20, diskRoom / 2);
+    // With all coarser ones, a file's levels take at most two thirds of what is kept. Others last only until an edit.
+    const std::size_t mostBytes = std::min<std::size_t>(reader ? mostKeptBytes / 2 : 256 << 20, diskRoom / 2);
     const auto isStored = [&](const Dimensions& at) {
       // Between two levels of a file's own, a box costs little as it is.
-      return usable == own.size() && !pyramid.cache_->has(*step) && finer->layout.byteCount() > budgetOf(*step) / 4 &&
+      return usable == own.size() && !isThere(*step) && finer->layout.byteCount() > budgetOf(*step) / 4 &&
              coarseLayoutOf(step->layout, at).byteCount() <= mostBytes &&
              2 * coarseLayoutOf(step->layout, at).sampleCount() <= finer->layout.sampleCount();
     };
@@ -207,6 +171,7 @@ struct Pyramid::Builder {
   Pyramid& pyramid;
   std::vector<Dimensions> strides;
   Dimensions overviewStride;
+  std::size_t mostBytesAtHand;
   std::size_t diskRoom = roomForTempFile();
   std::map<Key, Level> done;
   std::vector<std::unique_ptr<Cache::Claim>> claims;
@@ -218,26 +183,6 @@ Pyramid::~Pyramid() {
   for (const std::shared_ptr<Site>& site : sites_) {
     cache_->release(*site);
     site->owner = nullptr;
-  }
-}
-
-std::vector<Dimensions> Pyramid::stridesFor(const Layout& layout) {
-  // Seconds and metres have no proportion.
-  const auto& units = layout.description.world.axisUnits;
-  const bool areAlike = units[0] == units[1] && (units[1] == units[2] || layout.dimensions[2] == 1);
-  std::vector<Dimensions> strides{fullSize};
-  while (true) {
-    Dimensions stride = strides.back();
-    const auto lengthOf = [&](int axis) {
-      if (stride[axis] >= layout.dimensions[axis]) return HUGE_VAL;
-      constexpr double widestRatio = 16;
-      const double ratio = areAlike ? layout.spacing(axis) / layout.spacing(0) : 1;
-      return algorithms::clamped(ratio, 1 / widestRatio, widestRatio) * static_cast<double>(stride[axis]);
-    };
-    const double least = std::min({lengthOf(0), lengthOf(1), lengthOf(2)});
-    if (least == HUGE_VAL) return strides;
-    for (int axis = 0; axis < 3; ++axis) stride[axis] *= lengthOf(axis) < 1.5 * least ? 2 : 1;
-    strides.push_back(stride);
   }
 }
 
@@ -260,8 +205,20 @@ Dimensions Pyramid::overviewStrideFor(const Step& step) {
   return strideFor(step.layout, std::min<std::int64_t>(step.context->isHost() ? 1 << 20 : 1 << 23, most));
 }
 
-std::vector<Pyramid::Level> Pyramid::of(const StepPtr& step, const std::vector<Dimensions>& strides) {
-  Builder builder{*this, stridesFor(step->layout), overviewStrideFor(*step)};
+std::vector<Pyramid::Level> Pyramid::forBricks(const StepPtr& step, const std::vector<Dimensions>& strides) {
+  return build(step, strides, budgetOf(*step) / 4);
+}
+
+StepPtr Pyramid::surveyOf(const StepPtr& step) {
+  if (!isTooLargeToSurvey(*step)) return step;
+  const StepPtr overview = overviewOf(step).step;
+  const auto varies = [](const Statistics& component) { return component.min < component.max; };
+  return std::ranges::any_of(boundsOf(*overview) | std::views::take(step->layout.components), varies) ? overview : step;
+}
+
+std::vector<Pyramid::Level> Pyramid::build(const StepPtr& step, const std::vector<Dimensions>& strides,
+                                           std::size_t mostBytesAtHand) {
+  Builder builder{*this, algorithms::pyramidStridesFor(step->layout), overviewStrideFor(*step), mostBytesAtHand};
   std::vector<Level> levels;
   for (const Dimensions& stride : strides) levels.push_back(builder.at(step, stride));
   claims_ = std::move(builder.claims);

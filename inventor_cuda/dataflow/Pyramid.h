@@ -26,18 +26,24 @@ class Pyramid {
   Pyramid& operator=(const Pyramid&) = delete;
   ~Pyramid();
 
-  /// From the full size to one sample. Each halves the finest axes of the one before.
-  static std::vector<Dimensions> stridesFor(const Layout& layout);
-  /// One for a preview or an overview: at most `samples` are left, and they are as even as can be.
+  /// For a preview or an overview: at most `samples` are left, and they are as even as can be.
   static Dimensions strideFor(const Layout& layout, std::int64_t samples);
   static Dimensions overviewStrideFor(const Step& step);
 
-  /// It computes nothing.
-  std::vector<Level> of(const StepPtr& step, const std::vector<Dimensions>& strides);
-  Level overviewOf(const StepPtr& step) { return of(step, {overviewStrideFor(*step)})[0]; }
+  /// These compute nothing.
+  Level at(const StepPtr& step, const Dimensions& stride) { return build(step, {stride}, SIZE_MAX)[0]; }
+  Level overviewOf(const StepPtr& step) { return at(step, overviewStrideFor(*step)); }
+  /// They do not rely on a large result in the cache, which the bricks would push out.
+  std::vector<Level> forBricks(const StepPtr& step, const std::vector<Dimensions>& strides);
+
+  /// What a range or a histogram is taken from: the overview of a step that isTooLargeToSurvey(), unless averaging
+  /// has left that blank. It throws as a Request does.
+  StepPtr surveyOf(const StepPtr& step);
 
  private:
   struct Builder;
+
+  std::vector<Level> build(const StepPtr& step, const std::vector<Dimensions>& strides, std::size_t mostBytesAtHand);
 
   void* owner_;
   std::shared_ptr<Cache> cache_ = Cache::shared();

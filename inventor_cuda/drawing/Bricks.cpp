@@ -6,7 +6,9 @@
 #include <unordered_set>
 
 #include "algorithms/bricks/BrickCopy.h"
+#include "algorithms/reduce/Shrink.h"
 #include "interop/Boxes.h"
+#include "interop/TempFile.h"
 #include "interop/Watch.h"
 #include "inventor_cuda/core/Reports.h"
 
@@ -55,7 +57,10 @@ Bricks::Streaming Bricks::streaming;
 
 Bricks::Bricks() { allBricks().insert(this); }
 
-Bricks::~Bricks() { allBricks().erase(this); }
+Bricks::~Bricks() {
+  cancelReads();
+  allBricks().erase(this);
+}
 
 Dimensions Bricks::ownSide() const {
   return {form_.side[0] - 2 * form_.apron[0], form_.side[1] - 2 * form_.apron[1], form_.side[2] - 2 * form_.apron[2]};
@@ -95,17 +100,23 @@ void Bricks::follow(const dataflow::StepPtr& step, const Form& form, void* owner
   if (form.side != form_.side) shareWhenMade_ = 0;
   step_ = step;
   form_ = form;
-  if (!pyramid_) pyramid_.emplace(owner);
+  if (!pyramid_) {
+    pyramid_.emplace(owner);
+    if (roomForTempFile() == 0 && dataflow::isTooLargeToSurvey(*step))
+      postNotice("InventorCuda",
+                 "coarse levels cannot be kept, since the cache's disk has less than a tenth of its size free; "
+                 "INVENTOR_CUDA_CACHE names another folder");
+  }
   std::vector<Dimensions> strides;
   const auto mostEntries = static_cast<std::int64_t>(Budget::of(context()).bytes / 8 / (2 * sizeof(Entry)));
-  for (const Dimensions& stride : dataflow::Pyramid::stridesFor(step->layout)) {
+  for (const Dimensions& stride : algorithms::pyramidStridesFor(step->layout)) {
     const std::int64_t count = bricksIn(form.region, ownSide(), stride).sampleCount();
     if (isSame ? productOf(stride) >= productOf(levels_[0].stride)
                : count <= std::min<std::int64_t>(mostEntries, 1 << 28) || count == 1)
       strides.push_back(stride);
     if (count == 1) break;
   }
-  levels_ = pyramid_->of(step, strides);
+  levels_ = pyramid_->forBricks(step, strides);
   groupSides_.assign(levels_.size(), 0);
   if (!isSame) layOutLevels();
 }
@@ -178,7 +189,7 @@ void Bricks::allocate() {
   slots_[2] = std::min(most / layer, (count + layer - 1) / layer);
   atlasBytes_ = productOf(slots_) * slotBytes;
   shareWhenMade_ = share();
-  table_.lift = 0;
+  table_.lift = table_.finest = 0;
 }
 
 void Bricks::prepare(Atlas atlas) {
@@ -221,10 +232,11 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
     draw();
     isDone = true;
     for (const std::shared_ptr<Bricks>& bricks : all) {
-      bricks->pictureTime_ = Clock::now() - start;
       isDone &= bricks->endPicture();
-      bricks->load(streaming.depth > 0 ? Clock::time_point::min() : Clock::time_point::max());
+      bricks->pictureTime_ = Clock::now() - start;
     }
+    for (const std::shared_ptr<Bricks>& bricks : all)
+      bricks->load(streaming.depth > 0 ? Clock::time_point::min() : Clock::time_point::max());
     if (streaming.depth == 0) continue;
     streaming.isUnfinished |= !isDone;
     return;
@@ -341,9 +353,14 @@ void Bricks::start(Group& group) {
   group.box = boxOf(first);
   for (const Entry entry : group.entries) group.box = hullOf(group.box, boxOf(brickOf(entry)));
   group.box = overlapOf(group.box, step->layout.box());
-  if (idleFetches_.empty()) idleFetches_.push_back(std::make_unique<dataflow::Prefetch>());
-  group.fetch = std::move(idleFetches_.back());
-  idleFetches_.pop_back();
+  auto idle = std::ranges::find(idleFetches_, false, &dataflow::Prefetch::isReading);
+  if (idle == idleFetches_.end()) {
+    // Cancelled ones keep their memory until the disk has answered.
+    if (std::ssize(idleFetches_) < 2 * mostReads()) idleFetches_.push_front(std::make_unique<dataflow::Prefetch>());
+    idle = idleFetches_.begin();
+  }
+  group.fetch = std::move(*idle);
+  idleFetches_.erase(idle);
   group.fetch->start(step, group.box);
 }
 
@@ -352,8 +369,7 @@ void Bricks::load(Clock::time_point deadline) {
   int level = 0;
   try {
     while (true) {
-      // One is read while another is computed, and more between two pictures.
-      while (!waiting_.empty() && std::ssize(reading_) < (context().isHost() ? 2 : 4)) {
+      while (!waiting_.empty() && std::ssize(reading_) < mostReads()) {
         level = brickOf(waiting_.front().entries.front()).level;
         start(waiting_.front());
         reading_.push_back(std::move(waiting_.front()));

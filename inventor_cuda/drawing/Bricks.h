@@ -82,6 +82,8 @@ class Bricks {
   };
 
   Context& context() const { return *step_->context; }
+  /// One is read while another is computed, and more between two pictures.
+  int mostReads() const { return context().isHost() ? 2 : 4; }
   Dimensions ownSide() const;
   Brick brickOf(Entry entry) const;
   Entry entryOf(const Brick& brick) const;
@@ -138,7 +140,7 @@ class Bricks {
 
   std::deque<Group> waiting_;
   std::deque<Group> reading_;
-  std::vector<std::unique_ptr<dataflow::Prefetch>> idleFetches_;
+  std::deque<std::unique_ptr<dataflow::Prefetch>> idleFetches_;
   Buffer samples_;
   Buffer flags_;
 };

@@ -7,9 +7,8 @@ namespace inventor_cuda {
 
 Array& LargeInput::standInFor(dataflow::StepPtr step) {
   step_ = std::move(step);
-  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(), [this] {
-    return dataflow::boundsOf(*(dataflow::isTooLargeToSurvey(*step_) ? pyramid_.overviewOf(step_).step : step_));
-  });
+  standIn_.standIn(*step_->context, step_->layout, step_->key.shortened(),
+                   [this] { return dataflow::boundsOf(*pyramid_.surveyOf(step_)); });
   return standIn_;
 }
 
@@ -23,10 +22,14 @@ ConstArrayView LargeInput::read(const Box& box) {
   return {memory, layout};
 }
 
-SoCudaDetail* LargeInput::readDetail(std::int64_t sample) {
-  const Dimensions& size = step_->layout.dimensions;
+SoCudaDetail* readDetail(const dataflow::Step& step, std::int64_t sample) {
+  const Dimensions& size = step.layout.dimensions;
   const Box one{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
-  return detailOf(step_->context->stream(), read(one), 0, one.origin);
+  SoCudaDetail* detail = nullptr;
+  dataflow::Request().forEachPart(step, one, [&](const dataflow::Part& part, auto... /*unused*/) {
+    detail = detailOf(step.context->stream(), part.view, 0, one.origin);
+  });
+  return detail;
 }
 
 }  // namespace inventor_cuda

@@ -16,9 +16,6 @@ class LargeInput {
 
   /// Its matrix leaves it in its place. It is valid until the next read.
   ConstArrayView read(const Box& box);
-  /// For a pick. The sample is counted through the array.
-  SoCudaDetail* readDetail(std::int64_t sample);
-
   /// A shape that has not changed may have been given an equal step of other nodes.
   void follow(dataflow::StepPtr step) { step_ = std::move(step); }
 
@@ -28,5 +25,8 @@ class LargeInput {
   Array standIn_;
   Buffer memory_;
 };
+
+/// For a pick. The sample is counted through the array.
+SoCudaDetail* readDetail(const dataflow::Step& step, std::int64_t sample);
 
 }  // namespace inventor_cuda

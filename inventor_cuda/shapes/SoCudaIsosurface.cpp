@@ -9,6 +9,7 @@
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/dataflow/Summaries.h"
 #include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/LargeInput.h"
 #include "inventor_cuda/drawing/Mesh.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/TiledSurface.h"
@@ -189,14 +190,7 @@ class SurfaceMaker {
     surface.fill(mesh_, {run_->version()});
     // The step is asked for again, since an equal one of other nodes may have taken its place.
     mesh_.readDetail = [run = run_, input = &node_->input](std::int64_t sample) {
-      const dataflow::StepPtr step = run->toDraw(*input, run->describe(*input));
-      const Dimensions& size = step->layout.dimensions;
-      const Box box{{sample % size[0], sample / size[0] % size[1], sample / size[0] / size[1]}, {1, 1, 1}};
-      SoCudaDetail* detail = nullptr;
-      dataflow::Request().forEachPart(*step, box, [&](const dataflow::Part& part, auto... /*unused*/) {
-        detail = detailOf(step->context->stream(), part.view, 0, box.origin);
-      });
-      return detail;
+      return readDetail(*run->toDraw(*input, run->describe(*input)), sample);
     };
     return std::move(mesh_);
   }

@@ -61,6 +61,11 @@ bool isWorthReadingAlone(const Box& box, const dataflow::Step& step) {
          step.layout.byteCount() > request.roomBeside(step);
 }
 
+bool hasLevelsInFile(const dataflow::Step& step) {
+  const auto* reader = dynamic_cast<const dataflow::Reader*>(step.operation.get());
+  return step.inputs.empty() ? reader && !reader->levels().empty() : hasLevelsInFile(*step.inputs[0]);
+}
+
 bool needsBricks(const Cut& cut, const Box& box, const dataflow::Step& step) {
   // That of current GPUs' textures.
   constexpr std::int64_t longestSide = 16384;
@@ -68,8 +73,10 @@ bool needsBricks(const Cut& cut, const Box& box, const dataflow::Step& step) {
   // The texture, and the copy that it may be written through.
   const std::size_t bytes = (dataflow::Request().isThere(step) ? 0 : step.layout.sized(box.size).byteCount()) +
                             10 * cut.width() * cut.height();
+  // Making levels would take a pass over all slices.
+  const bool isSlab = 16 * box.sampleCount() < step.layout.sampleCount() && !hasLevelsInFile(step);
   return std::max(cut.width(), cut.height()) > longestSide ||
-         (box.sampleCount() > mostToWaitFor && dataflow::isTooLargeToSurvey(step)) ||
+         (box.sampleCount() > mostToWaitFor && dataflow::isTooLargeToSurvey(step) && !isSlab) ||
          (box.sampleCount() > 1 << 20 && bytes > Budget::of(*step.context).bytes);
 }
 
@@ -165,12 +172,8 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   Mesh mesh = meshOf(picture);
   mesh.sampleNearHits(picture.volume, toIndicesOf(layout, input));
   mesh.sampledOrigin = box.origin;
-  if (hasBricks) {
-    mesh.readDetail = [this, &run, &large](std::int64_t sample) {
-      large.follow(run.describe(input));
-      return large.readDetail(sample);
-    };
-  }
+  if (hasBricks)
+    mesh.readDetail = [this, &run](std::int64_t sample) { return readDetail(*run.describe(input), sample); };
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
   picture.overlay.hasSolidParts =
       (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();

@@ -138,7 +138,8 @@ void SoCudaVolume::rayPick(SoRayPickAction* action) {
     if (!point) return;
     point->setObjectNormal(-line.getDirection());
     const std::int64_t sample = sampleNearest(values.layout.dimensions, *place);
-    point->setDetail(values.data ? detailOf(stream, values, sample) : body_->large->readDetail(sample), this);
+    point->setDetail(values.data ? detailOf(stream, values, sample) : readDetail(*memo().describe(input), sample),
+                     this);
   });
 }
 

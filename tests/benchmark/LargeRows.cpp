@@ -38,10 +38,14 @@ void addFittingVolume(Report& report, const std::string& row) {
   scene.set("volume.bricked", "TRUE");
   const std::vector<std::uint8_t> found = frames.pictureOf(scene, {0, 0, 0});
   int difference = 0;
-  for (std::size_t index = 0; index < found.size(); ++index)
+  int beyond = 0;
+  for (std::size_t index = 0; index < found.size(); ++index) {
     difference = std::max(difference, std::abs(found[index] - expected[index]));
+    beyond += std::abs(found[index] - expected[index]) > 2 ? 1 : 0;
+  }
   report.add(row, timeOfTurn(), {"Drawn whole", whole, 1.3});
   report.addCount(row + ", its greatest difference", "grey values", difference, 2);
+  report.addCount(row + ", differences beyond 2", "values", beyond, 0);
 }
 
 void addDenseVolume(Report& report, const std::string& row) {
@@ -65,7 +69,7 @@ void addDenseVolume(Report& report, const std::string& row) {
   };
   const auto quantile = [](std::vector<double> times, double share) {
     std::ranges::sort(times);
-    return times.at(static_cast<std::size_t>(share * static_cast<double>(times.size() - 1)));
+    return times.empty() ? HUGE_VAL : times.at(static_cast<std::size_t>(share * static_cast<double>(times.size() - 1)));
   };
   {
     const TestScene scene(turningVolume(file, 2560, look));

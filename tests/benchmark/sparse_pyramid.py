@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the ivcuda that IVCUDA names, from its start, on an OME-Zarr of 1 TiB that has only the chunks of some balls."""
+"""Times the ivcuda that IVCUDA names, from its start, on an OME-Zarr of 1 TiB with only the chunks of some balls."""
 
 import argparse
 import importlib

@@ -96,14 +96,14 @@ TEST_CASE_METHOD(Steps, "a level reads its source once, and computes only coarse
   const Dimensions stride = Pyramid::strideFor(layout, 16 * 16 * 16);
   REQUIRE(stride == Dimensions{4, 4, 4});
   for (const float slope : {2.0F, 3.0F}) {
-    const StepPtr coarse = pyramid.of(of({filtered, slope, 8}, {source}), {stride})[0].step;
+    const StepPtr coarse = pyramid.at(of({filtered, slope, 8}, {source}), stride).step;
     CHECK(coarse->layout.matrix[2] == std::array<double, 4>{0, 0, 4, 1.5});
     CHECK(sumOf(*coarse, coarse->layout.box()) == (31.5 + 30 * slope) * 16 * 16 * 16);
     cache->erase(*source);
   }
   CHECK(read == 64 * slice);
   CHECK(filtered == 2 * 16 * 16 * 16);
-  CHECK(pyramid.of(of({filtered, 1, 8}, {of({filtered, 5}, {source})}), {stride})[0].isComputedInFull);
+  CHECK(pyramid.at(of({filtered, 1, 8}, {of({filtered, 5}, {source})}), stride).isComputedInFull);
 }
 
 TEST_CASE("a level halves the finest axes first") {

@@ -159,6 +159,12 @@ def test_netcdf_gives_quantities(ivcuda, path, dtype, attributes):
         expected = file["values"][:].astype("f8").filled(np.nan)
     assert np.isnan(expected).any()
     assert_array_equal(ivcuda.read(path), expected)
+
+
+def test_a_valid_range_of_quantities_masks_no_packed_number(ivcuda, path):
+    values = np.arange(-15, 15, dtype="i2").reshape(5, 6)
+    write_netcdf(path, values, scale_factor=0.5, add_offset=250.0, valid_range=np.float32([150, 350]))
+    assert_array_equal(ivcuda.read(path), values / 2 + 250)
     assert ivcuda.messages == ""
 
 

@@ -12,6 +12,7 @@ import numcodecs
 import numpy as np
 import pytest
 import tifffile
+import xarray
 import zarr
 from conftest import PROGRAM
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ShardingCodec, TransposeCodec
@@ -136,6 +137,24 @@ def test_packed_numbers_are_unpacked(ivcuda, tmp_path):
     attributes = {"scale_factor": 0.5, "add_offset": 100, "_FillValue": -1}
     path = write_array(tmp_path / "a", np.int16([2, -1, 5]), attributes=attributes)
     np.testing.assert_array_equal(ivcuda.read(path), [101, np.nan, 102.5])
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("encoding", [{"_FillValue": -9999.5}, {"_FillValue": -9999, "dtype": "i2"}, {}])
+def test_no_data_of_xarray(ivcuda, tmp_path, version, encoding):
+    values = np.float32([[1, np.nan], [0, 3]])
+    data = xarray.Dataset({"a": (("y", "x"), values)})
+    data.to_zarr(tmp_path / "a", zarr_format=version, encoding={"a": encoding}, consolidated=False)
+    np.testing.assert_array_equal(ivcuda.read(tmp_path / "a"), values)
+
+
+def test_holes_do_not_spread_through_a_saved_pyramid(ivcuda, tmp_path, noise):
+    values = noise((70, 66, 68), np.float32)
+    values[::3, ::2, ::5] = values[:2, :2, :2] = np.nan
+    np.save(tmp_path / "a.npy", values)
+    assert ivcuda.run(tmp_path / "a.npy", "--save", f"data={tmp_path / 'a.ome.zarr'}") == 0
+    means = np.ma.masked_invalid(values.reshape(35, 2, 33, 2, 34, 2)).mean(axis=(1, 3, 5)).filled(np.nan)
+    np.testing.assert_allclose(zarr.open_array(tmp_path / "a.ome.zarr/1")[:], means, atol=1e-5 * np.nanmax(values))
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -66,6 +66,11 @@ TEST_CASE("a picture from bricks at the full level is that of the whole") {
   const Picture whole = canvas.draw(scene);
   REQUIRE(whole.countOf(black) < 240 * 180 / 2);
   scene.set("shape.bricked", "TRUE");
+  {
+    const SoCuda::Streaming streaming;
+    canvas.draw(scene);
+    CHECK(SoCuda::Streaming::isUnfinished());
+  }
   // Rounding moves a few steps across the rim of a hole or a label.
   CHECK(canvas.draw(scene).differencesFrom(whole, 2) <= 20);
 }
@@ -165,9 +170,21 @@ TEST_CASE("a new range or colour reads no brick again, and a pick has the full d
   CHECK(picks[0].detail.getValue() == Approx(index[0] + 0.39));
 }
 
+TEST_CASE("dots that averaging loses still give a range") {
+  Canvas canvas;
+  const MemoryLimit limit(32 << 20);
+  const TestScene scene(cameraAbove(99.5, 99.5, 8) +
+                        "SoCudaSlice { interpolation NEAREST  input SoCudaConvert { type INT16  input " +
+                        computed("x == 100 && y == 100", "8200 8200 1") + " } }");
+  const Picture close = canvas.draw(scene);
+  CHECK(close.pixel(36, 36) == white);
+  CHECK(close.pixel(20, 36) == black);
+}
+
 TEST_CASE("while streaming, frames go on though the disk does not answer, and a brick that fails is an error") {
   static std::atomic<bool> hangs;
   static std::atomic<bool> fails;
+  static std::atomic<int> openings;
   hangs = fails = false;
   const auto read = [](const inventor_cuda::Box& box, void* host) {
     while (hangs) std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -177,6 +194,7 @@ TEST_CASE("while streaming, frames go on though the disk does not answer, and a 
   };
   static const bool isAdded =
       SoCuda::addFormat({"slow", {".slow"}, [read](const std::filesystem::path& /*file*/) {
+                           ++openings;
                            return inventor_cuda::FileFormat::Contents{{ElementType::UINT8, {2400, 2400, 2}}, read};
                          }});
   REQUIRE(isAdded);
@@ -185,8 +203,8 @@ TEST_CASE("while streaming, frames go on though the disk does not answer, and a 
   const MemoryLimit limit(16 << 20);
   const TestScene scene(cameraAbove(1200, 1200, 2400) +
                         "SoCudaVolume { bricked TRUE  mode MAXIMUM  colorMap SoCudaColorMap { range 0 255 } input "
-                        "SoCudaFile { filename \"" +
-                        folder.write("a.slow", "?") + "\" } }");
+                        "DEF scaled SoCudaConvert { type UINT8  input SoCudaFile { filename \"" +
+                        folder.write("a.slow", "?") + "\" } } }");
   sharpened(canvas, scene);
   hangs = true;
   scene.set("camera.height", "64");
@@ -196,8 +214,15 @@ TEST_CASE("while streaming, frames go on though the disk does not answer, and a 
     CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {128, 128, 128}));
     CHECK(SoCuda::Streaming::isUnfinished());
   }
-  hangs = false;
+  const int openingsBefore = openings;
+  // The edit cancels the reads that wait.
+  scene.set("scaled.shift", "0.25");
+  std::jthread disk([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    hangs = false;
+  });
   CHECK(sharpened(canvas, scene).pixel(33, 9) == white);
+  CHECK(openings == openingsBefore);
 
   fails = true;
   Messages messages;

@@ -152,40 +152,29 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
   if (mapAxes == 2) world.space = World::anyMap;
 }
 
-Source unpacked(Source stored, const DataSet& set) {
-  const ElementType type = stored.layout.type;
-  const double scale = set.scaleFactor.number(1);
-  const double offset = set.addOffset.number(0);
-  const bool isScaled = scale != 1 || offset != 0;
-  // An attribute may have another type than the samples that it is compared with.
+Source quantitiesOf(Source stored, const DataSet& set) {
+  Packing packing{set.scaleFactor.number(1), set.addOffset.number(0), set.fillValue.numbers};
   const auto asStored = [&, isRecast = set.isSigned && storedTypeOf(set).kind == StoredType::UNSIGNED](double number) {
-    if (isRecast && number < 0 && std::isfinite(number))
-      return number + std::ldexp(1, 8 * static_cast<int>(set.elementBytes));
-    return type == ElementType::FLOAT && std::abs(number) <= FLT_MAX ? static_cast<float>(number) : number;
+    return isRecast && number < 0 && std::isfinite(number)
+               ? number + std::ldexp(1, 8 * static_cast<int>(set.elementBytes))
+               : number;
   };
-
-  std::vector<double> marks = set.fillValue.numbers;
+  std::vector<double>& marks = packing.marks;
   // That alone is no reason to widen integers.
-  if (marks.empty() && !set.scales.empty() && (set.isReal || isScaled)) marks.push_back(usualFillOf(set));
+  if (marks.empty() && !set.scales.empty() && (set.isReal || packing.isScaled())) marks.push_back(usualFillOf(set));
   marks.insert(marks.end(), set.missingValue.numbers.begin(), set.missingValue.numbers.end());
-  std::erase_if(marks, [](double mark) { return std::isnan(mark); });
   std::ranges::transform(marks, marks.begin(), asStored);
-  const std::vector<double>& range = set.validRange.numbers;
-  // Some writers give the range of the quantities, which the conventions forbid. Fractions give that away.
-  const auto limit = [&](double number, double none) {
-    return set.isReal || number == std::floor(number) ? asStored(number) : none;
-  };
-  const double least = limit(range.size() == 2 ? range[0] : set.validMin.number(-HUGE_VAL), -HUGE_VAL);
-  const double most = limit(range.size() == 2 ? range[1] : set.validMax.number(HUGE_VAL), HUGE_VAL);
 
-  Description& said = stored.layout.description;
-  said.valueUnit = printable(toUtf8(trimmed(set.units.text())));
-  if (!isScaled && marks.empty() && std::isinf(least) && std::isinf(most)) return stored;
-  if (!isScaled && isInteger(type) && !marks.empty()) said.noDataMark = marks[0];
-  return converted(stored, stored.layout.asFloating().type, [=](double number, int /*part*/) {
-    const bool isMissing = number < least || number > most || std::ranges::find(marks, number) != marks.end();
-    return isMissing ? std::nan("") : number * scale + offset;
-  });
+  const auto limit = [&](const Attribute& alone, std::size_t end, double none) {
+    const bool isRange = set.validRange.numbers.size() == 2;
+    // Some writers give the range of the quantities, which the conventions forbid. Its type gives that away.
+    if ((isRange ? set.validRange : alone).isReal && !set.isReal && packing.isScaled()) return none;
+    return asStored(isRange ? set.validRange.numbers[end] : alone.number(none));
+  };
+  packing.least = limit(set.validMin, 0, -HUGE_VAL);
+  packing.most = limit(set.validMax, 1, HUGE_VAL);
+  stored.layout.description.valueUnit = printable(toUtf8(trimmed(set.units.text())));
+  return unpacked(std::move(stored), std::move(packing));
 }
 
 }  // namespace inventor_cuda::hdf5

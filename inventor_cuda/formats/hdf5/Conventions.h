@@ -24,6 +24,6 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
             const std::function<HostArray(const DataSet& scale)>& read, FileFacts& facts);
 
 /// Applies the scale and the offset, and turns what is missing or not valid into NaN.
-Source unpacked(Source stored, const DataSet& set);
+Source quantitiesOf(Source stored, const DataSet& set);
 
 }  // namespace inventor_cuda::hdf5

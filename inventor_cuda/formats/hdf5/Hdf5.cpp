@@ -158,7 +158,7 @@ HostArray readScale(const std::shared_ptr<ChildProcess>& child, const DataSet& s
     FileFacts ignored;
     slabs.read(box, destination, ignored, [](double /*share*/) {});
   };
-  return unpacked({stored.layout(), [] { return true; }, read}, scale).readAll();
+  return quantitiesOf({stored.layout(), [] { return true; }, read}, scale).readAll();
 }
 
 Source openDataSet(Reading& reading) {
@@ -176,7 +176,7 @@ Source openDataSet(Reading& reading) {
       file->skip(offset);
       return std::shared_ptr<Input>(file);
     };
-    return unpacked(sourceOf(reading, stored, openData), set);
+    return quantitiesOf(sourceOf(reading, stored, openData), set);
   }
   stored.chooseChannel(reading);
   const std::int64_t frame = reading.chooseFrame(stored.frameCount());
@@ -185,7 +185,7 @@ Source openDataSet(Reading& reading) {
     slabs.read(box, destination, reading.facts,
                [&](double share) { reading.progress.advance(static_cast<std::size_t>(share * bytes)); });
   };
-  return unpacked({stored.layout(), [isPiecewise = slabs.isPiecewise()] { return isPiecewise; }, read}, set);
+  return quantitiesOf({stored.layout(), [isPiecewise = slabs.isPiecewise()] { return isPiecewise; }, read}, set);
 }
 
 }  // namespace

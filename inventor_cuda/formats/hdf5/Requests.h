@@ -35,12 +35,13 @@ struct Entry {
 
 /// One that is missing has neither.
 struct Attribute {
-  auto members() { return std::tie(texts, numbers); }
+  auto members() { return std::tie(texts, numbers, isReal); }
   std::string text(std::size_t index = 0) const { return index < texts.size() ? texts[index] : ""; }
   double number(double otherwise) const { return numbers.empty() ? otherwise : numbers[0]; }
 
   std::vector<std::string> texts;
   std::vector<double> numbers;
+  int isReal = 0;
 };
 
 struct DataSet {

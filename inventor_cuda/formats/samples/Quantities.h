@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include "algorithms/core/Elements.h"
 #include "inventor_cuda/formats/Source.h"
@@ -27,6 +29,20 @@ Source converted(const Source& stored, ElementType type, const Function& functio
     }
   });
 }
+
+/// As the CF conventions have it. All but the scale and the offset are stored numbers.
+struct Packing {
+  double scale = 1;
+  double offset = 0;
+  std::vector<double> marks;  ///< Of no data.
+  double least = -HUGE_VAL;
+  double most = HUGE_VAL;
+
+  bool isScaled() const { return scale != 1 || offset != 0; }
+};
+
+/// Applies the scale and the offset, and turns what is marked or out of range into NaN.
+Source unpacked(Source stored, Packing packing);
 
 /// Multiplies real vectors of two or three components by the matrix. Integers become floating.
 Source turned(const Source& vectors, const Matrix& turn);

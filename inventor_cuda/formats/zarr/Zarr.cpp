@@ -1,6 +1,7 @@
 #include "inventor_cuda/formats/zarr/Zarr.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "inventor_cuda/formats/io/FileNames.h"
@@ -141,20 +142,29 @@ Selection select(StoredArray& stored, Reading& reading) {
   return selection;
 }
 
+/// xarray writes a real one as the base64 of a double.
+double markIn(const Json& value) {
+  const std::string text = value.is_string() ? value.get<std::string>() : "";
+  if (text.size() != 12 || text.back() != '=') return value.is_number() ? value.get<double>() : NAN;
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::uint64_t bits = 0;
+  for (int place = 0; place < 10; ++place) bits = bits << 6 | digits.find(text[place]);
+  return std::bit_cast<double>(__builtin_bswap64(bits << 4 | digits.find(text[10]) >> 2));
+}
+
 /// xarray packs its numbers by the attributes of the CF conventions.
-Source unpacked(const Source& stored, const Node& node) {
-  const auto numberIn = [](const Json& object, const char* key, double usual) {
-    return member(object, key).is_number() ? member(object, key).get<double>() : usual;
+Packing packingOf(const Node& node) {
+  const auto numberIn = [&](const char* key, double usual) {
+    return member(node.attributes, key).is_number() ? member(node.attributes, key).get<double>() : usual;
   };
-  const double scale = numberIn(node.attributes, "scale_factor", 1);
-  const double offset = numberIn(node.attributes, "add_offset", 0);
-  const bool isScaled = scale != 1 || offset != 0;
-  const double fill = isScaled && node.version == 2 ? numberIn(node.header, "fill_value", NAN) : NAN;
-  double mark = numberIn(node.attributes, "_FillValue", numberIn(node.attributes, "missing_value", fill));
-  if (!isScaled && std::isnan(mark)) return stored;
-  if (stored.layout.type == ElementType::FLOAT) mark = static_cast<float>(mark);
-  return converted(stored, stored.layout.asFloating().type,
-                   [=](double number, int /*part*/) { return number == mark ? NAN : number * scale + offset; });
+  Packing packing{numberIn("scale_factor", 1),
+                  numberIn("add_offset", 0),
+                  {markIn(member(node.attributes, "_FillValue")), numberIn("missing_value", NAN)}};
+  // In version 2 its mark is the fill value. Others name axes as it does, and fill with 0 where there is data.
+  const double fill = node.version == 2 ? markIn(member(node.header, "fill_value")) : NAN;
+  if (packing.isScaled() || (fill != 0 && member(node.attributes, "_ARRAY_DIMENSIONS").is_array()))
+    packing.marks.push_back(fill);
+  return packing;
 }
 
 std::string prefixFor(const std::string& name) {
@@ -167,7 +177,7 @@ Source openPlain(Reading& reading, const Node& node, const std::string& name) {
   StoredArray stored = storedArrayOf(array, axesOfPlain(node, array.shape, components), components);
   const Selection selection = select(stored, reading);
   if (isAmongLabels(name)) stored.description.meaning = Meaning::LABELS;
-  return unpacked(chunkedSource(reading, node, name, selection, stored.layout()), node);
+  return unpacked(chunkedSource(reading, node, name, selection, stored.layout()), packingOf(node));
 }
 
 struct Level {

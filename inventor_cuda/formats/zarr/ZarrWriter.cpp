@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
-#include <numbers>
 
 #include "algorithms/core/Elements.h"
+#include "algorithms/reduce/Shrink.h"
 #include "inventor_cuda/formats/io/OutputFolder.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/zarr/Grid.h"
@@ -36,25 +36,15 @@ struct Tier {
   Dimensions chunk{1, 1, 1};
 };
 
-/// Each halves the axes that are about the finest, until one is as small as a chunk.
+/// Until one is as small as a chunk.
 std::vector<Tier> pyramidOf(const Layout& layout) {
-  const auto& units = layout.description.world.axisUnits;
-  const bool hasMixedUnits = std::ranges::count(units, Unit::SECOND) > 0;
-  std::vector<Tier> tiers{{layout.dimensions, {1, 1, 1}}};
-  while (tiers.back().box().sampleCount() > chunkSamples && layout.description.meaning != Meaning::TABLE) {
-    Dimensions size = tiers.back().size;
-    Dimensions stride = tiers.back().stride;
-    std::array<double, 3> spacing{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const double full = hasMixedUnits || !std::isnormal(layout.spacing(axis)) ? 1 : layout.spacing(axis);
-      spacing[axis] = size[axis] > 1 ? full * static_cast<double>(stride[axis]) : HUGE_VAL;
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-      if (size[axis] == 1 || spacing[axis] > std::numbers::sqrt2 * std::ranges::min(spacing)) continue;
-      size[axis] = (size[axis] + 1) / 2;
-      stride[axis] *= 2;
-    }
-    tiers.emplace_back(size, stride);
+  std::vector<Tier> tiers;
+  for (const Dimensions& stride : algorithms::pyramidStridesFor(layout)) {
+    Dimensions size = layout.dimensions;
+    for (int axis = 0; axis < 3; ++axis) size[axis] = (size[axis] + stride[axis] - 1) / stride[axis];
+    if (tiers.emplace_back(size, stride).box().sampleCount() <= chunkSamples ||
+        layout.description.meaning == Meaning::TABLE)
+      break;
   }
   return tiers;
 }
@@ -74,8 +64,7 @@ struct Block {
   Box box;
 };
 
-/// Fills the box `coarse`, each of whose samples stands for `factor` of the block's: with their mean, or with the
-/// first.
+/// Gives what algorithms::shrink() would, for factors of 1 and 2 alone, and quickly enough for a save.
 template <class Part>
 void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int parts, const Box& coarse, Part* result) {
   using Real = algorithms::RealFor<Part>;
@@ -88,19 +77,24 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
   const auto rowAt = [&](std::int64_t y, std::int64_t z) {
     return reinterpret_cast<const Part*>(fine.rowAt({left, y, z}, width, parts * sizeof(Part)));
   };
-  std::vector<Real> memory(width * parts);
+  constexpr bool mayBeNan = std::is_floating_point_v<Part>;
+  std::vector<Real> memory(2 * width * parts);
   Real* const sums = memory.data();
+  Real* const weights = sums + width * parts;
   for (std::int64_t row = 0; row < coarse.size[1] * coarse.size[2]; ++row) {
     const std::int64_t y = (coarse.origin[1] + row % coarse.size[1]) * factor[1];
     const std::int64_t z = (coarse.origin[2] + row / coarse.size[1]) * factor[2];
     const std::array rows{rowAt(y, z), rowAt(second(1, y), z), rowAt(y, second(2, z)),
                           rowAt(second(1, y), second(2, z))};
     for (std::int64_t index = 0; index < width * parts; ++index) {
-      const auto share = [&](int one) { return static_cast<Real>(rows[one][index]) / 8; };
+      const auto valueOf = [&](int one) { return static_cast<Real>(rows[one][index]); };
+      const auto isNan = [&](int one) { return mayBeNan && std::isnan(valueOf(one)); };
+      const auto share = [&](int one) { return isNan(one) ? 0 : valueOf(one) / 8; };
       sums[index] = (share(0) + share(1)) + (share(2) + share(3));
+      if (mayBeNan) weights[index] = static_cast<Real>(4 - isNan(0) - isNan(1) - isNan(2) - isNan(3)) / 8;
     }
     const auto put = [&](std::int64_t first, std::int64_t other) {
-      const Real mean = sums[first] + sums[other];
+      const Real mean = (sums[first] + sums[other]) / (mayBeNan ? weights[first] + weights[other] : 1);
       *result++ = static_cast<Part>(std::is_integral_v<Part> ? mean + std::copysign(Real{0.5}, mean) : mean);
     };
     // The usual case has a loop of its own, which can be vectorised.
@@ -232,8 +226,7 @@ class PyramidWriter {
       coarse.origin[axis] = fine.box.origin[axis] / factor[axis];
       coarse.size[axis] = (fine.box.size[axis] - 1) / factor[axis] + 1;
     }
-    const Description& said = layout_.description;
-    const bool takesMeans = said.meaning != Meaning::LABELS && !said.palette && !said.isOfRegions;
+    const bool takesMeans = !algorithms::shrinksByPicking(layout_);
     const Cells cells(coarse, tiers_[level + 1].chunk);
     inParallel(cells.count(), [&](std::int64_t index, Worker& worker) {
       const Box box = overlapOf(cells[index], coarse);

@@ -78,6 +78,7 @@ Attribute attributeOf(hid_t object, const char* name) {
   const std::size_t count = countOf(attribute);
   if (count == 0 || count > 256) return result;
   if (isNumber(type) && H5Tget_class(type) != H5T_BITFIELD) {
+    result.isReal = H5Tget_class(type) == H5T_FLOAT;
     result.numbers.resize(count);
     checked(H5Aread(attribute, H5T_NATIVE_DOUBLE, result.numbers.data()));
   } else if (H5Tis_variable_str(type) > 0) {
