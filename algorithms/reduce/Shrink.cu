@@ -16,8 +16,8 @@ struct ShrinkBlock {
     for (int axis = 0; axis < 3; ++axis) {
       first[axis] = blocks.firstOf(block[axis], axis) - read.origin[axis];
       end[axis] = blocks.endOf(block[axis], axis) - read.origin[axis];
-      if (picks) first[axis] = (first[axis] + end[axis] - 1) / 2;
-      if (picks) end[axis] = first[axis] + 1;
+      if (blocks.picks) first[axis] = (first[axis] + end[axis] - 1) / 2;
+      if (blocks.picks) end[axis] = first[axis] + 1;
     }
     const Dimensions& size = read.size;
     Real sum = 0;
@@ -40,7 +40,6 @@ struct ShrinkBlock {
   int components;
   Blocks blocks;
   Dimensions firstBlock;
-  bool picks;
   void* result;
   Dimensions coarse;
 };
@@ -87,8 +86,7 @@ void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result
   visitPrecision(layout.type, [&](auto tag) {
     forEach(stream, {box.size[0] * layout.components, box.size[1], box.size[2]},
             ShrinkBlock<typename decltype(tag)::Type>{ElementReader({source.data, layout}), blocks.samplesOf(box),
-                                                      layout.components, blocks, box.origin,
-                                                      shrinksByPicking(source.layout), result.data, box.size},
+                                                      layout.components, blocks, box.origin, result.data, box.size},
             64.0 * static_cast<double>(layout.sampleCount()) / static_cast<double>(box.sampleCount()));
   });
 }

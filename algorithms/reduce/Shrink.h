@@ -21,13 +21,14 @@ struct Blocks {
   Box samplesOf(const Box& blocks) const;
 
   Dimensions size;
-  Dimensions sides;  ///< In `unit`s.
+  Dimensions sides;    ///< In `unit`s.
+  bool picks = false;  ///< Whether each gives its middle sample, and not its mean.
 };
 
-/// The mean of each block in `box`, without its NaNs, in the source's type. Labels, a palette's indices and complex
-/// numbers take the block's middle sample. `source` has the samples of those blocks.
+/// The mean of each block in `box`, without its NaNs, in the source's type. `source` has the samples of those blocks.
 void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result, const Blocks& blocks, const Box& box);
 
+/// Labels, a palette's indices and complex numbers have no useful mean.
 bool shrinksByPicking(const Layout& layout);
 
 /// How many samples become one, in each level from the full size to one sample. Each halves the finest axes of the one

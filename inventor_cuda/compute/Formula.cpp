@@ -116,6 +116,11 @@ std::shared_ptr<const dataflow::Operation> Calculate::coarser(const Dimensions& 
   return knowsItsPlace ? nullptr : std::make_shared<Calculate>(*this);
 }
 
+bool Calculate::comparesValues() const {
+  const Code last = formula.program.instructions[formula.program.results[0]].code;
+  return last == Code::LESS || last == Code::LESS_EQUAL || last == Code::GREATER || last == Code::GREATER_EQUAL;
+}
+
 std::optional<Formula> Calculate::formulaFor(const dataflow::Step& step) const {
   return needsDouble(formula.program, step.layout.type, step.layout.dimensions) ? std::nullopt : std::optional(formula);
 }

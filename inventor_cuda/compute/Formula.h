@@ -28,6 +28,7 @@ struct Calculate final : Fusable {
   Box inputBox(std::size_t index, const Layout& input, const Box& box) const override;
   void run(const dataflow::Tile& tile) const override;
   std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override;
+  bool comparesValues() const override;
   std::optional<Formula> formulaFor(const dataflow::Step& step) const override;
 
   Formula formula;

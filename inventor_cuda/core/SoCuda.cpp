@@ -139,3 +139,5 @@ SoCuda::Streaming::~Streaming() { --Bricks::streaming.depth; }
 bool SoCuda::Streaming::isUnfinished() { return Bricks::streaming.isUnfinished; }
 
 bool SoCuda::Streaming::showsPreview() { return Bricks::streaming.showsPreview; }
+
+bool SoCuda::Streaming::lacksRoom() { return Bricks::streaming.lacksRoom; }

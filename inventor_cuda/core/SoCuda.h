@@ -115,6 +115,8 @@ class INVENTOR_CUDA_API SoCuda {
   /// The most bytes that arrays, work areas and textures take on each device, unless a context has a `memoryLimit`.
   /// With 0, as at the start, it is 80% of what is free. What does not fit is computed in tiles.
   static void setMemoryLimit(std::size_t bytes);
+  /// What that comes to on the default device, at present.
+  static std::size_t getBudget();
   /// A program that edits nothing can say no, and then holds no result longer than the next node reads it.
   static void setKeepsIntermediates(bool keeps);
 
@@ -177,6 +179,8 @@ class INVENTOR_CUDA_API SoCuda {
     static bool isUnfinished();
     /// Whether a picture has shown filters that ran on a coarse level.
     static bool showsPreview();
+    /// Whether a picture has had a coarser level than its view needs, since no finer one fits the budget.
+    static bool lacksRoom();
   };
 
  private:

@@ -154,6 +154,12 @@ void Cache::release(Site& site) {
   dropWorkspace(site);
 }
 
+Cache::Reserve::Reserve(std::function<bool(const Context&)> giveUp) { cache_->reserves_[this] = std::move(giveUp); }
+
+bool Cache::giveUpReserves(const Context& context) {
+  return std::ranges::count_if(reserves_, [&](const auto& entry) { return entry.second(context); }) > 0;
+}
+
 std::size_t Cache::roomOn(Context& context) const {
   std::size_t room = Budget::of(context).bytes;
   for (const auto& [key, result] : results_) {

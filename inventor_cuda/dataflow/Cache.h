@@ -57,6 +57,21 @@ class Cache {
   /// Frees its workspace, and the spare memory that was waiting for its next run.
   void release(Site& site);
 
+  /// Memory outside the cache that is slow to fill again, and so is given up only for work that cannot fit otherwise.
+  class Reserve {
+   public:
+    /// `giveUp` frees what it can on that device, and returns whether that was anything.
+    explicit Reserve(std::function<bool(const Context&)> giveUp);
+    Reserve(const Reserve&) = delete;
+    Reserve& operator=(const Reserve&) = delete;
+    ~Reserve() { cache_->reserves_.erase(this); }
+
+   private:
+    std::shared_ptr<Cache> cache_ = shared();
+  };
+  /// Returns whether there is more room now.
+  bool giveUpReserves(const Context& context);
+
   /// What work can take on the device, if all is given up that can be.
   std::size_t roomOn(Context& context) const;
   /// Gives up what has gone unused longest until `bytes` more fit. Returns whether they do.
@@ -86,6 +101,7 @@ class Cache {
   std::map<Key, int> claims_;
   std::vector<Entry> spares_;  ///< The oldest first.
   std::set<std::shared_ptr<Site>, std::less<>> largeWorkspaces_;
+  std::map<const Reserve*, std::function<bool(const Context&)>> reserves_;
   std::uint64_t clock_ = 0;
 };
 

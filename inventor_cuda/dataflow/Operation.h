@@ -155,6 +155,8 @@ class INVENTOR_CUDA_API Operation {
 
   /// For previews: its like on a grid where `stride` samples have become one, in its inputs too. Null if it has none.
   virtual std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const { return nullptr; }
+  /// Whether its labels only tell how measurements compare, so that it may run on their means.
+  virtual bool comparesValues() const { return false; }
 
   /// Is called before any memory is taken for it, to fail early or to survey its inputs.
   virtual void prepare() const {}

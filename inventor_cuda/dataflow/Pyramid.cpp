@@ -72,12 +72,13 @@ bool isFarReaching(const Step& step) {
 }  // namespace
 
 struct Pyramid::Builder {
-  Level at(const StepPtr& step, Dimensions stride) {
+  Level at(const StepPtr& step, Dimensions stride, bool areLabels = false) {
     // Such as a threshold. Each level would take a pass to find its own.
     if (step->layout.sampleCount() == 1 && stride != fullSize) stride = overviewStride;
-    const Key key = Key().add(step->key, stride);
+    const bool picks = areLabels || algorithms::shrinksByPicking(step->layout);
+    const Key key = Key().add(step->key, stride, picks);
     if (const auto found = done.find(key); found != done.end()) return found->second;
-    Level level = stride == fullSize ? inFull(step) : coarsened(step, stride);
+    Level level = stride == fullSize ? inFull(step) : coarsened(step, stride, picks);
     return done[key] = level;
   }
 
@@ -94,8 +95,8 @@ struct Pyramid::Builder {
             fullSize};
   }
 
-  Level coarsened(const StepPtr& step, const Dimensions& stride) {
-    const StepPtr shrunk = averaged(step, stride);
+  Level coarsened(const StepPtr& step, const Dimensions& stride, bool picks) {
+    const StepPtr shrunk = shrink(step, stride, picks);
     const bool isAtHand = isThere(*step) || isThere(*shrunk);
     std::shared_ptr<const Operation> operation =
         isAtHand || step->readsState ? nullptr : step->operation->coarser(stride);
@@ -103,7 +104,7 @@ struct Pyramid::Builder {
     Level level{nullptr, stride, true};
     std::vector<StepPtr> inputs;
     for (const StepPtr& input : step->inputs) {
-      const Level own = at(input, stride);
+      const Level own = at(input, stride, picks && !isComplex(step->layout.type) && !operation->comparesValues());
       inputs.push_back(own.step);
       level.isComputedInFull |= own.isComputedInFull || isComplex(input->layout.type);
     }
@@ -113,12 +114,14 @@ struct Pyramid::Builder {
   }
 
   /// From the step's own samples.
-  StepPtr averaged(const StepPtr& step, const Dimensions& stride) {
-    const Key key = Key().add(step->key, stride, 0);
+  StepPtr shrink(const StepPtr& step, const Dimensions& stride, bool picks) {
+    const Key key = Key().add(step->key, stride, picks, 0);
     if (const auto found = done.find(key); found != done.end()) return found->second.step;
     const Layout layout = coarseLayoutOf(step->layout, stride);
     const auto* reader = dynamic_cast<const Reader*>(step->operation.get());
-    const std::vector<Dimensions> own = reader && !isThere(*step) ? reader->levels() : std::vector<Dimensions>();
+    // A file's own levels are means, unless it says that it has labels.
+    const bool usesOwn = reader && !isThere(*step) && picks == algorithms::shrinksByPicking(step->layout);
+    const std::vector<Dimensions> own = usesOwn ? reader->levels() : std::vector<Dimensions>();
     const auto blocksOf = [&](const Dimensions& size) { return blocksFor(step->layout.dimensions, size, stride); };
     std::size_t usable = own.size();
     while (usable > 0 && !blocksOf(own[usable - 1])) --usable;
@@ -126,6 +129,7 @@ struct Pyramid::Builder {
                                 : Step::of(reader->atLevel(usable - 1), Key().add(step->key, usable), {},
                                            step->layout.sized(own[usable - 1]), step->context, step->site);
     Blocks blocks = blocksOf(finer->layout.dimensions).value_or(Blocks());
+    blocks.picks = picks;
 
     std::optional<Key> lastingKey = reader ? reader->lastingKey() : std::nullopt;
     // With all coarser ones, a file's levels take at most two thirds of what is kept. Others last only until an edit.
@@ -142,14 +146,14 @@ struct Pyramid::Builder {
       return other != stride && other[0] <= stride[0] && other[1] <= stride[1] && other[2] <= stride[2];
     });
     if (chained.base() != strides.begin() && isStored(*chained)) {
-      finer = averaged(step, *chained);
+      finer = shrink(step, *chained, picks);
       blocks.size = finer->layout.dimensions;
       for (int axis = 0; axis < 3; ++axis) blocks.sides[axis] = stride[axis] / (*chained)[axis] * Blocks::unit;
     }
     StepPtr result = finer->layout.dimensions == layout.dimensions && usable > 0 && !stores
                          ? Step::of(finer->operation, key, finer->inputs, layout, step->context, finer->site)
                          : make(std::make_shared<Shrink>(blocks), key, {finer}, layout, *step);
-    if (lastingKey) lastingKey->add(stride, layout.type, layout.dimensions, algorithms::shrinksByPicking(layout));
+    if (lastingKey) lastingKey->add(stride, layout.type, layout.dimensions, picks);
     if (stores) result = stored(result, lastingKey);
     claims.push_back(std::make_unique<Cache::Claim>(*pyramid.cache_, result));
     return (done[key] = {result, stride}).step;
@@ -205,8 +209,9 @@ Dimensions Pyramid::overviewStrideFor(const Step& step) {
   return strideFor(step.layout, std::min<std::int64_t>(step.context->isHost() ? 1 << 20 : 1 << 23, most));
 }
 
-std::vector<Pyramid::Level> Pyramid::forBricks(const StepPtr& step, const std::vector<Dimensions>& strides) {
-  return build(step, strides, budgetOf(*step) / 4);
+std::vector<Pyramid::Level> Pyramid::forBricks(const StepPtr& step, const std::vector<Dimensions>& strides,
+                                               bool areLabels) {
+  return build(step, strides, budgetOf(*step) / 4, areLabels);
 }
 
 StepPtr Pyramid::surveyOf(const StepPtr& step) {
@@ -217,10 +222,10 @@ StepPtr Pyramid::surveyOf(const StepPtr& step) {
 }
 
 std::vector<Pyramid::Level> Pyramid::build(const StepPtr& step, const std::vector<Dimensions>& strides,
-                                           std::size_t mostBytesAtHand) {
+                                           std::size_t mostBytesAtHand, bool areLabels) {
   Builder builder{*this, algorithms::pyramidStridesFor(step->layout), overviewStrideFor(*step), mostBytesAtHand};
   std::vector<Level> levels;
-  for (const Dimensions& stride : strides) levels.push_back(builder.at(step, stride));
+  for (const Dimensions& stride : strides) levels.push_back(builder.at(step, stride, areLabels));
   claims_ = std::move(builder.claims);
   return levels;
 }

@@ -31,10 +31,11 @@ class Pyramid {
   static Dimensions overviewStrideFor(const Step& step);
 
   /// These compute nothing.
-  Level at(const StepPtr& step, const Dimensions& stride) { return build(step, {stride}, SIZE_MAX)[0]; }
+  Level at(const StepPtr& step, const Dimensions& stride) { return build(step, {stride}, SIZE_MAX, false)[0]; }
   Level overviewOf(const StepPtr& step) { return at(step, overviewStrideFor(*step)); }
-  /// They do not rely on a large result in the cache, which the bricks would push out.
-  std::vector<Level> forBricks(const StepPtr& step, const std::vector<Dimensions>& strides);
+  /// They do not rely on a large result in the cache, which the bricks would push out. With `areLabels`, no
+  /// samples are averaged, whatever the step says that they are.
+  std::vector<Level> forBricks(const StepPtr& step, const std::vector<Dimensions>& strides, bool areLabels);
 
   /// What a range or a histogram is taken from: the overview of a step that isTooLargeToSurvey(), unless averaging
   /// has left that blank. It throws as a Request does.
@@ -43,7 +44,8 @@ class Pyramid {
  private:
   struct Builder;
 
-  std::vector<Level> build(const StepPtr& step, const std::vector<Dimensions>& strides, std::size_t mostBytesAtHand);
+  std::vector<Level> build(const StepPtr& step, const std::vector<Dimensions>& strides, std::size_t mostBytesAtHand,
+                           bool areLabels);
 
   void* owner_;
   std::shared_ptr<Cache> cache_ = Cache::shared();

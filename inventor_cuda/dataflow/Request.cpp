@@ -181,10 +181,14 @@ void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& nee
   blamingStep(step, [&] {
     for (const auto& [device, need] : needs) {
       const Budget budget = Budget::of(*need.context);
-      const std::size_t room = cache_->roomOn(*need.context) + (budget.isChosen ? 0 : budget.bytes / 4);
-      if ((budget.isChosen ? need.bytes : need.bytesWithoutWork) > room)
+      const auto room = [&, &context = *need.context] {
+        return cache_->roomOn(context) + (budget.isChosen ? 0 : budget.bytes / 4);
+      };
+      const std::size_t bytes = budget.isChosen ? need.bytes : need.bytesWithoutWork;
+      if (bytes > room()) cache_->giveUpReserves(*need.context);
+      if (bytes > room())
         throw OverBudget(
-            *need.context, need.bytes, room,
+            *need.context, need.bytes, room(),
             isForWhole ? "; it or what reads it cannot work in tiles" : "; that is with the smallest tiles");
     }
   });
@@ -359,6 +363,7 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
                          : Tiling::choose(graph_, step, box, keepsOrder, std::bind_front(&Cache::roomOn, cache_));
   };
   Tiling tiling = choose(isInOrder);
+  if (!tiling.fits() && cache_->giveUpReserves(*step.context)) tiling = choose(isInOrder);
   constexpr double repetitionWorthAFile = 3;
   const bool isLarge = 2 * box.sampleCount() > step.layout.sampleCount();
   const auto isGood = [&](const Tiling& one) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <string_view>
 
+#include "interop/Budget.h"
 #include "interop/HostContext.h"
 #include "interop/gl/GlMemory.h"
 #include "inventor_cuda/core/ApiCall.h"
@@ -57,6 +58,10 @@ SoCuda::SoCudaError SoCuda::setDefaultDevice(SoCudaDevice::Type type, int index,
 
 DeviceProperties SoCuda::getDefaultDevice() {
   return apiQuery("SoCuda::getDefaultDevice", [] { return defaultContext()->device(); });
+}
+
+std::size_t SoCuda::getBudget() {
+  return apiQuery("SoCuda::getBudget", [] { return Budget::of(*defaultContext()).bytes; });
 }
 
 int SoCuda::getThreadDevice() {

@@ -24,6 +24,8 @@ std::set<const Bricks*>& allBricks() {
   return *all;
 }
 
+bool isDrawing = false;
+
 std::int64_t productOf(const Dimensions& size) { return Box{{}, size}.sampleCount(); }
 
 template <class Number>
@@ -116,9 +118,12 @@ void Bricks::follow(const dataflow::StepPtr& step, const Form& form, void* owner
       strides.push_back(stride);
     if (count == 1) break;
   }
-  levels_ = pyramid_->forBricks(step, strides);
+  levels_ = pyramid_->forBricks(step, strides, form.areLabels);
   groupSides_.assign(levels_.size(), 0);
-  if (!isSame) layOutLevels();
+  if (isSame) return;
+  layOutLevels();
+  // That pass should have all the room.
+  if (std::ranges::any_of(levels_, &dataflow::Pyramid::Level::isComputedInFull)) shareWhenMade_ = 0;
 }
 
 void Bricks::layOutLevels() {
@@ -169,10 +174,23 @@ std::size_t Bricks::share() const {
   return budget / 5 * (budget < 256 << 20 ? 2 : 3) / weights * form_.weight;
 }
 
-void Bricks::allocate() {
+void Bricks::release() {
   forget();
   atlas_.release();
+  samples_.release();
   atlasBytes_ = shareWhenMade_ = 0;
+}
+
+bool Bricks::giveWayOn(const Context& other) {
+  // While bricks are loaded, a coarser level is the way out. Two shapes would else take each other's room in turn.
+  if (atlasBytes_ == 0 || isAwaited_ || isDrawing || other.device().cudaIndex != context().device().cudaIndex)
+    return false;
+  release();
+  return true;
+}
+
+void Bricks::allocate() {
+  release();
   tableMemory_.reserve(context(), sizeof(PageTable));
   words_.reserveFor<std::uint32_t>(context(),
                                    2 * std::int64_t{entryCount_} + 1 + std::min(entryCount_, PageTable::mostAsked));
@@ -193,6 +211,7 @@ void Bricks::allocate() {
 }
 
 void Bricks::prepare(Atlas atlas) {
+  isAwaited_ = true;
   const std::size_t formerBytes = std::exchange(atlas_, std::move(atlas)).sampleBytes;
   // What is free changes all the time, and the usual budget with it.
   if (const std::size_t now = share(); formerBytes != atlas_.sampleBytes || now > 2 * shareWhenMade_ ||
@@ -219,6 +238,11 @@ void Bricks::prepare(Atlas atlas) {
 }
 
 void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::function<void()>& draw) {
+  isDrawing = true;
+  const std::shared_ptr<void> atEnd(nullptr, [&](void* /*none*/) {
+    isDrawing = false;
+    for (const std::shared_ptr<Bricks>& bricks : all) bricks->isAwaited_ = false;
+  });
   for (const std::shared_ptr<Bricks>& bricks : all) {
     if (streaming.depth == 0) break;
     // After an edit there is no picture worth keeping up.
@@ -257,7 +281,8 @@ bool Bricks::endPicture() {
   asked_.resize(std::min(count, PageTable::mostAsked));
   stream.download(asked_.data(), table_.asked + 1, asked_.size() * sizeof(Entry));
   if (asked_.empty()) return true;
-  streaming.showsPreview |= levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
+  const bool isPreview = levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
+  streaming.showsPreview |= isPreview;
   const int lift = table_.lift;
   count > PageTable::mostAsked ? coarsen(count) : plan();
   const auto isMissing = [&](Entry entry) { return !residents_.contains(entry); };
@@ -271,9 +296,15 @@ bool Bricks::endPicture() {
     slotsWorthATry_ = HUGE_VAL;
     return false;
   }
-  if (table_.lift + table_.finest > 0 && streaming.depth == 0 && !std::exchange(hasToldOfLimit_, true))
+  const bool lacksRoom = table_.lift + table_.finest > 0;
+  streaming.lacksRoom |= lacksRoom;
+  if (streaming.depth > 0) return true;
+  if (lacksRoom && !std::exchange(hasToldOfLimit_, true))
     postNotice("InventorCuda",
                "the picture has a coarser level than the view needs, since no finer one fits the budget");
+  if (isPreview && !std::exchange(hasToldOfPreview_, true))
+    postNotice("InventorCuda",
+               "the picture is a preview: its filters ran on a coarse level; a closer view shows the true result");
   return true;
 }
 

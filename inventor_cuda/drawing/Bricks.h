@@ -21,6 +21,7 @@ class Bricks {
     Box region;  ///< Of the samples that may be asked for.
     std::int64_t mostSamples = 0;
     int weight = 1;  ///< Of its share of the budget.
+    bool areLabels = false;
   };
 
   struct Atlas {
@@ -39,6 +40,7 @@ class Bricks {
     int depth = 0;
     bool isUnfinished = false;
     bool showsPreview = false;
+    bool lacksRoom = false;
   };
   static Streaming streaming;
 
@@ -95,6 +97,8 @@ class Bricks {
   void layOutLevels();
   std::size_t share() const;
   void allocate();
+  void release();
+  bool giveWayOn(const Context& other);
 
   void beginPicture();
   /// Returns whether the picture was the one that it should be.
@@ -135,7 +139,9 @@ class Bricks {
   double slotsWorthATry_ = 0;
   std::size_t slotsOfFailedTry_ = 0;
   bool isNew_ = false;
+  bool isAwaited_ = false;  ///< From prepare() until its picture is drawn, since rays may already point at the atlas.
   bool hasToldOfLimit_ = false;
+  bool hasToldOfPreview_ = false;
   Clock::duration pictureTime_{};
 
   std::deque<Group> waiting_;
@@ -143,6 +149,7 @@ class Bricks {
   std::deque<std::unique_ptr<dataflow::Prefetch>> idleFetches_;
   Buffer samples_;
   Buffer flags_;
+  dataflow::Cache::Reserve reserve_{[this](const Context& other) { return giveWayOn(other); }};
 };
 
 }  // namespace inventor_cuda

@@ -46,7 +46,8 @@ void Medium::follow(const dataflow::StepPtr& step, void* owner) {
   Bricks::Form form{.apron = {rayApron, rayApron, rayApron},
                     .region = step->layout.box(),
                     .mostSamples = std::int64_t{1} << (step->context->isHost() ? 29 : 31),
-                    .weight = 8};
+                    .weight = 8,
+                    .areLabels = settings_.channels.empty() && holdsLabels(step->layout, settings_.map)};
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = step->layout.dimensions[axis] + 2 * form.apron[axis];
     form.side[axis] = std::min(side, divideRoundingUp<std::int64_t>(length, Levels::alignment) * Levels::alignment);

@@ -24,7 +24,7 @@ struct SlicePicture {
 class SliceBricks {
  public:
   /// `box` has the samples around the plane.
-  void follow(const dataflow::StepPtr& step, const Box& box, void* owner);
+  void follow(const dataflow::StepPtr& step, const Box& box, bool areLabels, void* owner);
   /// The same for a slice that has not changed. It may have been given an equal step of other nodes.
   void prepare(const dataflow::StepPtr& step, void* owner);
 

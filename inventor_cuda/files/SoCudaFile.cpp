@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "algorithms/reduce/Shrink.h"
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
@@ -302,9 +303,12 @@ void SoCudaFile::compute(Evaluation& run) const {
   if (read.opened->isRecent()) read.identity = kept->identity;
   read.isLasting = read.identity == dataflow::Key() && facts.listsAllFiles;
   read.stored = read.opened->source.layout;
-  if (read.options.level < std::ssize(facts.levels))
+  const Layout said = withOwnFields(read.stored);
+  // The file's own levels of what only the field `meaning` calls labels are means.
+  const bool areLevelsOfUse = algorithms::shrinksByPicking(read.stored) || !algorithms::shrinksByPicking(said);
+  if (areLevelsOfUse && read.options.level < std::ssize(facts.levels))
     read.coarserLevels.assign(facts.levels.begin() + read.options.level + 1, facts.levels.end());
-  contents_ = contentsOf(facts, withOwnFields(read.stored));
+  contents_ = contentsOf(facts, said);
 
   run.blameForSize(filename);
   const Layout layout = read.stored;

@@ -145,13 +145,14 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   picture = {{}, &input};
   if (step->layout.sampleCount() == 0) return {};
 
-  const bool isLinear = interpolation.getValue() == LINEAR && !holdsLabels(step->layout, map);
+  const bool areLabels = holdsLabels(step->layout, map);
+  const bool isLinear = interpolation.getValue() == LINEAR && !areLabels;
   Vector4 plane = planeOf(*this, step->layout);
   const Cut cut(step->layout.dimensions, plane, isLinear);
   Box box = boxOf(cut, step->layout.dimensions);
   const bool hasBricks = bricked.getValue() || needsBricks(cut, box, *step);
   auto& bricks = Evaluation(run).state<SliceBricks>();
-  hasBricks ? bricks.follow(step, box, &run) : static_cast<void>(bricks = {});
+  hasBricks ? bricks.follow(step, box, areLabels, &run) : static_cast<void>(bricks = {});
   if (hasBricks || !isWorthReadingAlone(box, *step)) box = step->layout.box();
   auto& large = Evaluation(run).state<LargeInput>();
   const bool isWhole = !hasBricks && box == step->layout.box();

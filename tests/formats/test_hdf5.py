@@ -223,7 +223,7 @@ def test_a_damaged_chunk_is_an_error(ivcuda, path, noise, options):
     stored = bytearray(path.read_bytes())
     stored[chunk.byte_offset + chunk.size // 2] ^= 1
     path.write_bytes(stored)
-    assert "damaged" in ivcuda.refusal(path)
+    assert '"values": in the chunk at [10, 0], the HDF5 data is damaged' in ivcuda.refusal(path)
     path.write_bytes(stored[:-1])
     assert "truncated" in ivcuda.refusal(path)
 

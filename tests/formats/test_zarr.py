@@ -410,6 +410,10 @@ def test_only_a_store_that_is_not_read_is_replaced(ivcuda, tmp_path, noise):
     (tmp_path / "folder.zarr").mkdir()
     (tmp_path / "file.zarr").write_text("notes")
     (tmp_path / "link").symlink_to(source)
+    for name in ("noted.zarr", "labelled.zarr"):
+        write_image(tmp_path / name, [noise(SHAPE, np.uint8)])
+    (tmp_path / "noted.zarr/notes.txt").write_text("notes")
+    zarr.open_group(tmp_path / "labelled.zarr").create_array("labels/cells/0", data=np.arange(5))
     before = sorted(tmp_path.rglob("*"))
     for read, name, cause in (
         (source, "a.zarr/", "the scene reads"),
@@ -418,6 +422,8 @@ def test_only_a_store_that_is_not_read_is_replaced(ivcuda, tmp_path, noise):
         (source, "link/s0/b.npy", "the scene reads"),
         (source, "folder.zarr", "no Zarr store"),
         (source, "file.zarr", "no Zarr store"),
+        (source, "noted.zarr", '"notes.txt", which would be lost'),
+        (source, "labelled.zarr", '"labels", which would be lost'),
     ):
         assert ivcuda.call("run", read, "--save", f"data={name}") == 1
         assert cause in ivcuda.messages
@@ -425,7 +431,8 @@ def test_only_a_store_that_is_not_read_is_replaced(ivcuda, tmp_path, noise):
 
     old = write_array(tmp_path / "old.zarr", np.arange(5), zarr_format=2)
     old.chmod(0o750)
-    assert ivcuda.call("run", source, "--save", "data=old.zarr/") == 0
+    for _ in range(2):
+        assert ivcuda.call("run", source, "--save", "data=old.zarr/") == 0
     assert sorted(os.listdir(old)) == ["0", "zarr.json"]
     assert old.stat().st_mode & 0o777 == 0o750
     assert not list(tmp_path.glob(".*"))

@@ -122,9 +122,11 @@ TEST_CASE("a view that needs more bricks than fit gets a coarser level, and the 
   const Picture all = draw();
   // A window shows what it has, and a picture that is kept should tell.
   if (!streams) CHECK_THAT(messages.takeOne(), mentions("a coarser level than the view needs"));
+  if (streams) CHECK(SoCuda::Streaming::lacksRoom());
   for (int x = 0; x < 256; x += 7) CHECK(isNear(all.pixel(x, x), {128, 128, 128}));
   scene.set("camera.height", "32");
   const Picture close = draw();
+  if (streams) CHECK_FALSE(SoCuda::Streaming::lacksRoom());
   CHECK(close.pixel(124, 9)[0] > 230);
   CHECK(close.pixel(132, 9)[0] < 25);
 }
@@ -137,6 +139,11 @@ TEST_CASE("filters run on a coarse level and say so, and labels come from the fu
                           "} mode AVERAGE }");
   CHECK(isNear(sharpened(canvas, blurred).at(0.5, 0.5), {64, 64, 64}));
   CHECK(SoCuda::Streaming::showsPreview());
+  {
+    Messages messages;
+    canvas.draw(blurred);
+    CHECK_THAT(messages.takeOne(), mentions("the picture is a preview"));
+  }
   blurred.set("camera.height", "16");
   CHECK(isNear(sharpened(canvas, blurred).at(0.5, 0.5), {64, 64, 64}));
   CHECK_FALSE(SoCuda::Streaming::showsPreview());
@@ -150,6 +157,35 @@ TEST_CASE("filters run on a coarse level and say so, and labels come from the fu
   CHECK(blocks.at(0.1, 0.5) != black);
   CHECK(isNear(blocks.at(0.1, 0.5), blocks.at(0.9, 0.5)));
   CHECK_FALSE(SoCuda::Streaming::showsPreview());
+}
+
+TEST_CASE("labels are not averaged, whether a colour map or a later node says what they are") {
+  const std::string stripes = computed("x % 8 == 7 ? 200 : 2", "256 256 8");
+  const std::string map = "colorMap SoCudaColorMap { map LABELS } input ";
+  const std::string shape = GENERATE("SoCudaSlice { ", "SoCudaVolume { lighting FALSE ");
+  const std::string input = GENERATE_COPY(map + stripes, map + "SoCudaConvert { type UINT8  input " + stripes + " }",
+                                          "input SoCudaConvert { meaning LABELS  type UINT8  input " + stripes + " }");
+  CAPTURE(shape, input);
+  Canvas canvas(32, 32);
+  const TestScene scene(cameraAbove(128, 128, 256) + shape + " bricked TRUE " + input + " }");
+  const auto coarse = sharpened(canvas, scene).at(0.5, 0.5);
+  scene.set("camera.height", "2");
+  CHECK(isNear(coarse, sharpened(canvas, scene).at(0.5, 0.5), 12));
+}
+
+TEST_CASE("bricks give way to work that needs their room") {
+  Canvas canvas(256, 256);
+  const MemoryLimit limit(16 << 20);
+  const TestScene scene(cameraAbove(127.5, 127.5, 256) +
+                        "SoCudaVolume { bricked TRUE  mode MAXIMUM  colorMap SoCudaColorMap { range 0 1 } input " +
+                        computed("x % 2 * (1 - (y + z) / 1e5)", "256 256 24") +
+                        " } DEF large SoCudaMemset { dimensions 1024 1024 3  value 1 }");
+  const Picture before = sharpened(canvas, scene);
+  REQUIRE(scene.get("large").getFreeBudget() < 12 << 20);
+  CHECK(scene.get("large").getOutput());
+  scene.set("large.dimensions", "1 1 1");
+  CHECK(scene.get("large").getOutput());
+  CHECK(sharpened(canvas, scene).differencesFrom(before, 0) == 0);
 }
 
 TEST_CASE("a new range or colour reads no brick again, and a pick has the full data's value") {

@@ -214,6 +214,7 @@ void Document::draw() {
   if (patience_) streaming.emplace();
   stage_.draw(stage_.size());
   isSharpening_ = streaming && SoCuda::Streaming::isUnfinished();
+  lacksRoom_ = streaming && SoCuda::Streaming::lacksRoom();
   showsCoarseFilters_ = streaming && SoCuda::Streaming::showsPreview();
   const bool isPreview = preview && preview->wasUsed();
   if (!inventor_cuda::StopCheck()()) showsPreview_ = isPreview;

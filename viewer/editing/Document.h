@@ -78,6 +78,7 @@ class Document {
   bool showsPreview() const { return showsPreview_; }
   /// These two are of shapes that are drawn from bricks.
   bool isSharpening() const { return isSharpening_; }
+  bool lacksRoom() const { return lacksRoom_; }
   bool showsCoarseFilters() const { return showsCoarseFilters_; }
 
  private:
@@ -107,6 +108,7 @@ class Document {
   bool owesPreview_ = false;
   bool showsPreview_ = false;
   bool isSharpening_ = false;
+  bool lacksRoom_ = false;
   bool showsCoarseFilters_ = false;
   bool needsDrawing_ = true;
   SoNodeSensor watcher_{[](void* flag, SoSensor* /*sensor*/) { *static_cast<bool*>(flag) = true; }, &needsDrawing_};

@@ -33,7 +33,7 @@ void describeDevice(Snapshot& snapshot) {
   snapshot.device = device.isCuda() ? device.name : "CPU: " + device.name;
   if (counters.handOvers > 0) snapshot.hasInterop = counters.stagedHandOvers == 0;
   snapshot.bytesHeld = counters.bytesHeld;
-  snapshot.deviceBytes = static_cast<std::int64_t>(device.totalMemory);
+  snapshot.budget = static_cast<std::int64_t>(SoCuda::getBudget());
 }
 
 }  // namespace
@@ -120,6 +120,7 @@ Snapshot Editor::snapshot() {
       .followsTime = document.followsTime(),
       .isPreview = document.showsPreview() || document.showsCoarseFilters(),
       .isSharpening = document.isSharpening(),
+      .lacksRoom = document.lacksRoom(),
       .isPaused = state.clock.isPaused(),
       .seconds = state.clock.seconds(),
       .frameMilliseconds = state.frameMilliseconds};

@@ -209,6 +209,7 @@ struct Snapshot {
   bool followsTime = false;
   bool isPreview = false;
   bool isSharpening = false;
+  bool lacksRoom = false;
   bool isPaused = false;
   double seconds = 0;
 
@@ -216,7 +217,7 @@ struct Snapshot {
   std::optional<bool> hasInterop;  ///< Nothing until a kernel has written an OpenGL object.
   std::optional<double> frameMilliseconds;
   std::int64_t bytesHeld = 0;
-  std::int64_t deviceBytes = 0;
+  std::int64_t budget = 0;
 };
 
 }  // namespace viewer

@@ -46,12 +46,14 @@ void drawStatusLine(Channel& channel, bool isWriting) {
     }
     if (scene.frameMilliseconds)
       addPart("frame " + millisecondsText(*scene.frameMilliseconds), "Computing and drawing the last picture");
-    addPart(bytesText(scene.bytesHeld) + " of " + bytesText(scene.deviceBytes),
-            "What arrays and work areas hold, and all of the device's memory");
+    addPart(bytesText(scene.bytesHeld) + " of " + bytesText(scene.budget),
+            "What arrays and work areas hold, and the budget");
   }
   if (scene.isPreview)
     addPart("preview", "Filters have run on coarser data, until the full result is there or you zoom in", warningColor);
   if (scene.isSharpening) addPart("loading", "Finer bricks are being read", warningColor);
+  if (scene.lacksRoom)
+    addPart("coarse", "No finer level of this view fits the budget; zoom in to see more", warningColor);
   addFailures(channel);
   std::string work = workText(channel.report());
   if (!work.empty() && !channel.report().isStopped) work += " (Escape stops it)";

@@ -38,7 +38,7 @@ void colorChannel(const DataFile& file, SoNode& shape, int channel) {
 
 void addChannelMaps(SoMFNode& maps, SoCudaNode& array, int first) {
   const Selection samples(array);
-  const Selection rows(array, true);
+  const Selection rows(array, Selection::ROWS);
   const inventor_cuda::Layout layout = array.getLayout().value_or(inventor_cuda::Layout());
   for (int channel = 0; channel < layout.components; ++channel) {
     auto* map = new SoCudaColorMap;

@@ -43,10 +43,10 @@ Overview::Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy)
   buffer->setBuffer(copy_->bytes.data(), copy_->bytes.size());
 }
 
-Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
-  const Overview overview(array);
+Selection::Selection(SoCudaNode& array, Kind kind) {
+  const Overview overview(array, kind == UNAVERAGED ? std::nullopt : array.copyOverview());
   // Averaging would blur what neighbours tell.
-  const bool takesMiddle = keepsNeighbours && overview.isCoarse();
+  const bool takesMiddle = kind == ROWS && overview.isCoarse();
   SoCudaNode& source = takesMiddle ? array : overview.node();
   const std::optional<inventor_cuda::Layout> whole = source.getError() ? std::nullopt : source.getLayout();
   if (!whole) throw ReportedFailure();
@@ -59,7 +59,7 @@ Selection::Selection(SoCudaNode& array, bool keepsNeighbours) {
     thinned->origin = (all - size) / 2;
     thinned->size = size;
   } else {
-    thinned->step = thinningOf(whole->dimensions, keepsNeighbours);
+    thinned->step = thinningOf(whole->dimensions, kind == ROWS);
   }
   const Ref<SoCudaConvert> numbers(new SoCudaConvert);
   numbers->input = thinned;

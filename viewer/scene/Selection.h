@@ -29,9 +29,13 @@ class Overview {
 /// An even selection of an array's samples, small enough to study on the host.
 class Selection {
  public:
-  /// With `keepsNeighbours`, it has fewer rows, and all the samples of each. Of a very large array they are from its
-  /// middle.
-  explicit Selection(SoCudaNode& array, bool keepsNeighbours = false);
+  enum Kind {
+    QUICK,       ///< Of a very large array, they are those of its overview.
+    UNAVERAGED,  ///< It may take a pass over all.
+    ROWS,        ///< Fewer rows, and all the samples of each. Of a very large array they are from its middle.
+  };
+
+  explicit Selection(SoCudaNode& array, Kind kind = QUICK);
 
   int components() const { return layout_.components; }
   std::int64_t count() const { return layout_.sampleCount(); }

@@ -132,7 +132,7 @@ bool looksLikeLabels(SoCudaNode& array) {
   if (said.meaning == inventor_cuda::Meaning::LABELS) return true;
   if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || !said.valueUnit.empty()) return false;
 
-  return liesInPatches(Selection(array, true), *layout);
+  return liesInPatches(Selection(array, Selection::ROWS), *layout);
 }
 
 bool adopt(const VolumeLook& look, SoCudaColorMap& map) {

@@ -138,7 +138,8 @@ SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values) {
 }
 
 Framing addVolumeView(const DataFile& file) {
-  const Selection samples(file.node);
+  // A surface is saved and measured, so its level must not depend on the budget.
+  const Selection samples(file.node, file.isNamed("surface") ? Selection::UNAVERAGED : Selection::QUICK);
   const Distribution values(samples);
   if (!values.varies() && !file.showsChannels()) warnIfConstant(file);
 

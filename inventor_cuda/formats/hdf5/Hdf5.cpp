@@ -50,7 +50,7 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
     throw Error(concat(name, ' ', printable(set.refusal),
                        names.size() > 1 ? "; the field array picks among " + listed(names) : ""));
   }
-  if (names.size() > 1) {
+  if (std::ranges::count(entries, largest->kind, &Entry::kind) > 1) {
     reading.facts.notices.push_back(concat("this is ", name, ", the largest array of numbers among ", listed(names),
                                            "; the field array picks another"));
   }
@@ -138,7 +138,7 @@ class Hyperslabs {
                       : role == StoredAxis::COMPONENT ? layout_.components
                                                       : 1);
     }
-    child_->ask(ChildMessage::of(Request::READ, name_, start, count));
+    withPrefix(inQuotes(name_) + ": ", [&] { child_->ask(ChildMessage::of(Request::READ, name_, start, count)); });
   }
 
   std::shared_ptr<ChildProcess> child_;

@@ -34,6 +34,24 @@ std::shared_ptr<z_stream> startGzip() {
 /// The draft of a file that exists is private until it gets that file's rights.
 mode_t draftModeFor(const fs::path& target) { return access(target.c_str(), F_OK) == 0 ? 0600 : 0666; }
 
+/// Whether an entry at the top of a Zarr store is metadata, chunks or an array, and so has its like in a new store.
+bool isPartOfImage(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  if (!entry.is_directory() && (name == "zarr.json" || name.starts_with(".z") || name == ".DS_Store")) return true;
+  if (!hasZarrMetadata(entry)) return name.find_first_not_of("c0123456789.") == std::string::npos;
+  const auto isNode = [](const fs::directory_entry& inner) { return inner.is_directory() && hasZarrMetadata(inner); };
+  return exists(entry.path() / ".zarray") || std::ranges::none_of(fs::directory_iterator(entry), isNode);
+}
+
+void requireOnlyImage(const fs::path& store) {
+  if (!hasZarrMetadata(store)) throw Error("something that is no Zarr store has this name");
+  for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
+    if (!isPartOfImage(entry))
+      throw Error(concat("the store of this name also holds ", inQuotes(entry.path().filename().string()),
+                         ", which would be lost; choose another name"));
+  }
+}
+
 }  // namespace
 
 void requireWritable(const fs::path& target, const std::vector<fs::path>& inputs, bool isStore) {
@@ -47,7 +65,7 @@ void requireWritable(const fs::path& target, const std::vector<fs::path>& inputs
   if (fs::exists(old)) {
     if (std::ranges::any_of(inputs, [&](const fs::path& input) { return fs::equivalent(input, target, ignored); }))
       throw Error("the scene reads this file, so choose another name");
-    if (isStore && !hasZarrMetadata(target)) throw Error("something that is no Zarr store has this name");
+    if (isStore) requireOnlyImage(target);
     if (!isStore && !fs::is_regular_file(old))
       throw Error(fs::is_directory(old) ? "it is a directory" : "it is not a regular file");
     // Renaming asks only the folder, and the superuser may write anything.

@@ -267,6 +267,33 @@ class Reader {
   const std::string& name() const { return name_; }
 
   void read(const Sizes& start, const Sizes& count, char* memory) {
+    try {
+      readAtOnce(start, count, memory);
+    } catch (const Error&) {
+      // libhdf5 does not say which chunk has failed, so each is tried alone.
+      if (chunk_.size() == start.size() && !start.empty()) blameChunk(start, count, memory);
+      throw;
+    }
+  }
+
+ private:
+  void blameChunk(Sizes place, const Sizes& count, char* memory, std::size_t axis = 0) {
+    if (axis < place.size()) {
+      const std::int64_t end = place[axis] + count[axis];
+      for (place[axis] -= place[axis] % chunk_[axis]; place[axis] < end; place[axis] += chunk_[axis])
+        blameChunk(place, count, memory, axis + 1);
+      return;
+    }
+    std::string indices;
+    for (const std::int64_t index : place) indices += (indices.empty() ? "" : ", ") + std::to_string(index);
+    try {
+      readAtOnce(place, Sizes(place.size(), 1), memory);
+    } catch (const Error& error) {
+      throw Error("in the chunk at [" + indices + "], " + error.what());
+    }
+  }
+
+  void readAtOnce(const Sizes& start, const Sizes& count, char* memory) {
     const Id all = H5Dget_space(set_);
     const std::vector<hsize_t> first(start.begin(), start.end());
     const std::vector<hsize_t> size(count.begin(), count.end());
@@ -284,7 +311,6 @@ class Reader {
       throw Error("the HDF5 data is damaged (a chunk unpacks to too few bytes)");
   }
 
- private:
   hid_t open() {
     {
       const Id set = H5Dopen2(file(), name_.c_str(), H5P_DEFAULT);
