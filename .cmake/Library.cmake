@@ -79,7 +79,7 @@ add_library(inventor_cuda_objects OBJECT ${PROJECT_BINARY_DIR}/ClassList.cpp)
 add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/convolution/*.cu)
 add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
 add_unit(inventor_cuda_objects pictures.cu algorithms/bricks/*.cu algorithms/color/*.cu algorithms/isosurface/*.cu algorithms/mesh/*.cu algorithms/pick/*.cu
-         algorithms/points/*.cu algorithms/slice/*.cu algorithms/volume/*.cu)
+         algorithms/points/*.cu algorithms/screen/*.cu algorithms/slice/*.cu algorithms/terrain/*.cu algorithms/triangles/*.cu algorithms/volume/*.cu)
 # A fused multiplication would round in another way than the other device does.
 add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu OPTIONS
          $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)

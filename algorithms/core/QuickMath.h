@@ -26,6 +26,15 @@ PORTABLE float quickInverseRoot(float square) {
 #endif
 }
 
+/// A negative base counts as 0.
+PORTABLE float quickPower(float base, float exponent) {
+#ifdef __CUDA_ARCH__
+  return __powf(greaterOf(base, 1e-30F), exponent);
+#else
+  return std::pow(greaterOf(base, 1e-30F), exponent);
+#endif
+}
+
 /// If `b` is NaN, these give `a`.
 PORTABLE float quickLesser(float a, float b) {
 #ifdef __CUDA_ARCH__

@@ -21,12 +21,13 @@ struct WriteStrips {
 
 struct WriteTexCoords {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
-    const float s = (static_cast<float>(x) + 0.5F) / static_cast<float>(grid.width);
-    const float t = (static_cast<float>(y) + 0.5F) / static_cast<float>(grid.height);
-    texCoords[y * grid.width + x] = {mirroring.x ? 1 - s : s, mirroring.y ? 1 - t : t};
+    const float s = (static_cast<float>(part.origin[0] + x) + 0.5F) / static_cast<float>(grid.width);
+    const float t = (static_cast<float>(part.origin[1] + y) + 0.5F) / static_cast<float>(grid.height);
+    texCoords[y * part.size[0] + x] = {mirroring.x ? 1 - s : s, mirroring.y ? 1 - t : t};
   }
 
   Grid grid;
+  Box part;
   Mirroring mirroring;
   Float2* texCoords;
 };
@@ -37,8 +38,8 @@ void writeGridIndices(Stream stream, Grid grid, std::uint32_t* indices) {
   forEach(stream, {fullStripLength, grid.height - 1, grid.bandCount()}, WriteStrips{grid, indices});
 }
 
-void writeGridTexCoords(Stream stream, Grid grid, Mirroring mirroring, Float2* texCoords) {
-  forEach(stream, {grid.width, grid.height, 1}, WriteTexCoords{grid, mirroring, texCoords});
+void writeGridTexCoords(Stream stream, Grid grid, const Box& part, Mirroring mirroring, Float2* texCoords) {
+  forEach(stream, part.size, WriteTexCoords{grid, part, mirroring, texCoords});
 }
 
 }  // namespace inventor_cuda::algorithms

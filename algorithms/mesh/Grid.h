@@ -29,7 +29,7 @@ struct Grid {
 /// A strip for each row of each band, counter-clockwise when x runs to the right and y upwards.
 void writeGridIndices(Stream stream, Grid grid, std::uint32_t* indices);
 
-/// Puts the vertices at the centres of the texels of an image of the grid's size.
-void writeGridTexCoords(Stream stream, Grid grid, Mirroring mirroring, Float2* texCoords);
+/// Puts the vertices of `part` at the centres of the texels of an image of the grid's size.
+void writeGridTexCoords(Stream stream, Grid grid, const Box& part, Mirroring mirroring, Float2* texCoords);
 
 }  // namespace inventor_cuda::algorithms

@@ -7,12 +7,12 @@ namespace inventor_cuda::algorithms {
 /// Normals from central differences, one-sided at the edges and beside holes.
 /// `surface.vertexAt(x, y)` gives a vertex, which is not finite in a hole.
 template <class Surface>
-struct WriteGridNormals {
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
+struct GridNormals {
+  PORTABLE Float3 at(std::int64_t x, std::int64_t y) const {
     const Float3 centre = surface.vertexAt(x, y);
     const Float3 alongX = neighbour(x + 1, y, centre) - neighbour(x - 1, y, centre);
     const Float3 alongY = neighbour(x, y + 1, centre) - neighbour(x, y - 1, centre);
-    normals[y * grid.width + x] = normalOf(alongX, alongY) * sign;
+    return normalOf(alongX, alongY) * sign;
   }
 
   PORTABLE Float3 neighbour(std::int64_t x, std::int64_t y, Float3 centre) const {
@@ -24,7 +24,6 @@ struct WriteGridNormals {
   Surface surface;
   Grid grid;
   float sign;
-  Float3* normals;
 };
 
 }  // namespace inventor_cuda::algorithms

@@ -52,6 +52,15 @@ struct VertexGrid {
   std::int64_t width;
 };
 
+struct WriteGridNormals {
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
+    written[y * normals.grid.width + x] = normals.at(x, y);
+  }
+
+  GridNormals<VertexGrid> normals;
+  Float3* written;
+};
+
 struct WriteFacetNormals {
   PORTABLE void operator()(std::int64_t triangle) const {
     const std::int64_t first = 3 * triangle;
@@ -104,8 +113,7 @@ void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* in
 }
 
 void writeGridNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Grid grid, Float3* normals) {
-  forEach(stream, {grid.width, grid.height, 1},
-          WriteGridNormals<VertexGrid>{{{vertices, origin}, grid.width}, grid, 1, normals});
+  forEach(stream, {grid.width, grid.height, 1}, WriteGridNormals{{{{vertices, origin}, grid.width}, grid, 1}, normals});
 }
 
 void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* normals) {

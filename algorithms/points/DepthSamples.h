@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithms/points/Pivot.h"
+#include "algorithms/screen/Pivot.h"
 #include "interop/Stream.h"
 
 namespace inventor_cuda::algorithms {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "algorithms/core/Words.h"
-#include "algorithms/points/Pivot.h"
 #include "algorithms/points/Points.h"
+#include "algorithms/screen/Pivot.h"
 #include "interop/Buffer.h"
 
 namespace inventor_cuda::algorithms {

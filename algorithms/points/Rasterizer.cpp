@@ -4,17 +4,14 @@
 
 namespace inventor_cuda::algorithms {
 
-void Rasterizer::rasterize(Stream stream, const Points& points, const Viewpoint& view, const PointStyle& style) {
+void Rasterizer::draw(Stream stream, const Points& points, const Viewpoint& view, const PointStyle& style,
+                      const Fragments& fragments) {
   const PivotedView pivoted(view);
   findNearestPoints(stream, points, pivoted, style, pixels_, widened_);
-  hasDepthCue_ = style.isShaded && !points.values;
-  if (hasDepthCue_)
-    sampleDepths(stream, points.positions, pivoted, depthSamples_.reserveFor<DepthSamples>(stream.context(), 1));
-}
-
-void Rasterizer::resolve(Stream stream, const Viewpoint& view, const PointStyle& style, Destination layer) const {
-  const auto* const cue = hasDepthCue_ ? static_cast<const DepthSamples*>(depthSamples_.data()) : nullptr;
-  shadePoints(stream, static_cast<const Pixel*>(pixels_.data()), cue, view, style, layer);
+  auto* const cue =
+      style.isShaded && !points.values ? depthSamples_.reserveFor<DepthSamples>(stream.context(), 1) : nullptr;
+  if (cue) sampleDepths(stream, points.positions, pivoted, cue);
+  shadePoints(stream, static_cast<const Pixel*>(pixels_.data()), cue, view, style, fragments);
 }
 
 }  // namespace inventor_cuda::algorithms

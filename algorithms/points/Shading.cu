@@ -1,39 +1,34 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/core/QuickMath.h"
 #include "algorithms/points/Shading.h"
-#include "algorithms/screen/Layer.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
 struct Shade {
-  Shade(const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view, const PointStyle& style, Destination to)
+  Shade(const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view, const PointStyle& style,
+        const Fragments& fragments)
       : pixels(pixels),
         cue(cue),
-        layer{to, view.width, view.height},
+        fragments(fragments),
         style(style),
-        depthRange(view.depthRange),
-        deepest(static_cast<float>(view.distanceAt(1) - view.distanceAt(-1))),
-        divisorSlope(static_cast<float>(-view.projection[3][2])),
-        nearDivisor(static_cast<float>(view.projection[3][3] - view.projection[3][2] * view.distanceAt(-1))),
+        depths(view),
         pixelSide(static_cast<float>(2 / std::abs(view.projection[1][1] * view.height))) {}
 
   PORTABLE void operator()(std::int64_t column, std::int64_t row, std::int64_t /*z*/) const {
     const auto x = static_cast<int>(column);
     const auto y = static_cast<int>(row);
-    const Pixel pixel = pixels[y * layer.width + x];
-    if (pixel == noPoint) return layer.store(x, y, {});
+    const Pixel pixel = pixels[y * fragments.width + x];
+    if (pixel == noPoint) return;
     const float behind = depthOf(pixel);
-    const float divisor = nearDivisor + divisorSlope * behind;
-    const float share = behind / deepest * ((nearDivisor + divisorSlope * deepest) / divisor);
-    const float depth = depthRange[0] + (depthRange[1] - depthRange[0]) * share;
+    const Fragments::Word depth = Fragments::wordOf(depths.depthAt(behind), 0) | Fragments::shaded;
+    Fragments::Word& fragment = fragments.at(x, y, 0);
+    if (depth > fragment) return;
 
     const auto part = [&](int index) { return static_cast<float>(pixel >> 8 * index & 255) * (1.0F / 255); };
     const float alpha = part(3) * style.opacity;
-    const float light = style.isShaded ? lightAt(x, y, behind, pixelSide * divisor) : 1;
-    layer.store(x, y,
-                {static_cast<std::uint32_t>(clamped(depth, 0.0F, 1.0F) * depthSteps),
-                 packColor(Float3{part(0), part(1), part(2)} * (light * alpha), alpha)});
+    const float light = style.isShaded ? lightAt(x, y, behind, pixelSide * depths.divisorAt(behind)) : 1;
+    fragment = depth | packColor(Float3{part(0), part(1), part(2)} * (light * alpha), alpha);
   }
 
   /// Eye-dome lighting, by slopes, so that it looks the same in any unit. `side` is a pixel's at that depth.
@@ -44,10 +39,10 @@ struct Shade {
     float slopes = 0;
     UNROLL
     for (int around = 0; around < 9; ++around) {
-      const int otherX = clamped(x + (around % 3 - 1) * reach, 0, layer.width - 1);
-      const int otherY = clamped(y + (around / 3 - 1) * reach, 0, layer.height - 1);
+      const int otherX = clamped(x + (around % 3 - 1) * reach, 0, fragments.width - 1);
+      const int otherY = clamped(y + (around / 3 - 1) * reach, 0, fragments.height - 1);
       // An empty pixel's depth is NaN, and counts for nothing.
-      slopes += clamped((behind - depthOf(pixels[otherY * layer.width + otherX])) * perRun, 0.0F, steepest);
+      slopes += clamped((behind - depthOf(pixels[otherY * fragments.width + otherX])) * perRun, 0.0F, steepest);
     }
     const float dome = quickQuotient(1, 1 + slopes * 0.08F);
     // The side of a pixel keeps the rounding errors of a flat cloud from counting as its depth.
@@ -57,20 +52,17 @@ struct Shade {
 
   const Pixel* pixels;
   const DepthSamples* cue;
-  Layer layer;
+  Fragments fragments;
   PointStyle style;
-  std::array<float, 2> depthRange;
-  float deepest;
-  float divisorSlope;  ///< The perspective divisor grows with depth.
-  float nearDivisor;
+  DepthScale depths;
   float pixelSide;  ///< Where the divisor is 1.
 };
 
 }  // namespace
 
 void shadePoints(Stream stream, const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view,
-                 const PointStyle& style, Destination layer) {
-  forEach(stream, {view.width, view.height, 1}, Shade(pixels, cue, view, style, layer));
+                 const PointStyle& style, const Fragments& fragments) {
+  forEach(stream, {view.width, view.height, 1}, Shade(pixels, cue, view, style, fragments));
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -37,6 +37,14 @@ void requireUsableGl() {
 
 std::string glRendererName() { return glString(GL_RENDERER); }
 
+bool isSoftwareGl() { return glRendererName().find("pipe") != std::string::npos; }
+
+GlViewport glViewportNow() {
+  GlViewport viewport{};
+  glGetIntegerv(GL_VIEWPORT, viewport.data());
+  return viewport;
+}
+
 const void* currentGlContext() {
   // A program uses at most the libraries that it has loaded.
   for (const auto& [library, function] :

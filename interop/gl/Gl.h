@@ -2,6 +2,7 @@
 
 #include <GL/glew.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,8 @@ namespace inventor_cuda {
 void requireUsableGl();
 
 std::string glRendererName();
+/// Whether OpenGL runs on the CPU.
+bool isSoftwareGl();
 
 /// Whatever EGL or GLX calls it, or null.
 const void* currentGlContext();
@@ -32,6 +35,9 @@ void checkGlStorage(std::size_t bytes);
 void requireTextureFits(std::int64_t width, std::int64_t height);
 
 GLint glInteger(GLenum query);
+inline bool glIsOn(GLenum feature) { return glIsEnabled(feature) == GL_TRUE; }
+using GlViewport = std::array<GLint, 4>;
+GlViewport glViewportNow();
 GLuint newTextureName();
 
 }  // namespace inventor_cuda

@@ -2,6 +2,8 @@
 
 #include "interop/gl/Bindings.h"
 
+#include <algorithm>
+
 #include "interop/Tally.h"
 
 namespace inventor_cuda {
@@ -42,7 +44,7 @@ void main() {
 constexpr const char* showing = R"(
 uniform usampler2D pixels;
 uniform sampler2D splits;
-uniform int left, bottom, stride, isFar;
+uniform int left, bottom, stride, isFar, rows;
 out vec4 color;
 ivec2 block() { return ivec2((gl_FragCoord.xy - vec2(left, bottom)) / float(stride)); }
 void show(uint word) {
@@ -62,13 +64,17 @@ void main() {
 
 constexpr const char* fragmentsMain = R"(
 void main() {
-  uvec2 words = texelFetch(pixels, ivec2(gl_FragCoord.xy) - ivec2(left, bottom), 0).xy;
+  ivec2 texel = ivec2(gl_FragCoord.xy) - ivec2(left, bottom);
+#ifdef SAMPLES
+  texel = texel * ivec2(2, rows) + ivec2(gl_SampleID & 1, gl_SampleID >> 1);
+#endif
+  uvec2 words = texelFetch(pixels, texel, 0).xy;
   show(words.y);
   gl_FragDepth = float(words.x) / 16777216.0;
 })";
 
-const PixelProgram& programIn(std::optional<PixelProgram>& slot, const char* main) {
-  if (!slot) slot.emplace(130, std::string(showing) + main, std::initializer_list<const char*>{"color"});
+const PixelProgram& programIn(std::optional<PixelProgram>& slot, const char* main, const char* start = "") {
+  if (!slot) slot.emplace(130, std::string(start) + showing + main, std::initializer_list<const char*>{"color"});
   return *slot;
 }
 
@@ -76,17 +82,27 @@ const PixelProgram& programIn(std::optional<PixelProgram>& slot, const char* mai
 
 ScreenLayer::~ScreenLayer() { glDeleteTextures(1, &splits_); }
 
-void ScreenLayer::begin(const ScreenRegion& region) {
-  std::array<GLint, 4> viewport{};
-  glGetIntegerv(GL_VIEWPORT, viewport.data());
-  pixels_.reserve(viewport[2], viewport[3]);
-  pixels_.use(region.columns(), region.rows());
+void ScreenLayer::begin(const ScreenRegion& region, int samples) {
+  const GlViewport viewport = glViewportNow();
+  const int across = std::min(samples, 2);
+  pixels_.reserve(viewport[2] * across, viewport[3] * samples / across);
+  pixels_.use(region.columns() * across, region.rows() * samples / across);
+  samples_ = samples;
   rectangle_ = {viewport[0] + region.x, viewport[1] + region.y, region.width, region.height, region.stride};
   hasTwoDepths_ = false;
 }
 
 bool ScreenLayer::readDepths() {
   if (glIsEnabled(GL_DEPTH_TEST) == GL_FALSE || glInteger(GL_DEPTH_BITS) == 0) return false;
+  copyDepths(true);
+  return true;
+}
+
+void ScreenLayer::rereadDepths() {
+  if (hasTwoDepths_) copyDepths(false);
+}
+
+void ScreenLayer::copyDepths(bool writesPixels) {
   const FlatDrawing flat;
   glDisable(GL_SCISSOR_TEST);
   glDisable(GL_BLEND);
@@ -104,9 +120,9 @@ bool ScreenLayer::readDepths() {
   hasTwoDepths_ = hasSamples || rectangle_.stride > 1;
   if (hasTwoDepths_) reserveSplits();
   const ScratchFramebuffer target;
-  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
+  if (writesPixels) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
   if (hasTwoDepths_) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
-  constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+  const std::array<GLenum, 2> attachments{writesPixels ? GL_COLOR_ATTACHMENT0 : GLenum{GL_NONE}, GL_COLOR_ATTACHMENT1};
   glDrawBuffers(hasTwoDepths_ ? 2 : 1, attachments.data());
   const TextureBinding source(0, depths.name(), depths.target());
   reader->run(0, 0, rectangle_.columns(), rectangle_.rows(),
@@ -114,7 +130,6 @@ bool ScreenLayer::readDepths() {
                {"stride", rectangle_.stride},
                {"width", rectangle_.width},
                {"height", rectangle_.height}});
-  return true;
 }
 
 void ScreenLayer::reserveSplits() {
@@ -148,7 +163,9 @@ void ScreenLayer::showColors() {
 void ScreenLayer::showFragments(bool isOpaque) {
   const FlatDrawing flat;
   isOpaque ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
-  run(programIn(fragments_, fragmentsMain), false);
+  constexpr const char* forSamples = "#extension GL_ARB_sample_shading : require\n#define SAMPLES";
+  run(samples_ > 1 ? programIn(sampleFragments_, fragmentsMain, forSamples) : programIn(fragments_, fragmentsMain),
+      false);
 }
 
 void ScreenLayer::run(const PixelProgram& program, bool isFar) const {
@@ -159,6 +176,7 @@ void ScreenLayer::run(const PixelProgram& program, bool isFar) const {
                {"left", rectangle_.x},
                {"bottom", rectangle_.y},
                {"stride", rectangle_.stride},
+               {"rows", samples_ / 2},
                {"isFar", isFar ? 1 : 0}});
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "interop/gl/DepthCopy.h"
-#include "interop/gl/PixelProgram.h"
+#include "interop/gl/Program.h"
 #include "interop/gl/SharedPixels.h"
 
 namespace inventor_cuda {
@@ -18,11 +18,14 @@ class ScreenLayer {
   ScreenLayer& operator=(const ScreenLayer&) = delete;
   ~ScreenLayer();
 
-  /// Starts a picture for a region of the present viewport.
-  void begin(const ScreenRegion& region);
+  /// Starts a picture for a region of the present viewport. With several samples, each pixel is a block of them
+  /// that is two wide.
+  void begin(const ScreenRegion& region, int samples = 1);
 
   /// Puts the nearest and the farthest depth of each block into its pixel. Returns false if depths hide nothing now.
   bool readDepths();
+  /// For when more has been drawn since then, which the kernel has known of. It leaves the pixels alone.
+  void rereadDepths();
 
   SharedObject& pixels() { return pixels_; }
 
@@ -34,6 +37,7 @@ class ScreenLayer {
   void showFragments(bool isOpaque);
 
  private:
+  void copyDepths(bool writesPixels);
   void reserveSplits();
   void run(const PixelProgram& program, bool isFar) const;
 
@@ -42,12 +46,14 @@ class ScreenLayer {
   unsigned splits_ = 0;  ///< The depth midway between each block's two.
   std::array<int, 2> splitsSize_{};
   ScreenRegion rectangle_;  ///< In the window.
+  int samples_ = 1;
   bool hasTwoDepths_ = false;
 
   std::array<std::optional<PixelProgram>, 2> depthReaders_;  ///< For one sample and for several.
   std::optional<PixelProgram> plainColors_;
   std::optional<PixelProgram> splitColors_;
   std::optional<PixelProgram> fragments_;
+  std::optional<PixelProgram> sampleFragments_;
 };
 
 }  // namespace inventor_cuda

@@ -21,10 +21,12 @@ void SharedTexture::resize(std::int64_t width, std::int64_t height) {
   const TextureEdit edit(name());
   clearGlErrors();
   // Every level is made now: adding one later would move the storage from under its registration.
-  for (int level = 0; std::max(width, height) >> level > 0; ++level) {
+  for (int level = 0; texel_ == COLOR ? std::max(width, height) >> level > 0 : level == 0; ++level) {
     const auto side = [&](std::int64_t full) { return std::max(static_cast<GLsizei>(full >> level), 1); };
-    glTexImage2D(GL_TEXTURE_2D, level, GL_RGBA8, side(width), side(height), 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glTexImage2D(GL_TEXTURE_2D, level, texel_ == COLOR ? GL_RGBA8 : GL_R32F, side(width), side(height), 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, nullptr);
   }
+  if (texel_ == NUMBER) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   checkGlStorage(static_cast<std::size_t>(width * height) * texelBytes);
   width_ = static_cast<int>(width);
   height_ = static_cast<int>(height);
@@ -38,6 +40,8 @@ void SharedTexture::prepare(const TextureSampling& sampling) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, sampling.mipmapped ? GL_LINEAR_MIPMAP_LINEAR : filter);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, sampling.repeatS ? GL_REPEAT : GL_CLAMP_TO_EDGE);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, sampling.repeatT ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+  if (sampling.isAnisotropic && GLEW_EXT_texture_filter_anisotropic)
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_ANISOTROPY_EXT, 8);
   if (sampling.mipmapped && mipmapsAreStale_) {
     glGenerateMipmap(GL_TEXTURE_2D);
     mipmapsAreStale_ = false;
@@ -50,7 +54,8 @@ std::size_t SharedTexture::usedBytes() const {
 
 void SharedTexture::upload(const void* host) {
   const TextureEdit edit(name());
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, host);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, texel_ == COLOR ? GL_RGBA : GL_RED,
+                  texel_ == COLOR ? GL_UNSIGNED_BYTE : GL_FLOAT, host);
 }
 
 }  // namespace inventor_cuda

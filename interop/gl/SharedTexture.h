@@ -11,14 +11,18 @@ struct TextureSampling {
   bool mipmapped = true;
   bool repeatS = true;
   bool repeatT = true;
+  bool isAnisotropic = false;
 
   bool operator==(const TextureSampling&) const = default;
 };
 
-/// A 2D texture with mipmaps. It is always RGBA8, because CUDA has no three-channel or unsized formats.
+/// A 2D texture with mipmaps. It is RGBA8, because CUDA has no three-channel or unsized formats, or has one float and
+/// no mipmaps.
 class SharedTexture final : public SharedObject {
  public:
-  SharedTexture() : SharedObject(GlObjectKind::TEXTURE_2D) {}
+  enum Texel { COLOR, NUMBER };
+
+  explicit SharedTexture(Texel texel = COLOR) : SharedObject(GlObjectKind::TEXTURE_2D), texel_(texel) {}
 
   /// Discards the contents. Allocates only if the size changes.
   void resize(std::int64_t width, std::int64_t height);
@@ -31,6 +35,7 @@ class SharedTexture final : public SharedObject {
   void upload(const void* host) override;
   void written() override { mipmapsAreStale_ = true; }
 
+  Texel texel_;
   int width_ = 0;
   int height_ = 0;
   bool mipmapsAreStale_ = true;

@@ -94,6 +94,15 @@ Box Bricks::boxOf(const Brick& brick) const {
   return box;
 }
 
+Dimensions Bricks::placeOf(std::uint32_t slot) const {
+  return {(slot & 1023) * form_.side[0], (slot >> 10 & 1023) * form_.side[1], (slot >> 20 & 1023) * form_.side[2]};
+}
+
+std::optional<Dimensions> Bricks::placeOf(const Brick& brick) const {
+  const auto found = residents_.find(entryOf(brick));
+  return found == residents_.end() ? std::nullopt : std::optional(placeOf(found->second.slot));
+}
+
 void Bricks::follow(const dataflow::StepPtr& step, const Form& form, void* owner) {
   if (step == step_ && form == form_) return;
   const bool isSame = step_ && step->key == step_->key && form == form_;
@@ -268,6 +277,8 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
 }
 
 void Bricks::beginPicture() {
+  askedByHost_.clear();
+  if (form_.isAskedByHost) return;
   ++table_.stamp;
   const Stream stream = context().stream();
   context().zero(stream.handle(), table_.asked, sizeof(Entry));
@@ -276,10 +287,13 @@ void Bricks::beginPicture() {
 
 bool Bricks::endPicture() {
   const Stream stream = context().stream();
-  std::uint32_t count = 0;
-  stream.download(&count, table_.asked, sizeof(count));
-  asked_.resize(std::min(count, PageTable::mostAsked));
-  stream.download(asked_.data(), table_.asked + 1, asked_.size() * sizeof(Entry));
+  auto count = static_cast<std::uint32_t>(askedByHost_.size());
+  asked_ = askedByHost_;
+  if (!form_.isAskedByHost) {
+    stream.download(&count, table_.asked, sizeof(count));
+    asked_.resize(std::min(count, PageTable::mostAsked));
+    stream.download(asked_.data(), table_.asked + 1, asked_.size() * sizeof(Entry));
+  }
   if (asked_.empty()) return true;
   const bool isPreview = levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
   streaming.showsPreview |= isPreview;
@@ -453,13 +467,8 @@ void Bricks::store(Group& group) {
     const std::optional<std::uint32_t> slot = isKnown ? sharedSlots_[sample] : takeSlot();
     if (!slot) return coarsen(productOf(slots_) + 1);
     if (!isKnown) {
-      Dimensions place{};
-      Dimensions size{};
-      for (int axis = 0; axis < 3; ++axis) {
-        place[axis] = (*slot >> 10 * axis & 1023) * form_.side[axis];
-        size[axis] = slots_[axis] * form_.side[axis];
-      }
-      atlas_.store({memory, layout}, box, place, size);
+      atlas_.store({memory, layout}, box, placeOf(*slot),
+                   {slots_[0] * form_.side[0], slots_[1] * form_.side[1], slots_[2] * form_.side[2]});
       // Those stay for good, so there are few.
       if (!sample.empty() && std::ssize(sharedSlots_) <= productOf(slots_) / 32) sharedSlots_[sample] = *slot;
     }

@@ -22,6 +22,12 @@ class Bricks {
     std::int64_t mostSamples = 0;
     int weight = 1;  ///< Of its share of the budget.
     bool areLabels = false;
+    bool isAskedByHost = false;  ///< With ask(), and not by kernels.
+  };
+
+  struct Brick {
+    int level;
+    Dimensions index;
   };
 
   struct Atlas {
@@ -63,14 +69,22 @@ class Bricks {
   const algorithms::PageTable* pages() const { return static_cast<const algorithms::PageTable*>(tableMemory_.data()); }
   std::size_t bytes() const { return atlasBytes_; }
 
+  // These are for a picture whose bricks the host chooses, within drawWith().
+
+  Brick coarsest() const { return brickOf(root()); }
+  const Dimensions& strideAt(int level) const { return levels_[level].stride; }
+  /// Whether a finer level is needed, and can be had, where this one's samples take so many pixels.
+  bool isTooCoarse(int level, double pixels) const { return level > table_.finest && pixels > std::exp2(table_.lift); }
+  /// With its apron, among its level's samples.
+  Box boxOf(const Brick& brick) const;
+  /// Nothing unless it is in the atlas.
+  std::optional<Dimensions> placeOf(const Brick& brick) const;
+  void ask(const Brick& brick) { askedByHost_.push_back(entryOf(brick)); }
+
  private:
   using Clock = std::chrono::steady_clock;
   using Entry = std::uint32_t;
 
-  struct Brick {
-    int level;
-    Dimensions index;
-  };
   struct Resident {
     std::uint32_t slot;
     std::uint64_t lastUse;
@@ -91,8 +105,7 @@ class Bricks {
   Entry entryOf(const Brick& brick) const;
   Entry parentOf(Entry entry) const;
   Entry root() const { return entryCount_ - 1; }
-  /// With its apron, among its level's samples.
-  Box boxOf(const Brick& brick) const;
+  Dimensions placeOf(std::uint32_t slot) const;
 
   void layOutLevels();
   std::size_t share() const;
@@ -133,6 +146,7 @@ class Bricks {
   std::map<std::string, std::uint32_t> sharedSlots_;  ///< By the bytes of their one sample.
 
   std::vector<Entry> asked_;
+  std::vector<Entry> askedByHost_;
   std::uint64_t clock_ = 0;
   std::size_t usedSlots_ = 0;
   /// A view that takes no more slots than this may try a finer level.

@@ -25,7 +25,7 @@ void CloudCopy::draw(SoGLRenderAction& action) {
       .isShaded = cloud.isShaded && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR};
 
   screen_ = GlScene::of(action).screenFor(memo_->context());
-  screen_->drawPoints(cloud.points, currentViewpoint(state), style, !cloud.isTranslucent && style.opacity >= 1);
+  screen_->drawPoints(action, cloud.points, currentViewpoint(state), style, !cloud.isTranslucent && style.opacity >= 1);
 }
 
 }  // namespace inventor_cuda

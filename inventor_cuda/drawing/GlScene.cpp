@@ -77,10 +77,17 @@ GlCopy* GlScene::currentCopy(Drawable& drawable) {
   return entry.copy.get();
 }
 
+void GlScene::fill(std::span<GlWrite> writes) {
+  bridge_.handOver(writes);
+  for (const GlWrite& write : writes) {
+    if (write.failure) std::rethrow_exception(write.failure);
+  }
+}
+
 std::shared_ptr<Screen> GlScene::screenFor(Context& context) {
   std::erase_if(screens_, [](const auto& item) { return item.second.expired(); });
   std::shared_ptr<Screen> screen = screens_[&context].lock();
-  if (!screen) screens_[&context] = screen = std::make_shared<Screen>(bridge_, context);
+  if (!screen) screens_[&context] = screen = std::make_shared<Screen>(*this, context);
   return screen;
 }
 

@@ -23,6 +23,9 @@ class GlScene {
   /// So this updates every stale drawable that has been drawn since its last update.
   GlCopy* currentCopy(Drawable& drawable);
 
+  /// Hands over objects that depend on the view or the state. It throws if one fails.
+  void fill(std::span<GlWrite> writes);
+
   /// It lasts for as long as some copy holds it.
   std::shared_ptr<Screen> screenFor(Context& context);
 

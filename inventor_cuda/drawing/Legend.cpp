@@ -21,6 +21,7 @@
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/LegendPanel.h"
+#include "inventor_cuda/drawing/Postponing.h"
 #include "inventor_cuda/drawing/SceneLog.h"
 
 namespace inventor_cuda {
@@ -56,9 +57,7 @@ class FreshState {
 
 /// Coin has no element for that. Only its tiles' camera needs an abort callback of Coin's own.
 bool drawsTile(const SoGLRenderAction& action) {
-  SoGLRenderAction::SoGLRenderAbortCB* callback = nullptr;
-  void* closure = nullptr;
-  action.getAbortCallback(callback, closure);
+  SoGLRenderAction::SoGLRenderAbortCB* const callback = abortCallbackOf(action);
   Dl_info place{};
   return callback && dladdr(reinterpret_cast<void*>(callback), &place) != 0 &&
          std::string_view(place.dli_fname).find("libCoin.") != std::string_view::npos;

@@ -17,11 +17,11 @@ void Mesh::setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring) {
   set<std::uint32_t>(INDICES, {.details = {grid.width, grid.height}}, [=](Stream stream, std::uint32_t* indices) {
     algorithms::writeGridIndices(stream, grid, indices);
   });
-  set<algorithms::Float2>(TEX_COORDS,
-                          {.details = {grid.width, grid.height, (mirroring.x ? 1 : 0) + (mirroring.y ? 2 : 0)}},
-                          [=](Stream stream, algorithms::Float2* texCoords) {
-                            algorithms::writeGridTexCoords(stream, grid, mirroring, texCoords);
-                          });
+  set<algorithms::Float2>(
+      TEX_COORDS, {.details = {grid.width, grid.height, (mirroring.x ? 1 : 0) + (mirroring.y ? 2 : 0)}},
+      [=](Stream stream, algorithms::Float2* texCoords) {
+        algorithms::writeGridTexCoords(stream, grid, {{}, {grid.width, grid.height, 1}}, mirroring, texCoords);
+      });
 }
 
 void Mesh::setVectors(Part part, const Stamp& stamp, const ConstArrayView& source) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/SbBox3f.h>
+#include <Inventor/SbLine.h>
 #include <Inventor/SbPlane.h>
 
 #include <array>
@@ -18,6 +19,7 @@ namespace inventor_cuda {
 
 class Array;
 struct Overlay;
+class Terrain;
 
 /// A shape's geometry, as recipes that write it to any memory, OpenGL's or not.
 struct Mesh {
@@ -105,7 +107,14 @@ struct Mesh {
   /// In place of `sampled`, for an array that is not held.
   std::function<SoCudaDetail*(std::int64_t sample)> readDetail;
 
+  /// For a mesh that is too large to be searched whole: gives the parts that a line may meet, in its order, until
+  /// `visit` returns true.
+  std::function<void(const SbLine& line, const Mesh& whole, const std::function<bool(const Mesh&)>& visit)>
+      forEachPartAlong;
+
   const Overlay* overlay = nullptr;
+  /// If views need not draw all its triangles.
+  Terrain* terrain = nullptr;
 
   /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
   bool isTwoSided = false;

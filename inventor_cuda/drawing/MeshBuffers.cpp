@@ -2,14 +2,8 @@
 
 #include "interop/gl/Bindings.h"
 
-#include <Inventor/actions/SoGLRenderAction.h>
-#include <Inventor/bundles/SoMaterialBundle.h>
 #include <Inventor/elements/SoGLLazyElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
-#include <Inventor/elements/SoGLShapeHintsElement.h>
-#include <Inventor/elements/SoModelMatrixElement.h>
-#include <Inventor/elements/SoMultiTextureCoordinateElement.h>
-#include <Inventor/elements/SoViewVolumeElement.h>
 
 #include <climits>
 
@@ -49,18 +43,6 @@ class OpacityTexture {
   GLuint name_ = 0;
 };
 
-bool isSeenFromAbove(SoState* state, const SbPlane& plane) {
-  const SbViewVolume& view = SoViewVolumeElement::get(state);
-  const SbMatrix toObject = SoModelMatrixElement::get(state).inverse();
-  SbVec3f seen;
-  if (view.getProjectionType() == SbViewVolume::PERSPECTIVE) {
-    toObject.multVecMatrix(view.getProjectionPoint(), seen);
-    return plane.isInHalfSpace(seen);
-  }
-  toObject.multDirMatrix(view.getProjectionDirection(), seen);
-  return seen.dot(plane.getNormal()) < 0;
-}
-
 }  // namespace
 
 void MeshBuffers::plan(std::vector<GlWrite>& writes) {
@@ -84,21 +66,7 @@ void MeshBuffers::plan(std::vector<GlWrite>& writes) {
   }
 }
 
-void MeshBuffers::draw(SoGLRenderAction& action) {
-  SoState* state = action.getState();
-  if (!mesh_->has(Mesh::NORMALS)) SoLazyElement::setLightModel(state, SoLazyElement::BASE_COLOR);
-  if (!mesh_->has(Mesh::TEX_COORDS) &&
-      SoMultiTextureCoordinateElement::getType(state, 0) != SoMultiTextureCoordinateElement::TEXGEN) {
-    SoGLMultiTextureEnabledElement::disableAll(state);
-  }
-  SoMaterialBundle material(&action);
-  material.sendFirst();
-  if (mesh_->isTwoSided) {
-    const bool lightsBack = !mesh_->ceiling || !isSeenFromAbove(state, *mesh_->ceiling);
-    const bool isMirrored = SoModelMatrixElement::get(state).det3() < 0;
-    SoGLShapeHintsElement::forceSend(state, mesh_->isClockwise == isMirrored, FALSE, lightsBack);
-  }
-
+void MeshBuffers::draw(SoState* state) const {
   std::optional<OpacityTexture> opacity;
   const float transparency = SoLazyElement::getTransparency(state, 0);
   if (mesh_->has(Mesh::COLORS) && transparency > 0) opacity.emplace(state, 1 - transparency);

@@ -12,12 +12,12 @@ class SoState;
 namespace inventor_cuda {
 
 /// A mesh in one GL context: a buffer for each part.
-class MeshBuffers final : public ShapeCopy {
+class MeshBuffers {
  public:
   MeshBuffers(const Mesh& mesh, Memo& memo) : mesh_(&mesh), memo_(&memo) {}
 
-  void plan(std::vector<GlWrite>& writes) override;
-  void draw(SoGLRenderAction& action) override;
+  void plan(std::vector<GlWrite>& writes);
+  void draw(SoState* state) const;
 
  private:
   struct Part {

@@ -136,12 +136,17 @@ class MeshPick {
 }  // namespace
 
 void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& context) {
+  const auto pickIn = [&](const Mesh& part) {
+    // Searching a mesh on the host takes about as long as copying it would, and none of the device's memory.
+    MeshPick pick(action, part, part.parts[Mesh::POSITIONS].onHost ? *hostContext() : context);
+    const std::vector<Hit> hits = pick.findHits();
+    for (const Hit& hit : hits) pick.add(hit, node);
+    return !hits.empty() && !action.isPickAll();
+  };
+  if (mesh.forEachPartAlong) return mesh.forEachPartAlong(action.getLine(), mesh, pickIn);
   if (mesh.cornerCount() > INT_MAX) return postNotice(describe(node), "a shape of over 2^31 vertices cannot be picked");
   // This spares writing the triangles. Coin's test of a box is not exact for the width that meets points and lines.
-  if (mesh.cornersPerPrimitive() == 3 && !action.intersect(mesh.bounds(), TRUE)) return;
-  // Searching a mesh on the host takes about as long as copying it would, and none of the device's memory.
-  MeshPick pick(action, mesh, mesh.parts[Mesh::POSITIONS].onHost ? *hostContext() : context);
-  for (const Hit& hit : pick.findHits()) pick.add(hit, node);
+  if (mesh.cornersPerPrimitive() < 3 || action.intersect(mesh.bounds(), TRUE)) pickIn(mesh);
 }
 
 }  // namespace inventor_cuda

@@ -1,36 +1,58 @@
 #pragma once
 
 #include "algorithms/points/Rasterizer.h"
+#include "algorithms/triangles/Triangles.h"
 #include "algorithms/volume/RayCast.h"
-#include "interop/gl/GlBridge.h"
 #include "interop/gl/ScreenLayer.h"
+#include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/VolumeQueue.h"
+
+class SoGLRenderAction;
 
 namespace inventor_cuda {
 
-/// The pixels that kernels draw anew for each view. All shapes of one compute context and one GL context take turns at
-/// them, so their memory does not grow with the number of shapes.
-class Screen {
+/// The pixels that kernels draw anew for each view. All shapes of one compute context and one GL context share them, so
+/// their memory does not grow with the number of shapes, and those of a frame take one hand-over where they can.
+class Screen : public std::enable_shared_from_this<Screen> {
  public:
-  Screen(GlBridge& bridge, Context& context) : bridge_(&bridge), context_(context.shared_from_this()) {}
+  Screen(GlScene& scene, Context& context) : scene_(&scene), context_(context.shared_from_this()) {}
 
-  void drawPoints(const algorithms::Points& points, const algorithms::Viewpoint& view,
+  void drawPoints(SoGLRenderAction& action, const algorithms::Points& points, const algorithms::Viewpoint& view,
                   const algorithms::PointStyle& style, bool isOpaque);
 
-  /// Whether the rays have depths to end at is found here.
-  void drawRays(const VolumeQueue::Cast& cast);
+  /// As algorithms::drawTriangles(), with the frame's samples.
+  bool drawTriangles(SoGLRenderAction& action, const algorithms::Triangles& triangles,
+                     const algorithms::Viewpoint& view, const algorithms::Look& look, int samples);
 
-  /// Hands over one object that depends on the view.
-  void fill(GlWrite pixels);
-
-  VolumeQueue& volumes() { return volumes_; }
+  /// For a volume that Coin will meet again among the transparent shapes.
+  void expect(VolumeQueue::Entry volume) { volumes_.add(std::move(volume)); }
+  void drawVolume(VolumeQueue::Entry volume);
 
  private:
-  GlBridge* bridge_;
+  struct FragmentLayer {
+    Buffer memory;
+    algorithms::Fragments fragments;
+    ScreenLayer layer;  ///< Stays mapped between frames.
+    bool isWaiting = false;
+  };
+  struct RayLayer {
+    ScreenLayer layer;
+    std::vector<std::uint64_t> volumes;  ///< Those that it has, as in a Cast.
+  };
+
+  void drawFragments(SoGLRenderAction& action, int samples, bool isOpaque,
+                     const std::function<void(const algorithms::Fragments&)>& draw);
+  /// Shows the fragments that wait, and casts rays into the first layers.
+  void handOver(const std::vector<VolumeQueue::Cast>& casts, const std::function<void(ScreenLayer&)>& showFragments);
+  void showWaiting(bool castsVolumes);
+
+  GlScene* scene_;
   std::shared_ptr<Context> context_;
   algorithms::Rasterizer rasterizer_;
-  ScreenLayer points_;  ///< Stays mapped between frames.
-  ScreenLayer rays_;
+  Buffer triangleWork_;
+  std::array<FragmentLayer, 2> fragments_;  ///< With one sample, and with several.
+  std::array<int, 4> viewportOfWaiting_{};
+  std::array<RayLayer, 4> rays_;
   VolumeQueue volumes_;
 };
 

@@ -13,7 +13,6 @@
 
 #include "algorithms/bricks/BrickCopy.h"
 #include "inventor_cuda/drawing/GlScene.h"
-#include "inventor_cuda/drawing/Screen.h"
 #include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
@@ -50,12 +49,12 @@ void SliceCopy::paintFromBricks(SoGLRenderAction& action, const algorithms::View
   const DeviceScope scope(memo_->context().device().cudaIndex);
   large.prepare(memo_->describe(*picture.source), memo_);
   texture_.resize(view.width, view.height);
-  if (!screen_) screen_ = GlScene::of(action).screenFor(memo_->context());
   Bricks::drawWith({&large.bricks(), 1}, [&] {
-    screen_->fill({&texture_, &memo_->context(), [&](Stream stream, Destination destination) {
-                     picture.cut.paint(stream, large.atlas(), large.bricks()->pages(), view, picture.colors,
-                                       destination);
-                   }});
+    GlWrite write{&texture_, &memo_->context(), [&](Stream stream, Destination destination) {
+                    picture.cut.paint(stream, large.atlas(), large.bricks()->pages(), view, picture.colors,
+                                      destination);
+                  }};
+    GlScene::of(action).fill({&write, 1});
   });
 }
 

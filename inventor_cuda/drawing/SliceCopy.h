@@ -8,8 +8,6 @@
 
 namespace inventor_cuda {
 
-class Screen;
-
 /// What a slice shows. It is among its memo's states.
 struct SlicePicture {
   ConstArrayView volume;             ///< It has no samples if it is drawn from bricks.
@@ -51,7 +49,6 @@ class SliceCopy final : public ShapeCopy {
 
   Memo* memo_;
   SharedTexture texture_;
-  std::shared_ptr<Screen> screen_;
 };
 
 }  // namespace inventor_cuda

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "algorithms/screen/Viewpoint.h"
+#include "algorithms/screen/Look.h"
 
 class SoState;
 
@@ -12,6 +13,13 @@ namespace inventor_cuda {
 
 algorithms::Viewpoint currentViewpoint(SoState* state);
 std::vector<algorithms::Light> currentLights();
+algorithms::Look currentLook();
+
+/// Whether that is all there is to how triangles are filled and lit. A shader or a wireframe is more.
+bool hasPlainLook();
+
+/// Whether what is drawn only hides what lies behind it, so that the order does not matter.
+bool drawsOpaquely();
 
 /// While it lives, vertices count from this place in the shape's space. OpenGL's own floats would lose it.
 class ShiftedOrigin {

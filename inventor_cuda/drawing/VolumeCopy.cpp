@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/VolumeCopy.h"
 
+#include "interop/gl/Gl.h"
+
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoComplexityElement.h>
 #include <Inventor/elements/SoLazyElement.h>
@@ -35,12 +37,12 @@ void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const Medium& 
                            medium.forRays(),
                            medium.bricks(),
                            strideFor(complexity),
+                           glViewportNow(),
                            {medium.forRays()->front(), currentViewpoint(state).before(layout.matrix),
                             stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)}};
   if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();
   screen_ = GlScene::of(action).screenFor(context);
-  if (isPutOff) return screen_->volumes().add(std::move(entry));
-  for (const VolumeQueue::Cast& cast : screen_->volumes().take(std::move(entry))) screen_->drawRays(cast);
+  isPutOff ? screen_->expect(std::move(entry)) : screen_->drawVolume(std::move(entry));
 }
 
 }  // namespace inventor_cuda

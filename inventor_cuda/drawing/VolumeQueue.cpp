@@ -58,6 +58,7 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
       for (const RayVolume& channel : *channels) casts.back().volumes.emplace_back(placed).volume = channel;
       if (const auto bricks = entry.bricks.lock(); bricks && std::ranges::count(casts.back().bricks, bricks) == 0)
         casts.back().bricks.push_back(bricks);
+      if (entry.number != 0) casts.back().members.push_back(entry.number);
       ScreenRegion region = entry.placed.region();
       region.stride = entry.stride;
       widen(casts.back().region, region);
@@ -69,9 +70,10 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
 }  // namespace
 
 void VolumeQueue::add(Entry entry) {
-  // What is left of an earlier frame was culled.
+  // What is left of an earlier frame was aborted.
   if (std::exchange(isDrawing_, false) || (!entries_.empty() && entry.place.indices <= entries_.back().place.indices))
     entries_.clear();
+  entry.number = ++count_;
   entries_.push_back(std::move(entry));
 }
 
@@ -82,6 +84,7 @@ std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
   if (queued == entries_.end()) return castsOf({own});
   isDrawing_ = true;
   const bool isDrawn = queued->isDrawn;
+  own.number = queued->number;
   entries_.erase(queued);
   if (isDrawn) return {};
   std::vector<Entry> joined{std::move(own)};
@@ -97,6 +100,27 @@ std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
   // The farthest first, for when they take several casts.
   std::ranges::stable_sort(joined, {}, [](const Entry& entry) { return entry.placed.middle().z; });
   return castsOf(joined);
+}
+
+std::vector<VolumeQueue::Cast> VolumeQueue::foresee(const std::array<int, 4>& viewport, std::size_t most) const {
+  std::vector<Entry> order = entries_;
+  std::ranges::stable_sort(order, {}, [](const Entry& entry) { return entry.placed.middle().z; });
+  VolumeQueue later = *this;
+  std::vector<Cast> casts;
+  for (const Entry& entry : order) {
+    if (casts.size() == most) break;
+    for (Cast& cast : later.take(entry)) {
+      if (entry.viewport == viewport && cast.bricks.empty() && !cast.region.isEmpty() && casts.size() < most)
+        casts.push_back(std::move(cast));
+    }
+  }
+  return casts;
+}
+
+bool VolumeQueue::expectsPassAfter(const ScenePlace& place) const {
+  if (isDrawing_ || entries_.empty() || entries_.front().place.rootId != place.rootId) return false;
+  const std::vector<int>& first = entries_.front().place.indices;
+  return first < place.indices || std::ranges::mismatch(first, place.indices).in2 == place.indices.end();
 }
 
 }  // namespace inventor_cuda

@@ -18,14 +18,17 @@ class VolumeQueue {
     std::weak_ptr<const std::vector<algorithms::RayVolume>> channels;
     std::weak_ptr<Bricks> bricks;
     int stride;
+    std::array<int, 4> viewport;
     algorithms::PlacedVolume placed;  ///< As each channel is.
     bool isDrawn = false;
+    std::uint64_t number = 0;  ///< No other entry of any frame has it.
   };
 
   struct Cast {
     std::vector<algorithms::PlacedVolume> volumes;
     ScreenRegion region;
     std::vector<std::shared_ptr<Bricks>> bricks;
+    std::vector<std::uint64_t> members;  ///< The numbers of its entries, if they were added.
   };
 
   void add(Entry entry);
@@ -33,9 +36,16 @@ class VolumeQueue {
   /// What to draw, in order, for this volume and all that it is joined to by overlaps. Nothing if that has been drawn.
   std::vector<Cast> take(Entry own);
 
+  /// Some of the casts that take() has yet to give: those in this viewport that need no bricks.
+  std::vector<Cast> foresee(const std::array<int, 4>& viewport, std::size_t most) const;
+
+  /// Whether a volume was added on the way to this place.
+  bool expectsPassAfter(const ScenePlace& place) const;
+
  private:
   std::vector<Entry> entries_;
   bool isDrawing_ = false;
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace inventor_cuda

@@ -9,22 +9,29 @@
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"
-#include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/LargeInput.h"
+#include "inventor_cuda/drawing/Terrain.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;
 
 namespace {
 
-SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame, Grid grid) {
-  SbBox3f box;
+/// The first is the greater if no sample is finite.
+std::array<float, 2> levelRangeOf(Array& heights, const ScaleRule& rule) {
   const Statistics& finite = heights.bounds()[0];
-  if (finite.count == 0) return box;
+  if (finite.count == 0) return {1, 0};
   const ValueScale scale = scaleOnHost(heights, rule);
-  for (const double value : {finite.min, finite.max}) {
+  return {scale.apply(finite.min), scale.apply(finite.max)};
+}
+
+SbBox3f boundsOf(const std::array<float, 2>& levels, const HeightFrame& frame, Grid grid) {
+  SbBox3f box;
+  if (levels[0] > levels[1]) return box;
+  for (const float level : levels) {
     for (const std::int64_t y : {std::int64_t{0}, grid.height - 1}) {
       for (const std::int64_t x : {std::int64_t{0}, grid.width - 1}) {
-        const Float3 corner = frame.place(static_cast<float>(x), static_cast<float>(y), scale.apply(value));
+        const Float3 corner = frame.place(static_cast<float>(x), static_cast<float>(y), level);
         box.extendBy(toSbVec(corner));
       }
     }
@@ -33,7 +40,7 @@ SbBox3f boundsOf(Array& heights, const ScaleRule& rule, const HeightFrame& frame
 }
 
 SbPlane ceilingOf(const HeightFrame& frame, Double3 origin, float lowest, float highest) {
-  const Float3 up = normalOf(frame.stepX, frame.stepY) * (frame.isMirrored ? -1.0F : 1.0F);
+  const Float3 up = frame.up();
   const Float3 top = frame.place(0, 0, dot(frame.rise, up) > 0 ? highest : lowest);
   return {toSbVec(up), dot(up, top + origin.as<float>())};
 }
@@ -62,12 +69,16 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_CUDA_ADD_FIELD(height, (0), "The world height of the range of values; until it is set, a tenth of the longer side",
                     .range = FieldRange::finite(), .span = FieldInfo::Span::HEIGHTS);
   SO_CUDA_ADD_FIELD(exaggeration, (1), "Multiplies true elevations", .range = FieldRange::finite());
+  SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");
 }
 
 Mesh SoCudaHeightField::describe(Memo& run, bool isForDrawing) const {
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   const ScaleRule rule = ruleOf(map);
-  Array& heights = run.input(input);
+  const dataflow::StepPtr step = run.describe(input);
+  const bool hasBricks = isForDrawing && step->layout.dimensions[2] == 1 && step->layout.sampleCount() > 0 &&
+                         (bricked.getValue() || !Terrain::fitsWhole(*step));
+  Array& heights = hasBricks ? Evaluation(run).state<LargeInput>().standInFor(step) : run.input(input, step);
   const ConstArrayView image = asImage(heights.view(), input);
   if (image.layout.components != 1) {
     throw FieldError(input, concat("heights have one component, and this array has ", image.layout.components));
@@ -75,29 +86,24 @@ Mesh SoCudaHeightField::describe(Memo& run, bool isForDrawing) const {
   auto& coloring = Evaluation(run).state<Coloring>();
   coloring.update(heights, map, rule);
 
-  const Colors colors = coloring.colors();
+  Colors colors = coloring.colors();
+  colors.hidesInfinity = true;
   Mesh mesh;
   const Description& said = image.layout.description;
   const bool isTrue = !isSet(height) && (isSet(exaggeration) || (said.world.isMap() && !said.isSpectrum));
   const ValueScale* const scale = isTrue ? Evaluation(run).state<Elevations>().scaleIn(run.context()) : colors.scale;
-  const HeightFrame frame(
+  const HeightFrame frame = HeightFrame::of(
       mesh.placeAs(image.layout, isForDrawing),
       isTrue || isSet(height) ? std::optional((isTrue ? exaggeration : height).getValue()) : std::nullopt);
   const Grid grid{image.layout.dimensions[0], image.layout.dimensions[1]};
-  const Mesh::Stamp stamp{run.version()};
-
-  mesh.setGrid(grid, mirroringOf(image.layout));
-  mesh.set<Float3>(Mesh::POSITIONS, stamp, [=](Stream stream, Float3* positions) {
-    writeHeightPositions(stream, image, scale, frame, positions);
-  });
-  mesh.set<Float3>(Mesh::NORMALS, stamp,
-                   [=](Stream stream, Float3* normals) { writeHeightNormals(stream, image, scale, frame, normals); });
-  if (map) {
-    mesh.set<Rgba>(Mesh::COLORS, stamp,
-                   [=](Stream stream, Rgba* memory) { colorize(stream, image, colors, {}, {memory}); });
-  }
-  mesh.bounds = [&heights, rise = isTrue ? unscaled : rule, frame, grid, origin = mesh.origin] {
-    return movedBox(boundsOf(heights, rise, frame, grid), origin);
+  const ScaleRule rise = isTrue ? unscaled : rule;
+  const auto levelsOf = [&heights, rise] { return levelRangeOf(heights, rise); };
+  Evaluation(run).state<Terrain>().update(
+      run,
+      {image, scale, map ? std::optional(colors) : std::nullopt, frame, mirroringOf(image.layout), &input, levelsOf},
+      mesh);
+  mesh.bounds = [levelsOf, frame, grid, origin = mesh.origin] {
+    return movedBox(boundsOf(levelsOf(), frame, grid), origin);
   };
   mesh.isTranslucent = coloring.isTranslucent();
   mesh.legends = coloring.legends(said.valueUnit);

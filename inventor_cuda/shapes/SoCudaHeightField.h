@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Inventor/fields/SoSFBool.h>
 #include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -25,6 +26,9 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
 
   /// Multiplies elevations. Unless `height` is set, the values are those on a map, and wherever this is set.
   SoSFFloat exaggeration;
+
+  /// Draws it from bricks even if it would fit the budget whole.
+  SoSFBool bricked;
 
  protected:
   ~SoCudaHeightField() override = default;

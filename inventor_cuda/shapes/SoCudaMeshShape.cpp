@@ -12,7 +12,7 @@
 
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/HostMesh.h"
-#include "inventor_cuda/drawing/MeshBuffers.h"
+#include "inventor_cuda/drawing/MeshCopy.h"
 #include "inventor_cuda/drawing/Overlays.h"
 #include "inventor_cuda/drawing/Picking.h"
 #include "inventor_cuda/files/ReadFiles.h"
@@ -45,7 +45,7 @@ const Mesh* SoCudaMeshShape::currentMesh() const {
   return memo().update() && mesh_->cornerCount() > 0 ? mesh_.get() : nullptr;
 }
 
-std::unique_ptr<GlCopy> SoCudaMeshShape::makeGlCopy() const { return std::make_unique<MeshBuffers>(*mesh_, memo()); }
+std::unique_ptr<GlCopy> SoCudaMeshShape::makeGlCopy() const { return std::make_unique<MeshCopy>(*mesh_, memo()); }
 
 bool SoCudaMeshShape::save(const std::string& filename) {
   std::optional<Memo> saving;
@@ -95,7 +95,8 @@ void SoCudaMeshShape::getPrimitiveCount(SoGetPrimitiveCountAction* action) {
     case Mesh::Primitive::LINES: return action->addNumLines(corners / 2);
     case Mesh::Primitive::LINE_STRIP: return action->addNumLines(corners - 1);
     case Mesh::Primitive::TRIANGLES: return action->addNumTriangles(corners / 3);
-    case Mesh::Primitive::TRIANGLE_STRIPS: return action->addNumTriangles(static_cast<int>(mesh->gridTriangles));
+    case Mesh::Primitive::TRIANGLE_STRIPS:
+      return action->addNumTriangles(static_cast<int>(std::min<std::int64_t>(mesh->gridTriangles, INT_MAX)));
   }
 }
 
@@ -109,7 +110,13 @@ void SoCudaMeshShape::computeBBox(SoAction* action, SbBox3f& box, SbVec3f& cente
 void SoCudaMeshShape::generatePrimitives(SoAction* action) {
   const Mesh* mesh = currentMesh();
   std::optional<HostMesh> host;
-  if (mesh) memo().use([&] { host.emplace(*mesh, memo().context()); });
+  if (mesh && mesh->has(Mesh::POSITIONS)) {
+    memo().use([&] { host.emplace(*mesh, memo().context()); });
+  } else if (mesh) {
+    // It is drawn from bricks.
+    std::optional<Memo> whole;
+    whole.emplace(*this, nullptr, [&] { host.emplace(describe(*whole, false), whole->context()); }).update();
+  }
   if (!host) return;
 
   SoState* state = action->getState();

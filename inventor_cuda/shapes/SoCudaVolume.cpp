@@ -2,6 +2,7 @@
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
+#include <Inventor/elements/SoCullElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaDetail.h>
@@ -113,10 +114,15 @@ std::unique_ptr<GlCopy> SoCudaVolume::makeGlCopy() const { return std::make_uniq
 void SoCudaVolume::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces() || !prepareRays()) return;
   Legend::show(action, body_->medium->legends());
-  drawAfterOpaqueShapes(action.getState());
-  const bool isBox = (SoShapeStyleElement::get(action.getState())->getFlags() & SoShapeStyleElement::BBOXCMPLX) != 0;
+  SoState* state = action.getState();
+  // Past here, a volume that is not due has been put off, and is sure to be met again.
+  if (SoCullElement::cullTest(state, boxAround(body_->values.layout))) return;
+  drawAfterOpaqueShapes(state);
+  const unsigned flags = SoShapeStyleElement::get(state)->getFlags();
   const bool isDue = shouldGLRender(&action);
-  if (!isDue && (isBox || action.isRenderingTranspPaths())) return;
+  if (!isDue && ((flags & (SoShapeStyleElement::BBOXCMPLX | SoShapeStyleElement::SHADOWMAP)) != 0 ||
+                 action.isRenderingTranspPaths()))
+    return;
   drawable().drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
     copy.draw(action, memo().context(), *body_->medium, body_->values.layout, lighting.getValue(), !isDue);
   });

@@ -1,6 +1,7 @@
 // Frames of meshes and points.
 #include <GL/glew.h>
 
+#include <Inventor/actions/SoGetPrimitiveCountAction.h>
 #include <Inventor/nodes/SoIndexedFaceSet.h>
 #include <Inventor/nodes/SoVertexProperty.h>
 #include <inventor_cuda/SoCudaNoise.h>
@@ -9,6 +10,7 @@
 #include "tests/benchmark/BareInterop.h"
 #include "tests/benchmark/BaselineKernels.h"
 #include "tests/benchmark/Frames.h"
+#include "tests/support/Ways.h"
 
 using namespace inventor_cuda;
 using test::TestScene;
@@ -130,12 +132,83 @@ double timeOfTurningCloud(Frames& frames, int points) {
   return frames.timeOf(scene, [&](int frame) { scene.set("turn.rotation", concat("0 0 1 ", 0.001 * frame)); });
 }
 
+/// In turn as the library chooses, and with all triangles left to OpenGL.
+void addAgainstOpenGl(Report& report, const std::string& row, const TestScene& scene,
+                      const std::function<void(int)>& change, double most) {
+  Frames frames;
+  const double ours = frames.timeOf(scene, change);
+  report.addWithin(row, ours, most);
+  report.add(row + ", with four samples", Frames(4).timeOf(scene, change));
+  frames.makeCurrent();
+  const test::ChosenWay chosen(test::Way::OPENGL);
+  report.add(row, ours, {"all triangles by OpenGL", frames.timeOf(scene, change)});
+}
+
+std::function<void(int)> turningOf(const TestScene& scene) {
+  return [&scene](int frame) { scene.set("turn.rotation", concat("0 0 1 ", 0.01 * (frame % 16))); };
+}
+
+/// The heights fall with their wave number as those of mountains do, down to the last sample, and span an eighth of the
+/// side.
+std::string mountainsOf(int side) {
+  return concat(view, "DEF turn Transform { center 0.5 0.5 0 } Scale { scaleFactor ", 1.0 / side, ' ', 1.0 / side, ' ',
+                1.0 / side, " } SoCudaHeightField { colorMap SoCudaColorMap { map TERRAIN } height ", side / 8,
+                " input SoCudaFftFilter { profile BUTTERWORTH  order 1  boundary WRAP  cutoff ", 3.0 / side,
+                " input SoCudaNoise { dimensions ", side, ' ', side, " 1 } } }");
+}
+
+void addTriangleRows(Report& report) {
+  for (const auto& [side, most] : {std::pair(3601, 4), std::pair(8192, 5)}) {
+    if (const std::string row = concat("Terrain of ", side, "², turning"); report.wants(row)) {
+      const TestScene scene(mountainsOf(side));
+      addAgainstOpenGl(report, row, scene, turningOf(scene), most);
+    }
+  }
+  if (const std::string row = "Isosurface of 512³ at a new level, drawn"; report.wants(row)) {
+    const TestScene scene(view +
+                          "Scale { scaleFactor 0.00195 0.00195 0.001 } DEF surface SoCudaIsosurface { input "
+                          "SoCudaFftFilter { cutoff 0.005  input SoCudaNoise { dimensions 512 512 512 } } }");
+    addAgainstOpenGl(
+        report, row, scene, [&](int frame) { scene.set("surface.level", concat(0.5 + 1e-5 * (frame % 8))); }, 6);
+  }
+  if (const std::string row = "A mesh of 100 million triangles, turning"; report.wants(row)) {
+    const TestScene scene(view +
+                          "DEF turn Transform { center 0.5 0.5 0 } Scale { scaleFactor 0.001 0.001 0.0005 } DEF "
+                          "surface SoCudaIsosurface { level 0.5  input "
+                          "SoCudaFftFilter { cutoff 0.0125  input SoCudaNoise { dimensions 1000 1000 1000 } } }");
+    SoGetPrimitiveCountAction count;
+    count.apply(&scene.root());
+    if (count.getTriangleCount() < 100'000'000)
+      throw Error(concat("the mesh has only ", count.getTriangleCount(), " triangles"));
+    addAgainstOpenGl(report, concat(row, " (", count.getTriangleCount() / 1'000'000, ')'), scene, turningOf(scene), 10);
+  }
+}
+
 }  // namespace
 
 void addFrameRows(Report& report) {
+  addTriangleRows(report);
+  if (const std::string row = "Eight clouds of a million points"; report.wants(row)) {
+    std::string text = view + "DEF turn Transform { center 0.5 0.5 0.5 }";
+    for (int cloud = 0; cloud < 8; ++cloud)
+      text +=
+          concat("Separator { SoCudaPointCloud { vertices SoCudaNoise { dimensions 1000000 1 1  components 3  seed ",
+                 cloud, " } } }");
+    const TestScene scene(text);
+    Frames frames;
+    report.add(row, frames.timeOf(scene, turningOf(scene)));
+    const std::int64_t before = SoCuda::getCounters().handOvers;
+    frames.draw(scene);
+    report.addCount(row, "hand-over", static_cast<double>(SoCuda::getCounters().handOvers - before), 1);
+  }
+  if (const std::string row = "1000 million shuffled points, coloured and shaded"; report.wants(row)) {
+    Frames frames;
+    report.addWithin(row, timeOfTurningCloud(frames, 1'000'000'000), 11.1);
+  }
   if (const std::string row = "Moving 2048² lit mesh"; report.wants(row)) {
     Frames frames;
     const double ours = timeOfOurMesh(frames);
+    report.addWithin(row, ours, 3);
     report.add(row, ours,
                {.name = "stock Coin, read back", .milliseconds = timeOfStockMesh(frames), .leastFaster = 12});
   }
@@ -156,7 +229,7 @@ void addFrameRows(Report& report) {
   }
   if (const std::string row = "100 million shuffled points, coloured and shaded"; report.wants(row)) {
     Frames frames;
-    report.addWithin(row, timeOfTurningCloud(frames, 100'000'000), 4);
+    report.addWithin(row, timeOfTurningCloud(frames, 100'000'000), 1.9);
   }
   if (const std::string row = "16 small changing shapes"; report.wants(row)) {
     Frames frames;

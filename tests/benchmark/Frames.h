@@ -20,9 +20,13 @@ inline const std::string view =
     "PerspectiveCamera { position 0.5 -0.6 1.3  orientation 1 0 0 0.75  nearDistance 0.1  farDistance 5 }"
     "DirectionalLight { } ";
 
-/// Times whole frames with no multisampling, each until OpenGL has finished.
+/// Times whole frames, each until OpenGL has finished.
 class Frames {
  public:
+  explicit Frames(int samples = 1) : target_(frameSize, samples) {}
+
+  void makeCurrent() const { context_.makeCurrent(); }
+
   /// `change` gets the frame's number. Every way of drawing a row must cover about the same pixels.
   double timeOf(const test::TestScene& scene, const std::function<void(int)>& change) {
     const auto drawNext = [&] {
@@ -61,7 +65,7 @@ class Frames {
 
  private:
   viewer::HeadlessContext context_{SoCuda::getDefaultDevice().cudaIndex};
-  viewer::Framebuffer target_{frameSize, 1};
+  viewer::Framebuffer target_;
   viewer::Renderer renderer_;
   int frame_ = 0;
   std::ptrdiff_t covered_ = 0;

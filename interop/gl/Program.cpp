@@ -1,4 +1,4 @@
-#include "interop/gl/PixelProgram.h"
+#include "interop/gl/Program.h"
 
 #include "interop/gl/Gl.h"
 
@@ -21,10 +21,11 @@ void attach(GLuint program, GLenum kind, int version, const std::string& source)
 
 }  // namespace
 
-PixelProgram::PixelProgram(int version, const std::string& source, std::initializer_list<const char*> outputs)
+Program::Program(int version, const std::string& vertex, const std::string& fragment,
+                 std::initializer_list<const char*> outputs)
     : name_(glCreateProgram()) {
-  attach(name_, GL_VERTEX_SHADER, version, "void main() { gl_Position = gl_Vertex; }");
-  attach(name_, GL_FRAGMENT_SHADER, version, source);
+  attach(name_, GL_VERTEX_SHADER, version, vertex);
+  attach(name_, GL_FRAGMENT_SHADER, version, fragment);
   for (GLuint place = 0; const char* output : outputs) glBindFragDataLocation(name_, place++, output);
   glLinkProgram(name_);
   GLint isLinked = GL_FALSE;
@@ -36,11 +37,13 @@ PixelProgram::PixelProgram(int version, const std::string& source, std::initiali
   throw Error(concat(glRendererName(), " refuses a shader: ", log.data()));
 }
 
-PixelProgram::~PixelProgram() { glDeleteProgram(name_); }
+Program::~Program() { glDeleteProgram(name_); }
+
+int Program::placeOf(const char* uniform) const { return glGetUniformLocation(name_, uniform); }
 
 void PixelProgram::run(int x, int y, int width, int height, std::initializer_list<Uniform> uniforms) const {
-  glUseProgram(name_);
-  for (const Uniform& uniform : uniforms) glUniform1i(glGetUniformLocation(name_, uniform.name), uniform.value);
+  glUseProgram(name());
+  for (const Uniform& uniform : uniforms) glUniform1i(placeOf(uniform.name), uniform.value);
   glViewport(x, y, width, height);
   // One triangle, because the samples of a pixel on a diagonal would be shaded twice.
   glBegin(GL_TRIANGLES);

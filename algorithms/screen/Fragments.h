@@ -1,0 +1,65 @@
+#pragma once
+
+#include "algorithms/screen/Layer.h"
+#include "algorithms/screen/Viewpoint.h"
+#include "interop/Stream.h"
+
+namespace inventor_cuda::algorithms {
+
+/// The nearest of what kernels have drawn, for each sample of the viewport. A fragment is one word with the depth at
+/// the top, so one atomic minimum is the depth test. Below that is its colour, or until it is shaded its triangle's
+/// number.
+struct Fragments {
+  using Word = std::uint64_t;
+  static constexpr Word none = ~Word{0};
+  static constexpr Word shaded = Word{1} << 32;
+
+  /// `depth` is the window's.
+  static PORTABLE Word wordOf(float depth, std::uint32_t contents) { return Word{bitsOf(depth)} << 33 | contents; }
+  static PORTABLE float depthOf(Word word) { return floatOf(static_cast<std::uint32_t>(word >> 33)); }
+
+  /// A pixel's samples are a block, as ScreenLayer shows them.
+  PORTABLE Word& at(int x, int y, int sample) const {
+    const int across = lesserOf(samples, 2);
+    return words[(std::int64_t{y} * ((samples + 1) >> 1) + (sample >> 1)) * width * across + x * across + (sample & 1)];
+  }
+
+  std::int64_t count() const { return std::int64_t{width} * height * samples; }
+
+  Word* words = nullptr;
+  int width = 0;
+  int height = 0;
+  int samples = 1;  ///< 1, 2, 4 or 8.
+};
+
+/// Takes a distance behind the near plane to the window's depth.
+struct DepthScale {
+  explicit DepthScale(const Viewpoint& view)
+      : range(view.depthRange),
+        deepest(static_cast<float>(view.distanceAt(1) - view.distanceAt(-1))),
+        divisorSlope(static_cast<float>(-view.projection[3][2])),
+        nearDivisor(static_cast<float>(view.projection[3][3] - view.projection[3][2] * view.distanceAt(-1))),
+        factor((nearDivisor + divisorSlope * deepest) / deepest * (range[1] - range[0])) {}
+
+  /// That of the perspective, which grows with depth.
+  PORTABLE float divisorAt(float behind) const { return nearDivisor + divisorSlope * behind; }
+  PORTABLE float depthAt(float behind) const {
+    return clamped(range[0] + behind / divisorAt(behind) * factor, 0.0F, 1.0F);
+  }
+
+  std::array<float, 2> range;
+  float deepest;
+  float divisorSlope;
+  float nearDivisor;
+  float factor;
+};
+
+void clear(Stream stream, const Fragments& fragments);
+
+/// Writes a depth and a colour for each sample.
+void copyToLayer(Stream stream, const Fragments& fragments, Destination layer);
+
+/// Brings the two depths that castRays() finds in `layer` forward to the fragments.
+void limitDepths(Stream stream, const Fragments& fragments, const ScreenRegion& region, Destination layer);
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "algorithms/screen/Fragments.h"
+#include "algorithms/screen/Look.h"
+#include "interop/Buffer.h"
+
+namespace inventor_cuda::algorithms {
+
+/// The pointers are addresses in the stream's context. All but the first may be null.
+struct Triangles {
+  const Float3* positions;
+  const Float3* normals;
+  const Rgba* colors;
+  const std::uint32_t* indices;
+  std::int64_t vertexCount;
+  std::int64_t cornerCount;
+  bool isGrid;  ///< Whether the indices are the strips of a Grid.
+};
+
+/// Where a pixel's samples lie, from its lower left corner.
+using SamplePlaces = std::array<Float2, 8>;
+
+/// Draws opaque triangles as OpenGL would. A thread for each finds the samples that it covers, and then a thread for
+/// each sample lights the one that is nearest. Returns false if so many are large that it has left those out. It waits
+/// for the device.
+bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Look& look,
+                   const SamplePlaces& places, const Fragments& fragments, Buffer& work);
+
+}  // namespace inventor_cuda::algorithms

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "interop/gl/Gl.h"
+
+namespace inventor_cuda {
+
+/// What OpenGL takes for lit triangles of about a pixel. Cards differ twentyfold, so each renderer is timed once, with
+/// no trace in the frame.
+double millisecondsPerMillionTriangles();
+
+}  // namespace inventor_cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "inventor_cuda/drawing/MeshBuffers.h"
+#include "inventor_cuda/drawing/TerrainCopy.h"
+#include "inventor_cuda/drawing/TriangleCopy.h"
+
+namespace inventor_cuda {
+
+/// A mesh in one GL context. It is drawn in the quickest way that honours the state, and holds only what the ways need
+/// that have drawn it since its last change.
+class MeshCopy final : public ShapeCopy {
+ public:
+  MeshCopy(const Mesh& mesh, Memo& memo) : mesh_(&mesh), memo_(&memo) {}
+
+  void plan(std::vector<GlWrite>& writes) override;
+  void draw(SoGLRenderAction& action) override;
+
+  /// For tests and the benchmark, which compare the ways.
+  enum class Choice { QUICKEST, OPENGL, KERNELS };
+  static inline Choice choice = Choice::QUICKEST;
+
+ private:
+  void sendState(SoGLRenderAction& action) const;
+
+  const Mesh* mesh_;
+  Memo* memo_;
+  std::optional<MeshBuffers> buffers_;
+  std::optional<TerrainCopy> terrain_;
+  std::optional<TriangleCopy> triangles_;
+  bool wereBuffersDrawn_ = false;
+};
+
+}  // namespace inventor_cuda

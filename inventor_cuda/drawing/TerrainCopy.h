@@ -1,0 +1,50 @@
+#pragma once
+
+#include "interop/gl/GlBridge.h"
+#include "interop/gl/Program.h"
+#include "interop/gl/SharedBuffer.h"
+#include "interop/gl/SharedTexture.h"
+#include "inventor_cuda/drawing/Terrain.h"
+
+class SoGLRenderAction;
+
+namespace inventor_cuda {
+
+/// A height field in one GL context. Each view draws the patches that it needs, and takes the heights, and each pixel's
+/// normal and colour, from textures. So turning it needs no hand-over.
+class TerrainCopy {
+ public:
+  explicit TerrainCopy(Memo& memo);
+
+  static bool honoursState(SoGLRenderAction& action);
+
+  void plan(Terrain& terrain, std::vector<GlWrite>& writes);
+  /// `origin` is the mesh's.
+  void draw(SoGLRenderAction& action, Terrain& terrain, algorithms::Double3 origin);
+
+ private:
+  struct Textures {
+    SharedTexture levels{SharedTexture::NUMBER};
+    SharedTexture normals;
+    SharedTexture colors;
+    std::uint64_t version = 0;
+    /// Normals of eight bits must be found in the shape that the field has to the eye, whatever its own units. This is
+    /// that shape, with the grid lying flat.
+    algorithms::HeightFrame shape{};
+  };
+
+  void addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Sheet>& sheet,
+                 const algorithms::HeightFrame& shape, std::vector<GlWrite>& writes);
+  const Program& programFor(const std::string& vertex, const std::string& fragment);
+  void drawSheet(const Program& program, const Terrain& terrain, const Terrain::PlacedSheet& placed,
+                 const algorithms::Viewpoint& view);
+
+  Memo* memo_;
+  std::map<std::weak_ptr<Terrain::Sheet>, Textures, std::owner_less<>> textures_;
+  std::map<std::string, Program> programs_;
+  SharedBuffer corners_;
+  SharedBuffer indices_;
+  std::vector<algorithms::Patch> patches_;
+};
+
+}  // namespace inventor_cuda

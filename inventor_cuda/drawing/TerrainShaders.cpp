@@ -1,0 +1,154 @@
+#include "inventor_cuda/drawing/TerrainShaders.h"
+
+#include "interop/gl/Gl.h"
+
+#include "algorithms/terrain/PatchTree.h"
+#include "interop/Text.h"
+
+namespace inventor_cuda {
+namespace {
+
+static_assert(algorithms::patchCells == 16);
+
+constexpr const char* vertexStart = R"(
+layout(location = 0) in vec2 corner;
+layout(location = 6) in vec4 piece;  // A Patch's x, y, stride and coarserSides.
+layout(location = 7) in vec2 skirt;
+uniform sampler2D levels;
+uniform mat4 toEye, toObject, toTexture;  // From places less the pivot, which lies near the eye.
+uniform vec2 first, last, pivot;
+uniform float down;
+out vec2 texel;
+out vec3 eye;
+out float lightsBack;
+void main() {
+  vec2 at = corner;
+  float drop = 0.0;
+  int wall = int(skirt.x), coarser = int(piece.w);
+#ifdef SKIRTS
+  if (wall != 0) {
+    drop = (wall < 4 ? at.x : at.y) > 0.0 ? skirt.y * down : 0.0;
+    float side = (wall & 5) != 0 ? 0.0 : 16.0;
+    at = wall < 4 ? vec2(side, at.y) : vec2(at.x, side);
+  }
+#endif
+  lightsBack = float(wall == 0);
+  int sides = coarser & (int(at.x == 0.0) + 2 * int(at.x == 16.0) + 4 * int(at.y == 0.0) + 8 * int(at.y == 16.0));
+  at -= mod(at, 2.0) * vec2((sides & 12) != 0, (sides & 3) != 0);
+  at = min(piece.xy + at * piece.z, last);
+  texel = (first + at + 0.5) / vec2(textureSize(levels, 0));
+  vec4 place = vec4(at - pivot, texelFetch(levels, ivec2(first + ceil(at)), 0).r + drop, 1.0);
+  vec4 inEye = toEye * place;
+  eye = inEye.xyz;
+  gl_ClipVertex = inEye;
+  gl_Position = gl_ProjectionMatrix * inEye;
+)";
+
+constexpr const char* fragmentStart = R"(
+uniform sampler2D normals, colors;
+uniform sampler2D image0, image1, image2, image3, image4, image5, image6, image7;
+uniform mat3 normalsToEye;
+uniform vec4 tint;
+in vec2 texel;
+in vec3 eye;
+in float lightsBack;
+out vec4 color;
+void main() {
+  // Holes have no share in a mean.
+  vec4 found = texture(normals, texel);
+  float perShare = 1.0 / max(found.a, 0.002);
+  color = tint;
+)";
+
+/// The mean of normals is shorter than they are, and takes as much light as they would.
+constexpr const char* lightingStart = R"(
+  vec3 normal = normalsToEye * ((found.xyz * 255.0 - 128.0) * (perShare / 127.0));
+  vec3 sum = gl_FrontMaterial.emission.rgb + gl_FrontMaterial.ambient.rgb * gl_LightModel.ambient.rgb;
+  vec3 way;
+  float share, facing;
+)";
+
+std::string glslOf(const algorithms::Look::Lamp& lamp, bool isShiny) {
+  const std::string light = concat("gl_LightSource[", lamp.index, "].");
+  std::string text = concat("way = normalize(", light, "position.xyz); share = 1.0;\n");
+  if (lamp.isLocal) {
+    text = concat("way = ", light, "position.xyz / ", light, "position.w - eye; share = length(way); way /= share;\n",
+                  "share = 1.0 / (", light, "constantAttenuation + share * (", light, "linearAttenuation + share * ",
+                  light, "quadraticAttenuation));\n");
+  }
+  if (lamp.isSpot) {
+    text += concat("facing = -dot(way, normalize(", light, "spotDirection));\n", "share *= facing < ", light,
+                   "spotCosCutoff ? 0.0 : pow(max(facing, 1e-30), ", light, "spotExponent);\n");
+  }
+  text += concat("facing = max(dot(normal, way), 0.0);\n", "sum += share * (", light,
+                 "ambient.rgb * gl_FrontMaterial.ambient.rgb + facing * ", light, "diffuse.rgb * color.rgb);\n");
+  if (!isShiny) return text;
+  return text +
+         concat(
+             "if (facing > 0.0) sum += share * ", light, "specular.rgb * gl_FrontMaterial.specular.rgb * ",
+             "pow(max(dot(normalize(normal), normalize(way + vec3(0, 0, 1))), 1e-30), gl_FrontMaterial.shininess);\n");
+}
+
+std::string fogGlsl() {
+  const GLint mode = glInteger(GL_FOG_MODE);
+  const char* const clearness = mode == GL_LINEAR ? "(gl_Fog.end - abs(eye.z)) * gl_Fog.scale"
+                                : mode == GL_EXP  ? "exp(-gl_Fog.density * abs(eye.z))"
+                                                  : "exp(-pow(gl_Fog.density * abs(eye.z), 2.0))";
+  return concat("color.rgb = mix(gl_Fog.color.rgb, color.rgb, clamp(", clearness, ", 0.0, 1.0));\n");
+}
+
+}  // namespace
+
+TerrainShaders::TerrainShaders(const algorithms::Look& look, int units, bool hasColors, bool hasSkirts)
+    : vertex(concat(hasSkirts ? "#define SKIRTS" : "", vertexStart)), fragment(fragmentStart) {
+  if (hasColors) fragment += "color *= min(texture(colors, texel) * perShare, 1.0);\n";
+  if (look.isLit) {
+    fragment += lightingStart;
+    if (look.lightsBack) fragment += "if (!gl_FrontFacing && lightsBack > 0.5) normal = -normal;\n";
+    for (int index = 0; index < look.lampCount; ++index) fragment += glslOf(look.lamps.at(index), look.isShiny);
+    fragment += "color.rgb = clamp(sum, 0.0, 1.0);\n";
+  }
+  const GLint active = units > 0 ? glInteger(GL_ACTIVE_TEXTURE) : 0;
+  for (int unit = 0; unit < units; ++unit) addTexture(unit);
+  if (units > 0) glActiveTexture(active);
+  if (glIsOn(GL_FOG)) fragment += fogGlsl();
+  vertex += '}';
+  fragment += '}';
+}
+
+void TerrainShaders::addTexture(int unit) {
+  isExact &= unit < LEVEL_UNIT;
+  if (unit >= LEVEL_UNIT) return;
+  glActiveTexture(GL_TEXTURE0 + unit);
+  isExact &= !glIsOn(GL_TEXTURE_3D) && !glIsOn(GL_TEXTURE_CUBE_MAP) && !glIsOn(GL_TEXTURE_RECTANGLE);
+  if (!glIsOn(GL_TEXTURE_2D)) return;
+
+  const std::string index = concat('[', unit, ']');
+  const std::string coordinates = "gl_TexCoord" + index;
+  vertex += coordinates + " = toTexture * place;\n";
+  for (int part = 0; part < 4; ++part) {
+    if (!glIsOn(GL_TEXTURE_GEN_S + part)) continue;
+    GLint mode = 0;
+    glGetTexGeniv(GL_S + part, GL_TEXTURE_GEN_MODE, &mode);
+    isExact &= mode == GL_OBJECT_LINEAR || mode == GL_EYE_LINEAR;
+    vertex += concat(coordinates, '[', part, "] = dot(",
+                     mode == GL_EYE_LINEAR ? "inEye, gl_EyePlane" : "toObject * place, gl_ObjectPlane", "STRQ"[part],
+                     index, ");\n");
+  }
+  vertex += concat(coordinates, " = gl_TextureMatrix", index, " * ", coordinates, ";\n");
+
+  GLint mode = 0;
+  GLint alphaBits = 0;
+  glGetTexEnviv(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, &mode);
+  glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_ALPHA_SIZE, &alphaBits);
+  isExact &= mode == GL_MODULATE || mode == GL_DECAL || mode == GL_BLEND || mode == GL_REPLACE;
+  fragment += concat("found = textureProj(image", unit, ", ", coordinates, ");\n",
+                     mode == GL_DECAL   ? "color.rgb = mix(color.rgb, found.rgb, found.a);\n"
+                     : mode == GL_BLEND ? "color = vec4(mix(color.rgb, gl_TextureEnvColor" + index +
+                                              ".rgb, found.rgb), color.a * found.a);\n"
+                     : mode != GL_REPLACE ? "color *= found;\n"
+                     : alphaBits > 0      ? "color = found;\n"
+                                          : "color.rgb = found.rgb;\n");
+}
+
+}  // namespace inventor_cuda

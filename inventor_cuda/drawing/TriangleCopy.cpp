@@ -1,0 +1,106 @@
+#include "inventor_cuda/drawing/TriangleCopy.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoMultiTextureEnabledElement.h>
+
+#include <algorithm>
+
+#include "interop/gl/TriangleRate.h"
+#include "inventor_cuda/dataflow/Request.h"
+#include "inventor_cuda/drawing/Screen.h"
+#include "inventor_cuda/drawing/View.h"
+
+namespace inventor_cuda {
+
+using namespace algorithms;
+
+namespace {
+
+constexpr std::array drawnParts{Mesh::POSITIONS, Mesh::NORMALS, Mesh::COLORS, Mesh::INDICES};
+
+std::int64_t triangleCountOf(const Mesh& mesh) { return mesh.isStrip() ? mesh.gridTriangles : mesh.cornerCount() / 3; }
+
+bool kernelsHonourState(SoState* state) {
+  int lastUnit = -1;
+  SoMultiTextureEnabledElement::getEnabledUnits(state, lastUnit);
+  constexpr std::array<GLenum, 8> features{
+      GL_ALPHA_TEST,          GL_BLEND,          GL_DEPTH_CLAMP,     GL_FOG,
+      GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH, GL_POLYGON_STIPPLE, GL_SAMPLE_ALPHA_TO_COVERAGE};
+  return GLEW_VERSION_3_2 && lastUnit < 0 && hasPlainLook() && drawsOpaquely() &&
+         std::ranges::none_of(features, glIsOn);
+}
+
+/// Nothing if a layer cannot have as many as the frame.
+std::optional<int> samplesOfFrame(const Viewpoint& view) {
+  const int samples = glIsOn(GL_MULTISAMPLE) ? std::max(glInteger(GL_SAMPLES), 1) : 1;
+  const bool fits = std::has_single_bit<unsigned>(samples) && samples <= 8 && GLEW_ARB_sample_shading &&
+                    std::max(2 * view.width, samples / 2 * view.height) <= glInteger(GL_MAX_TEXTURE_SIZE);
+  return samples == 1 || fits ? std::optional(samples) : std::nullopt;
+}
+
+/// A fit to the benchmark's rows. It is mostly the layer's way to OpenGL.
+double millisecondsOfKernels(const DeviceProperties& device, double millionTriangles, double millionSamples) {
+  if (device.isCuda()) return 0.6 + 0.15 * millionSamples + 3 * millionTriangles / device.processors;
+  return 5 * millionSamples + (40 * millionTriangles + 60 * millionSamples) / device.processors;
+}
+
+}  // namespace
+
+bool TriangleCopy::mayPay(const Mesh& mesh) {
+  return mesh.cornersPerPrimitive() == 3 && triangleCountOf(mesh) >= 1 << 18;
+}
+
+template <class Item>
+const Item* TriangleCopy::partOf(const Mesh& mesh, Mesh::Part kind, Context& context) {
+  const Mesh::Recipe& recipe = mesh.parts[kind];
+  Part& part = parts_[kind];
+  if (!mesh.has(kind) || recipe.onHost) {
+    part = {Buffer()};
+    return static_cast<const Item*>(recipe.onHost);
+  }
+  if (part.stamp != recipe.stamp || part.memory.context() != &context) {
+    part.stamp.reset();
+    recipe.write(context.stream(), part.memory.reserve(context, std::max(mesh.bytes(kind), mesh.roomBytes(kind))));
+    part.stamp = recipe.stamp;
+  }
+  return static_cast<const Item*>(part.memory.data());
+}
+
+bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, bool insists) {
+  Context& context = memo.context();
+  // A mesh lies on the host since it does not fit the device.
+  const bool isElsewhere = mesh.parts[Mesh::POSITIONS].onHost && !context.isHost();
+  if (mesh.cornersPerPrimitive() < 3 || mesh.cornerCount() > UINT32_MAX || isElsewhere ||
+      !kernelsHonourState(action.getState()))
+    return false;
+  const Viewpoint view = currentViewpoint(action.getState()).before(translationBy(mesh.origin));
+  const std::optional<int> samples = samplesOfFrame(view);
+  if (!samples) return false;
+  const std::int64_t sampleCount = std::int64_t{view.width} * view.height * *samples;
+  const double millions = 1e-6 * static_cast<double>(triangleCountOf(mesh));
+  if (!insists && millisecondsOfKernels(context.device(), millions, 1e-6 * static_cast<double>(sampleCount)) >
+                      millions * millisecondsPerMillionTriangles())
+    return false;
+
+  // The fragments, the copy that they may be written through, and the tiles.
+  std::size_t bytes = screen_ ? 0 : 18 * sampleCount;
+  for (const Mesh::Part kind : drawnParts) {
+    const std::size_t own = mesh.parts[kind].onHost ? 0 : std::max(mesh.bytes(kind), mesh.roomBytes(kind));
+    bytes += own - std::min(own, parts_[kind].memory.capacity());
+  }
+  if (bytes > 0 && bytes > dataflow::Cache::shared()->roomOn(context)) return false;
+
+  const Triangles triangles{partOf<Float3>(mesh, Mesh::POSITIONS, context),
+                            partOf<Float3>(mesh, Mesh::NORMALS, context),
+                            partOf<Rgba>(mesh, Mesh::COLORS, context),
+                            partOf<std::uint32_t>(mesh, Mesh::INDICES, context),
+                            mesh.vertexCount,
+                            mesh.cornerCount(),
+                            mesh.isStrip()};
+  Look look = currentLook();
+  look.isLit &= triangles.normals != nullptr;
+  screen_ = GlScene::of(action).screenFor(context);
+  return screen_->drawTriangles(action, triangles, view, look, *samples);
+}
+
+}  // namespace inventor_cuda
