@@ -1,65 +1,75 @@
 #include "algorithms/color/SampleColors.h"
 #include "algorithms/core/ForEach.h"
-#include "algorithms/mesh/GridNormals.h"
+#include "algorithms/core/QuickMath.h"
 #include "algorithms/mesh/HeightField.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
-struct HeightSurface {
-  PORTABLE Float3 vertexAt(std::int64_t x, std::int64_t y) const {
-    return frame.place(static_cast<float>(x), static_cast<float>(y), levels.at(x, y));
+struct WriteHeightPosition {
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
+    positions[y * width + x] = frame.place(static_cast<float>(x), static_cast<float>(y), levels.at(x, y));
   }
 
   LevelsOfHeights levels;
   HeightFrame frame;
-};
-
-struct WriteHeights {
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
-    if (positions) {
-      positions[y * width + x] = surface.vertexAt(x, y);
-    } else {
-      const std::uint32_t bits = bitsOf(surface.levels.at(x, y));
-      const auto part = [&](int index) { return static_cast<std::uint8_t>(bits >> 8 * index); };
-      storeColor(texture, y * width + x, x, y, {part(0), part(1), part(2), part(3)});
-    }
-  }
-
-  HeightSurface surface;
   std::int64_t width;
   Float3* positions;
-  Destination texture{};
 };
 
-struct WriteHeightNormals {
-  WriteHeightNormals(const Heights& heights, HeightFrame frame, const Box& part, Float3* vectors, Destination texture)
-      : normals{{LevelsOfHeights(heights, heights.known.origin), frame},
-                {heights.known.size[0], heights.known.size[1]},
-                frame.isMirrored ? -1.0F : 1.0F},
+struct WriteLevel {
+  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
+    const std::uint32_t bits = bitsOf(levels.at(x, y));
+    const auto part = [&](int index) { return static_cast<std::uint8_t>(bits >> 8 * index); };
+    storeColor(texture, y * levels.width + x, x, y, {part(0), part(1), part(2), part(3)});
+  }
+
+  LevelsOfHeights levels;
+  Destination texture;
+};
+
+/// From central differences, one-sided at the field's sides and beside holes. Beyond the sides the outer normals go on.
+struct WriteHeightNormal {
+  WriteHeightNormal(const Heights& heights, const HeightFrame& frame, const Box& part, Float3* vectors,
+                    Destination texture)
+      : levels(heights, heights.known.origin),
+        frame(frame),
+        size(heights.known.size),
         shift{part.origin[0] - heights.known.origin[0], part.origin[1] - heights.known.origin[1]},
         width(part.size[0]),
         vectors(vectors),
-        texture(texture) {
-    // Map coordinates, far from their origin, would round the small differences away.
-    normals.surface.frame.origin = {};
-  }
+        texture(texture) {}
 
-  PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
-    const auto knownX = clamped<std::int64_t>(x + shift[0], 0, normals.grid.width - 1);
-    const auto knownY = clamped<std::int64_t>(y + shift[1], 0, normals.grid.height - 1);
-    const Float3 normal = normals.at(knownX, knownY);
+  PORTABLE void operator()(std::int64_t column, std::int64_t row, std::int64_t /*z*/) const {
+    const auto x = clamped<std::int64_t>(column + shift[0], 0, size[0] - 1);
+    const auto y = clamped<std::int64_t>(row + shift[1], 0, size[1] - 1);
+    const float own = levels.at(x, y);
+    const auto edge = [&](Float3 step, float before, float after) {
+      return step * ((std::isnan(before) ? 0.0F : 1.0F) + (std::isnan(after) ? 0.0F : 1.0F)) +
+             frame.rise * ((std::isnan(after) ? own : after) - (std::isnan(before) ? own : before));
+    };
+    const Float3 alongX =
+        edge(frame.stepX, x > 0 ? levels.at(x - 1, y) : NAN, x + 1 < size[0] ? levels.at(x + 1, y) : NAN);
+    const Float3 alongY =
+        edge(frame.stepY, y > 0 ? levels.at(x, y - 1) : NAN, y + 1 < size[1] ? levels.at(x, y + 1) : NAN);
     if (vectors) {
-      vectors[y * width + x] = normal;
+      vectors[row * width + column] = normalOf(alongX, alongY) * (frame.isMirrored ? -1.0F : 1.0F);
       return;
     }
-    const auto byteOf = [](float part) { return toByte((part * 127 + 128) * (1.0F / 255)); };
-    const bool isHole = std::isnan(normals.surface.levels.at(knownX, knownY));
-    storeColor(texture, y * width + x, x, y,
-               isHole ? Rgba{128, 128, 128, 0} : Rgba{byteOf(normal.x), byteOf(normal.y), byteOf(normal.z), 255});
+    Float3 normal = cross(alongX, alongY);
+    const float square = dot(normal, normal);
+    normal = square > 0 && square < INFINITY ? normal * quickInverseRoot(square) : Float3{0, 0, 1};
+    const auto byteOf = [](float part) {
+      return static_cast<std::uint8_t>(part * 127 + 128.5F);
+    };  // NOLINT(bugprone-incorrect-roundings)
+    storeColor(
+        texture, row * width + column, column, row,
+        std::isnan(own) ? Rgba{128, 128, 128, 0} : Rgba{byteOf(normal.x), byteOf(normal.y), byteOf(normal.z), 255});
   }
 
-  GridNormals<HeightSurface> normals;
+  LevelsOfHeights levels;
+  HeightFrame frame;
+  Dimensions size;
   Dimensions shift;
   std::int64_t width;
   Float3* vectors;
@@ -82,22 +92,20 @@ HeightFrame HeightFrame::of(const Layout& layout, std::optional<float> height) {
 
 void writeHeightPositions(Stream stream, const Heights& heights, const HeightFrame& frame, Float3* positions) {
   const auto& [first, size] = heights.vertices;
-  forEach(stream, size, WriteHeights{{LevelsOfHeights(heights, first), frame}, size[0], positions});
+  forEach(stream, size, WriteHeightPosition{LevelsOfHeights(heights, first), frame, size[0], positions});
 }
 
 void writeHeightNormals(Stream stream, const Heights& heights, const HeightFrame& frame, Float3* normals) {
-  forEach(stream, heights.vertices.size, WriteHeightNormals(heights, frame, heights.vertices, normals, {}));
+  forEach(stream, heights.vertices.size, WriteHeightNormal(heights, frame, heights.vertices, normals, {}));
 }
 
 void writeLevelTexture(Stream stream, const Heights& heights, Destination texture) {
-  const Layout& layout = heights.image.layout;
-  forEach(stream, layout.dimensions,
-          WriteHeights{{LevelsOfHeights(heights), {}}, layout.dimensions[0], nullptr, texture});
+  forEach(stream, heights.image.layout.dimensions, WriteLevel{LevelsOfHeights(heights), texture});
 }
 
 void writeNormalTexture(Stream stream, const Heights& heights, const HeightFrame& frame, Destination texture) {
   const Box all = heights.image.layout.box();
-  forEach(stream, all.size, WriteHeightNormals(heights, frame, all, nullptr, texture));
+  forEach(stream, all.size, WriteHeightNormal(heights, frame, all, nullptr, texture));
 }
 
 }  // namespace inventor_cuda::algorithms

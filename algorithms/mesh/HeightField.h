@@ -58,7 +58,8 @@ void writeHeightNormals(Stream stream, const Heights& heights, const HeightFrame
 
 /// A float for each of the image's samples, which is NaN for a hole.
 void writeLevelTexture(Stream stream, const Heights& heights, Destination texture);
-/// An Rgba for each: the normal times 127 plus 128, with an opacity of 0 for a hole.
+/// An Rgba for each: the normal times 127 plus 128, with an opacity of 0 for a hole. The frame's steps are about 1
+/// long.
 void writeNormalTexture(Stream stream, const Heights& heights, const HeightFrame& frame, Destination texture);
 
 }  // namespace inventor_cuda::algorithms

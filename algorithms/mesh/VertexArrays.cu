@@ -1,5 +1,4 @@
 #include "algorithms/core/ForEach.h"
-#include "algorithms/mesh/GridNormals.h"
 #include "algorithms/mesh/VectorReader.h"
 #include "algorithms/mesh/VertexArrays.h"
 
@@ -45,20 +44,24 @@ struct CopyIndices {
   std::uint32_t* indices;
 };
 
-struct VertexGrid {
-  PORTABLE Float3 vertexAt(std::int64_t x, std::int64_t y) const { return vertices.at(y * width + x); }
-
-  ShiftedVertices vertices;
-  std::int64_t width;
-};
-
+/// Normals from central differences, one-sided at the edges and beside holes.
 struct WriteGridNormals {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
-    written[y * normals.grid.width + x] = normals.at(x, y);
+    const Float3 centre = vertices.at(y * grid.width + x);
+    const Float3 alongX = neighbour(x + 1, y, centre) - neighbour(x - 1, y, centre);
+    const Float3 alongY = neighbour(x, y + 1, centre) - neighbour(x, y - 1, centre);
+    normals[y * grid.width + x] = normalOf(alongX, alongY);
   }
 
-  GridNormals<VertexGrid> normals;
-  Float3* written;
+  PORTABLE Float3 neighbour(std::int64_t x, std::int64_t y, Float3 centre) const {
+    if (x < 0 || y < 0 || x >= grid.width || y >= grid.height) return centre;
+    const Float3 vertex = vertices.at(y * grid.width + x);
+    return isFinite(vertex) ? vertex : centre;
+  }
+
+  ShiftedVertices vertices;
+  Grid grid;
+  Float3* normals;
 };
 
 struct WriteFacetNormals {
@@ -113,7 +116,7 @@ void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* in
 }
 
 void writeGridNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Grid grid, Float3* normals) {
-  forEach(stream, {grid.width, grid.height, 1}, WriteGridNormals{{{{vertices, origin}, grid.width}, grid, 1}, normals});
+  forEach(stream, {grid.width, grid.height, 1}, WriteGridNormals{{vertices, origin}, grid, normals});
 }
 
 void writeFacetNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* normals) {

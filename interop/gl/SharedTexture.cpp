@@ -37,10 +37,14 @@ void SharedTexture::prepare(const TextureSampling& sampling) {
   const TextureEdit edit(name());
   const GLint filter = sampling.linear ? GL_LINEAR : GL_NEAREST;
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, sampling.mipmapped ? GL_LINEAR_MIPMAP_LINEAR : filter);
+  const bool isCheap = sampling.isSlanted && isSoftwareGl();
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
+                  !sampling.mipmapped ? filter
+                  : isCheap           ? GL_LINEAR_MIPMAP_NEAREST
+                                      : GL_LINEAR_MIPMAP_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, sampling.repeatS ? GL_REPEAT : GL_CLAMP_TO_EDGE);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, sampling.repeatT ? GL_REPEAT : GL_CLAMP_TO_EDGE);
-  if (sampling.isAnisotropic && GLEW_EXT_texture_filter_anisotropic)
+  if (sampling.isSlanted && !isCheap && GLEW_EXT_texture_filter_anisotropic)
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_ANISOTROPY_EXT, 8);
   if (sampling.mipmapped && mipmapsAreStale_) {
     glGenerateMipmap(GL_TEXTURE_2D);

@@ -11,7 +11,9 @@ struct TextureSampling {
   bool mipmapped = true;
   bool repeatS = true;
   bool repeatT = true;
-  bool isAnisotropic = false;
+  /// For a surface that is seen at a slant: anisotropic, or in software, where that would take most of the frame, from
+  /// the nearest mipmap alone.
+  bool isSlanted = false;
 
   bool operator==(const TextureSampling&) const = default;
 };

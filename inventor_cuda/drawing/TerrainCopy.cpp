@@ -189,9 +189,9 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   const Basis<float> normals{(axes.x * side).as<float>(), (axes.y * side).as<float>(), (axes.z * side).as<float>()};
   glUniformMatrix3fv(program.placeOf("normalsToEye"), 1, GL_FALSE, &normals.x.x);
 
-  // Where patches of two levels meet, the errors of both add up.
+  // Perspective makes it a little more at the view's corners.
   const double tolerance =
-      0.5 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
+      0.8 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
   const bool blends = glIsOn(GL_BLEND);
   for (const Terrain::PlacedSheet& placed : sheets) {
     const Viewpoint own = view.before(placed.toArray());
@@ -205,8 +205,7 @@ void TerrainCopy::drawSheet(const Program& program, const Terrain& terrain, cons
                             const Viewpoint& view) {
   const Terrain::Settings& settings = terrain.settings();
   Textures& own = textures_[placed.sheet];
-  // In software that would take most of the frame.
-  const TextureSampling sampling{.repeatS = false, .repeatT = false, .isAnisotropic = !isSoftwareGl()};
+  const TextureSampling sampling{.repeatS = false, .repeatT = false, .isSlanted = true};
   own.normals.prepare(sampling);
   if (settings.colors) own.colors.prepare(sampling);
   const TextureBinding levels(LEVEL_UNIT, own.levels.name());

@@ -74,8 +74,9 @@ class Editor {
   void viewHome();
   void viewAlong(int axis);
   void setOrthographic(bool isOrthographic);
-  /// While the user drags, a slow volume is drawn coarsely.
+  /// While the user drags, a slow scene is drawn coarsely.
   void setHurried(bool isHurried);
+  bool drawsCoarsely() const;
   /// Places and drags are in fractions of the picture, from its top left. A drag counts from where its gesture began.
   void probe(const SbVec2f& place);
   void dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture gesture);

@@ -37,6 +37,8 @@ void Editor::setOrthographic(bool isOrthographic) {
 
 void Editor::setHurried(bool isHurried) { state_->isHurried = isHurried; }
 
+bool Editor::drawsCoarsely() const { return state_->document->stage().isHurried(); }
+
 void Editor::setPatience(double seconds) { state_->patienceSeconds = seconds; }
 
 bool Editor::showsPreview() const { return state_->document->showsPreview(); }

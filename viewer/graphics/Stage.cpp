@@ -8,7 +8,8 @@
 #include <Inventor/nodes/SoDirectionalLight.h>
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoPerspectiveCamera.h>
-#include <inventor_cuda/SoCudaVolume.h>
+#include <Inventor/system/gl.h>
+#include <inventor_cuda/SoCudaBaseShape.h>
 
 #include <algorithm>
 #include <array>
@@ -63,7 +64,7 @@ void Stage::adaptToScene() {
   camera_ = Ref(static_cast<SoCamera*>(tailOf(*cameraPath_)));
   const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
   headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
-  hasVolume_ = holdsAnywhere(*scene_, SoCudaVolume::getClassTypeId());
+  hasOwnShapes_ = holdsAnywhere(*scene_, SoCudaBaseShape::getClassTypeId());
   hasDelayedTextures_ = holdsAnywhere(*scene_, SoVRMLImageTexture::getClassTypeId()) ||
                         holdsAnywhere(*scene_, SoVRMLBackground::getClassTypeId());
 }
@@ -169,8 +170,8 @@ void Stage::draw(const SbVec2s& size) {
   fitClippingPlanes(*camera_, box);
   const auto start = std::chrono::steady_clock::now();
   renderer_.draw(*root_, size, background_);
-  if (complexity_->value.getValue() == usualComplexity)
-    fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  glFinish();
+  if (!isHurried()) fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Stage::drawComplete(const SbVec2s& size) {
@@ -179,13 +180,15 @@ void Stage::drawComplete(const SbVec2s& size) {
 }
 
 void Stage::setHurried(bool isHurried) {
-  // These draw a quarter, a ninth and a sixteenth of the rays.
+  // These draw a quarter, a ninth and a sixteenth of the rays, and let a terrain be 1 to 2.4 pixels off.
   constexpr std::array complexities{usualComplexity, 0.4F, 0.25F, 0.1F};
   constexpr std::array slowFrames{0.06, 0.25, 0.8};
   const auto steps = std::ranges::count_if(
-      slowFrames, [&](double slow) { return isHurried && hasVolume_ && fullFrameSeconds_ > slow; });
+      slowFrames, [&](double slow) { return isHurried && hasOwnShapes_ && fullFrameSeconds_ > slow; });
   if (complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
 }
+
+bool Stage::isHurried() const { return complexity_->value.getValue() != usualComplexity; }
 
 void Stage::viewAll() {
   // The scene may have been empty when it was framed.

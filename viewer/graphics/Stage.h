@@ -52,6 +52,8 @@ class Stage {
 
   /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
   void setHurried(bool isHurried);
+  /// Whether that has made the pictures coarser.
+  bool isHurried() const;
 
   /// Moves the camera along its line of sight until the whole scene shows.
   void viewAll();
@@ -90,7 +92,7 @@ class Stage {
   Ref<SoCamera> swappedOut_;  ///< It comes back with its angle and its engines.
   Ref<SoCamera> home_;
   SbVec3f vertical_;
-  bool hasVolume_ = false;
+  bool hasOwnShapes_ = false;
   bool hasDelayedTextures_ = false;
   bool wasEmpty_ = false;
   double fullFrameSeconds_ = 0;

@@ -12,7 +12,7 @@ Easel::~Easel() {
   for (const Picture& picture : pictures_) glDeleteTextures(1, &picture.texture);
 }
 
-std::optional<Picture> Easel::paint(const SbVec2s& size, const std::function<bool()>& draw) {
+std::optional<Picture> Easel::paint(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw) {
   Picture& picture = pictures_[count_ % 2];
   if (picture.size != size) {
     // Coin takes the binding for unchanged.
@@ -24,7 +24,8 @@ std::optional<Picture> Easel::paint(const SbVec2s& size, const std::function<boo
     glPopAttrib();
     picture.size = size;
   }
-  const Framebuffer& target = target_ && target_->size() == size ? *target_ : target_.emplace(size, samples_);
+  std::optional<Framebuffer>& kept = targets_[smoothsEdges && samples_ > 1 ? 1 : 0];
+  const Framebuffer& target = kept && kept->size() == size ? *kept : kept.emplace(size, smoothsEdges ? samples_ : 1);
   target.bind();
   if (!draw()) return std::nullopt;
   target.copyTo(picture.texture);

@@ -19,12 +19,12 @@ class Easel {
 
   /// The picture is complete when this returns. It overwrites the one before the last.
   /// It gives nothing if `draw` returns false.
-  std::optional<Picture> paint(const SbVec2s& size, const std::function<bool()>& draw);
+  std::optional<Picture> paint(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw);
   std::int64_t count() const { return count_; }
 
  private:
   int samples_;
-  std::optional<Framebuffer> target_;
+  std::array<std::optional<Framebuffer>, 2> targets_;  ///< With one sample, and with all.
   std::array<Picture, 2> pictures_;
   std::int64_t count_ = 0;
 };

@@ -144,7 +144,7 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     if (options.stats) stats.beginFrame();
     isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
-    picture = easel.paint(editor.size(), [&] {
+    picture = easel.paint(editor.size(), !editor.drawsCoarsely(), [&] {
       // A picture that has made way for a newer edit lacks shapes, so the one before stays.
       owesPicture_ =
           isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.isRefining()) && !report_.isStopped;
