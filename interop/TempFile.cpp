@@ -72,7 +72,8 @@ void keepTempFile(int file, const std::string& name) {
     newestFirst.emplace(entry.last_write_time(ignored), entry.path());
   std::uintmax_t bytes = 0;
   for (const auto& [time, path] : newestFirst) {
-    if ((bytes += file_size(path, ignored)) > mostKeptBytes) std::filesystem::remove(path, ignored);
+    bytes += file_size(path, ignored);
+    if (bytes > mostKeptBytes) std::filesystem::remove(path, ignored);
   }
 }
 

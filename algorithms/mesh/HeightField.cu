@@ -19,6 +19,7 @@ struct WriteHeightPosition {
 
 struct WriteLevel {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
+    // A surface takes bytes, whatever its texels are.
     const std::uint32_t bits = bitsOf(levels.at(x, y));
     const auto part = [&](int index) { return static_cast<std::uint8_t>(bits >> 8 * index); };
     storeColor(texture, y * levels.width + x, x, y, {part(0), part(1), part(2), part(3)});
@@ -59,9 +60,7 @@ struct WriteHeightNormal {
     Float3 normal = cross(alongX, alongY);
     const float square = dot(normal, normal);
     normal = square > 0 && square < INFINITY ? normal * quickInverseRoot(square) : Float3{0, 0, 1};
-    const auto byteOf = [](float part) {
-      return static_cast<std::uint8_t>(part * 127 + 128.5F);
-    };  // NOLINT(bugprone-incorrect-roundings)
+    const auto byteOf = [](float part) { return toByte((part * 127 + 128) * (1.0F / 255)); };
     storeColor(
         texture, row * width + column, column, row,
         std::isnan(own) ? Rgba{128, 128, 128, 0} : Rgba{byteOf(normal.x), byteOf(normal.y), byteOf(normal.z), 255});

@@ -42,7 +42,8 @@ bool GridView::sees(Double3 low, Double3 high) const {
 }
 
 Double3 GridView::pixelsOfSteps(Double3 low, Double3 high) const {
-  return steps_ * (1 / std::max(highestIn(divisor_, high, low), leastDivisor_));
+  return steps_ *
+         (1 / std::max(-highestIn({-divisor_[0], -divisor_[1], -divisor_[2], -divisor_[3]}, low, high), leastDivisor_));
 }
 
 bool PatchTree::exists(const Place& place) const {
@@ -56,7 +57,7 @@ std::size_t PatchTree::indexOf(const Place& place) const {
 
 std::pair<Double3, Double3> PatchTree::boxOf(const Place& place) const {
   const Node& node = nodes_[indexOf(place.level > 0 ? place : Place{1, place.x / 2, place.y / 2})];
-  const double side = patchCells << place.level;
+  const double side = std::ldexp(patchCells, place.level);
   return {{place.x * side, place.y * side, node.low},
           {std::min<double>((place.x + 1) * side, cells_[0]), std::min<double>((place.y + 1) * side, cells_[1]),
            node.high}};
@@ -104,12 +105,12 @@ void PatchTree::build(Stream stream, const Heights& heights, Buffer& work) {
   }
 }
 
-void PatchTree::choose(const GridView& view, double tolerance, int skirtSides, std::vector<Patch>& patches) {
+void PatchTree::choose(const GridView& view, double tolerance, const Seams& seams, std::vector<Patch>& patches) {
   const Place top{static_cast<int>(levels_.size()) - 1, 0, 0};
   isSplit_.assign(nodes_.size(), false);
   refine(top, view, tolerance);
   chosen_.clear();
-  collect(top, view, skirtSides);
+  collect(top, view, tolerance, seams);
   std::ranges::stable_sort(chosen_, {}, &std::pair<float, Patch>::first);
   patches.clear();
   for (const auto& [distance, patch] : chosen_) patches.push_back(patch);
@@ -121,7 +122,7 @@ void PatchTree::refine(const Place& place, const GridView& view, double toleranc
   const auto [low, high] = boxOf(place);
   if (node.isEmpty() || !view.sees(low, high)) return;
   const Double3 pixels = view.pixelsOfSteps(low, high);
-  if (std::max(pixels.x, pixels.y) * (1 << place.level) <= 1 ||
+  if (std::max(pixels.x, pixels.y) * std::ldexp(1, place.level) <= 1 ||
       (std::isfinite(node.error) && node.error * pixels.z <= tolerance))
     return;
   split(place);
@@ -137,11 +138,11 @@ void PatchTree::split(const Place& place) {
   if (place.level + 1 < std::ssize(levels_)) split({place.level + 1, place.x / 2, place.y / 2});
 }
 
-void PatchTree::collect(const Place& place, const GridView& view, int skirtSides) {
+void PatchTree::collect(const Place& place, const GridView& view, double tolerance, const Seams& seams) {
   const auto [low, high] = boxOf(place);
   if (!(low.z <= high.z) || !view.sees(low, high)) return;
   if (place.level > 0 && isSplit_[indexOf(place)])
-    return forEachChild(place, [&](const Place& child) { collect(child, view, skirtSides); });
+    return forEachChild(place, [&](const Place& child) { collect(child, view, tolerance, seams); });
 
   int coarserSides = 0;
   int outerSides = 0;
@@ -152,15 +153,19 @@ void PatchTree::collect(const Place& place, const GridView& view, int skirtSides
       coarserSides |= side;
     }
   }
-  Patch patch{static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(1 << place.level),
+  Patch patch{static_cast<float>(low.x), static_cast<float>(low.y), std::ldexp(1.0F, place.level),
               static_cast<float>(coarserSides)};
   const auto distance = static_cast<float>(view.distanceOf((low + high) * 0.5));
   chosen_.emplace_back(distance, patch);
-  // What the surface falls in a few cells.
-  patch.skirtDrop = static_cast<float>(high.z - low.z) / 4;
-  for (const auto& [side, x, y] : patchNeighbours) {
-    patch.skirtSide = static_cast<float>(side);
-    if ((outerSides & skirtSides & side) != 0) chosen_.emplace_back(distance, patch);
+  for (int side = 0; side < 4; ++side) {
+    const std::optional<float>& gap = seams.at(side);
+    if (!gap || (outerSides >> side & 1) == 0) continue;
+    const Double3 pixels = view.pixelsOfSteps(low, high);
+    patch.skirtSide = static_cast<float>(1 << side);
+    // Either surface may be off by the tolerance.
+    patch.skirtDrop = *gap + static_cast<float>(std::min(2 * tolerance / pixels.z, 1e30));
+    patch.skirtReach = static_cast<float>(std::min(0.5 / (side < 2 ? pixels.x : pixels.y), 1.0));
+    chosen_.emplace_back(distance, patch);
   }
 }
 

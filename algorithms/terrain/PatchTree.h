@@ -24,6 +24,7 @@ struct Patch {
   float skirtSide =
       0;  ///< With one, it is only a wall that hangs from that side, and closes the crack beside another grid.
   float skirtDrop = 0;
+  float skirtReach = 0;  ///< Its hem lies so far under the other grid.
 };
 
 /// How boxes of a grid's x, y and level are seen.
@@ -60,10 +61,13 @@ class PatchTree {
 
   const Node& root() const { return nodes_.back(); }
 
+  /// For each side that has another grid beyond it: how far apart the two lie there at most, in levels.
+  using Seams = std::array<std::optional<float>, 4>;
+
   /// Gives the fewest patches that are within `tolerance` pixels of the full grid, or whose cells are no larger than a
-  /// pixel, with the nearest first. Neighbours differ by one level at most, so there are no cracks. `skirtSides` get
-  /// skirts, whose drops are not negative.
-  void choose(const GridView& view, double tolerance, int skirtSides, std::vector<Patch>& patches);
+  /// pixel, with the nearest first. Neighbours differ by one level at most, so there are no cracks. Seams get skirts
+  /// that are as deep as a crack can be there.
+  void choose(const GridView& view, double tolerance, const Seams& seams, std::vector<Patch>& patches);
 
  private:
   struct Place {
@@ -84,7 +88,7 @@ class PatchTree {
   void forEachChild(const Place& place, const Visit& visit) const;
   void refine(const Place& place, const GridView& view, double tolerance);
   void split(const Place& place);
-  void collect(const Place& place, const GridView& view, int skirtSides);
+  void collect(const Place& place, const GridView& view, double tolerance, const Seams& seams);
 
   std::array<int, 2> cells_{};
   std::vector<Level> levels_;

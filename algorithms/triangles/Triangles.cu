@@ -44,6 +44,19 @@ struct ScreenTriangle {
     return {area(b, c), area(c, a), area(a, b)};
   }
 
+  /// Whether two weights have opposite signs all over a rectangle, as in most of a long thin triangle's box.
+  PORTABLE bool misses(float left, float bottom, float right, float top) const {
+    Float3 least{INFINITY, INFINITY, INFINITY};
+    Float3 most = least * -1;
+    NO_UNROLL
+    for (int corner = 0; corner < 4; ++corner) {
+      const auto [a, b, c] = weightsAt(corner % 2 == 0 ? left : right, corner < 2 ? bottom : top);
+      least = {quickLesser(least.x, a), quickLesser(least.y, b), quickLesser(least.z, c)};
+      most = {quickGreater(most.x, a), quickGreater(most.y, b), quickGreater(most.z, c)};
+    }
+    return (least.x > 0 || least.y > 0 || least.z > 0) && (most.x < 0 || most.y < 0 || most.z < 0);
+  }
+
   std::array<std::uint32_t, 3> vertices;
   std::array<ScreenCorner, 3> corners;
 };
@@ -65,15 +78,15 @@ struct ScreenBox {
 
 /// What all passes know.
 struct TriangleScene {
-  TriangleScene(const Triangles& triangles, const PivotedView& pivoted, const Look& look, const SamplePlaces& places,
-                const Fragments& fragments)
+  TriangleScene(const Triangles& triangles, const PivotedView& pivoted, const Appearance& appearance,
+                const SamplePlaces& places, const Fragments& fragments)
       : triangles(triangles),
         pivot(pivoted.pivot),
         depthPlane(pivoted.depthPlane()),
         depths(pivoted.view),
         clipping(pivoted.view),
-        cullsClockwise(look.isFrontClockwise ? look.cullsFront : look.cullsBack),
-        cullsOthers(look.isFrontClockwise ? look.cullsBack : look.cullsFront),
+        cullsClockwise(appearance.isFrontClockwise ? appearance.cullsFront : appearance.cullsBack),
+        cullsOthers(appearance.isFrontClockwise ? appearance.cullsBack : appearance.cullsFront),
         places(places),
         fragments(fragments) {
     const Viewpoint& view = pivoted.view;
@@ -90,6 +103,8 @@ struct TriangleScene {
   /// Returns false if there is no such triangle, or it is a hole.
   PORTABLE bool load(std::int64_t number, ScreenTriangle& triangle) const {
     const std::int64_t first = triangles.isGrid ? number : 3 * number;
+    // A fragment may be that of another mesh, whose drawing was stopped.
+    if (first + 2 >= triangles.cornerCount) return false;
     const auto vertexAt = [&](std::int64_t corner) {
       return triangles.indices ? triangles.indices[corner] : static_cast<std::uint32_t>(corner);
     };
@@ -141,11 +156,12 @@ struct TriangleScene {
     const Float3 weights = weightsAt(triangle, x, y, sample);
     const float least = quickLesser(weights.x, quickLesser(weights.y, weights.z));
     const float most = quickGreater(weights.x, quickGreater(weights.y, weights.z));
-    if (!(least >= 0 && most > 0 && !cullsOthers) && !(most <= 0 && least < 0 && !cullsClockwise)) return;
+    const bool isInside = most > 0 ? least >= 0 && !cullsOthers : least < 0 && !cullsClockwise;
+    if (!isInside) return;
     const auto& [a, b, c] = triangle.corners;
     const Float3 shares = weights * (1 / (weights.x + weights.y + weights.z));
     const float behind = a.behind + (b.behind - a.behind) * shares.y + (c.behind - a.behind) * shares.z;
-    if (!(behind >= 0 && behind <= depths.deepest)) return;
+    if (const bool isSeen = behind >= 0 && behind <= depths.deepest; !isSeen) return;
     NO_UNROLL
     for (int index = 0; index < clipping.count; ++index) {
       const auto heightOf = [&](int corner) {
@@ -199,7 +215,7 @@ struct CoverSmall {
     ScreenTriangle triangle;
     if (!scene.load(index, triangle)) return;
     const ScreenBox box = scene.boxOf(triangle);
-    if (!(box.left <= box.right && box.bottom <= box.top)) return;
+    if (box.left > box.right || box.bottom > box.top) return;
     if ((box.right - box.left + 1) * (box.top - box.bottom + 1) <= mostPixelsOfSmall)
       return scene.cover(triangle, number, box);
 
@@ -232,6 +248,9 @@ struct CoverTile {
     const int left = tile.x + static_cast<int>(place % tileSide);
     const int right = lesserOf(left + columns - 1, static_cast<int>(box.right));
     const int top = lesserOf(tile.y + tileSide - 1, static_cast<int>(box.top));
+    if (triangle.misses(static_cast<float>(left - 1), static_cast<float>(tile.y - 1), static_cast<float>(right + 2),
+                        static_cast<float>(top + 2)))
+      return;
     for (int y = tile.y; y <= top; ++y) {
       for (int x = left; x <= right; ++x) {
         NO_UNROLL
@@ -256,14 +275,14 @@ struct ShadeSample {
     if ((fragment & Fragments::shaded) != 0 || !scene.load(~static_cast<std::uint32_t>(fragment), triangle)) return;
     const Float3 weights = scene.weightsAt(triangle, x, y, sample);
     const float sum = weights.x + weights.y + weights.z;
-    const float side = look.lightsBack && (sum > 0) == look.isFrontClockwise ? -1 : 1;
+    const float side = appearance.lightsBack && (sum > 0) == appearance.isFrontClockwise ? -1 : 1;
     const auto colorOf = [&](std::uint32_t vertex) {
-      Float3 color = look.color;
+      Float3 color = appearance.color;
       if (const Rgba* const colors = scene.triangles.colors)
         color = Int3{colors[vertex].red, colors[vertex].green, colors[vertex].blue}.as<float>() * (1.0F / 255);
-      if (!look.isLit) return color;
-      return look.lit(toEye * scene.placeOf(vertex) + shift, normalsToEye * scene.triangles.normals[vertex] * side,
-                      color);
+      if (!appearance.isLit) return color;
+      return appearance.lit(toEye * scene.placeOf(vertex) + shift,
+                            normalsToEye * scene.triangles.normals[vertex] * side, color);
     };
     Float3 color{};
     NO_UNROLL
@@ -280,7 +299,7 @@ struct ShadeSample {
   }
 
   TriangleScene scene;
-  Look look;
+  Appearance appearance;
   Basis<float> toEye;
   Float3 shift;
   Basis<float> normalsToEye;
@@ -288,10 +307,10 @@ struct ShadeSample {
 
 }  // namespace
 
-bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Look& look,
+bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Appearance& appearance,
                    const SamplePlaces& places, const Fragments& fragments, Buffer& work) {
   const PivotedView pivoted(view);
-  const TriangleScene scene(triangles, pivoted, look, places, fragments);
+  const TriangleScene scene(triangles, pivoted, appearance, places, fragments);
   // Enough for the smallest of them to cover the viewport a few times.
   const std::int64_t mostTiles = std::int64_t{view.width} * view.height / 4 + 1024;
   static_assert(sizeof(TriangleTile) == sizeof(std::uint64_t));
@@ -306,8 +325,9 @@ bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& v
   const int columns = stream.isHost() ? tileSide : 1;
   if (count <= mostTiles) forEachIndex(stream, count * tileSide / columns, CoverTile{scene, tiles, columns});
   const Matrix& toEye = pivoted.view.toEye;
-  forEach(stream, {std::int64_t{view.width} * fragments.samples, view.height, 1},
-          ShadeSample{scene, look, Basis<float>::of(toEye), columnOf(toEye, 3).as<float>(), normalBasisOf(toEye)});
+  forEach(
+      stream, {std::int64_t{view.width} * fragments.samples, view.height, 1},
+      ShadeSample{scene, appearance, Basis<float>::of(toEye), columnOf(toEye, 3).as<float>(), normalBasisOf(toEye)});
   return count <= mostTiles;
 }
 

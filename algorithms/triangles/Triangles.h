@@ -1,7 +1,7 @@
 #pragma once
 
+#include "algorithms/screen/Appearance.h"
 #include "algorithms/screen/Fragments.h"
-#include "algorithms/screen/Look.h"
 #include "interop/Buffer.h"
 
 namespace inventor_cuda::algorithms {
@@ -23,7 +23,7 @@ using SamplePlaces = std::array<Float2, 8>;
 /// Draws opaque triangles as OpenGL would. A thread for each finds the samples that it covers, and then a thread for
 /// each sample lights the one that is nearest. Returns false if so many are large that it has left those out. It waits
 /// for the device.
-bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Look& look,
+bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Appearance& appearance,
                    const SamplePlaces& places, const Fragments& fragments, Buffer& work);
 
 }  // namespace inventor_cuda::algorithms

@@ -176,6 +176,10 @@ class MixingMarcher {
     return std::log(before / (1 - opacity + opacity * transmittance));
   }
 
+  PORTABLE Float3 slopesOf(int number) const {
+    return volumes_->items[number].volume.pages ? memory_->bricks[number].slopes : Float3{1, 1, 1};
+  }
+
   PORTABLE void gather(int number, Batch& batch) const {
     const VolumeRays& rays = volumes_->items[number];
     const RayVolume& volume = rays.volume;
@@ -185,8 +189,7 @@ class MixingMarcher {
     const auto stopOf = [&](int index) { return lesserOf(batch.stops[index], passage.ends); };
     const auto placeAt = [&](float distance) { return TransferTable::placeOf(volume.levels.at(ray.at(distance))); };
     const auto shadeAt = [&](float distance, bool isFaint) {
-      return rays.lighting.at(volume.levels, ray.at(distance),
-                              volume.pages ? memory_->bricks[number].slopes : Float3{1, 1, 1},
+      return rays.lighting.at(volume.levels, ray.at(distance), slopesOf(number),
                               quickQuotient((distance - passage.cutAt) * rays.step, passage.step), isFaint);
     };
     std::array<float, stepsPerBatch + 1> places{};
@@ -217,9 +220,9 @@ class MixingMarcher {
       const float place = stopOf(step) + length * matter.share;
       if (volume.kind >= RayVolume::Kind::COLORS) tint(volume, ray.at(place), matter);
       if (rays.opacity < 1) matter.depth = fadedDepth(matter.depth, rays.opacity, kept.transmittance);
-      const bool isChannel = volume.kind == RayVolume::Kind::CHANNEL;
-      batch.depths[step] += isChannel ? 0 : matter.depth;
-      batch.channelDepths[step] = greaterOf(batch.channelDepths[step], isChannel ? matter.depth : 0);
+      const float ofChannel = volume.kind == RayVolume::Kind::CHANNEL ? matter.depth : 0;
+      batch.depths[step] += matter.depth - ofChannel;
+      batch.channelDepths[step] = greaterOf(batch.channelDepths[step], ofChannel);
       const float weight = transmittance * opacityOf(matter.depth);
       transmittance -= weight;
       if (rays.lighting.isOn && weight > brightStep) {

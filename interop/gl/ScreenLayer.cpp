@@ -120,7 +120,7 @@ void ScreenLayer::copyDepths(bool writesPixels) {
   hasTwoDepths_ = hasSamples || rectangle_.stride > 1;
   if (hasTwoDepths_) reserveSplits();
   const ScratchFramebuffer target;
-  if (writesPixels) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
   if (hasTwoDepths_) glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, splits_, 0);
   const std::array<GLenum, 2> attachments{writesPixels ? GL_COLOR_ATTACHMENT0 : GLenum{GL_NONE}, GL_COLOR_ATTACHMENT1};
   glDrawBuffers(hasTwoDepths_ ? 2 : 1, attachments.data());

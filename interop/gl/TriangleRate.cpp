@@ -3,10 +3,12 @@
 #include "interop/gl/Bindings.h"
 
 #include <chrono>
+#include <cmath>
 #include <map>
 #include <vector>
 
 #include "interop/gl/SharedBuffer.h"
+#include "interop/gl/SharedTexture.h"
 
 namespace inventor_cuda {
 namespace {
@@ -28,10 +30,13 @@ double timeTriangles() {
   buffers[1].resize(indices.size() * sizeof(GLushort));
   buffers[1].fillFrom(indices.data());
 
+  SharedTexture picture;
+  picture.resize(side, side);
+  const ScratchFramebuffer target;
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture.name(), 0);
   const FlatDrawing flat(GL_TRANSFORM_BIT | GL_CURRENT_BIT);
   glEnable(GL_LIGHTING);
-  glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-  glDepthMask(GL_FALSE);
+  glDisable(GL_SCISSOR_TEST);
   glViewport(0, 0, side, side);
   for (const GLenum mode : {GL_PROJECTION, GL_MODELVIEW}) {
     glMatrixMode(mode);
@@ -67,9 +72,11 @@ double timeTriangles() {
 }  // namespace
 
 double millisecondsPerMillionTriangles() {
+  // The choice should not change from run to run, as a busy processor would make it.
+  if (isSoftwareGl()) return 300;
   static std::map<std::string, double> known;
   double& own = known[glRendererName()];
-  if (own == 0) own = timeTriangles();
+  if (own == 0) own = std::exp2(std::round(std::log2(timeTriangles())));
   return own;
 }
 

@@ -39,10 +39,9 @@ void Prefetch::start(StepPtr step, const Box& box) {
     const std::scoped_lock lock(oneAtATime);
     try {
       for (const Request::FileBox& read : reads_) {
-        if (isCancelled_) return false;
-        read.reader->read(read.box, read.host);
+        if (!isCancelled_) read.reader->read(read.box, read.host);
       }
-      return true;
+      return !isCancelled_;
     } catch (const std::exception&) {
       // finish() then reads it again, and blames the right node.
       return false;

@@ -78,7 +78,7 @@ struct Pyramid::Builder {
     const bool picks = areLabels || algorithms::shrinksByPicking(step->layout);
     const Key key = Key().add(step->key, stride, picks);
     if (const auto found = done.find(key); found != done.end()) return found->second;
-    Level level = stride == fullSize ? inFull(step) : coarsened(step, stride, picks);
+    const Level level = stride == fullSize ? inFull(step) : coarsened(step, stride, picks);
     return done[key] = level;
   }
 
@@ -225,6 +225,7 @@ std::vector<Pyramid::Level> Pyramid::build(const StepPtr& step, const std::vecto
                                            std::size_t mostBytesAtHand, bool areLabels) {
   Builder builder{*this, algorithms::pyramidStridesFor(step->layout), overviewStrideFor(*step), mostBytesAtHand};
   std::vector<Level> levels;
+  levels.reserve(strides.size());
   for (const Dimensions& stride : strides) levels.push_back(builder.at(step, stride, areLabels));
   claims_ = std::move(builder.claims);
   return levels;

@@ -98,11 +98,6 @@ Dimensions Bricks::placeOf(std::uint32_t slot) const {
   return {(slot & 1023) * form_.side[0], (slot >> 10 & 1023) * form_.side[1], (slot >> 20 & 1023) * form_.side[2]};
 }
 
-std::optional<Dimensions> Bricks::placeOf(const Brick& brick) const {
-  const auto found = residents_.find(entryOf(brick));
-  return found == residents_.end() ? std::nullopt : std::optional(placeOf(found->second.slot));
-}
-
 void Bricks::follow(const dataflow::StepPtr& step, const Form& form, void* owner) {
   if (step == step_ && form == form_) return;
   const bool isSame = step_ && step->key == step_->key && form == form_;
@@ -205,11 +200,11 @@ void Bricks::allocate() {
                                    2 * std::int64_t{entryCount_} + 1 + std::min(entryCount_, PageTable::mostAsked));
   const std::size_t slotBytes = productOf(form_.side) * atlas_.sampleBytes;
   const std::size_t room = dataflow::Request().roomBeside(*step_);
-  const std::int64_t most =
-      std::min<std::int64_t>(std::min(share(), room / 4 * 3) / slotBytes, form_.mostSamples / productOf(form_.side));
+  const std::int64_t most = std::min(static_cast<std::int64_t>(std::min(share(), room / 4 * 3) / slotBytes),
+                                     form_.mostSamples / productOf(form_.side));
   if (most < 1) throw dataflow::OverBudget(context(), 2 * slotBytes, room, "; that is for one brick");
   const std::int64_t count = std::min<std::int64_t>(most, entryCount_);
-  const auto across = static_cast<std::int64_t>(std::cbrt(count) / 2 + 0.5);
+  const std::int64_t across = std::llround(std::cbrt(count) / 2);
   slots_ = {across, 2 * across, 0};
   if (count < 64) slots_ = {1, 1, 0};
   const std::int64_t layer = slots_[0] * slots_[1];
@@ -243,7 +238,8 @@ void Bricks::prepare(Atlas atlas) {
   waiting_.push_back({{root()}});
   load(Clock::time_point::max());
   isNew_ = true;
-  beginPicture();
+  sendTable();
+  sentLevels_.reset();
 }
 
 void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::function<void()>& draw) {
@@ -278,7 +274,11 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
 
 void Bricks::beginPicture() {
   askedByHost_.clear();
-  if (form_.isAskedByHost) return;
+  if (!form_.isAskedByHost && std::exchange(sentLevels_, std::nullopt) != std::pair(table_.lift, table_.finest))
+    sendTable();
+}
+
+void Bricks::sendTable() {
   ++table_.stamp;
   const Stream stream = context().stream();
   context().zero(stream.handle(), table_.asked, sizeof(Entry));
@@ -293,6 +293,9 @@ bool Bricks::endPicture() {
     stream.download(&count, table_.asked, sizeof(count));
     asked_.resize(std::min(count, PageTable::mostAsked));
     stream.download(asked_.data(), table_.asked + 1, asked_.size() * sizeof(Entry));
+    // Before the next picture it would cost two more changes between OpenGL and CUDA.
+    sendTable();
+    sentLevels_ = {table_.lift, table_.finest};
   }
   if (asked_.empty()) return true;
   const bool isPreview = levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
@@ -375,8 +378,9 @@ std::int64_t Bricks::groupSideAt(int level) {
   std::int64_t& side = groupSides_[level];
   if (side > 0) return side;
   const dataflow::Step& step = *levels_[level].step;
-  const auto mostSamples = std::min<std::int64_t>(context().isHost() ? 1 << 21 : 1 << 24,
-                                                  Budget::of(context()).bytes / 32 / step.layout.sampleBytes());
+  const auto mostSamples =
+      std::min<std::int64_t>(context().isHost() ? 1 << 21 : 1 << 24,
+                             static_cast<std::int64_t>(Budget::of(context()).bytes / 32 / step.layout.sampleBytes()));
   for (side = 8; side > 1; side /= 2) {
     Box box = step.layout.box();
     const Box bricks = bricksIn(form_.region, ownSide(), levels_[level].stride);

@@ -62,6 +62,9 @@ class Bricks {
   /// Makes the atlas if need be, and has the coarsest level in it. `atlas` serves until the next call.
   void prepare(Atlas atlas);
 
+  /// From prepare() until drawWith() or this, the atlas does not give way, since rays may already point at it.
+  void expectNoPicture() { isAwaited_ = false; }
+
   /// Calls `draw` until it has had all that it asked any of them for. While streaming it is called once, with what
   /// could be read in a few milliseconds.
   static void drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::function<void()>& draw);
@@ -77,8 +80,9 @@ class Bricks {
   bool isTooCoarse(int level, double pixels) const { return level > table_.finest && pixels > std::exp2(table_.lift); }
   /// With its apron, among its level's samples.
   Box boxOf(const Brick& brick) const;
-  /// Nothing unless it is in the atlas.
-  std::optional<Dimensions> placeOf(const Brick& brick) const;
+  bool has(const Brick& brick) const { return residents_.contains(entryOf(brick)); }
+  /// In the atlas, which has it.
+  Dimensions placeOf(const Brick& brick) const { return placeOf(residents_.at(entryOf(brick)).slot); }
   void ask(const Brick& brick) { askedByHost_.push_back(entryOf(brick)); }
 
  private:
@@ -113,6 +117,8 @@ class Bricks {
   void release();
   bool giveWayOn(const Context& other);
 
+  /// With a new stamp, and nothing asked.
+  void sendTable();
   void beginPicture();
   /// Returns whether the picture was the one that it should be.
   bool endPicture();
@@ -134,6 +140,7 @@ class Bricks {
   std::vector<std::int64_t> groupSides_;
   algorithms::PageTable table_{};
   Entry entryCount_ = 0;
+  std::optional<std::pair<int, int>> sentLevels_;  ///< The lift and the finest, if the device's table is unused.
   Buffer tableMemory_;
   Buffer words_;
 
@@ -153,7 +160,7 @@ class Bricks {
   double slotsWorthATry_ = 0;
   std::size_t slotsOfFailedTry_ = 0;
   bool isNew_ = false;
-  bool isAwaited_ = false;  ///< From prepare() until its picture is drawn, since rays may already point at the atlas.
+  bool isAwaited_ = false;
   bool hasToldOfLimit_ = false;
   bool hasToldOfPreview_ = false;
   Clock::duration pictureTime_{};

@@ -35,8 +35,10 @@ bool isSeenFromAbove(SoState* state, const SbPlane& plane) {
 void MeshCopy::plan(std::vector<GlWrite>& writes) {
   const bool mayDoWithout = mesh_->terrain || TriangleCopy::mayPay(*mesh_) || choice == Choice::KERNELS;
   const bool hasBricks = mesh_->terrain && mesh_->terrain->hasBricks();
-  if (!mayDoWithout || wereBuffersDrawn_) triangles_.reset();
-  if (!mesh_->terrain || wereBuffersDrawn_) terrain_.reset();
+  // A shape that was not drawn at all keeps what it has.
+  const bool wereOnlyBuffersDrawn = !std::exchange(wasOtherDrawn_, false) && wereBuffersDrawn_;
+  if (!mayDoWithout || wereOnlyBuffersDrawn) triangles_.reset();
+  if (!mesh_->terrain || wereOnlyBuffersDrawn) terrain_.reset();
   if (terrain_) terrain_->plan(*mesh_->terrain, writes);
   if (!hasBricks && (wereBuffersDrawn_ || !mayDoWithout)) {
     (buffers_ ? *buffers_ : buffers_.emplace(*mesh_, *memo_)).plan(writes);
@@ -66,11 +68,16 @@ void MeshCopy::draw(SoGLRenderAction& action) {
   sendState(action);
   if (glIsOn(GL_BLEND) || !drawsOpaquely()) showPostponed();
   if (Terrain* const terrain = mesh_->terrain) {
-    if (terrain->hasBricks() || (choice != Choice::OPENGL && TerrainCopy::honoursState(action)))
+    if (terrain->hasBricks() || (choice != Choice::OPENGL && TerrainCopy::honoursState(action))) {
+      wasOtherDrawn_ = true;
       return (terrain_ ? *terrain_ : terrain_.emplace(*memo_)).draw(action, *terrain, mesh_->origin);
+    }
   } else if (choice == Choice::KERNELS || (choice == Choice::QUICKEST && TriangleCopy::mayPay(*mesh_))) {
     if (!triangles_) triangles_.emplace();
-    if (triangles_->draw(action, *mesh_, *memo_, choice == Choice::KERNELS)) return;
+    if (triangles_->draw(action, *mesh_, *memo_, choice == Choice::KERNELS)) {
+      wasOtherDrawn_ = true;
+      return;
+    }
   }
   if (!buffers_) {
     std::vector<GlWrite> writes;

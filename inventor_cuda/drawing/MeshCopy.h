@@ -28,6 +28,7 @@ class MeshCopy final : public ShapeCopy {
   std::optional<TerrainCopy> terrain_;
   std::optional<TriangleCopy> triangles_;
   bool wereBuffersDrawn_ = false;
+  bool wasOtherDrawn_ = false;
 };
 
 }  // namespace inventor_cuda

@@ -10,7 +10,6 @@
 #include <inventor_cuda/SoCudaSlice.h>
 
 #include <algorithm>
-#include <optional>
 #include <unordered_map>
 
 #include "interop/gl/DisplayListPause.h"
@@ -20,13 +19,13 @@ namespace inventor_cuda {
 namespace {
 
 struct Wait {
-  SoGLRenderAction* action = nullptr;
+  SoGLRenderAction* action = nullptr;  ///< Null if nothing waits.
   Postponed work;
   SoGLRenderAction::SoGLRenderAbortCB* hostCallback = nullptr;
   void* hostClosure = nullptr;
 };
 
-std::optional<Wait> currentWait;
+Wait currentWait;
 /// While this one draws its last node, the wait is sure to be ended.
 const SoGLRenderAction* actionInLastNode = nullptr;
 
@@ -99,24 +98,24 @@ bool isSureToGoOn(SoGLRenderAction& action, const Postponed& work) {
 }
 
 Postponed stopWaiting() {
-  Wait wait = *std::exchange(currentWait, std::nullopt);
+  Wait wait = std::exchange(currentWait, {});
   wait.action->setAbortCallback(wait.hostCallback, wait.hostClosure);
   return std::move(wait.work);
 }
 
 SoGLRenderAction::AbortCode beforeNode(void* /*closure*/) {
-  SoGLRenderAction& action = *currentWait->action;
+  SoGLRenderAction& action = *currentWait.action;
   const auto code =
-      currentWait->hostCallback ? currentWait->hostCallback(currentWait->hostClosure) : SoGLRenderAction::CONTINUE;
+      currentWait.hostCallback ? currentWait.hostCallback(currentWait.hostClosure) : SoGLRenderAction::CONTINUE;
   SoNode& node = *action.getCurPathTail();
   if (code != SoGLRenderAction::CONTINUE || action.isRenderingTranspPaths() || !mayComeBefore(node, action))
     showPostponed();
-  if (!currentWait || isSureToGoOn(action, currentWait->work)) return code;
-  // Coin would not call again after this node, which may be culled.
+  if (!currentWait.action || isSureToGoOn(action, currentWait.work)) return code;
+  // Coin would not call again after this last node. So it is drawn from here, and Coin is told to leave it out.
   const SoGLRenderAction* const outer = std::exchange(actionInLastNode, &action);
   node.GLRenderBelowPath(&action);
   actionInLastNode = outer;
-  if (currentWait && !currentWait->work.hasTransparentPass(action)) showPostponed();
+  if (currentWait.action && !currentWait.work.hasTransparentPass(action)) showPostponed();
   return SoGLRenderAction::PRUNE;
 }
 
@@ -127,27 +126,27 @@ bool postpone(SoGLRenderAction& action, Postponed work) {
                            !action.isRenderingDelayedPaths() &&
                            action.getTransparencyType() != SoGLRenderAction::SORTED_LAYERS_BLEND;
   const auto isUnusual = [](const SoNode& group, int /*index*/) { return !isPlainGroup(group); };
-  if (currentWait) stopWaiting();
+  if (currentWait.action) stopWaiting();
   if (!isUsualPass || hasAncestor(action, isUnusual) || !isSureToGoOn(action, work)) return false;
-  Wait& wait = currentWait.emplace(Wait{&action, std::move(work)});
-  action.getAbortCallback(wait.hostCallback, wait.hostClosure);
+  currentWait = {&action, std::move(work)};
+  action.getAbortCallback(currentWait.hostCallback, currentWait.hostClosure);
   action.setAbortCallback(beforeNode, nullptr);
   return true;
 }
 
 void showPostponed(const void* spared) {
-  if (!currentWait || currentWait->work.owner == spared) return;
-  SoGLRenderAction& action = *currentWait->action;
+  if (!currentWait.action || currentWait.work.owner == spared) return;
+  SoGLRenderAction& action = *currentWait.action;
   const Postponed work = stopWaiting();
   const DisplayListPause pause(action.getState()->isCacheOpen());
-  succeeds("InventorCuda", [&] { work.show(action.isRenderingTranspPaths()); });
+  succeeds("InventorCuda", [&] { work.show(action); });
 }
 
 SoGLRenderAction::SoGLRenderAbortCB* abortCallbackOf(const SoGLRenderAction& action) {
   SoGLRenderAction::SoGLRenderAbortCB* callback = nullptr;
   void* closure = nullptr;
   action.getAbortCallback(callback, closure);
-  return callback == beforeNode ? currentWait->hostCallback : callback;
+  return callback == beforeNode ? currentWait.hostCallback : callback;
 }
 
 }  // namespace inventor_cuda

@@ -11,9 +11,8 @@ namespace inventor_cuda {
 
 struct Postponed {
   const void* owner = nullptr;
-  /// Is told whether the transparent shapes are about to be drawn.
-  std::function<void(bool)> show;
-  /// Whether they are sure to come.
+  std::function<void(SoGLRenderAction&)> show;
+  /// Whether transparent shapes are sure to come.
   std::function<bool(SoGLRenderAction&)> hasTransparentPass;
 };
 

@@ -33,7 +33,7 @@ void Screen::drawPoints(SoGLRenderAction& action, const Points& points, const Vi
 }
 
 bool Screen::drawTriangles(SoGLRenderAction& action, const Triangles& triangles, const Viewpoint& view,
-                           const Look& look, int samples) {
+                           const Appearance& appearance, int samples) {
   SamplePlaces places{{{0.5F, 0.5F}}};
   for (int sample = 0; samples > 1 && sample < samples; ++sample) {
     std::array<GLfloat, 2> place{};
@@ -43,7 +43,8 @@ bool Screen::drawTriangles(SoGLRenderAction& action, const Triangles& triangles,
   }
   bool isWhole = true;
   drawFragments(action, samples, true, [&](const Fragments& fragments) {
-    isWhole = algorithms::drawTriangles(context_->stream(), triangles, view, look, places, fragments, triangleWork_);
+    isWhole =
+        algorithms::drawTriangles(context_->stream(), triangles, view, appearance, places, fragments, triangleWork_);
   });
   return isWhole;
 }
@@ -67,16 +68,16 @@ void Screen::drawFragments(SoGLRenderAction& action, int samples, bool isOpaque,
   draw(fragments);
   isWaiting = true;
   if (!mayWait) return handOver({}, [&](ScreenLayer& own) { own.showFragments(isOpaque); });
-  const auto hasVolumes = [this](SoGLRenderAction& now) { return volumes_.expectsPassAfter(ScenePlace(now)); };
+  const auto hasVolumes = [this](SoGLRenderAction& now) { return volumes_.expectsPass(now); };
   if (!postpone(action, {this, std::bind_front(&Screen::showWaiting, shared_from_this()), hasVolumes}))
-    showWaiting(false);
+    showWaiting(action);
 }
 
-void Screen::showWaiting(bool castsVolumes) {
+void Screen::showWaiting(SoGLRenderAction& action) {
   const DeviceScope scope(context_->device().cudaIndex);
   const bool isSameView = glViewportNow() == viewportOfWaiting_ && glIsOn(GL_DEPTH_TEST);
-  handOver(castsVolumes && isSameView ? volumes_.foresee(viewportOfWaiting_, rays_.size())
-                                      : std::vector<VolumeQueue::Cast>(),
+  handOver(action.isRenderingTranspPaths() && isSameView ? volumes_.foresee(action, viewportOfWaiting_, rays_.size())
+                                                         : std::vector<VolumeQueue::Cast>(),
            showOpaquely);
 }
 
@@ -115,7 +116,7 @@ void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
   }
 }
 
-void Screen::drawVolume(VolumeQueue::Entry volume) {
+void Screen::drawVolume(SoGLRenderAction& action, VolumeQueue::Entry volume) {
   showPostponed();
   const bool testsDepth = glIsOn(GL_DEPTH_TEST);
   const bool mayForesee = testsDepth && glInteger(GL_DEPTH_WRITEMASK) == 0;
@@ -125,7 +126,7 @@ void Screen::drawVolume(VolumeQueue::Entry volume) {
     auto* ready = std::ranges::find(rays_, cast.members, &RayLayer::volumes);
     if (ready == rays_.end() || cast.members.empty() || !mayForesee) {
       std::vector<VolumeQueue::Cast> casts;
-      if (mayForesee && cast.bricks.empty()) casts = volumes_.foresee(glViewportNow(), rays_.size() - 1);
+      if (mayForesee && cast.bricks.empty()) casts = volumes_.foresee(action, glViewportNow(), rays_.size() - 1);
       casts.insert(casts.begin(), cast);
       Bricks::drawWith(cast.bricks, [&] { handOver(casts, showOpaquely); });
       ready = rays_.begin();

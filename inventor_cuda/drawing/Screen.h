@@ -22,11 +22,11 @@ class Screen : public std::enable_shared_from_this<Screen> {
 
   /// As algorithms::drawTriangles(), with the frame's samples.
   bool drawTriangles(SoGLRenderAction& action, const algorithms::Triangles& triangles,
-                     const algorithms::Viewpoint& view, const algorithms::Look& look, int samples);
+                     const algorithms::Viewpoint& view, const algorithms::Appearance& appearance, int samples);
 
   /// For a volume that Coin will meet again among the transparent shapes.
-  void expect(VolumeQueue::Entry volume) { volumes_.add(std::move(volume)); }
-  void drawVolume(VolumeQueue::Entry volume);
+  void expect(SoGLRenderAction& action, VolumeQueue::Entry volume) { volumes_.add(action, std::move(volume)); }
+  void drawVolume(SoGLRenderAction& action, VolumeQueue::Entry volume);
 
  private:
   struct FragmentLayer {
@@ -44,7 +44,7 @@ class Screen : public std::enable_shared_from_this<Screen> {
                      const std::function<void(const algorithms::Fragments&)>& draw);
   /// Shows the fragments that wait, and casts rays into the first layers.
   void handOver(const std::vector<VolumeQueue::Cast>& casts, const std::function<void(ScreenLayer&)>& showFragments);
-  void showWaiting(bool castsVolumes);
+  void showWaiting(SoGLRenderAction& action);
 
   GlScene* scene_;
   std::shared_ptr<Context> context_;

@@ -22,7 +22,34 @@ Matrix matrixOf(Float3 x, Float3 y, Float3 z, Float3 origin) {
   return {{{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}}};
 }
 
+/// Notes the seam between two sheets, of which the second starts along the axis where the first ends, if they touch.
+void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
+  const int along = 1 - axis;
+  const auto startOf = [&](const Terrain::PlacedSheet& one) { return one.origin[along] * one.stride[along]; };
+  const auto endOf = [&](const Terrain::PlacedSheet& one) {
+    return startOf(one) + (one.sheet->heights.vertices.size[along] - 1) * one.stride[along];
+  };
+  const std::int64_t start = std::max(startOf(first), startOf(second));
+  const std::int64_t end = std::min(endOf(first), endOf(second));
+  if (start >= end) return;
+  float gap = 0;
+  for (std::int64_t index = start; first.stride != second.stride && index <= end;
+       index += std::min(first.stride[along], second.stride[along]))
+    gap = std::fmax(gap, std::abs(first.levelAt(2 * axis + 1, index) - second.levelAt(2 * axis, index)));
+  for (std::optional<float>* seam : {&first.seams.at(2 * axis + 1), &second.seams.at(2 * axis)})
+    *seam = std::max(seam->value_or(0), gap);
+}
+
 }  // namespace
+
+float Terrain::PlacedSheet::levelAt(int side, std::int64_t index) const {
+  const int along = 1 - side / 2;
+  const auto [vertex, rest] = std::div(index - origin[along] * stride[along], stride[along]);
+  const std::vector<Float3>& line = sheet->sides.at(side);
+  return rest == 0 ? line.at(vertex).z
+                   : std::lerp(line.at(vertex).z, line.at(vertex + 1).z,
+                               static_cast<float>(rest) / static_cast<float>(stride[along]));
+}
 
 Matrix Terrain::PlacedSheet::toArray() const {
   Matrix matrix = identityMatrix;
@@ -117,6 +144,16 @@ void Terrain::survey(Sheet& sheet) {
   if (sheet.version == run_->version()) return;
   sheet.heights.scale = settings_.scale;
   sheet.tree.build(run_->context().stream(), sheet.heights, work_);
+  for (int side = 0; bricks_ && side < 4; ++side) {
+    Heights line = sheet.heights;
+    line.vertices.origin[side / 2] += side % 2 * (line.vertices.size[side / 2] - 1);
+    line.vertices.size[side / 2] = 1;
+    std::vector<Float3>& vertices = sheet.sides.at(side);
+    vertices.resize(line.vertices.sampleCount());
+    auto* const memory = side_.reserveFor<Float3>(run_->context(), ownSide_ + 1);
+    writeHeightPositions(run_->context().stream(), line, {.rise = {0, 0, 1}}, memory);
+    run_->context().stream().download(vertices.data(), memory, std::span(vertices).size_bytes());
+  }
   sheet.version = run_->version();
 }
 
@@ -125,15 +162,12 @@ std::shared_ptr<Terrain::Sheet> Terrain::whole() {
   return whole_;
 }
 
-std::optional<Terrain::PlacedSheet> Terrain::sheetOf(const Bricks::Brick& brick) {
-  const std::optional<Dimensions> place = bricks_->placeOf(brick);
-  if (!place) return std::nullopt;
+Terrain::PlacedSheet Terrain::sheetOf(const Bricks::Brick& brick) {
+  Slot& slot = slots_.at(bricks_->placeOf(brick));
   const Box box = bricks_->boxOf(brick);
   PlacedSheet placed{nullptr, {}, bricks_->strideAt(brick.level)};
-  Heights heights{{slots_.at(*place).memory.data(), settings_.image.layout.sized(box.size)},
-                  settings_.scale,
-                  {{}, {1, 1, 1}},
-                  {{}, {1, 1, 1}}};
+  Heights heights{
+      {slot.memory.data(), settings_.image.layout.sized(box.size)}, settings_.scale, {{}, {1, 1, 1}}, {{}, {1, 1, 1}}};
   for (int axis = 0; axis < 2; ++axis) {
     const std::int64_t length = settings_.image.layout.dimensions[axis];
     const std::int64_t origin = placed.origin[axis] = box.origin[axis] + sheetApron;
@@ -145,10 +179,9 @@ std::optional<Terrain::PlacedSheet> Terrain::sheetOf(const Bricks::Brick& brick)
         heights.known.origin[axis];
     heights.vertices.origin[axis] = sheetApron;
     heights.vertices.size[axis] = std::min(ownSide_, cellsLeft) + 1;
-    placed.innerSides |= ((origin > 0 ? Patch::LEFT : 0) | (cellsLeft > ownSide_ ? Patch::RIGHT : 0)) << 2 * axis;
   }
   const auto& [first, size] = heights.known;
-  std::shared_ptr<Sheet>& sheet = slots_.at(*place).sheets[{brick.level, first[0], first[1], size[0], size[1]}];
+  std::shared_ptr<Sheet>& sheet = slot.sheets[{brick.level, first[0], first[1], size[0], size[1]}];
   if (!sheet) sheet = std::make_shared<Sheet>(Sheet{heights});
   survey(*sheet);
   placed.sheet = sheet;
@@ -156,7 +189,7 @@ std::optional<Terrain::PlacedSheet> Terrain::sheetOf(const Bricks::Brick& brick)
 }
 
 void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vector<PlacedSheet>& sheets) {
-  const PlacedSheet own = sheetOf(brick).value();
+  const PlacedSheet own = sheetOf(brick);
   const PatchTree::Node range = own.sheet->tree.root();
   const Dimensions& size = settings_.image.layout.dimensions;
   // Finer samples reach beyond their means.
@@ -188,8 +221,7 @@ void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vect
     if (const auto [from, to] = boxOf(child); from.x < to.x && from.y < to.y && view.sees(from, to))
       children.push_back(child);
   });
-  const bool areThere =
-      std::ranges::all_of(children, [&](const Bricks::Brick& child) { return bricks_->placeOf(child).has_value(); });
+  const bool areThere = std::ranges::all_of(children, [&](const Bricks::Brick& child) { return bricks_->has(child); });
   for (const Bricks::Brick& child : children) areThere ? gather(child, view, sheets) : bricks_->ask(child);
   if (!areThere) sheets.push_back(own);
 }
@@ -202,6 +234,14 @@ std::vector<Terrain::PlacedSheet> Terrain::sheetsFor(const Viewpoint& view) {
     sheets.clear();
     gather(bricks_->coarsest(), GridView(view), sheets);
   });
+  for (PlacedSheet& first : sheets) {
+    for (PlacedSheet& second : sheets) {
+      for (int axis = 0; axis < 2; ++axis) {
+        if ((first.origin[axis] + ownSide_) * first.stride[axis] == second.origin[axis] * second.stride[axis])
+          join(first, second, axis);
+      }
+    }
+  }
   return sheets;
 }
 

@@ -29,17 +29,21 @@ class Terrain {
   struct Sheet {
     algorithms::Heights heights;
     algorithms::PatchTree tree;
+    std::array<std::vector<algorithms::Float3>, 4>
+        sides;                  ///< A brick's outer vertices, in the order of Patch::Side, with their levels as z.
     std::uint64_t version = 0;  ///< The memo's, when the tree was built.
   };
 
   struct PlacedSheet {
     /// From the indices of its vertices, and their levels, to those of the full array.
     Matrix toArray() const;
+    /// The level at an index of the full array along a side.
+    float levelAt(int side, std::int64_t index) const;
 
     std::shared_ptr<Sheet> sheet;
     Dimensions origin{};
     Dimensions stride{1, 1, 1};
-    int innerSides = 0;  ///< Those with other sheets beyond them.
+    algorithms::PatchTree::Seams seams;
   };
 
   /// A smaller one is as quick with all its triangles.
@@ -72,7 +76,7 @@ class Terrain {
   void setGeometry(Mesh& mesh, const algorithms::Heights& heights, const Mesh::Stamp& stamp) const;
   void survey(Sheet& sheet);
   void followInput();
-  std::optional<PlacedSheet> sheetOf(const Bricks::Brick& brick);
+  PlacedSheet sheetOf(const Bricks::Brick& brick);
   void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedSheet>& sheets);
 
   /// Returns whether `visit` has ended it. The line is a point and a direction, in the array's indices and levels.
@@ -87,6 +91,7 @@ class Terrain {
   std::int64_t ownSide_ = 0;
   std::map<Dimensions, Slot> slots_;
   Buffer work_;
+  Buffer side_;
 };
 
 }  // namespace inventor_cuda

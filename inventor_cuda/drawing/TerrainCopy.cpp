@@ -67,16 +67,21 @@ Matrix toTextureOf(const Terrain::Settings& settings) {
   return matrix;
 }
 
-/// Makes a program current, with the patches' vertices.
+/// Makes a program current, with the patches' vertices. It leaves their own buffer bound.
 class PatchDrawing : GlScope {
  public:
-  PatchDrawing(const Program& program, const SharedBuffer& corners, const SharedBuffer& indices)
+  PatchDrawing(const Program& program, const SharedBuffer& corners, const SharedBuffer& indices,
+               const SharedBuffer& patches)
       : previous_(glInteger(GL_CURRENT_PROGRAM)) {
     glUseProgram(program.name());
     glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
     glBindBuffer(GL_ARRAY_BUFFER, corners.name());
     glVertexAttribPointer(CORNER_ATTRIBUTE, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
-    glBindBuffer(GL_ARRAY_BUFFER, 0);
+    glBindBuffer(GL_ARRAY_BUFFER, patches.name());
+    glVertexAttribPointer(PATCH_ATTRIBUTE, 4, GL_FLOAT, GL_FALSE, sizeof(Patch), nullptr);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets so.
+    glVertexAttribPointer(SKIRT_ATTRIBUTE, 3, GL_FLOAT, GL_FALSE, sizeof(Patch),
+                          reinterpret_cast<void*>(offsetof(Patch, skirtSide)));
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices.name());
     for (const GLuint attribute : {CORNER_ATTRIBUTE, PATCH_ATTRIBUTE, SKIRT_ATTRIBUTE})
       glEnableVertexAttribArray(attribute);
@@ -116,7 +121,7 @@ TerrainCopy::TerrainCopy(Memo& memo) : memo_(&memo) {
 
 bool TerrainCopy::honoursState(SoGLRenderAction& action) {
   const int units = textureUnitsOf(action);
-  return GLEW_VERSION_3_3 && hasPlainLook() && (units == 0 || TerrainShaders({}, units, false, false).isExact);
+  return GLEW_VERSION_3_3 && hasPlainAppearance() && (units == 0 || TerrainShaders({}, units, false, false).isExact);
 }
 
 void TerrainCopy::addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Sheet>& sheet,
@@ -168,7 +173,7 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   const Viewpoint ofShape = currentViewpoint(action.getState());
   const Viewpoint view = ofShape.before(product(translationBy(origin), terrain.toMesh()));
   if (view.width <= 0 || view.height <= 0 || !isFinite(axesOfGrid(view.toEye).y)) return;
-  std::vector<Terrain::PlacedSheet> sheets = terrain.sheetsFor(view);
+  const std::vector<Terrain::PlacedSheet> sheets = terrain.sheetsFor(view);
   std::erase_if(textures_, [](const auto& entry) { return entry.first.expired(); });
   std::vector<GlWrite> writes;
   for (const Terrain::PlacedSheet& placed : sheets)
@@ -176,26 +181,33 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   GlScene::of(action).fill(writes);
 
   const Terrain::Settings& settings = terrain.settings();
-  const Look look = currentLook();
-  const TerrainShaders shaders(look, textureUnitsOf(action), settings.colors.has_value(), terrain.hasBricks());
+  const Appearance appearance = currentAppearance();
+  const bool blends = glIsOn(GL_BLEND);
+  const bool hasSkirts = terrain.hasBricks() && !blends && hasPlainAppearance();
+  const TerrainShaders shaders(appearance, textureUnitsOf(action), settings.colors.has_value(), hasSkirts);
   const Program& program = programFor(shaders.vertex, shaders.fragment);
-  const PatchDrawing drawing(program, corners_, indices_);
-  const Float3 tint = settings.colors ? Float3{1, 1, 1} : look.color;
-  glUniform4f(program.placeOf("tint"), tint.x, tint.y, tint.z, look.opacity);
-  glUniform1f(program.placeOf("down"), dot(settings.frame.rise, settings.frame.up()) > 0 ? -1 : 1);
+  const PatchDrawing drawing(program, corners_, indices_, patchBuffer_);
+  const Float3 tint = settings.colors ? Float3{1, 1, 1} : appearance.color;
+  glUniform4f(program.placeOf("tint"), tint.x, tint.y, tint.z, appearance.opacity);
   const auto [x, y, z] = Basis<double>::of(ofShape.toEye);
   const double side = (dot(cross(x, y), z) < 0) == settings.frame.isMirrored ? 1 : -1;
   const Basis<double> axes = axesOfGrid(view.toEye);
   const Basis<float> normals{(axes.x * side).as<float>(), (axes.y * side).as<float>(), (axes.z * side).as<float>()};
   glUniformMatrix3fv(program.placeOf("normalsToEye"), 1, GL_FALSE, &normals.x.x);
+  if (hasSkirts) {
+    const bool risesUp = dot(settings.frame.rise, settings.frame.up()) > 0;
+    const Double3 floor = movedBy(view.toEye, {0, 0, settings.levels()[risesUp ? 0 : 1]});
+    const bool isBelow = side * dot(axes.z, view.projection[3][2] != 0 ? floor : Double3{0, 0, -1}) > 0;
+    glUniform1i(program.placeOf("isSeenFromBelow"), isBelow ? 1 : 0);
+    glUniform1f(program.placeOf("away"), risesUp == isBelow ? 1 : -1);
+  }
 
   // Perspective makes it a little more at the view's corners.
   const double tolerance =
       0.8 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
-  const bool blends = glIsOn(GL_BLEND);
   for (const Terrain::PlacedSheet& placed : sheets) {
     const Viewpoint own = view.before(placed.toArray());
-    placed.sheet->tree.choose(GridView(own), tolerance, blends ? 0 : placed.innerSides, patches_);
+    placed.sheet->tree.choose(GridView(own), tolerance, hasSkirts ? placed.seams : PatchTree::Seams(), patches_);
     if (blends) std::ranges::reverse(patches_);
     if (!patches_.empty()) drawSheet(program, terrain, placed, own);
   }
@@ -228,8 +240,8 @@ void TerrainCopy::drawSheet(const Program& program, const Terrain& terrain, cons
   setMatrix(program, "toEye", product(view.toEye, fromPivot));
   setMatrix(program, "toObject", product(terrain.toMesh(), toArray));
   setMatrix(program, "toTexture", product(toTextureOf(settings), toArray));
-  glVertexAttribPointer(PATCH_ATTRIBUTE, 4, GL_FLOAT, GL_FALSE, sizeof(Patch), &patches_[0].x);
-  glVertexAttribPointer(SKIRT_ATTRIBUTE, 2, GL_FLOAT, GL_FALSE, sizeof(Patch), &patches_[0].skirtSide);
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(std::span(patches_).size_bytes()), patches_.data(),
+               GL_STREAM_DRAW);
   glDrawElementsInstanced(GL_TRIANGLES, 6 * patchCells * patchCells, GL_UNSIGNED_SHORT, nullptr,
                           static_cast<GLsizei>(patches_.size()));
 }

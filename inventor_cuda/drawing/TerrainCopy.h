@@ -44,6 +44,7 @@ class TerrainCopy {
   std::map<std::string, Program> programs_;
   SharedBuffer corners_;
   SharedBuffer indices_;
+  SharedBuffer patchBuffer_;
   std::vector<algorithms::Patch> patches_;
 };
 

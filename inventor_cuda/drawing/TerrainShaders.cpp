@@ -13,31 +13,32 @@ static_assert(algorithms::patchCells == 16);
 constexpr const char* vertexStart = R"(
 layout(location = 0) in vec2 corner;
 layout(location = 6) in vec4 piece;  // A Patch's x, y, stride and coarserSides.
-layout(location = 7) in vec2 skirt;
+layout(location = 7) in vec3 skirt;   // Its skirtSide, skirtDrop and skirtReach.
 uniform sampler2D levels;
 uniform mat4 toEye, toObject, toTexture;  // From places less the pivot, which lies near the eye.
 uniform vec2 first, last, pivot;
-uniform float down;
+uniform float away;  // The way that skirts hang, in levels.
 out vec2 texel;
 out vec3 eye;
-out float lightsBack;
+out float isSkirt;
 void main() {
   vec2 at = corner;
-  float drop = 0.0;
+  vec3 hem = vec3(0.0);
   int wall = int(skirt.x), coarser = int(piece.w);
 #ifdef SKIRTS
   if (wall != 0) {
-    drop = (wall < 4 ? at.x : at.y) > 0.0 ? skirt.y * down : 0.0;
+    vec2 outwards = vec2(wall == 2, wall == 8) - vec2(wall == 1, wall == 4);
+    if ((wall < 4 ? at.x : at.y) > 0.0) hem = vec3(outwards * skirt.z, away * skirt.y);
     float side = (wall & 5) != 0 ? 0.0 : 16.0;
     at = wall < 4 ? vec2(side, at.y) : vec2(at.x, side);
   }
 #endif
-  lightsBack = float(wall == 0);
+  isSkirt = float(wall != 0);
   int sides = coarser & (int(at.x == 0.0) + 2 * int(at.x == 16.0) + 4 * int(at.y == 0.0) + 8 * int(at.y == 16.0));
   at -= mod(at, 2.0) * vec2((sides & 12) != 0, (sides & 3) != 0);
   at = min(piece.xy + at * piece.z, last);
   texel = (first + at + 0.5) / vec2(textureSize(levels, 0));
-  vec4 place = vec4(at - pivot, texelFetch(levels, ivec2(first + ceil(at)), 0).r + drop, 1.0);
+  vec4 place = vec4(vec3(at - pivot, texelFetch(levels, ivec2(first + ceil(at)), 0).r) + hem, 1.0);
   vec4 inEye = toEye * place;
   eye = inEye.xyz;
   gl_ClipVertex = inEye;
@@ -49,9 +50,10 @@ uniform sampler2D normals, colors;
 uniform sampler2D image0, image1, image2, image3, image4, image5, image6, image7;
 uniform mat3 normalsToEye;
 uniform vec4 tint;
+uniform bool isSeenFromBelow;
 in vec2 texel;
 in vec3 eye;
-in float lightsBack;
+in float isSkirt;
 out vec4 color;
 void main() {
   // Holes have no share in a mean.
@@ -68,7 +70,7 @@ constexpr const char* lightingStart = R"(
   float share, facing;
 )";
 
-std::string glslOf(const algorithms::Look::Lamp& lamp, bool isShiny) {
+std::string glslOf(const algorithms::Appearance::Lamp& lamp, bool isShiny) {
   const std::string light = concat("gl_LightSource[", lamp.index, "].");
   std::string text = concat("way = normalize(", light, "position.xyz); share = 1.0;\n");
   if (lamp.isLocal) {
@@ -99,13 +101,14 @@ std::string fogGlsl() {
 
 }  // namespace
 
-TerrainShaders::TerrainShaders(const algorithms::Look& look, int units, bool hasColors, bool hasSkirts)
+TerrainShaders::TerrainShaders(const algorithms::Appearance& appearance, int units, bool hasColors, bool hasSkirts)
     : vertex(concat(hasSkirts ? "#define SKIRTS" : "", vertexStart)), fragment(fragmentStart) {
   if (hasColors) fragment += "color *= min(texture(colors, texel) * perShare, 1.0);\n";
-  if (look.isLit) {
+  if (appearance.isLit) {
     fragment += lightingStart;
-    if (look.lightsBack) fragment += "if (!gl_FrontFacing && lightsBack > 0.5) normal = -normal;\n";
-    for (int index = 0; index < look.lampCount; ++index) fragment += glslOf(look.lamps.at(index), look.isShiny);
+    if (appearance.lightsBack) fragment += "if (isSkirt > 0.5 ? isSeenFromBelow : !gl_FrontFacing) normal = -normal;\n";
+    for (int index = 0; index < appearance.lampCount; ++index)
+      fragment += glslOf(appearance.lamps.at(index), appearance.isShiny);
     fragment += "color.rgb = clamp(sum, 0.0, 1.0);\n";
   }
   const GLint active = units > 0 ? glInteger(GL_ACTIVE_TEXTURE) : 0;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "algorithms/screen/Look.h"
+#include "algorithms/screen/Appearance.h"
 
 namespace inventor_cuda {
 
@@ -16,7 +16,7 @@ enum TerrainAttribute { CORNER_ATTRIBUTE = 0, PATCH_ATTRIBUTE = 6, SKIRT_ATTRIBU
 /// each vertex in the present state.
 struct TerrainShaders {
   /// `units` counts the textures that may be on.
-  TerrainShaders(const algorithms::Look& look, int units, bool hasColors, bool hasSkirts);
+  TerrainShaders(const algorithms::Appearance& appearance, int units, bool hasColors, bool hasSkirts);
 
   std::string vertex;
   std::string fragment;

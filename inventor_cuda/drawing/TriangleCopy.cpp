@@ -26,7 +26,7 @@ bool kernelsHonourState(SoState* state) {
   constexpr std::array<GLenum, 8> features{
       GL_ALPHA_TEST,          GL_BLEND,          GL_DEPTH_CLAMP,     GL_FOG,
       GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH, GL_POLYGON_STIPPLE, GL_SAMPLE_ALPHA_TO_COVERAGE};
-  return GLEW_VERSION_3_2 && lastUnit < 0 && hasPlainLook() && drawsOpaquely() &&
+  return GLEW_VERSION_3_2 && lastUnit < 0 && hasPlainAppearance() && drawsOpaquely() &&
          std::ranges::none_of(features, glIsOn);
 }
 
@@ -55,7 +55,7 @@ const Item* TriangleCopy::partOf(const Mesh& mesh, Mesh::Part kind, Context& con
   const Mesh::Recipe& recipe = mesh.parts[kind];
   Part& part = parts_[kind];
   if (!mesh.has(kind) || recipe.onHost) {
-    part = {Buffer()};
+    part = Part();
     return static_cast<const Item*>(recipe.onHost);
   }
   if (part.stamp != recipe.stamp || part.memory.context() != &context) {
@@ -67,6 +67,7 @@ const Item* TriangleCopy::partOf(const Mesh& mesh, Mesh::Part kind, Context& con
 }
 
 bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, bool insists) {
+  if (drawsToSkip_ > 0 && --drawsToSkip_ > 0) return false;
   Context& context = memo.context();
   // A mesh lies on the host since it does not fit the device.
   const bool isElsewhere = mesh.parts[Mesh::POSITIONS].onHost && !context.isHost();
@@ -88,19 +89,27 @@ bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, 
     const std::size_t own = mesh.parts[kind].onHost ? 0 : std::max(mesh.bytes(kind), mesh.roomBytes(kind));
     bytes += own - std::min(own, parts_[kind].memory.capacity());
   }
-  if (bytes > 0 && bytes > dataflow::Cache::shared()->roomOn(context)) return false;
+  // OpenGL's buffers leave the budget to the nodes.
+  if (bytes > 0 && bytes > dataflow::Cache::shared()->roomOn(context) / 2) return false;
 
-  const Triangles triangles{partOf<Float3>(mesh, Mesh::POSITIONS, context),
-                            partOf<Float3>(mesh, Mesh::NORMALS, context),
-                            partOf<Rgba>(mesh, Mesh::COLORS, context),
-                            partOf<std::uint32_t>(mesh, Mesh::INDICES, context),
-                            mesh.vertexCount,
-                            mesh.cornerCount(),
-                            mesh.isStrip()};
-  Look look = currentLook();
-  look.isLit &= triangles.normals != nullptr;
-  screen_ = GlScene::of(action).screenFor(context);
-  return screen_->drawTriangles(action, triangles, view, look, *samples);
+  try {
+    const Triangles triangles{partOf<Float3>(mesh, Mesh::POSITIONS, context),
+                              partOf<Float3>(mesh, Mesh::NORMALS, context),
+                              partOf<Rgba>(mesh, Mesh::COLORS, context),
+                              partOf<std::uint32_t>(mesh, Mesh::INDICES, context),
+                              mesh.vertexCount,
+                              mesh.cornerCount(),
+                              mesh.isStrip()};
+    Appearance appearance = currentAppearance();
+    appearance.isLit &= triangles.normals != nullptr;
+    screen_ = GlScene::of(action).screenFor(context);
+    if (screen_->drawTriangles(action, triangles, view, appearance, *samples)) return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::OUT_OF_MEMORY) throw;
+    for (Part& part : parts_) part = Part();
+  }
+  drawsToSkip_ = 32;
+  return false;
 }
 
 }  // namespace inventor_cuda

@@ -30,6 +30,7 @@ class TriangleCopy {
 
   std::array<Part, Mesh::PART_COUNT> parts_;
   std::shared_ptr<Screen> screen_;
+  int drawsToSkip_ = 0;  ///< After one that kernels gave up, since the next view will be much the same.
 };
 
 }  // namespace inventor_cuda

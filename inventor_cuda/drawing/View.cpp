@@ -41,7 +41,7 @@ Float3 glTriple(Query query, Names... names) {
   return {values[0], values[1], values[2]};
 }
 
-Look::Lamp lampAt(int index, Float3 ambient, Float3 specular) {
+Appearance::Lamp lampAt(int index, Float3 ambient, Float3 specular) {
   const auto get = [&](GLenum name) { return glTriple(glGetLightfv, GL_LIGHT0 + index, name); };
   const auto unit = [](Float3 way) { return way * (1 / lengthOf(way)); };
   std::array<GLfloat, 4> place{};
@@ -103,31 +103,31 @@ std::vector<Light> currentLights() {
   return lights;
 }
 
-Look currentLook() {
+Appearance currentAppearance() {
   std::array<GLfloat, 4> color{};
   glGetFloatv(GL_CURRENT_COLOR, color.data());
   const GLint culled = glIsOn(GL_CULL_FACE) ? glInteger(GL_CULL_FACE_MODE) : GL_NONE;
-  Look look{.color = {color[0], color[1], color[2]},
-            .opacity = color[3],
-            .isLit = glIsOn(GL_LIGHTING),
-            .lightsBack = glInteger(GL_LIGHT_MODEL_TWO_SIDE) != 0,
-            .isFrontClockwise = glInteger(GL_FRONT_FACE) == GL_CW,
-            .cullsFront = culled == GL_FRONT || culled == GL_FRONT_AND_BACK,
-            .cullsBack = culled == GL_BACK || culled == GL_FRONT_AND_BACK};
-  if (!look.isLit) return look;
+  Appearance appearance{.color = {color[0], color[1], color[2]},
+                        .opacity = color[3],
+                        .isLit = glIsOn(GL_LIGHTING),
+                        .lightsBack = glInteger(GL_LIGHT_MODEL_TWO_SIDE) != 0,
+                        .isFrontClockwise = glInteger(GL_FRONT_FACE) == GL_CW,
+                        .cullsFront = culled == GL_FRONT || culled == GL_FRONT_AND_BACK,
+                        .cullsBack = culled == GL_BACK || culled == GL_FRONT_AND_BACK};
+  if (!appearance.isLit) return appearance;
   const auto material = [](GLenum name) { return glTriple(glGetMaterialfv, GL_FRONT, name); };
   const Float3 ambient = material(GL_AMBIENT);
   const Float3 specular = material(GL_SPECULAR);
-  look.isShiny = lengthOf(specular) > 0;
-  look.glow = material(GL_EMISSION) + ambient * glTriple(glGetFloatv, GL_LIGHT_MODEL_AMBIENT);
-  look.shininess = material(GL_SHININESS).x;
+  appearance.isShiny = lengthOf(specular) > 0;
+  appearance.glow = material(GL_EMISSION) + ambient * glTriple(glGetFloatv, GL_LIGHT_MODEL_AMBIENT);
+  appearance.shininess = material(GL_SHININESS).x;
   for (int index = 0; index < maxLights; ++index) {
-    if (glIsOn(GL_LIGHT0 + index)) look.lamps.at(look.lampCount++) = lampAt(index, ambient, specular);
+    if (glIsOn(GL_LIGHT0 + index)) appearance.lamps.at(appearance.lampCount++) = lampAt(index, ambient, specular);
   }
-  return look;
+  return appearance;
 }
 
-bool hasPlainLook() {
+bool hasPlainAppearance() {
   std::array<GLint, 2> modes{};
   glGetIntegerv(GL_POLYGON_MODE, modes.data());
   const bool hasProgram = glInteger(GL_CURRENT_PROGRAM) != 0 ||

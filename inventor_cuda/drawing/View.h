@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "algorithms/screen/Look.h"
+#include "algorithms/screen/Appearance.h"
 
 class SoState;
 
@@ -13,10 +13,10 @@ namespace inventor_cuda {
 
 algorithms::Viewpoint currentViewpoint(SoState* state);
 std::vector<algorithms::Light> currentLights();
-algorithms::Look currentLook();
+algorithms::Appearance currentAppearance();
 
 /// Whether that is all there is to how triangles are filled and lit. A shader or a wireframe is more.
-bool hasPlainLook();
+bool hasPlainAppearance();
 
 /// Whether what is drawn only hides what lies behind it, so that the order does not matter.
 bool drawsOpaquely();

@@ -5,6 +5,7 @@
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoComplexityElement.h>
 #include <Inventor/elements/SoLazyElement.h>
+#include <Inventor/elements/SoShapeStyleElement.h>
 
 #include <algorithm>
 
@@ -39,10 +40,11 @@ void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const Medium& 
                            strideFor(complexity),
                            glViewportNow(),
                            {medium.forRays()->front(), currentViewpoint(state).before(layout.matrix),
-                            stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)}};
+                            stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)},
+                           SoShapeStyleElement::getTransparencyType(state) == SoGLRenderAction::SORTED_OBJECT_BLEND};
   if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();
   screen_ = GlScene::of(action).screenFor(context);
-  isPutOff ? screen_->expect(std::move(entry)) : screen_->drawVolume(std::move(entry));
+  isPutOff ? screen_->expect(action, std::move(entry)) : screen_->drawVolume(action, std::move(entry));
 }
 
 }  // namespace inventor_cuda

@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/VolumeQueue.h"
 
+#include <Inventor/actions/SoGLRenderAction.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -7,6 +9,18 @@ namespace inventor_cuda {
 namespace {
 
 using namespace algorithms;
+
+/// Grows when an action that has queued volumes starts again. What an aborted traversal has left must not be trusted.
+std::uint64_t traversalNumber = 0;
+
+void countTraversal(void* /*closure*/, SoGLRenderAction* action) {
+  ++traversalNumber;
+  action->removePreRenderCallback(countTraversal, nullptr);
+}
+
+bool isOfTraversal(const VolumeQueue::Entry& entry, const SoGLRenderAction& action) {
+  return entry.traversal == std::pair(&action, traversalNumber);
+}
 
 /// Whether no side of the first box has all of the second beyond it.
 bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
@@ -69,11 +83,13 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
 
 }  // namespace
 
-void VolumeQueue::add(Entry entry) {
+void VolumeQueue::add(SoGLRenderAction& action, Entry entry) {
   // What is left of an earlier frame was aborted.
   if (std::exchange(isDrawing_, false) || (!entries_.empty() && entry.place.indices <= entries_.back().place.indices))
     entries_.clear();
   entry.number = ++count_;
+  entry.traversal = {&action, traversalNumber};
+  action.addPreRenderCallback(countTraversal, nullptr);
   entries_.push_back(std::move(entry));
 }
 
@@ -102,10 +118,15 @@ std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
   return castsOf(joined);
 }
 
-std::vector<VolumeQueue::Cast> VolumeQueue::foresee(const std::array<int, 4>& viewport, std::size_t most) const {
-  std::vector<Entry> order = entries_;
-  std::ranges::stable_sort(order, {}, [](const Entry& entry) { return entry.placed.middle().z; });
+std::vector<VolumeQueue::Cast> VolumeQueue::foresee(SoGLRenderAction& action, const std::array<int, 4>& viewport,
+                                                    std::size_t most) const {
   VolumeQueue later = *this;
+  std::erase_if(later.entries_, [&, rootId = ScenePlace(action).rootId](const Entry& entry) {
+    return !isOfTraversal(entry, action) || entry.place.rootId != rootId;
+  });
+  std::vector<Entry> order = later.entries_;
+  std::ranges::stable_sort(order, {},
+                           [](const Entry& entry) { return entry.isSorted ? entry.placed.middle().z : HUGE_VAL; });
   std::vector<Cast> casts;
   for (const Entry& entry : order) {
     if (casts.size() == most) break;
@@ -117,10 +138,8 @@ std::vector<VolumeQueue::Cast> VolumeQueue::foresee(const std::array<int, 4>& vi
   return casts;
 }
 
-bool VolumeQueue::expectsPassAfter(const ScenePlace& place) const {
-  if (isDrawing_ || entries_.empty() || entries_.front().place.rootId != place.rootId) return false;
-  const std::vector<int>& first = entries_.front().place.indices;
-  return first < place.indices || std::ranges::mismatch(first, place.indices).in2 == place.indices.end();
+bool VolumeQueue::expectsPass(const SoGLRenderAction& action) const {
+  return !isDrawing_ && !entries_.empty() && isOfTraversal(entries_.back(), action);
 }
 
 }  // namespace inventor_cuda

@@ -5,6 +5,8 @@
 #include "algorithms/volume/RayCast.h"
 #include "inventor_cuda/drawing/SceneLog.h"
 
+class SoGLRenderAction;
+
 namespace inventor_cuda {
 
 class Bricks;
@@ -20,7 +22,9 @@ class VolumeQueue {
     int stride;
     std::array<int, 4> viewport;
     algorithms::PlacedVolume placed;  ///< As each channel is.
+    bool isSorted;                    ///< By distance. Otherwise it comes after those, in the scene's order.
     bool isDrawn = false;
+    std::pair<const SoGLRenderAction*, std::uint64_t> traversal{};
     std::uint64_t number = 0;  ///< No other entry of any frame has it.
   };
 
@@ -31,16 +35,16 @@ class VolumeQueue {
     std::vector<std::uint64_t> members;  ///< The numbers of its entries, if they were added.
   };
 
-  void add(Entry entry);
+  void add(SoGLRenderAction& action, Entry entry);
 
   /// What to draw, in order, for this volume and all that it is joined to by overlaps. Nothing if that has been drawn.
   std::vector<Cast> take(Entry own);
 
   /// Some of the casts that take() has yet to give: those in this viewport that need no bricks.
-  std::vector<Cast> foresee(const std::array<int, 4>& viewport, std::size_t most) const;
+  std::vector<Cast> foresee(SoGLRenderAction& action, const std::array<int, 4>& viewport, std::size_t most) const;
 
-  /// Whether a volume was added on the way to this place.
-  bool expectsPassAfter(const ScenePlace& place) const;
+  /// Whether a volume of this traversal is yet to be met again.
+  bool expectsPass(const SoGLRenderAction& action) const;
 
  private:
   std::vector<Entry> entries_;

@@ -66,7 +66,9 @@ SoCudaHeightField::SoCudaHeightField() {
   SO_NODE_CONSTRUCTOR(SoCudaHeightField);
   SO_CUDA_ADD_FIELD(input, (nullptr), "An image of heights");
   SO_CUDA_ADD_FIELD(colorMap, (nullptr), "An SoCudaColorMap; without one the material gives the colour");
-  SO_CUDA_ADD_FIELD(height, (0), "The world height of the range of values; until it is set, a tenth of the longer side",
+  SO_CUDA_ADD_FIELD(height, (0),
+                    "The world height of the range of values; until it is set, a map has true elevations, and any "
+                    "other a tenth of its longer side",
                     .range = FieldRange::finite(), .span = FieldInfo::Span::HEIGHTS);
   SO_CUDA_ADD_FIELD(exaggeration, (1), "Multiplies true elevations", .range = FieldRange::finite());
   SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");

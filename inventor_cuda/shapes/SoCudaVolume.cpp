@@ -113,19 +113,21 @@ std::unique_ptr<GlCopy> SoCudaVolume::makeGlCopy() const { return std::make_uniq
 
 void SoCudaVolume::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces() || !prepareRays()) return;
+  const std::shared_ptr<Bricks> bricks = body_->medium->bricks();
   Legend::show(action, body_->medium->legends());
   SoState* state = action.getState();
-  // Past here, a volume that is not due has been put off, and is sure to be met again.
-  if (SoCullElement::cullTest(state, boxAround(body_->values.layout))) return;
   drawAfterOpaqueShapes(state);
-  const unsigned flags = SoShapeStyleElement::get(state)->getFlags();
-  const bool isDue = shouldGLRender(&action);
-  if (!isDue && ((flags & (SoShapeStyleElement::BBOXCMPLX | SoShapeStyleElement::SHADOWMAP)) != 0 ||
-                 action.isRenderingTranspPaths()))
-    return;
-  drawable().drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
-    copy.draw(action, memo().context(), *body_->medium, body_->values.layout, lighting.getValue(), !isDue);
-  });
+  const bool isSeen = !SoCullElement::cullTest(state, boxAround(body_->values.layout));
+  const bool isDue = isSeen && shouldGLRender(&action);
+  const unsigned others = SoShapeStyleElement::BBOXCMPLX | SoShapeStyleElement::SHADOWMAP;
+  const bool isPutOff = isSeen && !isDue && (SoShapeStyleElement::get(state)->getFlags() & others) == 0 &&
+                        !action.isRenderingTranspPaths();
+  if (isDue || isPutOff) {
+    drawable().drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
+      copy.draw(action, memo().context(), *body_->medium, body_->values.layout, lighting.getValue(), isPutOff);
+    });
+  }
+  if (bricks && !isPutOff) bricks->expectNoPicture();
 }
 
 void SoCudaVolume::rayPick(SoRayPickAction* action) {
@@ -139,6 +141,7 @@ void SoCudaVolume::rayPick(SoRayPickAction* action) {
         body_->medium->placeSeen(stream, movedBy(toIndices, toDouble3(line.getPosition())),
                                  Basis<double>::of(toIndices) * toDouble3(line.getDirection()),
                                  [&](Double3 candidate) { return action->isBetweenPlanes(inObject(candidate)); });
+    if (body_->medium->bricks()) body_->medium->bricks()->expectNoPicture();
     if (!place) return;
     SoPickedPoint* point = action->addIntersection(inObject(*place));
     if (!point) return;

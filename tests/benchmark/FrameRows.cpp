@@ -7,6 +7,7 @@
 #include <inventor_cuda/SoCudaNoise.h>
 
 #include "interop/Buffer.h"
+#include "interop/gl/TriangleRate.h"
 #include "tests/benchmark/BareInterop.h"
 #include "tests/benchmark/BaselineKernels.h"
 #include "tests/benchmark/Frames.h"
@@ -158,6 +159,11 @@ std::string mountainsOf(int side) {
 }
 
 void addTriangleRows(Report& report) {
+  if (const std::string row = "A million small triangles, as OpenGL is timed"; report.wants(row)) {
+    const Frames frames;
+    requireUsableGl();
+    report.add(row, millisecondsPerMillionTriangles());
+  }
   for (const auto& [side, most] : {std::pair(3601, 4), std::pair(8192, 5)}) {
     if (const std::string row = concat("Terrain of ", side, "², turning"); report.wants(row)) {
       const TestScene scene(mountainsOf(side));

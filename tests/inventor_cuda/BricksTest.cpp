@@ -253,7 +253,7 @@ TEST_CASE("while streaming, frames go on though the disk does not answer, and a 
   const int openingsBefore = openings;
   // The edit cancels the reads that wait.
   scene.set("scaled.shift", "0.25");
-  std::jthread disk([] {
+  const std::jthread disk([] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     hangs = false;
   });

@@ -35,7 +35,7 @@ const std::string sun = "DirectionalLight { direction 0.5 0.3 -0.7 }";
 TEST_CASE("a terrain's patches give the picture of all its triangles") {
   const std::string plain = terrainOf(hills);
   const std::string checks =
-      "SoCudaCalculator { dimensions 32 32 1  expression [ \"x / 32\", \"y / 32\", \"0.5\", \"x / 40\" ] }";
+      R"(SoCudaCalculator { dimensions 32 32 1  expression [ "x / 32", "y / 32", "0.5", "x / 40" ] })";
   const std::string stripes = "Texture2 { image 2 2 3  0xff0000 0xffffff 0x00ff00 0x0000ff ";
   const std::string text = GENERATE_COPY(Catch::Generators::values<std::string>({
       overHills + sun + plain,
@@ -94,16 +94,30 @@ TEST_CASE("a terrain's outline is within a pixel of that of all its triangles, a
 }
 
 TEST_CASE("a terrain has no cracks, whole or from bricks") {
-  const std::string bricked = GENERATE("FALSE", "TRUE");
+  // The least budget makes neighbours differ by several levels.
+  const auto [bricked, mebibytes] =
+      GENERATE(table<const char*, std::size_t>({{"FALSE", 200}, {"TRUE", 200}, {"TRUE", 16}}));
   Canvas canvas(320, 240);
-  const MemoryLimit limit(200 << 20);
+  const MemoryLimit limit(mebibytes << 20);
+  const SoCuda::Streaming streaming;
   const TestScene scene(viewFrom("500 100 150", 0.5) + unlit +
                         terrainOf(hills + " + (sin(x / 40) * sin(y / 50) > 0.5) * sin(x * y) / 4", "1100 1030"));
   scene.set("terrain.bricked", bricked);
   for (const int height : {60, 150, 400}) {
     scene.set("camera.position", concat("551 200 ", height));
-    CHECK(canvas.draw(scene).countOf(black) == 0);
+    for (int frame = 0; frame < 8; ++frame) CHECK(canvas.draw(scene).countOf(black) == 0);
   }
+}
+
+TEST_CASE("the seams between a terrain's bricks hardly show, from below or at a cut") {
+  const std::string view = GENERATE(viewFrom("260 -40 -150", 2.2) + "DirectionalLight { direction 0.5 0.3 0.7 }",
+                                    viewFrom("260 -150 10", 1.55) + sun + "ClipPlane { plane 0 1 0 70 }");
+  Canvas canvas(320, 240);
+  const MemoryLimit limit(200 << 20);
+  const TestScene scene(view + terrainOf(hills, "520 400"));
+  const Picture whole = canvas.draw(scene);
+  scene.set("terrain.bricked", "TRUE");
+  CHECK(canvas.draw(scene).differencesFrom(whole, 25) < 320 * 240 / 200);
 }
 
 TEST_CASE("a terrain costs by the pixel, and not by the sample") {
@@ -115,7 +129,7 @@ TEST_CASE("a terrain costs by the pixel, and not by the sample") {
     inventor_cuda::Buffer memory;
     auto* const scale = memory.reserveFor<ValueScale>(stream.context(), 1);
     resolveScale(stream, {0, 1, false}, nullptr, 1, scale);
-    const inventor_cuda::ConstArrayView image = scene.get("data").getOutput().value();
+    const inventor_cuda::ConstArrayView image = scene.get("data").getOutput().value_or(inventor_cuda::ConstArrayView());
     inventor_cuda::Buffer work;
     PatchTree tree;
     tree.build(stream, {image, scale, image.layout.box(), image.layout.box()}, work);
@@ -125,7 +139,7 @@ TEST_CASE("a terrain costs by the pixel, and not by the sample") {
                          .width = 256,
                          .height = 256};
     std::vector<Patch> patches;
-    tree.choose(GridView(view), 0.5, 0, patches);
+    tree.choose(GridView(view), 0.5, {}, patches);
     return patches.size();
   };
   CHECK(patchesOf(1025, "x / 2000") == 1);
@@ -182,7 +196,7 @@ TEST_CASE("a terrain gives a callback all its triangles, from bricks too") {
       &count);
   action.apply(&scene.root());
   CHECK(count == 2 * 259 * 259);
-  CHECK(scene.get<SoCudaHeightField>("terrain").measure().value().triangleCount == count);
+  CHECK(scene.get<SoCudaHeightField>("terrain").measure().value_or(SoCudaMeshShape::Measures()).triangleCount == count);
 }
 
 TEST_CASE("a terrain follows its data and its state from frame to frame") {

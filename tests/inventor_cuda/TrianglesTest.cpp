@@ -1,3 +1,10 @@
+#include "interop/gl/Gl.h"
+
+#include <Inventor/actions/SoGLRenderAction.h>
+#include <Inventor/elements/SoGLCacheContextElement.h>
+#include <Inventor/misc/SoContextHandler.h>
+#include <Inventor/nodes/SoCube.h>
+
 #include "interop/Text.h"
 #include "tests/support/Catch.h"
 #include "tests/support/Ways.h"
@@ -142,4 +149,44 @@ TEST_CASE("a cloud is in the frame before anything that could tell") {
                         "Material { diffuseColor 1 0 0  transparency 0.5 } Translation { translation 0 0 2 }" + square),
                {255, 128, 128}));
   CHECK(middleOf("", "Annotation { BaseColor { rgb 1 0 0 }" + square + "}") == red);
+}
+
+TEST_CASE("a host's abort callback is asked as before, and an aborted frame leaves nothing behind") {
+  Canvas canvas;
+  const TestScene scene(
+      unitView + unlit + "Separator { Translation { translation 3 0 0 } SoCudaVolume { input " + blobs +
+      " } } Cube { width 0  height 0 } DrawStyle { pointSize 9 }"
+      "SoCudaPointCloud { vertices SoCudaMemset { dimensions 1 1 1  value [ 0.5, 0.5, 45 ] } } Info { }");
+  canvas.draw(TestScene(""));
+  struct Host {
+    SoGLRenderAction action{SbViewportRegion(640, 64)};
+    SoGLRenderAction::AbortCode atCube = SoGLRenderAction::ABORT;
+    int infos = 0;
+  } host;
+  host.action.setCacheContext(SoGLCacheContextElement::getUniqueCacheContext());
+  const auto ask = +[](void* closure) {
+    Host& own = *static_cast<Host*>(closure);
+    const SoNode& node = *own.action.getCurPathTail();
+    own.infos += node.getTypeId().getName() == "Info" ? 1 : 0;
+    return node.isOfType(SoCube::getClassTypeId()) ? own.atCube : SoGLRenderAction::CONTINUE;
+  };
+  host.action.setAbortCallback(ask, &host);
+  const auto middle = [&] {
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    host.action.apply(&scene.root());
+    std::array<GLubyte, 4> pixel{};
+    glReadPixels(32, 32, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel.data());
+    return Rgb{pixel[0], pixel[1], pixel[2]};
+  };
+  CHECK(middle() == black);
+  host.atCube = SoGLRenderAction::CONTINUE;
+  // The volume is now culled, with no change in the scene.
+  host.action.setViewportRegion(SbViewportRegion(64, 64));
+  CHECK(middle() == white);
+  CHECK(host.infos == 1);
+  SoGLRenderAction::SoGLRenderAbortCB* callback = nullptr;
+  void* closure = nullptr;
+  host.action.getAbortCallback(callback, closure);
+  CHECK(callback == ask);
+  SoContextHandler::destructingContext(host.action.getCacheContext());
 }

@@ -93,6 +93,13 @@ const ArrayFacts* ArrayStudy::factsOf(const SoCudaNode* array) const {
   return facts_ && facts_->id == idOf(array) ? &*facts_ : nullptr;
 }
 
+std::string ArrayStudy::remarkOn(const inventor_cuda::Layout& layout, bool isCoarse, const Question& question) {
+  if (isCoarse) return "The statistics and the histogram are of a coarse level.";
+  if (isComplex(layout.type)) return "The mean is of real parts; min, max and the histogram are of magnitudes.";
+  if (!question.component) return "";
+  return question.isChannel ? "The histogram is of this channel." : "The histogram is of z.";
+}
+
 ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   ArrayFacts facts{idOf(&array), labelOf(array)};
   const std::optional<inventor_cuda::Layout> layout = layoutOf(array);
@@ -105,11 +112,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   }
   facts.layout = *layout;
   facts.statistics = *statistics;
-  if (question.component)
-    facts.remark = question.isChannel ? "The histogram is of this channel." : "The histogram is of z.";
-  if (isComplex(layout->type))
-    facts.remark = "The mean is of real parts; min, max and the histogram are of magnitudes.";
-  if (overview.isCoarse()) facts.remark = "The statistics and the histogram are of a coarse level.";
+  facts.remark = remarkOn(*layout, overview.isCoarse(), question);
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
   if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&array)) studyLevels(*threshold, overview.isCoarse(), facts);
   auto* file = dynamic_cast<SoCudaFile*>(&array);

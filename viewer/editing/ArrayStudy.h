@@ -38,6 +38,7 @@ class ArrayStudy {
     bool operator==(const Question&) const = default;
   };
 
+  static std::string remarkOn(const inventor_cuda::Layout& layout, bool isCoarse, const Question& question);
   ArrayFacts study(SoCudaNode& array, const Question& question);
   void countOnDevice(SoCudaNode& array, ArrayFacts& facts);
 

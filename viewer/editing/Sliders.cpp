@@ -2,6 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoSFEnum.h>
+#include <Inventor/fields/SoSFFloat.h>
 #include <inventor_cuda/FieldInfo.h>
 
 #include <algorithm>
@@ -75,7 +76,11 @@ void suitToArray(FieldView& field, Span span, const SoFieldContainer& object, co
     const Layout image = layout.asImage();
     const double side = std::max(image.spacing(0) * static_cast<double>(image.dimensions[0] - 1),
                                  image.spacing(1) * static_cast<double>(image.dimensions[1] - 1));
-    offer({0, side / 2}, side / 10);
+    const auto* exaggeration = dynamic_cast<const SoSFFloat*>(object.getField("exaggeration"));
+    const bool isTrue = exaggeration && (!exaggeration->isDefault() ||
+                                         (image.description.world.isMap() && !image.description.isSpectrum));
+    const double now = isTrue ? exaggeration->getValue() * (array.statistics.max - array.statistics.min) : side / 10;
+    offer({0, isTrue ? 5 * now : side / 2}, now);
   }
 }
 

@@ -50,7 +50,8 @@ class Stage {
   /// isEmpty() as of the last draw(), without a traversal.
   bool wasEmpty() const { return wasEmpty_; }
 
-  /// Makes volumes coarser if full frames are too slow to follow a hand. That lasts until it is called with false.
+  /// Makes volumes and terrain coarser if full frames are too slow to follow a hand. That lasts until it is called with
+  /// false.
   void setHurried(bool isHurried);
   /// Whether that has made the pictures coarser.
   bool isHurried() const;

@@ -64,6 +64,19 @@ struct Block {
   Box box;
 };
 
+/// An eighth of each, without NaN. Only floats get weights.
+template <class Part, class Real>
+void addRows(const std::array<const Part*, 4>& rows, std::int64_t length, Real* sums, Real* weights) {
+  constexpr bool mayBeNan = std::is_floating_point_v<Part>;
+  for (std::int64_t index = 0; index < length; ++index) {
+    const auto valueOf = [&](int one) { return static_cast<Real>(rows[one][index]); };
+    const auto isNan = [&](int one) { return mayBeNan && std::isnan(valueOf(one)); };
+    const auto share = [&](int one) { return isNan(one) ? 0 : valueOf(one) / 8; };
+    sums[index] = (share(0) + share(1)) + (share(2) + share(3));
+    if (mayBeNan) weights[index] = static_cast<Real>(4 - isNan(0) - isNan(1) - isNan(2) - isNan(3)) / 8;
+  }
+}
+
 /// Gives what algorithms::shrink() would, for factors of 1 and 2 alone, and quickly enough for a save.
 template <class Part>
 void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int parts, const Box& coarse, Part* result) {
@@ -86,13 +99,7 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
     const std::int64_t z = (coarse.origin[2] + row / coarse.size[1]) * factor[2];
     const std::array rows{rowAt(y, z), rowAt(second(1, y), z), rowAt(y, second(2, z)),
                           rowAt(second(1, y), second(2, z))};
-    for (std::int64_t index = 0; index < width * parts; ++index) {
-      const auto valueOf = [&](int one) { return static_cast<Real>(rows[one][index]); };
-      const auto isNan = [&](int one) { return mayBeNan && std::isnan(valueOf(one)); };
-      const auto share = [&](int one) { return isNan(one) ? 0 : valueOf(one) / 8; };
-      sums[index] = (share(0) + share(1)) + (share(2) + share(3));
-      if (mayBeNan) weights[index] = static_cast<Real>(4 - isNan(0) - isNan(1) - isNan(2) - isNan(3)) / 8;
-    }
+    addRows(rows, width * parts, sums, weights);
     const auto put = [&](std::int64_t first, std::int64_t other) {
       const Real mean = (sums[first] + sums[other]) / (mayBeNan ? weights[first] + weights[other] : 1);
       *result++ = static_cast<Part>(std::is_integral_v<Part> ? mean + std::copysign(Real{0.5}, mean) : mean);

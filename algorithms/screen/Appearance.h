@@ -6,7 +6,7 @@
 namespace inventor_cuda::algorithms {
 
 /// A surface's material and lights, as OpenGL has them. Places and directions are in eye space.
-struct Look {
+struct Appearance {
   struct Lamp {
     int index;  ///< OpenGL's.
     bool isLocal;
