@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "algorithms/bricks/BrickCopy.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/core/Words.h"
@@ -32,6 +34,18 @@ struct VisitBrick {
     sampleBytes % 2 == 0 ? visit<std::uint16_t>(x, y, z) : visit<std::uint8_t>(x, y, z);
   }
 
+  /// On the CPU: all that lies within the source is one call of the C library.
+  void visitRow(std::int64_t y, std::int64_t z, std::int64_t length) const {
+    const std::int64_t first = clamped<std::int64_t>(-origin[0], 0, length - 1);
+    const std::int64_t end = clamped(size[0] - origin[0], first + 1, length);
+    for (std::int64_t x = 0; x < length; x = x == first ? end : x + 1) (*this)(x, y, z);
+    const auto* const row = static_cast<const char*>(source) + sampleAt(first, y, z) * sampleBytes;
+    const std::size_t bytes = (end - first) * sampleBytes;
+    const std::int64_t target = ((place[2] + z) * room[1] + place[1] + y) * room[0] + place[0] + first;
+    if (destination) std::memcpy(static_cast<char*>(destination) + target * sampleBytes, row, bytes);
+    if (varies && std::memcmp(row, row + sampleBytes, bytes - sampleBytes) != 0) *varies = 1;
+  }
+
   const void* source;
   Dimensions size;
   int sampleBytes;
@@ -42,19 +56,25 @@ struct VisitBrick {
   Dimensions place{};
 };
 
+void visitBrick(Stream stream, const Dimensions& size, const VisitBrick& visit) {
+  if (!stream.isHost()) return forEach(stream, size, visit);
+  for (std::int64_t row = 0; row < size[1] * size[2] && !(visit.varies && *visit.varies != 0); ++row)
+    visit.visitRow(row % size[1], row / size[1], size[0]);
+}
+
 }  // namespace
 
 void copyBrick(Stream stream, const ConstArrayView& source, const Box& box, const ArrayView& destination,
                const Dimensions& place) {
-  forEach(stream, box.size,
-          VisitBrick{source.data, source.layout.dimensions, static_cast<int>(source.layout.sampleBytes()), box.origin,
-                     nullptr, destination.data, destination.layout.dimensions, place});
+  visitBrick(stream, box.size,
+             VisitBrick{source.data, source.layout.dimensions, static_cast<int>(source.layout.sampleBytes()),
+                        box.origin, nullptr, destination.data, destination.layout.dimensions, place});
 }
 
 void findIfVaries(Stream stream, const ConstArrayView& source, const Box& box, std::uint32_t* varies) {
-  forEach(stream, box.size,
-          VisitBrick{source.data, source.layout.dimensions, static_cast<int>(source.layout.sampleBytes()), box.origin,
-                     varies});
+  visitBrick(stream, box.size,
+             VisitBrick{source.data, source.layout.dimensions, static_cast<int>(source.layout.sampleBytes()),
+                        box.origin, varies});
 }
 
 }  // namespace inventor_cuda::algorithms

@@ -6,11 +6,12 @@
 namespace inventor_cuda::algorithms {
 
 /// The bricks of one level.
-struct PageLevel {
+struct alignas(16) PageLevel {
   Float3 perStride;
+  std::uint32_t firstEntry;
   Int3 first;
   Int3 count;
-  std::uint32_t firstEntry;
+  Float3 extent;  ///< Of a brick without its apron, in samples of the full size.
 };
 
 /// Takes places among an array's samples to those of one brick in an atlas.
@@ -19,15 +20,11 @@ struct Page {
 
   Float3 scale;
   Float3 shift;
-  /// The walls of the brick that was asked for. Those at the array's sides are infinite.
-  Float3 low;
-  Float3 high;
-  int level;
 };
 
 /// Tells where the bricks of an array's pyramid lie in an atlas, and notes which ones a picture asks for. A brick has
 /// its own samples and an apron of its neighbours', so that it can be read near its walls with no seam.
-struct PageTable {
+struct alignas(16) PageTable {
   static constexpr int mostLevels = 40;
   static constexpr std::uint32_t mostAsked = 1 << 18;
   /// An entry has this, and ten bits for each index of its slot, or is 0.
@@ -44,42 +41,33 @@ struct PageTable {
     return clamped(level + lift, finest, count - 1);
   }
 
+  /// The one of a level that holds a place, counted from the level's first.
+  PORTABLE Int3 brickAt(Float3 place, const PageLevel& grid) const {
+    const auto along = [](float brick, int first, int bricks) {
+      return clamped(static_cast<int>(clamped(brick, 0.0F, 0x1p30F)) - first, 0, bricks - 1);
+    };
+    const Float3 exact = (place + Float3{0.5F, 0.5F, 0.5F}) * perOwn * grid.perStride;
+    return {along(exact.x, grid.first.x, grid.count.x), along(exact.y, grid.first.y, grid.count.y),
+            along(exact.z, grid.first.z, grid.count.z)};
+  }
+
+  static PORTABLE std::uint32_t entryOf(Int3 brick, const PageLevel& grid) {
+    return grid.firstEntry + (brick.z * grid.count.y + brick.y) * grid.count.x + brick.x;
+  }
+
+  PORTABLE Page pageOf(Int3 brick, const PageLevel& grid, std::uint32_t slot) const {
+    const Float3 origin = Vector3<std::uint32_t>{slot & 1023, slot >> 10 & 1023, slot >> 20 & 1023}.as<float>() * side;
+    const Float3 corner = (brick + grid.first).as<float>() * own;
+    return {grid.perStride, origin - corner + (side - own + grid.perStride - Float3{1, 1, 1}) * 0.5F};
+  }
+
   /// Gives a coarser brick if that of the level is missing. The last level is always there.
   PORTABLE Page find(Float3 place, int level, bool asks) const {
-    const Float3 half{0.5F, 0.5F, 0.5F};
-    const Float3 inBricks = (place + half) * perOwn;
-    Page page{};
-    for (bool isAsked = true;; isAsked = false, ++level) {
-      const PageLevel& grid = levels[level];
-      const auto along = [&](float brick, int first, int bricks) {
-        return static_cast<int>(clamped(brick - static_cast<float>(first), 0.0F, static_cast<float>(bricks - 1)));
-      };
-      const Float3 exact = inBricks * grid.perStride;
-      const Int3 brick{along(exact.x, grid.first.x, grid.count.x), along(exact.y, grid.first.y, grid.count.y),
-                       along(exact.z, grid.first.z, grid.count.z)};
-      const Float3 corner = (brick + grid.first).as<float>() * own;
-      const std::uint32_t entry = grid.firstEntry + (brick.z * grid.count.y + brick.y) * grid.count.x + brick.x;
-      if (isAsked) {
-        const auto wall = [](bool isSide, float side, float index, float perStride) {
-          return isSide ? side : index / perStride - 0.5F;
-        };
-        const Float3 end = corner + own;
-        page.low = {wall(brick.x == 0, -INFINITY, corner.x, grid.perStride.x),
-                    wall(brick.y == 0, -INFINITY, corner.y, grid.perStride.y),
-                    wall(brick.z == 0, -INFINITY, corner.z, grid.perStride.z)};
-        page.high = {wall(brick.x + 1 == grid.count.x, INFINITY, end.x, grid.perStride.x),
-                     wall(brick.y + 1 == grid.count.y, INFINITY, end.y, grid.perStride.y),
-                     wall(brick.z + 1 == grid.count.z, INFINITY, end.z, grid.perStride.z)};
-        if (asks) ask(entry);
-      }
-      const std::uint32_t slot = entries[entry];
-      if (slot == 0 && level + 1 < count) continue;
-      const Float3 origin =
-          Vector3<std::uint32_t>{slot & 1023, slot >> 10 & 1023, slot >> 20 & 1023}.as<float>() * side;
-      page.level = level;
-      page.scale = grid.perStride;
-      page.shift = origin + (side - own) * 0.5F - corner + grid.perStride * 0.5F - half;
-      return page;
+    for (;; asks = false, ++level) {
+      const Int3 brick = brickAt(place, levels[level]);
+      const std::uint32_t entry = entryOf(brick, levels[level]);
+      if (asks) ask(entry);
+      if (entries[entry] != 0 || level + 1 == count) return pageOf(brick, levels[level], entries[entry]);
     }
   }
 
@@ -93,13 +81,13 @@ struct PageTable {
   int count;
   int finest;  ///< The first that can be computed.
   int lift;    ///< So many levels coarser than the view needs, since no more fits.
+  std::uint32_t stamp;
   Float3 side;
   Float3 own;  ///< The side without the apron.
   Float3 perOwn;
   const std::uint32_t* entries;
   std::uint32_t* stamps;  ///< Of the last picture that asked for each entry.
-  std::uint32_t stamp;
-  std::uint32_t* asked;  ///< Their count, and then the entries.
+  std::uint32_t* asked;   ///< Their count, and then the entries.
 };
 
 }  // namespace inventor_cuda::algorithms

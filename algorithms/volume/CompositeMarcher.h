@@ -156,7 +156,7 @@ class CompositeMarcher {
     const VolumeRays& rays = gridOf(0);
     const RayInBrick brick = rays.brickAt({rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_}, distance_);
     passages_[0].ray = brick.ray;
-    passages_[0].speed = rays.step / brick.ray.step;
+    passages_[0].speed = quickQuotient(rays.step, brick.ray.step);
     setStep(brick.ray.step);
     turnsAt_ = brick.turnsAt;
     slopes_ = brick.slopes;

@@ -54,25 +54,34 @@ struct VolumeRays {
     const PageTable& pages = *volume.pages;
     // Neighbours go to a coarser level at different distances, which hides the change.
     const float pixel = pixelSize.heightOf(whole.at(distance)) * (1 - 0.2F * whole.phase);
-    const auto along = [](float low, float high, float from, float slope) {
-      return slope == 0 ? INFINITY : ((slope > 0 ? high : low) - from) / slope;
-    };
     float turnsAt = INFINITY;
     // A coarser brick that stands in gets its own steps.
-    for (int level = pages.levelFor(spacing, pixel), wanted = level;;) {
-      const float own = step / lengthOf(whole.direction * pages.levels[level].perStride);
+    NO_UNROLL
+    for (int wanted = pages.levelFor(spacing, pixel), level = wanted;; ++level) {
+      const PageLevel grid = pages.levels[level];
+      const Float3 direction = whole.direction * grid.perStride;
+      const float own = quickQuotient(step, lengthOf(direction));
       const float halfBatch = stepsPerBatch / 2.0F * own;
-      const Page page = pages.find(whole.at(distance + halfBatch), level, level == wanted);
-      const float exit = lesserOf(along(page.low.x, page.high.x, whole.start.x, whole.direction.x),
-                                  lesserOf(along(page.low.y, page.high.y, whole.start.y, whole.direction.y),
-                                           along(page.low.z, page.high.z, whole.start.z, whole.direction.z)));
-      turnsAt = lesserOf(turnsAt, exit - halfBatch);
-      if (page.level == level) {
-        return {{page.inAtlas(whole.start), whole.direction * page.scale, own, whole.phase},
-                turnsAt,
-                page.scale * (1 / greaterOf(page.scale.x, greaterOf(page.scale.y, page.scale.z)))};
-      }
-      level = page.level;
+      const Int3 brick = pages.brickAt(whole.at(distance + halfBatch), grid);
+      const std::uint32_t entry = PageTable::entryOf(brick, grid);
+      const std::uint32_t slot = pages.entries[entry];
+      if (level == wanted) pages.ask(entry);
+      // The array's sides are no walls.
+      const auto exitAlong = [](int index, int first, int count, float extent, float from, float slope) {
+        const int wall = index + (slope > 0 ? 1 : 0);
+        const float exit = quickQuotient(static_cast<float>(wall + first) * extent - 0.5F - from, slope);
+        return slope == 0 || wall == 0 || wall == count ? INFINITY : exit;
+      };
+      const float exit = quickLesser(
+          exitAlong(brick.x, grid.first.x, grid.count.x, grid.extent.x, whole.start.x, whole.direction.x),
+          quickLesser(exitAlong(brick.y, grid.first.y, grid.count.y, grid.extent.y, whole.start.y, whole.direction.y),
+                      exitAlong(brick.z, grid.first.z, grid.count.z, grid.extent.z, whole.start.z, whole.direction.z)));
+      turnsAt = quickLesser(turnsAt, exit - halfBatch);
+      if (slot == 0 && level + 1 < pages.count) continue;
+      const auto [x, y, z] = grid.perStride;
+      return {{pages.pageOf(brick, grid, slot).inAtlas(whole.start), direction, own, whole.phase},
+              turnsAt,
+              grid.perStride * quickQuotient(1, quickGreater(x, quickGreater(y, z)))};
     }
   }
 

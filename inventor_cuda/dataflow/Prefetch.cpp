@@ -8,7 +8,7 @@
 namespace inventor_cuda::dataflow {
 
 std::size_t Prefetch::mostBytesFor(Context& context) {
-  return context.isHost() ? std::bit_floor(std::min<std::size_t>(Budget::of(context).bytes / 16, 32 << 20)) : 64 << 20;
+  return context.isHost() ? std::bit_floor(std::min<std::size_t>(Budget::of(context).bytes / 16, 32 << 20)) : 128 << 20;
 }
 
 void Prefetch::start(StepPtr step, const Box& box) {

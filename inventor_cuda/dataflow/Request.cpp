@@ -402,7 +402,7 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   }
   const std::array ends{step.context->makeEvent(false), step.context->makeEvent(false)};
   inventor_cuda::forEachPart(box, tiling.size, [&](const Box& tile) {
-    setProgress(static_cast<double>(index) / static_cast<double>(count));
+    if (count > 1) setProgress(static_cast<double>(index) / static_cast<double>(count));
     // The host reads for one tile while the device computes the one before. Further ahead it could not stop in time.
     if (index > 1) ends[index % 2]->holdUp(hostContext()->stream());
     execute(Plan(graph_, step, tile), &parts, [&](const Part& part) { visit(part, index, count); });

@@ -71,13 +71,13 @@ Dimensions Bricks::ownSide() const {
 Bricks::Brick Bricks::brickOf(Entry entry) const {
   int level = table_.count - 1;
   while (table_.levels[level].firstEntry > entry) --level;
-  const auto& [perStride, first, count, firstEntry] = table_.levels[level];
+  const auto& [perStride, firstEntry, first, count, extent] = table_.levels[level];
   const auto place = static_cast<int>(entry - firstEntry);
   return {level, {first.x + place % count.x, first.y + place / count.x % count.y, first.z + place / count.x / count.y}};
 }
 
 Bricks::Entry Bricks::entryOf(const Brick& brick) const {
-  const auto& [perStride, first, count, firstEntry] = table_.levels[brick.level];
+  const auto& [perStride, firstEntry, first, count, extent] = table_.levels[brick.level];
   return firstEntry + offsetIn({{first.x, first.y, first.z}, {count.x, count.y, count.z}}, brick.index);
 }
 
@@ -137,9 +137,10 @@ void Bricks::layOutLevels() {
     const Box bricks = bricksIn(form_.region, ownSide(), levels_[level].stride);
     const algorithms::Float3 stride = toVector<float>(levels_[level].stride);
     table_.levels.at(level) = {{1 / stride.x, 1 / stride.y, 1 / stride.z},
+                               entryCount_,
                                toVector<int>(bricks.origin),
                                toVector<int>(bricks.size),
-                               entryCount_};
+                               stride * toVector<float>(ownSide())};
     entryCount_ += bricks.sampleCount();
   }
   table_.side = toVector<float>(form_.side);
@@ -273,7 +274,8 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
 }
 
 void Bricks::beginPicture() {
-  askedByHost_.clear();
+  requests_.clear();
+  requestCount_ = 0;
   if (!form_.isAskedByHost && std::exchange(sentLevels_, std::nullopt) != std::pair(table_.lift, table_.finest))
     sendTable();
 }
@@ -285,23 +287,22 @@ void Bricks::sendTable() {
   stream.upload(tableMemory_.data(), &table_, sizeof(table_));
 }
 
-bool Bricks::endPicture() {
+void Bricks::collectRequests() {
   const Stream stream = context().stream();
-  auto count = static_cast<std::uint32_t>(askedByHost_.size());
-  asked_ = askedByHost_;
-  if (!form_.isAskedByHost) {
-    stream.download(&count, table_.asked, sizeof(count));
-    asked_.resize(std::min(count, PageTable::mostAsked));
-    stream.download(asked_.data(), table_.asked + 1, asked_.size() * sizeof(Entry));
-    // Before the next picture it would cost two more changes between OpenGL and CUDA.
-    sendTable();
-    sentLevels_ = {table_.lift, table_.finest};
-  }
+  stream.download(&requestCount_, table_.asked, sizeof(requestCount_));
+  requests_.resize(std::min(requestCount_, PageTable::mostAsked));
+  stream.download(requests_.data(), table_.asked + 1, requests_.size() * sizeof(Entry));
+  sendTable();
+  sentLevels_ = {table_.lift, table_.finest};
+}
+
+bool Bricks::endPicture() {
+  asked_ = requests_;
   if (asked_.empty()) return true;
   const bool isPreview = levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
   streaming.showsPreview |= isPreview;
   const int lift = table_.lift;
-  count > PageTable::mostAsked ? coarsen(count) : plan();
+  requestCount_ > PageTable::mostAsked ? coarsen(requestCount_) : plan();
   const auto isMissing = [&](Entry entry) { return !residents_.contains(entry); };
   if (table_.lift != lift || std::ranges::any_of(asked_, isMissing)) return false;
 
@@ -391,7 +392,9 @@ std::int64_t Bricks::groupSideAt(int level) {
     }
     std::size_t bytes = 0;
     for (const dataflow::Request::FileBox& read : dataflow::Request().fileBoxesFor(step, box)) bytes += read.bytes;
-    if (box.sampleCount() <= mostSamples && bytes < dataflow::Prefetch::mostBytesFor(context())) break;
+    if (box.sampleCount() <= mostSamples &&
+        bytes < std::min<std::size_t>(dataflow::Prefetch::mostBytesFor(context()), 64 << 20))
+      break;
   }
   return side;
 }

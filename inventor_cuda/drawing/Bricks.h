@@ -69,6 +69,10 @@ class Bricks {
   /// could be read in a few milliseconds.
   static void drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::function<void()>& draw);
 
+  /// `draw` calls this after its kernels, within their hand-over. Later it would cost two more changes between OpenGL
+  /// and CUDA.
+  void collectRequests();
+
   const algorithms::PageTable* pages() const { return static_cast<const algorithms::PageTable*>(tableMemory_.data()); }
   std::size_t bytes() const { return atlasBytes_; }
 
@@ -83,7 +87,7 @@ class Bricks {
   bool has(const Brick& brick) const { return residents_.contains(entryOf(brick)); }
   /// In the atlas, which has it.
   Dimensions placeOf(const Brick& brick) const { return placeOf(residents_.at(entryOf(brick)).slot); }
-  void ask(const Brick& brick) { askedByHost_.push_back(entryOf(brick)); }
+  void ask(const Brick& brick) { requests_.push_back(entryOf(brick)); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -153,7 +157,8 @@ class Bricks {
   std::map<std::string, std::uint32_t> sharedSlots_;  ///< By the bytes of their one sample.
 
   std::vector<Entry> asked_;
-  std::vector<Entry> askedByHost_;
+  std::vector<Entry> requests_;  ///< Of the picture that is being drawn.
+  std::uint32_t requestCount_ = 0;
   std::uint64_t clock_ = 0;
   std::size_t usedSlots_ = 0;
   /// A view that takes no more slots than this may try a finer level.

@@ -17,6 +17,15 @@ float slopeFor(const Layout& layout, const SoCudaColorMap* map, RayMode mode) {
   return hasSlope ? std::min(16 / static_cast<float>(std::ranges::max(layout.dimensions)), 1.0F) : 0;
 }
 
+/// Larger ones lose less to their aprons, and a warp seldom waits for a ray that changes bricks. But more of what is
+/// hidden is read, and a small budget would hold too few.
+std::int64_t brickSideFor(const dataflow::Step& step) {
+  const std::size_t budget = Budget::of(*step.context).bytes;
+  if (step.context->isHost() || budget < std::size_t{4} << 30) return budget >= 256 << 20 ? 64 : 32;
+  const bool isSmall = step.layout.byteCount() <= budget / 8 && step.layout.sampleBytes() <= 4;
+  return (isSmall ? 256 : 128) + 2 * rayApron;
+}
+
 /// A projection of colours is that of each.
 std::vector<ColorRamp> primariesFor(const Layout& layout, const SoCudaColorMap* map) {
   if (layout.components < 3) return {{map}};
@@ -41,8 +50,7 @@ void Medium::update(Array& values, const Settings& settings) {
 }
 
 void Medium::follow(const dataflow::StepPtr& step, void* owner) {
-  // Larger ones lose less to their aprons, but a small budget would hold too few.
-  const std::int64_t side = Budget::of(*step->context).bytes >= 256 << 20 ? 64 : 32;
+  const std::int64_t side = brickSideFor(*step);
   Bricks::Form form{.apron = {rayApron, rayApron, rayApron},
                     .region = step->layout.box(),
                     .mostSamples = std::int64_t{1} << (step->context->isHost() ? 29 : 31),

@@ -13,7 +13,6 @@
 #include <unordered_map>
 
 #include "interop/gl/DisplayListPause.h"
-#include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {
 namespace {
@@ -139,7 +138,7 @@ void showPostponed(const void* spared) {
   SoGLRenderAction& action = *currentWait.action;
   const Postponed work = stopWaiting();
   const DisplayListPause pause(action.getState()->isCacheOpen());
-  succeeds("InventorCuda", [&] { work.show(action); });
+  work.show(action);
 }
 
 SoGLRenderAction::SoGLRenderAbortCB* abortCallbackOf(const SoGLRenderAction& action) {

@@ -11,7 +11,7 @@ namespace inventor_cuda {
 
 struct Postponed {
   const void* owner = nullptr;
-  std::function<void(SoGLRenderAction&)> show;
+  std::function<void(SoGLRenderAction&)> show;  ///< It throws nothing.
   /// Whether transparent shapes are sure to come.
   std::function<bool(SoGLRenderAction&)> hasTransparentPass;
 };

@@ -3,6 +3,7 @@
 #include "interop/gl/Gl.h"
 
 #include "interop/DeviceScope.h"
+#include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/drawing/Postponing.h"
 #include "inventor_cuda/drawing/View.h"
@@ -69,7 +70,7 @@ void Screen::drawFragments(SoGLRenderAction& action, int samples, bool isOpaque,
   isWaiting = true;
   if (!mayWait) return handOver({}, [&](ScreenLayer& own) { own.showFragments(isOpaque); });
   const auto hasVolumes = [this](SoGLRenderAction& now) { return volumes_.expectsPass(now); };
-  if (!postpone(action, {this, std::bind_front(&Screen::showWaiting, shared_from_this()), hasVolumes}))
+  if (!postpone(action, {this, std::bind_front(&Screen::showLater, shared_from_this()), hasVolumes}))
     showWaiting(action);
 }
 
@@ -79,6 +80,17 @@ void Screen::showWaiting(SoGLRenderAction& action) {
   handOver(action.isRenderingTranspPaths() && isSameView ? volumes_.foresee(action, viewportOfWaiting_, rays_.size())
                                                          : std::vector<VolumeQueue::Cast>(),
            showOpaquely);
+}
+
+void Screen::showLater(SoGLRenderAction& action) {
+  try {
+    showWaiting(action);
+    lastFailure_.clear();
+  } catch (const std::exception& error) {
+    if (StopCheck()() || std::exchange(lastFailure_, error.what()) == error.what()) return;
+    context_->isLost() ? postLostDevice("InventorCuda", explainLostDevice(error))
+                       : postError("InventorCuda", errorOf(error).detail());
+  }
 }
 
 void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
@@ -101,6 +113,7 @@ void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
         if (hasDepths) limitDepths(stream, one->fragments, own.region, layer);
       }
       castRays(stream, own.volumes, own.region, layer, hasDepths);
+      for (const std::shared_ptr<Bricks>& bricks : own.bricks) bricks->collectRequests();
     };
     writes.push_back({&rays.layer.pixels(), context_.get(), cast, hasDepths});
   }

@@ -45,6 +45,8 @@ class Screen : public std::enable_shared_from_this<Screen> {
   /// Shows the fragments that wait, and casts rays into the first layers.
   void handOver(const std::vector<VolumeQueue::Cast>& casts, const std::function<void(ScreenLayer&)>& showFragments);
   void showWaiting(SoGLRenderAction& action);
+  /// The same where no shape is there to take the blame.
+  void showLater(SoGLRenderAction& action);
 
   GlScene* scene_;
   std::shared_ptr<Context> context_;
@@ -54,6 +56,7 @@ class Screen : public std::enable_shared_from_this<Screen> {
   std::array<int, 4> viewportOfWaiting_{};
   std::array<RayLayer, 4> rays_;
   VolumeQueue volumes_;
+  std::string lastFailure_;
 };
 
 }  // namespace inventor_cuda

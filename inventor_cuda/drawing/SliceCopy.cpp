@@ -53,6 +53,7 @@ void SliceCopy::paintFromBricks(SoGLRenderAction& action, const algorithms::View
     GlWrite write{&texture_, &memo_->context(), [&](Stream stream, Destination destination) {
                     picture.cut.paint(stream, large.atlas(), large.bricks()->pages(), view, picture.colors,
                                       destination);
+                    large.bricks()->collectRequests();
                   }};
     GlScene::of(action).fill({&write, 1});
   });

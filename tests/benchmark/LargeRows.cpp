@@ -46,6 +46,10 @@ void addFittingVolume(Report& report, const std::string& row) {
   report.add(row, timeOfTurn(), {"Drawn whole", whole, 1.3});
   report.addCount(row + ", its greatest difference", "grey values", difference, 2);
   report.addCount(row + ", differences beyond 2", "values", beyond, 0);
+  SoCuda::setMemoryLimit(std::size_t{3} << 30);
+  scene.set("volume.bricked", "TRUE");
+  report.add(row + ", in the smaller bricks of 3 GiB", timeOfTurn(), {"Drawn whole", whole});
+  SoCuda::setMemoryLimit(0);
 }
 
 void addDenseVolume(Report& report, const std::string& row) {

@@ -40,7 +40,7 @@ def write_level(folder: Path, stride: int, centres: Any) -> None:
 
 def write_pyramid(store: Path) -> None:
     store.mkdir()
-    centres = np.random.default_rng(1).integers(RADIUS, SIDE - RADIUS, (8, 3))
+    centres = np.random.default_rng(1).integers(RADIUS, SIDE - RADIUS, (4, 3))
     datasets = []
     for level in range(LEVELS):
         write_level(store / str(level), 2**level, centres)

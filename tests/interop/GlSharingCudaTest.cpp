@@ -72,9 +72,12 @@ TEST_CASE("volumes and clouds are the CPU's, and stay so when the driver refuses
   const Fault fault = GENERATE(Fault::REGISTER, Fault::MAP);
   Canvas canvas;
   Messages messages;
-  if (fault == Fault::MAP) canvas.draw(scene);
+  const TestScene cloud(viewedOn("CUDA"));
+  cloud.root().removeChild(5);
+  if (fault == Fault::MAP) canvas.draw(cloud);
   // A MAP fault strikes as the cloud's pixels are mapped for the next frame, which costs nothing but a second try.
   armedFault = fault;
+  if (fault == Fault::MAP) canvas.draw(cloud);
   for (int frame = 0; frame < 3; ++frame) CHECK(canvas.draw(scene).differencesFrom(expected) == 0);
   CHECK(messages.takeAll().size() == (fault == Fault::MAP ? 0 : 1));
   if (fault == Fault::REGISTER) return;

@@ -61,6 +61,8 @@ TEST_CASE("a picture from bricks at the full level is that of the whole") {
            values + haze}));
   CAPTURE(shape);
   Canvas canvas(240, 180);
+  // With more, a GPU would take one brick.
+  const MemoryLimit limit(1 << 30);
   const std::size_t brace = shape.rfind("SoCudaVolume");
   const TestScene scene(besideWaves + shape.substr(0, brace) + "DEF shape " + shape.substr(brace) + " }");
   const Picture whole = canvas.draw(scene);
@@ -71,8 +73,8 @@ TEST_CASE("a picture from bricks at the full level is that of the whole") {
     canvas.draw(scene);
     CHECK(SoCuda::Streaming::isUnfinished());
   }
-  // Rounding moves a few steps across the rim of a hole or a label.
-  CHECK(canvas.draw(scene).differencesFrom(whole, 2) <= 20);
+  // Rounding moves a few steps across the rim of a hole or a label, where a GPU's weights have eight bits.
+  CHECK(canvas.draw(scene).differencesFrom(whole, 2) <= (shape.find("Label") != std::string::npos ? 200 : 20));
 }
 
 TEST_CASE("a slice from bricks is that of the whole") {
@@ -133,6 +135,7 @@ TEST_CASE("a view that needs more bricks than fit gets a coarser level, and the 
 
 TEST_CASE("filters run on a coarse level and say so, and labels come from the full data") {
   Canvas canvas(32, 32);
+  const MemoryLimit limit(1 << 30);
   const std::string stripes = computed("x % 4 == 1", "256 256 8");
   const std::string shape = "SoCudaVolume { bricked TRUE  colorMap SoCudaColorMap { range 0 1  opacity 1 } input ";
   const TestScene blurred(cameraAbove(128, 128, 256) + shape + "SoCudaGaussian { sigma 8 8 8  input " + stripes +
@@ -167,6 +170,7 @@ TEST_CASE("labels are not averaged, whether a colour map or a later node says wh
                                           "input SoCudaConvert { meaning LABELS  type UINT8  input " + stripes + " }");
   CAPTURE(shape, input);
   Canvas canvas(32, 32);
+  const MemoryLimit limit(1 << 30);
   const TestScene scene(cameraAbove(128, 128, 256) + shape + " bricked TRUE " + input + " }");
   const auto coarse = sharpened(canvas, scene).at(0.5, 0.5);
   scene.set("camera.height", "2");

@@ -54,14 +54,12 @@ std::vector<std::vector<std::string>> failEachInTurn(Fault fault) {
   }
 }
 
-/// `unnoticed` of the faults cost only a short cut, so that nothing need be said.
-void checkSaidOnce(const std::vector<std::vector<std::string>>& said, const std::string& words, int unnoticed = 0) {
+void checkSaidOnce(const std::vector<std::vector<std::string>>& said, const std::string& words) {
   for (const std::vector<std::string>& messages : said) {
     CAPTURE(messages);
-    CHECK(messages.size() <= 1);
+    CHECK(messages.size() == 1);
     if (!messages.empty()) CHECK_THAT(messages[0], mentions(words));
   }
-  CHECK(std::ranges::count(said, std::vector<std::string>{}) == unnoticed);
 }
 
 }  // namespace
@@ -87,8 +85,7 @@ TEST_CASE("the same holds whichever registration fails", "[gpu][api-errors]") {
 TEST_CASE("the same holds whichever map fails", "[gpu][api-errors]") {
   const auto said = failEachInTurn(Fault::MAP);
   CHECK(said.size() > 5);
-  // The cloud's pixels are mapped ahead for the next frame, which then tries again.
-  checkSaidOnce(said, "cannot share memory", 1);
+  checkSaidOnce(said, "cannot share memory");
 }
 
 TEST_CASE("a node that memory will never fit is tried twice, said once, and then left alone") {

@@ -159,7 +159,8 @@ TEST_CASE("the examples move, with one hand-over a frame and no allocation", "[f
   CHECK(stats["hand_overs"] == 1);
   CHECK(stats["evaluations"] == 1);
   CHECK(stats["allocations"] == 0);
-  CHECK(stats["bytes_to_host"] < 4096);
+  // A terrain's tree has 16 bytes for each 768 samples.
+  CHECK(stats["bytes_to_host"] < 4096 + (scene == "data/terrain.iv" ? 1024 * 1024 / 48 : 0));
 
   const Picture first = readPicture(folder / "0.png");
   CHECK(first.countOf(black) < 160 * 90 * 2 / 3);
