@@ -36,7 +36,7 @@ struct VisitBrick {
 
   /// On the CPU: all that lies within the source is one call of the C library.
   void visitRow(std::int64_t y, std::int64_t z, std::int64_t length) const {
-    const std::int64_t first = clamped<std::int64_t>(-origin[0], 0, length - 1);
+    const auto first = clamped<std::int64_t>(-origin[0], 0, length - 1);
     const std::int64_t end = clamped(size[0] - origin[0], first + 1, length);
     for (std::int64_t x = 0; x < length; x = x == first ? end : x + 1) (*this)(x, y, z);
     const auto* const row = static_cast<const char*>(source) + sampleAt(first, y, z) * sampleBytes;
@@ -58,7 +58,7 @@ struct VisitBrick {
 
 void visitBrick(Stream stream, const Dimensions& size, const VisitBrick& visit) {
   if (!stream.isHost()) return forEach(stream, size, visit);
-  for (std::int64_t row = 0; row < size[1] * size[2] && !(visit.varies && *visit.varies != 0); ++row)
+  for (std::int64_t row = 0; row < size[1] * size[2] && (!visit.varies || *visit.varies == 0); ++row)
     visit.visitRow(row % size[1], row / size[1], size[0]);
 }
 

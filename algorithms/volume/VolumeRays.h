@@ -54,10 +54,11 @@ struct VolumeRays {
     const PageTable& pages = *volume.pages;
     // Neighbours go to a coarser level at different distances, which hides the change.
     const float pixel = pixelSize.heightOf(whole.at(distance)) * (1 - 0.2F * whole.phase);
+    const int wanted = pages.levelFor(spacing, pixel);
     float turnsAt = INFINITY;
     // A coarser brick that stands in gets its own steps.
     NO_UNROLL
-    for (int wanted = pages.levelFor(spacing, pixel), level = wanted;; ++level) {
+    for (int level = wanted;; ++level) {
       const PageLevel grid = pages.levels[level];
       const Float3 direction = whole.direction * grid.perStride;
       const float own = quickQuotient(step, lengthOf(direction));

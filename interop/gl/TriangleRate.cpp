@@ -73,7 +73,7 @@ double timeTriangles() {
 
 double millisecondsPerMillionTriangles() {
   // The choice should not change from run to run, as a busy processor would make it.
-  if (isSoftwareGl()) return 300;
+  if (isSoftwareGl()) return 256;
   static std::map<std::string, double> known;
   double& own = known[glRendererName()];
   if (own == 0) own = std::exp2(std::round(std::log2(timeTriangles())));

@@ -123,7 +123,7 @@ void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
     rays_[index].volumes = casts[index].members;
     if (!waiting.empty()) rays_[index].layer.rereadDepths();
   }
-  // Mapping makes OpenGL finish, which it should not do twice.
+  // That gains nothing where the next frame reads depths first.
   for (FragmentLayer* one : waiting) {
     if (casts.empty()) GlBridge::mapAhead(one->layer.pixels(), *context_);
   }
@@ -131,8 +131,7 @@ void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
 
 void Screen::drawVolume(SoGLRenderAction& action, VolumeQueue::Entry volume) {
   showPostponed();
-  const bool testsDepth = glIsOn(GL_DEPTH_TEST);
-  const bool mayForesee = testsDepth && glInteger(GL_DEPTH_WRITEMASK) == 0;
+  const bool mayForesee = glIsOn(GL_DEPTH_TEST) && glInteger(GL_DEPTH_WRITEMASK) == 0;
   const std::vector<VolumeQueue::Cast> own = volumes_.take(std::move(volume));
   for (const VolumeQueue::Cast& cast : own) {
     if (cast.region.isEmpty()) continue;

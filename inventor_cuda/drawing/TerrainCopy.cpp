@@ -80,8 +80,8 @@ class PatchDrawing : GlScope {
     glBindBuffer(GL_ARRAY_BUFFER, patches.name());
     glVertexAttribPointer(PATCH_ATTRIBUTE, 4, GL_FLOAT, GL_FALSE, sizeof(Patch), nullptr);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets so.
-    glVertexAttribPointer(SKIRT_ATTRIBUTE, 3, GL_FLOAT, GL_FALSE, sizeof(Patch),
-                          reinterpret_cast<void*>(offsetof(Patch, skirtSide)));
+    const auto* const skirt = reinterpret_cast<const void*>(offsetof(Patch, skirtSide));
+    glVertexAttribPointer(SKIRT_ATTRIBUTE, 3, GL_FLOAT, GL_FALSE, sizeof(Patch), skirt);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices.name());
     for (const GLuint attribute : {CORNER_ATTRIBUTE, PATCH_ATTRIBUTE, SKIRT_ATTRIBUTE})
       glEnableVertexAttribArray(attribute);

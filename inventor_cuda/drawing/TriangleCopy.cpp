@@ -38,10 +38,12 @@ std::optional<int> samplesOfFrame(const Viewpoint& view) {
   return samples == 1 || fits ? std::optional(samples) : std::nullopt;
 }
 
-/// A fit to the benchmark's rows. It is mostly the layer's way to OpenGL.
-double millisecondsOfKernels(const DeviceProperties& device, double millionTriangles, double millionSamples) {
-  if (device.isCuda()) return 0.6 + 0.15 * millionSamples + 3 * millionTriangles / device.processors;
-  return 5 * millionSamples + (40 * millionTriangles + 60 * millionSamples) / device.processors;
+/// Fitted on an H200 and an EPYC. On a GPU most of it is the layer's way to OpenGL.
+double millisecondsOfKernels(const DeviceProperties& device, double millionTriangles, const Viewpoint& view,
+                             int samples) {
+  const double millionSamples = 1e-6 * view.width * view.height * samples;
+  if (device.isCuda()) return 0.2 + 0.3 * millionSamples + 2.5 * samples * millionTriangles / device.processors;
+  return 5 * millionSamples + (160 * samples * millionTriangles + 110 * millionSamples) / device.processors;
 }
 
 }  // namespace
@@ -67,7 +69,8 @@ const Item* TriangleCopy::partOf(const Mesh& mesh, Mesh::Part kind, Context& con
 }
 
 bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, bool insists) {
-  if (drawsToSkip_ > 0 && --drawsToSkip_ > 0) return false;
+  drawsToSkip_ = std::max(drawsToSkip_ - 1, 0);
+  if (drawsToSkip_ > 0) return false;
   Context& context = memo.context();
   // A mesh lies on the host since it does not fit the device.
   const bool isElsewhere = mesh.parts[Mesh::POSITIONS].onHost && !context.isHost();
@@ -79,8 +82,8 @@ bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, 
   if (!samples) return false;
   const std::int64_t sampleCount = std::int64_t{view.width} * view.height * *samples;
   const double millions = 1e-6 * static_cast<double>(triangleCountOf(mesh));
-  if (!insists && millisecondsOfKernels(context.device(), millions, 1e-6 * static_cast<double>(sampleCount)) >
-                      millions * millisecondsPerMillionTriangles())
+  if (!insists &&
+      millisecondsOfKernels(context.device(), millions, view, *samples) > millions * millisecondsPerMillionTriangles())
     return false;
 
   // The fragments, the copy that they may be written through, and the tiles.

@@ -24,7 +24,7 @@ class VolumeQueue {
     algorithms::PlacedVolume placed;  ///< As each channel is.
     bool isSorted;                    ///< By distance. Otherwise it comes after those, in the scene's order.
     bool isDrawn = false;
-    std::pair<const SoGLRenderAction*, std::uint64_t> traversal{};
+    std::pair<const SoGLRenderAction*, std::uint64_t> traversal;
     std::uint64_t number = 0;  ///< No other entry of any frame has it.
   };
 
