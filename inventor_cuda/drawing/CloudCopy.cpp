@@ -16,7 +16,8 @@ using namespace algorithms;
 
 void CloudCopy::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces()) return;
-  const auto& cloud = Evaluation(*memo_).state<Cloud>();
+  Evaluation run(*memo_);
+  const auto& cloud = run.state<Cloud>();
   SoState* state = action.getState();
   const PointStyle style{
       .size = static_cast<int>(clamped<float>(std::round(SoPointSizeElement::get(state)), 1, maxPointSize)),
