@@ -23,7 +23,7 @@ std::int64_t brickSideFor(const dataflow::Step& step) {
   const std::size_t budget = Budget::of(*step.context).bytes;
   if (step.context->isHost() || budget < std::size_t{4} << 30) return budget >= 256 << 20 ? 64 : 32;
   const bool isSmall = step.layout.byteCount() <= budget / 8 && step.layout.sampleBytes() <= 4;
-  return (isSmall ? 256 : 128) + 2 * rayApron;
+  return isSmall ? 256 : 128;
 }
 
 /// A projection of colours is that of each.
