@@ -80,8 +80,8 @@ add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/conv
 add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
 add_unit(inventor_cuda_objects pictures.cu algorithms/bricks/*.cu algorithms/color/*.cu algorithms/isosurface/*.cu algorithms/mesh/*.cu algorithms/pick/*.cu
          algorithms/points/*.cu algorithms/screen/*.cu algorithms/slice/*.cu algorithms/terrain/*.cu algorithms/triangles/*.cu algorithms/volume/*.cu)
-# A fused multiplication would round in another way than the other device does.
-add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu OPTIONS
+# A fused multiplication would round in another way than the other device, or another place in a tile, does.
+add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu algorithms/restore/*.cu OPTIONS
          $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
 add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)

@@ -23,6 +23,8 @@ inventor_cuda_class(compute/SoCudaResample "The input on the grid of another arr
 inventor_cuda_class(compute/SoCudaGaussian "Smooths with a Gaussian")
 inventor_cuda_class(compute/SoCudaConvolution "Convolves with an array of weights")
 inventor_cuda_class(compute/SoCudaMedian "The median of a box around each sample")
+inventor_cuda_class(compute/SoCudaDenoise "Takes noise away and keeps edges, by non-local means or total variation")
+inventor_cuda_class(compute/SoCudaDeconvolve "Undoes a known blur, by Richardson-Lucy")
 inventor_cuda_class(compute/SoCudaGradient "The gradient in the world, or its magnitude")
 inventor_cuda_class(compute/SoCudaSeismic "The Hilbert transform, envelope, phase or frequency of traces")
 inventor_cuda_class(compute/SoCudaCalculator "Works out an expression for each sample")

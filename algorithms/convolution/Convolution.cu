@@ -14,9 +14,6 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// What the FFT method costs for each sample of its frame, in taps of the direct one.
-constexpr double tapsWorthAnFft = 256;
-
 template <class Real>
 struct Reverse {
   PORTABLE void operator()(std::int64_t index) const { weights[index] = kernel.as<Real>(count - 1 - index); }
@@ -83,29 +80,8 @@ std::optional<int> exponentBelowOutliers(const Survey& survey, double largest) {
   return std::nullopt;
 }
 
-/// A transform spreads one NaN over its whole result, and likewise the rounding error of its largest sample.
-TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, ConvolutionWorkspace& workspace) {
-  const std::int64_t count = source.layout.elementCount();
-  auto* const onDevice = workspace.survey.reserveFor<Survey>(stream.context(), 1);
-  summarizeFinite(stream, {source.data, {source.layout.type, {count, 1, 1}}}, &onDevice->summary,
-                  workspace.surveyScratch);
-  // An odd step does not keep to a few columns.
-  forEachIndex(stream, Survey::mostSamples,
-               TakeSamples{ElementReader(source), count, (count / Survey::mostSamples + 1) | 1, onDevice});
-  Survey survey{};
-  stream.download(&survey, onDevice, sizeof(survey));
-
-  const double largest = std::max(-survey.summary.min, survey.summary.max);
-  constexpr double leastNoDataMark = 1e15;
-  if (survey.summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
-  const std::optional<int> bulk = exponentBelowOutliers(survey, largest);
-  // Each ratio leaves the bulk about 11 of the type's bits.
-  const double ratio = bulk ? std::ldexp(largest, -*bulk - 1) : 1;
-  if (ratio > 0x1p42 && largest > 1e9) return TransformNeed::NONE_WILL_DO;
-  return ratio > 0x1p12 ? TransformNeed::DOUBLE : TransformNeed::ANY;
-}
-
 TransformNeed transformNeedOf(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
+  if (task.need) return *task.need;
   if (sizeOf(task.source.layout.type) <= 2) return TransformNeed::ANY;
   if (workspace.needVersion != task.sourceVersion) workspace.need = findTransformNeed(stream, task.source, workspace);
   workspace.needVersion = task.sourceVersion;
@@ -199,6 +175,28 @@ void convolveInDouble(Stream stream, Convolution task, const ArrayView& result, 
 }
 
 }  // namespace
+
+/// A transform spreads one NaN over its whole result, and likewise the rounding error of its largest sample.
+TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, ConvolutionWorkspace& workspace) {
+  const std::int64_t count = source.layout.elementCount();
+  auto* const onDevice = workspace.survey.reserveFor<Survey>(stream.context(), 1);
+  summarizeFinite(stream, {source.data, {source.layout.type, {count, 1, 1}}}, &onDevice->summary,
+                  workspace.surveyScratch);
+  // An odd step does not keep to a few columns.
+  forEachIndex(stream, Survey::mostSamples,
+               TakeSamples{ElementReader(source), count, (count / Survey::mostSamples + 1) | 1, onDevice});
+  Survey survey{};
+  stream.download(&survey, onDevice, sizeof(survey));
+
+  const double largest = std::max(-survey.summary.min, survey.summary.max);
+  constexpr double leastNoDataMark = 1e15;
+  if (survey.summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
+  const std::optional<int> bulk = exponentBelowOutliers(survey, largest);
+  // Each ratio leaves the bulk about 11 of the type's bits.
+  const double ratio = bulk ? std::ldexp(largest, -*bulk - 1) : 1;
+  if (ratio > 0x1p42 && largest > 1e9) return TransformNeed::NONE_WILL_DO;
+  return ratio > 0x1p12 ? TransformNeed::DOUBLE : TransformNeed::ANY;
+}
 
 std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable) {
   if (isSeparable || static_cast<double>(kernel[0] * kernel[1] * kernel[2]) <= tapsWorthAnFft)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "algorithms/convolution/Correlate.h"
 #include "algorithms/fft/SpectralFilter.h"
@@ -9,6 +10,12 @@
 namespace inventor_cuda::algorithms {
 
 inline constexpr std::int64_t maxKernelElements = 1 << 30;
+
+/// What the FFT method costs for each sample of its frame, in taps of the direct one.
+inline constexpr double tapsWorthAnFft = 256;
+
+/// The precision in which a transform of the source is accurate.
+enum class TransformNeed { ANY, DOUBLE, NONE_WILL_DO };
 
 struct Convolution {
   ConstArrayView source;
@@ -20,10 +27,9 @@ struct Convolution {
   /// Whether the kernel is a line, to be applied along each axis.
   bool isSeparable = false;
   Boundary boundary = Boundary::REFLECT;
+  /// If the caller knows it, which spares a survey of the source.
+  std::optional<TransformNeed> need;
 };
-
-/// The precision in which a transform of the source is accurate.
-enum class TransformNeed { ANY, DOUBLE, NONE_WILL_DO };
 
 struct ConvolutionWorkspace {
   Buffer weights;
@@ -49,6 +55,9 @@ struct ConvolutionWorkspace {
   Buffer wideResult;
   std::unique_ptr<ConvolutionWorkspace> wide;
 };
+
+/// Waits for the device.
+TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, ConvolutionWorkspace& workspace);
 
 /// About the most that the workspace takes.
 std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable);

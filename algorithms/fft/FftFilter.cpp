@@ -163,6 +163,18 @@ class FilterRun {
     state_->frame = frame_;
   }
 
+  void correct(const Real* gains, const Correction<Real>& correction) {
+    gains_ = gains;
+    correction_ = correction;
+    gainAtZero_ = 1;
+    prepareTransforms();
+    reserveSpectra();
+    state_->holeFlag.template reserveFor<int>(stream_.context(), 1);
+    state_->version = 0;
+    runFirstPass(source_);
+    runPasses(nullptr, 1, passCount());
+  }
+
  private:
   /// The passes go forward along each axis but the last, filter along that, and come back.
   int passCount() const { return 2 * static_cast<int>(order_.size()) - 1; }
@@ -195,11 +207,11 @@ class FilterRun {
     const std::int64_t plane = pitch() * storedLength(1) * frame_.parts;
     for (int pass = 0; pass < passCount(); ++pass) {
       const int axis = axisOf(pass);
-      const LineKind kind{
-          stepOf(pass),           frame_.boundary == Boundary::REFLECT,      axis == 0,
-          axis == order_.front(), frame_.lengths[axis] != frame_.size[axis], frame_.axes[axis == 0 ? 1 : 0],
-          frame_.lengths[axis]};
+      LineKind kind{stepOf(pass),           frame_.boundary == Boundary::REFLECT,      axis == 0,
+                    axis == order_.front(), frame_.lengths[axis] != frame_.size[axis], frame_.axes[axis == 0 ? 1 : 0],
+                    frame_.lengths[axis]};
       const bool filters = kind.step == LineStep::FILTER;
+      kind.deconvolves = gains_ && (filters || kind.writesResult());
       const LineTask task{kind,
                           kind.readsSource() ? partTypeOf(source_.layout.type) : partTypeOf(result_.layout.type),
                           frame_.parts,
@@ -275,6 +287,9 @@ class FilterRun {
       };
       Dimensions offsetStrides = interleaved(members_);
       for (const int filtered : order_) offsetStrides[filtered] = 0;
+      Dimensions gainStrides{};
+      for (std::int64_t stride = 1; const int filtered : order_)
+        gainStrides[filtered] = std::exchange(stride, stride * frame_.size[filtered]);
       const LineStrides ofArray = stridesOf(interleaved(frame_.size), 1);
       const LineStrides ofSpectrum =
           stridesOf({1, pitch(), pitch() * storedLength(1)}, pitch() * storedLength(1) * storedLength(2));
@@ -305,7 +320,10 @@ class FilterRun {
                                              .offsets = offsets_,
                                              .offsetStrides = stridesOf(offsetStrides, 1),
                                              .gainAtZero = gainAtZero_,
-                                             .hasHoles = static_cast<int*>(state_->holeFlag.data())});
+                                             .hasHoles = static_cast<int*>(state_->holeFlag.data()),
+                                             .gains = gains_,
+                                             .gainStrides = stridesOf(gainStrides, 0),
+                                             .correction = correction_});
     }
   }
 
@@ -322,6 +340,8 @@ class FilterRun {
   Real* spectrum_ = nullptr;
   Real* product_ = nullptr;
   Real* offsets_ = nullptr;
+  const Real* gains_ = nullptr;
+  Correction<Real> correction_{};
 };
 
 }  // namespace
@@ -355,5 +375,18 @@ void FftFilter::run(Stream stream, const ConstArrayView& source, std::uint64_t s
         .run(sourceVersion);
   });
 }
+
+template <class Real>
+void FftFilter::correct(Stream stream, const ConstArrayView& source, const ArrayView& result, const FftAxes& axes,
+                        const Real* gains, const Correction<Real>& correction) {
+  // A high-pass leaves out no bins.
+  FilterRun<Real>(stream, *state_, source, result, axes, Boundary::REFLECT, {.mode = FilterMode::HIGH_PASS})
+      .correct(gains, correction);
+}
+
+template void FftFilter::correct(Stream, const ConstArrayView&, const ArrayView&, const FftAxes&, const float*,
+                                 const Correction<float>&);
+template void FftFilter::correct(Stream, const ConstArrayView&, const ArrayView&, const FftAxes&, const double*,
+                                 const Correction<double>&);
 
 }  // namespace inventor_cuda::algorithms

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "algorithms/core/Boundary.h"
+#include "algorithms/fft/LinePass.h"
 #include "algorithms/fft/Packing.h"
 #include "algorithms/fft/RadialGain.h"
 
@@ -30,6 +31,12 @@ class FftFilter {
   /// the source does. For a new floating source it waits for the first pass, to learn of holes.
   void run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
            const FftAxes& axes, Boundary boundary, const FilterResponse& response);
+
+  /// Half a step of Richardson-Lucy, with mirrored edges. `gains` has one for each bin of the cosine transform along
+  /// `axes`, which are longer than 1. The source has no holes, and may be the result.
+  template <class Real>
+  void correct(Stream stream, const ConstArrayView& source, const ArrayView& result, const FftAxes& axes,
+               const Real* gains, const Correction<Real>& correction);
 
   /// Whether the last source had any.
   bool hadHoles() const;

@@ -44,6 +44,7 @@ struct AroundTransforms {
       if (task.kind.readsSource()) pair.noteHoles(next);
     } else if (when == When::BETWEEN) {
       next = pair.filtered(n, made[n], made[pair.opposite(n)], [&](std::int64_t k) {
+        if (task.kind.deconvolves) return pair.tabledGains(k);
         const Real square = pass.along.squaredAt(k);
         return Complex<Real>{pass.gain.at(square + pair.squares().re), pass.gain.at(square + pair.squares().im)};
       });
@@ -174,8 +175,8 @@ class LibraryLines final : public LineTransform<Real> {
       const std::int64_t run = isAlongRows ? kind.length : 8;
       for (std::int64_t start = 0; start < kind.length; start += run) {
         for (std::size_t line = 0; line < pairs.size(); ++line) {
-          const LongPair<Real> pair =
-              pairs[line].as({kind.step, isCosine, isAlongRows, isOutermost, isPadded, isPaired, kind.length});
+          const LongPair<Real> pair = pairs[line].as(
+              {kind.step, isCosine, isAlongRows, isOutermost, isPadded, isPaired, kind.length, kind.deconvolves});
           const std::int64_t end = pair.exists() ? std::min(start + run, kind.length) : 0;
           for (std::int64_t n = start; n < end; ++n) visit(pair, static_cast<std::int64_t>(line), n);
         }
@@ -225,10 +226,12 @@ class LibraryLines final : public LineTransform<Real> {
     }
     if (kind.step == LineStep::FILTER) {
       for (std::int64_t line = 0; line < count; ++line) {
-        gains.with(pairs[line].squares(), [pair = pairs[line], in = inputs + line * length,
-                                           out = outputs + line * length, length](const auto& gainsAt) {
+        const auto filter = [pair = pairs[line], in = inputs + line * length, out = outputs + line * length,
+                             length](const auto& gainsAt) {
           for (std::int64_t k = 0; k < length; ++k) in[k] = pair.filtered(k, out[k], out[pair.opposite(k)], gainsAt);
-        });
+        };
+        kind.deconvolves ? filter([pair = pairs[line]](std::int64_t k) { return pair.tabledGains(k); })
+                         : gains.with(pairs[line].squares(), filter);
       }
       planner_.execute(stream, inputs, outputs, work);
     }

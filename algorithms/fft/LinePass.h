@@ -39,6 +39,8 @@ struct LineKind {
 
   std::int64_t length;  ///< Of the transform.
 
+  bool deconvolves = false;  ///< Its gains are in a table, and it writes its result through a Correction.
+
   PORTABLE constexpr bool readsSource() const { return isOutermost && step != LineStep::INVERSE; }
   PORTABLE constexpr bool writesResult() const { return isOutermost && step != LineStep::FORWARD; }
 };
@@ -77,6 +79,27 @@ struct FrequencyAxis {
   Real binWidth;             ///< 0 for an axis that is not filtered.
 };
 
+/// What a step of Richardson-Lucy makes of a blurred sample: the ratio of the observed one to it, or its product with
+/// the estimate.
+template <class Real>
+struct Correction {
+  PORTABLE Real of(Real blurred, std::int64_t index) const {
+#ifdef __CUDA_ARCH__
+    // Such a load need not wait for the stores before it.
+    const Real operand = __ldg(operands + index);
+#else
+    const Real operand = operands[index];
+#endif
+    if (!isRatio) return operand * greaterOf<Real>(0, blurred);
+    // A hole, which is NaN, asks for no change.
+    return operand == 0 ? 0 : operand > 0 && blurred > noise ? lesserOf(operand / blurred, Real(1e30)) : 1;
+  }
+
+  const Real* operands;
+  bool isRatio;
+  Real noise;  ///< What rounding may leave of a blurred sample that is 0.
+};
+
 /// One pass over an array.
 template <class Real>
 struct LinePass {
@@ -105,6 +128,10 @@ struct LinePass {
   LineStrides offsetStrides;
   Real gainAtZero;
   int* hasHoles;  ///< Set if the source may have one.
+
+  const Real* gains;
+  LineStrides gainStrides;
+  Correction<Real> correction;
 };
 
 template <class Real>
@@ -139,7 +166,9 @@ class LinePair {
       const Real* const offsets = pass.offsets + startIn(pass.offsetStrides);
       offset_ = {offsets[0], offsets[partner_ * pass.offsetStrides.across]};
     }
-    if (kind.step == LineStep::FILTER) {
+    if (kind.step == LineStep::FILTER && kind.deconvolves) {
+      gains_ = pass.gains + startIn(pass.gainStrides);
+    } else if (kind.step == LineStep::FILTER) {
       const Real shared = pass.other.squaredAt(other);
       squares_ = {shared + pass.across.squaredAt(across), shared + pass.across.squaredAt(across + partner_)};
     }
@@ -156,6 +185,11 @@ class LinePair {
   PORTABLE bool exists() const { return exists_; }
   /// The lines' own shares of the squared frequency.
   PORTABLE Value squares() const { return squares_; }
+  /// The bin after the last is 0 in a cosine transform, so any gain will do for it.
+  PORTABLE Value tabledGains(Index k) const {
+    const Real* const first = gains_ + stepsOf(k == length() ? 0 : k, pass_->gainStrides);
+    return Value{first[0], first[partner_ * pass_->gainStrides.across]} * pass_->gain.scale;
+  }
 
   PORTABLE Index opposite(Index k) const { return k == 0 ? 0 : length() - k; }
   /// The sample that has place `n` in the DFT.
@@ -185,7 +219,13 @@ class LinePair {
       sample -= static_cast<Index>(pass_->margin);
       if (sample < 0 || sample >= pass_->samples) return;
     }
-    write(sample, kind_.writesResult() ? swapped(value) + offset_ * pass_->gainAtZero : swapped(value));
+    value = kind_.writesResult() ? swapped(value) + offset_ * pass_->gainAtZero : swapped(value);
+    if (kind_.writesResult() && kind_.deconvolves) {
+      const std::int64_t first = to_ - pass_->output + stepsOf(sample, pass_->to);
+      value = {pass_->correction.of(value.re, first),
+               pass_->correction.of(value.im, first + partner_ * pass_->to.across)};
+    }
+    write(sample, value);
   }
 
   /// `here` and `there` are Z[k] and Z[-k].
@@ -265,6 +305,7 @@ class LinePair {
   const Value* phases_ = nullptr;
   std::int64_t from_ = 0;
   Real* to_ = nullptr;
+  const Real* gains_ = nullptr;
   Value offset_{};
   Value squares_{};
   unsigned partner_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/convolution/Convolution.h"
+#include "algorithms/convolution/Gaussian.h"
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -18,6 +20,30 @@ double spacingAlong(int axis, const Layout& layout, const SoField& blamed) {
   if (!std::isnormal(spacing))
     throw FieldError(blamed, concat("the input's matrix gives its ", "xyz"[axis], " axis no length in the world"));
   return spacing;
+}
+
+std::array<double, 3> readSigma(const SoSFVec3f& sigma, const SoSFEnum& units, const Layout& layout) {
+  const std::array<double, 3> spacing = readSpacing(units, layout);
+  std::array<double, 3> inSamples{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double given = asTyped(sigma.getValue()[axis]);
+    inSamples[axis] = given / spacing[axis];
+    if (inSamples[axis] > algorithms::maxSigma)
+      throw FieldError(sigma, concat(given, " is out of range: a sigma is at most a million samples"));
+  }
+  return inSamples;
+}
+
+Dimensions sizeOfWeights(const SoField& field, const Layout& layout) {
+  requireReal(field, layout);
+  const std::int64_t count = layout.elementCount();
+  if (count < 1 || count > algorithms::maxKernelElements)
+    throw FieldError(field, concat("it has ", count, " weights, and needs 1 to 2^30"));
+  const std::vector<std::int64_t> shape = layout.numpyShape();
+  if (shape.size() > 3) throw FieldError(field, "it has three axes and components, and so four axes in NumPy's shape");
+  Dimensions size{1, 1, 1};
+  std::ranges::reverse_copy(shape, size.begin());
+  return size;
 }
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field) {
@@ -36,6 +62,23 @@ void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> op
       dataflow::Step::of(std::move(operation), {}, std::move(inputs), step.layout, step.context, step.site);
   staged->key = step.key;
   step.staged = staged;
+}
+
+void stageBySteps(dataflow::Step& step, int steps,
+                  const std::function<std::shared_ptr<dataflow::Operation>(int, bool)>& some) {
+  // Each is a pass through a file.
+  constexpr int mostStages = 64;
+  const int each = algorithms::divideRoundingUp(steps, mostStages);
+  if (steps <= each) return;
+  const auto site = std::make_shared<dataflow::Site>(step.site->owner, false);
+  std::vector<dataflow::StepPtr> inputs = step.inputs;
+  for (; steps > each; steps -= each) {
+    const auto stage = dataflow::Step::of(some(each, false), step.key, inputs, step.layout, step.context, site);
+    stage->isSpilled = true;
+    inputs.resize(step.inputs.size());
+    inputs.push_back(stage);
+  }
+  stageAs(step, some(steps, true), inputs);
 }
 
 void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,

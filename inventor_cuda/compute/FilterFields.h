@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/fields/SoSFFloat.h>
+#include <Inventor/fields/SoSFVec3f.h>
 #include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/Fields.h>
 
@@ -32,6 +33,11 @@ std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout);
 /// The length of a step in the world, and 1 where the axis has no step.
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
 
+/// A Gaussian's deviations, in samples.
+std::array<double, 3> readSigma(const SoSFVec3f& sigma, const SoSFEnum& units, const Layout& layout);
+/// Weights are read by their NumPy shape.
+Dimensions sizeOfWeights(const SoField& field, const Layout& layout);
+
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
 
 /// Of a window that reaches so far from its middle.
@@ -50,6 +56,11 @@ dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size);
 /// Sets the step's `staged`.
 void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> operation,
              std::vector<dataflow::StepPtr> inputs);
+
+/// Gives a node's step stages of a few of its `steps` each, whose tiles need less margin. `some(count, isLast)` makes
+/// the operation, which after the first stage has the result so far as a further input.
+void stageBySteps(dataflow::Step& step, int steps,
+                  const std::function<std::shared_ptr<dataflow::Operation>(int, bool)>& some);
 
 /// Gives a node's step two stages, the second along the last of its axes. `along` makes the operation for some axes.
 void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,

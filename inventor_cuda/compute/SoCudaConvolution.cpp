@@ -10,21 +10,6 @@ using namespace inventor_cuda;
 
 namespace {
 
-Dimensions sizeOfWeights(const Layout& layout, const SoCudaConvolution& node) {
-  requireReal(node.kernel, layout);
-  const std::int64_t count = layout.elementCount();
-  if (count < 1 || count > algorithms::maxKernelElements)
-    throw FieldError(node.kernel, concat("it has ", count, " weights, and needs 1 to 2^30"));
-  const std::vector<std::int64_t> shape = layout.numpyShape();
-  if (shape.size() > 3)
-    throw FieldError(node.kernel, "it has three axes and components, and so four axes in NumPy's shape");
-  Dimensions size{1, 1, 1};
-  std::ranges::reverse_copy(shape, size.begin());
-  if (node.separable.getValue() && std::ranges::max(shape) != count)
-    throw FieldError(node.kernel, concat("a separable kernel is one line of weights, and this is ", toText(size)));
-  return size;
-}
-
 struct Convolve final : dataflow::Operation {
   Convolve(const Dimensions& weights, bool isLine, algorithms::Boundary edges)
       : size(weights), isSeparable(isLine), boundary(edges) {}
@@ -72,6 +57,9 @@ SoCudaConvolution::SoCudaConvolution() {
 void SoCudaConvolution::compute(Evaluation& run) const {
   const Operand source = run.describe(input);
   const Operand weights = run.describe(kernel);
-  run.apply(Convolve(sizeOfWeights(weights.layout(), *this), separable.getValue() != FALSE, readBoundary(boundary)),
-            {source, weights}, source.layout().asFloating());
+  const Dimensions size = sizeOfWeights(kernel, weights.layout());
+  if (separable.getValue() && std::ranges::max(size) != weights.layout().elementCount())
+    throw FieldError(kernel, concat("a separable kernel is one line of weights, and this is ", toText(size)));
+  run.apply(Convolve(size, separable.getValue() != FALSE, readBoundary(boundary)), {source, weights},
+            source.layout().asFloating());
 }

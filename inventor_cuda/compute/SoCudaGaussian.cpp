@@ -1,7 +1,6 @@
 #include <inventor_cuda/SoCudaGaussian.h>
 
 #include "algorithms/convolution/Gaussian.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Memo.h"
 
@@ -51,14 +50,7 @@ SoCudaGaussian::SoCudaGaussian() {
 
 void SoCudaGaussian::compute(Evaluation& run) const {
   const Operand source = run.describe(input);
-  const std::array<double, 3> spacing = readSpacing(units, source.layout());
-  std::array<double, 3> inSamples{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const double given = asTyped(sigma.getValue()[axis]);
-    inSamples[axis] = given / spacing[axis];
-    if (inSamples[axis] > algorithms::maxSigma)
-      throw FieldError(sigma, concat(given, " is out of range: a sigma is at most a million samples"));
-  }
+  const std::array<double, 3> inSamples = readSigma(sigma, units, source.layout());
   const Layout layout = source.layout().asFiltered();
   Gaussian gaussian(inSamples, readBoundary(boundary));
   gaussian.isOnePass = algorithms::isOnePass(run.stream(), layout, inSamples);

@@ -42,8 +42,9 @@ struct INVENTOR_CUDA_API FieldRange {
 
 /// What a class says of one of its fields. Checks, help and sliders follow from it.
 struct FieldInfo {
-  /// What the array that a node reads, draws or gives offers to choose from. LEVELS are the values of its input.
-  enum class Span { NONE, FREQUENCIES, INDICES, FRAMES, VALUES, THICKNESSES, HEIGHTS, LEVELS };
+  /// What the array that a node reads, draws or gives offers to choose from. LEVELS are the values of its input, and
+  /// STRENGTHS lie around its noise.
+  enum class Span { NONE, FREQUENCIES, INDICES, FRAMES, VALUES, THICKNESSES, HEIGHTS, LEVELS, STRENGTHS };
 
   const char* help = "";
   /// Of each of its numbers. The node fails, before it computes, while one is outside.

@@ -313,7 +313,7 @@ void Request::prepareTiles(const Step& step, const Box& box) {
         spill(own);
       } else if ((job.box == own.layout.box() && own.key != chosen(step).key) || own.operation->reach().isWhole()) {
         if (fitsWhole(own) || !useStages(own)) whole(own);
-      } else {
+      } else if (job.box != own.layout.box() || !own.staged || fitsWhole(own) || !useStages(own)) {
         continue;
       }
       hasChanged = true;
@@ -330,6 +330,10 @@ void Request::spill(const Step& step) {
   });
   const auto site = std::make_shared<Site>(step.site->owner, false);
   replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, site);
+  // Only this stage read the file of the one before.
+  for (const StepPtr& input : step.inputs) {
+    if (input->isSpilled && input->site == step.site) replaced_.erase(input->key);
+  }
 }
 
 void Request::expectAllBoxesOf(const Step& step) {

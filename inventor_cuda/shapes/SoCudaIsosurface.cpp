@@ -112,11 +112,12 @@ class SurfaceMaker {
  private:
   /// It asks for the range only if it must.
   SurfaceRule ruleFor(const std::function<Statistics()>& range) const {
-    const bool hasLevel = isSet(node_->level);
-    const bool areLabels = !hasLevel && holdsLabels(layout_, map_);
+    const bool areLabels = !isSet(node_->level) && !isSet(node_->deviations) && holdsLabels(layout_, map_);
     const bool isMask = areLabels && !layout_.description.isOfRegions && range().min == 0 && range().max == 1;
     if (areLabels && !isMask) return {.isOfLabels = true, .isCapped = true};
-    const double cut = hasLevel ? node_->level.getExact()[0] : range().min / 2 + range().max / 2;
+    const double cut = isSet(node_->deviations) ? range().mean + asTyped(node_->deviations.getValue()) * range().stddev
+                       : isSet(node_->level)    ? node_->level.getExact()[0]
+                                                : range().min / 2 + range().max / 2;
     // With no sample below the level, caps would make a box of the whole volume.
     return {.isCapped = (isSet(node_->capped) ? node_->capped.getValue() == TRUE : isMask) && range().min < cut,
             .level = cut};
@@ -164,7 +165,7 @@ class SurfaceMaker {
   Mesh fromLargeInput() {
     Array standIn;
     standIn.standIn(*step_->context, step_->layout, step_->key.shortened(), [&] { return dataflow::boundsOf(*step_); });
-    if (step_->bounds || (!isSet(node_->level) && !holdsLabels(layout_, map_)))
+    if (step_->bounds || isSet(node_->deviations) || (!isSet(node_->level) && !holdsLabels(layout_, map_)))
       return fromTiles(extractTiles(standIn, ruleFor([&] { return standIn.bounds()[0]; })));
 
     // Here the range only says yes or no. Guessing that, and checking it on the way, nearly always spares a pass.
@@ -217,6 +218,8 @@ SoCudaIsosurface::SoCudaIsosurface() {
                     "An SoCudaColorMap for labels; with the map LABELS any array is taken for labels");
   SO_CUDA_ADD_FIELD(level, (0), "The value on the surface; until it is set, midway between the least and the greatest",
                     .range = {{-INFINITY, INFINITY}}, .span = FieldInfo::Span::VALUES);
+  SO_CUDA_ADD_FIELD(deviations, (0), "Once set, the level is so many standard deviations above the mean",
+                    .range = FieldRange::finite(), .slider = {{-3, 10}});
   SO_CUDA_ADD_FIELD(capped, (FALSE), "Closes the surface at the volume's sides, as printing and meshing need");
 }
 

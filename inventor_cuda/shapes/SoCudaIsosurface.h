@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/fields/SoSFBool.h>
+#include <Inventor/fields/SoSFFloat.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -18,6 +19,7 @@ class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
   SoSFNode input;
   SoSFNode colorMap;
   inventor_cuda::ExactFloat level;
+  SoSFFloat deviations;
   SoSFBool capped;
 
  protected:

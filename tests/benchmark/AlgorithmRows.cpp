@@ -1,4 +1,8 @@
 // peers.py has rows of the same names.
+#include <Inventor/SbRotation.h>
+
+#include <numbers>
+
 #include "algorithms/convert/Convert.h"
 #include "algorithms/fill/Fill.h"
 #include "interop/Buffer.h"
@@ -21,6 +25,7 @@ struct Row {
   double leastShareOfCopy = 0;
   bool isConstant = false;
   ElementType type = ElementType::FLOAT;  ///< Integers take their whole range.
+  double mostMilliseconds = 0;
 };
 
 struct Size {
@@ -63,7 +68,8 @@ void addRow(Report& report, const Size& size, const Row& row) {
     input->touch();
     if (!node.getOutput()) throw Error(node.getErrorMessage());
   });
-  if (stream().isHost()) return report.addBesidePeer(name, milliseconds, "NumPy", 1.5);
+  if (stream().isHost()) return report.addBesidePeer(name, milliseconds, "", 1.5);
+  if (row.mostMilliseconds > 0) return report.addWithin(name, milliseconds, row.mostMilliseconds);
 
   report.addBesidePeer(name, milliseconds, row.peer, row.leastFaster);
   static const double bandwidth = bandwidthOfCopy();
@@ -78,6 +84,33 @@ std::string convolutionBy(const std::string& size) {
 
 std::string calculatorOf(const std::string& expression) {
   return "SoCudaCalculator { expression \"" + expression + "\" }";
+}
+
+/// A cube of this edge, turned by 30° about its diagonal.
+std::string obliqueGrid(int edge) {
+  SbMatrix turn;
+  turn.setTransform({0, 0, 0}, SbRotation({1, 1, 1}, std::numbers::pi_v<float> / 6), {1, 1, 1}, SbRotation::identity(),
+                    SbVec3f(1, 1, 1) * (static_cast<float>(edge - 1) / 2));
+  std::string text = concat("SoCudaNoise { dimensions ", edge, ' ', edge, ' ', edge, " matrix");
+  for (int index = 0; index < 16; ++index) text += concat(' ', turn[index / 4][index % 4]);
+  return text + " }";
+}
+
+void addRestorationRows(Report& report, const Size& volume) {
+  const bool isSmall = stream().isHost();
+  const Size stack = isSmall ? Size{"128 × 128 × 64", {128, 128, 64}} : Size{"512 × 512 × 256", {512, 512, 256}};
+  const std::string psf =
+      "SoCudaCalculator { a SoCudaNoise { dimensions 33 33 33 }"
+      "  expression \"(1 + (x - 16)**2 + (y - 16)**2 + (z - 16)**2)**-2\" }";
+  addRow(report, stack, {"Richardson-Lucy, 10 steps", "SoCudaDeconvolve { psf " + psf + '}', 60, "PyTorch", 1.5});
+  addRow(report, stack, {"Richardson-Lucy of σ 2, 10 steps", "SoCudaDeconvolve { sigma 2 2 2 }", 60});
+  addRow(
+      report, volume,
+      {"Resample, oblique, linear", "SoCudaResample { like " + obliqueGrid(volume.samples[0]) + '}', 2, "CuPy", 1.5});
+  addRow(report, isSmall ? Size{"128³", {128, 128, 128}} : Size{"256³", {256, 256, 256}},
+         {"Total variation, 20 steps", "SoCudaDenoise { method TOTAL_VARIATION  strength 0.1 }", 135, "cuCIM", 5});
+  addRow(report, isSmall ? Size{"64³", {64, 64, 64}} : volume,
+         {.work = "Non-local means", .node = "SoCudaDenoise { strength 0.3 }", .mostMilliseconds = 80});
 }
 
 }  // namespace
@@ -121,6 +154,7 @@ void addAlgorithmRows(Report& report) {
   addRow(report, volume, {"Calculator, Laplacian", calculatorOf("a(-1)+a(1)+a(0,-1)+a(0,1)+a(0,0,-1)+a(0,0,1)-6*a")});
   addRow(report, line, {"Convert to bytes", "SoCudaConvert { type UINT8  scale 255 }", 1.25});
   addRow(report, volume, {"Extract every second sample", "SoCudaExtract { step 2 2 2 }", 0.375});
+  addRestorationRows(report, volume);
 }
 
 }  // namespace benchmark

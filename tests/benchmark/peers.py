@@ -169,6 +169,7 @@ def envelope_row(library: Library, count: int, length: int) -> tuple[str, Work]:
 
 
 def algorithm_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, Work]]:
+    yield deconvolution_row(library, on_cpu=on_cpu)
     if not library.name.startswith("PyTorch"):
         yield from scipy_rows(library, on_cpu=on_cpu)
     yield from histogram_rows(library, 25 if on_cpu else 28)
@@ -229,6 +230,50 @@ def analysis_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, str,
     yield from ((f"{name}, {edge}³", version, work) for name, work in theirs.items())
 
 
+def deconvolution_row(library: Library, *, on_cpu: bool) -> tuple[str, Work]:
+    """With edges that wrap, which is the least work. The gain's values do not change the time."""
+    shape = (64, 128, 128) if on_cpu else (256, 512, 512)
+    fft, observed = library.fft, library.random(shape)
+    gain = library.random((*shape[:2], shape[2] // 2 + 1))
+
+    def steps() -> object:
+        estimate = observed
+        for _ in range(10):
+            ratio = observed / fft.irfftn(fft.rfftn(estimate) * gain, s=shape)
+            estimate = estimate * fft.irfftn(fft.rfftn(ratio) * gain, s=shape)
+        return estimate
+
+    return f"Richardson-Lucy, 10 steps, {shape[2]} × {shape[1]} × {shape[0]}", steps
+
+
+def restoration_rows(library: Library, *, on_cpu: bool) -> Iterator[tuple[str, str, Work]]:
+    """Each with its library's name. cuCIM is left out where it is not installed."""
+    xp, edge = library.xp, 160 if on_cpu else 512
+    ndimage = importlib.import_module("scipy.ndimage" if on_cpu else "cupyx.scipy.ndimage")
+    rotation = importlib.import_module("scipy.spatial.transform").Rotation.from_rotvec([30 / 3**0.5] * 3, degrees=True)
+    turn, middle, volume = rotation.as_matrix().T, (edge - 1) / 2, library.random((edge,) * 3)
+    matrix, shift = xp.asarray(turn), (middle - turn.sum(1) * middle).tolist()
+    yield (
+        f"Resample, oblique, linear, {edge}³",
+        library.name,
+        lambda: ndimage.affine_transform(volume, matrix, shift, order=1),
+    )
+    package = "skimage" if on_cpu else "cucim"
+    if not importlib.util.find_spec(package):
+        return
+    restoration = importlib.import_module("skimage.restoration" if on_cpu else "cucim.skimage.restoration")
+    version = ("scikit-image " if on_cpu else "cuCIM ") + importlib.import_module(package).__version__
+    side = 128 if on_cpu else 256
+    noisy, small = library.random((side,) * 3), library.random((64,) * 3)
+    yield (
+        f"Total variation, 20 steps, {side}³",
+        version,
+        lambda: restoration.denoise_tv_chambolle(noisy, 0.1, eps=0, max_num_iter=20),
+    )
+    if on_cpu:
+        yield "Non-local means, 64³", version, lambda: restoration.denoise_nl_means(small, 3, 3, 0.3)
+
+
 def rows(library: Library) -> Iterator[tuple[str, Work]]:
     values = library.random((1 << 28,))
     yield (
@@ -266,10 +311,12 @@ def main() -> None:
         ):
             is_slow = on_cpu or (name.startswith("Median") and "bits" in name)
             report(name, library.name, work, library.finish, is_slow=is_slow)
-    if not options.algorithms:
-        library = numpy_and_scipy() if on_cpu else cupy()
-        for name, peer, work in analysis_rows(library, on_cpu=on_cpu):
-            report(name, peer, work, library.finish, is_slow=True)
+    library = numpy_and_scipy() if on_cpu else cupy()
+    for name, peer, work in itertools.chain(
+        () if options.analysis else restoration_rows(library, on_cpu=on_cpu),
+        () if options.algorithms else analysis_rows(library, on_cpu=on_cpu),
+    ):
+        report(name, peer, work, library.finish, is_slow=on_cpu or not name.startswith("Resample"))
 
 
 if __name__ == "__main__":

@@ -156,6 +156,15 @@ TEST_CASE("every edge of a capped surface has two triangles, in noise and with s
   CHECK(faultyEdgesOf(indices) == 0);
 }
 
+TEST_CASE("a level in deviations counts from the mean, in tiles too, and replaces the other") {
+  const MemoryLimit limit(GENERATE(0, 1 << 20));
+  const TestScene scene(R"(SoCudaIsosurface { level 3  deviations 1.5  input
+    SoCudaCalculator { expression "x"  a SoCudaNoise { dimensions 401 31 31 } } })");
+  const std::vector<Triangle> plane = trianglesOf(scene);
+  REQUIRE(areaOf(plane) == Approx(900));
+  CHECK(plane[0].points[0][0] == Approx(200 + 1.5 * std::sqrt((401 * 401 - 1) / 12.0)));
+}
+
 TEST_CASE("caps lie against the outer samples") {
   const TestScene scene(surfaceOf("SoCudaCalculator { dimensions 4 5 6  expression \"z\" }", "level 1.5"));
   CHECK(areaOf(trianglesOf(scene)) == Approx(3 * 4));

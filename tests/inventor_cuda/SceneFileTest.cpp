@@ -30,6 +30,8 @@ const std::string everyClass = R"(
                     boundary ZERO  units WORLD }
   SoCudaHistogram { input USE fill  bins 7  range 1 2 }
   SoCudaConvert { input USE fill  type INT8  scale 2  shift 3 }
+  SoCudaDenoise { input USE fill  method TOTAL_VARIATION  strength 2  iterations 3 }
+  SoCudaDeconvolve { input USE fill  psf USE buffer  sigma 1 2 3  units WORLD  iterations 3 }
   SoCudaExtract { input USE fill  origin 1 0 0  size 2 2 1  step 2 1 1 }
   SoCudaResample { input USE fill  like USE noise  spacing 1 2 3  interpolation CUBIC }
   SoCudaGaussian { input USE fill  sigma 1 2 3  units WORLD  boundary WRAP }
@@ -56,7 +58,7 @@ const std::string everyClass = R"(
   SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2  bricked TRUE }
   SoCudaSlice { input USE noise  colorMap USE map  channelMaps [ USE map , SoCudaColorMap { } ]  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST
                 bricked TRUE }
-  SoCudaIsosurface { input USE reduced  level 0  capped TRUE }
+  SoCudaIsosurface { input USE reduced  level 0  deviations 2  capped TRUE }
   SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
   SoCudaIterate { initial USE noise  state DEF state SoCudaState { }  steps 3  restartOnChange FALSE  timeLimit 2
     next SoCudaKernel { fields [ SFNode Before, SFVec2f Shift ]  Before USE state  Shift 1 2  source "out = 1;"  filename "a.cu"

@@ -170,7 +170,8 @@ TEST_CASE("statistics, sums and transforms in tiles agree within rounding", "[ff
       "SoCudaReduce { operation SUM", "SoCudaReduce { operation STDDEV", "SoCudaReduce { operation MEAN  axis Z",
       "SoCudaSeismic { axis Y", "SoCudaFft { centered TRUE", "SoCudaFft { axes 1 0 1  direction INVERSE",
       "SoCudaFftFilter {", "SoCudaFftFilter { boundary ZERO", "SoCudaFftFilter { axes 1 1 0  mode HIGH_PASS",
-      "SoCudaConvolution { kernel SoCudaNoise { dimensions 19 17 1 }");
+      "SoCudaConvolution { kernel SoCudaNoise { dimensions 19 17 1 }",
+      "SoCudaDeconvolve { iterations 2  psf SoCudaMemset { value 1  dimensions 17 17 1 }");
   CAPTURE(node);
   const std::string text =
       "DEF last SoCudaConvert { type COMPLEX_FLOAT  input " + node +
@@ -198,6 +199,23 @@ TEST_CASE("a wide Gaussian goes axis by axis, with the same bits") {
   const auto expected = copyOf(TestScene(text).get("last"));
   const MemoryLimit limit(1 << 20);
   CHECK((copyOf(TestScene(text).get("last")) == expected));
+}
+
+TEST_CASE("restoring gives the same bits in tiles, and many steps go through files") {
+  const std::string node = GENERATE("SoCudaDenoise {", "SoCudaDenoise { method TOTAL_VARIATION  iterations 4",
+                                    "SoCudaDeconvolve { sigma 0.5 0.7 0.5  iterations 9",
+                                    "SoCudaDeconvolve { psf SoCudaNoise { dimensions 3 2 3 }  iterations 5");
+  const std::string size = GENERATE("70 60 64", "600 450 1");
+  CAPTURE(node, size);
+  const std::string text =
+      "DEF last " + node +
+      " input SoCudaMemset { value 1e39  origin 20 30 0  size 9 7 0  input SoCudaNoise { dimensions " + size + " } } }";
+  const auto expected = copyOf(TestScene(text).get("last"));
+  REQUIRE(expected);
+  const MemoryLimit limit(900 << 10);
+  takePeak();
+  CHECK((copyOf(TestScene(text).get("last")) == expected));
+  CHECK(takePeak() <= (1100 << 10));
 }
 
 TEST_CASE("floats are filtered axis by axis, unless their holes would be filled in another way", "[fft]") {

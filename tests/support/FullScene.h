@@ -22,7 +22,7 @@ inline const std::string fullScene = unitView + R"(
       colorMap SoCudaColorMap { map VIRIDIS  legend "height" }
     }
     Translation { translation 0 14 0 }
-    SoCudaSlice { input SoCudaMedian { input USE scan } }
+    SoCudaSlice { input SoCudaMedian { input SoCudaDeconvolve { input SoCudaDenoise { input USE scan }  iterations 1 } } }
     SoCudaSlice { input SoCudaGradient { input USE scan  magnitude TRUE }  colorMap SoCudaColorMap { opacity [ 0, 1 ] } }
     Translation { translation -12 0 0 }
     SoCudaVolume { input SoCudaConvert { input SoCudaCalculator { a USE scan  expression "a * a" }  type UINT8  scale 255 } }

@@ -22,7 +22,7 @@ TEST_CASE("the simulations move, with no allocation and next to nothing for the 
 
 TEST_CASE("deconvolution brings the chart closer to the sharp one") {
   const TempFolder folder;
-  Command command{"run", "data/deconvolve.iv", "--set", "restored.steps=30"};
+  Command command{"run", "data/deconvolve.iv", "--set", "restored.iterations=30"};
   for (const std::string name : {"sharp", "blurred", "restored"})
     command.insert(command.end(), {"--save", name + '=' + folder / (name + ".npy")});
   REQUIRE(ivcuda(command).status == 0);

@@ -1,4 +1,5 @@
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaDenoise.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -76,6 +77,7 @@ void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
   if (isComplex(layout.type))
     line.update({{"imaginarySum", figures->imaginarySum}, {"imaginaryMean", figures->imaginaryMean}});
   if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&node)) line["level"] = threshold->getLevel().value_or(NAN);
+  if (auto* denoise = dynamic_cast<SoCudaDenoise*>(&node)) line["strength"] = denoise->getStrengths();
   printLine(line);
 }
 

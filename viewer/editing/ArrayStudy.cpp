@@ -1,5 +1,6 @@
 #include "editing/ArrayStudy.h"
 
+#include <inventor_cuda/SoCudaDenoise.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaThreshold.h>
@@ -38,10 +39,18 @@ void countSelection(const Distribution& values, Histogram& histogram) {
     histogram.counts[bin] = (shareBelow(bin + 1) - shareBelow(bin)) * static_cast<double>(values.count());
 }
 
-void studyLevels(SoCudaThreshold& threshold, bool isLarge, ArrayFacts& facts) {
-  // Finding its own level takes a pass over all.
-  facts.level = isLarge && threshold.level.isDefault() ? NAN : threshold.getLevel().value_or(NAN);
-  const Distribution values{Selection(*firstInputOf(threshold))};
+/// For the fields that a node sets from its input, until they are set.
+void studyInput(SoCudaNode& node, bool isLarge, ArrayFacts& facts) {
+  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&node)) {
+    // Finding its own level takes a pass over all.
+    facts.level = isLarge && threshold->level.isDefault() ? NAN : threshold->getLevel().value_or(NAN);
+  } else if (auto* denoise = dynamic_cast<SoCudaDenoise*>(&node)) {
+    const std::vector<double> strengths = denoise->getStrengths();
+    facts.level = strengths.empty() ? NAN : strengths[0];
+  } else {
+    return;
+  }
+  const Distribution values{Selection(*firstInputOf(node))};
   if (values.varies()) facts.inputRange = {values.quantile(0), values.quantile(1)};
 }
 
@@ -114,7 +123,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   facts.statistics = *statistics;
   facts.remark = remarkOn(*layout, overview.isCoarse(), question);
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
-  if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&array)) studyLevels(*threshold, overview.isCoarse(), facts);
+  studyInput(array, overview.isCoarse(), facts);
   auto* file = dynamic_cast<SoCudaFile*>(&array);
   if (const auto contents = file ? file->getContents() : std::nullopt) facts.frameCount = contents->frameCount;
 

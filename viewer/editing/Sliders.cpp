@@ -69,6 +69,9 @@ void suitToArray(FieldView& field, Span span, const SoFieldContainer& object, co
     offer({array.coloredRange[0], array.coloredRange[1]}, (array.coloredRange[0] + array.coloredRange[1]) / 2);
   } else if (span == Span::LEVELS) {
     offer({array.inputRange[0], array.inputRange[1]}, array.level);
+  } else if (span == Span::STRENGTHS) {
+    const double width = array.inputRange[1] - array.inputRange[0];
+    offer({width / 2000, width / 2, true}, array.level);
   } else if (span == Span::THICKNESSES) {
     const double side = std::cbrt(std::abs(layout.signedSampleVolume()));
     offer({side / 16, side * 256, true}, side);

@@ -112,7 +112,7 @@ struct ArrayFacts {
   inventor_cuda::Statistics statistics;
   Histogram histogram;
   SbVec2f coloredRange{0, 0};  ///< Of the values that a colour map gets.
-  /// Of a threshold.
+  /// The level of a threshold, or the strength of denoising.
   double level = 0;
   std::array<double, 2> inputRange{};
   std::string remark;  ///< What the figures are of, unless it is all the values.

@@ -23,21 +23,21 @@ std::string listOf(const std::vector<int>& numbers) {
 
 std::string lineSourceOf(const LineTask& task, const LinePlan& plan) {
   const LineKind& kind = task.kind;
-  return concat(kernel_texts::lines, "using namespace inventor_cuda::algorithms;\nstruct Plan {",
-                "\n  using Real = ", plan.valueBytes == 16 ? "double" : "float",
-                ";\n  using Source = ", typeNameOf(task.source), ";\n  static constexpr LineKind kind{LineStep(",
-                static_cast<int>(kind.step), "), ", kind.isCosine, ", ", kind.isAlongRows, ", ", kind.isOutermost, ", ",
-                kind.isPadded, ", ", kind.isPaired, ", ", kind.length, "};\n  static constexpr auto mode = FilterMode(",
-                static_cast<int>(task.mode), ");\n  static constexpr auto profile = FilterProfile(",
-                static_cast<int>(task.profile), ");\n  static constexpr bool mayHaveHoles = ", !isInteger(task.source),
-                ";\n  static constexpr int parts = ", task.parts, ", size = ", plan.size, ", threads = ", plan.threads,
-                ", lines = ", plan.lines, ", values = ", plan.values(), ", slots = ", plan.slots(),
-                ", stages = ", plan.radices.size(), ";\n  static constexpr int radices[stages]", listOf(plan.radices),
-                ", gaps[2][stages]{", listOf(plan.gaps(false)), ", ", listOf(plan.gaps(true)),
-                "};\n};\nextern \"C\" __global__ void __launch_bounds__(", plan.threads * plan.lines, ", ",
-                plan.residentBlocks,
-                ") lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) {\n"
-                "  transformLines<Plan>(pass, tables, firstBlock);\n}\n");
+  return concat(
+      kernel_texts::lines, "using namespace inventor_cuda::algorithms;\nstruct Plan {",
+      "\n  using Real = ", plan.valueBytes == 16 ? "double" : "float", ";\n  using Source = ", typeNameOf(task.source),
+      ";\n  static constexpr LineKind kind{LineStep(", static_cast<int>(kind.step), "), ", kind.isCosine, ", ",
+      kind.isAlongRows, ", ", kind.isOutermost, ", ", kind.isPadded, ", ", kind.isPaired, ", ", kind.length, ", ",
+      kind.deconvolves, "};\n  static constexpr auto mode = FilterMode(", static_cast<int>(task.mode),
+      ");\n  static constexpr auto profile = FilterProfile(", static_cast<int>(task.profile),
+      ");\n  static constexpr bool mayHaveHoles = ", !isInteger(task.source),
+      ";\n  static constexpr int parts = ", task.parts, ", size = ", plan.size, ", threads = ", plan.threads,
+      ", lines = ", plan.lines, ", values = ", plan.values(), ", slots = ", plan.slots(),
+      ", stages = ", plan.radices.size(), ";\n  static constexpr int radices[stages]", listOf(plan.radices),
+      ", gaps[2][stages]{", listOf(plan.gaps(false)), ", ", listOf(plan.gaps(true)),
+      "};\n};\nextern \"C\" __global__ void __launch_bounds__(", plan.threads * plan.lines, ", ", plan.residentBlocks,
+      ") lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) {\n"
+      "  transformLines<Plan>(pass, tables, firstBlock);\n}\n");
 }
 
 /// In the order that LineBlock knows.

@@ -103,6 +103,7 @@ class LineBlock {
     gain.mode = Plan::mode;
     gain.profile = Plan::profile;
     const auto gainsAt = [&](int k) {
+      if (kind.deconvolves) return pair_.tabledGains(k);
       const Real frequency = static_cast<Real>(kind.isCosine ? k : lesserOf(k, length - k)) * pass_.along.binWidth;
       return Value{gain.at(frequency * frequency + pair_.squares().re),
                    gain.at(frequency * frequency + pair_.squares().im)};

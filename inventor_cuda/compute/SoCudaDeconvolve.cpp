@@ -1,0 +1,131 @@
+#include <inventor_cuda/SoCudaDeconvolve.h>
+
+#include <cmath>
+
+#include "algorithms/restore/Deconvolution.h"
+#include "interop/Text.h"
+#include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/Reports.h"
+
+using namespace inventor_cuda;
+
+namespace {
+
+/// Its inputs are the observed array, the PSF if it has one, and in a later stage the estimate.
+struct Deconvolve final : dataflow::Operation {
+  struct Work : algorithms::DeconvolutionWorkspace {
+    bool hasNoticedNegatives = false;
+  };
+
+  auto values() const { return std::tie(sigma, steps); }
+  dataflow::Reach reach() const override {
+    Dimensions margin{};
+    for (int axis = 0; axis < 3; ++axis) {
+      // A step blurs twice, and holes start from one more blur.
+      margin[axis] = (2 * steps + 1) * (psfSize ? (*psfSize)[axis] / 2 : algorithms::gaussianRadius(sigma[axis]));
+    }
+    dataflow::Reach around = dataflow::Reach::around(margin);
+    if (isOnePass) around.leastSize = algorithms::VolumePass::leastSize;
+    return around;
+  }
+  Box inputBox(std::size_t index, const Layout& input, const Box& box) const override {
+    return psfSize && index == 1 ? input.box() : box;
+  }
+  std::size_t workBytes(const Layout& output) const override {
+    const std::size_t bytes = output.byteCount();
+    return 3 * bytes + (psfSize ? algorithms::convolutionWorkBytes(output, *psfSize, false) : isOnePass ? 0 : bytes);
+  }
+  /// It asks whether its input has holes.
+  bool onlyLaunches() const override { return false; }
+  void run(const dataflow::Tile& tile) const override {
+    algorithms::Deconvolution task{.observed = tile.input(),
+                                   .observedVersion = tile.inputs[0].version,
+                                   .sigma = sigma,
+                                   .inOnePass = isOnePass,
+                                   .steps = steps,
+                                   .isLast = isLast};
+    if (psfSize) {
+      task.psf = {tile.input(1).data, {tile.input(1).layout.type, *psfSize}};
+      task.psfVersion = tile.inputs[1].version;
+    }
+    if (tile.inputs.size() > (psfSize ? 2 : 1)) task.estimate = tile.inputs.back().view.data;
+    auto& work = tile.state<Work>();
+    const double least = algorithms::deconvolve(tile.stream, task, tile.output, work);
+    if (least < 0 && isLast && !std::exchange(work.hasNoticedNegatives, true)) {
+      postNotice(owner, concat("its input has negative samples, such as ", least,
+                               ", which count as 0; to keep them, add a constant first and take it off afterwards"));
+    }
+  }
+  std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
+    if (psfSize) return nullptr;
+    const auto coarse = std::make_shared<Deconvolve>(*this);
+    coarse->sigma = inCoarseSamples(sigma, stride);
+    coarse->isOnePass = false;
+    return coarse;
+  }
+
+  std::optional<Dimensions> psfSize;
+  std::array<double, 3> sigma{};
+  int steps = 0;
+  bool isOnePass = false;
+  bool isLast = true;
+  std::string owner;
+};
+
+/// A PSF goes by index, so one that was measured at another spacing would undo another blur.
+void compareSpacings(Evaluation& run, const Layout& input, const Layout& psf) {
+  if (!input.hasMatrix() || !psf.hasMatrix()) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto& units = [&](const Layout& layout) { return layout.description.world.axisUnits[axis]; };
+    if (input.dimensions[axis] == 1 || psf.dimensions[axis] == 1 || units(input) != units(psf)) continue;
+    if (std::abs(psf.spacing(axis) / input.spacing(axis) - 1) < 0.02) continue;
+    return run.notice(concat("along ", "xyz"[axis], " the PSF's spacing is ", psf.spacing(axis), " and the input's ",
+                             input.spacing(axis),
+                             "; the PSF is taken sample by sample, unless an SoCudaResample gives "
+                             "it that spacing"));
+  }
+}
+
+}  // namespace
+
+SO_CUDA_NODE_SOURCE(SoCudaDeconvolve, SoCudaNode)
+
+SoCudaDeconvolve::SoCudaDeconvolve() {
+  SO_NODE_CONSTRUCTOR(SoCudaDeconvolve);
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The blurred array");
+  SO_CUDA_ADD_FIELD(psf, (nullptr), "The image of a point, at the input's spacing, with its middle at half its size");
+  SO_CUDA_ADD_FIELD(sigma, (1, 1, 1), "Without a psf, the deviations of a Gaussian blur along x, y and z",
+                    .range = FieldRange::atLeast(0));
+  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of sigma; WORLD is the unit of the input's matrix, such as micrometres");
+  SO_CUDA_ADD_FIELD(iterations, (10), "More sharpen more, and raise the noise", .range = {{0, 100'000}},
+                    .slider = {{0, 100}});
+  defineUnitsEnum(units);
+}
+
+void SoCudaDeconvolve::compute(Evaluation& run) const {
+  std::vector inputs{run.describe(input)};
+  requireReal(input, inputs[0].layout());
+  const Layout layout = inputs[0].layout().asFiltered();
+  Deconvolve deconvolve;
+  deconvolve.steps = iterations.getValue();
+  deconvolve.owner = inventor_cuda::describe(*this);
+  if (psf.getValue()) {
+    const Layout& spread = inputs.emplace_back(run.describe(psf)).layout();
+    if (spread.components > 1 && spread.description.meaning != Meaning::VALUES &&
+        spread.description.meaning != Meaning::VECTORS)
+      throw FieldError(
+          psf, concat("it has ", spread.components, " channels, and needs one; SoCudaFile's channel picks one"));
+    deconvolve.psfSize = sizeOfWeights(psf, spread);
+    compareSpacings(run, layout, spread);
+  } else {
+    deconvolve.sigma = readSigma(sigma, units, layout);
+    deconvolve.isOnePass = algorithms::isOnePass(run.stream(), layout, deconvolve.sigma);
+  }
+  run.apply(deconvolve, inputs, layout);
+  stageBySteps(Memo::of(*this).applied(), deconvolve.steps, [&](int steps, bool isLast) {
+    const auto stage = std::make_shared<Deconvolve>(deconvolve);
+    stage->steps = steps;
+    stage->isLast = isLast;
+    return stage;
+  });
+}
