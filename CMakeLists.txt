@@ -38,7 +38,7 @@ if(INVENTOR_CUDA_WERROR)
 endif()
 
 include(.cmake/Library.cmake)
-include(.cmake/Hdf5.cmake)
+include(.cmake/Readers.cmake)
 if(INVENTOR_CUDA_BUILD_VIEWER)
   add_subdirectory(viewer)
   if(INVENTOR_CUDA_BUILD_TESTS)

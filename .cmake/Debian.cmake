@@ -7,8 +7,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-# For the headers, for Coin to find libbz2.so, for kernels on the CPU, for drawing in software, for the panels, and for quick matrix products.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcoin-dev, libbz2-dev, g++, libegl-mesa0, libgl1-mesa-dri, fonts-dejavu-core, libopenblas0-openmp | libopenblas0")
+# For the headers, for Coin to find libbz2.so, for kernels on the CPU, for drawing in software, for the panels, for quick matrix products, and for LAZ.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcoin-dev, libbz2-dev, g++, libegl-mesa0, libgl1-mesa-dri, fonts-dejavu-core, libopenblas0-openmp | libopenblas0, liblaszip8")
 if(HAS_CUDA)
   # By NVIDIA's names. A toolkit from its installer is in no package, so dpkg-shlibdeps would leave it out.
   set(cuda ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})

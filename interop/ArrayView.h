@@ -68,6 +68,7 @@ struct INVENTOR_CUDA_API Layout {
   Layout asFiltered() const {
     Layout result = asFloating();
     result.description.valueUnit = description.valueUnit;
+    result.description.window = description.window;
     return result;
   }
   /// Without what its description says of other components or columns than it has.

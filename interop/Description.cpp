@@ -22,6 +22,7 @@ Description Description::blended() const {
   result.valueUnit.clear();
   result.palette.reset();
   result.noDataMark.reset();
+  result.window.reset();
   return result;
 }
 

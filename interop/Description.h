@@ -85,6 +85,10 @@ struct INVENTOR_CUDA_API Description {
   std::shared_ptr<const std::vector<Color>> palette;
   /// What the file had for no data, while the samples are still those of the file.
   std::optional<double> noDataMark;
+  /// The range that the file asks to be shown in.
+  std::optional<std::array<double, 2>> window;
+  /// Whether it asks for low values to be white.
+  bool isNegative = false;
 };
 
 /// As scene files and `ivcuda info` have them. Unit::NONE has an empty name.

@@ -98,9 +98,11 @@ void define(CLI::App& app, Options& options) {
   CLI::App& run =
       addCommand(app, options, RUN, "run", "Compute with no OpenGL; without --save or --print, check every node");
   addSceneOptions(run, options);
-  addRepeatable(run, "--save", "NODE=OUT",
-                "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .zarr, .png, .csv or .ply, or a shape as .ply",
-                [&](Text text) { options.saves.push_back(parseSave(text)); });
+  addRepeatable(
+      run, "--save", "NODE=OUT",
+      "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .zarr, .mrc, .sgy, .png, .csv or .ply, or a shape as "
+      ".ply, .stl or .obj",
+      [&](Text text) { options.saves.push_back(parseSave(text)); });
   addRepeatable(run, "--print", "NODE", "Print a node's layout, description and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
 

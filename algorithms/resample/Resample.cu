@@ -162,48 +162,52 @@ struct Sample {
 };
 
 #ifdef __CUDACC__
-/// Linear samples of an oblique grid, on a GPU. A block takes a patch in place of a row, which meets fewer cache lines,
-/// and inside the source a sample needs one address and no checks.
+/// Linear samples of one component on an oblique grid. A block takes a square in place of a row, which meets fewer
+/// cache lines, and inside the source a sample needs one address and no checks.
 template <class From, class To>
 struct SampleObliquely {
   using Whole = Sample<From, To, 2>;
   using Real = typename Whole::Real;
+  static constexpr unsigned side = 16;
+  static constexpr int slicesPerCall = 16;
 
-  __device__ void operator()(std::int64_t thread, std::int64_t patch, std::int64_t group) const {
-    const unsigned t = thread;
-    const unsigned lane = t & 31, warp = t >> 5;
-    const std::int64_t x = (static_cast<unsigned>(patch) % across << bx) + (lane & ((1 << wx) - 1)) +
-                           ((warp & ((1 << (bx - wx)) - 1)) << wx);
-    const std::int64_t y =
-        (static_cast<unsigned>(patch) / across << (8 - bx)) + (lane >> wx) + (warp >> (bx - wx) << (5 - wx));
+  /// NaN at the source's sides and beyond them.
+  __device__ To innerSampleAt(const Dimensions& place) const {
+    const auto& [alongX, alongY, alongZ] = whole.axes;
+    std::array<int, 3> below{};
+    bool isInner = true;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t index = (place[axis] >> whole.axes[axis].shift) - whole.axes[axis].first;
+      isInner &= static_cast<std::uint64_t>(index) < static_cast<unsigned>(whole.axes[axis].last);
+      below[axis] = static_cast<int>(index);
+    }
+    if (!isInner) return NAN;
+    const From* const corner = whole.source + (std::int64_t{below[2]} * static_cast<int>(alongZ.stride) +
+                                               (below[1] * static_cast<int>(alongY.stride) + below[0]));
+    const auto blend = [](Real a, Real b, Real t) { return std::fma(t, b, (1 - t) * a); };
+    const Real tx = alongX.template fractionOf<Real>(place[0]);
+    const Real ty = alongY.template fractionOf<Real>(place[1]);
+    const auto planeAt = [&](const From* row) {
+      const From* const next = row + alongY.stride;
+      return blend(blend(__ldg(row), __ldg(row + 1), tx), blend(__ldg(next), __ldg(next + 1), tx), ty);
+    };
+    return blend(planeAt(corner), planeAt(corner + alongZ.stride), alongZ.template fractionOf<Real>(place[2]));
+  }
+
+  __device__ void operator()(unsigned thread, unsigned square, std::int64_t group) const {
+    const std::int64_t x = square % squaresAcross * side + thread % side;
+    const std::int64_t y = square / squaresAcross * side + thread / side;
     if (x >= whole.size[0] || y >= whole.size[1]) return;
-    const std::int64_t first = group * slices;
-    const auto count = static_cast<int>(lesserOf<std::int64_t>(whole.size[2] - first, slices));
+    const std::int64_t first = group * slicesPerCall;
+    const auto count = static_cast<int>(lesserOf<std::int64_t>(whole.size[2] - first, slicesPerCall));
     const auto& [alongX, alongY, alongZ] = whole.axes;
     Dimensions place{alongX.placeOf(x, y, first), alongY.placeOf(x, y, first), alongZ.placeOf(x, y, first)};
     To* out = whole.result + (first * whole.size[1] + y) * whole.size[0] + x;
     NO_UNROLL
     for (int slice = 0; slice < count; ++slice, out += whole.size[0] * whole.size[1]) {
-      To value = NAN;
-      const std::int64_t i = (place[0] >> alongX.shift) - alongX.first;
-      const std::int64_t j = (place[1] >> alongY.shift) - alongY.first;
-      const std::int64_t k = (place[2] >> alongZ.shift) - alongZ.first;
-      const auto isInner = [](std::int64_t below, const Axis& axis) {
-        return static_cast<std::uint64_t>(below) < static_cast<unsigned>(axis.last);
-      };
-      if (isInner(i, alongX) && isInner(j, alongY) && isInner(k, alongZ)) {
-        const From* const corner =
-            whole.source + (std::int64_t{static_cast<int>(k)} * static_cast<int>(alongZ.stride) +
-                            (static_cast<int>(j) * static_cast<int>(alongY.stride) + static_cast<int>(i)));
-        const auto blend = [](Real a, Real b, Real t) { return std::fma(t, b, (1 - t) * a); };
-        const Real tx = alongX.template fractionOf<Real>(place[0]);
-        const Real ty = alongY.template fractionOf<Real>(place[1]);
-        const auto planeAt = [&](const From* row) {
-          const From* const next = row + alongY.stride;
-          return blend(blend(__ldg(row), __ldg(row + 1), tx), blend(__ldg(next), __ldg(next + 1), tx), ty);
-        };
-        value = blend(planeAt(corner), planeAt(corner + alongZ.stride), alongZ.template fractionOf<Real>(place[2]));
-      }
+      To value = innerSampleAt(place);
+      // So is a sample beside a hole, which may have no weight.
       if (!std::isfinite(value)) {
         using Line = typename Whole::Line;
         const bool isInside = alongX.holds(place[0]) && alongY.holds(place[1]) && alongZ.holds(place[2]);
@@ -218,8 +222,7 @@ struct SampleObliquely {
   }
 
   Whole whole;
-  unsigned across;
-  int wx, bx, slices;
+  unsigned squaresAcross;
 };
 #endif
 
@@ -242,15 +245,14 @@ void sample(Stream stream, const Resampling& task, const ConstArrayView& source,
       static_cast<const From*>(source.data), static_cast<To*>(result.data), size, parts, axes, outside};
 #ifdef __CUDACC__
   if constexpr (taps == 2) {
-    int wx = 3, bx = 5, slices = 8;
-    if (getenv("RS")) sscanf(getenv("RS"), "%d,%d,%d", &wx, &bx, &slices);
-    if (!stream.isHost() && !operation.keepsZ && parts == 1 && slices > 0 &&
-        task.source.dimensions[0] * task.source.dimensions[1] <= INT32_MAX) {
-      const unsigned across = divideRoundingUp<std::int64_t>(size[0], 1 << bx);
-      return detail::forEachOnCuda(stream,
-                                   {256, across * divideRoundingUp<std::int64_t>(size[1], 256 >> bx),
-                                    divideRoundingUp<std::int64_t>(size[2], slices)},
-                                   SampleObliquely<From, To>{operation, across, wx, bx, slices}, instructions);
+    using Oblique = SampleObliquely<From, To>;
+    const auto fitsInt = [](const Dimensions& sides) { return sides[0] * sides[1] <= INT32_MAX; };
+    if (!stream.isHost() && !operation.keepsZ && parts == 1 && fitsInt(task.source.dimensions) && fitsInt(task.size)) {
+      const auto across = divideRoundingUp<std::int64_t>(size[0], Oblique::side);
+      const Dimensions calls{Oblique::side * Oblique::side,
+                             across * divideRoundingUp<std::int64_t>(size[1], Oblique::side),
+                             divideRoundingUp<std::int64_t>(size[2], Oblique::slicesPerCall)};
+      return detail::forEachOnCuda(stream, calls, Oblique{operation, static_cast<unsigned>(across)}, 2 * instructions);
     }
   }
 #endif

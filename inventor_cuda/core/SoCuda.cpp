@@ -113,7 +113,7 @@ bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
     const std::vector<fs::path> inputs = scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>();
     std::set<fs::path> targets;
     for (const auto& [filename, isMesh] : outputs) {
-      const Sink sink(filename, inputs, isMesh ? Sink::MESH : Sink::ARRAY);
+      const Sink sink(filename, inputs, isMesh ? Sink::MESH : scene ? Sink::ARRAY : Sink::EITHER);
       if (!targets.insert(fs::weakly_canonical(fs::absolute(filename))).second)
         throw Error("cannot write \"" + printable(filename) + "\": two outputs have this name");
     }

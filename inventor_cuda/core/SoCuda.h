@@ -122,7 +122,7 @@ class INVENTOR_CUDA_API SoCuda {
 
   static inventor_cuda::Counters getCounters();
 
-  /// Writes an array in host memory as npy, NRRD, NIfTI, TIFF, PNG, CSV or PLY, by the name's extension.
+  /// Writes an array in host memory, in the format of the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
   struct Output {
@@ -130,7 +130,8 @@ class INVENTOR_CUDA_API SoCuda {
     bool isMesh = false;
   };
   /// Whether these files can be written, as far as that is known before computing. It refuses a name that has no
-  /// format, comes twice, is read-only or has no folder, and any file that the scene reads.
+  /// format, comes twice, is read-only or has no folder, and any file that the scene reads. Without a scene, an
+  /// output may yet turn out to be a mesh.
   static bool checkOutputs(const std::vector<Output>& outputs, SoNode* scene = nullptr);
 
   /// As SoDB::readAll(), but it refuses the files that would crash or hang Coin, such as one that includes itself.

@@ -8,8 +8,8 @@
 #include <functional>
 #include <vector>
 
-/// An array from a file: npy, npz, NRRD, NIfTI, MRC, TIFF, Zarr, HDF5, PNG, JPEG, SEG-Y, PLY, CSV, XYZ, an ESRI grid or
-/// raw data, gzipped or not. Samples keep the file's order, and its spacing, origin and orientation go into the matrix.
+/// An array from a file, in any format that docs/files.md lists. Samples keep the file's order, and its spacing, origin
+/// and orientation go into the matrix.
 /// touch() reads the file again.
 class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   SO_NODE_HEADER(SoCudaFile);
@@ -29,9 +29,9 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// components, and makes more of them frames.
   SoSFInt32 channel;
   SoSFInt32 level;
-  /// Picks from a file of several arrays: a name in an npz file, or an image of an OME-TIFF file; in PLY and CSV
-  /// "vertices", "normals", "colors", "texCoords", "indices", "faceColors", or the names of columns with commas between
-  /// them.
+  /// Picks from a file of several arrays: a name in an npz file, an image of an OME-TIFF file, or a DICOM series; of
+  /// points and meshes "vertices", "normals", "colors", "texCoords", "indices", "faceColors", or the names of columns
+  /// with commas between them.
   SoSFString array;
 
   /// 0 leaves them to the file. 1 makes a short last axis of an npy file x, and a TIFF stack's channels slices or

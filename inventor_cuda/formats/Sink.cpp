@@ -11,10 +11,13 @@
 #include "inventor_cuda/formats/images/Png.h"
 #include "inventor_cuda/formats/images/Tiff.h"
 #include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/Ply.h"
 #include "inventor_cuda/formats/points/Table.h"
+#include "inventor_cuda/formats/volumes/Mrc.h"
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
+#include "inventor_cuda/formats/volumes/Segy.h"
 #include "inventor_cuda/formats/zarr/Zarr.h"
 
 namespace inventor_cuda {
@@ -36,7 +39,7 @@ void gathering(OutputFile& file, const SampleRuns& array) {
   write(file, array.gathered().view());
 }
 
-constexpr std::array<Sink::Format, 13> writtenFormats{{
+constexpr std::array<Sink::Format, 21> writtenFormats{{
     {".npy", writeNpy, true},
     {".nrrd", writeNrrd},
     {".nii", writeNifti},
@@ -47,9 +50,17 @@ constexpr std::array<Sink::Format, 13> writtenFormats{{
     {".tiff", writeTiff},
     {.extension = ".ome.zarr", .writeFolder = writeZarr},
     {.extension = ".zarr", .writeFolder = writeZarr},
+    {".mrc", writeMrc},
+    {".map", writeMrc},
+    {".ccp4", writeMrc},
+    {".rec", writeMrc},
+    {".sgy", writeSegy},
+    {".segy", writeSegy},
     {".png", gathering<writePng>},
     {".csv", gathering<writeCsv>, true},
     {".ply", gathering<writePly>, true, writePlyMesh},
+    {.extension = ".stl", .writeMesh = writeStl},
+    {.extension = ".obj", .writeMesh = writeObj},
 }};
 
 std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
@@ -72,14 +83,19 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
     const std::string name = lowerCase(path_.filename().string());
     std::string extensions;
     for (const Format& format : writtenFormats) {
-      if (kind == MESH && !format.writeMesh) continue;
+      const bool holdsKind =
+          (kind != ARRAY && format.writeMesh) || (kind != MESH && (format.writeArray || format.writeFolder));
+      if (!holdsKind && kind == ARRAY && name.ends_with(format.extension) && !addedWriterOf(path_))
+        throw Error(concat(format.extension,
+                           " is for a shape, such as an isosurface; that of a data file is named mesh or surface"));
+      if (!holdsKind) continue;
       if (!format_ && name.ends_with(format.extension)) format_ = &format;
       extensions += concat(extensions.empty() ? "" : ", ", format.extension);
     }
-    if (kind == ARRAY) added_ = addedWriterOf(path_);
+    if (kind != MESH) added_ = addedWriterOf(path_);
     requireWritable(path_, inputs, !added_ && format_ && format_->writeFolder);
     if (!format_ && !added_)
-      throw Error((kind == MESH ? "the name of a mesh's file must end in " : "the name must end in one of ") +
+      throw Error((kind == MESH ? "the name of a mesh's file must end in one of " : "the name must end in one of ") +
                   extensions);
   });
 }

@@ -25,7 +25,7 @@ struct MeshArrays {
 /// leaves an old file whole.
 class Sink {
  public:
-  enum Kind { ARRAY, MESH };
+  enum Kind { ARRAY, MESH, EITHER };
 
   /// Makes every check that needs no data, so make it before computing. `inputs` are files that must not be replaced.
   explicit Sink(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {}, Kind kind = ARRAY);

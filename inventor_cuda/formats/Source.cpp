@@ -13,19 +13,22 @@
 #include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/arrays/Raw.h"
+#include "inventor_cuda/formats/dicom/Dicom.h"
 #include "inventor_cuda/formats/hdf5/Hdf5.h"
 #include "inventor_cuda/formats/images/EsriGrid.h"
 #include "inventor_cuda/formats/images/Jpeg.h"
 #include "inventor_cuda/formats/images/Png.h"
 #include "inventor_cuda/formats/images/Tiff.h"
-#include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/points/Las.h"
+#include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/Ply.h"
 #include "inventor_cuda/formats/points/Table.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
+#include "inventor_cuda/formats/volumes/MetaImage.h"
 #include "inventor_cuda/formats/volumes/Mrc.h"
 #include "inventor_cuda/formats/volumes/Nifti.h"
 #include "inventor_cuda/formats/volumes/Nrrd.h"
@@ -40,10 +43,6 @@ using Start = std::string_view;
 
 constexpr std::size_t startBytes = 1 << 14;
 
-[[noreturn]] void refuseDicom() {
-  throw Error("it is DICOM, which is not read; convert its folder to NIfTI with dcm2niix");
-}
-
 struct Format {
   const char* name;
   std::string_view extensions;
@@ -55,8 +54,7 @@ struct Format {
 
 /// DICOM is first, since its preamble may be that of a TIFF file.
 constexpr std::array formats{
-    Format{"DICOM", ".dcm .dicom .ima", [](Start start) { return holdsAt(start, 128, "DICM"); },
-           [](Reading& /*reading*/) -> Source { refuseDicom(); }},
+    Format{"DICOM", ".dcm .dicom .ima", startsAsDicom, openDicom},
     Format{"npy", ".npy", [](Start start) { return start.starts_with(npySignature); }, openNpy},
     Format{"npz", ".npz", [](Start start) { return start.starts_with("PK\3\4") || start.starts_with("PK\5\6"); },
            openNpz},
@@ -67,6 +65,10 @@ constexpr std::array formats{
     Format{"TIFF", ".tif .tiff .btf .tf8", startsAsTiff, openTiff},
     Format{"HDF5", ".h5 .hdf5 .hdf .he5 .nc .nc4 .ims", startsAsHdf5, openHdf5},
     Format{"PLY", ".ply", startsAsPly, openPly},
+    Format{"LAS", ".las .laz", startsAsLas, openLas},
+    Format{"STL", ".stl", startsAsStl, openStl},
+    Format{"OBJ", ".obj", [](Start /*start*/) { return false; }, openObj},
+    Format{"MetaImage", ".mha .mhd", startsAsMetaImage, openMetaImage},
     Format{"NIfTI", ".nii .hdr .img", startsAsNifti, openNifti},
     Format{"MRC", ".mrc .mrcs .map .ccp4 .rec .st .ali", startsAsMrc, openMrc},
     Format{"ESRI grid", "", startsAsEsriGrid, openEsriGrid},
@@ -97,7 +99,7 @@ Format formatOf(Reading& reading) {
   if (named) return *named;
   if (reading.options.type) return formats.back();
   std::string names;
-  for (const Format& format : std::span(formats).subspan(1, formats.size() - 2))
+  for (const Format& format : std::span(formats).first(formats.size() - 1))
     names += concat(names.empty() ? "" : ", ", format.name);
   throw Error(concat("its content is of none of the known formats (", names,
                      "); for raw data, set the fields type and dimensions"));
@@ -162,10 +164,10 @@ Format identify(Reading& reading) {
   return formatOf(reading);
 }
 
-Source openOneFile(Reading& reading) {
-  const Format format = identify(reading);
+/// Makes the checks that are the same for all formats.
+Source checked(const Format& format, const Source& opened, Reading& reading) {
   reading.facts.format = format.name;
-  Source source = withChosenChannel(format.open(reading), reading);
+  Source source = withChosenChannel(opened, reading);
   Layout& layout = source.layout;
   layout = layout.consistent();
   layout.byteCount();
@@ -188,16 +190,39 @@ Source openOneFile(Reading& reading) {
   return source;
 }
 
-/// DICOM files often have no extension, and their folder is what people name.
+Source openOneFile(Reading& reading) {
+  const Format format = identify(reading);
+  return checked(format, format.open(reading), reading);
+}
+
 bool isSlice(const fs::path& file) {
-  if (addedReaderOf(file)) return true;
   const Format* named = formatNamedBy(file);
-  if (named == formats.data()) refuseDicom();
-  if (named) return named->open != openTable && named->open != openPly;
-  if (std::error_code ignored; !is_regular_file(file, ignored)) return false;
-  Progress unseen;
-  if (formats.front().isStart(FileInput(file, unseen).peek(256))) refuseDicom();
-  return false;
+  const std::array others{openDicom, openTable, openPly, openLas, openStl, openObj};
+  return addedReaderOf(file) || (named && std::ranges::count(others, named->open) == 0);
+}
+
+/// The files that a folder or a pattern means. A folder without a series of images may have DICOM files, at any depth.
+std::vector<fs::path> membersOf(const fs::path& path, FileFacts& facts) {
+  try {
+    return listSeries(path, isSlice, facts);
+  } catch (const Error&) {
+    std::error_code ignored;
+    std::vector<fs::path> files = is_directory(path, ignored) ? dicomFilesUnder(path) : std::vector<fs::path>();
+    if (files.empty()) throw;
+    return files;
+  }
+}
+
+Source openMembers(Reading& reading) {
+  FileFacts ofNames;
+  std::vector<fs::path> files = membersOf(reading.path, ofNames);
+  if (reading.options.dimensions || addedReaderOf(files[0]) || !isDicomFile(files[0])) {
+    reading.facts = ofNames;
+    return openSeries(reading, files, openOneFile);
+  }
+  // DICOM goes by what the files say, and not by their names.
+  std::erase_if(files, std::not_fn(isDicomFile));
+  return checked(formats[0], openDicomFiles(reading, files), reading);
 }
 
 }  // namespace
@@ -285,9 +310,7 @@ HostArray Source::readBox(const Box& box) const {
 Source openSource(Reading& reading) {
   const std::string prefix = concat("cannot read \"", printable(reading.path.string()), "\": ");
   Source source = withPrefix(prefix, [&] {
-    return !zarrFolderOf(reading.path) && namesSeries(reading.path)
-               ? openSeries(reading, listSeries(reading.path, isSlice, reading.facts), openOneFile)
-               : openOneFile(reading);
+    return !zarrFolderOf(reading.path) && namesSeries(reading.path) ? openMembers(reading) : openOneFile(reading);
   });
   std::error_code ignored;
   source.layout.description.world.lineage = hash_value(fs::weakly_canonical(reading.path, ignored));
@@ -301,18 +324,19 @@ std::vector<fs::path> filesOf(const fs::path& path) {
   std::vector<fs::path> files{zarrFolderOf(path).value_or(path)};
   try {
     FileFacts ignored;
-    if (!zarrFolderOf(path) && namesSeries(path)) files = listSeries(path, isSlice, ignored);
+    if (!zarrFolderOf(path) && namesSeries(path)) files = membersOf(path, ignored);
   } catch (const Error&) {
     return files;
   }
+  if (namesSeries(path) && isDicomFile(files[0])) return files;
   for (const fs::path& file : std::vector(files)) {
     const ReadOptions options;
     Progress unseen;
     Reading reading{file, options, unseen};
     try {
       const Format format = identify(reading);
-      if (format.open == openNrrd || format.open == openNifti || format.open == openZarr || format.open == openAdded)
-        format.open(reading);
+      const std::array withOthers{openNrrd, openNifti, openMetaImage, openDicom, openZarr, openAdded};
+      if (std::ranges::count(withOthers, format.open) > 0) format.open(reading);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it will tell of the fault.
     }
     files.insert(files.end(), reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());

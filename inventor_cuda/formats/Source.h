@@ -91,7 +91,8 @@ struct FileFacts {
 /// The stored bytes of all frames, where getting one costs as much as getting all.
 struct KeptFrames {
   Buffer bytes;
-  std::string source;  ///< Tells the files, their state and the part of them that the bytes are from.
+  std::string source;   ///< Tells the files, their state and the part of them that the bytes are from.
+  std::string headers;  ///< Or what the headers say, where finding one frame takes reading them all.
 };
 
 /// One file that is being read.

@@ -15,8 +15,8 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public SoCudaBaseShape {
  public:
   static void initClass();
 
-  /// Writes the mesh as PLY, in its own coordinates. It needs no OpenGL. A failure leaves an old file whole,
-  /// and it replaces no file that its scene reads.
+  /// Writes the mesh as PLY, STL or OBJ, in its own coordinates. It needs no OpenGL. A failure leaves an old file
+  /// whole, and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
   /// Of the mesh that save() writes.

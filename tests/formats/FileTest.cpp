@@ -150,11 +150,12 @@ TEST_CASE("a series says what is missing, unlike or ambiguous") {
   CHECK_THAT(failureOf(*fileNode(folder / "c*.png")), mentions("no file has a name of this pattern"));
 }
 
-TEST_CASE("DICOM gets a message that names dcm2niix") {
+TEST_CASE("DICOM is known by its mark or its name, and its reader may crash") {
   const TempFolder folder;
   const std::string path = folder.write("IM0001", "II*\0"s + std::string(124, '\0') + "DICM");
-  CHECK_THAT(failureOf(*fileNode(GENERATE(0, 1) == 0 ? path : folder.path())), mentions("dcm2niix"));
-  CHECK_THAT(failureOf(*fileNode(folder.write("old.DCM", "no preamble"))), mentions("dcm2niix"));
+  CHECK_THAT(failureOf(*fileNode(GENERATE(0, 1) == 0 ? path : folder.path())),
+             mentions("IM0001") && mentions("damaged"));
+  CHECK_THAT(failureOf(*fileNode(folder.write("old.DCM", "no preamble"))), mentions("damaged"));
 }
 
 TEST_CASE("other formats in text are not taken for tables") {

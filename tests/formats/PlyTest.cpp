@@ -91,7 +91,7 @@ TEST_CASE("a shape is saved with shared vertices, and without OpenGL") {
   CHECK(arrayIn(folder / "a.ply", "green") == Values{2, 5, 8, 11});
   Messages messages;
   CHECK_FALSE(scene.get<SoCudaMeshShape>("shape").save(folder / "a.npy"));
-  CHECK_THAT(messages.takeOne(), mentions("\"shape\"") && mentions("must end in .ply"));
+  CHECK_THAT(messages.takeOne(), mentions("\"shape\"") && mentions("must end in one of .ply, .stl, .obj"));
 }
 
 TEST_CASE("a height field is saved without its holes") {

@@ -12,6 +12,7 @@ import h5py
 import netCDF4
 import numpy as np
 import pytest
+import rasterio
 from conftest import PROGRAM
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -166,6 +167,21 @@ def test_a_valid_range_of_quantities_masks_no_packed_number(ivcuda, path):
     write_netcdf(path, values, scale_factor=0.5, add_offset=250.0, valid_range=np.float32([150, 350]))
     assert_array_equal(ivcuda.read(path), values / 2 + 250)
     assert ivcuda.messages == ""
+
+
+def test_a_grid_mapping_is_the_space_and_reaches_a_geotiff(ivcuda, path, noise):
+    def space_with(**mapping):
+        axes = {"y": ([0, 10], "m"), "x": (np.arange(5), "m")}
+        with netCDF4.Dataset(write_netcdf(path, noise((2, 5), "f4"), axes, grid_mapping="crs"), "a") as file:
+            file.createVariable("crs", "i4").setncatts(mapping)
+        return ivcuda.info(path)["space"]
+
+    zones = [space_with(grid_mapping_name="transverse_mercator", longitude_of_central_meridian=m) for m in (9, 15)]
+    assert zones[0].startswith("transverse_mercator #")
+    assert zones[0] != zones[1]
+    assert space_with(crs_wkt=rasterio.CRS.from_epsg(32633).to_wkt()) == "EPSG:32633"
+    with rasterio.open(ivcuda.convert(path, "a.tif")) as image:
+        assert image.crs.to_epsg() == 32633
 
 
 def test_longitude_and_latitude_make_a_map(ivcuda, path, noise):

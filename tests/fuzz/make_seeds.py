@@ -272,6 +272,44 @@ def tables() -> Seeds:
     yield case({"a.asc": grid})
 
 
+def surveys() -> Seeds:
+    wkt = b'COMPD_CS["a",PROJCS["b",UNIT["metre",1],AUTHORITY["EPSG","25832"]],VERT_CS["c"]]'
+    keys = struct.pack("<8H", 1, 1, 0, 1, 3072, 0, 1, 32632)
+    for minor, form, number, body in ((2, 3, 34735, keys), (4, 7, 2112, wkt)):
+        record = header(54, "<", {2: ("16s", [b"LASF_Projection"]), 18: ("H", [number, len(body)])}) + body
+        fields: Fields = {
+            0: ("4s", [b"LASF"]),
+            24: ("B", [1, minor]),
+            94: ("H", [375]),
+            96: ("I", [375 + len(record), 1]),
+            104: ("B", [form, 48]),
+            107: ("I", [4]),
+            131: ("d", [0.1] * 6),
+        }
+        for array in ("", "colors", "classification"):
+            yield case({"a.las": header(375, "<", fields) + record + SAMPLES}, f"array={array}")
+
+
+def meshes() -> Seeds:
+    text = b"solid SPACE=LPS\nfacet normal 0 0 1\nouter loop\n"
+    text += b"vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendsolid\n"
+    obj = b"v 0 0 0 1 0 0\nv 2 0 0 0 1 0\nv 1 1 0 0 0 1\nv 0 3 0 1 1 1\nvt 0 1\nvn 0 0 1\n"
+    obj += b"f 1/1/1 2/1/1 \\\n-2/1/1 4/1/1\n"
+    for array in ("", "indices"):
+        yield case({"a.stl": text}, f"array={array}")
+        yield case({"a.stl": header(84, "<", {80: ("I", [3])}) + SAMPLES[:150]}, f"array={array}")
+    yield from (case({"a.obj": obj}, f"array={array}") for array in ("normals", "colors", "texCoords", "indices"))
+
+
+def metaimage() -> Seeds:
+    start = b"ObjectType = Image\nNDims = 3\nDimSize = 4 3 2\nElementNumberOfChannels = 4\nElementType = MET_SHORT\n"
+    start += b"TransformMatrix = 0 1 0 1 0 0 0 0 1\nOffset = 1 2 3\nElementSpacing = 1 2 3\n"
+    yield case({"a.mha": start + b"ElementDataFile = LOCAL\n" + SAMPLES}, "channel=1")
+    yield case({"a.mha": start + b"CompressedData = True\nElementDataFile = LOCAL\n" + zlib.compress(SAMPLES)})
+    for names in (b"LIST\ns1\ns2\n", b"s%d 1 2"):
+        yield case({"a.mhd": start + b"HeaderSize = -1\nElementDataFile = " + names, "s1": SAMPLES, "s2": SAMPLES})
+
+
 def expression() -> Seeds:
     for text in (
         "p = a(1, -1).x * 2i; // note\nq = sample(b, x / 2, fy, nz) ** 3; p > 0 ? q : -q",
@@ -315,7 +353,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--files", type=Path, help="a folder whose small data files become seeds too")
     arguments = parser.parse_args()
-    formats = (arrays, series, zarr, nrrd, nifti, mrc, segy, tiff, pictures, ply, tables)
+    formats = (arrays, series, zarr, nrrd, nifti, mrc, segy, tiff, pictures, ply, tables, surveys, meshes, metaimage)
     groups = {f"file/{make.__name__}": list(make()) for make in formats}
     groups |= {make.__name__: list(make()) for make in (expression, source, module)}
     if arguments.files:

@@ -51,6 +51,8 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
             {"channels", contents ? contents->channelCount : layout.components},
             {"levels", contents ? contents->levelCount : 1}};
   if (!said.colors.empty()) line["colors"] = said.colors;
+  if (!said.valueUnit.empty()) line["valueUnit"] = said.valueUnit;
+  if (said.window) line["window"] = *said.window;
   return line;
 }
 

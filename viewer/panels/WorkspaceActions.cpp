@@ -62,7 +62,8 @@ std::vector<Action> Workspace::fileActions() {
   };
   const auto opening = [this](const std::string& path) { open(path); };
   const std::string array = scene.array ? scene.array->name : "array";
-  std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".zarr", ".png", ".ply", ".csv"};
+  std::vector<std::string> arrayEndings{".nrrd", ".npy", ".nii", ".nii.gz", ".tif", ".zarr",
+                                        ".mrc",  ".sgy", ".png", ".ply",    ".csv"};
   if (scene.array && scene.array->layout.description.meaning == inventor_cuda::Meaning::TABLE)
     arrayEndings = {".csv", ".npy"};
   return {
@@ -83,7 +84,7 @@ std::vector<Action> Workspace::fileActions() {
       {"File",
        "Export the mesh…",
        {{'E', ctrl | shift}},
-       [this] { askToWrite("Export the mesh", "mesh", {".ply"}, &Editor::exportMesh); },
+       [this] { askToWrite("Export the mesh", "mesh", {".ply", ".stl", ".obj"}, &Editor::exportMesh); },
        scene.selectsMesh},
       {"File",
        "Save the picture…",

@@ -56,9 +56,9 @@ void saveResult(SoFieldContainer& object, Text path) {
 void save(Handle object, Text path, Text folder, Handle scene) {
   SoFieldContainer& saved = *object;
   if (hasInventorName(path)) return saveAsScene(saved, path, folder);
-  if (!SoCuda::checkOutputs({{path}}, dynamic_cast<SoNode*>(scene))) throw ReportedFailure();
-  if (saved.isOfType(SoCudaNode::getClassTypeId())) return saveResult<SoCudaNode>(saved, path);
-  saveResult<SoCudaMeshShape>(saved, path);
+  const bool isMesh = !saved.isOfType(SoCudaNode::getClassTypeId());
+  if (!SoCuda::checkOutputs({{path, isMesh}}, dynamic_cast<SoNode*>(scene))) throw ReportedFailure();
+  isMesh ? saveResult<SoCudaMeshShape>(saved, path) : saveResult<SoCudaNode>(saved, path);
 }
 
 }  // namespace

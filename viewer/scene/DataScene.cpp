@@ -53,6 +53,13 @@ void adoptPalette(const DataFile& file) {
   map.range.setValue(0, static_cast<float>(count - 1));
 }
 
+/// A volume has its own colours and opacities, and takes the window as it chooses those.
+void adoptWindow(const DataFile& file) {
+  const inventor_cuda::Description& said = file.layout.description;
+  const bool showsVolume = holdsVolume(file) && (file.isNamed("volume") || !file.isNamed("slice"));
+  if (file.layout.components == 1 && !showsVolume && !file.showsLabels()) adopt(windowLook(said), file.colorMap);
+}
+
 Framing addViewOf(const DataFile& file) {
   adoptPalette(file);
   if (holdsPoints(file)) return addMeshView(file);
@@ -70,6 +77,7 @@ Framing addViewOf(const DataFile& file) {
       SoDebugError::postInfo(
           "data", "its numbers look like labels, and are shown so; if they are none, set data.meaning=VALUES");
   }
+  adoptWindow(file);
   return holdsVolume(file) ? addVolumeView(file) : addImageView(file);
 }
 

@@ -85,6 +85,26 @@ VolumeLook plainLook(const Distribution& values) {
   return {{measured.quantile(0.001), measured.quantile(0.9999)}};
 }
 
+VolumeLook windowLook(const inventor_cuda::Description& said) {
+  VolumeLook look{said.window.value_or(Range{})};
+  if (said.isNegative) look.colors = {{1, 1, 1}, {0, 0, 0}};
+  return look;
+}
+
+VolumeLook withRange(const VolumeLook& look, const Range& range) {
+  constexpr int steps = 16;
+  const double clear = std::clamp((look.range[0] - range[0]) / (range[1] - range[0]), 0.0, 0.75);
+  VolumeLook moved{range, look.colors};
+  for (int step = 0; step <= steps; ++step) {
+    const double place =
+        std::max((1.0 * step / steps - clear) / (1 - clear), 0.0) * static_cast<double>(look.opacities.size() - 1);
+    const auto below = std::min(static_cast<std::size_t>(place), look.opacities.size() - 2);
+    moved.opacities.push_back(std::lerp(look.opacities[below], look.opacities[below + 1],
+                                        static_cast<float>(place - static_cast<double>(below))));
+  }
+  return moved;
+}
+
 VolumeLook averageLook(const Selection& samples) {
   // The rows stand for rays in any direction.
   VolumeLook look{{HUGE_VAL, -HUGE_VAL}};
@@ -130,7 +150,8 @@ bool looksLikeLabels(SoCudaNode& array) {
   if (!layout || layout->components > 1 || isComplex(layout->type)) return false;
   const inventor_cuda::Description& said = layout->description;
   if (said.meaning == inventor_cuda::Meaning::LABELS) return true;
-  if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || !said.valueUnit.empty()) return false;
+  if (array.meaning.getValue() != SoCudaNode::AUTO || said.palette || said.window || !said.valueUnit.empty())
+    return false;
 
   return liesInPatches(Selection(array, Selection::ROWS), *layout);
 }

@@ -23,6 +23,11 @@ VolumeLook compositeLook(const Distribution& values, bool mayBeSigned);
 /// For a slice or a maximum.
 VolumeLook plainLook(const Distribution& values);
 
+/// What the file itself asks for. Its range is empty if it has no window.
+VolumeLook windowLook(const inventor_cuda::Description& said);
+/// The same look over another range. What was clear stays so.
+VolumeLook withRange(const VolumeLook& look, const Range& range);
+
 VolumeLook averageLook(const Selection& samples);
 
 /// Where what a composite shows begins, or halfway up a mask.

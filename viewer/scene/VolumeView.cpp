@@ -53,6 +53,7 @@ void addSlice(const DataFile& file, bool hasOwnMap, const Distribution& values) 
   auto* map = hasOwnMap && !file.showsLabels() ? new SoCudaColorMap : &file.colorMap;
   slice.colorMap = map;
   if (file.showsLabels() || file.layout.components > 1) return;
+  adopt(windowLook(file.layout.description), *map);
   if (values.varies()) adopt(plainLook(values), *map);
   file.offerLegend("Value");
 }
@@ -119,12 +120,15 @@ std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, c
   file.offerLegend("Value");
   if (!values.varies()) return {};
   if (const std::string mode = file.settingOf("volume.mode", "COMPOSITE"); mode != "COMPOSITE") {
+    if (mode != "AVERAGE") adopt(windowLook(file.layout.description), map);
     adopt(mode == "AVERAGE" ? averageLook(samples) : plainLook(values), map);
     return {};
   }
   const VolumeLook look = compositeLook(values, mayBeSigned(file));
   const bool showsOnlyHighValues = map.range.isDefault() && !look.showsLowValues;
-  if (adopt(look, map) && thicknessFor(file.layout) > 0) volume.thickness = thicknessFor(file.layout);
+  const std::optional<Range>& window = file.layout.description.window;
+  if (adopt(window && showsOnlyHighValues ? withRange(look, *window) : look, map) && thicknessFor(file.layout) > 0)
+    volume.thickness = thicknessFor(file.layout);
   return showsOnlyHighValues ? placesAbove(look.range[0], samples) : std::vector<SbVec3d>();
 }
 

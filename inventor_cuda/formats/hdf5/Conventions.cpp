@@ -6,6 +6,7 @@
 
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Projection.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda::hdf5 {
@@ -149,7 +150,13 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
     std::swap(measures[0], measures[1]);
   }
   world.axisUnits = unifyUnits(matrix, measures);
-  if (mapAxes == 2) world.space = World::anyMap;
+  if (set.projection.find('[') != std::string::npos && world.isGiven) {
+    world.space = worldOfWkt(set.projection).space;
+  } else if (!set.projectionNumbers.empty() && world.isGiven) {
+    world.space = nameOfProjection(set.projection, set.projectionNumbers);
+  } else if (mapAxes == 2) {
+    world.space = World::anyMap;
+  }
 }
 
 Source quantitiesOf(Source stored, const DataSet& set) {

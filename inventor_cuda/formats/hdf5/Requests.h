@@ -48,7 +48,7 @@ struct DataSet {
   auto members() {
     return std::tie(name, refusal, shape, chunk, offset, isReal, isSigned, isBigEndian, elementBytes, scales, labels,
                     units, axis, standardName, isUnsigned, scaleFactor, addOffset, fillValue, missingValue, validRange,
-                    validMin, validMax, elementSize);
+                    validMin, validMax, elementSize, projection, projectionNumbers);
   }
 
   std::string name;
@@ -66,6 +66,9 @@ struct DataSet {
   std::vector<std::string> scales;
   Attribute labels, units, axis, standardName, isUnsigned, scaleFactor, addOffset, fillValue, missingValue, validRange,
       validMin, validMax, elementSize;
+  /// Of the variable that its grid_mapping names: its well-known text or else its kind, and its parameters.
+  std::string projection;
+  std::string projectionNumbers;
 };
 
 }  // namespace inventor_cuda::hdf5

@@ -1,7 +1,5 @@
 #include "inventor_cuda/formats/images/GeoTiff.h"
 
-#include <zlib.h>
-
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <sstream>
@@ -10,6 +8,7 @@
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
+#include "inventor_cuda/formats/samples/Projection.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
@@ -17,7 +16,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-enum Key {
+enum Key : std::uint16_t {
   MODEL_TYPE = 1024,
   RASTER_TYPE = 1025,
   CITATION = 1026,
@@ -28,7 +27,14 @@ enum Key {
   FIRST_VERTICAL_KEY = 4096,
 };
 
-enum Code { PROJECTED = 1, GEOGRAPHIC = 2, PIXEL_IS_AREA = 1, PIXEL_IS_POINT = 2, METER = 9001, USER_DEFINED = 32767 };
+enum Code : std::uint16_t {
+  PROJECTED = 1,
+  GEOGRAPHIC = 2,
+  PIXEL_IS_AREA = 1,
+  PIXEL_IS_POINT = 2,
+  METER = 9001,
+  USER_DEFINED = 32767
+};
 
 struct Entry {
   int key;
@@ -45,18 +51,17 @@ std::vector<Entry> entriesOf(const GeoKeys& keys) {
   return entries;
 }
 
-/// A projection that has no code is named by its citation, and told from others of that name by its numbers.
 std::string nameOfOwnProjection(const GeoKeys& keys) {
   std::string citation = "projection";
   std::string numbers;
   for (const auto [key, tag, count, value] : entriesOf(keys)) {
     if (tag == GEO_TEXTS && (key == CITATION || key == PROJECTED_CITATION) && value < keys.texts.size())
-      citation = toUtf8(keys.texts.substr(value, std::min(count, keys.texts.find('|', value) - value)));
+      citation = keys.texts.substr(value, std::min(count, keys.texts.find('|', value) - value));
     if (tag == GEO_TEXTS || key == RASTER_TYPE || key >= FIRST_VERTICAL_KEY) continue;
     const bool isReal = tag == GEO_DOUBLES && value < keys.doubles.size();
     numbers += concat(key, '=', exactText(isReal ? keys.doubles[value] : static_cast<double>(value)), ' ');
   }
-  return concat(citation, " #", std::hex, crc32_z(0, reinterpret_cast<const Bytef*>(numbers.data()), numbers.size()));
+  return nameOfProjection(citation, numbers);
 }
 
 }  // namespace
@@ -73,7 +78,13 @@ GeoKeys GeoKeys::of(const World& world) {
     const Json json = Json::parse(world.definition);
     return {json.at("keys"), json.at("doubles"), json.at("texts")};
   } catch (const Json::exception&) {
-    return {};
+    // It has come from another format.
+    const auto code =
+        world.space.starts_with("EPSG:") ? parseExactly<std::uint16_t>(world.space.substr(5)) : std::nullopt;
+    if (!code) return {};
+    const bool isGeographic = world.axisUnits[0] == Unit::DEGREE;
+    return {{1, 1, 0, 2, MODEL_TYPE, 0, 1, isGeographic ? GEOGRAPHIC : PROJECTED,
+             isGeographic ? GEOGRAPHIC_TYPE : PROJECTED_TYPE, 0, 1, *code}};
   }
 }
 

@@ -14,6 +14,7 @@
 #include <cstdlib>
 
 #include "interop/Text.h"
+#include "inventor_cuda/formats/io/Parallel.h"
 
 namespace inventor_cuda {
 namespace {
@@ -85,7 +86,7 @@ class ChildProcess::Running {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throwSystemError();
     socket_ = std::make_unique<Descriptor>(ends[0]);
-    child_ = spawnChild(path_, Descriptor(ends[1]).number(), file, memory.number());
+    child_ = spawnChild(path_, Descriptor(ends[1]).number(), file >= 0 ? file : memory.number(), memory.number());
   }
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
@@ -164,7 +165,8 @@ ChildProcess::ChildProcess(const char* program, std::shared_ptr<FileInput> file)
 ChildProcess::~ChildProcess() = default;
 
 ChildMessage ChildProcess::ask(const ChildMessage& request) try {
-  if (!running_ || !running_->isOurs()) running_ = std::make_unique<Running>(program_, file_->descriptor());
+  if (!running_ || !running_->isOurs())
+    running_ = std::make_unique<Running>(program_, file_ ? file_->descriptor() : -1);
   return running_->ask(request);
 } catch (...) {
   running_.reset();
@@ -172,5 +174,12 @@ ChildMessage ChildProcess::ask(const ChildMessage& request) try {
 }
 
 const char* ChildProcess::memory() const { return running_->memory(); }
+
+void ChildPool::forEach(std::int64_t count, std::int64_t most,
+                        const std::function<void(ChildProcess&, std::int64_t)>& task) {
+  const auto threads = static_cast<int>(std::clamp<std::int64_t>(most, 1, threadCount()));
+  while (std::ssize(children_) < threads) children_.emplace_back(program_, file_);
+  forEachTask(count, [&](std::int64_t index) { task(children_[threadNumber()], index); }, threads);
+}
 
 }  // namespace inventor_cuda

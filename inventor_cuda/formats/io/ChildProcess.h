@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <memory>
 
 #include "inventor_cuda/formats/io/ChildMessage.h"
@@ -12,7 +14,7 @@ namespace inventor_cuda {
 /// request may rely on an earlier one. It serves one thread at a time.
 class ChildProcess {
  public:
-  /// `program` is its name in the folder InventorCuda beside the library.
+  /// `program` is its name in the folder InventorCuda beside the library. Without a file, requests name theirs.
   ChildProcess(const char* program, std::shared_ptr<FileInput> file);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -29,6 +31,21 @@ class ChildProcess {
   const char* program_;
   std::shared_ptr<FileInput> file_;
   std::unique_ptr<Running> running_;
+};
+
+/// A child for each core, of which only those start that get work.
+class ChildPool {
+ public:
+  explicit ChildPool(const char* program, std::shared_ptr<FileInput> file = nullptr)
+      : program_(program), file_(std::move(file)) {}
+
+  /// As forEachTask(), with at least one child and at most `most`.
+  void forEach(std::int64_t count, std::int64_t most, const std::function<void(ChildProcess&, std::int64_t)>& task);
+
+ private:
+  const char* program_;
+  std::shared_ptr<FileInput> file_;
+  std::deque<ChildProcess> children_;
 };
 
 }  // namespace inventor_cuda

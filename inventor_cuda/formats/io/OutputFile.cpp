@@ -105,6 +105,11 @@ void OutputFile::writeUnpacked(std::string_view bytes) {
   setLevel(Z_BEST_SPEED);
 }
 
+void OutputFile::rewriteStart(std::string_view bytes) {
+  emit(std::exchange(pending_, {}), Z_NO_FLUSH);
+  if (pwrite(file_.number(), bytes.data(), bytes.size(), 0) != std::ssize(bytes)) throwSystemError();
+}
+
 void OutputFile::setLevel(int level) {
   if (!gzip_) return;
   emit(std::exchange(pending_, {}), Z_SYNC_FLUSH);

@@ -30,6 +30,8 @@ class OutputFile {
   void write(std::string_view text) { write(text.data(), text.size()); }
   /// Leaves these bytes at their size in a gzipped file too.
   void writeUnpacked(std::string_view bytes);
+  /// Replaces the first bytes of a file that is not gzipped, for a header that tells of what follows.
+  void rewriteStart(std::string_view bytes);
   void commit();
 
  private:

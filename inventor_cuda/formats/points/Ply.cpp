@@ -11,9 +11,9 @@
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Columns.h"
+#include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/PlyHeader.h"
 #include "inventor_cuda/formats/points/Polygons.h"
-#include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda {
@@ -296,18 +296,6 @@ HostArray readFaces(Input& file, const PlyHeader& header, const Columns::Group& 
   return array;
 }
 
-/// 3D Slicer names the anatomical space of a model in a comment.
-Source inItsSpace(Source vectors, const PlyHeader& header) {
-  Description& said = vectors.layout.description;
-  bool isLps = false;
-  for (const std::string& comment : header.comments) {
-    isLps |= comment.find("SPACE=LPS") != std::string::npos;
-    if (isLps || comment.find("SPACE=RAS") != std::string::npos) said.world.space = World::anatomical;
-    if (comment.starts_with(notesKey)) applyNotes(comment.substr(std::string_view(notesKey).size()), said);
-  }
-  return isLps ? turned(vectors, fromLps) : vectors;
-}
-
 }  // namespace
 
 bool startsAsPly(std::string_view start) {
@@ -341,7 +329,7 @@ Source openPly(Reading& reading) {
                                     [=, &reading] { return readBody(*file, header, chosen, nullptr, reading); });
   if (wanted == "colors" && columns.has("colors")) return Source::of(asColors(source.readAll()));
   source.layout.description = columns.describe(wanted, chosen);
-  return source.layout.description.meaning == Meaning::VECTORS ? inItsSpace(source, header) : source;
+  return source.layout.description.meaning == Meaning::VECTORS ? inCommentedSpace(source, header.comments) : source;
 }
 
 }  // namespace inventor_cuda

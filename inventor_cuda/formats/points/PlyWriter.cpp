@@ -1,19 +1,15 @@
 #include "interop/Text.h"
+#include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/Ply.h"
 #include "inventor_cuda/formats/points/PlyHeader.h"
-#include "inventor_cuda/formats/samples/Notes.h"
 
 namespace inventor_cuda {
 
 void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
   const std::int64_t count = mesh.vertices.layout.sampleCount();
-  const World& world = mesh.vertices.layout.description.world;
-  Description native;
   std::string header = "ply\nformat binary_little_endian 1.0\n";
-  // Without this, 3D Slicer takes a model for left-posterior-superior.
-  if (world.space == World::anatomical) header += concat("comment SPACE=", native.world.space = world.space, '\n');
-  if (const std::string notes = notesOn({.world = world}, native); !notes.empty())
-    header += concat("comment ", notesKey, ' ', notes, '\n');
+  for (const std::string& comment : commentsOn(mesh.vertices.layout.description.world))
+    header += concat("comment ", comment, '\n');
   header += concat("element vertex ", count, '\n');
   struct Part {
     ConstArrayView array;

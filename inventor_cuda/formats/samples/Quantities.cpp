@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "inventor_cuda/formats/io/Words.h"
+
 namespace inventor_cuda {
 
 Source unpacked(Source stored, Packing packing) {
@@ -24,6 +26,25 @@ Source unpacked(Source stored, Packing packing) {
                            std::ranges::find(packing.marks, number) != packing.marks.end();
     return isMissing ? std::nan("") : number * packing.scale + packing.offset;
   });
+}
+
+HostArray narrowed(const ConstArrayView& array, ElementType type) {
+  HostArray copy(array.layout.as(type));
+  if (type == array.layout.type) {
+    std::copy_n(static_cast<const char*>(array.data), array.layout.byteCount(), copy.bytes());
+    return copy;
+  }
+  const algorithms::ElementReader reader({array.data, {algorithms::partTypeOf(array.layout.type)}});
+  const algorithms::ElementReader written({copy.bytes(), {algorithms::partTypeOf(type)}});
+  for (std::int64_t index = 0; index < array.layout.sampleCount() * algorithms::partsPerSample(array.layout); ++index) {
+    const auto number = reader.as<double>(index);
+    algorithms::storeAs(written.type, copy.bytes(), index, number);
+    if (isInteger(reader.type) ? written.as<double>(index) != number
+                               : std::isfinite(number) && std::abs(number) > FLT_MAX)
+      throw Error(
+          concat("the format has only floats for the sample ", exactText(number), ", and none of them is that number"));
+  }
+  return copy;
 }
 
 Source turned(const Source& vectors, const Matrix& turn) {

@@ -44,6 +44,10 @@ struct Packing {
 /// Applies the scale and the offset, and turns what is marked or out of range into NaN.
 Source unpacked(Source stored, Packing packing);
 
+/// A copy in one of the few types that a format has. Doubles are rounded. It throws rather than change a whole number,
+/// such as a label, or overflow.
+HostArray narrowed(const ConstArrayView& array, ElementType type);
+
 /// Multiplies real vectors of two or three components by the matrix. Integers become floating.
 Source turned(const Source& vectors, const Matrix& turn);
 

@@ -7,35 +7,15 @@
 #include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Words.h"
+#include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
+namespace mrc {
 namespace {
 
 using enum StoredType::Kind;
-
-constexpr std::size_t headerBytes = 1024;
-
-/// The places of the header's four-byte words, under the specification's names. Triples run on from there.
-enum Word {
-  NX = 0,
-  MODE = 3,
-  NXSTART = 4,
-  MX = 7,
-  CELLA = 10,
-  CELLB = 13,
-  MAPC = 16,
-  DMIN = 19,
-  DMAX = 20,
-  ISPG = 22,
-  NSYMBT = 23,
-  IMOD_STAMP = 38,
-  IMOD_FLAGS = 39,
-  ORIGIN = 49,
-  MAP = 52,
-};
-
-enum Mode { BYTES = 0, RGB = 16, NIBBLES = 101 };
 
 struct Header {
   std::int32_t integer(int word) const { return bytes.at<std::int32_t>(4 * word); }
@@ -126,6 +106,9 @@ Description descriptionOf(const Header& header) {
   Description description{header.integer(MODE) == RGB ? Meaning::COLORS : Meaning::VALUES};
   description.world.isGiven = true;
   if (header.real(CELLA) > 0) description.world.setLengthUnit(Unit::ANGSTROM);
+  std::string labels(header.bytes.bytes.substr(4 * LABELS));
+  labels = trimmed(labels.substr(0, labels.find('\0')));
+  if (labels.starts_with(notesKey)) applyNotes(labels.substr(std::string_view(notesKey).size()), description);
   return description;
 }
 
@@ -143,8 +126,10 @@ HostArray unpackNibbles(const HostArray& packed, std::int64_t width) {
 }
 
 }  // namespace
+}  // namespace mrc
 
 bool startsAsMrc(std::string_view start) {
+  using namespace mrc;
   using namespace std::string_view_literals;
   // The mode's upper bytes are zeros, which no text has.
   return (holdsAt(start, 4 * MAP, "MAP ") || holdsAt(start, 4 * MAP, "MAP\0"sv)) &&
@@ -152,6 +137,7 @@ bool startsAsMrc(std::string_view start) {
 }
 
 Source openMrc(Reading& reading) {
+  using namespace mrc;
   const std::string bytes(reading.input->take(headerBytes));
   const Header header{{bytes, isBigEndian(bytes)}};
   const int mode = header.integer(MODE);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <utility>
 
@@ -14,31 +15,16 @@
 #include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
+namespace segy {
 namespace {
 
 using enum StoredType::Kind;
-
-constexpr std::size_t textBytes = 3200;
-constexpr std::size_t fileHeaderBytes = textBytes + 400;
-constexpr std::size_t traceHeaderBytes = 240;
-constexpr int ibmFloatFormat = 1;
-
-enum FileField { INTERVAL = 3217, SAMPLES = 3221, FORMAT = 3225, REVISION = 3501, EXTRA_TEXTS = 3505 };
-enum TraceField { DELAY = 109, TRACE_SAMPLES = 115, TRACE_INTERVAL = 117, TIME_SCALAR = 215 };
-
-/// What revision 2 added.
-enum LaterField {
-  LONG_SAMPLES = 3269,
-  EXACT_INTERVAL = 3273,
-  EXTRA_TRACE_HEADERS = 3507,
-  FIRST_TRACE = 3521,
-  TRAILERS = 3529
-};
 
 /// The standard counts bytes from 1.
 template <class Number>
@@ -111,15 +97,6 @@ std::size_t firstTraceOf(const FileInput& file, const HeaderBytes& header, const
     for (char& letter : text) letter |= 0x40;
     if (text.find("\xc5\xd5\xc4\xe3\xc5\xe7\xe3") != std::string::npos) return start;
   }
-}
-
-double delayOf(const HeaderBytes& trace) {
-  // Before revision 1 the scalar's bytes were free for any use, so only the values that the standard lists count.
-  const int scalar = fieldAt<std::int16_t>(trace, TIME_SCALAR);
-  const int size = std::abs(scalar);
-  const double factor = size == 10 || size == 100 || size == 1000 || size == 10000 ? size : 1;
-  const double delay = fieldAt<std::int16_t>(trace, DELAY);
-  return (scalar < 0 ? delay / factor : delay * factor) / 1e3;
 }
 
 void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& trace, FileFacts& facts) {
@@ -354,20 +331,7 @@ struct Survey {
   bool hasRounded = false;
 };
 
-}  // namespace
-
-bool startsAsSegy(std::string_view start) {
-  if (start.size() < fileHeaderBytes) return false;
-  const HeaderBytes header = fileHeaderIn(start);
-  // Printable in ASCII or EBCDIC, or left empty. Data seldom keeps that up for a whole text header.
-  const auto isText = [](unsigned char letter) {
-    return letter >= ' ' || letter == 0 || letter == '\n' || letter == '\r';
-  };
-  return typeOf(header) && fieldAt<std::uint16_t>(header, SAMPLES) > 0 &&
-         std::ranges::count_if(start.substr(0, textBytes), isText) > std::ptrdiff_t{textBytes} - 100;
-}
-
-Source openSegy(Reading& reading) {
+std::shared_ptr<Survey> surveyOf(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   const std::string start(file->take(fileHeaderBytes));
   const HeaderBytes header = fileHeaderIn(start);
@@ -386,7 +350,79 @@ Source openSegy(Reading& reading) {
   const bool isIbm = fieldAt<std::int16_t>(header, FORMAT) == ibmFloatFormat;
   std::vector<std::int64_t> traceOfRow(layout.dimensions[1] * layout.dimensions[2], -1);
   for (std::int64_t trace = 0; trace < traces.count; ++trace) traceOfRow[starts[trace] / layout.dimensions[0]] = trace;
-  const auto survey = std::make_shared<Survey>(file, traces, isIbm, layout, std::move(starts), std::move(traceOfRow));
+  return std::make_shared<Survey>(file, traces, isIbm, layout, std::move(starts), std::move(traceOfRow));
+}
+
+}  // namespace
+
+double delayOf(const HeaderBytes& trace) {
+  // Before revision 1 the scalar's bytes were free for any use, so only the values that the standard lists count.
+  const int scalar = fieldAt<std::int16_t>(trace, TIME_SCALAR);
+  const int size = std::abs(scalar);
+  const double factor = size == 10 || size == 100 || size == 1000 || size == 10000 ? size : 1;
+  const double delay = fieldAt<std::int16_t>(trace, DELAY);
+  return (scalar < 0 ? delay / factor : delay * factor) / 1e3;
+}
+
+std::optional<Headers> headersOf(const World& world) {
+  const nlohmann::json origin = nlohmann::json::parse(world.definition, nullptr, false);
+  if (!origin.is_object() || !origin.contains("segy")) return std::nullopt;
+  struct Opened {
+    ReadOptions options;
+    Progress unseen;
+    Reading reading{{}, options, unseen};
+  };
+  const auto opened = std::make_shared<Opened>();
+  opened->options = {.inlineByte = origin.at("inline"), .crosslineByte = origin.at("crossline")};
+  Reading& reading = opened->reading;
+  const auto name = origin.at("segy").get<std::vector<char>>();
+  reading.path = std::string(name.begin(), name.end());
+  return withPrefix(concat("its headers come from \"", printable(reading.path.string()), "\": "), [&] {
+    reading.input = reading.open(reading.path);
+    if (reading.openedFiles != origin.at("state")) throw Error("it has changed since it was read");
+    while (reading.input->peek(gzipSignature.size()) == gzipSignature) reading.input = gunzipped(reading.input);
+    const std::shared_ptr<const Survey> survey = surveyOf(reading);
+    const Traces& traces = survey->traces;
+    return Headers{bytesAt(*survey->file, 0, traces.start),
+                   traces.type.isBigEndian,
+                   traces.headerBytes,
+                   survey->layout,
+                   reading.options.inlineByte,
+                   reading.options.crosslineByte,
+                   [opened, survey](std::int64_t row) {
+                     const std::int64_t trace = survey->traceOfRow.at(row);
+                     const Traces& all = survey->traces;
+                     return trace < 0 ? ""
+                                      : bytesAt(*survey->file, all.start + trace * all.recordBytes(), all.headerBytes);
+                   }};
+  });
+}
+
+}  // namespace segy
+
+bool startsAsSegy(std::string_view start) {
+  using namespace segy;
+  if (start.size() < fileHeaderBytes) return false;
+  const HeaderBytes header = fileHeaderIn(start);
+  // Printable in ASCII or EBCDIC, or left empty. Data seldom keeps that up for a whole text header.
+  const auto isText = [](unsigned char letter) {
+    return letter >= ' ' || letter == 0 || letter == '\n' || letter == '\r';
+  };
+  return typeOf(header) && fieldAt<std::uint16_t>(header, SAMPLES) > 0 &&
+         std::ranges::count_if(start.substr(0, textBytes), isText) > std::ptrdiff_t{textBytes} - 100;
+}
+
+Source openSegy(Reading& reading) {
+  const std::shared_ptr<segy::Survey> survey = segy::surveyOf(reading);
+  Layout layout = survey->layout;
+  // A path need not be UTF-8, as JSON's strings must.
+  const std::string path = std::filesystem::absolute(reading.path);
+  layout.description.world.definition = nlohmann::json{
+      {"segy", std::vector(path.begin(), path.end())},
+      {"state", reading.openedFiles},
+      {"inline", reading.options.inlineByte},
+      {"crossline",
+       reading.options.crosslineByte}}.dump();
   return {layout, [] { return true; },
           [survey, &reading](const Box& box, char* destination) { survey->read(box, destination, reading.facts); }};
 }

@@ -216,6 +216,24 @@ Sizes chunkOf(hid_t creation) {
           chunk.begin() + std::min(checked(H5Pget_chunk(creation, chunk.size(), chunk.data())), H5S_MAX_RANK)};
 }
 
+/// The variable lies beside the data set, unless it has a path.
+void addProjection(DataSet& said, const std::string& mapping) {
+  const std::string name = mapping.starts_with('/') ? mapping : said.name.substr(0, said.name.rfind('/') + 1) + mapping;
+  if (mapping.empty() || !refusalOfLink(name).empty()) return;
+  const Id variable = H5Dopen2(file(), name.c_str(), H5P_DEFAULT);
+  for (const char* const attribute : {"crs_wkt", "spatial_ref", "grid_mapping_name"}) {
+    if (said.projection.empty()) said.projection = attributeOf(variable, attribute).text();
+  }
+  for (const char* const parameter :
+       {"false_easting", "false_northing", "grid_north_pole_latitude", "grid_north_pole_longitude",
+        "latitude_of_projection_origin", "longitude_of_central_meridian", "longitude_of_projection_origin",
+        "scale_factor_at_central_meridian", "scale_factor_at_projection_origin", "standard_parallel",
+        "straight_vertical_longitude_from_pole"}) {
+    for (const double number : attributeOf(variable, parameter).numbers)
+      said.projectionNumbers += parameter + ('=' + std::to_string(number));
+  }
+}
+
 DataSet describe(const std::string& name) {
   DataSet said{name, refusalOfLink(name)};
   if (!said.refusal.empty()) return said;
@@ -255,6 +273,7 @@ DataSet describe(const std::string& name) {
   said.validMin = attributeOf(set, "valid_min");
   said.validMax = attributeOf(set, "valid_max");
   said.elementSize = attributeOf(set, "element_size_um");
+  addProjection(said, attributeOf(set, "grid_mapping").text());
   return said;
 }
 

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "interop/ElementType.h"
+
+/// What the library asks of the program read-dicom. No answer has anything that names a patient.
+namespace inventor_cuda::dicom {
+
+enum class Request {
+  DESCRIBE,  ///< Takes a path, and gives a Header.
+  READ,      ///< Takes a path, a frame, its bytes, and the first and the count of those to leave in the shared memory.
+};
+
+/// In millimetres, towards the patient's left, back and head.
+struct Vector {
+  auto members() { return std::tie(x, y, z); }
+
+  double x = 0, y = 0, z = 0;
+};
+
+/// One slice: a frame, or a tile of Siemens's mosaic.
+struct Plane {
+  auto members() {
+    return std::tie(frame, left, top, corner, alongRow, alongColumn, slope, intercept, windowLow, windowHigh, time,
+                    kind, unit);
+  }
+
+  std::int64_t frame = 0;
+  std::int64_t left = 0;
+  std::int64_t top = 0;
+  Vector corner;  ///< The middle of its first pixel.
+  /// From one pixel to the next.
+  Vector alongRow;
+  Vector alongColumn;
+  double slope = 1;
+  double intercept = 0;
+  /// Equal if it has none.
+  double windowLow = 0;
+  double windowHigh = 0;
+  double time = 0;  ///< The number of its volume, if the file gives one.
+  /// Tells the things that one series measures in one place, such as echoes, or magnitude and phase.
+  std::string kind;
+  std::string unit;
+};
+
+struct Header {
+  enum Place : int {
+    PATIENT,  ///< Its planes have their true places.
+    STACK,    ///< They have only a depth, along z.
+    NONE,     ///< It is a picture or a film, and no part of a volume.
+  };
+
+  auto members() {
+    return std::tie(series, instance, name, seriesNumber, acquisition, number, place, frameWidth, frameHeight, width,
+                    height, components, type, least, most, thickness, isInverted, isMask, planes);
+  }
+
+  std::string series;
+  std::string instance;
+  std::string name;  ///< Of the series: its modality and description.
+  double seriesNumber = 0;
+  double acquisition = 0;
+  double number = 0;
+  Place place = NONE;
+  std::int64_t frameWidth = 0;
+  std::int64_t frameHeight = 0;
+  std::int64_t width = 0;  ///< Of a plane.
+  std::int64_t height = 0;
+  /// Of the samples that READ gives. Three are red, green and blue.
+  int components = 1;
+  ElementType type = ElementType::UINT8;
+  double least = 0;
+  double most = 0;
+  double thickness = 0;  ///< From one slice to the next, if it says so.
+  int isInverted = 0;
+  int isMask = 0;
+  std::vector<Plane> planes;  ///< None for a report or the like.
+};
+
+}  // namespace inventor_cuda::dicom

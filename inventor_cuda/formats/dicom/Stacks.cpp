@@ -1,0 +1,218 @@
+#include "inventor_cuda/formats/dicom/Stacks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "algorithms/mesh/Vectors.h"
+#include "inventor_cuda/formats/images/Orientation.h"
+#include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/Words.h"
+
+namespace inventor_cuda::dicom {
+namespace {
+
+using Point = algorithms::Vector3<double>;
+using Frames = std::vector<std::vector<Slice>>;
+
+Point pointOf(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
+
+Point normalOf(const Plane& plane) {
+  const Point normal = cross(pointOf(plane.alongRow), pointOf(plane.alongColumn));
+  return normal * (1 / lengthOf(normal));
+}
+
+bool runAlike(const Plane& a, const Plane& b) {
+  const auto isNear = [](const Vector& one, const Vector& other) {
+    return lengthOf(pointOf(one) - pointOf(other)) < 1e-3 * lengthOf(pointOf(one));
+  };
+  return isNear(a.alongRow, b.alongRow) && isNear(a.alongColumn, b.alongColumn);
+}
+
+/// The slices of each depth, in the order in which they were taken.
+Frames byDepth(std::vector<Slice> slices) {
+  const double room = lengthOf(pointOf(slices[0].plane->alongRow)) / 50;
+  std::ranges::stable_sort(slices, {}, &Slice::depth);
+  Frames places;
+  for (const Slice& slice : slices) {
+    if (places.empty() || slice.depth - places.back().back().depth > room) places.emplace_back();
+    places.back().push_back(slice);
+  }
+  for (std::vector<Slice>& place : places) {
+    std::ranges::stable_sort(place, {}, [](const Slice& slice) {
+      return std::tuple(slice.plane->time, slice.file->header.acquisition, slice.file->header.number,
+                        slice.plane->frame);
+    });
+  }
+  return places;
+}
+
+template <class Key>
+Frames groupedBy(const std::vector<Slice>& slices, const Key& keyOf) {
+  std::map<double, std::vector<Slice>> groups;
+  for (const Slice& slice : slices) groups[keyOf(slice)].push_back(slice);
+  Frames frames;
+  for (auto& [key, group] : groups) {
+    std::ranges::stable_sort(group, {}, &Slice::depth);
+    frames.push_back(std::move(group));
+  }
+  return frames;
+}
+
+/// For slices whose files do not say which volume they are of.
+Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
+  const Frames places = byDepth(slices);
+  const auto sizeOf = [](const std::vector<Slice>& place) { return place.size(); };
+  const std::size_t count = std::ranges::max(places, {}, sizeOf).size();
+  const bool areStrays = count > 1 && 2 * std::ranges::count(places, 1, sizeOf) > std::ssize(places);
+  if (areStrays || count * places.size() == slices.size()) {
+    Frames frames(areStrays ? 1 : count);
+    for (const std::vector<Slice>& place : places) {
+      for (std::size_t frame = 0; frame < frames.size(); ++frame) frames[frame].push_back(place[frame]);
+    }
+    if (areStrays)
+      facts.notices.push_back(
+          concat(slices.size() - places.size(), " slices repeat the places of others, and were left out"));
+    return frames;
+  }
+  // Some are missing. Going by the order would move the later ones of their places into the wrong volumes.
+  const auto numberOf = [](const Slice& slice) { return slice.file->header.number; };
+  for (const Frames& frames :
+       {groupedBy(slices, [](const Slice& slice) { return slice.file->header.acquisition; }),
+        groupedBy(
+            slices,
+            [&](const Slice& slice) { return std::floor((numberOf(slice) - 1) / static_cast<double>(places.size())); }),
+        groupedBy(slices,
+                  [&](const Slice& slice) { return std::fmod(numberOf(slice) - 1, static_cast<double>(count)); })}) {
+    const auto hasNoRepeat = [](const std::vector<Slice>& frame) { return byDepth(frame).size() == frame.size(); };
+    if (frames.size() == count && std::ranges::all_of(frames, hasNoRepeat)) return frames;
+  }
+  throw Error(concat("its ", slices.size(), " slices lie in ", places.size(),
+                     " places, and nothing tells which volume each is of; are files missing?"));
+}
+
+/// The least gap that is the rule somewhere, so that thin slices among thick ones lose nothing.
+double stepOf(const std::vector<Slice>& slices) {
+  std::vector<double> gaps;
+  for (std::size_t index = 1; index < slices.size(); ++index)
+    gaps.push_back(slices[index].depth - slices[index - 1].depth);
+  std::ranges::sort(gaps);
+  const Header& header = slices[0].file->header;
+  if (header.isMask && header.thickness > 0 && header.thickness < gaps[0]) return header.thickness;
+  const auto repeated = std::ranges::adjacent_find(gaps, [](double a, double b) { return b < 1.03 * a; });
+  return repeated != gaps.end() ? *repeated : gaps[(gaps.size() - 1) / 2];
+}
+
+/// Returns the step from one slice of the grid to the next.
+Point blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
+  const Plane& first = *slices[0].plane;
+  const Point way = pointOf(slices.back().plane->corner) - pointOf(first.corner);
+  const double span = slices.back().depth - slices[0].depth;
+  double worst = 0;
+  for (std::size_t index = 0; index < slices.size(); ++index) {
+    const double share = (slices[index].depth - slices[0].depth) / span;
+    worst = std::max(worst, std::abs(share * static_cast<double>(slices.size() - 1) - static_cast<double>(index)));
+    if (lengthOf(pointOf(slices[index].plane->corner) - pointOf(first.corner) - way * share) >
+        lengthOf(pointOf(first.alongRow)) / 2) {
+      throw Error(concat("its slices lie along no one line: ", inQuotes(slices[index].file->path.filename().string()),
+                         " is moved to the side"));
+    }
+  }
+  // Files round their positions.
+  constexpr double rounding = 0.03;
+  const bool isMask = slices[0].file->header.isMask != 0;
+  const double steps = worst < rounding && !isMask ? static_cast<double>(slices.size() - 1)
+                                                   : std::max(std::round(span / stepOf(slices)), 1.0);
+  if (steps > 16 * static_cast<double>(slices.size()) + 1024)
+    throw Error(concat("its ", slices.size(), " slices are too unevenly spread over ", span, " mm for one grid"));
+  const double step = span / steps;
+  const Slice* near = slices.data();
+  for (int index = 0; index <= static_cast<int>(steps); ++index) {
+    const double depth = slices[0].depth + index * step;
+    while (near + 1 < &slices.back() && near[1].depth <= depth) ++near;
+    const Slice* const nearest = depth - near->depth < near[1].depth - depth ? near : near + 1;
+    const bool isMet = std::abs(depth - nearest->depth) < (isMask ? 0.5 : rounding) * step;
+    grid.isEven &= isMet || isMask;
+    grid.blends.push_back(isMet    ? Blend{nearest}
+                          : isMask ? Blend{}
+                                   : Blend{near, near + 1, (depth - near->depth) / (near[1].depth - near->depth)});
+  }
+  return way * (1 / steps);
+}
+
+}  // namespace
+
+std::vector<Stack> stacksOf(const std::vector<File>& files) {
+  std::map<std::tuple<double, std::string, double, std::string>, std::vector<Stack>> series;
+  std::set<std::string> seen;
+  for (const File& file : files) {
+    const Header& header = file.header;
+    if (header.planes.empty()) continue;
+    // Some programs give all files of a series one identifier.
+    const Vector& corner = header.planes[0].corner;
+    const std::string identity = concat(header.series, ' ', header.instance, ' ', header.number, ' ',
+                                        header.planes[0].time, ' ', corner.x, ' ', corner.y, ' ', corner.z);
+    if (!seen.insert(identity).second && !header.instance.empty()) continue;
+    const bool isAlone = header.place == Header::NONE;
+    const std::string shape = concat(header.width, ' ', header.height, ' ', header.components, ' ', header.place, ' ',
+                                     isAlone ? file.path.string() : "");
+    std::vector<Stack>& stacks = series[{header.seriesNumber, header.series, isAlone ? header.number : 0, shape}];
+    for (const Plane& plane : header.planes) {
+      auto stack = std::ranges::find_if(stacks, [&](const Stack& one) {
+        return one.slices[0].plane->kind == plane.kind && runAlike(*one.slices[0].plane, plane);
+      });
+      if (stack == stacks.end()) stack = stacks.emplace(stack);
+      const Plane& first = stack->slices.empty() ? plane : *stack->slices[0].plane;
+      stack->slices.push_back({&file, &plane, dot(pointOf(plane.corner), normalOf(first))});
+    }
+  }
+
+  std::vector<Stack> all;
+  std::map<std::string, int> uses;
+  for (auto& [key, stacks] : series) {
+    // Their names must not depend on those of the files.
+    std::ranges::stable_sort(stacks, {}, [](const Stack& stack) {
+      const auto orderOf = [](const Slice& slice) { return std::pair(slice.file->header.number, slice.plane->frame); };
+      return orderOf(std::ranges::min(stack.slices, {}, orderOf));
+    });
+    for (Stack& stack : stacks) {
+      stack.name = trimmed(concat(exactText(stack.header().seriesNumber), ' ', printable(toUtf8(stack.header().name))));
+      if (const int use = ++uses[stack.name]; use > 1) stack.name += concat(" (", use, ')');
+      all.push_back(std::move(stack));
+    }
+  }
+  return all;
+}
+
+Frames framesOf(const Stack& stack, FileFacts& facts) {
+  // These volumes may have moved against each other.
+  Frames times = groupedBy(stack.slices, [](const Slice& slice) { return slice.plane->time; });
+  const bool areVolumes = times.size() > 1 && times[0].size() > 1 && times[0].back().depth > times[1][0].depth &&
+                          times[1].back().depth > times[0][0].depth;
+  if (!areVolumes) return splitRepeats(stack.slices, facts);
+  Frames frames;
+  for (const std::vector<Slice>& time : times) std::ranges::move(splitRepeats(time, facts), std::back_inserter(frames));
+  return frames;
+}
+
+Grid gridOf(const std::vector<Slice>& slices) {
+  const Plane& first = *slices[0].plane;
+  const Header& header = slices[0].file->header;
+  Grid grid;
+  if (slices.size() == 1) grid.blends = {{slices.data()}};
+  const Point step =
+      slices.size() > 1 ? blendEvenly(slices, grid) : normalOf(first) * (header.thickness > 0 ? header.thickness : 1);
+  const std::array columns{pointOf(first.alongRow), pointOf(first.alongColumn), step, pointOf(first.corner)};
+  for (int column = 0; column < 4; ++column) {
+    // To right and front, with no negative zero.
+    grid.matrix[0][column] = 0 - columns[column].x;
+    grid.matrix[1][column] = 0 - columns[column].y;
+    grid.matrix[2][column] = columns[column].z;
+  }
+  if (header.place != Header::PATIENT)
+    grid.matrix = uprightMatrix({header.width, header.height, 1}, 1, {first.alongRow.x, first.alongColumn.y, step.z});
+  return grid;
+}
+
+}  // namespace inventor_cuda::dicom

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "inventor_cuda/formats/Source.h"
+#include "inventor_cuda/formats/dicom/Requests.h"
+
+/// From the planes of many files, in any order, to volumes on an even grid.
+namespace inventor_cuda::dicom {
+
+struct File {
+  std::filesystem::path path;
+  Header header;
+};
+
+struct Slice {
+  const File* file = nullptr;
+  const Plane* plane = nullptr;
+  double depth = 0;  ///< Along the normal of its stack.
+};
+
+/// The planes of a series that have one size, direction and kind.
+struct Stack {
+  const Header& header() const { return slices[0].file->header; }
+  double sampleCount() const { return static_cast<double>(header().width * header().height * std::ssize(slices)); }
+
+  std::string name;
+  std::vector<Slice> slices;
+};
+
+/// In the order of their series' numbers. Of files that are copies of each other, the first counts.
+std::vector<Stack> stacksOf(const std::vector<File>& files);
+
+/// The volumes of a stack, in the order of time. Each has one slice for each depth, in order.
+std::vector<std::vector<Slice>> framesOf(const Stack& stack, FileFacts& facts);
+
+/// A slice of the array lies `share` of the way from one of the file's to the next. A gap in a mask has neither.
+struct Blend {
+  const Slice* near = nullptr;
+  const Slice* far = nullptr;
+  double share = 0;
+};
+
+struct Grid {
+  Matrix matrix = identityMatrix;
+  std::vector<Blend> blends;
+  bool isEven = true;
+};
+
+/// It points into `slices`.
+Grid gridOf(const std::vector<Slice>& slices);
+
+}  // namespace inventor_cuda::dicom

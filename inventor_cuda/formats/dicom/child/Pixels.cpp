@@ -1,0 +1,219 @@
+#include "inventor_cuda/formats/dicom/child/Pixels.h"
+
+#include <gdcmBitmap.h>
+#include <gdcmSequenceOfFragments.h>
+
+#include <array>
+
+#include "algorithms/core/Elements.h"
+#include "inventor_cuda/formats/dicom/child/Elements.h"
+
+namespace inventor_cuda::dicom {
+namespace {
+
+enum PixelTag : std::uint32_t {
+  SAMPLES_PER_PIXEL = 0x0028'0002,
+  PHOTOMETRIC = 0x0028'0004,
+  PLANAR = 0x0028'0006,
+  FRAMES = 0x0028'0008,
+  ROWS = 0x0028'0010,
+  COLUMNS = 0x0028'0011,
+  BITS_ALLOCATED = 0x0028'0100,
+  BITS_STORED = 0x0028'0101,
+  REPRESENTATION = 0x0028'0103,
+  RED_DESCRIPTOR = 0x0028'1101,
+  RED_DATA = 0x0028'1201,
+  MODALITY_TABLES = 0x0028'3000,
+  TABLE_DESCRIPTOR = 0x0028'3002,
+  TABLE_DATA = 0x0028'3006,
+  FLOAT_DATA = 0x7fe0'0008,
+  DOUBLE_DATA = 0x7fe0'0009,
+  PIXEL_DATA = 0x7fe0'0010,
+};
+
+std::size_t bytesPer(ElementType type) {
+  return algorithms::visitType(type, [](auto tag) { return sizeof(typename decltype(tag)::Type); });
+}
+
+int countIn(const gdcm::DataSet& set, PixelTag tag, double otherwise) {
+  return static_cast<int>(std::clamp<double>(numberIn(set, tag, otherwise), 0, INT32_MAX));
+}
+
+template <class Number>
+void keepLowBits(std::string& bytes, int bits) {
+  const int unused = 8 * static_cast<int>(sizeof(Number)) - bits;
+  auto* const numbers = reinterpret_cast<Number*>(bytes.data());
+  for (std::size_t index = 0; unused > 0 && index < bytes.size() / sizeof(Number); ++index)
+    numbers[index] = static_cast<Number>(static_cast<Number>(numbers[index] << unused) >> unused);
+}
+
+/// The fragments of one frame. Where there are more than frames, the start of a JPEG image tells where one begins.
+gdcm::SmartPointer<gdcm::SequenceOfFragments> fragmentsOf(const gdcm::SequenceOfFragments& all, std::int64_t frame,
+                                                          std::int64_t frames) {
+  const gdcm::SmartPointer<gdcm::SequenceOfFragments> own = new gdcm::SequenceOfFragments;
+  const auto count = static_cast<std::int64_t>(all.GetNumberOfFragments());
+  std::string joined;
+  for (std::int64_t index = 0, found = -1; index < count && found <= frame; ++index) {
+    const std::string_view bytes = bytesOf(all.GetFragment(index));
+    const bool isStart = bytes.starts_with("\xff\xd8\xff") || bytes.starts_with("\xff\x4f\xff\x51");
+    if (index == 0 || count == frames || (frames > 1 && isStart)) ++found;
+    if (found == frame) joined += bytes;
+  }
+  if (joined.empty()) throw Error(concat("the file is truncated: it has no frame ", frame + 1, " of its ", frames));
+  gdcm::Fragment fragment;
+  fragment.SetByteValue(joined.data(), static_cast<std::uint32_t>(joined.size()));
+  own->AddFragment(fragment);
+  return own;
+}
+
+}  // namespace
+
+Pixels::Pixels(const gdcm::File& file)
+    : file_(&file),
+      photometric_(textIn(file.GetDataSet(), PHOTOMETRIC)),
+      width_(countIn(file.GetDataSet(), COLUMNS, 0)),
+      height_(countIn(file.GetDataSet(), ROWS, 0)),
+      frames_(std::max(countIn(file.GetDataSet(), FRAMES, 1), 1)),
+      samples_(countIn(file.GetDataSet(), SAMPLES_PER_PIXEL, 1)),
+      allocatedBits_(countIn(file.GetDataSet(), BITS_ALLOCATED, 0)),
+      storedBits_(std::clamp(countIn(file.GetDataSet(), BITS_STORED, allocatedBits_), 1, std::max(allocatedBits_, 1))),
+      isSigned_(countIn(file.GetDataSet(), REPRESENTATION, 0) == 1),
+      isReal_(allocatedBits_ >= 32 && bytesIn(file.GetDataSet(), BITS_STORED).empty()) {
+  using enum ElementType;
+  const gdcm::DataSet& set = file.GetDataSet();
+  stored_ = type_ = isReal_                ? (allocatedBits_ == 64 ? DOUBLE : FLOAT)
+                    : allocatedBits_ == 32 ? (isSigned_ ? INT32 : UINT32)
+                    : allocatedBits_ == 16 ? (isSigned_ ? INT16 : UINT16)
+                                           : (isSigned_ ? INT8 : UINT8);
+  if (width_ * height_ == 0) return;
+  if (allocatedBits_ != 1 && allocatedBits_ != static_cast<int>(8 * bytesPer(stored_)))
+    throw Error(concat("DICOM samples of ", allocatedBits_, " bits are not supported"));
+  const bool isColor = photometric_ == "RGB" || (photometric_.starts_with("YBR") && !photometric_.starts_with("YBR_P"));
+  if (samples_ != (isColor ? 3 : 1))
+    throw Error(concat("DICOM pixels of ", samples_, " samples are supported only as grey, RGB or YBR_FULL"));
+  if (photometric_ == "PALETTE COLOR") {
+    for (std::uint32_t color = 0; color < 3; ++color)
+      tables_.push_back(tableIn(set, RED_DESCRIPTOR + color, RED_DATA + color));
+  } else if (const gdcm::DataSet table = firstItemIn(set, MODALITY_TABLES); !table.IsEmpty() && samples_ == 1) {
+    tables_.push_back(tableIn(table, TABLE_DESCRIPTOR, TABLE_DATA));
+  }
+  const auto isWide = [](const Table& table) { return std::ranges::max(table.entries) > 255; };
+  if (hasTable()) type_ = std::ranges::any_of(tables_, isWide) ? UINT16 : UINT8;
+}
+
+Pixels::Table Pixels::tableIn(const gdcm::DataSet& set, std::uint32_t descriptor, std::uint32_t data) const {
+  const std::vector<double> shape = binaryNumbers<std::uint16_t>(bytesIn(set, descriptor));
+  const std::string_view bytes = bytesIn(set, data);
+  if (bytes.size() < 2) throw Error("its lookup table is missing, or is segmented, which is not supported");
+  if (shape.size() != 3) throw Error("the DICOM data is damaged (a lookup table has no size)");
+  const bool hasBytes = shape[2] <= 8 && static_cast<double>(bytes.size()) <= shape[0] + 1;
+  return {isSigned_ && shape[1] > INT16_MAX ? shape[1] - 65536 : shape[1],
+          hasBytes ? binaryNumbers<std::uint8_t>(bytes) : binaryNumbers<std::uint16_t>(bytes)};
+}
+
+void Pixels::describe(Header& header) const {
+  header.frameWidth = header.width = width_;
+  header.frameHeight = header.height = height_;
+  header.components = hasTable() ? static_cast<int>(tables_.size()) : samples_;
+  header.type = type_;
+  const bool mayBeNegative = isSigned_ && !hasTable();
+  const double count = std::ldexp(1, hasTable() ? static_cast<int>(8 * bytesPer(type_)) : storedBits_);
+  header.least = mayBeNegative ? -count / 2 : 0;
+  header.most = header.least + count - 1;
+  header.isInverted = photometric_ == "MONOCHROME1" ? 1 : 0;
+}
+
+std::string Pixels::nativeFrame(std::int64_t frame) const {
+  const gdcm::DataSet& set = file_->GetDataSet();
+  const std::uint32_t tag = !isReal_ ? PIXEL_DATA : allocatedBits_ == 64 ? DOUBLE_DATA : FLOAT_DATA;
+  const std::string_view all = bytesIn(set, tag);
+  const std::size_t pixels = width_ * height_;
+  const std::size_t size = bytesPer(stored_);
+  const bool isHalved = photometric_ == "YBR_FULL_422" && all.size() < frames_ * pixels * 3 * size;
+  const std::size_t bits = pixels * (isHalved ? 2 : samples_) * allocatedBits_;
+  if (8 * all.size() / bits < static_cast<std::size_t>(frames_))
+    throw Error(concat("the file is truncated: its ", all.size(), " bytes of pixels are too few for its size"));
+
+  std::string bytes(pixels * samples_ * size, '\0');
+  const char* const first = all.data() + frame * bits / 8;
+  const bool isPlanar = samples_ > 1 && numberIn(set, PLANAR, 0) == 1;
+  if (allocatedBits_ == 1) {
+    for (std::size_t index = 0, bit = frame * bits; index < bytes.size(); ++index, ++bit)
+      bytes[index] = static_cast<char>(all[bit / 8] >> bit % 8 & 1);
+  } else if (isHalved || isPlanar) {
+    for (std::size_t index = 0; index < 3 * pixels; ++index) {
+      const std::size_t pixel = index / 3;
+      const std::size_t part = index % 3;
+      // Two pixels share their last two samples.
+      const std::size_t from = isHalved ? pixel / 2 * 4 + (part == 0 ? pixel % 2 : part + 1) : part * pixels + pixel;
+      std::memcpy(&bytes[index * size], first + std::min(from * size, bits / 8 - size), size);
+    }
+  } else {
+    std::memcpy(bytes.data(), first, bytes.size());
+  }
+  // GDCM has swapped it as words of 16 bits.
+  const bool isBigEndian = file_->GetHeader().GetDataSetTransferSyntax().GetSwapCode() == gdcm::SwapCode::BigEndian;
+  for (char* word = bytes.data(); isBigEndian && size == 4 && !isReal_ && word < &bytes.back(); word += 4)
+    std::rotate(word, word + 2, word + 4);
+  return bytes;
+}
+
+std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
+  const gdcm::TransferSyntax& syntax = file_->GetHeader().GetDataSetTransferSyntax();
+  if (allocatedBits_ == 1) throw Error("compressed DICOM pixels of one bit are not supported");
+  gdcm::DataElement data{gdcm::Tag(PIXEL_DATA)};
+  data.SetValue(
+      *fragmentsOf(*file_->GetDataSet().GetDataElement(data.GetTag()).GetSequenceOfFragments(), frame, frames_));
+  gdcm::Bitmap image;
+  image.SetNumberOfDimensions(2);
+  image.SetColumns(width_);
+  image.SetRows(height_);
+  image.SetPixelFormat(gdcm::PixelFormat(samples_, allocatedBits_, storedBits_, storedBits_ - 1, isSigned_ ? 1 : 0));
+  image.SetPhotometricInterpretation(samples_ == 1 ? gdcm::PhotometricInterpretation::MONOCHROME2
+                                                   : gdcm::PhotometricInterpretation::GetPIType(photometric_.c_str()));
+  image.SetTransferSyntax(syntax);
+  image.SetDataElement(data);
+  const std::size_t wanted = width_ * height_ * samples_ * bytesPer(stored_);
+  std::string bytes(wanted, '\0');
+  // It corrects the image to what the stream says, and then needs another length.
+  if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
+    throw Error(concat("its pixels, in ", syntax.GetString(), ", are damaged or cannot be decoded"));
+  // JPEG 2000 undoes its own transforms of colours.
+  isLuma &= photometric_.starts_with("YBR_FULL");
+  return bytes;
+}
+
+std::string Pixels::decode(std::int64_t frame) const {
+  const gdcm::DataSet& set = file_->GetDataSet();
+  const bool isCompressed =
+      set.FindDataElement(gdcm::Tag(PIXEL_DATA)) && set.GetDataElement(gdcm::Tag(PIXEL_DATA)).GetSequenceOfFragments();
+  bool isLuma = photometric_.starts_with("YBR");
+  std::string bytes = isCompressed ? decompressedFrame(frame, isLuma) : nativeFrame(frame);
+  // Old files have overlays in the other bits.
+  algorithms::visitRealType(stored_, [&](auto tag) {
+    using Number = typename decltype(tag)::Type;
+    if constexpr (std::is_integral_v<Number>) keepLowBits<Number>(bytes, storedBits_);
+  });
+  if (!isLuma && !hasTable()) return bytes;
+
+  const algorithms::ElementReader reader({bytes.data(), {stored_}});
+  const std::int64_t parts = isLuma ? 3 : std::ssize(tables_);
+  const double grey = std::ldexp(1, storedBits_ - 1);
+  std::string result(width_ * height_ * parts * bytesPer(type_), '\0');
+  for (std::int64_t index = 0; index < width_ * height_ * parts; ++index) {
+    const std::int64_t part = index % parts;
+    double value = reader.as<double>(isLuma ? index - part : index / parts);
+    if (isLuma) {
+      value += std::array{0.0, -0.344136, 1.772}[part] * (reader.as<double>(index - part + 1) - grey) +
+               std::array{1.402, -0.714136, 0.0}[part] * (reader.as<double>(index - part + 2) - grey);
+    } else {
+      const auto& [first, entries] = tables_[part];
+      value =
+          entries[static_cast<std::size_t>(std::clamp(value - first, 0.0, static_cast<double>(entries.size() - 1)))];
+    }
+    algorithms::storeAs(type_, result.data(), index, value);
+  }
+  return result;
+}
+
+}  // namespace inventor_cuda::dicom
