@@ -27,6 +27,15 @@ PORTABLE int lowestBit(std::uint32_t bits) {
 #endif
 }
 
+/// Whether it holds for any of the GPU's threads that run this together.
+PORTABLE bool holdsInWarp(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(__activemask(), condition);
+#else
+  return condition;
+#endif
+}
+
 PORTABLE std::uint32_t bitsOf(float number) {
 #ifdef __CUDA_ARCH__
   return __float_as_uint(number);

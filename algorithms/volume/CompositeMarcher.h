@@ -77,7 +77,7 @@ class CompositeMarcher {
       distance_ = lesserOf(distance_, stretch.from);
       end_ = greaterOf(end_, passages_[grid].stretch.to);
     }
-    if (hasBricks() && distance_ < end_) turnPage();
+    if (hasBricks() && distance_ < end_) enter(brickAt(distance_));
     setStep(step_);
     UNROLL
     for (int index = 0; index < count; ++index) {
@@ -92,10 +92,7 @@ class CompositeMarcher {
     float next = stopAfter(distance_, step_, phase_);
     bool knowsLast = false;
     while (distance_ < end && transmittance_ > darkness) {
-      if (hasBricks() && distance_ >= turnsAt_) {
-        turnPage();
-        next = lesserOf(next, distance_ + step_);
-      }
+      if (hasBricks() && turnPage()) next = lesserOf(next, distance_ + step_);
       const float clear = hasBricks() ? lesserOf(clearUntil(), turnsAt_ + stepsPerBatch * step_) : clearUntil();
       // A leap is of whole batches, so that the picture does not depend on where the cells lie.
       const float batches = std::floor(quickQuotient(clear - next + step_, stepsPerBatch * step_));
@@ -152,14 +149,35 @@ class CompositeMarcher {
     step_ = greaterOf(step, greaterOf(std::abs(distance_), std::abs(end_)) * 0x1p-21F);
   }
 
-  PORTABLE void turnPage() {
+  PORTABLE RayInBrick brickAt(float distance) const {
     const VolumeRays& rays = gridOf(0);
-    const RayInBrick brick = rays.brickAt({rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_}, distance_);
+    return rays.foreseeBrickAt({rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_}, distance);
+  }
+
+  /// Returns whether the ray has come to another brick. Neighbours meet a wall in different batches, and each would
+  /// keep its warp waiting, so when one has to find its next brick all do.
+  PORTABLE bool turnPage() {
+    const bool turns = distance_ >= turnsAt_;
+    NO_UNROLL
+    for (bool isLost = turns && !(distance_ < next_.turnsAt); holdsInWarp(isLost);) {
+      const bool isFirstTry = next_.turnsAt == -INFINITY;
+      if (isLost || (isFirstTry && turnsAt_ < end_)) next_ = brickAt(isFirstTry ? turnsAt_ + step_ / 16 : distance_);
+      // It may only have touched that brick's corner.
+      isLost &= isFirstTry && distance_ >= next_.turnsAt && next_.turnsAt > -INFINITY;
+    }
+    if (turns) enter(next_);
+    return turns;
+  }
+
+  PORTABLE void enter(const RayInBrick& brick) {
+    const VolumeRays& rays = gridOf(0);
+    rays.volume.pages->ask(brick.wanted);
     passages_[0].ray = brick.ray;
     passages_[0].speed = quickQuotient(rays.step, brick.ray.step);
     setStep(brick.ray.step);
     turnsAt_ = brick.turnsAt;
     slopes_ = brick.slopes;
+    next_.turnsAt = -INFINITY;
   }
 
   PORTABLE const Passage& passageOf(int index) const { return passages_[areChannels ? 0 : index]; }
@@ -335,6 +353,7 @@ class CompositeMarcher {
   int y_;
   float phase_;
   float turnsAt_ = INFINITY;
+  RayInBrick next_{};  ///< Until it is found, it turns at minus infinity.
   Float3 slopes_{1, 1, 1};
   float step_ = INFINITY;
   float distance_ = INFINITY;

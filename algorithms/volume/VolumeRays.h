@@ -20,8 +20,9 @@ struct RayInBrick {
   PORTABLE float reach() const { return turnsAt + stepsPerBatch * ray.step; }
 
   Ray ray;
-  float turnsAt;  ///< A batch that starts here or later belongs to another brick.
-  Float3 slopes;  ///< Takes the rise for each of the level's samples to one in the proportions of the full size.
+  float turnsAt;         ///< A batch that starts here or later belongs to another brick.
+  Float3 slopes;         ///< Takes the rise for each of the level's samples to one in the proportions of the full size.
+  std::uint32_t wanted;  ///< The entry of the brick that the view needs there.
 };
 
 /// The rays of a layer's pixels, among one volume's samples. Places on one are distances in front of the eye, less that
@@ -51,11 +52,19 @@ struct VolumeRays {
 
   /// For a volume of bricks. `whole` is among the samples of the full size.
   PORTABLE RayInBrick brickAt(const Ray& whole, float distance) const {
+    const RayInBrick brick = foreseeBrickAt(whole, distance);
+    volume.pages->ask(brick.wanted);
+    return brick;
+  }
+
+  /// The same without asking for it.
+  PORTABLE RayInBrick foreseeBrickAt(const Ray& whole, float distance) const {
     const PageTable& pages = *volume.pages;
     // Neighbours go to a coarser level at different distances, which hides the change.
     const float pixel = pixelSize.heightOf(whole.at(distance)) * (1 - 0.2F * whole.phase);
     const int wanted = pages.levelFor(spacing, pixel);
     float turnsAt = INFINITY;
+    std::uint32_t wantedEntry = 0;
     // A coarser brick that stands in gets its own steps.
     NO_UNROLL
     for (int level = wanted;; ++level) {
@@ -66,7 +75,7 @@ struct VolumeRays {
       const Int3 brick = pages.brickAt(whole.at(distance + halfBatch), grid);
       const std::uint32_t entry = PageTable::entryOf(brick, grid);
       const std::uint32_t slot = pages.entries[entry];
-      if (level == wanted) pages.ask(entry);
+      if (level == wanted) wantedEntry = entry;
       // The array's sides are no walls.
       const auto exitAlong = [](int index, int first, int count, float extent, float from, float slope) {
         const int wall = index + (slope > 0 ? 1 : 0);
@@ -82,7 +91,8 @@ struct VolumeRays {
       const auto [x, y, z] = grid.perStride;
       return {{pages.pageOf(brick, grid, slot).inAtlas(whole.start), direction, own, whole.phase},
               turnsAt,
-              grid.perStride * quickQuotient(1, quickGreater(x, quickGreater(y, z)))};
+              grid.perStride * quickQuotient(1, quickGreater(x, quickGreater(y, z))),
+              wantedEntry};
     }
   }
 
