@@ -49,6 +49,8 @@ struct INVENTOR_CUDA_API World {
   std::string space;
   /// The space in the terms of the format that it came from, so that this format can write it back.
   std::string definition;
+  /// Where the headers of its traces are, if it comes from SEG-Y. No file holds this.
+  std::string traceSource;
   /// Whether a file or a field has given the matrix, which may still be the identity.
   bool isGiven = false;
   /// Whether y is up in a picture, so that a saved picture must be told how to stand.

@@ -131,7 +131,8 @@ class RichardsonLucy {
 
     if (hasHoles && !task_->estimate) startHoles();
     const bool isExactEnough = need_ == TransformNeed::ANY || sizeof(Real) == sizeof(double);
-    transforms&& isExactEnough && work_->isSymmetric&& hasFft(stream_.device()) ? stepInTransforms() : stepByBlurs();
+    const bool takesCosines = transforms && isExactEnough && work_->isSymmetric && hasFft(stream_.device());
+    takesCosines ? stepInTransforms() : stepByBlurs();
     if (hasHoles && task_->isLast) treatHoles(TreatHoles<Real>::MARK);
   }
 
@@ -161,6 +162,18 @@ class RichardsonLucy {
       weights[place[0] * strides[0] + place[1] * strides[1] + place[2] * strides[2]] +=
           static_cast<Real>(std::max(reader.as<double>(index), 0.0) / sum);
     });
+
+    const Real greatest = std::ranges::max(weights);
+    std::array<double, 3> moments{};
+    double peak = 0;
+    forEachTap(size, [&](const Dimensions& place, std::int64_t index) {
+      const double weight = std::max<double>(weights[index] - greatest / 2, 0);
+      peak += weight;
+      for (int axis = 0; axis < 3; ++axis)
+        moments[axis] += weight * static_cast<double>(2 * place[axis] + 1 - size[axis]) / 2;
+    });
+    for (int axis = 0; axis < 3; ++axis)
+      work_->peakOffset[axis] = static_cast<std::int64_t>(moments[axis] / peak * 1.01);
 
     double asymmetry = 0;
     forEachTap(size, [&](const Dimensions& place, std::int64_t index) {

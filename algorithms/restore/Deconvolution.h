@@ -39,6 +39,7 @@ struct DeconvolutionWorkspace {
   std::uint64_t psfVersion = 0;
   Buffer psf;
   Dimensions psfSize{};
+  Dimensions peakOffset{};  ///< From its middle, in whole samples.
   bool isSymmetric = false;
 
   FftFilter cosines;

@@ -15,7 +15,8 @@ using Strengths = std::array<double, maxComponents>;
 /// How far the patches of non-local means reach from their middles, and how far they are sought.
 struct PatchSearch {
   static constexpr PatchSearch of(bool isVolume) { return isVolume ? PatchSearch{1, 3} : PatchSearch{2, 6}; }
-  constexpr int reach() const { return patch + search; }
+  /// With the neighbours that stand in for a hole.
+  constexpr int reach() const { return patch + search + 1; }
 
   int patch;
   int search;
@@ -31,7 +32,7 @@ void totalVariation(Stream stream, const ConstArrayView& source, const ArrayView
                     int steps, Buffer& scratch);
 
 /// The deviation of white noise in host memory, from the median difference between a sample and the mean of its
-/// neighbours. Flat parts, such as padding, are left out. It is 0 if nothing is left.
+/// neighbours. Flat parts, such as padding, are left out. It is 0 if little is left.
 double estimateNoise(const ConstArrayView& box, int component);
 
 }  // namespace inventor_cuda::algorithms

@@ -29,7 +29,8 @@ double estimateNoise(const ConstArrayView& box, int component) {
     }
     if (2 * equal < count && std::isfinite(sum)) residuals.push_back(std::abs(sum) / std::sqrt(count * (count + 1)));
   }
-  if (residuals.empty()) return 0;
+  // So few are the edges of what has no noise.
+  if (4 * std::ssize(residuals) < box.layout.sampleCount() || residuals.empty()) return 0;
   const auto middle = residuals.begin() + std::ssize(residuals) / 2;
   std::ranges::nth_element(residuals, middle);
   constexpr double medianOfNormalMagnitudes = 0.6744897501960817;

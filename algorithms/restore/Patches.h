@@ -12,18 +12,32 @@ namespace inventor_cuda::algorithms {
 /// Samples are scaled so that a weight is 2 to the minus sum of a patch's squared differences.
 template <class Real>
 struct Patches {
-  /// It gives a weight of 0 to each patch that has a hole where the other has none.
+  /// It gives a weight of 0 to each patch that has a wide hole where the other has none.
   static constexpr Real hole = 1e17;
 
   PORTABLE std::int64_t indexOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return ((z * size[1] + y) * size[0] + x) * parts + part;
   }
 
-  PORTABLE Real scaledAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
+  PORTABLE Real mirroredAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
     constexpr Boundary mirrored = Boundary::REFLECT;
-    const Real value = scale * source.as<Real>(indexOf(resolve(x, size[0], mirrored), resolve(y, size[1], mirrored),
-                                                       resolve(z, size[2], mirrored)));
-    return std::abs(value) < hole / 2 ? value : hole;
+    return scale * source.as<Real>(indexOf(resolve(x, size[0], mirrored), resolve(y, size[1], mirrored),
+                                           resolve(z, size[2], mirrored)));
+  }
+
+  /// A hole takes the mean of its neighbours, or scattered ones would leave no two patches alike.
+  PORTABLE Real scaledAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    if (const Real value = mirroredAt(x, y, z); std::abs(value) < hole / 2) return value;
+    Real sum = 0;
+    int count = 0;
+    NO_UNROLL
+    for (int side = 0; side < 6; ++side) {
+      const auto stepAlong = [&](int axis) { return side / 2 == axis ? side % 2 * 2 - 1 : 0; };
+      const Real value = mirroredAt(x + stepAlong(0), y + stepAlong(1), z + stepAlong(2));
+      sum += std::abs(value) < hole / 2 ? value : 0;
+      count += std::abs(value) < hole / 2 ? 1 : 0;
+    }
+    return count > 0 ? sum / static_cast<Real>(count) : hole;
   }
 
   /// The mean is of differences from the sample, so a flat part keeps its very value.

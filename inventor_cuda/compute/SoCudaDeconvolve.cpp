@@ -15,6 +15,7 @@ namespace {
 struct Deconvolve final : dataflow::Operation {
   struct Work : algorithms::DeconvolutionWorkspace {
     bool hasNoticedNegatives = false;
+    Dimensions noticedOffset{};
   };
 
   auto values() const { return std::tie(sigma, steps); }
@@ -51,6 +52,14 @@ struct Deconvolve final : dataflow::Operation {
     if (tile.inputs.size() > (psfSize ? 2 : 1)) task.estimate = tile.inputs.back().view.data;
     auto& work = tile.state<Work>();
     const double least = algorithms::deconvolve(tile.stream, task, tile.output, work);
+    if (const auto [x, y, z] = work.peakOffset; psfSize && isLast &&
+                                                std::exchange(work.noticedOffset, work.peakOffset) != work.peakOffset &&
+                                                work.peakOffset != Dimensions{}) {
+      postNotice(
+          owner,
+          concat("the PSF's peak is ", x, ' ', y, ' ', z,
+                 " samples from its middle, which moves the result the other way; an SoCudaExtract can centre it"));
+    }
     if (least < 0 && isLast && !std::exchange(work.hasNoticedNegatives, true)) {
       postNotice(owner, concat("its input has negative samples, such as ", least,
                                ", which count as 0; to keep them, add a constant first and take it off afterwards"));
@@ -76,10 +85,12 @@ struct Deconvolve final : dataflow::Operation {
 void compareSpacings(Evaluation& run, const Layout& input, const Layout& psf) {
   if (!input.hasMatrix() || !psf.hasMatrix()) return;
   for (int axis = 0; axis < 3; ++axis) {
-    const auto& units = [&](const Layout& layout) { return layout.description.world.axisUnits[axis]; };
-    if (input.dimensions[axis] == 1 || psf.dimensions[axis] == 1 || units(input) != units(psf)) continue;
-    if (std::abs(psf.spacing(axis) / input.spacing(axis) - 1) < 0.02) continue;
-    return run.notice(concat("along ", "xyz"[axis], " the PSF's spacing is ", psf.spacing(axis), " and the input's ",
+    const Unit ofInput = input.description.world.axisUnits[axis];
+    const Unit ofPsf = psf.description.world.axisUnits[axis];
+    const double spacing = psf.spacing(axis) * (ofInput == ofPsf ? 1 : metersIn(ofPsf) / metersIn(ofInput));
+    if (input.dimensions[axis] == 1 || psf.dimensions[axis] == 1 || !std::isnormal(spacing)) continue;
+    if (std::abs(spacing / input.spacing(axis) - 1) < 0.02) continue;
+    return run.notice(concat("along ", "xyz"[axis], " the PSF's spacing is ", spacing, " and the input's ",
                              input.spacing(axis),
                              "; the PSF is taken sample by sample, unless an SoCudaResample gives "
                              "it that spacing"));
@@ -119,6 +130,9 @@ void SoCudaDeconvolve::compute(Evaluation& run) const {
     compareSpacings(run, layout, spread);
   } else {
     deconvolve.sigma = readSigma(sigma, units, layout);
+    if (units.getValue() == WORLD && layout.description.world.lengthUnit() == Unit::NONE && layout.spacing(0) == 1 &&
+        layout.spacing(2) == 1)
+      run.notice("its input has no spacing, so sigma counts samples; the input's field matrix can give it one");
     deconvolve.isOnePass = algorithms::isOnePass(run.stream(), layout, deconvolve.sigma);
   }
   run.apply(deconvolve, inputs, layout);

@@ -5,6 +5,7 @@
 
 #include "algorithms/restore/Denoise.h"
 #include "inventor_cuda/compute/FilterFields.h"
+#include "inventor_cuda/core/Reports.h"
 
 using namespace inventor_cuda;
 
@@ -90,6 +91,11 @@ dataflow::StepPtr noiseOf(const dataflow::StepPtr& source, double factor, const 
 
 /// Without a strength, those of the components are in a second input.
 struct Denoise final : dataflow::Operation {
+  struct Work {
+    Buffer scratch;
+    bool hasNoticedQuiet = false;
+  };
+
   auto values() const { return std::tie(steps, strength); }
   dataflow::Reach reach() const override {
     const std::int64_t margin = steps ? *steps - 1 : algorithms::PatchSearch::of(axes == 3).reach();
@@ -106,9 +112,11 @@ struct Denoise final : dataflow::Operation {
     algorithms::Strengths strengths{};
     strengths.fill(strength.value_or(0));
     if (!strength) tile.stream.download(strengths.data(), tile.input(1).data, tile.input(1).layout.byteCount());
+    if (!strength && strengths == algorithms::Strengths{} && !std::exchange(tile.state<Work>().hasNoticedQuiet, true))
+      postNotice(owner, "it has found no noise, and changes nothing; set its strength");
     for (double& one : strengths) one /= quieting;
     if (!steps) return algorithms::nonLocalMeans(tile.stream, tile.input(), tile.output, strengths);
-    algorithms::totalVariation(tile.stream, tile.input(), tile.output, strengths, *steps, tile.state<Buffer>());
+    algorithms::totalVariation(tile.stream, tile.input(), tile.output, strengths, *steps, tile.state<Work>().scratch);
   }
   std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
     const auto coarse = std::make_shared<Denoise>(*this);
@@ -122,6 +130,7 @@ struct Denoise final : dataflow::Operation {
   std::optional<double> strength;
   int axes = 0;
   double quieting = 1;
+  std::string owner;
 };
 
 }  // namespace
@@ -143,6 +152,7 @@ void SoCudaDenoise::compute(Evaluation& run) const {
   const dataflow::StepPtr source = inputs[0].step();
   requireReal(input, source->layout);
   Denoise denoise;
+  denoise.owner = inventor_cuda::describe(*this);
   denoise.axes = longAxesOf(source->layout.dimensions);
   if (method.getValue() == TOTAL_VARIATION) denoise.steps = iterations.getValue();
   if (isSet(strength) || source->layout.sampleCount() == 0) {

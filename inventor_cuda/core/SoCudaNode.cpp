@@ -83,7 +83,9 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
   layout = layout.consistent();
   World& world = layout.description.world;
   if (isSet(matrix)) {
-    layout.matrix = readMatrix(matrix);
+    const Matrix before = std::exchange(layout.matrix, readMatrix(matrix));
+    // Traces find their headers by their lines.
+    if (before[1] != layout.matrix[1] || before[2] != layout.matrix[2]) world.traceSource.clear();
     world.isGiven = true;
     world.isPicture = false;
     if (world.space.empty()) world.definition = std::string(World::aligned);

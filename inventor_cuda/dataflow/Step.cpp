@@ -36,8 +36,8 @@ void addLayout(Key& key, const Layout& layout) {
   const World& world = said.world;
   key.add(layout.type, layout.dimensions, layout.components, layout.matrix, said.meaning, said.isSpectrum,
           said.isDisplacement, said.isOfRegions, said.names, said.valueUnit, said.colors, said.noDataMark, said.window,
-          said.isNegative, world.axisUnits, world.space, world.definition, world.isGiven, world.isPicture,
-          world.lineage);
+          said.isNegative, world.axisUnits, world.space, world.definition, world.traceSource, world.isGiven,
+          world.isPicture, world.lineage);
   if (said.palette) key.add(*said.palette);
 }
 

@@ -39,7 +39,12 @@ void gathering(OutputFile& file, const SampleRuns& array) {
   write(file, array.gathered().view());
 }
 
-constexpr std::array<Sink::Format, 21> writtenFormats{{
+template <MrcKind kind>
+void writeMrcAs(OutputFile& file, const SampleRuns& array) {
+  writeMrc(file, array, kind);
+}
+
+constexpr std::array<Sink::Format, 22> writtenFormats{{
     {".npy", writeNpy, true},
     {".nrrd", writeNrrd},
     {".nii", writeNifti},
@@ -50,10 +55,11 @@ constexpr std::array<Sink::Format, 21> writtenFormats{{
     {".tiff", writeTiff},
     {.extension = ".ome.zarr", .writeFolder = writeZarr},
     {.extension = ".zarr", .writeFolder = writeZarr},
-    {".mrc", writeMrc},
-    {".map", writeMrc},
-    {".ccp4", writeMrc},
-    {".rec", writeMrc},
+    {".mrc", writeMrcAs<MrcKind::VOLUME>},
+    {".rec", writeMrcAs<MrcKind::VOLUME>},
+    {".mrcs", writeMrcAs<MrcKind::IMAGES>},
+    {".map", writeMrcAs<MrcKind::CRYSTAL>},
+    {".ccp4", writeMrcAs<MrcKind::CRYSTAL>},
     {".sgy", writeSegy},
     {".segy", writeSegy},
     {".png", gathering<writePng>},

@@ -203,10 +203,15 @@ bool isSlice(const fs::path& file) {
 
 /// The files that a folder or a pattern means. A folder without a series of images may have DICOM files, at any depth.
 std::vector<fs::path> membersOf(const fs::path& path, FileFacts& facts) {
+  std::error_code ignored;
   try {
-    return listSeries(path, isSlice, facts);
+    std::vector<fs::path> images = listSeries(path, isSlice, facts);
+    // A study may come with a few key images.
+    std::size_t others = 0;
+    for (fs::directory_iterator entry(path, ignored), end; entry != end; entry.increment(ignored))
+      others += !isSlice(entry->path()) && isDicomFile(entry->path()) ? 1 : 0;
+    return others > images.size() ? dicomFilesUnder(path) : images;
   } catch (const Error&) {
-    std::error_code ignored;
     std::vector<fs::path> files = is_directory(path, ignored) ? dicomFilesUnder(path) : std::vector<fs::path>();
     if (files.empty()) throw;
     return files;

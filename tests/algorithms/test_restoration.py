@@ -135,6 +135,24 @@ def test_the_strength_follows_the_noise_of_each_component(compute, ivcuda, metho
 
 
 @pytest.mark.parametrize("method", ["NON_LOCAL_MEANS", "TOTAL_VARIATION"])
-def test_what_has_no_noise_is_left_alone(compute, method):
+def test_what_has_no_noise_is_left_alone(compute, ivcuda, method):
     ball = (((np.indices((30, 30, 30)) - 14.5) ** 2).sum(0) < 100) * np.float32(7)
     np.testing.assert_array_equal(compute("Denoise", f"method {method}", input=ball), ball)
+    assert "found no noise" in ivcuda.messages
+    lines = (np.indices((99, 99)).sum(0) % 16 == 0) * np.float32(100)
+    np.testing.assert_array_equal(compute("Denoise", f"method {method}", input=lines), lines)
+
+
+def test_scattered_holes_do_not_stop_non_local_means(compute):
+    random = np.random.default_rng(4)
+    noisy = np.where(random.random((20, 20, 20)) < 0.05, np.nan, random.normal(100, 10, (20, 20, 20))).astype("f4")
+    result = compute("Denoise", "strength 10", input=noisy)
+    np.testing.assert_array_equal(np.isnan(result), np.isnan(noisy))
+    assert np.nanstd(result) < 2
+
+
+def test_a_psf_off_its_middle_gets_a_notice(compute, ivcuda):
+    compute("Deconvolve", input=specimen((30, 30)), psf=bell((8, 8)))
+    assert ivcuda.messages == ""
+    compute("Deconvolve", input=specimen((30, 30)), psf=np.pad(bell((7, 7)), ((0, 0), (6, 0))))
+    assert "peak is 3 0 0 samples" in ivcuda.messages

@@ -61,6 +61,8 @@ def test_a_tilted_series_lies_in_its_place_in_hounsfield_units(ivcuda, tmp_path,
     ]
     folder = write(tmp_path / "study" / "ct", images)
     (folder / "notes.txt").write_text("none")
+    for key in ("key1.png", "key2.png"):
+        Image.new("L", (4, 4)).save(folder / key)
     (folder / "IM2.gz").write_bytes(gzip.compress((folder / "IM2").read_bytes()))
     (folder / "IM2").unlink()
     for name in (folder, folder / "IM3", folder / "IM*", folder.parent):
@@ -152,8 +154,10 @@ def test_an_enhanced_file_has_a_scale_for_each_frame_and_an_array_for_each_echo(
         for echo, z in order
     ]
     folder = write(tmp_path / "mr", [made])
-    assert ivcuda.info(folder)["arrays"] == ["1 MR", "1 MR (2)"]
-    assert_array_equal(ivcuda.read(folder, array="1 MR (2)"), 2 * scan * (0.5 + np.arange(5))[:, None, None] + 3)
+    assert ivcuda.info(folder)["arrays"] == ["1 MR 40x36x5", "1 MR 40x36x5 (2)"]
+    assert_array_equal(
+        ivcuda.read(folder, array="1 MR 40x36x5 (2)"), 2 * scan * (0.5 + np.arange(5))[:, None, None] + 3
+    )
     assert_allclose(np.linalg.norm(ivcuda.facts["matrix"], axis=0)[:3], [3, 2, 4])
 
 
@@ -174,20 +178,21 @@ def test_a_mosaic_is_a_volume(ivcuda, tmp_path, scan):
 
 
 def test_series_are_picked_by_name_and_no_name_is_a_patients(ivcuda, tmp_path, scan):
-    small = [image(scan[z] + 1, z, 2, SeriesDescription="follow-up of Mrs ROE") for z in range(2)]
-    large = [image(scan[z], z, 7, SeriesDescription="Thorax") for z in range(5)]
+    small = [image(scan[z] + 1, z, 2, SeriesDescription="follow-up of Mrs Rowe") for z in range(2)]
+    large = [image(scan[z], z, 7, ConvolutionKernel=["B30f", "3"]) for z in range(5)]
+    small.append(image(scan.reshape(180, 40), 0, 3, ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"]))
     folder = write(write(tmp_path / "study", small, "a{}.dcm"), [*large, *large[:2]], "b{}.dcm")
-    assert ivcuda.info(folder)["arrays"] == ["2 CT", "7 CT Thorax"]
+    assert ivcuda.info(folder)["arrays"] == ["2 CT 40x36x2", "3 CT localizer 40x180x1", "7 CT B30f 40x36x5"]
     assert_array_equal(ivcuda.read(folder), scan)
     said = ivcuda.messages
     assert "the field array picks another" in said
     assert_array_equal(ivcuda.read(folder, array="2"), scan[:2] + 1)
-    assert_array_equal(ivcuda.read(folder / "a1.dcm"), scan[:2] + 1)
-    said += ivcuda.refusal(folder, array="3")
+    assert_array_equal(ivcuda.read(folder / "a0.dcm"), scan[:2] + 1)
+    said += ivcuda.refusal(folder, array="4")
     for name in ("a.nrrd", "a.nii", "a.tif"):
         said += ivcuda.convert(folder, name, array="2").read_bytes()[:1000].decode("latin1")
-    assert "Thorax" in said
-    assert not any(word in said.lower().replace(str(tmp_path).lower(), "") for word in ("roe", "jane", "4711"))
+    assert "B30f" in said
+    assert not any(word in said.lower().replace(str(tmp_path).lower(), "") for word in ("roe", "rowe", "jane", "4711"))
 
 
 def test_the_window_is_the_range_of_the_picture_and_monochrome1_is_a_negative(ivcuda, tmp_path):
@@ -219,10 +224,46 @@ def test_colors_come_as_rgb(ivcuda, tmp_path, noise):
 def test_a_damaged_file_is_named(ivcuda, tmp_path, scan):
     folder = write(tmp_path / "ct", [image(scan[z], z) for z in range(5)])
     whole = (folder / "IM2").read_bytes()
-    for damaged in (whole[:-2], whole[:500], whole[:140], whole[:132] + bytes(range(256)) * 9):
+    for damaged in (
+        b"",
+        bytes(len(whole)),
+        whole[:-2],
+        *(whole[:end] for end in range(140, 600, 23)),
+        whole[:132] + bytes(range(256)) * 9,
+    ):
         (folder / "IM2").write_bytes(damaged)
         assert "IM2" in ivcuda.refusal(folder)
         assert "IM2" in ivcuda.refusal(folder / "IM1")
     for place in range(132, 600, 13):
         (folder / "IM2").write_bytes(whole[:place] + b"\xff\xfe\xff\x7f" + whole[place + 4 :])
         assert ivcuda.run(folder / "IM2") in (0, 1)
+
+
+@pytest.mark.parametrize(("second", "frames"), [([1, 3, 5, 7, 9], 2), ([4, 6, 8], 2), ([10, 12, 14], 1)])
+def test_a_second_pass_over_a_stretch_is_another_frame(ivcuda, tmp_path, scan, second, frames):
+    images = [image(scan[z], 2 * z, AcquisitionNumber=1, SliceThickness=2) for z in range(5)]
+    images += [image(scan[z] + 1, depth, AcquisitionNumber=2, SliceThickness=2) for z, depth in enumerate(second)]
+    folder = write(tmp_path / "ct", images)
+    found = [ivcuda.read(folder, frame=frame) for frame in range(frames)]
+    assert_array_equal(np.concatenate(found), np.r_[scan, scan[: len(second)] + 1])
+
+
+def test_passes_that_fill_each_others_gaps_are_one_volume(ivcuda, tmp_path, scan):
+    images = [image(scan[z], z, AcquisitionNumber=z % 2, SliceThickness=1) for z in range(5)]
+    assert_array_equal(ivcuda.read(write(tmp_path / "mr", images)), scan)
+
+
+@pytest.mark.filterwarnings("ignore:Invalid value")
+def test_a_gap_among_rounded_positions_changes_no_other_slice(ivcuda, tmp_path, noise):
+    values = noise((120, 2, 2, 3), "u1")
+    kept = [z for z in range(120) if z != 50]
+    images = [image(values[z], round(0.625 * z, 2), photometric="RGB", WindowCenter=1) for z in kept]
+    for made in images:
+        made.add_new("WindowWidth", "UN", b"NaN ")
+    assert_array_equal(ivcuda.read(write(tmp_path / "ct", images))[kept], values[kept], strict=True)
+    assert "the widest gap is of 1.2" in ivcuda.messages
+
+
+def test_the_stored_bits_may_be_the_high_ones(ivcuda, tmp_path, scan):
+    made = image(scan[0] << 4 | 5, BitsStored=12, HighBit=15)
+    assert_array_equal(ivcuda.read(write(tmp_path / "ct", [made])), scan[0])

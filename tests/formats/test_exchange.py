@@ -11,6 +11,7 @@ import pytest
 import segyio
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from rasterio.crs import CRS
 
 LAS_ARRAYS = {
@@ -72,10 +73,11 @@ def test_laz_is_read_or_names_the_library_that_it_needs(ivcuda, tmp_path, versio
 @pytest.mark.parametrize(
     ("system", "version", "space", "unit"),
     [
-        ("EPSG:25832+7837", "WKT1_GDAL", "EPSG:25832", "m"),
-        ("EPSG:25832", "WKT2_2019", "EPSG:25832", "m"),
-        ("EPSG:2994", "WKT1_GDAL", "EPSG:2994", ""),
-        ("EPSG:4326", "WKT2_2019", "EPSG:4326", "degree"),
+        ("EPSG:25832+7837", "WKT1_GDAL", "EPSG:25832", "m,m,m"),
+        ("EPSG:26910+6360", "WKT1_GDAL", "EPSG:26910", "m,m,"),
+        ("EPSG:25832", "WKT2_2019", "EPSG:25832", "m,m,m"),
+        ("EPSG:2994", "WKT1_GDAL", "EPSG:2994", ",,"),
+        ("EPSG:4326", "WKT2_2019", "EPSG:4326", "degree,degree,"),
     ],
 )
 def test_a_survey_names_its_projection(ivcuda, tmp_path, system, version, space, unit):
@@ -83,22 +85,36 @@ def test_a_survey_names_its_projection(ivcuda, tmp_path, system, version, space,
     cloud.vlrs.append(laspy.vlrs.known.WktCoordinateSystemVlr(CRS.from_string(system).to_wkt(version=version)))
     cloud.write(tmp_path / "a.las")
     facts = ivcuda.info(tmp_path / "a.las")
-    assert (facts["space"], facts["axisUnits"][0]) == (space, unit)
+    assert (facts["space"], ",".join(facts["axisUnits"])) == (space, unit)
 
 
-@pytest.mark.parametrize("storage", ["local", "compressed", "detached", "text", "list"])
+def test_a_survey_is_drawn_in_the_colors_of_its_classes(ivcuda, tmp_path):
+    cloud = survey("1.2", 0)
+    for kind, color in ((0, (1, 1, 1)), (9, (80 / 255, 150 / 255, 1))):
+        cloud.classification[:] = kind
+        cloud.write(tmp_path / "a.las")
+        path = ivcuda.render(tmp_path / "a.las", "--set", "data.array=classification")
+        pixels = np.asarray(Image.open(path).convert("RGB")).reshape(-1, 3)
+        brightest = pixels[pixels.sum(1).argmax()]
+        assert brightest.max() > 150
+        assert_allclose(brightest / brightest.max(), color, atol=0.03)
+
+
+@pytest.mark.parametrize("storage", ["local", "compressed", "detached", "moved", "text", "list", "pattern"])
 def test_metaimage(ivcuda, tmp_path, noise, storage):
     values = noise((3, 4, 5), "i2")
     raw = values.astype(">i2").tobytes()
     (tmp_path / "a b.raw").write_bytes(b"skip" + raw)
     for z in range(3):
-        (tmp_path / f"s{z}").write_bytes(raw[40 * z : 40 * z + 40])
+        (tmp_path / f"s{z + 1}").write_bytes(raw[40 * z : 40 * z + 40])
     end = {
         "local": b"ElementDataFile = LOCAL\n" + raw,
         "compressed": b"CompressedData = True\nElementDataFile = LOCAL\n" + zlib.compress(raw),
         "detached": b"HeaderSize = -1\nElementDataFile = a b.raw",
         "text": b"BinaryData = False\nElementDataFile = LOCAL\n" + " ".join(map(str, values.flat)).encode(),
-        "list": b"ElementDataFile = LIST\ns0\ns1\ns2\n",
+        "list": b"ElementDataFile = LIST\ns1\ns2\ns3\n",
+        "pattern": b"ElementDataFile = s%d",
+        "moved": b'HeaderSize = 4\nElementDataFile = "D:\\scans\\a b.raw"',
     }[storage]
     (tmp_path / "a.mhd").write_bytes(
         b"ObjectType = Image\nNDims = 3\nBinaryDataByteOrderMSB = True\nTransformMatrix = 0 1 0 -1 0 0 0 0 1\n"
@@ -114,11 +130,12 @@ def test_meshes_are_read(ivcuda, tmp_path, name, kind):
     ball, path = trimesh.creation.icosphere(3), tmp_path / name
     ball.export(path, kind)
     if kind == "stl":
-        path.write_bytes(b"solid by its first word" + path.read_bytes()[23:])
+        path.write_bytes(b"solid by its first word, and with no count".ljust(84, b"\0") + path.read_bytes()[84:])
     vertices = ivcuda.read(path)
     assert len(vertices) == len(ball.vertices)
     assert_allclose(vertices[ivcuda.read(path, array="indices")], ball.triangles, atol=1e-7)
     if kind != "obj":
+        ball.export(path, kind)
         path.write_bytes(path.read_bytes()[:-60])
         assert "truncated" in ivcuda.refusal(path)
 
@@ -135,6 +152,8 @@ def test_obj_as_modellers_write_it(ivcuda, tmp_path):
     assert ivcuda.read(path, array="colors")[5].tolist() == [0, 0, 0.5]
     path.write_text(text + "f 1/2/1 2/2/1 3/2/1\n")
     assert ivcuda.info(path)["arrays"] == ["vertices", "normals", "colors", "indices"]
+    path.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 -1.#IND00 -1.#IND00\nf 1/1/1 2/2/1 3/3/1\n")
+    assert ivcuda.info(path)["arrays"] == ["vertices", "indices"]
     for line, cause in (("f 1 2 7", "the vertex 7, and there are 6"), ("f 1 2", "line 15 ends"), ("v 1 x 2", '"x"')):
         path.write_text(text + line)
         assert cause in ivcuda.refusal(path)
@@ -147,7 +166,9 @@ def placed(ivcuda, values, matrix, fields=""):
 
 
 @pytest.mark.filterwarnings("ignore:overflow")  # meshio first takes STL in text for binary.
-@pytest.mark.parametrize(("unit", "millimetres", "origin"), [("mm", 1, 10), ("um", 1e-3, 10), ("", 1, 2**23)])
+@pytest.mark.parametrize(
+    ("unit", "millimetres", "origin"), [("mm", 1, 10), ("um", 1e-3, 10), ("angstrom", 1, 10), ("", 1, 2**23)]
+)
 def test_a_surface_goes_to_a_printer_in_millimetres(ivcuda, unit, millimetres, origin):
     cube = np.pad(np.ones((4, 4, 4), "u1"), 2)
     array = placed(ivcuda, cube, [[-2, 0, 0, origin], [0, 1, 0, 0], [0, 0, 1, 0]], f'lengthUnit "{unit}"')
@@ -160,7 +181,7 @@ def test_a_surface_goes_to_a_printer_in_millimetres(ivcuda, unit, millimetres, o
         assert mesh.volume == pytest.approx(reference.volume * scale**3, rel=1e-3)
         for triangles in (mesh.triangles, other.points[other.cells[0].data]):
             assert_allclose(triangles, reference.triangles * scale, rtol=0, atol=1e-5 * scale)
-        assert ivcuda.info(path)["axisUnits"][0] == ("mm" if unit and name == "a.stl" else unit)
+        assert ivcuda.info(path)["axisUnits"][0] == (unit if name == "a.obj" else "mm" if unit in ("mm", "um") else "")
 
 
 def places_of(values, matrix):
@@ -182,6 +203,18 @@ def test_mrcfile_reads_a_map_in_angstroms(ivcuda, dtype):
         assert_array_equal(found.data, values[:, ::-1])
         assert (found.voxel_size.tolist(), found.header.origin.tolist()) == ((2.5, 5, 20), (10, 5, 30))
     assert ivcuda.info(path)["meaning"] == "LABELS"
+
+
+def test_the_name_of_an_mrc_file_tells_its_kind(ivcuda):
+    scene = ivcuda.scene(placed(ivcuda, np.ones((3, 4, 5), "f4"), [[2, 0, 0, -20], [0, 2, 0, 10], [0, 0, 2, 0]]))
+    with mrcfile.open(ivcuda.convert(scene, "a.ccp4")) as found:
+        assert (found.nstart.tolist(), found.header.origin.tolist()) == ((-10, 5, 0), (0, 0, 0))
+    path = ivcuda.convert(scene, "a.mrcs")
+    assert mrcfile.validate(path)
+    with mrcfile.open(path) as found:
+        assert (found.is_image_stack(), found.voxel_size.tolist()) == (True, (2, 2, 2))
+    ivcuda.read(path)
+    assert "separate images" in ivcuda.messages
 
 
 @pytest.mark.parametrize("origin", [[2, -6, 9], [0.3, 0.1, 0.2]])
@@ -225,6 +258,11 @@ def test_segy_keeps_the_headers_of_its_source(ivcuda, tmp_path, noise, endian):
     part = ivcuda.convert(
         ivcuda.scene(f"DEF data SoCudaExtract {{ input {file} origin 3 1 1  step 2 1 1 }}"), "part.sgy"
     )
+    faster = file.replace("}", "matrix 0.001 0 0 0  0 -1 0 0  0 0 2 0  0.1 7 10 1 }")
+    with segyio.open(
+        ivcuda.convert(ivcuda.scene("DEF data " + faster), "fast.sgy"), "r", 9, 21, endian=endian
+    ) as found:
+        assert (found.samples[1], found.attributes(181)[3]) == (101, 5003)
     options = {"iline": 9, "xline": 21, "endian": endian}
     with segyio.open(tmp_path / "a.sgy", **options) as source, segyio.open(whole, **options) as found:
         assert found.text[0] == source.text[0]

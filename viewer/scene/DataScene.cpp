@@ -63,6 +63,7 @@ void adoptWindow(const DataFile& file) {
 Framing addViewOf(const DataFile& file) {
   adoptPalette(file);
   if (holdsPoints(file)) return addMeshView(file);
+  if (const std::optional<Framing> cloud = addCloudInColorsOf(file)) return *cloud;
   const bool holdsTraces = file.layout.description.world.axisUnits[0] == inventor_cuda::Unit::SECOND;
   if (holdsTraces && !holdsSignal(file)) return addSeismicView(file);
   if (holdsSignal(file)) {

@@ -80,6 +80,9 @@ SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values);
 /// A `mesh`, or a `cloud` of points.
 Framing addMeshView(const DataFile& file);
 
+/// The `cloud` of a file's `points`, if the array is one of the numbers that each of them has.
+std::optional<Framing> addCloudInColorsOf(const DataFile& values);
+
 /// A `volume`, or those of it, a `surface` and a `slice` that are named.
 Framing addVolumeView(const DataFile& file);
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <cmath>
 
+#include "Failure.h"
 #include "scene/DataViews.h"
 #include "scene/Distribution.h"
 
@@ -81,7 +82,8 @@ SbBox3d coreOf(const Selection& points) {
   return core;
 }
 
-Framing addCloud(const DataFile& file) {
+/// `values` are what colours it, if the user has picked that.
+Framing addCloud(const DataFile& file, const DataFile* values = nullptr) {
   // Fewer points need to be larger to close into surfaces.
   const double size = 600 / std::sqrt(static_cast<double>(file.layout.sampleCount()));
   add<SoDrawStyle>(file.scene, "style").pointSize =
@@ -97,24 +99,43 @@ Framing addCloud(const DataFile& file) {
                                             sides[2] < 0.4 * std::min(sides[0], sides[1]));
   Framing framing{isSurvey ? viewWithZUp(30, 35) : orientationFor(file, cloud)};
   if (isSurvey) framing.focus = withoutStrays(points.vectors(), 0.01);
-  cloud.colors = partOf(file, "colors");
   SoCudaColorMap& map = file.colorMap;
-  if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;
-
-  cloud.colorMap = &map;
-  if (isSurvey && map.range.isDefault() && map.scale.isDefault())
-    map.range.setExact({core.getMin()[2], core.getMax()[2]});
+  cloud.colors = values ? &values->node : map.hasDefaultValues() ? partOf(file, "colors") : nullptr;
+  if (values) {
+    cloud.colorMap = &map;
+    if (values->layout.description.palette) return framing;
+    if (const Distribution all{Selection(values->node)}; all.varies())
+      adopt({{all.quantile(0.01), all.quantile(0.99)}}, map);
+  } else {
+    if (cloud.colors.getValue() || (!isSurvey && map.hasDefaultValues())) return framing;
+    cloud.colorMap = &map;
+    if (isSurvey) adopt({{core.getMin()[2], core.getMax()[2]}}, map);
+  }
   if (map.map.isDefault() && map.colors.isDefault()) {
     // Light at both ends, since shading darkens and the background is dark.
     const std::array<SbColor, 4> ramp{
         {{0.3F, 0.5F, 0.95F}, {0.25F, 0.85F, 0.7F}, {0.98F, 0.9F, 0.35F}, {1, 0.5F, 0.3F}}};
     map.colors.setValues(0, ramp.size(), ramp.data());
   }
-  file.offerLegend("z");
+  file.offerLegend(values ? static_cast<SoCudaFile&>(values->node).array.getValue().getString() : "z");
   return framing;
 }
 
 }  // namespace
+
+std::optional<Framing> addCloudInColorsOf(const DataFile& values) {
+  const std::vector<std::string>& names = values.contents.arrayNames;
+  const auto* reader = dynamic_cast<const SoCudaFile*>(&values.node);
+  if (!reader || !isSignal(values.layout) || std::ranges::count(names, "vertices") == 0 ||
+      std::ranges::count(names, "indices") > 0 || std::ranges::count(names, reader->array.getValue().getString()) == 0)
+    return std::nullopt;
+  auto& points = add<SoCudaFile>(values.scene, "points");
+  points.copyFieldValues(reader);
+  points.array = "vertices";
+  const std::optional<inventor_cuda::Layout> layout = points.getLayout();
+  if (!layout) throw ReportedFailure(points.getErrorMessage());
+  return addCloud({values.scene, points, values.colorMap, *layout, values.contents, values.wishes, {}}, &values);
+}
 
 Framing addMeshView(const DataFile& file) {
   return hasPart(file, "indices") || file.isNamed("mesh") ? addShape(file) : addCloud(file);

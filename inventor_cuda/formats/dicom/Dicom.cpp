@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "algorithms/core/Elements.h"
@@ -21,6 +23,8 @@ namespace dicom {
 namespace {
 
 namespace fs = std::filesystem;
+
+fs::path folderOf(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
 std::string prefixOf(const fs::path& file, const Reading& reading) {
   if (file == reading.path) return "";
@@ -95,14 +99,18 @@ const Stack& chooseStack(const std::vector<Stack>& stacks, const File* named, Re
   if (choices.empty() && !wanted.empty())
     throw OptionError("array", concat("it has no series ", inQuotes(wanted), ", only ", listed(names)));
   if (choices.empty()) throw Error("it is DICOM without an image, such as a report or a plan");
-  const Stack& largest = *std::ranges::max(choices, {}, &Stack::sampleCount);
+  const Stack& largest = *std::ranges::max(
+      choices, {}, [](const Stack* stack) { return std::pair(!stack->isLocalizer(), stack->sampleCount()); });
   const auto isOfSeries = [&](const Stack& stack) {
     return stack.header().series == largest.header().series &&
            stack.header().seriesNumber == largest.header().seriesNumber;
   };
+  const auto isOfOtherStudy = [&](const Stack& stack) { return stack.header().study != largest.header().study; };
   if (choices.size() > 1 || (wanted.empty() && std::ranges::count_if(stacks, isOfSeries) > 1)) {
-    reading.facts.notices.push_back(concat("this is the series ", inQuotes(largest.name), " among ", listed(names),
-                                           "; the field array picks another"));
+    reading.facts.notices.push_back(
+        concat("this is the series ", inQuotes(largest.name), " among ", listed(names),
+               std::ranges::any_of(stacks, isOfOtherStudy) ? ", which are of several studies" : "",
+               "; the field array picks another"));
   }
   return largest;
 }
@@ -140,7 +148,7 @@ Description descriptionOf(const Slice& middle) {
     said.world.space = World::anatomical;
     said.world.definition = World::scanner;
   }
-  if (header.place == Header::PATIENT || plane.alongRow.x != 1) said.world.setLengthUnit(Unit::MILLIMETER);
+  if (header.place == Header::PATIENT || header.hasSpacing) said.world.setLengthUnit(Unit::MILLIMETER);
   said.valueUnit = printable(toUtf8(plane.unit));
   if (plane.windowLow < plane.windowHigh && header.components == 1) said.window = {plane.windowLow, plane.windowHigh};
   said.isNegative = header.isInverted != 0;
@@ -222,18 +230,67 @@ std::vector<Slice> chooseFrame(std::vector<std::vector<Slice>> frames, const Fil
   return std::move(*own);
 }
 
+/// Files that are named as a series' own are, but for their numbers, and hold no DICOM at all.
+std::vector<fs::path> lostMembersOf(const std::set<fs::path>& members) {
+  const auto withoutDigits = [](const fs::path& file) {
+    std::string name = file.filename().string();
+    std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return name;
+  };
+  std::vector<fs::path> lost;
+  if (members.size() < 2) return lost;
+  const fs::path& first = *members.begin();
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folderOf(first), ignored), end; entry != end; entry.increment(ignored)) {
+    const fs::path file = first.parent_path() / entry->path().filename();
+    if (!members.contains(file) && withoutDigits(file) == withoutDigits(first) && entry->is_regular_file(ignored) &&
+        !isDicomFile(file))
+      lost.push_back(file);
+  }
+  return lost;
+}
+
+/// Only its folder tells which series a damaged file is of.
+void judgeFaults(std::map<fs::path, std::string> faults, const Volume& volume, const Stack& stack, bool isNamed,
+                 Reading& reading) {
+  const std::set<fs::path> members(reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());
+  for (const fs::path& file : lostMembersOf(members))
+    faults[file] = prefixOf(file, reading) + "it is named as a slice, and is empty or no DICOM";
+  for (const auto& [path, fault] : faults) {
+    const auto isBeside = [&, folder = folderOf(path)](const fs::path& file) { return folderOf(file) == folder; };
+    const bool isAmongOthers = std::ranges::any_of(volume.files, [&](const File& file) {
+      return !file.header.planes.empty() && file.header.series != stack.header().series && isBeside(file.path);
+    });
+    if (std::ranges::any_of(members, isBeside) &&
+        (!volume.grid.isEven || (!isAmongOthers && (members.size() > 1 || !isNamed))))
+      throw Error(fault);
+  }
+  if (!faults.empty())
+    reading.facts.notices.push_back(
+        concat(faults.size(), " files there were left out, such as ", faults.begin()->second));
+}
+
+std::string noticeOfGaps(const Volume& volume) {
+  const auto gapAfter = [&](std::size_t index) { return volume.slices[index + 1].depth - volume.slices[index].depth; };
+  const std::size_t widest = std::ranges::max(std::views::iota(std::size_t{0}, volume.slices.size() - 1), {}, gapAfter);
+  return concat("its ", volume.slices.size(), " slices are unevenly spaced, or some are missing, so ",
+                volume.grid.blends.size(), " were interpolated between them, ", volume.layout.spacing(2),
+                " mm apart; the widest gap is of ", gapAfter(widest), " mm, beside ",
+                inQuotes(volume.slices[widest].file->path.filename().string()));
+}
+
 /// With `isFirstNamed`, the series is that of the first file.
 Source open(Reading& reading, const std::vector<fs::path>& paths, bool isFirstNamed) {
   const auto volume = std::make_shared<Volume>(&reading);
-  std::vector<std::string> faults;
+  std::map<fs::path, std::string> faults;
   for (std::size_t index = 0; Answer & answer : describeAll(paths, volume->children, reading)) {
     const fs::path& path = paths[index++];
-    if (!answer.fault.empty()) faults.push_back(prefixOf(path, reading) + answer.fault);
-    if (!faults.empty() && index == 1 && isFirstNamed) throw Error(faults[0]);
+    if (!answer.fault.empty()) faults[path] = prefixOf(path, reading) + answer.fault;
+    if (!faults.empty() && index == 1 && isFirstNamed) throw Error(faults[path]);
     volume->files.push_back({path, std::move(answer.header)});
   }
   const std::vector<Stack> stacks = stacksOf(volume->files);
-  if (stacks.empty() && !faults.empty()) throw Error(faults[0]);
+  if (stacks.empty() && !faults.empty()) throw Error(faults.begin()->second);
   const File* const named = isFirstNamed ? volume->files.data() : nullptr;
   const Stack& stack = chooseStack(stacks, named, reading);
   volume->slices = chooseFrame(framesOf(stack, reading.facts), named, reading);
@@ -241,23 +298,17 @@ Source open(Reading& reading, const std::vector<fs::path>& paths, bool isFirstNa
 
   std::set<fs::path> members;
   for (const Slice& slice : stack.slices) members.insert(slice.file->path);
-  // Nothing tells which series a damaged file is of.
-  if (!faults.empty() && (!grid.isEven || (stacks.size() == 1 && (members.size() > 1 || !named))))
-    throw Error(faults[0]);
-  if (!faults.empty())
-    reading.facts.notices.push_back(concat(faults.size(), " files there were left out, such as ", faults[0]));
   reading.facts.otherFiles.assign(members.begin(), members.end());
+  judgeFaults(std::move(faults), *volume, stack, isFirstNamed, reading);
   const Header& header = stack.header();
-  Layout& layout = volume->layout = {typeOf(stack, !grid.isEven),
+  Layout& layout = volume->layout = {typeOf(stack, !grid.isEven && header.components == 1),
                                      {header.width, header.height, std::ssize(grid.blends)},
                                      header.components,
                                      grid.matrix,
                                      descriptionOf(volume->slices[volume->slices.size() / 2])};
-  if (!grid.isEven) {
-    reading.facts.notices.push_back(concat("its ", volume->slices.size(),
-                                           " slices are unevenly spaced, or some are missing, so ", grid.blends.size(),
-                                           " were interpolated between them, ", layout.spacing(2), " mm apart"));
-  }
+  if (!grid.isEven) reading.facts.notices.push_back(noticeOfGaps(*volume));
+  if (header.place == Header::PATIENT && !header.hasSpacing)
+    reading.facts.notices.emplace_back("it gives no size of its pixels, which count as 1 mm");
   if (header.place == Header::STACK && layout.dimensions[2] > 1)
     reading.facts.notices.emplace_back("it gives no positions in the patient, so left and right are not known");
 
@@ -313,14 +364,14 @@ std::vector<std::filesystem::path> dicomFilesUnder(const std::filesystem::path& 
 
 Source openDicom(Reading& reading) {
   namespace fs = std::filesystem;
-  const fs::path folder = reading.path.parent_path().empty() ? "." : reading.path.parent_path();
+  const fs::path folder = dicom::folderOf(reading.path);
   if (lowerCase(reading.path.filename().string()) == "dicomdir")
     return openDicomFiles(reading, dicomFilesUnder(folder));
   std::vector files{reading.path};
   std::error_code ignored;
   for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
     if (entry->path().filename() != reading.path.filename() && isDicomFile(entry->path()))
-      files.push_back(entry->path());
+      files.push_back(reading.path.parent_path() / entry->path().filename());
   }
   std::sort(files.begin() + 1, files.end());
   return dicom::open(reading, files, true);

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "algorithms/mesh/Vectors.h"
 #include "interop/ElementType.h"
 
 /// What the library asks of the program read-dicom. No answer has anything that names a patient.
@@ -16,11 +17,7 @@ enum class Request {
 };
 
 /// In millimetres, towards the patient's left, back and head.
-struct Vector {
-  auto members() { return std::tie(x, y, z); }
-
-  double x = 0, y = 0, z = 0;
-};
+using Vector = algorithms::Double3;
 
 /// One slice: a frame, or a tile of Siemens's mosaic.
 struct Plane {
@@ -29,13 +26,15 @@ struct Plane {
                     kind, unit);
   }
 
+  Vector normal() const { return cross(alongRow, alongColumn) * (1 / lengthOf(cross(alongRow, alongColumn))); }
+
   std::int64_t frame = 0;
   std::int64_t left = 0;
   std::int64_t top = 0;
-  Vector corner;  ///< The middle of its first pixel.
+  Vector corner{};  ///< The middle of its first pixel.
   /// From one pixel to the next.
-  Vector alongRow;
-  Vector alongColumn;
+  Vector alongRow{};
+  Vector alongColumn{};
   double slope = 1;
   double intercept = 0;
   /// Equal if it has none.
@@ -55,13 +54,14 @@ struct Header {
   };
 
   auto members() {
-    return std::tie(series, instance, name, seriesNumber, acquisition, number, place, frameWidth, frameHeight, width,
-                    height, components, type, least, most, thickness, isInverted, isMask, planes);
+    return std::tie(study, series, instance, name, seriesNumber, acquisition, number, place, frameWidth, frameHeight,
+                    width, height, components, type, least, most, thickness, hasSpacing, isInverted, isMask, planes);
   }
 
+  std::string study;
   std::string series;
   std::string instance;
-  std::string name;  ///< Of the series: its modality and description.
+  std::string name;  ///< Of the series, from what the scanner has written and nobody has typed.
   double seriesNumber = 0;
   double acquisition = 0;
   double number = 0;
@@ -76,6 +76,7 @@ struct Header {
   double least = 0;
   double most = 0;
   double thickness = 0;  ///< From one slice to the next, if it says so.
+  int hasSpacing = 0;    ///< Of its pixels.
   int isInverted = 0;
   int isMask = 0;
   std::vector<Plane> planes;  ///< None for a report or the like.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
-#include "algorithms/mesh/Vectors.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
@@ -13,26 +13,18 @@
 namespace inventor_cuda::dicom {
 namespace {
 
-using Point = algorithms::Vector3<double>;
 using Frames = std::vector<std::vector<Slice>>;
-
-Point pointOf(const Vector& vector) { return {vector.x, vector.y, vector.z}; }
-
-Point normalOf(const Plane& plane) {
-  const Point normal = cross(pointOf(plane.alongRow), pointOf(plane.alongColumn));
-  return normal * (1 / lengthOf(normal));
-}
 
 bool runAlike(const Plane& a, const Plane& b) {
   const auto isNear = [](const Vector& one, const Vector& other) {
-    return lengthOf(pointOf(one) - pointOf(other)) < 1e-3 * lengthOf(pointOf(one));
+    return lengthOf(one - other) < 1e-3 * lengthOf(one);
   };
   return isNear(a.alongRow, b.alongRow) && isNear(a.alongColumn, b.alongColumn);
 }
 
 /// The slices of each depth, in the order in which they were taken.
 Frames byDepth(std::vector<Slice> slices) {
-  const double room = lengthOf(pointOf(slices[0].plane->alongRow)) / 50;
+  const double room = lengthOf(slices[0].plane->alongRow) / 50;
   std::ranges::stable_sort(slices, {}, &Slice::depth);
   Frames places;
   for (const Slice& slice : slices) {
@@ -92,6 +84,16 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
                      " places, and nothing tells which volume each is of; are files missing?"));
 }
 
+/// Whether one acquisition goes over the stretch of another again. Two that fill each other's gaps make one volume.
+bool scansAgain(const std::vector<Slice>& a, const std::vector<Slice>& b) {
+  if (a.size() < 2 || b.size() < 2) return false;
+  const double step =
+      (a.back().depth - a[0].depth) / static_cast<double>(std::max<std::size_t>(byDepth(a).size() - 1, 1));
+  const double thickness = a[0].file->header.thickness;
+  return std::min(a.back().depth, b.back().depth) - std::max(a[0].depth, b[0].depth) > 0.25 * step &&
+         (thickness == 0 || step < 1.5 * thickness);
+}
+
 /// The least gap that is the rule somewhere, so that thin slices among thick ones lose nothing.
 double stepOf(const std::vector<Slice>& slices) {
   std::vector<double> gaps;
@@ -101,20 +103,22 @@ double stepOf(const std::vector<Slice>& slices) {
   const Header& header = slices[0].file->header;
   if (header.isMask && header.thickness > 0 && header.thickness < gaps[0]) return header.thickness;
   const auto repeated = std::ranges::adjacent_find(gaps, [](double a, double b) { return b < 1.03 * a; });
-  return repeated != gaps.end() ? *repeated : gaps[(gaps.size() - 1) / 2];
+  if (repeated == gaps.end()) return gaps[(gaps.size() - 1) / 2];
+  // Positions are rounded, so only the mean of such gaps is exact.
+  const auto last = std::upper_bound(repeated, gaps.end(), 1.06 * *repeated);
+  return std::reduce(repeated, last) / static_cast<double>(last - repeated);
 }
 
 /// Returns the step from one slice of the grid to the next.
-Point blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
+Vector blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
   const Plane& first = *slices[0].plane;
-  const Point way = pointOf(slices.back().plane->corner) - pointOf(first.corner);
+  const Vector way = slices.back().plane->corner - first.corner;
   const double span = slices.back().depth - slices[0].depth;
   double worst = 0;
   for (std::size_t index = 0; index < slices.size(); ++index) {
     const double share = (slices[index].depth - slices[0].depth) / span;
     worst = std::max(worst, std::abs(share * static_cast<double>(slices.size() - 1) - static_cast<double>(index)));
-    if (lengthOf(pointOf(slices[index].plane->corner) - pointOf(first.corner) - way * share) >
-        lengthOf(pointOf(first.alongRow)) / 2) {
+    if (lengthOf(slices[index].plane->corner - first.corner - way * share) > lengthOf(first.alongRow) / 2) {
       throw Error(concat("its slices lie along no one line: ", inQuotes(slices[index].file->path.filename().string()),
                          " is moved to the side"));
     }
@@ -164,7 +168,7 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
       });
       if (stack == stacks.end()) stack = stacks.emplace(stack);
       const Plane& first = stack->slices.empty() ? plane : *stack->slices[0].plane;
-      stack->slices.push_back({&file, &plane, dot(pointOf(plane.corner), normalOf(first))});
+      stack->slices.push_back({&file, &plane, dot(plane.corner, first.normal())});
     }
   }
 
@@ -177,7 +181,10 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
       return orderOf(std::ranges::min(stack.slices, {}, orderOf));
     });
     for (Stack& stack : stacks) {
-      stack.name = trimmed(concat(exactText(stack.header().seriesNumber), ' ', printable(toUtf8(stack.header().name))));
+      const Header& header = stack.header();
+      stack.name =
+          concat(exactText(header.seriesNumber), ' ', printable(toUtf8(header.name)),
+                 stack.isLocalizer() ? " localizer " : " ", header.width, 'x', header.height, 'x', stack.slices.size());
       if (const int use = ++uses[stack.name]; use > 1) stack.name += concat(" (", use, ')');
       all.push_back(std::move(stack));
     }
@@ -190,7 +197,10 @@ Frames framesOf(const Stack& stack, FileFacts& facts) {
   Frames times = groupedBy(stack.slices, [](const Slice& slice) { return slice.plane->time; });
   const bool areVolumes = times.size() > 1 && times[0].size() > 1 && times[0].back().depth > times[1][0].depth &&
                           times[1].back().depth > times[0][0].depth;
-  if (!areVolumes) return splitRepeats(stack.slices, facts);
+  if (!areVolumes) {
+    times = groupedBy(stack.slices, [](const Slice& slice) { return slice.file->header.acquisition; });
+    if (std::ranges::adjacent_find(times, scansAgain) == times.end()) return splitRepeats(stack.slices, facts);
+  }
   Frames frames;
   for (const std::vector<Slice>& time : times) std::ranges::move(splitRepeats(time, facts), std::back_inserter(frames));
   return frames;
@@ -201,9 +211,9 @@ Grid gridOf(const std::vector<Slice>& slices) {
   const Header& header = slices[0].file->header;
   Grid grid;
   if (slices.size() == 1) grid.blends = {{slices.data()}};
-  const Point step =
-      slices.size() > 1 ? blendEvenly(slices, grid) : normalOf(first) * (header.thickness > 0 ? header.thickness : 1);
-  const std::array columns{pointOf(first.alongRow), pointOf(first.alongColumn), step, pointOf(first.corner)};
+  const Vector step =
+      slices.size() > 1 ? blendEvenly(slices, grid) : first.normal() * (header.thickness > 0 ? header.thickness : 1);
+  const std::array columns{first.alongRow, first.alongColumn, step, first.corner};
   for (int column = 0; column < 4; ++column) {
     // To right and front, with no negative zero.
     grid.matrix[0][column] = 0 - columns[column].x;

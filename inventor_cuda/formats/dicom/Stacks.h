@@ -25,6 +25,7 @@ struct Slice {
 /// The planes of a series that have one size, direction and kind.
 struct Stack {
   const Header& header() const { return slices[0].file->header; }
+  bool isLocalizer() const { return slices[0].plane->kind.find("LOCALIZER") != std::string::npos; }
   double sampleCount() const { return static_cast<double>(header().width * header().height * std::ssize(slices)); }
 
   std::string name;

@@ -24,6 +24,7 @@ enum Key : std::uint16_t {
   PROJECTED_TYPE = 3072,
   PROJECTED_CITATION = 3073,
   LINEAR_UNITS = 3076,
+  VERTICAL_UNITS = 4099,
   FIRST_VERTICAL_KEY = 4096,
 };
 
@@ -110,6 +111,7 @@ World GeoKeys::world() const {
   const bool isUtm = code > 32600 && code <= 32760;
   if (isGeographic) world.axisUnits = {Unit::DEGREE, Unit::DEGREE};
   if (!isGeographic && find(LINEAR_UNITS).value_or(isUtm ? METER : 0) == METER) world.setLengthUnit(Unit::METER);
+  if (find(VERTICAL_UNITS).value_or(METER) != METER) world.axisUnits[2] = Unit::NONE;
   if (!directory.empty()) {
     world.definition = Json{{"keys", directory}, {"doubles", doubles}, {"texts", texts}}.dump(
         -1, ' ', true, Json::error_handler_t::replace);

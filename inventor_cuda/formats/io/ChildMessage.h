@@ -36,7 +36,7 @@ struct ChildMessage {
   template <class Value>
   Value take() {
     Value value{};
-    if constexpr (std::is_scalar_v<Value>) {
+    if constexpr (isPlain<Value>) {
       if (bytes.size() - taken < sizeof(value)) throw Error("the file is damaged, and its reader talks nonsense");
       std::memcpy(&value, bytes.data() + taken, sizeof(value));
       taken += sizeof(value);
@@ -53,8 +53,11 @@ struct ChildMessage {
 
  private:
   template <class Value>
+  static constexpr bool isPlain = std::is_trivial_v<Value>;
+
+  template <class Value>
   void add(Value& value) {
-    if constexpr (std::is_scalar_v<Value>) {
+    if constexpr (isPlain<Value>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
     } else if constexpr (requires { value.members(); }) {
       std::apply([&](auto&... members) { (add(members), ...); }, value.members());

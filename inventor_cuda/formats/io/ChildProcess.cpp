@@ -148,7 +148,7 @@ class ChildProcess::Running {
     const int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (cause == SIGPROF) throw Error("the file is damaged: its reader came to no end, and was stopped");
     throw Error(concat("its reader has crashed", cause ? concat(" with signal ", cause) : "",
-                       ", so the file is probably damaged"));
+                       ", so the file is probably truncated or damaged"));
   }
 
   std::string path_;

@@ -118,8 +118,10 @@ struct Points {
   /// Calls `visit(records, first, count)` on all cores.
   template <class Visit>
   void forEachRun(std::int64_t first, std::int64_t end, const Visit& visit) {
-    // LAZ starts afresh after every 50,000 points, as a rule.
-    const std::int64_t perTask = isCompressed ? 400'000 : (4 << 20) / stride;
+    // LAZ starts afresh after so many points, as a rule.
+    constexpr std::size_t perChunk = 50'000;
+    const std::int64_t perTask =
+        isCompressed ? childMemoryBytes / pointBytes[widestFormat] / perChunk * perChunk : (4 << 20) / stride;
     const std::int64_t tasks = end > first ? (end - 1) / perTask - first / perTask + 1 : 0;
     const auto run = [&](ChildProcess* child, std::int64_t task) {
       const std::int64_t start = std::max((first / perTask + task) * perTask, first);
@@ -181,13 +183,26 @@ Source sourceOf(const std::shared_ptr<Points>& points, std::int64_t count, const
 /// Many files have room for colours, and none in it.
 bool areInUse(const Source& colors) {
   const std::int64_t count = colors.layout.sampleCount();
-  const std::int64_t length = std::min<std::int64_t>(count, 20'000);
-  return std::ranges::any_of(
-      std::array{std::int64_t{0}, (count - length) / 2, count - length}, [&](std::int64_t first) {
-        HostArray some(colors.layout.sized({length, 1, 1}));
-        colors.read({{first, 0, 0}, {length, 1, 1}}, some.bytes());
-        return std::string_view(some.bytes(), some.layout.byteCount()).find_first_not_of('\0') != std::string::npos;
-      });
+  const std::int64_t length = std::min<std::int64_t>(count, 1000);
+  constexpr int probes = 32;
+  HostArray some(colors.layout.sized({length, 1, 1}));
+  for (int probe = 0; probe <= probes; ++probe) {
+    colors.read({{(count - length) * probe / probes, 0, 0}, {length, 1, 1}}, some.bytes());
+    if (std::string_view(some.bytes(), some.layout.byteCount()).find_first_not_of('\0') != std::string::npos)
+      return true;
+  }
+  return false;
+}
+
+/// For the ASPRS's classes: none, ground, three heights of plants, buildings, noise, water and so on.
+std::vector<Color> colorsOfClasses() {
+  std::vector<Color> colors{{200, 200, 200}, {170, 170, 170}, {190, 140, 85},  {170, 225, 110},
+                            {90, 195, 80},   {40, 150, 70},   {235, 95, 70},   {255, 80, 220},
+                            {240, 220, 90},  {80, 150, 255},  {150, 110, 200}, {120, 120, 135}};
+  constexpr std::array<Color, 5> others{
+      {{255, 180, 60}, {90, 220, 220}, {250, 240, 130}, {240, 150, 190}, {160, 170, 255}}};
+  while (colors.size() < 256) colors.push_back(others[colors.size() % others.size()]);
+  return colors;
 }
 
 }  // namespace
@@ -239,7 +254,8 @@ Source openLas(Reading& reading) {
   Source source = sourceNamed(wanted, reading.progress);
   if (wanted == "colors") return Source::of(asColors(source.readAll()));
   Description& said = source.layout.description;
-  if (wanted == "classification") said.meaning = Meaning::LABELS;
+  // They are no labels, since the class 0 is no background.
+  if (wanted == "classification") said.palette = std::make_shared<const std::vector<Color>>(colorsOfClasses());
   if (wanted == "vertices")
     said = {.meaning = Meaning::VECTORS, .world = worldOf(*file, header, minor == 4), .names = {"x", "y", "z"}};
   return source;

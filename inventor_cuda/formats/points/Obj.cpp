@@ -23,6 +23,7 @@ struct List {
   std::size_t width;
   std::vector<double> numbers;
   std::vector<std::uint32_t> corners;
+  bool hasNoNumber = false;  ///< Exporters write that for the normal of a face without area.
 };
 
 class Parser {
@@ -46,7 +47,7 @@ class Parser {
     for (const List& list : lists) {
       const auto beyond =
           std::ranges::find_if(list.corners, [&](auto index) { return index != none && index >= list.count(); });
-      if (beyond != list.corners.end())
+      if (beyond != list.corners.end() && list.count() > 0)
         throw Error(concat("a face names the ", list.name, ' ', *beyond + 1, ", and there are ", list.count()));
     }
   }
@@ -55,6 +56,7 @@ class Parser {
 
   /// Empty unless each vertex has one value in all its faces. Without faces they pair up in order.
   std::vector<double> perVertex(const List& list) const {
+    if (list.hasNoNumber) return {};
     if (sizes.empty() || list.count() == 0)
       return list.count() == vertices().count() ? list.numbers : std::vector<double>();
     std::vector<double> numbers(vertices().count() * list.width);
@@ -83,19 +85,21 @@ class Parser {
   }
 
   void take(std::string_view line) {
-    line = line.substr(0, line.find('#'));
+    // Old Windows programs write NaN as -1.#IND.
+    if (line.find(".#") == std::string_view::npos) line = line.substr(0, line.find('#'));
     const std::string_view key = takeWord(line);
     hasCurves |= key == "l" || key == "surf" || key == "curv";
     if (key == "f") return takeFace(line);
     if (key != "v" && key != "vt" && key != "vn") return;
+    List& list = lists[key == "v" ? 0 : key == "vt" ? 1 : 2];
     std::array<double, 7> numbers{};
     std::size_t count = 0;
     for (std::string_view word; !(word = takeWord(line)).empty() || count < (key == "vt" ? 1 : 3); ++count) {
       const std::optional<double> number = parseReal(word);
-      if (!number) fail(word, "a number");
-      numbers[std::min<std::size_t>(count, 6)] = *number;
+      if (!number && (key == "v" || word.empty())) fail(word, "a number");
+      numbers[std::min<std::size_t>(count, 6)] = number.value_or(NAN);
+      list.hasNoNumber |= !std::isfinite(number.value_or(NAN));
     }
-    List& list = lists[key == "v" ? 0 : key == "vt" ? 1 : 2];
     list.numbers.insert(list.numbers.end(), numbers.data(), numbers.data() + list.width);
     if (key == "v" && count >= 6) colors.insert(colors.end(), &numbers[3], &numbers[6]);
   }

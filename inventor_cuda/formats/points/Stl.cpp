@@ -64,10 +64,12 @@ Source arrayOf(const Welder<Real>& mesh, const std::string& comment, Reading& re
 
 Source readBinary(FileInput& file, Reading& reading) {
   const std::string header(file.take(headerBytes));
-  const auto count = HeaderBytes{header}.at<std::uint32_t>(commentBytes);
+  std::size_t count = HeaderBytes{header}.at<std::uint32_t>(commentBytes);
+  // A program that streams its facets cannot go back to count them.
+  if (count == 0) count = (file.size() - headerBytes) / facetBytes;
   file.require(count * facetBytes);
   Welder<float> mesh;
-  for (std::uint32_t facet = 0; facet < count; ++facet) {
+  for (std::size_t facet = 0; facet < count; ++facet) {
     const HeaderBytes bytes{file.take(facetBytes)};
     for (std::size_t corner = 1; corner <= 3; ++corner) mesh.add(bytes.at<std::array<float, 3>>(12 * corner));
   }
@@ -125,7 +127,9 @@ void writeStl(OutputFile& file, const MeshArrays& mesh) {
   const std::int64_t count = mesh.indices->layout.sampleCount();
   if (count > UINT32_MAX) throw Error(concat("STL cannot count ", count, " triangles"));
   const World& world = mesh.vertices.layout.description.world;
-  const bool hasLengths = !world.isMap() && std::ranges::all_of(world.axisUnits, metersIn);
+  // In millimetres a molecule's vertices would be so close that other programs merge them.
+  const bool hasLengths = !world.isMap() && std::ranges::all_of(world.axisUnits, metersIn) &&
+                          metersIn(world.lengthUnit()) >= metersIn(Unit::MICROMETER);
   const double scale = hasLengths && world.lengthUnit() != Unit::MILLIMETER ? 1000 * metersIn(world.lengthUnit()) : 1;
   std::string comment =
       concat("InventorCuda", world.space == World::anatomical ? " SPACE=RAS" : "", hasLengths ? " UNITS=mm" : "");

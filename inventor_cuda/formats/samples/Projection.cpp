@@ -41,6 +41,11 @@ struct WktNode {
   std::vector<std::string_view> items;
 };
 
+bool isInMeters(const WktNode& system) {
+  const WktNode unit = system.child("unit lengthunit");
+  return parseReal((unit.items.empty() ? system.child("axis").child("lengthunit") : unit).item(1)) == 1;
+}
+
 }  // namespace
 
 std::string nameOfProjection(std::string_view name, std::string_view numbers) {
@@ -50,7 +55,9 @@ std::string nameOfProjection(std::string_view name, std::string_view numbers) {
 
 World worldOfWkt(std::string_view text) {
   WktNode system(text);
-  if (system.keyword.starts_with("comp")) system = WktNode(text = system.item(1));
+  const bool isCompound = system.keyword.starts_with("comp");
+  const bool hasOtherHeights = isCompound && !isInMeters(WktNode(system.item(2)));
+  if (isCompound) system = WktNode(text = system.item(1));
   const bool isGeographic = system.keyword.starts_with("geog");
   if (!isGeographic && !system.keyword.starts_with("proj")) return {.space = std::string(World::anyMap)};
 
@@ -58,12 +65,12 @@ World worldOfWkt(std::string_view text) {
   const WktNode code = system.child("authority id");
   const std::optional<int> number = lowerCase(code.item(0)) == "epsg" ? parseExactly<int>(code.item(1)) : std::nullopt;
   world.space = number ? concat("EPSG:", *number) : nameOfProjection(system.item(0), text);
-  const WktNode unit = system.child("unit lengthunit");
   if (isGeographic) {
     world.axisUnits = {Unit::DEGREE, Unit::DEGREE};
-  } else if (parseReal((unit.items.empty() ? system.child("axis").child("lengthunit") : unit).item(1)) == 1) {
+  } else if (isInMeters(system)) {
     world.setLengthUnit(Unit::METER);
   }
+  if (hasOtherHeights) world.axisUnits[2] = Unit::NONE;
   return world;
 }
 

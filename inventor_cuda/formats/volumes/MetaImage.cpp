@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
+#include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 #include "inventor_cuda/formats/volumes/NrrdData.h"
@@ -101,15 +103,19 @@ Matrix matrixOf(const Header& header, std::size_t rank) {
 
 /// NRRD can keep its samples in all the ways that MetaImage can.
 NrrdHeader storageOf(const Header& header, Input& file) {
-  const std::string place = header.text("ElementDataFile");
+  std::string place = toUtf8(header.text("ElementDataFile"));
+  std::erase(place, '"');
+  // The two files have been moved from the Windows drive that it names.
+  if (holdsAt(place, 1, ":\\") || holdsAt(place, 1, ":/")) place.erase(0, place.find_last_of("\\/") + 1);
   const bool isCompressed = header.says("CompressedData");
   std::string text = concat("NRRD0004\nencoding: ", !header.says("BinaryData", true) ? "ascii"
                                                     : isCompressed                   ? "gzip"
                                                                                      : "raw");
   if (lowerCase(place) != "local") {
     if (!isCompressed && !header.text("HeaderSize").empty()) text += "\nbyte skip: " + header.text("HeaderSize");
-    const bool lacksStep = place.find('%') != std::string::npos && wordsOf(place).size() == 3;
-    text += concat("\ndata file: ", place, lacksStep ? " 1" : "");
+    const std::size_t words = NumberedName::parse(place) ? wordsOf(place).size() : 0;
+    if (words == 1) place += " 1 " + wordsOf(header.text("DimSize")).back();
+    text += concat("\ndata file: ", place, words == 1 || words == 3 ? " 1" : "");
     while (place.starts_with("LIST") && !file.isAtEnd()) text += concat('\n', file.takeLine().value_or(""));
   }
   MemoryInput input(text + '\n');

@@ -7,6 +7,7 @@
 #include "interop/Boxes.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
+#include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
@@ -156,6 +157,9 @@ Source openMrc(Reading& reading) {
                            matrixOf(header),
                            descriptionOf(header)};
   if (stored.byteCount() == 0) throw Error("its MRC header gives a size of 0");
+  if (extensionOf(reading.path) == ".mrcs" && sections > 1 && !isVolumeStack)
+    reading.facts.notices.emplace_back(
+        "its separate images are the array's slices, so a filter should not reach along z");
   if (header.integer(NSYMBT) < 0) throw Error("its extended header has a negative length");
   Source source = sourceOf(reading, stored, [&reading, extended = header.integer(NSYMBT)] {
     reading.input->skip(extended);

@@ -12,8 +12,14 @@ bool startsAsMrc(std::string_view start);
 /// MRC2014, CCP4 and the older forms. The world is in ångströms.
 Source openMrc(Reading& reading);
 
+enum class MrcKind {
+  VOLUME,
+  CRYSTAL,  ///< Its place is given by its first indices where it can be.
+  IMAGES,
+};
+
 /// MRC2014, in ångströms. It has no mirrored axes, so the samples along one are written in reverse.
-void writeMrc(OutputFile& file, const SampleRuns& array);
+void writeMrc(OutputFile& file, const SampleRuns& array, MrcKind kind);
 
 namespace mrc {
 

@@ -25,7 +25,7 @@ struct NewHeader {
 };
 
 /// A cell has a along x, b in the plane of x and y, and c on the side of z. Returns which axes run against theirs.
-std::array<bool, 3> setCell(NewHeader& header, const Layout& layout) {
+std::array<bool, 3> setCell(NewHeader& header, const Layout& layout, MrcKind kind) {
   const Unit unit = layout.description.world.lengthUnit();
   Matrix m = layout.matrix;
   for (int row = 0; row < 3; ++row) {
@@ -52,9 +52,9 @@ std::array<bool, 3> setCell(NewHeader& header, const Layout& layout) {
     const int j = axisOfEdge[b % 3];
     return m[0][i] * m[0][j] + m[1][i] * m[1][j] + m[2][i] * m[2][j];
   };
-  bool isPlain = axisOfEdge == std::array{0, 1, 2};
+  bool isPlain = kind != MrcKind::CRYSTAL && axisOfEdge == std::array{0, 1, 2};
   for (int edge = 0; edge < 3; ++edge) {
-    const std::int64_t length = layout.dimensions[axisOfEdge[edge]];
+    const std::int64_t length = kind == MrcKind::IMAGES && edge == 2 ? 1 : layout.dimensions[axisOfEdge[edge]];
     const double cosine =
         product(edge + 1, edge + 2) / std::sqrt(product(edge + 1, edge + 1) * product(edge + 2, edge + 2));
     isPlain &= std::abs(cosine) < 1e-6;
@@ -150,7 +150,7 @@ void forEachRowReversed(const SampleRuns& array, const std::array<bool, 3>& isRe
 }  // namespace
 }  // namespace mrc
 
-void writeMrc(OutputFile& file, const SampleRuns& array) {
+void writeMrc(OutputFile& file, const SampleRuns& array, MrcKind kind) {
   using namespace mrc;
   using enum ElementType;
   const Layout& layout = array.layout;
@@ -166,12 +166,12 @@ void writeMrc(OutputFile& file, const SampleRuns& array) {
   mrc::NewHeader header;
   for (int axis = 0; axis < 3; ++axis) header.set(NX + axis, static_cast<std::int32_t>(layout.dimensions[axis]));
   header.set(MODE, type == INT8 ? 0 : type == INT16 ? 1 : type == FLOAT ? 2 : type == UINT16 ? 6 : 4);
-  header.set(ISPG, layout.dimensions[2] > 1 ? 1 : 0);
+  header.set(ISPG, layout.dimensions[2] > 1 && kind != MrcKind::IMAGES ? 1 : 0);
   header.set(NVERSION, 20141);
   header.setText(MAP, "MAP ");
   header.setText(MACHST, "DD");
   setLabels(header, layout.description);
-  const std::array<bool, 3> isReversed = setCell(header, layout);
+  const std::array<bool, 3> isReversed = setCell(header, layout, kind);
 
   file.write(header.bytes);
   mrc::Moments moments;

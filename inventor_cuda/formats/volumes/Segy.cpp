@@ -365,8 +365,8 @@ double delayOf(const HeaderBytes& trace) {
 }
 
 std::optional<Headers> headersOf(const World& world) {
-  const nlohmann::json origin = nlohmann::json::parse(world.definition, nullptr, false);
-  if (!origin.is_object() || !origin.contains("segy")) return std::nullopt;
+  if (world.traceSource.empty()) return std::nullopt;
+  const nlohmann::json origin = nlohmann::json::parse(world.traceSource);
   struct Opened {
     ReadOptions options;
     Progress unseen;
@@ -417,7 +417,7 @@ Source openSegy(Reading& reading) {
   Layout layout = survey->layout;
   // A path need not be UTF-8, as JSON's strings must.
   const std::string path = std::filesystem::absolute(reading.path);
-  layout.description.world.definition = nlohmann::json{
+  layout.description.world.traceSource = nlohmann::json{
       {"segy", std::vector(path.begin(), path.end())},
       {"state", reading.openedFiles},
       {"inline", reading.options.inlineByte},

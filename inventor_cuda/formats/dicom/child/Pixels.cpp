@@ -20,6 +20,7 @@ enum PixelTag : std::uint32_t {
   COLUMNS = 0x0028'0011,
   BITS_ALLOCATED = 0x0028'0100,
   BITS_STORED = 0x0028'0101,
+  HIGH_BIT = 0x0028'0102,
   REPRESENTATION = 0x0028'0103,
   RED_DESCRIPTOR = 0x0028'1101,
   RED_DATA = 0x0028'1201,
@@ -40,11 +41,12 @@ int countIn(const gdcm::DataSet& set, PixelTag tag, double otherwise) {
 }
 
 template <class Number>
-void keepLowBits(std::string& bytes, int bits) {
+void keepBits(std::string& bytes, int bits, int highest) {
   const int unused = 8 * static_cast<int>(sizeof(Number)) - bits;
+  const int above = std::clamp(unused + bits - 1 - highest, 0, unused);
   auto* const numbers = reinterpret_cast<Number*>(bytes.data());
   for (std::size_t index = 0; unused > 0 && index < bytes.size() / sizeof(Number); ++index)
-    numbers[index] = static_cast<Number>(static_cast<Number>(numbers[index] << unused) >> unused);
+    numbers[index] = static_cast<Number>(static_cast<Number>(numbers[index] << above) >> unused);
 }
 
 /// The fragments of one frame. Where there are more than frames, the start of a JPEG image tells where one begins.
@@ -192,7 +194,8 @@ std::string Pixels::decode(std::int64_t frame) const {
   // Old files have overlays in the other bits.
   algorithms::visitRealType(stored_, [&](auto tag) {
     using Number = typename decltype(tag)::Type;
-    if constexpr (std::is_integral_v<Number>) keepLowBits<Number>(bytes, storedBits_);
+    if constexpr (std::is_integral_v<Number>)
+      keepBits<Number>(bytes, storedBits_, isCompressed ? 0 : countIn(set, HIGH_BIT, 0));
   });
   if (!isLuma && !hasTable()) return bytes;
 

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/dicom/child/Planes.h"
 
+#include <gdcmUIDs.h>
+
 #include "inventor_cuda/formats/dicom/child/Elements.h"
 #include "inventor_cuda/formats/dicom/child/Pixels.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
@@ -8,20 +10,21 @@ namespace inventor_cuda::dicom {
 namespace {
 
 enum Tag : std::uint32_t {
+  STORED_CLASS = 0x0002'0002,
   IMAGE_TYPE = 0x0008'0008,
   INSTANCE_UID = 0x0008'0018,
   MODALITY = 0x0008'0060,
-  SERIES_DESCRIPTION = 0x0008'103e,
   FRAME_TYPE = 0x0008'9007,
   COMPLEX_PART = 0x0008'9208,
-  PATIENT_NAME = 0x0010'0010,
-  PATIENT_ID = 0x0010'0020,
-  BIRTH_DATE = 0x0010'0030,
+  SEQUENCE_NAME = 0x0018'0024,
   SLICE_THICKNESS = 0x0018'0050,
   ECHO_NUMBER = 0x0018'0086,
   SLICE_SPACING = 0x0018'0088,
   IMAGER_SPACING = 0x0018'1164,
+  CONVOLUTION_KERNEL = 0x0018'1210,
+  PULSE_SEQUENCE_NAME = 0x0018'9005,
   ECHO_TIME = 0x0018'9082,
+  STUDY_UID = 0x0020'000d,
   SERIES_UID = 0x0020'000e,
   SERIES_NUMBER = 0x0020'0011,
   ACQUISITION_NUMBER = 0x0020'0012,
@@ -74,17 +77,6 @@ void flattenInto(gdcm::DataSet& flat, const gdcm::DataSet& groups) {
   if (const std::uint32_t tag = privateTag(groups, 0x2005, "Philips MR Imaging DD 005", 0x0f)) add(tag);
 }
 
-Vector plus(const Vector& start, double times, const Vector& step) {
-  return {start.x + times * step.x, start.y + times * step.y, start.z + times * step.z};
-}
-
-Vector normalOf(const Plane& plane) {
-  const Vector& a = plane.alongRow;
-  const Vector& b = plane.alongColumn;
-  const Vector normal{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-  return plus({}, 1 / std::hypot(normal.x, normal.y, normal.z), normal);
-}
-
 /// Returns whether the set gives a place in the patient.
 bool locate(Plane& plane, const gdcm::DataSet& set) {
   std::vector<double> spacing{1, 1};
@@ -97,9 +89,9 @@ bool locate(Plane& plane, const gdcm::DataSet& set) {
   const std::vector<double> ways = numbersIn(set, ORIENTATION);
   if (corner.size() == 3 && ways.size() == 6) {
     plane.corner = {corner[0], corner[1], corner[2]};
-    plane.alongRow = plus({}, spacing[1], {ways[0], ways[1], ways[2]});
-    plane.alongColumn = plus({}, spacing[0], {ways[3], ways[4], ways[5]});
-    if (std::isfinite(normalOf(plane).x)) return true;
+    plane.alongRow = Vector{ways[0], ways[1], ways[2]} * spacing[1];
+    plane.alongColumn = Vector{ways[3], ways[4], ways[5]} * spacing[0];
+    if (std::isfinite(plane.normal().x)) return true;
   }
   plane.corner = {};
   plane.alongRow = {spacing[1], 0, 0};
@@ -113,9 +105,14 @@ void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& mo
     plane.intercept = numberIn(set, INTERCEPT, 0);
     if (plane.slope == 0) plane.slope = 1;
   }
-  const double width = std::max(numberIn(set, WINDOW_WIDTH, 0), 0.0);
-  plane.windowLow = numberIn(set, WINDOW_CENTER, 0) - width / 2;
-  plane.windowHigh = plane.windowLow + width;
+  try {
+    const double width = std::max(numberIn(set, WINDOW_WIDTH, 0), 0.0);
+    plane.windowLow = numberIn(set, WINDOW_CENTER, 0) - width / 2;
+    plane.windowHigh = plane.windowLow + width;
+  } catch (const Error&) {
+    // The samples do not depend on it.
+    plane.windowLow = plane.windowHigh = 0;
+  }
   plane.unit = textIn(set, modality == "PT" ? PET_UNITS : modality == "RTDOSE" ? DOSE_UNITS : RESCALE_TYPE);
   if (modality == "CT" && plane.unit.empty() && !bytesIn(set, INTERCEPT).empty()) plane.unit = "HU";
   if (plane.unit == "US" || plane.unit == "normalized") plane.unit.clear();
@@ -138,18 +135,21 @@ std::string kindOf(const gdcm::DataSet& set) {
                 ' ', numberIn(set, SEGMENT_NUMBER, 0));
 }
 
-/// The description is free text, so it is left out if it has a part of the patient's name or number.
+/// Its description is left out: people type patients' names into it, in more spellings than could be sought.
 std::string nameOfSeries(const gdcm::DataSet& set) {
-  const std::string description = textIn(set, SERIES_DESCRIPTION);
-  std::string person = concat(textIn(set, PATIENT_NAME), ' ', textIn(set, PATIENT_ID), ' ', textIn(set, BIRTH_DATE));
-  std::ranges::replace_if(
-      person, [](char letter) { return std::string_view("^=,-_").find(letter) != std::string::npos; }, ' ');
-  std::string_view rest = person;
-  for (std::string_view word; !(word = takeWord(rest)).empty();) {
-    if (word.size() > 1 && lowerCase(description).find(lowerCase(word)) != std::string::npos)
-      return textIn(set, MODALITY);
+  std::string name = textIn(set, MODALITY);
+  for (const Tag tag : {SEQUENCE_NAME, PULSE_SEQUENCE_NAME, CONVOLUTION_KERNEL}) {
+    const std::string text = textIn(set, tag);
+    if (!text.empty()) name += ' ' + text.substr(0, text.find('\\'));
   }
-  return std::string(trimmed(concat(textIn(set, MODALITY), ' ', description)));
+  return name;
+}
+
+/// Whether its class is one that must have pixels.
+bool isOfImageClass(const gdcm::File& file) {
+  gdcm::UIDs known;
+  const std::string uid = textIn(file.GetHeader(), STORED_CLASS);
+  return known.SetFromUID(uid.c_str()) && std::string_view(known.GetName()).find("Image Storage") != std::string::npos;
 }
 
 /// From Siemens's private header, a list of named entries whose items are text. GDCM's reader of it aborts too easily.
@@ -186,15 +186,14 @@ void splitMosaic(Header& header, const gdcm::DataSet& set) {
   header.width = header.frameWidth / across;
   header.height = header.frameHeight / across;
   Plane plane = header.planes[0];
-  const Vector first =
-      plus(plus(plane.corner, static_cast<double>(header.frameWidth - header.width) / 2, plane.alongRow),
-           static_cast<double>(header.frameHeight - header.height) / 2, plane.alongColumn);
+  const Vector first = plane.corner + plane.alongRow * (static_cast<double>(header.frameWidth - header.width) / 2) +
+                       plane.alongColumn * (static_cast<double>(header.frameHeight - header.height) / 2);
   plane.time = header.number;
   header.planes.clear();
   for (std::int64_t tile = 0; tile < static_cast<std::int64_t>(count[0]); ++tile) {
     plane.left = tile % across * header.width;
     plane.top = tile / across * header.height;
-    plane.corner = plus(first, static_cast<double>(tile) * header.thickness, {way[0], way[1], way[2]});
+    plane.corner = first + Vector{way[0], way[1], way[2]} * (static_cast<double>(tile) * header.thickness);
     header.planes.push_back(plane);
   }
 }
@@ -204,14 +203,15 @@ void splitMosaic(Header& header, const gdcm::DataSet& set) {
 Header headerOf(const gdcm::File& file) {
   const gdcm::DataSet& set = file.GetDataSet();
   const Pixels pixels(file);
-  Header header{textIn(set, SERIES_UID),
-                textIn(set, INSTANCE_UID),
-                nameOfSeries(set),
-                numberIn(set, SERIES_NUMBER, 0),
-                numberIn(set, ACQUISITION_NUMBER, 0),
+  Header header{textIn(set, STUDY_UID),           textIn(set, SERIES_UID),
+                textIn(set, INSTANCE_UID),        nameOfSeries(set),
+                numberIn(set, SERIES_NUMBER, 0),  numberIn(set, ACQUISITION_NUMBER, 0),
                 numberIn(set, INSTANCE_NUMBER, 0)};
   pixels.describe(header);
-  if (header.width * header.height == 0) return header;
+  if (header.width * header.height == 0) {
+    if (set.IsEmpty() || isOfImageClass(file)) throw Error("the file is truncated: its header ends before the image");
+    return header;
+  }
   constexpr std::int64_t mostFrames = 1 << 19;
   if (pixels.frameCount() > mostFrames) throw Error(concat("it has more than ", mostFrames, " frames"));
 
@@ -234,6 +234,7 @@ Header headerOf(const gdcm::File& file) {
     Plane& plane = header.planes.emplace_back(frame);
     const bool isPlaced = locate(plane, own);
     setQuantities(plane, own, modality, !pixels.hasTable() && header.components == 1);
+    header.hasSpacing = bytesIn(own, PIXEL_SPACING).empty() && bytesIn(own, IMAGER_SPACING).empty() ? 0 : 1;
     plane.kind = kindOf(own);
     plane.time = numberIn(own, TEMPORAL_INDEX, numberIn(own, TEMPORAL_IDENTIFIER, 0));
     const double step = numberIn(own, SLICE_SPACING, numberIn(own, SLICE_THICKNESS, 0));
@@ -244,9 +245,9 @@ Header headerOf(const gdcm::File& file) {
       plane.corner.z = isSlice ? numberIn(own, SLICE_LOCATION, header.number * (step != 0 ? step : 1)) : 0;
     }
     if (frame < std::ssize(offsets)) {
-      plane.corner = plus(plane.corner, offsets[frame] - offsets[0], normalOf(plane));
+      plane.corner = plane.corner + plane.normal() * (offsets[frame] - offsets[0]);
     } else if (isSlice && (groups.empty() || !isPlaced)) {
-      plane.corner = plus(plane.corner, static_cast<double>(frame) * (step != 0 ? step : 1), normalOf(plane));
+      plane.corner = plane.corner + plane.normal() * (static_cast<double>(frame) * (step != 0 ? step : 1));
     }
   }
   if (textIn(set, IMAGE_TYPE).find("MOSAIC") != std::string::npos && pixels.frameCount() == 1) splitMosaic(header, set);
