@@ -34,6 +34,18 @@ const char* nameOf(Unit unit) {
   return std::array{"", "m", "mm", "um", "nm", "angstrom", "s", "degree"}.at(static_cast<std::size_t>(unit));
 }
 
+const char* symbolOf(Unit unit) {
+  return unit == Unit::MICROMETER ? "µm" : unit == Unit::ANGSTROM ? "Å" : unit == Unit::DEGREE ? "°" : nameOf(unit);
+}
+
+const char* nameOfAxis(const World& world, int axis) {
+  if (world.axisUnits[axis] == Unit::SECOND) return "time";
+  if (world.axisUnits[0] == Unit::SECOND && world.axisUnits[axis] == Unit::NONE)
+    return axis == 1 ? "crossline" : "inline";
+  if (world.axisUnits[0] == Unit::DEGREE) return std::array{"longitude", "latitude", "height"}.at(axis);
+  return (world.isMap() ? std::array{"easting", "northing", "height"} : std::array{"x", "y", "z"}).at(axis);
+}
+
 double metersIn(Unit unit) {
   return std::array{0.0, 1.0, 1e-3, 1e-6, 1e-9, 1e-10, 0.0, 0.0}.at(static_cast<std::size_t>(unit));
 }

@@ -97,6 +97,11 @@ struct INVENTOR_CUDA_API Description {
 INVENTOR_CUDA_API const char* nameOf(Meaning meaning);
 INVENTOR_CUDA_API const char* nameOf(Unit unit);
 
+/// For people: "µm", "Å".
+INVENTOR_CUDA_API const char* symbolOf(Unit unit);
+/// What people call the world's axis 0, 1 or 2: "x", "easting", "time", "inline".
+INVENTOR_CUDA_API const char* nameOfAxis(const World& world, int axis);
+
 /// 0 for a unit that is no length.
 INVENTOR_CUDA_API double metersIn(Unit unit);
 

@@ -53,3 +53,9 @@ inventor_cuda_class(shapes/SoCudaSlice "A plane through a volume, which later sl
 inventor_cuda_class(shapes/SoCudaIsosurface "The surface at one level of a volume")
 inventor_cuda_class(shapes/SoCudaPointCloud "Many millions of points, drawn by kernels")
 inventor_cuda_class(shapes/SoCudaDetail "The index and the value of a picked sample")
+
+inventor_cuda_class(figures/SoCudaAnnotation "The base of all nodes that write in front of the picture")
+inventor_cuda_class(figures/SoCudaScaleBar "A bar of a round length, in the data's unit")
+inventor_cuda_class(figures/SoCudaAxes "Ticks in the data's units, along the edges of its box")
+inventor_cuda_class(figures/SoCudaRuler "A line between two places, with its length")
+inventor_cuda_class(figures/SoCudaPanes "Three slices through one point, beside the rest of the scene")

@@ -104,7 +104,7 @@ SbColor parseColor(const std::string& text) {
   }
   const std::vector<float> parts = toNumbers<float>(text, ", ");
   if (parts.size() != 3 || std::ranges::min(parts) < 0 || std::ranges::max(parts) > 1) {
-    reject("--background", text, "#RRGGBB, R,G,B from 0 to 1, or black, white, gray, red, green or blue");
+    reject("--background", text, "#RRGGBB, R,G,B from 0 to 1, or black, white, gray, red, green, blue or transparent");
   }
   return {parts[0], parts[1], parts[2]};
 }

@@ -11,6 +11,7 @@
 #include "Examples.h"
 #include "Failure.h"
 #include "OptionValues.h"
+#include "graphics/Movie.h"
 
 namespace viewer {
 namespace {
@@ -60,11 +61,19 @@ void addSceneOptions(CLI::App& command, Options& options) {
 
 void addPictureOptions(CLI::App& command, Options& options) {
   addOption(command, "--size", "WxH", "In pixels (1280x720)", [&](Text text) { options.size = parseSize(text); });
-  addOption(command, "--view", "AXIS", "Show the whole scene from the positive end of this axis", [&](Text text) {
-    options.viewAxis = text[0] - 'x';
-  })->check(CLI::IsMember({"x", "y", "z"}));
-  addOption(command, "--background", "COLOR", "#RRGGBB, R,G,B from 0 to 1, or a name such as white",
-            [&](Text text) { options.background = parseColor(text); });
+  addOption(command, "--view", "VIEW", "Look from the positive end of an axis, or show three slices beside the scene",
+            [&](Text text) {
+              options.hasPanes = text == "slices";
+              if (!options.hasPanes) options.viewAxis = text[0] - 'x';
+            })
+      ->check(CLI::IsMember({"x", "y", "z", "slices"}));
+  command.add_flag("--axes", options.hasAxes, "Add ticks in the data's units");
+  command.add_flag("--scale-bar", options.hasScaleBar, "Add a bar of a round length");
+  addOption(command, "--background", "COLOR", "#RRGGBB, R,G,B from 0 to 1, a name such as white, or transparent",
+            [&](Text text) {
+              options.isTransparent = text == "transparent";
+              options.background = parseColor(options.isTransparent ? "white" : text);
+            });
   command.add_option("--samples", options.samples, "Samples a pixel, to smooth edges (4)")->check(CLI::Range(1, 32));
   command
       .add_option_function<int>(
@@ -85,13 +94,21 @@ void define(CLI::App& app, Options& options) {
       "Drag to orbit, drag with Shift or the middle button to pan, and scroll or right-drag to zoom.\n"
       "F1 lists the keys. Without a FILE the window starts empty.");
 
-  CLI::App& render = addCommand(app, options, RENDER, "render", "Draw a file into a PNG, with no display");
+  CLI::App& render =
+      addCommand(app, options, RENDER, "render", "Draw a file into a picture or a movie, with no display");
   addSceneOptions(render, options);
-  render.add_option("-o,--output", options.output, "With %04d in it, every frame is written; otherwise the last")
-      ->type_name("OUT.png")
+  render
+      .add_option("-o,--output", options.output,
+                  "A .png, which with %04d in it is written for every frame; or an .mp4 or .gif")
+      ->type_name("OUT")
       ->required();
   addPictureOptions(render, options);
   render.add_option("--fps", options.framesPerSecond, "Frames to a second of scene time (30)")->type_name("RATE");
+  render
+      .add_option_function<double>(
+          "--orbit", [&](double degrees) { options.orbitDegrees = degrees; },
+          "Take the camera this far round the scene")
+      ->type_name("DEGREES");
   addRepeatable(render, "--sweep", "NODE.field=FROM:TO", "Move a number evenly from the first frame to the last",
                 [&](Text text) { options.sweeps.push_back(parseSweep(text)); });
 
@@ -105,6 +122,16 @@ void define(CLI::App& app, Options& options) {
       [&](Text text) { options.saves.push_back(parseSave(text)); });
   addRepeatable(run, "--print", "NODE", "Print a node's layout, description and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
+
+  run.add_option_function<std::vector<std::string>>(
+         "--each",
+         [&](const std::vector<std::string>& words) {
+           options.batchNode = words[0];
+           options.batchFiles.assign(words.begin() + 1, words.end());
+         },
+         "Run once for each file, as that of this SoCudaFile; {stem} in an OUT is its name")
+      ->expected(2, -1)
+      ->type_name("NODE FILE");
 
   CLI::App& info = addCommand(app, options, INFO, "info", "Describe a data file from its header, as one line of JSON");
   info.add_option("FILE", options.file, "A data file, or a series of images")->required();
@@ -135,8 +162,12 @@ void check(const Options& options) {
   if (!options.sweeps.empty() && !options.frames) throw UsageError("--sweep needs --frames");
   if (options.command == Options::Command::VIEW && options.file.empty() && !options.assignments.empty())
     throw UsageError("--set needs a FILE");
+  if (!std::isfinite(options.orbitDegrees.value_or(0))) throw UsageError("--orbit takes a finite number of degrees");
   const bool isPng = strcasecmp(std::filesystem::path(options.output).extension().c_str(), ".png") == 0;
-  if (options.command == Options::Command::RENDER && !isPng) throw UsageError("-o takes a name that ends in .png");
+  if (options.command == Options::Command::RENDER && !isPng && !namesMovie(options.output))
+    throw UsageError("-o takes a name that ends in .png, .mp4 or .gif");
+  if (options.isTransparent && namesMovie(options.output))
+    throw UsageError("a movie cannot be transparent; write its frames, as in -o frame%04d.png");
 }
 
 }  // namespace

@@ -45,6 +45,10 @@ struct Options {
   SbVec2s size{1280, 720};
   std::optional<int> viewAxis;
   SbColor background{0.09F, 0.10F, 0.12F};
+  bool isTransparent = false;
+  bool hasPanes = false;
+  bool hasAxes = false;
+  bool hasScaleBar = false;
   int samples = 4;
   double time = 0;
   std::optional<int> frames;
@@ -53,9 +57,12 @@ struct Options {
   std::string output;
   double framesPerSecond = 30;
   std::vector<Sweep> sweeps;
+  std::optional<double> orbitDegrees;
 
   std::vector<Save> saves;
   std::vector<std::string> prints;
+  std::string batchNode;
+  std::vector<std::string> batchFiles;
 
   bool json = false;
   bool triesWindowOnly = false;

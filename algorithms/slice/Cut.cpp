@@ -24,8 +24,8 @@ std::vector<Double3> trimmed(const std::vector<Double3>& polygon, const Height& 
 
 }  // namespace
 
-Cut::Cut(const Dimensions& size, const Vector4& plane, bool isLinear)
-    : size_(size), plane_(plane), isLinear_(isLinear) {
+Cut::Cut(const Dimensions& size, const Vector4& plane, bool isLinear, bool isOutlined)
+    : size_(size), plane_(plane), isLinear_(isLinear), isOutlined_(isOutlined) {
   for (int axis = 0; axis < 2; ++axis) {
     if (std::abs(plane[axis]) > std::abs(plane[through_])) through_ = axis;
   }
@@ -35,7 +35,7 @@ Cut::Cut(const Dimensions& size, const Vector4& plane, bool isLinear)
   const bool isOblique = plane[across_] != 0 || plane[up_] != 0;
   const std::int64_t longest = std::max({size[across_], size[up_], std::int64_t{1}});
   constexpr std::int64_t smoothSide = 1024;
-  if (isLinear || isOblique) {
+  if (isLinear || isOblique || isOutlined) {
     fineness_ = std::max<std::int64_t>(smoothSide / longest, isOblique && longest <= 2 * smoothSide ? 2 : 1);
   }
   findCorners();

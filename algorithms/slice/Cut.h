@@ -14,8 +14,8 @@ namespace inventor_cuda::algorithms {
 class Cut {
  public:
   Cut() = default;
-  /// The plane has a normal.
-  Cut(const Dimensions& size, const Vector4& plane, bool isLinear);
+  /// The plane has a normal. `isOutlined` leaves only the borders of labels, and makes those opaque.
+  Cut(const Dimensions& size, const Vector4& plane, bool isLinear, bool isOutlined = false);
 
   /// The corners of what lies in the volume, in order. There are none if the plane misses it.
   const std::vector<Double3>& corners() const { return corners_; }
@@ -43,6 +43,7 @@ class Cut {
   int up_ = 1;
   std::int64_t fineness_ = 1;  ///< Texels to a sample.
   bool isLinear_ = true;
+  bool isOutlined_ = false;
   std::vector<Double3> corners_;
 };
 

@@ -31,16 +31,38 @@ struct Paint {
     return pages->find(inside, isSeen ? pages->levelFor(spacing, pixel) : pages->count - 1, isSeen).inAtlas(inside);
   }
 
+  PORTABLE Float3 placeOf(float column, float row) const {
+    const Float3 place = first + perColumn * column + perRow * row;
+    return pages ? placeInAtlas(place, column, row) : place;
+  }
+
+  PORTABLE Rgba labelColorAt(float column, float row) const {
+    std::int64_t own = 0;
+    NO_UNROLL
+    for (int look = 0; look < 5; ++look) {
+      const float step = look == 0 ? 0 : look % 2 == 0 ? lineWidth : -lineWidth;
+      const Float3 place = placeOf(column + (look < 3 ? step : 0), row + (look < 3 ? 0 : step));
+      const std::int64_t label =
+          labelAt(colors.values, (neighboursAt(place.z, 2).first * size[1] + neighboursAt(place.y, 1).first) * size[0] +
+                                     neighboursAt(place.x, 0).first);
+      if (look == 0) own = label;
+      if (own == 0 || lineWidth == 0) return colors.ofLabel(own);
+      if (label == own) continue;
+      Rgba color = colors.ofLabel(own);
+      color.alpha = color.alpha > 0 ? 255 : 0;
+      return color;
+    }
+    return {};
+  }
+
   PORTABLE void operator()(std::int64_t column, std::int64_t row, std::int64_t /*z*/) const {
-    Float3 place = first + perColumn * static_cast<float>(column) + perRow * static_cast<float>(row);
-    if (pages) place = placeInAtlas(place, static_cast<float>(column), static_cast<float>(row));
+    if (colors.kind == Colors::Kind::LABELS)
+      return storeColor(picture, row * width + column, column, row,
+                        labelColorAt(static_cast<float>(column), static_cast<float>(row)));
+    const Float3 place = placeOf(static_cast<float>(column), static_cast<float>(row));
     const Neighbours x = neighboursAt(place.x, 0);
     const Neighbours y = neighboursAt(place.y, 1);
     const Neighbours z = neighboursAt(place.z, 2);
-    if (colors.kind == Colors::Kind::LABELS) {
-      const std::int64_t label = labelAt(colors.values, (z.first * size[1] + y.first) * size[0] + x.first);
-      return storeColor(picture, row * width + column, column, row, colors.ofLabel(label));
-    }
     const auto levelOf = [&](int component) {
       // A sample of no weight is not read: it may be NaN, or beyond the edge.
       const auto mix = [](const Neighbours& pair, const auto& at) {
@@ -71,6 +93,7 @@ struct Paint {
   bool isLinear;
   std::int64_t width;
   Destination picture;
+  float lineWidth;  ///< Of outlines, in texels. With 0, labels are filled.
   // For bricks.
   const PageTable* pages = nullptr;
   Float3 weights{};
@@ -92,7 +115,8 @@ void Cut::paint(Stream stream, const ConstArrayView& volume, const Colors& color
                 (pointAt(start, start + texel) - first).as<float>(),
                 isLinear_,
                 width(),
-                picture});
+                picture,
+                isOutlined_ ? std::ceil(static_cast<float>(std::max(width(), height())) / 256) : 0});
 }
 
 void Cut::paint(Stream stream, const ConstArrayView& atlas, const PageTable* pages, const Viewpoint& view,
@@ -117,6 +141,7 @@ void Cut::paint(Stream stream, const ConstArrayView& atlas, const PageTable* pag
                 isLinear_,
                 view.width,
                 picture,
+                isOutlined_ ? 2.0F : 0,
                 pages,
                 Double3{fromPixels[3][0], fromPixels[3][1], fromPixels[3][3]}.as<float>(),
                 view.spacing(),

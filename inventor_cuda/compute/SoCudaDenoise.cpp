@@ -143,7 +143,8 @@ SoCudaDenoise::SoCudaDenoise() {
   SO_CUDA_ADD_FIELD(method, (NON_LOCAL_MEANS), "NON_LOCAL_MEANS keeps textures; TOTAL_VARIATION makes phases flat");
   SO_CUDA_ADD_FIELD(strength, (0), "In the unit of the samples; until it is set, it follows the noise that is found",
                     .range = FieldRange::atLeast(0), .span = FieldInfo::Span::STRENGTHS);
-  SO_CUDA_ADD_FIELD(iterations, (20), "The steps of TOTAL_VARIATION", .range = {{1, 100'000}}, .slider = {{1, 200}});
+  SO_CUDA_ADD_FIELD(iterations, (20), "The steps of TOTAL_VARIATION", .range = {{1, 100'000}}, .slider = {{1, 200}},
+                    .countsWith = "method TOTAL_VARIATION");
   defineEnum(method, {"NON_LOCAL_MEANS", "TOTAL_VARIATION"});
 }
 

@@ -41,9 +41,9 @@ SO_CUDA_NODE_SOURCE(SoCudaExtract, SoCudaNode)
 SoCudaExtract::SoCudaExtract() {
   SO_NODE_CONSTRUCTOR(SoCudaExtract);
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to take a box of");
-  SO_CUDA_ADD_FIELD(origin, (0, 0, 0), "The box's first sample");
+  SO_CUDA_ADD_FIELD(origin, (0, 0, 0), "The box's first sample", .quantity = FieldInfo::Quantity::SAMPLES);
   SO_CUDA_ADD_FIELD(size, (0, 0, 0), "The box's size in the input's samples; 0 means up to the end",
-                    .range = FieldRange::atLeast(0));
+                    .range = FieldRange::atLeast(0), .quantity = FieldInfo::Quantity::SAMPLES);
   SO_CUDA_ADD_FIELD(step, (1, 1, 1), "Takes every step-th sample of the box, from its first on",
                     .range = FieldRange::atLeast(1));
 }

@@ -97,9 +97,10 @@ SoCudaFftFilter::SoCudaFftFilter() {
                     .range = FieldRange::above(0), .slider = {{0.001, 1}}, .span = FieldInfo::Span::FREQUENCIES);
   SO_CUDA_ADD_FIELD(highCutoff, (0.25F), "The upper edge of a band, whose lower edge is the cutoff",
                     .range = FieldRange::above(0), .isCheckedOnUse = true, .slider = {{0.001, 1}},
-                    .span = FieldInfo::Span::FREQUENCIES);
+                    .span = FieldInfo::Span::FREQUENCIES, .countsWith = "mode BAND_PASS BAND_STOP");
   SO_CUDA_ADD_FIELD(order, (2), "The steepness of the BUTTERWORTH profile; it need not be whole",
-                    .range = FieldRange::above(0), .isCheckedOnUse = true, .slider = {{1, 10}});
+                    .range = FieldRange::above(0), .isCheckedOnUse = true, .slider = {{1, 10}},
+                    .countsWith = "profile BUTTERWORTH");
   SO_CUDA_ADD_FIELD(axes, (1, 1, 1), "1 for each of x, y and z that is filtered along", .range = {{0, 1}});
   SO_CUDA_ADD_FIELD(boundary, (REFLECT),
                     "REFLECT mirrors the edges and WRAP joins them; the other two pad, which costs more");

@@ -37,7 +37,8 @@ SO_CUDA_NODE_SOURCE(SoCudaMedian, SoCudaNode)
 SoCudaMedian::SoCudaMedian() {
   SO_NODE_CONSTRUCTOR(SoCudaMedian);
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to filter");
-  SO_CUDA_ADD_FIELD(size, (3, 3, 3), "The box's size; axes of length 1 are left alone");
+  SO_CUDA_ADD_FIELD(size, (3, 3, 3), "The box's size; axes of length 1 are left alone",
+                    .quantity = FieldInfo::Quantity::SAMPLES);
   SO_CUDA_ADD_FIELD(boundary, (REFLECT), "What lies beyond the edges, as in scipy.ndimage");
   defineBoundaryEnum(*this);
 }

@@ -46,7 +46,7 @@ SoCudaResample::SoCudaResample() {
   SO_CUDA_ADD_FIELD(like, (nullptr), "The array whose dimensions and matrix the result gets");
   SO_CUDA_ADD_FIELD(spacing, (0, 0, 0),
                     "In place of like: the new steps, in the unit of the input's matrix; 0 leaves an axis alone",
-                    .range = FieldRange::atLeast(0));
+                    .range = FieldRange::atLeast(0), .quantity = FieldInfo::Quantity::LENGTH);
   SO_CUDA_ADD_FIELD(interpolation, (AUTO),
                     "AUTO is NEAREST for labels, and else LINEAR after smoothing the axes that shrink");
   defineEnum(interpolation, {"AUTO", "NEAREST", "LINEAR", "CUBIC"});

@@ -46,6 +46,9 @@ struct FieldInfo {
   /// STRENGTHS lie around its noise.
   enum class Span { NONE, FREQUENCIES, INDICES, FRAMES, VALUES, THICKNESSES, HEIGHTS, LEVELS, STRENGTHS };
 
+  /// A LENGTH is in the unit of the input's world, unless the node has a field `units` that says SAMPLES.
+  enum class Quantity { NONE, SAMPLES, LENGTH };
+
   const char* help = "";
   /// Of each of its numbers. The node fails, before it computes, while one is outside.
   std::optional<FieldRange> range = std::nullopt;
@@ -55,6 +58,9 @@ struct FieldInfo {
   std::optional<FieldRange> slider = std::nullopt;
   /// Replaces those ends once the array is known.
   Span span = Span::NONE;
+  Quantity quantity = Quantity::NONE;
+  /// An enum field and those of its values with which this one counts, as in "mode BAND_PASS BAND_STOP".
+  const char* countsWith = "";
 };
 
 INVENTOR_CUDA_API void declareField(SoType owner, const char* name, const FieldInfo& info);

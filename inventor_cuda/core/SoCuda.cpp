@@ -107,13 +107,21 @@ bool SoCuda::writeArray(const std::string& filename, const ConstArrayView& array
   return succeeds("SoCuda::writeArray", [&] { Sink(filename).write(SampleRuns::of(array)); });
 }
 
+bool SoCuda::writeBytes(const std::string& filename, std::string_view bytes) {
+  return succeeds("SoCuda::writeBytes", [&] { Sink(filename, {}, Sink::BYTES).write(bytes); });
+}
+
 bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
   return succeeds("SoCuda::checkOutputs", [&] {
     namespace fs = std::filesystem;
     const std::vector<fs::path> inputs = scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>();
     std::set<fs::path> targets;
-    for (const auto& [filename, isMesh] : outputs) {
-      const Sink sink(filename, inputs, isMesh ? Sink::MESH : scene ? Sink::ARRAY : Sink::EITHER);
+    for (const auto& [filename, isMesh, isBytes] : outputs) {
+      const Sink sink(filename, inputs,
+                      isBytes  ? Sink::BYTES
+                      : isMesh ? Sink::MESH
+                      : scene  ? Sink::ARRAY
+                               : Sink::EITHER);
       if (!targets.insert(fs::weakly_canonical(fs::absolute(filename))).second)
         throw Error("cannot write \"" + printable(filename) + "\": two outputs have this name");
     }

@@ -10,6 +10,7 @@
 #include <inventor_cuda/SoCudaDevice.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 class SoCudaHandle;
@@ -125,9 +126,12 @@ class INVENTOR_CUDA_API SoCuda {
   /// Writes an array in host memory, in the format of the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
+  /// The same for a file that is complete in memory, of any name.
+  static bool writeBytes(const std::string& filename, std::string_view bytes);
   struct Output {
     std::string filename;
     bool isMesh = false;
+    bool isBytes = false;  ///< For writeBytes().
   };
   /// Whether these files can be written, as far as that is known before computing. It refuses a name that has no
   /// format, comes twice, is read-only or has no folder, and any file that the scene reads. Without a scene, an

@@ -13,15 +13,6 @@ namespace {
 
 bool choosesColors(const SoCudaColorMap* map) { return map && (isSet(map->map) || map->colors.getNum() > 0); }
 
-SbColor hueOf(const Layout& layout, int channel) {
-  if (const std::vector<Color>& own = layout.description.colors; channel < std::ssize(own))
-    return SbVec3f(own[channel][0], own[channel][1], own[channel][2]) / 255;
-  if (layout.components == 1) return {1, 1, 1};
-  // Green and magenta add up to white, and those who confuse red with green can tell them apart.
-  if (layout.components == 2) return channel == 0 ? SbColor(0, 1, 0) : SbColor(1, 0, 1);
-  return std::array{SbColor(1, 0, 0), SbColor(0, 1, 0), SbColor(0, 0, 1), SbColor(1, 1, 1)}.at(channel);
-}
-
 }  // namespace
 
 SbColor4f ColorRamp::at(float level) const {
@@ -57,7 +48,9 @@ std::vector<ColorRamp> channelRampsOf(const Layout& layout, const SoCudaColorMap
         settingsIn<SoCudaColorMap>(channel < channelMaps.getNum() ? channelMaps[channel] : nullptr, channelMaps);
     if (own && own->map.getValue() == SoCudaColorMap::LABELS)
       throw FieldError(channelMaps, "a channel cannot be shown as LABELS; give the labels a shape of their own");
-    ramps.push_back({own ? own : shared, choosesColors(own) ? std::nullopt : std::optional(hueOf(layout, channel))});
+    ramps.push_back({own ? own : shared, choosesColors(own)
+                                             ? std::nullopt
+                                             : std::optional(SoCudaColorMap::getChannelColor(layout, channel))});
     if (own && own->colors.getNum() == 1) ramps.back().hue = own->colors[0];
   }
   return ramps;

@@ -1,89 +1,63 @@
 #include "inventor_cuda/drawing/Legend.h"
 
-#include "interop/gl/Bindings.h"
-
 #include <Inventor/actions/SoGLRenderAction.h>
-#include <Inventor/elements/SoCacheElement.h>
-#include <Inventor/elements/SoShapeStyleElement.h>
 #include <Inventor/elements/SoViewportRegionElement.h>
-#include <Inventor/nodes/SoDepthBuffer.h>
-#include <Inventor/nodes/SoLightModel.h>
-#include <Inventor/nodes/SoOrthographicCamera.h>
-#include <Inventor/nodes/SoSeparator.h>
-#include <dlfcn.h>
 #include <inventor_cuda/SoCudaColorMap.h>
 
+#include <algorithm>
+#include <cmath>
 #include <ranges>
-#include <string_view>
 #include <utility>
 
-#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/Reports.h"
-#include "inventor_cuda/drawing/GlScene.h"
-#include "inventor_cuda/drawing/LegendPanel.h"
-#include "inventor_cuda/drawing/Postponing.h"
 #include "inventor_cuda/drawing/SceneLog.h"
+#include "inventor_cuda/drawing/Ticks.h"
 
 namespace inventor_cuda {
 namespace {
 
-enum Child { CAMERA, DEPTH, LIGHT_MODEL, PANEL };
+/// Returns the width of the room that it takes.
+int sketchLegend(Sketch& sketch, const LegendSource& source, int viewportHeight, const SbColor& paper) {
+  std::string title = source.ramp.map->legend.getValue().getString();
+  if (!source.unit.empty() && !title.ends_with(')')) title += " (" + source.unit + ')';
+  const float unit = sketch.em();
+  const float padding = std::round(unit * 0.75F);
+  const float barBottom = unit + padding + std::round(unit / 3);
+  const float barRight = padding + unit;
+  const int barHeight = std::max(viewportHeight / 3, 16);
+  const float barTop = barBottom + static_cast<float>(barHeight);
+  const auto heightOf = [&](double level) {
+    return std::round(barBottom + static_cast<float>(level * (barHeight - 1)));
+  };
 
-/// What a new action expects of OpenGL, for as long as one runs inside another.
-class FreshState {
- public:
-  FreshState() : flat_(GL_ALL_ATTRIB_BITS) {
-    for (int unit = glInteger(GL_MAX_TEXTURE_UNITS) - 1; unit >= 0; --unit) {
-      glActiveTexture(GL_TEXTURE0 + unit);
-      for (const GLenum target : {GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP}) glDisable(target);
-    }
-    forBothMatrices(glPushMatrix);
-    glLoadIdentity();
+  float right = barRight;
+  const auto write = [&](const std::string& words, float x, float y) {
+    const SbBox2f box = sketch.boxOf(words, {x, y});
+    sketch.text(words, box, sketch.ink());
+    right = std::max(right, box.getMax()[0]);
+  };
+  write(title, padding, barTop + unit);
+  std::vector<Tick> ticks = ticksOf(source.scale, std::clamp(barHeight / static_cast<int>(2 * unit), 3, 8));
+  // One number alone gives no scale.
+  if (ticks.size() < 2) ticks = ticksOf(source.scale, 7);
+  for (const Tick& tick : ticks) write(tick.label, barRight + 0.6F * unit, heightOf(tick.level) - 0.35F * unit);
+
+  right = std::ceil(right) + padding;
+  sketch.rectangle({0, unit, right, barTop + unit + padding + std::round(0.75F * unit)}, paper);
+  // A bar that ends in the paper's colour would have no end.
+  sketch.rectangle({padding - 1, barBottom - 1, barRight + 1, barTop + 1}, (sketch.ink() + paper) / 2);
+  for (int row = 0; row < barHeight; ++row) {
+    const float level = static_cast<float>(row) / static_cast<float>(barHeight - 1);
+    sketch.rectangle({padding, heightOf(level), barRight, heightOf(level) + 1},
+                     SbColor(source.ramp.at(level).getValue()));
   }
-  FreshState(const FreshState&) = delete;
-  FreshState& operator=(const FreshState&) = delete;
-  ~FreshState() { forBothMatrices(glPopMatrix); }
-
- private:
-  static void forBothMatrices(void (*step)()) {
-    for (const GLenum mode : {GL_PROJECTION, GL_MODELVIEW}) {
-      glMatrixMode(mode);
-      step();
-    }
-  }
-
-  FlatDrawing flat_;
-};
-
-/// Coin has no element for that. Only its tiles' camera needs an abort callback of Coin's own.
-bool drawsTile(const SoGLRenderAction& action) {
-  SoGLRenderAction::SoGLRenderAbortCB* const callback = abortCallbackOf(action);
-  Dl_info place{};
-  return callback && dladdr(reinterpret_cast<void*>(callback), &place) != 0 &&
-         std::string_view(place.dli_fname).find("libCoin.") != std::string_view::npos;
+  for (const Tick& tick : ticks)
+    sketch.rectangle({barRight, heightOf(tick.level), barRight + std::round(unit / 3), heightOf(tick.level) + 1},
+                     sketch.ink());
+  return static_cast<int>(right + unit);
 }
 
 }  // namespace
-
-Legend::Legend() : root_(new SoSeparator), action_(std::make_unique<SoGLRenderAction>(SbViewportRegion())) {
-  root_->ref();
-  root_->renderCaching = SoSeparator::OFF;
-  auto* camera = new SoOrthographicCamera;
-  camera->viewportMapping = SoCamera::LEAVE_ALONE;
-  camera->nearDistance = 0;
-  root_->addChild(camera);
-  // At the nearest depth nothing that is drawn later covers it.
-  auto* depth = new SoDepthBuffer;
-  depth->function = SoDepthBuffer::ALWAYS;
-  depth->range.setValue(0, 0);
-  root_->addChild(depth);
-  auto* unlit = new SoLightModel;
-  unlit->model = SoLightModel::BASE_COLOR;
-  root_->addChild(unlit);
-  root_->addChild(new SoGroup);
-}
-
-Legend::~Legend() { root_->unref(); }
 
 void Legend::show(SoGLRenderAction& action, const std::vector<LegendSource>& sources) {
   // They are set from the right edge on.
@@ -92,21 +66,12 @@ void Legend::show(SoGLRenderAction& action, const std::vector<LegendSource>& sou
 
 void Legend::showOne(SoGLRenderAction& action, const LegendSource& source, int rank) {
   const SoCudaColorMap& map = *source.ramp.map;
-  SoState* state = action.getState();
-  SoCacheElement::invalidate(state);
-  const bool isShadowMap = (SoShapeStyleElement::get(state)->getFlags() & SoShapeStyleElement::SHADOWMAP) != 0;
-  if (isShadowMap || action.isRenderingTranspPaths()) return;
-  if (drawsTile(action)) {
-    static bool hasTold = false;
-    if (!std::exchange(hasTold, true))
-      postNotice(describe(map),
-                 "a picture that is drawn in tiles has no legend, as Coin does not tell where a tile lies");
-    return;
-  }
-
+  if (!Inset::canShow(action, map) || action.isRenderingTranspPaths()) return;
   if (!map.drawnLegend_) map.drawnLegend_ = std::make_unique<Legend>();
   Legend& legend = *map.drawnLegend_;
-  legend.prepare(source, SoViewportRegionElement::get(state).getViewportSizePixels());
+  const SbViewportRegion viewport = SoViewportRegionElement::get(action.getState());
+  const SbVec2s size = viewport.getViewportSizePixels();
+  Sketch& sketch = legend.sketchOf(source, size);
   using Entry = std::pair<LegendSource, int>;
   static SceneLog<Entry> log;
   std::vector<LegendSource> drawn;
@@ -117,35 +82,20 @@ void Legend::showOne(SoGLRenderAction& action, const LegendSource& source, int r
     if (std::ranges::count(drawn, other) == 0) margin += width;
     drawn.push_back(other);
   }
-  succeeds(describe(map), [&] { legend.draw(action, margin); });
+  succeeds(describe(map), [&] {
+    legend.inset_.draw(action, sketch.sceneFor(size, {static_cast<float>(legend.width_ + margin - size[0]), 0}),
+                       viewport);
+  });
 }
 
-void Legend::prepare(const LegendSource& source, const SbVec2s& viewport) {
-  std::array<GLfloat, 4> background{};
-  glGetFloatv(GL_COLOR_CLEAR_VALUE, background.data());
-  const bool isLight = 0.21F * background[0] + 0.72F * background[1] + 0.07F * background[2] > 0.5F;
-  const Key key{source.ramp.map->getNodeId(), source, viewport, isLight};
-  if (key == key_) return;
+Sketch& Legend::sketchOf(const LegendSource& source, const SbVec2s& viewport) {
+  const Key key{source.ramp.map->getNodeId(), source, viewport, isLightColor(backgroundColor())};
+  if (sketch_ && key == key_) return *sketch_;
   key_ = key;
-  const LegendPanel panel = makeLegendPanel(source, viewport[1], isLight);
-  root_->replaceChild(PANEL, panel.node);
-  width_ = panel.width;
-}
-
-void Legend::draw(SoGLRenderAction& action, int margin) {
-  const SbVec2f size(key_.viewport);
-  auto& camera = *static_cast<SoOrthographicCamera*>(root_->getChild(CAMERA));
-  camera.height = size[1];
-  camera.aspectRatio = size[0] / size[1];
-  camera.position.setValue(static_cast<float>(width_ + margin) - size[0] / 2, size[1] / 2, 1);
-
-  GlScene::of(action);  // It refuses an unusable context.
-  const DisplayListPause pause(action.getState()->isCacheOpen());
-  const FreshState fresh;
-  action_->setCacheContext(action.getCacheContext());
-  action_->setViewportRegion(SoViewportRegionElement::get(action.getState()));
-  action_->invalidateState();
-  action_->apply(root_);
+  const SbColor paper = key.isLight ? SbColor(1, 1, 1) : SbColor(0.13F, 0.14F, 0.17F);
+  Sketch& sketch = sketch_.emplace(std::round(std::max(static_cast<float>(viewport[1]) / 60, 12.0F)), paper);
+  width_ = sketchLegend(sketch, source, viewport[1], paper);
+  return sketch;
 }
 
 }  // namespace inventor_cuda

@@ -4,13 +4,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "inventor_cuda/drawing/ColorRamp.h"
-
-class SoGLRenderAction;
-class SoSeparator;
+#include "inventor_cuda/drawing/Inset.h"
+#include "inventor_cuda/drawing/Sketch.h"
 
 namespace inventor_cuda {
 
@@ -29,11 +29,6 @@ class Legend {
   /// Draws each source once in a frame, and different ones side by side.
   static void show(SoGLRenderAction& action, const std::vector<LegendSource>& sources);
 
-  Legend();
-  Legend(const Legend&) = delete;
-  Legend& operator=(const Legend&) = delete;
-  ~Legend();
-
  private:
   struct Key {
     bool operator==(const Key&) const = default;
@@ -45,13 +40,12 @@ class Legend {
   };
 
   static void showOne(SoGLRenderAction& action, const LegendSource& source, int rank);
-  void prepare(const LegendSource& source, const SbVec2s& viewport);
-  void draw(SoGLRenderAction& action, int margin);
+  Sketch& sketchOf(const LegendSource& source, const SbVec2s& viewport);
 
   Key key_;
   int width_ = 0;
-  SoSeparator* root_;
-  std::unique_ptr<SoGLRenderAction> action_;
+  std::optional<Sketch> sketch_;
+  Inset inset_;
 };
 
 }  // namespace inventor_cuda

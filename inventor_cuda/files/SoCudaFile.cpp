@@ -6,12 +6,14 @@
 #include <cmath>
 #include <ctime>
 #include <filesystem>
+#include <future>
 #include <iterator>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "algorithms/reduce/Shrink.h"
+#include "interop/Budget.h"
 #include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
@@ -93,10 +95,10 @@ auto contentsStamp(const struct stat& state) {
 
 /// A file that has been described, and is ready for its samples to be read.
 struct OpenFile {
-  OpenFile(const fs::path& path, ReadOptions chosen, KeptFrames* allFrames)
+  OpenFile(const fs::path& path, ReadOptions chosen, KeptFrames* allFrames, bool isQuiet = false)
       : options(std::move(chosen)),
-        progress([name = path.string()](double fraction) {
-          if (progressHandler()) progressHandler()(name, fraction);
+        progress([name = path.string(), isQuiet](double fraction) {
+          if (!isQuiet && progressHandler()) progressHandler()(name, fraction);
         }),
         reading{path, options, progress, allFrames} {
     try {
@@ -137,6 +139,14 @@ struct OpenFile {
       struct stat now{};
       const bool isSameFile = stat(entry.first.c_str(), &now) == 0 && now.st_ino == entry.second.st_ino;
       return isSameFile ? contentsStamp(now) != contentsStamp(entry.second) : isSeries;
+    });
+  }
+
+  bool isStillThere() const {
+    return std::ranges::all_of(states, [](const auto& entry) {
+      struct stat now{};
+      return stat(entry.first.c_str(), &now) == 0 && now.st_ino == entry.second.st_ino &&
+             contentsStamp(now) == contentsStamp(entry.second);
     });
   }
 
@@ -261,9 +271,24 @@ struct Read final : dataflow::Reader, ReadSettings {
 
 }  // namespace
 
+struct SoCudaFile::Ahead {
+  /// Null unless that is what has been read.
+  std::shared_ptr<OpenFile> take(const std::string& wanted, const ReadOptions& chosen) {
+    const std::shared_ptr<OpenFile> read = file.valid() && path == wanted && options == chosen ? file.get() : nullptr;
+    return read && read->isStillThere() ? read : nullptr;
+  }
+
+  std::weak_ptr<Kept> kept;  ///< The node's own.
+  std::string path;
+  ReadOptions options;
+  std::future<std::shared_ptr<OpenFile>> file;
+};
+
 SO_CUDA_NODE_SOURCE(SoCudaFile, SoCudaNode)
 
-SoCudaFile::SoCudaFile() {
+SoCudaFile::~SoCudaFile() = default;
+
+SoCudaFile::SoCudaFile() : ahead_(std::make_unique<Ahead>()) {
   SO_NODE_CONSTRUCTOR(SoCudaFile);
   SO_CUDA_ADD_FIELD(filename, (""), "A file, or a series of images as a folder or a name with *, ? or %d");
   SO_CUDA_ADD_FIELD(frame, (0), "Picks from a time series, counting from 0", .span = FieldInfo::Span::FRAMES);
@@ -294,11 +319,13 @@ void SoCudaFile::compute(Evaluation& run) const {
   read.node = describe(*this);
   read.name = getPath();
   read.path = lastRead_ = fs::absolute(read.name);
-  std::unique_lock lock(kept->mutex);
-  read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
-
+  ahead_->kept = kept;
+  read.opened = ahead_->take(read.name, read.options);
+  if (!read.opened) {
+    const std::scoped_lock lock(kept->mutex);
+    read.opened = std::make_shared<OpenFile>(read.name, read.options, &kept->allFrames);
+  }
   read.stamp = read.opened->stamp();
-  lock.unlock();
   const FileFacts& facts = read.opened->reading.facts;
   if (read.opened->isRecent()) read.identity = kept->identity;
   read.isLasting = read.identity == dataflow::Key() && facts.listsAllFiles;
@@ -318,6 +345,27 @@ void SoCudaFile::compute(Evaluation& run) const {
     unneeded.postNotices();
     unneeded.close();
   }
+}
+
+void SoCudaFile::readAhead(const std::string& name, int wantedFrame) {
+  if (!getLayout()) return;
+  const std::string path = findFileOfScene(sceneFolder_, name);
+  ReadOptions options = optionsOf(*this);
+  if (wantedFrame != frame.getValue()) options.frame = wantedFrame;
+  const std::shared_ptr<Kept> kept = path == getPath() ? ahead_->kept.lock() : nullptr;
+  const std::size_t most = std::min(getFreeBudget(), Budget::of(*hostContext()).bytes) / 4;
+  const auto read = [=]() -> std::shared_ptr<OpenFile> {
+    try {
+      const auto lock = kept ? std::unique_lock(kept->mutex) : std::unique_lock<std::mutex>();
+      const auto file = std::make_shared<OpenFile>(path, options, kept ? &kept->allFrames : nullptr, true);
+      if (file->source.layout.byteCount() > most) return nullptr;
+      file->source = Source::of(file->source.readAll());
+      return file;
+    } catch (const std::exception&) {
+      return nullptr;
+    }
+  };
+  *ahead_ = {ahead_->kept, path, options, std::async(std::launch::async, read)};
 }
 
 std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
@@ -358,6 +406,7 @@ SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handl
 
 void SoCudaFile::notify(SoNotList* list) {
   if (list->getLastField() != &frame && list->getLastField() != &channel) ++changesBesideFrame_;
+  if (!list->getLastField()) ahead_->path.clear();
   if (list->getLastField() == &filename) lastRead_.clear();
   SoCudaNode::notify(list);
 }

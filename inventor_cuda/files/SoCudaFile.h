@@ -6,6 +6,7 @@
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 /// An array from a file, in any format that docs/files.md lists. Samples keep the file's order, and its spacing, origin
@@ -67,6 +68,10 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// Those that hold the array: a header and its data, or all of a series. It reads headers at the most.
   std::vector<std::string> getFiles() const;
 
+  /// Starts to read that frame of that file into host memory, in another thread, for when `filename` and `frame` come
+  /// to name it. An array of over a quarter of the budget is left alone, and a failure waits for its turn.
+  void readAhead(const std::string& name, int wantedFrame);
+
   /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
   /// asked for the output, must not throw, and must leave nodes alone.
   using ProgressHandler = std::function<void(const std::string& filename, double fraction)>;
@@ -77,12 +82,15 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   void notify(SoNotList* list) override;
 
  protected:
-  ~SoCudaFile() override = default;
+  ~SoCudaFile() override;
   void compute(Evaluation& run) const override;
   bool readsOutsideData() const override { return true; }
   SbBool readInstance(SoInput* in, unsigned short flags) override;
 
  private:
+  struct Ahead;
+
+  std::unique_ptr<Ahead> ahead_;
   std::string sceneFolder_;
   std::uint64_t changesBesideFrame_ = 0;
   mutable Contents contents_;

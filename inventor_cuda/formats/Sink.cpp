@@ -86,6 +86,7 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
   // A shell completes the name of a folder with a slash.
   if (!path_.has_filename() && extensionOf(path_.parent_path()) == ".zarr") path_ = path_.parent_path();
   withPrefix(prefixFor(path_), [&] {
+    if (kind == BYTES) return requireWritable(path_, inputs);
     const std::string name = lowerCase(path_.filename().string());
     std::string extensions;
     for (const Format& format : writtenFormats) {
@@ -104,6 +105,10 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
       throw Error((kind == MESH ? "the name of a mesh's file must end in one of " : "the name must end in one of ") +
                   extensions);
   });
+}
+
+void Sink::write(std::string_view bytes) const {
+  writeWhole(path_, false, [&](OutputFile& file) { file.write(bytes); });
 }
 
 void Sink::write(const SampleRuns& array) const {

@@ -25,13 +25,14 @@ struct MeshArrays {
 /// leaves an old file whole.
 class Sink {
  public:
-  enum Kind { ARRAY, MESH, EITHER };
+  enum Kind { ARRAY, MESH, EITHER, BYTES };
 
   /// Makes every check that needs no data, so make it before computing. `inputs` are files that must not be replaced.
   explicit Sink(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {}, Kind kind = ARRAY);
 
   void write(const SampleRuns& array) const;
   void write(const MeshArrays& mesh) const;
+  void write(std::string_view bytes) const;
 
   struct Format;
 

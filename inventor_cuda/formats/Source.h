@@ -32,6 +32,8 @@ enum class DecimalMark { AUTO, POINT, COMMA };
 
 /// The fields of SoCudaFile, which describes them.
 struct ReadOptions {
+  bool operator==(const ReadOptions&) const = default;
+
   std::optional<std::int64_t> frame;
   std::optional<std::int64_t> channel;
   std::int64_t level = 0;

@@ -11,7 +11,8 @@ SoCudaLabel::SoCudaLabel() {
   SO_CUDA_ADD_FIELD(input, (nullptr), "A mask: its samples that are neither 0 nor NaN");
   SO_CUDA_ADD_FIELD(connectivity, (FACE), "What two samples must share to be of one object");
   SO_CUDA_ADD_FIELD(minSize, (0), "Objects of fewer samples are left out",
-                    .range = {{0, algorithms::ObjectRule::largestMinSize}}, .slider = {{0, 1000}});
+                    .range = {{0, algorithms::ObjectRule::largestMinSize}}, .slider = {{0, 1000}},
+                    .quantity = FieldInfo::Quantity::SAMPLES);
   SO_CUDA_ADD_FIELD(clearBorder, (FALSE), "Leaves out the objects that touch the array's sides");
   defineConnectivityEnum(connectivity);
 }

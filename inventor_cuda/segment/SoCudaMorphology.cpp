@@ -47,7 +47,7 @@ SoCudaMorphology::SoCudaMorphology() {
   SO_CUDA_ADD_FIELD(operation, (ERODE), "FILL_HOLES takes the input for a mask, and needs no footprint");
   SO_CUDA_ADD_FIELD(footprint, (BALL), "The samples around each that count");
   SO_CUDA_ADD_FIELD(radius, (1, 1, 1), "How far the footprint reaches along x, y and z",
-                    .range = FieldRange::atLeast(0));
+                    .range = FieldRange::atLeast(0), .quantity = FieldInfo::Quantity::LENGTH);
   SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of the radius; WORLD is the unit of the input's matrix, such as millimetres");
   defineEnum(operation, {"ERODE", "DILATE", "OPEN", "CLOSE", "TOP_HAT", "BLACK_HAT", "FILL_HOLES"});
   defineEnum(footprint, {"BALL", "BOX"});

@@ -89,3 +89,12 @@ SbColor4f SoCudaColorMap::getColor(float level) const {
       opacity.getNum() > 0 ? interpolate(level, opacity.getNum(), [&](int stop) { return opacity[stop]; }) : 1;
   return {color[0], color[1], color[2], alpha};
 }
+
+SbColor SoCudaColorMap::getChannelColor(const inventor_cuda::Layout& layout, int channel) {
+  if (const std::vector<inventor_cuda::Color>& own = layout.description.colors; channel < std::ssize(own))
+    return SbVec3f(own[channel][0], own[channel][1], own[channel][2]) / 255;
+  if (layout.components == 1) return {1, 1, 1};
+  // Green and magenta add up to white, and those who confuse red with green can tell them apart.
+  if (layout.components == 2) return channel == 0 ? SbColor(0, 1, 0) : SbColor(1, 0, 1);
+  return std::array{SbColor(1, 0, 0), SbColor(0, 1, 0), SbColor(0, 0, 1), SbColor(1, 1, 1)}.at(channel);
+}

@@ -12,7 +12,8 @@
 
 namespace inventor_cuda {
 class Legend;
-}
+struct Layout;
+}  // namespace inventor_cuda
 
 /// Turns values into colours, for the node whose `colorMap` field holds it. Complex data shows as its magnitude.
 class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNode> {
@@ -39,6 +40,9 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
 
   /// The colour at a level from 0, the start of the range, to 1. For LABELS, that of one of the first twelve.
   SbColor4f getColor(float level) const;
+
+  /// That of a channel whose map chooses none: the file's own, or else one of ours.
+  static SbColor getChannelColor(const inventor_cuda::Layout& layout, int channel);
 
   SbBool affectsState() const override { return FALSE; }
   void GLRender(SoGLRenderAction* action) override;

@@ -1,4 +1,5 @@
 #include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaSlice.h>
 
 #include "interop/Boxes.h"
@@ -32,6 +33,18 @@ Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
   Vector4 plane{0, 0, 0, -static_cast<double>(index)};
   plane[axis] = 1;
   return plane;
+}
+
+/// The plane of the slice that it is `like`. Nothing if that has failed.
+std::optional<Vector4> borrowedPlaneOf(const SoCudaSlice& node, const Layout& layout) {
+  const SoCudaSlice& other = *settingsIn<SoCudaSlice>(node.like);
+  if (other.like.getValue()) throw FieldError(node.like, "that slice follows another; name that one");
+  auto* array = dynamic_cast<SoCudaNode*>(other.input.getValue());
+  const std::optional<Layout> grid = array ? array->getLayout() : std::nullopt;
+  if (!grid || grid->sampleCount() == 0) return std::nullopt;
+  const Vector4 plane = planeOf(other, *grid);
+  if (grid->dimensions == layout.dimensions && grid->matrix == layout.matrix) return plane;
+  return planeBefore(product(toIndicesOf(*grid, node.like), layout.matrix), plane);
 }
 
 /// The samples that a plane's picture is made of.
@@ -131,7 +144,9 @@ SoCudaSlice::SoCudaSlice() {
                     .span = FieldInfo::Span::INDICES);
   SO_CUDA_ADD_FIELD(plane, (SbPlane(SbVec3f(0, 0, 1), 0)),
                     "When set, replaces axis and index; it is in the world of the array's matrix");
+  SO_CUDA_ADD_FIELD(like, (nullptr), "Another slice whose plane it takes, as a mask does that of its scan");
   SO_CUDA_ADD_FIELD(interpolation, (LINEAR), "Between samples; labels are never interpolated");
+  SO_CUDA_ADD_FIELD(outline, (FALSE), "Draws only the borders of labels");
   SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");
   defineEnum(axis, {"X", "Y", "Z"});
   defineEnum(interpolation, {"NEAREST", "LINEAR"});
@@ -147,8 +162,12 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
 
   const bool areLabels = holdsLabels(step->layout, map);
   const bool isLinear = interpolation.getValue() == LINEAR && !areLabels;
-  Vector4 plane = planeOf(*this, step->layout);
-  const Cut cut(step->layout.dimensions, plane, isLinear);
+  const std::optional<Vector4> found =
+      like.getValue() ? borrowedPlaneOf(*this, step->layout) : planeOf(*this, step->layout);
+  if (!found) return {};
+  Vector4 plane = *found;
+  const bool isOutlined = outline.getValue() && areLabels;
+  const Cut cut(step->layout.dimensions, plane, isLinear, isOutlined);
   Box box = boxOf(cut, step->layout.dimensions);
   const bool hasBricks = bricked.getValue() || needsBricks(cut, box, *step);
   auto& bricks = Evaluation(run).state<SliceBricks>();
@@ -166,7 +185,7 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   for (int along = 0; along < 3; ++along) plane[3] += plane[along] * static_cast<double>(box.origin[along]);
   picture.colors = coloring.colors();
   picture.colors.hidesInfinity = true;
-  picture.cut = Cut(layout.dimensions, plane, isLinear);
+  picture.cut = Cut(layout.dimensions, plane, isLinear, isOutlined);
   if (isFar(layout)) picture.origin = columnOf(layout.matrix, 3);
   for (const Double3& corner : picture.cut.corners()) picture.overlay.corners.push_back(movedBy(layout.matrix, corner));
 
@@ -176,8 +195,8 @@ Mesh SoCudaSlice::describe(Memo& run, bool isForDrawing) const {
   if (hasBricks)
     mesh.readDetail = [this, &run](std::int64_t sample) { return readDetail(*run.describe(input), sample); };
   mesh.isTranslucent = picture.overlay.hasTranslucentParts = coloring.isTranslucent();
-  picture.overlay.hasSolidParts =
-      (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) || coloring.hasOpaqueColors();
+  picture.overlay.hasSolidParts = (layout.components > 2 && picture.colors.kind == Colors::Kind::VALUES) ||
+                                  isOutlined || coloring.hasOpaqueColors();
   mesh.legends = coloring.legends(layout.description.valueUnit);
   return mesh;
 }

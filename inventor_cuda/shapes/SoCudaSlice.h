@@ -26,7 +26,9 @@ class INVENTOR_CUDA_API SoCudaSlice : public SoCudaMeshShape {
   SoSFEnum axis;
   SoSFInt32 index;
   SoSFPlane plane;
+  SoSFNode like;
   SoSFEnum interpolation;
+  SoSFBool outline;
   SoSFBool bricked;
 
  protected:

@@ -60,9 +60,10 @@ SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>()) {
   SO_CUDA_ADD_LIST(channelMaps,
                    "An SoCudaColorMap for each channel; with any, the components are channels that add up");
   SO_CUDA_ADD_FIELD(mode, (COMPOSITE), "How the samples along a ray make its pixel");
-  SO_CUDA_ADD_FIELD(lighting, (TRUE), "Shades a COMPOSITE volume by its gradient");
+  SO_CUDA_ADD_FIELD(lighting, (TRUE), "Shades a COMPOSITE volume by its gradient", .countsWith = "mode COMPOSITE");
   SO_CUDA_ADD_FIELD(thickness, (0), "The length of ray that has the colour map's opacity; until it is set, one sample",
-                    .range = FieldRange::above(0), .isCheckedOnUse = true, .span = FieldInfo::Span::THICKNESSES);
+                    .range = FieldRange::above(0), .isCheckedOnUse = true, .span = FieldInfo::Span::THICKNESSES,
+                    .quantity = FieldInfo::Quantity::LENGTH, .countsWith = "mode COMPOSITE");
   SO_CUDA_ADD_FIELD(bricked, (FALSE), "Reads only the bricks that the view needs, even if all would fit the budget");
   defineEnum(mode, {"COMPOSITE", "MAXIMUM", "AVERAGE"});
 }

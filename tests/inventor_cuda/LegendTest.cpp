@@ -1,4 +1,4 @@
-#include "inventor_cuda/drawing/LegendPanel.h"
+#include "inventor_cuda/drawing/Ticks.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 

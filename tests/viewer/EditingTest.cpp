@@ -269,7 +269,7 @@ TEST_CASE("time pauses, steps and restarts, and takes a simulation with it") {
   CHECK(editing->secondsUntilDue(true).has_value());
   editing->stepTime();
   editing->stepSimulation();
-  CHECK(editing->snapshot().isPaused);
+  CHECK_FALSE(valueOf(editing->snapshot().timeline).isPlaying);
   CHECK_FALSE(editing->secondsUntilDue(true).has_value());
   CHECK(editing.meanOf("loop") == 4);
   editing->restartTime();
@@ -278,7 +278,7 @@ TEST_CASE("time pauses, steps and restarts, and takes a simulation with it") {
 
   editing->togglePause();
   editing.set("loop", "steps", "5");
-  CHECK_FALSE(editing->snapshot().followsTime);
+  CHECK(valueOf(editing->snapshot().timeline).kind == Timeline::Kind::STEPS);
   editing->playSimulation(true);
   editing->tick();
   editing->tick();

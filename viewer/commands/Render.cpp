@@ -12,13 +12,17 @@
 #include "ReadProgress.h"
 #include "commands/Commands.h"
 #include "commands/FrameStats.h"
+#include "editing/Figures.h"
 #include "graphics/EmptyScene.h"
 #include "graphics/Framebuffer.h"
 #include "graphics/HeadlessContext.h"
+#include "graphics/Movie.h"
+#include "graphics/Photo.h"
 #include "graphics/Stage.h"
 #include "scene/Clock.h"
 #include "scene/FieldEdits.h"
 #include "scene/Scene.h"
+#include "scene/Series.h"
 
 namespace viewer {
 namespace {
@@ -27,12 +31,14 @@ namespace {
 class Names {
  public:
   /// %d, %4d or %04d stands for the frame's number. Before a letter, as in "100%done", %d is only text.
-  explicit Names(const Options& options) : name_(options.output), frames_(options.frames.value_or(1)) {
+  Names(std::string name, int frames) : name_(std::move(name)), frames_(frames) {
     static const std::regex place("%(?:0?([1-9])d|d(?![A-Za-z]))");
-    std::regex_search(name_, place_, place);
+    if (!namesMovie(name_)) std::regex_search(name_, place_, place);
   }
   Names(const Names&) = delete;
   Names& operator=(const Names&) = delete;
+
+  bool takesAllFrames() const { return !place_.empty() || namesMovie(name_); }
 
   /// Empty for a frame that is not written.
   std::string of(int frame) const {
@@ -48,7 +54,7 @@ class Names {
   void check(int firstFrame, SoNode* scene) const {
     std::vector<SoCuda::Output> outputs;
     for (int frame = place_.empty() ? frames_ - 1 : firstFrame; frame < frames_ && outputs.size() < batch; ++frame)
-      outputs.push_back({of(frame)});
+      outputs.push_back({.filename = of(frame), .isBytes = namesMovie(name_)});
     if (!SoCuda::checkOutputs(outputs, scene)) throw ReportedFailure();
   }
 
@@ -59,24 +65,43 @@ class Names {
 };
 
 /// What could be drawn helps to find the fault, but is not worth a picture that is there.
-void save(const Framebuffer& picture, const std::string& name) {
+void spareIfFailed(const std::string& name) {
   if (std::error_code ignored; anythingFailed() && std::filesystem::exists(name, ignored))
     throw Failure("the scene has failed, so \"" + inventor_cuda::printable(name) + "\" was not replaced");
-  picture.save(name);
+}
+
+int frameCountOf(const Options& options, const Series& series) {
+  if (options.frames || series.frameCount() > 0) return options.frames.value_or(series.frameCount());
+  const bool moves = options.orbitDegrees || (namesMovie(options.output) && !followersOfTime().empty());
+  if (namesMovie(options.output) && !moves)
+    throw UsageError("nothing moves in the scene, so a movie needs --orbit 360, or --sweep with --frames");
+  constexpr double usualSeconds = 4;
+  return moves && Names(options.output, 1).takesAllFrames()
+             ? static_cast<int>(std::clamp(usualSeconds * options.framesPerSecond, 1.0, 1e6))
+             : 1;
+}
+
+/// Whole turns end a step short, so that they loop.
+double turnBefore(int frame, int frames, double degrees) {
+  if (frames == 1) return degrees;
+  return frame == 0 ? 0 : degrees / (std::fmod(degrees, 360) == 0 ? frames : frames - 1);
 }
 
 }  // namespace
 
 void render(const Options& options) {
-  const Names names(options);
-  names.check(0, nullptr);
+  Names(options.output, options.frames.value_or(1)).check(0, nullptr);
   const HeadlessContext context(options.deviceIndex);
   const Framebuffer target(options.size, options.samples);
   ReadProgress progress;
   const WatchedWork work(progress);
-  const Scene scene(options);
+  const Scene scene(options, addFigures);
+  const Series series = namesMovie(options.output) && !options.frames ? Series(scene.objects()) : Series();
+  const int frames = frameCountOf(options, series);
+  const Names names(options.output, frames);
   names.check(0, &scene.root());
-  const int frames = options.frames.value_or(1);
+  std::optional<Movie> movie;
+  if (namesMovie(options.output)) movie.emplace(options.output, options.size, options.framesPerSecond);
   const auto advanceTo = [&](int frame) {
     for (const Sweep& sweep : options.sweeps) {
       setNumber(scene.field(sweep.target), std::lerp(sweep.from, sweep.to, frame / std::max(frames - 1.0, 1.0)));
@@ -100,10 +125,17 @@ void render(const Options& options) {
       advanceTo(frame);
       if (followsSlice) stage.viewAll();
     }
+    series.show(frame);
+    if (frame + 1 < frames) series.readAhead();
+    if (options.orbitDegrees) stage.turn(turnBefore(frame, frames, *options.orbitDegrees));
     target.bind();
     stage.drawComplete(options.size);
     stats.endFrame();
-    if (const std::string name = names.of(frame); !name.empty()) save(target, name);
+    if (movie) movie->add(target.readRgb());
+    const std::string name = names.of(frame);
+    if (name.empty()) continue;
+    spareIfFailed(name);
+    movie ? movie->finish() : Photo(stage, target, options.isTransparent).save(name);
   }
   if (options.stats) stats.print();
 }

@@ -56,17 +56,17 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
   return line;
 }
 
-void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
+/// These go on from the start of a line, and return whether the node has a result.
+bool print(Json line, SoCudaNode& node, ReadProgress& progress) {
   const std::optional<inventor_cuda::Statistics> figures = [&] {
     const WatchedWork work(progress);
     return node.getStatistics();
   }();
   const std::optional<inventor_cuda::Layout> described = node.getLayout();
-  if (!figures || !described) return;
+  if (!figures || !described) return false;
 
   const inventor_cuda::Layout& layout = *described;
   auto* file = dynamic_cast<SoCudaFile*>(&node);
-  Json line{{"node", name}};
   line.update(describe(layout, file ? file->getContents() : std::nullopt));
   line.update({{"min", figures->min},
                {"max", figures->max},
@@ -81,35 +81,39 @@ void print(const std::string& name, SoCudaNode& node, ReadProgress& progress) {
   if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&node)) line["level"] = threshold->getLevel().value_or(NAN);
   if (auto* denoise = dynamic_cast<SoCudaDenoise*>(&node)) line["strength"] = denoise->getStrengths();
   printLine(line);
+  return true;
 }
 
-void print(const std::string& name, SoCudaMeshShape& shape, ReadProgress& progress) {
+bool print(Json line, SoCudaMeshShape& shape, ReadProgress& progress) {
   const std::optional<SoCudaMeshShape::Measures> found = [&] {
     const WatchedWork work(progress);
     return shape.measure();
   }();
-  if (!found) return;
-  printLine({{"node", name},
-             {"vertices", found->vertexCount},
-             {"triangles", found->triangleCount},
-             {"area", found->area},
-             {"volume", found->volume.value_or(NAN)}});
+  if (!found) return false;
+  line.update({{"vertices", found->vertexCount},
+               {"triangles", found->triangleCount},
+               {"area", found->area},
+               {"volume", found->volume.value_or(NAN)}});
+  printLine(line);
+  return true;
 }
 
 SoCudaMeshShape* shapeNamed(const Scene& scene, const std::string& name) {
   return dynamic_cast<SoCudaMeshShape*>(&scene.named(name));
 }
 
-void saveArray(SoCudaNode& node, const std::string& filename) {
+bool saveArray(SoCudaNode& node, const std::string& filename) {
+  if (!node.save(filename)) return false;
   auto* file = dynamic_cast<SoCudaFile*>(&node);
-  if (!node.save(filename) || !file || file->array.getValue() != "" ||
+  if (!file || file->array.getValue() != "" ||
       strcasecmp(std::filesystem::path(filename).extension().c_str(), ".ply") != 0)
-    return;
+    return true;
   const std::optional<SoCudaFile::Contents> contents = file->getContents();
   if (contents && contents->layout.description.meaning == inventor_cuda::Meaning::VECTORS &&
       std::ranges::count(contents->arrayNames, "indices") + std::ranges::count(contents->arrayNames, "colors") > 0)
     printMessage("warning: \"" + filename +
                  "\" has the vertices only; for faces and colours save a shape, which for a data file is named mesh");
+  return true;
 }
 
 /// An iteration checks its own nodes, which cannot run without it.
@@ -144,6 +148,84 @@ void checkEveryNode(const Scene& scene) {
   }
 }
 
+/// Of a batch, with the file's name for each {stem}.
+std::vector<Save> savesFor(const Options& options, const std::string& file) {
+  std::filesystem::path name = std::filesystem::path(file + '/').parent_path().filename();
+  for (const char* ending : {".gz", "", ".ome"}) {
+    if (*ending == 0 || name.extension() == ending) name.replace_extension();
+  }
+  std::vector<Save> saves = options.saves;
+  constexpr std::string_view mark = "{stem}";
+  for (Save& save : saves) {
+    for (std::size_t at = 0; (at = save.file.find(mark, at)) != std::string::npos; at += name.native().size())
+      save.file.replace(at, mark.size(), name);
+  }
+  return saves;
+}
+
+/// Without a scene, only as far as their names tell.
+void checkSaves(const Options& options, const Scene* scene) {
+  std::vector<Save> saves = options.batchFiles.empty() ? options.saves : std::vector<Save>();
+  for (const std::string& file : options.batchFiles)
+    std::ranges::copy(savesFor(options, file), std::back_inserter(saves));
+  std::vector<SoCuda::Output> outputs;
+  for (const Save& save : saves) {
+    outputs.push_back({save.file, scene && shapeNamed(*scene, save.node)});
+    if (scene && !outputs.back().isMesh) arrayNamed(*scene, save.node);
+  }
+  for (const Save& save : options.saves) {
+    if (options.batchFiles.size() > 1 && save.file.find("{stem}") == std::string::npos)
+      throw UsageError("with --each, \"" + inventor_cuda::printable(save.file) + "\" needs {stem} in its name");
+  }
+  // No result may take the place of a file that waits for its turn.
+  const Ref<SoGroup> readers(new SoGroup);
+  if (scene) readers->addChild(&scene->root());
+  for (const std::string& file : scene && !saves.empty() ? options.batchFiles : std::vector<std::string>()) {
+    auto* reader = new SoCudaFile;
+    reader->filename = std::filesystem::absolute(file).c_str();
+    readers->addChild(reader);
+  }
+  if (!SoCuda::checkOutputs(outputs, !scene ? nullptr : options.batchFiles.empty() ? &scene->root() : readers.get()))
+    throw ReportedFailure();
+}
+
+/// Returns whether all that was asked for has been given.
+bool runOnce(const Options& options, const Scene& scene, const std::string& file, ReadProgress& progress) {
+  bool isWhole = true;
+  for (const std::string& name : options.prints) {
+    Json line{{"node", name}};
+    if (!file.empty()) line["file"] = file;
+    SoCudaMeshShape* const shape = shapeNamed(scene, name);
+    isWhole &= shape ? print(line, *shape, progress) : print(line, arrayNamed(scene, name), progress);
+  }
+  const WatchedWork work(progress);
+  for (const Save& save : file.empty() ? options.saves : savesFor(options, file)) {
+    SoCudaMeshShape* const shape = shapeNamed(scene, save.node);
+    isWhole &= shape ? shape->save(save.file) : saveArray(arrayNamed(scene, save.node), save.file);
+  }
+  if (options.prints.empty() && options.saves.empty()) checkEveryNode(scene);
+  return isWhole;
+}
+
+void runBatch(const Options& options, const Scene& scene, ReadProgress& progress) {
+  auto* reader = dynamic_cast<SoCudaFile*>(&scene.named(options.batchNode));
+  if (!reader) throw UsageError("--each takes the name of an SoCudaFile, and \"" + options.batchNode + "\" is none");
+  const std::vector<std::string>& files = options.batchFiles;
+  std::size_t failures = 0;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    reader->filename = std::filesystem::absolute(files[index]).c_str();
+    if (index + 1 < files.size())
+      reader->readAhead(std::filesystem::absolute(files[index + 1]), reader->frame.getValue());
+    if (!reader->getLayout() || !runOnce(options, scene, files[index], progress)) {
+      printMessage("error: \"" + inventor_cuda::printable(files[index]) + "\" has failed");
+      ++failures;
+    }
+    std::cout.flush();
+  }
+  if (failures > 0)
+    throw Failure(std::to_string(failures) + " of " + std::to_string(files.size()) + " files have failed");
+}
+
 }  // namespace
 
 void info(const Options& options) {
@@ -160,34 +242,15 @@ void info(const Options& options) {
 
 void run(const Options& options) {
   // A wrong name is found before any work is done or any file is written. Opening a data file may already be work.
-  std::vector<SoCuda::Output> outputs(options.saves.size());
-  std::ranges::transform(options.saves, outputs.begin(), [](const Save& save) { return SoCuda::Output{save.file}; });
-  if (!SoCuda::checkOutputs(outputs)) throw ReportedFailure();
-
+  checkSaves(options, nullptr);
   ReadProgress progress;
   const Scene scene(options);
   for (const std::string& name : options.prints) {
     if (!shapeNamed(scene, name)) arrayNamed(scene, name);
   }
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
-    outputs[index].isMesh = shapeNamed(scene, options.saves[index].node) != nullptr;
-    if (!outputs[index].isMesh) arrayNamed(scene, options.saves[index].node);
-  }
-  if (!SoCuda::checkOutputs(outputs, &scene.root())) throw ReportedFailure();
-
-  for (const std::string& name : options.prints) {
-    SoCudaMeshShape* const shape = shapeNamed(scene, name);
-    shape ? print(name, *shape, progress) : print(name, arrayNamed(scene, name), progress);
-  }
-  const WatchedWork work(progress);
-  for (const Save& save : options.saves) {
-    if (SoCudaMeshShape* shape = shapeNamed(scene, save.node)) {
-      shape->save(save.file);
-    } else {
-      saveArray(arrayNamed(scene, save.node), save.file);
-    }
-  }
-  if (options.prints.empty() && options.saves.empty()) checkEveryNode(scene);
+  checkSaves(options, &scene);
+  if (!options.batchFiles.empty()) return runBatch(options, scene, progress);
+  runOnce(options, scene, "", progress);
 }
 
 }  // namespace viewer

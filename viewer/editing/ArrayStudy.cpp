@@ -50,6 +50,7 @@ void studyInput(SoCudaNode& node, bool isLarge, ArrayFacts& facts) {
   } else {
     return;
   }
+  facts.inputUnit = firstInputOf(node)->getLayout().value_or(facts.layout).description.valueUnit;
   const Distribution values{Selection(*firstInputOf(node))};
   if (values.varies()) facts.inputRange = {values.quantile(0), values.quantile(1)};
 }
@@ -125,7 +126,12 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();
   studyInput(array, overview.isCoarse(), facts);
   auto* file = dynamic_cast<SoCudaFile*>(&array);
-  if (const auto contents = file ? file->getContents() : std::nullopt) facts.frameCount = contents->frameCount;
+  if (const auto contents = file ? file->getContents() : std::nullopt) {
+    facts.frameCount = contents->frameCount;
+    facts.channelCount = contents->channelCount;
+    facts.levelCount = contents->levelCount;
+    facts.arrayNames = contents->arrayNames;
+  }
 
   // The device counts all elements in even bins. Anything else is judged by a selection of them.
   std::optional<Distribution> selected;

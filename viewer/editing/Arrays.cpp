@@ -1,6 +1,8 @@
 #include "editing/Arrays.h"
 
+#include <inventor_cuda/SoCudaAnnotation.h>
 #include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/SoCudaPanes.h>
 #include <inventor_cuda/SoCudaState.h>
 #include <inventor_cuda/SoCudaVolume.h>
 
@@ -17,6 +19,7 @@ SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer
   for (const SoSFNode* use : scene.usesOf(object)) {
     if (drawsArray(*use->getContainer())) shapes.push_back(use->getContainer());
   }
+  std::ranges::stable_partition(shapes, [&](const auto* shape) { return !liesInPanes(scene, *shape); });
   std::ranges::stable_partition(shapes, [&](const auto* shape) { return isShown(scene, *shape) != false; });
   return shapes.empty() ? nullptr : shapes.front();
 }
@@ -37,10 +40,12 @@ SoFieldContainer* shapeThatFollows(const SceneIndex& scene, const SoFieldContain
 }  // namespace
 
 bool takesArray(const SoField& field) {
-  if (!dynamic_cast<const SoSFNode*>(&field) || !dynamic_cast<inventor_cuda::ErrorSource*>(field.getContainer()))
+  SoFieldContainer* const owner = field.getContainer();
+  if (!dynamic_cast<const SoSFNode*>(&field) ||
+      (!dynamic_cast<inventor_cuda::ErrorSource*>(owner) && !dynamic_cast<SoCudaAnnotation*>(owner)))
     return false;
   const std::string name = nameOf(field);
-  return name != "context" && name != "colorMap" && name != "state";
+  return name != "context" && name != "colorMap" && name != "state" && (name != "like" || !drawsArray(*owner));
 }
 
 std::vector<SoSFNode*> inputFieldsOf(const SoFieldContainer& object) {
@@ -73,6 +78,25 @@ std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node) {
 bool drawsArray(const SoFieldContainer& object) {
   return dynamic_cast<const inventor_cuda::ErrorSource*>(&object) && dynamic_cast<const SoNode*>(&object) &&
          !dynamic_cast<const SoCudaNode*>(&object);
+}
+
+bool areLabels(const inventor_cuda::Layout& layout) {
+  return layout.description.meaning == inventor_cuda::Meaning::LABELS;
+}
+
+bool isSegmented(SoCudaNode& array) {
+  const std::optional<inventor_cuda::Layout> layout = needsIteration(array) ? std::nullopt : array.getLayout();
+  return layout && (areLabels(*layout) || layout->description.isOfRegions);
+}
+
+SoCudaNode& valuesBehind(SoCudaNode& array) {
+  SoCudaNode* node = &array;
+  while (isSegmented(*node) && firstInputOf(*node)) node = firstInputOf(*node);
+  return *node;
+}
+
+bool liesInPanes(const SceneIndex& scene, const SoFieldContainer& object) {
+  return std::ranges::any_of(scene.all<SoCudaPanes>(), [&](SoCudaPanes* panes) { return leadsTo(*panes, object); });
 }
 
 bool isCompositeVolume(const SoFieldContainer* shape) {

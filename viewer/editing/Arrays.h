@@ -28,6 +28,14 @@ bool needsIteration(SoCudaNode& node);
 /// It runs the node. Nothing if that fails, or needs an iteration.
 std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node);
 
+bool areLabels(const inventor_cuda::Layout& layout);
+/// Whether it holds labels, or a value for each of them.
+bool isSegmented(SoCudaNode& array);
+/// The array itself, or if it is segmented the last before it that is not, if there is one.
+SoCudaNode& valuesBehind(SoCudaNode& array);
+
+bool liesInPanes(const SceneIndex& scene, const SoFieldContainer& object);
+
 /// Whether it is a shape or a texture that shows an array.
 bool drawsArray(const SoFieldContainer& object);
 bool isCompositeVolume(const SoFieldContainer* shape);

@@ -42,10 +42,6 @@ void fitComposite(Edit& edit, SoCudaColorMap& map, const VolumeLook& look) {
   adopt(look, map);
 }
 
-bool areLabels(const inventor_cuda::Layout& layout) {
-  return layout.description.meaning == inventor_cuda::Meaning::LABELS;
-}
-
 void fitToLabels(Edit& edit, const Subject& subject, SoCudaColorMap::Map map) {
   if (auto* surface = dynamic_cast<SoCudaIsosurface*>(subject.shape); surface && !surface->level.isConnected()) {
     edit.remember(surface->level);

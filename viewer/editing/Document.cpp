@@ -14,6 +14,7 @@
 
 #include "Failure.h"
 #include "editing/Arrays.h"
+#include "editing/Figures.h"
 #include "editing/Outlining.h"
 #include "editing/Saving.h"
 #include "editing/Sources.h"
@@ -41,7 +42,7 @@ class SearchFirstIn {
 Document::Document(const Options& options)
     : options_(options),
       stamp_(stampOf(options.file)),
-      scene_(options.file.empty() ? Scene() : Scene(options)),
+      scene_(options.file.empty() ? Scene() : Scene(options, addFigures)),
       isSceneFile_(!options.file.empty() && !scene_.isData()),
       folder_(isSceneFile_ ? fs::absolute(options.file).parent_path() : fs::current_path()),
       stage_(scene_.root(), options, scene_.framing()) {
@@ -57,7 +58,8 @@ Document::Document(const Options& options)
 
 void Document::selectFirstShape() {
   const std::vector<SoFieldContainer*>& objects = index_->objects();
-  auto found = std::ranges::find_if(objects, [](const SoFieldContainer* object) { return drawsArray(*object); });
+  auto found = std::ranges::find_if(
+      objects, [&](const SoFieldContainer* object) { return drawsArray(*object) && !liesInPanes(*index_, *object); });
   if (found == objects.end()) found = std::ranges::find_first_of(objects, computing_);
   selected_ = found == objects.end() ? ObjectId::NONE : idOf(*found);
 }
@@ -158,6 +160,7 @@ void Document::save(const fs::path& target) {
   // The file has them now.
   options_.assignments.clear();
   options_.viewAxis.reset();
+  options_.hasPanes = options_.hasAxes = options_.hasScaleBar = false;
 }
 
 void Document::checkFile() {

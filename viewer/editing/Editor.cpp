@@ -8,10 +8,12 @@
 
 #include "Failure.h"
 #include "editing/EditorState.h"
+#include "editing/Figures.h"
 #include "editing/Filters.h"
 #include "editing/Outlining.h"
 #include "editing/Views.h"
 #include "graphics/CameraMoves.h"
+#include "scene/Layouts.h"
 #include "scene/SceneFile.h"
 
 namespace viewer {
@@ -77,7 +79,11 @@ SoCudaNode& Editor::State::selectedArray() const {
 }
 
 bool Editor::study() {
-  return !showsPreview() && state_->current.study.update(state_->isStudying ? state_->subject() : Subject());
+  if (showsPreview()) return false;
+  const bool hasOtherScene = state_->survey();
+  const bool hasOtherMeasures = state_->isStudying && state_->updateMeasures();
+  return state_->current.study.update(state_->isStudying ? state_->subject() : Subject()) || hasOtherScene ||
+         hasOtherMeasures;
 }
 
 void Editor::setStudying(bool isStudying) { state_->isStudying = isStudying; }
@@ -91,6 +97,8 @@ std::optional<double> Editor::secondsUntilDue(bool canDraw) const {
   const bool isRunning =
       (!state.clock.isPaused() && state.document->followsTime()) || state.current.playedSimulation != ObjectId::NONE;
   std::optional<double> soonest = canDraw && isRunning ? std::optional(tickSeconds) : std::nullopt;
+  if (const auto due = state.current.nextFrameAt; due && canDraw)
+    soonest = std::chrono::duration<double>(*due - std::chrono::steady_clock::now()).count();
   for (const std::optional<double>& seconds : {state.watch.secondsUntilDue(), state.current.study.secondsUntilDue()}) {
     if (seconds) soonest = std::min(*seconds, soonest.value_or(*seconds));
   }
@@ -116,15 +124,32 @@ Snapshot Editor::snapshot() {
       .notice = state.notice,
       .outline = document.outline(),
       .runs = runStatesOf(document.computing()),
+      .layers = layersOf(document.scene(), state.current.layouts),
+      .areas = state.current.areas,
+      .hasVolume = state.panes() ||
+                   std::ranges::any_of(state.current.anchors,
+                                       [](const Anchor& anchor) { return anchor.isGrid && isVolume(anchor.layout); }),
+      .isFlat = state.isFlat(),
+      .hasWindow = state.windowed().colors != nullptr,
+      .readout = state.current.readout,
+      .table = state.current.table,
+      .pickedLabel = state.current.pickedLabel,
+      .profile = state.current.profile,
       .isOrthographic = isOrthographic(document.stage().camera()),
-      .followsTime = document.followsTime(),
+      .timeline = state.timeline(),
       .isPreview = document.showsPreview() || document.showsCoarseFilters(),
       .isSharpening = document.isSharpening(),
       .lacksRoom = document.lacksRoom(),
-      .isPaused = state.clock.isPaused(),
-      .seconds = state.clock.seconds(),
       .frameMilliseconds = state.frameMilliseconds};
   describeDevice(snapshot);
+  for (const LayerRow& row : snapshot.layers) {
+    for (const Figure figure : {Figure::PANES, Figure::AXES, Figure::SCALE_BAR}) {
+      if (row.isShown == true && document.scene().find(row.id)->isOfType(typeOf(figure)))
+        snapshot.figures.insert(figure);
+    }
+  }
+  if (state.current.crosshair)
+    snapshot.crosshair = placeOnScreen(document.stage().viewVolume(), *state.current.crosshair);
   for (const Plane& plane : state.current.planes) {
     if (const std::optional<PlaneHandle> handle = plane.handle()) snapshot.planes.push_back(*handle);
   }
@@ -138,7 +163,7 @@ Snapshot Editor::snapshot() {
   const ArrayFacts* facts = state.current.study.factsOf(subject.array);
   Inspection inspection = inspect(document.scene(), *document.selected(), state.current.pages, facts);
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(subject.array); iteration && facts && facts->problem.empty()) {
-    const bool plays = iteration->steps.isConnected() ? snapshot.followsTime && !snapshot.isPaused
+    const bool plays = iteration->steps.isConnected() ? document.followsTime() && !state.clock.isPaused()
                                                       : state.current.playedSimulation == idOf(iteration);
     inspection.simulation = {facts->stepCount, plays};
   }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "editing/Snapshot.h"
+#include "editing/Exchange.h"
 
 namespace viewer {
 
@@ -40,6 +40,12 @@ class Editor {
   void exportArray(const std::string& path);
   void exportMesh(const std::string& path);
   void saveScreenshot(const std::string& path);
+  void saveTransparent(const std::string& path);
+  /// Movies of the camera going round once, and of the timeline from its start.
+  void exportTurn(const std::string& path);
+  void exportTime(const std::string& path);
+  void exportTable(const std::string& path, std::size_t column, bool isDescending);
+  void exportProfile(const std::string& path);
   /// Takes the sources that the user has seen, and refuses if they have changed since.
   void trust(const std::vector<SourceView>& shown);
   /// Returns whether any had changed. Call it when fileDescriptor() can be read, and after secondsUntilDue().
@@ -77,15 +83,37 @@ class Editor {
   /// While the user drags, a slow scene is drawn coarsely.
   void setHurried(bool isHurried);
   bool drawsCoarsely() const;
-  /// Places and drags are in fractions of the picture, from its top left. A drag counts from where its gesture began.
+  /// Places and drags are in fractions of the scene's area, from its top left. A drag counts from where its gesture
+  /// began.
   void probe(const SbVec2f& place);
   void dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture gesture);
   /// The selected one, or else the first.
   void stepPlane(int steps);
 
-  // Time, in EditorTime.cpp. A simulation that follows no clock has controls of its own, for when it is selected.
+  // Panes and measures, in EditorMeasures.cpp. Moving in the panes is no edit.
+  void showFigure(Figure figure, bool isToShow);
+  /// study() reads what lies there.
+  void hover(const std::optional<Spot>& spot);
+  void moveCrosshair(const Spot& spot);
+  void pagePane(int pane, int steps);
+  void panPane(const Spot& from, const SbVec2f& to);
+  void zoomPanes(const Spot& spot, float factor);
+  /// Or brings back all four.
+  void enlargePane(int pane);
+  /// The range of the panes' first layer, or of an image. Rightwards it widens, and downwards it rises.
+  void dragWindow(const SbVec2f& drag, Gesture gesture);
+  void setWindow(double level, double width);
+  void fitWindow();
+  void dragRuler(const Spot& from, const SbVec2f& to, Gesture gesture);
+  /// Makes a table of the objects in the selected array.
+  void measure();
+  void showObject(double label);
+
+  // Time, in EditorTime.cpp. The first five go by the timeline. A simulation that is selected has controls of its own.
+  void seek(double position);
+  void setFrameRate(float framesPerSecond);
   void togglePause();
-  void stepTime();
+  void stepTime(int steps = 1);
   void restartTime();
   void playSimulation(bool plays);
   void stepSimulation();
@@ -102,8 +130,11 @@ class Editor {
   /// Whether the next picture only replaces a preview of the same edit.
   bool isRefining() const;
   const SbVec2s& size() const;
+  /// Of the last picture.
+  Outlook outlook() const;
   void noteFrameTime(double milliseconds);
-  /// Updates what is known of the selected array, and returns whether that has changed.
+  /// Updates what is known of the selected array, the measures and what lies under the pointer, and returns whether
+  /// that has changed.
   bool study();
   /// Studying costs time, which is wasted while no panel shows.
   void setStudying(bool isStudying);

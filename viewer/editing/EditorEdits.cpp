@@ -7,6 +7,7 @@
 #include "editing/ColorFitting.h"
 #include "editing/EditorState.h"
 #include "editing/FieldChanges.h"
+#include "editing/Figures.h"
 #include "editing/Filters.h"
 #include "editing/Removal.h"
 #include "editing/Views.h"
@@ -22,7 +23,6 @@ SoSFNode& nodeFieldNamed(const SoFieldContainer& object, const std::string& name
 }
 
 std::string hintToShow(const SoFieldContainer& array) {
-  if (dynamic_cast<const SoCudaRegions*>(&array)) return labelOf(array) + " is a table. Ctrl+E saves it.";
   return "Nothing shows " + labelOf(array) + " yet. Press S to choose how it is shown.";
 }
 
@@ -35,6 +35,10 @@ void Editor::State::edit(const std::string& label, Gesture gesture, const std::f
 
 void Editor::State::afterEdit() {
   current.probe.reset();
+  // They may point to nodes that have gone.
+  if (std::ranges::any_of(current.anchors,
+                          [&](const Anchor& anchor) { return firstInputOf(*anchor.shape) != anchor.array; }))
+    current.anchors.clear();
   if (notice.kind == Notice::Kind::NEWS) notice.text.clear();
   watch.watchOnly(document->files());
 }
@@ -88,7 +92,7 @@ void Editor::addFilter(const std::string& name) {
   auto& array = static_cast<SoCudaNode&>(document.editable(idOf(&state_->selectedArray())));
   state_->edit("Add " + name, Gesture::NONE,
                [&](Edit& edit) { select(idOf(&viewer::addFilter(edit, document.scene(), array, name))); });
-  if (document.scene().usesOf(*document.selected()).empty())
+  if (document.scene().usesOf(*document.selected()).empty() && !dynamic_cast<SoCudaRegions*>(document.selected()))
     state_->tell(Notice::Kind::NEWS, hintToShow(*document.selected()));
 }
 
@@ -108,11 +112,13 @@ void Editor::addFile(const std::string& path) {
   file->setName(scene.freeName("data").c_str());
   file->filename = std::filesystem::absolute(path).c_str();
   if (const std::optional<inventor_cuda::NodeError> error = file->getError()) throw ReportedFailure(error->text());
+  bool isOverlaid = false;
   state_->edit("Add " + std::filesystem::path(path).filename().string(), Gesture::NONE, [&](Edit& edit) {
-    edit.appendChild(scene.root(), *file);
+    isOverlaid = overlayIfMask(edit, scene, *file);
+    if (!isOverlaid) edit.appendChild(scene.root(), *file);
     select(idOf(file.get()));
   });
-  state_->tell(Notice::Kind::NEWS, hintToShow(*file));
+  if (!isOverlaid) state_->tell(Notice::Kind::NEWS, hintToShow(*file));
 }
 
 void Editor::fitColors() {

@@ -7,8 +7,11 @@
 #include "Failure.h"
 #include "editing/CommentedCopy.h"
 #include "editing/EditorState.h"
+#include "editing/Tables.h"
 #include "graphics/EmptyScene.h"
 #include "graphics/Framebuffer.h"
+#include "graphics/Movie.h"
+#include "graphics/Photo.h"
 #include "scene/SceneFile.h"
 
 namespace viewer {
@@ -28,6 +31,38 @@ std::string exportResult(Node& node, const std::string& path) {
   if (const std::string error = node.getErrorMessage(); !error.empty()) throw Failure(error);
   if (!node.save(path)) throw ReportedFailure();
   return "Wrote " + labelOf(node) + " to " + shortName(path);
+}
+
+std::string savePicture(Document& document, const std::string& path, bool isTransparent) {
+  checkOutput(document, path);
+  Stage& stage = document.stage();
+  const Framebuffer target(stage.size(), document.options().samples);
+  stage.setHurried(false);
+  stage.drawComplete(stage.size());
+  const Photo photo(stage, target, isTransparent);
+  if (inventor_cuda::StopCheck()()) return "The picture was stopped, and not written";
+  photo.save(path);
+  return "Wrote the picture to " + shortName(path);
+}
+
+/// `goTo` gets each frame, and in the end -1, for how things were.
+std::string saveMovie(Document& document, const std::string& path, int frames, double rate,
+                      const std::function<void(int)>& goTo) {
+  if (!namesMovie(path)) throw Failure("a movie's name ends in .mp4 or .gif");
+  Stage& stage = document.stage();
+  if (!SoCuda::checkOutputs({{.filename = path, .isBytes = true}}, &stage.root())) throw ReportedFailure();
+  const Framebuffer target(stage.size(), document.options().samples);
+  Movie movie(path, stage.size(), rate);
+  const std::shared_ptr<void> wayBack(nullptr, [&](void* /*nothing*/) { goTo(-1); });
+  stage.setHurried(false);
+  for (int frame = 0; frame < frames; ++frame) {
+    goTo(frame);
+    stage.drawComplete(stage.size());
+    if (inventor_cuda::StopCheck()()) return "The movie was stopped, and not written";
+    movie.add(target.readRgb());
+  }
+  movie.finish();
+  return "Wrote " + std::to_string(frames) + " frames to " + shortName(path);
 }
 
 }  // namespace
@@ -138,17 +173,61 @@ void Editor::exportMesh(const std::string& path) {
 }
 
 void Editor::saveScreenshot(const std::string& path) {
-  checkOutput(*state_->document, path);
-  const Framebuffer target(size(), state_->document->options().samples);
+  state_->tell(Notice::Kind::NEWS, savePicture(*state_->document, path, false));
+}
+
+void Editor::saveTransparent(const std::string& path) {
+  state_->tell(Notice::Kind::NEWS, savePicture(*state_->document, path, true));
+}
+
+void Editor::exportTurn(const std::string& path) {
+  constexpr int frames = 120;
   Stage& stage = state_->document->stage();
-  stage.setHurried(false);
-  stage.drawComplete(size());
-  target.save(path);
-  state_->tell(Notice::Kind::NEWS, "Wrote the picture to " + shortName(path));
+  const Ref before(static_cast<SoCamera*>(stage.camera().copy()));
+  const auto goTo = [&](int frame) {
+    stage.camera().position = before->position.getValue();
+    stage.camera().orientation = before->orientation.getValue();
+    if (frame > 0) stage.turn(360.0 * frame / frames);
+  };
+  state_->tell(Notice::Kind::NEWS, saveMovie(*state_->document, path, frames, 30, goTo));
+}
+
+void Editor::exportTime(const std::string& path) {
+  state_->survey();
+  const std::optional<Timeline> timeline = state_->timeline();
+  if (!timeline) throw Failure("the scene has no time");
+  const bool isSeries = timeline->kind == Timeline::Kind::FRAMES;
+  const double perFrame = timeline->kind == Timeline::Kind::SECONDS ? 1.0 / 30 : 1;
+  const int frames = static_cast<int>(std::min(timeline->end / perFrame, 1e6)) + 1;
+  const auto goTo = [&](int frame) {
+    seek(frame < 0 ? timeline->position : frame * perFrame);
+    if (isSeries && frame >= 0) state_->current.series.readAhead();
+  };
+  state_->tell(Notice::Kind::NEWS,
+               saveMovie(*state_->document, path, frames, isSeries ? timeline->framesPerSecond : 30, goTo));
+}
+
+void Editor::exportTable(const std::string& path, std::size_t column, bool isDescending) {
+  checkOutput(*state_->document, path);
+  state_->updateMeasures();
+  const std::shared_ptr<const Table> table = inventor_cuda::StopCheck()() ? nullptr : state_->current.table;
+  if (!table) throw Failure("there is no table");
+  saveTable(*table, table->order(std::min(column, table->names.size() - 1), isDescending), path);
+  state_->tell(Notice::Kind::NEWS, "Wrote " + table->title + " to " + shortName(path));
+}
+
+void Editor::exportProfile(const std::string& path) {
+  checkOutput(*state_->document, path);
+  const auto* ruler = dynamic_cast<SoCudaRuler*>(state_->document->selected());
+  const std::shared_ptr<const Table> profile = ruler ? profileAlong(*ruler) : nullptr;
+  if (!profile) throw Failure("select a ruler on an image or a volume first");
+  saveTable(*profile, profile->order(0, false), path);
+  state_->tell(Notice::Kind::NEWS, "Wrote the profile to " + shortName(path));
 }
 
 void Editor::trust(const std::vector<SourceView>& shown) {
-  restartTime();
+  state_->clock.jumpTo(state_->document->options().time);
+  state_->clock.tick();
   state_->document->trust(shown);
 }
 

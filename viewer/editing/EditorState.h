@@ -1,14 +1,21 @@
 #pragma once
 
+#include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/SoCudaPanes.h>
+
 #include "Messages.h"
+#include "editing/Anchors.h"
 #include "editing/ArrayStudy.h"
 #include "editing/Document.h"
 #include "editing/Editor.h"
 #include "editing/FileWatch.h"
 #include "editing/Inspecting.h"
+#include "editing/Layers.h"
 #include "editing/Planes.h"
 #include "editing/Probe.h"
 #include "scene/Clock.h"
+#include "scene/Distribution.h"
+#include "scene/Series.h"
 
 namespace viewer {
 
@@ -23,6 +30,27 @@ struct Editor::State {
     std::map<ObjectId, std::vector<SoSFNode*>> usesBeforeBypass;
     ObjectId playedSimulation = ObjectId::NONE;
     bool hasPlayedAStep = false;
+
+    /// What follows is as of the last survey().
+    SbUniqueId surveyed = 0;
+    std::vector<Anchor> anchors;
+    KnownLayouts layouts;
+    Series series;
+    std::shared_ptr<const Table> table;
+    std::shared_ptr<const Table> profile;
+    std::pair<SbUniqueId, SbUniqueId> measured;  ///< The node ids of those two.
+    std::optional<double> pickedLabel;
+    std::optional<Spot> pointer;
+    bool owesReadout = false;
+    std::string readout;
+    std::vector<Area> areas{{}};
+    std::optional<SbVec3f> crosshair;
+
+    std::pair<Gesture, Range> draggedWindow;
+    std::pair<Gesture, ObjectId> draggedRuler;
+    std::optional<std::chrono::steady_clock::time_point> nextFrameAt;  ///< While a series plays.
+    bool readsAhead = false;
+    double furthestTime = 0;
     bool hasChangedOnDisk = false;
   };
 
@@ -36,6 +64,23 @@ struct Editor::State {
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
   void afterEdit();
 
+  /// Finds the arrays that show and the files that have frames, if the scene has changed. Returns whether it has.
+  bool survey();
+  /// Returns whether there is anything new.
+  bool updateMeasures();
+  /// Null unless they show.
+  SoCudaPanes* panes() const;
+  std::optional<SoCudaPanes::Pane> paneAcross(int axis) const;
+  /// What has the range of the panes or of an image.
+  Subject windowed() const;
+  void setWindow(double level, double width, Gesture gesture);
+  bool isFlat() const;
+  /// Selects the row of the object at a place in the world of the labels.
+  void pickObjectAt(const SbVec3d& place);
+  std::optional<Timeline> timeline() const;
+  /// The first that follows no clock, or null.
+  SoCudaIterate* freeSimulation() const;
+
   Subject subject() const;
   /// Throws if the selection has none.
   SoCudaNode& selectedArray() const;
@@ -47,6 +92,7 @@ struct Editor::State {
   RunningClock clock{0};
   Notice notice;
   int opening = 0;
+  float framesPerSecond = 10;
   bool isHurried = false;
   bool isResized = false;
   bool isStudying = true;

@@ -2,6 +2,7 @@
 
 #include "editing/EditorState.h"
 #include "graphics/CameraMoves.h"
+#include "scene/Layouts.h"
 
 namespace viewer {
 
@@ -14,14 +15,46 @@ void Editor::resize(const SbVec2s& size) {
 
 void Editor::orbit(const SbVec2f& drag) {
   const Stage& stage = state_->document->stage();
-  viewer::orbit(stage.camera(), drag, stage.vertical());
+  state_->isFlat() ? pan(drag) : viewer::orbit(stage.camera(), drag, stage.vertical());
 }
 
 void Editor::pan(const SbVec2f& drag) { viewer::pan(state_->document->stage().camera(), drag); }
 
 void Editor::zoom(float factor) { viewer::zoom(state_->document->stage().camera(), factor); }
 
-void Editor::viewAll() { state_->document->stage().viewAll(); }
+void Editor::viewAll() {
+  state_->document->stage().viewAll();
+  if (SoCudaPanes* panes = state_->panes()) {
+    panes->zoom = 1;
+    panes->center.setDefault(TRUE);
+  }
+}
+
+Outlook Editor::outlook() const {
+  const Stage& stage = state_->document->stage();
+  const SoCamera& camera = stage.camera();
+  const SbRotation toCamera = camera.orientation.getValue().inverse();
+  const float side = focalHeight(camera);
+  Outlook outlook{.eyeDistance = isOrthographic(camera) ? INFINITY : camera.focalDistance.getValue() / side,
+                  .background = state_->document->options().background};
+  toCamera.multVec(stage.vertical(), outlook.vertical);
+  if (stage.wasEmpty()) return outlook;
+  for (SbVec3f corner : cornersOf(stage.drawnBounds())) {
+    toCamera.multVec(corner - camera.position.getValue(), corner);
+    outlook.corners.push_back((corner + SbVec3f(0, 0, camera.focalDistance.getValue())) / side);
+  }
+  return outlook;
+}
+
+bool Editor::State::isFlat() const {
+  const SbXfBox3f& box = document->stage().drawnBounds();
+  const SbVec3f sides = box.isEmpty() ? SbVec3f(0, 0, 0) : box.project().getSize();
+  SbVec3f sight;
+  document->stage().camera().orientation.getValue().multVec({0, 0, 1}, sight);
+  return !current.anchors.empty() && sides[2] < 1e-4F * sides.length() && sight[2] > 0.9999F &&
+         std::ranges::all_of(current.anchors,
+                             [](const Anchor& anchor) { return anchor.isGrid && !isVolume(anchor.layout); });
+}
 
 void Editor::viewHome() {
   state_->document->stage().viewHome();
@@ -49,7 +82,9 @@ void Editor::draw() {
   State& state = *state_;
   state.isResized = false;
   if (state.patienceSeconds) state.document->setPatience(std::chrono::duration<double>(*state.patienceSeconds));
+  if (std::exchange(state.current.readsAhead, false)) state.current.series.readAhead();
   state.document->draw();
+  state.current.owesReadout = true;
   // Finding them would compute the rest.
   if (showsPreview()) return;
   state.current.planes = state.document->hasPlanes() ? Plane::allOn(state.document->stage()) : std::vector<Plane>();
@@ -58,6 +93,12 @@ void Editor::draw() {
 void Editor::probe(const SbVec2f& place) {
   Document& document = *state_->document;
   const std::optional<Probe>& probe = state_->current.probe = probeAt(document.stage(), place);
+  if (const std::optional<inventor_cuda::Layout> layout =
+          probe && probe->array ? probe->array->getLayout() : std::nullopt) {
+    const SbVec3d sample = placeIn(*layout, {1.0 * probe->index[0], 1.0 * probe->index[1], 1.0 * probe->index[2]});
+    state_->pickObjectAt(sample);
+    if (SoCudaPanes* panes = state_->panes()) panes->position.setExact({sample[0], sample[1], sample[2]});
+  }
   SoFieldContainer* const shape = probe ? document.scene().find(probe->shape) : nullptr;
   // Somebody who tunes a filter reads its values, and wants its fields to stay.
   if (shape && (!document.selected() || !leadsTo(*shape, *document.selected()))) select(idOf(shape));
@@ -75,7 +116,7 @@ void Editor::dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture ges
 
 void Editor::stepPlane(int steps) {
   const std::vector<Plane> planes = Plane::allOn(state_->document->stage());
-  if (planes.empty()) return;
+  if (planes.empty() || state_->panes()) return pagePane(state_->current.pointer.value_or(Spot()).pane, steps);
   const auto selected = std::ranges::find(planes, idOf(state_->document->selected()), &Plane::id);
   const Plane& plane = selected == planes.end() ? planes.front() : *selected;
   change(plane.id(), {plane.stepped(steps)}, Gesture::STEPPING_PLANE);

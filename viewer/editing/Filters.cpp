@@ -6,6 +6,8 @@
 #include <inventor_cuda/SoCudaKernel.h>
 #include <inventor_cuda/SoCudaMatrixProduct.h>
 #include <inventor_cuda/SoCudaMemset.h>
+#include <inventor_cuda/SoCudaPanes.h>
+#include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/SoCudaState.h>
 #include <inventor_cuda/SoCudaWatershed.h>
 
@@ -16,6 +18,7 @@
 #include "Failure.h"
 #include "editing/Arrays.h"
 #include "editing/ColorFitting.h"
+#include "editing/Figures.h"
 #include "editing/Visibility.h"
 
 namespace viewer {
@@ -103,14 +106,34 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   const std::optional<Layout> after = layoutOf(*node);
   const bool fits = !before || (after && areOfOneKind(*before, *after));
   // Nodes that read labels could do nothing with their distances or their sizes, so only the shapes follow then.
-  const bool endsLabels = fits && before && before->description.meaning == inventor_cuda::Meaning::LABELS &&
-                          after->description.meaning != inventor_cuda::Meaning::LABELS;
-  std::vector<SoSFNode*> shapes = endsLabels ? scene.usesOf(array) : std::vector<SoSFNode*>();
-  std::erase_if(shapes, [](const SoSFNode* use) { return !drawsArray(*use->getContainer()); });
-  if (fits && (!endsLabels || !shapes.empty())) putIntoChain(edit, scene, *node, shapes);
+  const bool endsLabels = fits && before && areLabels(*before) && !areLabels(*after);
+  // In the panes, labels lie over the values that they come from.
+  const bool startsLabels =
+      fits && before && !areLabels(*before) && areLabels(*after) && !scene.all<SoCudaPanes>().empty();
+  std::vector<SoSFNode*> followers = endsLabels || startsLabels ? scene.usesOf(array) : std::vector<SoSFNode*>();
+  std::erase_if(followers, [&](const SoSFNode* use) {
+    return !drawsArray(*use->getContainer()) || (startsLabels && liesInPanes(scene, *use->getContainer()));
+  });
+  if (fits && (!(endsLabels || startsLabels) || !followers.empty())) putIntoChain(edit, scene, *node, followers);
+  if (startsLabels) addToPanes(edit, scene, *node);
   if (!leadsTo(scene.root(), *node)) edit.appendChild(scene.root(), *node);
   if (fits) fitToSuccessor(edit, scene, array, *node);
   return *node;
+}
+
+SoCudaNode& addMeasurement(Edit& edit, SoGroup& root, SoCudaNode& array, SoCudaNode* scan) {
+  SoCudaNode* labels = &array;
+  const auto apply = [&](const char* name) { return &addFilter(edit, SceneIndex(root), *labels, name); };
+  if (!isSegmented(array)) labels = apply("Threshold");
+  // A mask that is given is one object, but one that has been found is many.
+  const bool isFound =
+      firstInputOf(*labels) && labels->getLayout().value_or(Layout()).type == inventor_cuda::ElementType::UINT8;
+  if (isFound) labels = apply("Label");
+  auto& table = *static_cast<SoCudaRegions*>(apply("Regions"));
+  SoCudaNode* const values = isSegmented(valuesBehind(array)) ? scan : &valuesBehind(array);
+  if (values && !isSegmented(*values) && values->getLayout().value_or(Layout()).components == 1)
+    edit.setNode(table.values, values);
+  return table;
 }
 
 }  // namespace viewer

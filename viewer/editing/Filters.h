@@ -15,4 +15,7 @@ const std::vector<Offer>& filterOffers();
 /// Otherwise it stands on its own.
 SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, const std::string& name);
 
+/// Adds what it takes to get a table of the objects in the array. `scan` has the values for labels that come from none.
+SoCudaNode& addMeasurement(Edit& edit, SoGroup& root, SoCudaNode& array, SoCudaNode* scan);
+
 }  // namespace viewer

@@ -3,7 +3,9 @@
 #include <Inventor/engines/SoEngine.h>
 #include <Inventor/engines/SoEngineOutput.h>
 #include <Inventor/fields/SoMField.h>
+#include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaFile.h>
 
 #include <algorithm>
 #include <unordered_set>
@@ -42,10 +44,11 @@ void describeNodeField(const SceneIndex& scene, const SoSFNode& field, FieldView
   view.node = idOf(held);
   view.values.push_back({{}, held ? labelOf(*held) : ""});
   view.takesColorMap = view.name == "colorMap" && drawsArray(*field.getContainer());
-  const SoType wanted = takesArray(field)    ? SoCudaNode::getClassTypeId()
-                        : view.takesColorMap ? SoCudaColorMap::getClassTypeId()
-                        : held               ? held->getTypeId()
-                                             : SoType::badType();
+  const SoType wanted = takesArray(field)     ? SoCudaNode::getClassTypeId()
+                        : view.name == "like" ? field.getContainer()->getTypeId()
+                        : view.takesColorMap  ? SoCudaColorMap::getClassTypeId()
+                        : held                ? held->getTypeId()
+                                              : SoType::badType();
   if (wanted.isBad()) return;
   const auto holders = holdersOf(scene, *field.getContainer());
   constexpr std::size_t mostChoices = 200;
@@ -79,6 +82,45 @@ FieldView describeField(const SceneIndex& scene, const NamedField& named, const 
   return view;
 }
 
+std::string unitOf(const SoField& field, const ArrayFacts& array) {
+  using inventor_cuda::FieldInfo;
+  const FieldInfo* const info = inventor_cuda::infoOf(field);
+  if (!info) return "";
+  if (info->span == FieldInfo::Span::VALUES) return array.layout.description.valueUnit;
+  if (info->span == FieldInfo::Span::LEVELS || info->span == FieldInfo::Span::STRENGTHS) return array.inputUnit;
+  const SoField* const units = field.getContainer()->getField("units");
+  const bool countsSamples =
+      info->quantity == FieldInfo::Quantity::SAMPLES || (units && textOf(*const_cast<SoField*>(units), 0) == "SAMPLES");
+  const std::string length = symbolOf(array.layout.description.world.lengthUnit());
+  if (info->span == FieldInfo::Span::FREQUENCIES) return countsSamples ? "/sample" : length.empty() ? "" : '/' + length;
+  return info->quantity == FieldInfo::Quantity::NONE ? "" : countsSamples ? "samples" : length;
+}
+
+/// Whether the node's other fields leave it a say.
+bool countsNow(const SoField& field) {
+  const inventor_cuda::FieldInfo* const info = inventor_cuda::infoOf(field);
+  const std::string words = info ? info->countsWith : "";
+  SoField* const choice = field.getContainer()->getField(words.substr(0, words.find(' ')).c_str());
+  return !choice || (words + ' ').find(' ' + textOf(*choice, 0) + ' ') != std::string::npos;
+}
+
+/// Of a file that has been read. Returns whether the field can pick anything from it.
+bool suitToFile(FieldView& field, const ArrayFacts& file) {
+  if (field.name == "frame") return file.frameCount > 1;
+  if (field.name == "level" && file.levelCount > 1) field.slider = {0, static_cast<double>(file.levelCount - 1)};
+  if (field.name == "channel" && file.channelCount > 1) field.slider = {-1, static_cast<double>(file.channelCount - 1)};
+  if (field.name == "level" || field.name == "channel") return field.slider.has_value();
+  if (field.name.ends_with("lineByte"))
+    return file.layout.description.world.axisUnits[0] == inventor_cuda::Unit::SECOND;
+  if (field.name == "array" && file.arrayNames.size() > 1) {
+    field.kind = Kind::CHOICE;
+    field.choices = file.arrayNames;
+  } else if (field.name != "filename") {
+    field.isRare = !field.isSet;
+  }
+  return true;
+}
+
 ColorsView describeColors(const Subject& subject) {
   SoCudaColorMap& map = *subject.colors;
   ColorsView view{idOf(&map)};
@@ -110,8 +152,15 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
   for (const NamedField& field : fieldsOf(object)) {
     // The maps of channels are rows of the outline.
     if (field.name == "channelMaps") continue;
-    inspection.fields.push_back(describeField(scene, field, pages));
-    addSlider(inspection.fields.back(), *field.field, array && array->problem.empty() ? array : nullptr);
+    const ArrayFacts* const facts = array && array->problem.empty() ? array : nullptr;
+    FieldView view = describeField(scene, field, pages);
+    addSlider(view, *field.field, facts);
+    if (facts) view.unit = unitOf(*field.field, *facts);
+    const bool isOfPlane = view.name == "axis" || view.name == "index" || view.name == "plane" || view.name == "like";
+    const bool suitsFile = !facts || !dynamic_cast<SoCudaFile*>(&object) || suitToFile(view, *facts);
+    if (view.isSet ||
+        (countsNow(*field.field) && suitsFile && !(isOfPlane && drawsArray(object) && liesInPanes(scene, object))))
+      inspection.fields.push_back(std::move(view));
   }
   // Its many lines would push the parameters out of sight.
   std::ranges::stable_partition(inspection.fields, [](const FieldView& field) { return field.name != "source"; });

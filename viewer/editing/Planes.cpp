@@ -90,7 +90,7 @@ bool Plane::takeSlice(SoNode& node) {
   auto* slice = dynamic_cast<SoCudaSlice*>(&node);
   SoCudaNode* const input = slice ? firstInputOf(*slice) : nullptr;
   const std::optional<inventor_cuda::Layout> layout = input ? layoutOf(*input) : std::nullopt;
-  if (!layout || slice->getError()) return false;
+  if (!layout || slice->like.getValue() || slice->getError()) return false;
   const auto countAlong = [&](int axis) { return static_cast<float>(layout->dimensions[axis]); };
   const SbVec3f half(0.5F, 0.5F, 0.5F);
   const SbMatrix fromIndices = toWorldOf(*layout);

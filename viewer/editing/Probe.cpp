@@ -73,7 +73,54 @@ std::vector<double> valuesAt(SoCudaNode& array, const inventor_cuda::Layout& lay
   return values;
 }
 
+/// Nothing outside it.
+std::optional<SbVec3i32> nearestSample(const inventor_cuda::Layout& layout, const SbVec3d& place) {
+  SbVec3i32 sample;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double index = std::floor(indexAt(layout, place)[axis] + 0.5);
+    const bool isInside = index >= 0 && index < static_cast<double>(layout.dimensions[axis]);
+    if (!isInside) return std::nullopt;
+    sample[axis] = static_cast<int>(index);
+  }
+  return sample;
+}
+
 }  // namespace
+
+std::vector<double> valuesAt(SoCudaNode& array, const SbVec3d& place) {
+  const std::optional<inventor_cuda::Layout> layout = layoutOf(array);
+  const std::optional<SbVec3i32> index = layout ? nearestSample(*layout, place) : std::nullopt;
+  return layout && index ? valuesAt(array, *layout, *index) : std::vector<double>();
+}
+
+std::string readoutAt(const std::vector<SoCudaNode*>& arrays, const SbVec3d& place) {
+  const std::optional<inventor_cuda::Layout> layout = arrays.empty() ? std::nullopt : layoutOf(*arrays[0]);
+  const std::optional<SbVec3i32> index = layout ? nearestSample(*layout, place) : std::nullopt;
+  if (!layout || !index) return "";
+  std::ostringstream text;
+  text.precision(6);
+  for (SoCudaNode* array : arrays) {
+    const inventor_cuda::Description said = array->getLayout().value_or(*layout).description;
+    for (std::size_t part = 0; const double value : valuesAt(*array, place)) {
+      text << (part < said.names.size() ? said.names[part] + ' '
+               : part == 0              ? labelOf(*array) + ' '
+                                        : "")
+           << value << (said.valueUnit.empty() ? "" : ' ' + said.valueUnit) << "   ";
+      ++part;
+    }
+  }
+  const inventor_cuda::World& world = layout->description.world;
+  const SbVec3d middle = placeIn(*layout, {1.0 * (*index)[0], 1.0 * (*index)[1], 1.0 * (*index)[2]});
+  text << "at ";
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis == 2 && !isVolume(*layout) && middle[2] == 0) break;
+    text.precision(std::abs(middle[axis]) < 1000 && world.axisUnits[axis] != inventor_cuda::Unit::DEGREE ? 5 : 9);
+    text << nameOfAxis(world, axis) << ' ' << std::round(middle[axis] * 1e9) / 1e9 + 0.0
+         << (world.axisUnits[axis] == inventor_cuda::Unit::NONE ? "" : " ") << symbolOf(world.axisUnits[axis]) << ", ";
+  }
+  text << line("index", *index, layout->dimensions[2] > 1 ? 3 : 2).substr(1);
+  return text.str();
+}
 
 std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
   SoRayPickAction pick{SbViewportRegion(stage.size())};
@@ -90,7 +137,8 @@ std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
       values[component] = detail->getValue(component);
     // The shape's own coordinates are those of its data.
     return Probe{idOf(&shape), hit->getPoint(),
-                 labelOf(shape) + sampleLines(hit->getObjectPoint(), detail->getIndex(), values)};
+                 labelOf(shape) + sampleLines(hit->getObjectPoint(), detail->getIndex(), values),
+                 nodeIn<SoCudaNode>(shape, "input"), detail->getIndex()};
   }
   const SoCudaTexture2* texture = textureOn(*hit->getPath());
   SoCudaNode* const array = texture ? firstInputOf(*texture) : nullptr;
@@ -104,7 +152,7 @@ std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
   const SbVec3i32 index = sampleAt(*layout, *texture, hit->getTextureCoords());
   toWorldOf(*layout).multVecMatrix(SbVec3f(index), position);
   return Probe{idOf(texture), hit->getPoint(),
-               labelOf(*array) + sampleLines(position, index, valuesAt(*array, *layout, index))};
+               labelOf(*array) + sampleLines(position, index, valuesAt(*array, *layout, index)), array, index};
 }
 
 }  // namespace viewer

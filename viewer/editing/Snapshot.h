@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ namespace viewer {
 enum class ObjectId : std::uintptr_t { NONE };
 
 /// Edits with the same number, other than NONE, are one movement of the hand and are undone as one.
-enum class Gesture : std::uint64_t { NONE = 0, STEPPING_PLANE = UINT64_MAX };
+enum class Gesture : std::uint64_t { NONE = 0, SEEKING = UINT64_MAX - 1, STEPPING_PLANE = UINT64_MAX };
 
 struct OutlineRow {
   enum class Role { OTHER, ARRAY, SHAPE, ENGINE };
@@ -36,6 +37,21 @@ struct OutlineRow {
   std::optional<bool> isShown;  ///< Nothing if it cannot be hidden.
 };
 using Outline = std::vector<OutlineRow>;
+
+/// A row of the list of what the user has.
+struct LayerRow {
+  enum class Kind { DATA, STEP, VIEW, CHANNEL, FIGURE };
+
+  ObjectId id;
+  Kind kind;
+  std::string name;
+  std::string detail;
+  std::optional<bool> isShown;
+  std::optional<bool> isOutlined;  ///< For a slice of labels.
+  ObjectId map = ObjectId::NONE;
+  std::vector<SbColor> colors;  ///< A channel has one.
+  std::optional<SbVec2f> range;
+};
 
 struct RunState {
   std::string error;
@@ -68,6 +84,7 @@ struct FieldView {
   bool isRare = false;
   std::string driver;  ///< The engine or field that it is connected to.
   std::string help;
+  std::string unit;
 
   std::optional<int> count;  ///< Of a field with many values, of which `values` is the page from `first` on.
   int first = 0;
@@ -115,10 +132,15 @@ struct ArrayFacts {
   /// The level of a threshold, or the strength of denoising.
   double level = 0;
   std::array<double, 2> inputRange{};
+  std::string inputUnit;
   std::string remark;  ///< What the figures are of, unless it is all the values.
   bool isZoomed = false;
-  std::int64_t frameCount = 1;  ///< Of a file.
-  std::int64_t stepCount = 0;   ///< Of an iteration.
+  /// These four are of a file.
+  std::int64_t frameCount = 1;
+  std::int64_t channelCount = 1;
+  std::int64_t levelCount = 1;
+  std::vector<std::string> arrayNames;
+  std::int64_t stepCount = 0;  ///< Of an iteration.
 };
 
 struct ColorsView {
@@ -163,6 +185,49 @@ struct ProbeView {
   std::string text;
 };
 
+enum class Figure { PANES, AXES, SCALE_BAR };
+
+/// A part of the picture, in fractions from its top left.
+struct Area {
+  static constexpr int scene = -1;
+
+  int pane = scene;  ///< Or the axis that its slice lies across.
+  SbVec2f corner{0, 0};
+  SbVec2f size{1, 1};
+};
+
+/// In fractions of an area, from its top left.
+struct Spot {
+  int pane = Area::scene;
+  SbVec2f place{0, 0};
+
+  bool operator==(const Spot&) const = default;
+};
+
+struct Timeline {
+  enum class Kind { FRAMES, SECONDS, STEPS };
+
+  Kind kind;
+  double position;
+  double end;
+  bool isPlaying;
+  float framesPerSecond = 0;
+};
+
+struct Table {
+  std::size_t rowCount() const { return names.empty() ? 0 : cells.size() / names.size(); }
+  double at(std::size_t row, std::size_t column) const { return cells[row * names.size() + column]; }
+  /// The rows by a column. NaN comes last.
+  std::vector<std::size_t> order(std::size_t column, bool isDescending) const;
+
+  ObjectId id = ObjectId::NONE;
+  std::string title;
+  std::vector<std::string> names;
+  std::vector<std::string> units;  ///< One for each name.
+  std::vector<double> cells;
+  bool isOfObjects = false;  ///< Its first column is then their labels.
+};
+
 struct Offer {
   std::string name;
   std::string summary;
@@ -202,16 +267,27 @@ struct Snapshot {
   std::vector<Offer> views;
   bool selectsMesh = false;
 
+  std::vector<LayerRow> layers;
+  std::set<Figure> figures;
+  std::vector<Area> areas{{}};
+  bool hasVolume = false;
+  bool isFlat = false;     ///< An image, which is not turned.
+  bool hasWindow = false;  ///< Whether a pane or an image has a range to drag.
+  std::string readout;     ///< Of what lies under the pointer.
+  std::shared_ptr<const Table> table;
+  std::optional<double> pickedLabel;
+  std::shared_ptr<const Table> profile;  ///< Along the selected ruler: distance, x, y, z, and the values.
+
+  /// These three are in the scene's area.
+  std::optional<SbVec2f> crosshair;
   std::vector<PlaneHandle> planes;
   std::optional<ProbeView> probe;
   bool isOrthographic = false;
 
-  bool followsTime = false;
+  std::optional<Timeline> timeline;
   bool isPreview = false;
   bool isSharpening = false;
   bool lacksRoom = false;
-  bool isPaused = false;
-  double seconds = 0;
 
   std::string device;
   std::optional<bool> hasInterop;  ///< Nothing until a kernel has written an OpenGL object.

@@ -110,7 +110,8 @@ constexpr const char* clipPlaneName = "Clip plane";
 SoFieldContainer* neighbourFor(const SceneIndex& scene, SoCudaNode& array) {
   std::vector<SoFieldContainer*> shapes = scene.objects();
   std::erase_if(shapes, [&](const SoFieldContainer* object) {
-    return !drawsArray(*object) || !scene.includedFrom(*object).empty() || scene.placesOf(*object).empty();
+    return !drawsArray(*object) || !scene.includedFrom(*object).empty() || scene.placesOf(*object).empty() ||
+           liesInPanes(scene, *object);
   });
   for (const SoCudaNode* source : thoseOfType<SoCudaNode>(objectsUnder(array))) {
     const auto found = std::ranges::find_if(shapes, [&](SoFieldContainer* shape) { return leadsTo(*shape, *source); });

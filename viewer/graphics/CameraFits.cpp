@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "graphics/CameraMoves.h"
 
@@ -30,7 +31,7 @@ std::array<SbVec3f, 8> cornersSeenBy(const SoCamera& camera, const SbXfBox3f& bo
 /// `offsets` lead from the centre to what must show, along the camera's axes.
 void viewAround(SoCamera& camera, const SbVec3f& centre, const std::vector<SbVec3f>& offsets, const PictureRoom& room) {
   // In Coin a camera's height is that of the viewport's shorter side.
-  constexpr float margin = 1.06F;
+  const float margin = room.hasAxes ? 1.3F : 1.06F;
   const float shorter = std::min(room.size[0], room.size[1]);
   const float legendWidth = room.hasLegend ? std::max(static_cast<float>(room.size[1]) / 9, 80.0F) : 0;
   const float width = std::max(static_cast<float>(room.size[0]) - 2 * legendWidth, shorter / 2);
@@ -93,6 +94,19 @@ bool showPoints(SoCamera& camera, std::vector<SbVec3f> points, const PictureRoom
   for (SbVec3f& point : points) toCamera.multVec((point - box.getCenter()) * margin, point);
   viewAround(camera, box.getCenter(), points, room);
   return true;
+}
+
+void makeRoomToTurn(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room) {
+  constexpr int views = 24;
+  std::vector<SbVec3f> points;
+  for (int view = 0; view < views && !box.isEmpty(); ++view) {
+    const SbRotation turn(verticalOf(camera), 2 * std::numbers::pi_v<float> * static_cast<float>(view) / views);
+    for (SbVec3f corner : cornersOf(box)) {
+      turn.multVec(corner - box.getCenter(), corner);
+      points.push_back(box.getCenter() + corner);
+    }
+  }
+  showPoints(camera, points, room);
 }
 
 void fitClippingPlanes(SoCamera& camera, const SbXfBox3f& box) {

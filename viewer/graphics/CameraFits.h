@@ -14,6 +14,7 @@ namespace viewer {
 struct PictureRoom {
   SbVec2s size;
   bool hasLegend = false;
+  bool hasAxes = false;
 };
 
 /// In the coordinates that its transform leads to. Bit 0, 1 or 2 of an index is set at the high end of that axis.
@@ -26,6 +27,9 @@ int axisThatShows(const SbBox3f& box);
 void showBox(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room);
 /// Returns false, and changes nothing, if the points span no volume.
 bool showPoints(SoCamera& camera, std::vector<SbVec3f> points, const PictureRoom& room);
+
+/// So that the box shows from all sides.
+void makeRoomToTurn(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room);
 
 /// It notifies nobody.
 void fitClippingPlanes(SoCamera& camera, const SbXfBox3f& box);

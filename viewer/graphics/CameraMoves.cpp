@@ -16,12 +16,12 @@ SbVec3f fromCamera(const SoCamera& camera, const SbVec3f& vector) {
 
 SbVec3f toFocalPoint(const SoCamera& camera) { return fromCamera(camera, {0, 0, -camera.focalDistance.getValue()}); }
 
+}  // namespace
+
 float focalHeight(const SoCamera& camera) {
   const SbViewVolume volume = camera.getViewVolume(1);
   return volume.getHeight() * (isOrthographic(camera) ? 1 : camera.focalDistance.getValue() / volume.getNearDist());
 }
-
-}  // namespace
 
 SbVec3f verticalOf(const SoCamera& camera) { return fromCamera(camera, {0, 1, 0}).getClosestAxis(); }
 

@@ -19,6 +19,8 @@ void pan(SoCamera& camera, const SbVec2f& drag);
 /// A factor above 1 makes things larger.
 void zoom(SoCamera& camera, float factor);
 
+/// What the window's shorter side spans at the focal distance.
+float focalHeight(const SoCamera& camera);
 bool isOrthographic(const SoCamera& camera);
 bool haveSameView(const SoCamera& one, const SoCamera& other);
 /// Has the camera, which may be of another kind, show as much at the focal distance as the model does.

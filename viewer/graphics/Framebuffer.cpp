@@ -2,8 +2,6 @@
 
 #include <GL/glew.h>
 
-#include <inventor_cuda/SoCuda.h>
-
 #include <algorithm>
 #include <string>
 
@@ -65,12 +63,6 @@ void Framebuffer::copyTo(unsigned texture) const {
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
   glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffers_[2]);
   bind();
-}
-
-void Framebuffer::save(const std::string& filename) const {
-  const std::vector<std::uint8_t> pixels = readRgb();
-  if (!SoCuda::writeArray(filename, {pixels.data(), {inventor_cuda::ElementType::UINT8, {size_[0], size_[1], 1}, 3}}))
-    throw ReportedFailure();
 }
 
 std::vector<std::uint8_t> Framebuffer::readRgb() const {

@@ -24,8 +24,6 @@ class Framebuffer {
 
   /// The top row comes first.
   std::vector<std::uint8_t> readRgb() const;
-  /// In the format of the name's extension. Throws a ReportedFailure.
-  void save(const std::string& filename) const;
   /// Into an RGBA8 texture of the same size, as an opaque picture.
   void copyTo(unsigned texture) const;
 

@@ -9,6 +9,7 @@
 #include <Inventor/nodes/SoOrthographicCamera.h>
 #include <Inventor/nodes/SoPerspectiveCamera.h>
 #include <Inventor/system/gl.h>
+#include <inventor_cuda/SoCudaAxes.h>
 #include <inventor_cuda/SoCudaBaseShape.h>
 
 #include <algorithm>
@@ -34,6 +35,7 @@ Stage::Stage(SoNode& scene, const Options& options, Framing framing)
       ownCamera_(new SoGroup),
       headlightSwitch_(new SoSwitch),
       complexity_(new SoComplexity),
+      willTurn_(options.orbitDegrees.has_value()),
       size_(options.size),
       background_(options.background),
       framing_(std::move(framing)),
@@ -65,6 +67,7 @@ void Stage::adaptToScene() {
   const bool isLit = findFirst(*scene_, SoLight::getClassTypeId()) || findFirst(*scene_, SoVRMLLight::getClassTypeId());
   headlightSwitch_->whichChild = isLit ? SO_SWITCH_NONE : SO_SWITCH_ALL;
   hasOwnShapes_ = holdsAnywhere(*scene_, SoCudaBaseShape::getClassTypeId());
+  hasAxes_ = holdsAnywhere(*scene_, SoCudaAxes::getClassTypeId());
   hasDelayedTextures_ = holdsAnywhere(*scene_, SoVRMLImageTexture::getClassTypeId()) ||
                         holdsAnywhere(*scene_, SoVRMLBackground::getClassTypeId());
 }
@@ -92,6 +95,7 @@ void Stage::frame() {
     });
     if (!showPoints(*camera_, std::move(focus), room())) showBox(*camera_, box ? *box : bounds(), room());
   }
+  if (willTurn_ && ownsCamera()) makeRoomToTurn(*camera_, bounds(), room());
   home_ = Ref(static_cast<SoCamera*>(camera_->copy()));
   vertical_ = verticalOf(*camera_);
 }
@@ -163,13 +167,13 @@ SbViewVolume Stage::viewVolume() const {
   return volume;
 }
 
-void Stage::draw(const SbVec2s& size) {
+void Stage::draw(const SbVec2s& size, const SbColor& background) {
   size_ = size;
-  const SbXfBox3f box = bounds();
+  const SbXfBox3f box = drawnBounds_ = bounds();
   wasEmpty_ = box.isEmpty();
   fitClippingPlanes(*camera_, box);
   const auto start = std::chrono::steady_clock::now();
-  renderer_.draw(*root_, size, background_);
+  renderer_.draw(*root_, size, background);
   glFinish();
   if (!isHurried()) fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -195,6 +199,8 @@ void Stage::viewAll() {
   if (wasEmpty_ && ownsCamera()) place(placementOf(*scene_, framing_, size_));
   showBox(*camera_, bounds(), room());
 }
+
+void Stage::turn(double degrees) { orbit(*camera_, {static_cast<float>(-degrees / 180), 0}, vertical_); }
 
 void Stage::viewAlong(int axis) {
   camera_->orientation = viewAlongAxis(axis);

@@ -44,11 +44,14 @@ class Stage {
   const SbVec3f& vertical() const { return vertical_; }
   bool isEmpty() const { return worldBounds().isEmpty(); }
 
-  void draw(const SbVec2s& size);
+  void draw(const SbVec2s& size) { draw(size, background_); }
+  void draw(const SbVec2s& size, const SbColor& background);
   /// For a picture that no later frame replaces: it has the VRML textures that draw() would only ask for.
   void drawComplete(const SbVec2s& size);
   /// isEmpty() as of the last draw(), without a traversal.
   bool wasEmpty() const { return wasEmpty_; }
+  /// The scene's box as of the last draw(), in the coordinates that the camera's position is in.
+  const SbXfBox3f& drawnBounds() const { return drawnBounds_; }
 
   /// Makes volumes and terrain coarser if full frames are too slow to follow a hand. That lasts until it is called with
   /// false.
@@ -61,6 +64,8 @@ class Stage {
 
   /// Looks at the whole scene from the positive end of the axis 0, 1 or 2.
   void viewAlong(int axis);
+  /// Takes the camera round the vertical, towards its right.
+  void turn(double degrees);
   /// Goes back to the first view.
   void viewHome();
   /// Unless the user has not moved that one, and the scene brings its own or had nothing to see.
@@ -77,7 +82,7 @@ class Stage {
   void takeViewOf(const SoCamera& other);
   /// Returns whether the scene has a VRML viewpoint.
   bool adoptViewpoint();
-  PictureRoom room() const { return {size_, framing_.hasLegend}; }
+  PictureRoom room() const { return {size_, framing_.hasLegend, hasAxes_}; }
 
   /// In the coordinates that the camera's position is in.
   SbXfBox3f bounds() const;
@@ -95,7 +100,10 @@ class Stage {
   SbVec3f vertical_;
   bool hasOwnShapes_ = false;
   bool hasDelayedTextures_ = false;
+  bool hasAxes_ = false;
+  bool willTurn_;
   bool wasEmpty_ = false;
+  SbXfBox3f drawnBounds_;
   double fullFrameSeconds_ = 0;
   SbVec2s size_;
   SbColor background_;

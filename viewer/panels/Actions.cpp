@@ -12,10 +12,16 @@ namespace viewer {
 namespace {
 
 std::string nameOf(const Action::Key& key) {
-  static const std::map<int, const char*> names{
-      {GLFW_KEY_SPACE, "Space"}, {GLFW_KEY_PERIOD, "Full stop"}, {GLFW_KEY_ESCAPE, "Escape"},
-      {GLFW_KEY_HOME, "Home"},   {GLFW_KEY_DELETE, "Delete"},    {GLFW_KEY_UP, "Up"},
-      {GLFW_KEY_DOWN, "Down"},   {GLFW_KEY_PAGE_UP, "Page Up"},  {GLFW_KEY_PAGE_DOWN, "Page Down"}};
+  static const std::map<int, const char*> names{{GLFW_KEY_SPACE, "Space"},
+                                                {GLFW_KEY_COMMA, "Comma"},
+                                                {GLFW_KEY_PERIOD, "Full stop"},
+                                                {GLFW_KEY_ESCAPE, "Escape"},
+                                                {GLFW_KEY_HOME, "Home"},
+                                                {GLFW_KEY_DELETE, "Delete"},
+                                                {GLFW_KEY_UP, "Up"},
+                                                {GLFW_KEY_DOWN, "Down"},
+                                                {GLFW_KEY_PAGE_UP, "Page Up"},
+                                                {GLFW_KEY_PAGE_DOWN, "Page Down"}};
   const bool isFunctionKey = key.code >= GLFW_KEY_F1 && key.code <= GLFW_KEY_F12;
   const std::string name = names.contains(key.code) ? names.at(key.code)
                            : isFunctionKey          ? 'F' + std::to_string(key.code - GLFW_KEY_F1 + 1)
@@ -27,7 +33,7 @@ std::string nameOf(const Action::Key& key) {
 }  // namespace
 
 void drawMenus(const std::vector<Action>& actions) {
-  for (const char* menu : {"File", "Edit", "Add", "View", "Time", "Help"}) {
+  for (const char* menu : {"File", "Export", "Edit", "Add", "View", "Contrast", "Time", "Help"}) {
     if (!ImGui::BeginMenu(menu)) continue;
     for (const Action& action : actions) {
       if (!action.menu || std::string_view(action.menu) != menu) continue;
@@ -49,18 +55,23 @@ void runByKey(const std::vector<Action>& actions, const KeyChange& key) {
 }
 
 std::vector<KeyHelp> helpFor(const std::vector<Action>& actions) {
-  std::vector<KeyHelp> rows{{"Drag", "Orbit"},
+  std::vector<KeyHelp> rows{{"Drag", "Orbit, or pan an image"},
                             {"Shift or middle drag", "Pan"},
                             {"Wheel, right drag", "Zoom"},
                             {"Click", "Read the position and the value"},
                             {"Drag a knob", "Move or tilt a slice or a clip plane"},
                             {"Ctrl and drag", "Move the selected plane"},
+                            {"In a slice: click, wheel", "Move the crosshair; page"},
+                            {"Ctrl and the wheel", "Zoom the slices"},
+                            {"Right drag in a slice", "Set the contrast, as in an image"},
+                            {"Double click", "Enlarge a slice"},
                             {"Drop a file", "Open it"}};
   for (const Action& action : actions) {
     std::string keys;
     for (const Action::Key& key : action.keys) keys += (keys.empty() ? "" : ", ") + nameOf(key);
     if (!keys.empty())
-      rows.push_back({keys, action.label.substr(0, std::min(action.label.find(':'), action.label.find("…")))});
+      rows.push_back({keys, std::string(action.menu && action.menu == std::string_view("Export") ? "Export: " : "") +
+                                action.label.substr(0, std::min(action.label.find(':'), action.label.find("…")))});
   }
   return rows;
 }

@@ -103,7 +103,9 @@ void FieldRows::drawRow(Channel& channel, ObjectId id, const FieldView& field, b
   const float nameWidth = ImGui::GetContentRegionAvail().x * 0.3F;
   drawName(channel, id, field, isWide(field) ? nameWidth * 3 : nameWidth);
   if (!isWide(field)) ImGui::SameLine(left + nameWidth);
-  const float width = ImGui::GetContentRegionAvail().x;
+  const float width =
+      ImGui::GetContentRegionAvail().x -
+      (field.unit.empty() ? 0 : ImGui::CalcTextSize(field.unit.c_str()).x + ImGui::GetStyle().ItemSpacing.x);
   if (takesFocus) focusNextItem();
   if (field.kind == Kind::NODE) {
     drawNodeChoice(channel, id, field, width);
@@ -115,24 +117,28 @@ void FieldRows::drawRow(Channel& channel, ObjectId id, const FieldView& field, b
     drawList(channel, id, field);
   } else {
     drawValue(channel, id, field, 0, width);
+    if (!ImGui::IsAnyItemActive() && !isWide(field)) tooltip(field.help);
+    if (field.unit.empty()) return;
+    ImGui::SameLine();
+    text(field.unit, dimColor());
   }
 }
 
 void FieldRows::draw(Channel& channel, const Inspection& object) {
   const FieldView* focused = std::exchange(wantsFocus_, false) ? firstToType(object.fields) : nullptr;
-  std::string rareNames;
+  bool hasRare = false;
   for (const bool isRare : {false, true}) {
     for (const FieldView& field : object.fields) {
       if (field.isRare != isRare) continue;
-      if (isRare) rareNames += (rareNames.empty() ? "" : ", ") + field.name;
+      hasRare |= isRare;
       if (isRare && !showsRare_) continue;
       ImGui::PushID(field.name.c_str());
       drawRow(channel, object.id, field, &field == focused);
       ImGui::PopID();
     }
   }
-  if (rareNames.empty()) return;
-  text(showsRare_ ? "Fewer" : "More: " + rareNames, dimColor());
+  if (!hasRare) return;
+  text(showsRare_ ? "Fewer fields" : "More fields", dimColor());
   if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   if (ImGui::IsItemClicked()) showsRare_ = !showsRare_;
 }

@@ -10,7 +10,8 @@ namespace viewer {
 class HistogramPlot {
  public:
   /// Draws it at the cursor, as an item that can be dragged in.
-  explicit HistogramPlot(const Histogram& histogram);
+  /// With a height, its bars are in proportion to their counts.
+  explicit HistogramPlot(const Histogram& histogram, std::optional<float> height = {});
 
   const ImVec2& low() const { return low_; }
   const ImVec2& high() const { return high_; }

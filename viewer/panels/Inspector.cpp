@@ -1,5 +1,6 @@
 #include "panels/Inspector.h"
 
+#include "panels/TablePanel.h"
 #include "panels/Widgets.h"
 
 namespace viewer {
@@ -63,7 +64,7 @@ void Inspector::drawHeading(Channel& channel, const Inspection& object) {
   if (ImGui::IsItemDeactivatedAfterEdit()) names_.keepUntil(channel.edit(&Editor::rename, object.id, name), name);
   ImGui::SameLine();
   text(object.type, dimColor());
-  tooltip(object.summary);
+  if (!object.summary.empty()) wrappedText(object.summary, dimColor());
 
   if (!object.includedFrom.empty()) wrappedText("To change it, open " + object.includedFrom, warningColor);
   const auto run = channel.scene().runs.find(object.id);
@@ -81,7 +82,7 @@ void Inspector::drawArray(Channel& channel, const Inspection& object, const Arra
   object.colors ? colors_.draw(channel, *object.colors, array) : drawPlainHistogram(array.histogram);
 }
 
-void Inspector::draw(Channel& channel) {
+void Inspector::draw(Channel& channel, const std::function<void()>& exportProfile) {
   const Snapshot& scene = channel.scene();
   if (!scene.selection) {
     if (!scene.outline->empty()) wrappedText("Select a node above, or click in the picture.", dimColor());
@@ -95,7 +96,13 @@ void Inspector::draw(Channel& channel) {
   fields_.draw(channel, object);
   ImGui::EndDisabled();
   if (object.simulation) drawSimulation(channel, *object.simulation);
-  if (scene.array) drawArray(channel, object, *scene.array);
+  if (scene.profile && scene.profile->id == object.id) {
+    ImGui::Separator();
+    drawProfile(*scene.profile);
+    if (ImGui::Button("Export the profile…")) exportProfile();
+  } else if (scene.array && scene.array->layout.description.meaning != inventor_cuda::Meaning::TABLE) {
+    drawArray(channel, object, *scene.array);
+  }
   ImGui::PopID();
 }
 

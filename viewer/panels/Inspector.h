@@ -8,7 +8,7 @@ namespace viewer {
 /// All about the selection: its failure, its fields, its array and its colours.
 class Inspector {
  public:
-  void draw(Channel& channel);
+  void draw(Channel& channel, const std::function<void()>& exportProfile);
   void focusName() { wantsNameFocus_ = true; }
   void focusFirstValue() { fields_.focusFirstValue(); }
 

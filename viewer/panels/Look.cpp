@@ -64,6 +64,8 @@ void setColors(ImGuiStyle& style) {
   set(0x30507e, {ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_ButtonActive});
   set(0x525a6c, {ImGuiCol_ButtonHovered, ImGuiCol_ScrollbarGrab});
   set(0x3b6fb8, {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+  set(0x2b2f38, {ImGuiCol_Tab, ImGuiCol_TableHeaderBg});
+  set(0x414755, {ImGuiCol_TabActive, ImGuiCol_TabHovered, ImGuiCol_TableBorderLight});
   set(0x7db3ff, {ImGuiCol_CheckMark});
   // ImGui would fade this in, which needs frames that a window at rest does not draw.
   style.Colors[ImGuiCol_ModalWindowDimBg] = {0, 0, 0, 0};

@@ -37,7 +37,9 @@ std::string workText(const Report& report) {
 
 void drawStatusLine(Channel& channel, bool isWriting) {
   const Snapshot& scene = channel.scene();
-  if (!scene.device.empty()) {
+  if (!scene.readout.empty()) {
+    addPart(scene.readout, "", 0);
+  } else if (!scene.device.empty()) {
     addPart(scene.device, "The device that computes");
     if (scene.hasInterop) {
       addPart(*scene.hasInterop ? "interop" : "no interop",

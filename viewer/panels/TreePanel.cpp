@@ -12,8 +12,8 @@ ImU32 colorOf(const OutlineRow& row, const RunState* run) {
   using enum OutlineRow::Role;
   if (run && !run->error.empty()) return run->failedUpstream ? warningColor : failureColor;
   if (row.isShown == false || row.isRepeat) return dimColor();
-  if (row.role == ARRAY) return IM_COL32(150, 220, 190, 255);
-  return row.role == SHAPE ? IM_COL32(165, 200, 255, 255) : ImGui::GetColorU32(ImGuiCol_Text);
+  if (row.role == ARRAY) return arrayColor;
+  return row.role == SHAPE ? shapeColor : ImGui::GetColorU32(ImGuiCol_Text);
 }
 
 std::string remarkOn(const RunState& run) {

@@ -12,6 +12,8 @@ namespace viewer {
 inline constexpr ImU32 failureColor = IM_COL32(255, 120, 110, 255);
 inline constexpr ImU32 warningColor = IM_COL32(255, 200, 100, 255);
 inline constexpr ImU32 accentColor = IM_COL32(125, 179, 255, 255);
+inline constexpr ImU32 arrayColor = IM_COL32(150, 220, 190, 255);
+inline constexpr ImU32 shapeColor = IM_COL32(165, 200, 255, 255);
 
 inline ImVec2 operator+(const ImVec2& a, const ImVec2& b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a.y - b.y}; }

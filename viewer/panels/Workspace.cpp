@@ -40,11 +40,27 @@ float splitter(const char* id, const ImVec2& size, bool isUpright) {
   return (isUpright ? moved.x : moved.y) / ems(1);
 }
 
-void buttonFor(const std::vector<Action>& actions, const std::string& label, const char* shown, float width) {
-  const Action& action = actions.at(std::ranges::find(actions, label, &Action::label) - actions.begin());
-  ImGui::BeginDisabled(!action.isEnabled);
-  if (ImGui::Button(shown, {width, 0})) action.run();
-  ImGui::EndDisabled();
+bool toggleButton(const char* label, bool isOn, float width) {
+  ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+  const bool isClicked = ImGui::Button(label, {width, 0});
+  ImGui::PopStyleColor();
+  return isClicked;
+}
+
+/// They share the width by their lengths. Each has the label of its action, and its own.
+void buttonRow(const std::vector<Action>& actions, std::initializer_list<std::pair<const char*, const char*>> buttons) {
+  const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+  float spare = ImGui::GetContentRegionAvail().x + gap;
+  for (const auto& [label, shown] : buttons) spare -= ImGui::CalcTextSize(shown).x + gap;
+  for (const auto& [label, shown] : buttons) {
+    const Action& action = actions.at(std::ranges::find(actions, label, &Action::label) - actions.begin());
+    if (shown != buttons.begin()->second) ImGui::SameLine(0, gap);
+    ImGui::BeginDisabled(!action.isEnabled);
+    const float width = std::max(ImGui::CalcTextSize(shown).x + spare / static_cast<float>(buttons.size()), 1.0F);
+    if (toggleButton(shown, action.isChecked, width)) action.run();
+    ImGui::EndDisabled();
+    tooltip(action.label);
+  }
 }
 
 /// Whether it saves or leaves the scene, and means nothing to a text field.
@@ -84,6 +100,8 @@ void Workspace::takeKey(const KeyChange& key, const std::vector<Action>& actions
     if (isEscape && dialogs_.empty()) dropFocus();
   } else if (isEscape && !channel_.report().isStopped && !workText(channel_.report()).empty()) {
     channel_.stopWork();
+  } else if (isEscape && picture_.drawsRuler) {
+    picture_.drawsRuler = false;
   } else if (isEscape && showsNotice()) {
     dismissedNotice_ = channel_.scene().notice.serial;
   } else {
@@ -111,34 +129,63 @@ void Workspace::take(const Input& input, const std::vector<Action>& actions) {
 void Workspace::drawMenuBar(const std::vector<Action>& actions) {
   if (!ImGui::BeginMenuBar()) return;
   drawMenus(actions);
-  if (const Snapshot& scene = channel_.scene(); scene.followsTime) {
-    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), std::round(ems(panelEms_))));
-    buttonFor(actions, "Play or pause", scene.isPaused ? "Play###play" : "Pause###play", ems(3.8F));
-    buttonFor(actions, "Step", "Step", ems(3.8F));
-    buttonFor(actions, "Restart", "Restart", ems(4.4F));
-    ImGui::Text("%.2f s", scene.seconds);
+  if (const std::optional<Timeline>& timeline = channel_.scene().timeline) {
+    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX() + ems(1), std::round(ems(panelEms_))));
+    timeBar_.draw(channel_, *timeline);
   }
   ImGui::EndMenuBar();
+}
+
+void Workspace::drawLists(const ImVec2& room) {
+  if (ImGui::BeginTabBar("lists")) {
+    for (const bool isTree : {false, true}) {
+      if (!isTree && channel_.scene().layers.empty()) continue;
+      if (!ImGui::BeginTabItem(isTree ? "Scene graph" : "Data", nullptr,
+                               isTree == showsTree() ? ImGuiTabItemFlags_SetSelected : 0)) {
+        if (ImGui::IsItemClicked()) wantsTree_ = isTree;
+        continue;
+      }
+      ImGui::EndTabItem();
+    }
+    ImGui::EndTabBar();
+  }
+  const float needed = showsTree() ? tree_.height() : LayerPanel::height(channel_.scene());
+  const float usual = std::min(std::max(needed, 6 * ImGui::GetTextLineHeightWithSpacing()), room.y * 0.36F);
+  const float height = treeEms_ ? std::clamp(ems(*treeEms_), 1.0F, std::max(room.y - ems(9), 1.0F)) : usual;
+  ImGui::BeginChild(showsTree() ? "tree" : "layers", {room.x, height});
+  showsTree() ? tree_.draw(channel_) : layers_.draw(channel_);
+  ImGui::EndChild();
+  if (const float moved = splitter("##tree", {room.x, ems(0.3F)}, false); moved != 0)
+    treeEms_ = height / ems(1) + moved;
+}
+
+float Workspace::drawTable(const ImVec2& corner, const ImVec2& room) {
+  const float height = std::round(std::min(ems(tableEms_), room.y * 0.8F));
+  beginPane("table", corner + ImVec2(0, room.y - height), {room.x, height}, {ImGui::GetStyle().WindowPadding.x, 2});
+  tableEms_ = std::max(
+      height / ems(1) - splitter("##table", {std::max(ImGui::GetContentRegionAvail().x, 1.0F), ems(0.3F)}, false),
+      6.0F);
+  const TablePanel::Wish wish = table_.draw(channel_);
+  ImGui::End();
+  if (wish == TablePanel::Wish::EXPORT) exportTable();
+  if (wish == TablePanel::Wish::CLOSE) closedTable_ = channel_.scene().table->id;
+  return height;
 }
 
 void Workspace::drawSidePanel(const std::vector<Action>& actions) {
   const float margin = ImGui::GetStyle().WindowPadding.x;
   const ImVec2 whole = ImGui::GetWindowSize();
   const float width = std::max(whole.x - 2 * margin, 1.0F);
-  const float half = (width - ImGui::GetStyle().ItemSpacing.x) / 2;
-  buttonFor(actions, "Add a filter…", "Add a filter…", half);
-  ImGui::SameLine();
-  buttonFor(actions, "Show as…", "Show as…", half);
-
-  const float usual = std::min(std::max(tree_.height(), 6 * ImGui::GetTextLineHeightWithSpacing()), whole.y * 0.28F);
-  const float treeHeight = treeEms_ ? std::clamp(ems(*treeEms_), 1.0F, std::max(whole.y - ems(5), 1.0F)) : usual;
-  ImGui::BeginChild("tree", {width, treeHeight});
-  tree_.draw(channel_);
-  ImGui::EndChild();
-  if (const float moved = splitter("##tree", {width, ems(0.3F)}, false); moved != 0)
-    treeEms_ = treeHeight / ems(1) + moved;
+  buttonRow(actions,
+            {{"Add a filter…", "Add a filter…"}, {"Show as…", "Show as…"}, {"Add a mask or other data…", "Add data…"}});
+  buttonRow(actions, {{"Three slices", "Slices"},
+                      {"Draw a ruler", "Ruler"},
+                      {"Measure the objects", "Measure"},
+                      {"Axes", "Axes"},
+                      {"Scale bar", "Scale bar"}});
+  drawLists({width, whole.y});
   ImGui::BeginChild("inspector", {width, 0});
-  inspector_.draw(channel_);
+  inspector_.draw(channel_, [this] { exportProfile(); });
   ImGui::EndChild();
 
   ImGui::SetCursorPos({whole.x - margin, 0});
@@ -205,7 +252,8 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
   const Snapshot& next = *report.snapshot;
   const Snapshot& last = channel_.scene();
   isSettling_ = next.outline != last.outline || next.notice.serial != last.notice.serial ||
-                next.hasChangedOnDisk != last.hasChangedOnDisk || next.array.has_value() != last.array.has_value();
+                next.hasChangedOnDisk != last.hasChangedOnDisk || next.array.has_value() != last.array.has_value() ||
+                next.table != last.table || next.pickedLabel != last.pickedLabel;
   const Dialog* dialogBefore = dialogs_.empty() ? nullptr : dialogs_.back().get();
   channel_.beginFrame(report, ImGui::IsAnyItemActive());
   work_ = workText(report);
@@ -233,7 +281,8 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
     drawStatusLine(channel_, isWriting());
     ImGui::End();
   }
-  beginPane("picture", {side, bar}, {whole.x - side, height}, {0, 0});
+  const float below = showsPanels && showsTable() ? drawTable({side, bar}, {whole.x - side, height}) : 0;
+  beginPane("picture", {side, bar}, {whole.x - side, height - below}, {0, 0});
   picture_.draw(channel_, showsPanels);
   drawBanners();
   ImGui::End();

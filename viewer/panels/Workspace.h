@@ -8,7 +8,10 @@
 
 #include "panels/Actions.h"
 #include "panels/Inspector.h"
+#include "panels/LayerPanel.h"
 #include "panels/PictureView.h"
+#include "panels/TablePanel.h"
+#include "panels/TimeBar.h"
 #include "panels/TreePanel.h"
 
 namespace viewer {
@@ -42,6 +45,11 @@ class Workspace {
   std::vector<Action> fileActions();
   std::vector<Action> editActions();
   std::vector<Action> viewActions();
+  std::vector<Action> measureActions();
+  std::vector<Action> exportActions();
+  void exportTable();
+  void exportProfile();
+  void moveSelection(int rows);
   /// Asks first, if that would lose edits.
   void leave(std::function<void()> action);
   void open(const std::string& path);
@@ -51,17 +59,25 @@ class Workspace {
   std::filesystem::path folder() const;
 
   bool showsNotice() const;
+  bool showsTree() const { return wantsTree_ || channel_.scene().layers.empty(); }
+  bool showsTable() const { return channel_.scene().table && channel_.scene().table->id != closedTable_; }
   void takeKey(const KeyChange& key, const std::vector<Action>& actions);
   void take(const Input& input, const std::vector<Action>& actions);
   void drawMenuBar(const std::vector<Action>& actions);
   void drawSidePanel(const std::vector<Action>& actions);
+  void drawLists(const ImVec2& room);
+  /// Returns its height.
+  float drawTable(const ImVec2& corner, const ImVec2& room);
   void drawBanners();
   void drawDialog();
   /// Tells the editor what it needs to know of the panels' state.
   void reportState(bool showsPanels);
 
   Channel channel_;
+  LayerPanel layers_;
   TreePanel tree_;
+  TablePanel table_;
+  TimeBar timeBar_;
   Inspector inspector_;
   PictureView picture_;
   std::vector<std::unique_ptr<Dialog>> dialogs_;  ///< The last one shows.
@@ -72,6 +88,9 @@ class Workspace {
   float zoom_ = 1;
   float panelEms_ = 22;
   std::optional<float> treeEms_;
+  float tableEms_ = 12;
+  bool wantsTree_ = false;
+  ObjectId closedTable_ = ObjectId::NONE;
 
   std::optional<Input> afterTyping_;  ///< It waits a frame, for the field to apply its text.
   int framesUntilFocus_ = 0;

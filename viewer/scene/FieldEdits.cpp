@@ -38,7 +38,9 @@ void setFromText(SoField& field, const std::string& text) {
   if (auto* strings = dynamic_cast<SoMFString*>(&field); strings && isBare && !text.starts_with('[')) {
     return strings->setValue(text.c_str());
   }
-  if (inventor_cuda::setExactly(field, text)) return;
+  const bool isTriple = dynamic_cast<SoSFVec3f*>(&field) || dynamic_cast<SoSFVec3i32*>(&field);
+  const bool isOneForThree = isTriple && text.find_first_of(" \t,") == std::string::npos;
+  if (inventor_cuda::setExactly(field, isOneForThree ? text + ' ' + text + ' ' + text : text)) return;
   const std::string choices = choicesOf(field);
   const std::string type = field.getTypeId().getName().getString();
   throw UsageError('"' + text + "\" is no value for " + fullNameOf(field) + ", which takes " +

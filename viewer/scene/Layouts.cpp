@@ -35,6 +35,18 @@ SbVec3d placeIn(const Layout& layout, const std::array<double, 3>& index) {
   return place;
 }
 
+SbVec3d indexAt(const Layout& layout, const SbVec3d& place) {
+  const auto column = [&](int axis) {
+    return SbVec3d(layout.matrix[0][axis], layout.matrix[1][axis], layout.matrix[2][axis]);
+  };
+  SbVec3d index;
+  for (int axis = 0; axis < 3; ++axis) {
+    const SbVec3d across = column((axis + 1) % 3).cross(column((axis + 2) % 3));
+    index[axis] = (place - column(3)).dot(across) / column(axis).dot(across);
+  }
+  return index;
+}
+
 double extentAlong(const Layout& layout, int worldAxis) {
   double extent = 0;
   for (int axis = 0; axis < 3; ++axis)

@@ -18,6 +18,8 @@ SbVec3i32 indexOf(const inventor_cuda::Layout& layout, std::int64_t sample);
 SbMatrix toWorldOf(const inventor_cuda::Layout& layout);
 /// The same for one place, with all its digits.
 SbVec3d placeIn(const inventor_cuda::Layout& layout, const std::array<double, 3>& index);
+/// The other way. Its matrix does not flatten it.
+SbVec3d indexAt(const inventor_cuda::Layout& layout, const SbVec3d& place);
 /// Of its box, along one of the world's axes.
 double extentAlong(const inventor_cuda::Layout& layout, int worldAxis);
 /// The world's axis that is nearest to one of the array's.

@@ -47,26 +47,36 @@ void trustAllUnder(SoFieldContainer& root) {
 
 Scene::Scene() : root_(new SoSeparator) {}
 
-Scene::Scene(const Options& options) : isData_(!isSceneFile(options.file)) {
+Scene::Scene(const Options& options, void (*addFigures)(SoSeparator&, const Options&))
+    : isData_(!isSceneFile(options.file)) {
   const bool isScene = !isData_;
+  const auto isOfFigure = [&](const std::string& name) {
+    return (options.hasAxes && name == "axes") || (options.hasScaleBar && name == "scaleBar") ||
+           (options.hasPanes && (name == "panes" || name == "layer" || name == "window"));
+  };
   {
     const SoCuda::EngineHold hold;
     // Engines take the time of their making as their start.
     setSceneTime(0);
     root_ = isScene ? readSceneFile(options.file) : makeDataScene(options.file);
-    applyEdits(options, [&](const std::string& name) { return isScene || precedesDataView(name); });
+    applyEdits(options, [&](const std::string& name) { return isScene ? !isOfFigure(name) : precedesDataView(name); });
     if (options.trustsSource) trustAllUnder(*root_);
     // A rotor starts at the first tick that it sees, and takes a start at 0 for none.
     constexpr double shortestTick = 1e-6;
     setSceneTime(shortestTick);
     setSceneTime(options.time);
   }
-  if (isScene) return;
-  const ViewWishes wishes = wishesOf(options);
-  const bool wantsOnlyData =
-      options.command == Options::Command::RUN && std::ranges::all_of(wishes.names, precedesDataView);
-  if (options.command != Options::Command::INFO && !wantsOnlyData) framing_ = addDataView(*root_, wishes);
-  applyEdits(options, std::not_fn(precedesDataView));
+  if (isData_) {
+    const ViewWishes wishes = wishesOf(options);
+    const bool wantsOnlyData =
+        options.command == Options::Command::RUN && std::ranges::all_of(wishes.names, precedesDataView);
+    if (options.command != Options::Command::INFO && !wantsOnlyData) framing_ = addDataView(*root_, wishes);
+    applyEdits(options, [&](const std::string& name) { return !precedesDataView(name) && !isOfFigure(name); });
+  }
+  if (addFigures) addFigures(*root_, options);
+  applyEdits(options, isOfFigure);
+  // In perspective a length holds at one depth only.
+  framing_.isOrthographic |= options.hasAxes || options.hasScaleBar;
 }
 
 void Scene::applyEdits(const Options& options, const std::function<bool(const std::string&)>& isForNode) const {

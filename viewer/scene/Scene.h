@@ -20,7 +20,8 @@ class Scene {
  public:
   /// An empty one.
   Scene();
-  explicit Scene(const Options& options);
+  /// `addFigures` adds those of the options, which can then be set too.
+  explicit Scene(const Options& options, void (*addFigures)(SoSeparator&, const Options&) = nullptr);
 
   SoSeparator& root() const { return *root_; }
   /// For the camera, if the scene has none.

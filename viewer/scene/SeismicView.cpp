@@ -44,8 +44,8 @@ Framing addSeismicView(const DataFile& file) {
     slice.axis = axis;
     return slice;
   };
-  // The world's y is the inline number.
-  const bool isSortedByInline = file.layout.matrix[1][2] != 0;
+  // The world's z is the inline number.
+  const bool isSortedByInline = file.layout.matrix[2][2] != 0;
   addSlice("inline", isSortedByInline ? SoCudaSlice::Z : SoCudaSlice::Y);
   addSlice("crossline", isSortedByInline ? SoCudaSlice::Y : SoCudaSlice::Z);
   addSlice("time", SoCudaSlice::X).index = static_cast<int>(file.layout.dimensions[0] * 3 / 4);

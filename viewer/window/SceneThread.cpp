@@ -207,6 +207,8 @@ void SceneThread::publish(Editor& editor, const std::optional<Picture>& picture)
     next.busySince = Clock::now();
     if (!picture) return;
     next.picture = *picture;
+    next.picture.commandsDone = commandsDone_;
+    next.picture.outlook = editor.outlook();
     isPictureTaken_ = false;
   });
 }

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <inventor_cuda/ExactField.h>
+#include <inventor_cuda/SoCudaAnnotation.h>
+
+#include <string>
+
+/// A line between two places, with its length.
+class INVENTOR_CUDA_API SoCudaRuler : public SoCudaAnnotation {
+  SO_NODE_HEADER(SoCudaRuler);
+
+ public:
+  static void initClass();
+  SoCudaRuler();
+
+  inventor_cuda::ExactVec3f start;
+  inventor_cuda::ExactVec3f end;
+
+  /// Its label: the length, or how far it goes along each axis where their units differ.
+  std::string getText() const;
+
+ protected:
+  ~SoCudaRuler() override = default;
+
+ private:
+  void draw(inventor_cuda::Sheet& sheet) const override;
+};

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <Inventor/SbVec2s.h>
+#include <sys/types.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace viewer {
+
+/// By its ending, .mp4 or .gif.
+bool namesMovie(const std::string& filename);
+
+/// Has ffmpeg encode pictures. It never learns the file's name, and the file appears only when it is whole.
+/// All calls throw a Failure.
+class Movie {
+ public:
+  Movie(std::string filename, const SbVec2s& size, double framesPerSecond);
+  Movie(const Movie&) = delete;
+  Movie& operator=(const Movie&) = delete;
+  ~Movie();
+
+  /// The top row comes first.
+  void add(const std::vector<std::uint8_t>& rgb);
+  void finish();
+
+ private:
+  using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+  /// Returns whether it has ended well.
+  bool waitForEncoder();
+  [[noreturn]] void fail();
+
+  std::string filename_;
+  File result_;
+  File log_;
+  File pictures_;
+  pid_t encoder_ = 0;
+};
+
+}  // namespace viewer

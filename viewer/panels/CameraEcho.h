@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Inventor/SbMatrix.h>
+#include <imgui.h>
+
+#include <deque>
+
+#include "panels/Channel.h"
+
+namespace viewer {
+
+/// Moves the camera, and shows that at once, however long the scene's thread is busy: the last picture moves as a card,
+/// and the scene's box as it truly will.
+class CameraEcho {
+ public:
+  /// The drags are as in CameraMoves.h.
+  void orbit(Channel& channel, const SbVec2f& drag) { moves_.push_back({channel.send(&Editor::orbit, drag), drag}); }
+  void pan(Channel& channel, const SbVec2f& drag) {
+    moves_.push_back({.ticket = channel.send(&Editor::pan, drag), .shift = drag});
+  }
+  void zoom(Channel& channel, float factor) {
+    moves_.push_back({.ticket = channel.send(&Editor::zoom, factor), .factor = factor});
+  }
+
+  /// Over the scene's area of a picture that has been drawn, if that is behind the camera.
+  void draw(const Channel& channel, const Area& area, const ImVec2& corner, const ImVec2& size);
+
+ private:
+  struct Move {
+    Channel::Ticket ticket;
+    SbVec2f turn{0, 0};
+    SbVec2f shift{0, 0};
+    float factor = 1;
+  };
+
+  SbMatrix motionSince(const Outlook& outlook) const;
+
+  std::deque<Move> moves_;
+};
+
+ImTextureID textureOf(const Picture& picture);
+
+}  // namespace viewer

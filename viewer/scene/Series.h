@@ -1,0 +1,30 @@
+#pragma once
+
+#include <inventor_cuda/SoCudaFile.h>
+
+#include <vector>
+
+#include "scene/Ref.h"
+
+namespace viewer {
+
+/// The files of a scene that have several frames, which play together. A shorter one stays at its last.
+class Series {
+ public:
+  Series() = default;
+  /// It reads their headers. A `frame` that is driven by something else is left to that.
+  explicit Series(const std::vector<SoFieldContainer*>& objects);
+
+  /// 0 if there are none.
+  int frameCount() const { return files_.empty() ? 0 : files_[0].second; }
+  int frame() const { return files_.empty() ? 0 : files_[0].first->frame.getValue(); }
+  bool hasFailedAmong(const std::vector<SoFieldContainer*>& objects) const;
+  void show(int frame) const;
+  /// Reads the present frame, and starts on the next.
+  void readAhead() const;
+
+ private:
+  std::vector<std::pair<Ref<SoCudaFile>, int>> files_;  ///< With their counts, the longest first.
+};
+
+}  // namespace viewer
