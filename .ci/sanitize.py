@@ -179,7 +179,7 @@ def main() -> int:
     options = parse_options([source.stem for source in sources])
     sources = [source for source in sources if source.stem in options.files or not options.files]
     # They may share one display, and so its keyboard.
-    with_windows = [source for source in sources if "support/Screen.h" in source.read_text()]
+    with_windows = [source for source in sources if re.search(r"support/(Screen|Session)\.h", source.read_text())]
     with ThreadPoolExecutor(options.jobs) as pool:
         others = [pool.submit(verdict_on, source, options) for source in sources if source not in with_windows]
         verdicts = Counter(verdict_on(source, options) for source in with_windows)

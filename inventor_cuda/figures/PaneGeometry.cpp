@@ -156,7 +156,10 @@ void labelPane(Sheet& sheet, const SoCudaPanes& node, const SoCudaPanes::Pane& p
   sketch.addRims();
   const float margin = sketch.em() / 2;
   const double coordinate = std::round(numberAlong(position, pane.axis) * 1e9) / 1e9;
-  sheet.write(coordinateText(world, pane.axis, coordinate, std::abs(coordinate) < 1000 ? 4 : 8),
+  sheet.write(coordinateText(world, pane.axis, coordinate,
+                             std::abs(coordinate) < 10     ? 3
+                             : std::abs(coordinate) < 1000 ? 4
+                                                           : 8),
               sheet.size - SbVec2f(margin, margin), {1, 1}, colorOfPane(pane.axis, sketch));
   if (world.space != World::anatomical) return;
   for (int along = 0; const int side : sidesOf(world, pane.axis)) {

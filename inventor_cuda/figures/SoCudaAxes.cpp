@@ -89,7 +89,7 @@ void drawAxis(Sheet& sheet, AxisEdge edge, int axis, const std::string& title, d
   if (shift.length() > 0) sketch.addRims();
   sketch.line(edge.from, edge.to, sheet.thinLine(), sketch.ink());
   const float gap = em * (3 + 3 * std::abs(edge.outwards[1]));
-  const int most = static_cast<int>(std::clamp((edge.to - edge.from).length() / gap + 2, 4.0F, 11.0F));
+  const int most = static_cast<int>(std::clamp((edge.to - edge.from).length() / gap + 3, 5.0F, 11.0F));
   const SbVec2f anchor = anchorTowards(edge.outwards);
   float reach = 0;
   for (const Tick& tick : ticksOf(edge.start[axis], edge.end, most, leastStep)) {

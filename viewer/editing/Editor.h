@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "editing/Exchange.h"
+#include "editing/Snapshot.h"
 
 namespace viewer {
 

@@ -28,14 +28,6 @@ struct Command {
   Kind kind = Kind::OTHER;
 };
 
-/// How the camera saw the scene: from its focal point, along its own axes, in lengths of the picture's shorter side.
-struct Outlook {
-  std::vector<SbVec3f> corners;  ///< Of the scene's box, as cornersOf() gives them.
-  SbVec3f vertical{0, 1, 0};
-  float eyeDistance = INFINITY;
-  SbColor background{0, 0, 0};
-};
-
 struct Picture {
   unsigned texture = 0;  ///< 0 until there is one. Its bottom row comes first.
   SbVec2s size{0, 0};

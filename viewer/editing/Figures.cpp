@@ -180,6 +180,7 @@ bool overlayIfMask(Edit& edit, const SceneIndex& scene, SoCudaNode& file) {
   if (anchors.empty() || !anchors[0].isGrid || !layout || layout->components > 1 ||
       isVolume(*layout) != isVolume(anchors[0].layout) || (!looksLikeLabels(file) && !looksLikeMask(file)))
     return false;
+  file.setName(scene.freeName("mask").c_str());
   if (!areLabels(*layout)) file.meaning = SoCudaNode::LABELS;
   const inventor_cuda::Layout& scan = anchors[0].layout;
   const inventor_cuda::World& world = layout->description.world;

@@ -65,6 +65,8 @@ FieldView describeField(const SceneIndex& scene, const NamedField& named, const 
   const bool isOfEveryArray =
       view.name == "context" || view.name == "matrix" || view.name == "meaning" || view.name == "lengthUnit";
   view.isRare = !view.isSet && isOfEveryArray && dynamic_cast<SoCudaNode*>(field.getContainer());
+  view.isRare |= drawsArray(*field.getContainer()) &&
+                 (view.name.starts_with("wrap") || view.name == "model" || view.name == "bricked");
   view.driver = driverOf(field);
   view.help = helpOf(field);
   view.choices = choiceListOf(field);

@@ -204,6 +204,14 @@ struct Spot {
   bool operator==(const Spot&) const = default;
 };
 
+/// How the camera saw the scene: from its focal point, along its own axes, in lengths of the picture's shorter side.
+struct Outlook {
+  std::vector<SbVec3f> corners;  ///< Of the scene's box, as cornersOf() gives them.
+  SbVec3f vertical{0, 1, 0};
+  float eyeDistance = INFINITY;
+  SbColor background{0, 0, 0};
+};
+
 struct Timeline {
   enum class Kind { FRAMES, SECONDS, STEPS };
 

@@ -2,6 +2,8 @@
 
 #include <Inventor/nodes/SoCamera.h>
 #include <Inventor/nodes/SoSwitch.h>
+#include <inventor_cuda/SoCudaHistogram.h>
+#include <inventor_cuda/SoCudaRegions.h>
 
 #include <algorithm>
 #include <ranges>
@@ -23,7 +25,9 @@ std::optional<bool> isShown(const SceneIndex& scene, const SoFieldContainer& obj
   if (!scene.includedFrom(object).empty()) return std::nullopt;
   if (dynamic_cast<const SoCudaNode*>(&object)) {
     SoCudaNode* const input = firstInputOf(object);
-    if (!input) return std::nullopt;
+    // What shows an array could not show its measures.
+    const bool measures = dynamic_cast<const SoCudaRegions*>(&object) || dynamic_cast<const SoCudaHistogram*>(&object);
+    if (!input || measures) return std::nullopt;
     // With nothing before or after it in use, there is no chain to leave or to join.
     const bool isUsed = !scene.usesOf(object).empty();
     return isUsed || scene.usesOf(*input).size() > 1 ? std::optional(isUsed) : std::nullopt;

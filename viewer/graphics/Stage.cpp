@@ -11,6 +11,7 @@
 #include <Inventor/system/gl.h>
 #include <inventor_cuda/SoCudaAxes.h>
 #include <inventor_cuda/SoCudaBaseShape.h>
+#include <inventor_cuda/SoCudaPanes.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,11 @@ void Stage::adaptToScene() {
                         holdsAnywhere(*scene_, SoVRMLBackground::getClassTypeId());
 }
 
+PictureRoom Stage::room() const {
+  const bool hasPanes = holdsAnywhere(*scene_, SoCudaPanes::getClassTypeId());
+  return {hasPanes ? (size_ + SbVec2s(1, 1)) / 2 : size_, framing_.hasLegend, hasAxes_};
+}
+
 void Stage::place(const SbMatrix& placement) {
   if (placement == this->placement()) return;
   placement_->matrix = placement;
@@ -93,7 +99,8 @@ void Stage::frame() {
       toWorld.multVecMatrix(SbVec3d(point), point);
       return SbVec3f(point);
     });
-    if (!showPoints(*camera_, std::move(focus), room())) showBox(*camera_, box ? *box : bounds(), room());
+    // Axes go round all of it.
+    if (hasAxes_ || !showPoints(*camera_, std::move(focus), room())) showBox(*camera_, box ? *box : bounds(), room());
   }
   if (willTurn_ && ownsCamera()) makeRoomToTurn(*camera_, bounds(), room());
   home_ = Ref(static_cast<SoCamera*>(camera_->copy()));

@@ -82,7 +82,7 @@ class Stage {
   void takeViewOf(const SoCamera& other);
   /// Returns whether the scene has a VRML viewpoint.
   bool adoptViewpoint();
-  PictureRoom room() const { return {size_, framing_.hasLegend, hasAxes_}; }
+  PictureRoom room() const;
 
   /// In the coordinates that the camera's position is in.
   SbXfBox3f bounds() const;

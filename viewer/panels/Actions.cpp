@@ -61,7 +61,7 @@ std::vector<KeyHelp> helpFor(const std::vector<Action>& actions) {
                             {"Click", "Read the position and the value"},
                             {"Drag a knob", "Move or tilt a slice or a clip plane"},
                             {"Ctrl and drag", "Move the selected plane"},
-                            {"In a slice: click, wheel", "Move the crosshair; page"},
+                            {"Wheel in a slice", "Page through them"},
                             {"Ctrl and the wheel", "Zoom the slices"},
                             {"Right drag in a slice", "Set the contrast, as in an image"},
                             {"Double click", "Enlarge a slice"},

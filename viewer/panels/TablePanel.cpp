@@ -50,7 +50,13 @@ void TablePanel::sort() {
 void TablePanel::drawRows(Channel& channel) {
   const Table& table = *table_;
   ImGui::TableSetupScrollFreeze(1, 1);
-  for (std::size_t column = 0; column < table.names.size(); ++column) {
+  std::vector<std::size_t> columns(table.names.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  // Sizes, shapes and values say more than places.
+  std::ranges::stable_partition(columns, [&](std::size_t column) {
+    return !table.isOfObjects || table.names[column].find_first_of("XYZ") == std::string::npos;
+  });
+  for (const std::size_t column : columns) {
     ImGui::TableSetupColumn(headingOf(table, column).c_str(),
                             column > 0 ? ImGuiTableColumnFlags_PreferSortDescending : 0,
                             std::max(ImGui::CalcTextSize(headingOf(table, column).c_str()).x + ems(1), ems(4.2F)));
@@ -58,7 +64,7 @@ void TablePanel::drawRows(Channel& channel) {
   ImGui::TableHeadersRow();
   if (ImGuiTableSortSpecs* wanted = ImGui::TableGetSortSpecs();
       wanted && wanted->SpecsDirty && wanted->SpecsCount > 0) {
-    column_ = wanted->Specs[0].ColumnIndex;
+    column_ = columns[wanted->Specs[0].ColumnIndex];
     isDescending_ = wanted->Specs[0].SortDirection == ImGuiSortDirection_Descending;
     wanted->SpecsDirty = false;
     sort();
@@ -81,7 +87,7 @@ void TablePanel::drawRows(Channel& channel) {
           table.isOfObjects)
         channel.edit(&Editor::showObject, first);
       for (std::size_t column = 1; column < table.names.size(); ++column) {
-        if (ImGui::TableNextColumn()) text(cellText(table.at(rows_[index], column)));
+        if (ImGui::TableNextColumn()) text(cellText(table.at(rows_[index], columns[column])));
       }
       ImGui::PopID();
     }

@@ -379,7 +379,7 @@ std::optional<Headers> headersOf(const World& world) {
   reading.path = std::string(name.begin(), name.end());
   return withPrefix(concat("its headers come from \"", printable(reading.path.string()), "\": "), [&] {
     reading.input = reading.open(reading.path);
-    if (reading.openedFiles != origin.at("state")) throw Error("it has changed since it was read");
+    if (reading.openedFiles != origin.at("state").get<std::string>()) throw Error("it has changed since it was read");
     while (reading.input->peek(gzipSignature.size()) == gzipSignature) reading.input = gunzipped(reading.input);
     const std::shared_ptr<const Survey> survey = surveyOf(reading);
     const Traces& traces = survey->traces;
