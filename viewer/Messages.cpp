@@ -15,6 +15,7 @@ namespace {
 
 std::atomic<bool> sawReadError = false;
 std::atomic<int> excusedFailures = 0;
+std::atomic<bool> playsFrames = false;
 
 /// Replaces the first `from`, and says whether there was one.
 bool replace(std::string& text, std::string_view from, std::string_view to) {
@@ -41,6 +42,7 @@ std::optional<Message> fromDebugError(const SoError& error) {
   std::string text = error.getDebugString().getString();
   // Coin 4.0.0 looks for a GLX context under EGL too, and draws all the same.
   if (text.starts_with("Coin warning in glxglue_isdirect")) return std::nullopt;
+  if (playsFrames && text.ends_with(" frames; the field frame picks another")) return std::nullopt;
   std::string severity = "error";
   if (const std::size_t end = text.find(" in "); text.starts_with("Coin ") && end != std::string::npos) {
     severity = text.substr(5, end - 5);
@@ -68,6 +70,8 @@ void routeCoinMessages() {
   SoReadError::setHandlerCallback(onReadError, nullptr);
   SoDebugError::setHandlerCallback(onDebugError, nullptr);
 }
+
+void muteNoticeOfFrames() { playsFrames = true; }
 
 bool anythingFailed() { return sawReadError || SoCuda::getCounters().failures > excusedFailures; }
 

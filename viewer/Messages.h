@@ -13,6 +13,9 @@ void printMessage(const std::string& text);
 /// Sends Coin's errors and warnings there too, without its boilerplate.
 void routeCoinMessages();
 
+/// For a command that plays the frames of a series: from then on a file does not tell that it has further ones.
+void muteNoticeOfFrames();
+
 /// Whether a file or a node has failed since then.
 bool anythingFailed();
 /// Takes back one failure, of a node that is not the user's.

@@ -2,10 +2,12 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoFieldSensor.h>
 #include <inventor_cuda/SoCuda.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -21,6 +23,7 @@
 #include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/Sink.h"
+#include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/kernels/Modules.h"
 
 using namespace inventor_cuda;
@@ -115,13 +118,21 @@ bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
   return succeeds("SoCuda::checkOutputs", [&] {
     namespace fs = std::filesystem;
     const std::vector<fs::path> inputs = scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>();
+    // A batch has thousands of both. A file can meet only a store, or an input that is the same file.
+    const auto inodeOf = [](const fs::path& path) {
+      struct stat state{};
+      return stat(path.c_str(), &state) == 0 ? state.st_ino : 0;
+    };
+    std::vector<fs::path> stores;
+    std::multimap<ino_t, fs::path> byInode;
+    for (const fs::path& input : inputs)
+      zarrFolderOf(input) ? stores.push_back(input) : static_cast<void>(byInode.emplace(inodeOf(input), input));
     std::set<fs::path> targets;
     for (const auto& [filename, isMesh, isBytes] : outputs) {
-      const Sink sink(filename, inputs,
-                      isBytes  ? Sink::BYTES
-                      : isMesh ? Sink::MESH
-                      : scene  ? Sink::ARRAY
-                               : Sink::EITHER);
+      std::error_code ignored;
+      std::vector<fs::path> near = fs::is_directory(filename, ignored) ? inputs : stores;
+      for (auto [same, end] = byInode.equal_range(inodeOf(filename)); same != end; ++same) near.push_back(same->second);
+      const Sink sink(filename, near, isBytes ? Sink::BYTES : isMesh ? Sink::MESH : scene ? Sink::ARRAY : Sink::EITHER);
       if (!targets.insert(fs::weakly_canonical(fs::absolute(filename))).second)
         throw Error("cannot write \"" + printable(filename) + "\": two outputs have this name");
     }

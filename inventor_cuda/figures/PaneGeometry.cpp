@@ -146,7 +146,7 @@ void labelPane(Sheet& sheet, const SoCudaPanes& node, const SoCudaPanes::Pane& p
   const Double3 position = movedBy(sheet.layout.matrix, crossingOf(node, sheet.layout));
   const SbVec2f last = sheet.size - SbVec2f(0.5F, 0.5F);
   if (node.shown.getValue() == SoCudaPanes::ALL) {
-    const SbColor faint = (sketch.ink() + backgroundColor() * 3) / 4;
+    const SbColor faint = (sketch.ink() + sketch.background() * 3) / 4;
     if (pane.axis != 0) sketch.line({last[0], 0}, last, 1, faint);
     if (pane.axis != 2) sketch.line({0, last[1]}, last, 1, faint);
   }

@@ -11,7 +11,7 @@ namespace inventor_cuda {
 
 Sheet::Sheet(const SbVec2s& viewport, const Matrix& projection, Layout array)
     : sketch(std::round(std::max(static_cast<float>(std::min(viewport[0], viewport[1])) / 45, 13.0F)),
-             backgroundColor()),
+             isLightColor(backgroundColor()) ? SbColor(1, 1, 1) : backgroundColor()),
       size(viewport),
       toClip(projection),
       layout(std::move(array)) {}

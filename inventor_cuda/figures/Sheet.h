@@ -11,7 +11,7 @@ namespace inventor_cuda {
 
 /// What an annotation draws on, and what it knows of the view and the data.
 struct Sheet {
-  /// Takes OpenGL's clear colour.
+  /// Its paper is OpenGL's clear colour, or white for any light one, which a transparent picture then keeps.
   Sheet(const SbVec2s& viewport, const Matrix& projection, Layout array);
 
   /// Nothing behind the eye, or absurdly far to the side.

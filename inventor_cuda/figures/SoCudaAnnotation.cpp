@@ -1,13 +1,16 @@
 #include <Inventor/SoPath.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoFocalDistanceElement.h>
+#include <Inventor/elements/SoModelMatrixElement.h>
+#include <Inventor/elements/SoProjectionMatrixElement.h>
+#include <Inventor/elements/SoViewingMatrixElement.h>
 #include <Inventor/elements/SoViewportRegionElement.h>
 #include <inventor_cuda/SoCudaAnnotation.h>
 #include <inventor_cuda/SoCudaNode.h>
 
+#include "inventor_cuda/core/CoinMatrix.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Inset.h"
-#include "inventor_cuda/drawing/View.h"
 #include "inventor_cuda/figures/Sheet.h"
 
 using namespace inventor_cuda;
@@ -33,10 +36,13 @@ void SoCudaAnnotation::GLRender(SoGLRenderAction* action) {
     if (!layout) return;
     SoState* state = action->getState();
     const SbViewportRegion viewport = SoViewportRegionElement::get(state);
-    const algorithms::Viewpoint view = currentViewpoint(state);
-    Sheet sheet(viewport.getViewportSizePixels(), algorithms::product(view.projection, view.toEye), *layout);
+    // OpenGL's product of these would have lost the digits of a place on a map.
+    const Matrix projection = toMatrix(SoProjectionMatrixElement::get(state));
+    const Matrix toEye =
+        algorithms::product(toMatrix(SoViewingMatrixElement::get(state)), toMatrix(SoModelMatrixElement::get(state)));
+    Sheet sheet(viewport.getViewportSizePixels(), algorithms::product(projection, toEye), *layout);
     const algorithms::Vector4 focus =
-        algorithms::product(view.projection, algorithms::Vector4{0, 0, -SoFocalDistanceElement::get(state), 1});
+        algorithms::product(projection, algorithms::Vector4{0, 0, -SoFocalDistanceElement::get(state), 1});
     sheet.focalDepth = focus[2] / focus[3];
     draw(sheet);
     inset_->draw(*action, sheet.sketch.sceneFor(viewport.getViewportSizePixels()), viewport);

@@ -66,6 +66,8 @@ void setIfOther(Field& field, const Value& value) {
 /// A slice keeps one picture, so each pane has its own copies of the layers.
 class PaneScene {
  public:
+  void release() { copies_.clear(); }
+
   void draw(SoGLRenderAction& action, const SoCudaPanes& node, const SoCudaPanes::Pane& pane, const Layout& layout) {
     const auto root = held(new SoSeparator);
     auto* camera = new SoOrthographicCamera;
@@ -177,6 +179,9 @@ void SoCudaPanes::GLRender(SoGLRenderAction* action) {
   if (!action->isRenderingTranspPaths() && !action->isRenderingDelayedPaths() && drawing_->failedAs != getNodeId()) {
     try {
       requireValidFields(*this);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (shown.getValue() != ALL && shown.getValue() != axis) drawing_->panes.at(axis).release();
+      }
       for (const Pane& pane : getPanes(whole))
         drawing_->panes.at(pane.axis).draw(*action, *this, pane, firstLayoutOf(*this));
     } catch (const std::exception& error) {

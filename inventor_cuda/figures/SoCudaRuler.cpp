@@ -8,6 +8,19 @@
 
 using namespace inventor_cuda;
 
+namespace {
+
+World worldOf(const SoCudaRuler& ruler) {
+  auto* array = dynamic_cast<SoCudaNode*>(ruler.input.getValue());
+  return (array ? array->getLayout() : std::nullopt).value_or(Layout()).description.world;
+}
+
+std::optional<Extent> extentOf(const SoCudaRuler& ruler) {
+  return distanceBetween(toDouble3(ruler.start.getExact()), toDouble3(ruler.end.getExact()), worldOf(ruler));
+}
+
+}  // namespace
+
 SO_CUDA_NODE_SOURCE(SoCudaRuler, SoCudaAnnotation)
 
 SoCudaRuler::SoCudaRuler() {
@@ -18,15 +31,17 @@ SoCudaRuler::SoCudaRuler() {
                     .quantity = FieldInfo::Quantity::LENGTH);
 }
 
+std::optional<double> SoCudaRuler::getLength() const {
+  const std::optional<Extent> extent = extentOf(*this);
+  return extent ? std::optional(extent->length) : std::nullopt;
+}
+
 std::string SoCudaRuler::getText() const {
-  auto* array = dynamic_cast<SoCudaNode*>(input.getValue());
-  const World world = (array ? array->getLayout() : std::nullopt).value_or(Layout()).description.world;
-  if (const auto distance = distanceBetween(toDouble3(start.getExact()), toDouble3(end.getExact()), world))
-    return distance->text();
+  if (const std::optional<Extent> extent = extentOf(*this)) return extent->text();
   std::string parts;
   for (int axis = 0; axis < 3; ++axis) {
     const double way = std::abs(end.getExact()[axis] - start.getExact()[axis]);
-    if (way > 1e-9) parts += (parts.empty() ? "" : ", ") + coordinateText(world, axis, way, 4);
+    if (way > 1e-9) parts += (parts.empty() ? "" : ", ") + coordinateText(worldOf(*this), axis, way, 4);
   }
   return parts;
 }

@@ -3,6 +3,7 @@
 #include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/SoCudaAnnotation.h>
 
+#include <optional>
 #include <string>
 
 /// A line between two places, with its length.
@@ -16,6 +17,8 @@ class INVENTOR_CUDA_API SoCudaRuler : public SoCudaAnnotation {
   inventor_cuda::ExactVec3f start;
   inventor_cuda::ExactVec3f end;
 
+  /// In the unit of the input, or in metres for degrees. Nothing across axes of different units.
+  std::optional<double> getLength() const;
   /// Its label: the length, or how far it goes along each axis where their units differ.
   std::string getText() const;
 

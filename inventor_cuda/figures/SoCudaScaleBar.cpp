@@ -26,14 +26,14 @@ void SoCudaScaleBar::draw(Sheet& sheet) const {
   const std::optional<Extent> width = distanceBetween(placeAt(-1), placeAt(1), sheet.layout.description.world);
   if (!width || !std::isnormal(width->length)) return;
   const Extent bar{length.getValue() > 0 ? asTyped(length.getValue()) : roundStepAbove(width->length / 10),
-                     width->unit};
+                   width->unit};
   const float pixels = std::round(static_cast<float>(std::min(bar.length / width->length, 2.0)) * sheet.size[0]);
   const bool countsSamples = sheet.layout.sampleCount() > 0 && bar.unit == Unit::NONE && !sheet.layout.hasMatrix();
 
   Sketch& sketch = sheet.sketch;
   const SbVec2f start(sketch.em(), sketch.em());
   const SbVec2f end = start + SbVec2f(pixels, std::round(sketch.em() / 3));
-  sketch.rectangle({start - SbVec2f(1, 1), end + SbVec2f(1, 1)}, backgroundColor());
+  sketch.rectangle({start - SbVec2f(1, 1), end + SbVec2f(1, 1)}, sketch.background());
   sketch.rectangle({start, end}, sketch.ink());
   sketch.addRims();
   sheet.write(bar.text() + (countsSamples ? " samples" : ""), {start[0], end[1] + sketch.em() / 2}, {0, 0},

@@ -3,6 +3,7 @@
 #include <inventor_cuda/SoCudaFile.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <cmath>
 #include <ctime>
 #include <filesystem>
@@ -272,15 +273,30 @@ struct Read final : dataflow::Reader, ReadSettings {
 }  // namespace
 
 struct SoCudaFile::Ahead {
+  Ahead() = default;
+  Ahead(const Ahead&) = delete;
+  Ahead& operator=(const Ahead&) = delete;
+  ~Ahead() { drop(); }
+
+  void drop() {
+    isWanted = false;
+    file = {};
+  }
+
   /// Null unless that is what has been read.
   std::shared_ptr<OpenFile> take(const std::string& wanted, const ReadOptions& chosen) {
-    const std::shared_ptr<OpenFile> read = file.valid() && path == wanted && options == chosen ? file.get() : nullptr;
+    if (path != wanted || options != chosen) drop();
+    while (file.valid() && file.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      StopCheck().throwIfStopped();
+    const std::shared_ptr<OpenFile> read = file.valid() ? file.get() : nullptr;
     return read && read->isStillThere() ? read : nullptr;
   }
 
   std::weak_ptr<Kept> kept;  ///< The node's own.
+  bool wasCached = false;    ///< Whether the last frame needed no reading.
   std::string path;
   ReadOptions options;
+  std::atomic<bool> isWanted = false;
   std::future<std::shared_ptr<OpenFile>> file;
 };
 
@@ -340,7 +356,9 @@ void SoCudaFile::compute(Evaluation& run) const {
   run.blameForSize(filename);
   const Layout layout = read.stored;
   run.apply(std::move(read), {}, layout);
-  if (const dataflow::Step& step = Memo::of(*this).applied(); dataflow::Request().isThere(step)) {
+  const dataflow::Step& step = Memo::of(*this).applied();
+  ahead_->wasCached = dataflow::Request().isThere(step);
+  if (ahead_->wasCached) {
     const auto& unneeded = static_cast<const Read&>(*step.operation);
     unneeded.postNotices();
     unneeded.close();
@@ -353,8 +371,11 @@ void SoCudaFile::readAhead(const std::string& name, int wantedFrame) {
   ReadOptions options = optionsOf(*this);
   if (wantedFrame != frame.getValue()) options.frame = wantedFrame;
   const std::shared_ptr<Kept> kept = path == getPath() ? ahead_->kept.lock() : nullptr;
+  // The cache has the other frames of a short series too.
+  if (kept && ahead_->wasCached) return;
   const std::size_t most = std::min(getFreeBudget(), Budget::of(*hostContext()).bytes) / 4;
-  const auto read = [=]() -> std::shared_ptr<OpenFile> {
+  const auto read = [=, ahead = ahead_.get()]() -> std::shared_ptr<OpenFile> {
+    const Watch watch([&](double /*fraction*/) { return ahead->isWanted.load(); });
     try {
       const auto lock = kept ? std::unique_lock(kept->mutex) : std::unique_lock<std::mutex>();
       const auto file = std::make_shared<OpenFile>(path, options, kept ? &kept->allFrames : nullptr, true);
@@ -365,7 +386,11 @@ void SoCudaFile::readAhead(const std::string& name, int wantedFrame) {
       return nullptr;
     }
   };
-  *ahead_ = {ahead_->kept, path, options, std::async(std::launch::async, read)};
+  ahead_->drop();
+  ahead_->path = path;
+  ahead_->options = options;
+  ahead_->isWanted = true;
+  ahead_->file = std::async(std::launch::async, read);
 }
 
 std::optional<SoCudaFile::Contents> SoCudaFile::getContents() {
@@ -406,7 +431,7 @@ SoCudaFile::ProgressHandler SoCudaFile::setProgressHandler(ProgressHandler handl
 
 void SoCudaFile::notify(SoNotList* list) {
   if (list->getLastField() != &frame && list->getLastField() != &channel) ++changesBesideFrame_;
-  if (!list->getLastField()) ahead_->path.clear();
+  if (!list->getLastField()) ahead_->drop();
   if (list->getLastField() == &filename) lastRead_.clear();
   SoCudaNode::notify(list);
 }

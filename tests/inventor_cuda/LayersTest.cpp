@@ -42,7 +42,7 @@ const std::vector<Layer> layers{
     {"viewer/scene", {windows, {"\"graphics/", "\"editing/", "\"panels/", "\"window/"}}},
     {"viewer/graphics", {windows, {"\"editing/", "\"panels/", "\"window/"}}},
     {"viewer/editing", {windows, {"\"panels/", "\"window/"}}},
-    {"viewer/panels", {coin}},
+    {"viewer/panels", {coin}, {"<Inventor/Sb"}},
 };
 
 Names includesOf(const fs::path& source) {

@@ -57,7 +57,9 @@ const std::string everyClass = R"(
                 colorBinding PER_FACE  texCoords USE noise  indices USE buffer }
   SoCudaVolume { input USE reduced  colorMap USE map  mode AVERAGE  lighting FALSE  thickness 2  bricked TRUE }
   SoCudaSlice { input USE noise  colorMap USE map  channelMaps [ USE map , SoCudaColorMap { } ]  axis Y  index 0  plane 0 1 0 2  interpolation NEAREST
-                bricked TRUE }
+                bricked TRUE  outline TRUE  like SoCudaSlice { input USE noise } }
+  SoCudaScaleBar { input USE noise  length 2 }  SoCudaAxes { low 1 2 3  high 4 5 6  titles [ "a", "b" ] }
+  SoCudaPanes { layers SoCudaRuler { start 1 2 3  end 3 2 1 }  position 1 1 1  center 2 2 2  zoom 3  shown Y  crosshair FALSE }
   SoCudaIsosurface { input USE reduced  level 0  deviations 2  capped TRUE }
   SoCudaPointCloud { vertices USE noise  colors USE noise  colorMap USE map  depthShading FALSE }
   SoCudaIterate { initial USE noise  state DEF state SoCudaState { }  steps 3  restartOnChange FALSE  timeLimit 2

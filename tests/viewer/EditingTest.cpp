@@ -44,6 +44,7 @@ TEST_CASE("a field's editor comes from its type") {
   CHECK(editing.field("text", "parts").kind == SCENE_TEXT);
   CHECK(editing.field("texture", "image").kind == TOO_LARGE);
   CHECK(valueOf(editing.field("filter", "cutoff").slider).isLogarithmic);
+  editing.set("filter", "mode", "BAND_PASS");
   CHECK(valueOf(editing.field("filter", "highCutoff").slider).isLogarithmic);
 
   CHECK(editing.field("points", "point").count == 10);
@@ -184,7 +185,7 @@ TEST_CASE("every filter and every view that is offered works as it is added", "[
 TEST_CASE("a result of another kind stands on its own, and other values get other colours") {
   Editing editing(volume);
   editing->addFilter("Histogram");
-  CHECK(editing.outline() == "volume .ramp .colors (histogram) .ramp");
+  CHECK(editing.outline() == "volume .ramp .colors histogram .ramp");
   CHECK_THAT(editing->snapshot().notice.text, mentions("Nothing shows histogram"));
 
   editing.set("ramp", "expression", "1000 + x * x");

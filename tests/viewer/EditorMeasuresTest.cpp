@@ -41,7 +41,8 @@ TEST_CASE("a click on an object picks its row, a row shows its object, and one u
   Editing editing(twoBalls);
   editing->showFigure(Figure::PANES, true);
   editing->measure();
-  CHECK(layersIn(editing) == "Calculator Slices Threshold Label Regions Slices Volume Panes ");
+  editing.set("threshold", "level", "50");
+  CHECK(layersIn(editing) == "Calculator Slices Threshold Label Slices Volume Regions Panes ");
   const std::shared_ptr<const viewer::Table> table = studied(editing).table;
   REQUIRE(table->rowCount() == 2);
   CHECK(table->units[2] == "µm³");
@@ -54,8 +55,19 @@ TEST_CASE("a click on an object picks its row, a row shows its object, and one u
   editing->showObject(3 - larger);
   CHECK(editing.field("panes", "position").values[0].numbers == std::vector<double>{20, 20, 20});
   editing->undo();
+  editing->undo();
   CHECK(layersIn(editing) == "Calculator Slices Volume Panes ");
   CHECK_FALSE(editing->snapshot().table);
+}
+
+TEST_CASE("labels that are given keep their numbers when they are measured") {
+  Editing editing(
+      R"iv(SoCudaSlice { input DEF tidy SoCudaMedian { input SoCudaBufferObject { type UINT8  dimensions 3 2 1
+    values [ 0, 7, 9, 0, 7, 9 ]  meaning LABELS } } })iv");
+  editing->measure();
+  const std::shared_ptr<const viewer::Table> table = studied(editing).table;
+  REQUIRE(table->rowCount() == 2);
+  CHECK(table->at(1, 0) == 9);
 }
 
 TEST_CASE("the pointer reads values with their places, and zooming keeps what lies under it") {
@@ -114,7 +126,8 @@ TEST_CASE("an image pans, has a window, and takes a mask by index") {
 }
 
 TEST_CASE("fields have their units, and those without a say are left out") {
-  Editing editing(twoBalls + "DEF blur SoCudaGaussian { input USE scan }  DEF clean SoCudaDenoise { input USE scan }");
+  Editing editing(twoBalls +
+                  "DEF blur SoCudaGaussian { input USE scan }  DEF clean SoCudaDenoise { input USE scan  strength 1 }");
   CHECK(fieldsIn(editing, "blur") == "input sigma/samples units boundary ");
   editing.set("blur", "units", "WORLD");
   CHECK(fieldsIn(editing, "blur") == "input sigma/µm units boundary ");

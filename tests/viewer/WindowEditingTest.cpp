@@ -149,7 +149,11 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   while (window.pixel(panelWidth, 480) != black) ++panelWidth;
   CHECK(panelWidth == Approx(1.5 * 330).epsilon(0.03));
   // An enlarged picture would have soft edges.
-  CHECK(window.countOf(red) + window.countOf(black) == (1500 - panelWidth) * (960 - 2 * 31));
+  int sharp = 0;
+  for (int x = panelWidth; x < window.width; ++x) {
+    for (int y = 0; y < window.height; ++y) sharp += window.pixel(x, y) == red || window.pixel(x, y) == black ? 1 : 0;
+  }
+  CHECK(sharp == (1500 - panelWidth) * (960 - 2 * 31));
   session.press("q");
   CHECK(session.viewer().wait().status == 0);
 }

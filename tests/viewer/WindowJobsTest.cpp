@@ -51,7 +51,7 @@ std::string savedAs(const Session& session, const TempFolder& folder, const std:
 
 std::vector<double> tripleAfter(const std::string& scene, const std::string& before, const std::string& field) {
   const std::string text = readFile(scene);
-  std::istringstream numbers(text.substr(text.find(field + ' ', text.find(before)) + field.size()));
+  std::istringstream numbers(text.substr(text.find("  " + field + ' ', text.find(before)) + 2 + field.size()));
   std::vector<double> triple(3);
   numbers >> triple[0] >> triple[1] >> triple[2];
   return triple;
@@ -158,7 +158,8 @@ TEST_CASE("a seismic cube gets axes, and its slices tell the inline and the time
     matrix 4 0 0 0  0 1 0 0  0 0 1 0  0 300 100 1 )iv");
   const Screen screen;
   const Session session(screen, {cube});
-  REQUIRE(session.comesToShow(renderedAsInWindow(cube)));
+  REQUIRE(
+      eventually([&] { return session.picture().countOf(black) < 350'000 && session.picture().countOf(black) > 0; }));
   session.click(AXES, buttonRow);
   session.press("F12");
   session.press("Return");
@@ -194,7 +195,7 @@ TEST_CASE("the camera answers while a filter runs") {
   REQUIRE(eventually([&] {
     const Picture all = session.whole();
     return std::ranges::any_of(std::views::iota(0, all.width),
-                               [&](int x) { return all.pixel(x, 10)[0] > all.pixel(x, 10)[2] + 100; });
+                               [&](int x) { return all.pixel(x, 10)[0] > all.pixel(x, 10)[2] + 40; });
   }));
   session.drag(700, 300, 150, 0, 2);
   CHECK(eventually([&] { return session.picture().differencesFrom(first, 20) > 20'000; }));

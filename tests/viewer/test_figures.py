@@ -87,6 +87,12 @@ def test_a_transparent_picture_can_go_on_any_background(ivcuda):
         )
 
 
+def test_writing_on_a_slice_leaves_it_opaque(ivcuda):
+    scene = ivcuda.scene("SoCudaSlice { input SoCudaNoise { dimensions 12 12 12 } }")
+    figures = "--view", "slices", "--scale-bar", "--set", "panes.zoom=3", "--set", "panes.shown=Z"
+    assert picture(ivcuda, scene, *figures, "--background", "transparent", mode="RGBA")[..., 3].min() == 255
+
+
 def test_a_movie_has_the_frames_of_an_orbit_or_of_a_series(ivcuda, tmp_path):
     scene = ivcuda.scene("Material { diffuseColor 1 0.3 0 } Translation { translation 1 0 0 } Cube { width 6 }")
     name = "-i $(a b) %d.mp4"
@@ -102,6 +108,7 @@ def test_a_movie_has_the_frames_of_an_orbit_or_of_a_series(ivcuda, tmp_path):
         nibabel.Nifti1Image(np.ones((9, 8, 1, 1), "f4") * np.float32([0, 1, 2, 3, 4]), np.eye(4)), tmp_path / "t.nii"
     )
     assert ivcuda.call("render", "t.nii", "--set", "colors.range=0 4", *size, "-o", "t.gif") == 0
+    assert ivcuda.messages == ""
     with Image.open(tmp_path / "t.gif") as movie:
         greys = [movie.seek(frame) or movie.convert("L").getpixel((48, 32)) for frame in range(movie.n_frames)]
     assert_allclose(greys, [0, 64, 128, 191, 255], atol=2)

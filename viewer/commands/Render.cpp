@@ -70,6 +70,13 @@ void spareIfFailed(const std::string& name) {
     throw Failure("the scene has failed, so \"" + inventor_cuda::printable(name) + "\" was not replaced");
 }
 
+/// Unless something else is to move, or the user has picked a frame.
+bool playsSeries(const Options& options) {
+  return (options.frames ? namesMovie(options.output) : Names(options.output, 1).takesAllFrames()) &&
+         !options.orbitDegrees && options.sweeps.empty() &&
+         std::ranges::count(options.assignments, "frame", &Assignment::field) == 0;
+}
+
 int frameCountOf(const Options& options, const Series& series) {
   if (options.frames || series.frameCount() > 0) return options.frames.value_or(series.frameCount());
   const bool moves = options.orbitDegrees || (namesMovie(options.output) && !followersOfTime().empty());
@@ -95,8 +102,9 @@ void render(const Options& options) {
   const Framebuffer target(options.size, options.samples);
   ReadProgress progress;
   const WatchedWork work(progress);
+  if (playsSeries(options)) muteNoticeOfFrames();
   const Scene scene(options, addFigures);
-  const Series series = namesMovie(options.output) && !options.frames ? Series(scene.objects()) : Series();
+  const Series series = playsSeries(options) ? Series(scene.objects()) : Series();
   const int frames = frameCountOf(options, series);
   const Names names(options.output, frames);
   names.check(0, &scene.root());

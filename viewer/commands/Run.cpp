@@ -131,7 +131,8 @@ std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objec
   return objects;
 }
 
-void checkEveryNode(const Scene& scene) {
+/// Returns whether none has failed.
+bool checkEveryNode(const Scene& scene) {
   const std::vector<SoFieldContainer*> objects = outsideSteps(scene.objects());
   std::set<const SoFieldContainer*> inputs;
   for (SoFieldContainer* object : objects) {
@@ -139,13 +140,16 @@ void checkEveryNode(const Scene& scene) {
       if (link.kind == Link::Kind::VALUE) inputs.insert(link.to);
     }
   }
+  bool areSound = true;
   for (SoFieldContainer* object : objects) {
     // Asking evaluates it, and a failure posts its own message.
     auto* const source = dynamic_cast<inventor_cuda::ErrorSource*>(object);
-    if (!source || source->getError()) continue;
+    const bool hasFailed = source && source->getError();
     // That leaves out work in tiles. The nodes after one ask for as much of it as they need.
-    if (auto* node = dynamic_cast<SoCudaNode*>(object); node && !inputs.contains(node)) node->getStatistics();
+    auto* node = dynamic_cast<SoCudaNode*>(object);
+    areSound &= !hasFailed && (!node || inputs.contains(node) || node->getStatistics());
   }
+  return areSound;
 }
 
 /// Of a batch, with the file's name for each {stem}.
@@ -203,7 +207,7 @@ bool runOnce(const Options& options, const Scene& scene, const std::string& file
     SoCudaMeshShape* const shape = shapeNamed(scene, save.node);
     isWhole &= shape ? shape->save(save.file) : saveArray(arrayNamed(scene, save.node), save.file);
   }
-  if (options.prints.empty() && options.saves.empty()) checkEveryNode(scene);
+  if (options.prints.empty() && options.saves.empty()) return checkEveryNode(scene);
   return isWhole;
 }
 

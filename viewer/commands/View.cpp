@@ -57,6 +57,7 @@ void view(const Options& options) {
   first.size = workspace.pictureSize();
 
   SoCudaIterate::setClockRunning(true);
+  muteNoticeOfFrames();
   SceneThread scene(first, sceneContext);
   scene.post(firstCommands);
   runUntilDone(window, gui, workspace, scene, options.frames);

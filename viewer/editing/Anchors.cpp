@@ -52,6 +52,14 @@ bool moveToQuad(Anchor& anchor, SoPath& path) {
     toTexture[3][axis] = toTexture[axis][axis] / 2 + (image.runsBackwards(axis) ? 1.0F : 0.0F);
   }
   anchor.toGroup = toWorldOf(image).inverse() * toTexture * spanOf(places->point).inverse() * spanOf(points->point);
+  // A map is only moved, and rounding must not scale it: its origin is millions of samples away.
+  const SbVec3f middle = (points->point[0] + points->point[2]) / 2;
+  const SbVec3d place = placeIn(
+      image, {static_cast<double>(image.dimensions[0] - 1) / 2, static_cast<double>(image.dimensions[1] - 1) / 2, 0});
+  SbMatrix linear = anchor.toGroup;
+  linear[3][0] = linear[3][1] = linear[3][2] = linear[2][0] = linear[2][1] = 0;
+  linear[2][2] = 1;
+  if (linear.equals(SbMatrix::identity(), 1e-4F)) anchor.toGroup.setTranslate(SbVec3f(SbVec3d(middle) - place));
   return true;
 }
 

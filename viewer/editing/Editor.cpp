@@ -64,11 +64,7 @@ void Editor::perform(const std::function<void(Editor&)>& command) {
 
 /// A node's failure is not among them, since it shows at the node.
 void Editor::State::tellOfWarnings() {
-  std::vector<Message> all = messages.take();
-  // The time bar says that.
-  std::erase_if(
-      all, [](const Message& message) { return message.text.ends_with(" frames; the field frame picks another"); });
-  const std::string warnings = linesOf(all, [](auto kind) { return kind != Message::Kind::ERROR; });
+  const std::string warnings = linesOf(messages.take(), [](auto kind) { return kind != Message::Kind::ERROR; });
   if (!warnings.empty()) tell(Notice::Kind::WARNING, warnings);
 }
 

@@ -90,10 +90,7 @@ class Editor {
   /// The selected one, or else the first.
   void stepPlane(int steps);
 
-  // Panes and measures, in EditorMeasures.cpp. Moving in the panes is no edit.
-  void showFigure(Figure figure, bool isToShow);
-  /// study() reads what lies there.
-  void hover(const std::optional<Spot>& spot);
+  // The panes, in EditorPanes.cpp. Moving in them is no edit.
   void moveCrosshair(const Spot& spot);
   void pagePane(int pane, int steps);
   void panPane(const Spot& from, const SbVec2f& to);
@@ -104,6 +101,11 @@ class Editor {
   void dragWindow(const SbVec2f& drag, Gesture gesture);
   void setWindow(double level, double width);
   void fitWindow();
+
+  // Figures and measures, in EditorMeasures.cpp.
+  void showFigure(Figure figure, bool isToShow);
+  /// study() reads what lies there.
+  void hover(const std::optional<Spot>& spot);
   void dragRuler(const Spot& from, const SbVec2f& to, Gesture gesture);
   /// Makes a table of the objects in the selected array.
   void measure();

@@ -118,7 +118,8 @@ void Editor::addFile(const std::string& path) {
     if (!isOverlaid) edit.appendChild(scene.root(), *file);
     select(idOf(file.get()));
   });
-  if (!isOverlaid) state_->tell(Notice::Kind::NEWS, hintToShow(*file));
+  state_->tell(Notice::Kind::NEWS,
+               isOverlaid ? "It is taken for labels, which its field meaning says." : hintToShow(*file));
 }
 
 void Editor::fitColors() {

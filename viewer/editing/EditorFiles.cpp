@@ -198,9 +198,13 @@ void Editor::exportTime(const std::string& path) {
   if (!timeline) throw Failure("the scene has no time");
   const bool isSeries = timeline->kind == Timeline::Kind::FRAMES;
   const double perFrame = timeline->kind == Timeline::Kind::SECONDS ? 1.0 / 30 : 1;
-  const int frames = static_cast<int>(std::min(timeline->end / perFrame, 1e6)) + 1;
+  // A clock and a simulation have no end, so they go as far as they have come, or for four seconds.
+  const double last = isSeries ? timeline->end : std::max(timeline->position / perFrame, 119.0);
+  const int frames = static_cast<int>(std::min(last, 1e6)) + 1;
+  SoCudaIterate* const simulation = timeline->kind == Timeline::Kind::STEPS ? state_->freeSimulation() : nullptr;
   const auto goTo = [&](int frame) {
-    seek(frame < 0 ? timeline->position : frame * perFrame);
+    const double position = frame < 0 ? timeline->position : frame * perFrame;
+    simulation ? simulation->steps.setValue(static_cast<float>(position)) : seek(position);
     if (isSeries && frame >= 0) state_->current.series.readAhead();
   };
   state_->tell(Notice::Kind::NEWS,

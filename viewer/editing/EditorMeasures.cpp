@@ -1,3 +1,5 @@
+#include <Inventor/SbDPMatrix.h>
+#include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/SoCudaRuler.h>
 #include <inventor_cuda/SoCudaSlice.h>
@@ -5,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "Failure.h"
 #include "editing/EditorState.h"
@@ -17,14 +18,6 @@
 
 namespace viewer {
 namespace {
-
-void setPlace(inventor_cuda::ExactVec3f& field, const SbVec3d& place) {
-  field.setExact({place[0], place[1], place[2]});
-}
-
-SbVec3d placeInPane(const SoCudaPanes::Pane& pane, const SbVec2f& fromTop) {
-  return pane.placeAt({fromTop[0], 1 - fromTop[1]});
-}
 
 Area areaOf(int pane, const SbViewportRegion& viewport) {
   const SbVec2f& low = viewport.getViewportOrigin();
@@ -60,29 +53,15 @@ std::string readoutOf(const Probe& probe, const std::vector<Anchor>& anchors) {
 
 }  // namespace
 
-SoCudaPanes* Editor::State::panes() const {
-  if (document->scene().all<SoCudaPanes>().empty()) return nullptr;
-  const Ref<SoPath> path = findFirst(document->scene().root(), SoCudaPanes::getClassTypeId());
-  return path ? static_cast<SoCudaPanes*>(tailOf(*path)) : nullptr;
-}
-
-std::optional<SoCudaPanes::Pane> Editor::State::paneAcross(int axis) const {
-  const SoCudaPanes* const node = panes();
-  for (const SoCudaPanes::Pane& pane :
-       node ? node->getPanes(document->stage().size()) : std::vector<SoCudaPanes::Pane>()) {
-    if (pane.axis == axis) return pane;
-  }
-  return std::nullopt;
-}
-
 bool Editor::State::survey() {
   const SceneIndex& scene = document->scene();
   if (current.surveyed == scene.root().getNodeId()) return false;
   current.anchors = anchorsUnder(document->stage().root());
   current.layouts = layoutsForLayers(scene);
+  std::vector<SoFieldContainer*> used = document->computing();
+  std::erase_if(used, [](const SoFieldContainer* object) { return !SoCudaMonitor::getLastRun(*object); });
   // A frame that fails is no end of the series.
-  if (Series found(scene.objects()); found.frameCount() > 0 || !current.series.hasFailedAmong(scene.objects()))
-    current.series = std::move(found);
+  if (!current.series.isStuckIn(used)) current.series = Series(used);
   current.areas = {{}};
   current.crosshair.reset();
   if (const SoCudaPanes* node = panes()) {
@@ -154,98 +133,6 @@ void Editor::showFigure(Figure figure, bool isToShow) {
   if (figure == Figure::AXES) stage.viewAll();
 }
 
-void Editor::moveCrosshair(const Spot& spot) {
-  const std::optional<SoCudaPanes::Pane> pane = state_->paneAcross(spot.pane);
-  if (!pane) return;
-  SoCudaPanes& panes = *state_->panes();
-  setPlace(panes.position, placeInPane(*pane, spot.place));
-  setPlace(panes.position, panes.getPosition());
-  state_->pickObjectAt(panes.getPosition());
-}
-
-void Editor::pagePane(int pane, int steps) {
-  SoCudaPanes* const panes = state_->panes();
-  if (!panes) return;
-  const int shown = panes->shown.getValue();
-  const std::optional<SoCudaPanes::Pane> found = state_->paneAcross(shown != SoCudaPanes::ALL ? shown
-                                                                    : pane == Area::scene     ? 2
-                                                                                              : pane);
-  const std::optional<inventor_cuda::Layout> layout = found ? arraysOf(*panes)[0]->getLayout() : std::nullopt;
-  if (!found || !layout) return;
-  SbVec3d index = indexAt(*layout, panes->getPosition());
-  index[found->arrayAxis] += layout->matrix[found->axis][found->arrayAxis] < 0 ? -steps : steps;
-  setPlace(panes->position, placeIn(*layout, {index[0], index[1], index[2]}));
-  setPlace(panes->position, panes->getPosition());
-}
-
-void Editor::panPane(const Spot& from, const SbVec2f& to) {
-  const std::optional<SoCudaPanes::Pane> pane = state_->paneAcross(from.pane);
-  if (!pane) return;
-  SoCudaPanes& panes = *state_->panes();
-  setPlace(panes.center, panes.getCenter() + placeInPane(*pane, from.place) - placeInPane(*pane, to));
-}
-
-void Editor::zoomPanes(const Spot& spot, float factor) {
-  SoCudaPanes* const panes = state_->panes();
-  if (!panes) return;
-  const float before = panes->zoom.getValue();
-  panes->zoom = std::clamp(before * factor, 0.2F, 1e4F);
-  // What lies under the pointer stays there.
-  const SbVec2f middle(0.5F, 0.5F);
-  panPane({spot.pane, middle + (spot.place - middle) * (panes->zoom.getValue() / before)}, spot.place);
-}
-
-void Editor::enlargePane(int pane) {
-  if (SoCudaPanes* panes = state_->panes())
-    panes->shown = panes->shown.getValue() == SoCudaPanes::ALL ? pane : SoCudaPanes::ALL;
-}
-
-Subject Editor::State::windowed() const {
-  const SoCudaPanes* const node = panes();
-  const std::vector<SoCudaSlice*> layers = node ? node->getSlices() : std::vector<SoCudaSlice*>();
-  SoNode* const shape = !layers.empty() ? layers[0] : isFlat() ? current.anchors[0].shape.get() : nullptr;
-  auto* map = shape ? nodeIn<SoCudaColorMap>(*shape, "colorMap") : nullptr;
-  return map && map->map.getValue() != SoCudaColorMap::LABELS ? Subject{firstInputOf(*shape), shape, map} : Subject();
-}
-
-void Editor::dragWindow(const SbVec2f& drag, Gesture gesture) {
-  const Subject subject = state_->windowed();
-  if (!subject.colors || !subject.array) return;
-  auto& [held, range] = state_->current.draggedWindow;
-  if (std::exchange(held, gesture) != gesture) range = subject.colors->range.getExact();
-  if (range[0] >= range[1]) {
-    const inventor_cuda::Statistics all =
-        Overview(*subject.array).node().getStatistics().value_or(inventor_cuda::Statistics());
-    range = {all.min, all.max};
-  }
-  const double width = range[1] - range[0];
-  if (std::isnormal(width))
-    state_->setWindow(std::midpoint(range[0], range[1]) + 2 * drag[1] * width, width * std::pow(16, drag[0]), gesture);
-}
-
-void Editor::setWindow(double level, double width) { state_->setWindow(level, width, Gesture::NONE); }
-
-void Editor::State::setWindow(double level, double width, Gesture gesture) {
-  SoCudaColorMap* const map = windowed().colors;
-  if (!map) throw Failure("there are no slices and no image whose contrast could be set");
-  document->editable(idOf(map));
-  const double low = level - width / 2;
-  if (map->scale.getValue() == SoCudaColorMap::LOG && low <= 0) return;
-  edit("Change the contrast", gesture, [&](Edit& change) {
-    change.remember(map->range);
-    map->range.disconnect();
-    map->range.setExact({static_cast<float>(low), static_cast<float>(low + width)});
-    document->usersValues().note(map->range);
-  });
-}
-
-void Editor::fitWindow() {
-  const Subject subject = state_->windowed();
-  if (!subject.colors) return;
-  state_->document->editable(idOf(subject.colors));
-  state_->edit("Fit the contrast", Gesture::NONE, [&](Edit& edit) { fitToValues(edit, subject); });
-}
-
 void Editor::dragRuler(const Spot& from, const SbVec2f& to, Gesture gesture) {
   state_->survey();
   const std::optional<SoCudaPanes::Pane> pane = state_->paneAcross(from.pane);
@@ -253,10 +140,13 @@ void Editor::dragRuler(const Spot& from, const SbVec2f& to, Gesture gesture) {
   const auto placeOf = [&](const SbVec2f& place) -> std::optional<SbVec3d> {
     if (pane) return placeInPane(*pane, place);
     const Stage& stage = state_->document->stage();
-    std::optional<Probe> hit = probeAt(stage, place);
+    const std::optional<Probe> hit = probeAt(stage, place);
     if (!hit) return std::nullopt;
-    (anchors.empty() ? stage.placement() : anchors[0].toScene).inverse().multVecMatrix(SbVec3f(hit->world), hit->world);
-    return SbVec3d(hit->world);
+    SbVec3d found;
+    SbDPMatrix(anchors.empty() ? stage.placement() : anchors[0].toScene)
+        .inverse()
+        .multVecMatrix(SbVec3d(hit->world), found);
+    return found;
   };
   const std::optional<SbVec3d> start = placeOf(from.place);
   const std::optional<SbVec3d> end = placeOf(to);
@@ -320,7 +210,8 @@ void Editor::showObject(double label) {
     if (panes->zoom.getValue() > 1) setPlace(panes->center, centroid);
   }
   if (anchors.empty()) return;
-  Probe& mark = state_->current.probe.emplace(table->id, SbVec3f(0, 0, 0), "label " + std::to_string(std::llround(label)));
+  Probe& mark =
+      state_->current.probe.emplace(table->id, SbVec3f(0, 0, 0), "label " + std::to_string(std::llround(label)));
   anchors[0].toScene.multVecMatrix(SbVec3f(centroid), mark.world);
 }
 

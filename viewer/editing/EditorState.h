@@ -19,6 +19,14 @@
 
 namespace viewer {
 
+inline void setPlace(inventor_cuda::ExactVec3f& field, const SbVec3d& place) {
+  field.setExact({place[0], place[1], place[2]});
+}
+
+inline SbVec3d placeInPane(const SoCudaPanes::Pane& pane, const SbVec2f& fromTop) {
+  return pane.placeAt({fromTop[0], 1 - fromTop[1]});
+}
+
 struct Editor::State {
   /// What starts anew with each scene.
   struct OfScene {

@@ -20,6 +20,7 @@
 #include "editing/ColorFitting.h"
 #include "editing/Figures.h"
 #include "editing/Visibility.h"
+#include "scene/VolumeLook.h"
 
 namespace viewer {
 namespace {
@@ -124,14 +125,14 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
 SoCudaNode& addMeasurement(Edit& edit, SoGroup& root, SoCudaNode& array, SoCudaNode* scan) {
   SoCudaNode* labels = &array;
   const auto apply = [&](const char* name) { return &addFilter(edit, SceneIndex(root), *labels, name); };
-  if (!isSegmented(array)) labels = apply("Threshold");
+  if (!isSegmented(array) && !looksLikeLabels(array)) labels = apply("Threshold");
   // A mask that is given is one object, but one that has been found is many.
-  const bool isFound =
-      firstInputOf(*labels) && labels->getLayout().value_or(Layout()).type == inventor_cuda::ElementType::UINT8;
+  const bool isFound = isSegmented(*labels) && !isSegmented(valuesBehind(*labels)) &&
+                       labels->getLayout().value_or(Layout()).type == inventor_cuda::ElementType::UINT8;
   if (isFound) labels = apply("Label");
   auto& table = *static_cast<SoCudaRegions*>(apply("Regions"));
   SoCudaNode* const values = isSegmented(valuesBehind(array)) ? scan : &valuesBehind(array);
-  if (values && !isSegmented(*values) && values->getLayout().value_or(Layout()).components == 1)
+  if (values && values != labels && !isSegmented(*values) && values->getLayout().value_or(Layout()).components == 1)
     edit.setNode(table.values, values);
   return table;
 }

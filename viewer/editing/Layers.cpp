@@ -36,6 +36,8 @@ LayerRow rowFor(const SceneIndex& scene, const SoFieldContainer& object, LayerRo
 }
 
 void takeColors(LayerRow& row, SoCudaColorMap& map) {
+  // Reading a field that an engine drives may compute.
+  if (map.range.isConnected() || map.colors.isConnected() || map.opacity.isConnected()) return;
   row.map = idOf(&map);
   constexpr int stops = 6;
   for (int stop = 0; stop < stops; ++stop)
@@ -98,8 +100,9 @@ class Lister {
                                       channel < std::ssize(names) ? names[channel]
                                       : !map.getName()            ? "channel" + std::to_string(channel)
                                                                   : labelOf(map));
-    row.isShown = map.opacity.getNum() != 1 || map.opacity[0] > 0;
     takeColors(row, map);
+    if (row.colors.empty()) return;
+    row.isShown = map.opacity.getNum() != 1 || map.opacity[0] > 0;
     row.colors = {map.colors.getNum() == 0 && map.map.isDefault() ? SoCudaColorMap::getChannelColor(layout, channel)
                                                                   : row.colors.back()};
   }

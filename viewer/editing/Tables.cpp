@@ -1,5 +1,6 @@
 #include "editing/Tables.h"
 
+#include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaConvert.h>
 #include <inventor_cuda/SoCudaNoise.h>
@@ -68,10 +69,14 @@ std::vector<std::size_t> Table::order(std::size_t column, bool isDescending) con
 
 std::shared_ptr<const Table> tableOf(SoCudaNode& array) {
   const std::optional<Layout> layout = layoutOf(array);
-  // That many columns can be shown, and that many cells are soon sorted.
-  if (!layout || layout->description.meaning != inventor_cuda::Meaning::TABLE || layout->dimensions[0] > 64 ||
-      layout->elementCount() > 1 << 25)
+  if (!layout || layout->description.meaning != inventor_cuda::Meaning::TABLE) return nullptr;
+  // That many columns can be shown, and that many rows are soon sorted.
+  if (layout->dimensions[0] > 64 || layout->dimensions[1] > 500'000) {
+    SoDebugError::postInfo(
+        labelOf(array).c_str(), "with %lld rows of %lld columns it is too large to show; Ctrl+E saves it",
+        static_cast<long long>(layout->dimensions[1]), static_cast<long long>(layout->dimensions[0]));
     return nullptr;
+  }
   Table table{idOf(&array), labelOf(array), layout->description.names};
   table.cells = numbersOf(array, layout->elementCount());
   if (std::ssize(table.cells) != layout->elementCount()) return nullptr;
@@ -109,7 +114,14 @@ std::shared_ptr<const Table> profileAlong(const SoCudaRuler& ruler) {
   const std::vector<double> values = numbersOf(*line, std::int64_t{steps + 1} * layout->components);
   if (values.empty()) return nullptr;
 
-  Table table{idOf(&ruler), ruler.getText(), {"distance"}, {symbolOf(said.world.lengthUnit())}};
+  const std::optional<double> length = ruler.getLength();
+  const bool isInDegrees = said.world.axisUnits[0] == inventor_cuda::Unit::DEGREE;
+  Table table{idOf(&ruler),
+              ruler.getText(),
+              {length ? "distance" : "step"},
+              {!length       ? ""
+               : isInDegrees ? "m"
+                             : symbolOf(said.world.lengthUnit())}};
   for (int axis = 0; axis < 3; ++axis) {
     table.names.emplace_back(nameOfAxis(said.world, axis));
     table.units.emplace_back(symbolOf(said.world.axisUnits[axis]));
@@ -121,7 +133,7 @@ std::shared_ptr<const Table> profileAlong(const SoCudaRuler& ruler) {
   }
   for (int step = 0; step <= steps; ++step) {
     const SbVec3d place = start + way * step / steps;
-    table.cells.insert(table.cells.end(), {way.length() * step / steps, place[0], place[1], place[2]});
+    table.cells.insert(table.cells.end(), {length.value_or(steps) * step / steps, place[0], place[1], place[2]});
     std::copy_n(values.begin() + std::ptrdiff_t{step} * layout->components, layout->components,
                 std::back_inserter(table.cells));
   }

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <inventor_cuda/SoCudaPanes.h>
+
 #include "Messages.h"
+#include "graphics/SceneQueries.h"
 #include "graphics/Stage.h"
 
 namespace viewer {
 
 inline void warnIfEmpty(const Stage& stage) {
-  if (stage.isEmpty() && !anythingFailed()) {
+  if (stage.isEmpty() && !anythingFailed() && !holdsAnywhere(stage.root(), SoCudaPanes::getClassTypeId())) {
     printMessage(
         "warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0; "
         "a level or a plane must lie within the data");

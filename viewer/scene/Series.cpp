@@ -15,8 +15,8 @@ Series::Series(const std::vector<SoFieldContainer*>& objects) {
   std::ranges::stable_sort(files_, std::greater(), [](const auto& entry) { return entry.second; });
 }
 
-bool Series::hasFailedAmong(const std::vector<SoFieldContainer*>& objects) const {
-  return std::ranges::all_of(files_, [&](const auto& entry) {
+bool Series::isStuckIn(const std::vector<SoFieldContainer*>& objects) const {
+  return std::ranges::any_of(files_, [&](const auto& entry) {
     return std::ranges::count(objects, entry.first.get()) > 0 && !entry.first->getLayout();
   });
 }

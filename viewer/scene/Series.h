@@ -18,7 +18,8 @@ class Series {
   /// 0 if there are none.
   int frameCount() const { return files_.empty() ? 0 : files_[0].second; }
   int frame() const { return files_.empty() ? 0 : files_[0].first->frame.getValue(); }
-  bool hasFailedAmong(const std::vector<SoFieldContainer*>& objects) const;
+  /// Whether a file is still among these, and cannot be read at its present frame.
+  bool isStuckIn(const std::vector<SoFieldContainer*>& objects) const;
   void show(int frame) const;
   /// Reads the present frame, and starts on the next.
   void readAhead() const;
