@@ -67,9 +67,10 @@ bool hasPlaceholderMatrix(const Layout& layout) {
          (layout.matrix == identityMatrix || haveOneGrid(layout, picture));
 }
 
-Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field, Memo& memo, bool areLabels) {
+Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field, Memo& memo,
+                 const std::vector<const SoSFNode*>& ofLabels) {
   Layout own = input.layout();
-  if (areLabels) own.description.meaning = Meaning::LABELS;
+  if (std::ranges::count(ofLabels, &field) > 0) own.description.meaning = Meaning::LABELS;
   const bool isAsLarge = own.dimensions == grid.dimensions;
   const bool isBoxOfSame = isAsLarge && own.description.world.lineage == grid.description.world.lineage;
   if (!isFieldInSpace(own) || longAxesOf(own) != longAxesOf(grid) || isBoxOfSame) return input;
@@ -95,7 +96,8 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
                              "combined; to go by index, give them one matrix"
                            : "its inputs lie apart in the world, so one has no samples on the grid of the other");
     }
-    if (isFirst && isInteger(own.type) && task.blends()) {
+    // A node that names its inputs of labels knows that the others are none.
+    if (isFirst && ofLabels.empty() && isInteger(own.type) && task.blends()) {
       SbName name;
       field.getContainer()->getFieldName(&field, name);
       run.notice(concat(name.getString(),
@@ -154,8 +156,7 @@ std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode
   if (first == inputs.end() || rankOf(*first) == 0) return inputs;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     if (&inputs[index] == &*first) continue;
-    inputs[index] =
-        onGridOf(first->layout(), inputs[index], *fields[index], memo, std::ranges::count(ofLabels, fields[index]) > 0);
+    inputs[index] = onGridOf(first->layout(), inputs[index], *fields[index], memo, ofLabels);
   }
   return inputs;
 }

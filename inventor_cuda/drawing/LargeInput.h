@@ -12,7 +12,6 @@ class LargeInput {
   /// The result has the step's layout and bounds, and no samples. The bounds of a very large one are those of its
   /// overview.
   Array& standInFor(dataflow::StepPtr step);
-  bool isStandIn(const Array& array) const { return &array == &standIn_; }
 
   /// Its matrix leaves it in its place. It is valid until the next read.
   ConstArrayView read(const Box& box);

@@ -51,6 +51,13 @@ Layout firstLayoutOf(const SoCudaPanes& node) {
 }
 
 bool liesInPane(const SoCudaAnnotation& annotation, const SoCudaPanes::Pane& pane) {
+  if (dynamic_cast<const SoCudaAxes*>(&annotation)) {
+    // In an oblique plane a coordinate changes along both sides, so no tick would hold.
+    return std::ranges::all_of(std::array{0, 1}, [&](int side) {
+      const auto [x, y, z, shift] = pane.toPane[side];
+      return std::abs(x) + std::abs(y) + std::abs(z) < 1.001 * std::hypot(x, y, z);
+    });
+  }
   const auto* ruler = dynamic_cast<const SoCudaRuler*>(&annotation);
   return !ruler || std::ranges::all_of(std::array{&ruler->start, &ruler->end}, [&](const ExactVec3f* end) {
     return std::abs(movedBy(pane.toPane, toDouble3(end->getExact())).z) < 0.501;

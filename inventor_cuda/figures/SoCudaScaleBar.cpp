@@ -28,7 +28,11 @@ void SoCudaScaleBar::draw(Sheet& sheet) const {
   const Extent bar{length.getValue() > 0 ? asTyped(length.getValue()) : roundStepAbove(width->length / 10),
                    width->unit};
   const float pixels = std::round(static_cast<float>(std::min(bar.length / width->length, 2.0)) * sheet.size[0]);
-  const bool countsSamples = sheet.layout.sampleCount() > 0 && bar.unit == Unit::NONE && !sheet.layout.hasMatrix();
+  const Layout& layout = sheet.layout;
+  const bool isOfLines = layout.description.world.axisUnits[0] == Unit::SECOND;
+  const bool isOfSamples = layout.dimensions[1] > 1 && layout.description.meaning != Meaning::VECTORS &&
+                           layout.spacing(0) == 1 && layout.spacing(1) == 1;
+  const char* const counted = bar.unit != Unit::NONE ? "" : isOfLines ? " lines" : isOfSamples ? " samples" : "";
 
   Sketch& sketch = sheet.sketch;
   const SbVec2f start(sketch.em(), sketch.em());
@@ -36,6 +40,5 @@ void SoCudaScaleBar::draw(Sheet& sheet) const {
   sketch.rectangle({start - SbVec2f(1, 1), end + SbVec2f(1, 1)}, sketch.background());
   sketch.rectangle({start, end}, sketch.ink());
   sketch.addRims();
-  sheet.write(bar.text() + (countsSamples ? " samples" : ""), {start[0], end[1] + sketch.em() / 2}, {0, 0},
-              sketch.ink());
+  sheet.write(bar.text() + counted, {start[0], end[1] + sketch.em() / 2}, {0, 0}, sketch.ink());
 }

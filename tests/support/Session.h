@@ -39,15 +39,15 @@ class Session {
   }
 
   Picture whole() const { return screen_->capture(window_); }
-  Picture picture(int height = 598) const {
+  Picture picture() const {
     const Picture all = whole();
-    Picture part{all.width - 330, height};
-    for (int row = all.height - 21 - height; row < all.height - 21; ++row)
+    Picture part{all.width - 330, all.height - 42};
+    for (int row = 21; row < all.height - 21; ++row)
       part.rgb.insert(part.rgb.end(), &all.rgb[3 * (row * all.width + 330)], &all.rgb[3 * (row + 1) * all.width]);
     return part;
   }
   bool comesToShow(const Picture& expected) const {
-    return eventually([&] { return areAlike(picture(expected.height), expected); });
+    return eventually([&] { return areAlike(picture(), expected); });
   }
 
  private:

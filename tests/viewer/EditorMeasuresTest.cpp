@@ -70,6 +70,15 @@ TEST_CASE("labels that are given keep their numbers when they are measured") {
   CHECK(table->at(1, 0) == 9);
 }
 
+TEST_CASE("the objects of the selected channel lie over the image") {
+  Editing editing(R"iv(SoCudaSlice { channelMaps [ SoCudaColorMap { } , DEF second SoCudaColorMap { } ]
+    input SoCudaCalculator { dimensions 30 20 1  expression [ "x", "9 * (mod(x, 10) > 5)" ]  meaning CHANNELS } })iv");
+  editing.select("second");
+  editing->measure();
+  CHECK(studied(editing).table->rowCount() == 3);
+  CHECK(layersIn(editing) == "Calculator Slice channel0 second Calculator Threshold Label Slice Regions ");
+}
+
 TEST_CASE("the pointer reads values with their places, and zooming keeps what lies under it") {
   Editing editing(twoBalls);
   editing->showFigure(Figure::PANES, true);
@@ -123,6 +132,8 @@ TEST_CASE("an image pans, has a window, and takes a mask by index") {
   editing->dragWindow({0.25F, 0.5F}, Gesture{3});
   CHECK(editing.field("colors", "range").values[0].numbers == std::vector<double>{10, 18});
   CHECK(fieldsIn(editing, "data") == "filename ");
+  editing->measure();
+  CHECK(studied(editing).table->at(0, 0) == 255);
 }
 
 TEST_CASE("fields have their units, and those without a say are left out") {

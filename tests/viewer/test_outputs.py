@@ -50,7 +50,7 @@ def files(ivcuda, tmp_path):
         ("run scene.iv --save bytes=fixed.png", "read-only"),
         ("run scene.iv --print noise --save bytes=b.npy --save noise=nowhere/c.npy", "No such file"),
         ("run scene.iv --print noise --save bytes=b.npy --save noise=c.doc", "must end in"),
-        ("run e.nii.gz --save data=b.npy --save surface=c.npy", "must end in .ply"),
+        ("run e.nii.gz --save data=b.npy --save surface=c.npy", "must end in one of .ply"),
         ("render scene.iv -o s1.png --set noise.components=9 --set bytes.scale=1e999", "no value"),
     ],
 )

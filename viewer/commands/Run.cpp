@@ -217,11 +217,15 @@ void runBatch(const Options& options, const Scene& scene, ReadProgress& progress
   const std::vector<std::string>& files = options.batchFiles;
   std::size_t failures = 0;
   for (std::size_t index = 0; index < files.size(); ++index) {
+    MessageLog log;
     reader->filename = std::filesystem::absolute(files[index]).c_str();
     if (index + 1 < files.size())
       reader->readAhead(std::filesystem::absolute(files[index + 1]), reader->frame.getValue());
     if (!reader->getLayout() || !runOnce(options, scene, files[index], progress)) {
-      printMessage("error: \"" + inventor_cuda::printable(files[index]) + "\" has failed");
+      // A node does not repeat its error.
+      const bool hasCause = std::ranges::count(log.take(), Message::Kind::ERROR, &Message::kind) > 0;
+      printMessage("error: \"" + inventor_cuda::printable(files[index]) +
+                   (hasCause ? "\" has failed" : "\" has failed, as the one before"));
       ++failures;
     }
     std::cout.flush();

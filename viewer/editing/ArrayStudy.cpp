@@ -121,6 +121,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
     return facts;
   }
   facts.layout = *layout;
+  facts.isOfChannel = question.isChannel;
   facts.statistics = *statistics;
   facts.remark = remarkOn(*layout, overview.isCoarse(), question);
   if (auto* iteration = dynamic_cast<SoCudaIterate*>(&array)) facts.stepCount = iteration->getStepCount();

@@ -1,5 +1,5 @@
 #include <Inventor/SbDPMatrix.h>
-#include <inventor_cuda/SoCudaMonitor.h>
+#include <inventor_cuda/SoCudaCalculator.h>
 #include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/SoCudaRuler.h>
 #include <inventor_cuda/SoCudaSlice.h>
@@ -59,7 +59,7 @@ bool Editor::State::survey() {
   current.anchors = anchorsUnder(document->stage().root());
   current.layouts = layoutsForLayers(scene);
   std::vector<SoFieldContainer*> used = document->computing();
-  std::erase_if(used, [](const SoFieldContainer* object) { return !SoCudaMonitor::getLastRun(*object); });
+  std::erase_if(used, [&](const SoFieldContainer* object) { return scene.usesOf(*object).empty(); });
   // A frame that fails is no end of the series.
   if (!current.series.isStuckIn(used)) current.series = Series(used);
   current.areas = {{}};
@@ -173,14 +173,34 @@ void Editor::measure() {
   Document& document = *state_->document;
   const std::vector<Anchor>& anchors = state_->current.anchors;
   SoCudaNode* const scan = anchors.empty() ? nullptr : &valuesBehind(*anchors[0].array);
-  auto& array = static_cast<SoCudaNode&>(document.editable(idOf(&state_->selectedArray())));
-  const inventor_cuda::Layout layout = array.getLayout().value_or(inventor_cuda::Layout());
+  SoCudaNode* array = &state_->selectedArray();
+  // Who has laid a mask over the scan wants that measured first.
+  for (SoCudaFile* file : array == scan ? document.scene().all<SoCudaFile>() : std::vector<SoCudaFile*>()) {
+    const std::vector<SoSFNode*> uses = document.scene().usesOf(*file);
+    if (!uses.empty() &&
+        std::ranges::all_of(uses, [](const SoSFNode* use) { return showsFlat(*use->getContainer()); }) &&
+        isSegmented(*file))
+      array = file;
+  }
+  document.editable(idOf(array));
+  const inventor_cuda::Layout layout = array->getLayout().value_or(inventor_cuda::Layout());
+  const Subject subject = state_->subject();
   if (layout.description.meaning == inventor_cuda::Meaning::TABLE)
-    throw Failure(labelOf(array) + " is a table already");
-  if (layout.components > 1)
-    throw Failure("objects are found in one channel; select the file, and set its field channel");
-  state_->edit("Measure " + labelOf(array), Gesture::NONE,
-               [&](Edit& edit) { select(idOf(&addMeasurement(edit, document.scene().root(), array, scan))); });
+    throw Failure(labelOf(*array) + " is a table already");
+  if (layout.components > 1 && !subject.isChannel)
+    throw Failure("objects are found in one channel, so select its row first");
+  const std::string label = labelOf(*array);
+  state_->edit("Measure " + label, Gesture::NONE, [&](Edit& edit) {
+    if (layout.components > 1) {
+      auto* channel = new SoCudaCalculator;
+      channel->setName(document.scene().freeName("channel").c_str());
+      channel->a = array;
+      channel->expression = ("a[" + std::to_string(subject.coloredComponent.value_or(0)) + ']').c_str();
+      edit.appendChild(document.scene().root(), *(array = channel));
+    }
+    select(idOf(&addMeasurement(edit, document.scene().root(), *array, scan)));
+  });
+  state_->tell(Notice::Kind::NEWS, "Measured " + label);
 }
 
 void Editor::State::pickObjectAt(const SbVec3d& place) {

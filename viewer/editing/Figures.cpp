@@ -69,10 +69,23 @@ SoCudaSlice& baseLayerOf(const SceneIndex& scene, const Anchor& anchor) {
   return layer;
 }
 
+/// Where the scene has slices along the array's axes, the panes show those.
+void startAtSlices(SoCudaPanes& panes, const std::vector<Anchor>& anchors) {
+  for (const Anchor& anchor : anchors) {
+    const auto* slice = dynamic_cast<SoCudaSlice*>(anchor.shape.get());
+    if (!slice || anchor.array != anchors[0].array || slice->index.isDefault() || !slice->plane.isDefault()) continue;
+    SbVec3d index = indexAt(anchor.layout, panes.getPosition());
+    index[slice->axis.getValue()] = slice->index.getValue();
+    const SbVec3d place = placeIn(anchor.layout, {index[0], index[1], index[2]});
+    panes.position.setExact({place[0], place[1], place[2]});
+  }
+}
+
 SoCudaPanes& addPanes(Edit& edit, const SceneIndex& scene) {
   const Ref<SoGroup> layers(new SoGroup);
   std::set<const SoCudaNode*> taken;
-  for (const Anchor& anchor : anchorsUnder(scene.root())) {
+  const std::vector<Anchor> anchors = anchorsUnder(scene.root());
+  for (const Anchor& anchor : anchors) {
     if (!anchor.isGrid || !isVolume(anchor.layout) || !taken.insert(anchor.array).second) continue;
     const auto* channels = dynamic_cast<SoMFNode*>(anchor.shape->getField("channelMaps"));
     if (channels && channels->getNum() > 0) {
@@ -92,6 +105,7 @@ SoCudaPanes& addPanes(Edit& edit, const SceneIndex& scene) {
   auto* panes = new SoCudaPanes;
   panes->setName(scene.freeName("panes").c_str());
   panes->layers = layers.get();
+  startAtSlices(*panes, anchors);
   edit.insertChild(scene.root(), 0, *panes);
   return *panes;
 }
@@ -121,6 +135,10 @@ bool looksLikeMask(SoCudaNode& array) {
 }
 
 }  // namespace
+
+bool showsFlat(const SoFieldContainer& shape) {
+  return dynamic_cast<const SoCudaSlice*>(&shape) || dynamic_cast<const SoCudaTexture2*>(&shape);
+}
 
 SoType typeOf(Figure figure) {
   return figure == Figure::PANES  ? SoCudaPanes::getClassTypeId()
@@ -169,9 +187,34 @@ void addFigures(SoSeparator& root, const Options& options) {
   }
 }
 
-void addToPanes(Edit& edit, const SceneIndex& scene, SoCudaNode& labels) {
-  appendLayer(edit, scene,
-              [&]() -> SoNode& { return sliceOf(labels, translucentLabels(), scene.freeName("overlay")); });
+void addOverlays(Edit& edit, const SceneIndex& scene, SoCudaNode& labels, SoCudaNode& scan) {
+  const Ref<SoCudaColorMap> map(translucentLabels());
+  const std::vector<Anchor> anchors = anchorsUnder(scene.root());
+  bool isSeen = std::ranges::count(anchors, &labels, &Anchor::array) > 0;
+  // From the last, so that the places of the others hold.
+  for (const Anchor& anchor : anchors | std::views::reverse) {
+    auto* slice = dynamic_cast<SoCudaSlice*>(anchor.shape.get());
+    if (!showsFlat(*anchor.shape) || !leadsTo(scan, *anchor.array)) continue;
+    SoCudaSlice& overlay = sliceOf(labels, map.get());
+    isSeen = true;
+    if (slice) {
+      overlay.like = slice->like.getValue() ? slice->like.getValue() : slice;
+      insertAt(edit, anchor, overlay);
+      continue;
+    }
+    auto* group = new SoSeparator;
+    auto& inFront = add<SoPolygonOffset>(*group);
+    inFront.factor = -1;
+    inFront.units = -16;
+    group->addChild(&overlay);
+    insertAt(edit, anchor, *group);
+  }
+  const std::vector<SoCudaPanes*> panes = scene.all<SoCudaPanes>();
+  if (!isSeen && panes.empty() && !anchors.empty() && anchors[0].isGrid && isVolume(anchors[0].layout))
+    addPanes(edit, scene);
+  if (!isSeen && !panes.empty() && isShown(scene, *panes[0]) == false) showChild(edit, scene, *panes[0]);
+  appendLayer(edit, SceneIndex(scene.root()),
+              [&]() -> SoNode& { return sliceOf(labels, map.get(), scene.freeName("overlay")); });
 }
 
 bool overlayIfMask(Edit& edit, const SceneIndex& scene, SoCudaNode& file) {
@@ -191,32 +234,13 @@ bool overlayIfMask(Edit& edit, const SceneIndex& scene, SoCudaNode& file) {
     for (int index = 0; index < 16; ++index) numbers[index] = scan.matrix[index % 4][index / 4];
     file.matrix.setExact(numbers);
     file.lengthUnit = nameOf(scan.description.world.lengthUnit());
+  } else if (world.lengthUnit() == inventor_cuda::Unit::NONE &&
+             scan.description.world.lengthUnit() == inventor_cuda::Unit::MILLIMETER) {
+    // Programs that make masks often leave the unit out.
+    file.lengthUnit = "mm";
   }
 
-  const Ref<SoCudaColorMap> map(translucentLabels());
-  bool isShownOnSlices = false;
-  // From the last, so that the places of the others hold.
-  for (const Anchor& anchor : anchors | std::views::reverse) {
-    auto* slice = dynamic_cast<SoCudaSlice*>(anchor.shape.get());
-    if (anchor.array != anchors[0].array || (!slice && !dynamic_cast<SoCudaTexture2*>(anchor.shape.get()))) continue;
-    SoCudaSlice& overlay = sliceOf(file, map.get());
-    isShownOnSlices = true;
-    if (slice) {
-      overlay.like = slice;
-      insertAt(edit, anchor, overlay);
-      continue;
-    }
-    auto* group = new SoSeparator;
-    auto& inFront = add<SoPolygonOffset>(*group);
-    inFront.factor = -1;
-    inFront.units = -16;
-    group->addChild(&overlay);
-    insertAt(edit, anchor, *group);
-  }
-  const std::vector<SoCudaPanes*> panes = scene.all<SoCudaPanes>();
-  if (panes.empty() && !isShownOnSlices) addPanes(edit, scene);
-  if (!panes.empty() && !isShownOnSlices && isShown(scene, *panes[0]) == false) showChild(edit, scene, *panes[0]);
-  addToPanes(edit, SceneIndex(scene.root()), file);
+  addOverlays(edit, scene, file, *anchors[0].array);
   return true;
 }
 

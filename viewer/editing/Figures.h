@@ -18,8 +18,10 @@ void addFigures(SoSeparator& root, const Options& options);
 /// It shows in the panes too.
 void addAnnotation(Edit& edit, const SceneIndex& scene, SoCudaAnnotation& annotation);
 
-/// Lays labels over the panes, and over nothing else.
-void addToPanes(Edit& edit, const SceneIndex& scene, SoCudaNode& labels);
+/// Whether it is a slice or a texture, which labels can lie over.
+bool showsFlat(const SoFieldContainer& shape);
+/// Lays labels over the panes, and over the slices and images of the scan and of what that comes from.
+void addOverlays(Edit& edit, const SceneIndex& scene, SoCudaNode& labels, SoCudaNode& scan);
 /// Lays a file of a mask or of labels over the slices or the image of a scan. Returns false for any other file.
 bool overlayIfMask(Edit& edit, const SceneIndex& scene, SoCudaNode& file);
 

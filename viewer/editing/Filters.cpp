@@ -1,5 +1,6 @@
 #include "editing/Filters.h"
 
+#include <Inventor/fields/SoMFNode.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaCalculator.h>
 #include <inventor_cuda/SoCudaIterate.h>
@@ -108,15 +109,16 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   const bool fits = !before || (after && areOfOneKind(*before, *after));
   // Nodes that read labels could do nothing with their distances or their sizes, so only the shapes follow then.
   const bool endsLabels = fits && before && areLabels(*before) && !areLabels(*after);
-  // In the panes, labels lie over the values that they come from.
-  const bool startsLabels =
-      fits && before && !areLabels(*before) && areLabels(*after) && !scene.all<SoCudaPanes>().empty();
+  // On slices and images, labels lie over the values that they come from.
+  const bool startsLabels = fits && before && !areLabels(*before) && areLabels(*after);
   std::vector<SoSFNode*> followers = endsLabels || startsLabels ? scene.usesOf(array) : std::vector<SoSFNode*>();
   std::erase_if(followers, [&](const SoSFNode* use) {
-    return !drawsArray(*use->getContainer()) || (startsLabels && liesInPanes(scene, *use->getContainer()));
+    const auto* channels = dynamic_cast<const SoMFNode*>(use->getContainer()->getField("channelMaps"));
+    return !drawsArray(*use->getContainer()) ||
+           (startsLabels && (showsFlat(*use->getContainer()) || (channels && channels->getNum() > 0)));
   });
   if (fits && (!(endsLabels || startsLabels) || !followers.empty())) putIntoChain(edit, scene, *node, followers);
-  if (startsLabels) addToPanes(edit, scene, *node);
+  if (startsLabels) addOverlays(edit, scene, *node, array);
   if (!leadsTo(scene.root(), *node)) edit.appendChild(scene.root(), *node);
   if (fits) fitToSuccessor(edit, scene, array, *node);
   return *node;

@@ -123,13 +123,20 @@ bool suitToFile(FieldView& field, const ArrayFacts& file) {
   return true;
 }
 
-ColorsView describeColors(const Subject& subject) {
+ColorsView describeColors(const Subject& subject, const ArrayFacts* array) {
   SoCudaColorMap& map = *subject.colors;
   ColorsView view{idOf(&map)};
   if (map.range.getValue()[0] < map.range.getValue()[1]) view.range = map.range.getValue();
   constexpr int intervals = 60;
   for (int index = 0; index <= intervals; ++index)
     view.ramp.emplace_back(map.getColor(static_cast<float>(index) / intervals).getValue());
+  const int channel = subject.coloredComponent.value_or(0);
+  if (subject.isChannel && array && channel < array->layout.components &&
+      (map.colors.getNum() == 1 || (map.colors.getNum() == 0 && map.map.isDefault()))) {
+    const SbColor hue =
+        map.colors.getNum() == 1 ? map.colors[0] : SoCudaColorMap::getChannelColor(array->layout, channel);
+    for (int index = 0; index <= intervals; ++index) view.ramp[index] = hue * static_cast<float>(index) / intervals;
+  }
   view.stops.assign(map.colors.getValues(0), map.colors.getValues(0) + map.colors.getNum());
   view.opacities.assign(map.opacity.getValues(0), map.opacity.getValues(0) + map.opacity.getNum());
   view.map = textOf(map.map, 0);
@@ -166,7 +173,8 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
   }
   // Its many lines would push the parameters out of sight.
   std::ranges::stable_partition(inspection.fields, [](const FieldView& field) { return field.name != "source"; });
-  if (const Subject subject = subjectOf(scene, object); subject.colors) inspection.colors = describeColors(subject);
+  if (const Subject subject = subjectOf(scene, object); subject.colors)
+    inspection.colors = describeColors(subject, array);
   return inspection;
 }
 

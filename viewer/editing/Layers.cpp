@@ -132,7 +132,8 @@ std::vector<LayerRow> layersOf(const SceneIndex& scene, const KnownLayouts& layo
   for (const SoFieldContainer* object : scene.objects()) {
     const bool isFigure = dynamic_cast<const SoCudaAnnotation*>(object) || dynamic_cast<const SoCudaPanes*>(object) ||
                           dynamic_cast<const SoClipPlane*>(object);
-    if (isFigure && lister.rows.size() <= mostLayers)
+    const bool hasLostItsArray = drawsArray(*object) && !firstInputOf(*object);
+    if ((isFigure || hasLostItsArray) && lister.rows.size() <= mostLayers)
       lister.rows.push_back(rowFor(scene, *object, LayerRow::Kind::FIGURE));
   }
   return std::move(lister.rows);

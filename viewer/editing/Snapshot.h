@@ -135,6 +135,7 @@ struct ArrayFacts {
   std::string inputUnit;
   std::string remark;  ///< What the figures are of, unless it is all the values.
   bool isZoomed = false;
+  bool isOfChannel = false;  ///< The statistics are then still those of all.
   /// These four are of a file.
   std::int64_t frameCount = 1;
   std::int64_t channelCount = 1;

@@ -13,6 +13,7 @@
 #include <set>
 
 #include "Failure.h"
+#include "Messages.h"
 #include "editing/Arrays.h"
 #include "scene/Layouts.h"
 
@@ -111,6 +112,8 @@ std::shared_ptr<const Table> profileAlong(const SoCudaRuler& ruler) {
   line->input = array;
   line->like = gridBetween(start, way / steps, steps + 1, said.world.lengthUnit());
   line->interpolation = areLabels(*layout) ? SoCudaResample::NEAREST : SoCudaResample::LINEAR;
+  // Its notices would be of a node that the user does not have.
+  const MessageLog unheard(true);
   const std::vector<double> values = numbersOf(*line, std::int64_t{steps + 1} * layout->components);
   if (values.empty()) return nullptr;
 

@@ -76,7 +76,7 @@ void Inspector::drawArray(Channel& channel, const Inspection& object, const Arra
   ImGui::Separator();
   if (!array.problem.empty()) return wrappedText(array.name + ": " + array.problem, dimColor());
   wrappedText((array.id == object.id ? "" : array.name + ": ") + sizeText(array.layout));
-  drawStatistics(array.statistics);
+  if (!array.isOfChannel) drawStatistics(array.statistics);
   if (!array.remark.empty()) wrappedText(array.remark, dimColor());
   if (array.histogram.counts.empty()) return;
   object.colors ? colors_.draw(channel, *object.colors, array) : drawPlainHistogram(array.histogram);

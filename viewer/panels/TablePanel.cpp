@@ -15,7 +15,10 @@ std::string headingOf(const Table& table, std::size_t column) {
   return table.names[column] + (table.units[column].empty() ? "" : " (" + table.units[column] + ')');
 }
 
-std::string cellText(double number) { return numberText(number, number == std::floor(number) ? 12 : 5); }
+std::string cellText(double number) {
+  const bool isWhole = number == std::floor(number) || std::abs(number) >= 1e4;
+  return isWhole && std::abs(number) < 1e10 ? numberText(std::round(number), 10) : numberText(number, 5);
+}
 
 void drawEnds(const std::string& low, const std::string& high) {
   const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
@@ -57,9 +60,9 @@ void TablePanel::drawRows(Channel& channel) {
     return !table.isOfObjects || table.names[column].find_first_of("XYZ") == std::string::npos;
   });
   for (const std::size_t column : columns) {
-    ImGui::TableSetupColumn(headingOf(table, column).c_str(),
-                            column > 0 ? ImGuiTableColumnFlags_PreferSortDescending : 0,
-                            std::max(ImGui::CalcTextSize(headingOf(table, column).c_str()).x + ems(1), ems(4.2F)));
+    ImGui::TableSetupColumn(
+        headingOf(table, column).c_str(), column > 0 ? ImGuiTableColumnFlags_PreferSortDescending : 0,
+        std::max(ImGui::CalcTextSize(headingOf(table, column).c_str()).x + ems(1), ems(column > 0 ? 6.2F : 4)));
   }
   ImGui::TableHeadersRow();
   if (ImGuiTableSortSpecs* wanted = ImGui::TableGetSortSpecs();

@@ -222,7 +222,11 @@ void SceneThread::sleep(const Editor& editor, bool canDraw) {
   std::array<pollfd, 2> sources{{{alarm_, POLLIN}, {editor.fileDescriptor(), POLLIN}}};
   poll(sources.data(), sources.size(), seconds ? static_cast<int>(std::ceil(std::max(*seconds, 0.0) * 1000)) : -1);
   eventfd_t ignored = 0;
-  eventfd_read(alarm_, &ignored);
+  if (eventfd_read(alarm_, &ignored) == 0) return;
+  // A file or the time has called, and the window has yet to learn that there is work.
+  const std::scoped_lock lock(mutex_);
+  report_.busySince = Clock::now();
+  Window::wake();
 }
 
 }  // namespace viewer
