@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -80,6 +81,8 @@ void SceneThread::report(const std::function<void(Report&)>& change) {
 
 void SceneThread::run(const Options& options, GLFWwindow* context) {
   pthread_setname_np(pthread_self(), "scene");
+  // Its work on the CPU takes all cores, and the window must come first.
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + 5);
   // The context comes first, so that the GPU behind it becomes the default device.
   glfwMakeContextCurrent(context);
   std::exception_ptr failure;
