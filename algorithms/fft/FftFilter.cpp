@@ -297,9 +297,8 @@ class FilterRun {
         return static_cast<unsigned>(beside < axis ? frame_.lengths[beside] : frame_.size[beside]);
       };
       const LineKind& kind = kept()[index].task.kind;
-      kept()[index].transform->run(stream_, {.input = kind.readsSource()               ? source
-                                                      : kind.step == LineStep::INVERSE ? product_
-                                                                                       : spectrum_,
+      const void* const stored = kind.step == LineStep::INVERSE ? product_ : spectrum_;
+      kept()[index].transform->run(stream_, {.input = kind.readsSource() ? source : stored,
                                              .output = kind.writesResult() ? static_cast<Real*>(result_.data)
                                                        : kind.step == LineStep::FORWARD ? spectrum_
                                                                                         : product_,

@@ -1,5 +1,6 @@
 #include <array>
 #include <bit>
+#include <numbers>
 
 #include "algorithms/core/Vectorized.h"
 #include "algorithms/restore/Patches.h"
@@ -12,7 +13,7 @@ namespace {
 float halvedSoOften(float power) {
   const float bounded = lesserOf(power, 100.0F);
   const auto whole = static_cast<int>(bounded + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
-  const float t = (static_cast<float>(whole) - bounded) * 0.69314718F;
+  const float t = (static_cast<float>(whole) - bounded) * std::numbers::ln2_v<float>;
   const float rest = 1 + t * (1 + t * (1.0F / 2 + t * (1.0F / 6 + t * (1.0F / 24 + t * (1.0F / 120)))));
   return rest * std::bit_cast<float>(whole < 60 ? (127 - whole) << 23 : 0);
 }

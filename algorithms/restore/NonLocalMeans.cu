@@ -127,7 +127,7 @@ void nonLocalMeans([[maybe_unused]] Stream stream, const ConstArrayView& source,
                    const Strengths& strengths) {
   if (result.layout.sampleCount() == 0) return;
   Dimensions size = result.layout.dimensions;
-  std::stable_partition(size.begin(), size.end(), [](std::int64_t length) { return length > 1; });
+  std::ranges::stable_partition(size, [](std::int64_t length) { return length > 1; });
   const bool isVolume = size[2] > 1;
   const double patchSamples = std::pow(2 * PatchSearch::of(isVolume).patch + 1, isVolume ? 3 : 2);
   visitPrecision(result.layout.type, [&](auto tag) {

@@ -114,25 +114,47 @@ bool SoCuda::writeBytes(const std::string& filename, std::string_view bytes) {
   return succeeds("SoCuda::writeBytes", [&] { Sink(filename, {}, Sink::BYTES).write(bytes); });
 }
 
+namespace {
+
+/// The files that a scene reads. A batch has thousands of these and of outputs, so each is not compared with each.
+class InputFiles {
+ public:
+  using Path = std::filesystem::path;
+
+  explicit InputFiles(std::vector<Path> files) : all_(std::move(files)) {
+    for (const Path& file : all_)
+      zarrFolderOf(file) ? stores_.push_back(file) : static_cast<void>(byInode_.emplace(inodeOf(file), file));
+  }
+
+  /// Those that writing there could harm.
+  std::vector<Path> near(const Path& output) const {
+    std::error_code ignored;
+    std::vector<Path> found = is_directory(output, ignored) ? all_ : stores_;
+    for (auto [same, end] = byInode_.equal_range(inodeOf(output)); same != end; ++same) found.push_back(same->second);
+    return found;
+  }
+
+ private:
+  static ino_t inodeOf(const Path& path) {
+    struct stat state{};
+    return stat(path.c_str(), &state) == 0 ? state.st_ino : 0;
+  }
+
+  std::vector<Path> all_;
+  std::vector<Path> stores_;
+  std::multimap<ino_t, Path> byInode_;
+};
+
+}  // namespace
+
 bool SoCuda::checkOutputs(const std::vector<Output>& outputs, SoNode* scene) {
+  const Sink::Kind usual = scene ? Sink::ARRAY : Sink::EITHER;
   return succeeds("SoCuda::checkOutputs", [&] {
     namespace fs = std::filesystem;
-    const std::vector<fs::path> inputs = scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>();
-    // A batch has thousands of both. A file can meet only a store, or an input that is the same file.
-    const auto inodeOf = [](const fs::path& path) {
-      struct stat state{};
-      return stat(path.c_str(), &state) == 0 ? state.st_ino : 0;
-    };
-    std::vector<fs::path> stores;
-    std::multimap<ino_t, fs::path> byInode;
-    for (const fs::path& input : inputs)
-      zarrFolderOf(input) ? stores.push_back(input) : static_cast<void>(byInode.emplace(inodeOf(input), input));
+    const InputFiles inputs(scene && !outputs.empty() ? filesReadBy(*scene) : std::vector<fs::path>());
     std::set<fs::path> targets;
     for (const auto& [filename, isMesh, isBytes] : outputs) {
-      std::error_code ignored;
-      std::vector<fs::path> near = fs::is_directory(filename, ignored) ? inputs : stores;
-      for (auto [same, end] = byInode.equal_range(inodeOf(filename)); same != end; ++same) near.push_back(same->second);
-      const Sink sink(filename, near, isBytes ? Sink::BYTES : isMesh ? Sink::MESH : scene ? Sink::ARRAY : Sink::EITHER);
+      const Sink sink(filename, inputs.near(filename), isBytes ? Sink::BYTES : isMesh ? Sink::MESH : usual);
       if (!targets.insert(fs::weakly_canonical(fs::absolute(filename))).second)
         throw Error("cannot write \"" + printable(filename) + "\": two outputs have this name");
     }

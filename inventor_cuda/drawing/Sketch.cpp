@@ -38,7 +38,7 @@ void addCorners(SoFaceSet& quads, const std::array<SbVec2f, 4>& corners, const S
 SbColor backgroundColor() {
   std::array<GLfloat, 4> color{};
   glGetFloatv(GL_COLOR_CLEAR_VALUE, color.data());
-  return SbColor(color.data());
+  return {color[0], color[1], color[2]};
 }
 
 bool isLightColor(const SbColor& color) { return color.dot({0.21F, 0.72F, 0.07F}) > 0.5F; }

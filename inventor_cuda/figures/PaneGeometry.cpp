@@ -65,9 +65,9 @@ void drawCrosshair(Sheet& sheet, const SoCudaPanes::Pane& pane, const SbVec2f& m
   for (const int along : {0, 1}) {
     // A line is where the pane of its colour cuts this one.
     const SbColor color = colorOfPane(std::abs(sides[1 - along]) - 1, sheet.sketch);
-    const SbVec2f way(along == 0 ? 1 : 0, along == 1 ? 1 : 0);
+    const SbVec2f way = along == 0 ? SbVec2f(1, 0) : SbVec2f(0, 1);
     for (const float side : {-1.0F, 1.0F}) {
-      const float room = (side < 0 ? middle[along] : sheet.size[along] - middle[along]) - 2.4F * gap;
+      const float room = (side < 0 ? middle : sheet.size - middle).dot(way) - 2.4F * gap;
       if (room > gap) sheet.sketch.line(middle + way * side * gap, middle + way * side * room, sheet.thinLine(), color);
     }
   }
@@ -107,6 +107,7 @@ std::vector<SoCudaPanes::Pane> panesOf(const SoCudaPanes& node, const Layout& la
   const std::array nearest = nearestAxesOf(layout);
   const Double3 middle = centerOf(node, layout);
   std::vector<SoCudaPanes::Pane> panes;
+  const double share = hasAxes ? 0.7 : 0.92;
   double pixelsPerUnit = INFINITY;
   for (int axis = 0; axis < 3; ++axis) {
     if (node.shown.getValue() != SoCudaPanes::ALL && node.shown.getValue() != axis) continue;
@@ -122,8 +123,7 @@ std::vector<SoCudaPanes::Pane> panesOf(const SoCudaPanes& node, const Layout& la
       double extent = 0;
       for (int own = 0; own < 3; ++own)
         extent += std::abs(dot(way, algorithms::columnOf(layout.matrix, own))) * numberAlong(sizeOf(layout), own);
-      pixelsPerUnit =
-          std::min(pixelsPerUnit, (hasAxes ? 0.7 : 0.92) * pane.viewport.getViewportSizePixels()[row] / extent);
+      pixelsPerUnit = std::min(pixelsPerUnit, share * pane.viewport.getViewportSizePixels()[row] / extent);
       pane.toPane[row++] = {way.x, way.y, way.z, -dot(way, middle)};
     }
     pane.toPane[2] = (*toIndices)[pane.arrayAxis];

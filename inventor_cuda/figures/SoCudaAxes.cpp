@@ -65,7 +65,7 @@ SbVec2f keepInSight(AxisEdge& edge, int axis, const Sheet& sheet) {
   const int along = std::abs(edge.outwards[0]) < 1e-4F ? 0 : 1;
   if (std::abs(edge.outwards[along]) >= 1e-4F) return {0, 0};
   const float em = sheet.sketch.em();
-  const SbVec2f least((std::abs(edge.start[1]) < 1e4 ? 4 : 6) * em, 3.2F * em);
+  const SbVec2f least((std::abs(edge.start[1]) < 1e4 ? 4.0F : 6.0F) * em, 3.2F * em);
   const auto partOf = [&](float end) {
     const float inside = std::max(std::min(end, sheet.size[along] - (along == 0 ? 0 : 2 * em)), least[along]);
     return (inside - edge.from[along]) / (edge.to[along] - edge.from[along]);

@@ -378,7 +378,7 @@ void SoCudaFile::readAhead(const std::string& name, int wantedFrame) {
     const Watch watch([&](double /*fraction*/) { return ahead->isWanted.load(); });
     try {
       const auto lock = kept ? std::unique_lock(kept->mutex) : std::unique_lock<std::mutex>();
-      const auto file = std::make_shared<OpenFile>(path, options, kept ? &kept->allFrames : nullptr, true);
+      auto file = std::make_shared<OpenFile>(path, options, kept ? &kept->allFrames : nullptr, true);
       if (file->source.layout.byteCount() > most) return nullptr;
       file->source = Source::of(file->source.readAll());
       return file;

@@ -69,6 +69,25 @@ constexpr std::array<Sink::Format, 22> writtenFormats{{
     {.extension = ".obj", .writeMesh = writeObj},
 }};
 
+bool holdsKind(const Sink::Format& format, Sink::Kind kind) {
+  return (kind != Sink::ARRAY && format.writeMesh) || (kind != Sink::MESH && (format.writeArray || format.writeFolder));
+}
+
+const Sink::Format* formatFor(const fs::path& path, Sink::Kind kind) {
+  for (const Sink::Format& format : writtenFormats) {
+    if (holdsKind(format, kind) && lowerCase(path.filename().string()).ends_with(format.extension)) return &format;
+  }
+  return nullptr;
+}
+
+std::string extensionsFor(Sink::Kind kind) {
+  std::string extensions;
+  for (const Sink::Format& format : writtenFormats) {
+    if (holdsKind(format, kind)) extensions += concat(extensions.empty() ? "" : ", ", format.extension);
+  }
+  return extensions;
+}
+
 std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
 
 template <class Write>
@@ -87,23 +106,15 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
   if (!path_.has_filename() && extensionOf(path_.parent_path()) == ".zarr") path_ = path_.parent_path();
   withPrefix(prefixFor(path_), [&] {
     if (kind == BYTES) return requireWritable(path_, inputs);
-    const std::string name = lowerCase(path_.filename().string());
-    std::string extensions;
-    for (const Format& format : writtenFormats) {
-      const bool holdsKind =
-          (kind != ARRAY && format.writeMesh) || (kind != MESH && (format.writeArray || format.writeFolder));
-      if (!holdsKind && kind == ARRAY && name.ends_with(format.extension) && !addedWriterOf(path_))
-        throw Error(concat(format.extension,
-                           " is for a shape, such as an isosurface; that of a data file is named mesh or surface"));
-      if (!holdsKind) continue;
-      if (!format_ && name.ends_with(format.extension)) format_ = &format;
-      extensions += concat(extensions.empty() ? "" : ", ", format.extension);
-    }
     if (kind != MESH) added_ = addedWriterOf(path_);
+    format_ = formatFor(path_, kind);
+    if (const Format* any = formatFor(path_, EITHER); any && !format_ && !added_ && kind == ARRAY)
+      throw Error(concat(any->extension,
+                         " is for a shape, such as an isosurface; that of a data file is named mesh or surface"));
     requireWritable(path_, inputs, !added_ && format_ && format_->writeFolder);
     if (!format_ && !added_)
-      throw Error((kind == MESH ? "the name of a mesh's file must end in one of " : "the name must end in one of ") +
-                  extensions);
+      throw Error(
+          concat(kind == MESH ? "the name of a mesh's file" : "the name", " must end in one of ", extensionsFor(kind)));
   });
 }
 

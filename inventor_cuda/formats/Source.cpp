@@ -210,7 +210,8 @@ std::vector<fs::path> membersOf(const fs::path& path, FileFacts& facts) {
     std::size_t others = 0;
     for (fs::directory_iterator entry(path, ignored), end; entry != end; entry.increment(ignored))
       others += !isSlice(entry->path()) && isDicomFile(entry->path()) ? 1 : 0;
-    return others > images.size() ? dicomFilesUnder(path) : images;
+    if (others > images.size()) return dicomFilesUnder(path);
+    return images;
   } catch (const Error&) {
     std::vector<fs::path> files = is_directory(path, ignored) ? dicomFilesUnder(path) : std::vector<fs::path>();
     if (files.empty()) throw;

@@ -88,6 +88,12 @@ int frameCountOf(const Options& options, const Series& series) {
              : 1;
 }
 
+bool sweepsSliceHeadOn(const Options& options, const Scene& scene) {
+  return options.viewAxis && std::ranges::any_of(options.sweeps, [&](const Sweep& sweep) {
+           return scene.field(sweep.target).getContainer()->isOfType(SoCudaSlice::getClassTypeId());
+         });
+}
+
 /// Whole turns end a step short, so that they loop.
 double turnBefore(int frame, int frames, double degrees) {
   if (frames == 1) return degrees;
@@ -118,18 +124,16 @@ void render(const Options& options) {
   };
 
   // A slice that moves along the line of sight would grow, and then pass the camera.
-  const bool followsSlice = options.viewAxis && std::ranges::any_of(options.sweeps, [&](const Sweep& sweep) {
-                              return scene.field(sweep.target).getContainer()->isOfType(SoCudaSlice::getClassTypeId());
-                            });
+  const bool followsSlice = sweepsSliceHeadOn(options, scene);
 
   FrameStats stats;
   stats.beginFrame();
   Stage stage(scene.root(), options, scene.framing());
   warnIfEmpty(stage);
   for (int frame = 0; frame < frames; ++frame) {
+    if (frame > 0 && frame % Names::batch == 0) names.check(frame, &scene.root());
     if (frame > 0) {
       stats.beginFrame();
-      if (frame % Names::batch == 0) names.check(frame, &scene.root());
       advanceTo(frame);
       if (followsSlice) stage.viewAll();
     }

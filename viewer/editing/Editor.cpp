@@ -29,6 +29,16 @@ std::string linesOf(const std::vector<Message>& messages, const std::function<bo
   return count > most ? lines + "\nand " + std::to_string(count - most) + " more" : lines;
 }
 
+std::set<Figure> figuresAmong(const std::vector<LayerRow>& layers, const SceneIndex& scene) {
+  std::set<Figure> shown;
+  for (const LayerRow& row : layers) {
+    for (const Figure figure : {Figure::PANES, Figure::AXES, Figure::SCALE_BAR}) {
+      if (row.isShown == true && scene.find(row.id)->isOfType(typeOf(figure))) shown.insert(figure);
+    }
+  }
+  return shown;
+}
+
 void describeDevice(Snapshot& snapshot) {
   const inventor_cuda::DeviceProperties device = SoCuda::getDefaultDevice();
   const inventor_cuda::Counters counters = SoCuda::getCounters();
@@ -142,12 +152,7 @@ Snapshot Editor::snapshot() {
       .lacksRoom = document.lacksRoom(),
       .frameMilliseconds = state.frameMilliseconds};
   describeDevice(snapshot);
-  for (const LayerRow& row : snapshot.layers) {
-    for (const Figure figure : {Figure::PANES, Figure::AXES, Figure::SCALE_BAR}) {
-      if (row.isShown == true && document.scene().find(row.id)->isOfType(typeOf(figure)))
-        snapshot.figures.insert(figure);
-    }
-  }
+  snapshot.figures = figuresAmong(snapshot.layers, document.scene());
   if (state.current.crosshair)
     snapshot.crosshair = placeOnScreen(document.stage().viewVolume(), *state.current.crosshair);
   for (const Plane& plane : state.current.planes) {

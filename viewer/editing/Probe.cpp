@@ -93,22 +93,28 @@ std::vector<double> valuesAt(SoCudaNode& array, const SbVec3d& place) {
   return layout && index ? valuesAt(array, *layout, *index) : std::vector<double>();
 }
 
+namespace {
+
+void writeValues(std::ostream& text, SoCudaNode& array, const SbVec3d& place) {
+  const inventor_cuda::Description said = array.getLayout().value_or(inventor_cuda::Layout()).description;
+  for (std::size_t part = 0; const double value : valuesAt(array, place)) {
+    text << (part < said.names.size() ? said.names[part] + ' '
+             : part == 0              ? labelOf(array) + ' '
+                                      : "")
+         << value << (said.valueUnit.empty() ? "" : ' ' + said.valueUnit) << "   ";
+    ++part;
+  }
+}
+
+}  // namespace
+
 std::string readoutAt(const std::vector<SoCudaNode*>& arrays, const SbVec3d& place) {
   const std::optional<inventor_cuda::Layout> layout = arrays.empty() ? std::nullopt : layoutOf(*arrays[0]);
   const std::optional<SbVec3i32> index = layout ? nearestSample(*layout, place) : std::nullopt;
   if (!layout || !index) return "";
   std::ostringstream text;
   text.precision(6);
-  for (SoCudaNode* array : arrays) {
-    const inventor_cuda::Description said = array->getLayout().value_or(*layout).description;
-    for (std::size_t part = 0; const double value : valuesAt(*array, place)) {
-      text << (part < said.names.size() ? said.names[part] + ' '
-               : part == 0              ? labelOf(*array) + ' '
-                                        : "")
-           << value << (said.valueUnit.empty() ? "" : ' ' + said.valueUnit) << "   ";
-      ++part;
-    }
-  }
+  for (SoCudaNode* array : arrays) writeValues(text, *array, place);
   const inventor_cuda::World& world = layout->description.world;
   const SbVec3d middle = placeIn(*layout, {1.0 * (*index)[0], 1.0 * (*index)[1], 1.0 * (*index)[2]});
   text << "at ";

@@ -257,6 +257,7 @@ struct Notice {
   std::string text;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, and its members go by their topics.
 struct Snapshot {
   int opening = 0;  ///< Counts the scenes that have been opened or reloaded.
   std::string path;

@@ -38,7 +38,7 @@ std::string unitOfColumn(const std::string& name, const Layout& labels, const st
   const inventor_cuda::World& world = labels.description.world;
   if (name.starts_with("centroid")) return symbolOf(world.axisUnits.at(name.back() - 'X'));
   if (values.contains(name)) return valueUnit;
-  const std::string length = symbolOf(world.lengthUnit());
+  std::string length = symbolOf(world.lengthUnit());
   if (length.empty() || lengths.contains(name)) return length;
   if (name == "volume") return length + (isVolume(labels) ? "³" : "²");
   return name == "surface" ? length + (isVolume(labels) ? "²" : "") : "";

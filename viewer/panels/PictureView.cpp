@@ -105,6 +105,20 @@ void PictureView::turnWheel(Channel& channel, const Area& area) {
   }
 }
 
+void PictureView::press(Channel& channel, const Area& area, bool hasHandles) {
+  heldArea_ = area;
+  grip_ = gripUnderPointer(channel, heldArea_, hasHandles);
+  pressedAt_ = ImGui::GetMousePos();
+  dragged_.reset();
+  mayClick_ = grip_.drag == Drag::ORBIT;
+  if (grip_.plane != ObjectId::NONE) channel.select(grip_.plane);
+  if (grip_.drag == Drag::CROSSHAIR) {
+    ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)
+        ? channel.send(&Editor::enlargePane, heldArea_.pane)
+        : channel.send(&Editor::moveCrosshair, spotIn(heldArea_, pressedAt_));
+  }
+}
+
 void PictureView::followPointer(Channel& channel, bool hasHandles) {
   const ImGuiIO& io = ImGui::GetIO();
   const std::optional<Area> area = ImGui::IsItemHovered() ? areaUnderPointer(channel.scene()) : std::nullopt;
@@ -114,19 +128,7 @@ void PictureView::followPointer(Channel& channel, bool hasHandles) {
       area && hasHandles && !movesView ? std::optional(spotIn(*area, io.MousePos)) : std::nullopt;
   if (std::exchange(hovered_, spot) != spot) channel.send(&Editor::hover, spot);
   if (area && io.MouseWheel != 0) turnWheel(channel, *area);
-  if (ImGui::IsItemActivated()) {
-    heldArea_ = area.value_or(Area());
-    grip_ = gripUnderPointer(channel, heldArea_, hasHandles);
-    pressedAt_ = io.MousePos;
-    dragged_.reset();
-    mayClick_ = grip_.drag == Drag::ORBIT;
-    if (grip_.plane != ObjectId::NONE) channel.select(grip_.plane);
-    if (grip_.drag == Drag::CROSSHAIR) {
-      ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)
-          ? channel.send(&Editor::enlargePane, heldArea_.pane)
-          : channel.send(&Editor::moveCrosshair, spotIn(heldArea_, pressedAt_));
-    }
-  }
+  if (ImGui::IsItemActivated()) press(channel, area.value_or(Area()), hasHandles);
   if (ImGui::IsItemActive()) {
     if (const ImVec2 total = io.MousePos - pressedAt_; dragged_ || lengthOf(total) > ems(0.2F)) drag(channel, total);
   } else if (ImGui::IsItemDeactivated()) {

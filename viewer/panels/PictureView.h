@@ -29,6 +29,7 @@ class PictureView {
   std::optional<Area> areaUnderPointer(const Snapshot& scene) const;
   Grip gripUnderPointer(const Channel& channel, const Area& area, bool hasHandles) const;
   void turnWheel(Channel& channel, const Area& area);
+  void press(Channel& channel, const Area& area, bool hasHandles);
   void followPointer(Channel& channel, bool hasHandles);
   void drag(Channel& channel, const ImVec2& total);
   void drawPicture(const Picture& picture) const;

@@ -52,6 +52,17 @@ Frames groupedBy(const std::vector<Slice>& slices, const Key& keyOf) {
   return frames;
 }
 
+void addPlanes(const File& file, std::vector<Stack>& stacks) {
+  for (const Plane& plane : file.header.planes) {
+    auto stack = std::ranges::find_if(stacks, [&](const Stack& one) {
+      return one.slices[0].plane->kind == plane.kind && runAlike(*one.slices[0].plane, plane);
+    });
+    if (stack == stacks.end()) stack = stacks.emplace(stack);
+    const Plane& first = stack->slices.empty() ? plane : *stack->slices[0].plane;
+    stack->slices.push_back({&file, &plane, dot(plane.corner, first.normal())});
+  }
+}
+
 /// For slices whose files do not say which volume they are of.
 Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
   const Frames places = byDepth(slices);
@@ -162,14 +173,7 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
     const std::string shape = concat(header.width, ' ', header.height, ' ', header.components, ' ', header.place, ' ',
                                      isAlone ? file.path.string() : "");
     std::vector<Stack>& stacks = series[{header.seriesNumber, header.series, isAlone ? header.number : 0, shape}];
-    for (const Plane& plane : header.planes) {
-      auto stack = std::ranges::find_if(stacks, [&](const Stack& one) {
-        return one.slices[0].plane->kind == plane.kind && runAlike(*one.slices[0].plane, plane);
-      });
-      if (stack == stacks.end()) stack = stacks.emplace(stack);
-      const Plane& first = stack->slices.empty() ? plane : *stack->slices[0].plane;
-      stack->slices.push_back({&file, &plane, dot(plane.corner, first.normal())});
-    }
+    addPlanes(file, stacks);
   }
 
   std::vector<Stack> all;

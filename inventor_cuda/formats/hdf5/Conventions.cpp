@@ -141,7 +141,7 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
       std::string_view words = unit;
       measures[axis] = compassOf(dimension.scale) ? Measure{Unit::DEGREE}
                                                   : measureNamed(isTime(dimension) ? takeWord(words) : trimmed(words));
-      mapAxes += axis < 2 && isOnMap(dimension.scale) ? 1 : 0;
+      mapAxes += static_cast<int>(axis < 2 && isOnMap(dimension.scale));
       world.isGiven = true;
     }
   }

@@ -85,11 +85,9 @@ std::vector<Number> numbersIn(const std::string& bytes) {
   return numbers;
 }
 
-/// From the records of variable length, before the points and after them.
-World worldOf(const FileInput& file, const HeaderBytes& header, bool isVersion4) {
-  GeoKeys keys;
-  std::string wkt;
-  const auto search = [&](std::size_t offset, std::uint32_t count, bool areLong) {
+/// What the records of variable length say of the projection.
+struct ProjectionRecords {
+  void search(const FileInput& file, std::size_t offset, std::uint32_t count, bool areLong) {
     for (; count > 0; --count) {
       const std::string start = bytesAt(file, offset, areLong ? 60 : 54);
       const HeaderBytes record{start};
@@ -104,10 +102,19 @@ World worldOf(const FileInput& file, const HeaderBytes& header, bool isVersion4)
       if (number == GEO_TEXTS) keys.texts = bytesAt(file, offset, length);
       offset += length;
     }
-  };
-  search(header.at<std::uint16_t>(HEADER_BYTES), header.at<std::uint32_t>(RECORD_COUNT), false);
+  }
+
+  GeoKeys keys;
+  std::string wkt;
+};
+
+World worldOf(const FileInput& file, const HeaderBytes& header, bool isVersion4) {
+  ProjectionRecords records;
+  records.search(file, header.at<std::uint16_t>(HEADER_BYTES), header.at<std::uint32_t>(RECORD_COUNT), false);
   if (isVersion4)
-    search(header.at<std::uint64_t>(FIRST_LONG_RECORD), header.at<std::uint32_t>(LONG_RECORD_COUNT), true);
+    records.search(file, header.at<std::uint64_t>(FIRST_LONG_RECORD), header.at<std::uint32_t>(LONG_RECORD_COUNT),
+                   true);
+  const auto& [keys, wkt] = records;
   const bool prefersWkt = (header.at<std::uint16_t>(ENCODING) & 16) != 0 || keys.directory.empty();
   World world = prefersWkt && !wkt.empty() ? worldOfWkt(wkt) : keys.directory.empty() ? World() : keys.world();
   world.isGiven = false;
@@ -164,14 +171,14 @@ Source sourceOf(const std::shared_ptr<Points>& points, std::int64_t count, const
     progress.expect(count);
     return *isDone = true;
   };
-  return {layout, prepare, [=, &progress](const Box& box, char* destination) {
+  return {layout, prepare, [=, &progress](const Box& box, void* destination) {
             points->forEachRun(
                 box.origin[0], box.end(0), [&](const char* records, std::int64_t first, std::int64_t length) {
                   algorithms::visitRealType(column.type, [&](auto tag) {
                     using Stored = typename decltype(tag)::Type;
                     using Number = std::conditional_t<std::is_same_v<Stored, std::int32_t>, double, Stored>;
                     const std::span numbers(
-                        reinterpret_cast<Number*>(destination) + (first - box.origin[0]) * column.components,
+                        static_cast<Number*>(destination) + (first - box.origin[0]) * column.components,
                         length * column.components);
                     copyColumn<Stored>(column, records, points->stride, numbers, scaling);
                   });
@@ -180,12 +187,24 @@ Source sourceOf(const std::shared_ptr<Points>& points, std::int64_t count, const
           }};
 }
 
+/// The scales of x, y and z, and then their offsets.
+std::array<double, 6> scalingOf(const HeaderBytes& header) {
+  std::array<double, 6> scaling{};
+  for (std::size_t index = 0; index < scaling.size(); ++index) {
+    scaling[index] = header.at<double>(SCALES + 8 * index);
+    if (index < 3 ? !std::isnormal(scaling[index]) : !std::isfinite(scaling[index]))
+      throw Error("its header gives no usable scale or offset for the coordinates");
+  }
+
+  return scaling;
+}
+
 /// Many files have room for colours, and none in it.
 bool areInUse(const Source& colors) {
   const std::int64_t count = colors.layout.sampleCount();
   const std::int64_t length = std::min<std::int64_t>(count, 1000);
   constexpr int probes = 32;
-  HostArray some(colors.layout.sized({length, 1, 1}));
+  const HostArray some(colors.layout.sized({length, 1, 1}));
   for (int probe = 0; probe <= probes; ++probe) {
     colors.read({{(count - length) * probe / probes, 0, 0}, {length, 1, 1}}, some.bytes());
     if (std::string_view(some.bytes(), some.layout.byteCount()).find_first_not_of('\0') != std::string::npos)
@@ -233,12 +252,7 @@ Source openLas(Reading& reading) {
     throw Error(concat("the file is truncated: it has room for ", room, " of its ", count, " points"));
   // Later versions have records after the points.
   if (!isCompressed && minor < 3) reading.noteBytesLeft(bytes - count * stride);
-  std::array<double, 6> scaling{};
-  for (std::size_t index = 0; index < scaling.size(); ++index) {
-    scaling[index] = header.at<double>(SCALES + 8 * index);
-    if (index < 3 ? !std::isnormal(scaling[index]) : !std::isfinite(scaling[index]))
-      throw Error("its header gives no usable scale or offset for the coordinates");
-  }
+  const std::array<double, 6> scaling = scalingOf(header);
 
   const auto sourceNamed = [&](const std::string& name, Progress& progress) {
     const std::vector<Column> columns = columnsOf(isCompressed ? widestFormat : format);

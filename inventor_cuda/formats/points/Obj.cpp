@@ -148,6 +148,18 @@ void append(std::string& line, const ConstArrayView& array, std::int64_t sample,
   }
 }
 
+void writeVertices(OutputFile& file, const MeshArrays& mesh) {
+  const std::int64_t count = mesh.vertices.layout.sampleCount();
+  std::string line;
+  for (std::int64_t vertex = 0; vertex < count; ++vertex) {
+    append(line = "v", mesh.vertices, vertex, 3);
+    if (mesh.colors) append(line, *mesh.colors, vertex, 3, 1.0 / 255);
+    if (mesh.texCoords) append(line += "\nvt", *mesh.texCoords, vertex, 2);
+    if (mesh.normals) append(line += "\nvn", *mesh.normals, vertex, 3);
+    file.write(line += '\n');
+  }
+}
+
 }  // namespace
 }  // namespace obj
 
@@ -176,21 +188,14 @@ Source openObj(Reading& reading) {
 void writeObj(OutputFile& file, const MeshArrays& mesh) {
   for (const std::string& comment : commentsOn(mesh.vertices.layout.description.world))
     file.write(concat("# ", comment, '\n'));
-  const std::int64_t count = mesh.vertices.layout.sampleCount();
-  std::string line;
-  for (std::int64_t vertex = 0; vertex < count; ++vertex) {
-    obj::append(line = "v", mesh.vertices, vertex, 3);
-    if (mesh.colors) obj::append(line, *mesh.colors, vertex, 3, 1.0 / 255);
-    if (mesh.texCoords) obj::append(line += "\nvt", *mesh.texCoords, vertex, 2);
-    if (mesh.normals) obj::append(line += "\nvn", *mesh.normals, vertex, 3);
-    file.write(line += '\n');
-  }
+  obj::writeVertices(file, mesh);
   if (!mesh.indices) return;
   const int corners = mesh.indices->layout.components;
   const auto* const indices = static_cast<const std::uint32_t*>(mesh.indices->data);
   const auto labelOf = [&](std::int64_t primitive) {
     return mesh.labels ? algorithms::ElementReader(*mesh.labels).as<double>(indices[corners * primitive]) : 0;
   };
+  const char* const beforeNormal = mesh.texCoords ? "/" : "//";
   // Each label is an object of its own.
   std::vector<std::int64_t> order(mesh.indices->layout.sampleCount());
   std::iota(order.begin(), order.end(), 0);
@@ -198,12 +203,12 @@ void writeObj(OutputFile& file, const MeshArrays& mesh) {
   for (std::optional<double> label; const std::int64_t primitive : order) {
     if (mesh.labels && std::exchange(label, labelOf(primitive)) != labelOf(primitive))
       file.write(concat("o label_", exactText(labelOf(primitive)), '\n'));
-    line = corners == 3 ? "f" : "l";
+    std::string line = corners == 3 ? "f" : "l";
     for (int corner = 0; corner < corners; ++corner) {
       const std::string number = std::to_string(indices[corners * primitive + corner] + 1ULL);
       (line += ' ') += number;
       if (mesh.texCoords) (line += '/') += number;
-      if (mesh.normals && corners == 3) (line += mesh.texCoords ? "/" : "//") += number;
+      if (mesh.normals && corners == 3) (line += beforeNormal) += number;
     }
     file.write(line += '\n');
   }

@@ -24,6 +24,21 @@ struct NewHeader {
   std::string bytes = std::string(headerBytes, '\0');
 };
 
+void setOrigin(NewHeader& header, const Matrix& m, const std::array<int, 3>& axisOfEdge, bool isPlain) {
+  // Crystallographers' programs know only the first indices, and microscopists' the origin.
+  std::array<double, 3> rest{m[0][3], m[1][3], m[2][3]};
+  std::array<double, 3> starts{};
+  for (int edge = 2; edge >= 0; --edge) {
+    const int axis = axisOfEdge[edge];
+    starts[axis] = rest[edge] / m[edge][axis];
+    for (int row = 0; row < edge; ++row) rest[row] -= starts[axis] * m[row][axis];
+    isPlain |= std::abs(starts[axis] - std::round(starts[axis])) > 1e-3 || std::abs(starts[axis]) > INT32_MAX;
+  }
+  for (int axis = 0; axis < 3; ++axis)
+    isPlain ? header.setReal(ORIGIN + axis, m[axis][3])
+            : header.set(NXSTART + axis, static_cast<std::int32_t>(std::lround(starts[axis])));
+}
+
 /// A cell has a along x, b in the plane of x and y, and c on the side of z. Returns which axes run against theirs.
 std::array<bool, 3> setCell(NewHeader& header, const Layout& layout, MrcKind kind) {
   const Unit unit = layout.description.world.lengthUnit();
@@ -63,18 +78,7 @@ std::array<bool, 3> setCell(NewHeader& header, const Layout& layout, MrcKind kin
     header.setReal(CELLB + edge, std::acos(cosine) * 180 / std::numbers::pi);
   }
 
-  // Crystallographers' programs know only the first indices, and microscopists' the origin.
-  std::array<double, 3> rest{m[0][3], m[1][3], m[2][3]};
-  std::array<double, 3> starts{};
-  for (int edge = 2; edge >= 0; --edge) {
-    const int axis = axisOfEdge[edge];
-    starts[axis] = rest[edge] / m[edge][axis];
-    for (int row = 0; row < edge; ++row) rest[row] -= starts[axis] * m[row][axis];
-    isPlain |= std::abs(starts[axis] - std::round(starts[axis])) > 1e-3 || std::abs(starts[axis]) > INT32_MAX;
-  }
-  for (int axis = 0; axis < 3; ++axis)
-    isPlain ? header.setReal(ORIGIN + axis, m[axis][3])
-            : header.set(NXSTART + axis, static_cast<std::int32_t>(std::lround(starts[axis])));
+  setOrigin(header, m, axisOfEdge, isPlain);
   return isReversed;
 }
 
@@ -129,7 +133,7 @@ void forEachRowReversed(const SampleRuns& array, const std::array<bool, 3>& isRe
   for (std::int64_t done = 0; done < depth; done += thickness) {
     const std::int64_t count = std::min(thickness, depth - done);
     const Box box{{0, 0, isReversed[2] ? depth - done - count : done}, {width, height, count}};
-    HostArray slab(array.layout.sized(box.size));
+    const HostArray slab(array.layout.sized(box.size));
     char* next = slab.bytes();
     const auto gather = [&](const ConstArrayView& run) {
       next = std::copy_n(static_cast<const char*>(run.data), run.layout.byteCount(), next);

@@ -12,7 +12,16 @@ namespace {
 
 bool isWhole(double number) { return std::abs(number - std::round(number)) < 1e-4; }
 
-/// Forty lines of eighty letters, in EBCDIC, which has the alphabet in three runs.
+/// Of blanks, digits and capitals, which it has in three runs.
+char toEbcdic(char letter) {
+  return static_cast<char>(letter == ' '   ? 0x40
+                           : letter <= '9' ? 0xf0 + letter - '0'
+                           : letter <= 'I' ? 0xc1 + letter - 'A'
+                           : letter <= 'R' ? 0xd1 + letter - 'J'
+                                           : 0xe2 + letter - 'S');
+}
+
+/// Forty lines of eighty letters.
 std::string textHeader() {
   std::string text;
   for (int line = 1; line <= 40; ++line) {
@@ -23,13 +32,7 @@ std::string textHeader() {
                                 : "");
     text.resize(80 * static_cast<std::size_t>(line), ' ');
   }
-  for (char& letter : text) {
-    letter = static_cast<char>(letter == ' '   ? 0x40
-                               : letter <= '9' ? 0xf0 + letter - '0'
-                               : letter <= 'I' ? 0xc1 + letter - 'A'
-                               : letter <= 'R' ? 0xd1 + letter - 'J'
-                                               : 0xe2 + letter - 'S');
-  }
+  std::ranges::transform(text, text.begin(), toEbcdic);
   return text;
 }
 
@@ -62,7 +65,7 @@ class TraceWriter {
       const auto& row = layout_.matrix[axis];
       return row[1] * static_cast<double>(y) + row[2] * static_cast<double>(z) + row[3];
     };
-    HostArray trace = narrowed(samples, type_);
+    const HostArray trace = narrowed(samples, type_);
     std::string header = sourceHeaderAt(lineAlong(1), lineAlong(2));
     const auto isMissing = [](float sample) { return std::isnan(sample); };
     if (type_ == ElementType::FLOAT && header.empty() &&
@@ -193,7 +196,8 @@ void writeSegy(OutputFile& file, const SampleRuns& array) {
     for (std::string_view rest(static_cast<const char*>(run.data), run.layout.byteCount()); !rest.empty();) {
       const std::string_view part = rest.substr(0, trace.byteCount() - pending.size());
       rest.remove_prefix(part.size());
-      if ((pending += part).size() < trace.byteCount()) continue;
+      pending += part;
+      if (pending.size() < trace.byteCount()) continue;
       writer.write({pending.data(), trace});
       pending.clear();
     }

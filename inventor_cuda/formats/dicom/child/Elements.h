@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,7 +35,7 @@ template <class Number>
 std::vector<double> binaryNumbers(std::string_view bytes) {
   std::vector<double> numbers;
   for (Number number{}; bytes.size() >= sizeof(number); bytes.remove_prefix(sizeof(number))) {
-    std::memcpy(&number, bytes.data(), sizeof(number));
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof(number));
     numbers.push_back(number);
   }
   return numbers;

@@ -4,6 +4,7 @@
 #include <gdcmSequenceOfFragments.h>
 
 #include <array>
+#include <cstring>
 
 #include "algorithms/core/Elements.h"
 #include "inventor_cuda/formats/dicom/child/Elements.h"
@@ -34,6 +35,13 @@ enum PixelTag : std::uint32_t {
 
 std::size_t bytesPer(ElementType type) {
   return algorithms::visitType(type, [](auto tag) { return sizeof(typename decltype(tag)::Type); });
+}
+
+ElementType typeFor(int bits, bool isReal, bool isSigned) {
+  using enum ElementType;
+  if (isReal) return bits == 64 ? DOUBLE : FLOAT;
+  if (isSigned) return bits == 32 ? INT32 : bits == 16 ? INT16 : INT8;
+  return bits == 32 ? UINT32 : bits == 16 ? UINT16 : UINT8;
 }
 
 int countIn(const gdcm::DataSet& set, PixelTag tag, double otherwise) {
@@ -83,10 +91,7 @@ Pixels::Pixels(const gdcm::File& file)
       isReal_(allocatedBits_ >= 32 && bytesIn(file.GetDataSet(), BITS_STORED).empty()) {
   using enum ElementType;
   const gdcm::DataSet& set = file.GetDataSet();
-  stored_ = type_ = isReal_                ? (allocatedBits_ == 64 ? DOUBLE : FLOAT)
-                    : allocatedBits_ == 32 ? (isSigned_ ? INT32 : UINT32)
-                    : allocatedBits_ == 16 ? (isSigned_ ? INT16 : UINT16)
-                                           : (isSigned_ ? INT8 : UINT8);
+  stored_ = type_ = typeFor(allocatedBits_, isReal_, isSigned_);
   if (width_ * height_ == 0) return;
   if (allocatedBits_ != 1 && allocatedBits_ != static_cast<int>(8 * bytesPer(stored_)))
     throw Error(concat("DICOM samples of ", allocatedBits_, " bits are not supported"));
@@ -205,7 +210,7 @@ std::string Pixels::decode(std::int64_t frame) const {
   std::string result(width_ * height_ * parts * bytesPer(type_), '\0');
   for (std::int64_t index = 0; index < width_ * height_ * parts; ++index) {
     const std::int64_t part = index % parts;
-    double value = reader.as<double>(isLuma ? index - part : index / parts);
+    auto value = reader.as<double>(isLuma ? index - part : index / parts);
     if (isLuma) {
       value += std::array{0.0, -0.344136, 1.772}[part] * (reader.as<double>(index - part + 1) - grey) +
                std::array{1.402, -0.714136, 0.0}[part] * (reader.as<double>(index - part + 2) - grey);

@@ -152,6 +152,29 @@ bool isOfImageClass(const gdcm::File& file) {
   return known.SetFromUID(uid.c_str()) && std::string_view(known.GetName()).find("Image Storage") != std::string::npos;
 }
 
+/// Those that hold for all frames.
+gdcm::DataSet sharedElementsOf(const gdcm::DataSet& set) {
+  gdcm::DataSet shared = set;
+  flattenInto(shared, firstItemIn(set, SHARED_GROUPS));
+  const gdcm::DataSet detector = firstItemIn(set, DETECTORS);
+  for (const Tag tag : {POSITION, ORIENTATION}) {
+    if (!bytesIn(detector, tag).empty()) shared.Replace(detector.GetDataElement(gdcm::Tag(tag)));
+  }
+  return shared;
+}
+
+/// Gives the last plane a depth if it has no place, and returns the step from one frame to the next.
+double stack(Header& header, const gdcm::DataSet& set, bool isPlaced, bool isSlice) {
+  const double given = numberIn(set, SLICE_SPACING, numberIn(set, SLICE_THICKNESS, 0));
+  const double step = given != 0 ? given : 1;
+  header.thickness = std::abs(given);
+  if (!isPlaced) {
+    header.place = isSlice ? Header::STACK : Header::NONE;
+    header.planes.back().corner.z = isSlice ? numberIn(set, SLICE_LOCATION, header.number * step) : 0;
+  }
+  return step;
+}
+
 /// From Siemens's private header, a list of named entries whose items are text. GDCM's reader of it aborts too easily.
 std::vector<double> csaNumbers(const gdcm::DataSet& set, std::string_view name) {
   const std::uint32_t tag = privateTag(set, 0x0029, "SIEMENS CSA HEADER", 0x10);
@@ -217,12 +240,7 @@ Header headerOf(const gdcm::File& file) {
 
   const std::string modality = textIn(set, MODALITY);
   header.isMask = modality == "SEG" ? 1 : 0;
-  gdcm::DataSet shared = set;
-  flattenInto(shared, firstItemIn(set, SHARED_GROUPS));
-  const gdcm::DataSet detector = firstItemIn(set, DETECTORS);
-  for (const Tag tag : {POSITION, ORIENTATION}) {
-    if (!bytesIn(detector, tag).empty()) shared.Replace(detector.GetDataElement(gdcm::Tag(tag)));
-  }
+  const gdcm::DataSet shared = sharedElementsOf(set);
   const std::vector<gdcm::DataSet> groups = itemsIn(set, FRAME_GROUPS);
   const std::vector<double> offsets = numbersIn(set, DOSE_OFFSETS);
   const bool isTomogram = modality == "CT" || modality == "MR" || modality == "PT" || modality == "RTDOSE" ||
@@ -234,21 +252,13 @@ Header headerOf(const gdcm::File& file) {
     Plane& plane = header.planes.emplace_back(frame);
     const bool isPlaced = locate(plane, own);
     setQuantities(plane, own, modality, !pixels.hasTable() && header.components == 1);
-    header.hasSpacing = bytesIn(own, PIXEL_SPACING).empty() && bytesIn(own, IMAGER_SPACING).empty() ? 0 : 1;
+    header.hasSpacing = static_cast<int>(!bytesIn(own, PIXEL_SPACING).empty() || !bytesIn(own, IMAGER_SPACING).empty());
     plane.kind = kindOf(own);
     plane.time = numberIn(own, TEMPORAL_INDEX, numberIn(own, TEMPORAL_IDENTIFIER, 0));
-    const double step = numberIn(own, SLICE_SPACING, numberIn(own, SLICE_THICKNESS, 0));
-    header.thickness = std::abs(step);
     const bool isSlice = isTomogram || !bytesIn(own, SLICE_LOCATION).empty();
-    if (!isPlaced) {
-      header.place = isSlice ? Header::STACK : Header::NONE;
-      plane.corner.z = isSlice ? numberIn(own, SLICE_LOCATION, header.number * (step != 0 ? step : 1)) : 0;
-    }
-    if (frame < std::ssize(offsets)) {
-      plane.corner = plane.corner + plane.normal() * (offsets[frame] - offsets[0]);
-    } else if (isSlice && (groups.empty() || !isPlaced)) {
-      plane.corner = plane.corner + plane.normal() * (static_cast<double>(frame) * (step != 0 ? step : 1));
-    }
+    const double step = stack(header, own, isPlaced, isSlice);
+    const double depth = isSlice && (groups.empty() || !isPlaced) ? static_cast<double>(frame) * step : 0;
+    plane.corner = plane.corner + plane.normal() * (frame < std::ssize(offsets) ? offsets[frame] - offsets[0] : depth);
   }
   if (textIn(set, IMAGE_TYPE).find("MOSAIC") != std::string::npos && pixels.frameCount() == 1) splitMosaic(header, set);
   return header;
