@@ -97,7 +97,7 @@ namespace {
 
 void writeValues(std::ostream& text, SoCudaNode& array, const SbVec3d& place) {
   const inventor_cuda::Description said = array.getLayout().value_or(inventor_cuda::Layout()).description;
-  for (std::size_t part = 0; const double value : valuesAt(array, place)) {
+  for (std::size_t part = 0; const double value : viewer::valuesAt(array, place)) {
     text << (part < said.names.size() ? said.names[part] + ' '
              : part == 0              ? labelOf(array) + ' '
                                       : "")

@@ -40,8 +40,8 @@ void TablePanel::sort() {
   summary_.clear();
   if (values.empty()) return;
   const auto count = static_cast<double>(values.size());
-  summary_ = "mean " + numberText(std::reduce(values.begin(), values.end()) / count) + ", median " +
-             numberText(std::midpoint(values[values.size() / 2], values[(values.size() - 1) / 2]));
+  summary_ = "mean " + cellText(std::reduce(values.begin(), values.end()) / count) + ", median " +
+             cellText(std::midpoint(values[values.size() / 2], values[(values.size() - 1) / 2]));
   histogram_ = {std::min(values.front(), values.back()), std::max(values.front(), values.back())};
   if (!std::isnormal(histogram_.high - histogram_.low)) return;
   const double bins = std::clamp(std::round(1.5 * std::sqrt(count)), 5.0, 50.0);
@@ -111,7 +111,7 @@ void TablePanel::drawSummary() const {
     return numberText(histogram_.valueAt(index / static_cast<double>(histogram_.counts.size())));
   };
   tooltip(cellText(histogram_.counts[static_cast<std::size_t>(bin)]) + " from " + edge(bin) + " to " + edge(bin + 1));
-  drawEnds(numberText(histogram_.low), numberText(histogram_.high));
+  drawEnds(cellText(histogram_.low), cellText(histogram_.high));
 }
 
 TablePanel::Wish TablePanel::draw(Channel& channel) {
