@@ -105,22 +105,18 @@ SbBox2f Sketch::boxOf(const std::string& words, const SbVec2f& place, const SbVe
 }
 
 void Sketch::text(const std::string& words, const SbBox2f& box, const SbColor& color) {
-  const auto label = held(new SoText2);
-  label->string = words.c_str();
-  const auto put = [&](float right, float up, const SbColor& shade) {
-    auto& group = addTo<SoSeparator>(*root_);
-    group.renderCaching = SoSeparator::OFF;
-    addTo<SoBaseColor>(group).rgb = shade;
-    // In the middle of a pixel, rounding cannot move it to another.
-    addTo<SoTranslation>(group).translation.setValue(std::floor(box.getMin()[0] + right) + 0.5F,
-                                                     std::floor(box.getMin()[1] + up) + 0.5F, 0);
-    group.addChild(label.get());
+  auto& group = addTo<SoSeparator>(*root_);
+  group.renderCaching = SoSeparator::OFF;
+  addTo<SoBaseColor>(group).rgb = color;
+  // In the middle of a pixel, rounding cannot move it to another.
+  addTo<SoTranslation>(group).translation.setValue(std::floor(box.getMin()[0]) + 0.5F,
+                                                   std::floor(box.getMin()[1]) + 0.5F, 0);
+  addTo<SoText2>(group).string = words.c_str();
+  const auto grown = [&](const SbVec2f& corner, float side) {
+    return SbVec2f(std::round(corner[0] + side * 0.25F * em()), std::round(corner[1] + side * 0.25F * em()));
   };
-  for (int corner = 0; hasRims_ && corner < 4; ++corner)
-    put(corner % 2 == 0 ? -1 : 1, corner < 2 ? -1 : 1, background_);
-  put(0, 0, color);
-  const SbVec2f margin(0.3F * em(), 0.2F * em());
-  texts_.emplace_back(box.getMin() - margin, box.getMax() + margin);
+  const SbBox2f& room = texts_.emplace_back(grown(box.getMin(), -1), grown(box.getMax(), 1));
+  if (hasRims_) rectangle(room, background_);
 }
 
 bool Sketch::coversText(const SbBox2f& box) const {

@@ -32,7 +32,7 @@ class Sketch {
   const SbColor& background() const { return background_; }
   /// It stands out from the background.
   SbColor ink() const { return isLightColor(background_) ? SbColor(0.1F, 0.1F, 0.12F) : SbColor(0.92F, 0.93F, 0.95F); }
-  /// From then on, lines and text have a rim in the background's colour, so that they show on any data.
+  /// From then on, lines have a rim and text a plate in the background's colour, so that they show on any data.
   void addRims() { hasRims_ = true; }
 
   void rectangle(const SbBox2f& box, const SbColor& color);
