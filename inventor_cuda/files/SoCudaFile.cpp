@@ -102,22 +102,24 @@ struct OpenFile {
           if (!isQuiet && progressHandler()) progressHandler()(name, fraction);
         }),
         reading{path, options, progress, allFrames} {
+    // Asked after it is opened, a file that has just been replaced would lend the new one's stamp to its old samples.
+    noteState(path);
     try {
       source = blamingFields([&] { return openSource(reading); });
     } catch (...) {
       progress.finish();
       throw;
     }
-    std::vector files = reading.facts.otherFiles;
-    files.push_back(path);
-    for (const fs::path& file : files) {
-      if (struct stat state{}; stat(file.c_str(), &state) == 0 && !S_ISDIR(state.st_mode))
-        states.emplace_back(fs::absolute(file), state);
-    }
+    for (const fs::path& file : reading.facts.otherFiles) noteState(file);
   }
   OpenFile(const OpenFile&) = delete;
   ~OpenFile() {
     if (isReading || progress.hasReported()) progress.finish();
+  }
+
+  void noteState(const fs::path& file) {
+    if (struct stat state{}; stat(file.c_str(), &state) == 0 && !S_ISDIR(state.st_mode))
+      states.emplace_back(fs::absolute(file), state);
   }
 
   /// It differs once one of its files has changed.
