@@ -70,23 +70,77 @@ def test_an_array_lives_as_long_as_a_scene_has_it_and_no_longer():
 
 
 @pytest.mark.parametrize(
-    ("array", "error", "cause", "dtype"),
+    ("array", "dtype"),
     [
-        (np.arange(6), TypeError, "int64.*copy=True.*float64", "f8"),
-        (np.ones(3, bool), TypeError, "bool.*copy=True", "u1"),
-        (np.ones(3, np.float16), TypeError, "float16.*copy=True", "f4"),
-        (np.arange(6.0).reshape(2, 3).T, ValueError, "contiguous.*copy=True", "f8"),
-        (np.arange(6.0)[::-1], ValueError, "contiguous.*copy=True", "f8"),
-        (np.arange(3, dtype=">f4"), (ValueError, TypeError), "byte order.*copy=True", "f4"),
-        ([1.0, 2.0], TypeError, "list.*copy=True", "f8"),
+        (np.arange(6), "f8"),
+        (np.arange(6, dtype="u8"), "f8"),
+        (np.array([True, False, True]), "u1"),
+        (np.arange(3, dtype="f2"), "f4"),
+        (np.arange(30.0).reshape(5, 6).T, "f8"),
+        (np.arange(6.0)[::-1], "f8"),
+        (np.arange(3, dtype=">f4"), "f4"),
     ],
 )
-def test_what_cannot_be_shared_is_copied_only_with_consent(array, error, cause, dtype):
-    with pytest.raises(error, match=cause):
-        ic.from_array(array)
-    copy = ic.from_array(array, copy=True)
-    assert copy.dtype == dtype
-    np.testing.assert_array_equal(copy, array)
+def test_what_cannot_be_shared_is_copied_and_follows_touch(array, dtype):
+    with pytest.raises((TypeError, ValueError), match="copy=False"):
+        ic.from_array(array, copy=False)
+    before = array.copy()
+    follower, snapshot = nodes.SoCudaExtract(input=array), ic.from_array(array, copy=True)
+    assert (follower.dtype, snapshot.dtype) == (dtype, dtype)
+    np.testing.assert_array_equal(follower, before)
+    array[1] = not array[1].any()
+    follower.touch()
+    snapshot.touch()
+    assert not np.array_equal(array, before)
+    np.testing.assert_array_equal(follower, array)
+    np.testing.assert_array_equal(snapshot, before)
+
+
+def test_integers_that_a_double_would_round_need_consent():
+    array = np.array([1, 2**53 - 1])
+    node = ic.from_array(array)
+    assert int(node.numpy()[1]) == array[1]
+    array[0] = -(2**53) - 1
+    for attempt in (node.touch, lambda: ic.from_array(array)):
+        with pytest.raises(ValueError, match=r"2\^53"):
+            attempt()
+    assert ic.from_array(array, copy=True).numpy()[0] == -(2.0**53)
+
+
+def test_labels_of_64_bits_are_measured():
+    table = nodes.SoCudaRegions(labels=np.array([0, 7, 7, 2, 0, 7], np.int64)).table()
+    assert table[["label", "count"]].tolist() == [(2, 1), (7, 3)]
+
+
+@pytest.mark.parametrize(
+    ("axes", "shape", "arranged", "meaning"),
+    [
+        ("CZYX", (2, 5, 6, 3), "czyx->zyxc", "CHANNELS"),
+        ("tzcyx", (1, 5, 3, 6, 7), "tzcyx->zyxc", "CHANNELS"),
+        ("XYZ", (5, 6, 3), "xyz->zyx", "VALUES"),
+        ("CYXS", (1, 5, 6, 3), "cyxs->yxs", "COLORS"),
+    ],
+)
+def test_axes_are_taken_by_their_names(axes, shape, arranged, meaning, noise):
+    array = noise(shape, np.dtype("f4"))
+    node = ic.from_array(array, axes=axes)
+    assert node.description.meaning == meaning
+    np.testing.assert_array_equal(node, np.einsum(arranged, array))
+    array += 1
+    node.touch()
+    np.testing.assert_array_equal(node, np.einsum(arranged, array))
+
+
+def test_spacing_follows_named_axes():
+    node = ic.from_array(np.ones((6, 2, 5)), axes="XCZ", spacing=(2, 7))
+    assert (node.dimensions, node.components) == ((6, 1, 5), 2)
+    np.testing.assert_array_equal(node.affine, np.diag([2, 1, 7, 1]))
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 5, 6, 7), (1, 1, 5, 6, 7, 3), (1, 1, 1, 6, 7)])
+def test_leading_axes_of_length_1_do_no_harm(shape, noise):
+    array = noise(shape, np.dtype("f4"))
+    np.testing.assert_array_equal(nodes.SoCudaExtract(input=array).numpy(), array.squeeze())
 
 
 @pytest.mark.parametrize(
@@ -95,7 +149,15 @@ def test_what_cannot_be_shared_is_copied_only_with_consent(array, error, cause, 
         (np.ones((2, 2, 2, 5)), {}, "4 axes"),
         (np.ones((2, 5)), {"has_components": True}, "5 items"),
         (np.array(["a"]), {"copy": True}, "nodes take uint8"),
+        (np.array(["a"]), {}, "nodes take uint8"),
         (np.ma.masked_all(3), {}, "mask"),
+        ([1.0, 2.0], {}, "list.*copy=True"),
+        (np.ones((5, 2, 6)), {"axes": "YTX"}, r"T has 2 items.*array\[:, :1\]"),
+        (np.ones((2, 5, 3)), {"axes": "CXS"}, "either C or S"),
+        (np.ones((5, 6)), {"axes": "CX"}, "5 items"),
+        (np.ones((5, 6)), {"axes": "ZYX"}, "another letter for each axis"),
+        (np.ones((5, 6)), {"axes": "XX"}, "another letter for each axis"),
+        (np.ones((5, 6)), {"axes": "YX", "spacing": (1, 2, 3)}, "spacing"),
     ],
 )
 def test_what_is_no_array_of_ours_is_refused(array, options, cause):

@@ -86,12 +86,26 @@ def test_memory_is_not_reused_while_a_reader_still_has_work_queued(torch):
 
 
 def test_other_layouts_are_copied_on_the_device(torch, cupy):
-    for array in (torch.arange(6, device="cuda").reshape(2, 3).T, cupy.arange(6.0).reshape(2, 3).T):
-        with pytest.raises((TypeError, ValueError), match="copy=True"):
-            ic.from_array(array)
-        node = ic.from_array(array, copy=True)
+    expected = np.arange(30).reshape(5, 6).T
+    for array in (torch.arange(30, device="cuda").reshape(5, 6).T, cupy.arange(30.0).reshape(5, 6).T):
+        with pytest.raises((TypeError, ValueError), match="copy=False"):
+            ic.from_array(array, copy=False)
+        node = ic.from_array(array)
         assert isinstance(node, nodes.SoCudaBufferObject)
-        np.testing.assert_array_equal(node, np.arange(6).reshape(2, 3).T)
+        np.testing.assert_array_equal(node, expected)
+        array += 1
+        node.touch()
+        np.testing.assert_array_equal(node, expected + 1)
+
+
+def test_a_batch_of_halves_is_taken_by_its_axes_and_follows_its_stream(torch):
+    batch = torch.zeros((1, 2, 5, 6, 7), device="cuda", dtype=torch.bfloat16)
+    node = nodes.SoCudaConvert(input=ic.from_array(batch, axes="BCZYX"))
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(CYCLES_OF_A_WHILE)
+        batch[:, 1] = 3
+        node.touch()
+    np.testing.assert_array_equal(node, np.broadcast_to([0, 3], (5, 6, 7, 2)))
 
 
 def test_tensors_on_the_host_and_with_gradients(torch):

@@ -1,4 +1,6 @@
+import functools
 import importlib.util
+import os
 import re
 from pathlib import Path
 
@@ -9,6 +11,10 @@ import inventor_cuda as ic
 BLOCKS = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL)
 
 
+def show_without_waiting(show, what, block=True, **options):
+    return ic.render(what, (8, 8)) if block else show(what, block=False, **options)
+
+
 @pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
 def test_each_example_runs_after_the_first(block, tmp_path, monkeypatch):
     if "torch" in block and (ic.default_device().cuda_index < 0 or not importlib.util.find_spec("torch")):
@@ -16,7 +22,9 @@ def test_each_example_runs_after_the_first(block, tmp_path, monkeypatch):
     if "pivy" in block and not importlib.util.find_spec("pivy"):
         pytest.skip("there is no Pivy")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ic, "show", lambda what, **_: ic.render(what, (8, 8)))
+    if "DISPLAY" not in os.environ and "block=False" in block:
+        pytest.skip("there is no display")
+    monkeypatch.setattr(ic, "show", functools.partial(show_without_waiting, ic.show))
     names = {}
     exec(BLOCKS[0] + block, names)
     assert names["picture"].std() > 5

@@ -1,5 +1,4 @@
 import ctypes
-import os
 import subprocess
 import sys
 
@@ -95,21 +94,18 @@ def test_a_scene_runs_its_source_only_when_trusted(tmp_path):
     assert ic.load(tmp_path / "own.iv", trust=True).find("own").numpy() == 7
 
 
-def test_show_without_a_display_points_to_render(monkeypatch):
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
-        monkeypatch.delenv(name, raising=False)
-    with pytest.raises(ic.Error, match=r"inventor_cuda.render\(\)"):
-        ic.show(np.arange(6).reshape(2, 3))
+@pytest.mark.parametrize("shown", [ic.from_array, ic.scene_for, lambda array: nodes.SoCudaIsosurface(input=array)])
+def test_a_notebook_gets_a_picture(shown, tmp_path):
+    node = shown(ball())
+    (tmp_path / "a.png").write_bytes(node._repr_png_())
+    picture = nodes.SoCudaFile(filename=tmp_path / "a.png").numpy()
+    assert picture.std() > 5
+    np.testing.assert_array_equal(picture, ic.render(node, (640, 480)))
 
 
-@pytest.mark.skipif("DISPLAY" not in os.environ, reason="it needs a display")
-def test_show_waits_for_its_window():
-    program = subprocess.Popen([sys.executable, "-c", "import inventor_cuda as ic; ic.show([range(6), range(6)])"])
-    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "ivcuda - array.nrrd"]
-    subprocess.run([*search, "mousemove", "--window", "%1", "900", "600"], check=True, timeout=60)
-    assert program.poll() is None
-    subprocess.run(["xdotool", "key", "q"], check=True)
-    assert program.wait(60) == 0
+def test_a_notebook_gets_no_picture_of_what_has_none():
+    for node in (nodes.Material(), nodes.ElapsedTime(), nodes.SoCudaRegions(labels=np.ones(5, np.uint8))):
+        assert node._repr_png_() is None
 
 
 def test_the_interpreter_ends_cleanly_with_everything_alive():

@@ -131,12 +131,12 @@ Object wrap(PyObject* capsule, PyObject* source, bool hasComponents) {
   return toPython(buffer.get());
 }
 
-/// The array on a GPU that the node wraps, and the stream that it is read on. Otherwise None.
-Object gpuSourceOf(Handle object) {
+/// What wrap() was given as the source, and on a GPU the stream that it is read on, or else 0. None for other nodes.
+Object sourceOf(Handle object) {
   const std::shared_ptr<Lease> lease = leaseOf(*object);
+  if (!lease) return shared(Py_None);
   const auto* buffer = dynamic_cast<const SoCudaBufferObject*>(object);
-  if (!lease || !buffer) return shared(Py_None);
-  return owned(PyTuple_Pack(2, lease->source(), toPython(streamOf(buffer->getContext())).get()));
+  return owned(PyTuple_Pack(2, lease->source(), toPython(buffer ? streamOf(buffer->getContext()) : 0).get()));
 }
 
 bool hasArray(Handle object) { return dynamic_cast<SoCudaNode*>(object) != nullptr; }
@@ -260,16 +260,11 @@ Object toCapsule(Handle object, std::int64_t stream) {
 }  // namespace
 
 Functions arrayFunctions() {
-  return {bound<streamOn>("stream_on"),
-          bound<wrap>("wrap"),
-          bound<gpuSourceOf>("gpu_source_of"),
-          bound<hasArray>("has_array"),
-          bound<layout>("layout"),
-          bound<toWorld>("to_world"),
-          bound<description>("description"),
-          bound<statistics>("statistics"),
-          bound<foundLevel>("found_level"),
-          bound<copyToHost>("copy_to_host"),
+  return {bound<streamOn>("stream_on"),      bound<wrap>("wrap"),
+          bound<sourceOf>("source_of"),      bound<hasArray>("has_array"),
+          bound<layout>("layout"),           bound<toWorld>("to_world"),
+          bound<description>("description"), bound<statistics>("statistics"),
+          bound<foundLevel>("found_level"),  bound<copyToHost>("copy_to_host"),
           bound<toCapsule>("to_capsule")};
 }
 

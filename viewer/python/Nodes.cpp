@@ -68,7 +68,12 @@ Handle named(Text name) {
 
 std::vector<Handle> everythingUnder(Handle root) { return objectsUnder(*root); }
 
-bool isLeased(Handle object) { return leaseOf(*object) != nullptr; }
+bool isNode(Handle object) { return object->isOfType(SoNode::getClassTypeId()); }
+
+/// It changes with the node and with all that the node holds or is connected from.
+std::int64_t revision(Handle object) {
+  return static_cast<std::int64_t>(as<SoNode>(*object, "is an engine, and cannot be drawn").getNodeId());
+}
 
 void touch(Handle object) { object->touch(); }
 
@@ -215,7 +220,8 @@ Functions nodeFunctions() {
           bound<rename>("rename"),
           bound<named>("named"),
           bound<allClassNames>("all_class_names"),
-          bound<isLeased>("is_leased"),
+          bound<isNode>("is_node"),
+          bound<revision>("revision"),
           bound<isSet>("is_set"),
           bound<reset>("reset"),
           bound<everythingUnder>("objects_under"),

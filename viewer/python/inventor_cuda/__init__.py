@@ -6,7 +6,7 @@ from ._native import Error
 from ._node import Description, Node, Statistics, from_array, from_pivy
 from ._plugins import load_plugin
 from ._scenes import Renderer, load, render, scene_for, set_time
-from ._viewer import show
+from ._viewer import Window, show
 
 __version__ = _native.version()
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Node",
     "Renderer",
     "Statistics",
+    "Window",
     "counters",
     "default_device",
     "devices",

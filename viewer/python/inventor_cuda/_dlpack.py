@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 import sys
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,16 +27,42 @@ def dtype_name(array: Any) -> str:
     return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
 
 
+def is_array(value: Any) -> bool:
+    return hasattr(value, "__dlpack__")
+
+
 def copied(array: Any) -> Any:
     """Dense, of a type that nodes take, and on the same device."""
-    if not hasattr(array, "__dlpack__"):
-        array = np.asarray(array)
     name = STAND_INS.get(dtype_name(array), dtype_name(array))
     if name not in DTYPES:
         raise TypeError(f"an array of {name} cannot be taken: nodes take {', '.join(DTYPES)}")
     if not is_tensor(array):
         return array.astype(name, order="C", copy=True)
     return array.new_empty(array.shape, dtype=getattr(sys.modules["torch"], name)).copy_(array)
+
+
+def require_exact_doubles(array: Any) -> None:
+    if dtype_name(array) not in ("int64", "uint64") or 0 in array.shape:
+        return
+    # PyTorch has no max() of uint64.
+    numbers = array.double() if is_tensor(array) else array
+    if max(int(numbers.max()), -int(numbers.min())) >= 2**53:
+        raise ValueError("nodes take 64-bit integers as float64, which rounds from 2^53 on; copy=True accepts that")
+
+
+class Source(NamedTuple):
+    """What a node shows."""
+
+    array: Any
+    original: Any = None
+    """The user's array, where `array` is a copy that stands in for it."""
+
+    def refresh(self, stream: int) -> None:
+        if self.original is not None:
+            require_exact_doubles(self.original)
+            self.array[...] = self.original
+        if stream:
+            capsule_on(stream, self.array)
 
 
 def capsule_on(stream: int, array: Any) -> object:
@@ -65,28 +91,32 @@ def capsule_of(array: Any) -> object:
         return array.__dlpack__()
 
 
-def wrap(array: Any, has_components: bool | None, copy: bool) -> _native.Handle:
-    if is_tensor(array):
-        array = array.detach()
-    if isinstance(array, np.ma.MaskedArray):
+def accepted(value: Any, copy: bool | None) -> Any:
+    if isinstance(value, np.ma.MaskedArray):
         raise TypeError("a masked array would lose its mask: pass array.filled(numpy.nan)")
+    if is_array(value):
+        return value.detach() if is_tensor(value) else value
     if copy:
-        array = copied(array)
-    if not hasattr(array, "__dlpack__"):
-        remedy = "; from_array(copy=True) takes a list of numbers" if isinstance(array, (list, tuple)) else ""
-        raise TypeError(
-            f"this takes a node or an array, and not the {type(array).__name__} {reprlib.repr(array)}{remedy}"
-        )
-    shape = tuple(getattr(array, "shape", ()))
-    if has_components is None:
-        has_components = len(shape) > 1 and 2 <= shape[-1] <= 4
-    which = f"the {dtype_name(array)} array of shape {shape} cannot be taken"
+        return np.asarray(value)
+    remedy = "; from_array(copy=True) takes a list of numbers" if isinstance(value, (list, tuple)) else ""
+    raise TypeError(f"this takes a node or an array, and not the {type(value).__name__} {reprlib.repr(value)}{remedy}")
+
+
+def wrap(array: Any, has_components: bool, copy: bool | None) -> _native.Handle:
+    def node_of(source: Source) -> _native.Handle:
+        return _native.wrap(capsule_of(source.array), source, has_components)
+
+    which = f"the {dtype_name(array)} array of shape {tuple(array.shape)} cannot be taken"
     try:
-        return _native.wrap(capsule_of(array), array, has_components)
-    except (TypeError, BufferError) as error:
-        is_of_type = dtype_name(array) not in DTYPES
-        stand_in = STAND_INS.get(dtype_name(array)) if is_of_type else "a dense copy"
-        remedy = f"from_array(copy=True) makes {stand_in} of it" if stand_in else f"nodes take {', '.join(DTYPES)}"
-        raise (TypeError if is_of_type else ValueError)(f"{which}: {error}; {remedy}") from None
+        if copy:
+            return node_of(Source(copied(array)))
+        try:
+            return node_of(Source(array))
+        except (TypeError, BufferError) as error:
+            if copy is not None:
+                kind = ValueError if dtype_name(array) in DTYPES else TypeError
+                raise kind(f"{error}, and copy=False forbids a copy") from None
+        require_exact_doubles(array)
+        return node_of(Source(copied(array), array))
     except ValueError as error:
         raise ValueError(f"{which}: {error}") from None

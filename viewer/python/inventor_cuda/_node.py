@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _dlpack, _fields, _native, _pivy
+from . import _axes, _dlpack, _fields, _native, _pivy
 
 
 class Statistics(NamedTuple):
@@ -64,6 +64,11 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<{f'{type(self).__name__} {self.def_name}'.strip()}>"
+
+    def _repr_png_(self) -> bytes | None:
+        from ._scenes import notebook_picture  # That module needs this one.
+
+        return notebook_picture(self)
 
     def __reduce__(self) -> str:
         raise TypeError("a node cannot be pickled or copied; save() it, and load() that")
@@ -158,10 +163,11 @@ class Node:
 
     def touch(self) -> None:
         """Tells it that its file, or arrays of yours that it or its inputs show, have been changed in place."""
-        for handle in filter(_native.is_leased, _native.objects_under(self._handle)):
-            if source := _native.gpu_source_of(handle):
-                _dlpack.capsule_on(source[1], source[0])
-            _native.touch(handle)
+        for handle in _native.objects_under(self._handle):
+            if wrapped := _native.source_of(handle):
+                source, stream = wrapped
+                source.refresh(stream)
+                _native.touch(handle)
         _native.touch(self._handle)
 
     # The scene
@@ -306,22 +312,36 @@ def node_for(handle: _native.Handle, folder: str | None = None) -> Node:
 
 
 def from_array(
-    array: Any, *, has_components: bool | None = None, spacing: ArrayLike | None = None, copy: bool = False
+    array: Any,
+    *,
+    axes: str | None = None,
+    has_components: bool | None = None,
+    spacing: ArrayLike | None = None,
+    copy: bool | None = None,
 ) -> Node:
-    """A node that shows the memory of a NumPy, CuPy or PyTorch array, and keeps that alive.
+    """A node that shows a NumPy, CuPy or PyTorch array, and keeps that alive. After a change in place, call touch().
 
-    The axes are (z, y, x), or the last of those. With `has_components`, one more holds a sample's 1 to 4 components.
+    `axes` names the axes, as in "CZYX": C holds 1 to 4 channels, and S the colours of a pixel. Without it they are
+    (z, y, x), or the last of those, and with `has_components` one more holds a sample's 1 to 4 components.
     Unless you say, a last axis of 2 to 4 items is that one, as for an RGB image or a list of points.
-    `spacing` is the distance between samples, in the same order. After changing the array in place, call touch().
-    With `copy` the node gets a copy, on the same device, which may be of another layout or type.
+    `spacing` is the distance between samples, in the order of the axes.
+
+    The memory is shared where its type and layout allow. Otherwise the node has a copy, which touch() renews.
+    `copy=False` refuses that, and `copy=True` takes a copy that no longer follows the array.
     """
+    array, meaning = _dlpack.accepted(array, copy), None
+    if axes is None:
+        array, has_components = _axes.by_position(array, has_components)
+    elif has_components is None:
+        axes = axes.upper()
+        (array, meaning), has_components = _axes.by_name(array, axes), True
+    else:
+        raise TypeError("give axes or has_components, and not both")
     node = node_for(_dlpack.wrap(array, has_components, copy))
+    if meaning:
+        node.meaning = meaning
     if spacing is not None:
-        steps = np.asarray(spacing, float)
-        steps = np.full(3, steps) if steps.ndim == 0 else steps
-        if steps.ndim != 1 or not 1 <= len(steps) <= 3 or not steps.all():
-            raise ValueError(f"spacing has a number other than 0 for each axis, and not {spacing!r}")
-        node.affine = np.diag([*steps[::-1], *[1] * (4 - len(steps))])
+        node.affine = np.diag([*_axes.steps_of(spacing, axes), 1])
     return node
 
 
@@ -330,16 +350,13 @@ def from_pivy(node: Any) -> Node:
     return node_for(_pivy.from_pivy(node))
 
 
-def for_a_look(value: Any, has_components: bool | None = None, spacing: ArrayLike | None = None) -> Node:
-    """As as_node(), for what is drawn only once, and so may as well be a copy where it cannot be shared."""
+def for_a_look(value: Any, **options: Any) -> Node:
+    """As as_node(), but it takes lists too. The options are those of from_array()."""
     if isinstance(value, Node) or _pivy.is_pivys(value):
         return as_node(value)
     if isinstance(value, (str, os.PathLike)):
         raise TypeError("this takes a node or an array; load() reads a file")
-    try:
-        return from_array(value, has_components=has_components, spacing=spacing)
-    except (TypeError, ValueError):
-        return from_array(value, has_components=has_components, spacing=spacing, copy=True)
+    return from_array(value, **options, copy=None if _dlpack.is_array(value) else True)
 
 
 def as_node(value: Any) -> Node:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 import os
+import tempfile
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._node import Node, as_node, for_a_look, node_for
+from ._node import Node, as_node, for_a_look, from_array, node_for
 
 Axis = Literal["x", "y", "z"]
 Way = Literal["volume", "surface", "slice", "projection", "mesh"]
@@ -19,6 +22,7 @@ WAYS = ("volume", "surface", "slice", "projection", "mesh")
 SIZE = (1280, 720)
 BACKGROUND = (0.09, 0.10, 0.12)
 SAMPLES = 4
+NOTEBOOK_SIZE = (640, 480)
 
 
 def load(path: str | os.PathLike[str], *, trust: bool = False) -> Node:
@@ -87,6 +91,12 @@ class Renderer:
         """The picture as (height, width, 3), with its top row first."""
         return np.frombuffer(_native.draw(self._canvas), np.uint8).reshape(self._shape)
 
+    def _repr_png_(self) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="inventor_cuda-") as folder:
+            path = Path(folder, "picture.png")
+            from_array(self.render(), axes="YXS").save(path)
+            return path.read_bytes()
+
     def orbit(self, right: float, up: float = 0) -> None:
         """Moves the camera around what it looks at, by degrees."""
         if not math.isfinite(right + up):
@@ -104,3 +114,15 @@ def render(
 ) -> NDArray[np.uint8]:
     """One picture, as a Renderer draws it."""
     return Renderer(for_a_look(scene), size, view=view, background=background, samples=samples).render()
+
+
+def notebook_picture(node: Node) -> bytes | None:
+    """A PNG, or None for what is better shown by its name, such as a material, an engine or a table."""
+    if not _native.is_node(node._handle) or (_native.has_array(node._handle) and node.description.meaning == "TABLE"):
+        return None
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*nothing shows")
+        try:
+            return Renderer(node, NOTEBOOK_SIZE)._repr_png_()
+        except UserWarning:
+            return None
