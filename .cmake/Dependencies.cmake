@@ -1,7 +1,7 @@
 find_package(Coin 4.0 CONFIG REQUIRED)
 find_package(Eigen3 3.3 CONFIG REQUIRED)
 find_package(GLEW REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 

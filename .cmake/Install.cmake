@@ -12,6 +12,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/InventorCuda)
 install(TARGETS InventorCuda EXPORT InventorCudaTargets)
 install(FILES ${plugin_links} TYPE LIB)
 install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inventor_cuda)
+install(DIRECTORY inventor_cuda/toolkit DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inventor_cuda FILES_MATCHING PATTERN *.h PATTERN SoCudaRenderer.h EXCLUDE)
 install(DIRECTORY ${public_include_dir}/Inventor TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -23,7 +23,8 @@ set(public_headers
     inventor_cuda/devices/SoCudaStream.h
     inventor_cuda/formats/FileFormat.h
     inventor_cuda/guards/SoCudaGuards.h
-    inventor_cuda/kernels/SoCudaApi.h)
+    inventor_cuda/kernels/SoCudaApi.h
+    inventor_cuda/toolkit/rendering/SoCudaRenderer.h)
 
 macro(inventor_cuda_class path summary)
   get_filename_component(class ${path} NAME)
@@ -42,6 +43,7 @@ foreach(header IN LISTS public_headers)
   get_filename_component(name ${header} NAME)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${public_include_dir}/inventor_cuda/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/inventor_cuda/toolkit ${public_include_dir}/inventor_cuda/toolkit SYMBOLIC)
 
 # The places where Open Inventor had these classes.
 foreach(alias cuda/SoCuda cuda/SoCudaApi devices/SoBufferObject devices/SoCpuBufferObject devices/SoCudaBufferObject
@@ -75,6 +77,8 @@ target_include_directories(inventor_cuda_headers INTERFACE ${public_include_dir}
 target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 
 add_library(inventor_cuda_objects OBJECT ${PROJECT_BINARY_DIR}/ClassList.cpp)
+file(GLOB python_sources RELATIVE ${PROJECT_SOURCE_DIR} inventor_cuda/python/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY SOURCES_IN_UNITS ${python_sources})
 # Each unit takes the files that no earlier one has. The slowest come first, so that no core is idle at the end.
 add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/convolution/*.cu)
 add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
@@ -88,11 +92,13 @@ add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp inventor_cuda/core/Field*.cpp inventor_cuda/core/Memo.cpp
          OPTIONS ${for_loops})
+# All of it is public.
+add_unit(inventor_cuda_objects toolkit.cpp inventor_cuda/toolkit/*.cpp inventor_cuda/toolkit/*/*.cpp OPTIONS ${for_edits} -fvisibility=default)
 add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp OPTIONS ${for_edits})
 add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenMP::OpenMP_CXX format_libraries
+target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX format_libraries
                       late_libraries PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
 # Nobody reads errno or traps a floating-point exception, and allowing for either keeps loops from being vectorised.

@@ -1,6 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(glfw3 3.3 CONFIG REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(Threads REQUIRED)
 pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET freetype2 fontconfig)
 # Dear ImGui has no build of its own, so each distribution packs it differently. Theirs have the back ends compiled in.
@@ -16,9 +15,9 @@ endif()
 
 # What the tests and the benchmark use too. It sees only the library's public headers.
 add_library(viewer_parts STATIC)
-add_unit(viewer_parts parts.cpp Messages.cpp scene/*.cpp graphics/*.cpp editing/*.cpp OPTIONS ${for_edits})
+add_unit(viewer_parts parts.cpp scene/*.cpp editing/*.cpp OPTIONS ${for_edits})
 target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
+target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL)
 
 add_library(ivcuda_window MODULE)
 add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_commands})
@@ -52,7 +51,3 @@ file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DA
 target_compile_definitions(ivcuda PRIVATE EXAMPLES_FROM_PROGRAM="${examples}")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/InventorCuda SYMBOLIC)
-
-if(INVENTOR_CUDA_BUILD_PYTHON)
-  add_subdirectory(python)
-endif()

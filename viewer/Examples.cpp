@@ -1,11 +1,13 @@
 #include "Examples.h"
 
+#include <inventor_cuda/toolkit/Failure.h>
+
 #include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <set>
 
-#include "Failure.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

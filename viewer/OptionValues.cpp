@@ -1,5 +1,7 @@
 #include "OptionValues.h"
 
+#include <inventor_cuda/toolkit/Failure.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -8,7 +10,7 @@
 #include <regex>
 #include <string_view>
 
-#include "Failure.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

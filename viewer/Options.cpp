@@ -1,6 +1,7 @@
 #include "Options.h"
 
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/Failure.h>
 #include <strings.h>
 
 #include <CLI/CLI.hpp>
@@ -9,9 +10,9 @@
 #include <filesystem>
 
 #include "Examples.h"
-#include "Failure.h"
 #include "OptionValues.h"
-#include "graphics/Movie.h"
+#include "Toolkit.h"
+#include "scene/Movie.h"
 
 namespace viewer {
 namespace {

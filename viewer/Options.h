@@ -1,12 +1,13 @@
 #pragma once
 
-#include <Inventor/SbColor.h>
-#include <Inventor/SbVec2s.h>
 #include <inventor_cuda/SoCudaDevice.h>
+#include <inventor_cuda/SoCudaRenderer.h>
 
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "Toolkit.h"
 
 namespace viewer {
 
@@ -29,7 +30,7 @@ struct Save {
 };
 
 /// The command line, checked as far as is possible without the scene.
-struct Options {
+struct Options : inventor_cuda::PictureOptions {
   enum class Command { VIEW, RENDER, RUN, INFO, DEVICES, NODES, EXAMPLES };
 
   Command command = Command::VIEW;
@@ -42,14 +43,10 @@ struct Options {
   bool trustsSource = false;
   std::vector<std::string> plugins;
 
-  SbVec2s size{1280, 720};
-  std::optional<int> viewAxis;
-  SbColor background{0.09F, 0.10F, 0.12F};
   bool isTransparent = false;
   bool hasPanes = false;
   bool hasAxes = false;
   bool hasScaleBar = false;
-  int samples = 4;
   double time = 0;
   std::optional<int> frames;
   bool stats = false;
@@ -57,7 +54,6 @@ struct Options {
   std::string output;
   double framesPerSecond = 30;
   std::vector<Sweep> sweeps;
-  std::optional<double> orbitDegrees;
 
   std::vector<Save> saves;
   std::vector<std::string> prints;

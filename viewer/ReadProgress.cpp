@@ -1,5 +1,6 @@
 #include "ReadProgress.h"
 
+#include <inventor_cuda/toolkit/Messages.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <iostream>
 #include <utility>
 
-#include "Messages.h"
+#include "Toolkit.h"
 
 namespace viewer {
 

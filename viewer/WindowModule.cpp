@@ -1,10 +1,11 @@
 #include "WindowModule.h"
 
 #include <dlfcn.h>
+#include <inventor_cuda/toolkit/Failure.h>
 
 #include <filesystem>
 
-#include "Failure.h"
+#include "Toolkit.h"
 
 namespace viewer {
 

@@ -2,6 +2,10 @@
 #include <dlfcn.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaKernel.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
+#include <inventor_cuda/toolkit/scene/TextureFiles.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,13 +13,10 @@
 #include <iostream>
 
 #include "Examples.h"
-#include "Failure.h"
-#include "Messages.h"
 #include "Options.h"
+#include "Toolkit.h"
 #include "WindowModule.h"
 #include "commands/Commands.h"
-#include "scene/SceneFile.h"
-#include "scene/TextureFiles.h"
 
 namespace {
 
@@ -29,7 +30,7 @@ void execute(const Options& options) {
   if (options.trustsSource && options.command != Options::Command::VIEW) SoCudaKernel::setAllTrusted(true);
   SoCuda::setMemoryLimit(options.memoryLimit);
   SoCuda::setKeepsIntermediates(options.command != Options::Command::RUN);
-  routeCoinMessages();
+  routeCoinMessages(printMessage);
   readTexturesThroughOurFormats();
   if (!std::ranges::all_of(options.plugins, SoCuda::loadPlugin)) throw ReportedFailure();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;

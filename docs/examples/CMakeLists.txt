@@ -27,6 +27,7 @@ function(add_example name expected_output)
 endfunction()
 
 add_example(first_program "^largest: 9\nlargest: 12")
+add_example(picture "hit: yes")
 add_example(own_node "^sum: 6\nsum: 60")
 add_example(own_kernel "lit: 32\nlit: 16\nbytes to the host: 0")
 add_example(buffers "^filled: 24\nmapped: 31\nwrapped: 3\nthread: 8")

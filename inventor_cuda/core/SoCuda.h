@@ -14,6 +14,7 @@
 #include <vector>
 
 class SoCudaHandle;
+class SoCudaNode;
 class SoNode;
 class SoSeparator;
 
@@ -144,6 +145,11 @@ class INVENTOR_CUDA_API SoCuda {
   /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole.
   /// It may replace the file that the scene came from, and none that the scene reads.
   static bool writeScene(const std::string& filename, SoNode& root);
+
+  /// A scene that suits an array, as ivcuda makes one for a data file, with a `camera` and a colour map named `colors`.
+  /// `ways` chooses among "volume", "surface", "slice", "projection" and "mesh", and the shapes get those names.
+  /// It gives null if the array fails. The root has no reference yet.
+  static SoSeparator* makeScene(SoCudaNode& array, const std::vector<std::string>& ways = {}, bool hasLegend = true);
 
   /// While one of these lives, SoCudaStatistics engines compute nothing. Some stock nodes read their fields
   /// as a file loads: hold one from before loading until your own changes to the scene are made.

@@ -160,6 +160,8 @@ class INVENTOR_CUDA_API Operation {
 
   /// Is called before any memory is taken for it, to fail early or to survey its inputs.
   virtual void prepare() const {}
+  /// Whether that goes through all of them, whatever its reach.
+  virtual bool surveysInputs() const { return false; }
   /// Whether run() only queues work in its stream, so that an iteration may replay that.
   virtual bool onlyLaunches() const { return true; }
 

@@ -142,7 +142,8 @@ SoCudaMeshShape::Measures HostMesh::measure() const {
   return measures;
 }
 
-void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const {
+void HostMesh::visitArrays(const Mesh& mesh, Context& context,
+                           const std::function<void(const MeshArrays&)>& visit) const {
   std::vector<std::uint32_t> kept;
   std::vector<std::uint32_t> newIndices(positions_.size());
   if (primitive_ == Mesh::Primitive::POINTS) forEachPrimitive([&](auto point) { kept.push_back(point[0]); });
@@ -178,7 +179,7 @@ void HostMesh::save(const Sink& sink, const Mesh& mesh, Context& context) const 
     });
     arrays.indices = viewOf(corners, ElementType::UINT32, cornersEach_);
   }
-  sink.write(arrays);
+  visit(arrays);
 }
 
 SoPrimitiveVertex HostMesh::vertex(std::uint32_t index) const {

@@ -11,7 +11,6 @@
 
 #include "interop/Context.h"
 #include "inventor_cuda/drawing/Mesh.h"
-#include "inventor_cuda/formats/Sink.h"
 
 namespace inventor_cuda {
 
@@ -31,7 +30,7 @@ class HostMesh {
   SoCudaMeshShape::Measures measure() const;
 
   /// Without the vertices that are holes. `mesh` and `context` are those that it was made from.
-  void save(const Sink& sink, const Mesh& mesh, Context& context) const;
+  void visitArrays(const Mesh& mesh, Context& context, const std::function<void(const MeshArrays&)>& visit) const;
 
  private:
   Mesh::Primitive primitive_;

@@ -4,10 +4,22 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace inventor_cuda {
+
+/// Arrays in host memory that have a sample for each vertex, but for the indices.
+struct MeshArrays {
+  ConstArrayView vertices;
+  std::optional<ConstArrayView> normals;
+  std::optional<ConstArrayView> colors;
+  std::optional<ConstArrayView> texCoords;
+  std::optional<ConstArrayView> labels;
+  /// UINT32, with three components for triangles or two for lines.
+  std::optional<ConstArrayView> indices;
+};
 
 /// An application's own format of arrays, for SoCuda::addFormat(). Its functions fail by throwing a std::runtime_error
 /// that gives the cause; the file's name is added.

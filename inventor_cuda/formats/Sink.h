@@ -10,17 +10,6 @@
 
 namespace inventor_cuda {
 
-/// Arrays in host memory that have a sample for each vertex, but for the indices.
-struct MeshArrays {
-  ConstArrayView vertices;
-  std::optional<ConstArrayView> normals;
-  std::optional<ConstArrayView> colors;
-  std::optional<ConstArrayView> texCoords;
-  std::optional<ConstArrayView> labels;
-  /// UINT32, with three components for triangles or two for lines.
-  std::optional<ConstArrayView> indices;
-};
-
 /// A file that is to be written, in the format of its extension. Its errors name the file and the cause, and a failure
 /// leaves an old file whole.
 class Sink {

@@ -56,6 +56,7 @@ struct MapRegions final : dataflow::Operation {
   auto values() const { return Calculate({program}).values().add(inputs.back()->key, inputs.size()); }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
 
+  bool surveysInputs() const override { return true; }
   void prepare() const override {
     if (words) return;
     measured->table = RegionTable::of(inputs, *site, measured->sums);

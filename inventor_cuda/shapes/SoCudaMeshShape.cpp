@@ -16,6 +16,7 @@
 #include "inventor_cuda/drawing/Overlays.h"
 #include "inventor_cuda/drawing/Picking.h"
 #include "inventor_cuda/files/ReadFiles.h"
+#include "inventor_cuda/formats/Sink.h"
 
 using namespace inventor_cuda;
 
@@ -47,15 +48,24 @@ const Mesh* SoCudaMeshShape::currentMesh() const {
 
 std::unique_ptr<GlCopy> SoCudaMeshShape::makeGlCopy() const { return std::make_unique<MeshCopy>(*mesh_, memo()); }
 
-bool SoCudaMeshShape::save(const std::string& filename) {
-  std::optional<Memo> saving;
-  saving.emplace(*this, nullptr, [&] {
-    const Sink sink(filename, filesReadBy(*this), Sink::MESH);
-    const Mesh mesh = describe(*saving, false);
-    HostMesh(mesh, saving->context()).save(sink, mesh, saving->context());
-    if (mesh.cornerCount() == 0) postNotice(inventor_cuda::describe(*this), "the mesh is empty, and was saved so");
+bool SoCudaMeshShape::visitMesh(const std::function<void(const MeshArrays&)>& visit) {
+  std::optional<Memo> copying;
+  copying.emplace(*this, nullptr, [&] {
+    const Mesh mesh = describe(*copying, false);
+    HostMesh(mesh, copying->context()).visitArrays(mesh, copying->context(), visit);
   });
-  return saving->update();
+  return copying->update();
+}
+
+bool SoCudaMeshShape::save(const std::string& filename) {
+  const std::string name = inventor_cuda::describe(*this);
+  std::optional<Sink> sink;
+  if (!succeeds(name, [&] { sink.emplace(filename, filesReadBy(*this), Sink::MESH); })) return false;
+  return visitMesh([&](const MeshArrays& mesh) {
+    sink->write(mesh);
+    if (mesh.indices.value_or(mesh.vertices).layout.sampleCount() == 0)
+      postNotice(name, "the mesh is empty, and was saved so");
+  });
 }
 
 std::optional<SoCudaMeshShape::Measures> SoCudaMeshShape::measure() {

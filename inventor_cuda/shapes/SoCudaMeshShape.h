@@ -1,5 +1,6 @@
 #pragma once
 
+#include <inventor_cuda/FileFormat.h>
 #include <inventor_cuda/SoCudaBaseShape.h>
 
 namespace inventor_cuda {
@@ -19,7 +20,10 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public SoCudaBaseShape {
   /// whole, and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
-  /// Of the mesh that save() writes.
+  /// Gives a function the mesh that save() writes, in host memory that lasts for the call.
+  bool visitMesh(const std::function<void(const inventor_cuda::MeshArrays&)>& visit);
+
+  /// Of that mesh.
   struct Measures {
     std::int64_t vertexCount = 0;
     std::int64_t triangleCount = 0;

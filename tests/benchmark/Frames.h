@@ -4,12 +4,13 @@
 
 #include <Inventor/nodes/SoCallback.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
 
 #include <algorithm>
 
-#include "graphics/Framebuffer.h"
-#include "graphics/HeadlessContext.h"
-#include "graphics/Renderer.h"
+#include "Toolkit.h"
 #include "interop/Text.h"
 #include "tests/benchmark/Timing.h"
 

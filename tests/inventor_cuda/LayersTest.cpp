@@ -17,8 +17,7 @@ const Names windows{"<GLFW/", "<imgui", "<backends/"};
 const Names coin{"<Inventor/", "<inventor_cuda/So"};
 const Names openGl{"<GL/", "<EGL/", "\"interop/gl/"};
 const Names libraryInsides{"\"interop/", "\"algorithms/", "\"inventor_cuda/"};
-const Names viewerParts{"\"viewer/", "\"scene/",  "\"graphics/", "\"editing/",
-                        "\"panels/", "\"window/", "\"commands/", "\"python/"};
+const Names viewerParts{"\"viewer/", "\"scene/", "\"editing/", "\"panels/", "\"window/", "\"commands/", "\"Toolkit.h"};
 
 struct Layer {
   std::string folder;
@@ -38,9 +37,9 @@ const std::vector<Layer> layers{
      {coin, openGl, {"<inventor_cuda/", "\"inventor_cuda/", "\"algorithms/"}},
      {"<inventor_cuda/ArrayView.h>", "<inventor_cuda/Stream.h>", "<inventor_cuda/Operation.h>",
       "\"inventor_cuda/dataflow/", "\"algorithms/reduce/", "\"algorithms/convert/"}},
+    {"inventor_cuda/toolkit", {libraryInsides}},
     {"viewer", {cuda, libraryInsides}},
-    {"viewer/scene", {windows, {"\"graphics/", "\"editing/", "\"panels/", "\"window/"}}},
-    {"viewer/graphics", {windows, {"\"editing/", "\"panels/", "\"window/"}}},
+    {"viewer/scene", {windows, {"\"editing/", "\"panels/", "\"window/"}}},
     {"viewer/editing", {windows, {"\"panels/", "\"window/"}}},
     {"viewer/panels", {coin}, {"<Inventor/Sb"}},
 };
@@ -73,14 +72,16 @@ TEST_CASE("each layer includes only what is below it") {
           FAIL_CHECK(source.string() << " includes " << name);
       }
     }
-    CHECK(includes > 50);
+    CHECK(includes > 20);
   }
 }
 
 TEST_CASE("the public headers include nothing of CUDA's or OpenGL's") {
   const fs::path headers = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "include/inventor_cuda";
   int includes = 0;
-  for (const fs::path& header : fs::directory_iterator(headers)) {
+  for (const fs::path& header :
+       fs::recursive_directory_iterator(headers, fs::directory_options::follow_directory_symlink)) {
+    if (header.extension() != ".h") continue;
     for (const std::string& name : includesOf(header)) {
       ++includes;
       if (startsWithAny(name, cuda) || startsWithAny(name, openGl) || startsWithAny(name, libraryInsides))

@@ -40,3 +40,14 @@ def test_the_tutorial_on_segmenting_counts_its_grains(tmp_path, monkeypatch):
     assert len(names["table"]) == 120
     Path("grains.iv").write_text(re.search(r"```\n(#Inventor.*?)```", page, re.DOTALL)[1])
     assert (ic.load("grains.iv").find("table").numpy() == names["table"]).all()
+
+
+def test_the_example_for_dask_writes_its_mask(tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    root = Path(__file__).parents[2]
+    monkeypatch.chdir(tmp_path)
+    ic.load(root / "data/grains.iv").find("scan").save("scan.ome.zarr")
+    names = {"__name__": "__main__"}
+    exec(re.search(r"```python\n(.*?)```", (root / "docs/dask.md").read_text(), re.DOTALL)[1], names)
+    assert names["porosity"] == pytest.approx(1 - names["mask"].statistics().mean)
+    assert (ic.load("mask.ome.zarr").find("data").numpy() == names["mask"].numpy()).all()

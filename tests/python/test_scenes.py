@@ -179,3 +179,37 @@ def test_an_array_keeps_its_place_and_description(tmp_path):
         assert (each.affine == affine).all()
         assert (np.transpose(each.matrix) == affine).all()
         assert each.description == ic.Description("LABELS", ("m", "m", "m"), "", ())
+
+
+def test_a_mesh_comes_out_as_arrays():
+    z, y, x = np.mgrid[-8:9, -8:9, -8:9]
+    ball = nodes.SoCudaIsosurface(input=ic.from_array(np.sqrt(x * x + y * y + z * z), spacing=2), level=6)
+    mesh = ball.mesh()
+    np.testing.assert_allclose(np.linalg.norm(mesh.vertices - 16, axis=1), 12, rtol=0.01)
+    assert len(mesh.vertices) - len(mesh.indices) / 2 == 2
+    assert (mesh.normals.shape, mesh.labels) == (mesh.vertices.shape, None)
+    ball.level = 99
+    assert ball.mesh().vertices.shape == (0, 3)
+    with pytest.raises(TypeError, match="has no mesh"):
+        ball.input.mesh()
+
+
+def test_a_pick_has_the_sample_under_a_pixel():
+    array = np.arange(35.0).reshape(5, 7)
+    shape = nodes.SoCudaSlice(input=array)
+    camera = nodes.OrthographicCamera(position=(3, 2, 5), height=10)
+    renderer = ic.Renderer(nodes.Separator(camera, shape), (100, 100))
+    renderer.render()
+    pick = renderer.pick(70, 39)
+    assert (pick.shape, pick.indices, pick.values) == (shape, (0, 3, 5), (array[3, 5],))
+    assert pick.position == pytest.approx((5.05, 3.05, 0), abs=1e-4)
+    assert renderer.pick(1, 1) is None
+
+
+def test_a_connection_keeps_its_engines_alive():
+    cube, fill, double = nodes.Cube(), nodes.SoCudaMemset(dimensions=2), nodes.Calculator(expression="oa = 2 * a")
+    double.connect("a", nodes.SoCudaStatistics(input=fill), "max")
+    cube.connect("width", double, "oa")
+    del double
+    fill.value = 3
+    assert cube.width == 6

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
+
 #include <array>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "graphics/Framebuffer.h"
-#include "graphics/HeadlessContext.h"
-#include "graphics/Renderer.h"
+#include "Toolkit.h"
 #include "tests/support/TestScene.h"
 
 namespace test {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+
 #include "Options.h"
+#include "Toolkit.h"
 #include "editing/Editor.h"
-#include "graphics/Framebuffer.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"

@@ -4,11 +4,12 @@
 #include <Inventor/SoOutput.h>
 #include <Inventor/actions/SoGetBoundingBoxAction.h>
 #include <Inventor/actions/SoWriteAction.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <cstdlib>
 #include <stdexcept>
 
-#include "scene/FieldEdits.h"
+#include "Toolkit.h"
 
 namespace test {
 

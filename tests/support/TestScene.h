@@ -4,10 +4,11 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/nodes/SoSeparator.h>
 #include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/toolkit/Ref.h>
 
 #include <string>
 
-#include "scene/Ref.h"
+#include "Toolkit.h"
 
 namespace test {
 

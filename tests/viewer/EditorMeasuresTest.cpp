@@ -1,8 +1,9 @@
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/toolkit/Ref.h>
 
 #include <filesystem>
 
-#include "scene/Ref.h"
+#include "Toolkit.h"
 #include "tests/support/Editing.h"
 
 using namespace test;

@@ -1,12 +1,13 @@
 #include <GL/glew.h>
 
 #include <Inventor/nodes/SoCamera.h>
+#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 
 #include <climits>
 
-#include "graphics/CameraMoves.h"
-#include "graphics/Framebuffer.h"
-#include "graphics/HeadlessContext.h"
+#include "Toolkit.h"
 #include "tests/support/Catch.h"
 #include "tests/support/TestScene.h"
 

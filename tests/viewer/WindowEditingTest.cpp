@@ -142,18 +142,19 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   const std::string scene = writeSquare(folder, "square.iv", "SoCudaMemset { dimensions 2 2 1 }");
   const std::shared_ptr<void> density = screen.setDotsPerInch(144);
   Session session(screen, {scene});
-  REQUIRE(eventually([&] { return session.whole().countOf(red) > 0; }));
-  const Picture window = session.whole();
-  CHECK(window.width == 1500);
-  int panelWidth = 0;
-  while (window.pixel(panelWidth, 480) != black) ++panelWidth;
-  CHECK(panelWidth == Approx(1.5 * 330).epsilon(0.03));
-  // An enlarged picture would have soft edges.
-  int sharp = 0;
-  for (int x = panelWidth; x < window.width; ++x) {
-    for (int y = 0; y < window.height; ++y) sharp += window.pixel(x, y) == red || window.pixel(x, y) == black ? 1 : 0;
-  }
-  CHECK(sharp == (1500 - panelWidth) * (960 - 2 * 31));
+  // The first frames may show a picture of another size.
+  CHECK(eventually([&] {
+    const Picture window = session.whole();
+    if (window.width != 1500 || window.countOf(red) == 0) return false;
+    int panelWidth = 0;
+    while (panelWidth < window.width && window.pixel(panelWidth, 480) != black) ++panelWidth;
+    // An enlarged picture would have soft edges.
+    int sharp = 0;
+    for (int x = panelWidth; x < window.width; ++x) {
+      for (int y = 0; y < window.height; ++y) sharp += window.pixel(x, y) == red || window.pixel(x, y) == black ? 1 : 0;
+    }
+    return panelWidth == Approx(1.5 * 330).epsilon(0.03) && sharp == (1500 - panelWidth) * (960 - 2 * 31);
+  }));
   session.press("q");
   CHECK(session.viewer().wait().status == 0);
 }

@@ -1,15 +1,16 @@
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/Ref.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <iomanip>
 #include <iostream>
 
+#include "Toolkit.h"
 #include "WindowModule.h"
 #include "commands/Commands.h"
 #include "commands/InteropReport.h"
-#include "graphics/HeadlessContext.h"
-#include "scene/Ref.h"
 
 namespace viewer {
 namespace {

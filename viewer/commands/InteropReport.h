@@ -1,8 +1,9 @@
 #pragma once
 
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/Failure.h>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "commands/Json.h"
 
 namespace viewer {

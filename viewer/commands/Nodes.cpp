@@ -2,16 +2,17 @@
 #include <Inventor/engines/SoEngineOutput.h>
 #include <Inventor/lists/SoEngineOutputList.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Ref.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "commands/Commands.h"
-#include "scene/FieldEdits.h"
-#include "scene/ObjectGraph.h"
-#include "scene/Ref.h"
 
 namespace viewer {
 namespace {

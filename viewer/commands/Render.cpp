@@ -1,5 +1,13 @@
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaSlice.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
+#include <inventor_cuda/toolkit/rendering/Photo.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
+#include <inventor_cuda/toolkit/scene/Clock.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,20 +15,13 @@
 #include <regex>
 #include <vector>
 
-#include "Failure.h"
-#include "Messages.h"
 #include "ReadProgress.h"
+#include "Toolkit.h"
 #include "commands/Commands.h"
 #include "commands/FrameStats.h"
 #include "editing/Figures.h"
-#include "graphics/EmptyScene.h"
-#include "graphics/Framebuffer.h"
-#include "graphics/HeadlessContext.h"
-#include "graphics/Movie.h"
-#include "graphics/Photo.h"
-#include "graphics/Stage.h"
-#include "scene/Clock.h"
-#include "scene/FieldEdits.h"
+#include "scene/EmptyScene.h"
+#include "scene/Movie.h"
 #include "scene/Scene.h"
 #include "scene/Series.h"
 

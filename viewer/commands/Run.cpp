@@ -5,6 +5,10 @@
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaStatistics.h>
 #include <inventor_cuda/SoCudaThreshold.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -12,14 +16,11 @@
 #include <filesystem>
 #include <set>
 
-#include "Failure.h"
-#include "Messages.h"
 #include "ReadProgress.h"
+#include "Toolkit.h"
 #include "commands/Commands.h"
 #include "commands/Json.h"
-#include "scene/ObjectGraph.h"
 #include "scene/Scene.h"
-#include "scene/SceneFile.h"
 
 namespace viewer {
 namespace {

@@ -1,9 +1,10 @@
 #include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/toolkit/Messages.h>
 
 #include <cstdlib>
 #include <iostream>
 
-#include "Messages.h"
+#include "Toolkit.h"
 #include "commands/Commands.h"
 #include "panels/Workspace.h"
 #include "window/Gui.h"

@@ -7,13 +7,14 @@
 #include <inventor_cuda/SoCudaBaseShape.h>
 #include <inventor_cuda/SoCudaHeightField.h>
 #include <inventor_cuda/SoCudaTexture2.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <span>
 
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "graphics/SceneQueries.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {

@@ -3,11 +3,12 @@
 #include <Inventor/SbMatrix.h>
 #include <Inventor/nodes/SoGroup.h>
 #include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/toolkit/Ref.h>
 
 #include <memory>
 #include <vector>
 
-#include "scene/Ref.h"
+#include "Toolkit.h"
 
 namespace viewer {
 

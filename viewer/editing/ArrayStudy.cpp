@@ -5,11 +5,12 @@
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaThreshold.h>
 #include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/views/Distribution.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "scene/Distribution.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

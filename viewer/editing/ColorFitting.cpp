@@ -2,14 +2,15 @@
 
 #include <inventor_cuda/SoCudaIsosurface.h>
 #include <inventor_cuda/SoCudaVolume.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
+#include <inventor_cuda/toolkit/views/VolumeLook.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "Toolkit.h"
 #include "editing/Visibility.h"
-#include "scene/Layouts.h"
-#include "scene/VolumeLook.h"
 
 namespace viewer {
 namespace {

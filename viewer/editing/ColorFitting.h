@@ -1,9 +1,11 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/scene/Edit.h>
+
 #include <set>
 
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "editing/Edit.h"
 
 namespace viewer {
 

@@ -1,8 +1,10 @@
 #include "editing/CommentedCopy.h"
 
+#include <inventor_cuda/toolkit/Failure.h>
+
 #include <fstream>
 
-#include "Failure.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

@@ -8,17 +8,18 @@
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/scene/Clock.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/Arrays.h"
 #include "editing/Figures.h"
 #include "editing/Outlining.h"
-#include "editing/Saving.h"
 #include "editing/Sources.h"
-#include "scene/Clock.h"
 
 namespace viewer {
 namespace {
@@ -152,7 +153,7 @@ void Document::reindex() {
 }
 
 void Document::save(const fs::path& target) {
-  saveScene(*index_, &stage_.ownView(), folder_, target);
+  saveScene(index_->root(), &stage_.ownView(), folder_, target);
   history_.markSaved();
   isSceneFile_ = true;
   options_.file = target;

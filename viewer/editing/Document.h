@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/sensors/SoNodeSensor.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
 
 #include <chrono>
 #include <filesystem>
@@ -10,11 +11,11 @@
 #include <set>
 #include <unordered_set>
 
+#include "Toolkit.h"
 #include "editing/ColorFitting.h"
 #include "editing/FileWatch.h"
 #include "editing/History.h"
 #include "editing/SceneIndex.h"
-#include "graphics/Stage.h"
 #include "scene/Scene.h"
 
 namespace viewer {

@@ -3,18 +3,19 @@
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/EditorState.h"
 #include "editing/Figures.h"
 #include "editing/Filters.h"
 #include "editing/Outlining.h"
 #include "editing/Views.h"
-#include "graphics/CameraMoves.h"
-#include "scene/Layouts.h"
-#include "scene/SceneFile.h"
 
 namespace viewer {
 namespace {

@@ -1,12 +1,14 @@
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaRegions.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/scene/Edit.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <algorithm>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/ColorFitting.h"
 #include "editing/EditorState.h"
-#include "editing/FieldChanges.h"
 #include "editing/Figures.h"
 #include "editing/Filters.h"
 #include "editing/Removal.h"

@@ -1,18 +1,19 @@
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/Photo.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
 
 #include <algorithm>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/CommentedCopy.h"
 #include "editing/EditorState.h"
 #include "editing/Tables.h"
-#include "graphics/EmptyScene.h"
-#include "graphics/Framebuffer.h"
-#include "graphics/Movie.h"
-#include "graphics/Photo.h"
-#include "scene/SceneFile.h"
+#include "scene/EmptyScene.h"
+#include "scene/Movie.h"
 
 namespace viewer {
 namespace {
@@ -86,7 +87,9 @@ void Editor::State::load(const Options& options, bool isReload) {
 void Editor::open(const std::string& path) {
   // The rest of the command line was about its own file.
   const Options& before = state_->document->options();
-  state_->load({.file = path, .size = size(), .background = before.background, .samples = before.samples}, false);
+  Options options{{size(), before.background, before.samples}};
+  options.file = path;
+  state_->load(options, false);
   state_->tell(Notice::Kind::NEWS, "Opened " + shortName(path));
 }
 

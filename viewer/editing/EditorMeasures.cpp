@@ -4,17 +4,18 @@
 #include <inventor_cuda/SoCudaRuler.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/EditorState.h"
 #include "editing/Figures.h"
 #include "editing/Filters.h"
 #include "editing/Tables.h"
-#include "graphics/SceneQueries.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {

@@ -1,13 +1,14 @@
 #include <inventor_cuda/SoCudaSlice.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/EditorState.h"
-#include "graphics/SceneQueries.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 

@@ -2,8 +2,11 @@
 
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaPanes.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <inventor_cuda/toolkit/scene/Clock.h>
+#include <inventor_cuda/toolkit/views/Distribution.h>
 
-#include "Messages.h"
+#include "Toolkit.h"
 #include "editing/Anchors.h"
 #include "editing/ArrayStudy.h"
 #include "editing/Document.h"
@@ -13,8 +16,6 @@
 #include "editing/Layers.h"
 #include "editing/Planes.h"
 #include "editing/Probe.h"
-#include "scene/Clock.h"
-#include "scene/Distribution.h"
 #include "scene/Series.h"
 
 namespace viewer {

@@ -1,9 +1,10 @@
 #include <inventor_cuda/SoCudaIterate.h>
+#include <inventor_cuda/toolkit/Failure.h>
 
 #include <cmath>
 #include <utility>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/EditorState.h"
 
 namespace viewer {

@@ -1,8 +1,10 @@
+#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
+
 #include <algorithm>
 
+#include "Toolkit.h"
 #include "editing/EditorState.h"
-#include "graphics/CameraMoves.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 

@@ -9,18 +9,19 @@
 #include <inventor_cuda/SoCudaScaleBar.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/SoCudaTexture2.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/views/DataViews.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 #include <set>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/Anchors.h"
 #include "editing/Arrays.h"
 #include "editing/Visibility.h"
-#include "graphics/SceneQueries.h"
-#include "scene/DataViews.h"
 
 namespace viewer {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <Inventor/nodes/SoSeparator.h>
 #include <inventor_cuda/SoCudaAnnotation.h>
+#include <inventor_cuda/toolkit/scene/Edit.h>
 
 #include "Options.h"
-#include "editing/Edit.h"
+#include "Toolkit.h"
 #include "editing/SceneIndex.h"
 
 /// Panes, annotations and overlays, in the world of the first array that shows.

@@ -11,17 +11,18 @@
 #include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/SoCudaState.h>
 #include <inventor_cuda/SoCudaWatershed.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/views/VolumeLook.h>
 
 #include <algorithm>
 #include <cctype>
 #include <map>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/Arrays.h"
 #include "editing/ColorFitting.h"
 #include "editing/Figures.h"
 #include "editing/Visibility.h"
-#include "scene/VolumeLook.h"
 
 namespace viewer {
 namespace {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/scene/Edit.h>
+
 #include <string>
 #include <vector>
 
-#include "editing/Edit.h"
+#include "Toolkit.h"
 #include "editing/SceneIndex.h"
 
 /// The compute nodes that can be added to an array: every class of the library that takes one.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/scene/Edit.h>
+
 #include <deque>
 #include <optional>
 #include <string>
 
-#include "editing/Edit.h"
+#include "Toolkit.h"
 #include "editing/Snapshot.h"
 
 namespace viewer {

@@ -6,14 +6,14 @@
 #include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <algorithm>
 #include <unordered_set>
 
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "editing/FieldTypes.h"
 #include "editing/Sliders.h"
-#include "scene/FieldEdits.h"
 
 namespace viewer {
 namespace {

@@ -4,15 +4,16 @@
 #include <Inventor/fields/SoSFPlane.h>
 #include <Inventor/nodes/SoClipPlane.h>
 #include <inventor_cuda/SoCudaSlice.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "editing/FieldTypes.h"
-#include "graphics/SceneQueries.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {

@@ -4,13 +4,14 @@
 #include <Inventor/SbPlane.h>
 #include <Inventor/SbViewVolume.h>
 #include <Inventor/nodes/SoNode.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
 
 #include <array>
 #include <optional>
 #include <vector>
 
+#include "Toolkit.h"
 #include "editing/Snapshot.h"
-#include "graphics/Stage.h"
 
 namespace viewer {
 

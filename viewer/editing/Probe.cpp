@@ -6,13 +6,14 @@
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaExtract.h>
 #include <inventor_cuda/SoCudaTexture2.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 #include <sstream>
 
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {

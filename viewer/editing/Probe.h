@@ -1,12 +1,13 @@
 #pragma once
 
 #include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
 
 #include <optional>
 #include <string>
 
+#include "Toolkit.h"
 #include "editing/Snapshot.h"
-#include "graphics/Stage.h"
 
 namespace viewer {
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "editing/Edit.h"
+#include <inventor_cuda/toolkit/scene/Edit.h>
+
+#include "Toolkit.h"
 #include "editing/SceneIndex.h"
 
 namespace viewer {

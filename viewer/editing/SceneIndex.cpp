@@ -1,33 +1,14 @@
 #include "editing/SceneIndex.h"
 
-#include <Inventor/VRMLnodes/SoVRMLInline.h>
-#include <Inventor/nodes/SoFile.h>
-#include <Inventor/nodes/SoWWWInline.h>
-
 #include <algorithm>
 
 namespace viewer {
-namespace {
-
-std::string fileIncludedBy(const SoFieldContainer& object) {
-  if (const auto* file = dynamic_cast<const SoFile*>(&object)) return file->name.getValue().getString();
-  if (const auto* file = dynamic_cast<const SoWWWInline*>(&object)) return file->name.getValue().getString();
-  const auto* file = dynamic_cast<const SoVRMLInline*>(&object);
-  return file && file->url.getNum() > 0 ? file->url[0].getString() : "";
-}
-
-}  // namespace
-
 SceneIndex::SceneIndex(SoGroup& root) : root_(&root), objects_(objectsUnder(root)) {
   for (SoFieldContainer* object : objects_) {
     entries_[idOf(object)].object = Ref(object);
-    const std::string included = fileIncludedBy(*object);
-    for (const Link& link : linksFrom(*object)) {
-      entries_[idOf(link.to)].links.push_back(link);
-      if (included.empty() || link.kind != Link::Kind::CHILD) continue;
-      for (const SoFieldContainer* part : objectsUnder(*link.to)) entries_[idOf(part)].includedFrom = included;
-    }
+    for (const Link& link : linksFrom(*object)) entries_[idOf(link.to)].links.push_back(link);
   }
+  for (const auto& [part, file] : includedAmong(objects_)) entries_[idOf(part)].includedFrom = file;
 }
 
 SoFieldContainer* SceneIndex::find(ObjectId id) const {

@@ -2,13 +2,14 @@
 
 #include <Inventor/nodes/SoGroup.h>
 #include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/toolkit/Ref.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <unordered_map>
 #include <vector>
 
+#include "Toolkit.h"
 #include "editing/Snapshot.h"
-#include "scene/ObjectGraph.h"
-#include "scene/Ref.h"
 
 namespace viewer {
 

@@ -4,12 +4,13 @@
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFFloat.h>
 #include <inventor_cuda/FieldInfo.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "scene/Layouts.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

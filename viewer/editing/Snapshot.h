@@ -4,6 +4,7 @@
 #include <Inventor/SbVec2f.h>
 #include <inventor_cuda/ArrayView.h>
 #include <inventor_cuda/Statistics.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +15,8 @@
 #include <set>
 #include <string>
 #include <vector>
+
+#include "Toolkit.h"
 
 /// What the panels show, as plain values. They run in another thread than Coin does, and never see a node.
 namespace viewer {
@@ -70,7 +73,7 @@ struct NodeChoice {
 };
 
 struct FieldView {
-  enum class Kind { FLAG, CHOICE, INTEGERS, REALS, COLOR, STRING, NODE, TRIGGER, SCENE_TEXT, TOO_LARGE };
+  using Kind = FieldKind;
   struct Slider {
     double low;
     double high;
@@ -95,15 +98,6 @@ struct FieldView {
   ObjectId node = ObjectId::NONE;
   std::vector<NodeChoice> nodes;  ///< Those that it could hold.
   bool takesColorMap = false;
-};
-
-struct FieldEdit {
-  enum class Action { SET, RESET, APPEND, REMOVE };
-
-  std::string field;
-  std::string text;         ///< As in a scene file, but a string as it is.
-  std::optional<int> item;  ///< One value of a field that has many.
-  Action action = Action::SET;
 };
 
 struct Histogram {

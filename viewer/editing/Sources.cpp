@@ -1,12 +1,13 @@
 #include "editing/Sources.h"
 
 #include <inventor_cuda/SoCudaKernel.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 
-#include "scene/ObjectGraph.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

@@ -6,16 +6,17 @@
 #include <inventor_cuda/SoCudaNoise.h>
 #include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/SoCudaResample.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
 
-#include "Failure.h"
-#include "Messages.h"
+#include "Toolkit.h"
 #include "editing/Arrays.h"
-#include "scene/Layouts.h"
 
 namespace viewer {
 namespace {

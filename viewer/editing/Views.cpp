@@ -9,15 +9,16 @@
 #include <inventor_cuda/SoCudaShape.h>
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/SoCudaVolume.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/views/DataViews.h>
 
 #include <algorithm>
 #include <array>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/Arrays.h"
 #include "editing/ColorFitting.h"
 #include "editing/Visibility.h"
-#include "scene/DataViews.h"
 
 namespace viewer {
 namespace {

@@ -4,11 +4,12 @@
 #include <Inventor/nodes/SoSwitch.h>
 #include <inventor_cuda/SoCudaHistogram.h>
 #include <inventor_cuda/SoCudaRegions.h>
+#include <inventor_cuda/toolkit/Failure.h>
 
 #include <algorithm>
 #include <ranges>
 
-#include "Failure.h"
+#include "Toolkit.h"
 #include "editing/Arrays.h"
 
 namespace viewer {

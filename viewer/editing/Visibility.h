@@ -1,8 +1,10 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/scene/Edit.h>
+
 #include <optional>
 
-#include "editing/Edit.h"
+#include "Toolkit.h"
 #include "editing/SceneIndex.h"
 
 /// Hiding, in ways that a saved scene keeps. A child goes into a Switch. A compute node is bypassed: those that read it

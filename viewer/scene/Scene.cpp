@@ -1,17 +1,17 @@
 #include "scene/Scene.h"
 
 #include <inventor_cuda/SoCuda.h>
-#include <inventor_cuda/SoCudaKernel.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/scene/Clock.h>
+#include <inventor_cuda/toolkit/scene/FieldEdits.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
+#include <inventor_cuda/toolkit/scene/SceneFile.h>
+#include <inventor_cuda/toolkit/views/DataScene.h>
 
 #include <algorithm>
 #include <set>
 
-#include "Failure.h"
-#include "scene/Clock.h"
-#include "scene/DataScene.h"
-#include "scene/FieldEdits.h"
-#include "scene/ObjectGraph.h"
-#include "scene/SceneFile.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {
@@ -40,10 +40,6 @@ ViewWishes wishesOf(const Options& options) {
 }
 
 }  // namespace
-
-void trustAllUnder(SoFieldContainer& root) {
-  for (SoCudaKernel* kernel : thoseOfType<SoCudaKernel>(objectsUnder(root))) kernel->setTrusted(true);
-}
 
 Scene::Scene() : root_(new SoSeparator) {}
 

@@ -1,19 +1,17 @@
 #pragma once
 
 #include <Inventor/nodes/SoSeparator.h>
+#include <inventor_cuda/toolkit/Ref.h>
+#include <inventor_cuda/toolkit/views/Framing.h>
 
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "Options.h"
-#include "scene/Framing.h"
-#include "scene/Ref.h"
+#include "Toolkit.h"
 
 namespace viewer {
-
-/// Lets the kernels that are there now run.
-void trustAllUnder(SoFieldContainer& root);
 
 /// The file of the command line, with its edits made and its time set before anything is computed.
 class Scene {

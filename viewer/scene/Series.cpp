@@ -1,8 +1,10 @@
 #include "scene/Series.h"
 
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
+
 #include <algorithm>
 
-#include "scene/ObjectGraph.h"
+#include "Toolkit.h"
 
 namespace viewer {
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <inventor_cuda/SoCudaFile.h>
+#include <inventor_cuda/toolkit/Ref.h>
 
 #include <vector>
 
-#include "scene/Ref.h"
+#include "Toolkit.h"
 
 namespace viewer {
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+
 #include <array>
 #include <functional>
 #include <optional>
 
+#include "Toolkit.h"
 #include "editing/Exchange.h"
-#include "graphics/Framebuffer.h"
 
 namespace viewer {
 

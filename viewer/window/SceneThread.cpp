@@ -4,6 +4,7 @@
 
 #include <GLFW/glfw3.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/toolkit/Failure.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -15,8 +16,8 @@
 #include <system_error>
 #include <utility>
 
-#include "Failure.h"
 #include "ReadProgress.h"
+#include "Toolkit.h"
 #include "commands/FrameStats.h"
 #include "editing/Editor.h"
 #include "window/Easel.h"
@@ -100,8 +101,7 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
           }
         },
         !options.frames);
-    if (!editor)
-      editor.emplace(Options{.size = options.size, .background = options.background, .samples = options.samples});
+    if (!editor) editor.emplace(Options{{options.size, options.background, options.samples}});
     if (!options.frames) editor->setPatience(0.2);
     FrameStats stats;
     serve(*editor, options, stats);

@@ -3,14 +3,15 @@
 #include <GL/glew.h>
 
 #include <GLFW/glfw3.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <utility>
 
-#include "Failure.h"
-#include "graphics/HeadlessContext.h"
+#include "Toolkit.h"
 
 namespace viewer {
 namespace {

@@ -36,23 +36,6 @@ OutputFolder::OutputFolder(const fs::path& path)
 
 OutputFolder::~OutputFolder() { removeDraft(draft_.c_str()); }
 
-void OutputFolder::write(const std::string& name, std::string_view bytes) const {
-  pauseIfEnding();
-  const auto create = [path = draft_ / name] {
-    return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  };
-  int number = create();
-  if (number < 0 && errno == ENOENT) {
-    for (std::size_t end = 0; (end = name.find('/', end + 1)) != std::string::npos;) {
-      if (mkdir((draft_ / name.substr(0, end)).c_str(), 0777) != 0 && errno != EEXIST) throwSystemError();
-    }
-    number = create();
-  }
-  Descriptor file(number);
-  file.write(bytes.data(), bytes.size());
-  file.close();
-}
-
 void OutputFolder::commit() {
   // Something else may have taken the name since the work began.
   requireWritable(target_, {}, true);
@@ -66,6 +49,24 @@ void OutputFolder::commit() {
   // Otherwise a power cut could leave neither the old contents nor the new.
   if (syncfs(folder.number()) != 0 && errno != ENOSYS) throwSystemError();
   exchangeFolders(draft_, target_);
+}
+
+void writeIntoDraft(const fs::path& draft, const std::string& name, std::string_view bytes) {
+  pauseIfEnding();
+  // A worker that was killed may have left a part of it.
+  const auto create = [path = draft / name] {
+    return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  };
+  int number = create();
+  if (number < 0 && errno == ENOENT) {
+    for (std::size_t end = 0; (end = name.find('/', end + 1)) != std::string::npos;) {
+      if (mkdir((draft / name.substr(0, end)).c_str(), 0777) != 0 && errno != EEXIST) throwSystemError();
+    }
+    number = create();
+  }
+  Descriptor file(number);
+  file.write(bytes.data(), bytes.size());
+  file.close();
 }
 
 }  // namespace inventor_cuda

@@ -17,8 +17,6 @@ class OutputFolder {
 
   const std::filesystem::path& draft() const { return draft_; }
 
-  /// For any thread. It makes the folders that `name` has.
-  void write(const std::string& name, std::string_view bytes) const;
   void commit();
 
  private:
@@ -26,5 +24,8 @@ class OutputFolder {
   std::filesystem::path draft_;
   std::shared_ptr<void> removalOnSignal_;
 };
+
+/// For any thread or process. It makes the folders that `name` has.
+void writeIntoDraft(const std::filesystem::path& draft, const std::string& name, std::string_view bytes);
 
 }  // namespace inventor_cuda

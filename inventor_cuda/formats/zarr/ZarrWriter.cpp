@@ -117,19 +117,33 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
 
 class PyramidWriter {
  public:
-  PyramidWriter(const std::filesystem::path& target, const SampleRuns& array) : array_(array), folder_(target) {}
+  PyramidWriter(std::filesystem::path draft, const SampleRuns& array) : array_(array), draft_(std::move(draft)) {}
 
-  void write() {
+  void writeHeaders() const {
     for (std::size_t level = 0; level < tiers_.size(); ++level)
       writeJson(std::to_string(level) + '/', headerOf(tiers_[level]));
-    writeFullSize();
+  }
+
+  /// All but the last, unless that is the only one.
+  std::vector<ZarrLevel> levelsToShrink() const {
+    std::vector<ZarrLevel> levels;
+    for (std::size_t level = 0; level == 0 || level + 1 < tiers_.size(); ++level)
+      levels.push_back({tiers_[level].size, leastBlockOf(level)});
+    return levels;
+  }
+
+  void writeBox(std::size_t level, const Box& box) {
+    if (level == 0) return writeFullSize(box);
     // Reading a level back costs little, and needs no memory that grows with the array.
-    for (std::size_t level = 1; level + 1 < tiers_.size(); ++level) {
-      const ReadOptions options;
-      Progress unseen;
-      Reading reading{folder_.draft() / std::to_string(level), options, unseen};
-      forEachBlock(level, openZarr(reading).read, [&](const Block& block) { writeShrunk(level, block); });
-    }
+    const ReadOptions options;
+    Progress unseen;
+    Reading reading{draft_ / std::to_string(level), options, unseen};
+    forEachBlock(level, box, openZarr(reading).read, [&](const Block& block) { writeShrunk(level, block); });
+  }
+
+  void writeLevelsFrom(std::size_t first) {
+    const std::vector<ZarrLevel> levels = levelsToShrink();
+    for (std::size_t level = first; level < levels.size(); ++level) writeBox(level, tiers_[level].box());
 
     std::vector<Dimensions> strides(tiers_.size());
     std::ranges::transform(tiers_, strides.begin(), &Tier::stride);
@@ -137,7 +151,6 @@ class PyramidWriter {
     group["node_type"] = "group";
     group["attributes"] = attributesFor(layout_, strides, windows_);
     writeJson("", group);
-    folder_.commit();
   }
 
  private:
@@ -149,7 +162,7 @@ class PyramidWriter {
 
   void writeJson(const std::string& folder, Json header) const {
     header["zarr_format"] = 3;
-    folder_.write(folder + "zarr.json", header.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
+    writeIntoDraft(draft_, folder + "zarr.json", header.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
   }
 
   Json headerOf(const Tier& tier) const {
@@ -168,20 +181,20 @@ class PyramidWriter {
     return header;
   }
 
-  void writeFullSize() {
+  void writeFullSize(const Box& part) {
     const auto writeBoth = [&](const Block& block) {
       const Cells cells(block.box, tiers_[0].chunk);
       inParallel(cells.count(),
                  [&](std::int64_t index, Worker& worker) { writeChunks(0, block, cells[index], worker); });
       if (tiers_.size() > 1) writeShrunk(0, block);
     };
-    if (array_.whole) return writeBoth({static_cast<const char*>(array_.whole), layout_.box()});
+    if (array_.whole) return writeBoth({static_cast<const char*>(array_.whole), part});
     const auto gather = [&](const Box& box, char* next) {
       array_.forEachRunIn(box, [&](const ConstArrayView& run) {
         next = std::copy_n(static_cast<const char*>(run.data), run.layout.byteCount(), next);
       });
     };
-    forEachBlock(0, gather, writeBoth);
+    forEachBlock(0, part, gather, writeBoth);
   }
 
   Dimensions factorAfter(std::size_t level) const {
@@ -191,13 +204,18 @@ class PyramidWriter {
     return factor;
   }
 
-  /// Blocks are as large as memory allows, and each shrinks to whole chunks of the next level.
-  void forEachBlock(std::size_t level, const std::function<void(const Box&, char*)>& read,
-                    const std::function<void(const Block&)>& visit) {
+  /// It shrinks to one chunk of the next level.
+  Dimensions leastBlockOf(std::size_t level) const {
     Dimensions size = tiers_[std::min(level + 1, tiers_.size() - 1)].chunk;
     for (int axis = 0; axis < 3; ++axis) size[axis] *= factorAfter(level)[axis];
-    const Box all = tiers_[level].box();
-    const auto bytesOfBlock = [&] { return overlapOf({{}, size}, all).sampleCount() * layout_.sampleBytes(); };
+    return size;
+  }
+
+  /// Blocks are as large as memory allows.
+  void forEachBlock(std::size_t level, const Box& all, const std::function<void(const Box&, char*)>& read,
+                    const std::function<void(const Block&)>& visit) {
+    Dimensions size = leastBlockOf(level);
+    const auto bytesOfBlock = [&] { return overlapOf({all.origin, size}, all).sampleCount() * layout_.sampleBytes(); };
     const std::size_t room = std::clamp<std::size_t>(array_.room / 4, smallBlockBytes, std::size_t{4} << 30);
     const Dimensions counts =
         runSizeFor(Cells(all, size).places.size, static_cast<std::int64_t>(room / bytesOfBlock()));
@@ -268,7 +286,7 @@ class PyramidWriter {
       for (const std::string& name : axisNames_)
         key +=
             '/' + std::to_string(name == "c" ? component : cell.origin.at(name[0] - 'x') / cell.size.at(name[0] - 'x'));
-      folder_.write(key, worker.encoder.encode({chunk, chunkBytes}));
+      writeIntoDraft(draft_, key, worker.encoder.encode({chunk, chunkBytes}));
     }
   }
 
@@ -286,7 +304,7 @@ class PyramidWriter {
   const Layout& layout_ = array_.layout;
   std::vector<std::string> axisNames_ = axisNamesFor(layout_);
   std::vector<Tier> tiers_ = pyramidOf(layout_);
-  OutputFolder folder_;
+  std::filesystem::path draft_;
   /// Each takes about three chunks of memory.
   std::vector<Worker> workers_ = std::vector<Worker>(std::clamp<std::size_t>(
       std::max(array_.room / 32, smallBlockBytes) / (3 * chunkSamples * layout_.sampleBytes()), 1, threadCount()));
@@ -297,8 +315,26 @@ class PyramidWriter {
 }  // namespace
 }  // namespace zarr
 
+std::vector<ZarrLevel> beginZarr(const std::filesystem::path& draft, const Layout& layout) {
+  const SampleRuns array{layout};
+  const zarr::PyramidWriter writer(draft, array);
+  writer.writeHeaders();
+  return writer.levelsToShrink();
+}
+
+void writeZarrBox(const std::filesystem::path& draft, const SampleRuns& array, std::size_t level, const Box& box) {
+  zarr::PyramidWriter(draft, array).writeBox(level, box);
+}
+
+void finishZarr(const std::filesystem::path& draft, const SampleRuns& array, std::size_t level) {
+  zarr::PyramidWriter(draft, array).writeLevelsFrom(level);
+}
+
 void writeZarr(const std::filesystem::path& folder, const SampleRuns& array) {
-  zarr::PyramidWriter(folder, array).write();
+  OutputFolder output(folder);
+  beginZarr(output.draft(), array.layout);
+  finishZarr(output.draft(), array, 0);
+  output.commit();
 }
 
 }  // namespace inventor_cuda

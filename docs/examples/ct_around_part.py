@@ -1,0 +1,17 @@
+"""A FreeCAD macro. It shows a CT around the open document's parts, and adds the CT's surface as a mesh object."""
+
+import FreeCAD
+import FreeCADGui
+import Mesh
+
+import inventor_cuda as ic
+
+scan = ic.nodes.SoCudaGaussian(input=ic.nodes.SoCudaFile(filename="ct.nrrd"))
+colors = ic.nodes.SoCudaColorMap(map="GRAY", opacity=[0, 0, 0.03, 0.06])
+volume = ic.nodes.SoCudaVolume(input=scan, colorMap=colors)
+FreeCADGui.ActiveDocument.ActiveView.getSceneGraph().addChild(volume.to_pivy())
+
+surface = ic.nodes.SoCudaIsosurface(input=scan, level=ic.nodes.SoCudaThreshold(input=scan).found_level()).mesh()
+scanned = FreeCAD.ActiveDocument.addObject("Mesh::Feature", "Scanned")
+scanned.Mesh = Mesh.Mesh(surface.vertices[surface.indices].reshape(-1, 3).tolist())
+scanned.Visibility = False

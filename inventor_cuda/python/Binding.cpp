@@ -1,0 +1,268 @@
+#include "inventor_cuda/python/Binding.h"
+
+#include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/Watch.h>
+#include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/Messages.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "inventor_cuda/python/Lease.h"
+
+namespace inventor_cuda::python {
+namespace {
+
+constexpr const char* objectCapsule = "inventor_cuda.object";
+
+void checkConversion() {
+  if (PyErr_Occurred()) throw PythonFailure();
+}
+
+/// Notices are among them, since one may give the cause, as for a texture, and a call that raises does not warn.
+std::string linesOf(const std::vector<Message>& messages) {
+  std::string lines;
+  for (const Message& message : messages) lines.append(lines.empty() ? "" : "\n").append(message.text);
+  return lines;
+}
+
+/// Coin may quote any bytes of a file.
+Object readable(const std::string& text) {
+  return Object(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+void raise(PyObject* type, const std::string& text) { PyErr_SetObject(type, readable(text).get()); }
+
+/// Clears Python's error indicator, and gives what that held.
+std::string takeException() {
+  PyObject* type = nullptr;
+  PyObject* value = nullptr;
+  PyObject* trace = nullptr;
+  PyErr_Fetch(&type, &value, &trace);
+  PyErr_NormalizeException(&type, &value, &trace);
+  const std::array kept{Object(type), Object(value), Object(trace)};
+  const Object text(PyObject_Repr(value));
+  const Object bytes(text ? PyUnicode_AsEncodedString(text.get(), "utf-8", "replace") : nullptr);
+  PyErr_Clear();
+  return bytes ? PyBytes_AsString(bytes.get()) : "Python has raised an exception";
+}
+
+/// OpenMP would hang in the child, and CUDA fail.
+void refuseAfterFork() {
+  static bool hasForkedAfterWork = false;
+  [[maybe_unused]] static const int isWatching =
+      pthread_atfork(nullptr, nullptr, [] { hasForkedAfterWork = SoCuda::getCounters().evaluations > 0; });
+  if (hasForkedAfterWork)
+    throw Failure("this process was forked after nodes had run; use multiprocessing.get_context(\"spawn\")");
+}
+
+/// Python's lock guards these.
+std::optional<std::thread::id> threadInCoin;
+std::vector<std::function<void()>> dueCalls;
+/// While a node waits for Python code of this thread.
+thread_local const Watch* watchOfCallback = nullptr;
+
+bool isInCallback() { return watchOfCallback && watchOfCallback == Watch::current(); }
+
+/// Keeps other threads out of Coin.
+class CoinTurn {
+ public:
+  CoinTurn() {
+    if (isNested_) return;
+    if (threadInCoin == std::this_thread::get_id())
+      throw Failure("a signal's handler cannot use nodes while one computes");
+    while (threadInCoin) {
+      PyThreadState* const state = PyEval_SaveThread();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      PyEval_RestoreThread(state);
+      if (PyErr_CheckSignals() != 0) throw PythonFailure();
+    }
+    threadInCoin = std::this_thread::get_id();
+  }
+  CoinTurn(const CoinTurn&) = delete;
+  ~CoinTurn() {
+    if (isNested_) return;
+    for (const std::function<void()>& call : std::exchange(dueCalls, {})) call();
+    threadInCoin.reset();
+  }
+
+ private:
+  bool isNested_ = isInCallback();
+};
+
+void becomeSceneThread() {
+  static std::thread::id last = std::this_thread::get_id();
+  if (std::exchange(last, std::this_thread::get_id()) != std::this_thread::get_id()) SoCuda::init();
+}
+
+}  // namespace
+
+Object owned(PyObject* object) {
+  if (!object) throw PythonFailure();
+  return Object(object);
+}
+
+Object shared(PyObject* object) {
+  Py_IncRef(object);
+  return Object(object);
+}
+
+Object toPython(bool flag) { return owned(PyBool_FromLong(flag ? 1 : 0)); }
+
+Object toPython(std::int64_t number) { return owned(PyLong_FromLongLong(number)); }
+
+Object toPython(double number) { return owned(PyFloat_FromDouble(number)); }
+
+Object toPython(const std::string& text) {
+  return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape"));
+}
+
+Object toPython(SoFieldContainer* object) {
+  if (!object) return shared(Py_None);
+  Object capsule = owned(PyCapsule_New(object, objectCapsule, [](PyObject* self) {
+    auto* const held = static_cast<SoFieldContainer*>(PyCapsule_GetPointer(self, objectCapsule));
+    outsideCoin([held] { held->unref(); });
+  }));
+  object->ref();
+  return capsule;
+}
+
+void take(PyObject* given, bool& flag) {
+  flag = PyObject_IsTrue(given) > 0;
+  checkConversion();
+}
+
+void take(PyObject* given, std::int64_t& number) {
+  number = PyLong_AsLongLong(given);
+  checkConversion();
+}
+
+void take(PyObject* given, double& number) {
+  number = PyFloat_AsDouble(given);
+  checkConversion();
+}
+
+void take(PyObject* given, std::string& text) {
+  const Object bytes = owned(PyUnicode_AsEncodedString(given, "utf-8", "surrogateescape"));
+  text.assign(PyBytes_AsString(bytes.get()), PyBytes_Size(bytes.get()));
+  if (text.find('\0') != std::string::npos) throw UsageError("a text cannot hold a null character");
+}
+
+void take(PyObject* given, SoFieldContainer*& object) {
+  object = static_cast<SoFieldContainer*>(PyCapsule_GetPointer(given, objectCapsule));
+  checkConversion();
+}
+
+void interruptibly(const std::function<void()>& work) {
+  if (Watch::current() && !isInCallback()) return work();
+  PyThreadState* away = nullptr;
+  const Watch watch([&](double /*fraction*/) {
+    if (away) PyEval_RestoreThread(away);
+    const bool goesOn = PyErr_CheckSignals() == 0;
+    away = PyEval_SaveThread();
+    return goesOn;
+  });
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (away) PyEval_RestoreThread(away);
+  if (watch.hasStopped()) throw PythonFailure();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void inPython(const std::function<void()>& call) {
+  const PyGILState_STATE lock = PyGILState_Ensure();
+  std::optional<std::string> complaint;
+  bool isInterrupted = false;
+  {
+    // The handler of the outer watch would wait for the lock that this thread now has.
+    const Watch neutral([](double /*fraction*/) { return true; });
+    const Watch* const outer = std::exchange(watchOfCallback, &neutral);
+    try {
+      call();
+    } catch (const PythonFailure&) {
+      isInterrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) != 0;
+      complaint = takeException();
+    }
+    watchOfCallback = outer;
+  }
+  if (isInterrupted) PyErr_SetInterrupt();
+  PyGILState_Release(lock);
+  // The outer watch raises it again when it is next due, and so the node stops and does not fail.
+  for (int waited = 0; isInterrupted && waited < 100; ++waited) {
+    StopCheck().throwIfStopped();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (complaint) throw Error(*complaint);
+}
+
+void outsideCoin(std::function<void()> call) {
+  threadInCoin ? dueCalls.push_back(std::move(call)) : call();
+  Lease::giveBackEnded();
+}
+
+void requireSuccess(ErrorSource& object) {
+  std::string error;
+  interruptibly([&] { error = object.getErrorMessage(); });
+  if (!error.empty()) throw Failure(error);
+}
+
+PyObject* errorType() {
+  static PyObject* const type = PyErr_NewExceptionWithDoc(
+      "inventor_cuda.Error", "A node, a file or a device has failed.", PyExc_RuntimeError, nullptr);
+  return type;
+}
+
+std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython) {
+  refuseAfterFork();
+  const CoinTurn turn;
+  becomeSceneThread();
+  const std::int64_t failures = SoCuda::getCounters().failures;
+  MessageLog log(true);
+  try {
+    usesPython ? call() : interruptibly(call);
+  } catch (const ReportedFailure&) {
+    throw Failure(linesOf(log.take()));
+  }
+  const std::vector<Message> messages = log.take();
+  if (std::ranges::count(messages, Message::Kind::READ_ERROR, &Message::kind) > 0) throw Failure(linesOf(messages));
+  // A node's failure is raised when its result is asked for.
+  const bool hasNodeFailed = SoCuda::getCounters().failures > failures;
+  std::vector<std::string> others;
+  for (const Message& message : messages) {
+    if (message.kind != Message::Kind::ERROR || !hasNodeFailed) others.push_back(message.text);
+  }
+  return others;
+}
+
+void warn(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%U", readable(message).get()) < 0) throw PythonFailure();
+  }
+}
+
+PyObject* guarded(const std::function<Object()>& call) {
+  try {
+    Object result = call();
+    Lease::giveBackEnded();
+    return result.release();
+  } catch (const PythonFailure&) {
+    return nullptr;
+  } catch (const WrongType& error) {
+    raise(PyExc_TypeError, error.what());
+  } catch (const UsageError& error) {
+    raise(PyExc_ValueError, error.what());
+  } catch (const std::exception& error) {
+    raise(errorType(), error.what());
+  }
+  return nullptr;
+}
+
+}  // namespace inventor_cuda::python

@@ -1,0 +1,93 @@
+"""Arrays that are read box by box, as those of Zarr, h5py, Dask and xarray."""
+
+from __future__ import annotations
+
+import ctypes
+import string
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _axes, _dlpack, _native
+
+LAYER = "inventor-cuda-"
+"""The names of our tasks start with it."""
+
+
+def is_lazy(value: Any) -> bool:
+    has_all = all(hasattr(value, name) for name in ("shape", "dtype", "__getitem__"))
+    return has_all and not _dlpack.is_array(value) and not isinstance(value, np.generic)
+
+
+def is_dask(array: Any) -> bool:
+    return hasattr(array, "__dask_keys__") and hasattr(array, "numblocks")
+
+
+def axes_of(array: Any) -> str | None:
+    """Those that xarray's names give, if they are such as ours."""
+    names = [str(name).upper() for name in getattr(array, "dims", ()) if isinstance(name, str)]
+    return "".join(names) if names and set(names) <= set("TCZYX") else None
+
+
+class Lazy(NamedTuple):
+    """What a node reads."""
+
+    array: Any
+    axes: str
+
+    @staticmethod
+    def of(array: Any, axes: str | None, has_components: bool | None) -> Lazy:
+        if hasattr(array, "dims") and getattr(array, "chunks", None) and is_dask(getattr(array, "data", None)):
+            array = array.data
+        if not np.isfinite(array.shape).all():
+            raise ValueError("the array's shape is not known; Dask has compute_chunk_sizes()")
+        if axes is None:
+            view, has_components = _axes.by_position(np.broadcast_to(0, array.shape), has_components)
+            if view.ndim - has_components > 3:
+                raise ValueError(
+                    f"an array has at most three axes and one of components, and not the shape {array.shape}"
+                )
+            axes = "ZYX"[3 - view.ndim + has_components :] + "C" * has_components
+            axes = string.ascii_lowercase[: len(array.shape) - len(axes)] + axes
+        return Lazy(array, axes)
+
+    @property
+    def dtype(self) -> str:
+        name = _dlpack.dtype_name(self.array)
+        return _dlpack.STAND_INS.get(name, name)
+
+    def wrap(self) -> _native.Handle:
+        if self.dtype not in _dlpack.DTYPES:
+            raise TypeError(f"an array of {self.dtype} cannot be taken: nodes take {', '.join(_dlpack.DTYPES)}")
+        *size, components = _axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape
+        if not 1 <= components <= 4:
+            raise ValueError(f"a sample has 1 to 4 components, and not {components}")
+        if max(size) >= 2**31:
+            raise ValueError("an axis has 2^31 - 1 items at most")
+        return _native.wrap_lazily(self, _dlpack.DTYPES.index(self.dtype), size[::-1], components)
+
+    def slices(self, origin: Sequence[int], size: Sequence[int]) -> tuple[slice, ...]:
+        """Of a box, which is given x first."""
+        box = {letter: slice(first, first + length) for letter, first, length in zip("XYZ", origin, size)}
+        return tuple(box.get(letter, slice(0, length)) for letter, length in zip(self.axes, self.array.shape))
+
+    def read(self, origin: Sequence[int], size: Sequence[int], address: int) -> None:
+        block = self.array[self.slices(origin, size)]
+        if is_dask(block) and any(str(name).startswith(LAYER) for name in block.dask.layers):
+            # Other threads would wait for their turn with nodes, which is this one's.
+            block = block.compute(scheduler="synchronous")
+        if isinstance(block, np.ma.MaskedArray) and np.any(block.mask):
+            if block.dtype.kind not in "fc":
+                raise ValueError("some of its integers are masked, and only floats can be NaN")
+            block = np.where(block.mask, np.nan, block.data)
+        block = _axes.by_name(np.asarray(block), self.axes)[0]
+        _dlpack.require_exact_doubles(block)
+        components = _axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape[3]
+        if block.shape != (*size[::-1], components):
+            raise ValueError(f"it has given the shape {block.shape} for a box of {(*size[::-1], components)}")
+        memory = (ctypes.c_byte * (block.size * np.dtype(self.dtype).itemsize)).from_address(address)
+        np.frombuffer(memory, self.dtype).reshape(block.shape)[...] = block
+
+    def refresh(self, stream: int) -> None:
+        """It keeps no copy."""

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
+
+namespace inventor_cuda::toolkit {
+
+/// A complete picture of a stage, in host memory.
+class Photo {
+ public:
+  /// Of what has been drawn into the target. One that `isTransparent` draws the stage again, to find its opacity.
+  Photo(Stage& stage, const Framebuffer& target, bool isTransparent);
+
+  /// In the format of the name's extension. Throws a ReportedFailure.
+  void save(const std::string& filename) const;
+
+ private:
+  SbVec2s size_;
+  std::vector<std::uint8_t> pixels_;
+};
+
+}  // namespace inventor_cuda::toolkit
