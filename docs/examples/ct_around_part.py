@@ -8,7 +8,8 @@ import inventor_cuda as ic
 
 scan = ic.nodes.SoCudaGaussian(input=ic.nodes.SoCudaFile(filename="ct.nrrd"))
 colors = ic.nodes.SoCudaColorMap(map="GRAY", opacity=[0, 0, 0.03, 0.06])
-volume = ic.nodes.SoCudaVolume(input=scan, colorMap=colors)
+# Clicks go through it, to the parts.
+volume = ic.nodes.Separator(ic.nodes.PickStyle(style="UNPICKABLE"), ic.nodes.SoCudaVolume(input=scan, colorMap=colors))
 FreeCADGui.ActiveDocument.ActiveView.getSceneGraph().addChild(volume.to_pivy())
 
 surface = ic.nodes.SoCudaIsosurface(input=scan, level=ic.nodes.SoCudaThreshold(input=scan).found_level()).mesh()

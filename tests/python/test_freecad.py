@@ -10,6 +10,10 @@ import pytest
 import inventor_cuda as ic
 
 MACRO = Path(__file__).parents[2] / "docs/examples/ct_around_part.py"
+# The start page would open a web browser.
+PREFERENCES = """<FCParameters><FCParamGroup Name="Root"><FCParamGroup Name="BaseApp"><FCParamGroup Name="Preferences">
+<FCParamGroup Name="General"><FCText Name="AutoloadModule">PartWorkbench</FCText></FCParamGroup>
+</FCParamGroup></FCParamGroup></FCParamGroup></FCParameters>"""
 SESSION = """
 import json, os, runpy, sys, traceback
 import FreeCAD, FreeCADGui
@@ -31,6 +35,7 @@ try:
     runpy.run_path(os.environ["MACRO"])
     view.fitAll()
     capture("both.png")
+    assert view.getObjectInfo(view.getPointOnScreen(20, 0, 6))["Object"] == "Ring"
     mesh = document.Scanned.Mesh
     json.dump({"solid": mesh.isSolid(), "volume": mesh.Volume, "right": mesh.BoundBox.XMax}, open("mesh.json", "w"))
     document.saveAs(os.path.abspath("part.FCStd"))
@@ -48,6 +53,8 @@ def test_the_macro_shows_a_ct_around_a_part_and_makes_a_mesh_of_it(tmp_path):
     scan.affine = [[0.5, 0, 0, -32], [0, 0.5, 0, -32], [0, 0, 0.5, -12], [0, 0, 0, 1]]
     scan.save(tmp_path / "ct.nrrd")
     (tmp_path / "session.py").write_text(SESSION)
+    (tmp_path / ".config/FreeCAD").mkdir(parents=True)
+    (tmp_path / ".config/FreeCAD/user.cfg").write_text(PREFERENCES)
     (tmp_path / "macros").mkdir()
     for folder in Path(ic.__file__).parents[1].glob("inventor_cuda*"):
         (tmp_path / "macros" / folder.name).symlink_to(folder)

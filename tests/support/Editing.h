@@ -51,7 +51,7 @@ class Editing {
 
  private:
   static viewer::Options optionsFor(const std::string& path) {
-    return {.file = path, .size = {96, 64}, .background = {0, 0, 0}};
+    return {{.size = {96, 64}, .background = {0, 0, 0}}, viewer::Options::Command::VIEW, path};
   }
 
   TempFolder folder_;
