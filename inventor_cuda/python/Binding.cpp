@@ -37,19 +37,27 @@ Object readable(const std::string& text) {
 
 void raise(PyObject* type, const std::string& text) { PyErr_SetObject(type, readable(text).get()); }
 
-/// Clears Python's error indicator, and gives what that held.
-std::string takeException() {
+/// Takes what Python's error indicator holds.
+struct Raised {
+  Raised() {
+    PyErr_Fetch(&type, &value, &trace);
+    PyErr_NormalizeException(&type, &value, &trace);
+  }
+
+  /// Call one of these two.
+  void raiseAgain() const { PyErr_Restore(type, value, trace); }
+  std::string toText() const {
+    const std::array kept{Object(type), Object(value), Object(trace)};
+    const Object text(PyObject_Repr(value));
+    const Object bytes(text ? PyUnicode_AsEncodedString(text.get(), "utf-8", "replace") : nullptr);
+    PyErr_Clear();
+    return bytes ? PyBytes_AsString(bytes.get()) : "Python has raised an exception";
+  }
+
   PyObject* type = nullptr;
   PyObject* value = nullptr;
   PyObject* trace = nullptr;
-  PyErr_Fetch(&type, &value, &trace);
-  PyErr_NormalizeException(&type, &value, &trace);
-  const std::array kept{Object(type), Object(value), Object(trace)};
-  const Object text(PyObject_Repr(value));
-  const Object bytes(text ? PyUnicode_AsEncodedString(text.get(), "utf-8", "replace") : nullptr);
-  PyErr_Clear();
-  return bytes ? PyBytes_AsString(bytes.get()) : "Python has raised an exception";
-}
+};
 
 /// OpenMP would hang in the child, and CUDA fail.
 void refuseAfterFork() {
@@ -63,10 +71,24 @@ void refuseAfterFork() {
 /// Python's lock guards these.
 std::optional<std::thread::id> threadInCoin;
 std::vector<std::function<void()>> dueCalls;
+std::optional<std::thread::id> endingThread;
+/// Such as a KeyboardInterrupt, on its way from a callback to the watch.
+thread_local std::optional<Raised> dueStop;
 /// While a node waits for Python code of this thread.
 thread_local const Watch* watchOfCallback = nullptr;
 
 bool isInCallback() { return watchOfCallback && watchOfCallback == Watch::current(); }
+
+/// Sets Python's error indicator if so.
+bool mustStop() {
+  if (dueStop) {
+    std::exchange(dueStop, {})->raiseAgain();
+    return true;
+  }
+  if (endingThread.value_or(std::this_thread::get_id()) == std::this_thread::get_id()) return PyErr_CheckSignals() != 0;
+  PyErr_SetNone(PyExc_SystemExit);
+  return true;
+}
 
 /// Keeps other threads out of Coin.
 class CoinTurn {
@@ -79,8 +101,9 @@ class CoinTurn {
       PyThreadState* const state = PyEval_SaveThread();
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
       PyEval_RestoreThread(state);
-      if (PyErr_CheckSignals() != 0) throw PythonFailure();
+      if (mustStop()) throw PythonFailure();
     }
+    if (endingThread && mustStop()) throw PythonFailure();
     threadInCoin = std::this_thread::get_id();
   }
   CoinTurn(const CoinTurn&) = delete;
@@ -157,12 +180,12 @@ void take(PyObject* given, SoFieldContainer*& object) {
   checkConversion();
 }
 
-void interruptibly(const std::function<void()>& work) {
+void interruptibly(const std::function<void()>& work, bool isLong) {
   if (Watch::current() && !isInCallback()) return work();
-  PyThreadState* away = nullptr;
+  PyThreadState* away = isLong ? PyEval_SaveThread() : nullptr;
   const Watch watch([&](double /*fraction*/) {
     if (away) PyEval_RestoreThread(away);
-    const bool goesOn = PyErr_CheckSignals() == 0;
+    const bool goesOn = !mustStop();
     away = PyEval_SaveThread();
     return goesOn;
   });
@@ -177,10 +200,15 @@ void interruptibly(const std::function<void()>& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void stopOtherThreads() {
+  endingThread = std::this_thread::get_id();
+  const CoinTurn turn;
+}
+
 void inPython(const std::function<void()>& call) {
+  const bool canStop = Watch::current() && !isInCallback();
   const PyGILState_STATE lock = PyGILState_Ensure();
   std::optional<std::string> complaint;
-  bool isInterrupted = false;
   {
     // The handler of the outer watch would wait for the lock that this thread now has.
     const Watch neutral([](double /*fraction*/) { return true; });
@@ -188,18 +216,18 @@ void inPython(const std::function<void()>& call) {
     try {
       call();
     } catch (const PythonFailure&) {
-      isInterrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) != 0;
-      complaint = takeException();
+      if (canStop && PyErr_ExceptionMatches(PyExc_Exception) == 0) {
+        dueStop.emplace();
+      } else {
+        complaint = Raised().toText();
+      }
     }
     watchOfCallback = outer;
   }
-  if (isInterrupted) PyErr_SetInterrupt();
   PyGILState_Release(lock);
-  // The outer watch raises it again when it is next due, and so the node stops and does not fail.
-  for (int waited = 0; isInterrupted && waited < 100; ++waited) {
-    StopCheck().throwIfStopped();
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+  // So the node stops, and does not fail.
+  while (dueStop && !StopCheck()()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  StopCheck().throwIfStopped();
   if (complaint) throw Error(*complaint);
 }
 

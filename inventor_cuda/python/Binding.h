@@ -119,7 +119,9 @@ PyObject* guarded(const std::function<Object()>& call);
 /// One thread is in it at a time. Unless the call `usesPython`, other threads run while it takes long.
 std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython);
 /// Lets go of Python's lock once the work has turned out to be long, and stops it when a signal's handler raises.
-void interruptibly(const std::function<void()>& work);
+void interruptibly(const std::function<void()>& work, bool isLong = false);
+/// For Python's end, which would cut a daemon thread off in the middle of our frames. Those now get a SystemExit.
+void stopOtherThreads();
 /// Runs Python code in the middle of a node's work. It may use nodes itself. Throws an Error if it raises.
 void inPython(const std::function<void()>& call);
 /// For destructors: at once, unless a thread is in Coin.

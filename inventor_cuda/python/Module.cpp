@@ -76,6 +76,11 @@ Functions allFunctions() {
   for (const Functions& some :
        {nodeFunctions(), arrayFunctions(), sceneFunctions(), pictureFunctions(), taskFunctions()})
     all.insert(all.end(), some.begin(), some.end());
+  // It must not wait for its turn before it has told the others to stop.
+  const auto stop = [](PyObject* /*module*/, PyObject* /*none*/) {
+    return guarded([] { return stopOtherThreads(), shared(Py_None); });
+  };
+  all.push_back({"stop_other_threads", +stop, METH_NOARGS, nullptr});
   all.emplace_back();
   return all;
 }

@@ -81,9 +81,15 @@ void writeZarr(Text draft, Handle object, std::int64_t level, const Numbers& box
   tasks::SharedZarr::write(draft, nodeOf(object), level, toBox(box), pointerAt<const void>(samples));
 }
 
-void finishZarr(PyObject* capsule) { heldBy<tasks::SharedZarr>(capsule).finish(); }
+// These two may wait for the disk, and Dask's client needs its thread meanwhile.
 
-void abandonZarr(PyObject* capsule) { heldBy<tasks::SharedZarr>(capsule).abandon(); }
+void finishZarr(PyObject* capsule) {
+  interruptibly([&zarr = heldBy<tasks::SharedZarr>(capsule)] { zarr.finish(); }, true);
+}
+
+void abandonZarr(PyObject* capsule) {
+  interruptibly([&zarr = heldBy<tasks::SharedZarr>(capsule)] { zarr.abandon(); }, true);
+}
 
 }  // namespace
 

@@ -181,3 +181,33 @@ def test_a_worker_that_is_killed_halfway_loses_nothing(client, tmp_path):
     assert killed
     nodes.SoCudaThreshold(input=array).save(tmp_path / "one.zarr")
     assert files_in(tmp_path / "many.zarr") == files_in(tmp_path / "one.zarr")
+
+
+def test_a_table_of_regions_is_refused(scan):
+    with pytest.raises(ValueError, match=r"SoCudaRegions.*table\(\)"):
+        nodes.SoCudaRegions(labels=nodes.SoCudaLabel(input=mask_of(scan))).to_dask(-1)
+
+
+def test_a_node_reads_what_the_cluster_has_kept(scan, client):
+    kept = nodes.SoCudaGaussian(input=scan).to_dask(20).persist()
+    np.testing.assert_array_equal(nodes.SoCudaThreshold(input=kept), nodes.SoCudaThreshold(input=kept.compute()))
+
+
+def test_a_node_reads_an_array_whose_tasks_use_nodes(scan, threads):
+    lazy = da.from_array(scan, chunks=20).map_blocks(lambda block: ic.from_array(block).numpy(), meta=scan)
+    np.testing.assert_array_equal(ic.from_array(lazy), scan)
+
+
+def test_masked_samples_of_a_dask_array_are_nan(scan, threads):
+    node = ic.from_array(da.ma.masked_less(da.from_array(scan.astype(float), chunks=20), 0))
+    for result in (node, node.to_dask(20), node.to_dask(27)):
+        np.testing.assert_array_equal(result, np.where(scan < 0, np.nan, scan))
+
+
+def test_workers_trust_only_what_the_caller_does(threads):
+    kernel, text = nodes.SoCudaKernel(In=np.ones(9), source="out = 2 * In;").trust(), nodes.Info(string="out = In;")
+    assert kernel.to_dask(-1).sum().compute() == 18
+    kernel.connect("source", text, "string")
+    for use in (lambda: kernel.to_dask(-1).compute(), kernel.numpy):
+        with pytest.raises(ic.Error, match="trust"):
+            use()

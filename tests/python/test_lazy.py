@@ -1,6 +1,5 @@
 import copy
 import pickle
-import signal
 
 import numpy as np
 import pytest
@@ -79,14 +78,13 @@ def test_a_read_that_fails_names_its_cause_and_touch_reads_again():
     assert node.statistics().sum == 60
 
 
-def test_ctrl_c_during_a_read_stops_the_node_and_does_not_fail_it():
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
+def test_ctrl_c_during_a_read_stops_the_node_and_does_not_fail_it(stop):
     lazy = Counted(np.ones((5, 6)))
-    lazy.failure = KeyboardInterrupt()
+    lazy.failure = stop()
     node = ic.from_array(lazy)
-    former = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(stop):
         node.numpy()
-    signal.signal(signal.SIGINT, former)
     lazy.failure = None
     assert node.numpy().sum() == 30
 

@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -35,3 +37,16 @@ def test_another_thread_runs_during_long_work_and_ctrl_c_stops_it(small_budget):
     signal.signal(signal.SIGINT, former)
     noise.dimensions = (5, 4, 3)
     assert median.statistics().valid_count == 60
+
+
+def test_python_ends_while_a_daemon_thread_computes():
+    code = """
+import threading, time, inventor_cuda as ic
+ic.set_memory_limit(8 << 20)
+endless = ic.nodes.SoCudaMedian(input=ic.nodes.SoCudaNoise(dimensions=20000))
+for _ in range(2):
+    threading.Thread(target=lambda: endless.statistics(), daemon=True).start()
+time.sleep(0.5)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -1,5 +1,7 @@
 """GPU compute nodes for the Coin3D scene graph, with NumPy, CuPy and PyTorch arrays going in and out uncopied."""
 
+import atexit
+
 from . import _native, nodes
 from ._devices import Counters, Device, counters, default_device, devices, set_device, set_memory_limit
 from ._native import Error
@@ -7,6 +9,8 @@ from ._node import Description, Mesh, Node, Statistics, from_array, from_pivy
 from ._plugins import load_plugin
 from ._scenes import Pick, Renderer, load, render, scene_for, set_time
 from ._viewer import Window, show
+
+atexit.register(_native.stop_other_threads)
 
 __version__ = _native.version()
 __all__ = [

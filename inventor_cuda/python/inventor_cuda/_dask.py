@@ -74,7 +74,12 @@ class Graph:
     def __init__(self, node: Node) -> None:
         if not _native.has_array(node._handle):
             raise TypeError(f"{node!r} has no array")
-        repeated = repeated_in(node)
+        for part in inputs_first(node, is_summary):
+            if type(part).__name__ == "SoCudaRegions":
+                raise ValueError(
+                    f"{part!r} needs the whole array, even for its size; table() computes it in one process"
+                )
+        repeated, is_trusted = repeated_in(node), _native.is_trusted(node._handle)
 
         def is_input(part: Node) -> bool:
             return bool(_native.source_of(part._handle)) or (is_summary(part) and part not in repeated)
@@ -87,7 +92,6 @@ class Graph:
         }
         # Planning goes by a copy, in which thresholds can be given levels.
         self.root, self.sources = pickled.load()
-        is_trusted = _native.is_trusted(node._handle)
         if is_trusted:
             self.root.trust()
         self.places = [node_for(handle) for handle in _native.objects_under(self.root._handle)]
@@ -111,7 +115,7 @@ class Graph:
         self.scene = self.add("scene", partial(dataclasses.replace, _tasks.Scene(pickled, is_trusted)))
 
     def name(self, job: str) -> str:
-        return f"{_lazy.LAYER}{job}-{self.token}"
+        return f"inventor-cuda-{job}-{self.token}"
 
     def add(self, job: str, *task: Any) -> tuple[str, int]:
         key = (self.name(job), next(self.numbers))
@@ -171,9 +175,9 @@ class Graph:
             yield places, keys
 
     def on_boxes(self, node: Node, chunks: Chunks, work: Callable[[Box], Any], *further: Any) -> list[Any]:
-        boxes, place = boxes_of(chunks), self.places.index(node)
+        boxes, place, shape = boxes_of(chunks), self.places.index(node), node.shape
         return [
-            (partial(_tasks.on_box, work(box), place, box, places), self.scene, keys, *further)
+            (partial(_tasks.on_box, work(box), place, shape, box, places), self.scene, keys, *further)
             for box, (places, keys) in zip(boxes, self.pieces_for(node, boxes))
         ]
 

@@ -11,9 +11,6 @@ import numpy as np
 
 from . import _axes, _dlpack, _native
 
-LAYER = "inventor-cuda-"
-"""The names of our tasks start with it."""
-
 
 def is_lazy(value: Any) -> bool:
     has_all = all(hasattr(value, name) for name in ("shape", "dtype", "__getitem__"))
@@ -22,6 +19,23 @@ def is_lazy(value: Any) -> bool:
 
 def is_dask(array: Any) -> bool:
     return hasattr(array, "__dask_keys__") and hasattr(array, "numblocks")
+
+
+def computed(block: Any) -> Any:
+    """Its tasks may use nodes. In this process's other threads they would wait for their turn, which is this one's."""
+    import dask.base
+
+    client = getattr(dask.base.get_scheduler(), "__self__", None)
+    is_elsewhere = client and (client.futures_of(block) or not client.scheduler.address.startswith("inproc"))
+    return block.compute() if is_elsewhere else block.compute(scheduler="synchronous")
+
+
+def unmasked(block: Any) -> Any:
+    if not isinstance(block, np.ma.MaskedArray) or not np.any(block.mask):
+        return np.asarray(block)
+    if block.dtype.kind not in "fc":
+        raise ValueError("some of its integers are masked, and only floats can be NaN")
+    return np.where(block.mask, np.nan, block.data)
 
 
 def axes_of(array: Any) -> str | None:
@@ -74,14 +88,7 @@ class Lazy(NamedTuple):
 
     def read(self, origin: Sequence[int], size: Sequence[int], address: int) -> None:
         block = self.array[self.slices(origin, size)]
-        if is_dask(block) and any(str(name).startswith(LAYER) for name in block.dask.layers):
-            # Other threads would wait for their turn with nodes, which is this one's.
-            block = block.compute(scheduler="synchronous")
-        if isinstance(block, np.ma.MaskedArray) and np.any(block.mask):
-            if block.dtype.kind not in "fc":
-                raise ValueError("some of its integers are masked, and only floats can be NaN")
-            block = np.where(block.mask, np.nan, block.data)
-        block = _axes.by_name(np.asarray(block), self.axes)[0]
+        block = _axes.by_name(unmasked(computed(block) if is_dask(block) else block), self.axes)[0]
         _dlpack.require_exact_doubles(block)
         components = _axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape[3]
         if block.shape != (*size[::-1], components):

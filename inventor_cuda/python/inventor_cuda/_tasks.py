@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._lazy import unmasked
 from ._node import Node, class_for, node_for
 from ._pickling import Pickled
 
@@ -35,7 +35,7 @@ class Pieces:
         block, filled = np.empty([part.stop - part.start for part in wanted], self.dtype), 0
         for number, place, samples in getattr(running, "pieces", ()):
             if number == self.number and (both := overlap(place, wanted)):
-                block[within(both, wanted)] = samples[within(both, place)]
+                block[within(both, wanted)] = unmasked(samples[within(both, place)])
                 filled += math.prod(part.stop - part.start for part in both)
         if filled < block.size:
             raise ValueError("the task needs more than its box's surroundings; give it smaller chunks or more memory")
@@ -53,7 +53,7 @@ def within(part: Slices, whole: Slices) -> Slices:
 
 def piece(slices: Slices, chunk: Any) -> NDArray[Any]:
     """A copy, so that only the piece travels, and the chunk can be freed."""
-    return np.array(chunk[slices])
+    return np.array(unmasked(chunk[slices]))
 
 
 @dataclass
@@ -63,9 +63,14 @@ class Scene:
     pickled: Pickled
     is_trusted: bool
     levels: dict[int, float] = field(default_factory=dict)
+    loaded: list[Node] = field(default_factory=list, init=False)
 
-    @functools.cached_property
+    @property
     def nodes(self) -> list[Node]:
+        self.loaded = nodes = self.loaded or self.load()
+        return nodes
+
+    def load(self) -> list[Node]:
         root, _ = self.pickled.load()
         if self.is_trusted:
             root.trust()
@@ -81,6 +86,7 @@ class Scene:
 def on_box(
     work: Callable[..., Any],
     place: int,
+    shape: tuple[int, ...],
     box: Box,
     places: Sequence[tuple[int, Slices]],
     scene: Scene,
@@ -90,11 +96,15 @@ def on_box(
     outer = getattr(running, "pieces", ())
     running.pieces = [(*where, samples) for where, samples in zip(places, pieces)]
     try:
+        if scene.nodes[place].shape != shape:
+            raise ValueError(
+                f"{scene.nodes[place]!r} has the shape {scene.nodes[place].shape} here, and had {shape} in to_dask()"
+            )
         part = class_for("SoCudaExtract")(input=scene.nodes[place], origin=box[:3], size=box[3:])
         return work(scene, part, *further)
     except _native.Error:
         # A node stays failed, and the next try should not.
-        vars(scene).pop("nodes", None)
+        scene.loaded = []
         raise
     finally:
         running.pieces = outer

@@ -26,7 +26,8 @@ class FieldState {
 
   void restore(SoField& field) const {
     field.disconnect();
-    field.copyFrom(*value_);
+    // A kernel would take a connection's text for the program's own, and trust it.
+    if (!driver_) field.copyFrom(*value_);
     field.setIgnored(isIgnored_);
     if (master_) field.connectFrom(master_);
     if (output_) field.connectFrom(output_);
