@@ -47,7 +47,7 @@ def add_libraries(package: Path) -> None:
     library = only(package / "lib", "libInventorCuda.so.*")
     sonames = re.findall(r'"(lib(?!cufft)\S+)"', (BUILD / "generated/Sonames.h").read_text())
     sonames += re.findall(r"libCoin\S+", run("patchelf", "--print-needed", library))
-    for soname in sonames:
+    for soname in [*sonames, "libopenblas.so.0"]:
         shutil.copy(run("c++", f"-print-file-name={soname}").strip(), package / "lib" / soname)
     for binary in package.rglob("*"):
         if binary.is_file() and binary.read_bytes().startswith(b"\x7fELF"):

@@ -1,38 +1,59 @@
 #include "algorithms/matrix/Blas.h"
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <climits>
 #include <complex>
+#include <string_view>
 
-#include "algorithms/matrix/OpenBlas.h"
+#include "interop/SharedLibrary.h"
 #include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
+/// Fortran's interface, which every build of it has, and which is the same for the four types.
+using Gemm = void(const char* transposeA, const char* transposeB, const int* rows, const int* columns, const int* depth,
+                  const void* alpha, const void* a, const int* pitchOfA, const void* b, const int* pitchOfB,
+                  const void* beta, void* result, const int* pitchOfResult);
+
+struct OpenBlas {
+  OpenBlas() {
+    if (std::string_view(library.find<char*()>("openblas_get_config")()).find("USE64BITINT") != std::string_view::npos)
+      throw Error("libopenblas.so.0 was built with 64-bit integers, and we need the usual build",
+                  ErrorCode::DEVICE_FAILURE);
+  }
+
+  SharedLibrary library{"libopenblas.so.0", "matrix products on the CPU"};
+  Gemm* sgemm = library.find<Gemm>("sgemm_");
+  Gemm* dgemm = library.find<Gemm>("dgemm_");
+  Gemm* cgemm = library.find<Gemm>("cgemm_");
+  Gemm* zgemm = library.find<Gemm>("zgemm_");
+};
+
 template <class Scalar>
-void multiplyAs(const Products& products) {
-  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  const std::int64_t rows = products.rows;
-  const std::int64_t columns = products.columns;
-  const auto multiplyOne = [&](std::int64_t index) {
-    const Eigen::Map<const Matrix> a(static_cast<const Scalar*>(products.a) + index * products.strideOfA, rows,
-                                     products.depth);
-    const Eigen::Map<const Matrix> b(static_cast<const Scalar*>(products.b) + index * products.strideOfB,
-                                     products.depth, columns);
-    Eigen::Map<Matrix>(static_cast<Scalar*>(products.result) + index * rows * columns, rows, columns).noalias() = a * b;
-  };
-  // Eigen spreads a single product over the cores itself.
-  if (products.batch == 1) return multiplyOne(0);
-#pragma omp parallel for schedule(static)
-  for (std::int64_t index = 0; index < products.batch; ++index) multiplyOne(index);
+void multiplyWith(Gemm* gemm, const Products& products) {
+  const auto rows = static_cast<int>(products.rows);
+  const auto depth = static_cast<int>(products.depth);
+  const auto columns = static_cast<int>(products.columns);
+  const Scalar one = 1;
+  const Scalar zero = 0;
+  // It spreads a larger product over the cores itself.
+  const bool areSmall = products.rows * products.columns < (1 << 14) / products.depth;
+#pragma omp parallel for schedule(static) if (areSmall && products.batch > 1)
+  for (std::int64_t index = 0; index < products.batch; ++index) {
+    // It is column-major, and (a b)' is b' a'.
+    gemm("N", "N", &columns, &rows, &depth, &one, static_cast<const Scalar*>(products.b) + index * products.strideOfB,
+         &columns, static_cast<const Scalar*>(products.a) + index * products.strideOfA, &depth, &zero,
+         static_cast<Scalar*>(products.result) + index * products.rows * products.columns, &columns);
+  }
 }
 
 class HostBlas final : public Blas {
  public:
   /// In pieces of rows or of the batch, between which it can be stopped.
   void multiply(Stream /*stream*/, const Products& all) override {
-    constexpr std::int64_t mostMultiplications = std::int64_t{1} << 32;
+    if (std::max(all.depth, all.columns) > INT_MAX) throw Error("on the CPU a matrix has 2^31 - 1 columns at most");
+    constexpr std::int64_t mostMultiplications = INT_MAX;
     const std::int64_t rows =
         std::max<std::int64_t>(mostMultiplications / std::max<std::int64_t>(all.depth * all.columns, 1), 256);
     const std::int64_t batch = std::max<std::int64_t>(rows / std::max<std::int64_t>(all.rows, 1), 1);
@@ -53,12 +74,12 @@ class HostBlas final : public Blas {
 
  private:
   static void multiplyPiece(const Products& products) {
-    if (suitsOpenBlas(products) && multiplyWithOpenBlas(products)) return;
+    const auto& blas = loaded<OpenBlas>();
     switch (products.type) {
-      case ElementType::DOUBLE: return multiplyAs<double>(products);
-      case ElementType::COMPLEX_FLOAT: return multiplyAs<std::complex<float>>(products);
-      case ElementType::COMPLEX_DOUBLE: return multiplyAs<std::complex<double>>(products);
-      default: return multiplyAs<float>(products);
+      case ElementType::DOUBLE: return multiplyWith<double>(blas.dgemm, products);
+      case ElementType::COMPLEX_FLOAT: return multiplyWith<std::complex<float>>(blas.cgemm, products);
+      case ElementType::COMPLEX_DOUBLE: return multiplyWith<std::complex<double>>(blas.zgemm, products);
+      default: return multiplyWith<float>(blas.sgemm, products);
     }
   }
 };

@@ -3,7 +3,7 @@
 #include "algorithms/median/Counting.h"
 #include "algorithms/median/Median.h"
 #include "algorithms/median/Selection.h"
-#include "algorithms/median/Tiled.h"
+#include "algorithms/median/TiledMedian.h"
 
 namespace inventor_cuda::algorithms {
 namespace {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
+
 #include "algorithms/median/MedianGrid.h"
 #include "algorithms/median/Network.h"
+#include "interop/Stream.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -134,5 +137,8 @@ class TiledMedian {
   MedianGrid<Key> grid_;
   int components_;
 };
+
+/// For the usual squares and cubes, whose neighbouring windows share most of their sorting. Returns false for others.
+bool selectInTiles(Stream stream, const MedianGrid<std::int32_t>& grid);
 
 }  // namespace inventor_cuda::algorithms

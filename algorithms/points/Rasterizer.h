@@ -1,10 +1,57 @@
 #pragma once
 
-#include "algorithms/points/Points.h"
+#include <optional>
+
+#include "algorithms/color/Colorize.h"
+#include "algorithms/core/Words.h"
+#include "algorithms/mesh/Vectors.h"
 #include "algorithms/screen/Fragments.h"
+#include "algorithms/screen/Pivot.h"
 #include "interop/Buffer.h"
+#include "interop/Stream.h"
 
 namespace inventor_cuda::algorithms {
+
+inline constexpr int maxPointSize = 64;
+
+struct Points {
+  ConstArrayView positions;              ///< Real, with two to four components.
+  std::optional<ConstArrayView> values;  ///< What `colors` colours them by.
+  Colors colors;
+};
+
+struct PointStyle {
+  int size = 1;
+  Float3 color{};  ///< Of points that have no values.
+  float opacity = 1;
+  bool isShaded = false;
+};
+
+/// How deep the cloud is, judged by a few of its points. Its box would be stretched by every stray one.
+struct DepthSamples {
+  static constexpr int count = 256;
+
+  std::array<float, count> depths;
+  float mean;
+  float deviation;
+};
+
+/// `samples` is an address in the stream's context.
+void sampleDepths(Stream stream, const ConstArrayView& positions, const PivotedView& pivoted, DepthSamples* samples);
+
+/// The distance behind the near plane, as a float's bits, above the colour.
+using Pixel = std::uint64_t;
+constexpr Pixel noPoint = ~Pixel{0};
+
+PORTABLE float depthOf(Pixel pixel) { return floatOf(static_cast<std::uint32_t>(pixel >> 32)); }
+
+/// Leaves a Pixel in `pixelMemory` for each of the viewport's.
+void findNearestPoints(Stream stream, const Points& points, const PivotedView& pivoted, const PointStyle& style,
+                       Buffer& pixelMemory, Buffer& scratch);
+
+/// Writes the window depth and the colour of each pixel. With a `cue`, shading darkens the farther ones too.
+void shadePoints(Stream stream, const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view,
+                 const PointStyle& style, const Fragments& fragments);
 
 /// Draws points as squares, without OpenGL, which is many times slower at it. A pixel is a word of 64 bits with the
 /// depth above the colour, so one atomic minimum keeps the nearest point, and the order of the points does not matter.

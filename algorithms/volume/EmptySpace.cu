@@ -54,7 +54,7 @@ struct Spread {
 
 }  // namespace
 
-void EmptySpace::find(Stream stream, const Levels& levels, Rescaling rescaling, const TransferTable& table) {
+void EmptySpace::find(Stream stream, const VolumeTexture& levels, Rescaling rescaling, const TransferTable& table) {
   const CellGrid& grid = levels.grid();
   auto* const peaks = peaks_.reserveFor<float>(stream.context(), grid.total());
   auto* const clearances = clearances_.reserveFor<std::uint8_t>(stream.context(), grid.total());

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "algorithms/volume/Levels.h"
 #include "algorithms/volume/Transfer.h"
+#include "algorithms/volume/VolumeTexture.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -16,7 +16,7 @@ struct CellMap {
 
 class EmptySpace {
  public:
-  void find(Stream stream, const Levels& levels, Rescaling rescaling, const TransferTable& table);
+  void find(Stream stream, const VolumeTexture& levels, Rescaling rescaling, const TransferTable& table);
 
   const CellMap& map() const { return map_; }
 

@@ -4,7 +4,7 @@
 
 #include "algorithms/core/QuickMath.h"
 #include "algorithms/screen/Viewpoint.h"
-#include "algorithms/volume/Levels.h"
+#include "algorithms/volume/VolumeTexture.h"
 
 namespace inventor_cuda::algorithms {
 

@@ -1,5 +1,7 @@
 #include "interop/gl/Bindings.h"
 
+#include "interop/gl/Gl.h"
+
 #include <initializer_list>
 
 namespace inventor_cuda {
@@ -83,6 +85,18 @@ FlatDrawing::FlatDrawing(GLbitfield alsoSaved) : previousProgram_(glInteger(GL_C
 FlatDrawing::~FlatDrawing() {
   glUseProgram(previousProgram_);
   glPopAttrib();
+}
+
+DisplayListPause::DisplayListPause(bool mayBeOpen) {
+  if (mayBeOpen) glGetIntegerv(GL_LIST_INDEX, &list_);
+  if (list_ == 0) return;
+  glGetIntegerv(GL_LIST_MODE, &mode_);
+  glEndList();
+  if (mode_ == GL_COMPILE) glCallList(list_);
+}
+
+DisplayListPause::~DisplayListPause() {
+  if (list_ != 0) glNewList(list_, mode_);
 }
 
 }  // namespace inventor_cuda

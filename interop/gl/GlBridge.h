@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "interop/gl/SharedObject.h"
+#include "interop/gl/SharedObjects.h"
 
 namespace inventor_cuda {
 

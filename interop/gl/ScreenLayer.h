@@ -3,11 +3,60 @@
 #include <array>
 #include <optional>
 
-#include "interop/gl/DepthCopy.h"
+#include "interop/ScreenRegion.h"
 #include "interop/gl/Program.h"
-#include "interop/gl/SharedPixels.h"
+#include "interop/gl/SharedObjects.h"
 
 namespace inventor_cuda {
+
+/// A part of the frame's depth buffer as a texture, with all of its samples where the driver allows.
+class DepthCopy {
+ public:
+  DepthCopy() = default;
+  DepthCopy(const DepthCopy&) = delete;
+  DepthCopy& operator=(const DepthCopy&) = delete;
+  ~DepthCopy();
+
+  /// Copies a rectangle of the window to the origin of a texture of the given size. Scissoring must be off.
+  void take(const ScreenRegion& rectangle, int width, int height);
+
+  unsigned name() const { return texture_; }
+  unsigned target() const;
+  /// 0 unless it is a multisample texture.
+  int samples() const { return samples_; }
+
+ private:
+  bool tryFormat(unsigned format, int samples, int width, int height, const ScreenRegion& rectangle);
+  void blit(const ScreenRegion& rectangle) const;
+
+  unsigned texture_ = 0;
+  int samples_ = 0;
+  std::array<int, 5> madeFor_{};
+};
+
+/// Two words for each pixel, which both shaders and kernels read and write. A part at its origin is in use.
+class SharedPixels final : public SharedObject {
+ public:
+  SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D) {}
+
+  /// The storage only grows.
+  void reserve(int width, int height);
+  void use(int columns, int rows);
+
+  int heldWidth() const { return heldWidth_; }
+  int heldHeight() const { return heldHeight_; }
+
+ private:
+  std::size_t usedBytes() const override;
+  std::size_t heldBytes() const override;
+  void upload(const void* host) override;
+  void download(void* host) override;
+
+  int heldWidth_ = 0;
+  int heldHeight_ = 0;
+  int columns_ = 0;
+  int rows_ = 0;
+};
 
 /// Lays pixels that a kernel has drawn over a region of the frame. algorithms::Layer is the kernel's side of it.
 /// No call leaves a change in OpenGL's state.

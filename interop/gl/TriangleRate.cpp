@@ -7,8 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "interop/gl/SharedBuffer.h"
-#include "interop/gl/SharedTexture.h"
+#include "interop/gl/SharedObjects.h"
 
 namespace inventor_cuda {
 namespace {

@@ -9,7 +9,7 @@
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/dataflow/Summaries.h"
-#include "inventor_cuda/formats/io/OutputFolder.h"
+#include "inventor_cuda/formats/io/OutputFile.h"
 #include "inventor_cuda/formats/zarr/Zarr.h"
 
 namespace inventor_cuda::tasks {

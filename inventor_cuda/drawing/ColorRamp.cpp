@@ -67,23 +67,4 @@ bool holdsLabels(const Layout& layout, const SoCudaColorMap* map) {
          (layout.components == 1 && layout.description.meaning == Meaning::LABELS);
 }
 
-std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map) {
-  // A prime, so that an atlas which numbers its other half from 1000 on repeats no colour there.
-  constexpr int ownCycle = 251;
-  const int given = map ? map->colors.getNum() : 0;
-  const int opacities = map ? map->opacity.getNum() : 0;
-  const int round = given > 0 ? given : ownCycle;
-  std::vector<SbColor4f> cycle(round * algorithms::divideRoundingUp(std::max(opacities, 1), round));
-  for (int index = 0; index < std::ssize(cycle); ++index) {
-    const int place = index % round;
-    SbColor color;
-    // The golden angle keeps the hues of neighbours apart, and the tones tell those apart that it brings near again.
-    color.setHSVValue(std::fmod(0.02F + 0.381966F * static_cast<float>(place), 1.0F), place % 3 == 2 ? 0.5F : 0.78F,
-                      place / 3 % 2 == 0 ? 0.98F : 0.78F);
-    cycle[index] = SbColor4f(given > 0 ? map->colors[place] : color,
-                             opacities > 0 ? map->opacity[std::min(index, opacities - 1)] : 1);
-  }
-  return cycle;
-}
-
 }  // namespace inventor_cuda

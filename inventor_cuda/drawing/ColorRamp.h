@@ -38,7 +38,4 @@ bool isColoredAsLabels(const Layout& layout, const SoCudaColorMap* map);
 /// Labels are not interpolated, however they are coloured.
 bool holdsLabels(const Layout& layout, const SoCudaColorMap* map);
 
-/// The colours of 1, 2 and so on, after which they repeat. `map` may be null.
-std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map);
-
 }  // namespace inventor_cuda

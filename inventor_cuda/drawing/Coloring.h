@@ -41,10 +41,6 @@ class Coloring {
   std::vector<LegendSource> legends_;
 };
 
-inline bool hasLegend(const SoCudaColorMap* colorMap) {
-  return colorMap && colorMap->legend.getValue() != "" && colorMap->map.getValue() != SoCudaColorMap::LABELS;
-}
-
 /// The scale that `rule` gives for some components, on the host. Waits for the device if the rule follows the data.
 algorithms::ValueScale scaleOnHost(Array& values, const algorithms::ScaleRule& rule, int first = 0, int count = 1);
 

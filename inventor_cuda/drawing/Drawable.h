@@ -1,10 +1,11 @@
 #pragma once
 
+#include "interop/gl/Bindings.h"
+
 #include <functional>
 #include <memory>
 #include <vector>
 
-#include "interop/gl/DisplayListPause.h"
 #include "interop/gl/GlBridge.h"
 #include "inventor_cuda/core/Memo.h"
 

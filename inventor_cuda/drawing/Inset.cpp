@@ -12,7 +12,6 @@
 #include <string_view>
 #include <utility>
 
-#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/Postponing.h"

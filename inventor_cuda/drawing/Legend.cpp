@@ -99,3 +99,12 @@ Sketch& Legend::sketchOf(const LegendSource& source, const SbVec2s& viewport) {
 }
 
 }  // namespace inventor_cuda
+
+// A map that stands in the scene by itself shows its legend.
+void SoCudaColorMap::GLRender(SoGLRenderAction* action) {
+  using namespace inventor_cuda;
+  const auto [low, high] = range.getExact();
+  const algorithms::ValueScale values =
+      algorithms::ScaleRule{low, high, false, scale.getValue() == LOG}.resolve(nullptr, 1);
+  if (hasLegend(this) && !values.isEmpty()) Legend::show(*action, {{{this}, values}});
+}

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "interop/gl/SharedBuffer.h"
+#include "interop/gl/SharedObjects.h"
 #include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Mesh.h"
 

@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/Postponing.h"
 
+#include "interop/gl/Bindings.h"
+
 #include <Inventor/SoFullPath.h>
 #include <Inventor/elements/SoDepthBufferElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
@@ -11,8 +13,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-
-#include "interop/gl/DisplayListPause.h"
 
 namespace inventor_cuda {
 namespace {

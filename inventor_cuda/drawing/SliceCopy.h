@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/slice/Cut.h"
-#include "interop/gl/SharedTexture.h"
+#include "interop/gl/SharedObjects.h"
 #include "inventor_cuda/drawing/Bricks.h"
 #include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Overlays.h"

@@ -2,8 +2,7 @@
 
 #include "interop/gl/GlBridge.h"
 #include "interop/gl/Program.h"
-#include "interop/gl/SharedBuffer.h"
-#include "interop/gl/SharedTexture.h"
+#include "interop/gl/SharedObjects.h"
 #include "inventor_cuda/drawing/Terrain.h"
 
 class SoGLRenderAction;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/color/Colorize.h"
-#include "interop/gl/SharedTexture.h"
+#include "interop/gl/SharedObjects.h"
 #include "inventor_cuda/drawing/Drawable.h"
 
 class SoGLImage;

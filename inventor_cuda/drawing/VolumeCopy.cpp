@@ -30,16 +30,16 @@ int strideFor(float complexity) {
 
 }  // namespace
 
-void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const Medium& medium, const Layout& layout,
+void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const PreparedVolume& prepared, const Layout& layout,
                       bool isLit, bool isPutOff) {
   SoState* state = action.getState();
   const float complexity = clamped(SoComplexityElement::get(state), 0.0F, 1.0F);
   VolumeQueue::Entry entry{ScenePlace(action),
-                           medium.forRays(),
-                           medium.bricks(),
+                           prepared.forRays(),
+                           prepared.bricks(),
                            strideFor(complexity),
                            glViewportNow(),
-                           {medium.forRays()->front(), currentViewpoint(state).before(layout.matrix),
+                           {prepared.forRays()->front(), currentViewpoint(state).before(layout.matrix),
                             stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)},
                            SoShapeStyleElement::getTransparencyType(state) == SoGLRenderAction::SORTED_OBJECT_BLEND};
   if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "inventor_cuda/drawing/Drawable.h"
-#include "inventor_cuda/drawing/Medium.h"
+#include "inventor_cuda/drawing/PreparedVolume.h"
 
 namespace inventor_cuda {
 
@@ -14,8 +14,8 @@ class VolumeCopy final : public GlCopy {
 
   /// A volume that Coin has put off until the transparent shapes only joins the queue. Any other is cast together with
   /// those in the queue that it overlaps, unless one of them has done so.
-  void draw(SoGLRenderAction& action, Context& context, const Medium& medium, const Layout& layout, bool isLit,
-            bool isPutOff);
+  void draw(SoGLRenderAction& action, Context& context, const PreparedVolume& prepared, const Layout& layout,
+            bool isLit, bool isPutOff);
 
  private:
   std::shared_ptr<Screen> screen_;

@@ -184,6 +184,8 @@ SbBool GuardedInput::read(SbString& text) {
   if (isRefused() || !SoInput::read(text)) return FALSE;
   return passes([&] {
     followMovedTexture(text);
+    if (lastNames_[0] == "ROUTE") routeStart_ = text.getString();
+    if (lastNames_[0] == "TO" && lastNames_[1] == "ROUTE") routes_.add(routeStart_, text.getString());
     if (!hasCalculator_ || text.getLength() <= scene_limits::expressionLength || lastNames_[0] != "expression") return;
     // This is the field's own string, and Coin runs an engine once more as it deletes it.
     text.makeEmpty();
@@ -275,6 +277,7 @@ void GuardedInput::checkBinaryDeclaration(const SbName& name) {
 void GuardedInput::addReference(const SbName& name, SoBase* object, SbBool addsToGlobalDictionary) {
   SoInput::addReference(name, object, addsToGlobalDictionary);
   named_.keep(object);
+  routes_.noteDefinition(name.getString());
 }
 
 SoBase* GuardedInput::findReference(const SbName& name) const {

@@ -14,9 +14,7 @@
 #include "inventor_cuda/core/ExactInput.h"
 #include "inventor_cuda/scenes/FixedClasses.h"
 #include "inventor_cuda/scenes/NamedObjects.h"
-#include "inventor_cuda/scenes/PromisedValues.h"
-#include "inventor_cuda/scenes/ProtoSizes.h"
-#include "inventor_cuda/scenes/SceneSize.h"
+#include "inventor_cuda/scenes/SceneLimits.h"
 #include "inventor_cuda/scenes/SceneSurvey.h"
 
 namespace inventor_cuda {
@@ -38,6 +36,9 @@ class GuardedInput final : public ExactInput {
 
   /// Such as `Unexpected "x" after "image"`, for where a read of text has failed. It is empty at the end of a file.
   std::string describeUnexpected();
+
+  /// For when all is read. Throws an Error.
+  void checkRoutes() { routes_.checkAll(); }
 
   SbBool pushFile(const char* name) override;
   SbBool eof() const override { return isRefused() || SoInput::eof(); }
@@ -104,6 +105,8 @@ class GuardedInput final : public ExactInput {
 
   PromisedValues promised_;
   ProtoSizes protos_;
+  Routes routes_;
+  std::string routeStart_;
   mutable SceneSize size_;
   NamedObjects named_;
 };

@@ -1,6 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "inventor_cuda/scenes/GraphFold.h"
 
 /// Beyond these a scene would crash or hang Coin. docs/scenes.md lists them for users.
 namespace inventor_cuda::scene_limits {
@@ -11,6 +21,8 @@ inline constexpr int depth = 1000;
 inline constexpr int visits = 100'000'000;
 /// Times that one engine hears of a change, since Coin tells it once for each way that leads there.
 inline constexpr int notices = 100'000;
+/// Steps along ROUTEs, when each is connected and each of their fields changes once.
+inline constexpr int routeSteps = 5'000'000;
 /// Words that the uses of other PROTOs add to one PROTO.
 inline constexpr int protoWords = 200'000;
 inline constexpr int includedFiles = 100'000;
@@ -26,3 +38,87 @@ inline constexpr std::size_t freelyUnpackedBytes = 64 << 20;
 inline constexpr std::size_t packingRatio = 100;
 
 }  // namespace inventor_cuda::scene_limits
+
+namespace inventor_cuda {
+
+/// Coin allocates for a count of values, or for an image's size, before it reads any of them.
+class PromisedValues {
+ public:
+  void enterFile(std::size_t unpackedBytes);
+
+  /// An image's sides are read as these, and its components as an integer.
+  void noteShort(short number) { shorts_ = {number, shorts_[0], shorts_[1]}; }
+  /// Throws if the integer, which the code at `reader` has asked for, promises more than any of the files can hold.
+  void checkInteger(int number, const void* reader);
+
+ private:
+  std::size_t mostBytes_ = 0;
+  std::array<short, 3> shorts_{};  ///< The latest first.
+};
+
+}  // namespace inventor_cuda
+
+class SbName;
+class SoInput;
+class SoProto;
+
+namespace inventor_cuda {
+
+/// Coin copies a PROTO's body for each use as it reads. So one that uses itself overflows the stack, and those that use
+/// each other twice fill the memory.
+class ProtoSizes {
+ public:
+  /// For each name that is read.
+  void countWord(const SoInput& in);
+  /// For the name before each opening brace. Throws an Error if Coin must not make that node.
+  void checkUse(SoInput& in, const SbName& className);
+
+ private:
+  std::vector<const SoProto*> unfinished_;  ///< The innermost last.
+  std::unordered_map<const SoProto*, double> words_;
+};
+
+/// Coin passes a change along every chain of ROUTEs that has no field twice, and twelve fields that all lead to each
+/// other have 100 million such chains. This counts them as the ROUTEs are read.
+class Routes {
+ public:
+  /// A name that is defined again stands for another node.
+  void noteDefinition(const std::string& node) { ++definitions_[node]; }
+  /// The ends are as in the file: node.field. Throws an Error if connecting them would pass a limit.
+  void add(const std::string& from, const std::string& to);
+  /// The same for later changes, once all is read.
+  void checkAll();
+
+ private:
+  struct Field {
+    std::string name;
+    std::set<int> targets;
+    bool isInChain = false;
+  };
+
+  int numberOf(const std::string& end);
+  void countChainsFrom(int start);
+
+  std::map<std::string, int> definitions_;
+  std::map<std::tuple<std::string, int, std::string>, int> numbers_;
+  std::vector<Field> fields_;
+  std::int64_t allChains_ = 0;
+};
+
+/// Holds objects to the limits of depth, visits and notices. It remembers those that have passed.
+class SceneSize {
+ public:
+  SceneSize();
+  SceneSize(const SceneSize&) = delete;
+  SceneSize& operator=(const SceneSize&) = delete;
+
+  /// Throws an Error if the object, or one that it leads to, exceeds a limit or holds itself.
+  void check(SoFieldContainer& object) { depths_.add(object); }
+
+ private:
+  GraphFold visits_;
+  GraphFold notices_;
+  GraphFold depths_;
+};
+
+}  // namespace inventor_cuda

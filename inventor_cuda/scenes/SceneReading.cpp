@@ -69,6 +69,7 @@ Root readWithinLimits(const std::string& filename) {
   if (!in.refusal().empty()) throw Error(in.refusal());
   if (root) {
     SceneSize().check(*root);
+    in.checkRoutes();
     reportUnknownClasses(*root, filename);
     rememberScene(*root, in.files());
   } else if (const std::string pasted = findPastedCharacter(filename); !pasted.empty()) {

@@ -3,10 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
-
-#include "inventor_cuda/drawing/Coloring.h"
 
 namespace {
 
@@ -66,14 +65,6 @@ SoCudaColorMap::SoCudaColorMap() {
 
 SoCudaColorMap::~SoCudaColorMap() = default;
 
-void SoCudaColorMap::GLRender(SoGLRenderAction* action) {
-  using namespace inventor_cuda;
-  const auto [low, high] = range.getExact();
-  const algorithms::ValueScale values =
-      algorithms::ScaleRule{low, high, false, scale.getValue() == LOG}.resolve(nullptr, 1);
-  if (hasLegend(this) && !values.isEmpty()) Legend::show(*action, {{{this}, values}});
-}
-
 SbColor4f SoCudaColorMap::getColor(float level) const {
   if (map.getValue() == LABELS) {
     constexpr float shown = 11;
@@ -97,4 +88,23 @@ SbColor SoCudaColorMap::getChannelColor(const inventor_cuda::Layout& layout, int
   // Green and magenta add up to white, and those who confuse red with green can tell them apart.
   if (layout.components == 2) return channel == 0 ? SbColor(0, 1, 0) : SbColor(1, 0, 1);
   return std::array{SbColor(1, 0, 0), SbColor(0, 1, 0), SbColor(0, 0, 1), SbColor(1, 1, 1)}.at(channel);
+}
+
+std::vector<SbColor4f> inventor_cuda::labelColorsOf(const SoCudaColorMap* map) {
+  // A prime, so that an atlas which numbers its other half from 1000 on repeats no colour there.
+  constexpr int ownCycle = 251;
+  const int given = map ? map->colors.getNum() : 0;
+  const int opacities = map ? map->opacity.getNum() : 0;
+  const int round = given > 0 ? given : ownCycle;
+  std::vector<SbColor4f> cycle(round * ((std::max(opacities, 1) + round - 1) / round));
+  for (int index = 0; index < std::ssize(cycle); ++index) {
+    const int place = index % round;
+    SbColor color;
+    // The golden angle keeps the hues of neighbours apart, and the tones tell those apart that it brings near again.
+    color.setHSVValue(std::fmod(0.02F + 0.381966F * static_cast<float>(place), 1.0F), place % 3 == 2 ? 0.5F : 0.78F,
+                      place / 3 % 2 == 0 ? 0.98F : 0.78F);
+    cycle[index] = SbColor4f(given > 0 ? map->colors[place] : color,
+                             opacities > 0 ? map->opacity[std::min(index, opacities - 1)] : 1);
+  }
+  return cycle;
 }

@@ -9,6 +9,7 @@
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <memory>
+#include <vector>
 
 namespace inventor_cuda {
 class Legend;
@@ -53,5 +54,16 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
  private:
   friend class inventor_cuda::Legend;
 
-  mutable std::unique_ptr<inventor_cuda::Legend> drawnLegend_;
+  mutable std::shared_ptr<inventor_cuda::Legend> drawnLegend_;
 };
+
+namespace inventor_cuda {
+
+/// The colours of 1, 2 and so on, after which they repeat. `map` may be null.
+std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map);
+
+inline bool hasLegend(const SoCudaColorMap* map) {
+  return map && map->legend.getValue() != "" && map->map.getValue() != SoCudaColorMap::LABELS;
+}
+
+}  // namespace inventor_cuda

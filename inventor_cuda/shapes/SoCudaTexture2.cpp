@@ -1,3 +1,5 @@
+#include "interop/gl/Bindings.h"
+
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
 #include <Inventor/elements/SoCacheElement.h>
@@ -12,7 +14,6 @@
 
 #include <algorithm>
 
-#include "interop/gl/DisplayListPause.h"
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/Image.h"

@@ -12,7 +12,7 @@
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/LargeInput.h"
-#include "inventor_cuda/drawing/Medium.h"
+#include "inventor_cuda/drawing/PreparedVolume.h"
 #include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/VolumeCopy.h"
 
@@ -36,9 +36,9 @@ bool fitsBesideItsCopy(const dataflow::Step& step, std::size_t formerCopyBytes) 
   // Held, so that it counts as taken whether or not somebody else holds it.
   const std::shared_ptr<Array> there = request.isThere(step) ? request.whole(step) : nullptr;
   const std::size_t bytes =
-      (there ? 0 : step.layout.byteCount()) + Levels::bytesFor(step.layout, step.context->isHost());
+      (there ? 0 : step.layout.byteCount()) + VolumeTexture::bytesFor(step.layout, step.context->isHost());
   return bytes <= request.roomBeside(step) + formerCopyBytes &&
-         (step.context->isHost() || std::ranges::max(step.layout.dimensions) <= Levels::longestSide);
+         (step.context->isHost() || std::ranges::max(step.layout.dimensions) <= VolumeTexture::longestSide);
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ struct SoCudaVolume::Body {
   ConstArrayView values;  ///< It has no samples if it is drawn from bricks.
   LargeInput* large = nullptr;
   Matrix toIndices{};
-  Medium* medium = nullptr;  ///< Null if there is nothing to draw.
+  PreparedVolume* prepared = nullptr;  ///< Null if there is nothing to draw.
 };
 
 SO_CUDA_NODE_SOURCE(SoCudaVolume, SoCudaBaseShape)
@@ -71,18 +71,18 @@ SoCudaVolume::SoCudaVolume() : body_(std::make_unique<Body>()) {
 SoCudaVolume::~SoCudaVolume() = default;
 
 void SoCudaVolume::update() {
-  body_->medium = nullptr;
+  body_->prepared = nullptr;
   const auto* map = settingsIn<SoCudaColorMap>(colorMap);
   if (isSet(thickness)) requireInRange(thickness);
   const dataflow::StepPtr full = memo().describe(input);
-  auto& medium = Evaluation(memo()).state<Medium>();
+  auto& prepared = Evaluation(memo()).state<PreparedVolume>();
   const bool isWhole =
-      full->layout.sampleCount() == 0 || (!bricked.getValue() && fitsBesideItsCopy(*full, medium.bytes()));
+      full->layout.sampleCount() == 0 || (!bricked.getValue() && fitsBesideItsCopy(*full, prepared.bytes()));
   const dataflow::StepPtr step = isWhole ? memo().toDraw(input, full) : full;
   const Layout& layout = step->layout;
   auto& large = Evaluation(memo()).state<LargeInput>();
   // Its bricks may have the room that the whole needs.
-  if (isWhole && medium.bricks()) medium = {};
+  if (isWhole && prepared.bricks()) prepared = {};
   Array& values = isWhole ? memo().input(input, step) : large.standInFor(step);
   *body_ = {values.view(), &large, toIndicesOf(layout, input)};
   if (layout.sampleCount() == 0) return;
@@ -90,32 +90,32 @@ void SoCudaVolume::update() {
   // Without opacities the density goes by the volume's own size in samples.
   const Layout& measured = map && map->opacity.getNum() > 0 ? full->layout : layout;
   const double length = isSet(thickness) ? thickness.getValue() : std::cbrt(std::abs(measured.signedSampleVolume()));
-  const Medium::Settings settings{map, channelRampsOf(layout, map, channelMaps), static_cast<RayMode>(mode.getValue()),
-                                  length};
-  blaming(input, [&] { medium.update(values, settings); });
-  if (!isWhole) medium.follow(step, &memo());
-  body_->medium = &medium;
+  const PreparedVolume::Settings settings{map, channelRampsOf(layout, map, channelMaps),
+                                          static_cast<RayMode>(mode.getValue()), length};
+  blaming(input, [&] { prepared.update(values, settings); });
+  if (!isWhole) prepared.follow(step, &memo());
+  body_->prepared = &prepared;
 }
 
 bool SoCudaVolume::prepareRays() {
-  if (!body_->medium) return false;
+  if (!body_->prepared) return false;
   const auto prepareBricks = [&] {
     // An equal step of other nodes may have taken the place of the one that it was updated for.
     const dataflow::StepPtr step = memo().describe(input);
     const DeviceScope scope(step->context->device().cudaIndex);
     body_->large->follow(step);
-    body_->medium->follow(step, &memo());
-    body_->medium->prepare();
+    body_->prepared->follow(step, &memo());
+    body_->prepared->prepare();
   };
-  return (!body_->medium->bricks() || memo().use(prepareBricks)) && !body_->medium->forRays()->empty();
+  return (!body_->prepared->bricks() || memo().use(prepareBricks)) && !body_->prepared->forRays()->empty();
 }
 
 std::unique_ptr<GlCopy> SoCudaVolume::makeGlCopy() const { return std::make_unique<VolumeCopy>(); }
 
 void SoCudaVolume::draw(SoGLRenderAction& action) {
   if (action.isRenderingTranspBackfaces() || !prepareRays()) return;
-  const std::shared_ptr<Bricks> bricks = body_->medium->bricks();
-  Legend::show(action, body_->medium->legends());
+  const std::shared_ptr<Bricks> bricks = body_->prepared->bricks();
+  Legend::show(action, body_->prepared->legends());
   SoState* state = action.getState();
   drawAfterOpaqueShapes(state);
   const bool isSeen = !SoCullElement::cullTest(state, boxAround(body_->values.layout));
@@ -125,7 +125,7 @@ void SoCudaVolume::draw(SoGLRenderAction& action) {
                         !action.isRenderingTranspPaths();
   if (isDue || isPutOff) {
     drawable().drawWith<VolumeCopy>(action, [&](VolumeCopy& copy) {
-      copy.draw(action, memo().context(), *body_->medium, body_->values.layout, lighting.getValue(), isPutOff);
+      copy.draw(action, memo().context(), *body_->prepared, body_->values.layout, lighting.getValue(), isPutOff);
     });
   }
   if (bricks && !isPutOff) bricks->expectNoPicture();
@@ -139,10 +139,10 @@ void SoCudaVolume::rayPick(SoRayPickAction* action) {
     const Stream stream = memo().context().stream();
     const auto inObject = [&](Double3 place) { return toSbVec(movedBy(values.layout.matrix, place).as<float>()); };
     const std::optional<Double3> place =
-        body_->medium->placeSeen(stream, movedBy(toIndices, toDouble3(line.getPosition())),
-                                 Basis<double>::of(toIndices) * toDouble3(line.getDirection()),
-                                 [&](Double3 candidate) { return action->isBetweenPlanes(inObject(candidate)); });
-    if (body_->medium->bricks()) body_->medium->bricks()->expectNoPicture();
+        body_->prepared->placeSeen(stream, movedBy(toIndices, toDouble3(line.getPosition())),
+                                   Basis<double>::of(toIndices) * toDouble3(line.getDirection()),
+                                   [&](Double3 candidate) { return action->isBetweenPlanes(inObject(candidate)); });
+    if (body_->prepared->bricks()) body_->prepared->bricks()->expectNoPicture();
     if (!place) return;
     SoPickedPoint* point = action->addIntersection(inObject(*place));
     if (!point) return;

@@ -1,7 +1,6 @@
 // Where our use of a numerical library meets one of its limits.
 
 #include "algorithms/fft/FftPlan.h"
-#include "algorithms/matrix/OpenBlas.h"
 #include "interop/DeviceChoice.h"
 #include "tests/support/Arrays.h"
 
@@ -43,9 +42,4 @@ void checkOddlyPlacedRoundTrip() {
 TEST_CASE("a real FFT takes values that are aligned only as real ones", "[fft]") {
   checkOddlyPlacedRoundTrip<float>();
   checkOddlyPlacedRoundTrip<double>();
-}
-
-TEST_CASE("OpenBLAS gets no size beyond its integers") {
-  CHECK(suitsOpenBlas({ElementType::FLOAT, (1LL << 31) - 1, 64, 64, 1}));
-  CHECK_FALSE(suitsOpenBlas({ElementType::FLOAT, 1LL << 31, 64, 64, 1}));
 }

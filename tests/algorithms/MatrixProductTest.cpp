@@ -86,7 +86,7 @@ TEST_CASE("the product has the floating type that holds both inputs") {
   checkProduct({{a, {9, 11, 1}}, {b, {7, 9, 1}}, {1, 1}, {1, 1}, 11, 9, 7, {result, {7, 11, 1}}});
 }
 
-TEST_CASE("products that are large enough for OpenBLAS are the same") {
+TEST_CASE("products that are large enough for several cores are the same") {
   const ElementType type = GENERATE(FLOAT, DOUBLE, COMPLEX_FLOAT, COMPLEX_DOUBLE);
   const int batch = type == COMPLEX_FLOAT ? 2 : 1;
   checkProduct({{type, {250, 270, batch}},

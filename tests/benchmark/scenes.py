@@ -42,6 +42,8 @@ BAD = {
     "An unknown declared field": "Cube { fields [ SFFloat girth ] } Cube { }",
     "A file that includes itself": 'File { name "scene.iv" }',
     "A chain of 100,000 nodes": levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaConvert { input USE % }", 100_000),
+    "Twelve transforms, all joined": "".join(f"DEF t{k} Transform {{ }}\n" for k in range(12))
+    + "".join(f"ROUTE t{j}.translation TO t{k}.translation\n" for j in range(12) for k in range(12) if j != k),
     "Doubling groups": levels("DEF n0 Cube { }", "DEF @ Group { USE % USE % }", 50),
     "Doubling engines": levels(
         "Sphere { radius = DEF n0 Calculator { a = ElapsedTime { } . timeOut } . oa }",

@@ -42,6 +42,17 @@ std::string computeChain(int count) {
 
 std::string doublingGroups(int count) { return levels("DEF n0 Cube { }", "DEF @ Group { USE % USE % }", count); }
 
+std::string joinedTransforms(int count) {
+  std::string text = vrmlHeader;
+  for (int node = 0; node < count; ++node) text += "DEF t" + std::to_string(node) + " Transform { }\n";
+  for (int pair = 0; pair < count * count; ++pair) {
+    if (pair / count != pair % count)
+      text += "ROUTE t" + std::to_string(pair / count) + ".scale_changed TO t" + std::to_string(pair % count) +
+              ".set_scale\n";
+  }
+  return text;
+}
+
 std::string doublingEngines(int count) {
   return levels("Sphere { radius = DEF n0 Calculator { a = ElapsedTime { } . timeOut } . oa }",
                 "Sphere { radius = DEF @ Calculator { a = USE % . oa  b = USE % . oa } . oa }", count);
@@ -139,6 +150,12 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
                                 "DEF @ Cube { width = Calculator { a = USE % . width  b = USE % . width } . oa }", 50);
        },
        "limit of 100000 ways"},
+      {"transforms that are all joined", [] { return joinedTransforms(12); }, "its ROUTEs lead on from t"},
+      {"ROUTEs that double",
+       [] {
+         return vrmlHeader + levels("DEF n0 Transform { }", "DEF @ Transform { } ROUTE %.scale TO @.scale  ROUTE %.scale TO @.center  ROUTE @.center TO @.scale", 50);
+       },
+       "by too many ways"},
       {"doubling PROTOs",
        [] { return vrmlHeader + levels("PROTO n0 [ ] { Group { } }", "PROTO @ [ ] { Group { children [ % { } % { } ] } }", 50); },
        "expands to more than the limit"},
@@ -163,6 +180,15 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
   const Outcome outcome = ivcuda({"run", path});
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, mentions(cause));
+}
+
+TEST_CASE("rings of ROUTEs, and long animations, are read") {
+  const std::string animated =
+      "DEF @ PositionInterpolator { } DEF moved Transform { } ROUTE n0.fraction_changed TO @.set_fraction ROUTE "
+      "@.value_changed TO moved.translation";
+  const TempFolder folder;
+  for (const std::string& text : {joinedTransforms(5), vrmlHeader + levels("DEF n0 TimeSensor { }", animated, 2000)})
+    CHECK(ivcuda({"run", folder.write("a.wrl", text)}).status == 0);
 }
 
 TEST_CASE("a typo is not taken for the end of the file") {

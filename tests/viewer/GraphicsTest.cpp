@@ -1,7 +1,7 @@
 #include <GL/glew.h>
 
 #include <Inventor/nodes/SoCamera.h>
-#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 

@@ -61,13 +61,11 @@ TEST_CASE("an FFT loads the library of its device and precision", "[fft][linker]
   CHECK_FALSE(names.contains("fftw3"));
 }
 
-TEST_CASE("only a large matrix product on the CPU looks for OpenBLAS", "[linker]") {
-  const int side = GENERATE(16, 256);
+TEST_CASE("a matrix product on the CPU loads OpenBLAS", "[linker]") {
   const TempFolder folder;
-  const std::string size = std::to_string(side) + ' ' + std::to_string(side) + " 1";
   const std::string scene =
-      sceneIn(folder, "DEF product SoCudaMatrixProduct { a DEF a SoCudaNoise { dimensions " + size + " } b USE a }");
-  CHECK(lateLibrariesOf({"run", scene, "--print", "product"}).contains("openblas") == (side == 256 && !onGpu()));
+      sceneIn(folder, "DEF product SoCudaMatrixProduct { a DEF a SoCudaNoise { dimensions 16 16 1 } b USE a }");
+  CHECK(lateLibrariesOf({"run", scene, "--print", "product"}).contains("openblas") == !onGpu());
 }
 
 TEST_CASE("a library that cannot be loaded is named with what needs it", "[linker]") {

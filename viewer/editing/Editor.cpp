@@ -4,7 +4,7 @@
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/toolkit/Failure.h>
-#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/scene/SceneFile.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
 

@@ -1,4 +1,4 @@
-#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>

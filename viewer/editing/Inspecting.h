@@ -4,8 +4,15 @@
 #include <string>
 
 #include "editing/SceneIndex.h"
+#include "editing/Snapshot.h"
+
+class SoField;
 
 namespace viewer {
+
+/// Gives a field the slider that its class declares, if any, and the value that it stands for while it is not set.
+/// `array` may be null.
+void addSlider(FieldView& view, const SoField& field, const ArrayFacts* array);
 
 /// The first value that shows, for each field with many that is not on its first page.
 using FieldPages = std::map<std::string, int>;

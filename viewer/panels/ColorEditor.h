@@ -1,7 +1,7 @@
 #pragma once
 
 #include "panels/Drafts.h"
-#include "panels/HistogramPlot.h"
+#include "panels/Widgets.h"
 
 namespace viewer {
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "panels/HistogramPlot.h"
 #include "panels/Widgets.h"
 
 namespace viewer {

@@ -20,7 +20,7 @@
 #include "Toolkit.h"
 #include "commands/FrameStats.h"
 #include "editing/Editor.h"
-#include "window/Easel.h"
+#include "window/SwapChain.h"
 #include "window/Window.h"
 
 namespace viewer {
@@ -118,11 +118,11 @@ void SceneThread::run(const Options& options, GLFWwindow* context) {
 }
 
 void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stats) {
-  Easel easel(options.samples);
+  SwapChain swapChain(options.samples);
   for (bool isFirst = true;; isFirst = false) {
     std::unique_lock lock(mutex_);
     const bool isLast = isStopping_;
-    const bool canDraw = isPictureTaken_ && easel.count() != options.frames;
+    const bool canDraw = isPictureTaken_ && swapChain.count() != options.frames;
     lock.unlock();
     const bool hasActed = runCommands(editor);
     if (isLast) return;
@@ -131,7 +131,7 @@ void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stat
     // The panels need not wait for the picture.
     if (hasReloaded || hasActed || isFirst) publish(editor);
 
-    const bool draws = canDraw && drawIfDue(editor, easel, options, stats);
+    const bool draws = canDraw && drawIfDue(editor, swapChain, options, stats);
     bool knowsMore = false;
     isStoppedWhile([&] { editor.perform([&](Editor& same) { knowsMore = same.study(); }); }, true);
     if (knowsMore) publish(editor);
@@ -139,7 +139,7 @@ void SceneThread::serve(Editor& editor, const Options& options, FrameStats& stat
   }
 }
 
-bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats) {
+bool SceneThread::drawIfDue(Editor& editor, SwapChain& swapChain, const Options& options, FrameStats& stats) {
   bool isDue = true;
   std::optional<Picture> picture;
   editor.perform([&](Editor& /*same*/) {
@@ -147,7 +147,7 @@ bool SceneThread::drawIfDue(Editor& editor, Easel& easel, const Options& options
     if (options.stats) stats.beginFrame();
     isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
-    picture = easel.paint(editor.size(), !editor.drawsCoarsely(), [&] {
+    picture = swapChain.render(editor.size(), !editor.drawsCoarsely(), [&] {
       // A picture that has made way for a newer edit lacks shapes, so the one before stays.
       owesPicture_ =
           isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.isRefining()) && !report_.isStopped;

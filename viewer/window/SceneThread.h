@@ -14,7 +14,7 @@ struct GLFWwindow;
 
 namespace viewer {
 
-class Easel;
+class SwapChain;
 class FrameStats;
 class ReadProgress;
 
@@ -41,7 +41,7 @@ class SceneThread {
   void run(const Options& options, GLFWwindow* context);
   void serve(Editor& editor, const Options& options, FrameStats& stats);
   /// Returns whether it tried to.
-  bool drawIfDue(Editor& editor, Easel& easel, const Options& options, FrameStats& stats);
+  bool drawIfDue(Editor& editor, SwapChain& swapChain, const Options& options, FrameStats& stats);
   bool runCommands(Editor& editor);
   /// Runs the work, and returns whether it was stopped. `yields` says whether a later edit stops it too: at once,
   /// unless it `isPatient`.

@@ -1,13 +1,78 @@
 #include "inventor_cuda/formats/arrays/Npy.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
+#include "interop/Error.h"
 #include "interop/Text.h"
-#include "inventor_cuda/formats/arrays/NpyHeader.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
+namespace {
+
+/// The rest of the header, a Python dictionary, from the value of `key` on.
+std::string_view valueOf(std::string_view header, const char* key) {
+  constexpr auto none = std::string_view::npos;
+  const std::size_t value = header.find_first_not_of(": \t", header.find(':', header.find(key)));
+  if (value == none) throw Error(concat("the npy header has no '", key, "'"));
+  return header.substr(value);
+}
+
+std::vector<std::int64_t> parseShape(std::string_view tuple) {
+  const std::size_t end = tuple.find(')');
+  if (!tuple.starts_with('(') || end == std::string_view::npos) throw Error("the npy header's shape is not a tuple");
+  std::vector<std::int64_t> shape;
+  // Python 2 wrote an L after long integers.
+  for (std::size_t at = 1; (at = tuple.find_first_not_of(", L", at)) < end;) {
+    std::int64_t length = 0;
+    const auto [after, error] = std::from_chars(&tuple[at], &tuple[end], length);
+    if (error != std::errc{} || length < 0) throw Error("the npy header's shape holds something that is not a size");
+    shape.push_back(length);
+    at = static_cast<std::size_t>(after - tuple.data());
+  }
+  return shape;
+}
+
+}  // namespace
+
+NpyHeader readNpyHeader(Input& file) {
+  if (file.take(npySignature.size()) != npySignature) throw Error("it does not start as an npy file does");
+  const int version = static_cast<unsigned char>(file.take(2)[0]);
+  if (version < 1 || version > 3) throw Error(concat("npy version ", version, " is not supported"));
+  std::uint32_t length = 0;
+  file.read(&length, version == 1 ? 2 : 4);
+  file.require(length);
+  constexpr std::uint32_t longestHeader = 1 << 20;
+  if (length > longestHeader) throw Error(concat("the npy header is implausibly long, at ", length, " bytes"));
+  const std::string_view text = file.take(length);
+
+  const std::string_view type = valueOf(text, "descr");
+  if (type.starts_with('[')) throw Error("structured npy arrays are not supported; save one of the fields alone");
+  const std::size_t typeEnd = type.find(type.front(), 1);
+  constexpr std::size_t longestType = 32;
+  if (typeEnd < 2 || typeEnd > longestType) throw Error("the npy header's type is not a string");
+  const std::size_t codeStart = std::string_view("<>|=").find(type[1]) == std::string_view::npos ? 1 : 2;
+  return {.typeCode = std::string(type.substr(codeStart, typeEnd - codeStart)),
+          .isBigEndian = type[1] == '>',
+          .isFortranOrder = valueOf(text, "fortran_order").starts_with("True"),
+          .shape = parseShape(valueOf(text, "shape"))};
+}
+
+void writeNpyHeader(OutputFile& file, const std::string& typeCode, const std::vector<std::int64_t>& shape) {
+  std::string text = concat("{'descr': '<", typeCode, "', 'fortran_order': False, 'shape': (");
+  for (const std::int64_t length : shape) text += concat(length, ", ");
+  text += "), }";
+  // The values start at a multiple of 64 bytes, after the signature, the version, the length and a newline.
+  constexpr std::size_t alignment = 64;
+  text.append(alignment - 1 - (npySignature.size() + 4 + text.size()) % alignment, ' ') += '\n';
+  const std::array<std::uint16_t, 2> versionAndLength{1, static_cast<std::uint16_t>(text.size())};
+  file.write(npySignature.data(), npySignature.size());
+  file.write(versionAndLength.data(), sizeof(versionAndLength));
+  file.write(text.data(), text.size());
+}
+
 namespace {
 
 /// In the order of StoredType::Kind.

@@ -6,7 +6,6 @@
 #include "interop/SharedLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
-#include "inventor_cuda/formats/arrays/NpyHeader.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Words.h"

@@ -15,7 +15,6 @@
 #include "inventor_cuda/formats/images/GeoTiff.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/images/TiffPage.h"
-#include "inventor_cuda/formats/images/TiffPyramid.h"
 #include "inventor_cuda/formats/images/TiffStack.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/io/Words.h"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "inventor_cuda/formats/images/TiffFile.h"
+#include "inventor_cuda/formats/images/TiffPage.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
@@ -48,5 +49,12 @@ struct TiffStack {
   /// Whether that function only takes off the 32768 that ImageJ adds to signed numbers.
   bool isSigned = false;
 };
+
+/// The width, the height and the samples to a pixel of the current page.
+Dimensions pageSizeOf(const TiffFile& tiff);
+
+/// Offers the levels that all of the full pages have. If the options pick a smaller one, its pages take their place,
+/// and `stored` gets its size and its matrix.
+void chooseTiffLevel(Reading& reading, const FileInput& file, std::vector<TiffPage>& pages, StoredArray& stored);
 
 }  // namespace inventor_cuda

@@ -1,7 +1,6 @@
 #include "interop/Text.h"
 #include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/Ply.h"
-#include "inventor_cuda/formats/points/PlyHeader.h"
 
 namespace inventor_cuda {
 

@@ -4,7 +4,7 @@
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/reduce/Shrink.h"
-#include "inventor_cuda/formats/io/OutputFolder.h"
+#include "inventor_cuda/formats/io/OutputFile.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/zarr/Grid.h"
 #include "inventor_cuda/formats/zarr/Multiscales.h"

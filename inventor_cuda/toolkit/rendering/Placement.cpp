@@ -4,7 +4,7 @@
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaVolume.h>
-#include <inventor_cuda/toolkit/rendering/CameraFits.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Placement.h>
 #include <inventor_cuda/toolkit/rendering/SceneQueries.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>

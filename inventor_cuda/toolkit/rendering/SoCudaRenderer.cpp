@@ -8,7 +8,7 @@
 #include <inventor_cuda/SoCudaRenderer.h>
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/toolkit/Failure.h>
-#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 #include <inventor_cuda/toolkit/rendering/Stage.h>

@@ -11,7 +11,7 @@
 #include <inventor_cuda/SoCudaBaseShape.h>
 #include <inventor_cuda/SoCudaPanes.h>
 #include <inventor_cuda/toolkit/Failure.h>
-#include <inventor_cuda/toolkit/rendering/CameraMoves.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Placement.h>
 #include <inventor_cuda/toolkit/rendering/SceneQueries.h>
 #include <inventor_cuda/toolkit/rendering/Stage.h>

@@ -9,7 +9,7 @@
 #include <Inventor/nodes/SoSwitch.h>
 #include <inventor_cuda/SoCudaRenderer.h>
 #include <inventor_cuda/toolkit/Ref.h>
-#include <inventor_cuda/toolkit/rendering/CameraFits.h>
+#include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Renderer.h>
 #include <inventor_cuda/toolkit/views/Framing.h>
 

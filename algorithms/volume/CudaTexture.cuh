@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "algorithms/volume/Levels.h"
+#include "algorithms/volume/VolumeTexture.h"
 #include "interop/Budget.h"
 #include "interop/DeviceScope.h"
 #include "interop/Tally.h"
@@ -13,9 +13,9 @@ namespace inventor_cuda::algorithms {
 
 /// A 3D array that kernels write as a surface and read with interpolation. Texels of 1 or 2 bytes read as 0 to 1, and
 /// those of 4 are floats.
-class LevelTexture {
+class CudaTexture {
  public:
-  LevelTexture(Context& context, const Dimensions& size, int texelBytes)
+  CudaTexture(Context& context, const Dimensions& size, int texelBytes)
       : context_(context.shared_from_this()), size_(size), texelBytes_(texelBytes) {
     const DeviceScope scope(context.device().cudaIndex);
     allocate();
@@ -32,10 +32,10 @@ class LevelTexture {
     tally(&Counters::bytesHeld, bytes());
     countHeldBytes(context, bytes());
   }
-  LevelTexture(const LevelTexture&) = delete;
-  LevelTexture& operator=(const LevelTexture&) = delete;
+  CudaTexture(const CudaTexture&) = delete;
+  CudaTexture& operator=(const CudaTexture&) = delete;
 
-  ~LevelTexture() {
+  ~CudaTexture() {
     const DeviceScope scope(context_->device().cudaIndex);
     // Destroying a texture does not wait for the kernels that read it.
     failed(cudaStreamSynchronize(context_->stream().handle()));

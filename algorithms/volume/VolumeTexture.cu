@@ -1,11 +1,11 @@
 #include <limits>
 
 #include "algorithms/core/ForEach.h"
-#include "algorithms/volume/Levels.h"
+#include "algorithms/volume/VolumeTexture.h"
 
 #ifdef __CUDACC__
 #include "algorithms/color/SampleColors.h"
-#include "algorithms/volume/LevelTexture.cuh"
+#include "algorithms/volume/CudaTexture.cuh"
 #endif
 
 namespace inventor_cuda::algorithms {
@@ -98,7 +98,7 @@ void visitSource(const ConstArrayView& volume, const ValueScale& scale, int firs
 
 /// `levels` and `ranges` are at the part's origin.
 template <class Source>
-void copyOnHost(const Source& source, const Levels::Part& part, const CellGrid& grid, float* levels,
+void copyOnHost(const Source& source, const VolumeTexture::Part& part, const CellGrid& grid, float* levels,
                 LevelRange* ranges) {
   const Dimensions& size = part.samples.layout.dimensions;
   const auto cellsAlong = [&](int axis) { return divideRoundingUp<std::int64_t>(size[axis], grid.side); };
@@ -158,15 +158,15 @@ __global__ void __launch_bounds__(copyThreads)
 }
 
 template <class Source>
-void copyOnCuda(Stream stream, const Source& source, const Levels::Part& where, const CellGrid& grid,
-                std::shared_ptr<LevelTexture>& texture, LevelRange* ranges, LevelReader& reader) {
+void copyOnCuda(Stream stream, const Source& source, const VolumeTexture::Part& where, const CellGrid& grid,
+                std::shared_ptr<CudaTexture>& texture, LevelRange* ranges, LevelReader& reader) {
   const Dimensions& part = where.samples.layout.dimensions;
   const Dimensions& size = where.whole;
   const auto toInt3 = [](const Dimensions& all) { return Vector3<std::int64_t>{all[0], all[1], all[2]}.as<int>(); };
   using Texel = typename Source::Texel;
   if (!texture || !texture->suits(stream.context(), size, sizeof(Texel))) {
     texture.reset();
-    texture = std::make_shared<LevelTexture>(stream.context(), size, sizeof(Texel));
+    texture = std::make_shared<CudaTexture>(stream.context(), size, sizeof(Texel));
   }
   launch(stream, grid.side == smallCell ? copyKernel<smallCell, Source> : copyKernel<largeCell, Source>,
          dim3(divideRoundingUp<std::int64_t>(part[0], copyThreads), divideRoundingUp<std::int64_t>(part[1], grid.side),
@@ -196,7 +196,7 @@ struct ReadLevel {
 }  // namespace
 
 template <class Source>
-void Levels::copyFrom(Stream stream, const Source& source, const Part& part) {
+void VolumeTexture::copyFrom(Stream stream, const Source& source, const Part& part) {
   const Dimensions& size = part.whole;
   const auto [x, y, z] = part.origin;
   const std::int64_t samples = size[0] * size[1] * size[2];
@@ -216,16 +216,16 @@ void Levels::copyFrom(Stream stream, const Source& source, const Part& part) {
   reader_.memory = levels;
 }
 
-std::size_t Levels::texelBytes(ElementType type, const ValueScale& scale, int count, bool isHost) {
+std::size_t VolumeTexture::texelBytes(ElementType type, const ValueScale& scale, int count, bool isHost) {
   if (isHost) return sizeof(float);
   return count == 0 ? 1 : sizeOf(type) <= 2 && isReadLinearly(type, scale, count) ? sizeOf(type) : sizeof(float);
 }
 
-void Levels::copy(Stream stream, const Part& part, const ValueScale& scale, int first, int count) {
+void VolumeTexture::copy(Stream stream, const Part& part, const ValueScale& scale, int first, int count) {
   visitSource(part.samples, scale, first, count, [&](const auto& source) { this->copyFrom(stream, source, part); });
 }
 
-void Levels::copyLabels(Stream stream, const Part& labels) {
+void VolumeTexture::copyLabels(Stream stream, const Part& labels) {
   copyFrom(stream, LabelSource{LabelReader(labels.samples)}, labels);
 }
 

@@ -1,4 +1,4 @@
-#include "inventor_cuda/drawing/Medium.h"
+#include "inventor_cuda/drawing/PreparedVolume.h"
 
 #include <algorithm>
 
@@ -34,7 +34,7 @@ std::vector<ColorRamp> primariesFor(const Layout& layout, const SoCudaColorMap* 
 
 }  // namespace
 
-void Medium::update(Array& values, const Settings& settings) {
+void PreparedVolume::update(Array& values, const Settings& settings) {
   const bool hasBricks = !values.view().data;
   if (hasBricks != (bricks_ != nullptr)) {
     parts_ = {};
@@ -45,11 +45,11 @@ void Medium::update(Array& values, const Settings& settings) {
   settings_ = settings;
   volumes_ = std::make_shared<Volumes>();
   isBuilt_ = false;
-  wholeBytes_ = Levels::bytesFor(values.layout(), values.context().isHost());
+  wholeBytes_ = VolumeTexture::bytesFor(values.layout(), values.context().isHost());
   if (!hasBricks) prepare();
 }
 
-void Medium::follow(const dataflow::StepPtr& step, void* owner) {
+void PreparedVolume::follow(const dataflow::StepPtr& step, void* owner) {
   const std::int64_t side = brickSideFor(*step);
   Bricks::Form form{.apron = {rayApron, rayApron, rayApron},
                     .region = step->layout.box(),
@@ -58,30 +58,32 @@ void Medium::follow(const dataflow::StepPtr& step, void* owner) {
                     .areLabels = settings_.channels.empty() && holdsLabels(step->layout, settings_.map)};
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = step->layout.dimensions[axis] + 2 * form.apron[axis];
-    form.side[axis] = std::min(side, divideRoundingUp<std::int64_t>(length, Levels::alignment) * Levels::alignment);
+    form.side[axis] =
+        std::min(side, divideRoundingUp<std::int64_t>(length, VolumeTexture::alignment) * VolumeTexture::alignment);
   }
   bricks_->follow(step, form, owner);
 }
 
-void Medium::prepare() {
+void PreparedVolume::prepare() {
   if (!std::exchange(isBuilt_, true)) build();
   if (bricks_ && !volumes_->empty()) {
     const Layout& layout = values_->layout();
     std::size_t bytes = volumes_->front().kind == RayVolume::Kind::LABELS ? layout.sampleBytes() : 0;
     for (const Part& part : parts_) {
       if (part.source)
-        bytes += Levels::texelBytes(layout.type, part.source->scale, part.source->count, values_->context().isHost());
+        bytes +=
+            VolumeTexture::texelBytes(layout.type, part.source->scale, part.source->count, values_->context().isHost());
     }
     const auto release = [this] {
       for (Part& part : parts_) part.levels = {};
       labelMemory_.release();
     };
-    bricks_->prepare({bytes, release, std::bind_front(&Medium::store, this), [this] { connect(); }});
+    bricks_->prepare({bytes, release, std::bind_front(&PreparedVolume::store, this), [this] { connect(); }});
   }
   connect();
 }
 
-void Medium::build() {
+void PreparedVolume::build() {
   legends_.clear();
   const Layout& layout = values_->layout();
   const SoCudaColorMap* const map = settings_.map;
@@ -107,10 +109,10 @@ void Medium::build() {
     parts_[index] = {};
 }
 
-bool Medium::Part::choose(const LevelsSource& wanted, ElementType type, bool isHost) {
+bool PreparedVolume::Part::choose(const LevelsSource& wanted, ElementType type, bool isHost) {
   const auto formOf = [&](const LevelsSource& one) {
     return std::tuple(one.version, one.first, one.count, one.scale.suitsFloat,
-                      Levels::texelBytes(type, one.scale, one.count, isHost));
+                      VolumeTexture::texelBytes(type, one.scale, one.count, isHost));
   };
   Rescaling found;
   bool serves = source == wanted;
@@ -126,19 +128,20 @@ bool Medium::Part::choose(const LevelsSource& wanted, ElementType type, bool isH
   return !serves;
 }
 
-void Medium::Part::copy(Stream stream, const Levels::Part& samples) {
+void PreparedVolume::Part::copy(Stream stream, const VolumeTexture::Part& samples) {
   if (!source) return;
   knowsEmptySpace = false;
   source->count == 0 ? levels.copyLabels(stream, samples)
                      : levels.copy(stream, samples, source->scale, source->first, source->count);
 }
 
-void Medium::use(Part& part, const LevelsSource& source) {
+void PreparedVolume::use(Part& part, const LevelsSource& source) {
   if (!part.choose(source, values_->layout().type, values_->context().isHost())) return;
   bricks_ ? bricks_->forget() : part.copy(values_->context().stream(), {values_->view()});
 }
 
-void Medium::store(const ConstArrayView& samples, const Box& box, const Dimensions& place, const Dimensions& size) {
+void PreparedVolume::store(const ConstArrayView& samples, const Box& box, const Dimensions& place,
+                           const Dimensions& size) {
   Context& context = values_->context();
   const Layout layout = samples.layout.sized(box.size);
   const ArrayView brick{brick_.reserve(context, layout.byteCount()), layout};
@@ -150,7 +153,7 @@ void Medium::store(const ConstArrayView& samples, const Box& box, const Dimensio
   copyBrick(context.stream(), samples, box, labelAtlas_, place);
 }
 
-void Medium::connect() {
+void PreparedVolume::connect() {
   const auto readerOf = [&](std::size_t index) { return parts_[index].rescaling.of(parts_[index].levels.reader()); };
   for (std::size_t index = 0; index < volumes_->size(); ++index) {
     RayVolume& volume = (*volumes_)[index];
@@ -167,7 +170,7 @@ void Medium::connect() {
   }
 }
 
-RayVolume& Medium::add(const LevelsSource& source, const Look& look) {
+RayVolume& PreparedVolume::add(const LevelsSource& source, const Look& look) {
   Part& part = parts_.at(volumes_->size());
   use(part, source);
   if (std::exchange(part.look, look) != look) {
@@ -188,7 +191,7 @@ RayVolume& Medium::add(const LevelsSource& source, const Look& look) {
   return volumes_->back();
 }
 
-void Medium::addValues(const ColorRamp& ramp, const ScaleRule& rule, int component) {
+void PreparedVolume::addValues(const ColorRamp& ramp, const ScaleRule& rule, int component) {
   const ValueScale scale = scaleOnHost(*values_, rule, component);
   if (scale.isEmpty()) return;
   add({values_->version(), scale, component, 1},
@@ -197,7 +200,7 @@ void Medium::addValues(const ColorRamp& ramp, const ScaleRule& rule, int compone
 }
 
 /// The opacity goes by the last component where that is one, and else by the brightest.
-void Medium::addColors() {
+void PreparedVolume::addColors() {
   const Layout& layout = values_->layout();
   const SoCudaColorMap* const map = settings_.map;
   const std::uint64_t version = values_->version();
@@ -214,7 +217,7 @@ void Medium::addColors() {
 }
 
 /// Rays find where labels are as they do in a mask, and read each one's number from the array itself.
-void Medium::addLabels() {
+void PreparedVolume::addLabels() {
   labelColors_.update(*values_, settings_.map, ruleOf(settings_.map));
   RayVolume& volume = add({values_->version()}, {.isOfLabels = true});
   // The greatest or the mean of labels is no label.
@@ -223,8 +226,8 @@ void Medium::addLabels() {
   legends_ = labelColors_.legends("");
 }
 
-std::optional<Double3> Medium::placeSeen(Stream stream, Double3 origin, Double3 direction,
-                                         const std::function<bool(Double3)>& counts) const {
+std::optional<Double3> PreparedVolume::placeSeen(Stream stream, Double3 origin, Double3 direction,
+                                                 const std::function<bool(Double3)>& counts) const {
   const RayVolume& first = volumes_->front();
   direction = direction * (1 / lengthOf(direction));
   // From the point nearest to the volume's middle, floats are exact enough.

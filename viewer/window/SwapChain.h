@@ -12,16 +12,16 @@
 namespace viewer {
 
 /// Draws pictures into two textures in turn, so that another context can show one while the next is made.
-class Easel {
+class SwapChain {
  public:
-  explicit Easel(int samples);
-  Easel(const Easel&) = delete;
-  Easel& operator=(const Easel&) = delete;
-  ~Easel();
+  explicit SwapChain(int samples);
+  SwapChain(const SwapChain&) = delete;
+  SwapChain& operator=(const SwapChain&) = delete;
+  ~SwapChain();
 
   /// The picture is complete when this returns. It overwrites the one before the last.
   /// It gives nothing if `draw` returns false.
-  std::optional<Picture> paint(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw);
+  std::optional<Picture> render(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw);
   std::int64_t count() const { return count_; }
 
  private:

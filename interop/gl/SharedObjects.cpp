@@ -1,12 +1,64 @@
-#include "interop/gl/SharedTexture.h"
+#include "interop/gl/SharedObjects.h"
 
 #include "interop/gl/Bindings.h"
+#include "interop/gl/Gl.h"
 
 #include <algorithm>
+#include <array>
+#include <exception>
+#include <utility>
 
 #include "interop/Tally.h"
 
 namespace inventor_cuda {
+
+SharedObject::SharedObject(GlObjectKind kind) : kind_(kind) {
+  (kind_ == GlObjectKind::TEXTURE_2D ? glGenTextures : glGenBuffers)(1, &name_);
+}
+
+SharedObject::~SharedObject() {
+  unregister();
+  (kind_ == GlObjectKind::TEXTURE_2D ? glDeleteTextures : glDeleteBuffers)(1, &name_);
+}
+
+void SharedObject::fillFrom(const void* host) {
+  unregister();
+  staging_.release();
+  pinned_.release();
+  upload(host);
+  written();
+}
+
+void SharedObject::unregister() noexcept {
+  try {
+    if (mappedAhead_) std::exchange(mappedAhead_, nullptr)->glSharing()->unmap(std::array{registration_.get()});
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device has failed, and has said so.
+  }
+  registration_.reset();
+}
+
+bool SharedBuffer::resize(std::size_t bytes, std::size_t room) {
+  if (bytes == size_) return true;
+  room = std::max(room, bytes);
+  if (!isGoodFit(capacity_, room)) {
+    unregister();
+    size_ = capacity_ = 0;
+    const BufferBinding binding(GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, name());
+    clearGlErrors();
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(room), nullptr, GL_DYNAMIC_DRAW);
+    checkGlStorage(room);
+    capacity_ = room;
+    tally(&Counters::allocations);
+  }
+  size_ = bytes;
+  return false;
+}
+
+void SharedBuffer::upload(const void* host) {
+  const BufferBinding binding(GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, name());
+  glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(size_), host);
+}
+
 namespace {
 
 constexpr std::size_t texelBytes = 4;

@@ -1,5 +1,4 @@
 #include "algorithms/core/ForEach.h"
-#include "algorithms/median/Tiled.h"
 #include "algorithms/median/TiledMedian.h"
 
 namespace inventor_cuda::algorithms {

@@ -1,18 +1,18 @@
-#include "window/Easel.h"
+#include "window/SwapChain.h"
 
 #include <GL/glew.h>
 
 namespace viewer {
 
-Easel::Easel(int samples) : samples_(samples) {
+SwapChain::SwapChain(int samples) : samples_(samples) {
   for (Picture& picture : pictures_) glGenTextures(1, &picture.texture);
 }
 
-Easel::~Easel() {
+SwapChain::~SwapChain() {
   for (const Picture& picture : pictures_) glDeleteTextures(1, &picture.texture);
 }
 
-std::optional<Picture> Easel::paint(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw) {
+std::optional<Picture> SwapChain::render(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw) {
   Picture& picture = pictures_[count_ % 2];
   if (picture.size != size) {
     // Coin takes the binding for unchanged.

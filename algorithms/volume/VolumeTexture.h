@@ -10,7 +10,8 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Interpolates levels at any place among the samples, which lie at whole numbers. Next to a NaN it gives NaN.
+/// A level is a sample's value, scaled so that the colour map's range goes from 0 to 1.
+/// This interpolates levels at any place among the samples, which lie at whole numbers. Next to a NaN it gives NaN.
 struct LevelReader {
   PORTABLE float at(Float3 place) const {
 #ifdef __CUDA_ARCH__
@@ -78,10 +79,10 @@ struct CellGrid {
   Dimensions count{};
 };
 
-class LevelTexture;
+class CudaTexture;
 
 /// A copy of a volume that rays can sample: a 3D texture on a GPU, where 8 and 16 bits stay as small as they are.
-class Levels {
+class VolumeTexture {
  public:
   /// A volume, or one brick of an atlas.
   struct Part {
@@ -119,7 +120,7 @@ class Levels {
   CellGrid grid_;
   Buffer ranges_;
   Buffer hostLevels_;
-  std::shared_ptr<LevelTexture> texture_;
+  std::shared_ptr<CudaTexture> texture_;
 };
 
 /// Writes the levels at `count` places on a line to the host. `pages` may be null. Waits for the device.

@@ -11,7 +11,7 @@
 namespace inventor_cuda {
 
 /// A volume as rays see it. Each part is made again only when what it comes from has changed.
-class Medium {
+class PreparedVolume {
  public:
   struct Settings {
     const SoCudaColorMap* map;  ///< May be null.
@@ -67,9 +67,9 @@ class Medium {
   struct Part {
     /// Returns whether the levels must be copied again for it.
     bool choose(const LevelsSource& wanted, ElementType type, bool isHost);
-    void copy(Stream stream, const algorithms::Levels::Part& samples);
+    void copy(Stream stream, const algorithms::VolumeTexture::Part& samples);
 
-    algorithms::Levels levels;
+    algorithms::VolumeTexture levels;
     algorithms::Transfer transfer;
     algorithms::EmptySpace emptySpace;
     std::optional<LevelsSource> source;
