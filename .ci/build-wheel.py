@@ -21,6 +21,17 @@ ARCHITECTURES = "75-real;80-real;90-real;100-real;120"
 DRIVERS = ("libEGL.so.1", "libGLX.so.0", "libGLdispatch.so.0")
 # Their code is compiled in.
 SOURCE_PACKAGES = ("libcli11-dev", "libdlpack-dev", "libeigen3-dev", "libimgui-dev", "nlohmann-json3-dev")
+# Where Debian's notice is free text, or first names the licence of programs that come with the library.
+LICENCES = {
+    "BSD-2-Clause": "libaec0 libsz2 libopenjp2-7",
+    "BSD-3-Clause": "libuuid1 libwebp7 libzip4",
+    "GPL-3+ with the GCC runtime exception": "libgfortran5 libgomp1",
+    "IJG, BSD-3-Clause and Zlib": "libjpeg62-turbo",
+    "LGPL-2.1+": "libgnutls30 libkeyutils1 libquadmath0 librtmp1 libtasn1-6",
+    "LGPL-3+ or GPL-2+": "libidn2-0",
+    "MIT-style": "libcom-err2 libfontconfig1 libgssapi-krb5-2 libk5crypto3 libkrb5-3 libkrb5support0",
+    "public domain": "libnifti2-2 libznz3",
+}
 MOST_BYTES = 100_000_000
 
 
@@ -58,11 +69,10 @@ def add_libraries(package: Path) -> None:
             run("patchelf", "--replace-needed", "libOpenGL.so.0", "libGL.so.1", binary)
 
 
-def licences_of(notice: str) -> str:
-    """Debian's notices name the licence of most files first, unless they are free text."""
+def licence_of(package: str, notice: str) -> str:
     found = re.search(r"^Files:\s+\*\s*$.*?^License: *([^\n]+)", notice, re.MULTILINE | re.DOTALL)
-    common = sorted(set(re.findall(r"common-licenses/([\w.-]*\w)", notice)))
-    return found[1].strip() if found else "see its notice" + "".join(f", {name}" for name in common)
+    known = [name for name, packages in LICENCES.items() if package in packages.split()]
+    return known[0] if known else found[1].strip() if found else "see its notice"
 
 
 def add_licences(tree: Path) -> None:
@@ -74,7 +84,7 @@ def add_licences(tree: Path) -> None:
     for package in sorted({*re.findall(r"^[^:\n]+", owners, re.MULTILINE), *SOURCE_PACKAGES}):
         notice = Path("/usr/share/doc", package, "copyright")
         source = run("dpkg-query", "--show", "--showformat=${source:Package} ${source:Version}", package)
-        licences.append(f"{package} (Debian's source {source}): {licences_of(notice.read_text())}")
+        licences.append(f"{package} (Debian's source {source}): {licence_of(package, notice.read_text())}")
         files.append(shutil.copy(notice, info / "licenses" / package))
     licences.append("NVIDIA's CUDA runtime and CUB: the CUDA Toolkit's EULA, and BSD-3-Clause")
     shutil.copytree("/usr/share/common-licenses", info / "licenses/common-licenses")

@@ -53,7 +53,7 @@ SoCudaConvert::SoCudaConvert() {
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to convert");
   SO_CUDA_ADD_FIELD(type, (FLOAT), "The result's type; integers are rounded and saturate");
   SO_CUDA_ADD_FIELD(scale, (1), "Multiplies each value", .range = FieldRange::finite());
-  SO_CUDA_ADD_FIELD(shift, (0), "Is added after that", .range = FieldRange::finite());
+  SO_CUDA_ADD_FIELD(shift, (0), "Is added to each value, after the scale", .range = FieldRange::finite());
   defineTypeEnum(type);
 }
 

@@ -107,8 +107,9 @@ SoCudaDeconvolve::SoCudaDeconvolve() {
   SO_CUDA_ADD_FIELD(psf, (nullptr), "The image of a point, at the input's spacing, with its middle at half its size");
   SO_CUDA_ADD_FIELD(sigma, (1, 1, 1), "Without a psf, the deviations of a Gaussian blur along x, y and z",
                     .range = FieldRange::atLeast(0), .quantity = FieldInfo::Quantity::LENGTH);
-  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of sigma; WORLD is the unit of the input's matrix, such as micrometres");
-  SO_CUDA_ADD_FIELD(iterations, (10), "More sharpen more, and raise the noise", .range = {{0, 100'000}},
+  SO_CUDA_ADD_FIELD(units, (SAMPLES),
+                    "The unit of sigma; WORLD is the unit of the input's matrix, such as micrometres");
+  SO_CUDA_ADD_FIELD(iterations, (10), "More steps sharpen more, and raise the noise", .range = {{0, 100'000}},
                     .slider = {{0, 100}});
   defineUnitsEnum(units);
 }

@@ -104,7 +104,8 @@ SoCudaFftFilter::SoCudaFftFilter() {
   SO_CUDA_ADD_FIELD(axes, (1, 1, 1), "1 for each of x, y and z that is filtered along", .range = {{0, 1}});
   SO_CUDA_ADD_FIELD(boundary, (REFLECT),
                     "REFLECT mirrors the edges and WRAP joins them; the other two pad, which costs more");
-  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of the cutoffs; WORLD is cycles per unit of the input's matrix, such as hertz");
+  SO_CUDA_ADD_FIELD(units, (SAMPLES),
+                    "The unit of the cutoffs; WORLD is cycles per unit of the input's matrix, such as hertz");
   defineEnum(mode, {"LOW_PASS", "HIGH_PASS", "BAND_PASS", "BAND_STOP"});
   defineEnum(profile, {"GAUSSIAN", "BUTTERWORTH", "IDEAL"});
   defineBoundaryEnum(*this);

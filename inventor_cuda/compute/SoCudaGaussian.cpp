@@ -42,7 +42,8 @@ SoCudaGaussian::SoCudaGaussian() {
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to smooth");
   SO_CUDA_ADD_FIELD(sigma, (1, 1, 1), "The deviation along x, y and z; 0 leaves an axis alone",
                     .range = FieldRange::atLeast(0), .quantity = FieldInfo::Quantity::LENGTH);
-  SO_CUDA_ADD_FIELD(units, (SAMPLES), "Of sigma; WORLD is the unit of the input's matrix, such as millimetres");
+  SO_CUDA_ADD_FIELD(units, (SAMPLES),
+                    "The unit of sigma; WORLD is the unit of the input's matrix, such as millimetres");
   SO_CUDA_ADD_FIELD(boundary, (REFLECT), "What lies beyond the edges, as in scipy.ndimage");
   defineUnitsEnum(units);
   defineBoundaryEnum(*this);

@@ -49,7 +49,8 @@ SoCudaHistogram::SoCudaHistogram() {
   SO_NODE_CONSTRUCTOR(SoCudaHistogram);
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to count");
   SO_CUDA_ADD_FIELD(bins, (256), "How many bins there are", .range = {{1, algorithms::maxBins}});
-  SO_CUDA_ADD_FIELD(range, (0, 0), "What the bins cover, with both ends; unless it rises, that of the finite data");
+  SO_CUDA_ADD_FIELD(range, (0, 0),
+                    "What the bins cover, with both ends; unless the second is greater, the range of the finite data");
 }
 
 void SoCudaHistogram::compute(Evaluation& run) const {

@@ -60,9 +60,9 @@ SO_CUDA_NODE_SOURCE(SoCudaMemset, SoCudaNode)
 SoCudaMemset::SoCudaMemset() {
   SO_NODE_CONSTRUCTOR(SoCudaMemset);
   SO_CUDA_ADD_FIELD(input, (nullptr), "The array to copy; without one, a new array starts as zeros");
-  SO_CUDA_ADD_FIELD(type, (FLOAT), "Of a new array");
+  SO_CUDA_ADD_FIELD(type, (FLOAT), "The type of a new array");
   SO_CUDA_ADD_FIELD(dimensions, (1, 1, 1), "The size of a new array");
-  SO_CUDA_ADD_FIELD(components, (0), "Of a new array; 0 means as many as the value gives");
+  SO_CUDA_ADD_FIELD(components, (0), "The components of a new array; 0 means as many as the value gives");
   SO_CUDA_ADD_FIELD(value, (0), "One element for all components, or one for each");
   SO_CUDA_ADD_FIELD(origin, (0, 0, 0), "The box's first sample");
   SO_CUDA_ADD_FIELD(size, (0, 0, 0), "The box's size; 0 means up to the end", .range = FieldRange::atLeast(0));

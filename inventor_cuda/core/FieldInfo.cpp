@@ -4,6 +4,7 @@
 #include <inventor_cuda/Fields.h>
 
 #include <cmath>
+#include <iomanip>
 #include <map>
 #include <vector>
 
@@ -61,7 +62,7 @@ std::string FieldRange::text() const {
   const bool hasHigh = high < FieldRange().high;
   if (!hasLow) return hasHigh ? concat(high, " or less") : std::isinf(high) ? "a number" : "finite";
   if (excludesLow) return concat("above ", low, hasHigh ? concat(" and at most ", high) : "");
-  return hasHigh ? concat("from ", low, " to ", high) : concat(low, " or more");
+  return hasHigh ? concat(std::setprecision(10), "from ", low, " to ", high) : concat(low, " or more");
 }
 
 void declareField(SoType owner, const char* name, const FieldInfo& info) {

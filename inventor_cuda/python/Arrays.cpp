@@ -56,8 +56,9 @@ void requireDense(const DLTensor& tensor) {
 Layout layoutOf(const DLTensor& tensor, bool hasComponents) {
   const int axes = tensor.ndim - (hasComponents ? 1 : 0);
   if (axes < 0 || axes > 3) {
-    throw UsageError("it has " + std::to_string(tensor.ndim) +
-                     " axes, and an array has at most three and a last one of 1 to 4 components");
+    throw UsageError(
+        "it has " + std::to_string(tensor.ndim) +
+        " axes, and an array has at most three and a last one of 1 to 4 components; name them, as in axes=\"CZYX\"");
   }
   const std::int64_t components = hasComponents ? tensor.shape[axes] : 1;
   if (components < 1 || components > maxComponents)

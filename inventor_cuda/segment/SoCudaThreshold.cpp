@@ -76,7 +76,7 @@ SO_CUDA_NODE_SOURCE(SoCudaThreshold, SoCudaNode)
 
 SoCudaThreshold::SoCudaThreshold() {
   SO_NODE_CONSTRUCTOR(SoCudaThreshold);
-  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to cut");
+  SO_CUDA_ADD_FIELD(input, (nullptr), "The array to compare with the level");
   SO_CUDA_ADD_FIELD(method, (OTSU), "How the level is found until it is set, as in scikit-image");
   SO_CUDA_ADD_FIELD(level, (0), "The mask has the samples above it", .range = {{-INFINITY, INFINITY}},
                     .span = FieldInfo::Span::LEVELS);

@@ -56,7 +56,8 @@ SoCudaColorMap::SoCudaColorMap() {
   SO_CUDA_ADD_FIELD(map, (GRAY), "The colours, or LABELS for a colour for each whole number");
   SO_CUDA_ADD_LIST(colors, "Replace the map, and are spread evenly over the range");
   SO_CUDA_ADD_LIST(opacity, "From 0 to 1, spread evenly over the range; none means opaque", .slider = {{0, 1}});
-  SO_CUDA_ADD_FIELD(range, (0, 0), "The values at the ends; unless it rises, it follows the input's finite values");
+  SO_CUDA_ADD_FIELD(range, (0, 0),
+                    "The values at the ends; unless the second is greater, it follows the input's finite values");
   SO_CUDA_ADD_FIELD(scale, (LINEAR), "A LOG range that follows the input covers at most six decades");
   SO_CUDA_ADD_FIELD(legend, (""), "A title, for a colour bar at the right of the picture");
   inventor_cuda::defineEnum(map, {"GRAY", "VIRIDIS", "TERRAIN", "MAGMA", "INFERNO", "PLASMA", "SEISMIC", "LABELS"});

@@ -1,13 +1,17 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoSensorManager.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
+#include <filesystem>
 #include <optional>
 #include <regex>
 
 #include "interop/Faults.h"
 #include "tests/support/Arrays.h"
+#include "tests/support/Budgets.h"
 #include "tests/support/FullScene.h"
 #include "tests/support/Messages.h"
+#include "tests/support/TempFolder.h"
 
 using namespace inventor_cuda;
 using namespace test;
@@ -62,6 +66,28 @@ void checkSaidOnce(const std::vector<std::vector<std::string>>& said, const std:
   }
 }
 
+/// Fails when it has counted down to 0.
+int readsBeforeFault = -1;
+
+/// A format whose files are all the same scan.
+void addFailingFormat() {
+  const auto read = [](const Box& box, void* samples) {
+    if (readsBeforeFault >= 0 && readsBeforeFault-- == 0) throw std::runtime_error("the disk has failed");
+    auto* next = static_cast<float*>(samples);
+    for (std::int64_t z = box.origin[2]; z < box.end(2); ++z) {
+      for (std::int64_t y = box.origin[1]; y < box.end(1); ++y) {
+        for (std::int64_t x = box.origin[0]; x < box.end(0); ++x)
+          *next++ = static_cast<float>(x / 5 % 2 * (y / 7 % 2) * (z % 9));
+      }
+    }
+  };
+  const auto open = [=](const auto& /*file*/) {
+    return FileFormat::Contents{{ElementType::FLOAT, {64, 64, 48}}, read};
+  };
+  [[maybe_unused]] static const bool isAdded =
+      SoCuda::addFormat({.name = "failing", .extensions = {".failing"}, .open = open});
+}
+
 }  // namespace
 
 TEST_CASE("whichever allocation fails, there is one error, the next frame is right, and nothing leaks", "[fft]") {
@@ -86,6 +112,46 @@ TEST_CASE("the same holds whichever map fails", "[gpu][api-errors]") {
   const auto said = failEachInTurn(Fault::MAP);
   CHECK(said.size() > 5);
   checkSaidOnce(said, "cannot share memory");
+}
+
+TEST_CASE("whichever step of a save in tiles fails, there is one error, no file and no leak, and the next is right") {
+  const auto [fault, words] = GENERATE(table<Fault, std::string>(
+      {{Fault::NONE, "the disk has failed"}, {Fault::ALLOCATE, "out of memory"}, {Fault::LAUNCH, "a launch failed"}}));
+  const std::string name = GENERATE("out.nrrd", "out.zarr");
+  if (fault == Fault::LAUNCH && !onGpu()) return;
+  addFailingFormat();
+  const TempFolder folder;
+  const std::string text =
+      "DEF grains SoCudaLabel { input SoCudaThreshold { input SoCudaGaussian { input SoCudaFile { filename \"" +
+      folder.write("scan.failing", "") + "\" } } } }";
+  const auto expected = copyOf(TestScene(text).get("grains"));
+  const MemoryLimit limit(1 << 20);
+  int step = 0;
+  for (;; ++step) {
+    CAPTURE(name, words, step);
+    const TempFolder outputs;
+    const std::int64_t heldBefore = SoCuda::getCounters().bytesHeld;
+    {
+      const TestScene scene(text);
+      Messages messages;
+      stepsBeforeFault = step;
+      armedFault = fault;
+      readsBeforeFault = fault == Fault::NONE ? step : -1;
+      const bool isSaved = scene.get("grains").save(outputs / name);
+      stepsBeforeFault = 0;
+      const bool isSpared =
+          fault == Fault::NONE ? std::exchange(readsBeforeFault, -1) >= 0 : armedFault.exchange(Fault::NONE) == fault;
+      REQUIRE(isSaved == isSpared);
+      if (isSpared) break;
+      CHECK_THAT(messages.takeOne(), mentions(words));
+      CHECK(std::filesystem::is_empty(outputs / "."));
+
+      for (SoFieldContainer* object : viewer::objectsUnder(scene.root())) object->touch();
+      CHECK((copyOf(scene.get("grains")) == expected));
+    }
+    CHECK(SoCuda::getCounters().bytesHeld <= heldBefore);
+  }
+  CHECK(step > 5);
 }
 
 TEST_CASE("a node that memory will never fit is tried twice, said once, and then left alone") {

@@ -155,8 +155,9 @@ def test_leading_axes_of_length_1_do_no_harm(shape, noise):
         (np.ones((5, 2, 6)), {"axes": "YTX"}, r"T has 2 items.*array\[:, :1\]"),
         (np.ones((2, 5, 3)), {"axes": "CXS"}, "either C or S"),
         (np.ones((5, 6)), {"axes": "CX"}, "5 items"),
-        (np.ones((5, 6)), {"axes": "ZYX"}, "another letter for each axis"),
-        (np.ones((5, 6)), {"axes": "XX"}, "another letter for each axis"),
+        (np.ones((5, 6)), {"axes": "ZYX"}, "needs 2 different letters"),
+        (np.ones((5, 6, 7)), {"spacing": (1, 2)}, "one for each of Z, Y, X"),
+        (np.ones((5, 6)), {"axes": "XX"}, "needs 2 different letters"),
         (np.ones((5, 6)), {"axes": "YX", "spacing": (1, 2, 3)}, "spacing"),
     ],
 )

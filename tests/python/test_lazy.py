@@ -132,3 +132,18 @@ def test_unpickling_gives_no_trust():
     with pytest.raises(ic.Error, match="trust"):
         back.numpy()
     np.testing.assert_array_equal(back.trust(), kernel)
+
+
+def test_no_array_of_a_zarr_is_lost_to_a_save(tmp_path):
+    zarr, da = pytest.importorskip("zarr"), pytest.importorskip("dask.array")
+    ones, group, plain = np.ones((5, 6)), tmp_path / "group.zarr", tmp_path / "plain.zarr"
+    for name in ("raw", "0"):
+        zarr.open_group(group, mode="w").create_array(name, data=ones)
+        with pytest.raises(ic.Error, match=f'also holds "{name}"'):
+            ic.from_array(ones).save(group)
+    stored = zarr.create_array(plain, data=ones)
+    for lazy in (stored, da.from_zarr(plain) + 1):
+        for write in (ic.Node.save, ic.Node.to_zarr):
+            with pytest.raises(ic.Error, match="a lazy array reads it"):
+                write(nodes.SoCudaConvert(input=lazy, scale=2), plain)
+    assert zarr.open_array(plain)[:].sum() == zarr.open_array(group / "0")[:].sum() == 30

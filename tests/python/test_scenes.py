@@ -199,7 +199,7 @@ def test_a_pick_has_the_sample_under_a_pixel():
     shape = nodes.SoCudaSlice(input=array)
     camera = nodes.OrthographicCamera(position=(3, 2, 5), height=10)
     renderer = ic.Renderer(nodes.Separator(camera, shape), (100, 100))
-    renderer.render()
+    assert ic.Renderer(array, (100, 100)).pick(50, 50)[2:4] == ((0, 2, 3), (17,))
     pick = renderer.pick(70, 39)
     assert (pick.shape, pick.indices, pick.values) == (shape, (0, 3, 5), (array[3, 5],))
     assert pick.position == pytest.approx((5.05, 3.05, 0), abs=1e-4)

@@ -2,10 +2,8 @@
 
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoRayPickAction.h>
-#include <inventor_cuda/SoCudaConvert.h>
 #include <inventor_cuda/SoCudaDetail.h>
-#include <inventor_cuda/SoCudaExtract.h>
-#include <inventor_cuda/SoCudaTexture2.h>
+#include <inventor_cuda/toolkit/rendering/TexturePicks.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
@@ -32,48 +30,6 @@ std::string sampleLines(const SbVec3f& position, const SbVec3i32& index, const s
   return line("position", position) + line("index", index) + line("value", values, values.size());
 }
 
-/// The last of ours before the path's end.
-SoCudaTexture2* textureOn(const SoPath& path) {
-  for (int depth = path.getLength() - 1; depth > 0; --depth) {
-    const auto* group = dynamic_cast<const SoGroup*>(path.getNode(depth - 1));
-    for (int index = path.getIndex(depth) - 1; group && index >= 0; --index) {
-      if (auto* texture = dynamic_cast<SoCudaTexture2*>(group->getChild(index))) return texture;
-    }
-  }
-  return nullptr;
-}
-
-/// A texture drops an axis of length 1, and turns back those that run against the world's.
-SbVec3i32 sampleAt(const inventor_cuda::Layout& layout, const SoCudaTexture2& texture, const SbVec4f& coordinates) {
-  const inventor_cuda::Layout image = layout.asImage();
-  std::array<std::int64_t, 2> inImage{};
-  for (int axis = 0; axis < 2; ++axis) {
-    const bool repeats = (axis == 0 ? texture.wrapS : texture.wrapT).getValue() == SoCudaTexture2::REPEAT;
-    const double part = repeats ? coordinates[axis] - std::floor(coordinates[axis]) : coordinates[axis];
-    const auto count = static_cast<double>(image.dimensions[axis]);
-    const auto place = static_cast<std::int64_t>(std::fmin(std::fmax(part * count, 0), count - 1));
-    inImage[axis] = image.runsBackwards(axis) ? image.dimensions[axis] - 1 - place : place;
-  }
-  return indexOf(layout, inImage[1] * image.dimensions[0] + inImage[0]);
-}
-
-/// A complex one as its magnitude.
-std::vector<double> valuesAt(SoCudaNode& array, const inventor_cuda::Layout& layout, const SbVec3i32& index) {
-  auto* sample = new SoCudaExtract;
-  sample->input = &array;
-  sample->origin = index;
-  sample->size.setValue(1, 1, 1);
-  const Ref<SoCudaConvert> exact(new SoCudaConvert);
-  exact->input = sample;
-  exact->type = SoCudaNode::COMPLEX_DOUBLE;
-  std::vector<double> parts(2 * layout.components);
-  std::vector<double> values;
-  if (!exact->copyToHost(parts.data(), parts.size() * sizeof(double))) return values;
-  for (std::size_t part = 0; part < parts.size(); part += 2)
-    values.push_back(isComplex(layout.type) ? std::hypot(parts[part], parts[part + 1]) : parts[part]);
-  return values;
-}
-
 /// Nothing outside it.
 std::optional<SbVec3i32> nearestSample(const inventor_cuda::Layout& layout, const SbVec3d& place) {
   SbVec3i32 sample;
@@ -91,7 +47,7 @@ std::optional<SbVec3i32> nearestSample(const inventor_cuda::Layout& layout, cons
 std::vector<double> valuesAt(SoCudaNode& array, const SbVec3d& place) {
   const std::optional<inventor_cuda::Layout> layout = layoutOf(array);
   const std::optional<SbVec3i32> index = layout ? nearestSample(*layout, place) : std::nullopt;
-  return layout && index ? valuesAt(array, *layout, *index) : std::vector<double>();
+  return layout && index ? valuesOfSample(array, *layout, *index) : std::vector<double>();
 }
 
 namespace {
@@ -147,19 +103,17 @@ std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {
                  labelOf(shape) + sampleLines(hit->getObjectPoint(), detail->getIndex(), values),
                  nodeIn<SoCudaNode>(shape, "input"), detail->getIndex()};
   }
-  const SoCudaTexture2* texture = textureOn(*hit->getPath());
-  SoCudaNode* const array = texture ? firstInputOf(*texture) : nullptr;
-  const std::optional<inventor_cuda::Layout> layout = array ? layoutOf(*array) : std::nullopt;
+  const std::optional<TexturePick> image = textureUnder(*hit);
   SbVec3f position;
-  if (!layout || layout->sampleCount() == 0 || layout->asImage().dimensions[2] > 1) {
+  if (!image) {
     stage.placement().inverse().multVecMatrix(hit->getPoint(), position);
     return Probe{idOf(&shape), hit->getPoint(), labelOf(shape) + line("position", position)};
   }
 
-  const SbVec3i32 index = sampleAt(*layout, *texture, hit->getTextureCoords());
-  toWorldOf(*layout).multVecMatrix(SbVec3f(index), position);
+  const auto& [texture, array, layout, index] = *image;
+  toWorldOf(layout).multVecMatrix(SbVec3f(index), position);
   return Probe{idOf(texture), hit->getPoint(),
-               labelOf(*array) + sampleLines(position, index, valuesAt(*array, *layout, index)), array, index};
+               labelOf(*array) + sampleLines(position, index, valuesOfSample(*array, layout, index)), array, index};
 }
 
 }  // namespace viewer

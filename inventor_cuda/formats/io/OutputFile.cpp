@@ -6,6 +6,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "interop/Text.h"
@@ -35,11 +37,19 @@ std::shared_ptr<z_stream> startGzip() {
 /// The draft of a file that exists is private until it gets that file's rights.
 mode_t draftModeFor(const fs::path& target) { return access(target.c_str(), F_OK) == 0 ? 0600 : 0666; }
 
-/// Whether an entry at the top of a Zarr store is metadata, chunks or an array, and so has its like in a new store.
+bool holdsPyramid(const fs::path& store) {
+  std::ostringstream attributes;
+  attributes << std::ifstream(store / (fs::exists(store / "zarr.json") ? "zarr.json" : ".zattrs")).rdbuf();
+  return attributes.str().find("\"multiscales\"") != std::string::npos;
+}
+
+/// Whether an entry at the top of a Zarr store is metadata, chunks or a level, and so has its like in a new store.
 bool isPartOfImage(const fs::directory_entry& entry) {
   const std::string name = entry.path().filename();
   if (!entry.is_directory() && (name == "zarr.json" || name.starts_with(".z") || name == ".DS_Store")) return true;
   if (!hasZarrMetadata(entry)) return name.find_first_not_of("c0123456789.") == std::string::npos;
+  if (name.find_first_not_of("s0123456789") != std::string::npos || !holdsPyramid(entry.path().parent_path()))
+    return false;
   const auto isNode = [](const fs::directory_entry& inner) { return inner.is_directory() && hasZarrMetadata(inner); };
   return exists(entry.path() / ".zarray") || std::ranges::none_of(fs::directory_iterator(entry), isNode);
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def by_name(array: Any, axes: str) -> tuple[Any, str | None]:
     """The view, with all four axes, and what its components mean if it has several."""
     shape = tuple(array.shape)
     if len(axes) != len(shape) or len(set(axes)) != len(axes) or not axes.isalpha():
-        raise ValueError(f"axes has another letter for each axis of the shape {shape}, and not {axes!r}")
+        raise ValueError(f"the shape {shape} needs {len(shape)} different letters as its axes, and not {axes!r}")
     sizes = dict(zip(axes, shape))
     component = next((letter for letter in MEANINGS if sizes.get(letter, 1) != 1), None)
     kept = "ZYX" + (component or "C")
@@ -41,11 +42,14 @@ def by_name(array: Any, axes: str) -> tuple[Any, str | None]:
     return ordered.reshape([sizes.get(letter, 1) for letter in kept]), MEANINGS.get(component or "")
 
 
-def steps_of(spacing: ArrayLike, axes: str | None) -> list[float]:
-    """Along x, y and z."""
+def steps_of(spacing: ArrayLike, axes: str | None, sizes: Sequence[int]) -> list[float]:
+    """Along x, y and z. `sizes` are along z, y and x."""
     steps = np.asarray(spacing, float)
-    letters = [letter for letter in axes or "ZYX"[-steps.size :] if letter in "ZYX"]
-    if steps.shape not in ((), (len(letters),)) or not steps.all():
-        raise ValueError(f"spacing has a number other than 0 for each axis in space, and not {spacing!r}")
+    least = 3 if sizes[0] > 1 else 2 if sizes[1] > 1 else 1
+    letters = [letter for letter in axes or "ZYX"[-max(steps.size, least) :] if letter in "ZYX"]
+    if steps.shape not in ((), (len(letters),)):
+        raise ValueError(f"spacing needs one number, or one for each of {', '.join(letters)}, and not {spacing!r}")
+    if not steps.all():
+        raise ValueError("a spacing cannot be 0")
     given = dict(zip(letters, steps)) if steps.ndim else dict.fromkeys("XYZ", steps)
     return [float(given.get(letter, 1)) for letter in "XYZ"]

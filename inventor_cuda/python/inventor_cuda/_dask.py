@@ -105,7 +105,7 @@ class Graph:
         for threshold in self.thresholds:
             threshold.level = 0
 
-        for number, (array, axes) in self.lazy.items():
+        for number, (array, axes, _) in self.lazy.items():
             stand_in = _lazy.Lazy(_tasks.Pieces(number, array.shape, array.dtype), axes)
             pickled.inputs[number] = pickled.inputs[number]._replace(samples=stand_in)
         self.token = uuid.uuid4().hex
@@ -139,6 +139,8 @@ class Graph:
             raise ValueError("the array is empty")
         axes = len(shape) - (components > 1)
         is_auto = isinstance(wish, str)
+        if not is_auto and 0 in np.ravel(np.asarray(wish, object)):
+            raise ValueError("chunks cannot be 0; -1 stands for a whole axis")
         if is_auto:
             wish = tuple(-1 if needs else wish for needs in lines[3 - axes :]) + (-1,) * (components > 1)
         alike = [lazy.array.chunks for lazy in self.lazy.values() if lazy.array.shape == shape]
@@ -211,7 +213,8 @@ def to_dask(node: Node, wish: Any) -> Any:
 def to_zarr(node: Node, path: str | os.PathLike[str], wish: Any) -> None:
     name = os.fsdecode(path).rstrip("/")
     if not name.lower().endswith(".zarr"):
-        raise ValueError(f"the name of a Zarr store ends in .zarr, and {name!r} does not")
+        raise ValueError(f"the result is a Zarr store of its own, whose name ends in .zarr, and {name!r} does not")
+    _lazy.require_unread(name, getattr(node, "_scene", node)._handle)
     graph = Graph(node)
     wanted = graph.chunks_for(graph.root, wish)
     store = _native.begin_zarr(graph.root._handle, name, getattr(node, "_scene", node)._handle)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import reprlib
 import sys
 from contextlib import nullcontext
@@ -93,12 +94,14 @@ def capsule_of(array: Any) -> object:
 
 def accepted(value: Any, copy: bool | None) -> Any:
     if isinstance(value, np.ma.MaskedArray):
-        raise TypeError("a masked array would lose its mask: pass array.filled(numpy.nan)")
+        raise TypeError("a masked array would lose its mask: pass array.astype(float).filled(numpy.nan)")
     if is_array(value):
         return value.detach() if is_tensor(value) else value
     if copy:
         return np.asarray(value)
     remedy = "; from_array(copy=True) takes a list of numbers" if isinstance(value, (list, tuple)) else ""
+    if isinstance(value, (str, os.PathLike)):
+        remedy = "; nodes.SoCudaFile(filename=...) reads a file"
     raise TypeError(f"this takes a node or an array, and not the {type(value).__name__} {reprlib.repr(value)}{remedy}")
 
 

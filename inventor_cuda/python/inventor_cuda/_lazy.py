@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import string
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,9 +51,11 @@ class Lazy(NamedTuple):
 
     array: Any
     axes: str
+    paths: tuple[str, ...] = ()
 
     @staticmethod
     def of(array: Any, axes: str | None, has_components: bool | None) -> Lazy:
+        paths = tuple(os.path.realpath(path) for path in paths_of(array))
         if hasattr(array, "dims") and getattr(array, "chunks", None) and is_dask(getattr(array, "data", None)):
             array = array.data
         if not np.isfinite(array.shape).all():
@@ -60,11 +64,12 @@ class Lazy(NamedTuple):
             view, has_components = _axes.by_position(np.broadcast_to(0, array.shape), has_components)
             if view.ndim - has_components > 3:
                 raise ValueError(
-                    f"an array has at most three axes and one of components, and not the shape {array.shape}"
+                    f"an array has at most three axes and one of components, and not the shape {array.shape}; "
+                    'name them, as in axes="CZYX"'
                 )
             axes = "ZYX"[3 - view.ndim + has_components :] + "C" * has_components
             axes = string.ascii_lowercase[: len(array.shape) - len(axes)] + axes
-        return Lazy(array, axes)
+        return Lazy(array, axes, paths)
 
     @property
     def dtype(self) -> str:
@@ -98,3 +103,25 @@ class Lazy(NamedTuple):
 
     def refresh(self, stream: int) -> None:
         """It keeps no copy."""
+
+
+def paths_of(array: Any) -> list[str]:
+    """Where Zarr, h5py and xarray say that they read, also under Dask."""
+    if is_dask(array):
+        layers = [layer for name, layer in array.dask.layers.items() if str(name).startswith("original-")]
+        return [path for layer in layers for source in layer.values() for path in paths_of(source)]
+    found = (
+        getattr(getattr(array, "store", None), "root", None),
+        getattr(getattr(array, "store", None), "path", None),
+        getattr(getattr(array, "file", None), "filename", None),
+        getattr(array, "encoding", {}).get("source"),
+    )
+    return [os.fspath(path) for path in found if isinstance(path, (str, os.PathLike))]
+
+
+def require_unread(path: str | os.PathLike[str], scene: _native.Handle) -> None:
+    """As the library spares the files of its own nodes."""
+    for source, _ in filter(None, map(_native.source_of, _native.objects_under(scene))):
+        for read in source.paths if isinstance(source, Lazy) else ():
+            if Path(read).is_relative_to(Path(path).resolve()):
+                raise _native.Error(f'cannot write "{os.fspath(path)}": a lazy array reads it, so choose another name')

@@ -107,6 +107,8 @@ class Node:
         fields = self.fields
         if name not in fields:
             hint = _fields.suggestion(str(name), fields) or f"; it has {', '.join(fields)}"
+            if _native.has_array(self._handle) and (not isinstance(name, str) or hasattr(np.ndarray, name)):
+                hint = "; numpy() gives its array, and statistics() its mean and range"
             raise error(f"{type(self).__name__} has no field {name}{hint}")
         return fields[name]
 
@@ -213,6 +215,7 @@ class Node:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a scene for .iv or .iv.gz, and otherwise the array or the mesh in the format of the extension."""
         scene = getattr(self, "_scene", self)
+        _lazy.require_unread(path, scene._handle)
         _native.save(self._handle, os.fsdecode(path), self._folder or os.getcwd(), scene._handle)
 
     def to_pivy(self) -> Any:
@@ -230,6 +233,10 @@ class Node:
     def shape(self) -> tuple[int, ...]:
         """(z, y, x, components), without the leading axes and the component axis where those are 1."""
         return tuple(self._layout()[1])
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
 
     def _full_shape(self) -> tuple[int, ...]:
         _, shape, components, _ = _native.layout(self._handle)
@@ -386,7 +393,7 @@ def from_array(
     if meaning:
         node.meaning = meaning
     if spacing is not None:
-        node.affine = np.diag([*_axes.steps_of(spacing, axes), 1])
+        node.affine = np.diag([*_axes.steps_of(spacing, axes, node._full_shape()), 1])
     return node
 
 

@@ -49,7 +49,7 @@ def set_time(seconds: float) -> None:
 
 
 class Pick(NamedTuple):
-    """What lies under a pixel. Only our own shapes have the last three."""
+    """What lies under a pixel. Only our own shapes and textures have the last three."""
 
     shape: Node
     position: tuple[float, ...]

@@ -1,8 +1,10 @@
 #include <Inventor/SbVec2d.h>
+#include <Inventor/SoPath.h>
 #include <Inventor/actions/SoRayPickAction.h>
 #include <Inventor/actions/SoSearchAction.h>
 #include <Inventor/errors/SoDebugError.h>
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaMonitor.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaRenderer.h>
@@ -12,6 +14,7 @@
 #include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 #include <inventor_cuda/toolkit/rendering/Stage.h>
+#include <inventor_cuda/toolkit/rendering/TexturePicks.h>
 #include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <algorithm>
@@ -106,10 +109,19 @@ void SoCudaRenderer::viewAll() {
 std::unique_ptr<SoPickedPoint> SoCudaRenderer::pick(int column, int row) {
   if (!parts_) return nullptr;
   const SbVec2s& size = parts_->target.size();
+  parts_->stage.adaptToScene();
+  parts_->stage.fitToScene();
   SoRayPickAction action{SbViewportRegion(size)};
   action.setNormalizedPoint(SbVec2f(SbVec2d((column + 0.5) / size[0], 1 - (row + 0.5) / size[1])));
   // For points and lines.
   action.setRadius(3);
   action.apply(&parts_->stage.root());
-  return std::unique_ptr<SoPickedPoint>(action.getPickedPoint() ? action.getPickedPoint()->copy() : nullptr);
+  if (!action.getPickedPoint()) return nullptr;
+  std::unique_ptr<SoPickedPoint> hit(action.getPickedPoint()->copy());
+  if (const auto image =
+          dynamic_cast<const SoCudaDetail*>(hit->getDetail()) ? std::nullopt : toolkit::textureUnder(*hit)) {
+    const std::vector<double> values = toolkit::valuesOfSample(*image->array, image->layout, image->index);
+    hit->setDetail(new SoCudaDetail(image->index, values), hit->getPath()->getTail());
+  }
+  return hit;
 }

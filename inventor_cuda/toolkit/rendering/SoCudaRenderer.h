@@ -49,7 +49,8 @@ class INVENTOR_CUDA_API SoCudaRenderer {
   /// Moves the camera along its line of sight until all shows.
   void viewAll();
 
-  /// What lies under a pixel, which counts from the top left, or null. On our shapes it has an SoCudaDetail.
+  /// What lies under a pixel, which counts from the top left, or null. On our shapes and textures it has an
+  /// SoCudaDetail.
   std::unique_ptr<SoPickedPoint> pick(int column, int row);
 
  private:

@@ -172,11 +172,15 @@ SbViewVolume Stage::viewVolume() const {
   return volume;
 }
 
+void Stage::fitToScene() {
+  drawnBounds_ = bounds();
+  wasEmpty_ = drawnBounds_.isEmpty();
+  fitClippingPlanes(*camera_, drawnBounds_);
+}
+
 void Stage::draw(const SbVec2s& size, const SbColor& background) {
   size_ = size;
-  const SbXfBox3f box = drawnBounds_ = bounds();
-  wasEmpty_ = box.isEmpty();
-  fitClippingPlanes(*camera_, box);
+  fitToScene();
   const auto start = std::chrono::steady_clock::now();
   renderer_.draw(*root_, size, background);
   glFinish();

@@ -45,6 +45,8 @@ class Stage {
   const SbVec3f& vertical() const { return vertical_; }
   bool isEmpty() const { return worldBounds().isEmpty(); }
 
+  /// Sets the clipping planes, as draw() does. A pick needs them too.
+  void fitToScene();
   void draw(const SbVec2s& size) { draw(size, background_); }
   void draw(const SbVec2s& size, const SbColor& background);
   /// For a picture that no later frame replaces: it has the VRML textures that draw() would only ask for.
