@@ -81,8 +81,8 @@ bool isInCallback() { return watchOfCallback && watchOfCallback == Watch::curren
 
 /// Sets Python's error indicator if so.
 bool mustStop() {
-  if (dueStop) {
-    std::exchange(dueStop, {})->raiseAgain();
+  if (const std::optional<Raised> stop = std::exchange(dueStop, {})) {
+    stop->raiseAgain();
     return true;
   }
   if (endingThread.value_or(std::this_thread::get_id()) == std::this_thread::get_id()) return PyErr_CheckSignals() != 0;

@@ -9,15 +9,22 @@ void checkMedian(const Source& source, Dimensions window, const std::string& bou
   CAPTURE(nameOf(layout.type), layout.dimensions, layout.components, window, boundary);
   const auto scene = source.into("SoCudaMedian { size " + wordsOf(window) + " boundary " + boundary + " }");
   for (int axis = 0; axis < 3; ++axis) window[axis] = layout.dimensions[axis] == 1 ? 1 : window[axis];
-  std::vector<double> sorted(window[0] * window[1] * window[2]);
+  Dimensions sides = layout.dimensions;
+  for (int axis = 0; axis < 3; ++axis) sides[axis] += window[axis] - 1;
+  const Values padded = tabulate(layout.sized(sides), [&](Dimensions at, int component) {
+    return source.at({at[0] - window[0] / 2, at[1] - window[1] / 2, at[2] - window[2] / 2}, component, boundary);
+  });
+  const std::int64_t count = window[0] * window[1] * window[2];
+  std::vector<std::int64_t> offsets(count);
+  for (std::int64_t k = 0; k < count; ++k)
+    offsets[k] = ((k / window[0] / window[1] * sides[1] + k / window[0] % window[1]) * sides[0] + k % window[0]) *
+                 layout.components;
+  std::vector<double> box(count);
   const Values expected = tabulate(layout, [&](Dimensions at, int component) {
-    for (std::int64_t k = 0; k < std::ssize(sorted); ++k) {
-      const Dimensions from{at[0] - window[0] / 2 + k % window[0], at[1] - window[1] / 2 + k / window[0] % window[1],
-                            at[2] - window[2] / 2 + k / window[0] / window[1]};
-      sorted[k] = source.at(from, component, boundary).real();
-    }
-    std::ranges::sort(sorted);
-    return sorted[sorted.size() / 2];
+    const auto* const first = &padded[((at[2] * sides[1] + at[1]) * sides[0] + at[0]) * layout.components + component];
+    for (std::int64_t k = 0; k < count; ++k) box[k] = first[offsets[k]].real();
+    std::nth_element(box.data(), box.data() + count / 2, box.data() + count);
+    return box[count / 2];
   });
   CHECK(layoutOf(scene->get("node")) == layout);
   CHECK((valuesOf(scene->get("node")) == expected));

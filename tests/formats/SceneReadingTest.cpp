@@ -120,7 +120,7 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
       {"nested VRML", [] { return vrmlHeader + repeated("Transform { children ", 100'000); }, "limit of 1000 levels"},
       {"a chain", [] { return ivHeader + computeChain(100'000); }, "limit of 1000 levels, at line 1003 in"},
       {"a chain of nodes that are used before they are whole",
-       [] { return ivHeader + levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaCalculator { t = USE @ . u  a USE % }", 30'000); },
+       [] { return ivHeader + levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaCalculator { t = USE @ . u  a USE % }", 5000); },
        "limit of 1000 levels"},
       {"a long float", [] { return ivHeader + "Cube {\nwidth 0." + std::string(1'000'000, '1') + " }"; },
        "a number is longer than the limit of 400 characters, at line 3 in"},

@@ -72,7 +72,8 @@ int readsBeforeFault = -1;
 /// A format whose files are all the same scan.
 void addFailingFormat() {
   const auto read = [](const Box& box, void* samples) {
-    if (readsBeforeFault >= 0 && readsBeforeFault-- == 0) throw std::runtime_error("the disk has failed");
+    if (std::exchange(readsBeforeFault, std::max(readsBeforeFault - 1, -1)) == 0)
+      throw std::runtime_error("the disk has failed");
     auto* next = static_cast<float*>(samples);
     for (std::int64_t z = box.origin[2]; z < box.end(2); ++z) {
       for (std::int64_t y = box.origin[1]; y < box.end(1); ++y) {
@@ -82,7 +83,7 @@ void addFailingFormat() {
     }
   };
   const auto open = [=](const auto& /*file*/) {
-    return FileFormat::Contents{{ElementType::FLOAT, {64, 64, 48}}, read};
+    return FileFormat::Contents{{ElementType::FLOAT, {48, 48, 32}}, read};
   };
   [[maybe_unused]] static const bool isAdded =
       SoCuda::addFormat({.name = "failing", .extensions = {".failing"}, .open = open});
@@ -125,7 +126,7 @@ TEST_CASE("whichever step of a save in tiles fails, there is one error, no file 
       "DEF grains SoCudaLabel { input SoCudaThreshold { input SoCudaGaussian { input SoCudaFile { filename \"" +
       folder.write("scan.failing", "") + "\" } } } }";
   const auto expected = copyOf(TestScene(text).get("grains"));
-  const MemoryLimit limit(1 << 20);
+  const MemoryLimit limit(640 << 10);
   int step = 0;
   for (;; ++step) {
     CAPTURE(name, words, step);

@@ -143,7 +143,7 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
   const std::shared_ptr<void> density = screen.setDotsPerInch(144);
   Session session(screen, {scene});
   // The first frames may show a picture of another size.
-  CHECK(eventually([&] {
+  const auto isDense = [&] {
     const Picture window = session.whole();
     if (window.width != 1500 || window.countOf(red) == 0) return false;
     int panelWidth = 0;
@@ -154,7 +154,8 @@ TEST_CASE("on a dense screen the window, its panels and the picture have more pi
       for (int y = 0; y < window.height; ++y) sharp += window.pixel(x, y) == red || window.pixel(x, y) == black ? 1 : 0;
     }
     return panelWidth == Approx(1.5 * 330).epsilon(0.03) && sharp == (1500 - panelWidth) * (960 - 2 * 31);
-  }));
+  };
+  CHECK(eventually(isDense));
   session.press("q");
   CHECK(session.viewer().wait().status == 0);
 }

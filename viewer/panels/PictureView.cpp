@@ -135,12 +135,15 @@ void PictureView::followPointer(Channel& channel, bool hasHandles) {
     if (mayClick_ && !dragged_) channel.send(&Editor::probe, spotIn(heldArea_, pressedAt_).place);
     drawsRuler &= grip_.drag != Drag::RULER || !dragged_;
   } else if (area) {
-    const Grip grip = gripUnderPointer(channel, *area, hasHandles);
-    if (grip.drag == Drag::RULER) tooltip("Drag from one end to the other");
-    if (grip.plane != ObjectId::NONE) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (grip.plane != ObjectId::NONE && !io.KeyCtrl)
-      tooltip(grip.drag == Drag::TILT ? "Drag to tilt it" : "Drag to move it");
+    explain(gripUnderPointer(channel, *area, hasHandles));
   }
+}
+
+void PictureView::explain(const Grip& grip) {
+  if (grip.drag == Drag::RULER) tooltip("Drag from one end to the other");
+  if (grip.plane == ObjectId::NONE) return;
+  ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  if (!ImGui::GetIO().KeyCtrl) tooltip(grip.drag == Drag::TILT ? "Drag to tilt it" : "Drag to move it");
 }
 
 void PictureView::drawPicture(const Picture& picture) const {

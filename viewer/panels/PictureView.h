@@ -31,6 +31,7 @@ class PictureView {
   void turnWheel(Channel& channel, const Area& area);
   void press(Channel& channel, const Area& area, bool hasHandles);
   void followPointer(Channel& channel, bool hasHandles);
+  static void explain(const Grip& grip);
   void drag(Channel& channel, const ImVec2& total);
   void drawPicture(const Picture& picture) const;
   void drawHandles(const Channel& channel, const Area& area, bool isHovered) const;

@@ -105,8 +105,8 @@ fs::path pathOf(const SoFieldContainer& object, const fs::path& folder, const st
 
 /// Relative if the file is likely to move with the scene, and there is a folder.
 std::string nameFrom(const fs::path& folder, const fs::path& file) {
-  fs::path absolute = fs::absolute(file);
-  if (folder.empty()) return absolute;
+  const fs::path absolute = fs::absolute(file);
+  if (folder.empty()) return absolute.string();
   std::error_code ignored;
   const fs::path whole = fs::weakly_canonical(absolute.parent_path(), ignored) / absolute.filename();
   const fs::path relative = whole.lexically_relative(fs::weakly_canonical(folder, ignored));
