@@ -14,6 +14,7 @@
 #include "interop/Watch.h"
 #include "inventor_cuda/formats/io/Drafts.h"
 #include "inventor_cuda/formats/io/FileNames.h"
+#include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
 namespace {
