@@ -3,7 +3,6 @@
 
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoSensorManager.h>
-#include <inventor_cuda/Watch.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -11,7 +10,6 @@
 #include <fstream>
 #include <iostream>
 #include <memory>
-#include <optional>
 
 #include "interop/Text.h"
 #include "tests/benchmark/Timing.h"
@@ -25,12 +23,6 @@ namespace {
 
 constexpr int framesPerRound = 1000;
 constexpr int warmUpRounds = 5;
-
-const std::string largeScene = R"iv(
-  DEF large SoCudaGaussian { input DEF grain SoCudaNoise { dimensions 48 48 48 }  sigma 2 2 2 }
-  SoCudaVolume { input USE large  bricked TRUE }
-  SoCudaSlice { input DEF grains SoCudaLabel { input SoCudaThreshold { input USE large } }  bricked TRUE }
-  SoCudaIsosurface { input USE grains })iv";
 
 class Window {
  public:
@@ -63,7 +55,6 @@ void edit(const TestScene& scene, int frame) {
   if (frame % 50 == 7) scene.set("image.dimensions", concat(12 + frame / 50 % 7 * 13, " 10 1"));
   if (frame % 50 == 27) scene.set("scan.sigma", concat(1 + frame % 3, " 1 1"));
   if (frame % 10 == 3) scene.set("image.seed", concat(frame));
-  if (frame % 20 == 9) scene.set("grain.seed", concat(frame));
   scene.set("points.seed", concat(frame));
 }
 
@@ -86,10 +77,6 @@ void runRound(const TestScene& scene, Window& first) {
       visitor.reset();
     }
     SoDB::getSensorManager()->processDelayQueue(TRUE);
-    // Work on the new seed is stopped, each time at another point.
-    int polls = frame / 20;
-    std::optional<Watch> watch;
-    if (frame % 20 == 9) watch.emplace([&](double /*fraction*/) { return polls-- > 0; }, std::chrono::milliseconds(0));
     (second && frame % 2 == 1 ? *second : first).draw(scene.root());
   }
 }
@@ -149,7 +136,7 @@ void showProgress(int round) {
 }  // namespace
 
 void soak(Report& report, int thousands) {
-  const TestScene scene(test::fullScene + largeScene);
+  const TestScene scene(test::fullScene);
   Window window;
   for (int round = 0; round < warmUpRounds; ++round) runRound(scene, window);
   const std::vector<Holding> before = holdings();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "interop/Error.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <span>
 
 #include "algorithms/core/Elements.h"
 #include "interop/Text.h"
