@@ -8,6 +8,8 @@
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaVolume.h>
 
+#include <algorithm>
+
 #include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"

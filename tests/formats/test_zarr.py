@@ -447,8 +447,14 @@ def test_an_unfinished_store_leaves_nothing(ivcuda, tmp_path, ending):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
+    def heed_ctrl_c():
+        # A shell has its background jobs ignore it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     command = [PROGRAM, "run", scene, "--device", "cpu", "--memory", "64M", "--save", f"data={old}"]
-    with subprocess.Popen(command, preexec_fn=None if ending else fill_the_disk, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, preexec_fn=heed_ctrl_c if ending else fill_the_disk, stderr=subprocess.PIPE
+    ) as process:
         while process.poll() is None and not list(tmp_path.glob(".*/0/c/0/0/3")):
             time.sleep(0.005)
         if ending:
