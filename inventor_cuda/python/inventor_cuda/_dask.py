@@ -25,7 +25,7 @@ Chunks = tuple[tuple[int, ...], ...]
 FAN_IN = 16
 
 
-def inputs_first(root: Node, is_leaf: Callable[[Node], bool]) -> list[Node]:
+def inputs_first(root: Node, is_leaf: Callable[[Node], bool] = lambda _: False) -> list[Node]:
     found: dict[Node, None] = {}
 
     def visit(node: Node) -> None:
@@ -42,8 +42,8 @@ def inputs_first(root: Node, is_leaf: Callable[[Node], bool]) -> list[Node]:
 
 def repeated_in(root: Node) -> set[Node]:
     """What an iteration computes in each step has no one value to share."""
-    loops = [node for node in inputs_first(root, lambda _: False) if type(node).__name__ == "SoCudaIterate"]
-    return {node for loop in loops if loop.next is not None for node in inputs_first(loop.next, lambda _: False)}
+    loops = [node for node in inputs_first(root) if type(node).__name__ == "SoCudaIterate"]
+    return {node for loop in loops if loop.next is not None for node in inputs_first(loop.next)}
 
 
 def is_summary(node: Node) -> bool:
@@ -95,12 +95,11 @@ class Graph:
         if is_trusted:
             self.root.trust()
         self.places = [node_for(handle) for handle in _native.objects_under(self.root._handle)]
+        repeated_in_copy = repeated_in(self.root)
         self.thresholds = [
             part
-            for part in inputs_first(self.root, lambda _: False)
-            if type(part).__name__ == "SoCudaThreshold"
-            and not part.is_set("level")
-            and part not in repeated_in(self.root)
+            for part in inputs_first(self.root)
+            if type(part).__name__ == "SoCudaThreshold" and not part.is_set("level") and part not in repeated_in_copy
         ]
         for threshold in self.thresholds:
             threshold.level = 0

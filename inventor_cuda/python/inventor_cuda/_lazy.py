@@ -76,10 +76,15 @@ class Lazy(NamedTuple):
         name = _dlpack.dtype_name(self.array)
         return _dlpack.STAND_INS.get(name, name)
 
+    @property
+    def full_shape(self) -> tuple[int, ...]:
+        """(z, y, x, components)."""
+        return tuple(_axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape)
+
     def wrap(self) -> _native.Handle:
         if self.dtype not in _dlpack.DTYPES:
             raise TypeError(f"an array of {self.dtype} cannot be taken: nodes take {', '.join(_dlpack.DTYPES)}")
-        *size, components = _axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape
+        *size, components = self.full_shape
         if not 1 <= components <= 4:
             raise ValueError(f"a sample has 1 to 4 components, and not {components}")
         if max(size) >= 2**31:
@@ -95,7 +100,7 @@ class Lazy(NamedTuple):
         block = self.array[self.slices(origin, size)]
         block = _axes.by_name(unmasked(computed(block) if is_dask(block) else block), self.axes)[0]
         _dlpack.require_exact_doubles(block)
-        components = _axes.by_name(np.broadcast_to(0, self.array.shape), self.axes)[0].shape[3]
+        components = self.full_shape[3]
         if block.shape != (*size[::-1], components):
             raise ValueError(f"it has given the shape {block.shape} for a box of {(*size[::-1], components)}")
         memory = (ctypes.c_byte * (block.size * np.dtype(self.dtype).itemsize)).from_address(address)
