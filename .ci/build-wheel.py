@@ -56,7 +56,7 @@ def unpacked(wheel: Path) -> Path:
 def add_libraries(package: Path) -> None:
     """auditwheel does not see what is loaded on first use, and would rename Coin, which a host may have loaded."""
     library = only(package / "lib", "libInventorCuda.so.*")
-    sonames = re.findall(r'"(lib(?!cufft)\S+)"', (BUILD / "generated/Sonames.h").read_text())
+    sonames = re.findall(r'"(lib(?!cufft|cublas|nvrtc)\S+)"', (BUILD / "generated/Sonames.h").read_text())
     sonames += re.findall(r"libCoin\S+", run("patchelf", "--print-needed", library))
     for soname in [*sonames, "libopenblas.so.0"]:
         shutil.copy(run("c++", f"-print-file-name={soname}").strip(), package / "lib" / soname)

@@ -2,7 +2,7 @@
 # The Debian packages that the project needs, for ./run and .ci/run. The CUDA toolkit is optional, and not among them.
 
 build_packages=(g++ cmake ninja-build pkg-config libcoin-dev libglew-dev libglfw3-dev libegl-dev libgl-dev libx11-dev
-  libeigen3-dev libfftw3-dev libopenblas0-openmp libcli11-dev nlohmann-json3-dev catch2 libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
+  libeigen3-dev libfftw3-dev libfmt-dev libopenblas0-openmp libcli11-dev nlohmann-json3-dev catch2 libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
   libimgui-dev libfontconfig-dev libfreetype-dev fonts-dejavu-core
   libblosc-dev libbz2-dev libgdcm-dev libhdf5-dev libjpeg-dev libnifti2-dev libniftiio-dev libpng-dev libpugixml-dev libtiff-dev
   libzip-dev libzstd-dev zlib1g-dev)

@@ -18,7 +18,7 @@ endif()
 # Nor does it see what is loaded on first use. dpkg may know a file by its path without /usr.
 find_program(DPKG_QUERY dpkg-query)
 if(DPKG_QUERY)
-  list(FILTER late_files EXCLUDE REGEX libcufft)
+  list(FILTER late_files EXCLUDE REGEX "libcufft|libcublas|libnvrtc")
   list(TRANSFORM late_files REPLACE "^(/usr)?(/.*)" "*\\2" OUTPUT_VARIABLE patterns)
   execute_process(COMMAND ${DPKG_QUERY} --search ${patterns} OUTPUT_VARIABLE owners ERROR_QUIET)
   string(REGEX REPLACE ":[^\n]*\n" ";" owners "${owners}")

@@ -1,5 +1,6 @@
 find_package(Coin 4.0 CONFIG REQUIRED)
 find_package(Eigen3 3.3 CONFIG REQUIRED)
+find_package(fmt 9 CONFIG REQUIRED)
 find_package(GLEW REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -1,4 +1,4 @@
-# The libraries that interop/SharedLibrary.h loads on first use. This gives what linking them would have given besides:
+# The libraries that interop/LateLibrary.h loads on first use. This gives what linking them would have given besides:
 # the target late_libraries has their headers and Sonames.h, late_folders is for rpaths, and late_files for packages.
 
 add_library(late_libraries INTERFACE IMPORTED)
@@ -43,8 +43,9 @@ if(INVENTOR_CUDA_WITH_FFTW)
   late_library(fftwFloat ${FFTW_FLOAT_LIBRARY})
 endif()
 if(HAS_CUDA)
-  # Its folder is that of cuBLAS and NVRTC too.
   late_library(cufft ${CUDA_cufft_LIBRARY})
+  late_library(cublas ${CUDA_cublas_LIBRARY})
+  late_library(nvrtc ${CUDA_nvrtc_LIBRARY})
 endif()
 
 file(CONFIGURE OUTPUT generated/Sonames.h

@@ -98,7 +98,7 @@ add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp OPTIONS ${for_edi
 add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX format_libraries
+target_link_libraries(inventor_cuda_objects PUBLIC inventor_cuda_headers fmt::fmt GLEW::GLEW OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX format_libraries
                       late_libraries PRIVATE Eigen3::Eigen)
 target_compile_definitions(inventor_cuda_objects PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
 # Nobody reads errno or traps a floating-point exception, and allowing for either keeps loops from being vectorised.

@@ -1,5 +1,7 @@
 #include "interop/ArrayView.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -38,16 +40,16 @@ bool Layout::runsBackwards(int axis) const {
 
 std::size_t Layout::byteCount() const {
   if (components < 1 || components > maxComponents) {
-    throw Error(concat("an array has 1 to ", maxComponents, " components, not ", components));
+    throw Error(fmt::format("an array has 1 to {} components, not {}", maxComponents, components));
   }
   if (std::ranges::min(dimensions) < 0) {
-    throw Error(concat("the size ", toText(dimensions), " is negative"));
+    throw Error(fmt::format("the size {} is negative", toText(dimensions)));
   }
   // A zero counts as one here, so that no partial product of an empty array's sizes overflows either.
   auto bound = static_cast<std::int64_t>(sampleBytes());
   for (const std::int64_t length : dimensions) {
     if (__builtin_mul_overflow(bound, std::max<std::int64_t>(length, 1), &bound)) {
-      throw Error(concat("the size ", toText(dimensions), " is too large: its bytes overflow 64 bits"));
+      throw Error(fmt::format("the size {} is too large: its bytes overflow 64 bits", toText(dimensions)));
     }
   }
   return static_cast<std::size_t>(sampleCount()) * sampleBytes();

@@ -1,6 +1,7 @@
 #include "interop/CodeCache.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,8 +14,6 @@
 #include <optional>
 #include <random>
 #include <vector>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -35,7 +34,7 @@ File openFile(const fs::path& path, int flags, const char* mode) {
 
 /// The whole key is in the entry, so two keys with one hash do no harm.
 std::string entryOf(const std::string& key, std::string_view code) {
-  return concat(key, '\0', crc32_z(0, reinterpret_cast<const Bytef*>(code.data()), code.size()), '\0', code);
+  return fmt::format("{}\0{}\0{}", key, crc32_z(0, reinterpret_cast<const Bytef*>(code.data()), code.size()), code);
 }
 
 std::optional<std::string> load(const fs::path& path, const std::string& key) {
@@ -53,7 +52,7 @@ std::optional<std::string> load(const fs::path& path, const std::string& key) {
 }
 
 void store(const fs::path& path, const std::string& entry) {
-  const fs::path draft = path.parent_path() / concat("draft-", std::random_device{}(), extension);
+  const fs::path draft = path.parent_path() / fmt::format("draft-{}{}", std::random_device{}(), extension);
   File file = openFile(draft, O_WRONLY | O_CREAT | O_EXCL, "wb");
   const bool isWritten = file && std::fwrite(entry.data(), 1, entry.size(), file.get()) == entry.size() &&
                          std::fclose(file.release()) == 0;
@@ -94,7 +93,7 @@ bool makePrivateFolder(const fs::path& folder) {
 std::string cachedCode(const std::string& key, const std::function<std::string()>& compile) {
   const std::optional<fs::path> folder = cacheFolder();
   if (!folder || !makePrivateFolder(*folder)) return compile();
-  const fs::path path = *folder / concat(std::hash<std::string>{}(key), extension);
+  const fs::path path = *folder / fmt::format("{}{}", std::hash<std::string>{}(key), extension);
   if (std::optional<std::string> code = load(path, key)) return *code;
   std::string code = compile();
   store(path, entryOf(key, code));

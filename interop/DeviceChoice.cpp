@@ -1,5 +1,7 @@
 #include "interop/DeviceChoice.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <charconv>
@@ -11,7 +13,6 @@
 
 #include "interop/Error.h"
 #include "interop/HostContext.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -51,13 +52,14 @@ DeviceChoice choiceOf(const Default& current) {
 }
 
 void requirePresent(const DeviceChoice& choice) {
-  if (choice.index < -1) throw Error(concat("a device index is -1 or more, not ", choice.index));
+  if (choice.index < -1) throw Error(fmt::format("a device index is -1 or more, not {}", choice.index));
   if (choice.type == DeviceType::CPU || choice == DeviceChoice{}) return;
   const std::vector<DeviceProperties>& devices = cudaDevices().devices;
   if (devices.empty()) refuse(cudaDevices().problem);
   if (choice.index >= std::ssize(devices)) {
-    throw Error(concat("there is no CUDA device ", choice.index, ": the indices run from 0 to ", devices.size() - 1),
-                ErrorCode::NO_DEVICE);
+    throw Error(
+        fmt::format("there is no CUDA device {}: the indices run from 0 to {}", choice.index, devices.size() - 1),
+        ErrorCode::NO_DEVICE);
   }
 }
 
@@ -80,13 +82,13 @@ DeviceChoice parseDeviceChoice(std::string_view text, const char* source) {
   DeviceChoice choice{DeviceType::CUDA};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), choice.index);
   if (text == "cuda" || (error == std::errc{} && end == text.end() && choice.index >= -1)) return choice;
-  throw Error(concat(source, " takes auto, cpu, cuda or an index, not \"", text, '"'));
+  throw Error(fmt::format("{} takes auto, cpu, cuda or an index, not \"{}\"", source, text));
 }
 
 void requireCapability(const DeviceProperties& device, int oldest) {
   if (10 * device.computeMajor + device.computeMinor >= oldest) return;
-  throw Error(concat(device.name, " has compute capability ", device.computeMajor, '.', device.computeMinor,
-                     ", and this build needs ", oldest / 10, '.', oldest % 10),
+  throw Error(fmt::format("{} has compute capability {}.{}, and this build needs {}.{}", device.name,
+                          device.computeMajor, device.computeMinor, oldest / 10, oldest % 10),
               ErrorCode::NO_DEVICE);
 }
 

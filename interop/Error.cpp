@@ -1,5 +1,7 @@
 #include "interop/Error.h"
 
+#include <fmt/format.h>
+
 #include "interop/Text.h"
 
 namespace inventor_cuda {
@@ -18,8 +20,8 @@ std::string printable(std::string_view text, bool keepsLines) {
 }
 
 OutOfMemory::OutOfMemory(const std::string& place, std::size_t neededBytes, std::size_t freeBytes)
-    : Error(concat("out of memory on ", place, ": ", neededBytes, " bytes (", bytesToText(neededBytes),
-                   ") are needed and ", bytesToText(freeBytes), " are free"),
+    : Error(fmt::format("out of memory on {}: {} bytes ({}) are needed and {} are free", place, neededBytes,
+                        bytesToText(neededBytes), bytesToText(freeBytes)),
             ErrorCode::OUT_OF_MEMORY) {}
 
 }  // namespace inventor_cuda

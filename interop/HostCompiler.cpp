@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +17,6 @@
 #include "interop/CodeCache.h"
 #include "interop/Error.h"
 #include "interop/Tally.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -28,7 +28,7 @@ class WorkFolder {
  public:
   WorkFolder() : path_(fs::temp_directory_path() / "inventor_cuda-XXXXXX") {
     if (!mkdtemp(path_.data()))
-      throw Error(concat("cannot make ", path_, ": ", std::generic_category().message(errno)));
+      throw Error(fmt::format("cannot make {}: {}", path_, std::generic_category().message(errno)));
   }
   WorkFolder(const WorkFolder&) = delete;
   WorkFolder& operator=(const WorkFolder&) = delete;
@@ -37,11 +37,11 @@ class WorkFolder {
     fs::remove_all(path_, ignored);
   }
 
-  std::string operator/(const char* name) const { return concat(path_, '/', name); }
+  std::string operator/(const char* name) const { return fmt::format("{}/{}", path_, name); }
 
   std::string write(const char* name, const std::string& contents) const {
     std::ofstream file(*this / name, std::ios::binary);
-    if (!(file << contents).flush()) throw Error(concat("cannot write ", *this / name));
+    if (!(file << contents).flush()) throw Error(fmt::format("cannot write {}", *this / name));
     return *this / name;
   }
 
@@ -67,9 +67,9 @@ fs::path findCompiler() {
     }
   }
   throw Error(
-      concat("on the CPU it needs a C++ compiler, and ",
-             given ? concat("INVENTOR_CUDA_CXX names \"", given, "\", which is not there")
-                   : "none of c++, g++ and clang++ is on the path; install one, or name it in INVENTOR_CUDA_CXX"));
+      fmt::format("on the CPU it needs a C++ compiler, and {}",
+                  given ? fmt::format("INVENTOR_CUDA_CXX names \"{}\", which is not there", given)
+                        : "none of c++, g++ and clang++ is on the path; install one, or name it in INVENTOR_CUDA_CXX"));
 }
 
 /// A home folder may be shared by machines with different instructions.
@@ -99,7 +99,8 @@ void runLogged(std::vector<std::string> command, const std::string& log) {
   pid_t child = 0;
   const int failure = posix_spawn(&child, arguments[0], &files, nullptr, arguments.data(), environment.data());
   posix_spawn_file_actions_destroy(&files);
-  if (failure != 0) throw Error(concat("cannot start ", command[0], ": ", std::generic_category().message(failure)));
+  if (failure != 0)
+    throw Error(fmt::format("cannot start {}: {}", command[0], std::generic_category().message(failure)));
   // Its status is lost if the host program ignores SIGCHLD, so the caller goes by its output.
   while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
@@ -113,7 +114,8 @@ HostLibrary::HostLibrary(const std::string& source) {
       compiler,  "-std=c++17",          "-O3", "-march=native", "-fno-math-errno", "-fno-trapping-math", "-fPIC",
       "-shared", "-fvisibility=hidden", "-w"};
   std::error_code ignored;
-  std::string key = concat(fs::last_write_time(compiler, ignored).time_since_epoch().count(), processorFeatures());
+  std::string key =
+      fmt::format("{}{}", fs::last_write_time(compiler, ignored).time_since_epoch().count(), processorFeatures());
   for (const std::string& word : command) key += ' ' + word;
 
   const WorkFolder folder;
@@ -122,17 +124,18 @@ HostLibrary::HostLibrary(const std::string& source) {
     tally(&Counters::compilations);
     runLogged(command, folder / "log");
     std::string built = folder.read("built.so");
-    if (built.empty()) throw Error(concat(compiler.string(), " failed\n", folder.read("log")), ErrorCode::MODULE_LOAD);
+    if (built.empty())
+      throw Error(fmt::format("{} failed\n{}", compiler.string(), folder.read("log")), ErrorCode::MODULE_LOAD);
     return built;
   });
   void* const handle = dlopen(folder.write("kernel.so", code).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!handle) throw Error(concat("cannot load the compiled code: ", dlerror()));
+  if (!handle) throw Error(fmt::format("cannot load the compiled code: {}", dlerror()));
   handle_.reset(handle, dlclose);
 }
 
 void* HostLibrary::find(const char* symbol) const {
   void* const address = dlsym(handle_.get(), symbol);
-  if (!address) throw Error(concat("the compiled code lacks ", symbol));
+  if (!address) throw Error(fmt::format("the compiled code lacks {}", symbol));
   return address;
 }
 

@@ -1,11 +1,11 @@
 #include <elf.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstring>
 
 #include "interop/Error.h"
 #include "interop/Kernel.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -20,7 +20,7 @@ struct FatbinHeader {
 void requireRange(const std::string& image, std::uint64_t start, std::uint64_t bytes) {
   if (start > image.size() || bytes > image.size() - start) {
     throw Error(
-        concat("it is cut short or damaged: it refers to ", bytes, " bytes at ", start, ", and has ", image.size()),
+        fmt::format("it is cut short or damaged: it refers to {} bytes at {}, and has {}", bytes, start, image.size()),
         ErrorCode::MODULE_LOAD);
   }
 }

@@ -1,11 +1,12 @@
 #include "interop/RuntimeCompiler.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "interop/CodeCache.h"
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -21,10 +22,11 @@ std::string chooseArchitecture(std::span<const int> supported, int capability) {
     if (known <= capability && known > newest && (known == capability || !isTegra(known))) newest = known;
   }
   if (newest == 0)
-    throw Error(concat("this NVRTC is too new for a GPU of compute capability ", capability / 10, '.', capability % 10),
-                ErrorCode::DEVICE_FAILURE);
+    throw Error(
+        fmt::format("this NVRTC is too new for a GPU of compute capability {}.{}", capability / 10, capability % 10),
+        ErrorCode::DEVICE_FAILURE);
   const bool runsCubin = isTegra(capability) ? newest == capability : newest / 10 == capability / 10;
-  return concat(runsCubin ? "sm_" : "compute_", newest);
+  return fmt::format("{}{}", runsCubin ? "sm_" : "compute_", newest);
 }
 
 std::string compileOnce(const DeviceProperties& device, const std::string& source, const std::string& name) {

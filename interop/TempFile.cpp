@@ -1,6 +1,7 @@
 #include "interop/TempFile.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,14 +43,15 @@ std::size_t roomForTempFile() {
 int openTempFile(std::size_t bytes) {
   const std::filesystem::path folder = tempFolder();
   const auto failure = [&](const std::string& cause) {
-    return Error(concat("it needs a temporary file of ", bytesToText(bytes), " in \"", folder.string(), "\", and ",
-                        cause, "; INVENTOR_CUDA_CACHE names another folder"));
+    return Error(
+        fmt::format("it needs a temporary file of {} in \"{}\", and {}; INVENTOR_CUDA_CACHE names another folder",
+                    bytesToText(bytes), folder.string(), cause));
   };
   std::error_code error;
   const std::filesystem::space_info disk = space(folder, error);
   if (error) throw failure("that fails: " + error.message());
   if (bytes > roomForTempFile())
-    throw failure(concat("that disk has ", bytesToText(disk.available), " free and keeps a tenth of its size free"));
+    throw failure(fmt::format("that disk has {} free and keeps a tenth of its size free", bytesToText(disk.available)));
   // Only such a file can be given a name later, and not all file systems have them.
   if (const int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR); file >= 0) return file;
   std::string name = folder / "tilesXXXXXX";
@@ -63,8 +65,8 @@ void keepTempFile(int file, const std::string& name) {
   const std::optional<std::filesystem::path> folder = keptFolder();
   // After a power cut, a file that had its name too early would hold zeros.
   if (!folder || fdatasync(file) != 0 ||
-      linkat(AT_FDCWD, concat("/proc/self/fd/", file).c_str(), AT_FDCWD, (*folder / name).c_str(), AT_SYMLINK_FOLLOW) !=
-          0)
+      linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file).c_str(), AT_FDCWD, (*folder / name).c_str(),
+             AT_SYMLINK_FOLLOW) != 0)
     return;
   std::error_code ignored;
   std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> newestFirst;

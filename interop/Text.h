@@ -1,24 +1,15 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
-#include <locale>
-#include <sstream>
 #include <string>
 #include <string_view>
 
 #include "interop/ArrayView.h"
 
 namespace inventor_cuda {
-
-/// Joins the parts of a message, whatever locale the host program has set.
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
-}
 
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -31,14 +22,14 @@ inline std::string lowerCase(std::string_view text) {
   return lower;
 }
 
-inline std::string toText(const Dimensions& size) { return concat(size[0], " x ", size[1], " x ", size[2]); }
+inline std::string toText(const Dimensions& size) { return fmt::format("{} x {} x {}", size[0], size[1], size[2]); }
 
 inline std::string bytesToText(std::size_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; amount >= 1024; ++unit) amount /= 1024;
-  return concat(std::round(amount * 10) / 10, ' ', units.at(unit));
+  return fmt::format("{:g} {}", std::round(amount * 10) / 10, units.at(unit));
 }
 
 }  // namespace inventor_cuda

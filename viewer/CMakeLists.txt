@@ -17,7 +17,7 @@ endif()
 add_library(viewer_parts STATIC)
 add_unit(viewer_parts parts.cpp scene/*.cpp editing/*.cpp OPTIONS ${for_edits})
 target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers GLEW::GLEW OpenGL::OpenGL)
+target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers fmt::fmt GLEW::GLEW OpenGL::OpenGL)
 
 add_library(ivcuda_window MODULE)
 add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_commands})
@@ -34,7 +34,7 @@ install(TARGETS ivcuda)
 
 # WindowModule.h says why. It takes the parts from the program, so that their state exists once.
 target_include_directories(ivcuda_window PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ivcuda_window PRIVATE InventorCuda GLEW::GLEW OpenGL::OpenGL ${imgui} PkgConfig::FONTS glfw Threads::Threads
+target_link_libraries(ivcuda_window PRIVATE InventorCuda fmt::fmt GLEW::GLEW OpenGL::OpenGL ${imgui} PkgConfig::FONTS glfw Threads::Threads
                                             nlohmann_json::nlohmann_json)
 set_target_properties(viewer_parts ivcuda ivcuda_window PROPERTIES CXX_VISIBILITY_PRESET default)
 add_dependencies(ivcuda ivcuda_window)

@@ -1,9 +1,10 @@
 #include "algorithms/calculator/Builder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "algorithms/core/Elements.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::size_t mostSteps = 2000;
 constexpr std::size_t mostDrafts = 50 * mostSteps;
 
 [[noreturn]] void refuseLength() {
-  throw Error(concat("it is too long: it needs more than ", mostSteps, " steps; spread it over several nodes"));
+  throw Error(fmt::format("it is too long: it needs more than {} steps; spread it over several nodes", mostSteps));
 }
 
 }  // namespace
@@ -125,8 +126,8 @@ Program Builder::finish(const std::vector<Value>& components) {
     if (kept.code != Code::LOAD) continue;
     const InputForm form = inputs_.at(kept.index).value_or(InputForm{});
     if (kept.part >= partsPerSample({form.type, {}, form.components})) {
-      throw Error(concat("the input ", "abcd"[kept.index], " has ", form.components,
-                         " components, and the result has more; name one, as in ", "abcd"[kept.index], ".x"));
+      throw Error(fmt::format("the input {} has {} components, and the result has more; name one, as in {}.x",
+                              "abcd"[kept.index], form.components, "abcd"[kept.index]));
     }
     program.uses.at(kept.index) =
         std::max(program.uses.at(kept.index), kept.isAbsolute ? Program::Use::SAMPLED : Program::Use::IN_PLACE);

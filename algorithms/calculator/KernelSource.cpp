@@ -1,15 +1,18 @@
 #include "algorithms/calculator/KernelSource.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "algorithms/core/Elements.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
+
+using namespace fmt::literals;
 
 /// A longer program has enough to do for one sample, and would take long to compile four times over.
 constexpr std::size_t mostStepsToUnroll = 80;
@@ -92,8 +95,8 @@ constexpr const char* kernelEnd =
 /// Names each index that loads share. The compiler would not merge their branches, and would take seconds over them.
 struct SharedIndices {
   std::string nameFor(const std::string& formula) {
-    const auto [entry, isNew] = names.emplace(formula, concat("index", names.size()));
-    if (isNew) undeclared += concat("    const Index ", entry->second, " = ", formula, ";\n");
+    const auto [entry, isNew] = names.emplace(formula, fmt::format("index{}", names.size()));
+    if (isNew) undeclared += fmt::format("    const Index {} = {};\n", entry->second, formula);
     return entry->second;
   }
 
@@ -104,51 +107,53 @@ struct SharedIndices {
 std::string loadText(const Calculation& calculation, const Instruction& load, SharedIndices& indices) {
   const Layout& layout = calculation.inputs.at(load.index).layout;
   const int parts = partsPerSample(layout);
-  if (calculation.isOwnSample(load)) return concat("own", load.index, ".at[k * ", parts, " + ", load.part, "]");
-  const std::string sizes = concat("arguments.inputSizes[", load.index, "]");
+  if (calculation.isOwnSample(load)) return fmt::format("own{}.at[k * {} + {}]", load.index, parts, load.part);
+  const std::string sizes = fmt::format("arguments.inputSizes[{}]", load.index);
   std::string text =
-      concat("fetch<", typeNameOf(layout.type), ">(arguments.inputs[", load.index, "], ", sizes, "[0], ", sizes, "[1]");
+      fmt::format("fetch<{}>(arguments.inputs[{}], {}[0], {}[1]", typeNameOf(layout.type), load.index, sizes, sizes);
   for (int axis = 0; axis < 3; ++axis) {
     const std::string shift =
-        calculation.isTile() ? concat(" + Index(arguments.shifts[", load.index, "][", axis, "])") : "";
-    const std::string start = load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : concat("at[", axis, "]", shift);
+        calculation.isTile() ? fmt::format(" + Index(arguments.shifts[{}][{}])", load.index, axis) : "";
+    const std::string start =
+        load.isAbsolute || layout.dimensions[axis] == 1 ? "0" : fmt::format("at[{}]{}", axis, shift);
     const int offset = load.arguments[axis];
-    text += ", " + (offset < 0 ? start
-                               : indices.nameFor(concat("moved(", start, ", v", offset, ", ", sizes, "[", axis, "])")));
+    text += ", " +
+            (offset < 0 ? start : indices.nameFor(fmt::format("moved({}, v{}, {}[{}])", start, offset, sizes, axis)));
   }
-  return concat(text, ", ", parts, ", ", load.part, ")");
+  return fmt::format("{}, {}, {})", text, parts, load.part);
 }
 
 std::string conversionText(const Instruction& step) {
-  const std::string value = step.code == Code::CAST ? concat("(v", step.arguments[0], " + 0)")
-                                                    : concat("fma(double(v", step.arguments[0], "), arguments.numbers[",
-                                                             step.index, "], arguments.numbers[", step.index + 1, "])");
+  const std::string value = step.code == Code::CAST
+                                ? fmt::format("(v{} + 0)", step.arguments[0])
+                                : fmt::format("fma(double(v{}), arguments.numbers[{}], arguments.numbers[{}])",
+                                              step.arguments[0], step.index, step.index + 1);
   const auto type = static_cast<ElementType>(step.part);
-  if (!isInteger(type)) return concat("Real(", value, ')');
+  if (!isInteger(type)) return fmt::format("Real({})", value);
   const int count = 1 << 8 * sizeOf(type);
   const int least = holds(type, -1) ? -count / 2 : 0;
-  return concat("whole<", step.code == Code::CAST ? "Real" : "double", ">(", value, ", ", least, ", ",
-                least + count - 1, ')');
+  return fmt::format("whole<{}>({}, {}, {})", step.code == Code::CAST ? "Real" : "double", value, least,
+                     least + count - 1);
 }
 
 std::string textOf(const Calculation& calculation, const Instruction& step, SharedIndices& indices) {
-  const std::string position = concat(
-      "at[", step.index, "]", calculation.isTile() ? concat(" + Index(arguments.origin[", step.index, "])") : "");
-  const std::string length = concat("Index(arguments.whole[", step.index, "])");
+  const std::string position = fmt::format(
+      "at[{}]{}", step.index, calculation.isTile() ? fmt::format(" + Index(arguments.origin[{}])", step.index) : "");
+  const std::string length = fmt::format("Index(arguments.whole[{}])", step.index);
   switch (step.code) {
-    case Code::CONSTANT: return concat("__longlong_as_double(", step.constantBits, "ULL)");
-    case Code::NUMBER: return concat("arguments.numbers[", step.index, "]");
-    case Code::POSITION: return concat('(', position, ')');
-    case Code::LENGTH: return concat('(', length, ')');
-    case Code::FREQUENCY: return concat("frequency(", position, ", ", length, ')');
+    case Code::CONSTANT: return fmt::format("__longlong_as_double({}ULL)", step.constantBits);
+    case Code::NUMBER: return fmt::format("arguments.numbers[{}]", step.index);
+    case Code::POSITION: return fmt::format("({})", position);
+    case Code::LENGTH: return fmt::format("({})", length);
+    case Code::FREQUENCY: return fmt::format("frequency({}, {})", position, length);
     case Code::CAST:
     case Code::SCALE: return conversionText(step);
     case Code::LOAD: return loadText(calculation, step, indices);
     default: break;
   }
-  std::string text = concat("operation", static_cast<int>(step.code), "(v", step.arguments[0]);
+  std::string text = fmt::format("operation{}(v{}", static_cast<int>(step.code), step.arguments[0]);
   for (int argument = 1; argument < 3; ++argument)
-    text += step.arguments[argument] < 0 ? ", 0" : concat(", v", step.arguments[argument]);
+    text += step.arguments[argument] < 0 ? ", 0" : fmt::format(", v{}", step.arguments[argument]);
   return text + ')';
 }
 
@@ -168,35 +173,47 @@ KernelSource kernelSourceFor(const Calculation& calculation) {
       std::ranges::all_of(ownInputs, [&](int input) { return isAligned(calculation.inputs.at(input).data); });
   const int samples = areAligned && isAligned(calculation.result.data) && steps.size() <= mostStepsToUnroll ? 4 : 1;
 
-  std::string text =
-      concat("#define PORTABLE inline\n#define OUTLINED ", steps.size() > mostStepsToInline ? "__noinline__" : "inline",
-             "\nusing Real = ", calculation.needsDouble() ? "double" : "float",
-             ";\nusing Index = ", calculation.isLarge() ? "long long" : "int", ";\n", boundarySource,
-             "\nconstexpr Boundary boundary = Boundary(", static_cast<int>(calculation.boundary),
-             ");\nconstexpr int samples = ", samples, ";\nconstexpr int threads = ", calculatorThreads,
-             ";\nconstexpr Real reach = ", static_cast<std::int64_t>(calculation.reach()), ";\n", wholeSource, helpers);
+  std::string text = fmt::format(
+      R"(#define PORTABLE inline
+#define OUTLINED {outlined}
+using Real = {real};
+using Index = {index};
+{boundarySource}
+constexpr Boundary boundary = Boundary({boundary});
+constexpr int samples = {samples};
+constexpr int threads = {threads};
+constexpr Real reach = {reach};
+{wholeSource}{helpers})",
+      "outlined"_a = steps.size() > mostStepsToInline ? "__noinline__" : "inline",
+      "real"_a = calculation.needsDouble() ? "double" : "float",
+      "index"_a = calculation.isLarge() ? "long long" : "int", "boundarySource"_a = boundarySource,
+      "boundary"_a = static_cast<int>(calculation.boundary), "samples"_a = samples, "threads"_a = calculatorThreads,
+      "reach"_a = static_cast<std::int64_t>(calculation.reach()), "wholeSource"_a = wholeSource, "helpers"_a = helpers);
   for (const Code code : codes) {
     const Operation& operation = operationOf(code);
-    text += concat(code >= Code::SQRT || code == Code::FMOD || code == Code::MOD ? "OUTLINED " : "", "Real operation",
-                   static_cast<int>(code), "(Real p, Real q, Real r) { return ", operation.result, "; }\n");
+    text += fmt::format("{}Real operation{}(Real p, Real q, Real r) {{ return {}; }}\n",
+                        code >= Code::SQRT || code == Code::FMOD || code == Code::MOD ? "OUTLINED " : "",
+                        static_cast<int>(code), operation.result);
   }
-  text += concat("\nextern \"C\" __global__ void __launch_bounds__(threads) calculate(const Arguments arguments) {",
-                 kernelStart);
+  text +=
+      fmt::format("\nextern \"C\" __global__ void __launch_bounds__(threads) calculate(const Arguments arguments) {{{}",
+                  kernelStart);
   const auto packOf = [](const Layout& layout) {
-    return concat("  Pack<", typeNameOf(layout.type), ", ", partsPerSample(layout), "> ");
+    return fmt::format("  Pack<{}, {}> ", typeNameOf(layout.type), partsPerSample(layout));
   };
   for (const int input : ownInputs)
-    text += concat(packOf(calculation.inputs.at(input).layout), "own", input, ";\n  own", input,
-                   ".load(arguments.inputs[", input, "], first, left);\n");
-  text += concat(packOf(calculation.result.layout), "result;\n#pragma unroll\n  for (int k = 0; k < samples; ++k) {\n");
+    text += fmt::format("{}own{};\n  own{}.load(arguments.inputs[{}], first, left);\n",
+                        packOf(calculation.inputs.at(input).layout), input, input, input);
+  text += fmt::format("{}result;\n#pragma unroll\n  for (int k = 0; k < samples; ++k) {{\n",
+                      packOf(calculation.result.layout));
   SharedIndices indices;
   for (std::size_t place = 0; place < steps.size(); ++place) {
     const std::string value = textOf(calculation, steps[place], indices);
-    text += concat(std::exchange(indices.undeclared, {}), "    const Real v", place, " = ", value, ";\n");
+    text += fmt::format("{}    const Real v{} = {};\n", std::exchange(indices.undeclared, {}), place, value);
   }
   const std::vector<int>& results = calculation.program.results;
   for (std::size_t part = 0; part < results.size(); ++part)
-    text += concat("    result.at[k * ", results.size(), " + ", part, "] = v", results[part], ";\n");
+    text += fmt::format("    result.at[k * {} + {}] = v{};\n", results.size(), part, results[part]);
   return {text + kernelEnd, samples};
 }
 

@@ -1,4 +1,6 @@
 // Recursive descent that builds instructions as it goes. No text of the user's reaches them.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <numbers>
@@ -8,7 +10,6 @@
 #include "algorithms/calculator/Functions.h"
 #include "algorithms/calculator/Hints.h"
 #include "algorithms/calculator/Tokens.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::calculator {
 namespace {
@@ -66,7 +67,7 @@ class Parser {
     while (tokens_.startsAssignment()) {
       const Token name = tokens_.take();
       if (inputNamed(name.text) >= 0)
-        tokens_.fail(name, concat(name.text, " is an input; give the value another name"));
+        tokens_.fail(name, fmt::format("{} is an input; give the value another name", name.text));
       tokens_.take();
       const Value value = conditional();
       temporaries_[name.text] = value;
@@ -92,7 +93,8 @@ class Parser {
 
   Value defined(const Token& at, const std::optional<Value>& result) const {
     if (!result)
-      tokens_.fail(at, concat('"', at.text, "\" takes no complex numbers here; use real(), imag(), abs() or arg()"));
+      tokens_.fail(at,
+                   fmt::format("\"{}\" takes no complex numbers here; use real(), imag(), abs() or arg()", at.text));
     return *result;
   }
 
@@ -103,7 +105,7 @@ class Parser {
   template <class Rule>
   Value nested(const Rule& rule) {
     if (++depth_ > deepestNesting)
-      tokens_.fail(tokens_.peek(), concat("it is nested more than ", deepestNesting, " deep"));
+      tokens_.fail(tokens_.peek(), fmt::format("it is nested more than {} deep", deepestNesting));
     const Value value = rule();
     --depth_;
     return value;
@@ -199,11 +201,11 @@ class Parser {
       if (name.text == known) return {builder_->constant(value)};
     }
     if (argumentCountOf(name.text) > 0 || name.text == "sample")
-      tokens_.failExpecting(concat("\"(\" after the function ", name.text));
+      tokens_.failExpecting(fmt::format("\"(\" after the function {}", name.text));
     std::string known = columns_->empty() ? "a b c d, t u v, x y z, nx ny nz, fx fy fz, pi, e, i, " : "";
     for (const std::string& column : *columns_) known += column + ", ";
-    tokens_.fail(name, concat("the name \"", name.text.substr(0, 40), "\" is unknown; there are ", known,
-                              "and those given a value with ="));
+    tokens_.fail(name, fmt::format("the name \"{}\" is unknown; there are {}and those given a value with =",
+                                   name.text.substr(0, 40), known));
   }
 
   /// After the opening bracket, and through the closing one.
@@ -219,14 +221,15 @@ class Parser {
     if (count == 0 && temporaries_.contains(name.text))
       tokens_.fail(name, "only the inputs a, b, c and d have neighbours; work this value out in a node of its own");
     if (count == 0)
-      tokens_.fail(name,
-                   concat("the function \"", name.text.substr(0, 40), "\" is unknown", hintForFunction(name.text)));
+      tokens_.fail(
+          name, fmt::format("the function \"{}\" is unknown{}", name.text.substr(0, 40), hintForFunction(name.text)));
     std::vector<Value> values = arguments();
     for (; (name.text == "min" || name.text == "max" || name.text == "hypot") && values.size() > 2; values.pop_back())
       values[0] = defined(name, call(*builder_, name.text, std::array{values[0], values.back()}));
     if (std::ssize(values) != count)
-      tokens_.fail(name, concat(name.text, " takes ", count, count == 1 ? " argument" : " arguments", ", and has ",
-                                values.size(), name.text == "min" || name.text == "max" ? reductionHint : ""));
+      tokens_.fail(name,
+                   fmt::format("{} takes {}{}, and has {}{}", name.text, count, count == 1 ? " argument" : " arguments",
+                               values.size(), name.text == "min" || name.text == "max" ? reductionHint : ""));
     return defined(name, call(*builder_, name.text, values));
   }
 
@@ -258,8 +261,8 @@ class Parser {
       tokens_.failExpecting(isIndexed ? "the component 0, 1, 2 or 3 (a neighbour is a(dx, dy, dz))"
                                       : "one of x y z w, or of r g b a");
     if (component >= count)
-      tokens_.fail(name,
-                   concat("the input ", "abcd"[input], " has only ", count, count == 1 ? " component" : " components"));
+      tokens_.fail(name, fmt::format("the input {} has only {}{}", "abcd"[input], count,
+                                     count == 1 ? " component" : " components"));
     tokens_.take();
     if (isIndexed) tokens_.expect("]");
     return component;
@@ -307,7 +310,7 @@ Program parse(const std::vector<std::string>& expressions, const InputForms& inp
   std::size_t characters = 0;
   for (const std::string& text : expressions) characters += text.size() + 1;
   if (characters > mostCharacters)
-    throw Error(concat("it is too long: it has ", characters, " characters, and ", mostCharacters, " are allowed"));
+    throw Error(fmt::format("it is too long: it has {} characters, and {} are allowed", characters, mostCharacters));
 
   Builder builder(inputs);
   std::vector<Value> components;
@@ -317,13 +320,13 @@ Program parse(const std::vector<std::string>& expressions, const InputForms& inp
     std::vector<Value> results;
     for (std::size_t index = 0; index < expressions.size(); ++index) {
       const std::optional<Value> result =
-          parser.read(expressions[index], expressions.size() > 1 ? concat("string ", index + 1, ", ") : "");
+          parser.read(expressions[index], expressions.size() > 1 ? fmt::format("string {}, ", index + 1) : "");
       if (result) results.push_back(*result);
     }
     if (results.empty()) throw Error("it has no result; after any assignments, write an expression such as a + b");
     if (results.size() > maxComponents)
       throw Error(
-          concat("it has ", results.size(), " results, and an array has at most ", maxComponents, " components"));
+          fmt::format("it has {} results, and an array has at most {} components", results.size(), maxComponents));
     count = results.size() > 1 ? static_cast<int>(results.size()) : parser.componentsInUse();
     components.push_back(results[results.size() > 1 ? component : 0]);
     notices = parser.notices();

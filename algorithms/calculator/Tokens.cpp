@@ -1,5 +1,7 @@
 #include "algorithms/calculator/Tokens.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -29,8 +31,8 @@ std::string describe(const Token& token) {
   constexpr std::size_t longest = 40;
   if (token.kind == Token::END) return "the end";
   if (static_cast<unsigned char>(token.text[0]) < ' ')
-    return concat("the control character ", static_cast<int>(token.text[0]));
-  return concat('"', token.text.substr(0, longest), token.text.size() > longest ? "...\"" : "\"");
+    return fmt::format("the control character {}", static_cast<int>(token.text[0]));
+  return fmt::format("\"{}{}", token.text.substr(0, longest), token.text.size() > longest ? "...\"" : "\"");
 }
 
 }  // namespace
@@ -59,20 +61,20 @@ bool Tokens::accept(std::string_view symbol) {
 }
 
 void Tokens::expect(std::string_view symbol, std::string_view orElse) {
-  if (!accept(symbol)) failExpecting(concat(orElse, orElse.empty() ? "\"" : " or \"", symbol, '"'));
+  if (!accept(symbol)) failExpecting(fmt::format("{}{}{}\"", orElse, orElse.empty() ? "\"" : " or \"", symbol));
 }
 
 void Tokens::fail(const Token& at, const std::string& cause) const {
   const std::string_view before = text_.substr(0, at.text.data() - text_.data());
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const std::string lineLabel =
-      text_.find('\n') == std::string_view::npos ? "" : concat("line ", std::ranges::count(before, '\n') + 1, ", ");
-  throw Error(concat(label_, lineLabel, "column ",
-                     std::ssize(line) - std::ranges::count_if(line, continuesCharacter) + 1, ": ", cause));
+      text_.find('\n') == std::string_view::npos ? "" : fmt::format("line {}, ", std::ranges::count(before, '\n') + 1);
+  throw Error(fmt::format("{}{}column {}: {}", label_, lineLabel,
+                          std::ssize(line) - std::ranges::count_if(line, continuesCharacter) + 1, cause));
 }
 
 void Tokens::failExpecting(const std::string& expected) const {
-  fail(next_, concat("expected ", expected, ", and found ", describe(next_)));
+  fail(next_, fmt::format("expected {}, and found {}", expected, describe(next_)));
 }
 
 Token Tokens::scan() {

@@ -5,6 +5,7 @@
 
 #include <Sonames.h>
 #include <fftw3.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -15,8 +16,7 @@
 
 #include "algorithms/core/Complex.h"
 #include "interop/HostContext.h"
-#include "interop/SharedLibrary.h"
-#include "interop/Text.h"
+#include "interop/LateLibrary.h"
 #include "interop/Watch.h"
 
 // FFTW transforms lines, and we bring them to it a cache-sized block at a time. Its own multi-dimensional
@@ -24,26 +24,17 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
+constexpr LateLibrary fftwDouble{sonames::fftw, "FFTs on the CPU"};
+constexpr LateLibrary fftwFloat{sonames::fftwFloat, "FFTs on the CPU"};
+
 /// Each precision is a library, with the same functions under its own prefix.
-template <class Real>
-struct Fftw {
-  static constexpr bool isDouble = std::is_same_v<Real, double>;
-  using Plan = std::conditional_t<isDouble, fftw_plan, fftwf_plan>;
-  using Pair = std::conditional_t<isDouble, fftw_complex, fftwf_complex>;
-
-#define FFTW_FUNCTION(member, name)                                                                 \
-  using member##Type = std::conditional_t<isDouble, decltype(fftw_##name), decltype(fftwf_##name)>; \
-  member##Type* member = library.find<member##Type>(isDouble ? "fftw_" #name : "fftwf_" #name)
-
-  SharedLibrary library{isDouble ? sonames::fftw : sonames::fftwFloat, "FFTs on the CPU"};
-  FFTW_FUNCTION(planComplex, plan_guru64_dft);
-  FFTW_FUNCTION(planFromReal, plan_guru64_dft_r2c);
-  FFTW_FUNCTION(planToReal, plan_guru64_dft_c2r);
-  FFTW_FUNCTION(runComplex, execute_dft);
-  FFTW_FUNCTION(runFromReal, execute_dft_r2c);
-  FFTW_FUNCTION(runToReal, execute_dft_c2r);
-  FFTW_FUNCTION(destroy, destroy_plan);
-};
+#define FFTW(name)                              \
+  [] {                                          \
+    if constexpr (std::is_same_v<Real, double>) \
+      return LATE(fftwDouble, fftw_##name);     \
+    else                                        \
+      return LATE(fftwFloat, fftwf_##name);     \
+  }()
 
 /// Only FFTW's execute functions are thread-safe.
 constinit std::mutex plannerMutex;
@@ -71,7 +62,7 @@ class AxisPass {
 
   ~AxisPass() {
     const std::scoped_lock lock(plannerMutex);
-    fftw().destroy(plan_);
+    FFTW(destroy_plan)(plan_);
   }
 
   std::size_t workBytes() const { return static_cast<std::size_t>(blockValues() * valueBytes * 2 * threads_); }
@@ -102,17 +93,15 @@ class AxisPass {
   }
 
  private:
-  using Api = Fftw<Real>;
+  using Plan = std::conditional_t<std::is_same_v<Real, double>, fftw_plan, fftwf_plan>;
   using Value = Complex<Real>;
-  using Pair = typename Api::Pair;
+  using Pair = std::conditional_t<std::is_same_v<Real, double>, fftw_complex, fftwf_complex>;
   static constexpr std::int64_t valueBytes = sizeof(Value);
   static constexpr std::int64_t blockBytes = 1 << 18;
 
-  static const Api& fftw() { return loaded<Api>(); }
-
   std::int64_t blockValues() const { return blockLines_ * linePitch_; }
 
-  typename Api::Plan plan() const {
+  Plan plan() const {
     // Planning by estimate reads only the alignment of these.
     Buffer blocks;
     auto* const in = reinterpret_cast<Pair*>(blocks.reserveFor<Value>(*hostContext(), 2 * blockValues()));
@@ -122,23 +111,23 @@ class AxisPass {
                              linePitch_ * (kind_ == FftKind::TO_REAL ? 2 : 1)};
     const int sign = kind_ == FftKind::FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
     const std::scoped_lock lock(plannerMutex);
-    const typename Api::Plan made =
+    const Plan made =
         kind_ == FftKind::FROM_REAL
-            ? fftw().planFromReal(1, &line, 1, &lines, reinterpret_cast<Real*>(in), out, FFTW_ESTIMATE)
+            ? FFTW(plan_guru64_dft_r2c)(1, &line, 1, &lines, reinterpret_cast<Real*>(in), out, FFTW_ESTIMATE)
         : kind_ == FftKind::TO_REAL
-            ? fftw().planToReal(1, &line, 1, &lines, in, reinterpret_cast<Real*>(out), FFTW_ESTIMATE)
-            : fftw().planComplex(1, &line, 1, &lines, in, out, sign, FFTW_ESTIMATE);
-    if (!made) throw Error(concat("FFTW cannot plan an FFT of length ", length_));
+            ? FFTW(plan_guru64_dft_c2r)(1, &line, 1, &lines, in, reinterpret_cast<Real*>(out), FFTW_ESTIMATE)
+            : FFTW(plan_guru64_dft)(1, &line, 1, &lines, in, out, sign, FFTW_ESTIMATE);
+    if (!made) throw Error(fmt::format("FFTW cannot plan an FFT of length {}", length_));
     return made;
   }
 
   void transformBlock(Value* in, Value* out) const {
     if (kind_ == FftKind::FROM_REAL) {
-      fftw().runFromReal(plan_, reinterpret_cast<Real*>(in), reinterpret_cast<Pair*>(out));
+      FFTW(execute_dft_r2c)(plan_, reinterpret_cast<Real*>(in), reinterpret_cast<Pair*>(out));
     } else if (kind_ == FftKind::TO_REAL) {
-      fftw().runToReal(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Real*>(out));
+      FFTW(execute_dft_c2r)(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Real*>(out));
     } else {
-      fftw().runComplex(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Pair*>(out));
+      FFTW(execute_dft)(plan_, reinterpret_cast<Pair*>(in), reinterpret_cast<Pair*>(out));
     }
   }
 
@@ -182,7 +171,7 @@ class AxisPass {
   std::int64_t blockLines_;
   std::int64_t blocksPerGroup_;
   int threads_;
-  typename Api::Plan plan_;
+  Plan plan_;
 };
 
 template <class Real>

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "algorithms/core/ForEach.h"
@@ -39,9 +41,10 @@ void accumulate([[maybe_unused]] Stream stream, Counts* counts, std::int64_t siz
 
 void requireOneMesh(const Counts& counts, const char* howMany) {
   if (3 * counts.triangles <= std::numeric_limits<std::int32_t>::max()) return;
-  throw Error(concat("the surface has ", howMany, counts.triangles, " triangles, which need ", meshBytes(counts),
-                     " bytes (", bytesToText(meshBytes(counts)), ") and are more than one mesh can hold"),
-              ErrorCode::OUT_OF_MEMORY);
+  throw Error(
+      fmt::format("the surface has {}{} triangles, which need {} bytes ({}) and are more than one mesh can hold",
+                  howMany, counts.triangles, meshBytes(counts), bytesToText(meshBytes(counts))),
+      ErrorCode::OUT_OF_MEMORY);
 }
 
 std::size_t NumberedSurface::countingBytes(const Dimensions& volume) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <climits>
 #include <complex>
-#include <string_view>
+#include <string>
 
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms {
@@ -16,19 +16,7 @@ using Gemm = void(const char* transposeA, const char* transposeB, const int* row
                   const void* alpha, const void* a, const int* pitchOfA, const void* b, const int* pitchOfB,
                   const void* beta, void* result, const int* pitchOfResult);
 
-struct OpenBlas {
-  OpenBlas() {
-    if (std::string_view(library.find<char*()>("openblas_get_config")()).find("USE64BITINT") != std::string_view::npos)
-      throw Error("libopenblas.so.0 was built with 64-bit integers, and we need the usual build",
-                  ErrorCode::DEVICE_FAILURE);
-  }
-
-  SharedLibrary library{"libopenblas.so.0", "matrix products on the CPU"};
-  Gemm* sgemm = library.find<Gemm>("sgemm_");
-  Gemm* dgemm = library.find<Gemm>("dgemm_");
-  Gemm* cgemm = library.find<Gemm>("cgemm_");
-  Gemm* zgemm = library.find<Gemm>("zgemm_");
-};
+constexpr LateLibrary openblas{"libopenblas.so.0", "matrix products on the CPU"};
 
 template <class Scalar>
 void multiplyWith(Gemm* gemm, const Products& products) {
@@ -53,6 +41,10 @@ class HostBlas final : public Blas {
   /// In pieces of rows or of the batch, between which it can be stopped.
   void multiply(Stream /*stream*/, const Products& all) override {
     if (std::max(all.depth, all.columns) > INT_MAX) throw Error("on the CPU a matrix has 2^31 - 1 columns at most");
+    static const std::string build = LATE_AS(openblas, openblas_get_config, char*())();
+    if (build.find("USE64BITINT") != std::string::npos)
+      throw Error("libopenblas.so.0 was built with 64-bit integers, and we need the usual build",
+                  ErrorCode::DEVICE_FAILURE);
     constexpr std::int64_t mostMultiplications = INT_MAX;
     const std::int64_t rows =
         std::max<std::int64_t>(mostMultiplications / std::max<std::int64_t>(all.depth * all.columns, 1), 256);
@@ -74,12 +66,13 @@ class HostBlas final : public Blas {
 
  private:
   static void multiplyPiece(const Products& products) {
-    const auto& blas = loaded<OpenBlas>();
     switch (products.type) {
-      case ElementType::DOUBLE: return multiplyWith<double>(blas.dgemm, products);
-      case ElementType::COMPLEX_FLOAT: return multiplyWith<std::complex<float>>(blas.cgemm, products);
-      case ElementType::COMPLEX_DOUBLE: return multiplyWith<std::complex<double>>(blas.zgemm, products);
-      default: return multiplyWith<float>(blas.sgemm, products);
+      case ElementType::DOUBLE: return multiplyWith<double>(LATE_AS(openblas, dgemm_, Gemm), products);
+      case ElementType::COMPLEX_FLOAT:
+        return multiplyWith<std::complex<float>>(LATE_AS(openblas, cgemm_, Gemm), products);
+      case ElementType::COMPLEX_DOUBLE:
+        return multiplyWith<std::complex<double>>(LATE_AS(openblas, zgemm_, Gemm), products);
+      default: return multiplyWith<float>(LATE_AS(openblas, sgemm_, Gemm), products);
     }
   }
 };

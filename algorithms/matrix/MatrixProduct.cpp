@@ -1,5 +1,8 @@
 #include "algorithms/matrix/MatrixProduct.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "algorithms/convert/Convert.h"
@@ -12,11 +15,7 @@ namespace {
 
 using Shape = std::vector<std::int64_t>;
 
-std::string toText(const Shape& shape) {
-  std::string text;
-  for (const std::int64_t length : shape) text += concat(text.empty() ? "(" : ", ", length);
-  return text + ')';
-}
+std::string toText(const Shape& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
 
 /// Up to two axes of a batch, and a matrix. A vector is a row.
 struct Stack {
@@ -50,9 +49,9 @@ std::int64_t batchLength(const Stack& a, const Stack& b, int axis) {
 
 Shape resultShape(const Stack& a, const Stack& b) {
   const auto refuse = [&](const std::string& cause) {
-    throw Error(concat("a has the NumPy shape ", toText(a.shape), " and b ", toText(b.shape), ": ", cause));
+    throw Error(fmt::format("a has the NumPy shape {} and b {}: {}", toText(a.shape), toText(b.shape), cause));
   };
-  if (a.columns() != b.rows()) refuse(concat(a.columns(), " columns do not meet ", b.rows(), " rows"));
+  if (a.columns() != b.rows()) refuse(fmt::format("{} columns do not meet {} rows", a.columns(), b.rows()));
   Shape shape;
   for (int axis = 0; axis < 2; ++axis) {
     if (b.padded[axis] != 1 && b.padded[axis] != batchLength(a, b, axis)) refuse("their leading axes do not broadcast");
@@ -61,7 +60,7 @@ Shape resultShape(const Stack& a, const Stack& b) {
   if (a.shape.size() > 1) shape.push_back(a.rows());
   if (b.shape.size() > 1) shape.push_back(b.columns());
   if (shape.size() == 4 && (shape.back() < 1 || shape.back() > maxComponents)) {
-    refuse(concat("the result's four axes, ", toText(shape), ", must end in 1 to 4 components"));
+    refuse(fmt::format("the result's four axes, {}, must end in 1 to 4 components", toText(shape)));
   }
   return shape;
 }

@@ -1,9 +1,10 @@
+#include <fmt/format.h>
+
 #include "algorithms/core/ForEach.h"
 #include "algorithms/segment/Components.h"
 #include "algorithms/segment/Forest.h"
 #include "algorithms/segment/PrefixSums.h"
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -199,8 +200,9 @@ void Components::find(Stream stream, const ConstArrayView& mask, const ObjectRul
   forEachIndex(stream, words, CountRuns{runs});
   runCount_ = static_cast<std::int64_t>(sumPrefixes(stream, runs.ends, words, scratch_));
   if (runCount_ > UINT32_MAX)
-    throw Error(concat("its mask has ", runCount_, " runs, and UINT32 numbers only ", UINT32_MAX,
-                       " at once; with a smaller memory budget it goes slab by slab"));
+    throw Error(fmt::format(
+        "its mask has {} runs, and UINT32 numbers only {} at once; with a smaller memory budget it goes slab by slab",
+        runCount_, UINT32_MAX));
 
   auto* const parents = reserveRoomFor<std::uint32_t>(table_, stream, runCount_);
   auto* const objects = reserveRoomFor<std::uint32_t>(objects_, stream, runCount_);

@@ -1,11 +1,12 @@
 #include "algorithms/segment/Stitching.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "algorithms/segment/Forest.h"
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms {
 
@@ -13,7 +14,7 @@ void Stitching::add(std::uint32_t count, std::span<const std::uint32_t> objectsO
                     std::vector<std::uint32_t> objectsOfLastSlice, std::span<const std::uint32_t> weights) {
   const auto start = static_cast<std::uint32_t>(numbers_.size());
   if (count > UINT32_MAX - start)
-    throw Error(concat("the slabs of its mask have more than ", UINT32_MAX, " objects, which UINT32 cannot number"));
+    throw Error(fmt::format("the slabs of its mask have more than {} objects, which UINT32 cannot number", UINT32_MAX));
   if (objectsOfFirstSlice.size() != lastSlice_.size()) throw Error("its mask has changed while it was read");
   numbers_.resize(start + count);
   std::iota(numbers_.begin() + start, numbers_.end(), start);

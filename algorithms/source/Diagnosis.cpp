@@ -1,5 +1,7 @@
 #include "algorithms/source/Diagnosis.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
@@ -7,7 +9,6 @@
 
 #include "algorithms/source/Tokens.h"
 #include "algorithms/source/Wrapping.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
 namespace {
@@ -48,9 +49,9 @@ std::optional<SourceError> firstErrorIn(const std::string& log, const std::strin
   while (line > 1 && lines[line - 1].find_first_not_of(" \t\r") == std::string::npos) --line;
   const std::string& code = lines[line - 1];
   const std::size_t start = std::min(code.find_first_not_of(" \t"), code.size());
-  return SourceError(line,
-                     concat(first->substr(first->find(mark) + mark.size()), "\n    ",
-                            code.substr(start, std::min<std::size_t>(code.find_last_not_of(" \r") + 1 - start, 200))));
+  return SourceError(
+      line, fmt::format("{}\n    {}", first->substr(first->find(mark) + mark.size()),
+                        code.substr(start, std::min<std::size_t>(code.find_last_not_of(" \r") + 1 - start, 200))));
 }
 
 SourceError withRemedy(const SourceError& error, const Signature& signature) {
@@ -71,8 +72,8 @@ SourceError withRemedy(const SourceError& error, const Signature& signature) {
     cause += "\nIn a body, a function of your own is a lambda: auto twice = [](float a) { return 2 * a; };";
   } else if (mentions({"out =", "out[", "    return "}) &&
              mentions({"operator", "conver", "subscript", "pointer-to", "void"})) {
-    cause += concat("\nThe body sets out, which is one ", valueTypeOf(signature.result),
-                    "; the fields type and components choose that.");
+    cause += fmt::format("\nThe body sets out, which is one {}; the fields type and components choose that.",
+                         valueTypeOf(signature.result));
   } else if (mentions({"not declared", "undeclared", "is undefined"})) {
     cause += "\nAn input or a parameter is declared in the fields line, and starts with a capital letter.";
   }

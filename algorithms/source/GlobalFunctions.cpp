@@ -1,5 +1,7 @@
 #include "algorithms/source/GlobalFunctions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -8,7 +10,6 @@
 
 #include "algorithms/source/Signature.h"
 #include "algorithms/source/Tokens.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
 namespace {
@@ -98,7 +99,7 @@ class Outliner {
     words = words.first(std::max<std::size_t>(std::min(until(words, "=").size(), until(words, "[").size()), 2));
     GlobalFunction::Parameter parameter{std::string(words.back()), spanOf(words.first(words.size() - 1))};
     if (const Tokens pointee = until(words, "*"); pointee.size() < words.size()) {
-      for (const Token word : pointee) parameter.pointee += concat(word, ' ');
+      for (const Token word : pointee) parameter.pointee += fmt::format("{} ", word);
     }
     return parameter;
   }

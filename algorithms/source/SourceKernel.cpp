@@ -1,5 +1,7 @@
 #include "algorithms/source/SourceKernel.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <climits>
@@ -9,7 +11,6 @@
 #include "algorithms/source/Wrapping.h"
 #include "interop/CodeCache.h"
 #include "interop/RuntimeCompiler.h"
-#include "interop/Text.h"
 #include "interop/Watch.h"
 
 namespace inventor_cuda::algorithms::source {
@@ -114,9 +115,9 @@ void SourceKernel::requireNoFault(Stream stream) const {
   Fault fault{};
   stream.download(&fault, fault_.data(), sizeof(fault));
   if (fault.isSet == 0) return;
-  throw BoundsError(concat((fault.array < 0 ? signature_.result : signature_.inputs.at(fault.array)).name, '[',
-                           fault.index, "] is out of bounds: there are ", fault.size, ". It was reached by the ",
-                           isBody_ ? "sample" : "thread", " at ", fault.x, ' ', fault.y, ' ', fault.z));
+  throw BoundsError(fmt::format("{}[{}] is out of bounds: there are {}. It was reached by the {} at {} {} {}",
+                                (fault.array < 0 ? signature_.result : signature_.inputs.at(fault.array)).name,
+                                fault.index, fault.size, isBody_ ? "sample" : "thread", fault.x, fault.y, fault.z));
 }
 
 }  // namespace inventor_cuda::algorithms::source

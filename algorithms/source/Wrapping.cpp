@@ -1,5 +1,8 @@
 #include "algorithms/source/Wrapping.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -8,27 +11,31 @@
 #include "algorithms/core/Elements.h"
 #include "algorithms/source/Prelude.h"
 #include "algorithms/source/Tokens.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms::source {
 namespace {
+
+using namespace fmt::literals;
 
 std::string storedTypeOf(ElementType type) {
   constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
   return names.at(static_cast<std::size_t>(partTypeOf(type)));
 }
 
-std::string vectorOf(const std::string& type, int parts) { return parts == 1 ? type : concat(type, parts); }
+std::string vectorOf(const std::string& type, int parts) {
+  return parts == 1 ? type : fmt::format("{}{}", type, parts);
+}
 
-std::string fromLine(int line) { return concat("\n#line ", line, " \"", userFile, "\"\n"); }
+std::string fromLine(int line) { return fmt::format("\n#line {} \"{}\"\n", line, userFile); }
 
 std::string openingOf(const Signature& signature) {
-  std::string text = concat("namespace ivc { ", faultSource, " }\n", commonPrelude,
-                            "namespace ivc { struct Arguments { Fault* fault; Array result;");
-  for (std::size_t input = 0; input < signature.inputs.size(); ++input) text += concat(" Array input", input, ';');
+  std::string text =
+      fmt::format("namespace ivc {{ {} }}\n{}namespace ivc {{ struct Arguments {{ Fault* fault; Array result;",
+                  faultSource, commonPrelude);
+  for (std::size_t input = 0; input < signature.inputs.size(); ++input) text += fmt::format(" Array input{};", input);
   for (std::size_t number = 0; number < signature.numbers.size(); ++number) {
     for (int part = 0; part < signature.numbers[number].parts; ++part)
-      text += concat(" alignas(8) ", signature.numbers[number].type, " number", number, '_', part, ';');
+      text += fmt::format(" alignas(8) {} number{}_{};", signature.numbers[number].type, number, part);
   }
   return text + " }; }\n";
 }
@@ -37,7 +44,7 @@ std::string valueOf(const Signature& signature, std::size_t number) {
   const NumberForm& form = signature.numbers[number];
   std::string text = vectorOf(form.type, form.parts) + '{';
   for (int part = 0; part < form.parts; ++part)
-    text += concat(part > 0 ? ", " : "", "ivc_all.number", number, '_', part);
+    text += fmt::format("{}ivc_all.number{}_{}", part > 0 ? ", " : "", number, part);
   return text + '}';
 }
 
@@ -52,24 +59,25 @@ bool isPlain(const ArrayForm& array) {
 
 /// How a body loads and stores an array's samples.
 std::string formatOf(const ArrayForm& array) {
-  const std::string types = concat(valueTypeOf(array), ", ", realTypeOf(array.type));
-  if (isPlain(array)) return concat("ivc::Plain<", types, '>');
-  return concat("ivc::Widened<", types, ", ", storedTypeOf(array.type), ", ", array.components, '>');
+  const std::string types = fmt::format("{}, {}", valueTypeOf(array), realTypeOf(array.type));
+  if (isPlain(array)) return fmt::format("ivc::Plain<{}>", types);
+  return fmt::format("ivc::Widened<{}, {}, {}>", types, storedTypeOf(array.type), array.components);
 }
 
 std::string declarationsOf(const Signature& signature) {
   // A name such as NAN or EOF may be a macro.
   std::string text;
-  for (const ArrayForm& input : signature.inputs) text += concat("#undef ", input.name, '\n');
-  for (const NumberForm& number : signature.numbers) text += concat("#undef ", number.name, '\n');
+  for (const ArrayForm& input : signature.inputs) text += fmt::format("#undef {}\n", input.name);
+  for (const NumberForm& number : signature.numbers) text += fmt::format("#undef {}\n", number.name);
   for (std::size_t number = 0; number < signature.inputs.size(); ++number) {
     const ArrayForm& input = signature.inputs[number];
-    text += concat("  const ivc::Input<", formatOf(input), ", ", input.isFullSize, "> ivc_array_", input.name,
-                   "(ivc_all.input", number, ", ivc_all.result, ", number, ", ivc_all.fault, x, y, z);\n  const auto ",
-                   input.name, " = ivc_array_", input.name, "();\n");
+    text += fmt::format(
+        "  const ivc::Input<{}, {}> ivc_array_{}(ivc_all.input{}, ivc_all.result, {}, ivc_all.fault, x, y, z);\n"
+        "  const auto {} = ivc_array_{}();\n",
+        formatOf(input), input.isFullSize, input.name, number, number, input.name, input.name);
   }
   for (std::size_t number = 0; number < signature.numbers.size(); ++number)
-    text += concat("  const auto ", signature.numbers[number].name, " = ", valueOf(signature, number), ";\n");
+    text += fmt::format("  const auto {} = {};\n", signature.numbers[number].name, valueOf(signature, number));
   return text;
 }
 
@@ -85,7 +93,8 @@ std::string withArraysRenamed(const std::string& text, const std::vector<ArrayFo
   for (std::size_t index = 0; index < tokens.size(); ++index) {
     if (std::ranges::count(inputs, tokens[index], &ArrayForm::name) == 0 || tokenAt(index - 1) == ".") continue;
     if (tokenAt(index - 1) == "auto" || (tokenAt(index - 1) == "&" && tokenAt(index - 2) == "auto"))
-      throw SourceError(lineOf(tokens[index], text), concat(tokens[index], " is an input already; take another name"));
+      throw SourceError(lineOf(tokens[index], text),
+                        fmt::format("{} is an input already; take another name", tokens[index]));
     const bool hasMember = tokenAt(index + 1) == "." && std::ranges::count(members, tokenAt(index + 2)) > 0;
     if (!hasMember && tokenAt(index + 1) != "(" && tokenAt(index + 1) != "[") continue;
     const std::size_t place = tokens[index].data() - text.data();
@@ -127,22 +136,24 @@ void ivc_entry(const ivc::Arguments* given, long long first, long long end, long
 
 const GlobalFunction& entryOf(const Signature& signature, const Outline& outline) {
   if (signature.entry.empty() && outline.functions.size() == 1) return outline.functions[0];
-  std::string names;
+  std::vector<std::string> names;
   for (const GlobalFunction& function : outline.functions) {
     if (function.name == signature.entry) return function;
-    names += concat(names.empty() ? "" : ", ", function.name);
+    names.push_back(function.name);
   }
-  if (signature.entry.empty()) throw EntryError("it must name one of the __global__ functions: " + names);
-  throw EntryError(concat("the source has no __global__ function \"", signature.entry, '"',
-                          names.empty() ? "" : "; it has ", names));
+  if (signature.entry.empty())
+    throw EntryError(fmt::format("it must name one of the __global__ functions: {}", fmt::join(names, ", ")));
+  throw EntryError(fmt::format("the source has no __global__ function \"{}\"{}{}", signature.entry,
+                               names.empty() ? "" : "; it has ", fmt::join(names, ", ")));
 }
 
 /// CUDA's vector type for a whole sample, if there is one.
 std::string sampleTypeOf(const ArrayForm& array) {
   constexpr std::array names{"uchar", "char", "ushort", "short", "uint", "int", "float", "double"};
   const int parts = array.components * (isComplex(array.type) ? 2 : 1);
-  return parts == 1 || parts > 4 ? "ivc::NoVector"
-                                 : concat(names.at(static_cast<std::size_t>(partTypeOf(array.type))), parts);
+  return parts == 1 || parts > 4
+             ? "ivc::NoVector"
+             : fmt::format("{}{}", names.at(static_cast<std::size_t>(partTypeOf(array.type))), parts);
 }
 
 /// What a parameter of each name is given.
@@ -151,14 +162,14 @@ std::map<std::string, std::string> argumentsOf(const Signature& signature) {
   const auto addArray = [&](const ArrayForm& array, const std::string& member, int number, const std::string& prefix) {
     const char* const qualifier = number < 0 ? "" : "const ";
     arguments[array.name] =
-        concat("ivc::ArrayOf<", qualifier, storedTypeOf(array.type), ", ", qualifier, sampleTypeOf(array), ">{", member,
-               ", ", sizeOf(array.type) * array.components, ", ", number, ", ivc_all.fault}");
-    for (const char* size : {"nx", "ny", "nz"}) arguments[prefix + size] = concat(member, '.', size);
-    arguments[prefix + "count"] = concat(member, ".nx * ", member, ".ny * ", member, ".nz");
+        fmt::format("ivc::ArrayOf<{}{}, {}{}>{{{}, {}, {}, ivc_all.fault}}", qualifier, storedTypeOf(array.type),
+                    qualifier, sampleTypeOf(array), member, sizeOf(array.type) * array.components, number);
+    for (const char* size : {"nx", "ny", "nz"}) arguments[prefix + size] = fmt::format("{}.{}", member, size);
+    arguments[prefix + "count"] = fmt::format("{}.nx * {}.ny * {}.nz", member, member, member);
   };
   addArray(signature.result, "ivc_all.result", -1, "");
   for (int input = 0; input < std::ssize(signature.inputs); ++input)
-    addArray(signature.inputs[input], concat("ivc_all.input", input), input, signature.inputs[input].name + '_');
+    addArray(signature.inputs[input], fmt::format("ivc_all.input{}", input), input, signature.inputs[input].name + '_');
   for (std::size_t number = 0; number < signature.numbers.size(); ++number)
     arguments[signature.numbers[number].name] = valueOf(signature, number);
   return arguments;
@@ -168,7 +179,8 @@ std::string withCheckedPointers(std::string text, const GlobalFunction& function
   for (const GlobalFunction::Parameter& parameter : function.parameters | std::views::reverse) {
     if (parameter.pointee.empty()) continue;
     const std::string lineEnds(std::ranges::count(text.substr(parameter.type.start, parameter.type.size), '\n'), '\n');
-    text.replace(parameter.type.start, parameter.type.size, concat("ivc::Checked<", parameter.pointee, "> ", lineEnds));
+    text.replace(parameter.type.start, parameter.type.size,
+                 fmt::format("ivc::Checked<{}> {}", parameter.pointee, lineEnds));
   }
   return text;
 }
@@ -182,32 +194,34 @@ std::string valueTypeOf(const ArrayForm& array) {
 
 std::string wrapBody(const Signature& signature, const Outline& outline) {
   if (!signature.entry.empty()) entryOf(signature, outline);
-  return concat(openingOf(signature), mathPrelude, "#define PORTABLE IVC_INLINE\nnamespace ivc { ", boundarySource,
-                "\nusing Index = ", signature.isLarge ? "long long" : "int",
-                "; constexpr Boundary boundary = Boundary(", static_cast<int>(signature.boundary),
-                "); constexpr bool isChecked = ", signature.isChecked, "; }\n", inputPrelude,
-                "namespace ivc { using Result = ", formatOf(signature.result), "; }", bodyOpening,
-                declarationsOf(signature), '{', fromLine(1), withArraysRenamed(outline.text, signature.inputs), "\n}}",
-                bodySchedule);
+  return fmt::format(R"({opening}{math}#define PORTABLE IVC_INLINE
+namespace ivc {{ {boundarySource}
+using Index = {index}; constexpr Boundary boundary = Boundary({boundary}); constexpr bool isChecked = {isChecked}; }}
+{input}namespace ivc {{ using Result = {result}; }}{bodyOpening}{declarations}{{{line}{body}
+}}}}{schedule})",
+                     "opening"_a = openingOf(signature), "math"_a = mathPrelude, "boundarySource"_a = boundarySource,
+                     "index"_a = signature.isLarge ? "long long" : "int",
+                     "boundary"_a = static_cast<int>(signature.boundary), "isChecked"_a = signature.isChecked,
+                     "input"_a = inputPrelude, "result"_a = formatOf(signature.result), "bodyOpening"_a = bodyOpening,
+                     "declarations"_a = declarationsOf(signature), "line"_a = fromLine(1),
+                     "body"_a = withArraysRenamed(outline.text, signature.inputs), "schedule"_a = bodySchedule);
 }
 
 std::string wrapFunction(const Signature& signature, const Outline& outline) {
   const GlobalFunction& function = entryOf(signature, outline);
   const std::map<std::string, std::string> arguments = argumentsOf(signature);
-  std::string call;
+  std::vector<std::string> call;
   for (const GlobalFunction::Parameter& parameter : function.parameters) {
     if (!arguments.contains(parameter.name)) {
-      std::string names;
-      for (const std::string& name : arguments | std::views::keys) names += concat(names.empty() ? "" : ", ", name);
-      throw SourceError(function.line,
-                        concat("nothing is named \"", parameter.name, "\"; a parameter is one of ", names));
+      throw SourceError(function.line, fmt::format("nothing is named \"{}\"; a parameter is one of {}", parameter.name,
+                                                   fmt::join(std::views::keys(arguments), ", ")));
     }
-    call += concat(call.empty() ? "" : ", ", arguments.at(parameter.name));
+    call.push_back(arguments.at(parameter.name));
   }
-  return concat(openingOf(signature), pointerPrelude, fromLine(1),
-                signature.isChecked ? withCheckedPointers(outline.text, function) : outline.text,
-                "\nextern \"C\" __global__ void ", function.launchBounds, ' ', entryName,
-                "(const ivc::Arguments ivc_all) {", fromLine(function.line), function.name, '(', call, "); }\n");
+  return openingOf(signature) + std::string(pointerPrelude) + fromLine(1) +
+         (signature.isChecked ? withCheckedPointers(outline.text, function) : outline.text) +
+         fmt::format("\nextern \"C\" __global__ void {} {}(const ivc::Arguments ivc_all) {{{}{}({}); }}\n",
+                     function.launchBounds, entryName, fromLine(function.line), function.name, fmt::join(call, ", "));
 }
 
 }  // namespace inventor_cuda::algorithms::source

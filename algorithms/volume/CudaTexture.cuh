@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -72,8 +74,8 @@ class CudaTexture {
     check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxTexture3DWidth, context_->device().cudaIndex),
           "asking for the largest texture");
     if (std::ranges::max(size_) > limit) {
-      throw Error(concat("a volume of ", toText(size_), " is too large for a texture: ", context_->device().name,
-                         " allows ", limit, " a side"));
+      throw Error(fmt::format("a volume of {} is too large for a texture: {} allows {} a side", toText(size_),
+                              context_->device().name, limit));
     }
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(
         8 * texelBytes_, 0, 0, 0,

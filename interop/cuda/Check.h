@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <fmt/format.h>
 
 #include "interop/Error.h"
 #include "interop/Faults.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
@@ -44,8 +44,9 @@ inline ErrorCode codeOf(cudaError_t status) {
 inline void check(cudaError_t status, const char* action) {
   if (!failed(status)) return;
   const ErrorCode code = codeOf(status);
-  throw Error(concat(action, code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "",
-                     " failed: ", cudaGetErrorString(status), " (CUDA error ", static_cast<int>(status), ")"),
+  throw Error(fmt::format("{}{} failed: {} (CUDA error {})", action,
+                          code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "",
+                          cudaGetErrorString(status), static_cast<int>(status)),
               code);
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -162,7 +164,7 @@ class CudaContext final : public Context {
     if (const std::size_t left = hostContext()->freeMemory(); bytes > left) throw OutOfMemory("the CPU", bytes, left);
     void* memory = nullptr;
     check(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | (options().mapHostMemory ? cudaHostAllocMapped : 0)),
-          concat("pinning ", bytesToText(bytes), " of host memory").c_str());
+          fmt::format("pinning {} of host memory", bytesToText(bytes)).c_str());
     return memory;
   }
 
@@ -192,9 +194,9 @@ class CudaContext final : public Context {
 
 std::shared_ptr<Context> openCudaContext(const DeviceProperties& device, const ContextOptions& options) {
   // Without this a device that refuses, being in exclusive use say, would silently leave another one current.
-  check(cudaInitDevice(device.cudaIndex, 0, 0), concat("opening ", device.name).c_str());
+  check(cudaInitDevice(device.cudaIndex, 0, 0), fmt::format("opening {}", device.name).c_str());
   if (options.mapHostMemory && !device.canMapHostMemory) {
-    throw Error(concat(device.name, " cannot map host memory"));
+    throw Error(fmt::format("{} cannot map host memory", device.name));
   }
   const DeviceScope scope(device.cudaIndex);
   return std::make_shared<CudaContext>(device, options);

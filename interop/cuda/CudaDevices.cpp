@@ -3,6 +3,7 @@
 #include <GL/glew.h>
 
 #include <cuda_gl_interop.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -17,20 +18,21 @@ int driverVersion() {
   return failed(cudaDriverGetVersion(&version)) ? 0 : version;
 }
 
-std::string toText(int version) { return concat(version / 1000, '.', version % 1000 / 10); }
+std::string toText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 std::string explain(cudaError_t status) {
   if (driverVersion() == 0) return "no NVIDIA driver is installed";
   if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
-  return concat("the NVIDIA driver supports CUDA ", toText(driverVersion()), " and this build needs CUDA ",
-                toText(CUDART_VERSION));
+  return fmt::format("the NVIDIA driver supports CUDA {} and this build needs CUDA {}", toText(driverVersion()),
+                     toText(CUDART_VERSION));
 }
 
 CudaDevices findDevices() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); failed(status)) return {{}, explain(status)};
   try {
-    Driver::get();
+    // The newest function that we call.
+    LATE(libcuda, cuModuleEnumerateFunctions);
   } catch (const Error& error) {
     return {{}, error.what()};
   }

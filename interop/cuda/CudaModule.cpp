@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <mutex>
 
@@ -23,7 +25,7 @@ class CudaKernel final : public Kernel {
         freeSharedBytes_(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
     // The driver tells their number only by refusing the first that is not there.
     for (std::size_t offset = 0, bytes = 0;
-         driver_->cuFuncGetParamInfo(function_, parameterBytes_.size(), &offset, &bytes) == CUDA_SUCCESS;) {
+         LATE(libcuda, cuFuncGetParamInfo)(function_, parameterBytes_.size(), &offset, &bytes) == CUDA_SUCCESS;) {
       parameterBytes_.push_back(bytes);
     }
   }
@@ -32,19 +34,20 @@ class CudaKernel final : public Kernel {
     const DeviceScope scope(stream.device().cudaIndex);
     const auto [width, height, depth] = shape.block;
     if (width * height * depth > mostThreads_) {
-      throw Error(concat("a block has ", width * height * depth, " threads, and this kernel allows ", mostThreads_));
+      throw Error(
+          fmt::format("a block has {} threads, and this kernel allows {}", width * height * depth, mostThreads_));
     }
     if (shape.sharedBytes > freeSharedBytes_) allowSharedMemory(stream.device(), shape.sharedBytes);
     checkLaunchFault();
-    check(driver_->cuLaunchKernel(function_, shape.grid[0], shape.grid[1], shape.grid[2], width, height, depth,
-                                  static_cast<unsigned>(shape.sharedBytes), stream.handle(), arguments, nullptr),
+    check(LATE(libcuda, cuLaunchKernel)(function_, shape.grid[0], shape.grid[1], shape.grid[2], width, height, depth,
+                                        static_cast<unsigned>(shape.sharedBytes), stream.handle(), arguments, nullptr),
           "the launch");
   }
 
  private:
   int attribute(CUfunction_attribute which) const {
     int value = 0;
-    check(driver_->cuFuncGetAttribute(&value, which, function_), "querying the kernel");
+    check(LATE(libcuda, cuFuncGetAttribute)(&value, which, function_), "querying the kernel");
     return value;
   }
 
@@ -52,15 +55,14 @@ class CudaKernel final : public Kernel {
   void allowSharedMemory(const DeviceProperties& device, std::size_t bytes) {
     const std::size_t most = device.sharedMemoryPerBlock - ownSharedBytes_;
     if (bytes > most)
-      throw Error(concat(bytes, " bytes of shared memory are asked for, and this kernel has ", most, " left"));
+      throw Error(fmt::format("{} bytes of shared memory are asked for, and this kernel has {} left", bytes, most));
     std::call_once(askedForMore_, [&] {
-      check(driver_->cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                        static_cast<int>(most)),
+      check(LATE(libcuda, cuFuncSetAttribute)(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                              static_cast<int>(most)),
             "asking for shared memory");
     });
   }
 
-  const Driver* driver_ = &Driver::get();
   std::shared_ptr<Module> module_;
   CUfunction function_;
   int mostThreads_;
@@ -78,13 +80,13 @@ class CudaModule final : public Module, public std::enable_shared_from_this<Cuda
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers in place of pointers.
     std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
     const CUresult status =
-        driver_->cuModuleLoadDataEx(&module_, image.c_str(), options.size(), options.data(), values.data());
+        LATE(libcuda, cuModuleLoadDataEx)(&module_, image.c_str(), options.size(), options.data(), values.data());
     try {
       check(status, "loading it");
     } catch (const Error& error) {
       const bool isTheImagesFault =
           error.code() != ErrorCode::OUT_OF_MEMORY && error.code() != ErrorCode::LAUNCH_FAILED;
-      throw Error(concat(error.what(), log[0] != 0 ? "\n" : "", log.data()),
+      throw Error(fmt::format("{}{}{}", error.what(), log[0] != 0 ? "\n" : "", log.data()),
                   isTheImagesFault ? ErrorCode::MODULE_LOAD : error.code());
     }
   }
@@ -93,19 +95,20 @@ class CudaModule final : public Module, public std::enable_shared_from_this<Cuda
     const DeviceScope scope(device_);
     // Its kernels may still be running, on any stream.
     failed(cudaDeviceSynchronize());
-    driver_->cuModuleUnload(module_);
+    LATE(libcuda, cuModuleUnload)(module_);
   }
 
   std::vector<std::string> kernelNames() override {
     const DeviceScope scope(device_);
     unsigned count = 0;
-    check(driver_->cuModuleGetFunctionCount(&count, module_), "listing the kernels");
+    check(LATE(libcuda, cuModuleGetFunctionCount)(&count, module_), "listing the kernels");
     std::vector<CUfunction> functions(count);
-    if (count > 0) check(driver_->cuModuleEnumerateFunctions(functions.data(), count, module_), "listing the kernels");
+    if (count > 0)
+      check(LATE(libcuda, cuModuleEnumerateFunctions)(functions.data(), count, module_), "listing the kernels");
     std::vector<std::string> names;
     for (CUfunction function : functions) {
       const char* name = nullptr;
-      check(driver_->cuFuncGetName(&name, function), "listing the kernels");
+      check(LATE(libcuda, cuFuncGetName)(&name, function), "listing the kernels");
       names.emplace_back(name);
     }
     return names;
@@ -114,12 +117,11 @@ class CudaModule final : public Module, public std::enable_shared_from_this<Cuda
   std::shared_ptr<Kernel> kernel(const std::string& name) override {
     const DeviceScope scope(device_);
     CUfunction function = nullptr;
-    check(driver_->cuModuleGetFunction(&function, module_, name.c_str()), "loading the kernel");
+    check(LATE(libcuda, cuModuleGetFunction)(&function, module_, name.c_str()), "loading the kernel");
     return std::make_shared<CudaKernel>(shared_from_this(), function);
   }
 
  private:
-  const Driver* driver_ = &Driver::get();
   int device_;
   CUmodule module_ = nullptr;
 };

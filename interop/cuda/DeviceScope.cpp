@@ -15,8 +15,8 @@ CUctx_st* DeviceScope::primaryContext(int cudaIndex) noexcept {
   if (cudaIndex < 0 || cudaIndex >= std::ssize(retained)) return nullptr;
   CUcontext context = retained[cudaIndex];
   CUdevice device = 0;
-  if (!context && Driver::get().cuDeviceGet(&device, cudaIndex) == CUDA_SUCCESS &&
-      Driver::get().cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS) {
+  if (!context && LATE(libcuda, cuDeviceGet)(&device, cudaIndex) == CUDA_SUCCESS &&
+      LATE(libcuda, cuDevicePrimaryCtxRetain)(&context, device) == CUDA_SUCCESS) {
     retained[cudaIndex] = context;
   }
   return context;
@@ -24,10 +24,9 @@ CUctx_st* DeviceScope::primaryContext(int cudaIndex) noexcept {
 
 // NOLINTNEXTLINE(bugprone-exception-escape)
 std::optional<CUctx_st*> DeviceScope::switchTo(CUctx_st* context) noexcept {
-  const Driver& driver = Driver::get();
   CUcontext current = nullptr;
-  if (driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || current == context) return std::nullopt;
-  driver.cuCtxSetCurrent(context);
+  if (LATE(libcuda, cuCtxGetCurrent)(&current) != CUDA_SUCCESS || current == context) return std::nullopt;
+  LATE(libcuda, cuCtxSetCurrent)(context);
   return current;
 }
 

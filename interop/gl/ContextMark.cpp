@@ -2,10 +2,10 @@
 
 #include "interop/gl/Gl.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <atomic>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
@@ -13,7 +13,7 @@ ContextMark::ContextMark() : handle_(currentGlContext()) {
   if (!handle_) throw Error("no OpenGL context is current in this thread", ErrorCode::INVALID_CONTEXT);
   requireUsableGl();
   static std::atomic<std::int64_t> count = 0;
-  text_ = concat("// InventorCuda's mark ", ++count);
+  text_ = fmt::format("// InventorCuda's mark {}", ++count);
   shader_ = glCreateShader(GL_VERTEX_SHADER);
   const char* const start = text_.c_str();
   glShaderSource(shader_, 1, &start, nullptr);

@@ -1,6 +1,7 @@
 #include "interop/gl/Gl.h"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -24,7 +25,7 @@ void requireUsableGl() {
   // Under EGL this reports that there is no GLX display, after it has loaded all that we need.
   glewInit();
   if (!GLEW_VERSION_3_1) {
-    throw Error(concat("drawing needs OpenGL 3.1, and ", glRendererName(), " has ", glString(GL_VERSION)));
+    throw Error(fmt::format("drawing needs OpenGL 3.1, and {} has {}", glRendererName(), glString(GL_VERSION)));
   }
   // OpenGL 3.1 has no profiles yet, and an extension in their place.
   if (GLEW_VERSION_3_2 ? (glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0
@@ -62,10 +63,11 @@ bool meansCannotShare(const Error& error) {
 }
 
 std::string whyNotShared(const std::string& device, const Error& error) {
-  return concat(device, " cannot share memory with the OpenGL renderer \"", glRendererName(), "\": ", error.what(),
-                ". Results go through host memory instead, which is slower. To avoid that, run "
-                "OpenGL on the same NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
-                "__GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and most remote desktops cannot share.");
+  return fmt::format(
+      "{} cannot share memory with the OpenGL renderer \"{}\": {}. Results go through host memory instead, which is "
+      "slower. To avoid that, run OpenGL on the same NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 "
+      "and __GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and most remote desktops cannot share.",
+      device, glRendererName(), error.what());
 }
 
 void clearGlErrors() {
@@ -77,16 +79,16 @@ void clearGlErrors() {
 void checkGlStorage(std::size_t bytes) {
   const GLenum error = faultStrikes(Fault::ALLOCATE) ? GL_OUT_OF_MEMORY : glGetError();
   if (error != GL_NO_ERROR) {
-    throw Error(concat("out of memory in OpenGL: ", glRendererName(), " refused ", bytes, " bytes (",
-                       bytesToText(bytes), ") with error ", error),
+    throw Error(fmt::format("out of memory in OpenGL: {} refused {} bytes ({}) with error {}", glRendererName(), bytes,
+                            bytesToText(bytes), error),
                 ErrorCode::OUT_OF_MEMORY);
   }
 }
 
 void requireTextureFits(std::int64_t width, std::int64_t height) {
   if (const GLint limit = glInteger(GL_MAX_TEXTURE_SIZE); std::max(width, height) > limit) {
-    throw Error(concat("an image of ", width, " x ", height, " is too large for a texture: ", glRendererName(),
-                       " allows ", limit, " a side"));
+    throw Error(fmt::format("an image of {} x {} is too large for a texture: {} allows {} a side", width, height,
+                            glRendererName(), limit));
   }
 }
 

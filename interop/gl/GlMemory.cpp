@@ -2,6 +2,8 @@
 
 #include "interop/gl/Bindings.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <mutex>
 #include <vector>
@@ -10,7 +12,6 @@
 #include "interop/GlSharing.h"
 #include "interop/HostContext.h"
 #include "interop/Tally.h"
-#include "interop/Text.h"
 #include "interop/gl/ContextMark.h"
 
 namespace inventor_cuda {
@@ -85,7 +86,7 @@ void write(GLintptr start, GLsizeiptr bytes, const void* host) {
 GlMemory::GlMemory(std::optional<unsigned> name, Notice notice)
     : objects_(std::make_unique<Objects>()), notice_(std::move(notice)) {
   freeAbandoned();
-  if (name && !glIsBuffer(*name)) throw Error(concat(*name, " names no buffer in the current OpenGL context"));
+  if (name && !glIsBuffer(*name)) throw Error(fmt::format("{} names no buffer in the current OpenGL context", *name));
   objects_->name = name.value_or(0);
   objects_->isOurs = !name;
   if (!name) glGenBuffers(1, &objects_->name);
@@ -163,8 +164,8 @@ Window GlMemory::open(Stream stream, std::size_t start, std::size_t bytes, Acces
     if (isMappedByGl(name()))
       throw Error("the application has mapped the OpenGL buffer; call glUnmapBuffer() first", ErrorCode::LOCKED);
     if (sizeInGl() != bytes_) {
-      throw Error(concat("the application has resized the OpenGL buffer; ",
-                         objects_->isOurs ? "use setSize()" : "wrap it again"));
+      throw Error(fmt::format("the application has resized the OpenGL buffer; {}",
+                              objects_->isOurs ? "use setSize()" : "wrap it again"));
     }
     tally(&Counters::handOvers);
     if (!tryToMap(stream.context())) {

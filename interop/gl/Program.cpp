@@ -2,15 +2,15 @@
 
 #include "interop/gl/Gl.h"
 
-#include <array>
+#include <fmt/format.h>
 
-#include "interop/Text.h"
+#include <array>
 
 namespace inventor_cuda {
 namespace {
 
 void attach(GLuint program, GLenum kind, int version, const std::string& source) {
-  const std::string text = concat("#version ", version, version >= 150 ? " compatibility\n" : "\n", source);
+  const std::string text = fmt::format("#version {}{}{}", version, version >= 150 ? " compatibility\n" : "\n", source);
   const char* const start = text.c_str();
   const GLuint shader = glCreateShader(kind);
   glShaderSource(shader, 1, &start, nullptr);
@@ -34,7 +34,7 @@ Program::Program(int version, const std::string& vertex, const std::string& frag
   std::array<char, 512> log{};
   glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
   glDeleteProgram(name_);
-  throw Error(concat(glRendererName(), " refuses a shader: ", log.data()));
+  throw Error(fmt::format("{} refuses a shader: {}", glRendererName(), log.data()));
 }
 
 Program::~Program() { glDeleteProgram(name_); }

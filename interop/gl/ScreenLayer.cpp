@@ -2,12 +2,13 @@
 
 #include "interop/gl/Bindings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "interop/Tally.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -53,8 +54,8 @@ void DepthCopy::take(const ScreenRegion& rectangle, int width, int height) {
       return tally(&Counters::allocations);
     }
   }
-  throw Error(concat(glRendererName(), " refuses to copy a depth buffer of ", depthBits, " bits and ", width, " x ",
-                     height, " pixels"));
+  throw Error(fmt::format("{} refuses to copy a depth buffer of {} bits and {} x {} pixels", glRendererName(),
+                          depthBits, width, height));
 }
 
 bool DepthCopy::tryFormat(unsigned format, int samples, int width, int height, const ScreenRegion& rectangle) {

@@ -1,8 +1,9 @@
 #include "inventor_cuda/buffers/BufferContents.h"
 
+#include <fmt/format.h>
+
 #include "algorithms/fill/Fill.h"
 #include "interop/HostContext.h"
-#include "interop/Text.h"
 #include "interop/gl/GlMemory.h"
 #include "inventor_cuda/devices/Streams.h"
 
@@ -44,14 +45,16 @@ void BufferContents::requireFree() const {
 }
 
 void BufferContents::requireRange(std::size_t offset, std::size_t pitch, Rows rows) const {
-  if (pitch < rows.bytes) throw Error(concat("the pitch, ", pitch, " bytes, is smaller than the row of ", rows.bytes));
+  if (pitch < rows.bytes)
+    throw Error(fmt::format("the pitch, {} bytes, is smaller than the row of {}", pitch, rows.bytes));
   const std::size_t size = store.bytes;
   const bool fits =
       offset <= size &&
       (rows.isEmpty() || (rows.bytes <= size - offset && rows.count - 1 <= (size - offset - rows.bytes) / pitch));
   if (fits) return;
-  throw Error(concat(rows.count == 1 ? "" : concat(rows.count, " rows, ", pitch, " bytes apart, of "), rows.bytes,
-                     " bytes at offset ", offset, " do not fit into the buffer's ", size));
+  throw Error(fmt::format("{}{} bytes at offset {} do not fit into the buffer's {}",
+                          rows.count == 1 ? "" : fmt::format("{} rows, {} bytes apart, of ", rows.count, pitch),
+                          rows.bytes, offset, size));
 }
 
 void BufferContents::requireWritable() const {

@@ -1,4 +1,6 @@
 // The part of BufferContents that reads the node's fields, and so runs in the scene's thread.
+#include <fmt/format.h>
+
 #include "interop/HostContext.h"
 #include "interop/Text.h"
 #include "interop/gl/GlMemory.h"
@@ -31,8 +33,8 @@ void checkValues(const SoBufferObject& node, const Layout& layout) {
   const std::int64_t numbers = layout.elementCount() * numbersPerElement(layout.type);
   if (node.values.getNum() == 0 || node.values.getNum() == numbers) return;
   throw FieldError(node.values,
-                   concat("there are ", node.values.getNum(), " numbers, and ", toText(layout.dimensions),
-                          " samples of ", layout.components, " x ", nameOf(layout.type), " take ", numbers));
+                   fmt::format("there are {} numbers, and {} samples of {} x {} take {}", node.values.getNum(),
+                               toText(layout.dimensions), layout.components, nameOf(layout.type), numbers));
 }
 
 void checkFit(const SoBufferObject& node, const Store& store) {
@@ -40,12 +42,12 @@ void checkFit(const SoBufferObject& node, const Store& store) {
   const std::size_t capacity = store.memory->size();
   if (store.pitch > 0 && rows.bytes > store.pitch) {
     throw FieldError(node.dimensions,
-                     concat("the pitch, ", store.pitch, " bytes, is smaller than the row of ", rows.bytes));
+                     fmt::format("the pitch, {} bytes, is smaller than the row of {}", store.pitch, rows.bytes));
   }
   if ((store.pitch > 0 && rows.count > capacity / store.pitch + 1) || rows.span(store.pitch) > capacity ||
       store.bytes > capacity) {
-    throw FieldError(node.dimensions, concat(toText(store.layout.dimensions), " samples do not fit into the memory's ",
-                                             capacity, " bytes"));
+    throw FieldError(node.dimensions, fmt::format("{} samples do not fit into the memory's {} bytes",
+                                                  toText(store.layout.dimensions), capacity));
   }
 }
 
@@ -114,7 +116,7 @@ Store BufferContents::describedBy(const Store& present) const {
   if (const std::size_t needed = next.pitch > 0 ? next.layout.byteCount() : bytes;
       source == WORDS && static_cast<std::size_t>(node->words.getNum()) != (needed + wordBytes - 1) / wordBytes) {
     throw FieldError(node->words,
-                     concat("there are ", node->words.getNum(), " words, and the array takes ", needed, " bytes"));
+                     fmt::format("there are {} words, and the array takes {} bytes", node->words.getNum(), needed));
   }
   if (next.isFixed()) checkFit(*node, next);
   return next;

@@ -1,4 +1,6 @@
 // How an SoBufferObject's contents get into scene files and copies.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -65,7 +67,7 @@ class WordsForSaving {
   void fill(Placed from, Rows rows) const {
     const std::size_t bytes = rows.bytes * rows.count;
     const std::size_t count = (bytes + 3) / 4;
-    if (count > INT_MAX) throw Error(concat("its ", bytesToText(bytes), " are too many for a scene file"));
+    if (count > INT_MAX) throw Error(fmt::format("its {} are too many for a scene file", bytesToText(bytes)));
     std::vector<std::uint32_t> words(count);
     readRows(words.data(), from, rows);
     if (count > 0) node_->words.setValues(0, static_cast<int>(count), words.data());

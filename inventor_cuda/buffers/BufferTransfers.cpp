@@ -1,9 +1,10 @@
 // The fills and copies of SoBufferObject.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "algorithms/fill/Fill.h"
 #include "interop/HostContext.h"
-#include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/devices/Streams.h"
@@ -24,21 +25,21 @@ struct Rectangle {
 void checkAlignment(std::size_t valueSize, std::size_t bytes, const char* what) {
   const std::size_t alignment = std::min<std::size_t>(valueSize & -valueSize, 4);
   if (bytes % alignment != 0) {
-    throw Error(concat("the ", what, ", ", bytes, " bytes, is misaligned: a value of ", valueSize,
-                       " bytes needs a multiple of ", alignment));
+    throw Error(fmt::format("the {}, {} bytes, is misaligned: a value of {} bytes needs a multiple of {}", what, bytes,
+                            valueSize, alignment));
   }
 }
 
 void fill(const Contents& buffer, const void* value, std::size_t valueSize, Rectangle area, const SoCudaStream& given) {
   const auto* const pattern = &required(static_cast<const std::byte*>(value), "the value");
   if (valueSize < 1 || valueSize > algorithms::maxPatternBytes) {
-    throw Error(concat("a value has 1 to ", algorithms::maxPatternBytes, " bytes, not ", valueSize));
+    throw Error(fmt::format("a value has 1 to {} bytes, not {}", algorithms::maxPatternBytes, valueSize));
   }
   BufferUses uses({buffer}, BufferUses::WORK);
   buffer->requireWritable();
   if (!area.pitch && area.width == SO_BUFFER_SIZE_ALL)
     area.width = buffer->resolveSize(area.offset, area.width) / valueSize;
-  if (area.width > SIZE_MAX / valueSize) throw Error(concat(area.width, " values do not fit into any buffer"));
+  if (area.width > SIZE_MAX / valueSize) throw Error(fmt::format("{} values do not fit into any buffer", area.width));
   const Rows rows{area.width * valueSize, area.height};
   const std::size_t pitch = area.pitch.value_or(rows.bytes);
   checkAlignment(valueSize, area.offset, "offset");
@@ -132,7 +133,7 @@ bool SoBufferObject::copyFromHost(const void* host, std::size_t bytes, std::size
            const Store& store = contents_->store;
            const std::size_t rowBytes = store.pitch > 0 ? store.rows().bytes : 0;
            if (rowBytes > 0 && (offset % rowBytes != 0 || bytes % rowBytes != 0)) {
-             throw Error(concat("a pitched buffer takes whole rows, of ", rowBytes, " bytes each"));
+             throw Error(fmt::format("a pitched buffer takes whole rows, of {} bytes each", rowBytes));
            }
            const Rows rows = rowBytes > 0 ? Rows{rowBytes, bytes / rowBytes} : Rows{bytes};
            if (rowBytes > 0) offset = std::min(offset / rowBytes, store.bytes) * store.pitch;

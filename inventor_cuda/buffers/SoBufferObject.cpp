@@ -1,10 +1,10 @@
 // The buffer as a node. Its fills and copies are in BufferTransfers.cpp, its maps and locks in BufferMaps.cpp, and
 // saving and copying the node in BufferSaving.cpp.
 #include <Inventor/misc/SoNotification.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/core/FieldList.h"
@@ -84,7 +84,7 @@ bool SoBufferObject::setSize(std::size_t bytes) {
     if (next.isWrapped && next.pitch > 0)
       throw Error("the size of pitched memory that is wrapped follows from `dimensions`");
     if (next.isWrapped && bytes > next.memory->size()) {
-      throw Error(concat(bytes, " bytes do not fit into the ", next.memory->size(), " that are wrapped"));
+      throw Error(fmt::format("{} bytes do not fit into the {} that are wrapped", bytes, next.memory->size()));
     }
     if (!next.isWrapped && (!next.memory || next.pitch > 0 || bytes != next.bytes))
       next = {contents_->allocate(home, bytes)};

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaBufferObject.h>
 
-#include "interop/Text.h"
 #include "inventor_cuda/buffers/BufferClass.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
@@ -27,7 +27,7 @@ SoCuda::SoCudaError SoCudaBufferObject::setPitchedSize(int width, int height) {
     BufferContents& contents = *BufferContents::of(*this);
     contents.replace([&](Context& home) {
       if (width < 1 || height < 0)
-        throw Error(concat("a pitched buffer cannot have ", width, " x ", height, " samples"));
+        throw Error(fmt::format("a pitched buffer cannot have {} x {} samples", width, height));
       constexpr std::int64_t alignment = 512;
       const auto sampleBytes =
           static_cast<std::int64_t>(sizeOf(static_cast<ElementType>(type.getValue()))) * components.getValue();
@@ -51,8 +51,8 @@ SoCuda::SoCudaError SoCudaBufferObject::wrap(const std::shared_ptr<void>& memory
       auto* const bytes = static_cast<std::byte*>(memory.get());
       if (capacity > 0 &&
           (!home.canAddress(&required(bytes, "the memory")) || !home.canAddress(bytes + capacity - 1))) {
-        throw Error(concat("these ", capacity, " bytes are not memory of ", home.device().name,
-                           "; SoCpuBufferObject wraps the host's"),
+        throw Error(fmt::format("these {} bytes are not memory of {}; SoCpuBufferObject wraps the host's", capacity,
+                                home.device().name),
                     ErrorCode::INVALID_CONTEXT);
       }
       const Store& present = BufferContents::of(*this)->store;

@@ -1,5 +1,7 @@
 #include "inventor_cuda/compute/FilterFields.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -18,7 +20,7 @@ double spacingAlong(int axis, const Layout& layout, const SoField& blamed) {
   if (layout.dimensions[axis] <= 1) return 1;
   const double spacing = layout.spacing(axis);
   if (!std::isnormal(spacing))
-    throw FieldError(blamed, concat("the input's matrix gives its ", "xyz"[axis], " axis no length in the world"));
+    throw FieldError(blamed, fmt::format("the input's matrix gives its {} axis no length in the world", "xyz"[axis]));
   return spacing;
 }
 
@@ -29,7 +31,7 @@ std::array<double, 3> readSigma(const SoSFVec3f& sigma, const SoSFEnum& units, c
     const double given = asTyped(sigma.getValue()[axis]);
     inSamples[axis] = given / spacing[axis];
     if (inSamples[axis] > algorithms::maxSigma)
-      throw FieldError(sigma, concat(given, " is out of range: a sigma is at most a million samples"));
+      throw FieldError(sigma, fmt::format("{:g} is out of range: a sigma is at most a million samples", given));
   }
   return inSamples;
 }
@@ -38,7 +40,7 @@ Dimensions sizeOfWeights(const SoField& field, const Layout& layout) {
   requireReal(field, layout);
   const std::int64_t count = layout.elementCount();
   if (count < 1 || count > algorithms::maxKernelElements)
-    throw FieldError(field, concat("it has ", count, " weights, and needs 1 to 2^30"));
+    throw FieldError(field, fmt::format("it has {} weights, and needs 1 to 2^30", count));
   const std::vector<std::int64_t> shape = layout.numpyShape();
   if (shape.size() > 3) throw FieldError(field, "it has three axes and components, and so four axes in NumPy's shape");
   Dimensions size{1, 1, 1};
@@ -100,11 +102,12 @@ Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeFi
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const char name = "xyz"[axis];
     if (origin[axis] < 0 || origin[axis] >= std::max<std::int64_t>(whole[axis], 1)) {
-      throw FieldError(originField, concat(name, " = ", origin[axis], " is outside the array of ", toText(whole)));
+      throw FieldError(originField,
+                       fmt::format("{} = {} is outside the array of {}", name, origin[axis], toText(whole)));
     }
     if (origin[axis] + size[axis] > whole[axis]) {
-      throw FieldError(sizeField, concat("the box ends at ", name, " = ", origin[axis] + size[axis],
-                                         ", outside the array of ", toText(whole)));
+      throw FieldError(sizeField, fmt::format("the box ends at {} = {}, outside the array of {}", name,
+                                              origin[axis] + size[axis], toText(whole)));
     }
     if (size[axis] == 0) size[axis] = whole[axis] - origin[axis];
   }

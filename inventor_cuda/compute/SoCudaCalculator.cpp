@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaCalculator.h>
 
 #include <algorithm>
@@ -79,8 +80,9 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
       const Dimensions before = size;
       const Dimensions& own = inputs.at(input).dimensions;
       if ((stretch(size, own) && (!isGiven || size == before)) || use != Use::IN_PLACE) continue;
-      throw FieldError(*fields.at(input), concat("its size, ", toText(own), ", does not match ", toText(before),
-                                                 ": each axis must be as long, or 1"));
+      throw FieldError(
+          *fields.at(input),
+          fmt::format("its size, {}, does not match {}: each axis must be as long, or 1", toText(own), toText(before)));
     }
   }
   if (!isGiven) lendIndexedAxes(size, inputs, program);

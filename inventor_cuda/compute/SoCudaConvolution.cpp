@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaConvolution.h>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ void SoCudaConvolution::compute(Evaluation& run) const {
   const Operand weights = run.describe(kernel);
   const Dimensions size = sizeOfWeights(kernel, weights.layout());
   if (separable.getValue() && std::ranges::max(size) != weights.layout().elementCount())
-    throw FieldError(kernel, concat("a separable kernel is one line of weights, and this is ", toText(size)));
+    throw FieldError(kernel, fmt::format("a separable kernel is one line of weights, and this is {}", toText(size)));
   run.apply(Convolve(size, separable.getValue() != FALSE, readBoundary(boundary)), {source, weights},
             source.layout().asFloating());
 }

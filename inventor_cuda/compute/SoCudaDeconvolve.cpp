@@ -1,9 +1,9 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaDeconvolve.h>
 
 #include <cmath>
 
 #include "algorithms/restore/Deconvolution.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Reports.h"
 
@@ -55,14 +55,14 @@ struct Deconvolve final : dataflow::Operation {
     if (const auto [x, y, z] = work.peakOffset; psfSize && isLast &&
                                                 std::exchange(work.noticedOffset, work.peakOffset) != work.peakOffset &&
                                                 work.peakOffset != Dimensions{}) {
-      postNotice(
-          owner,
-          concat("the PSF's peak is ", x, ' ', y, ' ', z,
-                 " samples from its middle, which moves the result the other way; an SoCudaExtract can centre it"));
+      postNotice(owner, fmt::format("the PSF's peak is {} {} {} samples from its middle, which moves the result the "
+                                    "other way; an SoCudaExtract can centre it",
+                                    x, y, z));
     }
     if (least < 0 && isLast && !std::exchange(work.hasNoticedNegatives, true)) {
-      postNotice(owner, concat("its input has negative samples, such as ", least,
-                               ", which count as 0; to keep them, add a constant first and take it off afterwards"));
+      postNotice(owner, fmt::format("its input has negative samples, such as {:g}, which count as 0; to keep them, add "
+                                    "a constant first and take it off afterwards",
+                                    least));
     }
   }
   std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
@@ -90,10 +90,10 @@ void compareSpacings(Evaluation& run, const Layout& input, const Layout& psf) {
     const double spacing = psf.spacing(axis) * (ofInput == ofPsf ? 1 : metersIn(ofPsf) / metersIn(ofInput));
     if (input.dimensions[axis] == 1 || psf.dimensions[axis] == 1 || !std::isnormal(spacing)) continue;
     if (std::abs(spacing / input.spacing(axis) - 1) < 0.02) continue;
-    return run.notice(concat("along ", "xyz"[axis], " the PSF's spacing is ", spacing, " and the input's ",
-                             input.spacing(axis),
-                             "; the PSF is taken sample by sample, unless an SoCudaResample gives "
-                             "it that spacing"));
+    return run.notice(
+        fmt::format("along {} the PSF's spacing is {:g} and the input's {:g}; the PSF is taken sample by sample, "
+                    "unless an SoCudaResample gives it that spacing",
+                    "xyz"[axis], spacing, input.spacing(axis)));
   }
 }
 
@@ -126,7 +126,7 @@ void SoCudaDeconvolve::compute(Evaluation& run) const {
     if (spread.components > 1 && spread.description.meaning != Meaning::VALUES &&
         spread.description.meaning != Meaning::VECTORS)
       throw FieldError(
-          psf, concat("it has ", spread.components, " channels, and needs one; SoCudaFile's channel picks one"));
+          psf, fmt::format("it has {} channels, and needs one; SoCudaFile's channel picks one", spread.components));
     deconvolve.psfSize = sizeOfWeights(psf, spread);
     compareSpacings(run, layout, spread);
   } else {

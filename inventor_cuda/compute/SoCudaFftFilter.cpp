@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
 
 #include <cmath>
@@ -19,10 +20,9 @@ double readCutoff(const SoSFFloat& field, const SoSFEnum& units) {
   requireInRange(field);
   const double cutoff = field.getValue();
   if (cutoff <= 1 || units.getValue() == SoCudaFftFilter::WORLD) return cutoff;
-  throw FieldError(
-      field,
-      concat(cutoff, " is out of range: a cutoff is above 0 and at most 1, in cycles per sample (0.5 is Nyquist)",
-             "; for hertz or millimetres set units WORLD"));
+  throw FieldError(field, fmt::format("{:g} is out of range: a cutoff is above 0 and at most 1, in cycles per sample "
+                                      "(0.5 is Nyquist); for hertz or millimetres set units WORLD",
+                                      cutoff));
 }
 
 algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
@@ -32,8 +32,8 @@ algorithms::FilterResponse readResponse(const SoCudaFftFilter& node) {
   if (response.mode == FilterMode::BAND_PASS || response.mode == FilterMode::BAND_STOP) {
     response.highCutoff = readCutoff(node.highCutoff, node.units);
     if (response.highCutoff < response.cutoff) {
-      throw FieldError(node.highCutoff,
-                       concat(response.highCutoff, " is below the band's lower cutoff, ", response.cutoff));
+      throw FieldError(node.highCutoff, fmt::format("{:g} is below the band's lower cutoff, {:g}", response.highCutoff,
+                                                    response.cutoff));
     }
   }
   if (response.profile == FilterProfile::BUTTERWORTH) {
@@ -64,8 +64,9 @@ struct Filter final : dataflow::Operation {
     if (!isStage || !filter.hadHoles()) return;
     const Layout whole = tile.output.layout.sized(size);
     throw Error(
-        concat("its input has holes, which are filled only in the whole array, and that needs a budget of about ",
-               bytesToText(2 * whole.byteCount() + workBytes(whole)), "; an SoCudaCalculator can replace them"));
+        fmt::format("its input has holes, which are filled only in the whole array, and that needs a budget of about "
+                    "{}; an SoCudaCalculator can replace them",
+                    bytesToText(2 * whole.byteCount() + workBytes(whole))));
   }
   std::shared_ptr<const Operation> coarser(const Dimensions& stride) const override {
     const auto coarse = std::make_shared<Filter>(*this);

@@ -1,7 +1,7 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaGradient.h>
 
 #include "algorithms/gradient/Gradient.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 
 using namespace inventor_cuda;
@@ -44,10 +44,9 @@ void SoCudaGradient::compute(Evaluation& run) const {
   const bool isMagnitude = magnitude.getValue() != FALSE;
   Layout layout = source.layout().asFloating();
   if (!isMagnitude && layout.components > 1)
-    throw FieldError(
-        input,
-        concat("it has ", layout.components,
-               " components, whose vectors one array cannot hold; set magnitude, or pick one with SoCudaCalculator"));
+    throw FieldError(input, fmt::format("it has {} components, whose vectors one array cannot hold; set magnitude, or "
+                                        "pick one with SoCudaCalculator",
+                                        layout.components));
   if (!isMagnitude) {
     layout.components = 3;
     layout.description = layout.description.placeOnly();

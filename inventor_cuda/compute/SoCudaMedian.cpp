@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaMedian.h>
 
 #include "algorithms/median/Median.h"
@@ -52,9 +53,9 @@ void SoCudaMedian::compute(Evaluation& run) const {
     if (window[axis] > 1 && source.layout().dimensions[axis] == 1) window[axis] = 1;
     samples *= window[axis];
     if (samples < 1 || samples > algorithms::maxMedianSamples) {
-      throw FieldError(size, concat(toText(toDimensions(size.getValue())),
-                                    " is out of range: each side is 1 or more, and the box has at most ",
-                                    algorithms::maxMedianSamples, " samples"));
+      throw FieldError(size,
+                       fmt::format("{} is out of range: each side is 1 or more, and the box has at most {} samples",
+                                   toText(toDimensions(size.getValue())), algorithms::maxMedianSamples));
     }
   }
   run.apply(Median(window, readBoundary(boundary)), {source}, source.layout());

@@ -1,10 +1,10 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaMemset.h>
 
 #include <algorithm>
 
 #include "algorithms/fill/Fill.h"
 #include "interop/Boxes.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/Numbers.h"
 
@@ -23,8 +23,9 @@ std::vector<std::byte> readSample(const SoMFDouble& value, const Layout& layout)
   const int perSample = perElement * layout.components;
   const int given = value.getNum();
   if (given != 1 && given != perElement && given != perSample) {
-    throw FieldError(value, concat("there are ", given, " numbers, and a sample of ", layout.components, " x ",
-                                   nameOf(layout.type), " takes ", perSample, ", or one element for all components"));
+    throw FieldError(
+        value, fmt::format("there are {} numbers, and a sample of {} x {} takes {}, or one element for all components",
+                           given, layout.components, nameOf(layout.type), perSample));
   }
   std::vector<double> numbers(perSample);
   for (int index = 0; index < perSample; ++index) {

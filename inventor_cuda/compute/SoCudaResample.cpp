@@ -1,10 +1,10 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaResample.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "algorithms/resample/Resample.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/CommonGrid.h"
 
@@ -23,7 +23,8 @@ Layout gridWith(const ExactVec3f& spacing, Layout grid) {
     const double factor = step / spacingAlong(axis, grid, spacing);
     const double length = std::max(std::round(static_cast<double>(grid.dimensions[axis]) / factor), 1.0);
     if (length > INT32_MAX)
-      throw FieldError(spacing, concat(step, " is too small: it gives ", length, " samples along ", "xyz"[axis]));
+      throw FieldError(spacing,
+                       fmt::format("{:g} is too small: it gives {:g} samples along {}", step, length, "xyz"[axis]));
     // A single sample that is wider than the array lies in its middle.
     const double shift = (std::min(factor, static_cast<double>(grid.dimensions[axis])) - 1) / 2;
     grid.dimensions[axis] = static_cast<std::int64_t>(length);

@@ -2,6 +2,7 @@
 
 #include <Inventor/fields/SoFieldContainer.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
 #include <algorithm>
@@ -13,7 +14,6 @@
 
 #include "algorithms/core/Matrices.h"
 #include "algorithms/resample/Resample.h"
-#include "interop/Text.h"
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 
@@ -100,9 +100,10 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
     if (isFirst && ofLabels.empty() && isInteger(own.type) && task.blends()) {
       SbName name;
       field.getContainer()->getFieldName(&field, name);
-      run.notice(concat(name.getString(),
-                        ": it lies on another grid, and its integers were interpolated; if they are labels or a mask, "
-                        "give it `meaning LABELS`"));
+      run.notice(
+          fmt::format("{}: it lies on another grid, and its integers were interpolated; if they are labels or a mask, "
+                      "give it `meaning LABELS`",
+                      name.getString()));
     }
   }
   return Operand(memo.derive(field, [&](std::shared_ptr<dataflow::Site> site) {
@@ -122,8 +123,11 @@ Matrix indicesOf(const Layout& layout, const Layout& grid, const SoField& blamed
   const World& own = layout.description.world;
   const World& other = grid.description.world;
   if (!spacesAgree(layout, grid)) {
-    throw FieldError(blamed, concat("its space is ", own.space, ", and that of the other input is ", other.space,
-                                    "; convert one of the files into the space of the other"));
+    throw FieldError(
+        blamed,
+        fmt::format(
+            "its space is {}, and that of the other input is {}; convert one of the files into the space of the other",
+            own.space, other.space));
   }
   if (own.isMap() != other.isMap() && !own.space.empty() && !other.space.empty()) return identityMatrix;
   const std::optional<Matrix> toIndices = algorithms::inverse(layout.matrix);

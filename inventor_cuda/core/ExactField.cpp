@@ -1,4 +1,5 @@
 #include <Inventor/SoOutput.h>
+#include <fmt/format.h>
 #include <inventor_cuda/ExactField.h>
 
 #include <algorithm>
@@ -104,7 +105,7 @@ void ExactField<Field, count>::writeValue(SoOutput* out) const {
     if (out->isBinary()) {
       out->write(nearestFloat(numbers[index]));
     } else {
-      out->write(concat(index == 0 ? "" : index % 4 == 0 ? "  " : " ", exactText(numbers[index])).c_str());
+      out->write(fmt::format("{}{}", index == 0 ? "" : index % 4 == 0 ? "  " : " ", exactText(numbers[index])).c_str());
     }
   }
 }

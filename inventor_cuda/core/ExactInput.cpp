@@ -1,6 +1,7 @@
 #include "inventor_cuda/core/ExactInput.h"
 
 #include <Inventor/errors/SoReadError.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <charconv>
@@ -75,8 +76,9 @@ bool readNumber(SoInput& in, Number& number) {
   number = found.value_or(number);
   if (!found && !word.empty() && std::isxdigit(static_cast<unsigned char>(word.back())) != 0) {
     using Limits = std::numeric_limits<Number>;
-    SoReadError::post(&in, "%s",
-                      concat(inQuotes(word), " is no number from ", +Limits::lowest(), " to ", +Limits::max()).c_str());
+    SoReadError::post(
+        &in, "%s",
+        fmt::format("{} is no number from {} to {}", inQuotes(word), +Limits::lowest(), +Limits::max()).c_str());
   }
   return found.has_value();
 }

@@ -1,14 +1,13 @@
 #include <Inventor/fields/SoSFDouble.h>
+#include <fmt/format.h>
 #include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/Fields.h>
 
 #include <cmath>
-#include <iomanip>
 #include <map>
 #include <vector>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/FieldList.h"
 
@@ -51,7 +50,8 @@ void requireWithin(const FieldRange& range, const SoField& field) {
   for (const double number : numbersOf(field)) {
     if (range.holds(number)) continue;
     const bool isOnlyInfinite = number > range.high && range.high == FieldRange().high;
-    throw FieldError(field, concat(number, " is out of range: it must be ", isOnlyInfinite ? "finite" : range.text()));
+    throw FieldError(
+        field, fmt::format("{:g} is out of range: it must be {}", number, isOnlyInfinite ? "finite" : range.text()));
   }
 }
 
@@ -60,9 +60,9 @@ void requireWithin(const FieldRange& range, const SoField& field) {
 std::string FieldRange::text() const {
   const bool hasLow = low > FieldRange().low;
   const bool hasHigh = high < FieldRange().high;
-  if (!hasLow) return hasHigh ? concat(high, " or less") : std::isinf(high) ? "a number" : "finite";
-  if (excludesLow) return concat("above ", low, hasHigh ? concat(" and at most ", high) : "");
-  return hasHigh ? concat(std::setprecision(10), "from ", low, " to ", high) : concat(low, " or more");
+  if (!hasLow) return hasHigh ? fmt::format("{:g} or less", high) : std::isinf(high) ? "a number" : "finite";
+  if (excludesLow) return fmt::format("above {:g}{}", low, hasHigh ? fmt::format(" and at most {:g}", high) : "");
+  return hasHigh ? fmt::format("from {:.10g} to {:.10g}", low, high) : fmt::format("{:g} or more", low);
 }
 
 void declareField(SoType owner, const char* name, const FieldInfo& info) {
@@ -93,7 +93,7 @@ void requireValidFields(const SoFieldContainer& owner) {
     SbName name;
     for (int index = 0; index < field->getNumEnums(); ++index)
       isKnown |= field->getEnum(index, name) == field->getValue();
-    if (!isKnown) throw FieldError(*field, concat(field->getValue(), " is none of this field's values"));
+    if (!isKnown) throw FieldError(*field, fmt::format("{} is none of this field's values", field->getValue()));
   }
   forEachDeclaration(owner, [&](const std::string& name, const FieldInfo& info) {
     if (info.range && !info.isCheckedOnUse) requireWithin(*info.range, *owner.getField(name.c_str()));

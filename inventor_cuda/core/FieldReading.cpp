@@ -5,12 +5,12 @@
 #include <Inventor/fields/SoSFEnum.h>
 #include <Inventor/fields/SoSFNode.h>
 #include <Inventor/lists/SoTypeList.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <string_view>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 #include "inventor_cuda/core/ReadErrorFilter.h"
 
 namespace inventor_cuda {
@@ -43,9 +43,9 @@ std::string mistakeInChoice(SoInput& in, const SoSFEnum& choice) {
     SbName name;
     choice.getEnum(index, name);
     if (name == *given || *given == "IS") return "";
-    names += concat(' ', name.getString());
+    names += fmt::format(" {}", name.getString());
   }
-  return concat(given->getString(), " is none of", names);
+  return fmt::format("{} is none of{}", given->getString(), names);
 }
 
 /// Inlined, its messages would take stack at each level of a nested scene.
@@ -100,7 +100,7 @@ void readDeclarationList(SoInput& in, const SbName& keyword, const Declare& decl
     in.putBack(next);
     isIntact = readDeclaration(in, declare);
   }
-  throw Error(concat("expected a list like [ SFFloat cutoff, SFNode input ] after \"", keyword.getString(), '"'));
+  throw Error(fmt::format("expected a list like [ SFFloat cutoff, SFNode input ] after \"{}\"", keyword.getString()));
 }
 
 bool readDeclaration(SoInput& in, const Declare& declare) {

@@ -1,11 +1,10 @@
 #include <Inventor/SoOutput.h>
 #include <Inventor/nodes/SoNode.h>
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
 #include <numeric>
 #include <vector>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -31,7 +30,7 @@ void defineTypeEnum(SoSFEnum& field) {
 int readComponents(const SoSFInt32& components) {
   const int count = components.getValue();
   if (count < 1 || count > maxComponents) {
-    throw FieldError(components, concat("a sample has 1 to ", maxComponents, " components, not ", count));
+    throw FieldError(components, fmt::format("a sample has 1 to {} components, not {}", maxComponents, count));
   }
   return count;
 }

@@ -1,6 +1,7 @@
 #include "inventor_cuda/core/Memo.h"
 
 #include <Inventor/misc/SoNotification.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 
 #include "interop/DeviceChoice.h"
 #include "interop/Tally.h"
-#include "interop/Text.h"
 #include "interop/Watch.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/FieldList.h"
@@ -346,7 +346,8 @@ StepPtr Memo::describe(const SoSFNode& field) {
   if (!node) throw FieldError(field, "the field is empty, and needs a compute node");
   Memo* producer = producerIn(field);
   if (!producer)
-    throw FieldError(field, concat(inventor_cuda::describe(*node), " is not a compute node, so it has no array"));
+    throw FieldError(field,
+                     fmt::format("{} is not a compute node, so it has no array", inventor_cuda::describe(*node)));
 
   producer->update();
   Input& input = inputs_[&field];
@@ -360,7 +361,7 @@ StepPtr Memo::describe(const SoSFNode& field) {
   input.closesCycle = producer->isUpdating_;
   readsState_ |= producer->readsState_;
   if (input.closesCycle)
-    throw FieldError(field, concat("the inputs make a cycle through ", inventor_cuda::describe(*node)));
+    throw FieldError(field, fmt::format("the inputs make a cycle through {}", inventor_cuda::describe(*node)));
   if (!input.step && !input.failure) throw Stopped();
   if (!input.step) throw InputFailure(input.failure);
 

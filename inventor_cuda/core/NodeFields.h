@@ -1,9 +1,9 @@
 #pragma once
 
 #include <Inventor/fields/SoSFNode.h>
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Reports.h"
 
@@ -16,7 +16,8 @@ Node* settingsIn(SoNode* held, const SoField& field) {
   auto* node = dynamic_cast<Node*>(held);
   if (!node) {
     Node::initClass();
-    throw FieldError(field, concat(describe(*held), " is not an ", Node::getClassTypeId().getName().getString()));
+    throw FieldError(field,
+                     fmt::format("{} is not an {}", describe(*held), Node::getClassTypeId().getName().getString()));
   }
   requireValidFields(*node);
   return node;

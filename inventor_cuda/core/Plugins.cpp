@@ -1,12 +1,12 @@
 #include "inventor_cuda/core/Plugins.h"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/formats/AddedFormats.h"
 
@@ -38,7 +38,7 @@ bool SoCuda::loadPlugin(const std::string& filename) {
   static std::set<const void*> started;
   return succeeds("SoCuda::loadPlugin", [&] {
     getClasses();
-    withPrefix(concat("cannot load the plug-in \"", filename, "\": "), [&] {
+    withPrefix(fmt::format("cannot load the plug-in \"{}\": ", filename), [&] {
       // dlopen() would look for a bare name in the system's folders. The library stays, since Coin never forgets a
       // class.
       void* const library = dlopen((std::filesystem::current_path() / filename).c_str(), RTLD_NOW);

@@ -2,19 +2,19 @@
 
 #include <Inventor/errors/SoDebugError.h>
 #include <Inventor/fields/SoFieldContainer.h>
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
 #include <atomic>
 #include <new>
 
 #include "interop/Tally.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
 std::string describe(const SoFieldContainer& container) {
   const char* type = container.getTypeId().getName().getString();
-  return !container.getName() ? type : concat(type, " \"", container.getName().getString(), '"');
+  return !container.getName() ? type : fmt::format("{} \"{}\"", type, container.getName().getString());
 }
 
 NodeError errorOf(const std::exception& error, const SoFieldContainer* owner) {
@@ -35,10 +35,10 @@ void postError(const std::string& source, const std::string& message) {
 }
 
 std::string explainLostDevice(const std::exception& error) {
-  return concat(
-      "a kernel has faulted, perhaps another node's, and the GPU computes no more until the program restarts. "
-      "The scene can still be saved. To find the fault, set `checked TRUE` in each SoCudaKernel, or run "
-      "compute-sanitizer. Cause: ",
+  return fmt::format(
+      "a kernel has faulted, perhaps another node's, and the GPU computes no more until the program restarts. The "
+      "scene can still be saved. To find the fault, set `checked TRUE` in each SoCudaKernel, or run compute-sanitizer. "
+      "Cause: {}",
       error.what());
 }
 

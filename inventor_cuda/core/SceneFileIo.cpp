@@ -1,12 +1,13 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/fields/SoSFNode.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/Error.h>
 #include <inventor_cuda/SceneFileIo.h>
 
 #include <string>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Reports.h"
@@ -59,18 +60,18 @@ class FieldParser {
     if (char first = 0; reader_ && !in_->isBinary() && in_->read(first)) in_->putBack(first);
     if (reader_) reader_->noticeField(*in_, *field);
     const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
-    if (mistake) throw Error(mistake->empty() ? "" : concat(name.getString(), ": ", *mistake));
+    if (mistake) throw Error(mistake->empty() ? "" : fmt::format("{}: {}", name.getString(), *mistake));
   }
 
   /// Inlined, it would take stack at each level of a nested scene.
   [[noreturn, gnu::noinline]] void refuseUnknown(const SbName& name) const {
-    std::string known;
-    for (const NamedField& field : fieldsOf(*object_))
-      known += concat(known.empty() ? "" : ", ", field.name.getString());
-    throw Error(concat("unknown field \"", name.getString(), "\"; the fields are ", known,
-                       reader_ ? ". One of your own starts with a capital letter, and is first declared, as in fields "
-                                 "[ SFFloat Rate ]. A quote inside source is written \\\""
-                               : ""));
+    std::vector<const char*> known;
+    for (const NamedField& field : fieldsOf(*object_)) known.push_back(field.name.getString());
+    throw Error(fmt::format("unknown field \"{}\"; the fields are {}{}", name.getString(), fmt::join(known, ", "),
+                            reader_
+                                ? ". One of your own starts with a capital letter, and is first declared, as in fields "
+                                  "[ SFFloat Rate ]. A quote inside source is written \\\""
+                                : ""));
   }
 
   SoInput* in_;

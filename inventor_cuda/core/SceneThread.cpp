@@ -1,12 +1,13 @@
 #include "inventor_cuda/core/SceneThread.h"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -26,7 +27,7 @@ bool isSceneThread() {
 
 void requireSceneThread(const char* what) {
   if (!isSceneThread()) {
-    throw Error(concat(what, " is for the scene's thread, the one that last called SoCuda::init()"),
+    throw Error(fmt::format("{} is for the scene's thread, the one that last called SoCuda::init()", what),
                 ErrorCode::WRONG_THREAD);
   }
 }

@@ -1,4 +1,5 @@
 #include <Inventor/misc/SoNotification.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaNode.h>
 
 #include <bit>
@@ -39,17 +40,18 @@ Matrix readMatrix(const ExactMatrix& field) {
 Meaning readMeaning(const SoSFEnum& field, const Layout& layout) {
   const auto meaning = static_cast<Meaning>(field.getValue() - 1);
   if ((meaning == Meaning::LABELS || meaning == Meaning::TABLE) && (layout.components > 1 || isComplex(layout.type)))
-    throw FieldError(field, concat(nameOf(meaning), " needs one real component, and the array has ", layout.components,
-                                   ' ', nameOf(layout.type)));
+    throw FieldError(field, fmt::format("{} needs one real component, and the array has {} {}", nameOf(meaning),
+                                        layout.components, nameOf(layout.type)));
   if (meaning == Meaning::TABLE && layout.dimensions[2] > 1)
-    throw FieldError(field, concat("a TABLE has columns and rows, and the array is ", toText(layout.dimensions)));
+    throw FieldError(field,
+                     fmt::format("a TABLE has columns and rows, and the array is {}", toText(layout.dimensions)));
   return meaning;
 }
 
 Unit readLengthUnit(const SoSFString& field) {
   const auto [unit, factor] = measureNamed(field.getValue().getString());
   if (metersIn(unit) == 0 || factor != 1)
-    throw FieldError(field, concat('"', field.getValue().getString(), "\" is none of m, mm, um, nm and angstrom"));
+    throw FieldError(field, fmt::format("\"{}\" is none of m, mm, um, nm and angstrom", field.getValue().getString()));
   return unit;
 }
 
@@ -169,7 +171,7 @@ bool SoCudaNode::copyToHost(void* host, std::size_t capacity) {
   return useOnHost([&](const dataflow::Step& step) {
     const Layout& layout = step.layout;
     if (layout.byteCount() > capacity)
-      throw Error(concat("the output has ", layout.byteCount(), " bytes, and there is room for ", capacity));
+      throw Error(fmt::format("the output has {} bytes, and there is room for {}", layout.byteCount(), capacity));
     const auto download = [&](const dataflow::Part& run, std::int64_t /*index*/, std::int64_t /*count*/) {
       step.context->stream().download(
           static_cast<char*>(host) + offsetIn(layout.box(), run.box.origin) * layout.sampleBytes(), run.view.data,

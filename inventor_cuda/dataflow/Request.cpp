@@ -1,5 +1,7 @@
 #include "inventor_cuda/dataflow/Request.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 
@@ -15,9 +17,9 @@ namespace {
 
 std::string messageFor(Context& context, std::size_t neededBytes, std::size_t room) {
   const Budget budget = Budget::of(context);
-  return concat("out of memory on ", context.isHost() ? "the CPU" : context.device().name, ": ", neededBytes,
-                " bytes (", bytesToText(neededBytes), ") are needed and ", room, " (", bytesToText(room), ") are free",
-                budget.isChosen ? " in the budget of " + bytesToText(budget.bytes) : "");
+  return fmt::format("out of memory on {}: {} bytes ({}) are needed and {} ({}) are free{}",
+                     context.isHost() ? "the CPU" : context.device().name, neededBytes, bytesToText(neededBytes), room,
+                     bytesToText(room), budget.isChosen ? " in the budget of " + bytesToText(budget.bytes) : "");
 }
 
 Part partOf(const Array& array) { return {array.view(), array.layout().box(), array.version()}; }

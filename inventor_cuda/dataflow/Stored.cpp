@@ -1,9 +1,10 @@
 #include "inventor_cuda/dataflow/Stored.h"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "interop/TempFile.h"
-#include "interop/Text.h"
 #include "inventor_cuda/dataflow/Request.h"
 
 namespace inventor_cuda::dataflow {
@@ -20,7 +21,7 @@ std::map<Key, Stored::File::weak_type>& storedFiles() {
 
 Stored::Stored(StepPtr source, std::optional<Key> lastingKey)
     : source_(std::move(source)), file_(storedFiles()[source_->key].lock()) {
-  if (lastingKey) name_ = concat(std::hex, lastingKey->shortened(), Key(*lastingKey).add(1).shortened(), ".raw");
+  if (lastingKey) name_ = fmt::format("{:x}{:x}.raw", lastingKey->shortened(), Key(*lastingKey).add(1).shortened());
   if (!file_) storedFiles()[source_->key] = file_ = std::make_shared<File::element_type>();
 }
 

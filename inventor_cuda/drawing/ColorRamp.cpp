@@ -1,5 +1,6 @@
 #include "inventor_cuda/drawing/ColorRamp.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
 #include <algorithm>
@@ -26,7 +27,8 @@ algorithms::ScaleRule ruleOf(const SoCudaColorMap* map) {
   const auto [low, high] = map->range.getExact();
   if (low >= high) return {.isLogarithmic = isLogarithmic};
   if (!std::isfinite(high - low)) throw FieldError(map->range, "its ends must be finite");
-  if (isLogarithmic && low <= 0) throw FieldError(map->range, concat("a LOG scale must start above 0, not at ", low));
+  if (isLogarithmic && low <= 0)
+    throw FieldError(map->range, fmt::format("a LOG scale must start above 0, not at {:g}", low));
   return {low, high, false, isLogarithmic};
 }
 

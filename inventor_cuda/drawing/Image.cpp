@@ -1,5 +1,6 @@
 #include "inventor_cuda/drawing/Image.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 
 #include "interop/Text.h"
@@ -10,8 +11,9 @@ ConstArrayView asImage(ConstArrayView array, const SoSFNode& field) {
   array.layout = array.layout.asImage();
   Dimensions& size = array.layout.dimensions;
   if (size[2] > 1) {
-    throw FieldError(field, concat("it needs an image, and the array is a volume of ", toText(size),
-                                   "; SoCudaReduce can project it, and SoCudaExtract can slice it"));
+    throw FieldError(field, fmt::format("it needs an image, and the array is a volume of {}; SoCudaReduce can project "
+                                        "it, and SoCudaExtract can slice it",
+                                        toText(size)));
   }
   size[1] *= size[2];
   size[2] = 1;

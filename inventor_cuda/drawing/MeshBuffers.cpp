@@ -4,11 +4,11 @@
 
 #include <Inventor/elements/SoGLLazyElement.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
+#include <fmt/format.h>
 
 #include <climits>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 #include "inventor_cuda/drawing/View.h"
 
 namespace inventor_cuda {
@@ -47,7 +47,7 @@ class OpacityTexture {
 
 void MeshBuffers::plan(std::vector<GlWrite>& writes) {
   if (mesh_->cornerCount() > INT_MAX || mesh_->vertexCount > INT_MAX) {
-    throw Error(concat("a mesh of ", mesh_->vertexCount, " vertices is more than OpenGL can draw in one piece"));
+    throw Error(fmt::format("a mesh of {} vertices is more than OpenGL can draw in one piece", mesh_->vertexCount));
   }
   for (int index = 0; index < Mesh::PART_COUNT; ++index) {
     const auto kind = static_cast<Mesh::Part>(index);

@@ -1,5 +1,6 @@
 #include "inventor_cuda/drawing/Samples.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SoCudaDetail.h>
 
@@ -7,7 +8,6 @@
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/Matrices.h"
-#include "interop/Text.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 
 namespace inventor_cuda {
@@ -24,8 +24,9 @@ Matrix toIndicesOf(const Layout& layout, const SoSFNode& field) {
 
 void requireOneComponent(const Layout& layout, const SoSFNode& field) {
   if (layout.components == 1) return;
-  throw FieldError(field, concat("it needs one component, and the array has ", layout.components,
-                                 "; SoCudaCalculator can pick one or combine them"));
+  throw FieldError(
+      field, fmt::format("it needs one component, and the array has {}; SoCudaCalculator can pick one or combine them",
+                         layout.components));
 }
 
 SbBox3f boxAround(const Layout& layout) {

@@ -5,10 +5,10 @@
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoComplexityElement.h>
 #include <Inventor/elements/SoMultiTextureEnabledElement.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "interop/Text.h"
 #include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/TerrainShaders.h"
 #include "inventor_cuda/drawing/View.h"
@@ -160,7 +160,8 @@ const Program& TerrainCopy::programFor(const std::string& vertex, const std::str
   if (!isNew) return program;
   const GLuint previous = glInteger(GL_CURRENT_PROGRAM);
   glUseProgram(program.name());
-  for (int unit = 0; unit < LEVEL_UNIT; ++unit) glUniform1i(program.placeOf(concat("image", unit).c_str()), unit);
+  for (int unit = 0; unit < LEVEL_UNIT; ++unit)
+    glUniform1i(program.placeOf(fmt::format("image{}", unit).c_str()), unit);
   for (int unit = LEVEL_UNIT; const char* name : {"levels", "normals", "colors"})
     glUniform1i(program.placeOf(name), unit++);
   glUseProgram(previous);
@@ -169,7 +170,7 @@ const Program& TerrainCopy::programFor(const std::string& vertex, const std::str
 
 void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origin) {
   if (!GLEW_VERSION_3_3)
-    throw Error(concat("a height field of this size needs OpenGL 3.3, which ", glRendererName(), " lacks"));
+    throw Error(fmt::format("a height field of this size needs OpenGL 3.3, which {} lacks", glRendererName()));
   const Viewpoint ofShape = currentViewpoint(action.getState());
   const Viewpoint view = ofShape.before(product(translationBy(origin), terrain.toMesh()));
   if (view.width <= 0 || view.height <= 0 || !isFinite(axesOfGrid(view.toEye).y)) return;

@@ -2,8 +2,9 @@
 
 #include "interop/gl/Gl.h"
 
+#include <fmt/format.h>
+
 #include "algorithms/terrain/PatchTree.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -71,24 +72,30 @@ constexpr const char* lightingStart = R"(
 )";
 
 std::string glslOf(const algorithms::Appearance::Lamp& lamp, bool isShiny) {
-  const std::string light = concat("gl_LightSource[", lamp.index, "].");
-  std::string text = concat("way = normalize(", light, "position.xyz); share = 1.0;\n");
+  const std::string light = fmt::format("gl_LightSource[{}].", lamp.index);
+  std::string text = fmt::format("way = normalize({}position.xyz); share = 1.0;\n", light);
   if (lamp.isLocal) {
-    text = concat("way = ", light, "position.xyz / ", light, "position.w - eye; share = length(way); way /= share;\n",
-                  "share = 1.0 / (", light, "constantAttenuation + share * (", light, "linearAttenuation + share * ",
-                  light, "quadraticAttenuation));\n");
+    text = fmt::format(
+        "way = {}position.xyz / {}position.w - eye; share = length(way); way /= share;\n"
+        "share = 1.0 / ({}constantAttenuation + share * ({}linearAttenuation + share * {}quadraticAttenuation));\n",
+        light, light, light, light, light);
   }
   if (lamp.isSpot) {
-    text += concat("facing = -dot(way, normalize(", light, "spotDirection));\n", "share *= facing < ", light,
-                   "spotCosCutoff ? 0.0 : pow(max(facing, 1e-30), ", light, "spotExponent);\n");
+    text += fmt::format(
+        "facing = -dot(way, normalize({}spotDirection));\n"
+        "share *= facing < {}spotCosCutoff ? 0.0 : pow(max(facing, 1e-30), {}spotExponent);\n",
+        light, light, light);
   }
-  text += concat("facing = max(dot(normal, way), 0.0);\n", "sum += share * (", light,
-                 "ambient.rgb * gl_FrontMaterial.ambient.rgb + facing * ", light, "diffuse.rgb * color.rgb);\n");
+  text += fmt::format(
+      "facing = max(dot(normal, way), 0.0);\n"
+      "sum += share * ({}ambient.rgb * gl_FrontMaterial.ambient.rgb + facing * {}diffuse.rgb * color.rgb);\n",
+      light, light);
   if (!isShiny) return text;
   return text +
-         concat(
-             "if (facing > 0.0) sum += share * ", light, "specular.rgb * gl_FrontMaterial.specular.rgb * ",
-             "pow(max(dot(normalize(normal), normalize(way + vec3(0, 0, 1))), 1e-30), gl_FrontMaterial.shininess);\n");
+         fmt::format(
+             "if (facing > 0.0) sum += share * {}specular.rgb * gl_FrontMaterial.specular.rgb * "
+             "pow(max(dot(normalize(normal), normalize(way + vec3(0, 0, 1))), 1e-30), gl_FrontMaterial.shininess);\n",
+             light);
 }
 
 std::string fogGlsl() {
@@ -96,13 +103,13 @@ std::string fogGlsl() {
   const char* const clearness = mode == GL_LINEAR ? "(gl_Fog.end - abs(eye.z)) * gl_Fog.scale"
                                 : mode == GL_EXP  ? "exp(-gl_Fog.density * abs(eye.z))"
                                                   : "exp(-pow(gl_Fog.density * abs(eye.z), 2.0))";
-  return concat("color.rgb = mix(gl_Fog.color.rgb, color.rgb, clamp(", clearness, ", 0.0, 1.0));\n");
+  return fmt::format("color.rgb = mix(gl_Fog.color.rgb, color.rgb, clamp({}, 0.0, 1.0));\n", clearness);
 }
 
 }  // namespace
 
 TerrainShaders::TerrainShaders(const algorithms::Appearance& appearance, int units, bool hasColors, bool hasSkirts)
-    : vertex(concat(hasSkirts ? "#define SKIRTS" : "", vertexStart)), fragment(fragmentStart) {
+    : vertex(fmt::format("{}{}", hasSkirts ? "#define SKIRTS" : "", vertexStart)), fragment(fragmentStart) {
   if (hasColors) fragment += "color *= min(texture(colors, texel) * perShare, 1.0);\n";
   if (appearance.isLit) {
     fragment += lightingStart;
@@ -126,7 +133,7 @@ void TerrainShaders::addTexture(int unit) {
   isExact &= !glIsOn(GL_TEXTURE_3D) && !glIsOn(GL_TEXTURE_CUBE_MAP) && !glIsOn(GL_TEXTURE_RECTANGLE);
   if (!glIsOn(GL_TEXTURE_2D)) return;
 
-  const std::string index = concat('[', unit, ']');
+  const std::string index = fmt::format("[{}]", unit);
   const std::string coordinates = "gl_TexCoord" + index;
   vertex += coordinates + " = toTexture * place;\n";
   for (int part = 0; part < 4; ++part) {
@@ -134,24 +141,24 @@ void TerrainShaders::addTexture(int unit) {
     GLint mode = 0;
     glGetTexGeniv(GL_S + part, GL_TEXTURE_GEN_MODE, &mode);
     isExact &= mode == GL_OBJECT_LINEAR || mode == GL_EYE_LINEAR;
-    vertex += concat(coordinates, '[', part, "] = dot(",
-                     mode == GL_EYE_LINEAR ? "inEye, gl_EyePlane" : "toObject * place, gl_ObjectPlane", "STRQ"[part],
-                     index, ");\n");
+    vertex += fmt::format("{}[{}] = dot({}{}{});\n", coordinates, part,
+                          mode == GL_EYE_LINEAR ? "inEye, gl_EyePlane" : "toObject * place, gl_ObjectPlane",
+                          "STRQ"[part], index);
   }
-  vertex += concat(coordinates, " = gl_TextureMatrix", index, " * ", coordinates, ";\n");
+  vertex += fmt::format("{} = gl_TextureMatrix{} * {};\n", coordinates, index, coordinates);
 
   GLint mode = 0;
   GLint alphaBits = 0;
   glGetTexEnviv(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, &mode);
   glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_ALPHA_SIZE, &alphaBits);
   isExact &= mode == GL_MODULATE || mode == GL_DECAL || mode == GL_BLEND || mode == GL_REPLACE;
-  fragment += concat("found = textureProj(image", unit, ", ", coordinates, ");\n",
-                     mode == GL_DECAL   ? "color.rgb = mix(color.rgb, found.rgb, found.a);\n"
-                     : mode == GL_BLEND ? "color = vec4(mix(color.rgb, gl_TextureEnvColor" + index +
-                                              ".rgb, found.rgb), color.a * found.a);\n"
-                     : mode != GL_REPLACE ? "color *= found;\n"
-                     : alphaBits > 0      ? "color = found;\n"
-                                          : "color.rgb = found.rgb;\n");
+  fragment += fmt::format("found = textureProj(image{}, {});\n{}", unit, coordinates,
+                          mode == GL_DECAL   ? "color.rgb = mix(color.rgb, found.rgb, found.a);\n"
+                          : mode == GL_BLEND ? "color = vec4(mix(color.rgb, gl_TextureEnvColor" + index +
+                                                   ".rgb, found.rgb), color.a * found.a);\n"
+                          : mode != GL_REPLACE ? "color *= found;\n"
+                          : alphaBits > 0      ? "color = found;\n"
+                                               : "color.rgb = found.rgb;\n");
 }
 
 }  // namespace inventor_cuda

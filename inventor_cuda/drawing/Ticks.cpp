@@ -1,10 +1,9 @@
 #include "inventor_cuda/drawing/Ticks.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
-#include <locale>
-#include <sstream>
 
 namespace inventor_cuda {
 namespace {
@@ -12,11 +11,9 @@ namespace {
 /// With the digits that tell it from a value one `step` away.
 std::string labelOf(double value, double step) {
   constexpr int wholeDigits = 6;
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
+
   const double ratio = std::max(std::abs(value) / step, 1.0);
-  text << std::setprecision(std::clamp(static_cast<int>(std::log10(ratio)) + 2, wholeDigits, 15)) << value + 0.0;
-  return text.str();
+  return fmt::format("{:.{}g}", value + 0.0, std::clamp(static_cast<int>(std::log10(ratio)) + 2, wholeDigits, 15));
 }
 
 /// The multiples of a round step from `low` to `high`.

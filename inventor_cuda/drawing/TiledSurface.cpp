@@ -1,5 +1,7 @@
 #include "inventor_cuda/drawing/TiledSurface.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
 
@@ -127,10 +129,10 @@ struct ExtractBands final : dataflow::Operation {
     if (bytes <= budget) return;
     const double share = static_cast<double>(rowsDone) / static_cast<double>(lattice.words[1] * lattice.words[2]);
     throw Error(
-        concat("the surface's mesh does not fit the budget of ", bytesToText(budget), ": it needs ", bytes,
-               " bytes for the first ", static_cast<int>(std::ceil(100 * share)), "% of the volume, and at that rate ",
-               bytesToText(static_cast<std::size_t>(static_cast<double>(bytes) / share)),
-               " for all; take a higher level of the file, or smooth the input"),
+        fmt::format("the surface's mesh does not fit the budget of {}: it needs {} bytes for the first {}% of the "
+                    "volume, and at that rate {} for all; take a higher level of the file, or smooth the input",
+                    bytesToText(budget), bytes, static_cast<int>(std::ceil(100 * share)),
+                    bytesToText(static_cast<std::size_t>(static_cast<double>(bytes) / share))),
         ErrorCode::OUT_OF_MEMORY);
   }
 

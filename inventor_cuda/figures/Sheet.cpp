@@ -1,11 +1,10 @@
 #include "inventor_cuda/figures/Sheet.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <numbers>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
@@ -35,7 +34,7 @@ std::string Extent::text() const {
     number *= metersIn(unit) / std::pow(1000, power);
     symbol = std::array{"nm", "µm", "mm", "m", "km"}.at(static_cast<std::size_t>(power + 3));
   }
-  return concat(std::setprecision(number < 1e4 ? 4 : 7), number, symbol.empty() ? "" : " ", symbol);
+  return fmt::format("{:.{}g}{}{}", number, number < 1e4 ? 4 : 7, symbol.empty() ? "" : " ", symbol);
 }
 
 std::optional<Extent> distanceBetween(algorithms::Double3 from, algorithms::Double3 to, const World& world) {
@@ -56,8 +55,8 @@ std::optional<Extent> distanceBetween(algorithms::Double3 from, algorithms::Doub
 
 std::string coordinateText(const World& world, int axis, double number, int digits) {
   const Unit unit = world.axisUnits[axis];
-  return concat(nameOfAxis(world, axis), ' ', std::setprecision(digits), number + 0.0,
-                unit == Unit::NONE || unit == Unit::DEGREE ? "" : " ", symbolOf(unit));
+  return fmt::format("{} {:.{}g}{}{}", nameOfAxis(world, axis), number + 0.0, digits,
+                     unit == Unit::NONE || unit == Unit::DEGREE ? "" : " ", symbolOf(unit));
 }
 
 }  // namespace inventor_cuda

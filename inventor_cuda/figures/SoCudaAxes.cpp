@@ -1,10 +1,10 @@
+#include <fmt/format.h>
 #include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SoCudaAxes.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "interop/Text.h"
 #include "inventor_cuda/drawing/Ticks.h"
 #include "inventor_cuda/figures/Sheet.h"
 
@@ -139,7 +139,7 @@ void SoCudaAxes::draw(Sheet& sheet) const {
     const Unit unit = world.axisUnits[axis];
     const std::string title = axis < titles.getNum() ? titles[axis].getString()
                               : unit == Unit::NONE   ? nameOfAxis(world, axis)
-                                                     : concat(nameOfAxis(world, axis), " (", symbolOf(unit), ')');
+                                                     : fmt::format("{} ({})", nameOfAxis(world, axis), symbolOf(unit));
     // Lines have whole numbers.
     if (edge) drawAxis(sheet, *edge, axis, title, world.axisUnits[0] == Unit::SECOND && unit == Unit::NONE ? 1 : 0);
   }

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaRuler.h>
@@ -38,12 +39,12 @@ std::optional<double> SoCudaRuler::getLength() const {
 
 std::string SoCudaRuler::getText() const {
   if (const std::optional<Extent> extent = extentOf(*this)) return extent->text();
-  std::string parts;
+  std::vector<std::string> parts;
   for (int axis = 0; axis < 3; ++axis) {
     const double way = std::abs(end.getExact()[axis] - start.getExact()[axis]);
-    if (way > 1e-9) parts += (parts.empty() ? "" : ", ") + coordinateText(worldOf(*this), axis, way, 4);
+    if (way > 1e-9) parts.push_back(coordinateText(worldOf(*this), axis, way, 4));
   }
-  return parts;
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 void SoCudaRuler::draw(Sheet& sheet) const {

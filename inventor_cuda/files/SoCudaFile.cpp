@@ -1,5 +1,6 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/misc/SoNotification.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <sys/stat.h>
 
@@ -15,7 +16,6 @@
 
 #include "algorithms/reduce/Shrink.h"
 #include "interop/Budget.h"
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/core/Reports.h"
@@ -50,7 +50,7 @@ ReadOptions optionsOf(const SoCudaFile& node) {
   if (node.filename.getValue().getLength() == 0) throw FieldError(node.filename, "no file is named");
   const double offset = node.offset.getValue();
   const bool isCount = offset >= 0 && offset <= 0x1p53 && offset == std::floor(offset);
-  if (!isCount) throw FieldError(node.offset, concat(offset, " is no count of bytes"));
+  if (!isCount) throw FieldError(node.offset, fmt::format("{:g} is no count of bytes", offset));
   ReadOptions options{.level = node.level.getValue(),
                       .array = node.array.getValue().getString(),
                       .components = node.components.getValue() == 0 ? 0 : readComponents(node.components),
@@ -241,14 +241,15 @@ struct Read final : dataflow::Reader, ReadSettings {
       if (!opened) opened = std::make_shared<OpenFile>(path, options, &kept->allFrames);
       const auto requireSame = [&] {
         if (opened->stamp() == stamp && !opened->isRewritten()) return;
-        throw OptionError("filename", concat('"', printable(path.string()),
-                                             "\" has changed since it was first read; touch the node to read it anew"));
+        throw OptionError("filename",
+                          fmt::format("\"{}\" has changed since it was first read; touch the node to read it anew",
+                                      printable(path.string())));
       };
       requireSame();
       const Layout& found = opened->source.layout;
       if (found.type != stored.type || found.components != stored.components || found.dimensions != stored.dimensions)
-        throw OptionError("filename", concat("level ", options.level, " of \"", printable(path.string()),
-                                             "\" has other samples than the rest"));
+        throw OptionError("filename", fmt::format("level {} of \"{}\" has other samples than the rest", options.level,
+                                                  printable(path.string())));
       blamingFields([&] { use(*opened); });
       requireSame();
     } catch (...) {
@@ -262,7 +263,7 @@ struct Read final : dataflow::Reader, ReadSettings {
   /// Playing a series would otherwise repeat them in every frame.
   void postNotices() const {
     for (const std::string& notice : opened->reading.facts.notices) {
-      if (kept->notices.insert(notice).second) postNotice(node, concat('"', printable(name), "\": ", notice));
+      if (kept->notices.insert(notice).second) postNotice(node, fmt::format("\"{}\": {}", printable(name), notice));
     }
   }
 
@@ -408,7 +409,7 @@ std::optional<SoCudaFile::Contents> SoCudaFile::readHeader() const {
     const Layout layout = blamingFields([&] { return openSource(reading).layout; });
     return contentsOf(reading.facts, withOwnFields(layout));
   } catch (const OptionError& error) {
-    postError(describe(*this), concat(error.option(), ": ", error.what()));
+    postError(describe(*this), fmt::format("{}: {}", error.option(), error.what()));
     return std::nullopt;
   } catch (const std::exception& error) {
     postError(describe(*this), errorOf(error, this).detail());

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/AddedFormats.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 #include <mutex>
@@ -46,7 +48,7 @@ auto throwingErrors(const Action& action) {
 void addFormat(FileFormat format) {
   const auto isExtension = [](const std::string& text) { return text.size() > 1 && text[0] == '.'; };
   if (format.extensions.empty() || !std::ranges::all_of(format.extensions, isExtension))
-    throw Error(concat("the format \"", format.name, "\" needs extensions that start with a dot"));
+    throw Error(fmt::format("the format \"{}\" needs extensions that start with a dot", format.name));
   addedFormats().push_front(std::move(format));
 }
 

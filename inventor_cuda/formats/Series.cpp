@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/Series.h"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -122,16 +123,18 @@ void keepTheFolderSeries(std::vector<SliceName>& files, FileFacts& facts) {
   }
   if (series.empty()) throw Error("it is a directory that holds no numbered series of images");
   if (series.size() > 1)
-    throw Error(concat("it is a directory of several series, so add one of these to its name: ", listed(series)));
+    throw Error(
+        fmt::format("it is a directory of several series, so add one of these to its name: {}", listed(series)));
   const std::size_t others =
       std::erase_if(files, [&](const SliceName& file) { return file.pattern != series.front(); });
   if (others > 0)
     facts.notices.push_back(
-        concat("its series is ", inQuotes(series.front()), ", and ", others, " other images were left out"));
+        fmt::format("its series is {}, and {} other images were left out", inQuotes(series.front()), others));
   if (!counterOf(files)) {
-    throw Error(concat("it is a directory whose names do not count in one place, from ",
-                       inQuotes(files.front().path.filename().string()), " to ",
-                       inQuotes(files.back().path.filename().string()), "; name one series, with a * for its number"));
+    throw Error(
+        fmt::format("it is a directory whose names do not count in one place, from {} to {}; name one series, with a * "
+                    "for its number",
+                    inQuotes(files.front().path.filename().string()), inQuotes(files.back().path.filename().string())));
   }
 }
 
@@ -151,10 +154,10 @@ std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFa
   // Numbers that mostly leave gaps are names, and no places.
   const double span = files.back().numbers[*counter] - files.front().numbers[*counter];
   const bool arePlaces = span < 2 * step * static_cast<double>(files.size() - 1);
-  facts.notices.push_back(concat(arePlaces ? "slices are missing, as between " : "its numbers are uneven, as between ",
-                                 inQuotes(paths[*gap].filename().string()), " and ",
-                                 inQuotes(paths[*gap + 1].filename().string()),
-                                 arePlaces ? ", and are NaN" : ", and give only the order"));
+  facts.notices.push_back(fmt::format(
+      "{}{} and {}{}", arePlaces ? "slices are missing, as between " : "its numbers are uneven, as between ",
+      inQuotes(paths[*gap].filename().string()), inQuotes(paths[*gap + 1].filename().string()),
+      arePlaces ? ", and are NaN" : ", and give only the order"));
   if (!arePlaces) return paths;
 
   paths.resize(1);
@@ -166,7 +169,7 @@ std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFa
 }
 
 std::string summaryOf(const Layout& layout) {
-  return concat(toText(layout.dimensions), " with ", layout.components, " ", nameOf(layout.type));
+  return fmt::format("{} with {} {}", toText(layout.dimensions), layout.components, nameOf(layout.type));
 }
 
 }  // namespace
@@ -205,7 +208,7 @@ void addNewNotices(const FileFacts& slice, std::vector<std::string>& all) {
 
 Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (*openOne)(Reading&)) {
   const auto withSlice = [&reading, openOne](const fs::path& file, const auto& use) {
-    return withPrefix(concat("its file \"", printable(file.filename().string()), "\": "), [&] {
+    return withPrefix(fmt::format("its file \"{}\": ", printable(file.filename().string())), [&] {
       Progress unseen;
       Reading one{file, reading.options, unseen};
       use(openOne(one));
@@ -218,8 +221,8 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
   reading.facts = withSlice(files[0], [&](const Source& slice) { first = slice.layout; });
   reading.facts.notices = notices;
   if (first.dimensions[2] != 1)
-    throw Error(concat("a series is made of images, and ", inQuotes(files[0].filename().string()), " is ",
-                       toText(first.dimensions)));
+    throw Error(fmt::format("a series is made of images, and {} is {}", inQuotes(files[0].filename().string()),
+                            toText(first.dimensions)));
   Layout layout = std::ranges::any_of(files, &fs::path::empty) ? first.asFloating() : first;
   layout.dimensions[2] = std::ssize(files);
 
@@ -255,8 +258,9 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
       });
     });
     if (summaryOf(found) != summaryOf(first)) {
-      throw Error(concat("its images differ in size or type: ", inQuotes(files[0].filename().string()), " is ",
-                         summaryOf(first), ", and ", inQuotes(file.filename().string()), " is ", summaryOf(found)));
+      throw Error(fmt::format("its images differ in size or type: {} is {}, and {} is {}",
+                              inQuotes(files[0].filename().string()), summaryOf(first),
+                              inQuotes(file.filename().string()), summaryOf(found)));
     }
     return facts;
   };

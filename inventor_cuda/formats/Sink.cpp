@@ -1,5 +1,8 @@
 #include "inventor_cuda/formats/Sink.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -81,14 +84,14 @@ const Sink::Format* formatFor(const fs::path& path, Sink::Kind kind) {
 }
 
 std::string extensionsFor(Sink::Kind kind) {
-  std::string extensions;
+  std::vector<std::string_view> extensions;
   for (const Sink::Format& format : writtenFormats) {
-    if (holdsKind(format, kind)) extensions += concat(extensions.empty() ? "" : ", ", format.extension);
+    if (holdsKind(format, kind)) extensions.emplace_back(format.extension);
   }
-  return extensions;
+  return fmt::to_string(fmt::join(extensions, ", "));
 }
 
-std::string prefixFor(const fs::path& path) { return concat("cannot write \"", printable(path.string()), "\": "); }
+std::string prefixFor(const fs::path& path) { return fmt::format("cannot write \"{}\": ", printable(path.string())); }
 
 template <class Write>
 void writeWhole(const fs::path& path, bool isGzipped, const Write& write) {
@@ -109,12 +112,12 @@ Sink::Sink(fs::path path, const std::vector<fs::path>& inputs, Kind kind) : path
     if (kind != MESH) added_ = addedWriterOf(path_);
     format_ = formatFor(path_, kind);
     if (const Format* any = formatFor(path_, EITHER); any && !format_ && !added_ && kind == ARRAY)
-      throw Error(concat(any->extension,
-                         " is for a shape, such as an isosurface; that of a data file is named mesh or surface"));
+      throw Error(fmt::format("{} is for a shape, such as an isosurface; that of a data file is named mesh or surface",
+                              any->extension));
     requireWritable(path_, inputs, !added_ && format_ && format_->writeFolder);
     if (!format_ && !added_)
-      throw Error(
-          concat(kind == MESH ? "the name of a mesh's file" : "the name", " must end in one of ", extensionsFor(kind)));
+      throw Error(fmt::format("{} must end in one of {}", kind == MESH ? "the name of a mesh's file" : "the name",
+                              extensionsFor(kind)));
   });
 }
 

@@ -1,14 +1,16 @@
 #include "inventor_cuda/formats/Source.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 #include <string_view>
 
 #include "interop/Boxes.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/AddedFormats.h"
 #include "inventor_cuda/formats/Series.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
@@ -98,19 +100,19 @@ Format formatOf(Reading& reading) {
   }
   if (named) return *named;
   if (reading.options.type) return formats.back();
-  std::string names;
-  for (const Format& format : std::span(formats).first(formats.size() - 1))
-    names += concat(names.empty() ? "" : ", ", format.name);
-  throw Error(concat("its content is of none of the known formats (", names,
-                     "); for raw data, set the fields type and dimensions"));
+  const auto names = std::views::transform(std::span(formats).first(formats.size() - 1), &Format::name);
+  throw Error(
+      fmt::format("its content is of none of the known formats ({}); for raw data, set the fields type and dimensions",
+                  fmt::join(names, ", ")));
 }
 
 void noteUnusedOptions(Reading& reading, const Format& format) {
   const ReadOptions& options = reading.options;
   const auto note = [&](bool isGiven, const char* field, std::string_view itsFormat, const char* hint = "") {
     if (isGiven && format.name != itsFormat) {
-      reading.facts.notices.push_back(concat("the field ", field, " is for ", itsFormat,
-                                             " data, and was not used, since the file is ", format.name, hint));
+      reading.facts.notices.push_back(
+          fmt::format("the field {} is for {} data, and was not used, since the file is {}{}", field, itsFormat,
+                      format.name, hint));
     }
   };
   const char* const hint = "; dimensions would make it raw";
@@ -183,10 +185,10 @@ Source checked(const Format& format, const Source& opened, Reading& reading) {
   if (reading.facts.frameCount == 1) reading.chooseFrame(1);
   if (reading.facts.levels.empty()) reading.chooseLevel({layout.dimensions});
   if (!options.array.empty() && reading.facts.arrayNames.empty())
-    throw OptionError("array", concat("a file of the format ", format.name, " holds one array, which has no name"));
+    throw OptionError("array", fmt::format("a file of the format {} holds one array, which has no name", format.name));
   if (options.components > 0 && options.components != layout.components && !options.channel)
-    throw OptionError("components", concat("its samples have ", layout.components, ", and cannot be read as having ",
-                                           options.components));
+    throw OptionError("components", fmt::format("its samples have {}, and cannot be read as having {}",
+                                                layout.components, options.components));
   return source;
 }
 
@@ -237,8 +239,8 @@ std::shared_ptr<Input> Reading::open(const fs::path& file) {
   auto opened = std::make_shared<FileInput>(file, progress);
   struct stat state{};
   if (fstat(opened->descriptor(), &state) != 0) throwSystemError();
-  openedFiles += concat(state.st_dev, ' ', state.st_ino, ' ', state.st_size, ' ', state.st_mtim.tv_sec, ' ',
-                        state.st_mtim.tv_nsec, '\n');
+  openedFiles += fmt::format("{} {} {} {} {}\n", state.st_dev, state.st_ino, state.st_size, state.st_mtim.tv_sec,
+                             state.st_mtim.tv_nsec);
   return opened;
 }
 
@@ -247,15 +249,15 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
   const std::int64_t frame = options.frame.value_or(0);
   if (frameCount == 0) throw Error("it holds no frame");
   if (frame < 0 || frame >= frameCount) {
-    throw OptionError("frame", concat("there is no frame ", frame, ": the file has ", frameCount, ", counted from 0"));
+    throw OptionError("frame", fmt::format("there is no frame {}: the file has {}, counted from 0", frame, frameCount));
   }
   if (frameCount > 1 && !options.frame) {
     const bool countsChannels = facts.channelCount > maxComponents && !options.channel;
     facts.notices.push_back(
-        countsChannels ? concat("an array cannot hold its ", facts.channelCount,
-                                " channels; the field channel picks one, and without that this is the first of ",
-                                frameCount, " frames")
-                       : concat("this is the first of ", frameCount, " frames; the field frame picks another"));
+        countsChannels ? fmt::format("an array cannot hold its {} channels; the field channel picks one, and without "
+                                     "that this is the first of {} frames",
+                                     facts.channelCount, frameCount)
+                       : fmt::format("this is the first of {} frames; the field frame picks another", frameCount));
   }
   return frame;
 }
@@ -263,8 +265,8 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
 std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
   facts.channelCount = channelCount;
   if (options.channel && (*options.channel < 0 || *options.channel >= channelCount)) {
-    throw OptionError("channel", concat("there is no channel ", *options.channel, ": the file has ", channelCount,
-                                        ", counted from 0"));
+    throw OptionError("channel", fmt::format("there is no channel {}: the file has {}, counted from 0",
+                                             *options.channel, channelCount));
   }
   return options.channel;
 }
@@ -272,14 +274,14 @@ std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
 std::int64_t Reading::chooseLevel(std::vector<Dimensions> sizes) {
   facts.levels = std::move(sizes);
   if (options.level < 0 || options.level >= std::ssize(facts.levels)) {
-    throw OptionError("level", concat("there is no level ", options.level, ": the file has ", facts.levels.size(),
-                                      ", counted from 0"));
+    throw OptionError("level", fmt::format("there is no level {}: the file has {}, counted from 0", options.level,
+                                           facts.levels.size()));
   }
   return options.level;
 }
 
 void Reading::noteBytesLeft(std::size_t left) {
-  if (left > 2) facts.notices.push_back(concat("its last ", left, " bytes lie beyond the array, and were not read"));
+  if (left > 2) facts.notices.push_back(fmt::format("its last {} bytes lie beyond the array, and were not read", left));
 }
 
 Source Source::of(HostArray array) {
@@ -314,7 +316,7 @@ HostArray Source::readBox(const Box& box) const {
 }
 
 Source openSource(Reading& reading) {
-  const std::string prefix = concat("cannot read \"", printable(reading.path.string()), "\": ");
+  const std::string prefix = fmt::format("cannot read \"{}\": ", printable(reading.path.string()));
   Source source = withPrefix(prefix, [&] {
     return !zarrFolderOf(reading.path) && namesSeries(reading.path) ? openMembers(reading) : openOneFile(reading);
   });

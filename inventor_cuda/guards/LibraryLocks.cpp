@@ -1,5 +1,6 @@
 // The guards that lend cuBLAS's handle and FFT plans. Nodes have their own, so nothing that foreign code sets on these
 // can spoil a scene's results.
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaGuards.h>
 
 #include <algorithm>
@@ -43,8 +44,8 @@ LentLibraries& librariesOf(const SoCudaContext& bound) {
 algorithms::FftShape toFftShape(const SoCudaFftPlanLock::Shape& shape) {
   const auto [width, height, depth] = shape.size;
   if (std::min({width, height, depth, shape.batch}) < 1)
-    throw Error(concat("there is no FFT of ", toText(shape.size), " in a batch of ", shape.batch,
-                       ": an unused axis has length 1"));
+    throw Error(fmt::format("there is no FFT of {} in a batch of {}: an unused axis has length 1", toText(shape.size),
+                            shape.batch));
   const Layout one{ElementType::COMPLEX_DOUBLE, shape.size};
   Layout{ElementType::UINT8, {static_cast<std::int64_t>(one.byteCount()), shape.batch, 1}}.byteCount();
   return {static_cast<algorithms::FftKind>(shape.kind), shape.isDoublePrecision,

@@ -1,5 +1,6 @@
 #include "inventor_cuda/iterate/StepOfIteration.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaKernel.h>
 #include <inventor_cuda/SoCudaState.h>
 
@@ -19,7 +20,7 @@ class StateBinding {
  public:
   StateBinding(SoCudaState& state, StepPtr step, const SoField& blamed) : state_(&state) {
     if (state.bound_)
-      throw FieldError(blamed, concat(describe(state), " is the state of an iteration around this one too"));
+      throw FieldError(blamed, fmt::format("{} is the state of an iteration around this one too", describe(state)));
     state.bound_ = std::move(step);
     Memo::noticeBinding();
   }
@@ -99,10 +100,11 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
   if (body_ && state == body_->state && next == nextInItsContext_) return body_;
   if (next->layout.dimensions != layout.dimensions || next->layout.components != layout.components) {
     const auto shapeOf = [](const Layout& of) {
-      return concat(toText(of.dimensions), " with ", of.components, of.components == 1 ? " component" : " components");
+      return fmt::format("{} with {}{}", toText(of.dimensions), of.components,
+                         of.components == 1 ? " component" : " components");
     };
-    throw FieldError(owner.next, concat(inventor_cuda::describe(node), " is ", shapeOf(next->layout),
-                                        ", and must be as initial is: ", shapeOf(layout)));
+    throw FieldError(owner.next, fmt::format("{} is {}, and must be as initial is: {}", inventor_cuda::describe(node),
+                                             shapeOf(next->layout), shapeOf(layout)));
   }
   const bool isHere = next->context == context || (next->context->isHost() && context->isHost());
   return std::make_shared<LoopBody>(state, isHere ? next : dataflow::Step::movedTo(context, next, site_));

@@ -1,11 +1,12 @@
 #include "inventor_cuda/kernels/Modules.h"
 
 #include <cxxabi.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <set>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "inventor_cuda/formats/io/FileInput.h"
@@ -39,9 +40,7 @@ std::string plainName(const std::string& linkerName) {
 }
 
 std::string listOf(const std::set<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += concat(list.empty() ? "" : ", ", name);
-  return list.empty() ? "none" : list;
+  return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
 [[noreturn]] void refuse(const std::string& cause) { throw Error(cause, ErrorCode::MODULE_FUNCTION); }
@@ -53,7 +52,7 @@ std::string findLinkerName(const BinaryModule& module, const std::string& wanted
     if (name == wanted) return name;
     if (plainName(name) == wanted) matches.insert(name);
   }
-  if (matches.size() > 1) refuse(concat('"', wanted, "\" is overloaded; name one of ", listOf(matches)));
+  if (matches.size() > 1) refuse(fmt::format("\"{}\" is overloaded; name one of {}", wanted, listOf(matches)));
   return matches.empty() ? "" : *matches.begin();
 }
 
@@ -76,7 +75,7 @@ void naming(const std::string& module, const Action& action) {
   try {
     action();
   } catch (const Error& error) {
-    throw Error(concat("cannot load \"", module, "\": ", error.what()),
+    throw Error(fmt::format("cannot load \"{}\": {}", module, error.what()),
                 error.code() == ErrorCode::INVALID_VALUE ? ErrorCode::MODULE_LOAD : error.code());
   }
 }
@@ -96,7 +95,7 @@ Function::Function(const std::string& moduleName, const std::string& functionNam
   const auto found = modules().find(moduleName);
   if (found == modules().end()) {
     for (const auto& [name, module] : modules()) known.insert(name);
-    refuse(concat("no module is named \"", moduleName, "\"; the modules are: ", listOf(known)));
+    refuse(fmt::format("no module is named \"{}\"; the modules are: {}", moduleName, listOf(known)));
   }
   const auto& [binary, hostKernels] = found->second;
   module_ = binary;
@@ -107,8 +106,8 @@ Function::Function(const std::string& moduleName, const std::string& functionNam
   for (const auto& [name, kernel] : hostKernels) known.insert(name);
   for (const std::string& name : binary ? binary->kernelNames : std::vector<std::string>())
     known.insert(plainName(name));
-  refuse(concat("the module \"", moduleName, "\" has no function \"", functionName,
-                "\"; its functions are: ", listOf(known)));
+  refuse(fmt::format("the module \"{}\" has no function \"{}\"; its functions are: {}", moduleName, functionName,
+                     listOf(known)));
 }
 
 Kernel& Function::on(const DeviceProperties& device) {

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaApi.h>
 
 #include <algorithm>
@@ -43,13 +44,13 @@ class SoCudaHandle {
 
 namespace {
 
-std::string toText(const std::array<int, 3>& size) { return concat(size[0], " x ", size[1], " x ", size[2]); }
+std::string toText(const std::array<int, 3>& size) { return fmt::format("{} x {} x {}", size[0], size[1], size[2]); }
 
 void requireWithin(const char* what, const std::array<int, 3>& size, int least, const std::array<int, 3>& most) {
   for (int axis = 0; axis < 3; ++axis) {
     if (size[axis] < least || size[axis] > most[axis]) {
-      throw Error(concat("a ", what, " of ", toText(size), " is out of range: its sides run from ", least, " to ",
-                         toText(most)));
+      throw Error(fmt::format("a {} of {} is out of range: its sides run from {} to {}", what, toText(size), least,
+                              toText(most)));
     }
   }
 }
@@ -58,19 +59,19 @@ void checkShape(const LaunchShape& shape, const DeviceProperties& device) {
   requireWithin("grid", shape.grid, 0, device.maxGridSize);
   requireWithin("block", shape.block, 1, device.maxBlockSize);
   if (shape.block[0] * shape.block[1] * shape.block[2] > device.maxThreadsPerBlock) {
-    throw Error(concat("a block of ", toText(shape.block), " has more than ", device.maxThreadsPerBlock, " threads"));
+    throw Error(fmt::format("a block of {} has more than {} threads", toText(shape.block), device.maxThreadsPerBlock));
   }
 }
 
 void checkArguments(const SoCudaHandle& handle, const Kernel& kernel) {
   const std::vector<std::size_t>& wanted = kernel.parameterBytes();
   if (handle.arguments.size() != wanted.size()) {
-    throw Error(concat("it takes ", wanted.size(), " arguments, and ", handle.arguments.size(), " are set"));
+    throw Error(fmt::format("it takes {} arguments, and {} are set", wanted.size(), handle.arguments.size()));
   }
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     if (handle.arguments[index].bytes != wanted[index]) {
-      throw Error(concat("argument ", index + 1, " has ", handle.arguments[index].bytes,
-                         " bytes, and the parameter has ", wanted[index]));
+      throw Error(fmt::format("argument {} has {} bytes, and the parameter has {}", index + 1,
+                              handle.arguments[index].bytes, wanted[index]));
     }
   }
 }
@@ -78,14 +79,14 @@ void checkArguments(const SoCudaHandle& handle, const Kernel& kernel) {
 void checkBuffer(const BufferContents& buffer, const Context& context, std::size_t number) {
   using enum BufferContents::Kind;
   if (buffer.kind == DEVICE && buffer.context.get() != &context) {
-    throw Error(
-        concat("argument ", number, " is a buffer of another context; bind that, or map the buffer into one of this"),
-        ErrorCode::INVALID_CONTEXT);
+    throw Error(fmt::format("argument {} is a buffer of another context; bind that, or map the buffer into one of this",
+                            number),
+                ErrorCode::INVALID_CONTEXT);
   }
   if (buffer.kind == HOST && !buffer.store.memory->linear()->isAddressableIn(context)) {
-    throw Error(concat("argument ", number,
-                       " is host memory, which a kernel reaches only if it is `pinned` in this context, "
-                       "and that has `mapHostMemory`"),
+    throw Error(fmt::format("argument {} is host memory, which a kernel reaches only if it is `pinned` in this "
+                            "context, and that has `mapHostMemory`",
+                            number),
                 ErrorCode::INVALID_CONTEXT);
   }
 }
@@ -218,7 +219,7 @@ SoCuda::SoCudaError SoCudaApi::launch(SoCudaHandle* handle, int gridWidth, int g
     try {
       launchIn(*handle, stream);
     } catch (const Error& error) {
-      throw Error(concat('"', handle->function.name(), "\": ", error.what()), error.code());
+      throw Error(fmt::format("\"{}\": {}", handle->function.name(), error.what()), error.code());
     }
   });
 }

@@ -9,7 +9,7 @@ add_library(python_native MODULE)
 add_unit(python_native native.cpp *.cpp)
 target_include_directories(python_native PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(python_native SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-target_link_libraries(python_native PRIVATE InventorCuda Python::Module)
+target_link_libraries(python_native PRIVATE InventorCuda fmt::fmt Python::Module)
 target_link_options(python_native PRIVATE LINKER:--exclude-libs,ALL)
 # The stable ABI of 3.9, so that one build serves every later Python.
 target_compile_definitions(python_native PRIVATE Py_LIMITED_API=0x03090000)

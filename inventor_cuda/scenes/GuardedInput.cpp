@@ -2,6 +2,7 @@
 
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/lists/SbStringList.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -71,7 +72,7 @@ bool GuardedInput::passes(const Check& check) const {
   try {
     if (!isRefused()) check();
   } catch (const std::exception& error) {
-    if (!isRefused()) refusal_ = concat(errorOf(error).detail(), ", ", place());
+    if (!isRefused()) refusal_ = fmt::format("{}, {}", errorOf(error).detail(), place());
   }
   return !isRefused();
 }
@@ -89,7 +90,7 @@ std::string GuardedInput::describeUnexpected() {
   constexpr std::size_t mostLetters = 20;
   if (eof() || isBinary() || !skipWhiteSpace()) return "";
   const std::string word = peek(mostLetters, continuesWord);
-  return word.empty() ? "" : concat("Unexpected \"", word, "\" after \"", lastNames_[0].getString(), '"');
+  return word.empty() ? "" : fmt::format("Unexpected \"{}\" after \"{}\"", word, lastNames_[0].getString());
 }
 
 void GuardedInput::enter(const std::filesystem::path& path, const SceneSurvey& survey) {
@@ -106,7 +107,7 @@ SbBool GuardedInput::pushFile(const char* name) {
   bool isEntered = false;
   passes([&] {
     if (++includedFiles_ > scene_limits::includedFiles)
-      throw Error(concat("it includes more than the limit of ", scene_limits::includedFiles, " files"));
+      throw Error(fmt::format("it includes more than the limit of {} files", scene_limits::includedFiles));
     if (const std::filesystem::path path = findAsCoinDoes(name); !path.empty()) {
       isEntered = include(path, name);
     } else if (const std::filesystem::path moved = findWithNotice(name); !moved.empty()) {
@@ -122,7 +123,7 @@ std::filesystem::path GuardedInput::findWithNotice(const char* name) {
   std::filesystem::path moved = findMovedFile(openFiles_.back().parent_path(), name);
   if (moved.empty() || isOpen(moved)) return {};
   if (movedFiles_.insert(moved).second)
-    postNotice("SoCuda::readScene", concat("there is no file \"", name, "\", so \"", moved.string(), "\" is read"));
+    postNotice("SoCuda::readScene", fmt::format("there is no file \"{}\", so \"{}\" is read", name, moved.string()));
   return moved;
 }
 
@@ -146,13 +147,13 @@ bool GuardedInput::include(const std::filesystem::path& path, const char* name) 
   try {
     survey = surveyScene(path);
   } catch (const UnpacksTooFar& error) {
-    throw Error(concat("it includes \"", name, "\": ", error.what()));
+    throw Error(fmt::format("it includes \"{}\": {}", name, error.what()));
   } catch (const Error& error) {
     // As with one that is missing, the rest of the scene is read.
     SoReadError::post(this, "cannot read \"%s\": %s", name, error.what());
     return false;
   }
-  if (isOpen(path)) throw Error(concat('"', name, "\" includes itself"));
+  if (isOpen(path)) throw Error(fmt::format("\"{}\" includes itself", name));
   if (!SoInput::pushFile(path.c_str())) return false;
   enter(path, survey);
   return true;
@@ -189,7 +190,7 @@ SbBool GuardedInput::read(SbString& text) {
     if (!hasCalculator_ || text.getLength() <= scene_limits::expressionLength || lastNames_[0] != "expression") return;
     // This is the field's own string, and Coin runs an engine once more as it deletes it.
     text.makeEmpty();
-    throw Error(concat("an expression is longer than the limit of ", scene_limits::expressionLength, " characters"));
+    throw Error(fmt::format("an expression is longer than the limit of {} characters", scene_limits::expressionLength));
   });
 }
 
@@ -251,14 +252,14 @@ std::string GuardedInput::peek(std::size_t mostLetters, Continues continues) {
 
 void GuardedInput::requireShort(const char* what, std::size_t limit, Continues continues) {
   if (!isBinary() && skipWhiteSpace() && peek(limit + 1, continues).size() > limit)
-    throw Error(concat("a ", what, " is longer than the limit of ", limit, " characters"));
+    throw Error(fmt::format("a {} is longer than the limit of {} characters", what, limit));
 }
 
 /// A binary file does not mark where a node ends, so nesting is told from the stack that Coin's reader has taken.
 void GuardedInput::requireStack() const {
   if (stackPosition() < stackFloor_) {
-    throw Error(concat("it is nested deeper than the limit of ", scene_limits::depth,
-                       " levels, or than this thread's stack allows"));
+    throw Error(fmt::format("it is nested deeper than the limit of {} levels, or than this thread's stack allows",
+                            scene_limits::depth));
   }
 }
 
@@ -271,7 +272,7 @@ void GuardedInput::checkBinaryDeclaration(const SbName& name) {
   if (!declaringClass_) declaringClass_ = lastNames_[1];
   const SoFieldData* table = classes_.tableOf(declaringClass_);
   if (table && !hasField(*table, name))
-    throw Error(concat(declaringClass_.getString(), " has no field \"", name.getString(), '"'));
+    throw Error(fmt::format("{} has no field \"{}\"", declaringClass_.getString(), name.getString()));
 }
 
 void GuardedInput::addReference(const SbName& name, SoBase* object, SbBool addsToGlobalDictionary) {

@@ -9,13 +9,13 @@
 #include <Inventor/misc/SoProto.h>
 #include <Inventor/nodes/SoArray.h>
 #include <Inventor/nodes/SoMultipleCopy.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 #include "inventor_cuda/core/FieldList.h"
 #include "inventor_cuda/core/ReadErrorFilter.h"
 #include "inventor_cuda/core/Reports.h"
@@ -55,7 +55,7 @@ void PromisedValues::checkInteger(int number, const void* reader) {
       reader == ofCounts ? number : std::int64_t{shorts_[0]} * shorts_[1] * (reader == ofVolumes ? shorts_[2] : 1);
   const int leastBytesEach = reader == ofCounts ? 4 : 1;
   if (values * leastBytesEach > static_cast<std::int64_t>(mostBytes_))
-    throw Error(concat("it promises ", values, " values, and has only ", mostBytes_, " bytes"));
+    throw Error(fmt::format("it promises {} values, and has only {} bytes", values, mostBytes_));
 }
 
 void ProtoSizes::countWord(const SoInput& in) {
@@ -72,12 +72,12 @@ void ProtoSizes::checkUse(SoInput& in, const SbName& className) {
   if (!used) used = SoProto::findProto(className);
   if (!used) return;
   if (std::ranges::count(unfinished_, used) > 0)
-    throw Error(concat("the PROTO ", className.getString(), " uses itself, or lacks its closing brace"));
+    throw Error(fmt::format("the PROTO {} uses itself, or lacks its closing brace", className.getString()));
   const double added = words_[used];
   words_[unfinished_.back()] += added;
   if (words_[unfinished_.back()] > scene_limits::protoWords) {
-    throw Error(concat("the PROTO ", unfinished_.back()->getProtoName().getString(),
-                       " expands to more than the limit of ", scene_limits::protoWords, " words"));
+    throw Error(fmt::format("the PROTO {} expands to more than the limit of {} words",
+                            unfinished_.back()->getProtoName().getString(), scene_limits::protoWords));
   }
 }
 
@@ -110,9 +110,9 @@ void Routes::countChainsFrom(int start) {
     ++allChains_;
     if (field.isInChain) return;
     if (++chains > scene_limits::notices || allChains_ > scene_limits::routeSteps || length > scene_limits::depth) {
-      throw Error(concat("its ROUTEs lead on from ", printable(fields_[start].name),
-                         length > scene_limits::depth ? " for too many steps" : " by too many ways",
-                         ", each of which Coin would follow"));
+      throw Error(fmt::format("its ROUTEs lead on from {}{}, each of which Coin would follow",
+                              printable(fields_[start].name),
+                              length > scene_limits::depth ? " for too many steps" : " by too many ways"));
     }
     field.isInChain = true;
     for (const int target : field.targets) self(self, fields_[target], length + 1);
@@ -152,18 +152,18 @@ double traversalsOfChildren(const SoFieldContainer& object) {
 double visitsOf(const SoFieldContainer& object, GraphFold::Below children) {
   const double visits = 1 + traversalsOfChildren(object) * children.sum;
   if (visits <= scene_limits::visits) return visits;
-  throw Error(concat(describe(object), " holds more than the limit of ", scene_limits::visits,
-                     " nodes, counting each use of a shared one"));
+  throw Error(fmt::format("{} holds more than the limit of {} nodes, counting each use of a shared one",
+                          describe(object), scene_limits::visits));
 }
 
 double noticesOf(const SoFieldContainer& engine, GraphFold::Below drivers) {
   if (drivers.sum <= scene_limits::notices) return std::max(1.0, drivers.sum);
-  throw Error(concat("changes reach the engine ", describe(engine), " by more than the limit of ",
-                     scene_limits::notices, " ways through shared engines"));
+  throw Error(fmt::format("changes reach the engine {} by more than the limit of {} ways through shared engines",
+                          describe(engine), scene_limits::notices));
 }
 
 void refuseGroupCycle(const SoFieldContainer& group) {
-  throw Error(concat(describe(group), " holds itself, which makes a cycle"));
+  throw Error(fmt::format("{} holds itself, which makes a cycle", describe(group)));
 }
 
 }  // namespace
@@ -173,8 +173,9 @@ SceneSize::SceneSize()
       notices_({enginesThatDrive, noticesOf}),
       depths_({allLinksFrom, [this](SoFieldContainer& object, GraphFold::Below links) {
                  if (links.most >= scene_limits::depth) {
-                   throw Error(concat("children, inputs and connections lead on from ", describe(object),
-                                      " for more than the limit of ", scene_limits::depth, " levels"));
+                   throw Error(fmt::format(
+                       "children, inputs and connections lead on from {} for more than the limit of {} levels",
+                       describe(object), scene_limits::depth));
                  }
                  visits_.add(object);
                  if (dynamic_cast<SoEngine*>(&object) || dynamic_cast<SoNodeEngine*>(&object)) notices_.add(object);

@@ -1,5 +1,6 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/nodes/SoSeparator.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <memory>
@@ -49,7 +50,7 @@ void reportUnknownClasses(SoSeparator& root, const std::string& filename) {
     const bool seemsOurs = lowerCase(name).find("cuda") != std::string::npos;
     (seemsOurs ? postError : postNotice)(
         "SoCuda::readScene",
-        concat('"', printable(filename), "\" has a node of the unknown class ", name, ", which does nothing"));
+        fmt::format("\"{}\" has a node of the unknown class {}, which does nothing", printable(filename), name));
   }
 }
 
@@ -89,7 +90,7 @@ SoSeparator* SoCuda::readScene(const std::string& filename) {
     try {
       root = readWithinLimits(filename).release();
     } catch (const std::exception& error) {
-      throw Error(concat("cannot read \"", printable(filename), "\": ", errorOf(error).detail()));
+      throw Error(fmt::format("cannot read \"{}\": {}", printable(filename), errorOf(error).detail()));
     }
   });
   if (root) root->unrefNoDelete();

@@ -1,13 +1,13 @@
 #include "inventor_cuda/scenes/SceneSurvey.h"
 
 #include <Inventor/SoDB.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <string_view>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/scenes/SceneLimits.h"
@@ -28,8 +28,8 @@ std::string headerProblemIn(std::string_view start) {
   const std::string header(start.substr(0, start.find_first_of("\r\n")));
   if (SoDB::isValidHeader(header.c_str())) return "";
   const bool isOtherVersion = header.starts_with("#Inventor") || header.starts_with("#VRML");
-  return concat(isOtherVersion ? "Coin does not know the header \"" + header + "\"; " : "",
-                "a scene starts with the line #Inventor V2.1 ascii");
+  return fmt::format("{}a scene starts with the line #Inventor V2.1 ascii",
+                     isOtherVersion ? "Coin does not know the header \"" + header + "\"; " : "");
 }
 
 const char* nameOfFirstIn(std::string_view text) {
@@ -88,8 +88,9 @@ SceneSurvey surveyScene(const std::filesystem::path& path) {
     survey.unpackedBytes += count;
     const std::size_t packed = file->size() - file->mostLeft();
     if (survey.unpackedBytes > scene_limits::freelyUnpackedBytes + scene_limits::packingRatio * packed) {
-      throw UnpacksTooFar(concat("it unpacks to more than ", scene_limits::packingRatio,
-                                 " times its size; if that is as it should be, unpack it first"));
+      throw UnpacksTooFar(
+          fmt::format("it unpacks to more than {} times its size; if that is as it should be, unpack it first",
+                      scene_limits::packingRatio));
     }
   }
   survey.hasLongWord = search.hasFound();
@@ -111,8 +112,8 @@ std::string findPastedCharacter(const std::filesystem::path& path) {
       if (rest[0] == '"') isInString = !isInString;
       if (isInString && rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
       if (isInString || static_cast<unsigned char>(rest[0]) < 0x80) continue;
-      return concat("line ", file.linesTaken(), " holds ", nameOfFirstIn(rest),
-                    "; a scene takes those only in strings and comments");
+      return fmt::format("line {} holds {}; a scene takes those only in strings and comments", file.linesTaken(),
+                         nameOfFirstIn(rest));
     }
   }
   return "";

@@ -1,5 +1,6 @@
 #include <Inventor/SoOutput.h>
 #include <Inventor/actions/SoWriteAction.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <set>
 #include <string_view>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/formats/io/FileNames.h"
@@ -33,8 +33,8 @@ class ExactOutput : public SoOutput {
     const std::string_view letters = text.getString();
     if (const std::size_t at = letters.find("\"\n"); at != std::string_view::npos) {
       const std::size_t start = letters.rfind('\n', at) + 1;
-      refusal = concat("a scene file cannot hold a string in which a line ends with a quote; put a space after ",
-                       letters.substr(start, at + 1 - start));
+      refusal = fmt::format("a scene file cannot hold a string in which a line ends with a quote; put a space after {}",
+                            letters.substr(start, at + 1 - start));
     }
     SoOutput::write(text);
     if (letters.ends_with('\\')) write('\n');
@@ -96,7 +96,7 @@ void requireFiniteNumbers(std::string_view text) {
     const auto start = static_cast<std::size_t>(word.data() - text.data());
     const std::size_t lineStart = text.find_first_not_of(" \t\n", text.rfind('\n', start));
     const std::string_view line = text.substr(lineStart, start + word.size() - lineStart);
-    throw Error(concat("a scene file cannot hold the number in \"", line, '"'));
+    throw Error(fmt::format("a scene file cannot hold the number in \"{}\"", line));
   });
 }
 
@@ -112,8 +112,9 @@ void chooseHeader(std::string& text) {
   if (protos.empty()) return;
   for (const std::string_view name : classes) {
     if (name.starts_with("VRML") || protos.contains(name) || name == "Separator" || name.ends_with("Camera")) continue;
-    throw Error(concat("one file cannot hold both the PROTO ", *protos.begin(), " and a ", name,
-                       " node; include the VRML file through a File node instead"));
+    throw Error(fmt::format(
+        "one file cannot hold both the PROTO {} and a {} node; include the VRML file through a File node instead",
+        *protos.begin(), name));
   }
   text.replace(0, text.find('\n'), "#VRML V2.0 utf8");
 }
@@ -146,7 +147,7 @@ bool SoCuda::writeScene(const std::string& filename, SoNode& root) {
       writeWithinPackingRatio(file, text);
       file.commit();
     } catch (const Error& error) {
-      throw Error(concat("cannot write \"", printable(filename), "\": ", error.what()), error.code());
+      throw Error(fmt::format("cannot write \"{}\": {}", printable(filename), error.what()), error.code());
     }
   });
 }

@@ -1,5 +1,7 @@
 #include "inventor_cuda/segment/Flood.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -148,8 +150,8 @@ struct FloodByObjects final : dataflow::Operation {
         largest != groups.end() && bytesFor(*largest) > room) {
       throw dataflow::OverBudget(
           *inputs[0]->context, bytesFor(*largest), room,
-          concat("; the mask's largest clump of touching objects is flooded at once, in a box of ",
-                 toText(largest->size))
+          fmt::format("; the mask's largest clump of touching objects is flooded at once, in a box of {}",
+                      toText(largest->size))
               .c_str());
     }
     std::vector<std::int64_t> minima;

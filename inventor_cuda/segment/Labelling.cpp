@@ -1,5 +1,7 @@
 #include "inventor_cuda/segment/Labelling.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -122,8 +124,8 @@ struct FindObjectsInSlabs final : dataflow::Operation {
 void requireScalars(const SoSFNode& field, const Layout& layout) {
   requireReal(field, layout);
   if (layout.components > 1)
-    throw FieldError(field, concat("it has ", layout.components,
-                                   " components, and needs one; SoCudaCalculator can pick one with a.x"));
+    throw FieldError(field, fmt::format("it has {} components, and needs one; SoCudaCalculator can pick one with a.x",
+                                        layout.components));
 }
 
 Layout labelsLike(const Layout& layout, ElementType type) {
@@ -142,8 +144,9 @@ std::vector<dataflow::StepPtr> describeAlike(Memo& memo, const std::vector<const
     const Layout& layout = operands[index].layout();
     requireScalars(*given[index], layout);
     if (const Dimensions& size = operands[0].layout().dimensions; layout.dimensions != size)
-      throw FieldError(*given[index], concat("its size, ", toText(layout.dimensions), ", does not match ", toText(size),
-                                             "; SoCudaResample can put it onto that grid"));
+      throw FieldError(*given[index],
+                       fmt::format("its size, {}, does not match {}; SoCudaResample can put it onto that grid",
+                                   toText(layout.dimensions), toText(size)));
     steps[std::ranges::find(fields, given[index]) - fields.begin()] = operands[index].step();
   }
   return steps;
@@ -166,9 +169,9 @@ std::array<double, 3> readRightAngledSpacing(const SoSFEnum& units, const Layout
     const double cosine = dot(algorithms::columnOf(layout.matrix, axis), algorithms::columnOf(layout.matrix, next)) /
                           (spacing[axis] * spacing[next]);
     if (std::abs(cosine) > 1e-3)
-      throw FieldError(units, concat("the array's ", "xyz"[axis], " and ", "xyz"[next],
-                                     " axes are not at a right angle in the world; SoCudaResample can put it onto a "
-                                     "grid whose axes are"));
+      throw FieldError(units, fmt::format("the array's {} and {} axes are not at a right angle in the world; "
+                                          "SoCudaResample can put it onto a grid whose axes are",
+                                          "xyz"[axis], "xyz"[next]));
   }
   for (int axis = 0; axis < 3 && std::isfinite(shortest); ++axis) {
     if (layout.dimensions[axis] <= 1) spacing[axis] = shortest;

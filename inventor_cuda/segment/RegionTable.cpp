@@ -1,5 +1,7 @@
 #include "inventor_cuda/segment/RegionTable.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -94,8 +96,8 @@ std::vector<dataflow::StepPtr> describeRegions(Memo& memo, const SoSFNode& label
     throw Error("it cannot be a part of an iteration's step; give it the iteration's result");
   const Dimensions& size = inputs[0]->layout.dimensions;
   if (std::ranges::max(size) > algorithms::RegionSums::longestSide)
-    throw FieldError(labels, concat("its size is ", toText(size), ", and a side may have at most ",
-                                    algorithms::RegionSums::longestSide, " samples"));
+    throw FieldError(labels, fmt::format("its size is {}, and a side may have at most {} samples", toText(size),
+                                         algorithms::RegionSums::longestSide));
   inputs[0] = asLabels(memo, labels, inputs[0]);
   return inputs;
 }

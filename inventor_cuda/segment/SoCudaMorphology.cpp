@@ -1,7 +1,7 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaMorphology.h>
 
 #include "algorithms/segment/Morphology.h"
-#include "interop/Text.h"
 #include "inventor_cuda/segment/Labelling.h"
 
 using namespace inventor_cuda;
@@ -70,9 +70,10 @@ void SoCudaMorphology::compute(Evaluation& run) const {
     shape.radius[axis] = layout.dimensions[axis] > 1 ? asTyped(radius.getValue()[axis]) / spacing[axis] : 0;
   const auto sideAlong = [&](int axis) { return 2 * shape.reachAlong(axis, layout.dimensions[axis]) + 1; };
   if (shape.isBall && sideAlong(1) > algorithms::Footprint::mostRows / sideAlong(2))
-    throw FieldError(radius, concat("the ball is ", sideAlong(1), " by ", sideAlong(2),
-                                    " samples along y and z, and may have at most ", algorithms::Footprint::mostRows,
-                                    " rows; a BOX may have any size"));
+    throw FieldError(
+        radius,
+        fmt::format("the ball is {} by {} samples along y and z, and may have at most {} rows; a BOX may have any size",
+                    sideAlong(1), sideAlong(2), algorithms::Footprint::mostRows));
   if (operation.getValue() >= TOP_HAT && layout.description.meaning != Meaning::LABELS)
     layout.description = layout.asFiltered().description;
   run.apply(Morphology(static_cast<algorithms::MorphologyOperation>(operation.getValue()), shape), {source}, layout);

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaCustomShape.h>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/Memo.h"
 #include "inventor_cuda/drawing/Mesh.h"
 
@@ -32,8 +32,8 @@ Mesh SoCudaCustomShape::describe(Memo& run, bool /*isForDrawing*/) const {
   if (geometry.colors) mesh.set<std::uint8_t>(Mesh::COLORS, stamp, geometry.colors);
   if (geometry.indices) mesh.set<std::uint32_t>(Mesh::INDICES, stamp, geometry.indices);
   if (mesh.cornerCount() < 0 || (!mesh.isStrip() && mesh.cornerCount() % mesh.cornersPerPrimitive() != 0))
-    throw Error(concat("build() has given ", mesh.cornerCount(), " corners, which is no multiple of ",
-                       mesh.cornersPerPrimitive()));
+    throw Error(fmt::format("build() has given {} corners, which is no multiple of {}", mesh.cornerCount(),
+                            mesh.cornersPerPrimitive()));
 
   const Layout layout{ElementType::FLOAT, {geometry.vertexCount, 1, 1}, 3};
   mesh.bounds = [&context, layout, write = geometry.positions, box = geometry.bounds]() mutable {

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaHeightField.h>
 
@@ -83,7 +84,7 @@ Mesh SoCudaHeightField::describe(Memo& run, bool isForDrawing) const {
   Array& heights = hasBricks ? Evaluation(run).state<LargeInput>().standInFor(step) : run.input(input, step);
   const ConstArrayView image = asImage(heights.view(), input);
   if (image.layout.components != 1) {
-    throw FieldError(input, concat("heights have one component, and this array has ", image.layout.components));
+    throw FieldError(input, fmt::format("heights have one component, and this array has {}", image.layout.components));
   }
   auto& coloring = Evaluation(run).state<Coloring>();
   coloring.update(heights, map, rule);

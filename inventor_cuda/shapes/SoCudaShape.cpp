@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaShape.h>
 
@@ -42,7 +43,7 @@ struct ShapeArrays {
     const std::int64_t triangles = indices->layout().elementCount() / 3;
     if (colors->layout().sampleCount() != triangles)
       throw FieldError(node.colors,
-                       concat("there are ", colors->layout().sampleCount(), " samples for ", triangles, " triangles"));
+                       fmt::format("there are {} samples for {} triangles", colors->layout().sampleCount(), triangles));
   }
 
   void checkVectors(const SoSFNode& field, const Array* array, int fewestComponents) const {
@@ -57,14 +58,14 @@ struct ShapeArrays {
     const Statistics& range = indices->statistics();
     if (range.nanCount > 0) throw FieldError(node.indices, "an index is NaN");
     if (range.min < 0)
-      throw FieldError(node.indices, concat("the index ", range.min, " is negative; separators are not used"));
+      throw FieldError(node.indices, fmt::format("the index {:g} is negative; separators are not used", range.min));
     if (range.max > static_cast<double>(vertexCount() - 1)) {
-      throw FieldError(node.indices, concat("the index ", range.max, " is beyond the ", vertexCount(), " vertices"));
+      throw FieldError(node.indices, fmt::format("the index {:g} is beyond the {} vertices", range.max, vertexCount()));
     }
     const int corners = type == SoCudaShape::TRIANGLES ? 3 : type == SoCudaShape::LINES ? 2 : 1;
     if (range.count % corners != 0) {
       throw FieldError(node.indices,
-                       concat("there are ", range.count, " indices, which is not a multiple of ", corners));
+                       fmt::format("there are {} indices, which is not a multiple of {}", range.count, corners));
     }
   }
 

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/SoCudaSlice.h>
@@ -29,7 +30,8 @@ Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
   const std::int64_t count = layout.dimensions[axis];
   const std::int64_t index = isSet(node.index) ? node.index.getValue() : count / 2;
   if (index < 0 || index >= count)
-    throw FieldError(node.index, concat("along ", "xyz"[axis], " the array has 0 to ", count - 1, ", and not ", index));
+    throw FieldError(node.index,
+                     fmt::format("along {} the array has 0 to {}, and not {}", "xyz"[axis], count - 1, index));
   Vector4 plane{0, 0, 0, -static_cast<double>(index)};
   plane[axis] = 1;
   return plane;

@@ -3,11 +3,10 @@
 #include <Inventor/fields/SoFields.h>
 #include <Inventor/fields/SoSFDouble.h>
 #include <Inventor/fields/SoSFVec3i32.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -65,21 +64,21 @@ SoField& DeclaredFields::declare(const SbName& name, SoType type) {
   const std::string_view letters = name.getString();
   constexpr std::string_view identifier = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
   if (!isDeclaredName(name) || letters.find_first_not_of(identifier) != std::string_view::npos)
-    throw Error(concat('"', letters, "\" must be a capital letter, and then letters, digits and _"));
+    throw Error(fmt::format("\"{}\" must be a capital letter, and then letters, digits and _", letters));
   if (SoField* known = owner_->getField(name)) {
     if (known->getTypeId() != type)
-      throw Error(concat(letters, " is an ", known->getTypeId().getName().getString(), " already"));
+      throw Error(fmt::format("{} is an {} already", letters, known->getTypeId().getName().getString()));
     return *known;
   }
   const NumberKind* kind = type.isBad() ? nullptr : kindOf(type);
   if (!kind && type != SoSFNode::getClassTypeId()) {
     std::string types = "SFNode";
-    for (const NumberKind& known : numberKinds) types += concat(' ', known.fieldType);
-    throw Error(concat("the type of ", letters, " must be one of ", types));
+    for (const NumberKind& known : numberKinds) types += fmt::format(" {}", known.fieldType);
+    throw Error(fmt::format("the type of {} must be one of {}", letters, types));
   }
   // A binary file counts an object's fields in a byte, and a kernel's parameters have 4 KiB.
   constexpr std::size_t mostFields = 100;
-  if (own_.size() == mostFields) throw Error(concat("it can declare at most ", mostFields, " fields"));
+  if (own_.size() == mostFields) throw Error(fmt::format("it can declare at most {} fields", mostFields));
 
   own_.push_back({name, std::unique_ptr<SoField>(static_cast<SoField*>(type.createInstance()))});
   SoField& field = *own_.back().field;

@@ -1,11 +1,12 @@
 #include "inventor_cuda/source/KernelCall.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 
 #include "algorithms/core/IndexWidth.h"
 #include "algorithms/source/Tokens.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/CommonGrid.h"
 
@@ -30,7 +31,8 @@ Layout resultLayoutOf(const SoCudaKernel& node, const std::vector<Operand>& inpu
 
 void requireOneIfComplex(const SoField& field, const Layout& layout) {
   if (isComplex(layout.type) && layout.components > 1)
-    throw FieldError(field, concat("a kernel's complex array has one component, and this one has ", layout.components));
+    throw FieldError(field,
+                     fmt::format("a kernel's complex array has one component, and this one has {}", layout.components));
 }
 
 enum class Use { BY_INDEX, UNKNOWN, IN_PLACE };
@@ -72,7 +74,8 @@ std::array<int, 3> readShape(const SoSFVec3i32& field, const std::array<int, 3>&
   const SbVec3i32& given = field.getValue();
   for (int axis = 0; axis < 3 && given != SbVec3i32(0, 0, 0); ++axis) {
     if (given[axis] < 1 || given[axis] > most[axis])
-      throw FieldError(field, concat("its ", "xyz"[axis], " must be from 1 to ", most[axis], ", and is ", given[axis]));
+      throw FieldError(field,
+                       fmt::format("its {} must be from 1 to {}, and is {}", "xyz"[axis], most[axis], given[axis]));
   }
   return {given[0], given[1], given[2]};
 }

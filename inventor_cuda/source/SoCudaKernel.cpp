@@ -1,12 +1,12 @@
 #include <Inventor/SoInput.h>
 #include <Inventor/misc/SoNotification.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaKernel.h>
 
 #include <cstdlib>
 #include <set>
 
 #include "algorithms/fill/Fill.h"
-#include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/core/FieldReading.h"
 #include "inventor_cuda/core/Memo.h"
@@ -203,7 +203,7 @@ void SoCudaKernel::compute(Evaluation& run) const {
   try {
     launch.kernel = parts_->build.kernelFor(stream.device(), signature);
   } catch (const SourceError& error) {
-    throw FieldError(parts_->text.field(), concat(parts_->text.placeOf(error.line()), ": ", error.what()),
+    throw FieldError(parts_->text.field(), fmt::format("{}: {}", parts_->text.placeOf(error.line()), error.what()),
                      error.code());
   } catch (const EntryError& error) {
     throw FieldError(entry, error.what(), error.code());

@@ -1,6 +1,7 @@
 #include "inventor_cuda/source/SourceText.h"
 
 #include <Inventor/SoInput.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaKernel.h>
 
 #include <cerrno>
@@ -8,7 +9,6 @@
 #include <fstream>
 #include <utility>
 
-#include "interop/Text.h"
 #include "inventor_cuda/core/SceneFolder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 
@@ -52,7 +52,7 @@ void SourceText::readFile() {
   stamp_ = stampOfFile();
   if (!watch_.isScheduled()) watch_.schedule();
   const auto refuse = [&](const std::string& cause) {
-    throw FieldError(node_->filename, concat("cannot read \"", path_.string(), "\": ", cause));
+    throw FieldError(node_->filename, fmt::format("cannot read \"{}\": {}", path_.string(), cause));
   };
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path_, error);
@@ -76,9 +76,9 @@ SourceText::Stamp SourceText::stampOfFile() const {
 const SoField& SourceText::field() const { return fileName_ ? node_->filename : node_->source; }
 
 std::string SourceText::placeOf(int line) const {
-  if (fileName_) return concat("line ", line, " of \"", path_.filename().string(), '"');
-  if (origin_.scene.empty() || origin_.firstLine == 0 || origin_.text != text_) return concat("line ", line);
-  return concat("line ", origin_.firstLine + line - 1, " of \"", origin_.scene.filename().string(), '"');
+  if (fileName_) return fmt::format("line {} of \"{}\"", line, path_.filename().string());
+  if (origin_.scene.empty() || origin_.firstLine == 0 || origin_.text != text_) return fmt::format("line {}", line);
+  return fmt::format("line {} of \"{}\"", origin_.firstLine + line - 1, origin_.scene.filename().string());
 }
 
 void SourceText::startReading(const SoInput& in) {

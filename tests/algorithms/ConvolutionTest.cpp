@@ -1,8 +1,8 @@
-#include "interop/Text.h"
+#include <fmt/format.h>
+
 #include "tests/support/Properties.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -185,10 +185,10 @@ TEST_CASE("a large volume's Gaussian, which a GPU makes in one pass, is that of 
   const std::string noise =
       "DEF noise SoCudaConvert { scale 100  type " + type + " input SoCudaNoise { dimensions " + size + " } }";
   const std::string inPlanes =
-      gaussian(concat(sigma[0], ' ', sigma[1], " 0"), "SoCudaConvert { type DOUBLE  input USE noise }");
+      gaussian(fmt::format("{} {} 0", sigma[0], sigma[1]), "SoCudaConvert { type DOUBLE  input USE noise }");
   const TestScene scene("DEF error SoCudaCalculator { expression \"abs(a - b)\"  a" +
-                        gaussian(concat(sigma[0], ' ', sigma[1], ' ', sigma[2]), noise) + " b" +
-                        gaussian(concat("0 0 ", sigma[2]), inPlanes) + " }");
+                        gaussian(fmt::format("{} {} {}", sigma[0], sigma[1], sigma[2]), noise) + " b" +
+                        gaussian(fmt::format("0 0 {}", sigma[2]), inPlanes) + " }");
   CHECK(statisticsOf(scene.get("error")).nanCount == 0);
   CHECK(statisticsOf(scene.get("error")).max < 1e-4);
 }

@@ -1,8 +1,9 @@
 // The calculator's parser, its source for CUDA and the scanners of kernel source, none of which needs a GPU.
+#include <fmt/format.h>
+
 #include "algorithms/calculator/KernelSource.h"
 #include "algorithms/source/Wrapping.h"
 #include "interop/RuntimeCompiler.h"
-#include "interop/Text.h"
 #include "tests/support/Properties.h"
 #include "tests/support/Repeated.h"
 
@@ -131,8 +132,8 @@ TEST_CASE("compiled code is known by the versions of NVRTC and the driver, and b
   const std::string identity = compilerIdentity({.computeMajor = 8, .computeMinor = 6});
   int driver = -1;
   cudaDriverGetVersion(&driver);
-  CHECK_THAT(identity, mentions(concat("NVRTC ", CUDART_VERSION / 1000, '.')) &&
-                           mentions(concat("driver ", driver, ',')) && mentions("capability 8.6"));
+  CHECK_THAT(identity, mentions(fmt::format("NVRTC {}.", CUDART_VERSION / 1000)) &&
+                           mentions(fmt::format("driver {},", driver)) && mentions("capability 8.6"));
 }
 
 TEST_CASE("every operation compiles for CUDA, in both precisions") {

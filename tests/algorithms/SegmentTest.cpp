@@ -1,26 +1,27 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaThreshold.h>
 
 #include "algorithms/segment/Stitching.h"
-#include "interop/Text.h"
 #include "tests/support/Budgets.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Properties.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
 const double hole = std::nan("");
 
 std::string blobsOf(const std::string& size, double level = 0.52, double core = 0.56) {
-  return concat("DEF scan SoCudaGaussian { input SoCudaNoise { dimensions ", size, " } sigma 1.5 1.5 1.5 }",
-                "DEF mask SoCudaThreshold { input USE scan  level ", level, " }",
-                "DEF cores SoCudaThreshold { input USE scan  level ", core, " }");
+  return fmt::format(
+      "DEF scan SoCudaGaussian {{ input SoCudaNoise {{ dimensions {} }} sigma 1.5 1.5 1.5 }} "
+      "DEF mask SoCudaThreshold {{ input USE scan  level {} }} "
+      "DEF cores SoCudaThreshold {{ input USE scan  level {} }}",
+      size, level, core);
 }
 
 std::string maskWhere(const std::string& size, const std::string& expression) {
-  return concat("DEF mask SoCudaCalculator { dimensions ", size, " expression \"", expression, "\" }");
+  return fmt::format("DEF mask SoCudaCalculator {{ dimensions {} expression \"{}\" }}", size, expression);
 }
 
 Values rowThrough(const Values& values, const std::string& node, const std::string& field = "input",
@@ -117,8 +118,9 @@ TEST_CASE("morphology is the extreme of its footprint on random arrays") {
       best = std::max(best, sign * source.at({at[0] + x, at[1] + y, at[2] + z}, component, edges).real());
     return sign * best;
   });
-  CHECK((source.through(concat("SoCudaMorphology { operation ", erodes ? "ERODE" : "DILATE", " footprint ",
-                               isBall ? "BALL" : "BOX", " radius ", wordsOf(radius), " }")) == expected));
+  CHECK(
+      (source.through(fmt::format("SoCudaMorphology {{ operation {} footprint {} radius {} }}",
+                                  erodes ? "ERODE" : "DILATE", isBall ? "BALL" : "BOX", wordsOf(radius))) == expected));
 }
 
 TEST_CASE("a distance is exact far from any border") {

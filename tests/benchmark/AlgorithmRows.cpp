@@ -1,5 +1,6 @@
 // peers.py has rows of the same names.
 #include <Inventor/SbRotation.h>
+#include <fmt/format.h>
 
 #include <numbers>
 
@@ -91,8 +92,8 @@ std::string obliqueGrid(int edge) {
   SbMatrix turn;
   turn.setTransform({0, 0, 0}, SbRotation({1, 1, 1}, std::numbers::pi_v<float> / 6), {1, 1, 1}, SbRotation::identity(),
                     SbVec3f(1, 1, 1) * (static_cast<float>(edge - 1) / 2));
-  std::string text = concat("SoCudaNoise { dimensions ", edge, ' ', edge, ' ', edge, " matrix");
-  for (int index = 0; index < 16; ++index) text += concat(' ', turn[index / 4][index % 4]);
+  std::string text = fmt::format("SoCudaNoise {{ dimensions {} {} {} matrix", edge, edge, edge);
+  for (int index = 0; index < 16; ++index) text += fmt::format(" {:g}", turn[index / 4][index % 4]);
   return text + " }";
 }
 
@@ -137,7 +138,7 @@ void addAlgorithmRows(Report& report) {
   addRow(report, image, {"Median 5 × 5", "SoCudaMedian { size 5 5 1 }"});
   addRow(report, image, {"Median 9 × 9", "SoCudaMedian { size 9 9 1 }"});
   for (const ElementType type : {ElementType::UINT8, ElementType::UINT16}) {
-    const std::string bits = concat(" of ", 8 * sizeOf(type), " bits");
+    const std::string bits = fmt::format(" of {} bits", 8 * sizeOf(type));
     addRow(report, isSmall ? Size{"64³", {64, 64, 64}} : Size{"256³", {256, 256, 256}},
            {"Median 7 × 7 × 7" + bits, "SoCudaMedian { size 7 7 7 }", 2, "CuPy", 10, 0, false, type});
     addRow(report, isSmall ? Size{"256²", {256, 256, 1}} : Size{"2048²", {2048, 2048, 1}},
@@ -146,7 +147,7 @@ void addAlgorithmRows(Report& report) {
   addRow(report, volume, {"Gradient magnitude", "SoCudaGradient { magnitude TRUE }"});
   addRow(report, volume, {"Resample by 1.1, linear", "SoCudaResample { spacing 1.1 1.1 1.1 }", 1.75});
   for (const int length : {1024, 1501}) {
-    addRow(report, {concat(traces, " traces × ", length), {length, traces, 1}},
+    addRow(report, {fmt::format("{} traces × {}", traces, length), {length, traces, 1}},
            {"Envelope", "SoCudaSeismic { }", 2, "PyTorch", length == 1024 ? 2.5 : 0});
   }
   addRow(report, line, {"Calculator a*b+c", calculatorOf("a*b+c"), 4, "CuPy", 0, 0.9});

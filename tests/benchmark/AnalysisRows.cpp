@@ -1,5 +1,7 @@
 // peers.py has rows of the same names. The scan is noise, blurred with σ 4; its top 12% make about 5,800 objects in
 // 512³.
+#include <fmt/format.h>
+
 #include "tests/benchmark/Frames.h"
 
 using namespace inventor_cuda;
@@ -29,18 +31,20 @@ test::Ref<SoCudaBufferObject> bufferWith(SoCudaNode& node) {
 }
 
 std::string scanOf(int edge) {
-  return concat("DEF scan SoCudaGaussian { sigma 4 4 4  input SoCudaNoise { dimensions ", edge, ' ', edge, ' ', edge,
-                " } }");
+  return fmt::format("DEF scan SoCudaGaussian {{ sigma 4 4 4  input SoCudaNoise {{ dimensions {} {} {} }} }}", edge,
+                     edge, edge);
 }
 
 /// The row's node names its first input, and gets the array that `source` names there.
 void addAnalysisRow(Report& report, const AnalysisRow& row, const std::string& field, const std::string& source) {
   const bool onCpu = stream().isHost();
   const int edge = onCpu ? 256 : 512;
-  const std::string name = concat(row.work, ", ", edge, "³");
+  const std::string name = fmt::format("{}, {}³", row.work, edge);
   if (!report.wants(name)) return;
-  const test::TestScene scene(concat(scanOf(edge), "DEF mask SoCudaThreshold { input USE scan  level ", row.level, " }",
-                                     "DEF labels SoCudaLabel { input USE mask } DEF node ", row.node));
+  const test::TestScene scene(
+      fmt::format("{}DEF mask SoCudaThreshold {{ input USE scan  level {:g} }} "
+                  "DEF labels SoCudaLabel {{ input USE mask }} DEF node {}",
+                  scanOf(edge), row.level, row.node));
   const auto input = bufferWith(scene.get(source));
   scene.set("node." + field, input.get());
   const double milliseconds = timeOf([&] {
@@ -54,11 +58,12 @@ void addAnalysisRow(Report& report, const AnalysisRow& row, const std::string& f
 void addDragRow(Report& report) {
   const std::string name = "New threshold, labels, table and a lit frame, 512³";
   if (stream().isHost() || !report.wants(name)) return;
-  const test::TestScene scene(concat(view, scanOf(512),
-                                     "DEF labels SoCudaLabel { input DEF mask SoCudaThreshold { input USE scan } }",
-                                     "DEF table SoCudaRegions { labels USE labels  values USE scan }",
-                                     "Scale { scaleFactor 0.00195 0.00195 0.00195 } Translation { translation 0 0 -256 "
-                                     "} SoCudaVolume { input USE labels }"));
+  const test::TestScene scene(
+      fmt::format("{}{}DEF labels SoCudaLabel {{ input DEF mask SoCudaThreshold {{ input USE scan }} }} "
+                  "DEF table SoCudaRegions {{ labels USE labels  values USE scan }} "
+                  "Scale {{ scaleFactor 0.00195 0.00195 0.00195 }} Translation {{ translation 0 0 -256 }} SoCudaVolume "
+                  "{{ input USE labels }}",
+                  view, scanOf(512)));
   const double milliseconds = Frames().timeOf(scene, [&](int frame) {
     scene.set("mask.level", std::to_string(usualLevel + 1e-6 * (frame % 100)));
     scene.get("table").getOutput();

@@ -1,5 +1,6 @@
 // Our side of each row goes through the nodes, as an application's would. The baselines call CUDA directly.
 #include <cufft.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaApi.h>
 #include <inventor_cuda/SoCudaBufferObject.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
@@ -34,14 +35,14 @@ void addRow(Report& report, const std::string& row, const Work& work, const std:
 void addFill(Report& report, int bits) {
   constexpr int bytes = 1 << 30;
   const TestScene scene(
-      concat("DEF fill SoCudaMemset { type UINT", bits, " dimensions ", bytes / (bits / 8), " 1 1 }"));
+      fmt::format("DEF fill SoCudaMemset {{ type UINT{} dimensions {} 1 1 }}", bits, bytes / (bits / 8)));
   auto& fill = scene.get<SoCudaMemset>("fill");
   const auto refill = [&] {
     // The cache would have the value before the last.
     fill.value = static_cast<int>(fill.value[0]) % 5 + 1;
     fill.getOutput();
   };
-  addRow(report, concat("Fill 1 GiB, ", bits, " bits"), refill, [&] {
+  addRow(report, fmt::format("Fill 1 GiB, {} bits", bits), refill, [&] {
     Buffer memory;
     memory.reserve(stream().context(), bytes);
     const auto memset = [&] { check(cudaMemsetAsync(memory.data(), 1, bytes, stream().handle()), "cudaMemsetAsync"); };
@@ -96,7 +97,7 @@ void addStatistics(Report& report) {
 
 double timeOfTwoTransforms(SoCudaBufferObject& input) {
   const auto require = [](cufftResult status) {
-    if (status != CUFFT_SUCCESS) throw Error(concat("cuFFT error ", static_cast<int>(status)));
+    if (status != CUFFT_SUCCESS) throw Error(fmt::format("cuFFT error {}", static_cast<int>(status)));
   };
   const SbVec3i32 size = input.dimensions.getValue();
   const auto plan = [&](cufftType type) {
@@ -178,7 +179,7 @@ void addFilterOfScan(Report& report, const std::string& sizeName, const SbVec3i3
     if (card.sharedMemoryPerBlock <= kibibytes << 10) continue;
     card.sharedMemoryPerBlock = kibibytes << 10;
     SoCudaContext& smaller = OpenContext::nodeForDefault(openCudaContext(card, {}));
-    report.add(concat(row, ", mirrored, with ", kibibytes, " KiB of shared memory"),
+    report.add(fmt::format("{}, mirrored, with {} KiB of shared memory", row, kibibytes),
                timeAndBytesOf(SoCudaFftFilter::REFLECT, &smaller).first, {"With all", mirrored});
   }
 }

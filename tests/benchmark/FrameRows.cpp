@@ -4,6 +4,7 @@
 #include <Inventor/actions/SoGetPrimitiveCountAction.h>
 #include <Inventor/nodes/SoIndexedFaceSet.h>
 #include <Inventor/nodes/SoVertexProperty.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaNoise.h>
 
 #include "interop/Buffer.h"
@@ -36,9 +37,10 @@ float timeAt(int frame) { return 0.1F * static_cast<float>(frame); }
 
 double timeOfOurMesh(Frames& frames) {
   const TestScene scene(
-      concat(view, "Scale { scaleFactor ", 1.0 / (meshSide - 1), ' ', 1.0 / (meshSide - 1), ' ', 1.0 / (meshSide - 1),
-             " } SoCudaHeightField { height ", 2 * rippleAmplitude * (meshSide - 1),
-             " input DEF heights SoCudaBufferObject { dimensions ", meshSide, ' ', meshSide, " 1 } }"));
+      fmt::format("{}Scale {{ scaleFactor {:g} {:g} {:g} }} SoCudaHeightField {{ height {:g} input DEF heights "
+                  "SoCudaBufferObject {{ dimensions {} {} 1 }} }}",
+                  view, 1.0 / (meshSide - 1), 1.0 / (meshSide - 1), 1.0 / (meshSide - 1),
+                  2 * rippleAmplitude * (meshSide - 1), meshSide, meshSide));
   auto& heights = scene.get<SoCudaBufferObject>("heights");
   return frames.timeOf(scene, [&](int frame) {
     writeRipples(stream(), meshSide, timeAt(frame), static_cast<float*>(heights.getLocation()), nullptr, nullptr);
@@ -71,12 +73,12 @@ double timeOfStockMesh(Frames& frames) {
 std::pair<double, double> timeOfOurPoints(Frames& frames, int shapes, int points) {
   std::string text = view;
   for (int shape = 0; shape < shapes; ++shape) {
-    text +=
-        concat("SoCudaShape { vertices DEF n", shape, " SoCudaNoise { dimensions ", points, " 1 1  components 3 } }");
+    text += fmt::format("SoCudaShape {{ vertices DEF n{} SoCudaNoise {{ dimensions {} 1 1  components 3 }} }}", shape,
+                        points);
   }
   const TestScene scene(text);
   std::vector<SoCudaNoise*> noises(shapes);
-  for (int shape = 0; shape < shapes; ++shape) noises[shape] = &scene.get<SoCudaNoise>(concat('n', shape));
+  for (int shape = 0; shape < shapes; ++shape) noises[shape] = &scene.get<SoCudaNoise>(fmt::format("n{}", shape));
   std::int64_t before = 0;
   const double milliseconds = frames.timeOf(scene, [&](int frame) {
     before = SoCuda::getCounters().handOvers;
@@ -120,17 +122,20 @@ double timeOfStockPoints(Frames& frames, int points) {
 
 /// Shading is off, so that the picture is stock Coin's.
 double timeOfMovingCloud(Frames& frames, int points) {
-  const TestScene scene(concat(view,
-                               "SoCudaPointCloud { depthShading FALSE  vertices DEF points SoCudaNoise { dimensions ",
-                               points, " 1 1  components 3 } }"));
+  const TestScene scene(
+      fmt::format("{}SoCudaPointCloud {{ depthShading FALSE  vertices DEF points SoCudaNoise {{ dimensions {} 1 1  "
+                  "components 3 }} }}",
+                  view, points));
   return frames.timeOf(scene, [&](int frame) { scene.get<SoCudaNoise>("points").seed = frame; });
 }
 
 double timeOfTurningCloud(Frames& frames, int points) {
-  const TestScene scene(concat(view, "DEF turn Transform { center 0.5 0.5 0.5 }",
-                               "SoCudaPointCloud { vertices SoCudaNoise { dimensions ", points, " 1 1  components 3 }",
-                               "  colorMap SoCudaColorMap { map VIRIDIS } }"));
-  return frames.timeOf(scene, [&](int frame) { scene.set("turn.rotation", concat("0 0 1 ", 0.001 * frame)); });
+  const TestScene scene(
+      fmt::format("{}DEF turn Transform {{ center 0.5 0.5 0.5 }} "
+                  "SoCudaPointCloud {{ vertices SoCudaNoise {{ dimensions {} 1 1  components 3 }}  colorMap "
+                  "SoCudaColorMap {{ map VIRIDIS }} }}",
+                  view, points));
+  return frames.timeOf(scene, [&](int frame) { scene.set("turn.rotation", fmt::format("0 0 1 {:g}", 0.001 * frame)); });
 }
 
 /// In turn as the library chooses, and with all triangles left to OpenGL.
@@ -146,16 +151,17 @@ void addAgainstOpenGl(Report& report, const std::string& row, const TestScene& s
 }
 
 std::function<void(int)> turningOf(const TestScene& scene) {
-  return [&scene](int frame) { scene.set("turn.rotation", concat("0 0 1 ", 0.01 * (frame % 16))); };
+  return [&scene](int frame) { scene.set("turn.rotation", fmt::format("0 0 1 {:g}", 0.01 * (frame % 16))); };
 }
 
 /// The heights fall with their wave number as those of mountains do, down to the last sample, and span an eighth of the
 /// side.
 std::string mountainsOf(int side) {
-  return concat(view, "DEF turn Transform { center 0.5 0.5 0 } Scale { scaleFactor ", 1.0 / side, ' ', 1.0 / side, ' ',
-                1.0 / side, " } SoCudaHeightField { colorMap SoCudaColorMap { map TERRAIN } height ", side / 8,
-                " input SoCudaFftFilter { profile BUTTERWORTH  order 1  boundary WRAP  cutoff ", 3.0 / side,
-                " input SoCudaNoise { dimensions ", side, ' ', side, " 1 } } }");
+  return fmt::format(
+      "{}DEF turn Transform {{ center 0.5 0.5 0 }} Scale {{ scaleFactor {:g} {:g} {:g} }} SoCudaHeightField {{ "
+      "colorMap SoCudaColorMap {{ map TERRAIN }} height {} input SoCudaFftFilter {{ profile BUTTERWORTH  order 1  "
+      "boundary WRAP  cutoff {:g} input SoCudaNoise {{ dimensions {} {} 1 }} }} }}",
+      view, 1.0 / side, 1.0 / side, 1.0 / side, side / 8, 3.0 / side, side, side);
 }
 
 void addTriangleRows(Report& report) {
@@ -165,7 +171,7 @@ void addTriangleRows(Report& report) {
     report.add(row, millisecondsPerMillionTriangles());
   }
   for (const auto& [side, most] : {std::pair(3601, 4), std::pair(8192, 5)}) {
-    if (const std::string row = concat("Terrain of ", side, "², turning"); report.wants(row)) {
+    if (const std::string row = fmt::format("Terrain of {}², turning", side); report.wants(row)) {
       const TestScene scene(mountainsOf(side));
       addAgainstOpenGl(report, row, scene, turningOf(scene), most);
     }
@@ -175,7 +181,8 @@ void addTriangleRows(Report& report) {
                           "Scale { scaleFactor 0.00195 0.00195 0.001 } DEF surface SoCudaIsosurface { input "
                           "SoCudaFftFilter { cutoff 0.005  input SoCudaNoise { dimensions 512 512 512 } } }");
     addAgainstOpenGl(
-        report, row, scene, [&](int frame) { scene.set("surface.level", concat(0.5 + 1e-5 * (frame % 8))); }, 6);
+        report, row, scene,
+        [&](int frame) { scene.set("surface.level", fmt::format("{:g}", 0.5 + 1e-5 * (frame % 8))); }, 6);
   }
   if (const std::string row = "A mesh of 100 million triangles, turning"; report.wants(row)) {
     const TestScene scene(view +
@@ -185,8 +192,9 @@ void addTriangleRows(Report& report) {
     SoGetPrimitiveCountAction count;
     count.apply(&scene.root());
     if (count.getTriangleCount() < 100'000'000)
-      throw Error(concat("the mesh has only ", count.getTriangleCount(), " triangles"));
-    addAgainstOpenGl(report, concat(row, " (", count.getTriangleCount() / 1'000'000, ')'), scene, turningOf(scene), 10);
+      throw Error(fmt::format("the mesh has only {} triangles", count.getTriangleCount()));
+    addAgainstOpenGl(report, fmt::format("{} ({})", row, count.getTriangleCount() / 1'000'000), scene, turningOf(scene),
+                     10);
   }
 }
 
@@ -197,9 +205,10 @@ void addFrameRows(Report& report) {
   if (const std::string row = "Eight clouds of a million points"; report.wants(row)) {
     std::string text = view + "DEF turn Transform { center 0.5 0.5 0.5 }";
     for (int cloud = 0; cloud < 8; ++cloud)
-      text +=
-          concat("Separator { SoCudaPointCloud { vertices SoCudaNoise { dimensions 1000000 1 1  components 3  seed ",
-                 cloud, " } } }");
+      text += fmt::format(
+          "Separator {{ SoCudaPointCloud {{ vertices SoCudaNoise {{ dimensions 1000000 1 1  components 3  seed {} }} "
+          "}} }}",
+          cloud);
     const TestScene scene(text);
     Frames frames;
     report.add(row, frames.timeOf(scene, turningOf(scene)));

@@ -3,6 +3,7 @@
 #include <GL/glew.h>
 
 #include <Inventor/nodes/SoCallback.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
@@ -11,7 +12,6 @@
 #include <algorithm>
 
 #include "Toolkit.h"
-#include "interop/Text.h"
 #include "tests/benchmark/Timing.h"
 
 namespace benchmark {
@@ -39,7 +39,7 @@ class Frames {
     const std::ptrdiff_t covered = std::ranges::count_if(picture, [](std::uint8_t level) { return level > 0; });
     if (covered == 0 || (covered_ > 0 && std::abs(covered - covered_) > covered_ / 20)) {
       throw inventor_cuda::Error(
-          inventor_cuda::concat("the pictures of one row differ: ", covered_, " and ", covered, " channels are lit"));
+          fmt::format("the pictures of one row differ: {} and {} channels are lit", covered_, covered));
     }
     covered_ = covered;
     return milliseconds;

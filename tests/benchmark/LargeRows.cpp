@@ -1,6 +1,7 @@
 // Volumes that are drawn from bricks.
 
 #include <Inventor/nodes/SoRotationXYZ.h>
+#include <fmt/format.h>
 
 #include <chrono>
 
@@ -15,12 +16,13 @@ namespace {
 
 /// The unit cube, about its middle.
 std::string turningVolume(const std::string& input, double side, const std::string& look) {
-  return concat(
-      "DEF camera PerspectiveCamera { position 0 -1.6 1.1  orientation 1 0 0 0.97  nearDistance 0.01  farDistance 5 }"
-      "DirectionalLight { } DEF turn RotationXYZ { axis Z } Translation { translation -0.5 -0.5 -0.5 }"
-      "Scale { scaleFactor ",
-      1 / side, ' ', 1 / side, ' ', 1 / side, " } DEF volume SoCudaVolume { input ", input,
-      " colorMap SoCudaColorMap { map MAGMA ", look, " } }");
+  return fmt::format(
+      "DEF camera PerspectiveCamera {{ position 0 -1.6 1.1  orientation 1 0 0 0.97  nearDistance 0.01  farDistance 5 "
+      "}} "
+      "DirectionalLight {{ }} DEF turn RotationXYZ {{ axis Z }} Translation {{ translation -0.5 -0.5 -0.5 }} "
+      "Scale {{ scaleFactor {:g} {:g} {:g} }} DEF volume SoCudaVolume {{ input {} colorMap SoCudaColorMap {{ map MAGMA "
+      "{} }} }}",
+      1 / side, 1 / side, 1 / side, input, look);
 }
 
 void turn(const TestScene& scene, int frame) {
@@ -84,7 +86,7 @@ void addDenseVolume(Report& report, const std::string& row) {
     for (int frame = 0; frame < 300; ++frame) {
       // Towards the middle, so that ever finer bricks are missing.
       const double away = 1 - frame / 330.0;
-      scene.set("camera.position", concat("0 ", -1.6 * away, ' ', 1.1 * away));
+      scene.set("camera.position", fmt::format("0 {:g} {:g}", -1.6 * away, 1.1 * away));
       turn(scene, frame);
       const SoCuda::Streaming streaming;
       const double time = timeOfFrame(scene);
@@ -98,7 +100,7 @@ void addDenseVolume(Report& report, const std::string& row) {
   std::vector<double> times;
   for (int edit = 0; edit < 15; ++edit) {
     const double sigma = 2 + edit;
-    scene.set("blur.sigma", concat(sigma, ' ', sigma, ' ', sigma));
+    scene.set("blur.sigma", fmt::format("{:g} {:g} {:g}", sigma, sigma, sigma));
     const SoCuda::Streaming streaming;
     times.push_back(timeOfFrame(scene));
   }

@@ -1,5 +1,7 @@
 // What the dataflow holds, and what tiles cost.
 
+#include <fmt/format.h>
+
 #include <chrono>
 
 #include "interop/Budget.h"
@@ -26,13 +28,13 @@ std::string threeFiltersOf(const std::string& input) {
 void addPeakOfChain(Report& report, const std::string& row) {
   for (const std::string filter : {"SoCudaGaussian", "SoCudaMedian", "SoCudaFftFilter"}) {
     std::string chain = "SoCudaNoise { dimensions 512 512 512 }";
-    for (int link = 0; link < 10; ++link) chain = concat(filter, " { input ", chain, '}');
+    for (int link = 0; link < 10; ++link) chain = fmt::format("{} {{ input {}}}", filter, chain);
     const std::size_t before = bytesHeldOn(stream().context());
     takePeakOn(stream().context());
     SoCuda::setKeepsIntermediates(false);
     requireStatistics(TestScene("DEF last " + chain).get("last"));
     SoCuda::setKeepsIntermediates(true);
-    report.addCount(concat(row, ", ", filter), "inputs",
+    report.addCount(fmt::format("{}, {}", row, filter), "inputs",
                     static_cast<double>(takePeakOn(stream().context()) - before) / (gibibyte / 2), 4);
   }
 }
@@ -41,7 +43,7 @@ void addPointwiseChain(Report& report, const std::string& row) {
   const auto input = randomBuffer({512, 512, 512});
   std::string chain = R"(DEF first SoCudaCalculator { expression "a * 2 + 1" })";
   for (const char* expression : {"abs(a - 2)", "a * a", "min(a, 0.8)", "a > 0.1 ? a : 0", "1 - a"})
-    chain = concat("SoCudaCalculator { expression \"", expression, "\"  a ", chain, '}');
+    chain = fmt::format("SoCudaCalculator {{ expression \"{}\"  a {}}}", expression, chain);
   const TestScene scene("DEF last SoCudaConvert { scale 3  input SoCudaConvert { input " + chain + "} }");
   scene.set("first.a", input.get());
   const double milliseconds = timeOf([&] {

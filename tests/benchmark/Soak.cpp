@@ -3,6 +3,7 @@
 
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoSensorManager.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 #include <iostream>
 #include <memory>
 
-#include "interop/Text.h"
 #include "tests/benchmark/Timing.h"
 #include "tests/support/FullScene.h"
 
@@ -52,10 +52,10 @@ class Window {
 };
 
 void edit(const TestScene& scene, int frame) {
-  if (frame % 50 == 7) scene.set("image.dimensions", concat(12 + frame / 50 % 7 * 13, " 10 1"));
-  if (frame % 50 == 27) scene.set("scan.sigma", concat(1 + frame % 3, " 1 1"));
-  if (frame % 10 == 3) scene.set("image.seed", concat(frame));
-  scene.set("points.seed", concat(frame));
+  if (frame % 50 == 7) scene.set("image.dimensions", fmt::format("{} 10 1", 12 + frame / 50 % 7 * 13));
+  if (frame % 50 == 27) scene.set("scan.sigma", fmt::format("{} 1 1", 1 + frame % 3));
+  if (frame % 10 == 3) scene.set("image.seed", fmt::to_string(frame));
+  scene.set("points.seed", fmt::to_string(frame));
 }
 
 /// Each round ends in the same state.
@@ -146,8 +146,8 @@ void soak(Report& report, int thousands) {
   }
   const std::vector<Holding> after = holdings();
   for (std::size_t index = 0; index < after.size(); ++index) {
-    report.addCount(concat("Growth in ", thousands * framesPerRound, " frames, from ", before[index].amount, ' ',
-                           after[index].what),
+    report.addCount(fmt::format("Growth in {} frames, from {:g} {}", thousands * framesPerRound, before[index].amount,
+                                after[index].what),
                     "more", after[index].amount - before[index].amount, after[index].mostGrowth);
   }
 }

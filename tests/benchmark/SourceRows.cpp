@@ -1,4 +1,5 @@
 // A scene's own kernels, and iteration.
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaKernel.h>
@@ -6,7 +7,6 @@
 #include <cstdlib>
 
 #include "interop/Buffer.h"
-#include "interop/Text.h"
 #include "tests/benchmark/SourceKernels.h"
 #include "tests/benchmark/Timing.h"
 #include "tests/support/TempFolder.h"
@@ -29,7 +29,7 @@ void addKernelRow(Report& report, const std::string& row, const std::string& sou
                   const std::function<void(const float*, float*)>& byNvcc) {
   if (!report.wants(row)) return;
   const TestScene scene("DEF kernel " +
-                        kernelOf(source, concat("DEF heat SoCudaNoise { dimensions ", side, ' ', side, " 1 }")));
+                        kernelOf(source, fmt::format("DEF heat SoCudaNoise {{ dimensions {} {} 1 }}", side, side)));
   auto& kernel = scene.get<SoCudaKernel>("kernel");
   auto& turn = *static_cast<SoSFInt32*>(kernel.getField("Turn"));
   const double ours = timeOf([&] {
@@ -56,7 +56,7 @@ double timeOfStep(const std::string& size, int nodes, int stepsAtOnce) {
   std::string next = "USE before";
   for (int node = 0; node < nodes; ++node)
     next = node % 2 == 0 ? kernelOf(stencilBody, next)
-                         : concat("SoCudaCalculator { expression \"0.999 * a\"  a ", next, " }");
+                         : fmt::format("SoCudaCalculator {{ expression \"0.999 * a\"  a {} }}", next);
   const TestScene scene("DEF loop SoCudaIterate { state DEF before SoCudaState { }  initial SoCudaNoise { dimensions " +
                         size + " }  next " + next + " }");
   auto& loop = scene.get<SoCudaIterate>("loop");

@@ -2,6 +2,7 @@
 #include <GL/glew.h>
 
 #include <Inventor/nodes/SoRotationXYZ.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaFftFilter.h>
 #include <inventor_cuda/SoCudaSlice.h>
 
@@ -50,16 +51,16 @@ struct FilteredVolume {
 double timeOfFilteredVolume(const FilteredVolume& volume) {
   Frames frames;
   const auto [width, height, depth] = volume.size;
-  const std::string noise = concat("SoCudaNoise { dimensions ", width, ' ', height, ' ', depth, " }");
-  const TestScene scene(
-      concat("PerspectiveCamera { position 0 0 ", volume.isClose ? 780 : depth / 2 + height * 13 / 10,
-             " nearDistance 100  farDistance 4000 }", "DirectionalLight { direction 0.3 -0.3 -1 } ",
-             volume.isClose ? "Rotation { rotation 0.3 1 0.1 0.5 }" : "", " Translation { translation ", -width / 2,
-             ' ', -height / 2, ' ', -depth / 2, " } SoCudaVolume { input DEF filter SoCudaFftFilter { boundary ",
-             volume.boundary, " input ",
-             volume.type == "FLOAT" ? noise
-                                    : concat("SoCudaConvert { scale 10000  type ", volume.type, " input ", noise, " }"),
-             " } colorMap SoCudaColorMap { ", volume.colors, " } }"));
+  const std::string noise = fmt::format("SoCudaNoise {{ dimensions {} {} {} }}", width, height, depth);
+  const TestScene scene(fmt::format(
+      "PerspectiveCamera {{ position 0 0 {} nearDistance 100  farDistance 4000 }} "
+      "DirectionalLight {{ direction 0.3 -0.3 -1 }} {} Translation {{ translation {} {} {} }} SoCudaVolume {{ input "
+      "DEF filter SoCudaFftFilter {{ boundary {} input {} }} colorMap SoCudaColorMap {{ {} }} }}",
+      volume.isClose ? 780 : depth / 2 + height * 13 / 10, volume.isClose ? "Rotation { rotation 0.3 1 0.1 0.5 }" : "",
+      -width / 2, -height / 2, -depth / 2, volume.boundary,
+      volume.type == "FLOAT" ? noise
+                             : fmt::format("SoCudaConvert {{ scale 10000  type {} input {} }}", volume.type, noise),
+      volume.colors));
   auto& filter = scene.get<SoCudaFftFilter>("filter");
   const double milliseconds = frames.timeOf(
       scene, [&](int frame) { filter.cutoff = volume.cutoff + 0.0001F * static_cast<float>(frame % 50 - 25); });
@@ -84,8 +85,10 @@ double timeOfTurning(const std::string& volumes) {
 
 void addMixingRows(Report& report, const std::string& row) {
   const auto noise = [](int seed, int components) {
-    return concat(" input SoCudaFftFilter { cutoff 0.03  input SoCudaNoise { dimensions 512 512 512  seed ", seed,
-                  "  components ", components, " } } ");
+    return fmt::format(
+        " input SoCudaFftFilter {{ cutoff 0.03  input SoCudaNoise {{ dimensions 512 512 512  seed {}  components {} }} "
+        "}} ",
+        seed, components);
   };
   const std::string map = "SoCudaColorMap { map MAGMA  range 0.5 0.53  opacity [ 0, 0.02, 0.3 ] } ";
   const auto volume = [&](int seed) { return "SoCudaVolume {" + noise(seed, 1) + "colorMap " + map + '}'; };
@@ -139,7 +142,7 @@ void addIsosurfaceRow(Report& report, const std::string& row) {
     surface.writeNormals(stream(), parts[1].reserveFor<algorithms::Float3>(context, surface.vertexRoom()));
     surface.writeIndices(stream(), parts[2].reserveFor<std::uint32_t>(context, 3 * surface.triangleRoom()));
   });
-  report.addWithin(concat(row, ", ", surface.triangleCount(), " triangles with normals"), milliseconds, 2);
+  report.addWithin(fmt::format("{}, {} triangles with normals", row, surface.triangleCount()), milliseconds, 2);
 }
 
 }  // namespace

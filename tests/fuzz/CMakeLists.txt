@@ -28,7 +28,7 @@ add_library(fuzzed_parsers STATIC ${parsers})
 # The sanitizers keep its loops from being vectorised.
 set_property(SOURCE ${root}/algorithms/calculator/HostOperations.cpp PROPERTY COMPILE_OPTIONS -Wno-pass-failed)
 target_compile_definitions(fuzzed_parsers PRIVATE INVENTOR_CUDA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fuzzed_parsers PUBLIC format_libraries Eigen3::Eigen OpenMP::OpenMP_CXX)
+target_link_libraries(fuzzed_parsers PUBLIC fmt::fmt format_libraries Eigen3::Eigen OpenMP::OpenMP_CXX)
 
 add_custom_target(fuzzers)
 foreach(fuzzer IN LISTS fuzzers)

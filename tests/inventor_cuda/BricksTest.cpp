@@ -1,9 +1,10 @@
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <filesystem>
 #include <thread>
 
-#include "interop/Text.h"
 #include "tests/support/Budgets.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
@@ -11,7 +12,6 @@
 #include "tests/support/TempFolder.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -23,12 +23,12 @@ const std::string besideWaves =
 const std::string waves = "(0.5 + sin(x / 5) * sin(y / 4 + z / 9) * cos(z / 3) / 3 + sin(x * y + z * z) / 20)";
 
 std::string computed(const std::string& expression, const std::string& size = "130 70 40") {
-  return concat("SoCudaCalculator { dimensions ", size, " expression \"", expression, "\" }");
+  return fmt::format("SoCudaCalculator {{ dimensions {} expression \"{}\" }}", size, expression);
 }
 
 std::string cameraAbove(double x, double y, double height) {
-  return concat("DEF camera OrthographicCamera { position ", x, ' ', y, " 5000  height ", height,
-                " farDistance 9000 }");
+  return fmt::format("DEF camera OrthographicCamera {{ position {:g} {:g} 5000  height {:g} farDistance 9000 }}", x, y,
+                     height);
 }
 
 /// Draws as a window does, until the picture is whole.
@@ -46,8 +46,8 @@ Picture sharpened(Canvas& canvas, const TestScene& scene) {
 TEST_CASE("a picture from bricks at the full level is that of the whole") {
   const std::string haze = " colorMap SoCudaColorMap { map MAGMA  range 0.3 0.9  opacity [ 0, 0, 0.05, 0.6 ] }";
   const std::string values = " input " + computed(waves);
-  const std::string three = concat(R"(SoCudaCalculator { dimensions 130 70 40  expression [ ")", waves,
-                                   R"(", "x / 130", "1 - )", waves, R"(" ] })");
+  const std::string three = fmt::format(
+      "SoCudaCalculator {{ dimensions 130 70 40  expression [ \"{}\", \"x / 130\", \"1 - {}\" ] }}", waves, waves);
   const std::string labels = " input SoCudaLabel { input " + computed(waves + " > 0.66") + " }";
   const std::string shape = GENERATE_COPY(Catch::Generators::values<std::string>(
       {"SoCudaVolume {" + values + haze, "SoCudaVolume { mode MAXIMUM" + values, "SoCudaVolume { mode AVERAGE" + values,
@@ -105,7 +105,7 @@ TEST_CASE("a volume far beyond the budget shows single samples from close by, an
   CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {128, 128, 128}));
   scene.set("camera.height", "64");
   for (const int x : {100, 2200, 700, 100}) {
-    scene.set("camera.position", concat(x - 0.5, ' ', x, " 5000"));
+    scene.set("camera.position", fmt::format("{:g} {} 5000", x - 0.5, x));
     const Picture close = canvas.draw(scene);
     for (int column = 0; column < 64; ++column) CHECK(isNear(close.pixel(column, 9), column % 2 == 0 ? black : white));
   }
@@ -249,7 +249,7 @@ TEST_CASE("while streaming, frames go on though the disk does not answer, and a 
   hangs = true;
   scene.set("camera.height", "64");
   for (int frame = 0; frame < 3; ++frame) {
-    scene.set("camera.position", concat(1199.5 + 2 * frame, " 1200 5000"));
+    scene.set("camera.position", fmt::format("{:g} 1200 5000", 1199.5 + 2 * frame));
     const SoCuda::Streaming streaming;
     CHECK(isNear(canvas.draw(scene).at(0.5, 0.5), {128, 128, 128}));
     CHECK(SoCuda::Streaming::isUnfinished());

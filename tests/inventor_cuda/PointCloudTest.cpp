@@ -1,12 +1,11 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaPointCloud.h>
 
-#include "interop/Text.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -24,9 +23,10 @@ TEST_CASE("a cloud draws what OpenGL's points draw, among other shapes and clip 
   const std::string camera = GENERATE(std::string("OrthographicCamera { position 0.5 0.5 3  height 1.3 }"),
                                       std::string("PerspectiveCamera { position 0.5 0.5 2.6 }"));
   const int size = GENERATE(1, 2, 5);
-  const std::string before =
-      concat(camera, unlit, "DrawStyle { pointSize ", size, " } Transform { rotation 1 2 0 0.3  center 0.5 0.5 0.5 }",
-             "ClipPlane { plane 1 1 0 0.3 }");
+  const std::string before = fmt::format(
+      "{}{}DrawStyle {{ pointSize {} }} Transform {{ rotation 1 2 0 0.3  center 0.5 0.5 0.5 }} "
+      "ClipPlane {{ plane 1 1 0 0.3 }}",
+      camera, unlit, size);
   const std::string after = "Translation { translation 0.5 0.5 0.5 } Sphere { radius 0.3 }";
   Canvas canvas(128, 96);
   const Picture expected = canvas.draw(TestScene(before + "SoCudaShape {" + scattered + "}" + after));

@@ -1,4 +1,5 @@
 // The application calls CUDA and its libraries itself here.
+#include <Sonames.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cufft.h>
@@ -11,7 +12,6 @@
 #include "tests/support/TestKernels.h"
 
 using namespace test;
-using inventor_cuda::Driver;
 
 TEST_CASE("a call leaves the thread the CUDA context that it had, or none", "[gpu]") {
   const Ref<SoCudaContext> context = makeContext();
@@ -21,7 +21,7 @@ TEST_CASE("a call leaves the thread the CUDA context that it had, or none", "[gp
                       std::vector<bool> hasContext;
                       const auto look = [&] {
                         CUcontext current = nullptr;
-                        Driver::get().cuCtxGetCurrent(&current);
+                        LATE(inventor_cuda::libcuda, cuCtxGetCurrent)(&current);
                         hasContext.push_back(current != nullptr);
                       };
                       const SoCudaStream stream(context.get());
@@ -91,10 +91,10 @@ TEST_CASE("foreign code uses the raw handles of cuFFT and cuBLAS", "[gpu]") {
     const SoCudaBlasLock blas(values->getContext());
     const SoCudaBufferLock lock(values.get());
     // Linking it would hide whether the library loads it on first use.
-    const inventor_cuda::SharedLibrary library("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR), "this test");
+    static constexpr inventor_cuda::LateLibrary cublas{inventor_cuda::sonames::cublas, "this test"};
     const float factor = 10;
-    CHECK(library.find<decltype(cublasSscal_v2)>("cublasSscal_v2")(
-              blas.getHandle(), 4, &factor, lock.getPointer<float>(), 1) == CUBLAS_STATUS_SUCCESS);
+    CHECK(LATE(cublas, cublasSscal_v2)(blas.getHandle(), 4, &factor, lock.getPointer<float>(), 1) ==
+          CUBLAS_STATUS_SUCCESS);
   }
   CHECK(valuesOf(*values) == Values{40, 20});
 }

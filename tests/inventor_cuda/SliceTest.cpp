@@ -1,21 +1,21 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaSlice.h>
 
-#include "interop/Text.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
 /// `side`³ samples that fill the unit cube.
 std::string sliceOf(const std::string& expression, const std::string& fields, int side = 4) {
   const double step = 1.0 / side;
-  return concat("DEF slice SoCudaSlice { input SoCudaCalculator { dimensions ", side, ' ', side, ' ', side, " matrix ",
-                step, " 0 0 0  0 ", step, " 0 0  0 0 ", step, " 0 ", step / 2, ' ', step / 2, ' ', step / 2,
-                " 1  expression \"", expression, "\" } ", fields, " }");
+  return fmt::format(
+      "DEF slice SoCudaSlice {{ input SoCudaCalculator {{ dimensions {} {} {} matrix {:g} 0 0 0  0 {:g} 0 0  0 0 {:g} "
+      "0 {:g} {:g} {:g} 1  expression \"{}\" }} {} }}",
+      side, side, side, step, step, step, step / 2, step / 2, step / 2, expression, fields);
 }
 
 const std::string bytes = "colorMap SoCudaColorMap { range 0 255 } ";

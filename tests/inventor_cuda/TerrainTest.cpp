@@ -1,16 +1,15 @@
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoCallbackAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaHeightField.h>
 
-#include "interop/Text.h"
 #include "tests/support/Budgets.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Ways.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -18,13 +17,16 @@ const std::string hills = "(sin(x / 23) * sin(y / 31 + x / 90) + sin(x / 9 + y /
 
 std::string terrainOf(const std::string& expression, const std::string& size = "301 283",
                       const std::string& fields = "") {
-  return concat("DEF terrain SoCudaHeightField { exaggeration 20  colorMap SoCudaColorMap { map VIRIDIS  range -2 2 }",
-                " input SoCudaCalculator { dimensions ", size, " 1  expression \"", expression, "\" ", fields, " } }");
+  return fmt::format(
+      "DEF terrain SoCudaHeightField {{ exaggeration 20  colorMap SoCudaColorMap {{ map VIRIDIS  range -2 2 }} input "
+      "SoCudaCalculator {{ dimensions {} 1  expression \"{}\" {} }} }}",
+      size, expression, fields);
 }
 
 std::string viewFrom(const std::string& place, double tilt) {
-  return concat("DEF camera PerspectiveCamera { position ", place, " orientation 1 0 0 ", tilt,
-                " nearDistance 2  farDistance 9000 }");
+  return fmt::format(
+      "DEF camera PerspectiveCamera {{ position {} orientation 1 0 0 {:g} nearDistance 2  farDistance 9000 }}", place,
+      tilt);
 }
 
 const std::string overHills = viewFrom("150 -90 190", 0.85);
@@ -104,7 +106,7 @@ TEST_CASE("a terrain has no cracks, whole or from bricks") {
                         terrainOf(hills + " + (sin(x / 40) * sin(y / 50) > 0.5) * sin(x * y) / 4", "1100 1030"));
   scene.set("terrain.bricked", bricked);
   for (const int height : {60, 150, 400}) {
-    scene.set("camera.position", concat("551 200 ", height));
+    scene.set("camera.position", fmt::format("551 200 {}", height));
     for (int frame = 0; frame < 8; ++frame) CHECK(canvas.draw(scene).countOf(black) == 0);
   }
 }
@@ -124,7 +126,7 @@ TEST_CASE("a terrain costs by the pixel, and not by the sample") {
   using namespace inventor_cuda::algorithms;
   const auto patchesOf = [](int side, const std::string& expression) {
     const TestScene scene(
-        concat("DEF data SoCudaCalculator { dimensions ", side, ' ', side, " 1  expression \"", expression, "\" }"));
+        fmt::format("DEF data SoCudaCalculator {{ dimensions {} {} 1  expression \"{}\" }}", side, side, expression));
     const inventor_cuda::Stream stream = inventor_cuda::defaultContext()->stream();
     inventor_cuda::Buffer memory;
     auto* const scale = memory.reserveFor<ValueScale>(stream.context(), 1);
@@ -206,7 +208,7 @@ TEST_CASE("a terrain follows its data and its state from frame to frame") {
                         "DEF data SoCudaCalculator { dimensions 301 283 1  expression \"t * " +
                         hills + "\" } }");
   for (int step = 1; step < 6; ++step) {
-    scene.set("data.t", concat(step / 4.0));
+    scene.set("data.t", fmt::format("{:g}", step / 4.0));
     scene.set("style.style", step == 3 ? "POINTS" : "FILLED");
     CHECK(handOversOf(canvas, scene) <= (step == 3 || step == 4 ? 2 : 1));
     Canvas fresh(100, 75);

@@ -1,5 +1,6 @@
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoRayPickAction.h>
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/SoCudaMemset.h>
 #include <inventor_cuda/SoCudaMonitor.h>
@@ -7,14 +8,12 @@
 
 #include <random>
 
-#include "interop/Text.h"
 #include "tests/support/Budgets.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -24,13 +23,13 @@ class RandomGraph {
   explicit RandomGraph(unsigned seed) : random_(seed) {
     size_ = {between(20, 150), between(20, 90), between(0, 2) == 0 ? 1 : between(8, 50)};
     if (size_[2] == 1) size_[1] *= 6;
-    const std::string noise = concat("SoCudaNoise { seed ", seed, " dimensions ", wordsOf(size_), " components ",
-                                     pick({"1", "1", "2"}), " }");
-    add(concat("SoCudaConvert { scale 200  type ", pick({"FLOAT", "UINT8", "INT16", "DOUBLE"}), " input ", noise,
-               " }"));
+    const std::string noise = fmt::format("SoCudaNoise {{ seed {} dimensions {} components {} }}", seed, wordsOf(size_),
+                                          pick({"1", "1", "2"}));
+    add(fmt::format("SoCudaConvert {{ scale 200  type {} input {} }}", pick({"FLOAT", "UINT8", "INT16", "DOUBLE"}),
+                    noise));
     for (std::int64_t count = between(1, 5); count > 0; --count) add(anyFilter());
     add(anyEnd());
-    text += concat("DEF last SoCudaMemset { size 1 1 1  input USE n", count_ - 1, " }");
+    text += fmt::format("DEF last SoCudaMemset {{ size 1 1 1  input USE n{} }}", count_ - 1);
   }
 
   std::string text;
@@ -40,15 +39,15 @@ class RandomGraph {
     return low + static_cast<std::int64_t>(random_() % (high - low + 1));
   }
   std::string pick(const std::vector<std::string>& words) { return words[random_() % words.size()]; }
-  static std::string wordsOf(const Dimensions& size) { return concat(size[0], ' ', size[1], ' ', size[2]); }
+  static std::string wordsOf(const Dimensions& size) { return fmt::format("{} {} {}", size[0], size[1], size[2]); }
   std::string three(std::int64_t low, std::int64_t high) {
     return wordsOf({between(low, high), between(low, high), between(low, high)});
   }
-  void add(const std::string& node) { text += concat("DEF n", count_++, ' ', node, '\n'); }
+  void add(const std::string& node) { text += fmt::format("DEF n{} {}\n", count_++, node); }
 
   std::string anyFilter() {
-    const std::string input = concat(" USE n", count_ - 1, ' ');
-    const std::string other = concat(" USE n", between(0, count_ - 1), ' ');
+    const std::string input = fmt::format(" USE n{} ", count_ - 1);
+    const std::string other = fmt::format(" USE n{} ", between(0, count_ - 1));
     const std::string edges = " boundary " + pick({"REFLECT", "NEAREST", "WRAP", "ZERO"}) + ' ';
     const auto calculator = [&](const std::string& expression, const std::string& second) {
       return "SoCudaCalculator { a" + input + "b " + second + edges + "expression \"" + expression + "\" }";
@@ -69,7 +68,7 @@ class RandomGraph {
   }
 
   std::string anyEnd() {
-    const std::string input = concat(" input USE n", count_ - 1, ' ');
+    const std::string input = fmt::format(" input USE n{} ", count_ - 1);
     return pick({"SoCudaConvert {" + input + '}', "SoCudaConvert {" + input + '}',
                  "SoCudaExtract {" + input + "origin 2 1 0  step " + three(1, 3) + " }",
                  "SoCudaResample {" + input + "spacing " + pick({"0.9 1.2 1", "1.7 0.8 1.1"}) + " interpolation " +

@@ -4,13 +4,12 @@
 #include <Inventor/elements/SoGLCacheContextElement.h>
 #include <Inventor/misc/SoContextHandler.h>
 #include <Inventor/nodes/SoCube.h>
+#include <fmt/format.h>
 
-#include "interop/Text.h"
 #include "tests/support/Catch.h"
 #include "tests/support/Ways.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -28,8 +27,10 @@ const std::string besideBlobs = cameraAt("22 -32 45");
 
 /// Within the box of `blobs`.
 std::string cloudAt(int seed, const std::string& color) {
-  return concat("Separator { BaseColor { rgb ", color, " } Scale { scaleFactor 40 40 40 } DrawStyle { pointSize 3 }",
-                "SoCudaPointCloud { vertices SoCudaNoise { dimensions 500 1 1  components 3  seed ", seed, " } } }");
+  return fmt::format(
+      "Separator {{ BaseColor {{ rgb {} }} Scale {{ scaleFactor 40 40 40 }} DrawStyle {{ pointSize 3 }} "
+      "SoCudaPointCloud {{ vertices SoCudaNoise {{ dimensions 500 1 1  components 3  seed {} }} }} }}",
+      color, seed);
 }
 
 }  // namespace

@@ -1,16 +1,15 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCudaVolume.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "interop/Text.h"
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
 #include "tests/support/Repeated.h"
 
 using namespace test;
-using inventor_cuda::concat;
 
 namespace {
 
@@ -29,8 +28,10 @@ Rgb grayAfter(double length) {
 }
 
 std::string wallAt(double z, const std::string& rightEdge = "0.5") {
-  return concat("Separator { LightModel { model BASE_COLOR } BaseColor { rgb 0 0 1 } Coordinate3 { point [ -1 -1 ", z,
-                ", ", rightEdge, " -1 ", z, ", ", rightEdge, " 2 ", z, ", -1 2 ", z, " ] } FaceSet { } }");
+  return fmt::format(
+      "Separator {{ LightModel {{ model BASE_COLOR }} BaseColor {{ rgb 0 0 1 }} Coordinate3 {{ point [ -1 -1 {:g}, {} "
+      "-1 {:g}, {} 2 {:g}, -1 2 {:g} ] }} FaceSet {{ }} }}",
+      z, rightEdge, z, rightEdge, z, z);
 }
 
 Rgb overBlue(double length) { return {grayAfter(length)[0], grayAfter(length)[0], 255}; }
@@ -41,7 +42,8 @@ const std::string ball = "max(0, 1 - hypot(hypot(x - 5, y - 9), z - 7) / 6)";
 
 TEST_CASE("a uniform slab absorbs by its length, whatever the step") {
   const double complexity = GENERATE(0.0, 0.2, 0.35, 0.5, 1.0);
-  const Picture picture = Canvas().draw(TestScene(concat(unitView, "Complexity { value ", complexity, " }", slab)));
+  const Picture picture =
+      Canvas().draw(TestScene(fmt::format("{}Complexity {{ value {:g} }}{}", unitView, complexity, slab)));
   for (int y = 0; y < 63; y += 7) CHECK(isNear(picture.pixel(y, y), grayAfter(1), 1));
 }
 
@@ -88,8 +90,8 @@ TEST_CASE("a thin shell between two steps is not missed, and makes no bands") {
   const std::string map = "colors 1 1 1  opacity [ 0,0,0,0,0,0,0,0,0,0, 0.5, 0,0,0,0,0,0,0,0,0,0 ]";
   const double depth = 1.5 * (1 + std::log(0.5));
   const double complexity = GENERATE(0.0, 0.5);
-  const Picture picture =
-      Canvas().draw(TestScene(concat(unitView, "Complexity { value ", complexity, " }", volumeOf("z / 15", map))));
+  const Picture picture = Canvas().draw(
+      TestScene(fmt::format("{}Complexity {{ value {:g} }}{}", unitView, complexity, volumeOf("z / 15", map))));
   const auto level = static_cast<int>(std::lround(255 * -std::expm1(-depth)));
   for (int x = 0; x < 64; ++x) CHECK(isNear(picture.pixel(x, 30), {level, level, level}));
 }
@@ -119,7 +121,7 @@ TEST_CASE("the edge of a shape inside a volume stays smooth on a multisampled ta
 TEST_CASE("a perspective ray absorbs along its own length, from the near plane if that is inside") {
   const double eye = GENERATE(2.0, 0.85);
   const std::string camera =
-      concat("PerspectiveCamera { position 0.5 0.5 ", eye, " nearDistance 0.1  heightAngle 0.4 }");
+      fmt::format("PerspectiveCamera {{ position 0.5 0.5 {:g} nearDistance 0.1  heightAngle 0.4 }}", eye);
   const Picture picture = Canvas().draw(TestScene(camera + slab + wallAt(0.25)));
   const double slant = std::hypot(1, std::tan(0.2) * 31.5 / 32);
   const double entry = std::min(eye - 0.1, 1.0);
@@ -225,8 +227,8 @@ TEST_CASE("a steady frame of a changing volume allocates nothing, and stays on t
   Canvas canvas(64, 64, 4);
   int frame = 0;
   const auto drawNext = [&] {
-    scene.set("data.t", concat(++frame));
-    scene.set("turn.rotation", concat("0 0 1 ", 0.2 * frame));
+    scene.set("data.t", fmt::to_string(++frame));
+    scene.set("turn.rotation", fmt::format("0 0 1 {:g}", 0.2 * frame));
     REQUIRE(canvas.draw(scene).countOf(black) < 64 * 64);
   };
   drawNext();
@@ -293,7 +295,7 @@ TEST_CASE("a pair of volumes and an array's channels look the same with a clear 
   const auto wavesOf = [](int components) {
     std::string waves;
     for (int index = 1; index <= components; ++index)
-      waves += concat("\"sin(x / 3 + ", index, ") * cos(z / 4) + y / 16\", ");
+      waves += fmt::format("\"sin(x / 3 + {}) * cos(z / 4) + y / 16\", ", index);
     return "SoCudaVolume { input SoCudaCalculator { " + inUnitCube + " meaning CHANNELS  expression [ " + waves + "] }";
   };
   const std::string map = " colorMap SoCudaColorMap { range 0 1.5 " + opacity + " } }";
@@ -325,7 +327,7 @@ TEST_CASE("of many volumes in a row the nearest is in front, whether they touch 
   std::string row = "Scale { scaleFactor 1 1 0.25 }";
   for (int index = 0; index < 18; ++index)
     row += volumeOf("1", index == 0 ? "colors 1 0 0  opacity 1" : "colors 0 0 1  opacity 1") +
-           concat("Translation { translation 0 0 ", -4 * gap, " }");
+           fmt::format("Translation {{ translation 0 0 {:g} }}", -4 * gap);
   CHECK(isNear(Canvas().draw(TestScene(unitView + row)).at(0.5, 0.5), red));
 }
 

@@ -2,13 +2,13 @@
 
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoRayPickAction.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/SoCudaDetail.h>
 #include <inventor_cuda/toolkit/rendering/TexturePicks.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "Toolkit.h"
 #include "editing/Arrays.h"
@@ -18,12 +18,9 @@ namespace {
 
 template <class Numbers>
 std::string line(const char* title, const Numbers& numbers, std::size_t count = 3) {
-  std::ostringstream text;
-  text.precision(7);
-  text << '\n' << title;
-  for (std::size_t index = 0; index < count; ++index)
-    text << (index == 0 ? " " : ", ") << numbers[static_cast<int>(index)];
-  return text.str();
+  std::vector<double> shown(count);
+  for (std::size_t index = 0; index < count; ++index) shown[index] = numbers[static_cast<int>(index)];
+  return fmt::format("\n{} {:.7g}", title, fmt::join(shown, ", "));
 }
 
 std::string sampleLines(const SbVec3f& position, const SbVec3i32& index, const std::vector<double>& values) {
@@ -52,13 +49,11 @@ std::vector<double> valuesAt(SoCudaNode& array, const SbVec3d& place) {
 
 namespace {
 
-void writeValues(std::ostream& text, SoCudaNode& array, const SbVec3d& place) {
+void writeValues(std::string& text, SoCudaNode& array, const SbVec3d& place) {
   const inventor_cuda::Description said = array.getLayout().value_or(inventor_cuda::Layout()).description;
   for (std::size_t part = 0; const double value : viewer::valuesAt(array, place)) {
-    text << (part < said.names.size() ? said.names[part] + ' '
-             : part == 0              ? labelOf(array) + ' '
-                                      : "")
-         << value << (said.valueUnit.empty() ? "" : ' ' + said.valueUnit) << "   ";
+    const std::string name = part < said.names.size() ? said.names[part] + ' ' : part == 0 ? labelOf(array) + ' ' : "";
+    text += fmt::format("{}{:g}{}   ", name, value, said.valueUnit.empty() ? "" : ' ' + said.valueUnit);
     ++part;
   }
 }
@@ -69,20 +64,19 @@ std::string readoutAt(const std::vector<SoCudaNode*>& arrays, const SbVec3d& pla
   const std::optional<inventor_cuda::Layout> layout = arrays.empty() ? std::nullopt : layoutOf(*arrays[0]);
   const std::optional<SbVec3i32> index = layout ? nearestSample(*layout, place) : std::nullopt;
   if (!layout || !index) return "";
-  std::ostringstream text;
-  text.precision(6);
+  std::string text;
   for (SoCudaNode* array : arrays) writeValues(text, *array, place);
   const inventor_cuda::World& world = layout->description.world;
   const SbVec3d middle = placeIn(*layout, {1.0 * (*index)[0], 1.0 * (*index)[1], 1.0 * (*index)[2]});
-  text << "at ";
+  text += "at ";
   for (int axis = 0; axis < 3; ++axis) {
     if (axis == 2 && !isVolume(*layout) && middle[2] == 0) break;
-    text.precision(std::abs(middle[axis]) < 1000 && world.axisUnits[axis] != inventor_cuda::Unit::DEGREE ? 5 : 9);
-    text << nameOfAxis(world, axis) << ' ' << std::round(middle[axis] * 1e9) / 1e9 + 0.0
-         << (world.axisUnits[axis] == inventor_cuda::Unit::NONE ? "" : " ") << symbolOf(world.axisUnits[axis]) << ", ";
+    const inventor_cuda::Unit unit = world.axisUnits[axis];
+    const int digits = std::abs(middle[axis]) < 1000 && unit != inventor_cuda::Unit::DEGREE ? 5 : 9;
+    text += fmt::format("{} {:.{}g}{}{}, ", nameOfAxis(world, axis), std::round(middle[axis] * 1e9) / 1e9 + 0.0, digits,
+                        unit == inventor_cuda::Unit::NONE ? "" : " ", symbolOf(unit));
   }
-  text << line("index", *index, layout->dimensions[2] > 1 ? 3 : 2).substr(1);
-  return text.str();
+  return text + line("index", *index, layout->dimensions[2] > 1 ? 3 : 2).substr(1);
 }
 
 std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place) {

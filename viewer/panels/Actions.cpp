@@ -2,10 +2,12 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <fmt/ranges.h>
 #include <imgui.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <string_view>
 
 namespace viewer {
@@ -67,8 +69,7 @@ std::vector<KeyHelp> helpFor(const std::vector<Action>& actions) {
                             {"Double click", "Enlarge a slice"},
                             {"Drop a file", "Open it"}};
   for (const Action& action : actions) {
-    std::string keys;
-    for (const Action::Key& key : action.keys) keys += (keys.empty() ? "" : ", ") + nameOf(key);
+    const std::string keys = fmt::to_string(fmt::join(std::views::transform(action.keys, nameOf), ", "));
     if (!keys.empty())
       rows.push_back({keys, std::string(action.menu && action.menu == std::string_view("Export") ? "Export: " : "") +
                                 action.label.substr(0, std::min(action.label.find(':'), action.label.find("…")))});

@@ -1,5 +1,7 @@
 #include "panels/ValueEditors.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,9 +14,7 @@ namespace {
 using Kind = FieldView::Kind;
 
 std::string joined(const std::vector<double>& numbers, int digits) {
-  std::string words;
-  for (const double number : numbers) words.append(words.empty() ? "" : " ").append(numberText(number, digits));
-  return words;
+  return fmt::format("{:.{}g}", fmt::join(numbers, " "), digits);
 }
 
 /// A hand sets no more digits than its step has.

@@ -1,9 +1,10 @@
 #include "panels/Widgets.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 
 namespace viewer {
 namespace {
@@ -55,11 +56,7 @@ void tooltip(const std::string& words) {
   ImGui::EndTooltip();
 }
 
-std::string numberText(double number, int digits) {
-  std::array<char, 40> letters{};
-  std::snprintf(letters.data(), letters.size(), "%.*g", digits, number);
-  return letters.data();
-}
+std::string numberText(double number, int digits) { return fmt::format("{:.{}g}", number, digits); }
 
 std::string bytesText(std::int64_t bytes) {
   constexpr std::array units{" bytes", " KiB", " MiB", " GiB", " TiB"};
@@ -71,13 +68,7 @@ std::string bytesText(std::int64_t bytes) {
 
 std::string millisecondsText(double milliseconds) {
   if (milliseconds >= 999.5) return numberText(milliseconds / 1000, 3) + " s";
-  std::array<char, 40> letters{};
-  std::snprintf(letters.data(), letters.size(), "%.*f ms",
-                milliseconds < 1    ? 2
-                : milliseconds < 10 ? 1
-                                    : 0,
-                milliseconds);
-  return letters.data();
+  return fmt::format("{:.{}f} ms", milliseconds, milliseconds < 1 ? 2 : milliseconds < 10 ? 1 : 0);
 }
 
 void beginDialog(const std::string& title, float widthInEms) {

@@ -1,16 +1,18 @@
 #include "algorithms/convolution/VolumePass.h"
 
 #include <KernelTexts.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "algorithms/core/Elements.h"
 #include "interop/RuntimeCompiler.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
+
+using namespace fmt::literals;
 
 constexpr int tileWidth = VolumePass::leastSize[0];
 constexpr int tileHeight = VolumePass::leastSize[1];
@@ -34,15 +36,22 @@ void VolumePass::run(Stream stream, const ConstArrayView& source, const ArrayVie
   const auto reachZ = static_cast<std::int64_t>(lines[2].size() / 2);
   const int residentBlocks = taps <= 17 ? 2 : 1;
   std::string plan =
-      concat("struct Plan {\n  using Source = ", typeNameOf(source.layout.type),
-             ";\n  static constexpr auto boundary = Boundary(", static_cast<int>(boundary),
-             ");\n  static constexpr bool hasWholePackets = ", width % 4 == 0,
-             ";\n  static constexpr int width = ", tileWidth, ", height = ", tileHeight,
-             ", mostTaps = ", VolumePass::mostTaps, ", reach[]{", lines[0].size() / 2, ", ", lines[1].size() / 2, ", ",
-             reachZ, "};\n};\nextern \"C\" __global__ void __launch_bounds__(", volumeThreads, ", ", residentBlocks,
-             ") volume(const __grid_constant__ VolumeArguments<Plan> arguments) { filterVolume(arguments); }\n");
+      fmt::format(R"(struct Plan {{
+  using Source = {source};
+  static constexpr auto boundary = Boundary({boundary});
+  static constexpr bool hasWholePackets = {isWhole};
+  static constexpr int width = {width}, height = {height}, mostTaps = {taps}, reach[]{{{x}, {y}, {z}}};
+}};
+extern "C" __global__ void __launch_bounds__({threads}, {blocks})
+volume(const __grid_constant__ VolumeArguments<Plan> arguments) {{ filterVolume(arguments); }}
+)",
+                  "source"_a = typeNameOf(source.layout.type), "boundary"_a = static_cast<int>(boundary),
+                  "isWhole"_a = width % 4 == 0, "width"_a = tileWidth, "height"_a = tileHeight,
+                  "taps"_a = VolumePass::mostTaps, "x"_a = lines[0].size() / 2, "y"_a = lines[1].size() / 2,
+                  "z"_a = reachZ, "threads"_a = volumeThreads, "blocks"_a = residentBlocks);
   if (plan != plan_) {
-    const std::string text = concat(kernel_texts::volume, "using namespace inventor_cuda::algorithms;\n", plan);
+    const std::string text =
+        fmt::format("{}using namespace inventor_cuda::algorithms;\n{}", kernel_texts::volume, plan);
     kernel_ = Module::load(stream.device().cudaIndex, compileOnce(stream.device(), text, "Gaussian"))->kernel("volume");
     plan_ = std::move(plan);
   }

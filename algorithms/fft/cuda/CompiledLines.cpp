@@ -1,8 +1,11 @@
 #include <KernelTexts.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <complex>
 #include <numbers>
+#include <tuple>
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/Pieces.h"
@@ -10,34 +13,42 @@
 #include "algorithms/fft/LineTransform.h"
 #include "interop/Kernel.h"
 #include "interop/RuntimeCompiler.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
-std::string listOf(const std::vector<int>& numbers) {
-  std::string text = "{";
-  for (const int number : numbers) text += concat(number, ", ");
-  return text + '}';
-}
+using namespace fmt::literals;
 
 std::string lineSourceOf(const LineTask& task, const LinePlan& plan) {
   const LineKind& kind = task.kind;
-  return concat(
-      kernel_texts::lines, "using namespace inventor_cuda::algorithms;\nstruct Plan {",
-      "\n  using Real = ", plan.valueBytes == 16 ? "double" : "float", ";\n  using Source = ", typeNameOf(task.source),
-      ";\n  static constexpr LineKind kind{LineStep(", static_cast<int>(kind.step), "), ", kind.isCosine, ", ",
-      kind.isAlongRows, ", ", kind.isOutermost, ", ", kind.isPadded, ", ", kind.isPaired, ", ", kind.length, ", ",
-      kind.deconvolves, "};\n  static constexpr auto mode = FilterMode(", static_cast<int>(task.mode),
-      ");\n  static constexpr auto profile = FilterProfile(", static_cast<int>(task.profile),
-      ");\n  static constexpr bool mayHaveHoles = ", !isInteger(task.source),
-      ";\n  static constexpr int parts = ", task.parts, ", size = ", plan.size, ", threads = ", plan.threads,
-      ", lines = ", plan.lines, ", values = ", plan.values(), ", slots = ", plan.slots(),
-      ", stages = ", plan.radices.size(), ";\n  static constexpr int radices[stages]", listOf(plan.radices),
-      ", gaps[2][stages]{", listOf(plan.gaps(false)), ", ", listOf(plan.gaps(true)),
-      "};\n};\nextern \"C\" __global__ void __launch_bounds__(", plan.threads * plan.lines, ", ", plan.residentBlocks,
-      ") lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) {\n"
-      "  transformLines<Plan>(pass, tables, firstBlock);\n}\n");
+  return fmt::format(R"({kernel}using namespace inventor_cuda::algorithms;
+struct Plan {{
+  using Real = {real};
+  using Source = {source};
+  static constexpr LineKind kind{{LineStep({step}), {kind}}};
+  static constexpr auto mode = FilterMode({mode});
+  static constexpr auto profile = FilterProfile({profile});
+  static constexpr bool mayHaveHoles = {mayHaveHoles};
+  static constexpr int parts = {parts}, size = {size}, threads = {threads}, lines = {lines}, values = {values};
+  static constexpr int slots = {slots}, stages = {stages};
+  static constexpr int radices[stages]{{{radices}}}, gaps[2][stages]{{{{{gaps}}}, {{{gapsBack}}}}};
+}};
+extern "C" __global__ void __launch_bounds__({threads} * {lines}, {blocks})
+lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) {{
+  transformLines<Plan>(pass, tables, firstBlock);
+}}
+)",
+                     "kernel"_a = kernel_texts::lines, "real"_a = plan.valueBytes == 16 ? "double" : "float",
+                     "source"_a = typeNameOf(task.source), "step"_a = static_cast<int>(kind.step),
+                     "kind"_a = fmt::join(std::tie(kind.isCosine, kind.isAlongRows, kind.isOutermost, kind.isPadded,
+                                                   kind.isPaired, kind.length, kind.deconvolves),
+                                          ", "),
+                     "mode"_a = static_cast<int>(task.mode), "profile"_a = static_cast<int>(task.profile),
+                     "mayHaveHoles"_a = !isInteger(task.source), "parts"_a = task.parts, "size"_a = plan.size,
+                     "threads"_a = plan.threads, "lines"_a = plan.lines, "values"_a = plan.values(),
+                     "slots"_a = plan.slots(), "stages"_a = plan.radices.size(),
+                     "radices"_a = fmt::join(plan.radices, ", "), "gaps"_a = fmt::join(plan.gaps(false), ", "),
+                     "gapsBack"_a = fmt::join(plan.gaps(true), ", "), "blocks"_a = plan.residentBlocks);
 }
 
 /// In the order that LineBlock knows.

@@ -1,29 +1,19 @@
 #include <Sonames.h>
 #include <cufftXt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "algorithms/fft/FftPlan.h"
 #include "interop/DeviceScope.h"
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "interop/cuda/Check.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
-struct Cufft {
-  SharedLibrary library{sonames::cufft, "FFTs on a CUDA device"};
-  LIBRARY_FUNCTION(library, cufftCreate);
-  LIBRARY_FUNCTION(library, cufftDestroy);
-  LIBRARY_FUNCTION(library, cufftMakePlanMany64);
-  LIBRARY_FUNCTION(library, cufftSetAutoAllocation);
-  LIBRARY_FUNCTION(library, cufftSetStream);
-  LIBRARY_FUNCTION(library, cufftSetWorkArea);
-  LIBRARY_FUNCTION(library, cufftXtExec);
-};
-
-const Cufft& cufft() { return loaded<Cufft>(); }
+constexpr LateLibrary cufft{sonames::cufft, "FFTs on a CUDA device"};
 
 void checkCufft(cufftResult status, const char* action, const FftShape& shape) {
   if (status == CUFFT_SUCCESS) return;
@@ -31,8 +21,8 @@ void checkCufft(cufftResult status, const char* action, const FftShape& shape) {
                       : status == CUFFT_INVALID_SIZE ? "the size is not supported"
                                                      : "the library failed";
   cudaGetLastError();
-  throw Error(concat("cannot ", action, " an FFT of ", toText(shape.lengths), ": ", cause, " (cuFFT error ",
-                     static_cast<int>(status), ")"),
+  throw Error(fmt::format("cannot {} an FFT of {}: {} (cuFFT error {})", action, toText(shape.lengths), cause,
+                          static_cast<int>(status)),
               status == CUFFT_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);
 }
 
@@ -45,22 +35,22 @@ cufftType typeOf(const FftShape& shape) {
 class CufftPlan final : public FftPlan {
  public:
   CufftPlan(int device, const FftShape& shape) : device_(device), shape_(shape) {
-    checkCufft(cufft().cufftCreate(&handle_), "plan", shape_);
+    checkCufft(LATE(cufft, cufftCreate)(&handle_), "plan", shape_);
   }
 
   ~CufftPlan() override {
-    if (hasEnded<Cufft>) return;
+    if (hasEnded<cufft>) return;
     const DeviceScope scope(device_);
-    cufft().cufftDestroy(handle_);
+    LATE(cufft, cufftDestroy)(handle_);
   }
 
   /// Apart from the constructor, so that the handle is destroyed if this throws.
   void make() {
     std::array<long long, 3> slowestFirst{};
     std::reverse_copy(shape_.lengths.begin(), shape_.lengths.begin() + shape_.rank, slowestFirst.begin());
-    checkCufft(cufft().cufftSetAutoAllocation(handle_, 0), "plan", shape_);
-    checkCufft(cufft().cufftMakePlanMany64(handle_, shape_.rank, slowestFirst.data(), nullptr, 1, 0, nullptr, 1, 0,
-                                           typeOf(shape_), shape_.batch, &workBytes_),
+    checkCufft(LATE(cufft, cufftSetAutoAllocation)(handle_, 0), "plan", shape_);
+    checkCufft(LATE(cufft, cufftMakePlanMany64)(handle_, shape_.rank, slowestFirst.data(), nullptr, 1, 0, nullptr, 1, 0,
+                                                typeOf(shape_), shape_.batch, &workBytes_),
                "plan", shape_);
   }
 
@@ -68,8 +58,8 @@ class CufftPlan final : public FftPlan {
 
   int lend(Stream stream, void* work) override {
     const DeviceScope scope(device_);
-    checkCufft(cufft().cufftSetStream(handle_, stream.handle()), "run", shape_);
-    if (workBytes_ > 0) checkCufft(cufft().cufftSetWorkArea(handle_, work), "run", shape_);
+    checkCufft(LATE(cufft, cufftSetStream)(handle_, stream.handle()), "run", shape_);
+    if (workBytes_ > 0) checkCufft(LATE(cufft, cufftSetWorkArea)(handle_, work), "run", shape_);
     return handle_;
   }
 
@@ -88,7 +78,7 @@ class CufftPlan final : public FftPlan {
     void* const to = alignedFor(output, FftKind::TO_REAL);
     if (from != input) stream.copy(from, input, bytes);
     checkLaunchFault();
-    checkCufft(cufft().cufftXtExec(lend(stream, work), from, to, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
+    checkCufft(LATE(cufft, cufftXtExec)(lend(stream, work), from, to, isForward ? CUFFT_FORWARD : CUFFT_INVERSE), "run",
                shape_);
     if (to != output) stream.copy(output, to, bytes);
   }

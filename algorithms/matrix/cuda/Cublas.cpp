@@ -1,4 +1,6 @@
+#include <Sonames.h>
 #include <cublas_v2.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -7,47 +9,38 @@
 #include "algorithms/core/Portable.h"
 #include "algorithms/matrix/Blas.h"
 #include "interop/DeviceScope.h"
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "interop/cuda/Check.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
 
+/// The header overloads its name.
 using CublasGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, std::int64_t, std::int64_t,
                                   std::int64_t, const void*, const void*, cudaDataType, std::int64_t, long long,
                                   const void*, cudaDataType, std::int64_t, long long, const void*, void*, cudaDataType,
                                   std::int64_t, long long, std::int64_t, cublasComputeType_t, cublasGemmAlgo_t);
 
-struct Library {
-  SharedLibrary library{concat("libcublas.so.", CUBLAS_VER_MAJOR), "matrix products on a CUDA device"};
-  LIBRARY_FUNCTION(library, cublasCreate_v2);
-  LIBRARY_FUNCTION(library, cublasDestroy_v2);
-  LIBRARY_FUNCTION(library, cublasGetStatusString);
-  LIBRARY_FUNCTION(library, cublasSetMathMode);
-  LIBRARY_FUNCTION(library, cublasSetPointerMode_v2);
-  LIBRARY_FUNCTION(library, cublasSetStream_v2);
-  // The header overloads this name.
-  CublasGemm* gemm = library.find<CublasGemm>("cublasGemmStridedBatchedEx_64");
-};
+constexpr LateLibrary cublas{sonames::cublas, "matrix products on a CUDA device"};
 
 class Cublas final : public Blas {
  public:
   explicit Cublas(int device) : device_(device) {
     const DeviceScope scope(device_);
-    require(library_->cublasCreate_v2(&handle_));
+    require(LATE(cublas, cublasCreate_v2)(&handle_));
   }
 
   ~Cublas() override {
-    if (hasEnded<Library>) return;
+    if (hasEnded<cublas>) return;
     const DeviceScope scope(device_);
-    library_->cublasDestroy_v2(handle_);
+    LATE(cublas, cublasDestroy_v2)(handle_);
   }
 
   cublasHandle_t lend(Stream stream) override {
     const DeviceScope scope(device_);
-    require(library_->cublasSetStream_v2(handle_, stream.handle()));
-    require(library_->cublasSetPointerMode_v2(handle_, CUBLAS_POINTER_MODE_HOST));
-    require(library_->cublasSetMathMode(handle_, CUBLAS_DEFAULT_MATH));
+    require(LATE(cublas, cublasSetStream_v2)(handle_, stream.handle()));
+    require(LATE(cublas, cublasSetPointerMode_v2)(handle_, CUBLAS_POINTER_MODE_HOST));
+    require(LATE(cublas, cublasSetMathMode)(handle_, CUBLAS_DEFAULT_MATH));
     return handle_;
   }
 
@@ -95,19 +88,18 @@ class Cublas final : public Blas {
         static_cast<const std::byte*>(p.b) + bytes * (matrix * p.strideOfB + layer * p.columns + column);
     auto* const result = static_cast<std::byte*>(p.result) + bytes * ((matrix * p.rows + row) * p.columns + column);
     // cuBLAS is column-major, where our matrices are their transposes, and (a b)' is b' a'.
-    require(library_->gemm(lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, piece.size[0], piece.size[1], depth, one, b, type,
-                           p.columns, p.strideOfB, a, type, p.depth, p.strideOfA, layer > 0 ? one : zero.data(), result,
-                           type, p.columns, p.rows * p.columns, piece.size[2],
-                           isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    require(LATE_AS(cublas, cublasGemmStridedBatchedEx_64, CublasGemm)(
+        lend(stream), CUBLAS_OP_N, CUBLAS_OP_N, piece.size[0], piece.size[1], depth, one, b, type, p.columns,
+        p.strideOfB, a, type, p.depth, p.strideOfA, layer > 0 ? one : zero.data(), result, type, p.columns,
+        p.rows * p.columns, piece.size[2], isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
   }
 
   void require(cublasStatus_t status) const {
     if (status == CUBLAS_STATUS_SUCCESS) return;
-    throw Error(concat("cuBLAS failed: ", library_->cublasGetStatusString(status)),
+    throw Error(fmt::format("cuBLAS failed: {}", LATE(cublas, cublasGetStatusString)(status)),
                 status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);
   }
 
-  const Library* library_ = &loaded<Library>();
   int device_;
   cublasHandle_t handle_ = nullptr;
 };

@@ -1,11 +1,12 @@
 #include "inventor_cuda/formats/arrays/Npy.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
@@ -16,7 +17,7 @@ namespace {
 std::string_view valueOf(std::string_view header, const char* key) {
   constexpr auto none = std::string_view::npos;
   const std::size_t value = header.find_first_not_of(": \t", header.find(':', header.find(key)));
-  if (value == none) throw Error(concat("the npy header has no '", key, "'"));
+  if (value == none) throw Error(fmt::format("the npy header has no '{}'", key));
   return header.substr(value);
 }
 
@@ -40,12 +41,12 @@ std::vector<std::int64_t> parseShape(std::string_view tuple) {
 NpyHeader readNpyHeader(Input& file) {
   if (file.take(npySignature.size()) != npySignature) throw Error("it does not start as an npy file does");
   const int version = static_cast<unsigned char>(file.take(2)[0]);
-  if (version < 1 || version > 3) throw Error(concat("npy version ", version, " is not supported"));
+  if (version < 1 || version > 3) throw Error(fmt::format("npy version {} is not supported", version));
   std::uint32_t length = 0;
   file.read(&length, version == 1 ? 2 : 4);
   file.require(length);
   constexpr std::uint32_t longestHeader = 1 << 20;
-  if (length > longestHeader) throw Error(concat("the npy header is implausibly long, at ", length, " bytes"));
+  if (length > longestHeader) throw Error(fmt::format("the npy header is implausibly long, at {} bytes", length));
   const std::string_view text = file.take(length);
 
   const std::string_view type = valueOf(text, "descr");
@@ -61,8 +62,8 @@ NpyHeader readNpyHeader(Input& file) {
 }
 
 void writeNpyHeader(OutputFile& file, const std::string& typeCode, const std::vector<std::int64_t>& shape) {
-  std::string text = concat("{'descr': '<", typeCode, "', 'fortran_order': False, 'shape': (");
-  for (const std::int64_t length : shape) text += concat(length, ", ");
+  std::string text = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': (", typeCode);
+  for (const std::int64_t length : shape) text += fmt::format("{}, ", length);
   text += "), }";
   // The values start at a multiple of 64 bytes, after the signature, the version, the length and a newline.
   constexpr std::size_t alignment = 64;
@@ -87,7 +88,7 @@ StoredType typeOf(const NpyHeader& header) {
                           header.isBigEndian};
     if (type.widened()) return type;
   }
-  throw Error(concat("the npy type '", header.typeCode, "' is not a supported kind of number"));
+  throw Error(fmt::format("the npy type '{}' is not a supported kind of number", header.typeCode));
 }
 
 bool endsWithComponents(const std::vector<std::int64_t>& shape, int wanted) {
@@ -115,7 +116,7 @@ Source openNpy(Reading& reading) {
 
 void writeNpy(OutputFile& file, const SampleRuns& array) {
   const StoredType type = StoredType::of(array.layout.type);
-  writeNpyHeader(file, concat(kindLetters[type.kind], type.bytes), array.layout.numpyShape());
+  writeNpyHeader(file, fmt::format("{}{}", kindLetters[type.kind], type.bytes), array.layout.numpyShape());
   array.writeTo(file);
 }
 

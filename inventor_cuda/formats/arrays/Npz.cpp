@@ -1,9 +1,10 @@
 #include <Sonames.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <algorithm>
 
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "interop/Text.h"
 #include "inventor_cuda/formats/arrays/Npy.h"
 #include "inventor_cuda/formats/io/Decoders.h"
@@ -13,42 +14,26 @@
 namespace inventor_cuda {
 namespace {
 
-struct Libzip {
-  SharedLibrary library{sonames::zip, "npz files"};
-  LIBRARY_FUNCTION(library, zip_discard);
-  LIBRARY_FUNCTION(library, zip_error_fini);
-  LIBRARY_FUNCTION(library, zip_error_init_with_code);
-  LIBRARY_FUNCTION(library, zip_error_strerror);
-  LIBRARY_FUNCTION(library, zip_fclose);
-  LIBRARY_FUNCTION(library, zip_fdopen);
-  LIBRARY_FUNCTION(library, zip_file_get_error);
-  LIBRARY_FUNCTION(library, zip_fopen_index);
-  LIBRARY_FUNCTION(library, zip_fread);
-  LIBRARY_FUNCTION(library, zip_get_error);
-  LIBRARY_FUNCTION(library, zip_get_num_entries);
-  LIBRARY_FUNCTION(library, zip_stat_index);
-};
-
-const Libzip& libzip() { return loaded<Libzip>(); }
+constexpr LateLibrary libzip{sonames::zip, "npz files"};
 
 using Archive = std::shared_ptr<zip_t>;
 
 [[noreturn]] void throwZipError(zip_error_t* error) {
-  throw Error(concat("the zip archive is broken or not supported (", libzip().zip_error_strerror(error), ")"));
+  throw Error(fmt::format("the zip archive is broken or not supported ({})", LATE(libzip, zip_error_strerror)(error)));
 }
 
 Archive openArchive(const FileInput& file) {
-  const Libzip& zip = libzip();
+  const auto open = LATE(libzip, zip_fdopen);
   const int copy = dup(file.descriptor());
   if (copy < 0) throwSystemError();
   int code = 0;
-  if (zip_t* const archive = zip.zip_fdopen(copy, 0, &code)) return {archive, zip.zip_discard};
+  if (zip_t* const archive = open(copy, 0, &code)) return {archive, LATE(libzip, zip_discard)};
   close(copy);
   if (code == ZIP_ER_NOZIP)
     throw Error("the file is truncated, or no zip archive: it has no list of contents at its end");
   zip_error_t error;
-  zip.zip_error_init_with_code(&error, code);
-  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> owner(&error, zip.zip_error_fini);
+  LATE(libzip, zip_error_init_with_code)(&error, code);
+  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> owner(&error, LATE(libzip, zip_error_fini));
   throwZipError(&error);
 }
 
@@ -56,9 +41,9 @@ class MemberInput final : public Input {
  public:
   MemberInput(Archive archive, const zip_stat_t& member, std::size_t archiveBytes, Progress& progress)
       : archive_(std::move(archive)),
-        file_(libzip().zip_fopen_index(archive_.get(), member.index, 0), libzip().zip_fclose),
+        file_(LATE(libzip, zip_fopen_index)(archive_.get(), member.index, 0), LATE(libzip, zip_fclose)),
         progress_(&progress) {
-    if (!file_) throwZipError(libzip().zip_get_error(archive_.get()));
+    if (!file_) throwZipError(LATE(libzip, zip_get_error)(archive_.get()));
     // The sizes in the list of contents are promises too.
     const std::size_t packed = std::min<std::size_t>(member.comp_size, archiveBytes);
     left_ = std::min<std::size_t>(member.size, packed * (member.comp_method == ZIP_CM_STORE ? 1 : bestDeflateRatio));
@@ -70,8 +55,8 @@ class MemberInput final : public Input {
     constexpr std::size_t pieceBytes = 1 << 20;
     std::size_t done = 0;
     for (zip_int64_t count = 1; count > 0 && done < bytes; done += static_cast<std::size_t>(count)) {
-      count = libzip().zip_fread(file_.get(), destination + done, std::min(bytes - done, pieceBytes));
-      if (count < 0) throwZipError(libzip().zip_file_get_error(file_.get()));
+      count = LATE(libzip, zip_fread)(file_.get(), destination + done, std::min(bytes - done, pieceBytes));
+      if (count < 0) throwZipError(LATE(libzip, zip_file_get_error)(file_.get()));
       progress_->advance(static_cast<std::size_t>(static_cast<double>(count) * packedShare_));
     }
     left_ -= std::min(left_, done);
@@ -99,10 +84,10 @@ bool holdsNumbers(const Archive& archive, const zip_stat_t& member, std::size_t 
 zip_stat_t chooseMember(const Archive& archive, std::size_t archiveBytes, Reading& reading) {
   std::vector<std::string>& names = reading.facts.arrayNames;
   std::vector<zip_stat_t> members;
-  for (zip_int64_t index = 0; index < libzip().zip_get_num_entries(archive.get(), 0); ++index) {
+  for (zip_int64_t index = 0; index < LATE(libzip, zip_get_num_entries)(archive.get(), 0); ++index) {
     zip_stat_t member;
-    if (libzip().zip_stat_index(archive.get(), index, 0, &member) != 0)
-      throwZipError(libzip().zip_get_error(archive.get()));
+    if (LATE(libzip, zip_stat_index)(archive.get(), index, 0, &member) != 0)
+      throwZipError(LATE(libzip, zip_get_error)(archive.get()));
     const std::string_view name = member.name;
     if (!lowerCase(name).ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
     members.push_back(member);
@@ -114,16 +99,16 @@ zip_stat_t chooseMember(const Archive& archive, std::size_t archiveBytes, Readin
   if (!wanted.empty()) {
     const auto found = std::ranges::find(names, wanted);
     if (found == names.end())
-      throw OptionError("array", concat("it has no array ", inQuotes(wanted), ", only ", listed(names)));
+      throw OptionError("array", fmt::format("it has no array {}, only {}", inQuotes(wanted), listed(names)));
     return members[found - names.begin()];
   }
   const auto largest = std::ranges::max_element(members, {}, [&](const zip_stat_t& member) {
     return std::pair(holdsNumbers(archive, member, archiveBytes), member.size);
   });
   if (members.size() > 1) {
-    reading.facts.notices.push_back(concat("this is ", inQuotes(names[largest - members.begin()]),
-                                           ", the largest array of numbers among ", listed(names),
-                                           "; the field array picks another"));
+    reading.facts.notices.push_back(
+        fmt::format("this is {}, the largest array of numbers among {}; the field array picks another",
+                    inQuotes(names[largest - members.begin()]), listed(names)));
   }
   return *largest;
 }

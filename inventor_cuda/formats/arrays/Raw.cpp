@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/arrays/Raw.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "interop/Text.h"
@@ -67,11 +69,12 @@ Layout layoutFor(const Reading& reading, const RawName& name, std::size_t fileBy
   const std::filesystem::path header = std::filesystem::path(reading.path).replace_extension(".nhdr");
   throw OptionError(
       name.size ? "type" : "dimensions",
-      concat("raw data does not say what its ", fileBytes, " bytes are: set the ",
-             name.size ? "field type"
-             : type    ? "field dimensions"
-                       : "fields type and dimensions",
-             exists(header, ignored) ? concat(", or open its header ", inQuotes(header.filename().string())) : ""));
+      fmt::format(
+          "raw data does not say what its {} bytes are: set the {}{}", fileBytes,
+          name.size ? "field type"
+          : type    ? "field dimensions"
+                    : "fields type and dimensions",
+          exists(header, ignored) ? fmt::format(", or open its header {}", inQuotes(header.filename().string())) : ""));
 }
 
 }  // namespace
@@ -82,12 +85,14 @@ Source openRaw(Reading& reading) {
   const Layout layout = layoutFor(reading, name, file->size());
   const std::size_t frameBytes = layout.byteCount();
   if (reading.options.offset > file->size())
-    throw OptionError("offset", concat("it has ", file->size(), " bytes, and the offset is ", reading.options.offset));
+    throw OptionError("offset",
+                      fmt::format("it has {} bytes, and the offset is {}", file->size(), reading.options.offset));
   file->skip(reading.options.offset);
   const std::size_t left = file->mostLeft();
   if (frameBytes > left) {
-    throw Error(concat("the file is truncated, or the fields are wrong: ", toText(layout.dimensions), " samples of ",
-                       layout.components, " ", nameOf(layout.type), " need ", frameBytes, " bytes, and it has ", left));
+    throw Error(
+        fmt::format("the file is truncated, or the fields are wrong: {} samples of {} {} need {} bytes, and it has {}",
+                    toText(layout.dimensions), layout.components, nameOf(layout.type), frameBytes, left));
   }
   const auto frames = static_cast<std::int64_t>(frameBytes > 0 ? left / frameBytes : 1);
   reading.input = file;

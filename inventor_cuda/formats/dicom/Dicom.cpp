@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/dicom/Dicom.h"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -29,8 +30,8 @@ fs::path folderOf(const fs::path& file) { return file.has_parent_path() ? file.p
 std::string prefixOf(const fs::path& file, const Reading& reading) {
   if (file == reading.path) return "";
   const std::string within = file.lexically_relative(reading.path).string();
-  return concat("its file \"",
-                printable(within.starts_with("..") || within.empty() ? file.filename().string() : within), "\": ");
+  return fmt::format("its file \"{}\": ",
+                     printable(within.starts_with("..") || within.empty() ? file.filename().string() : within));
 }
 
 bool isSound(const Header& header) {
@@ -61,8 +62,8 @@ std::vector<Answer> describeAll(const std::vector<fs::path>& paths, ChildPool& c
   for (const fs::path& path : paths) {
     struct stat state{};
     stat(path.c_str(), &state);
-    stamp += concat(state.st_dev, ' ', state.st_ino, ' ', state.st_size, ' ', state.st_ctim.tv_sec, ' ',
-                    state.st_ctim.tv_nsec, '\n');
+    stamp += fmt::format("{} {} {} {} {}\n", state.st_dev, state.st_ino, state.st_size, state.st_ctim.tv_sec,
+                         state.st_ctim.tv_nsec);
   }
   KeptFrames* const kept = reading.allFrames;
   if (kept && kept->source == stamp) return ChildMessage{kept->headers}.take<std::vector<Answer>>();
@@ -97,7 +98,7 @@ const Stack& chooseStack(const std::vector<Stack>& stacks, const File* named, Re
     if (isChoice) choices.push_back(&stack);
   }
   if (choices.empty() && !wanted.empty())
-    throw OptionError("array", concat("it has no series ", inQuotes(wanted), ", only ", listed(names)));
+    throw OptionError("array", fmt::format("it has no series {}, only {}", inQuotes(wanted), listed(names)));
   if (choices.empty()) throw Error("it is DICOM without an image, such as a report or a plan");
   const Stack& largest = *std::ranges::max(
       choices, {}, [](const Stack* stack) { return std::pair(!stack->isLocalizer(), stack->sampleCount()); });
@@ -107,10 +108,9 @@ const Stack& chooseStack(const std::vector<Stack>& stacks, const File* named, Re
   };
   const auto isOfOtherStudy = [&](const Stack& stack) { return stack.header().study != largest.header().study; };
   if (choices.size() > 1 || (wanted.empty() && std::ranges::count_if(stacks, isOfSeries) > 1)) {
-    reading.facts.notices.push_back(
-        concat("this is the series ", inQuotes(largest.name), " among ", listed(names),
-               std::ranges::any_of(stacks, isOfOtherStudy) ? ", which are of several studies" : "",
-               "; the field array picks another"));
+    reading.facts.notices.push_back(fmt::format(
+        "this is the series {} among {}{}; the field array picks another", inQuotes(largest.name), listed(names),
+        std::ranges::any_of(stacks, isOfOtherStudy) ? ", which are of several studies" : ""));
   }
   return largest;
 }
@@ -225,8 +225,9 @@ std::vector<Slice> chooseFrame(std::vector<std::vector<Slice>> frames, const Fil
   if (reading.options.frame || own == frames.end() || own == frames.begin())
     return std::move(frames[reading.chooseFrame(std::ssize(frames))]);
   reading.facts.frameCount = std::ssize(frames);
-  reading.facts.notices.push_back(concat("this is frame ", own - frames.begin(), " of its series' ", frames.size(),
-                                         ", counted from 0; the field frame picks another"));
+  reading.facts.notices.push_back(
+      fmt::format("this is frame {} of its series' {}, counted from 0; the field frame picks another",
+                  own - frames.begin(), frames.size()));
   return std::move(*own);
 }
 
@@ -267,16 +268,17 @@ void judgeFaults(std::map<fs::path, std::string> faults, const Volume& volume, c
   }
   if (!faults.empty())
     reading.facts.notices.push_back(
-        concat(faults.size(), " files there were left out, such as ", faults.begin()->second));
+        fmt::format("{} files there were left out, such as {}", faults.size(), faults.begin()->second));
 }
 
 std::string noticeOfGaps(const Volume& volume) {
   const auto gapAfter = [&](std::size_t index) { return volume.slices[index + 1].depth - volume.slices[index].depth; };
   const std::size_t widest = std::ranges::max(std::views::iota(std::size_t{0}, volume.slices.size() - 1), {}, gapAfter);
-  return concat("its ", volume.slices.size(), " slices are unevenly spaced, or some are missing, so ",
-                volume.grid.blends.size(), " were interpolated between them, ", volume.layout.spacing(2),
-                " mm apart; the widest gap is of ", gapAfter(widest), " mm, beside ",
-                inQuotes(volume.slices[widest].file->path.filename().string()));
+  return fmt::format(
+      "its {} slices are unevenly spaced, or some are missing, so {} were interpolated between them, {:g} mm apart; "
+      "the widest gap is of {:g} mm, beside {}",
+      volume.slices.size(), volume.grid.blends.size(), volume.layout.spacing(2), gapAfter(widest),
+      inQuotes(volume.slices[widest].file->path.filename().string()));
 }
 
 /// With `isFirstNamed`, the series is that of the first file.

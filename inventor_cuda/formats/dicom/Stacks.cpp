@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/dicom/Stacks.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -76,7 +78,7 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
     }
     if (areStrays)
       facts.notices.push_back(
-          concat(slices.size() - places.size(), " slices repeat the places of others, and were left out"));
+          fmt::format("{} slices repeat the places of others, and were left out", slices.size() - places.size()));
     return frames;
   }
   // Some are missing. Going by the order would move the later ones of their places into the wrong volumes.
@@ -91,8 +93,9 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
     const auto hasNoRepeat = [](const std::vector<Slice>& frame) { return byDepth(frame).size() == frame.size(); };
     if (frames.size() == count && std::ranges::all_of(frames, hasNoRepeat)) return frames;
   }
-  throw Error(concat("its ", slices.size(), " slices lie in ", places.size(),
-                     " places, and nothing tells which volume each is of; are files missing?"));
+  throw Error(
+      fmt::format("its {} slices lie in {} places, and nothing tells which volume each is of; are files missing?",
+                  slices.size(), places.size()));
 }
 
 /// Whether one acquisition goes over the stretch of another again. Two that fill each other's gaps make one volume.
@@ -130,8 +133,8 @@ Vector blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
     const double share = (slices[index].depth - slices[0].depth) / span;
     worst = std::max(worst, std::abs(share * static_cast<double>(slices.size() - 1) - static_cast<double>(index)));
     if (lengthOf(slices[index].plane->corner - first.corner - way * share) > lengthOf(first.alongRow) / 2) {
-      throw Error(concat("its slices lie along no one line: ", inQuotes(slices[index].file->path.filename().string()),
-                         " is moved to the side"));
+      throw Error(fmt::format("its slices lie along no one line: {} is moved to the side",
+                              inQuotes(slices[index].file->path.filename().string())));
     }
   }
   // Files round their positions.
@@ -140,7 +143,7 @@ Vector blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
   const double steps = worst < rounding && !isMask ? static_cast<double>(slices.size() - 1)
                                                    : std::max(std::round(span / stepOf(slices)), 1.0);
   if (steps > 16 * static_cast<double>(slices.size()) + 1024)
-    throw Error(concat("its ", slices.size(), " slices are too unevenly spread over ", span, " mm for one grid"));
+    throw Error(fmt::format("its {} slices are too unevenly spread over {:g} mm for one grid", slices.size(), span));
   const double step = span / steps;
   const Slice* near = slices.data();
   for (int index = 0; index <= static_cast<int>(steps); ++index) {
@@ -166,12 +169,12 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
     if (header.planes.empty()) continue;
     // Some programs give all files of a series one identifier.
     const Vector& corner = header.planes[0].corner;
-    const std::string identity = concat(header.series, ' ', header.instance, ' ', header.number, ' ',
-                                        header.planes[0].time, ' ', corner.x, ' ', corner.y, ' ', corner.z);
+    const std::string identity = fmt::format("{} {} {:g} {:g} {:g} {:g} {:g}", header.series, header.instance,
+                                             header.number, header.planes[0].time, corner.x, corner.y, corner.z);
     if (!seen.insert(identity).second && !header.instance.empty()) continue;
     const bool isAlone = header.place == Header::NONE;
-    const std::string shape = concat(header.width, ' ', header.height, ' ', header.components, ' ', header.place, ' ',
-                                     isAlone ? file.path.string() : "");
+    const std::string shape = fmt::format("{} {} {} {} {}", header.width, header.height, header.components,
+                                          static_cast<int>(header.place), isAlone ? file.path.string() : "");
     std::vector<Stack>& stacks = series[{header.seriesNumber, header.series, isAlone ? header.number : 0, shape}];
     addPlanes(file, stacks);
   }
@@ -187,9 +190,9 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
     for (Stack& stack : stacks) {
       const Header& header = stack.header();
       stack.name =
-          concat(exactText(header.seriesNumber), ' ', printable(toUtf8(header.name)),
-                 stack.isLocalizer() ? " localizer " : " ", header.width, 'x', header.height, 'x', stack.slices.size());
-      if (const int use = ++uses[stack.name]; use > 1) stack.name += concat(" (", use, ')');
+          fmt::format("{} {}{}{}x{}x{}", exactText(header.seriesNumber), printable(toUtf8(header.name)),
+                      stack.isLocalizer() ? " localizer " : " ", header.width, header.height, stack.slices.size());
+      if (const int use = ++uses[stack.name]; use > 1) stack.name += fmt::format(" ({})", use);
       all.push_back(std::move(stack));
     }
   }

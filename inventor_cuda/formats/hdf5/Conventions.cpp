@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/hdf5/Conventions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -131,8 +133,8 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
       directions[axis] = directionOf(dimension.scale);
       const std::optional<Ruler> ruler = rulerThrough(read(dimension.scale));
       if (!ruler) {
-        facts.notices.push_back(concat("its coordinates ", inQuotes(dimension.scale.name),
-                                       " are not evenly spaced, so that axis counts samples"));
+        facts.notices.push_back(fmt::format("its coordinates {} are not evenly spaced, so that axis counts samples",
+                                            inQuotes(dimension.scale.name)));
         continue;
       }
       matrix[axis][axis] = ruler->step;

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/hdf5/Hdf5.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "algorithms/core/Portable.h"
@@ -39,7 +41,8 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
   if (const std::string& wanted = reading.options.array; !wanted.empty()) {
     DataSet set = describe(child, wanted);
     if (set.refusal.empty()) return set;
-    throw OptionError("array", concat(inQuotes(wanted), ' ', printable(set.refusal), "; the file has ", listed(names)));
+    throw OptionError("array",
+                      fmt::format("{} {}; the file has {}", inQuotes(wanted), printable(set.refusal), listed(names)));
   }
   const auto largest = std::ranges::max_element(entries, {}, [](const Entry& entry) {
     return std::tuple(entry.kind, entry.size, entry.namesCoordinates, entry.elementBytes);
@@ -47,12 +50,12 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
   const std::string name = inQuotes(largest->name);
   DataSet set = withPrefix(name + ": ", [&] { return describe(child, largest->name); });
   if (!set.refusal.empty()) {
-    throw Error(concat(name, ' ', printable(set.refusal),
-                       names.size() > 1 ? "; the field array picks among " + listed(names) : ""));
+    throw Error(fmt::format("{} {}{}", name, printable(set.refusal),
+                            names.size() > 1 ? "; the field array picks among " + listed(names) : ""));
   }
   if (std::ranges::count(entries, largest->kind, &Entry::kind) > 1) {
-    reading.facts.notices.push_back(concat("this is ", name, ", the largest array of numbers among ", listed(names),
-                                           "; the field array picks another"));
+    reading.facts.notices.push_back(fmt::format(
+        "this is {}, the largest array of numbers among {}; the field array picks another", name, listed(names)));
   }
   return set;
 }

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/EsriGrid.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,7 +24,7 @@ bool marksNoData(std::string_view word) { return word == "*" || lowerCase(word) 
 double valueOf(const Keys& keys, const std::string& key) {
   if (!keys.contains(key)) throw Error("its header lacks " + key);
   const std::optional<double> number = parseReal(keys.at(key));
-  if (!number) throw Error(concat("its header's ", key, " is ", inQuotes(keys.at(key)), ", which is no number"));
+  if (!number) throw Error(fmt::format("its header's {} is {}, which is no number", key, inQuotes(keys.at(key))));
   return *number;
 }
 
@@ -37,7 +39,7 @@ Keys readHeader(Input& file) {
     if (const std::size_t colon = line.find(':'); colon != std::string::npos) line[colon] = ' ';
     const std::vector<std::string> words = wordsOf(line);
     if (words.size() == 1)
-      throw Error(concat("line ", file.linesTaken(), " holds ", inQuotes(line), ", which is no number"));
+      throw Error(fmt::format("line {} holds {}, which is no number", file.linesTaken(), inQuotes(line)));
     if (!words.empty()) keys[lowerCase(words[0])] = words[1];
   }
   return keys;
@@ -51,7 +53,7 @@ Layout layoutOf(const Keys& keys) {
     const double count = counts[axis];
     const bool isCount = count >= 1 && count <= INT32_MAX && count == std::floor(count);
     if (!isCount)
-      throw Error(concat("its header promises ", exactText(counts[0]), " x ", exactText(counts[1]), " cells"));
+      throw Error(fmt::format("its header promises {} x {} cells", exactText(counts[0]), exactText(counts[1])));
     layout.dimensions[axis] = static_cast<std::int64_t>(count);
 
     const std::string name(1, "xy"[axis]);
@@ -81,14 +83,14 @@ HostArray readCells(Input& file, const Keys& keys, const Layout& layout) {
     for (std::string_view word; !(word = takeWord(*line)).empty();) {
       const std::optional<double> cell = parseReal(word);
       if (!cell && word != markText && !marksNoData(word))
-        throw Error(concat("line ", file.linesTaken(), " holds ", inQuotes(word), ", which is no number"));
+        throw Error(fmt::format("line {} holds {}, which is no number", file.linesTaken(), inQuotes(word)));
       cells.push_back(!cell || *cell == mark || std::abs(*cell - mark) <= room ? std::nan("") : *cell * factor);
     }
   }
   if (std::ssize(cells) != layout.sampleCount()) {
-    throw Error(concat(std::ssize(cells) < layout.sampleCount() ? "the file is truncated: " : "",
-                       "its header promises ", layout.dimensions[0], " x ", layout.dimensions[1], " cells, and it has ",
-                       cells.size()));
+    throw Error(fmt::format("{}its header promises {} x {} cells, and it has {}",
+                            std::ssize(cells) < layout.sampleCount() ? "the file is truncated: " : "",
+                            layout.dimensions[0], layout.dimensions[1], cells.size()));
   }
   HostArray grid(layout);
   std::ranges::copy(cells, static_cast<double*>(grid.memory.data()));

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/GeoTiff.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <sstream>
@@ -60,7 +62,7 @@ std::string nameOfOwnProjection(const GeoKeys& keys) {
       citation = keys.texts.substr(value, std::min(count, keys.texts.find('|', value) - value));
     if (tag == GEO_TEXTS || key == RASTER_TYPE || key >= FIRST_VERTICAL_KEY) continue;
     const bool isReal = tag == GEO_DOUBLES && value < keys.doubles.size();
-    numbers += concat(key, '=', exactText(isReal ? keys.doubles[value] : static_cast<double>(value)), ' ');
+    numbers += fmt::format("{}={} ", key, exactText(isReal ? keys.doubles[value] : static_cast<double>(value)));
   }
   return nameOfProjection(citation, numbers);
 }
@@ -106,7 +108,7 @@ World GeoKeys::world() const {
   const bool isGeographic = !isProjected && (find(MODEL_TYPE) == GEOGRAPHIC || find(GEOGRAPHIC_TYPE));
   const int code = find(isProjected ? PROJECTED_TYPE : GEOGRAPHIC_TYPE).value_or(USER_DEFINED);
   world.space = !isProjected && !isGeographic     ? std::string(World::anyMap)
-                : code > 0 && code < USER_DEFINED ? concat("EPSG:", code)
+                : code > 0 && code < USER_DEFINED ? fmt::format("EPSG:{}", code)
                                                   : nameOfOwnProjection(*this);
   const bool isUtm = code > 32600 && code <= 32760;
   if (isGeographic) world.axisUnits = {Unit::DEGREE, Unit::DEGREE};

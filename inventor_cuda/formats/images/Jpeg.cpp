@@ -9,27 +9,16 @@
 #include <jerror.h>
 // clang-format on
 
-#include "interop/SharedLibrary.h"
-#include "interop/Text.h"
+#include <fmt/format.h>
+
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
 namespace {
 
-struct Libjpeg {
-  SharedLibrary library{sonames::jpeg, "JPEG files"};
-  LIBRARY_FUNCTION(library, jpeg_CreateDecompress);
-  LIBRARY_FUNCTION(library, jpeg_destroy_decompress);
-  LIBRARY_FUNCTION(library, jpeg_mem_src);
-  LIBRARY_FUNCTION(library, jpeg_read_header);
-  LIBRARY_FUNCTION(library, jpeg_read_scanlines);
-  LIBRARY_FUNCTION(library, jpeg_save_markers);
-  LIBRARY_FUNCTION(library, jpeg_start_decompress);
-  LIBRARY_FUNCTION(library, jpeg_std_error);
-};
-
-const Libjpeg& libjpeg() { return loaded<Libjpeg>(); }
+constexpr LateLibrary libjpeg{sonames::jpeg, "JPEG files"};
 
 constexpr int exifMarker = JPEG_APP0 + 1;
 constexpr int mostScans = 500;
@@ -38,17 +27,17 @@ constexpr int mostScans = 500;
 class Decoder {
  public:
   Decoder() {
-    jpeg.err = libjpeg().jpeg_std_error(&handlers_);
+    jpeg.err = LATE(libjpeg, jpeg_std_error)(&handlers_);
     handlers_.error_exit = onError;
     handlers_.emit_message = onMessage;
     jpeg.client_data = this;
-    guard([&] { libjpeg().jpeg_CreateDecompress(&jpeg, JPEG_LIB_VERSION, sizeof(jpeg)); });
+    guard([&] { LATE(libjpeg, jpeg_CreateDecompress)(&jpeg, JPEG_LIB_VERSION, sizeof(jpeg)); });
     monitor_.progress_monitor = onProgress;
     jpeg.progress = &monitor_;
   }
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { libjpeg().jpeg_destroy_decompress(&jpeg); }
+  ~Decoder() { LATE(libjpeg, jpeg_destroy_decompress)(&jpeg); }
 
   /// `calls` must have no local object with a destructor, since a failure jumps over it.
   template <class Calls>
@@ -77,11 +66,11 @@ class Decoder {
   bool hasTooManyScans() const { return jpeg.input_scan_number > mostScans; }
 
   std::string describeFailure() {
-    if (hasTooManyScans()) return concat("its JPEG data has more than ", mostScans, " scans, which is implausible");
+    if (hasTooManyScans()) return fmt::format("its JPEG data has more than {} scans, which is implausible", mostScans);
     if (handlers_.msg_code == JWRN_JPEG_EOF) return "the file is truncated: its JPEG data ends early";
     std::array<char, JMSG_LENGTH_MAX> text{};
     handlers_.format_message(reinterpret_cast<j_common_ptr>(&jpeg), text.data());
-    return concat("the JPEG data is broken or not supported (", text.data(), ")");
+    return fmt::format("the JPEG data is broken or not supported ({})", text.data());
   }
 
   jpeg_error_mgr handlers_{};
@@ -117,16 +106,16 @@ HostArray decode(Decoder& decoder, const Layout& layout, std::size_t fileBytes) 
   // picture, and cannot tell that from one that was cut off, so it is believed up to a size that does no harm.
   const auto pixels = static_cast<std::size_t>(layout.sampleCount());
   if (pixels / 64 / 8 > fileBytes && (!jpeg.arith_code || pixels > std::size_t{1} << 24))
-    throw Error(concat("the file is truncated: ", fileBytes, " bytes cannot hold an image of ", jpeg.image_width, " x ",
-                       jpeg.image_height));
+    throw Error(fmt::format("the file is truncated: {} bytes cannot hold an image of {} x {}", fileBytes,
+                            jpeg.image_width, jpeg.image_height));
 
   HostArray image(layout);
   decoder.guard([&] {
-    libjpeg().jpeg_start_decompress(&jpeg);
+    LATE(libjpeg, jpeg_start_decompress)(&jpeg);
     while (jpeg.output_scanline < jpeg.output_height) {
       auto* row =
           reinterpret_cast<JSAMPROW>(image.bytes() + layout.sampleBytes() * jpeg.output_width * jpeg.output_scanline);
-      libjpeg().jpeg_read_scanlines(&jpeg, &row, 1);
+      LATE(libjpeg, jpeg_read_scanlines)(&jpeg, &row, 1);
     }
   });
   return jpeg.out_color_space == JCS_CMYK ? fromInks(image, jpeg.saw_Adobe_marker != 0) : std::move(image);
@@ -140,9 +129,9 @@ Source openJpeg(Reading& reading) {
   const auto decoder = std::make_shared<Decoder>();
   jpeg_decompress_struct& jpeg = decoder->jpeg;
   decoder->guard([&] {
-    libjpeg().jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    libjpeg().jpeg_save_markers(&jpeg, exifMarker, 0xffff);
-    libjpeg().jpeg_read_header(&jpeg, TRUE);
+    LATE(libjpeg, jpeg_mem_src)(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    LATE(libjpeg, jpeg_save_markers)(&jpeg, exifMarker, 0xffff);
+    LATE(libjpeg, jpeg_read_header)(&jpeg, TRUE);
   });
   const Layout stored = pictureLayout(ElementType::UINT8, {jpeg.image_width, jpeg.image_height, 1}, jpeg.num_components,
                                       orientationOf(jpeg));

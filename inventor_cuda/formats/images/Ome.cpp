@@ -1,12 +1,13 @@
 #include "inventor_cuda/formats/images/Ome.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <pugixml.hpp>
 #include <set>
 #include <sstream>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {
@@ -82,18 +83,18 @@ pugi::xml_node chooseImage(const Nodes& images, const OwnRuns& isOwn, Reading& r
   if (wanted.empty()) {
     // Micro-Manager writes a file for each position, and describes all positions in each.
     const std::size_t first = (std::ranges::find_if(images, isHere) - images.begin()) % images.size();
-    reading.facts.notices.push_back(concat("this is ", first == 0 ? "the first" : inQuotes(names[first]),
-                                           " of its images ", listed(names), "; the field array picks another"));
+    reading.facts.notices.push_back(fmt::format("this is {} of its images {}; the field array picks another",
+                                                first == 0 ? "the first" : inQuotes(names[first]), listed(names)));
     return images[first];
   }
   const auto named = std::ranges::find(names, wanted);
   const std::size_t index =
       named != names.end() ? named - names.begin() : parseExactly<std::size_t>(wanted).value_or(names.size());
   if (index >= names.size())
-    throw OptionError("array", concat("it has no image ", inQuotes(wanted), ", only ", listed(names)));
+    throw OptionError("array", fmt::format("it has no image {}, only {}", inQuotes(wanted), listed(names)));
   if (!isHere(images[index])) {
-    throw OptionError("array", concat("its image ", inQuotes(wanted), " is in the file ",
-                                      inQuotes(OwnRuns::fileOf(runsOf(images[index])[0]))));
+    throw OptionError("array", fmt::format("its image {} is in the file {}", inQuotes(wanted),
+                                           inQuotes(OwnRuns::fileOf(runsOf(images[index])[0]))));
   }
   return images[index];
 }
@@ -106,7 +107,7 @@ std::map<Plane, std::int64_t> planesOf(const pugi::xml_node& pixels, const std::
   for (const pugi::xml_node& run : runsOf(pixels.parent())) {
     if (!isOwn(run)) continue;
     Plane plane{};
-    for (int axis = 0; axis < 3; ++axis) plane[axis] = countOf(run, concat("First", order[axis]), 0);
+    for (int axis = 0; axis < 3; ++axis) plane[axis] = countOf(run, fmt::format("First{}", order[axis]), 0);
     const std::int64_t first = countOf(run, "IFD", 0);
     const std::int64_t usual = run.attribute("IFD").empty() ? directoryCount : 1;
     const std::int64_t count =
@@ -172,30 +173,31 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
   const pugi::xml_parse_result parsed = document.load_string(text.c_str());
   const pugi::xml_node root = childOf(document, "OME");
   if (!root.empty() && !parsed)
-    throw Error(concat("its OME-XML is broken at byte ", parsed.offset, " (", parsed.description(), ')'));
+    throw Error(fmt::format("its OME-XML is broken at byte {} ({})", parsed.offset, parsed.description()));
   const Nodes images = childrenOf(root, "Image");
   if (const pugi::xml_node link = childOf(root, "BinaryOnly"); !link.empty()) {
-    reading.facts.notices.push_back(concat("it is a part of what ", inQuotes(link.attribute("MetadataFile").value()),
-                                           " describes, and its own pages were read as slices"));
+    reading.facts.notices.push_back(
+        fmt::format("it is a part of what {} describes, and its own pages were read as slices",
+                    inQuotes(link.attribute("MetadataFile").value())));
   }
   if (images.empty()) return;
   const OwnRuns isOwn(root, reading);
   const pugi::xml_node pixels = childOf(chooseImage(images, isOwn, reading), "Pixels");
 
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string name = concat("PhysicalSize", "XYZ"[axis]);
+    const std::string name = fmt::format("PhysicalSize{}", "XYZ"[axis]);
     stack.spacing[axis] = parseReal(pixels.attribute(name.c_str()).value()).value_or(0);
     if (stack.spacing[axis] != 0) stack.units[axis] = pixels.attribute((name + "Unit").c_str()).as_string("um");
   }
 
   std::string order = pixels.attribute("DimensionOrder").value();
   if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT")))
-    throw Error(concat("its OME-XML has the DimensionOrder ", inQuotes(order), ", where one such as XYZCT belongs"));
+    throw Error(fmt::format("its OME-XML has the DimensionOrder {}, where one such as XYZCT belongs", inQuotes(order)));
   order = {order[4], order[3], order[2]};
   Plane sizes{};
   for (int axis = 0; axis < 3; ++axis)
     sizes[axis] = std::max<std::int64_t>(
-        countOf(pixels, concat("Size", order[axis]), 1) / (order[axis] == 'C' ? samplesPerPixel : 1), 1);
+        countOf(pixels, fmt::format("Size{}", order[axis]), 1) / (order[axis] == 'C' ? samplesPerPixel : 1), 1);
 
   std::map<Plane, std::int64_t> planes = planesOf(pixels, order, sizes, directoryCount, isOwn);
   dropUnfinishedStep(planes);
@@ -208,8 +210,8 @@ void readOme(const std::string& text, std::int64_t samplesPerPixel, std::int64_t
   const auto indices = indicesIn(planes);
   const double promised = static_cast<double>(sizes[0] * sizes[1]) * static_cast<double>(sizes[2]);
   if (promised > static_cast<double>(planes.size()))
-    reading.facts.notices.push_back(concat("its description promises ", exactText(promised),
-                                           " pages, and this file gives ", planes.size(), " of them"));
+    reading.facts.notices.push_back(fmt::format("its description promises {} pages, and this file gives {} of them",
+                                                exactText(promised), planes.size()));
   const std::int64_t slices = std::ssize(indices[order.find('Z')]);
   for (int axis = 2; axis >= 0; --axis) {
     const std::int64_t length = std::ssize(indices[axis]);
@@ -232,7 +234,7 @@ std::string omeXmlOf(const Layout& layout, bool hasPagePerChannel) {
   image.append_attribute("ID") = "Image:0";
   pugi::xml_node pixels = image.append_child("Pixels");
   const auto set = [&](const std::string& name, const auto& value) {
-    pixels.append_attribute(name.c_str()) = concat(value).c_str();
+    pixels.append_attribute(name.c_str()) = fmt::to_string(value).c_str();
   };
   set("ID", "Pixels:0");
   set("DimensionOrder", "XYCZT");
@@ -240,16 +242,16 @@ std::string omeXmlOf(const Layout& layout, bool hasPagePerChannel) {
   set("SizeC", layout.components);
   set("SizeT", 1);
   for (int axis = 0; axis < 3; ++axis) {
-    set(concat("Size", "XYZ"[axis]), layout.dimensions[axis]);
+    set(fmt::format("Size{}", "XYZ"[axis]), layout.dimensions[axis]);
     if (said.world.lengthUnit() == Unit::NONE) continue;
-    set(concat("PhysicalSize", "XYZ"[axis]), exactText(layout.spacing(axis)));
-    set(concat("PhysicalSize", "XYZ"[axis], "Unit"), omeNameOf(said.world.lengthUnit()));
+    set(fmt::format("PhysicalSize{}", "XYZ"[axis]), exactText(layout.spacing(axis)));
+    set(fmt::format("PhysicalSize{}Unit", "XYZ"[axis]), omeNameOf(said.world.lengthUnit()));
   }
 
   const int channels = hasPagePerChannel ? layout.components : 1;
   for (int index = 0; index < channels; ++index) {
     pugi::xml_node channel = pixels.append_child("Channel");
-    channel.append_attribute("ID") = concat("Channel:0:", index).c_str();
+    channel.append_attribute("ID") = fmt::format("Channel:0:{}", index).c_str();
     channel.append_attribute("SamplesPerPixel") = layout.components / channels;
     if (std::ssize(said.names) == channels) channel.append_attribute("Name") = said.names[index].c_str();
     if (std::ssize(said.colors) != channels) continue;

@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/images/Png.h"
 
+#include <fmt/format.h>
 #include <png.h>
 
 #include <array>
@@ -69,7 +70,7 @@ class Codec {
   static Codec& of(png_structp png) { return *static_cast<Codec*>(png_get_error_ptr(png)); }
 
   static void onError(png_structp png, const char* message) {
-    of(png).error_ = concat("the PNG data is broken (", message, ")");
+    of(png).error_ = fmt::format("the PNG data is broken ({})", message);
     png_longjmp(png, 1);
   }
 
@@ -84,8 +85,8 @@ void requirePlausibleSize(const Codec& codec, const Input& file) {
   const png_uint_32 height = png_get_image_height(codec.png, codec.info);
   const double bytes = static_cast<double>(png_get_rowbytes(codec.png, codec.info)) * height;
   if (bytes > bestDeflateRatio * static_cast<double>(file.mostLeft())) {
-    throw Error(concat("the file is truncated: ", file.mostLeft(), " bytes cannot hold an image of ",
-                       png_get_image_width(codec.png, codec.info), " x ", height));
+    throw Error(fmt::format("the file is truncated: {} bytes cannot hold an image of {} x {}", file.mostLeft(),
+                            png_get_image_width(codec.png, codec.info), height));
   }
 }
 
@@ -145,7 +146,7 @@ Source openPng(Reading& reading) {
       pictureLayout(png_get_bit_depth(codec.png, codec.info) == 16 ? ElementType::UINT16 : ElementType::UINT8,
                     {png_get_image_width(codec.png, codec.info), height, 1}, png_get_channels(codec.png, codec.info),
                     orientationInExif(findChunk(*file, "eXIf").value_or("")));
-  applyNotes(findChunk(*file, "tEXt", concat(notesKey, '\0')).value_or(""), layout.description);
+  applyNotes(findChunk(*file, "tEXt", fmt::format("{}\0", notesKey)).value_or(""), layout.description);
   if (findChunk(*file, "acTL"))
     reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
 
@@ -168,12 +169,13 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
   const std::int64_t width = layout.dimensions[0];
   const std::int64_t height = layout.dimensions[1];
   if (layout.type != ElementType::UINT8 && layout.type != ElementType::UINT16) {
-    throw Error(concat("PNG holds UINT8 or UINT16, and the array is ", nameOf(layout.type),
-                       "; SoCudaConvert makes those, and TIFF and npy hold every type"));
+    throw Error(fmt::format(
+        "PNG holds UINT8 or UINT16, and the array is {}; SoCudaConvert makes those, and TIFF and npy hold every type",
+        nameOf(layout.type)));
   }
   if (layout.dimensions[2] != 1 || layout.byteCount() == 0 || std::max(width, height) > PNG_UINT_31_MAX) {
     throw Error(
-        concat("PNG holds one image, and the array is ", toText(layout.dimensions), "; TIFF and npy hold volumes"));
+        fmt::format("PNG holds one image, and the array is {}; TIFF and npy hold volumes", toText(layout.dimensions)));
   }
   constexpr std::array colorTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                   PNG_COLOR_TYPE_RGBA};
@@ -183,7 +185,7 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
   said.world = {};
   const Description native{layout.components > 1 && said.meaning != Meaning::VALUES ? Meaning::COLORS
                                                                                     : Meaning::VALUES};
-  const std::string notes = notesOn(said, native).empty() ? "" : concat(notesKey, '\0', notesOn(said, native));
+  const std::string notes = notesOn(said, native).empty() ? "" : fmt::format("{}\0{}", notesKey, notesOn(said, native));
 
   Codec codec(Codec::WRITE);
   png_set_write_fn(codec.png, &file, Codec::transfer<OutputFile, const void, &OutputFile::write>,

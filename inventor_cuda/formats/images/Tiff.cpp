@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/images/Tiff.h"
 
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -11,7 +12,6 @@
 #include <utility>
 
 #include "interop/Boxes.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/images/GeoTiff.h"
 #include "inventor_cuda/formats/images/Orientation.h"
 #include "inventor_cuda/formats/images/TiffPage.h"
@@ -31,26 +31,27 @@ using Pages = std::map<std::int64_t, TiffPage>;
 
 Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
   Pages pages;
-  const std::uint64_t first = libtiff().TIFFCurrentDirOffset(tiff.get());
+  const std::uint64_t first = LATE(libtiff, TIFFCurrentDirOffset)(tiff.get());
   double leastFileBytes = 0;
   const auto addPage = [&](std::int64_t directory) {
     const TiffPage& page = pages.emplace(directory, TiffPage(tiff, fileBytes)).first->second;
     leastFileBytes += page.leastFileBytes;
     if (leastFileBytes > static_cast<double>(fileBytes))
-      throw Error(concat("the file is truncated: its ", fileBytes, " bytes cannot hold its pages of ", page.summary()));
+      throw Error(
+          fmt::format("the file is truncated: its {} bytes cannot hold its pages of {}", fileBytes, page.summary()));
   };
   // Aperio does not mark its levels. They have tiles, which its thumbnail and its photos of the slide lack.
   const bool isSlide =
-      libtiff().TIFFIsTiled(tiff.get()) != 0 &&
+      LATE(libtiff, TIFFIsTiled)(tiff.get()) != 0 &&
       std::string_view(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "")).starts_with(aperioSignature);
   const Dimensions firstSize = pageSizeOf(tiff);
   std::map<Dimensions, std::vector<std::uint64_t>> reduced;
   std::int64_t directory = 0;
   do {
     const auto kind = tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
-    const bool isOther = (kind & FILETYPE_MASK) != 0 || (isSlide && libtiff().TIFFIsTiled(tiff.get()) == 0);
+    const bool isOther = (kind & FILETYPE_MASK) != 0 || (isSlide && LATE(libtiff, TIFFIsTiled)(tiff.get()) == 0);
     const bool isReduced = (kind & FILETYPE_REDUCEDIMAGE) != 0 || (isSlide && pageSizeOf(tiff) != firstSize);
-    if (!isOther && isReduced) reduced[pageSizeOf(tiff)].push_back(libtiff().TIFFCurrentDirOffset(tiff.get()));
+    if (!isOther && isReduced) reduced[pageSizeOf(tiff)].push_back(LATE(libtiff, TIFFCurrentDirOffset)(tiff.get()));
     if (!isOther && !isReduced) addPage(directory);
     ++directory;
   } while (tiff.goToNextPage());
@@ -72,15 +73,16 @@ std::vector<TiffPage> choosePages(const Pages& all, const TiffStack& stack) {
   std::vector<TiffPage> pages;
   for (const std::int64_t directory : stack.directories) {
     if (!all.contains(directory))
-      throw Error(concat("its description names the page ", directory, ", which is only a thumbnail"));
+      throw Error(fmt::format("its description names the page {}, which is only a thumbnail", directory));
     pages.push_back(all.at(directory));
   }
   if (pages.empty()) std::ranges::copy(all | std::views::values, std::back_inserter(pages));
   const auto other =
       std::ranges::find_if(pages, [&](const TiffPage& page) { return page.summary() != pages[0].summary(); });
   if (other != pages.end()) {
-    throw Error(concat("its pages differ in size or type, and so make no volume: the first is ", pages[0].summary(),
-                       ", and number ", other - pages.begin() + 1, " is ", other->summary()));
+    throw Error(
+        fmt::format("its pages differ in size or type, and so make no volume: the first is {}, and number {} is {}",
+                    pages[0].summary(), other - pages.begin() + 1, other->summary()));
   }
   return pages;
 }
@@ -99,7 +101,7 @@ void fitToPages(TiffStack& stack, std::vector<TiffPage>& pages, FileFacts& facts
   }
   pages.erase(pages.begin() + kept, pages.end());
   facts.notices.push_back(
-      concat("its description promises ", promised, " pages, and this file gives ", kept, " of them"));
+      fmt::format("its description promises {} pages, and this file gives {} of them", promised, kept));
 }
 
 /// The unit of the resolution, if something was measured. Programs write 72 or 96 dots an inch, or 0, where nothing
@@ -131,7 +133,7 @@ void place(StoredArray& stored, const TiffFile& tiff, const TiffPage& page, cons
     measures[axis] = measureNamed(unit);
     if (unit != unitOfX && (measures[axis].unit == Unit::NONE || measures[0].unit == Unit::NONE))
       facts.notices.push_back(
-          concat("its axes have the units ", inQuotes(unitOfX), " and ", inQuotes(unit), ", and one is not known"));
+          fmt::format("its axes have the units {} and {}, and one is not known", inQuotes(unitOfX), inQuotes(unit)));
   }
 
   const int orientation = tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
@@ -157,7 +159,7 @@ std::shared_ptr<const std::vector<Color>> paletteOf(const TiffFile& tiff, const 
   std::array<const std::uint16_t*, 3> levels{};
   // GDAL adds one to a grey file without saying so.
   if (page.samplesPerPixel > 1 || page.bits > 16 ||
-      libtiff().TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]) == 0)
+      LATE(libtiff, TIFFGetField)(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]) == 0)
     return nullptr;
   const std::size_t count = std::size_t{1} << page.bits;
   // Some programs write bytes where levels of 16 bits belong.
@@ -175,7 +177,7 @@ void describeSamples(Description& said, const TiffFile& tiff, const TiffPage& pa
   const int colorCount = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR ? 3 : 1;
   std::uint16_t extraCount = 0;
   const std::uint16_t* extras = nullptr;
-  libtiff().TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extraCount, &extras);
+  LATE(libtiff, TIFFGetField)(tiff.get(), TIFFTAG_EXTRASAMPLES, &extraCount, &extras);
   // libtiff makes up an unspecified one where the tag is missing, as it often is for RGBA.
   const bool hasOpacity = page.samplesPerPixel == colorCount + 1 && extraCount == 1 &&
                           (extras[0] != EXTRASAMPLE_UNSPECIFIED || colorCount == 3);
@@ -317,7 +319,7 @@ void readPages(Reading& reading, const FileInput& file, const std::vector<TiffPa
   });
   const auto addEmpty = [](std::int64_t count, const TiffPage& page) { return count + page.emptyBlocks; };
   const std::int64_t emptyBlocks = std::accumulate(pages.begin(), pages.end(), std::int64_t{0}, addEmpty);
-  const std::string notice = concat("it leaves ", emptyBlocks, " strips or tiles out, which were read as zeros");
+  const std::string notice = fmt::format("it leaves {} strips or tiles out, which were read as zeros", emptyBlocks);
   if (emptyBlocks > 0 && !holdsMark && std::ranges::count(reading.facts.notices, notice) == 0)
     reading.facts.notices.push_back(notice);
   decodeElements(array, stored.type, reading.facts);
@@ -365,9 +367,9 @@ Source openTiff(Reading& reading) {
   describeSamples(stored.description, tiff, first, stack, bands);
 
   if (lacksDirectories) {
-    stored.type.isBigEndian = libtiff().TIFFIsBigEndian(tiff.get()) != 0;
+    stored.type.isBigEndian = LATE(libtiff, TIFFIsBigEndian)(tiff.get()) != 0;
     stored.endsFile = false;
-    const Source source = sourceOf(reading, stored, [file, start = libtiff().TIFFGetStrileOffset(tiff.get(), 0)] {
+    const Source source = sourceOf(reading, stored, [file, start = LATE(libtiff, TIFFGetStrileOffset)(tiff.get(), 0)] {
       file->skip(start);
       return std::shared_ptr<Input>(file);
     });

@@ -1,21 +1,21 @@
 #include "inventor_cuda/formats/images/TiffFile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
 
-#include "interop/Text.h"
-
 namespace inventor_cuda {
 
 TiffFile::TiffFile(const FileInput& file) : file_(&file) {
-  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(libtiff().TIFFOpenOptionsAlloc(),
-                                                                                 libtiff().TIFFOpenOptionsFree);
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(LATE(libtiff, TIFFOpenOptionsAlloc)(),
+                                                                                 LATE(libtiff, TIFFOpenOptionsFree));
   if (!options) throw std::bad_alloc();
-  libtiff().TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
-  libtiff().TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
+  LATE(libtiff, TIFFOpenOptionsSetErrorHandlerExtR)(options.get(), onError, this);
+  LATE(libtiff, TIFFOpenOptionsSetWarningHandlerExtR)(options.get(), onWarning, this);
   const auto open = [&](const char* mode) {
-    tiff_ = libtiff().TIFFClientOpenExt(
+    tiff_ = LATE(libtiff, TIFFClientOpenExt)(
         "TIFF", mode, this, read, [](thandle_t /*self*/, void* /*source*/, tmsize_t /*bytes*/) { return tmsize_t{-1}; },
         seek, [](thandle_t /*self*/) { return 0; },
         [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->file_->size()}; }, nullptr, nullptr,
@@ -24,33 +24,34 @@ TiffFile::TiffFile(const FileInput& file) : file_(&file) {
   };
   // "m": no mapping, whose faults would end the process. "c": strips stay as the file has them.
   open("rmc");
-  const std::uint64_t stripBytes = libtiff().TIFFGetStrileByteCount(tiff_, 0);
+  const std::uint64_t stripBytes = LATE(libtiff, TIFFGetStrileByteCount)(tiff_, 0);
   if (stripBytes < 32 << 20 || stripBytes > file.size() ||
       tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE)
     return;
   // "C" cuts such a strip into small ones, so that a box needs only its rows.
-  libtiff().TIFFClose(tiff_);
+  LATE(libtiff, TIFFClose)(tiff_);
   seek(this, 0, SEEK_SET);
   open("rmC");
 }
 
-TiffFile::~TiffFile() { libtiff().TIFFClose(tiff_); }
+TiffFile::~TiffFile() { LATE(libtiff, TIFFClose)(tiff_); }
 
 bool TiffFile::goToNextPage() {
   // libtiff takes a directory that is cut off before its link to the next for the last.
   if (hasPassedEnd_) fail();
-  if (libtiff().TIFFLastDirectory(tiff_) != 0) return false;
+  if (LATE(libtiff, TIFFLastDirectory)(tiff_) != 0) return false;
   error_.clear();
-  if (libtiff().TIFFReadDirectory(tiff_) == 0) fail();
+  if (LATE(libtiff, TIFFReadDirectory)(tiff_) == 0) fail();
   return true;
 }
 
 void TiffFile::goToPage(std::uint64_t offset) {
-  if (libtiff().TIFFCurrentDirOffset(tiff_) != offset && libtiff().TIFFSetSubDirectory(tiff_, offset) == 0) fail();
+  if (LATE(libtiff, TIFFCurrentDirOffset)(tiff_) != offset && LATE(libtiff, TIFFSetSubDirectory)(tiff_, offset) == 0)
+    fail();
   if (tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG &&
       tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR &&
       tag<int>(TIFFTAG_JPEGCOLORMODE, 0) != JPEGCOLORMODE_RGB)
-    libtiff().TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    LATE(libtiff, TIFFSetField)(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
 void TiffFile::decode(std::uint32_t block, std::span<char> bytes, bool overhangs) {
@@ -59,30 +60,30 @@ void TiffFile::decode(std::uint32_t block, std::span<char> bytes, bool overhangs
   overhangs_ = overhangs;
   error_.clear();
   isDecoding_ = true;
-  const tmsize_t count =
-      (libtiff().TIFFIsTiled(tiff_) != 0 ? libtiff().TIFFReadEncodedTile : libtiff().TIFFReadEncodedStrip)(
-          tiff_, block, bytes.data(), std::ssize(bytes));
+  const tmsize_t count = (LATE(libtiff, TIFFIsTiled)(tiff_) != 0
+                              ? LATE(libtiff, TIFFReadEncodedTile)
+                              : LATE(libtiff, TIFFReadEncodedStrip))(tiff_, block, bytes.data(), std::ssize(bytes));
   isDecoding_ = false;
   if (count != std::ssize(bytes) || !error_.empty()) fail();
 }
 
 std::pair<const void*, std::size_t> TiffFile::findForeignTag(std::uint32_t number, TIFFDataType type) const {
-  const TIFFField* field = libtiff().TIFFFindField(tiff_, number, TIFF_ANY);
-  if (!field || libtiff().TIFFFieldDataType(field) != type) return {};
+  const TIFFField* field = LATE(libtiff, TIFFFindField)(tiff_, number, TIFF_ANY);
+  if (!field || LATE(libtiff, TIFFFieldDataType)(field) != type) return {};
   // A host program may have taught libtiff the tag, with a shorter count or none. The host is little-endian.
   std::uint32_t count = 0;
   const void* values = nullptr;
-  if (libtiff().TIFFFieldPassCount(field) != 0) {
-    libtiff().TIFFGetField(tiff_, number, &count, &values);
-  } else if (type == TIFF_ASCII && libtiff().TIFFGetField(tiff_, number, &values) != 0) {
+  if (LATE(libtiff, TIFFFieldPassCount)(field) != 0) {
+    LATE(libtiff, TIFFGetField)(tiff_, number, &count, &values);
+  } else if (type == TIFF_ASCII && LATE(libtiff, TIFFGetField)(tiff_, number, &values) != 0) {
     return {values, std::string_view(static_cast<const char*>(values)).size()};
   }
   return {values, values ? count : 0};
 }
 
 void TiffFile::fail() const {
-  throw Error(concat(hasPassedEnd_ ? "the file is truncated" : "the TIFF data is broken or not supported",
-                     error_.empty() ? "" : concat(" (", error_, ")")));
+  throw Error(fmt::format("{}{}", hasPassedEnd_ ? "the file is truncated" : "the TIFF data is broken or not supported",
+                          error_.empty() ? "" : fmt::format(" ({})", error_)));
 }
 
 tmsize_t TiffFile::read(thandle_t self, void* destination, tmsize_t bytes) {

@@ -10,40 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
 
-struct Libtiff {
-  SharedLibrary library{sonames::tiff, "TIFF files"};
-  LIBRARY_FUNCTION(library, TIFFClientOpenExt);
-  LIBRARY_FUNCTION(library, TIFFClose);
-  LIBRARY_FUNCTION(library, TIFFCurrentDirOffset);
-  LIBRARY_FUNCTION(library, TIFFFieldDataType);
-  LIBRARY_FUNCTION(library, TIFFFieldPassCount);
-  LIBRARY_FUNCTION(library, TIFFFindField);
-  LIBRARY_FUNCTION(library, TIFFGetField);
-  LIBRARY_FUNCTION(library, TIFFGetStrileByteCount);
-  LIBRARY_FUNCTION(library, TIFFGetStrileOffset);
-  LIBRARY_FUNCTION(library, TIFFIsBigEndian);
-  LIBRARY_FUNCTION(library, TIFFIsCODECConfigured);
-  LIBRARY_FUNCTION(library, TIFFIsTiled);
-  LIBRARY_FUNCTION(library, TIFFLastDirectory);
-  LIBRARY_FUNCTION(library, TIFFNumberOfStrips);
-  LIBRARY_FUNCTION(library, TIFFNumberOfTiles);
-  LIBRARY_FUNCTION(library, TIFFOpenOptionsAlloc);
-  LIBRARY_FUNCTION(library, TIFFOpenOptionsFree);
-  LIBRARY_FUNCTION(library, TIFFOpenOptionsSetErrorHandlerExtR);
-  LIBRARY_FUNCTION(library, TIFFOpenOptionsSetWarningHandlerExtR);
-  LIBRARY_FUNCTION(library, TIFFReadDirectory);
-  LIBRARY_FUNCTION(library, TIFFReadEncodedStrip);
-  LIBRARY_FUNCTION(library, TIFFReadEncodedTile);
-  LIBRARY_FUNCTION(library, TIFFSetField);
-  LIBRARY_FUNCTION(library, TIFFSetSubDirectory);
-};
-
-inline const Libtiff& libtiff() { return loaded<Libtiff>(); }
+inline constexpr LateLibrary libtiff{sonames::tiff, "TIFF files"};
 
 /// libtiff on a file that other threads may read too. Its errors become exceptions, and it prints nothing.
 class TiffFile {
@@ -65,7 +37,7 @@ class TiffFile {
   /// A tag of the current page that has one value. `Value` must be libtiff's type for it.
   template <class Value>
   Value tag(std::uint32_t number, Value otherwise) const {
-    libtiff().TIFFGetField(tiff_, number, &otherwise);
+    LATE(libtiff, TIFFGetField)(tiff_, number, &otherwise);
     return otherwise;
   }
 

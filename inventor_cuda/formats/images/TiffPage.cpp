@@ -1,10 +1,11 @@
 #include "inventor_cuda/formats/images/TiffPage.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "algorithms/core/Portable.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -20,7 +21,7 @@ StoredType typeOf(int format, int bits) {
                                                                        : UNSIGNED;
   const StoredType type{kind, static_cast<std::size_t>(divideRoundingUp(bits, 8))};
   if (!type.widened() || (bits % 8 != 0 && (kind != UNSIGNED || bits > 32)))
-    throw Error(concat("TIFF's sample format ", format, " is not supported with ", bits, " bits"));
+    throw Error(fmt::format("TIFF's sample format {} is not supported with {} bits", format, bits));
   return type;
 }
 
@@ -50,22 +51,23 @@ std::uint32_t bitsAt(const char* row, std::int64_t index, int bits) {
 }  // namespace
 
 TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
-    : offset(libtiff().TIFFCurrentDirOffset(tiff.get())),
+    : offset(LATE(libtiff, TIFFCurrentDirOffset)(tiff.get())),
       width(tiff.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
       height(tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)),
       samplesPerPixel(tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1)),
       bits(tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1)),
       type(typeOf(tiff.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), bits)),
       isPlanar(samplesPerPixel > 1 && tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE),
-      isTiled(libtiff().TIFFIsTiled(tiff.get()) != 0),
+      isTiled(LATE(libtiff, TIFFIsTiled)(tiff.get()) != 0),
       blockWidth(isTiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH, 0) : width),
       blockHeight(isTiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH, 0)
                           : std::min<std::int64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX), height)),
-      blockCount(isTiled ? libtiff().TIFFNumberOfTiles(tiff.get()) : libtiff().TIFFNumberOfStrips(tiff.get())) {
+      blockCount(isTiled ? LATE(libtiff, TIFFNumberOfTiles)(tiff.get())
+                         : LATE(libtiff, TIFFNumberOfStrips)(tiff.get())) {
   const int compression = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   isCompressed = compression != COMPRESSION_NONE;
-  if (libtiff().TIFFIsCODECConfigured(compression) == 0)
-    throw Error(concat("the TIFF compression ", compression, " is not supported"));
+  if (LATE(libtiff, TIFFIsCODECConfigured)(compression) == 0)
+    throw Error(fmt::format("the TIFF compression {} is not supported", compression));
   const int photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   // libjpeg turns YCbCr into RGB only if it sees all three at once.
   if ((photometric == PHOTOMETRIC_YCBCR && (compression != COMPRESSION_JPEG || isPlanar)) ||
@@ -79,7 +81,7 @@ TiffPage::TiffPage(const TiffFile& tiff, std::size_t fileBytes)
 
   std::uint16_t count = 0;
   const std::uint64_t* subdirectories = nullptr;
-  if (libtiff().TIFFGetField(tiff.get(), TIFFTAG_SUBIFD, &count, &subdirectories) != 0)
+  if (LATE(libtiff, TIFFGetField)(tiff.get(), TIFFTAG_SUBIFD, &count, &subdirectories) != 0)
     reduced.assign(subdirectories, subdirectories + count);
 }
 
@@ -91,15 +93,15 @@ void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fi
   if (blockAt(0).bytes > largestUsualTile &&
       static_cast<double>(blockWidth * blockHeight) > 16 * static_cast<double>(width) * static_cast<double>(height))
     throw Error(
-        concat("its tiles of ", blockWidth, " x ", blockHeight, " are implausibly large for a page of ", summary()));
+        fmt::format("its tiles of {} x {} are implausibly large for a page of {}", blockWidth, blockHeight, summary()));
   // libtiff fills a list of blocks that is too short with empty ones.
   if (blockCount > fileBytes)
-    throw Error(concat("the file is truncated: it does not list the blocks of a page of ", summary()));
+    throw Error(fmt::format("the file is truncated: it does not list the blocks of a page of {}", summary()));
   // Even a file that only lists tiles of 256 x 256 doubles stays within this.
   constexpr double bestListingRatio = 0x1p16;
   for (std::uint32_t block = 0; block < blockCount; ++block) {
-    const std::uint64_t start = libtiff().TIFFGetStrileOffset(tiff.get(), block);
-    const std::uint64_t stored = libtiff().TIFFGetStrileByteCount(tiff.get(), block);
+    const std::uint64_t start = LATE(libtiff, TIFFGetStrileOffset)(tiff.get(), block);
+    const std::uint64_t stored = LATE(libtiff, TIFFGetStrileByteCount)(tiff.get(), block);
     const bool isEmpty = start == 0 && stored == 0;
     const double bestRatio = std::max(isEmpty ? 0 : bestRatioOf(compression), bestListingRatio);
     leastFileBytes += std::max(static_cast<double>(blockAt(block).bytes) / bestRatio, 1.0);
@@ -107,14 +109,14 @@ void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fi
       ++emptyBlocks;
     } else if (start > fileBytes || (isCompressed ? stored : blockAt(block).bytes) > fileBytes - start ||
                static_cast<double>(blockAt(block).bytes) > static_cast<double>(stored) * bestRatioOf(compression)) {
-      throw Error(concat("the file is truncated: its ", fileBytes, " bytes do not hold a page of ", summary()));
+      throw Error(fmt::format("the file is truncated: its {} bytes do not hold a page of {}", fileBytes, summary()));
     }
   }
 }
 
 std::string TiffPage::summary() const {
   constexpr std::array kinds{"unsigned", "signed", "floating", "complex", "complex integer"};
-  return concat(width, " x ", height, " pixels of ", samplesPerPixel, " x ", bits, " bits, ", kinds.at(type.kind));
+  return fmt::format("{} x {} pixels of {} x {} bits, {}", width, height, samplesPerPixel, bits, kinds.at(type.kind));
 }
 
 TiffPage::Block TiffPage::blockAt(std::uint32_t index) const {
@@ -144,7 +146,7 @@ void TiffPage::readBlock(TiffFile& tiff, std::uint32_t block, const Target& targ
   const bool isDirect = keepsRows && !isTiled;
   const std::span decoded(isDirect ? corner : static_cast<char*>(scratch.reserve(*hostContext(), place.bytes)),
                           place.bytes);
-  if (libtiff().TIFFGetStrileByteCount(tiff.get(), block) == 0) {
+  if (LATE(libtiff, TIFFGetStrileByteCount)(tiff.get(), block) == 0) {
     for (std::size_t index = 0; index < decoded.size(); ++index) decoded[index] = target.filler[index % type.bytes];
   } else {
     tiff.decode(block, decoded, isTiled && (place.x + blockWidth > width || place.y + blockHeight > height));

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/images/TiffStack.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,7 +9,6 @@
 #include <sstream>
 #include <utility>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/images/Ome.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
@@ -27,7 +28,7 @@ Keys keysIn(const std::string& text) {
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) continue;
     // ImageJ escapes what is not ASCII as JSON does.
-    const Json value = Json::parse(concat('"', trimmed(line.substr(equals + 1)), '"'), nullptr, false);
+    const Json value = Json::parse(fmt::format("\"{}\"", trimmed(line.substr(equals + 1))), nullptr, false);
     if (value.is_string()) keys[line.substr(0, equals)] = value.get<std::string>();
   }
   return keys;
@@ -54,14 +55,15 @@ void readCalibration(Keys& keys, TiffStack& stack, FileFacts& facts) {
   constexpr int noFunction = 20;
   const int kind = parseExactly<int>(keys["cf"]).value_or(noFunction);
   std::array<double, 5> c{};
-  for (std::size_t index = 0; index < c.size(); ++index) c[index] = parseReal(keys[concat('c', index)]).value_or(0);
+  for (std::size_t index = 0; index < c.size(); ++index)
+    c[index] = parseReal(keys[fmt::format("c{}", index)]).value_or(0);
   if (kind == noFunction || (kind == 0 && c[0] == 0 && (c[1] == 1 || c[1] == 0))) return;
   stack.calibration = curveOf(kind, c);
   if (stack.calibration && keys["vunit"] != "Gray Value") stack.valueUnit = keys["vunit"];
   stack.isSigned = kind == 0 && c[0] == -32768 && c[1] == 1;
   if (!stack.calibration)
     facts.notices.push_back(
-        concat("ImageJ's calibration function ", kind, " is not known, so these are the stored numbers"));
+        fmt::format("ImageJ's calibration function {} is not known, so these are the stored numbers", kind));
 }
 
 /// The brightest colour of each channel's lookup table. The lists have a header that gives the kind and count of each.
@@ -194,7 +196,7 @@ TiffLevels findTiffLevels(const FileInput& file, const std::vector<TiffPage>& pa
         levels.emplace(Dimensions{page.width, page.height, depth}, index);
     } catch (const Error& error) {
       // The full image may well be sound.
-      const std::string notice = concat("a smaller copy of its image was left out: ", error.what());
+      const std::string notice = fmt::format("a smaller copy of its image was left out: {}", error.what());
       if (std::ranges::count(facts.notices, notice) == 0) facts.notices.push_back(notice);
     }
   }
@@ -222,8 +224,8 @@ void chooseTiffLevel(Reading& reading, const FileInput& file, std::vector<TiffPa
     tiff.goToPage(page.reduced[levels.at(size)]);
     page = TiffPage(tiff, file.size());
     if (page.summary() != pages[0].summary()) {
-      throw Error(concat("the pages of its level ", level, " differ: the first is ", pages[0].summary(),
-                         ", and another is ", page.summary()));
+      throw Error(fmt::format("the pages of its level {} differ: the first is {}, and another is {}", level,
+                              pages[0].summary(), page.summary()));
     }
   }
   for (StoredAxis& axis : stored.axes) {

@@ -1,4 +1,5 @@
 // libtiff would put a directory between the pages' samples, and ImageJ reads a stack as one run of them.
+#include <fmt/format.h>
 #include <tiff.h>
 
 #include <algorithm>
@@ -156,12 +157,13 @@ void describeForImageJ(Directory& page, const Layout& layout, const Plan& plan) 
                                : unit != Unit::NONE     ? nameOf(unit)
                                : isUnitGrid             ? "pixel"
                                                         : "unit";
-  page.setText(
-      TIFFTAG_IMAGEDESCRIPTION,
-      concat(
-          "ImageJ=1.11a\nimages=", layout.dimensions[2] * plan.pagesPerSlice,
-          plan.pagesPerSlice > 1 ? concat("\nchannels=", plan.pagesPerSlice, "\nhyperstack=true\nmode=composite") : "",
-          "\nslices=", layout.dimensions[2], "\nunit=", unitName, "\nspacing=", exactText(layout.spacing(2)), '\n'));
+  page.setText(TIFFTAG_IMAGEDESCRIPTION,
+               fmt::format("ImageJ=1.11a\nimages={}{}\nslices={}\nunit={}\nspacing={}\n",
+                           layout.dimensions[2] * plan.pagesPerSlice,
+                           plan.pagesPerSlice > 1
+                               ? fmt::format("\nchannels={}\nhyperstack=true\nmode=composite", plan.pagesPerSlice)
+                               : "",
+                           layout.dimensions[2], unitName, exactText(layout.spacing(2))));
   if (std::ssize(said.colors) != plan.pagesPerSlice) return;
 
   std::string tables = "JIJIstul";
@@ -258,7 +260,7 @@ void write(OutputFile& file, SampleRuns array, bool wantsOme) {
   const Layout& layout = array.layout;
   if (std::max(layout.dimensions[0], layout.dimensions[1]) > UINT32_MAX)
     throw Error(
-        concat("the array is ", toText(layout.dimensions), ", which is too wide for TIFF; npy holds every size"));
+        fmt::format("the array is {}, which is too wide for TIFF; npy holds every size", toText(layout.dimensions)));
   const bool wereIndices =
       layout.description.palette && layout.description.noDataMark && layout.type == ElementType::FLOAT;
   const HostArray indices = wereIndices ? asIndices(array.gathered().view()) : HostArray();

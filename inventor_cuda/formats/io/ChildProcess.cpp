@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <poll.h>
 #include <spawn.h>
@@ -13,7 +14,6 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 
 namespace inventor_cuda {
@@ -42,7 +42,7 @@ pid_t spawnChild(std::string path, int socket, int file, int memory) {
   const std::array<Descriptor, 3> copies{copyOf(socket), copyOf(file), copyOf(memory)};
   // Other variables could tell a library to load plug-ins.
   const char* const libraries = std::getenv("LD_LIBRARY_PATH");
-  std::string variable = concat("LD_LIBRARY_PATH=", libraries ? libraries : "");
+  std::string variable = fmt::format("LD_LIBRARY_PATH={}", libraries ? libraries : "");
   const std::array<char*, 2> environment{libraries ? variable.data() : nullptr};
   const std::array<char*, 2> arguments{path.data()};
 
@@ -66,7 +66,7 @@ pid_t spawnChild(std::string path, int socket, int file, int memory) {
   posix_spawnattr_destroy(&settings);
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0)
-    throw Error(concat("its reader ", path, " cannot be started: ", std::generic_category().message(failure)));
+    throw Error(fmt::format("its reader {} cannot be started: {}", path, std::generic_category().message(failure)));
   return child;
 }
 
@@ -144,11 +144,11 @@ class ChildProcess::Running {
     constexpr int statusOfLoader = 127;
     const int status = reap();
     if (WIFEXITED(status) && WEXITSTATUS(status) == statusOfLoader)
-      throw Error(concat("its reader ", path_, " cannot be started: a library that it needs is missing"));
+      throw Error(fmt::format("its reader {} cannot be started: a library that it needs is missing", path_));
     const int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (cause == SIGPROF) throw Error("the file is damaged: its reader came to no end, and was stopped");
-    throw Error(concat("its reader has crashed", cause ? concat(" with signal ", cause) : "",
-                       ", so the file is probably truncated or damaged"));
+    throw Error(fmt::format("its reader has crashed{}, so the file is probably truncated or damaged",
+                            cause ? fmt::format(" with signal {}", cause) : ""));
   }
 
   std::string path_;

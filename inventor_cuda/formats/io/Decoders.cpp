@@ -2,6 +2,7 @@
 
 #include <Sonames.h>
 #include <bzlib.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <zlib.h>
 
@@ -10,8 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "interop/SharedLibrary.h"
-#include "interop/Text.h"
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 
 namespace inventor_cuda {
@@ -34,32 +34,25 @@ struct Gzip {
   bool step() {
     const int status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-      throw Error(concat("the gzip data is broken (", stream.msg ? stream.msg : zError(status), ")"));
+      throw Error(fmt::format("the gzip data is broken ({})", stream.msg ? stream.msg : zError(status)));
     return status == Z_STREAM_END;
   }
 
   z_stream stream{};
 };
 
-struct Libbz2 {
-  SharedLibrary library{sonames::bzip2, "bzip2 data"};
-  LIBRARY_FUNCTION(library, BZ2_bzDecompress);
-  LIBRARY_FUNCTION(library, BZ2_bzDecompressEnd);
-  LIBRARY_FUNCTION(library, BZ2_bzDecompressInit);
-};
-
-const Libbz2& libbz2() { return loaded<Libbz2>(); }
+constexpr LateLibrary libbz2{sonames::bzip2, "bzip2 data"};
 
 struct Bzip2 {
   static constexpr const char* name = "bzip2";
   static constexpr std::string_view signature = bzip2Signature;
   static constexpr std::size_t bestRatio = 2'000'000;
 
-  bool open() { return libbz2().BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK; }
-  void close() { libbz2().BZ2_bzDecompressEnd(&stream); }
+  bool open() { return LATE(libbz2, BZ2_bzDecompressInit)(&stream, 0, 0) == BZ_OK; }
+  void close() { LATE(libbz2, BZ2_bzDecompressEnd)(&stream); }
 
   bool step() {
-    const int status = libbz2().BZ2_bzDecompress(&stream);
+    const int status = LATE(libbz2, BZ2_bzDecompress)(&stream);
     if (status != BZ_OK && status != BZ_STREAM_END) throw Error("the bzip2 data is broken");
     return status == BZ_STREAM_END;
   }
@@ -90,7 +83,7 @@ class Decompressor final : public Input {
       stream.avail_out = room;
       const bool isStreamEnd = codec_.step();
       if (!isStreamEnd && packed.empty() && stream.avail_out == room)
-        throw Error(concat("the file is truncated: its ", Codec::name, " data ends early"));
+        throw Error(fmt::format("the file is truncated: its {} data ends early", Codec::name));
       source_->skip(packed.size() - stream.avail_in);
       done += room - stream.avail_out;
       if (isStreamEnd) startNextStream();

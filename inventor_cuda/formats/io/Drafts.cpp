@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,8 +12,6 @@
 #include <csignal>
 #include <mutex>
 #include <random>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -69,7 +68,7 @@ fs::path withLinksResolved(const fs::path& path) {
 }
 
 fs::path draftBeside(const fs::path& target) {
-  return target.parent_path() / concat(".inventor_cuda-", std::random_device{}(), ".part");
+  return target.parent_path() / fmt::format(".inventor_cuda-{}.part", std::random_device{}());
 }
 
 void removeDraft(const char* name) noexcept {

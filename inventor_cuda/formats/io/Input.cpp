@@ -1,11 +1,12 @@
 #include "inventor_cuda/formats/io/Input.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <vector>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 void requireAll(std::size_t needed, std::size_t left) {
   if (needed > left)
-    throw Error(concat("the file is truncated: ", needed, " more bytes are needed and ", left, " are left"));
+    throw Error(fmt::format("the file is truncated: {} more bytes are needed and {} are left", needed, left));
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ std::optional<std::string_view> Input::takeLine() {
   std::size_t end = 0;
   while ((end = line.find(lineEnd_)) == std::string_view::npos) {
     const std::size_t searched = line.size();
-    if (searched > longestLine) throw Error(concat("line ", linesTaken_ + 1, " has no end"));
+    if (searched > longestLine) throw Error(fmt::format("line {} has no end", linesTaken_ + 1));
     line = peek(2 * searched);
     if (line.size() == searched) break;
   }
@@ -104,7 +105,8 @@ std::size_t Input::mostLeft() const {
 void Input::require(std::size_t bytes) const {
   if (!isCompressed()) return requireAll(bytes, mostLeft());
   if (bytes > mostLeft())
-    throw Error(concat("the file is truncated: its compressed data cannot hold the ", bytes, " bytes that are needed"));
+    throw Error(
+        fmt::format("the file is truncated: its compressed data cannot hold the {} bytes that are needed", bytes));
 }
 
 void Input::probe(std::size_t bytes) {

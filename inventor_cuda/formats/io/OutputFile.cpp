@@ -1,6 +1,7 @@
 #include "inventor_cuda/formats/io/OutputFile.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <zlib.h>
@@ -10,7 +11,6 @@
 #include <sstream>
 #include <utility>
 
-#include "interop/Text.h"
 #include "interop/Watch.h"
 #include "inventor_cuda/formats/io/Drafts.h"
 #include "inventor_cuda/formats/io/FileNames.h"
@@ -59,8 +59,8 @@ void requireOnlyImage(const fs::path& store) {
   if (!hasZarrMetadata(store)) throw Error("something that is no Zarr store has this name");
   for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
     if (!isPartOfImage(entry))
-      throw Error(concat("the store of this name also holds ", inQuotes(entry.path().filename().string()),
-                         ", which would be lost; choose another name"));
+      throw Error(fmt::format("the store of this name also holds {}, which would be lost; choose another name",
+                              inQuotes(entry.path().filename().string())));
   }
 }
 

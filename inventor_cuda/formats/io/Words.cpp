@@ -1,10 +1,13 @@
 #include "inventor_cuda/formats/io/Words.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
@@ -16,15 +19,14 @@ std::vector<std::string> wordsOf(std::string_view text) {
 
 std::string inQuotes(std::string_view text) {
   constexpr std::size_t longest = 60;
-  return concat('"', printable(text.substr(0, longest)), text.size() > longest ? "..." : "", '"');
+  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
 std::string listed(const std::vector<std::string>& names) {
   constexpr std::size_t most = 16;
-  std::string list;
-  for (std::size_t index = 0; index < std::min(names.size(), most); ++index)
-    list += (index > 0 ? ", " : "") + inQuotes(names[index]);
-  return names.size() > most ? concat(list, " and ", names.size() - most, " more") : list;
+  const std::string list =
+      fmt::to_string(fmt::join(names | std::views::take(most) | std::views::transform(inQuotes), ", "));
+  return names.size() > most ? fmt::format("{} and {} more", list, names.size() - most) : list;
 }
 
 std::optional<double> parseReal(std::string_view text) {

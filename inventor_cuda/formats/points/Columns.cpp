@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Columns.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "interop/Text.h"
@@ -106,13 +108,14 @@ Columns::Group Columns::choose(const std::string& array, const std::vector<std::
     end = array.find(',', start);
     const std::string_view name = trimmed(std::string_view(array).substr(start, end - start));
     if (find(name) == names_.size()) {
-      throw OptionError("array", concat("it has no array or column ", inQuotes(array.empty() ? "vertices" : name),
-                                        ", only ", listed(offered), "; its columns are ", listed(names_)));
+      throw OptionError("array",
+                        fmt::format("it has no array or column {}, only {}; its columns are {}",
+                                    inQuotes(array.empty() ? "vertices" : name), listed(offered), listed(names_)));
     }
     group.push_back(find(name));
   }
   if (group.size() > maxComponents)
-    throw OptionError("array", concat("an array has at most ", maxComponents, " columns"));
+    throw OptionError("array", fmt::format("an array has at most {} columns", maxComponents));
   return group;
 }
 

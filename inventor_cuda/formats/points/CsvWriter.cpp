@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <array>
 #include <charconv>
 #include <iomanip>
+#include <sstream>
 
 #include "algorithms/core/Elements.h"
 #include "interop/Text.h"
@@ -12,8 +15,9 @@ namespace inventor_cuda {
 namespace {
 
 std::string cellOf(std::string name) {
-  if (startsAsFormula(name)) name = concat('\'', name);
-  return name.find_first_of(",;\"\r\n\t| #") == std::string::npos ? name : concat(std::quoted(name, '"', '"'));
+  if (startsAsFormula(name)) name = fmt::format("'{}", name);
+  if (name.find_first_of(",;\"\r\n\t| #") == std::string::npos) return name;
+  return (std::ostringstream() << std::quoted(name, '"', '"')).str();
 }
 
 /// With the fewest digits that give the number back.
@@ -34,13 +38,14 @@ void writeCsv(OutputFile& file, const ConstArrayView& array) {
   const bool isTable = said.meaning == Meaning::TABLE;
   const bool isList = !isTable && layout.dimensions[1] == 1 && layout.dimensions[2] == 1;
   if (isComplex(layout.type) || (!isList && (layout.components > 1 || layout.dimensions[2] > 1))) {
-    throw Error(concat("CSV holds a list of real samples, or an image of one real component, and the array is ",
-                       toText(layout.dimensions), " with ", layout.components, ' ', nameOf(layout.type)));
+    throw Error(fmt::format(
+        "CSV holds a list of real samples, or an image of one real component, and the array is {} with {} {}",
+        toText(layout.dimensions), layout.components, nameOf(layout.type)));
   }
 
   const std::int64_t columns = isList ? layout.components : layout.dimensions[0];
   for (std::int64_t column = 0; column < columns && (isTable || (isList && !said.names.empty())); ++column) {
-    file.write(said.names.empty() ? concat("column", column + 1) : cellOf(said.names[column]));
+    file.write(said.names.empty() ? fmt::format("column{}", column + 1) : cellOf(said.names[column]));
     file.write(column + 1 < columns ? "," : "\n");
   }
   const algorithms::ElementReader reader(array);

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Las.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -235,12 +237,12 @@ Source openLas(Reading& reading) {
   if (!startsAsLas(start)) throw Error("it does not start with LASF, as a point cloud does; well logs are not read");
   const int major = header.at<std::uint8_t>(MAJOR_VERSION);
   const int minor = header.at<std::uint8_t>(MINOR_VERSION);
-  if (major != 1 || minor > 4) throw Error(concat("LAS ", major, '.', minor, " is not supported; 1.0 to 1.4 are"));
+  if (major != 1 || minor > 4) throw Error(fmt::format("LAS {}.{} is not supported; 1.0 to 1.4 are", major, minor));
   const int format = header.at<std::uint8_t>(POINT_FORMAT) & 63;
-  if (format >= std::ssize(pointBytes)) throw Error(concat("LAS's point format ", format, " is not supported"));
+  if (format >= std::ssize(pointBytes)) throw Error(fmt::format("LAS's point format {} is not supported", format));
   const std::int64_t stride = header.at<std::uint16_t>(POINT_BYTES);
   if (stride < pointBytes.at(format))
-    throw Error(concat("its points have ", stride, " bytes, too few for their format ", format));
+    throw Error(fmt::format("its points have {} bytes, too few for their format {}", stride, format));
   const bool isCompressed = header.at<std::uint8_t>(POINT_FORMAT) > 63;
   const auto points = std::make_shared<Points>(file, header.at<std::uint32_t>(FIRST_POINT),
                                                isCompressed ? pointBytes[widestFormat] : stride, isCompressed);
@@ -249,7 +251,7 @@ Source openLas(Reading& reading) {
   const std::size_t bytes = file->size() - std::min(points->offset, file->size());
   // No survey packs better than this.
   if (const std::size_t room = isCompressed ? 1000 * bytes : bytes / stride; count > room)
-    throw Error(concat("the file is truncated: it has room for ", room, " of its ", count, " points"));
+    throw Error(fmt::format("the file is truncated: it has room for {} of its {} points", room, count));
   // Later versions have records after the points.
   if (!isCompressed && minor < 3) reading.noteBytesLeft(bytes - count * stride);
   const std::array<double, 6> scaling = scalingOf(header);

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Meshes.h"
 
+#include <fmt/format.h>
+
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
@@ -24,14 +26,14 @@ std::vector<std::string> commentsOn(const World& world) {
   // Without this, 3D Slicer takes a model for left-posterior-superior.
   if (world.space == World::anatomical) comments.push_back("SPACE=" + (native.world.space = world.space));
   if (const std::string notes = notesOn({.world = world}, native); !notes.empty())
-    comments.push_back(concat(notesKey, ' ', notes));
+    comments.push_back(fmt::format("{} {}", notesKey, notes));
   return comments;
 }
 
 std::string chooseMeshArray(Reading& reading, std::vector<std::string> names) {
   std::string wanted = reading.options.array.empty() ? names[0] : reading.options.array;
   if (std::ranges::count(names, wanted) == 0)
-    throw OptionError("array", concat("it has no array ", inQuotes(wanted), ", only ", listed(names)));
+    throw OptionError("array", fmt::format("it has no array {}, only {}", inQuotes(wanted), listed(names)));
   reading.facts.arrayNames = std::move(names);
   return wanted;
 }

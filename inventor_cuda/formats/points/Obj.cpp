@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -48,7 +50,7 @@ class Parser {
       const auto beyond =
           std::ranges::find_if(list.corners, [&](auto index) { return index != none && index >= list.count(); });
       if (beyond != list.corners.end() && list.count() > 0)
-        throw Error(concat("a face names the ", list.name, ' ', *beyond + 1, ", and there are ", list.count()));
+        throw Error(fmt::format("a face names the {} {}, and there are {}", list.name, *beyond + 1, list.count()));
     }
   }
 
@@ -80,8 +82,8 @@ class Parser {
 
  private:
   [[noreturn]] void fail(std::string_view word, const char* wanted) const {
-    throw Error(concat("line ", file_->linesTaken(), word.empty() ? " ends" : " holds " + inQuotes(word), " where ",
-                       wanted, " belongs"));
+    throw Error(fmt::format("line {}{} where {} belongs", file_->linesTaken(),
+                            word.empty() ? " ends" : " holds " + inQuotes(word), wanted));
   }
 
   void take(std::string_view line) {
@@ -187,7 +189,7 @@ Source openObj(Reading& reading) {
 
 void writeObj(OutputFile& file, const MeshArrays& mesh) {
   for (const std::string& comment : commentsOn(mesh.vertices.layout.description.world))
-    file.write(concat("# ", comment, '\n'));
+    file.write(fmt::format("# {}\n", comment));
   obj::writeVertices(file, mesh);
   if (!mesh.indices) return;
   const int corners = mesh.indices->layout.components;
@@ -202,7 +204,7 @@ void writeObj(OutputFile& file, const MeshArrays& mesh) {
   if (mesh.labels) std::ranges::stable_sort(order, {}, labelOf);
   for (std::optional<double> label; const std::int64_t primitive : order) {
     if (mesh.labels && std::exchange(label, labelOf(primitive)) != labelOf(primitive))
-      file.write(concat("o label_", exactText(labelOf(primitive)), '\n'));
+      file.write(fmt::format("o label_{}\n", exactText(labelOf(primitive))));
     std::string line = corners == 3 ? "f" : "l";
     for (int corner = 0; corner < corners; ++corner) {
       const std::string number = std::to_string(indices[corners * primitive + corner] + 1ULL);

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Ply.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -28,7 +30,7 @@ ElementType typeNamed(const std::string& name) {
   for (std::size_t index = 0; index < classicNames.size(); ++index) {
     if (name == classicNames[index] || name == sizedNames[index]) return static_cast<ElementType>(index);
   }
-  throw Error(concat("the PLY type ", inQuotes(name), " is not supported"));
+  throw Error(fmt::format("the PLY type {} is not supported", inQuotes(name)));
 }
 
 PlyProperty propertyIn(std::string_view rest) {
@@ -60,18 +62,18 @@ PlyHeader::PlyHeader(Input& file) {
       const std::int64_t count = parseExactly<std::int64_t>(trimmed(rest)).value_or(-1);
       if (count < 0)
         throw Error(
-            concat("line ", file.linesTaken(), " gives no valid count, or one that overflows: ", inQuotes(*line)));
+            fmt::format("line {} gives no valid count, or one that overflows: {}", file.linesTaken(), inQuotes(*line)));
       elements.push_back({name, count});
     }
     if (keyword == "property") {
-      if (elements.empty()) throw Error(concat("line ", file.linesTaken(), " has a property before any element"));
+      if (elements.empty()) throw Error(fmt::format("line {} has a property before any element", file.linesTaken()));
       elements.back().properties.push_back(propertyIn(rest));
     }
   }
   isText = format == "ascii";
   isBigEndian = format == "binary_big_endian";
   if (!isText && !isBigEndian && format != "binary_little_endian")
-    throw Error(concat("the PLY format ", inQuotes(format), " is not supported"));
+    throw Error(fmt::format("the PLY format {} is not supported", inQuotes(format)));
 }
 
 const char* plyNameOf(ElementType type) {
@@ -98,7 +100,7 @@ class Values {
     const std::optional<double> number = parseReal(word);
     if (!number || !algorithms::holds(type, *number))
       throw Error(
-          concat("line ", file_->linesTaken(), " holds ", inQuotes(word), " where a ", plyNameOf(type), " belongs"));
+          fmt::format("line {} holds {} where a {} belongs", file_->linesTaken(), inQuotes(word), plyNameOf(type)));
     return *number;
   }
 
@@ -117,14 +119,14 @@ class Values {
   void endRecord() const {
     if (!trimmed(line_).empty())
       throw Error(
-          concat("line ", file_->linesTaken(), " or the one before it has not the values that the header declares"));
+          fmt::format("line {} or the one before it has not the values that the header declares", file_->linesTaken()));
   }
 
  private:
   std::size_t lengthOf(const PlyProperty& property) {
     const double length = property.countType ? take(*property.countType) : 1;
     const bool isInRange = length >= 0 && length <= UINT32_MAX;
-    if (!isInRange) throw Error(concat("a list has the length ", length));
+    if (!isInRange) throw Error(fmt::format("a list has the length {:g}", length));
     return static_cast<std::size_t>(length);
   }
 
@@ -132,7 +134,7 @@ class Values {
     std::string_view word;
     while ((word = takeWord(line_)).empty()) {
       const std::optional<std::string_view> next = file_->takeLine();
-      if (!next) throw Error(concat("the file is truncated: it ends after line ", file_->linesTaken()));
+      if (!next) throw Error(fmt::format("the file is truncated: it ends after line {}", file_->linesTaken()));
       line_ = *next;
     }
     return word;
@@ -259,8 +261,8 @@ struct Faces {
       const bool isVertex =
           list[last] >= 0 && list[last] < static_cast<double>(std::min<std::int64_t>(vertexCount, UINT32_MAX));
       if (!isVertex)
-        throw Error(concat("a face names the vertex ", exactText(list[last]), ", and there are ", vertexCount,
-                           ", counted from 0"));
+        throw Error(fmt::format("a face names the vertex {}, and there are {}, counted from 0", exactText(list[last]),
+                                vertexCount));
       if (!isStrip) corners.push_back(static_cast<std::uint32_t>(list[last]));
       if (!isStrip || last < start + 2) continue;
       const bool isTurned = (last - start) % 2 == 1;
@@ -317,7 +319,8 @@ void finishText(Input& file, FileFacts& facts) {
   std::size_t lines = 0;
   while (const std::optional<std::string_view> line = file.takeLine()) lines += trimmed(*line).size() > 1 ? 1 : 0;
   if (lines > 0)
-    facts.notices.push_back(concat("its last ", lines, " lines lie beyond what its header counts, and were not read"));
+    facts.notices.push_back(
+        fmt::format("its last {} lines lie beyond what its header counts, and were not read", lines));
 }
 
 /// All of the file is passed, so that one which is cut short is refused whichever array is wanted.

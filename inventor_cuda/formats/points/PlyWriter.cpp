@@ -1,4 +1,5 @@
-#include "interop/Text.h"
+#include <fmt/format.h>
+
 #include "inventor_cuda/formats/points/Meshes.h"
 #include "inventor_cuda/formats/points/Ply.h"
 
@@ -8,8 +9,8 @@ void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
   const std::int64_t count = mesh.vertices.layout.sampleCount();
   std::string header = "ply\nformat binary_little_endian 1.0\n";
   for (const std::string& comment : commentsOn(mesh.vertices.layout.description.world))
-    header += concat("comment ", comment, '\n');
-  header += concat("element vertex ", count, '\n');
+    header += fmt::format("comment {}\n", comment);
+  header += fmt::format("element vertex {}\n", count);
   struct Part {
     ConstArrayView array;
     std::string padding;
@@ -20,7 +21,7 @@ void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
     if (!array) return;
     const int properties = std::max(array->layout.components, fewest);
     for (int component = 0; component < properties; ++component)
-      header += concat("property ", plyNameOf(array->layout.type), ' ', names.at(component), '\n');
+      header += fmt::format("property {} {}\n", plyNameOf(array->layout.type), names.at(component));
     parts.push_back({*array, std::string((properties - array->layout.components) * sizeOf(array->layout.type), '\0')});
   };
   declare(mesh.vertices, {"x", "y", "z", "w"}, 3);
@@ -31,10 +32,10 @@ void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
 
   const bool hasFaces = mesh.indices && mesh.indices->layout.components == 3;
   if (mesh.indices) {
-    if (count > INT32_MAX) throw Error(concat("PLY's indices cannot name ", count, " vertices"));
-    header +=
-        concat("element ", hasFaces ? "face " : "edge ", mesh.indices->layout.sampleCount(), '\n',
-               hasFaces ? "property list uchar int vertex_indices\n" : "property int vertex1\nproperty int vertex2\n");
+    if (count > INT32_MAX) throw Error(fmt::format("PLY's indices cannot name {} vertices", count));
+    header += fmt::format(
+        "element {}{}\n{}", hasFaces ? "face " : "edge ", mesh.indices->layout.sampleCount(),
+        hasFaces ? "property list uchar int vertex_indices\n" : "property int vertex1\nproperty int vertex2\n");
   }
   file.write(header + "end_header\n");
 
@@ -56,14 +57,15 @@ void writePlyMesh(OutputFile& file, const MeshArrays& mesh) {
 
 void writePly(OutputFile& file, const ConstArrayView& array) {
   if (array.layout.components < 2 || isComplex(array.layout.type)) {
-    throw Error(concat("PLY holds points of 2 to 4 real components, and the array has ", array.layout.components, " ",
-                       nameOf(array.layout.type), "; save a shape for its mesh"));
+    throw Error(
+        fmt::format("PLY holds points of 2 to 4 real components, and the array has {} {}; save a shape for its mesh",
+                    array.layout.components, nameOf(array.layout.type)));
   }
   const Meaning meaning = array.layout.description.meaning;
   if ((meaning == Meaning::COLORS || meaning == Meaning::CHANNELS) &&
       array.layout.sampleCount() > array.layout.dimensions[0])
     throw Error(
-        concat("PLY holds points, and the array is an image of ", nameOf(meaning), "; save a shape for its mesh"));
+        fmt::format("PLY holds points, and the array is an image of {}; save a shape for its mesh", nameOf(meaning)));
   writePlyMesh(file, {array});
 }
 

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Polygons.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +9,6 @@
 
 #include "algorithms/mesh/VectorReader.h"
 #include "interop/Error.h"
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -59,7 +60,7 @@ void triangulate(std::span<const std::uint32_t> corners, const ConstArrayView& v
   bool isConvex = true;
   for (std::size_t index = 0; index < ring.size(); ++index) isConvex &= !(std::apply(turnOf, around(index)) < 0);
   if (!isConvex && ring.size() > mostConcaveCorners)
-    throw Error(concat("a concave face has ", ring.size(), " corners, and the limit is ", mostConcaveCorners));
+    throw Error(fmt::format("a concave face has {} corners, and the limit is {}", ring.size(), mostConcaveCorners));
 
   // A corner may lie on another, where a cut leads to a hole.
   const auto isEar = [&](const Corner& a, const Corner& b, const Corner& c) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -82,7 +84,7 @@ Source readText(Input& file, Reading& reading) {
   std::string comment;
   bool isOpen = false;
   while (std::optional<std::string_view> line = file.takeLine()) {
-    const auto fail = [&](const char* fault) { throw Error(concat("line ", file.linesTaken(), fault)); };
+    const auto fail = [&](const char* fault) { throw Error(fmt::format("line {}{}", file.linesTaken(), fault)); };
     for (std::string word; !(word = lowerCase(takeWord(*line))).empty();) {
       if (word == "solid" || word == "endsolid") {
         isOpen = word == "solid";
@@ -125,14 +127,14 @@ void writeStl(OutputFile& file, const MeshArrays& mesh) {
   if (!mesh.indices || mesh.indices->layout.components != 3)
     throw Error("STL holds only triangles, and the shape has none; PLY and OBJ hold points and lines");
   const std::int64_t count = mesh.indices->layout.sampleCount();
-  if (count > UINT32_MAX) throw Error(concat("STL cannot count ", count, " triangles"));
+  if (count > UINT32_MAX) throw Error(fmt::format("STL cannot count {} triangles", count));
   const World& world = mesh.vertices.layout.description.world;
   // In millimetres a molecule's vertices would be so close that other programs merge them.
   const bool hasLengths = !world.isMap() && std::ranges::all_of(world.axisUnits, metersIn) &&
                           metersIn(world.lengthUnit()) >= metersIn(Unit::MICROMETER);
   const double scale = hasLengths && world.lengthUnit() != Unit::MILLIMETER ? 1000 * metersIn(world.lengthUnit()) : 1;
-  std::string comment =
-      concat("InventorCuda", world.space == World::anatomical ? " SPACE=RAS" : "", hasLengths ? " UNITS=mm" : "");
+  std::string comment = fmt::format("InventorCuda{}{}", world.space == World::anatomical ? " SPACE=RAS" : "",
+                                    hasLengths ? " UNITS=mm" : "");
   // The binary form has only floats.
   const bool isText = mesh.vertices.layout.type == ElementType::DOUBLE;
   if (isText) {
@@ -146,7 +148,7 @@ void writeStl(OutputFile& file, const MeshArrays& mesh) {
   using Point = algorithms::Vector3<double>;
   const algorithms::VectorReader vertices(mesh.vertices);
   const auto textOf = [](const Point& p) {
-    return concat(exactText(p.x), ' ', exactText(p.y), ' ', exactText(p.z), '\n');
+    return fmt::format("{} {} {}\n", exactText(p.x), exactText(p.y), exactText(p.z));
   };
   for (std::int64_t facet = 0; facet < count; ++facet) {
     const auto* const corners = static_cast<const std::uint32_t*>(mesh.indices->data) + 3 * facet;
@@ -154,8 +156,8 @@ void writeStl(OutputFile& file, const MeshArrays& mesh) {
     Point normal = cross(at(1) - at(0), at(2) - at(0));
     if (lengthOf(normal) > 0) normal = normal * (1 / lengthOf(normal));
     if (isText) {
-      file.write(concat("facet normal ", textOf(normal), "outer loop\nvertex ", textOf(at(0)), "vertex ", textOf(at(1)),
-                        "vertex ", textOf(at(2)), "endloop\nendfacet\n"));
+      file.write(fmt::format("facet normal {}outer loop\nvertex {}vertex {}vertex {}endloop\nendfacet\n",
+                             textOf(normal), textOf(at(0)), textOf(at(1)), textOf(at(2))));
     } else {
       const std::array<algorithms::Float3, 5> record{normal.as<float>(), at(0).as<float>(), at(1).as<float>(),
                                                      at(2).as<float>()};

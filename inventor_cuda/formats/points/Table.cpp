@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/Table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -135,11 +137,11 @@ void requireNoPointNumbers(const std::vector<Sample>& samples, const Group& nume
       !isCoordinate(samples[2]))
     return;
   const auto nameOf = [&](std::size_t index) { return shape.names[numeric[index]]; };
-  throw OptionError("array",
-                    concat("it is ambiguous: its first column seems to number the points, and no header says which is "
-                           "x. Name the columns, as in \"",
-                           nameOf(2), ',', nameOf(1), ',', nameOf(3), "\" where northing comes before easting, or \"",
-                           nameOf(1), ',', nameOf(2), ',', nameOf(3), '"'));
+  throw OptionError(
+      "array",
+      fmt::format("it is ambiguous: its first column seems to number the points, and no header says which is x. Name "
+                  "the columns, as in \"{},{},{}\" where northing comes before easting, or \"{},{},{}\"",
+                  nameOf(2), nameOf(1), nameOf(3), nameOf(1), nameOf(2), nameOf(3)));
 }
 
 /// A coordinate that has text beside it would be passed over, as a label is.
@@ -149,8 +151,9 @@ void requirePlainCoordinates(const Group& vertices, const std::vector<std::strin
     for (std::size_t column = 0; column < (vertices.size() < 3 ? cells.size() : vertices.back()); ++column) {
       if (!shape.isNumeric[column] && holdsNumberWithText(cells[column]))
         throw Error(
-            concat("its column ", inQuotes(shape.names[column]), " holds ", inQuotes(cells[column]),
-                   ", which is no plain number; a coordinate needs a cell to itself, and units go into a header"));
+            fmt::format("its column {} holds {}, which is no plain number; a coordinate needs a cell to itself, and "
+                        "units go into a header",
+                        inQuotes(shape.names[column]), inQuotes(cells[column])));
     }
   });
 }
@@ -163,9 +166,9 @@ void noteFlatPoints(const Group& vertices, const Group& numeric, const TableShap
   if (other == numeric.end())
     other = std::ranges::find_if(numeric, [&](auto column) { return std::ranges::count(vertices, column) == 0; });
   if (other == numeric.end()) return;
-  facts.notices.push_back(
-      concat("no column is named z, so the points are flat; the field array picks others, as in ",
-             inQuotes(concat(shape.names[vertices[0]], ',', shape.names[vertices[1]], ',', shape.names[*other]))));
+  facts.notices.push_back(fmt::format(
+      "no column is named z, so the points are flat; the field array picks others, as in {}",
+      inQuotes(fmt::format("{},{},{}", shape.names[vertices[0]], shape.names[vertices[1]], shape.names[*other]))));
 }
 
 void noteColumnsLeftOut(const TableShape& shape, const Group& wanted, FileFacts& facts) {
@@ -207,10 +210,9 @@ void guessPoints(Columns& columns, const Group& numeric, const std::vector<std::
 
   const bool hasIntensity = !shape.hasHeader && unexplained == 1 && (isPointFile || numeric.size() > 4);
   if (unexplained > 0 && !hasIntensity && array.empty()) {
-    reading.facts.notices.push_back(
-        concat("no columns are named x and y, so the points are ",
-               listed({shape.names[first[0]], shape.names[first[1]], shape.names[first[2]]}),
-               "; the field array picks other columns, or \"table\" for all"));
+    reading.facts.notices.push_back(fmt::format(
+        "no columns are named x and y, so the points are {}; the field array picks other columns, or \"table\" for all",
+        listed({shape.names[first[0]], shape.names[first[1]], shape.names[first[2]]})));
   }
 }
 

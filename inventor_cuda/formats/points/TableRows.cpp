@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/points/TableRows.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
 
@@ -38,21 +40,22 @@ class RowReader {
       }
     }
     if (promisedRows_ > values_.size() / wanted_.size())
-      throw Error(concat("the file is truncated: it counts ", promisedRows_, " points, and has ",
-                         values_.size() / wanted_.size()));
+      throw Error(fmt::format("the file is truncated: it counts {} points, and has {}", promisedRows_,
+                              values_.size() / wanted_.size()));
     if (shape_->doubtfulTitle)
       facts.notices.push_back(
-          concat("line ", *shape_->doubtfulTitle, " starts with a number, and was read as a heading"));
+          fmt::format("line {} starts with a number, and was read as a heading", *shape_->doubtfulTitle));
     if (rowsInComments > 0)
-      facts.notices.push_back(concat(rowsInComments, " rows start with #, % or //, and were left out as comments"));
+      facts.notices.push_back(
+          fmt::format("{} rows start with #, % or //, and were left out as comments", rowsInComments));
     if (summary_) {
       values_.resize(summary_->second);
-      facts.notices.push_back(concat("the summary from line ", summary_->first, " on was left out"));
+      facts.notices.push_back(fmt::format("the summary from line {} on was left out", summary_->first));
     }
     if (footer_)
       facts.notices.push_back(
-          concat("the text from line ", footer_->first, " on is no row of numbers, and was left out"));
-    if (missing_ > 0) facts.notices.push_back(concat(missing_, " cells are empty, and were read as NaN"));
+          fmt::format("the text from line {} on is no row of numbers, and was left out", footer_->first));
+    if (missing_ > 0) facts.notices.push_back(fmt::format("{} cells are empty, and were read as NaN", missing_));
     return std::move(values_);
   }
 
@@ -71,7 +74,8 @@ class RowReader {
     joined_ = first;
     for (int lines = 1;; ++lines) {
       const std::optional<std::string_view> next = file.takeLine();
-      if (!next || lines == mostLines) throw Error(concat("line ", lineNumber_, " opens a quote that is not closed"));
+      if (!next || lines == mostLines)
+        throw Error(fmt::format("line {} opens a quote that is not closed", lineNumber_));
       joined_.append(" ").append(*next);
       // The line starts within the quote.
       if (splitCells(std::string("\" ").append(*next), shape_->delimiter, cells_)) break;
@@ -89,7 +93,7 @@ class RowReader {
   void readRow() {
     const std::size_t start = values_.size();
     const std::optional<std::string> problem = addCells();
-    if (!problem && footer_) throw Error(concat("line ", footer_->first, footer_->second));
+    if (!problem && footer_) throw Error(fmt::format("line {}{}", footer_->first, footer_->second));
     const bool isSummary = start > 0 && labelsSummary(cells_[0]);
     if (!problem && !isSummary) summary_.reset();
     if (!problem && isSummary && !summary_) summary_.emplace(lineNumber_, start);
@@ -101,7 +105,7 @@ class RowReader {
         }))
       return;
     const bool isRemark = isSummary || (isText() && (wanted_.size() > 1 || std::ranges::none_of(cells_, isNumber)));
-    if (!isRemark) throw Error(concat("line ", lineNumber_, *problem));
+    if (!isRemark) throw Error(fmt::format("line {}{}", lineNumber_, *problem));
     if (!footer_) footer_.emplace(lineNumber_, *problem);
   }
 
@@ -110,15 +114,15 @@ class RowReader {
     const std::size_t width = shape_->names.size();
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() > width || cells_.size() < std::max(shape_->filledWidth, isWanted_.size()))
-      return concat(" has ", cells_.size(), " cells where the other rows have ", width,
-                    cells_.size() < width ? "; is the file truncated?" : "");
+      return fmt::format(" has {} cells where the other rows have {}{}", cells_.size(), width,
+                         cells_.size() < width ? "; is the file truncated?" : "");
     std::size_t missing = 0;
     for (const std::size_t column : wanted_) {
       const std::string_view cell = cells_[column];
       const std::optional<double> number = numbers_->read(cell);
       if (!number && !isMissing(cell)) {
-        return concat(
-            " holds ", inQuotes(cell), " in column ", inQuotes(shape_->names[column]),
+        return fmt::format(
+            " holds {} in column {}{}", inQuotes(cell), inQuotes(shape_->names[column]),
             isNumber(cell)
                 ? ", which is ambiguous beside the decimal marks of other cells; the field decimalMark decides"
                 : ", which is no number");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -39,8 +41,8 @@ class NumberReader {
   void noteGuess(char delimiter, FileFacts& facts) const {
     if (mark_ != AUTO || guess_ == AUTO || (guessedCell_.find('.') != std::string::npos && delimiter != ';')) return;
     facts.notices.push_back(
-        concat("numbers such as ", inQuotes(guessedCell_), " are ambiguous, and that one was read as ",
-               exactText(numberIn(guessedCell_, guess_).value_or(0)), "; the field decimalMark decides"));
+        fmt::format("numbers such as {} are ambiguous, and that one was read as {}; the field decimalMark decides",
+                    inQuotes(guessedCell_), exactText(numberIn(guessedCell_, guess_).value_or(0))));
   }
 
  private:

@@ -1,10 +1,11 @@
 #include "inventor_cuda/formats/points/TableShape.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
 
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Input.h"
 #include "inventor_cuda/formats/io/Words.h"
@@ -222,8 +223,9 @@ bool TableShape::isRowInComment(std::string_view line) const {
 TableShape::TableShape(const std::vector<std::string_view>& lines) {
   const Fit fit = bestFit(lines);
   if (fit.score == 0) {
-    throw Error(concat("it holds no rows of numbers",
-                       std::ranges::any_of(lines, isComment) ? "; lines that start with #, % or // are comments" : ""));
+    throw Error(fmt::format("it holds no rows of numbers{}", std::ranges::any_of(lines, isComment)
+                                                                 ? "; lines that start with #, % or // are comments"
+                                                                 : ""));
   }
   delimiter = fit.delimiter;
   isNumeric = numericColumnsOf(lines, fit);
@@ -251,11 +253,11 @@ void TableShape::nameColumns(const std::vector<std::string_view>& lines, std::op
   // R's write.table gives its row names no heading.
   if (hasHeader && names.size() + 1 == width && lines[preambleLines].starts_with('"')) names.insert(names.begin(), "");
   if (header && (names.size() > width || names.size() < filledWidth)) {
-    throw Error(concat("it is ambiguous: line ", *header + 1, " names ", names.size(), " columns, and the rows have ",
-                       width,
-                       delimiter == ',' && names.size() < width
-                           ? "; with decimal commas, cells need quotes, or semicolons between them"
-                           : ""));
+    throw Error(fmt::format("it is ambiguous: line {} names {} columns, and the rows have {}{}", *header + 1,
+                            names.size(), width,
+                            delimiter == ',' && names.size() < width
+                                ? "; with decimal commas, cells need quotes, or semicolons between them"
+                                : ""));
   }
   for (std::size_t column = names.size(); column < width; ++column)
     names.push_back(hasHeader ? "" : std::to_string(column + 1));

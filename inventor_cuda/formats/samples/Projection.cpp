@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/samples/Projection.h"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -50,8 +51,8 @@ bool isInMeters(const WktNode& system) {
 }  // namespace
 
 std::string nameOfProjection(std::string_view name, std::string_view numbers) {
-  return concat(printable(toUtf8(name)), " #", std::hex,
-                crc32_z(0, reinterpret_cast<const Bytef*>(numbers.data()), numbers.size()));
+  return fmt::format("{} #{:x}", printable(toUtf8(name)),
+                     crc32_z(0, reinterpret_cast<const Bytef*>(numbers.data()), numbers.size()));
 }
 
 World worldOfWkt(std::string_view text) {
@@ -65,7 +66,7 @@ World worldOfWkt(std::string_view text) {
   World world;
   const WktNode code = system.child("authority id");
   const std::optional<int> number = lowerCase(code.item(0)) == "epsg" ? parseExactly<int>(code.item(1)) : std::nullopt;
-  world.space = number ? concat("EPSG:", *number) : nameOfProjection(system.item(0), text);
+  world.space = number ? fmt::format("EPSG:{}", *number) : nameOfProjection(system.item(0), text);
   if (isGeographic) {
     world.axisUnits = {Unit::DEGREE, Unit::DEGREE};
   } else if (isInMeters(system)) {

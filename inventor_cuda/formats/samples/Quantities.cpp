@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/samples/Quantities.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -41,8 +43,8 @@ HostArray narrowed(const ConstArrayView& array, ElementType type) {
     algorithms::storeAs(written.type, copy.bytes(), index, number);
     if (isInteger(reader.type) ? written.as<double>(index) != number
                                : std::isfinite(number) && std::abs(number) > FLT_MAX)
-      throw Error(
-          concat("the format has only floats for the sample ", exactText(number), ", and none of them is that number"));
+      throw Error(fmt::format("the format has only floats for the sample {}, and none of them is that number",
+                              exactText(number)));
   }
   return copy;
 }

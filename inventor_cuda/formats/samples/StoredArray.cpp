@@ -1,9 +1,9 @@
 #include "inventor_cuda/formats/samples/StoredArray.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 
@@ -14,7 +14,7 @@ std::size_t StoredArray::byteCount() const {
   std::int64_t bound = 2 * static_cast<std::int64_t>(type.bytes);
   std::size_t bytes = type.bytes;
   for (const StoredAxis& axis : axes) {
-    if (axis.length < 0) throw Error(concat("its header gives the negative size ", axis.length));
+    if (axis.length < 0) throw Error(fmt::format("its header gives the negative size {}", axis.length));
     if (__builtin_mul_overflow(bound, std::max<std::int64_t>(axis.length, 1), &bound))
       throw Error("the size in its header is too large: the bytes overflow 64 bits");
     bytes *= static_cast<std::size_t>(axis.length);
@@ -32,7 +32,7 @@ std::int64_t StoredArray::frameCount() const {
 Layout StoredArray::layout() const {
   byteCount();
   const std::optional<ElementType> element = type.widened();
-  if (!element) throw Error(concat("numbers of ", 8 * type.bytes, " bits are not supported for its kind of sample"));
+  if (!element) throw Error(fmt::format("numbers of {} bits are not supported for its kind of sample", 8 * type.bytes));
   Layout result{*element, {1, 1, 1}, 1, matrix, description};
   for (const auto [role, length, holdsChannels] : axes) {
     if (role == Role::COMPONENT) result.components = static_cast<int>(length);

@@ -1,10 +1,11 @@
 // Reads boxes of a StoredArray.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "interop/Boxes.h"
 #include "interop/Budget.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/samples/StoredArray.h"
@@ -160,7 +161,8 @@ class StoredReader {
   void open() {
     const std::shared_ptr<Input> source = openData_ ? openData_() : reading_->input;
     const std::size_t allBytes = stored_.byteCount();
-    origin_ = concat(reading_->openedFiles, allBytes, ' ', reading_->options.offset, ' ', reading_->options.array);
+    origin_ =
+        fmt::format("{}{} {} {}", reading_->openedFiles, allBytes, reading_->options.offset, reading_->options.array);
     KeptFrames* const kept = reading_->allFrames;
     if (kept && kept->source != origin_) *kept = KeptFrames();
     if (!kept || !kept->bytes.data()) source->probe(allBytes);

@@ -1,12 +1,12 @@
 #include "inventor_cuda/formats/samples/StoredType.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
-
-#include "interop/Text.h"
 
 namespace inventor_cuda {
 namespace {
@@ -57,7 +57,7 @@ void widenLongIntegers(char* bytes, std::int64_t count, FileFacts& facts) {
   const auto tellsOfRounding = [](const std::string& notice) { return notice.starts_with("64-bit"); };
   if (rounded && std::ranges::none_of(facts.notices, tellsOfRounding)) {
     facts.notices.push_back(
-        concat("64-bit integers are read as DOUBLE, which rounds some of this file's, such as ", *rounded));
+        fmt::format("64-bit integers are read as DOUBLE, which rounds some of this file's, such as {}", *rounded));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/volumes/MetaImage.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -25,7 +27,7 @@ class Header {
       if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
       const std::size_t mark = line.find('=');
       if (mark == std::string_view::npos)
-        throw Error(concat("line ", file.linesTaken(), " of its header is no field: ", inQuotes(line)));
+        throw Error(fmt::format("line {} of its header is no field: {}", file.linesTaken(), inQuotes(line)));
       fields_[lowerCase(trimmed(line.substr(0, mark)))] = trimmed(line.substr(mark + 1));
     }
   }
@@ -48,8 +50,8 @@ class Header {
     for (std::size_t index = 0; !words.empty() && index < usual.size(); ++index) {
       const std::optional<double> number = words.size() >= usual.size() ? parseReal(words[index]) : std::nullopt;
       if (!number)
-        throw Error(concat("its field ", wordsOf(names)[0], " needs ", usual.size(), " numbers, and holds ",
-                           inQuotes(text(names))));
+        throw Error(fmt::format("its field {} needs {} numbers, and holds {}", wordsOf(names)[0], usual.size(),
+                                inQuotes(text(names))));
       usual[index] = *number;
     }
     return usual;
@@ -59,7 +61,7 @@ class Header {
     std::vector<std::int64_t> found;
     for (const double number : numbers(name, std::move(usual))) {
       const bool isCount = number >= 1 && number <= most && number == std::floor(number);
-      if (!isCount) throw Error(concat("its field ", name, " is missing or out of range: ", inQuotes(text(name))));
+      if (!isCount) throw Error(fmt::format("its field {} is missing or out of range: {}", name, inQuotes(text(name))));
       found.push_back(static_cast<std::int64_t>(number));
     }
     return found;
@@ -79,7 +81,7 @@ StoredType typeOf(const Header& header) {
   const std::string name = lowerCase(header.text("ElementType"));
   const auto found = types.find(name.substr(0, name.find("_array")));
   if (found == types.end())
-    throw Error(concat("the ElementType ", inQuotes(header.text("ElementType")), " is not supported"));
+    throw Error(fmt::format("the ElementType {} is not supported", inQuotes(header.text("ElementType"))));
   StoredType type = found->second;
   type.isBigEndian = header.says("BinaryData", true) && header.says("BinaryDataByteOrderMSB ElementByteOrderMSB");
   return type;
@@ -108,15 +110,15 @@ NrrdHeader storageOf(const Header& header, Input& file) {
   // The two files have been moved from the Windows drive that it names.
   if (holdsAt(place, 1, ":\\") || holdsAt(place, 1, ":/")) place.erase(0, place.find_last_of("\\/") + 1);
   const bool isCompressed = header.says("CompressedData");
-  std::string text = concat("NRRD0004\nencoding: ", !header.says("BinaryData", true) ? "ascii"
-                                                    : isCompressed                   ? "gzip"
-                                                                                     : "raw");
+  std::string text = fmt::format("NRRD0004\nencoding: {}", !header.says("BinaryData", true) ? "ascii"
+                                                           : isCompressed                   ? "gzip"
+                                                                                            : "raw");
   if (lowerCase(place) != "local") {
     if (!isCompressed && !header.text("HeaderSize").empty()) text += "\nbyte skip: " + header.text("HeaderSize");
     const std::size_t words = NumberedName::parse(place) ? wordsOf(place).size() : 0;
     if (words == 1) place += " 1 " + wordsOf(header.text("DimSize")).back();
-    text += concat("\ndata file: ", place, words == 1 || words == 3 ? " 1" : "");
-    while (place.starts_with("LIST") && !file.isAtEnd()) text += concat('\n', file.takeLine().value_or(""));
+    text += fmt::format("\ndata file: {}{}", place, words == 1 || words == 3 ? " 1" : "");
+    while (place.starts_with("LIST") && !file.isAtEnd()) text += fmt::format("\n{}", file.takeLine().value_or(""));
   }
   MemoryInput input(text + '\n');
   return NrrdHeader(input);
@@ -134,7 +136,7 @@ Source openMetaImage(Reading& reading) {
   if (startsAsUtf16(reading.input->peek(4))) reading.input = asUtf8(reading.input);
   const meta::Header header(*reading.input);
   if (const std::string kind = header.text("ObjectType"); !kind.empty() && lowerCase(kind) != "image")
-    throw Error(concat("it holds a ", inQuotes(kind), ", and no image"));
+    throw Error(fmt::format("it holds a {}, and no image", inQuotes(kind)));
   const auto rank = static_cast<std::size_t>(header.counts("NDims", {0}, 10)[0]);
   const std::int64_t channels = header.counts("ElementNumberOfChannels", {1}, 1 << 20)[0];
   StoredArray stored{meta::typeOf(header),

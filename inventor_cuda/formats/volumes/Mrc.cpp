@@ -1,11 +1,12 @@
 #include "inventor_cuda/formats/volumes/Mrc.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "interop/Boxes.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
@@ -53,7 +54,7 @@ StoredType typeOf(const Header& header) {
     case 12: return {REAL, 2, isBig};
     case RGB:
     case NIBBLES: return {UNSIGNED, 1};
-    default: throw Error(concat("the MRC mode ", mode, " is not supported"));
+    default: throw Error(fmt::format("the MRC mode {} is not supported", mode));
   }
 }
 
@@ -85,7 +86,7 @@ Matrix matrixOf(const Header& header) {
   std::array order{header.integer(MAPC), header.integer(MAPC + 1), header.integer(MAPC + 2)};
   if (order == std::array{0, 0, 0}) order = {1, 2, 3};
   if (!std::ranges::is_permutation(order, std::array{1, 2, 3}))
-    throw Error(concat("its axis order ", order[0], " ", order[1], " ", order[2], " is no arrangement of 1 2 3"));
+    throw Error(fmt::format("its axis order {} {} {} is no arrangement of 1 2 3", order[0], order[1], order[2]));
 
   const Matrix steps = cellSteps(header);
   Matrix matrix = identityMatrix;

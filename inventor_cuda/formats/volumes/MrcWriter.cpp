@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -6,7 +8,6 @@
 #include <span>
 
 #include "algorithms/core/Elements.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/samples/Notes.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 #include "inventor_cuda/formats/volumes/Mrc.h"
@@ -89,7 +90,7 @@ void setLabels(NewHeader& header, const Description& said) {
   native.world.setLengthUnit(Unit::ANGSTROM);
   for (Unit& unit : wanted.world.axisUnits) unit = metersIn(unit) > 0 ? Unit::ANGSTROM : unit;
   wanted.world.definition.clear();
-  std::string text = concat(notesKey, ' ', notesOn(wanted, native));
+  std::string text = fmt::format("{} {}", notesKey, notesOn(wanted, native));
   constexpr std::size_t labelBytes = 80;
   if (text.size() > 10 * labelBytes) text = notesKey;
   const std::size_t count = algorithms::divideRoundingUp(text.size(), labelBytes);
@@ -160,8 +161,8 @@ void writeMrc(OutputFile& file, const SampleRuns& array, MrcKind kind) {
   using enum ElementType;
   const Layout& layout = array.layout;
   if (layout.components > 1)
-    throw Error(concat("MRC holds one value in a sample, and the array has ", layout.components,
-                       "; an SoCudaCalculator can pick one"));
+    throw Error(fmt::format("MRC holds one value in a sample, and the array has {}; an SoCudaCalculator can pick one",
+                            layout.components));
   if (std::ranges::max(layout.dimensions) > INT32_MAX) throw Error("MRC cannot hold an axis of 2^31 samples");
   // Programs disagree on the sign of bytes.
   const ElementType type = layout.type == UINT8       ? UINT16

@@ -3,14 +3,14 @@
 #include "inventor_cuda/formats/volumes/Nifti.h"
 
 #include <Sonames.h>
+#include <fmt/format.h>
 #include <nifti2_io.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "interop/SharedLibrary.h"
-#include "interop/Text.h"
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/FileNames.h"
@@ -22,14 +22,7 @@
 namespace inventor_cuda {
 namespace {
 
-struct Libnifti {
-  SharedLibrary library{sonames::nifti, "NIfTI files"};
-  LIBRARY_FUNCTION(library, nifti_dmat44_to_quatern);
-  LIBRARY_FUNCTION(library, nifti_quatern_to_dmat44);
-  LIBRARY_FUNCTION(library, swap_nifti_header);
-};
-
-const Libnifti& libnifti() { return loaded<Libnifti>(); }
+constexpr LateLibrary libnifti{sonames::nifti, "NIfTI files"};
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
@@ -81,13 +74,13 @@ std::shared_ptr<Input> openPartner(Reading& reading, const char* extension) {
     return hasGzipName(partner) ? gunzipped(file) : file;
   }
   throw Error(
-      concat("it is half of a NIfTI or Analyze pair, and ", inQuotes(stem.string() + extension), " is missing"));
+      fmt::format("it is half of a NIfTI or Analyze pair, and {} is missing", inQuotes(stem.string() + extension)));
 }
 
 template <class Header>
 std::vector<StoredAxis> axesOf(const Header& header, int colors) {
   const std::int64_t rank = header.dim[0];
-  if (rank < 1 || rank > 7) throw Error(concat("its header gives ", rank, " axes, and NIfTI has 1 to 7"));
+  if (rank < 1 || rank > 7) throw Error(fmt::format("its header gives {} axes, and NIfTI has 1 to 7", rank));
   std::vector<StoredAxis> axes;
   if (colors > 1) axes.push_back({StoredAxis::COMPONENT, colors});
   for (int axis = 0; axis < rank; ++axis) {
@@ -130,7 +123,7 @@ Matrix matrixOf(const Header& header, bool isAnalyze, World& world, FileFacts& f
     facts.notices.emplace_back("its sform is singular or not finite, and was left out");
   }
   if (header.qform_code > 0) {
-    const nifti_dmat44 qform = libnifti().nifti_quatern_to_dmat44(
+    const nifti_dmat44 qform = LATE(libnifti, nifti_quatern_to_dmat44)(
         header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y, header.qoffset_z,
         spacing[0][0], spacing[1][1], spacing[2][2], header.pixdim[0] < 0 ? -1 : 1);
     std::memcpy(matrix.data(), qform.m, sizeof(matrix));
@@ -165,12 +158,12 @@ template <class Header>
 Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, bool isBigEndian) {
   Header header{};
   headerFile->read(&header, sizeof(header));
-  if (isBigEndian) libnifti().swap_nifti_header(&header, versionOf<Header>);
+  if (isBigEndian) LATE(libnifti, swap_nifti_header)(&header, versionOf<Header>);
   const std::string_view magic(header.magic, 4);
   const bool isAnalyze = magic[0] != 'n' || (magic[1] != '+' && magic[1] != 'i') || magic[2] != '0' + versionOf<Header>;
 
   const auto* type = std::ranges::find(niftiTypes, header.datatype, &NiftiType::code);
-  if (type == niftiTypes.end()) throw Error(concat("the NIfTI data type ", header.datatype, " is not supported"));
+  if (type == niftiTypes.end()) throw Error(fmt::format("the NIfTI data type {} is not supported", header.datatype));
   StoredArray stored{{type->kind, type->bytes, isBigEndian}, axesOf(header, type->colors)};
   Description& said = stored.description;
   stored.matrix = matrixOf(header, isAnalyze, said.world, reading.facts);
@@ -183,7 +176,7 @@ Source openVersion(Reading& reading, const std::shared_ptr<Input>& headerFile, b
 
   const auto offset = static_cast<double>(header.vox_offset);
   const bool isInRange = offset >= 0 && offset < 0x1p62;
-  if (!isInRange) throw Error(concat("its header gives the data offset ", offset));
+  if (!isInRange) throw Error(fmt::format("its header gives the data offset {:g}", offset));
   const bool isPair =
       headerFile != reading.input || (isAnalyze ? extensionOf(reading.path) != ".nii" : magic[1] == 'i');
   const std::shared_ptr<Input>& data =
@@ -226,8 +219,8 @@ void setPlacement(Header& header, const Matrix& matrix, int code) {
   std::array<double, 3> turn{};
   std::array<double, 3> origin{};
   std::array<double, 8> pixdim{1, 1, 1, 1, 1, 1, 1, 1};
-  libnifti().nifti_dmat44_to_quatern(form, turn.data(), &turn[1], &turn[2], origin.data(), &origin[1], &origin[2],
-                                     &pixdim[1], &pixdim[2], &pixdim[3], pixdim.data());
+  LATE(libnifti, nifti_dmat44_to_quatern)(form, turn.data(), &turn[1], &turn[2], origin.data(), &origin[1], &origin[2],
+                                          &pixdim[1], &pixdim[2], &pixdim[3], pixdim.data());
   for (std::size_t axis = 0; axis < pixdim.size(); ++axis) header.pixdim[axis] = static_cast<Real>(pixdim[axis]);
   header.quatern_b = static_cast<Real>(turn[0]);
   header.quatern_c = static_cast<Real>(turn[1]);
@@ -262,7 +255,7 @@ int intentFor(const Description& said, int planes) {
 /// The four bytes that follow every header, and the notes as an extension if there are any.
 std::string extensionsWith(const std::string& notes) {
   if (notes.empty()) return {"\0\0\0\0", 4};
-  std::string text = concat(notesKey, ' ', notes);
+  std::string text = fmt::format("{} {}", notesKey, notes);
   text.resize((text.size() + 8) / 16 * 16 + 8);
   const std::array<std::int32_t, 3> words{1, static_cast<std::int32_t>(text.size() + 8), NIFTI_ECODE_COMMENT};
   return std::string(reinterpret_cast<const char*>(words.data()), sizeof(words)) + text;
@@ -339,7 +332,8 @@ void writeVersion(OutputFile& file, const SampleRuns& array) {
 
 bool startsAsNifti(std::string_view start) {
   const auto hasMagic = [&](std::size_t offset, char version) {
-    return holdsAt(start, offset, concat("n+", version, '\0')) || holdsAt(start, offset, concat("ni", version, '\0'));
+    return holdsAt(start, offset, fmt::format("n+{}\0", version)) ||
+           holdsAt(start, offset, fmt::format("ni{}\0", version));
   };
   return hasMagic(offsetof(nifti_1_header, magic), '1') || hasMagic(offsetof(nifti_2_header, magic), '2');
 }

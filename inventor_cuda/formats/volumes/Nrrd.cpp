@@ -1,5 +1,8 @@
 #include "inventor_cuda/formats/volumes/Nrrd.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -37,27 +40,26 @@ constexpr std::array<NrrdType, 10> nrrdTypes{{
 }};
 
 StoredType typeOf(const NrrdHeader& header) {
-  std::string name;
-  for (const std::string& word : wordsOf(lowerCase(header.text("type")))) name += (name.empty() ? "" : " ") + word;
+  const std::string name = fmt::to_string(fmt::join(wordsOf(lowerCase(header.text("type"))), " "));
   const auto* type = std::ranges::find_if(
       nrrdTypes, [&](const NrrdType& known) { return known.names.find('|' + name + '|') != std::string_view::npos; });
-  if (type == nrrdTypes.end()) throw Error(concat("the NRRD type ", inQuotes(name), " is not supported"));
+  if (type == nrrdTypes.end()) throw Error(fmt::format("the NRRD type {} is not supported", inQuotes(name)));
   if (hasTextEncoding(header) || type->bytes == 1) return {type->kind, type->bytes};
   const std::string endian = lowerCase(header.text("endian"));
   if (endian != "little" && endian != "big")
-    throw Error(concat("its endian is ", inQuotes(endian), ", not little or big"));
+    throw Error(fmt::format("its endian is {}, not little or big", inQuotes(endian)));
   return {type->kind, type->bytes, endian == "big"};
 }
 
 std::vector<StoredAxis> sizesOf(const NrrdHeader& header) {
   const std::int64_t rank = header.integer("dimension");
-  if (rank < 1 || rank > 16) throw Error(concat("its dimension is ", rank, ", and NRRD has 1 to 16"));
+  if (rank < 1 || rank > 16) throw Error(fmt::format("its dimension is {}, and NRRD has 1 to 16", rank));
   header.text("sizes");
   std::vector<StoredAxis> axes;
   for (const std::string& word : header.words("sizes", rank)) {
     const std::optional<std::int64_t> length = parseExactly<std::int64_t>(word);
     if (!length || *length < 1)
-      throw Error(concat("its size ", inQuotes(word), " is not a count from 1, or overflows"));
+      throw Error(fmt::format("its size {} is not a count from 1, or overflows", inQuotes(word)));
     axes.push_back({StoredAxis::FRAME, *length});
   }
   return axes;
@@ -179,8 +181,8 @@ Matrix matrixFromSpacings(const NrrdHeader& header, const std::vector<StoredAxis
 }
 
 std::string columnText(const Matrix& matrix, int column) {
-  return concat('(', exactText(matrix[0][column]), ',', exactText(matrix[1][column]), ',', exactText(matrix[2][column]),
-                ')');
+  return fmt::format("({},{},{})", exactText(matrix[0][column]), exactText(matrix[1][column]),
+                     exactText(matrix[2][column]));
 }
 
 void place(StoredArray& stored, const NrrdHeader& header, const Vectors& directions, FileFacts& facts) {
@@ -222,10 +224,11 @@ const char* componentKindOf(const Layout& layout) {
 std::string spaceFieldsOf(const Layout& layout, const std::string& directions) {
   const World& world = layout.description.world;
   std::string fields =
-      concat(world.space == World::anatomical ? "space: right-anterior-superior" : "space dimension: 3",
-             "\nspace directions:", directions, "\nspace origin: ", columnText(layout.matrix, 3), '\n');
+      fmt::format("{}\nspace directions:{}\nspace origin: {}\n",
+                  world.space == World::anatomical ? "space: right-anterior-superior" : "space dimension: 3",
+                  directions, columnText(layout.matrix, 3));
   if (const auto [x, y, z] = world.axisUnits; world.axisUnits != World().axisUnits)
-    fields += concat("space units: \"", nameOf(x), "\" \"", nameOf(y), "\" \"", nameOf(z), "\"\n");
+    fields += fmt::format("space units: \"{}\" \"{}\" \"{}\"\n", nameOf(x), nameOf(y), nameOf(z));
   if (layout.description.meaning == Meaning::VECTORS) fields += "measurement frame: (1,0,0) (0,1,0) (0,0,1)\n";
   return fields;
 }
@@ -289,8 +292,8 @@ void writeNrrd(OutputFile& file, const SampleRuns& array) {
   std::string directions;
   const auto addAxis = [&](std::int64_t length, const char* kind, const std::string& direction) {
     ++rank;
-    sizes += concat(' ', length);
-    kinds += concat(' ', kind);
+    sizes += fmt::format(" {}", length);
+    kinds += fmt::format(" {}", kind);
     directions += ' ' + direction;
   };
   if (isComplex(layout.type)) addAxis(2, "complex", "none");
@@ -305,10 +308,10 @@ void writeNrrd(OutputFile& file, const SampleRuns& array) {
   for (const char letter : notesOn(said, native)) notes.append(letter == '\\' ? 2 : 1, letter);
   if (notes.empty() && kinds.find("list") != std::string::npos) notes = "{}";
 
-  file.write(concat("NRRD0005\ntype: ", names.substr(1, names.find('|', 1) - 1), "\ndimension: ", rank,
-                    "\nsizes:", sizes, "\nkinds:", kinds, "\nendian: little\nencoding: raw\n",
-                    hasSpace ? spaceFieldsOf(layout, directions) : "",
-                    notes.empty() ? "" : concat(notesKey, ":=", notes, '\n'), '\n'));
+  file.write(fmt::format("NRRD0005\ntype: {}\ndimension: {}\nsizes:{}\nkinds:{}\nendian: little\nencoding: raw\n{}{}\n",
+                         names.substr(1, names.find('|', 1) - 1), rank, sizes, kinds,
+                         hasSpace ? spaceFieldsOf(layout, directions) : "",
+                         notes.empty() ? "" : fmt::format("{}:={}\n", notesKey, notes)));
   array.writeTo(file);
 }
 

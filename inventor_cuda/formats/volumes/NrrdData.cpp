@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/volumes/NrrdData.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -21,7 +23,7 @@ Encoding encodingOf(const NrrdHeader& header) {
   if (name == "hex") return Encoding::HEX;
   if (name == "gzip" || name == "gz") return Encoding::GZIP;
   if (name == "bzip2" || name == "bz2") return Encoding::BZIP2;
-  throw Error(concat("the encoding ", inQuotes(name), " is not supported; raw, ascii, hex, gzip and bzip2 are"));
+  throw Error(fmt::format("the encoding {} is not supported; raw, ascii, hex, gzip and bzip2 are", inQuotes(name)));
 }
 
 template <class Number>
@@ -55,16 +57,16 @@ std::string decodeText(Input& source, const StoredType& type, std::size_t wanted
     for (std::string_view word; !(word = takeWord(rest)).empty();) {
       if (!appendNumber(bytes, word, type))
         throw Error(
-            concat("line ", source.linesTaken(), " holds ", inQuotes(word), ", which is no number of its type"));
+            fmt::format("line {} holds {}, which is no number of its type", source.linesTaken(), inQuotes(word)));
     }
     // Decimal commas would give more numbers than there are samples.
     if (bytes.size() > wanted)
-      throw Error(concat("by line ", source.linesTaken(), " it has more than the ", wanted / type.bytes,
-                         " numbers that its sizes need"));
+      throw Error(fmt::format("by line {} it has more than the {} numbers that its sizes need", source.linesTaken(),
+                              wanted / type.bytes));
   }
   if (bytes.size() < wanted)
-    throw Error(concat("the file is truncated: it has ", bytes.size() / type.bytes, " of its ", wanted / type.bytes,
-                       " numbers"));
+    throw Error(fmt::format("the file is truncated: it has {} of its {} numbers", bytes.size() / type.bytes,
+                            wanted / type.bytes));
   return bytes;
 }
 
@@ -77,7 +79,7 @@ std::string decodeHex(Input& source) {
       if (pair.size() < 2) continue;
       unsigned value = 0;
       if (std::from_chars(pair.data(), pair.data() + 2, value, 16).ptr != pair.data() + 2)
-        throw Error(concat("line ", source.linesTaken(), " holds ", inQuotes(pair), ", which is no hexadecimal byte"));
+        throw Error(fmt::format("line {} holds {}, which is no hexadecimal byte", source.linesTaken(), inQuotes(pair)));
       bytes += static_cast<char>(value);
       pair.clear();
     }
@@ -92,9 +94,9 @@ std::shared_ptr<Input> decoded(std::shared_ptr<Input> source, Reading& reading, 
   const std::int64_t lines = header.has("line skip") ? header.integer("line skip") : 0;
   const std::int64_t bytes = header.has("byte skip") ? header.integer("byte skip") : 0;
   const bool isText = encoding == Encoding::TEXT || encoding == Encoding::HEX;
-  if (lines < 0) throw Error(concat("its line skip is negative: ", lines));
+  if (lines < 0) throw Error(fmt::format("its line skip is negative: {}", lines));
   if (bytes < (isText ? 0 : -1))
-    throw Error(concat("its byte skip is ", bytes, "; it must be 0 or more, or -1 for binary data"));
+    throw Error(fmt::format("its byte skip is {}; it must be 0 or more, or -1 for binary data", bytes));
   for (std::int64_t line = 0; line < lines; ++line) {
     if (!source->takeLine()) throw Error("the file is truncated: it ends within the lines to skip");
   }
@@ -122,8 +124,9 @@ std::vector<std::string> dataFilesOf(const NrrdHeader& header) {
   const std::int64_t mostFiles = (1 << 25) / (std::ssize(value) + 32);  // Bounds the memory of their names.
   const std::int64_t count = first && last && step != 0 ? (std::int64_t{*last} - *first) / step + 1 : 0;
   if (!first || count < 1 || count > mostFiles)
-    throw Error(concat("its data file ", inQuotes(value),
-                       " needs a pattern, a first and a last number, and a step, for 1 to ", mostFiles, " files"));
+    throw Error(
+        fmt::format("its data file {} needs a pattern, a first and a last number, and a step, for 1 to {} files",
+                    inQuotes(value), mostFiles));
   std::vector<std::string> names(count);
   for (std::int64_t index = 0; index < count; ++index) names[index] = pattern->with(*first + index * step);
   return names;
@@ -131,7 +134,7 @@ std::vector<std::string> dataFilesOf(const NrrdHeader& header) {
 
 template <class Action>
 auto naming(const std::string& name, const Action& action) {
-  return withPrefix(concat("its data file \"", name, "\": "), action);
+  return withPrefix(fmt::format("its data file \"{}\": ", name), action);
 }
 
 }  // namespace
@@ -155,7 +158,7 @@ std::shared_ptr<Input> openNrrdData(Reading& reading, const NrrdHeader& header, 
 
   const std::vector<std::string> names = dataFilesOf(header);
   if (names.empty() || allBytes / stored.type.bytes % names.size() != 0)
-    throw Error(concat("its samples cannot be shared evenly among ", names.size(), " data files"));
+    throw Error(fmt::format("its samples cannot be shared evenly among {} data files", names.size()));
   const std::size_t share = allBytes / names.size();
   const auto open = [&](const std::string& name) {
     const std::shared_ptr<Input> file = reading.open(findNamedFile(reading.path.parent_path(), name));

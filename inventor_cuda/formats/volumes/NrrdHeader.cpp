@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/volumes/NrrdHeader.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
@@ -31,13 +33,13 @@ std::string unescaped(std::string_view text) {
 template <class Item>
 std::vector<Item> counted(std::vector<Item> items, const char* name, std::size_t count) {
   if (items.size() != count)
-    throw Error(concat("its field \"", name, "\" has ", items.size(), " items, and needs ", count));
+    throw Error(fmt::format("its field \"{}\" has {} items, and needs {}", name, items.size(), count));
   return items;
 }
 
 template <class Number>
 Number required(const std::optional<Number>& number, const char* name, std::string_view text) {
-  if (!number) throw Error(concat("its field \"", name, "\" holds ", inQuotes(text), ", which is no valid number"));
+  if (!number) throw Error(fmt::format("its field \"{}\" holds {}, which is no valid number", name, inQuotes(text)));
   return *number;
 }
 
@@ -56,13 +58,13 @@ NrrdHeader::NrrdHeader(Input& file) {
     } else if (const std::size_t mark = line.find(":="); mark < line.find(": ")) {
       pairs_[std::string(line.substr(0, mark))] = unescaped(line.substr(mark + 2));
     } else if (colon == std::string_view::npos) {
-      throw Error(concat("line ", file.linesTaken(),
-                         " of its header is no field, and no empty line ends the header before it: ", inQuotes(line)));
+      throw Error(fmt::format("line {} of its header is no field, and no empty line ends the header before it: {}",
+                              file.linesTaken(), inQuotes(line)));
     } else {
       const std::string key = keyOf(line.substr(0, colon));
       const std::string_view value = trimmed(line.substr(colon + 1));
       if (const auto [old, isNew] = fields_.emplace(key, value); !isNew && old->second != value)
-        throw Error(concat("its header gives ", inQuotes(line.substr(0, colon)), " twice"));
+        throw Error(fmt::format("its header gives {} twice", inQuotes(line.substr(0, colon))));
       isInList = key == "datafile" && (value == "LIST" || value.starts_with("LIST "));
     }
   }
@@ -71,7 +73,7 @@ NrrdHeader::NrrdHeader(Input& file) {
 bool NrrdHeader::has(const char* name) const { return fields_.contains(keyOf(name)); }
 
 const std::string& NrrdHeader::text(const char* name) const {
-  if (!has(name)) throw Error(concat("its header is truncated or incomplete: it has no field \"", name, '"'));
+  if (!has(name)) throw Error(fmt::format("its header is truncated or incomplete: it has no field \"{}\"", name));
   return fields_.at(keyOf(name));
 }
 
@@ -105,14 +107,15 @@ std::vector<std::vector<double>> NrrdHeader::vectors(const char* name, std::size
     const std::size_t end = rest.find(')');
     if (!rest.starts_with('(') || end == std::string_view::npos) {
       if (lowerCase(takeWord(rest)) == "none") continue;
-      throw Error(concat("its field \"", name, "\" needs vectors such as (1,0,0), and holds ", inQuotes(text(name))));
+      throw Error(
+          fmt::format("its field \"{}\" needs vectors such as (1,0,0), and holds {}", name, inQuotes(text(name))));
     }
     std::string numbers(rest.substr(1, end - 1));
     std::ranges::replace(numbers, ',', ' ');
     for (const std::string& word : wordsOf(numbers)) item.push_back(required(parseReal(word), name, word));
     if (item.size() > 4) {
-      throw Error(concat("its field \"", name, "\" has a vector of ", item.size(),
-                         " numbers; was it written with decimal commas?"));
+      throw Error(fmt::format("its field \"{}\" has a vector of {} numbers; was it written with decimal commas?", name,
+                              item.size()));
     }
     if (!std::ranges::all_of(item, [](double number) { return std::isfinite(number); })) item.clear();
     rest.remove_prefix(end + 1);

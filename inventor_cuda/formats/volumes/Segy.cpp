@@ -2,6 +2,8 @@
 // long traces of revision 2, and gives wrong values for IBM floats that are not normalised.
 #include "inventor_cuda/formats/volumes/Segy.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -110,7 +112,7 @@ void setTiming(Traces& traces, const HeaderBytes& header, const HeaderBytes& tra
 Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& facts) {
   const std::optional<StoredType> type = typeOf(header);
   if (!type)
-    throw Error(concat("the SEG-Y sample format ", fieldAt<std::int16_t>(header, FORMAT), " is not supported"));
+    throw Error(fmt::format("the SEG-Y sample format {} is not supported", fieldAt<std::int16_t>(header, FORMAT)));
   Traces traces{*type, firstTraceOf(file, header, *type)};
   const std::string first = bytesAt(file, traces.start, traceHeaderBytes);
   const HeaderBytes trace{first, header.isBigEndian};
@@ -129,8 +131,9 @@ Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& fac
   if (traces.samples == 0) throw Error("its headers give no count of samples");
   traces.count = static_cast<std::int64_t>(bytes / traces.recordBytes());
   if (traces.count == 0 || bytes % traces.recordBytes() != 0) {
-    throw Error(concat("the file is truncated, or its traces differ in length: after ", traces.count, " traces of ",
-                       traces.samples, " samples, ", bytes % traces.recordBytes(), " bytes are left"));
+    throw Error(fmt::format(
+        "the file is truncated, or its traces differ in length: after {} traces of {} samples, {} bytes are left",
+        traces.count, traces.samples, bytes % traces.recordBytes()));
   }
   setTiming(traces, header, trace, facts);
   return traces;
@@ -226,16 +229,16 @@ std::vector<std::int64_t> arrange(const std::vector<Place>& places, const Traces
   const double spread = std::round((latest.delay - earliest.delay) / traces.interval);
   if (spread > 16 * static_cast<double>(traces.samples) + 4096)
     throw Error(
-        concat("its traces start from ", earliest.delay, " to ", latest.delay, " s, too far apart for one array"));
+        fmt::format("its traces start from {:g} to {:g} s, too far apart for one array", earliest.delay, latest.delay));
   layout.dimensions = {traces.samples + static_cast<std::int64_t>(spread), traces.count, 1};
   layout.matrix[0] = {traces.interval, 0, 0, earliest.delay};
 
   std::vector<std::int64_t> starts = placeOnGrid(places, layout);
   if (starts.empty()) {
     reading.facts.notices.push_back(
-        concat("its ", traces.count, " traces are read as a list, since the numbers at bytes ",
-               reading.options.inlineByte, " and ", reading.options.crosslineByte,
-               " of their headers make no regular grid; the fields inlineByte and crosslineByte name other bytes"));
+        fmt::format("its {} traces are read as a list, since the numbers at bytes {} and {} of their headers make no "
+                    "regular grid; the fields inlineByte and crosslineByte name other bytes",
+                    traces.count, reading.options.inlineByte, reading.options.crosslineByte));
     starts.resize(places.size());
     std::iota(starts.begin(), starts.end(), 0);
   }
@@ -377,7 +380,7 @@ std::optional<Headers> headersOf(const World& world) {
   Reading& reading = opened->reading;
   const auto name = origin.at("segy").get<std::vector<char>>();
   reading.path = std::string(name.begin(), name.end());
-  return withPrefix(concat("its headers come from \"", printable(reading.path.string()), "\": "), [&] {
+  return withPrefix(fmt::format("its headers come from \"{}\": ", printable(reading.path.string())), [&] {
     reading.input = reading.open(reading.path);
     if (reading.openedFiles != origin.at("state").get<std::string>()) throw Error("it has changed since it was read");
     while (reading.input->peek(gzipSignature.size()) == gzipSignature) reading.input = gunzipped(reading.input);

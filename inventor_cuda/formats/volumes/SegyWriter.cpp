@@ -1,8 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "algorithms/core/Elements.h"
-#include "interop/Text.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 #include "inventor_cuda/formats/volumes/Segy.h"
 
@@ -25,11 +26,11 @@ char toEbcdic(char letter) {
 std::string textHeader() {
   std::string text;
   for (int line = 1; line <= 40; ++line) {
-    text += concat('C', line < 10 ? " " : "", line, ' ',
-                   line == 1    ? "WRITTEN BY INVENTORCUDA"
-                   : line == 2  ? "INLINE AT BYTE 189 AND CROSSLINE AT BYTE 193"
-                   : line == 40 ? "END TEXTUAL HEADER"
-                                : "");
+    text += fmt::format("C{}{} {}", line < 10 ? " " : "", line,
+                        line == 1    ? "WRITTEN BY INVENTORCUDA"
+                        : line == 2  ? "INLINE AT BYTE 189 AND CROSSLINE AT BYTE 193"
+                        : line == 40 ? "END TEXTUAL HEADER"
+                                     : "");
     text.resize(80 * static_cast<std::size_t>(line), ' ');
   }
   std::ranges::transform(text, text.begin(), toEbcdic);
@@ -150,8 +151,10 @@ class TraceWriter {
     std::string header(source_.traceBytes, '\0');
     for (const auto& [byte, number] : {std::pair(source_.crosslineByte, crossline), {source_.inlineByte, line}}) {
       if (!isWhole(number) || std::abs(number) > INT32_MAX) {
-        throw Error(concat("SEG-Y numbers its lines by the world's y and z, and ", number,
-                           " is no whole number of 32 bits; the field matrix can number them"));
+        throw Error(
+            fmt::format("SEG-Y numbers its lines by the world's y and z, and {:g} is no whole number of 32 bits; the "
+                        "field matrix can number them",
+                        number));
       }
       set<std::int32_t>(header, byte, number);
     }
@@ -169,7 +172,7 @@ class TraceWriter {
       set<std::int16_t>(header, DELAY, number);
       return set<std::int16_t>(header, TIME_SCALAR, scalar);
     }
-    throw Error(concat("SEG-Y has too few digits for traces that start at ", delay_, " ms"));
+    throw Error(fmt::format("SEG-Y has too few digits for traces that start at {:g} ms", delay_));
   }
 
   OutputFile* file_;

@@ -1,6 +1,7 @@
 #include "inventor_cuda/formats/zarr/Chunks.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <list>
@@ -109,7 +110,7 @@ class ChunkFile {
   void decode(std::size_t offset, std::size_t stored, const Encoding& encoding, std::size_t bytes,
               Decoder& decoder) const {
     if (stored == 0 || offset > size_ || stored > size_ - offset) throw Error("it is truncated");
-    if (stored > 2 * bytes + (1 << 16)) throw Error(concat("it is too long for ", bytes, " bytes of samples"));
+    if (stored > 2 * bytes + (1 << 16)) throw Error(fmt::format("it is too long for {} bytes of samples", bytes));
     char* const packed = decoder.data.reserve(stored);
     for (std::size_t done = 0; done < stored;) {
       const ssize_t count = pread(file_->number(), packed + done, stored - done, static_cast<off_t>(offset + done));
@@ -242,9 +243,9 @@ class ChunkReader {
       if (offset == UINT64_MAX && stored == UINT64_MAX) return nullptr;
       file.decode(offset, stored, array_.encoding, chunkElements_ * array_.type.bytes, decoder);
     } catch (const Error& error) {
-      throw Error(
-          concat(array_.isSharded() ? "its shard \"" : "its chunk \"", printable(name_), key, "\": ", error.what()),
-          error.code());
+      throw Error(fmt::format("its {} \"{}{}\": {}", array_.isSharded() ? "shard" : "chunk", printable(name_), key,
+                              error.what()),
+                  error.code());
     }
     widen(decoder.data);
     return isKept ? cache_.keep(place, decoder.data) : decoder.data.memory;
@@ -311,7 +312,7 @@ Source chunkedSource(Reading& reading, const Node& node, const std::string& name
                      const Layout& layout) {
   // Since chunks may be left out, nothing on disk bounds the size.
   if (layout.byteCount() > std::size_t{256} << 40)
-    throw Error(concat("the size ", toText(layout.dimensions), " is too large: it has over 256 TiB"));
+    throw Error(fmt::format("the size {} is too large: it has over 256 TiB", toText(layout.dimensions)));
   const auto reader = std::make_shared<ChunkReader>(reading, node, name, selection, layout);
   return {layout, [reader] { return reader->prepare(); },
           [reader](const Box& box, char* destination) { reader->read(box, destination); }};

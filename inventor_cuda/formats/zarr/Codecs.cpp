@@ -2,39 +2,23 @@
 
 #include <Sonames.h>
 #include <blosc.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <array>
 #include <cstring>
 #include <ranges>
 
-#include "interop/SharedLibrary.h"
-#include "interop/Text.h"
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/io/ByteOrder.h"
 #include "inventor_cuda/formats/io/Decoders.h"
 
 namespace inventor_cuda::zarr {
 namespace {
 
-struct Libblosc {
-  SharedLibrary library{sonames::blosc, "Zarr's blosc chunks"};
-  LIBRARY_FUNCTION(library, blosc_cbuffer_validate);
-  LIBRARY_FUNCTION(library, blosc_decompress_ctx);
-};
+constexpr LateLibrary libblosc{sonames::blosc, "Zarr's blosc chunks"};
 
-struct Libzstd {
-  SharedLibrary library{sonames::zstd, "Zarr's zstd chunks"};
-  LIBRARY_FUNCTION(library, ZSTD_CCtx_setParameter);
-  LIBRARY_FUNCTION(library, ZSTD_compress2);
-  LIBRARY_FUNCTION(library, ZSTD_compressBound);
-  LIBRARY_FUNCTION(library, ZSTD_createCCtx);
-  LIBRARY_FUNCTION(library, ZSTD_createDCtx);
-  LIBRARY_FUNCTION(library, ZSTD_decompressDCtx);
-  LIBRARY_FUNCTION(library, ZSTD_freeCCtx);
-  LIBRARY_FUNCTION(library, ZSTD_freeDCtx);
-  LIBRARY_FUNCTION(library, ZSTD_getErrorName);
-  LIBRARY_FUNCTION(library, ZSTD_isError);
-};
+constexpr LateLibrary libzstd{sonames::zstd, "Zarr's zstd chunks"};
 
 /// Table n has the remainder of each byte that n zeros follow, so that eight bytes take one step.
 auto makeCrcTables() {
@@ -78,19 +62,18 @@ std::size_t Decoder::unpack(Codec codec, std::string_view packed, std::size_t ro
   if (codec == Codec::DEFLATE)
     return gunzipped(std::make_shared<MemoryInput>(std::string(packed)))->readSome(result, room);
   if (codec == Codec::BLOSC) {
-    const auto& blosc = loaded<Libblosc>();
     std::size_t size = 0;
-    const bool isSound = blosc.blosc_cbuffer_validate(packed.data(), packed.size(), &size) == 0 && size <= room;
-    if (!isSound || blosc.blosc_decompress_ctx(packed.data(), result, size, 1) != static_cast<int>(size))
+    const bool isSound =
+        LATE(libblosc, blosc_cbuffer_validate)(packed.data(), packed.size(), &size) == 0 && size <= room;
+    if (!isSound || LATE(libblosc, blosc_decompress_ctx)(packed.data(), result, size, 1) != static_cast<int>(size))
       throw Error("the blosc data is broken or truncated");
     return size;
   }
-  const auto& zstd = loaded<Libzstd>();
-  if (!zstd_) zstd_.reset(zstd.ZSTD_createDCtx(), zstd.ZSTD_freeDCtx);
+  if (!zstd_) zstd_.reset(LATE(libzstd, ZSTD_createDCtx)(), LATE(libzstd, ZSTD_freeDCtx));
   if (!zstd_) throw std::bad_alloc();
-  const std::size_t size = zstd.ZSTD_decompressDCtx(zstd_.get(), result, room, packed.data(), packed.size());
-  if (zstd.ZSTD_isError(size))
-    throw Error(concat("the zstd data is broken or truncated (", zstd.ZSTD_getErrorName(size), ')'));
+  const std::size_t size = LATE(libzstd, ZSTD_decompressDCtx)(zstd_.get(), result, room, packed.data(), packed.size());
+  if (LATE(libzstd, ZSTD_isError)(size))
+    throw Error(fmt::format("the zstd data is broken or truncated ({})", LATE(libzstd, ZSTD_getErrorName)(size)));
   return size;
 }
 
@@ -110,18 +93,19 @@ void Decoder::decode(const std::vector<Codec>& codecs, std::size_t stored, std::
       throw Error("it fails its crc32c checksum");
     }
   }
-  if (stored != bytes) throw Error(concat("it holds ", stored, " bytes, where ", bytes, " belong"));
+  if (stored != bytes) throw Error(fmt::format("it holds {} bytes, where {} belong", stored, bytes));
 }
 
 std::string_view Encoder::encode(std::string_view samples) {
-  const auto& zstd = loaded<Libzstd>();
-  if (!zstd_) zstd_.reset(zstd.ZSTD_createCCtx(), zstd.ZSTD_freeCCtx);
+  if (!zstd_) zstd_.reset(LATE(libzstd, ZSTD_createCCtx)(), LATE(libzstd, ZSTD_freeCCtx));
   if (!zstd_) throw std::bad_alloc();
-  zstd.ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, level);
-  zstd.ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_checksumFlag, 1);
-  char* const packed = packed_.reserve(zstd.ZSTD_compressBound(samples.size()));
-  const std::size_t size = zstd.ZSTD_compress2(zstd_.get(), packed, packed_.capacity, samples.data(), samples.size());
-  if (zstd.ZSTD_isError(size)) throw Error(concat("zstd has failed (", zstd.ZSTD_getErrorName(size), ')'));
+  LATE(libzstd, ZSTD_CCtx_setParameter)(zstd_.get(), ZSTD_c_compressionLevel, level);
+  LATE(libzstd, ZSTD_CCtx_setParameter)(zstd_.get(), ZSTD_c_checksumFlag, 1);
+  char* const packed = packed_.reserve(LATE(libzstd, ZSTD_compressBound)(samples.size()));
+  const std::size_t size =
+      LATE(libzstd, ZSTD_compress2)(zstd_.get(), packed, packed_.capacity, samples.data(), samples.size());
+  if (LATE(libzstd, ZSTD_isError)(size))
+    throw Error(fmt::format("zstd has failed ({})", LATE(libzstd, ZSTD_getErrorName)(size)));
   return {packed, size};
 }
 

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/zarr/Metadata.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -40,13 +42,13 @@ std::string asStrictJson(std::string_view text) {
 Json readJson(const fs::path& path) try {
   Progress unseen;
   FileInput file(path, unseen);
-  if (file.size() > 64 << 20) throw Error(concat("it is implausibly long, at ", bytesToText(file.size())));
+  if (file.size() > 64 << 20) throw Error(fmt::format("it is implausibly long, at {}", bytesToText(file.size())));
   Json json = Json::parse(asStrictJson(toUtf8(file.take(file.size()))));
   if (!json.is_object()) throw Error("it holds no JSON object");
   return json;
 } catch (const Json::exception& error) {
   const std::string_view cause = error.what();
-  throw Error(concat("its JSON is broken (", printable(cause.substr(cause.find(' ') + 1, 160)), ')'));
+  throw Error(fmt::format("its JSON is broken ({})", printable(cause.substr(cause.find(' ') + 1, 160))));
 }
 
 std::string shown(const Json& value) {
@@ -54,7 +56,7 @@ std::string shown(const Json& value) {
 }
 
 [[noreturn]] void refuse(const char* what, const Json& value) {
-  throw Error(concat("its ", what, ' ', shown(value), " is not supported"));
+  throw Error(fmt::format("its {} {} is not supported", what, shown(value)));
 }
 
 /// Zarr 3 gives each choice as a name, or as an object with a name and a configuration.
@@ -65,7 +67,7 @@ Shape shapeIn(const Json& list, const char* what) {
   constexpr std::size_t mostAxes = 32;
   const auto isLength = [](const Json& one) { return one.is_number_unsigned() && one.get<double>() < 0x1p62; };
   if (!list.is_array() || list.size() > mostAxes || !std::ranges::all_of(list, isLength))
-    throw Error(concat("its ", what, ' ', shown(list), " is no list of sizes"));
+    throw Error(fmt::format("its {} {} is no list of sizes", what, shown(list)));
   return list.get<Shape>();
 }
 
@@ -73,7 +75,7 @@ Shape chunkShapeIn(const Json& list, const Shape& shape) {
   Shape chunk = shapeIn(list, "chunk shape");
   if (productOf(shape) == 0) std::ranges::replace(chunk, 0, 1);
   if (chunk.size() != shape.size() || productOf(chunk) == 0)
-    throw Error(concat("its chunk shape ", shown(list), " does not suit its shape"));
+    throw Error(fmt::format("its chunk shape {} does not suit its shape", shown(list)));
   return chunk;
 }
 
@@ -234,7 +236,7 @@ std::string typeNameOf(const StoredType& type) { return kindNames.at(type.kind) 
 Node::Node(fs::path place, const std::string& name) : folder(std::move(place)) {
   const auto read = [&](const char* file, Json& json) {
     if (std::error_code ignored; !exists(symlink_status(folder / file, ignored))) return false;
-    json = withPrefix(concat("its file ", inQuotes((fs::path(name) / file).string()), ": "),
+    json = withPrefix(fmt::format("its file {}: ", inQuotes((fs::path(name) / file).string())),
                       [&] { return readJson(folder / file); });
     files.push_back(folder / file);
     return true;
@@ -246,7 +248,7 @@ Node::Node(fs::path place, const std::string& name) : folder(std::move(place)) {
     version = 2;
     isArray = read(".zarray", header);
     if (!isArray && !read(".zgroup", header))
-      throw Error(concat(name.empty() ? "it" : inQuotes(name), " has no zarr.json, .zarray or .zgroup"));
+      throw Error(fmt::format("{} has no zarr.json, .zarray or .zgroup", name.empty() ? "it" : inQuotes(name)));
     read(".zattrs", attributes);
   }
   const Json& format = member(header, "zarr_format");

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/zarr/Multiscales.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,10 +27,10 @@ Placement transformed(Placement placement, const Json& owner, int axis, std::siz
     const std::string type = textOf(member(step, "type"));
     if (type == "identity") continue;
     if (type != "scale" && type != "translation")
-      throw Error(concat("its transformation ", inQuotes(type), " is not supported"));
+      throw Error(fmt::format("its transformation {} is not supported", inQuotes(type)));
     const Json& numbers = member(step, type.c_str());
     if (numbers.size() != axisCount || !item(numbers, axis).is_number())
-      throw Error(concat("its ", type, " does not list a number for each of its ", axisCount, " axes"));
+      throw Error(fmt::format("its {} does not list a number for each of its {} axes", type, axisCount));
     const auto number = item(numbers, axis).get<double>();
     placement = type == "scale" ? Placement{placement.scale * number, placement.shift * number}
                                 : Placement{placement.scale, placement.shift + number};
@@ -169,13 +171,13 @@ std::vector<Axis> axesIn(const Json& list) {
 
 Multiscales::Multiscales(const Node& group) : group_(group), image_(item(group.ome("multiscales"), 0)) {
   if (image_.contains("coordinateSystems"))
-    throw Error(concat("OME-Zarr ", inQuotes(textOf(group.ome("version"))), " is not supported; the newest is 0.5"));
+    throw Error(fmt::format("OME-Zarr {} is not supported; the newest is 0.5", inQuotes(textOf(group.ome("version")))));
   // Before 0.3 there were always these five.
   axes = axesIn(image_.contains("axes") ? member(image_, "axes") : Json::parse(R"(["t", "c", "z", "y", "x"])"));
   for (const Json& dataset : member(image_, "datasets")) paths.push_back(textOf(member(dataset, "path")));
   constexpr std::size_t mostLevels = 200;
   if (paths.empty() || paths.size() > mostLevels)
-    throw Error(concat("its multiscales list ", paths.size(), " datasets"));
+    throw Error(fmt::format("its multiscales list {} datasets", paths.size()));
 }
 
 void Multiscales::describe(Layout& layout, std::size_t level, const std::array<int, 4>& spaceAxes,

@@ -1,5 +1,7 @@
 #include "inventor_cuda/formats/zarr/Zarr.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -26,7 +28,7 @@ struct Store {
   Node open(const std::string& name) const {
     const fs::path folder = name.empty() ? root : root / name;
     if (name.find('\0') != std::string::npos || !liesWithin(folder, root))
-      throw Error(concat("the path ", inQuotes(name), " leads outside the store"));
+      throw Error(fmt::format("the path {} leads outside the store", inQuotes(name)));
     Node node(folder, name);
     for (const fs::path& file : node.files) {
       reading.open(file);
@@ -84,15 +86,15 @@ std::string chooseEntry(const Store& store, const Node& top) {
 
   if (const std::string& wanted = store.reading.options.array; !wanted.empty()) {
     if (std::ranges::count(names, wanted) > 0) return wanted;
-    throw OptionError("array",
-                      concat("it has no array ", inQuotes(wanted), names.empty() ? "" : ", only ", listed(names)));
+    throw OptionError("array", fmt::format("it has no array {}{}{}", inQuotes(wanted), names.empty() ? "" : ", only ",
+                                           listed(names)));
   }
   if (isImage(top)) return "";
   if (entries.empty()) throw Error("it is a Zarr group that holds no array");
   const std::string& chosen = std::ranges::max_element(entries, {}, &Entry::rank)->name;
   if (names.size() > 1) {
     store.reading.facts.notices.push_back(
-        concat("this is ", inQuotes(chosen), " of its arrays ", listed(names), "; the field array picks another"));
+        fmt::format("this is {} of its arrays {}; the field array picks another", inQuotes(chosen), listed(names)));
   }
   return chosen;
 }
@@ -113,7 +115,7 @@ std::vector<Axis> axesOfPlain(const Node& node, const Shape& shape, int componen
 
 StoredArray storedArrayOf(const ChunkedArray& array, const std::vector<Axis>& axes, int components) {
   if (axes.size() != array.shape.size())
-    throw Error(concat("it has ", array.shape.size(), " axes, and its multiscales name ", axes.size()));
+    throw Error(fmt::format("it has {} axes, and its multiscales name {}", array.shape.size(), axes.size()));
   StoredArray stored{array.type};
   int spaceAxes = 0;
   bool hasChannels = false;
@@ -168,7 +170,7 @@ Packing packingOf(const Node& node) {
 }
 
 std::string prefixFor(const std::string& name) {
-  return name.empty() ? "" : concat("its array ", inQuotes(name), ": ");
+  return name.empty() ? "" : fmt::format("its array {}: ", inQuotes(name));
 }
 
 Source openPlain(Reading& reading, const Node& node, const std::string& name) {
@@ -200,12 +202,13 @@ std::vector<Level> openLevels(const Store& store, const Multiscales& image, cons
         return std::tuple(one.layout().type, one.layout().components, one.frameCount());
       };
       if (kindOf(stored) != kindOf(levels.empty() ? stored : levels[0].stored))
-        throw Error(concat(inQuotes(name), " has another type, or other channels or frames, than the full size"));
+        throw Error(
+            fmt::format("{} has another type, or other channels or frames, than the full size", inQuotes(name)));
       levels.push_back({name, std::move(node), std::move(stored)});
     } catch (const Error& error) {
       if (levels.empty() || store.reading.options.level >= std::ssize(levels)) throw;
       store.reading.facts.notices.push_back(
-          concat("its levels from ", levels.size(), " on were left out: ", error.what()));
+          fmt::format("its levels from {} on were left out: {}", levels.size(), error.what()));
       break;
     }
   }
@@ -216,7 +219,7 @@ Source openImage(const Store& store, const Node& group, const std::string& name)
   Reading& reading = store.reading;
   const Multiscales image(group);
   if (const std::size_t count = group.ome("multiscales").size(); count > 1)
-    reading.facts.notices.push_back(concat("this is the first of its ", count, " multiscales"));
+    reading.facts.notices.push_back(fmt::format("this is the first of its {} multiscales", count));
   std::vector<Level> levels = openLevels(store, image, name);
   std::vector<Dimensions> sizes(levels.size());
   std::ranges::transform(levels, sizes.begin(), [](const Level& one) { return one.stored.layout().dimensions; });
@@ -233,7 +236,7 @@ Source openImage(const Store& store, const Node& group, const std::string& name)
   image.describe(layout, number, selection.axes, shrinkage);
   for (const Axis& axis : image.axes) {
     if (axis.kind == Axis::SPACE && !axis.unit.empty() && measureNamed(axis.unit).unit == Unit::NONE)
-      reading.facts.notices.push_back(concat("the unit ", inQuotes(axis.unit), " is not known, and was left out"));
+      reading.facts.notices.push_back(fmt::format("the unit {} is not known, and was left out", inQuotes(axis.unit)));
   }
   return chunkedSource(reading, level.node, level.name, selection, layout);
 }

@@ -7,6 +7,7 @@
 #include <Inventor/fields/SoSFName.h>
 #include <Inventor/fields/SoSFString.h>
 #include <Inventor/fields/SoSFTrigger.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/ExactField.h>
 #include <inventor_cuda/FieldInfo.h>
 #include <inventor_cuda/toolkit/Failure.h>
@@ -81,11 +82,7 @@ std::vector<std::string> choiceListOf(const SoField& field) {
   return names;
 }
 
-std::string choicesOf(const SoField& field) {
-  std::string names;
-  for (const std::string& name : choiceListOf(field)) names.append(names.empty() ? "" : " ").append(name);
-  return names;
-}
+std::string choicesOf(const SoField& field) { return fmt::to_string(fmt::join(choiceListOf(field), " ")); }
 
 std::string helpOf(const SoField& field) {
   const FieldInfo* info = infoOf(field);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <gdcmDataSet.h>
 #include <gdcmDicts.h>
 #include <gdcmGlobal.h>
@@ -68,7 +69,8 @@ inline std::vector<double> numbersIn(const gdcm::DataSet& set, std::uint32_t tag
   for (std::string_view word; !(word = takeWord(rest)).empty();) {
     const std::optional<double> number = parseExactly<double>(word);
     if (!number || !std::isfinite(*number))
-      throw Error(concat("the DICOM data is damaged (the element ", gdcm::Tag(tag), " holds no number)"));
+      throw Error(fmt::format("the DICOM data is damaged (the element ({:04x},{:04x}) holds no number)", tag >> 16,
+                              tag & 0xffff));
     numbers.push_back(*number);
   }
   return numbers;

@@ -1,4 +1,5 @@
 // The program read-dicom. GDCM ends its process on some damaged files, so the library does not link it.
+#include <fmt/format.h>
 #include <gdcmReader.h>
 #include <gdcmTrace.h>
 #include <zlib.h>
@@ -69,7 +70,7 @@ void parse(Watched<Buffer>& buffer, gdcm::Reader& reader, bool needsPixels) {
   const bool isNew = syntax.starts_with("1.2.840.10008.1.2.") &&
                      syntax.find_first_not_of("0123456789.") == std::string::npos &&
                      gdcm::TransferSyntax::GetTSType(syntax.c_str()) == gdcm::TransferSyntax::TS_END;
-  throw Error(isNew ? concat("its transfer syntax ", syntax, " is not known to this version of GDCM")
+  throw Error(isNew ? fmt::format("its transfer syntax {} is not known to this version of GDCM", syntax)
                     : "the DICOM data is damaged");
 }
 

@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/dicom/child/Pixels.h"
 
+#include <fmt/format.h>
 #include <gdcmBitmap.h>
 #include <gdcmSequenceOfFragments.h>
 
@@ -69,7 +70,8 @@ gdcm::SmartPointer<gdcm::SequenceOfFragments> fragmentsOf(const gdcm::SequenceOf
     if (index == 0 || count == frames || (frames > 1 && isStart)) ++found;
     if (found == frame) joined += bytes;
   }
-  if (joined.empty()) throw Error(concat("the file is truncated: it has no frame ", frame + 1, " of its ", frames));
+  if (joined.empty())
+    throw Error(fmt::format("the file is truncated: it has no frame {} of its {}", frame + 1, frames));
   gdcm::Fragment fragment;
   fragment.SetByteValue(joined.data(), static_cast<std::uint32_t>(joined.size()));
   own->AddFragment(fragment);
@@ -94,10 +96,10 @@ Pixels::Pixels(const gdcm::File& file)
   stored_ = type_ = typeFor(allocatedBits_, isReal_, isSigned_);
   if (width_ * height_ == 0) return;
   if (allocatedBits_ != 1 && allocatedBits_ != static_cast<int>(8 * bytesPer(stored_)))
-    throw Error(concat("DICOM samples of ", allocatedBits_, " bits are not supported"));
+    throw Error(fmt::format("DICOM samples of {} bits are not supported", allocatedBits_));
   const bool isColor = photometric_ == "RGB" || (photometric_.starts_with("YBR") && !photometric_.starts_with("YBR_P"));
   if (samples_ != (isColor ? 3 : 1))
-    throw Error(concat("DICOM pixels of ", samples_, " samples are supported only as grey, RGB or YBR_FULL"));
+    throw Error(fmt::format("DICOM pixels of {} samples are supported only as grey, RGB or YBR_FULL", samples_));
   if (photometric_ == "PALETTE COLOR") {
     for (std::uint32_t color = 0; color < 3; ++color)
       tables_.push_back(tableIn(set, RED_DESCRIPTOR + color, RED_DATA + color));
@@ -139,7 +141,7 @@ std::string Pixels::nativeFrame(std::int64_t frame) const {
   const bool isHalved = photometric_ == "YBR_FULL_422" && all.size() < frames_ * pixels * 3 * size;
   const std::size_t bits = pixels * (isHalved ? 2 : samples_) * allocatedBits_;
   if (8 * all.size() / bits < static_cast<std::size_t>(frames_))
-    throw Error(concat("the file is truncated: its ", all.size(), " bytes of pixels are too few for its size"));
+    throw Error(fmt::format("the file is truncated: its {} bytes of pixels are too few for its size", all.size()));
 
   std::string bytes(pixels * samples_ * size, '\0');
   const char* const first = all.data() + frame * bits / 8;
@@ -184,7 +186,7 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   std::string bytes(wanted, '\0');
   // It corrects the image to what the stream says, and then needs another length.
   if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
-    throw Error(concat("its pixels, in ", syntax.GetString(), ", are damaged or cannot be decoded"));
+    throw Error(fmt::format("its pixels, in {}, are damaged or cannot be decoded", syntax.GetString()));
   // JPEG 2000 undoes its own transforms of colours.
   isLuma &= photometric_.starts_with("YBR_FULL");
   return bytes;

@@ -1,5 +1,6 @@
 #include "inventor_cuda/formats/dicom/child/Planes.h"
 
+#include <fmt/format.h>
 #include <gdcmUIDs.h>
 
 #include "inventor_cuda/formats/dicom/child/Elements.h"
@@ -131,8 +132,8 @@ void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& mo
 
 std::string kindOf(const gdcm::DataSet& set) {
   const std::string type = textIn(set, bytesIn(set, FRAME_TYPE).empty() ? IMAGE_TYPE : FRAME_TYPE);
-  return concat(type, ' ', textIn(set, COMPLEX_PART), ' ', textIn(set, ECHO_NUMBER), ' ', numberIn(set, ECHO_TIME, 0),
-                ' ', numberIn(set, SEGMENT_NUMBER, 0));
+  return fmt::format("{} {} {} {:g} {:g}", type, textIn(set, COMPLEX_PART), textIn(set, ECHO_NUMBER),
+                     numberIn(set, ECHO_TIME, 0), numberIn(set, SEGMENT_NUMBER, 0));
 }
 
 /// Its description is left out: people type patients' names into it, in more spellings than could be sought.
@@ -236,7 +237,7 @@ Header headerOf(const gdcm::File& file) {
     return header;
   }
   constexpr std::int64_t mostFrames = 1 << 19;
-  if (pixels.frameCount() > mostFrames) throw Error(concat("it has more than ", mostFrames, " frames"));
+  if (pixels.frameCount() > mostFrames) throw Error(fmt::format("it has more than {} frames", mostFrames));
 
   const std::string modality = textIn(set, MODALITY);
   header.isMask = modality == "SEG" ? 1 : 0;

@@ -1,5 +1,6 @@
 // The program read-hdf5, which alone links libhdf5. It reads nothing but the file that it is given.
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 #include <hdf5.h>
 #include <zlib.h>
 
@@ -303,12 +304,10 @@ class Reader {
         blameChunk(place, count, memory, axis + 1);
       return;
     }
-    std::string indices;
-    for (const std::int64_t index : place) indices += (indices.empty() ? "" : ", ") + std::to_string(index);
     try {
       readAtOnce(place, Sizes(place.size(), 1), memory);
     } catch (const Error& error) {
-      throw Error("in the chunk at [" + indices + "], " + error.what());
+      throw Error(fmt::format("in the chunk at [{}], {}", fmt::join(place, ", "), error.what()));
     }
   }
 

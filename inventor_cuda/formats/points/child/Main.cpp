@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "interop/SharedLibrary.h"
+#include "interop/LateLibrary.h"
 #include "inventor_cuda/formats/io/ChildProgram.h"
 
 namespace inventor_cuda {
 namespace {
+
+constexpr LateLibrary laszip{"liblaszip.so.8", "LAZ; install LASzip 3, or unpack the file to LAS"};
 
 /// The start of LASzip's laszip_point. Formats before 6 have their returns and class in the first fields.
 struct LazPoint {
@@ -30,18 +32,18 @@ class LazReader {
  public:
   LazReader() {
     int isCompressed = 0;
-    check(library_.find<int(void**)>("laszip_create")(&handle_));
-    check(library_.find<int(void*, const char*, int*)>("laszip_open_reader")(handle_, child::fileName, &isCompressed));
-    check(library_.find<int(void*, LazPoint**)>("laszip_get_point_pointer")(handle_, &point_));
+    check(LATE_AS(laszip, laszip_create, int(void**))(&handle_));
+    check(LATE_AS(laszip, laszip_open_reader, int(void*, const char*, int*))(handle_, child::fileName, &isCompressed));
+    check(LATE_AS(laszip, laszip_get_point_pointer, int(void*, LazPoint**))(handle_, &point_));
     constexpr int placeOfFormat = 104;
     isOld_ = pread(CHILD_FILE, &isCompressed, 1, placeOfFormat) == 1 && (isCompressed & 63) < 6;
   }
 
   void read(std::int64_t first, std::int64_t count, char* record) {
-    if (first != next_) check(seek_(handle_, first));
+    if (first != next_) check(LATE_AS(laszip, laszip_seek_point, int(void*, std::int64_t))(handle_, first));
     next_ = first + count;
     for (; count > 0; --count, record += 38) {
-      check(read_(handle_));
+      check(LATE_AS(laszip, laszip_read_point, int(void*))(handle_));
       const LazPoint& point = *point_;
       std::memcpy(record, point.placeAndIntensity.data(), point.placeAndIntensity.size());
       record[14] = static_cast<char>(isOld_ ? (point.oldReturns & 7) | (point.oldReturns & 56) << 1 : point.newReturns);
@@ -56,13 +58,10 @@ class LazReader {
   void check(int status) const {
     if (status == 0) return;
     char* cause = nullptr;
-    library_.find<int(void*, char**)>("laszip_get_error")(handle_, &cause);
+    LATE_AS(laszip, laszip_get_error, int(void*, char**))(handle_, &cause);
     throw Error(std::string("the LAZ data is truncated or damaged (") + (cause ? cause : "") + ')');
   }
 
-  SharedLibrary library_{"liblaszip.so.8", "LAZ; install LASzip 3, or unpack the file to LAS"};
-  int (*seek_)(void*, std::int64_t) = library_.find<int(void*, std::int64_t)>("laszip_seek_point");
-  int (*read_)(void*) = library_.find<int(void*)>("laszip_read_point");
   void* handle_ = nullptr;
   LazPoint* point_ = nullptr;
   std::int64_t next_ = 0;
