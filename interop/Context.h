@@ -1,19 +1,101 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
+#include <thread>
 #include <utility>
 
 #include "interop/DeviceProperties.h"
-#include "interop/Event.h"
-#include "interop/Recording.h"
-#include "interop/Rows.h"
 #include "interop/Stream.h"
-#include "interop/ThreadLock.h"
 
 namespace inventor_cuda {
+
+/// A point in a stream's work.
+class Event {
+ public:
+  Event() = default;
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  virtual ~Event() = default;
+
+  /// The stream is one of the device that made the event.
+  virtual void record(Stream stream) = 0;
+  /// Makes the later work of any stream wait for it. For one on the CPU, that means waiting now.
+  virtual void holdUp(Stream stream) = 0;
+  virtual bool isDone() = 0;
+  /// Both are timed events of one device, and are done.
+  virtual double millisecondsSince(Event& start) = 0;
+};
+
+/// Launches that can be queued again as one, which costs far less than making each.
+class Recording {
+ public:
+  Recording() = default;
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  virtual ~Recording() = default;
+
+  /// Their arguments and addresses are those of the time of recording.
+  virtual void replay(Stream stream) = 0;
+};
+
+/// The size of a two-dimensional copy or fill.
+struct Rows {
+  std::size_t bytes = 0;  ///< Of one row.
+  std::size_t count = 1;
+
+  bool isEmpty() const { return bytes == 0 || count == 0; }
+  /// From the start of the first row to the end of the last.
+  std::size_t span(std::size_t pitch) const { return isEmpty() ? 0 : (count - 1) * pitch + bytes; }
+};
+
+/// A recursive mutex that knows who holds it, so that misuse can be refused. Threads get it in the order in which they
+/// asked, or a worker's loop could keep the scene's thread out for ever.
+class ThreadLock {
+ public:
+  void lock() {
+    std::unique_lock guard(mutex_);
+    if (!isOwner()) {
+      const std::uint64_t ticket = nextTicket_++;
+      released_.wait(guard, [&] { return served_ == ticket; });
+      owner_ = std::this_thread::get_id();
+    }
+    ++depth_;
+  }
+
+  /// The calling thread must hold it.
+  void unlock() {
+    const std::scoped_lock guard(mutex_);
+    if (--depth_ > 0) return;
+    ++served_;
+    released_.notify_all();
+  }
+
+  bool isHeldHere() const {
+    const std::scoped_lock guard(mutex_);
+    return isOwner();
+  }
+
+  bool isHeldElsewhere() const {
+    const std::scoped_lock guard(mutex_);
+    return depth_ > 0 && !isOwner();
+  }
+
+ private:
+  bool isOwner() const { return depth_ > 0 && owner_ == std::this_thread::get_id(); }
+
+  mutable std::mutex mutex_;
+  std::condition_variable released_;
+  std::uint64_t nextTicket_ = 0;
+  std::uint64_t served_ = 0;
+  std::thread::id owner_;
+  int depth_ = 0;
+};
 
 class GlSharing;
 

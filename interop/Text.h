@@ -1,14 +1,11 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <array>
-#include <cmath>
 #include <string>
 #include <string_view>
 
 #include "interop/ArrayView.h"
 
+// nvcc cannot compile the checks in fmt 9, so this header does without it.
 namespace inventor_cuda {
 
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -22,14 +19,9 @@ inline std::string lowerCase(std::string_view text) {
   return lower;
 }
 
-inline std::string toText(const Dimensions& size) { return fmt::format("{} x {} x {}", size[0], size[1], size[2]); }
-
-inline std::string bytesToText(std::size_t bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; ++unit) amount /= 1024;
-  return fmt::format("{:g} {}", std::round(amount * 10) / 10, units.at(unit));
-}
+std::string toText(const Dimensions& size);
+std::string bytesToText(std::size_t bytes);
+/// With the fewest digits that give the number back.
+std::string exactText(double number);
 
 }  // namespace inventor_cuda

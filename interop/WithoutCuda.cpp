@@ -1,7 +1,7 @@
 // What stands for the cuda/ folder in a build that has no CUDA toolkit.
 #ifndef INVENTOR_CUDA_HAS_CUDA
 
-#include "interop/CudaDevices.h"
+#include "interop/DeviceChoice.h"
 #include "interop/DeviceScope.h"
 #include "interop/Error.h"
 #include "interop/Kernel.h"

@@ -20,7 +20,7 @@ target_include_directories(viewer_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(viewer_parts PUBLIC inventor_cuda_headers fmt::fmt GLEW::GLEW OpenGL::OpenGL)
 
 add_library(ivcuda_window MODULE)
-add_unit(ivcuda_window window.cpp commands/View.cpp commands/WindowCommands.cpp window/*.cpp panels/*.cpp OPTIONS ${for_commands})
+add_unit(ivcuda_window window.cpp commands/View.cpp window/*.cpp panels/*.cpp OPTIONS ${for_commands})
 
 add_executable(ivcuda)
 add_unit(ivcuda program.cpp *.cpp commands/*.cpp OPTIONS ${for_commands})

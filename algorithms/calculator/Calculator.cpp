@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "algorithms/calculator/KernelSource.h"
-#include "algorithms/core/IndexWidth.h"
+#include "algorithms/core/Elements.h"
 #include "algorithms/core/Pieces.h"
 #include "interop/RuntimeCompiler.h"
 

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "algorithms/calculator/Functions.h"
-#include "algorithms/calculator/Hints.h"
 #include "algorithms/calculator/Tokens.h"
 
 namespace inventor_cuda::algorithms::calculator {

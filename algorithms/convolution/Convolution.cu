@@ -8,7 +8,7 @@
 #include "algorithms/convolution/Tiles.h"
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
-#include "algorithms/fft/SpectrumProduct.h"
+#include "algorithms/fft/SpectralFilter.h"
 #include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda::algorithms {

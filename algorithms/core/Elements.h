@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "algorithms/core/Complex.h"
+#include "algorithms/core/Elements.h"
 #include "interop/ArrayView.h"
 
 namespace inventor_cuda::algorithms {
@@ -145,5 +146,8 @@ PORTABLE void storeAs(ElementType type, void* data, std::int64_t index, From val
     static_cast<To*>(data)[index] = convert<To>(value);
   });
 }
+
+/// Whether a kernel that is compiled at run time must index the array with 64 bits. The rest leaves room for offsets.
+inline bool needsLongIndices(const Layout& layout) { return layout.sampleCount() * partsPerSample(layout) > 1 << 29; }
 
 }  // namespace inventor_cuda::algorithms

@@ -4,9 +4,13 @@
 #include <functional>
 
 #include "algorithms/core/Boundary.h"
+#include "algorithms/fft/Fft.h"
 #include "algorithms/fft/Packing.h"
 
 namespace inventor_cuda::algorithms {
+
+/// Multiplies each spectrum of the batch by the one in `factors`. It may work in place.
+void multiplySpectra(Stream stream, const FftShape& shape, const void* spectra, const void* factors, void* products);
 
 /// The periodic array that a source is set into for its transform.
 struct SpectralFrame {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <numeric>
 
@@ -41,10 +40,10 @@ void accumulate([[maybe_unused]] Stream stream, Counts* counts, std::int64_t siz
 
 void requireOneMesh(const Counts& counts, const char* howMany) {
   if (3 * counts.triangles <= std::numeric_limits<std::int32_t>::max()) return;
-  throw Error(
-      fmt::format("the surface has {}{} triangles, which need {} bytes ({}) and are more than one mesh can hold",
-                  howMany, counts.triangles, meshBytes(counts), bytesToText(meshBytes(counts))),
-      ErrorCode::OUT_OF_MEMORY);
+  throw Error(std::string("the surface has ") + howMany + std::to_string(counts.triangles) + " triangles, which need " +
+                  std::to_string(meshBytes(counts)) + " bytes (" + bytesToText(meshBytes(counts)) +
+                  ") and are more than one mesh can hold",
+              ErrorCode::OUT_OF_MEMORY);
 }
 
 std::size_t NumberedSurface::countingBytes(const Dimensions& volume) {

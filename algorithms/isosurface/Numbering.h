@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "algorithms/isosurface/Lattice.h"
+#include "algorithms/isosurface/Classify.h"
 #include "algorithms/mesh/Vectors.h"
 #include "interop/Buffer.h"
 

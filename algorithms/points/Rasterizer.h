@@ -6,7 +6,6 @@
 #include "algorithms/core/Words.h"
 #include "algorithms/mesh/Vectors.h"
 #include "algorithms/screen/Fragments.h"
-#include "algorithms/screen/Pivot.h"
 #include "interop/Buffer.h"
 #include "interop/Stream.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/convolution/Gaussian.h"
-#include "algorithms/reduce/FiniteSummary.h"
+#include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda::algorithms {
 

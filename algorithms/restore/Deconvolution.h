@@ -6,7 +6,7 @@
 #include "algorithms/convolution/Convolution.h"
 #include "algorithms/convolution/Gaussian.h"
 #include "algorithms/fft/FftFilter.h"
-#include "algorithms/reduce/FiniteSummary.h"
+#include "algorithms/reduce/Reduce.h"
 
 namespace inventor_cuda::algorithms {
 

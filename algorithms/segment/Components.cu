@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+
+#include <string>
 
 #include "algorithms/core/ForEach.h"
 #include "algorithms/segment/Components.h"
@@ -200,9 +201,8 @@ void Components::find(Stream stream, const ConstArrayView& mask, const ObjectRul
   forEachIndex(stream, words, CountRuns{runs});
   runCount_ = static_cast<std::int64_t>(sumPrefixes(stream, runs.ends, words, scratch_));
   if (runCount_ > UINT32_MAX)
-    throw Error(fmt::format(
-        "its mask has {} runs, and UINT32 numbers only {} at once; with a smaller memory budget it goes slab by slab",
-        runCount_, UINT32_MAX));
+    throw Error("its mask has " + std::to_string(runCount_) +
+                " runs, and UINT32 numbers only 4294967295 at once; with a smaller memory budget it goes slab by slab");
 
   auto* const parents = reserveRoomFor<std::uint32_t>(table_, stream, runCount_);
   auto* const objects = reserveRoomFor<std::uint32_t>(objects_, stream, runCount_);

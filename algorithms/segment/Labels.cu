@@ -1,10 +1,10 @@
-#include <fmt/format.h>
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/core/Words.h"
 #include "algorithms/segment/Labels.h"
 #include "interop/Error.h"
+#include "interop/Text.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
@@ -65,8 +65,8 @@ void convertToLabels(Stream stream, const ConstArrayView& source, const ArrayVie
   const std::size_t bytes = source.layout.sampleBytes();
   alignas(double) std::array<std::byte, sizeof(Complex<double>)> sample{};
   stream.download(sample.data(), static_cast<const std::byte*>(source.data) + ~mistake * bytes, bytes);
-  throw Error(fmt::format("it holds {:.11g}, and a label is a whole number from 0 to {}",
-                          ElementReader({sample.data(), source.layout}).as<double>(0), UINT32_MAX));
+  throw Error("it holds " + exactText(ElementReader({sample.data(), source.layout}).as<double>(0)) +
+              ", and a label is a whole number from 0 to 4294967295");
 }
 
 void lookUpLabels(Stream stream, const ConstArrayView& labels, const LabelTable& table, const ArrayView& result) {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <cmath>
 
@@ -331,10 +330,9 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   const Dimensions& size = result.layout.dimensions;
   const std::int64_t words = BitGrid(size).wordCount();
   if (32 * words >= UINT32_MAX)
-    throw Error(
-        fmt::format("{} samples are more than it can flood at once; with a mask and a smaller memory budget it goes "
-                    "object by object",
-                    toText(size)));
+    throw Error(toText(size) +
+                " samples are more than it can flood at once; with a mask and a smaller memory budget it goes object "
+                "by object");
   connectivity_ = rule.connectivity;
   seeds_ = static_cast<const std::uint32_t*>(inputs.seeds.data);
   BitMask& inside = distance_.bits;

@@ -4,7 +4,7 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/extract/Extract.h"
 #include "algorithms/fft/Packing.h"
-#include "algorithms/fft/SpectrumProduct.h"
+#include "algorithms/fft/SpectralFilter.h"
 #include "algorithms/seismic/Attributes.h"
 
 #ifdef __CUDACC__

@@ -1,5 +1,5 @@
 #include "algorithms/core/ForEach.h"
-#include "algorithms/screen/Pivot.h"
+#include "algorithms/screen/Fragments.h"
 #include "algorithms/triangles/Triangles.h"
 
 namespace inventor_cuda::algorithms {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -9,6 +7,7 @@
 #include "interop/Budget.h"
 #include "interop/DeviceScope.h"
 #include "interop/Tally.h"
+#include "interop/Text.h"
 #include "interop/cuda/Handles.h"
 
 namespace inventor_cuda::algorithms {
@@ -74,8 +73,8 @@ class CudaTexture {
     check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxTexture3DWidth, context_->device().cudaIndex),
           "asking for the largest texture");
     if (std::ranges::max(size_) > limit) {
-      throw Error(fmt::format("a volume of {} is too large for a texture: {} allows {} a side", toText(size_),
-                              context_->device().name, limit));
+      throw Error("a volume of " + toText(size_) + " is too large for a texture: " + context_->device().name +
+                  " allows " + std::to_string(limit) + " a side");
     }
     const cudaChannelFormatDesc format = cudaCreateChannelDesc(
         8 * texelBytes_, 0, 0, 0,

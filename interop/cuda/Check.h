@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <fmt/format.h>
+
+#include <string>
 
 #include "interop/Error.h"
 #include "interop/Faults.h"
@@ -44,9 +45,9 @@ inline ErrorCode codeOf(cudaError_t status) {
 inline void check(cudaError_t status, const char* action) {
   if (!failed(status)) return;
   const ErrorCode code = codeOf(status);
-  throw Error(fmt::format("{}{} failed: {} (CUDA error {})", action,
-                          code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "",
-                          cudaGetErrorString(status), static_cast<int>(status)),
+  const char* const whose = code == ErrorCode::LAUNCH_FAILED ? " found that an earlier launch had" : "";
+  throw Error(std::string(action) + whose + " failed: " + cudaGetErrorString(status) + " (CUDA error " +
+                  std::to_string(status) + ')',
               code);
 }
 

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "interop/CudaDevices.h"
+#include "interop/DeviceChoice.h"
 #include "interop/DeviceScope.h"
 #include "interop/HostContext.h"
-#include "interop/cuda/CudaEvent.h"
 #include "interop/cuda/CudaGlSharing.h"
-#include "interop/cuda/CudaRecording.h"
 #include "interop/cuda/Handles.h"
 
 namespace inventor_cuda {

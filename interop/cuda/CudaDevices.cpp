@@ -1,5 +1,3 @@
-#include "interop/CudaDevices.h"
-
 #include <GL/glew.h>
 
 #include <cuda_gl_interop.h>
@@ -7,6 +5,7 @@
 
 #include <algorithm>
 
+#include "interop/DeviceChoice.h"
 #include "interop/cuda/Check.h"
 #include "interop/cuda/Driver.h"
 

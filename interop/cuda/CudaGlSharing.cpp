@@ -10,7 +10,6 @@
 #include "interop/DeviceScope.h"
 #include "interop/Faults.h"
 #include "interop/Tally.h"
-#include "interop/cuda/CudaEvent.h"
 #include "interop/cuda/Handles.h"
 
 namespace inventor_cuda {

@@ -1,20 +1,61 @@
 #include "interop/gl/GlMemory.h"
 
 #include "interop/gl/Bindings.h"
+#include "interop/gl/Gl.h"
 
 #include <fmt/format.h>
 
 #include <array>
+#include <atomic>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "interop/Error.h"
 #include "interop/GlSharing.h"
 #include "interop/HostContext.h"
 #include "interop/Tally.h"
-#include "interop/gl/ContextMark.h"
 
 namespace inventor_cuda {
+
+/// Knows the OpenGL context that it was made in. The handle alone would not do, since EGL and GLX give that of a
+/// destroyed context to a later one, where the same names stand for other objects.
+class ContextMark {
+ public:
+  /// Throws an Error unless a context is current that we can use.
+  ContextMark();
+  ContextMark(const ContextMark&) = delete;
+  ContextMark& operator=(const ContextMark&) = delete;
+  ~ContextMark();
+
+  bool isCurrent() const;
+
+ private:
+  const void* handle_;
+  std::string text_;
+  unsigned shader_ = 0;  ///< It holds the text, which can be read back with no change to any binding.
+};
+
+ContextMark::ContextMark() : handle_(currentGlContext()) {
+  if (!handle_) throw Error("no OpenGL context is current in this thread", ErrorCode::INVALID_CONTEXT);
+  requireUsableGl();
+  static std::atomic<std::int64_t> count = 0;
+  text_ = fmt::format("// InventorCuda's mark {}", ++count);
+  shader_ = glCreateShader(GL_VERTEX_SHADER);
+  const char* const start = text_.c_str();
+  glShaderSource(shader_, 1, &start, nullptr);
+}
+
+ContextMark::~ContextMark() {
+  if (isCurrent()) glDeleteShader(shader_);
+}
+
+bool ContextMark::isCurrent() const {
+  if (currentGlContext() != handle_ || glIsShader(shader_) == GL_FALSE) return false;
+  std::array<char, 64> found{};
+  glGetShaderSource(shader_, found.size(), nullptr, found.data());
+  return text_ == found.data();
+}
 
 struct GlMemory::Objects {
   Objects() = default;

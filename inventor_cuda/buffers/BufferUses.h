@@ -38,4 +38,8 @@ class BufferUses {
   std::vector<BufferContents*> released_;
 };
 
+/// SoBufferObject::lockBuffer() and unlockBuffer(), which throw.
+void lockContents(const std::shared_ptr<BufferContents>& buffer);
+void unlockContents(const std::shared_ptr<BufferContents>& buffer, Access access);
+
 }  // namespace inventor_cuda

@@ -5,7 +5,7 @@
 
 #include "algorithms/fill/Fill.h"
 #include "algorithms/histogram/Histogram.h"
-#include "algorithms/reduce/FiniteSummary.h"
+#include "algorithms/reduce/Reduce.h"
 #include "interop/Text.h"
 #include "inventor_cuda/compute/FilterFields.h"
 #include "inventor_cuda/dataflow/Summaries.h"

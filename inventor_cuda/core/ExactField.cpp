@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "inventor_cuda/core/ExactInput.h"
-#include "inventor_cuda/core/ReadErrorFilter.h"
+#include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/formats/io/Words.h"
 
 namespace inventor_cuda {

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "interop/Error.h"
-#include "inventor_cuda/core/ReadErrorFilter.h"
+#include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "interop/Recording.h"
+#include "interop/Context.h"
 #include "inventor_cuda/dataflow/Step.h"
 
 namespace inventor_cuda::dataflow {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "interop/HostContext.h"
-#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/core/FieldChecks.h"
 
 namespace inventor_cuda {
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <Inventor/fields/SoSFNode.h>
+
 #include <array>
 #include <optional>
 
 #include "interop/gl/SharedObjects.h"
+#include "inventor_cuda/dataflow/Array.h"
 #include "inventor_cuda/drawing/Drawable.h"
 #include "inventor_cuda/drawing/Mesh.h"
 
@@ -33,5 +36,10 @@ class MeshBuffers {
   Memo* memo_;
   std::array<Part, Mesh::PART_COUNT> parts_;
 };
+
+// Checks of the arrays that have a sample for each vertex. Each blames `field`, and passes a null array.
+
+void requireVertexCount(const SoSFNode& field, const Array* array, const Array& vertices);
+void requireVectors(const SoSFNode& field, const Array* array, int fewestComponents);
 
 }  // namespace inventor_cuda

@@ -1,14 +1,23 @@
 #include "inventor_cuda/drawing/Overlays.h"
 
+#include <Inventor/SoFullPath.h>
+#include <Inventor/actions/SoAction.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoModelMatrixElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
+#include <Inventor/nodes/SoNode.h>
 
 #include "inventor_cuda/core/CoinMatrix.h"
-#include "inventor_cuda/drawing/SceneLog.h"
 
 namespace inventor_cuda {
+
+ScenePlace::ScenePlace(SoAction& action) : rootId(action.getCurPath()->getHead()->getNodeId()) {
+  // An action's own path is a full one, which also counts the parts of node kits.
+  const auto& path = static_cast<const SoFullPath&>(*action.getCurPath());
+  for (int step = 1; step < path.getLength(); ++step) indices.push_back(path.getIndex(step));
+}
+
 namespace {
 
 using namespace algorithms;

@@ -8,6 +8,7 @@
 
 #include "algorithms/core/Elements.h"
 #include "algorithms/core/Matrices.h"
+#include "interop/Text.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 
 namespace inventor_cuda {
@@ -81,5 +82,20 @@ SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t 
                                     static_cast<int>(origin[2] + sample / size[0] / size[1])),
                           valuesAt(stream, array, sample));
 }
+
+ConstArrayView asImage(ConstArrayView array, const SoSFNode& field) {
+  array.layout = array.layout.asImage();
+  Dimensions& size = array.layout.dimensions;
+  if (size[2] > 1) {
+    throw FieldError(field, fmt::format("it needs an image, and the array is a volume of {}; SoCudaReduce can project "
+                                        "it, and SoCudaExtract can slice it",
+                                        toText(size)));
+  }
+  size[1] *= size[2];
+  size[2] = 1;
+  return array;
+}
+
+algorithms::Mirroring mirroringOf(const Layout& image) { return {image.runsBackwards(0), image.runsBackwards(1)}; }
 
 }  // namespace inventor_cuda

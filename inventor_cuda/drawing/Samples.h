@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "algorithms/color/Colorize.h"
 #include "algorithms/mesh/Vectors.h"
 #include "interop/Stream.h"
 
@@ -37,5 +38,12 @@ std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::in
 /// The same in a new detail.
 /// `origin` is the index of the array's first sample.
 SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample, const Dimensions& origin = {});
+
+/// The array with an axis of length 1 moved last, in the matrix too, so that a projection along x or y
+/// is an image as well. Blames `field` if it is a volume.
+ConstArrayView asImage(ConstArrayView array, const SoSFNode& field);
+
+/// The image's axes that run against the world's. Mirroring those makes it stand upright.
+algorithms::Mirroring mirroringOf(const Layout& image);
 
 }  // namespace inventor_cuda

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "algorithms/volume/RayCast.h"
-#include "inventor_cuda/drawing/SceneLog.h"
+#include "inventor_cuda/drawing/Overlays.h"
 
 class SoGLRenderAction;
 

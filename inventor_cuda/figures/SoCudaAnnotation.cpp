@@ -9,7 +9,7 @@
 #include <inventor_cuda/SoCudaNode.h>
 
 #include "inventor_cuda/core/CoinMatrix.h"
-#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/drawing/Inset.h"
 #include "inventor_cuda/figures/Sheet.h"
 

@@ -12,8 +12,8 @@
 #include "interop/Buffer.h"
 #include "interop/Error.h"
 #include "interop/HostContext.h"
+#include "inventor_cuda/formats/io/FileInput.h"
 #include "inventor_cuda/formats/io/Input.h"
-#include "inventor_cuda/formats/io/Progress.h"
 
 namespace inventor_cuda {
 

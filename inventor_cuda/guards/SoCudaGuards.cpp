@@ -1,7 +1,6 @@
 #include <inventor_cuda/SoCudaGuards.h>
 
 #include "interop/DeviceScope.h"
-#include "inventor_cuda/buffers/BufferMaps.h"
 #include "inventor_cuda/buffers/BufferUses.h"
 #include "inventor_cuda/core/ApiCall.h"
 #include "inventor_cuda/devices/DeviceFields.h"

@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "interop/Watch.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
-#include "inventor_cuda/core/NodeFields.h"
 
 namespace inventor_cuda {
 

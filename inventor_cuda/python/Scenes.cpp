@@ -9,6 +9,8 @@
 #include <inventor_cuda/toolkit/scene/SceneFile.h>
 #include <inventor_cuda/toolkit/views/DataScene.h>
 
+#include <map>
+
 #include "inventor_cuda/python/Binding.h"
 #include "inventor_cuda/python/LazyArray.h"
 
@@ -49,10 +51,11 @@ void saveAsScene(SoFieldContainer& object, Text path, Text folder) {
 }
 
 /// Wherever it is a child or a field's value.
-void replaceIn(Edit& edit, SoFieldContainer& root, Handle old, SoNode& replacement) {
+void replaceIn(Edit& edit, SoFieldContainer& root, const std::map<Handle, SoNode*>& replacements) {
   for (SoFieldContainer* object : objectsUnder(root)) {
     for (const Link& link : linksFrom(*object)) {
-      if (link.to != old || link.kind == Link::Kind::CONNECTION) continue;
+      if (!replacements.contains(link.to) || link.kind == Link::Kind::CONNECTION) continue;
+      SoNode& replacement = *replacements.at(link.to);
       if (auto* one = dynamic_cast<SoSFNode*>(link.field)) {
         edit.setNode(*one, &replacement);
       } else if (auto* many = dynamic_cast<SoMFNode*>(link.field)) {
@@ -67,7 +70,7 @@ void replaceIn(Edit& edit, SoFieldContainer& root, Handle old, SoNode& replaceme
 
 void replace(Handle root, Handle old, Handle replacement) {
   Edit edit;
-  replaceIn(edit, *root, old, as<SoNode>(*replacement, "is no node"));
+  replaceIn(edit, *root, {{old, &as<SoNode>(*replacement, "is no node")}});
 }
 
 void disconnectAll(Edit& edit, SoFieldContainer& root) {
@@ -92,8 +95,10 @@ void saveForPickle(Handle object, Text path, Text folder, const std::vector<Hand
   Edit edit;
   const std::unique_ptr<Edit, decltype(undo)> undoing(&edit);
   if (!keepsConnections) disconnectAll(edit, *root);
+  std::map<Handle, SoNode*> replacements;
   for (std::size_t index = 0; index < nodes.size(); ++index)
-    replaceIn(edit, *root, nodes[index], as<SoNode>(*standIns.at(index), "is no node"));
+    replacements[nodes[index]] = &as<SoNode>(*standIns.at(index), "is no node");
+  replaceIn(edit, *root, replacements);
   saveScene(*root, nullptr, folder, path, true);
 }
 

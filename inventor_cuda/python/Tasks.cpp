@@ -1,9 +1,12 @@
 #include "inventor_cuda/core/Tasks.h"
 
 #include <inventor_cuda/SoCuda.h>
+#include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/toolkit/Failure.h>
+#include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <cmath>
+#include <iterator>
 
 #include "inventor_cuda/python/Binding.h"
 
@@ -41,6 +44,15 @@ std::vector<std::vector<std::vector<Numbers>>> boxesRead(Handle object, const st
     }
   }
   return all;
+}
+
+std::vector<std::string> dataFilesUnder(Handle object) {
+  std::vector<std::string> files;
+  for (const SoCudaFile* reader : thoseOfType<SoCudaFile>(objectsUnder(*object))) {
+    files.push_back(reader->getPath());
+    std::ranges::copy(reader->getFiles(), std::back_inserter(files));
+  }
+  return files;
 }
 
 std::tuple<double, double> finiteRange(Handle part) {
@@ -96,6 +108,7 @@ void abandonZarr(PyObject* capsule) {
 Functions taskFunctions() {
   return {bound<wholeLinesFor>("whole_lines_for"),
           bound<boxesRead>("boxes_read"),
+          bound<dataFilesUnder>("data_files_under"),
           bound<finiteRange>("finite_range"),
           bound<countsForLevel>("counts_for_level"),
           bound<levelFor>("level_for"),

@@ -1,7 +1,9 @@
 #include "inventor_cuda/scenes/GuardedInput.h"
 
+#include <Inventor/SoDB.h>
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/lists/SbStringList.h>
+#include <Inventor/nodes/SoSeparator.h>
 #include <fmt/format.h>
 #include <pthread.h>
 
@@ -99,15 +101,14 @@ void GuardedInput::enter(const std::filesystem::path& path, const SceneSurvey& s
     std::fseek(getCurFile(), static_cast<long>(survey.headerOffset), SEEK_SET);
   hasLongWord_ |= survey.hasLongWord;
   promised_.enterFile(survey.unpackedBytes);
-  openFiles_.push_back(std::filesystem::canonical(path));
+  openFiles_.push_back({std::filesystem::canonical(path), includedFiles_});
   files_.push_back(std::filesystem::absolute(path));
 }
 
 SbBool GuardedInput::pushFile(const char* name) {
   bool isEntered = false;
   passes([&] {
-    if (++includedFiles_ > scene_limits::includedFiles)
-      throw Error(fmt::format("it includes more than the limit of {} files", scene_limits::includedFiles));
+    countIncludes(1);
     if (const std::filesystem::path path = findAsCoinDoes(name); !path.empty()) {
       isEntered = include(path, name);
     } else if (const std::filesystem::path moved = findWithNotice(name); !moved.empty()) {
@@ -119,10 +120,28 @@ SbBool GuardedInput::pushFile(const char* name) {
   return isEntered;
 }
 
+void GuardedInput::countIncludes(int more) {
+  includedFiles_ += more;
+  if (includedFiles_ > scene_limits::includedFiles)
+    throw Error(fmt::format("it includes more than the limit of {} files", scene_limits::includedFiles));
+}
+
+/// Coin reads a file again for each use, so files that include each other twice would take seconds to reach the limit.
+void GuardedInput::lookAheadForIncludes() const {
+  GuardedInput ahead(files_[0]);
+  ahead.looksAhead_ = true;
+  const ReadErrorFilter silence([](const SoError& /*error*/) { return false; });
+  if (const SoSeparator* const root = SoDB::readAll(&ahead)) {
+    root->ref();
+    root->unref();
+  }
+  if (ahead.includedFiles_ > scene_limits::includedFiles) refusal_ = ahead.refusal_;
+}
+
 std::filesystem::path GuardedInput::findWithNotice(const char* name) {
-  std::filesystem::path moved = findMovedFile(openFiles_.back().parent_path(), name);
+  std::filesystem::path moved = findMovedFile(openFiles_.back().path.parent_path(), name);
   if (moved.empty() || isOpen(moved)) return {};
-  if (movedFiles_.insert(moved).second)
+  if (!looksAhead_ && movedFiles_.insert(moved).second)
     postNotice("SoCuda::readScene", fmt::format("there is no file \"{}\", so \"{}\" is read", name, moved.string()));
   return moved;
 }
@@ -133,16 +152,22 @@ void GuardedInput::followMovedTexture(SbString& name) {
   const std::filesystem::path moved = findWithNotice(name.getString());
   if (moved.empty()) return;
   // A relative name lets a saved scene move again, but Coin tries the working folder first, and follows no link.
-  const std::filesystem::path relative = moved.lexically_relative(openFiles_.back().parent_path());
+  const std::filesystem::path relative = moved.lexically_relative(openFiles_.back().path.parent_path());
   std::error_code ignored;
   name = (std::filesystem::equivalent(findTextureAsCoinDoes(relative), moved, ignored) ? relative : moved).c_str();
 }
 
 bool GuardedInput::isOpen(const std::filesystem::path& path) const {
-  return std::ranges::count(openFiles_, std::filesystem::canonical(path)) > 0;
+  return std::ranges::count(openFiles_, std::filesystem::canonical(path), &OpenFile::path) > 0;
 }
 
 bool GuardedInput::include(const std::filesystem::path& path, const char* name) {
+  if (const auto known = includesUnder_.find(std::filesystem::canonical(path)); known != includesUnder_.end()) {
+    constexpr int manyRepeats = 1000;
+    if (looksAhead_) countIncludes(known->second);
+    if (!looksAhead_ && ++repeatedIncludes_ == manyRepeats) lookAheadForIncludes();
+    if (looksAhead_ || isRefused()) return false;
+  }
   SceneSurvey survey;
   try {
     survey = surveyScene(path);
@@ -161,7 +186,10 @@ bool GuardedInput::include(const std::filesystem::path& path, const char* name) 
 
 SbBool GuardedInput::popFile() {
   const bool isPopped = SoInput::popFile();
-  if (isPopped && openFiles_.size() > 1) openFiles_.pop_back();
+  if (isPopped && openFiles_.size() > 1) {
+    includesUnder_[openFiles_.back().path] = includedFiles_ - openFiles_.back().includesBefore;
+    openFiles_.pop_back();
+  }
   return isPopped;
 }
 

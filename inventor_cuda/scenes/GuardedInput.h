@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -74,6 +75,8 @@ class GuardedInput final : public ExactInput {
   /// Gives where a file that is not there has moved, or an empty path.
   std::filesystem::path findWithNotice(const char* name);
   void followMovedTexture(SbString& name);
+  void countIncludes(int more);
+  void lookAheadForIncludes() const;
   bool isOpen(const std::filesystem::path& path) const;
   bool include(const std::filesystem::path& path, const char* name);
   void enter(const std::filesystem::path& path, const SceneSurvey& survey);
@@ -90,7 +93,16 @@ class GuardedInput final : public ExactInput {
 
   mutable std::string refusal_;
   std::vector<std::filesystem::path> files_;
-  std::vector<std::filesystem::path> openFiles_;
+  struct OpenFile {
+    std::filesystem::path path;
+    int includesBefore = 0;
+  };
+  std::vector<OpenFile> openFiles_;
+  /// For each file that has been read to its end, the includes that it has led to.
+  std::map<std::filesystem::path, int> includesUnder_;
+  int repeatedIncludes_ = 0;
+  /// Whether it only counts includes, and so need read no file twice.
+  bool looksAhead_ = false;
   std::set<std::filesystem::path> movedFiles_;
   int includedFiles_ = 0;
   bool hasLongWord_ = false;

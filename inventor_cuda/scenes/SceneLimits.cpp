@@ -17,7 +17,6 @@
 
 #include "interop/Error.h"
 #include "inventor_cuda/core/FieldList.h"
-#include "inventor_cuda/core/ReadErrorFilter.h"
 #include "inventor_cuda/core/Reports.h"
 
 namespace inventor_cuda {

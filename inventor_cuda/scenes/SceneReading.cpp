@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "interop/Text.h"
-#include "inventor_cuda/core/ReadErrorFilter.h"
 #include "inventor_cuda/core/Reports.h"
 #include "inventor_cuda/files/ReadFiles.h"
 #include "inventor_cuda/scenes/GuardedInput.h"

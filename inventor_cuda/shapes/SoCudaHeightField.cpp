@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "algorithms/mesh/HeightField.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
-#include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
-#include "inventor_cuda/drawing/Image.h"
 #include "inventor_cuda/drawing/LargeInput.h"
+#include "inventor_cuda/drawing/Samples.h"
 #include "inventor_cuda/drawing/Terrain.h"
 
 using namespace inventor_cuda;

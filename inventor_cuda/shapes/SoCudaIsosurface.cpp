@@ -5,8 +5,8 @@
 
 #include "algorithms/isosurface/Isosurface.h"
 #include "algorithms/isosurface/LabelSurfaces.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
-#include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/dataflow/Summaries.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/LargeInput.h"

@@ -5,13 +5,12 @@
 #include <tuple>
 
 #include "algorithms/mesh/VertexArrays.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"
-#include "inventor_cuda/core/NodeFields.h"
 #include "inventor_cuda/drawing/Coloring.h"
-#include "inventor_cuda/drawing/Image.h"
 #include "inventor_cuda/drawing/Mesh.h"
+#include "inventor_cuda/drawing/MeshBuffers.h"
 #include "inventor_cuda/drawing/Samples.h"
-#include "inventor_cuda/drawing/VertexFields.h"
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;

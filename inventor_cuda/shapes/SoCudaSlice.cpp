@@ -4,7 +4,7 @@
 #include <inventor_cuda/SoCudaSlice.h>
 
 #include "interop/Boxes.h"
-#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
 #include "inventor_cuda/drawing/LargeInput.h"

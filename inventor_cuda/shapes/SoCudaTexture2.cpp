@@ -1,23 +1,93 @@
 #include "interop/gl/Bindings.h"
+#include "interop/gl/Gl.h"
 
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
 #include <Inventor/elements/SoCacheElement.h>
+#include <Inventor/elements/SoGLDisplayList.h>
 #include <Inventor/elements/SoGLMultiTextureEnabledElement.h>
 #include <Inventor/elements/SoGLMultiTextureImageElement.h>
 #include <Inventor/elements/SoTextureOverrideElement.h>
 #include <Inventor/elements/SoTextureQualityElement.h>
 #include <Inventor/elements/SoTextureUnitElement.h>
+#include <Inventor/misc/SoGLImage.h>
+#include <Inventor/misc/SoState.h>
 #include <Inventor/system/gl.h>
 #include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/Fields.h>
 #include <inventor_cuda/SoCudaTexture2.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "inventor_cuda/core/NodeFields.h"
+#include "algorithms/color/Colorize.h"
+#include "interop/gl/SharedObjects.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/drawing/Coloring.h"
-#include "inventor_cuda/drawing/Image.h"
-#include "inventor_cuda/drawing/TextureCopy.h"
+#include "inventor_cuda/drawing/Drawable.h"
+#include "inventor_cuda/drawing/Samples.h"
+
+class SoGLImage;
+class SoState;
+
+namespace inventor_cuda {
+
+/// What a texture shows.
+struct Picture {
+  ConstArrayView image;
+  const SoField* source = nullptr;  ///< To blame for its size.
+  algorithms::Colors colors;
+  bool isTranslucent = false;
+};
+
+/// A picture in one GL context.
+class TextureCopy final : public GlCopy {
+ public:
+  TextureCopy(const Picture& picture, Memo& memo) : picture_(&picture), memo_(&memo) {}
+
+  void plan(std::vector<GlWrite>& writes) override;
+  void releaseCoinObjects() override;
+
+  /// The texture as Coin's elements take it.
+  SoGLImage* imageFor(SoState* state, const TextureSampling& sampling);
+
+ private:
+  const Picture* picture_;
+  Memo* memo_;
+  SharedTexture texture_;
+  SoGLImage* image_ = nullptr;
+};
+
+void TextureCopy::plan(std::vector<GlWrite>& writes) {
+  const Layout& layout = picture_->image.layout;
+  blaming(*picture_->source, [&] { texture_.resize(layout.dimensions[0], layout.dimensions[1]); });
+  writes.push_back({&texture_, &memo_->context(), [picture = picture_](Stream stream, Destination destination) {
+                      algorithms::colorize(stream, picture->image, picture->colors, mirroringOf(picture->image.layout),
+                                           destination);
+                    }});
+}
+
+void TextureCopy::releaseCoinObjects() {
+  if (image_) std::exchange(image_, nullptr)->unref();
+}
+
+SoGLImage* TextureCopy::imageFor(SoState* state, const TextureSampling& sampling) {
+  texture_.prepare(sampling);
+  if (!image_) {
+    // Coin cannot adopt a texture, and would delete one of its own while it was still registered.
+    // So it gets a display list that binds ours.
+    auto* binder = new SoGLDisplayList(state, SoGLDisplayList::DISPLAY_LIST);
+    glNewList(binder->getFirstIndex(), GL_COMPILE);
+    glBindTexture(GL_TEXTURE_2D, texture_.name());
+    glEndList();
+    image_ = new SoGLImage;
+    image_->setGLDisplayList(binder, state);
+  }
+  image_->setFlags(picture_->isTranslucent ? SoGLImage::FORCE_TRANSPARENCY_TRUE : SoGLImage::FORCE_TRANSPARENCY_FALSE);
+  return image_;
+}
+
+}  // namespace inventor_cuda
 
 using namespace inventor_cuda;
 

@@ -1,8 +1,12 @@
+#include "interop/gl/Gl.h"
+
 #include <Inventor/SbLine.h>
 #include <Inventor/SoPickedPoint.h>
 #include <Inventor/actions/SoGLRenderAction.h>
 #include <Inventor/actions/SoRayPickAction.h>
+#include <Inventor/elements/SoComplexityElement.h>
 #include <Inventor/elements/SoCullElement.h>
+#include <Inventor/elements/SoLazyElement.h>
 #include <Inventor/elements/SoShapeStyleElement.h>
 #include <inventor_cuda/Evaluation.h>
 #include <inventor_cuda/SoCudaDetail.h>
@@ -10,13 +14,69 @@
 
 #include <algorithm>
 
-#include "inventor_cuda/core/NodeFields.h"
+#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/drawing/CoinVectors.h"
 #include "inventor_cuda/drawing/Coloring.h"
+#include "inventor_cuda/drawing/Drawable.h"
+#include "inventor_cuda/drawing/GlScene.h"
 #include "inventor_cuda/drawing/LargeInput.h"
 #include "inventor_cuda/drawing/PreparedVolume.h"
 #include "inventor_cuda/drawing/Samples.h"
-#include "inventor_cuda/drawing/VolumeCopy.h"
+#include "inventor_cuda/drawing/Screen.h"
+#include "inventor_cuda/drawing/View.h"
+
+namespace inventor_cuda {
+
+class Screen;
+
+/// A volume in one GL context. OpenGL gets only its pixels.
+class VolumeCopy final : public GlCopy {
+ public:
+  void plan(std::vector<GlWrite>& /*writes*/) override {}
+
+  /// A volume that Coin has put off until the transparent shapes only joins the queue. Any other is cast together with
+  /// those in the queue that it overlaps, unless one of them has done so.
+  void draw(SoGLRenderAction& action, Context& context, const PreparedVolume& prepared, const Layout& layout,
+            bool isLit, bool isPutOff);
+
+ private:
+  std::shared_ptr<Screen> screen_;
+};
+
+namespace {
+
+using namespace algorithms;
+
+/// At Coin's usual complexity a ray takes a step for each sample, and at least 128 along the longest side.
+float stepFor(float complexity, const Dimensions& size) {
+  return std::min(static_cast<float>(std::ranges::max(size)) / 128, 1.0F) * std::pow(4.0F, 1 - 2 * complexity);
+}
+
+int strideFor(float complexity) {
+  constexpr std::array limits{0.5F, 0.3F, 0.15F};
+  return 1 + static_cast<int>(std::ranges::count_if(limits, [&](float limit) { return complexity < limit; }));
+}
+
+}  // namespace
+
+void VolumeCopy::draw(SoGLRenderAction& action, Context& context, const PreparedVolume& prepared, const Layout& layout,
+                      bool isLit, bool isPutOff) {
+  SoState* state = action.getState();
+  const float complexity = clamped(SoComplexityElement::get(state), 0.0F, 1.0F);
+  VolumeQueue::Entry entry{ScenePlace(action),
+                           prepared.forRays(),
+                           prepared.bricks(),
+                           strideFor(complexity),
+                           glViewportNow(),
+                           {prepared.forRays()->front(), currentViewpoint(state).before(layout.matrix),
+                            stepFor(complexity, layout.dimensions), 1 - SoLazyElement::getTransparency(state, 0)},
+                           SoShapeStyleElement::getTransparencyType(state) == SoGLRenderAction::SORTED_OBJECT_BLEND};
+  if (isLit && SoLazyElement::getLightModel(state) != SoLazyElement::BASE_COLOR) entry.placed.lights = currentLights();
+  screen_ = GlScene::of(action).screenFor(context);
+  isPutOff ? screen_->expect(action, std::move(entry)) : screen_->drawVolume(action, std::move(entry));
+}
+
+}  // namespace inventor_cuda
 
 using namespace inventor_cuda;
 using namespace inventor_cuda::algorithms;

@@ -8,7 +8,7 @@
 #include "algorithms/fill/Fill.h"
 #include "interop/Buffer.h"
 #include "interop/cuda/Check.h"
-#include "tests/benchmark/Timing.h"
+#include "tests/benchmark/Report.h"
 
 using namespace inventor_cuda;
 

@@ -14,7 +14,7 @@
 #include "interop/cuda/Check.h"
 #include "inventor_cuda/devices/DeviceFields.h"
 #include "tests/benchmark/BaselineKernels.h"
-#include "tests/benchmark/Timing.h"
+#include "tests/benchmark/Report.h"
 
 using namespace inventor_cuda;
 using test::TestScene;

@@ -5,14 +5,13 @@
 #include <Inventor/nodes/SoCallback.h>
 #include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
-#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 #include <inventor_cuda/toolkit/rendering/Renderer.h>
 
 #include <algorithm>
 
 #include "Toolkit.h"
-#include "tests/benchmark/Timing.h"
+#include "tests/benchmark/Report.h"
 
 namespace benchmark {
 

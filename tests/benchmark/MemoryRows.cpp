@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "interop/Budget.h"
-#include "tests/benchmark/Timing.h"
+#include "tests/benchmark/Report.h"
 #include "tests/support/TempFolder.h"
 
 using namespace inventor_cuda;

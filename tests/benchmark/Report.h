@@ -1,8 +1,15 @@
 #pragma once
 
+#include <inventor_cuda/SoCudaBufferObject.h>
+
 #include <functional>
 #include <string>
 #include <vector>
+
+#include "algorithms/noise/Noise.h"
+#include "interop/DeviceChoice.h"
+#include "tests/benchmark/Report.h"
+#include "tests/support/TestScene.h"
 
 namespace benchmark {
 
@@ -55,5 +62,24 @@ void addMemoryRows(Report& report);
 void addSourceRows(Report& report);
 void addVolumeRows(Report& report);
 void soak(Report& report, int thousands);
+
+// What the compute rows share.
+
+inline inventor_cuda::Stream stream() { return inventor_cuda::defaultContext()->stream(); }
+
+inline double timeOf(const Work& work) {
+  return medianMilliseconds(work, [] { stream().synchronize(); }, stream().isHost() ? 1 : 10);
+}
+
+/// Random floats that count as a new input after each touch(), at no cost.
+inline test::Ref<SoCudaBufferObject> randomBuffer(const SbVec3i32& size) {
+  using namespace inventor_cuda;
+  test::Ref<SoCudaBufferObject> buffer(new SoCudaBufferObject);
+  buffer->dimensions = size;
+  void* const memory = buffer->getLocation();
+  if (!memory) throw Error(buffer->getErrorMessage());
+  algorithms::noise(stream(), {memory, {ElementType::FLOAT, toDimensions(size)}}, 1);
+  return buffer;
+}
 
 }  // namespace benchmark

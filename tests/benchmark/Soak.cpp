@@ -4,6 +4,7 @@
 #include <Inventor/SoDB.h>
 #include <Inventor/sensors/SoSensorManager.h>
 #include <fmt/format.h>
+#include <inventor_cuda/Watch.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -11,8 +12,9 @@
 #include <fstream>
 #include <iostream>
 #include <memory>
+#include <optional>
 
-#include "tests/benchmark/Timing.h"
+#include "tests/benchmark/Report.h"
 #include "tests/support/FullScene.h"
 
 using namespace inventor_cuda;
@@ -23,6 +25,12 @@ namespace {
 
 constexpr int framesPerRound = 1000;
 constexpr int warmUpRounds = 5;
+
+const std::string largeScene = R"iv(
+  DEF large SoCudaGaussian { input DEF grain SoCudaNoise { dimensions 48 48 48 }  sigma 2 2 2 }
+  SoCudaVolume { input USE large  bricked TRUE }
+  SoCudaSlice { input DEF grains SoCudaLabel { input SoCudaThreshold { input USE large } }  bricked TRUE }
+  SoCudaIsosurface { input USE grains })iv";
 
 class Window {
  public:
@@ -55,11 +63,13 @@ void edit(const TestScene& scene, int frame) {
   if (frame % 50 == 7) scene.set("image.dimensions", fmt::format("{} 10 1", 12 + frame / 50 % 7 * 13));
   if (frame % 50 == 27) scene.set("scan.sigma", fmt::format("{} 1 1", 1 + frame % 3));
   if (frame % 10 == 3) scene.set("image.seed", fmt::to_string(frame));
+  if (frame % 20 == 9) scene.set("grain.seed", fmt::to_string(frame));
   scene.set("points.seed", fmt::to_string(frame));
 }
 
-/// Each round ends in the same state.
-void runRound(const TestScene& scene, Window& first) {
+/// Each round ends in the same state. Returns how many frames were stopped.
+int runRound(const TestScene& scene, Window& first) {
+  int stops = 0;
   std::unique_ptr<Window> second;
   std::unique_ptr<TestScene> visitor;
   for (int frame = 0; frame < framesPerRound; ++frame) {
@@ -77,8 +87,14 @@ void runRound(const TestScene& scene, Window& first) {
       visitor.reset();
     }
     SoDB::getSensorManager()->processDelayQueue(TRUE);
+    // Work on the new seed is stopped, each time at another point.
+    int polls = frame / 20;
+    std::optional<Watch> watch;
+    if (frame % 20 == 9) watch.emplace([&](double /*fraction*/) { return polls-- > 0; }, std::chrono::milliseconds(0));
     (second && frame % 2 == 1 ? *second : first).draw(scene.root());
+    stops += static_cast<int>(watch && watch->hasStopped());
   }
+  return stops;
 }
 
 struct Holding {
@@ -127,8 +143,8 @@ std::vector<Holding> holdings() {
 }
 
 /// It tells a step from a steady rise.
-void showProgress(int round) {
-  std::cerr << round * framesPerRound << " frames";
+void showProgress(int round, int stops) {
+  std::cerr << round * framesPerRound << " frames, " << stops << " stopped";
   for (const Holding& holding : holdings()) std::cerr << ", " << holding.amount << ' ' << holding.what;
   std::cerr << '\n';
 }
@@ -136,13 +152,13 @@ void showProgress(int round) {
 }  // namespace
 
 void soak(Report& report, int thousands) {
-  const TestScene scene(test::fullScene);
+  const TestScene scene(test::fullScene + largeScene);
   Window window;
   for (int round = 0; round < warmUpRounds; ++round) runRound(scene, window);
   const std::vector<Holding> before = holdings();
-  for (int round = 1; round <= thousands; ++round) {
-    runRound(scene, window);
-    if (round % 10 == 0) showProgress(round);
+  for (int round = 1, stops = 0; round <= thousands; ++round) {
+    stops += runRound(scene, window);
+    if (round % 5 == 0) showProgress(round, stops);
   }
   const std::vector<Holding> after = holdings();
   for (std::size_t index = 0; index < after.size(); ++index) {

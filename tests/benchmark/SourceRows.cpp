@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include "interop/Buffer.h"
+#include "tests/benchmark/Report.h"
 #include "tests/benchmark/SourceKernels.h"
-#include "tests/benchmark/Timing.h"
 #include "tests/support/TempFolder.h"
 
 using namespace inventor_cuda;

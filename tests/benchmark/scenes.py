@@ -44,6 +44,7 @@ BAD = {
     "A chain of 100,000 nodes": levels("DEF n0 SoCudaNoise { }", "DEF @ SoCudaConvert { input USE % }", 100_000),
     "Twelve transforms, all joined": "".join(f"DEF t{k} Transform {{ }}\n" for k in range(12))
     + "".join(f"ROUTE t{j}.translation TO t{k}.translation\n" for j in range(12) for k in range(12) if j != k),
+    "Doubling includes": 'File { name "50.iv" }',
     "Doubling groups": levels("DEF n0 Cube { }", "DEF @ Group { USE % USE % }", 50),
     "Doubling engines": levels(
         "Sphere { radius = DEF n0 Calculator { a = ElapsedTime { } . timeOut } . oa }",
@@ -80,6 +81,8 @@ def cap_memory_and_time() -> None:
 
 def cost_of(contents: bytes) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
+        for level in range(51):
+            Path(folder, f"{level}.iv").write_text(HEADER + f'File {{ name "{level - 1}.iv" }}\n' * 2 * (level > 0))
         Path(folder, "scene.iv").write_bytes(contents)
         render = [str(PROGRAM), "render", "scene.iv", "-o", "out.png", "--size", "64x64", "--device", "cpu"]
         command = ["/usr/bin/time", "--format", "%e %M", *render]

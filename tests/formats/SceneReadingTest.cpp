@@ -157,7 +157,7 @@ TEST_CASE("a scene that would crash or hang Coin is refused with one message, by
        },
        "by too many ways"},
       {"doubling PROTOs",
-       [] { return vrmlHeader + levels("PROTO n0 [ ] { Group { } }", "PROTO @ [ ] { Group { children [ % { } % { } ] } }", 50); },
+       [] { return vrmlHeader + levels("PROTO n0 [ ] { Group { " + repeated("bboxSize 1 1 1 ", 1000) + "} }", "PROTO @ [ ] { Group { children [ % { } % { } ] } }", 50); },
        "expands to more than the limit"},
       {"a PROTO that uses itself", [] { return vrmlHeader + "PROTO Knot [ ] { Group { children Knot { } } } Knot { }"; },
        "the PROTO Knot uses itself"},
@@ -323,6 +323,17 @@ TEST_CASE("included files are read as the first one is") {
   Messages messages;
   CHECK(load(folder / "b.iv")->getNumChildren() == 1);
   CHECK_THAT(messages.takeOne(), mentions("cannot read \"c.iv.gz\": it is not a regular file"));
+}
+
+TEST_CASE("files that include each other twice are read up to the limit, and refused beyond it") {
+  const TempFolder folder;
+  folder.write("0.iv", ivHeader + "Cube { } Translation { translation 1 0 0 }");
+  for (int level = 1; level <= 40; ++level) {
+    const std::string include = "File { name \"" + std::to_string(level - 1) + ".iv\" }\n";
+    folder.write(std::to_string(level) + ".iv", ivHeader + repeated(include, 2));
+  }
+  CHECK(widthOf(*load(folder / "10.iv")) == 1025);
+  CHECK_THAT(refusalOf(folder / "40.iv"), mentions("includes more than the limit of 100000 files"));
 }
 
 TEST_CASE("an included file that has moved with the scene is found, with a notice") {

@@ -1,6 +1,7 @@
 """DICOM series as pydicom writes them, against the geometry of the standard."""
 
 import gzip
+import io
 import struct
 
 import imagecodecs
@@ -267,3 +268,95 @@ def test_a_gap_among_rounded_positions_changes_no_other_slice(ivcuda, tmp_path, 
 def test_the_stored_bits_may_be_the_high_ones(ivcuda, tmp_path, scan):
     made = image(scan[0] << 4 | 5, BitsStored=12, HighBit=15)
     assert_array_equal(ivcuda.read(write(tmp_path / "ct", [made])), scan[0])
+
+
+def test_a_lost_end_slice_is_an_error_among_other_series_too(ivcuda, tmp_path, scan):
+    folder = write(tmp_path / "study", [image(scan[z], z) for z in range(4)])
+    write(folder, [image(scan[z], z, series=2) for z in range(2)], "other{}")
+    image(scan[4], 4).save_as(folder / "last", enforce_file_format=True)
+    (folder / "last").write_bytes((folder / "last").read_bytes()[:300])
+    assert "last" in ivcuda.refusal(folder)
+    assert "last" in ivcuda.refusal(folder / "IM0")
+
+
+def enhanced(pixels, depths, modality, **shared):
+    made = image(pixels, None, Modality=modality)
+    shared["PlaneOrientationSequence"] = [dataset(ImageOrientationPatient=[*ROW, *COLUMN])]
+    made.SharedFunctionalGroupsSequence = [dataset(**shared)]
+    made.PerFrameFunctionalGroupsSequence = [
+        dataset(PlanePositionSequence=[dataset(ImagePositionPatient=list((CORNER + depth * NORMAL).round(6)))])
+        for depth in depths
+    ]
+    return made
+
+
+@pytest.mark.parametrize(
+    ("thickness", "step", "slices"),
+    [(1, 1, [0, 1, 5, 9, 13]), (0, 2, [0, 1, 10, 30, 50]), (4, 5, range(5)), (2, 2, [0, 2, 4, 8, 10])],
+)
+def test_a_segmentation_keeps_each_slice_in_its_place(ivcuda, tmp_path, scan, thickness, step, slices):
+    made = enhanced(scan, step * np.array(slices), "SEG", PixelMeasuresSequence=[dataset(SliceThickness=thickness)])
+    expected = np.zeros((slices[-1] + 1, *scan.shape[1:]))
+    expected[slices] = scan
+    assert_array_equal(ivcuda.read(write(tmp_path / "seg", [made])), expected)
+
+
+def test_a_parametric_map_gives_its_quantities(ivcuda, tmp_path, scan):
+    mapping = dataset(
+        RealWorldValueSlope=0.25,
+        RealWorldValueIntercept=-1.0,
+        MeasurementUnitsCodeSequence=[dataset(CodeValue="mm2/s")],
+    )
+    made = enhanced(scan, range(5), "MR", RealWorldValueMappingSequence=[mapping])
+    assert_array_equal(ivcuda.read(write(tmp_path / "map", [made])), scan / 4 - 1)
+    assert ivcuda.facts["valueUnit"] == "mm2/s"
+
+
+@pytest.mark.parametrize("key", ["TriggerTime", "DiffusionBValue"])
+def test_volumes_stay_apart_when_files_are_numbered_at_random(ivcuda, tmp_path, scan, key):
+    def series(numbers, values):
+        return [
+            image(scan[z] + t, z, InstanceNumber=int(numbers[5 * t + z]), **{key: values[t]})
+            for t in range(3)
+            for z in range(5)
+        ]
+
+    shuffled = write(tmp_path / "a", series(np.random.default_rng(0).permutation(15), [0, 100, 200]))
+    in_order = write(tmp_path / "b", series(range(15), [200, 0, 100]))
+    for folder in (shuffled, in_order):
+        for frame in range(3):
+            assert_array_equal(ivcuda.read(folder, frame=frame), scan + frame)
+
+
+def test_a_gated_tomogram_has_a_volume_for_each_time(ivcuda, tmp_path, scan):
+    vectors = {"TimeSlotVector": [1] * 5 + [2] * 5, "SliceVector": [1, 2, 3, 4, 5] * 2}
+    folder = write(
+        tmp_path / "nm", [image(np.r_[scan, scan + 1], None, Modality="NM", SpacingBetweenSlices=4, **vectors)]
+    )
+    assert_array_equal(ivcuda.read(folder, frame=1), scan + 1)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_colors_in_rle(ivcuda, tmp_path, noise, dtype):
+    colors = noise((9, 300, 3), dtype)
+    colors[2:4] = 7
+    made = image(colors, None, photometric="RGB", Modality="OT")
+    made.compress(uid.RLELossless, encoding_plugin="pydicom")
+    assert_array_equal(ivcuda.read(write(tmp_path / "rle", [made])), colors)
+
+
+@pytest.mark.parametrize("photometric", ["RGB", "YBR_FULL"])
+@pytest.mark.parametrize("keep_rgb", [False, True])
+def test_a_jpeg_tells_its_own_colors(ivcuda, tmp_path, photometric, keep_rgb):
+    colors, stream = np.full((16, 16, 3), (200, 30, 60), "u1"), io.BytesIO()
+    Image.fromarray(colors).save(stream, "JPEG", quality=95, keep_rgb=keep_rgb)
+    made = image(colors, None, photometric=photometric, Modality="OT")
+    made.PixelData, made.file_meta.TransferSyntaxUID = encapsulate([stream.getvalue()]), uid.JPEGBaseline8Bit
+    assert_allclose(ivcuda.read(write(tmp_path / "jpeg", [made])), colors, atol=2)
+
+
+def test_jpeg_2000_keeps_bits_that_the_header_denies(ivcuda, tmp_path, scan):
+    made = image(scan[0], bits=12)
+    made.PixelData = encapsulate([imagecodecs.jpeg2k_encode(4 * scan[0], codecformat="j2k", reversible=True)])
+    made.file_meta.TransferSyntaxUID = uid.JPEG2000Lossless
+    assert_array_equal(ivcuda.read(write(tmp_path / "ct", [made])), 4 * scan[0])

@@ -206,6 +206,66 @@ def test_lengths_get_one_unit_and_uneven_coordinates_a_notice(ivcuda, path, nois
     assert '"depth" are not evenly spaced' in ivcuda.messages
 
 
+def test_east_is_x_and_depth_is_down_in_any_order_of_axes(ivcuda, path, noise):
+    axes = {"lon": ([10, 11], "degrees_east"), "lat": ([50, 52, 54], "degrees_north"), "depth": ([0, 5], "m")}
+    with netCDF4.Dataset(write_netcdf(path, noise((2, 3, 2), "f4"), axes), "a") as file:
+        file["depth"].positive = "down"
+    facts = ivcuda.info(path)
+    assert_allclose(matrix_of(facts)[:3], [[0, 0, 1, 10], [0, 2, 0, 50], [-5, 0, 0, 0]])
+    assert (facts["space"], facts["axisUnits"]) == ("map", ["degree", "degree", "m"])
+
+
+@pytest.mark.parametrize(
+    ("code", "north", "space"), [(32633, [0, 1, 2], "EPSG:32633"), (2263, [0, 1, 2], "map"), (32633, [0, 1, 9], "")]
+)
+def test_a_projection_counts_only_if_the_coordinates_are_its_own(ivcuda, path, noise, code, north, space):
+    write_netcdf(path, noise((3, 5), "f4"), {"y": (north, "m"), "x": (np.arange(5), "m")}, grid_mapping="crs: x y")
+    with netCDF4.Dataset(path, "a") as file:
+        file["y"].standard_name = "projection_y_coordinate"
+        file.createVariable("crs", "i4").crs_wkt = rasterio.CRS.from_epsg(code).to_wkt()
+    assert ivcuda.info(path)["space"] == space
+
+
+def test_attributes_as_old_programs_write_them(ivcuda, path):
+    values = np.uint8([[1, 100, 200, 250, 7]] * 2)
+    write(path, values.view("i1"), {"valid_range": np.int16([0, 255]), "scale_factor": "0.5"})
+    assert_array_equal(ivcuda.read(path), values / 2)
+
+
+def test_imaris_is_cut_to_its_size_and_has_its_place(ivcuda, path, noise):
+    def letters(**texts):
+        return {name: np.frombuffer(str(text).encode(), "S1") for name, text in texts.items()}
+
+    values = noise((10, 12, 14), "u2")
+    with h5py.File(path, "w") as file:
+        channel = file.create_group("DataSet/ResolutionLevel 0/TimePoint 0/Channel 0")
+        channel.create_dataset("Data", (16, 16, 16), "u2", chunks=(8, 8, 8))[:10, :12, :14] = values
+        channel.attrs.update(letters(ImageSizeX=14, ImageSizeY=12, ImageSizeZ=10))
+        extent = letters(ExtMin0=10, ExtMin1=0, ExtMin2=0, ExtMax0=17, ExtMax1=12, ExtMax2=20, Unit="um")
+        file.create_group("DataSetInfo/Image").attrs.update(extent)
+    assert_array_equal(ivcuda.read(path), values)
+    assert_allclose(matrix_of(ivcuda.facts)[:3], [[0.5, 0, 0, 10.25], [0, 1, 0, 0.5], [0, 0, 2, 1]])
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(h5py.ExternalLink("b.h5", "/a"), "external link"), (np.ones(99, "c8"), "compound")]
+)
+def test_a_larger_array_that_is_not_read_gets_a_notice(ivcuda, path, data, cause):
+    with h5py.File(write(path, np.arange(7.0)), "a") as file:
+        file["data"] = data
+    assert ivcuda.run(path) == 0
+    assert cause in ivcuda.messages
+
+
+def test_a_file_that_is_being_written(ivcuda, path, noise):
+    values = noise((5, 6), "f4")
+    with h5py.File(path, "w", libver=("v110", "v110")) as file:
+        file.create_dataset("values", data=values, maxshape=(None, 6))
+        file.swmr_mode = True
+        file.flush()
+        assert_array_equal(ivcuda.read(path), values)
+
+
 def test_other_files_are_never_opened(ivcuda, path, tmp_path):
     other = str(tmp_path / "other")
     layout = h5py.VirtualLayout((9,), "u1", maxshape=(None,))

@@ -148,6 +148,39 @@ def test_no_data_of_xarray(ivcuda, tmp_path, version, encoding):
     np.testing.assert_array_equal(ivcuda.read(tmp_path / "a"), values)
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_unsigned_numbers_of_xarray(ivcuda, tmp_path, version):
+    values = np.float32([[1, np.nan], [201, 3]])
+    encoding = {"a": {"dtype": "i1", "_Unsigned": "true", "_FillValue": -1}}
+    xarray.Dataset({"a": (("y", "x"), values)}).to_zarr(
+        tmp_path / "a", zarr_format=version, encoding=encoding, consolidated=False
+    )
+    np.testing.assert_array_equal(ivcuda.read(tmp_path / "a"), values)
+
+
+def test_an_extension_is_refused_unless_it_may_be_ignored(ivcuda, tmp_path):
+    header = write_array(tmp_path / "a", np.arange(5.0)) / "zarr.json"
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"twist": {"must_understand": False}}))
+    np.testing.assert_array_equal(ivcuda.read(header.parent), np.arange(5.0))
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"twist": {"name": "twist"}}))
+    assert "twist" in ivcuda.refusal(header.parent)
+
+
+def test_nested_chunks_are_found_though_the_first_are_empty(ivcuda, tmp_path, noise):
+    values = noise(SHAPE, np.uint8)
+    values[:4] = 0
+    keys = {"name": "v2", "separator": "/"}
+    header = write_array(tmp_path / "a", values, chunks=CHUNKS, zarr_format=2, chunk_key_encoding=keys) / ".zarray"
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"dimension_separator": None}))
+    np.testing.assert_array_equal(ivcuda.read(header.parent), values)
+
+
+def test_coarse_labels_come_from_the_middle_of_their_blocks(ivcuda, tmp_path):
+    np.save(tmp_path / "a.npy", np.add.outer(np.arange(1100) << 16, np.arange(1100)).astype("u4"))
+    coarse = zarr.open_array(ivcuda.convert(tmp_path / "a.npy", "b.zarr", meaning="LABELS") / "2")[:2, :2]
+    np.testing.assert_array_equal([coarse[0] & 0xFFFF, coarse[:, 0] >> 16], [[2, 6], [2, 6]])
+
+
 def test_holes_do_not_spread_through_a_saved_pyramid(ivcuda, tmp_path, noise):
     values = noise((70, 66, 68), np.float32)
     values[::3, ::2, ::5] = values[:2, :2, :2] = np.nan
@@ -176,6 +209,7 @@ def test_ome_images(ivcuda, tmp_path, noise, version):
 
     saved = zarr.open_group(ivcuda.convert(path, "b.zarr")).attrs["ome"]["omero"]["channels"]
     assert [(one["label"], one["color"]) for one in saved] == [("DAPI", "0000FF"), ("GFP", "00FF80")]
+    assert saved[0]["window"]["max"] == 65535
 
 
 def test_many_channels_are_frames(ivcuda, tmp_path, noise):

@@ -8,7 +8,6 @@
 #include "tests/support/Budgets.h"
 #include "tests/support/Canvas.h"
 #include "tests/support/Messages.h"
-#include "tests/support/Picks.h"
 #include "tests/support/TempFolder.h"
 
 using namespace test;

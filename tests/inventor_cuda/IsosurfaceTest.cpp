@@ -12,7 +12,6 @@
 #include "tests/support/Canvas.h"
 #include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
-#include "tests/support/Picks.h"
 #include "tests/support/TempFolder.h"
 
 using namespace test;

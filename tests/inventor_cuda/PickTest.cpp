@@ -1,6 +1,5 @@
 #include "tests/support/Arrays.h"
 #include "tests/support/Canvas.h"
-#include "tests/support/Picks.h"
 
 using namespace test;
 

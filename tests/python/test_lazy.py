@@ -142,8 +142,24 @@ def test_no_array_of_a_zarr_is_lost_to_a_save(tmp_path):
         with pytest.raises(ic.Error, match=f'also holds "{name}"'):
             ic.from_array(ones).save(group)
     stored = zarr.create_array(plain, data=ones)
-    for lazy in (stored, da.from_zarr(plain) + 1):
+    ours = nodes.SoCudaFile(filename=str(plain)).to_dask(), ic.from_array(stored).to_dask()
+    for lazy in (stored, da.from_zarr(plain) + 1, da.from_zarr(plain, inline_array=True), *ours):
+        with pytest.raises(ic.Error, match="a lazy array reads it"):
+            ic.from_array(lazy).save(plain / "inside.npy")
         for write in (ic.Node.save, ic.Node.to_zarr):
             with pytest.raises(ic.Error, match="a lazy array reads it"):
                 write(nodes.SoCudaConvert(input=lazy, scale=2), plain)
     assert zarr.open_array(plain)[:].sum() == zarr.open_array(group / "0")[:].sum() == 30
+
+
+@pytest.mark.parametrize("chunks", [None, {}])
+def test_a_store_that_xarray_reads_is_spared(tmp_path, chunks):
+    xarray, path = pytest.importorskip("xarray"), tmp_path / "a.zarr"
+    xarray.Dataset({"0": (("y", "x"), np.ones((5, 6)))}).to_zarr(path, consolidated=False)
+    with pytest.raises(ic.Error, match="a lazy array reads it"):
+        ic.from_array(xarray.open_zarr(path, chunks=chunks, consolidated=False)["0"]).save(path)
+
+
+def test_empty_chunks_give_no_samples():
+    values = pytest.importorskip("dask.array").ones((3, 5, 6), chunks=((0, 3), (5,), (6,)))
+    assert nodes.SoCudaConvert(input=values).to_dask(values.chunks).compute().shape == (3, 5, 6)

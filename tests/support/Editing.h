@@ -1,6 +1,6 @@
 #pragma once
 
-#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
 
 #include "Options.h"
 #include "Toolkit.h"

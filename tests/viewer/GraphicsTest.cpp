@@ -2,8 +2,8 @@
 
 #include <Inventor/nodes/SoCamera.h>
 #include <inventor_cuda/toolkit/rendering/Cameras.h>
-#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
 
 #include <climits>
 

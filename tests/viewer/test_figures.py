@@ -113,6 +113,10 @@ def test_a_movie_has_the_frames_of_an_orbit_or_of_a_series(ivcuda, tmp_path):
         greys = [movie.seek(frame) or movie.convert("L").getpixel((48, 32)) for frame in range(movie.n_frames)]
     assert_allclose(greys, [0, 64, 128, 191, 255], atol=2)
 
+    assert ivcuda.call("render", scene, "--orbit", "360", "--frames", "12", "--fps", "60", *size, "-o", "t.gif") == 0
+    with Image.open(tmp_path / "t.gif") as movie:
+        assert {movie.seek(frame) or movie.info["duration"] for frame in range(movie.n_frames)} == {20}
+
 
 def test_a_movie_that_fails_leaves_the_old_one(ivcuda, tmp_path, monkeypatch):
     scene = ivcuda.scene("Cube { }")

@@ -10,7 +10,7 @@
 #include "Toolkit.h"
 #include "WindowModule.h"
 #include "commands/Commands.h"
-#include "commands/InteropReport.h"
+#include "commands/Json.h"
 
 namespace viewer {
 namespace {

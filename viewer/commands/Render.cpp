@@ -2,9 +2,9 @@
 #include <inventor_cuda/SoCudaSlice.h>
 #include <inventor_cuda/toolkit/Failure.h>
 #include <inventor_cuda/toolkit/Messages.h>
-#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
 #include <inventor_cuda/toolkit/rendering/Photo.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
 #include <inventor_cuda/toolkit/rendering/Stage.h>
 #include <inventor_cuda/toolkit/scene/Clock.h>
 #include <inventor_cuda/toolkit/scene/FieldEdits.h>
@@ -20,7 +20,6 @@
 #include "commands/Commands.h"
 #include "commands/FrameStats.h"
 #include "editing/Figures.h"
-#include "scene/EmptyScene.h"
 #include "scene/Movie.h"
 #include "scene/Scene.h"
 #include "scene/Series.h"

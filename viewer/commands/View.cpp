@@ -5,10 +5,13 @@
 #include <iostream>
 
 #include "Toolkit.h"
+#include "WindowModule.h"
 #include "commands/Commands.h"
+#include "commands/Json.h"
 #include "panels/Workspace.h"
 #include "window/Gui.h"
 #include "window/SceneThread.h"
+#include "window/Window.h"
 
 namespace viewer {
 namespace {
@@ -67,6 +70,11 @@ void view(const Options& options) {
   if (scene.stop(workspace.isWriting() || options.stats ? std::nullopt : std::optional(3000ms))) return;
   std::cout.flush();
   std::_Exit(anythingFailed() ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+void executeWindowCommand(const Options& options) {
+  if (options.command == Options::Command::VIEW) return view(options);
+  printLine(interopIn<Window>("ivcuda", SbVec2s(16, 16), false));
 }
 
 }  // namespace viewer

@@ -1,3 +1,4 @@
+#include <Inventor/fields/SoMFNode.h>
 #include <inventor_cuda/SoCudaFile.h>
 #include <inventor_cuda/SoCudaRegions.h>
 #include <inventor_cuda/toolkit/Failure.h>
@@ -5,17 +6,50 @@
 #include <inventor_cuda/toolkit/scene/FieldEdits.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "Toolkit.h"
+#include "editing/Arrays.h"
 #include "editing/ColorFitting.h"
 #include "editing/EditorState.h"
 #include "editing/Figures.h"
 #include "editing/Filters.h"
-#include "editing/Removal.h"
+#include "editing/SceneIndex.h"
 #include "editing/Views.h"
 #include "editing/Visibility.h"
 
 namespace viewer {
+
+/// Takes an object out wherever it is. Those that read a compute node get its input instead.
+void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object);
+
+/// After an edit: if nothing holds the array any more, it stays in the scene on its own.
+void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array);
+
+void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object) {
+  const bool isArray = dynamic_cast<SoCudaNode*>(&object) != nullptr;
+  SoCudaNode* const input = firstInputOf(object);
+  for (const Link& link : scene.linksTo(object) | std::views::reverse) {
+    if (!link.field) continue;
+    edit.remember(*link.field);
+    if (link.kind == Link::Kind::CONNECTION) {
+      link.field->disconnect();
+    } else if (auto* many = dynamic_cast<SoMFNode*>(link.field)) {
+      many->deleteValues(link.index, 1);
+    } else {
+      edit.setNode(*static_cast<SoSFNode*>(link.field), isArray ? input : nullptr);
+    }
+  }
+  std::vector<Place> places = outerPlacesOf(scene, object);
+  std::ranges::sort(places, std::greater(), &Place::index);
+  for (const Place& place : places) edit.removeChild(*place.group, place.index);
+  if (input) keepInScene(edit, scene.root(), *input);
+}
+
+void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array) {
+  if (!leadsTo(root, array) && !needsIteration(array)) edit.appendChild(root, array);
+}
+
 namespace {
 
 SoSFNode& nodeFieldNamed(const SoFieldContainer& object, const std::string& name) {

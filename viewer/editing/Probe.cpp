@@ -4,7 +4,7 @@
 #include <Inventor/actions/SoRayPickAction.h>
 #include <fmt/ranges.h>
 #include <inventor_cuda/SoCudaDetail.h>
-#include <inventor_cuda/toolkit/rendering/TexturePicks.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "panels/Dialog.h"
+#include "panels/Widgets.h"
 
 namespace viewer {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "panels/Dialog.h"
+#include "panels/Widgets.h"
 
 /// The dialogs other than those for files and for trust.
 namespace viewer {
@@ -21,5 +21,26 @@ struct KeyHelp {
   std::string meaning;
 };
 std::unique_ptr<Dialog> showKeys(std::vector<KeyHelp> rows);
+
+/// Shows the scene's source that may not run, and asks whether it should.
+class TrustDialog final : public Dialog {
+ public:
+  explicit TrustDialog(const Snapshot& scene);
+
+  bool draw(Channel& channel) override;
+
+ private:
+  struct Row {
+    std::string text;
+    bool isTitle = false;
+  };
+
+  void breakIntoRows(int columns);
+  void drawSources();
+
+  std::shared_ptr<const std::vector<SourceView>> shown_;
+  std::vector<Row> rows_;
+  int columns_ = 0;
+};
 
 }  // namespace viewer

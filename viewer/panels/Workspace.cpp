@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "panels/StatusLine.h"
-#include "panels/TrustDialog.h"
+#include "panels/Bars.h"
+#include "panels/Questions.h"
 #include "panels/Widgets.h"
 
 namespace viewer {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "panels/Actions.h"
+#include "panels/Bars.h"
 #include "panels/Inspector.h"
 #include "panels/LayerPanel.h"
 #include "panels/PictureView.h"
 #include "panels/TablePanel.h"
-#include "panels/TimeBar.h"
 #include "panels/TreePanel.h"
 
 namespace viewer {

@@ -1,5 +1,6 @@
 #include "scene/Movie.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/toolkit/Failure.h>
 #include <spawn.h>
@@ -56,12 +57,18 @@ std::vector<std::string> commandFor(bool isGif, const SbVec2s& size, double rate
                                  "pipe:0"};
   const auto bitsPerSecond = static_cast<std::int64_t>(std::clamp(0.3 * size[0] * size[1] * rate, 1e6, 2e8));
   if (isGif) {
-    words.insert(words.end(), {"-filter_complex", "split[a][b];[a]palettegen[p];[b][p]paletteuse", "-f", "gif"});
+    // Browsers show a frame of under 20 ms for 100.
+    const std::string filters =
+        std::string(rate > 50 ? "fps=50," : "") + "split[a][b];[a]palettegen[p];[b][p]paletteuse";
+    words.insert(words.end(), {"-filter_complex", filters, "-f", "gif"});
   } else {
     // Most players know only halved colours, which need even sides.
+    const std::string filters = fmt::format(
+        "pad=iw+{0}:ih+{1},fillborders=right={0}:bottom={1}:mode=smear,scale=out_color_matrix=bt709,format=yuv420p",
+        size[0] % 2, size[1] % 2);
     words.insert(words.end(),
-                 {"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p", "-colorspace",
-                  "bt709", "-b:v", std::to_string(bitsPerSecond), "-movflags", "+faststart", "-f", "mp4"});
+                 {"-vf", filters, "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
+                  "-b:v", std::to_string(bitsPerSecond), "-movflags", "+faststart", "-f", "mp4"});
   }
   words.emplace_back("/proc/self/fd/3");
   return words;

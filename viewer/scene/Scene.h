@@ -1,8 +1,12 @@
 #pragma once
 
 #include <Inventor/nodes/SoSeparator.h>
+#include <inventor_cuda/SoCudaPanes.h>
+#include <inventor_cuda/toolkit/Messages.h>
 #include <inventor_cuda/toolkit/Ref.h>
-#include <inventor_cuda/toolkit/views/Framing.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/rendering/Stage.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <functional>
 #include <string>
@@ -42,5 +46,13 @@ class Scene {
   Framing framing_;
   Ref<SoSeparator> root_;
 };
+
+inline void warnIfEmpty(const Stage& stage) {
+  if (stage.isEmpty() && !anythingFailed() && !holdsAnywhere(stage.root(), SoCudaPanes::getClassTypeId())) {
+    printMessage(
+        "warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0; "
+        "a level or a plane must lie within the data");
+  }
+}
 
 }  // namespace viewer

@@ -8,6 +8,7 @@
 #include "algorithms/fft/FftPlan.h"
 #include "interop/DeviceScope.h"
 #include "interop/LateLibrary.h"
+#include "interop/Text.h"
 #include "interop/cuda/Check.h"
 
 namespace inventor_cuda::algorithms {

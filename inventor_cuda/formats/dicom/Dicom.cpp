@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <ranges>
 #include <set>
 
@@ -38,7 +39,8 @@ bool isSound(const Header& header) {
   const auto liesInFrame = [&](const Plane& plane) {
     return plane.left >= 0 && plane.top >= 0 && plane.left <= header.frameWidth - header.width &&
            plane.top <= header.frameHeight - header.height &&
-           std::isfinite(plane.corner.x + plane.corner.y + plane.corner.z + plane.time + header.number +
+           std::isfinite(plane.corner.x + plane.corner.y + plane.corner.z + plane.time + plane.delay +
+                         std::reduce(plane.diffusion.begin(), plane.diffusion.end()) + header.number +
                          header.acquisition);
   };
   return header.planes.empty() ||
@@ -252,19 +254,15 @@ std::vector<fs::path> lostMembersOf(const std::set<fs::path>& members) {
 }
 
 /// Only its folder tells which series a damaged file is of.
-void judgeFaults(std::map<fs::path, std::string> faults, const Volume& volume, const Stack& stack, bool isNamed,
-                 Reading& reading) {
+void judgeFaults(std::map<fs::path, std::string> faults, bool isNamed, Reading& reading) {
   const std::set<fs::path> members(reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());
   for (const fs::path& file : lostMembersOf(members))
     faults[file] = prefixOf(file, reading) + "it is named as a slice, and is empty or no DICOM";
   for (const auto& [path, fault] : faults) {
     const auto isBeside = [&, folder = folderOf(path)](const fs::path& file) { return folderOf(file) == folder; };
-    const bool isAmongOthers = std::ranges::any_of(volume.files, [&](const File& file) {
-      return !file.header.planes.empty() && file.header.series != stack.header().series && isBeside(file.path);
-    });
-    if (std::ranges::any_of(members, isBeside) &&
-        (!volume.grid.isEven || (!isAmongOthers && (members.size() > 1 || !isNamed))))
-      throw Error(fault);
+    // One file that is asked for by its name is whole without the others.
+    if (std::ranges::any_of(members, isBeside) && (members.size() > 1 || !isNamed))
+      throw Error(fault + "; it may be a part of this series, so replace it, or move it out of the folder");
   }
   if (!faults.empty())
     reading.facts.notices.push_back(
@@ -301,7 +299,7 @@ Source open(Reading& reading, const std::vector<fs::path>& paths, bool isFirstNa
   std::set<fs::path> members;
   for (const Slice& slice : stack.slices) members.insert(slice.file->path);
   reading.facts.otherFiles.assign(members.begin(), members.end());
-  judgeFaults(std::move(faults), *volume, stack, isFirstNamed, reading);
+  judgeFaults(std::move(faults), isFirstNamed, reading);
   const Header& header = stack.header();
   Layout& layout = volume->layout = {typeOf(stack, !grid.isEven && header.components == 1),
                                      {header.width, header.height, std::ssize(grid.blends)},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <tuple>
@@ -23,7 +24,7 @@ using Vector = algorithms::Double3;
 struct Plane {
   auto members() {
     return std::tie(frame, left, top, corner, alongRow, alongColumn, slope, intercept, windowLow, windowHigh, time,
-                    kind, unit);
+                    delay, diffusion, kind, unit);
   }
 
   Vector normal() const { return cross(alongRow, alongColumn) * (1 / lengthOf(cross(alongRow, alongColumn))); }
@@ -40,7 +41,9 @@ struct Plane {
   /// Equal if it has none.
   double windowLow = 0;
   double windowHigh = 0;
-  double time = 0;  ///< The number of its volume, if the file gives one.
+  double time = 0;                    ///< The number of its volume, if the file gives one.
+  double delay = 0;                   ///< After the heartbeat.
+  std::array<double, 4> diffusion{};  ///< The b-value, and its direction.
   /// Tells the things that one series measures in one place, such as echoes, or magnitude and phase.
   std::string kind;
   std::string unit;

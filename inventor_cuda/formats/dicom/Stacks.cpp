@@ -65,13 +65,37 @@ void addPlanes(const File& file, std::vector<Stack>& stacks) {
   }
 }
 
+/// Some scanners number their files at random. That shows when what was measured comes in another order at each place.
+template <class Key>
+void alignBy(Frames& places, const Key& keyOf) {
+  const auto ranksIn = [&](const std::vector<Slice>& place) {
+    std::vector<std::size_t> ranks(place.size());
+    std::iota(ranks.begin(), ranks.end(), 0);
+    std::ranges::stable_sort(ranks, {}, [&](std::size_t index) { return keyOf(place[index]); });
+    return ranks;
+  };
+  if (std::ranges::all_of(places,
+                          [&, first = ranksIn(places[0])](const auto& place) { return ranksIn(place) == first; }))
+    return;
+  for (std::vector<Slice>& place : places) std::ranges::stable_sort(place, {}, keyOf);
+}
+
+void alignVolumes(Frames& places) {
+  alignBy(places, [](const Slice& slice) { return slice.plane->diffusion; });
+  const auto delayOf = [](const Slice& slice) { return slice.plane->delay; };
+  // Where it repeats, it times the slices within a volume.
+  const auto differ = [&](const std::vector<Slice>& place) { return groupedBy(place, delayOf).size() == place.size(); };
+  if (std::ranges::all_of(places, differ)) alignBy(places, delayOf);
+}
+
 /// For slices whose files do not say which volume they are of.
 Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
-  const Frames places = byDepth(slices);
+  Frames places = byDepth(slices);
   const auto sizeOf = [](const std::vector<Slice>& place) { return place.size(); };
   const std::size_t count = std::ranges::max(places, {}, sizeOf).size();
   const bool areStrays = count > 1 && 2 * std::ranges::count(places, 1, sizeOf) > std::ssize(places);
   if (areStrays || count * places.size() == slices.size()) {
+    if (!areStrays) alignVolumes(places);
     Frames frames(areStrays ? 1 : count);
     for (const std::vector<Slice>& place : places) {
       for (std::size_t frame = 0; frame < frames.size(); ++frame) frames[frame].push_back(place[frame]);
@@ -115,8 +139,13 @@ double stepOf(const std::vector<Slice>& slices) {
     gaps.push_back(slices[index].depth - slices[index - 1].depth);
   std::ranges::sort(gaps);
   const Header& header = slices[0].file->header;
-  if (header.isMask && header.thickness > 0 && header.thickness < gaps[0]) return header.thickness;
-  const auto repeated = std::ranges::adjacent_find(gaps, [](double a, double b) { return b < 1.03 * a; });
+  const auto isMultiple = [&](double gap) {
+    return gap > header.thickness / 2 && std::abs(std::remainder(gap, header.thickness)) < 0.1 * header.thickness;
+  };
+  // A mask leaves out its empty slices.
+  if (header.isMask && header.thickness > 0 && std::ranges::all_of(gaps, isMultiple)) return header.thickness;
+  const auto repeated =
+      header.isMask ? gaps.begin() : std::ranges::adjacent_find(gaps, [](double a, double b) { return b < 1.03 * a; });
   if (repeated == gaps.end()) return gaps[(gaps.size() - 1) / 2];
   // Positions are rounded, so only the mean of such gaps is exact.
   const auto last = std::upper_bound(repeated, gaps.end(), 1.06 * *repeated);
@@ -155,6 +184,10 @@ Vector blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
     grid.blends.push_back(isMet    ? Blend{nearest}
                           : isMask ? Blend{}
                                    : Blend{near, near + 1, (depth - near->depth) / (near[1].depth - near->depth)});
+  }
+  for (const Slice& slice : slices) {
+    if (isMask && std::ranges::find(grid.blends, &slice, &Blend::near) == grid.blends.end())
+      throw Error("the slices of its segmentation are too unevenly spaced for one grid");
   }
   return way * (1 / steps);
 }

@@ -16,6 +16,11 @@ namespace {
 
 std::string wordIn(const Attribute& attribute) { return lowerCase(trimmed(attribute.text())); }
 
+/// Some programs write it as text.
+double numberIn(const Attribute& attribute, double otherwise) {
+  return attribute.numbers.empty() ? parseReal(trimmed(attribute.text())).value_or(otherwise) : attribute.numbers[0];
+}
+
 bool isNamed(const Dimension& dimension, std::string_view names) {
   return std::ranges::count(wordsOf(names), lowerCase(dimension.name)) > 0;
 }
@@ -79,7 +84,11 @@ double usualFillOf(const DataSet& set) {
 }  // namespace
 
 StoredType storedTypeOf(const DataSet& set) {
-  const bool isSigned = set.isSigned && wordIn(set.isUnsigned) != "true";
+  // netCDF-3 had only signed bytes, and a range said how they were meant.
+  const std::vector<double>& range = set.validRange.numbers;
+  const bool isWiderByte =
+      set.elementBytes == 1 && !set.validRange.isReal && range.size() == 2 && range[0] >= 0 && range[1] > INT8_MAX;
+  const bool isSigned = set.isSigned && wordIn(set.isUnsigned) != "true" && !isWiderByte;
   return {set.isReal ? StoredType::REAL
           : isSigned ? StoredType::SIGNED
                      : StoredType::UNSIGNED,
@@ -120,6 +129,7 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
   std::array<Measure, 3> measures;
   std::array directions{3, 3, 3};
   int mapAxes = 0;
+  bool isOffMap = false;
   const std::vector<double>& sizes = set.elementSize.numbers;
   for (std::size_t index = 0; index < stored.axes.size(); ++index) {
     const std::size_t axis = stored.axes[index].role;
@@ -127,6 +137,7 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
     if (axis > StoredAxis::Z) continue;
     if (axis < sizes.size()) {
       setSpacing(matrix, static_cast<int>(axis), sizes[sizes.size() - 1 - axis]);
+      if (set.origin.numbers.size() == sizes.size()) matrix[axis][3] = set.origin.numbers[sizes.size() - 1 - axis];
       measures[axis] = {Unit::MICROMETER};
       world.isGiven = true;
     } else if (!dimension.scale.shape.empty()) {
@@ -135,25 +146,35 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
       if (!ruler) {
         facts.notices.push_back(fmt::format("its coordinates {} are not evenly spaced, so that axis counts samples",
                                             inQuotes(dimension.scale.name)));
+        isOffMap |= directions[axis] < 2;
         continue;
       }
-      matrix[axis][axis] = ruler->step;
-      matrix[axis][3] = ruler->first;
+      const double upward = wordIn(dimension.scale.positive) == "down" ? -1 : 1;
+      matrix[axis][axis] = upward * ruler->step;
+      matrix[axis][3] = upward * ruler->first + 0.0;
       const std::string unit = toUtf8(dimension.scale.units.text());
       std::string_view words = unit;
       measures[axis] = compassOf(dimension.scale) ? Measure{Unit::DEGREE}
                                                   : measureNamed(isTime(dimension) ? takeWord(words) : trimmed(words));
-      mapAxes += static_cast<int>(axis < 2 && isOnMap(dimension.scale));
+      mapAxes += static_cast<int>(isOnMap(dimension.scale));
       world.isGiven = true;
     }
   }
-  if (directions[0] == 1 && directions[1] == 0) {
-    std::swap(matrix[0], matrix[1]);
-    std::swap(measures[0], measures[1]);
+  for (int row = 0; row < 2 && std::ranges::is_permutation(directions, std::array{0, 1, 3}); ++row) {
+    const auto other = std::ranges::find(directions, row) - directions.begin();
+    std::swap(matrix[row], matrix[other]);
+    std::swap(measures[row], measures[other]);
+    std::swap(directions[row], directions[other]);
   }
   world.axisUnits = unifyUnits(matrix, measures);
+  if (isOffMap) return;
   if (set.projection.find('[') != std::string::npos && world.isGiven) {
-    world.space = worldOfWkt(set.projection).space;
+    const World projected = worldOfWkt(set.projection);
+    // Our lengths are metric, and would be taken for the projection's feet or kilometres.
+    const bool hasOtherUnit =
+        projected.axisUnits[0] == Unit::NONE && metersIn(world.axisUnits[0]) > 0 && projected.space != World::anyMap;
+    if (hasOtherUnit) facts.notices.emplace_back("its projection does not count in metres, and was left out");
+    world.space = hasOtherUnit ? std::string(World::anyMap) : projected.space;
   } else if (!set.projectionNumbers.empty() && world.isGiven) {
     world.space = nameOfProjection(set.projection, set.projectionNumbers);
   } else if (mapAxes == 2) {
@@ -162,12 +183,8 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
 }
 
 Source quantitiesOf(Source stored, const DataSet& set) {
-  Packing packing{set.scaleFactor.number(1), set.addOffset.number(0), set.fillValue.numbers};
-  const auto asStored = [&, isRecast = set.isSigned && storedTypeOf(set).kind == StoredType::UNSIGNED](double number) {
-    return isRecast && number < 0 && std::isfinite(number)
-               ? number + std::ldexp(1, 8 * static_cast<int>(set.elementBytes))
-               : number;
-  };
+  Packing packing{numberIn(set.scaleFactor, 1), numberIn(set.addOffset, 0), set.fillValue.numbers};
+  const auto asStored = [&](double number) { return set.isSigned ? storedTypeOf(set).asUnsigned(number) : number; };
   std::vector<double>& marks = packing.marks;
   // That alone is no reason to widen integers.
   if (marks.empty() && !set.scales.empty() && (set.isReal || packing.isScaled())) marks.push_back(usualFillOf(set));
@@ -178,7 +195,7 @@ Source quantitiesOf(Source stored, const DataSet& set) {
     const bool isRange = set.validRange.numbers.size() == 2;
     // Some writers give the range of the quantities, which the conventions forbid. Its type gives that away.
     if ((isRange ? set.validRange : alone).isReal && !set.isReal && packing.isScaled()) return none;
-    return asStored(isRange ? set.validRange.numbers[end] : alone.number(none));
+    return asStored(isRange ? set.validRange.numbers[end] : numberIn(alone, none));
   };
   packing.least = limit(set.validMin, 0, -HUGE_VAL);
   packing.most = limit(set.validMax, 1, HUGE_VAL);

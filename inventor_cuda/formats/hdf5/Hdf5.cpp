@@ -53,6 +53,12 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
     throw Error(fmt::format("{} {}{}", name, printable(set.refusal),
                             names.size() > 1 ? "; the field array picks among " + listed(names) : ""));
   }
+  const auto unread = std::ranges::find_if(
+      entries, [&](const Entry& entry) { return entry.kind == Entry::OTHER && entry.size > largest->size; });
+  if (unread != entries.end()) {
+    reading.facts.notices.push_back(fmt::format("this is {}, since {} {}", name, inQuotes(unread->name),
+                                                printable(describe(child, unread->name).refusal)));
+  }
   if (std::ranges::count(entries, largest->kind, &Entry::kind) > 1) {
     reading.facts.notices.push_back(fmt::format(
         "this is {}, the largest array of numbers among {}; the field array picks another", name, listed(names)));

@@ -27,7 +27,7 @@ struct Entry {
 
   std::string name;
   Kind kind = OTHER;
-  double size = 0;  ///< In elements.
+  double size = 0;  ///< In elements. That of a link which is not followed is infinite.
   /// Tells a variable from its longitudes and latitudes, which may be as large.
   int namesCoordinates = 0;
   std::size_t elementBytes = 0;  ///< Tells it from its quality flags.
@@ -37,7 +37,6 @@ struct Entry {
 struct Attribute {
   auto members() { return std::tie(texts, numbers, isReal); }
   std::string text(std::size_t index = 0) const { return index < texts.size() ? texts[index] : ""; }
-  double number(double otherwise) const { return numbers.empty() ? otherwise : numbers[0]; }
 
   std::vector<std::string> texts;
   std::vector<double> numbers;
@@ -48,7 +47,7 @@ struct DataSet {
   auto members() {
     return std::tie(name, refusal, shape, chunk, offset, isReal, isSigned, isBigEndian, elementBytes, scales, labels,
                     units, axis, standardName, isUnsigned, scaleFactor, addOffset, fillValue, missingValue, validRange,
-                    validMin, validMax, elementSize, projection, projectionNumbers);
+                    validMin, validMax, elementSize, origin, positive, projection, projectionNumbers);
   }
 
   std::string name;
@@ -65,7 +64,7 @@ struct DataSet {
   /// For each axis, the name of the data set that has its coordinates, or an empty one. None if no axis has.
   std::vector<std::string> scales;
   Attribute labels, units, axis, standardName, isUnsigned, scaleFactor, addOffset, fillValue, missingValue, validRange,
-      validMin, validMax, elementSize;
+      validMin, validMax, elementSize, origin, positive;
   /// Of the variable that its grid_mapping names: its well-known text or else its kind, and its parameters.
   std::string projection;
   std::string projectionNumbers;

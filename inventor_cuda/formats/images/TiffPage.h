@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "inventor_cuda/formats/images/TiffFile.h"
-#include "inventor_cuda/formats/samples/StoredType.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
 

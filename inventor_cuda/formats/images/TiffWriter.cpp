@@ -14,7 +14,7 @@
 #include "inventor_cuda/formats/images/Tiff.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
-#include "inventor_cuda/formats/samples/StoredType.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
 
 namespace inventor_cuda {
 namespace {

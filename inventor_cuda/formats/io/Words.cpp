@@ -37,10 +37,4 @@ std::optional<double> parseReal(std::string_view text) {
   return parseExactly<double>(mended);
 }
 
-std::string exactText(double number) {
-  std::array<char, 32> text{};
-  // Adding zero turns -0 into 0.
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number + 0.0).ptr};
-}
-
 }  // namespace inventor_cuda

@@ -49,7 +49,4 @@ std::optional<Number> parseExactly(std::string_view text) {
 /// The same, where a comma can only be a decimal mark. It also takes Fortran's 1.0D+03.
 std::optional<double> parseReal(std::string_view text);
 
-/// The shortest text that gives the number back.
-std::string exactText(double number);
-
 }  // namespace inventor_cuda

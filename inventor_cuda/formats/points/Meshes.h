@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
+#include "interop/ArrayView.h"
 #include "inventor_cuda/formats/Sink.h"
 #include "inventor_cuda/formats/Source.h"
 
@@ -31,5 +35,9 @@ Source listOf(const std::vector<Number>& numbers, ElementType type, int componen
   std::ranges::copy(numbers, static_cast<Number*>(array.memory.data()));
   return Source::of(std::move(array));
 }
+
+/// Adds triangles that cover the polygon and turn as it does, two fewer than it has corners. A convex one gives a fan.
+void triangulate(std::span<const std::uint32_t> corners, const ConstArrayView& vertices,
+                 std::vector<std::uint32_t>& triangles);
 
 }  // namespace inventor_cuda

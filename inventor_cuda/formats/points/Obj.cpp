@@ -8,7 +8,6 @@
 #include "inventor_cuda/formats/io/Decoders.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/points/Meshes.h"
-#include "inventor_cuda/formats/points/Polygons.h"
 #include "inventor_cuda/formats/samples/Quantities.h"
 
 namespace inventor_cuda {

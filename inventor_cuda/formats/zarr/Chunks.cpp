@@ -15,7 +15,6 @@
 #include "inventor_cuda/formats/io/Descriptor.h"
 #include "inventor_cuda/formats/io/Parallel.h"
 #include "inventor_cuda/formats/io/Words.h"
-#include "inventor_cuda/formats/zarr/Grid.h"
 
 namespace inventor_cuda::zarr {
 namespace {

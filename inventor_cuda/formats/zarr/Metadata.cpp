@@ -169,9 +169,15 @@ void readVersion2(const Node& node, ChunkedArray& array) {
     array.encoding.codecs.push_back(codecNamed(member(compressor, "id")));
 
   array.keySeparator = textOf(member(header, "dimension_separator"));
-  // Early writers nested their chunks without saying so.
+  if (!array.keySeparator.empty()) return;
+  // Early writers nested their chunks without saying so. The first chunk that is found tells.
+  array.keySeparator = ".";
   std::error_code ignored;
-  if (array.keySeparator.empty()) array.keySeparator = is_directory(node.folder / "0", ignored) ? "/" : ".";
+  for (fs::directory_iterator entry(node.folder, ignored), end; entry != end; entry.increment(ignored)) {
+    if (!isDigit(entry->path().filename().c_str()[0])) continue;
+    if (entry->is_directory(ignored)) array.keySeparator = "/";
+    break;
+  }
 }
 
 void readShards(const Json& codec, ChunkedArray& array) {
@@ -211,6 +217,17 @@ void readVersion3(const Json& header, ChunkedArray& array) {
   array.encoding = encodingOf(codecs, array.shape.size());
 }
 
+/// Version 3 lets an extension change what the chunks mean, unless it says that it does not.
+void requireKnownKeys(const Json& header) {
+  const std::vector known = wordsOf(
+      "zarr_format node_type attributes consolidated_metadata shape data_type chunk_grid chunk_key_encoding fill_value "
+      "codecs storage_transformers dimension_names");
+  for (const auto& entry : header.items()) {
+    if (std::ranges::count(known, entry.key()) == 0 && member(entry.value(), "must_understand") != false)
+      refuse("extension", entry.key());
+  }
+}
+
 }  // namespace
 
 const Json& item(const Json& list, std::size_t index) {
@@ -244,6 +261,7 @@ Node::Node(fs::path place, const std::string& name) : folder(std::move(place)) {
   if (read("zarr.json", header)) {
     isArray = textOf(member(header, "node_type")) == "array";
     attributes = member(header, "attributes");
+    requireKnownKeys(header);
   } else {
     version = 2;
     isArray = read(".zarray", header);
@@ -270,6 +288,10 @@ ChunkedArray::ChunkedArray(const Node& node) {
   const bool isPair = type.kind == StoredType::COMPLEX && value.is_array();
   fill = {fillIn(isPair ? item(value, 0) : value, type), isPair ? fillIn(item(value, 1), type) : 0};
   type.isBigEndian = encoding.isBigEndian;
+  // As in netCDF, from which xarray keeps it.
+  if (type.kind != StoredType::SIGNED || lowerCase(textOf(member(node.attributes, "_Unsigned"))) != "true") return;
+  type.kind = StoredType::UNSIGNED;
+  fill = {type.asUnsigned(fill[0]), 0};
 }
 
 std::string ChunkedArray::keyOf(const Shape& place) const {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "inventor_cuda/formats/samples/StoredType.h"
+#include "inventor_cuda/formats/samples/StoredArray.h"
 #include "inventor_cuda/formats/zarr/Codecs.h"
 
 namespace inventor_cuda::zarr {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "algorithms/core/Elements.h"
 #include "algorithms/core/Matrices.h"
 #include "inventor_cuda/formats/io/Words.h"
 #include "inventor_cuda/formats/samples/Notes.h"
@@ -32,6 +34,8 @@ Placement transformed(Placement placement, const Json& owner, int axis, std::siz
     if (numbers.size() != axisCount || !item(numbers, axis).is_number())
       throw Error(fmt::format("its {} does not list a number for each of its {} axes", type, axisCount));
     const auto number = item(numbers, axis).get<double>();
+    // Some writers give this for an axis of one sample.
+    if (number == 0) continue;
     placement = type == "scale" ? Placement{placement.scale * number, placement.shift * number}
                                 : Placement{placement.scale, placement.shift + number};
   }
@@ -126,6 +130,13 @@ Json omeroFor(const Layout& layout, const std::vector<Window>& windows) {
     Json& window = channel["window"];
     window["min"] = window["start"] = windows[index][0];
     window["max"] = window["end"] = windows[index][1];
+    // These bound a viewer's slider, and the full size has peaks that the coarsest level lacks.
+    algorithms::visitRealType(algorithms::partTypeOf(layout.type), [&](auto tag) {
+      using Limits = std::numeric_limits<typename decltype(tag)::Type>;
+      if (!Limits::is_integer) return;
+      window["min"] = Limits::lowest();
+      window["max"] = Limits::max();
+    });
   }
   return omero;
 }

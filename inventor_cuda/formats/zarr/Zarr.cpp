@@ -155,7 +155,7 @@ double markIn(const Json& value) {
 }
 
 /// xarray packs its numbers by the attributes of the CF conventions.
-Packing packingOf(const Node& node) {
+Packing packingOf(const Node& node, const StoredType& type) {
   const auto numberIn = [&](const char* key, double usual) {
     return member(node.attributes, key).is_number() ? member(node.attributes, key).get<double>() : usual;
   };
@@ -166,6 +166,7 @@ Packing packingOf(const Node& node) {
   const double fill = node.version == 2 ? markIn(member(node.header, "fill_value")) : NAN;
   if (packing.isScaled() || (fill != 0 && member(node.attributes, "_ARRAY_DIMENSIONS").is_array()))
     packing.marks.push_back(fill);
+  for (double& mark : packing.marks) mark = node.attributes.contains("_Unsigned") ? type.asUnsigned(mark) : mark;
   return packing;
 }
 
@@ -179,7 +180,7 @@ Source openPlain(Reading& reading, const Node& node, const std::string& name) {
   StoredArray stored = storedArrayOf(array, axesOfPlain(node, array.shape, components), components);
   const Selection selection = select(stored, reading);
   if (isAmongLabels(name)) stored.description.meaning = Meaning::LABELS;
-  return unpacked(chunkedSource(reading, node, name, selection, stored.layout()), packingOf(node));
+  return unpacked(chunkedSource(reading, node, name, selection, stored.layout()), packingOf(node, array.type));
 }
 
 struct Level {

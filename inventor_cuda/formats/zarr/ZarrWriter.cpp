@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -6,7 +7,7 @@
 #include "algorithms/reduce/Shrink.h"
 #include "inventor_cuda/formats/io/OutputFile.h"
 #include "inventor_cuda/formats/io/Parallel.h"
-#include "inventor_cuda/formats/zarr/Grid.h"
+#include "inventor_cuda/formats/zarr/Chunks.h"
 #include "inventor_cuda/formats/zarr/Multiscales.h"
 #include "inventor_cuda/formats/zarr/Zarr.h"
 
@@ -77,13 +78,15 @@ void addRows(const std::array<const Part*, 4>& rows, std::int64_t length, Real* 
   }
 }
 
-/// Gives what algorithms::shrink() would, for factors of 1 and 2 alone, and quickly enough for a save.
+/// As algorithms::shrink(), for factors of 1 and 2 alone, and quick enough for a save. `stride` is that of `fine`.
 template <class Part>
-void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int parts, const Box& coarse, Part* result) {
+void shrink(const Block& fine, const Dimensions& stride, const Dimensions& factor, bool takesMeans, int parts,
+            const Box& coarse, Part* result) {
   using Real = algorithms::RealFor<Part>;
-  // Where there is no second sample, the first counts twice.
-  const auto second = [&](int axis, std::int64_t first) {
-    return takesMeans ? std::min(first + factor[axis], fine.box.end(axis)) - 1 : first;
+  // The two samples of a pair. Picking the first and the second in turn, level by level, stays near a block's middle.
+  const auto sample = [&](int axis, std::int64_t start, bool isSecond) {
+    if (!takesMeans) isSecond = std::countr_zero(static_cast<std::uint64_t>(stride[axis])) % 2 == 1;
+    return isSecond ? std::min(start + factor[axis], fine.box.end(axis)) - 1 : start;
   };
   const std::int64_t left = coarse.origin[0] * factor[0];
   const std::int64_t width = std::min(coarse.size[0] * factor[0], fine.box.end(0) - left);
@@ -97,8 +100,9 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
   for (std::int64_t row = 0; row < coarse.size[1] * coarse.size[2]; ++row) {
     const std::int64_t y = (coarse.origin[1] + row % coarse.size[1]) * factor[1];
     const std::int64_t z = (coarse.origin[2] + row / coarse.size[1]) * factor[2];
-    const std::array rows{rowAt(y, z), rowAt(second(1, y), z), rowAt(y, second(2, z)),
-                          rowAt(second(1, y), second(2, z))};
+    const std::array rows{
+        rowAt(sample(1, y, false), sample(2, z, false)), rowAt(sample(1, y, true), sample(2, z, false)),
+        rowAt(sample(1, y, false), sample(2, z, true)), rowAt(sample(1, y, true), sample(2, z, true))};
     addRows(rows, width * parts, sums, weights);
     const auto put = [&](std::int64_t first, std::int64_t other) {
       const Real mean = (sums[first] + sums[other]) / (mayBeNan ? weights[first] + weights[other] : 1);
@@ -110,7 +114,8 @@ void shrink(const Block& fine, const Dimensions& factor, bool takesMeans, int pa
       for (; x < width / 2 * 2; x += 2) put(x, x + 1);
     }
     for (; x < width; x += factor[0]) {
-      for (int part = 0; part < parts; ++part) put(x * parts + part, (second(0, left + x) - left) * parts + part);
+      for (int part = 0; part < parts; ++part)
+        put((sample(0, left + x, false) - left) * parts + part, (sample(0, left + x, true) - left) * parts + part);
     }
   }
 }
@@ -257,7 +262,7 @@ class PyramidWriter {
       const Box box = overlapOf(cells[index], coarse);
       char* const shrunk = worker.shrunk.reserve(box.sampleCount() * layout_.sampleBytes());
       algorithms::visitRealType(algorithms::partTypeOf(layout_.type), [&](auto tag) {
-        shrink(fine, factor, takesMeans, algorithms::partsPerSample(layout_), box,
+        shrink(fine, tiers_[level].stride, factor, takesMeans, algorithms::partsPerSample(layout_), box,
                reinterpret_cast<typename decltype(tag)::Type*>(shrunk));
       });
       writeChunks(level + 1, {shrunk, box}, cells[index], worker);

@@ -110,8 +110,9 @@ class Graph:
         self.token = uuid.uuid4().hex
         self.tasks: dict[Any, Any] = {}
         self.numbers = itertools.count()
+        files = tuple(_lazy.ReadPath(os.path.realpath(name)) for name in _native.data_files_under(node._handle))
         # Each run gets a copy of its own, and so lets go of the nodes when it ends.
-        self.scene = self.add("scene", partial(dataclasses.replace, _tasks.Scene(pickled, is_trusted)))
+        self.scene = self.add("scene", partial(dataclasses.replace, _tasks.Scene(pickled, is_trusted, files=files)))
 
     def name(self, job: str) -> str:
         return f"inventor-cuda-{job}-{self.token}"
@@ -144,8 +145,8 @@ class Graph:
             wish = tuple(-1 if needs else wish for needs in lines[3 - axes :]) + (-1,) * (components > 1)
         alike = [lazy.array.chunks for lazy in self.lazy.values() if lazy.array.shape == shape]
         chunks = normalize_chunks(wish, shape, dtype=node.dtype, previous_chunks=next(iter(alike), None))
-        # A sample's components stay together.
-        chunks = ((1,),) * (3 - axes) + chunks[:axes]
+        # A sample's components stay together. Dask allows empty chunks, and makes them when it selects.
+        chunks = ((1,),) * (3 - axes) + tuple(tuple(filter(None, lengths)) for lengths in chunks[:axes])
         is_uncut = all(needs or length == 1 for needs, length in zip(lines, size))
         for letter, needs, lengths in zip("zyx", lines, chunks):
             if needs and is_uncut and node is self.root and (is_auto or len(lengths) > 1):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import os
 import string
 from collections.abc import Sequence
@@ -46,16 +47,20 @@ def axes_of(array: Any) -> str | None:
     return "".join(names) if names and set(names) <= set("TCZYX") else None
 
 
+class ReadPath(str):
+    """A file or a store that an array is read from."""
+
+
 class Lazy(NamedTuple):
     """What a node reads."""
 
     array: Any
     axes: str
-    paths: tuple[str, ...] = ()
+    paths: tuple[ReadPath, ...] = ()
 
     @staticmethod
     def of(array: Any, axes: str | None, has_components: bool | None) -> Lazy:
-        paths = tuple(os.path.realpath(path) for path in paths_of(array))
+        paths = tuple(paths_of(array))
         if hasattr(array, "dims") and getattr(array, "chunks", None) and is_dask(getattr(array, "data", None)):
             array = array.data
         if not np.isfinite(array.shape).all():
@@ -110,23 +115,38 @@ class Lazy(NamedTuple):
         """It keeps no copy."""
 
 
-def paths_of(array: Any) -> list[str]:
-    """Where Zarr, h5py and xarray say that they read, also under Dask."""
-    if is_dask(array):
-        layers = [layer for name, layer in array.dask.layers.items() if str(name).startswith("original-")]
-        return [path for layer in layers for source in layer.values() for path in paths_of(source)]
-    found = (
-        getattr(getattr(array, "store", None), "root", None),
-        getattr(getattr(array, "store", None), "path", None),
-        getattr(getattr(array, "file", None), "filename", None),
-        getattr(array, "encoding", {}).get("source"),
-    )
-    return [os.fspath(path) for path in found if isinstance(path, (str, os.PathLike))]
+def paths_of(array: Any) -> set[ReadPath]:
+    """Where Zarr, h5py, xarray and our own graphs say that they read. Dask and xarray wrap them in many ways."""
+    paths, seen, waiting = set(), {id(array)}, [array]
+    while waiting:
+        one = waiting.pop()
+        package = type(one).__module__.partition(".")[0]
+        if isinstance(one, ReadPath):
+            paths.add(one)
+        elif one is array or package in ("zarr", "h5py", "xarray"):
+            store, encoding = getattr(one, "store", None), getattr(one, "encoding", None)
+            names = (
+                getattr(store, "root", None),
+                getattr(store, "path", None),
+                getattr(getattr(one, "file", None), "filename", None),
+                encoding.get("source") if isinstance(encoding, dict) else None,
+            )
+            paths |= {ReadPath(os.path.realpath(name)) for name in names if name and isinstance(name, (str, Path))}
+        if isinstance(one, (dict, list, tuple)) or package in ("dask", "xarray", "functools", __package__):
+            inside = {id(part): part for part in gc.get_referents(one) if id(part) not in seen}
+            seen.update(inside)
+            waiting += inside.values()
+    return paths
+
+
+def paths_read_by(scene: _native.Handle) -> tuple[ReadPath, ...]:
+    """Those of its lazy arrays."""
+    sources = filter(None, map(_native.source_of, _native.objects_under(scene)))
+    return tuple(path for source, _ in sources if isinstance(source, Lazy) for path in source.paths)
 
 
 def require_unread(path: str | os.PathLike[str], scene: _native.Handle) -> None:
     """As the library spares the files of its own nodes."""
-    for source, _ in filter(None, map(_native.source_of, _native.objects_under(scene))):
-        for read in source.paths if isinstance(source, Lazy) else ():
-            if Path(read).is_relative_to(Path(path).resolve()):
-                raise _native.Error(f'cannot write "{os.fspath(path)}": a lazy array reads it, so choose another name')
+    target = Path(path).resolve()
+    if any(Path(read).is_relative_to(target) or target.is_relative_to(read) for read in paths_read_by(scene)):
+        raise _native.Error(f'cannot write "{os.fspath(path)}": a lazy array reads it, so choose another name')

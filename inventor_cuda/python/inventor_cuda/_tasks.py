@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._lazy import unmasked
+from ._lazy import ReadPath, unmasked
 from ._node import Node, class_for, node_for
 from ._pickling import Pickled
 
@@ -32,12 +31,13 @@ class Pieces:
     dtype: np.dtype[Any]
 
     def __getitem__(self, wanted: Slices) -> NDArray[Any]:
-        block, filled = np.empty([part.stop - part.start for part in wanted], self.dtype), 0
+        block = np.empty([part.stop - part.start for part in wanted], self.dtype)
+        is_filled = np.zeros(block.shape, bool)
         for number, place, samples in getattr(running, "pieces", ()):
             if number == self.number and (both := overlap(place, wanted)):
                 block[within(both, wanted)] = unmasked(samples[within(both, place)])
-                filled += math.prod(part.stop - part.start for part in both)
-        if filled < block.size:
+                is_filled[within(both, wanted)] = True
+        if not is_filled.all():
             raise ValueError("the task needs more than its box's surroundings; give it smaller chunks or more memory")
         return block
 
@@ -63,6 +63,8 @@ class Scene:
     pickled: Pickled
     is_trusted: bool
     levels: dict[int, float] = field(default_factory=dict)
+    files: tuple[ReadPath, ...] = ()
+    """So that a save can tell what the graph reads."""
     loaded: list[Node] = field(default_factory=list, init=False)
 
     @property
@@ -80,7 +82,7 @@ class Scene:
         return [node_for(handle) for handle in handles]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scene, (self.pickled, self.is_trusted, self.levels)
+        return Scene, (self.pickled, self.is_trusted, self.levels, self.files)
 
 
 def on_box(

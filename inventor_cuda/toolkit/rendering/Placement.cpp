@@ -7,8 +7,8 @@
 #include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Placement.h>
 #include <inventor_cuda/toolkit/rendering/SceneQueries.h>
+#include <inventor_cuda/toolkit/views/Distribution.h>
 #include <inventor_cuda/toolkit/views/Layouts.h>
-#include <inventor_cuda/toolkit/views/Selection.h>
 
 #include <algorithm>
 #include <cmath>

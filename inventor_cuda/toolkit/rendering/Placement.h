@@ -2,7 +2,7 @@
 
 #include <Inventor/SbMatrix.h>
 #include <Inventor/nodes/SoNode.h>
-#include <inventor_cuda/toolkit/views/Framing.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 namespace inventor_cuda::toolkit {
 

@@ -11,10 +11,10 @@
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/toolkit/Failure.h>
 #include <inventor_cuda/toolkit/rendering/Cameras.h>
-#include <inventor_cuda/toolkit/rendering/Framebuffer.h>
 #include <inventor_cuda/toolkit/rendering/HeadlessContext.h>
+#include <inventor_cuda/toolkit/rendering/Renderer.h>
+#include <inventor_cuda/toolkit/rendering/SceneQueries.h>
 #include <inventor_cuda/toolkit/rendering/Stage.h>
-#include <inventor_cuda/toolkit/rendering/TexturePicks.h>
 #include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
 #include <algorithm>

@@ -11,7 +11,7 @@
 #include <inventor_cuda/toolkit/Ref.h>
 #include <inventor_cuda/toolkit/rendering/Cameras.h>
 #include <inventor_cuda/toolkit/rendering/Renderer.h>
-#include <inventor_cuda/toolkit/views/Framing.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <optional>
 

@@ -3,7 +3,7 @@
 #include <Inventor/nodes/SoSeparator.h>
 #include <inventor_cuda/SoCudaNode.h>
 #include <inventor_cuda/toolkit/Ref.h>
-#include <inventor_cuda/toolkit/views/Framing.h>
+#include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,11 +1,59 @@
 #pragma once
 
-#include <inventor_cuda/toolkit/views/Selection.h>
+#include <Inventor/SbMatrix.h>
+#include <Inventor/SbVec3d.h>
+#include <inventor_cuda/SoCudaNode.h>
+#include <inventor_cuda/toolkit/Ref.h>
 
 #include <array>
 #include <vector>
 
 namespace inventor_cuda::toolkit {
+
+/// An array that is soon gone through: the given one, or a coarse level of one that is far larger than the budget.
+class Overview {
+ public:
+  explicit Overview(SoCudaNode& array) : Overview(array, array.copyOverview()) {}
+  /// With a copy, that stands for the array.
+  Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy);
+
+  SoCudaNode& node() const { return buffer_ ? *buffer_ : *array_; }
+  bool isCoarse() const { return copy_.has_value(); }
+
+ private:
+  SoCudaNode* array_;
+  std::optional<SoCudaNode::HostCopy> copy_;
+  Ref<SoCudaNode> buffer_;
+};
+
+/// An even selection of an array's samples, small enough to study on the host.
+class Selection {
+ public:
+  enum Kind {
+    QUICK,       ///< Of a very large array, they are those of its overview.
+    UNAVERAGED,  ///< It may take a pass over all.
+    ROWS,        ///< Fewer rows, and all the samples of each. Of a very large array they are from its middle.
+  };
+
+  explicit Selection(SoCudaNode& array, Kind kind = QUICK);
+
+  int components() const { return layout_.components; }
+  std::int64_t count() const { return layout_.sampleCount(); }
+  std::int64_t rowLength() const { return layout_.dimensions[0]; }
+
+  /// A complex value counts by its magnitude.
+  double valueOf(std::int64_t sample, int component = 0) const;
+
+  /// The samples as x, y and z.
+  std::vector<SbVec3d> vectors() const;
+
+  /// By the array's matrix.
+  SbVec3d placeOf(std::int64_t sample) const;
+
+ private:
+  Layout layout_;
+  std::vector<double> numbers_;
+};
 
 using Range = std::array<double, 2>;
 

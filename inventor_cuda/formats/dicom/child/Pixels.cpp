@@ -14,6 +14,7 @@ namespace inventor_cuda::dicom {
 namespace {
 
 enum PixelTag : std::uint32_t {
+  TRANSFER_SYNTAX = 0x0002'0010,
   SAMPLES_PER_PIXEL = 0x0028'0002,
   PHOTOMETRIC = 0x0028'0004,
   PLANAR = 0x0028'0006,
@@ -58,10 +59,9 @@ void keepBits(std::string& bytes, int bits, int highest) {
     numbers[index] = static_cast<Number>(static_cast<Number>(numbers[index] << above) >> unused);
 }
 
-/// The fragments of one frame. Where there are more than frames, the start of a JPEG image tells where one begins.
-gdcm::SmartPointer<gdcm::SequenceOfFragments> fragmentsOf(const gdcm::SequenceOfFragments& all, std::int64_t frame,
-                                                          std::int64_t frames) {
-  const gdcm::SmartPointer<gdcm::SequenceOfFragments> own = new gdcm::SequenceOfFragments;
+/// The joined fragments of one frame. Where there are more than frames, the start of a JPEG image tells where one
+/// begins.
+std::string streamOf(const gdcm::SequenceOfFragments& all, std::int64_t frame, std::int64_t frames) {
   const auto count = static_cast<std::int64_t>(all.GetNumberOfFragments());
   std::string joined;
   for (std::int64_t index = 0, found = -1; index < count && found <= frame; ++index) {
@@ -72,10 +72,48 @@ gdcm::SmartPointer<gdcm::SequenceOfFragments> fragmentsOf(const gdcm::SequenceOf
   }
   if (joined.empty())
     throw Error(fmt::format("the file is truncated: it has no frame {} of its {}", frame + 1, frames));
-  gdcm::Fragment fragment;
-  fragment.SetByteValue(joined.data(), static_cast<std::uint32_t>(joined.size()));
-  own->AddFragment(fragment);
-  return own;
+  return joined;
+}
+
+/// GDCM scrambles colours of more than 8 bits. Each byte of a pixel has a segment, the highest of a sample first.
+std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_t samples, std::size_t size) {
+  const std::vector<double> starts = binaryNumbers<std::uint32_t>(stream.substr(0, 64));
+  const std::size_t segments = samples * size;
+  const auto require = [](bool isSound) {
+    if (!isSound) throw Error("its pixels, in RLE, are damaged or truncated");
+  };
+  require(starts.size() == 16 && starts[0] == static_cast<double>(segments) && pixels <= 64 * stream.size());
+  std::string bytes(pixels * segments, '\0');
+  for (std::size_t segment = 0; segment < segments; ++segment) {
+    const auto start = static_cast<std::size_t>(starts[segment + 1]);
+    const auto end = segment + 1 < segments ? static_cast<std::size_t>(starts[segment + 2]) : stream.size();
+    require(start <= end && end <= stream.size());
+    char* const first = &bytes[segment / size * size + size - 1 - segment % size];
+    for (std::size_t at = start, pixel = 0; pixel < pixels;) {
+      require(at < end);
+      const int code = static_cast<unsigned char>(stream[at++]);
+      const std::size_t stored = code < 128 ? code + 1 : code > 128 ? 1 : 0;
+      const std::size_t length = code > 128 ? 257 - code : stored;
+      require(at + stored <= end);
+      for (std::size_t index = 0; index < length && pixel < pixels; ++index)
+        first[pixel++ * segments] = stream[at + (code < 128 ? index : 0)];
+      at += stored;
+    }
+  }
+  return bytes;
+}
+
+/// A lossy JPEG knows its colours better than the header does, which some programs leave as it was.
+bool holdsLuma(std::string_view jpeg, bool byHeader) {
+  bool isJfif = false;
+  for (jpeg.remove_prefix(std::min<std::size_t>(jpeg.size(), 2)); jpeg.size() > 19 && jpeg[0] == '\xff';) {
+    isJfif |= jpeg[1] == '\xe0' && jpeg.substr(4, 4) == "JFIF";
+    if (jpeg[1] == '\xc0' || jpeg[1] == '\xc1')
+      return lowerCase(std::string{jpeg[10], jpeg[13], jpeg[16]}) != "rgb" && (isJfif || byHeader);
+    const std::size_t length = 256 * static_cast<unsigned char>(jpeg[2]) + static_cast<unsigned char>(jpeg[3]);
+    jpeg.remove_prefix(std::min(length + 2, jpeg.size()));
+  }
+  return byHeader;
 }
 
 }  // namespace
@@ -171,8 +209,15 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   const gdcm::TransferSyntax& syntax = file_->GetHeader().GetDataSetTransferSyntax();
   if (allocatedBits_ == 1) throw Error("compressed DICOM pixels of one bit are not supported");
   gdcm::DataElement data{gdcm::Tag(PIXEL_DATA)};
-  data.SetValue(
-      *fragmentsOf(*file_->GetDataSet().GetDataElement(data.GetTag()).GetSequenceOfFragments(), frame, frames_));
+  const std::string stream =
+      streamOf(*file_->GetDataSet().GetDataElement(data.GetTag()).GetSequenceOfFragments(), frame, frames_);
+  if (syntax == gdcm::TransferSyntax::RLELossless)
+    return unpackedRuns(stream, width_ * height_, samples_, bytesPer(stored_));
+  gdcm::Fragment fragment;
+  fragment.SetByteValue(stream.data(), static_cast<std::uint32_t>(stream.size()));
+  const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
+  fragments->AddFragment(fragment);
+  data.SetValue(*fragments);
   gdcm::Bitmap image;
   image.SetNumberOfDimensions(2);
   image.SetColumns(width_);
@@ -188,7 +233,7 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
     throw Error(fmt::format("its pixels, in {}, are damaged or cannot be decoded", syntax.GetString()));
   // JPEG 2000 undoes its own transforms of colours.
-  isLuma &= photometric_.starts_with("YBR_FULL");
+  isLuma = samples_ == 3 && holdsLuma(stream, photometric_.starts_with("YBR_FULL"));
   return bytes;
 }
 
@@ -198,11 +243,13 @@ std::string Pixels::decode(std::int64_t frame) const {
       set.FindDataElement(gdcm::Tag(PIXEL_DATA)) && set.GetDataElement(gdcm::Tag(PIXEL_DATA)).GetSequenceOfFragments();
   bool isLuma = photometric_.starts_with("YBR");
   std::string bytes = isCompressed ? decompressedFrame(frame, isLuma) : nativeFrame(frame);
-  // Old files have overlays in the other bits.
+  // Old files have overlays in the other bits, but in JPEG 2000 those are a part of the sample.
+  const bool hasAllBits =
+      !isSigned_ && textIn(file_->GetHeader(), TRANSFER_SYNTAX).starts_with("1.2.840.10008.1.2.4.9");
   algorithms::visitRealType(stored_, [&](auto tag) {
     using Number = typename decltype(tag)::Type;
     if constexpr (std::is_integral_v<Number>)
-      keepBits<Number>(bytes, storedBits_, isCompressed ? 0 : countIn(set, HIGH_BIT, 0));
+      keepBits<Number>(bytes, hasAllBits ? allocatedBits_ : storedBits_, isCompressed ? 0 : countIn(set, HIGH_BIT, 0));
   });
   if (!isLuma && !hasTable()) return bytes;
 

@@ -15,16 +15,21 @@ enum Tag : std::uint32_t {
   IMAGE_TYPE = 0x0008'0008,
   INSTANCE_UID = 0x0008'0018,
   MODALITY = 0x0008'0060,
+  CODE_VALUE = 0x0008'0100,
   FRAME_TYPE = 0x0008'9007,
   COMPLEX_PART = 0x0008'9208,
   SEQUENCE_NAME = 0x0018'0024,
   SLICE_THICKNESS = 0x0018'0050,
   ECHO_NUMBER = 0x0018'0086,
   SLICE_SPACING = 0x0018'0088,
+  TRIGGER_TIME = 0x0018'1060,
   IMAGER_SPACING = 0x0018'1164,
   CONVOLUTION_KERNEL = 0x0018'1210,
   PULSE_SEQUENCE_NAME = 0x0018'9005,
+  GRADIENTS = 0x0018'9076,
   ECHO_TIME = 0x0018'9082,
+  B_VALUE = 0x0018'9087,
+  GRADIENT_DIRECTION = 0x0018'9089,
   STUDY_UID = 0x0020'000d,
   SERIES_UID = 0x0020'000e,
   SERIES_NUMBER = 0x0020'0011,
@@ -35,6 +40,7 @@ enum Tag : std::uint32_t {
   TEMPORAL_IDENTIFIER = 0x0020'0100,
   SLICE_LOCATION = 0x0020'1041,
   TEMPORAL_INDEX = 0x0020'9128,
+  TRIGGER_DELAY = 0x0020'9153,
   PIXEL_SPACING = 0x0028'0030,
   ASPECT_RATIO = 0x0028'0034,
   WINDOW_CENTER = 0x0028'1050,
@@ -42,7 +48,14 @@ enum Tag : std::uint32_t {
   INTERCEPT = 0x0028'1052,
   SLOPE = 0x0028'1053,
   RESCALE_TYPE = 0x0028'1054,
+  REAL_UNITS = 0x0040'08ea,
+  REAL_MAPPINGS = 0x0040'9096,
+  REAL_INTERCEPT = 0x0040'9224,
+  REAL_SLOPE = 0x0040'9225,
   DETECTORS = 0x0054'0022,
+  BEAT_OF_FRAMES = 0x0054'0060,
+  SLOT_OF_FRAMES = 0x0054'0070,
+  SLICE_OF_FRAMES = 0x0054'0080,
   PET_UNITS = 0x0054'1001,
   SEGMENT_NUMBER = 0x0062'000b,
   DOSE_UNITS = 0x3004'0002,
@@ -52,10 +65,11 @@ enum Tag : std::uint32_t {
   FRAME_GROUPS = 0x5200'9230,
 };
 
-/// The functional groups that are read: of a frame's content, place, direction, measures, window, scale, echo, type and
-/// segment.
-constexpr std::array<std::uint32_t, 9> groupTags{0x0020'9111, 0x0020'9113, 0x0020'9116, 0x0028'9110, 0x0028'9132,
-                                                 0x0028'9145, 0x0018'9114, 0x0018'9226, 0x0062'000a};
+/// The functional groups that are read: of a frame's content, place, direction, measures, window, scale, echo, type,
+/// segment, diffusion, heartbeat and quantities.
+constexpr std::array<std::uint32_t, 12> groupTags{0x0020'9111, 0x0020'9113, 0x0020'9116, 0x0028'9110,
+                                                  0x0028'9132, 0x0028'9145, 0x0018'9114, 0x0018'9226,
+                                                  0x0062'000a, 0x0018'9117, 0x0018'9118, REAL_MAPPINGS};
 
 /// 0 if the maker has no block in that group.
 std::uint32_t privateTag(const gdcm::DataSet& set, std::uint32_t group, std::string_view maker, std::uint32_t element) {
@@ -100,6 +114,26 @@ bool locate(Plane& plane, const gdcm::DataSet& set) {
   return false;
 }
 
+/// A parametric map has no rescaling, and gives its quantities by a mapping instead.
+void mapToQuantities(Plane& plane, const gdcm::DataSet& set) {
+  const double slope = numberIn(set, REAL_SLOPE, 0);
+  if (!std::isnormal(slope) || plane.slope != 1 || plane.intercept != 0) return;
+  plane.slope = slope;
+  plane.intercept = numberIn(set, REAL_INTERCEPT, 0);
+  for (double* end : {&plane.windowLow, &plane.windowHigh}) *end = *end * slope + plane.intercept;
+  if (const std::string unit = textIn(firstItemIn(set, REAL_UNITS), CODE_VALUE); !unit.empty())
+    plane.unit = unit == "1" ? "" : unit;
+}
+
+void setTimes(Plane& plane, const gdcm::DataSet& set) {
+  plane.time = numberIn(set, TEMPORAL_INDEX, numberIn(set, TEMPORAL_IDENTIFIER, 0));
+  plane.delay = numberIn(set, TRIGGER_DELAY, numberIn(set, TRIGGER_TIME, 0));
+  const std::vector<double> way =
+      numbersIn(set.FindDataElement(gdcm::Tag(GRADIENTS)) ? firstItemIn(set, GRADIENTS) : set, GRADIENT_DIRECTION);
+  plane.diffusion = {numberIn(set, B_VALUE, 0)};
+  if (way.size() == 3) std::ranges::copy(way, plane.diffusion.begin() + 1);
+}
+
 void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& modality, bool isRescaled) {
   if (isRescaled) {
     plane.slope = numberIn(set, modality == "RTDOSE" ? DOSE_SCALING : SLOPE, 1);
@@ -121,7 +155,10 @@ void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& mo
   // Philips rescales each image for display. Its own two numbers give values that compare between scans.
   const std::uint32_t tag = privateTag(set, 0x2005, "Philips MR Imaging DD 001", 0x0d);
   const double scale = tag != 0 && isRescaled ? numberIn(set, tag + 1, 0, gdcm::VR::FL) : 0;
-  if (!std::isnormal(scale)) return;
+  if (!std::isnormal(scale)) {
+    if (isRescaled) mapToQuantities(plane, set);
+    return;
+  }
   const double offset = numberIn(set, tag, 0, gdcm::VR::FL);
   for (double* end : {&plane.windowLow, &plane.windowHigh})
     *end = ((*end - plane.intercept) / plane.slope - offset) / scale;
@@ -156,6 +193,8 @@ bool isOfImageClass(const gdcm::File& file) {
 /// Those that hold for all frames.
 gdcm::DataSet sharedElementsOf(const gdcm::DataSet& set) {
   gdcm::DataSet shared = set;
+  const gdcm::DataSet mapping = firstItemIn(set, REAL_MAPPINGS);
+  for (const gdcm::DataElement& element : mapping.GetDES()) shared.Replace(element);
   flattenInto(shared, firstItemIn(set, SHARED_GROUPS));
   const gdcm::DataSet detector = firstItemIn(set, DETECTORS);
   for (const Tag tag : {POSITION, ORIENTATION}) {
@@ -244,8 +283,12 @@ Header headerOf(const gdcm::File& file) {
   const gdcm::DataSet shared = sharedElementsOf(set);
   const std::vector<gdcm::DataSet> groups = itemsIn(set, FRAME_GROUPS);
   const std::vector<double> offsets = numbersIn(set, DOSE_OFFSETS);
+  // Nuclear medicine lists what each frame is, counting from 1.
+  const std::vector<double> beats = numbersIn(set, BEAT_OF_FRAMES);
+  const std::vector<double> slots = numbersIn(set, SLOT_OF_FRAMES);
+  const std::vector<double> slices = numbersIn(set, SLICE_OF_FRAMES);
   const bool isTomogram = modality == "CT" || modality == "MR" || modality == "PT" || modality == "RTDOSE" ||
-                          textIn(set, IMAGE_TYPE).find("RECON TOMO") != std::string::npos;
+                          !slices.empty() || textIn(set, IMAGE_TYPE).find("RECON TOMO") != std::string::npos;
   header.place = Header::PATIENT;
   for (std::int64_t frame = 0; frame < pixels.frameCount(); ++frame) {
     gdcm::DataSet own = shared;
@@ -255,10 +298,15 @@ Header headerOf(const gdcm::File& file) {
     setQuantities(plane, own, modality, !pixels.hasTable() && header.components == 1);
     header.hasSpacing = static_cast<int>(!bytesIn(own, PIXEL_SPACING).empty() || !bytesIn(own, IMAGER_SPACING).empty());
     plane.kind = kindOf(own);
-    plane.time = numberIn(own, TEMPORAL_INDEX, numberIn(own, TEMPORAL_IDENTIFIER, 0));
+    setTimes(plane, own);
+    const auto ofFrame = [&](const std::vector<double>& numbers, double otherwise) {
+      return frame < std::ssize(numbers) ? numbers[frame] - 1 : otherwise;
+    };
+    plane.time += ofFrame(beats, 0) * 65536 + ofFrame(slots, 0);
     const bool isSlice = isTomogram || !bytesIn(own, SLICE_LOCATION).empty();
     const double step = stack(header, own, isPlaced, isSlice);
-    const double depth = isSlice && (groups.empty() || !isPlaced) ? static_cast<double>(frame) * step : 0;
+    const double depth =
+        isSlice && (groups.empty() || !isPlaced) ? ofFrame(slices, static_cast<double>(frame)) * step : 0;
     plane.corner = plane.corner + plane.normal() * (frame < std::ssize(offsets) ? offsets[frame] - offsets[0] : depth);
   }
   if (textIn(set, IMAGE_TYPE).find("MOSAIC") != std::string::npos && pixels.frameCount() == 1) splitMosaic(header, set);

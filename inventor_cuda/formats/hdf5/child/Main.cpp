@@ -6,11 +6,13 @@
 
 #include <bit>
 #include <climits>
+#include <cmath>
 #include <functional>
 #include <memory>
 
 #include "inventor_cuda/formats/hdf5/Requests.h"
 #include "inventor_cuda/formats/io/ChildProgram.h"
+#include "inventor_cuda/formats/io/Words.h"
 
 using namespace inventor_cuda;
 using namespace hdf5;
@@ -20,18 +22,26 @@ namespace {
 /// The fewest bytes that a chunk has unpacked to.
 std::size_t shortestInflated = SIZE_MAX;
 
-template <class Status>
-Status checked(Status status) {
-  if (status >= 0) return status;
+std::string causeOfFailure() {
   std::string cause;
   const auto takeInnermost = [](unsigned depth, const H5E_error2_t* error, void* text) {
     if (depth == 0 && error->desc) *static_cast<std::string*>(text) = error->desc;
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, takeInnermost, &cause);
-  throw Error(
-      (cause.starts_with("truncated") ? "the file is truncated (" : "the HDF5 data is damaged or not supported (") +
-      cause + ')');
+  return cause;
+}
+
+template <class Status>
+Status checked(Status status) {
+  if (status >= 0) return status;
+  const std::string cause = causeOfFailure();
+  throw Error(fmt::format("{} ({})",
+                          cause.starts_with("truncated") ? "the file is truncated"
+                          : cause.starts_with("bad version number")
+                              ? "the HDF5 data is damaged, or needs a newer libhdf5"
+                              : "the HDF5 data is damaged or not supported",
+                          cause));
 }
 
 /// Owns what a function of libhdf5 has just returned, and throws if that failed.
@@ -59,7 +69,10 @@ hid_t file() {
     // The usual driver wants the file's real path, which an unpacked or deleted one lacks. This one tells less of
     // faults.
     if (std::array<char, PATH_MAX> path{}; !realpath(child::fileName, path.data())) checked(H5Pset_fapl_stdio(access));
-    return Id(H5Fopen(child::fileName, H5F_ACC_RDONLY, access));
+    // A file that is being written, or whose writer has crashed, opens only in this way.
+    const hid_t usual = H5Fopen(child::fileName, H5F_ACC_RDONLY, access);
+    const bool isShared = usual < 0 && causeOfFailure().find("open for write") != std::string::npos;
+    return Id(isShared ? H5Fopen(child::fileName, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, access) : usual);
   }();
   return opened;
 }
@@ -152,6 +165,7 @@ herr_t addEntry(hid_t group, const char* name, const H5L_info_t* link, void* lis
     entry.elementBytes = H5Tget_size(type);
   } catch (const Error&) {
     if (link->type == H5L_TYPE_HARD) entry.kind = Entry::DAMAGED;
+    if (link->type != H5L_TYPE_HARD) entry.size = HUGE_VAL;
   }
   static_cast<std::vector<Entry>*>(list)->push_back(entry);
   return 0;
@@ -235,6 +249,33 @@ void addProjection(DataSet& said, const std::string& mapping) {
   }
 }
 
+/// Imaris pads its arrays to whole chunks. It writes an attribute as an array of letters.
+void cropToImaris(DataSet& said) {
+  const auto lettersOf = [](hid_t group, const std::string& name) {
+    return fmt::to_string(fmt::join(attributeOf(group, name.c_str()).texts, ""));
+  };
+  const Id channel = H5Gopen2(file(), said.name.substr(0, said.name.rfind('/') + 1).c_str(), H5P_DEFAULT);
+  if (checked(H5Aexists(channel, "ImageSizeX")) == 0) return;
+  const Id image = H5Gopen2(file(), "DataSetInfo/Image", H5P_DEFAULT);
+  const std::string unit = lettersOf(image, "Unit");
+  const double micrometers = unit == "m" ? 1e6 : unit == "mm" ? 1e3 : unit == "nm" ? 1e-3 : 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto length =
+        parseExactly<std::int64_t>(lettersOf(channel, fmt::format("ImageSize{}", "ZYX"[axis]))).value_or(0);
+    if (length < 1 || length > said.shape[axis])
+      throw Error("the Imaris data is damaged (its size does not suit its array)");
+    const auto endOf = [&](const char* name, double otherwise) {
+      return parseExactly<double>(lettersOf(image, name + std::to_string(2 - axis))).value_or(otherwise) * micrometers;
+    };
+    const double step =
+        (endOf("ExtMax", static_cast<double>(length)) - endOf("ExtMin", 0)) / static_cast<double>(length);
+    said.shape[axis] = length;
+    said.elementSize.numbers.push_back(step);
+    said.origin.numbers.push_back(endOf("ExtMin", 0) + step / 2);
+  }
+  said.offset = 0;
+}
+
 DataSet describe(const std::string& name) {
   DataSet said{name, refusalOfLink(name)};
   if (!said.refusal.empty()) return said;
@@ -274,7 +315,11 @@ DataSet describe(const std::string& name) {
   said.validMin = attributeOf(set, "valid_min");
   said.validMax = attributeOf(set, "valid_max");
   said.elementSize = attributeOf(set, "element_size_um");
-  addProjection(said, attributeOf(set, "grid_mapping").text());
+  said.positive = attributeOf(set, "positive");
+  // The long form is "crs: x y".
+  const std::string mapping = attributeOf(set, "grid_mapping").text();
+  addProjection(said, mapping.substr(0, mapping.find(':')));
+  if (name.ends_with("/Data") && said.shape.size() == 3) cropToImaris(said);
   return said;
 }
 

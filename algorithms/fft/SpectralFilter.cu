@@ -1,6 +1,6 @@
 #include "algorithms/core/Complex.h"
 #include "algorithms/core/ForEach.h"
-#include "algorithms/fft/SpectrumProduct.h"
+#include "algorithms/fft/SpectralFilter.h"
 
 namespace inventor_cuda::algorithms {
 namespace {
