@@ -25,7 +25,13 @@ BUILDS = {
 }
 # clang finds deprecated calls inside g++'s library. The analyser follows each function's paths until it has seen so
 # many states, and with its usual 225,000 would take most of CI's time.
-COMPILER_FLAGS = ["-Wno-error", "-Wno-deprecated-declarations", "-Xclang=-analyzer-config", "-Xclang=max-nodes=10000"]
+COMPILER_FLAGS = [
+    "-Wno-error",
+    "-Wno-unused-command-line-argument",
+    "-Wno-deprecated-declarations",
+    "-Xclang=-analyzer-config",
+    "-Xclang=max-nodes=10000",
+]
 
 
 @dataclass

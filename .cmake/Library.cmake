@@ -88,13 +88,23 @@ add_unit(inventor_cuda_objects pictures.cu algorithms/bricks/*.cu algorithms/col
 add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu algorithms/restore/*.cu OPTIONS
          $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
-add_unit(inventor_cuda_objects formats.cpp inventor_cuda/formats/*.cpp inventor_cuda/formats/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)
+# What reads and writes headers and source text, and touches no sample.
+set(formats inventor_cuda/formats)
+add_unit(inventor_cuda_objects headers.cpp ${formats}/AddedFormats.cpp ${formats}/Series.cpp ${formats}/Sink.cpp ${formats}/dicom/Stacks.cpp ${formats}/hdf5/*.cpp
+         ${formats}/images/GeoTiff.cpp ${formats}/images/Ome.cpp ${formats}/images/TiffStack.cpp ${formats}/io/ChildProcess.cpp ${formats}/io/FileNames.cpp
+         ${formats}/io/OutputFile.cpp ${formats}/samples/Notes.cpp ${formats}/samples/Projection.cpp ${formats}/volumes/MetaImage.cpp ${formats}/volumes/Nrrd.cpp
+         ${formats}/volumes/NrrdHeader.cpp ${formats}/zarr/M*.cpp ${formats}/zarr/Zarr.cpp algorithms/source/*.cpp algorithms/calculator/Builder.cpp
+         algorithms/calculator/Functions.cpp algorithms/calculator/KernelSource.cpp algorithms/calculator/Parser.cpp algorithms/calculator/Tokens.cpp
+         OPTIONS ${for_commands})
+add_unit(inventor_cuda_objects formats.cpp ${formats}/*.cpp ${formats}/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp inventor_cuda/core/Field*.cpp inventor_cuda/core/Memo.cpp
          OPTIONS ${for_loops})
 # All of it is public.
 add_unit(inventor_cuda_objects toolkit.cpp inventor_cuda/toolkit/*.cpp inventor_cuda/toolkit/*/*.cpp OPTIONS ${for_edits} -fvisibility=default)
-add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp OPTIONS ${for_edits})
+add_unit(inventor_cuda_objects core.cpp inventor_cuda/buffers/*.cpp inventor_cuda/core/*.cpp inventor_cuda/scenes/*.cpp inventor_cuda/segment/*.cpp
+         OPTIONS ${for_edits})
+add_unit(inventor_cuda_objects nodes.cpp inventor_cuda/*/*.cpp OPTIONS ${for_commands})
 add_unit(inventor_cuda_objects interop.cpp interop/*.cpp interop/*/*.cpp algorithms/*/cuda/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects algorithms.cpp algorithms/*/*.cpp)
 target_include_directories(inventor_cuda_objects PUBLIC ${PROJECT_SOURCE_DIR})

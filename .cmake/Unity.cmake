@@ -6,6 +6,9 @@ set(for_loops $<$<CONFIG:Release>:-O2>)
 set(for_edits $<$<CONFIG:Release>:-O1>)
 set(for_commands $<$<CONFIG:Release>:-Og>)
 
+# g++ would stop to collect its garbage from 128 MiB on.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
+
 # add_unit(TARGET UNIT PATTERN...) compiles as the file UNIT the sources that match, and that neither the target nor an earlier unit has.
 # They are of one language, and their private names must differ. OPTIONS, at the end, are for their compiler.
 function(add_unit target unit)

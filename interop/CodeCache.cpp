@@ -34,7 +34,8 @@ File openFile(const fs::path& path, int flags, const char* mode) {
 
 /// The whole key is in the entry, so two keys with one hash do no harm.
 std::string entryOf(const std::string& key, std::string_view code) {
-  return fmt::format("{}\0{}\0{}", key, crc32_z(0, reinterpret_cast<const Bytef*>(code.data()), code.size()), code);
+  const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(code.data()), code.size());
+  return key + '\0' + std::to_string(checksum) + '\0' + std::string(code);
 }
 
 std::optional<std::string> load(const fs::path& path, const std::string& key) {

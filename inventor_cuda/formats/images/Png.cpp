@@ -146,7 +146,7 @@ Source openPng(Reading& reading) {
       pictureLayout(png_get_bit_depth(codec.png, codec.info) == 16 ? ElementType::UINT16 : ElementType::UINT8,
                     {png_get_image_width(codec.png, codec.info), height, 1}, png_get_channels(codec.png, codec.info),
                     orientationInExif(findChunk(*file, "eXIf").value_or("")));
-  applyNotes(findChunk(*file, "tEXt", fmt::format("{}\0", notesKey)).value_or(""), layout.description);
+  applyNotes(findChunk(*file, "tEXt", std::string(notesKey) + '\0').value_or(""), layout.description);
   if (findChunk(*file, "acTL"))
     reading.facts.notices.emplace_back("it is an animation, of which this is the still image");
 
@@ -185,7 +185,7 @@ void writePng(OutputFile& file, const ConstArrayView& array) {
   said.world = {};
   const Description native{layout.components > 1 && said.meaning != Meaning::VALUES ? Meaning::COLORS
                                                                                     : Meaning::VALUES};
-  const std::string notes = notesOn(said, native).empty() ? "" : fmt::format("{}\0{}", notesKey, notesOn(said, native));
+  const std::string notes = notesOn(said, native).empty() ? "" : std::string(notesKey) + '\0' + notesOn(said, native);
 
   Codec codec(Codec::WRITE);
   png_set_write_fn(codec.png, &file, Codec::transfer<OutputFile, const void, &OutputFile::write>,

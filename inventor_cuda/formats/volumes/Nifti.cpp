@@ -332,8 +332,8 @@ void writeVersion(OutputFile& file, const SampleRuns& array) {
 
 bool startsAsNifti(std::string_view start) {
   const auto hasMagic = [&](std::size_t offset, char version) {
-    return holdsAt(start, offset, fmt::format("n+{}\0", version)) ||
-           holdsAt(start, offset, fmt::format("ni{}\0", version));
+    return holdsAt(start, offset, fmt::format("n+{}", version) + '\0') ||
+           holdsAt(start, offset, fmt::format("ni{}", version) + '\0');
   };
   return hasMagic(offsetof(nifti_1_header, magic), '1') || hasMagic(offsetof(nifti_2_header, magic), '2');
 }
