@@ -51,35 +51,35 @@ struct INVENTOR_CUDA_API Layout {
   /// (z, y, x, components), without the leading axes and the component axis where those are 1.
   std::vector<std::int64_t> numpyShape() const;
 
-  /// An array from an npy file, or from the application, has none until it is given one.
+  /// An array from an npy file, or from the application, has no matrix until it is given one.
   bool hasMatrix() const { return description.world.isGiven || matrix != identityMatrix; }
   /// The length in the world of a step along one of the array's axes.
   double spacing(int axis) const;
 
   Box box() const { return {{}, dimensions}; }
-  /// The same samples in a box of another size. The matrix stays, and so is that of the whole.
+  /// The same layout with other dimensions. The matrix is unchanged, so it still describes the whole array.
   Layout sized(const Dimensions& size) const { return {type, size, components, matrix, description}; }
   Layout as(ElementType other) const { return {other, dimensions, components, matrix, description}; }
   /// The layout of a filter's result: integers become FLOAT, or DOUBLE if they have 32 bits. The other types stay.
   Layout asFloating() const {
     return {isInteger(type) ? realTypeFor(type) : type, dimensions, components, matrix, description.blended()};
   }
-  /// The same for a filter that keeps the unit of the numbers.
+  /// Like asFloating(), for a filter that keeps the unit of the values.
   Layout asFiltered() const {
     Layout result = asFloating();
     result.description.valueUnit = description.valueUnit;
     result.description.window = description.window;
     return result;
   }
-  /// Without what its description says of other components or columns than it has.
+  /// A copy without the parts of the description that do not fit the number of components or columns.
   Layout consistent() const;
   /// The same samples in the same places, with an axis of length 1 moved to z. A volume stays as it is.
   Layout asImage() const;
 
-  /// Whether the axis runs against the nearest one of the world. A texture turns such an axis back.
+  /// Whether the axis points opposite to the nearest world axis. A texture flips such an axis.
   bool runsBackwards(int axis) const;
 
-  /// Whether the samples lie alike. It leaves the descriptions aside.
+  /// Compares all but the descriptions.
   bool operator==(const Layout& other) const {
     return type == other.type && dimensions == other.dimensions && components == other.components &&
            matrix == other.matrix;

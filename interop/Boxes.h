@@ -7,21 +7,21 @@
 
 namespace inventor_cuda {
 
-/// It has no samples if they lie apart.
+/// The result is empty if the boxes do not overlap.
 Box overlapOf(const Box& a, const Box& b);
 Box hullOf(const Box& a, const Box& b);
 
-/// The samples of `outer` that come before a place in it.
+/// The linear index of `place` in the memory of `outer`, in samples.
 std::int64_t offsetIn(const Box& outer, const Dimensions& place);
 /// Whether the samples of `inner` follow each other in the memory of `outer`.
 bool isRunOf(const Box& inner, const Box& outer);
 
 /// Cuts a box into parts of `size`, or less at its far sides, and visits them in the order of the memory.
 void forEachPart(const Box& box, const Dimensions& size, const std::function<void(const Box&)>& visit);
-/// The size of parts that are runs of a box, and have at most so many samples.
+/// The size of parts that are contiguous in a box of `size`, and have at most `samples` samples.
 Dimensions runSizeFor(const Dimensions& size, std::int64_t samples);
 
-/// Copies a part of two boxes of one array from one to the other. Each has its own dense memory.
+/// Copies the region `both` from the box `from` to the box `to` of the same array. Each box has its own dense memory.
 void copyBox(Stream stream, const Box& both, std::size_t sampleBytes, const void* source, const Box& from,
              void* destination, const Box& to);
 

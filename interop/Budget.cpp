@@ -51,7 +51,7 @@ Budget Budget::of(Context& context) {
   const std::scoped_lock lock(account.mutex);
   // Asking the driver takes longer than a small frame.
   if (const auto now = std::chrono::steady_clock::now(); now >= account.expires) {
-    // Destructors ask too, so nothing is thrown. The next work tells of a lost device.
+    // Destructors call this too, so it must not throw. The next operation reports a lost device.
     try {
       account.usualBudget = (context.freeMemory() + account.held) / 5 * 4;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)

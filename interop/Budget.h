@@ -9,27 +9,28 @@ namespace inventor_cuda {
 
 class Context;
 
-/// In arrays, work areas and textures, over all the device's contexts. Any thread may call these three.
+/// Counts arrays, work areas and textures, over all the device's contexts. Any thread may call these three functions.
 std::size_t bytesHeldOn(const Context& context);
 void countHeldBytes(const Context& context, std::int64_t change);
-/// The most since the last call.
+/// The largest number of bytes held since the last call.
 std::size_t takePeakOn(const Context& context);
 
-/// What this thread has taken, less what it has freed, on any device.
+/// The bytes that this thread has allocated minus those that it has freed, on any device.
 std::int64_t bytesTakenByThread();
 
-/// For the contexts that have no limit of their own. 0 leaves it to what is free.
+/// Applies to contexts that have no limit of their own. With 0, the budget follows the free memory.
 void setMemoryLimit(std::size_t bytes);
 
 struct Budget {
   static Budget of(Context& context);
 
   std::size_t bytes;
-  /// If not, it is 80% of what is free, and work that cannot be cut any smaller may take the rest.
+  /// Whether a limit was set. If not, the budget is 80% of the available memory, and work that cannot be split further
+  /// may exceed it.
   bool isChosen;
 };
 
-/// While one lives, it is called before each allocation of its thread, to make room or to throw.
+/// While a hook lives, its function is called before each allocation in its thread, to make room or to throw.
 class AllocationHook {
  public:
   using Function = std::function<void(Context&, std::size_t bytes)>;

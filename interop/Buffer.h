@@ -29,7 +29,7 @@ class Buffer {
     return static_cast<T*>(reserve(context, sizeof(T) * static_cast<std::size_t>(count)));
   }
 
-  /// The memory lasts for as long as the result does, and until then reserve() gives other memory.
+  /// Keeps the memory alive for as long as the returned pointer lives. Until then, reserve() returns other memory.
   std::shared_ptr<const void> lend();
   bool isLent() const { return loan_.use_count() > 1; }
 

@@ -23,12 +23,12 @@ class Event {
   Event& operator=(const Event&) = delete;
   virtual ~Event() = default;
 
-  /// The stream is one of the device that made the event.
+  /// The stream must belong to the device that made the event.
   virtual void record(Stream stream) = 0;
-  /// Makes the later work of any stream wait for it. For one on the CPU, that means waiting now.
+  /// Makes the later work of any stream wait for this event. For a CPU stream, the call itself waits.
   virtual void holdUp(Stream stream) = 0;
   virtual bool isDone() = 0;
-  /// Both are timed events of one device, and are done.
+  /// Both events must be timed, done, and of the same device.
   virtual double millisecondsSince(Event& start) = 0;
 };
 
@@ -40,7 +40,7 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   virtual ~Recording() = default;
 
-  /// Their arguments and addresses are those of the time of recording.
+  /// The launches use the arguments and addresses that they had when they were recorded.
   virtual void replay(Stream stream) = 0;
 };
 
@@ -54,8 +54,8 @@ struct Rows {
   std::size_t span(std::size_t pitch) const { return isEmpty() ? 0 : (count - 1) * pitch + bytes; }
 };
 
-/// A recursive mutex that knows who holds it, so that misuse can be refused. Threads get it in the order in which they
-/// asked, or a worker's loop could keep the scene's thread out for ever.
+/// A recursive mutex that knows its owner, so that misuse can be refused. Threads get it in the order in which they
+/// asked; otherwise a worker's loop could starve the scene's thread.
 class ThreadLock {
  public:
   void lock() {
@@ -125,18 +125,18 @@ class Context : public std::enable_shared_from_this<Context> {
   ThreadLock& binding() { return binding_; }
 
   virtual Stream stream() = 0;
-  /// A further stream, which waits for its work when the last copy of the pointer goes.
+  /// Makes an additional stream. Destroying the last copy of the pointer waits for the stream's work.
   virtual std::shared_ptr<CUstream_st> makeStream() = 0;
   virtual std::unique_ptr<Event> makeEvent(bool isTimed) = 0;
   /// Null where results always reach OpenGL through host memory.
   virtual GlSharing* glSharing() = 0;
-  /// Records what `work` queues in stream() from this thread, and runs none of it. It throws if that waits for the
-  /// device. The CPU, which has no queue, gives null and does not call it.
+  /// Records what `work` queues in stream() from this thread, and runs none of it. Throws if `work` waits for the
+  /// device. The CPU has no queue, so it returns null and does not call `work`.
   virtual std::unique_ptr<Recording> record(const std::function<void()>& /*work*/) { return nullptr; }
   virtual std::size_t freeMemory() = 0;
   /// Gives the driver what the context keeps for later allocations. Waits for the device.
   virtual void returnSpareMemory() {}
-  /// For all its streams, the application's too.
+  /// Waits for all streams of the device, including the application's.
   virtual void waitForDevice() noexcept {}
   /// Whether a kernel has faulted, after which the device does no more work for this process.
   virtual bool isLost() noexcept { return false; }
@@ -154,7 +154,7 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual void synchronize(CUstream_st* stream) = 0;
   virtual bool isDone(CUstream_st* stream) = 0;
 
-  /// In bytes. With 0 the common one holds.
+  /// In bytes. With 0, the limit from setMemoryLimit() applies.
   std::atomic<std::size_t> memoryLimit = 0;
 
  protected:

@@ -39,32 +39,31 @@ struct INVENTOR_CUDA_API World {
   bool isMap() const { return !space.empty() && space != anatomical; }
   /// Names the unit of each axis that is not one of time or angle. No number changes.
   void setLengthUnit(Unit unit);
-  /// That of the first axis which has one.
+  /// The unit of the first axis that measures a length.
   Unit lengthUnit() const;
 
   bool operator==(const World&) const = default;
 
   std::array<Unit, 3> axisUnits{};
-  /// One of the two above, a projection such as "EPSG:32632", or empty.
+  /// `anatomical`, `anyMap`, a projection such as "EPSG:32632", or empty.
   std::string space;
   /// The space in the terms of the format that it came from, so that this format can write it back.
   std::string definition;
-  /// Where the headers of its traces are, if it comes from SEG-Y. No file holds this.
+  /// Where the trace headers are, if the array comes from SEG-Y. This is not saved in any file.
   std::string traceSource;
   /// Whether a file or a field has given the matrix, which may still be the identity.
   bool isGiven = false;
-  /// Whether y is up in a picture, so that a saved picture must be told how to stand.
+  /// Whether the array is a picture with y up, whose orientation must be recorded when it is saved.
   bool isPicture = false;
-  /// Tells the array that this one was cut or computed from. Boxes of one array are combined by index.
+  /// Identifies the array that this one was cut or computed from. Boxes of the same array are combined by index.
   std::uint64_t lineage = 0;
 };
 
 /// What an array's numbers stand for.
 struct INVENTOR_CUDA_API Description {
-  /// For other numbers in the same places.
+  /// The description of different values at the same positions.
   Description placeOnly() const { return {.world = world, .isSpectrum = isSpectrum}; }
-  /// For numbers that have been averaged or scaled, and so are no labels or indices any more, and may have another
-  /// unit.
+  /// For values that were averaged or scaled: they are no longer labels or indices, and their unit may differ.
   Description blended() const;
 
   bool operator==(const Description&) const = default;
@@ -73,27 +72,27 @@ struct INVENTOR_CUDA_API Description {
   World world;
   /// Whether the samples are frequencies. The world is then that of the array that was transformed.
   bool isSpectrum = false;
-  /// Whether its vectors are those of a warp, which other programs turn along with its space.
+  /// Whether the vectors are displacements of a warp, which other programs rotate together with the space.
   bool isDisplacement = false;
-  /// Whether each region has one FLOAT value and the background is NaN, so that it is drawn as labels are.
+  /// Whether each region has one FLOAT value and the background is NaN, so that the array is drawn like labels.
   bool isOfRegions = false;
   /// None, or one for each component or each column of a table.
   std::vector<std::string> names;
-  /// That of the numbers as the file names it, such as "HU", or empty.
+  /// The unit of the values as the file names it, such as "HU", or empty.
   std::string valueUnit;
   /// None, or one for each channel.
   std::vector<Color> colors;
   /// The colour of each value from 0 on, or null.
   std::shared_ptr<const std::vector<Color>> palette;
-  /// What the file had for no data, while the samples are still those of the file.
+  /// The file's no-data value. It is kept only while the samples are still those of the file.
   std::optional<double> noDataMark;
   /// The range that the file asks to be shown in.
   std::optional<std::array<double, 2>> window;
-  /// Whether it asks for low values to be white.
+  /// Whether the file asks for low values to be white.
   bool isNegative = false;
 };
 
-/// As scene files and `ivcuda info` have them. Unit::NONE has an empty name.
+/// The names in scene files and in `ivcuda info`. Unit::NONE has an empty name.
 INVENTOR_CUDA_API const char* nameOf(Meaning meaning);
 INVENTOR_CUDA_API const char* nameOf(Unit unit);
 
@@ -105,7 +104,7 @@ INVENTOR_CUDA_API const char* nameOfAxis(const World& world, int axis);
 /// 0 for a unit that is no length.
 INVENTOR_CUDA_API double metersIn(Unit unit);
 
-/// So many of one of our units.
+/// A multiple of a Unit.
 struct Measure {
   Unit unit = Unit::NONE;
   double factor = 1;

@@ -45,22 +45,22 @@ struct DeviceChoice {
 /// "auto", "cpu", "cuda" or an index. Throws an Error that starts with `source` for anything else.
 DeviceChoice parseDeviceChoice(std::string_view text, const char* source);
 
-/// Throws an Error if the device's compute capability is below `oldest`, which is such as 75.
+/// Throws an Error if the device's compute capability is below `oldest`, where 75 means 7.5.
 void requireCapability(const DeviceProperties& device, int oldest);
 
 /// Only AUTO without an index falls back to the CPU. Other choices that cannot be met throw an Error.
 std::shared_ptr<Context> openContext(const DeviceChoice& choice, const ContextOptions& options);
 
-/// Whether a folder laid out as Linux's of PCI devices has one. It is there even when its driver is not.
+/// Searches a folder laid out like /sys/bus/pci/devices, which lists a card even when its driver is missing.
 bool hasNvidiaCard(const std::filesystem::path& pciDevices);
-/// Why AUTO fell back to the CPU on a machine with an NVIDIA card or driver. A process gets it once.
+/// Why AUTO fell back to the CPU on a machine with an NVIDIA card or driver. The reason is returned once per process.
 std::optional<std::string> takeFallbackReason();
 
 /// The context of nodes that name none. It is opened on first use, since it depends on the current OpenGL context.
 std::shared_ptr<Context> defaultContext();
-/// Null until then.
+/// Null until the default context has been opened.
 std::shared_ptr<Context> defaultContextIfOpen();
-/// The one that was set, or else that of the environment variable INVENTOR_CUDA_DEVICE.
+/// The choice from setDefaultChoice(), or else from the environment variable INVENTOR_CUDA_DEVICE.
 DeviceChoice defaultChoice();
 /// Throws, and changes nothing, if there is no such device.
 void setDefaultChoice(const DeviceChoice& choice, const ContextOptions& options = {});

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda {
 
-/// The limits of the CPU are those that launches on it are held to, which are those of current GPUs.
+/// Launches on the CPU have the same limits as those on current GPUs.
 struct DeviceProperties {
   int cudaIndex = -1;  ///< -1 for the CPU.
   std::string name;
@@ -22,7 +22,7 @@ struct DeviceProperties {
   std::size_t sharedMemoryPerBlock = 0;  ///< The most that a kernel can ask for.
   std::size_t maxPitch = 0x7fffffff;
   bool canMapHostMemory = true;
-  int floatsPerDouble = 1;  ///< How many times as fast its arithmetic is in floats: 64 on most GeForce cards.
+  int floatsPerDouble = 1;  ///< How many times faster floats are than doubles: 64 on most GeForce cards.
 
   bool isCuda() const { return cudaIndex >= 0; }
   bool hasSlowDoubles() const { return floatsPerDouble > 4; }

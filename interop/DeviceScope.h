@@ -6,8 +6,8 @@ struct CUctx_st;
 
 namespace inventor_cuda {
 
-/// Makes a CUDA device current in this thread, and at the end gives the caller back the driver's context that it had,
-/// or none. It does nothing for the CPU's index, -1.
+/// Makes a CUDA device current in this thread, and on destruction restores the driver context that was current before,
+/// even a null one. Does nothing for the CPU's index, -1.
 class DeviceScope {
  public:
   explicit DeviceScope(int cudaIndex) noexcept {
@@ -19,11 +19,11 @@ class DeviceScope {
     if (previous_) switchTo(*previous_);
   }
 
-  /// Null if it cannot be opened.
+  /// Null if the device cannot be opened.
   static CUctx_st* primaryContext(int cudaIndex) noexcept;
 
  private:
-  /// Returns the context that was current, or nothing if it is the same.
+  /// Returns the context that was current, or nothing if `context` was current already.
   static std::optional<CUctx_st*> switchTo(CUctx_st* context) noexcept;
 
   std::optional<CUctx_st*> previous_;

@@ -38,7 +38,7 @@ class INVENTOR_CUDA_API Error : public std::runtime_error {
   ErrorCode code_;
 };
 
-/// With a question mark for each character that would command a terminal, as a file's name may hold.
+/// Replaces each terminal control character, which a file name may contain, by a question mark.
 INVENTOR_CUDA_API std::string printable(std::string_view text, bool keepsLines = false);
 
 class INVENTOR_CUDA_API OutOfMemory : public Error {

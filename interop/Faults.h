@@ -12,7 +12,7 @@ inline std::atomic<Fault> armedFault{Fault::NONE};
 /// How many such steps succeed first.
 inline std::atomic<int> stepsBeforeFault{0};
 
-/// True once after `step` has been armed.
+/// Returns true exactly once after `step` has been armed.
 inline bool faultStrikes(Fault step) {
   if (armedFault != step || stepsBeforeFault-- > 0) return false;
   stepsBeforeFault = 0;

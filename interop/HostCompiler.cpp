@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only its user can enter it.
+/// A temporary folder that only this user can enter.
 class WorkFolder {
  public:
   WorkFolder() : path_(fs::temp_directory_path() / "inventor_cuda-XXXXXX") {
@@ -72,7 +72,7 @@ fs::path findCompiler() {
                         : "none of c++, g++ and clang++ is on the path; install one, or name it in INVENTOR_CUDA_CXX"));
 }
 
-/// A home folder may be shared by machines with different instructions.
+/// Part of the cache key, since machines with different instruction sets may share a home folder.
 std::string processorFeatures() {
   std::ifstream file("/proc/cpuinfo");
   std::string line;
@@ -81,7 +81,7 @@ std::string processorFeatures() {
   return line;
 }
 
-/// With no shell, and with the messages in English, in which they are searched.
+/// Runs the command without a shell, and with English messages, because the log is searched for English words.
 void runLogged(std::vector<std::string> command, const std::string& log) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t index = 0; index < command.size(); ++index) arguments[index] = command[index].data();
@@ -101,7 +101,7 @@ void runLogged(std::vector<std::string> command, const std::string& log) {
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0)
     throw Error(fmt::format("cannot start {}: {}", command[0], std::generic_category().message(failure)));
-  // Its status is lost if the host program ignores SIGCHLD, so the caller goes by its output.
+  // The exit status is lost if the host program ignores SIGCHLD, so the caller checks the output file instead.
   while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
 }

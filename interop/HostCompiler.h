@@ -5,8 +5,8 @@
 
 namespace inventor_cuda {
 
-/// C++ that the system's compiler has built for this very processor, and that is loaded for as long as this lives.
-/// The compiler is INVENTOR_CUDA_CXX, or else the first of c++, g++ and clang++ on the path.
+/// C++ code that the system's compiler has built for this processor. It stays loaded while this object lives. The
+/// compiler is INVENTOR_CUDA_CXX, or else the first of c++, g++ and clang++ on the path.
 class HostLibrary {
  public:
   /// Goes through cachedCode(). An Error of the code MODULE_LOAD holds the compiler's log.

@@ -105,7 +105,7 @@ class HostContext final : public Context {
   bool isDone(CUstream_st* /*stream*/) override { return true; }
 
   std::size_t freeMemory() override {
-    // The system's figure leaves out what we hold and have not yet touched.
+    // The system's figure counts memory as free that we have allocated but not yet touched.
     const std::size_t notOurs = device().totalMemory - std::min(device().totalMemory, heldBytes.load());
     const std::optional<std::string> kibibytes = lookUp("/proc/meminfo", "MemAvailable");
     return kibibytes ? std::min<std::size_t>(notOurs, std::stoull(*kibibytes) * 1024) : notOurs;

@@ -45,14 +45,14 @@ class Module {
   Module& operator=(const Module&) = delete;
   virtual ~Module() = default;
 
-  /// As the linker knows them, so mangled unless they are extern "C".
+  /// The linker's names, which are mangled unless the kernels are extern "C".
   virtual std::vector<std::string> kernelNames() = 0;
-  /// It keeps the module loaded.
+  /// The returned kernel keeps the module loaded.
   virtual std::shared_ptr<Kernel> kernel(const std::string& name) = 0;
 };
 
-/// The driver is given no size, and would read past the end of a cut-off image. Throws an Error for one, and for
-/// anything of none of the three kinds.
+/// Throws an Error unless the image is a complete cubin, a complete fatbin, or PTX. The driver is given no size, and
+/// would read past the end of a truncated image.
 void checkModuleImage(const std::string& image);
 
 }  // namespace inventor_cuda

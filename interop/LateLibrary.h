@@ -11,14 +11,14 @@
 
 namespace inventor_cuda {
 
-/// A library that is loaded when one of its functions is first called, and stays.
+/// A library that is loaded when one of its functions is first called, and is never unloaded.
 struct LateLibrary {
   const char* soname;
   const char* purpose;  ///< Follows "is needed for" in the error.
 };
 
-/// Whether the library's own statics are gone, or about to go. Having been loaded late, they go before the
-/// application's.
+/// Whether the library's static objects are destroyed, or about to be. The library was loaded late, so they are
+/// destroyed before the application's.
 template <const LateLibrary& library>
 inline std::atomic<bool> hasEnded{false};
 
@@ -39,9 +39,9 @@ void* addressIn(const char* symbol) {
   throw Error(fmt::format("{} is too old: it has no {}", library.soname, symbol), ErrorCode::DEVICE_FAILURE);
 }
 
-/// A function that the library's header declares, as in LATE(libzip, zip_fread)(file, bytes, count).
+/// Looks up a function that the library's header declares, as in LATE(libzip, zip_fread)(file, bytes, count).
 #define LATE(library, name) LATE_AS(library, name, decltype(::name))
-/// One that has no declaration, or several.
+/// Like LATE, for a function that is undeclared or overloaded. The last argument is its type.
 #define LATE_AS(library, name, ...)                                        \
   ([] {                                                                    \
     static void* const address = inventor_cuda::addressIn<library>(#name); \

@@ -130,7 +130,7 @@ void copyRows(Placed to, Placed from, Rows rows, std::optional<Stream> stream) {
   }
   if (to.memory.linear() && from.memory.linear()) return copyLinear(to, from, rows, stream);
 
-  // The memory without an address is opened where the other one is.
+  // The memory that has no address is opened in the context that holds the other memory.
   if (stream) stream->synchronize();
   const bool isInwards = to.memory.linear() != nullptr;
   const Placed& opened = isInwards ? from : to;

@@ -10,9 +10,8 @@ namespace inventor_cuda {
 
 enum class Place { DEVICE, HOST, PINNED };
 
-/// Memory with an address. Its context's stream sees every use of it in order, whichever stream that was on, and the
-/// host waits for them all. Further streams are not ordered against each other, so that they can work on parts of it at
-/// once.
+/// Memory with an address. The context's stream and the host wait for every earlier use, on whichever stream it was.
+/// Additional streams do not wait for each other, so they can work on different parts at once.
 class LinearMemory final : public Memory {
  public:
   /// The contents are undefined.
@@ -21,11 +20,11 @@ class LinearMemory final : public Memory {
   LinearMemory(Context& context, const void* data, std::size_t bytes, Place place);
   ~LinearMemory() override;
 
-  /// For the application's memory: our work comes after that of `writer`, if there is one, and has ended when this
-  /// goes.
+  /// For the application's memory: our work waits for that of `writer`, if there is one, and the destructor waits for
+  /// our work.
   void lendBy(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter);
 
-  /// Until all work on the memory has ended.
+  /// Keeps `owner` alive until all work on the memory has ended.
   void keep(std::shared_ptr<void> owner) { owner_ = std::move(owner); }
 
   std::byte* data() const { return data_; }
@@ -58,7 +57,7 @@ class LinearMemory final : public Memory {
   std::byte* data_;
   std::size_t bytes_;
   Place place_;
-  std::vector<Use> uses_;  ///< Those that the context's stream, or for host memory the host, has not yet waited for.
+  std::vector<Use> uses_;  ///< The uses that the context's stream (for host memory, the host) has not waited for.
   std::unique_ptr<Event> fence_;
   bool isLent_ = false;
   std::optional<Stream> writer_;
@@ -72,11 +71,11 @@ struct Placed {
   std::size_t pitch = 0;
 };
 
-/// Copies between any two memories, overlapping or not. It is queued on `stream`, or else on that of the device which
-/// takes part, and is not waited for.
+/// Copies between any two memories, overlapping or not, and does not wait. The copy is queued on `stream`, or else on
+/// the stream of the device that takes part.
 void copyRows(Placed to, Placed from, Rows rows, std::optional<Stream> stream = std::nullopt);
 
-/// These return once `host` may be used again. Its rows have no gaps.
+/// These return once `host` may be used again. The rows in `host` are tightly packed.
 void writeRows(Placed to, const void* host, Rows rows);
 void readRows(void* host, Placed from, Rows rows);
 

@@ -19,7 +19,7 @@ class Window {
       : data_(static_cast<std::byte*>(data)), onClose_(std::move(onClose)), staging_(std::move(staging)) {}
   Window(Window&& other) noexcept { *this = std::move(other); }
   Window& operator=(Window&& other) noexcept;
-  /// Closes it if nobody has, and keeps a failure to itself.
+  /// Closes the window if it is still open, and ignores any failure.
   ~Window();
 
   std::byte* data() const { return data_; }
@@ -42,11 +42,11 @@ class Memory {
   virtual ~Memory() = default;
 
   virtual std::size_t size() const = 0;
-  /// The range in place if the stream's device can reach it, and otherwise a copy. The memory must outlive the window.
+  /// Gives the range in place if the stream's device can reach it, or else a copy. The memory must outlive the window.
   virtual Window open(Stream stream, std::size_t start, std::size_t bytes, Access access) = 0;
   /// Throws if this thread cannot open or close a window now.
   virtual void requireReachable() const {}
-  /// Null if it has no address of its own.
+  /// Null if this memory has no address of its own.
   virtual LinearMemory* linear() { return nullptr; }
 
  protected:

@@ -11,7 +11,7 @@
 namespace inventor_cuda {
 namespace {
 
-/// A Tegra runs no other chip's cubin, and no other chip runs its own.
+/// A Tegra runs only cubins made for it, and those run on no other chip.
 bool isTegra(int capability) { return std::ranges::count(std::array{53, 62, 72, 87, 101, 110}, capability) > 0; }
 
 }  // namespace

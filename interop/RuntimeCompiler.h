@@ -8,19 +8,20 @@
 
 namespace inventor_cuda {
 
-/// What NVRTC compiles to for a device of this compute capability, such as 86. It is a cubin's "sm_86" wherever one
-/// runs there, since a driver refuses PTX that is newer than itself, and else "compute_80". Throws if none does.
+/// NVRTC's target for a compute capability such as 86. A cubin ("sm_86") is preferred, since a driver refuses PTX that
+/// is newer than itself; the fallback is PTX ("compute_80"). Throws if no supported target runs on the device.
 std::string chooseArchitecture(std::span<const int> supported, int capability);
 
-/// All that an image for this device depends on, but for its source and its options.
+/// Everything that an image for this device depends on, except its source and options.
 std::string compilerIdentity(const DeviceProperties& device);
 
-/// Compiles CUDA C++ into an image for Module::load(). It needs no headers: the sized integers and M_PI are there,
-/// and functions are for the device. The latest results are kept. An Error holds the log, with lines of `name`.
+/// Compiles CUDA C++ into an image for Module::load(), and caches the latest results. The source needs no headers: the
+/// sized integers and M_PI are predefined, and functions are device functions by default. On failure, the Error holds
+/// the log, which calls the source `name`.
 std::string compileFor(const DeviceProperties& device, const std::string& source, const std::string& name,
                        const std::vector<std::string>& options = {});
 
-/// The same for our own kernels, which are C++20. The image is kept on disk too.
+/// Like compileFor(), for our own kernels, which are C++20. The image is also cached on disk.
 std::string compileOnce(const DeviceProperties& device, const std::string& source, const std::string& name);
 
 }  // namespace inventor_cuda

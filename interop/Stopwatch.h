@@ -9,15 +9,15 @@
 
 namespace inventor_cuda {
 
-/// Adds up stretches of a context's work, without waiting for it. A device that fails leaves it with no time.
+/// Adds up timed intervals of a context's work, without waiting for the work. If the device fails, there is no result.
 class Stopwatch {
  public:
   void reset();
-  /// Begins a stretch, or moves the beginning of the one that is open.
+  /// Begins an interval, or restarts the one that is open.
   void start(Context& context) noexcept;
   void stop() noexcept;
 
-  /// Waits for the work. Nothing if no stretch has ended.
+  /// Waits for the work. Returns nothing if no interval has ended.
   std::optional<double> milliseconds() const noexcept;
 
  private:
@@ -27,7 +27,7 @@ class Stopwatch {
   };
 
   std::shared_ptr<Context> context_;
-  std::vector<Stretch> stretches_;  ///< Those past `ended_` only keep their events for later.
+  std::vector<Stretch> stretches_;  ///< Entries from `ended_` on are kept so that their events can be reused.
   std::size_t ended_ = 0;
   bool isOpen_ = false;
 };

@@ -12,8 +12,8 @@ namespace inventor_cuda {
 
 class Context;
 
-/// The queue that work on an array goes into. On the CPU device all work is done when its call returns.
-/// This only refers to it, and is valid for as long as the node that gave it stays in its context.
+/// The queue that work on an array goes into. On the CPU device all work is done when its call returns. A Stream does
+/// not own the queue, and is valid while the node that gave it stays in the same context.
 class INVENTOR_CUDA_API Stream {
  public:
   Stream(Context& context, CUstream_st* handle) : context_(&context), handle_(handle) {}

@@ -24,7 +24,7 @@ std::filesystem::path tempFolder() {
   return folder;
 }
 
-/// They may be patients' scans, so nobody else may look into it.
+/// Kept files may hold patients' scans, so only this user may read the folder.
 std::optional<std::filesystem::path> keptFolder() {
   const std::optional<std::filesystem::path> cache = cacheFolder();
   const bool isPrivate = cache && makePrivateFolder(*cache) && makePrivateFolder(*cache / "levels") &&
@@ -52,7 +52,7 @@ int openTempFile(std::size_t bytes) {
   if (error) throw failure("that fails: " + error.message());
   if (bytes > roomForTempFile())
     throw failure(fmt::format("that disk has {} free and keeps a tenth of its size free", bytesToText(disk.available)));
-  // Only such a file can be given a name later, and not all file systems have them.
+  // Only an O_TMPFILE file can be given a name later, and not all file systems support that flag.
   if (const int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR); file >= 0) return file;
   std::string name = folder / "tilesXXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
@@ -63,7 +63,7 @@ int openTempFile(std::size_t bytes) {
 
 void keepTempFile(int file, const std::string& name) {
   const std::optional<std::filesystem::path> folder = keptFolder();
-  // After a power cut, a file that had its name too early would hold zeros.
+  // Sync first: after a power cut, a file that was named before its data reached the disk would hold zeros.
   if (!folder || fdatasync(file) != 0 ||
       linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file).c_str(), AT_FDCWD, (*folder / name).c_str(),
              AT_SYMLINK_FOLLOW) != 0)

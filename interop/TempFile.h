@@ -3,20 +3,20 @@
 #include <cstddef>
 #include <string>
 
-/// Files in the user's cache folder, since /tmp may be memory.
+/// Temporary files go in the user's cache folder, since /tmp may be held in memory.
 namespace inventor_cuda {
 
 constexpr std::size_t mostKeptBytes = std::size_t{10} << 30;
 
-/// It has no name. Throws an Error if `bytes` would leave less than a tenth of that disk free.
+/// Opens a file that has no name. Throws an Error if `bytes` would leave less than a tenth of the disk free.
 int openTempFile(std::size_t bytes);
-/// The most that openTempFile() would take.
+/// The largest size that openTempFile() would accept.
 std::size_t roomForTempFile();
 
-/// Gives one that is whole a name, by which a later run finds it, if that can be done. Those that were used longest ago
-/// make room for it.
+/// Tries to give a finished temporary file a name, so that a later run can find it. The least recently used files are
+/// deleted to make room.
 void keepTempFile(int file, const std::string& name);
-/// -1 if there is none of this name and size.
+/// Returns -1 if no kept file has this name and size.
 int openKeptFile(const std::string& name, std::size_t bytes);
 
 }  // namespace inventor_cuda

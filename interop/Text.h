@@ -10,7 +10,7 @@ namespace inventor_cuda {
 
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// Of ASCII letters only, whatever the locale.
+/// Changes only ASCII letters, whatever the locale.
 inline std::string lowerCase(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {
@@ -21,7 +21,7 @@ inline std::string lowerCase(std::string_view text) {
 
 std::string toText(const Dimensions& size);
 std::string bytesToText(std::size_t bytes);
-/// With the fewest digits that give the number back.
+/// The shortest text that parses back to the same number.
 std::string exactText(double number);
 
 }  // namespace inventor_cuda

@@ -11,12 +11,12 @@
 
 namespace inventor_cuda {
 
-/// While one lives, long work in its thread reports to it, and can be stopped. A stopped call gives nothing and posts
-/// no error, and the next one starts again from what was finished.
+/// While a Watch lives, long work in its thread reports progress to it and can be stopped. A stopped call gives no
+/// result and posts no error, and the next call continues from what was finished.
 class INVENTOR_CUDA_API Watch {
  public:
-  /// It is called at the interval while work lasts, and returns false to stop. `fraction` is of the job that is under
-  /// way, or negative if that is not known. It must not throw, and must leave nodes alone.
+  /// Called at each interval during the work; returns false to stop it. `fraction` is the progress of the current job,
+  /// or negative if that is unknown. The handler must not throw or touch any node.
   using Handler = std::function<bool(double fraction)>;
 
   explicit Watch(Handler handler, std::chrono::milliseconds interval = std::chrono::milliseconds(20));
@@ -24,14 +24,14 @@ class INVENTOR_CUDA_API Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch();
 
-  /// From then on, for as long as this lives, no work is done in its thread.
+  /// After a stop, no work is done in this thread for as long as the Watch lives.
   bool hasStopped() const { return hasStopped_; }
 
-  /// The newest of this thread, or null.
+  /// The innermost Watch of this thread, or null.
   static Watch* current();
-  /// For long loops. In the watch's own thread it asks the handler if that is due.
+  /// Returns whether a long loop should stop. In the Watch's own thread, calls the handler if the interval has passed.
   bool poll() noexcept;
-  /// For work that a stop has put off. It must not throw.
+  /// Runs `call` in the destructor, for work that a stop has postponed. `call` must not throw.
   void callAtEnd(std::function<void()> call) { atEnd_.push_back(std::move(call)); }
   void setFraction(double fraction) { fraction_ = fraction; }
 
@@ -52,7 +52,7 @@ class INVENTOR_CUDA_API Stopped : public std::exception {
   const char* what() const noexcept override { return "it was stopped"; }
 };
 
-/// Made before a parallel loop, it tells each of its threads when to leave out the rest.
+/// Make one before a parallel loop. It tells each of the loop's threads when to skip the remaining work.
 class StopCheck {
  public:
   bool operator()() const noexcept { return watch_ && watch_->poll(); }

@@ -1,4 +1,4 @@
-// What stands for the cuda/ folder in a build that has no CUDA toolkit.
+// Replaces the cuda/ folder in a build that has no CUDA toolkit.
 #ifndef INVENTOR_CUDA_HAS_CUDA
 
 #include "interop/DeviceChoice.h"

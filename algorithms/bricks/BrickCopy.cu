@@ -34,7 +34,7 @@ struct VisitBrick {
     sampleBytes % 2 == 0 ? visit<std::uint16_t>(x, y, z) : visit<std::uint8_t>(x, y, z);
   }
 
-  /// On the CPU: all that lies within the source is one call of the C library.
+  /// For the CPU: the part of the row that lies inside the source takes one memcpy or memcmp.
   void visitRow(std::int64_t y, std::int64_t z, std::int64_t length) const {
     const auto first = clamped<std::int64_t>(-origin[0], 0, length - 1);
     const std::int64_t end = clamped(size[0] - origin[0], first + 1, length);

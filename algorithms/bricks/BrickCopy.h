@@ -5,7 +5,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Copies a box of `source` to a place in `destination`. Beyond the source's sides, its outer samples go on.
+/// Copies a box of `source` to a place in `destination`. Outside the source, its edge samples are repeated.
 void copyBrick(Stream stream, const ConstArrayView& source, const Box& box, const ArrayView& destination,
                const Dimensions& place = {});
 

@@ -11,10 +11,10 @@ struct alignas(16) PageLevel {
   std::uint32_t firstEntry;
   Int3 first;
   Int3 count;
-  Float3 extent;  ///< Of a brick without its apron, in samples of the full size.
+  Float3 extent;  ///< The size of a brick without its apron, in full-resolution samples.
 };
 
-/// Takes places among an array's samples to those of one brick in an atlas.
+/// Maps positions in an array to positions in the atlas, for one brick.
 struct Page {
   PORTABLE Float3 inAtlas(Float3 place) const { return place * scale + shift; }
 
@@ -27,10 +27,10 @@ struct Page {
 struct alignas(16) PageTable {
   static constexpr int mostLevels = 40;
   static constexpr std::uint32_t mostAsked = 1 << 18;
-  /// An entry has this, and ten bits for each index of its slot, or is 0.
+  /// An entry holds this flag and ten bits for each index of its atlas slot. The entry of a missing brick is 0.
   static constexpr std::uint32_t isThere = 1U << 30;
 
-  /// The coarsest whose samples are no larger than a pixel. `spacing` is that of the full size, in the pixel's unit.
+  /// The coarsest level whose samples are no larger than a pixel. `spacing` is that of level 0, in the unit of `pixel`.
   PORTABLE int levelFor(Float3 spacing, float pixel) const {
     const auto suits = [&](float perStride, float length) { return perStride == 1 || length <= pixel * perStride; };
     int level = 0;
@@ -41,7 +41,7 @@ struct alignas(16) PageTable {
     return clamped(level + lift, finest, count - 1);
   }
 
-  /// The one of a level that holds a place, counted from the level's first.
+  /// The brick that holds `place`, counted from the level's first brick.
   PORTABLE Int3 brickAt(Float3 place, const PageLevel& grid) const {
     const auto along = [](float brick, int first, int bricks) {
       return clamped(static_cast<int>(clamped(brick, 0.0F, 0x1p30F)) - first, 0, bricks - 1);
@@ -61,7 +61,7 @@ struct alignas(16) PageTable {
     return {grid.perStride, origin - corner + (side - own + grid.perStride - Float3{1, 1, 1}) * 0.5F};
   }
 
-  /// Gives a coarser brick if that of the level is missing. The last level is always there.
+  /// Falls back to a coarser level if the brick is missing. The coarsest level is always present.
   PORTABLE Page find(Float3 place, int level, bool asks) const {
     for (;; asks = false, ++level) {
       const Int3 brick = brickAt(place, levels[level]);
@@ -79,15 +79,15 @@ struct alignas(16) PageTable {
 
   std::array<PageLevel, mostLevels> levels;
   int count;
-  int finest;  ///< The first that can be computed.
-  int lift;    ///< So many levels coarser than the view needs, since no more fits.
+  int finest;  ///< The finest level that can be computed.
+  int lift;    ///< How many levels coarser than the view needs to go, because finer bricks do not fit.
   std::uint32_t stamp;
   Float3 side;
   Float3 own;  ///< The side without the apron.
   Float3 perOwn;
   const std::uint32_t* entries;
-  std::uint32_t* stamps;  ///< Of the last picture that asked for each entry.
-  std::uint32_t* asked;   ///< Their count, and then the entries.
+  std::uint32_t* stamps;  ///< For each entry, the stamp of the last picture that asked for it.
+  std::uint32_t* asked;   ///< The number of requested entries, followed by their indices.
 };
 
 }  // namespace inventor_cuda::algorithms

@@ -16,24 +16,24 @@ struct Value {
   int im = -1;
 };
 
-/// Collects instructions. It adds none twice, and works out those that have only constants.
+/// Collects instructions, merges duplicates, and folds constants.
 class Builder {
  public:
   explicit Builder(const InputForms& inputs) : inputs_(inputs) {}
 
   int constant(double number);
-  /// NUMBER, POSITION, LENGTH or FREQUENCY.
+  /// `code` is NUMBER, POSITION, LENGTH or FREQUENCY.
   int variable(Code code, int index) { return add({.code = code, .index = index}); }
   int apply(Code code, int p, int q = -1, int r = -1);
   std::optional<double> constantIn(int instruction) const;
   bool isComparison(int instruction) const;
 
-  /// At offsets from this sample, which are rounded. -1 is no offset.
+  /// Loads at offsets from this sample. Each offset is an instruction whose value is rounded, or -1 for no offset.
   Value neighbor(int input, int component, std::array<int, 3> offsets);
-  /// Interpolated linearly. -1 is this sample's own position.
+  /// Loads with linear interpolation. Each coordinate is an instruction, or -1 for this sample's own position.
   Value sample(int input, int component, std::array<int, 3> position);
 
-  /// Drops what serves no result. Throws an Error if too much is left.
+  /// Drops the instructions that no result needs. Throws an Error if too many are left.
   Program finish(const std::vector<Value>& components);
 
  private:

@@ -31,7 +31,7 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
 
   KernelSource source = kernelSourceFor(calculation);
   if (source.text != workspace.source) {
-    // Fused, a*a - b*b would leave a rounding error of either sign where the CPU and NumPy give 0.
+    // With fused multiply-add, a*a - b*b would leave a rounding error of either sign where the CPU and NumPy give 0.
     const std::string image = compileFor(stream.device(), source.text, "calculator", {"--fmad=false"});
     workspace.kernel = Module::load(stream.device().cudaIndex, image)->kernel("calculate");
     workspace.source = std::move(source.text);
@@ -48,7 +48,7 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
   }
   const auto blocks = divideRoundingUp<std::int64_t>(layout.sampleCount(), calculatorThreads * source.samplesPerThread);
   std::array<void*, 1> parameters{&arguments};
-  // As much as a sine or a power takes.
+  // Each step is assumed to cost as much as a sine or a power.
   const double instructionsPerStep = 32 * arithmeticCost(stream.device(), calculation.needsDouble());
   const auto steps = static_cast<double>(calculation.program.instructions.size());
   const Pieces pieces(stream.device(), {blocks, 1, 1},

@@ -9,18 +9,18 @@
 
 namespace inventor_cuda::algorithms::calculator {
 
-/// For a result in double precision, or for whole numbers that a float would round.
+/// True for a result in double precision, or for whole numbers that a float would round.
 bool needsDouble(const Program& program, ElementType result, const Dimensions& size);
 
 /// One run of a program. Each input that it uses in place has the result's length or 1 along each axis, and none that
 /// it uses is empty.
 struct Calculation {
-  /// Whether an input's samples lie as the result's do.
+  /// Whether an input has the result's dimensions and no shift.
   bool isFullSize(int input) const {
     return inputs.at(input).layout.dimensions == result.layout.dimensions && shifts.at(input) == Dimensions{};
   }
   bool isTile() const { return whole != result.layout.dimensions; }
-  /// Whether a LOAD is of the result's own sample, in such an input.
+  /// Whether a LOAD reads a full-size input at the index of the result's sample.
   bool isOwnSample(const Instruction& load) const {
     return !load.isAbsolute && load.arguments == std::array{-1, -1, -1} && isFullSize(load.index);
   }
@@ -28,7 +28,7 @@ struct Calculation {
   bool needsDouble() const { return calculator::needsDouble(program, result.layout.type, whole); }
   /// Whether some array has too many elements for 32-bit indices.
   bool isLarge() const;
-  /// Offsets and positions are cut to this, so that adding an index overflows nothing.
+  /// Offsets and positions are clamped to this, so that adding an index cannot overflow.
   double reach() const { return isLarge() ? 0x1p60 : 0x1p29; }
 
   const Program& program;
@@ -42,7 +42,7 @@ struct Calculation {
   std::array<Dimensions, inputCount> shifts{};
 };
 
-/// The kernel of the last run. New numbers, sizes and addresses need no other.
+/// The kernel of the last run, which is reused when only numbers, sizes and addresses change.
 struct CalculatorWorkspace {
   std::string source;
   std::shared_ptr<Kernel> kernel;
@@ -50,7 +50,7 @@ struct CalculatorWorkspace {
 
 void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspace& workspace);
 
-/// In blocks of samples, an instruction at a time.
+/// Interprets the program one instruction at a time, on blocks of samples.
 void calculateOnHost(const Calculation& calculation);
 
 }  // namespace inventor_cuda::algorithms::calculator

@@ -40,7 +40,7 @@ class ComplexMath {
             op(ADD, op(MULTIPLY, z.re, w.im), op(MULTIPLY, z.im, w.re))};
   }
 
-  /// Through the divisor's direction, since its square could overflow.
+  /// Normalizes the divisor first, since its squared magnitude could overflow.
   Value divide(Value z, Value w) const {
     if (!w.isComplex()) return each(DIVIDE, z, w.re);
     return each(DIVIDE, multiply(z, each(DIVIDE, conjugate(w), magnitude(w))), magnitude(w));
@@ -60,7 +60,7 @@ class ComplexMath {
   Value cos(Value z) const {
     return {op(MULTIPLY, op(COS, z.re), op(COSH, z.im)), op(NEGATE, op(MULTIPLY, op(SIN, z.re), op(SINH, z.im)))};
   }
-  /// Far from the real axis it no longer changes, and the sine and cosine would overflow.
+  /// Far from the real axis the tangent is constant, and the sine and cosine would overflow.
   Value tan(Value z) const {
     const Value near{z.re, op(CLAMP, z.im, number(-40), number(40))};
     return divide(sin(near), cos(near));

@@ -36,7 +36,7 @@ struct Plan {
     assignRegisters(steps, std::move(lastUses));
   }
 
-  /// Few registers stay in the first-level cache.
+  /// Reuses registers, so that they all fit in the first-level cache.
   void assignRegisters(const std::vector<Instruction>& steps, std::vector<std::size_t> lastUses) {
     std::vector<int> unused;
     for (std::size_t place = 0; place < steps.size(); ++place) {
@@ -51,7 +51,7 @@ struct Plan {
     }
   }
 
-  /// Such an instruction is worked out once, and keeps its register.
+  /// A uniform instruction has one value for all samples. It is computed once, and keeps its register.
   std::vector<bool> isUniform;
   std::vector<int> registers;
   int registerCount = 0;
@@ -151,7 +151,7 @@ class Machine {
     return target;
   }
 
-  /// Before the boundary is applied.
+  /// The index that a LOAD reads along one axis, before the boundary rule is applied.
   std::int64_t indexFor(const Instruction& load, int axis, int lane) const {
     if (calculation_->inputs[load.index].layout.dimensions[axis] == 1) return 0;
     const std::int64_t start =

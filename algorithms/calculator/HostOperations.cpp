@@ -27,7 +27,7 @@ WITH_ONE(cbrt); WITH_TWO(hypot); WITH_TWO(pow); WITH_ONE(erf); WITH_ONE(erfc);
 namespace inventor_cuda::algorithms::calculator {
 namespace {
 
-/// A last few samples are padded to this, since the scalar forms of functions round otherwise than the vector ones.
+/// The last few samples are padded to this length, since scalar math functions round differently from vector ones.
 constexpr int packLength = 8;
 
 template <class Real, class Function>

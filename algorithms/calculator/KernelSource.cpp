@@ -84,7 +84,7 @@ constexpr const char* kernelStart = R"(
   Index at[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
 )";
 
-/// Beyond the last sample it wraps round, so that the loads for a pack's unused places stay inside their arrays.
+/// The position wraps after the last sample, so that the loads for a pack's unused places stay inside their arrays.
 constexpr const char* kernelEnd =
     R"(    if (++at[0] == size[0]) { at[0] = 0; if (++at[1] == size[1]) { at[1] = 0; if (++at[2] == size[2]) at[2] = 0; } }
   }
@@ -92,7 +92,8 @@ constexpr const char* kernelEnd =
 }
 )";
 
-/// Names each index that loads share. The compiler would not merge their branches, and would take seconds over them.
+/// Names each index that several loads share. The compiler would not merge the repeated branches, and would take
+/// seconds to compile them.
 struct SharedIndices {
   std::string nameFor(const std::string& formula) {
     const auto [entry, isNew] = names.emplace(formula, fmt::format("index{}", names.size()));

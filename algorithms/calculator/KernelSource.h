@@ -6,7 +6,7 @@ namespace inventor_cuda::algorithms::calculator {
 
 inline constexpr int calculatorThreads = 256;
 
-/// The kernel's one parameter, which its source declares alike.
+/// The kernel's only parameter. The struct Arguments in the kernel's source must have the same layout.
 struct KernelArguments {
   std::array<const void*, inputCount> inputs{};
   std::array<Dimensions, inputCount> inputSizes{};

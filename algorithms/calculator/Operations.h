@@ -24,7 +24,7 @@ PORTABLE long long bitsOf(Real number) {
 }
 )
 
-/// X(code, name, arguments, result), where the arguments are p, q and r. Scripts call those by name that have one.
+/// X(code, name, arguments, result), where the arguments are p, q and r. Scripts can call the named operations.
 #define CALCULATOR_OPERATIONS(X)                                            \
   X(NEGATE, "", 1, -p)                                                      \
   X(NOT, "", 1, p == 0)                                                     \
@@ -98,14 +98,15 @@ enum class Code : std::uint8_t {
 #define AS_CODE(code, name, arguments, result) code,
   CALCULATOR_OPERATIONS(AS_CODE)
 #undef AS_CODE
-  // These are no arithmetic. All but the first have an `index`: of t, u and v, of an axis, or of an input.
+  // These are not arithmetic. All but CONSTANT have an `index`, which selects a number (t, u, v), an axis or an input.
   CONSTANT,
   NUMBER,
   POSITION,
   LENGTH,
   FREQUENCY,
   LOAD,
-  // As SoCudaConvert, to the ElementType in `part`. The second has its scale and its shift in the numbers from `index`.
+  // These convert like SoCudaConvert, to the ElementType in `part`. SCALE finds its scale and shift in the numbers at
+  // `index` and `index + 1`.
   CAST,
   SCALE,
 };

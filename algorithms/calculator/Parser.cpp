@@ -19,7 +19,7 @@ constexpr std::size_t mostCharacters = 20'000;
 constexpr int deepestNesting = 100;
 constexpr std::size_t none = std::string_view::npos;
 
-/// That of < and its like.
+/// The precedence of <, <=, > and >=.
 constexpr int orderPrecedence = 7;
 
 struct Operator {
@@ -54,7 +54,7 @@ int letterIn(std::string_view letters, std::string_view name) {
   return name.size() == 1 && letters.find(name) != none ? static_cast<int>(letters.find(name)) : -1;
 }
 
-/// One reading of all the expressions, in which an input without a component means one particular component.
+/// Parses all the expressions once. An input that is named without a component stands for the given `component`.
 class Parser {
  public:
   Parser(Builder& builder, const InputForms& inputs, const std::vector<std::string>& columns, int component)
@@ -84,7 +84,7 @@ class Parser {
 
   /// The most components among the inputs that were named without one.
   int componentsInUse() const { return componentsInUse_; }
-  /// About what is valid, and means something else in another language.
+  /// Warnings about text that is valid here, but means something else in another language.
   const std::set<std::string>& notices() const { return notices_; }
 
  private:
@@ -207,7 +207,7 @@ class Parser {
                                    name.text.substr(0, 40), known));
   }
 
-  /// After the opening bracket, and through the closing one.
+  /// Starts after the opening bracket, and consumes the closing one.
   std::vector<Value> arguments() {
     std::vector<Value> values{conditional()};
     while (tokens_.accept(",")) values.push_back(conditional());
@@ -267,7 +267,7 @@ class Parser {
     return component;
   }
 
-  /// It may be named before the brackets or after them.
+  /// The component may be named before the brackets or after them.
   int componentFor(int input, std::optional<int> component) {
     if (!component) component = namedComponent(input);
     if (component) return *component;

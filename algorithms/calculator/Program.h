@@ -13,10 +13,10 @@
 namespace inventor_cuda::algorithms::calculator {
 
 inline constexpr int inputCount = 4;
-/// A script has three, and several that are fused have more.
+/// One script has three numbers (t, u and v). Several fused scripts have more.
 inline constexpr std::size_t mostNumbers = 48;
 
-/// All that a program knows of an input. Its size may change without a new one.
+/// All that a program knows of an input. The input's size may change without the need for a new program.
 struct InputForm {
   static InputForm of(const Layout& layout);
 
@@ -24,7 +24,7 @@ struct InputForm {
 
   ElementType type = ElementType::FLOAT;
   int components = 1;
-  /// An axis of length 1 has that sample everywhere.
+  /// Whether each axis has length 1. Such an axis is broadcast.
   std::array<bool, 3> isFlat{};
 };
 
@@ -51,12 +51,12 @@ struct Program {
   /// An input that is only sampled may have any size.
   enum class Use { NONE, SAMPLED, IN_PLACE };
 
-  /// Each serves a result.
+  /// Only the instructions that some result needs.
   std::vector<Instruction> instructions;
   /// The instruction for each real number of an output sample.
   std::vector<int> results;
   bool isComplex = false;
-  /// Whether it computes in double precision whatever its result's type.
+  /// Whether to compute in double precision whatever the result's type.
   bool isDouble = false;
   std::array<Use, inputCount> uses{};
   /// Likely mistakes that are valid all the same.
@@ -74,8 +74,8 @@ class MissingInput : public Error {
   int input_;
 };
 
-/// Safe on any text. An Error says where it is wrong, and what was expected.
-/// With `columns` the first input is a table, whose rows lie along y, and these names are all that reads it.
+/// Safe on any text. An Error says where the text is wrong, and what was expected. With `columns`, the first input is a
+/// table whose rows lie along y, and it is read only through those column names.
 Program parse(const std::vector<std::string>& expressions, const InputForms& inputs,
               const std::vector<std::string>& columns = {});
 

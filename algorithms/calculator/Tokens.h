@@ -16,7 +16,7 @@ struct Token {
 /// Cuts one expression into tokens, one ahead of the parser.
 class Tokens {
  public:
-  /// `label` starts the place in a message, as "string 2, " does.
+  /// `label` comes before the line and column in error messages, such as "string 2, ".
   Tokens(std::string_view text, std::string label);
 
   const Token& peek() const { return next_; }

@@ -26,7 +26,7 @@ struct Colors {
     VALUES,    ///< One component goes through the palette, a second is its opacity, and three or four are RGB and
                ///< opacity.
     CHANNELS,  ///< Each component has a scale and a palette of its own, and their colours add up.
-    LABELS,    ///< 0 is clear, and the others go round a palette of `cycle` colours.
+    LABELS,    ///< 0 is transparent, and other labels cycle through `cycle` colours.
   };
 
   Kind kind = Kind::VALUES;
@@ -34,7 +34,7 @@ struct Colors {
   const ValueScale* scale = nullptr;
   const Rgba* palette = nullptr;
   std::optional<int> onlyComponent;  ///< Goes through the palette, as if the array had no other.
-  bool hidesInfinity = false;        ///< As NaN is hidden.
+  bool hidesInfinity = false;        ///< Makes infinite values transparent, like NaN.
 };
 
 struct Mirroring {
@@ -42,7 +42,7 @@ struct Mirroring {
   bool y = false;
 };
 
-/// Opacity goes by the type alone, and not through the scale.
+/// The value that means fully opaque. It depends only on the type, and not on the scale.
 constexpr float opaqueLevel(ElementType type) {
   return type == ElementType::UINT8 ? 255.0F : type == ElementType::UINT16 ? 65535.0F : 1.0F;
 }

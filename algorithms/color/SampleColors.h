@@ -15,7 +15,7 @@ struct LabelReader : ElementReader {
   bool isOfRegions;
 };
 
-/// The nearest whole number, or for regions a number for each value. What is not finite is background.
+/// The value rounded to a whole number, or for regions a distinct label for each value. Non-finite values give 0.
 PORTABLE std::int64_t labelAt(const LabelReader& values, std::int64_t sample) {
   return visitType(values.type, [&](auto tag) -> std::int64_t {
     using T = typename decltype(tag)::Type;
@@ -58,7 +58,7 @@ struct SampleColors {
     return hidesInfinity ? own.finiteAt(values, element) : own.at(values, element);
   }
 
-  /// For all but labels. `levels(component)` gives a level, which may be interpolated.
+  /// For all kinds but LABELS. `levels(component)` gives a level, which may be interpolated.
   template <class Levels>
   PORTABLE Rgba of(const Levels& levels) const {
     std::array<std::uint8_t, maxComponents> bytes{0, 0, 0, 255};
@@ -112,7 +112,7 @@ struct SampleColors {
   bool hidesInfinity;
 };
 
-/// `place` counts through linear memory, and `x` and `y` serve a surface.
+/// `place` is the index in linear memory, and `x` and `y` are the position in a surface.
 PORTABLE void storeColor(Destination destination, std::int64_t place, [[maybe_unused]] std::int64_t x,
                          [[maybe_unused]] std::int64_t y, Rgba color) {
 #ifdef __CUDA_ARCH__

@@ -12,7 +12,7 @@ namespace inventor_cuda::algorithms {
 /// How many of a sample's components are colours. One more is its opacity.
 PORTABLE int colorComponents(int components) { return components < 3 ? 1 : 3; }
 
-/// Takes the values of a range to 0..1.
+/// Maps a range of values to 0..1. A mapped value is called a level.
 struct ValueScale {
   /// NaN stays NaN. Values outside the range are not clamped, except downwards on a logarithmic scale.
   PORTABLE float apply(double value) const {
@@ -28,7 +28,7 @@ struct ValueScale {
     return apply(values.shown<double>(index));
   }
 
-  /// NaN for an infinite value too. Any other gives a level that is fit to interpolate.
+  /// Like at(), but an infinite value also gives NaN, and levels are clamped so that they can be interpolated.
   PORTABLE float finiteAt(const ElementReader& values, std::int64_t index) const {
     const float level = at(values, index);
     if (!isLogarithmic && std::abs(level) <= farthestLevel) return level;
@@ -84,7 +84,7 @@ struct ScaleRule {
   }
 };
 
-/// Resolves the rule where the bounds are, so that they need not come to the host.
+/// Resolves the rule on the device that holds the bounds, so that they need not be copied to the host.
 void resolveScale(Stream stream, const ScaleRule& rule, const Statistics* bounds, int components, ValueScale* result);
 
 }  // namespace inventor_cuda::algorithms

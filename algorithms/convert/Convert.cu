@@ -35,7 +35,7 @@ struct ScaledInFloat {
   FloatScaling quick;
   Scaling scaling;
   ElementReader source;
-  float exactBelow;  ///< A float may have rounded an element of this size.
+  float exactBelow;  ///< Elements this large or larger may have been rounded on loading as a float.
 };
 
 /// The two parts of a complex result.

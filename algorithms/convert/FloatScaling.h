@@ -7,11 +7,11 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Gives what convert() makes of a Scaling's result, in float arithmetic, since most cards are 32 or 64 times slower in
-/// doubles. It keeps each rounding error, and so knows the few values that lie too near a tie to tell.
+/// Computes convert() of a Scaling's result in float arithmetic, since most cards are 32 or 64 times slower in doubles.
+/// It tracks each rounding error, and so detects the few values that are too near a rounding tie.
 class FloatScaling {
  public:
-  /// Whether two floats can stand for each number.
+  /// Whether the scale and the shift can each be held as the sum of two floats.
   static bool suits(Scaling scaling) {
     const auto fits = [](double number) {
       return number == 0 || (std::abs(number) > 0x1p-60 && std::abs(number) < 0x1p60);
@@ -25,7 +25,7 @@ class FloatScaling {
         shift_(static_cast<float>(scaling.shift)),
         restOfShift_(static_cast<float>(scaling.shift - shift_)) {}
 
-  /// Returns false if it takes doubles to tell. `To` is float or an integer.
+  /// Returns false if the value needs double arithmetic. `To` is float or an integer.
   template <class To>
   PORTABLE bool apply(float value, To& result) const {
 #ifdef __CUDA_ARCH__
@@ -42,7 +42,7 @@ class FloatScaling {
     const float doubt = 0x1p-44F * (std::abs(product) + std::abs(shift_)) + 0x1p-120F;
     if constexpr (std::is_integral_v<To>) {
       const float nearest = std::rint(sum);
-      // The limits of 32 bits are no floats.
+      // A float cannot hold the limits of 32-bit integers exactly.
       if constexpr (sizeof(To) < 4) {
         result = convert<To>(nearest);
       } else {

@@ -15,7 +15,7 @@ struct Scaling {
   double shift;
 };
 
-/// The CPU's schedule, for a real result.
+/// The CPU implementation, for a real result.
 void convertOnHost(const ConstArrayView& source, const ArrayView& result, Scaling scaling);
 
 }  // namespace inventor_cuda::algorithms

@@ -20,7 +20,7 @@ struct BoxCorrelation {
     int weightStride;
   };
 
-  /// Apart, since the registers that it needs would otherwise be taken from the common case.
+  /// Not inlined, since its registers would otherwise be taken from the common case.
   __device__ __noinline__ Real valueBeyondEdge(const From* line, std::int64_t index) const {
     const std::int64_t from = resolve(index, along.length, boundary);
     return from < 0 ? 0 : line[from * along.stride];
@@ -69,7 +69,7 @@ struct BoxCorrelation {
   Axis across[2];
   int parts;
   Boundary boundary;
-  /// The lines of taps that this launch adds. Unless they are the first, it goes on from the result.
+  /// The lines of taps that this launch adds. Later launches add to the sums that are already in the result.
   int firstTaps[2];
   int endTaps[2];
 };

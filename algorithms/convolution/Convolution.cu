@@ -42,7 +42,7 @@ struct WrapKernel {
 
 Dimensions tapsBefore(const Dimensions& size) { return {(size[0] - 1) / 2, (size[1] - 1) / 2, (size[2] - 1) / 2}; }
 
-/// What tells whether a transform suits the source. It comes to the host in one piece.
+/// The data that decides whether an FFT suits the source. It is one struct so that one download fetches it.
 struct Survey {
   static constexpr int mostSamples = 1024;
 
@@ -67,7 +67,7 @@ std::optional<int> exponentBelowOutliers(const Survey& survey, double largest) {
   constexpr int bias = 127;
   std::array<int, 256> counts{};
   for (const float sample : survey.samples) ++counts[std::bit_cast<std::uint32_t>(sample) >> 23 & 255];
-  // Zeros say nothing of the scale. With no other sample it is taken as 1.
+  // Zeros say nothing about the scale. If all samples are zero, the scale is taken as 1.
   const int others = Survey::mostSamples - std::exchange(counts[0], 0);
   if (others == 0) ++counts[bias];
   ++counts[std::bit_cast<std::uint32_t>(static_cast<float>(largest)) >> 23 & 255];
@@ -98,7 +98,7 @@ bool isWorthAnFft(const Convolution& task, double cost) {
   return !task.isSeparable && static_cast<double>(task.kernel.layout.sampleCount()) > cost;
 }
 
-/// Nothing where the direct method is the better one.
+/// Returns nothing if the direct method is better.
 std::optional<SpectralFrame> frameFor(Stream stream, const Convolution& task, ConvolutionWorkspace& workspace) {
   const Dimensions& size = task.kernel.layout.dimensions;
   SpectralFrame frame{{}, task.source.layout.dimensions, tapsBefore(size), task.boundary};
@@ -182,7 +182,7 @@ TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, Con
   auto* const onDevice = workspace.survey.reserveFor<Survey>(stream.context(), 1);
   summarizeFinite(stream, {source.data, {source.layout.type, {count, 1, 1}}}, &onDevice->summary,
                   workspace.surveyScratch);
-  // An odd step does not keep to a few columns.
+  // An odd step keeps the samples from falling into only a few columns.
   forEachIndex(stream, Survey::mostSamples,
                TakeSamples{ElementReader(source), count, (count / Survey::mostSamples + 1) | 1, onDevice});
   Survey survey{};
@@ -192,7 +192,7 @@ TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, Con
   constexpr double leastNoDataMark = 1e15;
   if (survey.summary.nanCount > 0 || largest >= leastNoDataMark) return TransformNeed::NONE_WILL_DO;
   const std::optional<int> bulk = exponentBelowOutliers(survey, largest);
-  // Each ratio leaves the bulk about 11 of the type's bits.
+  // The two limits leave the bulk of the samples about 11 significant bits, in double and in float.
   const double ratio = bulk ? std::ldexp(largest, -*bulk - 1) : 1;
   if (ratio > 0x1p42 && largest > 1e9) return TransformNeed::NONE_WILL_DO;
   return ratio > 0x1p12 ? TransformNeed::DOUBLE : TransformNeed::ANY;
@@ -201,7 +201,7 @@ TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, Con
 std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable) {
   if (isSeparable || static_cast<double>(kernel[0] * kernel[1] * kernel[2]) <= tapsWorthAnFft)
     return result.byteCount();
-  // The frame, two spectra and the kernel's, and the transforms' own.
+  // Six arrays of the padded size: the padded source, two spectra, the kernel's spectrum and the FFTs' work areas.
   std::size_t bytes = 6 * result.sampleBytes();
   for (int axis = 0; axis < 3; ++axis) bytes *= result.dimensions[axis] + kernel[axis] - 1;
   return bytes;

@@ -11,7 +11,7 @@ namespace inventor_cuda::algorithms {
 
 inline constexpr std::int64_t maxKernelElements = 1 << 30;
 
-/// What the FFT method costs for each sample of its frame, in taps of the direct one.
+/// What the FFT method costs for each sample of its padded array, in taps of the direct method.
 inline constexpr double tapsWorthAnFft = 256;
 
 /// The precision in which a transform of the source is accurate.
@@ -21,13 +21,13 @@ struct Convolution {
   ConstArrayView source;
   /// Real, of one component, and not empty.
   ConstArrayView kernel;
-  /// Not 0, and unlike those of the last call if the arrays are.
+  /// Never 0. Each must differ from its value in the last call if its array has changed.
   std::uint64_t sourceVersion = 0;
   std::uint64_t kernelVersion = 0;
   /// Whether the kernel is a line, to be applied along each axis.
   bool isSeparable = false;
   Boundary boundary = Boundary::REFLECT;
-  /// If the caller knows it, which spares a survey of the source.
+  /// Set this if it is known, to save a pass over the source.
   std::optional<TransformNeed> need;
 };
 
@@ -59,7 +59,7 @@ struct ConvolutionWorkspace {
 /// Waits for the device.
 TransformNeed findTransformNeed(Stream stream, const ConstArrayView& source, ConvolutionWorkspace& workspace);
 
-/// About the most that the workspace takes.
+/// An estimate of the most memory that the workspace takes.
 std::size_t convolutionWorkBytes(const Layout& result, const Dimensions& kernel, bool isSeparable);
 
 /// As scipy.ndimage.convolve, by the direct or the FFT method. The result has the layout `source.layout.asFloating()`.

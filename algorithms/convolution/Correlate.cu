@@ -42,7 +42,7 @@ class Passes {
         [=, this](const ConstArrayView& from, const ArrayView& to) { correlateOnHost(from, to, taps, boundary_); });
   }
 
-  /// Only as the first pass. Returns false if it cannot be one.
+  /// Adds one GPU pass along both x and y, which must be the first pass. Returns false if that is not possible.
   bool addPlanes([[maybe_unused]] const Taps& alongX, [[maybe_unused]] const Taps& alongY) {
 #ifdef __CUDACC__
     if (stream_.isHost()) return false;

@@ -16,18 +16,18 @@ struct Taps {
 
   const void* weights = nullptr;
   Dimensions size{1, 1, 1};
-  Dimensions before{};  ///< How many lie before the sample that they are for.
+  Dimensions before{};  ///< How many taps lie before the output sample, along each axis.
 };
 
-/// `scratch` is the caller's to keep.
+/// The caller keeps `scratch` between calls.
 void correlate(Stream stream, const ConstArrayView& source, const ArrayView& result, const Taps& taps,
                Boundary boundary, Buffer& scratch);
 
-/// One line of taps after another: the first lies along x, and so on. Those without weights are left out.
+/// Applies a line of taps along x, then y, then z. Lines without weights are skipped.
 void correlateAxes(Stream stream, const ConstArrayView& source, const ArrayView& result,
                    const std::array<Taps, 3>& lines, Boundary boundary, Buffer& scratch);
 
-/// The CPU's schedule.
+/// The CPU implementation.
 void correlateOnHost(const ConstArrayView& source, const ArrayView& result, const Taps& taps, Boundary boundary);
 
 }  // namespace inventor_cuda::algorithms

@@ -20,7 +20,7 @@ struct GaussianWorkspace {
   VolumePass volume;
 };
 
-/// If not, it takes a work area of the result's size.
+/// Whether one kernel filters all axes at once. If not, gaussian() needs a work area of the result's size.
 bool isOnePass(Stream stream, const Layout& result, const std::array<double, 3>& sigma);
 
 /// As scipy.ndimage.gaussian_filter, which reaches out to 4 sigma. Sigmas are in samples, from 0 to maxSigma.

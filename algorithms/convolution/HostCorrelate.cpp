@@ -12,7 +12,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// Adds `taps` copies of `values`, each shifted by `stride` more. Four at a time spare most passes over the sums.
+/// Adds `taps` weighted copies of `values`, each shifted by `stride` more. Four at a time save passes over the sums.
 template <class Real>
 void addWeighted(Real* __restrict sums, std::int64_t count, const Real* __restrict values, int stride,
                  const Real* weights, std::int64_t taps) {
@@ -62,7 +62,7 @@ struct RowCorrelation {
     const std::int64_t runs = divideRoundingUp(size[0], runLength);
     const std::int64_t pitch = (runLength + taps.size[0]) * parts;
     std::vector<Real> lines(pitch * omp_get_max_threads());
-    // Along the axis with more taps, so that the rows of one step are in the cache for the next.
+    // The inner loop follows the axis with more taps, so that the rows of one step are still cached for the next.
     const int inner = taps.size[2] > taps.size[1] ? 2 : 1;
     const StopCheck isStopped;
 #pragma omp parallel for schedule(static) if (source.layout.sampleCount() > (1 << 16) / taps.count())

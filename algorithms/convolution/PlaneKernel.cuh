@@ -21,7 +21,7 @@ struct PlaneCorrelation {
   static constexpr int tileHeight = 4 * places;
 
   __host__ __device__ int rows() const { return tileHeight + tapsY - 1; }
-  /// In numbers, as are the next two.
+  /// Counted in real numbers and not in samples, as are pitch() and resultColumns().
   __host__ __device__ int columns() const { return (tileWidth + tapsX - 1) * parts; }
   /// Odd, so that the lanes of either slide lie in different banks.
   __host__ __device__ int pitch() const { return columns() | 1; }
@@ -120,7 +120,7 @@ template <class Real, bool hasOnePart>
 __global__ void __launch_bounds__(mostPlaneThreads) planeKernel(uint3 firstBlock, PlaneCorrelation<Real> plane) {
   extern __shared__ double sharedMemory[];
   auto* const tile = reinterpret_cast<Real*>(sharedMemory);
-  // As constants, these turn most address arithmetic into the offsets of instructions.
+  // As compile-time constants, these let most address arithmetic fold into the instructions' immediate offsets.
   if (hasOnePart) plane.parts = 1;
   if (hasOnePart) plane.tileWidth = 4 * plane.places;
   const int left = (firstBlock.x + blockIdx.x) * plane.tileWidth;
@@ -133,7 +133,7 @@ __global__ void __launch_bounds__(mostPlaneThreads) planeKernel(uint3 firstBlock
   plane.filterColumns(tile, left, top, planeStart);
 }
 
-/// Nothing if the taps need too large a tile, or if the array would leave most of one empty.
+/// Returns nothing if the taps need too large a tile, or if the array would leave most of a tile empty.
 template <class Real>
 std::optional<PlaneCorrelation<Real>> planeCorrelationFor(const ConstArrayView& source, const Taps& alongX,
                                                           const Taps& alongY, Boundary boundary) {

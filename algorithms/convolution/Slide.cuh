@@ -5,7 +5,7 @@
 namespace inventor_cuda::algorithms {
 
 /// Adds `weight(tap) * value(place + tap)` to the sum of each place. The values pass through a window of registers, so
-/// each is loaded once and used for all the sums, whatever the count of taps. Both are asked for in order.
+/// each is loaded once and used for all the sums, whatever the count of taps. Values and weights are read in order.
 template <int places, class Real, class Values, class Weights>
 __device__ __forceinline__ void slide(Real (&sums)[places], int taps, Values nextValue, Weights nextWeight) {
   Real window[places];

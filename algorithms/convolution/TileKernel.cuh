@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(tileThreads<side>)
   extern __shared__ double sharedMemory[];
   const Tile tile(sharedMemory);
   const int x = threadIdx.x;
-  // By way of the result, so that the reader's switch over types is not unrolled.
+  // The weights pass through `spectrum`, so that the reader's switch over types is not unrolled.
   NO_UNROLL
   for (int j = 0; j < perThread; ++j) {
     const int y = Tile::rowOf(j);
@@ -117,7 +117,7 @@ __global__ void __launch_bounds__(tileThreads<side>, 1024 / tileThreads<side>) t
   }
   tile.transform(values);
 
-  // What lies before a whole kernel has wrapped round the tile.
+  // The first taps - 1 columns and rows have wrapped around the tile, and are discarded.
   const int x = left + threadIdx.x - (task.tapsX - 1);
   if (x < left || x >= task.width) return;
   float* const results = task.result + origin + x * task.parts;

@@ -10,11 +10,11 @@ namespace inventor_cuda::algorithms {
 #ifdef __CUDACC__
 namespace {
 
-/// The kernel's tables of rows are besides.
+/// Dynamic shared memory only. The kernel's `sourceRows` table comes on top of this.
 template <int side>
 constexpr std::size_t sharedBytesOf = sizeof(typename TileFft<side>::Shared);
 
-/// Saturates, so that a kernel beyond the tile's side has none.
+/// The valid results along one side of a tile, or 0 if the kernel is longer than the side.
 std::int64_t resultsAlong(std::int64_t taps, int side) { return greaterOf<std::int64_t>(side - taps + 1, 0); }
 
 dim3 blocksFor(const Convolution& task, int side) {
@@ -52,8 +52,8 @@ int tileSideFor(const DeviceProperties& device, const Convolution& task) {
   const bool isInReach = size[0] < 1 << 24 && size[1] <= 16 * maxBlocksYZ && size[2] <= maxBlocksYZ;
   if (!device.isCuda() || isDoublePrecision(task.source.layout.asFloating().type) || taps[2] > 1 || !isInReach)
     return 0;
-  // With few results in a tile, one transform of the whole array is as quick. The shares are where the times cross
-  // for 4096² on an H200: near kernels of 20 x 20 and 85 x 85.
+  // With few results in a tile, one transform of the whole array is as quick. The thresholds are the break-even points
+  // for 4096² on an H200, near kernels of 20 x 20 and 85 x 85.
   const auto isWorthIt = [&](int side, double leastShare) {
     return static_cast<double>(resultsAlong(taps[0], side) * resultsAlong(taps[1], side)) >= leastShare * side * side;
   };

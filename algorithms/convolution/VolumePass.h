@@ -20,7 +20,7 @@ class VolumePass {
   /// With more, the sums along z would not fit a thread's registers.
   static constexpr int mostTaps = 25;
 
-  /// If so, it also takes any box of that result from the least size on. `reach` is the taps on each side.
+  /// If a result suits, so does any box of it of at least `leastSize`. `reach` is the number of taps on each side.
   static bool suits(const Layout& result, const Dimensions& reach) {
     const auto [width, height, depth] = result.dimensions;
     // A small volume would not repay the compiling.

@@ -38,7 +38,7 @@ PORTABLE auto visitType(ElementType type, const Visitor& visitor) {
   return visitor(TypeTag<float>{});
 }
 
-/// The same for the four types that are not integers.
+/// Like visitType(), for the four types that are not integers.
 template <class Visitor>
 void visitFloatingType(ElementType type, const Visitor& visitor) {
   visitType(type, [&](auto tag) {
@@ -46,7 +46,7 @@ void visitFloatingType(ElementType type, const Visitor& visitor) {
   });
 }
 
-/// The same for the eight types that are not complex.
+/// Like visitType(), for the eight types that are not complex.
 template <class Visitor>
 void visitRealType(ElementType type, const Visitor& visitor) {
   visitType(type, [&](auto tag) {
@@ -54,7 +54,7 @@ void visitRealType(ElementType type, const Visitor& visitor) {
   });
 }
 
-/// The same for the real type that arithmetic on `type` is done in.
+/// Like visitType(), with the real type that arithmetic on `type` is done in.
 template <class Visitor>
 void visitPrecision(ElementType type, const Visitor& visitor) {
   realTypeFor(type) == ElementType::DOUBLE ? visitor(TypeTag<double>{}) : visitor(TypeTag<float>{});
@@ -67,13 +67,13 @@ using RealFor = std::conditional_t<sizeof(T) >= 4 && !std::is_same_v<T, float>, 
 /// The type of a complex element's parts, or else the type itself.
 constexpr ElementType partTypeOf(ElementType type) { return isComplex(type) ? realTypeFor(type) : type; }
 
-/// That type in a kernel's source.
+/// The name of partTypeOf(type) in a kernel's source.
 constexpr const char* typeNameOf(ElementType type) {
   constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
   return names.at(static_cast<std::size_t>(partTypeOf(type)));
 }
 
-/// The real numbers in a sample.
+/// How many real numbers one sample holds.
 constexpr int partsPerSample(const Layout& layout) { return layout.components * (isComplex(layout.type) ? 2 : 1); }
 
 /// Complex to real keeps the real part. Real to integer rounds to nearest and saturates, and NaN gives 0.
@@ -100,7 +100,7 @@ PORTABLE To convert(From value) {
   }
 }
 
-/// Whether an integer type has this very number. The others count as holding any.
+/// Whether an integer type can represent `number` exactly. Always true for the other types.
 inline bool holds(ElementType type, double number) {
   return visitType(type, [&](auto tag) {
     using Number = typename decltype(tag)::Type;
@@ -147,7 +147,7 @@ PORTABLE void storeAs(ElementType type, void* data, std::int64_t index, From val
   });
 }
 
-/// Whether a kernel that is compiled at run time must index the array with 64 bits. The rest leaves room for offsets.
+/// Whether a kernel that is compiled at run time needs 64-bit indices. The limit of 2^29 leaves room for offsets.
 inline bool needsLongIndices(const Layout& layout) { return layout.sampleCount() * partsPerSample(layout) > 1 << 29; }
 
 }  // namespace inventor_cuda::algorithms

@@ -17,7 +17,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// More than an operation takes that has no long loop.
+/// An upper estimate of the instructions in an operation that has no long loop.
 inline constexpr double usualInstructions = 2048;
 
 namespace detail {
@@ -33,7 +33,7 @@ void forEachOnHost(const Dimensions& size, const Operation& shared) {
   const auto spansPerCheck = divideRoundingUp<std::int64_t>(256, size[0]);
 #pragma omp parallel if (size[0] * size[1] * size[2] > spanLength)
   {
-    // A private copy cannot be aliased by what it writes, so its members stay in registers.
+    // The operation's writes cannot alias a private copy, so the copy's members stay in registers.
     const Operation operation = shared;  // NOLINT(performance-unnecessary-copy-initialization)
     bool skips = false;
 #pragma omp for schedule(static)
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
 
 __attribute__((noinline)) inline void launchForEach(Stream stream, const Dimensions& whole, const void* kernel,
                                                     const void* operation, double instructions) {
-  // Narrow arrays put several rows in a block, and wide ones give each thread a few elements, unless one is much work.
+  // Narrow arrays put several rows in a block. Large ones give each thread a few elements, unless an element is costly.
   const bool fillsCard = whole[0] * whole[1] * whole[2] > 1 << 19;
   const std::int64_t elementsPerThread = instructions < 1e5 && fillsCard ? 4 : 1;
   const auto width = static_cast<int>(std::bit_ceil<std::uint64_t>(lesserOf<std::int64_t>(whole[0], threadsPerBlock)));

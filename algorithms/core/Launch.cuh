@@ -13,7 +13,7 @@ namespace inventor_cuda::algorithms {
 
 inline constexpr int threadsPerWarp = 32;
 inline constexpr int threadsPerBlock = 256;
-/// What every kernel may use without asking.
+/// The shared memory that every kernel may use without opting in to more.
 inline constexpr std::size_t maxSharedBytes = 48 << 10;
 inline constexpr std::int64_t maxBlocksX = 0x7fffffff;
 inline constexpr std::int64_t maxBlocksYZ = 65535;
@@ -41,7 +41,7 @@ __device__ void storeOnce(Packet<T>* packet, const Packet<T>& value) {
   __stcs(reinterpret_cast<uint4*>(packet), bits);
 }
 
-/// It is no template, since a copy for each of hundreds of kernels would take long to compile.
+/// This is not a template, since an instance for each of hundreds of kernels would take long to compile.
 __attribute__((noinline)) inline void launchUntyped(Stream stream, const void* kernel, dim3 blocks, dim3 threads,
                                                     std::size_t sharedBytes, const void* const* arguments) {
   const DeviceScope scope(stream.context().device().cudaIndex);
@@ -66,7 +66,7 @@ void launch(Stream stream, void (*kernel)(Parameters...), dim3 blocks, dim3 thre
   launchWithShared(stream, kernel, blocks, threads, 0, arguments...);
 }
 
-/// For blocks that take `instructions` each. The kernel's first parameter gets what it must add to blockIdx.
+/// `instructions` is the cost of one block. The kernel's first parameter receives the offset to add to blockIdx.
 template <class... Parameters, class... Arguments>
 void launchInPieces(Stream stream, void (*kernel)(uint3, Parameters...), dim3 blocks, dim3 threads,
                     std::size_t sharedBytes, double instructions, const Arguments&... arguments) {

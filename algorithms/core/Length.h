@@ -7,7 +7,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Of a vector. Only where the squares overflow or vanish does it take the slow and careful way.
+/// The length of a vector. The slow hypot() is used only where the squares would overflow or underflow.
 template <class Real>
 PORTABLE Real lengthOf(Real x, Real y, Real z = 0) {
   using Limits = std::numeric_limits<Real>;

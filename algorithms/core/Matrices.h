@@ -8,8 +8,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// A point with a last part of 1, a direction with one of 0, or a plane that keeps the points whose product with it is
-/// not negative.
+/// A point (w = 1), a direction (w = 0), or a plane that keeps the points whose dot product with it is not negative.
 using Vector4 = std::array<double, 4>;
 
 /// Applies `second` first.
@@ -27,7 +26,7 @@ PORTABLE Vector4 product(const Matrix& matrix, const Vector4& column) {
   return {dot(matrix[0], column), dot(matrix[1], column), dot(matrix[2], column), dot(matrix[3], column)};
 }
 
-/// The plane in the space that `matrix` starts from.
+/// Transforms a plane from the output space of `matrix` to its input space.
 inline Vector4 planeBefore(const Matrix& matrix, const Vector4& plane) { return product(transposed(matrix), plane); }
 
 }  // namespace inventor_cuda::algorithms

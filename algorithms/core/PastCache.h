@@ -11,7 +11,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// A larger result has left the CPU's cache before anything reads it.
+/// A result that is larger than this is evicted from the CPU's cache before anything reads it.
 inline constexpr std::size_t mostCachedBytes = 32 << 20;
 
 /// Like memcpy, but the processor does not first read the lines that it is about to overwrite.
@@ -30,7 +30,7 @@ inline void copyPastCache(void* destination, const void* source, std::size_t byt
   if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
 }
 
-/// Until a thread calls this, others may not see what it has copied.
+/// Until a thread calls this, other threads may not see what it wrote with copyPastCache().
 inline void finishCopiesPastCache() {
 #ifdef __SSE2__
   _mm_sfence();

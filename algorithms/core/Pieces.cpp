@@ -28,7 +28,7 @@ void pace(Stream stream) {
 Piece Pieces::operator[](std::int64_t index) const {
   Piece piece{};
   for (std::size_t axis = 0; axis < size_.size(); index /= counts_[axis++]) {
-    // Even pieces, so that the last does not leave the card idle.
+    // The pieces have nearly equal sizes, so that a small last one does not leave the card idle.
     const std::int64_t place = index % counts_[axis];
     const std::int64_t longer = size_[axis] % counts_[axis];
     piece.first[axis] = place * (size_[axis] / counts_[axis]) + std::min(place, longer);

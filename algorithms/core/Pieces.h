@@ -14,11 +14,11 @@ struct Piece {
   Dimensions size;
 };
 
-/// Cuts a grid of work into launches. A card that drives a display ends a launch after a few seconds, and the context
-/// with it. No piece is longer than a grid may be.
+/// Splits a grid of work into short launches, because a card that drives a display kills a launch, and its context,
+/// after a few seconds. No piece exceeds the device's largest grid.
 class Pieces {
  public:
-  /// What one multiprocessor gets in a launch: about 50 ms of work for the slowest.
+  /// The work for one multiprocessor in one launch: about 50 ms on the slowest card.
   static constexpr double instructionsPerProcessor = 0x1p32;
 
   /// `instructions` is a rough count for one item. With fewer than `leastPerProcessor` items a launch would only leave
@@ -34,10 +34,10 @@ class Pieces {
   Dimensions counts_{};
 };
 
-/// Between two pieces. Under a Watch it waits for those in the queue, and throws if the work is to stop.
+/// Call this between two pieces. Under a Watch it waits for the queued pieces, and throws if the work was stopped.
 void pace(Stream stream);
 
-/// How many instructions one of arithmetic counts as.
+/// The cost of one arithmetic instruction, counted in float instructions.
 inline double arithmeticCost(const DeviceProperties& device, bool isDouble) {
   return isDouble ? device.floatsPerDouble : 1;
 }

@@ -10,7 +10,7 @@ __attribute__((target("avx2,fma"), flatten)) void runWithAvx2(const Loops& loops
   loops();
 }
 
-/// Few CPUs need this copy, and a cold one is quick to compile.
+/// Few CPUs need this version, and marking it cold makes it quick to compile.
 template <class Loops>
 __attribute__((cold, noinline)) void runWithoutAvx2(const Loops& loops) {
   loops();

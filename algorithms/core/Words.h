@@ -27,7 +27,7 @@ PORTABLE int lowestBit(std::uint32_t bits) {
 #endif
 }
 
-/// Whether it holds for any of the GPU's threads that run this together.
+/// Whether the condition holds for any active thread of the warp.
 PORTABLE bool holdsInWarp(bool condition) {
 #ifdef __CUDA_ARCH__
   return __any_sync(__activemask(), condition);
@@ -61,7 +61,7 @@ PORTABLE int highestBit(std::uint32_t bits) {
 #endif
 }
 
-// The rest is for unsigned words of 32 and 64 bits that other threads may be writing. It orders no other accesses.
+// The functions below are relaxed atomics on unsigned words of 32 and 64 bits: they order no other memory accesses.
 
 template <class Word>
 using SameAs = std::type_identity_t<Word>;
@@ -71,7 +71,7 @@ PORTABLE auto* cudaWord(Word& word) {
   return reinterpret_cast<std::conditional_t<sizeof(Word) == 8, unsigned long long, unsigned>*>(&word);
 }
 
-/// A value that the word has had.
+/// An atomic load. Another thread may have changed the word since.
 template <class Word>
 PORTABLE Word peek(Word& word) {
 #ifdef __CUDA_ARCH__

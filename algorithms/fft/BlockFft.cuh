@@ -51,7 +51,7 @@ class BlockFft {
   }
 
  private:
-  /// The sum of the two must not carry out of the four low bits. The constant then becomes an instruction's offset.
+  /// Adding the two arguments must not carry out of the low four bits. `constant` then becomes an immediate offset.
   __device__ Value& slot(int variable, int constant) const {
     return slots_[(variable + (variable >> 4) + constant + (constant >> 4)) * lines];
   }
@@ -75,7 +75,7 @@ class BlockFft {
     }
   }
 
-  /// Clockwise, by less than eight sixteenths of a turn.
+  /// Rotates clockwise by `steps` sixteenths of a turn. `steps` is below 8.
   static __device__ Value turned(Value value, int steps) {
     constexpr float cosines[]{1, 0.923879533F, 0.707106781F, 0.382683432F};
     if (steps >= 4) value = {value.im, -value.re};

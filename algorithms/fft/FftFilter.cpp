@@ -16,7 +16,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// How the array is seen. Axes of length 1 come last, so that lines and their neighbours lie close together.
+/// The array's shape as the filter sees it. Axes of length 1 come last, so that neighbouring lines lie close together.
 struct FilterFrame {
   bool operator==(const FilterFrame&) const = default;
 
@@ -45,7 +45,7 @@ struct FftFilter::State {
   Buffer holeFlag{MemoryKind::PINNED};
   std::unique_ptr<Event> firstPassEnd;
 
-  // What the spectrum is of.
+  // These describe the source of the cached spectrum.
   std::uint64_t version = 0;
   FilterFrame frame;
   bool hasHoles = false;
@@ -87,7 +87,7 @@ double reachOf(const FilterResponse& response, double spacing, double tolerance)
 
 std::int64_t paddedLength(std::int64_t length, double reach) {
   if (4 * reach >= static_cast<double>(length)) return 2 * length;
-  // In a few steps only, since each needs its own kernels and spectrum.
+  // The margin is a power of two, since each new length needs its own kernels and spectrum.
   const auto margin = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::max(reach, 15.0)) + 1));
   return std::min(quickFftLength(length + 2 * margin), 2 * length);
 }
@@ -121,7 +121,7 @@ class FilterRun {
         frame_.lengths[axis] = length;
         frequencies_[axis] = {period, length + 1,
                               static_cast<Real>(unit / response.spacing[from] / static_cast<double>(period))};
-        // What the way there and back multiplies by.
+        // Undoes the factor by which the forward and inverse transforms multiply.
         scale /= static_cast<double>(boundary == Boundary::REFLECT ? 2 * length : 4 * length);
       }
       ++axis;
@@ -176,7 +176,7 @@ class FilterRun {
   }
 
  private:
-  /// The passes go forward along each axis but the last, filter along that, and come back.
+  /// The passes transform each axis but the last, filter along the last, and then invert the others.
   int passCount() const { return 2 * static_cast<int>(order_.size()) - 1; }
   int axisOf(int pass) const { return order_[std::min(pass, passCount() - 1 - pass)]; }
   LineStep stepOf(int pass) const {
@@ -186,7 +186,7 @@ class FilterRun {
   }
   auto& kept() const { return std::get<std::array<KeptLines<Real>, 5>>(state_->passes); }
 
-  /// Beyond them, all that passes is less than the rounding of the input.
+  /// The number of low bins that pass the filter. In higher bins the gain is below the input's rounding error.
   std::int64_t passingBinsOf(const FrequencyAxis<Real>& axis) const {
     if (gain_.mode != FilterMode::LOW_PASS && gain_.mode != FilterMode::BAND_PASS) return axis.passingBins;
     const Real edge = gain_.mode == FilterMode::LOW_PASS ? gain_.perCutoffSquared : gain_.perHighCutoffSquared;
@@ -199,7 +199,7 @@ class FilterRun {
 
   /// In the spectrum, the axis that is filtered last has no padding.
   std::int64_t storedLength(int axis) const { return axis == order_.back() ? frame_.size[axis] : frame_.lengths[axis]; }
-  /// Whole sectors of memory.
+  /// The row length, rounded up to whole 32-byte memory sectors.
   std::int64_t pitch() const { return divideRoundingUp<std::int64_t>(storedLength(0), 8) * 8; }
 
   void prepareTransforms() {
@@ -238,7 +238,7 @@ class FilterRun {
     Context& context = stream_.context();
     const std::int64_t count = order_.size() > 1 ? pitch() * storedLength(1) * storedLength(2) * frame_.parts : 0;
     spectrum_ = state_->spectrum.template reserveFor<Real>(context, count);
-    // Where the two are laid out alike, the way back is made in the result.
+    // If the spectrum and the result have the same layout, the inverse passes work in the result.
     const bool suitsResult = frame_.parts == 1 && count == source_.layout.sampleCount();
     product_ = state_->product.template reserveFor<Real>(context, suitsResult ? 0 : count);
     if (suitsResult) product_ = static_cast<Real*>(result_.data);
@@ -249,7 +249,7 @@ class FilterRun {
 
   void runFirstPass(const ConstArrayView& source) {
     if (frame_.boundary == Boundary::ZERO) {
-      // The zeros around it are samples too.
+      // No offset is subtracted, because the zeros around the array count as samples too.
       stream_.context().zero(stream_.handle(), offsets_,
                              sizeof(Real) * members_[0] * members_[1] * members_[2] * frame_.parts);
     } else {
@@ -335,7 +335,7 @@ class FilterRun {
   std::array<FrequencyAxis<Real>, 3> frequencies_{};
   RadialGain<Real> gain_{};
   Real gainAtZero_ = 0;
-  Dimensions members_{};  ///< How many parts of the array are transformed on their own.
+  Dimensions members_{};  ///< Along each axis, the number of sub-arrays that are transformed separately.
   Real* spectrum_ = nullptr;
   Real* product_ = nullptr;
   Real* offsets_ = nullptr;
@@ -378,7 +378,7 @@ void FftFilter::run(Stream stream, const ConstArrayView& source, std::uint64_t s
 template <class Real>
 void FftFilter::correct(Stream stream, const ConstArrayView& source, const ArrayView& result, const FftAxes& axes,
                         const Real* gains, const Correction<Real>& correction) {
-  // A high-pass leaves out no bins.
+  // HIGH_PASS is chosen only so that no bins are skipped.
   FilterRun<Real>(stream, *state_, source, result, axes, Boundary::REFLECT, {.mode = FilterMode::HIGH_PASS})
       .correct(gains, correction);
 }

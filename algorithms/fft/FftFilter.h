@@ -21,27 +21,27 @@ struct FilterResponse {
   std::array<double, 3> spacing{1, 1, 1};
 };
 
-/// Keeps its kernels and its source's spectrum, so that a new response costs only the way back.
+/// Keeps its kernels and its source's spectrum, so that a new response costs only the filtering and inverse passes.
 class FftFilter {
  public:
   FftFilter();
   ~FftFilter();
 
-  /// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if
-  /// the source does. For a new floating source it waits for the first pass, to learn of holes.
+  /// The result is floating, of the source's size. `sourceVersion` is never 0, and must change when the source does.
+  /// For a new floating source, the call waits for the first pass to learn whether there are holes.
   void run(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
            const FftAxes& axes, Boundary boundary, const FilterResponse& response);
 
-  /// Half a step of Richardson-Lucy, with mirrored edges. `gains` has one for each bin of the cosine transform along
-  /// `axes`, which are longer than 1. The source has no holes, and may be the result.
+  /// Half a step of Richardson-Lucy, with mirrored edges. `gains` has one gain for each bin of the cosine transform
+  /// along `axes`, which are longer than 1. The source has no holes, and may be the result.
   template <class Real>
   void correct(Stream stream, const ConstArrayView& source, const ArrayView& result, const FftAxes& axes,
                const Real* gains, const Correction<Real>& correction);
 
-  /// Whether the last source had any.
+  /// Whether the last source had any holes.
   bool hadHoles() const;
 
-  /// About what it keeps.
+  /// An estimate of the memory that the filter keeps between calls.
   static std::size_t workBytes(const Layout& result, const FftAxes& axes, Boundary boundary,
                                const FilterResponse& response);
 

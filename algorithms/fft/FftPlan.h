@@ -60,8 +60,8 @@ bool hasFft(const DeviceProperties& device);
 std::unique_ptr<FftPlan> planWithCufft(const DeviceProperties& device, const FftShape& shape);
 std::unique_ptr<FftPlan> planWithFftw(const FftShape& shape);
 
-/// Runs transforms, and plans again only when the shape or the device changes. Plans belong to their
-/// users and not to a cache, so they are freed with them, and no number of users makes them thrash.
+/// Runs transforms, and plans again only when the shape or the device changes. Each user owns its plan, which is freed
+/// with it. A shared cache would thrash with many users.
 class FftPlanner {
  public:
   /// Returns the bytes of work area that execute() needs.

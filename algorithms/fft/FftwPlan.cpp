@@ -102,7 +102,7 @@ class AxisPass {
   std::int64_t blockValues() const { return blockLines_ * linePitch_; }
 
   Plan plan() const {
-    // Planning by estimate reads only the alignment of these.
+    // FFTW_ESTIMATE looks only at the alignment of these buffers.
     Buffer blocks;
     auto* const in = reinterpret_cast<Pair*>(blocks.reserveFor<Value>(*hostContext(), 2 * blockValues()));
     Pair* const out = in + blockValues();

@@ -80,7 +80,7 @@ struct Pull {
   FftAxes axes;
 };
 
-/// Takes the holes on one colour of a chessboard, whose neighbours are all of the other.
+/// Relaxes the holes on one colour of a chessboard, whose neighbours all have the other colour.
 template <class Real>
 struct Relax {
   PORTABLE void operator()(std::int64_t pair, std::int64_t y, std::int64_t z) const {
@@ -161,7 +161,7 @@ struct EstimateOffset {
         values[sample] = convert<Real>(source.at(tag, index));
       }
     });
-    // Counted from one of them, so that a constant is its own mean to the last bit.
+    // Values are summed relative to the first, so that the mean of constant data is exact.
     Real pivot = 0;
     Real sum = 0;
     int count = 0;

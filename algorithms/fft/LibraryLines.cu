@@ -115,7 +115,7 @@ class LibraryLines final : public LineTransform<Real> {
       stream.upload(phases_.reserveFor<Value>(stream.context(), std::ssize(phases)), phases.data(),
                     phases.size() * sizeof(Value));
     }
-    // A batch stays in a cache. Its size does not follow the cutoff, so that a new one needs no new plan.
+    // A batch fits in a cache. Its size does not depend on the cutoff, so a new cutoff needs no new plan.
     const std::int64_t all =
         divideRoundingUp<std::int64_t>(pass.linesAcross, task_.kind.isPaired ? 2 : 1) * pass.linesOther * pass.parts;
     const std::int64_t most = stream.isHost() ? std::min(hostBatch, (1 << 17) / length) : (1 << 21) / length;
@@ -171,7 +171,7 @@ class LibraryLines final : public LineTransform<Real> {
     const LineKind& kind = task_.kind;
     const auto loop = [&](bool isCosine, bool isAlongRows, bool isOutermost, bool isPadded,
                           bool isPaired) __attribute__((always_inline)) {
-      // A few places of each line in turn, so that columns meet their cache lines while they are there.
+      // Takes a few places of each line in turn, so that neighbouring columns reuse the same cache lines.
       const std::int64_t run = isAlongRows ? kind.length : 8;
       for (std::int64_t start = 0; start < kind.length; start += run) {
         for (std::size_t line = 0; line < pairs.size(); ++line) {

@@ -16,7 +16,7 @@
 /// NVRTC compiles this file too, so it uses next to nothing of the standard library.
 namespace inventor_cuda::algorithms {
 
-/// Beside NaN and infinity, the numbers that files have for no data, on which a transform would overflow.
+/// A hole is NaN, infinity, or one of the huge no-data values of files, on which a transform would overflow.
 template <class Real>
 PORTABLE bool isHole(Real value) {
   constexpr auto limit = static_cast<Real>(sizeof(Real) == 4 ? 1e36 : 1e306);
@@ -33,24 +33,24 @@ struct LineKind {
   LineStep step;
   bool isCosine;
   bool isAlongRows;  ///< The lines run along the memory. Otherwise those of a pair lie side by side.
-  bool isOutermost;  ///< Its axis is the first that is filtered, so it reads the source or writes the result.
+  bool isOutermost;  ///< The axis is the first that is filtered, so the pass reads the source or writes the result.
   bool isPadded;
-  bool isPaired;  ///< Lines that are filtered apart must not share their rounding, so each is paired with itself.
+  bool isPaired;  ///< False where lines are filtered separately: each is paired with itself, to share no rounding.
 
   std::int64_t length;  ///< Of the transform.
 
-  bool deconvolves = false;  ///< Its gains are in a table, and it writes its result through a Correction.
+  bool deconvolves = false;  ///< The gains come from a table, and the result goes through a Correction.
 
   PORTABLE constexpr bool readsSource() const { return isOutermost && step != LineStep::INVERSE; }
   PORTABLE constexpr bool writesResult() const { return isOutermost && step != LineStep::FORWARD; }
 };
 
-/// In numbers. `across` leads from one line of a pair to the other.
+/// Counted in real numbers. `across` leads from one line of a pair to the other.
 struct LineStrides {
   std::int64_t along;
   std::int64_t across;
   std::int64_t other;
-  std::int64_t part;  ///< Components, and the parts of a complex number, are filtered each on its own.
+  std::int64_t part;  ///< Between components, and between the parts of a complex number.
 };
 
 /// The indices of an axis that are worked on: `count` of them, with `gap` left out after the first `low`.
@@ -75,17 +75,16 @@ struct FrequencyAxis {
   }
 
   std::int64_t period;
-  std::int64_t passingBins;  ///< Higher ones count as zero, and are neither read nor written on the way back.
+  std::int64_t passingBins;  ///< Higher bins count as zero, and the inverse passes skip them.
   Real binWidth;             ///< 0 for an axis that is not filtered.
 };
 
-/// What a step of Richardson-Lucy makes of a blurred sample: the ratio of the observed one to it, or its product with
-/// the estimate.
+/// The pointwise part of a Richardson-Lucy step: either observed / blurred, or estimate * blurred.
 template <class Real>
 struct Correction {
   PORTABLE Real of(Real blurred, std::int64_t index) const {
 #ifdef __CUDA_ARCH__
-    // Such a load need not wait for the stores before it.
+    // A read-only load need not wait for earlier stores.
     const Real operand = __ldg(operands + index);
 #else
     const Real operand = operands[index];
@@ -97,7 +96,7 @@ struct Correction {
 
   const Real* operands;
   bool isRatio;
-  Real noise;  ///< What rounding may leave of a blurred sample that is 0.
+  Real noise;  ///< A blurred value up to this may be only the rounding error of a zero.
 };
 
 /// One pass over an array.
@@ -110,7 +109,7 @@ struct LinePass {
   LineStrides from;
   LineStrides to;
   std::int64_t samples;  ///< Of a line, without its padding.
-  std::int64_t margin;   ///< The padding before them.
+  std::int64_t margin;   ///< The padding before the samples.
   Boundary boundary;
 
   unsigned linesAcross;
@@ -124,10 +123,10 @@ struct LinePass {
   FrequencyAxis<Real> other;
   RadialGain<Real> gain;
 
-  const Real* offsets;  ///< Taken off the source, so that rounding goes by what is left.
+  const Real* offsets;  ///< Subtracted from the source, to reduce the rounding error.
   LineStrides offsetStrides;
   Real gainAtZero;
-  int* hasHoles;  ///< Set if the source may have one.
+  int* hasHoles;  ///< Set to 1 if the source may have a hole.
 
   const Real* gains;
   LineStrides gainStrides;
@@ -174,14 +173,14 @@ class LinePair {
     }
   }
 
-  /// A copy, for a compiler that can then see what `same` holds.
+  /// A copy with an equal kind, `same`, whose values the compiler can treat as constants.
   PORTABLE LinePair as(const LineKind& same) const {
     LinePair copy = *this;
     copy.kind_ = same;
     return copy;
   }
 
-  /// False for those that only fill up a row of pairs. They may be read, and not written.
+  /// False for pairs that only pad a row of pairs. Such a pair may be read but not written.
   PORTABLE bool exists() const { return exists_; }
   /// The lines' own shares of the squared frequency.
   PORTABLE Value squares() const { return squares_; }
@@ -245,14 +244,14 @@ class LinePair {
     return fromBins(phaseAt(k), passesHere ? read(k) : Value{}, passesThere ? read(back) : Value{});
   }
 
-  /// From Z[k] and Z[-k] to what the inverse DFT takes. `gainsAt(k)` gives those of the two lines.
+  /// Goes from Z[k] and Z[-k] to the input of the inverse DFT. `gainsAt(k)` gives the gains of the two lines.
   template <class Gains>
   PORTABLE Value filtered(Index k, Value here, Value there, const Gains& gainsAt) const {
     const Value gains = gainsAt(k);
     const Value sum = here + there;
     const Value difference = here - there;
     if (!kind_.isCosine) {
-      // Opposite bins have one gain, which leaves little of the way there and back.
+      // Opposite bins have the same gain, so most terms of the forward and inverse steps cancel.
       return {2 * (gains.im * sum.im + gains.re * difference.im), 2 * (gains.re * sum.re + gains.im * difference.re)};
     }
     const Value phase = phaseAt(k);

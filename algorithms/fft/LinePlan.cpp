@@ -24,7 +24,7 @@ void forEachFactoring(int rest, int largest, std::vector<int>& radices, const Vi
   }
 }
 
-/// For one value in a stage.
+/// The instructions that one value costs in a stage of this radix.
 double instructionsOf(int radix) {
   double instructions = 16;  // Its twiddle, and its way through shared memory.
   for (int factor = 2; radix > 1; ++factor) {
@@ -35,14 +35,14 @@ double instructionsOf(int radix) {
 
 int threadsInWarps(const LinePlan& plan) { return divideRoundingUp(plan.threads * plan.lines, 32) * 32; }
 
-/// For one value, in instructions. The weights are fitted to the times of some 250 plans on an H200, where this
-/// chooses within 3% of the best on average.
+/// The cost of one value, in instructions. The weights are fitted to the times of some 250 plans on an H200, where the
+/// chosen plan is within 3% of the best on average.
 double costOf(const LinePlan& plan, const LineKind& kind) {
   const double computing =
       plan.instructions / static_cast<double>(kind.length) * (kind.step == LineStep::FILTER ? 2 : 1);
   // While one block of a multiprocessor waits for the memory, others can compute.
   const double waiting = 0.4 / plan.residentBlocks + std::max(plan.registers() - 64, 0) / 1000.0;
-  // The memory is quick for those who take much of a cache line at once.
+  // Memory is quick when threads read much of a cache line at once.
   const double moving =
       plan.isAlongRows ? 900.0 / std::min(plan.threads, 32) : 2600.0 / std::min(plan.lines * plan.valueBytes, 128);
   return computing * (1 + waiting) * std::pow(1.0 * threadsInWarps(plan) / (plan.threads * plan.lines), 0.1) + moving;
@@ -64,7 +64,7 @@ void addWithLines(LinePlan plan, std::size_t sharedBytes, std::vector<LinePlan>&
   }
 }
 
-/// The same for each count of threads that gives the largest or the smallest radix whole turns.
+/// Calls addWithLines() for each thread count that divides the butterflies of the largest or the smallest radix evenly.
 void addWithThreads(LinePlan plan, bool isChirped, std::size_t sharedBytes, std::vector<LinePlan>& plans) {
   for (int turns = 1; turns * plan.radices.front() <= largestRadix; ++turns) {
     for (const int fitting : {plan.radices.front(), plan.radices.back()}) {
@@ -88,7 +88,7 @@ int LinePlan::values() const {
 }
 
 int LinePlan::registers() const {
-  // On the way back, each value comes from two loads.
+  // In an inverse pass, each value comes from two loads.
   const int words = (isInverse ? 5 * values() / 2 : 2 * values()) + 24;
   return std::min(words * valueBytes / 8 / 8 * 8 + 8, 248);
 }

@@ -11,17 +11,17 @@ namespace inventor_cuda::algorithms {
 
 /// How a GPU's block transforms its pairs of lines.
 struct LinePlan {
-  /// What each thread holds.
+  /// The number of complex values that each thread holds.
   int values() const;
   /// For each stage but the last, the slots that are left free after each of its DFTs, so that a warp writes to
   /// different banks.
   std::vector<int> gaps(bool isReversed) const;
-  /// Of shared memory, for one pair.
+  /// The slots of shared memory that one pair needs.
   int slots() const;
   std::size_t sharedBytes() const { return static_cast<std::size_t>(slots()) * lines * valueBytes; }
   int registers() const;
 
-  int size = 0;  ///< Of the FFT. It is about twice the lines' length where that has a large prime factor.
+  int size = 0;  ///< The FFT's length. It is about twice the lines' length if that has a large prime factor.
   std::vector<int> radices;
   int threads = 0;  ///< For one pair.
   int lines = 0;    ///< The pairs in a block.

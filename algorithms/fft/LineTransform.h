@@ -9,12 +9,12 @@
 
 namespace inventor_cuda::algorithms {
 
-/// All that a LineTransform is made for.
+/// Everything that a LineTransform is specialized for.
 struct LineTask {
   bool operator==(const LineTask&) const = default;
 
   LineKind kind;
-  ElementType source;  ///< Of the numbers that it reads.
+  ElementType source;  ///< The type of the numbers that the pass reads.
   int parts;
   FilterMode mode;
   FilterProfile profile;

@@ -21,7 +21,7 @@ void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t s
   const bool packs = !packing.keepsOrder() || type != source.layout.type;
 
   const ArrayView whole = isFramed ? ArrayView{workspace.framed.reserve(context, layout.byteCount()), layout} : result;
-  // A source in a frame lies where its packed form would otherwise go.
+  // A padded source already occupies `whole`, so its packed form needs a buffer of its own.
   void* const packed =
       !packing.keepsOrder() || (packs && isFramed) ? workspace.packed.reserve(context, layout.byteCount()) : whole.data;
 

@@ -12,7 +12,7 @@ namespace inventor_cuda::algorithms {
 /// Multiplies each spectrum of the batch by the one in `factors`. It may work in place.
 void multiplySpectra(Stream stream, const FftShape& shape, const void* spectra, const void* factors, void* products);
 
-/// The periodic array that a source is set into for its transform.
+/// The padded, periodic array that a source is placed in for its transform.
 struct SpectralFrame {
   FftAxes axes{};
   Dimensions size{};
@@ -30,7 +30,7 @@ struct SpectralWorkspace {
   FftPlanner forward;
   FftPlanner inverse;
   Buffer spectrum;
-  Buffer product;  ///< Apart from the spectrum, because the inverse transform destroys its input.
+  Buffer product;  ///< Separate from the spectrum, because the inverse transform destroys its input.
   Buffer packed;
   Buffer framed;
   Buffer work;
@@ -41,9 +41,8 @@ struct SpectralWorkspace {
 /// Writes the product of a spectrum and a factor, with the 1 / size that the inverse transform leaves out.
 using SpectrumMultiplier = std::function<void(const void* spectrum, void* product)>;
 
-/// Sets the source into the frame, which has an axis to transform, and multiplies each spectrum.
-/// The result is of the source's size, and floating. `sourceVersion` is not 0, and differs from the last call's if the
-/// source does.
+/// Places the source in the frame, which must have an axis to transform, and multiplies each spectrum. The result is
+/// floating, of the source's size. `sourceVersion` is never 0, and must change when the source does.
 void filterSpectrum(Stream stream, const ConstArrayView& source, std::uint64_t sourceVersion, const ArrayView& result,
                     const SpectralFrame& frame, const SpectrumMultiplier& multiply, SpectralWorkspace& workspace);
 

@@ -33,7 +33,7 @@ template <class Real>
 struct WriteEdge {
   PORTABLE Real at(std::int64_t bin) const {
     const double width = range.high - range.low;
-    // Of doubles near their limits, the width may overflow where its half does not.
+    // Near the limits of a double, the width may overflow although half the width does not.
     const double edge = std::isfinite(width)
                             ? linspace(range.low, width / bins, bin)
                             : 2 * linspace(range.low / 2, (range.high / 2 - range.low / 2) / bins, bin);

@@ -11,7 +11,7 @@ inline constexpr int maxBins = 1 << 24;
 struct BinRange {
   double low = 0;
   double high = 1;
-  /// NumPy works out the edges in single precision where the ends are those of such data.
+  /// NumPy computes the edges in single precision if the range comes from single-precision data.
   bool isFromData = false;
 };
 

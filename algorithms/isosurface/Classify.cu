@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 struct Classify {
-  /// What holds every value of the type exactly.
+  /// A type that holds every value of T exactly.
   using Real = std::conditional_t<std::is_same_v<T, float> || sizeof(T) < 4, float, double>;
 
   /// Null in the margin.

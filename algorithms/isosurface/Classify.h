@@ -10,7 +10,7 @@ namespace inventor_cuda::algorithms {
 
 inline constexpr int samplesPerWord = 32;
 
-/// A volume as rows of words, with a bit for each sample. A capped one has a further layer of samples all round.
+/// A volume as rows of words, with a bit for each sample. A capped volume has an extra layer of samples on all sides.
 struct Lattice {
   Lattice() = default;
   Lattice(const Dimensions& volume, bool isCapped)

@@ -42,7 +42,7 @@ std::map<int, int> contoursOf(int inside) {
   return next;
 }
 
-/// Fills the loop between two of its places, with no diagonal in a face.
+/// Triangulates the loop from `first` to `last`, with no diagonal that lies in a face of the cell.
 std::optional<Edges> trianglesOf(const Edges& loop, std::size_t first, std::size_t last) {
   if (last == first + 1) return Edges{};
   if (last - first + 1 < loop.size() && shareFace(loop[first], loop[last])) return std::nullopt;

@@ -12,11 +12,11 @@ struct CubeCase {
   std::array<std::uint8_t, 15> edges{};
 };
 
-/// By the bits of the corners that are inside.
+/// Indexed by the bit mask of the corners that are inside.
 using CubeCases = std::array<CubeCase, 256>;
 
-/// Two cells agree on the face that they share, and no triangle's edge but a contour's lies in it. So each edge of a
-/// surface has two triangles.
+/// Two cells agree on the contour in the face that they share, and no other triangle edge lies in that face. So each
+/// edge of a surface has two triangles.
 const CubeCases& cubeCases();
 
 }  // namespace inventor_cuda::algorithms

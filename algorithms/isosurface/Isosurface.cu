@@ -165,7 +165,7 @@ void Isosurface::list(Stream stream) {
   if (vertexCount() + triangleCount() == 0) return;
   vertexRoom_ = roomFor(vertexCount(), vertexRoom_);
   triangleRoom_ = roomFor(triangleCount(), triangleRoom_);
-  // Triangles also have vertices in the next row and the next slice, whose words must know their first.
+  // Triangles also use vertices of the next row and the next slice, so those words need `firstVertex` too.
   Dimensions reached = words_.size;
   for (int axis = 1; axis < 3; ++axis) reached[axis] += words_.end(axis) < lattice_.words[axis] ? 1 : 0;
   forEach(stream, reached,

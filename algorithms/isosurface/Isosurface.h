@@ -27,14 +27,14 @@ struct alignas(16) Site {
 /// time, and writing has a thread for each vertex and triangle, however unevenly they are spread.
 class Isosurface : public NumberedSurface {
  public:
-  /// Waits for the device. The volume has one component, and must last for as long as the mesh is written. It may be
-  /// the box of a larger one that starts at `origin`, with the matrix of that.
+  /// Waits for the device. The volume has one component, and must stay alive until the mesh is written. It may be a box
+  /// that starts at `origin` in a larger volume, and then has the larger volume's matrix.
   void count(Stream stream, const ConstArrayView& volume, double level, bool isCapped, const Dimensions& origin = {});
-  /// Comes between counting or selecting, and writing.
+  /// Call this after count() or selectRows(), and before the write functions.
   void list(Stream stream);
   std::size_t listBytes() const;
 
-  /// Counts with room to spare, which change seldom while the level moves.
+  /// Capacities: the counts with room to spare, which seldom change while the level moves.
   std::int64_t vertexRoom() const { return vertexRoom_; }
   std::int64_t triangleRoom() const { return triangleRoom_; }
 

@@ -9,8 +9,8 @@ namespace {
 
 using Place = Vector3<std::int64_t>;
 
-/// An edge between two labels has a vertex for each end that is not background. Side 2 axis + end has a bit for those
-/// whose edges start at a word's samples.
+/// An edge between two labels has a vertex for each end that is not background. The element 2 * axis + end, called a
+/// side, has a bit for each such vertex whose edge starts at one of a word's samples.
 using LabelEdges = std::array<std::uint32_t, 6>;
 
 /// Where a vertex's edge starts, and its side.
@@ -38,7 +38,7 @@ struct LabelGrid {
     return exists ? labelAt(values, indexOf(place)) : 0;
   }
 
-  /// Calls `visit(bit, corners)` with the labels of each cell of a word that has more than one.
+  /// Calls `visit(bit, corners)` with the corner labels of each of a word's cells that has more than one label.
   template <class Visit>
   PORTABLE void forEachCutCell(std::int64_t x, std::int64_t y, std::int64_t z, const Visit& visit) const {
     std::array<std::int64_t, 8> corners{};
@@ -59,7 +59,7 @@ struct LabelGrid {
   Lattice lattice;
 };
 
-/// Calls `visit(inside)` with a bit for each corner that has it, once for each label of a cell.
+/// Calls `visit(inside)` once for each label of a cell, with a bit for each corner that has that label.
 template <class Visit>
 PORTABLE void forEachLabel(const std::array<std::int64_t, 8>& corners, const Visit& visit) {
   NO_UNROLL
@@ -154,14 +154,14 @@ struct WriteLabelIndices {
   std::uint32_t* indices;
 };
 
-/// Writes positions or normals. The sums are of integers, so that both devices, and both sides, get the same.
+/// Writes positions or normals. The sums are of integers, so they are equal on all devices and on both sides of a wall.
 struct ShapeLabelVertices {
   /// 1 4 6 4 1.
   static PORTABLE int binomial(std::int64_t offset) {
     return offset == 0 ? 6 : offset * offset == 1 ? 4 : offset * offset == 4 ? 1 : 0;
   }
   static PORTABLE int weightAt(Place offset) { return binomial(offset.x) * binomial(offset.y) * binomial(offset.z); }
-  /// With no second moment, this does not shrink what is round.
+  /// These weights have no second moment, so smoothing with them does not shrink round shapes.
   static PORTABLE int keepingWeightAt(Place offset) {
     return weightAt(offset) * static_cast<int>(9 - 2 * dot(offset, offset));
   }

@@ -15,7 +15,7 @@ namespace inventor_cuda::algorithms {
 /// surface has no steps, and still encloses exactly its own samples.
 class LabelSurfaces : public NumberedSurface {
  public:
-  /// These are as an Isosurface's, which is capped.
+  /// These work like those of a capped Isosurface.
   void count(Stream stream, const ConstArrayView& labels, const Dimensions& origin = {});
   void list(Stream stream);
   std::size_t listBytes() const;
@@ -27,7 +27,8 @@ class LabelSurfaces : public NumberedSurface {
   /// In the volume's type.
   void writeLabels(Stream stream, void* labels) const;
 
-  /// The samples that some vertices have inside, counted through a volume of the size `whole`. Waits for the device.
+  /// For a range of vertices, the linear index of each one's inside sample in a volume of the size `whole`. Waits for
+  /// the device.
   std::vector<std::int64_t> samplesOf(Stream stream, std::int64_t first, std::int64_t count,
                                       const Dimensions& whole) const;
 

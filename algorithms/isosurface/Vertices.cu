@@ -52,7 +52,7 @@ struct Field {
   const Site* sites;
 };
 
-/// In double precision, so that rounding to float gives both devices the same.
+/// Computes in double precision, so that the CPU and the GPU round to the same floats.
 struct WritePositions {
   PORTABLE void operator()(std::int64_t vertex) const {
     const Site site = field.sites[vertex];
@@ -78,7 +78,7 @@ struct WriteNormals {
     const double share = field.crossing(first, second);
     const Double3 downEdge = step.as<double>() * (first >= field.level ? 1.0 : -1.0);
     Double3 down = field.gradient(start, first) * (share - 1) - field.gradient(start + step, second) * share;
-    // Central differences can miss a feature of one sample, and a cap has none.
+    // Central differences can miss a feature that is one sample wide, and are undefined on a cap.
     const double agreement = dot(down, downEdge);
     if (agreement <= 0) down = down + downEdge * (std::abs(first / 2 - second / 2) - agreement);
     if (std::isnan(first + second) || !isFinite(down)) down = downEdge;

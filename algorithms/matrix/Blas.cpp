@@ -11,7 +11,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// Fortran's interface, which every build of it has, and which is the same for the four types.
+/// The Fortran interface of GEMM, which every build of OpenBLAS has, and which is the same for the four types.
 using Gemm = void(const char* transposeA, const char* transposeB, const int* rows, const int* columns, const int* depth,
                   const void* alpha, const void* a, const int* pitchOfA, const void* b, const int* pitchOfB,
                   const void* beta, void* result, const int* pitchOfResult);
@@ -25,11 +25,11 @@ void multiplyWith(Gemm* gemm, const Products& products) {
   const auto columns = static_cast<int>(products.columns);
   const Scalar one = 1;
   const Scalar zero = 0;
-  // It spreads a larger product over the cores itself.
+  // OpenBLAS spreads a larger product over the cores itself.
   const bool areSmall = products.rows * products.columns < (1 << 14) / products.depth;
 #pragma omp parallel for schedule(static) if (areSmall && products.batch > 1)
   for (std::int64_t index = 0; index < products.batch; ++index) {
-    // It is column-major, and (a b)' is b' a'.
+    // BLAS is column-major, so the operands are swapped: (a b)' is b' a'.
     gemm("N", "N", &columns, &rows, &depth, &one, static_cast<const Scalar*>(products.b) + index * products.strideOfB,
          &columns, static_cast<const Scalar*>(products.a) + index * products.strideOfA, &depth, &zero,
          static_cast<Scalar*>(products.result) + index * products.rows * products.columns, &columns);
@@ -38,7 +38,7 @@ void multiplyWith(Gemm* gemm, const Products& products) {
 
 class HostBlas final : public Blas {
  public:
-  /// In pieces of rows or of the batch, between which it can be stopped.
+  /// Works in pieces of rows or of the batch, so that a Watch can stop it between pieces.
   void multiply(Stream /*stream*/, const Products& all) override {
     if (std::max(all.depth, all.columns) > INT_MAX) throw Error("on the CPU a matrix has 2^31 - 1 columns at most");
     static const std::string build = LATE_AS(openblas, openblas_get_config, char*())();

@@ -18,7 +18,7 @@ struct Products {
   std::int64_t columns;
   std::int64_t batch;
   const void* a;
-  std::int64_t strideOfA;  ///< In elements. 0 uses the same matrix in all.
+  std::int64_t strideOfA;  ///< In elements. With 0, all products use the same matrix.
   const void* b;
   std::int64_t strideOfB;
   void* result;

@@ -7,7 +7,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// A run of results along the sliding axis. Along x, each component has its own.
+/// A run of results along the sliding axis. Along x, each component has its own run.
 struct MedianRun {
   PORTABLE MedianRun(const SlidingGrid& sliding, std::int64_t index, std::int64_t mostLength) {
     const MedianGrid<std::int32_t>& grid = sliding.grid;
@@ -41,7 +41,7 @@ struct MedianRun {
   int length = 0;
 };
 
-/// It keeps the last median and the count below it, since the next is seldom far.
+/// Keeps the last median and the count of keys below it, since the next median is usually close.
 class SlidingHistogram {
  public:
   void add(const std::int32_t* keys, const std::vector<std::int64_t>& face, std::int32_t lowest, int change) {
@@ -81,7 +81,8 @@ class SlidingHistogram {
 #ifdef __CUDACC__
 constexpr int countingWarps = 4;
 
-/// The bin that has the key of this rank, which becomes its rank within that bin. Each lane takes eight of 256.
+/// Returns the bin that holds the key of this rank, and changes `rank` to the rank within that bin. Each lane takes
+/// eight of the 256 bins.
 __device__ int findBin(const int* counts, int& rank) {
   const unsigned lane = threadIdx.x;
   const Packet<int> own[]{reinterpret_cast<const Packet<int>*>(counts)[2 * lane],
@@ -110,8 +111,8 @@ __device__ int findBin(const int* counts, int& rank) {
   return __shfl_sync(~0U, found, owner);
 }
 
-/// A warp takes a run. Of 16 bits it counts the high bytes, and the low bytes of those that have the median's. Only
-/// when that changes must it read the whole window.
+/// A warp takes one run. For 16-bit data it counts all high bytes, and the low bytes of the keys that share the
+/// median's high byte. It reads the whole window again only when that high byte changes.
 template <bool isWide>
 __global__ void __launch_bounds__(countingWarps* threadsPerWarp)
     countingKernel(uint3 firstBlock, const __grid_constant__ SlidingGrid sliding, std::int64_t runs, int runLength) {
@@ -239,7 +240,7 @@ void countOnCuda(Stream stream, const SlidingGrid& sliding) {
   // At worst each result costs a lane this many loads, one after the other.
   const std::int64_t depth = grid.window[sliding.along];
   const std::int64_t loads = divideRoundingUp<std::int64_t>(grid.windowCount() / depth, threadsPerWarp) * depth;
-  // Long enough to repay the first window, and too short for a watchdog.
+  // A run is long enough to repay counting its first window, and short enough for the display's watchdog.
   const auto runLength = static_cast<int>(std::min(clamped<std::int64_t>(8 * depth, 64, 256), (1 << 22) / loads));
 
   const std::int64_t runs = MedianRun::countOf(sliding, runLength);

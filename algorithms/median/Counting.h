@@ -9,14 +9,14 @@ namespace inventor_cuda::algorithms {
 
 /// A grid, seen from the axis that the window slides along.
 struct SlidingGrid {
-  /// It slides along the window's longest side. Of equals it takes x if `prefersX`, and else the last.
+  /// The window slides along its longest side. In a tie, x is chosen if `prefersX`, and otherwise the last axis.
   SlidingGrid(const MedianGrid<std::int32_t>& whole, bool prefersX);
 
   MedianGrid<std::int32_t> grid;
   int along = 0;
   int first = 0;  ///< The other two axes.
   int second = 0;
-  std::int32_t lowest;  ///< Of the type.
+  std::int32_t lowest;  ///< The lowest value of the element type.
 };
 
 void countOnHost(const SlidingGrid& sliding);

@@ -42,7 +42,7 @@ void select(Stream stream, const MedianGrid<Key>& grid) {
     if (!stream.isHost() && sizeOf(grid.result.type) <= 2) return countOnCuda(stream, {grid, false});
   }
 #endif
-  // It makes a pass for each bit of a key at worst.
+  // At worst, WideMedian makes one pass over the window for each bit of a key.
   forEach(stream, grid.size, WideMedian<Key>{grid}, static_cast<double>(count) * 8 * 8 * sizeof(Key));
 }
 

@@ -18,7 +18,7 @@ PORTABLE To withSameBits(From from) {
   return to;
 }
 
-/// Turns the bits of negative floating numbers round, and is its own inverse.
+/// Flips the bits of a negative floating-point number, so that the bits sort as integers. It is its own inverse.
 template <class Key>
 PORTABLE Key inOrder(Key bits) {
   return bits < 0 ? bits ^ std::numeric_limits<Key>::max() : bits;
@@ -67,7 +67,7 @@ struct MedianGrid {
   }
   PORTABLE std::int64_t windowCount() const { return window[0] * window[1] * window[2]; }
 
-  /// Of the window's sample with this number, x fastest.
+  /// The offset in `keys` of the window's sample with this number, x fastest.
   std::int64_t offsetOf(std::int64_t sample) const {
     return sample % window[0] * keyStride[0] + sample / window[0] % window[1] * keyStride[1] +
            sample / window[0] / window[1] * keyStride[2];

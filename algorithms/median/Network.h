@@ -33,7 +33,7 @@ struct Network {
     merge(start, length, 1);
   }
 
-  /// Of two sorted halves.
+  /// Merges two sorted halves.
   constexpr void merge(int start, int length, int step) {
     if (2 * step >= length) return order(start, start + step);
     merge(start, length, 2 * step);
@@ -50,7 +50,7 @@ struct Network {
   int count;
   int first = 0;
   int size = 0;
-  /// As many as 128 keys take.
+  /// Sorting 128 keys takes 1471 comparisons.
   std::array<std::uint8_t, 1471> lows{};
   std::array<std::uint8_t, 1471> highs{};
 };
@@ -90,8 +90,8 @@ PORTABLE void sortKeys(Key* keys) {
   runNetwork<count, 0>(keys, std::make_index_sequence<networkFor<count, 0>.size>());
 }
 
-/// The key of a rank among two sorted runs is the least of the greater ends of all ways to take rank + 1 keys from
-/// them. The second is the shorter, and has at most `rank` keys.
+/// The key of this rank among two sorted runs. For each way to take rank + 1 keys from their starts, find the greatest
+/// key taken; the answer is the least of those. The second run is the shorter, and has at most `rank` keys.
 template <int rank, int secondCount, class Key>
 PORTABLE Key keyOfRank(const Key* first, const Key* second) {
   Key least = first[rank];

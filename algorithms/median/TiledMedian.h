@@ -17,7 +17,7 @@ struct Brick {
 
   static constexpr int size(int axis) { return axis == 0 ? width : axis == 1 ? height : depth; }
   static constexpr int start(int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
-  /// Of the place with this number, x fastest.
+  /// The index along `axis` of the place with this number, x fastest.
   static constexpr int indexOf(int place, int axis) {
     return start(axis) + (axis == 0 ? place % width : axis == 1 ? place / width % height : place / width / height);
   }

@@ -19,7 +19,7 @@ struct WriteHeightPosition {
 
 struct WriteLevel {
   PORTABLE void operator()(std::int64_t x, std::int64_t y, std::int64_t /*z*/) const {
-    // A surface takes bytes, whatever its texels are.
+    // A CUDA surface is written as bytes, whatever its texel format.
     const std::uint32_t bits = bitsOf(levels.at(x, y));
     const auto part = [&](int index) { return static_cast<std::uint8_t>(bits >> 8 * index); };
     storeColor(texture, y * levels.width + x, x, y, {part(0), part(1), part(2), part(3)});
@@ -29,7 +29,8 @@ struct WriteLevel {
   Destination texture;
 };
 
-/// From central differences, one-sided at the field's sides and beside holes. Beyond the sides the outer normals go on.
+/// Normals from central differences, one-sided at the field's sides and beside holes. Outside the field, the edge
+/// normals are repeated.
 struct WriteHeightNormal {
   WriteHeightNormal(const Heights& heights, const HeightFrame& frame, const Box& part, Float3* vectors,
                     Destination texture)

@@ -10,8 +10,8 @@ namespace inventor_cuda::algorithms {
 
 /// Where a height field lies in the world.
 struct HeightFrame {
-  /// The surface rises along the matrix's z axis, by `height` over the scale's range.
-  /// Without one, that is a tenth of the longer side.
+  /// The surface rises along the matrix's z axis, by `height` over the scale's range. The default height is a tenth of
+  /// the longer side.
   static HeightFrame of(const Layout& layout, std::optional<float> height);
 
   PORTABLE Float3 place(float x, float y, float level) const { return origin + (stepX * x + stepY * y + rise * level); }
@@ -29,9 +29,9 @@ struct HeightFrame {
 /// The samples of a height field, or some of them. Those that are not finite are holes.
 struct Heights {
   ConstArrayView image;
-  const ValueScale* scale;  ///< Gives their levels. It is an address in the stream's context.
-  Box known;                ///< The rest of the image lies beyond the field's sides.
-  Box vertices;             ///< The first of these is at the frame's origin.
+  const ValueScale* scale;  ///< Maps samples to levels. It is an address in the stream's context.
+  Box known;                ///< The part of the image that lies inside the field.
+  Box vertices;             ///< The samples that get vertices. The first is at the frame's origin.
 };
 
 struct LevelsOfHeights {
@@ -58,8 +58,8 @@ void writeHeightNormals(Stream stream, const Heights& heights, const HeightFrame
 
 /// A float for each of the image's samples, which is NaN for a hole.
 void writeLevelTexture(Stream stream, const Heights& heights, Destination texture);
-/// An Rgba for each: the normal times 127 plus 128, with an opacity of 0 for a hole. The frame's steps are about 1
-/// long.
+/// An Rgba for each of the image's samples: the normal times 127 plus 128, with an opacity of 0 for a hole. The frame's
+/// steps must be about 1 long.
 void writeNormalTexture(Stream stream, const Heights& heights, const HeightFrame& frame, Destination texture);
 
 }  // namespace inventor_cuda::algorithms

@@ -48,7 +48,7 @@ PORTABLE Double3 columnOf(const Matrix& matrix, int column) {
   return {matrix[0][column], matrix[1][column], matrix[2][column]};
 }
 
-/// The three columns of a matrix that moves no origin.
+/// The three columns of a matrix without its translation.
 template <class Real>
 struct Basis {
   static Basis of(const Matrix& matrix, double factor = 1) {
@@ -72,7 +72,7 @@ inline Matrix translationBy(Double3 way) {
   return {{{1, 0, 0, way.x}, {0, 1, 0, way.y}, {0, 0, 1, way.z}, {0, 0, 0, 1}}};
 }
 
-/// Takes a gradient from the space that `matrix` starts from to the one that it leads to, but for its length.
+/// Transforms a gradient from the input space of `matrix` to its output space, up to a positive factor.
 inline Basis<float> normalBasisOf(const Matrix& matrix) {
   const auto [x, y, z] = Basis<double>::of(matrix);
   const Basis<double> normals{cross(y, z), cross(z, x), cross(x, y)};

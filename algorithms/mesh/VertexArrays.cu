@@ -16,7 +16,7 @@ struct WriteVectors {
   float* vectors;
 };
 
-/// Takes an origin off before it rounds to floats.
+/// Subtracts an origin from the vertices before rounding them to floats.
 struct ShiftedVertices {
   ShiftedVertices(const ConstArrayView& array, Double3 origin)
       : reader(array), origin(origin), isShifted(lengthOf(origin) > 0) {}

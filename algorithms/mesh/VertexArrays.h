@@ -10,10 +10,10 @@ namespace inventor_cuda::algorithms {
 /// Writes `width` floats for each sample. Missing components become 0, and further ones are dropped.
 void writeVectors(Stream stream, const ConstArrayView& source, int width, float* vectors);
 
-/// The caller has checked their range.
+/// The caller must have checked that the indices are in range.
 void writeIndices(Stream stream, const ConstArrayView& source, std::uint32_t* indices);
 
-/// These take `origin` off the vertices before those are rounded.
+/// These subtract `origin` from the vertices before rounding them to floats.
 void writePositions(Stream stream, const ConstArrayView& vertices, Double3 origin, Float3* positions);
 void writeGridNormals(Stream stream, const ConstArrayView& vertices, Double3 origin, Grid grid, Float3* normals);
 

@@ -44,7 +44,7 @@ struct Tester {
     return meeting;
   }
 
-  /// Two triangles work out the side of the edge that they share from the same numbers, so no ray slips between them.
+  /// Two triangles test their shared edge with the same numbers, so no ray slips between them.
   PORTABLE void meetTriangle(const std::array<Double3, 3>& corners, Meeting& meeting) const {
     const auto side = [&](int from, int to) {
       const bool isSwapped = meeting.vertices[from] > meeting.vertices[to];

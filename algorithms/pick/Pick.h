@@ -7,7 +7,8 @@
 #include "algorithms/mesh/Vectors.h"
 #include "interop/Stream.h"
 
-/// Finds the primitives that a ray meets where they lie, so that only those come to the host. Each call waits for it.
+/// Finds the primitives that a ray hits, on the device that holds them, so that only the hits are copied to the host.
+/// Each call waits for the device.
 namespace inventor_cuda::algorithms {
 
 /// The pointers are addresses in the stream's context, and may be null.
@@ -21,7 +22,7 @@ struct Primitives {
   const Float2* texCoords = nullptr;
 };
 
-/// In the world. Points and lines are met within a radius, which grows along it.
+/// A ray in the world. Points and lines are hit within `radius`, which grows by `widening` per unit of distance.
 struct PickRay {
   Matrix toWorld = identityMatrix;
   Double3 origin{};
@@ -49,7 +50,7 @@ struct HitSurvey {
 
 HitSurvey surveyHits(Stream stream, const Primitives& primitives, const PickRay& ray);
 
-/// The nearest first. `count` is the survey's.
+/// Lists the hits, the nearest first. `count` comes from surveyHits().
 std::vector<HitKey> listHits(Stream stream, const Primitives& primitives, const PickRay& ray, std::uint64_t count);
 
 std::vector<Hit> describeHits(Stream stream, const Primitives& primitives, const PickRay& ray,

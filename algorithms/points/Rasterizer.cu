@@ -52,7 +52,7 @@ void sampleDepths(Stream stream, const ConstArrayView& positions, const PivotedV
 
 namespace {
 
-/// Marks one pixel for each point, the upper right of its square, in a picture that is wider by all but one of those.
+/// Marks one pixel for each point, the upper right of its square, in a picture that is larger by size - 1 pixels.
 template <class Positions>
 struct Mark {
   Mark(const Positions& positions, const Points& points, const PivotedView& pivoted, const PointStyle& style,
@@ -85,7 +85,7 @@ struct Mark {
     for (int index = 0; index < clipping.count; ++index) isSeen &= clipping.planes[index].heightOf(place) >= 0;
     if (!isSeen) return;
 
-    // Most points of a large cloud are hidden, and a read tells so for less than an atomic, and before any colour.
+    // Most points of a large cloud are hidden. A plain read finds that out before the colour and the costly atomic.
     Pixel& pixel = pixels[static_cast<int>(y) * width + static_cast<int>(x)];
     const Pixel key = Pixel{bitsOf(std::abs(behind))} << 32;
     if (key > peek(pixel)) return;
@@ -185,7 +185,7 @@ struct Shade {
     fragment = depth | packColor(Float3{part(0), part(1), part(2)} * (light * alpha), alpha);
   }
 
-  /// Eye-dome lighting, by slopes, so that it looks the same in any unit. `side` is a pixel's at that depth.
+  /// Eye-dome lighting, from slopes, so that it looks the same in any unit. `side` is a pixel's size at that depth.
   PORTABLE float lightAt(int x, int y, float behind, float side) const {
     constexpr float steepest = 6;
     const int reach = greaterOf(style.size, 2);
@@ -209,7 +209,7 @@ struct Shade {
   Fragments fragments;
   PointStyle style;
   DepthScale depths;
-  float pixelSide;  ///< Where the divisor is 1.
+  float pixelSide;  ///< The size of a pixel where the perspective divisor is 1.
 };
 
 }  // namespace

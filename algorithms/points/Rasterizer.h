@@ -26,7 +26,7 @@ struct PointStyle {
   bool isShaded = false;
 };
 
-/// How deep the cloud is, judged by a few of its points. Its box would be stretched by every stray one.
+/// The depth range of the cloud, estimated from a few of its points. Any stray point would stretch a bounding box.
 struct DepthSamples {
   static constexpr int count = 256;
 
@@ -38,17 +38,17 @@ struct DepthSamples {
 /// `samples` is an address in the stream's context.
 void sampleDepths(Stream stream, const ConstArrayView& positions, const PivotedView& pivoted, DepthSamples* samples);
 
-/// The distance behind the near plane, as a float's bits, above the colour.
+/// The high 32 bits are the distance behind the near plane, as a float's bits. The low 32 bits are the colour.
 using Pixel = std::uint64_t;
 constexpr Pixel noPoint = ~Pixel{0};
 
 PORTABLE float depthOf(Pixel pixel) { return floatOf(static_cast<std::uint32_t>(pixel >> 32)); }
 
-/// Leaves a Pixel in `pixelMemory` for each of the viewport's.
+/// Leaves a Pixel in `pixelMemory` for each pixel of the viewport.
 void findNearestPoints(Stream stream, const Points& points, const PivotedView& pivoted, const PointStyle& style,
                        Buffer& pixelMemory, Buffer& scratch);
 
-/// Writes the window depth and the colour of each pixel. With a `cue`, shading darkens the farther ones too.
+/// Writes the window depth and the colour of each pixel. With a depth `cue`, shading also darkens farther points.
 void shadePoints(Stream stream, const Pixel* pixels, const DepthSamples* cue, const Viewpoint& view,
                  const PointStyle& style, const Fragments& fragments);
 

@@ -112,7 +112,7 @@ struct FloatGroup {
   float high;
   float pivot = 0;
   int count = 0;
-  bool isInRange;  ///< False for an infinity, or if the squares would overflow or vanish. The sums are then void.
+  bool isInRange;  ///< False for an infinity, or if the squares would overflow or vanish. The sums are then invalid.
   double deviations;
   double squares;
 };

@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(threadsPerBlock)
       addGroup<sparesDoubles, groupSize>(accumulator, loaded);
     }
   };
-  // Each group costs a few doubles.
+  // Each group costs a few double operations, so larger groups are cheaper.
   if constexpr (sparesDoubles) addGroups(std::integral_constant<int, 64 / sizeof(T)>());
   addGroups(std::integral_constant<int, packetsInFlight>());
   for (; index < count; index += step) accumulator.add(values[index]);

@@ -7,9 +7,9 @@
 #include "interop/ArrayView.h"
 #include "interop/Buffer.h"
 
-/// Reductions skip NaN, and sum integers exactly up to 2^53, and floats to 40 bits of the largest.
-/// They add in a fixed order, so results repeat bit for bit.
-/// `scratch` is the caller's to keep, so that the next call allocates nothing.
+/// Reductions skip NaN. Integer sums are exact up to 2^53, and float sums are accurate to 40 bits of the largest term.
+/// The order of additions is fixed, so results repeat bit for bit. The caller keeps `scratch`, so that the next call
+/// allocates nothing.
 namespace inventor_cuda::algorithms {
 
 enum class ReduceOperation { SUM, MIN, MAX, MEAN, STDDEV };
@@ -27,7 +27,7 @@ void summarize(Stream stream, const ConstArrayView& source, Statistics* result, 
 /// Writes one summary for each component.
 void summarizeComponents(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch);
 
-/// The same, but infinities count as NaN, so the bounds are fit to draw with.
+/// Like summarizeComponents(), but infinities count as NaN, so that the bounds can be used for drawing.
 void summarizeFinite(Stream stream, const ConstArrayView& source, Statistics* results, Buffer& scratch);
 
 /// A summary on the host of all of an array's finite elements, in which infinities count as NaN.

@@ -5,7 +5,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// One reduction, for either schedule. It sees the source as [outer][length][inner] and reduces the middle axis.
+/// One reduction, for the CPU or a GPU. It sees the source as [outer][length][inner] and reduces the middle axis.
 struct Reduction {
   const void* source = nullptr;
   std::int64_t outer = 1;

@@ -56,7 +56,7 @@ Box Blocks::samplesOf(const Box& blocks) const {
 }
 
 std::vector<Dimensions> pyramidStridesFor(const Layout& layout) {
-  // Seconds and metres have no proportion.
+  // Spacings in different units, such as seconds and metres, cannot be compared.
   const auto& units = layout.description.world.axisUnits;
   const bool areAlike = units[0] == units[1] && (units[1] == units[2] || layout.dimensions[2] == 1);
   std::vector<Dimensions> strides{{1, 1, 1}};

@@ -8,7 +8,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// The blocks of an array's samples that become one each. Their sides need not be whole numbers.
+/// The blocks of an array's samples that each shrink to one sample. Their sides need not be whole numbers.
 struct Blocks {
   static constexpr std::int64_t unit = 1 << 24;
 
@@ -22,7 +22,7 @@ struct Blocks {
 
   Dimensions size;
   Dimensions sides;    ///< In `unit`s.
-  bool picks = false;  ///< Whether each gives its middle sample, and not its mean.
+  bool picks = false;  ///< Whether each block gives its middle sample instead of its mean.
 };
 
 /// The mean of each block in `box`, without its NaNs, in the source's type. `source` has the samples of those blocks.
@@ -31,8 +31,8 @@ void shrink(Stream stream, const ConstArrayView& source, const ArrayView& result
 /// Labels, a palette's indices and complex numbers have no useful mean.
 bool shrinksByPicking(const Layout& layout);
 
-/// How many samples become one, in each level from the full size to one sample. Each halves the finest axes of the one
-/// before.
+/// The block size of each level, from full resolution down to one sample. Each level halves the resolution of the
+/// finest axes of the level before.
 std::vector<Dimensions> pyramidStridesFor(const Layout& layout);
 
 }  // namespace inventor_cuda::algorithms

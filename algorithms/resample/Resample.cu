@@ -57,7 +57,7 @@ struct Axis {
     return static_cast<Real>(bits) * Real(0x1p-64);
   }
 
-  /// Narrows it to a box of the result and one of the source. No place changes by a bit.
+  /// Restricts the axis to a box of the result and a box of the source. Every position stays exactly the same.
   Axis within(const Dimensions& resultOrigin, std::int64_t sourceFirst, std::int64_t sourceLength) const {
     Axis part = *this;
     part.steps[3] = placeOf(resultOrigin[0], resultOrigin[1], resultOrigin[2]);
@@ -207,7 +207,7 @@ struct SampleObliquely {
     NO_UNROLL
     for (int slice = 0; slice < count; ++slice, out += whole.size[0] * whole.size[1]) {
       To value = innerSampleAt(place);
-      // So is a sample beside a hole, which may have no weight.
+      // A sample beside a hole is not finite either, even if the hole has no weight, so take the careful path.
       if (!std::isfinite(value)) {
         using Line = typename Whole::Line;
         const bool isInside = alongX.holds(place[0]) && alongY.holds(place[1]) && alongZ.holds(place[2]);
@@ -273,7 +273,7 @@ std::array<double, 3> smoothingFor(const Resampling& task) {
   return sigma;
 }
 
-/// Gives the samples with 0 for a hole, or as `isWeight` 1 for each that is none.
+/// Copies the samples with 0 for each hole. With `isWeight`, writes 1 for each sample that is not a hole.
 template <class Real>
 struct FillHoles {
   PORTABLE void operator()(std::int64_t index) const {
@@ -288,7 +288,7 @@ struct FillHoles {
 template <class Real>
 struct DivideByWeights {
   PORTABLE void operator()(std::int64_t index) const {
-    // Away from holes it is as in an array, or a tile, that has none.
+    // Away from holes the sum is left as it is, so that it equals the result for an array or tile without holes.
     if (weights[index] < Real(0.99999))
       sums[index] = weights[index] < Real(0.5) ? Real(NAN) : sums[index] / weights[index];
   }
@@ -379,8 +379,8 @@ Box Resampling::sourceBoxFor(const Box& box) const {
     Row row = toSource[axis];
     for (int column = 0; column < 3; ++column) row[3] += row[column] * static_cast<double>(box.origin[column]);
     const auto [low, high] = reachOf(row, box.size);
-    // Twice the smoothing's reach, so that a box at an edge is still longer than that, and suits the kernel
-    // that the whole would take.
+    // The margin is twice the smoothing's reach, so that even a box at an edge is longer than the reach, and is
+    // smoothed by the same kernel as the whole array.
     const std::int64_t least = sigma[2] > 0 ? VolumePass::leastSize[axis] : 0;
     const auto margin = static_cast<double>(greaterOf(3 + 2 * gaussianRadius(sigma[axis]), least));
     const auto last = static_cast<double>(source.dimensions[axis] - 1);

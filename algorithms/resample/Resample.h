@@ -14,7 +14,7 @@ struct Resampling {
   Resampling(Layout array, const Dimensions& resultSize, const Matrix& toIndices,
              Interpolation chosen = Interpolation::AUTO);
 
-  /// If so, the result may have the source's type, and has 0 outside it.
+  /// If true, the result may have the source's type, and is 0 outside the source.
   bool isOfLabels() const {
     return source.description.meaning == Meaning::LABELS && interpolation <= Interpolation::NEAREST;
   }
@@ -25,9 +25,9 @@ struct Resampling {
   /// Roughly how much of the result lies inside the source. It is 0 only if none does.
   double coveredShare() const;
 
-  /// What a box of the result reads. It is never empty.
+  /// The box of the source that a box of the result reads. It is never empty.
   Box sourceBoxFor(const Box& box) const;
-  /// For a box of this size.
+  /// The work memory for a box of the result of this size.
   std::size_t workBytes(const Dimensions& part) const;
 
   Layout source;

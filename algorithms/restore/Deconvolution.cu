@@ -29,7 +29,7 @@ struct TakeObserved {
   Real* estimate;
 };
 
-/// The parts of starting each hole as the mean of the samples that it is seen in, and of marking it at the end.
+/// The steps that start each hole as the weighted mean of the samples that it blurs into, and finally set it to NaN.
 template <class Real>
 struct TreatHoles {
   enum Part { REVERSE_SAMPLES, TAKE_SUMS, REVERSE_WEIGHTS, DIVIDE, MARK };
@@ -76,7 +76,7 @@ struct SumCosines {
   PORTABLE void operator()(std::int64_t inner, std::int64_t bin, std::int64_t outer) const {
     const Real* const middle = weights + (outer * taps + taps / 2) * stride + inner;
     Real sum = 0;
-    // The small ones first.
+    // The outer, smaller taps are added first, for accuracy.
     for (std::int64_t tap = taps / 2, turn = tap * bin % (2 * bins); tap > 0; --tap) {
       sum += middle[tap * stride] * cosines[turn];
       turn += turn < bin ? 2 * bins - bin : -bin;
@@ -137,7 +137,7 @@ class RichardsonLucy {
   }
 
  private:
-  /// Makes its sides odd and its sum 1. Along an axis on which the array has one sample, all taps meet that one.
+  /// Makes the PSF's sides odd and its sum 1. Along an axis where the array has length 1, the taps are added into one.
   void preparePsf() {
     const Dimensions& given = task_->psf.layout.dimensions;
     Dimensions size{};

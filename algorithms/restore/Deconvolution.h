@@ -17,13 +17,13 @@ struct Deconvolution {
   std::uint64_t observedVersion = 0;
   /// What earlier steps gave, in the result's layout. Without it the steps start from `observed`.
   const void* estimate = nullptr;
-  /// Real, of one component, with its middle at half its size. Without data it is the Gaussian.
+  /// Real, of one component, with its middle at half its size. If it has no data, a Gaussian of `sigma` is used.
   ConstArrayView psf;
   std::uint64_t psfVersion = 0;
   std::array<double, 3> sigma{};
   bool inOnePass = false;  ///< As gaussian() takes it.
   int steps = 0;
-  /// If not, holes keep their estimates, for further steps.
+  /// If false, holes keep their estimates for further steps, and are not set to NaN.
   bool isLast = true;
 };
 
@@ -39,7 +39,7 @@ struct DeconvolutionWorkspace {
   std::uint64_t psfVersion = 0;
   Buffer psf;
   Dimensions psfSize{};
-  Dimensions peakOffset{};  ///< From its middle, in whole samples.
+  Dimensions peakOffset{};  ///< The PSF's peak, from its middle, in whole samples.
   bool isSymmetric = false;
 
   FftFilter cosines;

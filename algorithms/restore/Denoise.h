@@ -9,13 +9,13 @@
 /// Samples that are not finite stay, and spread to no others. Axes of length 1 do not count.
 namespace inventor_cuda::algorithms {
 
-/// For each component, in the unit of the samples. 0 leaves it as it is.
+/// One strength for each component, in the unit of the samples. 0 leaves the component unchanged.
 using Strengths = std::array<double, maxComponents>;
 
 /// How far the patches of non-local means reach from their middles, and how far they are sought.
 struct PatchSearch {
   static constexpr PatchSearch of(bool isVolume) { return isVolume ? PatchSearch{1, 3} : PatchSearch{2, 6}; }
-  /// With the neighbours that stand in for a hole.
+  /// Includes one more sample, for the neighbours that stand in for a hole.
   constexpr int reach() const { return patch + search + 1; }
 
   int patch;
@@ -27,7 +27,7 @@ struct PatchSearch {
 void nonLocalMeans(Stream stream, const ConstArrayView& source, const ArrayView& result, const Strengths& strengths);
 
 /// As skimage.restoration.denoise_tv_chambolle, with the strength as `weight`, `max_num_iter` steps and an `eps` of 0.
-/// `scratch` takes for each element a number, and two for each axis.
+/// For each element, `scratch` holds one number plus two for each axis.
 void totalVariation(Stream stream, const ConstArrayView& source, const ArrayView& result, const Strengths& strengths,
                     int steps, Buffer& scratch);
 

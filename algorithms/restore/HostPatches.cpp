@@ -9,7 +9,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// 2 to the minus `power`, which is not negative, within 3e-6 of it. Unlike the library's it can be vectorised.
+/// 2^-power for power >= 0, to a relative error of 3e-6. Unlike std::exp2, this can be vectorised.
 float halvedSoOften(float power) {
   const float bounded = lesserOf(power, 100.0F);
   const auto whole = static_cast<int>(bounded + 0.5F);  // NOLINT(bugprone-incorrect-roundings)

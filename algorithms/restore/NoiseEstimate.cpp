@@ -8,7 +8,7 @@
 namespace inventor_cuda::algorithms {
 
 double estimateNoise(const ConstArrayView& box, int component) {
-  std::vector<double> residuals;  // Each has the deviation of the noise.
+  std::vector<double> residuals;  // Each is scaled to have the standard deviation of the noise.
   const Dimensions& size = box.layout.dimensions;
   const Dimensions strides{1, size[0], size[0] * size[1]};
   const auto at = [&, reader = ElementReader(box)](std::int64_t sample) {
@@ -29,7 +29,7 @@ double estimateNoise(const ConstArrayView& box, int component) {
     }
     if (2 * equal < count && std::isfinite(sum)) residuals.push_back(std::abs(sum) / std::sqrt(count * (count + 1)));
   }
-  // So few are the edges of what has no noise.
+  // So few residuals come only from the edges in data that has no noise.
   if (4 * std::ssize(residuals) < box.layout.sampleCount() || residuals.empty()) return 0;
   const auto middle = residuals.begin() + std::ssize(residuals) / 2;
   std::ranges::nth_element(residuals, middle);

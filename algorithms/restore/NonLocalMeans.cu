@@ -10,18 +10,18 @@ namespace inventor_cuda::algorithms {
 namespace {
 
 #ifdef __CUDACC__
-/// A warp's lanes lie along x, and pass on their sums of squares. Each has a column or a bar of samples, whose patches
-/// share most of their differences. The outer lanes only serve the others.
+/// A warp's lanes lie along x, and exchange their sums of squares. Each lane has a column or a bar of samples, whose
+/// patches share most of their differences. The outer lanes only supply sums to the inner ones.
 template <class Real, bool isVolume>
 struct PatchBlock {
   static constexpr int patch = PatchSearch::of(isVolume).patch;
   static constexpr int search = PatchSearch::of(isVolume).search;
   static constexpr int patchZ = isVolume ? patch : 0;
   static constexpr int searchZ = isVolume ? search : 0;
-  static constexpr int rows = isVolume ? 4 : 8;  ///< Of a thread.
+  static constexpr int rows = isVolume ? 4 : 8;  ///< For each thread.
   static constexpr int slices = isVolume ? 4 : 1;
   static constexpr int warpsY = isVolume ? 2 : 4;
-  /// Doubles must fit 64 KiB too.
+  /// The tile must fit 64 KiB of shared memory for doubles too.
   static constexpr int warpsZ = isVolume && sizeof(Real) == 4 ? 2 : 1;
 
   static constexpr int width = threadsPerWarp - 2 * patch;

@@ -8,11 +8,11 @@
 
 namespace inventor_cuda::algorithms {
 
-/// What the two schedules of non-local means share: one component of the arrays, whose axes of length 1 come last.
-/// Samples are scaled so that a weight is 2 to the minus sum of a patch's squared differences.
+/// What the CPU and GPU versions of non-local means share: one component of the arrays, whose axes of length 1 come
+/// last. Samples are scaled so that a weight is 2^-s, where s is the sum of a patch's squared differences.
 template <class Real>
 struct Patches {
-  /// It gives a weight of 0 to each patch that has a wide hole where the other has none.
+  /// This value stands in for a wide hole. It is so large that a pair of patches with a hole in only one gets weight 0.
   static constexpr Real hole = 1e17;
 
   PORTABLE std::int64_t indexOf(std::int64_t x, std::int64_t y, std::int64_t z) const {
@@ -25,7 +25,7 @@ struct Patches {
                                            resolve(z, size[2], mirrored)));
   }
 
-  /// A hole takes the mean of its neighbours, or scattered ones would leave no two patches alike.
+  /// A hole takes the mean of its neighbours, since scattered holes would otherwise leave no two patches alike.
   PORTABLE Real scaledAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
     if (const Real value = mirroredAt(x, y, z); std::abs(value) < hole / 2) return value;
     Real sum = 0;
@@ -40,7 +40,7 @@ struct Patches {
     return count > 0 ? sum / static_cast<Real>(count) : hole;
   }
 
-  /// The mean is of differences from the sample, so a flat part keeps its very value.
+  /// Averages the differences from the sample, so that a flat region keeps its exact value.
   PORTABLE void write(std::int64_t x, std::int64_t y, std::int64_t z, float differences, float weights) const {
     if (x >= size[0] || y >= size[1] || z >= size[2]) return;
     const std::int64_t index = indexOf(x, y, z);

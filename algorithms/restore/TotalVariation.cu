@@ -8,24 +8,24 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/restore/Denoise.h"
 
-/// Chambolle's projection (2004). Its dual field is a flux between neighbours, here in units of the strength. None
-/// passes the array's sides, or into a hole.
+/// Chambolle's projection (2004). Its dual field is a flux between neighbours, here in units of the strength. No flux
+/// crosses the array's sides or enters a hole.
 namespace inventor_cuda::algorithms {
 namespace {
 
 template <class Real>
 struct Chambolle {
-  /// A call takes a run along z, and hands on what two slices share.
+  /// A call takes a run along z, and carries over the values that two slices share.
   static constexpr int slicesPerCall = 8;
   using Flux = std::array<Real, 3>;
 
-  /// An axis of length 1 has no memory.
+  /// An axis of length 1 has no flux array.
   PORTABLE Real fluxAt(int axis, std::int64_t index, bool exists = true) const {
     return exists && flux[axis] ? flux[axis][index] : 0;
   }
   PORTABLE Flux fluxesAt(std::int64_t index) const { return {fluxAt(0, index), fluxAt(1, index), fluxAt(2, index)}; }
 
-  /// From the fluxes that leave a sample, and those that leave the ones before it.
+  /// A sample's current value, from the fluxes that leave it and those that leave the samples before it.
   PORTABLE Real valueAt(std::int64_t index, const Flux& own, const Flux& before) const {
     return std::fma(strength, (before[0] - own[0]) + (before[1] - own[1]) + (before[2] - own[2]), source[index]);
   }
@@ -74,7 +74,7 @@ struct Chambolle {
     Real square = 0;
     UNROLL
     for (Real& slope : slopes) {
-      // Its square must be finite too.
+      // The slope is clamped so that its square is finite too.
       slope = std::isfinite(slope) ? clamped<Real>(slope * rate, -1e18F, 1e18F) : 0;
       square = std::fma(slope, slope, square);
     }
@@ -88,7 +88,7 @@ struct Chambolle {
   const Real* source;
   std::array<const Real*, 3> flux;
   std::array<Real*, 3> nextFlux;
-  Real* result;  ///< If it has one, it writes that instead of the next flux.
+  Real* result;  ///< If not null, the step writes the result instead of the next flux.
   Dimensions size;
   Dimensions strides;
   Real strength;

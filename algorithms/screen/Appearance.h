@@ -8,10 +8,10 @@ namespace inventor_cuda::algorithms {
 /// A surface's material and lights, as OpenGL has them. Places and directions are in eye space.
 struct Appearance {
   struct Lamp {
-    int index;  ///< OpenGL's.
+    int index;  ///< The number of the OpenGL light.
     bool isLocal;
-    Float3 position;  ///< Or the unit direction to it.
-    Float3 ambient;   ///< This and `specular` have been multiplied by the material's.
+    Float3 position;  ///< The position, or the unit direction to a light that is not local.
+    Float3 ambient;   ///< This and `specular` are already multiplied by the material's colours.
     Float3 diffuse;
     Float3 specular;
     Float3 attenuation;  ///< Constant, linear and quadratic.
@@ -57,7 +57,7 @@ struct Appearance {
   bool isFrontClockwise = false;
   bool cullsFront = false;
   bool cullsBack = false;
-  Float3 glow{};  ///< What it emits, and what it gives back of the light that is all around.
+  Float3 glow{};  ///< The emissive colour plus the reflected global ambient light.
   float shininess = 0;
   int lampCount = 0;
   std::array<Lamp, maxLights> lamps{};

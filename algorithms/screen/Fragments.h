@@ -7,15 +7,15 @@
 
 namespace inventor_cuda::algorithms {
 
-/// The nearest of what kernels have drawn, for each sample of the viewport. A fragment is one word with the depth at
-/// the top, so one atomic minimum is the depth test. Below that is its colour, or until it is shaded its triangle's
-/// number.
+/// The nearest fragment that kernels have drawn, for each sample of the viewport. A fragment is one word with the depth
+/// in the high bits, so one atomic minimum is the depth test. The low bits hold the colour, or before shading the
+/// triangle's number.
 struct Fragments {
   using Word = std::uint64_t;
   static constexpr Word none = ~Word{0};
   static constexpr Word shaded = Word{1} << 32;
 
-  /// `depth` is the window's.
+  /// `depth` is a window depth, from 0 to 1.
   static PORTABLE Word wordOf(float depth, std::uint32_t contents) { return Word{bitsOf(depth)} << 33 | contents; }
   static PORTABLE float depthOf(Word word) { return floatOf(static_cast<std::uint32_t>(word >> 33)); }
 
@@ -42,7 +42,7 @@ struct DepthScale {
         nearDivisor(static_cast<float>(view.projection[3][3] - view.projection[3][2] * view.distanceAt(-1))),
         factor((nearDivisor + divisorSlope * deepest) / deepest * (range[1] - range[0])) {}
 
-  /// That of the perspective, which grows with depth.
+  /// The perspective divisor w, which grows with depth.
   PORTABLE float divisorAt(float behind) const { return nearDivisor + divisorSlope * behind; }
   PORTABLE float depthAt(float behind) const {
     return clamped(range[0] + behind / divisorAt(behind) * factor, 0.0F, 1.0F);
@@ -60,21 +60,21 @@ void clear(Stream stream, const Fragments& fragments);
 /// Writes a depth and a colour for each sample.
 void copyToLayer(Stream stream, const Fragments& fragments, Destination layer);
 
-/// Brings the two depths that castRays() finds in `layer` forward to the fragments.
+/// Lowers the two depths that castRays() will read from `layer`, where the fragments are nearer.
 void limitDepths(Stream stream, const Fragments& fragments, const ScreenRegion& region, Destination layer);
 
-/// Positions are taken from the eye before they are rounded or multiplied, so map coordinates keep their detail.
+/// Positions are made relative to the eye before they are rounded or multiplied, so map coordinates keep their detail.
 struct PivotedView {
   explicit PivotedView(const Viewpoint& plain) {
     if (const std::optional<Matrix> fromEye = inverse(plain.toEye)) pivot = columnOf(*fromEye, 3).as<float>();
     view = plain.before(translationBy(pivot.as<double>()));
   }
 
-  /// A point's height above it is its distance behind the near plane.
+  /// A point's height above this plane is its distance behind the near plane.
   HalfSpace depthPlane() const { return halfSpaceOf(planeBefore(view.toEye, {0, 0, -1, -view.distanceAt(-1)})); }
 
   Float3 pivot{};
-  Viewpoint view;  ///< Of positions less the pivot.
+  Viewpoint view;  ///< For positions from which the pivot has been subtracted.
 };
 
 struct FloatTriples {

@@ -14,13 +14,13 @@ inline constexpr int maxClipPlanes = 8;
 inline constexpr int maxLights = 8;
 
 struct Light {
-  Vector4 position;  ///< In eye space. A last part of 0 makes it the direction to the light.
+  Vector4 position;  ///< In eye space. With w = 0 it is the direction to the light.
   Float3 color;
 };
 
 /// How a shape is seen, in OpenGL's terms.
 struct Viewpoint {
-  /// The same view of the space that `matrix` takes to the shape's.
+  /// The same view, for coordinates that `matrix` maps into the shape's space.
   Viewpoint before(const Matrix& matrix) const;
 
   /// The pixels that a box may cover.
@@ -43,7 +43,7 @@ struct Viewpoint {
   std::vector<Vector4> clipPlanes;  ///< In the shape's space.
 };
 
-/// Keeps the points that are no less than 0 above it.
+/// The points whose height above a plane is not negative.
 struct HalfSpace {
   PORTABLE float heightOf(Float3 point) const { return dot(normal, point) + offset; }
 

@@ -9,7 +9,8 @@
 namespace inventor_cuda::algorithms {
 
 /// A bit for each sample. Each row ends in a clear bit and each slice in a clear row, and clear slices lie before and
-/// after them, so a neighbour is at a fixed offset and needs no check. A place counts bits from the first sample's.
+/// after the grid, so a neighbour is at a fixed offset and needs no check. A place is a bit's index from the first
+/// sample's bit.
 struct BitGrid {
   explicit BitGrid(const Dimensions& samples = {})
       : size(samples), pitch(size[0] / 32 + 1), slicePitch(pitch * (size[1] + 1)) {}
@@ -20,7 +21,7 @@ struct BitGrid {
   PORTABLE std::int64_t sampleAt(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return (z * size[1] + y) * size[0] + x;
   }
-  /// Those of a row's word that stand for samples.
+  /// The bits of a row's word that stand for samples.
   PORTABLE std::uint32_t validBits(std::int64_t word) const {
     const std::int64_t left = size[0] - 32 * word;
     return left >= 32 ? ~0U : (1U << left) - 1;
@@ -40,16 +41,16 @@ struct BitGrid {
 
 class BitMask {
  public:
-  /// All bits are clear.
+  /// Sets the size and clears all bits.
   void reset(Stream stream, const Dimensions& size);
   /// Sets the bits of the samples that are neither 0 nor NaN. The array has one component.
   void pack(Stream stream, const ConstArrayView& array);
-  /// After packing an array of bytes: the value that all those samples have, if they have one. Waits for the device.
+  /// After packing an array of bytes: the common value of all nonzero samples, if they are equal. Waits for the device.
   std::optional<std::uint8_t> onlyValue(Stream stream) const;
 
-  /// It also clears what lies between the rows and the slices.
+  /// Inverts the samples' bits, and clears the padding between rows and between slices.
   void invert(Stream stream);
-  /// Writes `value` and 0, for as many slices as the result has.
+  /// Writes `value` for set bits and 0 for clear ones, for as many slices as the result has.
   void unpack(Stream stream, const ArrayView& result, std::uint8_t value = 1, std::int64_t firstSlice = 0) const;
 
   const BitGrid& grid() const { return grid_; }

@@ -14,7 +14,7 @@ namespace {
 struct Runs {
   Runs(const BitGrid& bits, const Buffer& runEnds) : grid(bits), ends(static_cast<std::uint32_t*>(runEnds.data())) {}
 
-  /// The bit is set.
+  /// The number of the run that holds this bit, which must be set.
   PORTABLE std::uint32_t at(std::int64_t word, std::uint32_t bits, int bit) const {
     return ends[word] - 1 - countBits((bits & ~(bits << 1)) >> bit >> 1);
   }
@@ -34,7 +34,7 @@ struct Runs {
   }
 
   BitGrid grid;
-  std::uint32_t* ends;  ///< How many start in each word or before it.
+  std::uint32_t* ends;  ///< How many runs start in each word or before it.
 };
 
 struct CountRuns {
@@ -52,7 +52,7 @@ struct PlantRuns {
   std::uint32_t* parents;
 };
 
-/// Joins each pair of runs that touch once, where they first do.
+/// Joins each pair of touching runs once, at the first place where they touch.
 struct JoinRuns {
   PORTABLE void operator()(std::int64_t word) const {
     if (runs.grid.words[word] == 0) return;
@@ -118,7 +118,7 @@ struct WeighRuns {
     runs.forEachIn(runs.grid.wordAt(32 * word, y, z), [&](std::uint32_t run, std::uint32_t bits) {
       std::uint32_t& weight = weights[objects[run] - 1];
       if (rule.clearsBorder && (bits & border) != 0) setBitsAtomically(weight, ObjectRule::onBorder);
-      // So the threads of a large object do not queue for one word.
+      // Counting stops at `minSize`, so that the threads of a large object do not queue for one word.
       if (rule.minSize > 0 && peek(weight) < rule.minSize) addAtomically(weight, countBits(bits));
     });
   }
@@ -146,7 +146,7 @@ struct RenumberRuns {
   }
 
   const std::uint32_t* numbers;
-  bool areSums;  ///< Of the kept objects so far.
+  bool areSums;  ///< Whether `numbers` holds the prefix sums of the flags of kept objects.
   std::uint32_t* objects;
 };
 

@@ -7,13 +7,13 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Along how many axes at once a neighbour may differ, less one.
+/// Neighbours may differ along one axis (FACE), up to two (EDGE) or all three (CORNER).
 enum class Connectivity { FACE, EDGE, CORNER };
 
-/// For each axis, whether its start and its end count.
+/// For each axis, whether its start and its end count as the array's border.
 using Sides = std::array<std::array<bool, 2>, 3>;
 
-/// Those of the axes that are longer than 1, or of x if none is.
+/// Both sides of each axis that is longer than 1, or of x if there is no such axis.
 inline Sides sidesOf(const Dimensions& size) {
   const auto both = [](bool counts) { return std::array{counts, counts}; };
   return {both(size[0] > 1 || size[1] * size[2] == 1), both(size[1] > 1), both(size[2] > 1)};
@@ -22,10 +22,10 @@ inline Sides sidesOf(const Dimensions& size) {
 /// Which samples make objects, and which objects count.
 struct ObjectRule {
   static constexpr std::uint32_t largestMinSize = 1'000'000'000;
-  /// In a weight, whose other bits count samples until there are enough.
+  /// A flag in an object's weight. The other bits count its samples, until they reach `minSize`.
   static constexpr std::uint32_t onBorder = 1U << 31;
 
-  /// The background's objects that no side of the array opens.
+  /// Selects the objects of the background that touch no side of the array.
   static ObjectRule holes() { return {.clearsBorder = true, .isOfBackground = true}; }
 
   bool keepsAll() const { return minSize <= 1 && !clearsBorder; }
@@ -47,24 +47,24 @@ class Components {
   void find(Stream stream, const ConstArrayView& mask, const ObjectRule& rule);
   std::uint32_t count() const { return count_; }
 
-  /// Of each object, on the device. A shared first slice is left to the slab before.
+  /// Returns each object's weight, on the device. A shared first slice is counted by the previous slab instead.
   std::uint32_t* weigh(Stream stream, const ObjectRule& rule, const Sides& border, bool sharesSlice);
   /// The object of each run of a slice.
   std::vector<std::uint32_t> objectsIn(Stream stream, std::int64_t slice) const;
 
-  /// Leaves no gaps in the numbers.
+  /// Drops the objects that the rule does not keep, and renumbers the others without gaps.
   void dropUnwanted(Stream stream, const ObjectRule& rule, const Sides& border);
-  /// Takes a number for each object. 0 drops it.
+  /// Gives each object a new number. The number 0 drops the object.
   void renumber(Stream stream, std::span<const std::uint32_t> numbers);
 
-  /// UINT32 labels, for as many slices as the result has. For objects of the background it is a mask of any type,
-  /// with those that are left filled in.
+  /// Writes UINT32 labels, for as many slices as the result has. For objects of the background it writes a mask of any
+  /// type instead, in which the kept objects are filled in.
   void write(Stream stream, const ObjectRule& rule, const ArrayView& result, std::int64_t firstSlice = 0);
 
  private:
   BitMask bits_;
   Buffer runEnds_;
-  Buffer objects_;  ///< Of each run.
+  Buffer objects_;  ///< The object of each run.
   Buffer table_;    ///< The runs' parents, and then a number for each object.
   Buffer scratch_;
   std::int64_t runCount_ = 0;

@@ -12,7 +12,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// Evenly spread over half of the directions that these unit vectors span.
+/// One of `count` unit vectors that are spread evenly over half of the directions in the span of `basis`.
 Double3 probeAmong(const std::vector<Double3>& basis, int index, int count) {
   const double share = (index + 0.5) / count;
   if (basis.size() == 1) return basis[0];
@@ -23,8 +23,8 @@ Double3 probeAmong(const std::vector<Double3>& basis, int index, int count) {
 
 using PerDirection = std::array<double, GridMeasure::directionCount>;
 
-/// The shares with which the directions' shadows of a flat piece add up most nearly to the same, however it lies: least
-/// squares that are not negative, by descent along one share at a time. Their sum is 1, which is exact for a ball.
+/// Weights for the directions, such that the weighted projections of a flat piece add up to nearly the same however it
+/// is turned. Solves non-negative least squares by coordinate descent. The sum is 1, which is exact for a ball.
 PerDirection sharesOf(const std::array<Double3, GridMeasure::directionCount>& units,
                       const std::vector<Double3>& basis) {
   constexpr int probes = 1 << 12;
@@ -76,7 +76,7 @@ GridMeasure::GridMeasure(const Layout& layout) : sampleSize(1) {
     units[index] = step * (1 / lengthOf(step));
     linesPerArea[index] = lengthOf(step) / sampleSize;
   }
-  // A convex surface is so many times its mean shadow.
+  // The surface of a convex body is this many times its mean projection (Cauchy's formula).
   const double shadows = std::array{2.0, std::numbers::pi, 4.0}[rank - 1];
   PerDirection areas = sharesOf(units, basis);
   for (int index = 0; index < directionCount; ++index)

@@ -7,7 +7,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// How a grid's samples measure in the world. Its axes of length 1 do not count, so an image has areas and perimeters.
+/// The measures of a grid's samples in the world. Axes of length 1 do not count, so an image has areas and perimeters.
 ///
 /// A surface follows from how often lines cross it, by Crofton's formula. The lines go through the samples in the
 /// directions of the 13 neighbours that come before one.
@@ -23,7 +23,8 @@ struct GridMeasure {
 
   int rank = 0;
   double sampleSize = 0;
-  /// Whole numbers, so that their sums are exact. A sample adds one to the surface unless that neighbour is its like.
+  /// Whole numbers, so that their sums are exact. A sample adds a direction's weight to the surface if its neighbour in
+  /// that direction has another label.
   std::array<std::uint32_t, directionCount> weights{};
   double surfacePerWeight = 0;
 };

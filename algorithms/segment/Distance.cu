@@ -6,7 +6,7 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/segment/Distance.h"
 
-// Between the axes a sample holds its squared distance in units of the shortest step, and outside the mask minus that.
+// Between passes a sample holds its squared distance in units of the shortest step, negated outside the mask.
 namespace inventor_cuda::algorithms {
 namespace {
 
@@ -16,7 +16,7 @@ struct Changes {
     const std::uint32_t* const bits = grid.words + grid.wordAt(32 * word, y, z);
     return (bits[0] ^ (bits[0] << 1 | (word > 0 ? bits[-1] >> 31 : bits[0] & 1))) & grid.validBits(word);
   }
-  /// The x of the nearest one in the words before or after this one, or -1. The threads of a warp write side by side.
+  /// The x of the nearest change in the words before or after `word`, or -1. The threads of a warp write side by side.
   PORTABLE std::int64_t& nearest(bool isAfter, std::int64_t word, std::int64_t y, std::int64_t z) const {
     return places[((2 * word + (isAfter ? 1 : 0)) * grid.size[2] + z) * grid.size[1] + y];
   }
@@ -97,7 +97,7 @@ class Envelope {
  public:
   PORTABLE Envelope(Parabola* stack, float weight) : stack_(stack), weight_(weight) {}
 
-  /// In the order of their places.
+  /// Parabolas must be added in the order of their places.
   PORTABLE void add(Parabola next) {
     while (count_ > 1) {
       const auto behind = static_cast<float>(last_.place - second_.place);
@@ -112,7 +112,7 @@ class Envelope {
     ++count_;
   }
 
-  /// Then for places that fall.
+  /// Call this after the last add(), with decreasing places.
   PORTABLE float lowestAt(int place) {
     if (count_ == 0) return INFINITY;
     while (count_ > 1 && heightOf(second_, place) <= heightOf(last_, place)) pop();
@@ -147,7 +147,7 @@ struct DistanceLines {
   bool isSigned;
   float weight;
   float unit;
-  std::uint32_t* isFar;  ///< Of each line: whether it needs the envelope.
+  std::uint32_t* isFar;  ///< For each line, whether it needs the envelope.
 };
 
 /// Most samples have a border near, and find it sooner by looking outwards.
@@ -166,7 +166,7 @@ struct LookNearby {
       const float added = lines.weight * static_cast<float>(step * step);
       if (added >= best) break;
       if (step > furthest || (step == 8 && peek(isFar) != 0)) return poke(isFar, 1);
-      // A sample that stands in for one beyond the end has been seen from nearer.
+      // Past the line's end the last sample is read again. That does no harm, since it was seen at a shorter distance.
       const float nearer =
           lesserOf(sign * own[-lesserOf(step, before) * lines.inner], sign * own[lesserOf(step, after) * lines.inner]);
       best = lesserOf(best, greaterOf(nearer, 0.0F) + added);
@@ -178,7 +178,7 @@ struct LookNearby {
 };
 
 struct FollowEnvelope {
-  /// A thread has so many loads under way.
+  /// The number of loads that a thread has in flight.
   static constexpr int batch = 8;
 
   /// `from` may be `to`.
@@ -200,7 +200,7 @@ struct FollowEnvelope {
     }
   }
 
-  /// A 0 matters only next to a sample that is none.
+  /// A sample of 0 matters only next to a sample that is not 0.
   PORTABLE void collect(Envelope& envelope, const float* line, std::int64_t stride, float sign) const {
     float before = 0;
     float here = greaterOf(sign * line[0], 0.0F);
@@ -234,7 +234,7 @@ struct FollowEnvelope {
 /// Enough to fill a card.
 constexpr std::int64_t mostLinesAtOnce = 1 << 18;
 
-/// On the CPU so many lines are copied at a time, since the samples of one lie far apart.
+/// The CPU copies this many lines at a time, since the samples of one line lie far apart.
 constexpr std::int64_t hostLines = 16;
 
 std::int64_t hostThreadsFor(std::int64_t lines) {
@@ -297,7 +297,7 @@ struct DistanceArea {
     for (const std::int64_t length : {size[1], size[2]}) {
       if (length <= 1) continue;
       lines = greaterOf(lines, samples / length);
-      // Arrays start where wide accesses can.
+      // Rounded up so that the array is aligned for 16-byte accesses.
       array = greaterOf(array, divideRoundingUp<std::int64_t>(stackLengthFor(isHost, samples / length, length), 2) * 4);
     }
     flags = array + samples;

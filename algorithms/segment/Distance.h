@@ -6,14 +6,14 @@
 
 namespace inventor_cuda::algorithms {
 
-/// The exact Euclidean distance to the nearest sample outside a mask, or infinity if there is none.
-/// It goes along x, and then along y and z, by the lower envelope of parabolas in the lines where a border is far.
+/// The exact Euclidean distance to the nearest sample outside a mask, or infinity if there is none. The passes go along
+/// x, y and z. Along y and z, lines with a distant border use the lower envelope of parabolas.
 struct DistanceTask {
   /// The steps along the axes, which are at right angles.
   std::array<double, 3> spacing{1, 1, 1};
-  /// If so, those outside get minus their distance to the nearest inside.
+  /// If true, samples outside the mask get minus their distance to the nearest sample inside.
   bool isSigned = false;
-  /// The axes to go along now. After 0 the source is no mask, but the result of the axes before.
+  /// The axes to process in this call. If `firstAxis` is above 0, the source is the result of the earlier axes.
   int firstAxis = 0;
   int lastAxis = 2;
 };

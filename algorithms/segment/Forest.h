@@ -5,7 +5,7 @@
 /// Union-find, for any number of threads at once. A root is its own parent, and the least node of what has been joined.
 namespace inventor_cuda::algorithms {
 
-/// It shortens the way for the next one.
+/// Also shortens the path, for later searches.
 PORTABLE std::uint32_t rootOf(std::uint32_t* parents, std::uint32_t node) {
   for (std::uint32_t parent = peek(parents[node]); parent != node;) {
     const std::uint32_t next = peek(parents[parent]);

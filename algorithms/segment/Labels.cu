@@ -21,7 +21,7 @@ struct ToLabel {
 
   ElementReader source;
   std::uint32_t* result;
-  std::uint64_t* mistake;  ///< The complement of the first one's index.
+  std::uint64_t* mistake;  ///< The bitwise complement of the first invalid sample's index, or 0.
 };
 
 struct LookUpLabel {
@@ -30,7 +30,7 @@ struct LookUpLabel {
     result[index] = label == 0 || table.count == 0 ? table.background : table.values[rowOf(label)];
   }
 
-  /// Most labels leave no gaps.
+  /// A binary search, whose first guess is right if the labels have no gaps, as is usual.
   PORTABLE std::uint32_t rowOf(std::uint32_t label) const {
     std::uint32_t last = lesserOf(label, table.count) - 1;
     for (std::uint32_t first = 0; table.labels && table.labels[last] != label && first < last;) {

@@ -13,7 +13,7 @@ void convertToLabels(Stream stream, const ConstArrayView& source, const ArrayVie
 
 /// What each label stands for, in the bits of a type of 4 bytes. The addresses are in the stream's context.
 struct LabelTable {
-  const std::uint32_t* labels;  ///< They rise. Null stands for 1, 2 and so on.
+  const std::uint32_t* labels;  ///< Sorted in ascending order. Null stands for 1, 2 and so on.
   const std::uint32_t* values;
   std::uint32_t count;
   std::uint32_t background;

@@ -7,8 +7,8 @@
 #include "algorithms/core/ForEach.h"
 #include "algorithms/segment/Morphology.h"
 
-// All is a dilation: of packed bits, or of keys that sort as the samples do, or the other way round for an erosion.
-// A mirrored sample is in the footprint anyway, so what lies beyond an edge is left out.
+// Every step is a dilation, of packed bits or of keys that sort as the samples do. An erosion reverses the order. A
+// mirrored sample is in the footprint anyway, so what lies beyond an edge is left out.
 namespace inventor_cuda::algorithms {
 namespace {
 
@@ -23,7 +23,7 @@ struct GreyOrder {
       : flip(static_cast<Key>((holds(type, -1) ? Key{1} << top : 0) ^ (erodes ? ~Key{} : 0))),
         magnitude(isInteger(type) ? 0 : static_cast<Key>(~Key{}) >> 1) {}
 
-  /// NaN is the least key, which gives NaN again.
+  /// NaN becomes the least key, which decodes to NaN again.
   PORTABLE Key encode(Key bits) const {
     constexpr auto infinity = static_cast<Key>(sizeof(Key) == 8 ? 0x7ff0000000000000 : 0x7f800000);
     return sizeof(Key) >= 4 && (bits & magnitude) > infinity ? 0 : turned(bits) ^ flip;
@@ -33,7 +33,7 @@ struct GreyOrder {
   PORTABLE Key turned(Key bits) const { return sizeof(Key) >= 4 && bits >> top != 0 ? bits ^ magnitude : bits; }
   static PORTABLE Key combine(Key a, Key b) { return greaterOf(a, b); }
 
-  /// Of an element and those up to `reach` samples along its row.
+  /// The greatest key among an element and its neighbours up to `reach` samples along its row.
   PORTABLE Key widened(const Key* row, std::int64_t x, std::int64_t length, int reach, int components) const {
     Key best = encode(row[x]);
     NO_UNROLL
@@ -83,8 +83,8 @@ PORTABLE int lanesOf(std::int64_t task, std::int64_t elements) {
   return mostLanes == 1 ? 1 : static_cast<int>(lesserOf<std::int64_t>(elements - task * mostLanes, mostLanes));
 }
 
-/// The method of van Herk, Gil and Werman, for the 2 * reach + 1 results from `first` on. All their windows hold one
-/// sample, so each is a running maximum back from there and one forward, whatever the reach.
+/// The method of van Herk, Gil and Werman, for the 2 * reach + 1 results from `first` on. Their windows share one
+/// sample, so each result combines a running maximum backwards from that sample and one forwards, whatever the reach.
 template <class Order, class Index, class Key = typename Order::Key>
 PORTABLE void slide(const Order order, const Key* __restrict__ from, Key* __restrict__ to, Index stride, int lanes,
                     Index first, Index length, Index reach) {
@@ -176,7 +176,7 @@ void slideLines(Stream stream, const SlideLines<Order>& lines, std::int64_t oute
           64.0 * static_cast<double>(window));
 }
 
-/// A ball is rows along x. The longest are taken first, and what has been gathered is widened before shorter ones join.
+/// A ball is a set of rows along x. The longest are gathered first, and the result is widened before shorter rows join.
 template <class Order>
 struct GatherRows {
   using Key = typename Order::Key;
@@ -214,11 +214,11 @@ struct GatherRows {
   Dimensions size;  ///< In elements.
   int components;
   int reach;
-  const std::array<int, 2>* rows;  ///< Each stands for its mirror images too.
+  const std::array<int, 2>* rows;  ///< The y and z offsets of the rows. Each stands for its mirror images too.
   int rowCount;
 };
 
-/// Slides along an axis, or with none gathers rows.
+/// Slides along `axis`, or gathers rows if `axis` is -1.
 struct DilationPass {
   int axis = -1;
   std::int64_t reach = 0;
@@ -265,7 +265,7 @@ std::vector<DilationPass> passesOfBox(const Footprint& box, const Dimensions& si
   return passes.empty() ? std::vector{DilationPass()} : passes;
 }
 
-/// Along x bits are widened within words, and see only the next word.
+/// Splits long passes along x, because widening packed bits can see only the neighbouring words.
 std::vector<DilationPass> forBits(const std::vector<DilationPass>& passes) {
   std::vector<DilationPass> split;
   for (DilationPass pass : passes) {

@@ -13,7 +13,7 @@ struct Footprint {
   /// The most rows along x that a ball may have.
   static constexpr std::int64_t mostRows = 1 << 18;
 
-  /// A radius that falls short of a sample only by rounding reaches it.
+  /// The reach in whole samples. A radius that falls short of a sample only by rounding still reaches it.
   std::int64_t reachAlong(int axis, std::int64_t length) const;
 
   bool isBall = true;
@@ -29,8 +29,8 @@ struct MorphologyWorkspace {
 
 std::size_t morphologyWorkBytes(const Layout& layout, MorphologyOperation operation);
 
-/// Grey morphology of each component of a real array, with mirrored edges. NaN is passed over.
-/// It waits for the device if the source is of bytes, to see whether it is a mask.
+/// Grey morphology of each component of a real array, with mirrored edges. NaN is ignored. For a source of bytes, the
+/// call waits for the device to learn whether the source is a mask.
 void morphology(Stream stream, MorphologyOperation operation, const Footprint& footprint, const ConstArrayView& source,
                 const ArrayView& result, MorphologyWorkspace& workspace);
 

@@ -6,10 +6,10 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Replaces each number by the sum up to and with it, and waits for the total. Only that can exceed 32 bits.
+/// Replaces the numbers by their inclusive prefix sums, and waits for the total. Only the total can exceed 32 bits.
 std::uint64_t sumPrefixes(Stream stream, std::uint32_t* numbers, std::int64_t count, Buffer& scratch);
 
-/// For a count that follows the data: a drag should not allocate in every frame.
+/// Reserves spare room for a count that depends on the data, so that a drag does not allocate in every frame.
 template <class T>
 T* reserveRoomFor(Buffer& buffer, Stream stream, std::int64_t count) {
   const std::size_t bytes = sizeof(T) * count;

@@ -7,8 +7,7 @@
 #include "algorithms/core/Words.h"
 #include "algorithms/segment/Crofton.h"
 
-/// A region's sums, and the row of the table that follows from them. The arithmetic is only that which every device
-/// rounds alike.
+/// A region's sums, and the table row that follows from them. Only operations that all devices round alike are used.
 namespace inventor_cuda::algorithms {
 
 __extension__ using Uint128 = unsigned __int128;
@@ -59,7 +58,7 @@ PORTABLE double numberOfRank(std::uint64_t rank) {
   return number;
 }
 
-/// All is 0 at the start, so each least value is kept as the greatest of the complements.
+/// A record starts as all zeros, so each minimum is stored as the maximum of the bitwise complements.
 struct RegionRecord {
   PORTABLE void add(const RegionRecord& other) {
     count += other.count;
@@ -87,7 +86,7 @@ struct RegionRecord {
   }
 
   std::uint64_t count;
-  std::uint64_t openWeight;  ///< Of the neighbours that are not of the region.
+  std::uint64_t openWeight;  ///< The summed Crofton weights of the neighbours outside the region.
   std::array<std::uint64_t, 3> indices;
   std::array<WideSum, 6> products;  ///< xx, yy, zz, then xy, yz and zx.
   std::array<std::uint32_t, 3> first;
@@ -96,7 +95,7 @@ struct RegionRecord {
   std::uint64_t least;
   std::uint64_t most;
   std::uint64_t valueCount;
-  std::array<WideSum, 2> steps;  ///< And their squares.
+  std::array<WideSum, 2> steps;  ///< The sum of the values' steps, and the sum of their squares.
 };
 
 /// The sums are first moved to a whole number near each mean, exactly, so that nothing cancels.
@@ -109,7 +108,8 @@ PORTABLE double covarianceOf(Uint128 products, Uint128 a, Uint128 b, std::uint64
          signedDoubleOf(a - nearA * count) / size * (signedDoubleOf(b - nearB * count) / size);
 }
 
-/// By Jacobi's rotations. `off[k]` joins the axes k and k + 1. They come out falling.
+/// The eigenvalues of a symmetric matrix by Jacobi rotations, largest first. `on` is the diagonal, and `off[k]` is the
+/// entry for the axes k and k + 1.
 PORTABLE std::array<double, 3> eigenvaluesOf(std::array<double, 3> on, std::array<double, 3> off) {
   NO_UNROLL
   for (int rotation = 0; rotation < 18; ++rotation) {
@@ -137,7 +137,7 @@ PORTABLE double cubeRootOf(double number) {
   return root;
 }
 
-/// From `count` to `minor`.
+/// Writes the table's columns from `count` to `minor`.
 PORTABLE void writeShape(const RegionRecord& sums, const Matrix& matrix, const GridMeasure& measure, double* row) {
   const auto count = static_cast<double>(sums.count);
   const double volume = count * measure.sampleSize;
@@ -179,7 +179,7 @@ PORTABLE void writeShape(const RegionRecord& sums, const Matrix& matrix, const G
     row[14 + axis] = std::sqrt(4 * (rank + 2) * greaterOf(variances[lesserOf(axis, rank - 1)], 0.0));
 }
 
-/// From `sum` to `stddev`.
+/// Writes the table's columns from `sum` to `stddev`.
 PORTABLE void writeValues(const RegionRecord& sums, double* row) {
   const bool hasAny = sums.most != 0;
   const double low = row[2] = hasAny ? sums.minimum() : NAN;

@@ -19,7 +19,7 @@ struct LabelIndex {
   PORTABLE std::uint64_t slotAfter(std::uint64_t slot) const { return (slot + 1) & ~0ULL >> shift; }
   PORTABLE bool isCrowded() const { return peek(*count) > ~0ULL >> shift >> 1; }
 
-  /// It gives up once the table is half full.
+  /// Gives up once the table is half full. The host then enlarges the table and tries again.
   PORTABLE void insert(std::uint32_t label) const {
     for (std::uint64_t slot = firstSlotOf(label);; slot = slotAfter(slot)) {
       std::uint64_t found = peek(slots[slot]);
@@ -33,17 +33,17 @@ struct LabelIndex {
     }
   }
 
-  /// It gives any record for a label that is not there, which only a changing input has.
+  /// Returns an arbitrary record for an unknown label, which occurs only if the input has changed.
   PORTABLE std::uint32_t numberOf(std::uint32_t label) const {
     std::uint64_t slot = firstSlotOf(label);
     while (slots[slot] >> 32 != label && slots[slot] != 0) slot = slotAfter(slot);
     return static_cast<std::uint32_t>(slots[slot]);
   }
 
-  std::uint64_t* slots;  ///< A label, and its record's number below it.
+  std::uint64_t* slots;  ///< A label in the high 32 bits, and its record's number in the low 32.
   int shift;
   std::uint64_t* count;
-  std::uint64_t* entries;  ///< The same, by those numbers.
+  std::uint64_t* entries;  ///< The same words, indexed by record number.
   RegionRecord* records;
 };
 
@@ -117,7 +117,7 @@ struct LabelColumns {
     }
   }
 
-  /// The loads of four are under way at once.
+  /// Loads four values at a time, so that the loads overlap.
   template <class Visit>
   PORTABLE void forEachValue(const LabelRun& run, const Visit& visit) const {
     for (int first = 0; first < run.length; first += 4) {
@@ -143,7 +143,7 @@ struct LabelColumns {
   Dimensions shared;
 };
 
-/// Adds the sums of those threads of a warp that have the same label, in a tree. Returns whether this one has the
+/// Adds the sums of those threads of a warp that have the same label, in a tree. Returns whether this thread has the
 /// total.
 template <class Sums>
 PORTABLE bool gatherInWarp([[maybe_unused]] std::uint32_t label, [[maybe_unused]] Sums& sums) {
@@ -180,7 +180,8 @@ struct CollectLabels {
   LabelIndex index;
 };
 
-/// Of runs within 32 by 32 samples of a slice, counted from their corner. Few words are quick to pass within a warp.
+/// The sums of the runs within 32 by 32 samples of a slice, relative to that square's corner. The struct is small so
+/// that it is quick to shuffle within a warp.
 struct ShapeSums {
   ShapeSums() = default;
   PORTABLE ShapeSums(std::uint32_t x, std::uint32_t y, std::uint32_t length)
@@ -232,7 +233,7 @@ struct ShapeSums {
   std::uint32_t xxs = 0;
   std::uint32_t yys = 0;
   std::uint32_t xys = 0;
-  std::uint32_t columns = 0;  ///< A bit for each that it has samples in.
+  std::uint32_t columns = 0;  ///< A bit for each column that has samples.
   std::uint32_t rows = 0;
   std::uint64_t openWeight = 0;
   std::uint64_t least = 0;
@@ -252,7 +253,7 @@ struct SumShapes {
     });
   }
 
-  /// It slides along the run, so each of the five columns beside and behind it is read once.
+  /// The run's share of the surface. Each of the five columns beside and behind the run is read only once.
   PORTABLE std::uint32_t openWeightOf(const LabelRun& run, std::int64_t x, std::int64_t z) const {
     const Dimensions& size = columns.size;
     const std::uint32_t* const own = columns.labels + run.sample;
@@ -431,7 +432,7 @@ void RegionSums::start(Stream stream, const Layout& labels) {
   if (measure_.rank == 0 || labels != layout_) measure_ = GridMeasure(labels);
   layout_ = labels;
   slotCount_ = 0;
-  // The next labels are mostly as many as the last.
+  // There are usually about as many labels as in the last run.
   makeSlots(stream, static_cast<std::int64_t>(std::bit_ceil(greaterOf<std::size_t>(3 * order_.size(), 1 << 12))));
   order_.clear();
   stream.context().zero(stream.handle(), index().count, sizeof(std::uint64_t));

@@ -12,7 +12,7 @@ namespace inventor_cuda::algorithms {
 std::vector<std::string> regionColumns(bool hasValues);
 
 /// Measures labelled regions, a part of the array at a time. All sums are of whole numbers, so they do not depend on
-/// the order of the threads, on the parts or on the device. Its memory goes by the labels that occur.
+/// the order of the threads, on the parts or on the device. Memory grows with the number of distinct labels.
 class RegionSums {
  public:
   /// Sums of squared indices must fit into 64 bits within a warp.
@@ -30,7 +30,7 @@ class RegionSums {
   void start(Stream stream, const Layout& labels);
   /// Each slab but the first shares one row or slice. Waits for the device.
   void add(Stream stream, const Slab& slab);
-  /// If there are values, each slab comes a second time, since their sums are scaled by each region's range.
+  /// If there are values, pass each slab here after all add() calls, since the sums are scaled by each region's range.
   void addValues(Stream stream, const Slab& slab);
 
   std::int64_t rowCount() const { return std::ssize(order_); }
@@ -47,7 +47,7 @@ class RegionSums {
   Layout layout_;
   GridMeasure measure_;
   std::int64_t slotCount_ = 0;
-  std::vector<std::uint64_t> order_;  ///< Each label, with the number of its record below it.
+  std::vector<std::uint64_t> order_;  ///< A label in the high 32 bits, and its record's number in the low 32.
   Buffer slots_;
   Buffer labels_;
   Buffer records_;

@@ -7,8 +7,8 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Gives the objects of a mask's slabs the numbers that they have in the whole. Each slab starts with the last slice of
-/// the one before, so both have the same runs there. It keeps up to 8 bytes on the host for each object of each slab.
+/// Gives the objects of a mask's slabs their numbers in the whole mask. Each slab starts with the last slice of the
+/// slab before, so both have the same runs there. Each object of each slab takes up to 8 bytes on the host.
 class Stitching {
  public:
   explicit Stitching(const ObjectRule& rule) : rule_(rule) {}
@@ -25,7 +25,7 @@ class Stitching {
  private:
   ObjectRule rule_;
   std::vector<std::size_t> starts_{0};
-  std::vector<std::uint32_t> numbers_;  ///< Until the end, the objects' parents.
+  std::vector<std::uint32_t> numbers_;  ///< Until finish(), these are the objects' union-find parents.
   std::vector<std::uint32_t> weights_;
   std::vector<std::uint32_t> lastSlice_;
 };

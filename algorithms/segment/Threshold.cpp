@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-// The methods count in bins. The first and the last are never empty.
+// The methods work in units of bins. The first and the last bin are never empty.
 namespace inventor_cuda::algorithms {
 namespace {
 
@@ -59,7 +59,7 @@ double triangleBin(std::span<const double> counts) {
   return isTailAbove ? static_cast<double>(last) - fromEnd : fromEnd;
 }
 
-/// It goes on until it moves by less than half of the least gap between two values.
+/// Iterates until the level moves by less than half of the least gap between two values.
 double liBin(std::span<const double> counts, bool areWhole) {
   std::size_t gap = areWhole ? 1 : counts.size();
   for (std::size_t bin = 1, before = 0; bin < counts.size(); ++bin) {

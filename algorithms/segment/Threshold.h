@@ -11,12 +11,12 @@ enum class ThresholdMethod { OTSU, TRIANGLE, LI };
 /// Finds a level as scikit-image does, from a histogram of the finite samples.
 class LevelSearch {
  public:
-  /// The samples are not all equal.
+  /// The samples must not all be equal.
   LevelSearch(ThresholdMethod method, const Statistics& finite, ElementType type);
 
   double levelFor(std::span<const double> counts) const;
 
-  /// Of the histogram that it needs.
+  /// The bins and the range of the histogram that levelFor() needs.
   int bins;
   BinRange range;
 

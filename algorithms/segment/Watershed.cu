@@ -60,11 +60,11 @@ struct FloodGraph {
   std::uint32_t* places;
   std::uint32_t* levels;
   std::uint32_t* parents;
-  // Of the contraction.
+  // These three serve Borůvka's contraction.
   std::uint32_t* springs;  ///< The level at which the source reaches a node directly.
   std::uint32_t* groups;   ///< Later, the first neighbour that the flood reaches.
-  std::uint64_t* exits;    ///< Of a group: its lowest pass, and the group beyond that.
-  // Afterwards, in the same memory.
+  std::uint64_t* exits;    ///< For each group: its lowest pass, and the group beyond that pass.
+  // These reuse the same memory after the contraction.
   std::uint32_t* steps;
   std::uint32_t* numbers;
   std::array<std::uint32_t*, 2> queues;
@@ -122,7 +122,7 @@ PORTABLE void findExit(const FloodGraph& graph, std::uint32_t node) {
   if (best < peek(graph.exits[group])) lowerAtomically(graph.exits[group], best);
 }
 
-/// Equal passes go to the least group, so the only cycles are of two.
+/// Among equal passes the lowest group number wins, so the only cycles have two groups.
 PORTABLE void hookGroup(const FloodGraph& graph, std::uint32_t node) {
   if (graph.groups[node] != node) return;
   const auto beyond = static_cast<std::uint32_t>(graph.exits[node]);
@@ -170,8 +170,8 @@ struct CrossPlateau {
   std::uint32_t step;
 };
 
-/// When the flood reaches a node. What the search has not reached is a minimum, which comes first on its level, as
-/// `never + 1` is 0.
+/// A key for when the flood reaches a node. A node that the search has not reached is in a minimum, and comes first on
+/// its level because `never + 1` wraps to 0.
 PORTABLE std::uint64_t arrivalAt(const FloodGraph& graph, std::uint32_t node) {
   return pairOf(graph.levels[node], graph.steps[node] + 1);
 }
@@ -187,7 +187,7 @@ PORTABLE void descend(const FloodGraph& graph, std::uint32_t node) {
   graph.groups[node] = graph.seedOf(node) != 0 ? node : parent;
 }
 
-/// Of two nodes that are reached at once, a queue would first have the one whose way there was earlier.
+/// Orders two nodes that are reached at once as a queue would: the one with the earlier predecessors comes first.
 PORTABLE bool isQueuedBefore(const FloodGraph& graph, std::uint32_t one, std::uint32_t other) {
   constexpr int furthestBack = 12;
   NO_UNROLL
@@ -202,7 +202,7 @@ PORTABLE bool isQueuedBefore(const FloodGraph& graph, std::uint32_t one, std::ui
   return false;
 }
 
-/// A distance has few values, so ties are everywhere, and always taking the first would draw borders along the axes.
+/// A distance map has few distinct values and so many ties. Always taking the first would draw borders along the axes.
 PORTABLE void breakTies(const FloodGraph& graph, std::uint32_t node) {
   const std::uint32_t first = graph.groups[node];
   const std::uint64_t arrival = arrivalAt(graph, first);
@@ -267,7 +267,7 @@ struct WriteBasins {
   std::uint32_t* result;
 };
 
-/// Waits for the device, and leaves it at 0.
+/// Waits for the device, returns the counter and resets it to 0.
 std::uint32_t takeCounter(Stream stream, const FloodGraph& graph) {
   std::uint32_t count = 0;
   stream.download(&count, graph.counter, sizeof(count));
@@ -349,7 +349,7 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   auto* const ends = nodeEnds_.reserveFor<std::uint32_t>(stream.context(), words);
   forEachIndex(stream, words, CountNodes{inside.grid().words, ends});
   nodeCount_ = static_cast<std::int64_t>(sumPrefixes(stream, ends, words, scratch_));
-  // It may have held the distance's work area, and will again.
+  // `nodes_` never shrinks, because it also serves as the distance transform's work area.
   if (const std::int64_t needed = wordsPerNode * (nodeCount_ + 1);
       4 * needed > static_cast<std::int64_t>(nodes_.capacity()))
     reserveRoomFor<std::uint32_t>(nodes_, stream, needed);
@@ -359,7 +359,7 @@ void Basins::find(Stream stream, const WatershedRule& rule, const WatershedInput
   findLevels(stream, all, nodeCount_);
   countSteps(stream, all, nodeCount_);
   forEachIndex(stream, nodeCount_, AtNode<FloodStage::DESCEND>{all});
-  // Each round compares the ways that the one before has found.
+  // Each round compares the paths that the previous round has found.
   FloodGraph turn = all;
   for (int round = 0; round < 3; ++round) {
     forEachIndex(stream, nodeCount_, AtNode<FloodStage::BREAK_TIES>{turn});

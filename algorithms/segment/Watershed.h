@@ -12,11 +12,11 @@ struct WatershedRule {
   Connectivity connectivity = Connectivity::FACE;
   /// Without seeds, a minimum counts if it is deeper than this.
   float depth = 1;
-  /// Without a landscape, the steps for the mask's distance.
+  /// Without a landscape, the sample spacing for the mask's distance transform.
   std::array<double, 3> spacing{1, 1, 1};
 };
 
-/// Arrays of one size and one component. Any may have no data, but there is a landscape or a mask.
+/// Arrays of the same size, with one component. Each may be absent (null data), but a landscape or a mask is required.
 struct WatershedInputs {
   ConstArrayView landscape;
   ConstArrayView seeds;  ///< UINT32.
@@ -38,9 +38,9 @@ class Basins {
   /// `result` is UINT32, and serves as a work area. Waits for the device.
   void find(Stream stream, const WatershedRule& rule, const WatershedInputs& inputs, const ArrayView& result);
 
-  /// Without seeds: the first sample of each basin's minimum, by which they are numbered.
+  /// Without seeds: the first sample of each basin's minimum. The basins are numbered in this order.
   std::vector<std::int64_t> firstSamples(Stream stream);
-  /// With `numbers`, the basins get those instead.
+  /// If `numbers` is not empty, it gives each basin's label.
   void write(Stream stream, const ArrayView& result, std::span<const std::uint32_t> numbers = {});
 
  private:

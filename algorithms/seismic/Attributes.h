@@ -15,7 +15,7 @@ PORTABLE double hilbertWeight(std::int64_t lag, std::int64_t length) {
          static_cast<double>(length);
 }
 
-/// Of a sample and its Hilbert transform. For FREQUENCY it gives the phase, which Frequency then differentiates.
+/// Takes a sample and its Hilbert transform. For FREQUENCY it gives the phase, which Frequency then differentiates.
 struct AttributeOfSample {
   template <class Real>
   PORTABLE Real operator()(Real value, Real quadrature) const {

@@ -15,7 +15,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// Turns each frequency by a quarter, but for 0 and Nyquist, which have no direction.
+/// Shifts the phase of each frequency by a quarter turn, and removes 0 and Nyquist, which have no quadrature part.
 template <class Real>
 struct HilbertFactor {
   template <class Index>
@@ -38,7 +38,7 @@ struct TurnSpectrum {
   std::int64_t bins;
 };
 
-/// In a frame so long that the convolution does not wrap round.
+/// Writes the Hilbert kernel into a frame that is long enough for the convolution not to wrap around.
 template <class Real>
 struct WriteHilbertKernel {
   PORTABLE void operator()(std::int64_t index) const {
@@ -70,7 +70,7 @@ class TraceBatches {
         frame_(quickFftLength(length) == length ? length : quickFftLength(2 * length - 1)),
         traces_(traces),
         workspace_(&workspace) {
-    // Small enough that what lies between the passes stays in the cache. Batches start aligned for cuFFT.
+    // A batch is small enough to stay in the cache between the passes. Batches start aligned for cuFFT.
     const std::int64_t batchBytes = stream.isHost() ? 1 << 22 : 1 << 24;
     batch_ = std::min(std::max<std::int64_t>(batchBytes / static_cast<std::int64_t>(frame_ * sizeof(Real)) / 4, 1) * 4,
                       traces);
@@ -167,7 +167,7 @@ class TraceBatches {
 
   Stream stream_;
   std::int64_t length_;
-  /// The transforms' length. Twice a quick one costs less than one such as 1501, which traces usually have.
+  /// The transforms' length. A quick length of twice the size costs less than a typical trace length such as 1501.
   std::int64_t frame_;
   std::int64_t traces_;
   std::int64_t batch_ = 1;

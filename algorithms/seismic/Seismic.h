@@ -12,11 +12,11 @@ struct SeismicWorkspace {
   std::array<FftPlanner, 2> inverse;
   Buffer spectrum;
   Buffer work;
-  /// For traces of an awkward length.
+  /// For traces whose length is not a quick FFT length.
   FftPlanner kernelPlanner;
   Buffer kernelSpectrum;
   Buffer padded;
-  /// For the kernel that needs no plans.
+  /// For the one-pass GPU kernel, which needs no FFT plans.
   Buffer tables;
   std::int64_t lengthOfTables = 0;
 

@@ -5,8 +5,8 @@
 #include "algorithms/seismic/Attributes.h"
 
 /// One pass over the memory, for traces of floats that fit a block. The Hilbert transform is a circular convolution,
-/// which a power of two of samples does exactly if it is the trace's length or at least twice that. Two neighbouring
-/// samples make one complex value; two traces would, too, but a NaN in one would then spoil the other.
+/// which a power-of-two FFT does exactly if its length is the trace's or at least twice that. Two neighbouring samples
+/// make one complex value. Pairing two traces would let a NaN in one spoil the other.
 namespace inventor_cuda::algorithms {
 
 inline constexpr int fewestTracePairs = 128;
@@ -41,7 +41,7 @@ struct WriteTraceTables {
 
   int length;
   int pairs;
-  Complex<float>* factors;  ///< The transform's roots follow them.
+  Complex<float>* factors;  ///< `pairs` factors, followed by the transform's roots.
 };
 
 template <int pairs>
@@ -50,7 +50,7 @@ inline constexpr int tracesPerBlock = greaterOf(128 / BlockFft<pairs>::threads, 
 template <int pairs>
 inline constexpr int traceThreads = tracesPerBlock<pairs> * BlockFft<pairs>::threads;
 
-/// Room for 768 threads on a multiprocessor leaves each 80 registers. With more they wait, and with fewer they spill.
+/// 768 threads on a multiprocessor get 80 registers each. More registers leave too few threads, and fewer cause spills.
 template <int pairs>
 __global__ void __launch_bounds__(traceThreads<pairs>, 768 / traceThreads<pairs>)
     traceKernel(const float* traces, float* results, int length, std::int64_t count,

@@ -14,10 +14,10 @@ namespace inventor_cuda::algorithms {
 class Cut {
  public:
   Cut() = default;
-  /// The plane has a normal. `isOutlined` leaves only the borders of labels, and makes those opaque.
+  /// The plane's normal must not be zero. `isOutlined` leaves only the borders of labels, and makes those opaque.
   Cut(const Dimensions& size, const Vector4& plane, bool isLinear, bool isOutlined = false);
 
-  /// The corners of what lies in the volume, in order. There are none if the plane misses it.
+  /// The corners of the polygon where the plane cuts the volume, in order. Empty if the plane misses the volume.
   const std::vector<Double3>& corners() const { return corners_; }
   Float2 texCoordAt(Double3 place) const;
 
@@ -27,7 +27,7 @@ class Cut {
 
   /// Values are interpolated before they are coloured.
   void paint(Stream stream, const ConstArrayView& volume, const Colors& colors, Destination picture) const;
-  /// Paints a texel for each pixel of a view of the indices, from bricks, and asks for those that it should have had.
+  /// Paints a texel for each pixel of `view` from an atlas of bricks, and asks for the bricks that the view needs.
   void paint(Stream stream, const ConstArrayView& atlas, const PageTable* pages, const Viewpoint& view,
              const Colors& colors, Destination picture) const;
 

@@ -10,7 +10,7 @@ namespace {
 struct Paint {
   struct Neighbours {
     std::int64_t first;
-    float weight;  ///< Of the second.
+    float weight;  ///< The weight of the sample after `first`.
   };
 
   PORTABLE Neighbours neighboursAt(float place, int axis) const {
@@ -75,7 +75,7 @@ struct Paint {
         });
       });
     };
-    // Each inlined read has code for every type, so the further components share one copy of the eight.
+    // Each inlined read has code for every type, so the further components share one copy of the eight reads.
     const float firstLevel = levelOf(0);
     Float3 further{};
     NO_UNROLL
@@ -93,7 +93,7 @@ struct Paint {
   bool isLinear;
   std::int64_t width;
   Destination picture;
-  float lineWidth;  ///< Of outlines, in texels. With 0, labels are filled.
+  float lineWidth;  ///< The width of outlines, in texels. With 0, labels are filled.
   // For bricks.
   const PageTable* pages = nullptr;
   Float3 weights{};

@@ -20,7 +20,7 @@ std::vector<std::string> linesOf(const std::string& text) {
   return lines;
 }
 
-/// As in "file:3:", "file(3)" and "at line 3 of file". 0 if the message names none.
+/// The user's line in a message such as "file:3:", "file(3)" or "at line 3 of file". 0 if the message names none.
 int userLineIn(const std::string& message) {
   const std::string_view file = userFile;
   if (message.starts_with(file) && message.size() > file.size()) return std::atoi(&message[file.size() + 1]);
@@ -38,13 +38,13 @@ std::optional<SourceError> firstErrorIn(const std::string& log, const std::strin
     return message.find(' ' + mark) != std::string::npos && !message.starts_with(' ');
   });
   if (first == messages.end()) return std::nullopt;
-  // A mistake that shows inside one of our templates has the user's line before it in g++'s log, and else after it.
+  // For an error inside one of our templates, g++ logs the user's line before the error, and other compilers after it.
   int line = userLineIn(*first);
   for (auto other = messages.begin(); line == 0 && other != messages.end(); ++other) line = userLineIn(*other);
   const std::vector<std::string> lines = linesOf(text);
   if (line <= 0 || lines.empty()) return std::nullopt;
 
-  // What is left open shows only in our text after the user's.
+  // An unclosed bracket is reported only in our text, after the user's last line.
   line = std::min(line, static_cast<int>(lines.size()));
   while (line > 1 && lines[line - 1].find_first_not_of(" \t\r") == std::string::npos) --line;
   const std::string& code = lines[line - 1];

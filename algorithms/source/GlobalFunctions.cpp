@@ -14,7 +14,7 @@
 namespace inventor_cuda::algorithms::source {
 namespace {
 
-/// Up to the first `end` that is in no brackets.
+/// The tokens before the first `end` that is not inside parentheses.
 Tokens until(Tokens tokens, Token end) {
   int depth = 0;
   const auto found = std::ranges::find_if(tokens, [&](Token token) {
@@ -27,7 +27,7 @@ Tokens until(Tokens tokens, Token end) {
 
 Tokens after(Tokens tokens, std::size_t count) { return tokens.subspan(std::min(count, tokens.size())); }
 
-/// Up to where the first word comes again, so that brackets which are left open are not followed to the end each time.
+/// The tokens before the first one occurs again, so that unclosed brackets are not scanned to the end each time.
 Tokens untilNext(Tokens tokens) { return {tokens.begin(), std::ranges::find(after(tokens, 1), tokens[0])}; }
 
 class Outliner {

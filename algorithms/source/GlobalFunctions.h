@@ -22,13 +22,13 @@ struct GlobalFunction {
   std::string name;
   int line = 0;
   std::vector<Parameter> parameters;
-  std::string launchBounds;  ///< With its word and its brackets, if there are any.
+  std::string launchBounds;  ///< The whole `__launch_bounds__(...)` text, or empty.
 };
 
-/// What NVRTC is given for some CUDA C++, with every line where it was.
+/// A user's CUDA C++ as prepared for NVRTC. Line numbers are unchanged.
 struct Outline {
-  /// Its __global__ functions have become __device__ ones, which a kernel of ours calls. The headers that CUDA code
-  /// commonly includes, and that it needs none of here, are left out.
+  /// The __global__ functions have become __device__ functions, which a kernel of ours calls. Includes of common CUDA
+  /// and C headers are blanked out, since they are not needed here.
   std::string text;
   std::vector<GlobalFunction> functions;
 };

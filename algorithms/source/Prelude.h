@@ -21,7 +21,7 @@ struct alignas(32) Fault {
 )
 // clang-format on
 
-/// What both forms need. It expects faultSource before it.
+/// What both a body and a __global__ function need. faultSource must come before it.
 extern const char* const commonPrelude;
 
 /// Vectors, complex numbers and functions on them, for a body.

@@ -16,18 +16,18 @@ struct ArrayForm {
   std::string name;
   ElementType type = ElementType::FLOAT;
   int components = 1;
-  bool isFullSize = true;  ///< It has the result's dimensions.
+  bool isFullSize = true;  ///< Whether the array has the result's dimensions.
 };
 
 struct NumberForm {
   bool operator==(const NumberForm&) const = default;
 
   std::string name;
-  std::string type;  ///< Of each part, as C++ spells it.
+  std::string type;  ///< The type of each part, as C++ spells it.
   int parts = 1;
 };
 
-/// All that the compiled code depends on. New numbers, sizes and addresses need no other. Names are identifiers.
+/// All that the compiled code depends on. New numbers, sizes and addresses need no recompiling. Names are identifiers.
 struct Signature {
   bool operator==(const Signature&) const = default;
 

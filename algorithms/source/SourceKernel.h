@@ -24,7 +24,7 @@ class SourceKernel {
   /// Throws a SourceError for a mistake in the text.
   SourceKernel(const DeviceProperties& device, const Signature& signature);
 
-  /// If not, it is a __global__ function.
+  /// Whether the source is the body for one sample. Otherwise it is a __global__ function.
   bool isBody() const { return isBody_; }
 
   /// A body needs no `shape`. A checked run waits for the device, and throws if an access was out of bounds.
@@ -45,7 +45,7 @@ class SourceKernel {
   Buffer fault_;
 };
 
-/// A thread for each sample. `block` may be 0 0 0.
+/// A launch shape with a thread for each sample. A `block` of 0 0 0 is chosen automatically.
 LaunchShape shapeCovering(const Dimensions& size, std::array<int, 3> block);
 
 }  // namespace inventor_cuda::algorithms::source

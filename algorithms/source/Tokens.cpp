@@ -9,7 +9,7 @@ bool isInWord(char letter) {
   return isDigit(letter) || letter == '_' || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
 }
 
-/// Of the comment, literal, word or sign that the text starts with.
+/// The length of the comment, literal, word or punctuation character that the text starts with.
 std::size_t firstLengthOf(std::string_view text) {
   if (text.starts_with("//")) return text.find('\n');
   if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size()) + 2;

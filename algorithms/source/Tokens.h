@@ -7,7 +7,7 @@
 
 namespace inventor_cuda::algorithms::source {
 
-/// A word, a literal or one sign of C++, where it stands in the text.
+/// A word, a literal or one punctuation character of C++, as a view into the text.
 using Token = std::string_view;
 using Tokens = std::span<const Token>;
 

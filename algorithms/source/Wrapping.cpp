@@ -81,12 +81,12 @@ std::string declarationsOf(const Signature& signature) {
   return text;
 }
 
-/// An input's bare name is a plain value, since an object that converts to one would make `c ? A : 0` an integer.
-/// So where the name stands for the whole array, it gets another.
+/// An input's bare name is a plain value, since an object that converts to a value would make `c ? A : 0` an integer.
+/// So where the name stands for the whole array, it is renamed.
 std::string withArraysRenamed(const std::string& text, const std::vector<ArrayForm>& inputs) {
   constexpr std::array members{"at", "sample", "nx", "ny", "nz", "count", "array"};
   const std::vector<Token> tokens = tokensOf(text);
-  // Before the first, the index wraps round.
+  // An index before the first token wraps around, and gives an empty token too.
   const auto tokenAt = [&](std::size_t index) { return index < tokens.size() ? tokens[index] : Token(); };
   std::string renamed;
   std::size_t copied = 0;

@@ -13,12 +13,12 @@ namespace inventor_cuda::algorithms::source {
 inline constexpr const char* userFile = "user_source";
 inline constexpr const char* entryName = "ivc_entry";
 
-/// What a body has a sample of the array as.
+/// The C++ type of one of the array's samples, as a body sees it.
 std::string valueTypeOf(const ArrayForm& array);
 
 std::string wrapBody(const Signature& signature, const Outline& outline);
 
-/// Throws if the entry is not there, or has a parameter that nothing is named for.
+/// Throws if the entry function is missing, or has a parameter whose name matches no array, size or number.
 std::string wrapFunction(const Signature& signature, const Outline& outline);
 
 }  // namespace inventor_cuda::algorithms::source

@@ -54,7 +54,7 @@ struct SurveyColumn {
   }
 
   LevelsOfHeights levels;
-  int stride;  ///< Of the children.
+  int stride;  ///< The stride of the node's children.
   int lastX;
   int lastY;
   int columns;

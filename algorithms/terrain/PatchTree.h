@@ -20,14 +20,14 @@ struct Patch {
   float x;
   float y;
   float stride;
-  float coarserSides;  ///< There it skips every other vertex, as its neighbour does.
+  float coarserSides;  ///< On these sides the patch skips every other vertex, to match its neighbour.
   float skirtSide =
       0;  ///< With one, it is only a wall that hangs from that side, and closes the crack beside another grid.
   float skirtDrop = 0;
-  float skirtReach = 0;  ///< Its hem lies so far under the other grid.
+  float skirtReach = 0;  ///< How far the skirt's lower edge reaches under the other grid.
 };
 
-/// How boxes of a grid's x, y and level are seen.
+/// The view of boxes whose coordinates are a grid's x, y and level.
 class GridView {
  public:
   explicit GridView(const Viewpoint& view);
@@ -56,12 +56,12 @@ class PatchTree {
     float error = 0;  ///< In levels. It is infinite where the patch has both holes and samples.
   };
 
-  /// The grid has at least one cell. It waits for the device.
+  /// The grid must have at least one cell. Waits for the device.
   void build(Stream stream, const Heights& heights, Buffer& work);
 
   const Node& root() const { return nodes_.back(); }
 
-  /// For each side that has another grid beyond it: how far apart the two lie there at most, in levels.
+  /// For each side that borders another grid: the largest gap between the two grids there, in levels.
   using Seams = std::array<std::optional<float>, 4>;
 
   /// Gives the fewest patches that are within `tolerance` pixels of the full grid, or whose cells are no larger than a
@@ -71,7 +71,7 @@ class PatchTree {
 
  private:
   struct Place {
-    int level;  ///< Its stride is 2 to this power. The nodes start at 1, since those of 0 are never split.
+    int level;  ///< The stride is 2 to this power. Level 0 has no nodes, since its patches are never split.
     int x;
     int y;
   };
@@ -97,7 +97,7 @@ class PatchTree {
   std::vector<std::pair<float, Patch>> chosen_;
 };
 
-/// What a kernel finds for a node, from the vertices of its children. They are words that only grow.
+/// What a kernel finds for a node, from the vertices of its children. Each field is an atomic maximum.
 struct PatchSurvey {
   /// Sorts as the number does, and is never 0.
   static PORTABLE std::uint32_t wordOf(float number) {
@@ -109,11 +109,11 @@ struct PatchSurvey {
 
   std::uint32_t negatedLow;
   std::uint32_t high;
-  std::uint32_t error;  ///< From its children's triangles.
+  std::uint32_t error;  ///< The largest distance of the node's triangles from its children's.
   std::uint32_t hasHole;
 };
 
-/// For the nodes of one level, in rows. They start as zeros.
+/// Surveys the nodes of one level, row by row. `surveys` must start as zeros.
 void surveyPatches(Stream stream, const Heights& heights, int level, int columns, int rows, PatchSurvey* surveys);
 
 }  // namespace inventor_cuda::algorithms

@@ -15,7 +15,7 @@ struct TriangleTile {
   std::uint16_t y;
 };
 
-/// Its place in pixels is x and y over w.
+/// The position in pixels is (x / w, y / w).
 struct ScreenCorner {
   float x;
   float y;
@@ -24,9 +24,9 @@ struct ScreenCorner {
 };
 
 struct ScreenTriangle {
-  /// The corners' weights at a place, but for a common factor, which is positive if they turn counter-clockwise. Two
-  /// triangles find exactly opposite numbers for a shared edge, so no sample falls between them. Corners may be behind
-  /// the eye.
+  /// The barycentric weights at a place, up to a common factor, which is positive if the corners turn
+  /// counter-clockwise. Two triangles find exactly opposite numbers for a shared edge, so no sample falls between them.
+  /// Corners may be behind the eye.
   PORTABLE Float3 weightsAt(float x, float y) const {
     const auto seen = [&](int index) {
       return Float2{corners[index].x - x * corners[index].w, corners[index].y - y * corners[index].w};
@@ -90,7 +90,7 @@ struct TriangleScene {
         places(places),
         fragments(fragments) {
     const Viewpoint& view = pivoted.view;
-    // With the divisor of depths about 1, products of places neither overflow nor vanish, whatever the world's unit.
+    // Scales w to about 1, so that products of coordinates neither overflow nor underflow, whatever the world's unit.
     const double unit = 1 / std::sqrt(double{depths.divisorAt(0)} * depths.divisorAt(depths.deepest));
     const Matrix toClip = product(view.projection, view.toEye);
     column = halfSpaceOf(planeBefore(toClip, {view.width / 2.0 * unit, 0, 0, view.width / 2.0 * unit}));
@@ -110,7 +110,7 @@ struct TriangleScene {
     };
     const std::uint32_t a = vertexAt(first);
     const std::uint32_t b = vertexAt(first + 1);
-    // Every other one of a strip is the other way round.
+    // Every other triangle of a strip has the opposite winding.
     const bool swaps = triangles.isGrid && a < b;
     triangle.vertices = {swaps ? b : a, swaps ? a : b, vertexAt(first + 2)};
     if (greaterOf(greaterOf(a, b), triangle.vertices[2]) >= triangles.vertexCount) return false;
@@ -125,10 +125,10 @@ struct TriangleScene {
     return std::isfinite(sum);
   }
 
-  /// Of what lies behind the near plane, within the viewport.
+  /// The bounding box of the part that lies beyond the near plane, clipped to the viewport.
   PORTABLE ScreenBox boxOf(const ScreenTriangle& triangle) const {
     ScreenBox box;
-    // Wider than rounding.
+    // The margin is wider than any rounding error.
     float margin = 1.0F / 256;
     UNROLL
     for (int index = 0; index < 3; ++index) {
@@ -169,14 +169,14 @@ struct TriangleScene {
       };
       if (dot(shares, Float3{heightOf(0), heightOf(1), heightOf(2)}) < 0) return;
     }
-    // Of two at one depth the later wins.
+    // Of two triangles at the same depth, the later one wins.
     const Fragments::Word word = Fragments::wordOf(depths.depthAt(behind), ~number);
     if (Fragments::Word& fragment = fragments.at(x, y, sample); word < peek(fragment)) lowerAtomically(fragment, word);
   }
 
-  /// The samples that lie in a box.
+  /// Tests the triangle against all samples in the box.
   PORTABLE void cover(const ScreenTriangle& triangle, std::uint32_t number, const ScreenBox& box) const {
-    // None of these is below -1, so adding 1 lets them be cut to whole numbers.
+    // No place is below -1, so adding 1 makes truncation act as floor().
     const auto pixelBefore = [](float place) { return static_cast<int>(place + 1) - 1; };
     NO_UNROLL
     for (int sample = 0; sample < fragments.samples; ++sample) {
@@ -311,7 +311,7 @@ bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& v
                    const SamplePlaces& places, const Fragments& fragments, Buffer& work) {
   const PivotedView pivoted(view);
   const TriangleScene scene(triangles, pivoted, appearance, places, fragments);
-  // Enough for the smallest of them to cover the viewport a few times.
+  // Enough tiles for the smallest tiled triangles to cover the viewport a few times.
   const std::int64_t mostTiles = std::int64_t{view.width} * view.height / 4 + 1024;
   static_assert(sizeof(TriangleTile) == sizeof(std::uint64_t));
   auto* const tileCount = work.reserveFor<std::uint64_t>(stream.context(), 1 + mostTiles);

@@ -20,9 +20,9 @@ struct Triangles {
 /// Where a pixel's samples lie, from its lower left corner.
 using SamplePlaces = std::array<Float2, 8>;
 
-/// Draws opaque triangles as OpenGL would. A thread for each finds the samples that it covers, and then a thread for
-/// each sample lights the one that is nearest. Returns false if so many are large that it has left those out. It waits
-/// for the device.
+/// Draws opaque triangles as OpenGL would, and waits for the device. A thread for each triangle finds the samples that
+/// it covers, and then a thread for each sample lights the nearest triangle. Returns false if there were too many large
+/// triangles, which are then left out.
 bool drawTriangles(Stream stream, const Triangles& triangles, const Viewpoint& view, const Appearance& appearance,
                    const SamplePlaces& places, const Fragments& fragments, Buffer& work);
 

@@ -4,10 +4,10 @@
 
 namespace inventor_cuda::algorithms {
 
-/// What gets through after this rounds to nothing in eight bits.
+/// A ray ends at this transmittance, since any further light would round to 0 in eight bits.
 inline constexpr float darkness = 0.0019F;
 
-/// Optical depths of one step.
+/// Limits on a step's optical depth: a thinner step is skipped, and a denser one is taken in pieces.
 inline constexpr float thinnest = 1e-20F;
 inline constexpr float densestWhole = 0.4F;
 
@@ -21,7 +21,7 @@ struct Matter {
     const float depth = whole.density * thickness;
 
     if (depth <= densestWhole) return {depth, table.colorAt(whole.place), 0.5F};
-    // A dense step shows mostly its front, so it is taken in pieces to find the colour and the place of that.
+    // A dense step shows mostly its front, so it is taken in pieces to find the front's colour and position.
     constexpr int pieces = 8;
     TransferPoint start = from;
     Float3 color{};
@@ -42,7 +42,7 @@ struct Matter {
     return {depth, color * perHidden, weightedShare * perHidden};
   }
 
-  float depth;  ///< Optical.
+  float depth;  ///< The optical depth.
   Float3 color;
   float share;  ///< How far along the step its light comes from.
 };
@@ -52,9 +52,9 @@ struct Matter {
 inline constexpr float brightStep = 0.04F;
 inline constexpr float faintestShaded = 1e-4F;
 
-/// Composites a few volumes of values, with all in a GPU's registers. In each step their optical depths add up, and
-/// each gives its colour in proportion. `areChannels` of one array share a ray, and do not dim each other. Only
-/// one volume, or channels, may be of bricks.
+/// Composites a few volumes of values, with all state in a GPU's registers. In each step their optical depths add up,
+/// and each gives its colour in proportion. With `areChannels` they are channels of one array, which share a ray and do
+/// not dim each other. Bricks work only for a single volume or for channels.
 template <int count, bool areChannels, bool mayHaveBricks = areChannels>
 class CompositeMarcher {
  public:
@@ -121,7 +121,7 @@ class CompositeMarcher {
   struct Passage {
     Ray ray{};
     Stretch stretch{-0x1p100F, -0x1p100F};
-    // For a distance of 1.
+    // Both are per unit of distance along the ray.
     float thickness = 0;
     float speed = 0;  ///< In samples.
   };
@@ -144,7 +144,7 @@ class CompositeMarcher {
 
   PORTABLE bool hasBricks() const { return mayHaveBricks && volumeOf(0).pages != nullptr; }
 
-  /// Adding a shorter one would leave a distance as it is.
+  /// The step has a lower limit, since adding a tiny step would not change a float distance.
   PORTABLE void setStep(float step) {
     step_ = greaterOf(step, greaterOf(std::abs(distance_), std::abs(end_)) * 0x1p-21F);
   }
@@ -154,15 +154,15 @@ class CompositeMarcher {
     return rays.foreseeBrickAt({rays.origins.at(x_, y_), rays.directions.at(x_, y_), 0, phase_}, distance);
   }
 
-  /// Returns whether the ray has come to another brick. Neighbours meet a wall in different batches, and each would
-  /// keep its warp waiting, so when one has to find its next brick all do.
+  /// Returns whether the ray has entered another brick. Neighbouring rays meet a wall in different batches, and each
+  /// would keep its warp waiting, so when one ray has to find its next brick, all do.
   PORTABLE bool turnPage() {
     const bool turns = distance_ >= turnsAt_;
     NO_UNROLL
     for (bool isLost = turns && !(distance_ < next_.turnsAt); holdsInWarp(isLost);) {
       const bool isFirstTry = next_.turnsAt == -INFINITY;
       if (isLost || (isFirstTry && turnsAt_ < end_)) next_ = brickAt(isFirstTry ? turnsAt_ + step_ / 16 : distance_);
-      // It may only have touched that brick's corner.
+      // The ray may only have clipped that brick's corner.
       isLost &= isFirstTry && distance_ >= next_.turnsAt && next_.turnsAt > -INFINITY;
     }
     if (turns) enter(next_);
@@ -213,7 +213,7 @@ class CompositeMarcher {
     return gridOf(index).lighting.at(volumeOf(index).levels, passageOf(index).ray.at(distance), slopes_,
                                      (distance - cuts_[index]) * passageOf(index).speed, isFaint);
   }
-  /// From NaN.
+  /// Whether the ray passes from NaN into visible matter.
   PORTABLE bool entersMatter(int index, const TransferPoint& to) const {
     return std::isnan(last_[index].place) && to.density > 0 && !std::isnan(to.place);
   }
@@ -254,8 +254,8 @@ class CompositeMarcher {
     }
   }
 
-  /// Most batches have no dense or bright step, and none out of NaN. Without the branches for those, the code of
-  /// several volumes fits the cache of instructions. It takes no step if the batch is another.
+  /// The fast path for batches with no dense or bright step and no step out of NaN. Without those branches, the code
+  /// for several volumes fits the instruction cache. For any other batch it returns false and does not advance.
   PORTABLE bool absorbHaze(float next, float end) {
     const auto stopOf = [&](int step) { return stopAt(step, next, end); };
     const auto places = placesOfBatch(next, end);
@@ -276,7 +276,7 @@ class CompositeMarcher {
         isHaze &= !entersMatter(index, to);
         last_[index] = to;
         const float length = within(index, stopOf(step)) - within(index, start);
-        // Rounding can make it negative, and NaN is clear.
+        // Rounding can make the depth negative, and NaN counts as transparent.
         depths[index] = quickGreater(0, span.density * length * passageOf(index).thickness);
         isHaze &= depths[index] <= densestWhole;
         if (depths[index] > 0) colors[index] = table.colorAt(span.place);
@@ -353,7 +353,7 @@ class CompositeMarcher {
   int y_;
   float phase_;
   float turnsAt_ = INFINITY;
-  RayInBrick next_{};  ///< Until it is found, it turns at minus infinity.
+  RayInBrick next_{};  ///< The next brick. Until it is found, its `turnsAt` is minus infinity.
   Float3 slopes_{1, 1, 1};
   float step_ = INFINITY;
   float distance_ = INFINITY;

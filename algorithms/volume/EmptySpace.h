@@ -7,11 +7,11 @@
 
 namespace inventor_cuda::algorithms {
 
-/// What a ray may pass over. A cell reaches from its first sample to the next cell's first.
+/// The data that lets a ray skip empty space. A cell reaches from its first sample to the next cell's first.
 struct CellMap {
   CellGrid grid;
   const float* peaks = nullptr;              ///< No level in the cell is higher.
-  const std::uint8_t* clearances = nullptr;  ///< Every cell that is fewer away along each axis is transparent.
+  const std::uint8_t* clearances = nullptr;  ///< The chessboard distance to the nearest visible cell, up to a limit.
 };
 
 class EmptySpace {

@@ -30,8 +30,8 @@ struct Lighting {
     return {along({reach, 0, 0}), along({0, reach, 0}), along({0, 0, reach})};
   }
 
-  /// From a tetrahedron's corners. Rays are bound by the texture units, and this takes four reads for six. On a sharp
-  /// surface it would show the samples.
+  /// The gradient from a tetrahedron's corners, with four texture reads instead of six, since rays are limited by the
+  /// texture units. On a sharp surface it would make the sample grid visible.
   PORTABLE Float3 roughRiseAt(const LevelReader& levels, Float3 place) const {
     constexpr float perAxis = std::numbers::inv_sqrt3_v<float>;
     const auto corner = [&](Float3 signs) { return levels.at(place + signs * (reach * perAxis)); };
@@ -42,8 +42,8 @@ struct Lighting {
     return Float3{a + b - c - d, a - b + c - d, a - b - c + d} * (0.5F / perAxis);
   }
 
-  /// `pastCut` counts the samples since a clip plane, a side or NaN cut through matter. The gradients just behind that
-  /// are not those of its face. `slopes` is a RayInBrick's.
+  /// `pastCut` counts the samples since a clip plane, a side or NaN cut through matter. The gradients just behind a cut
+  /// are not the normals of the cut face. `slopes` is RayInBrick::slopes.
   PORTABLE Illumination at(const LevelReader& levels, Float3 place, Float3 slopes, float pastCut, bool isFaint) const {
     constexpr float sharpRise = 0.45F;
     Float3 rise = isFaint ? roughRiseAt(levels, place) : Float3{};
@@ -76,7 +76,7 @@ struct Lighting {
 
   bool isOn = false;
   int count = 0;
-  float reach = 1;  ///< Of the gradient's differences, in samples.
+  float reach = 1;  ///< The step of the gradient's differences, in samples.
   std::array<Lamp, maxLights> lamps{};
   Basis<float> toEye{};
 };

@@ -4,26 +4,26 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Composites any number of volumes of any kind, in about twice the time of a CompositeMarcher. They take the same
-/// steps, which are those of the finest that is not clear there. In each, their optical depths add up, and each gives
-/// its colour in proportion.
+/// Composites any number of volumes of any kind, in about twice the time of a CompositeMarcher. All volumes take the
+/// steps of the finest one that is not transparent there. In each step their optical depths add up, and each volume
+/// gives its colour in proportion.
 class MixingMarcher {
  public:
   /// What the ray knows of one volume. These lie apart from the marcher, which can then stay in registers.
   struct Passage {
-    float wakes;  ///< It is clear up to here.
+    float wakes;  ///< The volume is transparent up to this distance.
     float ends;
     float step;
     float thickness;  ///< For a distance of 1.
     float cutAt;
     float transmittance;  ///< Of this volume alone.
     float lastStop;
-    float lastPlace;  ///< In the table, at that stop.
+    float lastPlace;  ///< The place in the transfer table at `lastStop`.
   };
 
   struct Memory {
     std::array<Passage, mostVolumesPerCast> passages;
-    std::array<RayInBrick, mostVolumesPerCast> bricks;  ///< Only of volumes that have any.
+    std::array<RayInBrick, mostVolumesPerCast> bricks;  ///< Used only for volumes that have bricks.
   };
 
   PORTABLE MixingMarcher(const VolumeList& volumes, int x, int y, Stretch seen, float phase, Memory& memory)
@@ -99,7 +99,8 @@ class MixingMarcher {
     return stopAfter(distance, stepsPerBatch * step, phase_ / stepsPerBatch);
   }
 
-  /// Gives a bit for each volume that may show here, their least step, and the place where another may begin to.
+  /// Returns a bit for each volume that may be visible here. Lowers `step` to their least step, and `until` to the
+  /// distance where another volume may become visible.
   PORTABLE std::uint32_t wake(float& step, float& until) {
     std::uint32_t awake = 0;
     NO_UNROLL
@@ -120,7 +121,7 @@ class MixingMarcher {
         float clearUntil = clearance > 0 ? ray.exitFrom(cells.grid, cell, clearance) : distance_;
         if (rays.volume.pages) clearUntil = lesserOf(clearUntil, brick.reach());
         clearUntil = batchEndAfter(clearUntil, passage.step) - stepsPerBatch * passage.step;
-        // A shorter rest would only cut the others' batches short.
+        // Skipping a shorter stretch would only cut the other volumes' batches short.
         if (clearUntil > distance_ + (stepsPerBatch - 0.5F) * passage.step) passage.wakes = clearUntil;
       }
       if (passage.wakes <= distance_) {
@@ -133,7 +134,7 @@ class MixingMarcher {
     return awake;
   }
 
-  /// That of the nearest sample, or where this is background, of the nearest of the other seven around the place.
+  /// The colour of the nearest sample, or if that is background, of the nearest labelled one among the other seven.
   static PORTABLE Rgba labelColorAt(const RayVolume& volume, Float3 place) {
     const LevelReader& levels = volume.levels;
 
@@ -169,7 +170,7 @@ class MixingMarcher {
     }
   }
 
-  /// A volume's opacity scales all that it hides, and not its density: an opaque one at a half shows what is behind.
+  /// A volume's opacity scales what it hides, and not its density: a solid volume at opacity 0.5 is half transparent.
   static PORTABLE float fadedDepth(float depth, float opacity, float& transmittance) {
     const float before = 1 - opacity + opacity * transmittance;
     transmittance -= transmittance * opacityOf(depth);

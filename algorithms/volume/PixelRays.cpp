@@ -7,7 +7,7 @@ namespace {
 
 Double3 unitOf(Double3 vector) { return lengthOf(vector) > 0 ? vector * (1 / lengthOf(vector)) : vector; }
 
-/// A light at a place shines on the whole volume from where its centre sees it.
+/// A positional light is treated as directional, with its direction as seen from the volume's centre.
 Lighting lightingOf(const std::vector<Light>& lights, const Matrix& toEye, Double3 centre) {
   Lighting lighting{.isOn = true, .toEye = normalBasisOf(toEye)};
   for (const Light& light : lights) {

@@ -7,14 +7,14 @@
 
 namespace inventor_cuda::algorithms {
 
-/// In place of a marcher, since each volume's mode has its own.
+/// A tag that stands in for a marcher type, since each volume's projection mode has its own marcher.
 struct Projections {};
 
-/// Draws a layer's pixels, each with the colours before its two depths.
+/// Draws a layer's pixels. A pixel has two depths, and for each gets the colour of what lies in front of it.
 struct PixelRays {
   using Colors = std::array<Premultiplied, 2>;
 
-  /// The arguments are castRays()'s. The volume gives the view, and the centre that places count from.
+  /// The arguments are as for castRays(). `first` gives the view, and the centre from which distances are measured.
   PixelRays(const PlacedVolume& first, const ScreenRegion& region, Destination pixels, bool hasDepths);
 
   /// A view that flattens the volume has no rays.
@@ -121,7 +121,7 @@ void visitMarcher(const VolumeList& volumes, const Visit& visit) {
     if (all.size() == 3) return visit(TypeTag<CompositeMarcher<3, true>>{});
     if (all.size() == 4) return visit(TypeTag<CompositeMarcher<4, true>>{});
   }
-  // Two take the finer one's steps all the way, which must not be many more than the other's.
+  // Two volumes both take the finer one's steps all the way, so their steps must be within a factor of two.
   const auto stepOf = [](const VolumeRays& rays) { return rays.step / lengthOf(rays.directions.first); };
   const auto isPlain = [&](const VolumeRays& rays) {
     return rays.volume.kind == RayVolume::Kind::VALUES && !rays.volume.pages && rays.opacity >= 1 &&

@@ -2,8 +2,8 @@
 
 #include "algorithms/volume/VolumeRays.h"
 
-/// Each gathers one mode's colour along a ray through one volume, on which distances count samples from where it
-/// enters. march() takes it further, and color() is what it has so far.
+/// Each marcher gathers one mode's colour along a ray through one volume. Distances are in samples from where the ray
+/// enters. march() advances the ray, and color() gives the result so far.
 namespace inventor_cuda::algorithms {
 
 /// A projection shows the colour and the opacity of one level.

@@ -13,7 +13,7 @@ struct Stretch {
     if (slope == 0 && height < 0) to = -INFINITY;
   }
 
-  /// To the box around the samples, of which `last` is the last.
+  /// Keeps the part inside the box around the samples. `last` is the position of the last sample.
   PORTABLE void narrowToBox(Float3 origin, Float3 direction, Float3 last) {
     const auto along = [&](float start, float slope, float end) {
       narrow(start + 0.5F, slope);
@@ -49,7 +49,7 @@ struct Ray {
     return {within(place.x, 0), within(place.y, 1), within(place.z, 2)};
   }
 
-  /// Where it leaves the cells that are fewer than `reach` from one along each axis.
+  /// The distance at which the ray leaves the cells that are fewer than `reach` cells from `cell` along each axis.
   PORTABLE float exitFrom(const CellGrid& grid, Int3 cell, int reach) const {
     const auto along = [&](int index, float from, float slope) {
       const int wall = (index + (slope > 0 ? reach : 1 - reach)) * grid.side;
@@ -60,7 +60,7 @@ struct Ray {
   }
 
   Float3 start;
-  Float3 direction;  ///< The way for a distance of 1.
+  Float3 direction;  ///< The displacement for a distance of 1.
   float step;
   float phase;
 };

@@ -12,7 +12,7 @@ namespace inventor_cuda::algorithms {
 
 enum class RayMode { COMPOSITE, MAXIMUM, AVERAGE };
 
-/// The opacity that a volume of labels has in its table, and that each label's own is a share of.
+/// The opacity in the transfer table of a volume of labels. Each label's own opacity is a fraction of this.
 inline constexpr float labelOpacity = 0.996F;
 
 /// All that a ray reads of one volume, or of one of its channels.
@@ -26,13 +26,12 @@ struct RayVolume {
   };
 
   Float3 last{};  ///< The place of the last sample.
-  /// Null unless it is drawn from bricks. All that has samples is then an atlas of those.
+  /// Null unless the volume is drawn from bricks. The sample data below are then atlases of bricks.
   const PageTable* pages = nullptr;
   LevelReader levels;
   TransferTable table;
   CellMap cells;
-  Basis<float>
-      toThickness{};  ///< Takes a way among the samples to one in units of the thickness that opacities are for.
+  Basis<float> toThickness{};  ///< Converts a vector in samples to the unit of thickness that opacities refer to.
   RayMode mode = RayMode::COMPOSITE;
   Kind kind = Kind::VALUES;
   std::array<LevelReader, 3> rgb{};
@@ -44,7 +43,7 @@ inline constexpr int rayApron = 4;
 
 /// A volume where a scene shows it.
 struct PlacedVolume {
-  /// The pixels that its box may cover. That reaches half a sample beyond the outer ones.
+  /// The pixels that the volume's box may cover. The box reaches half a sample beyond the outer samples.
   ScreenRegion region() const {
     return view.regionOf({-0.5, -0.5, -0.5}, volume.last.as<double>() + Double3{0.5, 0.5, 0.5});
   }
@@ -53,20 +52,20 @@ struct PlacedVolume {
   Double3 middle() const { return movedBy(view.toEye, volume.last.as<double>() * 0.5); }
 
   RayVolume volume;
-  Viewpoint view;  ///< Of the samples' indices.
+  Viewpoint view;  ///< The view of the samples' index space.
   float step = 1;  ///< In samples.
   float opacity = 1;
   int shape = 0;                             ///< The same for the channels of one array.
-  std::optional<std::vector<Light>> lights;  ///< Nothing leaves the volume unlit.
+  std::optional<std::vector<Light>> lights;  ///< Without a value, the volume is unlit.
 };
 
 /// As many as a kernel's parameters hold with room to spare.
 inline constexpr int mostVolumesPerCast = 16;
 
-/// Casts a ray for each block of the region through volumes whose views differ only in `toEye` and the clip planes.
-/// They are all composites, which mix sample by sample, or all projections, which add up.
-/// If the layer `hasDepths`, each of its pixels holds the nearest and the farthest depth of the opaque shapes in the
-/// block. They are replaced by the colour of what lies before each.
+/// Casts a ray for each block of the region through volumes whose views differ only in `toEye` and the clip planes. The
+/// volumes are all composites, which mix sample by sample, or all projections, which add up. If the layer `hasDepths`,
+/// each of its pixels holds the nearest and the farthest depth of the opaque shapes in the block. Each depth is
+/// replaced by the colour of what lies in front of it.
 void castRays(Stream stream, std::span<const PlacedVolume> volumes, const ScreenRegion& region, Destination layer,
               bool hasDepths);
 

@@ -9,7 +9,7 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Bin `n` is centred on the level n / (transferBins - 1). The first and the last go on for ever.
+/// Bin `n` is centred on the level n / (transferBins - 1). The first and the last bin extend to infinity.
 inline constexpr int transferBins = 1024;
 
 /// Density is optical depth for each unit of thickness, and moment is density times place. Each sum covers the bins
@@ -34,8 +34,8 @@ struct TransferPoint {
   float momentSum;
 };
 
-/// What lies between two levels, where they change evenly. A thin peak of opacity between them counts in full,
-/// whatever the step.
+/// The mean density between two levels, if the level changes linearly. A thin peak of opacity between them counts in
+/// full, whatever the step.
 struct TransferSpan {
   PORTABLE TransferSpan(const TransferPoint& from, const TransferPoint& to) {
     const float width = to.place - from.place;

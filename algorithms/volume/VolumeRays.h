@@ -16,17 +16,17 @@ struct Premultiplied {
 
 /// A ray in an atlas, with the same distances.
 struct RayInBrick {
-  /// The brick serves no further than this.
+  /// The greatest distance at which the brick can be sampled.
   PORTABLE float reach() const { return turnsAt + stepsPerBatch * ray.step; }
 
   Ray ray;
   float turnsAt;         ///< A batch that starts here or later belongs to another brick.
-  Float3 slopes;         ///< Takes the rise for each of the level's samples to one in the proportions of the full size.
+  Float3 slopes;         ///< Scales a gradient at this level to the proportions of the full resolution.
   std::uint32_t wanted;  ///< The entry of the brick that the view needs there.
 };
 
-/// The rays of a layer's pixels, among one volume's samples. Places on one are distances in front of the eye, less that
-/// of a centre, which keeps floats exact enough from however far it is seen.
+/// The rays of a layer's pixels, in one volume's index space. A place on a ray is its distance in front of the eye
+/// minus that of a centre, which keeps floats accurate however far away the volume is.
 struct VolumeRays {
   struct OverPixels {
     PORTABLE Float3 at(int x, int y) const {
@@ -50,14 +50,14 @@ struct VolumeRays {
     return speed > 0 && std::isfinite(speed + seen.from + dot(origin, origin)) ? seen : Stretch{};
   }
 
-  /// For a volume of bricks. `whole` is among the samples of the full size.
+  /// For a volume of bricks. `whole` is the ray in full-resolution samples.
   PORTABLE RayInBrick brickAt(const Ray& whole, float distance) const {
     const RayInBrick brick = foreseeBrickAt(whole, distance);
     volume.pages->ask(brick.wanted);
     return brick;
   }
 
-  /// The same without asking for it.
+  /// Like brickAt(), but does not ask for the brick to be loaded.
   PORTABLE RayInBrick foreseeBrickAt(const Ray& whole, float distance) const {
     const PageTable& pages = *volume.pages;
     // Neighbours go to a coarser level at different distances, which hides the change.
@@ -76,7 +76,7 @@ struct VolumeRays {
       const std::uint32_t entry = PageTable::entryOf(brick, grid);
       const std::uint32_t slot = pages.entries[entry];
       if (level == wanted) wantedEntry = entry;
-      // The array's sides are no walls.
+      // The array's outer sides do not count as walls between bricks.
       const auto exitAlong = [](int index, int first, int count, float extent, float from, float slope) {
         const int wall = index + (slope > 0 ? 1 : 0);
         const float exit = quickQuotient(static_cast<float>(wall + first) * extent - 0.5F - from, slope);
@@ -98,7 +98,7 @@ struct VolumeRays {
 
   RayVolume volume;
   HalfSpace pixelSize{};  ///< Its height is the width of a pixel at a place, in eye space.
-  Float3 spacing{};       ///< Of the samples, in eye space.
+  Float3 spacing{};       ///< The spacing of the samples, in eye space.
   Clipping clipping{Viewpoint()};
   Lighting lighting;
   OverPixels origins{};
@@ -110,7 +110,7 @@ struct VolumeRays {
 
 struct VolumeList {
   int count = 0;
-  bool areChannels = false;  ///< Of one array.
+  bool areChannels = false;  ///< Whether all are channels of one array.
   std::array<VolumeRays, mostVolumesPerCast> items;
 };
 

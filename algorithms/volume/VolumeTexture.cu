@@ -200,7 +200,7 @@ void VolumeTexture::copyFrom(Stream stream, const Source& source, const Part& pa
   const Dimensions& size = part.whole;
   const auto [x, y, z] = part.origin;
   const std::int64_t samples = size[0] * size[1] * size[2];
-  // Small cells fit closer around what shows, and cost more to keep up.
+  // Small cells fit more tightly around what is visible, but cost more to update.
   grid_.side = samples <= 1 << 25 ? smallCell : largeCell;
   for (int axis = 0; axis < 3; ++axis) grid_.count[axis] = divideRoundingUp<std::int64_t>(size[axis], grid_.side);
   reader_ = {.rowLength = size[0],

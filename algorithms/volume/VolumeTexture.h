@@ -87,14 +87,14 @@ class VolumeTexture {
   /// A volume, or one brick of an atlas.
   struct Part {
     ConstArrayView samples;
-    Dimensions origin{};  ///< In multiples of `alignment`, as a brick's sides are.
+    Dimensions origin{};  ///< In multiples of `alignment`, like a brick's sides.
     Dimensions whole = samples.layout.dimensions;
   };
   static constexpr int alignment = 8;
-  /// That of current GPUs' textures.
+  /// The longest side of a 3D texture on current GPUs.
   static constexpr std::int64_t longestSide = 16384;
 
-  /// What a sample of the copy takes. With a `count` of 0 it is of labels.
+  /// The bytes of one sample of the copy. A `count` of 0 stands for labels.
   static std::size_t texelBytes(ElementType type, const ValueScale& scale, int count, bool isHost);
   /// About what a copy of all components takes.
   static std::size_t bytesFor(const Layout& layout, bool isHost) {
@@ -109,7 +109,7 @@ class VolumeTexture {
 
   const LevelReader& reader() const { return reader_; }
   const CellGrid& grid() const { return grid_; }
-  /// Of each cell's own samples.
+  /// The range of levels among each cell's own samples.
   const LevelRange* ranges() const { return static_cast<const LevelRange*>(ranges_.data()); }
 
  private:

@@ -9,15 +9,15 @@
 
 namespace inventor_cuda {
 
-/// Whether a call failed. The runtime's record of it is cleared, or the next launch would report it again.
+/// Whether a call failed. Also clears the runtime's last error, which the next launch would otherwise report again.
 inline bool failed(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
   return status != cudaSuccess;
 }
 
 inline ErrorCode codeOf(cudaError_t status) {
-  // A contained error, leaked tensor memory, an ended MPS client and an external device's error also end a process's
-  // work, and older toolkits have no names for them.
+  // These fatal errors have no names in older toolkits: a contained error, leaked tensor memory, a terminated MPS
+  // client and an external device's error.
   if (const int number = status; number == 226 || number == 721 || number == 810 || number == 911)
     return ErrorCode::LAUNCH_FAILED;
   switch (status) {
@@ -51,7 +51,7 @@ inline void check(cudaError_t status, const char* action) {
               code);
 }
 
-/// Goes before every kind of launch.
+/// Call this before every kind of launch, so that tests can inject a failure.
 inline void checkLaunchFault() {
   if (faultStrikes(Fault::LAUNCH)) check(cudaErrorUnknown, "a launch");
 }

@@ -56,7 +56,7 @@ class CudaContext final : public Context {
 
   Stream stream() override { return {*this, recorded == this ? recordingStream_.get() : stream_.get()}; }
 
-  /// In a stream of its own, because other threads go on using the context's.
+  /// Records in a separate stream, because other threads go on using the context's stream.
   std::unique_ptr<Recording> record(const std::function<void()>& work) override {
     const DeviceScope scope(device().cudaIndex);
     if (!recordingStream_) recordingStream_ = openStream(cudaStreamNonBlocking);
@@ -167,7 +167,7 @@ class CudaContext final : public Context {
   }
 
   void* allocateOnDevice(std::size_t bytes) {
-    // A pool would first take all that there is, and only then find that it is not enough.
+    // A pool would first take all the device's memory, and only then fail.
     if (bytes > device().totalMemory) throwOutOfMemory(bytes);
     void* memory = nullptr;
     const cudaError_t status =
@@ -191,7 +191,7 @@ class CudaContext final : public Context {
 }  // namespace
 
 std::shared_ptr<Context> openCudaContext(const DeviceProperties& device, const ContextOptions& options) {
-  // Without this a device that refuses, being in exclusive use say, would silently leave another one current.
+  // Without this check, a device that cannot be opened (in exclusive use, say) would silently leave another current.
   check(cudaInitDevice(device.cudaIndex, 0, 0), fmt::format("opening {}", device.name).c_str());
   if (options.mapHostMemory && !device.canMapHostMemory) {
     throw Error(fmt::format("{} cannot map host memory", device.name));

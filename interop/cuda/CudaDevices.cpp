@@ -30,7 +30,7 @@ CudaDevices findDevices() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); failed(status)) return {{}, explain(status)};
   try {
-    // The newest function that we call.
+    // This is the newest driver function that we call, so finding it shows that the driver is new enough.
     LATE(libcuda, cuModuleEnumerateFunctions);
   } catch (const Error& error) {
     return {{}, error.what()};

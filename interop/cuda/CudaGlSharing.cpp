@@ -93,7 +93,7 @@ std::vector<cudaGraphicsResource_t> resourcesOf(std::span<GlRegistration* const>
 }  // namespace
 
 std::unique_ptr<GlRegistration> CudaGlSharing::share(GlObjectKind kind, unsigned name) {
-  // An injected fault is a real one, so that tests see what it leaves behind in the runtime.
+  // An injected fault makes the call really fail, so that tests see the state that this leaves in the runtime.
   const unsigned noObject = 0;
   return std::make_unique<Registration>(context_->device().cudaIndex, kind,
                                         faultStrikes(Fault::REGISTER) ? noObject : name);
@@ -109,7 +109,7 @@ void CudaGlSharing::map(std::span<GlRegistration* const> objects) {
 void CudaGlSharing::unmap(std::span<GlRegistration* const> objects) {
   const DeviceScope scope(context_->device().cudaIndex);
   std::vector<cudaGraphicsResource_t> resources = resourcesOf(objects);
-  // OpenGL must not be left waiting for a kernel that then faults. It could not start any sooner, so this costs little.
+  // OpenGL must not be left waiting for a kernel that then faults. It needs the result anyway, so this costs little.
   context_->stream().synchronize();
   check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), context_->stream().handle()),
         "unmapping OpenGL objects");

@@ -23,7 +23,7 @@ class CudaKernel final : public Kernel {
         mostThreads_(attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
         ownSharedBytes_(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)),
         freeSharedBytes_(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
-    // The driver tells their number only by refusing the first that is not there.
+    // The driver has no query for the number of parameters, so ask for each until it refuses.
     for (std::size_t offset = 0, bytes = 0;
          LATE(libcuda, cuFuncGetParamInfo)(function_, parameterBytes_.size(), &offset, &bytes) == CUDA_SUCCESS;) {
       parameterBytes_.push_back(bytes);

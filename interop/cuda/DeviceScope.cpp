@@ -5,8 +5,8 @@
 
 #include "interop/cuda/Driver.h"
 
-// A device has been found by the time these run, and that has loaded the driver. A failure here is left to the call
-// that needs the device, which can throw.
+// These functions run only after a device has been found, so the driver is loaded. They ignore failures: the call that
+// needs the device will fail too, and that call can throw.
 namespace inventor_cuda {
 
 // NOLINTNEXTLINE(bugprone-exception-escape)

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda {
 
-/// For what the runtime does not offer. It is not linked, so that programs start without it.
+/// The driver API, for what the runtime does not offer. It is loaded on first use, so programs start without a driver.
 inline constexpr LateLibrary libcuda{"libcuda.so.1", "CUDA devices"};
 
 }  // namespace inventor_cuda

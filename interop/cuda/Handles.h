@@ -67,7 +67,7 @@ class CudaEvent final : public Event {
     return milliseconds;
   }
 
-  /// For the result of a query.
+  /// Interprets the status of an event or stream query, and throws if it is an error.
   static bool isReady(cudaError_t status) {
     if (status != cudaErrorNotReady) check(status, "a query");
     return status == cudaSuccess;

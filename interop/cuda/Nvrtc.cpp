@@ -44,7 +44,7 @@ std::string nvrtcRelease() {
   return fmt::format("{}.{}", major, minor);
 }
 
-/// NVRTC asks the system for its builtins, where our rpath does not count, and takes them if they are loaded already.
+/// NVRTC searches for its builtins library without our rpath, but uses the library if it is loaded already.
 void loadBuiltins() {
   Dl_info own{};
   dladdr(reinterpret_cast<void*>(LATE(nvrtc, nvrtcVersion)), &own);
@@ -90,7 +90,7 @@ std::string compileByNvrtc(const std::string& source, const std::string& name, c
                                          : fetch(program, LATE(nvrtc, nvrtcGetPTXSize), LATE(nvrtc, nvrtcGetPTX));
 }
 
-/// It lasts as long as the process, and so sees one version of NVRTC and of the driver.
+/// The cache lasts only as long as the process, so its keys need no version of NVRTC or of the driver.
 struct Cache {
   static constexpr std::size_t capacity = 128;
   using Entry = std::pair<std::string, std::string>;

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-/// Each changes a part of OpenGL's state while it lives, and then restores what Coin and the host program believe is
-/// set.
+/// Each subclass changes a part of OpenGL's state while it lives, then restores what Coin and the host program expect.
 namespace inventor_cuda {
 
 class GlScope {
@@ -31,7 +30,7 @@ class BufferBinding : GlScope {
   GLuint previous_;
 };
 
-/// Makes the unit the active one too. The texture is sampled as it says itself, and not as a sampler object does.
+/// Also makes the unit active, and unbinds any sampler object, so that the texture's own sampling parameters apply.
 class TextureBinding : GlScope {
  public:
   TextureBinding(int unit, GLuint name, GLenum target = GL_TEXTURE_2D);
@@ -45,15 +44,15 @@ class TextureBinding : GlScope {
   GLuint previousSampler_;
 };
 
-/// Is drawn to, and the one that was is read from. Viewers that share their textures do not share framebuffers, so
-/// none is kept.
+/// A temporary draw framebuffer. The previous draw framebuffer is bound for reading. Framebuffers are not cached,
+/// because viewers that share textures do not share framebuffers.
 class ScratchFramebuffer : GlScope {
  public:
   ScratchFramebuffer();
   ~ScratchFramebuffer();
 
   void readToo() const { glBindFramebuffer(GL_READ_FRAMEBUFFER, name_); }
-  /// Before OpenGL 4.1 it is incomplete if it would draw to or read from a colour attachment that it lacks.
+  /// Before OpenGL 4.1 a framebuffer is incomplete if its draw or read buffer names a missing colour attachment.
   void useNoColors() const;
 
  private:
@@ -95,9 +94,9 @@ class FlatDrawing : GlScope {
   GLuint previousProgram_;
 };
 
-/// Makes OpenGL calls run at once although a display list is being compiled, which would record them, and copy every
-/// vertex. It runs what the list has so far, and starts it again empty at the end: use it only on a list that will be
-/// called once, right after it is closed.
+/// Makes OpenGL calls run at once while a display list is being compiled, which would record them and copy every
+/// vertex. Runs what the list holds so far, and the destructor reopens the list empty. So use this only on a list that
+/// is called once, right after it is closed.
 class DisplayListPause {
  public:
   /// If `mayBeOpen` is false, OpenGL is not even asked.

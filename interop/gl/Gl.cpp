@@ -27,7 +27,7 @@ void requireUsableGl() {
   if (!GLEW_VERSION_3_1) {
     throw Error(fmt::format("drawing needs OpenGL 3.1, and {} has {}", glRendererName(), glString(GL_VERSION)));
   }
-  // OpenGL 3.1 has no profiles yet, and an extension in their place.
+  // OpenGL 3.1 has no profiles; the ARB_compatibility extension takes their place.
   if (GLEW_VERSION_3_2 ? (glInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0
                        : !GLEW_ARB_compatibility) {
     throw Error(
@@ -47,7 +47,7 @@ GlViewport glViewportNow() {
 }
 
 const void* currentGlContext() {
-  // A program uses at most the libraries that it has loaded.
+  // Only a library that the program has loaded already can have a current context.
   for (const auto& [library, function] :
        {std::pair{"libEGL.so.1", "eglGetCurrentContext"}, std::pair{"libGLX.so.0", "glXGetCurrentContext"},
         std::pair{"libGL.so.1", "glXGetCurrentContext"}}) {

@@ -18,12 +18,12 @@ std::string glRendererName();
 /// Whether OpenGL runs on the CPU.
 bool isSoftwareGl();
 
-/// Whatever EGL or GLX calls it, or null.
+/// The EGL or GLX handle of the current context, or null.
 const void* currentGlContext();
 
-/// Whether a failure to register or map will recur, and is not a passing one or a kernel's.
+/// Whether a failure to register or map is permanent, and not a lack of memory or a kernel's fault.
 bool meansCannotShare(const Error& error);
-/// The cause and the remedy.
+/// A message for the user, with the cause and the remedy.
 std::string whyNotShared(const std::string& device, const Error& error);
 
 /// Forgets the errors of earlier calls, which are the host program's.

@@ -16,7 +16,7 @@ struct GlWrite {
   SharedObject* object;
   Context* context;
   std::function<void(Stream, Destination)> write;
-  bool isRead = false;         ///< `write` finds what OpenGL has put there.
+  bool isRead = false;         ///< Whether `write` also reads what OpenGL has put in the object.
   std::exception_ptr failure;  ///< Set by the hand-over if this object could not be filled.
 };
 
@@ -29,8 +29,8 @@ class GlBridge {
   /// Maps all objects of a compute context together, because that costs the same as mapping one.
   void handOver(std::span<GlWrite> writes);
 
-  /// Starts the object's next hand-over, which must be in the same context. OpenGL must leave it alone until then.
-  /// A GPU takes about 0.17 ms to change between CUDA and OpenGL, and mapping later would make it do so twice more.
+  /// Maps the object now for its next hand-over, which must be in the same context. OpenGL must not use it until then.
+  /// A GPU takes about 0.17 ms to switch between CUDA and OpenGL, and mapping later would cost two more switches.
   static void mapAhead(SharedObject& object, Context& context);
 
  private:

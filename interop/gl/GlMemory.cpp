@@ -18,8 +18,8 @@
 
 namespace inventor_cuda {
 
-/// Knows the OpenGL context that it was made in. The handle alone would not do, since EGL and GLX give that of a
-/// destroyed context to a later one, where the same names stand for other objects.
+/// Identifies the OpenGL context that it was made in. The handle alone is not enough, since EGL and GLX reuse the
+/// handle of a destroyed context for a later one, where the same names stand for other objects.
 class ContextMark {
  public:
   /// Throws an Error unless a context is current that we can use.
@@ -83,7 +83,7 @@ std::vector<std::unique_ptr<GlMemory::Objects>>& abandoned() {
   return *all;
 }
 
-/// A target that means nothing to drawing.
+/// Binds a buffer to a target that does not affect drawing.
 class Edit : BufferBinding {
  public:
   static constexpr GLenum target = GL_COPY_READ_BUFFER;
@@ -103,14 +103,14 @@ struct PassingBuffer : GlScope {
   GLuint name = 0;
 };
 
-/// A persistent mapping hinders nothing.
+/// A persistent mapping does not count, since it blocks no other use of the buffer.
 bool isMappedByGl(GLuint name) {
   const Edit edit(name);
   return Edit::parameter(GL_BUFFER_MAPPED) != 0 &&
          (Edit::parameter(GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT) == 0;
 }
 
-/// Into the buffer that is being edited. Immutable storage may refuse glBufferSubData(), but never a copy.
+/// Writes into the buffer that an Edit has bound. Immutable storage may refuse glBufferSubData(), but never a copy.
 void write(GLintptr start, GLsizeiptr bytes, const void* host) {
   if (!GLEW_ARB_buffer_storage || (Edit::parameter(GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) != 0)
     return glBufferSubData(Edit::target, start, bytes, host);
@@ -176,7 +176,7 @@ void GlMemory::resize(std::size_t bytes, unsigned usage) {
     glBufferData(Edit::target, static_cast<GLsizeiptr>(bytes), nullptr, usage);
     checkGlStorage(bytes);
   };
-  // OpenGL drops the old storage even if it refuses the new.
+  // Try the size on a temporary buffer first: OpenGL drops the old storage even if it refuses the new.
   if (bytes > bytes_ && bytes_ > 0) {
     const PassingBuffer trial;
     store(trial.name);

@@ -9,13 +9,14 @@
 
 namespace inventor_cuda {
 
-/// An OpenGL buffer whose contents last. It can be used only while the OpenGL context that it was made in is current.
-/// If it goes at another time, its OpenGL objects wait for freeAbandoned().
+/// An OpenGL buffer that keeps its contents when mapped. It can be used only while its own OpenGL context is current.
+/// If it is destroyed at another time, freeAbandoned() deletes its OpenGL objects later.
 class GlMemory final : public Memory {
  public:
   using Notice = std::function<void(const std::string&)>;
 
-  /// A new buffer, or the application's of this name, which is never deleted. `notice` is told once why sharing fails.
+  /// Makes a new buffer, or wraps the application's buffer `name`, which is never deleted. `notice` is told once why
+  /// sharing fails.
   GlMemory(std::optional<unsigned> name, Notice notice);
   ~GlMemory() override;
 
@@ -30,7 +31,7 @@ class GlMemory final : public Memory {
   void requireUnmapped() const;
   Window open(Stream stream, std::size_t start, std::size_t bytes, Access access) override;
 
-  /// Frees what belongs to the current OpenGL context.
+  /// Deletes the abandoned objects that belong to the current OpenGL context.
   static void freeAbandoned();
 
   struct Objects;

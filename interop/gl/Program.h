@@ -5,7 +5,7 @@
 
 namespace inventor_cuda {
 
-/// Linked shaders. Its GL context must be current in every call.
+/// Linked shaders. The program's GL context must be current in every call.
 class Program {
  public:
   /// The sources lack their version line. `outputs` are in the order of the colour attachments.

@@ -13,7 +13,7 @@
 namespace inventor_cuda {
 namespace {
 
-/// A blit needs the frame's own format, of which OpenGL tells only the bits. The likeliest comes first.
+/// The formats to try, the likeliest first. A blit needs the frame's own format, but OpenGL reports only bit counts.
 std::vector<GLenum> formatsFor(int depthBits, bool hasStencil) {
   if (depthBits <= 16) return {GL_DEPTH_COMPONENT16};
   std::vector<GLenum> formats{GL_DEPTH_COMPONENT24, GL_DEPTH24_STENCIL8};

@@ -34,7 +34,7 @@ class DepthCopy {
   std::array<int, 5> madeFor_{};
 };
 
-/// Two words for each pixel, which both shaders and kernels read and write. A part at its origin is in use.
+/// Two 32-bit words per pixel, which shaders and kernels both read and write. Only a rectangle at the origin is in use.
 class SharedPixels final : public SharedObject {
  public:
   SharedPixels() : SharedObject(GlObjectKind::TEXTURE_2D) {}
@@ -67,19 +67,19 @@ class ScreenLayer {
   ScreenLayer& operator=(const ScreenLayer&) = delete;
   ~ScreenLayer();
 
-  /// Starts a picture for a region of the present viewport. With several samples, each pixel is a block of them
-  /// that is two wide.
+  /// Starts a picture for a region of the current viewport. With several samples, each pixel is stored as a block that
+  /// is two samples wide.
   void begin(const ScreenRegion& region, int samples = 1);
 
-  /// Puts the nearest and the farthest depth of each block into its pixel. Returns false if depths hide nothing now.
+  /// Puts the nearest and the farthest depth of each block into its pixel. Returns false if there is no depth test.
   bool readDepths();
-  /// For when more has been drawn since then, which the kernel has known of. It leaves the pixels alone.
+  /// Reads the depths again after more was drawn that the kernel has already allowed for. The pixels are not changed.
   void rereadDepths();
 
   SharedObject& pixels() { return pixels_; }
 
-  /// Blends in the colours that a kernel has found for those two depths. Each sample of the frame takes that of the
-  /// depth which it is closer to, so the edges of opaque shapes stay as smooth as they were.
+  /// Blends in the colours that a kernel has computed for those two depths. Each sample of the frame takes the colour
+  /// of the depth that is closer to its own, so the edges of opaque shapes stay antialiased.
   void showColors();
 
   /// Draws pixels that hold a depth and a colour, with the present depth test.
@@ -92,7 +92,7 @@ class ScreenLayer {
 
   SharedPixels pixels_;
   std::optional<DepthCopy> depths_;
-  unsigned splits_ = 0;  ///< The depth midway between each block's two.
+  unsigned splits_ = 0;  ///< A texture with the depth midway between each block's nearest and farthest.
   std::array<int, 2> splitsSize_{};
   ScreenRegion rectangle_;  ///< In the window.
   int samples_ = 1;

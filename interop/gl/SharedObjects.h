@@ -19,7 +19,7 @@ class SharedObject {
 
   unsigned name() const { return name_; }
 
-  /// In place of a hand-over, for contents that lie in the host's memory.
+  /// Uploads contents that are in host memory already, and so need no hand-over.
   void fillFrom(const void* host);
 
  protected:
@@ -31,7 +31,7 @@ class SharedObject {
   virtual std::size_t usedBytes() const = 0;
   virtual std::size_t heldBytes() const { return usedBytes(); }
   virtual void upload(const void* host) = 0;
-  /// Only an object that kernels also read has this.
+  /// Only objects that kernels also read override this.
   virtual void download(void* /*host*/) {}
 
   /// Called once OpenGL has the new contents, by either route.
@@ -54,8 +54,8 @@ class SharedBuffer final : public SharedObject {
  public:
   SharedBuffer() : SharedObject(GlObjectKind::BUFFER) {}
 
-  /// Returns whether the contents stay, as they do for the same size. Allocates only if the storage no longer fits.
-  /// It is made for at least `room` bytes.
+  /// Returns whether the contents are kept, as they are when the size is unchanged. Allocates only if the storage no
+  /// longer fits, and then at least `room` bytes.
   bool resize(std::size_t bytes, std::size_t room = 0);
 
  private:
@@ -72,15 +72,15 @@ struct TextureSampling {
   bool mipmapped = true;
   bool repeatS = true;
   bool repeatT = true;
-  /// For a surface that is seen at a slant: anisotropic, or in software, where that would take most of the frame, from
-  /// the nearest mipmap alone.
+  /// For a surface that is seen at a slant. Filtering is anisotropic, except in a software renderer, where that is too
+  /// slow and only the nearest mipmap is used.
   bool isSlanted = false;
 
   bool operator==(const TextureSampling&) const = default;
 };
 
-/// A 2D texture with mipmaps. It is RGBA8, because CUDA has no three-channel or unsized formats, or has one float and
-/// no mipmaps.
+/// A 2D texture. COLOR is RGBA8 with mipmaps, because CUDA has no three-channel or unsized formats. NUMBER is one float
+/// per texel, without mipmaps.
 class SharedTexture final : public SharedObject {
  public:
   enum Texel { COLOR, NUMBER };

@@ -55,7 +55,7 @@ double timeTriangles() {
     glFinish();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   };
-  // The first also waits for the frame so far.
+  // The first draw also waits for earlier OpenGL work, so its time is not used.
   millisecondsOf(1);
   int times = 1;
   while (times < 1024 && millisecondsOf(times) < 0.5) times *= 4;
@@ -71,7 +71,7 @@ double timeTriangles() {
 }  // namespace
 
 double millisecondsPerMillionTriangles() {
-  // The choice should not change from run to run, as a busy processor would make it.
+  // A fixed value, because a measured one would vary from run to run with the load on the CPU.
   if (isSoftwareGl()) return 256;
   static std::map<std::string, double> known;
   double& own = known[glRendererName()];

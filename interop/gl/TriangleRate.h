@@ -4,8 +4,8 @@
 
 namespace inventor_cuda {
 
-/// What OpenGL takes for lit triangles of about a pixel, to the nearest power of two. Cards differ twentyfold, so each
-/// is timed once, with no trace in the frame.
+/// OpenGL's time for lit triangles of about one pixel, rounded to a power of two. Cards differ by a factor of twenty,
+/// so each is timed once, off screen.
 double millisecondsPerMillionTriangles();
 
 }  // namespace inventor_cuda

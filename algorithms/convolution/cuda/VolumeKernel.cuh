@@ -48,7 +48,7 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
   const auto load = [&](int z) {
     const int fromZ = resolve(z, depth, Plan::boundary);
     const Source* start = arguments.source + std::int64_t{fromZ} * height * width + fromX;
-    // Hidden from the compiler, which would take the sum apart, and make four instructions of each address.
+    // Hides the address from the compiler, which would split the sum and spend four instructions on each load.
     asm("" : "+l"(start));
     UNROLL
     for (int row = 0; row < run + 2 * reachY; ++row) {
@@ -58,7 +58,7 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
     }
   };
 
-  // Along x and z it takes four neighbours.
+  // Along x and z a thread takes four neighbouring samples.
   const int packet = threadIdx.x % (Plan::width / 4);
   const int row = threadIdx.x / (Plan::width / 4);
   const int count = top + row < height ? width - left - 4 * packet : 0;
@@ -78,7 +78,7 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
           sum += arguments.weights[1][tap] * static_cast<float>(loaded[place + tap]);
         reinterpret_cast<float*>(tile[firstRow + place])[column] = sum;
       }
-      // These are under way during the rest.
+      // The next slice's loads overlap with the rest of this iteration.
       load(z + 1);
     }
     __syncthreads();
@@ -96,7 +96,7 @@ PORTABLE void filterVolume(const VolumeArguments<Plan>& arguments) {
       float value = arguments.weights[0][0] * values[place];
       UNROLL
       for (int tap = 1; tap <= 2 * reachX; ++tap) value += arguments.weights[0][tap] * values[place + tap];
-      // Each sum moves on by one as it takes its tap.
+      // Each partial sum along z adds its tap and moves up one slot.
       done[place] = sums[2 * reachZ - 1][place] + arguments.weights[2][2 * reachZ] * value;
       UNROLL
       for (int tap = 2 * reachZ - 1; tap > 0; --tap)

@@ -18,7 +18,7 @@ constexpr int tileWidth = VolumePass::leastSize[0];
 constexpr int tileHeight = VolumePass::leastSize[1];
 constexpr int volumeThreads = tileWidth * tileHeight / 4;
 
-/// As the kernel's.
+/// Must have the same layout as VolumeArguments in VolumeKernel.cuh.
 struct VolumeArguments {
   const void* source;
   void* result;
@@ -56,7 +56,7 @@ volume(const __grid_constant__ VolumeArguments<Plan> arguments) {{ filterVolume(
     plan_ = std::move(plan);
   }
 
-  // More blocks along z fill the card more evenly, and each must start before its first slice.
+  // More blocks along z fill the card more evenly, but each must also filter 2 * reachZ extra slices.
   const auto across = divideRoundingUp<std::int64_t>(width, tileWidth);
   const auto down = divideRoundingUp<std::int64_t>(height, tileHeight);
   const auto slicesInTurn = [&, slices = depth](std::int64_t parts) {

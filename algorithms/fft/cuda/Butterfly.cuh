@@ -5,7 +5,7 @@
 /// DFTs of a few values in registers, for NVRTC. All loops unroll, and all roots become constants.
 namespace inventor_cuda::algorithms {
 
-/// exp(-2πi k / count), by the series, since the library's functions give no constants.
+/// exp(-2πi k / count), from the Taylor series, since the library's functions are not constexpr.
 template <class Real, int count>
 struct Roots {
   constexpr Roots() {

@@ -51,7 +51,7 @@ lines(const LinePass<Plan::Real> pass, const void* tables, unsigned firstBlock) 
                      "gapsBack"_a = fmt::join(plan.gaps(true), ", "), "blocks"_a = plan.residentBlocks);
 }
 
-/// In the order that LineBlock knows.
+/// The twiddles, phases, chirp and chirp spectrum, in the order that LineBlock expects.
 template <class Real>
 std::vector<Complex<Real>> lineTablesOf(const LineKind& kind, const LinePlan& plan) {
   const auto root = [](std::int64_t k, std::int64_t count) {
@@ -76,7 +76,7 @@ std::vector<Complex<Real>> lineTablesOf(const LineKind& kind, const LinePlan& pl
   std::vector<std::complex<double>> taps(kind.length);
   for (std::int64_t n = 0; n < kind.length; ++n) {
     add(root(n * n, 2 * kind.length));
-    // Each stands for its mirror image too, unless it is its own.
+    // A tap counts twice, for its mirror image too, unless it is its own mirror image.
     taps[n] = std::conj(root(n * n, 2 * kind.length)) * ((n == 0 || 2 * n == plan.size ? 1.0 : 2.0) / plan.size);
   }
   std::vector<double> cosines(plan.size);

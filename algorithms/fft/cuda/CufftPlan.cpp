@@ -45,7 +45,7 @@ class CufftPlan final : public FftPlan {
     LATE(cufft, cufftDestroy)(handle_);
   }
 
-  /// Apart from the constructor, so that the handle is destroyed if this throws.
+  /// Separate from the constructor, so that the handle is destroyed if this throws.
   void make() {
     std::array<long long, 3> slowestFirst{};
     std::reverse_copy(shape_.lengths.begin(), shape_.lengths.begin() + shape_.rank, slowestFirst.begin());

@@ -114,7 +114,7 @@ class LineBlock {
 
   template <int radix>
   PORTABLE void writeSamples() {
-    // A row's every second sample would fill only half of each sector that it writes.
+    // Writing every second sample of a row would fill only half of each memory sector, so sort them first.
     constexpr bool sorts = kind.isAlongRows && kind.isCosine;
     if constexpr (sorts) share<radix>([&](int n) { return pair_.sampleAt(n); });
     if (!isWriting_) return;
@@ -127,7 +127,7 @@ class LineBlock {
     if constexpr (!isChirped) {
       stagesFrom<isReversed>();
     } else {
-      // Bluestein's: between two products with a chirp, a DFT is a convolution, which may be of any longer size.
+      // Bluestein's algorithm: between two products with a chirp, a DFT is a convolution, which may be padded.
       forEachValue<firstRadix, size>(
           [&](Value& value, int n) { value = n < length ? value * tables_[chirp + n] : Value{}; });
       stagesFrom<false>();
@@ -148,7 +148,7 @@ class LineBlock {
         Value twiddles[radix];
         UNROLL
         for (int j = 1; j < radix; ++j) {
-          // A product is quicker than a load, and adds to the error.
+          // Multiplying twiddles is quicker than loading them but less accurate, so only some are multiplied.
           const bool isLoaded = j < 4 || j % 4 == 0;
           twiddles[j] = isLoaded ? table[j * done] : twiddles[j - j % 4] * twiddles[j % 4];
           values[j] = values[j] * twiddles[j];
@@ -189,7 +189,7 @@ template <class Plan>
 PORTABLE void transformLines(const LinePass<typename Plan::Real>& given, const void* tables, unsigned firstBlock) {
   using Value = Complex<typename Plan::Real>;
   extern __shared__ __align__(16) unsigned char shared[];
-  // As constants, these become the offsets of instructions.
+  // As compile-time constants, these fold into the instructions' immediate offsets.
   LinePass<typename Plan::Real> pass = given;
   constexpr LineKind kind = Plan::kind;
   pass.parts = Plan::parts;

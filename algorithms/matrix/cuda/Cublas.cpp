@@ -15,7 +15,7 @@
 namespace inventor_cuda::algorithms {
 namespace {
 
-/// The header overloads its name.
+/// The type is written out because cuBLAS's header overloads the function's name.
 using CublasGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, std::int64_t, std::int64_t,
                                   std::int64_t, const void*, const void*, cudaDataType, std::int64_t, long long,
                                   const void*, cudaDataType, std::int64_t, long long, const void*, void*, cudaDataType,
@@ -45,7 +45,7 @@ class Cublas final : public Blas {
   }
 
   void multiply(Stream stream, const Products& products) override {
-    // cuBLAS's largest tile, so that no piece leaves one part empty.
+    // The side of cuBLAS's largest tile, so that no piece leaves a tile partly empty.
     constexpr std::int64_t side = 128;
     const double ofLayer = static_cast<double>(std::min(products.rows, side) * std::min(products.columns, side)) *
                            (isComplex(products.type) ? 4 : 1) *
@@ -69,13 +69,13 @@ class Cublas final : public Blas {
   }
 
  private:
-  /// Adds to the result, unless it starts at the first layer.
+  /// Multiplies `depth` terms of the inner dimension from `layer` on. Adds to the result unless `layer` is 0.
   void multiplyPiece(Stream stream, const Products& p, const Piece& piece, std::int64_t layer, std::int64_t depth) {
     const DeviceScope scope(device_);
     const bool isDouble = isDoublePrecision(p.type);
     const cudaDataType type =
         isComplex(p.type) ? (isDouble ? CUDA_C_64F : CUDA_C_32F) : (isDouble ? CUDA_R_64F : CUDA_R_32F);
-    // A real type reads only the first part of each.
+    // These constants are complex. For a real type, cuBLAS reads only the real part.
     alignas(16) constexpr std::array<double, 2> doubleOne{1, 0};
     alignas(16) constexpr std::array<float, 2> floatOne{1, 0};
     alignas(16) constexpr std::array<double, 2> zero{};
