@@ -2,8 +2,8 @@
 
 #include <inventor_cuda/SceneFileIo.h>
 
-/// Stands for SO_CUDA_NODE_SOURCE in a buffer class. Such a class has Coin's abstract header, because the static
-/// createInstance() of the ordinary one would hide SoBufferObject's.
+/// Replaces SO_CUDA_NODE_SOURCE in a buffer class. Such a class has Coin's abstract header, because the static
+/// createInstance() of the ordinary header would hide SoBufferObject's.
 #define SO_BUFFER_SOURCE(Class)  \
   SO_NODE_ABSTRACT_SOURCE(Class) \
   SO_CUDA_INIT_CLASS_SOURCE(Class, SoBufferObject, SO_BUFFER_INIT_CLASS)

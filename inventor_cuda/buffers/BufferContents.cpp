@@ -92,7 +92,7 @@ void BufferContents::announce() {
     self->isAnnounced_ = false;
     if (!self->node) return;
     self->node->touch();
-    // A scene may ask for the array when the buffer's OpenGL context is not current.
+    // The array is copied now, since a scene may ask for it when the buffer's OpenGL context is not current.
     if (self->node && self->kind == Kind::GL && self->node->getRefCount() > 1 && self->isInReach())
       self->node->getOutput();
   });

@@ -81,7 +81,7 @@ Place BufferContents::wantedPlace() const {
 std::shared_ptr<Memory> BufferContents::allocate(Context& home, std::size_t bytes) const {
   if (bytes > INT64_MAX) throw OutOfMemory(home.device().name, bytes, home.freeMemory());
   std::shared_ptr<Memory> memory = store.memory;
-  // OpenGL's name must stay what the application knows.
+  // The buffer is resized in place, since the application knows it by its OpenGL name.
   if (auto* gl = dynamic_cast<GlMemory*>(memory.get()); gl && !store.isWrapped) {
     gl->resize(bytes, glUsage);
   } else {
@@ -168,7 +168,7 @@ void BufferContents::noticeChange(const SoField* field) {
 
 void BufferContents::applyFields() {
   if (holds.count() > 0) {
-    // Another view of the same bytes moves nothing, and so need not wait.
+    // A new layout for the same bytes moves no memory, and so need not wait for the lock or the map to end.
     const Layout layout = layoutIn(*node);
     if (store.pitch == 0 && hasImpliedSize(*node)) store.layout = asOneRow(layout, store.bytes);
     if (store.pitch == 0 && !hasImpliedSize(*node) && layout.byteCount() == store.bytes) store.layout = layout;
@@ -178,7 +178,7 @@ void BufferContents::applyFields() {
   Store next = describedBy(store);
   const bool refills = source != MEMORY && (isStale || isRefillDue || (wasTouched && node->values.getNum() > 0) ||
                                             next.layout != store.layout);
-  // The old memory goes only when the new has come, so that running out loses nothing.
+  // The old memory is freed only after the new is allocated, so that running out of memory loses nothing.
   if (!next.memory || (!next.isFixed() && next.bytes != store.bytes)) {
     next.memory = blaming(node->dimensions, [&] { return allocate(*home.context, next.bytes); });
   } else {

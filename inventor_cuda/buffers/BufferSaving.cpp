@@ -32,7 +32,7 @@ const Store& ownStoreOf(const BufferContents& contents) {
 /// What a file or a copy has to keep: all bytes, but for the gaps between rows.
 Rows keptRows(const Store& store) { return store.pitch > 0 ? store.rows() : Rows{store.bytes}; }
 
-/// Whether the memory is what the fields stand for. With a mistake in them, what it holds is kept all the same.
+/// Whether the memory holds the contents that the fields describe. If the fields are invalid, the memory is still kept.
 bool isWorthKeeping(BufferContents& contents) {
   try {
     contents.applyFields();
@@ -75,7 +75,7 @@ class WordsForSaving {
     node_->values.setDefault(TRUE);
   }
 
-  /// So that the file does not pass for one of a buffer of zeros.
+  /// Keeps the saved buffer from being loaded as a buffer of zeros.
   void markAsLost() const { node_->wordPadding = lostContents; }
 
  private:

@@ -62,7 +62,7 @@ void requireStreamOfEither(Stream stream, const BufferContents& to, const Buffer
   }
 }
 
-/// Without a stream, it returns only once host memory that takes part may be used again.
+/// Without a stream, this returns only when any host memory in the copy may be used again.
 void copyBetween(const Contents& to, Rectangle target, const SoBufferObject* source, Rectangle area,
                  const SoCudaStream* given) {
   const Contents& from = BufferContents::of(required(source, "the source"));

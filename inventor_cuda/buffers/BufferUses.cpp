@@ -10,7 +10,7 @@ namespace inventor_cuda {
 
 BufferUses::BufferUses(std::vector<std::shared_ptr<BufferContents>> buffers, Purpose purpose)
     : buffers_(std::move(buffers)) {
-  // In the order of their addresses, so that two threads cannot wait for each other.
+  // The buffers are locked in the order of their addresses, so that two threads cannot deadlock.
   std::ranges::sort(buffers_);
   buffers_.erase(std::ranges::unique(buffers_).begin(), buffers_.end());
   for (const auto& buffer : buffers_) locks_.emplace_back(buffer->mutex);
@@ -61,7 +61,7 @@ void BufferUses::wrote(BufferContents& buffer) {
   if (!buffer.mapping && !buffer.isRefillDue) buffer.source = BufferContents::Source::MEMORY;
   buffer.hasWorkers |= !isSceneThread();
   changed(buffer);
-  // Nothing keeps a kernel from writing through a READ_ONLY map, and unmap() would not tell.
+  // Nothing keeps a kernel from writing through a READ_ONLY map, and unmap() would not announce that write.
   if (buffer.mapping && buffer.mapping->access == Access::READ) changed(*buffer.mapping->of);
 }
 
@@ -150,7 +150,7 @@ SoCuda::SoCudaError SoBufferObject::map(SoBufferObject* target, AccessMode mode,
 }
 
 SoCuda::SoCudaError SoBufferObject::unmap(SoBufferObject* target) {
-  // Copies, since this may delete either node.
+  // The pointers are copied, since this call may delete either node.
   return releasingCall("SoBufferObject::unmap",
                        [&] { endShowing(Contents(contents_), Contents(required(target, "the target").contents_)); });
 }

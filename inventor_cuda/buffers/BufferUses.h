@@ -24,9 +24,9 @@ class BufferUses {
   ~BufferUses();
 
   void wrote(BufferContents& buffer);
-  /// The array has changed, and not the buffer's own contents.
+  /// Notes that the node's array has changed, although the buffer's own contents have not.
   void changed(BufferContents& buffer);
-  /// Drops one of its holds.
+  /// Drops one of the buffer's holds at the call's end.
   void letGo(BufferContents& buffer);
 
  private:
@@ -38,7 +38,7 @@ class BufferUses {
   std::vector<BufferContents*> released_;
 };
 
-/// SoBufferObject::lockBuffer() and unlockBuffer(), which throw.
+/// The bodies of SoBufferObject::lockBuffer() and unlockBuffer(). These functions throw.
 void lockContents(const std::shared_ptr<BufferContents>& buffer);
 void unlockContents(const std::shared_ptr<BufferContents>& buffer, Access access);
 

@@ -1,4 +1,4 @@
-// The buffer as a node. Its fills and copies are in BufferTransfers.cpp, its maps and locks in BufferMaps.cpp, and
+// The buffer as a node. Its fills and copies are in BufferTransfers.cpp, its maps and locks in BufferUses.cpp, and
 // saving and copying the node in BufferSaving.cpp.
 #include <Inventor/misc/SoNotification.h>
 #include <fmt/format.h>
@@ -61,8 +61,8 @@ void SoBufferObject::compute(Evaluation& run) const {
   const auto capacity =
       static_cast<std::int64_t>(store.isFixed() ? store.memory->size() / store.layout.sampleBytes() : 0);
 
-  // Kernels read dense rows, 16 bytes at a time. A target's memory may go at any time, and a worker would write
-  // between two of the scene's reads.
+  // The memory is used in place only if that is safe. Kernels read dense rows, 16 bytes at a time. The memory of a
+  // map's target may go at any time, and another thread could write between two of the scene's reads.
   LinearMemory* const linear = store.memory->linear();
   const bool hasGaps = store.pitch > store.rows().bytes && store.rows().count > 1;
   if (linear && linear->isAddressableIn(stream.context()) && !hasGaps && !contents_->mapping &&

@@ -38,8 +38,8 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   SoSFEnum type;
   SoSFVec3i32 dimensions;
   SoSFInt32 components;
-  /// Setting any of this replaces all the contents: a number for each element, two for a complex one, or none for
-  /// zeros.
+  /// Setting any of these values replaces all the contents: a number for each element, two for a complex element, or
+  /// none for zeros.
   SoMFDouble values;
   /// In a saved scene, the contents as little-endian words, and how many bytes of the last one are not part of them.
   /// The fields are emptied once they are loaded.
@@ -52,7 +52,7 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   bool setSize(std::size_t bytes);
   /// In bytes, or 0 after a failure.
   std::size_t getSize() const;
-  /// From one row to the next, or 0 if the rows have no gaps.
+  /// The bytes from one row to the next, or 0 if the rows have no gaps.
   std::size_t getPitch() const;
   SoCudaContext* getContext() const;
 
@@ -67,11 +67,12 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   /// Repeats a value of 1 to 64 bytes `count` times. The offset must be aligned as the value is, up to 4 bytes.
   SoCudaError memset(const void* value, std::size_t valueSize = 1, std::size_t offset = 0,
                      std::size_t count = SO_BUFFER_SIZE_ALL);
-  /// The counterpart of copyToHost(): true is success, and the bytes and the offset leave a pitch's gaps out.
+  /// The counterpart of copyToHost(). Returns true on success. `bytes` and `offset` do not count the gaps between rows.
   bool copyFromHost(const void* host, std::size_t bytes, std::size_t offset = 0);
 
-  /// These only queue their work on a stream of the buffer's context. The scene and this buffer's other calls wait for
-  /// it; work on other streams does not. Work within the host's memory, or on OpenGL's, is done when the call returns.
+  /// The Async calls only queue their work on a stream of the buffer's context. The scene and this buffer's other calls
+  /// wait for that work; work on other streams does not. Work within the host's memory, or on OpenGL's, is done when
+  /// the call returns.
   SoCudaError memcpyAsync(const SoBufferObject* source, std::size_t destOffset, std::size_t sourceOffset,
                           std::size_t size, const SoCudaStream& stream = {});
   SoCudaError memcpy2DAsync(const SoBufferObject* source, std::size_t destOffset, std::size_t destPitch,
@@ -83,8 +84,8 @@ class INVENTOR_CUDA_API SoBufferObject : public SoCudaNode {
   SoCudaError memset2DAsync(const void* value, std::size_t valueSize, std::size_t offset, std::size_t pitch,
                             std::size_t width, std::size_t height, const SoCudaStream& stream = {});
 
-  /// Makes `target` show a range of this buffer: in place where its device can reach that, and otherwise as a copy that
-  /// unmap() writes back. The target's own contents return at unmap().
+  /// Makes `target` show a range of this buffer: in place if the target's device can reach this memory, and otherwise
+  /// as a copy that unmap() writes back. The target's own contents return at unmap().
   SoCudaError map(SoBufferObject* target, AccessMode mode, std::size_t start = 0,
                   std::size_t size = SO_BUFFER_SIZE_ALL);
   SoCudaError unmap(SoBufferObject* target);

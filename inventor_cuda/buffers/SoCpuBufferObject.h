@@ -12,13 +12,13 @@ class INVENTOR_CUDA_API SoCpuBufferObject : public SoBufferObject {
   SoCpuBufferObject();
   SoCpuBufferObject(void* memory, std::size_t bytes);
 
-  /// Locks its pages, so that copies run at full speed and can overlap other work. In a context that has
-  /// `mapHostMemory`, kernels and nodes then use it in place. It has no effect on the application's memory.
+  /// Locks the buffer's pages, so that copies run at full speed and can overlap other work. In a context that has
+  /// `mapHostMemory`, kernels and nodes then use the memory in place. Memory given to setBuffer() is not affected.
   SoSFBool pinned;
 
   /// Uses the application's memory, with no copy, until clearInstance(), another setBuffer() or the node's end.
   SoCudaError setBuffer(void* memory, std::size_t bytes);
-  /// The same, and it keeps the pointer until it no longer uses the memory.
+  /// As above, but the buffer shares ownership of the memory for as long as it uses it.
   SoCudaError setBuffer(const std::shared_ptr<void>& memory, std::size_t bytes);
 
   using SoBufferObject::map;

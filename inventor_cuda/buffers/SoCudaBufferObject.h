@@ -22,7 +22,7 @@ class INVENTOR_CUDA_API SoCudaBufferObject : public SoBufferObject {
   /// `dimensions` or setSize() say how much is in use, from none to all, and changing that allocates nothing.
   /// Our work is ordered after what `writer` has queued at the time: call touch() after queueing a write.
   SoCudaError wrap(void* memory, std::size_t capacity, std::size_t pitch = 0, const SoCudaStream& writer = {});
-  /// The same, and it keeps the pointer until it no longer uses the memory.
+  /// As above, but the buffer shares ownership of the memory for as long as it uses it.
   SoCudaError wrap(const std::shared_ptr<void>& memory, std::size_t capacity, std::size_t pitch = 0,
                    const SoCudaStream& writer = {});
 

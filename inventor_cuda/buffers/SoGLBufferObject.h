@@ -37,13 +37,13 @@ class INVENTOR_CUDA_API SoGLBufferObject : public SoBufferObject {
 
   /// Uses the application's OpenGL buffer, which it never resizes or deletes. Call it again after glBufferData().
   SoCudaError wrap(unsigned id);
-  /// OpenGL's name for it, or 0 after a failure. It stays the same when the size changes, and is another
-  /// while this is a map's target.
+  /// The buffer's OpenGL name, or 0 after a failure. The name stays the same when the size changes, but differs while
+  /// the buffer is a map's target.
   unsigned getId();
 
   void setTarget(BufferObjectTarget target) { target_ = target; }
   BufferObjectTarget getTarget() const { return target_; }
-  /// Binds it to its target, for the application's OpenGL calls. To draw from it, use READ_ONLY.
+  /// Binds the buffer to its target, for the application's OpenGL calls. To draw from it, use READ_ONLY.
   SoCudaError bind(AccessMode mode = READ_WRITE);
   /// Gives the target its old buffer back, and counts as a write unless it was bound READ_ONLY.
   SoCudaError unbind();

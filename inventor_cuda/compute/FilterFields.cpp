@@ -68,7 +68,7 @@ void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> op
 
 void stageBySteps(dataflow::Step& step, int steps,
                   const std::function<std::shared_ptr<dataflow::Operation>(int, bool)>& some) {
-  // Each is a pass through a file.
+  // Each stage is a pass through a file.
   constexpr int mostStages = 64;
   const int each = algorithms::divideRoundingUp(steps, mostStages);
   if (steps <= each) return;

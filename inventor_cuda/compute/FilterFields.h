@@ -28,7 +28,7 @@ inline algorithms::Boundary readBoundary(const SoSFEnum& field) {
 }
 
 inline void defineUnitsEnum(SoSFEnum& field) { defineEnum(field, {"SAMPLES", "WORLD"}); }
-/// The steps along the array's axes in those units.
+/// The spacing along the array's axes, in `units`.
 std::array<double, 3> readSpacing(const SoSFEnum& units, const Layout& layout);
 /// The length of a step in the world, and 1 where the axis has no step.
 double spacingAlong(int axis, const Layout& layout, const SoField& blamed);
@@ -40,7 +40,7 @@ Dimensions sizeOfWeights(const SoField& field, const Layout& layout);
 
 algorithms::FftAxes readAxes(const SoSFVec3i32& field);
 
-/// Of a window that reaches so far from its middle.
+/// The reach of a window that extends `margin` from its middle.
 inline dataflow::Reach reachOf(const Dimensions& margin, algorithms::Boundary boundary) {
   return dataflow::Reach::around(margin, boundary == algorithms::Boundary::WRAP);
 }
@@ -50,15 +50,15 @@ inline std::array<double, 3> inCoarseSamples(std::array<double, 3> lengths, cons
   return lengths;
 }
 
-/// Whole lines along the axes, and along those of length 1.
+/// A reach of whole lines along the chosen axes, and along the axes of length 1.
 dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size);
 
 /// Sets the step's `staged`.
 void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> operation,
              std::vector<dataflow::StepPtr> inputs);
 
-/// Gives a node's step stages of a few of its `steps` each, whose tiles need less margin. `some(count, isLast)` makes
-/// the operation, which after the first stage has the result so far as a further input.
+/// Splits an iterative operation into stages of a few of its `steps` each, whose tiles need less margin. `some(count,
+/// isLast)` makes a stage's operation. After the first stage, it has the result so far as a further input.
 void stageBySteps(dataflow::Step& step, int steps,
                   const std::function<std::shared_ptr<dataflow::Operation>(int, bool)>& some);
 
@@ -66,7 +66,7 @@ void stageBySteps(dataflow::Step& step, int steps,
 void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
                  const std::function<std::shared_ptr<dataflow::Operation>(const algorithms::FftAxes&)>& along);
 
-/// Of a box inside `whole`, where a size of 0 means up to the end.
+/// The size of a box inside `whole`, where a size of 0 means up to the end.
 Dimensions readBoxSize(const SoSFVec3i32& originField, const SoSFVec3i32& sizeField, const Dimensions& whole);
 
 /// The input that gives a result of this size its place: the first of that size, unless only a later one has a matrix.

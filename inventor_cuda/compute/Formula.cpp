@@ -27,7 +27,7 @@ std::optional<Formula> formulaOf(const dataflow::Step& step) {
 
 /// Formulas, one after the other in one program.
 struct Fusion {
-  /// An input that has `values` is not loaded. Gives the instructions of the results.
+  /// An input that has `values` is not loaded. Returns the indices of the instructions that give the results.
   std::vector<int> append(const Formula& part, const std::vector<StepPtr>& sources,
                           const std::vector<std::vector<int>>& values) {
     std::vector<Instruction>& all = formula.program.instructions;

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda {
 
-/// What a calculator's kernel works out. Its loads count the step's inputs.
+/// What a calculator's kernel computes. The index of a LOAD instruction refers to the step's inputs.
 struct Formula {
   algorithms::calculator::Program program;
   std::vector<double> numbers;
@@ -16,7 +16,7 @@ struct Formula {
 /// An operation that can be a part of a calculator's kernel.
 class Fusable : public dataflow::Operation {
  public:
-  /// Nothing unless arithmetic in floats gives its very bits.
+  /// Returns nothing unless the formula, computed in floats, gives exactly the operation's bits.
   virtual std::optional<Formula> formulaFor(const dataflow::Step& step) const = 0;
 };
 
@@ -34,7 +34,7 @@ struct Calculate final : Fusable {
   Formula formula;
 };
 
-/// Gives the step of a Fusable operation a form that takes in those of its inputs, where that can be done.
+/// For a Fusable operation: sets the step's `fused` to one kernel that also does its inputs' operations, if possible.
 void fuse(dataflow::Step& step);
 
 }  // namespace inventor_cuda

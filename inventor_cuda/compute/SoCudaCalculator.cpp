@@ -55,7 +55,8 @@ bool stretch(Dimensions& size, const Dimensions& other) {
   return true;
 }
 
-/// An index that the expression uses would always be 0 on an axis of length 1, and most of a sampled input lost.
+/// If the expression uses the index along an axis of length 1, that axis takes a sampled input's length. Otherwise the
+/// index would always be 0, and most of that input would be lost.
 void lendIndexedAxes(Dimensions& size, const Inputs& inputs, const Program& program) {
   for (const Instruction& step : program.instructions) {
     if (step.code != Code::POSITION) continue;
@@ -65,8 +66,8 @@ void lendIndexedAxes(Dimensions& size, const Inputs& inputs, const Program& prog
   }
 }
 
-/// Inputs that are used in place must match. One that is not used lends its size where that fits, and one that is
-/// only sampled where there is no other.
+/// Inputs that are used in place must match. An unused input lends its size if that fits, and an input that is only
+/// sampled lends its size if no other input does.
 Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, const Inputs& inputs,
                         const Program& program) {
   const bool isGiven = node.dimensions.getValue() != SbVec3i32(0, 0, 0);
@@ -89,7 +90,7 @@ Dimensions sizeOfResult(const SoCudaCalculator& node, const Fields& fields, cons
   return size;
 }
 
-/// Gives the inputs that the program uses, and has the formula's loads count those alone.
+/// Returns the inputs that the program uses, and renumbers the program's loads to refer to that list.
 std::vector<Operand> usedInputs(Inputs& inputs, const Fields& fields, Program& program,
                                 inventor_cuda::Evaluation& run) {
   std::vector<const SoSFNode*> inPlace;
@@ -125,7 +126,7 @@ void describeResult(Layout& layout, const SoCudaCalculator& node, const Fields& 
   if (used && isFieldInSpace(*used) && isFieldInSpace(*place)) place = used;
 
   layout.matrix = place->matrix;
-  // One expression for all components leaves each what it was.
+  // With one expression for all components, the components keep their meaning.
   const bool keepsKind = place == used && node.expression.getNum() == 1 && place->components == layout.components;
   layout.description = keepsKind ? place->description.blended() : place->description.placeOnly();
 }

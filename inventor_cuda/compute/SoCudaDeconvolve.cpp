@@ -36,7 +36,7 @@ struct Deconvolve final : dataflow::Operation {
     const std::size_t bytes = output.byteCount();
     return 3 * bytes + (psfSize ? algorithms::convolutionWorkBytes(output, *psfSize, false) : isOnePass ? 0 : bytes);
   }
-  /// It asks whether its input has holes.
+  /// run() waits for the device, to learn whether the input has holes.
   bool onlyLaunches() const override { return false; }
   void run(const dataflow::Tile& tile) const override {
     algorithms::Deconvolution task{.observed = tile.input(),

@@ -15,7 +15,7 @@ int longAxesOf(const Dimensions& size) {
   return static_cast<int>(std::ranges::count_if(size, [](std::int64_t length) { return length > 1; }));
 }
 
-/// By this a mean over such a block lessens white noise.
+/// The factor by which averaging a block of this size reduces white noise.
 double quietingOf(const Dimensions& stride) {
   return std::sqrt(static_cast<double>(stride[0] * stride[1] * stride[2]));
 }
@@ -58,7 +58,7 @@ struct NoiseInBox final : dataflow::Operation {
   double factor;
 };
 
-/// Of the boxes that have any noise.
+/// The median noise of the boxes that have any noise.
 struct MedianNoise final : dataflow::Operation {
   static auto values() { return std::tuple(); }
   bool onlyLaunches() const override { return false; }
@@ -89,7 +89,7 @@ dataflow::StepPtr noiseOf(const dataflow::StepPtr& source, double factor, const 
   return dataflow::Step::of(MedianNoise(), boxes, layout, source->context, site);
 }
 
-/// Without a strength, those of the components are in a second input.
+/// Without `strength`, the components' strengths come from a second input.
 struct Denoise final : dataflow::Operation {
   struct Work {
     Buffer scratch;
@@ -126,7 +126,7 @@ struct Denoise final : dataflow::Operation {
     return coarse;
   }
 
-  std::optional<int> steps;  ///< Of total variation.
+  std::optional<int> steps;  ///< Set only for total variation.
   std::optional<double> strength;
   int axes = 0;
   double quieting = 1;
@@ -160,7 +160,7 @@ void SoCudaDenoise::compute(Evaluation& run) const {
     denoise.strength = asTyped(strength.getValue());
   } else {
     inputs.emplace_back(Memo::of(*this).derive(input, [&](const std::shared_ptr<dataflow::Site>& site) {
-      // These leave about the least error in photographs and scans with white noise added.
+      // These factors leave about the least error in photographs and scans with white noise added.
       const double factor = !denoise.steps ? 1 : denoise.axes == 3 ? 0.5 : 0.6;
       return noiseOf(source, factor, site);
     }));

@@ -19,7 +19,8 @@ class INVENTOR_CUDA_API SoCudaDenoise : public SoCudaNode {
   SoSFFloat strength;
   SoSFInt32 iterations;
 
-  /// For each component `strength`, or until that is set the one that follows its noise. Empty if the node has failed.
+  /// For each component, `strength` if that is set, and otherwise the strength that follows from the component's noise.
+  /// Empty if the node has failed.
   std::vector<double> getStrengths();
 
  protected:

@@ -56,7 +56,7 @@ struct Filter final : dataflow::Operation {
   std::size_t workBytes(const Layout& output) const override {
     return algorithms::FftFilter::workBytes(output, axes, boundary, response);
   }
-  /// It asks whether its input has holes.
+  /// run() waits for the device, to learn whether the input has holes.
   bool onlyLaunches() const override { return false; }
   void run(const dataflow::Tile& tile) const override {
     auto& filter = tile.state<algorithms::FftFilter>();
@@ -119,7 +119,7 @@ void SoCudaFftFilter::compute(Evaluation& run) const {
   response.spacing = readSpacing(units, source.layout());
   const Filter filter(response, readAxes(axes), readBoundary(boundary), source.layout().dimensions);
   run.apply(filter, {source}, source.layout().asFiltered());
-  // Only this gain is a product of one for each axis.
+  // Only the Gaussian low pass is separable, and so can be applied axis by axis.
   if (response.mode != FilterMode::LOW_PASS || response.profile != FilterProfile::GAUSSIAN) return;
   stageByAxes(Memo::of(*this).applied(), filter.axes, [&](const algorithms::FftAxes& some) {
     const auto stage = std::make_shared<Filter>(response, some, filter.boundary, filter.size);

@@ -56,7 +56,7 @@ void SoCudaGaussian::compute(Evaluation& run) const {
   Gaussian gaussian(inSamples, readBoundary(boundary));
   gaussian.isOnePass = algorithms::isOnePass(run.stream(), layout, inSamples);
   run.apply(gaussian, {source}, layout);
-  // That kernel rounds in its own way.
+  // The one-pass kernel rounds differently, so stages would not give the same result.
   if (gaussian.isOnePass) return;
   stageByAxes(Memo::of(*this).applied(), {inSamples[0] > 0, inSamples[1] > 0, inSamples[2] > 0},
               [&](const algorithms::FftAxes& axes) {

@@ -38,7 +38,7 @@ struct Histogram final : dataflow::Operation {
   }
 
   algorithms::BinRange range;
-  bool followsEachRun;  ///< In an iteration.
+  bool followsEachRun;  ///< Whether each run finds the range anew, as in an iteration.
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 
 static_assert(SoCudaResample::CUBIC == static_cast<int>(algorithms::Interpolation::CUBIC));
 
-/// It starts at the same outer corner, and covers as much as whole samples can.
+/// The new grid starts at the same outer corner, and covers as much as whole samples can.
 Layout gridWith(const ExactVec3f& spacing, Layout grid) {
   for (int axis = 0; axis < 3; ++axis) {
     const double step = spacing.getExact()[axis];

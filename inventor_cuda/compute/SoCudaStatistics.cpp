@@ -63,7 +63,7 @@ void SoCudaStatistics::evaluate() {
   if (getRefCount() == 0) return;
   const Statistics figures = putOffIfHeld(*this) ? Statistics{} : getStatistics().value_or(Statistics{});
   if (StopCheck()()) {
-    // Coin takes the outputs for current from here on.
+    // Coin now takes the outputs to be up to date, so the engine is touched again once the stop is over.
     ref();
     return Watch::current()->callAtEnd([this] {
       touch();

@@ -5,7 +5,7 @@
 #include <exception>
 #include <string>
 
-/// The boundary of the calls that return an SoCudaError. Any thread may cross it.
+/// Turns exceptions into an SoCudaError at the boundary of the public calls. Any thread may use these functions.
 namespace inventor_cuda {
 
 enum class Phase { NOT_INITIALIZED, RUNNING, FINISHED };
@@ -19,10 +19,10 @@ struct LastError {
 };
 LastError& lastErrorOfThisThread();
 
-/// Keeps the failure as this thread's last, and has it posted.
+/// Keeps the failure as this thread's last error, and has the scene's thread post it.
 SoCuda::SoCudaError reportFailure(const char* call, const std::exception& error);
 
-/// For a call that gives something back, and so must work after SoCuda::finish() too.
+/// For a call that releases something, and so must work after SoCuda::finish() too.
 template <class Action>
 SoCuda::SoCudaError releasingCall(const char* call, const Action& action) {
   try {

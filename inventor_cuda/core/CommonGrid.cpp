@@ -20,14 +20,14 @@
 namespace inventor_cuda {
 namespace {
 
-/// What was last said of each input, so that a drag does not repeat it.
+/// The last placement that was checked for each input, so that a drag does not repeat a notice.
 using NoticedGrids = std::map<const SoSFNode*, dataflow::Key>;
 
 std::array<bool, 3> longAxesOf(const Layout& layout) {
   return {layout.dimensions[0] > 1, layout.dimensions[1] > 1, layout.dimensions[2] > 1};
 }
 
-/// Within what a file that holds its matrix in floats has rounded.
+/// The matrices may differ by the rounding of a file that stores them as floats.
 bool haveOneGrid(const Layout& one, const Layout& other) {
   const auto isNear = [](double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); };
   return one.dimensions == other.dimensions &&
@@ -39,12 +39,12 @@ bool spacesAgree(const Layout& one, const Layout& other) {
   const World& b = other.description.world;
   if (a.space.empty() || b.space.empty() || a.space == b.space) return true;
   if (a.isMap() && b.isMap()) return a.space == World::anyMap || b.space == World::anyMap;
-  // A map that has passed through NIfTI or NRRD may be marked as anatomy. Its very grid shows that it is none.
+  // A map that has passed through NIfTI or NRRD may be marked as anatomical, so an identical grid counts as agreement.
   return haveOneGrid(one, other);
 }
 
-/// The lengths of `layout` in a length of `grid`. A scan that names no unit is in millimetres, unless the other's unit
-/// makes their samples more alike in size.
+/// How many length units of `layout` make one length unit of `grid`. A scan that names no unit is in millimetres,
+/// unless the other scan's unit makes their samples more alike in size.
 double unitRatioOf(const Layout& layout, const Layout& grid) {
   const Unit own = layout.description.world.lengthUnit();
   const Unit other = grid.description.world.lengthUnit();
@@ -57,8 +57,8 @@ double unitRatioOf(const Layout& layout, const Layout& grid) {
   return std::abs(std::log(steps * ratio)) < std::abs(std::log(steps)) ? ratio : 1;
 }
 
-/// No scanner gives the identity, or the matrix of an upright picture, with no unit. Programs write those for an array
-/// that has no place, as release 0.3.0 did.
+/// No scanner gives the identity, or the matrix of an upright picture, with no unit. Programs write such a matrix for
+/// an array that has no position.
 bool hasPlaceholderMatrix(const Layout& layout) {
   const World& world = layout.description.world;
   Layout picture = layout;
@@ -96,7 +96,7 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
                              "combined; to go by index, give them one matrix"
                            : "its inputs lie apart in the world, so one has no samples on the grid of the other");
     }
-    // A node that names its inputs of labels knows that the others are none.
+    // A node that lists its label inputs knows that the other inputs are not labels.
     if (isFirst && ofLabels.empty() && isInteger(own.type) && task.blends()) {
       SbName name;
       field.getContainer()->getFieldName(&field, name);
@@ -152,7 +152,7 @@ std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode
   inputs.reserve(fields.size());
   for (const SoSFNode* field : fields) inputs.emplace_back(memo.describe(*field));
 
-  // A mean or a projection may come first, and stretches over the others.
+  // The grid is that of the input with the most axes. A mean or a projection may come first, and is broadcast.
   const auto rankOf = [](const Operand& input) {
     return isFieldInSpace(input.layout()) ? std::ranges::count(longAxesOf(input.layout()), true) : 0;
   };

@@ -9,7 +9,7 @@
 
 class SoField;
 
-/// When arrays are combined by their places in the world, and when by index.
+/// Decides when arrays are combined by their places in the world, and when by index.
 namespace inventor_cuda {
 
 struct Resample final : dataflow::Operation {
@@ -29,15 +29,15 @@ struct Resample final : dataflow::Operation {
   algorithms::Resampling task;
 };
 
-/// As Evaluation::describeOnOneGrid(). Those of `ofLabels` hold labels, whatever their arrays say.
+/// As Evaluation::describeOnOneGrid(). The inputs in `ofLabels` are treated as labels, whatever their arrays say.
 std::vector<Operand> ontoCommonGrid(Memo& memo, const std::vector<const SoSFNode*>& fields,
                                     const std::vector<const SoSFNode*>& ofLabels = {});
 
-/// Whether its samples have places in a space that it names. Vertices and spectra have none.
+/// Whether the array's samples have positions in a named space. Vertices and spectra have none.
 bool isFieldInSpace(const Layout& layout);
 
-/// Takes the indices of `grid` to those of `layout`, through the world and its units. Blames the field if their spaces
-/// differ, or if `layout` has a matrix that cannot be undone.
+/// Maps the indices of `grid` to those of `layout`, through the world and its units. Blames the field if their spaces
+/// differ, or if the matrix of `layout` has no inverse.
 Matrix indicesOf(const Layout& layout, const Layout& grid, const SoField& blamed);
 
 /// World::lineage for an array that has been given a new matrix, and so is no box of its input's array any more.

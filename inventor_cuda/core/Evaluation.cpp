@@ -9,7 +9,7 @@
 
 namespace inventor_cuda {
 
-/// A node that fills its output, as an operation that needs the whole.
+/// Wraps a node that fills its own output as an operation on whole arrays, so that an iteration can run it again.
 class Evaluation::Again final : public dataflow::Operation {
  public:
   Again(Evaluation first, std::function<void(Evaluation&)> compute)
@@ -65,7 +65,7 @@ void Evaluation::apply(std::shared_ptr<const dataflow::Operation> operation, dat
                        const std::vector<Operand>& inputs, const Layout& layout) {
   std::vector<dataflow::StepPtr> steps(inputs.size());
   std::ranges::transform(inputs, steps.begin(), &Operand::step);
-  // It may have taken values from what it has read whole.
+  // The operation may have taken values from the inputs that were read whole, so their keys count too.
   for (const Reading& reading : readings_) {
     if (reading.step->readsState)
       throw FieldError(*reading.field,

@@ -30,8 +30,8 @@ class INVENTOR_CUDA_API Operand {
   std::shared_ptr<const dataflow::Step> step_;
 };
 
-/// What a node's compute() works with. Its first input settles the context and makes its device current, so ask for
-/// the inputs first.
+/// What a node's compute() works with. The first input that is asked for decides the context and makes its device
+/// current, so ask for the inputs first.
 ///
 /// A node either describes its inputs and applies an operation, which the runtime runs when and where it must, or it
 /// takes whole inputs and fills its whole output at once.
@@ -39,34 +39,34 @@ class INVENTOR_CUDA_API Evaluation {
  public:
   explicit Evaluation(Memo& memo) : memo_(&memo) {}
 
-  /// The array of the node in one of this node's fields, in this node's context.
+  /// Describes the array of the node that `field` holds, in this node's context.
   Operand describe(const SoSFNode& field);
 
-  /// The arrays of several fields whose samples are to be combined place by place. Those that name the space of the
-  /// first and lie on another grid are resampled onto its grid. Different spaces fail the node.
+  /// The arrays of several fields whose samples are to be combined place by place. Arrays that are in the same space as
+  /// the first but on another grid are resampled onto its grid. If the spaces differ, the node fails.
   std::vector<Operand> describeOnOneGrid(const std::vector<const SoSFNode*>& fields);
 
-  /// Makes the result that of a dataflow::Operation.
+  /// Sets the node's result to the result of a dataflow::Operation.
   template <class Op>
   void apply(Op operation, const std::vector<Operand>& inputs, const Layout& layout) {
     const dataflow::Key values = dataflow::keyOf(operation);
     apply(std::make_shared<Op>(std::move(operation)), values, inputs, layout);
   }
 
-  /// Makes the result that array, in its context.
+  /// Makes `input` the node's result, in the input's context.
   void passOn(const Operand& input);
 
   /// As describe() and describeOnOneGrid(), but computed whole.
   ConstArrayView input(const SoSFNode& field);
   std::vector<ConstArrayView> inputsOnOneGrid(const std::vector<const SoSFNode*>& fields);
-  /// A number, never 0, that changes whenever that array does.
+  /// A number, never 0, that changes whenever the field's array changes.
   std::uint64_t versionOf(const SoSFNode& field);
 
   /// Memory for the result, whose contents are undefined. It is reused from run to run.
   /// If the count varies, a `capacity` in samples keeps this node and those after it from allocating again.
   ArrayView output(const Layout& layout, std::int64_t capacity = 0);
 
-  /// Makes memory that the node keeps alive its result, in place of output().
+  /// Uses memory that the node keeps alive as the result, in place of output().
   void adopt(const ConstArrayView& result, std::int64_t capacity = 0);
 
   Stream stream();
@@ -82,7 +82,7 @@ class INVENTOR_CUDA_API Evaluation {
 
   /// Posts a warning that names the node.
   void notice(const std::string& message);
-  /// Names this field if the result is too large.
+  /// The error will name this field if the result is too large.
   void blameForSize(const SoField& field);
 
   /// For the library: calls a node's compute(), and gives its memo the result.

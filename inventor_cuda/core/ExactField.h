@@ -12,8 +12,8 @@
 
 namespace inventor_cuda {
 
-/// A field of `count` floats, since that is what engines drive, which also keeps the digits that a float lacks.
-/// Scene files in text, SoField::set() and setExact() give it those. To Coin it is a `Field`.
+/// A field of `count` floats that also keeps each number as a double. To Coin it is a `Field`, so that engines can
+/// drive it. Text scene files, SoField::set() and setExact() set the doubles.
 template <class Field, int count>
 class INVENTOR_CUDA_API ExactField : public Field {
  public:
@@ -32,7 +32,7 @@ class INVENTOR_CUDA_API ExactField : public Field {
   void writeValue(SoOutput* out) const override;
   void store(const Numbers& numbers);
 
-  Numbers exact_{};  ///< Each counts for as long as it rounds to the field's float.
+  Numbers exact_{};  ///< Each double is valid as long as it rounds to the field's float.
 };
 
 using ExactFloat = ExactField<SoSFFloat, 1>;
@@ -45,10 +45,10 @@ extern template class INVENTOR_CUDA_API ExactField<SoSFVec2f, 2>;
 extern template class INVENTOR_CUDA_API ExactField<SoSFVec3f, 3>;
 extern template class INVENTOR_CUDA_API ExactField<SoSFMatrix, 16>;
 
-/// The decimal of up to six digits that rounds to this float, or else the float.
+/// The decimal number of up to six digits that rounds to this float, or the float itself if there is none.
 INVENTOR_CUDA_API double asTyped(float number);
 
-/// The value of any field with all its digits, in a field that belongs to no node.
+/// Copies any field's value, with all its digits, into a new field that belongs to no node.
 INVENTOR_CUDA_API std::unique_ptr<SoField> copyOf(const SoField& field);
 
 /// Sets any field, and returns whether all of the text was one value. SoField::set() would take "0.1x" for 0.1, "010"

@@ -32,7 +32,7 @@ bool continuesReal(const std::string& start, char letter) {
   return (letter == 'e' || letter == 'E') && !start.empty() && start.find_first_of("eE") == none;
 }
 
-/// Hexadecimal digits are a pattern of bits, which may set the sign's.
+/// Hexadecimal digits are a pattern of bits, which may set the sign bit.
 template <class Integer>
 std::optional<Integer> integerIn(const std::string& word) {
   const std::size_t mark = word.find('x');
@@ -42,7 +42,7 @@ std::optional<Integer> integerIn(const std::string& word) {
   return static_cast<Integer>(word[0] == '-' ? 0 - bits : bits);
 }
 
-/// One that is too small for the type is 0.
+/// A number that is too small for the type becomes 0.
 template <class Real>
 std::optional<Real> realIn(const std::string& word) {
   if (const std::optional<Real> real = parseExactly<Real>(word)) return real;

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda {
 
-/// Reads the next number of a scene in text. One that the type cannot hold is posted as an error.
+/// Reads the next number of a text scene. A number that the type cannot hold is posted as an error.
 template <class Number>
 bool readNumber(SoInput& in, Number& number);
 

@@ -69,7 +69,7 @@ bool FailureHistory::wasTriedAgain() {
     };
     retry_ = std::make_unique<SoOneShotSensor>(retry, this);
   }
-  // A shape may run well and then fail to draw, which must not keep the host drawing for ever.
+  // A shape may compute well and then fail to draw, which must not keep the application redrawing for ever.
   const bool isTried = triedAs_ != 0 && triedAs_ == idOf(*owner_);
   if (!isTried && !retry_->isScheduled()) retry_->schedule();
   return false;

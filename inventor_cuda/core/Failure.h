@@ -14,13 +14,13 @@ class SoFieldContainer;
 
 namespace inventor_cuda {
 
-/// Its numbers may differ in each frame, and that is no news.
+/// An error whose message may have other numbers in each frame. Such a change is not reported again.
 class DriftingError : public FieldError {
  public:
   using FieldError::FieldError;
 };
 
-/// Why an object has no result. Those after it share its failure, and do not post it again.
+/// Why an object has no result. The objects downstream share this failure, and do not post it again.
 struct Failure : NodeError {
   /// Does nothing the second time, or while reports are deferred.
   void post() const;
@@ -37,7 +37,7 @@ struct InputFailure : std::exception {
   std::shared_ptr<const Failure> failure;
 };
 
-/// While one lives, failures are kept and not posted, until their result is asked for in earnest.
+/// While this object lives, failures are kept and not posted. Each is posted when its result is next asked for.
 class DeferredReports {
  public:
   DeferredReports();
@@ -46,20 +46,20 @@ class DeferredReports {
   ~DeferredReports();
 };
 
-/// Turns one object's exceptions into failures, and tells which of them are news.
+/// Turns one object's exceptions into failures, and tells which of them have not been reported yet.
 ///
-/// After a shortage it touches the object once, before the host's next frame. Memory that was short in one frame is
-/// often back by then, since replaced nodes and their OpenGL objects go late, and a refused call may go through.
+/// After a lack of memory or a device failure, it touches the object once, before the application's next frame. The
+/// retry often succeeds, since replaced nodes and their OpenGL objects are freed late.
 class FailureHistory {
  public:
   explicit FailureHistory(SoFieldContainer& owner) : owner_(&owner) {}
 
-  /// `context` is the one that it has worked in, or null.
+  /// `context` is the context that the object has worked in, or null.
   std::shared_ptr<Failure> add(const std::exception& error, Context* context);
   void addSuccess();
 
  private:
-  /// Returns whether this was the second try. Otherwise it arranges for one.
+  /// Returns whether this was the second try. Otherwise it schedules a second try.
   bool wasTriedAgain();
 
   SoFieldContainer* owner_;

@@ -13,7 +13,7 @@
 class SoField;
 class SoFieldContainer;
 
-/// What must hold for the fields of every node. Each throws a FieldError.
+/// Checks that apply to the fields of every node. The `require` functions throw a FieldError.
 namespace inventor_cuda {
 
 /// Each enum has one of its values, and each number is in its declared range.
@@ -23,7 +23,7 @@ void requireValidFields(const SoFieldContainer& owner);
 /// since that would run the cycle.
 void requireNoFeedback(const SoFieldContainer& owner);
 
-/// Whether a field is sought, or gets its value from one that is, through connections, engines and compute nodes.
+/// Whether `isSought` accepts `start`, or any field that feeds it through connections, engines and compute nodes.
 bool dependsOn(const SoField& start, const std::function<bool(const SoField&)>& isSought);
 
 /// A node that a field holds, or null. Throws a FieldError if the node is of another class.

@@ -13,7 +13,7 @@ struct NamedField {
   SoField* field;
 };
 
-/// Whether it is of a field that a scene declares, and no class has.
+/// Whether the name is that of a field that a scene declares. No class's own field starts with a capital letter.
 inline bool isDeclaredName(const SbName& name) { return name.getString()[0] >= 'A' && name.getString()[0] <= 'Z'; }
 
 /// The fields of an object, in the order of their definition.

@@ -48,7 +48,7 @@ std::string mistakeInChoice(SoInput& in, const SoSFEnum& choice) {
   return fmt::format("{} is none of{}", given->getString(), names);
 }
 
-/// Inlined, its messages would take stack at each level of a nested scene.
+/// If this were inlined, its messages would take stack space at each level of a nested scene.
 [[gnu::noinline]] std::string mistakeAhead(SoInput& in, const SoField& field) {
   if (in.isBinary()) return "";
   if (dynamic_cast<const SoSFNode*>(&field)) return mistakeInNode(in);

@@ -13,7 +13,7 @@ namespace {
 
 using Readings = std::vector<FieldSnapshot::Reading>;
 
-/// A node, its context, and that one's device. The limit also ends a cycle of contexts.
+/// Reaches a node's context and that context's device. The limit also ends a cycle of contexts.
 constexpr int deepestSettings = 2;
 
 /// Any plain node of ours that has no array, such as a colour map or a context.

@@ -25,7 +25,7 @@ class INVENTOR_CUDA_API FieldError : public Error {
   const SoField* field_;
 };
 
-/// To Coin it is an SoMFNode. That writes "USE name,", and then reads the comma as part of the name.
+/// To Coin this is an SoMFNode. A plain SoMFNode writes "USE name,", and then reads the comma as part of the name.
 class INVENTOR_CUDA_API NodeListField : public SoMFNode {
  public:
   using SoMFNode::operator=;
@@ -34,7 +34,7 @@ class INVENTOR_CUDA_API NodeListField : public SoMFNode {
   void write1Value(SoOutput* out, int index) const override;
 };
 
-/// Runs `action`, and blames `field` for any Error that blames no other.
+/// Runs `action`, and blames `field` for any Error that does not already blame a field.
 template <class Action>
 auto blaming(const SoField& field, const Action& action) {
   try {
@@ -46,7 +46,7 @@ auto blaming(const SoField& field, const Action& action) {
   }
 }
 
-/// For a field that means something else until it is set. Coin's ignore flag, `~` in a file, unsets it again.
+/// For a field that has an automatic value until it is set. Coin's ignore flag, `~` in a file, unsets it again.
 inline bool isSet(const SoField& field) { return !field.isDefault() && !field.isIgnored(); }
 
 /// Names the values 0, 1, 2 and so on.

@@ -2,7 +2,7 @@
 
 class SoEngine;
 
-/// The workings of SoCuda::EngineHold.
+/// The implementation of SoCuda::EngineHold.
 namespace inventor_cuda {
 
 void beginEngineHold();

@@ -165,7 +165,7 @@ void Memo::release() {
 
 bool Memo::isCurrent() {
   if (readsBindings_ || !snapshot_.matches(*owner_)) return false;
-  // A step holds those of its inputs, whose operations may refer to their nodes.
+  // A step holds its inputs' steps, whose operations may refer to their nodes. So equal keys are not enough.
   const bool holdsSteps = step_ && (!step_->given || step_->readsState);
   return std::ranges::all_of(inputs_, [&](auto& entry) {
     auto& [field, input] = entry;
@@ -193,7 +193,7 @@ void Memo::call() {
     requireValidFields(*owner_);
     if (contextField_ && contextField_->getValue()) enter(contextIn(*contextField_));
     function_();
-    // A buffer invalidates itself as it applies its fields, and this result has those already.
+    // A buffer invalidates itself as it applies its fields, but this result already includes those fields.
     isForced_ = false;
     StopCheck().throwIfStopped();
     if (formerStep && step_ && formerStep->key == step_->key) version_ = formerVersion;
@@ -218,8 +218,8 @@ void Memo::noticeSuccess() {
   // A step that has failed as it ran would fail again.
   if (failure_ && step_ && step_->key == failedKey_) return setStep(nullptr);
   failure_.reset();
-  // After a run has failed, only a run that ends well is a success. Nor is it one that a state is bound again: it fails
-  // and succeeds by turns if it is also read from outside its iteration.
+  // After a run has failed, only a completed run counts as a success. Binding a state again does not count either: a
+  // state fails and succeeds by turns if it is also read from outside its iteration.
   const bool isInDoubt = step_ && !step_->given && (failedKey_ || (readsBindings_ && step_->readsState));
   if (!isInDoubt) history_.addSuccess();
 }
@@ -228,7 +228,7 @@ void Memo::noticeException(bool isOldNews) {
   try {
     throw;
   } catch (const Stopped&) {
-    // A node's step is as good as it was.
+    // A stop outside update() leaves the node's step valid.
     if (step_ && !isUpdating_) return;
     filesAtStop_ = dataflow::Stored::writtenFiles();
     dropResult();
@@ -243,7 +243,7 @@ void Memo::noticeException(bool isOldNews) {
     }
     if (&origin == this) return;
     ++silentChanges;
-    // A node that only waits for a smaller request keeps its step, and so do those after it.
+    // A node whose array was only too large keeps its step for smaller requests, and so do the nodes downstream.
     const StepPtr kept = origin.step_ && !isUpdating_ ? step_ : nullptr;
     if (kept) {
       failure_ = origin.failure_;
@@ -270,14 +270,14 @@ void Memo::fail(const std::exception& error, bool isOldNews) {
   }
   if (std::exchange(site_->hasRun, false)) history_.addSuccess();
   const bool keepsStep = step_ && !isUpdating_ && dynamic_cast<const dataflow::OverBudget*>(&error);
-  // A step that was only too large has not failed as such, so it gets a key that matches none.
+  // A step that was only too large is still valid, so the failure gets a key that matches no step.
   failedKey_ = !step_ || isUpdating_ ? std::nullopt : std::optional(keepsStep ? Key() : step_->key);
   const auto* ours = dynamic_cast<const Error*>(&error);
   const bool isOfSize = sizeField_ && ours && ours->code() == ErrorCode::OUT_OF_MEMORY;
   const std::shared_ptr<Failure> failure =
       isOfSize ? history_.add(FieldError(*sizeField_, ours->what(), ours->code()), context_.get())
                : history_.add(error, context_.get());
-  // One that was never posted is still news.
+  // A failure that was never posted must still be reported.
   failure->isNews = (failure->isNews && !isOldNews) || (failure_ && failure_->origin == owner_ && failure_->isNews);
   failure_ = failure;
   if (!keepsStep) dropResult();
@@ -353,7 +353,7 @@ StepPtr Memo::describe(const SoSFNode& field) {
   Input& input = inputs_[&field];
   if (!std::exchange(input.isRead, true)) {
     input.pins[1].reset();
-    // It may be read in boxes this time.
+    // An emptied pin is dropped, since the input may be read in boxes this time.
     if (input.pins[0] && !input.pins[0]->array) input.pins[0].reset();
   }
   input.step = producer->step_;
@@ -424,7 +424,7 @@ dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation
                             std::vector<StepPtr> inputs, const Layout& layout) {
   const auto step = dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
                                        withOwnFields(layout), context().shared_from_this(), site_);
-  // What an engine drives is not undone, and is not worth a second array.
+  // A result that an engine drives is never needed for an undo, so it is not worth a second array.
   step->isRepeatable &= std::ranges::none_of(
       fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });
   ownResult_.reset();

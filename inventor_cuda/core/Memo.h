@@ -22,7 +22,7 @@ namespace inventor_cuda {
 /// changed. A compute node's function gives a step of the dataflow; those of shapes and engines read arrays.
 class Memo {
  public:
-  /// Without a `contextField`, work follows the first input. `release` frees what the owner holds besides.
+  /// Without a `contextField`, work runs in the first input's context. `release` frees whatever else the owner holds.
   Memo(SoFieldContainer& owner, const SoSFNode* contextField, std::function<void()> function,
        std::function<void()> release = {});
   Memo(const Memo&) = delete;
@@ -30,30 +30,30 @@ class Memo {
   ~Memo();
 
   static Memo& of(const SoCudaNode& node);
-  /// The first that was made for any owner, or null.
+  /// The first memo that was made for `owner`, or null.
   static Memo* find(const SoFieldContainer& owner);
   /// Whether this thread is inside some node's computation.
   static bool isComputing();
-  /// For an iteration that binds or unbinds its state: what has read a state looks at its inputs again.
+  /// Called when an iteration binds or unbinds its state. Memos that have read a state then check their inputs again.
   static void noticeBinding();
-  /// Of the changes that Coin notifies nobody of.
+  /// The number of changes so far for which Coin has sent no notification.
   static std::uint64_t silentChangeCount();
-  /// For when the budget has changed.
+  /// Makes failed nodes run again, for when the budget has changed.
   static void retryFailures();
 
   /// As SoCuda::Preview. Returns whether an outcome since the last call was a preview.
   static bool allowPreviews(bool allows);
 
-  /// Returns whether there is a result. No exception leaves it.
+  /// Calls the function if anything has changed, and returns whether there is a result. Never throws.
   bool update();
-  /// Updates, and then does further work on the result. The owner fails if that throws.
+  /// Updates, and then runs `work` on the result. If `work` throws, the owner fails.
   bool use(const std::function<void()>& work);
-  /// Until this is called, only the first use that fails is reported: a changing input would repeat it in every frame.
+  /// Until this is called, only the first failed use() is reported: a changing input would repeat it in every frame.
   void confirmUses() { hasUseFailed_ = false; }
 
-  /// Makes the next update() call the function, and keeps its step from being taken for an earlier one.
+  /// Makes the next update() call the function, and gives the new step a key that no earlier step has.
   void invalidate();
-  /// For the owner's notify(): tells whether this is a touch(), which also tries a failed owner again.
+  /// For the owner's notify(): returns whether this is a touch(). A touch() also makes a failed owner run again.
   bool noticeTouch(const SoNotList& list);
   /// Frees the result and the states.
   void release();
@@ -72,30 +72,30 @@ class Memo {
   RunTimes& times() const { return site_->times; }
   const std::shared_ptr<dataflow::Site>& site() const { return site_; }
 
-  /// A node's whole array, which stays until its step changes. For use().
+  /// A node's whole array, which is kept until its step changes. Call this within use().
   Array& keptResult();
 
-  /// A node's step on a coarse grid, or null if that is not worth having.
+  /// A node's step on a coarse grid, or null if a preview would save too little.
   dataflow::StepPtr preview();
   dataflow::Pyramid& pyramid();
   dataflow::StepPtr survey() { return pyramid().surveyOf(step_); }
 
-  // The rest is for the function.
+  // The remaining methods are for the memo's function to call.
 
   Context& context();
-  /// In this owner's context, which the first input settles.
+  /// The step of the field's node, moved into this owner's context. The first input decides that context.
   dataflow::StepPtr describe(const SoSFNode& field);
-  /// For a shape that has described the field: its preview while those are allowed, and else that step.
+  /// For a shape that has described the field: the step's preview while previews are allowed, and otherwise `step`.
   dataflow::StepPtr toDraw(const SoSFNode& field, const dataflow::StepPtr& step);
-  /// Puts what `make` derives from a field's input in the place of that input. `make` gets a site for it.
+  /// Makes a step that replaces a field's input, such as a resampling of it. `make` gets a site for the new step.
   dataflow::StepPtr derive(const SoSFNode& field,
                            const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
-  /// Computes it. It stays valid until this memo's next update().
+  /// Computes the step whole. The array stays valid until this memo's next update().
   Array& input(const SoSFNode& field, const dataflow::StepPtr& step);
   Array& input(const SoSFNode& field) { return input(field, describe(field)); }
   Array& inputToDraw(const SoSFNode& field) { return input(field, toDraw(field, describe(field))); }
   Array* optionalInput(const SoSFNode& field) { return field.getValue() ? &input(field) : nullptr; }
-  /// It is cleared after a failure and in a new context.
+  /// The states are cleared after a failure and in a new context.
   dataflow::Workspace& states();
 
   /// A step with this node's site, context and own fields. It becomes the result.
@@ -103,24 +103,25 @@ class Memo {
                         std::vector<dataflow::StepPtr> inputs, const Layout& layout);
   /// The step that apply() has just made, which nothing else has seen yet.
   dataflow::Step& applied() { return const_cast<dataflow::Step&>(*step_); }
-  /// Makes it the result, or a copy of it if the node's own fields change its layout.
+  /// Makes `step` the result, or a copy of it if the node's own fields change its layout.
   void passOn(dataflow::StepPtr step);
   /// For a node that computes its whole result at once.
   Array& ownResult();
-  /// Ends such a node's function. `again` is what an iteration runs in its place.
+  /// Ends the function of a node that has used ownResult(). An iteration runs `again` in the node's place.
   void finishOwnResult(std::shared_ptr<const dataflow::Operation> again, std::vector<dataflow::StepPtr> inputs);
   /// The field to name if the result does not fit.
   void blameForSize(const SoField& field) { sizeField_ = &field; }
-  /// The function also reads what is no input, and is called whenever anything may have changed.
+  /// For a function that also reads something that is not an input, such as an iteration's state. It is then called
+  /// whenever anything may have changed.
   void readsBindings() { readsBindings_ = true; }
 
  private:
-  /// A result that somebody reads through a bare pointer. Its node empties this when it moves on, so that the memory
-  /// is free for its next result.
+  /// A result that a reader uses through a bare pointer. The producing node empties the pin when its step changes, so
+  /// that the memory is free for its next result.
   struct Pin {
     std::shared_ptr<Array> array;
   };
-  /// A copy in this context, and then up to two that the function derives, such as a resampling.
+  /// A step made from an input: first its copy in this context, then up to two from derive(), such as a resampling.
   struct Derived {
     std::shared_ptr<dataflow::Site> site;
     std::unique_ptr<dataflow::Cache::Claim> claim;
@@ -147,7 +148,7 @@ class Memo {
   void setStep(dataflow::StepPtr step);
 
   void noticeSuccess();
-  /// For the exception that is being handled.
+  /// Records the exception that is being handled. Call it inside a catch block.
   void noticeException(bool isOldNews);
   void fail(const std::exception& error, bool isOldNews);
   void dropResult();
@@ -159,7 +160,7 @@ class Memo {
   std::shared_ptr<dataflow::Cache> cache_ = dataflow::Cache::shared();
   std::shared_ptr<dataflow::Site> site_;
 
-  // What the outcome is of.
+  // What the outcome was computed from.
   FieldSnapshot snapshot_;
   std::map<const SoSFNode*, Input> inputs_;
   std::array<std::uint64_t, 3> checkedAt_{};
@@ -173,10 +174,10 @@ class Memo {
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<Context> defaultContext_;  ///< Kept, so that a later choice of default moves no node.
-  std::optional<DeviceScope> deviceScope_;   ///< Once the function has settled the context.
+  std::optional<DeviceScope> deviceScope_;   ///< Set once the function has decided the context.
   dataflow::Workspace states_;
   std::optional<dataflow::Pyramid> pyramid_;
-  /// A stop drops the states, and should not cost the passes that were finished.
+  /// Keeps finished temporary files across a stop, which drops the states that own them.
   std::vector<dataflow::Stored::File> filesAtStop_;
 
   // The outcome.
@@ -188,7 +189,7 @@ class Memo {
   std::shared_ptr<Array> ownResult_;
   const SoField* sizeField_ = nullptr;
   std::shared_ptr<const Failure> failure_;
-  std::optional<dataflow::Key> failedKey_;  ///< If the last failure was that of a run.
+  std::optional<dataflow::Key> failedKey_;  ///< The step's key, if the last failure came while it ran.
   FailureHistory history_;
   bool hasUseFailed_ = false;
 };

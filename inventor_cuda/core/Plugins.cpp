@@ -26,7 +26,7 @@ std::vector<SoCuda::ClassInfo> SoCuda::getClasses() {
 
 void SoCuda::addClass(const ClassInfo& info) {
   if (std::ranges::count(getClasses(), info.type, &ClassInfo::type) > 0) return;
-  // A name is never freed, so the caller's text may go.
+  // An SbName's text is never freed, so the caller may free its own.
   addedClasses.push_back({info.type, SbName(info.summary).getString()});
 }
 

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda {
 
-/// Those of Classes.cmake, which it registers.
+/// Registers the classes of Classes.cmake, and returns them.
 std::vector<SoCuda::ClassInfo> libraryClasses();
 
 }  // namespace inventor_cuda

@@ -45,25 +45,25 @@ class FieldParser {
   }
 
  private:
-  /// Our classes know their own fields, so the declaration of one only has to be well formed.
+  /// Our classes know their own fields, so a declaration of such a field only has to be well formed.
   Declare declarer() const {
     return [reader = reader_](const SbName& type, const SbName& name) {
       if (reader && isDeclaredName(name)) reader->declare(name, findKnownType(type, SoField::getClassTypeId()));
     };
   }
 
-  /// An Error with no message has been reported.
+  /// Throws an Error with no message if the cause has been reported already.
   void readField(const SbName& name) {
     SoField* const field = object_->getField(name);
     if (!field) refuseUnknown(name);
-    // This passes the blank lines before the value.
+    // This skips the blank lines before the value.
     if (char first = 0; reader_ && !in_->isBinary() && in_->read(first)) in_->putBack(first);
     if (reader_) reader_->noticeField(*in_, *field);
     const std::optional<std::string> mistake = readValueOrMistake(*in_, *field, name);
     if (mistake) throw Error(mistake->empty() ? "" : fmt::format("{}: {}", name.getString(), *mistake));
   }
 
-  /// Inlined, it would take stack at each level of a nested scene.
+  /// If this were inlined, it would take stack space at each level of a nested scene.
   [[noreturn, gnu::noinline]] void refuseUnknown(const SbName& name) const {
     std::vector<const char*> known;
     for (const NamedField& field : fieldsOf(*object_)) known.push_back(field.name.getString());

@@ -7,7 +7,7 @@
 #include <inventor_cuda/Export.h>
 #include <inventor_cuda/FieldInfo.h>
 
-/// Stands for SO_NODE_SOURCE, and also defines an initClass() that may be called at any time and more than once.
+/// Replaces SO_NODE_SOURCE, and also defines an initClass() that may be called at any time and more than once.
 #define SO_CUDA_NODE_SOURCE(Class, Parent) \
   SO_NODE_SOURCE(Class)                    \
   SO_CUDA_INIT_CLASS_SOURCE(Class, Parent, SO_NODE_INIT_CLASS)
@@ -33,7 +33,7 @@ INVENTOR_CUDA_API bool readFields(SoInput& in, SoFieldContainer& object);
 /// Writes an object's fields without its empty node fields, whose NULL Coin cannot read back.
 INVENTOR_CUDA_API void writeFields(SoOutput& out, SoFieldContainer& object);
 
-/// Gives a class that derives from the Coin node class `Base` those two.
+/// Makes a class that derives from the Coin node class `Base` use readFields() and writeFields().
 template <class Base>
 class INVENTOR_CUDA_API SceneFileIo : public Base {
  public:

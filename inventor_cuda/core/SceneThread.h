@@ -6,12 +6,12 @@
 namespace inventor_cuda {
 
 void claimSceneThread();
-/// Also true while no thread has claimed it.
+/// Also true while no thread has called claimSceneThread().
 bool isSceneThread();
 /// Throws an Error in any other thread. `what` is the subject of its message.
 void requireSceneThread(const char* what);
 
-/// Runs the task now if this is the scene's thread, and otherwise when that next calls runSceneTasks().
+/// Runs the task now if this is the scene's thread, and otherwise at that thread's next runSceneTasks().
 void runOnSceneThread(std::function<void()> task);
 void runSceneTasks();
 

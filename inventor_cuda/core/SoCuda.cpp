@@ -30,7 +30,7 @@ using namespace inventor_cuda;
 
 namespace {
 
-/// Every viewer keeps realTime ticking, so this needs no timer of our own to keep the host awake.
+/// Every viewer keeps realTime ticking, so we need no timer of our own, which would keep the application awake.
 void deliverOnEveryTick() {
   static auto* const sensor =
       new SoFieldSensor([](void* /*closure*/, SoSensor* /*sensor*/) { runSceneTasks(); }, nullptr);
@@ -42,7 +42,7 @@ void deliverOnEveryTick() {
 }  // namespace
 
 void SoCuda::init() {
-  // Coin tries once to load these, by names that only their development packages have.
+  // Coin tries once to load these libraries, by names that only their development packages have.
   setenv("COIN_ZLIB_LIBNAME", "libz.so.1", 0);
   setenv("COIN_FREETYPE2_LIBNAME", "libfreetype.so.6", 0);
   setenv("COIN_FONTCONFIG_LIBNAME", "libfontconfig.so.1", 0);
@@ -116,7 +116,7 @@ bool SoCuda::writeBytes(const std::string& filename, std::string_view bytes) {
 
 namespace {
 
-/// The files that a scene reads. A batch has thousands of these and of outputs, so each is not compared with each.
+/// The files that a scene reads. A batch has thousands of inputs and outputs, too many to compare in pairs.
 class InputFiles {
  public:
   using Path = std::filesystem::path;
@@ -126,7 +126,7 @@ class InputFiles {
       zarrFolderOf(file) ? stores_.push_back(file) : static_cast<void>(byInode_.emplace(inodeOf(file), file));
   }
 
-  /// Those that writing there could harm.
+  /// The input files that writing `output` could harm.
   std::vector<Path> near(const Path& output) const {
     std::error_code ignored;
     std::vector<Path> found = is_directory(output, ignored) ? all_ : stores_;

@@ -43,9 +43,9 @@ class INVENTOR_CUDA_API SoCuda {
   /// Initialises Coin if need be, registers all classes, and makes this the scene's thread. It opens no device, and
   /// may be called again.
   static void init();
-  /// Also chooses the default device by --device auto|cpu|cuda|INDEX and --map-host-memory, and removes those.
+  /// Also chooses the default device by --device auto|cpu|cuda|INDEX and --map-host-memory, and removes these options.
   static SoCudaError init(int& argc, char** argv);
-  /// Waits for the default context and forgets all modules. Until the next init(), only calls that give something back
+  /// Waits for the default context and forgets all modules. Until the next init(), only calls that release something
   /// succeed: unbind, unmap, unlock, clearInstance and freeHandle. Scenes still draw.
   static void finish();
   static bool isInitialized();
@@ -55,7 +55,7 @@ class INVENTOR_CUDA_API SoCuda {
     SoType type;
     const char* summary;
   };
-  /// Ours, which it registers if need be, and those that have been added.
+  /// The library's classes, which this call registers if need be, and the classes from addClass().
   static std::vector<ClassInfo> getClasses();
 
   /// Registers a class of your own, and lists it where ours are listed: in `ivcuda nodes`, the viewer and Python.
@@ -64,14 +64,14 @@ class INVENTOR_CUDA_API SoCuda {
     Class::initClass();
     addClass({Class::getClassTypeId(), summary});
   }
-  /// From then on SoCudaFile reads it, and arrays are saved in it.
+  /// Adds a file format, which SoCudaFile can then read and arrays can be saved in.
   static bool addFormat(inventor_cuda::FileFormat format);
-  /// Loads a library and calls its initInventorCudaPlugin(), once. That is native code with all your rights.
+  /// Loads a library and calls its initInventorCudaPlugin(), once. A plug-in is native code that runs with your rights.
   static bool loadPlugin(const std::string& filename);
 
   /// Whether there is a CUDA device.
   static bool isAvailable();
-  /// Why there is none, or an empty text.
+  /// Why there is no CUDA device, or an empty string if there is one.
   static std::string getUnavailableReason();
   /// The CUDA devices by their index, then the CPU.
   static std::vector<inventor_cuda::DeviceProperties> getDevices();
@@ -83,8 +83,8 @@ class INVENTOR_CUDA_API SoCuda {
   /// Opens the device if need be.
   static inventor_cuda::DeviceProperties getDefaultDevice();
 
-  /// The CUDA device that this thread's own CUDA calls go to, or -1 if there is none. No other call changes it,
-  /// except from bind() to unbind().
+  /// The CUDA device that this thread's own CUDA calls go to, or -1 if there is none. Only setThreadDevice() changes
+  /// it, and a context from its bind() to its unbind().
   static int getThreadDevice();
   static SoCudaError setThreadDevice(int index);
 
@@ -104,7 +104,7 @@ class INVENTOR_CUDA_API SoCuda {
   static SoCudaHandle* findFunction(const SbString& moduleName, const SbString& functionName);
 
   static const char* getErrorString(SoCudaError error);
-  /// The last failure of a call in this thread, which it then forgets. The message stays.
+  /// Returns the last failure of a call in this thread, and clears it. getLastErrorMessage() keeps its text.
   static SoCudaError getLastError();
   static std::string getLastErrorMessage();
   /// Waits for the current context, and reports a failure of its work under the name `where`.
@@ -117,9 +117,9 @@ class INVENTOR_CUDA_API SoCuda {
   /// The most bytes that arrays, work areas and textures take on each device, unless a context has a `memoryLimit`.
   /// With 0, as at the start, it is 80% of what is free. What does not fit is computed in tiles.
   static void setMemoryLimit(std::size_t bytes);
-  /// What that comes to on the default device, at present.
+  /// The current budget of the default device, in bytes.
   static std::size_t getBudget();
-  /// A program that edits nothing can say no, and then holds no result longer than the next node reads it.
+  /// A program that edits nothing can pass false. Each result is then freed as soon as the next node has read it.
   static void setKeepsIntermediates(bool keeps);
 
   static inventor_cuda::Counters getCounters();
@@ -127,7 +127,7 @@ class INVENTOR_CUDA_API SoCuda {
   /// Writes an array in host memory, in the format of the name's extension.
   /// A failure leaves an old file whole.
   static bool writeArray(const std::string& filename, const inventor_cuda::ConstArrayView& array);
-  /// The same for a file that is complete in memory, of any name.
+  /// Like writeArray(), for a file whose bytes are complete in memory. The name may have any extension.
   static bool writeBytes(const std::string& filename, std::string_view bytes);
   struct Output {
     std::string filename;
@@ -139,11 +139,11 @@ class INVENTOR_CUDA_API SoCuda {
   /// output may yet turn out to be a mesh.
   static bool checkOutputs(const std::vector<Output>& outputs, SoNode* scene = nullptr);
 
-  /// As SoDB::readAll(), but it refuses the files that would crash or hang Coin, such as one that includes itself.
-  /// It posts the cause and gives null then. The root has no reference yet.
+  /// As SoDB::readAll(), but it refuses the files that would crash or hang Coin, such as one that includes itself. It
+  /// then posts the cause and returns null. The root has no reference yet.
   static SoSeparator* readScene(const std::string& filename);
-  /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole.
-  /// It may replace the file that the scene came from, and none that the scene reads.
+  /// Writes a scene as text, gzipped if the name ends in .gz or .ivz. A failure leaves an old file whole. It may
+  /// replace the file that the scene came from, but no file that the scene reads.
   static bool writeScene(const std::string& filename, SoNode& root);
 
   /// A scene that suits an array, as ivcuda makes one for a data file, with a `camera` and a colour map named `colors`.
@@ -161,8 +161,8 @@ class INVENTOR_CUDA_API SoCuda {
     ~EngineHold();
   };
 
-  /// For progressive drawing. While one of these lives, a shape whose large input has yet to be computed takes a coarse
-  /// likeness of it, where that is quicker. Whatever asks the shape afterwards gets the full result.
+  /// For progressive drawing. While one of these lives, a shape whose large input has yet to be computed uses a coarse
+  /// approximation of it, where that is quicker. Any later action on the shape gets the full result.
   class INVENTOR_CUDA_API Preview {
    public:
     Preview();
@@ -170,15 +170,15 @@ class INVENTOR_CUDA_API SoCuda {
     Preview& operator=(const Preview&) = delete;
     ~Preview();
 
-    /// Whether a shape has done so, and the picture should be drawn again.
+    /// Whether a shape has used a preview, so that the picture should be drawn again.
     bool wasUsed();
 
    private:
     bool wasUsed_ = false;
   };
 
-  /// For a window. While one of these lives, a shape that is drawn from bricks does not wait for those that it lacks.
-  /// It draws coarser ones, and reads the others in the background.
+  /// For a window. While one of these lives, a shape that is drawn from bricks does not wait for missing bricks. It
+  /// draws coarser ones, and reads the missing ones in the background.
   class INVENTOR_CUDA_API Streaming {
    public:
     Streaming();

@@ -20,7 +20,7 @@ class INVENTOR_CUDA_API SoCudaMonitor {
     std::string error;
     /// Whether the error is an input's, and this object has only passed it on.
     bool failedUpstream = false;
-    /// On its device, and without its inputs' time. A shape's includes the kernels that last drew it.
+    /// The time on the object's device, without its inputs' time. A shape's time includes its last drawing kernels.
     std::optional<double> milliseconds;
   };
   /// Nothing for an object that computes nothing, such as a stock node. It waits for work that is being timed.

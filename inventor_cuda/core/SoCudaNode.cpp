@@ -86,7 +86,7 @@ Layout SoCudaNode::withOwnFields(Layout layout) const {
   World& world = layout.description.world;
   if (isSet(matrix)) {
     const Matrix before = std::exchange(layout.matrix, readMatrix(matrix));
-    // Traces find their headers by their lines.
+    // Seismic traces find their headers by their line numbers, which a new matrix may change.
     if (before[1] != layout.matrix[1] || before[2] != layout.matrix[2]) world.traceSource.clear();
     world.isGiven = true;
     world.isPicture = false;
@@ -131,7 +131,7 @@ std::optional<Layout> SoCudaNode::getLayout() {
 
 std::optional<ConstArrayView> SoCudaNode::getOutput() {
   std::optional<ConstArrayView> output;
-  // A failure to hold all of it stays until the node is touched, and keeps nobody from asking for less.
+  // A failure to hold the whole array stays until the node is touched, but smaller requests still work.
   use([&](const dataflow::Step& /*step*/) {
     if (memo_->failure()) return memo_->failure()->post();
     output = memo_->keptResult().view();
@@ -204,7 +204,7 @@ bool SoCudaNode::save(const std::string& filename) {
   return useOnHost([&](const dataflow::Step& step) {
     dataflow::Request request;
     SampleRuns array{step.layout};
-    // A failure should not wait for a file to be opened.
+    // The array is computed first, so that a failure shows before a file is opened.
     const auto whole = request.fitsWhole(step) ? request.whole(step) : nullptr;
     if (whole && step.context->stream().isHost()) array.whole = whole->view().data;
     array.forEachRunIn = [&](const Box& box, const SampleRuns::Visit& visit) {
@@ -218,7 +218,7 @@ bool SoCudaNode::save(const std::string& filename) {
 }
 
 std::optional<NodeError> SoCudaNode::getError() {
-  // Some failures show only when the work is done. Work that takes tiles is not done for that alone.
+  // Some failures show only when the work is done. Work that needs tiles is too long to do just for this check.
   use([&](const dataflow::Step& step) {
     if (memo_->failure()) return;
     dataflow::Request request;

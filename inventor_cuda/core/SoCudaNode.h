@@ -42,14 +42,14 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   /// getStream().
   std::optional<inventor_cuda::ConstArrayView> getOutput();
 
-  /// The same array, which stays valid and unchanged for as long as it is held: the node's later runs take other
-  /// memory. Only a buffer object's follows later writes. Any thread may let go of it, which waits for all work on the
-  /// device.
+  /// Like getOutput(), but the array stays valid and unchanged for as long as it is held: the node's later runs take
+  /// other memory. Only a buffer object's array shows later writes. Any thread may release the pointer, which waits for
+  /// all work on the device.
   std::shared_ptr<const inventor_cuda::ConstArrayView> holdOutput();
 
   std::optional<inventor_cuda::Stream> getStream();
   std::optional<inventor_cuda::DeviceProperties> getDevice();
-  /// The bytes that new work can take of that device's budget, once all that can be computed again is given up.
+  /// The bytes of the device's budget that new work can take, once all that can be computed again is freed.
   std::size_t getFreeBudget();
 
   /// This and the next two work in tiles where the array does not fit the budget.
@@ -64,11 +64,11 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   };
   /// What shapes would draw under an SoCuda::Preview. Nothing if they would draw the output itself.
   std::optional<HostCopy> copyPreview();
-  /// A coarse level, for the range and the histogram of an array that is far larger than the budget. Nothing for any
-  /// other, whose own samples are soon gone through.
+  /// A coarse level, for the range and the histogram of an array that is far larger than the budget. Returns nothing
+  /// for a smaller array, whose own samples are quick enough to read.
   std::optional<HostCopy> copyOverview();
 
-  /// Writes the output as SoCuda::writeArray() does, but over no file that its scene reads.
+  /// Writes the output as SoCuda::writeArray() does, but never overwrites a file that its scene reads.
   bool save(const std::string& filename);
 
   std::optional<inventor_cuda::NodeError> getError() override;
@@ -84,20 +84,20 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
   SoCudaNode();
   ~SoCudaNode() override;
 
-  /// Describes the inputs and applies an operation, or else gets them whole and fills the output. Throw a
+  /// Either describes the inputs and applies an operation, or gets the inputs whole and fills the output. Throw a
   /// std::exception to fail.
   virtual void compute(Evaluation& run) const = 0;
 
   /// True if the output also depends on something outside the scene, so that touch() must run the node again.
   virtual bool readsOutsideData() const { return false; }
 
-  /// For what a node holds beside its states. SoCudaMonitor::releaseMemory() calls it.
+  /// Frees what a node holds besides its states. SoCudaMonitor::releaseMemory() calls it.
   virtual void releaseMemory() {}
 
   /// Makes the node run again when next asked. It notifies nobody.
   void invalidate();
 
-  /// With the fields `matrix`, `meaning` and `lengthUnit` applied, as the output has them. Throws a FieldError.
+  /// Returns `layout` with the fields `matrix`, `meaning` and `lengthUnit` applied. Throws a FieldError.
   inventor_cuda::Layout withOwnFields(inventor_cuda::Layout layout) const;
 
  private:
@@ -105,7 +105,7 @@ class INVENTOR_CUDA_API SoCudaNode : public inventor_cuda::SceneFileIo<SoNode>, 
 
   /// The node fails if the work throws.
   bool use(const std::function<void(const inventor_cuda::dataflow::Step&)>& work);
-  /// The same, but an Error that is no step's is only posted.
+  /// Like use(), but an Error that does not come from a step is only posted, and the node does not fail.
   bool useOnHost(const std::function<void(const inventor_cuda::dataflow::Step&)>& work);
 
   std::unique_ptr<inventor_cuda::Memo> memo_;

@@ -17,7 +17,7 @@ namespace {
 
 using dataflow::Step;
 
-/// As a process sees it that has computed nothing.
+/// The graph as it looks to a process that has computed nothing yet.
 dataflow::GraphView freshGraph() {
   return {[](const Step& step) { return std::cref(step); },
           [](const Step& step) { return step.given && step.inputs.empty(); }};
@@ -28,14 +28,14 @@ void withStepOf(SoCudaNode& node, const std::function<void(const Step&)>& work) 
   if (!memo.use([&] { work(*dataflow::StepPtr(memo.step())); })) throw Error(node.getErrorMessage());
 }
 
-/// Of the arrays of which a step needs whole lines, the most samples that one has.
+/// The sample count of the largest array of which a step needs whole lines along the axis.
 std::int64_t samplesNeededAlong(int axis, const Step& step) {
   const dataflow::Operation& operation = *step.operation;
   const bool needsLines = operation.reach().margin[axis] >= dataflow::Reach::all || operation.surveysInputs();
   std::int64_t most = needsLines ? step.layout.sampleCount() : 0;
   for (std::size_t index = 0; index < step.inputs.size(); ++index) {
     const Layout& input = step.inputs[index]->layout;
-    // A small one may lie within the reach of an interpolation.
+    // A small input may lie wholly within the reach of an interpolation, so it does not count.
     const bool readsAll = !needsLines && input.sampleCount() > 1 << 20 &&
                           operation.inputBox(index, input, {{}, {1, 1, 1}}) == input.box();
     if (needsLines || readsAll) most = std::max(most, input.sampleCount());
@@ -69,7 +69,7 @@ std::array<std::string, 3> wholeLinesFor(SoCudaNode& node) {
     const dataflow::GraphView graph = freshGraph();
     for (const Step* step : stepsUpTo(graph, result)) {
       for (int axis = 0; axis < 3 && !graph.isReady(*step); ++axis) {
-        // Each task can afford what is as small as a filter's weights.
+        // Each task can afford to compute a small array whole, such as a filter's weights.
         if (names[axis].empty() && result.layout.dimensions[axis] > 1 &&
             samplesNeededAlong(axis, *step) > result.layout.sampleCount() / 8)
           names[axis] = describe(step->site->owner ? static_cast<Memo*>(step->site->owner)->owner() : node);
@@ -136,7 +136,7 @@ struct SharedZarr::Folder : OutputFolder {
 SharedZarr::SharedZarr(const std::string& filename, SoCudaNode& node)
     : layout_(layoutToSave(node)), folder_(std::make_unique<Folder>(filename)) {
   for (const auto& [size, block] : beginZarr(folder_->draft(), layout_)) levels_.push_back({size, block});
-  // It is as small as one block, and gives the channels their ranges.
+  // finish() writes the coarsest level, which is as small as one block and gives the channels their ranges.
   levels_.pop_back();
 }
 

@@ -12,7 +12,7 @@
 
 namespace inventor_cuda {
 
-/// A node's result, with the summaries that its readers share. Each is computed at most once a version.
+/// A node's result, with the summaries that its readers share. Each summary is computed at most once per version.
 class Array {
  public:
   using Bounds = std::array<Statistics, maxComponents>;
@@ -23,33 +23,35 @@ class Array {
   /// Starts a new version in memory that somebody else keeps alive.
   void adopt(Context& context, const ConstArrayView& view, std::uint64_t version, std::int64_t capacity);
 
-  /// Starts a new version that has no samples here, and whose bounds `findBounds` gives when they are asked for.
+  /// Starts a new version that has a layout but no samples. `findBounds` gives its bounds when they are asked for.
   void standIn(Context& context, const Layout& layout, std::uint64_t version, std::function<Bounds()> findBounds);
 
-  /// After adopt(): what keeps that memory alive, and unchanged by the node's later runs.
+  /// Call this after adopt(). `lender` returns a pointer that keeps the adopted memory alive, and unchanged by the
+  /// node's later runs.
   void lendBy(std::function<std::shared_ptr<const void>()> lender) { lender_ = std::move(lender); }
   /// As SoCudaNode::holdOutput().
   std::shared_ptr<const ConstArrayView> hold();
 
-  /// Exchanges its own memory for as much in the same context, if it has any. Its values go with the memory.
+  /// Swaps memory, and so values, with an array of the same size and context. Returns false if this array does not own
+  /// its memory, or if its size varies.
   bool trade(Array& other);
 
-  /// Starts a new version with the values that it has. The layout may differ in its matrix and its description.
+  /// Starts a new version with the same values. The layout may differ in its matrix and its description.
   void relabel(const Layout& layout, std::uint64_t version);
 
-  /// Of the memory that goes with it.
+  /// The size of the memory that the array owns. Adopted memory does not count.
   std::size_t ownBytes() const { return memory_.capacity(); }
   bool isLent() const { return memory_.isLent(); }
-  /// Only of its own memory.
+  /// Valid only if the array owns its memory.
   ArrayView writable() const { return {memory_.data(), view_.layout}; }
 
   const ConstArrayView& view() const { return view_; }
   const Layout& layout() const { return view_.layout; }
-  /// The samples that its readers should make room for if its size varies, and otherwise 0.
+  /// If the array's size varies, the number of samples that its readers should make room for. Otherwise 0.
   std::int64_t capacity() const { return capacity_; }
   Context& context() const { return *context_; }
 
-  /// The same only for arrays with the same values. It is 0 until there are values.
+  /// Two arrays have the same version only if they have the same values. The version is 0 until there are values.
   std::uint64_t version() const { return version_; }
 
   /// Waits for the device.
@@ -58,7 +60,7 @@ class Array {
   /// A summary of the finite values of each component, at an address in the array's context.
   const Statistics* boundsOnDevice();
 
-  /// The same on the host. Waits for the device.
+  /// The summaries of boundsOnDevice(), on the host. Waits for the device.
   const Bounds& bounds();
 
  private:

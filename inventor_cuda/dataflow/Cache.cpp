@@ -7,9 +7,9 @@
 namespace inventor_cuda::dataflow {
 namespace {
 
-/// Sizes that never come back would otherwise pile up.
+/// Without a limit, spares of sizes that are never asked for again would pile up.
 constexpr std::size_t mostSpares = 256;
-/// A smaller workspace is mostly plans and kernels, which cost more to make again than they take.
+/// A smaller workspace holds mostly plans and kernels, which take little memory and are slow to make again.
 constexpr std::size_t largeWorkspaceBytes = 1 << 16;
 
 bool isOn(const Context& a, const Context& b) { return a.device().cudaIndex == b.device().cudaIndex; }
@@ -43,7 +43,7 @@ Cache::Claim::~Claim() {
 void Cache::makeSpare(Entry entry) {
   std::erase(spares_, entry);
   if (entry->second.isRepeatable) return spares_.push_back(entry);
-  // Only its memory is of any use.
+  // Nobody will ask for this result again, so only its memory is worth keeping.
   auto result = results_.extract(entry);
   result.key() = Key::unique();
   spares_.push_back(results_.insert(std::move(result)).position);
@@ -75,7 +75,7 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
     if (isForUndo || array.use_count() > 1 || &array->context() != &context) return 0;
     const std::size_t own = array->ownBytes();
     if (site == step.site) return isGoodFit(own, bytes) ? 3 : 1;
-    // Another site's memory that waits for its next run is not taken, or the two would swap in every frame.
+    // Memory that waits for another site's next run is not taken, or the two sites would swap it in every frame.
     return own >= bytes && own <= bytes + bytes / 4 && (!site->owner || isRepeatable || !keepsIntermediates) ? 2 : 0;
   };
   std::shared_ptr<Array> array;
@@ -117,7 +117,7 @@ Cache::WorkspaceUse::WorkspaceUse(Cache& cache, const Step& step) : site_(step.s
   site_->lastUse = ++cache.clock_;
   ++site_->users;
   if (step.operation->workBytes(step.layout) < largeWorkspaceBytes) return;
-  // A site that has run only once may never run again, so all those together keep one workspace.
+  // A site that has run only once may never run again, so only the latest such site keeps a very large workspace.
   for (const std::shared_ptr<Site>& other : std::set(cache.largeWorkspaces_)) {
     if (other->requests == 1 && other->users == 0 && other->workspaceBytes > 256 * largeWorkspaceBytes)
       cache.dropWorkspace(*other);
@@ -131,7 +131,7 @@ void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
   try {
     work();
   } catch (...) {
-    // It may be half made.
+    // The workspace may be half made.
     site_->workspace.clear();
     site_->workspaceBytes = 0;
     throw;
@@ -143,7 +143,7 @@ void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
 void Cache::dropWorkspace(Site& site) {
   site.workspace.clear();
   site.workspaceBytes = 0;
-  // A pointer that owns nothing finds the one that does.
+  // A non-owning pointer serves as the key to find the owning one.
   largeWorkspaces_.erase(std::shared_ptr<Site>(std::shared_ptr<Site>(), &site));
 }
 
@@ -176,7 +176,7 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
   const std::size_t budget = Budget::of(context).bytes;
   const auto fits = [&] { return bytesHeldOn(context) + bytes <= budget; };
   if (fits()) return true;
-  // What feeds the field that is being changed was read last, and so goes last.
+  // The inputs of the node that is being edited were read last, and so are dropped last.
   std::multimap<std::uint64_t, std::function<void()>> drops;
   for (auto entry = results_.begin(); entry != results_.end(); ++entry) {
     const auto& [key, result] = *entry;
@@ -193,7 +193,7 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
 }
 
 void Cache::trim() {
-  std::map<int, std::size_t> left;  // By the device.
+  std::map<int, std::size_t> left;  // The bytes left for spares, by the device's index.
   std::size_t count = 0;
   for (std::size_t index = spares_.size(); index-- > 0;) {
     const Array& array = *spares_[index]->second.array;

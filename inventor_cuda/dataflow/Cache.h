@@ -9,15 +9,15 @@
 
 namespace inventor_cuda::dataflow {
 
-/// Whole results by their keys, and the sites' work areas. It gives up whatever nobody is using to keep to the budget.
-/// A result is in use while somebody else has its pointer. It is for the scene's thread.
+/// Holds whole results by their keys, and the sites' workspaces. To stay within the budget, it frees whatever is not in
+/// use. A result is in use while anything else holds its pointer. Only the scene's thread may use the cache.
 class Cache {
  public:
-  /// It lasts, with all that it holds, for as long as somebody has the pointer.
+  /// The cache and its contents live as long as somebody holds this pointer.
   static std::shared_ptr<Cache> shared();
 
-  /// Says that a node needs a result now. One that none does is spare: it gets a tenth of the budget at most, and its
-  /// memory is reused, though a site's last one stays for an undo.
+  /// Marks a result as needed by a node now. A result with no claim is a spare. Spares get at most a tenth of the
+  /// budget, and their memory is reused, but each site's latest spare is kept for an undo.
   class Claim {
    public:
     Claim(Cache& cache, StepPtr step);
@@ -30,18 +30,18 @@ class Cache {
     StepPtr step_;
   };
 
-  /// Null unless it is there.
+  /// Returns null if the step's result is not at hand.
   std::shared_ptr<Array> find(const Step& step);
   bool has(const Step& step) const { return step.given || results_.contains(step.key); }
 
-  /// Memory for a step's result, which is a spare one's if that fits.
+  /// Memory for a step's result. It is taken from a spare result if one fits.
   std::shared_ptr<Array> allocate(const Step& step);
   void insert(const Step& step, std::shared_ptr<Array> result);
   void erase(const Step& step);
-  /// Makes a result spare although it is claimed, and the first to be reused.
+  /// Makes a result a spare even if it is claimed, so that its memory can be reused at once.
   void recycle(const Step& step);
 
-  /// Lends a site's workspace, and learns its size.
+  /// Marks a site's workspace as in use, and measures its size.
   class WorkspaceUse {
    public:
     WorkspaceUse(Cache& cache, const Step& step);
@@ -54,13 +54,13 @@ class Cache {
    private:
     std::shared_ptr<Site> site_;
   };
-  /// Frees its workspace, and the spare memory that was waiting for its next run.
+  /// Frees the site's workspace, and the spare memory that was kept for the site's next run.
   void release(Site& site);
 
-  /// Memory outside the cache that is slow to fill again, and so is given up only for work that cannot fit otherwise.
+  /// Memory outside the cache that is slow to fill again, and so is freed only for work that cannot fit otherwise.
   class Reserve {
    public:
-    /// `giveUp` frees what it can on that device, and returns whether that was anything.
+    /// `giveUp` frees what it can on the given context's device, and returns whether it freed anything.
     explicit Reserve(std::function<bool(const Context&)> giveUp);
     Reserve(const Reserve&) = delete;
     Reserve& operator=(const Reserve&) = delete;
@@ -72,14 +72,14 @@ class Cache {
   /// Returns whether there is more room now.
   bool giveUpReserves(const Context& context);
 
-  /// What work can take on the device, if all is given up that can be.
+  /// The bytes that work can take on the device, once the cache has freed all that it can.
   std::size_t roomOn(Context& context) const;
-  /// Gives up what has gone unused longest until `bytes` more fit. Returns whether they do.
+  /// Frees the least recently used memory until `bytes` more fit. Returns whether they fit.
   bool makeRoom(Context& context, std::size_t bytes);
-  /// Holds the spare results to their share.
+  /// Drops the spare results that exceed their share of the budget.
   void trim();
 
-  /// If not, a result is recycled as soon as the work that it was computed for has read it.
+  /// If false, a result is recycled as soon as the work that it was computed for has read it.
   static inline bool keepsIntermediates = true;
 
  private:

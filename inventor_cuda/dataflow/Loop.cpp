@@ -98,7 +98,7 @@ void Loop::advance(const std::shared_ptr<const LoopBody>& body, const std::vecto
   constexpr std::int64_t fewestWorthRecording = 8;
   if (!recording_ && !isUnrecordable_ && stepCount_ < end && unchangedSteps_ > fewestWorthRecording) tryToRecord();
   Watch* const watch = Watch::current();
-  // A stop comes too late for the steps that are in the queue.
+  // Steps that are already queued cannot be stopped, so the queue is kept short.
   const std::int64_t mostQueued = std::max<std::int64_t>((1 << 28) / (state_->layout().elementCount() + (1 << 18)), 1);
   for (std::int64_t queued = 0; stepCount_ < end; ++queued) {
     if (watch && queued % mostQueued == mostQueued - 1) state_->context().stream().synchronize();
@@ -131,7 +131,7 @@ void Loop::launchStep(bool isTimed) {
     blamingStep(*step, [&, own = step] { isTimed ? own->site->times.addToRun(*own->context, work) : work(); });
     if (step->site->isCounted) tally(&Counters::evaluations);
   }
-  // A loop that was stopped has left samples out.
+  // A kernel's loop that was stopped has left samples unwritten.
   StopCheck().throwIfStopped();
   commit();
 }
@@ -163,7 +163,7 @@ void Loop::tryToRecord() {
   try {
     recording_ = state_->context().record([&] { launchStep(false); });
   } catch (const std::exception&) {
-    // Nothing has run, and ordinary steps will tell of any mistake.
+    // Nothing has run, and the unrecorded steps that follow will report any error.
     recording_.reset();
   }
   if (hostWorkSoFar() != before) recording_.reset();

@@ -8,7 +8,7 @@
 
 namespace inventor_cuda::dataflow {
 
-/// Gives its input in the type of its result.
+/// Copies its input, converted to the result's type.
 struct Copy final : Operation {
   static auto values() { return std::tuple(); }
   Reach reach() const override { return Reach::none(); }
@@ -24,22 +24,22 @@ struct LoopBody {
 
   StepPtr state;
   StepPtr next;
-  /// Those that read the state, each after its inputs.
+  /// The steps that depend on the state, each after its inputs.
   std::vector<StepPtr> repeated;
-  /// What they read besides, which is the same in every step.
+  /// The other inputs of the repeated steps. They are the same in every pass of the loop.
   std::vector<StepPtr> constants;
 };
 
 /// An array, and the steps that change it.
 ///
-/// A large array changes places with the memory of `next`. A small one is copied, so that every step has the same
-/// addresses, and a GPU can replay its launches, which take longer to make than to run.
+/// A large array swaps its memory with that of `next`. A small array is copied, so that every step uses the same
+/// addresses and a GPU can replay the launches, which take longer to issue than to run.
 class Loop {
  public:
   /// Converts the array to the layout's type.
   void start(Context& context, const ConstArrayView& array, const Layout& layout);
 
-  /// `constants` are the values of the body's. If it throws, the array is that of the last whole step.
+  /// `constants` are the values of `body->constants`. After an exception, the array is that of the last complete step.
   void advance(const std::shared_ptr<const LoopBody>& body, const std::vector<Part>& constants, std::int64_t count);
 
   /// Null before the start.
@@ -47,7 +47,7 @@ class Loop {
   std::int64_t stepCount() const { return stepCount_; }
 
  private:
-  /// What a repeated step keeps. It stays while the step's fields change.
+  /// The memory of a repeated step. It is kept when the fields of the step's node change.
   struct Slot {
     Array result;
     Workspace workspace;
@@ -63,7 +63,7 @@ class Loop {
   void launchStep(bool isTimed);
   void commit();
   bool isSmall() const;
-  /// Takes a step to see whether it only launches, and records another.
+  /// Runs one step to see whether it only launches kernels. If so, records the next step for replay.
   void tryToRecord();
 
   std::shared_ptr<Array> state_;

@@ -21,10 +21,10 @@ class Array;
 /// What a node computes, as plain values. The runtime decides when to run it, on which boxes, and what to keep.
 namespace inventor_cuda::dataflow {
 
-/// Stands for a value: equal values give equal keys, and others all but never do.
+/// A hash of values: equal values give equal keys, and different values almost never do.
 class INVENTOR_CUDA_API Key {
  public:
-  /// Unlike any other.
+  /// Returns a key that differs from every other.
   static Key unique();
 
   /// Takes numbers, enums, addresses and keys, and ranges, optionals and tuples of these.
@@ -34,7 +34,7 @@ class INVENTOR_CUDA_API Key {
     return *this;
   }
 
-  /// Never 0.
+  /// The key in 64 bits. It is never 0.
   std::uint64_t shortened() const { return words_[0] | 1; }
   auto operator<=>(const Key&) const = default;
 
@@ -63,8 +63,8 @@ class INVENTOR_CUDA_API Key {
   std::array<std::uint64_t, 2> words_{};
 };
 
-/// How far a sample of the result depends on those around it. An operation is run on a box that is larger by this, as
-/// if that were the whole array, and what its edges spoil is dropped.
+/// How far a sample of the result depends on the samples around it. An operation runs on a box that is larger by this
+/// margin, as if that box were the whole array. The margin, which the edges spoil, is then dropped.
 struct Reach {
   static constexpr std::int64_t all = INT64_MAX / 4;
 
@@ -80,11 +80,11 @@ struct Reach {
   Dimensions margin{};
   /// Whether the array's opposite side lies beyond each edge.
   bool wraps = false;
-  /// No box is smaller, unless the array is.
+  /// The operation gets no smaller box than this, unless the array itself is smaller.
   Dimensions leastSize{1, 1, 1};
 };
 
-/// The samples of an input in a box. The layout has the box's size, and the matrix of the whole.
+/// The samples of an input in a box. The layout has the box's size, and the matrix of the whole array.
 struct Part {
   ConstArrayView view;
   Box box;
@@ -92,7 +92,7 @@ struct Part {
   std::uint64_t version = 0;
 };
 
-/// Plans and work areas that last from run to run, by their type.
+/// Plans and work areas that last from run to run, one object of each type.
 class Workspace {
  public:
   template <class State>
@@ -110,7 +110,7 @@ class Workspace {
 /// One run of an operation. The stream's device is current.
 struct Tile {
   const ConstArrayView& input(std::size_t index = 0) const { return inputs.at(index).view; }
-  /// The runtime may drop it between two runs.
+  /// The runtime may destroy this state between two runs.
   template <class State>
   State& state() const {
     return workspace->get<State>();
@@ -118,7 +118,7 @@ struct Tile {
 
   Stream stream;
   std::vector<Part> inputs;
-  /// With the size of `box`. Its contents are undefined.
+  /// The output has the size of `box`. Its contents are undefined before the run.
   ArrayView output;
   Box box;
   /// The size of the whole result.
@@ -126,11 +126,11 @@ struct Tile {
   Workspace* workspace;
 };
 
-/// Is called with each part of an array in turn, and with its number and their count.
+/// Is called for each part of an array in turn, with the part's index and the number of parts.
 using PartVisitor = std::function<void(const Part& part, std::int64_t index, std::int64_t count)>;
 
-/// Derive a struct that holds the values of the fields, and has `auto values() const`, which ties all that the result
-/// depends on. Two with equal values, on equal inputs, are computed once.
+/// Derive a struct that holds the values of the fields. Its `auto values() const` returns a tuple of all that the
+/// result depends on. Two operations with equal values and equal inputs are computed only once.
 class INVENTOR_CUDA_API Operation {
  public:
   Operation() = default;
@@ -142,35 +142,37 @@ class INVENTOR_CUDA_API Operation {
   virtual void run(const Tile& tile) const = 0;
 
   virtual Reach reach() const { return Reach::whole(); }
-  /// What it reads of an input for a box of the result. Beyond the input's sides that wraps round.
+  /// The box of an input that is read for a box of the result. Beyond the input's sides, the box wraps round.
   virtual Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const { return box; }
-  /// Whether it finds its samples in any part that holds them, which spares a copy.
+  /// Whether run() accepts an input part that is larger than inputBox(), which saves a copy.
   virtual bool takesLargerParts() const { return false; }
-  /// The most that its work areas take beside an output of this layout.
+  /// The most bytes that the work areas take, besides an output of this layout.
   virtual std::size_t workBytes(const Layout& /*output*/) const { return 0; }
 
-  /// If so, fold() takes the place of run() where its only input is too large to be held.
+  /// If true, fold() is called instead of run() when the only input is too large to be held whole.
   virtual bool folds() const { return false; }
   virtual void fold(const Tile& /*tile*/, const std::function<void(const PartVisitor&)>& /*forEachPart*/) const {}
 
-  /// For previews: its like on a grid where `stride` samples have become one, in its inputs too. Null if it has none.
+  /// For previews: the same operation on a grid where `stride` samples have become one, in the inputs too. Returns null
+  /// if there is no such operation.
   virtual std::shared_ptr<const Operation> coarser(const Dimensions& /*stride*/) const { return nullptr; }
-  /// Whether its labels only tell how measurements compare, so that it may run on their means.
+  /// Whether the result's labels only tell how input values compare, so that a preview may use averaged inputs.
   virtual bool comparesValues() const { return false; }
 
-  /// Is called before any memory is taken for it, to fail early or to survey its inputs.
+  /// Is called before any memory is taken for the operation, to fail early or to survey the inputs.
   virtual void prepare() const {}
-  /// Whether that goes through all of them, whatever its reach.
+  /// Whether prepare() reads the whole of the inputs, whatever the reach.
   virtual bool surveysInputs() const { return false; }
-  /// Whether run() only queues work in its stream, so that an iteration may replay that.
+  /// Whether run() only queues work in its stream, so that an iteration may record and replay that work.
   virtual bool onlyLaunches() const { return true; }
 
-  /// For a result that stays in the operation's own memory. In place of run(), with a tile that has no output.
+  /// If true, the result stays in the operation's own memory. resultFor() is then called instead of run(), with a tile
+  /// that has no output.
   virtual bool holdsResult() const { return false; }
   virtual std::shared_ptr<Array> resultFor(const Tile& /*tile*/) const { return nullptr; }
 };
 
-/// The type counts by its address, since private types of different files may have one name.
+/// The type is identified by its address, since private types of different files may have the same name.
 template <class Op>
 Key keyOf(const Op& operation) {
   return Key().add(&typeid(Op), operation.values());

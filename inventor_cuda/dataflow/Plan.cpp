@@ -9,7 +9,7 @@
 namespace inventor_cuda::dataflow {
 namespace {
 
-/// Kernels read so many bytes at a time.
+/// Kernels read this many bytes at a time.
 constexpr std::size_t alignment = 16;
 
 std::size_t saturated(double bytes) { return static_cast<std::size_t>(std::min(bytes, 0x1p63)); }
@@ -62,7 +62,7 @@ void addDemand(std::vector<Box>& demands, Box box) {
   demands.push_back(box);
 }
 
-/// It must not depend on where a tile lies, since a few tiles stand for all when the memory is counted.
+/// The answer must not depend on where a tile lies, since a few tiles stand for all when the memory is counted.
 bool needsCopy(const Job::Input& input, const Job& source) {
   const Box& box = input.pieces[0].source;
   if (input.pieces.size() > 1) return true;
@@ -73,7 +73,7 @@ bool needsCopy(const Job::Input& input, const Job& source) {
   return !isRunOf(box, source.box) || unit * source.step->layout.sampleBytes() % alignment != 0;
 }
 
-/// Where edges wrap round, they have the most pieces.
+/// Where edges wrap round, the tiles near the sides have the most pieces.
 std::vector<Box> tilesNearSides(const Box& box, const Dimensions& size) {
   std::vector<Box> tiles{{box.origin, size}};
   for (int axis = 0; axis < 3; ++axis) {
@@ -103,7 +103,7 @@ struct TilingSearch {
     return tiling;
   }
 
-  /// Shortens the axis along which that costs least, or with `isInOrder` the slowest that can be.
+  /// Shortens the axis where a cut costs least or, with `isInOrder`, the slowest axis that can still be cut.
   std::optional<Tiling> bestCutOf(const Tiling& current, bool isInOrder) {
     // A cut along x or y leaves shorter runs in a file, and costs a copy for each margin.
     constexpr std::array firstCutCosts{1.6, 1.08, 1.0};
@@ -226,7 +226,7 @@ std::map<int, Plan::Need> Plan::needs(bool areTiles) const {
   const auto needOf = [&](const Step& step) -> Need& {
     return needs.try_emplace(step.context->device().cudaIndex, step.context.get()).first->second;
   };
-  // In floating point, since the sums of hopeless sizes would overflow.
+  // The sums are in floating point, since integers would overflow for sizes that can never fit.
   struct Sums {
     double live = 0;
     double work = 0;

@@ -11,13 +11,13 @@ namespace inventor_cuda::dataflow {
 
 /// How the planner is to see a graph.
 struct GraphView {
-  /// What is computed in a step's place, which is mostly the step itself.
+  /// Returns the step that is computed in place of the given step. Usually that is the step itself.
   std::function<const Step&(const Step&)> chosen;
-  /// Whether its whole result is there.
+  /// Whether the step's whole result is already at hand.
   std::function<bool(const Step&)> isReady;
 };
 
-/// One box of one step, in memory of its own unless it is ready.
+/// One box of one step. It needs memory of its own unless the step's result is ready.
 struct Job {
   /// A part of an earlier job's box. Beyond the array's sides, `box` lies a whole number of periods from `source`.
   struct Piece {
@@ -28,42 +28,42 @@ struct Job {
   struct Input {
     Box box;
     std::vector<Piece> pieces;
-    /// If not, it is a run of its only piece's job.
+    /// If false, the input is a contiguous range in the memory of its only piece's job.
     bool isCopied = false;
   };
 
   const Step* step = nullptr;
   Box wanted;
-  /// What is wanted, and the operation's reach around it.
+  /// The wanted box, grown by the operation's reach.
   Box box;
   bool isReady = false;
   std::vector<Input> inputs;
   int lastReader = -1;
 };
 
-/// The jobs that give a box of a step, each after those that it reads. The last one only gathers that box.
+/// The jobs that compute a box of a step, each after the jobs that it reads. The last job only gathers that box.
 class Plan {
  public:
   Plan(const GraphView& graph, const Step& step, const Box& box);
 
   const std::vector<Job>& jobs() const { return jobs_; }
 
-  /// What is taken at once on one device, with the context to ask for its budget.
+  /// The memory that is needed at one time on one device. The context serves to ask for the device's budget.
   struct Need {
-    /// For tiles, which share their memory.
+    /// Grows to cover another tile's need too, since tiles share their memory.
     void include(const Need& other);
 
     Context* context = nullptr;
     std::size_t bytes = 0;
     std::size_t bytesWithoutWork = 0;
-    // Of tiles.
+    // These three are for tiles.
     std::size_t largestPart = 0;
     std::size_t partCount = 0;
     std::size_t workBytes = 0;
   };
-  /// By the index of the device. For tiles, all parts take memory of one size in turn, and all work areas stay.
+  /// The needs by the device's index. Tiles reuse buffers of one size for all parts, and keep all their work areas.
   std::map<int, Need> needs(bool areTiles) const;
-  /// Of all that is computed.
+  /// The number of samples that the jobs compute together.
   double samples() const;
 
  private:
@@ -73,12 +73,12 @@ class Plan {
   std::vector<Job> jobs_;
 };
 
-/// The graph's steps that a step needs, each after its inputs, and itself the last.
+/// The steps that `step` needs, each after its inputs. The step itself comes last.
 std::vector<const Step*> stepsUpTo(const GraphView& graph, const Step& step);
 
 /// How a box is cut so that the work fits.
 struct Tiling {
-  /// With `isInOrder`, the tiles are runs of the box. If nothing fits, it is the one that needs least.
+  /// With `isInOrder`, each tile is a contiguous range of the box. If nothing fits, returns the least demanding tiling.
   static Tiling choose(const GraphView& graph, const Step& step, const Box& box, bool isInOrder,
                        const std::function<std::size_t(Context&)>& room);
 
@@ -86,9 +86,9 @@ struct Tiling {
 
   Dimensions size{};
   std::map<int, Plan::Need> needs;
-  /// The samples that all tiles compute together, for those of one that covers the box.
+  /// The samples that all tiles compute together, divided by those of a single tile that covers the box.
   double repetition = 1;
-  /// The greatest that any device needs.
+  /// The needed memory divided by the free memory, on the device where this ratio is greatest.
   double shareOfRoom = 0;
 };
 

@@ -34,7 +34,7 @@ void Prefetch::start(StepPtr step, const Box& box) {
   isCancelled_ = false;
   reading_ = std::async(std::launch::async, [this] {
     const Watch watch([this](double /*fraction*/) { return !isAbandoned_; }, std::chrono::milliseconds(1));
-    // Each read uses all cores, and those that wait here can still be cancelled.
+    // Each read uses all cores, and the reads that wait here can still be cancelled.
     static std::mutex oneAtATime;
     const std::scoped_lock lock(oneAtATime);
     try {
@@ -43,7 +43,7 @@ void Prefetch::start(StepPtr step, const Box& box) {
       }
       return !isCancelled_;
     } catch (const std::exception&) {
-      // finish() then reads it again, and blames the right node.
+      // finish() then reads the box again, and blames the right node.
       return false;
     }
   });

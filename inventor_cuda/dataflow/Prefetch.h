@@ -8,10 +8,10 @@
 
 namespace inventor_cuda::dataflow {
 
-/// A box of a step whose files another thread reads, so that the scene's thread need not wait for the disk.
+/// Reads the files for a box of a step in another thread, so that the scene's thread need not wait for the disk.
 class Prefetch {
  public:
-  /// What a box may take of its files. One that takes more is read when it is finished.
+  /// The most bytes that are read ahead for a box. A box that needs more is read in finish().
   static std::size_t mostBytesFor(Context& context);
 
   Prefetch() = default;
@@ -19,7 +19,7 @@ class Prefetch {
   Prefetch& operator=(const Prefetch&) = delete;
   ~Prefetch() { isAbandoned_ = isCancelled_ = true; }
 
-  /// Waits for a cancelled read that has not ended.
+  /// First waits for a cancelled read that has not ended yet.
   void start(StepPtr step, const Box& box);
   /// Returns whether the files have been read. Throws Stopped.
   bool waitUntil(std::chrono::steady_clock::time_point deadline) const;
@@ -38,7 +38,7 @@ class Prefetch {
   Buffer memory_;
   std::atomic<bool> isCancelled_ = false;
   std::atomic<bool> isAbandoned_ = false;
-  std::future<bool> reading_;  ///< Tells whether it ended well. It is destroyed first, which waits.
+  std::future<bool> reading_;  ///< Its value is true after success. It is destroyed first, and waits for the thread.
 };
 
 }  // namespace inventor_cuda::dataflow

@@ -42,14 +42,14 @@ Layout coarseLayoutOf(Layout layout, const Dimensions& stride) {
   return layout;
 }
 
-/// Those that make an array of `size`, which covers the same space as `full`, into one at the stride. Nothing if it is
-/// coarser than that.
+/// The blocks that shrink an array of `size`, which covers the same space as `full`, to the level at `stride`. Returns
+/// nothing if the array is already coarser than that level.
 std::optional<Blocks> blocksFor(const Dimensions& full, const Dimensions& size, const Dimensions& stride) {
   Blocks blocks{size, {}};
   for (int axis = 0; axis < 3; ++axis) {
     const auto length = static_cast<double>(full[axis]);
     const auto count = static_cast<double>(size[axis]);
-    // A file's sizes are rounded either way.
+    // A file may round the sizes of its levels up or down.
     const double nearest = std::exp2(std::round(std::log2(length / count)));
     const double factor = std::abs(length / nearest - count) < 1 ? nearest : length / count;
     if (factor > static_cast<double>(stride[axis])) return std::nullopt;
@@ -60,7 +60,7 @@ std::optional<Blocks> blocksFor(const Dimensions& full, const Dimensions& size, 
 
 std::size_t budgetOf(const Step& step) { return Budget::of(*step.context).bytes; }
 
-/// Whether the least box takes so much work that it had better be done once, for all.
+/// Whether even the smallest box takes so much work that the whole result had better be computed once and stored.
 bool isFarReaching(const Step& step) {
   const Reach reach = step.operation->reach();
   std::size_t bytes = step.layout.sampleBytes();
@@ -73,7 +73,7 @@ bool isFarReaching(const Step& step) {
 
 struct Pyramid::Builder {
   Level at(const StepPtr& step, Dimensions stride, bool areLabels = false) {
-    // Such as a threshold. Each level would take a pass to find its own.
+    // A single value, such as a threshold, comes from the overview. Finding it for each level would take a pass each.
     if (step->layout.sampleCount() == 1 && stride != fullSize) stride = overviewStride;
     const bool picks = areLabels || algorithms::shrinksByPicking(step->layout);
     const Key key = Key().add(step->key, stride, picks);
@@ -113,7 +113,7 @@ struct Pyramid::Builder {
     return level;
   }
 
-  /// From the step's own samples.
+  /// Shrinks the step's result, instead of running its operation on coarse inputs.
   StepPtr shrink(const StepPtr& step, const Dimensions& stride, bool picks) {
     const Key key = Key().add(step->key, stride, picks, 0);
     if (const auto found = done.find(key); found != done.end()) return found->second.step;
@@ -132,16 +132,17 @@ struct Pyramid::Builder {
     blocks.picks = picks;
 
     std::optional<Key> lastingKey = reader ? reader->lastingKey() : std::nullopt;
-    // With all coarser ones, a file's levels take at most two thirds of what is kept. Others last only until an edit.
+    // With all coarser levels, a file's level takes at most two thirds of the disk cache. The levels of other steps
+    // last only until an edit.
     const std::size_t mostBytes = std::min<std::size_t>(reader ? mostKeptBytes / 2 : 256 << 20, diskRoom / 2);
     const auto isStored = [&](const Dimensions& at) {
-      // Between two levels of a file's own, a box costs little as it is.
+      // Between two of the file's own levels, a box is cheap enough without storing.
       return usable == own.size() && !isThere(*step) && finer->layout.byteCount() > budgetOf(*step) / 4 &&
              coarseLayoutOf(step->layout, at).byteCount() <= mostBytes &&
              2 * coarseLayoutOf(step->layout, at).sampleCount() <= finer->layout.sampleCount();
     };
     const bool stores = isStored(stride);
-    // One pass over the source then serves all levels.
+    // Shrinking from the next finer stored level lets one pass over the source serve all levels.
     const auto chained = std::ranges::find_if(strides | std::views::reverse, [&](const Dimensions& other) {
       return other != stride && other[0] <= stride[0] && other[1] <= stride[1] && other[2] <= stride[2];
     });

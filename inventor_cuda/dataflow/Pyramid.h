@@ -8,37 +8,37 @@
 
 namespace inventor_cuda::dataflow {
 
-/// Gives the steps of one place in a graph on coarser grids. A source's samples come from its file's own levels, or are
-/// averaged down in one pass and kept in a file, and the operations after that run on them with their sizes scaled. It
-/// claims all these steps, so that the next step of the same place costs only what has changed.
+/// Makes steps that give one node's result on coarser grids. A source's samples come from its file's own levels, or are
+/// averaged down in one pass and kept in a file. Later operations run on these samples, with their sizes scaled. The
+/// pyramid claims all these steps in the cache, so that after an edit only what has changed is computed again.
 class Pyramid {
  public:
   struct Level {
-    StepPtr step;                   ///< Any box of it costs about as much as its size.
-    Dimensions stride;              ///< So many samples have become one. They are powers of two.
-    bool isPreview = false;         ///< Whether an operation runs on coarse samples, and so gives only a likeness.
-    bool isComputedInFull = false;  ///< Whether it needs a full result that is not there yet.
+    StepPtr step;                   ///< Any box of this step costs time in proportion to the box's size.
+    Dimensions stride;              ///< How many samples have become one along each axis. These are powers of two.
+    bool isPreview = false;         ///< Whether an operation runs on coarse samples, so that the result is approximate.
+    bool isComputedInFull = false;  ///< Whether the level needs a full-size result that is not computed yet.
   };
 
-  /// `owner` takes the blame.
+  /// Errors are reported against `owner`.
   explicit Pyramid(void* owner) : owner_(owner) {}
   Pyramid(const Pyramid&) = delete;
   Pyramid& operator=(const Pyramid&) = delete;
   ~Pyramid();
 
-  /// For a preview or an overview: at most `samples` are left, and they are as even as can be.
+  /// The stride for a preview or an overview: at most `samples` are left, with spacings as equal as possible.
   static Dimensions strideFor(const Layout& layout, std::int64_t samples);
   static Dimensions overviewStrideFor(const Step& step);
 
-  /// These compute nothing.
+  /// These functions only describe steps, and compute nothing.
   Level at(const StepPtr& step, const Dimensions& stride) { return build(step, {stride}, SIZE_MAX, false)[0]; }
   Level overviewOf(const StepPtr& step) { return at(step, overviewStrideFor(*step)); }
-  /// They do not rely on a large result in the cache, which the bricks would push out. With `areLabels`, no
-  /// samples are averaged, whatever the step says that they are.
+  /// The levels do not rely on a large result in the cache, which the bricks would push out. With `areLabels`, no
+  /// samples are averaged, whatever the step's layout says that they mean.
   std::vector<Level> forBricks(const StepPtr& step, const std::vector<Dimensions>& strides, bool areLabels);
 
-  /// What a range or a histogram is taken from: the overview of a step that isTooLargeToSurvey(), unless averaging
-  /// has left that blank. It throws as a Request does.
+  /// The step to take a range or a histogram from: the overview if isTooLargeToSurvey(), unless averaging has made the
+  /// overview constant. Otherwise the step itself. Throws as a Request does.
   StepPtr surveyOf(const StepPtr& step);
 
  private:
@@ -49,12 +49,12 @@ class Pyramid {
 
   void* owner_;
   std::shared_ptr<Cache> cache_ = Cache::shared();
-  /// In the order of the steps, which keeps each one's plans from edit to edit.
+  /// The sites are reused in the order of the steps, so that each step keeps its plans from edit to edit.
   std::vector<std::shared_ptr<Site>> sites_;
   std::vector<std::unique_ptr<Cache::Claim>> claims_;
 };
 
-/// Whether one pass over it is too long to wait for, so that an overview must do for its range and its histogram.
+/// Whether a pass over the step takes too long, so that its range and its histogram must come from an overview.
 bool isTooLargeToSurvey(const Step& step);
 
 }  // namespace inventor_cuda::dataflow

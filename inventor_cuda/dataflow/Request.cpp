@@ -45,7 +45,7 @@ BudgetScope::BudgetScope()
           throw OverBudget(context, bytes, cache->roomOn(context));
       }) {}
 
-/// The memory of tiles' parts, which is all of one size on a device, so that any part can take it next.
+/// A pool of buffers for tiles' parts. All buffers on a device have one size, so that any part can reuse any of them.
 class Request::Parts {
  public:
   explicit Parts(std::map<int, Plan::Need> needs) : needs_(std::move(needs)) {}
@@ -63,7 +63,7 @@ class Request::Parts {
   std::list<std::shared_ptr<Buffer>> all_;
 };
 
-/// What the jobs of one plan have given, for as long as a later one reads it.
+/// The results of one plan's jobs. Each is kept for as long as a later job reads it.
 struct Request::JobResults {
   std::shared_ptr<void> memoryFor(const Step& step, const Box& box) const {
     const std::size_t bytes = box.sampleCount() * step.layout.sampleBytes();
@@ -96,7 +96,7 @@ struct Request::JobResults {
     return {{data, step.layout.sized(input.box.size)}, input.box, Key::unique().shortened()};
   }
 
-  /// Gives the steps whose memory no later job reads.
+  /// Returns the steps whose memory no later job reads.
   std::vector<const Step*> releaseInputsOf(int number) {
     copies.clear();
     std::vector<const Step*> released;
@@ -113,13 +113,13 @@ struct Request::JobResults {
   Parts* parts;  ///< Null unless the plan is that of a tile.
   std::vector<Part> samples = std::vector<Part>(jobs.size());
   std::vector<std::shared_ptr<void>> memories = std::vector<std::shared_ptr<void>>(jobs.size());
-  std::vector<std::shared_ptr<void>> copies;  ///< Of the inputs of the job that runs.
+  std::vector<std::shared_ptr<void>> copies;  ///< Copied inputs of the running job.
 };
 
 Request::Request()
     : graph_{[this](const Step& step) -> const Step& { return chosen(step); },
              [this](const Step& step) { return held_.contains(step.key); }},
-      // The planner has found room for it, and the estimate of a work area may be a little low.
+      // The planner has found room, so this hook never refuses: a work area may be a little larger than its estimate.
       hook_([this](Context& context, std::size_t bytes) { cache_->makeRoom(context, bytes); }) {}
 
 Request::~Request() {
@@ -159,7 +159,7 @@ bool Request::fits(const Plan& plan) {
 void Request::giveUpInputsFor(const Step& step, std::size_t bytes) {
   Context& context = *step.context;
   while (cache_->roomOn(context) < bytes + Budget::of(context).bytes / 8) {
-    // The cache and this request have its only pointers.
+    // A count of 2 means that only the cache and this request hold the result.
     const auto idle = std::ranges::find_if(found_, [&](const Step* one) {
       return held_.contains(one->key) && held_[one->key].use_count() == 2 && one->key != step.key;
     });
@@ -252,7 +252,7 @@ std::shared_ptr<Array> Request::inParts(const Step& step) {
   const std::size_t bytes = step.layout.byteCount();
   const bool isCut = !step.operation->reach().isWhole() && all.sampleCount() > 0;
   const std::size_t work = isCut || step.operation->folds() ? 0 : step.operation->workBytes(step.layout);
-  // The first that is as large is the one whose fields could change that.
+  // The earliest step of this size gets the blame, since its fields could change the size.
   const Step* first = &step;
   const std::vector<const Step*> steps = stepsUpTo(graph_, step);
   for (const Step* other : steps | std::views::reverse) {
@@ -332,7 +332,7 @@ void Request::spill(const Step& step) {
   });
   const auto site = std::make_shared<Site>(step.site->owner, false);
   replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, site);
-  // Only this stage read the file of the one before.
+  // Only this stage has read the file of the stage before it, so that file can go.
   for (const StepPtr& input : step.inputs) {
     if (input->isSpilled && input->site == step.site) replaced_.erase(input->key);
   }
@@ -361,7 +361,7 @@ void Request::forEachPart(const Step& step, const Box& box, const PartVisitor& v
   const auto choose = [&](bool keepsOrder) {
     // Larger tiles gain nothing, and would leave nothing to read while the device computes.
     constexpr std::size_t enough = std::size_t{4} << 30;
-    // The visits may take a little too.
+    // A little room is left, since the visitor may take memory too.
     const Tiling tiling = Tiling::choose(graph_, step, box, keepsOrder, [&](Context& context) {
       return std::min(cache_->roomOn(context) / 32 * 31, enough);
     });
@@ -398,7 +398,7 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   Parts parts(tiling.needs);
   const std::int64_t count = countOfParts(box.size, tiling.size);
   std::int64_t index = 0;
-  // The work area of a larger tile would stay as large, and the plan has counted it as free.
+  // A work area left by a larger tile would not shrink, and the plan has counted its memory as free.
   const Plan first(graph_, step, {box.origin, tiling.size});
   for (const Job& job : first.jobs() | std::views::take(first.jobs().size() - 1)) {
     Site& site = *job.step->site;
@@ -409,12 +409,13 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   const std::array ends{step.context->makeEvent(false), step.context->makeEvent(false)};
   inventor_cuda::forEachPart(box, tiling.size, [&](const Box& tile) {
     if (count > 1) setProgress(static_cast<double>(index) / static_cast<double>(count));
-    // The host reads for one tile while the device computes the one before. Further ahead it could not stop in time.
+    // The host reads one tile while the device computes the one before. If the host ran further ahead, a stop would
+    // come too late.
     if (index > 1) ends[index % 2]->holdUp(hostContext()->stream());
     execute(Plan(graph_, step, tile), &parts, [&](const Part& part) { visit(part, index, count); });
     ends[index++ % 2]->record(step.context->stream());
   });
-  // The next stage may need their room.
+  // The next stage may need the workspaces' memory.
   for (const Step* used : stepsUpTo(graph_, step)) workspaces_.erase(used->site.get());
 }
 
@@ -452,7 +453,7 @@ void Request::run(const Step& step, const std::function<void(Workspace&)>& work)
   blamingStep(step, [&, &own = use->second] {
     own.measure([&] {
       step.site->times.addToRun(*step.context, [&] { work(step.site->workspace); });
-      // A loop that was stopped has left samples out.
+      // A kernel's loop that was stopped has left samples unwritten.
       StopCheck().throwIfStopped();
     });
   });

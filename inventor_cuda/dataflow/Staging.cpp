@@ -16,7 +16,7 @@
 namespace inventor_cuda::dataflow {
 namespace {
 
-/// A reader may take a few times as much again, which no budget counts.
+/// A reader may allocate a few times this much on top, which no budget counts.
 constexpr std::size_t hostRunBytes = 16 << 20;
 /// Enough for all cores to read at once.
 constexpr std::size_t stageBytes = 64 << 20;
@@ -78,7 +78,7 @@ void Download::forEachRun(Stream stream, const Part& part, const std::function<v
 }
 
 Spill::Spill(const Layout& layout) : layout_(layout), file_(openTempFile(layout.byteCount())) {
-  // If that fails, so does the first access.
+  // If this call fails, so does the first access, which reports the error.
   [[maybe_unused]] const int status = ftruncate(file_, static_cast<off_t>(layout.byteCount()));
 }
 
@@ -121,7 +121,7 @@ void Spill::overlay(Stream stream, const Part& part) {
 
 void Spill::read(const Box& box, void* host) const {
   const std::size_t sampleBytes = layout_.sampleBytes();
-  // A call for each row costs as much as copying so many bytes that are not wanted.
+  // One system call costs as much as copying this many unwanted bytes.
   constexpr std::size_t bytesPerCall = 4096;
   const std::int64_t width = layout_.dimensions[0];
   if (box.size[0] == width || (width - box.size[0]) * sampleBytes > bytesPerCall)

@@ -6,10 +6,10 @@
 
 #include "interop/Buffer.h"
 
-/// Ways between a device and the host that take a bounded amount of the host's memory.
+/// Transfers between a device and the host that take a bounded amount of the host's memory.
 namespace inventor_cuda::dataflow {
 
-/// Fills a tile's output from the host a run at a time. On a GPU the next run is read while the last one travels.
+/// Fills a tile's output from the host, in contiguous runs. On a GPU, the next run is read while the last is uploaded.
 class Upload {
  public:
   using Read = std::function<void(const Box& box, void* host)>;
@@ -29,7 +29,7 @@ class Upload {
 
 class Download {
  public:
-  /// In the order of the part's memory.
+  /// Visits the part on the host, in contiguous runs that follow the order of its memory.
   void forEachRun(Stream stream, const Part& part, const std::function<void(const Part&)>& visit);
 
  private:
@@ -41,17 +41,17 @@ class Reader : public Operation {
  public:
   Reach reach() const final { return Reach::none(); }
 
-  /// Fills dense host memory. Once it has been prepared, any thread may call this.
+  /// Fills dense host memory. After prepare(), any thread may call this.
   virtual void read(const Box& box, void* host) const = 0;
 
   /// The sizes of the file's own coarser levels, which cover the same space.
   virtual std::vector<Dimensions> levels() const { return {}; }
   virtual std::shared_ptr<const Reader> atLevel(std::size_t /*index*/) const { return nullptr; }
-  /// Stands for the samples in a later run of the program too, if anything does.
+  /// A key that identifies the samples in later runs of the program too, if there is such a key.
   virtual std::optional<Key> lastingKey() const { return std::nullopt; }
 };
 
-/// An array in a temporary file. As an operation it reads that.
+/// An array in a temporary file. As an operation, it reads that file.
 class Spill final : public Reader {
  public:
   /// Throws if the disk has too little room.
@@ -62,7 +62,7 @@ class Spill final : public Reader {
   ~Spill() override;
 
   void write(Stream stream, const Part& part);
-  /// For UINT32: the part's zeros leave what is there, which at first is 0.
+  /// Like write(), for UINT32, but zeros in the part leave the file's values unchanged. The file starts as all zeros.
   void overlay(Stream stream, const Part& part);
 
   int file() const { return file_; }

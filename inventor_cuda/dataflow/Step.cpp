@@ -78,7 +78,7 @@ void blamingStep(const Step& step, const std::function<void()>& action) {
   } catch (const StepFailure&) {
     throw;
   } catch (...) {
-    // A library may have made an error of its own out of the stop.
+    // A library may have turned the stop into an error of its own.
     StopCheck().throwIfStopped();
     throw StepFailure(step.site, std::current_exception());
   }

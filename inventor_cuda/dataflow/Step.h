@@ -11,20 +11,20 @@
 
 namespace inventor_cuda {
 
-/// What an object's last run took, and its last drawing. While timing is off, it touches no stream.
+/// The time that an object's last run and its last drawing took. While timing is off, no stream is touched.
 class RunTimes {
  public:
   static void enable(bool isOn) { isOn_ = isOn; }
   static bool isOn() { return isOn_; }
 
   void reset() { running_.reset(); }
-  /// Inputs run in the middle of a function of them, so only what follows the last of them counts.
+  /// Inputs are computed in the middle of their reader's run, so only the time after the last input counts.
   void countFromHere(Context& context) {
     if (isOn_) running_.start(context);
   }
   void stop() { running_.stop(); }
 
-  /// For a tile, or the part of a run that was left until OpenGL's memory is at hand.
+  /// Adds the time of a tile, or of the part of a run that had to wait for OpenGL's memory.
   template <class Work>
   void addToRun(Context& context, const Work& work) {
     time(running_, context, work);
@@ -60,14 +60,14 @@ namespace inventor_cuda::dataflow {
 
 class Cache;
 
-/// The place in a graph that steps come from, one after the other as its fields change. It has what they share.
+/// A place in the graph, such as a node, that gets a new step when its fields change. It holds what these steps share.
 struct Site {
-  /// Whoever made it, to take the blame. Null once that is gone.
+  /// The object that made the site, which errors are reported against. Null once that object is destroyed.
   void* owner = nullptr;
   /// Whether its runs count as evaluations. A copy or a resampling of an input does not.
   bool isCounted = true;
   RunTimes times;
-  /// Set by each run that ends well.
+  /// Set by each run that succeeds.
   bool hasRun = false;
 
   // Only the cache uses these.
@@ -85,7 +85,7 @@ using StepPtr = std::shared_ptr<const Step>;
 
 /// An array that has been described, and can be computed in any box. It never changes.
 struct Step {
-  /// `values` stands for the operation. The key also covers the inputs, the layout and the context.
+  /// `values` is the operation's key. The step's key also covers the inputs, the layout and the context.
   static std::shared_ptr<Step> of(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs,
                                   Layout layout, std::shared_ptr<Context> context, std::shared_ptr<Site> site);
   template <class Op>
@@ -106,24 +106,24 @@ struct Step {
   std::shared_ptr<Site> site;
   Key key;
 
-  /// The result, if it is there from the start. Only an iteration then runs the operation.
+  /// The result, if it exists from the start. In that case only an iteration runs the operation.
   std::shared_ptr<Array> given;
   /// As Array::capacity().
   std::int64_t capacity = 0;
-  /// Whether the same key may be asked for again once its node has moved on.
+  /// Whether the same key may be asked for again after the step's node has changed.
   bool isRepeatable = true;
-  /// Whether it depends on the state of an iteration that it is a part of.
+  /// Whether the step depends on the state of an iteration that it is a part of.
   bool readsState = false;
 
-  /// Gives the same bits in one pass over the inputs of its inputs.
+  /// An optional step that gives the same bits in one pass over the inputs of this step's inputs.
   StepPtr fused;
-  /// Gives the same within rounding, axis by axis or after a survey, for when it does not fit or its tiles would be
-  /// mostly margin.
+  /// An optional step that gives the same result within rounding, axis by axis or after a survey. It is used when this
+  /// step does not fit, or when its tiles would be mostly margin.
   StepPtr staged;
-  /// Whether it is written to a temporary file before its tiles are read.
+  /// Whether the result is written to a temporary file before its tiles are read.
   bool isSpilled = false;
 
-  /// Of a result that was too large to be held.
+  /// The remembered summaries of a result that was too large to be held.
   mutable std::optional<Statistics> statistics;
   mutable std::optional<Array::Bounds> bounds;
 };
@@ -138,7 +138,7 @@ struct StepFailure : std::exception {
   std::exception_ptr cause;
 };
 
-/// Runs `action`, and blames the step for whatever that throws, unless it was stopped or blames another.
+/// Runs `action`, and wraps what it throws in a StepFailure. A stop, or another step's failure, passes unchanged.
 void blamingStep(const Step& step, const std::function<void()>& action);
 
 }  // namespace inventor_cuda::dataflow

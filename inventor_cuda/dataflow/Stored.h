@@ -5,7 +5,7 @@
 
 namespace inventor_cuda::dataflow {
 
-/// Reads another step's samples from a file, which it writes when it is first needed. Equal steps share that.
+/// Reads another step's samples from a file, which it writes when first needed. Equal steps share the file.
 class Stored final : public Reader {
  public:
   using File = std::shared_ptr<std::unique_ptr<Spill>>;
@@ -13,7 +13,7 @@ class Stored final : public Reader {
   /// With a key, the file is kept for later runs of the program.
   Stored(StepPtr source, std::optional<Key> lastingKey);
 
-  /// Whoever holds these spares a later operation its pass.
+  /// The files written so far. Holding them saves a later operation from writing them again.
   static std::vector<File> writtenFiles();
 
   void prepare() const override;

@@ -31,7 +31,7 @@ Statistics merged(const Statistics& a, const Statistics& b) {
   const auto count = static_cast<double>(both.count);
   both.mean = both.sum / count;
   both.imaginaryMean = both.imaginarySum / count;
-  // Chan's rule, in which nothing cancels.
+  // Chan's formula for merging variances, which is free of cancellation.
   const double share = static_cast<double>(b.count) / count;
   const double apart = std::hypot(a.mean - b.mean, a.imaginaryMean - b.imaginaryMean);
   both.stddev = std::sqrt((1 - share) * (a.stddev * a.stddev + share * apart * apart) + share * b.stddev * b.stddev);
@@ -41,7 +41,7 @@ Statistics merged(const Statistics& a, const Statistics& b) {
 std::vector<Statistics> foldSummaries(
     Stream stream, int count, const std::function<void(const PartVisitor&)>& forEachPart,
     const std::function<void(const ConstArrayView&, Statistics*, Buffer&)>& summarize) {
-  // They come to the host in batches, since waiting for each would leave the device idle while a file is read.
+  // Summaries are downloaded in batches, since waiting for each would leave the device idle while a file is read.
   constexpr std::int64_t batch = 64;
   Buffer memory;
   Buffer scratch;

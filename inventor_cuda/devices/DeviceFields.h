@@ -16,7 +16,7 @@ namespace inventor_cuda {
 DeviceChoice toDeviceChoice(int type, int index);
 /// What a device node asks for. AUTO without an index is the default choice.
 DeviceChoice choiceOf(const SoCudaDevice& node);
-/// It opens the device only if that is what decides.
+/// Opens a context only if the choice names neither the CPU nor an existing device's index.
 DeviceProperties deviceFor(const DeviceChoice& choice, const ContextOptions& options);
 
 struct LentLibraries;
@@ -29,15 +29,15 @@ class OpenContext {
   static SoCudaContext& nodeForDefault(const std::shared_ptr<Context>& context);
   static bool standsForDefault(const SoCudaContext& node) { return of(node)->isDefault_; }
 
-  /// In the scene's thread.
+  /// Call this in the scene's thread only.
   void readSettings(const SoCudaContext& node);
-  /// Opens it anew if the settings have changed, unless it has been fixed.
+  /// Opens the context anew if the settings have changed, unless fix() has been called.
   std::shared_ptr<Context> open();
-  /// Opens it for good, because the application is about to get handles to it.
+  /// Opens the context for good, because the application is about to get handles to it.
   std::shared_ptr<Context> fix();
 
   Holds holds;
-  /// For the thread that has the context bound.
+  /// Only the thread that has the context bound may use these.
   std::shared_ptr<LentLibraries> libraries;
 
  private:
@@ -59,12 +59,12 @@ class OpenContext {
 
 /// The context that a `context` field, which is not empty, stands for.
 std::shared_ptr<Context> contextIn(const SoSFNode& field);
-/// In any thread.
+/// Any thread may call this.
 std::shared_ptr<Context> contextOf(const SoCudaContext& node);
 
-/// The one that this thread bound last, or null.
+/// The context that this thread bound last, or null.
 std::shared_ptr<Context> boundContext();
-/// That, or else the default one.
+/// The bound context, or the default context if none is bound.
 std::shared_ptr<Context> currentContext();
 
 }  // namespace inventor_cuda

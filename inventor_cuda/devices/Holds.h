@@ -31,7 +31,7 @@ class Holds {
     return count_;
   }
 
-  /// For the node's destroy(): whether it has to stay, in which case it is destroyed again later.
+  /// For the node's destroy(): returns whether the node is held. If so, it is destroyed when the last hold is dropped.
   bool keep(const SoBase& node) {
     const std::scoped_lock lock(mutex_);
     if (count_ == 0) return false;

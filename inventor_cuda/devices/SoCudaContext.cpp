@@ -11,7 +11,7 @@ using namespace inventor_cuda;
 
 namespace {
 
-/// From a bind() to its unbind(), or to the thread's end.
+/// Lives from a bind() to its unbind(), or to the thread's end.
 class Binding {
  public:
   explicit Binding(SoCudaContext& bound)

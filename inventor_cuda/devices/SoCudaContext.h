@@ -13,8 +13,8 @@ namespace inventor_cuda {
 class OpenContext;
 }
 
-/// A stream, a memory pool and library handles on a device's primary CUDA context. It opens when it is first used.
-/// Once it has been bound it never moves: changes to its fields are refused.
+/// A stream, a memory pool and library handles on a device's primary CUDA context. It opens when it is first used. Once
+/// it has been bound it stays on its device: changes to its fields are refused.
 ///
 /// Any thread may call its methods.
 class INVENTOR_CUDA_API SoCudaContext : public inventor_cuda::SceneFileIo<SoNode> {
@@ -35,10 +35,10 @@ class INVENTOR_CUDA_API SoCudaContext : public inventor_cuda::SceneFileIo<SoNode
   /// Undoes this thread's last bind(), which must have been of this context.
   SoCuda::SoCudaError unbind();
   bool isCurrent() const { return getCurrent() == this; }
-  /// Whether the other's buffers can be passed to kernels in this one.
+  /// Whether the other context's buffers can be passed to kernels in this context.
   bool isCompatible(const SoCudaContext* other) const;
 
-  /// The one that this thread bound last, or null.
+  /// The context that this thread bound last, or null.
   static SoCudaContext* getCurrent();
   /// The context of the nodes that name none. The first call must come from the scene's thread.
   static SoCudaContext* getDefault();

@@ -12,7 +12,8 @@ class INVENTOR_CUDA_API SoCudaDevice : public inventor_cuda::SceneFileIo<SoNode>
   SO_NODE_HEADER(SoCudaDevice);
 
  public:
-  /// AUTO without an index is the program's default: unless that was set, a GPU if there is one, else the CPU.
+  /// AUTO without an index is the program's default device. Unless the program has set one, that is a GPU if there is
+  /// any, and otherwise the CPU.
   enum Type { AUTO, CUDA, CPU };
 
   static void initClass();
@@ -22,15 +23,15 @@ class INVENTOR_CUDA_API SoCudaDevice : public inventor_cuda::SceneFileIo<SoNode>
   SoSFInt32 index;
   SoSFBool useGL;
 
-  /// Of CUDA devices.
+  /// The number of CUDA devices.
   static unsigned getDevicesCount();
-  /// These give a node that the library keeps, or null. -1 is as in `index`.
+  /// These return a node that the library owns, or null. An index of -1 means the same as in the field `index`.
   static SoCudaDevice* getDevice(int cudaIndex);
   static SoCudaDevice* findFirstAvailableDevice();
-  /// The one that drives the current OpenGL context.
+  /// The device that drives the current OpenGL context.
   static SoCudaDevice* findGLDevice();
 
-  /// Of the device that the fields choose now. If there is none, these post the cause.
+  /// These getters describe the device that the fields choose now. If there is no such device, they post the cause.
   inventor_cuda::DeviceProperties getProperties() const;
   /// The value of any cudaDeviceAttr.
   int getAttribute(int attribute) const;

@@ -17,7 +17,7 @@ struct Streams;
 /// On the CPU all work is done when its call returns. Any thread may use it.
 class INVENTOR_CUDA_API SoCudaStream {
  public:
-  /// Stands for the own stream of whichever context it is used in.
+  /// Stands for the context's own stream, in whichever context it is used.
   SoCudaStream() = default;
   /// A new stream, whose work can overlap that of others. Null means the current context, or else the default one.
   explicit SoCudaStream(const SoCudaContext* context);
@@ -26,7 +26,7 @@ class INVENTOR_CUDA_API SoCudaStream {
   /// The stream of a node or of an evaluation.
   SoCudaStream(inventor_cuda::Stream stream);
 
-  /// False if it could not be made. Using it then gives SO_CUDA_INVALID_CONTEXT.
+  /// False if the stream could not be made. Using it then gives SO_CUDA_INVALID_CONTEXT.
   bool isValid() const { return isValid_; }
   /// The cudaStream_t, or null on the CPU.
   CUstream_st* getHandle() const;
@@ -55,7 +55,7 @@ class INVENTOR_CUDA_API SoCudaEvent {
   /// An event that was never recorded is done.
   SoCuda::SoCudaError synchronize() const;
   bool isDone() const;
-  /// Waits for both, which were recorded on one device. It is 0 after a failure.
+  /// Waits for both events, which must have been recorded on the same device. Returns 0 after a failure.
   double getMillisecondsSince(const SoCudaEvent& start) const;
 
  private:

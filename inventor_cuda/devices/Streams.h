@@ -8,9 +8,9 @@ namespace inventor_cuda {
 
 /// What is inside an SoCudaStream.
 struct Streams {
-  /// Nothing if it stands for the context's own. Throws if it could not be made.
+  /// Returns nothing if the stream stands for the context's own stream. Throws if the stream could not be made.
   static std::optional<Stream> named(const SoCudaStream& stream);
-  /// The current context's own, if it names none.
+  /// Like named(), but falls back on the current context's own stream.
   static Stream resolved(const SoCudaStream& stream);
   static const std::shared_ptr<CUstream_st>& owner(const SoCudaStream& stream) { return stream.handle_; }
   static SoCudaStream failed();

@@ -126,7 +126,7 @@ void Bricks::follow(const dataflow::StepPtr& step, const Form& form, void* owner
   groupSides_.assign(levels_.size(), 0);
   if (isSame) return;
   layOutLevels();
-  // That pass should have all the room.
+  // The pass that computes a full-size result should have all the room, so the atlas is freed and made again.
   if (std::ranges::any_of(levels_, &dataflow::Pyramid::Level::isComputedInFull)) shareWhenMade_ = 0;
 }
 
@@ -147,7 +147,7 @@ void Bricks::layOutLevels() {
   table_.own = toVector<float>(ownSide());
   table_.perOwn = {1 / table_.own.x, 1 / table_.own.y, 1 / table_.own.z};
   table_.finest = 0;
-  // Otherwise the next picture will want much the same bricks.
+  // With as many entries as before, the next picture will want much the same bricks.
   if (entryCount_ == formerCount) return;
   asked_.clear();
   table_.lift = 0;
@@ -174,7 +174,7 @@ std::size_t Bricks::share() const {
     if (other->step_ && other->context().device().cudaIndex == context().device().cudaIndex)
       weights += other->form_.weight;
   }
-  // The rest is for computing them and for the picture's pixels, which weigh more in a small budget.
+  // The rest is for computing bricks and for the picture's pixels, which take more of a small budget.
   const std::size_t budget = Budget::of(context()).bytes;
   return budget / 5 * (budget < 256 << 20 ? 2 : 3) / weights * form_.weight;
 }
@@ -187,7 +187,7 @@ void Bricks::release() {
 }
 
 bool Bricks::giveWayOn(const Context& other) {
-  // While bricks are loaded, a coarser level is the way out. Two shapes would else take each other's room in turn.
+  // During drawing a coarser level is used instead, or two shapes would take each other's room in turn.
   if (atlasBytes_ == 0 || isAwaited_ || isDrawing || other.device().cudaIndex != context().device().cudaIndex)
     return false;
   release();
@@ -218,7 +218,7 @@ void Bricks::allocate() {
 void Bricks::prepare(Atlas atlas) {
   isAwaited_ = true;
   const std::size_t formerBytes = std::exchange(atlas_, std::move(atlas)).sampleBytes;
-  // What is free changes all the time, and the usual budget with it.
+  // Small changes are ignored, since the free memory changes all the time, and the default budget with it.
   if (const std::size_t now = share(); formerBytes != atlas_.sampleBytes || now > 2 * shareWhenMade_ ||
                                        (now < shareWhenMade_ && atlasBytes_ > now + now / 4))
     allocate();
@@ -251,7 +251,7 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
   });
   for (const std::shared_ptr<Bricks>& bricks : all) {
     if (streaming.depth == 0) break;
-    // After an edit there is no picture worth keeping up.
+    // After an edit there is no earlier picture worth showing, so loading gets more time.
     const Clock::duration time = std::exchange(bricks->isNew_, false) ? 40ms : 8ms;
     if (bricks->waiting_.empty() && time > 8ms) bricks->plan();
     bricks->load(Clock::now() + std::max(time, bricks->pictureTime_ / 2) / all.size());
@@ -332,7 +332,7 @@ void Bricks::plan() {
   usedSlots_ = sharedSlots_.size();
   std::unordered_set<Entry> missing;
   for (Entry entry : asked_) {
-    // The coarser ones stand in until it has come, and when the view changes.
+    // A brick's coarser ancestors stand in for it until it is loaded, and when the view changes.
     for (;; entry = parentOf(entry)) {
       const auto found = residents_.find(entry);
       if (found == residents_.end() ? !missing.insert(entry).second
@@ -354,7 +354,7 @@ void Bricks::plan() {
   for (const Group& group : reading_) {
     for (const Entry entry : group.entries) missing.erase(entry);
   }
-  // The coarsest come first.
+  // The coarsest bricks are loaded first.
   std::map<Entry, std::vector<Entry>, std::greater<>> groups;
   for (const Entry entry : missing) {
     auto [level, index] = brickOf(entry);
@@ -407,7 +407,7 @@ void Bricks::start(Group& group) {
   group.box = overlapOf(group.box, step->layout.box());
   auto idle = std::ranges::find(idleFetches_, false, &dataflow::Prefetch::isReading);
   if (idle == idleFetches_.end()) {
-    // Cancelled ones keep their memory until the disk has answered.
+    // Cancelled reads keep their memory until the disk has answered, so their number is limited.
     if (std::ssize(idleFetches_) < 2 * mostReads()) idleFetches_.push_front(std::make_unique<dataflow::Prefetch>());
     idle = idleFetches_.begin();
   }
@@ -436,7 +436,7 @@ void Bricks::load(Clock::time_point deadline) {
       idleFetches_.push_back(std::move(group.fetch));
     }
   } catch (const dataflow::StepFailure& failure) {
-    // Such as a transform, which needs all of its level at once.
+    // A level may exceed the budget, as with a transform that needs all of it at once. A coarser level is then used.
     if (level + 1 == table_.count || !isOverBudget(failure)) throw;
     table_.finest = level + 1;
     asked_.clear();
@@ -476,7 +476,7 @@ void Bricks::store(Group& group) {
     if (!isKnown) {
       atlas_.store({memory, layout}, box, placeOf(*slot),
                    {slots_[0] * form_.side[0], slots_[1] * form_.side[1], slots_[2] * form_.side[2]});
-      // Those stay for good, so there are few.
+      // Shared slots are never freed, so only a few are allowed.
       if (!sample.empty() && std::ssize(sharedSlots_) <= productOf(slots_) / 32) sharedSlots_[sample] = *slot;
     }
     residents_[entry] = {*slot, clock_, sharedSlots_.contains(sample)};
@@ -486,7 +486,7 @@ void Bricks::store(Group& group) {
 
 std::optional<std::uint32_t> Bricks::takeSlot() {
   if (freeSlots_.empty()) {
-    // Of those that were used longest ago, the finest go first.
+    // The least recently used bricks are dropped first, and among those the finest.
     std::vector<std::pair<std::uint64_t, Entry>> unused;
     for (const auto& [entry, resident] : residents_) {
       if (resident.lastUse < clock_ && !resident.isShared && entry != root())

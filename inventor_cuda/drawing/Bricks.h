@@ -9,8 +9,8 @@
 
 namespace inventor_cuda {
 
-/// The bricks of an array's pyramid that pictures have asked for, as many as its share of the budget holds. It decides
-/// which go into which slot of an atlas, and its owner keeps that. Its calls throw as a dataflow::Request's do.
+/// Caches the bricks of an array's pyramid that pictures have asked for, within a share of the budget. It decides which
+/// brick goes into which slot of an atlas; its owner keeps the atlas. Calls throw as a dataflow::Request's do.
 class Bricks {
  public:
   struct Form {
@@ -18,11 +18,11 @@ class Bricks {
 
     Dimensions side{};
     Dimensions apron{};
-    Box region;  ///< Of the samples that may be asked for.
+    Box region;  ///< The samples that may be asked for.
     std::int64_t mostSamples = 0;
-    int weight = 1;  ///< Of its share of the budget.
+    int weight = 1;  ///< The budget is shared among all Bricks of a device in proportion to this.
     bool areLabels = false;
-    bool isAskedByHost = false;  ///< With ask(), and not by kernels.
+    bool isAskedByHost = false;  ///< Whether bricks are asked for with ask(), and not by kernels.
   };
 
   struct Brick {
@@ -32,12 +32,12 @@ class Bricks {
 
   struct Atlas {
     std::size_t sampleBytes = 0;
-    /// Is called before a new one is made.
+    /// Frees the atlas. It is called before a new atlas is made.
     std::function<void()> release;
-    /// Takes a box of `samples`, which may reach beyond them, to a place in an atlas of `size`.
+    /// Copies a box of `samples` to a place in an atlas of `size`. The box may reach beyond the samples.
     std::function<void(const ConstArrayView& samples, const Box& box, const Dimensions& place, const Dimensions& size)>
         store;
-    /// Is called after some have been stored. It may be empty.
+    /// Is called after some bricks have been stored. It may be empty.
     std::function<void()> finish;
   };
 
@@ -55,22 +55,23 @@ class Bricks {
   Bricks& operator=(const Bricks&) = delete;
   ~Bricks();
 
-  /// It reads nothing, and keeps its bricks if only the step's nodes are others. `owner` takes the blame.
+  /// Sets the step that bricks come from, and reads nothing. The bricks are kept if the key and the form are the same.
+  /// Errors are reported against `owner`.
   void follow(const dataflow::StepPtr& step, const Form& form, void* owner);
-  /// For when the atlas is to hold something else of them.
+  /// Discards all bricks, for when the atlas must hold them in another form.
   void forget();
-  /// Makes the atlas if need be, and has the coarsest level in it. `atlas` serves until the next call.
+  /// Makes the atlas if need be, and loads the coarsest level into it. `atlas` is used until the next call.
   void prepare(Atlas atlas);
 
-  /// From prepare() until drawWith() or this, the atlas does not give way, since rays may already point at it.
+  /// From prepare() until drawWith() or this call, the atlas is not freed for other work, since rays may point at it.
   void expectNoPicture() { isAwaited_ = false; }
 
-  /// Calls `draw` until it has had all that it asked any of them for. While streaming it is called once, with what
-  /// could be read in a few milliseconds.
+  /// Calls `draw` again and again until every brick that it asks for is loaded. While streaming, `draw` is called once,
+  /// with the bricks that could be read in a few milliseconds.
   static void drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::function<void()>& draw);
 
-  /// `draw` calls this after its kernels, within their hand-over. Later it would cost two more changes between OpenGL
-  /// and CUDA.
+  /// `draw` calls this after its kernels, within their hand-over. A later call would cost two more switches between
+  /// OpenGL and CUDA.
   void collectRequests();
 
   const algorithms::PageTable* pages() const { return static_cast<const algorithms::PageTable*>(tableMemory_.data()); }
@@ -80,12 +81,12 @@ class Bricks {
 
   Brick coarsest() const { return brickOf(root()); }
   const Dimensions& strideAt(int level) const { return levels_[level].stride; }
-  /// Whether a finer level is needed, and can be had, where this one's samples take so many pixels.
+  /// Whether a finer level is needed and available, where a sample of this level covers `pixels` pixels.
   bool isTooCoarse(int level, double pixels) const { return level > table_.finest && pixels > std::exp2(table_.lift); }
-  /// With its apron, among its level's samples.
+  /// The brick's box with its apron, in the indices of its level.
   Box boxOf(const Brick& brick) const;
   bool has(const Brick& brick) const { return residents_.contains(entryOf(brick)); }
-  /// In the atlas, which has it.
+  /// The brick's place in the atlas. The brick must be loaded.
   Dimensions placeOf(const Brick& brick) const { return placeOf(residents_.at(entryOf(brick)).slot); }
   void ask(const Brick& brick) { requests_.push_back(entryOf(brick)); }
 
@@ -96,7 +97,7 @@ class Bricks {
   struct Resident {
     std::uint32_t slot;
     std::uint64_t lastUse;
-    bool isShared;  ///< All its samples are the same.
+    bool isShared;  ///< Whether it shares its slot with equal bricks, since all its samples are the same.
   };
   /// Neighbours that are computed as one box.
   struct Group {
@@ -106,7 +107,7 @@ class Bricks {
   };
 
   Context& context() const { return *step_->context; }
-  /// One is read while another is computed, and more between two pictures.
+  /// One group is read while another is computed, and more are read between two pictures.
   int mostReads() const { return context().isHost() ? 2 : 4; }
   Dimensions ownSide() const;
   Brick brickOf(Entry entry) const;
@@ -121,12 +122,12 @@ class Bricks {
   void release();
   bool giveWayOn(const Context& other);
 
-  /// With a new stamp, and nothing asked.
+  /// Uploads the page table with a new stamp and an empty list of requests.
   void sendTable();
   void beginPicture();
-  /// Returns whether the picture was the one that it should be.
+  /// Returns whether the picture had all the bricks that it needs.
   bool endPicture();
-  /// Finds what the asked bricks lack, or goes to a coarser level if that does not fit.
+  /// Queues the missing bricks that were asked for, or goes to a coarser level if they do not fit.
   void plan();
   void coarsen(std::size_t neededSlots);
   std::int64_t groupSideAt(int level);
@@ -144,7 +145,8 @@ class Bricks {
   std::vector<std::int64_t> groupSides_;
   algorithms::PageTable table_{};
   Entry entryCount_ = 0;
-  std::optional<std::pair<int, int>> sentLevels_;  ///< The lift and the finest, if the device's table is unused.
+  /// The `lift` and `finest` of the table on the device, while no picture has used that table.
+  std::optional<std::pair<int, int>> sentLevels_;
   Buffer tableMemory_;
   Buffer words_;
 
@@ -154,10 +156,10 @@ class Bricks {
   std::size_t shareWhenMade_ = 0;
   std::vector<std::uint32_t> freeSlots_;
   std::unordered_map<Entry, Resident> residents_;
-  std::map<std::string, std::uint32_t> sharedSlots_;  ///< By the bytes of their one sample.
+  std::map<std::string, std::uint32_t> sharedSlots_;  ///< The slots of constant bricks, by the bytes of their value.
 
   std::vector<Entry> asked_;
-  std::vector<Entry> requests_;  ///< Of the picture that is being drawn.
+  std::vector<Entry> requests_;  ///< The bricks that the current picture has asked for.
   std::uint32_t requestCount_ = 0;
   std::uint64_t clock_ = 0;
   std::size_t usedSlots_ = 0;

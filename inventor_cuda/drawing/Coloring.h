@@ -8,18 +8,18 @@
 
 namespace inventor_cuda {
 
-/// Keeps on the device what turns one array into colours or heights.
+/// Keeps on the device the scales and the palette that turn one array into colours or heights.
 class Coloring {
  public:
   /// `colorMap` may be null. The range is found on the device.
   void update(Array& values, const SoCudaColorMap* colorMap, const algorithms::ScaleRule& rule,
               std::optional<int> onlyComponent = std::nullopt);
-  /// For a picture, which may be of channels.
+  /// Like update(), for an image whose components may be separate channels.
   void updateImage(Array& values, const SoCudaColorMap* colorMap, const SoMFNode& channelMaps);
 
   const algorithms::Colors& colors() const { return colors_; }
 
-  /// Whether some colours may be neither opaque nor those of NaN and of the background of labels.
+  /// Whether some colours may be translucent, apart from the colours of NaN and of the labels' background.
   bool isTranslucent() const { return isTranslucent_; }
   bool hasOpaqueColors() const;
 

@@ -18,7 +18,7 @@ bool Drawable::isListOpen(SoGLRenderAction& action) { return action.getState()->
 GlCopy* Drawable::glCopyFor(SoGLRenderAction& action) {
   GlCopy* copy = nullptr;
   memo_.use([&] { copy = GlScene::of(action).currentCopy(*this); });
-  // This posts what the hand-over has kept.
+  // update() posts the errors that were deferred during the hand-over.
   return memo_.update() ? copy : nullptr;
 }
 

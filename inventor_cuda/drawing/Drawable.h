@@ -13,7 +13,7 @@ class SoGLRenderAction;
 
 namespace inventor_cuda {
 
-/// The OpenGL objects of one drawable in one GL context. That context is current when it is destroyed.
+/// The OpenGL objects of one drawable in one GL context. That context is current when the copy is destroyed.
 class GlCopy {
  public:
   GlCopy() = default;
@@ -24,14 +24,14 @@ class GlCopy {
   /// Sizes the objects for the drawable's present result, and adds a write for each stale one.
   virtual void plan(std::vector<GlWrite>& writes) = 0;
 
-  /// Gives up what Coin manages. No GL context need be current.
+  /// Releases the objects that Coin manages. No GL context needs to be current.
   virtual void releaseCoinObjects() {}
 };
 
 /// A copy that draws a shape.
 class ShapeCopy : public GlCopy {
  public:
-  /// May change elements of the action's state, so the caller pushes that first.
+  /// May change elements of the action's state, so the caller pushes the state first.
   virtual void draw(SoGLRenderAction& action) = 0;
 };
 
@@ -47,7 +47,7 @@ class Drawable {
   Memo& memo() { return memo_; }
   std::unique_ptr<GlCopy> makeGlCopy() const { return makeCopy_(); }
 
-  /// Calls `draw` with the up-to-date objects, if there is anything to draw. The node fails if it throws.
+  /// Calls `draw` with the up-to-date objects, if there is anything to draw. If `draw` throws, the node fails.
   template <class Copy, class Draw>
   void drawWith(SoGLRenderAction& action, const Draw& draw) {
     const DisplayListPause pause(isListOpen(action));

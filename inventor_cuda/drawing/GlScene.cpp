@@ -44,7 +44,7 @@ GlScene::~GlScene() {
 GlScene& GlScene::of(SoGLRenderAction& action) {
   if (const auto known = scenes().find(action.getCacheContext()); known != scenes().end()) return *known->second;
   requireUsableGl();
-  // Coin calls the newest callback first, so those of the SoGLImages that ours deletes have run by then.
+  // Coin calls the newest callback first, so the callbacks of our SoGLImages have run before ours deletes the images.
   [[maybe_unused]] static const bool isWatching =
       (SoContextHandler::addContextDestructionCallback(onContextDestruction, nullptr), true);
   return *scenes().emplace(action.getCacheContext(), std::unique_ptr<GlScene>(new GlScene)).first->second;
@@ -69,7 +69,7 @@ GlCopy* GlScene::currentCopy(Drawable& drawable) {
   Entry& entry = entries_[&drawable];
   entry.isShown = true;
   if (entry.version != drawable.memo().version()) {
-    // Otherwise each shape of a new scene would ask all those before it again.
+    // Without this test, each shape of a new scene would check all the shapes before it again.
     const bool mayOthersBeStale = std::exchange(nodeIdAtUpdate_, SoNode::getNextNodeId()) != SoNode::getNextNodeId();
     update(mayOthersBeStale ? shown() : std::vector{&drawable});
   }
@@ -100,12 +100,12 @@ std::vector<Drawable*> GlScene::shown() const {
 }
 
 void GlScene::update(const std::vector<Drawable*>& drawables) {
-  // Some of these may have been switched off since, and then their failures are nobody's concern.
+  // Some drawables may have been switched off since they were drawn, and then their failures should not be reported.
   const DeferredReports deferred;
   std::vector<GlWrite> writes;
   std::vector<Drawable*> writers;
   for (Drawable* const drawable : drawables) {
-    // An earlier one's evaluation may have deleted it.
+    // The evaluation of an earlier drawable may have deleted this one.
     const auto found = entries_.find(drawable);
     if (found == entries_.end()) continue;
     Entry& entry = found->second;

@@ -11,22 +11,22 @@ namespace inventor_cuda {
 
 class Screen;
 
-/// All that one OpenGL context draws of ours. It lives until Coin is told that the context is being destroyed.
+/// This module's objects in one OpenGL context. They live until Coin is told that the context is being destroyed.
 class GlScene {
  public:
   static GlScene& of(SoGLRenderAction& action);
 
-  /// Frees a drawable's objects in every context, as soon as that is next current.
+  /// Frees a drawable's objects in every context, as soon as each context is current again.
   static void forget(Drawable& drawable);
 
   /// If the drawable is stale, so are probably others, and a hand-over costs the same for all as for one.
   /// So this updates every stale drawable that has been drawn since its last update.
   GlCopy* currentCopy(Drawable& drawable);
 
-  /// Hands over objects that depend on the view or the state. It throws if one fails.
+  /// Runs the writes of objects that depend on the view or the state, in one hand-over. Throws if a write fails.
   void fill(std::span<GlWrite> writes);
 
-  /// It lasts for as long as some copy holds it.
+  /// The screen lives as long as some copy holds it.
   std::shared_ptr<Screen> screenFor(Context& context);
 
   ~GlScene();

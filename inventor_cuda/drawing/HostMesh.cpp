@@ -46,7 +46,7 @@ ConstArrayView viewOf(const std::vector<Item>& items, ElementType type, int comp
 
 using Double3 = algorithms::Vector3<double>;
 
-/// From the array that the floats were rounded from, or else with the origin that was kept out of them.
+/// Reads the array that the floats were rounded from. If there is none, adds the mesh's origin to the floats.
 std::vector<Double3> exactPositions(const std::vector<algorithms::Float3>& floats, const Mesh& mesh, Context& context) {
   std::vector<Double3> positions(floats.size());
   if (mesh.positions && !floats.empty()) {
@@ -61,8 +61,8 @@ std::vector<Double3> exactPositions(const std::vector<algorithms::Float3>& float
   return positions;
 }
 
-/// Given positions must stay as they are, and so must degrees beside metres. Others may move by a hundred-thousandth of
-/// the mesh's size.
+/// Whether floats are precise enough. With `mustStay` (for given positions, or degrees beside metres) no position may
+/// move. Otherwise a position may move by a hundred-thousandth of the mesh's size.
 bool fitFloats(const std::vector<Double3>& positions, bool mustStay) {
   const auto sizeOf = [](const Double3& v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
   double size = 0;
@@ -70,7 +70,7 @@ bool fitFloats(const std::vector<Double3>& positions, bool mustStay) {
   for (const Double3& position : positions) {
     size = std::max(size, sizeOf(position - positions[0]));
     for (const double exact : {position.x, position.y, position.z}) {
-      // g++ 12 leaves out the rounding where it vectorises two of them.
+      // Without volatile, g++ 12 leaves out the rounding where it vectorises two of these casts.
       const volatile auto rounded = static_cast<float>(exact);
       error = std::max(error, std::abs(exact - rounded));
     }
@@ -121,8 +121,8 @@ SoCudaMeshShape::Measures HostMesh::measure() const {
   SoCudaMeshShape::Measures measures{std::ranges::count_if(positions_, [](auto place) { return isFinite(place); })};
   std::optional<Double3> origin;
   double volume = 0;
-  // Each edge of a closed surface is gone along once each way. Edges count by their places, since many files repeat
-  // their vertices.
+  // A closed surface runs along each edge once in each direction. Edges are identified by their positions, since many
+  // files repeat their vertices.
   std::uint64_t openEdges = 0;
   const auto keyOf = [](const Double3& from, const Double3& to) {
     return dataflow::Key().add(from.x + 0, from.y + 0, from.z + 0, to.x + 0, to.y + 0, to.z + 0).shortened();

@@ -24,12 +24,12 @@ class HostMesh {
 
   SoPrimitiveVertex vertex(std::uint32_t index) const;
 
-  /// As Coin packs them, or none. A vertex's material index counts into these.
+  /// The colours as Coin packs them, or none. A vertex's material index is an index into them.
   const std::vector<std::uint32_t>& packedColors() const { return colors_; }
 
   SoCudaMeshShape::Measures measure() const;
 
-  /// Without the vertices that are holes. `mesh` and `context` are those that it was made from.
+  /// Leaves out the vertices that are holes. `mesh` and `context` must be those given to the constructor.
   void visitArrays(const Mesh& mesh, Context& context, const std::function<void(const MeshArrays&)>& visit) const;
 
  private:

@@ -19,7 +19,7 @@
 namespace inventor_cuda {
 namespace {
 
-/// What a new action expects of OpenGL, for as long as one runs inside another.
+/// Sets the OpenGL state that a new action expects, for as long as that action runs inside another.
 class FreshState {
  public:
   FreshState() : flat_(GL_ALL_ATTRIB_BITS) {
@@ -47,7 +47,7 @@ class FreshState {
   std::array<GLdouble, 16> projection_{};
 };
 
-/// Coin has no element for that. Only its tiles' camera needs an abort callback of Coin's own.
+/// Coin has no element that tells this. But only for the camera of a tile does Coin set an abort callback of its own.
 bool drawsTile(const SoGLRenderAction& action) {
   SoGLRenderAction::SoGLRenderAbortCB* const callback = abortCallbackOf(action);
   Dl_info place{};
@@ -76,7 +76,7 @@ Inset::Inset() : action_(std::make_unique<SoGLRenderAction>(SbViewportRegion()))
 Inset::~Inset() = default;
 
 void Inset::draw(SoGLRenderAction& outer, SoNode& scene, const SbViewportRegion& viewport) {
-  GlScene::of(outer);  // It refuses an unusable context.
+  GlScene::of(outer);  // This throws if the GL context is unusable.
   const DisplayListPause pause(outer.getState()->isCacheOpen());
   const FreshState fresh;
   // Text is not clipped to the viewport.

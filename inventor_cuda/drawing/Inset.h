@@ -8,10 +8,10 @@ class SoNode;
 
 namespace inventor_cuda {
 
-/// Draws a scene of its own, with its own camera, in the middle of another's traversal.
+/// Draws a scene of its own, with its own camera, in the middle of another scene's traversal.
 class Inset {
  public:
-  /// False in a shadow map, where shapes are invisible, and in a tile of a larger picture, which gets a notice.
+  /// False in a shadow map, where shapes are invisible, and (with a notice) in a tile of a larger picture.
   static bool canShow(SoGLRenderAction& outer, const SoNode& owner);
 
   Inset();

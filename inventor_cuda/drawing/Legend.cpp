@@ -79,7 +79,7 @@ bool holdsLabels(const Layout& layout, const SoCudaColorMap* map) {
 
 namespace {
 
-/// Returns the width of the room that it takes.
+/// Returns the width that the legend takes, in pixels.
 int sketchLegend(Sketch& sketch, const LegendSource& source, int viewportHeight, const SbColor& paper) {
   std::string title = source.ramp.map->legend.getValue().getString();
   if (!source.unit.empty() && !title.ends_with(')')) title += " (" + source.unit + ')';
@@ -107,7 +107,7 @@ int sketchLegend(Sketch& sketch, const LegendSource& source, int viewportHeight,
 
   right = std::ceil(right) + padding;
   sketch.rectangle({0, unit, right, barTop + unit + padding + std::round(0.75F * unit)}, paper);
-  // A bar that ends in the paper's colour would have no end.
+  // Without a frame, a bar that ends in the background's colour would have no visible end.
   sketch.rectangle({padding - 1, barBottom - 1, barRight + 1, barTop + 1}, (sketch.ink() + paper) / 2);
   for (int row = 0; row < barHeight; ++row) {
     const float level = static_cast<float>(row) / static_cast<float>(barHeight - 1);
@@ -123,7 +123,7 @@ int sketchLegend(Sketch& sketch, const LegendSource& source, int viewportHeight,
 }  // namespace
 
 void Legend::show(SoGLRenderAction& action, const std::vector<LegendSource>& sources) {
-  // They are set from the right edge on.
+  // Legends are placed from the right edge towards the left.
   for (int rank = 0; const LegendSource& source : sources | std::views::reverse) showOne(action, source, rank++);
 }
 

@@ -23,23 +23,23 @@ struct ColorRamp {
 
   SbColor4f at(float level) const;
 
-  const SoCudaColorMap* map = nullptr;  ///< Without one, it goes from black to white.
-  std::optional<SbColor> hue;           ///< Replaces the map's colours by those from black to this.
+  const SoCudaColorMap* map = nullptr;  ///< Without a map, the ramp goes from black to white.
+  std::optional<SbColor> hue;           ///< Replaces the map's colours by a ramp from black to this colour.
 };
 
 /// The rule of a colour map, or the range of the data if there is none.
 algorithms::ScaleRule ruleOf(const SoCudaColorMap* map);
 
-/// The same, but without a colour map an image whose values are colours already is left as it is.
+/// Like ruleOf(), but without a colour map an image whose values are colours already is left as it is.
 algorithms::ScaleRule imageRuleOf(const SoCudaColorMap* map, const Layout& layout);
-/// The same for one channel.
+/// Like imageRuleOf(), for one channel.
 algorithms::ScaleRule channelRuleOf(const SoCudaColorMap* map, const Layout& layout);
 
 /// A ramp for each component, or none if the array is not shown as channels. A channel that has no map of its own takes
 /// the range, the scale and the opacity of `shared`.
 std::vector<ColorRamp> channelRampsOf(const Layout& layout, const SoCudaColorMap* shared, const SoMFNode& channelMaps);
 
-/// Whether the array's numbers are coloured as labels. A map that says anything else of colours colours them by value.
+/// Whether the array's numbers are coloured as labels. A map that sets other colours or a range colours them by value.
 bool isColoredAsLabels(const Layout& layout, const SoCudaColorMap* map);
 /// Labels are not interpolated, however they are coloured.
 bool holdsLabels(const Layout& layout, const SoCudaColorMap* map);
@@ -48,7 +48,7 @@ bool holdsLabels(const Layout& layout, const SoCudaColorMap* map);
 struct LegendSource {
   bool operator==(const LegendSource&) const = default;
 
-  ColorRamp ramp;  ///< It has a map.
+  ColorRamp ramp;  ///< Its map is never null.
   algorithms::ValueScale scale{};
   std::string unit;
 };

@@ -55,7 +55,7 @@ Layout Mesh::placeAs(Layout layout, bool isForDrawing) {
 }
 
 void Mesh::placeAs(Array& vertices) {
-  // Floats have no more digits to keep, and finding their bounds would hold up a mesh that moves.
+  // Floats gain no precision from an origin, and finding their bounds would slow down a mesh that moves.
   if (realTypeFor(vertices.layout().type) != ElementType::DOUBLE) return;
   std::array<double, 3> centre{};
   double spread = 0;

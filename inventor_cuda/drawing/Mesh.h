@@ -25,13 +25,13 @@ class Terrain;
 struct Mesh {
   enum class Primitive { POINTS, LINES, LINE_STRIP, TRIANGLES, TRIANGLE_STRIPS };
 
-  /// Float3, Float3, Rgba, Float2 and uint32_t.
+  /// The items of these parts are Float3, Float3, Rgba, Float2 and uint32_t.
   enum Part { POSITIONS, NORMALS, COLORS, TEX_COORDS, INDICES, PART_COUNT };
   static constexpr std::array<std::size_t, PART_COUNT> itemBytes{12, 12, 4, 8, 4};
 
-  /// Says what a part holds: it is written again only when this changes.
+  /// Identifies a part's contents. The part is written again only when its stamp changes.
   struct Stamp {
-    std::uint64_t version = 0;  ///< Of the array or the run that it comes from.
+    std::uint64_t version = 0;  ///< The version of the array or the run that the part comes from.
     std::array<std::int64_t, 3> details{};
 
     bool operator==(const Stamp&) const = default;
@@ -40,7 +40,7 @@ struct Mesh {
   struct Recipe {
     Stamp stamp;
     std::function<void(Stream, void*)> write;
-    /// If the items lie in the host's memory already. Then those of all parts do.
+    /// Set if the items are in host memory already. In that case the items of all parts are.
     const void* onHost = nullptr;
   };
 
@@ -53,17 +53,17 @@ struct Mesh {
   /// Sets the counts, the indices and the texture coordinates.
   void setGrid(algorithms::Grid grid, algorithms::Mirroring mirroring);
 
-  /// From real samples of any type.
+  /// `source` has real samples of any type.
   void setVectors(Part part, const Stamp& stamp, const ConstArrayView& source);
   /// Sets the vertex count too.
   void setPositions(const Stamp& stamp, const ConstArrayView& source);
 
-  /// Makes a pick tell of the volume's sample that is nearest to it.
+  /// Makes a pick report the volume's sample that is nearest to the hit.
   void sampleNearHits(const ConstArrayView& volume, const Matrix& toIndices);
 
-  /// Gives the layout to make positions from. For saving, or if it is far, its translation is kept apart, in `origin`.
+  /// Returns the layout to make positions from. For saving, or if isFar(), its translation is moved into `origin`.
   Layout placeAs(Layout layout, bool isForDrawing);
-  /// The same for given vertices. Call it before setPositions().
+  /// Chooses `origin` for given vertices. Call this before setPositions().
   void placeAs(Array& vertices);
 
   /// 1 for points, 2 for lines and 3 for triangles.
@@ -87,9 +87,9 @@ struct Mesh {
   std::array<Recipe, PART_COUNT> parts;
   std::function<SbBox3f()> bounds;  ///< May wait for the device.
   World world;
-  /// What POSITIONS count from, since floats are too coarse for places on a map.
+  /// POSITIONS are relative to this point, since floats are too coarse for places on a map.
   algorithms::Double3 origin{};
-  /// A label for each vertex, which is only saved.
+  /// A label for each vertex. Labels are saved, but not drawn.
   struct Labels {
     ElementType type;
     Recipe recipe;
@@ -98,34 +98,34 @@ struct Mesh {
   bool isTranslucent = false;
   std::vector<LegendSource> legends;
 
-  /// If the positions are an array already, a pick need not write them. They do not count from the origin.
+  /// Set if the positions are an array already, so that a pick need not write them. They are not relative to `origin`.
   std::optional<ConstArrayView> positions;
-  /// The array that a pick tells of, if there is one. Without `sampleOf` it has a sample for each vertex.
+  /// The array whose values a pick reports, if any. Without `sampleOf` it has a sample for each vertex.
   ConstArrayView sampled;
-  Dimensions sampledOrigin{};  ///< If it is a box of the input.
+  Dimensions sampledOrigin{};  ///< The index of its first sample, if `sampled` is a box of the input.
   std::function<std::int64_t(Stream, const algorithms::Hit&)> sampleOf;
   /// In place of `sampled`, for an array that is not held.
   std::function<SoCudaDetail*(std::int64_t sample)> readDetail;
 
-  /// For a mesh that is too large to be searched whole: gives the parts that a line may meet, in its order, until
-  /// `visit` returns true.
+  /// For a mesh that is too large to be searched whole: visits the parts that a line may meet, in order along the line,
+  /// until `visit` returns true.
   std::function<void(const SbLine& line, const Mesh& whole, const std::function<bool(const Mesh&)>& visit)>
       forEachPartAlong;
 
   const Overlay* overlay = nullptr;
-  /// If views need not draw all its triangles.
+  /// Set for a height field whose views need not draw all its triangles.
   Terrain* terrain = nullptr;
 
-  /// An open surface whose normals are ours is lit and drawn on both sides, whatever the shape hints say.
+  /// An open surface with computed normals is lit and drawn on both sides, whatever the shape hints say.
   bool isTwoSided = false;
-  /// From above this plane the back shows only at rims, so the cost of lighting it on its own is spared.
+  /// From above this plane the back faces show only at the rims, so the cost of two-sided lighting is saved.
   std::optional<SbPlane> ceiling;
   bool isClockwise = false;
 };
 
 SbBox3f movedBox(const SbBox3f& box, algorithms::Double3 way);
 
-/// Of the finite coordinates. Waits for the device.
+/// The box around the finite coordinates. Waits for the device.
 SbBox3f boundsOfVertices(Array& vertices);
 
 }  // namespace inventor_cuda

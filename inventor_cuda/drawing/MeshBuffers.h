@@ -37,7 +37,7 @@ class MeshBuffers {
   std::array<Part, Mesh::PART_COUNT> parts_;
 };
 
-// Checks of the arrays that have a sample for each vertex. Each blames `field`, and passes a null array.
+// Checks of the arrays that have a sample for each vertex. Each blames `field`, and accepts a null array.
 
 void requireVertexCount(const SoSFNode& field, const Array* array, const Array& vertices);
 void requireVectors(const SoSFNode& field, const Array* array, int fewestComponents);

@@ -6,8 +6,8 @@
 
 namespace inventor_cuda {
 
-/// A mesh in one GL context. It is drawn in the quickest way that honours the state, and holds only what the ways need
-/// that have drawn it since its last change.
+/// A mesh in one GL context. It is drawn by the quickest method that honours the state. It keeps only the objects of
+/// the methods that have drawn it since its last change.
 class MeshCopy final : public ShapeCopy {
  public:
   MeshCopy(const Mesh& mesh, Memo& memo) : mesh_(&mesh), memo_(&memo) {}
@@ -15,7 +15,7 @@ class MeshCopy final : public ShapeCopy {
   void plan(std::vector<GlWrite>& writes) override;
   void draw(SoGLRenderAction& action) override;
 
-  /// For tests and the benchmark, which compare the ways.
+  /// For tests and the benchmark, which compare the methods.
   enum class Choice { QUICKEST, OPENGL, KERNELS };
   static inline Choice choice = Choice::QUICKEST;
 

@@ -56,18 +56,18 @@ void drawAsOverlay(SoGLRenderAction& action, const Overlay& overlay, const std::
   const std::vector<Overlay> beneath = overlaysBeneath(action, overlay);
   SoShapeStyleElement::setTransparentTexture(state, FALSE);
   SoShapeStyleElement::setTransparentMaterial(state, FALSE);
-  // If drawing fails, the overlay goes with the rest of the shape's state.
+  // If drawing fails, `overlay` is destroyed with the rest of the shape's state, so it is read first.
   const bool isSolid = !overlay.hasTranslucentParts && SoLazyElement::getTransparency(state, 0) == 0;
   if (!action.isRenderingTranspPaths()) draw();
   if (isSolid) return;
 
   SoShapeStyleElement::setTransparentMaterial(state, TRUE);
   if (!beneath.empty() && beneath.front().hasSolidParts) {
-    // It is paint on an opaque shape, and so must come before the volumes in front of that.
+    // This overlay is paint on an opaque shape, and so must be drawn before the volumes in front of that shape.
     SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::BLEND);
   } else if (!beneath.empty() ||
              SoShapeStyleElement::getTransparencyType(state) != SoGLRenderAction::SORTED_OBJECT_BLEND) {
-    // It blends whatever the type, and sorting by distance would not keep overlays in the scene's order.
+    // An overlay blends with any transparency type, and sorting by distance would lose the scene's order.
     SoShapeStyleElement::setTransparencyType(state, SoGLRenderAction::DELAYED_BLEND);
   }
   draw();

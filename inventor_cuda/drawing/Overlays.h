@@ -21,12 +21,12 @@ struct ScenePlace {
   std::vector<int> indices;
 };
 
-/// Tells a node what others have entered before it in the scene's order. Coin's state cannot, because a separator
-/// forgets, and transparent shapes are drawn later and in another order.
+/// Tells a node which items other nodes have entered before it, in the scene's order. Coin's state cannot do this,
+/// because a separator restores the state, and transparent shapes are drawn later and in another order.
 template <class Item>
 class SceneLog {
  public:
-  /// Returns the earlier items that `matters` accepts. `rank` orders several of one node.
+  /// Returns the earlier items that `matters` accepts. `rank` orders several items of one node.
   template <class Matters>
   std::vector<Item> enter(SoAction& action, const Item& item, const Matters& matters, int rank = 0) {
     ScenePlace place(action);
@@ -63,7 +63,7 @@ namespace inventor_cuda {
 
 /// A flat shape that is drawn over earlier ones in its plane.
 struct Overlay {
-  /// Its length is twice the area.
+  /// The normal's length is twice the shape's area.
   algorithms::Double3 normal() const;
 
   std::vector<algorithms::Double3> corners;  ///< In object space.
@@ -71,11 +71,11 @@ struct Overlay {
   bool hasTranslucentParts = false;
 };
 
-/// How many such shapes earlier in the scene lie in its plane.
+/// The number of overlays earlier in the scene that lie in this overlay's plane.
 int rankOf(SoGLRenderAction& action, const Overlay& overlay);
 
-/// Calls `draw` for the solid parts, which hide others by their depth, and for the rest with the state's material made
-/// transparent. It changes the state.
+/// Calls `draw` for the solid parts, which hide others by their depth, and again for the rest with the state's material
+/// made transparent. Changes the action's state.
 void drawAsOverlay(SoGLRenderAction& action, const Overlay& overlay, const std::function<void()>& draw);
 
 }  // namespace inventor_cuda

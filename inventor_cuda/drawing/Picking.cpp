@@ -27,7 +27,7 @@ namespace {
 
 using namespace algorithms;
 
-/// Coin does not tell how wide its ray is, so this one is at least as wide, and Coin confirms what it meets.
+/// Coin does not tell how wide its ray is, so this ray is at least as wide, and Coin confirms each hit.
 PickRay rayOf(SoRayPickAction& action) {
   SoState* state = action.getState();
   PickRay ray{toMatrix(SoModelMatrixElement::get(state))};
@@ -145,7 +145,7 @@ void pickMesh(SoRayPickAction& action, SoNode& node, const Mesh& mesh, Context& 
   };
   if (mesh.forEachPartAlong) return mesh.forEachPartAlong(action.getLine(), mesh, pickIn);
   if (mesh.cornerCount() > INT_MAX) return postNotice(describe(node), "a shape of over 2^31 vertices cannot be picked");
-  // This spares writing the triangles. Coin's test of a box is not exact for the width that meets points and lines.
+  // The box test saves writing the triangles. Points and lines skip it, since Coin's test is not exact for a wide ray.
   if (mesh.cornersPerPrimitive() < 3 || action.intersect(mesh.bounds(), TRUE)) pickIn(mesh);
 }
 

@@ -25,10 +25,10 @@ struct Wait {
 };
 
 Wait currentWait;
-/// While this one draws its last node, the wait is sure to be ended.
+/// While this action draws its last node, beforeNode() is sure to end the wait afterwards.
 const SoGLRenderAction* actionInLastNode = nullptr;
 
-/// By the exact class, since a derived one may draw anything.
+/// Compares the exact class, since a derived class may draw anything.
 bool isOneOf(const SoNode& node, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, node.getTypeId().getName().getString()) > 0;
 }
@@ -42,7 +42,7 @@ bool isPlainGroup(const SoNode& node) { return visitsAllChildren(node) || isOneO
 enum class Effect { NONE, STOCK_SHAPES, UNKNOWN };
 
 Effect effectOf(const SoNode& node) {
-  // Coin may draw a group from a cache, with no question before its children.
+  // Coin may draw a group from a cache, without calling the abort callback before its children.
   static std::unordered_map<SbUniqueId, Effect> ofGroups;
   if (isPlainGroup(node)) {
     if (const auto known = ofGroups.find(node.getNodeId()); known != ofGroups.end()) return known->second;
@@ -79,7 +79,7 @@ bool mayComeBefore(const SoNode& node, SoGLRenderAction& action) {
          (test == SoDepthBufferElement::LESS || test == SoDepthBufferElement::LEQUAL);
 }
 
-/// The nodes above the present one, with the index of the child that leads to it.
+/// Calls `test` with each node above the present one, and with the index of the child that leads down from it.
 template <class Test>
 bool hasAncestor(SoGLRenderAction& action, const Test& test) {
   const auto& path = *static_cast<const SoFullPath*>(action.getCurPath());
@@ -110,7 +110,7 @@ SoGLRenderAction::AbortCode beforeNode(void* /*closure*/) {
   if (code != SoGLRenderAction::CONTINUE || action.isRenderingTranspPaths() || !mayComeBefore(node, action))
     showPostponed();
   if (!currentWait.action || isSureToGoOn(action, currentWait.work)) return code;
-  // Coin would not call again after this last node. So it is drawn from here, and Coin is told to leave it out.
+  // Coin would not call back after this last node. So the node is drawn from here, and Coin is told to skip it.
   const SoGLRenderAction* const outer = std::exchange(actionInLastNode, &action);
   node.GLRenderBelowPath(&action);
   actionInLastNode = outer;

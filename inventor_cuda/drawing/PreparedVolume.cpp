@@ -11,14 +11,14 @@ using namespace algorithms;
 
 namespace {
 
-/// Without opacities the highest level hides what lies a sixteenth of the volume behind it.
+/// If the map has no opacities, the highest level becomes nearly opaque over a sixteenth of the volume's length.
 float slopeFor(const Layout& layout, const SoCudaColorMap* map, RayMode mode) {
   const bool hasSlope = mode == RayMode::COMPOSITE && (!map || map->opacity.getNum() == 0);
   return hasSlope ? std::min(16 / static_cast<float>(std::ranges::max(layout.dimensions)), 1.0F) : 0;
 }
 
-/// Larger ones lose less to their aprons, and a warp seldom waits for a ray that changes bricks. But more of what is
-/// hidden is read, and a small budget would hold too few.
+/// Larger bricks lose less to their aprons, and a warp seldom waits for a ray that changes bricks. But more hidden
+/// samples are read, and a small budget would hold too few bricks.
 std::int64_t brickSideFor(const dataflow::Step& step) {
   const std::size_t budget = Budget::of(*step.context).bytes;
   if (step.context->isHost() || budget < std::size_t{4} << 30) return budget >= 256 << 20 ? 64 : 32;
@@ -26,7 +26,7 @@ std::int64_t brickSideFor(const dataflow::Step& step) {
   return isSmall ? 256 : 128;
 }
 
-/// A projection of colours is that of each.
+/// A colour volume is projected one primary at a time.
 std::vector<ColorRamp> primariesFor(const Layout& layout, const SoCudaColorMap* map) {
   if (layout.components < 3) return {{map}};
   return {{map, SbColor(1, 0, 0)}, {map, SbColor(0, 1, 0)}, {map, SbColor(0, 0, 1)}};
@@ -119,7 +119,7 @@ bool PreparedVolume::Part::choose(const LevelsSource& wanted, ElementType type, 
   if (!serves && source && wanted.scale.suitsFloat && formOf(*source) == formOf(wanted)) {
     found = {static_cast<float>(wanted.scale.factor / source->scale.factor),
              static_cast<float>((source->scale.low - wanted.scale.low) * wanted.scale.factor)};
-    // Further apart, the floats would be too coarse.
+    // If the two scales differed more, the floats would be too coarse.
     constexpr float widestRatio = 256;
     serves = found.gain > 1 / widestRatio && found.gain < widestRatio && std::abs(found.bias) < widestRatio;
   }
@@ -199,7 +199,7 @@ void PreparedVolume::addValues(const ColorRamp& ramp, const ScaleRule& rule, int
   if (hasLegend(ramp.map)) legends_.push_back({ramp, scale, values_->layout().description.valueUnit});
 }
 
-/// The opacity goes by the last component where that is one, and else by the brightest.
+/// The opacity comes from the alpha component if there is one, and otherwise from the brightest component.
 void PreparedVolume::addColors() {
   const Layout& layout = values_->layout();
   const SoCudaColorMap* const map = settings_.map;
@@ -216,7 +216,7 @@ void PreparedVolume::addColors() {
   for (int index = 0; index < colors; ++index) use(parts_[1 + index], {version, scale, index, 1});
 }
 
-/// Rays find where labels are as they do in a mask, and read each one's number from the array itself.
+/// Rays find labelled samples as they would in a mask, and read each label's number from the array itself.
 void PreparedVolume::addLabels() {
   labelColors_.update(*values_, settings_.map, ruleOf(settings_.map));
   RayVolume& volume = add({values_->version()}, {.isOfLabels = true});
@@ -241,7 +241,7 @@ std::optional<Double3> PreparedVolume::placeSeen(Stream stream, Double3 origin, 
   const Double3 step = direction * ((inside.to - inside.from) / static_cast<double>(count));
   const Double3 start = origin + direction * inside.from + step * 0.5;
   const auto placeOf = [&](std::int64_t index) { return start + step * static_cast<double>(index); };
-  // Of the channel that has the most at each place.
+  // At each place, the level and the density are the greatest of any channel.
   std::vector<float> highest(count, -INFINITY);
   std::vector<float> densities(count);
   std::vector<float> levels(count);

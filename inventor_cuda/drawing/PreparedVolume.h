@@ -22,29 +22,29 @@ class PreparedVolume {
 
   using Volumes = std::vector<algorithms::RayVolume>;
 
-  /// The array is not empty. If it only stands in for its samples, the rest of the work is left to prepare().
+  /// The array must not be empty. If it is a stand-in without samples, the rest of the work is left to prepare().
   void update(Array& values, const Settings& settings);
-  /// For such an array, after update(). The step has its samples, and `owner` takes the blame.
+  /// Call this after update() with a stand-in. `step` gives the samples, and errors are reported against `owner`.
   void follow(const dataflow::StepPtr& step, void* owner);
   /// Call it before rays are cast.
   void prepare();
 
-  /// Null unless it is drawn from bricks.
+  /// Null unless the volume is drawn from bricks.
   const std::shared_ptr<Bricks>& bricks() const { return bricks_; }
-  /// About what its copies take.
+  /// The approximate size of the volume's copies.
   std::size_t bytes() const { return bricks_ ? bricks_->bytes() : wholeBytes_; }
 
-  /// One for each channel that is not constant. They are let go when their memory may change.
+  /// One volume for each channel that is not constant. The list is released when the volumes' memory may change.
   const std::shared_ptr<Volumes>& forRays() const { return volumes_; }
   const std::vector<LegendSource>& legends() const { return legends_; }
 
-  /// The place that stands for a ray in a pick: where half of its opacity is reached, or a projection's highest level.
-  /// All is in indices, and only places that `counts` accepts take part. Waits for the device.
+  /// The point that a pick along a ray gives: where half of the ray's opacity is reached, or a projection's highest
+  /// level. All coordinates are indices, and only points that `counts` accepts take part. Waits for the device.
   std::optional<algorithms::Double3> placeSeen(Stream stream, algorithms::Double3 origin, algorithms::Double3 direction,
                                                const std::function<bool(algorithms::Double3)>& counts) const;
 
  private:
-  /// What a copy of levels is made of. With no components, it is of labels.
+  /// What a texture of levels is made from. A `count` of 0 means labels.
   struct LevelsSource {
     bool operator==(const LevelsSource&) const = default;
 
@@ -60,12 +60,12 @@ class PreparedVolume {
 
     ColorRamp ramp;
     SbUniqueId mapId = 0;
-    float slope = 0;  ///< Unless it is 0, the opacity is this times the level.
+    float slope = 0;  ///< Unless the slope is 0, the opacity is the slope times the level.
     bool isOfLabels = false;
   };
 
   struct Part {
-    /// Returns whether the levels must be copied again for it.
+    /// Returns whether the levels must be copied again for `wanted`.
     bool choose(const LevelsSource& wanted, ElementType type, bool isHost);
     void copy(Stream stream, const algorithms::VolumeTexture::Part& samples);
 
@@ -73,7 +73,7 @@ class PreparedVolume {
     algorithms::Transfer transfer;
     algorithms::EmptySpace emptySpace;
     std::optional<LevelsSource> source;
-    /// From the source's scale to the one that is wanted, which spares a copy while a range is dragged.
+    /// Maps the source's scale to the wanted scale, which saves a copy while a range is dragged.
     algorithms::Rescaling rescaling;
     std::optional<Look> look;
     bool knowsEmptySpace = false;
@@ -86,7 +86,7 @@ class PreparedVolume {
   void addColors();
   void addLabels();
   void store(const ConstArrayView& samples, const Box& box, const Dimensions& place, const Dimensions& size);
-  /// Gives the volumes what the parts hold.
+  /// Points the ray volumes at the parts' textures and tables.
   void connect();
 
   Array* values_ = nullptr;

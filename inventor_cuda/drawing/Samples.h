@@ -20,27 +20,27 @@ Matrix toIndicesOf(const Layout& layout, const SoSFNode& field);
 /// Blames `field` unless each sample is one number.
 void requireOneComponent(const Layout& layout, const SoSFNode& field);
 
-/// Reaches half a sample beyond the outer ones.
+/// The box reaches half a sample beyond the outermost samples.
 SbBox3f boxAround(const Layout& layout);
 
-/// Rounds outwards, since on a map a float is half a metre wide.
+/// Rounds outwards, since in map coordinates neighbouring floats can be half a metre apart.
 SbBox3f boxAround(algorithms::Double3 low, algorithms::Double3 high);
 
-/// Whether floats would be too coarse for the places of its samples.
+/// Whether the array lies so far from the origin that floats are too coarse for its samples' positions.
 bool isFar(const Layout& layout);
 
-/// Counts through the array. `place` is in indices.
+/// Returns a linear index into the array. `place` is in indices.
 std::int64_t sampleNearest(const Dimensions& size, algorithms::Double3 place);
 
-/// A sample's components as they show. It waits for the device, and only that sample comes to the host.
+/// A sample's components as they are shown. Waits for the device, and downloads only that sample.
 std::vector<double> valuesAt(Stream stream, const ConstArrayView& array, std::int64_t sample);
 
-/// The same in a new detail.
+/// Returns a new detail with the values of valuesAt().
 /// `origin` is the index of the array's first sample.
 SoCudaDetail* detailOf(Stream stream, const ConstArrayView& array, std::int64_t sample, const Dimensions& origin = {});
 
 /// The array with an axis of length 1 moved last, in the matrix too, so that a projection along x or y
-/// is an image as well. Blames `field` if it is a volume.
+/// is an image as well. Blames `field` if the array is a volume.
 ConstArrayView asImage(ConstArrayView array, const SoSFNode& field);
 
 /// The image's axes that run against the world's. Mirroring those makes it stand upright.

@@ -14,7 +14,7 @@ using namespace algorithms;
 
 namespace {
 
-/// The state in which its shapes were met may be gone.
+/// Sets the depth state itself, since the state in which the layer's shapes were traversed may be gone.
 void showOpaquely(ScreenLayer& layer) {
   glPushAttrib(GL_DEPTH_BUFFER_BIT);
   glEnable(GL_DEPTH_TEST);
@@ -39,7 +39,7 @@ bool Screen::drawTriangles(SoGLRenderAction& action, const Triangles& triangles,
   for (int sample = 0; samples > 1 && sample < samples; ++sample) {
     std::array<GLfloat, 2> place{};
     glGetMultisamplefv(GL_SAMPLE_POSITION, sample, place.data());
-    // One on its pixel's very edge would count for the next.
+    // A sample on the very edge of its pixel would count for the next pixel.
     places.at(sample) = {clamped(place[0], 1.0F / 64, 63.0F / 64), clamped(place[1], 1.0F / 64, 63.0F / 64)};
   }
   bool isWhole = true;
@@ -123,7 +123,7 @@ void Screen::handOver(const std::vector<VolumeQueue::Cast>& casts,
     rays_[index].volumes = casts[index].members;
     if (!waiting.empty()) rays_[index].layer.rereadDepths();
   }
-  // That gains nothing where the next frame reads depths first.
+  // Mapping ahead gains nothing where the next frame reads depths first.
   for (FragmentLayer* one : waiting) {
     if (casts.empty()) GlBridge::mapAhead(one->layer.pixels(), *context_);
   }

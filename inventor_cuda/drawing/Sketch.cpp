@@ -48,7 +48,7 @@ Sketch::Sketch(float fontSize, const SbColor& background) : background_(backgrou
   auto& camera = addTo<SoOrthographicCamera>(*root_);
   camera.viewportMapping = SoCamera::LEAVE_ALONE;
   camera.nearDistance = 0;
-  // At the nearest depth nothing that is drawn later covers it.
+  // The sketch is at the nearest depth, so that nothing drawn later covers it.
   auto& depth = addTo<SoDepthBuffer>(*root_);
   depth.function = SoDepthBuffer::ALWAYS;
   depth.range.setValue(0, 0);
@@ -73,7 +73,7 @@ void Sketch::rectangle(const SbBox2f& box, const SbColor& color) {
 
 void Sketch::line(SbVec2f from, SbVec2f to, float width, const SbColor& color) {
   width = std::max(std::round(width), 1.0F);
-  // On whole pixels a level or upright line is sharp.
+  // On whole pixels a horizontal or vertical line is sharp.
   for (SbVec2f* end : {&from, &to}) {
     for (const int axis : {0, 1}) (*end)[axis] = std::round((*end)[axis] - width / 2) + width / 2;
   }
@@ -108,7 +108,7 @@ void Sketch::text(const std::string& words, const SbBox2f& box, const SbColor& c
   auto& group = addTo<SoSeparator>(*root_);
   group.renderCaching = SoSeparator::OFF;
   addTo<SoBaseColor>(group).rgb = color;
-  // In the middle of a pixel, rounding cannot move it to another.
+  // The text starts in the middle of a pixel, so that rounding cannot move it to another.
   addTo<SoTranslation>(group).translation.setValue(std::floor(box.getMin()[0]) + 0.5F,
                                                    std::floor(box.getMin()[1]) + 0.5F, 0);
   addTo<SoText2>(group).string = words.c_str();

@@ -30,20 +30,22 @@ class Sketch {
 
   float em() const { return font_->size.getValue(); }
   const SbColor& background() const { return background_; }
-  /// It stands out from the background.
+  /// A colour that stands out from the background.
   SbColor ink() const { return isLightColor(background_) ? SbColor(0.1F, 0.1F, 0.12F) : SbColor(0.92F, 0.93F, 0.95F); }
-  /// From then on, lines have a rim and text a plate in the background's colour, so that they show on any data.
+  /// Later lines get a rim, and later text a plate, in the background's colour, so that they show on any data.
   void addRims() { hasRims_ = true; }
 
   void rectangle(const SbBox2f& box, const SbColor& color);
   void line(SbVec2f from, SbVec2f to, float width, const SbColor& color);
 
-  /// What the text would cover. `anchor` is its point at `place`, from 0 0 at the start of its baseline to 1 1.
+  /// The box that the text would cover. `anchor` is the point of the box that lies at `place`: (0, 0) is the start of
+  /// the baseline, and (1, 1) is the upper right corner.
   SbBox2f boxOf(const std::string& words, const SbVec2f& place, const SbVec2f& anchor = {0, 0}) const;
   void text(const std::string& words, const SbBox2f& box, const SbColor& color);
   bool coversText(const SbBox2f& box) const;
 
-  /// With a camera for a viewport of this size, whose lower left corner is at `origin`. It lies before all else.
+  /// The sketch with a camera for a viewport of this size, whose lower left corner is at `origin`. It is drawn in front
+  /// of everything else.
   SoSeparator& sceneFor(const SbVec2s& size, const SbVec2f& origin = {0, 0});
 
  private:

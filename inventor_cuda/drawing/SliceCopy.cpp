@@ -21,7 +21,7 @@ void SliceBricks::follow(const dataflow::StepPtr& step, const Box& box, bool are
   const bool isFlat = std::ranges::min(box.size) <= 2;
   const bool isCramped = Budget::of(*step->context).bytes < 256 << 20;
   const std::int64_t side = isFlat ? (isCramped ? 64 : 256) : (isCramped ? 16 : 32);
-  // A screen's worth at each of a few levels. An oblique plane uses only a layer of each brick.
+  // There is room for a full screen at each of a few levels. An oblique plane uses only a layer of each brick.
   form_ = {.region = box, .mostSamples = isFlat ? 1 << 28 : 1 << 29, .weight = isFlat ? 1 : 4, .areLabels = areLabels};
   for (int axis = 0; axis < 3; ++axis) {
     form_.apron[axis] = step->layout.dimensions[axis] > 1 ? 1 : 0;

@@ -8,22 +8,22 @@
 
 namespace inventor_cuda {
 
-/// What a slice shows. It is among its memo's states.
+/// What a slice shows. The slice's memo keeps this as a state.
 struct SlicePicture {
-  ConstArrayView volume;             ///< It has no samples if it is drawn from bricks.
-  const SoSFNode* source = nullptr;  ///< To blame for its size.
+  ConstArrayView volume;             ///< Has no samples if the slice is drawn from bricks.
+  const SoSFNode* source = nullptr;  ///< The field to blame if the texture is too large.
   algorithms::Colors colors;
   algorithms::Cut cut;
   Overlay overlay;
-  algorithms::Double3 origin{};  ///< As a mesh has.
+  algorithms::Double3 origin{};  ///< As Mesh::origin.
 };
 
-/// The samples of a slice that is too large to be held. It is among its memo's states.
+/// The samples of a slice that is too large to be held. The slice's memo keeps this as a state.
 class SliceBricks {
  public:
   /// `box` has the samples around the plane.
   void follow(const dataflow::StepPtr& step, const Box& box, bool areLabels, void* owner);
-  /// The same for a slice that has not changed. It may have been given an equal step of other nodes.
+  /// Follows `step` with the last box, and makes the atlas. An unchanged slice may get an equal step of other nodes.
   void prepare(const dataflow::StepPtr& step, void* owner);
 
   const std::shared_ptr<Bricks>& bricks() const { return bricks_; }
@@ -36,7 +36,7 @@ class SliceBricks {
   ArrayView atlas_;
 };
 
-/// A slice in one GL context: a polygon with a texture. From bricks, that has a texel for each pixel of the view.
+/// A slice in one GL context: a polygon with a texture. With bricks, the texture has a texel for each screen pixel.
 class SliceCopy final : public ShapeCopy {
  public:
   explicit SliceCopy(Memo& memo) : memo_(&memo) {}

@@ -12,17 +12,18 @@ using namespace algorithms;
 
 namespace {
 
-/// A sheet's last vertex is its neighbour's first, and has a normal.
+/// A sheet's last vertex is its neighbour's first, and the normal there needs one more sample.
 constexpr std::int64_t sheetApron = 2;
 
-/// The levels, and the normals and the colours with their mipmaps. On the CPU each is written through a copy.
+/// The bytes per sample of the levels, and of the normals and the colours with their mipmaps. On the CPU each texture
+/// is written through a copy.
 std::size_t textureBytesOn(const Context& context) { return context.isHost() ? 27 : 15; }
 
 Matrix matrixOf(Float3 x, Float3 y, Float3 z, Float3 origin) {
   return {{{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}}};
 }
 
-/// Notes the seam between two sheets, of which the second starts along the axis where the first ends, if they touch.
+/// Records the seam between two sheets, if they touch. Along `axis`, the second starts where the first ends.
 void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
   const int along = 1 - axis;
   const auto startOf = [&](const Terrain::PlacedSheet& one) { return one.origin[along] * one.stride[along]; };
@@ -117,7 +118,7 @@ void Terrain::update(Memo& run, const Settings& settings, Mesh& mesh) {
 }
 
 void Terrain::followInput() {
-  // It may have been given an equal step of other nodes since its update.
+  // Since its update, the shape may have been given an equal step that belongs to other nodes.
   const dataflow::StepPtr step = run_->describe(*settings_.source);
   const Dimensions side{ownSide_ + 2 * sheetApron, ownSide_ + 2 * sheetApron, 1};
   bricks_->follow(step,
@@ -171,7 +172,7 @@ Terrain::PlacedSheet Terrain::sheetOf(const Bricks::Brick& brick) {
   for (int axis = 0; axis < 2; ++axis) {
     const std::int64_t length = settings_.image.layout.dimensions[axis];
     const std::int64_t origin = placed.origin[axis] = box.origin[axis] + sheetApron;
-    // A coarse sample stands for its block's first, so the last block needs one more vertex to reach the side.
+    // A coarse sample stands for its block's first sample, so the last block needs one more vertex to reach the side.
     const std::int64_t cellsLeft = divideRoundingUp(length - 1, placed.stride[axis]) - origin;
     heights.known.origin[axis] = origin == 0 ? sheetApron : 0;
     heights.known.size[axis] =

@@ -11,18 +11,18 @@
 
 namespace inventor_cuda {
 
-/// A height field, as the grids that views of it are drawn from: the whole array, or bricks of its pyramid. It is among
-/// its memo's states.
+/// A height field, as the grids that its views are drawn from: the whole array, or bricks of its pyramid. The shape's
+/// memo keeps this as a state.
 class Terrain {
  public:
   struct Settings {
-    ConstArrayView image;  ///< It has no samples if it is drawn from bricks.
+    ConstArrayView image;  ///< Has no samples if the terrain is drawn from bricks.
     const algorithms::ValueScale* scale;
     std::optional<algorithms::Colors> colors;
     algorithms::HeightFrame frame;
     algorithms::Mirroring mirroring;
     const SoSFNode* source;
-    std::function<std::array<float, 2>()> levels;  ///< The least and the greatest. It may wait for the device.
+    std::function<std::array<float, 2>()> levels;  ///< The least and the greatest level. May wait for the device.
   };
 
   /// Samples that one set of textures holds.
@@ -31,11 +31,11 @@ class Terrain {
     algorithms::PatchTree tree;
     std::array<std::vector<algorithms::Float3>, 4>
         sides;                  ///< A brick's outer vertices, in the order of Patch::Side, with their levels as z.
-    std::uint64_t version = 0;  ///< The memo's, when the tree was built.
+    std::uint64_t version = 0;  ///< The memo's version when the tree was built.
   };
 
   struct PlacedSheet {
-    /// From the indices of its vertices, and their levels, to those of the full array.
+    /// Maps the indices and levels of the sheet's vertices to those of the full array.
     Matrix toArray() const;
     /// The level at an index of the full array along a side.
     float levelAt(int side, std::int64_t index) const;
@@ -46,14 +46,14 @@ class Terrain {
     algorithms::PatchTree::Seams seams;
   };
 
-  /// A smaller one is as quick with all its triangles.
+  /// A height field with fewer samples is drawn just as quickly with all its triangles.
   static constexpr std::int64_t leastToRefine = 1 << 16;
-  /// That of current GPUs' textures.
+  /// The longest side of a texture on current GPUs.
   static constexpr std::int64_t longestSide = 16384;
 
   static bool fitsWhole(const dataflow::Step& step);
 
-  /// Sets the mesh's geometry too. It has no positions if it is drawn from bricks.
+  /// Sets the mesh's geometry too. The mesh has no positions if the terrain is drawn from bricks.
   void update(Memo& run, const Settings& settings, Mesh& mesh);
 
   const Settings& settings() const { return settings_; }
@@ -61,13 +61,13 @@ class Terrain {
   /// From the array's indices and the levels to the mesh's space.
   Matrix toMesh() const;
 
-  /// Null if it has bricks.
+  /// Null if the terrain has bricks.
   std::shared_ptr<Sheet> whole();
-  /// `view` is of the array's indices and the levels. Their trees are built.
+  /// `view` is in the space of the array's indices and the levels. The returned sheets have their trees built.
   std::vector<PlacedSheet> sheetsFor(const algorithms::Viewpoint& view);
 
  private:
-  /// A brick's samples. Equal bricks share them, and those may lie differently against the array's sides.
+  /// A brick's samples. Equal bricks share a slot, but those at the array's sides may need sheets of their own.
   struct Slot {
     Buffer memory;
     std::map<std::array<std::int64_t, 5>, std::shared_ptr<Sheet>> sheets;
@@ -79,7 +79,7 @@ class Terrain {
   PlacedSheet sheetOf(const Bricks::Brick& brick);
   void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedSheet>& sheets);
 
-  /// Returns whether `visit` has ended it. The line is a point and a direction, in the array's indices and levels.
+  /// Returns whether `visit` has ended the walk. `line` is a point and a direction, in the array's indices and levels.
   bool walk(const Box& cells, const std::array<algorithms::Double3, 2>& line, const std::array<double, 2>& heights,
             const std::function<bool(const Box&)>& visit) const;
   void forEachPartAlong(const SbLine& line, const Mesh& whole, const std::function<bool(const Mesh&)>& visit);

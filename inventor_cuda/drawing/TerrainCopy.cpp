@@ -67,7 +67,7 @@ Matrix toTextureOf(const Terrain::Settings& settings) {
   return matrix;
 }
 
-/// Makes a program current, with the patches' vertices. It leaves their own buffer bound.
+/// Makes a program current, and sets up the patches' vertex arrays. The `patches` buffer stays bound.
 class PatchDrawing : GlScope {
  public:
   PatchDrawing(const Program& program, const SharedBuffer& corners, const SharedBuffer& indices,
@@ -106,7 +106,7 @@ TerrainCopy::TerrainCopy(Memo& memo) : memo_(&memo) {
     const auto [y, x] = std::div(vertex, patchCells + 1);
     corners.push_back({static_cast<float>(x), static_cast<float>(y)});
   }
-  // In bands, as a Grid is, and with its diagonals.
+  // The cells are ordered in bands, and split along the same diagonals, as those of a Grid.
   for (int cell = 0; cell < patchCells * patchCells; ++cell) {
     constexpr int band = patchCells / 2;
     constexpr int up = patchCells + 1;
@@ -147,7 +147,7 @@ void TerrainCopy::addWrites(const Terrain& terrain, const std::shared_ptr<Terrai
 }
 
 void TerrainCopy::plan(Terrain& terrain, std::vector<GlWrite>& writes) {
-  // The shape has most likely stayed, and then this joins the hand-over of the others.
+  // The proportions are most likely unchanged, so these writes can join the other drawables' hand-over.
   const std::shared_ptr<Terrain::Sheet> sheet = terrain.whole();
   if (sheet && textures_.contains(sheet)) addWrites(terrain, sheet, textures_[sheet].shape, writes);
 }
@@ -203,7 +203,7 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
     glUniform1f(program.placeOf("away"), risesUp == isBelow ? 1 : -1);
   }
 
-  // Perspective makes it a little more at the view's corners.
+  // In pixels. Perspective makes the real error a little larger at the view's corners.
   const double tolerance =
       0.8 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
   for (const Terrain::PlacedSheet& placed : sheets) {

@@ -10,7 +10,7 @@ class SoGLRenderAction;
 namespace inventor_cuda {
 
 /// A height field in one GL context. Each view draws the patches that it needs, and takes the heights, and each pixel's
-/// normal and colour, from textures. So turning it needs no hand-over.
+/// normal and colour, from textures. So a change of view needs no hand-over.
 class TerrainCopy {
  public:
   explicit TerrainCopy(Memo& memo);
@@ -27,8 +27,8 @@ class TerrainCopy {
     SharedTexture normals;
     SharedTexture colors;
     std::uint64_t version = 0;
-    /// Normals of eight bits must be found in the shape that the field has to the eye, whatever its own units. This is
-    /// that shape, with the grid lying flat.
+    /// The field's proportions in eye space, with the grid lying flat. Normals of eight bits are precise enough only if
+    /// they are computed in these proportions, and not in the field's own units.
     algorithms::HeightFrame shape{};
   };
 

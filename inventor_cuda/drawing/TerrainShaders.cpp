@@ -63,7 +63,7 @@ void main() {
   color = tint;
 )";
 
-/// The mean of normals is shorter than they are, and takes as much light as they would.
+/// A mipmap's mean normal is not normalised: being shorter, it takes as much light as the normals that it replaces.
 constexpr const char* lightingStart = R"(
   vec3 normal = normalsToEye * ((found.xyz * 255.0 - 128.0) * (perShare / 127.0));
   vec3 sum = gl_FrontMaterial.emission.rgb + gl_FrontMaterial.ambient.rgb * gl_LightModel.ambient.rgb;

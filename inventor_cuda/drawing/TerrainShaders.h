@@ -7,9 +7,9 @@
 
 namespace inventor_cuda {
 
-/// The units above those that fixed functions have.
+/// Texture units above those of the fixed-function pipeline.
 enum TerrainUnit { LEVEL_UNIT = 8, NORMAL_UNIT, COLOR_UNIT };
-/// Those that alias none of the fixed functions' arrays.
+/// Attribute locations that alias none of the fixed-function arrays.
 enum TerrainAttribute { CORNER_ATTRIBUTE = 0, PATCH_ATTRIBUTE = 6, SKIRT_ATTRIBUTE = 7 };
 
 /// GLSL 3.30 that places the vertices of patches, and does for each pixel what OpenGL's fixed functions would do for
@@ -20,7 +20,7 @@ struct TerrainShaders {
 
   std::string vertex;
   std::string fragment;
-  bool isExact = true;  ///< Unless it leaves out a texture of an unusual kind.
+  bool isExact = true;  ///< False if the shaders leave out a texture of an unusual kind.
 
  private:
   void addTexture(int unit);

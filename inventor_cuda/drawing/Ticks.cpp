@@ -8,7 +8,7 @@
 namespace inventor_cuda {
 namespace {
 
-/// With the digits that tell it from a value one `step` away.
+/// Formats a value with enough digits to tell it from a value one `step` away.
 std::string labelOf(double value, double step) {
   constexpr int wholeDigits = 6;
 

@@ -12,7 +12,7 @@ struct Tick {
   std::string label;
 };
 
-/// 1, 2 or 5 times a power of ten.
+/// The smallest step that is at least `least`, and is 1, 2 or 5 times a power of ten.
 double roundStepAbove(double least);
 
 /// Round values within the range or the scale, at most `most` of them, and at least `leastStep` apart.

@@ -18,22 +18,22 @@
 namespace inventor_cuda {
 namespace {
 
-/// What some rows of one slice add to a surface. Its indices count as in its tile, and also reach the next row and the
-/// same rows of the next slice.
+/// What some rows of one slice add to a surface. Its indices are relative to its tile, and may also refer to the next
+/// row and to the same rows of the next slice.
 struct SurfaceBand {
   TiledSurface::Arrays arrays;
   std::int64_t firstInTile = 0;
-  std::int64_t firstOfNextSlice = 0;  ///< In the tile too.
+  std::int64_t firstOfNextSlice = 0;  ///< Relative to the tile too.
   std::int64_t firstInMesh = 0;
 };
 
-/// By their slice and their first row, which is the order of the mesh. Empty ones are left out.
+/// The bands by their slice and their first row, which is the order of the mesh. Empty bands are left out.
 using SurfaceBands = std::map<std::pair<std::int64_t, std::int64_t>, SurfaceBand>;
 
-/// Its result has an unused sample for each row of the lattice, so the planner cuts between rows and counts the memory.
-/// A tile is extracted as if it were the whole volume, and the rows that its false sides spoil are left out.
+/// The result has an unused sample for each row of the lattice, so that the planner cuts between rows and counts the
+/// memory. A tile is extracted as if it were the whole volume, and the rows that its cut sides spoil are left out.
 struct ExtractBands final : dataflow::Operation {
-  /// The most that the lists and one part of the mesh take for a sample, which is among labels that all differ.
+  /// The most that the lists and one part of the mesh take per sample. The worst case is labels that all differ.
   static constexpr std::size_t bandBytesPerSample = 384;
 
   ExtractBands(Layout placed, const SurfaceRule& chosen, const algorithms::Colors& ofLabels, std::size_t room)
@@ -94,7 +94,7 @@ struct ExtractBands final : dataflow::Operation {
       band.firstInTile = surface.skipped().vertices;
       band.firstOfNextSlice = surface.countBefore(stream, y, z + 1).vertices;
       surface.list(stream);
-      // Nothing that is written has more for a vertex than a complex double.
+      // No part takes more per vertex than a complex double does.
       auto& memory = tile.state<Buffer>();
       const std::size_t most = std::max(16 * vertices, 12 * surface.triangleCount());
       void* const written = memory.reserve(stream.context(), std::max(most, memory.capacity()));
@@ -154,7 +154,7 @@ std::int64_t vertexCountOf(const TiledSurface::Arrays& arrays) {
   return std::ssize(arrays.parts[Mesh::POSITIONS]) / std::int64_t{sizeof(algorithms::Float3)};
 }
 
-/// Makes the indices count through all bands. Those of every slice start at the same rows.
+/// Turns the indices into indices of the whole mesh. The bands of every slice start at the same rows.
 void weldBands(SurfaceBands& bands) {
   std::int64_t count = 0;
   for (auto& [place, band] : bands) band.firstInMesh = std::exchange(count, count + vertexCountOf(band.arrays));

@@ -8,7 +8,7 @@
 
 namespace inventor_cuda {
 
-/// Which surface of a volume is wanted. Those of labels are always capped, and have no level.
+/// Which surface of a volume is wanted. Surfaces of labels are always capped, and have no level.
 struct SurfaceRule {
   bool isOfLabels = false;
   bool isCapped = false;
@@ -17,26 +17,26 @@ struct SurfaceRule {
   bool operator==(const SurfaceRule&) const = default;
 };
 
-/// The surface of a volume of any size, from one pass over its tiles. It has the bits of the whole volume's, and lies
-/// in the host's memory, which leaves the budget to the tiles.
+/// The surface of a volume of any size, from one pass over its tiles. It equals the surface of the whole volume bit for
+/// bit. It is kept in host memory, which leaves the budget to the tiles.
 class TiledSurface {
  public:
-  /// Vertices and triangles, in the order of the whole volume's.
+  /// Vertices and triangles, in the same order as from the whole volume.
   struct Arrays {
     std::array<std::vector<std::byte>, Mesh::PART_COUNT> parts;
     std::vector<std::byte> labels;
-    std::vector<std::int64_t> samples;  ///< Those that the vertices of labels have inside.
+    std::vector<std::int64_t> samples;  ///< For labels: the sample on the inner side of each vertex.
   };
 
-  /// Call it once. `layout` is the step's, but for its matrix, and `colors` are for labels. It throws as a Request
-  /// does, and blames the site's owner as soon as the mesh is larger than the budget.
+  /// Call this once. `layout` is the step's layout with another matrix, and `colors` are for labels. Throws as a
+  /// Request does, and blames the site's owner as soon as the mesh is larger than the budget.
   void extract(const dataflow::Site& blamed, const dataflow::StepPtr& step, const Layout& layout,
                const SurfaceRule& rule, const algorithms::Colors& colors);
 
-  /// Only its least and its greatest finite value hold, since tiles overlap.
+  /// Only `min` and `max`, of the finite values, are valid, since tiles overlap.
   const Statistics& range() const { return range_; }
 
-  /// The mesh refers to this.
+  /// The mesh then points into this object.
   void fill(Mesh& mesh, const Mesh::Stamp& stamp) const;
 
  private:

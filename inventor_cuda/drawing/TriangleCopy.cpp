@@ -30,7 +30,7 @@ bool kernelsHonourState(SoState* state) {
          std::ranges::none_of(features, glIsOn);
 }
 
-/// Nothing if a layer cannot have as many as the frame.
+/// The frame buffer's samples per pixel, or nothing if a layer cannot have that many.
 std::optional<int> samplesOfFrame(const Viewpoint& view) {
   const int samples = glIsOn(GL_MULTISAMPLE) ? std::max(glInteger(GL_SAMPLES), 1) : 1;
   const bool fits = std::has_single_bit<unsigned>(samples) && samples <= 8 && GLEW_ARB_sample_shading &&
@@ -38,7 +38,7 @@ std::optional<int> samplesOfFrame(const Viewpoint& view) {
   return samples == 1 || fits ? std::optional(samples) : std::nullopt;
 }
 
-/// Fitted on an H200 and an EPYC. On a GPU most of it is the layer's way to OpenGL.
+/// An estimate, fitted on an H200 and an EPYC. On a GPU most of the time goes into handing the layer to OpenGL.
 double millisecondsOfKernels(const DeviceProperties& device, double millionTriangles, const Viewpoint& view,
                              int samples) {
   const double millionSamples = 1e-6 * view.width * view.height * samples;
@@ -72,7 +72,7 @@ bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, 
   drawsToSkip_ = std::max(drawsToSkip_ - 1, 0);
   if (drawsToSkip_ > 0) return false;
   Context& context = memo.context();
-  // A mesh lies on the host since it does not fit the device.
+  // A mesh is on the host only because it does not fit the device.
   const bool isElsewhere = mesh.parts[Mesh::POSITIONS].onHost && !context.isHost();
   if (mesh.cornersPerPrimitive() < 3 || mesh.cornerCount() > UINT32_MAX || isElsewhere ||
       !kernelsHonourState(action.getState()))
@@ -92,7 +92,7 @@ bool TriangleCopy::draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, 
     const std::size_t own = mesh.parts[kind].onHost ? 0 : std::max(mesh.bytes(kind), mesh.roomBytes(kind));
     bytes += own - std::min(own, parts_[kind].memory.capacity());
   }
-  // OpenGL's buffers leave the budget to the nodes.
+  // If room is short, OpenGL draws the mesh, since its buffers do not count against the budget.
   if (bytes > 0 && bytes > dataflow::Cache::shared()->roomOn(context) / 2) return false;
 
   try {

@@ -12,11 +12,11 @@ class Screen;
 /// A mesh of small triangles in the device's memory, which kernels draw. OpenGL gets only its pixels.
 class TriangleCopy {
  public:
-  /// Whether that may be quicker on some card.
+  /// Whether drawing the mesh with kernels may be quicker than OpenGL on some card.
   static bool mayPay(const Mesh& mesh);
 
-  /// Returns false if it leaves the mesh to OpenGL: for a state that kernels cannot honour, for want of memory, or,
-  /// unless it `insists`, since that is quicker.
+  /// Returns false if OpenGL must draw the mesh: because kernels cannot honour the state, because memory is short, or,
+  /// unless `insists` is set, because OpenGL is quicker.
   bool draw(SoGLRenderAction& action, const Mesh& mesh, Memo& memo, bool insists);
 
  private:
@@ -30,7 +30,7 @@ class TriangleCopy {
 
   std::array<Part, Mesh::PART_COUNT> parts_;
   std::shared_ptr<Screen> screen_;
-  int drawsToSkip_ = 0;  ///< After one that kernels gave up, since the next view will be much the same.
+  int drawsToSkip_ = 0;  ///< Set when the kernels give up a view, since the next views will be much the same.
 };
 
 }  // namespace inventor_cuda

@@ -20,8 +20,9 @@ Matrix glMatrix(GLenum name) {
   return toMatrix(matrix);
 }
 
-/// OpenGL's product is in floats, which would make map coordinates jitter by half a metre even if a translation takes
-/// them to the origin. It differs by more than that from Coin's only under a camera that is itself transformed.
+/// OpenGL multiplies matrices in floats, which would make map coordinates jitter by half a metre even if a translation
+/// takes them to the origin. So Coin's matrices are multiplied in doubles. OpenGL's product is used only if it differs
+/// by more than rounding, as under a camera that is itself transformed.
 Matrix toEyeOf(SoState* state) {
   const Matrix rounded = glMatrix(GL_MODELVIEW_MATRIX);
   const Matrix viewing = toMatrix(SoViewingMatrixElement::get(state));

@@ -15,13 +15,14 @@ algorithms::Viewpoint currentViewpoint(SoState* state);
 std::vector<algorithms::Light> currentLights();
 algorithms::Appearance currentAppearance();
 
-/// Whether that is all there is to how triangles are filled and lit. A shader or a wireframe is more.
+/// Whether currentAppearance() fully describes how triangles are filled and lit. False with a shader or a wireframe.
 bool hasPlainAppearance();
 
 /// Whether what is drawn only hides what lies behind it, so that the order does not matter.
 bool drawsOpaquely();
 
-/// While it lives, vertices count from this place in the shape's space. OpenGL's own floats would lose it.
+/// While this object lives, vertices are relative to `origin` in the shape's space. The translation is applied in
+/// double precision, since OpenGL's floats would be too coarse.
 class ShiftedOrigin {
  public:
   ShiftedOrigin(SoState* state, algorithms::Double3 origin);

@@ -32,7 +32,7 @@ bool reaches(const PlacedVolume& first, const PlacedVolume& second) {
   const auto isNear = [&](int axis, double distance, float last) {
     const double reach =
         std::abs(toFirst[axis][0]) * half.x + std::abs(toFirst[axis][1]) * half.y + std::abs(toFirst[axis][2]) * half.z;
-    // The tiles of a mosaic only touch, within rounding, and are quicker apart.
+    // The tiles of a mosaic only touch, within rounding, and are quicker to cast separately.
     const double own = (last + 1) / 2;
     return std::abs(distance) < reach + own - 1e-3 * std::min(reach, own);
   };
@@ -84,7 +84,7 @@ std::vector<VolumeQueue::Cast> castsOf(const std::vector<VolumeQueue::Entry>& en
 }  // namespace
 
 void VolumeQueue::add(SoGLRenderAction& action, Entry entry) {
-  // What is left of an earlier frame was aborted.
+  // Entries that are left over belong to an earlier frame that was aborted.
   if (std::exchange(isDrawing_, false) || (!entries_.empty() && entry.place.indices <= entries_.back().place.indices))
     entries_.clear();
   entry.number = ++count_;
@@ -113,7 +113,7 @@ std::vector<VolumeQueue::Cast> VolumeQueue::take(Entry own) {
       joined.push_back(other);
     }
   }
-  // The farthest first, for when they take several casts.
+  // The farthest volume comes first, in case they need several casts.
   std::ranges::stable_sort(joined, {}, [](const Entry& entry) { return entry.placed.middle().z; });
   return castsOf(joined);
 }

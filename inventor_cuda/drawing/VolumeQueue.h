@@ -11,8 +11,8 @@ namespace inventor_cuda {
 
 class Bricks;
 
-/// The volumes of a frame. Coin meets each among the opaque shapes, and again among the transparent ones. So when the
-/// first is to be drawn all are known, and those that overlap can be cast together.
+/// The volumes of a frame. Coin meets each volume among the opaque shapes, and again among the transparent ones. So all
+/// volumes are known before the first is drawn, and those that overlap can be cast together.
 class VolumeQueue {
  public:
   struct Entry {
@@ -21,11 +21,11 @@ class VolumeQueue {
     std::weak_ptr<Bricks> bricks;
     int stride;
     std::array<int, 4> viewport;
-    algorithms::PlacedVolume placed;  ///< As each channel is.
-    bool isSorted;                    ///< By distance. Otherwise it comes after those, in the scene's order.
+    algorithms::PlacedVolume placed;  ///< The placement that all channels share.
+    bool isSorted;  ///< Whether it is sorted by distance. Unsorted volumes come later, in the scene's order.
     bool isDrawn = false;
     std::pair<const SoGLRenderAction*, std::uint64_t> traversal;
-    std::uint64_t number = 0;  ///< No other entry of any frame has it.
+    std::uint64_t number = 0;  ///< Unique among the entries of all frames.
   };
 
   struct Cast {
@@ -37,7 +37,7 @@ class VolumeQueue {
 
   void add(SoGLRenderAction& action, Entry entry);
 
-  /// What to draw, in order, for this volume and all that it is joined to by overlaps. Nothing if that has been drawn.
+  /// The casts to draw, in order, for this volume and all that overlaps join to it. Empty if they are drawn already.
   std::vector<Cast> take(Entry own);
 
   /// Some of the casts that take() has yet to give: those in this viewport that need no bricks.

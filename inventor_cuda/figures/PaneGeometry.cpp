@@ -21,7 +21,7 @@ Double3 sizeOf(const Layout& layout) {
       .as<double>();
 }
 
-/// Seconds have no proportion to lines, so they get 0.7 of the longest other side.
+/// A time axis has no natural scale beside seismic lines, so it is stretched to 0.7 of the longest other side.
 Double3 stretchOf(const Layout& layout) {
   if (layout.description.world.axisUnits[0] != Unit::SECOND) return {1, 1, 1};
   const auto extentOf = [&](int row) {
@@ -31,7 +31,7 @@ Double3 stretchOf(const Layout& layout) {
   return {0.7 * std::max(extentOf(1), extentOf(2)) / extentOf(0), 1, 1};
 }
 
-/// For each of the world's axes, the array's that runs most nearly along it.
+/// For each of the world's axes, the array's axis that runs most nearly along it.
 std::array<int, 3> nearestAxesOf(const Layout& layout) {
   const auto merit = [&](const std::array<int, 3>& axes) {
     double sum = 0;

@@ -11,10 +11,10 @@ namespace inventor_cuda {
 
 /// What an annotation draws on, and what it knows of the view and the data.
 struct Sheet {
-  /// Its paper is OpenGL's clear colour, or white for any light one, which a transparent picture then keeps.
+  /// The background is OpenGL's clear colour, or white if that is light, which a transparent picture then keeps.
   Sheet(const SbVec2s& viewport, const Matrix& projection, Layout array);
 
-  /// Nothing behind the eye, or absurdly far to the side.
+  /// Returns nothing for a place behind the eye, or extremely far to the side.
   std::optional<SbVec2f> pixelOf(algorithms::Double3 place) const;
   float thinLine() const { return sketch.em() / 13; }
   void write(const std::string& words, const SbVec2f& place, const SbVec2f& anchor, const SbColor& color) {
@@ -43,7 +43,7 @@ struct Extent {
   Unit unit = Unit::NONE;
 };
 
-/// Degrees become metres. Nothing if the way goes along axes of different units, such as seconds and lines.
+/// Degrees become metres. Returns nothing if the line runs along axes of different units, such as seconds and lines.
 std::optional<Extent> distanceBetween(algorithms::Double3 from, algorithms::Double3 to, const World& world);
 
 /// Such as "time 1.25 s".

@@ -26,7 +26,7 @@ SoCudaAnnotation::~SoCudaAnnotation() = default;
 
 void SoCudaAnnotation::GLRender(SoGLRenderAction* action) {
   if (!Inset::canShow(*action, *this) || failedAs_ == getNodeId()) return;
-  // After the transparent shapes, which would otherwise stop at its pixels.
+  // An annotation is drawn after the transparent shapes, which would otherwise stop at its pixels.
   if (!action->isRenderingDelayedPaths()) return action->addDelayedPath(action->getCurPath()->copy());
   try {
     requireValidFields(*this);

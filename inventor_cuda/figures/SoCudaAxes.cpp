@@ -15,7 +15,7 @@ namespace {
 /// The low corner and the high one.
 using Corners = std::array<std::array<double, 3>, 2>;
 
-/// To the outer sides of its samples. An image has no thickness.
+/// The box reaches to the outer sides of the samples. An image has no thickness.
 Corners cornersAround(const Layout& layout) {
   Corners box{};
   for (int row = 0; row < 3; ++row) {
@@ -140,7 +140,7 @@ void SoCudaAxes::draw(Sheet& sheet) const {
     const std::string title = axis < titles.getNum() ? titles[axis].getString()
                               : unit == Unit::NONE   ? nameOfAxis(world, axis)
                                                      : fmt::format("{} ({})", nameOfAxis(world, axis), symbolOf(unit));
-    // Lines have whole numbers.
+    // Seismic line numbers are whole numbers.
     if (edge) drawAxis(sheet, *edge, axis, title, world.axisUnits[0] == Unit::SECOND && unit == Unit::NONE ? 1 : 0);
   }
 }

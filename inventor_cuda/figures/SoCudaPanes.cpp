@@ -79,7 +79,7 @@ class PaneScene {
     const auto root = held(new SoSeparator);
     auto* camera = new SoOrthographicCamera;
     camera->viewportMapping = SoCamera::LEAVE_ALONE;
-    // All lies at a depth of 0, but for the rounding of floats.
+    // Everything lies at a depth of 0, apart from the rounding of floats.
     camera->nearDistance = -1e4F;
     camera->farDistance = 1e4F;
     camera->focalDistance = 1;

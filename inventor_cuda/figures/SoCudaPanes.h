@@ -27,7 +27,7 @@ class INVENTOR_CUDA_API SoCudaPanes : public inventor_cuda::SceneFileIo<SoNode> 
   SoCudaPanes();
 
   /// An SoCudaSlice, or a group of them and of annotations. The first slice's array gives the planes, and later ones
-  /// lie on top. Their own fields for a plane are passed over.
+  /// lie on top. The slices' own fields that choose a plane are ignored.
   SoSFNode layers;
   inventor_cuda::ExactVec3f position;
   inventor_cuda::ExactVec3f center;
@@ -39,18 +39,18 @@ class INVENTOR_CUDA_API SoCudaPanes : public inventor_cuda::SceneFileIo<SoNode> 
     /// In the first array's world. The point is in fractions of the pane, from its lower left.
     SbVec3d placeAt(const SbVec2f& point) const;
 
-    int axis = 0;       ///< The world's, that it lies most nearly across.
-    int arrayAxis = 0;  ///< The first array's, that it lies across.
+    int axis = 0;       ///< The world's axis that the pane lies most nearly across.
+    int arrayAxis = 0;  ///< The first array's axis that the pane lies across.
     std::int64_t index = 0;
     SbViewportRegion viewport;
-    /// From the world to -1 … 1 along the pane's width and height, and to the samples in front of it.
+    /// Maps the world to -1 … 1 along the pane's width and height, and to the distance from the pane in samples.
     inventor_cuda::Matrix toPane{};
   };
-  /// None without a slice of an array.
+  /// Empty unless `layers` has a slice of an array.
   std::vector<Pane> getPanes(const SbViewportRegion& whole) const;
   /// What is left for the rest of the scene, if anything is.
   std::optional<SbViewportRegion> getSceneViewport(const SbViewportRegion& whole) const;
-  /// Those of `layers` that no switch hides.
+  /// The slices of `layers` that no switch hides.
   std::vector<SoCudaSlice*> getSlices() const;
   /// The middle of the sample that the planes meet in.
   SbVec3d getPosition() const;

@@ -17,7 +17,7 @@ class INVENTOR_CUDA_API SoCudaRuler : public SoCudaAnnotation {
   inventor_cuda::ExactVec3f start;
   inventor_cuda::ExactVec3f end;
 
-  /// In the unit of the input, or in metres for degrees. Nothing across axes of different units.
+  /// In the unit of the input, or in metres for degrees. Nothing if the ruler runs along axes of different units.
   std::optional<double> getLength() const;
   /// Its label: the length, or how far it goes along each axis where their units differ.
   std::string getText() const;

@@ -47,7 +47,7 @@ Containers objectsUnder(SoFieldContainer& root) {
   return objects;
 }
 
-/// Those in the fields of a stock node, such as a texture.
+/// The file names in the fields of a stock node, such as a texture.
 std::vector<std::string> namesIn(const SoFieldContainer& object) {
   std::vector<std::string> names;
   if (const auto* included = dynamic_cast<const SoFile*>(&object))
@@ -80,7 +80,7 @@ std::vector<fs::path> filesReadBy(SoNode& node, bool replacesScene) {
   std::set<fs::path> folders;
   for (const Scene& scene : scenes()) {
     Containers members = objectsUnder(*scene.root.getAttachedNode());
-    // Scenes share global fields, such as the time, and are still apart.
+    // Scenes that share only global fields, such as the time, count as separate.
     const auto isShared = [&](SoFieldContainer* object) {
       return dynamic_cast<SoNode*>(object) && members.contains(object);
     };

@@ -43,7 +43,7 @@ SoCudaFile::ProgressHandler& progressHandler() {
   return handler;
 }
 
-/// Four bytes, within a header of 240.
+/// A line number takes four bytes, within a trace header of 240.
 constexpr FieldRange lineNumberBytes{1, 237};
 
 ReadOptions optionsOf(const SoCudaFile& node) {
@@ -78,7 +78,7 @@ SoCudaFile::Contents contentsOf(const FileFacts& facts, const Layout& layout) {
           layout};
 }
 
-/// Blames the field that an OptionError names, or else the file's name.
+/// Lets an OptionError blame the field that it names, and blames `filename` for any other Error.
 template <class Action>
 auto blamingFields(const Action& action) {
   try {
@@ -102,7 +102,8 @@ struct OpenFile {
           if (!isQuiet && progressHandler()) progressHandler()(name, fraction);
         }),
         reading{path, options, progress, allFrames} {
-    // Asked after it is opened, a file that has just been replaced would lend the new one's stamp to its old samples.
+    // The state is noted before opening. Afterwards, a file that has just been replaced would give the old samples the
+    // new file's stamp.
     noteState(path);
     try {
       source = blamingFields([&] { return openSource(reading); });
@@ -122,7 +123,7 @@ struct OpenFile {
       states.emplace_back(fs::absolute(file), state);
   }
 
-  /// It differs once one of its files has changed.
+  /// The stamp changes when any of the files does.
   dataflow::Key stamp() const {
     dataflow::Key key;
     for (const auto& [file, state] : states)
@@ -130,13 +131,13 @@ struct OpenFile {
     return key;
   }
 
-  /// Whether one may yet change within the tick of its clock, which the stamp would miss.
+  /// Whether a file may still change within the resolution of its time stamp, which stamp() would miss.
   bool isRecent() const {
     return std::ranges::any_of(states,
                                [](const auto& entry) { return entry.second.st_ctim.tv_sec + 2 >= std::time(nullptr); });
   }
 
-  /// A file that is open can be deleted or replaced with no harm. Those of a series are opened as they are read.
+  /// An open file can be deleted or replaced with no harm. But the files of a series are opened only as they are read.
   bool isRewritten() const {
     return std::ranges::any_of(states, [isSeries = namesSeries(reading.path)](const auto& entry) {
       struct stat now{};
@@ -260,7 +261,7 @@ struct Read final : dataflow::Reader, ReadSettings {
     }
   }
 
-  /// Playing a series would otherwise repeat them in every frame.
+  /// Posts each notice once. Playing a series would otherwise repeat them in every frame.
   void postNotices() const {
     for (const std::string& notice : opened->reading.facts.notices) {
       if (kept->notices.insert(notice).second) postNotice(node, fmt::format("\"{}\": {}", printable(name), notice));
@@ -286,7 +287,7 @@ struct SoCudaFile::Ahead {
     file = {};
   }
 
-  /// Null unless that is what has been read.
+  /// Returns null unless the wanted file, with these options, has been read ahead.
   std::shared_ptr<OpenFile> take(const std::string& wanted, const ReadOptions& chosen) {
     if (path != wanted || options != chosen) drop();
     while (file.valid() && file.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
@@ -350,7 +351,7 @@ void SoCudaFile::compute(Evaluation& run) const {
   read.isLasting = read.identity == dataflow::Key() && facts.listsAllFiles;
   read.stored = read.opened->source.layout;
   const Layout said = withOwnFields(read.stored);
-  // The file's own levels of what only the field `meaning` calls labels are means.
+  // If only the field `meaning` says that the samples are labels, the file's own levels are averages and of no use.
   const bool areLevelsOfUse = algorithms::shrinksByPicking(read.stored) || !algorithms::shrinksByPicking(said);
   if (areLevelsOfUse && read.options.level < std::ssize(facts.levels))
     read.coarserLevels.assign(facts.levels.begin() + read.options.level + 1, facts.levels.end());

@@ -21,13 +21,13 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   static void initClass();
   SoCudaFile();
 
-  /// Relative to the scene file that this node was read from, else to Coin's search path.
+  /// A relative name is looked for beside the scene file that this node was read from, and then on Coin's search path.
   /// A folder, or a name with *, ? or %d in it, is a numbered series of images, which makes a volume.
   SoSFString filename;
   SoSFInt32 frame;
 
-  /// Picks one channel or component, counting from 0, and `frame` is then time alone. -1 keeps up to four as the
-  /// components, and makes more of them frames.
+  /// Picks one channel or component, counting from 0; `frame` then counts only time. With -1, up to four channels
+  /// become the components, and more than four become frames.
   SoSFInt32 channel;
   SoSFInt32 level;
   /// Picks from a file of several arrays: a name in an npz file, an image of an OME-TIFF file, or a DICOM series; of
@@ -35,12 +35,12 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   /// with commas between them.
   SoSFString array;
 
-  /// 0 leaves them to the file. 1 makes a short last axis of an npy file x, and a TIFF stack's channels slices or
-  /// frames.
+  /// With 0 the file decides the number of components. With 1, a short last axis of an npy file becomes x, and a TIFF
+  /// stack's channels become slices or frames.
   SoSFInt32 components;
 
   /// Any dimensions but 0 0 0 make the file raw data of this `type`, which starts after `offset` bytes.
-  /// Those that are not set may come from a name such as "skull_256x256x113_uint16_be.raw".
+  /// Fields that are not set may be taken from a name such as "skull_256x256x113_uint16_be.raw".
   SoSFEnum type;
   SoSFVec3i32 dimensions;
   SoSFDouble offset;
@@ -54,28 +54,28 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
     std::int64_t frameCount = 1;
     std::vector<std::string> arrayNames;  ///< What `array` can pick.
     std::int64_t channelCount = 1;
-    std::vector<std::string> channelNames;  ///< Of all that `channel` can pick, if the file names them.
+    std::vector<std::string> channelNames;  ///< The names of the channels, if the file has names.
     std::int64_t levelCount = 1;
-    inventor_cuda::Layout layout;  ///< Of the output.
+    inventor_cuda::Layout layout;  ///< The output's layout.
   };
   std::optional<Contents> getContents();
-  /// The same from the file's header, without its samples. Only text and a mesh's faces and colours are read whole.
-  /// It posts the cause of a failure.
+  /// Like getContents(), but reads the file's header and not its samples. Only text, and a mesh's faces and colours,
+  /// are read whole. Posts the cause of a failure.
   std::optional<Contents> readHeader() const;
   /// Where `filename` leads. It reads nothing.
   std::string getPath() const;
 
-  /// Those that hold the array: a header and its data, or all of a series. It reads headers at the most.
+  /// The files that hold the array: a header and its data, or all files of a series. Reads only headers, if anything.
   std::vector<std::string> getFiles() const;
 
-  /// Starts to read that frame of that file into host memory, in another thread, for when `filename` and `frame` come
-  /// to name it. An array of over a quarter of the budget is left alone, and a failure waits for its turn.
+  /// Starts to read a frame of a file into host memory, in another thread, for when `filename` and `frame` are set to
+  /// it. An array of over a quarter of the budget is skipped. A failure shows only when the node reads that frame.
   void readAhead(const std::string& name, int wantedFrame);
 
-  /// Is told how far each read has come, and 1 when it has ended, well or not. It is called in the thread that
-  /// asked for the output, must not throw, and must leave nodes alone.
+  /// Is called with the fraction of each read that is done, and with 1 when the read has ended or failed. It is called
+  /// in the thread that asked for the output, must not throw, and must leave nodes alone.
   using ProgressHandler = std::function<void(const std::string& filename, double fraction)>;
-  /// Returns the one that it replaces.
+  /// Returns the previous handler.
   static ProgressHandler setProgressHandler(ProgressHandler handler);
 
   void copyContents(const SoFieldContainer* from, SbBool copyConnections) override;
@@ -94,5 +94,5 @@ class INVENTOR_CUDA_API SoCudaFile : public SoCudaNode {
   std::string sceneFolder_;
   std::uint64_t changesBesideFrame_ = 0;
   mutable Contents contents_;
-  mutable std::string lastRead_;  ///< A relative name leads elsewhere once the working folder has changed.
+  mutable std::string lastRead_;  ///< An absolute path, since the working folder may change.
 };

@@ -10,8 +10,8 @@ struct cublasContext;
 /// Holds something from its construction until release() or its end, in one thread. What it holds is neither resized,
 /// moved nor deleted meanwhile.
 ///
-/// Each guard takes an `earlier` error last. If that is one, it takes nothing and passes the error on, so that a chain
-/// of steps needs one check at its end.
+/// Each guard's last argument is an `earlier` error code. If that is an error, the guard takes nothing and passes the
+/// error on, so that a chain of steps needs one check at its end.
 class INVENTOR_CUDA_API SoCudaGuard {
  public:
   using SoCudaError = SoCuda::SoCudaError;
@@ -19,10 +19,10 @@ class INVENTOR_CUDA_API SoCudaGuard {
   SoCudaGuard(const SoCudaGuard&) = delete;
   SoCudaGuard& operator=(const SoCudaGuard&) = delete;
 
-  /// Whether it holds its object now.
+  /// Whether the guard holds its object now.
   explicit operator bool() const { return static_cast<bool>(giveBack_); }
   SoCudaError getError() const { return error_; }
-  /// Gives the object back whatever has failed. It returns `earlier` if that is an error, and otherwise its own.
+  /// Releases the object, even after a failure. Returns `earlier` if that is an error, and otherwise getError().
   SoCudaError release(SoCudaError earlier = SoCuda::SO_CUDA_SUCCESS);
 
  protected:
@@ -31,7 +31,7 @@ class INVENTOR_CUDA_API SoCudaGuard {
 
   /// Unless there is an error already, runs `take`, and keeps `giveBack` if that succeeds.
   void hold(const std::function<SoCudaError()>& take, std::function<SoCudaError()> giveBack);
-  /// A further step of taking. If it fails, everything is given back.
+  /// Runs a further step of acquiring the object. If the step fails, the object is released.
   void proceed(const std::function<SoCudaError()>& step);
 
  private:
@@ -46,14 +46,15 @@ class INVENTOR_CUDA_API SoCudaMapping : public SoCudaGuard {
                 std::size_t size = SO_BUFFER_SIZE_ALL, SoCudaError earlier = SoCuda::SO_CUDA_SUCCESS);
 };
 
-/// From lockBuffer() to unlockBuffer(), with an address for foreign code: the host's for an SoCpuBufferObject, and
-/// otherwise the device's, where the work must go on `stream`. Unless it is READ_ONLY, its end counts as a write.
+/// Holds a buffer from lockBuffer() to unlockBuffer(), and gives foreign code an address. That is a host address for an
+/// SoCpuBufferObject, and otherwise a device address, to be used on `stream`. Unless the mode is READ_ONLY, releasing
+/// the lock counts as a write.
 class INVENTOR_CUDA_API SoCudaBufferLock : public SoCudaGuard {
  public:
   explicit SoCudaBufferLock(SoBufferObject* buffer, SoBufferObject::AccessMode mode = SoBufferObject::READ_WRITE,
                             const SoCudaStream& stream = {}, SoCudaError earlier = SoCuda::SO_CUDA_SUCCESS);
 
-  /// Null unless it is held.
+  /// Null unless the lock is held.
   template <class Element = void>
   Element* getPointer() const {
     return *this ? static_cast<Element*>(pointer_) : nullptr;

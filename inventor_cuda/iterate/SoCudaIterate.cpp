@@ -43,10 +43,10 @@ void advanceWithin(const std::function<void(std::int64_t)>& advance, Stream stre
   }
 }
 
-/// It outlasts a failure, so that a simulation goes on once its source has been corrected.
+/// This outlasts a failure, so that a simulation goes on once its source has been corrected.
 struct Simulation {
   dataflow::Loop loop;
-  // What its steps so far were of.
+  // What the steps so far were computed from.
   std::uint64_t initialVersion = 0;
   dataflow::Key step;
   std::int64_t leftOut = 0;
@@ -101,7 +101,7 @@ struct Iterate final : dataflow::Operation {
   std::shared_ptr<const dataflow::LoopBody> body;
   std::int64_t steps = 0;
   bool restartsOnChange = true;
-  double seconds = 0;  ///< The limit of a run, if there is one.
+  double seconds = 0;  ///< The time limit of a run, or 0 for none.
   const SoField* next = nullptr;
   dataflow::Key identity;
 };
@@ -111,7 +111,7 @@ struct Iterate final : dataflow::Operation {
 struct SoCudaIterate::Progress {
   std::shared_ptr<Simulation> simulation = std::make_shared<Simulation>();
   StepOfIteration step;
-  /// The same fields may give another array after other ones, so each change gets a new identity.
+  /// The same field values may give another array after other values in between, so each change gets a new identity.
   dataflow::Key fields;
   dataflow::Key identity;
 };

@@ -25,7 +25,7 @@ class INVENTOR_CUDA_API SoCudaIterate : public SoCudaNode {
   /// The steps that the array has been through.
   std::int64_t getStepCount();
 
-  /// Whether the node is `state` or in `next`, so that its failure is reported as this node's.
+  /// Whether `node` is the state or is among the nodes of `next`, so that its failure is reported as the iteration's.
   bool isInStep(const SoNode& node) const;
 
   /// The clock counts as running if realTime is the time of day. A viewer that runs a clock of its own calls this.

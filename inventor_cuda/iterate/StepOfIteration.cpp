@@ -15,7 +15,7 @@ namespace inventor_cuda {
 using dataflow::LoopBody;
 using dataflow::StepPtr;
 
-/// While it lives the state can be read. Failures inside are the iteration's to report.
+/// While this object lives, the state can be read. The iteration reports the failures that happen meanwhile.
 class StateBinding {
  public:
   StateBinding(SoCudaState& state, StepPtr step, const SoField& blamed) : state_(&state) {
@@ -38,7 +38,7 @@ class StateBinding {
 
 namespace {
 
-/// The type of an array that holds what a step gives. A floating one stays, and takes a complex step's real part.
+/// The state's type that can hold a step's result. A floating type stays, and takes a complex result's real part.
 ElementType typeToHold(ElementType state, ElementType next) {
   if (!isInteger(state) || next == state) return state;
   const ElementType real = realTypeFor(state) == ElementType::DOUBLE ? ElementType::DOUBLE : realTypeFor(next);
@@ -138,7 +138,7 @@ const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIte
       try {
         body = bodyFor(owner, initial, context, wider);
       } catch (const DriftingError&) {
-        // The step takes integers alone, as through a pointer to them.
+        // The step accepts only integers, such as a kernel that reads them through a pointer.
         return bodyFor(owner, initial, context, type);
       }
     }

@@ -9,7 +9,7 @@ namespace inventor_cuda {
 /// Describes the nodes in an iteration's `next`, with its state bound to an array like `initial`.
 class StepOfIteration {
  public:
-  /// It is the last one if nothing has changed. Throws a FieldError if the fields make no step.
+  /// Returns the previous body if nothing has changed. Throws a FieldError if the fields make no valid step.
   const std::shared_ptr<const dataflow::LoopBody>& describe(const SoCudaIterate& owner,
                                                             const dataflow::StepPtr& initial,
                                                             const std::shared_ptr<Context>& context);
@@ -21,7 +21,7 @@ class StepOfIteration {
   std::shared_ptr<const dataflow::LoopBody> body_;
   dataflow::StepPtr nextInItsContext_;
   dataflow::Key describedIn_;
-  SbUniqueId checkedId_ = 0;  ///< Of `next`.
+  SbUniqueId checkedId_ = 0;  ///< The id of `next` when it was last checked.
   const std::shared_ptr<dataflow::Site> site_ = std::make_shared<dataflow::Site>(nullptr, false);
   const dataflow::Key identity_ = dataflow::Key::unique();
 };

@@ -45,7 +45,7 @@ std::string listOf(const std::set<std::string>& names) {
 
 [[noreturn]] void refuse(const std::string& cause) { throw Error(cause, ErrorCode::MODULE_FUNCTION); }
 
-/// Empty if there is none.
+/// Returns an empty string if no kernel matches.
 std::string findLinkerName(const BinaryModule& module, const std::string& wanted) {
   std::set<std::string> matches;
   for (const std::string& name : module.kernelNames) {

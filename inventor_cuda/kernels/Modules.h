@@ -11,7 +11,7 @@
 
 namespace inventor_cuda {
 
-/// A module's code, which is loaded on each device when that first needs it.
+/// A module's code, which is loaded on each device when that device first needs it.
 class BinaryModule {
  public:
   explicit BinaryModule(std::string image) : image_(std::move(image)) {}
@@ -28,7 +28,7 @@ class BinaryModule {
 /// A function of a module, in the forms that it had when it was looked up.
 class Function {
  public:
-  /// Throws an Error that lists what there is.
+  /// If there is no such module or function, throws an Error that lists the existing ones.
   Function(const std::string& moduleName, const std::string& functionName);
 
   const std::string& name() const { return name_; }

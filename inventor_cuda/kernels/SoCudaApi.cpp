@@ -97,7 +97,7 @@ void launchWithBuffers(SoCudaHandle& handle, Kernel& kernel, Stream stream) {
     if (argument.buffer) buffers.push_back(argument.buffer);
   }
   BufferUses uses(std::move(buffers), BufferUses::WORK);
-  // One window for each buffer, however often it is passed: two could be two copies.
+  // Each buffer gets one window, however often it is passed: two windows could be two separate copies.
   std::map<const BufferContents*, Window> windows;
   for (std::size_t index = 0; index < handle.arguments.size(); ++index) {
     SoCudaHandle::Argument& argument = handle.arguments[index];
@@ -141,7 +141,7 @@ std::set<const SoCudaHandle*>& liveHandles() {
 
 void launchIn(SoCudaHandle& handle, const SoCudaStream& given) {
   const Stream stream = Streams::resolved(given);
-  // An application's node runs in its context whoever has what bound, as ours do.
+  // An application's node, like ours, runs in its own context whichever contexts are bound.
   if (!Memo::isComputing()) requireUsable(stream.context());
   Kernel& kernel = handle.function.on(stream.device());
   checkArguments(handle, kernel);

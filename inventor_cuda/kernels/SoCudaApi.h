@@ -8,9 +8,9 @@
 #include <vector>
 
 /// Launches the application's kernels. A handle from SoCuda::findFunction() holds a function, its arguments and its
-/// block shape, which stay from launch to launch. Any thread may use a handle, and one thread at a time.
+/// block shape, which stay from launch to launch. Any thread may use a handle, but only one thread at a time.
 class INVENTOR_CUDA_API SoCudaApi {
-  /// A node's address, or that of such a pointer, is never what a kernel wants.
+  /// A kernel never wants a pointer to a node, or a pointer to such a pointer.
   template <class Value>
   static constexpr bool isNode =
       std::is_pointer_v<Value> &&

@@ -12,7 +12,7 @@ namespace inventor_cuda {
 /// lacks, Coin adds it to the table, and every object of the class is then corrupt.
 class FixedClasses {
  public:
-  /// The table of the class that a scene names so, or null.
+  /// The field table of the class with this name in a scene, or null.
   const SoFieldData* tableOf(const SbName& className);
 
   bool isFieldType(const SbName& name);

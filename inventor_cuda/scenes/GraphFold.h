@@ -9,8 +9,8 @@ class SoFieldContainer;
 
 namespace inventor_cuda {
 
-/// A number for each object of a graph, from those of the objects that it leads to. It visits each once, and does not
-/// recurse.
+/// Computes a number for each object of a graph, from the numbers of the objects that it leads to. It visits each
+/// object once, and does not recurse.
 class GraphFold {
  public:
   using Objects = std::vector<SoFieldContainer*>;
@@ -21,7 +21,7 @@ class GraphFold {
   struct Rules {
     Objects (*linksFrom)(const SoFieldContainer& object);
     std::function<double(SoFieldContainer& object, Below below)> valueOf;
-    /// Is told of a link back to an object whose value waits for this one. Such a link counts for nothing.
+    /// Is called for a link back to an object that is still being visited. Such a link is ignored.
     std::function<void(const SoFieldContainer& object)> noticeCycle;
   };
 
@@ -34,7 +34,8 @@ class GraphFold {
   std::unordered_map<const SoFieldContainer*, double> values_;
 };
 
-/// Links for it. The second has the children, the nodes in fields and the sources of connections, and may hold nulls.
+/// Functions for Rules::linksFrom. allLinksFrom() gives the children, the nodes in fields and the sources of
+/// connections, and may include nulls.
 GraphFold::Objects childrenOf(const SoFieldContainer& object);
 GraphFold::Objects allLinksFrom(const SoFieldContainer& object);
 

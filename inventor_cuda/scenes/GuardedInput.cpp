@@ -114,7 +114,7 @@ SbBool GuardedInput::pushFile(const char* name) {
     } else if (const std::filesystem::path moved = findWithNotice(name); !moved.empty()) {
       isEntered = include(moved, name);
     } else {
-      SoInput::pushFile(name);  // It says where it has looked.
+      SoInput::pushFile(name);  // Coin's error message lists where it has looked.
     }
   });
   return isEntered;
@@ -174,7 +174,7 @@ bool GuardedInput::include(const std::filesystem::path& path, const char* name) 
   } catch (const UnpacksTooFar& error) {
     throw Error(fmt::format("it includes \"{}\": {}", name, error.what()));
   } catch (const Error& error) {
-    // As with one that is missing, the rest of the scene is read.
+    // As with a missing file, the rest of the scene is read.
     SoReadError::post(this, "cannot read \"%s\": %s", name, error.what());
     return false;
   }
@@ -253,7 +253,7 @@ SbBool GuardedInput::read(SbName& name, SbBool mustBeIdentifier) {
   return hasName && !isRefused();
 }
 
-/// A class that has its fields needs no list of them. One that it lacks is then an error only if it is set.
+/// A class with fixed fields needs no list of them. A listed field that the class lacks is an error only if it is set.
 bool GuardedInput::skipDeclarations(SbName& name) {
   const SoFieldData* const table = name == "fields" ? classes_.tableOf(lastNames_[0]) : nullptr;
   while (table && name == "fields" && !hasField(*table, name)) {
@@ -291,7 +291,7 @@ void GuardedInput::requireStack() const {
   }
 }
 
-/// There the names run: class, type, field, type, field and so on. Each field that is declared is also set.
+/// In a binary file the names run: class, type, field, type, field and so on. Each declared field is also set.
 void GuardedInput::checkBinaryDeclaration(const SbName& name) {
   if (!classes_.isFieldType(lastNames_[0])) {
     if (!classes_.isFieldType(name)) declaringClass_ = "";

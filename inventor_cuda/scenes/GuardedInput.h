@@ -20,14 +20,14 @@
 
 namespace inventor_cuda {
 
-/// Watches what Coin's own reader takes from it, and plays the end of the file when more would crash or hang that
+/// Watches what Coin's own reader takes, and pretends that the file has ended when more would crash or hang that
 /// reader. So there is no second parser to disagree with Coin's, and binary and included files are covered too.
 class GuardedInput final : public ExactInput {
  public:
-  /// Throws if it is no scene that may be read.
+  /// Throws if the file is not a scene that may be read.
   explicit GuardedInput(const std::filesystem::path& path);
 
-  /// Why it ended early, and where. It is empty if it has not.
+  /// Why and where reading was ended early. Empty if it was not.
   const std::string& refusal() const { return refusal_; }
 
   /// The scene's own file, and then those that it has included.
@@ -38,7 +38,7 @@ class GuardedInput final : public ExactInput {
   /// Such as `Unexpected "x" after "image"`, for where a read of text has failed. It is empty at the end of a file.
   std::string describeUnexpected();
 
-  /// For when all is read. Throws an Error.
+  /// Call this when all is read. Throws an Error.
   void checkRoutes() { routes_.checkAll(); }
 
   SbBool pushFile(const char* name) override;
@@ -72,7 +72,7 @@ class GuardedInput final : public ExactInput {
   template <class Check>
   bool passes(const Check& check) const;
 
-  /// Gives where a file that is not there has moved, or an empty path.
+  /// Returns the place that a missing file has moved to, or an empty path.
   std::filesystem::path findWithNotice(const char* name);
   void followMovedTexture(SbString& name);
   void countIncludes(int more);
@@ -87,7 +87,7 @@ class GuardedInput final : public ExactInput {
   std::string peek(std::size_t mostLetters, Continues continues);
   void requireShort(const char* what, std::size_t limit, Continues continues);
   void requireStack() const;
-  /// Replaces a first name of `fields` by the name after its list, and tells whether there is one.
+  /// If `name` is `fields`, skips its list and reads the next name into `name`. Returns false if no name follows.
   bool skipDeclarations(SbName& name);
   void checkBinaryDeclaration(const SbName& name);
 
@@ -101,7 +101,7 @@ class GuardedInput final : public ExactInput {
   /// For each file that has been read to its end, the includes that it has led to.
   std::map<std::filesystem::path, int> includesUnder_;
   int repeatedIncludes_ = 0;
-  /// Whether it only counts includes, and so need read no file twice.
+  /// Whether this input only counts includes, and so need not read any file twice.
   bool looksAhead_ = false;
   std::set<std::filesystem::path> movedFiles_;
   int includedFiles_ = 0;
@@ -110,7 +110,7 @@ class GuardedInput final : public ExactInput {
 
   FixedClasses classes_;
   std::array<SbName, 2> lastNames_;  ///< The latest first.
-  SbName lastClass_;                 ///< Before the last opening brace.
+  SbName lastClass_;                 ///< The name before the last opening brace.
   bool isAfterBrace_ = false;
   SbName declaringClass_;
   bool hasCalculator_ = false;

@@ -6,8 +6,8 @@ class SoBase;
 
 namespace inventor_cuda {
 
-/// Keeps what a file names for as long as it is read. Coin would let a USE find an object that it has deleted, and
-/// would delete a long chain by recursion.
+/// Keeps a file's named objects alive while the file is read. Coin would let a USE find an object that it has deleted,
+/// and would delete a long chain by recursion.
 class NamedObjects {
  public:
   NamedObjects() = default;

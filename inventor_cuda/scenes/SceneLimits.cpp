@@ -44,7 +44,8 @@ const void* readerOfIntegerIn(std::string_view file) {
 
 void PromisedValues::enterFile(std::size_t unpackedBytes) { mostBytes_ = std::max(mostBytes_, unpackedBytes); }
 
-// A count looks like any other integer, and a binary file does not mark whose field it is. Only its reader tells.
+// A count looks like any other integer, and a binary file does not mark which field it belongs to. Only the address of
+// the Coin function that reads it identifies it.
 void PromisedValues::checkInteger(int number, const void* reader) {
   static const void* const ofCounts = readerOfIntegerIn<SoMFFloat>("#Inventor V2.1 binary  \n1234");
   static const void* const ofImages = readerOfIntegerIn<SoSFImage>("#Inventor V2.1 ascii\n1 1 1 0\n");
@@ -124,7 +125,7 @@ namespace {
 
 using Objects = GraphFold::Objects;
 
-/// One for each field that an engine drives, directly or through other fields.
+/// The engine behind each field that an engine drives, directly or through other fields.
 Objects enginesThatDrive(const SoFieldContainer& object) {
   Objects found;
   for (auto [name, field] : fieldsOf(object)) {

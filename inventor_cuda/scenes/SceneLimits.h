@@ -19,7 +19,7 @@ namespace inventor_cuda::scene_limits {
 inline constexpr int depth = 1000;
 /// Nodes that one traversal meets, counting each use of a shared one.
 inline constexpr int visits = 100'000'000;
-/// Times that one engine hears of a change, since Coin tells it once for each way that leads there.
+/// Notifications that one engine gets for a change, since Coin sends one along each path that leads to the engine.
 inline constexpr int notices = 100'000;
 /// Steps along ROUTEs, when each is connected and each of their fields changes once.
 inline constexpr int routeSteps = 5'000'000;
@@ -46,7 +46,7 @@ class PromisedValues {
  public:
   void enterFile(std::size_t unpackedBytes);
 
-  /// An image's sides are read as these, and its components as an integer.
+  /// Coin reads an image's sides as shorts, and then its number of components as an integer.
   void noteShort(short number) { shorts_ = {number, shorts_[0], shorts_[1]}; }
   /// Throws if the integer, which the code at `reader` has asked for, promises more than any of the files can hold.
   void checkInteger(int number, const void* reader);
@@ -68,9 +68,9 @@ namespace inventor_cuda {
 /// each other twice fill the memory.
 class ProtoSizes {
  public:
-  /// For each name that is read.
+  /// Call this for each name that is read.
   void countWord(const SoInput& in);
-  /// For the name before each opening brace. Throws an Error if Coin must not make that node.
+  /// Call this for the name before each opening brace. Throws an Error if Coin must not make that node.
   void checkUse(SoInput& in, const SbName& className);
 
  private:
@@ -86,7 +86,7 @@ class Routes {
   void noteDefinition(const std::string& node) { ++definitions_[node]; }
   /// The ends are as in the file: node.field. Throws an Error if connecting them would pass a limit.
   void add(const std::string& from, const std::string& to);
-  /// The same for later changes, once all is read.
+  /// Call this when all is read. Throws an Error if later changes of the fields would pass a limit.
   void checkAll();
 
  private:

@@ -45,7 +45,7 @@ void reportUnknownClasses(SoSeparator& root, const std::string& filename) {
              }})
       .add(root);
   for (const std::string& name : names) {
-    // Another library's class may be one that this program does well without.
+    // An unknown class of another library gets only a notice, since the scene may work well without it.
     const bool seemsOurs = lowerCase(name).find("cuda") != std::string::npos;
     (seemsOurs ? postError : postNotice)(
         "SoCuda::readScene",
@@ -55,7 +55,7 @@ void reportUnknownClasses(SoSeparator& root, const std::string& filename) {
 
 /// Gives null if Coin has posted the cause.
 Root readWithinLimits(const std::string& filename) {
-  // Text2 would otherwise run a scene that is yet to be refused.
+  // A Text2 node would otherwise evaluate a scene that may yet be refused.
   const SoCuda::EngineHold hold;
   GuardedInput in(filename);
   // To Coin a refusal looks like a file that ends too early.

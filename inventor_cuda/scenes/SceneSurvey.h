@@ -12,9 +12,10 @@ namespace inventor_cuda {
 struct SceneSurvey {
   /// Editors put a byte-order mark before the header, and pasting puts blank lines there.
   std::size_t headerOffset = 0;
-  /// Why Coin would not take it for a scene, or nothing.
+  /// Why Coin would not accept the file as a scene, or an empty string.
   std::string headerProblem;
-  /// Longer than a number may be. Only the reader can tell whether it is one, a name, or part of a string or a comment.
+  /// Whether a word is longer than a number may be. Only the reader can tell whether it is a number, a name, or part of
+  /// a string or a comment.
   bool hasLongWord = false;
   std::size_t unpackedBytes = 0;
 };
@@ -24,7 +25,7 @@ class UnpacksTooFar : public Error {
   using Error::Error;
 };
 
-/// Throws that, or another Error if the file cannot be read.
+/// Throws UnpacksTooFar, or another Error if the file cannot be read.
 SceneSurvey surveyScene(const std::filesystem::path& path);
 
 constexpr bool isPartOfWord(char letter) { return static_cast<unsigned char>(letter) > ' '; }

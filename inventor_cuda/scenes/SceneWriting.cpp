@@ -21,7 +21,7 @@ using namespace inventor_cuda;
 
 namespace {
 
-/// Writes what reads back as it was. Coin gives a float a digit too few.
+/// Writes numbers so that they read back exactly. Coin gives a float one digit too few.
 class ExactOutput : public SoOutput {
  public:
   using SoOutput::write;
@@ -40,7 +40,7 @@ class ExactOutput : public SoOutput {
     if (letters.ends_with('\\')) write('\n');
   }
 
-  /// An exception must not cross Coin.
+  /// An error is kept here, since an exception must not cross Coin.
   std::string refusal;
 
  private:
@@ -88,7 +88,7 @@ void forEachWord(std::string_view text, const Visit& visit) {
   }
 }
 
-/// Coin writes such a number, and then refuses the whole file for it.
+/// Coin writes NaN and infinity, and then refuses to read the whole file because of them.
 void requireFiniteNumbers(std::string_view text) {
   forEachWord(text, [&](std::string_view word, std::string_view /*previous*/) {
     const std::string_view magnitude = word.substr(word.starts_with('-') ? 1 : 0);
@@ -119,7 +119,7 @@ void chooseHeader(std::string& text) {
   text.replace(0, text.find('\n'), "#VRML V2.0 utf8");
 }
 
-/// A large buffer of zeros would pack so well that readScene() took it for a bomb.
+/// A large buffer of zeros would pack so well that readScene() would take it for a decompression bomb.
 void writeWithinPackingRatio(OutputFile& file, std::string_view text) {
   const auto take = [&](std::size_t bytes) {
     const std::string_view start = text.substr(0, bytes);

@@ -17,7 +17,7 @@ namespace inventor_cuda {
 namespace {
 
 struct MaskObjects {
-  /// Each has a sample more on every side, which holds the nearest background.
+  /// Each box has one more sample on every side, which holds the nearest background.
   std::vector<Box> boxes;
   std::int64_t samples = 0;
 };
@@ -52,7 +52,7 @@ MaskObjects objectsOf(const dataflow::StepPtr& mask, algorithms::Connectivity co
   return objects;
 }
 
-/// Halves the objects by their places until the box around each part fits, or has only one.
+/// Splits the objects in halves by position until the box around each group fits, or the group has only one object.
 void addGroups(std::span<Box> objects, const std::function<bool(const Box&)>& fits, std::vector<Box>& groups) {
   if (objects.empty()) return;
   const Box hull = std::accumulate(objects.begin(), objects.end(), objects[0], hullOf);
@@ -126,7 +126,7 @@ class BoxFlooder {
   algorithms::Basins basins_;
 };
 
-/// All is done before its first tile, which only reads the file.
+/// prepare() does all the flooding, and tiles only read the file.
 struct FloodByObjects final : dataflow::Operation {
   FloodByObjects(Flood whole, const dataflow::Step& step)
       : flood(std::move(whole)), inputs(step.inputs), site(step.site), layout(step.layout) {}
@@ -139,7 +139,7 @@ struct FloodByObjects final : dataflow::Operation {
     const auto written = std::make_shared<dataflow::Spill>(layout);
     MaskObjects objects = objectsOf(inputs.back(), flood.rule.connectivity, *site);
     BoxFlooder flooder(flood, inputs);
-    // The inputs' own tiles need the rest.
+    // The extra quarter is for the inputs' own tiles.
     const auto bytesFor = [&](const Box& box) { return flooder.bytesFor(box, objects.samples) / 4 * 5; };
     const std::size_t room = dataflow::Request().roomBeside(*inputs[0]);
     std::vector<Box> groups;
@@ -182,7 +182,7 @@ struct FloodByObjects final : dataflow::Operation {
   std::shared_ptr<dataflow::Site> site;
   Layout layout;
   mutable std::shared_ptr<dataflow::Spill> file;
-  mutable std::vector<std::uint32_t> numbers;  ///< In the whole, of those in the file.
+  mutable std::vector<std::uint32_t> numbers;  ///< The final label for each label in the file.
 };
 
 }  // namespace

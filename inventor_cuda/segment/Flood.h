@@ -5,7 +5,7 @@
 
 namespace inventor_cuda {
 
-/// The watershed of a landscape, UINT32 seeds and a mask. Its inputs are those of them that it has, in that order.
+/// The watershed of a landscape, UINT32 seeds and a mask. These inputs are optional, and come in that order.
 struct Flood final : dataflow::Operation {
   auto values() const { return std::tie(rule.connectivity, rule.depth, rule.spacing, hasLandscape, hasSeeds, hasMask); }
   std::size_t workBytes(const Layout& output) const override {
@@ -22,7 +22,7 @@ struct Flood final : dataflow::Operation {
   bool hasMask = false;
 };
 
-/// Gives the step of a Flood with a mask a form that goes object by object, into a temporary file.
+/// For a Flood with a mask: sets the step's `staged` to a form that floods object by object, into a temporary file.
 void stageByObjects(dataflow::Step& step, const Flood& flood);
 
 }  // namespace inventor_cuda

@@ -39,7 +39,7 @@ struct FindObjectsInSlabs final : dataflow::Operation {
       : rule(chosen), mask(step.inputs[0]), site(step.site), slabs(step.layout.dimensions) {}
 
   dataflow::Reach reach() const override { return dataflow::Reach::lines({true, slabs.axis == 2, false}); }
-  /// It is as large wherever the box lies, since a few tiles stand for all when the memory is counted.
+  /// The box has the same size wherever it lies, since a few tiles stand for all when the memory is counted.
   Box inputBox(std::size_t /*index*/, const Layout& /*input*/, const Box& box) const override {
     return slabs.boxOf(box.origin[slabs.axis] / slabs.thickness,
                        (box.size[slabs.axis] + 2 * slabs.thickness - 2) / slabs.thickness);

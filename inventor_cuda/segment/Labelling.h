@@ -13,15 +13,15 @@ inline algorithms::Connectivity readConnectivity(const SoSFEnum& field) {
 
 /// Blames the field unless each sample is one real number.
 void requireScalars(const SoSFNode& field, const Layout& layout);
-/// Labels or a mask in the same places.
+/// The layout of labels or a mask on the same grid.
 Layout labelsLike(const Layout& layout, ElementType type = ElementType::UINT32);
 
-/// The node's inputs that are there, on one grid and of one size, with nulls for the others.
+/// The steps of the fields, on one grid and of one size. An empty field gives null.
 std::vector<dataflow::StepPtr> describeAlike(Memo& memo, const std::vector<const SoSFNode*>& fields,
                                              const std::vector<const SoSFNode*>& ofLabels);
-/// As UINT32. It fails, with the field's name, when it meets a sample that is no label.
+/// Converts the step to UINT32. The conversion fails, with the field's name, at a sample that is not a valid label.
 dataflow::StepPtr asLabels(Memo& memo, const SoSFNode& field, const dataflow::StepPtr& step);
-/// The steps for distances, in those units.
+/// The spacing for distances, in `units`. In world units, throws if the axes are not at right angles.
 std::array<double, 3> readRightAngledSpacing(const SoSFEnum& units, const Layout& layout);
 
 /// Labels the objects of its input, or fills the rule's holes.
@@ -36,8 +36,8 @@ struct FindObjects final : dataflow::Operation {
   algorithms::ObjectRule rule;
 };
 
-/// Gives the step of a FindObjects a form that goes twice through the mask: to join the objects of its slabs, and to
-/// number them.
+/// For a FindObjects: sets the step's `staged` to a form that reads the mask twice, first to join the objects of its
+/// slabs, and then to number them.
 void stageInSlabs(dataflow::Step& step, const algorithms::ObjectRule& rule);
 
 }  // namespace inventor_cuda

@@ -38,8 +38,8 @@ void measureWithin(std::size_t room, const std::vector<dataflow::StepPtr>& input
   if (owesValues) pass(true);
 }
 
-/// How many labels there are is not known before. The first try has room for one in a hundred samples, if the budget
-/// allows.
+/// The number of labels is not known in advance. The first try has room for one label per hundred samples, if the
+/// budget allows that.
 void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site, algorithms::RegionSums& sums) {
   const std::size_t budget = Budget::of(*inputs[0]->context).bytes;
   try {
@@ -76,7 +76,7 @@ std::shared_ptr<const RegionTable> RegionTable::of(const std::vector<dataflow::S
   Context& context = *inputs[0]->context;
   const dataflow::BudgetScope withinBudget;
   sums.writeTable(context.stream(), {table->memory.reserve(context, table->layout.byteCount()), table->layout});
-  // The cache could not take these sums back.
+  // Large sums are freed now, since the cache could not reclaim their memory.
   if (table->layout.byteCount() > Budget::of(context).bytes / 64) sums = {};
   held[key] = table;
   return table;

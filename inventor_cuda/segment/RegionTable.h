@@ -10,7 +10,7 @@ namespace inventor_cuda {
 
 /// What SoCudaRegions gives, on the device of its labels.
 struct RegionTable {
-  /// The inputs are UINT32 labels, and perhaps values. While somebody holds their table, it is not measured again.
+  /// The inputs are UINT32 labels, and optionally values. A table that somebody still holds is not measured again.
   static std::shared_ptr<const RegionTable> of(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
                                                algorithms::RegionSums& sums);
 
@@ -21,7 +21,7 @@ struct RegionTable {
   Buffer memory;
 };
 
-/// Those inputs, of a node that has these two fields.
+/// The inputs for RegionTable::of(), from a node's two fields.
 std::vector<dataflow::StepPtr> describeRegions(Memo& memo, const SoSFNode& labels, const SoSFNode& values);
 
 }  // namespace inventor_cuda

@@ -3,7 +3,7 @@
 #include <Inventor/fields/SoSFBool.h>
 #include <inventor_cuda/SoCudaNode.h>
 
-/// Numbers a mask's connected objects as scipy.ndimage.label does, in UINT32. Those left out leave no gaps.
+/// Numbers a mask's connected objects as scipy.ndimage.label does, in UINT32. Dropped objects leave no unused numbers.
 class INVENTOR_CUDA_API SoCudaLabel : public SoCudaNode {
   SO_NODE_HEADER(SoCudaLabel);
 

@@ -15,7 +15,7 @@ namespace {
 
 using algorithms::calculator::Program;
 
-/// The label is the first column.
+/// Whether the program always gives a region's label, which is the first column, or 0.
 bool givesLabelOrZero(const Program& program) {
   using algorithms::calculator::Code;
   const auto& steps = program.instructions;

@@ -57,7 +57,7 @@ struct FindLevel final : dataflow::Operation {
   ElementType type;
 };
 
-/// Without a level it is in a second input. Floats are compared with the float that is nearest to it, as in NumPy.
+/// Without `level`, the level is a second input. Floats are compared with the float nearest to the level, as in NumPy.
 Formula comparisonFor(ElementType type, std::optional<double> level, bool isBelow) {
   using algorithms::calculator::Code;
   Formula formula;

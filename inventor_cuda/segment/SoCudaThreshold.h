@@ -18,7 +18,7 @@ class INVENTOR_CUDA_API SoCudaThreshold : public SoCudaNode {
   inventor_cuda::ExactFloat level;
   SoSFBool below;
 
-  /// `level`, or until that is set the one that `method` finds. Nothing if the node has failed.
+  /// `level` if that is set, and otherwise the level that `method` finds. Nothing if the node has failed.
   std::optional<double> getLevel();
 
  protected:

@@ -41,7 +41,7 @@ void SoCudaWatershed::compute(Evaluation& run) const {
   flood.rule = {readConnectivity(connectivity), depth.getValue()};
   if (!flood.hasLandscape) {
     flood.rule.spacing = readRightAngledSpacing(units, layout);
-    // The steps of a surface make minima that are up to so deep.
+    // The staircase of a sampled surface makes false minima that are up to one step deep.
     if (!isSet(depth)) flood.rule.depth = static_cast<float>(std::ranges::max(flood.rule.spacing));
   }
   run.apply(flood, inputs, layout);

@@ -14,7 +14,7 @@ struct Slabs {
   explicit Slabs(const Dimensions& size) : whole(size), axis(size[2] > 1 ? 2 : 1) {}
 
   std::int64_t count() const { return (whole[axis] + thickness - 1) / thickness; }
-  /// Of some that follow each other.
+  /// The box of `slabs` consecutive slabs.
   Box boxOf(std::int64_t first, std::int64_t slabs = 1) const;
 
   Dimensions whole;
@@ -22,7 +22,7 @@ struct Slabs {
   std::int64_t thickness = 1;
 };
 
-/// For steps that last no longer than a survey. `blamed` is that of the node.
+/// A site for steps that last no longer than a survey. `blamed` is the node's own site.
 class PassingSite {
  public:
   explicit PassingSite(const dataflow::Site& blamed) : site_(std::make_shared<dataflow::Site>(blamed.owner, false)) {}
@@ -37,7 +37,7 @@ class PassingSite {
   std::shared_ptr<dataflow::Site> site_;
 };
 
-/// Gets each input in the box of `count` slabs, from the one with the number `first` on.
+/// Is called with each input's part in the box of `count` slabs, starting at slab `first`.
 using SlabVisitor = std::function<void(Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first,
                                        std::int64_t count)>;
 

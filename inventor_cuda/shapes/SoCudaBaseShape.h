@@ -30,14 +30,14 @@ class INVENTOR_CUDA_API SoCudaBaseShape : public inventor_cuda::SceneFileIo<SoSh
 
   inventor_cuda::Drawable& drawable() const { return *drawable_; }
   inventor_cuda::Memo& memo() const;
-  /// For a box: nobody is notified when the full result replaces a preview.
+  /// Keeps Coin from caching a preview's bounding box, since nobody is notified when the full result replaces it.
   void cacheNoPreview(SoAction* action) const;
 
  private:
   /// Gets the inputs, and works out what is to be drawn. It is called after a change, and makes no OpenGL call.
   virtual void update() = 0;
   virtual std::unique_ptr<inventor_cuda::GlCopy> makeGlCopy() const = 0;
-  /// Is called while it is visible and up to date, with the action's state pushed.
+  /// Is called while the shape is visible and up to date, with the action's state pushed.
   virtual void draw(SoGLRenderAction& action) = 0;
 
   std::unique_ptr<inventor_cuda::Drawable> drawable_;

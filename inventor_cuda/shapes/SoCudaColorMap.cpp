@@ -101,7 +101,7 @@ std::vector<SbColor4f> inventor_cuda::labelColorsOf(const SoCudaColorMap* map) {
   for (int index = 0; index < std::ssize(cycle); ++index) {
     const int place = index % round;
     SbColor color;
-    // The golden angle keeps the hues of neighbours apart, and the tones tell those apart that it brings near again.
+    // The golden angle keeps the hues of neighbours apart. Saturation and value separate labels whose hues come close.
     color.setHSVValue(std::fmod(0.02F + 0.381966F * static_cast<float>(place), 1.0F), place % 3 == 2 ? 0.5F : 0.78F,
                       place / 3 % 2 == 0 ? 0.98F : 0.78F);
     cycle[index] = SbColor4f(given > 0 ? map->colors[place] : color,

@@ -27,8 +27,8 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   static void initClass();
   SoCudaColorMap();
 
-  /// LABELS gives each whole number a colour, from a cycle, and leaves 0 clear. It takes no range. Its `colors` and its
-  /// `opacity` are those of 1, 2 and so on.
+  /// LABELS gives each whole number a colour, from a cycle, and leaves 0 clear. It ignores `range`. The entries of
+  /// `colors` and `opacity` are then for the labels 1, 2 and so on.
   SoSFEnum map;
   SoMFColor colors;
   SoMFFloat opacity;
@@ -39,10 +39,10 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
   /// where the map itself is in the scene with a `range`.
   SoSFString legend;
 
-  /// The colour at a level from 0, the start of the range, to 1. For LABELS, that of one of the first twelve.
+  /// The colour at a level from 0, the start of the range, to 1. For LABELS, the levels span the first twelve labels.
   SbColor4f getColor(float level) const;
 
-  /// That of a channel whose map chooses none: the file's own, or else one of ours.
+  /// The colour of a channel whose map chooses none: the colour in the file if it has one, and otherwise a default.
   static SbColor getChannelColor(const inventor_cuda::Layout& layout, int channel);
 
   SbBool affectsState() const override { return FALSE; }
@@ -59,7 +59,7 @@ class INVENTOR_CUDA_API SoCudaColorMap : public inventor_cuda::SceneFileIo<SoNod
 
 namespace inventor_cuda {
 
-/// The colours of 1, 2 and so on, after which they repeat. `map` may be null.
+/// The colours of the labels 1, 2 and so on. Higher labels repeat them. `map` may be null.
 std::vector<SbColor4f> labelColorsOf(const SoCudaColorMap* map);
 
 inline bool hasLegend(const SoCudaColorMap* map) {

@@ -9,16 +9,16 @@
 #include <functional>
 #include <optional>
 
-/// The base of an application's own shapes. It says how to write its vertices, and gets drawing with no copy, a
-/// bounding box, picks, saving and error reports.
+/// The base of an application's own shapes. A derived class says how to write its vertices, and gets drawing with no
+/// copy, a bounding box, picks, saving and error reports.
 class INVENTOR_CUDA_API SoCudaCustomShape : public SoCudaMeshShape {
   SO_NODE_ABSTRACT_HEADER(SoCudaCustomShape);
 
  public:
   static void initClass();
 
-  /// Each function fills memory of the stream's device, in the order of that stream. The memory may be OpenGL's. It may
-  /// be called any number of times until the next build(), and the inputs' arrays stay valid for as long.
+  /// Each function fills memory of the stream's device, in the order of that stream. The memory may be OpenGL's. A
+  /// function may be called any number of times until the next build(), and the inputs' arrays stay valid until then.
   struct Geometry {
     enum Primitive { POINTS, LINES, LINE_STRIP, TRIANGLES };
     template <class Element>
@@ -26,13 +26,13 @@ class INVENTOR_CUDA_API SoCudaCustomShape : public SoCudaMeshShape {
 
     Primitive primitive = TRIANGLES;
     std::int64_t vertexCount = 0;
-    Write<float> positions;      ///< x, y and z of each vertex. The others may be left empty.
-    Write<float> normals;        ///< Without them it is not lit.
+    Write<float> positions;      ///< x, y and z of each vertex. The other functions may be left empty.
+    Write<float> normals;        ///< Without normals the shape is not lit.
     Write<std::uint8_t> colors;  ///< Red, green, blue and opacity.
     std::int64_t indexCount = 0;
     Write<std::uint32_t> indices;  ///< Each is below the count of vertices.
     bool isTranslucent = false;
-    /// If it is known, the positions need not be written once more to find it.
+    /// If the box is given, the positions need not be written once more to find it.
     std::optional<SbBox3f> bounds;
   };
 

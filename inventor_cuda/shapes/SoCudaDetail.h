@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-/// The sample that a pick on one of our shapes is nearest to. It is that of the shape's `input`, or else of its
-/// `colors`, or else of its `vertices`.
+/// The sample that is nearest to a pick on one of our shapes. It comes from the first of the fields `input`, `colors`
+/// and `vertices` that the shape has set.
 class INVENTOR_CUDA_API SoCudaDetail : public SoDetail {
  public:
   static void initClass();
@@ -22,11 +22,11 @@ class INVENTOR_CUDA_API SoCudaDetail : public SoDetail {
   /// Along the array's x, y and z. A list of vertices has only x.
   const SbVec3i32& getIndex() const { return index_; }
 
-  /// As the array holds it, but a complex one as its magnitude. NaN for a component that it lacks.
+  /// The value as the array holds it, or the magnitude of a complex value. NaN for a component that the sample lacks.
   double getValue(int component = 0) const;
   int getNumValues() const { return static_cast<int>(values_.size()); }
 
-  /// Counts the shape's points, lines or triangles. It is -1 for a volume and a grid.
+  /// The index of the picked point, line or triangle. It is -1 for a volume and a grid.
   std::int64_t getPrimitiveIndex() const { return primitiveIndex_; }
   void setPrimitiveIndex(std::int64_t index) { primitiveIndex_ = index; }
 

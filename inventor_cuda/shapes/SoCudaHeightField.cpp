@@ -18,7 +18,7 @@ using namespace inventor_cuda::algorithms;
 
 namespace {
 
-/// The first is the greater if no sample is finite.
+/// The least and the greatest level. If no sample is finite, the first is greater than the second.
 std::array<float, 2> levelRangeOf(Array& heights, const ScaleRule& rule) {
   const Statistics& finite = heights.bounds()[0];
   if (finite.count == 0) return {1, 0};

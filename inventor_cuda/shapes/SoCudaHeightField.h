@@ -16,18 +16,19 @@ class INVENTOR_CUDA_API SoCudaHeightField : public SoCudaMeshShape {
 
   SoSFNode input;
 
-  /// An SoCudaColorMap, whose range and scale also give the heights that are no elevations. Without one the material
-  /// gives the colour.
+  /// An SoCudaColorMap. Its range and scale also map values to heights, unless the values are true elevations. Without
+  /// a map the material gives the colour.
   SoSFNode colorMap;
 
-  /// The world height of that range, which starts at height 0. Until it is set, it is a tenth of the longer side,
-  /// unless the values are elevations.
+  /// The world height that the range of values spans, from height 0. Until this field is set, it is a tenth of the
+  /// longer side, unless the values are true elevations.
   SoSFFloat height;
 
-  /// Multiplies elevations. Unless `height` is set, the values are those on a map, and wherever this is set.
+  /// Multiplies true elevations. The values are true elevations if `height` is not set, and either the image is a
+  /// geographic map or this field is set.
   SoSFFloat exaggeration;
 
-  /// Draws it from bricks even if it would fit the budget whole.
+  /// Draws the height field from bricks even if it would fit the budget whole.
   SoSFBool bricked;
 
  protected:

@@ -19,10 +19,10 @@ using namespace inventor_cuda::algorithms;
 
 namespace {
 
-/// Whether a step's result and further bytes fit the budget, when `heldBytes` of those are there already.
+/// Whether a step's result and `bytes` more fit the budget, when `heldBytes` of `bytes` are allocated already.
 bool fitsWith(const dataflow::Step& step, std::size_t bytes, std::size_t heldBytes) {
   const auto cache = dataflow::Cache::shared();
-  // While this has it, its memory does not count as room.
+  // While this pointer holds the result, its memory does not count as room.
   const std::shared_ptr<Array> result = cache->find(step);
   return (result ? 0 : step.layout.byteCount()) + bytes - std::min(bytes, heldBytes) <= cache->roomOn(*step.context);
 }
@@ -33,7 +33,7 @@ struct Extraction {
   /// Returns false if the lists do not fit beside the copies of the mesh that are made from them.
   bool list(const dataflow::Step& step, bool isForDrawing) {
     const std::size_t mesh = meshBytes(surface.counts());
-    // A pick's copy passes. The positions for the bounds stay, and so does a copy on its way to OpenGL.
+    // A pick's copy is temporary. The positions for the bounds stay, and so does a copy on its way to OpenGL.
     const std::size_t copies = step.context->glSharing() ? mesh / 2 : 2 * mesh;
     const std::size_t staying = surface.listBytes() + (isForDrawing ? copies : 0);
     if (!fitsWith(step, staying + mesh, std::exchange(heldBytes, staying))) return false;
@@ -41,7 +41,7 @@ struct Extraction {
     return true;
   }
 
-  /// The positions are written for this only if it is asked for.
+  /// The positions are written only when the bounds are asked for.
   SbBox3f bounds(Context& context, std::uint64_t version, std::int64_t room) {
     if (positions.version() != version) {
       const Layout layout{ElementType::FLOAT, {surface.vertexCount(), 1, 1}, 3};
@@ -110,7 +110,7 @@ class SurfaceMaker {
   }
 
  private:
-  /// It asks for the range only if it must.
+  /// Calls `range` only if the rule depends on it, since that may cost a pass.
   SurfaceRule ruleFor(const std::function<Statistics()>& range) const {
     const bool areLabels = !isSet(node_->level) && !isSet(node_->deviations) && holdsLabels(layout_, map_);
     const bool isMask = areLabels && !layout_.description.isOfRegions && range().min == 0 && range().max == 1;
@@ -168,7 +168,7 @@ class SurfaceMaker {
     if (step_->bounds || isSet(node_->deviations) || (!isSet(node_->level) && !holdsLabels(layout_, map_)))
       return fromTiles(extractTiles(standIn, ruleFor([&] { return standIn.bounds()[0]; })));
 
-    // Here the range only says yes or no. Guessing that, and checking it on the way, nearly always spares a pass.
+    // The range only decides between rules. Guessing it, and checking during extraction, nearly always saves a pass.
     Statistics likely;
     likely.min = isSet(node_->level) ? -HUGE_VAL : 0;
     likely.max = layout_.type == ElementType::UINT8 ? 1 : 2;
@@ -189,7 +189,7 @@ class SurfaceMaker {
   Mesh fromTiles(const TiledSurface& surface) {
     mesh_.sampleNearHits({nullptr, layout_}, toIndices_);
     surface.fill(mesh_, {run_->version()});
-    // The step is asked for again, since an equal one of other nodes may have taken its place.
+    // The step is asked for again, since an equal step of other nodes may have taken its place.
     mesh_.readDetail = [run = run_, input = &node_->input](std::int64_t sample) {
       return readDetail(*run->toDraw(*input, run->describe(*input)), sample);
     };
@@ -202,7 +202,7 @@ class SurfaceMaker {
   Matrix toIndices_;
   const SoCudaColorMap* map_;
   Mesh mesh_;
-  Layout layout_;  ///< That positions are made from.
+  Layout layout_;  ///< The layout that positions are made from.
   Extractions* kept_;
   bool isForDrawing_;
 };

@@ -8,7 +8,7 @@
 
 /// The surface between the samples that reach a level and those below it, as an indexed mesh that faces the lower ones.
 /// It has no cracks, and is the same on every device. Cells with a NaN or an infinite corner make no triangles.
-/// Until `level` is set, labels get a closed, smooth surface each, and a mask a closed one halfway between 0 and 1.
+/// Until `level` is set, each label gets a closed, smooth surface, and a mask gets a closed surface at 0.5.
 class INVENTOR_CUDA_API SoCudaIsosurface : public SoCudaMeshShape {
   SO_NODE_HEADER(SoCudaIsosurface);
 

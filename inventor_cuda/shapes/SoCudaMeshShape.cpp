@@ -123,7 +123,7 @@ void SoCudaMeshShape::generatePrimitives(SoAction* action) {
   if (mesh && mesh->has(Mesh::POSITIONS)) {
     memo().use([&] { host.emplace(*mesh, memo().context()); });
   } else if (mesh) {
-    // It is drawn from bricks.
+    // A shape that is drawn from bricks has no positions, so its whole mesh is made now.
     std::optional<Memo> whole;
     whole.emplace(*this, nullptr, [&] { host.emplace(describe(*whole, false), whole->context()); }).update();
   }

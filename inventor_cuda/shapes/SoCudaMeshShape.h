@@ -20,18 +20,18 @@ class INVENTOR_CUDA_API SoCudaMeshShape : public SoCudaBaseShape {
   /// whole, and it replaces no file that its scene reads.
   bool save(const std::string& filename);
 
-  /// Gives a function the mesh that save() writes, in host memory that lasts for the call.
+  /// Calls `visit` with the mesh that save() would write, in host memory that is valid during the call.
   bool visitMesh(const std::function<void(const inventor_cuda::MeshArrays&)>& visit);
 
-  /// Of that mesh.
+  /// Measures of the mesh that save() would write.
   struct Measures {
     std::int64_t vertexCount = 0;
     std::int64_t triangleCount = 0;
     double area = 0;
-    /// What the triangles enclose. Nothing unless they are closed.
+    /// The enclosed volume, or nothing if the surface is not closed.
     std::optional<double> volume;
   };
-  /// It copies the mesh to the host. Nothing if the shape has failed.
+  /// Copies the mesh to the host to measure it. Returns nothing if the shape has failed.
   std::optional<Measures> measure();
 
   void rayPick(SoRayPickAction* action) override;

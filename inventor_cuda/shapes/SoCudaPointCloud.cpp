@@ -21,7 +21,7 @@ namespace inventor_cuda {
 
 class Screen;
 
-/// What a point cloud shows. It is among its memo's states.
+/// What a point cloud shows. The shape's memo keeps this as a state.
 struct Cloud {
   algorithms::Points points;
   bool isShaded = false;

@@ -77,7 +77,7 @@ struct ShapeArrays {
   Array* indices;
   bool hasFaceColors;
 
-  /// What a pick gives the value of.
+  /// The array whose values a pick reports.
   Array& sampled() const { return colors ? *colors : *vertices; }
 };
 

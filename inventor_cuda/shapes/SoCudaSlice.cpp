@@ -17,7 +17,7 @@ using namespace inventor_cuda::algorithms;
 
 namespace {
 
-/// In the array's indices.
+/// The slice's plane, in the array's indices.
 Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
   if (isSet(node.plane)) {
     const Double3 normal = toDouble3(node.plane.getValue().getNormal());
@@ -37,7 +37,7 @@ Vector4 planeOf(const SoCudaSlice& node, const Layout& layout) {
   return plane;
 }
 
-/// The plane of the slice that it is `like`. Nothing if that has failed.
+/// The plane of the slice in the field `like`, or nothing if that slice's input has failed.
 std::optional<Vector4> borrowedPlaneOf(const SoCudaSlice& node, const Layout& layout) {
   const SoCudaSlice& other = *settingsIn<SoCudaSlice>(node.like);
   if (other.like.getValue()) throw FieldError(node.like, "that slice follows another; name that one");
@@ -82,7 +82,7 @@ bool hasLevelsInFile(const dataflow::Step& step) {
 }
 
 bool needsBricks(const Cut& cut, const Box& box, const dataflow::Step& step) {
-  // That of current GPUs' textures.
+  // The longest side of a texture on current GPUs.
   constexpr std::int64_t longestSide = 16384;
   constexpr std::int64_t mostToWaitFor = 1 << 24;
   // The texture, and the copy that it may be written through.

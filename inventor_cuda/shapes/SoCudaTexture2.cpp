@@ -35,7 +35,7 @@ namespace inventor_cuda {
 /// What a texture shows.
 struct Picture {
   ConstArrayView image;
-  const SoField* source = nullptr;  ///< To blame for its size.
+  const SoField* source = nullptr;  ///< The field to blame if the texture is too large.
   algorithms::Colors colors;
   bool isTranslucent = false;
 };

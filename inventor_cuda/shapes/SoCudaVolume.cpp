@@ -34,8 +34,8 @@ class VolumeCopy final : public GlCopy {
  public:
   void plan(std::vector<GlWrite>& /*writes*/) override {}
 
-  /// A volume that Coin has put off until the transparent shapes only joins the queue. Any other is cast together with
-  /// those in the queue that it overlaps, unless one of them has done so.
+  /// A volume that Coin has put off until the transparent shapes only joins the queue. Any other volume is cast
+  /// together with the queued volumes that it overlaps, unless it was already cast with one of them.
   void draw(SoGLRenderAction& action, Context& context, const PreparedVolume& prepared, const Layout& layout,
             bool isLit, bool isPutOff);
 
@@ -95,7 +95,7 @@ void drawAfterOpaqueShapes(SoState* state) {
 
 bool fitsBesideItsCopy(const dataflow::Step& step, std::size_t formerCopyBytes) {
   dataflow::Request request;
-  // Held, so that it counts as taken whether or not somebody else holds it.
+  // The result is held here, so that it counts as taken whether or not somebody else holds it.
   const std::shared_ptr<Array> there = request.isThere(step) ? request.whole(step) : nullptr;
   const std::size_t bytes =
       (there ? 0 : step.layout.byteCount()) + VolumeTexture::bytesFor(step.layout, step.context->isHost());
@@ -106,7 +106,7 @@ bool fitsBesideItsCopy(const dataflow::Step& step, std::size_t formerCopyBytes) 
 }  // namespace
 
 struct SoCudaVolume::Body {
-  ConstArrayView values;  ///< It has no samples if it is drawn from bricks.
+  ConstArrayView values;  ///< Has no samples if the volume is drawn from bricks.
   LargeInput* large = nullptr;
   Matrix toIndices{};
   PreparedVolume* prepared = nullptr;  ///< Null if there is nothing to draw.
@@ -143,7 +143,7 @@ void SoCudaVolume::update() {
   const dataflow::StepPtr step = isWhole ? memo().toDraw(input, full) : full;
   const Layout& layout = step->layout;
   auto& large = Evaluation(memo()).state<LargeInput>();
-  // Its bricks may have the room that the whole needs.
+  // The old bricks are freed first, since the whole volume may need their room.
   if (isWhole && prepared.bricks()) prepared = {};
   Array& values = isWhole ? memo().input(input, step) : large.standInFor(step);
   *body_ = {values.view(), &large, toIndicesOf(layout, input)};
@@ -162,7 +162,7 @@ void SoCudaVolume::update() {
 bool SoCudaVolume::prepareRays() {
   if (!body_->prepared) return false;
   const auto prepareBricks = [&] {
-    // An equal step of other nodes may have taken the place of the one that it was updated for.
+    // Since the update, an equal step of other nodes may have replaced the input's step.
     const dataflow::StepPtr step = memo().describe(input);
     const DeviceScope scope(step->context->device().cudaIndex);
     body_->large->follow(step);

@@ -36,7 +36,7 @@ class INVENTOR_CUDA_API SoCudaVolume : public SoCudaBaseShape {
  protected:
   ~SoCudaVolume() override;
 
-  /// A volume has none.
+  /// A volume has no primitives.
   void generatePrimitives(SoAction* /*action*/) override {}
 
  private:

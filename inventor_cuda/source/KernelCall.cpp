@@ -131,7 +131,7 @@ void requireOneIfComplex(const SoField& field, const Layout& layout) {
 
 enum class Use { BY_INDEX, UNKNOWN, IN_PLACE };
 
-/// A body shows how it reads an input. Through a pointer it may be a mask as well as a table of weights.
+/// A body's text shows how it reads an input. An input read through a pointer may be a mask or a table of weights.
 Use useOf(std::string_view name, const std::vector<algorithms::source::Token>& tokens) {
   if (std::ranges::count(tokens, "__global__") > 0) return Use::UNKNOWN;
   Use use = Use::BY_INDEX;

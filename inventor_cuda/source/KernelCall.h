@@ -27,7 +27,7 @@ class DeclaredFields {
   };
   const std::vector<Declared>& own() const { return own_; }
 
-  /// Adds the fields that are no nodes.
+  /// Adds the fields that do not hold nodes.
   void addNumbers(algorithms::source::Signature& signature, algorithms::source::Call& call) const;
 
  private:
@@ -36,7 +36,7 @@ class DeclaredFields {
   std::vector<Declared> own_;
 };
 
-/// What a kernel node's fields ask for, but for the arrays' memory.
+/// What a kernel node's fields ask for, except the arrays' memory.
 struct KernelCall {
   /// Describes the inputs. Throws a FieldError.
   KernelCall(const SoCudaKernel& node, const DeclaredFields& declared, const std::string& text, Evaluation& run);

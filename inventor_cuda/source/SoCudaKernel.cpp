@@ -33,7 +33,7 @@ std::set<SoCudaKernel*>& allKernels() {
   return *all;
 }
 
-/// The outcome of the last compilation. It outlasts a failure, which a moving parameter would repeat in every frame.
+/// The outcome of the last compilation. A failure is kept too, or an animated parameter would repeat it in every frame.
 class Build {
  public:
   const std::shared_ptr<SourceKernel>& kernelFor(const DeviceProperties& device, const Signature& signature) {
@@ -112,11 +112,12 @@ struct SoCudaKernel::Parts final : FieldReader {
   DeclaredFields declared;
   SourceText text;
   Build build;
-  /// What `source` and `filename` may hold. Any file that the program reads can ROUTE to them by the node's name.
+  /// The trusted values of `source` and `filename`. Any file that the program reads can ROUTE other values to them by
+  /// the node's name.
   std::optional<std::array<SbString, 2>> trusted;
 };
 
-// This is SO_NODE_SOURCE, but for getFieldData(), which has to be the instance's.
+// This is SO_NODE_SOURCE, except that getFieldData() has to return the instance's fields.
 PRIVATE_NODE_TYPESYSTEM_SOURCE(SoCudaKernel);
 unsigned int SoCudaKernel::classinstances = 0;
 const SoFieldData** SoCudaKernel::parentFieldData = nullptr;
@@ -154,7 +155,7 @@ SoCudaKernel::SoCudaKernel() {
 
 SoCudaKernel::~SoCudaKernel() {
   allKernels().erase(this);
-  // A field that goes may ask for the others.
+  // A field that is being destroyed may ask for the other fields.
   parts_.reset();
 }
 
@@ -239,7 +240,7 @@ SbBool SoCudaKernel::readInstance(SoInput* in, unsigned short /*flags*/) {
 void SoCudaKernel::copyContents(const SoFieldContainer* from, SbBool copyConnections) {
   if (from == this) return;
   const Parts& other = *static_cast<const SoCudaKernel*>(from)->parts_;
-  // Coin copies field by field, so the two must have the same.
+  // Coin copies field by field, so both nodes must have the same fields.
   std::unique_ptr<Parts> fresh = std::make_unique<Parts>(*this, *fieldData);
   parts_.swap(fresh);
   for (const auto& [name, field] : other.declared.own()) parts_->declared.declare(name, field->getTypeId());

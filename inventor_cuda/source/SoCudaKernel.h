@@ -40,15 +40,15 @@ class INVENTOR_CUDA_API SoCudaKernel final : public SoCudaNode {
   /// Where `filename` leads, so that a program can show the source before it is trusted.
   std::string getPath() const;
 
-  /// Lets this node run, with the source that it has or that the program assigns. What a connection brings later, a
-  /// copy and a saved scene are not trusted.
+  /// Lets this node run, with the source that it has or that the program assigns. Source that a connection brings later
+  /// is not trusted, nor is a copy of the node or a saved scene.
   void setTrusted(bool isTrusted);
-  /// The same for every node in the process. INVENTOR_CUDA_TRUST=1 in the environment starts it as true.
+  /// Like setTrusted(), for every node in the process. INVENTOR_CUDA_TRUST=1 in the environment makes it start as true.
   static void setAllTrusted(bool areTrusted);
   static bool areAllTrusted();
   bool isTrusted() const;
 
-  /// Takes the other kernel's declared fields too. SoFieldContainer's own needs both to have the same.
+  /// Copies the other kernel's declared fields too. SoFieldContainer's version needs the same fields in both nodes.
   void copyFieldValues(const SoCudaKernel* from, SbBool copyConnections = FALSE) {
     copyContents(from, copyConnections);
   }

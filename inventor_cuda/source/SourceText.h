@@ -17,7 +17,7 @@ class SourceText {
  public:
   explicit SourceText(SoCudaKernel& node);
 
-  /// Throws a FieldError if there is none. From then on a change of the file touches the node.
+  /// Throws a FieldError if there is no source. After a read, a change of the file touches the node.
   const std::string& read();
   std::filesystem::path findFile() const;
   /// Makes the next read() go to the file.
@@ -28,7 +28,7 @@ class SourceText {
   /// Such as `line 12 of "wave.iv"`.
   std::string placeOf(int line) const;
 
-  /// Call these before the node is read, before each of its fields is, and afterwards.
+  /// Call these before the node is read, before each of its fields is read, and after the node is read.
   void startReading(const SoInput& in);
   void noticeField(const SoInput& in, const SoField& field);
   void endReading();
@@ -38,7 +38,7 @@ class SourceText {
   struct Origin {
     std::filesystem::path scene;
     int firstLine = 0;
-    std::string text;  ///< The lines are the scene's only while the field holds this.
+    std::string text;  ///< The scene's line numbers apply only while the field holds this text.
   };
   using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
