@@ -8,7 +8,7 @@ namespace viewer {
 
 std::filesystem::path examplesFolder();
 
-/// The path of example:NAME, and any other name as it is. Throws a Failure if there is no such example.
+/// Turns example:NAME into a path, and returns other names unchanged. Throws a Failure if there is no such example.
 std::string resolveExample(const std::string& name);
 
 /// To standard output.

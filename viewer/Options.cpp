@@ -302,7 +302,7 @@ std::optional<Options> parseCommandLine(std::vector<std::string> arguments) {
   const bool impliesView = namesNoCommand(app, arguments.front());
   if (impliesView) arguments.insert(arguments.begin(), "view");
   try {
-    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    std::ranges::reverse(arguments);  // CLI11 takes the last argument first.
     app.parse(arguments);
   } catch (const CLI::Success& request) {
     app.exit(request);

@@ -10,8 +10,8 @@
 
 namespace viewer {
 
-/// While one lives, a read that takes long shows how far it has come: on a terminal in one line that it
-/// clears again, and elsewhere in a line every few seconds.
+/// During its lifetime, slow reads show their progress: on a terminal in one line that is cleared afterwards, and
+/// elsewhere in a new line every few seconds.
 class ReadProgress {
  public:
   /// `alsoShow` gets the same text at every step, and an empty one at the end.
@@ -20,7 +20,7 @@ class ReadProgress {
   ReadProgress& operator=(const ReadProgress&) = delete;
   ~ReadProgress();
 
-  /// The same for any other work. A fraction of 1 ends it, and a negative one is unknown.
+  /// Shows the progress of work other than reading. A fraction of 1 ends the display, and a negative one is unknown.
   void showWork(double fraction);
 
  private:
@@ -28,13 +28,13 @@ class ReadProgress {
 
   std::function<void(const std::string&)> alsoShow_;
   SoCudaFile::ProgressHandler previous_;
-  /// Nothing between reads.
+  /// When to print next. Empty between reads.
   std::optional<std::chrono::steady_clock::time_point> due_;
   bool isShown_ = false;
   bool isReading_ = false;
 };
 
-/// While one lives, long work in this thread shows its progress, and stops once `isUnwanted` says so.
+/// During its lifetime, long work in this thread shows its progress, and stops once `isUnwanted` returns true.
 class WatchedWork {
  public:
   explicit WatchedWork(ReadProgress& progress, std::function<bool()> isUnwanted = {});

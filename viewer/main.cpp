@@ -34,7 +34,7 @@ void execute(const Options& options) {
   readTexturesThroughOurFormats();
   if (!std::ranges::all_of(options.plugins, SoCuda::loadPlugin)) throw ReportedFailure();
   const bool hasDevice = SoCuda::setDefaultDevice(options.deviceType, options.deviceIndex) == SoCuda::SO_CUDA_SUCCESS;
-  // The list of devices is what helps then.
+  // `devices` must work without a device, since its list helps to find the cause.
   if (!hasDevice && options.command != Options::Command::DEVICES) throw ReportedFailure();
 
   switch (options.command) {
@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
   }
 }
 
-/// Takes the place of Coin's own, so that a name in a scene loads no library. Coin's switch for that,
+/// Replaces Coin's function, so that a class name in a scene cannot load a library. Coin's own switch for that,
 /// COIN_NO_SOTYPE_DYNLOAD, makes a build with assertions abort at every unknown name.
 cc_libhandle cc_dl_open(const char* filename) {
   Dl_info caller{};

@@ -29,7 +29,8 @@ const FileFormat* addedFormatOf(const std::filesystem::path& file, Function File
   return nullptr;
 }
 
-/// Only an Error gets the file's name. Stops, and the failures of nodes, are neither of these two kinds.
+/// Converts standard exceptions to Error, since only an Error gets the file's name. Stops and the failures of nodes
+/// pass through unchanged.
 template <class Action>
 auto throwingErrors(const Action& action) {
   try {

@@ -8,7 +8,7 @@ namespace inventor_cuda {
 
 void addFormat(FileFormat format);
 
-/// The newest that reads, or writes, files of this name. Null if there is none.
+/// The most recently added format that reads, or writes, files of this name. Null if there is none.
 const FileFormat* addedReaderOf(const std::filesystem::path& file);
 const FileFormat* addedWriterOf(const std::filesystem::path& file);
 

@@ -10,7 +10,7 @@
 
 namespace inventor_cuda {
 
-/// Arrays in host memory that have a sample for each vertex, but for the indices.
+/// A mesh in host memory. Every array but `indices` has one sample for each vertex.
 struct MeshArrays {
   ConstArrayView vertices;
   std::optional<ConstArrayView> normals;
@@ -26,10 +26,10 @@ struct MeshArrays {
 struct FileFormat {
   struct Contents {
     Layout layout;
-    /// Fills dense host memory with a box of the array. It may be called for any boxes in any order, and in any thread,
-    /// though only in one at a time.
+    /// Fills dense host memory with a box of the array. It may be called for any boxes, in any order and from any
+    /// thread, but never concurrently.
     std::function<void(const Box& box, void* samples)> read;
-    /// That hold a part of the array. A change in one is noticed, and none is saved over.
+    /// Other files that hold a part of the array. Changes to them are noticed, and they are never overwritten.
     std::vector<std::filesystem::path>
         otherFiles{};  // NOLINT(readability-redundant-member-init): so it can be left out.
   };
@@ -37,9 +37,9 @@ struct FileFormat {
   using Put = std::function<void(const void* bytes, std::size_t count)>;
 
   std::string name;
-  /// With their dots, as in ".grid". They count for more than those of the library's formats, and than a file's start.
+  /// With their dots, as in ".grid". They take precedence over the library's formats, and over detection by content.
   std::vector<std::string> extensions;
-  /// Reads the header. It is empty if the format is only written.
+  /// Reads the header. Leave this empty if the format is only written.
   std::function<Contents(const std::filesystem::path& file)> open;
   /// `forEachRun` passes all samples in their order to a function, in runs of any length, so that the array need never
   /// be in memory at once. The file appears only when it is whole. This is empty if the format is only read.

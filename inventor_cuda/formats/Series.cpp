@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A name, cut at its numbers: runs of digits, or with `takesReals` those with a sign and a fraction too.
+/// A file name, split into text and numbers. With `takesReals`, a number may have a sign and a fraction.
 struct SliceName {
   SliceName(const fs::path& file, bool takesReals) : path(file) {
     const std::string name = lowerCase(file.filename().string());
@@ -73,7 +73,7 @@ std::vector<fs::path> filesIn(const fs::path& folder) {
   return files;
 }
 
-/// The one number that counts the slices, or nothing if none does or several do.
+/// The position of the only number that differs between the names. Nothing if none or several differ.
 std::optional<std::size_t> counterOf(const std::vector<SliceName>& files) {
   std::set<std::size_t> changing;
   for (const SliceName& file : files) {
@@ -86,7 +86,7 @@ std::optional<std::size_t> counterOf(const std::vector<SliceName>& files) {
   return changing.size() == 1 ? std::optional(*changing.begin()) : std::nullopt;
 }
 
-/// The place of the widest step of the counter, unless all are alike.
+/// The index of the counter's widest step. Nothing if all steps are about equal.
 std::optional<std::size_t> gapIn(const std::vector<SliceName>& files, std::size_t counter) {
   std::vector<double> steps;
   for (std::size_t index = 1; index < files.size(); ++index)
@@ -96,7 +96,7 @@ std::optional<std::size_t> gapIn(const std::vector<SliceName>& files, std::size_
   return *widest > rounding * std::ranges::min(steps) ? std::optional(widest - steps.begin()) : std::nullopt;
 }
 
-/// "z-2" and "z1.25" hold a depth, but "slice-2" and "v1.25" a count. The reading that makes the better series wins.
+/// "z-2" and "z1.25" hold a depth, but "slice-2" and "v1.25" a count. Try both, and keep the more regular series.
 std::vector<SliceName> inOrder(const std::vector<fs::path>& paths) {
   const auto read = [&](bool takesReals) {
     std::vector<SliceName> files;
@@ -138,7 +138,7 @@ void keepTheFolderSeries(std::vector<SliceName>& files, FileFacts& facts) {
   }
 }
 
-/// Closing a gap would move all the slices after it.
+/// Puts empty paths into gaps, since closing a gap would move all later slices.
 std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFacts& facts) {
   std::vector<fs::path> paths(files.size());
   std::ranges::transform(files, paths.begin(), &SliceName::path);
@@ -151,7 +151,7 @@ std::vector<fs::path> withGapsFilled(const std::vector<SliceName>& files, FileFa
   };
   double step = stepAfter(0);
   for (std::size_t index = 1; index + 1 < files.size(); ++index) step = std::min(step, stepAfter(index));
-  // Numbers that mostly leave gaps are names, and no places.
+  // Numbers that mostly leave gaps give only the order, not positions.
   const double span = files.back().numbers[*counter] - files.front().numbers[*counter];
   const bool arePlaces = span < 2 * step * static_cast<double>(files.size() - 1);
   facts.notices.push_back(fmt::format(
@@ -230,7 +230,7 @@ Source openSeries(Reading& reading, const std::vector<fs::path>& files, Source (
     if (!file.empty()) reading.facts.otherFiles.push_back(file);
   }
 
-  // Only a file that has been read shows that it holds what its header says.
+  // Read the first file, since only that proves that it holds what its header says.
   const auto prepare = [=, &reading, isDone = std::make_shared<bool>()] {
     if (*isDone) return true;
     withSlice(files[0], [](const Source& slice) { slice.prepare(); });

@@ -8,12 +8,11 @@
 
 namespace inventor_cuda {
 
-/// Whether the name is that of a folder, or else of no file and has *, ? or %d in it.
+/// Whether the path is a folder, or a pattern with *, ? or %d that is not the name of an existing file.
 bool namesSeries(const std::filesystem::path& path);
 
-/// The files that such a name means, in the order of their numbers. Of a folder's files, only those count that
-/// `isSlice` accepts. A missing number gets an empty path. Throws if there are none, or if a folder has several
-/// series.
+/// The files of such a folder or pattern, in the order of their numbers. In a folder, only files that `isSlice` accepts
+/// count. A missing number gets an empty path. Throws if there are no files, or if a folder has several series.
 std::vector<std::filesystem::path> listSeries(const std::filesystem::path& path,
                                               const std::function<bool(const std::filesystem::path&)>& isSlice,
                                               FileFacts& facts);

@@ -16,7 +16,8 @@ class Sink {
  public:
   enum Kind { ARRAY, MESH, EITHER, BYTES };
 
-  /// Makes every check that needs no data, so make it before computing. `inputs` are files that must not be replaced.
+  /// Makes every check that needs no data, so construct the sink before computing. `inputs` are files that must not be
+  /// replaced.
   explicit Sink(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {}, Kind kind = ARRAY);
 
   void write(const SampleRuns& array) const;

@@ -50,7 +50,7 @@ struct Format {
   std::string_view extensions;
   bool (*isStart)(Start);
   Source (*open)(Reading&);
-  /// Whether its start only makes it likely, so that another format's extension counts for more.
+  /// Whether the content check is only a guess, which another format's extension can overrule.
   bool isGuessed = false;
 };
 
@@ -159,7 +159,7 @@ void unpack(Reading& reading) {
     reading.input = gunzipped(reading.input);
 }
 
-/// Opens the file, unless it is a folder of Zarr's.
+/// Finds the format. This also opens the file, unless the path is a Zarr folder.
 Format identify(Reading& reading) {
   if (zarrFolderOf(reading.path)) return {"Zarr", "", nullptr, openZarr};
   unpack(reading);
@@ -228,7 +228,7 @@ Source openMembers(Reading& reading) {
     reading.facts = ofNames;
     return openSeries(reading, files, openOneFile);
   }
-  // DICOM goes by what the files say, and not by their names.
+  // DICOM files are ordered by their headers, not by their names.
   std::erase_if(files, std::not_fn(isDicomFile));
   return checked(formats[0], openDicomFiles(reading, files), reading);
 }

@@ -48,13 +48,13 @@ struct ReadOptions {
   int crosslineByte = 193;
 };
 
-/// The file may be sound, and one of the options does not suit it.
+/// An option does not suit the file, which itself may be valid.
 class OptionError : public Error {
  public:
   OptionError(const char* option, const std::string& cause, ErrorCode code = ErrorCode::INVALID_VALUE)
       : Error(cause, code), option_(option) {}
 
-  /// As ReadOptions and SoCudaFile name it.
+  /// The option's name in ReadOptions and SoCudaFile.
   const char* option() const { return option_; }
 
  private:
@@ -79,22 +79,22 @@ auto withPrefix(const std::string& prefix, const Action& action) {
 struct FileFacts {
   std::string format;
   std::int64_t frameCount = 1;
-  /// 0 until a format has found an axis of channels. Without one, the components are the channels.
+  /// 0 until the reader finds a channel axis. Without such an axis, the components are the channels.
   std::int64_t channelCount = 0;
   std::vector<std::string> channelNames;
   std::vector<std::string> arrayNames;
   /// The sizes of a pyramid's levels, from the full one on, which all cover the same space.
   std::vector<Dimensions> levels;
-  std::vector<std::filesystem::path> otherFiles;  ///< That hold a part of the array.
-  bool listsAllFiles = true;         ///< If not, as for a store of chunks, a change to the samples may go unseen.
+  std::vector<std::filesystem::path> otherFiles;  ///< Other files that hold a part of the array.
+  bool listsAllFiles = true;         ///< If false, as for a store of chunks, changed samples may go unnoticed.
   std::vector<std::string> notices;  ///< What the user should know about how the file was read.
 };
 
-/// The stored bytes of all frames, where getting one costs as much as getting all.
+/// A cache of the stored bytes of all frames, for formats where reading one frame costs as much as reading all.
 struct KeptFrames {
   Buffer bytes;
-  std::string source;   ///< Tells the files, their state and the part of them that the bytes are from.
-  std::string headers;  ///< Or what the headers say, where finding one frame takes reading them all.
+  std::string source;   ///< Identifies the files, their state and the part of them that is cached.
+  std::string headers;  ///< The parsed headers, for formats where finding one frame takes reading them all.
 };
 
 /// One file that is being read.
@@ -117,20 +117,21 @@ struct Reading {
   std::filesystem::path path;
   const ReadOptions& options;
   Progress& progress;
-  KeptFrames* allFrames = nullptr;  ///< Null, or what lasts from one read to the next.
+  KeptFrames* allFrames = nullptr;  ///< A cache that lasts from one read to the next. May be null.
   std::shared_ptr<Input> input;
   FileFacts facts;
-  std::string openedFiles;  ///< Differs once any of them is replaced or written to.
+  std::string openedFiles;  ///< A stamp that changes when an opened file is replaced or written to.
 };
 
-/// An array that a file's header has described, and whose samples are yet to be read. Every format gives one.
+/// An array that a file's header has described, and whose samples are yet to be read. Every format's reader returns a
+/// Source.
 struct Source {
-  /// For text, which tells its size only at its end.
+  /// Wraps an array that is already read, as for text, whose size is known only at its end.
   static Source of(HostArray array);
-  /// For a format that can only be decoded from start to end. It keeps the array for as long as it lives.
+  /// For a format that can only be decoded from start to end. The source keeps the decoded array.
   static Source decodedBy(const Layout& layout, std::function<HostArray()> decode);
 
-  /// Another array in the same places, whose boxes `change` makes from this one's.
+  /// A source of the same dimensions, whose boxes `change` makes from the boxes of this source.
   Source mapped(const Layout& other,
                 std::function<void(const HostArray& stored, const ArrayView& result)> change) const;
 
@@ -138,21 +139,21 @@ struct Source {
   HostArray readBox(const Box& box) const;
   HostArray readAll() const { return readBox(layout.box()); }
 
-  // These two may be called while the Reading lives.
+  // prepare() and read() may be called only while the Reading exists.
 
   Layout layout;
-  /// Fails if the file cannot hold what its header says, so call it before taking memory. Returns whether a box costs
-  /// no more in pieces than at once.
+  /// Throws if the file cannot hold what its header says, so call it before allocating. Returns whether reading a box
+  /// in pieces costs no more than reading it at once.
   std::function<bool()> prepare;
-  /// Fills dense host memory. Once all has been read at once, nothing more may be.
+  /// Fills dense host memory. After the whole array has been read in one call, no further call is allowed.
   std::function<void(const Box& box, char* destination)> read;
 };
 
-/// Opens `reading.path`, which may also name a series. It knows the format by the content, and else by the name.
-/// Its errors, and those of the read, name the file and the cause.
+/// Opens `reading.path`, which may also name a series. The format is detected by content, or failing that by name.
+/// Errors, including those of later reads, name the file and the cause.
 Source openSource(Reading& reading);
 
-/// The files that hold the array of this name, as far as they can be told.
+/// The files that hold the array at this path, as far as they can be determined.
 std::vector<std::filesystem::path> filesOf(const std::filesystem::path& path);
 
 }  // namespace inventor_cuda

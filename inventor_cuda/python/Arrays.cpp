@@ -70,7 +70,7 @@ Layout layoutOf(const DLTensor& tensor, bool hasComponents) {
   return layout;
 }
 
-/// Null for the default one, if that is on this GPU.
+/// The context for a GPU. Null if the default context is on that GPU.
 SoCudaContext* contextOn(std::int64_t cudaIndex) {
   if (SoCuda::getDefaultDevice().cudaIndex == cudaIndex) return nullptr;
   // They are never freed, like the default one.
@@ -91,7 +91,7 @@ std::int64_t streamOf(const SoCudaContext* context) {
   return reinterpret_cast<std::intptr_t>(handle);
 }
 
-/// The one that an array on this GPU will be read on.
+/// The stream on which an array on this GPU will be read.
 std::int64_t streamOn(std::int64_t cudaIndex) {
   const SoCudaContext* const context = contextOn(cudaIndex);
   return streamOf(context ? context : SoCudaContext::getDefault());
@@ -125,7 +125,7 @@ Object wrap(PyObject* capsule, PyObject* source, bool hasComponents) {
   if (SoCudaContext* context = contextOn(tensor.device.device_id)) buffer->context = context;
   describe(*buffer);
   check(buffer->wrap(memory, layout.byteCount()));
-  // With its first run it settles on this GPU, whatever becomes the default.
+  // Evaluate now, which ties the buffer to this GPU even if the default device changes.
   if (!buffer->getOutput()) throw ReportedFailure();
   return toPython(buffer.get());
 }
@@ -138,7 +138,7 @@ Object wrapLazily(PyObject* source, std::int64_t type, const std::vector<std::in
   return toPython(node.get());
 }
 
-/// What wrap() was given as the source, and on a GPU the stream that it is read on, or else 0. None for other nodes.
+/// The source that wrap() was given, and the stream that reads it (0 on the CPU). None for other nodes.
 Object sourceOf(Handle object) {
   const std::shared_ptr<Lease> lease = leaseOf(*object);
   if (!lease) return shared(Py_None);
@@ -152,7 +152,7 @@ SoCudaNode& arrayNode(Handle object) {
   return as<SoCudaNode>(*object, "has no array; in the scene of a data file, find(\"data\") has it");
 }
 
-/// It has run without a failure.
+/// Evaluates the node, and throws if it fails.
 SoCudaNode& evaluated(Handle object) {
   SoCudaNode& node = arrayNode(object);
   requireSuccess(node);
@@ -165,7 +165,7 @@ Value valueOf(const std::optional<Value>& result) {
   return *result;
 }
 
-/// It computes nothing, unless it must to know the layout.
+/// Returns the node once its layout is known. This computes only if the layout requires it.
 SoCudaNode& described(Handle object) {
   SoCudaNode& node = arrayNode(object);
   if (!node.getLayout()) requireSuccess(node);
@@ -271,7 +271,7 @@ Object toCapsule(Handle object, std::int64_t stream) {
                     given.get(),
                     [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
   Object capsule = owned(PyCapsule_New(&given->managed, "dltensor", [](PyObject* self) {
-    // A consumer renames it.
+    // A consumer that takes over the tensor renames the capsule.
     if (PyCapsule_IsValid(self, "dltensor") == 0) return;
     auto* managed = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(self, "dltensor"));
     managed->deleter(managed);

@@ -23,7 +23,7 @@ void checkConversion() {
   if (PyErr_Occurred()) throw PythonFailure();
 }
 
-/// Notices are among them, since one may give the cause, as for a texture, and a call that raises does not warn.
+/// Includes notices, since one may give the cause, as for a texture, and a call that raises gives no warnings.
 std::string linesOf(const std::vector<Message>& messages) {
   std::string lines;
   for (const Message& message : messages) lines.append(lines.empty() ? "" : "\n").append(message.text);
@@ -59,7 +59,7 @@ struct Raised {
   PyObject* trace = nullptr;
 };
 
-/// OpenMP would hang in the child, and CUDA fail.
+/// In a forked child, OpenMP would hang and CUDA would fail.
 void refuseAfterFork() {
   static bool hasForkedAfterWork = false;
   [[maybe_unused]] static const int isWatching =
@@ -68,18 +68,18 @@ void refuseAfterFork() {
     throw Failure("this process was forked after nodes had run; use multiprocessing.get_context(\"spawn\")");
 }
 
-/// Python's lock guards these.
+/// The GIL guards these.
 std::optional<std::thread::id> threadInCoin;
 std::vector<std::function<void()>> dueCalls;
 std::optional<std::thread::id> endingThread;
-/// Such as a KeyboardInterrupt, on its way from a callback to the watch.
+/// An exception, such as KeyboardInterrupt, that a callback has raised and that the Watch has yet to see.
 thread_local std::optional<Raised> dueStop;
-/// While a node waits for Python code of this thread.
+/// Set while a node waits for Python code in this thread.
 thread_local const Watch* watchOfCallback = nullptr;
 
 bool isInCallback() { return watchOfCallback && watchOfCallback == Watch::current(); }
 
-/// Sets Python's error indicator if so.
+/// If the work must stop, this also sets Python's error indicator.
 bool mustStop() {
   if (const std::optional<Raised> stop = std::exchange(dueStop, {})) {
     stop->raiseAgain();
@@ -210,7 +210,7 @@ void inPython(const std::function<void()>& call) {
   const PyGILState_STATE lock = PyGILState_Ensure();
   std::optional<std::string> complaint;
   {
-    // The handler of the outer watch would wait for the lock that this thread now has.
+    // The outer Watch's handler would wait for the GIL, which this thread now holds.
     const Watch neutral([](double /*fraction*/) { return true; });
     const Watch* const outer = std::exchange(watchOfCallback, &neutral);
     try {
@@ -225,7 +225,7 @@ void inPython(const std::function<void()>& call) {
     watchOfCallback = outer;
   }
   PyGILState_Release(lock);
-  // So the node stops, and does not fail.
+  // Wait until the Watch sees the stop, so that the node is stopped and does not fail.
   while (dueStop && !StopCheck()()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   StopCheck().throwIfStopped();
   if (complaint) throw Error(*complaint);

@@ -52,7 +52,7 @@ Object toPython(bool flag);
 Object toPython(std::int64_t number);
 Object toPython(double number);
 Object toPython(const std::string& text);
-/// A capsule with a reference, or None.
+/// A capsule that holds a reference to the object, or None for null.
 Object toPython(SoFieldContainer* object);
 inline Object toPython(Object object) { return object; }
 template <class... Parts>
@@ -86,7 +86,7 @@ void take(PyObject* given, std::vector<Item>& items) {
   for (Py_ssize_t index = 0; index < std::ssize(items); ++index) take(PyList_GetItem(list.get(), index), items[index]);
 }
 
-/// It runs the object, and throws its error. Coin gets to hear of that only once.
+/// Evaluates the object, and throws its error on every call. Coin's handlers get the error only once.
 void requireSuccess(ErrorSource& object);
 
 template <class Target>
@@ -94,7 +94,7 @@ Target* pointerAt(std::int64_t address) {
   return reinterpret_cast<Target*>(address);  // NOLINT(performance-no-int-to-ptr): Python has it as a number.
 }
 
-/// A capsule that owns an object of ours, which it destroys outside Coin.
+/// A capsule that owns a C++ object, and destroys it through outsideCoin().
 template <class Held>
 Object capsuleOf(std::unique_ptr<Held> held) {
   Object capsule = owned(PyCapsule_New(held.get(), typeid(Held).name(), [](PyObject* self) {
@@ -111,20 +111,21 @@ Held& heldBy(PyObject* capsule) {
   return *static_cast<Held*>(held);
 }
 
-/// Makes the package's Error, and returns it.
+/// The package's Error class, which the first call creates.
 PyObject* errorType();
 /// Turns exceptions into Python's.
 PyObject* guarded(const std::function<Object()>& call);
-/// Takes Coin's messages from a host's own handlers, throws those that tell of a failure, and returns the rest.
-/// One thread is in it at a time. Unless the call `usesPython`, other threads run while it takes long.
+/// Runs a call that uses Coin, one thread at a time. It intercepts Coin's messages, throws those that report a failure,
+/// and returns the rest. Unless the call `usesPython`, a long call releases the GIL.
 std::vector<std::string> inCoin(const std::function<void()>& call, bool usesPython);
-/// Lets go of Python's lock once the work has turned out to be long, and stops it when a signal's handler raises.
+/// Releases the GIL once the work turns out to be long, and stops the work when a signal handler raises.
 void interruptibly(const std::function<void()>& work, bool isLong = false);
-/// For Python's end, which would cut a daemon thread off in the middle of our frames. Those now get a SystemExit.
+/// Call this before Python exits, which would kill a daemon thread inside our C++ code. Other threads then get a
+/// SystemExit.
 void stopOtherThreads();
-/// Runs Python code in the middle of a node's work. It may use nodes itself. Throws an Error if it raises.
+/// Runs Python code in the middle of a node's work. The code may use nodes itself. Throws an Error if it raises.
 void inPython(const std::function<void()>& call);
-/// For destructors: at once, unless a thread is in Coin.
+/// For destructors: runs the call at once or, if a thread is in Coin, when that thread leaves.
 void outsideCoin(std::function<void()> call);
 void warn(const std::vector<std::string>& messages);
 
@@ -157,7 +158,7 @@ PyMethodDef bound(const char* name) {
   return {name, +call, METH_VARARGS, nullptr};
 }
 
-/// Each is in the file of its name.
+/// Each is defined in the file of its subject, such as Nodes.cpp.
 Functions nodeFunctions();
 Functions arrayFunctions();
 Functions sceneFunctions();

@@ -8,7 +8,7 @@ struct ReadLazily final : dataflow::Operation {
 
   auto values() const { return std::tie(identity); }
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
-  /// The library gives a box in memory of its own.
+  /// The Python library returns each box in memory of its own.
   std::size_t workBytes(const Layout& output) const override { return output.byteCount(); }
   bool onlyLaunches() const override { return false; }
   void run(const dataflow::Tile& tile) const override {

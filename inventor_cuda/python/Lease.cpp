@@ -9,7 +9,7 @@ namespace {
 constinit std::mutex endedMutex;
 constinit std::vector<std::function<void()>> ended;
 
-/// That of DLPack 1, in which NumPy hands out read-only arrays. Debian 12's header is older.
+/// DLPack 1's DLManagedTensorVersioned, which NumPy uses for read-only arrays. Debian 12's header lacks it.
 struct VersionedTensor {
   std::uint32_t major;
   std::uint32_t minor;

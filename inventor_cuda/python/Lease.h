@@ -11,13 +11,14 @@ class Lease {
  public:
   /// `source` is the object that gave the capsule.
   Lease(PyObject* capsule, PyObject* source);
-  /// Of a lazy array, which has no tensor.
+  /// For a lazy array, which has no tensor.
   explicit Lease(PyObject* source) : giveBack_([] {}), source_(shared(source)) {}
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease();
 
-  /// A lease ends inside Coin, where no Python code may run. So the array goes back here, or soon by itself.
+  /// Releases the arrays of destroyed leases. A lease may be destroyed inside Coin, where no Python code may run, so
+  /// the release waits for this call or for a pending call of the interpreter.
   static void giveBackEnded();
 
   const DLTensor& tensor() const { return *tensor_; }
@@ -29,7 +30,7 @@ class Lease {
   Object source_;
 };
 
-/// A buffer node that remembers whose memory it has. To Coin and in a file it is its base class.
+/// A buffer node that remembers whose memory it uses. To Coin and in a file it looks like its base class.
 struct Leased {
   std::weak_ptr<Lease> lease;
 };

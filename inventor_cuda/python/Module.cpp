@@ -55,12 +55,13 @@ std::vector<std::int64_t> counters() {
 }
 
 void startCoin() {
-  // Python keeps a module's libraries to itself. Coin looks OpenGL's functions up by name, and crashes without them.
+  // Python loads a module's libraries with RTLD_LOCAL, but Coin looks up OpenGL's functions globally, and crashes
+  // without them.
   dlopen("libGL.so.1", RTLD_LAZY | RTLD_GLOBAL);
   initClasses();
   SoCudaLazyArray::initClass();
   readTexturesThroughOurFormats();
-  // Engines take the time of their making as their start. A host's viewer sets the time of day again.
+  // Engines take the time of their creation as their start. A host program's viewer sets the time of day again.
   if (followersOfTime().empty()) static_cast<SoSFTime*>(SoDB::getGlobalField("realTime"))->setValue(SbTime::zero());
 }
 
@@ -76,7 +77,7 @@ Functions allFunctions() {
   for (const Functions& some :
        {nodeFunctions(), arrayFunctions(), sceneFunctions(), pictureFunctions(), taskFunctions()})
     all.insert(all.end(), some.begin(), some.end());
-  // It must not wait for its turn before it has told the others to stop.
+  // This is not bound(), which would wait to enter Coin before it had told the other threads to stop.
   const auto stop = [](PyObject* /*module*/, PyObject* /*none*/) {
     return guarded([] { return stopOtherThreads(), shared(Py_None); });
   };

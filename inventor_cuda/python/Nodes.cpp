@@ -68,7 +68,7 @@ std::vector<Handle> everythingUnder(Handle root) { return objectsUnder(*root); }
 
 bool isNode(Handle object) { return object->isOfType(SoNode::getClassTypeId()); }
 
-/// It changes with the node and with all that the node holds or is connected from.
+/// The number changes when the node changes, or anything that the node holds or is connected from.
 std::int64_t revision(Handle object) {
   return static_cast<std::int64_t>(as<SoNode>(*object, "is an engine, and cannot be drawn").getNodeId());
 }

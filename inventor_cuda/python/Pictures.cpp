@@ -9,7 +9,7 @@
 namespace inventor_cuda::python {
 namespace {
 
-/// The package has checked the numbers. An `axis` of -1 keeps the view.
+/// The Python side has checked the numbers. An `axis` of -1 keeps the view.
 Object makeRenderer(Handle object, std::int64_t width, std::int64_t height, const std::vector<double>& background,
                     std::int64_t samples, std::int64_t axis) {
   auto& scene = as<SoNode>(*object, "is an engine, and cannot be drawn");
@@ -35,7 +35,8 @@ void viewAll(PyObject* renderer) { heldBy<SoCudaRenderer>(renderer).viewAll(); }
 
 void turn(PyObject* renderer, double right, double up) { heldBy<SoCudaRenderer>(renderer).orbit(right, up); }
 
-/// The shape, the place in its coordinates, and on one of ours the sample's index and values, and the primitive.
+/// Returns the shape and the hit's position in its coordinates. For an InventorCuda shape it also gives the sample's
+/// index, its values and the primitive.
 Object pick(PyObject* renderer, std::int64_t column, std::int64_t row) {
   const std::unique_ptr<SoPickedPoint> hit =
       heldBy<SoCudaRenderer>(renderer).pick(static_cast<int>(column), static_cast<int>(row));

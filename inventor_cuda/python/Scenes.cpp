@@ -50,7 +50,7 @@ void saveAsScene(SoFieldContainer& object, Text path, Text folder) {
   saveScene(*root, nullptr, folder, path);
 }
 
-/// Wherever it is a child or a field's value.
+/// Replaces each node wherever it is a child or a field's value.
 void replaceIn(Edit& edit, SoFieldContainer& root, const std::map<Handle, SoNode*>& replacements) {
   for (SoFieldContainer* object : objectsUnder(root)) {
     for (const Link& link : linksFrom(*object)) {
@@ -86,7 +86,8 @@ void disconnectAll(Edit& edit, SoFieldContainer& root) {
   }
 }
 
-/// A scene for another process, with stand-ins for some nodes. Without `keepsConnections`, fields keep their values.
+/// Saves a scene for another process, with `standIns` in place of `nodes`. Without `keepsConnections`, connected fields
+/// are saved with their current values.
 void saveForPickle(Handle object, Text path, Text folder, const std::vector<Handle>& nodes,
                    const std::vector<Handle>& standIns, bool keepsConnections) {
   const Ref root(new SoSeparator);
@@ -109,7 +110,7 @@ void saveResult(SoFieldContainer& object, Text path) {
   if (!node.save(path)) throw ReportedFailure();
 }
 
-/// Stock nodes' names of files are relative to `folder`. `scene` holds the object.
+/// File names in Coin's own nodes are relative to `folder`. `scene` is the scene that holds the object.
 void save(Handle object, Text path, Text folder, Handle scene) {
   SoFieldContainer& saved = *object;
   if (hasInventorName(path)) return saveAsScene(saved, path, folder);

@@ -70,18 +70,18 @@ double levelFor(Handle threshold, double low, double high, const std::vector<dou
 
 void setLevel(Handle object, double level) {
   SoCudaThreshold& threshold = thresholdOf(object);
-  // No sample compares with NaN, which the field would refuse, and none lies above infinity.
+  // The field would refuse a NaN level. "Above infinity" has the same effect: no sample passes.
   if (std::isnan(level)) threshold.below = FALSE;
   threshold.level.setExact({std::isnan(level) ? INFINITY : level});
 }
 
-/// `scene` has the files that must be spared.
+/// The files that `scene` reads must not be overwritten.
 Object beginZarr(Handle object, Text path, Handle scene) {
   if (!SoCuda::checkOutputs({{path}}, dynamic_cast<SoNode*>(scene))) throw ReportedFailure();
   return capsuleOf(std::make_unique<tasks::SharedZarr>(path, nodeOf(object)));
 }
 
-/// The draft's folder, and for each level its size and that of its blocks.
+/// The folder of the unfinished store, and for each level its size and its block size.
 std::tuple<std::string, std::vector<Numbers>> zarrLevels(PyObject* capsule) {
   const auto& zarr = heldBy<tasks::SharedZarr>(capsule);
   std::vector<Numbers> levels;

@@ -12,10 +12,10 @@ class Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Coin's error handlers have given the cause already.
+/// A failure whose cause Coin's error handlers have already reported.
 class ReportedFailure : public std::runtime_error {
  public:
-  /// `reminder` is for a window, since a cause may have been given long ago.
+  /// `reminder` is the text for a window to show, since the cause may have been reported long ago.
   explicit ReportedFailure(const std::string& reminder = "That failed, as a node that it needs has failed.")
       : std::runtime_error(reminder) {}
 };

@@ -23,7 +23,7 @@ bool replace(std::string& text, std::string_view from, std::string_view to) {
   return at != std::string::npos;
 }
 
-/// These give nothing for a message that is of no use.
+/// This function and the next return nothing for a message that would not help the user.
 std::optional<Message> fromReadError(const SoError& error, bool followsCause) {
   std::string text = error.getDebugString().getString();
   // After the cause, Coin says this for every field that it lies within.

@@ -10,12 +10,12 @@ namespace inventor_cuda::toolkit {
 /// Gives Coin's errors and warnings to a function, without their boilerplate.
 void routeCoinMessages(void (*print)(const std::string& text));
 
-/// For a command that plays the frames of a series: from then on a file does not tell that it has further ones.
+/// Hides the notice that a file has more frames. This is for commands that play all frames anyway.
 void muteNoticeOfFrames();
 
-/// Whether a file or a node has failed since then.
+/// Whether reading a file or evaluating a node has failed so far.
 bool anythingFailed();
-/// Takes back one failure, of a node that is not the user's.
+/// Keeps anythingFailed() from counting one failure, of a node that is not in the user's scene.
 void excuseFailure();
 
 struct Message {
@@ -26,7 +26,7 @@ struct Message {
   std::string text;
 };
 
-/// While one lives it keeps Coin's messages, which still go where they went before unless it `swallows` them.
+/// Collects Coin's messages during its lifetime. They also reach the previous handlers, unless `swallows` is set.
 class MessageLog {
  public:
   explicit MessageLog(bool swallows = false);

@@ -39,8 +39,8 @@ Json describe(const DeviceProperties& device) {
   return entry;
 }
 
-/// A window can get another renderer than headless drawing does, as on a hybrid laptop. It is tried in another process,
-/// because CUDA shares only with the first of GLX and EGL that a process shows it.
+/// A window can get another renderer than headless drawing does, as on a hybrid laptop. The window is tested in another
+/// process, because CUDA interop works only with whichever of GLX and EGL a process uses first.
 Json interopInWindow(const Options& options) {
   const std::string command =
       "/proc/" + std::to_string(getpid()) + "/exe devices --window-only --device " +

@@ -15,7 +15,7 @@ class FrameStats {
   /// Waits until OpenGL has finished.
   void endFrame();
 
-  /// The medians. The first frame, which loads and plans, counts only if it is the only one.
+  /// Prints the medians. The first frame, which loads and plans, counts only if there is no other.
   void print() const;
 
  private:

@@ -64,13 +64,13 @@ class Names {
   int frames_;
 };
 
-/// What could be drawn helps to find the fault, but is not worth a picture that is there.
+/// A picture of a failed scene helps to find the fault, but must not replace an existing file.
 void spareIfFailed(const std::string& name) {
   if (std::error_code ignored; anythingFailed() && std::filesystem::exists(name, ignored))
     throw Failure("the scene has failed, so \"" + inventor_cuda::printable(name) + "\" was not replaced");
 }
 
-/// Unless something else is to move, or the user has picked a frame.
+/// A series of frames plays unless the options animate something else or pick a frame.
 bool playsSeries(const Options& options) {
   return (options.frames ? namesMovie(options.output) : Names(options.output, 1).takesAllFrames()) &&
          !options.orbitDegrees && options.sweeps.empty() &&
@@ -94,7 +94,7 @@ bool sweepsSliceHeadOn(const Options& options, const Scene& scene) {
          });
 }
 
-/// Whole turns end a step short, so that they loop.
+/// The angle to turn before a frame. Whole turns end one step short, so that the movie loops.
 double turnBefore(int frame, int frames, double degrees) {
   if (frames == 1) return degrees;
   return frame == 0 ? 0 : degrees / (std::fmod(degrees, 360) == 0 ? frames : frames - 1);

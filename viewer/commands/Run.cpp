@@ -35,7 +35,7 @@ SoCudaNode& arrayNamed(const Scene& scene, const std::string& name) {
   return *node;
 }
 
-/// `contents` are those of the file, if the array is one.
+/// `contents` describes the file, if the array comes from one.
 Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFile::Contents>& contents) {
   const inventor_cuda::Description& said = layout.description;
   const auto [x, y, z] = said.world.axisUnits;
@@ -57,7 +57,7 @@ Json describe(const inventor_cuda::Layout& layout, const std::optional<SoCudaFil
   return line;
 }
 
-/// These go on from the start of a line, and return whether the node has a result.
+/// Both overloads add to `line`, print it, and return whether the node has a result.
 bool print(Json line, SoCudaNode& node, ReadProgress& progress) {
   const std::optional<inventor_cuda::Statistics> figures = [&] {
     const WatchedWork work(progress);
@@ -117,7 +117,7 @@ bool saveArray(SoCudaNode& node, const std::string& filename) {
   return true;
 }
 
-/// An iteration checks its own nodes, which cannot run without it.
+/// Leaves out the nodes inside an iteration's step. They cannot run alone, and the iteration checks them.
 std::vector<SoFieldContainer*> outsideSteps(std::vector<SoFieldContainer*> objects) {
   std::set<const SoFieldContainer*> inSteps;
   for (const SoCudaIterate* iteration : thoseOfType<SoCudaIterate>(objects)) {
@@ -143,17 +143,18 @@ bool checkEveryNode(const Scene& scene) {
   }
   bool areSound = true;
   for (SoFieldContainer* object : objects) {
-    // Asking evaluates it, and a failure posts its own message.
+    // getError() evaluates the object, and a failure posts its own message.
     auto* const source = dynamic_cast<inventor_cuda::ErrorSource*>(object);
     const bool hasFailed = source && source->getError();
-    // That leaves out work in tiles. The nodes after one ask for as much of it as they need.
+    // getError() skips tiled work, so getStatistics() runs the last node of each chain, which runs its inputs as
+    // needed.
     auto* node = dynamic_cast<SoCudaNode*>(object);
     areSound &= !hasFailed && (!node || inputs.contains(node) || node->getStatistics());
   }
   return areSound;
 }
 
-/// Of a batch, with the file's name for each {stem}.
+/// The outputs for one file of a batch, with each {stem} replaced by that file's name.
 std::vector<Save> savesFor(const Options& options, const std::string& file) {
   std::filesystem::path name = std::filesystem::path(file + '/').parent_path().filename();
   for (const char* ending : {".gz", "", ".ome"}) {
@@ -168,7 +169,7 @@ std::vector<Save> savesFor(const Options& options, const std::string& file) {
   return saves;
 }
 
-/// Without a scene, only as far as their names tell.
+/// Without a scene, only the file names are checked.
 void checkSaves(const Options& options, const Scene* scene) {
   std::vector<Save> saves = options.batchFiles.empty() ? options.saves : std::vector<Save>();
   for (const std::string& file : options.batchFiles)
@@ -182,7 +183,7 @@ void checkSaves(const Options& options, const Scene* scene) {
     if (options.batchFiles.size() > 1 && save.file.find("{stem}") == std::string::npos)
       throw UsageError("with --each, \"" + inventor_cuda::printable(save.file) + "\" needs {stem} in its name");
   }
-  // No result may take the place of a file that waits for its turn.
+  // No output may overwrite an input file of the batch.
   const Ref<SoGroup> readers(new SoGroup);
   if (scene) readers->addChild(&scene->root());
   for (const std::string& file : scene && !saves.empty() ? options.batchFiles : std::vector<std::string>()) {
@@ -194,7 +195,7 @@ void checkSaves(const Options& options, const Scene* scene) {
     throw ReportedFailure();
 }
 
-/// Returns whether all that was asked for has been given.
+/// Returns whether every print and save has succeeded.
 bool runOnce(const Options& options, const Scene& scene, const std::string& file, ReadProgress& progress) {
   bool isWhole = true;
   for (const std::string& name : options.prints) {

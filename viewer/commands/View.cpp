@@ -23,7 +23,7 @@ void runUntilDone(Window& window, Gui& gui, Workspace& workspace, SceneThread& s
   constexpr int framesToSettle = 3;
   int framesOwed = framesToSettle;
   for (std::uint64_t shownVersion = 0; !workspace.hasQuit();) {
-    // A picture that is not taken holds the next one back, which is right while nobody can see it.
+    // The scene's thread draws no new picture until the last is taken, so a hidden window costs nothing.
     if (!window.isVisible() && window.input().empty()) {
       window.waitForInput(std::nullopt);
       continue;
@@ -66,7 +66,7 @@ void view(const Options& options) {
   scene.post(firstCommands);
   runUntilDone(window, gui, workspace, scene, options.frames);
   window.hide();
-  // Nobody waits for the result of long work now.
+  // On exit, wait for long work only if it writes a file or statistics.
   if (scene.stop(workspace.isWriting() || options.stats ? std::nullopt : std::optional(3000ms))) return;
   std::cout.flush();
   std::_Exit(anythingFailed() ? EXIT_FAILURE : EXIT_SUCCESS);

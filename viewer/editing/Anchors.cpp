@@ -46,7 +46,7 @@ bool moveToQuad(Anchor& anchor, SoPath& path) {
     return false;
   path.pop();
   path.append(anchor.index++);
-  // A texture turns back the axes that run against the world's.
+  // A texture flips the axes that run against the world's.
   SbMatrix toTexture = SbMatrix::identity();
   for (int axis = 0; axis < 2; ++axis) {
     toTexture[axis][axis] = (image.runsBackwards(axis) ? -1.0F : 1.0F) / static_cast<float>(image.dimensions[axis]);
@@ -67,7 +67,7 @@ bool moveToQuad(Anchor& anchor, SoPath& path) {
 }  // namespace
 
 std::vector<Anchor> anchorsUnder(SoNode& root) {
-  // Nobody measures among more.
+  // More arrays than this are of no use for measuring.
   constexpr int most = 32;
   std::vector<Anchor> anchors;
   for (const SoType type : {SoCudaTexture2::getClassTypeId(), SoCudaBaseShape::getClassTypeId()}) {

@@ -12,11 +12,11 @@
 
 namespace viewer {
 
-/// An array that shows, and where its world lies in the scene. What is to share that world goes into `group`.
+/// A visible array, and where its world coordinates lie in the scene. Nodes that share these go into `group`.
 struct Anchor {
-  /// If not, the array is vertices or heights.
+  /// If false, the array holds vertices or heights.
   bool isGrid = false;
-  std::shared_ptr<SoNode> shape;  ///< Or a texture on a quad.
+  std::shared_ptr<SoNode> shape;  ///< The shape that draws the array, or a texture on a quad.
   SoCudaNode* array = nullptr;
   inventor_cuda::Layout layout;
   SoGroup* group = nullptr;
@@ -25,7 +25,7 @@ struct Anchor {
   SbMatrix toScene = SbMatrix::identity();
 };
 
-/// In the order of the scene, but grids first. They hold until the scene changes.
+/// In the order of the scene, but grids first. The anchors are valid until the scene changes.
 std::vector<Anchor> anchorsUnder(SoNode& root);
 
 }  // namespace viewer

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int usualBins = 128;
 
-/// Whole numbers get a bin each, or each bin as many of them, since otherwise the counts look like a comb.
+/// For integers, each bin covers the same count of whole numbers. Otherwise the histogram would look like a comb.
 void chooseBins(Histogram& histogram, bool areWhole) {
   int bins = usualBins;
   if (areWhole && !histogram.isLogarithmic) {
@@ -40,10 +40,10 @@ void countSelection(const Distribution& values, Histogram& histogram) {
     histogram.counts[bin] = (shareBelow(bin + 1) - shareBelow(bin)) * static_cast<double>(values.count());
 }
 
-/// For the fields that a node sets from its input, until they are set.
+/// Finds the level or strength that a node derives from its input while the field is not set.
 void studyInput(SoCudaNode& node, bool isLarge, ArrayFacts& facts) {
   if (auto* threshold = dynamic_cast<SoCudaThreshold*>(&node)) {
-    // Finding its own level takes a pass over all.
+    // Finding an automatic level takes a pass over all samples.
     facts.level = isLarge && threshold->level.isDefault() ? NAN : threshold->getLevel().value_or(NAN);
   } else if (auto* denoise = dynamic_cast<SoCudaDenoise*>(&node)) {
     const std::vector<double> strengths = denoise->getStrengths();
@@ -135,7 +135,7 @@ ArrayFacts ArrayStudy::study(SoCudaNode& array, const Question& question) {
     facts.arrayNames = contents->arrayNames;
   }
 
-  // The device counts all elements in even bins. Anything else is judged by a selection of them.
+  // The device counts all elements in linear bins. Other histograms are estimated from a subsample.
   std::optional<Distribution> selected;
   facts.coloredRange.setValue(static_cast<float>(statistics->min), static_cast<float>(statistics->max));
   if (question.isLogarithmic || question.component || isComplex(layout->type) ||
@@ -164,7 +164,7 @@ void ArrayStudy::countOnDevice(SoCudaNode& array, ArrayFacts& facts) {
   counter_->bins = static_cast<int>(histogram.counts.size());
   counter_->range.setValue(static_cast<float>(histogram.low), static_cast<float>(histogram.high));
   if (!counter_->copyToHost(histogram.counts.data(), histogram.counts.size() * sizeof(double))) histogram = {};
-  // It would keep the array's memory after its scene is closed.
+  // Otherwise the counter would keep the array's memory after the scene is closed.
   counter_->input = nullptr;
 }
 

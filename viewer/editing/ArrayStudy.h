@@ -9,20 +9,19 @@
 
 namespace viewer {
 
-/// The statistics and the histogram of the selected array. While that keeps changing they take a small share of the
-/// time.
+/// The statistics and the histogram of the selected array. While the array keeps changing, updates are throttled.
 class ArrayStudy {
  public:
   ArrayStudy();
 
-  /// Returns whether the facts are others now. It runs the array's node.
+  /// Evaluates the array's node, and returns whether the facts have changed.
   bool update(const Subject& subject);
-  /// Nothing unless update() has put work off.
+  /// Nothing unless update() has postponed work.
   std::optional<double> secondsUntilDue() const;
-  /// Limits the histogram to around the colour map's range as it is now, or ends that.
+  /// Limits the histogram to the surroundings of the colour map's current range, or removes that limit.
   void zoom(const Subject& subject, bool isZoomed);
 
-  /// Null unless they are of this array.
+  /// Null unless the last study was of this array.
   const ArrayFacts* factsOf(const SoCudaNode* array) const;
 
  private:

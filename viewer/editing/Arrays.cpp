@@ -13,7 +13,7 @@
 namespace viewer {
 namespace {
 
-/// One that shows is preferred.
+/// A shape that uses the object. A visible shape is preferred.
 SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer& object) {
   std::vector<SoFieldContainer*> shapes;
   for (const SoSFNode* use : scene.usesOf(object)) {
@@ -24,7 +24,7 @@ SoFieldContainer* shapeThatHolds(const SceneIndex& scene, const SoFieldContainer
   return shapes.empty() ? nullptr : shapes.front();
 }
 
-/// For a group, a transform or a clip plane: the first one in it or after it.
+/// For a group, a transform or a clip plane: the first shape in or after it.
 SoFieldContainer* shapeThatFollows(const SceneIndex& scene, const SoFieldContainer& object) {
   const std::vector<Place> places = outerPlacesOf(scene, object);
   if (places.empty()) return nullptr;

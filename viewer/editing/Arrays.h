@@ -7,7 +7,7 @@
 
 #include "editing/SceneIndex.h"
 
-/// How arrays flow through a scene, as far as fields tell. So this knows of no class in particular.
+/// How arrays flow through a scene. This follows node fields, and so needs no list of classes.
 namespace viewer {
 
 /// What the field of that name holds, or null.
@@ -17,26 +17,26 @@ Node* nodeIn(const SoFieldContainer& object, const char* field) {
   return holder ? dynamic_cast<Node*>(holder->getValue()) : nullptr;
 }
 
-/// Whether a field is one of ours that takes a compute node.
+/// Whether the field belongs to an InventorCuda node and takes a compute node as an input.
 bool takesArray(const SoField& field);
 std::vector<SoSFNode*> inputFieldsOf(const SoFieldContainer& object);
 /// Null if it has none.
 SoCudaNode* firstInputOf(const SoFieldContainer& object);
 
-/// Whether it reads the state of an iteration around it, and so cannot run by itself.
+/// Whether the node reads the state of an enclosing iteration, and so cannot run by itself.
 bool needsIteration(SoCudaNode& node);
-/// It runs the node. Nothing if that fails, or needs an iteration.
+/// Evaluates the node. Returns nothing if the node fails or needs an iteration.
 std::optional<inventor_cuda::Layout> layoutOf(SoCudaNode& node);
 
 bool areLabels(const inventor_cuda::Layout& layout);
-/// Whether it holds labels, or a value for each of them.
+/// Whether the array holds labels, or a value for each label.
 bool isSegmented(SoCudaNode& array);
-/// The array itself, or if it is segmented the last before it that is not, if there is one.
+/// Follows first inputs to the first array that is not segmented, or to the source of the chain.
 SoCudaNode& valuesBehind(SoCudaNode& array);
 
 bool liesInPanes(const SceneIndex& scene, const SoFieldContainer& object);
 
-/// Whether it is a shape or a texture that shows an array.
+/// Whether the object is a shape or a texture that shows an array.
 bool drawsArray(const SoFieldContainer& object);
 bool isCompositeVolume(const SoFieldContainer* shape);
 

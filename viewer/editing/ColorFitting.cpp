@@ -76,7 +76,7 @@ std::string wholeTextOf(const SoField& field) {
   return text.getString();
 }
 
-/// Whether next to nothing lies in the range, or nearly all in one narrow part of it.
+/// Whether almost no values lie in the range, or nearly all lie in one narrow part of it.
 bool haveLeft(const Subject& subject, const Range& range, bool mayPreview) {
   const Overview preview(*subject.array,
                          mayPreview && !needsIteration(*subject.array) ? subject.array->copyPreview() : std::nullopt);

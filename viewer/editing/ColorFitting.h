@@ -9,7 +9,7 @@
 
 namespace viewer {
 
-/// The ranges, levels and opacities that the user has set. They go by their values, so that undo needs no record.
+/// The ranges, levels and opacities that the user has set. They are recognised by value, so undo needs no record.
 class UsersValues {
  public:
   /// Call this after the user has set any field.
@@ -20,14 +20,15 @@ class UsersValues {
   std::set<std::pair<const SoField*, std::string>> values_;
 };
 
-/// Suits the colour map, or an isosurface's level, to the array's values, as they are suited to a data file.
+/// Fits the colour map, or an isosurface's level, to the array's values, as when a data file is opened.
 void fitToValues(Edit& edit, const Subject& subject);
 
-/// Does so for the shapes that have changed `since` that node id, if their values have left a range or a level that is
-/// not the user's.
+/// Refits the shapes that have changed after the node id `since`, if their values have left a range or a level that the
+/// user did not set.
 void followValues(Edit& edit, SoGroup& root, SbUniqueId since, const UsersValues& users, bool mayPreview);
 
-/// Does so for the shapes that had `before` in the index and have `after` now, if the values are quite different.
+/// Refits the shapes whose input has changed from `before` to `after`, if the values are quite different. `scene` is
+/// the index from before the change.
 void fitToSuccessor(Edit& edit, const SceneIndex& scene, SoCudaNode& before, SoCudaNode& after);
 
 }  // namespace viewer

@@ -56,7 +56,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// File and Texture2 read at once when their name changes, and look where Coin is told to.
+/// SoFile and SoTexture2 read as soon as their file name changes, and search SoInput's list of directories.
 class SearchFirstIn {
  public:
   explicit SearchFirstIn(const fs::path& folder) : folder_(&folder) { SoInput::addDirectoryFirst(folder.c_str()); }
@@ -128,7 +128,7 @@ void Document::edit(const std::string& label, Gesture gesture, const std::functi
     try {
       if (!edit.isEmpty()) followValues(edit, scene_.root(), since, usersValues_, isSlow_);
     } catch (const ReportedFailure&) {
-      // The edit stands if only the look at its result was stopped.
+      // Keep the edit if only the refitting of colours was stopped.
       if (!inventor_cuda::StopCheck()()) throw;
     }
   } catch (...) {
@@ -188,7 +188,7 @@ void Document::save(const fs::path& target) {
   isSceneFile_ = true;
   options_.file = target;
   disregardFile();
-  // The file has them now.
+  // The saved file now contains the effect of these options.
   options_.assignments.clear();
   options_.viewAxis.reset();
   options_.hasPanes = options_.hasAxes = options_.hasScaleBar = false;

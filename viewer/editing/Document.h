@@ -34,7 +34,7 @@ class History {
     ObjectId selectedAfter;
   };
 
-  /// For a step that has been made. What could be redone is forgotten.
+  /// Records a step that has already been applied, and forgets the steps that could be redone.
   void add(Step step);
 
   /// Null if there is none.
@@ -49,7 +49,7 @@ class History {
  private:
   std::deque<Step> steps_;
   std::size_t done_ = 0;
-  std::optional<std::size_t> saved_ = 0;  ///< Nothing once no undoing leads there.
+  std::optional<std::size_t> saved_ = 0;  ///< Nothing if undo and redo cannot reach the saved state.
 };
 
 /// An open scene, with its view, its selection and its edits.
@@ -58,9 +58,9 @@ class Document {
   /// Without a file it is empty. Throws if the file cannot be opened.
   explicit Document(const Options& options);
 
-  /// What would open it again.
+  /// The options that would open this document again.
   const Options& options() const { return options_; }
-  /// Whether that is a scene, and not data.
+  /// Whether the file is a scene, and not data.
   bool isSceneFile() const { return isSceneFile_; }
   const SceneIndex& scene() const { return *index_; }
   const std::shared_ptr<const Outline>& outline() const { return outline_; }
@@ -72,35 +72,35 @@ class Document {
   /// Null if there is none.
   SoFieldContainer* selected() const { return index_->find(selected_); }
   void select(ObjectId id) { selected_ = id; }
-  /// Takes over the view and, as far as it can tell, the selection of the same file as it was.
+  /// After a reload: takes over the view and, as far as possible, the selection of the earlier document.
   void succeed(const Document& earlier);
 
-  /// Throws if the object has gone, or could not be saved as changed.
+  /// Throws if the object is no longer in the scene, or comes from an included file.
   SoFieldContainer& editable(ObjectId id) const;
-  /// If `change` throws, all that it did is taken back. It may select.
+  /// If `change` throws, all that it did is undone. `change` may also set the selection.
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
   /// Ranges and levels that the user has not set follow the values.
   UsersValues& usersValues() { return usersValues_; }
   void undo();
   void redo();
-  /// For a change of structure that is no edit.
+  /// Call this after a change of structure that is not made through edit().
   void reindex();
 
   void save(const std::filesystem::path& target);
-  /// Whether somebody else has written its file since it was read or saved, as of the last checkFile().
+  /// Whether another program has written the file since it was read or saved, as of the last checkFile().
   bool isBehindFile() const { return isBehindFile_; }
   void checkFile();
   void disregardFile();
-  /// Its own, and those that its nodes read.
+  /// The document's own file, and the files that its nodes read.
   std::set<std::filesystem::path> files() const;
-  /// Has the nodes read the file again. If it cannot be read, this throws and they keep what they have.
+  /// Makes the nodes read the file again. If it cannot be read, this throws and the nodes keep their data.
   void reread(const std::filesystem::path& file);
 
   const std::shared_ptr<const std::vector<SourceView>>& untrustedSources() const { return untrustedSources_; }
-  /// It lasts through reloads. Throws if the sources are no longer those.
+  /// Trust lasts through reloads. Throws if the sources differ from `shown`.
   void trust(const std::vector<SourceView>& shown);
 
-  /// Slices or clip planes.
+  /// Whether the scene has slices or clip planes.
   bool hasPlanes() const { return hasPlanes_; }
   bool followsTime() const;
   bool needsDrawing() const { return needsDrawing_; }
@@ -109,7 +109,7 @@ class Document {
   void setPatience(std::chrono::duration<double> patience) { patience_ = patience; }
   bool owesPreview() const { return owesPreview_; }
   bool showsPreview() const { return showsPreview_; }
-  /// These two are of shapes that are drawn from bricks.
+  /// These two report on shapes that are drawn from bricks: finer bricks are loading, or do not fit the budget.
   bool isSharpening() const { return isSharpening_; }
   bool lacksRoom() const { return lacksRoom_; }
   bool showsCoarseFilters() const { return showsCoarseFilters_; }
@@ -127,7 +127,7 @@ class Document {
   Stage stage_;
   std::unique_ptr<SceneIndex> index_;
   std::vector<SoFieldContainer*> computing_;
-  std::unordered_set<ObjectId> departed_;  ///< Only the history holds these.
+  std::unordered_set<ObjectId> departed_;  ///< Removed objects, which only the history holds.
   std::shared_ptr<const Outline> outline_;
   std::shared_ptr<const std::vector<SourceView>> untrustedSources_;
   UsersValues usersValues_;
@@ -135,7 +135,7 @@ class Document {
   ObjectId selected_ = ObjectId::NONE;
   bool hasPlanes_ = false;
   std::optional<std::chrono::duration<double>> patience_;
-  /// What the last edit has taken so far, until its full picture is there.
+  /// The time that the last edit has taken so far. Empty once its full picture is drawn.
   std::optional<std::chrono::duration<double>> workOfEdit_;
   bool isSlow_ = false;
   bool owesPreview_ = false;

@@ -73,7 +73,7 @@ void Editor::perform(const std::function<void(Editor&)>& command) {
   }
 }
 
-/// A node's failure is not among them, since it shows at the node.
+/// Leaves out the failures of nodes, which are shown at the node.
 void Editor::State::tellOfWarnings() {
   const std::string warnings = linesOf(messages.take(), [](auto kind) { return kind != Message::Kind::ERROR; });
   if (!warnings.empty()) tell(Notice::Kind::WARNING, warnings);

@@ -18,23 +18,23 @@ struct Options;
 /// A call that fails throws, and changes nothing.
 class Editor {
  public:
-  /// Opens the file of the options, if they have one. Their size is the picture's.
+  /// Opens `options.file`, if there is one. `options.size` is the size of the picture.
   explicit Editor(const Options& options);
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
   ~Editor();
 
-  /// Turns a failure into the snapshot's notice.
+  /// Runs the command, and turns a failure into the snapshot's notice.
   void perform(const std::function<void(Editor&)>& command);
   Snapshot snapshot();
 
   // Files, in EditorFiles.cpp.
   void open(const std::string& path);
   void reload();
-  /// Answers a change on disk.
+  /// Ignores a change of the file on disk, and keeps the user's edits.
   void keepEdits();
   void save(const std::string& path);
-  /// Refuses if that is no longer the scene's file, or if somebody else has written it.
+  /// Refuses if `path` is no longer the scene's file, or if another program has written it.
   void saveInPlace(const std::string& path);
   /// These take the format from the extension, and the array or the mesh from the selection.
   void exportArray(const std::string& path);
@@ -46,9 +46,10 @@ class Editor {
   void exportTime(const std::string& path);
   void exportTable(const std::string& path, std::size_t column, bool isDescending);
   void exportProfile(const std::string& path);
-  /// Takes the sources that the user has seen, and refuses if they have changed since.
+  /// Lets the kernel sources that the user has seen run. Refuses if they have changed since.
   void trust(const std::vector<SourceView>& shown);
-  /// Returns whether any had changed. Call it when fileDescriptor() can be read, and after secondsUntilDue().
+  /// Reloads changed files, and returns whether there were any. Call it when fileDescriptor() is readable, and after
+  /// secondsUntilDue().
   bool followFiles();
   void checkFilesNow();
   int fileDescriptor() const;
@@ -60,7 +61,7 @@ class Editor {
   void link(ObjectId id, const std::string& field, ObjectId node);
   void linkNewColorMap(ObjectId id, const std::string& field);
   void rename(ObjectId id, const std::string& name);
-  /// These two take an offer's name, and go by the selected array.
+  /// These two take the name of an Offer, and apply to the selected array.
   void addFilter(const std::string& name);
   void addView(const std::string& name);
   void addFile(const std::string& path);
@@ -71,7 +72,7 @@ class Editor {
   void undo();
   void redo();
 
-  // The view, in EditorView.cpp. The drags of the camera are as in CameraMoves.h.
+  // The view, in EditorView.cpp. Camera drags are in the units of Cameras.h.
   void resize(const SbVec2s& size);
   void orbit(const SbVec2f& drag);
   void pan(const SbVec2f& drag);
@@ -87,31 +88,32 @@ class Editor {
   /// began.
   void probe(const SbVec2f& place);
   void dragPlane(ObjectId id, bool tilts, const SbVec2f& drag, Gesture gesture);
-  /// The selected one, or else the first.
+  /// Moves the selected plane, or else the first plane.
   void stepPlane(int steps);
 
-  // The panes, in EditorPanes.cpp. Moving in them is no edit.
+  // The slice panes, in EditorPanes.cpp. Moving in them is not an undoable edit.
   void moveCrosshair(const Spot& spot);
   void pagePane(int pane, int steps);
   void panPane(const Spot& from, const SbVec2f& to);
   void zoomPanes(const Spot& spot, float factor);
-  /// Or brings back all four.
+  /// Enlarges one pane, or brings back all four if one is enlarged.
   void enlargePane(int pane);
-  /// The range of the panes' first layer, or of an image. Rightwards it widens, and downwards it rises.
+  /// These set the contrast window of the panes' first layer, or of an image. A drag to the right widens the window,
+  /// and a drag downwards raises its level.
   void dragWindow(const SbVec2f& drag, Gesture gesture);
   void setWindow(double level, double width);
   void fitWindow();
 
   // Figures and measures, in EditorMeasures.cpp.
   void showFigure(Figure figure, bool isToShow);
-  /// study() reads what lies there.
+  /// Records where the pointer is. study() reads the values there.
   void hover(const std::optional<Spot>& spot);
   void dragRuler(const Spot& from, const SbVec2f& to, Gesture gesture);
   /// Makes a table of the objects in the selected array.
   void measure();
   void showObject(double label);
 
-  // Time, in EditorTime.cpp. The first five go by the timeline. A simulation that is selected has controls of its own.
+  // Time, in EditorTime.cpp. The first five control the timeline, and the next three the selected simulation.
   void seek(double position);
   void setFrameRate(float framesPerSecond);
   void togglePause();
@@ -132,15 +134,15 @@ class Editor {
   /// Whether the next picture only replaces a preview of the same edit.
   bool isRefining() const;
   const SbVec2s& size() const;
-  /// Of the last picture.
+  /// The view of the last picture.
   Outlook outlook() const;
   void noteFrameTime(double milliseconds);
   /// Updates what is known of the selected array, the measures and what lies under the pointer, and returns whether
   /// that has changed.
   bool study();
-  /// Studying costs time, which is wasted while no panel shows.
+  /// Turn this off while no panel is visible, to save the time that study() takes.
   void setStudying(bool isStudying);
-  /// How long the caller may sleep. Nothing means until the user or a file calls.
+  /// How long the caller may sleep. Nothing means until the next user input or file change.
   std::optional<double> secondsUntilDue(bool canDraw) const;
 
  private:

@@ -20,10 +20,10 @@
 
 namespace viewer {
 
-/// Takes an object out wherever it is. Those that read a compute node get its input instead.
+/// Removes every use of an object. Nodes that read a removed compute node get its input instead.
 void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object);
 
-/// After an edit: if nothing holds the array any more, it stays in the scene on its own.
+/// After an edit: adds the array to the root if nothing else holds it any more.
 void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array);
 
 void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object) {
@@ -71,7 +71,7 @@ void Editor::State::edit(const std::string& label, Gesture gesture, const std::f
 
 void Editor::State::afterEdit() {
   current.probe.reset();
-  // They may point to nodes that have gone.
+  // The anchors may point to nodes that have been removed.
   if (std::ranges::any_of(current.anchors,
                           [&](const Anchor& anchor) { return firstInputOf(*anchor.shape) != anchor.array; }))
     current.anchors.clear();

@@ -18,7 +18,8 @@
 
 namespace viewer {
 
-/// Coin drops comments. If the file has any, this copies it to a free name that ends in ~, and returns that.
+/// Coin drops comments when it saves. If the file has any, this copies it to a free name that ends in ~, and returns
+/// that name.
 std::filesystem::path keepCommentedCopy(const std::filesystem::path& path);
 
 namespace {
@@ -62,7 +63,7 @@ void checkOutput(Document& document, const std::string& path, bool isMesh = fals
   if (!SoCuda::checkOutputs({{path, isMesh}}, &document.stage().root())) throw ReportedFailure();
 }
 
-/// Returns the news.
+/// Returns the message for the status line.
 template <class Node>
 std::string exportResult(Node& node, const std::string& path) {
   if (const std::string error = node.getErrorMessage(); !error.empty()) throw Failure(error);
@@ -82,7 +83,7 @@ std::string savePicture(Document& document, const std::string& path, bool isTran
   return "Wrote the picture to " + shortName(path);
 }
 
-/// `goTo` gets each frame, and in the end -1, for how things were.
+/// `goTo` is called with each frame number, and finally with -1 to restore the scene.
 std::string saveMovie(Document& document, const std::string& path, int frames, double rate,
                       const std::function<void(int)>& goTo) {
   if (!namesMovie(path)) throw Failure("a movie's name ends in .mp4 or .gif");
@@ -121,7 +122,7 @@ void Editor::State::load(const Options& options, bool isReload) {
 }
 
 void Editor::open(const std::string& path) {
-  // The rest of the command line was about its own file.
+  // The other command line options applied only to the file that was named there.
   const Options& before = state_->document->options();
   Options options{{size(), before.background, before.samples}};
   options.file = path;
@@ -237,7 +238,7 @@ void Editor::exportTime(const std::string& path) {
   if (!timeline) throw Failure("the scene has no time");
   const bool isSeries = timeline->kind == Timeline::Kind::FRAMES;
   const double perFrame = timeline->kind == Timeline::Kind::SECONDS ? 1.0 / 30 : 1;
-  // A clock and a simulation have no end, so they go as far as they have come, or for four seconds.
+  // A clock and a simulation have no end, so the movie runs up to the current time, and for at least four seconds.
   const double last = isSeries ? timeline->end : std::max(timeline->position / perFrame, 119.0);
   const int frames = static_cast<int>(std::min(last, 1e6)) + 1;
   SoCudaIterate* const simulation = timeline->kind == Timeline::Kind::STEPS ? state_->freeSimulation() : nullptr;

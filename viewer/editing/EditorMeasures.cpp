@@ -34,7 +34,7 @@ std::vector<SoCudaNode*> arraysOf(const SoCudaPanes& panes) {
   return arrays;
 }
 
-/// With the others that lie in the same world.
+/// The readout also lists the other visible arrays that share the probed array's coordinates.
 std::string readoutOf(const Probe& probe, const std::vector<Anchor>& anchors) {
   const std::optional<inventor_cuda::Layout> layout = probe.array ? probe.array->getLayout() : std::nullopt;
   if (!layout) {
@@ -61,7 +61,7 @@ bool Editor::State::survey() {
   current.layouts = layoutsForLayers(scene);
   std::vector<SoFieldContainer*> used = document->computing();
   std::erase_if(used, [&](const SoFieldContainer* object) { return scene.usesOf(*object).empty(); });
-  // A frame that fails is no end of the series.
+  // Keep the series if its current frame cannot be read, so that the user can move to another frame.
   if (!current.series.isStuckIn(used)) current.series = Series(used);
   current.areas = {{}};
   current.crosshair.reset();
@@ -97,7 +97,7 @@ bool Editor::State::updateMeasures() {
   auto* array = dynamic_cast<SoCudaNode*>(document->selected());
   if (!array ||
       layoutOf(*array).value_or(inventor_cuda::Layout()).description.meaning != inventor_cuda::Meaning::TABLE) {
-    // The last one stays while the user tunes what leads to it.
+    // The last table stays visible while the user tunes the nodes that feed it.
     array = current.table ? dynamic_cast<SoCudaNode*>(document->scene().find(current.table->id)) : nullptr;
     if (!array && !regions.empty()) array = regions.back();
   }
@@ -129,7 +129,7 @@ void Editor::showFigure(Figure figure, bool isToShow) {
                [&](Edit& edit) { addFigure(edit, scene, figure); });
   Stage& stage = state_->document->stage();
   if (figure == Figure::PANES || !stage.ownsCamera()) return;
-  // In perspective a length holds at one depth only.
+  // In perspective, a scale is correct at one depth only.
   setOrthographic(true);
   if (figure == Figure::AXES) stage.viewAll();
 }
@@ -175,7 +175,7 @@ void Editor::measure() {
   const std::vector<Anchor>& anchors = state_->current.anchors;
   SoCudaNode* const scan = anchors.empty() ? nullptr : &valuesBehind(*anchors[0].array);
   SoCudaNode* array = &state_->selectedArray();
-  // Who has laid a mask over the scan wants that measured first.
+  // If a mask is laid over the selected scan, measure the mask.
   for (SoCudaFile* file : array == scan ? document.scene().all<SoCudaFile>() : std::vector<SoCudaFile*>()) {
     const std::vector<SoSFNode*> uses = document.scene().usesOf(*file);
     if (!uses.empty() &&
@@ -222,7 +222,7 @@ void Editor::showObject(double label) {
   const SbVec3d centroid(table->at(row, first), table->at(row, first + 1), table->at(row, first + 2));
 
   const std::vector<Anchor>& anchors = state_->current.anchors;
-  // Others may hide it.
+  // In a volume, other objects may hide this one, so show slices.
   if (!anchors.empty() && anchors[0].isGrid && isVolume(anchors[0].layout)) showFigure(Figure::PANES, true);
   state_->survey();
   state_->current.pickedLabel = label;

@@ -29,7 +29,7 @@ inline SbVec3d placeInPane(const SoCudaPanes::Pane& pane, const SbVec2f& fromTop
 }
 
 struct Editor::State {
-  /// What starts anew with each scene.
+  /// State that is reset for each scene.
   struct OfScene {
     FieldPages pages;
     ArrayStudy study;
@@ -47,7 +47,7 @@ struct Editor::State {
     Series series;
     std::shared_ptr<const Table> table;
     std::shared_ptr<const Table> profile;
-    std::pair<SbUniqueId, SbUniqueId> measured;  ///< The node ids of those two.
+    std::pair<SbUniqueId, SbUniqueId> measured;  ///< The node ids behind `table` and `profile`.
     std::optional<double> pickedLabel;
     std::optional<Spot> pointer;
     bool owesReadout = false;
@@ -67,31 +67,31 @@ struct Editor::State {
   void tellOfWarnings();
   /// Replaces the document, unless the file cannot be opened.
   void load(const Options& options, bool isReload);
-  /// A slow file system must not hold up each frame.
+  /// Checks the file only after a watch event, since a slow file system must not delay each frame.
   void checkFileOnNews();
   /// As Document::edit().
   void edit(const std::string& label, Gesture gesture, const std::function<void(Edit&)>& change);
   void afterEdit();
 
-  /// Finds the arrays that show and the files that have frames, if the scene has changed. Returns whether it has.
+  /// If the scene has changed, finds the visible arrays and the files with frames. Returns whether it has changed.
   bool survey();
   /// Returns whether there is anything new.
   bool updateMeasures();
-  /// Null unless they show.
+  /// Null unless the panes are visible.
   SoCudaPanes* panes() const;
   std::optional<SoCudaPanes::Pane> paneAcross(int axis) const;
-  /// What has the range of the panes or of an image.
+  /// The shape and colour map whose range is the contrast window of the panes or of an image.
   Subject windowed() const;
   void setWindow(double level, double width, Gesture gesture);
   bool isFlat() const;
   /// Selects the row of the object at a place in the world of the labels.
   void pickObjectAt(const SbVec3d& place);
   std::optional<Timeline> timeline() const;
-  /// The first that follows no clock, or null.
+  /// The first iteration that no clock drives, or null.
   SoCudaIterate* freeSimulation() const;
 
   Subject subject() const;
-  /// Throws if the selection has none.
+  /// Throws if the selection has no array.
   SoCudaNode& selectedArray() const;
 
   MessageLog messages;

@@ -33,7 +33,7 @@ SoCudaIterate* Editor::State::freeSimulation() const {
 
 std::optional<Timeline> Editor::State::timeline() const {
   using enum Timeline::Kind;
-  // It grows in leaps, so that its knob is seen to move.
+  // The timeline's end doubles when it is passed, so that the slider's knob visibly moves.
   const auto endFor = [&](double now, double least) {
     return least * std::exp2(std::ceil(std::log2(std::max({now, current.furthestTime, least}) / least)));
   };
@@ -81,7 +81,7 @@ void Editor::togglePause() {
 }
 
 void Editor::stepTime(int steps) {
-  // That of `ivcuda render`.
+  // The default frame time of `ivcuda render`.
   constexpr double frameSeconds = 1.0 / 30;
   const std::optional<Timeline> timeline = state_->timeline();
   if (!timeline) return;
@@ -119,7 +119,7 @@ bool Editor::tick() {
   if (!iteration || iteration->steps.isConnected() || !layoutOf(*iteration)) {
     played = ObjectId::NONE;
   } else if (std::exchange(state.current.hasPlayedAStep, true) && state.document->history().isEdited()) {
-    // Undoing the first step takes back all of these, whatever else is tuned meanwhile.
+    // Only the first step is recorded as an edit. Undoing it takes back all steps, whatever is edited meanwhile.
     iteration->steps = iteration->steps.getValue() + 1;
   } else {
     change(played, {oneMoreStep(*iteration)});

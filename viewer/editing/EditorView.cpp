@@ -87,7 +87,7 @@ void Editor::draw() {
   if (std::exchange(state.current.readsAhead, false)) state.current.series.readAhead();
   state.document->draw();
   state.current.owesReadout = true;
-  // Finding them would compute the rest.
+  // Finding the planes would compute the full result.
   if (showsPreview()) return;
   state.current.planes = state.document->hasPlanes() ? Plane::allOn(state.document->stage()) : std::vector<Plane>();
 }
@@ -102,7 +102,7 @@ void Editor::probe(const SbVec2f& place) {
     if (SoCudaPanes* panes = state_->panes()) panes->position.setExact({sample[0], sample[1], sample[2]});
   }
   SoFieldContainer* const shape = probe ? document.scene().find(probe->shape) : nullptr;
-  // Somebody who tunes a filter reads its values, and wants its fields to stay.
+  // Keep the selection if it feeds the clicked shape: a user who tunes a filter wants its fields to stay.
   if (shape && (!document.selected() || !leadsTo(*shape, *document.selected()))) select(idOf(shape));
 }
 

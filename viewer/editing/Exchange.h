@@ -19,9 +19,9 @@ class Editor;
 struct Command {
   enum class Kind {
     OTHER,
-    EDIT,    ///< It makes the work for the picture before it pointless.
-    CHANGE,  ///< An edit of values, whose own work a later edit makes pointless too.
-    STOP,    ///< It ends all work until the next edit.
+    EDIT,    ///< Cancels the drawing of the previous picture.
+    CHANGE,  ///< An edit of values. A later edit also cancels this command's own work.
+    STOP,    ///< Stops all work until the next edit.
   };
 
   std::function<void(Editor&)> run;
@@ -29,7 +29,7 @@ struct Command {
 };
 
 struct Picture {
-  unsigned texture = 0;  ///< 0 until there is one. Its bottom row comes first.
+  unsigned texture = 0;  ///< 0 before the first picture. The bottom row comes first.
   SbVec2s size{0, 0};
   std::int64_t number = 0;  ///< From 1.
   std::uint64_t commandsDone = 0;
@@ -38,9 +38,9 @@ struct Picture {
 
 struct Report {
   std::shared_ptr<const Snapshot> snapshot = std::make_shared<Snapshot>();
-  std::uint64_t commandsDone = 0;  ///< Before that snapshot.
+  std::uint64_t commandsDone = 0;  ///< The count of commands that the snapshot reflects.
   Picture picture;
-  std::string activity;  ///< How far long work has come.
+  std::string activity;  ///< The progress of long work.
   bool isStopped = false;
   std::optional<std::chrono::steady_clock::time_point> busySince;
   bool hasEnded = false;

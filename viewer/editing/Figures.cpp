@@ -70,7 +70,7 @@ SoCudaSlice& baseLayerOf(const SceneIndex& scene, const Anchor& anchor) {
   return layer;
 }
 
-/// Where the scene has slices along the array's axes, the panes show those.
+/// If the scene has slices along the array's axes, the panes start at the same positions.
 void startAtSlices(SoCudaPanes& panes, const std::vector<Anchor>& anchors) {
   for (const Anchor& anchor : anchors) {
     const auto* slice = dynamic_cast<SoCudaSlice*>(anchor.shape.get());
@@ -118,7 +118,7 @@ void appendLayer(Edit& edit, const SceneIndex& scene, const std::function<SoNode
   }
 }
 
-/// For axes around what is no grid.
+/// Sets the box of axes around data that is not a grid.
 void fitBox(SoCudaAxes& axes, SoNode& shapes) {
   const SbBox3f box = worldBoundsOf(shapes, {1, 1}).project();
   if (box.isEmpty()) return;
@@ -128,7 +128,7 @@ void fitBox(SoCudaAxes& axes, SoNode& shapes) {
   axes.high.setValue(box.getMax()[0], box.getMax()[1], (hasHeights ? box.getMax() : box.getMin())[2]);
 }
 
-/// Whether it has only 0 and one other value.
+/// Whether the array has only 0 and one other value.
 bool looksLikeMask(SoCudaNode& array) {
   const inventor_cuda::Statistics all = Overview(array).node().getStatistics().value_or(inventor_cuda::Statistics());
   const double meanSquare = all.stddev * all.stddev + all.mean * all.mean;
@@ -160,7 +160,7 @@ void addAnnotation(Edit& edit, const SceneIndex& scene, SoCudaAnnotation& annota
   } else if (!panes.empty() && !panes[0]->getSlices().empty()) {
     annotation.input = panes[0]->getSlices()[0]->input.getValue();
   } else {
-    // Before the shapes no transform counts, but the camera does.
+    // Insert after the camera and before the shapes, where no transform applies yet.
     const Ref<SoPath> camera = findFirst(scene.root(), SoCamera::getClassTypeId());
     auto* group = camera ? dynamic_cast<SoGroup*>(camera->getNodeFromTail(1)) : nullptr;
     group ? edit.insertChild(*group, camera->getIndexFromTail(0) + 1, annotation)
@@ -192,7 +192,7 @@ void addOverlays(Edit& edit, const SceneIndex& scene, SoCudaNode& labels, SoCuda
   const Ref<SoCudaColorMap> map(translucentLabels());
   const std::vector<Anchor> anchors = anchorsUnder(scene.root());
   bool isSeen = std::ranges::count(anchors, &labels, &Anchor::array) > 0;
-  // From the last, so that the places of the others hold.
+  // Go backwards, so that an insertion does not shift the indices of the remaining anchors.
   for (const Anchor& anchor : anchors | std::views::reverse) {
     auto* slice = dynamic_cast<SoCudaSlice*>(anchor.shape.get());
     if (!showsFlat(*anchor.shape) || !leadsTo(scan, *anchor.array)) continue;
@@ -228,7 +228,7 @@ bool overlayIfMask(Edit& edit, const SceneIndex& scene, SoCudaNode& file) {
   if (!areLabels(*layout)) file.meaning = SoCudaNode::LABELS;
   const inventor_cuda::Layout& scan = anchors[0].layout;
   const inventor_cuda::World& world = layout->description.world;
-  // One that has lost its place on the way goes by index.
+  // A mask of the scan's size that has no unit or coordinate system is aligned with the scan by index.
   if (layout->dimensions == scan.dimensions && world.space.empty() && world.lengthUnit() == inventor_cuda::Unit::NONE &&
       layout->matrix != scan.matrix) {
     std::array<double, 16> numbers{};

@@ -20,7 +20,7 @@ FileWatch::~FileWatch() {
 
 FileStamp stampOf(const fs::path& path) {
   std::error_code missing;
-  // A Zarr store is a folder, which its metadata stands for.
+  // A Zarr store is a folder, so use the stamp of its metadata file.
   fs::path file = path;
   for (const char* name : {".zgroup", ".zarray", "zarr.json"}) {
     if (fs::exists(path / name, missing)) file = path / name;
@@ -43,7 +43,7 @@ void FileWatch::watchOnly(const std::set<fs::path>& paths) {
   mustPoll_ = false;
   for (const fs::path& path : paths) {
     if (!stamps_.contains(path)) accept(path);
-    // Editors put a new file in the old one's place, so it is the folder that tells. A link has two.
+    // Editors replace a file with a new one, so watch the folder. For a symbolic link, watch the target's folder too.
     std::error_code ignored;
     for (const fs::path& place : {fs::absolute(path, ignored), fs::weakly_canonical(path, ignored)}) {
       const int folder = inotify_add_watch(descriptor_, place.parent_path().c_str(), IN_CLOSE_WRITE | IN_MOVED_TO);
@@ -64,7 +64,7 @@ void FileWatch::readEvents() {
     for (ssize_t at = 0; at < size;) {
       const auto* event = reinterpret_cast<const inotify_event*>(&events[at]);
       at += static_cast<ssize_t>(sizeof(inotify_event) + event->len);
-      // By then an editor has finished, and a kernel's own timer is due to look at its file.
+      // After the delay, an editor has finished writing, and a kernel's own timer is due to check its file.
       const bool matters = (event->mask & IN_Q_OVERFLOW) != 0 || (event->len > 0 && names_.contains(event->name));
       if (matters && !due_) due_ = Clock::now() + 250ms;
     }

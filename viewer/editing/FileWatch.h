@@ -9,7 +9,7 @@
 
 namespace viewer {
 
-/// Changes when the file is written. A missing file has an empty one.
+/// Changes when the file is written. A missing file has an empty stamp.
 struct FileStamp {
   std::filesystem::file_time_type time;
   std::uintmax_t size = 0;
@@ -18,7 +18,7 @@ struct FileStamp {
 };
 FileStamp stampOf(const std::filesystem::path& path);
 
-/// Tells of files that have been written. It needs no polling, unless the system has no more watches to give.
+/// Reports files that have been written. Uses inotify, and polls only if no watch can be added.
 class FileWatch {
  public:
   FileWatch();
@@ -26,20 +26,20 @@ class FileWatch {
   FileWatch& operator=(const FileWatch&) = delete;
   ~FileWatch();
 
-  /// Takes the file as it is now for unchanged.
+  /// Treats the file's current state as unchanged.
   void accept(const std::filesystem::path& path);
-  /// Takes it for changed.
+  /// Treats the file as changed.
   void forget(const std::filesystem::path& path);
-  /// Changes to those that it has already are not forgotten.
+  /// Replaces the set of watched files. Files that stay in the set keep their pending changes.
   void watchOnly(const std::set<std::filesystem::path>& paths);
 
-  /// Call takeChanged() when this can be read, and when the seconds have passed.
+  /// Call takeChanged() when this descriptor is readable, and after secondsUntilDue().
   int descriptor() const { return descriptor_; }
   std::optional<double> secondsUntilDue() const;
   std::vector<std::filesystem::path> takeChanged();
-  /// Whether a file may have been written since then. It asks no file system.
+  /// Whether a file may have been written since the last takeChanged(). This does not access the file system.
   bool hasNews();
-  /// A network's file system tells of nothing that another machine writes.
+  /// Forces a check, since a network file system sends no events for what another machine writes.
   void checkNow() { due_ = Clock::now(); }
 
  private:

@@ -29,7 +29,7 @@ namespace {
 
 using inventor_cuda::Layout;
 
-/// With the fields that it needs to take an array.
+/// Creates a node with the fields that it needs to take an array.
 Ref<SoCudaNode> makeNode(SoType type) {
   Ref<SoCudaNode> node(static_cast<SoCudaNode*>(type.createInstance()));
   if (auto* kernel = dynamic_cast<SoCudaKernel*>(node.get())) {
@@ -40,7 +40,7 @@ Ref<SoCudaNode> makeNode(SoType type) {
   return node;
 }
 
-/// Where a class's defaults would fail, or leave nothing to look at.
+/// Sets fields for the classes whose defaults would fail, or leave nothing to look at.
 void preset(SoCudaNode& node, const std::optional<Layout>& input) {
   static const std::map<std::string, const char*> settings{
       {"Convolution", "kernel SoCudaBufferObject { values [ 0.25, 0.5, 0.25 ] } separable TRUE"},
@@ -67,7 +67,7 @@ void preset(SoCudaNode& node, const std::optional<Layout>& input) {
   }
 }
 
-/// Whether what shows one array can show the other.
+/// Whether a shape that shows one array can show the other.
 bool areOfOneKind(const Layout& one, const Layout& other) {
   const auto isLong = [](std::int64_t length) { return length > 1; };
   const auto isTable = [](const Layout& layout) { return layout.description.meaning == inventor_cuda::Meaning::TABLE; };
@@ -108,7 +108,7 @@ SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, co
   preset(*node, before);
   const std::optional<Layout> after = layoutOf(*node);
   const bool fits = !before || (after && areOfOneKind(*before, *after));
-  // Nodes that read labels could do nothing with their distances or their sizes, so only the shapes follow then.
+  // Nodes that read labels cannot use distances or sizes made from them, so only shapes move to such a result.
   const bool endsLabels = fits && before && areLabels(*before) && !areLabels(*after);
   // On slices and images, labels lie over the values that they come from.
   const bool startsLabels = fits && before && !areLabels(*before) && areLabels(*after);
@@ -129,7 +129,7 @@ SoCudaNode& addMeasurement(Edit& edit, SoGroup& root, SoCudaNode& array, SoCudaN
   SoCudaNode* labels = &array;
   const auto apply = [&](const char* name) { return &addFilter(edit, SceneIndex(root), *labels, name); };
   if (!isSegmented(array) && !looksLikeLabels(array)) labels = apply("Threshold");
-  // A mask that is given is one object, but one that has been found is many.
+  // A mask that the user supplies is one object, but a computed mask is split into connected objects.
   const bool isFound = isSegmented(*labels) && !isSegmented(valuesBehind(*labels)) &&
                        labels->getLayout().value_or(Layout()).type == inventor_cuda::ElementType::UINT8;
   if (isFound) labels = apply("Label");

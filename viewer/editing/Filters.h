@@ -13,11 +13,12 @@ namespace viewer {
 
 const std::vector<Offer>& filterOffers();
 
-/// `name` is an offer's. Those that read the array get the new node instead, if its result is of the same kind.
-/// Otherwise it stands on its own.
+/// `name` is the name of an Offer. If the result is of the same kind as the array, the array's readers get the new node
+/// instead. Otherwise the node is added to the root.
 SoCudaNode& addFilter(Edit& edit, const SceneIndex& scene, SoCudaNode& array, const std::string& name);
 
-/// Adds what it takes to get a table of the objects in the array. `scan` has the values for labels that come from none.
+/// Adds the nodes that make a table of the objects in the array. `scan` supplies the values to measure if the labels
+/// are not derived from any.
 SoCudaNode& addMeasurement(Edit& edit, SoGroup& root, SoCudaNode& array, SoCudaNode* scan);
 
 }  // namespace viewer

@@ -45,7 +45,7 @@ Slider frequenciesOf(const Layout& layout, bool isInWorld) {
   return slider;
 }
 
-/// Coin's own classes declare nothing.
+/// Coin's own classes declare no ranges.
 std::optional<Slider> stockSlider(const std::string& name) {
   if (name == "transparency" || name == "shininess" || name == "ambientIntensity") return Slider{0, 1};
   if (name == "angle") return Slider{-std::numbers::pi, std::numbers::pi};
@@ -54,7 +54,7 @@ std::optional<Slider> stockSlider(const std::string& name) {
 
 std::optional<Slider> declaredSlider(const FieldInfo& info) {
   const std::optional<inventor_cuda::FieldRange> ends = info.slider ? info.slider : info.range;
-  // Wider ends only keep out what is absurd.
+  // A wider range only rejects absurd values, and would make a useless slider.
   constexpr double widest = 1e8;
   if (!ends || (!info.slider && ends->high - ends->low > widest)) return std::nullopt;
   const double low = ends->excludesLow ? std::lerp(ends->low, ends->high, 0.001) : ends->low;
@@ -119,7 +119,7 @@ std::string driverOf(const SoField& field) {
   return field.getConnectedEngine(output) ? labelOf(*output->getFieldContainer()) : "";
 }
 
-/// The object and all that leads to it, none of which it may hold.
+/// The object and all that leads to it. Putting one of them into its fields would make a cycle.
 std::unordered_set<const SoFieldContainer*> holdersOf(const SceneIndex& scene, const SoFieldContainer& object) {
   std::unordered_set<const SoFieldContainer*> holders;
   for (std::vector<const SoFieldContainer*> open{&object}; !open.empty();) {
@@ -190,7 +190,7 @@ std::string unitOf(const SoField& field, const ArrayFacts& array) {
   return info->quantity == FieldInfo::Quantity::NONE ? "" : countsSamples ? "samples" : length;
 }
 
-/// Whether the node's other fields leave it a say.
+/// Whether the field has any effect, given the node's other fields.
 bool countsNow(const SoField& field) {
   const inventor_cuda::FieldInfo* const info = inventor_cuda::infoOf(field);
   const std::string words = info ? info->countsWith : "";
@@ -198,7 +198,7 @@ bool countsNow(const SoField& field) {
   return !choice || (words + ' ').find(' ' + textOf(*choice, 0) + ' ') != std::string::npos;
 }
 
-/// Of a file that has been read. Returns whether the field can pick anything from it.
+/// Adapts a field of SoCudaFile to the file that was read. Returns whether the field is of use for that file.
 bool suitToFile(FieldView& field, const ArrayFacts& file) {
   if (field.name == "frame") return file.frameCount > 1;
   if (field.name == "level" && file.levelCount > 1) field.slider = {0, static_cast<double>(file.levelCount - 1)};
@@ -263,7 +263,7 @@ Inspection inspect(const SceneIndex& scene, SoFieldContainer& object, const Fiel
         (countsNow(*field.field) && suitsFile && !(isOfPlane && drawsArray(object) && liesInPanes(scene, object))))
       inspection.fields.push_back(std::move(view));
   }
-  // Its many lines would push the parameters out of sight.
+  // Put `source` last, since its many lines would push the parameters out of sight.
   std::ranges::stable_partition(inspection.fields, [](const FieldView& field) { return field.name != "source"; });
   if (const Subject subject = subjectOf(scene, object); subject.colors)
     inspection.colors = describeColors(subject, array);

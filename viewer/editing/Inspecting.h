@@ -14,7 +14,7 @@ namespace viewer {
 /// `array` may be null.
 void addSlider(FieldView& view, const SoField& field, const ArrayFacts* array);
 
-/// The first value that shows, for each field with many that is not on its first page.
+/// For each multiple-value field that is not on its first page, the index of the first value shown.
 using FieldPages = std::map<std::string, int>;
 
 /// `array` is what is known of the object's array, or null. The ends of some sliders come from it.

@@ -8,10 +8,10 @@ namespace viewer {
 
 using KnownLayouts = std::map<ObjectId, inventor_cuda::Layout>;
 
-/// Those that layersOf() can tell more with. It reads headers, and may compute.
+/// The layouts that layersOf() needs to list channels. This reads headers, and may compute.
 KnownLayouts layoutsForLayers(const SceneIndex& scene);
 
-/// Each source of data, the steps after it in their order, and after each how it is shown. Then the figures.
+/// Lists each data source and its processing steps, each followed by the shapes that show it. Figures come last.
 std::vector<LayerRow> layersOf(const SceneIndex& scene, const KnownLayouts& layouts);
 
 }  // namespace viewer

@@ -19,7 +19,7 @@ OutlineRow::Role roleOf(const SoFieldContainer& object) {
   return dynamic_cast<const SoNode*>(&object) ? OTHER : ENGINE;
 }
 
-/// A connection to a node's field, or to the clock, leads to nothing that lies below.
+/// Leaves out connections to a node's field or to the clock, whose sources are not children in the tree.
 std::vector<Link> linksBelow(SoFieldContainer& object) {
   std::vector<Link> links = linksFrom(object);
   std::erase_if(links, [](const Link& link) {

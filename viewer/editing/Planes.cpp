@@ -18,7 +18,7 @@
 namespace viewer {
 namespace {
 
-/// The points where it crosses the edges, in their order around it.
+/// The points where the plane crosses the box's edges, in order around the cut.
 std::vector<SbVec3f> cutThrough(const std::array<SbVec3f, 8>& corners, const SbPlane& plane) {
   std::vector<SbVec3f> points;
   SbVec3f sum(0, 0, 0);
@@ -123,7 +123,7 @@ void Plane::takePlane(const SbPlane& plane) {
   stride_ = plane.getNormal();
   const auto [low, high] =
       std::ranges::minmax(corners_, {}, [&](const SbVec3f& corner) { return corner.dot(stride_); });
-  // At the very end it would cut nothing, and have no handle to come back by.
+  // At the very end the plane would cut nothing, and have no handle to drag it back.
   const float inset = (high - low).dot(stride_) / 1000;
   first_ = low.dot(stride_) + inset;
   last_ = high.dot(stride_) - inset;
@@ -144,7 +144,7 @@ SbVec3f Plane::centre() const {
   return sum / static_cast<float>(outline_.size());
 }
 
-/// On the side of the eye.
+/// The tip of the normal, on the side that faces the eye.
 SbVec3f Plane::tip() const {
   const SbVec3f normal = plane_.getNormal() * (corners_[7] - corners_[0]).length() / 5;
   const bool pointsAway = (inWorld(centre() + normal) - inWorld(centre())).dot(view_.getProjectionDirection()) > 0;
@@ -160,7 +160,7 @@ std::optional<PlaneHandle> Plane::handle() const {
   }
   if (handle.outline.size() < outline_.size()) handle.outline.clear();
   if (handle.outline.empty()) return handle;
-  // Planes that cross in their middles have corners of their own. The knob keeps to the picture.
+  // The knob lies towards a corner, since planes often share their centres. It stays inside the picture.
   const auto isInPicture = [](const SbVec2f& place) {
     return std::abs(place[0] - 0.5F) < 0.47F && std::abs(place[1] - 0.5F) < 0.47F;
   };
@@ -184,7 +184,7 @@ FieldEdit Plane::pushed(const SbVec2f& drag) const {
   const std::optional<SbVec2f> start = placeOnScreen(view_, from);
   const std::optional<SbVec2f> end = placeOnScreen(view_, to);
   const float towardsEye = -(to - from).dot(view_.getProjectionDirection()) / (to - from).length();
-  // Seen face on it has no direction in the picture. Then a drag downwards draws it nearer.
+  // A plane seen face on has no direction of motion in the picture. Then a drag downwards brings it nearer.
   if (!start || !end || std::abs(towardsEye) > 0.95F)
     return movedTo(position_ + std::copysign(last_ - first_, towardsEye) * drag[1] * 1.5F);
   const SbVec2f way = inHeights(*end - *start);

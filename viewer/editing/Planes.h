@@ -18,10 +18,10 @@ namespace viewer {
 /// In fractions of the picture, from its top left. Nothing for a point behind the eye.
 std::optional<SbVec2f> placeOnScreen(const SbViewVolume& view, const SbVec3f& world);
 
-/// A slice or a clip plane as it was seen at one time. Its drags all start from there.
+/// A slice or a clip plane as it was seen at one moment. Drags are relative to that state.
 class Plane {
  public:
-  /// Those that show, and can move.
+  /// The planes that are visible and can move.
   static std::vector<Plane> allOn(const Stage& stage);
 
   ObjectId id() const { return id_; }
@@ -31,7 +31,7 @@ class Plane {
   /// A drag is in fractions of the picture.
   FieldEdit pushed(const SbVec2f& drag) const;
   FieldEdit tilted(const SbVec2f& drag) const;
-  /// By samples, or by hundredths of its way.
+  /// A step is one sample, or a hundredth of the plane's travel.
   FieldEdit stepped(int steps) const;
 
  private:
@@ -51,7 +51,7 @@ class Plane {
   SbPlane plane_;
   std::vector<SbVec3f> outline_;
 
-  /// Its position is an index, or the plane's distance. One more of it moves the plane by `stride_`.
+  /// The position is an index, or the plane's distance. Adding 1 to it moves the plane by `stride_`.
   bool goesByIndex_ = false;
   float position_ = 0;
   float first_ = 0;

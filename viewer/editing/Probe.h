@@ -23,7 +23,7 @@ struct Probe {
 /// The place is in fractions of the picture, from its top left.
 std::optional<Probe> probeAt(const Stage& stage, const SbVec2f& place);
 
-/// Those of the sample nearest to a place in its world, or none outside it. A complex one counts by its magnitude.
+/// The values of the sample nearest to a world position, or none outside the array. Complex values give magnitudes.
 std::vector<double> valuesAt(SoCudaNode& array, const SbVec3d& place);
 
 /// One line with the place, the first array's index there, and the values of each, with their units.

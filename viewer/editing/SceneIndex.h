@@ -21,7 +21,7 @@ struct Place {
   int index;
 };
 
-/// The objects of a scene at one time, and who holds each. It keeps them alive.
+/// The objects of a scene at one moment, and the links to each. The index keeps the objects alive.
 class SceneIndex {
  public:
   explicit SceneIndex(SoGroup& root);
@@ -40,7 +40,7 @@ class SceneIndex {
   std::vector<Place> placesOf(const SoFieldContainer& object) const;
   /// The node fields that hold it.
   std::vector<SoSFNode*> usesOf(const SoFieldContainer& object) const;
-  /// The name of the file that it comes from through a File node, or an empty text.
+  /// The name of the included file that the object comes from, or an empty string.
   const std::string& includedFrom(const SoFieldContainer& object) const;
 
   /// `wish`, with a number after it if that is taken.

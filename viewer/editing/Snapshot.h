@@ -18,12 +18,12 @@
 
 #include "Toolkit.h"
 
-/// What the panels show, as plain values. They run in another thread than Coin does, and never see a node.
+/// What the panels show, as plain values. The panels run in another thread than Coin, and never see a node.
 namespace viewer {
 
 enum class ObjectId : std::uintptr_t { NONE };
 
-/// Edits with the same number, other than NONE, are one movement of the hand and are undone as one.
+/// Edits with the same number, other than NONE, belong to one drag and are undone together.
 enum class Gesture : std::uint64_t { NONE = 0, SEEKING = UINT64_MAX - 1, STEPPING_PLANE = UINT64_MAX };
 
 struct OutlineRow {
@@ -31,7 +31,7 @@ struct OutlineRow {
 
   ObjectId id;
   int depth = 0;
-  std::string field;  ///< Of the row above that holds it, or empty for a child.
+  std::string field;  ///< The parent's field that holds the object, or empty for a child.
   std::string name;
   std::string type;
   Role role = Role::OTHER;
@@ -41,7 +41,7 @@ struct OutlineRow {
 };
 using Outline = std::vector<OutlineRow>;
 
-/// A row of the list of what the user has.
+/// A row of the layer panel.
 struct LayerRow {
   enum class Kind { DATA, STEP, VIEW, CHANNEL, FIGURE };
 
@@ -85,18 +85,18 @@ struct FieldView {
   Kind kind = Kind::SCENE_TEXT;
   bool isSet = false;
   bool isRare = false;
-  std::string driver;  ///< The engine or field that it is connected to.
+  std::string driver;  ///< The engine or field that this field is connected to.
   std::string help;
   std::string unit;
 
-  std::optional<int> count;  ///< Of a field with many values, of which `values` is the page from `first` on.
+  std::optional<int> count;  ///< Set for a multiple-value field. `values` is then the page that starts at `first`.
   int first = 0;
   std::vector<FieldValue> values;
 
   std::optional<Slider> slider;
   std::vector<std::string> choices;
   ObjectId node = ObjectId::NONE;
-  std::vector<NodeChoice> nodes;  ///< Those that it could hold.
+  std::vector<NodeChoice> nodes;  ///< The nodes that the field could hold.
   bool takesColorMap = false;
 };
 
@@ -118,7 +118,7 @@ struct Histogram {
 struct ArrayFacts {
   ObjectId id;
   std::string name;
-  std::string problem;  ///< If there is one, the rest means nothing.
+  std::string problem;  ///< If this is not empty, the members below mean nothing.
   inventor_cuda::Layout layout;
   inventor_cuda::Statistics statistics;
   Histogram histogram;
@@ -127,10 +127,10 @@ struct ArrayFacts {
   double level = 0;
   std::array<double, 2> inputRange{};
   std::string inputUnit;
-  std::string remark;  ///< What the figures are of, unless it is all the values.
+  std::string remark;  ///< What the statistics cover, if not all values.
   bool isZoomed = false;
-  bool isOfChannel = false;  ///< The statistics are then still those of all.
-  /// These four are of a file.
+  bool isOfChannel = false;  ///< The statistics still cover all channels.
+  /// These four describe a file.
   std::int64_t frameCount = 1;
   std::int64_t channelCount = 1;
   std::int64_t levelCount = 1;
@@ -140,14 +140,14 @@ struct ArrayFacts {
 
 struct ColorsView {
   ObjectId id;
-  std::optional<SbVec2f> range;  ///< Nothing while it follows the data.
-  std::vector<SbColor> ramp;     ///< Evenly spaced, and enough of them to draw it.
-  std::vector<SbColor> stops;    ///< None if it is a named map.
+  std::optional<SbVec2f> range;  ///< Nothing while the range follows the data.
+  std::vector<SbColor> ramp;     ///< Evenly spaced colours, enough to draw the map.
+  std::vector<SbColor> stops;    ///< Empty for a named map.
   std::vector<float> opacities;
   std::string map;
   std::vector<std::string> maps;
   bool isLogarithmic = false;
-  bool growsDenser = false;  ///< Even without opacities.
+  bool growsDenser = false;  ///< Whether opacity rises with the value by default, as in a composite volume.
 };
 
 struct SimulationView {
@@ -186,7 +186,7 @@ enum class Figure { PANES, AXES, SCALE_BAR };
 struct Area {
   static constexpr int scene = -1;
 
-  int pane = scene;  ///< Or the axis that its slice lies across.
+  int pane = scene;  ///< `scene`, or the axis that is normal to the pane's slice.
   SbVec2f corner{0, 0};
   SbVec2f size{1, 1};
 };
@@ -220,7 +220,7 @@ struct Timeline {
 struct Table {
   std::size_t rowCount() const { return names.empty() ? 0 : cells.size() / names.size(); }
   double at(std::size_t row, std::size_t column) const { return cells[row * names.size() + column]; }
-  /// The rows by a column. NaN comes last.
+  /// The row indices, sorted by a column. NaN comes last.
   std::vector<std::size_t> order(std::size_t column, bool isDescending) const;
 
   ObjectId id = ObjectId::NONE;
@@ -228,7 +228,7 @@ struct Table {
   std::vector<std::string> names;
   std::vector<std::string> units;  ///< One for each name.
   std::vector<double> cells;
-  bool isOfObjects = false;  ///< Its first column is then their labels.
+  bool isOfObjects = false;  ///< If so, the first column holds the objects' labels.
 };
 
 struct Offer {
@@ -275,9 +275,9 @@ struct Snapshot {
   std::set<Figure> figures;
   std::vector<Area> areas{{}};
   bool hasVolume = false;
-  bool isFlat = false;     ///< An image, which is not turned.
+  bool isFlat = false;     ///< An image, which cannot be orbited.
   bool hasWindow = false;  ///< Whether a pane or an image has a range to drag.
-  std::string readout;     ///< Of what lies under the pointer.
+  std::string readout;     ///< The values under the pointer.
   std::shared_ptr<const Table> table;
   std::optional<double> pickedLabel;
   std::shared_ptr<const Table> profile;  ///< Along the selected ruler: distance, x, y, z, and the values.

@@ -8,7 +8,7 @@ class SoFieldContainer;
 
 namespace viewer {
 
-/// The text of each kernel that may not run, for the user to judge.
+/// The source of each untrusted kernel, for the user to review.
 std::vector<SourceView> untrustedSourcesAmong(const std::vector<SoFieldContainer*>& objects);
 
 }  // namespace viewer

@@ -72,7 +72,7 @@ std::vector<std::size_t> Table::order(std::size_t column, bool isDescending) con
 std::shared_ptr<const Table> tableOf(SoCudaNode& array) {
   const std::optional<Layout> layout = layoutOf(array);
   if (!layout || layout->description.meaning != inventor_cuda::Meaning::TABLE) return nullptr;
-  // That many columns can be shown, and that many rows are soon sorted.
+  // The most columns that can be shown, and the most rows that can be sorted quickly.
   if (layout->dimensions[0] > 64 || layout->dimensions[1] > 500'000) {
     SoDebugError::postInfo(
         labelOf(array).c_str(), "with %lld rows of %lld columns it is too large to show; Ctrl+E saves it",
@@ -113,7 +113,7 @@ std::shared_ptr<const Table> profileAlong(const SoCudaRuler& ruler) {
   line->input = array;
   line->like = gridBetween(start, way / steps, steps + 1, said.world.lengthUnit());
   line->interpolation = areLabels(*layout) ? SoCudaResample::NEAREST : SoCudaResample::LINEAR;
-  // Its notices would be of a node that the user does not have.
+  // Hide notices about this node, which is not in the user's scene.
   const MessageLog unheard(true);
   const std::vector<double> values = numbersOf(*line, std::int64_t{steps + 1} * layout->components);
   if (values.empty()) return nullptr;

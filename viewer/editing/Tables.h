@@ -6,13 +6,13 @@
 
 #include "editing/SceneIndex.h"
 
-/// Measurements as plain numbers. These compute, and give null if that fails.
+/// Measurements as plain numbers. These functions evaluate nodes, and return null if that fails.
 namespace viewer {
 
 /// Null for an array that is no table.
 std::shared_ptr<const Table> tableOf(SoCudaNode& array);
 
-/// The values along it, a sample apart, after the columns distance, x, y and z.
+/// The values along the ruler, one sample apart, after the columns distance, x, y and z.
 std::shared_ptr<const Table> profileAlong(const SoCudaRuler& ruler);
 
 /// In the format of the name's extension. Throws a ReportedFailure.

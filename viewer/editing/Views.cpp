@@ -107,7 +107,7 @@ constexpr std::array<Way, 8> ways{{
 }};
 constexpr const char* clipPlaneName = "Clip plane";
 
-/// Something that draws the array, or failing that one of those that it comes from.
+/// A node that draws the array or, if there is none, one of the array's inputs.
 SoFieldContainer* neighbourFor(const SceneIndex& scene, SoCudaNode& array) {
   std::vector<SoFieldContainer*> shapes = scene.objects();
   std::erase_if(shapes, [&](const SoFieldContainer* object) {
@@ -121,14 +121,14 @@ SoFieldContainer* neighbourFor(const SceneIndex& scene, SoCudaNode& array) {
   return nullptr;
 }
 
-/// After a shape. Before a texture, which would cover the new shape too.
+/// The place is after a shape, but before a texture, which would also apply to the new shape.
 Place placeBeside(const SceneIndex& scene, const SoFieldContainer* neighbour) {
   const std::vector<Place> places = neighbour ? outerPlacesOf(scene, *neighbour) : std::vector<Place>();
   if (places.empty()) return {&scene.root(), scene.root().getNumChildren()};
   const Place place = places.front();
   const bool isShape = dynamic_cast<const SoShape*>(neighbour) != nullptr;
   const std::vector<Place> outer = outerPlacesOf(scene, *place.group);
-  // A group that begins with what belongs to the neighbour may be hidden as one.
+  // A group that starts with the texture belongs to it and may be hidden as a whole, so insert outside the group.
   const bool isNeighboursOwn = place.index == 0 && !isShape;
   if (isNeighboursOwn && !outer.empty()) return outer.front();
   return {place.group, place.index + (isShape ? 1 : 0)};

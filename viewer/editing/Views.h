@@ -11,11 +11,11 @@
 /// The ways to show an array.
 namespace viewer {
 
-/// Those that suit the layout.
+/// The ways that suit the layout.
 std::vector<Offer> viewOffers(const inventor_cuda::Layout& layout);
 
-/// Adds the offer of that name beside what shows the array already, so that the same transforms apply.
-/// Returns the node to select. `sight` is the direction in which the camera looks.
+/// Adds the view of that name beside the array's existing shapes, so that the same transforms apply. Returns the node
+/// to select. `sight` is the direction in which the camera looks.
 SoNode& addView(Edit& edit, const SceneIndex& scene, SoCudaNode& array, const std::string& name, const SbVec3f& sight);
 
 }  // namespace viewer

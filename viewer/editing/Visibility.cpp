@@ -26,10 +26,10 @@ std::optional<bool> isShown(const SceneIndex& scene, const SoFieldContainer& obj
   if (!scene.includedFrom(object).empty()) return std::nullopt;
   if (dynamic_cast<const SoCudaNode*>(&object)) {
     SoCudaNode* const input = firstInputOf(object);
-    // What shows an array could not show its measures.
+    // A measurement cannot be put into a chain, since the array's shapes could not show it.
     const bool measures = dynamic_cast<const SoCudaRegions*>(&object) || dynamic_cast<const SoCudaHistogram*>(&object);
     if (!input || measures) return std::nullopt;
-    // With nothing before or after it in use, there is no chain to leave or to join.
+    // If nothing else reads the node or its input, there is no chain to leave or to join.
     const bool isUsed = !scene.usesOf(object).empty();
     return isUsed || scene.usesOf(*input).size() > 1 ? std::optional(isUsed) : std::nullopt;
   }

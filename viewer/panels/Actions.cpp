@@ -51,7 +51,7 @@ void runByKey(const std::vector<Action>& actions, const KeyChange& key) {
   const auto isKey = [&](const Action::Key& own) { return own.code == key.key && own.modifiers == modifiers; };
   for (const Action& action : actions) {
     const bool isMeant = key.action == GLFW_PRESS || (key.action == GLFW_REPEAT && action.repeats);
-    // What the panels know may be behind, so it is for the editor to refuse.
+    // `isEnabled` may be out of date, so run the action anyway and let the editor refuse.
     if (isMeant && std::ranges::any_of(action.keys, isKey)) return action.run();
   }
 }

@@ -16,7 +16,7 @@ struct Action {
     int modifiers = 0;
   };
 
-  const char* menu;  ///< Null for one that has only keys.
+  const char* menu;  ///< Null for an action that has only keys.
   std::string label;
   std::vector<Key> keys;
   std::function<void()> run;
@@ -25,10 +25,10 @@ struct Action {
   bool repeats = false;  ///< While its key is held.
 };
 
-/// Into a menu bar.
+/// Call this inside a menu bar.
 void drawMenus(const std::vector<Action>& actions);
 void runByKey(const std::vector<Action>& actions, const KeyChange& key);
-/// With what the mouse does.
+/// The help also lists what the mouse does.
 std::vector<KeyHelp> helpFor(const std::vector<Action>& actions);
 
 }  // namespace viewer

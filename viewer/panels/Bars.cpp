@@ -37,7 +37,7 @@ std::string workText(const Report& report) {
 
 void drawStatusLine(Channel& channel, bool isWriting) {
   const Snapshot& scene = channel.scene();
-  // During long work it would be of a place that the pointer has left.
+  // During long work the readout would describe a place that the pointer has left.
   if (!scene.readout.empty() && workText(channel.report()).empty()) {
     addPart(scene.readout, "", 0);
   } else if (!scene.device.empty()) {

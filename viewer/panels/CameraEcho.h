@@ -9,11 +9,11 @@
 
 namespace viewer {
 
-/// Moves the camera, and shows that at once, however long the scene's thread is busy: the last picture moves as a card,
-/// and the scene's box as it truly will.
+/// Moves the camera and shows the move at once, even while the scene's thread is busy: the last picture moves like a
+/// flat card, and the scene's bounding box is drawn where it will be.
 class CameraEcho {
  public:
-  /// The drags are as in CameraMoves.h.
+  /// Drags are in the units of Cameras.h.
   void orbit(Channel& channel, const SbVec2f& drag) { moves_.push_back({channel.send(&Editor::orbit, drag), drag}); }
   void pan(Channel& channel, const SbVec2f& drag) {
     moves_.push_back({.ticket = channel.send(&Editor::pan, drag), .shift = drag});
@@ -22,7 +22,7 @@ class CameraEcho {
     moves_.push_back({.ticket = channel.send(&Editor::zoom, factor), .factor = factor});
   }
 
-  /// Over the scene's area of a picture that has been drawn, if that is behind the camera.
+  /// Draws over the scene's area of the picture, if the picture does not show the latest moves yet.
   void draw(const Channel& channel, const Area& area, const ImVec2& corner, const ImVec2& size);
 
  private:

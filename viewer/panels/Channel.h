@@ -9,13 +9,13 @@
 
 namespace viewer {
 
-/// The panels' end of the line to the editor, which may be many frames behind them.
+/// Carries commands from the panels to the editor, and reports back. The editor may be many frames behind.
 class Channel {
  public:
   /// Counts the commands, from 1.
   using Ticket = std::uint64_t;
 
-  /// `continuesGesture` is true while the user holds something.
+  /// `continuesGesture` is true while the user holds a widget.
   void beginFrame(const Report& report, bool continuesGesture) {
     report_ = report;
     if (!continuesGesture) ++gesture_;
@@ -26,13 +26,13 @@ class Channel {
   const Snapshot& scene() const { return *report_.snapshot; }
   Gesture gesture() const { return Gesture{gesture_}; }
 
-  /// Calls the editor's method with copies of the arguments, in its own thread.
+  /// Calls the editor's method in the editor's thread, with copies of the arguments.
   template <class Method, class... Arguments>
   Ticket send(Method method, const Arguments&... arguments) {
     commands_.push_back({[=](Editor& editor) { (editor.*method)(arguments...); }});
     return ++sent_;
   }
-  /// The same, for what changes the scene.
+  /// Like send(), for a method that changes the scene.
   template <class... Arguments>
   Ticket edit(const Arguments&... arguments) {
     lastEdit_ = send(arguments...);
@@ -44,7 +44,7 @@ class Channel {
     commands_.back().kind = Command::Kind::CHANGE;
     return lastEdit_;
   }
-  /// The work for the former file is of no more use.
+  /// Like send(), but cancels the work for the previous file.
   template <class Method>
   void open(Method method, const std::string& path) {
     send(method, path);
@@ -55,12 +55,12 @@ class Channel {
     ++sent_;
   }
 
-  /// Whether scene() shows its effect.
+  /// Whether scene() already shows the command's effect.
   bool isDone(Ticket ticket) const { return report_.commandsDone >= ticket; }
   bool mayBeEdited() const { return scene().isEdited || !isDone(lastEdit_); }
 
   void select(ObjectId id) { wish_ = {id, send(&Editor::select, id)}; }
-  /// With a selection that is still on its way.
+  /// Includes a selection that the editor has not handled yet.
   ObjectId selected() const {
     if (!isDone(wish_.second)) return wish_.first;
     const std::optional<Inspection>& selection = scene().selection;

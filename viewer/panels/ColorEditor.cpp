@@ -64,9 +64,9 @@ struct Span {
 /// An end that lies outside the plot has its handle at the edge.
 float handleOf(const HistogramPlot& plot, float x) { return std::clamp(x, plot.low().x + 1, plot.high().x - 1); }
 
-/// The hand's way since the last frame becomes the curve there.
+/// Sets the opacity curve to the pointer's path since the last frame.
 void paint(std::vector<float>& opacities, const HistogramPlot& plot, const Span& span) {
-  // A multiple of the intervals keeps the rest of the curve as it is.
+  // Resampling to a multiple of the old interval count keeps the rest of the curve as it is.
   constexpr std::size_t fewestIntervals = 32;
   const std::size_t intervals = std::max<std::size_t>(opacities.size() - 1, 1);
   opacities = resampled(opacities, (fewestIntervals + intervals - 1) / intervals * intervals);

@@ -8,7 +8,7 @@
 
 namespace viewer {
 
-/// What the user has made of a value, until the editor has caught up. Without it a slider would jump back and forth.
+/// Keeps the values that the user has edited until the editor has caught up. Otherwise a slider would jump back.
 template <class Value>
 class Drafts {
  public:

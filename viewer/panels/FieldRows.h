@@ -8,7 +8,7 @@ namespace viewer {
 class FieldRows {
  public:
   void draw(Channel& channel, const Inspection& object);
-  /// Has the keyboard type into the first slider or expression, or else the first number or text.
+  /// Gives the keyboard focus to the first slider or expression, or else to the first number or text.
   void focusFirstValue() { wantsFocus_ = true; }
 
  private:

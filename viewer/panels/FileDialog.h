@@ -13,8 +13,8 @@ std::string withoutEnding(const std::filesystem::path& name);
 
 class FileDialog final : public Dialog {
  public:
-  /// With `endings` it asks for a file to write, and a name with no ending gets the first.
-  /// `suggestion` has the folder to start in, and for writing a name.
+  /// With `endings` the dialog asks for a file to write, and a name with no extension gets the first of them.
+  /// `suggestion` gives the folder to start in and, for writing, the file name.
   FileDialog(const std::string& title, const std::filesystem::path& suggestion, std::vector<std::string> endings,
              std::function<void(const std::string& path)> onChoice);
 

@@ -4,11 +4,11 @@
 
 namespace viewer {
 
-/// What the user has: the data, the steps after it, how each is shown, and the figures.
+/// Lists the data, its processing steps, the shapes that show them, and the figures.
 class LayerPanel {
  public:
   void draw(Channel& channel);
-  /// What its rows need.
+  /// The height that all rows need.
   static float height(const Snapshot& scene);
   static void moveSelection(Channel& channel, int rows);
 

@@ -4,7 +4,7 @@ struct ImFont;
 
 namespace viewer {
 
-/// Sets ImGui's colours and sizes, and rasterises the system's fonts for this many pixels to an ordinary one.
+/// Sets ImGui's colours and sizes, and rasterises the system's fonts. `scale` is 1 on an ordinary screen.
 void applyLook(float scale);
 
 /// For source and expressions.

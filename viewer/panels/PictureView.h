@@ -6,8 +6,8 @@
 
 namespace viewer {
 
-/// The picture, and what the pointer does in it: it moves the camera and the panes, reads values, and drags planes and
-/// rulers.
+/// The picture, and what the pointer does in it: moving the camera and the panes, reading values, and dragging planes
+/// and rulers.
 class PictureView {
  public:
   /// Fills the rest of the window. Planes have handles only if `hasHandles`.
@@ -15,7 +15,7 @@ class PictureView {
   /// In pixels, as of the last draw().
   const SbVec2s& size() const { return size_; }
 
-  bool drawsRuler = false;  ///< With the next drag.
+  bool drawsRuler = false;  ///< Whether the next drag draws a ruler.
 
  private:
   enum class Drag { ORBIT, PAN, ZOOM, PUSH, TILT, CROSSHAIR, WINDOW, RULER };
@@ -42,11 +42,11 @@ class PictureView {
   SbVec2s size_{0, 0};
   CameraEcho camera_;
   std::optional<Spot> hovered_;
-  float notches_ = 0;  ///< That have not yet made a page.
+  float notches_ = 0;  ///< Wheel movement that is not yet enough for a page.
   Area heldArea_;
   Grip grip_;
   ImVec2 pressedAt_;
-  std::optional<ImVec2> dragged_;  ///< Nothing while it may still be a click.
+  std::optional<ImVec2> dragged_;  ///< Nothing while the press may still be a click.
   bool mayClick_ = false;
 };
 

@@ -47,7 +47,7 @@ std::string simplified(std::string words) {
   return words;
 }
 
-/// Those that have it in their names come first.
+/// Offers whose names match come before those whose summaries match.
 std::vector<Offer> matching(std::vector<Offer> offers, const std::string& typed) {
   const auto has = [&](const std::string& words) {
     return simplified(words).find(simplified(typed)) != std::string::npos;
@@ -69,7 +69,7 @@ class Choosing final : public Dialog {
     const std::vector<Offer> offers = matching(channel.scene().*offers_, typed_);
     current_ += (wasPressed(ImGuiKey_DownArrow) ? 1 : 0) - (wasPressed(ImGuiKey_UpArrow) ? 1 : 0);
     current_ = std::max(std::min(current_, static_cast<int>(offers.size()) - 1), 0);
-    // The list may come only after a slow frame.
+    // Remember Enter, since the list may arrive only after a slow frame.
     isEntered_ |= wasEnterPressed();
     bool isChosen = isEntered_ && !offers.empty();
     isEntered_ &= (channel.scene().*offers_).empty();
@@ -136,8 +136,8 @@ std::unique_ptr<Dialog> showKeys(std::vector<KeyHelp> rows) { return std::make_u
 TrustDialog::TrustDialog(const Snapshot& scene)
     : Dialog("This scene has source code", 58), shown_(scene.untrustedSources) {}
 
-/// No code may hide beyond the right edge. ImGui's own wrapping would draw all of a long text, which is too much for
-/// it.
+/// Wraps lines, so that no code can hide beyond the right edge. ImGui's own wrapping would draw all of a long text,
+/// which is more than ImGui can handle.
 void TrustDialog::breakIntoRows(int columns) {
   rows_.clear();
   const auto add = [&](const std::string& words, bool isTitle) {

@@ -6,13 +6,13 @@
 
 #include "panels/Widgets.h"
 
-/// The dialogs other than those for files and for trust.
+/// The dialogs other than those for files.
 namespace viewer {
 
-/// Before edits would be lost. It calls `leave` if the user gives them up, or once they are saved.
+/// Asks before edits would be lost. Calls `leave` if the user discards them, or once they are saved.
 std::unique_ptr<Dialog> askBeforeLeaving(std::function<void()> save, std::function<void()> leave);
 
-/// A list of the snapshot's that narrows as the user types. The editor's method gets the name that is chosen.
+/// A list of offers from the snapshot, which narrows as the user types. `add` is called with the chosen name.
 std::unique_ptr<Dialog> askForOffer(const std::string& title, std::vector<Offer> Snapshot::* offers,
                                     void (Editor::*add)(const std::string&));
 
@@ -22,7 +22,7 @@ struct KeyHelp {
 };
 std::unique_ptr<Dialog> showKeys(std::vector<KeyHelp> rows);
 
-/// Shows the scene's source that may not run, and asks whether it should.
+/// Shows the scene's untrusted kernel source, and asks whether it may run.
 class TrustDialog final : public Dialog {
  public:
   explicit TrustDialog(const Snapshot& scene);

@@ -54,7 +54,7 @@ void TablePanel::drawRows(Channel& channel) {
   ImGui::TableSetupScrollFreeze(1, 1);
   std::vector<std::size_t> columns(table.names.size());
   std::iota(columns.begin(), columns.end(), 0);
-  // Sizes, shapes and values say more than places.
+  // Put the position columns last, since sizes, shapes and values say more.
   std::ranges::stable_partition(columns, [&](std::size_t column) {
     return !table.isOfObjects || table.names[column].find_first_of("XYZ") == std::string::npos;
   });

@@ -135,7 +135,7 @@ void TreePanel::draw(Channel& channel) {
   listRows(outline);
   // An edit can move the selected row far away.
   if (std::exchange(outline_, channel.scene().outline) != channel.scene().outline) revealed_ = ObjectId::NONE;
-  // Its scrolling takes the size that the panel had in the last frame.
+  // Scrolling uses the panel's size of the last frame, so wait until that fits the rows.
   if (revealed_ != channel.selected() && height() <= ImGui::GetScrollMaxY() + ImGui::GetWindowHeight() + ems(1))
     reveal(outline, revealed_ = channel.selected());
   ImGuiListClipper clipper;

@@ -11,9 +11,9 @@ namespace viewer {
 class TreePanel {
  public:
   void draw(Channel& channel);
-  /// What its rows need.
+  /// The height that all rows need.
   float height() const;
-  /// By rows that show.
+  /// `rows` counts visible rows only.
   void moveSelection(Channel& channel, int rows) const;
 
  private:
@@ -23,7 +23,7 @@ class TreePanel {
 
   std::shared_ptr<const Outline> outline_;
   std::set<ObjectId> folded_;
-  std::vector<std::size_t> rows_;  ///< Those of the outline that show.
+  std::vector<std::size_t> rows_;  ///< The indices of the outline's visible rows.
   ObjectId revealed_ = ObjectId::NONE;
   int opening_ = 0;
 };

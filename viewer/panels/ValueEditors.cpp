@@ -17,7 +17,7 @@ std::string joined(const std::vector<double>& numbers, int digits) {
   return fmt::format("{:.{}g}", fmt::join(numbers, " "), digits);
 }
 
-/// A hand sets no more digits than its step has.
+/// A dragged number gets no more digits than its step has.
 double roundedTo(double number, double step) {
   if (step <= 0) return number;
   const double unit = std::pow(10, std::floor(std::log10(step)));

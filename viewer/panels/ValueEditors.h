@@ -5,8 +5,8 @@
 namespace viewer {
 
 struct ValueOutcome {
-  bool isHeld = false;   ///< The user is still at it.
-  bool isReady = false;  ///< The value has changed, and is for the scene now. One that is half typed is not.
+  bool isHeld = false;   ///< The user is still dragging or typing.
+  bool isReady = false;  ///< The value has changed and can be sent to the scene. False while it is half typed.
 };
 
 /// The widget for one value of a field of any kind but a node. It fills `width`.

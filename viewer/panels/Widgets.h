@@ -42,7 +42,7 @@ inline void focusNextItem() {
   ImGui::SetKeyboardFocusHere();
 }
 
-/// The text stays text: ImGui's own calls take % for a format, and ## for the start of an id.
+/// These show text literally: ImGui's own calls take % for a format, and ## for the start of an id.
 void text(const std::string& words, ImU32 color = 0);
 void wrappedText(const std::string& words, ImU32 color = 0);
 bool selectableText(const std::string& words, bool isSelected);
@@ -58,11 +58,11 @@ void beginDialog(const std::string& title, float widthInEms);
 /// For a frame in which no dialog is to show.
 void closeDialog();
 
-/// A histogram's bars, and the values that places among them stand for.
+/// A histogram's bars, and the conversion between x positions and values.
 class HistogramPlot {
  public:
-  /// Draws it at the cursor, as an item that can be dragged in.
-  /// With a height, its bars are in proportion to their counts.
+  /// Draws the plot at the cursor, as an item that takes drags. With a `height`, the bars are proportional to the
+  /// counts.
   explicit HistogramPlot(const Histogram& histogram, std::optional<float> height = {});
 
   const ImVec2& low() const { return low_; }

@@ -47,7 +47,7 @@ bool toggleButton(const char* label, bool isOn, float width) {
   return isClicked;
 }
 
-/// They share the width by their lengths. Each has the label of its action, and its own.
+/// The buttons share the width by their lengths. Each pair is the action's label and the button's text.
 void buttonRow(const std::vector<Action>& actions, std::initializer_list<std::pair<const char*, const char*>> buttons) {
   const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
   float spare = ImGui::GetContentRegionAvail().x + gap;
@@ -63,7 +63,7 @@ void buttonRow(const std::vector<Action>& actions, std::initializer_list<std::pa
   }
 }
 
-/// Whether it saves or leaves the scene, and means nothing to a text field.
+/// Whether the input saves or leaves the scene, and means nothing to a text field.
 bool endsTyping(const Input& input) {
   const auto* key = std::get_if<KeyChange>(&input);
   if (!key) return std::holds_alternative<Drop>(input) || std::holds_alternative<CloseRequest>(input);
@@ -194,7 +194,7 @@ void Workspace::drawSidePanel(const std::vector<Action>& actions) {
   ImGui::PopClipRect();
 }
 
-/// Over the top of the picture, whose pane is the current one.
+/// Draws over the top of the picture, whose ImGui window must be the current one.
 void Workspace::drawBanners() {
   const Snapshot& scene = channel_.scene();
   const bool hasNotice = showsNotice();
@@ -232,7 +232,7 @@ void Workspace::drawDialog() {
       std::exchange(askedTrustOf_, scene.opening) != scene.opening)
     dialogs_.push_back(std::make_unique<TrustDialog>(scene));
   if (dialogs_.empty()) return closeDialog();
-  // It may open another.
+  // The dialog may open another while it is drawn.
   Dialog& dialog = *dialogs_.back();
   beginDialog(dialog.title(), dialog.widthInEms());
   ImGui::PushID(&dialog);
@@ -291,7 +291,7 @@ std::vector<Command> Workspace::draw(const Report& report, const std::vector<Inp
   const bool hasOtherDialog = (dialogs_.empty() ? nullptr : dialogs_.back().get()) != dialogBefore;
   const bool hasPressedKey =
       std::ranges::any_of(input, [](const Input& one) { return std::holds_alternative<KeyChange>(one); });
-  // A key that is not typed into a field may open one.
+  // A key that is not typed into a field may move the focus to a field.
   constexpr int framesToFocus = 3;
   const bool movesFocus = hasOtherDialog || (hasPressedKey && (!isTyping_ || wasEnterPressed()));
   framesUntilFocus_ = movesFocus ? framesToFocus : std::max(framesUntilFocus_ - 1, 0);

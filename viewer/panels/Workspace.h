@@ -30,11 +30,11 @@ class Workspace {
   std::string title() const;
   float zoom() const { return zoom_; }
   const SbVec2s& pictureSize() const { return picture_.size(); }
-  /// Whether the last frame has changed the layout, which takes ImGui further ones.
+  /// Whether the last frame changed the layout, which ImGui needs more frames to finish.
   bool isSettling() const { return isSettling_; }
-  /// Not while the keyboard's focus is on its way, since what is typed then would be lost.
+  /// False while the keyboard focus is moving, since what is typed then would be lost.
   bool takesInput() const { return framesUntilFocus_ == 0 && !afterTyping_; }
-  /// Whether the status line would say something else of the editor's work now.
+  /// Whether this report would change the status line's text about the editor's work.
   bool showsOtherWork(const Report& report) const;
   bool hasQuit() const { return hasQuit_; }
   bool isWriting() const { return !channel_.isDone(lastWrite_); }
@@ -50,7 +50,7 @@ class Workspace {
   void exportTable();
   void exportProfile();
   void moveSelection(int rows);
-  /// Asks first, if that would lose edits.
+  /// Runs the action, but asks first if it would lose edits.
   void leave(std::function<void()> action);
   void open(const std::string& path);
   void save(bool asksForName);
@@ -83,7 +83,7 @@ class Workspace {
   std::vector<std::unique_ptr<Dialog>> dialogs_;  ///< The last one shows.
 
   std::string firstPath_;
-  std::optional<bool> wantsPanels_;  ///< Until the user says, they show if the window has room.
+  std::optional<bool> wantsPanels_;  ///< If unset, the panels show if the window has room.
   bool showsPanels_ = true;
   float zoom_ = 1;
   float panelEms_ = 22;
@@ -92,7 +92,7 @@ class Workspace {
   bool wantsTree_ = false;
   ObjectId closedTable_ = ObjectId::NONE;
 
-  std::optional<Input> afterTyping_;  ///< It waits a frame, for the field to apply its text.
+  std::optional<Input> afterTyping_;  ///< Input that waits a frame, so that a text field can apply its text.
   int framesUntilFocus_ = 0;
   int askedTrustOf_ = 0;
   int dismissedNotice_ = 0;

@@ -43,7 +43,7 @@ void Workspace::askToWrite(const std::string& title, const std::string& name, st
 
 void Workspace::save(bool asksForName) {
   const Snapshot& scene = channel_.scene();
-  // Saving would undo what somebody else has written, so that needs the question about replacing a file.
+  // If another program has written the file, the dialog below asks before replacing it.
   if (scene.canSaveInPlace && !asksForName) {
     lastWrite_ = channel_.send(&Editor::saveInPlace, scene.path);
     return;

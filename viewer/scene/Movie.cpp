@@ -39,7 +39,7 @@ std::string contentsOf(FILE* file) {
   return {std::istreambuf_iterator(stream), {}};
 }
 
-/// The pictures come on its standard input, and the movie goes to descriptor 3.
+/// The pictures come on ffmpeg's standard input, and the movie goes to descriptor 3.
 std::vector<std::string> commandFor(bool isGif, const SbVec2s& size, double rate) {
   std::vector<std::string> words{"ffmpeg",
                                  "-loglevel",
@@ -57,12 +57,12 @@ std::vector<std::string> commandFor(bool isGif, const SbVec2s& size, double rate
                                  "pipe:0"};
   const auto bitsPerSecond = static_cast<std::int64_t>(std::clamp(0.3 * size[0] * size[1] * rate, 1e6, 2e8));
   if (isGif) {
-    // Browsers show a frame of under 20 ms for 100.
+    // Browsers show a frame of under 20 ms for 100 ms.
     const std::string filters =
         std::string(rate > 50 ? "fps=50," : "") + "split[a][b];[a]palettegen[p];[b][p]paletteuse";
     words.insert(words.end(), {"-filter_complex", filters, "-f", "gif"});
   } else {
-    // Most players know only halved colours, which need even sides.
+    // Most players support only 4:2:0 chroma subsampling, which needs an even width and height.
     const std::string filters = fmt::format(
         "pad=iw+{0}:ih+{1},fillborders=right={0}:bottom={1}:mode=smear,scale=out_color_matrix=bt709,format=yuv420p",
         size[0] % 2, size[1] % 2);
@@ -83,7 +83,7 @@ Movie::Movie(std::string filename, const SbVec2s& size, double framesPerSecond)
       result_(streamOf(memfd_create("movie", MFD_CLOEXEC)), fclose),
       log_(streamOf(memfd_create("log", MFD_CLOEXEC)), fclose),
       pictures_(nullptr, fclose) {
-  // Unlike a pipe, it can be written to without the risk of SIGPIPE.
+  // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
   std::array ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
   pictures_.reset(streamOf(ends[0]));

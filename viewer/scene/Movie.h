@@ -14,8 +14,8 @@ namespace viewer {
 /// By its ending, .mp4 or .gif.
 bool namesMovie(const std::string& filename);
 
-/// Has ffmpeg encode pictures. It never learns the file's name, and the file appears only when it is whole.
-/// All calls throw a Failure.
+/// Encodes pictures with ffmpeg, which never gets the file's name. The file appears only when it is complete. All calls
+/// throw a Failure on error.
 class Movie {
  public:
   Movie(std::string filename, const SbVec2s& size, double framesPerSecond);
@@ -30,7 +30,7 @@ class Movie {
  private:
   using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-  /// Returns whether it has ended well.
+  /// Returns whether ffmpeg has succeeded.
   bool waitForEncoder();
   [[noreturn]] void fail();
 

@@ -57,7 +57,7 @@ Scene::Scene(const Options& options, void (*addFigures)(SoSeparator&, const Opti
     root_ = isScene ? readSceneFile(options.file) : makeDataScene(options.file);
     applyEdits(options, [&](const std::string& name) { return isScene ? !isOfFigure(name) : precedesDataView(name); });
     if (options.trustsSource) trustAllUnder(*root_);
-    // A rotor starts at the first tick that it sees, and takes a start at 0 for none.
+    // An SoRotor starts at the first tick that it sees, and treats a start time of 0 as not started.
     constexpr double shortestTick = 1e-6;
     setSceneTime(shortestTick);
     setSceneTime(options.time);
@@ -71,7 +71,7 @@ Scene::Scene(const Options& options, void (*addFigures)(SoSeparator&, const Opti
   }
   if (addFigures) addFigures(*root_, options);
   applyEdits(options, isOfFigure);
-  // In perspective a length holds at one depth only.
+  // In perspective, a scale is correct at one depth only.
   framing_.isOrthographic |= options.hasAxes || options.hasScaleBar;
 }
 

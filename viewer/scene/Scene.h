@@ -35,7 +35,7 @@ class Scene {
   /// Every node and engine, those inside fields too, in the order of the file.
   std::vector<SoFieldContainer*> objects() const;
 
-  /// These throw a UsageError that lists what there is. Of objects with the same name, the last is meant.
+  /// These throw a UsageError that lists the valid names. If objects share a name, the last one is used.
   SoFieldContainer& named(const std::string& name) const;
   SoField& field(const Assignment& target) const;
 

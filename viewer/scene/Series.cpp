@@ -33,7 +33,7 @@ void Series::readAhead() const {
   const int next = (frame() + 1) % std::max(frameCount(), 1);
   for (const auto& [file, count] : files_) {
     const std::optional<inventor_cuda::Layout> layout = file->getLayout();
-    // Of a large one only what the view needs is read.
+    // Do not read a large frame ahead, since the view needs only a part of it.
     if (layout && next < count && layout->byteCount() < file->getFreeBudget() / 4 && file->getOutput())
       file->readAhead(file->filename.getValue().getString(), next);
   }

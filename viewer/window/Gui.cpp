@@ -47,8 +47,8 @@ Gui::~Gui() {
 
 void Gui::takeKey(const KeyChange& key) {
 #if IMGUI_VERSION_NUM >= 18900
-  // The back end would apply the keyboard's layout again, and ask for the modifiers of now, not those of the key's
-  // time.
+  // ImGui's GLFW back end would apply the keyboard layout again, and use the current modifiers instead of those at the
+  // time of the key event.
   ImGuiIO& io = ImGui::GetIO();
   const bool isDown = key.action != GLFW_RELEASE;
   isDown ? static_cast<void>(keysDown_.insert(key.key)) : static_cast<void>(keysDown_.erase(key.key));

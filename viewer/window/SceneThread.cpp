@@ -82,7 +82,7 @@ void SceneThread::report(const std::function<void(Report&)>& change) {
 
 void SceneThread::run(const Options& options, GLFWwindow* context) {
   pthread_setname_np(pthread_self(), "scene");
-  // Its work on the CPU takes all cores, and the window must come first.
+  // Lower this thread's priority: CPU work takes all cores, and the window must stay responsive.
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + 5);
   // The context comes first, so that the GPU behind it becomes the default device.
   glfwMakeContextCurrent(context);
@@ -148,7 +148,7 @@ bool SceneThread::drawIfDue(Editor& editor, SwapChain& swapChain, const Options&
     isDue = editor.tick() || options.frames || std::exchange(owesPicture_, false);
     if (!isDue) return;
     picture = swapChain.render(editor.size(), !editor.drawsCoarsely(), [&] {
-      // A picture that has made way for a newer edit lacks shapes, so the one before stays.
+      // A picture that a newer edit has interrupted lacks shapes, so the previous picture stays.
       owesPicture_ =
           isStoppedWhile([&] { editor.draw(); }, !options.frames, !editor.isRefining()) && !report_.isStopped;
       return !owesPicture_;
@@ -156,7 +156,7 @@ bool SceneThread::drawIfDue(Editor& editor, SwapChain& swapChain, const Options&
     if (options.stats) stats.endFrame();
     editor.noteFrameTime(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
   });
-  // A user can still save, but a count of frames would never be reached.
+  // After a failed picture a user can still save, but with --frames the count would never be reached.
   if (options.frames && !picture) throw ReportedFailure();
   if (isDue) publish(editor, picture);
   return isDue;
@@ -181,7 +181,7 @@ bool SceneThread::runCommands(Editor& editor) {
 }
 
 bool SceneThread::isStoppedWhile(const std::function<void()>& work, bool yields, bool isPatient) {
-  // Shorter work is finished, or a drag would show nothing until it rests.
+  // Work shorter than this is finished. Otherwise a drag would show nothing until the pointer rests.
   const Clock::time_point patienceEnds = Clock::now() + std::chrono::milliseconds(isPatient ? 120 : 0);
   const WatchedWork watched(*progress_, [&] {
     const std::scoped_lock lock(mutex_);
@@ -226,7 +226,7 @@ void SceneThread::sleep(const Editor& editor, bool canDraw) {
   poll(sources.data(), sources.size(), seconds ? static_cast<int>(std::ceil(std::max(*seconds, 0.0) * 1000)) : -1);
   eventfd_t ignored = 0;
   if (eventfd_read(alarm_, &ignored) == 0) return;
-  // A file or the time has called, and the window has yet to learn that there is work.
+  // A file event or a timeout has ended the sleep, so tell the window that there is work.
   const std::scoped_lock lock(mutex_);
   report_.busySince = Clock::now();
   Window::wake();

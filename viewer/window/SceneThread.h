@@ -28,23 +28,23 @@ class SceneThread {
   SceneThread& operator=(const SceneThread&) = delete;
   ~SceneThread();
 
-  /// Returns whether there were any.
+  /// Returns whether there were any commands.
   bool post(const std::vector<Command>& commands);
-  /// With that the caller is done with the picture of the report before.
+  /// Calling this also releases the picture of the previous report.
   Report takeReport();
 
-  /// Asks it to end after the commands that it has, and returns whether it did so in time. Then it throws what ended
-  /// it.
+  /// Asks the thread to end after its queued commands, and returns whether it did so in time. If an exception ended the
+  /// thread, this rethrows it.
   bool stop(std::optional<std::chrono::milliseconds> patience);
 
  private:
   void run(const Options& options, GLFWwindow* context);
   void serve(Editor& editor, const Options& options, FrameStats& stats);
-  /// Returns whether it tried to.
+  /// Returns whether a picture was due.
   bool drawIfDue(Editor& editor, SwapChain& swapChain, const Options& options, FrameStats& stats);
   bool runCommands(Editor& editor);
-  /// Runs the work, and returns whether it was stopped. `yields` says whether a later edit stops it too: at once,
-  /// unless it `isPatient`.
+  /// Runs the work, and returns whether it was stopped. With `yields`, a later edit stops it too: after a short delay
+  /// if `isPatient`, and otherwise at once.
   bool isStoppedWhile(const std::function<void()>& work, bool yields, bool isPatient = true);
   void publish(Editor& editor, const std::optional<Picture>& picture = {});
   void sleep(const Editor& editor, bool canDraw);

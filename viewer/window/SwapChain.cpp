@@ -15,7 +15,7 @@ SwapChain::~SwapChain() {
 std::optional<Picture> SwapChain::render(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw) {
   Picture& picture = pictures_[count_ % 2];
   if (picture.size != size) {
-    // Coin takes the binding for unchanged.
+    // Restore the texture binding afterwards, since Coin assumes that it is unchanged.
     glPushAttrib(GL_TEXTURE_BIT);
     glBindTexture(GL_TEXTURE_2D, picture.texture);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size[0], size[1], 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);

@@ -19,14 +19,14 @@ class SwapChain {
   SwapChain& operator=(const SwapChain&) = delete;
   ~SwapChain();
 
-  /// The picture is complete when this returns. It overwrites the one before the last.
-  /// It gives nothing if `draw` returns false.
+  /// The picture is complete on return, and overwrites the one before the last. Returns nothing if `draw` returns
+  /// false.
   std::optional<Picture> render(const SbVec2s& size, bool smoothsEdges, const std::function<bool()>& draw);
   std::int64_t count() const { return count_; }
 
  private:
   int samples_;
-  std::array<std::optional<Framebuffer>, 2> targets_;  ///< With one sample, and with all.
+  std::array<std::optional<Framebuffer>, 2> targets_;  ///< Without and with multisampling.
   std::array<Picture, 2> pictures_;
   std::int64_t count_ = 0;
 };

@@ -22,13 +22,14 @@ class Window {
   ~Window();
 
   GLFWwindow* handle() const { return handle_; }
-  /// Another OpenGL context, for another thread, which shares textures with the window's. It goes with the window.
+  /// Another OpenGL context, for another thread, which shares textures with the window's. It is destroyed with the
+  /// window.
   GLFWwindow* makeSharedContext();
 
   SbVec2s pixelSize() const;
   /// Wayland counts in units of several pixels.
   float pixelsPerUnit() const;
-  /// The pixels that stand for one of an ordinary screen.
+  /// The screen's scale factor, which is 1 on an ordinary screen.
   float scale() const;
   bool isVisible() const;
 
@@ -38,9 +39,9 @@ class Window {
 
   /// Sleeps until there is input or a wake(), for at most the given time.
   void waitForInput(std::optional<double> seconds);
-  /// In the order in which it came. Take out what you have handled.
+  /// Events in the order of arrival. Remove those that you have handled.
   std::deque<Input>& input() { return input_; }
-  /// For any thread.
+  /// Any thread may call this.
   static void wake();
 
  private:

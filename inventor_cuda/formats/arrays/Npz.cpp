@@ -44,7 +44,7 @@ class MemberInput final : public Input {
         file_(LATE(libzip, zip_fopen_index)(archive_.get(), member.index, 0), LATE(libzip, zip_fclose)),
         progress_(&progress) {
     if (!file_) throwZipError(LATE(libzip, zip_get_error)(archive_.get()));
-    // The sizes in the list of contents are promises too.
+    // The sizes in the archive's directory cannot be trusted either.
     const std::size_t packed = std::min<std::size_t>(member.comp_size, archiveBytes);
     left_ = std::min<std::size_t>(member.size, packed * (member.comp_method == ZIP_CM_STORE ? 1 : bestDeflateRatio));
     packedShare_ = static_cast<double>(packed) / static_cast<double>(left_ + 1);
@@ -72,7 +72,8 @@ class MemberInput final : public Input {
   double packedShare_ = 1;
 };
 
-/// Labels and pickled objects often lie beside the data. A damaged member counts, so that its fault is reported.
+/// Text labels and pickled objects often lie beside the data. A damaged member counts as numbers, so that its fault is
+/// reported.
 bool holdsNumbers(const Archive& archive, const zip_stat_t& member, std::size_t archiveBytes) try {
   Progress unseen;
   MemberInput input(archive, member, archiveBytes, unseen);

@@ -45,7 +45,7 @@ struct RawName {
       const std::optional<ElementType> named = typeIn(endsInOrder ? word.substr(0, word.size() - 2) : word);
       if (!size) size = sizeIn(word);
       if (!type) type = named;
-      // Away from the other terms it is English, as in "to_be_checked".
+      // "be" means big-endian only next to another term, and not in a name such as "to_be_checked".
       const bool isOrder = word == "be" && (isTerm(index + 1) || (index > 0 && isTerm(index - 1)));
       isBigEndian |= isOrder || (named && word.ends_with("be")) || word == "msb" || word == "bigendian" ||
                      (word == "endian" && index > 0 && words[index - 1] == "big");
@@ -57,7 +57,7 @@ struct RawName {
   bool isBigEndian = false;
 };
 
-/// A field that is set counts for more than the name.
+/// A field that is set takes precedence over the file's name.
 Layout layoutFor(const Reading& reading, const RawName& name, std::size_t fileBytes) {
   const ReadOptions& options = reading.options;
   const int components = std::max(options.components, 1);

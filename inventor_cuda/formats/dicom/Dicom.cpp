@@ -117,7 +117,7 @@ const Stack& chooseStack(const std::vector<Stack>& stacks, const File* named, Re
   return largest;
 }
 
-/// The narrowest that holds what any slice of the stack may mean.
+/// The narrowest type that holds the rescaled values of every slice of the stack.
 ElementType typeOf(const Stack& stack, bool isBlended) {
   double least = 0;
   double most = 0;
@@ -157,7 +157,7 @@ Description descriptionOf(const Slice& middle) {
   return said;
 }
 
-/// One volume of a stack, and all that it points to.
+/// One volume of a stack. It owns the files that its slices point to.
 struct Volume {
   /// Whole rows, as the file has them.
   HostArray rowsOf(const Slice& slice, const Box& box, ChildProcess& child) const {
@@ -199,7 +199,7 @@ struct Volume {
   }
 
   void read(const Box& box, char* destination) {
-    // Each child holds a whole file.
+    // Each child holds a whole file in memory, which limits their number.
     std::error_code ignored;
     const auto room = static_cast<std::int64_t>((std::uintmax_t{1} << 30) /
                                                 (fs::file_size(folder / slices[0].file->path, ignored) | 1));
@@ -212,7 +212,7 @@ struct Volume {
   }
 
   Reading* reading;
-  fs::path folder = fs::current_path();  ///< The host may go to another.
+  fs::path folder = fs::current_path();  ///< The host program may change its working directory.
   ChildPool children{"read-dicom"};
   std::vector<File> files;
   std::vector<Slice> slices;
@@ -221,7 +221,7 @@ struct Volume {
 };
 
 std::vector<Slice> chooseFrame(std::vector<std::vector<Slice>> frames, const File* named, Reading& reading) {
-  // A picture among several of one place is what its name means.
+  // If the named file is one of several images at the same position, its own frame is the default.
   const auto own =
       std::ranges::find_if(frames, [&](const auto& frame) { return frame.size() == 1 && frame[0].file == named; });
   if (reading.options.frame || own == frames.end() || own == frames.begin())
@@ -233,7 +233,7 @@ std::vector<Slice> chooseFrame(std::vector<std::vector<Slice>> frames, const Fil
   return std::move(*own);
 }
 
-/// Files that are named as a series' own are, but for their numbers, and hold no DICOM at all.
+/// Files whose names differ from those of the series only in digits, but which hold no DICOM.
 std::vector<fs::path> lostMembersOf(const std::set<fs::path>& members) {
   const auto withoutDigits = [](const fs::path& file) {
     std::string name = file.filename().string();
@@ -253,14 +253,14 @@ std::vector<fs::path> lostMembersOf(const std::set<fs::path>& members) {
   return lost;
 }
 
-/// Only its folder tells which series a damaged file is of.
+/// A damaged file is an error if it shares a folder with the series, since nothing else tells where it belongs.
 void judgeFaults(std::map<fs::path, std::string> faults, bool isNamed, Reading& reading) {
   const std::set<fs::path> members(reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());
   for (const fs::path& file : lostMembersOf(members))
     faults[file] = prefixOf(file, reading) + "it is named as a slice, and is empty or no DICOM";
   for (const auto& [path, fault] : faults) {
     const auto isBeside = [&, folder = folderOf(path)](const fs::path& file) { return folderOf(file) == folder; };
-    // One file that is asked for by its name is whole without the others.
+    // A single-file series that the user has named is complete without the other files.
     if (std::ranges::any_of(members, isBeside) && (members.size() > 1 || !isNamed))
       throw Error(fault + "; it may be a part of this series, so replace it, or move it out of the folder");
   }
@@ -312,7 +312,7 @@ Source open(Reading& reading, const std::vector<fs::path>& paths, bool isFirstNa
   if (header.place == Header::STACK && layout.dimensions[2] > 1)
     reading.facts.notices.emplace_back("it gives no positions in the patient, so left and right are not known");
 
-  // Only a file that has been read shows that it holds what its header says.
+  // Read one file, since only that proves that it holds what its header says.
   const auto prepare = [volume, isDone = std::make_shared<bool>()] {
     if (*isDone) return true;
     volume->children.forEach(1, 1, [&](ChildProcess& child, std::int64_t /*index*/) {

@@ -11,10 +11,10 @@ namespace inventor_cuda {
 bool startsAsDicom(std::string_view start);
 bool isDicomFile(const std::filesystem::path& file);
 
-/// Those in a folder and below it. None if the first thousand files there have none.
+/// The DICOM files in a folder and below it. Gives up if the first thousand entries include none.
 std::vector<std::filesystem::path> dicomFilesUnder(const std::filesystem::path& folder);
 
-/// The series of `reading.path`, from the files beside it.
+/// Opens the series that `reading.path` belongs to, from the files in the same folder.
 Source openDicom(Reading& reading);
 /// The largest series among these files.
 Source openDicomFiles(Reading& reading, const std::vector<std::filesystem::path>& files);

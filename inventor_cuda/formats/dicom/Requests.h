@@ -14,7 +14,7 @@ namespace inventor_cuda::dicom {
 
 enum class Request {
   DESCRIBE,  ///< Takes a path, and gives a Header.
-  READ,      ///< Takes a path, a frame, its bytes, and the first and the count of those to leave in the shared memory.
+  READ,      ///< Takes a path, a frame, the frame's size, an offset and a count. Puts those bytes into shared memory.
 };
 
 /// In millimetres, towards the patient's left, back and head.
@@ -38,22 +38,22 @@ struct Plane {
   Vector alongColumn{};
   double slope = 1;
   double intercept = 0;
-  /// Equal if it has none.
+  /// The two are equal if there is no window.
   double windowLow = 0;
   double windowHigh = 0;
   double time = 0;                    ///< The number of its volume, if the file gives one.
-  double delay = 0;                   ///< After the heartbeat.
+  double delay = 0;                   ///< The trigger delay after the heartbeat.
   std::array<double, 4> diffusion{};  ///< The b-value, and its direction.
-  /// Tells the things that one series measures in one place, such as echoes, or magnitude and phase.
+  /// Distinguishes what one series measures at one position, such as echoes, or magnitude and phase.
   std::string kind;
   std::string unit;
 };
 
 struct Header {
   enum Place : int {
-    PATIENT,  ///< Its planes have their true places.
-    STACK,    ///< They have only a depth, along z.
-    NONE,     ///< It is a picture or a film, and no part of a volume.
+    PATIENT,  ///< The planes have positions in the patient.
+    STACK,    ///< The planes have only a depth, along z.
+    NONE,     ///< The file is a picture or a movie, and no part of a volume.
   };
 
   auto members() {
@@ -64,7 +64,7 @@ struct Header {
   std::string study;
   std::string series;
   std::string instance;
-  std::string name;  ///< Of the series, from what the scanner has written and nobody has typed.
+  std::string name;  ///< The series' name, made only from what the scanner writes, never from typed text.
   double seriesNumber = 0;
   double acquisition = 0;
   double number = 0;
@@ -73,13 +73,13 @@ struct Header {
   std::int64_t frameHeight = 0;
   std::int64_t width = 0;  ///< Of a plane.
   std::int64_t height = 0;
-  /// Of the samples that READ gives. Three are red, green and blue.
+  /// These four describe the samples that READ gives. Three components are red, green and blue.
   int components = 1;
   ElementType type = ElementType::UINT8;
   double least = 0;
   double most = 0;
-  double thickness = 0;  ///< From one slice to the next, if it says so.
-  int hasSpacing = 0;    ///< Of its pixels.
+  double thickness = 0;  ///< The distance between slices, or 0 if the file gives none.
+  int hasSpacing = 0;    ///< Whether the file gives a pixel spacing.
   int isInverted = 0;
   int isMask = 0;
   std::vector<Plane> planes;  ///< None for a report or the like.

@@ -65,7 +65,7 @@ void addPlanes(const File& file, std::vector<Stack>& stacks) {
   }
 }
 
-/// Some scanners number their files at random. That shows when what was measured comes in another order at each place.
+/// Some scanners number their files at random. If the order of the key differs between positions, sort by the key.
 template <class Key>
 void alignBy(Frames& places, const Key& keyOf) {
   const auto ranksIn = [&](const std::vector<Slice>& place) {
@@ -83,12 +83,12 @@ void alignBy(Frames& places, const Key& keyOf) {
 void alignVolumes(Frames& places) {
   alignBy(places, [](const Slice& slice) { return slice.plane->diffusion; });
   const auto delayOf = [](const Slice& slice) { return slice.plane->delay; };
-  // Where it repeats, it times the slices within a volume.
+  // A delay that repeats at one position is the timing of slices within a volume, and cannot order volumes.
   const auto differ = [&](const std::vector<Slice>& place) { return groupedBy(place, delayOf).size() == place.size(); };
   if (std::ranges::all_of(places, differ)) alignBy(places, delayOf);
 }
 
-/// For slices whose files do not say which volume they are of.
+/// Splits slices into volumes when their files do not say which volume they belong to.
 Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
   Frames places = byDepth(slices);
   const auto sizeOf = [](const std::vector<Slice>& place) { return place.size(); };
@@ -105,7 +105,7 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
           fmt::format("{} slices repeat the places of others, and were left out", slices.size() - places.size()));
     return frames;
   }
-  // Some are missing. Going by the order would move the later ones of their places into the wrong volumes.
+  // Some slices are missing. Going by the order would put the later slices at those positions into the wrong volumes.
   const auto numberOf = [](const Slice& slice) { return slice.file->header.number; };
   for (const Frames& frames :
        {groupedBy(slices, [](const Slice& slice) { return slice.file->header.acquisition; }),
@@ -122,7 +122,7 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
                   slices.size(), places.size()));
 }
 
-/// Whether one acquisition goes over the stretch of another again. Two that fill each other's gaps make one volume.
+/// Whether two acquisitions cover the same depths twice. Two that fill each other's gaps make one volume.
 bool scansAgain(const std::vector<Slice>& a, const std::vector<Slice>& b) {
   if (a.size() < 2 || b.size() < 2) return false;
   const double step =
@@ -132,7 +132,7 @@ bool scansAgain(const std::vector<Slice>& a, const std::vector<Slice>& b) {
          (thickness == 0 || step < 1.5 * thickness);
 }
 
-/// The least gap that is the rule somewhere, so that thin slices among thick ones lose nothing.
+/// The smallest gap that occurs repeatedly, so that thin slices among thick ones lose nothing.
 double stepOf(const std::vector<Slice>& slices) {
   std::vector<double> gaps;
   for (std::size_t index = 1; index < slices.size(); ++index)
@@ -215,7 +215,7 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
   std::vector<Stack> all;
   std::map<std::string, int> uses;
   for (auto& [key, stacks] : series) {
-    // Their names must not depend on those of the files.
+    // Sort by instance number, so that the stacks' names do not depend on the file names.
     std::ranges::stable_sort(stacks, {}, [](const Stack& stack) {
       const auto orderOf = [](const Slice& slice) { return std::pair(slice.file->header.number, slice.plane->frame); };
       return orderOf(std::ranges::min(stack.slices, {}, orderOf));
@@ -233,7 +233,7 @@ std::vector<Stack> stacksOf(const std::vector<File>& files) {
 }
 
 Frames framesOf(const Stack& stack, FileFacts& facts) {
-  // These volumes may have moved against each other.
+  // Group by time first, since the volumes may have moved against each other.
   Frames times = groupedBy(stack.slices, [](const Slice& slice) { return slice.plane->time; });
   const bool areVolumes = times.size() > 1 && times[0].size() > 1 && times[0].back().depth > times[1][0].depth &&
                           times[1].back().depth > times[0][0].depth;
@@ -255,7 +255,7 @@ Grid gridOf(const std::vector<Slice>& slices) {
       slices.size() > 1 ? blendEvenly(slices, grid) : first.normal() * (header.thickness > 0 ? header.thickness : 1);
   const std::array columns{first.alongRow, first.alongColumn, step, first.corner};
   for (int column = 0; column < 4; ++column) {
-    // To right and front, with no negative zero.
+    // Converts from LPS to RAS. Subtracting from 0 avoids a negative zero.
     grid.matrix[0][column] = 0 - columns[column].x;
     grid.matrix[1][column] = 0 - columns[column].y;
     grid.matrix[2][column] = columns[column].z;

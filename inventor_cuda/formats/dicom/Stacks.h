@@ -8,7 +8,7 @@
 #include "inventor_cuda/formats/Source.h"
 #include "inventor_cuda/formats/dicom/Requests.h"
 
-/// From the planes of many files, in any order, to volumes on an even grid.
+/// Assembles the planes of many files, in any order, into volumes on a regular grid.
 namespace inventor_cuda::dicom {
 
 struct File {
@@ -38,7 +38,7 @@ std::vector<Stack> stacksOf(const std::vector<File>& files);
 /// The volumes of a stack, in the order of time. Each has one slice for each depth, in order.
 std::vector<std::vector<Slice>> framesOf(const Stack& stack, FileFacts& facts);
 
-/// A slice of the array lies `share` of the way from one of the file's to the next. A gap in a mask has neither.
+/// A slice of the array lies `share` of the way from `near` to `far`. In a gap of a mask both are null.
 struct Blend {
   const Slice* near = nullptr;
   const Slice* far = nullptr;
@@ -51,7 +51,7 @@ struct Grid {
   bool isEven = true;
 };
 
-/// It points into `slices`.
+/// The grid points into `slices`.
 Grid gridOf(const std::vector<Slice>& slices);
 
 }  // namespace inventor_cuda::dicom

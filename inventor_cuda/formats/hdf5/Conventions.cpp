@@ -16,7 +16,7 @@ namespace {
 
 std::string wordIn(const Attribute& attribute) { return lowerCase(trimmed(attribute.text())); }
 
-/// Some programs write it as text.
+/// Some programs write numbers as text.
 double numberIn(const Attribute& attribute, double otherwise) {
   return attribute.numbers.empty() ? parseReal(trimmed(attribute.text())).value_or(otherwise) : attribute.numbers[0];
 }
@@ -44,7 +44,7 @@ char compassOf(const DataSet& scale) {
 
 bool isOnMap(const DataSet& scale) { return compassOf(scale) || wordIn(scale.standardName).starts_with("projection_"); }
 
-/// The axis of the world that it says it runs along, or 3.
+/// The world axis that the scale says it runs along, or 3 if it does not say.
 int directionOf(const DataSet& scale) {
   const auto says = [&](char compass, const std::string& letter) {
     return compassOf(scale) == compass || wordIn(scale.axis) == letter ||
@@ -74,7 +74,7 @@ std::optional<Ruler> rulerThrough(const HostArray& coordinates) {
   return std::isnormal(step) ? std::optional(Ruler{first, step}) : std::nullopt;
 }
 
-/// What netCDF writes where there is no value, if a variable names no mark. Bytes have none.
+/// netCDF's default fill value, for a variable that names none. Bytes have no default.
 double usualFillOf(const DataSet& set) {
   const double range = std::ldexp(1, 8 * static_cast<int>(set.elementBytes));
   if (set.elementBytes == 1) return std::nan("");
@@ -84,7 +84,7 @@ double usualFillOf(const DataSet& set) {
 }  // namespace
 
 StoredType storedTypeOf(const DataSet& set) {
-  // netCDF-3 had only signed bytes, and a range said how they were meant.
+  // netCDF-3 had only signed bytes, and marked unsigned ones by their valid range.
   const std::vector<double>& range = set.validRange.numbers;
   const bool isWiderByte =
       set.elementBytes == 1 && !set.validRange.isReal && range.size() == 2 && range[0] >= 0 && range[1] > INT8_MAX;
@@ -186,14 +186,14 @@ Source quantitiesOf(Source stored, const DataSet& set) {
   Packing packing{numberIn(set.scaleFactor, 1), numberIn(set.addOffset, 0), set.fillValue.numbers};
   const auto asStored = [&](double number) { return set.isSigned ? storedTypeOf(set).asUnsigned(number) : number; };
   std::vector<double>& marks = packing.marks;
-  // That alone is no reason to widen integers.
+  // The default fill value alone is no reason to turn integers into floats.
   if (marks.empty() && !set.scales.empty() && (set.isReal || packing.isScaled())) marks.push_back(usualFillOf(set));
   marks.insert(marks.end(), set.missingValue.numbers.begin(), set.missingValue.numbers.end());
   std::ranges::transform(marks, marks.begin(), asStored);
 
   const auto limit = [&](const Attribute& alone, std::size_t end, double none) {
     const bool isRange = set.validRange.numbers.size() == 2;
-    // Some writers give the range of the quantities, which the conventions forbid. Its type gives that away.
+    // Some writers give the range of the scaled values, which the conventions forbid. A floating type shows that.
     if ((isRange ? set.validRange : alone).isReal && !set.isReal && packing.isScaled()) return none;
     return asStored(isRange ? set.validRange.numbers[end] : numberIn(alone, none));
   };

@@ -11,15 +11,15 @@ namespace inventor_cuda::hdf5 {
 
 struct Dimension {
   std::string name;
-  DataSet scale;  ///< It has no shape if the dimension has no coordinates.
+  DataSet scale;  ///< The coordinates. Their shape is empty if the dimension has none.
 };
 
 StoredType storedTypeOf(const DataSet& set);
 
-/// The dimensions are in the file's order, and so the axes in the reverse of theirs.
+/// The dimensions are in the file's order, slowest first. The axes are in the reverse order.
 std::vector<StoredAxis> axesFor(const DataSet& set, const std::vector<Dimension>& dimensions, int components);
 
-/// Sets the matrix and the world. `read` gives the quantities of a scale.
+/// Sets the matrix and the world. `read` returns the values of a dimension scale.
 void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension>& dimensions,
             const std::function<HostArray(const DataSet& scale)>& read, FileFacts& facts);
 

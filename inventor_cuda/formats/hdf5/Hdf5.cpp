@@ -15,7 +15,7 @@ namespace inventor_cuda {
 namespace hdf5 {
 namespace {
 
-/// Null if the file is of none of the formats that HDF5 has replaced.
+/// The error message for a file in one of HDF5's predecessor formats. Null for any other file.
 const char* refusalOfForerunner(std::string_view start) {
   if (start.starts_with("CDF\1") || start.starts_with("CDF\2") || start.starts_with("CDF\5"))
     return "it is classic netCDF-3, which is not read; convert it with nccopy -k nc4";
@@ -106,7 +106,7 @@ class Hyperslabs {
     return chunkBytes_ * static_cast<double>(chunks[0] * (chunk_[2] > 1 ? chunks[1] : 1)) <= cacheBytes;
   }
 
-  /// It tells `advance` the share of the frame that each piece is.
+  /// Calls `advance` after each piece, with that piece's share of the frame.
   void read(const Box& box, char* destination, FileFacts& facts, const std::function<void(double)>& advance) const {
     if (box.sampleCount() == 0) return;
     Box aligned;
@@ -154,10 +154,10 @@ class Hyperslabs {
   std::string name_;
   StoredArray stored_;
   Layout layout_;
-  Sizes start_;  ///< Of the frame, along each stored axis.
+  Sizes start_;  ///< Where the frame starts, along each stored axis.
   Dimensions chunk_{1, 1, 1};
   double chunkBytes_ = 0;
-  /// In one request. libhdf5 takes some kilobytes for each.
+  /// The most chunks in one request. libhdf5 takes some kilobytes for each.
   std::int64_t mostChunks_ = 1024;
 };
 

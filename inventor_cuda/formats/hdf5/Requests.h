@@ -16,7 +16,7 @@ enum class Request {
 
 using Sizes = std::vector<std::int64_t>;
 
-/// For decoded chunks. A single chunk that is larger is kept too.
+/// The size of the cache of decoded chunks. A single chunk that is larger is kept too.
 inline constexpr std::size_t cacheBytes = 64 << 20;
 
 struct Entry {
@@ -27,13 +27,13 @@ struct Entry {
 
   std::string name;
   Kind kind = OTHER;
-  double size = 0;  ///< In elements. That of a link which is not followed is infinite.
-  /// Tells a variable from its longitudes and latitudes, which may be as large.
+  double size = 0;  ///< In elements. Infinite for a link that is not followed.
+  /// Distinguishes a variable from its longitudes and latitudes, which may be as large.
   int namesCoordinates = 0;
-  std::size_t elementBytes = 0;  ///< Tells it from its quality flags.
+  std::size_t elementBytes = 0;  ///< Distinguishes a variable from its quality flags.
 };
 
-/// One that is missing has neither.
+/// A missing attribute has neither texts nor numbers.
 struct Attribute {
   auto members() { return std::tie(texts, numbers, isReal); }
   std::string text(std::size_t index = 0) const { return index < texts.size() ? texts[index] : ""; }
@@ -51,21 +51,21 @@ struct DataSet {
   }
 
   std::string name;
-  /// Why it is not read, such as "holds strings". The rest is then left out.
+  /// Why the data set cannot be read, such as "holds strings". If set, the members below are not filled.
   std::string refusal;
   Sizes shape;
-  Sizes chunk;  ///< Empty if it has none.
-  /// Where its elements lie in the file as they are and without gaps, or else 0.
+  Sizes chunk;  ///< Empty if the data set is not chunked.
+  /// The file offset of the elements if they are stored raw and contiguously. Otherwise 0.
   std::uint64_t offset = 0;
   int isReal = 0;
   int isSigned = 0;
   int isBigEndian = 0;
   std::size_t elementBytes = 0;
-  /// For each axis, the name of the data set that has its coordinates, or an empty one. None if no axis has.
+  /// For each axis, the name of the data set that has its coordinates, or "". Empty if no axis has coordinates.
   std::vector<std::string> scales;
   Attribute labels, units, axis, standardName, isUnsigned, scaleFactor, addOffset, fillValue, missingValue, validRange,
       validMin, validMax, elementSize, origin, positive;
-  /// Of the variable that its grid_mapping names: its well-known text or else its kind, and its parameters.
+  /// From the variable that grid_mapping names: its WKT or else its grid_mapping_name, and its parameters.
   std::string projection;
   std::string projectionNumbers;
 };

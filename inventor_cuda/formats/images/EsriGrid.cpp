@@ -74,7 +74,7 @@ HostArray readCells(Input& file, const Keys& keys, const Layout& layout) {
   const std::string key = keys.contains("north") ? "null" : "nodata_value";
   const std::string markText = keys.contains(key) ? keys.at(key) : key == "null" ? "*" : "-9999";
   const double mark = parseReal(markText).value_or(std::nan(""));
-  // The least float is the usual mark, and is written with more digits in one place than in another.
+  // The lowest float is the usual no-data value, and the header and the cells may round it differently.
   const double room = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 * std::abs(mark) : 0;
   const double factor = keys.contains("multiplier") ? valueOf(keys, "multiplier") : 1;
 

@@ -81,7 +81,7 @@ GeoKeys GeoKeys::of(const World& world) {
     const Json json = Json::parse(world.definition);
     return {json.at("keys"), json.at("doubles"), json.at("texts")};
   } catch (const Json::exception&) {
-    // It has come from another format.
+    // The world has come from another format, and has no GeoTIFF keys.
     const auto code =
         world.space.starts_with("EPSG:") ? parseExactly<std::uint16_t>(world.space.substr(5)) : std::nullopt;
     if (!code) return {};

@@ -25,10 +25,10 @@ enum GeoTag {
 /// The three tags that define a projection.
 struct GeoKeys {
   static GeoKeys of(const TiffFile& tiff);
-  /// For a matrix whose whole numbers name the corners of pixels on a map, and elsewhere their middles.
+  /// Keys for writing. Integer indices name the corners of pixels on a map, and their centres otherwise.
   static GeoKeys of(const World& world);
 
-  /// A matrix with no key but the one that makes pixels points is no map: that is how we keep any array's matrix.
+  /// A file whose only key is PixelIsPoint is not a map: that is how we store any other array's matrix.
   World world() const;
   bool arePixelsPoints() const;
   std::optional<int> find(int key) const;

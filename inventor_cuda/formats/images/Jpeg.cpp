@@ -23,7 +23,7 @@ constexpr LateLibrary libjpeg{sonames::jpeg, "JPEG files"};
 constexpr int exifMarker = JPEG_APP0 + 1;
 constexpr int mostScans = 500;
 
-/// Owns libjpeg's state. Left alone, that library exits on an error, and paints grey where data is missing.
+/// Owns libjpeg's state. By default libjpeg exits on an error, and paints grey where data is missing.
 class Decoder {
  public:
   Decoder() {
@@ -102,8 +102,8 @@ HostArray fromInks(const HostArray& inks, bool isInverted) {
 
 HostArray decode(Decoder& decoder, const Layout& layout, std::size_t fileBytes) {
   jpeg_decompress_struct& jpeg = decoder.jpeg;
-  // Huffman coding spends a bit at the least on each block of 8 x 8. Arithmetic coding spends less only on a blank
-  // picture, and cannot tell that from one that was cut off, so it is believed up to a size that does no harm.
+  // Huffman coding needs at least one bit for each 8 x 8 block. Arithmetic coding needs less only for a blank picture,
+  // which looks the same as a truncated one, so it is accepted up to a harmless size.
   const auto pixels = static_cast<std::size_t>(layout.sampleCount());
   if (pixels / 64 / 8 > fileBytes && (!jpeg.arith_code || pixels > std::size_t{1} << 24))
     throw Error(fmt::format("the file is truncated: {} bytes cannot hold an image of {} x {}", fileBytes,

@@ -156,7 +156,7 @@ const char* omeNameOf(Unit unit) {
 
 namespace {
 
-/// A recording that was stopped ends within a step of its slowest axis.
+/// A recording that was stopped early has an incomplete last step along its slowest axis.
 void dropUnfinishedStep(std::map<Plane, std::int64_t>& planes) {
   for (int axis = 0; axis < 2 && !planes.empty() && !fillTheirBox(planes); ++axis) {
     const std::set<std::int64_t> steps = indicesIn(planes)[axis];

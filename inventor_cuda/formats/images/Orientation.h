@@ -14,7 +14,7 @@ Matrix uprightMatrix(const Dimensions& size, int orientation = 1, const std::arr
 /// Of a photo or a drawing.
 Layout pictureLayout(ElementType type, const Dimensions& size, int components, int orientation);
 
-/// How a picture's samples must be turned to stand as they do in the world. For other arrays it is 1.
+/// The Exif orientation that matches a picture's matrix. For other arrays it is 1.
 int orientationOf(const Layout& layout);
 
 /// Exif is a small TIFF file. A broken one gives 1, and is no reason to refuse the picture.

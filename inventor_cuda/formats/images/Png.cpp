@@ -121,7 +121,7 @@ std::string exifWith(int orientation) {
 }  // namespace
 
 Source openPng(Reading& reading) {
-  // Only the exact count of its bytes tells what the file can hold.
+  // The exact file size is needed to check that the image's size is plausible.
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   const auto owner = std::make_shared<Codec>(Codec::READ);
   Codec& codec = *owner;

@@ -9,7 +9,7 @@ namespace inventor_cuda {
 /// The matrix stands the picture upright, as its Exif orientation says.
 Source openPng(Reading& reading);
 
-/// Takes a UINT8 or UINT16 image. Its first row is the top one, unless it is a picture that lies another way.
+/// Takes a UINT8 or UINT16 image. The first row is the top one, unless the array is a picture with another orientation.
 void writePng(OutputFile& file, const ConstArrayView& array);
 
 }  // namespace inventor_cuda

@@ -26,7 +26,7 @@ namespace {
 
 using enum StoredAxis::Role;
 
-/// By the numbers of their directories. Thumbnails, the levels of a pyramid and masks are no slices.
+/// The full-size pages, by directory number. Thumbnails, pyramid levels and masks are left out.
 using Pages = std::map<std::int64_t, TiffPage>;
 
 Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
@@ -40,7 +40,7 @@ Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
       throw Error(
           fmt::format("the file is truncated: its {} bytes cannot hold its pages of {}", fileBytes, page.summary()));
   };
-  // Aperio does not mark its levels. They have tiles, which its thumbnail and its photos of the slide lack.
+  // Aperio does not mark its levels. They are tiled, while its thumbnail and its photos of the slide are not.
   const bool isSlide =
       LATE(libtiff, TIFFIsTiled)(tiff.get()) != 0 &&
       std::string_view(tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "")).starts_with(aperioSignature);
@@ -56,7 +56,7 @@ Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
     ++directory;
   } while (tiff.goToNextPage());
 
-  // A level has a page for each full one, and in their order, whether it follows each or all of them.
+  // A level has one page for each full-size page, in the same order, wherever they lie in the file.
   for (const auto& [size, offsets] : reduced) {
     if (offsets.size() != pages.size()) continue;
     auto offset = offsets.begin();
@@ -68,7 +68,7 @@ Pages listPages(TiffFile& tiff, std::size_t fileBytes) {
   return pages;
 }
 
-/// Those of the stack, in its order.
+/// The pages of the stack, in its order.
 std::vector<TiffPage> choosePages(const Pages& all, const TiffStack& stack) {
   std::vector<TiffPage> pages;
   for (const std::int64_t directory : stack.directories) {
@@ -87,8 +87,7 @@ std::vector<TiffPage> choosePages(const Pages& all, const TiffStack& stack) {
   return pages;
 }
 
-/// A file that was cut short keeps the whole steps of its slowest axis, so that channels and times do not become
-/// slices.
+/// For a truncated file, keep only complete steps of the slowest axis, so that channels and times do not become slices.
 void fitToPages(TiffStack& stack, std::vector<TiffPage>& pages, FileFacts& facts) {
   const std::int64_t promised = stack.pageCount();
   const std::int64_t found = std::ssize(pages);
@@ -104,8 +103,7 @@ void fitToPages(TiffStack& stack, std::vector<TiffPage>& pages, FileFacts& facts
       fmt::format("its description promises {} pages, and this file gives {} of them", promised, kept));
 }
 
-/// The unit of the resolution, if something was measured. Programs write 72 or 96 dots an inch, or 0, where nothing
-/// was.
+/// The unit of the resolution, if that is a real measurement. Programs write 72 or 96 dpi, or 0, as a placeholder.
 std::optional<std::string> resolutionUnitOf(const TiffFile& tiff) {
   const auto unit = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, 0);
   const auto x = tiff.tag<float>(TIFFTAG_XRESOLUTION, 1);
@@ -117,7 +115,7 @@ std::optional<std::string> resolutionUnitOf(const TiffFile& tiff) {
 
 void place(StoredArray& stored, const TiffFile& tiff, const TiffPage& page, const TiffStack& stack, FileFacts& facts) {
   const std::optional<std::string> resolutionUnit = resolutionUnitOf(tiff);
-  // Beside a description's unit, that of the resolution is only the writer's default.
+  // A unit in the description wins, since the resolution's unit is then only the writer's default.
   const auto* described = std::ranges::find_if_not(stack.units, &std::string::empty);
   const std::string unitOfX = described != stack.units.end() ? *described : resolutionUnit.value_or("");
   Matrix steps = identityMatrix;
@@ -145,7 +143,7 @@ void place(StoredArray& stored, const TiffFile& tiff, const TiffPage& page, cons
   if (const std::optional<Matrix> geographic = geographicMatrixOf(tiff, keys)) {
     stored.matrix = *geographic;
     world.isPicture = orientation != ORIENTATION_TOPLEFT;
-    // That is how we save an array that has no matrix.
+    // We write the identity for an array that has no matrix.
     world.isGiven = *geographic != identityMatrix;
     if (keys.world().isMap()) world = keys.world();
   } else if (!tiff.foreignTag<double>(GEO_TIE_POINTS, TIFF_DOUBLE).empty()) {
@@ -157,7 +155,7 @@ int photometricOf(const TiffFile& tiff) { return tiff.tag<std::uint16_t>(TIFFTAG
 
 std::shared_ptr<const std::vector<Color>> paletteOf(const TiffFile& tiff, const TiffPage& page) {
   std::array<const std::uint16_t*, 3> levels{};
-  // GDAL adds one to a grey file without saying so.
+  // GDAL adds a palette to a grey file without changing the photometric tag.
   if (page.samplesPerPixel > 1 || page.bits > 16 ||
       LATE(libtiff, TIFFGetField)(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]) == 0)
     return nullptr;
@@ -178,7 +176,7 @@ void describeSamples(Description& said, const TiffFile& tiff, const TiffPage& pa
   std::uint16_t extraCount = 0;
   const std::uint16_t* extras = nullptr;
   LATE(libtiff, TIFFGetField)(tiff.get(), TIFFTAG_EXTRASAMPLES, &extraCount, &extras);
-  // libtiff makes up an unspecified one where the tag is missing, as it often is for RGBA.
+  // libtiff makes up an unspecified extra sample if the tag is missing, as it often is for RGBA.
   const bool hasOpacity = page.samplesPerPixel == colorCount + 1 && extraCount == 1 &&
                           (extras[0] != EXTRASAMPLE_UNSPECIFIED || colorCount == 3);
   const bool isColors = page.samplesPerPixel > 1 && (page.samplesPerPixel == colorCount || hasOpacity);
@@ -194,10 +192,10 @@ void describeSamples(Description& said, const TiffFile& tiff, const TiffPage& pa
   said.world.isGiven |= !said.world.space.empty();
 }
 
-/// The mark as the type stores it, if that can hold it.
+/// The no-data value as the type stores it. Nothing if the type cannot hold it.
 std::optional<double> storedMark(std::optional<double> mark, ElementType type) {
   if (!mark || isComplex(type)) return std::nullopt;
-  // The least float is the usual mark, and is often written with too few digits.
+  // The lowest float is the usual no-data value, and is often written with too few digits.
   if (type == ElementType::FLOAT && std::isfinite(*mark) && std::abs(*mark) > FLT_MAX * (1 - 1e-5))
     mark = std::copysign(FLT_MAX, *mark);
   double element = 0;
@@ -206,7 +204,7 @@ std::optional<double> storedMark(std::optional<double> mark, ElementType type) {
   return stored == *mark || !isInteger(type) ? std::optional(stored) : std::nullopt;
 }
 
-/// `firstBand` is that of the source's first component.
+/// Converts stored numbers to physical values. `firstBand` is the band of the source's first component.
 Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, const TiffStack& stack,
                     const Bands& bands, int firstBand) {
   Description& said = source.layout.description;
@@ -217,7 +215,7 @@ Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, c
     return converted(source, stack.isSigned && type == ElementType::UINT16 ? ElementType::INT16 : floating,
                      [curve = stack.calibration](double number, int /*part*/) { return curve(number); });
   }
-  // In ImageJ this is only a way to show measurements.
+  // In ImageJ, min-is-white only affects the display, so its values are not inverted.
   if (photometricOf(tiff) == PHOTOMETRIC_MINISWHITE && page.type.kind == StoredType::UNSIGNED && !stack.isFromImageJ) {
     const int greys = said.meaning == Meaning::COLORS ? 1 : maxComponents;
     return converted(source, type, [greys, white = std::ldexp(1, page.bits) - 1](double number, int part) {
@@ -227,7 +225,8 @@ Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, c
 
   std::optional<double> mark = storedMark(bands.noData, type);
   if (isInteger(type)) said.noDataMark = mark;
-  // A colour is missing only where all its parts have the mark, and most readers of pictures want their type.
+  // Integer colours keep their type, which most readers want. A colour is missing only if all its components have the
+  // no-data value.
   if ((mark && std::isnan(*mark)) || (said.meaning == Meaning::COLORS && isInteger(type))) mark.reset();
   const bool isScaled =
       std::ranges::count(bands.scales, 1) + std::ranges::count(bands.offsets, 0) < 2 * page.samplesPerPixel;
@@ -252,7 +251,7 @@ StoredArray storedArrayOf(const TiffPage& page, const TiffStack& stack) {
 
 /// One frame, and one channel if the options pick one.
 struct Choice {
-  /// Takes this axis's share of the frame.
+  /// Returns the index along this axis, and divides that axis out of `frame`.
   std::int64_t placeOn(const StoredAxis& axis) {
     return axis.role == CHANNEL ? channel : std::exchange(frame, frame / axis.length) % axis.length;
   }
@@ -261,7 +260,7 @@ struct Choice {
   std::int64_t channel;
 };
 
-/// Where a page goes in the memory of whole `blocks`, or nothing if it is of another slice, frame or channel.
+/// Where a page goes in the memory of `blocks`, or nothing if it belongs to another slice, frame or channel.
 std::optional<TiffPage::Target> targetOf(std::int64_t index, const TiffPage& page, const StoredArray& stored,
                                          Choice choice, const Box& blocks, const ArrayView& array) {
   TiffPage::Target target{static_cast<char*>(array.data), page.type.bytes * array.layout.components, 0,
@@ -394,7 +393,7 @@ Source openTiff(Reading& reading) {
                           destination, box);
                 });
   };
-  // Each piece would decode a large strip again.
+  // With large strips, reading in pieces would decode each strip several times.
   const Source source{stored.layout(), [isFine = pages[0].blockHeight * pages[0].width <= 1 << 20] { return isFine; },
                       read};
   const std::int64_t firstBand = stored.axes[0].role == COMPONENT ? 0 : Choice(choice).placeOn(stored.axes[0]);

@@ -13,8 +13,8 @@ bool startsAsTiff(std::string_view start);
 /// Pages are slices, unless the description of ImageJ, OME or tifffile makes some of them channels or frames.
 Source openTiff(Reading& reading);
 
-/// Uncompressed, with a page for each slice, and as BigTIFF where the size needs it.
-/// Channels get a page each, and are described for ImageJ, or in OME-XML where that needs less to be left out.
+/// Writes uncompressed, with a page for each slice, and as BigTIFF if the size needs it. Channels get a page each. The
+/// description is ImageJ's, or OME-XML if that loses less information.
 void writeTiff(OutputFile& file, const SampleRuns& array);
 void writeOmeTiff(OutputFile& file, const SampleRuns& array);
 

@@ -28,7 +28,7 @@ TiffFile::TiffFile(const FileInput& file) : file_(&file) {
   if (stripBytes < 32 << 20 || stripBytes > file.size() ||
       tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE)
     return;
-  // "C" cuts such a strip into small ones, so that a box needs only its rows.
+  // "C" splits a large uncompressed strip into small ones, so that a box needs only its own rows.
   LATE(libtiff, TIFFClose)(tiff_);
   seek(this, 0, SEEK_SET);
   open("rmC");
@@ -37,7 +37,7 @@ TiffFile::TiffFile(const FileInput& file) : file_(&file) {
 TiffFile::~TiffFile() { LATE(libtiff, TIFFClose)(tiff_); }
 
 bool TiffFile::goToNextPage() {
-  // libtiff takes a directory that is cut off before its link to the next for the last.
+  // libtiff would mistake a directory whose link to the next is cut off for the last one.
   if (hasPassedEnd_) fail();
   if (LATE(libtiff, TIFFLastDirectory)(tiff_) != 0) return false;
   error_.clear();
@@ -55,7 +55,7 @@ void TiffFile::goToPage(std::uint64_t offset) {
 }
 
 void TiffFile::decode(std::uint32_t block, std::span<char> bytes, bool overhangs) {
-  // What a short JPEG leaves out is not written.
+  // Clear the tile first, since the decoder does not write the part that a short JPEG leaves out.
   if (overhangs) std::ranges::fill(bytes, 0);
   overhangs_ = overhangs;
   error_.clear();
@@ -70,7 +70,8 @@ void TiffFile::decode(std::uint32_t block, std::span<char> bytes, bool overhangs
 std::pair<const void*, std::size_t> TiffFile::findForeignTag(std::uint32_t number, TIFFDataType type) const {
   const TIFFField* field = LATE(libtiff, TIFFFindField)(tiff_, number, TIFF_ANY);
   if (!field || LATE(libtiff, TIFFFieldDataType)(field) != type) return {};
-  // A host program may have taught libtiff the tag, with a shorter count or none. The host is little-endian.
+  // A host program may have registered the tag with libtiff, with a 16-bit count or none. A 32-bit variable takes
+  // either size of count on a little-endian machine.
   std::uint32_t count = 0;
   const void* values = nullptr;
   if (LATE(libtiff, TIFFFieldPassCount)(field) != 0) {

@@ -25,7 +25,7 @@ StoredType typeOf(int format, int bits) {
   return type;
 }
 
-/// What one stored byte can give at the most. The schemes that are not named code an even block in a few bytes.
+/// The highest possible compression ratio. The unnamed schemes can code a uniform block in a few bytes.
 double bestRatioOf(int compression) {
   switch (compression) {
     case COMPRESSION_NONE: return 1;
@@ -97,7 +97,7 @@ void TiffPage::checkBlocks(const TiffFile& tiff, int compression, std::size_t fi
   // libtiff fills a list of blocks that is too short with empty ones.
   if (blockCount > fileBytes)
     throw Error(fmt::format("the file is truncated: it does not list the blocks of a page of {}", summary()));
-  // Even a file that only lists tiles of 256 x 256 doubles stays within this.
+  // Even a sparse file of 256 x 256 tiles of doubles, all left out, stays within this ratio.
   constexpr double bestListingRatio = 0x1p16;
   for (std::uint32_t block = 0; block < blockCount; ++block) {
     const std::uint64_t start = LATE(libtiff, TIFFGetStrileOffset)(tiff.get(), block);

@@ -18,7 +18,7 @@ struct TiffPage {
   /// Such as "64 x 36 pixels of 3 x 8 bits, unsigned". Pages can be stacked if this is equal.
   std::string summary() const;
 
-  /// Where a page's samples go: `count` of each pixel's from `first` on, side by side.
+  /// Where a page's samples go. For each pixel, `count` samples are stored side by side, starting with sample `first`.
   struct Target {
     char* memory = nullptr;
     std::size_t pixelBytes = 0;

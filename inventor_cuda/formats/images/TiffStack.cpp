@@ -34,7 +34,7 @@ Keys keysIn(const std::string& text) {
   return keys;
 }
 
-/// By the numbers of ImageJ's CurveFitter. Nothing for one that we do not know.
+/// `kind` is a function number of ImageJ's CurveFitter. The result is empty for an unknown number.
 std::function<double(double)> curveOf(int kind, const std::array<double, 5>& c) {
   switch (kind) {
     case 0:
@@ -104,7 +104,7 @@ void readImageJ(Keys keys, TiffStack& stack, FileFacts& facts) {
   stack.mayLackDirectories = stack.isFromImageJ = true;
 }
 
-/// Its fields are between bars, and one has the micrometres to a pixel.
+/// The description's fields are separated by bars. MPP is micrometres per pixel.
 void readAperio(std::string text, TiffStack& stack) {
   std::ranges::replace(text, '|', '\n');
   const double spacing = parseReal(keysIn(text)["MPP "]).value_or(0);
@@ -165,8 +165,8 @@ StoredAxis TiffStack::channelAxis(std::int64_t channels, std::int64_t slices) co
 
 namespace {
 
-/// Whether one factor takes both sides of the full page to those of the other, but for rounding. A photo of a slide's
-/// label is marked as reduced too.
+/// Whether both sides are scaled by the same factor, up to rounding. The reduced flag is not enough, since a photo of a
+/// slide's label has it too.
 bool isSmallerCopy(const TiffPage& page, const TiffPage& full) {
   const auto shareOf = [](std::int64_t part, std::int64_t whole) {
     return static_cast<double>(part) / static_cast<double>(whole);
@@ -178,7 +178,7 @@ bool isSmallerCopy(const TiffPage& page, const TiffPage& full) {
              shareOf(1, full.width) + shareOf(1, full.height);
 }
 
-/// For each size, the largest first, its place among the pages' reduced directories.
+/// For each level's size, the largest first, its index in TiffPage::reduced.
 using TiffLevels = std::map<Dimensions, std::size_t, std::greater<>>;
 
 TiffLevels findTiffLevels(const FileInput& file, const std::vector<TiffPage>& pages, std::int64_t depth,

@@ -15,7 +15,7 @@ namespace inventor_cuda {
 /// ImageJ's lists of lookup tables and the like, and their lengths.
 enum ImageJTag { IMAGEJ_LENGTHS = 50838, IMAGEJ_METADATA = 50839 };
 
-/// How the description of that slide scanner's files starts.
+/// The start of the description in files from Aperio slide scanners.
 inline constexpr std::string_view aperioSignature = "Aperio ";
 
 /// What ImageJ, OME, tifffile or Aperio has written into a TIFF file's description.
@@ -29,9 +29,9 @@ struct TiffStack {
   StoredAxis channelAxis(std::int64_t channels, std::int64_t slices) const;
 
   bool mayHaveComponents;
-  /// What the pages count through, the fastest first. None if the description does not say.
+  /// The axes that the pages run through, the fastest first. Empty if the description does not say.
   std::vector<StoredAxis> axes;
-  /// The directory of each page in that order. None if the pages follow one another.
+  /// The directory of each page in that order. Empty if the pages follow one another.
   std::vector<std::int64_t> directories;
   /// Whether the samples of all pages may follow those of the first, with no directories of their own.
   bool mayLackDirectories = false;
@@ -44,7 +44,7 @@ struct TiffStack {
   std::vector<Color> colors;
 
   bool isFromImageJ = false;
-  /// ImageJ's function from a stored number to its quantity, if there is one.
+  /// ImageJ's function from a stored number to its physical value, if there is one.
   std::function<double(double)> calibration;
   /// Whether that function only takes off the 32768 that ImageJ adds to signed numbers.
   bool isSigned = false;

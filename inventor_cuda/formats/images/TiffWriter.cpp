@@ -1,4 +1,5 @@
-// libtiff would put a directory between the pages' samples, and ImageJ reads a stack as one run of them.
+// This writer does not use libtiff, which puts directories between the pages' samples. ImageJ needs the samples of a
+// stack to be contiguous.
 #include <fmt/format.h>
 #include <tiff.h>
 
@@ -45,7 +46,8 @@ class Directory {
     if (!text.empty()) set(tag, TIFF_ASCII, std::vector(text.c_str(), text.c_str() + text.size() + 1));
   }
 
-  /// With the values that its entries have no room for, after which the next directory starts.
+  /// Encodes the directory, followed by the values that do not fit into its entries. The next directory starts after
+  /// them.
   std::string encode(std::uint64_t start, bool isLast) const {
     std::string table;
     std::string values;
@@ -77,14 +79,14 @@ class Directory {
   std::map<int, Entry> entries_;
 };
 
-/// Pixels to a unit of length.
+/// Pixels per unit of length, as a fraction.
 std::vector<std::uint32_t> resolutionOf(double spacing) {
   const double scale = 1e9 / std::max(spacing, 1.0);
   return {static_cast<std::uint32_t>(std::max(std::round(scale), 1.0)),
           static_cast<std::uint32_t>(std::max(std::round(scale * spacing), 1.0))};
 }
 
-/// How an array's description is to be told.
+/// Chooses the page layout and the kind of metadata for an array.
 struct Plan {
   Plan(const Layout& layout, bool wantsOme) {
     using enum ElementType;
@@ -185,7 +187,7 @@ World describePlace(Directory& page, const Layout& layout) {
   Matrix m = layout.matrix;
   for (int row = 0; row < 3 && !keys.arePixelsPoints(); ++row) m[row][3] -= (m[row][0] + m[row][1]) / 2;
 
-  // Not every program knows the transformation.
+  // Prefer a pixel scale and a tie point, since not every program reads the transformation tag.
   const Matrix northUp{{{m[0][0], 0, 0, m[0][3]}, {0, -std::abs(m[1][1]), 0, m[1][3]}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
   if (world.isMap() && m == northUp) {
     page.set(GEO_PIXEL_SCALE, TIFF_DOUBLE, std::vector{m[0][0], -m[1][1], 0.0});
@@ -242,7 +244,7 @@ void writeSamples(OutputFile& file, const SampleRuns& array, const Plan& plan) {
   });
 }
 
-/// A palette's indices were made floating for their NaN, and TIFF has palettes only for integers.
+/// Turns palette indices that became floats to hold NaN back into integers, since TIFF's palettes need those.
 HostArray asIndices(const ConstArrayView& array) {
   const Description& said = array.layout.description;
   HostArray indices(array.layout.as(said.palette->size() > 256 ? ElementType::UINT16 : ElementType::UINT8));

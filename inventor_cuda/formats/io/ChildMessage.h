@@ -14,13 +14,13 @@ namespace inventor_cuda {
 /// The descriptors that the program starts with.
 enum ChildDescriptor { CHILD_SOCKET = 3, CHILD_FILE, CHILD_MEMORY, CHILD_DESCRIPTOR_END };
 
-/// Of the memory that both have, through which the samples come.
+/// The size of the shared memory through which the samples are passed.
 inline constexpr std::size_t childMemoryBytes = 16 << 20;
 
-/// On the socket, it comes before the bytes of each message.
+/// Precedes the bytes of each message on the socket.
 struct ChildHeader {
   std::uint32_t bytes = 0;
-  std::uint32_t isError = 0;  ///< If so, the bytes are its text.
+  std::uint32_t isError = 0;  ///< If set, the bytes are the error's text.
 };
 
 /// A request or an answer: numbers, strings, vectors, and structures whose members() ties these together.

@@ -31,7 +31,7 @@ const std::filesystem::path folderOfOurCode = [] {
 
 std::string pathOfChild(const char* program) {
   const std::filesystem::path beside = folderOfOurCode / "InventorCuda" / program;
-  // The tests have the library's code in themselves.
+  // The tests link the library's code into their own executables.
   const std::filesystem::path fromBin = folderOfOurCode.parent_path() / "lib/InventorCuda" / program;
   return access(beside.c_str(), F_OK) != 0 && access(fromBin.c_str(), F_OK) == 0 ? fromBin : beside;
 }
@@ -59,7 +59,7 @@ pid_t spawnChild(std::string path, int socket, int file, int memory) {
   posix_spawnattr_setsigmask(&settings, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&settings, &signals);
-  // In a group of its own, Ctrl-C does not end it, which would look like a crash.
+  // In its own process group the child does not get Ctrl-C, which would look like a crash.
   posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
   const int failure = posix_spawn(&child, path.c_str(), &files, &settings, arguments.data(), environment.data());
@@ -76,7 +76,7 @@ class ChildProcess::Running {
  public:
   Running(const char* program, int file) : path_(pathOfChild(program)) {
     const Descriptor memory(memfd_create("samples", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-    // If the child could shrink it, reading it would end the host.
+    // Seal the size: if the child could shrink the memory, reading it would crash the host program.
     if (ftruncate(memory.number(), childMemoryBytes) != 0 || fcntl(memory.number(), F_ADD_SEALS, F_SEAL_SHRINK) != 0)
       throwSystemError();
     void* const mapped = mmap(nullptr, childMemoryBytes, PROT_READ, MAP_SHARED, memory.number(), 0);
@@ -112,7 +112,7 @@ class ChildProcess::Running {
 
  private:
   void transfer(short direction, char* bytes, std::size_t count) {
-    // The child limits its own processor time. This is for one that sleeps, and leaves time for a slow disk.
+    // The child limits its own processor time. This timeout is for a child that sleeps, and allows for a slow disk.
     constexpr int millisecondsPerTurn = 20;
     constexpr int mostTurns = 5 * 60'000 / millisecondsPerTurn;
     pollfd wanted{socket_->number(), direction};
@@ -129,7 +129,8 @@ class ChildProcess::Running {
     }
   }
 
-  /// Returns its status, or 0 if the host has taken that or ignores SIGCHLD. Its number may be another's then.
+  /// Ends the child and returns its status. Returns 0 if the host program has reaped it or ignores SIGCHLD. The pid may
+  /// then belong to another process, so no signal is sent.
   int reap() {
     int status = 0;
     if (const pid_t child = std::exchange(child_, 0); child != 0 && waitpid(child, &status, WNOHANG) == 0) {
@@ -153,7 +154,7 @@ class ChildProcess::Running {
 
   std::string path_;
   std::shared_ptr<char> memory_;
-  /// Unlike a pipe, it can be written to without the risk of SIGPIPE.
+  /// Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
   std::unique_ptr<Descriptor> socket_;
   pid_t parent_ = getpid();
   pid_t child_ = 0;

@@ -9,12 +9,13 @@
 
 namespace inventor_cuda {
 
-/// A program of ours that reads a file with a library which may crash, loop or take all memory if that is damaged.
-/// ChildProgram.h is its side. It is started when it is asked, and again after a failure, a stop or a fork(), so no
-/// request may rely on an earlier one. It serves one thread at a time.
+/// A helper program that reads a file with a library that may crash, loop or take all memory on damaged input.
+/// ChildProgram.h is the helper's side. The helper starts at the first request, and again after a failure, a stop or a
+/// fork(), so no request may rely on an earlier one. It serves one thread at a time.
 class ChildProcess {
  public:
-  /// `program` is its name in the folder InventorCuda beside the library. Without a file, requests name theirs.
+  /// `program` is a file name in the folder InventorCuda beside the library. If `file` is null, each request names its
+  /// own file.
   ChildProcess(const char* program, std::shared_ptr<FileInput> file);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -22,7 +23,7 @@ class ChildProcess {
 
   /// Waits for the answer. Throws Stopped, or an Error that leaves naming the file to the caller.
   ChildMessage ask(const ChildMessage& request);
-  /// What the program has left in its childMemoryBytes with its last answer.
+  /// The shared memory, of childMemoryBytes, as the program left it with its last answer.
   const char* memory() const;
 
  private:
@@ -33,7 +34,7 @@ class ChildProcess {
   std::unique_ptr<Running> running_;
 };
 
-/// A child for each core, of which only those start that get work.
+/// Up to one child for each core. A child starts only when it gets work.
 class ChildPool {
  public:
   explicit ChildPool(const char* program, std::shared_ptr<FileInput> file = nullptr)

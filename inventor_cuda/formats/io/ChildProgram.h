@@ -22,7 +22,7 @@ namespace inventor_cuda::child {
 /// Opens CHILD_FILE, even if that has no name.
 inline constexpr const char* fileName = "/proc/self/fd/4";
 
-/// It counts from the start, since a sanitizer has mapped terabytes by then.
+/// The limit is relative to the memory mapped at the start, since a sanitizer has mapped terabytes by then.
 inline void allowMemory(std::size_t bytes) {
   static const std::size_t atStart = [] {
     std::array<char, 32> pages{};
@@ -38,8 +38,9 @@ inline void allowMemory(std::size_t bytes) {
   setrlimit(RLIMIT_AS, &limit);
 }
 
-/// Gives the time and the memory for one step, which holds so many bytes at once. Each request starts with that for
-/// none. It is processor time, so a slow disk or a busy machine uses none up. SIGPROF ends the program after it.
+/// Sets the time and memory limits for one step that holds `bytes` at once. Each request starts with the limits for 0
+/// bytes. Only processor time counts, so a slow disk or a busy machine uses none. SIGPROF ends the program at the
+/// limit.
 inline void allowStep(std::size_t bytes = 0) {
   constexpr std::size_t leastBytesPerSecond = 8 << 20;
   const itimerval timer{.it_value = {.tv_sec = static_cast<time_t>(3 + bytes / leastBytesPerSecond)}};
@@ -47,7 +48,7 @@ inline void allowStep(std::size_t bytes = 0) {
   allowMemory((std::size_t{1} << 30) + 4 * bytes);
 }
 
-/// The kernel's signal for the death of a parent would come when the thread ends that has started us.
+/// Watches the socket, because PR_SET_PDEATHSIG would fire as soon as the thread that started us ends.
 inline void endWithParent() {
   const auto wait = [](void* /*nothing*/) -> void* {
     for (pollfd parent{CHILD_SOCKET, POLLRDHUP}; poll(&parent, 1, -1) <= 0;) {
@@ -60,7 +61,7 @@ inline void endWithParent() {
 /// Answers requests until the parent goes. `answer` may fill childMemoryBytes of `memory`, and throw.
 [[noreturn]] inline void serve(ChildMessage (*answer)(ChildMessage& request, char* memory)) {
 #ifdef SYS_close_range
-  // The host's pipes and sockets should close when it closes them.
+  // Close inherited descriptors, so that the host program's pipes and sockets close when it closes them.
   syscall(SYS_close_range, CHILD_DESCRIPTOR_END, ~0U, 0);
 #endif
   const rlimit none{};

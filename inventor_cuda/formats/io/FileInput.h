@@ -53,7 +53,7 @@ class FileInput final : public Input {
   /// The rest of `source`, in a file that lives in memory.
   FileInput(Input& source, Progress& progress);
 
-  /// The next `bytes` of it, in memory or in a temporary file.
+  /// The next `bytes` of `source`, in memory or in a temporary file.
   FileInput(Input& source, Progress& progress, std::size_t bytes);
 
   std::size_t size() const { return size_; }
@@ -74,7 +74,8 @@ class FileInput final : public Input {
   Progress* progress_;
 };
 
-/// `input` itself if it is a plain file, and else its decoded bytes, for a format that needs their count or any order.
+/// For a format that needs the size or random access: `input` itself if it is a plain file, or else a copy of its
+/// decoded bytes.
 std::shared_ptr<FileInput> asFile(const std::shared_ptr<Input>& input, Progress& progress);
 
 }  // namespace inventor_cuda

@@ -13,8 +13,8 @@ bool hasGzipName(const std::filesystem::path& path);
 /// In lower case and with its dot. A ".gz" after it is left out.
 std::string extensionOf(const std::filesystem::path& path);
 
-/// The file that another one names. Where there is none, it tries the name as Windows would read it: with
-/// backslashes between folders, and in any letter case. Failing that it gives `folder / name`.
+/// Finds a file that another file refers to. If the name does not exist, it is tried as Windows would read it: with
+/// backslashes between folders, and in any letter case. Failing that, the result is `folder / name`.
 std::filesystem::path findNamedFile(const std::filesystem::path& folder, const std::string& name);
 
 /// Whether the path is the folder or leads into it, once links are followed. Neither has to exist.
@@ -23,7 +23,7 @@ bool liesWithin(const std::filesystem::path& path, const std::filesystem::path& 
 /// Whether the folder is a Zarr group or array.
 bool hasZarrMetadata(const std::filesystem::path& folder);
 
-/// The folder that the name of a Zarr store means, which may be that of a file of its metadata.
+/// The folder of a Zarr store, given that folder or one of its metadata files. Nothing for other paths.
 std::optional<std::filesystem::path> zarrFolderOf(const std::filesystem::path& path);
 
 /// A name with printf's %d or %04d in it.

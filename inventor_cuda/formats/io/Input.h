@@ -7,7 +7,7 @@
 
 namespace inventor_cuda {
 
-/// CR or LF. The first line decides: binary data after a header may start with any byte, so no later line is asked.
+/// CR or LF. Only the first line decides, since binary data after a header may start with any byte.
 char lineEndOf(std::string_view start);
 
 /// Bytes in order, from a file or a decoder. Its errors give the cause, and leave naming the file to the caller.
@@ -19,7 +19,7 @@ class Input {
   Input& operator=(const Input&) = delete;
   virtual ~Input() = default;
 
-  /// Reads nothing away, and gives fewer bytes only at the end.
+  /// Consumes nothing, and gives fewer bytes only at the end.
   std::string_view peek(std::size_t bytes);
   bool isAtEnd() { return peek(1).empty(); }
 
@@ -35,15 +35,15 @@ class Input {
   std::optional<std::string_view> takeLine();
   std::size_t linesTaken() const { return linesTaken_; }
 
-  /// Reads to the end, which is where a decoder checks its sum, and returns the bytes that were left.
+  /// Reads to the end, where a decoder verifies its checksum, and returns the count of bytes that were left.
   std::size_t finish();
 
   /// Exact, unless the input is compressed.
   std::size_t mostLeft() const;
-  /// Throws if that is too few.
+  /// Throws if mostLeft() is less than `bytes`.
   void require(std::size_t bytes) const;
-  /// Call it before allocating what a header promises. A few bytes of bzip2, or of gzip in gzip, can hold nearly any
-  /// size, so this also decodes a share of them ahead.
+  /// Like require(), but also decodes a share of the bytes ahead, since a few bytes of bzip2 or nested gzip can hold
+  /// nearly any size. Call it before allocating what a header promises.
   void probe(std::size_t bytes);
   virtual bool isCompressed() const { return true; }
 
@@ -61,7 +61,7 @@ class Input {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t linesTaken_ = 0;
-  char lineEnd_ = 0;  ///< Until the first line has been taken.
+  char lineEnd_ = 0;  ///< 0 until the first line has been taken.
 };
 
 class MemoryInput final : public Input {

@@ -24,7 +24,7 @@
 #include "inventor_cuda/formats/io/FileNames.h"
 #include "inventor_cuda/formats/io/Words.h"
 
-/// An output is written under another name, which is removed however the program ends.
+/// An output is written under a temporary name (the draft), which is removed if the program is interrupted.
 namespace inventor_cuda {
 
 /// A link is written through, as an ordinary write would.
@@ -32,16 +32,17 @@ std::filesystem::path withLinksResolved(const std::filesystem::path& path);
 
 std::filesystem::path draftBeside(const std::filesystem::path& target);
 
-/// A file, or a folder with all that it holds. It follows no link, and a signal's handler may call it.
+/// Removes a file, or a folder with its contents. It follows no link, and a signal handler may call it.
 void removeDraft(const char* name) noexcept;
 
-/// Until the result goes, a signal that would end the program removes the draft first. `draft` must last as long.
+/// While the result is held, a signal that would end the program removes the draft first. `draft` must outlive the
+/// result.
 std::shared_ptr<void> removeOnSignal(const std::filesystem::path& draft);
 
 /// Keeps a thread from adding to a draft that such a signal is removing.
 void pauseIfEnding();
 
-/// Gives an open draft the owner and the rights of what it replaces.
+/// Gives an open draft the owner and the permissions of the file that it replaces.
 void giveRightsOf(const struct stat& old, int draft);
 
 namespace {
@@ -53,7 +54,7 @@ constexpr std::array endingSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
 constinit std::array<std::atomic<const char*>, 64> drafts{};
 constinit std::atomic<bool> isEnding = false;
 
-/// By system calls alone, since the C library's listing takes memory. Returns whether it is gone.
+/// Uses only system calls, since opendir() allocates memory. Returns whether the entry is gone.
 bool removeWithin(int parent, const char* name) {
   if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) return true;
   const int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -81,7 +82,7 @@ void removeDraftsAndEnd(int signal) {
   std::raise(signal);
 }
 
-/// A program that handles a signal itself goes on, and is left alone.
+/// Replaces only `old`, so a program's own signal handlers are left alone.
 void replaceHandlers(void (*old)(int), void (*next)(int)) {
   for (const int signal : endingSignals) {
     struct sigaction action{};
@@ -102,7 +103,7 @@ fs::path draftBeside(const fs::path& target) {
 }
 
 void removeDraft(const char* name) noexcept {
-  // Other threads may be finishing a file each.
+  // Retry, since other threads may still be adding one file each.
   constexpr int mostTries = 20;
   for (int tries = 0; tries < mostTries; ++tries) {
     if (removeWithin(AT_FDCWD, name)) return;
@@ -161,7 +162,7 @@ bool holdsPyramid(const fs::path& store) {
   return attributes.str().find("\"multiscales\"") != std::string::npos;
 }
 
-/// Whether an entry at the top of a Zarr store is metadata, chunks or a level, and so has its like in a new store.
+/// Whether an entry at the top of a Zarr store is metadata, chunks or a level, which a new store would replace anyway.
 bool isPartOfImage(const fs::directory_entry& entry) {
   const std::string name = entry.path().filename();
   if (!entry.is_directory() && (name == "zarr.json" || name.starts_with(".z") || name == ".DS_Store")) return true;
@@ -197,7 +198,7 @@ void requireWritable(const fs::path& target, const std::vector<fs::path>& inputs
     if (isStore) requireOnlyImage(target);
     if (!isStore && !fs::is_regular_file(old))
       throw Error(fs::is_directory(old) ? "it is a directory" : "it is not a regular file");
-    // Renaming asks only the folder, and the superuser may write anything.
+    // Check the mode bits too: renaming needs only the folder's permission, and the superuser may write anything.
     const bool isReadOnly = (old.permissions() & static_cast<fs::perms>(0222)) == fs::perms::none;
     if (isReadOnly || faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0) throw Error("it is read-only");
   }
@@ -322,7 +323,7 @@ void OutputFolder::commit() {
 
 void writeIntoDraft(const fs::path& draft, const std::string& name, std::string_view bytes) {
   pauseIfEnding();
-  // A worker that was killed may have left a part of it.
+  // Truncate, since a worker that was killed may have left a part of the file.
   const auto create = [path = draft / name] {
     return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   };

@@ -13,12 +13,13 @@ struct z_stream_s;
 
 namespace inventor_cuda {
 
-/// Throws if the target is read-only, is one of `inputs`, holds one or lies in one, or if its folder takes no file.
-/// A Zarr store may replace only a store, and a file only a file.
+/// Throws if the target is read-only, if it is one of `inputs`, contains one or lies in one, or if its folder is not
+/// writable. A Zarr store may replace only a store, and a file only a file.
 void requireWritable(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs,
                      bool isStore = false);
 
-/// Writes beside the target, and takes its place only on commit(). Its errors leave naming the file to the caller.
+/// Writes a temporary file (the draft) beside the target, and renames it only on commit(). Errors leave naming the file
+/// to the caller.
 class OutputFile {
  public:
   OutputFile(const std::filesystem::path& path, bool isGzipped);
@@ -28,7 +29,7 @@ class OutputFile {
 
   void write(const void* source, std::size_t bytes);
   void write(std::string_view text) { write(text.data(), text.size()); }
-  /// Leaves these bytes at their size in a gzipped file too.
+  /// Stores these bytes without compression, even in a gzipped file.
   void writeUnpacked(std::string_view bytes);
   /// Replaces the first bytes of a file that is not gzipped, for a header that tells of what follows.
   void rewriteStart(std::string_view bytes);
@@ -41,13 +42,13 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path draft_;
   std::shared_ptr<z_stream_s> gzip_;
-  /// Until it goes, a signal that would end the program removes the draft first.
+  /// While this is held, a signal that would end the program removes the draft first.
   std::shared_ptr<void> removalOnSignal_;
   Descriptor file_;
   std::string pending_;
 };
 
-/// As OutputFile, for a Zarr store. It replaces nothing but another one.
+/// Like OutputFile, for a Zarr store. It replaces nothing but another store.
 class OutputFolder {
  public:
   explicit OutputFolder(const std::filesystem::path& path);
@@ -65,7 +66,7 @@ class OutputFolder {
   std::shared_ptr<void> removalOnSignal_;
 };
 
-/// For any thread or process. It makes the folders that `name` has.
+/// Any thread or process may call this. It creates the folders in `name`.
 void writeIntoDraft(const std::filesystem::path& draft, const std::string& name, std::string_view bytes);
 
 }  // namespace inventor_cuda

@@ -12,7 +12,7 @@ inline int threadCount() { return omp_get_max_threads(); }
 /// Within a task, it is below the count of threads that forEachTask() was given.
 inline int threadNumber() { return omp_get_thread_num(); }
 
-/// Calls `task(index)` on all cores, roughly in order. If some throw, the first of them is thrown again.
+/// Calls `task(index)` on all cores, roughly in order. If tasks throw, the exception of the lowest index is rethrown.
 template <class Task>
 void forEachTask(std::int64_t count, const Task& task, int threads = threadCount()) {
   std::exception_ptr failure;

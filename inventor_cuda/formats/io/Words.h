@@ -19,7 +19,7 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-/// Removes the first word from `text`. It is empty if there is none.
+/// Removes the first word from `text` and returns it. The word is empty if there is none.
 inline std::string_view takeWord(std::string_view& text) {
   std::size_t start = 0;
   while (start < text.size() && isBlank(text[start])) ++start;
@@ -46,7 +46,7 @@ std::optional<Number> parseExactly(std::string_view text) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-/// The same, where a comma can only be a decimal mark. It also takes Fortran's 1.0D+03.
+/// Like parseExactly(), but takes a comma as the decimal mark, and Fortran's 1.0D+03.
 std::optional<double> parseReal(std::string_view text);
 
 }  // namespace inventor_cuda

@@ -14,7 +14,7 @@ namespace inventor_cuda {
 /// is left open, as where a cell goes on in the next line.
 bool splitCells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
 
-/// As "3.5 m" and "x=2" do, but no label such as "P1" or "12A", and no date.
+/// True for "3.5 m" and "x=2", but not for a label such as "P1" or "12A", or for a date.
 bool holdsNumberWithText(std::string_view cell);
 
 /// Whether the text starts with what a spreadsheet writes for a failed formula, such as #DIV/0!.

@@ -25,7 +25,7 @@ constexpr std::array<GroupNames, 5> knownGroups{{
       "y points1 posy ypos positiony yposition coordy ycoord ycoordinate coordinatey northing north latitude lat",
       "z points2 posz zpos positionz zposition coordz zcoord zcoordinate coordinatez elevation elev height altitude "
       "alt rl"}},
-    // Surveyors' letters count only as a pair.
+    // Surveyors' E and N count only as a pair.
     {"vertices", 2, {"e", "n", "z h rl elevation elev height"}},
     {"normals", 3, {"nx normalx normals0", "ny normaly normals1", "nz normalz normals2"}},
     {"colors", 3, {"red r diffusered rf", "green g diffusegreen gf", "blue b diffuseblue bf", "alpha diffusealpha"}},
@@ -43,7 +43,7 @@ std::string plainName(const std::string& name) {
   return plain;
 }
 
-/// Only a unit that is one of ours, since the numbers stay as they are.
+/// Accepts only units that need no conversion, since the numbers stay as they are.
 Unit unitIn(const std::string& name) {
   const std::vector<std::string> angles = wordsOf("longitude lon long lng latitude lat");
   if (std::ranges::count(angles, plainName(name)) > 0) return Unit::DEGREE;

@@ -17,17 +17,17 @@ class Columns {
   explicit Columns(std::vector<std::string> names);
 
   bool has(const std::string& array) const;
-  /// Names a group that the names did not show.
+  /// Adds a group that the column names did not reveal.
   void add(const std::string& array, Group columns) { groups_.emplace_back(array, std::move(columns)); }
 
   /// The groups, and then the columns that are in none.
   std::vector<std::string> arrayNames() const;
 
-  /// The columns of a group, or those of up to four names with commas between them. An empty name means the vertices.
-  /// The error for another name lists `offered`.
+  /// The columns of `array`, which is a group's name or up to four column names with commas between them. An empty name
+  /// means the vertices. The error for an unknown name lists `offered`.
   Group choose(const std::string& array, const std::vector<std::string>& offered) const;
 
-  /// Of the array that choose() gave. The vertices have the units that their names give.
+  /// Describes the columns that choose() returned. The vertices get the units in their column names.
   Description describe(const std::string& array, const Group& chosen) const;
 
  private:

@@ -37,16 +37,16 @@ enum Field {
   COUNT = 247,
 };
 
-/// What the points of each format take at the least.
+/// The smallest size in bytes of a point in each format.
 constexpr std::array pointBytes{20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
-/// The program read-laz gives all points in this one.
+/// The program read-laz returns all points in this format.
 constexpr int widestFormat = 8;
 
-/// Numbers in a point.
+/// One attribute of a point record.
 struct Column {
   const char* name;
   ElementType type;
-  int offset;  ///< Negative if the format has none.
+  int offset;  ///< Negative if the format lacks the attribute.
   int components = 1;
   int shift = 0;
   int mask = -1;
@@ -127,7 +127,7 @@ struct Points {
   /// Calls `visit(records, first, count)` on all cores.
   template <class Visit>
   void forEachRun(std::int64_t first, std::int64_t end, const Visit& visit) {
-    // LAZ starts afresh after so many points, as a rule.
+    // LAZ usually compresses chunks of this many points independently.
     constexpr std::size_t perChunk = 50'000;
     const std::int64_t perTask =
         isCompressed ? childMemoryBytes / pointBytes[widestFormat] / perChunk * perChunk : (4 << 20) / stride;
@@ -166,7 +166,7 @@ Source sourceOf(const std::shared_ptr<Points>& points, std::int64_t count, const
                 const std::array<double, 6>& scaling, Progress& progress) {
   const Layout layout{
       column.type == ElementType::INT32 ? ElementType::DOUBLE : column.type, {count, 1, 1}, column.components};
-  // Only LAZ's last point shows that it has them all.
+  // Read the last point, since only that proves that a LAZ file is complete.
   const auto prepare = [=, &progress, isDone = std::make_shared<bool>()] {
     if (*isDone) return true;
     points->forEachRun(std::max<std::int64_t>(count - 1, 0), count, [](auto&&...) {});
@@ -201,7 +201,7 @@ std::array<double, 6> scalingOf(const HeaderBytes& header) {
   return scaling;
 }
 
-/// Many files have room for colours, and none in it.
+/// Many files have colour fields that hold only zeros.
 bool areInUse(const Source& colors) {
   const std::int64_t count = colors.layout.sampleCount();
   const std::int64_t length = std::min<std::int64_t>(count, 1000);
@@ -249,7 +249,7 @@ Source openLas(Reading& reading) {
   const std::uint64_t count = minor == 4 && header.at<std::uint64_t>(COUNT) > 0 ? header.at<std::uint64_t>(COUNT)
                                                                                 : header.at<std::uint32_t>(OLD_COUNT);
   const std::size_t bytes = file->size() - std::min(points->offset, file->size());
-  // No survey packs better than this.
+  // No real survey compresses to more than 1000 points for each byte.
   if (const std::size_t room = isCompressed ? 1000 * bytes : bytes / stride; count > room)
     throw Error(fmt::format("the file is truncated: it has room for {} of its {} points", room, count));
   // Later versions have records after the points.
@@ -270,7 +270,7 @@ Source openLas(Reading& reading) {
   Source source = sourceNamed(wanted, reading.progress);
   if (wanted == "colors") return Source::of(asColors(source.readAll()));
   Description& said = source.layout.description;
-  // They are no labels, since the class 0 is no background.
+  // The classes are not marked as labels, since class 0 is not background.
   if (wanted == "classification") said.palette = std::make_shared<const std::vector<Color>>(colorsOfClasses());
   if (wanted == "vertices")
     said = {.meaning = Meaning::VECTORS, .world = worldOf(*file, header, minor == 4), .names = {"x", "y", "z"}};

@@ -47,7 +47,7 @@ std::string chooseMeshArray(Reading& reading, std::vector<std::string> names) {
 
 namespace {
 
-/// Clipping ears takes time by the square of this, or more.
+/// Ear clipping takes quadratic time, or worse.
 constexpr std::size_t mostConcaveCorners = 4096;
 
 struct Corner {
@@ -61,7 +61,7 @@ double turnOf(const Corner& a, const Corner& b, const Corner& c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
-/// Seen along the axis that shows most of it, from the side from which it runs counter-clockwise.
+/// Projects the polygon along the axis that gives the largest area, so that it runs counter-clockwise.
 std::vector<Corner> flattened(std::span<const std::uint32_t> corners, const ConstArrayView& vertices) {
   const algorithms::VectorReader reader(vertices);
   const auto offset = [&](std::size_t corner, int axis) {
@@ -104,7 +104,7 @@ void triangulate(std::span<const std::uint32_t> corners, const ConstArrayView& v
                     !isAt(c);
            });
   };
-  // One that crosses itself runs out of ears, and the rest becomes a fan.
+  // A polygon that crosses itself runs out of ears, and the rest becomes a fan.
   for (std::size_t index = 1, tries = 0; !isConvex && ring.size() > 3 && tries < ring.size(); index %= ring.size()) {
     const auto [a, b, c] = around(index);
     if (isEar(a, b, c)) {

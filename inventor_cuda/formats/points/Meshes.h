@@ -18,7 +18,7 @@ Source openStl(Reading& reading);
 /// STL has no unit, and printers take it for millimetres, so other lengths are converted, unless they are on a map.
 void writeStl(OutputFile& file, const MeshArrays& mesh);
 
-/// It has normals or texture coordinates only if each vertex has the same in all its faces.
+/// The mesh has normals or texture coordinates only if each vertex uses the same values in all its faces.
 Source openObj(Reading& reading);
 void writeObj(OutputFile& file, const MeshArrays& mesh);
 
@@ -26,7 +26,7 @@ void writeObj(OutputFile& file, const MeshArrays& mesh);
 Source inCommentedSpace(Source vectors, const std::vector<std::string>& comments);
 std::vector<std::string> commentsOn(const World& world);
 
-/// Throws unless the field `array` names one of these, and returns it.
+/// Returns the name that the field `array` picks, by default the first. Throws unless it is one of `names`.
 std::string chooseMeshArray(Reading& reading, std::vector<std::string> names);
 
 template <class Number>
@@ -36,7 +36,8 @@ Source listOf(const std::vector<Number>& numbers, ElementType type, int componen
   return Source::of(std::move(array));
 }
 
-/// Adds triangles that cover the polygon and turn as it does, two fewer than it has corners. A convex one gives a fan.
+/// Adds triangles that cover the polygon and have its winding, two fewer than its corners. A convex polygon gives a
+/// fan.
 void triangulate(std::span<const std::uint32_t> corners, const ConstArrayView& vertices,
                  std::vector<std::uint32_t>& triangles);
 

@@ -24,7 +24,7 @@ struct List {
   std::size_t width;
   std::vector<double> numbers;
   std::vector<std::uint32_t> corners;
-  bool hasNoNumber = false;  ///< Exporters write that for the normal of a face without area.
+  bool hasNoNumber = false;  ///< Exporters write NaN for the normal of a face without area.
 };
 
 class Parser {
@@ -112,7 +112,7 @@ class Parser {
       for (List& list : lists) {
         const std::string_view part = rest.substr(0, rest.find('/'));
         rest.remove_prefix(std::min(part.size() + 1, rest.size()));
-        // They count from 1, or back from the last so far.
+        // Indices count from 1. Negative ones count back from the last item so far.
         const std::int64_t given = parseExactly<std::int64_t>(part).value_or(0);
         const std::int64_t index = given < 0 ? given + static_cast<std::int64_t>(list.count()) : given - 1;
         const bool isLeftOut = part.empty() && &list != lists.data();

@@ -145,7 +145,7 @@ class Values {
   std::string_view line_;
 };
 
-/// The bytes of one record, if all have the same.
+/// The size of one record in bytes, if all records have the same size.
 std::optional<std::size_t> recordBytesOf(const PlyElement& element, const PlyHeader& header) {
   std::size_t bytes = 0;
   for (const PlyProperty& property : element.properties) {
@@ -163,7 +163,7 @@ void requireRoom(Input& file, const PlyHeader& header) {
                static_cast<double>(header.isText ? 2 : sizeOf(property.countType.value_or(property.type)));
   }
   if (bytes > 0x1p62) throw Error("the counts in its header are too large: the bytes overflow 64 bits");
-  // The last line needs no end.
+  // The last line needs no line end.
   file.probe(static_cast<std::size_t>(std::max(bytes - (header.isText ? 1 : 0), 0.0)));
 }
 
@@ -322,7 +322,7 @@ void finishText(Input& file, FileFacts& facts) {
         fmt::format("its last {} lines lie beyond what its header counts, and were not read", lines));
 }
 
-/// All of the file is passed, so that one which is cut short is refused whichever array is wanted.
+/// Reads the whole file, so that a truncated one is refused whichever array is wanted.
 HostArray readBody(Input& file, const PlyHeader& header, const Columns::Group& columns, Faces* faces,
                    Reading& reading) {
   requireRoom(file, header);

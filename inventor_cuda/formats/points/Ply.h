@@ -37,13 +37,13 @@ struct PlyHeader {
   std::vector<std::string> comments;
 };
 
-/// `type` is real.
+/// `type` must not be complex.
 const char* plyNameOf(ElementType type);
 
 bool startsAsPly(std::string_view start);
 
-/// The vertices, another array that their properties make, "indices", which are the faces as triangles, or
-/// "faceColors", which has a colour for each of those.
+/// Opens the vertices, another array of vertex properties, "indices" (the faces as triangles) or "faceColors" (a colour
+/// for each triangle).
 Source openPly(Reading& reading);
 
 void writePlyMesh(OutputFile& file, const MeshArrays& mesh);

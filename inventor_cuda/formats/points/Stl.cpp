@@ -18,13 +18,13 @@ constexpr std::size_t commentBytes = 80;
 constexpr std::size_t headerBytes = commentBytes + 4;
 constexpr std::size_t facetBytes = 50;
 
-/// Numbers the places of corners in the order in which they first come.
+/// Merges corners at the same position, and numbers the vertices in the order of first use.
 template <class Real>
 class Welder {
  public:
   void add(std::array<Real, 3> corner) {
     if (2 * vertices.size() / 3 >= slots_.size()) grow();
-    for (Real& number : corner) number += 0;  // -0 is 0.
+    for (Real& number : corner) number += 0;  // Turns -0 into 0.
     std::uint32_t& slot = slotOf(corner.data());
     if (slot == 0) {
       if (vertices.size() / 3 >= UINT32_MAX) throw Error("it has more than 2^32 vertices");
@@ -115,7 +115,7 @@ bool startsAsStl(std::string_view start) {
 Source openStl(Reading& reading) {
   const std::shared_ptr<FileInput> file = asFile(reading.input, reading.progress);
   reading.progress.expect(file->size());
-  // Binary files may start with "solid" too, and only they have zeros.
+  // Binary files may start with "solid" too, but only they have zero bytes.
   const std::string_view start = file->peek(stl::headerBytes + stl::facetBytes);
   std::string_view words = withoutByteOrderMark(start);
   const bool isText = startsAsUtf16(start) ||

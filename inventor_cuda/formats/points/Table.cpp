@@ -24,7 +24,7 @@ using Group = Columns::Group;
 using Cells = std::vector<std::string_view>;
 
 constexpr std::size_t sampleBytes = 1 << 20;
-/// No kind of point has more numbers.
+/// No point format has more columns.
 constexpr std::size_t mostPointColumns = 12;
 
 /// Calls `visit` with the cells of each row among the first lines.
@@ -60,7 +60,7 @@ struct Sample {
   }
 
   std::vector<double> values;
-  bool hasMarks = false;  ///< Such as a decimal point.
+  bool hasMarks = false;  ///< Whether a cell has more than digits, such as a decimal point.
 };
 
 std::vector<Sample> samplesOf(const Group& numeric, const std::vector<std::string_view>& lines,
@@ -100,7 +100,7 @@ std::size_t addUnnamedGroups(Columns& columns, const Group& numeric, const std::
     if (hasNormals) columns.add("normals", {numeric[3], numeric[4], numeric[5]});
     return left - (hasNormals ? 3 : 0);
   }
-  // The odd column is an opacity or an intensity at the end, if only that reading works.
+  // The extra column is an opacity or an intensity at the end, if only that interpretation fits.
   const bool endsOddly = left % 3 == 1 && left > 3 && !isPts &&
                          (isOpaque(samples.back()) || ((areBytes(3) || areUnit(3)) && !areBytes(4) && !areUnit(4)));
   for (std::size_t first = left % 3 == 1 && !endsOddly ? 4 : 3; first + 3 <= numeric.size(); first += 3) {
@@ -144,7 +144,7 @@ void requireNoPointNumbers(const std::vector<Sample>& samples, const Group& nume
                   nameOf(2), nameOf(1), nameOf(3), nameOf(1), nameOf(2), nameOf(3)));
 }
 
-/// A coordinate that has text beside it would be passed over, as a label is.
+/// Otherwise a coordinate with text in its cell would be skipped as a label.
 void requirePlainCoordinates(const Group& vertices, const std::vector<std::string_view>& lines,
                              const TableShape& shape) {
   forEachSampleRow(lines, shape, [&](const Cells& cells) {
@@ -182,7 +182,7 @@ void noteColumnsLeftOut(const TableShape& shape, const Group& wanted, FileFacts&
                             listed(names));
 }
 
-/// Where no columns are named x and y.
+/// Guesses the point columns when none are named x and y.
 void guessPoints(Columns& columns, const Group& numeric, const std::vector<std::string_view>& lines,
                  const TableShape& shape, Reading& reading) {
   const std::string extension = extensionOf(reading.path);
@@ -233,7 +233,7 @@ Columns columnsOf(const std::vector<std::string_view>& lines, const TableShape& 
   return columns;
 }
 
-/// The columns' names may give each coordinate its own.
+/// Converts the coordinates to one unit, since the column names may give each its own.
 Source inOneUnit(Source points) {
   std::array<Unit, 3>& units = points.layout.description.world.axisUnits;
   Matrix scales = identityMatrix;

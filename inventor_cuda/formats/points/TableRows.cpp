@@ -60,7 +60,7 @@ class RowReader {
   }
 
  private:
-  /// A file of several scans has the count of each before it.
+  /// In a file of several scans, each scan starts with its count of points.
   bool takesCount() {
     const bool isDue = promisedRows_ > 0 && promisedRows_ == values_.size() / wanted_.size() && shape_->filledWidth > 1;
     const std::optional<std::uint32_t> count =
@@ -139,7 +139,7 @@ class RowReader {
   const TableShape* shape_;
   Group wanted_;
   NumberReader* numbers_;
-  std::vector<bool> isWanted_;  ///< Up to the last that is.
+  std::vector<bool> isWanted_;  ///< Ends at the last wanted column.
   std::size_t promisedRows_;
   Cells cells_;
   std::string joined_;

@@ -13,14 +13,14 @@
 
 namespace inventor_cuda {
 
-/// Reads numbers with the decimal mark that the file shows. "1,234" shows none.
+/// Reads numbers with the decimal mark that the file's cells reveal. A cell such as "1,234" is ambiguous.
 class NumberReader {
   using enum DecimalMark;
 
  public:
   NumberReader(DecimalMark given, char delimiter) : mark_(given), guessesComma_(delimiter != ',') {}
 
-  /// Learns from a cell that is a number with one mark only.
+  /// Learns the mark from a cell that is a valid number with only one of the two marks.
   void learn(std::string_view cell) {
     if (mark_ != AUTO || std::ranges::all_of(cell, isDigit)) return;
     const bool withPoint = numberIn(cell, POINT).has_value();
@@ -37,7 +37,7 @@ class NumberReader {
     return numberIn(cell, guess_ == COMMA ? COMMA : POINT);
   }
 
-  /// A point needs no word, unless semicolons hint at a country where it groups thousands.
+  /// A guessed point needs no notice, unless semicolons hint at a country where the point groups thousands.
   void noteGuess(char delimiter, FileFacts& facts) const {
     if (mark_ != AUTO || guess_ == AUTO || (guessedCell_.find('.') != std::string::npos && delimiter != ';')) return;
     facts.notices.push_back(

@@ -37,7 +37,7 @@ std::ptrdiff_t numbersIn(const Cells& cells) { return std::ranges::count_if(cell
 
 struct Fit {
   char delimiter = ',';
-  std::size_t width = 0;  ///< The cells of most rows.
+  std::size_t width = 0;  ///< The usual count of cells in a row.
   std::ptrdiff_t score = 0;
 };
 
@@ -84,7 +84,7 @@ bool countsFromZero(std::span<const std::string_view> cells) {
   return cells.size() > 1 && std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(next++); });
 }
 
-/// pandas heads columns without names by their numbers, after an empty cell for its index.
+/// For columns without names, pandas writes their numbers as the header, after an empty cell for its index.
 bool countsColumns(const Cells& cells) {
   return !cells.empty() && cells[0].empty() && countsFromZero(std::span(cells).subspan(1));
 }
@@ -132,7 +132,7 @@ bool isRow(std::string_view line, const TableShape& shape) {
   return !countsColumns(cells) && (isShapedAsOne || (hasOnlyNumbers && cells.size() > 1 && numbersIn(cells) > 0));
 }
 
-/// Among blanks, a name's unit is a cell of its own.
+/// If blanks are the delimiter, a name's unit is a cell of its own, and is dropped.
 Cells namesIn(std::string_view line, char delimiter) {
   Cells names = cellsOf(line, delimiter);
   if (delimiter == ' ') std::erase_if(names, [](auto name) { return name.starts_with('(') || name.starts_with('['); });
@@ -157,7 +157,7 @@ std::optional<std::size_t> findPointHeader(Lines lines, const Fit& fit, const Ta
   return header;
 }
 
-/// Of the lines of the right width just above the rows, the first: units come after names.
+/// The first of the lines of the right width just above the rows, since units come after names.
 std::optional<std::size_t> findOtherHeader(Lines preamble, const TableShape& shape) {
   std::optional<std::size_t> header;
   for (std::size_t index = preamble.size(); index-- > 0;) {
@@ -169,7 +169,7 @@ std::optional<std::size_t> findOtherHeader(Lines preamble, const TableShape& sha
   return header;
 }
 
-/// The count of the lines if there is no row.
+/// Returns the count of lines if there is no row.
 std::size_t findFirstRow(Lines lines, const Fit& fit, const TableShape& shape, std::optional<std::size_t> header) {
   const auto isPastPreamble = [&](std::string_view line) {
     if (holdsNoCells(line)) return false;

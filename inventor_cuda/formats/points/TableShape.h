@@ -13,7 +13,7 @@ struct TableShape {
   /// Throws if they hold no rows of numbers.
   explicit TableShape(const std::vector<std::string_view>& lines);
 
-  /// As where a label starts with #.
+  /// Whether a comment line looks like a row, as when a row's label starts with #.
   bool isRowInComment(std::string_view line) const;
 
   char delimiter = ',';
@@ -24,7 +24,7 @@ struct TableShape {
   bool hasHeader = false;
   std::vector<bool> isNumeric;
   std::ptrdiff_t numericCount = 0;
-  /// The columns up to the last of numbers. A row may lack the others.
+  /// The count of columns up to the last numeric one. A row may lack the others.
   std::size_t filledWidth = 0;
   /// A lone number above the rows, which in PTS and XYZ files is their count.
   std::optional<std::size_t> promisedRows;
@@ -38,7 +38,7 @@ struct TableShape {
 /// A spreadsheet would run such a name, unless an apostrophe comes before it.
 inline bool startsAsFormula(std::string_view name) { return name.find_first_of("=+-@\t\r") == 0; }
 
-/// A header's cell in UTF-8, without that apostrophe, and with single quotes for doubled ones.
+/// A header cell in UTF-8, without that apostrophe, and with each pair of quotes reduced to one.
 std::string nameIn(std::string_view cell);
 
 /// Whether a line is empty, has only delimiters, or is a comment.

@@ -5,7 +5,7 @@
 
 #include "interop/Description.h"
 
-/// What a format has no field for, we write into its place for comments, as one line of JSON in ASCII.
+/// Notes hold what a format has no field for. We write them as a comment, in one line of ASCII JSON.
 namespace inventor_cuda {
 
 inline constexpr const char* notesKey = "InventorCuda";

@@ -30,7 +30,7 @@ struct WktNode {
   }
 
   std::string_view item(std::size_t index) const { return index < items.size() ? items[index] : ""; }
-  /// The first with one of these keywords, or one without any.
+  /// The first child with one of these keywords, or an empty node.
   WktNode child(std::string_view keywords) const {
     for (const std::string_view one : items) {
       if (WktNode node(one); std::ranges::count(wordsOf(keywords), node.keyword) > 0 && !node.items.empty())

@@ -7,7 +7,7 @@
 
 namespace inventor_cuda {
 
-/// For a projection that has no code. It is told from others of that name by its numbers.
+/// Names a projection that has no EPSG code. A checksum of `numbers` distinguishes it from others of that name.
 std::string nameOfProjection(std::string_view name, std::string_view numbers);
 
 /// The space and the units of a coordinate system in well-known text, version 1 or 2. Heights are left aside.

@@ -98,7 +98,7 @@ HostArray asColors(const HostArray& stored) {
   if (components == 4 && mostOpaque == 0) layout.components = 3;
   if (areWhole && most <= 65535 && (most > 1 || isInteger(layout.type)))
     layout.type = most > 255 ? ElementType::UINT16 : ElementType::UINT8;
-  // Light may be somewhat brighter than white, so fractions count as bytes only well beyond that.
+  // A colour may be somewhat brighter than 1, so fractional values are scaled from 255 only if they go well beyond 1.
   const double scale = !areWhole && most > 16 && most <= 255 ? 1.0 / 255 : 1;
 
   HostArray colors(layout);

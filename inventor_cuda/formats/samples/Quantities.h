@@ -8,10 +8,11 @@
 #include "algorithms/core/Elements.h"
 #include "inventor_cuda/formats/Source.h"
 
-/// From the numbers that a file stores to the quantities that it means.
+/// Converts the numbers that a file stores to the physical values that they stand for.
 namespace inventor_cuda {
 
-/// The source in another type, with `function(number, part)` for each real number. Parts count through a sample.
+/// The source in another type, with `function(number, part)` applied to each real number. `part` is the number's index
+/// within its sample.
 template <class Function>
 Source converted(const Source& stored, ElementType type, const Function& function) {
   return stored.mapped(stored.layout.as(type), [=](const HostArray& numbers, const ArrayView& result) {
@@ -30,11 +31,11 @@ Source converted(const Source& stored, ElementType type, const Function& functio
   });
 }
 
-/// As the CF conventions have it. All but the scale and the offset are stored numbers.
+/// Packing as in the CF conventions. `marks`, `least` and `most` are stored numbers, before scaling.
 struct Packing {
   double scale = 1;
   double offset = 0;
-  std::vector<double> marks;  ///< Of no data.
+  std::vector<double> marks;  ///< Values that mean no data.
   double least = -HUGE_VAL;
   double most = HUGE_VAL;
 
@@ -44,8 +45,8 @@ struct Packing {
 /// Applies the scale and the offset, and turns what is marked or out of range into NaN.
 Source unpacked(Source stored, Packing packing);
 
-/// A copy in one of the few types that a format has. Doubles are rounded. It throws rather than change a whole number,
-/// such as a label, or overflow.
+/// A copy in one of the few types that a format has. Doubles are rounded. Throws on overflow, or if an integer such as
+/// a label would change.
 HostArray narrowed(const ConstArrayView& array, ElementType type);
 
 /// Multiplies real vectors of two or three components by the matrix. Integers become floating.
@@ -57,8 +58,8 @@ inline constexpr Matrix fromLps{{{-1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 1, 0}, {0,
 /// Scales the matrix's rows so that all lengths have the unit of the first, and returns the units.
 std::array<Unit, 3> unifyUnits(Matrix& matrix, const std::array<Measure, 3>& measures);
 
-/// Files of points set no scale for colours, and shapes go by the type: up to 1 for reals, else up to its limit.
-/// This picks the type that the numbers were meant in, and drops an opacity that is 0 all over.
+/// Point files give no scale for colours, while shapes assume 1 for floats and the type's limit for integers. This
+/// picks the type that fits the numbers, and drops an opacity that is 0 everywhere.
 HostArray asColors(const HostArray& stored);
 
 }  // namespace inventor_cuda

@@ -20,7 +20,7 @@ struct SampleRuns {
     forEachRun([&](const ConstArrayView& run) { file.write(run.data, run.layout.byteCount()); });
   }
 
-  /// For the formats of pictures and tables.
+  /// Copies the whole array into memory, for the formats of pictures and tables.
   HostArray gathered() const {
     HostArray all(layout);
     char* next = all.bytes();

@@ -52,7 +52,7 @@ Placement placementOf(const StoredArray& stored, std::int64_t frame, std::int64_
 template <std::size_t elementBytes>
 void gatherOfSize(const char* source, const Strides& strides, const Layout& layout, char* result,
                   const Dimensions& room) {
-  // Cubes that fit the cache keep a transposition from fetching a line for every element.
+  // Copy in cubes that fit the cache, so that a transposition does not fetch a cache line for every element.
   constexpr std::int64_t edge = 16;
   const Dimensions size = layout.dimensions;
   const int components = layout.components;
@@ -88,7 +88,7 @@ void gather(const char* source, std::size_t elementBytes, const Strides& strides
   gatherer(source, strides, layout, result, room);
 }
 
-/// The reads that fetch a box. Each takes a run of the file, with any gaps that are too short to be worth another.
+/// The reads that fetch a box. Each takes a contiguous run of the file, including gaps too short to be worth skipping.
 struct Runs {
   Runs(const Strides& stored, const Box& box, int components, std::size_t elementBytes) {
     const Strides lengths{box.size[0], box.size[1], box.size[2], components};
@@ -119,7 +119,7 @@ struct Runs {
   std::int64_t first = 0;
   std::int64_t length = 1;
   std::int64_t count = 1;
-  Strides strides{};  ///< Of the runs, side by side.
+  Strides strides{};  ///< The strides in memory, where the runs lie side by side.
   std::vector<std::pair<std::int64_t, std::int64_t>> outer;
 };
 
@@ -248,8 +248,8 @@ class StoredReader {
   std::string origin_;  ///< As KeptFrames::source.
   std::shared_ptr<Input> source_;
   Progress unseen_;
-  std::shared_ptr<FileInput> file_;  ///< If the frame can be read in any order.
-  std::size_t start_ = 0;            ///< Of the frame in that.
+  std::shared_ptr<FileInput> file_;  ///< Set if the frame allows random access.
+  std::size_t start_ = 0;            ///< The frame's offset in `file_`.
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ class Header {
     }
   }
 
-  /// Of the first of these names that it has, or empty.
+  /// The value of the first of these names that the header has, or empty.
   std::string text(std::string_view names) const {
     for (const std::string& name : wordsOf(lowerCase(names))) {
       if (fields_.contains(name)) return fields_.at(name);
@@ -44,7 +44,7 @@ class Header {
     return text(names).empty() ? otherwise : lowerCase(text(names)).starts_with('t') || text(names) == "1";
   }
 
-  /// As many as `usual` has, or those.
+  /// Reads as many numbers as `usual` has. Returns `usual` if the field is missing.
   std::vector<double> numbers(std::string_view names, std::vector<double> usual) const {
     const std::vector<std::string> words = wordsOf(text(names));
     for (std::size_t index = 0; !words.empty() && index < usual.size(); ++index) {
@@ -103,11 +103,11 @@ Matrix matrixOf(const Header& header, std::size_t rank) {
   return matrix;
 }
 
-/// NRRD can keep its samples in all the ways that MetaImage can.
+/// Describes the storage as a NRRD header, since NRRD can store samples in all the ways that MetaImage can.
 NrrdHeader storageOf(const Header& header, Input& file) {
   std::string place = toUtf8(header.text("ElementDataFile"));
   std::erase(place, '"');
-  // The two files have been moved from the Windows drive that it names.
+  // Drop a Windows drive and folder, since the two files must have been moved from there.
   if (holdsAt(place, 1, ":\\") || holdsAt(place, 1, ":/")) place.erase(0, place.find_last_of("\\/") + 1);
   const bool isCompressed = header.says("CompressedData");
   std::string text = fmt::format("NRRD0004\nencoding: {}", !header.says("BinaryData", true) ? "ascii"

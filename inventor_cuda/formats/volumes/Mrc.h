@@ -14,11 +14,11 @@ Source openMrc(Reading& reading);
 
 enum class MrcKind {
   VOLUME,
-  CRYSTAL,  ///< Its place is given by its first indices where it can be.
+  CRYSTAL,  ///< The position is written as start indices where possible.
   IMAGES,
 };
 
-/// MRC2014, in ångströms. It has no mirrored axes, so the samples along one are written in reverse.
+/// MRC2014, in ångströms. MRC has no mirrored axes, so the samples along such an axis are written in reverse.
 void writeMrc(OutputFile& file, const SampleRuns& array, MrcKind kind);
 
 namespace mrc {

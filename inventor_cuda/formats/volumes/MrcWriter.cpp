@@ -41,7 +41,8 @@ void setOrigin(NewHeader& header, const Matrix& m, const std::array<int, 3>& axi
             : header.set(NXSTART + axis, static_cast<std::int32_t>(std::lround(starts[axis])));
 }
 
-/// A cell has a along x, b in the plane of x and y, and c on the side of z. Returns which axes run against theirs.
+/// A cell has a along x, b in the plane of x and y, and c on the side of z. Returns which of the array's axes run
+/// against their edge of the cell.
 std::array<bool, 3> setCell(NewHeader& header, const Layout& layout, MrcKind kind) {
   const Unit unit = layout.description.world.lengthUnit();
   Matrix m = layout.matrix;
@@ -99,7 +100,7 @@ void setLabels(NewHeader& header, const Description& said) {
   header.setText(LABELS, text);
 }
 
-/// Of the finite samples.
+/// Statistics of the finite samples.
 struct Moments {
   void add(const ConstArrayView& run) {
     algorithms::visitRealType(run.layout.type, [&](auto tag) {
@@ -182,7 +183,7 @@ void writeMrc(OutputFile& file, const SampleRuns& array, MrcKind kind) {
   file.write(header.bytes);
   mrc::Moments moments;
   const auto write = [&](const ConstArrayView& run) {
-    // In pieces, since a run may be the whole.
+    // Convert in pieces, since a run may be the whole array.
     constexpr std::int64_t most = 1 << 20;
     for (std::int64_t first = 0; first < run.layout.sampleCount(); first += most) {
       const HostArray piece = narrowed({static_cast<const char*>(run.data) + first * run.layout.sampleBytes(),

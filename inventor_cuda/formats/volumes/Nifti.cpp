@@ -143,7 +143,7 @@ Meaning meaningOf(int intent, int colors, int planes) {
 /// By NIFTI_UNITS_UNKNOWN, _METER, _MM and _MICRON.
 constexpr std::array lengthUnits{Unit::NONE, Unit::METER, Unit::MILLIMETER, Unit::MICROMETER};
 
-/// Ours are a comment in the first extension. `file` is just after the header.
+/// Our notes are a comment in the first extension. `file` is just after the header.
 std::string_view notesIn(Input& file, std::size_t bytesBeforeData, bool isBigEndian) {
   constexpr std::size_t textStart = 12;
   const std::string_view extensions = file.peek(std::min<std::size_t>(bytesBeforeData, 1 << 20));
@@ -273,7 +273,7 @@ Layout inKnownUnits(Layout layout) {
   return layout;
 }
 
-/// Its sizes are shorts, and its floats would move an origin on a map.
+/// NIfTI-1 has 16-bit sizes, and its floats would round an origin on a map.
 bool fitsVersion1(const Layout& layout) {
   const double finest = std::min({layout.spacing(0), layout.spacing(1), layout.spacing(2)});
   return std::ranges::max(layout.dimensions) <= std::numeric_limits<short>::max() &&
@@ -311,7 +311,7 @@ void writeVersion(OutputFile& file, const SampleRuns& array) {
 
   Description native{meaningOf(header.intent_code, type.colors, planes)};
   native.world.setLengthUnit(said.world.lengthUnit());
-  // Who sets a matrix and saves NIfTI means what NIfTI says of it.
+  // A user who sets a matrix and saves as NIfTI accepts NIfTI's anatomical space, so no note contradicts it.
   const bool isUsersChoice = said.world.space.empty() && said.world.definition == World::aligned;
   if (header.sform_code > 0 && !isUsersChoice) native.world.space = World::anatomical;
   const std::string extensions = extensionsWith(notesOn(said, native));

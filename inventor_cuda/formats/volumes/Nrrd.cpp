@@ -65,8 +65,8 @@ std::vector<StoredAxis> sizesOf(const NrrdHeader& header) {
   return axes;
 }
 
-/// An axis is in space if it has a direction, or if no axis has and its kind allows. Of the others, the first
-/// short one that is no list is the components, and the rest are frames.
+/// An axis is spatial if it has a direction, or if no axis has one and its kind allows it. Of the other axes, the first
+/// short one that is not a list is the components, and the rest are frames.
 void assignRoles(std::vector<StoredAxis>& axes, const std::vector<std::string>& kinds, const Vectors& directions,
                  int components) {
   const auto isUnknown = [](const std::string& kind) { return kind.empty() || kind == "???" || kind == "none"; };
@@ -119,7 +119,7 @@ Matrix matrixFromDirections(const std::vector<StoredAxis>& axes, const Vectors& 
   return matrix;
 }
 
-/// What takes an anatomical space to right-anterior-superior. Other spaces have nothing.
+/// The matrix from the file's anatomical space to right-anterior-superior. Nothing for other spaces.
 std::optional<Matrix> toRasOf(const NrrdHeader& header) {
   const std::string space = header.has("space") ? lowerCase(header.text("space")) : "";
   if (space.starts_with("right") || space.starts_with("ras")) return identityMatrix;
@@ -206,7 +206,7 @@ void place(StoredArray& stored, const NrrdHeader& header, const Vectors& directi
   }
 }
 
-/// It called every array anatomy, in just these lines.
+/// Recognises files of InventorCuda's first release by their exact lines. They call every array anatomical.
 bool isFromFirstRelease(std::string_view start) {
   const auto has = [&](std::string_view text) { return start.find(text) != std::string_view::npos; };
   return start.starts_with("NRRD0004\ntype: ") && has("\nspace: right-anterior-superior\nsizes: ") &&
@@ -217,7 +217,7 @@ const char* componentKindOf(const Layout& layout) {
   const Meaning meaning = layout.description.meaning;
   const bool isColors = meaning == Meaning::COLORS || (meaning == Meaning::VALUES && layout.type == ElementType::UINT8);
   if (isColors && layout.components >= 3) return layout.components == 3 ? "RGB-color" : "RGBA-color";
-  // Other programs turn a vector along with its space.
+  // Channels are written as a list, since other programs rotate a vector along with its space.
   return meaning == Meaning::VECTORS || meaning == Meaning::VALUES ? "vector" : "list";
 }
 

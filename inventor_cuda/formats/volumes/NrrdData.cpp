@@ -146,7 +146,7 @@ std::vector<std::filesystem::path> nrrdDataFilesOf(const Reading& reading, const
   if (!header.has("data file")) return files;
   for (const std::string& name : dataFilesOf(header)) {
     files.push_back(findNamedFile(reading.path.parent_path(), name));
-    // The read ends there too, and a pattern may name very many.
+    // Stop at the first missing file, as reading does, since a pattern may name very many.
     if (std::error_code ignored; !exists(files.back(), ignored)) break;
   }
   return files;

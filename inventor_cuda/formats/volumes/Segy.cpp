@@ -125,7 +125,7 @@ Traces tracesOf(const FileInput& file, const HeaderBytes& header, FileFacts& fac
                                                        : fieldAt<std::uint32_t>(header, EXTRA_TRACE_HEADERS)};
     bytes -= std::min<std::size_t>(bytes, std::max(fieldAt<std::int32_t>(header, TRAILERS), 0) * textBytes);
   }
-  // The trace headers' count is often that of a file which this one was cut from.
+  // Prefer the file header's count. The trace headers often keep the count of a file that this one was cut from.
   if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(header, SAMPLES);
   if (traces.samples == 0) traces.samples = fieldAt<std::uint16_t>(trace, TRACE_SAMPLES);
   if (traces.samples == 0) throw Error("its headers give no count of samples");
@@ -167,7 +167,7 @@ std::vector<Place> placesOf(const FileInput& file, const Traces& traces, const R
   return places;
 }
 
-/// The lines of one kind, evenly apart, in the direction in which the file first steps through them.
+/// The evenly spaced inline or crossline numbers, in the direction in which the file first steps through them.
 struct LineNumbers {
   LineNumbers(const std::vector<Place>& places, int kind) {
     std::int64_t low = places[0].lines[kind];
@@ -193,7 +193,7 @@ struct LineNumbers {
   std::int64_t count = 1;
 };
 
-/// Gives each trace's row in the array, and makes the grid the layout. There are none if the traces lie on no grid.
+/// Returns each trace's row in the array, and sets the layout to the grid. Empty if the traces lie on no grid.
 std::vector<std::int64_t> placeOnGrid(const std::vector<Place>& places, Layout& layout) {
   std::array<std::int64_t, 2> changes{};
   for (std::size_t index = 1; index < places.size(); ++index) {
@@ -272,7 +272,8 @@ void convertIbmFloats(HostArray& array, bool isBigEndian) {
 
 /// Where the traces lie in the file and in the array.
 struct Survey {
-  /// A missing trace is NaN. One that starts late or ends early is muted there, so that it can still be filtered.
+  /// A missing trace is NaN. A trace that starts late or ends early is padded with zeros, so that it can still be
+  /// filtered.
   void read(const Box& box, char* destination, FileFacts& facts) {
     std::vector<std::int64_t> wanted;
     forEachPart(box, {box.size[0], 1, 1}, [&](const Box& row) {

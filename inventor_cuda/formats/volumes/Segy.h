@@ -14,7 +14,8 @@ bool startsAsSegy(std::string_view start);
 /// one another along y.
 Source openSegy(Reading& reading);
 
-/// x runs along the traces. A trace that lies where one of the array's SEG-Y source does gets the header of that.
+/// x runs along the traces. If the array comes from SEG-Y, each trace gets the header of the source's trace at the same
+/// position.
 void writeSegy(OutputFile& file, const SampleRuns& array);
 
 namespace segy {
@@ -64,11 +65,11 @@ struct Headers {
   Layout layout;
   int inlineByte = ReadOptions().inlineByte;
   int crosslineByte = ReadOptions().crosslineByte;
-  /// By the number of its row in the array. Empty where the file has no trace.
+  /// A trace's header, by its row in the array. Empty where the file has no trace.
   std::function<std::string(std::int64_t)> ofTrace;
 };
 
-/// Of the file that an array has come from, if that is SEG-Y.
+/// The headers of the file that an array has come from, if that file is SEG-Y.
 std::optional<Headers> headersOf(const World& world);
 
 }  // namespace segy

@@ -13,7 +13,7 @@ namespace {
 
 bool isWhole(double number) { return std::abs(number - std::round(number)) < 1e-4; }
 
-/// Of blanks, digits and capitals, which it has in three runs.
+/// Only for blanks, digits and capitals. EBCDIC has the capitals in three runs.
 char toEbcdic(char letter) {
   return static_cast<char>(letter == ' '   ? 0x40
                            : letter <= '9' ? 0xf0 + letter - '0'
@@ -43,7 +43,7 @@ class TraceWriter {
       : file_(&file),
         layout_(layout),
         source_(headersOf(layout.description.world).value_or(Headers{textHeader() + std::string(400, '\0')})),
-        // What programs that know only revision 1 can read.
+        // Use only the sample formats that revision 1 has, which older programs can read.
         type_(layout.type == ElementType::INT8 || layout.type == ElementType::INT16 || layout.type == ElementType::INT32
                   ? layout.type
                   : ElementType::FLOAT) {

@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 /// Null for what the store leaves out.
 using Decoded = std::shared_ptr<const char>;
 
-/// An array's share of the chunks that were used last. All arrays have one capacity, since each level of a pyramid is
-/// one. The newest entry stays whatever its size. Any thread may use it.
+/// One array's part of a cache of recently used chunks. All arrays share one capacity, since each level of a pyramid is
+/// an array. The newest entry stays whatever its size. Any thread may use the cache.
 class ChunkCache {
  public:
   static constexpr std::size_t capacity = 64 << 20;
@@ -177,7 +177,7 @@ class ChunkReader {
           readCell(cells[index], box, destination, decoders[threadNumber()]);
         },
         static_cast<int>(decoders.size()));
-    // The chunks of a store that has gone would all seem to be left out.
+    // If the store had been removed, all its chunks would be read as the fill value.
     if (identityOf(header_) != identity_) throw Error("it has been changed or removed since it was opened");
   }
 
@@ -225,7 +225,7 @@ class ChunkReader {
     }
   }
 
-  /// Unless it `isKept`, the result lasts until the decoder is used again.
+  /// Unless `isKept` is set, the result is valid only until the decoder is used again.
   Decoded chunkAt(const Shape& place, Decoder& decoder, bool isKept) {
     if (std::optional<Decoded> kept = cache_.find(place)) return *kept;
     Shape filePlace = place;
@@ -289,7 +289,7 @@ class ChunkReader {
   fs::path header_;
   std::string folder_ = (header_.parent_path() / "").string();
   decltype(identityOf({})) identity_ = identityOf(header_);
-  Selection selection_;  ///< Its place counts chunks.
+  Selection selection_;  ///< `place` is in chunks, not in samples.
   Layout layout_;
   std::size_t workBytes_ = workBytesByBudget();
 

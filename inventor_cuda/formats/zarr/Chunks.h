@@ -47,7 +47,7 @@ inline void copyElements(char* to, std::int64_t toStep, const char* from, std::i
   copyAs(bytes);
 }
 
-/// The part of an array that is one frame of ours.
+/// The part of a Zarr array that makes one frame.
 struct Selection {
   /// The array's axes that are x, y, z and the components, or -1.
   std::array<int, 4> axes{-1, -1, -1, -1};

@@ -78,7 +78,7 @@ std::size_t Decoder::unpack(Codec codec, std::string_view packed, std::size_t ro
 }
 
 void Decoder::decode(const std::vector<Codec>& codecs, std::size_t stored, std::size_t bytes) {
-  // No codec gives more than this for a byte, so a small file cannot claim much memory.
+  // No codec has a higher compression ratio, so a small file cannot claim much memory.
   constexpr std::size_t bestRatio = 1 << 16;
   for (const Codec codec : codecs | std::views::reverse) {
     const std::string_view packed(data.memory.get(), stored);

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 /// In the order of StoredType::Kind.
 constexpr std::array kindNames{"uint", "int", "float", "complex"};
 
-/// Python writes NaN and Infinity without the quotes that JSON needs. This also bounds the depth, for what recurses.
+/// Python writes NaN and Infinity without the quotes that JSON needs. This also limits the nesting, to protect
+/// recursive code.
 std::string asStrictJson(std::string_view text) {
   std::string strict;
   int depth = 0;
@@ -288,7 +289,7 @@ ChunkedArray::ChunkedArray(const Node& node) {
   const bool isPair = type.kind == StoredType::COMPLEX && value.is_array();
   fill = {fillIn(isPair ? item(value, 0) : value, type), isPair ? fillIn(item(value, 1), type) : 0};
   type.isBigEndian = encoding.isBigEndian;
-  // As in netCDF, from which xarray keeps it.
+  // xarray keeps netCDF's attribute _Unsigned.
   if (type.kind != StoredType::SIGNED || lowerCase(textOf(member(node.attributes, "_Unsigned"))) != "true") return;
   type.kind = StoredType::UNSIGNED;
   fill = {type.asUnsigned(fill[0]), 0};

@@ -12,7 +12,7 @@ using Json = nlohmann::json;
 /// A number for each axis of an array, the slowest first.
 using Shape = std::vector<std::int64_t>;
 
-/// These two give null for what is not there.
+/// These two return a JSON null for a missing member or item.
 const Json& member(const Json& object, const char* key);
 const Json& item(const Json& list, std::size_t index);
 /// Empty for anything but a string.
@@ -20,7 +20,7 @@ std::string textOf(const Json& value);
 
 /// A group or an array, of Zarr 2 or 3.
 struct Node {
-  /// Errors name its files as `name` and their own.
+  /// `name` is the node's path within the store, for error messages.
   Node(std::filesystem::path place, const std::string& name);
 
   /// One of the attributes of OME-Zarr, which 0.5 has moved into "ome".
@@ -64,7 +64,7 @@ struct ChunkedArray {
   bool isIndexAtStart = false;
 };
 
-/// Of the lengths. It is a double, since it may overflow.
+/// The product of the lengths, as a double, since an integer may overflow.
 double productOf(const Shape& shape);
 
 /// Such as "uint16".

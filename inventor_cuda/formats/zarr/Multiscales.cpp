@@ -23,7 +23,7 @@ struct Placement {
   double shift = 0;
 };
 
-/// Follows it with the "coordinateTransformations" of `owner`.
+/// Applies the "coordinateTransformations" of `owner` after `placement`.
 Placement transformed(Placement placement, const Json& owner, int axis, std::size_t axisCount) {
   for (const Json& step : member(owner, "coordinateTransformations")) {
     const std::string type = textOf(member(step, "type"));
@@ -34,7 +34,7 @@ Placement transformed(Placement placement, const Json& owner, int axis, std::siz
     if (numbers.size() != axisCount || !item(numbers, axis).is_number())
       throw Error(fmt::format("its {} does not list a number for each of its {} axes", type, axisCount));
     const auto number = item(numbers, axis).get<double>();
-    // Some writers give this for an axis of one sample.
+    // Some writers give a scale of 0 for an axis of one sample.
     if (number == 0) continue;
     placement = type == "scale" ? Placement{placement.scale * number, placement.shift * number}
                                 : Placement{placement.scale, placement.shift + number};
@@ -130,7 +130,8 @@ Json omeroFor(const Layout& layout, const std::vector<Window>& windows) {
     Json& window = channel["window"];
     window["min"] = window["start"] = windows[index][0];
     window["max"] = window["end"] = windows[index][1];
-    // These bound a viewer's slider, and the full size has peaks that the coarsest level lacks.
+    // min and max bound a viewer's slider. Use the type's limits, since the full size has peaks that the coarsest level
+    // lacks.
     algorithms::visitRealType(algorithms::partTypeOf(layout.type), [&](auto tag) {
       using Limits = std::numeric_limits<typename decltype(tag)::Type>;
       if (!Limits::is_integer) return;

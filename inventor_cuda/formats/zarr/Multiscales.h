@@ -2,7 +2,7 @@
 
 #include "inventor_cuda/formats/zarr/Metadata.h"
 
-/// The attributes of an OME-Zarr image, and ours beside them for what those cannot hold.
+/// The attributes of an OME-Zarr image, and our own attribute for what OME cannot hold.
 namespace inventor_cuda::zarr {
 
 struct Axis {
@@ -21,8 +21,8 @@ class Multiscales {
  public:
   explicit Multiscales(const Node& group);
 
-  /// Sets the matrix and the description. `spaceAxes` are those along our x, y and z, or -1.
-  /// `shrinkage` is how many full-size samples one of the level has along each, for files that give no scales.
+  /// Sets the matrix and the description. `spaceAxes` are the array's axes along our x, y and z, or -1. `shrinkage` is
+  /// the level's downsampling factor along each, for files that give no scales.
   void describe(Layout& layout, std::size_t level, const std::array<int, 4>& spaceAxes,
                 const std::array<double, 3>& shrinkage) const;
 
@@ -40,7 +40,7 @@ using Window = std::array<double, 2>;
 /// The names of the axes that we write, the slowest first.
 std::vector<std::string> axisNamesFor(const Layout& layout);
 
-/// `strides` has, for each level, how many samples of `layout` make one. Level n is in the folder n.
+/// `strides` has each level's downsampling factors. Level n is in the folder n.
 Json attributesFor(const Layout& layout, const std::vector<Dimensions>& strides, const std::vector<Window>& windows);
 
 }  // namespace inventor_cuda::zarr

@@ -24,7 +24,7 @@ bool isImage(const Node& node) { return !node.isArray && !node.ome("multiscales"
 bool isAmongLabels(const std::string& name) { return ('/' + name).find("/labels/") != std::string::npos; }
 
 struct Store {
-  /// Notes its files as those of the reading.
+  /// Opens a group or an array, and records its metadata files in `reading`.
   Node open(const std::string& name) const {
     const fs::path folder = name.empty() ? root : root / name;
     if (name.find('\0') != std::string::npos || !liesWithin(folder, root))
@@ -44,7 +44,7 @@ struct Store {
 /// An image or an array.
 struct Entry {
   std::string name;
-  /// The greatest is read by default: the first image, or else the largest array.
+  /// The entry of the highest rank is read by default: the first image, or else the largest array.
   double rank = -1;
 };
 
@@ -71,7 +71,7 @@ void listEntries(const fs::path& root, const std::string& group, std::vector<Ent
       if (!node.isArray && depth < deepest)
         listEntries(root, isImage(node) ? joined(name, "labels") : name, entries, depth + 1);
     } catch (const Error&) {
-      entries.push_back({name});  // Picking it tells of the fault.
+      entries.push_back({name});  // Listed anyway, so that picking it reports the fault.
     }
   }
 }
@@ -99,7 +99,7 @@ std::string chooseEntry(const Store& store, const Node& top) {
   return chosen;
 }
 
-/// Where nothing names them, they are taken as those of an npy file are.
+/// Axes without names are interpreted as those of an npy file are.
 std::vector<Axis> axesOfPlain(const Node& node, const Shape& shape, int components) {
   const Json& names =
       node.version == 3 ? member(node.header, "dimension_names") : member(node.attributes, "_ARRAY_DIMENSIONS");
@@ -144,7 +144,7 @@ Selection select(StoredArray& stored, Reading& reading) {
   return selection;
 }
 
-/// xarray writes a real one as the base64 of a double.
+/// xarray writes a floating fill value as the base64 of a double.
 double markIn(const Json& value) {
   const std::string text = value.is_string() ? value.get<std::string>() : "";
   if (text.size() != 12 || text.back() != '=') return value.is_number() ? value.get<double>() : NAN;
@@ -162,7 +162,8 @@ Packing packingOf(const Node& node, const StoredType& type) {
   Packing packing{numberIn("scale_factor", 1),
                   numberIn("add_offset", 0),
                   {markIn(member(node.attributes, "_FillValue")), numberIn("missing_value", NAN)}};
-  // In version 2 its mark is the fill value. Others name axes as it does, and fill with 0 where there is data.
+  // In version 2, xarray's no-data value is the fill value. Other programs name axes as xarray does, but their fill
+  // value of 0 is real data.
   const double fill = node.version == 2 ? markIn(member(node.header, "fill_value")) : NAN;
   if (packing.isScaled() || (fill != 0 && member(node.attributes, "_ARRAY_DIMENSIONS").is_array()))
     packing.marks.push_back(fill);
@@ -189,7 +190,7 @@ struct Level {
   StoredArray stored;
 };
 
-/// A coarse level that cannot be used costs only itself and those after it.
+/// If a coarse level cannot be used, only that level and the coarser ones are left out.
 std::vector<Level> openLevels(const Store& store, const Multiscales& image, const std::string& group) {
   std::vector<Level> levels;
   for (const std::string& path : image.paths) {

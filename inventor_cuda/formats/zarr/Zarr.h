@@ -12,18 +12,19 @@ Source openZarr(Reading& reading);
 /// As OME-Zarr 0.5, with a pyramid.
 void writeZarr(const std::filesystem::path& folder, const SampleRuns& array);
 
-// The same in steps, which several processes can share.
+// The rest of this file does the work of writeZarr() in steps, which several processes can share.
 
 struct ZarrLevel {
   Dimensions size;
-  /// Boxes start at multiples of it, so that no two write one chunk.
+  /// Boxes start at multiples of this, so that no two boxes write the same chunk.
   Dimensions block;
 };
-/// Writes the arrays' headers, and gives the levels that are to be gone through in turn.
+/// Writes the arrays' headers, and returns the levels to process, in order.
 std::vector<ZarrLevel> beginZarr(const std::filesystem::path& draft, const Layout& layout);
-/// Writes what a box of a level gives of the next one. At level 0 it writes the box too, and `array.whole` is that box.
+/// Downsamples a box of a level into the next level. At level 0 it also writes the box itself, whose samples
+/// `array.whole` points to.
 void writeZarrBox(const std::filesystem::path& draft, const SampleRuns& array, std::size_t level, const Box& box);
-/// Goes through the levels from this one on, among which the last must be, and writes the group's header.
+/// Processes the levels from `level` on, which must include the last, and writes the group's header.
 void finishZarr(const std::filesystem::path& draft, const SampleRuns& array, std::size_t level);
 
 }  // namespace inventor_cuda

@@ -17,7 +17,7 @@ namespace {
 
 /// 64 x 64 x 64, or 512 x 512.
 constexpr std::int64_t chunkSamples = 1 << 18;
-/// So much may be taken beside the budget.
+/// A block up to this size is not counted against the budget.
 constexpr std::size_t smallBlockBytes = 32 << 20;
 
 /// One level of the pyramid.
@@ -33,11 +33,11 @@ struct Tier {
   Box box() const { return {{}, size}; }
 
   Dimensions size;
-  Dimensions stride;  ///< How many samples of the full size make one.
+  Dimensions stride;  ///< The downsampling factor from the full size.
   Dimensions chunk{1, 1, 1};
 };
 
-/// Until one is as small as a chunk.
+/// Adds levels until one is as small as a chunk.
 std::vector<Tier> pyramidOf(const Layout& layout) {
   std::vector<Tier> tiers;
   for (const Dimensions& stride : algorithms::pyramidStridesFor(layout)) {
@@ -52,7 +52,7 @@ std::vector<Tier> pyramidOf(const Layout& layout) {
 
 /// A box of one level in dense memory.
 struct Block {
-  /// The rows of a chunk lie too far apart for the processor to foresee, so this also asks for one that comes later.
+  /// The rows of a chunk lie too far apart for the hardware prefetcher, so this also prefetches a later row.
   const char* rowAt(const Dimensions& start, std::int64_t length, std::size_t sampleBytes) const {
     const char* const row = data + offsetIn(box, start) * sampleBytes;
     constexpr std::int64_t rowsAhead = 8;
@@ -65,7 +65,7 @@ struct Block {
   Box box;
 };
 
-/// An eighth of each, without NaN. Only floats get weights.
+/// Sums an eighth of each of the four rows, skipping NaN. Weights are needed only for floats.
 template <class Part, class Real>
 void addRows(const std::array<const Part*, 4>& rows, std::int64_t length, Real* sums, Real* weights) {
   constexpr bool mayBeNan = std::is_floating_point_v<Part>;
@@ -129,7 +129,7 @@ class PyramidWriter {
       writeJson(std::to_string(level) + '/', headerOf(tiers_[level]));
   }
 
-  /// All but the last, unless that is the only one.
+  /// All levels but the last, unless that is the only one.
   std::vector<ZarrLevel> levelsToShrink() const {
     std::vector<ZarrLevel> levels;
     for (std::size_t level = 0; level == 0 || level + 1 < tiers_.size(); ++level)
@@ -209,7 +209,7 @@ class PyramidWriter {
     return factor;
   }
 
-  /// It shrinks to one chunk of the next level.
+  /// The block that shrinks to one chunk of the next level.
   Dimensions leastBlockOf(std::size_t level) const {
     Dimensions size = tiers_[std::min(level + 1, tiers_.size() - 1)].chunk;
     for (int axis = 0; axis < 3; ++axis) size[axis] *= factorAfter(level)[axis];
@@ -248,7 +248,7 @@ class PyramidWriter {
         static_cast<int>(workers_.size()));
   }
 
-  /// Writes what a block of `level` gives of the next one.
+  /// Downsamples a block of `level`, and writes the result into the next level.
   void writeShrunk(std::size_t level, const Block& fine) {
     const Dimensions factor = factorAfter(level);
     Box coarse;
@@ -269,7 +269,7 @@ class PyramidWriter {
     });
   }
 
-  /// One for each component, unless it has only zeros.
+  /// Writes one chunk for each component, but leaves out chunks of only zeros.
   void writeChunks(std::size_t level, const Block& block, const Box& cell, Worker& worker) {
     const std::size_t bytes = sizeOf(layout_.type);
     const std::size_t chunkBytes = cell.sampleCount() * bytes;
@@ -295,7 +295,7 @@ class PyramidWriter {
     }
   }
 
-  /// Viewers need a range for each channel. That of the coarsest level costs next to nothing.
+  /// Viewers need a range for each channel. Finding it on the coarsest level costs next to nothing.
   void widenWindow(Window& window, const ConstArrayView& chunk) {
     const std::scoped_lock lock(windowMutex_);
     const algorithms::ElementReader reader(chunk);

@@ -66,7 +66,7 @@ void matchView(SoCamera& camera, const SoCamera& model) {
 
 namespace {
 
-/// What follows from the view needs no frame of its own.
+/// Sets a field without notification: a value that is derived from the view must not cause another redraw.
 template <class Field, class Value>
 void setQuietly(Field& field, const Value& value) {
   const SbBool notified = field.enableNotify(FALSE);
@@ -143,7 +143,7 @@ bool showPoints(SoCamera& camera, std::vector<SbVec3f> points, const PictureRoom
   for (const SbVec3f& point : points) box.extendBy(point);
   if (box.isEmpty() || box.getSize().length() == 0) return false;
   const SbRotation toCamera = camera.orientation.getValue().inverse();
-  // The points are only a selection.
+  // The points are only a sample of the data, so leave a margin.
   constexpr float margin = 1.05F;
   for (SbVec3f& point : points) toCamera.multVec((point - box.getCenter()) * margin, point);
   viewAround(camera, box.getCenter(), points, room);
@@ -173,7 +173,7 @@ void fitClippingPlanes(SoCamera& camera, const SbXfBox3f& box) {
   if (!std::isfinite(far - near) || (!isOrthographic(camera) && far <= 0)) return;
   // A near plane that came closer would leave the depth buffer no precision.
   constexpr float widestDepthRatio = 4096;
-  // But a stray point far behind must not take away what is looked at.
+  // But a stray point far behind must not push the near plane past the focal point.
   const float nearestShown = std::max(camera.focalDistance.getValue() / 16, far / widestDepthRatio / 256);
   setQuietly(camera.nearDistance,
              isOrthographic(camera) ? near : std::max(near, std::min(far / widestDepthRatio, nearestShown)));

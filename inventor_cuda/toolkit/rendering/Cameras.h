@@ -10,10 +10,11 @@
 
 class SoCamera;
 
-/// Moves about the camera's focal point. A drag is in lengths of the window's shorter side, with y upwards.
+/// These functions move the camera about its focal point. A drag is in lengths of the window's shorter side, with y
+/// upwards.
 namespace inventor_cuda::toolkit {
 
-/// Sideways it turns about `vertical`, as on a turntable.
+/// A sideways drag turns the camera about `vertical`, as on a turntable.
 void orbit(SoCamera& camera, const SbVec2f& drag, const SbVec3f& vertical);
 /// The world axis that is nearest to the camera's up.
 SbVec3f verticalOf(const SoCamera& camera);
@@ -28,7 +29,7 @@ void zoom(SoCamera& camera, float factor);
 float focalHeight(const SoCamera& camera);
 bool isOrthographic(const SoCamera& camera);
 bool haveSameView(const SoCamera& one, const SoCamera& other);
-/// Has the camera, which may be of another kind, show as much at the focal distance as the model does.
+/// Makes `camera`, which may be of another kind, show as much at the focal distance as `model` does.
 void matchView(SoCamera& camera, const SoCamera& model);
 
 }  // namespace inventor_cuda::toolkit
@@ -44,21 +45,21 @@ struct PictureRoom {
   bool hasAxes = false;
 };
 
-/// In the coordinates that its transform leads to. Bit 0, 1 or 2 of an index is set at the high end of that axis.
+/// The corners after the box's transform. Bit 0, 1 or 2 of an index is set at the high end of that axis.
 std::array<SbVec3f, 8> cornersOf(const SbXfBox3f& box);
 
-/// z, unless the box is a sheet that would be seen edge on from there.
+/// The axis to look along: z, unless the box is a flat sheet that would be seen edge on from there.
 int axisThatShows(const SbBox3f& box);
 
-/// These keep the direction of the view.
+/// These three functions keep the direction of the view.
 void showBox(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room);
 /// Returns false, and changes nothing, if the points span no volume.
 bool showPoints(SoCamera& camera, std::vector<SbVec3f> points, const PictureRoom& room);
 
-/// So that the box shows from all sides.
+/// Moves the camera so that the box stays in the picture during a full orbit.
 void makeRoomToTurn(SoCamera& camera, const SbXfBox3f& box, const PictureRoom& room);
 
-/// It notifies nobody.
+/// Sets the near and far distances without notifying the scene.
 void fitClippingPlanes(SoCamera& camera, const SbXfBox3f& box);
 
 }  // namespace inventor_cuda::toolkit

@@ -55,8 +55,8 @@ std::vector<std::size_t> rankEglDevices(std::span<const int> cudaIndices, int wa
   return order;
 }
 
-// Coin 4.0.4 and 4.0.5 take every context for GLX's, unless a variable says otherwise when they meet the first.
-// The variable is put back, since it would mislead the programs that this one starts.
+// Coin 4.0.4 and 4.0.5 assume GLX, unless COIN_EGL says otherwise when they see their first context. The variable is
+// restored, since it would mislead child processes.
 void tellCoinOfContext() {
   static std::once_flag told;
   std::call_once(told, [] {

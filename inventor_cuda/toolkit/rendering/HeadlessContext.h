@@ -17,7 +17,7 @@ void tellCoinOfContext();
 /// An OpenGL context of the compatibility profile that needs no display. It is current once it is made.
 class HeadlessContext {
  public:
-  /// Throws a Failure if there is none to be had.
+  /// Throws a Failure if EGL gives no context.
   explicit HeadlessContext(int wantedCudaIndex = -1);
   HeadlessContext(const HeadlessContext&) = delete;
   HeadlessContext& operator=(const HeadlessContext&) = delete;
@@ -32,8 +32,8 @@ class HeadlessContext {
   void* context_ = nullptr;
 };
 
-/// For a guest in another program's thread: no OpenGL context is current once it is made, and when it goes, the one
-/// that was current before is so again. A thread cannot have one of GLX and one of EGL at once.
+/// Releases the thread's current OpenGL context, which may be the host program's, and restores it on destruction. A
+/// thread cannot have a GLX and an EGL context current at once.
 class KeptContext {
  public:
   KeptContext();
@@ -42,7 +42,7 @@ class KeptContext {
   ~KeptContext();
 
  private:
-  unsigned eglApi_;  ///< It decides whether the host's next context is of OpenGL or of OpenGL ES.
+  unsigned eglApi_;  ///< Decides whether the host program's next context is OpenGL or OpenGL ES.
   std::function<void()> restore_;
 };
 

@@ -16,7 +16,7 @@ SoSeparator* SoCuda::makeScene(SoCudaNode& array, const std::vector<std::string>
     }
     toolkit::Ref<SoSeparator> scene = toolkit::makeDataScene(array);
     {
-      // The scene alone does not tell how it is best seen.
+      // Store the camera in the scene, since the other nodes do not say which view is best.
       const toolkit::Stage stage(*scene, {.size = {720, 720}},
                                  toolkit::addDataView(*scene, {{ways.begin(), ways.end()}, {}, hasLegend}));
       stage.camera().setName("camera");

@@ -9,8 +9,8 @@ namespace inventor_cuda::toolkit {
 Photo::Photo(Stage& stage, const Framebuffer& target, bool isTransparent)
     : size_(target.size()), pixels_(target.readRgb()) {
   if (!isTransparent) return;
-  // Blending leaves no true opacity in the target, but two backgrounds tell it. Both are light, so the text is dark in
-  // both.
+  // Blending leaves no true alpha in the target, so alpha is derived from two backgrounds. Both are light, so that text
+  // is dark on both.
   const auto drawnOn = [&](const SbColor& background) {
     stage.draw(size_, background);
     return target.readRgb();

@@ -8,7 +8,7 @@ namespace inventor_cuda::toolkit {
 /// A complete picture of a stage, in host memory.
 class Photo {
  public:
-  /// Of what has been drawn into the target. One that `isTransparent` draws the stage again, to find its opacity.
+  /// Reads what has been drawn into `target`. With `isTransparent`, draws the stage again to find the opacity.
   Photo(Stage& stage, const Framebuffer& target, bool isTransparent);
 
   /// In the format of the name's extension. Throws a ReportedFailure.

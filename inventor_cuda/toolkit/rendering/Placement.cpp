@@ -23,7 +23,7 @@ SbVec3f metersPerDegreeAt(double latitude) {
   return SbVec3f(SbVec3d(alongMeridian * across, alongMeridian, 1));
 }
 
-/// For the axes of an array's world. `box` is what is drawn of it.
+/// The scale for each world axis of an array. `box` bounds the part that is drawn.
 SbVec3f scaleFor(const Layout& layout, const SbBox3f& box) {
   const std::array<Unit, 3>& units = layout.description.world.axisUnits;
   // An ESRI grid does not say that it is in degrees, but no ground is ten times as high as it is wide.
@@ -46,7 +46,7 @@ bool isRigid(const SbMatrix& matrix) {
                              [&](int row) { return std::abs(SbVec3f(matrix[row]).length() - 1) < 1e-3F; });
 }
 
-/// By the first of our shapes, unless the scene scales that itself.
+/// The scale comes from the first InventorCuda shape, unless the scene already scales that shape.
 SbMatrix scalingOf(SoNode& scene, const SbVec2s& size) {
   Ref<SoPath> path = findFirst(scene, SoCudaVolume::getClassTypeId());
   if (!path) path = findFirst(scene, SoCudaMeshShape::getClassTypeId());
@@ -54,7 +54,7 @@ SbMatrix scalingOf(SoNode& scene, const SbVec2s& size) {
   SoNode& shape = *tailOf(*path);
   const auto* field = dynamic_cast<SoSFNode*>(shape.getField(shape.getField("input") ? "input" : "vertices"));
   auto* array = field ? dynamic_cast<SoCudaNode*>(field->getValue()) : nullptr;
-  // The values of a height field of a set height have no unit that its sides could be brought to.
+  // If a height field's `height` is set, its values have no unit to which its sides could be scaled.
   const SoField* height = shape.getField("height");
   const SbMatrix toWorld = toWorldAt(*path, size);
   if (!array || (height && !height->isDefault()) || !isRigid(toWorld)) return SbMatrix::identity();

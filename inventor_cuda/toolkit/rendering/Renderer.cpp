@@ -70,7 +70,7 @@ void Framebuffer::copyTo(unsigned texture) const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[1]);
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
   resolve();
-  // Blending has left its own values there.
+  // Reset alpha to 1, since blending has left other values in it.
   glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_TRUE);
   glClearColor(0, 0, 0, 1);
   glClear(GL_COLOR_BUFFER_BIT);
@@ -126,7 +126,7 @@ SoGLRenderAction::AbortCode Renderer::beforeNode(void* renderer) {
 
 Renderer::Renderer() : action_(SbViewportRegion()) {
   action_.setCacheContext(SoGLCacheContextElement::getUniqueCacheContext());
-  // Sorted only as a whole, a solid would show its far faces over its near ones.
+  // If only whole objects were sorted, a solid would show its far faces over its near ones.
   action_.setTransparencyType(byTriangles);
   action_.setAbortCallback(beforeNode, this);
 }

@@ -39,8 +39,8 @@ class Framebuffer {
   std::array<unsigned, 3> renderbuffers_{};
 };
 
-/// Draws scene graphs in the current OpenGL context. Destroy it while that is still current:
-/// this tells Coin, and through it our nodes, to free their objects.
+/// Draws scene graphs in the current OpenGL context. Destroy the renderer while that context is still current, so that
+/// Coin and our nodes can free their OpenGL objects.
 class Renderer {
  public:
   Renderer();
@@ -51,7 +51,7 @@ class Renderer {
   void draw(SoNode& scene, const SbVec2s& size, const SbColor& background);
 
  private:
-  /// Has the shapes whose triangles cannot be sorted drawn as wholes.
+  /// Switches to sorting by object for shapes whose triangles cannot be sorted.
   static SoGLRenderAction::AbortCode beforeNode(void* renderer);
 
   SoGLRenderAction action_;

@@ -27,7 +27,7 @@ Ref<SoPath> findFirst(SoNode& root, const SoType& type) {
   return Ref<SoPath>(search.getPath());
 }
 
-// Coin's way into a node kit is a cast which the language does not allow.
+// Coin reaches the nodes inside a kit by a cast that C++ does not allow.
 __attribute__((no_sanitize("vptr"))) SoNode* tailOf(SoPath& path) { return static_cast<SoFullPath&>(path).getTail(); }
 
 bool holdsAnywhere(SoNode& root, const SoType& type) {
@@ -58,7 +58,7 @@ SbXfBox3f worldBoundsOf(SoNode& root, const SbVec2s& size) {
 
 namespace {
 
-/// The last of ours before the path's end.
+/// The last SoCudaTexture2 before the end of the path.
 SoCudaTexture2* textureOn(const SoPath& path) {
   for (int depth = path.getLength() - 1; depth > 0; --depth) {
     const auto* group = dynamic_cast<const SoGroup*>(path.getNode(depth - 1));
@@ -69,7 +69,7 @@ SoCudaTexture2* textureOn(const SoPath& path) {
   return nullptr;
 }
 
-/// A texture drops an axis of length 1, and turns back those that run against the world's.
+/// A texture drops an axis of length 1, and flips the axes that run against the world's.
 SbVec3i32 sampleAt(const Layout& layout, const SoCudaTexture2& texture, const SbVec4f& coordinates) {
   const Layout image = layout.asImage();
   std::array<std::int64_t, 2> inImage{};

@@ -11,10 +11,10 @@
 #include <optional>
 #include <vector>
 
-/// What Coin's actions tell of a scene in a viewport of some size.
+/// Questions about a scene that Coin's actions answer. `size` is the viewport's.
 namespace inventor_cuda::toolkit {
 
-/// These look inside node kits too. The path is null if there is no such node.
+/// Also searches inside node kits. The path is null if there is no such node.
 Ref<SoPath> findFirst(SoNode& root, const SoType& type);
 SoNode* tailOf(SoPath& path);
 /// This looks inside included files as well.
@@ -23,7 +23,7 @@ bool holdsAnywhere(SoNode& root, const SoType& type);
 SbMatrix toWorldAt(SoPath& path, const SbVec2s& size);
 SbXfBox3f worldBoundsOf(SoNode& root, const SbVec2s& size);
 
-// An image is often a texture on a stock shape, whose picks know nothing of its samples.
+// The sample under a picked texture. An image is often a texture on a Coin shape, whose picks name no sample.
 
 struct TexturePick {
   SoCudaTexture2* texture;
@@ -31,10 +31,10 @@ struct TexturePick {
   Layout layout;
   SbVec3i32 index;
 };
-/// Nothing unless the shape has a texture of ours.
+/// Returns nothing unless the shape has an SoCudaTexture2.
 std::optional<TexturePick> textureUnder(const SoPickedPoint& hit);
 
-/// A complex one as its magnitude.
+/// One value for each component. A complex value is given as its magnitude.
 std::vector<double> valuesOfSample(SoCudaNode& array, const Layout& layout, const SbVec3i32& index);
 
 }  // namespace inventor_cuda::toolkit

@@ -43,7 +43,7 @@ std::string firstErrorIn(SoNode& scene) {
 
 }  // namespace
 
-/// Make and destroy it under a KeptContext.
+/// Construct and destroy this only while a KeptContext exists.
 struct SoCudaRenderer::Parts {
   Parts(SoNode& scene, const inventor_cuda::PictureOptions& options)
       : context(SoCuda::getDefaultDevice().cudaIndex),
@@ -113,7 +113,7 @@ std::unique_ptr<SoPickedPoint> SoCudaRenderer::pick(int column, int row) {
   parts_->stage.fitToScene();
   SoRayPickAction action{SbViewportRegion(size)};
   action.setNormalizedPoint(SbVec2f(SbVec2d((column + 0.5) / size[0], 1 - (row + 0.5) / size[1])));
-  // For points and lines.
+  // In pixels, so that points and lines can be hit.
   action.setRadius(3);
   action.apply(&parts_->stage.root());
   if (!action.getPickedPoint()) return nullptr;

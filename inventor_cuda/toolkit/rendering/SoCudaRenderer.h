@@ -39,17 +39,17 @@ class INVENTOR_CUDA_API SoCudaRenderer {
 
   /// Red, green and blue, with the top row first. Nothing if there is no OpenGL, or if a node that shows has failed.
   std::optional<std::vector<std::uint8_t>> render();
-  /// The same into a file, in the format of its extension.
+  /// Renders into a file, in the format of its extension.
   bool save(const std::string& filename);
-  /// Why the last picture failed, or at first why there is no OpenGL. Otherwise it is empty.
+  /// Why the last picture failed, or why no OpenGL context could be made. Empty if there is no error.
   const std::string& getErrorMessage() const { return error_; }
 
   /// Moves the camera round what it looks at, by degrees.
   void orbit(double right, double up = 0);
-  /// Moves the camera along its line of sight until all shows.
+  /// Moves the camera along its line of sight until the whole scene is visible.
   void viewAll();
 
-  /// What lies under a pixel, which counts from the top left, or null. On our shapes and textures it has an
+  /// What lies under a pixel, counted from the top left, or null. A hit on an InventorCuda shape or texture has an
   /// SoCudaDetail.
   std::unique_ptr<SoPickedPoint> pick(int column, int row);
 

@@ -40,8 +40,8 @@ Stage::Stage(SoNode& scene, const PictureOptions& options, Framing framing)
       framing_(std::move(framing)),
       firstAxis_(options.viewAxis) {
   root_->renderCaching = SoSeparator::OFF;
-  // It comes before any camera, and so is fixed to the eye. From a little above and to the left, it shows relief that a
-  // light on the line of sight would flatten.
+  // The headlight comes before any camera, and so is fixed to the eye. From a little above and to the left, it shows
+  // relief that a light on the line of sight would flatten.
   auto* headlight = new SoDirectionalLight;
   headlight->direction.setValue(0.25F, -0.3F, -1);
   headlightSwitch_->addChild(headlight);
@@ -97,7 +97,7 @@ void Stage::frame() {
       toWorld.multVecMatrix(SbVec3d(point), point);
       return SbVec3f(point);
     });
-    // Axes go round all of it.
+    // Axes surround the whole scene, so then the whole box must be visible.
     if (hasAxes_ || !showPoints(*camera_, std::move(focus), room())) showBox(*camera_, box ? *box : bounds(), room());
   }
   if (willTurn_ && ownsCamera()) makeRoomToTurn(*camera_, bounds(), room());

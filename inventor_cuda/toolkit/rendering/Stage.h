@@ -20,7 +20,7 @@ namespace inventor_cuda::toolkit {
 /// A scene ready to draw: it gets a camera and a headlight where it has none, and clipping planes that fit.
 class Stage {
  public:
-  /// `framing` is for a camera that it adds.
+  /// `framing` applies only if the stage adds a camera.
   Stage(SoNode& scene, const PictureOptions& options, Framing framing);
 
   SoNode& root() const { return *root_; }
@@ -28,16 +28,16 @@ class Stage {
 
   /// Whether the camera is the stage's, and not in the scene.
   bool ownsCamera() const { return ownCamera_->getNumChildren() > 0; }
-  /// The camera and what places the scene before it, as far as those are the stage's.
+  /// The camera and the placement transform, if the stage has added them.
   const SoGroup& ownView() const { return *ownCamera_; }
   /// From the scene's coordinates to the world.
   const SbMatrix& placement() const { return placement_->matrix.getValue(); }
-  /// Call this when nodes have come or gone.
+  /// Call this after nodes have been added or removed.
   void adaptToScene();
 
   const SbVec2s& size() const { return size_; }
   void resize(const SbVec2s& size) { size_ = size; }
-  /// Both are in the world.
+  /// Both are in world coordinates.
   SbViewVolume viewVolume() const;
   SbXfBox3f worldBounds() const;
 
@@ -49,17 +49,16 @@ class Stage {
   void fitToScene();
   void draw(const SbVec2s& size) { draw(size, background_); }
   void draw(const SbVec2s& size, const SbColor& background);
-  /// For a picture that no later frame replaces: it has the VRML textures that draw() would only ask for.
+  /// For a still picture: draws a second time if VRML textures were loaded only after the first.
   void drawComplete(const SbVec2s& size);
   /// isEmpty() as of the last draw(), without a traversal.
   bool wasEmpty() const { return wasEmpty_; }
   /// The scene's box as of the last draw(), in the coordinates that the camera's position is in.
   const SbXfBox3f& drawnBounds() const { return drawnBounds_; }
 
-  /// Makes volumes and terrain coarser if full frames are too slow to follow a hand. That lasts until it is called with
-  /// false.
+  /// Draws volumes and terrain coarser if full frames are too slow for dragging, until it is called with false.
   void setHurried(bool isHurried);
-  /// Whether that has made the pictures coarser.
+  /// Whether setHurried() has made the pictures coarser.
   bool isHurried() const;
 
   /// Moves the camera along its line of sight until the whole scene shows.
@@ -71,9 +70,10 @@ class Stage {
   void turn(double degrees);
   /// Goes back to the first view.
   void viewHome();
-  /// Unless the user has not moved that one, and the scene brings its own or had nothing to see.
+  /// Copies the view of `earlier`. A camera that the user has not moved is not copied if this scene has its own, or if
+  /// the earlier scene was empty.
   void keepViewOf(const Stage& earlier);
-  /// Frames the scene again, unless the camera is its own or the user has moved it.
+  /// Frames the scene again, unless the camera is the scene's own or the user has moved it.
   void reframe();
 
   /// Swaps the camera for one of the other kind, which shows as much at the focal distance.
@@ -98,7 +98,7 @@ class Stage {
   SoComplexity* complexity_;
   Ref<SoPath> cameraPath_;
   Ref<SoCamera> camera_;
-  Ref<SoCamera> swappedOut_;  ///< It comes back with its angle and its engines.
+  Ref<SoCamera> swappedOut_;  ///< The camera that setOrthographic() replaced, with its angle and its engines.
   Ref<SoCamera> home_;
   SbVec3f vertical_;
   bool hasOwnShapes_ = false;

@@ -26,7 +26,7 @@ class FieldState {
 
   void restore(SoField& field) const {
     field.disconnect();
-    // A kernel would take a connection's text for the program's own, and trust it.
+    // Do not copy a value that came through a connection: a kernel would trust it as source set by the program.
     if (!driver_) field.copyFrom(*value_);
     field.setIgnored(isIgnored_);
     if (master_) field.connectFrom(master_);
@@ -40,10 +40,10 @@ class FieldState {
   bool isIgnored_;
   SoField* master_ = nullptr;
   SoEngineOutput* output_ = nullptr;
-  std::shared_ptr<SoFieldContainer> driver_;  ///< An engine goes with its last connection.
+  std::shared_ptr<SoFieldContainer> driver_;  ///< Keeps an engine alive after its last connection is cut.
 };
 
-/// Puts `absent` into the group, or if that is null takes the child out.
+/// Returns a function that inserts `absent` into the group, or removes the child if `absent` is null.
 auto childSwap(SoGroup& group, int index, SoNode* absent) {
   return [group = shared(&group), index, absent = shared(absent)]() mutable {
     if (absent) return group->insertChild(std::exchange(absent, nullptr).get(), index);
@@ -60,7 +60,7 @@ void Edit::remember(SoField& field) {
     std::exchange(kept, FieldState(field)).restore(field);
   };
   const bool leadsToObjects = field.isConnected() || dynamic_cast<SoSFNode*>(&field) || dynamic_cast<SoMFNode*>(&field);
-  // A node such as File gets its children by its fields.
+  // The fields of a node such as SoFile decide which children it has.
   const auto* node = dynamic_cast<const SoNode*>(field.getContainer());
   changes_.push_back({swap, &field, leadsToObjects || (node && node->getChildren())});
 }

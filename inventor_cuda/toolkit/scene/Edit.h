@@ -12,7 +12,7 @@ namespace inventor_cuda::toolkit {
 /// Changes to a scene that can be taken back, and made again.
 class Edit {
  public:
-  /// Call this before you change the field. It keeps the value, whether it is set, and the connection.
+  /// Call this before you change the field. It saves the value, the default and ignore flags, and the connection.
   void remember(SoField& field);
   void setNode(SoSFNode& field, SoNode* node);
   void insertChild(SoGroup& group, int index, SoNode& child);
@@ -27,12 +27,12 @@ class Edit {
   void absorb(Edit later);
 
   bool isEmpty() const { return changes_.empty(); }
-  /// Whether objects come or go, or get other names.
+  /// Whether objects are added, removed or renamed.
   bool changesStructure() const;
 
  private:
   struct Change {
-    /// Exchanges what it has kept with what the scene has now.
+    /// Exchanges the saved state with the scene's current state.
     std::function<void()> swap;
     const SoField* field = nullptr;
     bool changesStructure = true;

@@ -93,7 +93,7 @@ std::string helpOf(const SoField& field) {
 FieldKind kindOf(const SoField& field) {
   using enum FieldKind;
   const std::string_view fullName = field.getTypeId().getName().getString();
-  // Past its SF or MF.
+  // Skip the prefix SF or MF.
   const std::string_view name = fullName.substr(std::min<std::size_t>(2, fullName.size()));
   const auto isAmong = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::count(names, name) > 0;
@@ -137,7 +137,7 @@ std::vector<double> numbersIn(const SoField& field, const std::string& text) {
 
 namespace {
 
-/// Coin would read any other number as 0.
+/// Coin would read a number that is not finite as 0.
 void requireFinite(const SoField& field, const std::string& text) {
   const std::string_view type = field.getTypeId().getName().getString();
   const bool isDouble = type.ends_with('d') || type.ends_with("Double") || type.ends_with("Time");
@@ -152,7 +152,7 @@ void setWhole(SoField& field, const std::string& text) {
   setFromText(field, text);
 }
 
-/// The last one again, or for an empty field any.
+/// The text of a value to append: a copy of the last one, or any valid value if the field is empty.
 std::string nextItemOf(SoMField& field) {
   if (field.getNum() > 0) return textOf(field, field.getNum() - 1);
   switch (kindOf(field)) {

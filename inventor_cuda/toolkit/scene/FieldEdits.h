@@ -19,48 +19,49 @@ struct FieldEdit {
   enum class Action { SET, RESET, APPEND, REMOVE };
 
   std::string field;
-  std::string text;         ///< As in a scene file, but a string as it is.
-  std::optional<int> item;  ///< One value of a field that has many.
+  std::string text;         ///< In scene file syntax, but a string has no quotes.
+  std::optional<int> item;  ///< The index of one value in a multiple-value field.
   Action action = Action::SET;
 };
 
-/// `text` is as in a scene file, but a string needs no quotes. This and the next disconnect the field, so that no
-/// engine undoes the change, or throw a UsageError.
+/// `text` is in scene file syntax, but a string needs no quotes. This function and the next disconnect the field, so
+/// that no engine undoes the change. Both throw a UsageError for an unsuitable value.
 void setFromText(SoField& field, const std::string& text);
 
-/// For a field that holds one number. It is rounded if that is whole.
+/// For a field that holds one number. The number is rounded for an integer field.
 void setNumber(SoField& field, double number);
 
-/// The names of an enum field's values. Another field has none.
+/// The names of an enum field's values. Empty for other fields.
 std::vector<std::string> choiceListOf(const SoField& field);
 /// The same, with spaces between them.
 std::string choicesOf(const SoField& field);
 
-/// What its class says of it, with its range. It is empty for the fields of Coin's classes.
+/// The field's help text, with its range. Empty for the fields of Coin's classes.
 std::string helpOf(const SoField& field);
 
 /// The editor that a field gets, by its type alone.
 FieldKind kindOf(const SoField& field);
 
-/// One value as a scene file has it, or a string as it is. `item` is for a field that has many.
+/// One value in scene file syntax, or a string without quotes. `item` is the index in a multiple-value field.
 std::string textOf(SoField& field, int item);
 
-/// None unless the field is of numbers.
+/// The numbers in `text`. Empty unless the field is numeric.
 std::vector<double> numbersIn(const SoField& field, const std::string& text);
 
-/// An engine that drove the field is disconnected. It throws if the text is no value for it.
+/// Disconnects any engine that drives the field. Throws if the text is not a valid value.
 void changeField(Edit& edit, SoFieldContainer& object, const FieldEdit& change);
 
-/// Throws unless it is fit for DEF. Coin would put an underscore for what it cannot write.
+/// Throws unless the name is valid after DEF. Coin would replace invalid characters with underscores.
 void requireName(const std::string& name);
 
-/// Throws if the part leads to the whole that is to hold it. Coin would follow a cycle until the stack runs out.
+/// Throws if `whole`, which is to hold `part`, can be reached from `part`. Coin would follow the cycle until the stack
+/// overflows.
 void requireNoCycle(const SoFieldContainer& whole, SoFieldContainer& part);
 
-/// A string stays text, and any other value is as in a scene file.
+/// `text` is in scene file syntax, but a string is taken literally.
 void setItem(SoMField& field, int item, const std::string& text);
 
-/// Throws if there is none.
+/// Throws if the object has no such field.
 SoField& fieldNamed(const SoFieldContainer& object, const std::string& name);
 
 }  // namespace inventor_cuda::toolkit

@@ -16,7 +16,7 @@ struct NamedField {
 std::vector<NamedField> fieldsOf(const SoFieldContainer& object);
 std::string nameOf(const SoField& field);
 
-/// The class without its "So", as a scene file has a stock one, and ours without their "SoCuda".
+/// The class name without its prefix "So" or "SoCuda".
 std::string shortNameOf(SoType type);
 /// The DEF name, or else the class.
 std::string labelOf(const SoFieldContainer& object);
@@ -27,7 +27,7 @@ struct Link {
   Kind kind;
   SoFieldContainer* from;
   SoFieldContainer* to;
-  SoField* field = nullptr;  ///< Of `from`. A child has none.
+  SoField* field = nullptr;  ///< A field of `from`. Null for a child.
   int index = 0;             ///< Among the children, or the values of the field.
 };
 
@@ -35,13 +35,13 @@ struct Link {
 std::vector<Link> linksFrom(SoFieldContainer& object);
 /// The root and all that it leads to, once each, in the order of the file.
 std::vector<SoFieldContainer*> objectsUnder(SoFieldContainer& root);
-/// True of the object itself too.
+/// Whether `other` can be reached from `object`, or is `object` itself.
 bool leadsTo(SoFieldContainer& object, const SoFieldContainer& other);
 
-/// Those that come from another file, as through a File node, with that file's name.
+/// The objects that come from another file, as through an SoFile, each with that file's name.
 std::map<const SoFieldContainer*, std::string> includedAmong(const std::vector<SoFieldContainer*>& objects);
 
-/// Lets the kernels that are there now run.
+/// Marks the kernels that are now under `root` as trusted, so that they may run.
 void trustAllUnder(SoFieldContainer& root);
 
 template <class Object>

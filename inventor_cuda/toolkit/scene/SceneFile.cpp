@@ -94,7 +94,7 @@ bool namesFiles(const SoFieldContainer& object, const NamedField& named) {
          dynamic_cast<const SoFile*>(&object);
 }
 
-/// Empty if the text is no name of a file.
+/// Empty if `name` is not the name of a file.
 fs::path pathOf(const SoFieldContainer& object, const fs::path& folder, const std::string& name) {
   if (name.empty()) return {};
   if (const auto* file = dynamic_cast<const SoCudaFile*>(&object)) return file->getPath();
@@ -103,7 +103,7 @@ fs::path pathOf(const SoFieldContainer& object, const fs::path& folder, const st
   return fs::exists(folder / name, ignored) ? folder / name : fs::path();
 }
 
-/// Relative if the file is likely to move with the scene, and there is a folder.
+/// The file's name as seen from `folder`: relative if the file is likely to move with the scene, otherwise absolute.
 std::string nameFrom(const fs::path& folder, const fs::path& file) {
   const fs::path absolute = fs::absolute(file);
   if (folder.empty()) return absolute.string();

@@ -31,7 +31,7 @@ bool hasOurFormat(const std::filesystem::path& name) {
   return std::ranges::any_of(std::array{".png", ".jpg", ".jpeg", ".tif", ".tiff"}, isExtension);
 }
 
-/// Coin has no call that asks for the library itself, which always writes this format.
+/// Coin cannot be asked whether it has simage, but simage can always write this format.
 bool coinHasSimage() { return SoOffscreenRenderer(SbViewportRegion()).isWriteSupported("rgb"); }
 
 Failure unreadable(const std::string& path, const std::string& cause) {
@@ -101,7 +101,7 @@ void readInto(SbImage& image, const std::string& path) {
 
 /// Coin's own message names the file and the line, but no cause.
 SbBool readPicture(const SbString& name, SbImage* image, void* /*closure*/) {
-  // When a file that it has found fails, Coin asks again with the name as the scene has it.
+  // If a file exists but cannot be read, Coin asks again with the name as the scene spells it.
   thread_local bool expectsRepeat = false;
   const bool isRepeat = std::exchange(expectsRepeat, false);
 

@@ -21,7 +21,7 @@ bool isOnlyNoise(const Selection& rows, int channel) {
 
 SoMFNode& channelMapsOf(const SoNode& shape) { return *static_cast<SoMFNode*>(shape.getField("channelMaps")); }
 
-/// A file's own colour, or else one of as many hues as there are channels. What is set in `colors` holds for all.
+/// Uses the file's own colour, or else evenly spaced hues. What the user has set in `colors` applies to all channels.
 void colorChannel(const DataFile& file, SoNode& shape, int channel) {
   SoCudaNode& array = *file.channels[channel];
   addChannelMaps(channelMapsOf(shape), array, channel);
@@ -47,7 +47,7 @@ void addChannelMaps(SoMFNode& maps, SoCudaNode& array, int first) {
     const Distribution values(samples, channel);
     if (!values.varies()) continue;
     const auto [low, high] = imageRangeOf(values, layout);
-    // An empty channel would flood the others. Isolated spots are as rough as noise, and are told by their skew.
+    // An empty channel would drown the others. Isolated spots are as rough as noise, but have a skewed distribution.
     const bool isEmpty = high - values.quantile(0.5) < 2 * (values.quantile(0.5) - low) && isOnlyNoise(rows, channel);
     map->range.setExact({low, isEmpty ? low + 20 * (high - low) : high});
   }

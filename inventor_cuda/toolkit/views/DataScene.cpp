@@ -16,14 +16,14 @@ namespace {
 bool holdsPoints(const DataFile& file) {
   const Layout& layout = file.layout;
   const bool isList = layout.dimensions[1] == 1 && layout.dimensions[2] == 1;
-  // Bytes in another format are a row of pixels.
+  // Bytes that are not marked as vectors are a row of pixels.
   const bool mayBePoints = layout.type != ElementType::UINT8 || file.is(Meaning::VECTORS);
   return isList && mayBePoints && layout.components > 1 && !isComplex(layout.type);
 }
 
 bool holdsVolume(const DataFile& file) {
   const auto [width, height, depth] = file.layout.dimensions;
-  // A film of many small frames would be a needle.
+  // A movie of many small frames would look like a needle as a volume.
   const bool isFilm = std::abs(file.layout.matrix[2][2]) == 1 && depth > 10 * std::max(width, height);
   const bool isWanted = file.isNamed("volume") || file.isNamed("surface") || file.isNamed("slice");
   if (!isVolume(file.layout) || isWanted) return isVolume(file.layout);
@@ -49,7 +49,7 @@ void adoptPalette(const DataFile& file) {
   map.range.setValue(0, static_cast<float>(count - 1));
 }
 
-/// A volume has its own colours and opacities, and takes the window as it chooses those.
+/// A volume applies the window itself, when it chooses its colours and opacities.
 void adoptWindow(const DataFile& file) {
   const Description& said = file.layout.description;
   const bool showsVolume = holdsVolume(file) && (file.isNamed("volume") || !file.isNamed("slice"));
@@ -78,9 +78,9 @@ Framing addViewOf(const DataFile& file) {
   return holdsVolume(file) ? addVolumeView(file) : addImageView(file);
 }
 
-/// Nothing unless the file has more channels than an array holds, and the user has picked none.
+/// Returns a reader for each channel if the file has more than an array holds and the user has picked none.
 std::vector<SoCudaNode*> splitIntoChannels(SoCudaFile& reader, SoGroup& scene, const ViewWishes& wishes) {
-  // More are a spectrum, and would add up to white.
+  // More channels than this are a spectrum, and would add up to white.
   constexpr std::int64_t mostChannels = 16;
   const bool isPicked = !reader.channel.isDefault() || !reader.meaning.isDefault() || wishes.names.contains("surface");
   const std::optional<SoCudaFile::Contents> contents = isPicked ? std::nullopt : reader.getContents();
@@ -129,7 +129,7 @@ Framing addDataView(SoSeparator& scene, const ViewWishes& wishes) {
                       wishes, channels};
   Framing framing = addViewOf(file);
   framing.hasLegend = file.colorMap.legend.getValue() != "" && !file.showsLabels();
-  // On its own it would go on drawing its legend when its shape is hidden.
+  // As a child of the scene, the map would still draw its legend when its shape is hidden.
   if (file.colorMap.getRefCount() > 1) scene.removeChild(&file.colorMap);
   return framing;
 }

@@ -18,18 +18,18 @@ Ref<SoSeparator> makeDataScene(const std::string& path);
 /// The same for any array.
 Ref<SoSeparator> makeDataScene(SoCudaNode& array);
 
-/// Whether an object of this name is in such a scene before its view is.
+/// Whether makeDataScene() makes an object of this name, which then exists before addDataView() is called.
 inline bool precedesDataView(const std::string& name) { return name == "data" || name == "colors"; }
 
 inline bool hasRoomForLegend(std::int64_t width, std::int64_t height) { return std::min(width, height) >= 400; }
 
 struct ViewWishes {
-  std::set<std::string> names;  ///< Of the nodes that the options speak of, which choose among the ways to show a file.
+  std::set<std::string> names;  ///< The node names that the options mention. They select how a file is shown.
   std::map<std::string, std::string> settings;  ///< The values of --set, by NODE.field.
   bool hasRoomForLegend = false;
 };
 
-/// Reads the file of such a scene, and adds what suits its array.
+/// Reads the file of a scene from makeDataScene(), and adds the shapes that suit its array.
 Framing addDataView(SoSeparator& scene, const ViewWishes& wishes);
 
 }  // namespace inventor_cuda::toolkit

@@ -28,7 +28,7 @@ struct DataFile {
     return wishes.settings.contains(field) ? wishes.settings.at(field) : usual;
   }
 
-  /// Unless the user has set one.
+  /// Sets the legend's title, if there is room and the user has not set one.
   void offerLegend(const char* title) const {
     if (wishes.hasRoomForLegend && colorMap.legend.isDefault()) colorMap.legend = title;
   }
@@ -37,7 +37,7 @@ struct DataFile {
   SoCudaNode& node;
   SoCudaColorMap& colorMap;
   Layout layout;
-  SoCudaFile::Contents contents;  ///< Empty for an array that is no file.
+  SoCudaFile::Contents contents;  ///< Empty if the array does not come from a file.
   const ViewWishes& wishes;
   /// Where the file has more channels than an array holds, a node for each. The first is `node`.
   std::vector<SoCudaNode*> channels;
@@ -60,15 +60,15 @@ inline SbRotation viewWithZUp(float around, float above) {
 /// An image, or a volume's maximum along z, in the plane of x and y.
 Framing addImageView(const DataFile& file);
 
-/// Gives a shape a map for each channel of the array, with that one's range. They are named `channel0` and so on, from
-/// `first`, unless that is negative.
+/// Gives a shape a colour map for each channel of the array, with that channel's range. The maps are named `channelN`,
+/// with N counting from `first`, or have no names if `first` is negative.
 void addChannelMaps(SoMFNode& maps, SoCudaNode& array, int first = 0);
 
-/// Has a shape show the file's channels. If those are too many for one, copies of it follow, which are tied to it in
-/// the fields that are named.
+/// Makes a shape show the file's channels. If they are too many for one shape, adds more shapes, whose `tied` fields
+/// are connected to those of the first.
 void showChannels(const DataFile& file, SoShape& shape, const std::vector<const char*>& tied);
 
-/// Traces side by side. Those of a cube are its middle line, named `section`.
+/// Seismic traces side by side. For a cube, they are its middle line, in a node named `section`.
 Framing addSectionView(const DataFile& file);
 
 /// A row of numbers as a curve.
@@ -79,10 +79,10 @@ SoCudaIsosurface& addSurface(SoGroup& scene, SoCudaNode& values);
 /// A `mesh`, or a `cloud` of points.
 Framing addMeshView(const DataFile& file);
 
-/// The `cloud` of a file's `points`, if the array is one of the numbers that each of them has.
+/// If the array has one value for each point of its file, adds the `points` and a `cloud` coloured by the values.
 std::optional<Framing> addCloudInColorsOf(const DataFile& values);
 
-/// A `volume`, or those of it, a `surface` and a `slice` that are named.
+/// Adds whichever of `volume`, `surface` and `slice` the options name, or `volume` if they name none.
 Framing addVolumeView(const DataFile& file);
 
 /// A section, or the `inline`, `crossline` and `time` slices of a cube.

@@ -17,7 +17,7 @@ SbVec3i32 thinningOf(const Dimensions& size, bool keepsRows) {
   Dimensions step{1, 1, 1};
   const auto countAlong = [&](int axis) { return (size[axis] + step[axis] - 1) / step[axis]; };
   while (countAlong(0) * countAlong(1) * countAlong(2) > mostSamples) {
-    // Odd steps do not keep to one phase of a pattern that alternates.
+    // Odd steps sample both phases of an alternating pattern.
     const bool hasOneRow = countAlong(1) * countAlong(2) == 1;
     step[std::ranges::max({keepsRows && !hasOneRow ? 1 : 0, 1, 2}, {}, countAlong)] += 2;
   }
@@ -44,7 +44,7 @@ Overview::Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy)
 
 Selection::Selection(SoCudaNode& array, Kind kind) {
   const Overview overview(array, kind == UNAVERAGED ? std::nullopt : array.copyOverview());
-  // Averaging would blur what neighbours tell.
+  // The overview is averaged, which would hide the differences between neighbours.
   const bool takesMiddle = kind == ROWS && overview.isCoarse();
   SoCudaNode& source = takesMiddle ? array : overview.node();
   const std::optional<Layout> whole = source.getError() ? std::nullopt : source.getLayout();

@@ -10,11 +10,11 @@
 
 namespace inventor_cuda::toolkit {
 
-/// An array that is soon gone through: the given one, or a coarse level of one that is far larger than the budget.
+/// An array that is quick to scan: the given one, or a coarse level of it if it is far larger than the budget.
 class Overview {
  public:
   explicit Overview(SoCudaNode& array) : Overview(array, array.copyOverview()) {}
-  /// With a copy, that stands for the array.
+  /// If there is a `copy`, it is used in place of the array.
   Overview(SoCudaNode& array, std::optional<SoCudaNode::HostCopy> copy);
 
   SoCudaNode& node() const { return buffer_ ? *buffer_ : *array_; }
@@ -30,9 +30,9 @@ class Overview {
 class Selection {
  public:
   enum Kind {
-    QUICK,       ///< Of a very large array, they are those of its overview.
-    UNAVERAGED,  ///< It may take a pass over all.
-    ROWS,        ///< Fewer rows, and all the samples of each. Of a very large array they are from its middle.
+    QUICK,       ///< For a very large array, the samples come from its overview.
+    UNAVERAGED,  ///< Original samples, which may take a pass over the whole array.
+    ROWS,        ///< Fewer rows, with no gaps in each. For a very large array they come from its middle.
   };
 
   explicit Selection(SoCudaNode& array, Kind kind = QUICK);
@@ -47,7 +47,7 @@ class Selection {
   /// The samples as x, y and z.
   std::vector<SbVec3d> vectors() const;
 
-  /// By the array's matrix.
+  /// The sample's position in the world, by the array's matrix.
   SbVec3d placeOf(std::int64_t sample) const;
 
  private:
@@ -71,7 +71,7 @@ class Distribution {
   double shareUpTo(double value) const;
   Distribution above(double value) const;
 
-  /// From the least to the greatest value, without those of the outermost `share` that lie far out.
+  /// From the least to the greatest value. Values in the outermost `share` are left out if they lie far away.
   Range rangeWithoutOutliers(double share) const;
 
   /// Otsu's threshold: the greatest value of the lower one of the two most distinct classes.

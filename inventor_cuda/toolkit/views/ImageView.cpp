@@ -33,8 +33,8 @@ Frame frameOf(const Layout& array, bool isFile) {
   // One row alone would be too thin to see.
   if (layout.dimensions[1] == 1) return {{extentOf(0), extentOf(0) / 10}};
   if (worldAxisOf(layout, 0) > worldAxisOf(layout, 1)) return {{extentOf(1), extentOf(0)}, true};
-  // An array that has no orientation gets its first row at the top, as an image has.
-  // One that is no file keeps that through a crop or a spacing.
+  // An array that has no orientation gets its first row at the top, as an image has. An array that is not read from a
+  // file keeps this rule when its matrix only shifts or scales it.
   const bool isBare =
       m[0][0] > 0 && m[1][1] > 0 && array.description.world.space.empty() && !array.description.world.isPicture;
   return {{extentOf(0), extentOf(1)}, false, isFile ? !array.hasMatrix() : isBare};
@@ -54,7 +54,7 @@ void addQuad(SoGroup& scene, const Frame& frame) {
   add<SoFaceSet>(scene);
 }
 
-/// A map lies in its place, so that what else is shown of the same ground meets it.
+/// A map is drawn at its world position, so that it lines up with other data of the same ground.
 void addMapQuad(SoGroup& scene, const Layout& layout) {
   const auto placeOf = [&](const SbVec2f& texel) {
     const auto along = [&](int axis) {
@@ -104,14 +104,14 @@ void color(Node& texture, const DataFile& file, SoCudaNode& image) {
     SoDebugError::postWarning("colors", "a map colours one value, and this file's samples have %d", components);
 }
 
-/// Whether any current driver and the budget hold it.
+/// Whether the image fits the memory budget and the texture size limit of all current drivers.
 bool fitsTexture(SoCudaNode& image, const Layout& layout) {
   // The samples, the texture with its smaller levels, and the copy that it may be written through.
   const double bytes = static_cast<double>(layout.sampleCount()) * static_cast<double>(layout.sampleBytes() + 10);
   return std::ranges::max(layout.dimensions) <= 16384 && bytes <= static_cast<double>(image.getFreeBudget());
 }
 
-/// Takes an image from its own place to that of addQuad().
+/// Transforms an image from its own world position to where addQuad() would put it.
 SbMatrix placementIn(const Frame& frame, const Layout& array) {
   const Layout layout = array.asImage();
   SbMatrix fromIndices = SbMatrix::identity();
@@ -126,7 +126,7 @@ SbMatrix placementIn(const Frame& frame, const Layout& array) {
   return toWorldOf(layout).inverse() * fromIndices;
 }
 
-/// Without a frame it is a map. One that fits no texture is a slice, which is drawn from bricks.
+/// Without a `frame` the image is a map. An image too large for a texture becomes a slice, which is drawn from bricks.
 void addImage(const DataFile& file, SoCudaNode* image, const std::optional<Frame>& frame) {
   auto& group = add<SoSeparator>(file.scene, "image");
   const Ref<SoCudaNode> held(image);
@@ -190,7 +190,7 @@ Framing addImageView(const DataFile& file) {
 }
 
 Framing addSectionView(const DataFile& file) {
-  // Seconds and line numbers have no proportion. Time runs downwards.
+  // Seconds and line numbers have no natural aspect ratio. Time runs downwards.
   addImage(file, isVolume(file.layout) ? middleLineOf(file) : &file.node, Frame{{3, 2}, true, true});
   return {.isOrthographic = true};
 }

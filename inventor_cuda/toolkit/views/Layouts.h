@@ -17,15 +17,15 @@ bool isVolume(const Layout& layout);
 /// Real numbers in one row along x.
 bool isSignal(const Layout& layout);
 
-/// The indices of a sample that is counted through the array.
+/// The x, y and z indices of the sample with this linear index.
 SbVec3i32 indexOf(const Layout& layout, std::int64_t sample);
 
 SbMatrix toWorldOf(const Layout& layout);
-/// The same for one place, with all its digits.
+/// The world position of an index, in double precision.
 SbVec3d placeIn(const Layout& layout, const std::array<double, 3>& index);
-/// The other way. Its matrix does not flatten it.
+/// The inverse of placeIn(). The layout's matrix must not be singular.
 SbVec3d indexAt(const Layout& layout, const SbVec3d& place);
-/// Of its box, along one of the world's axes.
+/// The size of the array's bounding box along one of the world's axes.
 double extentAlong(const Layout& layout, int worldAxis);
 /// The world's axis that is nearest to one of the array's.
 int worldAxisOf(const Layout& layout, int axis);
@@ -33,10 +33,10 @@ int worldAxisOf(const Layout& layout, int axis);
 /// How a scene that has no camera is first seen.
 struct Framing {
   SbRotation orientation = SbRotation::identity();
-  std::vector<SbVec3d> focus;  ///< What should fill the picture. If there is nothing, all of the scene does.
+  std::vector<SbVec3d> focus;  ///< The points that should fill the picture. If empty, the whole scene does.
   bool hasLegend = false;
   bool isOrthographic = false;
-  /// Of a map that no shape of ours draws yet.
+  /// The coordinate system of a map that is not drawn by an InventorCuda shape.
   World world;
 };
 
@@ -46,7 +46,8 @@ std::vector<SbVec3d> withoutStrays(std::vector<SbVec3d> points, double share);
 
 /// The orientation of a camera at the positive end of the axis 0, 1 or 2.
 SbRotation viewAlongAxis(int axis);
-/// One that sees a plane square on, as nearly along an axis as it can. One of `sides`, which lie in it, stands upright.
+/// The orientation of a camera that faces a plane, as nearly along an axis as possible. One of `sides`, which are
+/// directions in the plane, appears upright.
 SbRotation viewOfPlane(SbVec3f normal, const std::vector<SbVec3f>& sides = {});
 
 }  // namespace inventor_cuda::toolkit

@@ -81,7 +81,7 @@ SbBox3d coreOf(const Selection& points) {
   return core;
 }
 
-/// `values` are what colours it, if the user has picked that.
+/// `values` colours the points, if the user has picked such an array.
 Framing addCloud(const DataFile& file, const DataFile* values = nullptr) {
   // Fewer points need to be larger to close into surfaces.
   const double size = 600 / std::sqrt(static_cast<double>(file.layout.sampleCount()));

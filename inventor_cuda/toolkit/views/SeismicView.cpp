@@ -23,7 +23,7 @@ void chooseLook(const DataFile& file) {
   if (map.map.isDefault()) map.map = swings ? SoCudaColorMap::SEISMIC : SoCudaColorMap::VIRIDIS;
 }
 
-/// Seconds and line numbers have no proportion, so each trace gets the same room, and time runs down z.
+/// Seconds and line numbers have no natural aspect ratio, so each trace gets the same room, and time runs down z.
 SbMatrix standingUpright(const Layout& layout) {
   const auto [samples, first, second] = layout.dimensions;
   const float fall = 0.7F * static_cast<float>(std::max(first, second)) / static_cast<float>(samples);

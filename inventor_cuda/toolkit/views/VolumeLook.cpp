@@ -17,7 +17,7 @@ Distribution withoutPadding(const Distribution& values) {
   return low - values.quantile(0) > 0.25 * (measured.quantile(0.99) - low) ? measured : values;
 }
 
-/// The reach of values that swing about 0 as far to either side, or else 0.
+/// The amplitude of values that are symmetric about 0. For other values it is 0.
 double swingOf(const Distribution& values) {
   const double reach = std::min(-values.quantile(0.002), values.quantile(0.998));
   const double below = values.shareUpTo(-reach / 4);
@@ -127,7 +127,7 @@ double surfaceLevelOf(const Distribution& values, bool mayBeSigned) {
 }
 
 Range imageRangeOf(const Distribution& values, const Layout& layout) {
-  // What shines in a volume takes less of it than it does of an image.
+  // Bright objects fill a smaller share of a volume than of an image.
   return values.rangeWithoutOutliers(isVolume(layout) ? 0.0001 : 0.001);
 }
 

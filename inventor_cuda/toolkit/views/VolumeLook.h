@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-/// Colour maps that suit a volume's values. Those must vary.
+/// Colour map settings that suit a volume's values. The values must not all be equal.
 namespace inventor_cuda::toolkit {
 
 struct VolumeLook {
@@ -22,30 +22,30 @@ VolumeLook compositeLook(const Distribution& values, bool mayBeSigned);
 /// For a slice or a maximum.
 VolumeLook plainLook(const Distribution& values);
 
-/// What the file itself asks for. Its range is empty if it has no window.
+/// The look that the file itself asks for. The range is empty if the file has no window.
 VolumeLook windowLook(const Description& said);
-/// The same look over another range. What was clear stays so.
+/// The same look over another range. Transparent values stay transparent.
 VolumeLook withRange(const VolumeLook& look, const Range& range);
 
 VolumeLook averageLook(const Selection& samples);
 
-/// Where what a composite shows begins, or halfway up a mask.
+/// The isosurface level: where compositeLook() starts to be visible, or halfway between the two values of a mask.
 double surfaceLevelOf(const Distribution& values, bool mayBeSigned);
 
-/// The values of a channel, or of an image.
+/// The display range of a channel or an image, without outliers.
 Range imageRangeOf(const Distribution& values, const Layout& layout);
 
-/// From 0 to the top of the colours. Nothing for bytes, and where they use much of their type's range.
+/// The range from 0 to the brightest colour. Nothing for bytes, or if the colours use much of their type's range.
 std::optional<Range> ownRangeOfColors(const Selection& samples, const Layout& layout);
 
-/// Whether the array says that it holds labels, or, unless its `meaning` is set, has whole numbers in patches. But for
-/// a volume of integers, some must be 0.
+/// Whether the array is marked as labels, or has patches of whole numbers and no `meaning` set. Some of those numbers
+/// must be 0, except in a volume of an integer type.
 bool looksLikeLabels(SoCudaNode& array);
 
-/// Fills in what the user has not set. Returns whether the opacities are the look's.
+/// Copies the look into the fields that the user has not set. Returns whether the opacities were copied.
 bool adopt(const VolumeLook& look, SoCudaColorMap& map);
 
-/// The surfaces of a coarse volume are to be as sharp as those of a fine one.
+/// A `thickness` that makes the surfaces of a coarse volume as sharp as those of a fine one.
 float thicknessFor(const Layout& layout);
 
 }  // namespace inventor_cuda::toolkit

@@ -13,7 +13,8 @@
 namespace inventor_cuda::toolkit {
 namespace {
 
-/// Most scans are much larger than what is in them. A coarse volume's samples reach too far to go by their middles.
+/// Most scans are much larger than their subject. A coarse volume gives no points: its samples are too large to be
+/// framed by their centres.
 std::vector<SbVec3d> placesAbove(double level, const Selection& samples) {
   std::vector<SbVec3d> places;
   for (std::int64_t sample = 0; samples.count() > 1 << 15 && sample < samples.count(); ++sample) {
@@ -37,12 +38,12 @@ int axisOfSlice(const DataFile& file) {
   return name == "X" ? 0 : name == "Y" ? 1 : 2;
 }
 
-/// Beside a volume it has a map of its own.
+/// Beside a volume, the slice has its own colour map.
 void addSlice(const DataFile& file, bool hasOwnMap, const Distribution& values) {
   auto& slice = add<SoCudaSlice>(file.scene, "slice");
   slice.input = &file.node;
   if (!file.channels.empty()) {
-    // A field that is tied counts as set.
+    // A connected field counts as set, so the default must be given explicitly.
     slice.index = static_cast<int>(file.layout.dimensions[axisOfSlice(file)] / 2);
     return showChannels(file, slice,
                         {"axis", "interpolation", file.settingOf("slice.plane", "").empty() ? "index" : "plane"});
@@ -100,9 +101,9 @@ std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, c
   volume.input = &file.node;
   SoCudaColorMap& map = file.colorMap;
   if (file.showsChannels()) {
-    // As microscopes show them.
+    // Microscopy software shows channels as a maximum projection.
     volume.mode = SoCudaVolume::MAXIMUM;
-    // A field that is tied counts as set.
+    // A connected field counts as set, so the default must be given explicitly.
     volume.thickness = thicknessFor(file.layout);
     showChannels(file, volume, {"mode", "lighting", "thickness"});
   } else if (file.layout.components == 3 && map.hasDefaultValues()) {

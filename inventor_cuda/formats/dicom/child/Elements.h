@@ -42,7 +42,7 @@ std::vector<double> binaryNumbers(std::string_view bytes) {
   return numbers;
 }
 
-/// None if it is missing or empty. `form` is for a private element in a file that does not name its forms.
+/// Empty if the element is missing or empty. `form` is the VR of a private element in a file with implicit VRs.
 inline std::vector<double> numbersIn(const gdcm::DataSet& set, std::uint32_t tag,
                                      gdcm::VR::VRType form = gdcm::VR::INVALID) {
   const std::string_view bytes = bytesIn(set, tag);

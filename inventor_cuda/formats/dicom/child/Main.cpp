@@ -17,14 +17,14 @@
 namespace inventor_cuda::dicom {
 namespace {
 
-/// GDCM takes pixels that are cut short, and fills them up with zeros.
+/// Notices short reads, since GDCM accepts truncated pixels and pads them with zeros.
 template <class Buffer>
 struct Watched : Buffer {
   using Buffer::Buffer;
 
   std::streamsize xsgetn(char* bytes, std::streamsize count) override {
     const std::streamsize got = Buffer::xsgetn(bytes, count);
-    // It finds the end by asking for one more tag.
+    // GDCM finds the end of the file by asking for one more tag.
     isCutShort |= got < count && count > 8;
     return got;
   }
@@ -90,7 +90,7 @@ std::unique_ptr<gdcm::Reader> open(const std::string& path, bool needsPixels) {
   return reader;
 }
 
-/// It keeps the last file and the last frame, since a frame comes in pieces and a file may have many.
+/// Keeps the last file and the last frame, since a frame is requested in pieces and a file may have many frames.
 ChildMessage answer(ChildMessage& request, char* memory) {
   static struct {
     std::string path;

@@ -59,8 +59,7 @@ void keepBits(std::string& bytes, int bits, int highest) {
     numbers[index] = static_cast<Number>(static_cast<Number>(numbers[index] << above) >> unused);
 }
 
-/// The joined fragments of one frame. Where there are more than frames, the start of a JPEG image tells where one
-/// begins.
+/// The joined fragments of one frame. If there are more fragments than frames, a JPEG start marker begins a frame.
 std::string streamOf(const gdcm::SequenceOfFragments& all, std::int64_t frame, std::int64_t frames) {
   const auto count = static_cast<std::int64_t>(all.GetNumberOfFragments());
   std::string joined;
@@ -75,7 +74,8 @@ std::string streamOf(const gdcm::SequenceOfFragments& all, std::int64_t frame, s
   return joined;
 }
 
-/// GDCM scrambles colours of more than 8 bits. Each byte of a pixel has a segment, the highest of a sample first.
+/// Decodes RLE, since GDCM scrambles colours of more than 8 bits. Each byte of a pixel has a segment, the highest byte
+/// of a sample first.
 std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_t samples, std::size_t size) {
   const std::vector<double> starts = binaryNumbers<std::uint32_t>(stream.substr(0, 64));
   const std::size_t segments = samples * size;
@@ -103,7 +103,7 @@ std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_
   return bytes;
 }
 
-/// A lossy JPEG knows its colours better than the header does, which some programs leave as it was.
+/// Whether the colours are YCbCr. For lossy JPEG, trust the stream: some programs do not update the DICOM header.
 bool holdsLuma(std::string_view jpeg, bool byHeader) {
   bool isJfif = false;
   for (jpeg.remove_prefix(std::min<std::size_t>(jpeg.size(), 2)); jpeg.size() > 19 && jpeg[0] == '\xff';) {
@@ -191,14 +191,14 @@ std::string Pixels::nativeFrame(std::int64_t frame) const {
     for (std::size_t index = 0; index < 3 * pixels; ++index) {
       const std::size_t pixel = index / 3;
       const std::size_t part = index % 3;
-      // Two pixels share their last two samples.
+      // In 4:2:2, two pixels share their chroma samples.
       const std::size_t from = isHalved ? pixel / 2 * 4 + (part == 0 ? pixel % 2 : part + 1) : part * pixels + pixel;
       std::memcpy(&bytes[index * size], first + std::min(from * size, bits / 8 - size), size);
     }
   } else {
     std::memcpy(bytes.data(), first, bytes.size());
   }
-  // GDCM has swapped it as words of 16 bits.
+  // GDCM has swapped 32-bit samples as if they were 16-bit words.
   const bool isBigEndian = file_->GetHeader().GetDataSetTransferSyntax().GetSwapCode() == gdcm::SwapCode::BigEndian;
   for (char* word = bytes.data(); isBigEndian && size == 4 && !isReal_ && word < &bytes.back(); word += 4)
     std::rotate(word, word + 2, word + 4);
@@ -229,7 +229,7 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   image.SetDataElement(data);
   const std::size_t wanted = width_ * height_ * samples_ * bytesPer(stored_);
   std::string bytes(wanted, '\0');
-  // It corrects the image to what the stream says, and then needs another length.
+  // GDCM changes the image's format to what the stream says, which shows as another buffer length.
   if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
     throw Error(fmt::format("its pixels, in {}, are damaged or cannot be decoded", syntax.GetString()));
   // JPEG 2000 undoes its own transforms of colours.
@@ -243,7 +243,7 @@ std::string Pixels::decode(std::int64_t frame) const {
       set.FindDataElement(gdcm::Tag(PIXEL_DATA)) && set.GetDataElement(gdcm::Tag(PIXEL_DATA)).GetSequenceOfFragments();
   bool isLuma = photometric_.starts_with("YBR");
   std::string bytes = isCompressed ? decompressedFrame(frame, isLuma) : nativeFrame(frame);
-  // Old files have overlays in the other bits, but in JPEG 2000 those are a part of the sample.
+  // Old files have overlays in the unused bits, but in JPEG 2000 those bits are a part of the sample.
   const bool hasAllBits =
       !isSigned_ && textIn(file_->GetHeader(), TRANSFER_SYNTAX).starts_with("1.2.840.10008.1.2.4.9");
   algorithms::visitRealType(stored_, [&](auto tag) {

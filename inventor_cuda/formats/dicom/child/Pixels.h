@@ -24,7 +24,7 @@ class Pixels {
   std::string decode(std::int64_t frame) const;
 
  private:
-  /// Of a palette, or the one that takes stored numbers to quantities.
+  /// A lookup table: one colour of a palette, or the modality LUT from stored numbers to physical values.
   struct Table {
     double first = 0;
     std::vector<double> entries;

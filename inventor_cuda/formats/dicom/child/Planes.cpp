@@ -79,7 +79,7 @@ std::uint32_t privateTag(const gdcm::DataSet& set, std::uint32_t group, std::str
   return 0;
 }
 
-/// An enhanced file has in groups what a classic one has at its top.
+/// An enhanced file has in functional groups what a classic file has at the top level.
 void flattenInto(gdcm::DataSet& flat, const gdcm::DataSet& groups) {
   const auto add = [&](std::uint32_t tag) {
     const gdcm::DataSet group = firstItemIn(groups, tag);
@@ -114,7 +114,7 @@ bool locate(Plane& plane, const gdcm::DataSet& set) {
   return false;
 }
 
-/// A parametric map has no rescaling, and gives its quantities by a mapping instead.
+/// A parametric map has no rescaling, and gives its physical values by a real-world value mapping instead.
 void mapToQuantities(Plane& plane, const gdcm::DataSet& set) {
   const double slope = numberIn(set, REAL_SLOPE, 0);
   if (!std::isnormal(slope) || plane.slope != 1 || plane.intercept != 0) return;
@@ -145,14 +145,14 @@ void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& mo
     plane.windowLow = numberIn(set, WINDOW_CENTER, 0) - width / 2;
     plane.windowHigh = plane.windowLow + width;
   } catch (const Error&) {
-    // The samples do not depend on it.
+    // Ignore a damaged window, since the samples do not depend on it.
     plane.windowLow = plane.windowHigh = 0;
   }
   plane.unit = textIn(set, modality == "PT" ? PET_UNITS : modality == "RTDOSE" ? DOSE_UNITS : RESCALE_TYPE);
   if (modality == "CT" && plane.unit.empty() && !bytesIn(set, INTERCEPT).empty()) plane.unit = "HU";
   if (plane.unit == "US" || plane.unit == "normalized") plane.unit.clear();
 
-  // Philips rescales each image for display. Its own two numbers give values that compare between scans.
+  // Philips rescales each image for display. Its private scale and offset give values that compare between scans.
   const std::uint32_t tag = privateTag(set, 0x2005, "Philips MR Imaging DD 001", 0x0d);
   const double scale = tag != 0 && isRescaled ? numberIn(set, tag + 1, 0, gdcm::VR::FL) : 0;
   if (!std::isnormal(scale)) {
@@ -173,7 +173,7 @@ std::string kindOf(const gdcm::DataSet& set) {
                      numberIn(set, ECHO_TIME, 0), numberIn(set, SEGMENT_NUMBER, 0));
 }
 
-/// Its description is left out: people type patients' names into it, in more spellings than could be sought.
+/// The series description is left out: people type patients' names into it, in too many spellings to filter.
 std::string nameOfSeries(const gdcm::DataSet& set) {
   std::string name = textIn(set, MODALITY);
   for (const Tag tag : {SEQUENCE_NAME, PULSE_SEQUENCE_NAME, CONVOLUTION_KERNEL}) {
@@ -183,14 +183,14 @@ std::string nameOfSeries(const gdcm::DataSet& set) {
   return name;
 }
 
-/// Whether its class is one that must have pixels.
+/// Whether the file's SOP class requires pixels.
 bool isOfImageClass(const gdcm::File& file) {
   gdcm::UIDs known;
   const std::string uid = textIn(file.GetHeader(), STORED_CLASS);
   return known.SetFromUID(uid.c_str()) && std::string_view(known.GetName()).find("Image Storage") != std::string::npos;
 }
 
-/// Those that hold for all frames.
+/// The elements that apply to all frames.
 gdcm::DataSet sharedElementsOf(const gdcm::DataSet& set) {
   gdcm::DataSet shared = set;
   const gdcm::DataSet mapping = firstItemIn(set, REAL_MAPPINGS);
@@ -215,7 +215,7 @@ double stack(Header& header, const gdcm::DataSet& set, bool isPlaced, bool isSli
   return step;
 }
 
-/// From Siemens's private header, a list of named entries whose items are text. GDCM's reader of it aborts too easily.
+/// Reads Siemens's private CSA header, a list of named entries whose items are text. GDCM's reader aborts too easily.
 std::vector<double> csaNumbers(const gdcm::DataSet& set, std::string_view name) {
   const std::uint32_t tag = privateTag(set, 0x0029, "SIEMENS CSA HEADER", 0x10);
   const HeaderBytes csa{tag != 0 ? bytesIn(set, tag) : ""};
@@ -236,7 +236,7 @@ std::vector<double> csaNumbers(const gdcm::DataSet& set, std::string_view name) 
   return numbers;
 }
 
-/// Siemens puts the slices of a volume side by side in one frame, and gives the place of that frame as if it were one.
+/// Siemens puts the slices of a volume side by side in one frame, and positions that frame as if it were one slice.
 void splitMosaic(Header& header, const gdcm::DataSet& set) {
   std::vector<double> count = csaNumbers(set, "NumberOfImagesInMosaic");
   if (const std::uint32_t own = privateTag(set, 0x0019, "SIEMENS MR HEADER", 0x0a); count.empty() && own != 0)

@@ -6,7 +6,7 @@
 
 namespace inventor_cuda::dicom {
 
-/// What a file's frames are of, and where they lie. It needs no pixels.
+/// What a file's frames show, and where they lie. This needs no pixel data.
 Header headerOf(const gdcm::File& file);
 
 }  // namespace inventor_cuda::dicom

@@ -66,10 +66,10 @@ hid_t file() {
     checked(H5PLset_loading_state(0));
     checked(H5Lunregister(H5L_TYPE_EXTERNAL));
     const Id access = H5Pcreate(H5P_FILE_ACCESS);
-    // The usual driver wants the file's real path, which an unpacked or deleted one lacks. This one tells less of
-    // faults.
+    // The default driver needs the file's real path, which an unpacked or deleted file lacks. The stdio driver gives
+    // poorer error messages.
     if (std::array<char, PATH_MAX> path{}; !realpath(child::fileName, path.data())) checked(H5Pset_fapl_stdio(access));
-    // A file that is being written, or whose writer has crashed, opens only in this way.
+    // A file that is being written, or whose writer has crashed, opens only in SWMR mode.
     const hid_t usual = H5Fopen(child::fileName, H5F_ACC_RDONLY, access);
     const bool isShared = usual < 0 && causeOfFailure().find("open for write") != std::string::npos;
     return Id(isShared ? H5Fopen(child::fileName, H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, access) : usual);
@@ -204,7 +204,7 @@ std::string refusalOfStorage(hid_t set, hid_t creation) {
   return isOnlyDimension(set) ? "is a dimension that has no values" : "";
 }
 
-/// Whether the library can decode it, which it does faster than libhdf5.
+/// Whether InventorCuda can decode this type itself, which is faster than libhdf5.
 bool isPlain(hid_t number) {
   const std::size_t bytes = H5Tget_size(number);
   const std::size_t bias = bytes == 2 ? 15 : bytes == 4 ? 127 : 1023;
@@ -249,7 +249,7 @@ void addProjection(DataSet& said, const std::string& mapping) {
   }
 }
 
-/// Imaris pads its arrays to whole chunks. It writes an attribute as an array of letters.
+/// Imaris pads its arrays to whole chunks. Its attributes are arrays of single characters.
 void cropToImaris(DataSet& said) {
   const auto lettersOf = [](hid_t group, const std::string& name) {
     return fmt::to_string(fmt::join(attributeOf(group, name.c_str()).texts, ""));
@@ -295,7 +295,7 @@ DataSet describe(const std::string& name) {
   if (H5Pget_layout(creation) == H5D_CONTIGUOUS && H5Tequal(sent, Id(H5Dget_type(set))) > 0) {
     std::uint64_t bytes = said.elementBytes;
     for (const std::int64_t length : said.shape) bytes *= length;
-    // It has none until it is written to.
+    // A data set has no storage until it is written to.
     const hsize_t stored = H5Dget_storage_size(set);
     if (stored > 0 && stored < bytes) throw Error("the HDF5 data is damaged (an array is larger than its storage)");
     if (stored > 0) said.offset = H5Dget_offset(set);
@@ -409,7 +409,7 @@ class Reader {
     return false;
   }
 
-  /// A chunk with a damaged key passes for one that was never written, but it still counts.
+  /// A chunk with a damaged key looks unwritten, but is still included in the count of chunks.
   void requireUnwrittenChunks() {
     const Sizes shape = shapeOf(set_, creation_);
     hsize_t places = 1;
@@ -422,7 +422,7 @@ class Reader {
     mayLoseChunks_ = false;
   }
 
-  /// A file may ask that the memory for what was never written be left as it is.
+  /// A file can tell libhdf5 not to fill unwritten elements, which would leave old data in the memory.
   void fillWhereLibraryWillNot(hid_t part, char* memory) const {
     H5D_fill_time_t time{};
     H5D_fill_value_t state{};
@@ -465,8 +465,8 @@ ChildMessage answer(ChildMessage& request, char* memory) {
 
 }  // namespace
 
-/// libhdf5 does not check the length of a chunk that it has unpacked, and makes the rest up. Standing in for this
-/// function of zlib's is the one way to learn that length without unpacking twice.
+/// libhdf5 does not check the length of an unpacked chunk, and makes up the rest. Interposing this zlib function is the
+/// only way to learn that length without unpacking twice.
 extern "C" [[gnu::visibility("default")]] int inflateEnd(z_streamp strm) {
   static const auto inZlib = reinterpret_cast<decltype(&inflateEnd)>(dlsym(RTLD_NEXT, "inflateEnd"));
   shortestInflated = std::min<std::size_t>(shortestInflated, strm->total_out);

@@ -1,5 +1,5 @@
-// The program read-laz. A request is a first point and a count, and leaves those in the shared memory, as points of
-// LAS's format 8. LASzip is optional, so it is loaded by name and its few functions are declared here.
+// The program read-laz. A request gives a first point and a count, and the program puts those points into shared memory
+// in LAS format 8. LASzip is optional, so it is loaded by name and its few functions are declared here.
 #include <array>
 #include <cstdint>
 #include <filesystem>
