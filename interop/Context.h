@@ -26,7 +26,7 @@ class Event {
   /// The stream must belong to the device that made the event.
   virtual void record(Stream stream) = 0;
   /// Makes the later work of any stream wait for this event. For a CPU stream, the call itself waits.
-  virtual void holdUp(Stream stream) = 0;
+  virtual void makeWait(Stream stream) = 0;
   virtual bool isDone() = 0;
   /// Both events must be timed, done, and of the same device.
   virtual double millisecondsSince(Event& start) = 0;

@@ -21,7 +21,7 @@ Description Description::blended() const {
   result.isOfRegions = false;
   result.valueUnit.clear();
   result.palette.reset();
-  result.noDataMark.reset();
+  result.noDataValue.reset();
   result.window.reset();
   return result;
 }

@@ -85,7 +85,7 @@ struct INVENTOR_CUDA_API Description {
   /// The colour of each value from 0 on, or null.
   std::shared_ptr<const std::vector<Color>> palette;
   /// The file's no-data value. It is kept only while the samples are still those of the file.
-  std::optional<double> noDataMark;
+  std::optional<double> noDataValue;
   /// The range that the file asks to be shown in.
   std::optional<std::array<double, 2>> window;
   /// Whether the file asks for low values to be white.

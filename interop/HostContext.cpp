@@ -47,7 +47,7 @@ DeviceProperties describeHost() {
 class HostEvent final : public Event {
  public:
   void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
-  void holdUp(Stream /*stream*/) override {}
+  void makeWait(Stream /*stream*/) override {}
   bool isDone() override { return true; }
   double millisecondsSince(Event& start) override {
     return std::chrono::duration<double, std::milli>(time_ - static_cast<HostEvent&>(start).time_).count();

@@ -65,7 +65,7 @@ LinearMemory::~LinearMemory() {
   }
 }
 
-void LinearMemory::lendBy(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter) {
+void LinearMemory::setProducerStream(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter) {
   isLent_ = true;
   writer_ = context_->isHost() ? std::nullopt : writer;
   keepsWriter_ = std::move(keepsWriter);
@@ -81,7 +81,7 @@ void LinearMemory::order(Stream earlier, Stream later) {
   if (earlier == later) return;
   if (!fence_) fence_ = context_->makeEvent(false);
   fence_->record(earlier);
-  fence_->holdUp(later);
+  fence_->makeWait(later);
 }
 
 void LinearMemory::enter(Stream stream) {
@@ -89,7 +89,7 @@ void LinearMemory::enter(Stream stream) {
   // The scene's kernels use the memory on the context's stream without telling us.
   if (isSeenByKernels()) order(context_->stream(), stream);
   if (stream != stream.context().stream()) return;
-  for (const Use& use : uses_) use.end->holdUp(stream);
+  for (const Use& use : uses_) use.end->makeWait(stream);
   if (stream.isHost() || (!isOnHost() && stream == context_->stream())) uses_.clear();
 }
 

@@ -22,7 +22,7 @@ class LinearMemory final : public Memory {
 
   /// For the application's memory: our work waits for that of `writer`, if there is one, and the destructor waits for
   /// our work.
-  void lendBy(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter);
+  void setProducerStream(std::optional<Stream> writer, std::shared_ptr<CUstream_st> keepsWriter);
 
   /// Keeps `owner` alive until all work on the memory has ended.
   void keep(std::shared_ptr<void> owner) { owner_ = std::move(owner); }

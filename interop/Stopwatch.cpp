@@ -32,7 +32,7 @@ void Stopwatch::stop() noexcept try {
 
 std::optional<double> Stopwatch::milliseconds() const noexcept try {
   if (ended_ == 0) return std::nullopt;
-  stretches_[ended_ - 1].end->holdUp(hostContext()->stream());
+  stretches_[ended_ - 1].end->makeWait(hostContext()->stream());
   double sum = 0;
   for (std::size_t index = 0; index < ended_; ++index)
     sum += stretches_[index].end->millisecondsSince(*stretches_[index].start);

@@ -19,19 +19,10 @@
 #include "Toolkit.h"
 #include "scene/Movie.h"
 
-/// The values of options. Each of these throws a UsageError that shows the right form.
 namespace viewer {
-
-Assignment parseAssignment(const std::string& text);
-Sweep parseSweep(const std::string& text);
-Save parseSave(const std::string& text);
-SbVec2s parseSize(const std::string& text);
-std::size_t parseBytes(const std::string& text);
-SbColor parseColor(const std::string& text);
-void parseDevice(const std::string& text, Options& options);
-
 namespace {
 
+/// The message shows the right form of the value.
 [[noreturn]] void reject(const char* option, const std::string& text, const char* form) {
   throw UsageError(std::string(option) + " takes " + form + ", not \"" + text + '"');
 }
@@ -63,8 +54,6 @@ std::optional<Assignment> splitAssignment(const std::string& text) {
   if (equals == std::string::npos || dot == std::string::npos || dot == 0 || dot + 1 == equals) return std::nullopt;
   return Assignment{text.substr(0, dot), text.substr(dot + 1, equals - dot - 1), text.substr(equals + 1)};
 }
-
-}  // namespace
 
 Assignment parseAssignment(const std::string& text) {
   const std::optional<Assignment> assignment = splitAssignment(text);
@@ -135,8 +124,6 @@ void parseDevice(const std::string& text, Options& options) {
   options.deviceType = text == "auto" ? SoCudaDevice::AUTO : text == "cpu" ? SoCudaDevice::CPU : SoCudaDevice::CUDA;
   options.deviceIndex = index;
 }
-
-namespace {
 
 using Text = const std::string&;
 
@@ -237,11 +224,11 @@ void define(CLI::App& app, Options& options) {
   CLI::App& run =
       addCommand(app, options, RUN, "run", "Compute with no OpenGL; without --save or --print, check every node");
   addSceneOptions(run, options);
-  addRepeatable(
-      run, "--save", "NODE=OUT",
-      "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .zarr, .mrc, .sgy, .png, .csv or .ply, or a shape as "
-      ".ply, .stl or .obj",
-      [&](Text text) { options.saves.push_back(parseSave(text)); });
+  addRepeatable(run, "--save", "NODE=OUT",
+                "Write an array as .npy, .nrrd, .nii, .nii.gz, .tif, .ome.tif, .ome.zarr, .mrc, .sgy, .png, .csv or "
+                ".ply, or a shape as "
+                ".ply, .stl or .obj",
+                [&](Text text) { options.saves.push_back(parseSave(text)); });
   addRepeatable(run, "--print", "NODE", "Print a node's layout, description and statistics as one line of JSON",
                 [&](Text text) { options.prints.push_back(text); });
 

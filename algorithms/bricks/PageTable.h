@@ -38,7 +38,7 @@ struct alignas(16) PageTable {
       const Float3 next = levels[level + 1].perStride;
       if (!suits(next.x, spacing.x) || !suits(next.y, spacing.y) || !suits(next.z, spacing.z)) break;
     }
-    return clamped(level + lift, finest, count - 1);
+    return clamped(level + lodBias, finest, count - 1);
   }
 
   /// The brick that holds `place`, counted from the level's first brick.
@@ -79,8 +79,8 @@ struct alignas(16) PageTable {
 
   std::array<PageLevel, mostLevels> levels;
   int count;
-  int finest;  ///< The finest level that can be computed.
-  int lift;    ///< How many levels coarser than the view needs to go, because finer bricks do not fit.
+  int finest;   ///< The finest level that can be computed.
+  int lodBias;  ///< How many levels coarser than the view needs to go, because finer bricks do not fit.
   std::uint32_t stamp;
   Float3 side;
   Float3 own;  ///< The side without the apron.

@@ -54,7 +54,7 @@ void calculate(Stream stream, const Calculation& calculation, CalculatorWorkspac
   const Pieces pieces(stream.device(), {blocks, 1, 1},
                       calculatorThreads * source.samplesPerThread * steps * instructionsPerStep);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
-    if (index > 0) pace(stream);
+    if (index > 0) checkForStop(stream);
     const auto [first, size] = pieces[index];
     arguments.firstBlock = first[0];
     workspace.kernel->launch(stream, {{static_cast<int>(size[0]), 1, 1}, {calculatorThreads, 1, 1}}, parameters.data());

@@ -71,7 +71,7 @@ __attribute__((noinline)) inline void launchForEach(Stream stream, const Dimensi
   const std::int64_t height = threadsPerBlock / width;
   const Pieces pieces(stream.device(), whole, instructions, threadsPerBlock, threadsPerBlock / width);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
-    if (index > 0) pace(stream);
+    if (index > 0) checkForStop(stream);
     const auto [first, size] = pieces[index];
     const dim3 blocks(divideRoundingUp(size[0], width * elementsPerThread), divideRoundingUp(size[1], height), size[2]);
     const Dimensions end{first[0] + size[0], first[1] + size[1], first[2] + size[2]};

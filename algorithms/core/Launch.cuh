@@ -72,7 +72,7 @@ void launchInPieces(Stream stream, void (*kernel)(uint3, Parameters...), dim3 bl
                     std::size_t sharedBytes, double instructions, const Arguments&... arguments) {
   const Pieces pieces(stream.device(), {blocks.x, blocks.y, blocks.z}, instructions);
   for (std::int64_t index = 0; index < pieces.count(); ++index) {
-    if (index > 0) pace(stream);
+    if (index > 0) checkForStop(stream);
     const auto [first, size] = pieces[index];
     launchWithShared(stream, kernel, dim3(size[0], size[1], size[2]), threads, sharedBytes,
                      make_uint3(first[0], first[1], first[2]), arguments...);

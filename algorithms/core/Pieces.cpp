@@ -20,7 +20,7 @@ Pieces::Pieces(const DeviceProperties& device, const Dimensions& size, double in
   }
 }
 
-void pace(Stream stream) {
+void checkForStop(Stream stream) {
   if (Watch::current()) stream.synchronize();
   StopCheck().throwIfStopped();
 }

@@ -35,7 +35,7 @@ class Pieces {
 };
 
 /// Call this between two pieces. Under a Watch it waits for the queued pieces, and throws if the work was stopped.
-void pace(Stream stream);
+void checkForStop(Stream stream);
 
 /// The cost of one arithmetic instruction, counted in float instructions.
 inline double arithmeticCost(const DeviceProperties& device, bool isDouble) {

@@ -148,7 +148,7 @@ class FilterRun {
       if (mayHaveHoles) state_->firstPassEnd->record(stream_);
       // The device goes on while the host waits.
       if (!stream_.isHost() || *flag == 0) runPasses(nullptr, 1, passCount());
-      if (mayHaveHoles) state_->firstPassEnd->holdUp(hostContext()->stream());
+      if (mayHaveHoles) state_->firstPassEnd->makeWait(hostContext()->stream());
       state_->hasHoles = *flag != 0;
       if (state_->hasHoles) {
         fillHoles(stream_, source_, result_, frame_.axes, state_->holeLevels);

@@ -226,7 +226,7 @@ class RichardsonLucy {
     Real* estimate = result_;
     Real* next = ratios_;
     for (int done = 0; done < task_->steps; ++done, std::swap(estimate, next)) {
-      if (done > 0) pace(stream_);
+      if (done > 0) checkForStop(stream_);
       step(estimate, next);
     }
     if (estimate != result_) stream_.copy(result_, estimate, layout_.byteCount());

@@ -10,7 +10,7 @@ namespace inventor_cuda::algorithms {
 namespace {
 
 /// 2^-power for power >= 0, to a relative error of 3e-6. Unlike std::exp2, this can be vectorised.
-float halvedSoOften(float power) {
+float exp2Negative(float power) {
   const float bounded = lesserOf(power, 100.0F);
   const auto whole = static_cast<int>(bounded + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
   const float t = (static_cast<float>(whole) - bounded) * std::numbers::ln2_v<float>;
@@ -81,7 +81,7 @@ class PatchBox {
         float sum = 0;
 #pragma GCC unroll 9
         for (int j = 0; j < side * (2 * patchZ + 1); ++j) sum += squares[(j / side * spanY + j % side) * width + x];
-        const float weight = halvedSoOften(sum);
+        const float weight = exp2Negative(sum);
         sums_[row * width + x] += weight * static_cast<float>(own[x + offset] - own[x]);
         weights_[row * width + x] += weight;
       }

@@ -116,7 +116,7 @@ void project(Stream stream, const ConstArrayView& source, const ArrayView& resul
                          .strength = static_cast<Real>(strengths[part]),
                          .rate = static_cast<Real>(std::min<double>(rate, std::numeric_limits<Real>::max()))};
     for (int done = 0; done < steps; ++done) {
-      if (done > 0) pace(stream);
+      if (done > 0) checkForStop(stream);
       for (std::int64_t axis = 0, slot = done % 2; axis < 3; ++axis) {
         step.flux[axis] = step.nextFlux[axis];
         if (size[axis] > 1) step.nextFlux[axis] = memory + std::exchange(slot, slot + 2) * count + part;

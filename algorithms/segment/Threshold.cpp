@@ -6,6 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "algorithms/fill/Fill.h"
+#include "interop/Context.h"
+
 // The methods work in units of bins. The first and the last bin are never empty.
 namespace inventor_cuda::algorithms {
 namespace {
@@ -90,6 +93,16 @@ LevelSearch::LevelSearch(ThresholdMethod method, const Statistics& finite, Eleme
   if (!hasBinForEachValue_) return;
   bins = static_cast<int>(finite.max - finite.min) + 1;
   range = {finite.min - 0.5, finite.max + 0.5};
+}
+
+std::vector<double> LevelSearch::count(Stream stream, Work& work,
+                                       const std::function<void(const Visitor&)>& forEachPart) const {
+  const ArrayView onDevice{work.counts.reserveFor<double>(stream.context(), bins), {ElementType::DOUBLE, {bins, 1, 1}}};
+  clear(stream, onDevice);
+  forEachPart([&](const ConstArrayView& part) { addToHistogram(stream, part, range, onDevice, work.edges); });
+  std::vector<double> counts(bins);
+  stream.download(counts.data(), onDevice.data, onDevice.layout.byteCount());
+  return counts;
 }
 
 double LevelSearch::levelFor(std::span<const double> counts) const {

@@ -17,11 +17,6 @@ namespace {
 
 using namespace fmt::literals;
 
-std::string storedTypeOf(ElementType type) {
-  constexpr std::array names{"uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "float", "double"};
-  return names.at(static_cast<std::size_t>(partTypeOf(type)));
-}
-
 std::string vectorOf(const std::string& type, int parts) {
   return parts == 1 ? type : fmt::format("{}{}", type, parts);
 }
@@ -61,7 +56,7 @@ bool isPlain(const ArrayForm& array) {
 std::string formatOf(const ArrayForm& array) {
   const std::string types = fmt::format("{}, {}", valueTypeOf(array), realTypeOf(array.type));
   if (isPlain(array)) return fmt::format("ivc::Plain<{}>", types);
-  return fmt::format("ivc::Widened<{}, {}, {}>", types, storedTypeOf(array.type), array.components);
+  return fmt::format("ivc::Widened<{}, {}, {}>", types, typeNameOf(array.type), array.components);
 }
 
 std::string declarationsOf(const Signature& signature) {
@@ -162,7 +157,7 @@ std::map<std::string, std::string> argumentsOf(const Signature& signature) {
   const auto addArray = [&](const ArrayForm& array, const std::string& member, int number, const std::string& prefix) {
     const char* const qualifier = number < 0 ? "" : "const ";
     arguments[array.name] =
-        fmt::format("ivc::ArrayOf<{}{}, {}{}>{{{}, {}, {}, ivc_all.fault}}", qualifier, storedTypeOf(array.type),
+        fmt::format("ivc::ArrayOf<{}{}, {}{}>{{{}, {}, {}, ivc_all.fault}}", qualifier, typeNameOf(array.type),
                     qualifier, sampleTypeOf(array), member, sizeOf(array.type) * array.components, number);
     for (const char* size : {"nx", "ny", "nz"}) arguments[prefix + size] = fmt::format("{}.{}", member, size);
     arguments[prefix + "count"] = fmt::format("{}.nx * {}.ny * {}.nz", member, member, member);
@@ -189,7 +184,7 @@ std::string withCheckedPointers(std::string text, const GlobalFunction& function
 
 std::string valueTypeOf(const ArrayForm& array) {
   if (isComplex(array.type)) return 'c' + realTypeOf(array.type);
-  return vectorOf(isPlain(array) ? storedTypeOf(array.type) : realTypeOf(array.type), array.components);
+  return vectorOf(isPlain(array) ? typeNameOf(array.type) : realTypeOf(array.type), array.components);
 }
 
 std::string wrapBody(const Signature& signature, const Outline& outline) {

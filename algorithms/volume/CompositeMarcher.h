@@ -92,7 +92,7 @@ class CompositeMarcher {
     float next = stopAfter(distance_, step_, phase_);
     bool knowsLast = false;
     while (distance_ < end && transmittance_ > darkness) {
-      if (hasBricks() && turnPage()) next = lesserOf(next, distance_ + step_);
+      if (hasBricks() && advanceBrick()) next = lesserOf(next, distance_ + step_);
       const float clear = hasBricks() ? lesserOf(clearUntil(), turnsAt_ + stepsPerBatch * step_) : clearUntil();
       // A leap is of whole batches, so that the picture does not depend on where the cells lie.
       const float batches = std::floor(quickQuotient(clear - next + step_, stepsPerBatch * step_));
@@ -156,14 +156,14 @@ class CompositeMarcher {
 
   /// Returns whether the ray has entered another brick. Neighbouring rays meet a wall in different batches, and each
   /// would keep its warp waiting, so when one ray has to find its next brick, all do.
-  PORTABLE bool turnPage() {
+  PORTABLE bool advanceBrick() {
     const bool turns = distance_ >= turnsAt_;
     NO_UNROLL
-    for (bool isLost = turns && !(distance_ < next_.turnsAt); holdsInWarp(isLost);) {
-      const bool isFirstTry = next_.turnsAt == -INFINITY;
+    for (bool isLost = turns && !(distance_ < next_.brickExit); holdsInWarp(isLost);) {
+      const bool isFirstTry = next_.brickExit == -INFINITY;
       if (isLost || (isFirstTry && turnsAt_ < end_)) next_ = brickAt(isFirstTry ? turnsAt_ + step_ / 16 : distance_);
       // The ray may only have clipped that brick's corner.
-      isLost &= isFirstTry && distance_ >= next_.turnsAt && next_.turnsAt > -INFINITY;
+      isLost &= isFirstTry && distance_ >= next_.brickExit && next_.brickExit > -INFINITY;
     }
     if (turns) enter(next_);
     return turns;
@@ -175,9 +175,9 @@ class CompositeMarcher {
     passages_[0].ray = brick.ray;
     passages_[0].speed = quickQuotient(rays.step, brick.ray.step);
     setStep(brick.ray.step);
-    turnsAt_ = brick.turnsAt;
+    turnsAt_ = brick.brickExit;
     slopes_ = brick.slopes;
-    next_.turnsAt = -INFINITY;
+    next_.brickExit = -INFINITY;
   }
 
   PORTABLE const Passage& passageOf(int index) const { return passages_[areChannels ? 0 : index]; }
@@ -353,7 +353,7 @@ class CompositeMarcher {
   int y_;
   float phase_;
   float turnsAt_ = INFINITY;
-  RayInBrick next_{};  ///< The next brick. Until it is found, its `turnsAt` is minus infinity.
+  RayInBrick next_{};  ///< The next brick. Until it is found, its `brickExit` is minus infinity.
   Float3 slopes_{1, 1, 1};
   float step_ = INFINITY;
   float distance_ = INFINITY;

@@ -40,7 +40,7 @@ class MixingMarcher {
       const float speed = lengthOf(whole.direction);
       const RayVolume& volume = rays.volume;
       // wake() finds the first brick, and gather() the first place.
-      if (volume.pages) memory.bricks[index].turnsAt = -INFINITY;
+      if (volume.pages) memory.bricks[index].brickExit = -INFINITY;
       passages[index] = {stretch.from,      lesserOf(stretch.to, stretch.from + rays.diagonal / speed),
                          rays.step / speed, lengthOf(volume.toThickness * whole.direction),
                          -INFINITY,         1,
@@ -110,7 +110,7 @@ class MixingMarcher {
       if (passage.wakes <= distance_) {
         const VolumeRays& rays = volumes_->items[index];
         RayInBrick& brick = memory_->bricks[index];
-        if (rays.volume.pages && distance_ >= brick.turnsAt) {
+        if (rays.volume.pages && distance_ >= brick.brickExit) {
           brick = rays.brickAt(wholeRayOf(rays), distance_);
           passage.step = brick.ray.step;
         }

@@ -20,7 +20,7 @@ struct PagedRay : RayInBrick {
       : RayInBrick{among, own.volume.pages ? -INFINITY : INFINITY, {}}, rays(&own), whole(among) {}
 
   PORTABLE void goTo(float distance) {
-    if (distance < turnsAt) return;
+    if (distance < brickExit) return;
     static_cast<RayInBrick&>(*this) = rays->brickAt(whole, distance);
     // Adding a shorter step would leave the distance as it is.
     ray.step = greaterOf(ray.step, distance * 0x1p-20F);

@@ -17,10 +17,10 @@ struct Premultiplied {
 /// A ray in an atlas, with the same distances.
 struct RayInBrick {
   /// The greatest distance at which the brick can be sampled.
-  PORTABLE float reach() const { return turnsAt + stepsPerBatch * ray.step; }
+  PORTABLE float reach() const { return brickExit + stepsPerBatch * ray.step; }
 
   Ray ray;
-  float turnsAt;         ///< A batch that starts here or later belongs to another brick.
+  float brickExit;       ///< A batch that starts here or later belongs to another brick.
   Float3 slopes;         ///< Scales a gradient at this level to the proportions of the full resolution.
   std::uint32_t wanted;  ///< The entry of the brick that the view needs there.
 };
@@ -63,7 +63,7 @@ struct VolumeRays {
     // Neighbours go to a coarser level at different distances, which hides the change.
     const float pixel = pixelSize.heightOf(whole.at(distance)) * (1 - 0.2F * whole.phase);
     const int wanted = pages.levelFor(spacing, pixel);
-    float turnsAt = INFINITY;
+    float brickExit = INFINITY;
     std::uint32_t wantedEntry = 0;
     // A coarser brick that stands in gets its own steps.
     NO_UNROLL
@@ -86,11 +86,11 @@ struct VolumeRays {
           exitAlong(brick.x, grid.first.x, grid.count.x, grid.extent.x, whole.start.x, whole.direction.x),
           quickLesser(exitAlong(brick.y, grid.first.y, grid.count.y, grid.extent.y, whole.start.y, whole.direction.y),
                       exitAlong(brick.z, grid.first.z, grid.count.z, grid.extent.z, whole.start.z, whole.direction.z)));
-      turnsAt = quickLesser(turnsAt, exit - halfBatch);
+      brickExit = quickLesser(brickExit, exit - halfBatch);
       if (slot == 0 && level + 1 < pages.count) continue;
       const auto [x, y, z] = grid.perStride;
       return {{pages.pageOf(brick, grid, slot).inAtlas(whole.start), direction, own, whole.phase},
-              turnsAt,
+              brickExit,
               grid.perStride * quickQuotient(1, quickGreater(x, quickGreater(y, z))),
               wantedEntry};
     }

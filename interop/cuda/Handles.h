@@ -49,7 +49,7 @@ class CudaEvent final : public Event {
     check(cudaEventRecord(event_.get(), stream.handle()), "recording an event");
   }
 
-  void holdUp(Stream stream) override {
+  void makeWait(Stream stream) override {
     const DeviceScope scope(stream.isHost() ? device_ : stream.device().cudaIndex);
     check(stream.isHost() ? cudaEventSynchronize(event_.get()) : cudaStreamWaitEvent(stream.handle(), event_.get()),
           "waiting for an event");

@@ -70,7 +70,7 @@ void SoBufferObject::compute(Evaluation& run) const {
     linear->enter(stream);
     contents_->published = store.memory;
     run.adopt({linear->data(), store.layout}, capacity);
-    return Memo::of(*this).ownResult().lendBy([this] { return contents_->published; });
+    return Memo::of(*this).ownResult().setProducerStream([this] { return contents_->published; });
   }
   contents_->published.reset();
   LinearMemory packed(stream.context(), run.output(store.layout, capacity).data, store.layout.byteCount(),

@@ -66,7 +66,7 @@ SoCuda::SoCudaError SoCudaBufferObject::wrap(const std::shared_ptr<void>& memory
       }
       const auto lent = std::make_shared<LinearMemory>(home, bytes, capacity, Place::DEVICE);
       lent->keep(memory);
-      lent->lendBy(stream, Streams::owner(writer));
+      lent->setProducerStream(stream, Streams::owner(writer));
       return Store{lent, capacity, pitch, true};
     });
   });

@@ -61,7 +61,7 @@ dataflow::Reach linesAlong(algorithms::FftAxes axes, const Dimensions& size) {
 void stageAs(dataflow::Step& step, std::shared_ptr<const dataflow::Operation> operation,
              std::vector<dataflow::StepPtr> inputs) {
   const auto staged =
-      dataflow::Step::of(std::move(operation), {}, std::move(inputs), step.layout, step.context, step.site);
+      dataflow::Step::of(std::move(operation), {}, std::move(inputs), step.layout, step.context, step.nodeState);
   staged->key = step.key;
   step.staged = staged;
 }
@@ -72,10 +72,10 @@ void stageBySteps(dataflow::Step& step, int steps,
   constexpr int mostStages = 64;
   const int each = algorithms::divideRoundingUp(steps, mostStages);
   if (steps <= each) return;
-  const auto site = std::make_shared<dataflow::Site>(step.site->owner, false);
+  const auto nodeState = std::make_shared<dataflow::NodeState>(step.nodeState->owner, false);
   std::vector<dataflow::StepPtr> inputs = step.inputs;
   for (; steps > each; steps -= each) {
-    const auto stage = dataflow::Step::of(some(each, false), step.key, inputs, step.layout, step.context, site);
+    const auto stage = dataflow::Step::of(some(each, false), step.key, inputs, step.layout, step.context, nodeState);
     stage->isSpilled = true;
     inputs.resize(step.inputs.size());
     inputs.push_back(stage);
@@ -91,7 +91,7 @@ void stageByAxes(dataflow::Step& step, const algorithms::FftAxes& axes,
     (second == algorithms::FftAxes{} ? second : first)[axis] = axes[axis] && step.layout.dimensions[axis] > 1;
   if (first == algorithms::FftAxes{}) return;
   const auto halfway = dataflow::Step::of(along(first), step.key, step.inputs, step.layout, step.context,
-                                          std::make_shared<dataflow::Site>(step.site->owner, false));
+                                          std::make_shared<dataflow::NodeState>(step.nodeState->owner, false));
   halfway->isSpilled = true;
   stageAs(step, along(second), {halfway});
 }

@@ -63,7 +63,7 @@ void SoCudaConvert::compute(Evaluation& run) const {
   const double offset = shift.getExact()[0];
   Layout layout = source.layout().as(static_cast<ElementType>(type.getValue()));
   if (factor != 1 || offset != 0) layout.description = layout.description.blended();
-  std::optional<double>& mark = layout.description.noDataMark;
+  std::optional<double>& mark = layout.description.noDataValue;
   if (mark && !algorithms::holds(layout.type, *mark)) mark.reset();
   const bool marksHoles = isInteger(layout.type) && !isInteger(source.layout().type);
   run.apply(Convert(factor, offset, marksHoles ? mark : std::nullopt), {source}, layout);

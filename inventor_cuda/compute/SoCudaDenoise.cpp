@@ -81,12 +81,13 @@ struct MedianNoise final : dataflow::Operation {
   }
 };
 
-dataflow::StepPtr noiseOf(const dataflow::StepPtr& source, double factor, const std::shared_ptr<dataflow::Site>& site) {
+dataflow::StepPtr noiseOf(const dataflow::StepPtr& source, double factor,
+                          const std::shared_ptr<dataflow::NodeState>& nodeState) {
   const Layout layout{ElementType::DOUBLE, {1, 1, 1}, source->layout.components};
   std::vector<dataflow::StepPtr> boxes(NoiseInBox::boxCount);
   for (int number = 0; dataflow::StepPtr & box : boxes)
-    box = dataflow::Step::of(NoiseInBox(number++, factor), {source}, layout, source->context, site);
-  return dataflow::Step::of(MedianNoise(), boxes, layout, source->context, site);
+    box = dataflow::Step::of(NoiseInBox(number++, factor), {source}, layout, source->context, nodeState);
+  return dataflow::Step::of(MedianNoise(), boxes, layout, source->context, nodeState);
 }
 
 /// Without `strength`, the components' strengths come from a second input.
@@ -159,10 +160,10 @@ void SoCudaDenoise::compute(Evaluation& run) const {
   if (isSet(strength) || source->layout.sampleCount() == 0) {
     denoise.strength = asTyped(strength.getValue());
   } else {
-    inputs.emplace_back(Memo::of(*this).derive(input, [&](const std::shared_ptr<dataflow::Site>& site) {
+    inputs.emplace_back(Memo::of(*this).derive(input, [&](const std::shared_ptr<dataflow::NodeState>& nodeState) {
       // These factors leave about the least error in photographs and scans with white noise added.
       const double factor = !denoise.steps ? 1 : denoise.axes == 3 ? 0.5 : 0.6;
-      return noiseOf(source, factor, site);
+      return noiseOf(source, factor, nodeState);
     }));
   }
   run.apply(denoise, inputs, source->layout.asFiltered());

@@ -106,9 +106,9 @@ Operand onGridOf(const Layout& grid, const Operand& input, const SoSFNode& field
                       name.getString()));
     }
   }
-  return Operand(memo.derive(field, [&](std::shared_ptr<dataflow::Site> site) {
+  return Operand(memo.derive(field, [&](std::shared_ptr<dataflow::NodeState> nodeState) {
     return dataflow::Step::of(Resample(task), {input.step()}, layout, memo.context().shared_from_this(),
-                              std::move(site));
+                              std::move(nodeState));
   }));
 }
 

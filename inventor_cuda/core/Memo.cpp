@@ -55,7 +55,7 @@ Memo::Memo(SoFieldContainer& owner, const SoSFNode* contextField, std::function<
       contextField_(contextField),
       function_(std::move(function)),
       release_(std::move(release)),
-      site_(std::make_shared<dataflow::Site>(this)),
+      nodeState_(std::make_shared<dataflow::NodeState>(this)),
       history_(owner) {
   byOwner().emplace(owner_, this);
 }
@@ -64,10 +64,10 @@ Memo::~Memo() {
   if (find(*owner_) == this) byOwner().erase(owner_);
   dropResult();
   cache_->trim();
-  site_->owner = nullptr;
+  nodeState_->owner = nullptr;
   for (auto& [field, input] : inputs_) {
     for (const Derived& derived : input.derived) {
-      if (derived.site) derived.site->owner = nullptr;
+      if (derived.nodeState) derived.nodeState->owner = nullptr;
     }
   }
 }
@@ -157,7 +157,7 @@ void Memo::release() {
   const StepPtr step = step_;
   dropResult();
   if (step) cache_->erase(*step);
-  site_->times = {};
+  nodeState_->times = {};
   version_ = Key::unique().shortened();
   isForced_ = true;
   ++silentChanges;
@@ -235,7 +235,7 @@ void Memo::noticeException(bool isOldNews) {
     failure_.reset();
     isForced_ = true;
   } catch (const dataflow::StepFailure& failed) {
-    Memo& origin = failed.site->owner ? *static_cast<Memo*>(failed.site->owner) : *this;
+    Memo& origin = failed.nodeState->owner ? *static_cast<Memo*>(failed.nodeState->owner) : *this;
     try {
       std::rethrow_exception(failed.cause);
     } catch (...) {
@@ -268,7 +268,7 @@ void Memo::fail(const std::exception& error, bool isOldNews) {
     failure_ = upstream->failure;
     return dropResult();
   }
-  if (std::exchange(site_->hasRun, false)) history_.addSuccess();
+  if (std::exchange(nodeState_->hasRun, false)) history_.addSuccess();
   const bool keepsStep = step_ && !isUpdating_ && dynamic_cast<const dataflow::OverBudget*>(&error);
   // A step that was only too large is still valid, so the failure gets a key that matches no step.
   failedKey_ = !step_ || isUpdating_ ? std::nullopt : std::optional(keepsStep ? Key() : step_->key);
@@ -302,10 +302,10 @@ void Memo::dropResult() {
     input.pins = {};
     for (Derived& derived : input.derived) {
       derived.claim.reset();
-      if (derived.site) cache_->release(*derived.site);
+      if (derived.nodeState) cache_->release(*derived.nodeState);
     }
   }
-  cache_->release(*site_);
+  cache_->release(*nodeState_);
 }
 
 std::shared_ptr<Memo::Pin> Memo::pin() {
@@ -391,14 +391,14 @@ StepPtr Memo::toDraw(const SoSFNode& field, const StepPtr& step) {
   return coarse ? coarse : step;
 }
 
-StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
+StepPtr Memo::derive(const SoSFNode& field, const std::function<StepPtr(std::shared_ptr<dataflow::NodeState>)>& make) {
   auto& derived = inputs_.at(&field).derived;
   return derive(derived[derived[1].isUsed ? 2 : 1], make);
 }
 
-StepPtr Memo::derive(Derived& derived, const std::function<StepPtr(std::shared_ptr<dataflow::Site>)>& make) {
-  if (!derived.site) derived.site = std::make_shared<dataflow::Site>(this, false);
-  StepPtr step = make(derived.site);
+StepPtr Memo::derive(Derived& derived, const std::function<StepPtr(std::shared_ptr<dataflow::NodeState>)>& make) {
+  if (!derived.nodeState) derived.nodeState = std::make_shared<dataflow::NodeState>(this, false);
+  StepPtr step = make(derived.nodeState);
   derived.isUsed = true;
   derived.claim = std::make_unique<dataflow::Cache::Claim>(*cache_, step);
   return step;
@@ -423,7 +423,7 @@ Layout Memo::withOwnFields(const Layout& layout) const {
 dataflow::Step& Memo::apply(std::shared_ptr<const dataflow::Operation> operation, Key values,
                             std::vector<StepPtr> inputs, const Layout& layout) {
   const auto step = dataflow::Step::of(std::move(operation), values.add(salt_), std::move(inputs),
-                                       withOwnFields(layout), context().shared_from_this(), site_);
+                                       withOwnFields(layout), context().shared_from_this(), nodeState_);
   // A result that an engine drives is never needed for an undo, so it is not worth a second array.
   step->isRepeatable &= std::ranges::none_of(
       fieldsOf(*owner_), [](const NamedField& named) { return named.field && named.field->isConnected(); });

@@ -69,8 +69,8 @@ class Memo {
   }
   /// Changes with every new result and every failure.
   std::uint64_t version() const { return version_; }
-  RunTimes& times() const { return site_->times; }
-  const std::shared_ptr<dataflow::Site>& site() const { return site_; }
+  RunTimes& times() const { return nodeState_->times; }
+  const std::shared_ptr<dataflow::NodeState>& nodeState() const { return nodeState_; }
 
   /// A node's whole array, which is kept until its step changes. Call this within use().
   Array& keptResult();
@@ -87,9 +87,9 @@ class Memo {
   dataflow::StepPtr describe(const SoSFNode& field);
   /// For a shape that has described the field: the step's preview while previews are allowed, and otherwise `step`.
   dataflow::StepPtr toDraw(const SoSFNode& field, const dataflow::StepPtr& step);
-  /// Makes a step that replaces a field's input, such as a resampling of it. `make` gets a site for the new step.
+  /// Makes a step that replaces a field's input, such as a resampling of it. `make` gets a node state for the new step.
   dataflow::StepPtr derive(const SoSFNode& field,
-                           const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
+                           const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::NodeState>)>& make);
   /// Computes the step whole. The array stays valid until this memo's next update().
   Array& input(const SoSFNode& field, const dataflow::StepPtr& step);
   Array& input(const SoSFNode& field) { return input(field, describe(field)); }
@@ -98,7 +98,7 @@ class Memo {
   /// The states are cleared after a failure and in a new context.
   dataflow::Workspace& states();
 
-  /// A step with this node's site, context and own fields. It becomes the result.
+  /// A step with this node's node state, context and own fields. It becomes the result.
   dataflow::Step& apply(std::shared_ptr<const dataflow::Operation> operation, dataflow::Key values,
                         std::vector<dataflow::StepPtr> inputs, const Layout& layout);
   /// The step that apply() has just made, which nothing else has seen yet.
@@ -123,7 +123,7 @@ class Memo {
   };
   /// A step made from an input: first its copy in this context, then up to two from derive(), such as a resampling.
   struct Derived {
-    std::shared_ptr<dataflow::Site> site;
+    std::shared_ptr<dataflow::NodeState> nodeState;
     std::unique_ptr<dataflow::Cache::Claim> claim;
     bool isUsed = false;
   };
@@ -142,7 +142,7 @@ class Memo {
   void call();
   void enter(std::shared_ptr<Context> context);
   dataflow::StepPtr derive(Derived& derived,
-                           const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::Site>)>& make);
+                           const std::function<dataflow::StepPtr(std::shared_ptr<dataflow::NodeState>)>& make);
   std::shared_ptr<Pin> pin();
   Layout withOwnFields(const Layout& layout) const;
   void setStep(dataflow::StepPtr step);
@@ -158,7 +158,7 @@ class Memo {
   std::function<void()> function_;
   std::function<void()> release_;
   std::shared_ptr<dataflow::Cache> cache_ = dataflow::Cache::shared();
-  std::shared_ptr<dataflow::Site> site_;
+  std::shared_ptr<dataflow::NodeState> nodeState_;
 
   // What the outcome was computed from.
   FieldSnapshot snapshot_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "algorithms/fill/Fill.h"
 #include "algorithms/segment/Threshold.h"
 #include "interop/Budget.h"
 #include "interop/HostContext.h"
@@ -72,7 +71,7 @@ std::array<std::string, 3> wholeLinesFor(SoCudaNode& node) {
         // Each task can afford to compute a small array whole, such as a filter's weights.
         if (names[axis].empty() && result.layout.dimensions[axis] > 1 &&
             samplesNeededAlong(axis, *step) > result.layout.sampleCount() / 8)
-          names[axis] = describe(step->site->owner ? static_cast<Memo*>(step->site->owner)->owner() : node);
+          names[axis] = describe(step->nodeState->owner ? static_cast<Memo*>(step->nodeState->owner)->owner() : node);
       }
     }
   });
@@ -105,20 +104,15 @@ std::array<double, 2> finiteRangeOf(SoCudaNode& part) {
 
 std::vector<double> countsForLevel(SoCudaThreshold& threshold, std::array<double, 2> range, SoCudaNode& part) {
   const algorithms::LevelSearch search = searchOf(threshold, range);
-  std::vector<double> counts(search.bins);
+  std::vector<double> counts;
   withStepOf(part, [&](const Step& step) {
-    const Stream stream = step.context->stream();
     const DeviceScope scope(step.context->device().cudaIndex);
-    Buffer memory;
-    Buffer edges;
-    const ArrayView onDevice{memory.reserveFor<double>(*step.context, search.bins),
-                             {ElementType::DOUBLE, {search.bins, 1, 1}}};
-    algorithms::clear(stream, onDevice);
-    dataflow::Request().forEachPart(step, step.layout.box(),
-                                    [&](const dataflow::Part& tile, std::int64_t /*index*/, std::int64_t /*count*/) {
-                                      algorithms::addToHistogram(stream, tile.view, search.range, onDevice, edges);
-                                    });
-    stream.download(counts.data(), onDevice.data, onDevice.layout.byteCount());
+    algorithms::LevelSearch::Work work;
+    counts = search.count(step.context->stream(), work, [&](const auto& visit) {
+      dataflow::Request().forEachPart(
+          step, step.layout.box(),
+          [&](const dataflow::Part& tile, std::int64_t /*index*/, std::int64_t /*count*/) { visit(tile.view); });
+    });
   });
   return counts;
 }

@@ -28,7 +28,7 @@ class Array {
 
   /// Call this after adopt(). `lender` returns a pointer that keeps the adopted memory alive, and unchanged by the
   /// node's later runs.
-  void lendBy(std::function<std::shared_ptr<const void>()> lender) { lender_ = std::move(lender); }
+  void setProducerStream(std::function<std::shared_ptr<const void>()> lender) { lender_ = std::move(lender); }
   /// As SoCudaNode::holdOutput().
   std::shared_ptr<const ConstArrayView> hold();
 

@@ -36,7 +36,7 @@ Cache::Claim::~Claim() {
   cache_->claims_.erase(step_->key);
   const auto found = cache_->results_.find(step_->key);
   if (found == cache_->results_.end()) return;
-  step_->site->lastGivenUp = step_->key;
+  step_->nodeState->lastGivenUp = step_->key;
   step_->operation->holdsResult() ? cache_->drop(found) : cache_->makeSpare(found);
 }
 
@@ -70,13 +70,15 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
   const std::size_t bytes = std::max(step.layout.byteCount(), step.capacity * step.layout.sampleBytes());
   const bool keepsUndo = spareBytesOn(context) <= shareOfSpares(context);
   const auto rankOf = [&](Entry spare) {
-    const auto& [array, site, isRepeatable, lastUse] = spare->second;
-    const bool isForUndo = keepsUndo && isRepeatable && site->owner && site->lastGivenUp == spare->first;
+    const auto& [array, nodeState, isRepeatable, lastUse] = spare->second;
+    const bool isForUndo = keepsUndo && isRepeatable && nodeState->owner && nodeState->lastGivenUp == spare->first;
     if (isForUndo || array.use_count() > 1 || &array->context() != &context) return 0;
     const std::size_t own = array->ownBytes();
-    if (site == step.site) return isGoodFit(own, bytes) ? 3 : 1;
-    // Memory that waits for another site's next run is not taken, or the two sites would swap it in every frame.
-    return own >= bytes && own <= bytes + bytes / 4 && (!site->owner || isRepeatable || !keepsIntermediates) ? 2 : 0;
+    if (nodeState == step.nodeState) return isGoodFit(own, bytes) ? 3 : 1;
+    // Memory that waits for another node state's next run is not taken, or the two node states would swap it in every
+    // frame.
+    return own >= bytes && own <= bytes + bytes / 4 && (!nodeState->owner || isRepeatable || !keepsIntermediates) ? 2
+                                                                                                                  : 0;
   };
   std::shared_ptr<Array> array;
   if (const auto best = std::ranges::max_element(spares_, {}, rankOf); best != spares_.end() && rankOf(*best) > 0) {
@@ -91,7 +93,7 @@ std::shared_ptr<Array> Cache::allocate(const Step& step) {
 
 void Cache::insert(const Step& step, std::shared_ptr<Array> result) {
   const auto entry =
-      results_.insert_or_assign(step.key, Result{std::move(result), step.site, step.isRepeatable, ++clock_}).first;
+      results_.insert_or_assign(step.key, Result{std::move(result), step.nodeState, step.isRepeatable, ++clock_}).first;
   if (!claims_.contains(step.key)) makeSpare(entry);
 }
 
@@ -111,19 +113,20 @@ void Cache::drop(Entry entry) {
   results_.erase(entry);
 }
 
-Cache::WorkspaceUse::WorkspaceUse(Cache& cache, const Step& step) : site_(step.site) {
-  if (site_->workspaceContext.lock() != step.context) cache.dropWorkspace(*site_);
-  site_->workspaceContext = step.context;
-  site_->lastUse = ++cache.clock_;
-  ++site_->users;
+Cache::WorkspaceUse::WorkspaceUse(Cache& cache, const Step& step) : nodeState_(step.nodeState) {
+  if (nodeState_->workspaceContext.lock() != step.context) cache.dropWorkspace(*nodeState_);
+  nodeState_->workspaceContext = step.context;
+  nodeState_->lastUse = ++cache.clock_;
+  ++nodeState_->users;
   if (step.operation->workBytes(step.layout) < largeWorkspaceBytes) return;
-  // A site that has run only once may never run again, so only the latest such site keeps a very large workspace.
-  for (const std::shared_ptr<Site>& other : std::set(cache.largeWorkspaces_)) {
+  // A node state that has run only once may never run again, so only the latest such node state keeps a very large
+  // workspace.
+  for (const std::shared_ptr<NodeState>& other : std::set(cache.largeWorkspaces_)) {
     if (other->requests == 1 && other->users == 0 && other->workspaceBytes > 256 * largeWorkspaceBytes)
       cache.dropWorkspace(*other);
   }
-  ++site_->requests;
-  cache.largeWorkspaces_.insert(site_);
+  ++nodeState_->requests;
+  cache.largeWorkspaces_.insert(nodeState_);
 }
 
 void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
@@ -132,32 +135,34 @@ void Cache::WorkspaceUse::measure(const std::function<void()>& work) const {
     work();
   } catch (...) {
     // The workspace may be half made.
-    site_->workspace.clear();
-    site_->workspaceBytes = 0;
+    nodeState_->workspace.clear();
+    nodeState_->workspaceBytes = 0;
     throw;
   }
-  site_->workspaceBytes =
-      std::max<std::int64_t>(static_cast<std::int64_t>(site_->workspaceBytes) + bytesTakenByThread() - before, 0);
+  nodeState_->workspaceBytes =
+      std::max<std::int64_t>(static_cast<std::int64_t>(nodeState_->workspaceBytes) + bytesTakenByThread() - before, 0);
 }
 
-void Cache::dropWorkspace(Site& site) {
-  site.workspace.clear();
-  site.workspaceBytes = 0;
+void Cache::dropWorkspace(NodeState& nodeState) {
+  nodeState.workspace.clear();
+  nodeState.workspaceBytes = 0;
   // A non-owning pointer serves as the key to find the owning one.
-  largeWorkspaces_.erase(std::shared_ptr<Site>(std::shared_ptr<Site>(), &site));
+  largeWorkspaces_.erase(std::shared_ptr<NodeState>(std::shared_ptr<NodeState>(), &nodeState));
 }
 
-void Cache::release(Site& site) {
+void Cache::release(NodeState& nodeState) {
   for (const auto& spare : std::vector(spares_)) {
-    if (spare->second.site.get() == &site && !spare->second.isRepeatable) drop(spare);
+    if (spare->second.nodeState.get() == &nodeState && !spare->second.isRepeatable) drop(spare);
   }
-  dropWorkspace(site);
+  dropWorkspace(nodeState);
 }
 
-Cache::Reserve::Reserve(std::function<bool(const Context&)> giveUp) { cache_->reserves_[this] = std::move(giveUp); }
+Cache::Evictable::Evictable(std::function<bool(const Context&)> giveUp) {
+  cache_->evictables_[this] = std::move(giveUp);
+}
 
 bool Cache::giveUpReserves(const Context& context) {
-  return std::ranges::count_if(reserves_, [&](const auto& entry) { return entry.second(context); }) > 0;
+  return std::ranges::count_if(evictables_, [&](const auto& entry) { return entry.second(context); }) > 0;
 }
 
 std::size_t Cache::roomOn(Context& context) const {
@@ -165,9 +170,9 @@ std::size_t Cache::roomOn(Context& context) const {
   for (const auto& [key, result] : results_) {
     if (result.array.use_count() == 1 && isOn(result.array->context(), context)) room += result.array->ownBytes();
   }
-  for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
-    const std::shared_ptr<Context> own = site->workspaceContext.lock();
-    if (site->users == 0 && own && isOn(*own, context)) room += site->workspaceBytes;
+  for (const std::shared_ptr<NodeState>& nodeState : largeWorkspaces_) {
+    const std::shared_ptr<Context> own = nodeState->workspaceContext.lock();
+    if (nodeState->users == 0 && own && isOn(*own, context)) room += nodeState->workspaceBytes;
   }
   return room - std::min(room, bytesHeldOn(context));
 }
@@ -183,10 +188,10 @@ bool Cache::makeRoom(Context& context, std::size_t bytes) {
     if (result.array.use_count() == 1 && isOn(result.array->context(), context))
       drops.emplace(claims_.contains(key) ? result.lastUse : 0, [this, entry] { drop(entry); });
   }
-  for (const std::shared_ptr<Site>& site : largeWorkspaces_) {
-    const std::shared_ptr<Context> own = site->workspaceContext.lock();
-    if (site->users == 0 && own && isOn(*own, context))
-      drops.emplace(site->lastUse, [this, site] { dropWorkspace(*site); });
+  for (const std::shared_ptr<NodeState>& nodeState : largeWorkspaces_) {
+    const std::shared_ptr<Context> own = nodeState->workspaceContext.lock();
+    if (nodeState->users == 0 && own && isOn(*own, context))
+      drops.emplace(nodeState->lastUse, [this, nodeState] { dropWorkspace(*nodeState); });
   }
   for (auto next = drops.begin(); next != drops.end() && !fits(); ++next) next->second();
   return fits();

@@ -9,15 +9,15 @@
 
 namespace inventor_cuda::dataflow {
 
-/// Holds whole results by their keys, and the sites' workspaces. To stay within the budget, it frees whatever is not in
-/// use. A result is in use while anything else holds its pointer. Only the scene's thread may use the cache.
+/// Holds whole results by their keys, and the node states' workspaces. To stay within the budget, it frees whatever is
+/// not in use. A result is in use while anything else holds its pointer. Only the scene's thread may use the cache.
 class Cache {
  public:
   /// The cache and its contents live as long as somebody holds this pointer.
   static std::shared_ptr<Cache> shared();
 
   /// Marks a result as needed by a node now. A result with no claim is a spare. Spares get at most a tenth of the
-  /// budget, and their memory is reused, but each site's latest spare is kept for an undo.
+  /// budget, and their memory is reused, but each node state's latest spare is kept for an undo.
   class Claim {
    public:
     Claim(Cache& cache, StepPtr step);
@@ -41,30 +41,30 @@ class Cache {
   /// Makes a result a spare even if it is claimed, so that its memory can be reused at once.
   void recycle(const Step& step);
 
-  /// Marks a site's workspace as in use, and measures its size.
+  /// Marks a node state's workspace as in use, and measures its size.
   class WorkspaceUse {
    public:
     WorkspaceUse(Cache& cache, const Step& step);
     WorkspaceUse(const WorkspaceUse&) = delete;
     WorkspaceUse& operator=(const WorkspaceUse&) = delete;
-    ~WorkspaceUse() { --site_->users; }
+    ~WorkspaceUse() { --nodeState_->users; }
 
     void measure(const std::function<void()>& work) const;
 
    private:
-    std::shared_ptr<Site> site_;
+    std::shared_ptr<NodeState> nodeState_;
   };
-  /// Frees the site's workspace, and the spare memory that was kept for the site's next run.
-  void release(Site& site);
+  /// Frees the node state's workspace, and the spare memory that was kept for the node state's next run.
+  void release(NodeState& nodeState);
 
   /// Memory outside the cache that is slow to fill again, and so is freed only for work that cannot fit otherwise.
-  class Reserve {
+  class Evictable {
    public:
     /// `giveUp` frees what it can on the given context's device, and returns whether it freed anything.
-    explicit Reserve(std::function<bool(const Context&)> giveUp);
-    Reserve(const Reserve&) = delete;
-    Reserve& operator=(const Reserve&) = delete;
-    ~Reserve() { cache_->reserves_.erase(this); }
+    explicit Evictable(std::function<bool(const Context&)> giveUp);
+    Evictable(const Evictable&) = delete;
+    Evictable& operator=(const Evictable&) = delete;
+    ~Evictable() { cache_->evictables_.erase(this); }
 
    private:
     std::shared_ptr<Cache> cache_ = shared();
@@ -85,7 +85,7 @@ class Cache {
  private:
   struct Result {
     std::shared_ptr<Array> array;
-    std::shared_ptr<Site> site;
+    std::shared_ptr<NodeState> nodeState;
     bool isRepeatable = false;
     std::uint64_t lastUse = 0;
   };
@@ -95,13 +95,13 @@ class Cache {
   void makeSpare(Entry entry);
   std::size_t spareBytesOn(const Context& context) const;
   void drop(Entry entry);
-  void dropWorkspace(Site& site);
+  void dropWorkspace(NodeState& nodeState);
 
   std::map<Key, Result> results_;
   std::map<Key, int> claims_;
   std::vector<Entry> spares_;  ///< The oldest first.
-  std::set<std::shared_ptr<Site>, std::less<>> largeWorkspaces_;
-  std::map<const Reserve*, std::function<bool(const Context&)>> reserves_;
+  std::set<std::shared_ptr<NodeState>, std::less<>> largeWorkspaces_;
+  std::map<const Evictable*, std::function<bool(const Context&)>> evictables_;
   std::uint64_t clock_ = 0;
 };
 

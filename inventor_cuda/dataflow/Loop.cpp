@@ -63,7 +63,7 @@ void Loop::take(const std::shared_ptr<const LoopBody>& body) {
   calls_.clear();
   auto former = std::exchange(slots_, {});
   for (const StepPtr& step : body->repeated) {
-    const std::pair key(step->site, step->context.get());
+    const std::pair key(step->nodeState, step->context.get());
     slots_.insert(former.extract(key));
     Call& call = calls_.emplace_back(step.get(), &slots_[key], std::vector<const Part*>(), &values_[step->key]);
     for (const StepPtr& input : step->inputs) call.inputs.push_back(&values_[input->key]);
@@ -127,9 +127,9 @@ void Loop::launchStep(bool isTimed) {
       own->operation->run(tile);
       *part = {tile.output, tile.box, version};
     };
-    if (isTimed) step->site->times.reset();
-    blamingStep(*step, [&, own = step] { isTimed ? own->site->times.addToRun(*own->context, work) : work(); });
-    if (step->site->isCounted) tally(&Counters::evaluations);
+    if (isTimed) step->nodeState->times.reset();
+    blamingStep(*step, [&, own = step] { isTimed ? own->nodeState->times.addToRun(*own->context, work) : work(); });
+    if (step->nodeState->isCounted) tally(&Counters::evaluations);
   }
   // A kernel's loop that was stopped has left samples unwritten.
   StopCheck().throwIfStopped();

@@ -70,7 +70,7 @@ class Loop {
   std::int64_t stepCount_ = 0;
 
   std::shared_ptr<const LoopBody> body_;
-  std::map<std::pair<std::shared_ptr<Site>, const Context*>, Slot> slots_;
+  std::map<std::pair<std::shared_ptr<NodeState>, const Context*>, Slot> slots_;
   std::map<Key, Part> values_;
   std::vector<Call> calls_;
 

@@ -127,7 +127,7 @@ struct Pyramid::Builder {
     while (usable > 0 && !blocksOf(own[usable - 1])) --usable;
     StepPtr finer = usable == 0 ? at(step, fullSize).step
                                 : Step::of(reader->atLevel(usable - 1), Key().add(step->key, usable), {},
-                                           step->layout.sized(own[usable - 1]), step->context, step->site);
+                                           step->layout.sized(own[usable - 1]), step->context, step->nodeState);
     Blocks blocks = blocksOf(finer->layout.dimensions).value_or(Blocks());
     blocks.picks = picks;
 
@@ -152,7 +152,7 @@ struct Pyramid::Builder {
       for (int axis = 0; axis < 3; ++axis) blocks.sides[axis] = stride[axis] / (*chained)[axis] * Blocks::unit;
     }
     StepPtr result = finer->layout.dimensions == layout.dimensions && usable > 0 && !stores
-                         ? Step::of(finer->operation, key, finer->inputs, layout, step->context, finer->site)
+                         ? Step::of(finer->operation, key, finer->inputs, layout, step->context, finer->nodeState)
                          : make(std::make_shared<Shrink>(blocks), key, {finer}, layout, *step);
     if (lastingKey) lastingKey->add(stride, layout.type, layout.dimensions, picks);
     if (stores) result = stored(result, lastingKey);
@@ -166,9 +166,10 @@ struct Pyramid::Builder {
 
   StepPtr make(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs, Layout layout,
                const Step& beside) {
-    if (pyramid.sites_.size() == usedSites) pyramid.sites_.push_back(std::make_shared<Site>(pyramid.owner_, false));
+    if (pyramid.nodeStates_.size() == usedSites)
+      pyramid.nodeStates_.push_back(std::make_shared<NodeState>(pyramid.owner_, false));
     StepPtr step = Step::of(std::move(operation), values, std::move(inputs), std::move(layout), beside.context,
-                            pyramid.sites_[usedSites++]);
+                            pyramid.nodeStates_[usedSites++]);
     claims.push_back(std::make_unique<Cache::Claim>(*pyramid.cache_, step));
     return step;
   }
@@ -185,9 +186,9 @@ struct Pyramid::Builder {
 
 Pyramid::~Pyramid() {
   claims_.clear();
-  for (const std::shared_ptr<Site>& site : sites_) {
-    cache_->release(*site);
-    site->owner = nullptr;
+  for (const std::shared_ptr<NodeState>& nodeState : nodeStates_) {
+    cache_->release(*nodeState);
+    nodeState->owner = nullptr;
   }
 }
 

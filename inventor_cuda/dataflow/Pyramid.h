@@ -49,8 +49,8 @@ class Pyramid {
 
   void* owner_;
   std::shared_ptr<Cache> cache_ = Cache::shared();
-  /// The sites are reused in the order of the steps, so that each step keeps its plans from edit to edit.
-  std::vector<std::shared_ptr<Site>> sites_;
+  /// The node states are reused in the order of the steps, so that each step keeps its plans from edit to edit.
+  std::vector<std::shared_ptr<NodeState>> nodeStates_;
   std::vector<std::unique_ptr<Cache::Claim>> claims_;
 };
 

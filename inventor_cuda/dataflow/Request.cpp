@@ -237,7 +237,7 @@ std::shared_ptr<Array> Request::withoutPlan(const Step& step) {
     tile.workspace = &workspace;
     operation.run(tile);
   });
-  workspaces_.erase(step.site.get());
+  workspaces_.erase(step.nodeState.get());
   cache_->insert(step, result);
   return held_[step.key] = result;
 }
@@ -330,11 +330,11 @@ void Request::spill(const Step& step) {
   forEachPart(step, step.layout.box(), [&](const Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
     blamingStep(step, [&] { file->write(step.context->stream(), part); });
   });
-  const auto site = std::make_shared<Site>(step.site->owner, false);
-  replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, site);
+  const auto nodeState = std::make_shared<NodeState>(step.nodeState->owner, false);
+  replaced_[step.key] = Step::of(file, Key::unique(), {}, step.layout, step.context, nodeState);
   // Only this stage has read the file of the stage before it, so that file can go.
   for (const StepPtr& input : step.inputs) {
-    if (input->isSpilled && input->site == step.site) replaced_.erase(input->key);
+    if (input->isSpilled && input->nodeState == step.nodeState) replaced_.erase(input->key);
   }
 }
 
@@ -401,22 +401,22 @@ void Request::visitTiles(const Step& step, const Box& box, const Tiling& tiling,
   // A work area left by a larger tile would not shrink, and the plan has counted its memory as free.
   const Plan first(graph_, step, {box.origin, tiling.size});
   for (const Job& job : first.jobs() | std::views::take(first.jobs().size() - 1)) {
-    Site& site = *job.step->site;
-    if (count > 1 && !job.isReady && site.users == 0 &&
-        site.workspaceBytes > job.step->operation->workBytes(job.step->layout.sized(job.box.size)) + (1 << 16))
-      cache_->release(site);
+    NodeState& nodeState = *job.step->nodeState;
+    if (count > 1 && !job.isReady && nodeState.users == 0 &&
+        nodeState.workspaceBytes > job.step->operation->workBytes(job.step->layout.sized(job.box.size)) + (1 << 16))
+      cache_->release(nodeState);
   }
   const std::array ends{step.context->makeEvent(false), step.context->makeEvent(false)};
   inventor_cuda::forEachPart(box, tiling.size, [&](const Box& tile) {
     if (count > 1) setProgress(static_cast<double>(index) / static_cast<double>(count));
     // The host reads one tile while the device computes the one before. If the host ran further ahead, a stop would
     // come too late.
-    if (index > 1) ends[index % 2]->holdUp(hostContext()->stream());
+    if (index > 1) ends[index % 2]->makeWait(hostContext()->stream());
     execute(Plan(graph_, step, tile), &parts, [&](const Part& part) { visit(part, index, count); });
     ends[index++ % 2]->record(step.context->stream());
   });
   // The next stage may need the workspaces' memory.
-  for (const Step* used : stepsUpTo(graph_, step)) workspaces_.erase(used->site.get());
+  for (const Step* used : stepsUpTo(graph_, step)) workspaces_.erase(used->nodeState.get());
 }
 
 void Request::copyBoxTo(void* memory, const Step& step, const Box& box) {
@@ -448,17 +448,17 @@ std::vector<Request::FileBox> Request::fileBoxesFor(const Step& step, const Box&
 void Request::run(const Step& step, const std::function<void(Workspace&)>& work) {
   StopCheck().throwIfStopped();
   const DeviceScope scope(step.context->device().cudaIndex);
-  const auto [use, isFirst] = workspaces_.try_emplace(step.site.get(), *cache_, step);
-  if (isFirst) step.site->times.reset();
+  const auto [use, isFirst] = workspaces_.try_emplace(step.nodeState.get(), *cache_, step);
+  if (isFirst) step.nodeState->times.reset();
   blamingStep(step, [&, &own = use->second] {
     own.measure([&] {
-      step.site->times.addToRun(*step.context, [&] { work(step.site->workspace); });
+      step.nodeState->times.addToRun(*step.context, [&] { work(step.nodeState->workspace); });
       // A kernel's loop that was stopped has left samples unwritten.
       StopCheck().throwIfStopped();
     });
   });
-  step.site->hasRun = true;
-  if (isFirst && step.site->isCounted) tally(&Counters::evaluations);
+  step.nodeState->hasRun = true;
+  if (isFirst && step.nodeState->isCounted) tally(&Counters::evaluations);
 }
 
 void Request::execute(const Plan& plan, Parts* parts, const std::function<void(const Part&)>& visit) {
@@ -474,7 +474,7 @@ void Request::execute(const Plan& plan, Parts* parts, const std::function<void(c
     std::shared_ptr<Array> array = runJob(number, results);
     if (!visit && step.key == jobs.back().step->key) held_[step.key] = array;
     if (array) cache_->insert(step, std::move(array));
-    if (!parts) workspaces_.erase(step.site.get());
+    if (!parts) workspaces_.erase(step.nodeState.get());
     for (const Step* read : results.releaseInputsOf(number)) {
       if (!Cache::keepsIntermediates && !parts) cache_->recycle(*read);
     }

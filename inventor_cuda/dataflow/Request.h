@@ -108,7 +108,7 @@ class Request {
   /// Maps a step's key to the step that is computed in its place.
   std::map<Key, StepPtr> replaced_;
   std::vector<FileBox> supplied_;
-  std::map<const Site*, Cache::WorkspaceUse> workspaces_;
+  std::map<const NodeState*, Cache::WorkspaceUse> workspaces_;
 };
 
 }  // namespace inventor_cuda::dataflow

@@ -56,7 +56,7 @@ void Upload::fill(const Tile& tile, const Read& read, bool isPiecewise) {
   }
   forEachRunOf(tile.box, sampleBytes, stageBytes, [&](const Box& run, std::size_t offset, std::size_t bytes) {
     Stage& stage = stages_[next_++ % stages_.size()];
-    if (stage.arrival) stage.arrival->holdUp(hostContext()->stream());
+    if (stage.arrival) stage.arrival->makeWait(hostContext()->stream());
     read(run, stage.memory.reserve(stream.context(), stageBytes));
     stream.upload(output + offset, stage.memory.data(), bytes);
     if (!stage.arrival) stage.arrival = stream.context().makeEvent(false);

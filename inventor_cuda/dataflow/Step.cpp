@@ -35,7 +35,7 @@ void addLayout(Key& key, const Layout& layout) {
   const Description& said = layout.description;
   const World& world = said.world;
   key.add(layout.type, layout.dimensions, layout.components, layout.matrix, said.meaning, said.isSpectrum,
-          said.isDisplacement, said.isOfRegions, said.names, said.valueUnit, said.colors, said.noDataMark, said.window,
+          said.isDisplacement, said.isOfRegions, said.names, said.valueUnit, said.colors, said.noDataValue, said.window,
           said.isNegative, world.axisUnits, world.space, world.definition, world.traceSource, world.isGiven,
           world.isPicture, world.lineage);
   if (said.palette) key.add(*said.palette);
@@ -54,10 +54,10 @@ void Key::mix(std::uint64_t word) {
 }
 
 std::shared_ptr<Step> Step::of(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs,
-                               Layout layout, std::shared_ptr<Context> context, std::shared_ptr<Site> site) {
+                               Layout layout, std::shared_ptr<Context> context, std::shared_ptr<NodeState> nodeState) {
   layout.byteCount();
   auto step = std::make_shared<Step>(std::move(operation), std::move(inputs), std::move(layout), std::move(context),
-                                     std::move(site), values);
+                                     std::move(nodeState), values);
   addLayout(step->key.add(step->context.get()), step->layout);
   for (const StepPtr& input : step->inputs) {
     step->key.add(input->key);
@@ -68,8 +68,9 @@ std::shared_ptr<Step> Step::of(std::shared_ptr<const Operation> operation, Key v
   return step;
 }
 
-StepPtr Step::movedTo(const std::shared_ptr<Context>& context, const StepPtr& input, std::shared_ptr<Site> site) {
-  return of(Transfer(input->context), {input}, input->layout, context, std::move(site));
+StepPtr Step::movedTo(const std::shared_ptr<Context>& context, const StepPtr& input,
+                      std::shared_ptr<NodeState> nodeState) {
+  return of(Transfer(input->context), {input}, input->layout, context, std::move(nodeState));
 }
 
 void blamingStep(const Step& step, const std::function<void()>& action) {
@@ -80,7 +81,7 @@ void blamingStep(const Step& step, const std::function<void()>& action) {
   } catch (...) {
     // A library may have turned the stop into an error of its own.
     StopCheck().throwIfStopped();
-    throw StepFailure(step.site, std::current_exception());
+    throw StepFailure(step.nodeState, std::current_exception());
   }
 }
 

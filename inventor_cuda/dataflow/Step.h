@@ -61,8 +61,8 @@ namespace inventor_cuda::dataflow {
 class Cache;
 
 /// A place in the graph, such as a node, that gets a new step when its fields change. It holds what these steps share.
-struct Site {
-  /// The object that made the site, which errors are reported against. Null once that object is destroyed.
+struct NodeState {
+  /// The object that made the node state, which errors are reported against. Null once that object is destroyed.
   void* owner = nullptr;
   /// Whether its runs count as evaluations. A copy or a resampling of an input does not.
   bool isCounted = true;
@@ -87,23 +87,25 @@ using StepPtr = std::shared_ptr<const Step>;
 struct Step {
   /// `values` is the operation's key. The step's key also covers the inputs, the layout and the context.
   static std::shared_ptr<Step> of(std::shared_ptr<const Operation> operation, Key values, std::vector<StepPtr> inputs,
-                                  Layout layout, std::shared_ptr<Context> context, std::shared_ptr<Site> site);
+                                  Layout layout, std::shared_ptr<Context> context,
+                                  std::shared_ptr<NodeState> nodeState);
   template <class Op>
   static std::shared_ptr<Step> of(Op operation, std::vector<StepPtr> inputs, Layout layout,
-                                  std::shared_ptr<Context> context, std::shared_ptr<Site> site) {
+                                  std::shared_ptr<Context> context, std::shared_ptr<NodeState> nodeState) {
     const Key values = keyOf(operation);
     return of(std::make_shared<Op>(std::move(operation)), values, std::move(inputs), std::move(layout),
-              std::move(context), std::move(site));
+              std::move(context), std::move(nodeState));
   }
 
   /// The same array in another context.
-  static StepPtr movedTo(const std::shared_ptr<Context>& context, const StepPtr& input, std::shared_ptr<Site> site);
+  static StepPtr movedTo(const std::shared_ptr<Context>& context, const StepPtr& input,
+                         std::shared_ptr<NodeState> nodeState);
 
   std::shared_ptr<const Operation> operation;
   std::vector<StepPtr> inputs;
   Layout layout;
   std::shared_ptr<Context> context;
-  std::shared_ptr<Site> site;
+  std::shared_ptr<NodeState> nodeState;
   Key key;
 
   /// The result, if it exists from the start. In that case only an iteration runs the operation.
@@ -130,11 +132,11 @@ struct Step {
 
 /// What a step's operation has thrown.
 struct StepFailure : std::exception {
-  StepFailure(std::shared_ptr<Site> where, std::exception_ptr thrown)
-      : site(std::move(where)), cause(std::move(thrown)) {}
+  StepFailure(std::shared_ptr<NodeState> where, std::exception_ptr thrown)
+      : nodeState(std::move(where)), cause(std::move(thrown)) {}
   const char* what() const noexcept override { return "a step has failed"; }
 
-  std::shared_ptr<Site> site;
+  std::shared_ptr<NodeState> nodeState;
   std::exception_ptr cause;
 };
 

@@ -68,7 +68,7 @@ bool SoCudaStream::isDone() const {
 
 SoCuda::SoCudaError SoCudaStream::wait(const SoCudaEvent& event) const {
   return apiCall("SoCudaStream::wait", [&] {
-    if (event.event_) event.event_->holdUp(Streams::resolved(*this));
+    if (event.event_) event.event_->makeWait(Streams::resolved(*this));
   });
 }
 
@@ -88,7 +88,7 @@ SoCuda::SoCudaError SoCudaEvent::record(const SoCudaStream& stream) {
 
 SoCuda::SoCudaError SoCudaEvent::synchronize() const {
   return apiCall("SoCudaEvent::synchronize", [&] {
-    if (event_) event_->holdUp(hostContext()->stream());
+    if (event_) event_->makeWait(hostContext()->stream());
   });
 }
 
@@ -100,7 +100,7 @@ double SoCudaEvent::getMillisecondsSince(const SoCudaEvent& start) const {
   return apiQuery("SoCudaEvent::getMillisecondsSince", [&] {
     if (!event_ || !start.event_) throw Error("an event has not been recorded");
     if (device_ != start.device_) throw Error("the events are of different devices", ErrorCode::INVALID_CONTEXT);
-    for (Event* event : {start.event_.get(), event_.get()}) event->holdUp(hostContext()->stream());
+    for (Event* event : {start.event_.get(), event_.get()}) event->makeWait(hostContext()->stream());
     return event_->millisecondsSince(*start.event_);
   });
 }

@@ -150,7 +150,7 @@ void Bricks::layOutLevels() {
   // With as many entries as before, the next picture will want much the same bricks.
   if (entryCount_ == formerCount) return;
   asked_.clear();
-  table_.lift = 0;
+  table_.lodBias = 0;
   shareWhenMade_ = 0;
 }
 
@@ -212,7 +212,7 @@ void Bricks::allocate() {
   slots_[2] = std::min(most / layer, (count + layer - 1) / layer);
   atlasBytes_ = productOf(slots_) * slotBytes;
   shareWhenMade_ = share();
-  table_.lift = table_.finest = 0;
+  table_.lodBias = table_.finest = 0;
 }
 
 void Bricks::prepare(Atlas atlas) {
@@ -276,7 +276,7 @@ void Bricks::drawWith(std::span<const std::shared_ptr<Bricks>> all, const std::f
 void Bricks::beginPicture() {
   requests_.clear();
   requestCount_ = 0;
-  if (!form_.isAskedByHost && std::exchange(sentLevels_, std::nullopt) != std::pair(table_.lift, table_.finest))
+  if (!form_.isAskedByHost && std::exchange(sentLevels_, std::nullopt) != std::pair(table_.lodBias, table_.finest))
     sendTable();
 }
 
@@ -293,7 +293,7 @@ void Bricks::collectRequests() {
   requests_.resize(std::min(requestCount_, PageTable::mostAsked));
   stream.download(requests_.data(), table_.asked + 1, requests_.size() * sizeof(Entry));
   sendTable();
-  sentLevels_ = {table_.lift, table_.finest};
+  sentLevels_ = {table_.lodBias, table_.finest};
 }
 
 bool Bricks::endPicture() {
@@ -301,20 +301,20 @@ bool Bricks::endPicture() {
   if (asked_.empty()) return true;
   const bool isPreview = levels_[brickOf(std::ranges::max(asked_)).level].isPreview;
   streaming.showsPreview |= isPreview;
-  const int lift = table_.lift;
+  const int lodBias = table_.lodBias;
   requestCount_ > PageTable::mostAsked ? coarsen(requestCount_) : plan();
   const auto isMissing = [&](Entry entry) { return !residents_.contains(entry); };
-  if (table_.lift != lift || std::ranges::any_of(asked_, isMissing)) return false;
+  if (table_.lodBias != lodBias || std::ranges::any_of(asked_, isMissing)) return false;
 
   const auto used = static_cast<double>(usedSlots_);
   if (const std::size_t tooMany = std::exchange(slotsOfFailedTry_, 0); tooMany > 0)
     slotsWorthATry_ = 0.9 * used * std::min(static_cast<double>(productOf(slots_)) / static_cast<double>(tooMany), 1.0);
-  if (table_.lift > 0 && used < slotsWorthATry_) {
-    --table_.lift;
+  if (table_.lodBias > 0 && used < slotsWorthATry_) {
+    --table_.lodBias;
     slotsWorthATry_ = HUGE_VAL;
     return false;
   }
-  const bool lacksRoom = table_.lift + table_.finest > 0;
+  const bool lacksRoom = table_.lodBias + table_.finest > 0;
   streaming.lacksRoom |= lacksRoom;
   if (streaming.depth > 0) return true;
   if (lacksRoom && !std::exchange(hasToldOfLimit_, true))
@@ -370,7 +370,7 @@ void Bricks::plan() {
 
 void Bricks::coarsen(std::size_t neededSlots) {
   cancelReads();
-  table_.lift = std::min(table_.lift + 1, table_.count - 1);
+  table_.lodBias = std::min(table_.lodBias + 1, table_.count - 1);
   slotsOfFailedTry_ = neededSlots;
   for (Entry& entry : asked_) entry = parentOf(entry);
 }

@@ -82,7 +82,9 @@ class Bricks {
   Brick coarsest() const { return brickOf(root()); }
   const Dimensions& strideAt(int level) const { return levels_[level].stride; }
   /// Whether a finer level is needed and available, where a sample of this level covers `pixels` pixels.
-  bool isTooCoarse(int level, double pixels) const { return level > table_.finest && pixels > std::exp2(table_.lift); }
+  bool isTooCoarse(int level, double pixels) const {
+    return level > table_.finest && pixels > std::exp2(table_.lodBias);
+  }
   /// The brick's box with its apron, in the indices of its level.
   Box boxOf(const Brick& brick) const;
   bool has(const Brick& brick) const { return residents_.contains(entryOf(brick)); }
@@ -145,7 +147,7 @@ class Bricks {
   std::vector<std::int64_t> groupSides_;
   algorithms::PageTable table_{};
   Entry entryCount_ = 0;
-  /// The `lift` and `finest` of the table on the device, while no picture has used that table.
+  /// The `LOD bias` and `finest` of the table on the device, while no picture has used that table.
   std::optional<std::pair<int, int>> sentLevels_;
   Buffer tableMemory_;
   Buffer words_;
@@ -177,7 +179,7 @@ class Bricks {
   std::deque<std::unique_ptr<dataflow::Prefetch>> idleFetches_;
   Buffer samples_;
   Buffer flags_;
-  dataflow::Cache::Reserve reserve_{[this](const Context& other) { return giveWayOn(other); }};
+  dataflow::Cache::Evictable evictable_{[this](const Context& other) { return giveWayOn(other); }};
 };
 
 }  // namespace inventor_cuda

@@ -12,7 +12,7 @@ using namespace algorithms;
 
 namespace {
 
-/// A sheet's last vertex is its neighbour's first, and the normal there needs one more sample.
+/// A chunk's last vertex is its neighbour's first, and the normal there needs one more sample.
 constexpr std::int64_t sheetApron = 2;
 
 /// The bytes per sample of the levels, and of the normals and the colours with their mipmaps. On the CPU each texture
@@ -23,12 +23,12 @@ Matrix matrixOf(Float3 x, Float3 y, Float3 z, Float3 origin) {
   return {{{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}}};
 }
 
-/// Records the seam between two sheets, if they touch. Along `axis`, the second starts where the first ends.
+/// Records the seam between two chunks, if they touch. Along `axis`, the second starts where the first ends.
 void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
   const int along = 1 - axis;
   const auto startOf = [&](const Terrain::PlacedSheet& one) { return one.origin[along] * one.stride[along]; };
   const auto endOf = [&](const Terrain::PlacedSheet& one) {
-    return startOf(one) + (one.sheet->heights.vertices.size[along] - 1) * one.stride[along];
+    return startOf(one) + (one.chunk->heights.vertices.size[along] - 1) * one.stride[along];
   };
   const std::int64_t start = std::max(startOf(first), startOf(second));
   const std::int64_t end = std::min(endOf(first), endOf(second));
@@ -46,7 +46,7 @@ void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
 float Terrain::PlacedSheet::levelAt(int side, std::int64_t index) const {
   const int along = 1 - side / 2;
   const auto [vertex, rest] = std::div(index - origin[along] * stride[along], stride[along]);
-  const std::vector<Float3>& line = sheet->sides.at(side);
+  const std::vector<Float3>& line = chunk->sides.at(side);
   return rest == 0 ? line.at(vertex).z
                    : std::lerp(line.at(vertex).z, line.at(vertex + 1).z,
                                static_cast<float>(rest) / static_cast<float>(stride[along]));
@@ -108,7 +108,7 @@ void Terrain::update(Memo& run, const Settings& settings, Mesh& mesh) {
   if (!isBricked) {
     bricks_.reset();
     slots_.clear();
-    if (!whole_) whole_ = std::make_shared<Sheet>();
+    if (!whole_) whole_ = std::make_shared<Chunk>();
     whole_->heights = all;
     return;
   }
@@ -133,7 +133,7 @@ void Terrain::followInput() {
   const auto store = [this](const ConstArrayView& samples, const Box& box, const Dimensions& place,
                             const Dimensions& /*size*/) {
     Slot& slot = slots_[place];
-    slot.sheets.clear();
+    slot.chunks.clear();
     const Layout layout = samples.layout.sized(box.size);
     copyBrick(run_->context().stream(), samples, box,
               {slot.memory.reserve(run_->context(), layout.byteCount()), layout});
@@ -141,24 +141,24 @@ void Terrain::followInput() {
   bricks_->prepare({step->layout.sampleBytes() + textureBytesOn(run_->context()), [this] { slots_.clear(); }, store});
 }
 
-void Terrain::survey(Sheet& sheet) {
-  if (sheet.version == run_->version()) return;
-  sheet.heights.scale = settings_.scale;
-  sheet.tree.build(run_->context().stream(), sheet.heights, work_);
+void Terrain::survey(Chunk& chunk) {
+  if (chunk.version == run_->version()) return;
+  chunk.heights.scale = settings_.scale;
+  chunk.tree.build(run_->context().stream(), chunk.heights, work_);
   for (int side = 0; bricks_ && side < 4; ++side) {
-    Heights line = sheet.heights;
+    Heights line = chunk.heights;
     line.vertices.origin[side / 2] += side % 2 * (line.vertices.size[side / 2] - 1);
     line.vertices.size[side / 2] = 1;
-    std::vector<Float3>& vertices = sheet.sides.at(side);
+    std::vector<Float3>& vertices = chunk.sides.at(side);
     vertices.resize(line.vertices.sampleCount());
     auto* const memory = side_.reserveFor<Float3>(run_->context(), ownSide_ + 1);
     writeHeightPositions(run_->context().stream(), line, {.rise = {0, 0, 1}}, memory);
     run_->context().stream().download(vertices.data(), memory, std::span(vertices).size_bytes());
   }
-  sheet.version = run_->version();
+  chunk.version = run_->version();
 }
 
-std::shared_ptr<Terrain::Sheet> Terrain::whole() {
+std::shared_ptr<Terrain::Chunk> Terrain::whole() {
   if (whole_) survey(*whole_);
   return whole_;
 }
@@ -182,16 +182,16 @@ Terrain::PlacedSheet Terrain::sheetOf(const Bricks::Brick& brick) {
     heights.vertices.size[axis] = std::min(ownSide_, cellsLeft) + 1;
   }
   const auto& [first, size] = heights.known;
-  std::shared_ptr<Sheet>& sheet = slot.sheets[{brick.level, first[0], first[1], size[0], size[1]}];
-  if (!sheet) sheet = std::make_shared<Sheet>(Sheet{heights});
-  survey(*sheet);
-  placed.sheet = sheet;
+  std::shared_ptr<Chunk>& chunk = slot.chunks[{brick.level, first[0], first[1], size[0], size[1]}];
+  if (!chunk) chunk = std::make_shared<Chunk>(Chunk{heights});
+  survey(*chunk);
+  placed.chunk = chunk;
   return placed;
 }
 
-void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vector<PlacedSheet>& sheets) {
+void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vector<PlacedSheet>& chunks) {
   const PlacedSheet own = sheetOf(brick);
-  const PatchTree::Node range = own.sheet->tree.root();
+  const PatchTree::Node range = own.chunk->tree.root();
   const Dimensions& size = settings_.image.layout.dimensions;
   // Finer samples reach beyond their means.
   const double margin = (range.high - range.low) / 4;
@@ -211,7 +211,7 @@ void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vect
   if (range.isEmpty() ||
       !bricks_->isTooCoarse(brick.level, std::max(pixelsAlong(0, pixels.x), pixelsAlong(1, pixels.y)))) {
     bricks_->ask(brick);
-    return sheets.push_back(own);
+    return chunks.push_back(own);
   }
 
   std::vector<Bricks::Brick> children;
@@ -223,27 +223,27 @@ void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vect
       children.push_back(child);
   });
   const bool areThere = std::ranges::all_of(children, [&](const Bricks::Brick& child) { return bricks_->has(child); });
-  for (const Bricks::Brick& child : children) areThere ? gather(child, view, sheets) : bricks_->ask(child);
-  if (!areThere) sheets.push_back(own);
+  for (const Bricks::Brick& child : children) areThere ? gather(child, view, chunks) : bricks_->ask(child);
+  if (!areThere) chunks.push_back(own);
 }
 
 std::vector<Terrain::PlacedSheet> Terrain::sheetsFor(const Viewpoint& view) {
   if (!bricks_) return {{whole()}};
   followInput();
-  std::vector<PlacedSheet> sheets;
+  std::vector<PlacedSheet> chunks;
   Bricks::drawWith({&bricks_, 1}, [&] {
-    sheets.clear();
-    gather(bricks_->coarsest(), GridView(view), sheets);
+    chunks.clear();
+    gather(bricks_->coarsest(), GridView(view), chunks);
   });
-  for (PlacedSheet& first : sheets) {
-    for (PlacedSheet& second : sheets) {
+  for (PlacedSheet& first : chunks) {
+    for (PlacedSheet& second : chunks) {
       for (int axis = 0; axis < 2; ++axis) {
         if ((first.origin[axis] + ownSide_) * first.stride[axis] == second.origin[axis] * second.stride[axis])
           join(first, second, axis);
       }
     }
   }
-  return sheets;
+  return chunks;
 }
 
 bool Terrain::walk(const Box& cells, const std::array<Double3, 2>& line, const std::array<double, 2>& heights,

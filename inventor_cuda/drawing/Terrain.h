@@ -26,7 +26,7 @@ class Terrain {
   };
 
   /// Samples that one set of textures holds.
-  struct Sheet {
+  struct Chunk {
     algorithms::Heights heights;
     algorithms::PatchTree tree;
     std::array<std::vector<algorithms::Float3>, 4>
@@ -35,12 +35,12 @@ class Terrain {
   };
 
   struct PlacedSheet {
-    /// Maps the indices and levels of the sheet's vertices to those of the full array.
+    /// Maps the indices and levels of the chunk's vertices to those of the full array.
     Matrix toArray() const;
     /// The level at an index of the full array along a side.
     float levelAt(int side, std::int64_t index) const;
 
-    std::shared_ptr<Sheet> sheet;
+    std::shared_ptr<Chunk> chunk;
     Dimensions origin{};
     Dimensions stride{1, 1, 1};
     algorithms::PatchTree::Seams seams;
@@ -62,22 +62,22 @@ class Terrain {
   Matrix toMesh() const;
 
   /// Null if the terrain has bricks.
-  std::shared_ptr<Sheet> whole();
-  /// `view` is in the space of the array's indices and the levels. The returned sheets have their trees built.
+  std::shared_ptr<Chunk> whole();
+  /// `view` is in the space of the array's indices and the levels. The returned chunks have their trees built.
   std::vector<PlacedSheet> sheetsFor(const algorithms::Viewpoint& view);
 
  private:
-  /// A brick's samples. Equal bricks share a slot, but those at the array's sides may need sheets of their own.
+  /// A brick's samples. Equal bricks share a slot, but those at the array's sides may need chunks of their own.
   struct Slot {
     Buffer memory;
-    std::map<std::array<std::int64_t, 5>, std::shared_ptr<Sheet>> sheets;
+    std::map<std::array<std::int64_t, 5>, std::shared_ptr<Chunk>> chunks;
   };
 
   void setGeometry(Mesh& mesh, const algorithms::Heights& heights, const Mesh::Stamp& stamp) const;
-  void survey(Sheet& sheet);
+  void survey(Chunk& chunk);
   void followInput();
   PlacedSheet sheetOf(const Bricks::Brick& brick);
-  void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedSheet>& sheets);
+  void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedSheet>& chunks);
 
   /// Returns whether `visit` has ended the walk. `line` is a point and a direction, in the array's indices and levels.
   bool walk(const Box& cells, const std::array<algorithms::Double3, 2>& line, const std::array<double, 2>& heights,
@@ -86,7 +86,7 @@ class Terrain {
 
   Memo* run_ = nullptr;
   Settings settings_{};
-  std::shared_ptr<Sheet> whole_;
+  std::shared_ptr<Chunk> whole_;
   std::shared_ptr<Bricks> bricks_;
   std::int64_t ownSide_ = 0;
   std::map<Dimensions, Slot> slots_;

@@ -124,16 +124,16 @@ bool TerrainCopy::honoursState(SoGLRenderAction& action) {
   return GLEW_VERSION_3_3 && hasPlainAppearance() && (units == 0 || TerrainShaders({}, units, false, false).isExact);
 }
 
-void TerrainCopy::addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Sheet>& sheet,
+void TerrainCopy::addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Chunk>& chunk,
                             const HeightFrame& shape, std::vector<GlWrite>& writes) {
-  Textures& own = textures_[sheet];
+  Textures& own = textures_[chunk];
   const bool isStale = std::exchange(own.version, memo_->version()) != memo_->version();
   const auto add = [&](SharedTexture& texture, std::function<void(Stream, Destination)> write) {
-    const Dimensions& size = sheet->heights.image.layout.dimensions;
+    const Dimensions& size = chunk->heights.image.layout.dimensions;
     texture.resize(size[0], size[1]);
     writes.push_back({&texture, &memo_->context(), std::move(write)});
   };
-  const Heights& heights = sheet->heights;
+  const Heights& heights = chunk->heights;
   if (isStale || !isAlike(own.shape, shape)) {
     own.shape = shape;
     add(own.normals,
@@ -148,8 +148,8 @@ void TerrainCopy::addWrites(const Terrain& terrain, const std::shared_ptr<Terrai
 
 void TerrainCopy::plan(Terrain& terrain, std::vector<GlWrite>& writes) {
   // The proportions are most likely unchanged, so these writes can join the other drawables' hand-over.
-  const std::shared_ptr<Terrain::Sheet> sheet = terrain.whole();
-  if (sheet && textures_.contains(sheet)) addWrites(terrain, sheet, textures_[sheet].shape, writes);
+  const std::shared_ptr<Terrain::Chunk> chunk = terrain.whole();
+  if (chunk && textures_.contains(chunk)) addWrites(terrain, chunk, textures_[chunk].shape, writes);
 }
 
 const Program& TerrainCopy::programFor(const std::string& vertex, const std::string& fragment) {
@@ -174,11 +174,11 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   const Viewpoint ofShape = currentViewpoint(action.getState());
   const Viewpoint view = ofShape.before(product(translationBy(origin), terrain.toMesh()));
   if (view.width <= 0 || view.height <= 0 || !isFinite(axesOfGrid(view.toEye).y)) return;
-  const std::vector<Terrain::PlacedSheet> sheets = terrain.sheetsFor(view);
+  const std::vector<Terrain::PlacedSheet> chunks = terrain.sheetsFor(view);
   std::erase_if(textures_, [](const auto& entry) { return entry.first.expired(); });
   std::vector<GlWrite> writes;
-  for (const Terrain::PlacedSheet& placed : sheets)
-    addWrites(terrain, placed.sheet, shapeOf(product(view.toEye, placed.toArray())), writes);
+  for (const Terrain::PlacedSheet& placed : chunks)
+    addWrites(terrain, placed.chunk, shapeOf(product(view.toEye, placed.toArray())), writes);
   GlScene::of(action).fill(writes);
 
   const Terrain::Settings& settings = terrain.settings();
@@ -206,9 +206,9 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   // In pixels. Perspective makes the real error a little larger at the view's corners.
   const double tolerance =
       0.8 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
-  for (const Terrain::PlacedSheet& placed : sheets) {
+  for (const Terrain::PlacedSheet& placed : chunks) {
     const Viewpoint own = view.before(placed.toArray());
-    placed.sheet->tree.choose(GridView(own), tolerance, hasSkirts ? placed.seams : PatchTree::Seams(), patches_);
+    placed.chunk->tree.choose(GridView(own), tolerance, hasSkirts ? placed.seams : PatchTree::Seams(), patches_);
     if (blends) std::ranges::reverse(patches_);
     if (!patches_.empty()) drawSheet(program, terrain, placed, own);
   }
@@ -217,7 +217,7 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
 void TerrainCopy::drawSheet(const Program& program, const Terrain& terrain, const Terrain::PlacedSheet& placed,
                             const Viewpoint& view) {
   const Terrain::Settings& settings = terrain.settings();
-  Textures& own = textures_[placed.sheet];
+  Textures& own = textures_[placed.chunk];
   const TextureSampling sampling{.repeatS = false, .repeatT = false, .isSlanted = true};
   own.normals.prepare(sampling);
   if (settings.colors) own.colors.prepare(sampling);
@@ -225,7 +225,7 @@ void TerrainCopy::drawSheet(const Program& program, const Terrain& terrain, cons
   const TextureBinding normals(NORMAL_UNIT, own.normals.name());
   const TextureBinding colors(COLOR_UNIT, own.colors.name());
 
-  const Box& vertices = placed.sheet->heights.vertices;
+  const Box& vertices = placed.chunk->heights.vertices;
   const auto lastAlong = [&](int axis) {
     const double side =
         static_cast<double>(settings.image.layout.dimensions[axis] - 1) / static_cast<double>(placed.stride[axis]);

@@ -32,14 +32,14 @@ class TerrainCopy {
     algorithms::HeightFrame shape{};
   };
 
-  void addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Sheet>& sheet,
+  void addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Chunk>& chunk,
                  const algorithms::HeightFrame& shape, std::vector<GlWrite>& writes);
   const Program& programFor(const std::string& vertex, const std::string& fragment);
   void drawSheet(const Program& program, const Terrain& terrain, const Terrain::PlacedSheet& placed,
                  const algorithms::Viewpoint& view);
 
   Memo* memo_;
-  std::map<std::weak_ptr<Terrain::Sheet>, Textures, std::owner_less<>> textures_;
+  std::map<std::weak_ptr<Terrain::Chunk>, Textures, std::owner_less<>> textures_;
   std::map<std::string, Program> programs_;
   SharedBuffer corners_;
   SharedBuffer indices_;

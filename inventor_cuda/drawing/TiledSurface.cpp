@@ -192,14 +192,14 @@ Mesh::Recipe recipeOnHost(const std::vector<std::byte>& bytes, const Mesh::Stamp
 
 }  // namespace
 
-void TiledSurface::extract(const dataflow::Site& blamed, const dataflow::StepPtr& step, const Layout& layout,
+void TiledSurface::extract(const dataflow::NodeState& blamed, const dataflow::StepPtr& step, const Layout& layout,
                            const SurfaceRule& rule, const algorithms::Colors& colors) {
   if (layout.sampleCount() == 0) return;
   const auto operation = std::make_shared<ExtractBands>(layout, rule, colors, dataflow::Request().roomBeside(*step));
   const Dimensions& words = operation->lattice.words;
-  const PassingSite site(blamed);
+  const TemporaryNodeState nodeState(blamed);
   const auto rows = dataflow::Step::of(operation, dataflow::Key::unique(), {step},
-                                       {ElementType::UINT8, {1, words[1], words[2]}}, step->context, site.get());
+                                       {ElementType::UINT8, {1, words[1], words[2]}}, step->context, nodeState.get());
   rows->isRepeatable = false;
   // In one request, whatever the input must survey or spill is done once.
   dataflow::Request().forEachPart(*rows, rows->layout.box(), [](const auto&... /*unused*/) {});

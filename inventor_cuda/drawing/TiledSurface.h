@@ -29,8 +29,8 @@ class TiledSurface {
   };
 
   /// Call this once. `layout` is the step's layout with another matrix, and `colors` are for labels. Throws as a
-  /// Request does, and blames the site's owner as soon as the mesh is larger than the budget.
-  void extract(const dataflow::Site& blamed, const dataflow::StepPtr& step, const Layout& layout,
+  /// Request does, and blames the node state's owner as soon as the mesh is larger than the budget.
+  void extract(const dataflow::NodeState& blamed, const dataflow::StepPtr& step, const Layout& layout,
                const SurfaceRule& rule, const algorithms::Colors& colors);
 
   /// Only `min` and `max`, of the finite values, are valid, since tiles overlap.

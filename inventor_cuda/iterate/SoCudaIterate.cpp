@@ -86,7 +86,7 @@ struct Iterate final : dataflow::Operation {
     try {
       seconds > 0 ? advanceWithin(advance, stream, due, seconds) : advance(due);
     } catch (const dataflow::StepFailure& failed) {
-      const auto* origin = static_cast<const Memo*>(failed.site->owner);
+      const auto* origin = static_cast<const Memo*>(failed.nodeState->owner);
       try {
         std::rethrow_exception(failed.cause);
       } catch (const std::exception& error) {

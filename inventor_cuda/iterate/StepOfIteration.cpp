@@ -70,7 +70,7 @@ void requireNoCycleOrEngine(const SoCudaIterate& owner) {
 
 bool hasKernel(const LoopBody& body) {
   return std::ranges::any_of(body.repeated, [](const StepPtr& step) {
-    const auto* memo = static_cast<const Memo*>(step->site->owner);
+    const auto* memo = static_cast<const Memo*>(step->nodeState->owner);
     return memo && dynamic_cast<const SoCudaKernel*>(&memo->owner());
   });
 }
@@ -82,7 +82,7 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
   const Layout& first = initial->layout;
   const Layout layout = isInteger(type) || type == first.type ? first.as(type) : first.asFloating().as(type);
   const auto made =
-      dataflow::Step::of(std::make_shared<dataflow::Copy>(), identity_, {initial}, layout, context, site_);
+      dataflow::Step::of(std::make_shared<dataflow::Copy>(), identity_, {initial}, layout, context, nodeState_);
   made->readsState = true;
   made->isRepeatable = false;
   made->capacity = 0;
@@ -107,7 +107,7 @@ std::shared_ptr<const LoopBody> StepOfIteration::bodyFor(const SoCudaIterate& ow
                                              shapeOf(next->layout), shapeOf(layout)));
   }
   const bool isHere = next->context == context || (next->context->isHost() && context->isHost());
-  return std::make_shared<LoopBody>(state, isHere ? next : dataflow::Step::movedTo(context, next, site_));
+  return std::make_shared<LoopBody>(state, isHere ? next : dataflow::Step::movedTo(context, next, nodeState_));
 }
 
 const std::shared_ptr<const LoopBody>& StepOfIteration::describe(const SoCudaIterate& owner, const StepPtr& initial,

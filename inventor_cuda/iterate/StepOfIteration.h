@@ -22,7 +22,7 @@ class StepOfIteration {
   dataflow::StepPtr nextInItsContext_;
   dataflow::Key describedIn_;
   SbUniqueId checkedId_ = 0;  ///< The id of `next` when it was last checked.
-  const std::shared_ptr<dataflow::Site> site_ = std::make_shared<dataflow::Site>(nullptr, false);
+  const std::shared_ptr<dataflow::NodeState> nodeState_ = std::make_shared<dataflow::NodeState>(nullptr, false);
   const dataflow::Key identity_ = dataflow::Key::unique();
 };
 

@@ -235,7 +235,7 @@ Object mesh(Handle object) {
   return arrays;
 }
 
-void holdUp(CUstream_st* consumer, SoCudaNode& producer) {
+void makeWait(CUstream_st* consumer, SoCudaNode& producer) {
   SoCudaEvent written;
   check(written.record(valueOf(producer.getStream())));
   check(SoCudaStream(contextOn(valueOf(producer.getDevice()).cudaIndex), consumer).wait(written));
@@ -254,7 +254,7 @@ Object toCapsule(Handle object, std::int64_t stream) {
   const int cudaIndex = valueOf(node.getDevice()).cudaIndex;
   auto given = std::make_unique<Export>(node.holdOutput());
   if (!given->array) throw ReportedFailure();
-  if (cudaIndex >= 0 && stream != -1) holdUp(pointerAt<CUstream_st>(stream), node);
+  if (cudaIndex >= 0 && stream != -1) makeWait(pointerAt<CUstream_st>(stream), node);
 
   const Layout& layout = given->array->layout;
   given->shape = layout.numpyShape();

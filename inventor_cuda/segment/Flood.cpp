@@ -23,15 +23,15 @@ struct MaskObjects {
 };
 
 MaskObjects objectsOf(const dataflow::StepPtr& mask, algorithms::Connectivity connectivity,
-                      const dataflow::Site& blamed) {
-  const PassingSite site(blamed);
+                      const dataflow::NodeState& blamed) {
+  const TemporaryNodeState nodeState(blamed);
   const algorithms::ObjectRule all{connectivity};
   const auto labels = dataflow::Step::of(FindObjects(all), {mask}, Layout{ElementType::UINT32, mask->layout.dimensions},
-                                         mask->context, site.get());
+                                         mask->context, nodeState.get());
   labels->isRepeatable = false;
   stageInSlabs(*labels, all);
   algorithms::RegionSums sums;
-  const std::shared_ptr<const RegionTable> table = RegionTable::of({labels}, *site.get(), sums);
+  const std::shared_ptr<const RegionTable> table = RegionTable::of({labels}, *nodeState.get(), sums);
   const std::vector<std::string>& names = table->layout.description.names;
   const auto columnOf = [&](const char* name) { return std::ranges::find(names, name) - names.begin(); };
   const std::array columns{columnOf("count"), columnOf("firstX"), columnOf("lastX")};
@@ -129,7 +129,7 @@ class BoxFlooder {
 /// prepare() does all the flooding, and tiles only read the file.
 struct FloodByObjects final : dataflow::Operation {
   FloodByObjects(Flood whole, const dataflow::Step& step)
-      : flood(std::move(whole)), inputs(step.inputs), site(step.site), layout(step.layout) {}
+      : flood(std::move(whole)), inputs(step.inputs), nodeState(step.nodeState), layout(step.layout) {}
 
   dataflow::Reach reach() const override { return dataflow::Reach::none(); }
   std::size_t workBytes(const Layout& /*output*/) const override { return sizeof(std::uint32_t) * numbers.size(); }
@@ -137,7 +137,7 @@ struct FloodByObjects final : dataflow::Operation {
   void prepare() const override {
     if (file) return;
     const auto written = std::make_shared<dataflow::Spill>(layout);
-    MaskObjects objects = objectsOf(inputs.back(), flood.rule.connectivity, *site);
+    MaskObjects objects = objectsOf(inputs.back(), flood.rule.connectivity, *nodeState);
     BoxFlooder flooder(flood, inputs);
     // The extra quarter is for the inputs' own tiles.
     const auto bytesFor = [&](const Box& box) { return flooder.bytesFor(box, objects.samples) / 4 * 5; };
@@ -179,7 +179,7 @@ struct FloodByObjects final : dataflow::Operation {
 
   Flood flood;
   std::vector<dataflow::StepPtr> inputs;
-  std::shared_ptr<dataflow::Site> site;
+  std::shared_ptr<dataflow::NodeState> nodeState;
   Layout layout;
   mutable std::shared_ptr<dataflow::Spill> file;
   mutable std::vector<std::uint32_t> numbers;  ///< The final label for each label in the file.

@@ -36,7 +36,7 @@ Dimensions asSlices(const Slabs& slabs, const Dimensions& size) {
 
 struct FindObjectsInSlabs final : dataflow::Operation {
   FindObjectsInSlabs(const algorithms::ObjectRule& chosen, const dataflow::Step& step)
-      : rule(chosen), mask(step.inputs[0]), site(step.site), slabs(step.layout.dimensions) {}
+      : rule(chosen), mask(step.inputs[0]), nodeState(step.nodeState), slabs(step.layout.dimensions) {}
 
   dataflow::Reach reach() const override { return dataflow::Reach::lines({true, slabs.axis == 2, false}); }
   /// The box has the same size wherever it lies, since a few tiles stand for all when the memory is counted.
@@ -64,7 +64,7 @@ struct FindObjectsInSlabs final : dataflow::Operation {
     algorithms::Stitching found(rule);
     algorithms::Components objects;
     survey(
-        *site, {mask}, slabs, [&](const Dimensions& /*size*/) { return workBytes({}); },
+        *nodeState, {mask}, slabs, [&](const Dimensions& /*size*/) { return workBytes({}); },
         [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {
           for (std::int64_t slab = first; slab < first + count; ++slab) stitch(stream, objects, parts[0], slab, found);
         });
@@ -114,7 +114,7 @@ struct FindObjectsInSlabs final : dataflow::Operation {
 
   algorithms::ObjectRule rule;
   dataflow::StepPtr mask;
-  std::shared_ptr<dataflow::Site> site;
+  std::shared_ptr<dataflow::NodeState> nodeState;
   mutable Slabs slabs;
   mutable std::optional<algorithms::Stitching> stitching;
 };
@@ -154,8 +154,9 @@ std::vector<dataflow::StepPtr> describeAlike(Memo& memo, const std::vector<const
 
 dataflow::StepPtr asLabels(Memo& memo, const SoSFNode& field, const dataflow::StepPtr& step) {
   if (step->layout.type == ElementType::UINT32) return step;
-  return memo.derive(field, [&](std::shared_ptr<dataflow::Site> site) {
-    return dataflow::Step::of(ConvertToLabels(field), {step}, labelsLike(step->layout), step->context, std::move(site));
+  return memo.derive(field, [&](std::shared_ptr<dataflow::NodeState> nodeState) {
+    return dataflow::Step::of(ConvertToLabels(field), {step}, labelsLike(step->layout), step->context,
+                              std::move(nodeState));
   });
 }
 

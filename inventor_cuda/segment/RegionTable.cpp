@@ -13,21 +13,21 @@ namespace inventor_cuda {
 namespace {
 
 /// The slabs leave `room` for the sums.
-void measureWithin(std::size_t room, const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
+void measureWithin(std::size_t room, const std::vector<dataflow::StepPtr>& inputs, dataflow::NodeState& nodeState,
                    algorithms::RegionSums& sums) {
   const Slabs slabs(inputs[0]->layout.dimensions);
   const bool hasValues = inputs.size() > 1;
   bool owesValues = false;
   const auto pass = [&](bool isSecond) {
     const auto workBytes = [room](const Dimensions& /*size*/) { return room; };
-    survey(site, inputs, slabs, workBytes,
+    survey(nodeState, inputs, slabs, workBytes,
            [&](Stream stream, const std::vector<dataflow::Part>& parts, std::int64_t first, std::int64_t count) {
              algorithms::RegionSums::Slab slab{parts[0].view, hasValues ? parts[1].view : ConstArrayView(),
                                                parts[0].box.origin};
              const dataflow::BudgetScope withinBudget;
              slab.shared[slabs.axis] = first > 0 ? 1 : 0;
              owesValues = hasValues && count < slabs.count();
-             site.times.addToRun(stream.context(), [&] {
+             nodeState.times.addToRun(stream.context(), [&] {
                if (!isSecond) sums.add(stream, slab);
                if (isSecond || (hasValues && !owesValues)) sums.addValues(stream, slab);
              });
@@ -40,10 +40,12 @@ void measureWithin(std::size_t room, const std::vector<dataflow::StepPtr>& input
 
 /// The number of labels is not known in advance. The first try has room for one label per hundred samples, if the
 /// budget allows that.
-void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site, algorithms::RegionSums& sums) {
+void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::NodeState& nodeState,
+             algorithms::RegionSums& sums) {
   const std::size_t budget = Budget::of(*inputs[0]->context).bytes;
   try {
-    return measureWithin(std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), budget / 5), inputs, site, sums);
+    return measureWithin(std::min<std::size_t>(3 * inputs[0]->layout.sampleCount(), budget / 5), inputs, nodeState,
+                         sums);
   } catch (const dataflow::StepFailure& failure) {
     try {
       std::rethrow_exception(failure.cause);
@@ -54,20 +56,20 @@ void measure(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
     }
   }
   sums = {};
-  measureWithin(budget / 5 * 3, inputs, site, sums);
+  measureWithin(budget / 5 * 3, inputs, nodeState, sums);
 }
 
 }  // namespace
 
-std::shared_ptr<const RegionTable> RegionTable::of(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
-                                                   algorithms::RegionSums& sums) {
+std::shared_ptr<const RegionTable> RegionTable::of(const std::vector<dataflow::StepPtr>& inputs,
+                                                   dataflow::NodeState& nodeState, algorithms::RegionSums& sums) {
   // Never destroyed, since a scene may outlive the program's statics.
   static auto& held = *new std::map<dataflow::Key, std::weak_ptr<const RegionTable>>;
   std::erase_if(held, [](const auto& entry) { return entry.second.expired(); });
   const dataflow::Key key = dataflow::Key().add(inputs.front()->key, inputs.back()->key, inputs.size());
   if (const auto found = held.find(key); found != held.end()) return found->second.lock();
 
-  measure(inputs, site, sums);
+  measure(inputs, nodeState, sums);
   const auto table = std::make_shared<RegionTable>();
   Description& said = table->layout.description;
   said = {.meaning = Meaning::TABLE, .names = algorithms::regionColumns(inputs.size() > 1)};

@@ -11,8 +11,8 @@ namespace inventor_cuda {
 /// What SoCudaRegions gives, on the device of its labels.
 struct RegionTable {
   /// The inputs are UINT32 labels, and optionally values. A table that somebody still holds is not measured again.
-  static std::shared_ptr<const RegionTable> of(const std::vector<dataflow::StepPtr>& inputs, dataflow::Site& site,
-                                               algorithms::RegionSums& sums);
+  static std::shared_ptr<const RegionTable> of(const std::vector<dataflow::StepPtr>& inputs,
+                                               dataflow::NodeState& nodeState, algorithms::RegionSums& sums);
 
   /// Row after row. Waits for the device.
   std::vector<double> onHost() const;

@@ -59,14 +59,14 @@ struct MapRegions final : dataflow::Operation {
   bool surveysInputs() const override { return true; }
   void prepare() const override {
     if (words) return;
-    measured->table = RegionTable::of(inputs, *site, measured->sums);
+    measured->table = RegionTable::of(inputs, *nodeState, measured->sums);
     const std::vector<double> cells = measured->table->onHost();
     const auto [columns, rows, one] = measured->table->layout.dimensions;
     std::vector<double> results(rows);
     if (rows > 0) {
-      calculateOnHost({.program = program,
-                       .inputs = {{{cells.data(), measured->table->layout}}},
-                       .result = {results.data(), {ElementType::DOUBLE, {1, rows, 1}}}});
+      algorithms::calculator::calculateOnHost({.program = program,
+                                               .inputs = {{{cells.data(), measured->table->layout}}},
+                                               .result = {results.data(), {ElementType::DOUBLE, {1, rows, 1}}}});
     }
     std::vector<std::uint32_t> both(2 * rows);
     for (std::int64_t row = 0; row < rows; ++row) {
@@ -91,7 +91,7 @@ struct MapRegions final : dataflow::Operation {
   Program program;
   bool givesLabels = false;
   std::vector<dataflow::StepPtr> inputs;
-  std::shared_ptr<dataflow::Site> site;
+  std::shared_ptr<dataflow::NodeState> nodeState;
   std::shared_ptr<Measured> measured;
   dataflow::Key identity = dataflow::Key::unique();
   /// The labels that occur, and then what each stands for.
@@ -122,7 +122,7 @@ void SoCudaRegionMap::compute(Evaluation& run) const {
   if (map.inputs.size() == 1 && readsValues(map.program))
     throw FieldError(values, "the field is empty, and the expression uses their statistics");
   map.givesLabels = givesLabelOrZero(map.program);
-  map.site = memo.site();
+  map.nodeState = memo.nodeState();
   auto& measured = run.state<std::shared_ptr<Measured>>();
   map.measured = measured = measured ? measured : std::make_shared<Measured>();
 

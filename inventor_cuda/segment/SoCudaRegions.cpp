@@ -16,6 +16,7 @@ void SoCudaRegions::compute(Evaluation& run) const {
   Memo& memo = Memo::of(*this);
   const std::vector<dataflow::StepPtr> inputs = describeRegions(memo, labels, values);
   auto& table = run.state<std::shared_ptr<const RegionTable>>();
-  table = blaming(labels, [&] { return RegionTable::of(inputs, *memo.site(), run.state<algorithms::RegionSums>()); });
+  table =
+      blaming(labels, [&] { return RegionTable::of(inputs, *memo.nodeState(), run.state<algorithms::RegionSums>()); });
   run.adopt({table->memory.data(), table->layout});
 }

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "algorithms/fill/Fill.h"
 #include "algorithms/reduce/Reduce.h"
 #include "algorithms/segment/Threshold.h"
 #include "inventor_cuda/compute/Formula.h"
@@ -15,11 +14,6 @@ namespace {
 
 /// Gives one DOUBLE, which is NaN if no sample is finite.
 struct FindLevel final : dataflow::Operation {
-  struct Work {
-    Buffer counts;
-    Buffer edges;
-  };
-
   FindLevel(algorithms::ThresholdMethod chosen, ElementType samples) : method(chosen), type(samples) {}
 
   auto values() const { return std::tie(method); }
@@ -36,16 +30,10 @@ struct FindLevel final : dataflow::Operation {
     double level = finite.count > 0 ? finite.max : NAN;
     if (finite.count > 0 && finite.min < finite.max) {
       const algorithms::LevelSearch search(method, finite, type);
-      auto& work = tile.state<Work>();
-      const ArrayView onDevice{work.counts.reserveFor<double>(stream.context(), search.bins),
-                               {ElementType::DOUBLE, {search.bins, 1, 1}}};
-      algorithms::clear(stream, onDevice);
-      forEachPart([&](const dataflow::Part& part, std::int64_t /*index*/, std::int64_t /*count*/) {
-        algorithms::addToHistogram(stream, part.view, search.range, onDevice, work.edges);
-      });
-      std::vector<double> counts(search.bins);
-      stream.download(counts.data(), onDevice.data, onDevice.layout.byteCount());
-      level = search.levelFor(counts);
+      level = search.levelFor(search.count(stream, tile.state<algorithms::LevelSearch::Work>(), [&](const auto& visit) {
+        forEachPart(
+            [&](const dataflow::Part& part, std::int64_t /*index*/, std::int64_t /*count*/) { visit(part.view); });
+      }));
     }
     stream.upload(tile.output.data, &level, sizeof(level));
   }
@@ -90,10 +78,10 @@ void SoCudaThreshold::compute(Evaluation& run) const {
   const Layout layout = inputs[0].layout();
   requireScalars(input, layout);
   if (!isSet(level)) {
-    inputs.emplace_back(memo.derive(input, [&](std::shared_ptr<dataflow::Site> site) {
+    inputs.emplace_back(memo.derive(input, [&](std::shared_ptr<dataflow::NodeState> nodeState) {
       return dataflow::Step::of(FindLevel(static_cast<algorithms::ThresholdMethod>(method.getValue()), layout.type),
                                 {inputs[0].step()}, {ElementType::DOUBLE, {1, 1, 1}}, inputs[0].step()->context,
-                                std::move(site));
+                                std::move(nodeState));
     }));
   }
   const std::optional<double> given = isSet(level) ? std::optional(level.getExact()[0]) : std::nullopt;

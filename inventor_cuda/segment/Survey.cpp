@@ -35,13 +35,13 @@ Box Slabs::boxOf(std::int64_t first, std::int64_t slabs) const {
   return box;
 }
 
-void survey(const dataflow::Site& blamed, const std::vector<dataflow::StepPtr>& inputs, const Slabs& slabs,
+void survey(const dataflow::NodeState& blamed, const std::vector<dataflow::StepPtr>& inputs, const Slabs& slabs,
             const std::function<std::size_t(const Dimensions&)>& workBytes, const SlabVisitor& visit) {
   if (inputs[0]->layout.sampleCount() == 0) return;
-  const PassingSite site(blamed);
+  const TemporaryNodeState nodeState(blamed);
   const auto step =
       dataflow::Step::of(std::make_shared<VisitSlabs>(slabs, workBytes, visit), dataflow::Key::unique(), inputs,
-                         {ElementType::UINT8, {1, 1, slabs.count()}}, inputs[0]->context, site.get());
+                         {ElementType::UINT8, {1, 1, slabs.count()}}, inputs[0]->context, nodeState.get());
   step->isRepeatable = false;
   dataflow::Request().forEachPart(*step, step->layout.box(), [](const auto&... /*unused*/) {});
 }

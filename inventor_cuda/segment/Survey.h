@@ -22,19 +22,20 @@ struct Slabs {
   std::int64_t thickness = 1;
 };
 
-/// A site for steps that last no longer than a survey. `blamed` is the node's own site.
-class PassingSite {
+/// A node state for steps that last no longer than a survey. `blamed` is the node's own node state.
+class TemporaryNodeState {
  public:
-  explicit PassingSite(const dataflow::Site& blamed) : site_(std::make_shared<dataflow::Site>(blamed.owner, false)) {}
-  PassingSite(const PassingSite&) = delete;
-  PassingSite& operator=(const PassingSite&) = delete;
-  ~PassingSite() { cache_->release(*site_); }
+  explicit TemporaryNodeState(const dataflow::NodeState& blamed)
+      : nodeState_(std::make_shared<dataflow::NodeState>(blamed.owner, false)) {}
+  TemporaryNodeState(const TemporaryNodeState&) = delete;
+  TemporaryNodeState& operator=(const TemporaryNodeState&) = delete;
+  ~TemporaryNodeState() { cache_->release(*nodeState_); }
 
-  const std::shared_ptr<dataflow::Site>& get() const { return site_; }
+  const std::shared_ptr<dataflow::NodeState>& get() const { return nodeState_; }
 
  private:
   std::shared_ptr<dataflow::Cache> cache_ = dataflow::Cache::shared();
-  std::shared_ptr<dataflow::Site> site_;
+  std::shared_ptr<dataflow::NodeState> nodeState_;
 };
 
 /// Is called with each input's part in the box of `count` slabs, starting at slab `first`.
@@ -42,7 +43,7 @@ using SlabVisitor = std::function<void(Stream stream, const std::vector<dataflow
                                        std::int64_t count)>;
 
 /// Visits all slabs in order, as many at once as fit beside what `workBytes` gives for their size.
-void survey(const dataflow::Site& blamed, const std::vector<dataflow::StepPtr>& inputs, const Slabs& slabs,
+void survey(const dataflow::NodeState& blamed, const std::vector<dataflow::StepPtr>& inputs, const Slabs& slabs,
             const std::function<std::size_t(const Dimensions&)>& workBytes, const SlabVisitor& visit);
 
 }  // namespace inventor_cuda

@@ -182,7 +182,7 @@ class SurfaceMaker {
     kept_->countingBytes = 0;
     auto& surface = kept_->any.emplace<TiledSurface>();
     mesh_.isTranslucent = false;
-    surface.extract(*run_->site(), step_, layout_, rule, rule.isOfLabels ? colorsFor(values) : Colors());
+    surface.extract(*run_->nodeState(), step_, layout_, rule, rule.isOfLabels ? colorsFor(values) : Colors());
     return surface;
   }
 

@@ -87,7 +87,7 @@ struct Launch final : dataflow::Operation {
 dataflow::Key keyOf(const Signature& signature) {
   dataflow::Key key = dataflow::Key().add(signature.text, signature.entry, signature.boundary, signature.isChecked);
   for (const auto& input : signature.inputs) key.add(input.name);
-  for (const auto& number : signature.numbers) key.add(number.name, number.type);
+  for (const auto& number : signature.numbers) key.add(number.name, number.type, number.parts);
   return key;
 }
 

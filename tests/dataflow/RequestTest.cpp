@@ -39,7 +39,7 @@ struct Steps {
   static constexpr std::int64_t slice = 64 * 64;
 
   StepPtr of(const AddHeight& operation, std::vector<StepPtr> inputs = {}) const {
-    return Step::of(operation, std::move(inputs), layout, defaultContext(), std::make_shared<Site>());
+    return Step::of(operation, std::move(inputs), layout, defaultContext(), std::make_shared<NodeState>());
   }
 
   static double sumOf(const Step& step, const Box& box) {
@@ -68,9 +68,9 @@ TEST_CASE_METHOD(Steps, "a box costs itself and its margin") {
 
 TEST_CASE_METHOD(Steps, "steps of equal values are computed once") {
   const Cache::Claim input(*cache, source);
-  const auto site = std::make_shared<Site>(this);
+  const auto nodeState = std::make_shared<NodeState>(this);
   for (const float slope : {2.0F, 3.0F, 2.0F}) {
-    const StepPtr step = Step::of(AddHeight(filtered, slope), {source}, layout, defaultContext(), site);
+    const StepPtr step = Step::of(AddHeight(filtered, slope), {source}, layout, defaultContext(), nodeState);
     const Cache::Claim result(*cache, step);
     CHECK(sumOf(*step, layout.box()) == (1 + slope) * 2016 * slice);
   }

@@ -90,7 +90,7 @@ class QueueEvent final : public Event {
     queue_ = Queue::of(stream.handle()).shared_from_this();
     place_ = queue_->end();
   }
-  void holdUp(Stream stream) override {
+  void makeWait(Stream stream) override {
     if (!queue_) return;
     const auto wait = [queue = queue_, place = place_] { queue->runUpTo(place); };
     stream.isHost() ? wait() : queueKernel(stream.handle(), wait);

@@ -95,7 +95,7 @@ void Document::selectFirstShape() {
   selected_ = found == objects.end() ? ObjectId::NONE : idOf(*found);
 }
 
-void Document::succeed(const Document& earlier) {
+void Document::takeOverFrom(const Document& earlier) {
   stage_.keepViewOf(earlier.stage_);
   reindex();
   const auto old = std::ranges::find(*earlier.outline_, earlier.selected_, &OutlineRow::id);

@@ -73,7 +73,7 @@ class Document {
   SoFieldContainer* selected() const { return index_->find(selected_); }
   void select(ObjectId id) { selected_ = id; }
   /// After a reload: takes over the view and, as far as possible, the selection of the earlier document.
-  void succeed(const Document& earlier);
+  void takeOverFrom(const Document& earlier);
 
   /// Throws if the object is no longer in the scene, or comes from an included file.
   SoFieldContainer& editable(ObjectId id) const;

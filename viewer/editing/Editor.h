@@ -82,7 +82,7 @@ class Editor {
   void viewAlong(int axis);
   void setOrthographic(bool isOrthographic);
   /// While the user drags, a slow scene is drawn coarsely.
-  void setHurried(bool isHurried);
+  void setInteractive(bool isInteractive);
   bool drawsCoarsely() const;
   /// Places and drags are in fractions of the scene's area, from its top left. A drag counts from where its gesture
   /// began.
@@ -135,7 +135,7 @@ class Editor {
   bool isRefining() const;
   const SbVec2s& size() const;
   /// The view of the last picture.
-  Outlook outlook() const;
+  CameraView outlook() const;
   void noteFrameTime(double milliseconds);
   /// Updates what is known of the selected array, the measures and what lies under the pointer, and returns whether
   /// that has changed.

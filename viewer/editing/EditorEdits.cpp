@@ -19,13 +19,14 @@
 #include "editing/Visibility.h"
 
 namespace viewer {
-
-/// Removes every use of an object. Nodes that read a removed compute node get its input instead.
-void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object);
+namespace {
 
 /// After an edit: adds the array to the root if nothing else holds it any more.
-void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array);
+void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array) {
+  if (!leadsTo(root, array) && !needsIteration(array)) edit.appendChild(root, array);
+}
 
+/// Removes every use of an object. Nodes that read a removed compute node get its input instead.
 void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object) {
   const bool isArray = dynamic_cast<SoCudaNode*>(&object) != nullptr;
   SoCudaNode* const input = firstInputOf(object);
@@ -45,12 +46,6 @@ void removeObject(Edit& edit, const SceneIndex& scene, SoFieldContainer& object)
   for (const Place& place : places) edit.removeChild(*place.group, place.index);
   if (input) keepInScene(edit, scene.root(), *input);
 }
-
-void keepInScene(Edit& edit, SoGroup& root, SoCudaNode& array) {
-  if (!leadsTo(root, array) && !needsIteration(array)) edit.appendChild(root, array);
-}
-
-namespace {
 
 SoSFNode& nodeFieldNamed(const SoFieldContainer& object, const std::string& name) {
   auto* field = dynamic_cast<SoSFNode*>(&fieldNamed(object, name));

@@ -17,11 +17,6 @@
 #include "scene/Scene.h"
 
 namespace viewer {
-
-/// Coin drops comments when it saves. If the file has any, this copies it to a free name that ends in ~, and returns
-/// that name.
-std::filesystem::path keepCommentedCopy(const std::filesystem::path& path);
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,8 +36,8 @@ bool hasComments(const fs::path& path) {
   return false;
 }
 
-}  // namespace
-
+/// Coin drops comments when it saves. If the file has any, this copies it to a free name that ends in ~, and returns
+/// that name.
 fs::path keepCommentedCopy(const fs::path& path) {
   std::error_code error;
   if (!fs::is_regular_file(path, error) || !hasComments(path)) return {};
@@ -52,8 +47,6 @@ fs::path keepCommentedCopy(const fs::path& path) {
     throw Failure("cannot keep the comments of \"" + path.string() + "\" in a copy: " + error.message());
   return copy;
 }
-
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -75,7 +68,7 @@ std::string savePicture(Document& document, const std::string& path, bool isTran
   checkOutput(document, path);
   Stage& stage = document.stage();
   const Framebuffer target(stage.size(), document.options().samples);
-  stage.setHurried(false);
+  stage.setInteractive(false);
   stage.drawComplete(stage.size());
   const Photo photo(stage, target, isTransparent);
   if (inventor_cuda::StopCheck()()) return "The picture was stopped, and not written";
@@ -92,7 +85,7 @@ std::string saveMovie(Document& document, const std::string& path, int frames, d
   const Framebuffer target(stage.size(), document.options().samples);
   Movie movie(path, stage.size(), rate);
   const std::shared_ptr<void> wayBack(nullptr, [&](void* /*nothing*/) { goTo(-1); });
-  stage.setHurried(false);
+  stage.setInteractive(false);
   for (int frame = 0; frame < frames; ++frame) {
     goTo(frame);
     stage.drawComplete(stage.size());
@@ -108,7 +101,7 @@ std::string saveMovie(Document& document, const std::string& path, int frames, d
 void Editor::State::load(const Options& options, bool isReload) {
   if (isReload) watch.accept(options.file);
   auto fresh = std::make_unique<Document>(options);
-  if (isReload) fresh->succeed(*document);
+  if (isReload) fresh->takeOverFrom(*document);
   if (!options.file.empty() && fresh->untrustedSources()->empty() && !inventor_cuda::StopCheck()())
     warnIfEmpty(fresh->stage());
   current = {};

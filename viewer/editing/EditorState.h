@@ -102,7 +102,7 @@ struct Editor::State {
   Notice notice;
   int opening = 0;
   float framesPerSecond = 10;
-  bool isHurried = false;
+  bool isInteractive = false;
   bool isResized = false;
   bool isStudying = true;
   std::optional<double> patienceSeconds;

@@ -133,7 +133,7 @@ bool Editor::tick() {
     state.current.readsAhead = true;
   }
   state.clock.tick();
-  state.document->stage().setHurried(state.isHurried);
+  state.document->stage().setInteractive(state.isInteractive);
   return state.document->needsDrawing() || state.isResized;
 }
 

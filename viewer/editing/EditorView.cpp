@@ -32,13 +32,13 @@ void Editor::viewAll() {
   }
 }
 
-Outlook Editor::outlook() const {
+CameraView Editor::outlook() const {
   const Stage& stage = state_->document->stage();
   const SoCamera& camera = stage.camera();
   const SbRotation toCamera = camera.orientation.getValue().inverse();
   const float side = focalHeight(camera);
-  Outlook outlook{.eyeDistance = isOrthographic(camera) ? INFINITY : camera.focalDistance.getValue() / side,
-                  .background = state_->document->options().background};
+  CameraView outlook{.eyeDistance = isOrthographic(camera) ? INFINITY : camera.focalDistance.getValue() / side,
+                     .background = state_->document->options().background};
   toCamera.multVec(stage.vertical(), outlook.vertical);
   if (stage.wasEmpty()) return outlook;
   for (SbVec3f corner : cornersOf(stage.drawnBounds())) {
@@ -70,9 +70,9 @@ void Editor::setOrthographic(bool isOrthographic) {
   state_->document->reindex();
 }
 
-void Editor::setHurried(bool isHurried) { state_->isHurried = isHurried; }
+void Editor::setInteractive(bool isInteractive) { state_->isInteractive = isInteractive; }
 
-bool Editor::drawsCoarsely() const { return state_->document->stage().isHurried(); }
+bool Editor::drawsCoarsely() const { return state_->document->stage().isInteractive(); }
 
 void Editor::setPatience(double seconds) { state_->patienceSeconds = seconds; }
 

@@ -33,7 +33,7 @@ struct Picture {
   SbVec2s size{0, 0};
   std::int64_t number = 0;  ///< From 1.
   std::uint64_t commandsDone = 0;
-  Outlook outlook;
+  CameraView outlook;
 };
 
 struct Report {

@@ -200,7 +200,7 @@ struct Spot {
 };
 
 /// How the camera saw the scene: from its focal point, along its own axes, in lengths of the picture's shorter side.
-struct Outlook {
+struct CameraView {
   std::vector<SbVec3f> corners;  ///< Of the scene's box, as cornersOf() gives them.
   SbVec3f vertical{0, 1, 0};
   float eyeDistance = INFINITY;

@@ -13,7 +13,7 @@ namespace viewer {
 
 ImTextureID textureOf(const Picture& picture) { return std::bit_cast<ImTextureID>(std::uintptr_t{picture.texture}); }
 
-SbMatrix CameraEcho::motionSince(const Outlook& outlook) const {
+SbMatrix CameraEcho::motionSince(const CameraView& outlook) const {
   SbMatrix motion = SbMatrix::identity();
   for (const Move& move : moves_) {
     SbVec3f vertical;
@@ -35,7 +35,7 @@ void CameraEcho::draw(const Channel& channel, const Area& area, const ImVec2& co
   while (!moves_.empty() && moves_.front().ticket <= shown) moves_.pop_front();
   if (moves_.empty()) return;
 
-  const Outlook& outlook = report.picture.outlook;
+  const CameraView& outlook = report.picture.outlook;
   const SbMatrix motion = motionSince(outlook);
   const float side = std::min(size.x, size.y);
   const auto pixelOf = [&](SbVec3f point, float eyeDistance) {

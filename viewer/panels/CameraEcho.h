@@ -33,7 +33,7 @@ class CameraEcho {
     float factor = 1;
   };
 
-  SbMatrix motionSince(const Outlook& outlook) const;
+  SbMatrix motionSince(const CameraView& outlook) const;
 
   std::deque<Move> moves_;
 };

@@ -245,7 +245,7 @@ void Workspace::drawDialog() {
 void Workspace::reportState(bool showsPanels) {
   if (std::exchange(showsPanels_, showsPanels) != showsPanels) channel_.send(&Editor::setStudying, showsPanels);
   const bool isDragging = ImGui::IsAnyItemActive() && ImGui::IsAnyMouseDown();
-  if (std::exchange(isHurried_, isDragging) != isDragging) channel_.send(&Editor::setHurried, isDragging);
+  if (std::exchange(isInteractive_, isDragging) != isDragging) channel_.send(&Editor::setInteractive, isDragging);
 }
 
 std::vector<Command> Workspace::draw(const Report& report, const std::vector<Input>& input) {

@@ -98,7 +98,7 @@ class Workspace {
   int dismissedNotice_ = 0;
   bool isTyping_ = false;
   bool hasPopup_ = false;
-  bool isHurried_ = false;
+  bool isInteractive_ = false;
   bool isSettling_ = false;
   bool hasQuit_ = false;
   std::string work_;

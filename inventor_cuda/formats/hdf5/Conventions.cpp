@@ -185,11 +185,12 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
 Source quantitiesOf(Source stored, const DataSet& set) {
   Packing packing{numberIn(set.scaleFactor, 1), numberIn(set.addOffset, 0), set.fillValue.numbers};
   const auto asStored = [&](double number) { return set.isSigned ? storedTypeOf(set).asUnsigned(number) : number; };
-  std::vector<double>& marks = packing.marks;
+  std::vector<double>& noDataValues = packing.noDataValues;
   // The default fill value alone is no reason to turn integers into floats.
-  if (marks.empty() && !set.scales.empty() && (set.isReal || packing.isScaled())) marks.push_back(usualFillOf(set));
-  marks.insert(marks.end(), set.missingValue.numbers.begin(), set.missingValue.numbers.end());
-  std::ranges::transform(marks, marks.begin(), asStored);
+  if (noDataValues.empty() && !set.scales.empty() && (set.isReal || packing.isScaled()))
+    noDataValues.push_back(usualFillOf(set));
+  noDataValues.insert(noDataValues.end(), set.missingValue.numbers.begin(), set.missingValue.numbers.end());
+  std::ranges::transform(noDataValues, noDataValues.begin(), asStored);
 
   const auto limit = [&](const Attribute& alone, std::size_t end, double none) {
     const bool isRange = set.validRange.numbers.size() == 2;

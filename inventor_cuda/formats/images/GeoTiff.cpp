@@ -30,14 +30,7 @@ enum Key : std::uint16_t {
   FIRST_VERTICAL_KEY = 4096,
 };
 
-enum Code : std::uint16_t {
-  PROJECTED = 1,
-  GEOGRAPHIC = 2,
-  PIXEL_IS_AREA = 1,
-  PIXEL_IS_POINT = 2,
-  METER = 9001,
-  USER_DEFINED = 32767
-};
+enum Code : std::uint16_t { PROJECTED = 1, GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, METER = 9001, USER_DEFINED = 32767 };
 
 struct Entry {
   int key;

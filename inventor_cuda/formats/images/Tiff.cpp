@@ -224,7 +224,7 @@ Source asQuantities(Source source, const TiffFile& tiff, const TiffPage& page, c
   }
 
   std::optional<double> mark = storedMark(bands.noData, type);
-  if (isInteger(type)) said.noDataMark = mark;
+  if (isInteger(type)) said.noDataValue = mark;
   // Integer colours keep their type, which most readers want. A colour is missing only if all its components have the
   // no-data value.
   if ((mark && std::isnan(*mark)) || (said.meaning == Meaning::COLORS && isInteger(type))) mark.reset();

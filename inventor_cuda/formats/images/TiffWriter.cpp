@@ -219,7 +219,7 @@ void describeWhole(Directory& page, const Layout& layout, const Plan& plan) {
   page.setText(GDAL_METADATA,
                gdalMetadataWith(plan.pagesPerSlice == 1 ? native.names : Description().names, notesOn(said, native)));
 
-  if (said.noDataMark && isInteger(layout.type)) page.setText(GDAL_NO_DATA, exactText(*said.noDataMark));
+  if (said.noDataValue && isInteger(layout.type)) page.setText(GDAL_NO_DATA, exactText(*said.noDataValue));
   if (said.world.isMap() && !isInteger(layout.type)) page.setText(GDAL_NO_DATA, "nan");
 }
 
@@ -251,7 +251,7 @@ HostArray asIndices(const ConstArrayView& array) {
   const algorithms::ElementReader reader(array);
   for (std::int64_t index = 0; index < array.layout.elementCount(); ++index) {
     const auto value = reader.as<double>(index);
-    const double stored = std::isnan(value) ? said.noDataMark.value_or(0) : value;
+    const double stored = std::isnan(value) ? said.noDataValue.value_or(0) : value;
     algorithms::storeAs(indices.layout.type, indices.bytes(), index, stored);
     if (algorithms::ElementReader(indices.view()).as<double>(index) != stored) return {};
   }
@@ -264,7 +264,7 @@ void write(OutputFile& file, SampleRuns array, bool wantsOme) {
     throw Error(
         fmt::format("the array is {}, which is too wide for TIFF; npy holds every size", toText(layout.dimensions)));
   const bool wereIndices =
-      layout.description.palette && layout.description.noDataMark && layout.type == ElementType::FLOAT;
+      layout.description.palette && layout.description.noDataValue && layout.type == ElementType::FLOAT;
   const HostArray indices = wereIndices ? asIndices(array.gathered().view()) : HostArray();
   if (indices.bytes()) array = SampleRuns::of(indices.view());
 

@@ -26,25 +26,6 @@
 
 /// An output is written under a temporary name (the draft), which is removed if the program is interrupted.
 namespace inventor_cuda {
-
-/// A link is written through, as an ordinary write would.
-std::filesystem::path withLinksResolved(const std::filesystem::path& path);
-
-std::filesystem::path draftBeside(const std::filesystem::path& target);
-
-/// Removes a file, or a folder with its contents. It follows no link, and a signal handler may call it.
-void removeDraft(const char* name) noexcept;
-
-/// While the result is held, a signal that would end the program removes the draft first. `draft` must outlive the
-/// result.
-std::shared_ptr<void> removeOnSignal(const std::filesystem::path& draft);
-
-/// Keeps a thread from adding to a draft that such a signal is removing.
-void pauseIfEnding();
-
-/// Gives an open draft the owner and the permissions of the file that it replaces.
-void giveRightsOf(const struct stat& old, int draft);
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,6 +54,15 @@ bool removeWithin(int parent, const char* name) {
   return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
+/// Removes a file, or a folder with its contents. It follows no link, and a signal handler may call it.
+void removeDraft(const char* name) noexcept {
+  // Retry, since other threads may still be adding one file each.
+  constexpr int mostTries = 20;
+  for (int tries = 0; tries < mostTries; ++tries) {
+    if (removeWithin(AT_FDCWD, name)) return;
+  }
+}
+
 void removeDraftsAndEnd(int signal) {
   isEnding = true;
   for (const auto& draft : drafts) {
@@ -90,8 +80,7 @@ void replaceHandlers(void (*old)(int), void (*next)(int)) {
   }
 }
 
-}  // namespace
-
+/// A link is written through, as an ordinary write would.
 fs::path withLinksResolved(const fs::path& path) {
   std::error_code missing;
   const fs::path target = fs::canonical(path, missing);
@@ -102,14 +91,8 @@ fs::path draftBeside(const fs::path& target) {
   return target.parent_path() / fmt::format(".inventor_cuda-{}.part", std::random_device{}());
 }
 
-void removeDraft(const char* name) noexcept {
-  // Retry, since other threads may still be adding one file each.
-  constexpr int mostTries = 20;
-  for (int tries = 0; tries < mostTries; ++tries) {
-    if (removeWithin(AT_FDCWD, name)) return;
-  }
-}
-
+/// While the result is held, a signal that would end the program removes the draft first. `draft` must outlive the
+/// result.
 std::shared_ptr<void> removeOnSignal(const fs::path& draft) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
@@ -125,17 +108,17 @@ std::shared_ptr<void> removeOnSignal(const fs::path& draft) {
           }};
 }
 
+/// Keeps a thread from adding to a draft that such a signal is removing.
 void pauseIfEnding() {
   while (isEnding) pause();
 }
 
+/// Gives an open draft the owner and the permissions of the file that it replaces.
 void giveRightsOf(const struct stat& old, int draft) {
   // The rights of one group are not given to another.
   const bool keepsGroup = fchown(draft, old.st_uid, old.st_gid) == 0 || fchown(draft, -1, old.st_gid) == 0;
   fchmod(draft, old.st_mode & (keepsGroup ? 0777 : 0707));
 }
-
-namespace {
 
 namespace fs = std::filesystem;
 

@@ -12,20 +12,21 @@ namespace inventor_cuda {
 
 Source unpacked(Source stored, Packing packing) {
   const ElementType type = stored.layout.type;
-  auto& [scale, offset, marks, least, most] = packing;
-  std::erase_if(marks, [](double mark) { return std::isnan(mark); });
+  auto& [scale, offset, noDataValues, least, most] = packing;
+  std::erase_if(noDataValues, [](double mark) { return std::isnan(mark); });
   // An attribute may be more precise than the samples that it is compared with.
   const auto round = [&](double& number) {
     if (type == ElementType::FLOAT && std::abs(number) <= FLT_MAX) number = static_cast<float>(number);
   };
-  std::ranges::for_each(marks, round);
+  std::ranges::for_each(noDataValues, round);
   round(least);
   round(most);
-  if (!packing.isScaled() && marks.empty() && std::isinf(least) && std::isinf(most)) return stored;
-  if (!packing.isScaled() && isInteger(type) && !marks.empty()) stored.layout.description.noDataMark = marks[0];
+  if (!packing.isScaled() && noDataValues.empty() && std::isinf(least) && std::isinf(most)) return stored;
+  if (!packing.isScaled() && isInteger(type) && !noDataValues.empty())
+    stored.layout.description.noDataValue = noDataValues[0];
   return converted(stored, stored.layout.asFloating().type, [packing](double number, int /*part*/) {
     const bool isMissing = number < packing.least || number > packing.most ||
-                           std::ranges::find(packing.marks, number) != packing.marks.end();
+                           std::ranges::find(packing.noDataValues, number) != packing.noDataValues.end();
     return isMissing ? std::nan("") : number * packing.scale + packing.offset;
   });
 }

@@ -31,11 +31,11 @@ Source converted(const Source& stored, ElementType type, const Function& functio
   });
 }
 
-/// Packing as in the CF conventions. `marks`, `least` and `most` are stored numbers, before scaling.
+/// Packing as in the CF conventions. `no-data values`, `least` and `most` are stored numbers, before scaling.
 struct Packing {
   double scale = 1;
   double offset = 0;
-  std::vector<double> marks;  ///< Values that mean no data.
+  std::vector<double> noDataValues;  ///< Values that mean no data.
   double least = -HUGE_VAL;
   double most = HUGE_VAL;
 

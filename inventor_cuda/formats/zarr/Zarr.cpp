@@ -166,8 +166,8 @@ Packing packingOf(const Node& node, const StoredType& type) {
   // value of 0 is real data.
   const double fill = node.version == 2 ? markIn(member(node.header, "fill_value")) : NAN;
   if (packing.isScaled() || (fill != 0 && member(node.attributes, "_ARRAY_DIMENSIONS").is_array()))
-    packing.marks.push_back(fill);
-  for (double& mark : packing.marks) mark = node.attributes.contains("_Unsigned") ? type.asUnsigned(mark) : mark;
+    packing.noDataValues.push_back(fill);
+  for (double& mark : packing.noDataValues) mark = node.attributes.contains("_Unsigned") ? type.asUnsigned(mark) : mark;
   return packing;
 }
 

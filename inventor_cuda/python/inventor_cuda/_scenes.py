@@ -8,7 +8,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from ._node import Node, as_node, for_a_look, from_array, node_for
 
 Axis = Literal["x", "y", "z"]
 Way = Literal["volume", "surface", "slice", "projection", "mesh"]
-WAYS = ("volume", "surface", "slice", "projection", "mesh")
+WAYS = get_args(Way)
 SIZE = (1280, 720)
 BACKGROUND = (0.09, 0.10, 0.12)
 SAMPLES = 4

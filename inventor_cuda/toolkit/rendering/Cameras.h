@@ -32,12 +32,7 @@ bool haveSameView(const SoCamera& one, const SoCamera& other);
 /// Makes `camera`, which may be of another kind, show as much at the focal distance as `model` does.
 void matchView(SoCamera& camera, const SoCamera& model);
 
-}  // namespace inventor_cuda::toolkit
-
-class SoCamera;
-
-/// Fits a camera to what it should show. Boxes and points are in the coordinates that its position is in.
-namespace inventor_cuda::toolkit {
+// These fit a camera to what it should show. Boxes and points are in the coordinates that its position is in.
 
 struct PictureRoom {
   SbVec2s size;

@@ -108,7 +108,7 @@ bool HeadlessContext::tryDisplay(void* display) {
   return false;
 }
 
-KeptContext::KeptContext() : eglApi_(eglQueryAPI()) {
+SavedGlContext::SavedGlContext() : eglApi_(eglQueryAPI()) {
   if (GLXContext context = glXGetCurrentContext()) {
     restore_ = [context, display = glXGetCurrentDisplay(), draw = glXGetCurrentDrawable(),
                 read = glXGetCurrentReadDrawable()] { glXMakeContextCurrent(display, draw, read, context); };
@@ -121,7 +121,7 @@ KeptContext::KeptContext() : eglApi_(eglQueryAPI()) {
   }
 }
 
-KeptContext::~KeptContext() {
+SavedGlContext::~SavedGlContext() {
   releaseEgl();
   eglBindAPI(eglApi_);
   if (restore_) restore_();

@@ -34,12 +34,12 @@ class HeadlessContext {
 
 /// Releases the thread's current OpenGL context, which may be the host program's, and restores it on destruction. A
 /// thread cannot have a GLX and an EGL context current at once.
-class KeptContext {
+class SavedGlContext {
  public:
-  KeptContext();
-  KeptContext(const KeptContext&) = delete;
-  KeptContext& operator=(const KeptContext&) = delete;
-  ~KeptContext();
+  SavedGlContext();
+  SavedGlContext(const SavedGlContext&) = delete;
+  SavedGlContext& operator=(const SavedGlContext&) = delete;
+  ~SavedGlContext();
 
  private:
   unsigned eglApi_;  ///< Decides whether the host program's next context is OpenGL or OpenGL ES.

@@ -43,7 +43,7 @@ std::string firstErrorIn(SoNode& scene) {
 
 }  // namespace
 
-/// Construct and destroy this only while a KeptContext exists.
+/// Construct and destroy this only while a SavedGlContext exists.
 struct SoCudaRenderer::Parts {
   Parts(SoNode& scene, const inventor_cuda::PictureOptions& options)
       : context(SoCuda::getDefaultDevice().cudaIndex),
@@ -59,7 +59,7 @@ struct SoCudaRenderer::Parts {
 };
 
 SoCudaRenderer::SoCudaRenderer(SoNode& scene, const inventor_cuda::PictureOptions& options) {
-  const toolkit::KeptContext others;
+  const toolkit::SavedGlContext others;
   try {
     if (std::min(options.size[0], options.size[1]) < 1) throw toolkit::Failure("a picture has at least one pixel");
     if (options.viewAxis.value_or(0) < 0 || options.viewAxis > 2) throw toolkit::Failure("viewAxis is 0, 1 or 2");
@@ -71,14 +71,14 @@ SoCudaRenderer::SoCudaRenderer(SoNode& scene, const inventor_cuda::PictureOption
 }
 
 SoCudaRenderer::~SoCudaRenderer() {
-  const toolkit::KeptContext others;
+  const toolkit::SavedGlContext others;
   parts_.reset();
 }
 
 std::optional<std::vector<std::uint8_t>> SoCudaRenderer::render() {
   if (!parts_) return std::nullopt;
   auto& [context, target, stage] = *parts_;
-  const toolkit::KeptContext others;
+  const toolkit::SavedGlContext others;
   context.makeCurrent();
   stage.adaptToScene();
   target.bind();

@@ -184,7 +184,8 @@ void Stage::draw(const SbVec2s& size, const SbColor& background) {
   const auto start = std::chrono::steady_clock::now();
   renderer_.draw(*root_, size, background);
   glFinish();
-  if (!isHurried()) fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (!isInteractive())
+    fullFrameSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Stage::drawComplete(const SbVec2s& size) {
@@ -192,16 +193,16 @@ void Stage::drawComplete(const SbVec2s& size) {
   if (hasDelayedTextures_ && readDelayedTextures()) draw(size);
 }
 
-void Stage::setHurried(bool isHurried) {
+void Stage::setInteractive(bool isInteractive) {
   // These draw a quarter, a ninth and a sixteenth of the rays, and let a terrain be 1 to 2.4 pixels off.
   constexpr std::array complexities{usualComplexity, 0.4F, 0.25F, 0.1F};
   constexpr std::array slowFrames{0.06, 0.25, 0.8};
   const auto steps = std::ranges::count_if(
-      slowFrames, [&](double slow) { return isHurried && hasOwnShapes_ && fullFrameSeconds_ > slow; });
+      slowFrames, [&](double slow) { return isInteractive && hasOwnShapes_ && fullFrameSeconds_ > slow; });
   if (complexity_->value.getValue() != complexities[steps]) complexity_->value = complexities[steps];
 }
 
-bool Stage::isHurried() const { return complexity_->value.getValue() != usualComplexity; }
+bool Stage::isInteractive() const { return complexity_->value.getValue() != usualComplexity; }
 
 void Stage::viewAll() {
   // The scene may have been empty when it was framed.

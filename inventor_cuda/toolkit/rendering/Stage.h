@@ -57,9 +57,9 @@ class Stage {
   const SbXfBox3f& drawnBounds() const { return drawnBounds_; }
 
   /// Draws volumes and terrain coarser if full frames are too slow for dragging, until it is called with false.
-  void setHurried(bool isHurried);
-  /// Whether setHurried() has made the pictures coarser.
-  bool isHurried() const;
+  void setInteractive(bool isInteractive);
+  /// Whether setInteractive() has made the pictures coarser.
+  bool isInteractive() const;
 
   /// Moves the camera along its line of sight until the whole scene shows.
   void viewAll();

@@ -14,7 +14,7 @@ void setSceneTime(double seconds);
 /// The nodes and engines of any scene that realTime drives.
 std::vector<SoFieldContainer*> followersOfTime();
 
-/// Scene time that keeps pace with the wall clock, unless it is paused.
+/// Scene time that keeps checkForStop with the wall clock, unless it is paused.
 class RunningClock {
  public:
   explicit RunningClock(double start) : seconds_(start) {}
