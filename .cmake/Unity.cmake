@@ -23,7 +23,7 @@ function(add_unit target unit)
   if(NOT HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "/cuda/")
   endif()
-  string(REGEX MATCH "^(tests/)?algorithms/" of_algorithms "${sources}")
+  string(REGEX MATCH "(^|;)(tests/)?algorithms/[^;]*$" of_algorithms "${sources}")
 
   if(INVENTOR_CUDA_UNITY_BUILD)
     list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")

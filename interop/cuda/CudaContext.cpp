@@ -6,6 +6,7 @@
 #include "interop/DeviceChoice.h"
 #include "interop/DeviceScope.h"
 #include "interop/HostContext.h"
+#include "interop/Text.h"
 #include "interop/cuda/CudaGlSharing.h"
 #include "interop/cuda/Handles.h"
 

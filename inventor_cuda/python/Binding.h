@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Inventor/fields/SoFieldContainer.h>
+#include <Inventor/nodes/SoNode.h>
 #include <Python.h>
 #include <inventor_cuda/ErrorSource.h>
 #include <inventor_cuda/toolkit/scene/ObjectGraph.h>

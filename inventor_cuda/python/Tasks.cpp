@@ -5,6 +5,7 @@
 #include <inventor_cuda/toolkit/Failure.h>
 #include <inventor_cuda/toolkit/scene/ObjectGraph.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 

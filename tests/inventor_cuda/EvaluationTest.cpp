@@ -4,6 +4,7 @@
 #include <inventor_cuda/SoCudaStatistics.h>
 
 #include "tests/support/Arrays.h"
+#include "tests/support/DataFiles.h"
 #include "tests/support/Messages.h"
 
 using namespace test;

@@ -58,6 +58,11 @@ Process::~Process() {
   waitpid(id_, nullptr, 0);
 }
 
+bool Process::hasEnded() const {
+  siginfo_t state{};
+  return id_ == 0 || (waitid(P_PID, id_, &state, WEXITED | WNOHANG | WNOWAIT) == 0 && state.si_pid != 0);
+}
+
 Outcome Process::wait() {
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);

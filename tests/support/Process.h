@@ -31,6 +31,7 @@ class Process {
   bool hasLauncher() const { return hasLauncher_; }
   std::string outputSoFar() const { return readFile(folder_ / "out"); }
   std::string errorsSoFar() const { return readFile(folder_ / "err"); }
+  bool hasEnded() const;
   Outcome wait();
 
  private:

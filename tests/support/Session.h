@@ -16,6 +16,19 @@ class Session {
     pointAt(990, 30);
   }
 
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  /// Quits as a user does, and discards any changes. A sanitizer reports nothing of a program that is killed.
+  // NOLINTNEXTLINE(bugprone-exception-escape)
+  ~Session() {
+    if (viewer_.hasEnded()) return;
+    CHECK(eventually([&] {
+      screen_->xdotool({"key", "ctrl+q", "sleep", "0.1", "key", "ctrl+d"});
+      return viewer_.hasEnded();
+    }));
+    if (viewer_.hasEnded()) CHECK(viewer_.wait().status <= 1);
+  }
+
   Process& viewer() { return viewer_; }
   void pointAt(int x, int y, const Command& then = {}) const {
     Command steps{"mousemove", "--window", window_, std::to_string(x), std::to_string(y)};

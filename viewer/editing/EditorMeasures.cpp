@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "Toolkit.h"
 #include "editing/EditorState.h"

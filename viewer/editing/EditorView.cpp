@@ -2,6 +2,7 @@
 #include <inventor_cuda/toolkit/views/Layouts.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "Toolkit.h"
 #include "editing/EditorState.h"
