@@ -79,7 +79,7 @@ target_link_libraries(inventor_cuda_headers INTERFACE Coin::Coin)
 add_library(inventor_cuda_objects OBJECT ${PROJECT_BINARY_DIR}/ClassList.cpp)
 file(GLOB python_sources RELATIVE ${PROJECT_SOURCE_DIR} inventor_cuda/python/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY SOURCES_IN_UNITS ${python_sources})
-# Each unit takes the files that no earlier one has. The slowest come first, so that no core is idle at the end.
+# Each unit takes the files that no earlier one has.
 add_unit(inventor_cuda_objects filters.cu algorithms/median/*.cu algorithms/convolution/*.cu)
 add_unit(inventor_cuda_objects transforms.cu algorithms/fft/*.cu algorithms/seismic/*.cu)
 add_unit(inventor_cuda_objects pictures.cu algorithms/bricks/*.cu algorithms/color/*.cu algorithms/isosurface/*.cu algorithms/mesh/*.cu algorithms/pick/*.cu
@@ -90,11 +90,11 @@ add_unit(inventor_cuda_objects segment.cu algorithms/segment/*.cu algorithms/res
 add_unit(inventor_cuda_objects kernels.cu algorithms/*/*.cu)
 # What reads and writes headers and source text, and touches no sample.
 set(formats inventor_cuda/formats)
-add_unit(inventor_cuda_objects headers.cpp ${formats}/AddedFormats.cpp ${formats}/Series.cpp ${formats}/Sink.cpp ${formats}/dicom/Stacks.cpp ${formats}/hdf5/*.cpp
-         ${formats}/images/GeoTiff.cpp ${formats}/images/Ome.cpp ${formats}/images/TiffStack.cpp ${formats}/io/ChildProcess.cpp ${formats}/io/FileNames.cpp
+add_unit(inventor_cuda_objects headers.cpp ${formats}/AddedFormats.cpp ${formats}/Sink.cpp ${formats}/dicom/Stacks.cpp ${formats}/hdf5/Hdf5.cpp
+         ${formats}/images/GeoTiff.cpp ${formats}/images/Ome.cpp ${formats}/io/ChildProcess.cpp ${formats}/io/FileNames.cpp
          ${formats}/io/OutputFile.cpp ${formats}/samples/Notes.cpp ${formats}/samples/Projection.cpp ${formats}/volumes/MetaImage.cpp ${formats}/volumes/Nrrd.cpp
          ${formats}/volumes/NrrdHeader.cpp ${formats}/zarr/M*.cpp ${formats}/zarr/Zarr.cpp algorithms/source/*.cpp algorithms/calculator/Builder.cpp
-         algorithms/calculator/Functions.cpp algorithms/calculator/KernelSource.cpp algorithms/calculator/Parser.cpp algorithms/calculator/Tokens.cpp
+         algorithms/calculator/Functions.cpp algorithms/calculator/Parser.cpp algorithms/calculator/Tokens.cpp
          OPTIONS ${for_commands})
 add_unit(inventor_cuda_objects formats.cpp ${formats}/*.cpp ${formats}/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})

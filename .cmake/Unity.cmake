@@ -7,7 +7,9 @@ set(for_edits $<$<CONFIG:Release>:-O1>)
 set(for_commands $<$<CONFIG:Release>:-Og>)
 
 # g++ would stop to collect its garbage from 128 MiB on.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>--param=ggc-min-heapsize=786432)
+endif()
 
 # add_unit(TARGET UNIT PATTERN...) compiles as the file UNIT the sources that match, and that neither the target nor an earlier unit has.
 # They are of one language, and their private names must differ. OPTIONS, at the end, are for their compiler.
@@ -36,7 +38,13 @@ function(add_unit target unit)
   else()
     list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
   endif()
-  target_sources(${target} PRIVATE ${sources})
+  # The linker keeps the first copy of an inline function, so the less optimised units go last.
+  get_property(earlier TARGET ${target} PROPERTY SOURCES)
+  if(given_OPTIONS MATCHES "-O[1g]")
+    set_property(TARGET ${target} PROPERTY SOURCES ${earlier} ${sources})
+  else()
+    set_property(TARGET ${target} PROPERTY SOURCES ${sources} ${earlier})
+  endif()
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${given_OPTIONS}")
   if(of_algorithms)
     set_source_files_properties(${sources} PROPERTIES COMPILE_FLAGS "${INVENTOR_CUDA_ALGORITHM_FLAGS}")

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "algorithms/core/Complex.h"
-#include "algorithms/core/Elements.h"
 #include "interop/ArrayView.h"
 
 namespace inventor_cuda::algorithms {

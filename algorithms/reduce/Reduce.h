@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "algorithms/reduce/Reduce.h"
 #include "algorithms/reduce/Statistics.h"
 #include "interop/ArrayView.h"
 #include "interop/Buffer.h"

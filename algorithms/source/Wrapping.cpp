@@ -67,9 +67,9 @@ std::string declarationsOf(const Signature& signature) {
   for (std::size_t number = 0; number < signature.inputs.size(); ++number) {
     const ArrayForm& input = signature.inputs[number];
     text += fmt::format(
-        "  const ivc::Input<{}, {}> ivc_array_{}(ivc_all.input{}, ivc_all.result, {}, ivc_all.fault, x, y, z);\n"
-        "  const auto {} = ivc_array_{}();\n",
-        formatOf(input), input.isFullSize, input.name, number, number, input.name, input.name);
+        "  const ivc::Input<{0}, {1}> ivc_array_{2}(ivc_all.input{3}, ivc_all.result, {3}, ivc_all.fault, x, y, z);\n"
+        "  const auto {2} = ivc_array_{2}();\n",
+        formatOf(input), input.isFullSize, input.name, number);
   }
   for (std::size_t number = 0; number < signature.numbers.size(); ++number)
     text += fmt::format("  const auto {} = {};\n", signature.numbers[number].name, valueOf(signature, number));

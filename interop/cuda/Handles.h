@@ -7,7 +7,6 @@
 #include "interop/Context.h"
 #include "interop/DeviceScope.h"
 #include "interop/cuda/Check.h"
-#include "interop/cuda/Handles.h"
 
 namespace inventor_cuda {
 

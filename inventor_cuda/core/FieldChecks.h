@@ -7,7 +7,6 @@
 
 #include <functional>
 
-#include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Reports.h"
 
 class SoField;

@@ -11,6 +11,8 @@
 
 class SoAction;
 
+class SoGLRenderAction;
+
 namespace inventor_cuda {
 
 /// Where an action is: the state of its scene, and the children that lead from the root to the present node.
@@ -54,12 +56,6 @@ class SceneLog {
 
   std::list<Scene> scenes_;
 };
-
-}  // namespace inventor_cuda
-
-class SoGLRenderAction;
-
-namespace inventor_cuda {
 
 /// A flat shape that is drawn over earlier ones in its plane.
 struct Overlay {

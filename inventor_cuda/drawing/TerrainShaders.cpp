@@ -76,20 +76,20 @@ std::string glslOf(const algorithms::Appearance::Lamp& lamp, bool isShiny) {
   std::string text = fmt::format("way = normalize({}position.xyz); share = 1.0;\n", light);
   if (lamp.isLocal) {
     text = fmt::format(
-        "way = {}position.xyz / {}position.w - eye; share = length(way); way /= share;\n"
-        "share = 1.0 / ({}constantAttenuation + share * ({}linearAttenuation + share * {}quadraticAttenuation));\n",
-        light, light, light, light, light);
+        "way = {0}position.xyz / {0}position.w - eye; share = length(way); way /= share;\n"
+        "share = 1.0 / ({0}constantAttenuation + share * ({0}linearAttenuation + share * {0}quadraticAttenuation));\n",
+        light);
   }
   if (lamp.isSpot) {
     text += fmt::format(
-        "facing = -dot(way, normalize({}spotDirection));\n"
-        "share *= facing < {}spotCosCutoff ? 0.0 : pow(max(facing, 1e-30), {}spotExponent);\n",
-        light, light, light);
+        "facing = -dot(way, normalize({0}spotDirection));\n"
+        "share *= facing < {0}spotCosCutoff ? 0.0 : pow(max(facing, 1e-30), {0}spotExponent);\n",
+        light);
   }
   text += fmt::format(
       "facing = max(dot(normal, way), 0.0);\n"
-      "sum += share * ({}ambient.rgb * gl_FrontMaterial.ambient.rgb + facing * {}diffuse.rgb * color.rgb);\n",
-      light, light);
+      "sum += share * ({0}ambient.rgb * gl_FrontMaterial.ambient.rgb + facing * {0}diffuse.rgb * color.rgb);\n",
+      light);
   if (!isShiny) return text;
   return text +
          fmt::format(

@@ -8,7 +8,6 @@
 
 #include "algorithms/noise/Noise.h"
 #include "interop/DeviceChoice.h"
-#include "tests/benchmark/Report.h"
 #include "tests/support/TestScene.h"
 
 namespace benchmark {

@@ -292,7 +292,13 @@ def enhanced(pixels, depths, modality, **shared):
 
 @pytest.mark.parametrize(
     ("thickness", "step", "slices"),
-    [(1, 1, [0, 1, 5, 9, 13]), (0, 2, [0, 1, 10, 30, 50]), (4, 5, range(5)), (2, 2, [0, 2, 4, 8, 10])],
+    [
+        (1, 1, [0, 1, 5, 9, 13]),
+        (0, 2, [0, 1, 10, 30, 50]),
+        (4, 5, range(5)),
+        (2, 2, [0, 2, 4, 8, 10]),
+        (0.75, 0.7, range(5)),
+    ],
 )
 def test_a_segmentation_keeps_each_slice_in_its_place(ivcuda, tmp_path, scan, thickness, step, slices):
     made = enhanced(scan, step * np.array(slices), "SEG", PixelMeasuresSequence=[dataset(SliceThickness=thickness)])
@@ -360,3 +366,16 @@ def test_jpeg_2000_keeps_bits_that_the_header_denies(ivcuda, tmp_path, scan):
     made.PixelData = encapsulate([imagecodecs.jpeg2k_encode(4 * scan[0], codecformat="j2k", reversible=True)])
     made.file_meta.TransferSyntaxUID = uid.JPEG2000Lossless
     assert_array_equal(ivcuda.read(write(tmp_path / "ct", [made])), 4 * scan[0])
+
+
+def test_a_file_of_another_series_that_is_not_read_gets_only_a_notice(ivcuda, tmp_path, scan):
+    other = image(scan[0], series=2, SamplesPerPixel=4)
+    folder = write(tmp_path / "study", [other, *(image(scan[z], z, DiffusionBValue=np.nan) for z in range(5))])
+    assert_array_equal(ivcuda.read(folder), scan)
+    assert "1 files there were left out" in ivcuda.messages
+
+
+def test_trigger_times_that_jitter_change_no_order(ivcuda, tmp_path, scan):
+    delays = np.random.default_rng(0).permutation(15) + 300.0
+    images = [image(scan[n % 5] + n // 5, n % 5, InstanceNumber=n, TriggerTime=delays[n]) for n in range(15)]
+    assert_array_equal(ivcuda.read(write(tmp_path / "mr", images), frame=1), scan + 1)

@@ -76,6 +76,7 @@ std::vector<Answer> describeAll(const std::vector<fs::path>& paths, ChildPool& c
     auto& [header, fault] = answers[index];
     try {
       header = child.ask(ChildMessage::of(Request::DESCRIBE, fs::absolute(paths[index]).string())).take<Header>();
+      fault = header.refusal;
       if (!isSound(header)) throw Error("the DICOM data is damaged (its size or its place is impossible)");
     } catch (const Error& error) {
       StopCheck().throwIfStopped();
@@ -253,12 +254,16 @@ std::vector<fs::path> lostMembersOf(const std::set<fs::path>& members) {
   return lost;
 }
 
-/// A damaged file is an error if it shares a folder with the series, since nothing else tells where it belongs.
-void judgeFaults(std::map<fs::path, std::string> faults, bool isNamed, Reading& reading) {
+/// A file that is not read, and does not name its series, may belong to any series in its folder.
+void judgeFaults(std::map<fs::path, std::string> faults, const Volume& volume, const Stack& stack, bool isNamed,
+                 Reading& reading) {
   const std::set<fs::path> members(reading.facts.otherFiles.begin(), reading.facts.otherFiles.end());
   for (const fs::path& file : lostMembersOf(members))
     faults[file] = prefixOf(file, reading) + "it is named as a slice, and is empty or no DICOM";
   for (const auto& [path, fault] : faults) {
+    const auto file = std::ranges::find(volume.files, path, &File::path);
+    if (file != volume.files.end() && !file->header.series.empty() && file->header.series != stack.header().series)
+      continue;
     const auto isBeside = [&, folder = folderOf(path)](const fs::path& file) { return folderOf(file) == folder; };
     // A single-file series that the user has named is complete without the other files.
     if (std::ranges::any_of(members, isBeside) && (members.size() > 1 || !isNamed))
@@ -299,7 +304,7 @@ Source open(Reading& reading, const std::vector<fs::path>& paths, bool isFirstNa
   std::set<fs::path> members;
   for (const Slice& slice : stack.slices) members.insert(slice.file->path);
   reading.facts.otherFiles.assign(members.begin(), members.end());
-  judgeFaults(std::move(faults), isFirstNamed, reading);
+  judgeFaults(std::move(faults), *volume, stack, isFirstNamed, reading);
   const Header& header = stack.header();
   Layout& layout = volume->layout = {typeOf(stack, !grid.isEven && header.components == 1),
                                      {header.width, header.height, std::ssize(grid.blends)},

@@ -58,7 +58,8 @@ struct Header {
 
   auto members() {
     return std::tie(study, series, instance, name, seriesNumber, acquisition, number, place, frameWidth, frameHeight,
-                    width, height, components, type, least, most, thickness, hasSpacing, isInverted, isMask, planes);
+                    width, height, components, type, least, most, thickness, hasSpacing, isInverted, isMask, planes,
+                    refusal);
   }
 
   std::string study;
@@ -83,6 +84,7 @@ struct Header {
   int isInverted = 0;
   int isMask = 0;
   std::vector<Plane> planes;  ///< None for a report or the like.
+  std::string refusal;        ///< Why the file is not read. Only `series` is set then.
 };
 
 }  // namespace inventor_cuda::dicom

@@ -67,7 +67,7 @@ void addPlanes(const File& file, std::vector<Stack>& stacks) {
 
 /// Some scanners number their files at random. If the order of the key differs between positions, sort by the key.
 template <class Key>
-void alignBy(Frames& places, const Key& keyOf) {
+bool alignBy(Frames& places, const Key& keyOf) {
   const auto ranksIn = [&](const std::vector<Slice>& place) {
     std::vector<std::size_t> ranks(place.size());
     std::iota(ranks.begin(), ranks.end(), 0);
@@ -76,16 +76,24 @@ void alignBy(Frames& places, const Key& keyOf) {
   };
   if (std::ranges::all_of(places,
                           [&, first = ranksIn(places[0])](const auto& place) { return ranksIn(place) == first; }))
-    return;
+    return false;
   for (std::vector<Slice>& place : places) std::ranges::stable_sort(place, {}, keyOf);
+  return true;
 }
 
-void alignVolumes(Frames& places) {
-  alignBy(places, [](const Slice& slice) { return slice.plane->diffusion; });
-  const auto delayOf = [](const Slice& slice) { return slice.plane->delay; };
-  // A delay that repeats at one position is the timing of slices within a volume, and cannot order volumes.
-  const auto differ = [&](const std::vector<Slice>& place) { return groupedBy(place, delayOf).size() == place.size(); };
-  if (std::ranges::all_of(places, differ)) alignBy(places, delayOf);
+void alignVolumes(Frames& places, FileFacts& facts) {
+  const auto diffusionOf = [](const Slice& slice) {
+    return std::tuple(slice.file->header.acquisition, slice.plane->diffusion);
+  };
+  const auto phaseOf = [&](const Slice& slice) { return std::pair(diffusionOf(slice), slice.plane->delay); };
+  // A delay that repeats or only jitters is no phase of the heartbeat.
+  const auto spansBeat = [](const std::vector<Slice>& place) {
+    const Frames phases = groupedBy(place, [](const Slice& slice) { return slice.plane->delay; });
+    return phases.size() == place.size() && phases.back()[0].plane->delay > 2 * phases[0][0].plane->delay;
+  };
+  if (std::ranges::all_of(places, spansBeat) ? alignBy(places, phaseOf) : alignBy(places, diffusionOf))
+    facts.notices.emplace_back(
+        "its instance numbers mix its volumes, so they are in the order of their diffusion and trigger time");
 }
 
 /// Splits slices into volumes when their files do not say which volume they belong to.
@@ -95,7 +103,7 @@ Frames splitRepeats(const std::vector<Slice>& slices, FileFacts& facts) {
   const std::size_t count = std::ranges::max(places, {}, sizeOf).size();
   const bool areStrays = count > 1 && 2 * std::ranges::count(places, 1, sizeOf) > std::ssize(places);
   if (areStrays || count * places.size() == slices.size()) {
-    if (!areStrays) alignVolumes(places);
+    if (!areStrays) alignVolumes(places, facts);
     Frames frames(areStrays ? 1 : count);
     for (const std::vector<Slice>& place : places) {
       for (std::size_t frame = 0; frame < frames.size(); ++frame) frames[frame].push_back(place[frame]);
@@ -139,11 +147,12 @@ double stepOf(const std::vector<Slice>& slices) {
     gaps.push_back(slices[index].depth - slices[index - 1].depth);
   std::ranges::sort(gaps);
   const Header& header = slices[0].file->header;
-  const auto isMultiple = [&](double gap) {
-    return gap > header.thickness / 2 && std::abs(std::remainder(gap, header.thickness)) < 0.1 * header.thickness;
+  const auto isOnGrid = [&](const Slice& slice) {
+    return std::abs(std::remainder(slice.depth - slices[0].depth, header.thickness)) < 0.1 * header.thickness;
   };
   // A mask leaves out its empty slices.
-  if (header.isMask && header.thickness > 0 && std::ranges::all_of(gaps, isMultiple)) return header.thickness;
+  if (header.isMask && header.thickness > 0 && gaps[0] > header.thickness / 2 && std::ranges::all_of(slices, isOnGrid))
+    return header.thickness;
   const auto repeated =
       header.isMask ? gaps.begin() : std::ranges::adjacent_find(gaps, [](double a, double b) { return b < 1.03 * a; });
   if (repeated == gaps.end()) return gaps[(gaps.size() - 1) / 2];

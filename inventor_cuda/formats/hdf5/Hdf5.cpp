@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "algorithms/core/Portable.h"
 #include "interop/Boxes.h"
@@ -57,7 +58,9 @@ DataSet chooseDataSet(ChildProcess& child, Reading& reading) {
       entries, [&](const Entry& entry) { return entry.kind == Entry::OTHER && entry.size > largest->size; });
   if (unread != entries.end()) {
     reading.facts.notices.push_back(fmt::format("this is {}, since {} {}", name, inQuotes(unread->name),
-                                                printable(describe(child, unread->name).refusal)));
+                                                std::isinf(unread->size)
+                                                    ? "is an external link, or a link to nothing, and is not followed"
+                                                    : "has a compound type, or holds no numbers"));
   }
   if (std::ranges::count(entries, largest->kind, &Entry::kind) > 1) {
     reading.facts.notices.push_back(fmt::format(

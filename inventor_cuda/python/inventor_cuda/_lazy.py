@@ -120,7 +120,7 @@ def paths_of(array: Any) -> set[ReadPath]:
     paths, seen, waiting = set(), {id(array)}, [array]
     while waiting:
         one = waiting.pop()
-        package = type(one).__module__.partition(".")[0]
+        package = str(type(one).__module__).partition(".")[0]
         if isinstance(one, ReadPath):
             paths.add(one)
         elif one is array or package in ("zarr", "h5py", "xarray"):
@@ -148,5 +148,7 @@ def paths_read_by(scene: _native.Handle) -> tuple[ReadPath, ...]:
 def require_unread(path: str | os.PathLike[str], scene: _native.Handle) -> None:
     """As the library spares the files of its own nodes."""
     target = Path(path).resolve()
-    if any(Path(read).is_relative_to(target) or target.is_relative_to(read) for read in paths_read_by(scene)):
-        raise _native.Error(f'cannot write "{os.fspath(path)}": a lazy array reads it, so choose another name')
+    for read in map(Path, paths_read_by(scene)):
+        is_store = any((read / name).exists() for name in ("zarr.json", ".zarray", ".zgroup"))
+        if read.is_relative_to(target) or (is_store and target.is_relative_to(read)):
+            raise _native.Error(f'cannot write "{os.fspath(path)}": a lazy array reads it, so choose another name')

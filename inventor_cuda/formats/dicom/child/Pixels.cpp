@@ -82,7 +82,8 @@ std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_
   const auto require = [](bool isSound) {
     if (!isSound) throw Error("its pixels, in RLE, are damaged or truncated");
   };
-  require(starts.size() == 16 && starts[0] == static_cast<double>(segments) && pixels <= 64 * stream.size());
+  require(starts.size() == 16 && segments < 16 && starts[0] == static_cast<double>(segments) &&
+          pixels <= 64 * stream.size());
   std::string bytes(pixels * segments, '\0');
   for (std::size_t segment = 0; segment < segments; ++segment) {
     const auto start = static_cast<std::size_t>(starts[segment + 1]);
@@ -105,11 +106,12 @@ std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_
 
 /// Whether the colours are YCbCr. For lossy JPEG, trust the stream: some programs do not update the DICOM header.
 bool holdsLuma(std::string_view jpeg, bool byHeader) {
-  bool isJfif = false;
+  bool isLuma = byHeader;
   for (jpeg.remove_prefix(std::min<std::size_t>(jpeg.size(), 2)); jpeg.size() > 19 && jpeg[0] == '\xff';) {
-    isJfif |= jpeg[1] == '\xe0' && jpeg.substr(4, 4) == "JFIF";
+    if (jpeg[1] == '\xe0' && jpeg.substr(4, 4) == "JFIF") isLuma = true;
+    if (jpeg[1] == '\xee' && jpeg.substr(4, 5) == "Adobe") isLuma = jpeg[15] != 0;
     if (jpeg[1] == '\xc0' || jpeg[1] == '\xc1')
-      return lowerCase(std::string{jpeg[10], jpeg[13], jpeg[16]}) != "rgb" && (isJfif || byHeader);
+      return isLuma && lowerCase(std::string{jpeg[10], jpeg[13], jpeg[16]}) != "rgb";
     const std::size_t length = 256 * static_cast<unsigned char>(jpeg[2]) + static_cast<unsigned char>(jpeg[3]);
     jpeg.remove_prefix(std::min(length + 2, jpeg.size()));
   }
@@ -211,6 +213,8 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   gdcm::DataElement data{gdcm::Tag(PIXEL_DATA)};
   const std::string stream =
       streamOf(*file_->GetDataSet().GetDataElement(data.GetTag()).GetSequenceOfFragments(), frame, frames_);
+  // JPEG 2000 undoes its own transforms of colours, and a file that was converted from it may still name them.
+  isLuma &= photometric_.starts_with("YBR_FULL");
   if (syntax == gdcm::TransferSyntax::RLELossless)
     return unpackedRuns(stream, width_ * height_, samples_, bytesPer(stored_));
   gdcm::Fragment fragment;
@@ -232,8 +236,7 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   // GDCM changes the image's format to what the stream says, which shows as another buffer length.
   if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
     throw Error(fmt::format("its pixels, in {}, are damaged or cannot be decoded", syntax.GetString()));
-  // JPEG 2000 undoes its own transforms of colours.
-  isLuma = samples_ == 3 && holdsLuma(stream, photometric_.starts_with("YBR_FULL"));
+  isLuma = samples_ == 3 && holdsLuma(stream, isLuma);
   return bytes;
 }
 

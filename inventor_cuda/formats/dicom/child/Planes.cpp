@@ -127,11 +127,18 @@ void mapToQuantities(Plane& plane, const gdcm::DataSet& set) {
 
 void setTimes(Plane& plane, const gdcm::DataSet& set) {
   plane.time = numberIn(set, TEMPORAL_INDEX, numberIn(set, TEMPORAL_IDENTIFIER, 0));
-  plane.delay = numberIn(set, TRIGGER_DELAY, numberIn(set, TRIGGER_TIME, 0));
-  const std::vector<double> way =
-      numbersIn(set.FindDataElement(gdcm::Tag(GRADIENTS)) ? firstItemIn(set, GRADIENTS) : set, GRADIENT_DIRECTION);
-  plane.diffusion = {numberIn(set, B_VALUE, 0)};
-  if (way.size() == 3) std::ranges::copy(way, plane.diffusion.begin() + 1);
+  try {
+    std::vector<double> way = numbersIn(set, GRADIENT_DIRECTION);
+    if (way.empty()) way = numbersIn(firstItemIn(set, GRADIENTS), GRADIENT_DIRECTION);
+    plane.diffusion = {numberIn(set, B_VALUE, 0)};
+    if (way.size() == 3) std::ranges::copy(way, plane.diffusion.begin() + 1);
+    std::ranges::replace_if(plane.diffusion, [](double number) { return !std::isfinite(number); }, 0);
+    const double delay = numberIn(set, TRIGGER_DELAY, numberIn(set, TRIGGER_TIME, 0));
+    plane.delay = std::isfinite(delay) ? delay : 0;
+  } catch (const Error&) {
+    // The instance numbers then give the order.
+    plane.diffusion = {};
+  }
 }
 
 void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& modality, bool isRescaled) {
@@ -156,7 +163,7 @@ void setQuantities(Plane& plane, const gdcm::DataSet& set, const std::string& mo
   const std::uint32_t tag = privateTag(set, 0x2005, "Philips MR Imaging DD 001", 0x0d);
   const double scale = tag != 0 && isRescaled ? numberIn(set, tag + 1, 0, gdcm::VR::FL) : 0;
   if (!std::isnormal(scale)) {
-    if (isRescaled) mapToQuantities(plane, set);
+    if (isRescaled && modality != "CT" && modality != "PT") mapToQuantities(plane, set);
     return;
   }
   const double offset = numberIn(set, tag, 0, gdcm::VR::FL);
@@ -263,7 +270,7 @@ void splitMosaic(Header& header, const gdcm::DataSet& set) {
 
 }  // namespace
 
-Header headerOf(const gdcm::File& file) {
+Header headerOf(const gdcm::File& file) try {
   const gdcm::DataSet& set = file.GetDataSet();
   const Pixels pixels(file);
   Header header{textIn(set, STUDY_UID),           textIn(set, SERIES_UID),
@@ -311,6 +318,8 @@ Header headerOf(const gdcm::File& file) {
   }
   if (textIn(set, IMAGE_TYPE).find("MOSAIC") != std::string::npos && pixels.frameCount() == 1) splitMosaic(header, set);
   return header;
+} catch (const Error& error) {
+  return {.series = textIn(file.GetDataSet(), SERIES_UID), .refusal = error.what()};
 }
 
 }  // namespace inventor_cuda::dicom
