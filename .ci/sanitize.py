@@ -23,7 +23,7 @@ from typing import Literal
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
-LEFT_OUT = "~[large]~[api-errors]~[linker]"
+LEFT_OUT = "~[large]~[slow]~[api-errors]~[linker]"
 SANITIZER_OPTIONS = [
     *("--target-processes", "application-only"),
     *("--suppressions", str(ROOT / ".ci/compute-sanitizer.xml")),

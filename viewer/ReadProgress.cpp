@@ -15,6 +15,7 @@ namespace viewer {
 ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow)
     : alsoShow_(std::move(alsoShow)),
       previous_(SoCudaFile::setProgressHandler([this](const std::string& filename, double fraction) {
+        if (countsFrames_) return;
         const std::filesystem::path path(filename);
         isReading_ = fraction < 1;
         show("reading " +
@@ -25,7 +26,12 @@ ReadProgress::ReadProgress(std::function<void(const std::string&)> alsoShow)
 ReadProgress::~ReadProgress() { SoCudaFile::setProgressHandler(std::move(previous_)); }
 
 void ReadProgress::showWork(double fraction) {
-  if (!isReading_ && fraction >= 0) show("computing", fraction);
+  if (!isReading_ && !countsFrames_ && fraction >= 0) show("computing", fraction);
+}
+
+void ReadProgress::showFrames(int done, int all) {
+  countsFrames_ = true;
+  show("computing", static_cast<double>(done) / all);
 }
 
 WatchedWork::WatchedWork(ReadProgress& progress, std::function<bool()> isUnwanted)

@@ -22,6 +22,8 @@ class ReadProgress {
 
   /// Shows the progress of work other than reading. A fraction of 1 ends the display, and a negative one is unknown.
   void showWork(double fraction);
+  /// From then on the progress is that of all frames, and not of each read or job.
+  void showFrames(int done, int all);
 
  private:
   void show(const std::string& work, double fraction);
@@ -32,6 +34,7 @@ class ReadProgress {
   std::optional<std::chrono::steady_clock::time_point> due_;
   bool isShown_ = false;
   bool isReading_ = false;
+  bool countsFrames_ = false;
 };
 
 /// During its lifetime, long work in this thread shows its progress, and stops once `isUnwanted` returns true.

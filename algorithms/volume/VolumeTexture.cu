@@ -1,10 +1,10 @@
 #include <limits>
 
+#include "algorithms/color/SampleColors.h"
 #include "algorithms/core/ForEach.h"
 #include "algorithms/volume/VolumeTexture.h"
 
 #ifdef __CUDACC__
-#include "algorithms/color/SampleColors.h"
 #include "algorithms/volume/CudaTexture.cuh"
 #endif
 

@@ -50,8 +50,9 @@ void requireWithin(const FieldRange& range, const SoField& field) {
   for (const double number : numbersOf(field)) {
     if (range.holds(number)) continue;
     const bool isOnlyInfinite = number > range.high && range.high == FieldRange().high;
-    throw FieldError(
-        field, fmt::format("{:g} is out of range: it must be {}", number, isOnlyInfinite ? "finite" : range.text()));
+    const int digits = number == std::trunc(number) ? 10 : 6;
+    throw FieldError(field, fmt::format("{:.{}g} is out of range: it must be {}", number, digits,
+                                        isOnlyInfinite ? "finite" : range.text()));
   }
 }
 

@@ -13,7 +13,7 @@ using namespace algorithms;
 namespace {
 
 /// A chunk's last vertex is its neighbour's first, and the normal there needs one more sample.
-constexpr std::int64_t sheetApron = 2;
+constexpr std::int64_t chunkApron = 2;
 
 /// The bytes per sample of the levels, and of the normals and the colours with their mipmaps. On the CPU each texture
 /// is written through a copy.
@@ -24,10 +24,10 @@ Matrix matrixOf(Float3 x, Float3 y, Float3 z, Float3 origin) {
 }
 
 /// Records the seam between two chunks, if they touch. Along `axis`, the second starts where the first ends.
-void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
+void join(Terrain::PlacedChunk& first, Terrain::PlacedChunk& second, int axis) {
   const int along = 1 - axis;
-  const auto startOf = [&](const Terrain::PlacedSheet& one) { return one.origin[along] * one.stride[along]; };
-  const auto endOf = [&](const Terrain::PlacedSheet& one) {
+  const auto startOf = [&](const Terrain::PlacedChunk& one) { return one.origin[along] * one.stride[along]; };
+  const auto endOf = [&](const Terrain::PlacedChunk& one) {
     return startOf(one) + (one.chunk->heights.vertices.size[along] - 1) * one.stride[along];
   };
   const std::int64_t start = std::max(startOf(first), startOf(second));
@@ -43,7 +43,7 @@ void join(Terrain::PlacedSheet& first, Terrain::PlacedSheet& second, int axis) {
 
 }  // namespace
 
-float Terrain::PlacedSheet::levelAt(int side, std::int64_t index) const {
+float Terrain::PlacedChunk::levelAt(int side, std::int64_t index) const {
   const int along = 1 - side / 2;
   const auto [vertex, rest] = std::div(index - origin[along] * stride[along], stride[along]);
   const std::vector<Float3>& line = chunk->sides.at(side);
@@ -52,7 +52,7 @@ float Terrain::PlacedSheet::levelAt(int side, std::int64_t index) const {
                                static_cast<float>(rest) / static_cast<float>(stride[along]));
 }
 
-Matrix Terrain::PlacedSheet::toArray() const {
+Matrix Terrain::PlacedChunk::toArray() const {
   Matrix matrix = identityMatrix;
   for (int axis = 0; axis < 2; ++axis) {
     matrix[axis][axis] = static_cast<double>(stride[axis]);
@@ -120,10 +120,10 @@ void Terrain::update(Memo& run, const Settings& settings, Mesh& mesh) {
 void Terrain::followInput() {
   // Since its update, the shape may have been given an equal step that belongs to other nodes.
   const dataflow::StepPtr step = run_->describe(*settings_.source);
-  const Dimensions side{ownSide_ + 2 * sheetApron, ownSide_ + 2 * sheetApron, 1};
+  const Dimensions side{ownSide_ + 2 * chunkApron, ownSide_ + 2 * chunkApron, 1};
   bricks_->follow(step,
                   {.side = side,
-                   .apron = {sheetApron, sheetApron, 0},
+                   .apron = {chunkApron, chunkApron, 0},
                    .region = step->layout.box(),
                    .mostSamples = 1 << 27,
                    .weight = 8,
@@ -163,22 +163,22 @@ std::shared_ptr<Terrain::Chunk> Terrain::whole() {
   return whole_;
 }
 
-Terrain::PlacedSheet Terrain::sheetOf(const Bricks::Brick& brick) {
+Terrain::PlacedChunk Terrain::chunkOf(const Bricks::Brick& brick) {
   Slot& slot = slots_.at(bricks_->placeOf(brick));
   const Box box = bricks_->boxOf(brick);
-  PlacedSheet placed{nullptr, {}, bricks_->strideAt(brick.level)};
+  PlacedChunk placed{nullptr, {}, bricks_->strideAt(brick.level)};
   Heights heights{
       {slot.memory.data(), settings_.image.layout.sized(box.size)}, settings_.scale, {{}, {1, 1, 1}}, {{}, {1, 1, 1}}};
   for (int axis = 0; axis < 2; ++axis) {
     const std::int64_t length = settings_.image.layout.dimensions[axis];
-    const std::int64_t origin = placed.origin[axis] = box.origin[axis] + sheetApron;
+    const std::int64_t origin = placed.origin[axis] = box.origin[axis] + chunkApron;
     // A coarse sample stands for its block's first sample, so the last block needs one more vertex to reach the side.
     const std::int64_t cellsLeft = divideRoundingUp(length - 1, placed.stride[axis]) - origin;
-    heights.known.origin[axis] = origin == 0 ? sheetApron : 0;
+    heights.known.origin[axis] = origin == 0 ? chunkApron : 0;
     heights.known.size[axis] =
         std::min(box.size[axis], divideRoundingUp(length, placed.stride[axis]) - box.origin[axis]) -
         heights.known.origin[axis];
-    heights.vertices.origin[axis] = sheetApron;
+    heights.vertices.origin[axis] = chunkApron;
     heights.vertices.size[axis] = std::min(ownSide_, cellsLeft) + 1;
   }
   const auto& [first, size] = heights.known;
@@ -189,8 +189,8 @@ Terrain::PlacedSheet Terrain::sheetOf(const Bricks::Brick& brick) {
   return placed;
 }
 
-void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vector<PlacedSheet>& chunks) {
-  const PlacedSheet own = sheetOf(brick);
+void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vector<PlacedChunk>& chunks) {
+  const PlacedChunk own = chunkOf(brick);
   const PatchTree::Node range = own.chunk->tree.root();
   const Dimensions& size = settings_.image.layout.dimensions;
   // Finer samples reach beyond their means.
@@ -227,16 +227,16 @@ void Terrain::gather(const Bricks::Brick& brick, const GridView& view, std::vect
   if (!areThere) chunks.push_back(own);
 }
 
-std::vector<Terrain::PlacedSheet> Terrain::sheetsFor(const Viewpoint& view) {
+std::vector<Terrain::PlacedChunk> Terrain::chunksFor(const Viewpoint& view) {
   if (!bricks_) return {{whole()}};
   followInput();
-  std::vector<PlacedSheet> chunks;
+  std::vector<PlacedChunk> chunks;
   Bricks::drawWith({&bricks_, 1}, [&] {
     chunks.clear();
     gather(bricks_->coarsest(), GridView(view), chunks);
   });
-  for (PlacedSheet& first : chunks) {
-    for (PlacedSheet& second : chunks) {
+  for (PlacedChunk& first : chunks) {
+    for (PlacedChunk& second : chunks) {
       for (int axis = 0; axis < 2; ++axis) {
         if ((first.origin[axis] + ownSide_) * first.stride[axis] == second.origin[axis] * second.stride[axis])
           join(first, second, axis);

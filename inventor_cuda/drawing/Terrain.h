@@ -34,7 +34,7 @@ class Terrain {
     std::uint64_t version = 0;  ///< The memo's version when the tree was built.
   };
 
-  struct PlacedSheet {
+  struct PlacedChunk {
     /// Maps the indices and levels of the chunk's vertices to those of the full array.
     Matrix toArray() const;
     /// The level at an index of the full array along a side.
@@ -64,7 +64,7 @@ class Terrain {
   /// Null if the terrain has bricks.
   std::shared_ptr<Chunk> whole();
   /// `view` is in the space of the array's indices and the levels. The returned chunks have their trees built.
-  std::vector<PlacedSheet> sheetsFor(const algorithms::Viewpoint& view);
+  std::vector<PlacedChunk> chunksFor(const algorithms::Viewpoint& view);
 
  private:
   /// A brick's samples. Equal bricks share a slot, but those at the array's sides may need chunks of their own.
@@ -76,8 +76,8 @@ class Terrain {
   void setGeometry(Mesh& mesh, const algorithms::Heights& heights, const Mesh::Stamp& stamp) const;
   void survey(Chunk& chunk);
   void followInput();
-  PlacedSheet sheetOf(const Bricks::Brick& brick);
-  void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedSheet>& chunks);
+  PlacedChunk chunkOf(const Bricks::Brick& brick);
+  void gather(const Bricks::Brick& brick, const algorithms::GridView& view, std::vector<PlacedChunk>& chunks);
 
   /// Returns whether `visit` has ended the walk. `line` is a point and a direction, in the array's indices and levels.
   bool walk(const Box& cells, const std::array<algorithms::Double3, 2>& line, const std::array<double, 2>& heights,

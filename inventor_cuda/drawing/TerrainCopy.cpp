@@ -174,10 +174,10 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   const Viewpoint ofShape = currentViewpoint(action.getState());
   const Viewpoint view = ofShape.before(product(translationBy(origin), terrain.toMesh()));
   if (view.width <= 0 || view.height <= 0 || !isFinite(axesOfGrid(view.toEye).y)) return;
-  const std::vector<Terrain::PlacedSheet> chunks = terrain.sheetsFor(view);
+  const std::vector<Terrain::PlacedChunk> chunks = terrain.chunksFor(view);
   std::erase_if(textures_, [](const auto& entry) { return entry.first.expired(); });
   std::vector<GlWrite> writes;
-  for (const Terrain::PlacedSheet& placed : chunks)
+  for (const Terrain::PlacedChunk& placed : chunks)
     addWrites(terrain, placed.chunk, shapeOf(product(view.toEye, placed.toArray())), writes);
   GlScene::of(action).fill(writes);
 
@@ -206,15 +206,15 @@ void TerrainCopy::draw(SoGLRenderAction& action, Terrain& terrain, Double3 origi
   // In pixels. Perspective makes the real error a little larger at the view's corners.
   const double tolerance =
       0.8 * std::pow(4.0, 1 - 2 * clamped(SoComplexityElement::get(action.getState()), 0.0F, 1.0F));
-  for (const Terrain::PlacedSheet& placed : chunks) {
+  for (const Terrain::PlacedChunk& placed : chunks) {
     const Viewpoint own = view.before(placed.toArray());
     placed.chunk->tree.choose(GridView(own), tolerance, hasSkirts ? placed.seams : PatchTree::Seams(), patches_);
     if (blends) std::ranges::reverse(patches_);
-    if (!patches_.empty()) drawSheet(program, terrain, placed, own);
+    if (!patches_.empty()) drawChunk(program, terrain, placed, own);
   }
 }
 
-void TerrainCopy::drawSheet(const Program& program, const Terrain& terrain, const Terrain::PlacedSheet& placed,
+void TerrainCopy::drawChunk(const Program& program, const Terrain& terrain, const Terrain::PlacedChunk& placed,
                             const Viewpoint& view) {
   const Terrain::Settings& settings = terrain.settings();
   Textures& own = textures_[placed.chunk];

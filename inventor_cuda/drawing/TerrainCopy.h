@@ -35,7 +35,7 @@ class TerrainCopy {
   void addWrites(const Terrain& terrain, const std::shared_ptr<Terrain::Chunk>& chunk,
                  const algorithms::HeightFrame& shape, std::vector<GlWrite>& writes);
   const Program& programFor(const std::string& vertex, const std::string& fragment);
-  void drawSheet(const Program& program, const Terrain& terrain, const Terrain::PlacedSheet& placed,
+  void drawChunk(const Program& program, const Terrain& terrain, const Terrain::PlacedChunk& placed,
                  const algorithms::Viewpoint& view);
 
   Memo* memo_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "interop/Text.h"
 #include "interop/Watch.h"
 #include "inventor_cuda/core/FieldChecks.h"
 #include "inventor_cuda/core/Memo.h"

@@ -10,6 +10,7 @@
 #include "algorithms/segment/Stitching.h"
 #include "interop/Boxes.h"
 #include "interop/Text.h"
+#include "interop/Watch.h"
 #include "inventor_cuda/core/CommonGrid.h"
 #include "inventor_cuda/segment/Survey.h"
 

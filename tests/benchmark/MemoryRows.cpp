@@ -5,6 +5,8 @@
 #include <chrono>
 
 #include "interop/Budget.h"
+#include "interop/Buffer.h"
+#include "interop/Context.h"
 #include "tests/benchmark/Report.h"
 #include "tests/support/TempFolder.h"
 

@@ -67,6 +67,7 @@ TEST_CASE("a broken PLY file gives its name and the cause") {
       {headerOf("ascii", "4000000000") + textVertices, "", "truncated"},
       {headerOf("binary_big_endian", "4000000000000000000"), "", "overflow"},
       {headerOf("ascii", "-4"), "", "no valid count"},
+      {"ply\nformat ascii 1.0\nelement face 1\nproperty\u00a0list uchar int vertex_indices\n", "", "line 4"},
       {headerOf("binary_pdp"), "", "\"binary_pdp\""},
       {text + "0 4 0 1 2", "", "truncated"},
       {text + "0 3 0 1 2 3", "", "line 21"},

@@ -132,6 +132,11 @@ TEST_CASE("an error is a value, which names the node that failed and the field")
   CHECK_FALSE(scene.get("last").getError());
 }
 
+TEST_CASE("a whole number that is out of range keeps its digits in the message") {
+  const TestScene scene("DEF counts SoCudaHistogram { bins 16777217  input SoCudaNoise { } }");
+  CHECK_THAT(failureOf(scene.get("counts")), mentions("16777217 is out of range"));
+}
+
 TEST_CASE("a field that its node does not use may be out of range", "[fft]") {
   const TestScene scene("DEF filter SoCudaFftFilter { order 0  highCutoff 0  input SoCudaNoise { } }");
   CHECK(scene.get("filter").getOutput());

@@ -89,37 +89,8 @@ void addFailingFormat() {
       SoCuda::addFormat({.name = "failing", .extensions = {".failing"}, .open = open});
 }
 
-}  // namespace
-
-TEST_CASE("whichever allocation fails, there is one error, the next frame is right, and nothing leaks", "[fft]") {
-  const auto said = failEachInTurn(Fault::ALLOCATE);
-  CHECK(said.size() > 50);
-  checkSaidOnce(said, "out of memory");
-}
-
-TEST_CASE("the same holds whichever launch fails", "[gpu]") {
-  const auto said = failEachInTurn(Fault::LAUNCH);
-  CHECK(said.size() > 40);
-  checkSaidOnce(said, "a launch failed");
-}
-
-TEST_CASE("the same holds whichever registration fails", "[gpu][api-errors]") {
-  const auto said = failEachInTurn(Fault::REGISTER);
-  CHECK(said.size() > 10);
-  checkSaidOnce(said, "cannot share memory");
-}
-
-TEST_CASE("the same holds whichever map fails", "[gpu][api-errors]") {
-  const auto said = failEachInTurn(Fault::MAP);
-  CHECK(said.size() > 5);
-  checkSaidOnce(said, "cannot share memory");
-}
-
-TEST_CASE("whichever step of a save in tiles fails, there is one error, no file and no leak, and the next is right") {
-  const auto [fault, words] = GENERATE(table<Fault, std::string>(
-      {{Fault::NONE, "the disk has failed"}, {Fault::ALLOCATE, "out of memory"}, {Fault::LAUNCH, "a launch failed"}}));
-  const std::string name = GENERATE("out.nrrd", "out.zarr");
-  if (fault == Fault::LAUNCH && !onGpu()) return;
+/// With no fault, each read fails in turn. The run after a failure must be right.
+void failEachStepOfSave(Fault fault, const std::string& words, const std::string& name) {
   addFailingFormat();
   const TempFolder folder;
   const std::string text =
@@ -153,6 +124,42 @@ TEST_CASE("whichever step of a save in tiles fails, there is one error, no file 
     CHECK(SoCuda::getCounters().bytesHeld <= heldBefore);
   }
   CHECK(step > 5);
+}
+
+}  // namespace
+
+TEST_CASE("whichever allocation fails, there is one error, the next frame is right, and nothing leaks", "[fft]") {
+  const auto said = failEachInTurn(Fault::ALLOCATE);
+  CHECK(said.size() > 50);
+  checkSaidOnce(said, "out of memory");
+}
+
+TEST_CASE("the same holds whichever launch fails", "[gpu]") {
+  const auto said = failEachInTurn(Fault::LAUNCH);
+  CHECK(said.size() > 40);
+  checkSaidOnce(said, "a launch failed");
+}
+
+TEST_CASE("the same holds whichever registration fails", "[gpu][api-errors]") {
+  const auto said = failEachInTurn(Fault::REGISTER);
+  CHECK(said.size() > 10);
+  checkSaidOnce(said, "cannot share memory");
+}
+
+TEST_CASE("the same holds whichever map fails", "[gpu][api-errors]") {
+  const auto said = failEachInTurn(Fault::MAP);
+  CHECK(said.size() > 5);
+  checkSaidOnce(said, "cannot share memory");
+}
+
+TEST_CASE("whichever read or allocation of a save in tiles fails, there is one error, no file and no leak") {
+  const std::string name = GENERATE("out.nrrd", "out.zarr");
+  failEachStepOfSave(Fault::NONE, "the disk has failed", name);
+  failEachStepOfSave(Fault::ALLOCATE, "out of memory", name);
+}
+
+TEST_CASE("the same holds whichever launch of that save fails", "[gpu][slow]") {
+  failEachStepOfSave(Fault::LAUNCH, "a launch failed", GENERATE("out.nrrd", "out.zarr"));
 }
 
 TEST_CASE("a node that memory will never fit is tried twice, said once, and then left alone") {

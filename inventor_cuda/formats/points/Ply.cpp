@@ -54,6 +54,11 @@ PlyHeader::PlyHeader(Input& file) {
     if (!line) throw Error("the file is truncated: its header has no end_header");
     std::string_view rest = *line;
     keyword = lowerCase(takeWord(rest));
+    // Other lines that are not known are harmless, such as a comment without its keyword.
+    for (const std::string_view vital : {"element", "property"}) {
+      if (keyword != vital && keyword.find(vital) != std::string::npos)
+        throw Error(fmt::format("line {} of its header is damaged: {}", file.linesTaken(), inQuotes(*line)));
+    }
     if (keyword == "format") format = lowerCase(takeWord(rest));
     if (keyword == "comment") comments.emplace_back(trimmed(rest));
     if (keyword == "element") {
