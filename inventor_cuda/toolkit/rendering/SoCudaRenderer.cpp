@@ -91,7 +91,8 @@ std::optional<std::vector<std::uint8_t>> SoCudaRenderer::render() {
 }
 
 bool SoCudaRenderer::save(const std::string& filename) {
-  if (!parts_ || !SoCuda::checkOutputs({{filename}}, &parts_->stage.root())) return false;
+  if (!parts_) return false;
+  if (!SoCuda::checkOutputs({{filename}}, &parts_->stage.root())) return false;
   const std::optional<std::vector<std::uint8_t>> pixels = render();
   const SbVec2s& size = parts_->target.size();
   return pixels &&
