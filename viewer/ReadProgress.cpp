@@ -30,6 +30,7 @@ void ReadProgress::showWork(double fraction) {
 }
 
 void ReadProgress::showFrames(int done, int all) {
+  if (all == 1) return;
   countsFrames_ = true;
   show("computing", static_cast<double>(done) / all);
 }

@@ -22,7 +22,7 @@ class ReadProgress {
 
   /// Shows the progress of work other than reading. A fraction of 1 ends the display, and a negative one is unknown.
   void showWork(double fraction);
-  /// From then on the progress is that of all frames, and not of each read or job.
+  /// With several frames, the progress is from then on that of all frames, and not of each read or job.
   void showFrames(int done, int all);
 
  private:

@@ -106,7 +106,7 @@ Function::Function(const std::string& moduleName, const std::string& functionNam
   for (const auto& [name, kernel] : hostKernels) known.insert(name);
   for (const std::string& name : binary ? binary->kernelNames : std::vector<std::string>())
     known.insert(plainName(name));
-  refuse(fmt::format("the module \"{}\" has no function \"{}\"; its functions are: {}", moduleName, functionName,
+  refuse(fmt::format(R"(the module "{}" has no function "{}"; its functions are: {})", moduleName, functionName,
                      listOf(known)));
 }
 

@@ -92,7 +92,7 @@ std::string GuardedInput::describeUnexpected() {
   constexpr std::size_t mostLetters = 20;
   if (eof() || isBinary() || !skipWhiteSpace()) return "";
   const std::string word = peek(mostLetters, continuesWord);
-  return word.empty() ? "" : fmt::format("Unexpected \"{}\" after \"{}\"", word, lastNames_[0].getString());
+  return word.empty() ? "" : fmt::format(R"(Unexpected "{}" after "{}")", word, lastNames_[0].getString());
 }
 
 void GuardedInput::enter(const std::filesystem::path& path, const SceneSurvey& survey) {
@@ -142,7 +142,7 @@ std::filesystem::path GuardedInput::findWithNotice(const char* name) {
   std::filesystem::path moved = findMovedFile(openFiles_.back().path.parent_path(), name);
   if (moved.empty() || isOpen(moved)) return {};
   if (!looksAhead_ && movedFiles_.insert(moved).second)
-    postNotice("SoCuda::readScene", fmt::format("there is no file \"{}\", so \"{}\" is read", name, moved.string()));
+    postNotice("SoCuda::readScene", fmt::format(R"(there is no file "{}", so "{}" is read)", name, moved.string()));
   return moved;
 }
 

@@ -46,7 +46,7 @@ TEST_CASE("a picture from bricks at the full level is that of the whole") {
   const std::string haze = " colorMap SoCudaColorMap { map MAGMA  range 0.3 0.9  opacity [ 0, 0, 0.05, 0.6 ] }";
   const std::string values = " input " + computed(waves);
   const std::string three = fmt::format(
-      "SoCudaCalculator {{ dimensions 130 70 40  expression [ \"{}\", \"x / 130\", \"1 - {}\" ] }}", waves, waves);
+      R"(SoCudaCalculator {{ dimensions 130 70 40  expression [ "{}", "x / 130", "1 - {}" ] }})", waves, waves);
   const std::string labels = " input SoCudaLabel { input " + computed(waves + " > 0.66") + " }";
   const std::string shape = GENERATE_COPY(Catch::Generators::values<std::string>(
       {"SoCudaVolume {" + values + haze, "SoCudaVolume { mode MAXIMUM" + values, "SoCudaVolume { mode AVERAGE" + values,

@@ -143,7 +143,7 @@ void render(const Options& options) {
     target.bind();
     stage.drawComplete(options.size);
     stats.endFrame();
-    if (frames > 1) progress.showFrames(frame + 1, frames);
+    progress.showFrames(frame + 1, frames);
     if (movie) movie->add(target.readRgb());
     const std::string name = names.of(frame);
     if (name.empty()) continue;

@@ -94,7 +94,7 @@ class Cublas final : public Blas {
         p.rows * p.columns, piece.size[2], isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
   }
 
-  void require(cublasStatus_t status) const {
+  static void require(cublasStatus_t status) {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     throw Error(fmt::format("cuBLAS failed: {}", LATE(cublas, cublasGetStatusString)(status)),
                 status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::OUT_OF_MEMORY : ErrorCode::DEVICE_FAILURE);

@@ -81,6 +81,30 @@ double usualFillOf(const DataSet& set) {
   return set.isReal ? 0x1.ep122 : set.isSigned ? 1 - range / 2 : range - 1;
 }
 
+/// Puts east along the world's x and north along its y, if the array has both.
+void turnEastward(std::array<int, 3> directions, Matrix& matrix, std::array<Measure, 3>& measures) {
+  if (!std::ranges::is_permutation(directions, std::array{0, 1, 3})) return;
+  for (int row = 0; row < 2; ++row) {
+    const auto other = std::ranges::find(directions, row) - directions.begin();
+    std::swap(matrix[row], matrix[other]);
+    std::swap(measures[row], measures[other]);
+    std::swap(directions[row], directions[other]);
+  }
+}
+
+std::string spaceOf(const DataSet& set, const World& world, bool isMap, FileFacts& facts) {
+  if (set.projection.find('[') == std::string::npos) {
+    if (!set.projectionNumbers.empty()) return nameOfProjection(set.projection, set.projectionNumbers);
+    return std::string(isMap ? World::anyMap : "");
+  }
+  const World projected = worldOfWkt(set.projection);
+  if (projected.axisUnits[0] != Unit::NONE || metersIn(world.axisUnits[0]) == 0 || projected.space == World::anyMap)
+    return projected.space;
+  // Our lengths are metric, and would be taken for the projection's feet or kilometres.
+  facts.notices.emplace_back("its projection does not count in metres, and was left out");
+  return std::string(World::anyMap);
+}
+
 }  // namespace
 
 StoredType storedTypeOf(const DataSet& set) {
@@ -160,26 +184,9 @@ void locate(StoredArray& stored, const DataSet& set, const std::vector<Dimension
       world.isGiven = true;
     }
   }
-  for (int row = 0; row < 2 && std::ranges::is_permutation(directions, std::array{0, 1, 3}); ++row) {
-    const auto other = std::ranges::find(directions, row) - directions.begin();
-    std::swap(matrix[row], matrix[other]);
-    std::swap(measures[row], measures[other]);
-    std::swap(directions[row], directions[other]);
-  }
+  turnEastward(directions, matrix, measures);
   world.axisUnits = unifyUnits(matrix, measures);
-  if (isOffMap) return;
-  if (set.projection.find('[') != std::string::npos && world.isGiven) {
-    const World projected = worldOfWkt(set.projection);
-    // Our lengths are metric, and would be taken for the projection's feet or kilometres.
-    const bool hasOtherUnit =
-        projected.axisUnits[0] == Unit::NONE && metersIn(world.axisUnits[0]) > 0 && projected.space != World::anyMap;
-    if (hasOtherUnit) facts.notices.emplace_back("its projection does not count in metres, and was left out");
-    world.space = hasOtherUnit ? std::string(World::anyMap) : projected.space;
-  } else if (!set.projectionNumbers.empty() && world.isGiven) {
-    world.space = nameOfProjection(set.projection, set.projectionNumbers);
-  } else if (mapAxes == 2) {
-    world.space = World::anyMap;
-  }
+  if (world.isGiven && !isOffMap) world.space = spaceOf(set, world, mapAxes == 2, facts);
 }
 
 Source quantitiesOf(Source stored, const DataSet& set) {

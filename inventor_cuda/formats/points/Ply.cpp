@@ -44,6 +44,13 @@ PlyProperty propertyIn(std::string_view rest) {
   return property;
 }
 
+/// Other words that are not known are harmless, such as a comment without its keyword.
+bool isDamagedKeyword(std::string_view word) {
+  return std::ranges::any_of(std::array{"element", "property"}, [&](std::string_view vital) {
+    return word != vital && word.find(vital) != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
 PlyHeader::PlyHeader(Input& file) {
@@ -54,11 +61,8 @@ PlyHeader::PlyHeader(Input& file) {
     if (!line) throw Error("the file is truncated: its header has no end_header");
     std::string_view rest = *line;
     keyword = lowerCase(takeWord(rest));
-    // Other lines that are not known are harmless, such as a comment without its keyword.
-    for (const std::string_view vital : {"element", "property"}) {
-      if (keyword != vital && keyword.find(vital) != std::string::npos)
-        throw Error(fmt::format("line {} of its header is damaged: {}", file.linesTaken(), inQuotes(*line)));
-    }
+    if (isDamagedKeyword(keyword))
+      throw Error(fmt::format("line {} of its header is damaged: {}", file.linesTaken(), inQuotes(*line)));
     if (keyword == "format") format = lowerCase(takeWord(rest));
     if (keyword == "comment") comments.emplace_back(trimmed(rest));
     if (keyword == "element") {

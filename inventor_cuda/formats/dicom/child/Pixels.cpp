@@ -74,32 +74,38 @@ std::string streamOf(const gdcm::SequenceOfFragments& all, std::int64_t frame, s
   return joined;
 }
 
+void requireSoundRuns(bool areSound) {
+  if (!areSound) throw Error("its pixels, in RLE, are damaged or truncated");
+}
+
+/// Writes one byte of each pixel, `stride` bytes apart.
+void unpackSegment(std::string_view runs, char* first, std::size_t stride, std::size_t pixels) {
+  for (std::size_t at = 0, pixel = 0; pixel < pixels;) {
+    requireSoundRuns(at < runs.size());
+    const int code = static_cast<unsigned char>(runs[at++]);
+    const std::size_t stored = code < 128 ? code + 1 : code > 128 ? 1 : 0;
+    const std::size_t length = code > 128 ? 257 - code : stored;
+    requireSoundRuns(at + stored <= runs.size());
+    for (std::size_t index = 0; index < length && pixel < pixels; ++index)
+      first[pixel++ * stride] = runs[at + (code < 128 ? index : 0)];
+    at += stored;
+  }
+}
+
 /// Decodes RLE, since GDCM scrambles colours of more than 8 bits. Each byte of a pixel has a segment, the highest byte
 /// of a sample first.
 std::string unpackedRuns(std::string_view stream, std::size_t pixels, std::size_t samples, std::size_t size) {
   const std::vector<double> starts = binaryNumbers<std::uint32_t>(stream.substr(0, 64));
   const std::size_t segments = samples * size;
-  const auto require = [](bool isSound) {
-    if (!isSound) throw Error("its pixels, in RLE, are damaged or truncated");
-  };
-  require(starts.size() == 16 && segments < 16 && starts[0] == static_cast<double>(segments) &&
-          pixels <= 64 * stream.size());
+  requireSoundRuns(starts.size() == 16 && segments < 16 && starts[0] == static_cast<double>(segments) &&
+                   pixels <= 64 * stream.size());
   std::string bytes(pixels * segments, '\0');
   for (std::size_t segment = 0; segment < segments; ++segment) {
     const auto start = static_cast<std::size_t>(starts[segment + 1]);
     const auto end = segment + 1 < segments ? static_cast<std::size_t>(starts[segment + 2]) : stream.size();
-    require(start <= end && end <= stream.size());
-    char* const first = &bytes[segment / size * size + size - 1 - segment % size];
-    for (std::size_t at = start, pixel = 0; pixel < pixels;) {
-      require(at < end);
-      const int code = static_cast<unsigned char>(stream[at++]);
-      const std::size_t stored = code < 128 ? code + 1 : code > 128 ? 1 : 0;
-      const std::size_t length = code > 128 ? 257 - code : stored;
-      require(at + stored <= end);
-      for (std::size_t index = 0; index < length && pixel < pixels; ++index)
-        first[pixel++ * segments] = stream[at + (code < 128 ? index : 0)];
-      at += stored;
-    }
+    requireSoundRuns(start <= end && end <= stream.size());
+    unpackSegment(stream.substr(start, end - start), &bytes[segment / size * size + size - 1 - segment % size],
+                  segments, pixels);
   }
   return bytes;
 }
