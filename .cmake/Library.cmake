@@ -96,7 +96,8 @@ add_unit(inventor_cuda_objects headers.cpp ${formats}/AddedFormats.cpp ${formats
          ${formats}/volumes/NrrdHeader.cpp ${formats}/zarr/M*.cpp ${formats}/zarr/Zarr.cpp algorithms/source/*.cpp algorithms/calculator/Builder.cpp
          algorithms/calculator/Functions.cpp algorithms/calculator/Parser.cpp algorithms/calculator/Tokens.cpp
          OPTIONS ${for_commands})
-add_unit(inventor_cuda_objects formats.cpp ${formats}/*.cpp ${formats}/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize)
+add_unit(inventor_cuda_objects formats.cpp ${formats}/*.cpp ${formats}/*/*.cpp OPTIONS ${for_loops} -ftree-vectorize
+         $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions>)
 add_unit(inventor_cuda_objects drawing.cpp inventor_cuda/drawing/*.cpp inventor_cuda/shapes/*.cpp OPTIONS ${for_loops})
 add_unit(inventor_cuda_objects dataflow.cpp inventor_cuda/dataflow/*.cpp inventor_cuda/core/Field*.cpp inventor_cuda/core/Memo.cpp
          OPTIONS ${for_loops})
