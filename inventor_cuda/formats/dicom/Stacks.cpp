@@ -194,10 +194,9 @@ Vector blendEvenly(const std::vector<Slice>& slices, Grid& grid) {
                           : isMask ? Blend{}
                                    : Blend{near, near + 1, (depth - near->depth) / (near[1].depth - near->depth)});
   }
-  for (const Slice& slice : slices) {
-    if (isMask && std::ranges::find(grid.blends, &slice, &Blend::near) == grid.blends.end())
-      throw Error("the slices of its segmentation are too unevenly spaced for one grid");
-  }
+  // No slice of a mask is in two blends, so a count tells whether one was left out.
+  if (isMask && std::ranges::count_if(grid.blends, &Blend::near) < std::ssize(slices))
+    throw Error("the slices of its segmentation are too unevenly spaced for one grid");
   return way * (1 / steps);
 }
 
