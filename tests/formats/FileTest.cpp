@@ -54,7 +54,7 @@ TEST_CASE("a save that runs out of room leaves the old file whole, and nothing b
   Messages messages;
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  const rlimit small{1000, limit.rlim_max};
+  const rlimit small{2048, limit.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
   const bool isSaved = scene.get("noise").save(path);

@@ -475,11 +475,12 @@ def test_only_a_store_that_is_not_read_is_replaced(ivcuda, tmp_path, noise):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, None])
 def test_an_unfinished_store_leaves_nothing(ivcuda, tmp_path, ending):
     old = write_array(tmp_path / "old.zarr", np.arange(5))
-    scene = ivcuda.scene("DEF data SoCudaMemset { dimensions 4000 4000 4000  value 1 }")
+    scene = ivcuda.scene("DEF data SoCudaNoise { dimensions 4000 4000 4000 }")
 
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        # LLVM's OpenMP makes a file of 1 KiB in /dev/shm. If that stays empty, the next process with this ID crashes.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))
 
     def heed_ctrl_c():
         # A shell has its background jobs ignore it.
