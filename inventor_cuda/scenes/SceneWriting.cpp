@@ -67,6 +67,13 @@ std::string textOf(SoNode& root) {
   return {static_cast<const char*>(buffer), size};
 }
 
+/// The place after the string that opens at `at`.
+std::size_t endOfString(std::string_view text, std::size_t at) {
+  while ((at = text.find('"', at + 1)) != std::string_view::npos)
+    if (text[at - 1] != '\\' || text.substr(at + 1).starts_with('\n')) return at + 1;
+  return text.size();
+}
+
 /// Calls `visit(word, previous)` for each word of Coin's text that is outside a string, and no node's name.
 template <class Visit>
 void forEachWord(std::string_view text, const Visit& visit) {
@@ -74,9 +81,7 @@ void forEachWord(std::string_view text, const Visit& visit) {
   for (std::size_t at = 0; (at = text.find_first_not_of(" \t\n,", at)) < text.size();) {
     const std::size_t start = at;
     if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at)
-        at += text.substr(at).starts_with("\\\"") && !text.substr(at + 2).starts_with('\n') ? 1 : 0;
-      ++at;
+      at = endOfString(text, at);
       continue;
     }
     // Coin puts no space between a closing brace and a PROTO.
