@@ -110,6 +110,38 @@ def test_transfer_syntaxes_and_their_truncation(ivcuda, tmp_path, scan, syntax, 
     ivcuda.refusal(path, frame=4)
 
 
+@pytest.mark.parametrize(
+    ("syntax", "bits", "options"),
+    [
+        (uid.JPEGBaseline8Bit, 8, {"level": 90}),
+        (uid.JPEGExtended12Bit, 12, {"level": 90}),
+        (uid.JPEGLosslessSV1, 16, {"lossless": True, "predictor": 1}),
+    ],
+)
+def test_a_damaged_jpeg_in_a_whole_file_is_refused(ivcuda, tmp_path, noise, syntax, bits, options):
+    pixels = noise((96, 80), "u1" if bits == 8 else "u2") >> (4 if bits > 8 else 0)
+    jpeg = bytes(imagecodecs.jpeg8_encode(pixels, bitspersample=bits, **options))
+    body, end, half = jpeg[:-2], jpeg[-2:], len(jpeg) // 2
+
+    def holding(stream):
+        made = image(pixels, bits=bits, PixelData=encapsulate([stream]))
+        made.file_meta.TransferSyntaxUID = syntax
+        return write(tmp_path / "ct", [made]) / "IM0"
+
+    expected = ivcuda.read(holding(jpeg))
+    assert_allclose(expected, imagecodecs.jpeg8_decode(jpeg), atol=1)
+    for padded in (body, jpeg + bytes(31), body + bytes(31) + end, body + b"\xff" * 31 + end):
+        assert_array_equal(ivcuda.read(holding(padded)), expected)
+    for damaged in (
+        jpeg[:half] + end,
+        body[:-20] + end,
+        jpeg[:half] + bytes(half),
+        jpeg[:half] + bytes(512) + jpeg[half + 512 :],
+        jpeg[:half] + jpeg[half + 512 :],
+    ):
+        assert "damaged" in ivcuda.refusal(holding(damaged))
+
+
 @pytest.mark.parametrize("depths", [[0, 2, 6, 8, 10], [0, 1, 2, 5, 8], [0, 2, 4.5, 6, 8]])
 def test_uneven_slices_are_interpolated(ivcuda, tmp_path, scan, depths):
     images = [image(scan[z], depth, RescaleSlope=1 + z, RescaleIntercept=0) for z, depth in enumerate(depths)]
@@ -373,6 +405,18 @@ def test_a_file_of_another_series_that_is_not_read_gets_only_a_notice(ivcuda, tm
     folder = write(tmp_path / "study", [other, *(image(scan[z], z, DiffusionBValue=np.nan) for z in range(5))])
     assert_array_equal(ivcuda.read(folder), scan)
     assert "1 files there were left out" in ivcuda.messages
+
+
+def test_an_unknown_transfer_syntax_stops_only_its_own_series(ivcuda, tmp_path, scan):
+    folder = write(tmp_path / "study", [image(scan[z], z) for z in range(5)])
+    for series in (2, 1):
+        other = image(scan[0], 5, series, PixelData=encapsulate([b"none"]))
+        other.file_meta.TransferSyntaxUID = uid.JPEGLSLossless
+        path = write(folder, [other], "NEW{}") / "NEW0"
+        path.write_bytes(path.read_bytes().replace(b"1.2.4.80", b"1.2.4.79"))
+        assert "syntax 1.2.840.10008.1.2.4.79 is not known" in ivcuda.refusal(path)
+        assert ivcuda.run(folder) == (series == 1)
+        assert "NEW0" in ivcuda.messages
 
 
 def test_trigger_times_that_jitter_change_no_order(ivcuda, tmp_path, scan):

@@ -1,6 +1,7 @@
 // The program read-dicom. GDCM ends its process on some damaged files, so the library does not link it.
-#include <fmt/format.h>
+#include <gdcmExplicitDataElement.h>
 #include <gdcmReader.h>
+#include <gdcmSwapper.h>
 #include <gdcmTrace.h>
 #include <zlib.h>
 
@@ -70,8 +71,11 @@ void parse(Watched<Buffer>& buffer, gdcm::Reader& reader, bool needsPixels) {
   const bool isNew = syntax.starts_with("1.2.840.10008.1.2.") &&
                      syntax.find_first_not_of("0123456789.") == std::string::npos &&
                      gdcm::TransferSyntax::GetTSType(syntax.c_str()) == gdcm::TransferSyntax::TS_END;
-  throw Error(isNew ? fmt::format("its transfer syntax {} is not known to this version of GDCM", syntax)
-                    : "the DICOM data is damaged");
+  if (!isNew) throw Error("the DICOM data is damaged");
+  // Pixels refuses the file, but its series must be known, so that the others in its folder can be read.
+  stream.clear();
+  stream.seekg(static_cast<std::uint32_t>(meta.GetFullLength()));
+  reader.GetFile().GetDataSet().ReadUpToTag<gdcm::ExplicitDataElement, gdcm::SwapperNoOp>(stream, pixels, {pixels});
 }
 
 std::unique_ptr<gdcm::Reader> open(const std::string& path, bool needsPixels) {

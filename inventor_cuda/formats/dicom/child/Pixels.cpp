@@ -5,6 +5,7 @@
 #include <gdcmSequenceOfFragments.h>
 
 #include <array>
+#include <cstdio>
 #include <cstring>
 
 #include "algorithms/core/Elements.h"
@@ -124,6 +125,29 @@ bool holdsLuma(std::string_view jpeg, bool byHeader) {
   return byHeader;
 }
 
+constexpr std::string_view jpegEnd = "\xff\xd9";
+
+/// Where data is missing, libjpeg paints grey and only prints a warning, which GDCM does not pass on.
+bool decodeWithoutLoss(const gdcm::Bitmap& image, std::string_view stream, char* pixels) {
+  static std::array<char, 256> printed;
+  static std::FILE* const log = stderr = fmemopen(printed.data(), printed.size() - 1, "w");
+  std::rewind(log);
+  printed = {};
+  const bool isDecoded = image.GetBuffer(pixels);
+  std::fflush(log);
+
+  std::string_view warning = printed.data();
+  constexpr std::string_view corrupt = "Corrupt JPEG data:";
+  const std::size_t start = warning.find(corrupt);
+  if (start == std::string_view::npos) return isDecoded;
+  warning.remove_prefix(start + corrupt.size());
+  // Bytes that are left after the last pixel mean that the decoder lost its step, unless they are few or padding.
+  const std::optional<int> leftOver = parseExactly<int>(takeWord(warning));
+  const std::size_t end = stream.rfind(jpegEnd);
+  return isDecoded && leftOver &&
+         (*leftOver <= 8 || (end != std::string_view::npos && stream.substr(0, end).ends_with('\0')));
+}
+
 }  // namespace
 
 Pixels::Pixels(const gdcm::File& file)
@@ -139,6 +163,9 @@ Pixels::Pixels(const gdcm::File& file)
       isReal_(allocatedBits_ >= 32 && bytesIn(file.GetDataSet(), BITS_STORED).empty()) {
   using enum ElementType;
   const gdcm::DataSet& set = file.GetDataSet();
+  if (!file.GetHeader().GetDataSetTransferSyntax().IsValid())
+    throw Error(fmt::format("its transfer syntax {} is not known to this version of GDCM",
+                            textIn(file.GetHeader(), TRANSFER_SYNTAX)));
   stored_ = type_ = typeFor(allocatedBits_, isReal_, isSigned_);
   if (width_ * height_ == 0) return;
   if (allocatedBits_ != 1 && allocatedBits_ != static_cast<int>(8 * bytesPer(stored_)))
@@ -224,7 +251,9 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   if (syntax == gdcm::TransferSyntax::RLELossless)
     return unpackedRuns(stream, width_ * height_, samples_, bytesPer(stored_));
   gdcm::Fragment fragment;
-  fragment.SetByteValue(stream.data(), static_cast<std::uint32_t>(stream.size()));
+  // Without an end marker, GDCM takes a JPEG that stops early for one whose rest is still to come, and reports success.
+  const std::string ended = stream + std::string(jpegEnd);
+  fragment.SetByteValue(ended.data(), static_cast<std::uint32_t>(ended.size()));
   const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
   fragments->AddFragment(fragment);
   data.SetValue(*fragments);
@@ -240,7 +269,7 @@ std::string Pixels::decompressedFrame(std::int64_t frame, bool& isLuma) const {
   const std::size_t wanted = width_ * height_ * samples_ * bytesPer(stored_);
   std::string bytes(wanted, '\0');
   // GDCM changes the image's format to what the stream says, which shows as another buffer length.
-  if (!image.GetBuffer(bytes.data()) || image.GetBufferLength() != wanted)
+  if (!decodeWithoutLoss(image, stream, bytes.data()) || image.GetBufferLength() != wanted)
     throw Error(fmt::format("its pixels, in {}, are damaged or cannot be decoded", syntax.GetString()));
   isLuma = samples_ == 3 && holdsLuma(stream, isLuma);
   return bytes;
