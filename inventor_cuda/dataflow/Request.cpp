@@ -189,9 +189,9 @@ void Request::requireRoom(const Step& step, const std::map<int, Plan::Need>& nee
       const std::size_t bytes = budget.isChosen ? need.bytes : need.bytesWithoutWork;
       if (bytes > room()) cache_->giveUpReserves(*need.context);
       if (bytes > room())
-        throw OverBudget(
-            *need.context, need.bytes, room(),
-            isForWhole ? "; it or what reads it cannot work in tiles" : "; that is with the smallest tiles");
+        throw OverBudget(*need.context, need.bytes, room(),
+                         isForWhole ? "; this node, or one that reads it, needs the whole array at once"
+                                    : "; that is with the smallest tiles");
     }
   });
 }

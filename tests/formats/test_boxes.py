@@ -67,7 +67,7 @@ def test_a_page_in_one_large_strip_gives_a_box(ivcuda, noise, tmp_path):
 def test_a_check_of_the_scene_finds_what_cannot_fit(ivcuda):
     scene = ivcuda.scene("SoCudaFftFilter { mode HIGH_PASS  input SoCudaNoise { dimensions 99 99 99 } }")
     assert ivcuda.call("run", scene, "--memory", "1M") == 1
-    assert "cannot work in tiles" in ivcuda.messages
+    assert "needs the whole array at once" in ivcuda.messages
 
 
 @pytest.mark.parametrize("name", ["out.npy", "out.nrrd", "out.nii.gz", "out.tif", "out.ome.tif"])

@@ -339,6 +339,11 @@ def test_a_segmentation_keeps_each_slice_in_its_place(ivcuda, tmp_path, scan, th
     assert_array_equal(ivcuda.read(write(tmp_path / "seg", [made])), expected)
 
 
+def test_a_segmentation_that_fits_no_grid_loses_no_slice(ivcuda, tmp_path, scan):
+    made = enhanced(scan[:4], [0, 1.7, 2.7, 4.4], "SEG", PixelMeasuresSequence=[dataset(SliceThickness=2)])
+    assert "too unevenly spaced" in ivcuda.refusal(write(tmp_path / "seg", [made]))
+
+
 def test_a_parametric_map_gives_its_quantities(ivcuda, tmp_path, scan):
     mapping = dataset(
         RealWorldValueSlope=0.25,
