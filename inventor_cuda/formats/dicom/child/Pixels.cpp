@@ -131,7 +131,7 @@ constexpr std::string_view jpegEnd = "\xff\xd9";
 bool decodeWithoutLoss(const gdcm::Bitmap& image, std::string_view stream, char* pixels) {
   static std::array<char, 256> printed;
   static std::FILE* const log = stderr = fmemopen(printed.data(), printed.size() - 1, "w");
-  std::rewind(log);
+  if (log == nullptr || std::fseek(log, 0, SEEK_SET) != 0) throw Error("the decoder's warnings cannot be read");
   printed = {};
   const bool isDecoded = image.GetBuffer(pixels);
   std::fflush(log);
