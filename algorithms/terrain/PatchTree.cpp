@@ -55,9 +55,9 @@ std::size_t PatchTree::indexOf(const Place& place) const {
   return level.first + static_cast<std::size_t>(place.y) * level.columns + place.x;
 }
 
-std::pair<Double3, Double3> PatchTree::boxOf(const Place& place) const {
+inline std::pair<Double3, Double3> PatchTree::boxOf(const Place& place) const {
   const Node& node = nodes_[indexOf(place.level > 0 ? place : Place{1, place.x / 2, place.y / 2})];
-  const double side = std::ldexp(patchCells, place.level);
+  const double side = static_cast<double>(patchCells) * place.stride();
   return {{place.x * side, place.y * side, node.low},
           {std::min<double>((place.x + 1) * side, cells_[0]), std::min<double>((place.y + 1) * side, cells_[1]),
            node.high}};
@@ -108,25 +108,26 @@ void PatchTree::build(Stream stream, const Heights& heights, Buffer& work) {
 void PatchTree::choose(const GridView& view, double tolerance, const Seams& seams, std::vector<Patch>& patches) {
   const Place top{static_cast<int>(levels_.size()) - 1, 0, 0};
   isSplit_.assign(nodes_.size(), false);
-  refine(top, view, tolerance);
+  refine(top, view, tolerance, false);
   chosen_.clear();
-  collect(top, view, tolerance, seams);
+  collect(top, view, tolerance, seams, false);
   std::ranges::stable_sort(chosen_, {}, &std::pair<float, Patch>::first);
   patches.clear();
   for (const auto& [distance, patch] : chosen_) patches.push_back(patch);
 }
 
-void PatchTree::refine(const Place& place, const GridView& view, double tolerance) {
+void PatchTree::refine(const Place& place, const GridView& view, double tolerance, bool isAllSeen) {
   if (place.level == 0) return;
   const Node& node = nodes_[indexOf(place)];
   const auto [low, high] = boxOf(place);
-  if (node.isEmpty() || !view.sees(low, high)) return;
+  if (node.isEmpty() || !(isAllSeen || view.sees(low, high))) return;
   const Double3 pixels = view.pixelsOfSteps(low, high);
-  if (std::max(pixels.x, pixels.y) * std::ldexp(1, place.level) <= 1 ||
+  if (std::max(pixels.x, pixels.y) * place.stride() <= 1 ||
       (std::isfinite(node.error) && node.error * pixels.z <= tolerance))
     return;
   split(place);
-  forEachChild(place, [&](const Place& child) { refine(child, view, tolerance); });
+  isAllSeen = isAllSeen || view.seesAllOf(low, high);
+  forEachChild(place, [&](const Place& child) { refine(child, view, tolerance, isAllSeen); });
 }
 
 void PatchTree::split(const Place& place) {
@@ -138,11 +139,14 @@ void PatchTree::split(const Place& place) {
   if (place.level + 1 < std::ssize(levels_)) split({place.level + 1, place.x / 2, place.y / 2});
 }
 
-void PatchTree::collect(const Place& place, const GridView& view, double tolerance, const Seams& seams) {
+void PatchTree::collect(const Place& place, const GridView& view, double tolerance, const Seams& seams,
+                        bool isAllSeen) {
   const auto [low, high] = boxOf(place);
-  if (!(low.z <= high.z) || !view.sees(low, high)) return;
-  if (place.level > 0 && isSplit_[indexOf(place)])
-    return forEachChild(place, [&](const Place& child) { collect(child, view, tolerance, seams); });
+  if (!(low.z <= high.z) || !(isAllSeen || view.sees(low, high))) return;
+  if (place.level > 0 && isSplit_[indexOf(place)]) {
+    isAllSeen = isAllSeen || view.seesAllOf(low, high);
+    return forEachChild(place, [&](const Place& child) { collect(child, view, tolerance, seams, isAllSeen); });
+  }
 
   int coarserSides = 0;
   int outerSides = 0;
@@ -153,7 +157,7 @@ void PatchTree::collect(const Place& place, const GridView& view, double toleran
       coarserSides |= side;
     }
   }
-  Patch patch{static_cast<float>(low.x), static_cast<float>(low.y), std::ldexp(1.0F, place.level),
+  Patch patch{static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(place.stride()),
               static_cast<float>(coarserSides)};
   const auto distance = static_cast<float>(view.distanceOf((low + high) * 0.5));
   chosen_.emplace_back(distance, patch);

@@ -33,6 +33,8 @@ class GridView {
   explicit GridView(const Viewpoint& view);
 
   bool sees(Double3 low, Double3 high) const;
+  /// With the corners swapped, each wall tests the corner that is farthest out.
+  bool seesAllOf(Double3 low, Double3 high) const { return sees(high, low); }
   /// The most pixels that a step along each axis takes in the box.
   Double3 pixelsOfSteps(Double3 low, Double3 high) const;
   double distanceOf(Double3 place) const { return -dot(depthRow_, {place.x, place.y, place.z, 1}); }
@@ -71,7 +73,9 @@ class PatchTree {
 
  private:
   struct Place {
-    int level;  ///< The stride is 2 to this power. Level 0 has no nodes, since its patches are never split.
+    int stride() const { return 1 << level; }
+
+    int level;  ///< Level 0 has no nodes, since its patches are never split.
     int x;
     int y;
   };
@@ -86,9 +90,10 @@ class PatchTree {
   std::pair<Double3, Double3> boxOf(const Place& place) const;
   template <class Visit>
   void forEachChild(const Place& place, const Visit& visit) const;
-  void refine(const Place& place, const GridView& view, double tolerance);
+  /// Below a patch that is wholly in view, no other needs to be tested for that.
+  void refine(const Place& place, const GridView& view, double tolerance, bool isAllSeen);
   void split(const Place& place);
-  void collect(const Place& place, const GridView& view, double tolerance, const Seams& seams);
+  void collect(const Place& place, const GridView& view, double tolerance, const Seams& seams, bool isAllSeen);
 
   std::array<int, 2> cells_{};
   std::vector<Level> levels_;
