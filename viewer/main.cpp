@@ -1,4 +1,5 @@
 #include <Inventor/C/glue/dl.h>
+#include <Inventor/SoType.h>
 #include <dlfcn.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaKernel.h>
@@ -71,8 +72,8 @@ int main(int argc, char** argv) {
 /// COIN_NO_SOTYPE_DYNLOAD, makes a build with assertions abort at every unknown name.
 cc_libhandle cc_dl_open(const char* filename) {
   Dl_info caller{};
-  if (filename && dladdr(__builtin_return_address(0), &caller) != 0 && caller.dli_sname &&
-      std::string_view(caller.dli_sname).find("SoType8fromName") != std::string_view::npos)
+  if (filename && dladdr(__builtin_return_address(0), &caller) != 0 &&
+      caller.dli_saddr == reinterpret_cast<void*>(&SoType::fromName))
     return nullptr;
   return reinterpret_cast<decltype(&cc_dl_open)>(dlsym(RTLD_NEXT, "cc_dl_open"))(filename);
 }

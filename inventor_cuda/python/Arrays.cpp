@@ -1,5 +1,6 @@
 #include <inventor_cuda/SoCpuBufferObject.h>
 #include <inventor_cuda/SoCudaBufferObject.h>
+#include <inventor_cuda/SoCudaExtract.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
 #include <inventor_cuda/SoCudaThreshold.h>
 #include <inventor_cuda/toolkit/Failure.h>
@@ -241,6 +242,16 @@ void makeWait(CUstream_st* consumer, SoCudaNode& producer) {
   check(SoCudaStream(contextOn(valueOf(producer.getDevice()).cudaIndex), consumer).wait(written));
 }
 
+/// Equal nodes share their memory through the cache. A copy that its reader may write to must equal no other node.
+struct OwnCopy final : SoCudaExtract {
+  explicit OwnCopy(SoCudaNode& original) {
+    input = &original;
+    invalidate();
+  }
+};
+
+Object copyOnDevice(Handle object) { return toPython(Ref(new OwnCopy(arrayNode(object))).get()); }
+
 struct Export {
   std::shared_ptr<const ConstArrayView> array;
   std::vector<std::int64_t> shape;
@@ -293,6 +304,7 @@ Functions arrayFunctions() {
           bound<statistics>("statistics"),
           bound<foundLevel>("found_level"),
           bound<copyToHost>("copy_to_host"),
+          bound<copyOnDevice>("copy_on_device"),
           bound<toCapsule>("to_capsule"),
           bound<wrapLazily>("wrap_lazily"),
           bound<mesh>("mesh")};

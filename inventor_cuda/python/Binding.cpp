@@ -1,5 +1,6 @@
 #include "inventor_cuda/python/Binding.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/toolkit/Failure.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -25,9 +27,7 @@ void checkConversion() {
 
 /// Includes notices, since one may give the cause, as for a texture, and a call that raises gives no warnings.
 std::string linesOf(const std::vector<Message>& messages) {
-  std::string lines;
-  for (const Message& message : messages) lines.append(lines.empty() ? "" : "\n").append(message.text);
-  return lines;
+  return fmt::to_string(fmt::join(messages | std::views::transform(&Message::text), "\n"));
 }
 
 /// Coin may quote any bytes of a file.

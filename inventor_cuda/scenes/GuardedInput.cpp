@@ -132,6 +132,7 @@ void GuardedInput::lookAheadForIncludes() const {
   ahead.looksAhead_ = true;
   const ReadErrorFilter silence([](const SoError& /*error*/) { return false; });
   if (const SoSeparator* const root = SoDB::readAll(&ahead)) {
+    // Coin frees a node only when its last reference goes.
     root->ref();
     root->unref();
   }

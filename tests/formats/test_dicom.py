@@ -130,13 +130,15 @@ def test_a_damaged_jpeg_in_a_whole_file_is_refused(ivcuda, tmp_path, noise, synt
 
     expected = ivcuda.read(holding(jpeg))
     assert_allclose(expected, imagecodecs.jpeg8_decode(jpeg), atol=1)
-    for padded in (body, jpeg + bytes(31), body + bytes(31) + end, body + b"\xff" * 31 + end):
+    for padded in (body, jpeg + bytes(31), body + bytes(31) + end, body + bytes(500) + end, body + b"\xff" * 31 + end):
         assert_array_equal(ivcuda.read(holding(padded)), expected)
     for damaged in (
         jpeg[:half] + end,
         body[:-20] + end,
         jpeg[:half] + bytes(half),
+        jpeg[:half] + bytes(half) + end,
         jpeg[:half] + bytes(512) + jpeg[half + 512 :],
+        body[:half] + bytes(512) + body[half + 512 :] + bytes(1) + end,
         jpeg[:half] + jpeg[half + 512 :],
     ):
         assert "damaged" in ivcuda.refusal(holding(damaged))

@@ -495,5 +495,6 @@ def test_an_unfinished_store_leaves_nothing(ivcuda, tmp_path, ending):
         if ending:
             process.send_signal(ending)
         assert process.wait(60) in ((-ending, 128 + ending) if ending else (1,))
+        assert ending or b"File too large" in process.stderr.read()
     assert sorted(os.listdir(tmp_path)) == ["old.zarr", "scene.iv"]
     assert list(zarr.open_array(old)[...]) == [0, 1, 2, 3, 4]

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+#include <inventor_cuda/Evaluation.h>
+#include <inventor_cuda/Fields.h>
+
 #include "tests/support/DataFiles.h"
 
 using namespace test;
@@ -14,6 +18,30 @@ Description after(const std::string& node, const std::string& fields) {
 }
 
 }  // namespace
+
+/// Gives `b` as a node that combines it with `a` would see it.
+class SecondOnFirstGrid : public SoCudaNode {
+  SO_NODE_HEADER(SecondOnFirstGrid);
+
+ public:
+  static void initClass();
+  SecondOnFirstGrid() {
+    SO_NODE_CONSTRUCTOR(SecondOnFirstGrid);
+    SO_NODE_ADD_FIELD(a, (nullptr));
+    SO_NODE_ADD_FIELD(b, (nullptr));
+  }
+
+  SoSFNode a;
+  SoSFNode b;
+
+ protected:
+  void compute(Evaluation& run) const override {
+    const inventor_cuda::ConstArrayView second = run.inputsOnOneGrid({&a, &b})[1];
+    run.stream().copy(run.output(second.layout).data, second.data, second.layout.byteCount());
+  }
+};
+
+SO_CUDA_NODE_SOURCE(SecondOnFirstGrid, SoCudaNode)
 
 TEST_CASE("labels stay labels only where their values are kept") {
   const auto [node, meaning] = GENERATE(table<std::string, Meaning>({
@@ -60,4 +88,19 @@ TEST_CASE("a meaning or a unit that cannot be is refused") {
              mentions("meaning: LABELS needs one"));
   CHECK_THAT(failureOf(TestScene("DEF a SoCudaNoise { lengthUnit \"cm\" }").get("a")),
              mentions("lengthUnit: \"cm\" is none of"));
+}
+
+TEST_CASE("an application's node gets its inputs on one grid") {
+  if (SecondOnFirstGrid::getClassTypeId().isBad()) SecondOnFirstGrid::initClass();
+  const TempFolder folder;
+  const auto line = [&](const std::string& name, int count, int spacing, const std::string& values) {
+    return folder.write(name,
+                        fmt::format("NRRD0004\ntype: float\ndimension: 3\nsizes: {} 1 1\nencoding: ascii\nspace: RAS\n"
+                                    "space directions: ({},0,0) (0,1,0) (0,0,1)\nspace origin: (7,0,0)\n\n{}",
+                                    count, spacing, values));
+  };
+  const TestScene scene(fmt::format(
+      R"(DEF both SecondOnFirstGrid {{ a SoCudaFile {{ filename "{}" }} b SoCudaFile {{ filename "{}" }} }})",
+      line("fine.nrrd", 5, 2, "0 0 0 0 0"), line("coarse.nrrd", 3, 4, "10 20 40")));
+  CHECK(valuesOf(scene.get("both")) == Values{10, 15, 20, 30, 40});
 }

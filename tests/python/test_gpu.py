@@ -133,4 +133,5 @@ def test_a_copy_stays_on_the_device_and_is_the_readers_own(torch):
     copy += 1
     assert copy.is_cuda
     assert copy.tolist() == [[4] * 5] * 2
-    assert node.numpy().tolist() == [[3] * 5] * 2
+    for later in (node.__dlpack__(copy=True), nodes.SoCudaExtract(input=node), node):
+        assert torch.from_dlpack(later).tolist() == [[3] * 5] * 2

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>
@@ -22,12 +23,13 @@ namespace {
 
 std::string linesOf(const std::vector<Message>& messages, const std::function<bool(Message::Kind)>& counts) {
   constexpr int most = 4;
-  std::string lines;
+  std::vector<std::string> lines;
   int count = 0;
   for (const Message& message : messages) {
-    if (counts(message.kind) && ++count <= most) lines += (lines.empty() ? "" : "\n") + message.text;
+    if (counts(message.kind) && ++count <= most) lines.push_back(message.text);
   }
-  return count > most ? lines + "\nand " + std::to_string(count - most) + " more" : lines;
+  if (count > most) lines.push_back(fmt::format("and {} more", count - most));
+  return fmt::to_string(fmt::join(lines, "\n"));
 }
 
 std::set<Figure> figuresAmong(const std::vector<LayerRow>& layers, const SceneIndex& scene) {

@@ -1,5 +1,6 @@
 #include "scene/Scene.h"
 
+#include <fmt/format.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/toolkit/Failure.h>
 #include <inventor_cuda/toolkit/scene/Clock.h>
@@ -18,13 +19,9 @@ namespace {
 
 std::string listOf(const std::set<std::string>& names) {
   constexpr int most = 30;
-  std::string list;
-  int listed = 0;
-  for (const std::string& name : names) {
-    if (++listed > most) return list + " and more";
-    list += (list.empty() ? "" : ", ") + name;
-  }
-  return list.empty() ? "none" : list;
+  if (names.empty()) return "none";
+  const auto last = std::ranges::next(names.begin(), most, names.end());
+  return fmt::format("{}{}", fmt::join(names.begin(), last, ", "), last == names.end() ? "" : " and more");
 }
 
 ViewWishes wishesOf(const Options& options) {

@@ -327,7 +327,7 @@ class Node:
             return _native.to_capsule(self._handle, stream or 1)
         if wanted == own and own[0] != _dlpack.CPU:
             # The capsule keeps the array when the node has gone.
-            return class_for("SoCudaExtract")(input=self).__dlpack__(stream=stream)
+            return _native.to_capsule(_native.copy_on_device(self._handle), stream or 1)
         if wanted[0] == _dlpack.CPU and copy is not False:
             versioned = max_version and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
             return self._copy().__dlpack__(**({"max_version": max_version} if versioned else {}))

@@ -68,8 +68,10 @@ std::vector<Link> linksFrom(SoFieldContainer& object) {
   }
   const auto* node = dynamic_cast<const SoNode*>(&object);
   const SoChildList* children = node ? node->getChildren() : nullptr;
+  std::unordered_set<const SoFieldContainer*> inFields;
+  for (const Link& link : links) inFields.insert(link.to);
   for (int index = 0; children && index < children->getLength(); ++index) {
-    if (isGroup || std::ranges::count(links, (*children)[index], &Link::to) == 0)
+    if (isGroup || !inFields.contains((*children)[index]))
       links.push_back({CHILD, &object, (*children)[index], nullptr, index});
   }
   std::erase_if(links, [](const Link& link) { return !link.to; });

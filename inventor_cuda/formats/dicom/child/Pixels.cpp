@@ -127,8 +127,19 @@ bool holdsLuma(std::string_view jpeg, bool byHeader) {
 
 constexpr std::string_view jpegEnd = "\xff\xd9";
 
+/// Whether the bytes that were left after the last pixel are harmless. Otherwise the decoder has lost its step, or has
+/// taken zeros for pixels. A flat image may end in zeros of its own, so short padding need not be all of them.
+bool isPadding(std::int64_t leftOver, std::string_view jpeg) {
+  constexpr std::int64_t readAhead = 8;
+  constexpr std::int64_t shortPadding = 64;
+  jpeg = jpeg.substr(0, jpeg.rfind(jpegEnd));
+  const auto zeros = static_cast<std::int64_t>(jpeg.size() - jpeg.find_last_not_of('\0') - 1);
+  return leftOver <= readAhead + zeros && (leftOver <= shortPadding || leftOver >= zeros - readAhead);
+}
+
 /// Where data is missing, libjpeg paints grey and only prints a warning, which GDCM does not pass on.
 bool decodeWithoutLoss(const gdcm::Bitmap& image, std::string_view stream, char* pixels) {
+  // From here on, all that this child process writes to stderr goes into `printed`.
   static std::array<char, 256> printed;
   static std::FILE* const log = stderr = fmemopen(printed.data(), printed.size() - 1, "w");
   if (log == nullptr || std::fseek(log, 0, SEEK_SET) != 0) throw Error("the decoder's warnings cannot be read");
@@ -141,11 +152,8 @@ bool decodeWithoutLoss(const gdcm::Bitmap& image, std::string_view stream, char*
   const std::size_t start = warning.find(corrupt);
   if (start == std::string_view::npos) return isDecoded;
   warning.remove_prefix(start + corrupt.size());
-  // Bytes that are left after the last pixel mean that the decoder lost its step, unless they are few or padding.
   const std::optional<int> leftOver = parseExactly<int>(takeWord(warning));
-  const std::size_t end = stream.rfind(jpegEnd);
-  return isDecoded && leftOver &&
-         (*leftOver <= 8 || (end != std::string_view::npos && stream.substr(0, end).ends_with('\0')));
+  return isDecoded && leftOver && isPadding(*leftOver, stream);
 }
 
 }  // namespace
