@@ -47,6 +47,42 @@ struct Matter {
   float share;  ///< How far along the step its light comes from.
 };
 
+/// The colour of the nearest sample, or if that is background, of the nearest labelled one among the other seven.
+PORTABLE Rgba labelColorAt(const RayVolume& volume, Float3 place) {
+  const LevelReader& levels = volume.levels;
+  std::int64_t sample = -1;
+  float least = INFINITY;
+  NO_UNROLL
+  for (int corner = 0; corner < 8; ++corner) {
+    const auto along = [&](float at, float last, int bit) {
+      const float rounded = std::floor(at + 0.5F);
+      return clamped((corner & bit) == 0 ? rounded : at < rounded ? rounded - 1 : rounded + 1, 0.0F, last);
+    };
+    const Float3 nearest{along(place.x, levels.last.x, 1), along(place.y, levels.last.y, 2),
+                         along(place.z, levels.last.z, 4)};
+    const Int3 at = nearest.as<int>();
+    const std::int64_t index = at.z * levels.sliceLength + at.y * levels.rowLength + at.x;
+    const float away = dot(nearest - place, nearest - place);
+    if (away >= least || labelAt(volume.labels.values, index) == 0) continue;
+    sample = index;
+    least = away;
+    if (corner == 0) break;
+  }
+  return sample < 0 ? Rgba{} : volume.labels.ofSingle(sample);
+}
+
+/// For a volume of colours or of labels, whose table gives only the density.
+PORTABLE void tint(const RayVolume& volume, Float3 place, Matter& matter) {
+  if (volume.kind == RayVolume::Kind::COLORS) {
+    const auto part = [&](int index) { return clamped(volume.rgb[index].at(place), 0.0F, 1.0F); };
+    matter.color = {part(0), part(1), part(2)};
+  } else {
+    const auto [red, green, blue, alpha] = labelColorAt(volume, place);
+    matter.color = Vector3<int>{red, green, blue}.as<float>() * (1.0F / 255);
+    matter.depth *= std::log(1 - labelOpacity / 255 * static_cast<float>(alpha)) / std::log(1 - labelOpacity);
+  }
+}
+
 /// The steps of a batch are shaded once, at the place where most of their light comes from. But a step that has this
 /// share of the pixel is shaded alone: the middle of a thin wall has no normal, and would leave stripes.
 inline constexpr float brightStep = 0.04F;
@@ -54,8 +90,9 @@ inline constexpr float faintestShaded = 1e-4F;
 
 /// Composites a few volumes of values, with all state in a GPU's registers. In each step their optical depths add up,
 /// and each gives its colour in proportion. With `areChannels` they are channels of one array, which share a ray and do
-/// not dim each other. Bricks work only for a single volume or for channels.
-template <int count, bool areChannels, bool mayHaveBricks = areChannels>
+/// not dim each other. Bricks work only for a single volume or for channels. With `isTinted`, a single volume has
+/// colours or labels.
+template <int count, bool areChannels, bool mayHaveBricks = areChannels, bool isTinted = false>
 class CompositeMarcher {
  public:
   struct Memory {};
@@ -302,7 +339,8 @@ class CompositeMarcher {
 
   PORTABLE void absorbBatch(float next, float end) {
     Each<Glow> glows{};
-    if constexpr (count == 1) {
+    // With more code for a step, the unrolled loop would not fit a GPU's instruction cache.
+    if constexpr (count == 1 && !isTinted) {
       const auto places = placesOfBatch(next, end);
       UNROLL
       for (int step = 0; step < stepsPerBatch; ++step) absorbStep(stopAt(step, next, end), places[step], glows);
@@ -328,6 +366,8 @@ class CompositeMarcher {
       matters[index] = Matter::between(table, last_[index], to, length * passageOf(index).thickness);
       last_[index] = to;
       distances[index] = start + length * matters[index].share;
+      if (isTinted && matters[index].depth > 0)
+        tint(volumeOf(index), passageOf(index).ray.at(distances[index]), matters[index]);
       depth = combined(depth, matters[index].depth);
     }
     distance_ = stop;

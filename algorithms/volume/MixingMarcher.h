@@ -134,42 +134,6 @@ class MixingMarcher {
     return awake;
   }
 
-  /// The colour of the nearest sample, or if that is background, of the nearest labelled one among the other seven.
-  static PORTABLE Rgba labelColorAt(const RayVolume& volume, Float3 place) {
-    const LevelReader& levels = volume.levels;
-
-    std::int64_t sample = -1;
-    float least = INFINITY;
-    NO_UNROLL
-    for (int corner = 0; corner < 8; ++corner) {
-      const auto along = [&](float at, float last, int bit) {
-        const float rounded = std::floor(at + 0.5F);
-        return clamped((corner & bit) == 0 ? rounded : at < rounded ? rounded - 1 : rounded + 1, 0.0F, last);
-      };
-      const Float3 nearest{along(place.x, levels.last.x, 1), along(place.y, levels.last.y, 2),
-                           along(place.z, levels.last.z, 4)};
-      const Int3 at = nearest.as<int>();
-      const std::int64_t index = at.z * levels.sliceLength + at.y * levels.rowLength + at.x;
-      const float away = dot(nearest - place, nearest - place);
-      if (away >= least || labelAt(volume.labels.values, index) == 0) continue;
-      sample = index;
-      least = away;
-      if (corner == 0) break;
-    }
-    return sample < 0 ? Rgba{} : volume.labels.ofSingle(sample);
-  }
-
-  static PORTABLE void tint(const RayVolume& volume, Float3 place, Matter& matter) {
-    if (volume.kind == RayVolume::Kind::COLORS) {
-      const auto part = [&](int index) { return clamped(volume.rgb[index].at(place), 0.0F, 1.0F); };
-      matter.color = {part(0), part(1), part(2)};
-    } else {
-      const auto [red, green, blue, alpha] = labelColorAt(volume, place);
-      matter.color = Vector3<int>{red, green, blue}.as<float>() * (1.0F / 255);
-      matter.depth *= std::log(1 - labelOpacity / 255 * static_cast<float>(alpha)) / std::log(1 - labelOpacity);
-    }
-  }
-
   /// A volume's opacity scales what it hides, and not its density: a solid volume at opacity 0.5 is half transparent.
   static PORTABLE float fadedDepth(float depth, float opacity, float& transmittance) {
     const float before = 1 - opacity + opacity * transmittance;
@@ -210,7 +174,8 @@ class MixingMarcher {
     TransferPoint from = volume.table.pointAt(places[0]);
     // A side or a clip plane has cut through matter.
     if (goesOn && isUnread && !std::isnan(from.place) && from.density > 0) kept.cutAt = passage.cutAt = stopOf(0);
-    UNROLL
+    // Unrolled, this would not fit a GPU's instruction cache.
+    NO_UNROLL
     for (int step = 0; step < stepsPerBatch; ++step) {
       const float length = stopOf(step + 1) - stopOf(step);
       const TransferPoint to = volume.table.pointAt(places[step + 1]);

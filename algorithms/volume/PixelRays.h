@@ -113,7 +113,9 @@ template <class Visit>
 void visitMarcher(const VolumeList& volumes, const Visit& visit) {
   const std::span all(volumes.items.data(), volumes.count);
   if (all[0].volume.mode != RayMode::COMPOSITE) return visit(TypeTag<Projections>{});
-  if (all.size() == 1 && all[0].volume.kind < RayVolume::Kind::COLORS)
+  if (all.size() == 1 && all[0].volume.kind >= RayVolume::Kind::COLORS)
+    return visit(TypeTag<CompositeMarcher<1, false, true, true>>{});
+  if (all.size() == 1)
     return all[0].volume.pages ? visit(TypeTag<CompositeMarcher<1, false, true>>{})
                                : visit(TypeTag<CompositeMarcher<1, false>>{});
   if (volumes.areChannels && all[0].opacity >= 1) {

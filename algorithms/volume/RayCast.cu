@@ -11,10 +11,13 @@ constexpr int tileHeight = 16;
 
 /// Rays wait for textures, so more warps repay a few spilled registers. With 0 the compiler chooses.
 template <class Marcher>
-constexpr int residentTiles = std::is_same_v<Marcher, CompositeMarcher<1, false>>         ? 8
-                              : std::is_same_v<Marcher, CompositeMarcher<1, false, true>> ? 7
-                              : std::is_same_v<Marcher, Projections>                      ? 0
-                                                                                          : 5;
+constexpr int residentTiles = 5;
+template <>
+constexpr int residentTiles<CompositeMarcher<1, false>> = 8;
+template <bool isTinted>
+constexpr int residentTiles<CompositeMarcher<1, false, true, isTinted>> = 7;
+template <>
+constexpr int residentTiles<Projections> = 0;
 
 template <class Marcher>
 __global__ void __launch_bounds__(tileWidth* tileHeight, residentTiles<Marcher>)

@@ -69,7 +69,7 @@ double timeOfFilteredVolume(const FilteredVolume& volume) {
 }
 
 /// `volumes` lie in a cube of 512, and are seen whole while that turns.
-double timeOfTurning(const std::string& volumes) {
+double timeOfTurning(const std::string& volumes, bool isSolid = false) {
   Frames frames;
   const TestScene scene(
       "PerspectiveCamera { position 0 0 921  nearDistance 100  farDistance 4000 } DirectionalLight { direction 0.3 "
@@ -79,7 +79,7 @@ double timeOfTurning(const std::string& volumes) {
   auto& turn = scene.get<SoRotationXYZ>("turn");
   const double milliseconds =
       frames.timeOf(scene, [&](int frame) { turn.angle = 0.01F * static_cast<float>(frame % 50); });
-  requireFullAndSeeThrough(frames, scene, 0.9);
+  if (!isSolid) requireFullAndSeeThrough(frames, scene, 0.9);
   return milliseconds;
 }
 
@@ -99,6 +99,12 @@ void addMixingRows(Report& report, const std::string& row) {
   report.addWithin(row + ", three channels",
                    timeOfTurning("SoCudaVolume {" + noise(1, 3) + "channelMaps [ " + map + map + map + "] }"),
                    2.5 * one);
+  report.add(row + ", three that overlap", timeOfTurning(volume(1) + volume(2) + volume(3), true));
+  const std::string labels =
+      "SoCudaVolume { input SoCudaLabel { input SoCudaThreshold { level 0.50635  input "
+      "SoCudaGaussian { sigma 4 4 4  input SoCudaNoise { dimensions 512 512 512 } } } } }";
+  report.add(row + ", labels", timeOfTurning(labels, true));
+  report.add(row + ", one with labels", timeOfTurning(volume(1) + labels, true));
 }
 
 void addLargeVolume(Report& report, const std::string& row) {
