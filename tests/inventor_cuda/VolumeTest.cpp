@@ -290,6 +290,25 @@ TEST_CASE("a volume looks the same alone and mixed with one that is clear") {
   CHECK(canvas.draw(mixed).differencesFrom(expected, 4) < 10);
 }
 
+TEST_CASE("labels and colours look the same alone and mixed with a clear volume") {
+  const std::string before = GENERATE("", "Material { transparency 0.4 }");
+  const std::string volume =
+      GENERATE(volumeOf("hypot(x - 8, y - 8, z - 8) < 7 ? 1 + floor(x / 5) : 0", "map LABELS  opacity [ 1, 0.1, 0 ]"),
+               "DEF volume SoCudaVolume { input DEF data SoCudaCalculator { " + inUnitCube +
+                   R"( expression [ "x / 16", "y / 16", "z / 16", "hypot(x - 8, y - 8) < 7 ? 0.2 : 0" ] } })");
+  const std::string lit = unitView + "DirectionalLight { }" + before + volume;
+  CAPTURE(lit);
+  const TestScene alone(lit);
+  const TestScene mixed(lit + "SoCudaVolume { input SoCudaCalculator { " + inUnitCube +
+                        " expression \"x\" } colorMap SoCudaColorMap { opacity 0 } }");
+  for (const TestScene* scene : {&alone, &mixed}) scene->set("volume.lighting", "TRUE");
+  Canvas canvas;
+  const Picture expected = canvas.draw(mixed);
+  REQUIRE(expected.countOf(black) < 3500);
+  // Faint steps are shaded in batches, which start at other places.
+  CHECK(canvas.draw(alone).differencesFrom(expected, 8) < 10);
+}
+
 TEST_CASE("a pair of volumes and an array's channels look the same with a clear volume among them") {
   const std::string opacity = GENERATE("opacity [ 0, 0.02, 0.1 ]", "opacity [ 0, 0.5, 1 ]", "opacity [ 0, 0.1, 0, 0 ]");
   const auto wavesOf = [](int components) {
