@@ -184,7 +184,7 @@ class MixingMarcher {
       from = to;
       if (matter.depth <= 0) continue;
       const float place = stopOf(step) + length * matter.share;
-      if (volume.kind >= RayVolume::Kind::COLORS) tint(volume, ray.at(place), matter);
+      if (volume.kind >= RayVolume::Kind::COLORS) tint(volume, ray, place, length, matter);
       if (rays.opacity < 1) matter.depth = fadedDepth(matter.depth, rays.opacity, kept.transmittance);
       const float ofChannel = volume.kind == RayVolume::Kind::CHANNEL ? matter.depth : 0;
       batch.depths[step] += matter.depth - ofChannel;

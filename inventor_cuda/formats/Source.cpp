@@ -249,7 +249,8 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
   const std::int64_t frame = options.frame.value_or(0);
   if (frameCount == 0) throw Error("it holds no frame");
   if (frame < 0 || frame >= frameCount) {
-    throw OptionError("frame", fmt::format("there is no frame {}: the file has {}, counted from 0", frame, frameCount));
+    throw OptionError("frame",
+                      fmt::format("there is no frame {}: the first is 0, and the last is {}", frame, frameCount - 1));
   }
   if (frameCount > 1 && !options.frame) {
     const bool countsChannels = facts.channelCount > maxComponents && !options.channel;
@@ -265,8 +266,8 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
 std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
   facts.channelCount = channelCount;
   if (options.channel && (*options.channel < 0 || *options.channel >= channelCount)) {
-    throw OptionError("channel", fmt::format("there is no channel {}: the file has {}, counted from 0",
-                                             *options.channel, channelCount));
+    throw OptionError("channel", fmt::format("there is no channel {}: the first is 0, and the last is {}",
+                                             *options.channel, channelCount - 1));
   }
   return options.channel;
 }
@@ -274,8 +275,8 @@ std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
 std::int64_t Reading::chooseLevel(std::vector<Dimensions> sizes) {
   facts.levels = std::move(sizes);
   if (options.level < 0 || options.level >= std::ssize(facts.levels)) {
-    throw OptionError("level", fmt::format("there is no level {}: the file has {}, counted from 0", options.level,
-                                           facts.levels.size()));
+    throw OptionError("level", fmt::format("there is no level {}: the first is 0, and the last is {}", options.level,
+                                           std::ssize(facts.levels) - 1));
   }
   return options.level;
 }

@@ -64,7 +64,7 @@ bool SoCudaMeshShape::save(const std::string& filename) {
   return visitMesh([&](const MeshArrays& mesh) {
     sink->write(mesh);
     if (mesh.indices.value_or(mesh.vertices).layout.sampleCount() == 0)
-      postNotice(name, "the mesh is empty, and was saved so");
+      postNotice(name, "the saved mesh is empty, as it is when an isosurface's level lies outside the values");
   });
 }
 

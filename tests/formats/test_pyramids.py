@@ -36,7 +36,7 @@ def test_omes_subdirectories(ivcuda, tmp_path, noise):
         assert_array_equal(ivcuda.read(path, array="scan", level=level, frame=1), np.moveaxis(expected[1], 1, -1))
         assert_allclose(edges_of(ivcuda.info(path, array="scan", level=level)), edges_of(full), atol=1e-9)
     assert_array_equal(ivcuda.read(path, array="scan", level=2, channel=1), expected[0, :, 1])
-    assert "there is no level 3: the file has 3" in ivcuda.refusal(path, array="scan", level=3)
+    assert "there is no level 3: the first is 0, and the last is 2" in ivcuda.refusal(path, array="scan", level=3)
 
 
 def test_a_box_of_a_level(ivcuda, tmp_path, noise):

@@ -369,6 +369,21 @@ TEST_CASE("a volume of colours has them, with the opacity of its fourth componen
   CHECK(isNear(picture.at(0.8, 0.5), {204, 102, 51}));
 }
 
+TEST_CASE("a solid's colour is not tinted by the clear samples around it") {
+  const std::string inside = "(hypot(x - 8, y - 8, z - 8) < 6)";
+  const std::string colors = GENERATE_COPY(fmt::format(R"("{0}", "{0} / 2", "0")", inside),
+                                           fmt::format(R"("{0}", "0.5", "1 - {0}", "{0}")", inside));
+  const TestScene scene(unitView + "SoCudaVolume { lighting FALSE  thickness 0.0625  input SoCudaCalculator { " +
+                        inUnitCube + " expression [ " + colors +
+                        " ] } colorMap SoCudaColorMap { range 0 1  opacity [ 0, 0, 0.9, 0.9 ] } }");
+  const Picture picture = Canvas().draw(scene);
+  int tinted = 0;
+  for (int y = 20; y < 44; ++y) {
+    for (int x = 20; x < 44; ++x) tinted += isNear(picture.pixel(x, y), {255, 128, 0}, 12) ? 0 : 1;
+  }
+  CHECK(tinted == 0);
+}
+
 TEST_CASE("no colour appears between two labels, and each has its own opacity") {
   const std::string map = "map LABELS  colors [ 1 0 0, 0 1 0, 0 0 1 ]  opacity [ 0.5, 1, 1 ]";
   const Picture picture =

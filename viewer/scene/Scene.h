@@ -50,7 +50,7 @@ class Scene {
 inline void warnIfEmpty(const Stage& stage) {
   if (stage.isEmpty() && !anythingFailed() && !holdsAnywhere(stage.root(), SoCudaPanes::getClassTypeId())) {
     printMessage(
-        "warning: nothing shows. An array needs a shape, such as SoCudaHeightField, and no dimension of 0; "
+        "warning: nothing shows. An array must have samples, and a shape such as SoCudaHeightField to draw it; "
         "a level or a plane must lie within the data");
   }
 }

@@ -70,7 +70,7 @@ Layout layoutFor(const Reading& reading, const RawName& name, std::size_t fileBy
   throw OptionError(
       name.size ? "type" : "dimensions",
       fmt::format(
-          "raw data does not say what its {} bytes are: set the {}{}", fileBytes,
+          "a raw file has no header that describes its {} bytes: set the {}{}", fileBytes,
           name.size ? "field type"
           : type    ? "field dimensions"
                     : "fields type and dimensions",

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace inventor_cuda::toolkit {
 namespace {
@@ -18,7 +19,9 @@ namespace {
 std::vector<SbVec3d> placesAbove(double level, const Selection& samples) {
   std::vector<SbVec3d> places;
   for (std::int64_t sample = 0; samples.count() > 1 << 15 && sample < samples.count(); ++sample) {
-    if (samples.valueOf(sample) > level) places.push_back(samples.placeOf(sample));
+    const auto isAbove = [&](int component) { return samples.valueOf(sample, component) > level; };
+    if (std::ranges::any_of(std::views::iota(0, samples.components()), isAbove))
+      places.push_back(samples.placeOf(sample));
   }
   return withoutStrays(std::move(places), 0.002);
 }
@@ -83,7 +86,7 @@ Framing framingOfSlice(const DataFile& file) {
   return {.orientation = viewOfPlane(normal, {sideOf(1), sideOf(2)}), .focus = corners, .isOrthographic = true};
 }
 
-/// Dark colours are clear.
+/// The darkest eighth of the range is clear.
 VolumeLook lookOfColors(const Selection& samples, const Layout& layout) {
   const double top = layout.type == ElementType::UINT8 ? 255 : layout.type == ElementType::UINT16 ? 65535 : 1;
   return {
@@ -107,7 +110,10 @@ std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, c
     volume.thickness = thicknessFor(file.layout);
     showChannels(file, volume, {"mode", "lighting", "thickness"});
   } else if (file.layout.components == 3 && map.hasDefaultValues()) {
-    adopt(lookOfColors(samples, file.layout), map);
+    const VolumeLook look = lookOfColors(samples, file.layout);
+    adopt(look, map);
+    volume.colorMap = &map;
+    return placesAbove(std::lerp(look.range[0], look.range[1], 1.0 / 8), samples);
   }
   const bool isPlain = file.layout.components == 1 && !file.showsChannels();
   if (isPlain || !map.hasDefaultValues()) volume.colorMap = &map;
