@@ -11,6 +11,10 @@ double highestIn(const Vector4& plane, Double3 low, Double3 high) {
       plane, Vector4{plane[0] > 0 ? high.x : low.x, plane[1] > 0 ? high.y : low.y, plane[2] > 0 ? high.z : low.z, 1});
 }
 
+double lowestIn(const Vector4& plane, Double3 low, Double3 high) {
+  return -highestIn({-plane[0], -plane[1], -plane[2], -plane[3]}, low, high);
+}
+
 struct Neighbour {
   Patch::Side side;
   int x;
@@ -41,9 +45,12 @@ bool GridView::sees(Double3 low, Double3 high) const {
   return std::ranges::all_of(walls_, [&](const Vector4& wall) { return highestIn(wall, low, high) >= 0; });
 }
 
+bool GridView::seesAllOf(Double3 low, Double3 high) const {
+  return std::ranges::all_of(walls_, [&](const Vector4& wall) { return lowestIn(wall, low, high) >= 0; });
+}
+
 Double3 GridView::pixelsOfSteps(Double3 low, Double3 high) const {
-  return steps_ *
-         (1 / std::max(-highestIn({-divisor_[0], -divisor_[1], -divisor_[2], -divisor_[3]}, low, high), leastDivisor_));
+  return steps_ * (1 / std::max(lowestIn(divisor_, low, high), leastDivisor_));
 }
 
 bool PatchTree::exists(const Place& place) const {
@@ -117,7 +124,7 @@ void PatchTree::choose(const GridView& view, double tolerance, const Seams& seam
 }
 
 void PatchTree::refine(const Place& place, const GridView& view, double tolerance, bool isAllSeen) {
-  if (place.level == 0) return;
+  if (place.level <= 0) return;
   const Node& node = nodes_[indexOf(place)];
   const auto [low, high] = boxOf(place);
   if (node.isEmpty() || !(isAllSeen || view.sees(low, high))) return;

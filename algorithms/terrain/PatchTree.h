@@ -33,8 +33,7 @@ class GridView {
   explicit GridView(const Viewpoint& view);
 
   bool sees(Double3 low, Double3 high) const;
-  /// With the corners swapped, each wall tests the corner that is farthest out.
-  bool seesAllOf(Double3 low, Double3 high) const { return sees(high, low); }
+  bool seesAllOf(Double3 low, Double3 high) const;
   /// The most pixels that a step along each axis takes in the box.
   Double3 pixelsOfSteps(Double3 low, Double3 high) const;
   double distanceOf(Double3 place) const { return -dot(depthRow_, {place.x, place.y, place.z, 1}); }
@@ -73,7 +72,7 @@ class PatchTree {
 
  private:
   struct Place {
-    int stride() const { return 1 << level; }
+    int stride() const { return 1 << static_cast<unsigned>(level); }
 
     int level;  ///< Level 0 has no nodes, since its patches are never split.
     int x;
