@@ -4,8 +4,8 @@
 
 namespace inventor_cuda::algorithms {
 
-/// Composites any number of volumes of any kind, in about twice the time of a CompositeMarcher. All volumes take the
-/// steps of the finest one that is not transparent there. In each step their optical depths add up, and each volume
+/// Composites any number of volumes of any kind, several times more slowly than a CompositeMarcher. All volumes take
+/// the steps of the finest one that is not transparent there. In each step their optical depths add up, and each volume
 /// gives its colour in proportion.
 class MixingMarcher {
  public:

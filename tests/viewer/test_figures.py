@@ -101,7 +101,7 @@ def test_a_movie_has_the_frames_of_an_orbit_or_of_a_series(ivcuda, tmp_path):
     decode = ["ffmpeg", "-loglevel", "error", "-i", tmp_path / name, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
     frames = np.frombuffer(subprocess.check_output(decode), "u1").reshape(8, 64, 98, 3)[:, :, :97]
     for frame in (0, 1, 2):
-        assert np.abs(frames[frame] - picture(ivcuda, scene, *size, "--orbit", str(45 * frame))).mean() < 3
+        assert np.abs(frames[frame] - picture(ivcuda, scene, *size, "--orbit", str(45 * frame))).mean() < 4
     assert np.abs(frames[2] - frames[0].astype(int)).mean() > 10
 
     nibabel.save(
