@@ -27,8 +27,11 @@ set_target_properties(inventor_cuda_read_hdf5 PROPERTIES ENABLE_EXPORTS ON)
 find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.2 gdcm-3.1 gdcm-3.0 REQUIRED)
 add_reader(dicom dicom)
 target_include_directories(inventor_cuda_read_dicom SYSTEM PRIVATE ${GDCM_INCLUDE_DIR})
+# The libraries must be those of these headers. An environment may have another version of them, and no headers.
+cmake_path(SET gdcm_prefix NORMALIZE ${GDCM_INCLUDE_DIR}/../..)
 foreach(part MSFF DICT DSED Common)
-  find_library(GDCM_${part}_LIBRARY gdcm${part} REQUIRED)
+  find_library(GDCM_${part}_LIBRARY gdcm${part} REQUIRED NO_DEFAULT_PATH PATHS ${GDCM_LIBRARY_DIR} ${gdcm_prefix}
+               PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib)
   target_link_libraries(inventor_cuda_read_dicom PRIVATE ${GDCM_${part}_LIBRARY})
 endforeach()
 target_link_libraries(inventor_cuda_read_dicom PRIVATE ZLIB::ZLIB)

@@ -1,6 +1,7 @@
 #include "inventor_cuda/python/Binding.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/Watch.h>
 #include <inventor_cuda/toolkit/Failure.h>

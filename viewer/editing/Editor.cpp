@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/SoCudaIterate.h>
 #include <inventor_cuda/SoCudaMeshShape.h>

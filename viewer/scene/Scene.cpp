@@ -1,6 +1,7 @@
 #include "scene/Scene.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <inventor_cuda/SoCuda.h>
 #include <inventor_cuda/toolkit/Failure.h>
 #include <inventor_cuda/toolkit/scene/Clock.h>
