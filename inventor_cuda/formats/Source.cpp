@@ -233,6 +233,12 @@ Source openMembers(Reading& reading) {
   return checked(formats[0], openDicomFiles(reading, files), reading);
 }
 
+void requireInFile(const char* option, std::int64_t index, std::int64_t count) {
+  if (index < 0 || index >= count)
+    throw OptionError(option,
+                      fmt::format("there is no {} {}: the first is 0, and the last is {}", option, index, count - 1));
+}
+
 }  // namespace
 
 std::shared_ptr<Input> Reading::open(const fs::path& file) {
@@ -248,10 +254,7 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
   facts.frameCount = frameCount;
   const std::int64_t frame = options.frame.value_or(0);
   if (frameCount == 0) throw Error("it holds no frame");
-  if (frame < 0 || frame >= frameCount) {
-    throw OptionError("frame",
-                      fmt::format("there is no frame {}: the first is 0, and the last is {}", frame, frameCount - 1));
-  }
+  requireInFile("frame", frame, frameCount);
   if (frameCount > 1 && !options.frame) {
     const bool countsChannels = facts.channelCount > maxComponents && !options.channel;
     facts.notices.push_back(
@@ -265,19 +268,13 @@ std::int64_t Reading::chooseFrame(std::int64_t frameCount) {
 
 std::optional<std::int64_t> Reading::chooseChannel(std::int64_t channelCount) {
   facts.channelCount = channelCount;
-  if (options.channel && (*options.channel < 0 || *options.channel >= channelCount)) {
-    throw OptionError("channel", fmt::format("there is no channel {}: the first is 0, and the last is {}",
-                                             *options.channel, channelCount - 1));
-  }
+  if (options.channel) requireInFile("channel", *options.channel, channelCount);
   return options.channel;
 }
 
 std::int64_t Reading::chooseLevel(std::vector<Dimensions> sizes) {
   facts.levels = std::move(sizes);
-  if (options.level < 0 || options.level >= std::ssize(facts.levels)) {
-    throw OptionError("level", fmt::format("there is no level {}: the first is 0, and the last is {}", options.level,
-                                           std::ssize(facts.levels) - 1));
-  }
+  requireInFile("level", options.level, std::ssize(facts.levels));
   return options.level;
 }
 

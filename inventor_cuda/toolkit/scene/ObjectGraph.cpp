@@ -68,10 +68,12 @@ std::vector<Link> linksFrom(SoFieldContainer& object) {
   }
   const auto* node = dynamic_cast<const SoNode*>(&object);
   const SoChildList* children = node ? node->getChildren() : nullptr;
-  std::unordered_set<const SoFieldContainer*> inFields;
-  for (const Link& link : links) inFields.insert(link.to);
+  std::unordered_set<const SoFieldContainer*> linked;
+  if (children && !isGroup) {
+    for (const Link& link : links) linked.insert(link.to);
+  }
   for (int index = 0; children && index < children->getLength(); ++index) {
-    if (isGroup || !inFields.contains((*children)[index]))
+    if (isGroup || linked.insert((*children)[index]).second)
       links.push_back({CHILD, &object, (*children)[index], nullptr, index});
   }
   std::erase_if(links, [](const Link& link) { return !link.to; });

@@ -103,6 +103,7 @@ std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, c
   auto& volume = add<SoCudaVolume>(file.scene, "volume");
   volume.input = &file.node;
   SoCudaColorMap& map = file.colorMap;
+  std::vector<SbVec3d> focusOfColors;
   if (file.showsChannels()) {
     // Microscopy software shows channels as a maximum projection.
     volume.mode = SoCudaVolume::MAXIMUM;
@@ -112,12 +113,11 @@ std::vector<SbVec3d> addVolume(const DataFile& file, const Selection& samples, c
   } else if (file.layout.components == 3 && map.hasDefaultValues()) {
     const VolumeLook look = lookOfColors(samples, file.layout);
     adopt(look, map);
-    volume.colorMap = &map;
-    return placesAbove(std::lerp(look.range[0], look.range[1], 1.0 / 8), samples);
+    focusOfColors = placesAbove(std::lerp(look.range[0], look.range[1], 1.0 / 8), samples);
   }
   const bool isPlain = file.layout.components == 1 && !file.showsChannels();
   if (isPlain || !map.hasDefaultValues()) volume.colorMap = &map;
-  if (!isPlain) return {};
+  if (!isPlain) return focusOfColors;
   if (isOfLabels(file)) return placesAbove(0, samples);
   file.offerLegend("Value");
   if (!values.varies()) return {};
